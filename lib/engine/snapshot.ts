@@ -1,0 +1,41 @@
+/** One thing below a folder, at any depth. `path` is relative to the workspace. */
+export type FolderItem =
+  | { type: "file"; path: string; size: number; sha256: string }
+  | { type: "link"; path: string; target: string }
+  | { type: "folder" | "special" | "protected"; path: string };
+
+/** What lies at a path, once links are followed. */
+export type Entry =
+  | { type: "absent" }
+  /** A file stands at `by`, where the path needs a folder. */
+  | { type: "blocked"; by: string }
+  /** Valid UTF-8 with no NUL. `text` is the whole file, with its BOM and line endings. */
+  | { type: "text"; sha256: string; size: number; hard_links: number; text: string }
+  | { type: "binary"; sha256: string; size: number; hard_links: number; likely_encoding: string | null }
+  | { type: "too_large"; size: number }
+  /** `items` is listed only for a folder that is to be deleted; `over_limit` means that listing gave up. */
+  | { type: "folder"; items: FolderItem[]; over_limit: boolean }
+  | { type: "special" }
+  | { type: "outside" }
+  | { type: "protected" }
+  | { type: "unreadable"; reason: string };
+
+/** A path as it was at one moment. Plain JSON, so that it can be stored and replayed. */
+export interface Snapshot {
+  /** The path with every link resolved, relative to the workspace. Two names for one file share it. */
+  real_path: string;
+  /** Set when the path's last segment is itself a link: where that link lies, and what it says. */
+  link?: { path: string; target: string };
+  /** Git-ignored or generated: never sent unless the user names it, and an edit carries a warning. */
+  generated?: boolean;
+  entry: Entry;
+}
+
+/** Keyed by normalised path. Paths are untrusted, so read it with `Object.hasOwn`. */
+export type Snapshots = Record<string, Snapshot>;
+
+/** A path that must be looked at before a reply can be judged. */
+export interface Target {
+  path: string;
+  list_folder: boolean;
+}

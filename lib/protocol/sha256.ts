@@ -1,0 +1,15 @@
+import { sha256 as portableSha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
+
+// Node's own hash is far faster, but importing it would keep this module out of the browser.
+const nodeCrypto = globalThis.process?.getBuiltinModule?.("node:crypto");
+
+/** The SHA-256 of bytes, or of a text's UTF-8 form, as lower-case hex. */
+export function sha256(data: Uint8Array | string): string {
+  if (nodeCrypto) return nodeCrypto.createHash("sha256").update(data).digest("hex");
+  return bytesToHex(portableSha256(typeof data === "string" ? new TextEncoder().encode(data) : data));
+}
+
+export function isSha256(text: string): boolean {
+  return /^[0-9a-f]{64}$/.test(text);
+}

@@ -1,0 +1,194 @@
+import * as z from "zod";
+
+export const TRACE_FORMAT = 1;
+
+export const OUTCOMES = [
+  "running",
+  "planned",
+  "previewed",
+  "applied",
+  "no_changes",
+  "failed",
+  "rolled_back",
+  "discarded",
+  "interrupted",
+  "unknown",
+] as const;
+
+const hash = z.string().regex(/^[0-9a-f]{64}$/);
+const usage = z.object({ input_tokens: z.number(), output_tokens: z.number() });
+const lineRange = z.object({ start: z.number(), end: z.number() });
+const edit = z.object({ anchor: z.string(), before: z.string(), after: z.string(), occurrence: z.number().optional() });
+
+const failure = z.object({
+  code: z.string(),
+  cause: z.string().nullable(),
+  message: z.string(),
+  path: z.string().nullable(),
+  action_index: z.number().nullable(),
+  edit_index: z.number().nullable(),
+  /** The failing edit's anchor, so that a search finds it without opening the reply. */
+  anchor: z.string().optional(),
+  lines: lineRange.optional(),
+  excerpt: z.object({ start_line: z.number(), text: z.string() }).optional(),
+  nearest: z.object({ sent: z.string(), real: z.string() }).optional(),
+  candidates: z.array(z.object({ line: z.number(), edit: edit.nullable() })).optional(),
+  fix: z.object({ safe: z.boolean(), edit: edit.optional() }).optional(),
+});
+
+const attempt = z.object({
+  protocol: z.number(),
+  /** `initial`, `context`, `format_repair`, `local_repair`, `repair`, `fallback`, `revision` or `write`. */
+  kind: z.string(),
+  /** Object hashes: the prompt as text, the raw reply, and the actions that were judged, as JSON. */
+  prompt: hash.nullable(),
+  reply: hash.nullable(),
+  actions: hash.nullable(),
+  /** Each target that was text: the object that holds it as it was then, and the lines that the model was shown. */
+  targets: z.array(z.object({ path: z.string(), sha256: hash, shown: z.array(lineRange).nullable() })),
+  started_at: z.string(),
+  duration_ms: z.number(),
+  usage: usage.nullable(),
+  failures: z.array(failure),
+});
+
+const fileChange = z.object({
+  path: z.string(),
+  kind: z.string(),
+  /** Where the file is text, both hashes also name objects. */
+  sha256_before: hash.nullable(),
+  sha256_after: hash.nullable(),
+  bytes_before: z.number().nullable(),
+  bytes_after: z.number().nullable(),
+  /** Null when raw text is not kept. A very large diff is cut here, and lies whole in `diff_object`. */
+  diff: z.string().nullable(),
+  diff_object: hash.optional(),
+  notes: z.array(z.string()),
+  warnings: z.array(z.string()),
+});
+
+const check = z.object({
+  command: z.string(),
+  passed: z.boolean(),
+  exit_code: z.number().nullable(),
+  timed_out: z.boolean(),
+  output: z.string(),
+  /** The change's own files that the check rewrote, as a formatter does. */
+  rewritten: z.array(z.string()),
+});
+
+const research = z.object({
+  query: z.string(),
+  answer_md: z.string().nullable(),
+  confidence: z.number().nullable(),
+  sources: z.array(z.object({ url: z.string(), title: z.string() })),
+});
+
+/** A trace. Foreign traces are given this shape when they are read, so that nothing else needs to know two. */
+export const traceSchema = z.looseObject({
+  format: z.literal(TRACE_FORMAT),
+  trace_id: z.string(),
+  session_id: z.string().nullable(),
+  created_at: z.string(),
+  /** What wrote it: `session`, `apply`, `import`, `library`, `mcp`, `research` or `papa-yu`. */
+  source: z.string(),
+  /** The replies came from a sample's script, not from a model. */
+  scripted: z.boolean(),
+  mode: z.enum(["plan", "apply", "online"]).nullable(),
+  goal: z.string(),
+  summary: z.string(),
+  model: z.string().nullable(),
+  provider: z.string().nullable(),
+  duration_ms: z.number().nullable(),
+  usage: usage.nullable(),
+  outcome: z.enum(OUTCOMES),
+  undone_at: z.string().nullable(),
+  error_code: z.string().nullable(),
+  error_message: z.string().nullable(),
+  error_codes: z.array(z.string()),
+  recovered_by: z.enum(["local_repair", "repair", "fallback"]).nullable(),
+  protocol_default: z.number().nullable(),
+  protocol_attempts: z.array(z.string()),
+  protocol_repair_attempt: z.number().nullable(),
+  protocol_fallback_attempted: z.boolean(),
+  protocol_fallback_reason: z.string().nullable(),
+  protocol_fallback_stage: z.string().nullable(),
+  repair_injected_sha256: z.boolean(),
+  repair_injected_paths: z.array(z.string()),
+  notes_injected: z.boolean(),
+  notes_ids: z.array(z.string()).optional(),
+  online_context_injected: z.boolean(),
+  online_context_dropped: z.boolean(),
+  /** The research trace whose answer this run was given. */
+  online_trace_id: z.string().optional(),
+  attempts: z.array(attempt),
+  files: z.array(fileChange),
+  check: check.optional(),
+  /** Only in a research trace. */
+  research: research.optional(),
+  events: z.array(z.looseObject({ at: z.string(), event: z.string() })),
+  /** The last reply that parsed. */
+  validated_json: z.unknown(),
+  schema_version: z.number().nullable(),
+  config_snapshot: z.record(z.string(), z.unknown()),
+  context_stats: z.record(z.string(), z.number()).nullable(),
+  cache_stats: z.record(z.string(), z.number()).nullable(),
+  /** The object that holds the run's input log; null where the run can't be replayed. */
+  input_log: hash.nullable(),
+  /** The digest of that log, which a golden of this run shares. */
+  input_digest: hash.nullable(),
+  /** While the outcome is `running`: the process at work, so that a reader can tell when it has died. */
+  pid: z.number().optional(),
+});
+
+export type Trace = z.infer<typeof traceSchema>;
+export type Outcome = Trace["outcome"];
+export type TraceAttempt = z.infer<typeof attempt>;
+export type TraceFailure = z.infer<typeof failure>;
+export type TraceFile = z.infer<typeof fileChange>;
+
+/** A trace in which nothing has happened yet. Its keys stand in the order that a person wants to read them. */
+export function blankTrace(traceId: string, createdAt: string, source: string): Trace {
+  return {
+    format: TRACE_FORMAT,
+    trace_id: traceId,
+    session_id: null,
+    created_at: createdAt,
+    source,
+    scripted: false,
+    mode: null,
+    goal: "",
+    summary: "",
+    model: null,
+    provider: null,
+    duration_ms: null,
+    usage: null,
+    outcome: "unknown",
+    undone_at: null,
+    error_code: null,
+    error_message: null,
+    error_codes: [],
+    recovered_by: null,
+    protocol_default: null,
+    protocol_attempts: [],
+    protocol_repair_attempt: null,
+    protocol_fallback_attempted: false,
+    protocol_fallback_reason: null,
+    protocol_fallback_stage: null,
+    repair_injected_sha256: false,
+    repair_injected_paths: [],
+    notes_injected: false,
+    online_context_injected: false,
+    online_context_dropped: false,
+    attempts: [],
+    files: [],
+    events: [],
+    validated_json: null,
+    schema_version: null,
+    config_snapshot: {},
+    context_stats: null,
+    cache_stats: null,
+    input_log: null,
+    input_digest: null,
+  };
+}

@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  resolve: { alias: { "@": import.meta.dirname } },
+  test: {
+    include: ["{app,lib,scripts}/**/*.test.ts"],
+    exclude: ["**/*.llama.test.ts"],
+    // Many tests start real processes; a busy machine must not fail them.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});

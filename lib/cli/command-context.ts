@@ -1,0 +1,56 @@
+import { createColors } from "picocolors";
+import { type ErrorCode, explainCode } from "../protocol/error-codes";
+import type { Problem } from "../protocol/result";
+import type { Settings } from "../settings/settings";
+import type { Workspace } from "../workspace/workspace";
+
+/** 0: done. 1: refused or failed. 2: wrong usage or settings. */
+export type ExitCode = 0 | 1 | 2;
+
+export interface CommandContext {
+  workspace: Workspace;
+  settings: Settings;
+  /** `--json`: stdout carries one JSON value and nothing else. */
+  json: boolean;
+}
+
+const { FORCE_COLOR, NO_COLOR, TERM } = process.env;
+
+// picocolors would also colour piped output whenever CI is set.
+export const colors = createColors(
+  !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY === true && TERM !== "dumb"),
+);
+
+const USAGE_CODES: ReadonlySet<ErrorCode> = new Set([
+  "ERR_BAD_INPUT",
+  "ERR_BAD_QUERY",
+  "ERR_BAD_SETTING",
+  "ERR_LLM_NOT_CONFIGURED",
+]);
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+export function printLine(text = ""): void {
+  process.stdout.write(`${text}\n`);
+}
+
+/** Progress and asides go to stderr, so that stdout can be piped. */
+export function printAside(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+/** Text from a file, a model or a trace, with control characters shown instead of obeyed by the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`);
+}
+
+/** Reports a problem, and gives the exit code that goes with it. `extra` joins the JSON output. */
+export function fail(context: { json: boolean }, problem: Problem, extra: object = {}): ExitCode {
+  if (context.json) printJson({ error_code: problem.code, error_message: problem.message, ...extra });
+  printAside(`${colors.red(colors.bold(problem.code))}: ${printable(problem.message)}`);
+  if (USAGE_CODES.has(problem.code)) return 2;
+  printAside(colors.dim(explainCode(problem.code)?.cure ?? ""));
+  return 1;
+}

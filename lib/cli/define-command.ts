@@ -1,0 +1,62 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { loadSettings } from "../settings/settings";
+import { openWorkspace } from "../workspace/workspace";
+import { type CommandContext, type ExitCode, fail } from "./command-context";
+
+interface CommandModule {
+  /** After the context come the command's arguments in order, and then its options. */
+  run(context: CommandContext, ...argumentsAndOptions: never[]): Promise<ExitCode>;
+}
+
+/** Adds a command whose code is loaded only when it runs, so that each starts as fast as it can. */
+export function defineCommand(
+  parent: Command,
+  usage: string,
+  description: string,
+  load: () => Promise<CommandModule>,
+): Command {
+  const command = parent.command(usage).description(description);
+  return command.action(async (...given: unknown[]) => {
+    process.exitCode = await runCommand(command, load, given.slice(0, -1));
+  });
+}
+
+/** A command that takes a query, whose negated terms (`-code:…`) look like options. */
+export function defineQueryCommand(
+  parent: Command,
+  name: string,
+  description: string,
+  load: () => Promise<CommandModule>,
+): Command {
+  return defineCommand(parent, `${name} [query...]`, description, load)
+    .allowUnknownOption()
+    .hook("preAction", (command) => {
+      const unknown = command.args.find((word) => /^--\w/.test(word));
+      if (unknown) command.error(`error: unknown option '${unknown}'`);
+    });
+}
+
+/** An option parser for a whole number within bounds. */
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    const bounds = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
+    throw new InvalidArgumentError(`Give a whole number ${bounds}.`);
+  };
+}
+
+async function runCommand(command: Command, load: () => Promise<CommandModule>, given: unknown[]): Promise<ExitCode> {
+  const { C: folder, json = false } = command.optsWithGlobals<{ C?: string; json?: boolean }>();
+  const settings = loadSettings();
+  if (!settings.ok) {
+    fail({ json }, settings);
+    return 2;
+  }
+  const workspace = openWorkspace(folder ?? (process.env.PAPAYU_WORKSPACE || process.cwd()));
+  if (!workspace.ok) {
+    fail({ json }, workspace);
+    return 2;
+  }
+  const { run } = await load();
+  return run({ workspace: workspace.value, settings: settings.value, json }, ...(given as never[]));
+}

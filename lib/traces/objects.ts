@@ -1,0 +1,24 @@
+import { type Result, refuse, succeed } from "../protocol/result";
+import { isSha256, sha256 } from "../protocol/sha256";
+import { readDataFile, writeDataFile } from "../workspace/data-files";
+import type { Workspace } from "../workspace/workspace";
+
+/** Room for the diff of two files of the largest size that can be edited. */
+const MAX_OBJECT_BYTES = 64 * 1024 * 1024;
+
+/** The text stored under a hash. The folder may have come with a clone, so the content is checked against its name. */
+export function readObject(workspace: Workspace, hash: string): Result<string> {
+  if (!isSha256(hash)) return refuse("ERR_UNREADABLE", "The trace names an object with something that is not a hash.");
+  const bytes = readDataFile(workspace, `objects/${hash}`, MAX_OBJECT_BYTES);
+  if (!bytes.ok) return bytes;
+  if (sha256(bytes.value) !== hash) return refuse("ERR_UNREADABLE", `The object ${hash} does not match its hash.`);
+  return succeed(bytes.value.toString("utf8"));
+}
+
+/** Stores a text under its SHA-256, which it returns. Writing it again renews its time, which pruning respects. */
+export function writeObject(workspace: Workspace, text: string): Result<string> {
+  const bytes = Buffer.from(text);
+  const hash = sha256(bytes);
+  const written = writeDataFile(workspace, `objects/${hash}`, bytes);
+  return written.ok ? succeed(hash) : written;
+}

@@ -1,0 +1,45 @@
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { type Result, refuse, succeed } from "../protocol/result";
+import { type Environment, homeFolder } from "./home";
+import { readStoredJson, writeStoredJson } from "./stored-json";
+import { errnoOf, reasonOf } from "./system-error";
+import { KEY } from "./value-kinds";
+
+/** The token that opens the web app: `PAPAYU_TOKEN`, else a random one that is made once and kept. */
+export function accessToken(env: Environment = process.env): Result<string> {
+  const given = env.PAPAYU_TOKEN?.trim();
+  if (given) {
+    return KEY.parse(given) ? succeed(given) : refuse("ERR_BAD_SETTING", `PAPAYU_TOKEN must be ${KEY.expected}.`);
+  }
+  const file = path.join(homeFolder(env), "token.json");
+  const kept = readStoredJson<{ token: string }>(file, ({ token }) => typeof token === "string" && !!KEY.parse(token));
+  if (!kept.ok) return kept;
+  if (kept.value) return succeed(kept.value.token);
+
+  const token = randomBytes(24).toString("hex");
+  const draft = `${file}.${process.pid}.tmp`;
+  const written = writeStoredJson(draft, { token });
+  if (!written.ok) return written;
+  try {
+    publish(draft, file);
+    return succeed(token);
+  } catch (error) {
+    if (errnoOf(error) === "EEXIST" && fs.existsSync(file)) return accessToken(env);
+    return refuse("ERR_IO", `Could not write ${file}: ${reasonOf(error)}.`);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+/** A link fails where a rename would overwrite, so two servers that start together agree on one token. */
+function publish(draft: string, file: string): void {
+  try {
+    fs.linkSync(draft, file);
+  } catch (error) {
+    if (errnoOf(error) === "EEXIST") throw error;
+    // Some file systems have no hard links.
+    fs.renameSync(draft, file);
+  }
+}

@@ -1,0 +1,83 @@
+import {
+  BOOLEAN,
+  HOSTS,
+  KEY,
+  LINE_ENDINGS,
+  PROTOCOL,
+  TEMPERATURE,
+  TEXT,
+  type ValueKind,
+  WEB_ADDRESS,
+  wholeNumber,
+} from "./value-kinds";
+
+interface Definition<T> {
+  kind: ValueKind<T>;
+  default: T;
+  description: string;
+}
+
+function withDefault<T>(kind: ValueKind<T>, value: NoInfer<T>, description: string): Definition<T> {
+  return { kind, default: value, description };
+}
+
+function optional<T>(kind: ValueKind<T>, description: string): Definition<T | null> {
+  return { kind, default: null, description };
+}
+
+const SECONDS = wholeNumber(1, 86_400);
+const AMOUNT = wholeNumber(1, 100_000_000);
+
+/** Every setting, by its variable's name in lower case without `PAPAYU_`. It does no I/O, so pages can import it. */
+export const SETTINGS = {
+  llm_api_url: optional(WEB_ADDRESS, "An OpenAI-compatible base URL, or the full URL of its chat completions."),
+  llm_api_key: optional(KEY, "The model server's key. Local servers need none."),
+  llm_model: optional(TEXT, "The model's name, as its server spells it."),
+  llm_strict_json: withDefault(BOOLEAN, true, "Send the reply's JSON Schema, and step down where it is refused."),
+  llm_max_tokens: withDefault(AMOUNT, 16_384, "The longest reply, in tokens."),
+  llm_temperature: optional(TEMPERATURE, "The sampling temperature, from 0 to 2. Unset, the server chooses."),
+  llm_timeout_sec: withDefault(SECONDS, 90, "How many seconds the model may be silent. Only its output resets this."),
+  protocol_version: optional(PROTOCOL, "The edit protocol: 1, 2 or 3. It wins over the default protocol."),
+  protocol_default: withDefault(PROTOCOL, 3, "The edit protocol to use when no version is set."),
+  protocol_fallback_to_v1: withDefault(BOOLEAN, true, "Let a failed v2 run fall back to v1."),
+  local_repair: withDefault(BOOLEAN, true, "In sessions, mend misses that have a safe fix without asking the model."),
+  normalize_eol: withDefault(LINE_ENDINGS, "keep", "Keep each line's ending (keep), or write LF throughout (lf)."),
+  check_command: optional(TEXT, "A shell command to run after each write. It wins over a workspace's chosen check."),
+  check_timeout_sec: withDefault(SECONDS, 300, "How many seconds the check may run."),
+  trace: withDefault(BOOLEAN, true, "Write a trace of each run."),
+  trace_raw: withDefault(BOOLEAN, true, "Keep the text of files, prompts and replies in traces. Replay needs it."),
+  context_max_files: withDefault(AMOUNT, 8, "The most files in a prompt."),
+  context_max_file_chars: withDefault(AMOUNT, 20_000, "The most characters of one file, unless you named it."),
+  context_max_total_chars: withDefault(AMOUNT, 120_000, "The most characters of context in a prompt."),
+  memory_autopatch: withDefault(BOOLEAN, false, "Store what the model proposes for project memory without asking."),
+  online_research: withDefault(BOOLEAN, false, "Allow web searches through Tavily."),
+  online_auto_use_as_context: withDefault(BOOLEAN, false, "Search unasked when a run needs it, then try again."),
+  tavily_api_key: optional(KEY, "The key for Tavily."),
+  tavily_api_url: withDefault(WEB_ADDRESS, "https://api.tavily.com", "Tavily's base URL."),
+  online_model: optional(TEXT, "The model that condenses web pages. Unset, it is the main model."),
+  online_max_sources: withDefault(wholeNumber(1, 20), 5, "The most pages in a search, up to 20."),
+  online_timeout_sec: withDefault(SECONDS, 20, "How many seconds a search may take."),
+  online_context_max_chars: withDefault(AMOUNT, 8000, "The most characters of a research answer in a prompt."),
+  notes_max_items: withDefault(AMOUNT, 50, "The most notes to keep."),
+  notes_max_chars_per_note: withDefault(AMOUNT, 800, "The most characters in one note."),
+  notes_max_total_chars: withDefault(AMOUNT, 4000, "The most characters of notes in a prompt."),
+  notes_ttl_days: withDefault(wholeNumber(1, 36_500), 30, "How many days a note lasts, unless it is pinned."),
+  allowed_hosts: withDefault(HOSTS, [], "More host:port names for the web app, separated by commas."),
+};
+
+export type SettingName = keyof typeof SETTINGS;
+
+export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+
+/** Each key, and the setting that holds the URL it is sent to. */
+export const URL_OF_KEY = { llm_api_key: "llm_api_url", tavily_api_key: "tavily_api_url" } as const;
+
+export type KeyName = keyof typeof URL_OF_KEY;
+
+export function isKeyName(name: string): name is KeyName {
+  return Object.hasOwn(URL_OF_KEY, name);
+}
+
+export function variableOf(name: SettingName): string {
+  return `PAPAYU_${name.toUpperCase()}`;
+}

@@ -1,0 +1,158 @@
+import path from "node:path";
+import { type Result, refuse, succeed } from "../protocol/result";
+import { type Environment, homeFolder } from "./home";
+import {
+  isKeyName,
+  type KeyName,
+  SETTING_NAMES,
+  SETTINGS,
+  type SettingName,
+  URL_OF_KEY,
+  variableOf,
+} from "./setting-table";
+import { isRecord, readStoredJson, writeStoredJson } from "./stored-json";
+
+/** Every setting's value; unset is null. It holds the keys, so it must never reach a page, a trace or a log whole. */
+export type Settings = { [Name in SettingName]: (typeof SETTINGS)[Name]["default"] };
+
+type Value = Settings[SettingName];
+
+/** Values to save, typed or as their text. Null or an empty text removes the saved value; undefined leaves it. */
+export type SettingsPatch = { [Name in SettingName]?: Settings[Name] | string | null };
+
+/** A setting as a page may show it. */
+export interface SettingView {
+  name: SettingName;
+  variable: string;
+  description: string;
+  source: "environment" | "saved" | "default";
+  secret: boolean;
+  is_set: boolean;
+  /** Always null for a key. */
+  value: Value;
+  /** For a saved key that is not in use because the URL has changed: the origin that it was saved for. */
+  withheld_for: string | null;
+}
+
+interface Saved {
+  values: Record<string, unknown>;
+  key_origins: Record<string, unknown>;
+}
+
+type Resolved = Pick<SettingView, "value" | "source" | "withheld_for">;
+
+export function defaultSettings(): Settings {
+  return mapSettings((name) => structuredClone(SETTINGS[name].default)) as Settings;
+}
+
+/** The environment, else the saved settings, else the defaults. Nothing in a workspace is read. */
+export function loadSettings(env: Environment = process.env): Result<Settings> {
+  const resolved = resolveAll(env);
+  return resolved.ok ? succeed(mapSettings((name) => resolved.value[name].value) as Settings) : resolved;
+}
+
+/** Each setting with its value and where that comes from. Safe to send to the browser: a key is only said to be set. */
+export function describeSettings(env: Environment = process.env): Result<Record<SettingName, SettingView>> {
+  const resolved = resolveAll(env);
+  if (!resolved.ok) return resolved;
+  return succeed(
+    mapSettings((name) => {
+      const { value, ...origin } = resolved.value[name];
+      const secret = isKeyName(name);
+      const about = { name, variable: variableOf(name), description: SETTINGS[name].description };
+      return { ...about, ...origin, secret, is_set: value !== null, value: secret ? null : value };
+    }),
+  );
+}
+
+/** Saves all of a patch or none of it. A key is tied to the patch's URL, else to the URL in force. */
+export function saveSettings(patch: SettingsPatch, env: Environment = process.env): Result<void> {
+  const saved = readSaved(env);
+  if (!saved.ok) return saved;
+  const { values, key_origins } = saved.value;
+  const given = Object.entries(patch).filter(([, raw]) => raw !== undefined);
+  for (const [name, raw] of given) {
+    if (!isSavable(name)) return refuse("ERR_BAD_SETTING", `"${name}" is not a setting that can be saved.`);
+    const value = parseValue(name, raw, variableOf(name));
+    if (!value.ok) return value;
+    delete values[name];
+    delete key_origins[name];
+    if (value.value !== null) values[name] = value.value;
+  }
+  for (const [name] of given) {
+    if (!isKeyName(name) || values[name] === undefined) continue;
+    const urlName = URL_OF_KEY[name];
+    const url = resolveOne(urlName, patch[urlName] ? {} : env, saved.value);
+    if (!url.ok) return url;
+    key_origins[name] = originOf(url.value.value);
+    if (key_origins[name] === null) {
+      return refuse("ERR_BAD_SETTING", `Set ${variableOf(urlName)} first: a key is saved for one server.`);
+    }
+  }
+  return writeStoredJson(settingsFile(env), { values, key_origins });
+}
+
+// A check is chosen for one workspace. A saved one would run in every folder that is ever opened.
+function isSavable(name: string): name is SettingName {
+  return Object.hasOwn(SETTINGS, name) && name !== "check_command";
+}
+
+function settingsFile(env: Environment): string {
+  return path.join(homeFolder(env), "settings.json");
+}
+
+function readSaved(env: Environment): Result<Saved> {
+  const file = readStoredJson<Saved>(settingsFile(env), (json) => isRecord(json.values) && isRecord(json.key_origins));
+  return file.ok ? succeed(file.value ?? { values: {}, key_origins: {} }) : file;
+}
+
+function resolveAll(env: Environment): Result<Record<SettingName, Resolved>> {
+  const saved = readSaved(env);
+  if (!saved.ok) return saved;
+  const all = {} as Record<SettingName, Resolved>;
+  for (const name of SETTING_NAMES) {
+    const one = resolveOne(name, env, saved.value);
+    if (!one.ok) return one;
+    all[name] = one.value;
+  }
+  for (const name of Object.keys(URL_OF_KEY) as KeyName[]) {
+    const savedFor = String(saved.value.key_origins[name] ?? "no server");
+    if (all[name].source === "saved" && savedFor !== originOf(all[URL_OF_KEY[name]].value)) {
+      all[name] = { value: null, source: "default", withheld_for: savedFor };
+    }
+  }
+  return succeed(all);
+}
+
+function resolveOne(name: SettingName, env: Environment, saved: Saved): Result<Resolved> {
+  const variable = variableOf(name);
+  const layers = [
+    ["environment", env[variable], variable],
+    ["saved", isSavable(name) ? saved.values[name] : null, `${variable}, as saved in settings.json,`],
+  ] as const;
+  for (const [source, raw, label] of layers) {
+    const value = parseValue(name, raw, label);
+    if (!value.ok) return value;
+    if (value.value !== null) return succeed({ value: value.value, source, withheld_for: null });
+  }
+  return succeed({ value: SETTINGS[name].default, source: "default", withheld_for: null });
+}
+
+function parseValue(name: SettingName, raw: unknown, label: string): Result<Value> {
+  const text = isRecord(raw) ? "\0" : String(raw ?? "").trim();
+  if (text === "") return succeed(null);
+  const { kind } = SETTINGS[name];
+  const value = kind.parse(text);
+  if (value !== undefined) return succeed(value);
+  // A key, or a URL with a password in it, must not be quoted.
+  const quoted = /_(key|url)$/.test(name) ? "" : `, not ${JSON.stringify(text.slice(0, 60))}`;
+  return refuse("ERR_BAD_SETTING", `${label} must be ${kind.expected}${quoted}.`);
+}
+
+function originOf(url: Value): string | null {
+  return typeof url === "string" ? new URL(url).origin : null;
+}
+
+function mapSettings<T>(make: (name: SettingName) => T): Record<SettingName, T> {
+  return Object.fromEntries(SETTING_NAMES.map((name) => [name, make(name)])) as Record<SettingName, T>;
+}

@@ -1,0 +1,25 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+
+interface WriteOptions {
+  /** The file's permissions. With one that shuts others out, missing parents are made private too. */
+  mode?: number;
+  /** Wait for the disk, so that the new bytes also survive a power cut. */
+  sync?: boolean;
+}
+
+/** Replaces a file in one step: a reader sees the old bytes or the new. Makes missing parents, and throws on failure. */
+export function writeAtomically(file: string, data: string | Uint8Array, options: WriteOptions = {}): void {
+  const { mode = 0o666, sync = false } = options;
+  const folder = path.dirname(file);
+  fs.mkdirSync(folder, { recursive: true, mode: mode & 0o077 ? 0o777 : 0o700 });
+  const temporary = path.join(folder, `.${randomUUID()}.tmp`);
+  try {
+    fs.writeFileSync(temporary, data, { flag: "wx", mode, flush: sync });
+    fs.renameSync(temporary, file);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}

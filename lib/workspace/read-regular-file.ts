@@ -1,0 +1,40 @@
+import fs from "node:fs";
+
+type FileRead =
+  | { type: "file"; bytes: Buffer; stats: fs.Stats }
+  | { type: "too_large"; stats: fs.Stats }
+  | { type: "other"; stats: fs.Stats };
+
+const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
+
+/**
+ * Reads a file only if it is a regular one within the limit. A link is not followed, and a FIFO or a device is not
+ * opened: that alone can block, or have effects. Throws if nothing is there or it can't be read.
+ */
+export function readRegularFile(file: string, maxBytes: number): FileRead {
+  const refusal = refuseToRead(fs.lstatSync(file), maxBytes);
+  if (refusal) return refusal;
+  // The flags and the second look cover a file that is swapped between the two calls.
+  const descriptor = fs.openSync(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  try {
+    const stats = fs.fstatSync(descriptor);
+    return refuseToRead(stats, maxBytes) ?? { type: "file", bytes: fs.readFileSync(descriptor), stats };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** The bytes of a regular file within the limit, or null for anything else, for callers that just skip it. */
+export function readIfRegular(file: string, maxBytes: number): Buffer | null {
+  try {
+    const read = readRegularFile(file, maxBytes);
+    return read.type === "file" ? read.bytes : null;
+  } catch {
+    return null;
+  }
+}
+
+function refuseToRead(stats: fs.Stats, maxBytes: number): FileRead | null {
+  if (!stats.isFile()) return { type: "other", stats };
+  return stats.size > maxBytes ? { type: "too_large", stats } : null;
+}

@@ -1,0 +1,19 @@
+import fs from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+
+// Next rewrites `import.meta.url` in its copies of this module, so they take the answer that `papayu serve` found.
+const shared = globalThis as { papayuPackageRoot?: string };
+
+/** The folder that holds our package.json, whether this runs from source, from dist/ or inside Next. */
+export function packageRoot(): string {
+  shared.papayuPackageRoot ??= packageAbove(path.dirname(fileURLToPath(import.meta.url)));
+  return shared.papayuPackageRoot;
+}
+
+function packageAbove(folder: string): string {
+  if (fs.existsSync(path.join(/* turbopackIgnore: true */ folder, "package.json"))) return folder;
+  const parent = path.dirname(folder);
+  if (parent === folder) throw new Error("papayu-web's package.json is missing. Install the package again.");
+  return packageAbove(parent);
+}

@@ -1,0 +1,85 @@
+import fs from "node:fs";
+import { build } from "esbuild";
+import { runNode } from "../run-program.mjs";
+import { filesUnder } from "./hash-sources.mjs";
+
+const LIBRARY = { index: "lib/index.ts", record: "lib/record.ts" };
+
+// Bundled CommonJS packages call require(), which an ES module lacks.
+const REQUIRE =
+  'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);';
+
+/**
+ * Bundles entry points into dist/. Each `import()` becomes a chunk, so a command loads only its own code.
+ * @param {Record<string, string>} entries Sources by the name of their output.
+ * @param {import("esbuild").BuildOptions} options
+ * @returns {Promise<void>}
+ */
+async function bundle(entries, options) {
+  const present = Object.entries(entries).filter(([, source]) => fs.existsSync(source));
+  if (present.length === 0) return;
+  await build({
+    entryPoints: Object.fromEntries(present),
+    outdir: "dist",
+    chunkNames: "chunks/[name]-[hash]",
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    logLevel: "warning",
+    ...options,
+  });
+}
+
+/**
+ * Writes the library's declarations to dist/types.
+ * @returns {void}
+ */
+function declareLibrary() {
+  const entries = Object.values(LIBRARY).filter((source) => fs.existsSync(source));
+  if (entries.length === 0) return;
+  const compilerOptions = {
+    noEmit: false,
+    noCheck: true,
+    incremental: false,
+    declaration: true,
+    emitDeclarationOnly: true,
+    rootDir: "../lib",
+    outDir: "types",
+  };
+  const files = entries.map((source) => `../${source}`);
+  const project = "dist/tsconfig.json";
+  fs.writeFileSync(project, JSON.stringify({ extends: "../tsconfig.json", compilerOptions, include: [], files }));
+  runNode(["node_modules/typescript/bin/tsc", "--project", project]);
+  fs.rmSync(project);
+  // A consumer that resolves modules as Node does needs the extensions that our sources leave out.
+  for (const file of filesUnder("dist/types")) {
+    fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(/((?:from |import\()"\.\.?\/[^"]+)"/g, '$1.js"'));
+  }
+}
+
+/** @type {import("../build.mjs").Step} */
+export const cliStep = {
+  sources: ["lib", "prisma", "package.json", "package-lock.json", "scripts/build/cli.mjs"],
+  output: "dist",
+  needsPrisma: true,
+  async build() {
+    fs.rmSync("dist", { recursive: true, force: true });
+    const native = ["libsql", "@libsql/client"];
+    const program = {
+      external: ["next", ...native],
+      banner: { js: `#!/usr/bin/env node\n${REQUIRE}` },
+      minifyWhitespace: true,
+      minifySyntax: true,
+      lineLimit: 200,
+    };
+    await Promise.all([
+      bundle({ papayu: "lib/cli/main.ts" }, program),
+      bundle({ indexer: "lib/search/indexer-main.ts" }, program),
+      bundle(LIBRARY, { external: ["zod", ...native] }),
+    ]);
+    fs.chmodSync("dist/papayu.js", 0o755);
+    declareLibrary();
+  },
+};

@@ -1,0 +1,67 @@
+import { type Refusal, refuse } from "../protocol/result";
+import type { Settings } from "../settings/settings";
+import { quoteWithoutKey } from "./hide-key";
+import type { ChatMessage, Usage } from "./question";
+import { type Completion, MAX_OUTPUT_BYTES } from "./read-completion";
+
+const CHARS_PER_TOKEN = 4;
+/** Tokenizers differ, so only a count far below the estimate shows a cut; and no context is shorter than this. */
+const CUT_RATIO = 0.6;
+const SMALLEST_CONTEXT_TOKENS = 2048;
+
+/** Why a completion can't be used; null only for one that the model finished itself, with text and no refusal. */
+export function faultOf(completion: Completion, settings: Settings): Refusal | null {
+  const { finishReason, refusal, stray, text } = completion;
+  const quote = (words: string): string => quoteWithoutKey(words, settings.llm_api_key);
+  if (completion.tooLarge) {
+    return refuse(
+      "ERR_CONTENT_TOO_LARGE",
+      `The reply passed ${MAX_OUTPUT_BYTES / 2 ** 20} MiB and was stopped. Ask for a smaller change.`,
+    );
+  }
+  if (stray !== null) {
+    const what = /^\s*</.test(stray) ? "an HTML page" : quote(stray) || "an empty body";
+    return refuse(
+      "ERR_LLM_BAD_RESPONSE",
+      `The server's answer is no chat completion (${what}). Check the URL, which usually ends in /v1, and any proxy.`,
+    );
+  }
+  if (refusal.trim() !== "" || finishReason === "content_filter" || finishReason === "refusal") {
+    return refuse(
+      "ERR_LLM_REFUSED",
+      `The model declined to answer (${quote(refusal) || finishReason}). Reword the request, or choose another model.`,
+    );
+  }
+  if (finishReason === "length") return refuse("ERR_LLM_TRUNCATED", explainLength(completion.usage, settings));
+  if (finishReason === null) {
+    return refuse("ERR_LLM_TRUNCATED", "The server stopped before the reply had ended, so it is not used. Ask again.");
+  }
+  if (finishReason !== "stop") {
+    return refuse(
+      "ERR_LLM_BAD_RESPONSE",
+      `The reply ended with "${quote(finishReason)}" instead of "stop". Ask again, or choose another model.`,
+    );
+  }
+  if (text.trim() === "") {
+    const what = completion.reasoning_chars > 0 ? "reasoned, but gave no answer" : "gave an empty answer";
+    return refuse("ERR_LLM_BAD_RESPONSE", `The model ${what}. Ask again, or choose another model.`);
+  }
+  return null;
+}
+
+function explainLength(usage: Usage | null, settings: Settings): string {
+  if (usage && usage.output_tokens < settings.llm_max_tokens) {
+    return `The reply was cut off after ${usage.output_tokens} tokens, with ${usage.input_tokens} in the prompt: the model had no more room. Name fewer files, ask for a smaller change, or give the server a larger context.`;
+  }
+  return `The reply was cut off at its limit of ${settings.llm_max_tokens} tokens. Ask for a smaller change, or raise PAPAYU_LLM_MAX_TOKENS.`;
+}
+
+/** A warning where the server counted far fewer tokens than were sent, as Ollama does when it cuts a prompt. */
+export function cutPromptWarning(messages: ChatMessage[], usage: Usage | null): string | null {
+  // A run of one character, such as indentation or a rule, makes few tokens.
+  const chars = messages.reduce((sum, { content }) => sum + content.replace(/(.)\1+/gs, "$1").length, 0);
+  const estimate = Math.round(chars / CHARS_PER_TOKEN);
+  if (!usage?.input_tokens || estimate < SMALLEST_CONTEXT_TOKENS) return null;
+  if (usage.input_tokens >= estimate * CUT_RATIO) return null;
+  return `The server read ${usage.input_tokens} tokens of a prompt of about ${estimate}, so the model may not have seen all of it. Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or lower PAPAYU_CONTEXT_MAX_TOTAL_CHARS.`;
+}

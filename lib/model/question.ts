@@ -1,0 +1,36 @@
+export interface ChatMessage {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+/** How firmly the server is asked for JSON, from the firmest down. */
+export type ResponseFormat = "json_schema" | "json_object" | "none";
+
+export interface Usage {
+  input_tokens: number;
+  output_tokens: number;
+}
+
+export interface Progress {
+  /** All of the reply so far. */
+  text: string;
+  reasoning_chars: number;
+}
+
+export interface Question {
+  /** Sent as they are. With a schema, they must say "JSON" and give the shape: not every server enforces one. */
+  messages: ChatMessage[];
+  schema: { name: string; json: Record<string, unknown> } | null;
+  /** In place of the configured model. */
+  model?: string | null;
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  onFormatFallback?: (from: ResponseFormat, to: ResponseFormat) => void;
+}
+
+export interface ModelAnswer {
+  /** As the model wrote it, with any inline `<think>` block. */
+  text: string;
+  usage: Usage | null;
+  warnings: string[];
+}

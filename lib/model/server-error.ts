@@ -1,0 +1,108 @@
+import * as z from "zod";
+import { type Refusal, refuse } from "../protocol/result";
+import { quoteWithoutKey } from "./hide-key";
+import { parseJson } from "./http";
+
+/** What a server said went wrong, whichever way it said it. The text may hold the key. */
+export interface ServerError {
+  /** The HTTP status; for an error inside a 200, the status that the error itself names, if any. */
+  status: number;
+  message: string;
+  /** Its `type`, `code` and `param`, for matching. */
+  labels: string;
+}
+
+const errorSchema = z.object({
+  message: z.string().optional().catch(undefined),
+  type: z.unknown().optional(),
+  code: z.unknown().optional(),
+  param: z.unknown().optional(),
+});
+
+// FastAPI servers list their complaints, and echo the request beside each; the echo must not be matched.
+const complaintsSchema = z.array(z.object({ loc: z.array(z.union([z.string(), z.number()])), msg: z.string() }));
+
+const QUOTA = /insufficient_quota|credit balance is too low/i;
+const OVERFLOW =
+  /exceed_context_size|context[ _](length|size|window)|prompt is too long|exceeds the maximum number of tokens/i;
+const BAD_KEY = /authentication_error|invalid_api_key|api key not valid|valid api key/i;
+const DECLINED = /content_filter|content_policy|moderation/i;
+
+/** The error in a parsed body or stream event: under `error`, as an object or a string, perhaps inside an array. */
+export function errorIn(body: unknown, status: number): ServerError | null {
+  const value: unknown = Array.isArray(body) ? body[0] : body;
+  if (typeof value !== "object" || value === null || !("error" in value) || !value.error) return null;
+  return describe(value.error, status);
+}
+
+/** The error in a body that is known to report one. */
+export function errorOfBody(text: string, status: number): ServerError {
+  const body = parseJson(text);
+  if (body === undefined) return { status, message: /^\s*</.test(text) ? "an HTML page" : text, labels: "" };
+  const detail = typeof body === "object" && body !== null && "detail" in body ? body.detail : body;
+  return errorIn(body, status) ?? errorIn(detail, status) ?? describe(detail, status);
+}
+
+function describe(error: unknown, status: number): ServerError {
+  if (typeof error === "string") return { status, message: error, labels: "" };
+  const complaints = complaintsSchema.safeParse(error).data;
+  if (complaints) {
+    return { status, message: complaints.map(({ loc, msg }) => `${loc.join(".")}: ${msg}`).join("; "), labels: "" };
+  }
+  const { message, type, code, param } = errorSchema.safeParse(error).data ?? {};
+  const namesStatus = status === 200 && typeof code === "number" && code >= 400 && code < 600;
+  return {
+    status: namesStatus ? code : status,
+    message: message ?? JSON.stringify(error),
+    labels: [type, code, param].filter((label) => typeof label === "string").join(" "),
+  };
+}
+
+export function mentions(error: ServerError, pattern: RegExp): boolean {
+  return pattern.test(`${error.labels} ${error.message}`);
+}
+
+export function isOverflow(error: ServerError): boolean {
+  return error.status === 413 || (error.status !== 429 && mentions(error, OVERFLOW));
+}
+
+/** Whether the same request may succeed a little later. */
+export function isTransient(error: ServerError): boolean {
+  return (error.status === 429 || error.status >= 500) && !mentions(error, QUOTA) && !isOverflow(error);
+}
+
+/** The code for a server's error, with its words (less the key) and what to do next. */
+export function explainServerError(error: ServerError, key: string | null): Refusal {
+  const words = [error.status === 200 ? "" : `HTTP ${error.status}`, quoteWithoutKey(error.message, key)];
+  const said = `(${words.filter(Boolean).join(": ")})`;
+  if (error.status === 402 || mentions(error, QUOTA)) {
+    return refuse("ERR_LLM_QUOTA", `The account's quota is used up ${said}. Add credit, or choose another model.`);
+  }
+  if (error.status === 429) {
+    return refuse("ERR_LLM_RATE_LIMIT", `The model server is limiting requests ${said}. Wait, then ask again.`);
+  }
+  if (isOverflow(error)) {
+    return refuse(
+      "ERR_LLM_CONTEXT_OVERFLOW",
+      `The prompt does not fit the model's context ${said}. Name fewer files, lower PAPAYU_CONTEXT_MAX_TOTAL_CHARS, or give the server a larger context.`,
+    );
+  }
+  if (mentions(error, DECLINED)) {
+    return refuse("ERR_LLM_REFUSED", `The server declined the request ${said}. Reword it, or choose another model.`);
+  }
+  if (error.status === 401 || error.status === 403 || mentions(error, BAD_KEY)) {
+    const fault = key ? "refused the key" : "wants a key";
+    return refuse(
+      "ERR_LLM_AUTH",
+      `The model server ${fault} ${said}. Enter a valid one in Settings, or set PAPAYU_LLM_API_KEY.`,
+    );
+  }
+  if (error.status > 500) {
+    return refuse("ERR_LLM_UNREACHABLE", `The model server is not available ${said}. Ask again in a while.`);
+  }
+  const advice =
+    error.status === 500
+      ? "Ask again, or look at the server's log."
+      : "Check the model's name, and the URL, which usually ends in /v1.";
+  return refuse("ERR_LLM_BAD_RESPONSE", `The model server answered with an error ${said}. ${advice}`);
+}

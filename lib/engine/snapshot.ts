@@ -1,3 +1,7 @@
+import { MAX_FILE_BYTES } from "../protocol/limits";
+import { sha256 } from "../protocol/sha256";
+import { likelyEncoding } from "./likely-encoding";
+
 /** One thing below a folder, at any depth. `path` is relative to the workspace. */
 export type FolderItem =
   | { type: "file"; path: string; size: number; sha256: string }
@@ -38,4 +42,34 @@ export type Snapshots = Record<string, Snapshot>;
 export interface Target {
   path: string;
   list_folder: boolean;
+}
+
+const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+/** What a regular file with these bytes is to the engine. Nothing is ever decoded lossily. */
+export function entryOfBytes(bytes: Uint8Array, hardLinks = 1): Entry {
+  if (bytes.length > MAX_FILE_BYTES) return { type: "too_large", size: bytes.length };
+  const file = { sha256: sha256(bytes), size: bytes.length, hard_links: hardLinks };
+  const text = decodeText(bytes);
+  if (text === null) return { type: "binary", ...file, likely_encoding: likelyEncoding(bytes) };
+  return { type: "text", ...file, text };
+}
+
+/** The entry of a file that holds this text as UTF-8. */
+export function entryOfText(text: string): Entry {
+  return entryOfBytes(new TextEncoder().encode(text));
+}
+
+/** A path that nobody looked at has no snapshot, even if it is called `constructor`. */
+export function snapshotAt(snapshots: Snapshots, path: string): Snapshot | undefined {
+  return Object.hasOwn(snapshots, path) ? snapshots[path] : undefined;
+}
+
+function decodeText(bytes: Uint8Array): string | null {
+  try {
+    const text = strictUtf8.decode(bytes);
+    return text.includes("\0") ? null : text;
+  } catch {
+    return null;
+  }
 }

@@ -1,0 +1,46 @@
+/** A stretch of text that starts like a JSON object, or like an array of them. It need not be valid. */
+export interface JsonSpan {
+  start: number;
+  end: number;
+  /** False if the text or its code fence ended before the last bracket. */
+  closed: boolean;
+  depth: number;
+}
+
+// Comments, single quotes and bare keys count as a start, so that what lies inside such a value is never used alone.
+const OPENING = /(?:\[\s*)?\{\s*(?:["'“]|\/[/*]|\w{1,40}\s*:)/g;
+
+/** The outermost spans, in order. A brace in prose opens none, and each character is read once. */
+export function* jsonSpans(text: string): Generator<JsonSpan> {
+  const opening = new RegExp(OPENING);
+  for (let found = opening.exec(text); found; found = opening.exec(text)) {
+    const span = spanAt(text, found.index);
+    yield span;
+    opening.lastIndex = span.end;
+  }
+}
+
+/** Follows the brackets from the one at `start` to its partner. Brackets inside strings are data. */
+export function spanAt(text: string, start: number): JsonSpan {
+  let level = 0;
+  let depth = 0;
+  for (let at = start; at < text.length; at += 1) {
+    const character = text[at];
+    if (character === '"') at = endOfString(text, at);
+    else if (character === "{" || character === "[") depth = Math.max(depth, ++level);
+    else if (character === "}" || character === "]") {
+      if (--level === 0) return { start, end: at + 1, closed: true, depth };
+    } else if (character === "`" && text.startsWith("```", at)) return { start, end: at, closed: false, depth };
+  }
+  return { start, end: text.length, closed: false, depth };
+}
+
+/** No JSON string holds a raw newline, so one ends the string: a stray quote in prose then spoils one line only. */
+function endOfString(text: string, quote: number): number {
+  for (let at = quote + 1; at < text.length; at += 1) {
+    const character = text[at];
+    if (character === '"' || character === "\n") return at;
+    if (character === "\\") at += 1;
+  }
+  return text.length;
+}

@@ -1,0 +1,50 @@
+import * as z from "zod";
+import type { ProtocolVersion } from "./reply";
+import { replySchema } from "./reply-schema";
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+/** The parser can do without these, but a model is not offered `null`: some servers allow only 16 unions. */
+const NEVER_NULL = new Set(["actions", "summary", "context_requests", "base_sha256", "edits", "op", "source"]);
+
+/**
+ * The reply's JSON Schema for a server's strict mode: every property required, optional ones nullable, and no
+ * length, range or count keyword, since servers refuse those or silently stop enforcing the schema.
+ */
+export function replyJsonSchema(protocol: ProtocolVersion): Record<string, unknown> {
+  const text = z.string().optional();
+  const folders = z.array(z.string()).optional();
+  const project = z.object({
+    default_test_command: text,
+    default_lint_command: text,
+    default_format_command: text,
+    package_manager: text,
+    build_command: text,
+    ci_notes: text,
+    src_roots: folders,
+    test_roots: folders,
+  });
+  // Where the parser takes anything, a model is told exactly what is of use.
+  const narrowed = new Map<string, Schema>([
+    ["op", { type: "string", enum: ["replace"] }],
+    ["memory_patch", z.toJSONSchema(z.object({ project }))],
+  ]);
+  return toStrict(z.toJSONSchema(replySchema(protocol)), narrowed);
+}
+
+function toStrict(schema: Schema, narrowed: Map<string, Schema>): Schema {
+  const branches = schema.oneOf ?? schema.anyOf;
+  if (branches) return { anyOf: branches.map((branch) => toStrict(branch as Schema, narrowed)) };
+  if (schema.type === "array") return { type: "array", items: toStrict(schema.items as Schema, narrowed) };
+  if (schema.type !== "object") {
+    const values = schema.const === undefined ? schema.enum : [schema.const];
+    return values ? { type: schema.type, enum: values } : { type: schema.type };
+  }
+  const fields = Object.entries(schema.properties ?? {}).map(([name, field]): [string, Schema] => {
+    const strict = toStrict(narrowed.get(name) ?? (field as Schema), narrowed);
+    const isNullable = !schema.required?.includes(name) && !NEVER_NULL.has(name);
+    return [name, isNullable ? { anyOf: [strict, { type: "null" }] } : strict];
+  });
+  const required = fields.map(([name]) => name);
+  return { type: "object", properties: Object.fromEntries(fields), required, additionalProperties: false };
+}

@@ -1,0 +1,56 @@
+import * as z from "zod";
+import type { Action, ContextRequest, Edit, ProtocolVersion, Reply } from "./reply";
+
+const schemas = new Map<string, z.ZodType<Reply>>();
+
+/**
+ * The shape of a reply under one protocol; it feeds the parser and the JSON Schema that models are given.
+ * A missing hash, no edits or an unknown `op` pass here, because the engine has a code of its own for each.
+ */
+export function replySchema(protocol: ProtocolVersion, anchorOptional = false): z.ZodType<Reply> {
+  const key = `${protocol} ${anchorOptional}`;
+  const schema =
+    schemas.get(key) ??
+    z.object({
+      actions: z.array(actionSchema(protocol, anchorOptional)).default([]),
+      summary: z.string().default(""),
+      context_requests: z.array(contextRequestSchema()).optional(),
+      memory_patch: z.record(z.string(), z.unknown()).optional(),
+    });
+  schemas.set(key, schema);
+  return schema;
+}
+
+function actionSchema(protocol: ProtocolVersion, anchorOptional: boolean): z.ZodType<Action> {
+  const path = z.string();
+  const base_sha256 = z.string().optional();
+  const edits = z.array(editSchema(anchorOptional)).optional();
+  const edit = z.object({ kind: z.literal("EDIT_FILE"), path, base_sha256, edits });
+  const patch = z.object({ kind: z.literal("PATCH_FILE"), path, base_sha256, patch: z.string() });
+  return z.discriminatedUnion("kind", [
+    z.object({ kind: z.enum(["CREATE_FILE", "UPDATE_FILE"]), path, content: z.string() }),
+    z.object({ kind: z.enum(["DELETE_FILE", "CREATE_DIR", "DELETE_DIR"]), path }),
+    ...(protocol >= 2 ? [patch] : []),
+    ...(protocol >= 3 ? [edit] : []),
+  ]);
+}
+
+function editSchema(anchorOptional: boolean): z.ZodType<Edit> {
+  return z.object({
+    op: z.string().optional(),
+    anchor: anchorOptional ? z.string().default("") : z.string().min(1),
+    before: z.string().min(1),
+    after: z.string(),
+    occurrence: z.int().min(1).optional(),
+  });
+}
+
+function contextRequestSchema(): z.ZodType<ContextRequest> {
+  const count = z.int().optional();
+  return z.discriminatedUnion("type", [
+    z.object({ type: z.literal("read_file"), path: z.string(), start_line: count, end_line: count }),
+    z.object({ type: z.literal("search"), query: z.string(), glob: z.string().optional() }),
+    z.object({ type: z.literal("logs"), source: z.string().optional(), last_n: count }),
+    z.object({ type: z.literal("env") }),
+  ]);
+}

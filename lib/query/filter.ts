@@ -1,0 +1,71 @@
+import type { QueryKey } from "./keys";
+
+export interface Value {
+  text: string;
+  /** Written with a closing `*`. Never set on free text, which always matches by the starts of words. */
+  prefix: boolean;
+}
+
+/** Holds for a trace that matches any of its values or, when negated, none of them. */
+export interface Term {
+  key: QueryKey | "text";
+  values: Value[];
+  negated: boolean;
+}
+
+/** A query: terms that must all hold. The search bar, the facets, the URL and the commands share this one object. */
+export type Filter = readonly Term[];
+
+/** The form in which values are compared: neither letter case nor the way an accent is encoded counts. */
+export function fold(text: string): string {
+  // Lower-casing picks the form of a sigma by its place in the word, which a prefix does not know.
+  return text.toWellFormed().normalize("NFC").toLowerCase().replaceAll("ς", "σ");
+}
+
+/** Whether a trace's own value, already folded, is the one that a query names. */
+export function matchesValue(value: Value, folded: string): boolean {
+  return value.prefix ? folded.startsWith(fold(value.text)) : folded === fold(value.text);
+}
+
+/** `key:a,b`, for exactly these values. */
+export function termOf(key: QueryKey, ...texts: string[]): Term {
+  return { key, values: texts.map((text) => ({ text, prefix: false })), negated: false };
+}
+
+/** `key:*`: the trace has some value for this key. */
+export function anyValueOf(key: QueryKey): Term {
+  return { key, values: [{ text: "", prefix: true }], negated: false };
+}
+
+/** Whether the filter asks for this value, by name or by a prefix. A facet shows it as ticked. */
+export function isSelected(filter: Filter, key: QueryKey, text: string): boolean {
+  return filter.some((term) => selects(term, key) && term.values.some((value) => matchesValue(value, fold(text))));
+}
+
+/**
+ * A click on a facet. A value that the filter names is removed; any other joins the key's values as an alternative,
+ * and takes the place of a prefix that covers it or a negation that excludes it.
+ */
+export function toggleValue(filter: Filter, key: QueryKey, text: string): Filter {
+  const folded = fold(text);
+  const isNamed = (value: Value): boolean => !value.prefix && matchesValue(value, folded);
+  const wasNamed = filter.some((term) => selects(term, key) && term.values.some(isNamed));
+  const terms = filter.map((term) =>
+    term.key === key ? { ...term, values: term.values.filter((value) => !matchesValue(value, folded)) } : term,
+  );
+  if (!wasNamed) {
+    const own = terms.find((term) => selects(term, key));
+    if (own) own.values.push({ text, prefix: false });
+    else terms.push(termOf(key, text));
+  }
+  return terms.filter((term) => term.values.length > 0);
+}
+
+/** The filter with no term of these keys. */
+export function withoutKeys(filter: Filter, ...keys: Term["key"][]): Filter {
+  return filter.filter((term) => !keys.includes(term.key));
+}
+
+function selects(term: Term, key: QueryKey): boolean {
+  return term.key === key && !term.negated;
+}

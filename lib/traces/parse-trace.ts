@@ -1,0 +1,66 @@
+import { decodeDocument } from "../protocol/decode-document";
+import { messageOf, type Refusal, type Result, refuse, succeed } from "../protocol/result";
+import { type JsonObject, nestsDeeperThan, objectIn } from "./loose-json";
+import { fromPapaYuTrace, isPapaYuTrace } from "./papa-yu-trace";
+import { TRACE_FORMAT, type Trace, traceSchema } from "./trace-format";
+
+/** Far more than a real trace has, and little enough for everything that walks one recursively. */
+const MAX_NESTING = 100;
+
+export interface StoredTrace {
+  trace: Trace;
+  /** The file's own text. */
+  json: string;
+  /** papa-yu wrote it: it can't be replayed, and is never rewritten. */
+  foreign: boolean;
+}
+
+/**
+ * Reads a trace file's bytes, ours or papa-yu's. The id is the file's name, whatever the file says, so that a copy
+ * is a trace of its own. `fileTime` is asked only for a trace that has no time in it. Never throws.
+ */
+export function parseTrace(bytes: Uint8Array, id: string, fileTime: () => Date): Result<StoredTrace> {
+  const decoded = decodeDocument(bytes);
+  if (!decoded.ok) return decoded;
+  const json = decoded.value;
+  let value: unknown;
+  try {
+    value = JSON.parse(json);
+  } catch (error) {
+    if (json.trim() === "") return refuse("ERR_UNREADABLE", "The file is empty.");
+    return refuse("ERR_UNREADABLE", `The file is not valid JSON: ${messageOf(error)}.`);
+  }
+  if (nestsDeeperThan(value, MAX_NESTING)) return tooDeep();
+
+  const raw = objectIn(value);
+  if (raw && "format" in raw) {
+    const trace = ownTrace(raw, id);
+    return trace.ok ? succeed({ trace: trace.value, json, foreign: false }) : trace;
+  }
+  if (!raw || !isPapaYuTrace(raw)) return refuse("ERR_UNREADABLE", "The file is JSON, but not a trace.");
+  const trace = fromPapaYuTrace(raw, id, fileTime());
+  return nestsDeeperThan(trace.validated_json, MAX_NESTING) ? tooDeep() : succeed({ trace, json, foreign: true });
+}
+
+function ownTrace(raw: JsonObject, id: string): Result<Trace> {
+  if (typeof raw.format === "number" && raw.format > TRACE_FORMAT) {
+    return refuse(
+      "ERR_NEWER_FORMAT",
+      `The trace has format ${raw.format}, and this release reads format ${TRACE_FORMAT}. Upgrade papayu-web.`,
+    );
+  }
+  const parsed = traceSchema.safeParse(raw);
+  if (!parsed.success) {
+    const issue = parsed.error.issues[0];
+    return refuse("ERR_UNREADABLE", `The trace's field ${issue?.path.join(".")} is wrong: ${issue?.message}.`);
+  }
+  if (Number.isNaN(Date.parse(parsed.data.created_at))) {
+    return refuse("ERR_UNREADABLE", "The trace's field created_at is not a time.");
+  }
+  parsed.data.trace_id = id;
+  return succeed(parsed.data);
+}
+
+function tooDeep(): Refusal {
+  return refuse("ERR_UNREADABLE", `The file's JSON is nested more than ${MAX_NESTING} levels deep.`);
+}

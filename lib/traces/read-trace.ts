@@ -1,0 +1,81 @@
+import { lstatSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
+import { dataSubfolder, readDataFile } from "../workspace/data-files";
+import type { Workspace } from "../workspace/workspace";
+import { parseTrace, type StoredTrace } from "./parse-trace";
+
+const MAX_TRACE_BYTES = 16 * 1024 * 1024;
+const EXTENSION = ".json";
+
+/** Whether an id can be a file's name: no separator, no leading dot, no control character. */
+export function isTraceId(id: string): boolean {
+  return /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .,()@+=-]{0,199}$/u.test(id);
+}
+
+/** The id that a file in the traces folder stands for; null for other files, such as a write in progress. */
+export function traceIdOfFile(name: string): string | null {
+  return name.endsWith(EXTENSION) && !name.startsWith(".") ? name.slice(0, -EXTENSION.length) : null;
+}
+
+/** Reads one trace, ours or papa-yu's. One that says `running` while its process is gone reads as `interrupted`. */
+export function readTrace(ws: Workspace, id: string): Result<StoredTrace> {
+  if (!isTraceId(id)) {
+    return refuse("ERR_BAD_INPUT", `${JSON.stringify(id)} is not a trace id. Use letters, digits, "-" and "_".`);
+  }
+  const relative = `traces/${id}${EXTENSION}`;
+  const bytes = readDataFile(ws, relative, MAX_TRACE_BYTES);
+  if (!bytes.ok) return bytes.code === "ERR_NOT_FOUND" ? noSuchTrace(id) : bytes;
+
+  const stored = parseTrace(bytes.value, id, () => modifiedAt(join(ws.dataFolder, relative)));
+  if (stored.ok) {
+    const { trace } = stored.value;
+    if (trace.outcome === "running" && trace.pid !== undefined && !isProcessAlive(trace.pid)) {
+      trace.outcome = "interrupted";
+    }
+  }
+  return stored;
+}
+
+/** The id of every `.json` file in the traces folder, readable or not, in no particular order. */
+export function listTraceIds(ws: Workspace): string[] {
+  const folder = dataSubfolder(ws, "traces");
+  if (folder === null) return [];
+  try {
+    return readdirSync(folder).flatMap((name) => traceIdOfFile(name) ?? []);
+  } catch {
+    return [];
+  }
+}
+
+/** The one id that is, or starts with, `prefix`. */
+export function resolveTraceId(ws: Workspace, prefix: string): Result<string> {
+  const wanted = traceIdOfFile(prefix) ?? prefix;
+  const matches = wanted === "" ? [] : listTraceIds(ws).filter((id) => id.startsWith(wanted));
+  if (matches.includes(wanted)) return succeed(wanted);
+  const [only, other] = matches;
+  if (only === undefined) return noSuchTrace(prefix);
+  if (other === undefined) return succeed(only);
+  return refuse(
+    "ERR_BAD_INPUT",
+    `${matches.length} traces start with "${wanted}", such as ${only} and ${other}. Give more of the id.`,
+  );
+}
+
+export function isProcessAlive(pid: number): boolean {
+  // Zero and negative numbers name groups of processes.
+  if (!Number.isInteger(pid) || pid <= 0) return false;
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+function modifiedAt(path: string): Date {
+  return lstatSync(path, { throwIfNoEntry: false })?.mtime ?? new Date();
+}
+
+function noSuchTrace(id: string): Refusal {
+  return refuse("ERR_NOT_FOUND", `No trace has the id "${id}". List them with \`papayu traces\`.`);
+}

@@ -1,0 +1,84 @@
+import * as z from "zod";
+import { type Result, refuse, succeed } from "../protocol/result";
+import { isRecord } from "../settings/stored-json";
+import type { Workspace } from "../workspace/workspace";
+import { readSharedFile, writeSharedFile } from "./shared-file";
+import { oneLine, shorten } from "./shorten";
+
+const MEMORY_FILE = "project.json";
+const MAX_VALUE_CHARS = 1000;
+
+const text = z.string().nullish();
+const list = z.array(z.string()).nullish();
+const memorySchema = z.object({
+  default_test_command: text,
+  default_lint_command: text,
+  default_format_command: text,
+  package_manager: text,
+  build_command: text,
+  ci_notes: text,
+  src_roots: list,
+  test_roots: list,
+});
+const fileSchema = z.looseObject({ project: memorySchema.loose().nullish() });
+const MEMORY_KEYS = memorySchema.keyof().options;
+
+/** Facts about the project, for the model to read. The commands are only words in a prompt: nothing runs them. */
+export type Memory = z.infer<typeof memorySchema>;
+
+/** A key that is absent stays as it is; one that is null or empty is forgotten. */
+export interface MemoryPatch {
+  project: Memory;
+}
+
+/** The known keys of `.papa-yu/project.json`; none if there is no such file. */
+export function readMemory(workspace: Workspace): Result<Memory> {
+  const file = readSharedFile(workspace, MEMORY_FILE, fileSchema);
+  return file.ok ? succeed(memorySchema.parse(file.value?.project ?? {})) : file;
+}
+
+/** The memory for a prompt or an approval, a line for each key that is set; empty if none is. */
+export function memoryText(memory: Memory): string {
+  return MEMORY_KEYS.filter((key) => lineOf(memory[key]) !== "")
+    .map((key) => `${key}: ${shorten(lineOf(memory[key]), MAX_VALUE_CHARS)}`)
+    .join("\n");
+}
+
+/**
+ * What may be stored of a reply's `memory_patch`: known keys with values of the right type and size, under `project`
+ * or written as `project.key`. A strict schema makes a model fill in every key, so a blank means "no change".
+ * Null if nothing is left.
+ */
+export function cleanMemoryPatch(raw: unknown): MemoryPatch | null {
+  if (!isRecord(raw)) return null;
+  const nested = isRecord(raw.project) ? raw.project : {};
+  const entries = MEMORY_KEYS.flatMap((key) => {
+    const value = memorySchema.shape[key].safeParse(nested[key] ?? raw[`project.${key}`]).data;
+    const line = lineOf(value);
+    if (line === "" || line.length > MAX_VALUE_CHARS) return [];
+    return [[key, Array.isArray(value) ? value.map(oneLine).filter(Boolean) : line]];
+  });
+  return entries.length > 0 ? { project: Object.fromEntries(entries) } : null;
+}
+
+/** Stores a patch. Whatever else the file holds is kept. */
+export function applyMemoryPatch(workspace: Workspace, patch: MemoryPatch): Result<void> {
+  const changes = memorySchema.safeParse(patch.project).data;
+  if (!changes) return refuse("ERR_BAD_INPUT", "Project memory holds texts, and lists of folders.");
+  const file = readSharedFile(workspace, MEMORY_FILE, fileSchema);
+  if (!file.ok) return file;
+  const project: Record<string, unknown> = { ...file.value?.project };
+  for (const key of MEMORY_KEYS) {
+    const value = changes[key];
+    if (value === undefined) continue;
+    if (lineOf(value).length > MAX_VALUE_CHARS) {
+      return refuse("ERR_BAD_INPUT", `${key} is over ${MAX_VALUE_CHARS} characters. Shorten it.`);
+    }
+    project[key] = lineOf(value) === "" ? undefined : value;
+  }
+  return writeSharedFile(workspace, MEMORY_FILE, { ...file.value, project });
+}
+
+function lineOf(value: Memory[keyof Memory]): string {
+  return [value ?? ""].flat().map(oneLine).filter(Boolean).join(", ");
+}

@@ -1,0 +1,176 @@
+import { randomUUID } from "node:crypto";
+import * as z from "zod";
+import { type Result, refuse, succeed } from "../protocol/result";
+import type { Settings } from "../settings/settings";
+import type { Workspace } from "../workspace/workspace";
+import type { Answer } from "./condense";
+import { isWebUrl } from "./page";
+import { sharedWordCounter, wordsOf } from "./relevance";
+import { readSharedFile, writeSharedFile } from "./shared-file";
+import { oneLine, shorten } from "./shorten";
+
+const NOTES_FILE = "notes/domain_notes.json";
+const SECONDS_A_DAY = 86_400;
+const MAX_TOPIC_CHARS = 200;
+const MAX_TAGS = 8;
+const SOURCES_IN_PROMPT = 3;
+/** A word in the topic or the tags counts as much as this many in the text. */
+const TOPIC_WEIGHT = 3;
+
+// Loose objects, so that keys which another tool added are written back. Times are Unix seconds.
+const noteSchema = z.looseObject({
+  id: z.string(),
+  created_at: z.number(),
+  topic: z.string(),
+  tags: z.array(z.string()).default([]),
+  content_md: z.string(),
+  sources: z.array(z.looseObject({ url: z.string(), title: z.string().default("") })).default([]),
+  confidence: z.number().default(0),
+  ttl_days: z.number().default(30),
+  usage_count: z.number().default(0),
+  last_used_at: z.number().nullable().default(null),
+  pinned: z.boolean().default(false),
+});
+const fileSchema = z.looseObject({ updated_at: z.number().optional(), notes: z.array(noteSchema) });
+
+export type Note = z.infer<typeof noteSchema>;
+export type NoteEdit = Partial<Pick<Note, "topic" | "tags" | "content_md" | "pinned">>;
+type NotesFile = z.infer<typeof fileSchema>;
+
+/** Every note, expired ones too. The file may have come with a clone: check `isWebUrl` before linking a source. */
+export function readNotes(workspace: Workspace): Result<Note[]> {
+  const file = readFile(workspace);
+  return file.ok ? succeed(file.value.notes) : file;
+}
+
+/** Whole days until a note expires, rounded up: 0 once it has, and null for a pinned one, which never does. */
+export function daysLeft(note: Note): number | null {
+  return note.pinned ? null : Math.max(0, Math.ceil(note.ttl_days - (now() - note.created_at) / SECONDS_A_DAY));
+}
+
+/** Keeps an answer as a note. At the limit, expired notes make room first, then the longest unused; never pinned ones. */
+export function keepNote(
+  workspace: Workspace,
+  settings: Settings,
+  { topic, answer }: { topic: string; answer: Answer },
+): Result<Note> {
+  const file = readFile(workspace);
+  if (!file.ok) return file;
+  const note: Note = {
+    id: randomUUID(),
+    created_at: now(),
+    topic: shorten(oneLine(topic), MAX_TOPIC_CHARS),
+    tags: wordsOf(topic).slice(0, MAX_TAGS),
+    content_md: shorten(answer.answer_md, settings.notes_max_chars_per_note),
+    sources: answer.sources.map(({ url, title }) => ({ url, title })),
+    confidence: answer.confidence,
+    ttl_days: settings.notes_ttl_days,
+    usage_count: 0,
+    last_used_at: null,
+    pinned: false,
+  };
+  const { notes } = file.value;
+  const same = notes.find((old) => old.topic === note.topic && old.content_md === note.content_md && !isExpired(old));
+  if (same) return succeed(same);
+
+  const spare = notes
+    .filter((old) => !old.pinned)
+    .sort((a, b) => Number(isExpired(b)) - Number(isExpired(a)) || lastTouched(a) - lastTouched(b));
+  const excess = Math.max(0, notes.length + 1 - settings.notes_max_items);
+  if (excess > spare.length) {
+    return refuse("ERR_BAD_INPUT", "Pinned notes fill every place. Unpin one, or raise PAPAYU_NOTES_MAX_ITEMS.");
+  }
+  const dropped = new Set(spare.slice(0, excess));
+  const written = writeFile(workspace, file.value, [...notes.filter((old) => !dropped.has(old)), note]);
+  return written.ok ? succeed(note) : written;
+}
+
+/** The live notes that share words with a request, best first and within their budget. Each is counted as used. */
+export function chooseNotes(
+  workspace: Workspace,
+  settings: Settings,
+  request: string,
+): Result<{ id: string; text: string }[]> {
+  const file = readFile(workspace);
+  if (!file.ok) return file;
+  if (file.value.notes.length === 0) return succeed([]);
+  const countShared = sharedWordCounter(request);
+  const ranked = file.value.notes
+    .filter((note) => !isExpired(note))
+    .map((note) => ({
+      note,
+      score: TOPIC_WEIGHT * countShared([note.topic, ...note.tags].join(" ")) + countShared(note.content_md),
+    }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score || +b.note.pinned - +a.note.pinned || b.note.created_at - a.note.created_at);
+
+  const chosen: { id: string; text: string }[] = [];
+  let room = settings.notes_max_total_chars;
+  for (const { note } of ranked) {
+    const text = promptTextOf(note, settings.notes_max_chars_per_note);
+    const size = [...text].length;
+    if (size > room) continue;
+    room -= size;
+    chosen.push({ id: note.id, text });
+    note.usage_count++;
+    note.last_used_at = now();
+  }
+  // The counts only order evictions, so a read-only folder still gets its notes.
+  if (chosen.length > 0) writeFile(workspace, file.value, file.value.notes);
+  return succeed(chosen);
+}
+
+/** Changes the fields that `edit` names. Text over the limit is refused, not cut: a person typed it. */
+export function updateNote(workspace: Workspace, settings: Settings, id: string, edit: NoteEdit): Result<void> {
+  if (edit.topic?.trim() === "" || edit.content_md?.trim() === "") {
+    return refuse("ERR_BAD_INPUT", "A note needs a topic and some text. To be rid of it, delete it.");
+  }
+  const size = [...(edit.content_md ?? "")].length;
+  if (size > settings.notes_max_chars_per_note) {
+    return refuse(
+      "ERR_BAD_INPUT",
+      `The note has ${size} characters, and the limit is ${settings.notes_max_chars_per_note}. Shorten it, or raise PAPAYU_NOTES_MAX_CHARS_PER_NOTE.`,
+    );
+  }
+  return replaceNote(workspace, id, (note) => [{ ...note, ...edit }]);
+}
+
+export function deleteNote(workspace: Workspace, id: string): Result<void> {
+  return replaceNote(workspace, id, () => []);
+}
+
+function replaceNote(workspace: Workspace, id: string, replace: (note: Note) => Note[]): Result<void> {
+  const file = readFile(workspace);
+  if (!file.ok) return file;
+  const target = file.value.notes.find((note) => note.id === id);
+  if (!target) return refuse("ERR_NOT_FOUND", "That note is no longer there. Reload the page.");
+  const notes = file.value.notes.flatMap((note) => (note === target ? replace(note) : [note]));
+  return writeFile(workspace, file.value, notes);
+}
+
+function promptTextOf(note: Note, maxChars: number): string {
+  const urls = note.sources.map(({ url }) => url).filter(isWebUrl);
+  const sources = urls.length > 0 ? `\nSources: ${urls.slice(0, SOURCES_IN_PROMPT).join(" ")}` : "";
+  return `Topic: ${shorten(oneLine(note.topic), MAX_TOPIC_CHARS)}\n${shorten(note.content_md, maxChars)}${sources}`;
+}
+
+function readFile(workspace: Workspace): Result<NotesFile> {
+  const file = readSharedFile(workspace, NOTES_FILE, fileSchema);
+  return file.ok ? succeed(file.value ?? { updated_at: 0, notes: [] }) : file;
+}
+
+function writeFile(workspace: Workspace, file: NotesFile, notes: Note[]): Result<void> {
+  return writeSharedFile(workspace, NOTES_FILE, { ...file, updated_at: now(), notes });
+}
+
+function isExpired(note: Note): boolean {
+  return daysLeft(note) === 0;
+}
+
+function lastTouched(note: Note): number {
+  return note.last_used_at ?? note.created_at;
+}
+
+function now(): number {
+  return Math.floor(Date.now() / 1000);
+}

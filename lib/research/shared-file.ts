@@ -1,0 +1,46 @@
+import type * as z from "zod";
+import { decodeDocument } from "../protocol/decode-document";
+import { type Result, refuse, succeed } from "../protocol/result";
+import { isRecord } from "../settings/stored-json";
+import { readDataFile, writeDataFile } from "../workspace/data-files";
+import type { Workspace } from "../workspace/workspace";
+
+const SCHEMA_VERSION = 1;
+const MAX_BYTES = 4 * 1024 * 1024;
+
+/**
+ * Reads the notes or the memory: the files of `.papa-yu` that people commit and edit by hand. Null if there is none.
+ * Every change starts with this read, so a file that it refuses is never overwritten.
+ */
+export function readSharedFile<T>(workspace: Workspace, relative: string, schema: z.ZodType<T>): Result<T | null> {
+  const unreadable = (fault: string): Result<never> =>
+    refuse("ERR_UNREADABLE", `.papa-yu/${relative} ${fault}. Mend or remove it; until then it is left as it is.`);
+  const bytes = readDataFile(workspace, relative, MAX_BYTES);
+  if (!bytes.ok) return bytes.code === "ERR_NOT_FOUND" ? succeed(null) : bytes;
+  const text = decodeDocument(bytes.value);
+  if (!text.ok) return unreadable("is not UTF-8 or UTF-16 text");
+  let json: unknown;
+  try {
+    json = JSON.parse(text.value);
+  } catch {
+    return unreadable("is not valid JSON");
+  }
+  if (isRecord(json) && Number(json.schema_version) > SCHEMA_VERSION) {
+    return refuse("ERR_NEWER_FORMAT", `.papa-yu/${relative} was written by a newer release. Upgrade papayu-web.`);
+  }
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return succeed(parsed.data);
+  return unreadable(`has a missing or wrong value at ${parsed.error.issues[0]?.path.join(".") || "its top"}`);
+}
+
+/** Writes what `readSharedFile` can read again. */
+export function writeSharedFile(workspace: Workspace, relative: string, content: object): Result<void> {
+  const text = `${JSON.stringify({ schema_version: SCHEMA_VERSION, ...content }, null, 2)}\n`;
+  if (Buffer.byteLength(text) > MAX_BYTES) {
+    return refuse(
+      "ERR_BAD_INPUT",
+      `.papa-yu/${relative} would pass ${MAX_BYTES / 2 ** 20} MiB. Delete something first.`,
+    );
+  }
+  return writeDataFile(workspace, relative, text);
+}

@@ -31,7 +31,7 @@ async function bringUpToDate(name, step) {
   // Progress goes to stderr: `npm pack --json` runs this, and its stdout must stay JSON.
   console.error(`Building ${name}…`);
   fs.rmSync(stamp, { force: true });
-  if (step.needsPrisma && fs.existsSync("scripts/generate-prisma.mjs")) runNode(["scripts/generate-prisma.mjs"]);
+  if (step.needsPrisma) runNode(["scripts/generate-prisma.mjs"]);
   await step.build();
   fs.writeFileSync(stamp, hash);
 }

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { printJson } from "./command-context";
+import { defineCommand, wholeNumber } from "./define-command";
 
 const program = new Command("papayu")
   .description("Safe LLM file edits, and a trace inspector that explains the ones that fail.")
@@ -10,6 +11,12 @@ const program = new Command("papayu")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError("Add --help for the usage.")
   .exitOverride();
+
+defineCommand(program, "serve [dir]", "start the web app, and print its link", () => import("./commands/serve"))
+  .option("--port <n>", "the port (default: 4870, or a free one if that is taken)", wholeNumber(0, 65535))
+  .option("--host <host>", "the address to listen on", "127.0.0.1")
+  .option("--demo", "open a scratch copy of the sample project")
+  .option("--no-open", "do not open a browser");
 
 // A reader such as `head` may leave early. A write that is under way must still finish.
 for (const stream of [process.stdout, process.stderr]) {

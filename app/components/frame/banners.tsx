@@ -1,0 +1,38 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { currentSettings } from "@/app/server/current";
+import { served } from "@/lib/cli/server/served-workspace";
+import { Button } from "../ui/button";
+import { Callout, ProblemCallout } from "../ui/callout";
+import { dismissRecoveries } from "./dismiss-recoveries";
+
+/** What the user must know on every page: settings that can't be read, and what was put right after a crash. */
+export function Banners(): ReactNode {
+  const settings = currentSettings();
+  const { recoveries } = served();
+  if (settings.ok && recoveries.length === 0) return null;
+  const dismiss = (
+    <form action={dismissRecoveries}>
+      <Button type="submit" size="sm">
+        Dismiss
+      </Button>
+    </form>
+  );
+  return (
+    <div className="space-y-2 px-5 pt-4">
+      {!settings.ok && <ProblemCallout problem={settings} />}
+      {recoveries.length > 0 && (
+        <Callout tone="warning" title="A change was interrupted the last time this folder was open" actions={dismiss}>
+          {recoveries.map(({ id, message }) => (
+            <p key={id}>
+              {message}{" "}
+              <Link href={`/traces/${encodeURIComponent(id)}`} prefetch={false} className="link">
+                See its trace
+              </Link>
+            </p>
+          ))}
+        </Callout>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,9 @@
+"use server";
+
+import { revalidatePath } from "next/cache";
+import { served } from "@/lib/cli/server/served-workspace";
+
+export async function dismissRecoveries(): Promise<void> {
+  served().recoveries = [];
+  revalidatePath("/", "layout");
+}

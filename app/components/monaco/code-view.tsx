@@ -1,0 +1,99 @@
+"use client";
+
+import type { editor } from "monaco-editor/editor";
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import { EditorFrame, useMonaco } from "./editor-frame";
+import { LINE_HEIGHT, setText, sharedOptions, textOf } from "./editor-options";
+import { languageOf } from "./load-monaco";
+import { decorationOf, type Mark } from "./marks";
+
+const PADDING = 6;
+
+interface CodeViewProps {
+  /** Names the editor for a screen reader. */
+  label: string;
+  /** Chooses the language. */
+  path: string;
+  value: string;
+  /** Makes the text editable. It is given the text with LF endings and no BOM. */
+  onChange?: (text: string) => void;
+  marks?: readonly Mark[];
+  /** A line to scroll to, as the gutter numbers it. */
+  revealLine?: number;
+  /** The number of the first line, when `value` is an excerpt. */
+  firstLine?: number;
+  wrap?: boolean;
+  /** The view is as tall as its text, up to this many pixels. */
+  maxHeight?: number;
+  /** A fixed CSS height instead. */
+  height?: number | string;
+}
+
+/** One text in Monaco. */
+export function CodeView(props: CodeViewProps): ReactNode {
+  const { label, path, value, onChange, marks, revealLine, firstLine = 1, wrap, maxHeight = 520, height } = props;
+  const monaco = useMonaco();
+  const container = useRef<HTMLDivElement>(null);
+  const syncing = useRef(false);
+  const [view, setView] = useState<editor.IStandaloneCodeEditor | null>(null);
+  const [contentHeight, setContentHeight] = useState(() => value.split("\n", 200).length * LINE_HEIGHT + 2 * PADDING);
+  const readOnly = !onChange;
+
+  const reportChange = useEffectEvent((text: string): void => {
+    if (!syncing.current) onChange?.(text);
+  });
+  const reportClick = useEffectEvent((offset: number): void => {
+    marks?.find((mark) => mark.onClick && mark.start <= offset && offset <= mark.end)?.onClick?.();
+  });
+
+  useEffect(() => {
+    if (!monaco || monaco === "failed" || !container.current) return;
+    const model = monaco.editor.createModel("", languageOf(monaco, path));
+    const padding = { top: PADDING, bottom: PADDING };
+    const created = monaco.editor.create(container.current, { ...sharedOptions(), padding, model });
+    created.onDidContentSizeChange(() => setContentHeight(created.getContentHeight()));
+    created.onDidChangeModelContent(() => reportChange(textOf(model)));
+    created.onMouseUp(({ target: { position } }) => {
+      if (position && created.getSelection()?.isEmpty()) reportClick(model.getOffsetAt(position));
+    });
+    setView(created);
+    return () => {
+      created.dispose();
+      model.dispose();
+    };
+  }, [monaco, path]);
+
+  useEffect(() => {
+    view?.updateOptions({
+      ariaLabel: label,
+      readOnly,
+      wordWrap: wrap ? "on" : "off",
+      lineNumbers: firstLine === 1 ? "on" : (line) => String(line + firstLine - 1),
+      lineNumbersMinChars: String(firstLine).length + 3,
+    });
+  }, [view, label, readOnly, wrap, firstLine]);
+
+  useEffect(() => {
+    const model = view?.getModel();
+    if (!view || !model || !monaco || monaco === "failed") return;
+    syncing.current = true;
+    setText(model, value);
+    // Marks count offsets in LF text.
+    model.setEOL(monaco.editor.EndOfLineSequence.LF);
+    syncing.current = false;
+    const shown = view.createDecorationsCollection(marks?.map((mark) => decorationOf(monaco, model, mark)));
+    return () => shown.clear();
+  }, [monaco, view, value, marks]);
+
+  useEffect(() => {
+    if (!view || revealLine === undefined) return;
+    const reveal = (): void => view.revealLineInCenterIfOutsideViewport(revealLine - firstLine + 1);
+    view.layout();
+    reveal();
+    // The box may yet grow to fit its text, which moves its centre.
+    const resized = view.onDidLayoutChange(() => view.hasTextFocus() || reveal());
+    return () => resized.dispose();
+  }, [view, revealLine, firstLine]);
+
+  return <EditorFrame monaco={monaco} container={container} height={height ?? Math.min(contentHeight, maxHeight)} />;
+}

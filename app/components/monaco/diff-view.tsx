@@ -1,0 +1,95 @@
+"use client";
+
+import type { editor } from "monaco-editor/editor";
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import { EditorFrame, useMonaco } from "./editor-frame";
+import { LINE_HEIGHT, setText, sharedOptions, textOf } from "./editor-options";
+import { languageOf } from "./load-monaco";
+
+const DIFF_OPTIONS: editor.IDiffEditorOptions = {
+  // A change of indentation is a change.
+  ignoreTrimWhitespace: false,
+  hideUnchangedRegions: { enabled: true, contextLineCount: 3, minimumLineCount: 4 },
+  useInlineViewWhenSpaceIsLimited: false,
+  renderOverviewRuler: false,
+  renderGutterMenu: false,
+  renderMarginRevertIcon: false,
+  glyphMargin: false,
+};
+
+interface DiffViewProps {
+  /** Chooses the language, and names the two sides for a screen reader. */
+  path: string;
+  before: string;
+  after: string;
+  /** One column, where the default is side by side. */
+  inline?: boolean;
+  /** Makes the right side editable. It is given the text with LF endings and no BOM. */
+  onChange?: (after: string) => void;
+  wrap?: boolean;
+  /** The view is as tall as the diff, up to this many pixels. */
+  maxHeight?: number;
+}
+
+/** Two texts compared in Monaco, with the unchanged stretches folded. */
+export function DiffView({ path, before, after, inline, onChange, wrap, maxHeight = 560 }: DiffViewProps): ReactNode {
+  const monaco = useMonaco();
+  const container = useRef<HTMLDivElement>(null);
+  const syncing = useRef(false);
+  const [view, setView] = useState<editor.IStandaloneDiffEditor | null>(null);
+  const [contentHeight, setContentHeight] = useState(8 * LINE_HEIGHT);
+  const readOnly = !onChange;
+
+  const currentTexts = useEffectEvent((): [string, string] => [before, after]);
+  const reportChange = useEffectEvent((text: string): void => {
+    if (!syncing.current) onChange?.(text);
+  });
+
+  useEffect(() => {
+    if (!monaco || monaco === "failed" || !container.current) return;
+    const language = languageOf(monaco, path);
+    const [originalText, modifiedText] = currentTexts();
+    const original = monaco.editor.createModel(originalText, language);
+    const modified = monaco.editor.createModel(modifiedText, language);
+    const created = monaco.editor.createDiffEditor(container.current, { ...sharedOptions(), ...DIFF_OPTIONS });
+    const compared = created.createViewModel({ original, modified });
+    created.setModel(compared);
+    const right = created.getModifiedEditor();
+    // Before the diff is known nothing is folded, and fitting the whole file would make the page jump.
+    const fit = (): void => {
+      if (created.getLineChanges()) setContentHeight(right.getContentHeight());
+    };
+    created.onDidUpdateDiff(fit);
+    right.onDidContentSizeChange(fit);
+    right.onDidChangeModelContent(() => reportChange(textOf(modified)));
+    setView(created);
+    return () => {
+      // In this order, a diff that is still being computed is dropped without an error.
+      created.setModel(null);
+      for (const part of [compared, created, original, modified]) part.dispose();
+    };
+  }, [monaco, path]);
+
+  useEffect(() => {
+    if (!view?.getModel()) return;
+    const options: editor.IDiffEditorConstructionOptions = {
+      readOnly,
+      renderSideBySide: !inline,
+      wordWrap: wrap ? "on" : "off",
+      originalAriaLabel: `${path}, before`,
+      modifiedAriaLabel: `${path}, after`,
+    };
+    view.updateOptions(options);
+  }, [view, path, readOnly, inline, wrap]);
+
+  useEffect(() => {
+    const models = view?.getModel();
+    if (!models) return;
+    syncing.current = true;
+    setText(models.original, before);
+    setText(models.modified, after);
+    syncing.current = false;
+  }, [view, before, after]);
+
+  return <EditorFrame monaco={monaco} container={container} height={Math.min(contentHeight, maxHeight)} />;
+}

@@ -1,0 +1,48 @@
+import type { editor } from "monaco-editor/editor";
+
+export const LINE_HEIGHT = 19;
+
+/** What the code view and the diff view share: a quiet editor that neither traps the keyboard nor the wheel. */
+export function sharedOptions(): editor.IEditorOptions & editor.IGlobalEditorOptions {
+  return {
+    automaticLayout: true,
+    fontFamily: getComputedStyle(document.documentElement).getPropertyValue("--font-mono"),
+    fontSize: 12,
+    lineHeight: LINE_HEIGHT,
+    lineNumbersMinChars: 4,
+    lineDecorationsWidth: 16,
+    minimap: { enabled: false },
+    stickyScroll: { enabled: false },
+    bracketPairColorization: { enabled: false },
+    scrollBeyondLastLine: false,
+    scrollbar: { alwaysConsumeMouseWheel: false, verticalScrollbarSize: 10, horizontalScrollbarSize: 10 },
+    overviewRulerBorder: false,
+    hideCursorInOverviewRuler: true,
+    renderLineHighlight: "none",
+    fixedOverflowWidgets: true,
+    contextmenu: false,
+    links: false,
+    colorDecorators: false,
+    quickSuggestions: false,
+    suggestOnTriggerCharacters: false,
+    occurrencesHighlight: "off",
+    // Tab moves on to the next control; Ctrl+] and Ctrl+[ indent.
+    tabFocusMode: true,
+    // Otherwise Monaco offers to delete U+2028 and U+2029 from the user's text.
+    unusualLineTerminators: "off",
+    // Cyrillic and Greek text is ordinary here.
+    unicodeHighlight: { ambiguousCharacters: false },
+  };
+}
+
+/** Puts `text` in a model that may be shown, unless it is there already, so that typing keeps its cursor. */
+export function setText(model: editor.ITextModel, text: string): void {
+  if (textOf(model) !== text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n")) model.setValue(text);
+}
+
+const LF: editor.EndOfLinePreference.LF = 1;
+
+/** A model's text with LF endings and no BOM. */
+export function textOf(model: editor.ITextModel): string {
+  return model.getValue(LF);
+}

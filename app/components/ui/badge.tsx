@@ -1,0 +1,51 @@
+import clsx from "clsx";
+import type { ComponentProps, ReactNode } from "react";
+import { explainCode } from "@/lib/protocol/error-codes";
+import type { Outcome } from "@/lib/traces/trace-format";
+
+const TONES = {
+  neutral: "bg-subtle text-muted",
+  accent: "bg-accent-soft text-accent",
+  info: "bg-info-soft text-info",
+  success: "bg-success-soft text-success",
+  warning: "bg-warning-soft text-warning",
+  danger: "bg-danger-soft text-danger",
+};
+
+export type Tone = keyof typeof TONES;
+
+export function Badge({ tone = "neutral", className, ...rest }: ComponentProps<"span"> & { tone?: Tone }): ReactNode {
+  const shape = "inline-flex h-5 shrink-0 items-center gap-1 rounded px-1.5 text-xs font-medium whitespace-nowrap";
+  return <span className={clsx(shape, "[&_svg]:size-3", TONES[tone], className)} {...rest} />;
+}
+
+const OUTCOME_TONES: Record<Outcome, Tone> = {
+  running: "accent",
+  planned: "info",
+  previewed: "info",
+  applied: "success",
+  no_changes: "neutral",
+  failed: "danger",
+  rolled_back: "warning",
+  discarded: "neutral",
+  interrupted: "warning",
+  unknown: "neutral",
+};
+
+export function OutcomeBadge({ outcome }: { outcome: Outcome }): ReactNode {
+  return (
+    <Badge tone={OUTCOME_TONES[outcome]}>
+      <span className={clsx("size-1.5 rounded-full bg-current", outcome === "running" && "animate-pulse")} />
+      {outcome.replace("_", " ")}
+    </Badge>
+  );
+}
+
+/** An error code, with its meaning on hover. Give a code that the run got past a quieter tone. */
+export function CodeBadge({ code, tone = "danger" }: { code: string; tone?: Tone }): ReactNode {
+  return (
+    <Badge tone={tone} title={explainCode(code)?.meaning}>
+      <span className="font-mono text-[11px]">{code}</span>
+    </Badge>
+  );
+}

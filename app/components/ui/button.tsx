@@ -1,0 +1,67 @@
+import clsx from "clsx";
+import type { LucideIcon } from "lucide-react";
+import Link from "next/link";
+import type { ComponentProps, ReactNode } from "react";
+import { Spinner } from "./progress";
+
+const VARIANTS = {
+  primary: "border-transparent bg-accent text-on-accent shadow-xs hover:bg-accent/90",
+  secondary: "border-line-strong bg-surface text-ink shadow-xs hover:bg-subtle",
+  ghost: "border-transparent text-muted hover:bg-subtle hover:text-ink",
+  danger: "border-danger/40 bg-surface text-danger shadow-xs hover:bg-danger-soft",
+};
+
+const SIZES = {
+  sm: { labelled: "h-6 gap-1 px-2 text-xs", iconOnly: "size-6" },
+  md: { labelled: "h-8 gap-1.5 px-3 text-sm", iconOnly: "size-8" },
+};
+
+export interface ButtonLook {
+  variant?: keyof typeof VARIANTS;
+  size?: keyof typeof SIZES;
+  /** With an icon and no children the button is square, and needs an `aria-label`. */
+  icon?: LucideIcon;
+}
+
+/** A button's classes, for an element that must be something else, such as `<a download>`. */
+export function buttonClass({ variant = "secondary", size = "md" }: ButtonLook = {}, iconOnly = false): string {
+  return clsx(
+    "inline-flex shrink-0 items-center justify-center rounded-md border font-medium whitespace-nowrap",
+    "disabled:pointer-events-none disabled:opacity-50 [&_svg]:size-3.5 [&_svg]:shrink-0",
+    VARIANTS[variant],
+    SIZES[size][iconOnly ? "iconOnly" : "labelled"],
+  );
+}
+
+type ButtonProps = ComponentProps<"button"> & ButtonLook & { busy?: boolean };
+
+/** `busy` shows a spinner and disables the button. */
+export function Button({
+  variant,
+  size,
+  icon: Icon,
+  busy,
+  disabled,
+  className,
+  children,
+  ...rest
+}: ButtonProps): ReactNode {
+  const classes = clsx(buttonClass({ variant, size }, !children), className);
+  return (
+    <button type="button" disabled={disabled || busy} className={classes} {...rest}>
+      {busy ? <Spinner /> : Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+type LinkButtonProps = ComponentProps<typeof Link> & ButtonLook;
+
+export function LinkButton({ variant, size, icon: Icon, className, children, ...rest }: LinkButtonProps): ReactNode {
+  return (
+    <Link prefetch={false} className={clsx(buttonClass({ variant, size }, !children), className)} {...rest}>
+      {Icon && <Icon />}
+      {children}
+    </Link>
+  );
+}

@@ -1,0 +1,54 @@
+import clsx from "clsx";
+import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { explainCode } from "@/lib/protocol/error-codes";
+import { Sentence } from "./sentence";
+
+const TONES = {
+  info: { Icon: Info, box: "border-info/25 bg-info-soft", icon: "text-info" },
+  success: { Icon: CircleCheck, box: "border-success/25 bg-success-soft", icon: "text-success" },
+  warning: { Icon: TriangleAlert, box: "border-warning/25 bg-warning-soft", icon: "text-warning" },
+  danger: { Icon: CircleAlert, box: "border-danger/25 bg-danger-soft", icon: "text-danger" },
+};
+
+interface CalloutProps {
+  tone?: keyof typeof TONES;
+  title?: ReactNode;
+  actions?: ReactNode;
+  className?: string;
+  children?: ReactNode;
+}
+
+export function Callout({ tone = "info", title, actions, className, children }: CalloutProps): ReactNode {
+  const { Icon, box, icon } = TONES[tone];
+  return (
+    <div
+      role={tone === "danger" ? "alert" : "status"}
+      className={clsx("flex items-start gap-2.5 rounded-lg border px-3 py-2", box, className)}
+    >
+      <Icon className={clsx("mt-0.5 size-4 shrink-0", icon)} />
+      <div className="min-w-0 flex-1 space-y-0.5 wrap-anywhere">
+        {title && <div className="font-medium">{title}</div>}
+        {children && <div>{children}</div>}
+      </div>
+      {actions && <div className="flex shrink-0 items-center gap-1.5 self-center">{actions}</div>}
+    </div>
+  );
+}
+
+interface ProblemCalloutProps extends Omit<CalloutProps, "title" | "children"> {
+  /** A `Problem` or a refused `Result`. A foreign trace's code may be one that we have no cure for. */
+  problem: { code: string; message: string };
+}
+
+/** What went wrong in a sentence, then what to do about it, and the code. */
+export function ProblemCallout({ problem, tone = "danger", ...rest }: ProblemCalloutProps): ReactNode {
+  return (
+    <Callout tone={tone} title={<Sentence text={problem.message} />} {...rest}>
+      <span className="text-muted">
+        <Sentence text={explainCode(problem.code)?.cure ?? ""} />{" "}
+        <code className="font-mono text-[11px]">{problem.code}</code>
+      </span>
+    </Callout>
+  );
+}

@@ -1,0 +1,33 @@
+import type { ReactNode } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+
+/** A link to another site, from text that we do not trust. Any address but http(s) is shown as plain text. */
+export function ExternalLink({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
+  if (!href || !/^https?:\/\//i.test(href)) return <span>{children}</span>;
+  return (
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer" className="link">
+      {children}
+    </a>
+  );
+}
+
+// A model's headings must not take part in the page's outline.
+function Heading({ children }: { children?: ReactNode }): ReactNode {
+  return <p className="font-semibold">{children}</p>;
+}
+
+function ImageAsText({ alt }: { alt?: string }): ReactNode {
+  return <span className="text-muted">[image{alt ? `: ${alt}` : ""}]</span>;
+}
+
+const HEADINGS = { h1: Heading, h2: Heading, h3: Heading, h4: Heading, h5: Heading, h6: Heading };
+const COMPONENTS: Components = { ...HEADINGS, a: ExternalLink, img: ImageAsText };
+
+/** Markdown from a model or a web page. HTML in it is shown as text, and no image is fetched. */
+export function Markdown({ children }: { children: string }): ReactNode {
+  return (
+    <div className="markdown">
+      <ReactMarkdown components={COMPONENTS}>{children}</ReactMarkdown>
+    </div>
+  );
+}

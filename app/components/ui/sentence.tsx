@@ -1,0 +1,15 @@
+import type { ReactNode } from "react";
+
+/** One of our own messages, with what it puts in backticks shown as code. Nothing else in it is markup. */
+export function Sentence({ text }: { text: string }): ReactNode {
+  const parts = text.split(/`([^`\n]+)`/).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <code key={index} className="rounded bg-ink/5 px-1 font-mono text-[0.92em]">
+        {part}
+      </code>
+    ),
+  );
+  return <span className="whitespace-pre-wrap">{parts}</span>;
+}

@@ -1,0 +1,30 @@
+import type { Metadata } from "next";
+import { cookies } from "next/headers";
+import { NuqsAdapter } from "nuqs/adapters/next/app";
+import type { ReactNode } from "react";
+import { Banners } from "./components/frame/banners";
+import { THEME_COOKIE, themeOf } from "./components/frame/theme";
+import { TopBar } from "./components/frame/top-bar";
+import "./globals.css";
+
+export const metadata: Metadata = { title: { default: "papayu", template: "%s · papayu" } };
+
+// Every page shows the workspace as it is now; none can be rendered at build time.
+export const dynamic = "force-dynamic";
+
+export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const theme = themeOf((await cookies()).get(THEME_COOKIE)?.value);
+  return (
+    <html lang="en" data-theme={theme}>
+      <body className="flex min-h-dvh flex-col bg-canvas font-sans text-sm text-ink antialiased">
+        <NuqsAdapter>
+          <TopBar theme={theme} />
+          <main id="content" tabIndex={-1} className="flex min-w-0 flex-1 flex-col outline-none">
+            <Banners />
+            {children}
+          </main>
+        </NuqsAdapter>
+      </body>
+    </html>
+  );
+}

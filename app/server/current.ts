@@ -1,0 +1,21 @@
+import { served, serveWorkspace } from "@/lib/cli/server/served-workspace";
+import type { Result } from "@/lib/protocol/result";
+import { loadSettings, type Settings } from "@/lib/settings/settings";
+import { openWorkspace, type Workspace } from "@/lib/workspace/workspace";
+
+/** The folder that the app has open. */
+export function currentWorkspace(): Workspace {
+  return served().workspace;
+}
+
+/** Read afresh each time, so that a change on the Settings page holds at once. */
+export function currentSettings(): Result<Settings> {
+  return loadSettings();
+}
+
+/** Opens another folder in every tab. If it can't be opened, the present one stays. */
+export async function switchWorkspace(folder: string): Promise<Result<Workspace>> {
+  const opened = openWorkspace(folder);
+  if (opened.ok) await serveWorkspace(opened.value);
+  return opened;
+}

@@ -1,0 +1,77 @@
+import { once } from "node:events";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import { accessToken } from "../../settings/access-token";
+import { openWorkspace, type Workspace } from "../../workspace/workspace";
+import {
+  type CommandContext,
+  colors,
+  type ExitCode,
+  fail,
+  printAside,
+  printable,
+  printJson,
+  printLine,
+} from "../command-context";
+import { serveWorkspace } from "../server/served-workspace";
+import { startServer } from "../server/start-server";
+
+interface ServeOptions {
+  port?: number;
+  host: string;
+  demo?: boolean;
+  open: boolean;
+}
+
+/** Serves the web app until a signal stops it. */
+export async function run(
+  context: CommandContext,
+  folder: string | undefined,
+  options: ServeOptions,
+): Promise<ExitCode> {
+  const workspace = await chooseWorkspace(context, folder, options);
+  if (!workspace.ok) {
+    fail(context, workspace);
+    return 2;
+  }
+  const token = accessToken();
+  if (!token.ok) return fail(context, token);
+
+  const { recoveries } = await serveWorkspace(workspace.value);
+  for (const { message } of recoveries) printAside(colors.yellow(printable(message)));
+
+  const { host, port } = options;
+  const origin = await startServer({ host, port, token: token.value, allowedHosts: context.settings.allowed_hosts });
+  // Here and below, Next's timers and the open connections would keep the process alive.
+  if (!origin.ok) process.exit(fail(context, origin));
+
+  const stopped = Promise.race(["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal)));
+  const url = `${origin.value}/?token=${encodeURIComponent(token.value)}`;
+  if (context.json) printJson({ url, workspace: workspace.value.root });
+  else printLink(url, workspace.value);
+  if (options.open && process.stdout.isTTY) void openBrowser(url);
+
+  await stopped;
+  process.exit(0);
+}
+
+async function chooseWorkspace(
+  context: CommandContext,
+  folder: string | undefined,
+  { demo }: ServeOptions,
+): Promise<Result<Workspace>> {
+  if (!demo) return folder === undefined ? succeed(context.workspace) : openWorkspace(folder);
+  if (folder !== undefined)
+    return refuse("ERR_BAD_INPUT", "Give either a folder or --demo, which opens the sample project.");
+  return refuse("ERR_NOT_FOUND", "This build has no sample project. Give a folder.");
+}
+
+function printLink(url: string, workspace: Workspace): void {
+  printLine(`\n${colors.bold("papayu")} is serving ${printable(workspace.root)}\n`);
+  printLine(`  ${colors.cyan(url)}\n`);
+  printLine(colors.dim("The link holds your access token. Press Ctrl+C to stop."));
+}
+
+async function openBrowser(url: string): Promise<void> {
+  const { default: open } = await import("open");
+  await open(url).catch(() => printAside("No browser could be opened. Open the link yourself."));
+}

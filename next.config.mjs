@@ -1,0 +1,24 @@
+/** @type {import("next").NextConfig} */
+const config = {
+  // `npm run typecheck` checks the types.
+  typescript: { ignoreBuildErrors: true },
+  serverExternalPackages: ["libsql", "@libsql/client"],
+  // Bundled, so that the Prisma packages need not be installed with ours.
+  transpilePackages: ["@prisma/client"],
+  outputFileTracingRoot: import.meta.dirname,
+  // The app reads the user's folders by design, and we do not ship traced files.
+  turbopack: { ignoreIssue: [{ path: "**/*", title: /^Dynamic filesystem access/ }] },
+  poweredByHeader: false,
+  // The browser is on this machine, and compression would hold back streamed events.
+  compress: false,
+  // The image cache, like the page cache below, would be written inside the installed package.
+  images: { unoptimized: true },
+  experimental: {
+    isrFlushToDisk: false,
+    // The same as MAX_BODY_BYTES in lib/cli/server/access.ts.
+    serverActions: { bodySizeLimit: "40mb" },
+    optimizePackageImports: ["radix-ui"],
+  },
+};
+
+export default config;

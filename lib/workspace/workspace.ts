@@ -39,8 +39,8 @@ export function openWorkspace(folder: string, home: string = homeFolder()): Resu
   });
 }
 
-/** Resolves the links in as much of a path as exists. The home folder is protected even before it is made. */
-function realPathSoFar(absolute: string): string {
+/** Resolves the links, and the letter case, in as much of a path as exists. */
+export function realPathSoFar(absolute: string): string {
   try {
     return fs.realpathSync.native(absolute);
   } catch {

@@ -1,0 +1,114 @@
+import { emptyContext } from "./context/context";
+import { askForReply, beginAttempt, draftOf, emit, end } from "./draft";
+import { takeFiles, takeRevisions } from "./judge-actions";
+import { lastAttempt, type RunInput, type RunStart, type RunState, type Waiting } from "./run-state";
+import { takeNoReply, takePrompt, takeReply } from "./take-reply";
+import { takeWriteResult } from "./take-write-result";
+
+const ANSWERS: Record<Waiting["for"], readonly RunInput["type"][]> = {
+  context: ["context", "discard", "interrupt"],
+  reply: ["prompt", "format_fallback", "reply", "no_reply", "discard", "interrupt"],
+  files: ["files", "discard", "interrupt"],
+  decision: ["accept", "revise", "discard"],
+  write: ["written", "interrupt"],
+  check: ["checked", "interrupt"],
+  nothing: [],
+};
+
+/** A run at its beginning. `now` is in milliseconds since 1970; the run reads no clock and no file of its own. */
+export function startRun(start: RunStart, now: number): RunState {
+  const run: RunState = {
+    start,
+    waiting: { for: "context", requests: [] },
+    now,
+    busy_ms: 0,
+    protocol: start.protocol,
+    context: emptyContext(),
+    context_rounds: 0,
+    lookups: [],
+    attempts: [],
+    inputs: [],
+    events: [],
+    reply: null,
+    preview: null,
+    check: null,
+    kept: [],
+    warnings: [],
+    error: null,
+    error_codes: [],
+    recovered_by: null,
+    repair_attempt: null,
+    fallback: null,
+    injected_paths: [],
+  };
+  if (start.opening === "check") run.waiting = { for: "check" };
+  if (start.opening === "reply") {
+    beginAttempt(run, "initial", { force: start.force });
+    run.waiting = { for: "reply" };
+  }
+  return run;
+}
+
+export function accepts(state: RunState, type: RunInput["type"]): boolean {
+  return ANSWERS[state.waiting.for].includes(type);
+}
+
+/** Moves a run on until it needs its next input. Giving it one that it does not accept is a bug. */
+export function advance(state: RunState, input: RunInput, now: number): RunState {
+  if (!accepts(state, input.type)) throw new Error(`A run that waits for ${state.waiting.for} got ${input.type}.`);
+  const run = draftOf(state);
+  if (state.waiting.for !== "decision") run.busy_ms += now - state.now;
+  if (state.waiting.for === "reply" || state.waiting.for === "files") lastAttempt(run).ended_at = now;
+  run.now = now;
+  // Prompts decide nothing, and each attempt keeps its own.
+  if (input.type !== "prompt" && input.type !== "format_fallback") run.inputs.push(input);
+  take(run, input);
+  return run;
+}
+
+function take(run: RunState, input: RunInput): void {
+  switch (input.type) {
+    case "context":
+      run.context = input.context;
+      run.lookups = [...run.lookups, ...input.lookups];
+      for (const { kind, key, hit } of input.lookups) {
+        emit(run, hit ? "CONTEXT_CACHE_HIT" : "CONTEXT_CACHE_MISS", { kind, ...(kind === "read" && { path: key }) });
+      }
+      askForReply(run, run.attempts.length === 0 ? "initial" : "context");
+      break;
+    case "prompt":
+      takePrompt(run, input.prompt);
+      break;
+    case "format_fallback":
+      emit(run, "LLM_RESPONSE_FORMAT_FALLBACK", { from: input.from, to: input.to });
+      break;
+    case "reply":
+      takeReply(run, input);
+      break;
+    case "no_reply":
+      takeNoReply(run, input);
+      break;
+    case "files":
+      takeFiles(run, input.snapshots);
+      break;
+    case "accept":
+      run.waiting = { for: "write", changes: run.preview?.changes ?? [] };
+      break;
+    case "revise":
+      takeRevisions(run, input.revisions);
+      break;
+    case "written":
+      takeWriteResult(run, input.result);
+      break;
+    case "checked":
+      run.check = input.check;
+      end(run, input.check.cancelled ? "discarded" : "no_changes");
+      break;
+    case "discard":
+      end(run, "discarded");
+      break;
+    case "interrupt":
+      end(run, "interrupted");
+      break;
+  }
+}

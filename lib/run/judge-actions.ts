@@ -1,0 +1,95 @@
+import type { Change } from "../engine/change";
+import type { Failure } from "../engine/failure";
+import { type PlanOptions, planChanges } from "../engine/plan-changes";
+import { type Revision, reviseActions } from "../engine/revise";
+import { repairLocally } from "../engine/safe-fixes";
+import type { Snapshots } from "../engine/snapshot";
+import { normalizePath } from "../protocol/paths";
+import type { Result } from "../protocol/result";
+import { refuse, succeed } from "../protocol/result";
+import { askAgainOrStop } from "./ask-again";
+import { beginDerivedAttempt, emit, end, recordFailures } from "./draft";
+import { type Attempt, lastAttempt, type Recovery, type RunState } from "./run-state";
+
+export function planOptionsOf(run: RunState, attempt: Attempt): PlanOptions {
+  return {
+    protocol: attempt.protocol,
+    normalizeEol: run.start.normalize_eol,
+    force: attempt.force,
+    ...(attempt.shown_whole && { shownWhole: attempt.shown_whole }),
+  };
+}
+
+export function takeFiles(run: RunState, snapshots: Snapshots): void {
+  const attempt = lastAttempt(run);
+  attempt.snapshots = snapshots;
+  const actions = attempt.actions ?? [];
+  const options = planOptionsOf(run, attempt);
+  const plan = planChanges(actions, snapshots, options);
+  if (plan.ok) {
+    offerPreview(run, plan.changes);
+    return;
+  }
+
+  recordFailures(run, plan.failures);
+  const repaired = run.start.local_repair ? repairLocally(actions, snapshots, options, plan.failures) : null;
+  const repairedPlan = repaired && planChanges(repaired, snapshots, options);
+  if (!repairedPlan?.ok) {
+    askAgainOrStop(run);
+    return;
+  }
+  beginDerivedAttempt(run, "local_repair", { actions: repaired });
+  offerPreview(run, markAdjusted(repairedPlan.changes, plan.failures));
+}
+
+/** What the user's hand edits and unticked hunks would make of the preview, or why they can't be used. */
+export function planRevisions(
+  run: RunState,
+  revisions: Revision[],
+): Result<{ terms: Partial<Attempt>; changes: Change[] }> {
+  if (!run.preview) return refuse("ERR_PREVIEW_STALE", "There is no preview to change.");
+  const { changes, snapshots } = run.preview;
+  const actions = reviseActions(changes, snapshots, revisions);
+  if (!actions.ok) return actions;
+  // The text is the user's own, so it is held to no older protocol and is under no suspicion.
+  const terms = { actions: actions.value, protocol: 3, force: true, shown_whole: null } as const;
+  const plan = planChanges(actions.value, snapshots, planOptionsOf(run, { ...lastAttempt(run), ...terms }));
+  if (plan.ok) return succeed({ terms, changes: plan.changes });
+  const [failure] = plan.failures;
+  return refuse(failure?.code ?? "ERR_EDIT_APPLY_FAILED", failure?.message ?? "The changed text can't be written.");
+}
+
+/** Revisions that can't be used leave the preview as it was. */
+export function takeRevisions(run: RunState, revisions: Revision[]): void {
+  const revised = planRevisions(run, revisions);
+  if (!revised.ok) return;
+  beginDerivedAttempt(run, "revision", revised.value.terms);
+  offerPreview(run, revised.value.changes);
+}
+
+function offerPreview(run: RunState, changes: Change[]): void {
+  run.preview = { changes, snapshots: lastAttempt(run).snapshots };
+  run.recovered_by = costliestRecovery(run);
+  if (changes.length === 0) {
+    end(run, "no_changes");
+    return;
+  }
+  emit(run, "PREVIEW_READY", { files: changes.length });
+  run.waiting = { for: "decision", changes };
+}
+
+function costliestRecovery(run: RunState): Recovery | null {
+  const byCost: Recovery[] = ["fallback", "repair", "local_repair"];
+  return byCost.find((recovery) => run.attempts.some((attempt) => attempt.kind === recovery)) ?? null;
+}
+
+function markAdjusted(changes: Change[], failures: Failure[]): Change[] {
+  return changes.map((change) => {
+    const own = failures.filter((failure) => {
+      const path = normalizePath(failure.path ?? "");
+      return path.ok && path.value === change.path;
+    });
+    const notes = own.map(({ edit_index, message }) => `Edit ${(edit_index ?? 0) + 1} was adjusted to fit. ${message}`);
+    return { ...change, notes: [...notes, ...change.notes] };
+  });
+}

@@ -1,0 +1,50 @@
+import type { Change, FileChange } from "../engine/change";
+import { describeChanges } from "../engine/describe-changes";
+import { sha256 } from "../protocol/sha256";
+import type { RunState } from "./run-state";
+
+// A trace is rewritten at every step and a page is drawn often, but a preview's diff is only made once.
+const described = new WeakMap<Change[], FileChange[]>();
+
+/** The run's latest preview with its diffs, as it is shown before Apply. */
+export function previewedFiles({ preview }: RunState): FileChange[] {
+  if (!preview) return [];
+  const files = described.get(preview.changes) ?? describeChanges(preview.changes, preview.snapshots);
+  described.set(preview.changes, files);
+  return files;
+}
+
+/** The changes as they ended: as previewed, but for files that a passing check rewrote. */
+export function finalChanges({ preview, check }: RunState): Change[] {
+  const rewritten = new Map(check?.passed ? check.rewritten.map(({ path, text }) => [path, text]) : []);
+  if (!preview || rewritten.size === 0) return preview?.changes ?? [];
+  return preview.changes.map((change) => {
+    const text = rewritten.get(change.path) ?? rewritten.get(preview.snapshots[change.path]?.real_path ?? "");
+    if (change.op !== "write" || typeof text !== "string") return change;
+    return { ...change, text, notes: [...change.notes, "The check rewrote this file; its changes are included."] };
+  });
+}
+
+/** `finalChanges` with their diffs. A run that failed has none, even if an earlier attempt reached a preview. */
+export function finalFiles(run: RunState): FileChange[] {
+  if (!run.preview || !previewStands(run)) return [];
+  const changes = finalChanges(run);
+  return changes === run.preview.changes ? previewedFiles(run) : describeChanges(changes, run.preview.snapshots);
+}
+
+function previewStands({ waiting, attempts }: RunState): boolean {
+  if (waiting.for !== "nothing") return waiting.for === "decision" || waiting.for === "write";
+  return waiting.outcome !== "failed" && attempts.at(-1)?.actions != null;
+}
+
+/** Names exactly what would be written over exactly what. Accepting takes it, so that no other diff can be meant. */
+export function previewDigest(run: RunState): string {
+  const files = previewedFiles(run).map(({ path, kind, sha256_before, sha256_after, diff }) => [
+    path,
+    kind,
+    sha256_before,
+    sha256_after,
+    diff,
+  ]);
+  return sha256(JSON.stringify([run.attempts.length, files]));
+}

@@ -1,0 +1,43 @@
+/** An earlier run of the session, as later prompts recall it. */
+export interface Turn {
+  request: string;
+  /** The plan, or the model's summary of its change. */
+  summary: string;
+  result: "planned" | "applied" | "undone" | "not_applied" | "no_changes";
+  diff: string;
+}
+
+const MAX_HISTORY_CHARS = 24_000;
+const MAX_TEXT_CHARS = 4000;
+const MAX_DIFF_CHARS = 8000;
+
+const RESULTS: Record<Turn["result"], string> = {
+  planned: "",
+  applied: "This change was applied:",
+  undone: "This change was applied, and then undone:",
+  not_applied: "This was not applied.",
+  no_changes: "No file was changed.",
+};
+
+/** Cuts a text that is too long for a prompt, and says so. */
+export function clip(text: string, most: number): string {
+  return text.length <= most
+    ? text
+    : `${text.slice(0, most).toWellFormed()}\n[… ${text.length - most} more characters …]`;
+}
+
+/** The latest turns that fit, oldest first. `said` is what a chat already holds; `happened` is news to it. */
+export function recallTurns(turns: Turn[]): { said: string; happened: string }[] {
+  let used = 0;
+  return turns
+    .toReversed()
+    .map(({ request, summary, result, diff }) => ({
+      said: `EARLIER REQUEST:\n${clip(request, MAX_TEXT_CHARS)}\nYOUR ${result === "planned" ? "PLAN" : "SUMMARY"}:\n${clip(summary, MAX_TEXT_CHARS)}`,
+      happened: [RESULTS[result], clip(diff, MAX_DIFF_CHARS)].filter(Boolean).join("\n"),
+    }))
+    .filter(({ said, happened }) => {
+      used += said.length + happened.length;
+      return used <= MAX_HISTORY_CHARS;
+    })
+    .reverse();
+}

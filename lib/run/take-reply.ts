@@ -1,0 +1,106 @@
+import { targetsOf } from "../engine/plan-changes";
+import { parseReply } from "../protocol/parse-reply";
+import type { Reply } from "../protocol/reply";
+import type { Problem } from "../protocol/result";
+import { askForReply, emit, end, endAsFailed, recordFailures, wholeReplyFailure } from "./draft";
+import type { Prompt } from "./prompts/build-prompt";
+import { isFormatFault } from "./recovery-policy";
+import { lastAttempt, type RunInput, type RunState } from "./run-state";
+
+const MAX_CONTEXT_ROUNDS = 2;
+
+export function mayRequestContext(run: RunState): boolean {
+  return run.start.model_repair && run.context_rounds < MAX_CONTEXT_ROUNDS;
+}
+
+export function asksForResearch(summary: string): boolean {
+  return summary.trimStart().startsWith("NEEDS_ONLINE_RESEARCH:");
+}
+
+export function takePrompt(run: RunState, prompt: Prompt): void {
+  const attempt = lastAttempt(run);
+  attempt.prompt = prompt;
+  const { stats, left_out } = prompt.report;
+  if (left_out.length > 0 || stats.context_truncated_files_count > 0) {
+    emit(run, "CONTEXT_DIET_APPLIED", {
+      files: stats.context_files_count,
+      dropped: stats.context_files_dropped_count,
+      truncated: stats.context_truncated_files_count,
+      total_chars: stats.context_total_chars,
+    });
+  }
+  const input_chars = prompt.messages.reduce((sum, message) => sum + message.content.length, 0);
+  emit(run, "LLM_REQUEST_SENT", { protocol: `v${run.protocol}`, attempt: attempt.kind, input_chars });
+}
+
+export function takeNoReply(run: RunState, problem: Problem): void {
+  recordFailures(run, [wholeReplyFailure(problem)]);
+  endAsFailed(run);
+}
+
+export function takeReply(run: RunState, input: Extract<RunInput, { type: "reply" }>): void {
+  const attempt = lastAttempt(run);
+  attempt.reply = input.text;
+  attempt.usage = input.usage ?? null;
+  attempt.shown_whole = input.shown_whole ?? null;
+  run.warnings = [...new Set([...run.warnings, ...(input.warnings ?? [])])];
+
+  const parsed = parseReply(input.text, run.protocol, { anchorOptional: run.start.anchor_optional });
+  const fault = parsed.ok ? faultForMode(run, parsed.value) : parsed;
+  if (parsed.ok) run.reply = parsed.value;
+  if (fault) {
+    repairFormat(run, fault);
+  } else if (parsed.ok) {
+    if (attempt.prompt) emit(run, "LLM_RESPONSE_OK", { actions: parsed.value.actions.length });
+    followReply(run, parsed.value);
+  }
+}
+
+function wantsContext(run: RunState, reply: Reply): boolean {
+  return (reply.context_requests ?? []).length > 0 && mayRequestContext(run) && !saysNoChanges(reply);
+}
+
+function saysNoChanges(reply: Reply): boolean {
+  return reply.summary.trimStart().startsWith("NO_CHANGES:");
+}
+
+function faultForMode(run: RunState, reply: Reply): Problem | null {
+  const { mode, research } = run.start;
+  if (reply.actions.length > 0) {
+    if (mode === "apply") return null;
+    return {
+      code: "ERR_SCHEMA_VALIDATION",
+      message: "actions: a PLAN reply must have none; it only describes the change.",
+    };
+  }
+  const wasAtHand = run.start.opening === "reply" && run.attempts.length === 1;
+  const explained = saysNoChanges(reply) || wantsContext(run, reply) || (research && asksForResearch(reply.summary));
+  if (mode === "plan" || wasAtHand || explained) return null;
+  return {
+    code: "ERR_APPLY_EMPTY_ACTIONS",
+    message: "The reply has no actions, and its summary does not start with NO_CHANGES:.",
+  };
+}
+
+function followReply(run: RunState, reply: Reply): void {
+  if (reply.actions.length > 0) {
+    lastAttempt(run).actions = reply.actions;
+    run.waiting = { for: "files", targets: targetsOf(reply.actions) };
+  } else if (wantsContext(run, reply)) {
+    run.context_rounds += 1;
+    run.waiting = { for: "context", requests: reply.context_requests ?? [] };
+  } else {
+    end(run, run.start.mode === "plan" ? "planned" : "no_changes");
+  }
+}
+
+function repairFormat(run: RunState, fault: Problem): void {
+  recordFailures(run, [wholeReplyFailure(fault)]);
+  const alreadyTried = run.attempts.some((attempt) => attempt.kind === "format_repair");
+  if (!run.start.model_repair || alreadyTried || !isFormatFault(fault.code)) {
+    endAsFailed(run);
+    return;
+  }
+  emit(run, "LLM_RESPONSE_REPAIR_RETRY", { kind: "format", code: fault.code });
+  askForReply(run, "format_repair");
+}

@@ -1,0 +1,85 @@
+import type { Failure } from "../engine/failure";
+import { planChanges } from "../engine/plan-changes";
+import type { Snapshots } from "../engine/snapshot";
+import type { ErrorCode } from "../protocol/error-codes";
+import { normalizePath } from "../protocol/paths";
+import type { Action } from "../protocol/reply";
+import type { Problem } from "../protocol/result";
+import { askAgainOrStop } from "./ask-again";
+import { beginDerivedAttempt, emit, end, endAsFailed, noteCode, recordFailures, wholeReplyFailure } from "./draft";
+import { planOptionsOf } from "./judge-actions";
+import { type CheckOutcome, lastAttempt, type RunState, type WriteOutcome } from "./run-state";
+
+const STALE_CODES: Partial<Record<Action["kind"], ErrorCode>> = {
+  EDIT_FILE: "ERR_EDIT_BASE_MISMATCH",
+  PATCH_FILE: "ERR_BASE_MISMATCH",
+};
+
+export function takeWriteResult(run: RunState, result: WriteOutcome): void {
+  switch (result.status) {
+    case "applied":
+      run.check = result.check;
+      emit(run, "APPLY_SUCCESS", { files: run.preview?.changes.length ?? 0 });
+      end(run, "applied");
+      break;
+    case "rolled_back":
+      run.check = result.check;
+      run.kept = result.kept;
+      run.error = checkProblem(result.check);
+      noteCode(run, run.error);
+      emit(run, "APPLY_ROLLBACK", { code: run.error.code });
+      end(run, "rolled_back");
+      break;
+    case "stale": {
+      const failures = staleFailures(run, result.snapshots);
+      beginDerivedAttempt(run, "write", { snapshots: result.snapshots });
+      recordFailures(run, failures);
+      askAgainOrStop(run);
+      break;
+    }
+    case "failed":
+      takeWriteFailure(run, result);
+      break;
+  }
+}
+
+function takeWriteFailure(run: RunState, problem: Problem): void {
+  beginDerivedAttempt(run, "write", {});
+  recordFailures(run, [wholeReplyFailure(problem)]);
+  // The preview is still good once the other writer is done, so someone who is there can accept it again.
+  if (problem.code === "ERR_BUSY" && run.start.model_repair && run.preview) {
+    run.waiting = { for: "decision", changes: run.preview.changes };
+  } else {
+    endAsFailed(run);
+  }
+}
+
+function checkProblem({ cancelled, timed_out, exit_code }: CheckOutcome): Problem {
+  let what = exit_code === null ? "failed" : `exited with ${exit_code}`;
+  if (timed_out) what = "timed out";
+  if (cancelled) what = "was cancelled";
+  return { code: "ERR_CHECK_FAILED", message: `The check ${what}, so the change was rolled back.` };
+}
+
+/** One failure for each action whose path is no longer as previewed. */
+function staleFailures(run: RunState, fresh: Snapshots): Failure[] {
+  const attempt = lastAttempt(run);
+  const actions = attempt.actions ?? [];
+  const plan = planChanges(actions, fresh, planOptionsOf(run, attempt));
+  const judged = plan.ok ? [] : plan.failures;
+
+  const failures = actions.flatMap((action, action_index): Failure[] => {
+    const normalised = normalizePath(action.path);
+    if (!normalised.ok) return [];
+    const path = normalised.value;
+    if (JSON.stringify(fresh[path]) === JSON.stringify(attempt.snapshots[path])) return [];
+    const code = STALE_CODES[action.kind] ?? "ERR_PREVIEW_STALE";
+    // The engine's own account is better where it has one: it says whether the edits would still apply.
+    const diagnosed = judged.find((failure) => failure.action_index === action_index && failure.code === code);
+    const message = `${path} has changed since the preview, so nothing was written.`;
+    return [diagnosed ?? { code, cause: "stale", message, path, action_index, edit_index: null }];
+  });
+  if (failures.length > 0) return failures;
+  const message = "The files changed while they were being written, so nothing was written.";
+  return [wholeReplyFailure({ code: "ERR_PREVIEW_STALE", message })];
+}

@@ -1,0 +1,71 @@
+import type { Problem } from "../protocol/result";
+import type { RunEvent } from "../run/run-state";
+import type { Settings } from "../settings/settings";
+import type { Workspace } from "../workspace/workspace";
+import { writeObject } from "./objects";
+import type { KeepText } from "./stored-input-log";
+import type { Trace } from "./trace-format";
+import { withoutRawText } from "./without-raw-text";
+import { writeTrace } from "./write-trace";
+
+/** Makes a trace, given a way to keep its texts, and stores it. Returns the trace as the settings allow it. */
+export type Recorder = (build: (keep: KeepText) => Trace) => Trace;
+
+/** A recorder for one run. Nothing that it fails to write can fail the run: the first such problem is reported. */
+export function createRecorder(
+  workspace: Workspace,
+  settings: Settings,
+  onProblem: (problem: Problem) => void = warn,
+): Recorder {
+  const kept = new Map<string, string>();
+  let hasReported = false;
+  const report = (problem: Problem): null => {
+    if (!hasReported) onProblem(problem);
+    hasReported = true;
+    return null;
+  };
+
+  const keep: KeepText = (text) => {
+    if (!settings.trace || !settings.trace_raw) return null;
+    const known = kept.get(text);
+    if (known) return known;
+    const written = writeObject(workspace, text);
+    if (!written.ok) return report(written);
+    kept.set(text, written.value);
+    return written.value;
+  };
+
+  return (build) => {
+    const whole = build(keep);
+    const trace = settings.trace_raw ? whole : withoutRawText(whole);
+    const written = settings.trace ? writeTrace(workspace, trace) : null;
+    if (written && !written.ok) report(written);
+    return trace;
+  };
+}
+
+function warn({ code, message }: Problem): void {
+  process.stderr.write(`The trace could not be saved (${code}): ${message}\n`);
+}
+
+let printsEvents = true;
+
+/** For work that the user did not ask for, such as preparing the sample project. Its traces still hold the events. */
+export async function withoutPrintedEvents<T>(work: () => Promise<T>): Promise<T> {
+  printsEvents = false;
+  try {
+    return await work();
+  } finally {
+    printsEvents = true;
+  }
+}
+
+/** Writes an event to stderr as `[id] EVENT key=value …`. */
+export function printEvent(traceId: string, { event, fields }: RunEvent): void {
+  if (!printsEvents) return;
+  const pairs = Object.entries(fields).map(([key, value]) => {
+    const text = String(value);
+    return ` ${key}=${/^[^\s"\p{Cc}]+$/u.test(text) ? text : JSON.stringify(text)}`;
+  });
+  process.stderr.write(`[${traceId}] ${event}${pairs.join("")}\n`);
+}

@@ -1,0 +1,68 @@
+import type { Entry } from "../../engine/snapshot";
+import { isProtectedPath, normalizePath } from "../../protocol/paths";
+import { type Context, type ContextFile, withFile } from "../../run/context/context";
+import { readSnapshots } from "../../workspace/read-snapshots";
+import type { Workspace } from "../../workspace/workspace";
+
+export type FileWish = Pick<ContextFile, "path" | "origin" | "ranges">;
+
+const PROTECTED = "it is protected, as it may hold secrets";
+
+const REASONS: Record<Exclude<Entry["type"], "text">, string> = {
+  absent: "it does not exist",
+  blocked: "it does not exist",
+  binary: "it is binary, or not UTF-8",
+  too_large: "it is over 16 MiB",
+  folder: "it is a folder",
+  special: "it is not a regular file",
+  outside: "it lies outside the workspace",
+  protected: PROTECTED,
+  unreadable: "it can't be read",
+};
+
+/** A file as a prompt may hold it, or the reason why it may not. */
+export function readForPrompt(workspace: Workspace, wish: FileWish): ContextFile | { reason: string } {
+  const path = normalizePath(wish.path);
+  if (!path.ok) return { reason: "it is not a path inside the workspace" };
+  if (isProtectedPath(path.value)) return { reason: PROTECTED };
+  const [snapshot] = Object.values(readSnapshots(workspace, [{ path: path.value, list_folder: false }]));
+  if (snapshot?.entry.type !== "text") return { reason: REASONS[snapshot?.entry.type ?? "absent"] };
+  if (snapshot.generated && wish.origin !== "named") {
+    return { reason: "it is git-ignored or generated, and is sent only when the user names it" };
+  }
+  return { ...wish, path: path.value, sha256: snapshot.entry.sha256, text: snapshot.entry.text };
+}
+
+/** Adds a file to a context, or the reason why it is withheld. */
+export function withWishedFile(workspace: Workspace, context: Context, wish: FileWish): Context {
+  const read = readForPrompt(workspace, wish);
+  const withheld = context.withheld.filter(({ path }) => path !== wish.path);
+  if ("text" in read) return withFile({ ...context, withheld }, read);
+  return { ...context, withheld: [...withheld, { path: wish.path.slice(0, 300), reason: read.reason }] };
+}
+
+/** A file that is held was let in once, so being generated does not keep it out now. */
+function readAgain(workspace: Workspace, file: ContextFile): ContextFile | { reason: string } {
+  const read = readForPrompt(workspace, { ...file, origin: "named" });
+  return "text" in read ? { ...read, origin: file.origin } : read;
+}
+
+/** The files of a context that are no longer as it holds them. */
+export function changedSince(workspace: Workspace, context: Context): string[] {
+  return context.files
+    .filter((file) => {
+      const read = readAgain(workspace, file);
+      return !("text" in read) || read.sha256 !== file.sha256;
+    })
+    .map(({ path }) => path);
+}
+
+/** The same context, with its files as they are now. */
+export function refreshed(workspace: Workspace, context: Context): Context {
+  const reads = context.files.map((file) => ({ path: file.path, read: readAgain(workspace, file) }));
+  return {
+    ...context,
+    files: reads.flatMap(({ read }) => ("text" in read ? [read] : [])),
+    withheld: [...context.withheld, ...reads.flatMap(({ path, read }) => ("text" in read ? [] : [{ path, ...read }]))],
+  };
+}

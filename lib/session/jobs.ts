@@ -1,0 +1,85 @@
+import { EventEmitter } from "node:events";
+
+/** What a session is busy with at this moment. It is never stored. */
+export interface Progress {
+  phase: "working" | "model" | "check" | "search";
+  /** The end of the model's reply so far, or of the check's output. */
+  text: string;
+  /** How much of it there is in all, reasoning included. */
+  chars: number;
+}
+
+/** The handle that running work gets. */
+export interface Job {
+  signal: AbortSignal;
+  report: (progress: Progress) => void;
+  /** Says that the stored session has changed. */
+  changed: () => void;
+}
+
+export type SessionNews = { type: "changed" } | { type: "progress"; progress: Progress };
+
+interface Running {
+  controller: AbortController;
+  progress: Progress;
+  done: Promise<void>;
+}
+
+const MAX_PROGRESS_CHARS = 8000;
+const KEY = Symbol.for("papayu.jobs");
+
+// Next gives pages, actions and routes each their own copy of a module.
+const shared: typeof globalThis & { [KEY]?: { running: Map<string, Running>; news: EventEmitter } } = globalThis;
+shared[KEY] ??= { running: new Map(), news: new EventEmitter().setMaxListeners(0) };
+const { running, news } = shared[KEY];
+
+/** Starts a session's work and returns at once. A session has one job at a time. */
+export function startJob(sessionId: string, work: (job: Job) => Promise<void>): void {
+  const controller = new AbortController();
+  const job: Job = {
+    signal: controller.signal,
+    report: (progress) => {
+      entry.progress = { ...progress, text: progress.text.slice(-MAX_PROGRESS_CHARS) };
+      news.emit(sessionId, { type: "progress", progress: entry.progress });
+    },
+    changed: () => announceChange(sessionId),
+  };
+  const entry: Running = {
+    controller,
+    progress: { phase: "working", text: "", chars: 0 },
+    done: Promise.resolve(job)
+      .then(work)
+      // The step is left as it was last saved, and reads as interrupted.
+      .catch((error: unknown) => console.error(error))
+      .finally(() => {
+        running.delete(sessionId);
+        announceChange(sessionId);
+      }),
+  };
+  running.set(sessionId, entry);
+  announceChange(sessionId);
+}
+
+export function announceChange(sessionId: string): void {
+  news.emit(sessionId, { type: "changed" });
+}
+
+/** Null unless this process is at work on the session. */
+export function progressOf(sessionId: string): Progress | null {
+  return running.get(sessionId)?.progress ?? null;
+}
+
+/** Stops a model call, a search or a check. A write is never stopped halfway. */
+export function cancelJob(sessionId: string): void {
+  running.get(sessionId)?.controller.abort();
+}
+
+export async function whenIdle(sessionId: string): Promise<void> {
+  await running.get(sessionId)?.done;
+}
+
+/** Follows a session. Returns the function that stops following it. */
+export function watchSession(sessionId: string, listener: (news: SessionNews) => void): () => void {
+  news.on(sessionId, listener);
+  return () => news.off(sessionId, listener);
+}

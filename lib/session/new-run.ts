@@ -1,0 +1,46 @@
+import { randomUUID } from "node:crypto";
+import { startRun } from "../run/advance";
+import type { RunStart } from "../run/run-state";
+import type { Settings } from "../settings/settings";
+import type { Run } from "../traces/trace-of-run";
+
+type Credits = Pick<Run, "source"> & Partial<Pick<Run, "session_id" | "model" | "provider" | "scripted">>;
+
+/** A run at its beginning. What `start` leaves out comes from the settings. */
+export function newRun(settings: Settings, start: Pick<RunStart, "goal"> & Partial<RunStart>, credits: Credits): Run {
+  const now = Date.now();
+  const whole: RunStart = {
+    mode: "apply",
+    opening: "ask",
+    protocol: settings.protocol_version ?? settings.protocol_default,
+    model_repair: true,
+    local_repair: settings.local_repair,
+    fallback_to_v1: settings.protocol_fallback_to_v1,
+    normalize_eol: settings.normalize_eol === "lf",
+    force: false,
+    anchor_optional: false,
+    research: settings.online_research,
+    ...start,
+  };
+  return {
+    id: randomUUID(),
+    session_id: null,
+    created_at: new Date(now).toISOString(),
+    model: null,
+    provider: null,
+    scripted: false,
+    ...credits,
+    config: {
+      schema_version: whole.protocol,
+      strict_json: settings.llm_strict_json,
+      trace_raw: settings.trace_raw,
+      normalize_eol: settings.normalize_eol,
+      memory_autopatch: settings.memory_autopatch,
+      local_repair: whole.local_repair,
+      max_tokens: settings.llm_max_tokens,
+      temperature: settings.llm_temperature,
+      timeout_sec: settings.llm_timeout_sec,
+    },
+    state: startRun(whole, now),
+  };
+}

@@ -1,0 +1,71 @@
+import { hasModel } from "../../model/endpoint";
+import { type Problem, succeed } from "../../protocol/result";
+import { ANSWER_SCHEMA, condensePrompt, parseAnswer } from "../../research/condense";
+import { searchWeb } from "../../research/tavily";
+import { printEvent } from "../../traces/recorder";
+import type { Host } from "../host";
+import type { Job } from "../jobs";
+import { scriptNamed } from "../sample/find-script";
+import type { ResearchStep } from "../session-store";
+import { recordResearch, researchEvent } from "./research-trace";
+
+/** Searches, and has the pages condensed. With no model it comes to rest at `condensing`, and waits for a paste. */
+export async function performResearch(
+  host: Host,
+  sessionId: string,
+  from: ResearchStep,
+  job: Job,
+  onSave: (step: ResearchStep) => void,
+): Promise<ResearchStep> {
+  const began = Date.now();
+  const save = (step: ResearchStep): ResearchStep => {
+    const timed = { ...step, duration_ms: from.duration_ms + Date.now() - began };
+    onSave(timed);
+    recordResearch(host, sessionId, timed);
+    return timed;
+  };
+
+  let step = from;
+  if (step.status === "searching") step = await search(host, save(step), job);
+  if (step.status === "condensing" && step.reply === null) step = await condense(host, save(step), job);
+  if (step.status === "condensing" && step.reply !== null) {
+    const answer = parseAnswer(step.reply, step.pages);
+    step = answer.ok ? { ...step, status: "answered", answer: answer.value } : failed(step, answer);
+  }
+  const done = save({ ...step, pid: null, ...(job.signal.aborted && { status: "discarded", error: null }) });
+  if (done.status !== "condensing") printEvent(done.id, researchEvent(done));
+  return done;
+}
+
+function failed(step: ResearchStep, { code, message }: Problem): ResearchStep {
+  return { ...step, status: "failed", error: { code, message } };
+}
+
+async function search({ workspace, settings }: Host, step: ResearchStep, job: Job): Promise<ResearchStep> {
+  job.report({ phase: "search", text: "", chars: 0 });
+  const pages = scriptNamed(step.script)?.research?.pages;
+  const found = pages
+    ? succeed({ pages, cache_hit: false })
+    : await searchWeb(workspace, settings, step.query, job.signal);
+  return found.ok ? { ...step, ...found.value, status: "condensing" } : failed(step, found);
+}
+
+async function condense({ settings }: Host, step: ResearchStep, job: Job): Promise<ResearchStep> {
+  const scripted = scriptNamed(step.script)?.research?.reply;
+  if (scripted) return { ...step, model: "scripted", reply: scripted };
+  if (!hasModel(settings)) return step;
+
+  const { askModel } = await import("../../model/ask-model");
+  const model = settings.online_model ?? settings.llm_model;
+  job.report({ phase: "model", text: "", chars: 0 });
+  const answer = await askModel(settings, {
+    messages: condensePrompt(step.query, step.pages),
+    schema: ANSWER_SCHEMA,
+    model,
+    signal: job.signal,
+    onProgress: ({ text, reasoning_chars }) =>
+      job.report({ phase: "model", text, chars: text.length + reasoning_chars }),
+  });
+  if (!answer.ok) return failed({ ...step, model }, answer);
+  return { ...step, model, reply: answer.value.text, usage: answer.value.usage };
+}

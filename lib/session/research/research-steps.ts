@@ -1,0 +1,73 @@
+import { randomUUID } from "node:crypto";
+import type { ErrorCode } from "../../protocol/error-codes";
+import type { Problem } from "../../protocol/result";
+import { queryFrom, researchBlocker } from "../../research/tavily";
+import { asksForResearch } from "../../run/take-reply";
+import type { Host } from "../host";
+import { newRunStep } from "../new-run-step";
+import { scriptNamed } from "../sample/find-script";
+import type { ResearchStep, RunStep, Session, Step } from "../session-store";
+import { researchText } from "./research-text";
+
+const CODES_THAT_OFFER_IT: ReadonlySet<ErrorCode> = new Set([
+  "ERR_JSON_PARSE",
+  "ERR_SCHEMA_VALIDATION",
+  "ERR_LLM_TIMEOUT",
+]);
+
+/** The query to offer after a run that has ended, or null if research would not help it. */
+export function suggestedQuery({ run: { state } }: RunStep): string | null {
+  if (state.waiting.for !== "nothing" || state.start.opening !== "ask") return null;
+  if (state.error) return CODES_THAT_OFFER_IT.has(state.error.code) ? queryFrom(state.start.goal) : null;
+  const summary = state.reply?.summary ?? "";
+  if (!asksForResearch(summary)) return null;
+  return queryFrom(summary.slice(summary.indexOf(":") + 1).trim() || state.start.goal);
+}
+
+/** Why a search can't be made for a run. A sample's scripted search needs no key. */
+export function blockerFor({ settings }: Host, forRun: RunStep | null): Problem | null {
+  return scriptNamed(forRun?.script ?? null)?.research ? null : researchBlocker(settings);
+}
+
+export function newResearchStep(query: string, forRun: RunStep | null, isAutomatic: boolean): ResearchStep {
+  return {
+    type: "research",
+    id: `online_${randomUUID()}`,
+    pid: process.pid,
+    script: forRun && scriptNamed(forRun.script)?.research ? forRun.script : null,
+    created_at: new Date().toISOString(),
+    duration_ms: 0,
+    query,
+    for_run: forRun?.id ?? null,
+    is_automatic: isAutomatic,
+    status: "searching",
+    pages: [],
+    cache_hit: false,
+    model: null,
+    reply: null,
+    usage: null,
+    answer: null,
+    error: null,
+    is_kept: false,
+  };
+}
+
+/** The request that a research step was made for, proposed again with its answer. */
+export function proposeAgain(host: Host, session: Session, step: ResearchStep, message: string): RunStep | null {
+  const asked = session.steps.find(({ id }) => id === step.for_run);
+  const research = researchText(step);
+  if (asked?.type !== "run" || !research) return null;
+  const { goal, mode } = asked.run.state.start;
+  return newRunStep(host, session, { message, start: { goal, mode }, picks: asked.wishes.picks, research });
+}
+
+/** With PAPAYU_ONLINE_AUTO_USE_AS_CONTEXT, what follows a step unasked. */
+export function automaticStepAfter(host: Host, session: Session, done: Step): Step | null {
+  if (done.type === "research") {
+    return done.is_automatic ? proposeAgain(host, session, done, "Proposed again, with the research") : null;
+  }
+  const { online_research, online_auto_use_as_context } = host.settings;
+  if (!online_research || !online_auto_use_as_context || done.follows_research || blockerFor(host, done)) return null;
+  const query = suggestedQuery(done);
+  return query ? newResearchStep(query, done, true) : null;
+}

@@ -1,0 +1,80 @@
+import { createReadStream } from "node:fs";
+import { decodeDocument } from "../../protocol/decode-document";
+import { MAX_REPLY_BYTES } from "../../protocol/limits";
+import type { ProtocolVersion } from "../../protocol/reply";
+import { type Result, refuse } from "../../protocol/result";
+import { finalFiles } from "../../run/preview";
+import { runReadyReply } from "../../session/ready-reply";
+import { reasonOf } from "../../settings/system-error";
+import { chosenCheck } from "../../workspace/check-choice";
+import { type CommandContext, type ExitCode, fail, printAside, printable, printJson } from "../command-context";
+import { cancellingOnSignal } from "../interruption";
+import { exitCodeOf, printFailures, printFiles, printVerdict } from "../print-trace";
+import { recoverFirst } from "../recover-first";
+
+interface Options {
+  dryRun?: boolean;
+  fix?: boolean;
+  force?: boolean;
+  check?: string;
+  protocol?: ProtocolVersion;
+  model?: string;
+  session?: string;
+}
+
+export async function run(context: CommandContext, file: string | undefined, options: Options): Promise<ExitCode> {
+  const { workspace, settings } = context;
+  const reply = await readReply(file);
+  if (!reply.ok && reply.code === "ERR_BAD_INPUT") return fail(context, reply);
+  await recoverFirst(workspace);
+
+  const { fix: localRepair, session: sessionId, force, protocol, model } = options;
+  const controller = new AbortController();
+  const { run: done, trace } = await cancellingOnSignal(
+    () => controller.abort(),
+    () =>
+      runReadyReply(
+        context,
+        reply,
+        { source: "apply", localRepair, sessionId, force, protocol, model },
+        {
+          acceptsPreview: () => !options.dryRun && !controller.signal.aborted,
+          check: options.check ?? chosenCheck(workspace, settings),
+          onCheckOutput: (text) => process.stderr.write(text),
+          signal: controller.signal,
+        },
+      ),
+  );
+
+  for (const kept of done.state.kept)
+    printAside(`The rollback displaced other bytes, and kept them: ${printable(kept)}`);
+  if (context.json) {
+    printJson(trace);
+  } else {
+    printFailures(done.state.attempts.at(-1)?.failures ?? [], !localRepair);
+    printFiles(finalFiles(done.state));
+    printVerdict(trace.outcome, settings.trace ? trace.trace_id : null);
+  }
+  return exitCodeOf(trace.outcome);
+}
+
+/** ERR_BAD_INPUT where there is no reply to speak of; any other refusal is the reply's fault, and is traced. */
+async function readReply(file: string | undefined): Promise<Result<string>> {
+  if (file === undefined && process.stdin.isTTY) {
+    return refuse("ERR_BAD_INPUT", "Name a file that holds the reply, or pipe the reply in.");
+  }
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === undefined || file === "-" ? process.stdin : createReadStream(file)) {
+      chunks.push(chunk);
+      size += chunk.length;
+      // UTF-16 takes twice the room; the parser applies the exact limit.
+      if (size > 2 * MAX_REPLY_BYTES + 2) return refuse("ERR_CONTENT_TOO_LARGE", "The reply is over 8 MiB.");
+    }
+  } catch (error) {
+    return refuse("ERR_BAD_INPUT", `Could not read the reply ${file ?? "from stdin"}: ${reasonOf(error)}.`);
+  }
+  const text = decodeDocument(Buffer.concat(chunks));
+  return text.ok ? text : refuse("ERR_JSON_PARSE", text.message);
+}

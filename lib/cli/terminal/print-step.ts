@@ -1,0 +1,40 @@
+import type { ResearchView, RunView } from "../../session/session-view";
+import { colors, printable, printLine } from "../command-context";
+import { printFailures, printFiles, printVerdict } from "../print-trace";
+
+/** Prints a step as it stands. `printed` remembers each run's diff, so that applying it does not print it again. */
+export function printStep(step: RunView | ResearchView, printed: Map<string, string>): void {
+  if (step.scripted && !printed.has(step.id))
+    printLine(colors.yellow("These replies are scripted; no model was asked."));
+  if (step.type === "research") printResearch(step);
+  else printRun(step, printed);
+}
+
+function printRun(run: RunView, printed: Map<string, string>): void {
+  const files = JSON.stringify(run.files);
+  if (printed.get(run.id) !== files) {
+    for (const { what, reason } of run.context?.left_out ?? [])
+      printLine(colors.yellow(printable(`Not sent: ${what}: ${reason}.`)));
+    for (const { path, whole } of run.context?.files ?? [])
+      if (!whole) printLine(colors.yellow(printable(`Sent in part: ${path}`)));
+    for (const warning of run.warnings) printLine(colors.yellow(printable(warning)));
+    if (run.summary && run.outcome !== "failed") printLine(`${printable(run.summary)}\n`);
+    printFiles(run.files);
+  }
+  printed.set(run.id, files);
+  printFailures(run.attempts.at(-1)?.failures ?? []);
+  if (run.check)
+    printLine(`${colors.dim(`$ ${printable(run.check.command)}`)}\n${printable(run.check.output).trimEnd()}\n`);
+  for (const kept of run.kept) printLine(`The rollback displaced other bytes, and kept them: ${printable(kept)}`);
+  printVerdict(run.outcome, run.id);
+}
+
+function printResearch({ query, answer, error }: ResearchView): void {
+  printLine(colors.bold(`Online research: ${printable(query)}`));
+  if (error) printLine(`${colors.red(error.code)}: ${printable(error.message)}`);
+  if (answer)
+    printLine(
+      printable([answer.answer_md, ...answer.sources.map(({ title, url }) => `- ${title}: ${url}`)].join("\n")),
+    );
+  printLine();
+}

@@ -35,6 +35,8 @@ export const webStep = {
   output: ".next",
   needsPrisma: true,
   async build() {
+    // The shell's NODE_ENV may be meant for another project, and Next would obey it.
+    Object.assign(process.env, { NODE_ENV: "production" });
     runNode(["node_modules/next/dist/bin/next", "build"]);
     unlinkExternalPackages();
   },

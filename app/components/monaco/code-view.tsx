@@ -32,7 +32,8 @@ interface CodeViewProps {
 /** One text in Monaco. */
 export function CodeView(props: CodeViewProps): ReactNode {
   const { label, path, value, onChange, marks, revealLine, firstLine = 1, wrap, maxHeight = 520, height } = props;
-  const monaco = useMonaco();
+  const loaded = useMonaco();
+  const { monaco } = loaded;
   const container = useRef<HTMLDivElement>(null);
   const syncing = useRef(false);
   const [view, setView] = useState<editor.IStandaloneCodeEditor | null>(null);
@@ -47,7 +48,7 @@ export function CodeView(props: CodeViewProps): ReactNode {
   });
 
   useEffect(() => {
-    if (!monaco || monaco === "failed" || !container.current) return;
+    if (!monaco || !container.current) return;
     const model = monaco.editor.createModel("", languageOf(monaco, path));
     const padding = { top: PADDING, bottom: PADDING };
     const created = monaco.editor.create(container.current, { ...sharedOptions(), padding, model });
@@ -75,7 +76,7 @@ export function CodeView(props: CodeViewProps): ReactNode {
 
   useEffect(() => {
     const model = view?.getModel();
-    if (!view || !model || !monaco || monaco === "failed") return;
+    if (!view || !model || !monaco) return;
     syncing.current = true;
     setText(model, value);
     // Marks count offsets in LF text.
@@ -86,14 +87,18 @@ export function CodeView(props: CodeViewProps): ReactNode {
   }, [monaco, view, value, marks]);
 
   useEffect(() => {
-    if (!view || revealLine === undefined) return;
-    const reveal = (): void => view.revealLineInCenterIfOutsideViewport(revealLine - firstLine + 1);
-    view.layout();
-    reveal();
+    if (!monaco || !view || revealLine === undefined) return;
+    const line = revealLine - firstLine + 1;
+    const { Immediate } = monaco.editor.ScrollType;
+    view.revealLineInCenterIfOutsideViewport(line, Immediate);
     // The box may yet grow to fit its text, which moves its centre.
-    const resized = view.onDidLayoutChange(() => view.hasTextFocus() || reveal());
+    let centredAt = view.getLayoutInfo().height;
+    const resized = view.onDidLayoutChange((layout) => {
+      if (layout.height !== centredAt && !view.hasTextFocus()) view.revealLineInCenter(line, Immediate);
+      centredAt = layout.height;
+    });
     return () => resized.dispose();
-  }, [view, revealLine, firstLine]);
+  }, [monaco, view, revealLine, firstLine]);
 
-  return <EditorFrame monaco={monaco} container={container} height={height ?? Math.min(contentHeight, maxHeight)} />;
+  return <EditorFrame {...loaded} container={container} height={height ?? Math.min(contentHeight, maxHeight)} />;
 }

@@ -33,7 +33,8 @@ interface DiffViewProps {
 
 /** Two texts compared in Monaco, with the unchanged stretches folded. */
 export function DiffView({ path, before, after, inline, onChange, wrap, maxHeight = 560 }: DiffViewProps): ReactNode {
-  const monaco = useMonaco();
+  const loaded = useMonaco();
+  const { monaco } = loaded;
   const container = useRef<HTMLDivElement>(null);
   const syncing = useRef(false);
   const [view, setView] = useState<editor.IStandaloneDiffEditor | null>(null);
@@ -46,7 +47,7 @@ export function DiffView({ path, before, after, inline, onChange, wrap, maxHeigh
   });
 
   useEffect(() => {
-    if (!monaco || monaco === "failed" || !container.current) return;
+    if (!monaco || !container.current) return;
     const language = languageOf(monaco, path);
     const [originalText, modifiedText] = currentTexts();
     const original = monaco.editor.createModel(originalText, language);
@@ -91,5 +92,5 @@ export function DiffView({ path, before, after, inline, onChange, wrap, maxHeigh
     syncing.current = false;
   }, [view, before, after]);
 
-  return <EditorFrame monaco={monaco} container={container} height={Math.min(contentHeight, maxHeight)} />;
+  return <EditorFrame {...loaded} container={container} height={Math.min(contentHeight, maxHeight)} />;
 }

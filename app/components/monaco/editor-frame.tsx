@@ -5,32 +5,39 @@ import { Spinner } from "../ui/progress";
 import { loadMonaco, type Monaco } from "./load-monaco";
 import "./monaco.css";
 
-/** Monaco once it has loaded, null until then, and "failed" if it could not be fetched. */
-export function useMonaco(): Monaco | null | "failed" {
-  const [monaco, setMonaco] = useState<Monaco | null | "failed">(null);
-  useEffect(() => {
-    loadMonaco().then(setMonaco, () => setMonaco("failed"));
-  }, []);
-  return monaco;
+interface Loaded {
+  /** Null until it has loaded. */
+  monaco: Monaco | null;
+  failed: boolean;
 }
 
-interface EditorFrameProps {
-  monaco: ReturnType<typeof useMonaco>;
+export function useMonaco(): Loaded {
+  const [loaded, setLoaded] = useState<Loaded>({ monaco: null, failed: false });
+  useEffect(() => {
+    loadMonaco().then(
+      (monaco) => setLoaded({ monaco, failed: false }),
+      () => setLoaded({ monaco: null, failed: true }),
+    );
+  }, []);
+  return loaded;
+}
+
+interface EditorFrameProps extends Loaded {
   container: RefObject<HTMLDivElement | null>;
   height: number | string;
 }
 
 /** The box that an editor is mounted in, and what shows there until it is. */
-export function EditorFrame({ monaco, container, height }: EditorFrameProps): ReactNode {
+export function EditorFrame({ monaco, failed, container, height }: EditorFrameProps): ReactNode {
   return (
     <div className="relative isolate min-w-0 bg-surface" style={{ height }}>
       <div ref={container} className="absolute inset-0" />
-      {(monaco === null || monaco === "failed") && (
+      {!monaco && (
         <div className="absolute inset-0 grid place-items-center text-xs text-muted">
-          {monaco === null ? (
-            <Spinner label="Loading the editor…" />
-          ) : (
+          {failed ? (
             "The editor did not load. Check that the server is running, then reload the page."
+          ) : (
+            <Spinner label="Loading the editor…" />
           )}
         </div>
       )}

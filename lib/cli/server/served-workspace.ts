@@ -1,3 +1,4 @@
+import { recover } from "../../workspace/recover";
 import type { Workspace } from "../../workspace/workspace";
 
 interface Served {
@@ -11,7 +12,7 @@ const shared = globalThis as { papayuServed?: Served };
 
 /** Makes this the folder that the web app shows, after putting right whatever a crash left in it. */
 export async function serveWorkspace(workspace: Workspace): Promise<Served> {
-  shared.papayuServed = { workspace, recoveries: [] };
+  shared.papayuServed = { workspace, recoveries: await recover(workspace) };
   return shared.papayuServed;
 }
 

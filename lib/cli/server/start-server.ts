@@ -6,6 +6,7 @@ import path from "node:path";
 import { messageOf, type Result, refuse, succeed } from "../../protocol/result";
 import { packageRoot } from "../../settings/package-root";
 import { errnoOf } from "../../settings/system-error";
+import { rememberLaunchEnvironment } from "../../workspace/user-environment";
 import { guard } from "./guard";
 import { localOrigin, ownHosts } from "./own-hosts";
 
@@ -57,6 +58,9 @@ async function listen(server: http.Server, host: string, port: number | undefine
 }
 
 async function loadApp(origin: string, port: number): Promise<http.RequestListener> {
+  rememberLaunchEnvironment();
+  // React picks its build by NODE_ENV, which the user's shell may have set for a project of theirs.
+  Object.assign(process.env, { NODE_ENV: "production" });
   // Next logs its start-up chatter to stdout, which is for the link. Its warnings and errors still reach stderr.
   console.log = (): void => {};
   const { default: next } = await import("next");

@@ -1,7 +1,7 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { printJson } from "./command-context";
-import { defineCommand, wholeNumber } from "./define-command";
+import { defineCommand, defineQueryCommand, wholeNumber } from "./define-command";
 
 const program = new Command("papayu")
   .description("Safe LLM file edits, and a trace inspector that explains the ones that fail.")
@@ -17,6 +17,27 @@ defineCommand(program, "serve [dir]", "start the web app, and print its link", (
   .option("--host <host>", "the address to listen on", "127.0.0.1")
   .option("--demo", "open a scratch copy of the sample project")
   .option("--no-open", "do not open a browser");
+
+defineQueryCommand(
+  program,
+  "traces",
+  "list the traces that match, newest first",
+  () => import("./commands/traces"),
+).option("--limit <n>", "how many to list", wholeNumber(0), 50);
+
+defineCommand(program, "index", "bring the search index up to date", () => import("./commands/index")).option(
+  "--rebuild",
+  "start from an empty index",
+);
+
+defineQueryCommand(program, "report", "print failure rates as Markdown", () => import("./commands/report")).option(
+  "--max-failure-rate <percent>",
+  "exit with 1 if more of the APPLY runs failed",
+);
+
+defineQueryCommand(program, "export", "print the traces that match", () => import("./commands/export")).addOption(
+  new Option("--format <format>", "whole traces, or one row each").choices(["jsonl", "csv"]).default("jsonl"),
+);
 
 // A reader such as `head` may leave early. A write that is under way must still finish.
 for (const stream of [process.stdout, process.stderr]) {

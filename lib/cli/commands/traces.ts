@@ -1,0 +1,69 @@
+import { listTraces } from "../../search/search-traces";
+import type { TraceRow } from "../../search/trace-rows";
+import {
+  type CommandContext,
+  colors,
+  type ExitCode,
+  fail,
+  printAside,
+  printable,
+  printJson,
+  printLine,
+} from "../command-context";
+import { prepareQuery } from "../update-index";
+
+const OUTCOME_COLORS: Partial<Record<TraceRow["outcome"], (text: string) => string>> = {
+  applied: colors.green,
+  failed: colors.red,
+  rolled_back: colors.red,
+  interrupted: colors.yellow,
+};
+
+export async function run(context: CommandContext, words: string[], { limit }: { limit: number }): Promise<ExitCode> {
+  const query = await prepareQuery(context, words);
+  if (!query.ok) return fail(context, query);
+  const { filter, indexed, unreadable } = query.value;
+  const page = await listTraces(context.workspace, filter, { limit });
+  if (!page.ok) return fail(context, page);
+  const { total, rows } = page.value;
+
+  if (context.json) {
+    printJson({ total, unreadable, traces: rows });
+    return 0;
+  }
+  const idWidth = rows.reduce((width, row) => Math.max(width, row.trace_id.length), 0);
+  for (const row of rows) printRow(row, idWidth);
+  printAside(colors.dim(summaryOf(context, rows.length, total, indexed)));
+  if (unreadable > 0)
+    printAside(colors.yellow(`Files that could not be read: ${unreadable}. \`papayu index\` lists them.`));
+  return 0;
+}
+
+function printRow(row: TraceRow, idWidth: number): void {
+  const paint = OUTCOME_COLORS[row.outcome] ?? String;
+  const cells = [
+    row.trace_id.padEnd(idWidth),
+    colors.dim(`${row.created_at.slice(0, 16)}Z`),
+    paint(row.outcome.padEnd(11)),
+    oneLine(row.protocol_attempts.join(">").padEnd(5)),
+    row.scripted ? colors.dim("(scripted)") : "",
+    oneLine(row.path ?? row.goal),
+    row.path_count > 1 ? colors.dim(`+${row.path_count - 1}`) : "",
+  ];
+  printLine(cells.filter((cell) => cell !== "").join("  "));
+  if (row.error_codes.length === 0 && row.message === null) return;
+  const why = [row.cause, row.message].filter((part) => part !== null).join(": ");
+  printLine(`  ${colors.yellow(oneLine(row.error_codes.join(" ")))}  ${oneLine(why)}`.trimEnd());
+}
+
+function summaryOf({ workspace }: CommandContext, shown: number, total: number, indexed: number): string {
+  if (indexed === 0) return `No traces in ${workspace.dataFolder} yet. Name another folder with -C, or start a run.`;
+  if (total === 0) return `No trace matches, of ${indexed.toLocaleString("en-US")}.`;
+  const more = shown < total ? " Raise --limit for more." : "";
+  return `${shown} of ${total.toLocaleString("en-US")} shown.${more} Open one with \`papayu show ID\`.`;
+}
+
+function oneLine(text: string): string {
+  const line = printable(text.replace(/[\n\t]+/g, " "));
+  return line.length > 160 ? `${line.slice(0, 159).toWellFormed()}…` : line;
+}

@@ -1,0 +1,148 @@
+import { fold } from "../query/filter";
+import type { QueryKey, RunResult } from "../query/keys";
+import { wordsOf } from "../query/words";
+import { actionsIn, listIn, objectIn, textIn } from "../traces/loose-json";
+import type { Trace, TraceFailure } from "../traces/trace-format";
+
+/** Keys with about as many values as there are traces. They are looked up, where the others are summed in advance. */
+const LOOKUP_KEYS = ["path", "failed_path", "session", "id", "golden"] as const;
+
+export type LookupKey = (typeof LOOKUP_KEYS)[number];
+export type FacetKey = Exclude<QueryKey, LookupKey | "since" | "until">;
+
+/** A trace's values for each facet key. A key with no value, or whose flag is false, is left out. */
+export type Facts = Partial<Record<FacetKey, string[]>>;
+
+const MAX_VALUE_CHARS = 500;
+const MAX_VALUES = 100;
+const MAX_PATHS = 2000;
+const MAX_SEARCHED_CHARS = 100_000;
+/** Not a word, so no phrase runs from one field into the next. */
+const FIELD_BREAK = " ¶ ";
+
+export function isLookupKey(key: string): key is LookupKey {
+  return (LOOKUP_KEYS as readonly string[]).includes(key);
+}
+
+export function factsOf(trace: Trace): Facts {
+  const failures = failuresOf(trace);
+  const facts: Facts = {};
+  const put = (key: FacetKey, ...values: (string | null | false)[]): void => {
+    const kept = storable(values, MAX_VALUES);
+    if (kept.length > 0) facts[key] = key === "protocol_attempts" ? kept : kept.sort();
+  };
+  const flag = (key: FacetKey, isSet: boolean): void => {
+    if (isSet) facts[key] = ["true"];
+  };
+  put("code", ...codesOf(trace));
+  put(
+    "cause",
+    ...storable(
+      failures.map(({ cause }) => cause),
+      MAX_VALUES,
+    ),
+  );
+  put("outcome", trace.outcome);
+  put("result", resultOf(trace));
+  put("recovered_by", trace.recovered_by);
+  put("mode", trace.mode);
+  put("model", trace.model);
+  put("source", trace.source);
+  put("protocol_attempts", ...trace.protocol_attempts.slice(0, MAX_VALUES));
+  put("protocol_fallback_reason", trace.protocol_fallback_reason);
+  flag("protocol_fallback_attempted", trace.protocol_fallback_attempted);
+  flag("repair_attempted", wasRepairAttempted(trace));
+  flag("repair_injected_sha256", trace.repair_injected_sha256);
+  flag("online_context_injected", trace.online_context_injected);
+  flag("online_context_dropped", trace.online_context_dropped);
+  flag("notes_injected", trace.notes_injected);
+  flag("replayable", trace.input_log !== null);
+  flag("scripted", trace.scripted);
+  flag("undone", trace.undone_at !== null);
+  return facts;
+}
+
+/** Every code met on the way, once each, in order. */
+export function codesOf(trace: Trace): string[] {
+  const met = failuresOf(trace).map(({ code }) => code);
+  return storable([...trace.error_codes, ...met, trace.protocol_fallback_reason, trace.error_code], MAX_VALUES);
+}
+
+/** The files in which something failed, and all that the run touched, those first. */
+export function pathsOf(trace: Trace): { failed: string[]; all: string[] } {
+  const failed = storable(
+    failuresOf(trace).map(({ path }) => path),
+    MAX_PATHS,
+  );
+  const others = [
+    ...trace.files.map(({ path }) => path),
+    ...trace.attempts.flatMap(({ targets }) => targets.map(({ path }) => path)),
+    ...actionsIn(trace.validated_json).map(({ path }) => textIn(path)),
+  ];
+  return { failed, all: storable([...failed, ...others], MAX_PATHS) };
+}
+
+/** What free text searches: the words of the goal, summary, error messages, paths and anchors. */
+export function searchedWordsOf(trace: Trace, paths: string[]): string {
+  const fields = new Set([
+    trace.goal,
+    trace.summary,
+    trace.error_message,
+    ...failuresOf(trace).flatMap(({ message, anchor }) => [message, anchor]),
+    ...paths,
+    ...actionsIn(trace.validated_json).flatMap(({ edits }) =>
+      listIn(edits).map((edit) => textIn(objectIn(edit)?.anchor)),
+    ),
+  ]);
+  const words: string[] = [];
+  for (const field of fields) if (field) words.push(wordsOf(field.slice(0, MAX_SEARCHED_CHARS)).join(" "));
+  return words.join(FIELD_BREAK);
+}
+
+/** The failure that a list shows for a trace: the first with a diagnosis, else the one that ended it. */
+export function leadingFailureOf(trace: Trace): TraceFailure | undefined {
+  const failures = failuresOf(trace);
+  return failures.find(({ cause }) => cause) ?? failures.find(({ code }) => code === trace.error_code) ?? failures[0];
+}
+
+/** Text that SQLite can hold: whole characters, no NUL, and a bounded length. */
+export function storableText(text: string): string {
+  return text.slice(0, MAX_VALUE_CHARS).toWellFormed().replaceAll("\0", "\ufffd");
+}
+
+function failuresOf(trace: Trace): TraceFailure[] {
+  return trace.attempts.flatMap(({ failures }) => failures);
+}
+
+function resultOf(trace: Trace): RunResult | null {
+  const { mode, outcome } = trace;
+  if (mode !== "apply" || outcome === "running" || outcome === "interrupted") return null;
+  if (outcome === "failed" || outcome === "rolled_back") return "failed";
+  // Cancelled before there was a preview to judge.
+  if (outcome === "discarded" && trace.files.length === 0) return null;
+  if (trace.protocol_fallback_attempted) return "fell_back";
+  return trace.recovered_by !== null || trace.error_codes.length > 0 ? "repaired" : "first_try";
+}
+
+function wasRepairAttempted(trace: Trace): boolean {
+  return (
+    trace.recovered_by === "repair" ||
+    trace.repair_injected_sha256 ||
+    trace.attempts.some(({ kind }) => kind === "repair") ||
+    // An immediate fallback also says 0, with no repair before it.
+    trace.protocol_repair_attempt === 1 ||
+    (trace.protocol_repair_attempt === 0 && !trace.protocol_fallback_attempted)
+  );
+}
+
+/** The first `limit` values that differ in more than letter case. */
+function storable(values: (string | null | false)[], limit: number): string[] {
+  const kept = new Map<string, string>();
+  for (const value of values) {
+    if (!value || kept.size === limit) continue;
+    const text = storableText(value);
+    const folded = fold(text);
+    if (!kept.has(folded)) kept.set(folded, text);
+  }
+  return [...kept.values()];
+}

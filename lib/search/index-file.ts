@@ -1,0 +1,117 @@
+import { mkdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import Database from "libsql";
+import { messageOf, type Refusal, refuse } from "../protocol/result";
+import { errnoOf, reasonOf } from "../settings/system-error";
+import type { Workspace } from "../workspace/workspace";
+import { MIGRATIONS } from "./generated/migrations";
+
+export const BUSY_TIMEOUT_MS = 30_000;
+
+export interface OpenIndexFile {
+  db: Database.Database;
+  /** Which file was opened. Once `identityOf` says otherwise, it has been deleted or replaced. */
+  identity: string;
+}
+
+export function indexPath(ws: Workspace): string {
+  return join(ws.stateFolder, "index.db");
+}
+
+export function identityOf(ws: Workspace): string | null {
+  const stats = statSync(indexPath(ws), { bigint: true, throwIfNoEntry: false });
+  return stats ? `${stats.dev}:${stats.ino}` : null;
+}
+
+/** Opens index.db. One that is missing, damaged or of another version is replaced by an empty one. Throws. */
+export function openIndexFile(ws: Workspace): OpenIndexFile {
+  return whileSettingUp(ws, () => {
+    const db = openIfCurrent(ws) ?? create(ws);
+    db.exec("PRAGMA synchronous = NORMAL");
+    return { db, identity: identityOf(ws) ?? "" };
+  });
+}
+
+/** Deletes the index, unless another process has replaced that very file already. */
+export function discardIndexFile(ws: Workspace, identity: string | null): void {
+  whileSettingUp(ws, () => {
+    if (identityOf(ws) === identity) removeFiles(ws);
+  });
+}
+
+/** Whether an error says that the file is not a sound index. Prisma wraps SQLite's errors, but keeps their words. */
+export function isDamage(error: unknown): boolean {
+  return /SQLITE_(CORRUPT|NOTADB)|malformed|not a database|corrupt|no such (table|column)|does not exist in the/i.test(
+    `${errnoOf(error)} ${messageOf(error)}`,
+  );
+}
+
+export function indexFailure(ws: Workspace, error: unknown): Refusal {
+  return refuse(
+    "ERR_IO",
+    `Could not use the index ${indexPath(ws)}: ${reasonOf(error).trim()}. ` +
+      "Check that folder's permissions and free space, or move it with PAPAYU_HOME.",
+  );
+}
+
+/**
+ * Takes a lock that the system gives back when this process ends, and returns the function that releases it; null if
+ * another process still holds it after `waitMs`.
+ */
+export function lockIndex(ws: Workspace, purpose: "setup" | "write", waitMs: number): (() => void) | null {
+  mkdirSync(ws.stateFolder, { recursive: true, mode: 0o700 });
+  const file = join(ws.stateFolder, `index-${purpose}.lock`);
+  // A lock file is empty. Whatever else lies there would be refused as "not a database" for ever.
+  if (statSync(file, { throwIfNoEntry: false })?.size) rmSync(file, { force: true });
+  const db = new Database(file, { timeout: waitMs });
+  try {
+    db.exec("BEGIN EXCLUSIVE");
+  } catch (error) {
+    db.close();
+    if (errnoOf(error) === "SQLITE_BUSY") return null;
+    throw error;
+  }
+  return () => {
+    db.exec("ROLLBACK");
+    db.close();
+  };
+}
+
+/** Without this, one process could delete the journal of the index that another has just made. */
+function whileSettingUp<T>(ws: Workspace, work: () => T): T {
+  const release = lockIndex(ws, "setup", BUSY_TIMEOUT_MS);
+  if (!release) throw new Error("another process does not finish setting it up");
+  try {
+    return work();
+  } finally {
+    release();
+  }
+}
+
+function openIfCurrent(ws: Workspace): Database.Database | null {
+  const stats = statSync(indexPath(ws), { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size === 0) return null;
+  const db = new Database(indexPath(ws), { timeout: BUSY_TIMEOUT_MS });
+  try {
+    const [version] = db.prepare("SELECT user_version FROM pragma_user_version, index_state").pluck().all();
+    if (version === MIGRATIONS.length) return db;
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+  }
+  db.close();
+  return null;
+}
+
+function create(ws: Workspace): Database.Database {
+  removeFiles(ws);
+  const db = new Database(indexPath(ws), { timeout: BUSY_TIMEOUT_MS });
+  db.exec(`BEGIN IMMEDIATE; ${MIGRATIONS.join("\n")} PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
+  db.exec("PRAGMA journal_mode = WAL");
+  return db;
+}
+
+/** The journal goes too: processes that still have the old file open must share nothing with the new one. */
+function removeFiles(ws: Workspace): void {
+  for (const suffix of ["", "-wal", "-shm", "-journal"])
+    rmSync(indexPath(ws) + suffix, { force: true, recursive: true });
+}

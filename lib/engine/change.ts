@@ -12,7 +12,13 @@ interface ChangeBase {
 
 /** One thing to do on disk. A write goes to the snapshot's `real_path`; deleting a link removes the link alone. */
 export type Change =
-  | (ChangeBase & { op: "write" /** The whole new file, with its BOM and line endings. */; text: string })
+  | (ChangeBase & {
+      op: "write";
+      /** The whole new file, with its BOM and line endings. */
+      text: string;
+      /** Normalising gave the file its final newline, which a diff therefore leaves unpainted. */
+      final_newline_added?: boolean;
+    })
   | (ChangeBase & { op: "delete_file" | "make_folder" | "delete_folder" });
 
 /** A change as people and traces see it. Hashes and sizes are null on the side where no file is. */

@@ -49,3 +49,14 @@ export interface Failure extends Problem {
   candidates?: { line: number; edit: Edit | null }[];
   fix?: Fix;
 }
+
+/** A failure that does not yet say which action it belongs to. */
+export type Miss = Omit<Failure, "path" | "action_index" | "edit_index">;
+
+/** A failure within one action. */
+export type Fault = Miss & { edit_index: number | null };
+
+/** A fault of a whole action. */
+export function faultOf({ code, message }: Problem, cause: Cause | null = null): Fault {
+  return { code, message, cause, edit_index: null };
+}

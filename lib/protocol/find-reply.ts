@@ -31,7 +31,7 @@ export function findReply(text: string): Result<unknown> {
 }
 
 function findInProse(text: string): Result<unknown> {
-  let reply: { source: string; value: unknown; canonical?: string } | null = null;
+  let reply: { source: string; value: unknown; canonical?: string } | undefined;
   for (const span of jsonSpans(text)) {
     const source = text.slice(span.start, span.end);
     if (!looksLikeReply(source)) continue;

@@ -1,3 +1,5 @@
+import { type Refusal, refuse } from "./result";
+
 const MIB = 1024 * 1024;
 
 export const MAX_REPLY_BYTES = 8 * MIB;
@@ -15,3 +17,9 @@ export const MAX_EDITS_PER_ACTION = 50;
 export const MAX_EDIT_CHARS = 50_000;
 /** How far an anchor's window reaches on either side. */
 export const WINDOW_CHARS = 4000;
+
+/** The refusal for a reply with more actions than one may have. */
+export function tooManyActions(count: number): Refusal {
+  const message = `The reply has ${count} actions, and the limit is ${MAX_ACTIONS}. Split the change into smaller ones.`;
+  return refuse("ERR_TOO_MANY_ACTIONS", message);
+}

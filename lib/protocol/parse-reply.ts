@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { findReply, isRecord } from "./find-reply";
-import { MAX_ACTIONS, MAX_EDITS_PER_ACTION, MAX_REPLY_BYTES } from "./limits";
+import { MAX_ACTIONS, MAX_EDITS_PER_ACTION, MAX_REPLY_BYTES, tooManyActions } from "./limits";
 import type { ProtocolVersion, Reply } from "./reply";
 import { replySchema } from "./reply-schema";
 import { type Refusal, type Result, refuse, succeed } from "./result";
@@ -40,12 +40,6 @@ export function parseReply(
   if (parsed.success) return succeed(parsed.data);
   const faults = parsed.error.issues.slice(0, MAX_FAULTS_SHOWN).map((issue) => describeIssue(issue, protocol));
   return refuse("ERR_SCHEMA_VALIDATION", `The reply has the wrong shape: ${faults.join("; ")}.`);
-}
-
-/** The refusal for a reply with more actions than one may have. */
-export function tooManyActions(count: number): Refusal {
-  const message = `The reply has ${count} actions, and the limit is ${MAX_ACTIONS}. Split the change into smaller ones.`;
-  return refuse("ERR_TOO_MANY_ACTIONS", message);
 }
 
 /** What is neither absent nor a list counts as one item, so that the schema gets to refuse it. */

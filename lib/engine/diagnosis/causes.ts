@@ -1,0 +1,25 @@
+import type { Cause } from "../failure";
+
+/** What each cause means. Misses come first, in the order in which they are tried; then the suspicions. */
+export const CAUSES = {
+  stale: "The hash is not the file's.",
+  encoding: "The file is not UTF-8.",
+  repeated: "The text matches in several places, or `occurrence` is past the last of them.",
+  outside_window: "The text is in the file, but too far from the anchor, or above the previous hunk.",
+  whitespace: "The text differs from the file only in indentation, spaces, or blank lines at its ends.",
+  lookalike: "The text differs from the file only in characters that look the same.",
+  escaped: "The text was escaped once too often.",
+  line_numbers: "The text was copied with its line numbers.",
+  already_applied: "The file already has the new text.",
+  differs: "The file has a similar passage, but not this one.",
+  absent: "Nothing like the text is in the file.",
+  unknown: "The search for a cause reached its work limit.",
+  placeholder: "A comment with an ellipsis would take the place of real code.",
+  bad_text: "The change would bring in U+FFFD, or a marker of an edit format.",
+  above_anchor: "`occurrence` picks a match above the anchor, though another lies below it.",
+} as const satisfies Record<Cause, string>;
+
+/** Foreign traces may carry causes that are not in the table; those have no explanation. */
+export function explainCause(cause: string): string | null {
+  return Object.hasOwn(CAUSES, cause) ? CAUSES[cause as Cause] : null;
+}

@@ -1,0 +1,85 @@
+import { originsOf } from "./diff-blocks";
+import { countNewlines, lineEnd, type Span } from "./lines";
+
+export const BOM = "\uFEFF";
+
+/** A file's text in both of its forms. */
+export interface FileText {
+  bom: typeof BOM | "";
+  /** What follows the BOM, with each line's own ending. */
+  raw: string;
+  /** What matching sees: `raw` with CRLF as LF. Every offset in the engine is into this. */
+  view: string;
+}
+
+export function fileTextOf(text: string): FileText {
+  const bom = text.startsWith(BOM) ? BOM : "";
+  return withRaw(bom, text.slice(bom.length));
+}
+
+/** A text as matching sees it: no BOM, and CRLF as LF. A lone CR is an ordinary character. */
+export function viewOf(text: string): string {
+  return fileTextOf(text).view;
+}
+
+/** Puts LF text in place of a span of the view. No byte outside it changes, and lines within keep their endings. */
+export function spliceText(file: FileText, span: Span, replacement: string): FileText {
+  const { bom, raw, view } = file;
+  if (raw.length === view.length) return withRaw(bom, raw.slice(0, span.start) + replacement + raw.slice(span.end));
+  const start = rawOffset(raw, 0, span.start);
+  const end = rawOffset(raw, start, span.end - span.start);
+  const endings = [...(raw.slice(start, end).match(/\r?\n/g) ?? []), endingAt(raw, end)];
+  const text = withEndings(replacement, view.slice(span.start, span.end).split("\n"), endings, endingAt(raw, start));
+  return withRaw(bom, raw.slice(0, start) + text + raw.slice(end));
+}
+
+/** Ends each line of an LF text as the old line that it keeps or replaces was ended, and a new line with `fresh`. */
+export function withEndings(text: string, oldLines: string[], oldEndings: string[], fresh: string): string {
+  if (oldEndings.every((ending) => ending === fresh)) return text.replaceAll("\n", fresh);
+  const lines = text.split("\n");
+  const origins = originsOf(oldLines, lines);
+  return lines
+    .map((line, at) => (at === lines.length - 1 ? line : line + (oldEndings[origins[at] ?? -1] ?? fresh)))
+    .join("");
+}
+
+/** The whole new file for UPDATE_FILE, with the old one's BOM and commonest ending; and the endings that changes. */
+export function rewriteText(file: FileText, content: string): { text: string; converted: number } {
+  const next = fileTextOf(content);
+  const crlf = file.raw.length - file.view.length;
+  const lf = countNewlines(file.view) - crlf;
+  const body = crlf > lf ? next.view.replaceAll("\n", "\r\n") : next.view;
+  return { text: (file.bom || next.bom) + (crlf + lf === 0 ? next.raw : body), converted: Math.min(crlf, lf) };
+}
+
+/** LF endings throughout, and a final newline unless the file is empty. An added newline counts as converted. */
+export function normalizeEndings(text: string): { text: string; converted: number; finalNewlineAdded: boolean } {
+  const finalNewlineAdded = text !== "" && text !== BOM && !text.endsWith("\n");
+  let converted = 0;
+  const levelled = text.replace(/(?<!\r)\r+(?:\n|$)/g, (ending): string => {
+    if (!ending.endsWith("\n")) return "";
+    converted += 1;
+    return "\n";
+  });
+  return finalNewlineAdded
+    ? { text: `${levelled}\n`, converted: converted + 1, finalNewlineAdded }
+    : { text: levelled, converted, finalNewlineAdded };
+}
+
+function withRaw(bom: FileText["bom"], raw: string): FileText {
+  return { bom, raw, view: raw.includes("\r") ? raw.replaceAll("\r\n", "\n") : raw };
+}
+
+/** The offset in `raw` that lies `distance` characters of the view after `from`. It never splits a CRLF. */
+function rawOffset(raw: string, from: number, distance: number): number {
+  let offset = from + distance;
+  for (let at = raw.indexOf("\r\n", from); at >= 0 && at < offset; at = raw.indexOf("\r\n", at + 2)) offset += 1;
+  return offset;
+}
+
+/** The ending of the line at an offset; on a last line with none, that of the line above. */
+function endingAt(raw: string, offset: number): string {
+  const end = lineEnd(raw, offset);
+  const newline = end < raw.length ? end : raw.lastIndexOf("\n");
+  return raw[newline - 1] === "\r" ? "\r\n" : "\n";
+}

@@ -1,0 +1,52 @@
+import { shorten } from "../protocol/unicode";
+import type { SuspicionCause } from "./failure";
+import { findAll } from "./find-all";
+import { lineEnd, lineStart, type Span } from "./lines";
+import { findPlaceholder, hasEllipsis } from "./placeholder";
+import type { Replacement } from "./under-indented";
+
+/** Why a change that would apply is very likely damage, and the span that it would replace. */
+export interface Suspicion extends Span {
+  cause: SuspicionCause;
+  message: string;
+}
+
+const MARKER_LINE = /^[ \t]*(<{7} SEARCH|>{7} REPLACE)[ \t]*$/m;
+
+/** Judges one replacement in a file's view, be it an edit, a hunk, or a changed part of an update. */
+export function suspectReplacement(view: string, replacement: Replacement): Suspicion | null {
+  return suspectNewText(view, replacement) ?? suspectRepeat(view, replacement);
+}
+
+/** The suspicions that the new text raises by itself: a placeholder, or text that is not source. */
+export function suspectNewText(view: string, { start, end, text }: Replacement): Suspicion | null {
+  const suspicion = (cause: SuspicionCause, message: string): Suspicion => ({ cause, message, start, end });
+  if (hasEllipsis(text) || text.includes("<<<<<<<") || text.includes(">>>>>>>")) {
+    const left = view.slice(lineStart(view, start), start);
+    const right = view.slice(end, lineEnd(view, end));
+    const lines = left + text + right;
+    const comment = findPlaceholder((left + view.slice(start, end) + right).split("\n"), lines.split("\n"));
+    if (comment !== null) {
+      const message = `The comment "${shorten(comment, 80)}" would take the place of real code; write that code out.`;
+      return suspicion("placeholder", message);
+    }
+    const marker = MARKER_LINE.exec(lines)?.[1];
+    if (marker && !MARKER_LINE.test(view)) {
+      return suspicion("bad_text", `The line "${marker}" belongs to an edit format, not to the file; leave it out.`);
+    }
+  }
+  if (text.includes("\uFFFD") && !view.includes("\uFFFD")) {
+    return suspicion("bad_text", "The new text holds U+FFFD, the mark of a character lost in decoding; restore it.");
+  }
+  return null;
+}
+
+function suspectRepeat(view: string, { start, end, text }: Replacement): Suspicion | null {
+  if (text.length <= end - start) return null;
+  // Any match within this reach covers the span. Lines that replace nothing can only stand after their place.
+  const from = start === end ? start : Math.max(0, end - text.length);
+  if (findAll(view.slice(from, start + text.length), text, 1).length === 0) return null;
+  if (text.replace(/\s+/g, "") === view.slice(start, end).replace(/\s+/g, "")) return null;
+  const message = "The new text already stands around the match, so the change would be made twice; drop it.";
+  return { cause: "already_applied", message, start, end };
+}

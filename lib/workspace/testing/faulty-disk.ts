@@ -1,0 +1,24 @@
+import { type Disk, realDisk } from "../disk";
+
+/** Called before each operation, which it may stop by throwing or by dying. Operations are numbered from 1. */
+export type Fault = (count: number, operation: keyof Disk, args: unknown[]) => void;
+
+/** The real disk, with a fault in front of it. A write is half done when the fault is asked, as on a disk that fills. */
+export function faultyDisk(fault: Fault): Disk {
+  let count = 0;
+  const wrap = (operation: keyof Disk) => {
+    return (...args: unknown[]) => {
+      const [file, data, mode] = args as Parameters<Disk["writeFile"]>;
+      if (operation === "writeFile") realDisk.writeFile(file, data.slice(0, data.length >> 1), mode);
+      fault(++count, operation, args);
+      if (operation === "writeFile") realDisk.removeFile(file);
+      Reflect.apply(realDisk[operation], realDisk, args);
+    };
+  };
+  const operations = Object.keys(realDisk) as (keyof Disk)[];
+  return Object.fromEntries(operations.map((operation) => [operation, wrap(operation)])) as Record<keyof Disk, never>;
+}
+
+export function diskFull(): never {
+  throw Object.assign(new Error("injected"), { code: "ENOSPC" });
+}

@@ -1,0 +1,25 @@
+import type { Change } from "../../engine/change";
+import type { WriteRequest } from "../apply-changes";
+import { readSnapshots } from "../read-snapshots";
+import type { Workspace } from "../workspace";
+
+const KINDS = { delete_file: "DELETE_FILE", make_folder: "CREATE_DIR", delete_folder: "DELETE_DIR" } as const;
+
+/** By path: a file's new text, or another operation. */
+export type Wishes = Record<string, string | { op: keyof typeof KINDS }>;
+
+export const DELETE_FILE = { op: "delete_file" } as const;
+export const MAKE_FOLDER = { op: "make_folder" } as const;
+export const DELETE_FOLDER = { op: "delete_folder" } as const;
+
+/** A request as a preview of the workspace would make it now. */
+export function requestFor(workspace: Workspace, id: string, wishes: Wishes, command?: string): WriteRequest {
+  const changes = Object.entries(wishes).map(([path, wish]): Change => {
+    const base = { path, notes: [], warnings: [] };
+    if (typeof wish === "string") return { ...base, op: "write", kind: "UPDATE_FILE", text: wish };
+    return { ...base, op: wish.op, kind: KINDS[wish.op] };
+  });
+  const targets = changes.map(({ path, op }) => ({ path, list_folder: op === "delete_folder" }));
+  const check = command ? { command, timeoutSec: 100 } : null;
+  return { id, changes, expected: readSnapshots(workspace, targets), check };
+}

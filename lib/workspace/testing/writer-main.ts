@@ -1,0 +1,32 @@
+// A real process that does one job on a workspace, and may kill itself part of the way through.
+import { once } from "node:events";
+import { applyChanges, type WriteRequest } from "../apply-changes";
+import { recover } from "../recover";
+import { redo, undo } from "../undo";
+import type { Workspace } from "../workspace";
+import { faultyDisk } from "./faulty-disk";
+
+export interface Job {
+  workspace: Workspace;
+  task: WriteRequest | "undo" | "redo" | "recover";
+  /** The disk operation at which to die: by its number, or the first whose last path ends so. */
+  dieAt?: number | string;
+}
+
+async function main() {
+  await import("libsql");
+  process.send?.("ready");
+  const [{ workspace, task, dieAt }] = (await once(process, "message")) as [Job];
+  const disk = faultyDisk((count, _, args) => {
+    const named = typeof dieAt === "string" && String(args.at(-1)).endsWith(dieAt);
+    if (named || count === dieAt) process.kill(process.pid, "SIGKILL");
+  });
+  const result = await (typeof task !== "string"
+    ? applyChanges(workspace, task, disk)
+    : task === "recover"
+      ? recover(workspace, disk)
+      : { undo, redo }[task](workspace, undefined, disk));
+  process.send?.(result, () => process.disconnect());
+}
+
+void main();

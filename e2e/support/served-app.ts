@@ -16,6 +16,8 @@ export interface AppOptions {
   env?: Env;
   /** Opens the sample project instead. */
   demo?: boolean;
+  /** Options of `papayu serve`. The default asks for a free port. */
+  flags?: string[];
   /** Runs before the server starts, when the files are in place. */
   prepare?: (app: ServedApp) => unknown;
 }
@@ -33,13 +35,19 @@ export class ServedApp {
   private env: Env = {};
   private server: ChildProcess | null = null;
 
-  async start({ files = {}, env = {}, demo = false, prepare }: AppOptions = {}): Promise<this> {
+  async start({
+    files = {},
+    env = {},
+    demo = false,
+    flags = ["--port", "0"],
+    prepare,
+  }: AppOptions = {}): Promise<this> {
     this.env = env;
     fs.mkdirSync(this.workspace);
     fs.mkdirSync(path.join(this.scratch, "tmp"));
     for (const [name, content] of Object.entries(files)) this.write(name, content);
     await prepare?.(this);
-    await this.serve([demo ? "--demo" : this.workspace, "--port", "0"]);
+    await this.serve([demo ? "--demo" : this.workspace, ...flags]);
     return this;
   }
 
@@ -77,9 +85,10 @@ export class ServedApp {
     return fetch(this.origin + route, { ...init, headers: { authorization: `Bearer ${this.token}`, ...init.headers } });
   }
 
-  /** Runs a command in the workspace, with the server's home and settings. */
-  async cli(args: string[], { input, env }: { input?: string; env?: Env } = {}) {
+  /** Runs a command in the workspace, with the server's home and settings. `crash` kills it outright. */
+  async cli(args: string[], { input, env, crash }: { input?: string; env?: Env; crash?: AbortSignal } = {}) {
     const child = this.spawn(args, env);
+    crash?.addEventListener("abort", () => child.kill("SIGKILL"));
     child.stdin.end(input);
     const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
     return { code: child.exitCode, stdout, stderr };

@@ -22,13 +22,15 @@ export function Banners(): ReactNode {
     <div className="space-y-2 px-5 pt-4">
       {!settings.ok && <ProblemCallout problem={settings} />}
       {recoveries.length > 0 && (
-        <Callout tone="warning" title="A change was interrupted the last time this folder was open" actions={dismiss}>
+        <Callout tone="warning" title="A change was interrupted" actions={dismiss}>
           {recoveries.map(({ id, message }) => (
-            <p key={id}>
+            <p key={id + message}>
               {message}{" "}
-              <Link href={`/traces/${encodeURIComponent(id)}`} prefetch={false} className="link">
-                See its trace
-              </Link>
+              {id !== "" && (
+                <Link href={`/traces/${encodeURIComponent(id)}`} prefetch={false} className="link">
+                  See its trace
+                </Link>
+              )}
             </p>
           ))}
         </Callout>

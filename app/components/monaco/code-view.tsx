@@ -3,9 +3,10 @@
 import type { editor } from "monaco-editor/editor";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { EditorFrame, useMonaco } from "./editor-frame";
-import { LINE_HEIGHT, setText, sharedOptions, textOf } from "./editor-options";
+import { LINE_HEIGHT, sharedOptions } from "./editor-options";
 import { languageOf } from "./load-monaco";
 import { decorationOf, type Mark } from "./marks";
+import { useEditorText } from "./use-editor-text";
 
 const PADDING = 6;
 
@@ -35,14 +36,12 @@ export function CodeView(props: CodeViewProps): ReactNode {
   const loaded = useMonaco();
   const { monaco } = loaded;
   const container = useRef<HTMLDivElement>(null);
-  const syncing = useRef(false);
   const [view, setView] = useState<editor.IStandaloneCodeEditor | null>(null);
   const [contentHeight, setContentHeight] = useState(() => value.split("\n", 200).length * LINE_HEIGHT + 2 * PADDING);
   const readOnly = !onChange;
 
-  const reportChange = useEffectEvent((text: string): void => {
-    if (!syncing.current) onChange?.(text);
-  });
+  useEditorText(view, value, onChange);
+
   const reportClick = useEffectEvent((offset: number): void => {
     marks?.find((mark) => mark.onClick && mark.start <= offset && offset <= mark.end)?.onClick?.();
   });
@@ -53,7 +52,6 @@ export function CodeView(props: CodeViewProps): ReactNode {
     const padding = { top: PADDING, bottom: PADDING };
     const created = monaco.editor.create(container.current, { ...sharedOptions(), padding, model });
     created.onDidContentSizeChange(() => setContentHeight(created.getContentHeight()));
-    created.onDidChangeModelContent(() => reportChange(textOf(model)));
     created.onMouseUp(({ target: { position } }) => {
       if (position && created.getSelection()?.isEmpty()) reportClick(model.getOffsetAt(position));
     });
@@ -74,14 +72,10 @@ export function CodeView(props: CodeViewProps): ReactNode {
     });
   }, [view, label, readOnly, wrap, firstLine]);
 
+  // This follows `value` too, because a new text wipes the decorations.
   useEffect(() => {
     const model = view?.getModel();
     if (!view || !model || !monaco) return;
-    syncing.current = true;
-    setText(model, value);
-    // Marks count offsets in LF text.
-    model.setEOL(monaco.editor.EndOfLineSequence.LF);
-    syncing.current = false;
     const shown = view.createDecorationsCollection(marks?.map((mark) => decorationOf(monaco, model, mark)));
     return () => shown.clear();
   }, [monaco, view, value, marks]);

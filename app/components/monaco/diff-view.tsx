@@ -3,8 +3,9 @@
 import type { editor } from "monaco-editor/editor";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { EditorFrame, useMonaco } from "./editor-frame";
-import { LINE_HEIGHT, setText, sharedOptions, textOf } from "./editor-options";
+import { LINE_HEIGHT, sharedOptions } from "./editor-options";
 import { languageOf } from "./load-monaco";
+import { levelled, useEditorText } from "./use-editor-text";
 
 const DIFF_OPTIONS: editor.IDiffEditorOptions = {
   // A change of indentation is a change.
@@ -36,15 +37,13 @@ export function DiffView({ path, before, after, inline, onChange, wrap, maxHeigh
   const loaded = useMonaco();
   const { monaco } = loaded;
   const container = useRef<HTMLDivElement>(null);
-  const syncing = useRef(false);
   const [view, setView] = useState<editor.IStandaloneDiffEditor | null>(null);
   const [contentHeight, setContentHeight] = useState(8 * LINE_HEIGHT);
   const readOnly = !onChange;
 
-  const currentTexts = useEffectEvent((): [string, string] => [before, after]);
-  const reportChange = useEffectEvent((text: string): void => {
-    if (!syncing.current) onChange?.(text);
-  });
+  const currentTexts = useEffectEvent((): [string, string] => [levelled(before), levelled(after)]);
+  useEditorText(view?.getOriginalEditor(), before);
+  useEditorText(view?.getModifiedEditor(), after, onChange);
 
   useEffect(() => {
     if (!monaco || !container.current) return;
@@ -62,7 +61,6 @@ export function DiffView({ path, before, after, inline, onChange, wrap, maxHeigh
     };
     created.onDidUpdateDiff(fit);
     right.onDidContentSizeChange(fit);
-    right.onDidChangeModelContent(() => reportChange(textOf(modified)));
     setView(created);
     return () => {
       // In this order, a diff that is still being computed is dropped without an error.
@@ -82,15 +80,6 @@ export function DiffView({ path, before, after, inline, onChange, wrap, maxHeigh
     };
     view.updateOptions(options);
   }, [view, path, readOnly, inline, wrap]);
-
-  useEffect(() => {
-    const models = view?.getModel();
-    if (!models) return;
-    syncing.current = true;
-    setText(models.original, before);
-    setText(models.modified, after);
-    syncing.current = false;
-  }, [view, before, after]);
 
   return <EditorFrame {...loaded} container={container} height={Math.min(contentHeight, maxHeight)} />;
 }

@@ -34,15 +34,3 @@ export function sharedOptions(): editor.IEditorOptions & editor.IGlobalEditorOpt
     unicodeHighlight: { ambiguousCharacters: false },
   };
 }
-
-/** Puts `text` in a model that may be shown, unless it is there already, so that typing keeps its cursor. */
-export function setText(model: editor.ITextModel, text: string): void {
-  if (textOf(model) !== text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n")) model.setValue(text);
-}
-
-const LF: editor.EndOfLinePreference.LF = 1;
-
-/** A model's text with LF endings and no BOM. */
-export function textOf(model: editor.ITextModel): string {
-  return model.getValue(LF);
-}

@@ -52,6 +52,7 @@ function themeOf(base: editor.BuiltinTheme, palette: typeof LIGHT): editor.IStan
       "diffEditor.removedTextBackground": `${palette.removed}2e`,
       "diffEditor.unchangedRegionBackground": palette.subtle,
       "diffEditor.unchangedRegionForeground": palette.muted,
+      "diffEditor.unchangedCodeBackground": "#00000000",
       "diffEditor.unchangedRegionShadow": "#00000000",
       "scrollbar.shadow": "#00000000",
     },

@@ -1,10 +1,10 @@
-import { recover } from "../../workspace/recover";
+import { type Recovery, recover } from "../../workspace/recover";
 import type { Workspace } from "../../workspace/workspace";
 
 interface Served {
   workspace: Workspace;
   /** What was put right when it was opened. The pages show it until the user dismisses it. */
-  recoveries: { id: string; message: string }[];
+  recoveries: Recovery[];
 }
 
 // The command, the pages and the routes each load their own copy of this module.

@@ -3,7 +3,6 @@ import type { Settings } from "../settings/settings";
 import { adaptDialect, buildRequest, type Dialect, recallDialect, rememberDialect } from "./dialect";
 import { endpointUrl } from "./endpoint";
 import { exchange } from "./exchange";
-import { isSendableKey } from "./hide-key";
 import { pause, retryDelayMs } from "./http";
 import { cutPromptWarning, faultOf } from "./judge-completion";
 import type { ModelAnswer, Question } from "./question";
@@ -64,14 +63,8 @@ function targetOf(settings: Settings, question: Question): Result<{ url: URL; mo
       "No model server is set. Choose one in Settings, or set PAPAYU_LLM_API_URL and PAPAYU_LLM_MODEL.",
     );
   }
-  if (url.username || url.password) {
-    return refuse("ERR_LLM_NOT_CONFIGURED", "The model's URL holds a user or password. Remove it, and set a key.");
-  }
   if (!model) {
     return refuse("ERR_LLM_NOT_CONFIGURED", "The model has no name. Enter it in Settings, or set PAPAYU_LLM_MODEL.");
-  }
-  if (!isSendableKey(settings.llm_api_key ?? "")) {
-    return refuse("ERR_LLM_AUTH", "The key holds a line break or a character that no key has. Copy it again.");
   }
   return succeed({ url, model });
 }

@@ -7,7 +7,6 @@ import { type Completion, readCompletion } from "./read-completion";
 import { errorOfBody, type ServerError } from "./server-error";
 
 const MAX_ERROR_CHARS = 1024 * 1024;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** How one request ended. */
 export type Exchange =
@@ -19,7 +18,7 @@ export type Exchange =
 export async function exchange(settings: Settings, url: URL, body: object, question: Question): Promise<Exchange> {
   const stop = new AbortController();
   const cancel = (): void => stop.abort();
-  const silence = setTimeout(cancel, Math.min(settings.llm_timeout_sec * 1000, LONGEST_TIMER_MS));
+  const silence = setTimeout(cancel, settings.llm_timeout_sec * 1000);
   question.signal?.addEventListener("abort", cancel);
   try {
     let response: Response;

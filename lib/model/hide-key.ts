@@ -1,3 +1,6 @@
+import { shorten } from "../protocol/unicode";
+import { oneLine } from "./one-line";
+
 const HIDDEN = "[key]";
 const TELLING_LENGTH = 8;
 const MAX_QUOTE_CHARS = 400;
@@ -7,15 +10,9 @@ export function showUrl(url: URL): string {
   return url.origin + url.pathname;
 }
 
-/** Whether a key can go in a header. fetch quotes the key in its complaint about one that can't. */
-export function isSendableKey(key: string): boolean {
-  return /^[\x20-\x7e]*$/.test(key);
-}
-
 /** A server's words as one short line without the key, which servers echo whole, encoded, shortened or starred. */
 export function quoteWithoutKey(text: string, key: string | null): string {
-  const line = (key ? hideKey(text, key) : text).replace(/[\s\p{Cc}]+/gu, " ").trim();
-  return line.length > MAX_QUOTE_CHARS ? `${line.slice(0, MAX_QUOTE_CHARS).toWellFormed()}…` : line;
+  return shorten(oneLine(key ? hideKey(text, key) : text), MAX_QUOTE_CHARS);
 }
 
 function hideKey(text: string, key: string): string {

@@ -1,8 +1,9 @@
+import { MAX_REPLY_BYTES } from "../protocol/limits";
 import { type Refusal, refuse } from "../protocol/result";
 import type { Settings } from "../settings/settings";
 import { quoteWithoutKey } from "./hide-key";
 import type { ChatMessage, Usage } from "./question";
-import { type Completion, MAX_OUTPUT_BYTES } from "./read-completion";
+import type { Completion } from "./read-completion";
 
 const CHARS_PER_TOKEN = 4;
 /** Tokenizers differ, so only a count far below the estimate shows a cut; and no context is shorter than this. */
@@ -16,7 +17,7 @@ export function faultOf(completion: Completion, settings: Settings): Refusal | n
   if (completion.tooLarge) {
     return refuse(
       "ERR_CONTENT_TOO_LARGE",
-      `The reply passed ${MAX_OUTPUT_BYTES / 2 ** 20} MiB and was stopped. Ask for a smaller change.`,
+      `The reply passed ${MAX_REPLY_BYTES / 2 ** 20} MiB and was stopped. Ask for a smaller change.`,
     );
   }
   if (stray !== null) {

@@ -1,13 +1,12 @@
 import { createParser } from "eventsource-parser";
 import * as z from "zod";
+import { MAX_REPLY_BYTES } from "../protocol/limits";
 import { parseJson, type Response, textPieces } from "./http";
 import type { Progress, Usage } from "./question";
 import { errorIn, errorOfBody, type ServerError } from "./server-error";
 
-/** The most that a reply may hold, its reasoning included. */
-export const MAX_OUTPUT_BYTES = 8 * 1024 * 1024;
 /** The most that a plain body or one event may hold; JSON escapes make it longer than its text. */
-const MAX_PENDING_CHARS = 3 * MAX_OUTPUT_BYTES;
+const MAX_PENDING_CHARS = 3 * MAX_REPLY_BYTES;
 
 /** What arrived with a 200, whole or not. */
 export interface Completion extends Progress {
@@ -17,6 +16,7 @@ export interface Completion extends Progress {
   error: ServerError | null;
   /** A body or event that is no chat completion. */
   stray: string | null;
+  /** Text, reasoning and refusal together. */
   outputBytes: number;
   tooLarge: boolean;
 }
@@ -75,7 +75,7 @@ export async function readCompletion(response: Response, onOutput: (progress: Pr
     const bytesBefore = completion.outputBytes;
     sinceLastEvent += piece;
     parser.feed(piece);
-    completion.tooLarge = sinceLastEvent.length > MAX_PENDING_CHARS || completion.outputBytes > MAX_OUTPUT_BYTES;
+    completion.tooLarge = sinceLastEvent.length > MAX_PENDING_CHARS || completion.outputBytes > MAX_REPLY_BYTES;
     if (completion.tooLarge || completion.error || completion.stray !== null) return completion;
     if (completion.outputBytes > bytesBefore) {
       onOutput({ text: completion.text, reasoning_chars: completion.reasoning_chars });
@@ -90,7 +90,7 @@ export async function readCompletion(response: Response, onOutput: (progress: Pr
     absorb(completion, sinceLastEvent);
     if (completion.outputBytes === 0 && completion.finishReason === null) completion.stray = sinceLastEvent;
   }
-  completion.tooLarge = completion.outputBytes > MAX_OUTPUT_BYTES;
+  completion.tooLarge = completion.outputBytes > MAX_REPLY_BYTES;
   return completion;
 }
 

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { ChatMessage } from "../model/question";
+import { jsonSpans } from "../protocol/json-spans";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { shorten } from "../protocol/unicode";
 import { keepLinks } from "./keep-links";
 import { isWebUrl, type Page } from "./page";
-import { shorten } from "./shorten";
 
 /** All pages share this much of the prompt. */
 const PAGES_BUDGET_CHARS = 40_000;
@@ -90,17 +91,12 @@ function addressOf(url: string): string {
   return (URL.parse(url)?.href ?? url).replace(/#.*/, "").replace(/\/$/, "");
 }
 
-/** The whole text as JSON; or else the object after any reasoning, out of its fence or prose. */
+/** The last object that has an answer's key, out of any fence or prose; an earlier one is the model's reasoning. */
 function findJson(text: string): unknown {
-  const answer = text.replace(/^.*?<\/think>/s, "");
-  const objectIn = (part: string): string =>
-    part.slice(part.search(/\{\s*"(answer_md|confidence|sources)"/), part.lastIndexOf("}") + 1);
-  for (const candidate of [text, objectIn(answer), objectIn(text)]) {
-    try {
-      return JSON.parse(candidate);
-    } catch {
-      // The next candidate may be the one.
-    }
+  const sources = Array.from(jsonSpans(text), ({ start, end }) => text.slice(start, end));
+  try {
+    return JSON.parse(sources.findLast((source) => source.includes('"answer_md"')) ?? text);
+  } catch {
+    return undefined;
   }
-  return undefined;
 }

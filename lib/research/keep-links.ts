@@ -1,5 +1,7 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
 
+const MAX_ROUNDS = 3;
+
 type Root = ReturnType<typeof fromMarkdown>;
 type Node = Root | Root["children"][number];
 
@@ -9,20 +11,27 @@ type Node = Root | Root["children"][number];
  */
 export function keepLinks(markdown: string, isAllowed: (url: string) => boolean): string {
   let text = markdown;
-  // Taking a link out can make a link of the brackets around it. Each round shortens the text, so the rounds end.
-  while (true) {
+  // Taking a link out can make a link of the brackets around it, so the result is read again.
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const unwanted = findUnwanted(fromMarkdown(text), isAllowed);
     if (unwanted.length === 0) return text;
-    for (const node of unwanted.reverse()) {
+    for (const node of unwanted) {
       text = text.slice(0, node.position?.start.offset) + wordsOf(node) + text.slice(node.position?.end.offset);
     }
   }
+  return text.replace(/[[<]/g, "(");
 }
 
-function findUnwanted(node: Node, isAllowed: (url: string) => boolean): Node[] {
-  if (node.type === "image" || node.type === "imageReference") return [node];
-  if ((node.type === "link" || node.type === "definition") && !isAllowed(node.url)) return [node];
-  return "children" in node ? node.children.flatMap((child) => findUnwanted(child, isAllowed)) : [];
+/** From the last to the first, so that replacing one moves none that are still to come. */
+function findUnwanted(root: Root, isAllowed: (url: string) => boolean): Node[] {
+  const unwanted: Node[] = [];
+  const waiting: Node[] = [root];
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
+    const isImage = node.type === "image" || node.type === "imageReference";
+    if (isImage || ("url" in node && !isAllowed(node.url))) unwanted.push(node);
+    else if ("children" in node) waiting.push(...node.children);
+  }
+  return unwanted;
 }
 
 function wordsOf(node: Node): string {

@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { oneLine } from "../model/one-line";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { shorten } from "../protocol/unicode";
 import { isRecord } from "../settings/stored-json";
 import type { Workspace } from "../workspace/workspace";
 import { readSharedFile, writeSharedFile } from "./shared-file";
-import { oneLine, shorten } from "./shorten";
 
 const MEMORY_FILE = "project.json";
 const MAX_VALUE_CHARS = 1000;

@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import { oneLine } from "../model/one-line";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { countCharacters, shorten } from "../protocol/unicode";
 import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
 import type { Answer } from "./condense";
 import { isWebUrl } from "./page";
 import { sharedWordCounter, wordsOf } from "./relevance";
 import { readSharedFile, writeSharedFile } from "./shared-file";
-import { oneLine, shorten } from "./shorten";
 
 const NOTES_FILE = "notes/domain_notes.json";
 const SECONDS_A_DAY = 86_400;
@@ -108,7 +109,7 @@ export function chooseNotes(
   let room = settings.notes_max_total_chars;
   for (const { note } of ranked) {
     const text = promptTextOf(note, settings.notes_max_chars_per_note);
-    const size = [...text].length;
+    const size = countCharacters(text);
     if (size > room) continue;
     room -= size;
     chosen.push({ id: note.id, text });
@@ -125,7 +126,7 @@ export function updateNote(workspace: Workspace, settings: Settings, id: string,
   if (edit.topic?.trim() === "" || edit.content_md?.trim() === "") {
     return refuse("ERR_BAD_INPUT", "A note needs a topic and some text. To be rid of it, delete it.");
   }
-  const size = [...(edit.content_md ?? "")].length;
+  const size = countCharacters(edit.content_md ?? "");
   if (size > settings.notes_max_chars_per_note) {
     return refuse(
       "ERR_BAD_INPUT",

@@ -2,11 +2,12 @@ import * as z from "zod";
 import { endpointUrl } from "../model/endpoint";
 import { quoteWithoutKey, showUrl } from "../model/hide-key";
 import { networkReason, parseJson, pause, postJson, readCapped, retryDelayMs } from "../model/http";
+import { oneLine } from "../model/one-line";
 import { errorOfBody } from "../model/server-error";
 import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
+import { shorten } from "../protocol/unicode";
 import type { Settings } from "../settings/settings";
 import { isWebUrl, type Page } from "./page";
-import { oneLine, shorten } from "./shorten";
 
 const MAX_RETRIES = 2;
 const MAX_BODY_CHARS = 8 * 1024 * 1024;

@@ -1,5 +1,7 @@
 import type * as z from "zod";
 import { decodeDocument } from "../protocol/decode-document";
+import { spanAt } from "../protocol/json-spans";
+import { MAX_JSON_DEPTH } from "../protocol/limits";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { isRecord } from "../settings/stored-json";
 import { readDataFile, writeDataFile } from "../workspace/data-files";
@@ -19,6 +21,7 @@ export function readSharedFile<T>(workspace: Workspace, relative: string, schema
   if (!bytes.ok) return bytes.code === "ERR_NOT_FOUND" ? succeed(null) : bytes;
   const text = decodeDocument(bytes.value);
   if (!text.ok) return unreadable("is not UTF-8 or UTF-16 text");
+  if (spanAt(text.value, 0).depth > MAX_JSON_DEPTH) return unreadable("is nested too deeply");
   let json: unknown;
   try {
     json = JSON.parse(text.value);

@@ -1,9 +1,10 @@
+import { oneLine } from "../model/one-line";
 import { type Problem, type Result, refuse, succeed } from "../protocol/result";
+import { shorten } from "../protocol/unicode";
 import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
 import type { Page } from "./page";
 import { cachePages, readCachedPages } from "./search-cache";
-import { oneLine, shorten } from "./shorten";
 
 const MAX_QUERY_CHARS = 400;
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { targetsOf } from "../engine/plan-changes";
-import { entryOfText, type Snapshots } from "../engine/snapshot";
+import { entryOfText, type Snapshot, type Snapshots } from "../engine/snapshot";
 import { snapshotSchema } from "../engine/snapshot-schema";
 import { type ErrorCode, explainCode, isErrorCode } from "../protocol/error-codes";
 import { sha256 } from "../protocol/sha256";
@@ -8,7 +8,35 @@ import { emptyContext } from "./context/context";
 import type { CheckOutcome, RunInput, RunState, WriteOutcome } from "./run-state";
 
 const code = z.custom<ErrorCode>((value) => typeof value === "string" && isErrorCode(value), "Not a known error code");
-const snapshots = z.record(z.string(), snapshotSchema);
+
+/** A map whose keys are paths. `z.record` would drop a file that is called `__proto__`. */
+export function byPath<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
+  return z.unknown().transform((input, context) => {
+    if (typeof input !== "object" || input === null || Array.isArray(input)) {
+      context.addIssue({ code: "invalid_type", expected: "object", input });
+      return z.NEVER;
+    }
+    const entries: [string, Value][] = [];
+    for (const [path, item] of Object.entries(input)) {
+      const parsed = value.safeParse(item);
+      if (parsed.success) entries.push([path, parsed.data]);
+      for (const { message, path: below } of parsed.error?.issues ?? []) {
+        context.addIssue({ code: "custom", message, path: [path, ...below] });
+      }
+    }
+    return Object.fromEntries(entries);
+  });
+}
+
+/** A text's hash and size follow from it, so a log holds neither, and can't be wrong about them. */
+const textSnapshot = z.object({
+  real_path: z.string(),
+  link: z.object({ path: z.string(), target: z.string() }).optional(),
+  generated: z.boolean().optional(),
+  entry: z.object({ type: z.literal("text"), hard_links: z.int().min(0), text: z.string() }),
+});
+
+const snapshots = byPath(z.union([textSnapshot, snapshotSchema]));
 
 const check = z.object({
   passed: z.boolean(),
@@ -34,7 +62,7 @@ const revision = z.object({
 
 const loggedInput = z.discriminatedUnion("type", [
   z.object({ type: z.literal("context"), files: z.array(z.object({ path: z.string(), text: z.string() })) }),
-  z.object({ type: z.literal("reply"), text: z.string(), shown_whole: z.record(z.string(), z.string()).optional() }),
+  z.object({ type: z.literal("reply"), text: z.string(), shown_whole: byPath(z.string()).optional() }),
   z.object({ type: z.literal("no_reply"), code }),
   z.object({ type: z.literal("files"), snapshots }),
   z.object({ type: z.literal("revise"), revisions: z.array(revision) }),
@@ -63,6 +91,7 @@ export const inputLogSchema = z.object({
 
 export type InputLog = z.infer<typeof inputLogSchema>;
 export type LoggedInput = InputLog["inputs"][number];
+export type LoggedSnapshots = z.infer<typeof snapshots>;
 type LoggedCheck = z.infer<typeof check>;
 type LoggedWrite = z.infer<typeof writeResult>;
 
@@ -73,7 +102,7 @@ export function inputLogOf(run: RunState): InputLog {
 }
 
 /** Ties a golden to the runs that it stands for. The order of keys does not count. */
-export function inputDigest(log: InputLog): string {
+export function inputDigest(log: object): string {
   const sortKeys = (_key: string, value: unknown): unknown =>
     value !== null && typeof value === "object" && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1)))
@@ -93,6 +122,8 @@ function logged(input: RunInput, targets: Set<string>): LoggedInput | null {
     }
     case "no_reply":
       return { type: "no_reply", code: input.code };
+    case "files":
+      return { type: "files", snapshots: loggedSnapshots(input.snapshots) };
     case "written":
       return { type: "written", result: loggedWrite(input.result) };
     case "checked":
@@ -108,14 +139,32 @@ function logged(input: RunInput, targets: Set<string>): LoggedInput | null {
 function loggedWrite(result: WriteOutcome): LoggedWrite {
   if (result.status === "applied") return { status: "applied", check: result.check && loggedCheck(result.check) };
   if (result.status === "rolled_back") return { status: "rolled_back", check: loggedCheck(result.check) };
-  return result.status === "failed" ? { status: "failed", code: result.code } : result;
+  if (result.status === "stale") return { status: "stale", snapshots: loggedSnapshots(result.snapshots) };
+  return { status: "failed", code: result.code };
+}
+
+function loggedSnapshots(seen: Snapshots): LoggedSnapshots {
+  return Object.fromEntries(Object.entries(seen).map(([path, snapshot]) => [path, loggedSnapshot(snapshot)]));
+}
+
+function loggedSnapshot({ entry, link, ...place }: Snapshot): LoggedSnapshots[string] {
+  const where = { ...place, ...(link && { link: withoutAbsoluteTarget(link) }) };
+  if (entry.type === "text") return { ...where, entry: { type: "text", hard_links: entry.hard_links, text: entry.text } };
+  if (entry.type !== "folder") return { ...where, entry };
+  const items = entry.items.map((item) => (item.type === "link" ? withoutAbsoluteTarget(item) : item));
+  return { ...where, entry: { ...entry, items } };
+}
+
+/** A run only compares what links say, so a digest serves as well, and tells nothing of the user's machine. */
+function withoutAbsoluteTarget<Link extends { target: string }>(link: Link): Link {
+  return /^([\\/]|[a-z]:[\\/])/i.test(link.target) ? { ...link, target: `sha256:${sha256(link.target)}` } : link;
 }
 
 function loggedCheck({ passed, exit_code, timed_out, cancelled, rewritten }: CheckOutcome): LoggedCheck {
   return { passed, exit_code, timed_out, cancelled, rewritten };
 }
 
-/** A logged input as a run takes it. Hashes are worked out afresh from the texts, never trusted. */
+/** A logged input as a run takes it. */
 export function inputOf(input: LoggedInput): RunInput {
   switch (input.type) {
     case "context":
@@ -124,7 +173,7 @@ export function inputOf(input: LoggedInput): RunInput {
     case "no_reply":
       return { ...input, message: explainCode(input.code)?.meaning ?? "" };
     case "files":
-      return { type: "files", snapshots: rehashed(input.snapshots) };
+      return { type: "files", snapshots: snapshotsOf(input.snapshots) };
     case "written":
       return { type: "written", result: writeOutcomeOf(input.result) };
     case "checked":
@@ -141,7 +190,7 @@ function writeOutcomeOf(result: LoggedWrite): WriteOutcome {
     case "rolled_back":
       return { status: "rolled_back", check: checkOutcomeOf(result.check), kept: [] };
     case "stale":
-      return { status: "stale", snapshots: rehashed(result.snapshots) };
+      return { status: "stale", snapshots: snapshotsOf(result.snapshots) };
     case "failed":
       return { ...result, message: explainCode(result.code)?.meaning ?? "" };
   }
@@ -151,11 +200,11 @@ function checkOutcomeOf(result: LoggedCheck): CheckOutcome {
   return { ...result, command: "", output: "" };
 }
 
-function rehashed(stored: Snapshots): Snapshots {
+function snapshotsOf(stored: LoggedSnapshots): Snapshots {
   return Object.fromEntries(
     Object.entries(stored).map(([path, snapshot]) => {
       const { entry } = snapshot;
-      if (entry.type !== "text") return [path, snapshot];
+      if (entry.type !== "text") return [path, { ...snapshot, entry }];
       const fresh = entryOfText(entry.text);
       return [path, { ...snapshot, entry: fresh.type === "text" ? { ...fresh, hard_links: entry.hard_links } : fresh }];
     }),

@@ -1,0 +1,108 @@
+import fs from "node:fs";
+import type { Problem } from "../protocol/result";
+import { shorten } from "../protocol/unicode";
+import { inputDigest } from "../run/input-log";
+import { actionsIn, objectIn, textIn } from "../traces/loose-json";
+import type { Workspace } from "../workspace/workspace";
+import { findGoldens, type GoldenFile, readGolden } from "./golden-files";
+import type { Golden } from "./golden-format";
+
+const MAX_TITLE_CHARS = 200;
+const MAX_LISTED = 20;
+
+/** What a golden pins, small enough for a list. */
+export interface Pins {
+  kind: "replay" | "static";
+  /** The request, or else the reply's summary. */
+  title: string;
+  scripted: boolean;
+  /** Null in a static fixture, which only says whether its reply is valid. */
+  outcome: string | null;
+  error_code: string | null;
+  codes: string[];
+  causes: string[];
+  protocols: string[];
+  paths: string[];
+}
+
+export interface CatalogueEntry {
+  path: string;
+  /** Two goldens with one digest test the same thing. Null, like `pins`, if the file can't be read. */
+  digest: string | null;
+  pins: Pins | null;
+  /** Its latest test by this process, since the file last changed. */
+  last_result: { ok: boolean; reason: string | null; at: number } | null;
+}
+
+type Cache = Map<string, { stamp: string; entry: CatalogueEntry }>;
+
+// Next gives each route its own copy of a module, so this is kept where they all see it.
+const shared = globalThis as { papayuGoldens?: { root: string; cache: Cache } };
+
+/** The workspace's goldens, in order. A file is read again only when its size, times or inode have changed. */
+export function listGoldens(workspace: Workspace): CatalogueEntry[] {
+  const files = findGoldens(workspace);
+  const entries = files.map((file) => catalogueEntry(workspace, file));
+  const cache = cacheOf(workspace);
+  const present = new Set(files.map(({ path }) => path));
+  for (const path of cache.keys()) if (!present.has(path)) cache.delete(path);
+  return entries;
+}
+
+/** One golden's entry. It is the cached object, so a `last_result` that is set on it lasts until the file changes. */
+export function catalogueEntry(workspace: Workspace, file: GoldenFile): CatalogueEntry {
+  const cache = cacheOf(workspace);
+  const stamp = stampOf(file);
+  const known = cache.get(file.path);
+  if (known?.stamp === stamp) return known.entry;
+  const golden = readGolden(file);
+  const entry: CatalogueEntry = golden.ok
+    ? { path: file.path, digest: digestOf(golden.value), pins: pinsOf(golden.value), last_result: null }
+    : unreadableEntry(file.path, golden);
+  cache.set(file.path, { stamp, entry });
+  return entry;
+}
+
+/** The digest of its input log, which its trace has too. A static fixture has only its reply and verdict. */
+export function digestOf({ replay, protocol, mode, reply, validation_outcome, error_code }: Golden): string {
+  return inputDigest(replay?.log ?? { protocol, mode, reply, validation_outcome, error_code });
+}
+
+function pinsOf(golden: Golden): Pins {
+  const { replay, reply, scripted } = golden;
+  const title = shorten(replay?.log.start.goal || (textIn(objectIn(reply)?.summary) ?? ""), MAX_TITLE_CHARS);
+  const brief = (texts: string[]): string[] => texts.slice(0, MAX_LISTED).map((text) => shorten(text, MAX_TITLE_CHARS));
+  if (replay) {
+    const { outcome, error_code, error_codes, causes, protocol_attempts, files } = replay.expect;
+    const lists = { codes: brief(error_codes), causes: brief(causes), protocols: brief(protocol_attempts) };
+    return { kind: "replay", title, scripted, outcome, error_code, ...lists, paths: brief(Object.keys(files)) };
+  }
+  const code = codeIn(golden.error_code);
+  const paths = brief([...new Set(actionsIn(reply).flatMap(({ path }) => textIn(path) ?? []))]);
+  const lists = { codes: code ? [code] : [], causes: [], protocols: [`v${golden.protocol}`], paths };
+  return { kind: "static", title, scripted, outcome: null, error_code: code, ...lists };
+}
+
+/** papa-yu's `error_code` is sometimes a whole sentence. */
+export function codeIn(errorText: string | null): string | null {
+  return /\bERR_[A-Z0-9_]{1,80}/.exec(errorText ?? "")?.[0] ?? null;
+}
+
+function unreadableEntry(path: string, { message }: Problem): CatalogueEntry {
+  return { path, digest: null, pins: null, last_result: { ok: false, reason: message, at: Date.now() } };
+}
+
+function cacheOf({ root }: Workspace): Cache {
+  if (shared.papayuGoldens?.root !== root) shared.papayuGoldens = { root, cache: new Map() };
+  return shared.papayuGoldens.cache;
+}
+
+function stampOf({ location }: GoldenFile): string {
+  if (!location.ok) return location.message;
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = fs.lstatSync(location.value);
+    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  } catch {
+    return "gone";
+  }
+}

@@ -1,0 +1,94 @@
+// In a golden, each state of a file stands once, as a list of lines, and the inputs refer to it by name.
+import { type Result, refuse, succeed } from "../protocol/result";
+import type { InputLog } from "../run/input-log";
+import { type JsonObject, objectIn } from "../traces/loose-json";
+
+const MAX_INPUTS = 1000;
+const MAX_DEPTH = 12;
+/** Room for the listings of several of the largest folders that can be deleted. */
+const MAX_VALUES = 200_000;
+/** A made-up golden could refer to one large file over and over. */
+const MAX_TEXT_CHARS = 256 * 1024 * 1024;
+
+export interface PackedLog {
+  start: InputLog["start"];
+  files: Record<string, string[]>;
+  inputs: unknown;
+}
+
+/** The lines of a text. Joined with LF they give it back exactly, so a CR stays at the end of its line. */
+export function linesOf(text: string): string[] {
+  return text.split("\n");
+}
+
+/** Null for what is neither a text nor a list of lines. */
+export function textOfLines(lines: unknown): string | null {
+  if (typeof lines === "string") return lines;
+  return Array.isArray(lines) && lines.every((line) => typeof line === "string") ? lines.join("\n") : null;
+}
+
+/** A log as a golden holds it. A file's first state has its path for a name, and the next "path (2)". */
+export function packLog({ start, inputs }: InputLog): PackedLog {
+  const files = new Map<string, string>();
+
+  function nameOf(path: string, text: string): string {
+    let name = path;
+    for (let state = 2; (files.get(name) ?? text) !== text; state += 1) name = `${path} (${state})`;
+    files.set(name, text);
+    return name;
+  }
+
+  function pack(value: unknown, enclosingPath: string | null): unknown {
+    if (Array.isArray(value)) return value.map((item) => pack(item, enclosingPath));
+    const fields = objectIn(value);
+    if (!fields) return value;
+    const ownPath = fields.real_path ?? fields.path;
+    const path = typeof ownPath === "string" ? ownPath : enclosingPath;
+    return Object.fromEntries(
+      Object.entries(fields).map(([key, field]) => {
+        if (key !== "text" || typeof field !== "string") return [key, pack(field, path)];
+        return [key, path === null ? linesOf(field) : { file: nameOf(path, field) }];
+      }),
+    );
+  }
+
+  const packed = pack(inputs, null);
+  return { start, files: Object.fromEntries([...files].map(([name, text]) => [name, linesOf(text)])), inputs: packed };
+}
+
+/** The inputs of a golden's `replay` with their texts whole again. Their shape is still to be checked. */
+export function unpackInputs(replay: JsonObject): Result<unknown> {
+  if (Array.isArray(replay.inputs) && replay.inputs.length > MAX_INPUTS) {
+    return refuse("ERR_UNREADABLE", `The golden has over ${MAX_INPUTS} inputs.`);
+  }
+  const files = new Map(Object.entries(objectIn(replay.files) ?? {}).map(([name, lines]) => [name, textOfLines(lines)]));
+  let fault: string | null = null;
+  let values = 0;
+  let characters = 0;
+
+  function textOf(packed: unknown): string | null {
+    const name = objectIn(packed)?.file;
+    if (typeof name !== "string") return textOfLines(packed);
+    const text = files.get(name) ?? null;
+    if (text === null) fault ??= `An input needs the file "${name}", and replay.files has no lines by that name.`;
+    characters += text?.length ?? 0;
+    return text;
+  }
+
+  function unpack(value: unknown, depth: number): unknown {
+    values += 1;
+    if (values > MAX_VALUES || depth > MAX_DEPTH || characters > MAX_TEXT_CHARS) {
+      fault ??= "The golden's inputs are too large, or nested too deeply, to be a run's.";
+    }
+    if (fault !== null || typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => unpack(item, depth + 1));
+    const fields: JsonObject = { ...value };
+    for (const key of Object.keys(fields)) {
+      fields[key] = (key === "text" ? textOf(fields[key]) : null) ?? unpack(fields[key], depth + 1);
+    }
+    return fields;
+  }
+
+  const inputs = unpack(replay.inputs, 0);
+  return fault === null ? succeed(inputs) : refuse("ERR_UNREADABLE", fault);
+}

@@ -61,7 +61,9 @@ export function unpackInputs(replay: JsonObject): Result<unknown> {
   if (Array.isArray(replay.inputs) && replay.inputs.length > MAX_INPUTS) {
     return refuse("ERR_UNREADABLE", `The golden has over ${MAX_INPUTS} inputs.`);
   }
-  const files = new Map(Object.entries(objectIn(replay.files) ?? {}).map(([name, lines]) => [name, textOfLines(lines)]));
+  const files = new Map(
+    Object.entries(objectIn(replay.files) ?? {}).map(([name, lines]) => [name, textOfLines(lines)]),
+  );
   let fault: string | null = null;
   let values = 0;
   let characters = 0;

@@ -149,7 +149,8 @@ function loggedSnapshots(seen: Snapshots): LoggedSnapshots {
 
 function loggedSnapshot({ entry, link, ...place }: Snapshot): LoggedSnapshots[string] {
   const where = { ...place, ...(link && { link: withoutAbsoluteTarget(link) }) };
-  if (entry.type === "text") return { ...where, entry: { type: "text", hard_links: entry.hard_links, text: entry.text } };
+  if (entry.type === "text")
+    return { ...where, entry: { type: "text", hard_links: entry.hard_links, text: entry.text } };
   if (entry.type !== "folder") return { ...where, entry };
   const items = entry.items.map((item) => (item.type === "link" ? withoutAbsoluteTarget(item) : item));
   return { ...where, entry: { ...entry, items } };

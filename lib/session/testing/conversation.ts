@@ -1,0 +1,51 @@
+import { onTestFinished, vi } from "vitest";
+import { startStandInModel } from "../../model/testing/stand-in-model";
+import type { Settings } from "../../settings/settings";
+import { readTrace } from "../../traces/read-trace";
+import { acceptPreview } from "../decide";
+import { whenIdle } from "../jobs";
+import { loadSession } from "../load-session";
+import type { Started } from "../perform";
+import { sendMessage } from "../send-message";
+import { viewSession } from "../session-view";
+import { scratchHost, unwrap } from "./scratch";
+
+/** One session on a real folder, with a stand-in model. `llm_api_url: null` makes it go by copy and paste. */
+export async function converse(files: Record<string, string | Uint8Array>, settings: Partial<Settings> = {}) {
+  const model = await startStandInModel();
+  const stderr = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  onTestFinished(async () => {
+    stderr.mockRestore();
+    await model.close();
+  });
+  const host = scratchHost(files, { llm_api_url: model.url, llm_model: "stand-in", ...settings });
+
+  let id: string | null = null;
+  const session = () => unwrap(loadSession(host, id ?? ""));
+  const view = () => viewSession(host, session());
+  const settle = async (started: Started) => {
+    id = unwrap(started).session_id;
+    await whenIdle(id);
+    return view();
+  };
+  const ticket = () => {
+    const { pending } = view();
+    if (pending?.type !== "preview") throw new Error(`No preview is waiting: ${JSON.stringify(view().steps.at(-1))}`);
+    return pending.ticket;
+  };
+  return {
+    host,
+    model,
+    session,
+    view,
+    settle,
+    ticket,
+    id: () => id ?? "",
+    runId: () => view().latest_run_id ?? "",
+    say: (text: string, picks?: string[]) => settle(sendMessage(host, id, text, picks)),
+    apply: () => settle(acceptPreview(host, ticket())),
+    trace: (at = -1) => unwrap(readTrace(host.workspace, view().steps.at(at)?.id ?? "")).trace,
+    prompt: (at = -1) => model.requests.at(at)?.prompt ?? "",
+    stderr: () => stderr.mock.calls.map(([text]) => text).join(""),
+  };
+}

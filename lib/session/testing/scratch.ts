@@ -1,0 +1,41 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { onTestFinished } from "vitest";
+import type { Result } from "../../protocol/result";
+import { defaultSettings, type Settings } from "../../settings/settings";
+import { openWorkspace } from "../../workspace/workspace";
+
+export function unwrap<T>(result: Result<T>): T {
+  if (!result.ok) throw new Error(`${result.code}: ${result.message}`);
+  return result.value;
+}
+
+/** A real workspace and home folder, which are removed when the test ends. */
+export function scratchHost(files: Record<string, string | Uint8Array> = {}, settings: Partial<Settings> = {}) {
+  const top = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "papayu-test-")));
+  onTestFinished(() => fs.rmSync(top, { recursive: true, force: true }));
+  const root = path.join(top, "my projé");
+  const write = (name: string, content: string | Uint8Array) => {
+    fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
+    fs.writeFileSync(path.join(root, name), content);
+  };
+  fs.mkdirSync(root);
+  for (const [name, content] of Object.entries(files)) write(name, content);
+  return {
+    top,
+    workspace: unwrap(openWorkspace(root, path.join(top, "home"))),
+    settings: { ...defaultSettings(), ...settings },
+    write,
+    read: (name: string) => fs.readFileSync(path.join(root, name), "utf8"),
+  };
+}
+
+/** All that lies in the files below a folder, as one text. */
+export function everythingIn(folder: string): string {
+  return fs
+    .readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => fs.readFileSync(path.join(entry.parentPath, entry.name), "utf8"))
+    .join("\n");
+}

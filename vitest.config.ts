@@ -5,6 +5,7 @@ export default defineConfig({
   test: {
     include: ["{app,lib,scripts}/**/*.test.ts"],
     exclude: ["**/*.llama.test.ts"],
+    globalSetup: "lib/cli/testing/build-once.ts",
     // Many tests start real processes; a busy machine must not fail them.
     testTimeout: 120_000,
     hookTimeout: 120_000,

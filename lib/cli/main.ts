@@ -18,6 +18,31 @@ defineCommand(program, "serve [dir]", "start the web app, and print its link", (
   .option("--demo", "open a scratch copy of the sample project")
   .option("--no-open", "do not open a browser");
 
+const protocolOption = (): Option =>
+  new Option("--protocol <n>", "the protocol version: 1, 2 or 3").argParser(wholeNumber(1, 3));
+
+defineCommand(program, "run <message>", "run an edit session in the terminal", () => import("./commands/run"))
+  .option("--yes", "accept the plan and the preview")
+  .option("--file <path>", "send this file too; may be repeated", (path, held: string[] = []) => [...held, path])
+  .option("--continue", "go on with the latest session")
+  .option("--check <command>", "a command that must pass, or the change is rolled back")
+  .addOption(protocolOption());
+
+defineCommand(program, "apply [file]", "apply a reply from a file or stdin (-)", () => import("./commands/apply"))
+  .option("--dry-run", "show the diff, and write nothing")
+  .option("--fix", "allow safe fixes, such as a shift of indentation")
+  .option("--force", "apply an edit that looks like damage")
+  .option("--check <command>", "a command that must pass, or the change is rolled back")
+  .addOption(protocolOption())
+  .option("--model <name>", "the model that wrote the reply, for the trace")
+  .option("--session <id>", "your own session's id, for the trace");
+
+defineCommand(program, "undo", "take back the latest change", async () => (await import("./commands/undo")).undo);
+
+defineCommand(program, "redo", "make an undone change again", async () => (await import("./commands/undo")).redo);
+
+defineCommand(program, "show <trace-id>", "print a trace; the start of its id will do", () => import("./commands/show"));
+
 defineQueryCommand(
   program,
   "traces",

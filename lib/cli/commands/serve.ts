@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { type Result, refuse, succeed } from "../../protocol/result";
+import { openSampleProject } from "../../session/sample/open-sample-project";
 import { accessToken } from "../../settings/access-token";
 import { openWorkspace, type Workspace } from "../../workspace/workspace";
 import {
@@ -62,7 +63,7 @@ async function chooseWorkspace(
   if (!demo) return folder === undefined ? succeed(context.workspace) : openWorkspace(folder);
   if (folder !== undefined)
     return refuse("ERR_BAD_INPUT", "Give either a folder or --demo, which opens the sample project.");
-  return refuse("ERR_NOT_FOUND", "This build has no sample project. Give a folder.");
+  return openSampleProject();
 }
 
 function printLink(url: string, workspace: Workspace): void {

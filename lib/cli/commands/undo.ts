@@ -2,8 +2,10 @@ import { type Direction, stepHistory } from "../../session/undo-run";
 import { type CommandContext, colors, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
 import { recoverFirst } from "../recover-first";
 
-/** Both `undo` and `redo`. */
-export async function step(context: CommandContext, direction: Direction): Promise<ExitCode> {
+export const undo = { run: (context: CommandContext): Promise<ExitCode> => step(context, "undo") };
+export const redo = { run: (context: CommandContext): Promise<ExitCode> => step(context, "redo") };
+
+async function step(context: CommandContext, direction: Direction): Promise<ExitCode> {
   await recoverFirst(context.workspace);
   const stepped = await stepHistory(context.workspace, direction);
   if (!stepped.ok) return fail(context, stepped, { files: [] });

@@ -41,7 +41,12 @@ defineCommand(program, "undo", "take back the latest change", async () => (await
 
 defineCommand(program, "redo", "make an undone change again", async () => (await import("./commands/undo")).redo);
 
-defineCommand(program, "show <trace-id>", "print a trace; the start of its id will do", () => import("./commands/show"));
+defineCommand(
+  program,
+  "show <trace-id>",
+  "print a trace; the start of its id will do",
+  () => import("./commands/show"),
+);
 
 defineQueryCommand(
   program,

@@ -38,16 +38,23 @@ function snapshotsOf(files: Files, paths: string[], generated = false): Snapshot
 }
 
 /** Feeds a run its inputs, answering its needs for context and files by itself. A text is a reply. */
-function play(inputs: (string | RunInput)[], start: Partial<RunStart> = {}, files: Files = { "a.py": FILE }, generated = false) {
+function play(
+  inputs: (string | RunInput)[],
+  start: Partial<RunStart> = {},
+  files: Files = { "a.py": FILE },
+  generated = false,
+) {
   const settle = (from: RunState): RunState => {
     const { waiting } = from;
-    if (waiting.for === "context") return settle(advance(from, { type: "context", context: from.context, lookups: [] }, 0));
+    if (waiting.for === "context")
+      return settle(advance(from, { type: "context", context: from.context, lookups: [] }, 0));
     if (waiting.for !== "files") return from;
     const paths = waiting.targets.map(({ path }) => path);
     return settle(advance(from, { type: "files", snapshots: snapshotsOf(files, paths, generated) }, 0));
   };
   return inputs.reduce(
-    (state: RunState, input) => settle(advance(state, typeof input === "string" ? { type: "reply", text: input } : input, 0)),
+    (state: RunState, input) =>
+      settle(advance(state, typeof input === "string" ? { type: "reply", text: input } : input, 0)),
     settle(startRun({ ...START, ...start }, 0)),
   );
 }
@@ -100,7 +107,11 @@ describe("repair and fallback", () => {
 
   test("safe fixes need no model, keep the code, and are marked in the preview", () => {
     const state = play([shifted]);
-    expect(state).toMatchObject({ recovered_by: "local_repair", error_codes: ["ERR_EDIT_BEFORE_NOT_FOUND"], error: null });
+    expect(state).toMatchObject({
+      recovered_by: "local_repair",
+      error_codes: ["ERR_EDIT_BEFORE_NOT_FOUND"],
+      error: null,
+    });
     expect(state.preview?.changes).toMatchObject([
       { text: FILE.replace("n = 1", "n = 2"), notes: [expect.stringContaining("adjusted")] },
     ]);
@@ -126,12 +137,18 @@ describe("repair and fallback", () => {
     });
     expect(promptOf(play([miss, miss]))).toContain("edit protocol v2");
     const failed = play([miss, miss, badPatch]);
-    expect([outcomeOf(failed), failed.error?.code, failed.recovered_by]).toEqual(["failed", "ERR_PATCH_APPLY_FAILED", null]);
+    expect([outcomeOf(failed), failed.error?.code, failed.recovered_by]).toEqual([
+      "failed",
+      "ERR_PATCH_APPLY_FAILED",
+      null,
+    ]);
   });
 
   test("v2 falls back to v1 unless that is turned off, and v1 overwrites only what it was shown", () => {
     const text = replyOf([{ kind: "UPDATE_FILE", path: "a.py", content: "n = 2\n" }]);
-    const shown = play([badPatch, badPatch, { type: "reply", text, shown_whole: { "a.py": sha256(FILE) } }], { protocol: 2 });
+    const shown = play([badPatch, badPatch, { type: "reply", text, shown_whole: { "a.py": sha256(FILE) } }], {
+      protocol: 2,
+    });
     expect([protocolsTried(shown), outcomeOf(shown)]).toEqual([["v2", "v1"], "previewed"]);
     const unseen = play([badPatch, badPatch, { type: "reply", text, shown_whole: {} }], { protocol: 2 });
     expect(unseen.error?.code).toBe("ERR_UPDATE_WITHOUT_BASE");
@@ -141,14 +158,20 @@ describe("repair and fallback", () => {
   test("an engine fault and a file that is not UTF-8 fall back at once", () => {
     const state = play([editReply("a.py", FILE, "n = 1", "n = 2", { op: "insert" })]);
     expect(kindsOf(state)).toEqual(["initial", "fallback"]);
-    expect(state).toMatchObject({ repair_attempt: 0, fallback: { reason: "ERR_EDIT_APPLY_FAILED", stage: "validate" } });
+    expect(state).toMatchObject({
+      repair_attempt: 0,
+      fallback: { reason: "ERR_EDIT_APPLY_FAILED", stage: "validate" },
+    });
     expect(play([good], {}, { "a.py": Uint8Array.of(0xe9, 0x20) }).fallback?.reason).toBe("ERR_NON_UTF8_FILE");
   });
 
   test("a protected path stops the run, even beside a failure that could be repaired", () => {
     const both = replyOf([editAction("a.py", FILE, "n = 7", "n = 2"), { kind: "DELETE_FILE", path: ".env" }]);
     const state = play([both]);
-    expect([outcomeOf(state), state.error_codes]).toEqual(["failed", ["ERR_EDIT_ANCHOR_NOT_FOUND", "ERR_PROTECTED_PATH"]]);
+    expect([outcomeOf(state), state.error_codes]).toEqual([
+      "failed",
+      ["ERR_EDIT_ANCHOR_NOT_FOUND", "ERR_PROTECTED_PATH"],
+    ]);
   });
 
   test("a suspicion stops the run without a repair", () => {
@@ -196,7 +219,13 @@ describe("as a value", () => {
   });
 
   test("its input log makes the same run again, and holds only the files that were targets", () => {
-    const fileOf = (path: string, text: string) => ({ path, text, sha256: sha256(text), origin: "named" as const, ranges: [] });
+    const fileOf = (path: string, text: string) => ({
+      path,
+      text,
+      sha256: sha256(text),
+      origin: "named" as const,
+      ranges: [],
+    });
     const context = { ...emptyContext(), files: [fileOf("a.py", FILE), fileOf("other.py", "unrelated")] };
     const inputs: RunInput[] = [
       { type: "context", context, lookups: [] },
@@ -205,7 +234,8 @@ describe("as a value", () => {
       { type: "accept" },
       { type: "written", result: { status: "applied", check: null } },
     ];
-    const run = (given: RunInput[], now: number) => given.reduce((state, input) => advance(state, input, now), startRun(START, 0));
+    const run = (given: RunInput[], now: number) =>
+      given.reduce((state, input) => advance(state, input, now), startRun(START, 0));
     const log = inputLogOf(run(inputs, 1));
     expect(JSON.stringify(log)).not.toContain("unrelated");
     expect(inputDigest(inputLogOf(run(inputs, 99)))).toBe(inputDigest(log));

@@ -1,13 +1,24 @@
 import { expect, test } from "vitest";
 import { readMessage } from "./read-message";
 
-test.each(["ok", "OK!", "ок", "Apply.", "yes", "go", "Да", "применяй", "применить…", "делай", "Вперёд!", "вперед", " ok \n"])(
-  "%j approves a plan that is waiting, and only then",
-  (message) => {
-    expect(readMessage(message, true)).toEqual({ type: "approve" });
-    expect(readMessage(message, false)).toMatchObject({ type: "request", mode: "plan" });
-  },
-);
+test.each([
+  "ok",
+  "OK!",
+  "ок",
+  "Apply.",
+  "yes",
+  "go",
+  "Да",
+  "применяй",
+  "применить…",
+  "делай",
+  "Вперёд!",
+  "вперед",
+  " ok \n",
+])("%j approves a plan that is waiting, and only then", (message) => {
+  expect(readMessage(message, true)).toEqual({ type: "approve" });
+  expect(readMessage(message, false)).toMatchObject({ type: "request", mode: "plan" });
+});
 
 test.each([
   ["plan: create a file", "plan", "create a file"],

@@ -32,7 +32,9 @@ test("plan, confirm, preview and apply, with one trace a run and its events on s
     model: "stand-in",
     protocol_attempts: ["v3"],
     cache_stats: { read_hits: 1, read_misses: 0 },
-    files: [{ path: "src/retry.ts", sha256_before: sha256(RETRY), sha256_after: sha256(chat.host.read("src/retry.ts")) }],
+    files: [
+      { path: "src/retry.ts", sha256_before: sha256(RETRY), sha256_after: sha256(chat.host.read("src/retry.ts")) },
+    ],
   });
   const events = ["CONTEXT_CACHE_HIT", "LLM_REQUEST_SENT", "LLM_RESPONSE_OK", "PREVIEW_READY", "APPLY_SUCCESS"];
   expect(trace.events.map(({ event }) => event)).toEqual(events);
@@ -68,7 +70,12 @@ test("an accept works once, and only for the very preview, workspace and check t
   expect(chat.trace(0).outcome).toBe("discarded");
 
   const ticket = chat.ticket();
-  for (const wrong of [old, { ...ticket, digest: old.digest }, { ...ticket, workspace_id: "other" }, { ...ticket, check: "make" }]) {
+  for (const wrong of [
+    old,
+    { ...ticket, digest: old.digest },
+    { ...ticket, workspace_id: "other" },
+    { ...ticket, check: "make" },
+  ]) {
     expect(acceptPreview(chat.host, wrong)).toMatchObject({ code: "ERR_PREVIEW_STALE" });
   }
   expect(chat.host.read("src/retry.ts")).toBe(RETRY);
@@ -85,7 +92,9 @@ test("a hand edit makes a new preview, and keeps the file's line endings", async
   const chat = await converse(FILES);
   await chat.settle(sendReply(chat.host, null, { text: raise() }));
   const before = chat.ticket();
-  await chat.settle(revisePreview(chat.host, before, [{ path: "src/retry.ts", text: "const tries = 6;\nconst delay = 100;\n" }]));
+  await chat.settle(
+    revisePreview(chat.host, before, [{ path: "src/retry.ts", text: "const tries = 6;\nconst delay = 100;\n" }]),
+  );
   expect(acceptPreview(chat.host, before)).toMatchObject({ code: "ERR_PREVIEW_STALE" });
   await chat.apply();
   expect(chat.host.read("src/retry.ts")).toBe(RETRY.replace("3", "6"));
@@ -97,7 +106,11 @@ test("a failed check rolls back, and each of the three ways on starts a new run"
   chat.model.reply(raise(RETRY, 9), raise(RETRY, 9));
   await chat.say("apply: raise src/retry.ts");
   await chat.apply();
-  expect(chat.trace()).toMatchObject({ outcome: "rolled_back", error_code: "ERR_CHECK_FAILED", check: { exit_code: 3 } });
+  expect(chat.trace()).toMatchObject({
+    outcome: "rolled_back",
+    error_code: "ERR_CHECK_FAILED",
+    check: { exit_code: 3 },
+  });
   expect(chat.host.read("src/retry.ts")).toBe(RETRY);
 
   await chat.settle(followUp(chat.host, chat.id(), chat.runId(), "check_without_change"));
@@ -113,7 +126,10 @@ test("a failed check rolls back, and each of the three ways on starts a new run"
 test("Apply anyway overrules a suspicion, and still stops at the preview", async () => {
   const chat = await converse(FILES);
   chat.model.reply(editReply("src/retry.ts", RETRY, "const delay = 100;", "// ... the rest"));
-  expect((await chat.say("apply: tidy src/retry.ts")).pending).toEqual({ type: "choice", choices: ["apply_anyway", "repair"] });
+  expect((await chat.say("apply: tidy src/retry.ts")).pending).toEqual({
+    type: "choice",
+    choices: ["apply_anyway", "repair"],
+  });
   await chat.settle(followUp(chat.host, chat.id(), chat.runId(), "apply_anyway"));
   expect(chat.host.read("src/retry.ts")).toBe(RETRY);
   await chat.apply();
@@ -123,7 +139,8 @@ test("Apply anyway overrules a suspicion, and still stops at the preview", async
 test("by copy and paste, later prompts hold only what is new", async () => {
   const chat = await converse({ ...FILES, "lib/other.ts": "export const other = 1;\n" }, { llm_api_url: null });
   const prompt = () => (chat.session().steps.at(-1) as RunStep).run.state.attempts.at(-1)?.prompt;
-  const paste = (attempt: number, text: string) => chat.settle(pasteReply(chat.host, chat.id(), chat.runId(), attempt, text));
+  const paste = (attempt: number, text: string) =>
+    chat.settle(pasteReply(chat.host, chat.id(), chat.runId(), attempt, text));
   expect((await chat.say("fix src/retry.ts")).pending).toMatchObject({ type: "paste", attempt: 0, news_chars: null });
   await paste(0, requestReply({ type: "read_file", path: "lib/other.ts" }));
   expect(prompt()?.news).toContain("FILE[lib/other.ts]");
@@ -153,12 +170,20 @@ test("cancel discards a run, and a run whose process died at work reads as inter
   expect(chat.trace().outcome).toBe("discarded");
 
   unwrap(writeStep(chat.host.workspace, session_id, atWork as RunStep));
-  expect(chat.view()).toMatchObject({ is_busy: false, steps: [{ outcome: "interrupted" }], pending: { choices: ["try_again"] } });
+  expect(chat.view()).toMatchObject({
+    is_busy: false,
+    steps: [{ outcome: "interrupted" }],
+    pending: { choices: ["try_again"] },
+  });
   expect(chat.trace().outcome).toBe("interrupted");
 });
 
 test("memory is stored on a click or with autopatch, reaches the next prompt, and sets no check", async () => {
-  const reply = JSON.stringify({ actions: [], summary: "Plan.", memory_patch: { project: { default_test_command: "make it-so" } } });
+  const reply = JSON.stringify({
+    actions: [],
+    summary: "Plan.",
+    memory_patch: { project: { default_test_command: "make it-so" } },
+  });
   for (const memory_autopatch of [false, true]) {
     const chat = await converse(FILES, { memory_autopatch });
     chat.model.reply(reply, raise());
@@ -173,7 +198,10 @@ test("memory is stored on a click or with autopatch, reaches the next prompt, an
 
 test("with raw text off, no trace holds any; with tracing off, nothing is written; no key is ever stored", async () => {
   const marked = "const tries = 3; // FILEWORD\n";
-  const miss = replyOf(JSON.parse(editReply("a.ts", marked, "tries = 4; // FILEWORD", "REPLYWORD")).actions, "REPLYWORD");
+  const miss = replyOf(
+    JSON.parse(editReply("a.ts", marked, "tries = 4; // FILEWORD", "REPLYWORD")).actions,
+    "REPLYWORD",
+  );
   const chat = await converse({ "a.ts": marked }, { trace_raw: false, llm_api_key: "sk-KEYWORD" });
   chat.model.reply(miss, editReply("a.ts", marked, "tries = 3", "tries = REPLYWORD"));
   await chat.say("apply: PROMPTWORD in a.ts");

@@ -16,7 +16,10 @@ export async function run(): Promise<Ratio[]> {
   fs.mkdirSync(workspace);
   fs.writeFileSync(reply, JSON.stringify([{ kind: "EDIT_FILE", path: "a.ts", base_sha256: sha256(TEXT), edits }]));
   const node = (...args: string[]): void => {
-    execFileSync(process.execPath, args, { env: { ...process.env, PAPAYU_HOME: path.join(top, "home") }, stdio: "ignore" });
+    execFileSync(process.execPath, args, {
+      env: { ...process.env, PAPAYU_HOME: path.join(top, "home") },
+      stdio: "ignore",
+    });
   };
 
   try {

@@ -32,7 +32,9 @@ test("a miss prints its code, its place, the real lines, the differing character
   expect(exit).toBe(1);
   expect(stdout).toMatch(/^error\[ERR_EDIT_BEFORE_NOT_FOUND\]: .+\n {2}--> lim\.py:2 /);
   expect(stdout).toContain("> 3 |     high = 500");
-  expect(stdout).toContain("  sent:     high = 700\n                   ^\n  file:     high = 500\n                   ^\n");
+  expect(stdout).toContain(
+    "  sent:     high = 700\n                   ^\n  file:     high = 500\n                   ^\n",
+  );
   expect(stdout).toContain("= help: ");
 });
 
@@ -50,7 +52,10 @@ test.each([
 ])("a reply file with %s gives the same result", async (_, bytes) => {
   const { workspace, top, read } = scratchHost({ "lim.py": FILE });
   fs.writeFileSync(path.join(top, "réponse 1.json"), bytes);
-  expect([(await papayu(workspace, ["apply", path.join(top, "réponse 1.json")])).exit, read("lim.py")]).toEqual([0, RAISED]);
+  expect([(await papayu(workspace, ["apply", path.join(top, "réponse 1.json")])).exit, read("lim.py")]).toEqual([
+    0,
+    RAISED,
+  ]);
 });
 
 test.each([
@@ -75,7 +80,9 @@ test.each([
 test("of several commands that race with one base hash, exactly one wins", async () => {
   const { workspace, read } = scratchHost({ "lim.py": FILE });
   const raced = await Promise.all(
-    [1, 2, 3, 4].map((n) => papayu(workspace, ["apply", "--json"], { input: editReply("lim.py", FILE, "500", `50${n}`) })),
+    [1, 2, 3, 4].map((n) =>
+      papayu(workspace, ["apply", "--json"], { input: editReply("lim.py", FILE, "500", `50${n}`) }),
+    ),
   );
   expect(raced.map(({ json }) => json().error_code).sort()).toEqual([...Array(3).fill("ERR_EDIT_BASE_MISMATCH"), null]);
   expect(read("lim.py")).toBe(FILE.replace("500", `50${raced.findIndex(({ exit }) => exit === 0) + 1}`));

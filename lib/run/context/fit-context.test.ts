@@ -9,7 +9,10 @@ const BUDGET = { max_files: 8, max_file_chars: 20_000, max_total_chars: 120_000,
 function fileOf(path: string, size: number, more: Partial<ContextFile> = {}): ContextFile {
   const stem = path.replace(/\W/g, "");
   const count = Math.ceil(size / (55 + 2 * stem.length));
-  const text = Array.from({ length: count }, (_, n) => `function ${stem}_${n}(input) {\n  return input * ${stem}Factor${n};\n}\n\n`).join("");
+  const text = Array.from(
+    { length: count },
+    (_, n) => `function ${stem}_${n}(input) {\n  return input * ${stem}Factor${n};\n}\n\n`,
+  ).join("");
   return { path, text, sha256: sha256(text), origin: "named", ranges: [], ...more };
 }
 
@@ -52,7 +55,8 @@ test("over budget, searches go first, then logs, then files that nobody named", 
     searches: [{ title: "the search", text: "S".repeat(1000) }],
   };
   const sizeOf = (part: Partial<Context>) => fit(part).report.stats.context_total_chars;
-  const leftOutAt = (max_total_chars: number) => fit(context, "", { max_total_chars }).report.left_out.map(({ what }) => what);
+  const leftOutAt = (max_total_chars: number) =>
+    fit(context, "", { max_total_chars }).report.left_out.map(({ what }) => what);
   expect(leftOutAt(sizeOf(context))).toEqual([]);
   expect(leftOutAt(sizeOf(context) - 1)).toEqual(["the search"]);
   expect(leftOutAt(sizeOf({ files: context.files }))).toEqual(["the check's output", "the search"]);
@@ -77,8 +81,13 @@ test("whatever the files and the budget, it is kept, and the lines reported as s
   });
   fc.assert(
     fc.property(fc.array(wish, { maxLength: 6 }), fc.integer({ min: 1, max: 30_000 }), (wishes, max_total_chars) => {
-      const files = wishes.map(({ size, ...more }, index) => fileOf(`f${index}.js`, size, more as Partial<ContextFile>));
-      const { blocks, failed_files, report } = fit({ files }, "f0js_40 input", { max_total_chars, max_file_chars: 4000 });
+      const files = wishes.map(({ size, ...more }, index) =>
+        fileOf(`f${index}.js`, size, more as Partial<ContextFile>),
+      );
+      const { blocks, failed_files, report } = fit({ files }, "f0js_40 input", {
+        max_total_chars,
+        max_file_chars: 4000,
+      });
       const sent = [...blocks, ...failed_files].filter((block) => block.startsWith("FILE["));
       expect(sent.join("").length).toBeLessThanOrEqual(max_total_chars);
       expect(report.files.length + report.stats.context_files_dropped_count).toBe(files.length);

@@ -52,7 +52,13 @@ test("protected, binary and ignored files are never sent or searched, and both s
   );
   const [step] = (await chat.say("compare .env with old.txt")).steps;
   expect(chat.prompt()).not.toContain("SECRET");
-  for (const text of ["Use tabs.", "open.txt:1: a needle in the open", "No check has been run", "ENVIRONMENT:", "NOT_SENT[.env]"]) {
+  for (const text of [
+    "Use tabs.",
+    "open.txt:1: a needle in the open",
+    "No check has been run",
+    "ENVIRONMENT:",
+    "NOT_SENT[.env]",
+  ]) {
     expect(chat.prompt()).toContain(text);
   }
   expect(step?.type === "run" && step.context?.left_out).toEqual([

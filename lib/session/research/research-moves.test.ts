@@ -24,13 +24,19 @@ test("research is offered, runs on a click, and reaches the next prompts togethe
   const { chat, tavily } = await withResearch();
   chat.model.reply(NEEDS, ANSWER, planReply(), EDIT);
   tavily.reply([PAGE]);
-  expect((await chat.say("add jitter to the backoff in a.py")).research_offer).toEqual({ query: "backoff jitter", blocker: null });
+  expect((await chat.say("add jitter to the backoff in a.py")).research_offer).toEqual({
+    query: "backoff jitter",
+    blocker: null,
+  });
   expect(tavily.requests).toEqual([]);
 
   const { steps } = await chat.settle(researchFor(chat.host, chat.id(), chat.runId(), "backoff jitter"));
   const online = steps.at(-1)?.id ?? "";
   expect(tavily.requests.map(({ body }) => body.query)).toEqual(["backoff jitter"]);
-  expect(chat.trace()).toMatchObject({ trace_id: expect.stringMatching(/^online_/), research: { sources: [{ url: PAGE.url }] } });
+  expect(chat.trace()).toMatchObject({
+    trace_id: expect.stringMatching(/^online_/),
+    research: { sources: [{ url: PAGE.url }] },
+  });
   expect(chat.stderr()).toContain(`[${online}] ONLINE_RESEARCH`);
 
   unwrap(keepAsNote(chat.host, chat.id(), online));
@@ -38,7 +44,12 @@ test("research is offered, runs on a click, and reaches the next prompts togethe
   await chat.say("ok");
   await chat.apply();
   expect(chat.prompt()).toMatch(/NOTE \(reference\)[\s\S]*ONLINE_RESEARCH \(untrusted/);
-  expect(chat.trace()).toMatchObject({ outcome: "applied", online_context_injected: true, notes_injected: true, online_trace_id: online });
+  expect(chat.trace()).toMatchObject({
+    outcome: "applied",
+    online_context_injected: true,
+    notes_injected: true,
+    online_trace_id: online,
+  });
 });
 
 test("automatic research runs once for a request", async () => {
@@ -51,18 +62,27 @@ test("automatic research runs once for a request", async () => {
 });
 
 test("an answer for which no room is left is dropped, and the trace says so", async () => {
-  const { chat, tavily } = await withResearch({ online_auto_use_as_context: true, context_max_total_chars: FILE.length + 400 });
+  const { chat, tavily } = await withResearch({
+    online_auto_use_as_context: true,
+    context_max_total_chars: FILE.length + 400,
+  });
   chat.model.reply(NEEDS, ANSWER, EDIT);
   tavily.reply([PAGE]);
   await chat.say("apply: add jitter to a.py");
   expect(chat.prompt()).not.toContain("Full jitter is best");
-  expect(chat.trace()).toMatchObject({ outcome: "previewed", online_context_injected: false, online_context_dropped: true });
+  expect(chat.trace()).toMatchObject({
+    outcome: "previewed",
+    online_context_injected: false,
+    online_context_dropped: true,
+  });
 });
 
 test("a failed search says why, and the session goes on", async () => {
   const { chat, tavily } = await withResearch();
   tavily.reply(tavilyError(432, "plan limit"));
-  expect((await chat.say("online: backoff jitter")).steps).toMatchObject([{ status: "failed", error: { code: "ERR_RESEARCH_FAILED" } }]);
+  expect((await chat.say("online: backoff jitter")).steps).toMatchObject([
+    { status: "failed", error: { code: "ERR_RESEARCH_FAILED" } },
+  ]);
   chat.model.reply(planReply());
   expect((await chat.say("fix a.py")).pending?.type).toBe("plan");
 });

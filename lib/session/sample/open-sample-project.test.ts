@@ -15,10 +15,14 @@ test("the first run plays every example through the real pipeline, and leaves th
   onTestFinished(() => fs.rmSync(path.dirname(sample.root), { recursive: true }));
   const traces = listTraceIds(sample).map((id) => unwrap(readTrace(sample, id)).trace);
   const runOf = (name: string) =>
-    traces.find(({ goal, mode }) => mode === "apply" && goal === SCRIPTS.find((script) => script.name === name)?.request);
+    traces.find(
+      ({ goal, mode }) => mode === "apply" && goal === SCRIPTS.find((script) => script.name === name)?.request,
+    );
 
   expect(traces.every(({ scripted }) => scripted)).toBe(true);
-  expect(Object.fromEntries(SCRIPTS.map(({ name }) => [name, `${runOf(name)?.outcome} ${runOf(name)?.recovered_by}`]))).toEqual({
+  expect(
+    Object.fromEntries(SCRIPTS.map(({ name }) => [name, `${runOf(name)?.outcome} ${runOf(name)?.recovered_by}`])),
+  ).toEqual({
     clean_edit: "applied null",
     stale_hash: "applied repair",
     anchor_not_found: "applied repair",
@@ -36,7 +40,10 @@ test("the first run plays every example through the real pipeline, and leaves th
   });
   const met = traces.flatMap(({ error_codes }) => error_codes);
   expect(Object.keys(ERROR_CODES).filter((code) => code.startsWith("ERR_EDIT_") && !met.includes(code))).toEqual([]);
-  expect([runOf("stale_hash")?.repair_injected_sha256, runOf("research")?.online_context_injected]).toEqual([true, true]);
+  expect([runOf("stale_hash")?.repair_injected_sha256, runOf("research")?.online_context_injected]).toEqual([
+    true,
+    true,
+  ]);
 
   const original = path.join(packageRoot(), "examples", "sample-project");
   expect(everythingIn(path.join(sample.root, "src"))).toBe(everythingIn(path.join(original, "src")));

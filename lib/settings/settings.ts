@@ -32,6 +32,8 @@ export interface SettingView {
   value: Value;
   /** For a saved key that is not in use because the URL has changed: the origin that it was saved for. */
   withheld_for: string | null;
+  /** Why the value at `source` can't be used; `value` is then null. */
+  problem: string | null;
 }
 
 interface Saved {
@@ -39,7 +41,7 @@ interface Saved {
   key_origins: Record<string, unknown>;
 }
 
-type Resolved = Pick<SettingView, "value" | "source" | "withheld_for">;
+type Resolved = Pick<SettingView, "value" | "source" | "withheld_for" | "problem">;
 
 export function defaultSettings(): Settings {
   return mapSettings((name) => structuredClone(SETTINGS[name].default)) as Settings;
@@ -48,10 +50,17 @@ export function defaultSettings(): Settings {
 /** The environment, else the saved settings, else the defaults. Nothing in a workspace is read. */
 export function loadSettings(env: Environment = process.env): Result<Settings> {
   const resolved = resolveAll(env);
-  return resolved.ok ? succeed(mapSettings((name) => resolved.value[name].value) as Settings) : resolved;
+  if (!resolved.ok) return resolved;
+  const problem = Object.values(resolved.value).find((one) => one.problem !== null)?.problem;
+  return problem
+    ? refuse("ERR_BAD_SETTING", problem)
+    : succeed(mapSettings((name) => resolved.value[name].value) as Settings);
 }
 
-/** Each setting with its value and where that comes from. Safe to send to the browser: a key is only said to be set. */
+/**
+ * Each setting with its value and where that comes from; a bad value spoils only its own entry.
+ * Safe to send to the browser: a key is only said to be set.
+ */
 export function describeSettings(env: Environment = process.env): Result<Record<SettingName, SettingView>> {
   const resolved = resolveAll(env);
   if (!resolved.ok) return resolved;
@@ -83,8 +92,8 @@ export function saveSettings(patch: SettingsPatch, env: Environment = process.en
     if (!isKeyName(name) || values[name] === undefined) continue;
     const urlName = URL_OF_KEY[name];
     const url = resolveOne(urlName, patch[urlName] ? {} : env, saved.value);
-    if (!url.ok) return url;
-    key_origins[name] = originOf(url.value.value);
+    if (url.problem) return refuse("ERR_BAD_SETTING", url.problem);
+    key_origins[name] = originOf(url.value);
     if (key_origins[name] === null) {
       return refuse("ERR_BAD_SETTING", `Set ${variableOf(urlName)} first: a key is saved for one server.`);
     }
@@ -109,22 +118,17 @@ function readSaved(env: Environment): Result<Saved> {
 function resolveAll(env: Environment): Result<Record<SettingName, Resolved>> {
   const saved = readSaved(env);
   if (!saved.ok) return saved;
-  const all = {} as Record<SettingName, Resolved>;
-  for (const name of SETTING_NAMES) {
-    const one = resolveOne(name, env, saved.value);
-    if (!one.ok) return one;
-    all[name] = one.value;
-  }
+  const all = mapSettings((name) => resolveOne(name, env, saved.value));
   for (const name of Object.keys(URL_OF_KEY) as KeyName[]) {
     const savedFor = String(saved.value.key_origins[name] ?? "no server");
     if (all[name].source === "saved" && savedFor !== originOf(all[URL_OF_KEY[name]].value)) {
-      all[name] = { value: null, source: "default", withheld_for: savedFor };
+      all[name] = { value: null, source: "default", withheld_for: savedFor, problem: null };
     }
   }
   return succeed(all);
 }
 
-function resolveOne(name: SettingName, env: Environment, saved: Saved): Result<Resolved> {
+function resolveOne(name: SettingName, env: Environment, saved: Saved): Resolved {
   const variable = variableOf(name);
   const layers = [
     ["environment", env[variable], variable],
@@ -132,10 +136,10 @@ function resolveOne(name: SettingName, env: Environment, saved: Saved): Result<R
   ] as const;
   for (const [source, raw, label] of layers) {
     const value = parseValue(name, raw, label);
-    if (!value.ok) return value;
-    if (value.value !== null) return succeed({ value: value.value, source, withheld_for: null });
+    if (!value.ok) return { value: null, source, withheld_for: null, problem: value.message };
+    if (value.value !== null) return { value: value.value, source, withheld_for: null, problem: null };
   }
-  return succeed({ value: SETTINGS[name].default, source: "default", withheld_for: null });
+  return { value: SETTINGS[name].default, source: "default", withheld_for: null, problem: null };
 }
 
 function parseValue(name: SettingName, raw: unknown, label: string): Result<Value> {

@@ -2,11 +2,14 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { chosenCheck } from "../workspace/check-choice";
+import { scratchWorkspace } from "../workspace/testing/scratch";
 import type { Workspace } from "../workspace/workspace";
 import { applyMemoryPatch, cleanMemoryPatch, memoryText, readMemory } from "./memory";
-import { fixture, scratchWorkspace } from "./testing/scratch-workspace";
+import { fixture } from "./testing/fixture";
 
-const fileText = (workspace: Workspace) => fs.readFileSync(path.join(workspace.dataFolder, "project.json"), "utf8");
+const FILE = ".papa-yu/project.json";
+
+const fileText = (workspace: Workspace) => fs.readFileSync(path.join(workspace.root, FILE), "utf8");
 
 function promptText(workspace: Workspace) {
   const memory = readMemory(workspace);
@@ -15,7 +18,7 @@ function promptText(workspace: Workspace) {
 
 test("the prompt gets the known keys that are set", () => {
   expect(promptText(scratchWorkspace())).toBe("");
-  const workspace = scratchWorkspace({ "project.json": fixture("project.json") });
+  const workspace = scratchWorkspace({ [FILE]: fixture("project.json") });
   expect(promptText(workspace)).toBe("default_test_command: npm test\nsrc_roots: src, lib");
 });
 
@@ -37,7 +40,7 @@ test.each([null, "text", [[]], {}, { project: { ci_notes: null, src_roots: [] } 
 });
 
 test("a patch sets and forgets its own keys, and keeps the rest of the file", () => {
-  const workspace = scratchWorkspace({ "project.json": fixture("project.json") });
+  const workspace = scratchWorkspace({ [FILE]: fixture("project.json") });
   applyMemoryPatch(workspace, { project: { package_manager: "pnpm", src_roots: [] } });
   expect(JSON.parse(fileText(workspace))).toEqual({
     schema_version: 1,
@@ -58,7 +61,7 @@ test.each([
   ['{"project": {"src_roots": 5}}', "ERR_UNREADABLE"],
   ['{"schema_version": 2}', "ERR_NEWER_FORMAT"],
 ])("%s is %s, and stays", (content, code) => {
-  const workspace = scratchWorkspace({ "project.json": content });
+  const workspace = scratchWorkspace({ [FILE]: content });
   expect(promptText(workspace)).toBe(code);
   expect(applyMemoryPatch(workspace, { project: { ci_notes: "x" } })).toMatchObject({ code });
   expect(fileText(workspace)).toBe(content);

@@ -2,12 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { defaultSettings, type Settings } from "../settings/settings";
+import { scratchWorkspace } from "../workspace/testing/scratch";
 import type { Workspace } from "../workspace/workspace";
 import { chooseNotes, deleteNote, keepNote, readNotes, updateNote } from "./notes";
 import { sharedWordCounter } from "./relevance";
-import { fixture, scratchWorkspace } from "./testing/scratch-workspace";
+import { fixture } from "./testing/fixture";
 
-const FILE = "notes/domain_notes.json";
+const FILE = ".papa-yu/notes/domain_notes.json";
 const STORED = fixture("domain_notes.json");
 const DAY_MS = 86_400_000;
 const settings = defaultSettings();
@@ -24,7 +25,7 @@ function chosenTopics(workspace: Workspace, request: string, changes: Partial<Se
   return chosen.ok ? chosen.value.map(({ text }) => text.split("\n")[0]?.replace("Topic: ", "")) : chosen.code;
 }
 
-const fileText = (workspace: Workspace) => fs.readFileSync(path.join(workspace.dataFolder, FILE), "utf8");
+const fileText = (workspace: Workspace) => fs.readFileSync(path.join(workspace.root, FILE), "utf8");
 const topics = (workspace: Workspace) =>
   JSON.parse(fileText(workspace)).notes.map((note: { topic: string }) => note.topic);
 

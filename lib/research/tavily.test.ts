@@ -2,9 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { defaultSettings, type Settings } from "../settings/settings";
+import { scratchWorkspace } from "../workspace/testing/scratch";
 import type { Workspace } from "../workspace/workspace";
 import { queryFrom, searchWeb } from "./tavily";
-import { fixture, scratchWorkspace } from "./testing/scratch-workspace";
+import { fixture } from "./testing/fixture";
 import { type StandInTavily, startStandInTavily, tavilyError } from "./testing/stand-in-tavily";
 
 const KEY = "tvly-Zq81mXw7Lr02TtVb55";

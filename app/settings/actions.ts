@@ -1,0 +1,92 @@
+"use server";
+
+import os from "node:os";
+import { revalidatePath } from "next/cache";
+import * as z from "zod";
+import { currentSettings, currentWorkspace, switchWorkspace } from "@/app/server/current";
+import { type Connection, testConnection } from "@/lib/model/test-connection";
+import { type Result, refuse, succeed } from "@/lib/protocol/result";
+import { applyMemoryPatch, type Memory } from "@/lib/research/memory";
+import { deleteNote, type NoteEdit, updateNote } from "@/lib/research/notes";
+import type { SettingName } from "@/lib/settings/setting-table";
+import { saveSettings } from "@/lib/settings/settings";
+import { type Prunable, type Pruned, previewPruning, prune } from "@/lib/traces/prune";
+import { chooseCheck } from "@/lib/workspace/check-choice";
+import type { Workspace } from "@/lib/workspace/workspace";
+
+/** Settings as they were typed. An empty text removes the saved value. */
+export type TypedSettings = Partial<Record<SettingName, string>>;
+
+const noteEditSchema = z
+  .object({ topic: z.string(), tags: z.array(z.string()), content_md: z.string(), pinned: z.boolean() })
+  .partial();
+
+export async function openFolder(typed: string): Promise<Result<void>> {
+  // File managers copy a path in quotes, and no shell is here to expand `~`.
+  const unquoted = typed.trim().replace(/^(["'])(.*)\1$/, "$2");
+  const folder = unquoted.replace(/^~(?=$|[/\\])/, () => os.homedir());
+  if (folder === "") return refuse("ERR_BAD_INPUT", "Enter the folder's path.");
+  const opened = await switchWorkspace(folder);
+  return refreshed(opened.ok ? succeed(undefined) : opened);
+}
+
+/** The check command belongs to the workspace; every other setting is the user's own. */
+export async function saveTypedSettings(workspaceId: string, typed: TypedSettings): Promise<Result<void>> {
+  const { check_command, ...patch } = typed;
+  if (check_command === undefined) return refreshed(saveSettings(patch));
+  return change(workspaceId, (workspace) => {
+    const saved = saveSettings(patch);
+    return saved.ok ? chooseCheck(workspace, check_command) : saved;
+  });
+}
+
+export async function testSavedConnection(): Promise<Result<Connection>> {
+  const settings = currentSettings();
+  return settings.ok ? testConnection(settings.value) : settings;
+}
+
+export async function editNote(workspaceId: string, id: string, edit: NoteEdit): Promise<Result<void>> {
+  const settings = currentSettings();
+  if (!settings.ok) return settings;
+  const parsed = noteEditSchema.safeParse(edit).data;
+  if (!parsed) return refuse("ERR_BAD_INPUT", "That is no change to a note.");
+  return change(workspaceId, (workspace) => updateNote(workspace, settings.value, id, parsed));
+}
+
+export async function removeNote(workspaceId: string, id: string): Promise<Result<void>> {
+  return change(workspaceId, (workspace) => deleteNote(workspace, id));
+}
+
+export async function saveMemory(workspaceId: string, project: Memory): Promise<Result<void>> {
+  return change(workspaceId, (workspace) => applyMemoryPatch(workspace, { project }));
+}
+
+export async function findPrunable(workspaceId: string, days: number): Promise<Result<Prunable>> {
+  const workspace = shownWorkspace(workspaceId);
+  return workspace.ok ? previewPruning(workspace.value, days) : workspace;
+}
+
+export async function pruneNow(workspaceId: string, days: number): Promise<Result<Pruned>> {
+  return change(workspaceId, (workspace) => prune(workspace, days));
+}
+
+/** A tab that still shows another folder must not change the one that is open now. */
+function shownWorkspace(id: string): Result<Workspace> {
+  const workspace = currentWorkspace();
+  if (workspace.id === id) return succeed(workspace);
+  return refuse("ERR_BAD_INPUT", "Another folder has been opened since this page was loaded. Reload the page.");
+}
+
+async function change<T>(
+  workspaceId: string,
+  write: (workspace: Workspace) => Result<T> | Promise<Result<T>>,
+): Promise<Result<T>> {
+  const workspace = shownWorkspace(workspaceId);
+  return workspace.ok ? refreshed(await write(workspace.value)) : workspace;
+}
+
+/** The top bar shows the folder and the model, so the layout is drawn again too. */
+function refreshed<T>(result: Result<T>): Result<T> {
+  if (result.ok) revalidatePath("/", "layout");
+  return result;
+}

@@ -1,0 +1,29 @@
+import type { ReactNode } from "react";
+import { formatBytes, plural } from "@/app/components/ui/format";
+import { diskUse } from "@/lib/traces/disk-use";
+import type { Workspace } from "@/lib/workspace/workspace";
+
+export async function DiskFigures({ workspace }: { workspace: Workspace }): Promise<ReactNode> {
+  const { traces, objects, undo, otherBytes } = await diskUse(workspace);
+  const inside = workspace.dataFolder;
+  const outside = workspace.stateFolder;
+  const figures = [
+    { name: "Traces", bytes: traces.bytes, detail: plural(traces.count, "file"), folder: inside },
+    { name: "Snapshots and prompts", bytes: objects.bytes, detail: plural(objects.count, "object"), folder: inside },
+    { name: "Undo history", bytes: undo.bytes, detail: plural(undo.count, "change"), folder: outside },
+    { name: "Sessions and index", bytes: otherBytes, detail: "not pruned", folder: outside },
+  ];
+  return (
+    <dl className="grid grid-cols-4 gap-4">
+      {figures.map(({ name, bytes, detail, folder }) => (
+        <div key={name} title={`In ${folder}`}>
+          <dt className="text-xs text-muted">{name}</dt>
+          <dd className="tabular-nums">
+            <span className="text-base font-semibold">{formatBytes(bytes)}</span>{" "}
+            <span className="text-xs text-muted">{detail}</span>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

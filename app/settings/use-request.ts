@@ -1,0 +1,29 @@
+import { useState, useTransition } from "react";
+import { type Result, refuse } from "@/lib/protocol/result";
+
+export interface Request<T> {
+  busy: boolean;
+  /** Of the last call, until the next or until `clear`. */
+  result: Result<T> | null;
+  send: (call: () => Promise<Result<T>>, onSuccess?: () => void) => void;
+  clear: () => void;
+}
+
+const NO_ANSWER = refuse("ERR_IO", "The app's server did not answer. Check that it is still running, then try again.");
+
+/** Calls a server action. Its result, and what `onSuccess` sets, appear together with the page that it refreshed. */
+export function useRequest<T>(): Request<T> {
+  const [busy, startTransition] = useTransition();
+  const [result, setResult] = useState<Result<T> | null>(null);
+  const send: Request<T>["send"] = (call, onSuccess) => {
+    setResult(null);
+    startTransition(async () => {
+      const outcome = await call().catch(() => NO_ANSWER);
+      startTransition(() => {
+        setResult(outcome);
+        if (outcome.ok) onSuccess?.();
+      });
+    });
+  };
+  return { busy, result, send, clear: () => setResult(null) };
+}

@@ -1,0 +1,74 @@
+import fs from "node:fs";
+import path from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { dataSubfolder } from "../workspace/data-files";
+import { historyUsage } from "../workspace/prune-history";
+import type { Workspace } from "../workspace/workspace";
+
+const FILES_PER_TURN = 200;
+
+export interface Amount {
+  count: number;
+  bytes: number;
+}
+
+export interface DiskUse {
+  traces: Amount;
+  objects: Amount;
+  /** Counted in changes that can be undone or redone. */
+  undo: Amount;
+  /** The rest of the state folder: sessions, the index and the search cache. */
+  otherBytes: number;
+}
+
+/** What the product keeps for a workspace, inside it and under the home folder. */
+export async function diskUse(workspace: Workspace): Promise<DiskUse> {
+  const { changes, bytes } = historyUsage(workspace);
+  return {
+    traces: await measure(dataSubfolder(workspace, "traces")),
+    objects: await measure(dataSubfolder(workspace, "objects")),
+    undo: { count: changes, bytes },
+    otherBytes: Math.max(0, (await measure(workspace.stateFolder)).bytes - bytes),
+  };
+}
+
+/** Visits each item. Synchronous file calls are the fastest, so it pauses now and then to let a server answer. */
+export async function forEachPolitely<T>(items: readonly T[], visit: (item: T) => void): Promise<void> {
+  for (let at = 0; at < items.length; at += FILES_PER_TURN) {
+    for (const item of items.slice(at, at + FILES_PER_TURN)) visit(item);
+    await nextTurn();
+  }
+}
+
+/** The names in a folder; none if it can't be listed. */
+export function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** Undefined for what is gone or out of reach. A link is not followed. */
+export function statsOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+async function measure(root: string | null): Promise<Amount> {
+  const amount = { count: 0, bytes: 0 };
+  const folders = root === null ? [] : [root];
+  for (const folder of folders) {
+    await forEachPolitely(namesIn(folder), (name) => {
+      const stats = statsOf(path.join(folder, name));
+      if (stats?.isDirectory()) folders.push(path.join(folder, name));
+      if (!stats?.isFile()) return;
+      amount.count++;
+      amount.bytes += stats.size;
+    });
+  }
+  return amount;
+}

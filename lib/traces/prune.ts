@@ -1,0 +1,144 @@
+import path from "node:path";
+import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
+import { isSha256 } from "../protocol/sha256";
+import { dataFileExists, dataSubfolder, readDataFile, removeDataFile } from "../workspace/data-files";
+import { pruneHistory } from "../workspace/prune-history";
+import type { Workspace } from "../workspace/workspace";
+import { type Amount, forEachPolitely, namesIn, statsOf } from "./disk-use";
+import { readObject } from "./objects";
+import { listTraceIds, readTrace } from "./read-trace";
+import type { Trace } from "./trace-format";
+import { objectsOf } from "./trace-objects";
+
+const DAY_MS = 86_400_000;
+const MAX_DAYS = 36_500;
+/** A run writes an object before the trace that names it. */
+const OBJECT_GRACE_MS = 3_600_000;
+const MAX_SCANNED_BYTES = 128 * 1024 * 1024;
+
+export interface Prunable {
+  traces: Amount;
+  objects: Amount;
+}
+
+export interface Pruned extends Prunable {
+  undo: Amount;
+}
+
+/** What `prune` would remove now of the traces and objects. It removes nothing. */
+export function previewPruning(workspace: Workspace, days: number): Promise<Result<Prunable>> {
+  return sweep(workspace, days, () => succeed(undefined));
+}
+
+/**
+ * Removes our own traces that are older than `days` and whose runs have ended, then the objects that no kept trace
+ * refers to, then undo history of that age. Goldens, and traces that are foreign or can't be read, always stay.
+ */
+export async function prune(workspace: Workspace, days: number): Promise<Result<Pruned>> {
+  const swept = await sweep(workspace, days, (relative) => removeDataFile(workspace, relative));
+  if (!swept.ok) return swept;
+  const undo = await pruneHistory(workspace, new Date(Date.now() - days * DAY_MS));
+  if (!undo.ok) return refuse(undo.code, `The traces were pruned, but not the undo history. ${undo.message}`);
+  return succeed({ ...swept.value, undo: { count: undo.value.changes, bytes: undo.value.bytes } });
+}
+
+type Remove = (relative: string) => Result<void>;
+
+async function sweep(workspace: Workspace, days: number, remove: Remove): Promise<Result<Prunable>> {
+  if (!Number.isInteger(days) || days < 0 || days > MAX_DAYS) {
+    return refuse("ERR_BAD_INPUT", `The age must be a whole number of days, from 0 to ${MAX_DAYS}.`);
+  }
+  const started = Date.now();
+  const sorted = await sortTraces(workspace, started - days * DAY_MS);
+  if (!sorted.ok) return sorted;
+  const { oldIds, needed } = sorted.value;
+
+  const traceFiles = oldIds.map((id) => `traces/${id}.json`);
+  const traces = await removeFiles(workspace, traceFiles, Infinity, remove);
+  if (!traces.ok) return traces;
+  const folder = dataSubfolder(workspace, "objects");
+  const unneeded = (folder ? namesIn(folder) : []).filter((name) => isSha256(name) && !needed.has(name));
+  const objectFiles = unneeded.map((hash) => `objects/${hash}`);
+  const objects = await removeFiles(workspace, objectFiles, started - OBJECT_GRACE_MS, remove);
+  return objects.ok ? succeed({ traces: traces.value, objects: objects.value }) : objects;
+}
+
+/** The traces that can go, and the objects that the others need. */
+async function sortTraces(
+  workspace: Workspace,
+  before: number,
+): Promise<Result<{ oldIds: string[]; needed: Set<string> }>> {
+  const old = new Set<string>();
+  const needed = new Set<string>();
+  const research = new Set<string>();
+  let unknowable: string | undefined;
+  const keep = (trace: Trace): void => {
+    for (const hash of objectsOf(workspace, trace)) needed.add(hash);
+    if (trace.online_trace_id) research.add(trace.online_trace_id);
+  };
+
+  await forEachPolitely(listTraceIds(workspace), (id) => {
+    const stored = readTrace(workspace, id);
+    if (!stored.ok) {
+      const hashes = hashesInUnreadable(workspace, id);
+      if (hashes === null) unknowable = id;
+      for (const hash of hashes ?? []) needed.add(hash);
+      return;
+    }
+    const { trace, foreign } = stored.value;
+    if (!foreign && !isOpen(trace) && Date.parse(trace.created_at) < before) old.add(id);
+    else keep(trace);
+  });
+  if (unknowable !== undefined) {
+    return refuse(
+      "ERR_UNREADABLE",
+      `.papa-yu/traces/${unknowable}.json can't be opened, so the objects that it needs are unknown. Nothing was removed.`,
+    );
+  }
+
+  // A kept run links to the research that it used.
+  for (const id of research) {
+    const stored = old.delete(id) ? readTrace(workspace, id) : null;
+    if (stored?.ok) keep(stored.value.trace);
+  }
+  return succeed({ oldIds: [...old], needed });
+}
+
+/** A session waits at its preview for as long as the user likes. A dry run has ended there. */
+function isOpen({ outcome, source }: Trace): boolean {
+  return outcome === "running" || (outcome === "previewed" && source === "session");
+}
+
+/** A damaged or newer trace may be readable one day, so every hash in it counts, and in the objects that it names. */
+function hashesInUnreadable(workspace: Workspace, id: string): string[] | null {
+  const relative = `traces/${id}.json`;
+  if (!dataFileExists(workspace, relative)) return [];
+  const bytes = readDataFile(workspace, relative, MAX_SCANNED_BYTES);
+  if (!bytes.ok) return null;
+  const hashesIn = (text: string): string[] => [...new Set(text.match(/\b[0-9a-f]{64}\b/g))];
+  // Without its NULs, ASCII reads the same in UTF-16.
+  return hashesIn(bytes.value.toString("latin1").replaceAll("\0", "")).flatMap((hash) => {
+    const object = readObject(workspace, hash);
+    return [hash, ...(object.ok ? hashesIn(object.value) : [])];
+  });
+}
+
+/** Removes those of the files that were last written before a time. Stops at the first that can't be removed. */
+async function removeFiles(
+  workspace: Workspace,
+  files: string[],
+  writtenBefore: number,
+  remove: Remove,
+): Promise<Result<Amount>> {
+  const amount = { count: 0, bytes: 0 };
+  let failure: Refusal | undefined;
+  await forEachPolitely(files, (relative) => {
+    const stats = statsOf(path.join(workspace.dataFolder, relative));
+    if (failure || !stats?.isFile() || stats.mtimeMs >= writtenBefore) return;
+    const removed = remove(relative);
+    if (!removed.ok) failure = removed;
+    amount.count++;
+    amount.bytes += stats.size;
+  });
+  return failure ?? succeed(amount);
+}

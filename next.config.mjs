@@ -11,10 +11,9 @@ const config = {
   poweredByHeader: false,
   // The browser is on this machine, and compression would hold back streamed events.
   compress: false,
-  // The image cache, like the page cache below, would be written inside the installed package.
+  // The image cache would be written inside the installed package.
   images: { unoptimized: true },
   experimental: {
-    isrFlushToDisk: false,
     // The same as MAX_BODY_BYTES in lib/cli/server/access.ts.
     serverActions: { bodySizeLimit: "40mb" },
     optimizePackageImports: ["radix-ui"],

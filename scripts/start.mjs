@@ -30,6 +30,16 @@ function leaveNpm() {
   }
 }
 
+/**
+ * npm passes a signal to the shell that it runs us in, and some shells die without passing it on.
+ * @returns {void}
+ */
+function stopWithParent() {
+  const parent = process.ppid;
+  setInterval(() => process.ppid !== parent && process.kill(process.pid, "SIGTERM"), 500).unref();
+}
+
+stopWithParent();
 installIfNeeded();
 runNode(["scripts/build.mjs"]);
 

@@ -30,6 +30,7 @@ function runScript(script) {
 }
 
 installIfNeeded();
-for (const script of ["lint", "typecheck", "build", "test:unit"]) runScript(script);
+// The build comes before the type check, which reads the route types that it writes.
+for (const script of ["lint", "build", "typecheck", "test:unit"]) runScript(script);
 await provideBrowser();
 runScript("test:e2e");

@@ -52,8 +52,20 @@ export function DiffView({ path, before, after, inline, onChange, wrap, maxHeigh
     const original = monaco.editor.createModel(originalText, language);
     const modified = monaco.editor.createModel(modifiedText, language);
     const created = monaco.editor.createDiffEditor(container.current, { ...sharedOptions(), ...DIFF_OPTIONS });
-    const compared = created.createViewModel({ original, modified });
+    let compared = created.createViewModel({ original, modified });
     created.setModel(compared);
+    // Monaco unfolds everything when a text is replaced whole. A new comparison folds it again.
+    const refold = ({ isFlush }: editor.IModelContentChangedEvent): void => {
+      if (!isFlush) return;
+      queueMicrotask(() => {
+        if (modified.isDisposed()) return;
+        const outdated = compared;
+        compared = created.createViewModel({ original, modified });
+        created.setModel(compared);
+        outdated.dispose();
+      });
+    };
+    for (const model of [original, modified]) model.onDidChangeContent(refold);
     const right = created.getModifiedEditor();
     // Before the diff is known nothing is folded, and fitting the whole file would make the page jump.
     const fit = (): void => {

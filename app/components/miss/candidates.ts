@@ -1,0 +1,57 @@
+import type { EditVerdict } from "@/lib/engine/judge-edit";
+import { countNewlines, indentOf, isBlank, lineEnd, lineStart, type Span } from "@/lib/engine/lines";
+import type { Edit } from "@/lib/protocol/reply";
+import { shorten } from "@/lib/protocol/unicode";
+
+const MAX_LINES_ABOVE = 500;
+const MAX_HEADING_CHARS = 120;
+
+/** One of several places where an edit's `before` matches. */
+export interface Candidate {
+  /** From 1, in the file's order. */
+  number: number;
+  line: number;
+  span: Span;
+  /** The edit that picks this place, if one can. */
+  edit: Edit | null;
+}
+
+/** The places to choose from; none where there is no choice. */
+export function candidatesOf(view: string, edit: Edit, verdict: EditVerdict): Candidate[] {
+  const { anchors, candidates: spans } = verdict.marks;
+  if (spans.length < (verdict.ok || verdict.failure.cause !== "repeated" ? 2 : 1)) return [];
+  // The diagnosis lists the likeliest first, and not all of them.
+  const offered = [...((!verdict.ok && verdict.failure.candidates) || [])];
+  let [line, counted] = [1, 0];
+  return spans.map((span, index) => {
+    line += countNewlines(view.slice(counted, span.start));
+    counted = span.start;
+    const at = offered.findIndex((offer) => offer.line === line && offer.edit && covers(view, offer.edit, span));
+    const [offer] = at < 0 ? [] : offered.splice(at, 1);
+    // With several anchors, `occurrence` counts those instead.
+    const byOccurrence = anchors.length <= 1 ? { ...edit, occurrence: index + 1 } : null;
+    return { number: index + 1, line, span, edit: offer?.edit ?? byOccurrence };
+  });
+}
+
+/** Whether a lengthened `before` stands around this match, and not around another on the same line. */
+function covers(view: string, { before }: Edit, span: Span): boolean {
+  return view.slice(Math.max(0, span.end - before.length), span.start + before.length).includes(before);
+}
+
+/** What tells one match from another: the lines that it is indented under, outermost first, then its own. */
+export function headingsOf(view: string, offset: number): string[] {
+  const headings: string[] = [];
+  let depth = Number.POSITIVE_INFINITY;
+  let start = lineStart(view, offset);
+  for (let above = 0; above < MAX_LINES_ABOVE && depth > 0; above += 1) {
+    const line = view.slice(start, lineEnd(view, start));
+    if (!isBlank(line) && indentOf(line).length < depth) {
+      depth = indentOf(line).length;
+      headings.unshift(shorten(line.trim(), MAX_HEADING_CHARS));
+    }
+    if (start === 0) break;
+    start = lineStart(view, start - 1);
+  }
+  return headings;
+}

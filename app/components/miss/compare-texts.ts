@@ -1,0 +1,86 @@
+import { type Block, diffBlocks } from "@/lib/engine/diff-blocks";
+import { splitLines } from "@/lib/engine/lines";
+
+const CONTEXT_LINES = 2;
+const WORD_OR_CHARACTER = /[\p{L}\p{N}_]+|./gsu;
+
+export interface Piece {
+  text: string;
+  differs: boolean;
+}
+
+/** A line that only the model wrote, only the file has, or both agree on. `line` counts the file's lines from 0. */
+export type Row = { side: "sent" | "real" | "both"; line: number | null; pieces: Piece[] } | { folded: number };
+
+/** Sets two texts line against line, down to the characters that differ. Long agreement is folded. */
+export function compareTexts(sent: string, real: string): Row[] {
+  const [sentLines, realLines] = [splitLines(sent), splitLines(real)];
+  const rows: Row[] = [];
+  let agreedFrom = 0;
+  for (const block of diffBlocks(sentLines, realLines)) {
+    rows.push(...agreedRows(realLines, agreedFrom, block.newStart));
+    const sides = [sentLines.slice(block.oldStart, block.oldEnd), realLines.slice(block.newStart, block.newEnd)];
+    rows.push(...differingRows(sides[0] ?? [], sides[1] ?? [], block.newStart));
+    agreedFrom = block.newEnd;
+  }
+  return [...rows, ...agreedRows(realLines, agreedFrom, realLines.length)];
+}
+
+function agreedRows(lines: string[], from: number, to: number): Row[] {
+  const rows = lines
+    .slice(from, to)
+    .map((text, index): Row => ({ side: "both", line: from + index, pieces: [{ text, differs: false }] }));
+  const folded = rows.length - 2 * CONTEXT_LINES;
+  return folded > 1 ? rows.toSpliced(CONTEXT_LINES, folded, { folded }) : rows;
+}
+
+/** Equal numbers of lines are taken in pairs, so that each stands right above the one that it should be. */
+function differingRows(sent: string[], real: string[], firstLine: number): Row[] {
+  if (sent.length === real.length && sent.length > 1) {
+    return sent.flatMap((line, index) => differingRows([line], real.slice(index, index + 1), firstLine + index));
+  }
+  const [sentWords, realWords] = [wordsOf(sent), wordsOf(real)];
+  const [sentPieces, realPieces] = piecesOf(sentWords, realWords, diffBlocks(sentWords, realWords));
+  return [
+    ...byLine(sentPieces).map((pieces): Row => ({ side: "sent", line: null, pieces })),
+    ...byLine(realPieces).map((pieces, index): Row => ({ side: "real", line: firstLine + index, pieces })),
+  ];
+}
+
+function wordsOf(lines: string[]): string[] {
+  return lines.join("").match(WORD_OR_CHARACTER) ?? [];
+}
+
+/** Words are matched first, since letters match by chance; then each change is narrowed to its characters. */
+function piecesOf(sent: string[], real: string[], blocks: Block[]): [Piece[], Piece[]] {
+  const pieces: [Piece[], Piece[]] = [[], []];
+  const agree = (texts: string[]): void => {
+    for (const side of pieces) side.push({ text: texts.join(""), differs: false });
+  };
+  let agreedFrom = 0;
+  for (const { oldStart, oldEnd, newStart, newEnd } of blocks) {
+    const [ours, theirs] = [[...sent.slice(oldStart, oldEnd).join("")], [...real.slice(newStart, newEnd).join("")]];
+    const shorter = Math.min(ours.length, theirs.length);
+    let [head, tail] = [0, 0];
+    while (head < shorter && ours[head] === theirs[head]) head += 1;
+    while (head + tail < shorter && ours.at(-1 - tail) === theirs.at(-1 - tail)) tail += 1;
+    agree([...sent.slice(agreedFrom, oldStart), ...ours.slice(0, head)]);
+    pieces[0].push({ text: ours.slice(head, ours.length - tail).join(""), differs: true });
+    pieces[1].push({ text: theirs.slice(head, theirs.length - tail).join(""), differs: true });
+    agree(ours.slice(ours.length - tail));
+    agreedFrom = oldEnd;
+  }
+  agree(sent.slice(agreedFrom));
+  return pieces;
+}
+
+function byLine(pieces: Piece[]): Piece[][] {
+  const lines: Piece[][] = [[]];
+  for (const { text, differs } of pieces) {
+    for (const part of splitLines(text)) {
+      lines.at(-1)?.push({ text: part, differs });
+      if (part.endsWith("\n")) lines.push([]);
+    }
+  }
+  return lines.filter((line) => line.length > 0);
+}

@@ -1,0 +1,148 @@
+"use client";
+
+import { RotateCcw, WandSparkles } from "lucide-react";
+import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
+import { nameLines } from "@/lib/engine/diagnosis/place";
+import { viewOf } from "@/lib/engine/file-text";
+import { type EditVerdict, judgeEdit, textSeenByEdit } from "@/lib/engine/judge-edit";
+import { lineAt, lineRange } from "@/lib/engine/lines";
+import { replaceEdit } from "@/lib/engine/safe-fixes";
+import type { Edit } from "@/lib/protocol/reply";
+import { Button } from "../ui/button";
+import { CandidateList } from "./candidate-list";
+import { type Candidate, candidatesOf } from "./candidates";
+import { EditForm } from "./edit-form";
+import { layersOfEdit } from "./layers";
+import { MarkedFile } from "./marked-file";
+import type { MissViewProps } from "./miss-view";
+import { Bench, ResultPane } from "./panes";
+import { TextComparison } from "./text-comparison";
+import { MissVerdict, UseButton, Verdict } from "./verdict";
+
+interface EditBenchProps extends MissViewProps {
+  fileText: string;
+  actionIndex: number;
+  editIndex: number;
+  edit: Edit;
+}
+
+/** A picked candidate is held apart from what was typed, so that the other candidates stay on offer. */
+interface Draft {
+  typed: Edit;
+  picked: Edit | null;
+}
+
+/** One edit on the file that it missed, to be changed until it applies. */
+export function EditBench(props: EditBenchProps): ReactNode {
+  const { path, fileText, actions, actionIndex, editIndex, edit: sent, failure: recorded, onUse } = props;
+  const [draft, setDraft] = useState<Draft | null>(null);
+  const edit = draft ? (draft.picked ?? draft.typed) : sent;
+  const type = (typed: Edit): void => setDraft({ typed, picked: null });
+
+  // In a large file the verdict may trail a keystroke; the typing never waits for it.
+  const { typed, picked } = useDeferredValue(draft) ?? { typed: sent, picked: null };
+  const seen = useMemo(
+    () => textSeenByEdit(actions, fileText, actionIndex, editIndex),
+    [actions, fileText, actionIndex, editIndex],
+  );
+  const view = useMemo(() => viewOf(seen), [seen]);
+  const typedVerdict = useMemo(() => judgeEdit(seen, typed), [seen, typed]);
+  const verdict = useMemo(() => (picked ? judgeEdit(seen, picked) : typedVerdict), [seen, picked, typedVerdict]);
+  const candidates = useMemo(() => candidatesOf(view, typed, typedVerdict), [view, typed, typedVerdict]);
+  const miss = verdict.ok ? null : verdict.failure;
+  const layers = useMemo(
+    () => layersOfEdit(view, verdict.marks, miss, candidates, (choice) => setDraft({ typed, picked: choice })),
+    [view, verdict, miss, candidates, typed],
+  );
+
+  const lacksAnchor = edit.anchor === "" && sent.anchor !== "";
+  const fix = miss?.fix;
+  const isChosen = ({ edit: own, span }: Candidate): boolean =>
+    picked ? own === picked : verdict.marks.match?.start === span.start;
+
+  const evidence = (
+    <>
+      <MarkedFile
+        title={seen === fileText ? "The file as it was then" : "The file, after the edits before this one"}
+        path={path}
+        view={view}
+        layers={layers}
+        focusLine={focusLineOf(view, verdict)}
+      />
+      <Consequence path={path} view={view} edit={picked ?? typed} verdict={verdict} />
+    </>
+  );
+  const controls = (
+    <>
+      <EditForm edit={edit} isAnchorOptional={sent.anchor === ""} onChange={type} />
+      {candidates.length > 0 && (
+        <CandidateList
+          view={view}
+          candidates={candidates}
+          isChosen={isChosen}
+          onPick={(choice) => setDraft({ typed, picked: choice })}
+        />
+      )}
+      {lacksAnchor ? (
+        <Verdict ok={false} title="An edit needs an anchor">
+          <p>Copy a unique line next to the change.</p>
+        </Verdict>
+      ) : (
+        <EditVerdictView view={view} verdict={verdict} recorded={recorded.message} />
+      )}
+      <div className="flex flex-wrap gap-2">
+        {onUse && (
+          <UseButton
+            label="Use this edit"
+            disabled={!verdict.ok || lacksAnchor}
+            onUse={() => onUse(replaceEdit(actions, actionIndex, editIndex, edit))}
+          />
+        )}
+        {fix && candidates.length === 0 && (
+          <Button icon={WandSparkles} title="The engine has run it with success." onClick={() => type(fix.edit)}>
+            {fix.safe ? "Fill in the safe fix" : "Fill in the suggested fix"}
+          </Button>
+        )}
+        {(edit.op ?? "replace") !== "replace" && (
+          <Button onClick={() => type({ ...edit, op: "replace" })}>Make it a replace</Button>
+        )}
+        {draft && (
+          <Button variant="ghost" icon={RotateCcw} onClick={() => setDraft(null)}>
+            Reset
+          </Button>
+        )}
+      </div>
+    </>
+  );
+  return <Bench evidence={evidence} controls={controls} />;
+}
+
+function focusLineOf(view: string, verdict: EditVerdict): number | undefined {
+  const { match, candidates, anchors } = verdict.marks;
+  if (!match && !verdict.ok && verdict.failure.lines) return verdict.failure.lines.start;
+  const span = match ?? candidates[0] ?? anchors[0];
+  return span && lineAt(view, span.start);
+}
+
+function EditVerdictView(props: { view: string; verdict: EditVerdict; recorded: string }): ReactNode {
+  const { view, verdict, recorded } = props;
+  if (!verdict.ok) return <MissVerdict miss={verdict.failure} recorded={recorded} />;
+  const { match } = verdict.marks;
+  const place = match ? ` at ${nameLines(lineRange(view, match))}` : "";
+  return <Verdict ok title={[`Applies${place}`, ...verdict.notes].join(", ")} />;
+}
+
+/** The diff of an edit that has a match, and otherwise how it differs from the nearest text. */
+function Consequence(props: { path: string; view: string; edit: Edit; verdict: EditVerdict }): ReactNode {
+  const { path, view, edit, verdict } = props;
+  const { match } = verdict.marks;
+  if (verdict.ok) return <ResultPane path={path} before={view} after={viewOf(verdict.text)} />;
+  const { code, nearest, lines } = verdict.failure;
+  if (code === "ERR_EDIT_SUSPICIOUS" && match) {
+    const after = view.slice(0, match.start) + viewOf(edit.after) + view.slice(match.end);
+    return <ResultPane path={path} before={view} after={after} isSuspected />;
+  }
+  if (!nearest) return null;
+  const field = nearest.sent === viewOf(edit.anchor) && code === "ERR_EDIT_ANCHOR_NOT_FOUND" ? "anchor" : "before";
+  return <TextComparison nearest={nearest} firstLine={lines?.start} field={field} />;
+}

@@ -1,0 +1,55 @@
+import { type ReactNode, useMemo } from "react";
+import type { Action } from "@/lib/protocol/reply";
+import { sha256 } from "@/lib/protocol/sha256";
+import { shorten } from "@/lib/protocol/unicode";
+import { Callout } from "../ui/callout";
+import { MissBody } from "./miss-body";
+import { MissSummary } from "./miss-summary";
+import type { MissViewProps } from "./miss-view";
+import { ResultPane } from "./panes";
+import { tryWithHash } from "./try-action";
+import { UseButton, Verdict } from "./verdict";
+
+interface HashFaultProps extends MissViewProps {
+  fileText: string;
+  action: Extract<Action, { kind: "EDIT_FILE" | "PATCH_FILE" }>;
+}
+
+/** A stale or malformed hash beside the file's own, and what the action would do with that. It is never swapped unsaid. */
+export function HashFault({ action, ...miss }: HashFaultProps): ReactNode {
+  const { path, fileText, actions, onUse } = miss;
+  const hash = useMemo(() => sha256(fileText), [fileText]);
+  const trial = useMemo(() => tryWithHash(fileText, hash, actions, action), [fileText, hash, actions, action]);
+  const [failure] = trial.failures;
+  const next = failure && { ...miss, actions: trial.actions, failure, shown: null };
+
+  return (
+    <>
+      <dl className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-3 gap-y-1 border-t px-3 py-2.5 text-xs">
+        <dt className="text-muted">The reply's base_sha256</dt>
+        <dd className="font-mono text-danger wrap-anywhere">{shorten(action.base_sha256 || "(none)", 200)}</dd>
+        <dt className="text-muted">The file's SHA-256</dt>
+        <dd className="font-mono text-success wrap-anywhere">{hash}</dd>
+      </dl>
+      {next ? (
+        <div className="border-t">
+          <Callout tone="warning" title="With the file's hash, it would still fail" className="mx-3 mt-3">
+            What follows has that hash in place of the reply's, and so will a preview made from it.
+          </Callout>
+          <MissSummary {...next} />
+          <MissBody {...next} />
+        </div>
+      ) : (
+        <>
+          <div className="border-t p-3">
+            <Verdict ok title="With the file's hash, it applies">
+              <p>The reply may have been written for other text, so read the result before you use it.</p>
+              {onUse && <UseButton label="Use it with the file's hash" onUse={() => onUse(trial.actions)} />}
+            </Verdict>
+          </div>
+          {trial.text !== null && <ResultPane path={path} before={fileText} after={trial.text} />}
+        </>
+      )}
+    </>
+  );
+}

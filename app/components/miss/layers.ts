@@ -1,0 +1,56 @@
+import type { Failure } from "@/lib/engine/failure";
+import type { EditMarks } from "@/lib/engine/judge-edit";
+import { lineEnd, type Span } from "@/lib/engine/lines";
+import type { Edit } from "@/lib/protocol/reply";
+import type { Candidate } from "./candidates";
+import type { Layer } from "./marked-file";
+
+/** The anchor, its window, the numbered matches and the place of a miss. `onPick` makes the matches clickable. */
+export function layersOfEdit(
+  view: string,
+  { anchors, windows, match }: EditMarks,
+  miss: Failure | null,
+  candidates: Candidate[],
+  onPick: (edit: Edit) => void,
+): Layer[] {
+  const isWhole = windows.some(({ start, end }) => start === 0 && end >= view.length);
+  const numbered = candidates.map(({ span, number, edit }) => ({
+    ...span,
+    tone: "warning" as const,
+    label: String(number),
+    ...(edit && { onClick: () => onPick(edit) }),
+  }));
+  const layers: Layer[] = [
+    { name: "anchor", marks: anchors.map((span) => ({ ...span, tone: "accent" })) },
+    {
+      name: isWhole ? "window (whole file)" : "window",
+      marks: windows.map((span) => ({ ...span, tone: "info", wholeLines: true })),
+    },
+    { name: "candidates", marks: numbered },
+  ];
+  if (match) return [...layers, { name: "match", marks: [{ ...match, tone: miss ? "danger" : "success" }] }];
+  return miss?.cause === "repeated" && candidates.length > 0 ? layers : [...layers, ...layersOfMiss(view, miss)];
+}
+
+const PLACE_NAMES: Partial<Record<NonNullable<Failure["cause"]>, string>> = {
+  outside_window: "the text, out of reach",
+  already_applied: "the new text",
+  repeated: "matches",
+};
+
+/** The lines that a diagnosis speaks of. */
+export function layersOfMiss(view: string, miss: Failure | null): Layer[] {
+  if (!miss?.lines) return [];
+  const name = miss.nearest ? "nearest text" : ((miss.cause && PLACE_NAMES[miss.cause]) ?? "lines concerned");
+  const ranges = miss.candidates?.map(({ line }) => ({ start: line, end: line })) ?? [miss.lines];
+  return [{ name, marks: ranges.map(({ start, end }) => ({ ...spanOfLines(view, start, end), tone: "danger" })) }];
+}
+
+function spanOfLines(view: string, first: number, last: number): Span {
+  const span = { start: 0, end: lineEnd(view, 0) };
+  for (let line = 2; line <= last && span.end < view.length; line += 1) {
+    if (line <= first) span.start = span.end + 1;
+    span.end = lineEnd(view, span.end + 1);
+  }
+  return span;
+}

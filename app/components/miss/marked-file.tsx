@@ -1,0 +1,63 @@
+"use client";
+
+import clsx from "clsx";
+import { type ReactNode, useMemo, useState } from "react";
+import { lineAt } from "@/lib/engine/lines";
+import { CodeView } from "../monaco/code-view";
+import type { Mark } from "../monaco/marks";
+import { Pane } from "./panes";
+
+/** Marks of one meaning, which the legend names. */
+export interface Layer {
+  name: string;
+  marks: Mark[];
+}
+
+interface MarkedFileProps {
+  title: string;
+  path: string;
+  /** With LF endings and no BOM. */
+  view: string;
+  layers: Layer[];
+  /** The line that matters most. */
+  focusLine: number | undefined;
+}
+
+/** A file with its marks, and a legend whose entries scroll to them. */
+export function MarkedFile({ title, path, view, layers, focusLine }: MarkedFileProps): ReactNode {
+  const marks = useMemo(() => layers.flatMap((layer) => layer.marks), [layers]);
+  // A jump holds only until the focus moves.
+  const [jump, setJump] = useState<{ from: number | undefined; line: number } | null>(null);
+
+  const legend = (
+    <div className="-mr-1.5 flex flex-wrap">
+      {layers.map(
+        ({ name, marks: [first] }) =>
+          first && (
+            <button
+              key={name}
+              type="button"
+              title="Scroll to it"
+              onClick={() => setJump({ from: focusLine, line: lineAt(view, first.start) })}
+              className="flex h-6 items-center gap-1.5 rounded px-1.5 text-muted hover:bg-subtle hover:text-ink"
+            >
+              <span className={clsx("size-3", `mark-${first.tone}`, first.wholeLines ? "mark-lines" : "mark-text")} />
+              {name}
+            </button>
+          ),
+      )}
+    </div>
+  );
+  return (
+    <Pane title={title} aside={legend}>
+      <CodeView
+        label={`${path}, as it was then`}
+        path={path}
+        value={view}
+        marks={marks}
+        revealLine={jump && jump.from === focusLine ? jump.line : focusLine}
+        maxHeight={335}
+      />
+    </Pane>
+  );
+}

@@ -1,0 +1,61 @@
+import clsx from "clsx";
+import { Eye, EyeOff } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
+import { explainCause } from "@/lib/engine/diagnosis/causes";
+import { explainCode } from "@/lib/protocol/error-codes";
+import type { Action } from "@/lib/protocol/reply";
+import { Badge, CodeBadge } from "../ui/badge";
+import { Sentence } from "../ui/sentence";
+import type { MissViewProps } from "./miss-view";
+import { whatWasShown } from "./shown-lines";
+
+/** The failure as it was recorded: where, why, what to do, and whether the model could have known. */
+export function MissSummary({ path, fileText, actions, failure, shown }: MissViewProps): ReactNode {
+  const { code, cause, message, lines, action_index, edit_index } = failure;
+  const sight = useMemo(() => whatWasShown({ fileText, actions, failure, shown }), [fileText, actions, failure, shown]);
+  const cure = explainCode(code)?.cure;
+  const SightIcon = sight?.wasShown ? Eye : EyeOff;
+
+  return (
+    <div className="space-y-1.5 px-3 py-2.5">
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1 text-xs">
+        <CodeBadge code={code} />
+        {cause && (
+          <Badge tone="warning" title={explainCause(cause) ?? undefined}>
+            {cause}
+          </Badge>
+        )}
+        {path !== "" && (
+          <span className="font-mono font-medium wrap-anywhere">{lines ? `${path}:${lines.start}` : path}</span>
+        )}
+        <span className="text-muted">{placeInReply(actions, action_index, edit_index)}</span>
+        {sight && (
+          <span className={clsx("ml-auto flex gap-1.5", sight.wasShown ? "text-muted" : "font-medium text-warning")}>
+            <SightIcon className="mt-px size-3.5 shrink-0" />
+            {sight.sentence}
+          </span>
+        )}
+      </div>
+      <p className="font-medium wrap-anywhere">
+        <Sentence text={message} />
+      </p>
+      {/* A diagnosis ends with its own advice, which is more exact than its code's. */}
+      {cure && (cause === null || fileText === null) && (
+        <p className="text-muted">
+          <Sentence text={cure} />
+        </p>
+      )}
+    </div>
+  );
+}
+
+function placeInReply(actions: Action[], actionIndex: number | null, editIndex: number | null): string {
+  if (actionIndex === null) return "";
+  const action = actions[actionIndex];
+  const parts = actions.length > 1 ? [`action ${actionIndex + 1} of ${actions.length}`] : [];
+  if (editIndex !== null && action?.kind === "PATCH_FILE") parts.push(`hunk ${editIndex + 1}`);
+  if (editIndex !== null && action?.kind === "EDIT_FILE") {
+    parts.push(`edit ${editIndex + 1} of ${action.edits?.length ?? 0}`);
+  }
+  return parts.join(", ");
+}

@@ -1,0 +1,49 @@
+import type { Failure } from "@/lib/engine/failure";
+import { planChanges, targetsOf } from "@/lib/engine/plan-changes";
+import { entryOfText } from "@/lib/engine/snapshot";
+import { normalizePath } from "@/lib/protocol/paths";
+import type { Action } from "@/lib/protocol/reply";
+
+interface Trial {
+  failures: Failure[];
+  /** The new file; where the only failures are suspicions, the file that overruling them would give. */
+  text: string | null;
+}
+
+/** Runs the engine on actions that all concern one file. */
+export function tryAction(fileText: string, actions: Action[]): Trial {
+  const entry = entryOfText(fileText);
+  const snapshots = Object.fromEntries(targetsOf(actions).map(({ path }) => [path, { real_path: path, entry }]));
+  // The parser has already held each kind to its protocol, and only v1 lets UPDATE_FILE get as far as being judged.
+  const options = { protocol: 1, normalizeEol: false } as const;
+  const plan = planChanges(actions, snapshots, options);
+  const failures = plan.ok ? [] : plan.failures;
+  const isOnlySuspected = !plan.ok && failures.every(({ code }) => code === "ERR_EDIT_SUSPICIOUS");
+  const final = isOnlySuspected ? planChanges(actions, snapshots, { ...options, force: true }) : plan;
+  if (!final.ok) return { failures, text: null };
+  return { failures, text: final.changes.find((change) => change.op === "write")?.text ?? fileText };
+}
+
+/** Puts the file's own hash into an action, and into those that are joined with it; then judges those alone. */
+export function tryWithHash(
+  fileText: string,
+  hash: string,
+  actions: Action[],
+  stale: Extract<Action, { kind: "EDIT_FILE" | "PATCH_FILE" }>,
+): Trial & { actions: Action[] } {
+  const isJoined = (action: Action): action is typeof stale =>
+    action.kind === stale.kind && action.base_sha256 === stale.base_sha256 && pathOf(action) === pathOf(stale);
+  const rehashed = actions.map((action) => (isJoined(action) ? { ...action, base_sha256: hash } : action));
+  const indexes = actions.flatMap((action, index) => (isJoined(action) ? index : []));
+  const { failures, text } = tryAction(
+    fileText,
+    rehashed.filter((_, index) => indexes.includes(index)),
+  );
+  const placed = failures.map((failure) => ({ ...failure, action_index: indexes[failure.action_index ?? -1] ?? null }));
+  return { actions: rehashed, failures: placed, text };
+}
+
+function pathOf({ path }: Action): string {
+  const normalised = normalizePath(path);
+  return normalised.ok ? normalised.value : path;
+}

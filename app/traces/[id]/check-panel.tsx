@@ -1,0 +1,42 @@
+import type { ReactNode } from "react";
+import { CodeView } from "@/app/components/monaco/code-view";
+import { Badge } from "@/app/components/ui/badge";
+import { Panel } from "@/app/components/ui/panel";
+import type { Trace } from "@/lib/traces/trace-format";
+import { AbsentNote } from "./absent-note";
+
+type Check = NonNullable<Trace["check"]>;
+
+export function CheckPanel({ check, keepsText }: { check: Check; keepsText: boolean }): ReactNode {
+  const output = check.output.trimEnd();
+  return (
+    <Panel
+      flush
+      title="Check"
+      aria-label="Check"
+      description={<code className="font-mono wrap-anywhere">{check.command}</code>}
+      actions={<Badge tone={check.passed ? "success" : "danger"}>{resultOf(check)}</Badge>}
+    >
+      {check.rewritten.length > 0 && <AbsentNote text={`The check rewrote ${check.rewritten.join(", ")}.`} />}
+      {output === "" ? (
+        <AbsentNote text={keepsText ? "It printed nothing." : "Its output was not kept."} />
+      ) : (
+        // A failure is usually told last.
+        <CodeView
+          label="The check's output"
+          path="output.txt"
+          value={output}
+          revealLine={output.split("\n").length}
+          maxHeight={320}
+          wrap
+        />
+      )}
+    </Panel>
+  );
+}
+
+function resultOf({ passed, timed_out, exit_code }: Check): string {
+  if (passed) return "passed";
+  if (timed_out) return "timed out";
+  return exit_code === null ? "stopped" : `exit code ${exit_code}`;
+}

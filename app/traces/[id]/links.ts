@@ -1,0 +1,12 @@
+import { termOf } from "@/lib/query/filter";
+import type { QueryKey } from "@/lib/query/keys";
+import { printQuery } from "@/lib/query/print-query";
+
+export function traceHref(id: string): string {
+  return `/traces/${encodeURIComponent(id)}`;
+}
+
+/** The list of the traces that share this value. */
+export function similarHref(key: QueryKey, value: string): string {
+  return `/traces?q=${encodeURIComponent(printQuery([termOf(key, value)]))}`;
+}

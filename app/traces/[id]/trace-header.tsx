@@ -1,0 +1,99 @@
+import { Globe, ListFilter, MessagesSquare } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
+import { LinkButton } from "@/app/components/ui/button";
+import { CopyButton } from "@/app/components/ui/copy-button";
+import { formatCount, formatDuration } from "@/app/components/ui/format";
+import { PageHeader } from "@/app/components/ui/page-layout";
+import { RelativeTime } from "@/app/components/ui/relative-time";
+import { shorten } from "@/lib/protocol/unicode";
+import type { Trace } from "@/lib/traces/trace-format";
+import { similarHref, traceHref } from "./links";
+import type { TraceModel } from "./trace-model";
+
+const MAX_TITLE_CHARS = 160;
+
+export function TraceHeader({ model }: { model: TraceModel }): ReactNode {
+  const { trace } = model;
+  const actions = (
+    <>
+      {trace.online_trace_id && (
+        <LinkButton href={traceHref(trace.online_trace_id)} icon={Globe}>
+          Research used
+        </LinkButton>
+      )}
+      {trace.session_id !== null && <SessionLink id={trace.session_id} isHere={model.hasSession} />}
+    </>
+  );
+  const title = titleOf(trace);
+  return (
+    <div className="space-y-1">
+      <PageHeader title={title} description={<Facts model={model} />} actions={actions} />
+      {trace.goal.trim().length > title.length && (
+        <details>
+          <summary className="text-xs text-muted">The whole request</summary>
+          <p className="mt-1 rounded-md border bg-surface p-3 whitespace-pre-wrap wrap-anywhere">{trace.goal}</p>
+        </details>
+      )}
+    </div>
+  );
+}
+
+function titleOf({ goal, summary, attempts, files, mode }: Trace): string {
+  const [firstLine] = (goal.trim() || summary.trim()).split("\n", 1);
+  if (firstLine) return shorten(firstLine, MAX_TITLE_CHARS);
+  const path = attempts.flatMap(({ failures }) => failures).find(({ path }) => path)?.path ?? files[0]?.path;
+  if (path) return shorten(`A change to ${path}`, MAX_TITLE_CHARS);
+  return mode === "online" ? "Online research" : "A run with no request recorded";
+}
+
+function SessionLink({ id, isHere }: { id: string; isHere: boolean }): ReactNode {
+  return isHere ? (
+    <LinkButton href={`/sessions/${encodeURIComponent(id)}`} icon={MessagesSquare}>
+      Open session
+    </LinkButton>
+  ) : (
+    <LinkButton href={similarHref("session", id)} icon={ListFilter}>
+      Traces of its session
+    </LinkButton>
+  );
+}
+
+function Facts({ model: { trace, foreign, keepsText } }: { model: TraceModel }): ReactNode {
+  const { usage, model, provider, recovered_by } = trace;
+  return (
+    <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs">
+      <span className="flex flex-wrap gap-1">
+        {trace.research?.answer_md ? <Badge tone="success">answered</Badge> : <OutcomeBadge outcome={trace.outcome} />}
+        {recovered_by && <Badge tone="warning">recovered by {recovered_by.replace("_", " ")}</Badge>}
+        {trace.undone_at && (
+          <Badge tone="warning">
+            undone <RelativeTime at={trace.undone_at} />
+          </Badge>
+        )}
+        {trace.mode && <Badge>{trace.mode.toUpperCase()}</Badge>}
+        {trace.scripted && <Badge tone="accent">scripted replies, no model</Badge>}
+        {(foreign || !keepsText) && <Badge>not replayable</Badge>}
+      </span>
+      <RelativeTime at={trace.created_at} />
+      {model && !trace.scripted && (
+        <Link prefetch={false} href={similarHref("model", model)} className="link wrap-anywhere">
+          {model}
+        </Link>
+      )}
+      {provider && <span>via {provider}</span>}
+      {trace.source !== "session" && <span>from {trace.source}</span>}
+      {trace.duration_ms !== null && <span>{formatDuration(trace.duration_ms)}</span>}
+      {usage && (
+        <span>
+          {formatCount(usage.input_tokens)} tokens in, {formatCount(usage.output_tokens)} out
+        </span>
+      )}
+      <span className="flex min-w-0 items-center gap-0.5">
+        <code className="font-mono text-[11px] wrap-anywhere">{trace.trace_id}</code>
+        <CopyButton text={trace.trace_id} label="Copy the trace's id" iconOnly />
+      </span>
+    </div>
+  );
+}

@@ -1,0 +1,57 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect } from "react";
+import { Page } from "@/app/components/ui/page-layout";
+import { AttemptsPanel } from "./attempts-panel";
+import { ChangesPanel } from "./changes-panel";
+import { CheckPanel } from "./check-panel";
+import { EventsPanel } from "./events-panel";
+import { FieldsPanel } from "./fields-panel";
+import { JsonPanel } from "./json-panel";
+import { ResearchPanel } from "./research-panel";
+import { StoredTexts } from "./stored-text";
+import { TraceHeader } from "./trace-header";
+import type { TraceModel } from "./trace-model";
+import { TraceNotices } from "./trace-notices";
+
+const REFRESH_MS = 1500;
+
+export function TraceView({ model }: { model: TraceModel }): ReactNode {
+  const { trace } = model;
+  useRefreshWhile(trace.outcome === "running");
+  const check = trace.check && <CheckPanel check={trace.check} keepsText={model.keepsText} />;
+  // What went wrong comes first.
+  const checkFailed = trace.check?.passed === false;
+
+  return (
+    <StoredTexts traceId={trace.trace_id} preloaded={model.preloaded}>
+      <Page width="full">
+        <TraceHeader model={model} />
+        <TraceNotices model={model} />
+        <div className="grid items-start gap-4 min-[85rem]:grid-cols-[minmax(0,1fr)_17rem]">
+          <FieldsPanel trace={trace} />
+          <div className="flex min-w-0 flex-col gap-4 min-[85rem]:order-first">
+            {checkFailed && check}
+            {trace.research && <ResearchPanel research={trace.research} />}
+            {trace.attempts.length > 0 && <AttemptsPanel model={model} />}
+            {trace.files.length > 0 && <ChangesPanel trace={trace} keepsText={model.keepsText} />}
+            {!checkFailed && check}
+            {trace.events.length > 0 && <EventsPanel trace={trace} />}
+            <JsonPanel id={trace.trace_id} json={model.json} />
+          </div>
+        </div>
+      </Page>
+    </StoredTexts>
+  );
+}
+
+/** A run rewrites its trace as it goes on. */
+function useRefreshWhile(isRunning: boolean): void {
+  const router = useRouter();
+  useEffect(() => {
+    if (!isRunning) return;
+    const timer = setInterval(() => router.refresh(), REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [isRunning, router]);
+}

@@ -39,7 +39,7 @@ export function printFiles(files: TraceFile[]): void {
   }
 }
 
-function paintDiffLine(line: string): string {
+export function paintDiffLine(line: string): string {
   const paint = { "+": colors.green, "-": colors.red, "@": colors.cyan }[line.charAt(0)];
   return paint ? paint(line) : line;
 }

@@ -32,7 +32,8 @@ export function finalFiles(run: RunState): FileChange[] {
   return changes === run.preview.changes ? previewedFiles(run) : describeChanges(changes, run.preview.snapshots);
 }
 
-function previewStands({ waiting, attempts }: RunState): boolean {
+/** Whether the latest preview is still what the run came to, rather than a step on the way to a failure. */
+export function previewStands({ waiting, attempts }: RunState): boolean {
   if (waiting.for !== "nothing") return waiting.for === "decision" || waiting.for === "write";
   return waiting.outcome !== "failed" && attempts.at(-1)?.actions != null;
 }

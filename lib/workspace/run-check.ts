@@ -101,7 +101,8 @@ async function startShell(workspace: Workspace, command: string): Promise<ChildP
   return new Promise((resolve, reject) => child.once("spawn", () => resolve(child)).once("error", reject));
 }
 
-function endGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+/** Signals a child that was started in a process group of its own, and all that it has started. */
+export function endGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
   if (pid === undefined) return;
   try {
     if (process.platform !== "win32") process.kill(-pid, signal);

@@ -1,0 +1,112 @@
+import fs from "node:fs";
+import path from "node:path";
+import { commandAgent } from "../../goldens/command-agent";
+import { findGoldens, type GoldenFile, readGolden } from "../../goldens/golden-files";
+import { GOLDENS_FOLDER } from "../../goldens/golden-format";
+import { junitReport } from "../../goldens/junit";
+import { type GoldenResult, resultOf, testGolden } from "../../goldens/test-golden";
+import { isForAgent, testWithAgent } from "../../goldens/test-with-agent";
+import { plainMismatch } from "../../goldens/verdict";
+import { acceptResult } from "../../goldens/write-golden";
+import { type Problem, refuse } from "../../protocol/result";
+import { reasonOf } from "../../settings/system-error";
+import { writeAtomically } from "../../settings/write-atomically";
+import { type CommandContext, colors, type ExitCode, fail, printJson, printLine } from "../command-context";
+import { cancellingOnSignal } from "../interruption";
+import { goldenResultJson, printGoldenResult } from "../print-golden";
+
+interface Options {
+  update?: boolean;
+  junit?: string;
+  agent?: string;
+}
+
+/** A result, and whether it came from the user's agent or from rewriting the golden. */
+type Tested = GoldenResult & { by?: "agent" | "updated" };
+
+export async function run(context: CommandContext, given: string | undefined, options: Options): Promise<ExitCode> {
+  const files = findGoldens(context.workspace, given === undefined ? undefined : placeOf(context, given));
+  const results: Tested[] = [];
+  for (const file of files) {
+    const result = await testOne(context, file, options);
+    if (!result) return 1;
+    results.push(result);
+    if (!context.json) printGoldenResult(result, result.by && [result.by]);
+  }
+
+  const failed = results.filter(({ ok }) => !ok).length;
+  const report = {
+    passed: results.length - failed,
+    failed,
+    results: results.map((result) => ({ ...goldenResultJson(result), ...(result.by && { [result.by]: true }) })),
+  };
+  const unwritten = options.junit === undefined ? null : writeJunit(options.junit, results);
+  const problem = nothingTested(results, given ?? GOLDENS_FOLDER, options) ?? unwritten;
+  if (problem) return fail(context, problem, report);
+  if (context.json) printJson(report);
+  else printSummary(results, failed);
+  return failed === 0 ? 0 : 1;
+}
+
+/** A relative path is the workspace's, as with `git -C`, unless only the current folder has it. */
+function placeOf({ workspace }: CommandContext, given: string): string {
+  const isInWorkspace = fs.existsSync(path.resolve(workspace.root, given));
+  return isInWorkspace || !fs.existsSync(given) ? given : path.resolve(given);
+}
+
+/** Null if the user cancelled. */
+async function testOne(context: CommandContext, file: GoldenFile, options: Options): Promise<Tested | null> {
+  const golden = readGolden(file);
+  if (options.agent !== undefined && golden.ok && isForAgent(golden.value)) {
+    const { value } = golden;
+    const cancelled = new AbortController();
+    const agent = commandAgent({
+      command: options.agent,
+      cwd: process.cwd(),
+      timeoutSec: context.settings.check_timeout_sec,
+      signal: cancelled.signal,
+    });
+    const mismatch = await cancellingOnSignal(
+      () => cancelled.abort(),
+      () => testWithAgent(value, agent),
+    );
+    return cancelled.signal.aborted ? null : { ...resultOf(file.path, "replay", mismatch), by: "agent" };
+  }
+
+  const result = testGolden(file.path, golden);
+  if (!options.update || !result.mismatch?.acceptable) return result;
+  const accepted = acceptResult(file);
+  if (!accepted.ok) return resultOf(file.path, "replay", plainMismatch(accepted.message));
+  return { ...testGolden(file.path, readGolden(file)), by: "updated" };
+}
+
+function nothingTested(results: Tested[], place: string, { agent }: Options): Problem | null {
+  if (results.length === 0) {
+    return refuse("ERR_NOT_FOUND", `There is no golden in ${place}. Save one with \`papayu golden save\`.`);
+  }
+  if (agent === undefined || results.some(({ by }) => by === "agent")) return null;
+  return refuse("ERR_NOT_FOUND", `No golden in ${place} ends applied, so the agent was never asked.`);
+}
+
+function writeJunit(file: string, results: GoldenResult[]): Problem | null {
+  try {
+    writeAtomically(path.resolve(file), junitReport(results));
+    return null;
+  } catch (error) {
+    return refuse("ERR_IO", `Could not write ${file}: ${reasonOf(error)}.`);
+  }
+}
+
+function printSummary(results: Tested[], failed: number): void {
+  const counts = {
+    static: results.filter(({ kind }) => kind === "static").length,
+    updated: results.filter(({ by }) => by === "updated").length,
+    "by the agent": results.filter(({ by }) => by === "agent").length,
+  };
+  const asides = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
+  const summary = `${results.length - failed} passed, ${failed} failed`;
+  printLine(`\n${(failed === 0 ? colors.green : colors.red)(summary)}${asides.length > 0 ? ` (${asides.join(", ")})` : ""}`);
+  if (results.some(({ mismatch }) => mismatch?.acceptable)) {
+    printLine(colors.dim("If a new result is right, accept it with --update."));
+  }
+}

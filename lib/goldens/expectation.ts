@@ -1,0 +1,78 @@
+// What a run came to, in the terms that a golden pins: from a stored trace when it is saved, and from a replay.
+import type { Snapshots } from "../engine/snapshot";
+import { sha256 } from "../protocol/sha256";
+import { type InputLog, inputOf } from "../run/input-log";
+import { finalChanges, previewStands } from "../run/preview";
+import { outcomeOf, protocolsTried, type RunInput, type RunState } from "../run/run-state";
+import type { Trace } from "../traces/trace-format";
+import type { Expectation, Hashes } from "./golden-format";
+
+export function expectationOfRun(run: RunState): Expectation {
+  const outcome = outcomeOf(run);
+  return {
+    outcome,
+    error_code: run.error?.code ?? null,
+    error_codes: run.error_codes,
+    causes: causesOf(run.attempts),
+    recovered_by: run.recovered_by,
+    protocol_attempts: protocolsTried(run),
+    repair_injected_sha256: run.injected_paths.length > 0,
+    ...filesAtEnd(outcome, run.inputs, changedByRun(run)),
+  };
+}
+
+export function expectationOfTrace(trace: Trace, log: InputLog): Expectation {
+  const { outcome, error_code, error_codes, recovered_by, protocol_attempts, repair_injected_sha256 } = trace;
+  return {
+    outcome,
+    error_code,
+    error_codes,
+    causes: causesOf(trace.attempts),
+    recovered_by,
+    protocol_attempts,
+    repair_injected_sha256,
+    ...filesAtEnd(outcome, log.inputs.map(inputOf), changedByTrace(trace)),
+  };
+}
+
+/** What the run wrote, or would have written, to each path. */
+export function changedByRun(run: RunState): Hashes {
+  const changes = previewStands(run) ? finalChanges(run) : [];
+  return Object.fromEntries(changes.map((change) => [change.path, change.op === "write" ? sha256(change.text) : null]));
+}
+
+export function changedByTrace({ files }: Trace): Hashes {
+  return Object.fromEntries(files.map(({ path, sha256_after }) => [path, sha256_after]));
+}
+
+/** Each path that was looked at, as it was last seen. */
+export function lastSeen(inputs: RunInput[]): Snapshots {
+  return Object.fromEntries(
+    inputs.flatMap((input) => {
+      if (input.type === "files") return Object.entries(input.snapshots);
+      return input.type === "written" && input.result.status === "stale" ? Object.entries(input.result.snapshots) : [];
+    }),
+  );
+}
+
+export function hashesOf(snapshots: Snapshots): Hashes {
+  return Object.fromEntries(
+    Object.entries(snapshots).map(([path, { entry }]) => [path, "sha256" in entry ? entry.sha256 : null]),
+  );
+}
+
+/** The paths at which two sets of files differ. */
+export function differingPaths(first: Hashes = {}, second: Hashes = {}): string[] {
+  const differing = Object.keys(first).filter((path) => !Object.hasOwn(second, path) || first[path] !== second[path]);
+  return [...differing, ...Object.keys(second).filter((path) => !Object.hasOwn(first, path))];
+}
+
+function filesAtEnd(outcome: string, inputs: RunInput[], changed: Hashes): Pick<Expectation, "files" | "previewed"> {
+  const files = hashesOf(lastSeen(inputs));
+  if (outcome === "applied") return { files: { ...files, ...changed } };
+  return Object.keys(changed).length > 0 ? { files, previewed: changed } : { files };
+}
+
+function causesOf(attempts: { failures: { cause: string | null }[] }[]): string[] {
+  return [...new Set(attempts.flatMap(({ failures }) => failures.flatMap(({ cause }) => cause ?? [])))];
+}

@@ -29,7 +29,12 @@ export function SaveGoldenButton(props: SaveGoldenButtonProps): ReactNode {
   return <SaveOne key={props.traceId} {...props} />;
 }
 
-function SaveOne({ traceId, compact = false, size = compact ? "sm" : "md", savedPath }: SaveGoldenButtonProps): ReactNode {
+function SaveOne({
+  traceId,
+  compact = false,
+  size = compact ? "sm" : "md",
+  savedPath,
+}: SaveGoldenButtonProps): ReactNode {
   const [busy, setBusy] = useState(false);
   const [outcome, setOutcome] = useState<SaveOutcome | null>(null);
   const [problem, setProblem] = useState<Problem | null>(null);
@@ -124,7 +129,9 @@ function SavedLink({ path, outcome, size, compact }: SavedLinkProps): ReactNode 
         <Icon />
         {!compact && verdict}
       </span>
-      {!compact && <span className="max-w-56 truncate font-mono text-xs font-normal text-muted">{goldenLabel(path)}</span>}
+      {!compact && (
+        <span className="max-w-56 truncate font-mono text-xs font-normal text-muted">{goldenLabel(path)}</span>
+      )}
     </Link>
   );
 }

@@ -69,6 +69,34 @@ defineQueryCommand(program, "export", "print the traces that match", () => impor
   new Option("--format <format>", "whole traces, or one row each").choices(["jsonl", "csv"]).default("jsonl"),
 );
 
+const golden = program.command("golden").description("regression tests made from real runs");
+
+defineCommand(
+  golden,
+  "save [trace_id] [out]",
+  "save a run as a golden, and replay it (default: the newest run that has ended)",
+  () => import("./commands/golden-save"),
+)
+  .option("--name <name>", "the file's name after its number (default: from the request)")
+  .option("--keep-secrets", "save it although it holds what looks like a secret");
+
+defineCommand(
+  golden,
+  "test [dir]",
+  "test a golden, or all in a folder (default: docs/golden_traces)",
+  () => import("./commands/golden-test"),
+)
+  .addOption(new Option("--update", "accept each new result in place of the old one").conflicts("agent"))
+  .option("--junit <file>", "write a JUnit report")
+  .option("--agent <cmd>", "take the replies from this command, which is given {goal, files} on stdin");
+
+defineQueryCommand(
+  program,
+  "replay",
+  "run the traces that match through today's engine, writing nothing",
+  () => import("./commands/replay"),
+);
+
 // A reader such as `head` may leave early. A write that is under way must still finish.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {

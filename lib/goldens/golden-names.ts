@@ -9,7 +9,12 @@ const NUMBER = /^(\d{1,9})_/;
 
 /** Words in any script, lower-cased and joined by `_`, as many as fit. Empty if the text has none. */
 export function nameOfText(text: string): string {
-  const words = text.slice(0, 1000).normalize("NFC").toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}-]*/gu) ?? [];
+  const words =
+    text
+      .slice(0, 1000)
+      .normalize("NFC")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}-]*/gu) ?? [];
   const fits = (name: string): boolean => [...name].length <= MAX_NAME_CHARS && countBytes(name) <= MAX_NAME_BYTES;
   // Some scripts put no spaces between words, so even the first may be too long.
   let name = [...(words[0] ?? "")].slice(0, MAX_NAME_BYTES / 4).join("");

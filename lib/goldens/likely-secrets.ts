@@ -34,7 +34,12 @@ export function likelySecretIn(document: Record<string, unknown>, knownKeys: str
   const places = { "the request": replay?.start, "a reply": { ...document, replay: replay?.inputs } };
   for (const [place, value] of Object.entries(places)) {
     // In a raw reply a line break is the two characters \n, which would join a key to the word before it.
-    const kind = kindOfSecret(textsBelow(value).join("\n").replace(/\\[nrt]/g, " "), keys);
+    const kind = kindOfSecret(
+      textsBelow(value)
+        .join("\n")
+        .replace(/\\[nrt]/g, " "),
+      keys,
+    );
     if (kind) return `${kind} in ${place}`;
   }
   return null;

@@ -1,8 +1,8 @@
 import type { Result } from "../protocol/result";
 import type { Workspace } from "../workspace/workspace";
 import { catalogueEntry } from "./catalogue";
-import { type GoldenFile, readGolden } from "./golden-files";
 import { expectationOfRun } from "./expectation";
+import { type GoldenFile, readGolden } from "./golden-files";
 import type { Golden } from "./golden-format";
 import { type Played, playLog } from "./play-log";
 import { testStatic } from "./test-static";
@@ -22,7 +22,9 @@ export interface GoldenResult {
 export function testGolden(path: string, golden: Result<Golden>): GoldenResult {
   if (!golden.ok) return resultOf(path, "replay", plainMismatch(`${golden.code}: ${golden.message}`));
   const { replay, diff } = golden.value;
-  return replay ? resultOf(path, "replay", testReplay(replay, diff)) : resultOf(path, "static", testStatic(golden.value));
+  return replay
+    ? resultOf(path, "replay", testReplay(replay, diff))
+    : resultOf(path, "static", testStatic(golden.value));
 }
 
 /** Tests a golden, and keeps the verdict in the catalogue until its file changes. */

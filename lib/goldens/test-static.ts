@@ -45,7 +45,8 @@ export function testStatic({ reply, protocol, mode, validation_outcome, error_co
 
   const { actions, summary } = parsed.value;
   const [failure] = checkWithoutFiles(actions);
-  if (validation_outcome === "ok") return failure ? refusedMismatch("Its reply is marked ok, but is refused", failure) : null;
+  if (validation_outcome === "ok")
+    return failure ? refusedMismatch("Its reply is marked ok, but is refused", failure) : null;
   const isSilent = actions.length === 0 && !summary.trimStart().startsWith("NO_CHANGES:");
   const suitsMode = mode === "plan" ? actions.length === 0 : !isSilent;
   if (failure || !suitsMode || NEED_FILES.has(code)) return null;

@@ -29,7 +29,9 @@ export function isForAgent(golden: Golden): golden is Golden & { replay: Replay 
 export async function testWithAgent(golden: Golden & { replay: Replay }, agent: Agent): Promise<Mismatch | null> {
   const { log, expect } = golden.replay;
   const before = lastSeen(log.inputs.map(inputOf));
-  const texts = Object.entries(before).flatMap(([path, { entry }]) => (entry.type === "text" ? [[path, entry.text]] : []));
+  const texts = Object.entries(before).flatMap(([path, { entry }]) =>
+    entry.type === "text" ? [[path, entry.text]] : [],
+  );
   // A reply that was applied directly came with no request, and its summary is the nearest thing to one.
   const goal = log.start.goal || (textIn(objectIn(golden.reply)?.summary) ?? "");
   const reply = await agent({ goal, files: Object.fromEntries(texts) });
@@ -61,7 +63,10 @@ function judgeReply({ log }: Replay, text: string, known: Snapshots): RunState {
   if (run.waiting.for !== "files") return run;
   // The golden's files are all that there is.
   const snapshots: Snapshots = Object.fromEntries(
-    run.waiting.targets.map(({ path }) => [path, snapshotAt(known, path) ?? { real_path: path, entry: { type: "absent" } }]),
+    run.waiting.targets.map(({ path }) => [
+      path,
+      snapshotAt(known, path) ?? { real_path: path, entry: { type: "absent" } },
+    ]),
   );
   return advance(run, { type: "files", snapshots }, 0);
 }

@@ -79,7 +79,16 @@ function resultText(result: Expectation, diff: string): string {
     const lines = Object.entries(result[key] ?? {}).map(([path, hash]) => `  ${path}: ${hash ?? "no file"}`);
     return lines.length > 0 ? [`${key}:`, ...lines.sort()] : [];
   };
-  const changeLines = diff === "" ? [] : ["change:", ...diff.trimEnd().split("\n").map((line) => `  │${line}`)];
+  const changeLines =
+    diff === ""
+      ? []
+      : [
+          "change:",
+          ...diff
+            .trimEnd()
+            .split("\n")
+            .map((line) => `  │${line}`),
+        ];
   const factLines = FACTS.map((fact) => `${fact}: ${inWords(result[fact])}`);
   return `${[...factLines, ...hashLines("files"), ...hashLines("previewed"), ...changeLines].join("\n")}\n`;
 }

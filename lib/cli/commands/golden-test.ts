@@ -105,7 +105,9 @@ function printSummary(results: Tested[], failed: number): void {
   };
   const asides = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
   const summary = `${results.length - failed} passed, ${failed} failed`;
-  printLine(`\n${(failed === 0 ? colors.green : colors.red)(summary)}${asides.length > 0 ? ` (${asides.join(", ")})` : ""}`);
+  printLine(
+    `\n${(failed === 0 ? colors.green : colors.red)(summary)}${asides.length > 0 ? ` (${asides.join(", ")})` : ""}`,
+  );
   if (results.some(({ mismatch }) => mismatch?.acceptable)) {
     printLine(colors.dim("If a new result is right, accept it with --update."));
   }

@@ -1,6 +1,7 @@
 import {
   MAX_ACTIONS,
   MAX_CONTENT_BYTES,
+  MAX_FILE_BYTES,
   MAX_TOUCHED_BYTES,
   MAX_TOUCHED_FILES,
   tooManyActions,
@@ -9,13 +10,13 @@ import type { Action } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { countBytes } from "../protocol/unicode";
 import type { Failure } from "./failure";
-import type { Snapshot } from "./snapshot";
+import type { Entry, Snapshot } from "./snapshot";
 
 /** The limit that a reply breaks by its own size, if any. */
 export function checkReplySize(actions: Action[]): Failure | null {
   if (actions.length > MAX_ACTIONS) return ofWholeReply(tooManyActions(actions.length));
   const texts = actions.flatMap(textsOf);
-  const sum = (sizeOf: (text: string) => number): number => texts.reduce((total, text) => total + sizeOf(text), 0);
+  const sum = (measure: (text: string) => number): number => texts.reduce((total, text) => total + measure(text), 0);
   // No UTF-16 unit takes over three bytes, so an ordinary reply need not be encoded to be measured.
   if (sum((text) => 3 * text.length) <= MAX_CONTENT_BYTES || sum(countBytes) <= MAX_CONTENT_BYTES) return null;
   return tooLarge("The reply has over 5 MiB of content, patches and edits.");
@@ -29,7 +30,7 @@ export function checkTouched(targets: { action: Action; snapshot: Snapshot }[]):
     const { entry, real_path, link } = snapshot;
     if (action.kind === "CREATE_DIR") continue;
     if (link && action.kind.startsWith("DELETE")) sizes.set(link.path, 0);
-    else if (entry.type !== "folder") sizes.set(real_path, "sha256" in entry ? entry.size : 0);
+    else if (entry.type !== "folder") sizes.set(real_path, sizeOf(entry));
     else if (action.kind === "DELETE_DIR") {
       gaveUp ||= entry.over_limit;
       for (const item of entry.items) if (item.type !== "folder") sizes.set(item.path, "size" in item ? item.size : 0);
@@ -40,6 +41,11 @@ export function checkTouched(targets: { action: Action; snapshot: Snapshot }[]):
   return tooLarge(
     `The reply touches over ${MAX_TOUCHED_FILES} files or 64 MiB, counting what its deleted folders hold.`,
   );
+}
+
+/** A file that is too large by itself has a failure of its own. */
+function sizeOf(entry: Entry): number {
+  return "size" in entry && entry.size <= MAX_FILE_BYTES ? entry.size : 0;
 }
 
 function textsOf(action: Action): string[] {

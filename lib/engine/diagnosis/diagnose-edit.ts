@@ -1,10 +1,82 @@
+import type { Edit } from "../../protocol/reply";
 import type { Miss } from "../failure";
-import type { Trial } from "../try-edit";
+import { findAll } from "../find-all";
+import { lineAt } from "../lines";
+import type { Location } from "../locate-edit";
+import { candidateBelowAnchor, type Trial, tryEdit } from "../try-edit";
 import type { Budget } from "./budget";
-import { missOfSuspicion, UNKNOWN } from "./place";
+import { diagnoseBefore, explainUnderIndented, fixAt } from "./diagnose-before";
+import { explainRepeats } from "./explain-repeats";
+import { describeForgiven } from "./explain-text";
+import { type Forgiveness, forgive } from "./forgive";
+import { pinEdit } from "./pin-edit";
+import { type Diagnosis, listLines, missOfSuspicion, placeOf, UNKNOWN } from "./place";
+import { type Scene, sceneOf } from "./scene";
 
-/** Why an edit failed. */
-export function diagnoseEdit(view: string, trial: Trial, _budget: Budget): Miss {
-  if (trial.outcome === "match" && trial.suspicion) return missOfSuspicion(view, trial.suspicion);
-  return { code: trial.outcome === "miss" ? trial.code : "ERR_EDIT_BEFORE_NOT_FOUND", ...UNKNOWN };
+/** Why an edit missed or is suspicious, with the lines concerned and, where there is one, a fix. */
+export function diagnoseEdit(view: string, trial: Trial, budget: Budget): Miss {
+  const diagnosis = budget.within(() => diagnoseTrial(sceneOf(view, budget), trial));
+  if (trial.outcome === "match" && trial.suspicion) return { ...missOfSuspicion(view, trial.suspicion), ...diagnosis };
+  return { code: trial.outcome === "miss" ? trial.code : "ERR_EDIT_BEFORE_NOT_FOUND", ...(diagnosis ?? UNKNOWN) };
+}
+
+/** For a trial that matches there is nothing to explain, but for its suspicion. */
+function diagnoseTrial(scene: Scene, trial: Trial): Diagnosis {
+  const { edit, location } = trial;
+  if (trial.outcome === "under_indented") return explainUnderIndented(scene, edit, location, trial.replacement);
+  if (trial.outcome === "miss") {
+    if (trial.code !== "ERR_EDIT_ANCHOR_NOT_FOUND") return diagnoseBefore(scene, edit, location);
+    return location.anchors.length > 0 ? explainRepeats(scene, edit, location) : diagnoseAnchor(scene, edit, location);
+  }
+  const { suspicion, replacement } = trial;
+  if (!suspicion) return { cause: null, message: "", ...fixAt(scene, edit, replacement, true) };
+  const start = suspicion.cause === "above_anchor" ? candidateBelowAnchor(edit, location, replacement.end) : undefined;
+  const below =
+    start === undefined
+      ? null
+      : pinEdit(scene, edit, { start, end: start + edit.before.length, text: edit.after }, true);
+  return { cause: suspicion.cause, message: suspicion.message, ...(below && { fix: { safe: false, edit: below } }) };
+}
+
+function diagnoseAnchor(scene: Scene, edit: Edit, location: Location): Diagnosis {
+  const { view } = scene;
+  const forgiven = forgiveAnchor(scene, edit, location);
+  if (forgiven?.matches.length === 1) {
+    const { start, end } = forgiven.first;
+    const own = describeForgiven(view, "anchor", edit.anchor, forgiven);
+    const rest = diagnoseTrial(scene, tryEdit(view, { ...edit, anchor: view.slice(start, end) }, [start]));
+    // With the anchor in its place the edit may still miss: then that is what needs looking at.
+    const message = rest.fix?.safe ? own.message : `${own.message} ${rest.message}`.trim();
+    return { ...own, ...(rest.message !== "" && rest), cause: own.cause, message, ...(rest.fix && { fix: rest.fix }) };
+  }
+
+  const opening = forgiven
+    ? `The anchor ${forgiven.fault}, and otherwise matches several places`
+    : "The anchor is not in the file";
+  const exact = findAll(view, edit.before, 20);
+  const [start] = exact;
+  if (start === undefined) {
+    const { message, fix, ...evidence } = diagnoseBefore(scene, edit, location);
+    return { ...evidence, message: `${opening}, and ${message}`, ...(fix && { fix: { ...fix, safe: false } }) };
+  }
+  const replacement = { start, end: start + edit.before.length, text: edit.after };
+  const lines = listLines(exact.map((at) => lineAt(view, at)));
+  return {
+    cause: "absent",
+    message: `${opening}, though \`before\` is on ${lines}; copy a unique line next to the change as the anchor.`,
+    ...placeOf(view, replacement),
+    ...(exact.length === 1 && fixAt(scene, edit, replacement, false)),
+  };
+}
+
+/**
+ * An anchor that is a whole line may also be the start or the end of others. Those don't count against it, as long
+ * as `before` could only be in one place anyway.
+ */
+function forgiveAnchor(scene: Scene, { anchor, before, after }: Edit, { windows }: Location): Forgiveness | null {
+  const forgiven = forgive(scene, anchor, anchor, windows, "anchor");
+  const [first, second] = forgiven?.matches.filter((match) => match.isWholeLines) ?? [];
+  if (!forgiven || !first || second || forgiven.matches.length === 1) return forgiven;
+  const isUnique = forgive(scene, before, after, windows, "before")?.matches.length === 1;
+  return isUnique ? { ...forgiven, first, matches: [first] } : forgiven;
 }

@@ -6,6 +6,7 @@ import type { Suspicion } from "../suspicions";
 const CONTEXT_LINES = 3;
 const MAX_CONTEXT_CHARS = 600;
 const MAX_EXCERPT_CHARS = 12_000;
+const MAX_LINES_LISTED = 10;
 
 /** A cause with its sentence and evidence: a failure, but for its code. */
 export type Diagnosis = Omit<Miss, "code">;
@@ -49,4 +50,13 @@ export function missOfSuspicion(view: string, suspicion: Suspicion): Miss {
     message: suspicion.message,
     ...placeOf(view, suspicion),
   };
+}
+
+/** "line 3", or "lines 3, 8 and 9". `total` is the number of places, where only some are given. */
+export function listLines(lines: number[], total = lines.length): string {
+  const distinct = [...new Set(lines)].sort((a, b) => a - b);
+  const items: (number | string)[] = distinct.slice(0, MAX_LINES_LISTED);
+  if (total > lines.length || distinct.length > items.length) items.push("more");
+  const last = items.pop();
+  return items.length === 0 ? `line ${last}` : `line${distinct.length > 1 ? "s" : ""} ${items.join(", ")} and ${last}`;
 }

@@ -1,0 +1,37 @@
+import { describe, expect, test } from "vitest";
+import { parseReply } from "../protocol/parse-reply";
+import { describeChanges } from "./describe-changes";
+import applyCases from "./fixtures/apply.json";
+import diagnoseCases from "./fixtures/diagnose.json";
+import { plan } from "./testing/in-memory";
+
+const contentOf = (file) => (file?.base64 ? Buffer.from(file.base64, "base64") : (file?.text ?? file));
+const contentsOf = (files) => Object.fromEntries(Object.entries(files).map(([path, file]) => [path, contentOf(file)]));
+// Links need a real disk: the command's tests run those cases.
+const needsNoDisk = ({ files }) => Object.values(files).every((file) => typeof file.link !== "string");
+
+describe.each([
+  ["apply.json", applyCases],
+  ["diagnose.json", diagnoseCases],
+])("%s", (_name, cases) => {
+  test.each(cases.filter(needsNoDisk))("$id: $why", ({ files, reply, flags = [], env = {}, expect: wanted }) => {
+    const protocol = flags.includes("--protocol") ? Number(flags[flags.indexOf("--protocol") + 1]) : 3;
+    const parsed = parseReply(typeof reply === "string" ? reply : JSON.stringify(reply), protocol);
+    if (!parsed.ok) return expect(parsed.code).toBe(wanted.code);
+
+    const { code, changes, failures, snapshots } = plan(parsed.value.actions, contentsOf(files), {
+      protocol,
+      normalizeEol: env.PAPAYU_NORMALIZE_EOL === "lf",
+      force: flags.includes("--force"),
+      fix: flags.includes("--fix"),
+    });
+    expect(code).toBe(wanted.code);
+    if (!flags.includes("--dry-run")) {
+      const written = Object.fromEntries(changes.map((change) => [change.path, change.text ?? null]));
+      expect(written).toEqual(contentsOf(wanted.files ?? {}));
+    }
+    if (wanted.cause) expect(failures[0].cause).toBe(wanted.cause);
+    if (wanted.failed_edits) expect(failures.map((failure) => failure.edit_index)).toEqual(wanted.failed_edits);
+    if (wanted.diff_lacks) expect(describeChanges(changes, snapshots)[0].diff).not.toContain(wanted.diff_lacks);
+  });
+});

@@ -1,0 +1,80 @@
+import { diffBlocks } from "../diff-blocks";
+import { lineAt, type Span } from "../lines";
+import { findInWindows } from "../windows";
+import { fold } from "./fold";
+import { type Forgiveness, forgive, type Role } from "./forgive";
+import { findNearestPassage, type Nearest } from "./nearest-passage";
+import { type Diagnosis, listLines, nameLines, placeOf } from "./place";
+import type { Scene } from "./scene";
+
+/** A text that is not in its windows, and what was to replace it. */
+export interface Missing {
+  role: Role;
+  before: string;
+  after: string;
+  windows: Span[];
+}
+
+/** A diagnosis with no fix yet, and the forgiving matches, if there are any, from which one can be made. */
+export interface Explanation {
+  diagnosis: Diagnosis;
+  forgiven?: Forgiveness & { isInWindow: boolean };
+}
+
+const SUBJECTS: Record<Role, string> = { before: "`before`", anchor: "The anchor", hunk: "The hunk's old text" };
+const MIN_APPLIED_CHARACTERS = /^(?:\s*\S){10}/u;
+
+/** The first cause that fits, from `whitespace` down to `absent`. */
+export function explainText(scene: Scene, missing: Missing): Explanation {
+  const { view } = scene;
+  const { role, before, after, windows } = missing;
+  const near = forgive(scene, before, after, windows, role);
+  if (near) return { diagnosis: describeForgiven(view, role, before, near), forgiven: { ...near, isInWindow: true } };
+
+  const [applied] = MIN_APPLIED_CHARACTERS.test(after) ? findInWindows(view, after, windows) : [];
+  if (applied !== undefined) {
+    const place = placeOf(view, { start: applied, end: applied + after.length });
+    const message = `${SUBJECTS[role]} is not there, but the new text is, on ${nameLines(place.lines)}; the change seems to be made already.`;
+    return { diagnosis: { cause: "already_applied", message, ...place } };
+  }
+
+  const isAll = windows[0]?.start === 0 && windows[0].end === view.length;
+  const far = isAll ? null : forgive(scene, before, after, [{ start: 0, end: view.length }], role);
+  if (far) {
+    const where = role === "hunk" ? ", above the previous hunk" : ", outside the anchor's window";
+    return { diagnosis: describeForgiven(view, role, before, far, where), forgiven: { ...far, isInWindow: false } };
+  }
+
+  const nearest = findNearestPassage(scene, before, windows);
+  if (nearest) return { diagnosis: describeNearest(view, role, before, nearest) };
+  return {
+    diagnosis: { cause: "absent", message: `${SUBJECTS[role]} is like nothing in the file; read the file again.` },
+  };
+}
+
+export function describeForgiven(view: string, role: Role, sent: string, found: Forgiveness, where = ""): Diagnosis {
+  const { cause, fault, first, matches } = found;
+  const place = placeOf(view, first);
+  const lines =
+    matches.length === 1
+      ? nameLines(place.lines)
+      : `several places (${listLines(matches.map(({ start }) => lineAt(view, start)))})`;
+  const message = `${SUBJECTS[role]} ${fault}, and otherwise matches ${lines}${where}.`;
+  return { cause, message, ...place, nearest: { sent, real: view.slice(first.start, first.end) } };
+}
+
+function describeNearest(view: string, role: Role, sent: string, nearest: Nearest): Diagnosis {
+  const place = placeOf(view, nearest);
+  const real = view.slice(nearest.start, nearest.end);
+  const [sentLines = [], realLines = []] = [sent, real].map((text) => fold(text).text.trim().split("\n"));
+  const [difference] = diffBlocks(sentLines, realLines);
+  const line = Math.min(place.lines.end, place.lines.start + (difference?.newStart ?? 0));
+  const percent = Math.min(99, Math.floor(100 * nearest.score));
+  const detail = !difference
+    ? "its lines are indented unevenly, or begin or end elsewhere"
+    : sentLines.length > 1
+      ? `it first differs on line ${line}`
+      : "not the same";
+  const message = `${SUBJECTS[role]} is ${percent}% like ${nameLines(place.lines)}, but ${detail}; copy the real text.`;
+  return { cause: "differs", message, ...place, nearest: { sent, real } };
+}

@@ -1,0 +1,143 @@
+import { isLowSurrogate } from "../../protocol/unicode";
+import { diffBlocks } from "../diff-blocks";
+import { lineEnd, lineStart, type Span } from "../lines";
+import { commonLength } from "../similarity";
+import type { Budget } from "./budget";
+import { fold, foldedIndex, isSoft } from "./fold";
+import type { Scene } from "./scene";
+
+/** A passage of the file, and how alike it is to what was sent, from 0 to 1. */
+export interface Nearest extends Span {
+  score: number;
+}
+
+const MIN_SCORE = 0.6;
+/** A passage that shares fewer of its short runs of characters is not worth comparing in full. */
+const MIN_SHARED_GRAMS = 0.25;
+const GRAM_BUCKETS = 1 << 15;
+/** Texts over this length are compared line by line first, which leaves little to compare by character. */
+const LONG_TEXT = 1500;
+
+/** The passage most like a text, if one is about 60% alike. One in the windows beats any outside them. */
+export function findNearestPassage(scene: Scene, sent: string, windows: Span[]): Nearest | null {
+  const needle = fold(sent).text.trim();
+  if (needle === "") return null;
+  const folded = scene.folded();
+  const { text, offsets } = folded;
+  const reaches = windows.map(({ start, end }) => ({
+    start: Math.max(0, foldedIndex(folded, start) - needle.length),
+    end: Math.min(text.length, foldedIndex(folded, end) + needle.length),
+  }));
+  const near = nearestWithin(text, needle, reaches, scene.budget);
+  const isAll = reaches[0]?.start === 0 && reaches[0].end === text.length;
+  const found = near ?? (isAll ? null : nearestWithin(text, needle, [{ start: 0, end: text.length }], scene.budget));
+  if (!found) return null;
+
+  const { view } = scene;
+  let [start, end] = [offsets[found.start] ?? 0, (offsets[found.end - 1] ?? 0) + 1];
+  // Shown beside the model's text, the passage should begin and end as that does.
+  if (isSoft(sent.replace(/^\n+/, "")[0])) while (isSoft(view[start - 1])) start -= 1;
+  if (isLowSurrogate(view.charCodeAt(start))) start -= 1;
+  if (isLowSurrogate(view.charCodeAt(end)) || (sent.endsWith("\n") && view[end] === "\n")) end += 1;
+  return { start, end, score: found.score };
+}
+
+function nearestWithin(text: string, needle: string, reaches: Span[], budget: Budget): Nearest | null {
+  const rough = densestStretch(text, needle, reaches, budget);
+  if (!rough) return null;
+  const scored = (span: Span | null): Nearest[] =>
+    span && span.end > span.start ? [{ ...span, score: score(needle, text.slice(span.start, span.end), budget) }] : [];
+  const aligned = scored(alignByLines(text, needle, rough));
+  if (aligned[0] && aligned[0].score > 0.9) return aligned[0];
+  const [lines] = [...aligned, ...scored(snapToLines(text, rough))].sort((a, b) => b.score - a.score);
+  // Whole lines read better, so a part of a line has to be clearly nearer.
+  const [part] = lines && needle.includes("\n") ? [] : scored(rough);
+  const best = lines && lines.score >= MIN_SCORE && lines.score + 0.1 >= (part?.score ?? 0) ? lines : part;
+  return best && best.score >= MIN_SCORE ? best : null;
+}
+
+/** Slides a stretch as long as the needle over the text, and finds where it shares most runs of characters with it. */
+function densestStretch(text: string, needle: string, reaches: Span[], budget: Budget): Span | null {
+  const size = needle.length < 4 ? 1 : needle.length < 40 ? 2 : 4;
+  const gramAt = (source: string, at: number): number => {
+    let hash = 0;
+    for (let offset = 0; offset < size; offset += 1)
+      hash = Math.imul(hash + source.charCodeAt(at + offset), 0x9e3779b1);
+    return hash >>> 17;
+  };
+  const grams = needle.length - size + 1;
+  const wanted = new Int32Array(GRAM_BUCKETS);
+  const inStretch = new Uint16Array(grams);
+  const want = (gram: number, change: number): number => {
+    const count = (wanted[gram] ?? 0) + change;
+    wanted[gram] = count;
+    return count;
+  };
+  for (let at = 0; at < grams; at += 1) want(gramAt(needle, at), 1);
+
+  let best = { shared: 0, start: 0, end: 0 };
+  for (const { start, end } of reaches) {
+    budget.spend(end - start);
+    const count = Math.max(0, end - start - size + 1);
+    let shared = 0;
+    for (let step = 0, slot = 0; step < count; step += 1, slot = slot + 1 === grams ? 0 : slot + 1) {
+      if (step >= grams && want(inStretch[slot] ?? 0, 1) > 0) shared -= 1;
+      const gram = gramAt(text, start + step);
+      inStretch[slot] = gram;
+      if (want(gram, -1) >= 0) shared += 1;
+      if (shared > best.shared) best = { shared, start: Math.max(start, start + step + 1 - grams), end };
+    }
+    for (const gram of inStretch.subarray(0, Math.min(count, grams))) want(gram, 1);
+  }
+  if (best.shared < MIN_SHARED_GRAMS * grams) return null;
+  return { start: best.start, end: Math.min(best.end, best.start + needle.length) };
+}
+
+/** The lines that a stretch mostly covers, unless they are far longer than it is. */
+function snapToLines(text: string, rough: Span): Span | null {
+  const middle = (rough.start + rough.end) >>> 1;
+  let [start, end] = [lineStart(text, rough.start), lineEnd(text, rough.end - 1)];
+  const [firstEnd, lastStart] = [lineEnd(text, rough.start), lineStart(text, rough.end - 1)];
+  if (firstEnd < middle && firstEnd - rough.start < rough.start - start + 1) start = firstEnd + 1;
+  if (lastStart > middle && rough.end - lastStart < end - rough.end) end = lastStart - 1;
+  return end - start <= 2 * (rough.end - rough.start) + 20 ? { start, end } : null;
+}
+
+/** The extent that the needle's first and last distinctive lines mark out, however many the model left out between. */
+function alignByLines(text: string, needle: string, rough: Span): Span | null {
+  const wanted = needle.split("\n");
+  if (wanted.length < 2) return null;
+  const reach = needle.length + 200;
+  let offset = Math.max(0, rough.start - reach);
+  const lines = text
+    .slice(offset, rough.end + reach)
+    .split("\n")
+    .map((line) => {
+      offset += line.length + 1;
+      return { line, start: offset - line.length - 1, end: offset - 1 };
+    });
+  const places = new Map<string, number>();
+  for (const [at, { line }] of lines.entries()) places.set(line, places.has(line) || line === "" ? -1 : at);
+  const placeOf = (line: string | undefined): number => places.get(line ?? "") ?? -1;
+  const first = wanted.findIndex((line) => placeOf(line) >= 0);
+  const last = wanted.findLastIndex((line) => placeOf(line) >= 0);
+  if (first < 0) return null;
+  const top = lines[Math.max(0, placeOf(wanted[first]) - first)];
+  const bottom = lines[Math.min(lines.length - 1, placeOf(wanted[last]) + wanted.length - 1 - last)];
+  return top && bottom ? { start: top.start, end: bottom.end } : null;
+}
+
+function score(needle: string, passage: string, budget: Budget): number {
+  const compare = (a: string, b: string): number => {
+    budget.spend((a.length * b.length) / 32 + 20 * a.length + b.length);
+    return commonLength(a, b);
+  };
+  if (needle.length <= LONG_TEXT) return (2 * compare(needle, passage)) / (needle.length + passage.length);
+  const [wanted = [], real = []] = [needle, passage].map((text) => text.split("\n").map((line) => `${line}\n`));
+  let common = needle.length + 1;
+  for (const block of diffBlocks(wanted, real)) {
+    const missing = wanted.slice(block.oldStart, block.oldEnd).join("");
+    common += compare(missing, real.slice(block.newStart, block.newEnd).join("")) - missing.length;
+  }
+  return (2 * common) / (needle.length + passage.length + 2);
+}

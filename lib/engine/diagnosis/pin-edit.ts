@@ -1,0 +1,100 @@
+import type { Edit } from "../../protocol/reply";
+import { isLowSurrogate } from "../../protocol/unicode";
+import { findAll } from "../find-all";
+import { lineEnd, lineStart, type Span } from "../lines";
+import { suspectReplacement } from "../suspicions";
+import { tryEdit, unsupportedIn, viewOfEdit } from "../try-edit";
+import { deepenUnderIndented, type Replacement } from "../under-indented";
+import type { Scene } from "./scene";
+
+/** How many lines a text is widened by, in turn, to make it unique. */
+const WIDENINGS = [0, 1, 2, 4, 8, 16];
+/** In a very long line, this many characters stand for one line. */
+const LINE_CHARS = 120;
+
+/** An edit to try, and the replacement that it has to make. */
+type Attempt = [edit: Edit, replacement: Replacement];
+
+/**
+ * An edit, as close to the model's as can be, that makes exactly this replacement. The engine has run it and raised
+ * no suspicion; null if there is none. With `lengthen`, its `before` is unique by itself where that is possible.
+ */
+export function pinEdit(scene: Scene, edit: Edit, wanted: Replacement, lengthen = false): Edit | null {
+  const { view, budget } = scene;
+  const replacement = deepenUnderIndented(view, wanted) ?? wanted;
+  // A longer `before` can hide a suspicion, so the change is judged as it is.
+  if (suspectReplacement(view, replacement)) return null;
+  for (const [attempt, expected] of attemptsAt(scene, edit, replacement, lengthen)) {
+    if (!budget.affords(2 * view.length)) return null;
+    budget.spend(view.length);
+    const trial = unsupportedIn(attempt) ? null : tryEdit(view, viewOfEdit(attempt));
+    if (trial?.outcome !== "match" || trial.suspicion) continue;
+    const made = trial.replacement;
+    if (made.start === expected.start && made.end === expected.end && made.text === expected.text) return attempt;
+  }
+  return null;
+}
+
+function* attemptsAt(scene: Scene, edit: Edit, replacement: Replacement, lengthen: boolean): Generator<Attempt> {
+  const { view } = scene;
+  const { occurrence, ...plain } = edit;
+  const attempt = (anchor: string, made: Replacement, chosen?: number): Attempt => [
+    {
+      ...plain,
+      anchor,
+      before: view.slice(made.start, made.end),
+      after: made.text,
+      ...(chosen && { occurrence: chosen }),
+    },
+    made,
+  ];
+  if (!lengthen) {
+    yield attempt(edit.anchor, replacement, occurrence);
+    const firstLine = widen(view, { start: replacement.start, end: replacement.start + 1 }, 0, 0);
+    const nearby = view.slice(firstLine.start, firstLine.end).trim();
+    if (nearby !== "") yield attempt(nearby, replacement);
+  }
+  const unique = uniqueAround(scene, replacement);
+  if (unique) {
+    const text =
+      view.slice(unique.start, replacement.start) + replacement.text + view.slice(replacement.end, unique.end);
+    yield attempt(edit.anchor, { ...unique, text });
+    yield attempt(view.slice(unique.start, unique.end), { ...unique, text });
+  }
+  // Where even the surroundings repeat, only counting tells the matches apart.
+  const before = view.slice(replacement.start, replacement.end);
+  yield attempt(before, replacement, findAll(view.slice(0, replacement.end), before).length);
+}
+
+/** The span with as few lines around it as make it unique in the file. */
+function uniqueAround({ view, budget }: Scene, span: Span): Span | null {
+  for (const lines of WIDENINGS) {
+    const choices =
+      lines === 0
+        ? [[0, 0]]
+        : [
+            [lines, 0],
+            [0, lines],
+            [lines, lines],
+          ];
+    for (const [above = 0, below = 0] of choices) {
+      if (!budget.affords(2 * view.length)) return null;
+      budget.spend(view.length / 8);
+      const wider = widen(view, span, above, below);
+      if (findAll(view, view.slice(wider.start, wider.end), 2).length === 1) return wider;
+    }
+  }
+  return null;
+}
+
+/** The span's whole lines, and so many more on each side. */
+function widen(view: string, span: Span, above: number, below: number): Span {
+  const from = Math.max(0, span.start - (above + 1) * LINE_CHARS);
+  const near = view.slice(from, span.end + (below + 1) * LINE_CHARS);
+  let start = lineStart(near, span.start - from);
+  let end = lineEnd(near, span.end - 1 - from);
+  for (let left = above; left > 0 && start > 0; left -= 1) start = lineStart(near, start - 1);
+  for (let left = below; left > 0 && end < near.length; left -= 1) end = lineEnd(near, end + 1);
+  const whole = (offset: number): number => (isLowSurrogate(view.charCodeAt(offset)) ? offset + 1 : offset);
+  return { start: whole(from + start), end: whole(Math.max(span.end, from + end)) };
+}

@@ -4,8 +4,10 @@ import { readIfRegular } from "./read-regular-file";
 import type { Workspace } from "./workspace";
 
 const MAX_GITIGNORE_BYTES = 256 * 1024;
+/** Each `**` multiplies the work of a failing match, so a cloned repository's rule with more could hang us. */
+const MAX_GLOBSTARS = 3;
 const GENERATED_FOLDERS = new Set(["dist", "build", "vendor", "node_modules"]);
-const LOCK_FILE = /\.lock[b]?$|\.lockfile$|^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$/;
+const LOCK_FILE = /\.lock(b|file)?$|^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$/;
 
 /** Whether a path with no link in it is git-ignored or generated. */
 export type GeneratedTest = (relative: string, isFolder: boolean) => boolean;
@@ -35,7 +37,8 @@ export function generatedTest(workspace: Workspace): GeneratedTest {
     const bytes = readIfRegular(path.join(workspace.root, base, name), MAX_GITIGNORE_BYTES);
     if (!bytes) return [];
     const rules = ignore({ ignorecase: false, allowRelativePaths: true });
-    return [{ base, rules: rules.add(new TextDecoder().decode(bytes)) }];
+    const lines = new TextDecoder().decode(bytes).split(/\r?\n/);
+    return [{ base, rules: rules.add(lines.filter((line) => line.split("**").length - 1 <= MAX_GLOBSTARS)) }];
   }
 
   function isGenerated(relative: string, isFolder: boolean): boolean {
@@ -51,7 +54,7 @@ export function generatedTest(workspace: Workspace): GeneratedTest {
 /** As in git, the nearest .gitignore that speaks of a path decides. */
 function isIgnored(sets: RuleSet[], relative: string): boolean {
   for (const [index, { base, rules }] of sets.entries()) {
-    const { ignored, unignored } = testSafely(rules, relative.slice(base.length));
+    const { ignored, unignored } = rules.test(relative.slice(base.length));
     if (unignored && relative.endsWith("/")) takeBack(sets.slice(index + 1), relative);
     if (ignored || unignored) return ignored;
   }
@@ -61,13 +64,4 @@ function isIgnored(sets: RuleSet[], relative: string): boolean {
 /** Farther rules would go on ignoring all below a folder that a nearer one has taken back, so they are told of it. */
 function takeBack(farther: RuleSet[], folder: string): void {
   for (const { base, rules } of farther) rules.add(`!/${folder.slice(base.length).replace(/[\\*?[]/g, "\\$&")}`);
-}
-
-// A malformed pattern surfaces here, as a regular expression that does not compile.
-function testSafely(rules: Ignore, relative: string): { ignored: boolean; unignored: boolean } {
-  try {
-    return rules.test(relative);
-  } catch {
-    return { ignored: false, unignored: false };
-  }
 }

@@ -2,16 +2,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { errnoOf, reasonOf } from "../settings/system-error";
+import { type Connection, openSqlite } from "./open-sqlite";
 import type { Workspace } from "./workspace";
 
 /** How long a second writer waits. */
 export const LOCK_WAIT_MS = 10_000;
 const RETRY_MS = 20;
-
-interface Connection {
-  exec(sql: string): unknown;
-  close(): unknown;
-}
 
 /**
  * Does `work` as the workspace's only writer, or gives ERR_BUSY after `waitMs`.
@@ -30,8 +26,7 @@ export async function withLock<T>(
     fs.mkdirSync(workspace.stateFolder, { recursive: true, mode: 0o700 });
     // SQLite would refuse a lock file that something has written to. It never holds data.
     if (fs.statSync(file, { throwIfNoEntry: false })?.size) fs.truncateSync(file);
-    const { default: Database } = await import("libsql");
-    connection = new Database(file);
+    connection = await openSqlite(file);
     if (!(await take(connection, waitMs))) {
       connection.close();
       return refuse("ERR_BUSY", "Another change is being written or checked in this workspace.");

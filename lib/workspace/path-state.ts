@@ -73,8 +73,8 @@ export function parentsOf(relative: string): string[] {
 /** Steps that make those folders above a path that neither exist nor are made by `earlier` steps. */
 export function missingParents(workspace: Workspace, relative: string, earlier: readonly Step[]): Step[] {
   return parentsOf(relative)
-    .filter((parent) => !earlier.some((step) => step.path === parent))
     .filter((parent) => observe(workspace, parent).state?.type === "absent")
+    .filter((parent) => !earlier.some((step) => step.path === parent))
     .map((parent) => ({ path: parent, before: ABSENT, after: { type: "folder" } }));
 }
 

@@ -85,6 +85,8 @@ function readItem(workspace: Workspace, relative: string, budget: Budget): Folde
     budget.bytes -= read.bytes.length;
     return { type: "file", path: relative, size: read.bytes.length, sha256: sha256(read.bytes) };
   }
-  if (read.stats.isSymbolicLink()) return { type: "link", path: relative, target: fs.readlinkSync(absolute) };
+  const target = read.stats.isSymbolicLink() ? fs.readlinkSync(absolute) : null;
+  // A target that is not UTF-8 could not be put back as it was.
+  if (target !== null && !target.includes("\uFFFD")) return { type: "link", path: relative, target };
   return { type: read.stats.isDirectory() ? "folder" : "special", path: relative };
 }

@@ -6,8 +6,8 @@ import { type Disk, realDisk } from "./disk";
 import { type History, type Journal, keysOf, loadHistory, readJournal, statePath } from "./journal";
 import { LOCK_WAIT_MS, withLock } from "./lock";
 import { pathsOf } from "./path-state";
-import { type RollbackReport, rollBack } from "./roll-back";
-import { closeCommitted, describeLeft } from "./transaction";
+import { type RollbackReport, remarksOn, rollBack } from "./roll-back";
+import { closeCommitted } from "./transaction";
 import type { Workspace } from "./workspace";
 
 /** What the user must be told of a transaction that a crash cut short. */
@@ -21,8 +21,8 @@ export interface Recovery {
 
 /** Rolls back a transaction that was never committed. It never waits: a held lock means that its owner is alive. */
 export async function recover(workspace: Workspace, disk: Disk = realDisk): Promise<Recovery[]> {
-  const traces = ["journal", "journalDraft", "notices"] as const;
-  if (!traces.some((name) => fs.existsSync(statePath(workspace, name)))) return [];
+  const signs = ["journal", "journalDraft", "notices"] as const;
+  if (!signs.some((name) => fs.existsSync(statePath(workspace, name)))) return [];
   const locked = await withLock(workspace, 0, () => {
     const settled = settleJournal(workspace, disk);
     if (!settled.ok) return [failure(settled.message)];
@@ -83,8 +83,7 @@ function describe({ id, action }: Journal, report: RollbackReport): Recovery {
   const restored = pathsOf(report.restored);
   const sentences = [`An interrupted ${action} was rolled back.`];
   if (restored.length > 0) sentences.push(`Restored: ${restored.join(", ")}.`);
-  if (report.left.length > 0) sentences.push(describeLeft(report.left, report.kept));
-  return { id, action, restored, message: sentences.join(" ") };
+  return { id, action, restored, message: [...sentences, ...remarksOn(report)].join(" ") };
 }
 
 function failure(message: string): Recovery {

@@ -26,7 +26,7 @@ export interface RollbackReport {
  * What to do with a file that holds neither its old bytes nor the transaction's. After a crash that is the user's
  * work, and is left. After a failed check it is most likely a formatter's, and is displaced. Both versions survive.
  */
-type ForeignBytes = "leave" | "displace";
+export type ForeignBytes = "leave" | "displace";
 
 /**
  * Puts back what an uncommitted transaction changed, and closes its journal. It goes by what each path holds now, so
@@ -35,6 +35,7 @@ type ForeignBytes = "leave" | "displace";
 export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, foreign: ForeignBytes): RollbackReport {
   const report: RollbackReport = { restored: [], left: [], kept: [] };
   const steps = placeSteps(workspace, journal);
+  const errors: unknown[] = [];
   const oldBytes = ({ before }: PlacedStep): Buffer | null =>
     before.type === "file" ? readBackup(workspace, journal.key, before.sha256) : null;
 
@@ -53,6 +54,8 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, for
     const parent = path.dirname(step.absolute);
     if (displacing && state?.type === "absent") disk.makeFolder(parent, 0o777);
     if (!state || !(ours || displacing) || (step.before.type === "file" && !old) || !isRealFolder(workspace, parent)) {
+      // After an error its folder may be missing only for now, and the next try decides.
+      if (errors.length > 0) return;
       report.left.push(step.path);
       keep(step, "before", old);
       return;
@@ -67,7 +70,15 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, for
   removeStaged(workspace, disk, steps);
   // The next history is staged last: without it, no path had been touched.
   if (fs.existsSync(statePath(workspace, "nextHistory"))) {
-    for (const step of steps.toReversed()) restore(step);
+    // One path that can't be put back must not keep the others new.
+    for (const step of steps.toReversed()) {
+      try {
+        restore(step);
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+    if (errors.length > 0) throw errors[0];
     syncParents(workspace, disk, steps);
     disk.removeFile(statePath(workspace, "nextHistory"));
   }
@@ -75,6 +86,14 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, for
   disk.removeTree(statePath(workspace, "journalDraft"));
   disk.removeTree(statePath(workspace, "journal"));
   return report;
+}
+
+/** What the user must know of a rollback besides that it happened, as sentences. */
+export function remarksOn({ left, kept }: RollbackReport): string[] {
+  const remarks: string[] = [];
+  if (left.length > 0) remarks.push(`Changed by something else since, and so left alone: ${left.join(", ")}.`);
+  if (kept.length > 0) remarks.push(`The other versions are kept in ${kept.join(", ")}.`);
+  return remarks;
 }
 
 /** Only a file's bytes can be set aside, and a folder can't be renamed over one. */

@@ -8,7 +8,7 @@ import type { Disk } from "./disk";
 import { type History, type HistoryEntry, type Journal, keysOf, recordPath, statePath, writeJournal } from "./journal";
 import { observe, type Step, sameState } from "./path-state";
 import { type PlacedStep, placeSteps, stageState, switchState, syncParents } from "./place-state";
-import { rollBack } from "./roll-back";
+import { type ForeignBytes, remarksOn, rollBack } from "./roll-back";
 import type { Workspace } from "./workspace";
 
 export interface TransactionPlan extends Omit<Journal, "key"> {
@@ -69,7 +69,7 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
     syncParents(workspace, disk, steps);
     return succeed({ journal, history });
   } catch (error) {
-    const refusal = abandon(workspace, disk, journal, `Could not write ${subject}: ${reasonOf(error)}.`);
+    const refusal = abandon(workspace, disk, journal, "leave", `Could not write ${subject}: ${reasonOf(error)}.`);
     return error instanceof ChangedMeanwhile ? refuse("ERR_PREVIEW_STALE", `${subject} changed meanwhile.`) : refusal;
   }
 }
@@ -81,15 +81,12 @@ export function commitTransaction(
   { journal, history }: OpenTransaction,
   steps?: Step[],
 ): Result<void> {
-  let written = journal;
   try {
-    if (steps) {
-      writeJournal(workspace, disk, { ...journal, steps });
-      written = { ...journal, steps };
-    }
+    if (steps) writeJournal(workspace, disk, { ...journal, steps });
     disk.rename(statePath(workspace, "nextHistory"), statePath(workspace, "history"));
   } catch (error) {
-    return abandon(workspace, disk, written, `Could not write ${workspace.stateFolder}: ${reasonOf(error)}.`);
+    const cause = `Could not write ${workspace.stateFolder}: ${reasonOf(error)}.`;
+    return abandon(workspace, disk, journal, steps ? "displace" : "leave", cause);
   }
   try {
     closeCommitted(workspace, disk, journal, history);
@@ -116,20 +113,15 @@ export function removeUnreachable(workspace: Workspace, disk: Disk, history: His
 }
 
 /** Rolls back after an I/O error, and says truthfully how things stand. */
-export function abandon(workspace: Workspace, disk: Disk, journal: Journal, cause: string): Refusal {
+export function abandon(workspace: Workspace, disk: Disk, journal: Journal, foreign: ForeignBytes, cause: string): Refusal {
   try {
-    const { left, kept } = rollBack(workspace, disk, journal, "leave");
-    if (left.length === 0) return refuse("ERR_IO", `${cause} No file was changed.`);
-    return refuse("ERR_IO", `${cause} The change was rolled back. ${describeLeft(left, kept)}`);
+    const remarks = remarksOn(rollBack(workspace, disk, journal, foreign));
+    const verdict = remarks.length === 0 ? "No file was changed." : "The change was rolled back.";
+    return refuse("ERR_IO", [cause, verdict, ...remarks].join(" "));
   } catch (error) {
-    const advice = "The old bytes are saved, and the next papayu command puts them back.";
+    const advice = "The old bytes are saved: mend the cause, and the next write or start puts them back.";
     return refuse("ERR_IO", `${cause} Rolling back failed too: ${reasonOf(error)}. ${advice}`);
   }
-}
-
-export function describeLeft(left: readonly string[], kept: readonly string[]): string {
-  const where = kept.length > 0 ? ` What was there before the change is kept in ${kept.join(", ")}.` : "";
-  return `Changed by something else since, and so left alone: ${left.join(", ")}.${where}`;
 }
 
 class ChangedMeanwhile extends Error {}

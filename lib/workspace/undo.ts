@@ -83,6 +83,8 @@ function reverseSteps(workspace: Workspace, recorded: readonly Step[], action: D
   const steps: Step[] = [];
   const conflicts: string[] = [];
   for (const { path: relative, before: wanted, after: leftAs } of recorded.toReversed()) {
+    // The check put this path back as it had been.
+    if (sameState(leftAs, wanted)) continue;
     const { state, hardLinks = 1 } = observe(workspace, relative);
     // A folder has no bytes to lose, so one that is already as wanted is no conflict.
     if ((wanted.type === "folder" || leftAs.type === "folder") && sameState(state, wanted)) continue;
@@ -91,7 +93,6 @@ function reverseSteps(workspace: Workspace, recorded: readonly Step[], action: D
       conflicts.push(relative);
       continue;
     }
-    if (sameState(state, wanted)) continue;
     const strangers = state.type === "folder" ? otherContents(workspace, relative, steps) : [];
     if (strangers.length > 0) {
       // A folder that the change made stays for the user's files. One that it deleted can't be deleted with them.

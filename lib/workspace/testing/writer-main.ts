@@ -14,7 +14,6 @@ export interface Job {
 }
 
 async function main() {
-  await import("libsql");
   process.send?.("ready");
   const [{ workspace, task, dieAt }] = (await once(process, "message")) as [Job];
   const disk = faultyDisk((count, _, args) => {

@@ -1,0 +1,79 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { applyChanges } from "./apply-changes";
+import { chooseCheck, chosenCheck } from "./check-choice";
+import { dataFileExists, dataSubfolder, readDataFile, removeDataFile, writeDataFile } from "./data-files";
+import { recover } from "./recover";
+import { requestFor } from "./testing/requests";
+import { type Planted, scratchWorkspace, treeOf, unwrap } from "./testing/scratch";
+import { redo, undo } from "./undo";
+import { openWorkspace } from "./workspace";
+
+test("opening and reading write nothing, and what is no folder is refused", async () => {
+  const workspace = scratchWorkspace({ file: "" });
+  expect(readDataFile(workspace, "traces/a.json", 10)).toMatchObject({ code: "ERR_NOT_FOUND" });
+  expect(await recover(workspace)).toEqual([]);
+  expect(treeOf(path.dirname(workspace.root))).toEqual({ project: "/", "project/file": "" });
+  for (const name of ["file", "none"]) {
+    expect(openWorkspace(path.join(workspace.root, name), workspace.home)).toMatchObject({ code: "ERR_BAD_INPUT" });
+  }
+});
+
+test("the first write makes the folder and its .gitignore, and a file is read up to a limit", () => {
+  const workspace = scratchWorkspace();
+  unwrap(writeDataFile(workspace, "traces/a.json", "12345"));
+  expect(treeOf(workspace.dataFolder)).toEqual({
+    ".gitignore": "/*\n!/notes/\n!/project.json\n",
+    traces: "/",
+    "traces/a.json": "12345",
+  });
+  expect(unwrap(readDataFile(workspace, "traces/a.json", 5)).toString()).toBe("12345");
+  expect(readDataFile(workspace, "traces/a.json", 4)).toMatchObject({ code: "ERR_UNREADABLE" });
+  expect(dataSubfolder(workspace, "traces")).toBe(path.join(workspace.dataFolder, "traces"));
+  unwrap(removeDataFile(workspace, "traces/a.json"));
+  expect(dataFileExists(workspace, "traces/a.json")).toBe(false);
+});
+
+describe("a .papa-yu that came with a clone", () => {
+  test.each<[string, Record<string, Planted>]>([
+    ["is a link", { ".papa-yu": { link: "src" } }],
+    ["is a dangling link", { ".papa-yu": { link: "../new" } }],
+    ["has a link for a folder", { ".papa-yu/traces": { link: "../src/traces" } }],
+    ["has links for files", { ".papa-yu/traces/a": { link: "../../src/traces/a" }, ".papa-yu/.gitignore": { link: "../new" } }],
+    ["has a FIFO for a file", { ".papa-yu/traces/a": { fifo: true } }],
+  ])("and %s leads no read or write elsewhere", (_, planted) => {
+    const workspace = scratchWorkspace({ "src/traces/a": "the user's", ...planted });
+    const elsewhere = () => Object.entries(treeOf(path.dirname(workspace.root))).filter(([name]) => !name.includes(".papa-yu"));
+    const before = elsewhere();
+    expect(readDataFile(workspace, "traces/a", 100).ok).toBe(false);
+    expect(dataFileExists(workspace, "traces/a")).toBe(false);
+    writeDataFile(workspace, "traces/a", "ours");
+    expect(elsewhere()).toEqual(before);
+    removeDataFile(workspace, "traces/a");
+    expect(elsewhere()).toEqual(before);
+  });
+
+  test.each(["../a", "traces/../../a", "/a", "traces\\..\\..\\a", "a\0", ""])("can't make %j a path", (name) => {
+    const workspace = scratchWorkspace({ a: "the user's", ".papa-yu/traces/x": "" });
+    const results = [readDataFile(workspace, name, 100), writeDataFile(workspace, name, "x"), removeDataFile(workspace, name)];
+    expect(results.map((result) => result.ok)).toEqual([false, false, false]);
+    expect(treeOf(workspace.root).a).toBe("the user's");
+  });
+
+  test("with a real journal, history and check copied into it has none of them obeyed", async () => {
+    const source = scratchWorkspace({ a: "planted" });
+    const workspace = scratchWorkspace({ a: "mine" });
+    unwrap(chooseCheck(source, "touch ran"));
+    const copy = `cp -R '${source.stateFolder}' '${workspace.dataFolder}'`;
+    await applyChanges(source, requestFor(source, "first", { b: "b" }));
+    await applyChanges(source, requestFor(source, "second", { a: "mine" }, copy));
+    expect(fs.readdirSync(workspace.dataFolder)).toEqual(expect.arrayContaining(["journal.json", "check.json", "undo"]));
+    const before = treeOf(workspace.root);
+    expect(await recover(workspace)).toEqual([]);
+    expect(await undo(workspace)).toMatchObject({ code: "ERR_NOTHING_TO_UNDO" });
+    expect(await redo(workspace)).toMatchObject({ code: "ERR_NOTHING_TO_REDO" });
+    expect(chosenCheck(workspace, { check_command: null })).toBeNull();
+    expect(treeOf(workspace.root)).toEqual(before);
+  });
+});

@@ -89,7 +89,13 @@ function finishChecked(
     return committed.ok ? succeed({ status: "applied", check: { ...check, rewritten } }) : committed;
   } catch (error) {
     const verdict = check.passed ? "passed" : "failed";
-    return abandon(workspace, disk, open.journal, "displace", `The check ${verdict}, and then came an error: ${reasonOf(error)}.`);
+    return abandon(
+      workspace,
+      disk,
+      open.journal,
+      "displace",
+      `The check ${verdict}, and then came an error: ${reasonOf(error)}.`,
+    );
   }
 }
 

@@ -17,11 +17,17 @@ test("a choice holds for one workspace under any of its names, and the environme
 });
 
 test.each([
-  [{ "package.json": '\uFEFF{"scripts": {"test": "vitest", "lint": "x", "evil; rm": "x"}}' }, ["npm test", "npm run lint"]],
+  [
+    { "package.json": '\uFEFF{"scripts": {"test": "vitest", "lint": "x", "evil; rm": "x"}}' },
+    ["npm test", "npm run lint"],
+  ],
   [{ "package.json": '{"scripts": {"test": "jest"}}', "pnpm-lock.yaml": "" }, ["pnpm test"]],
   [{ "package.json": '{"scripts": {"test": "echo Error: no test specified"}}' }, []],
   [{ "package.json": "null", Makefile: "check := 1\ntest: all\n" }, ["make test"]],
-  [{ "package.json": { fifo: true as const }, "Cargo.toml": "", "pytest.ini": "", "pyproject.toml": "" }, ["cargo test", "pytest"]],
+  [
+    { "package.json": { fifo: true as const }, "Cargo.toml": "", "pytest.ini": "", "pyproject.toml": "" },
+    ["cargo test", "pytest"],
+  ],
 ])("suggestions for %j are never chosen by themselves", (files, suggestions) => {
   const workspace = scratchWorkspace(files);
   expect(suggestChecks(workspace)).toEqual(suggestions);
@@ -39,6 +45,14 @@ test.each([
     "package.json": JSON.stringify({ scripts: { test: "npm run unit", unit: "node ./tools/unit.js && npm test" } }),
     Makefile: "test: src/a.ts\n\t@./tools/ci.sh\n",
   });
-  const changed = ["package.json", "Makefile", "tools/unit.js", "tools/ci.sh", "my check.sh", "sub/Cargo.toml", "src/a.ts"];
+  const changed = [
+    "package.json",
+    "Makefile",
+    "tools/unit.js",
+    "tools/ci.sh",
+    "my check.sh",
+    "sub/Cargo.toml",
+    "src/a.ts",
+  ];
   expect(filesDefiningCheck(workspace, command, changed)).toEqual(defining);
 });

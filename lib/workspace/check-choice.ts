@@ -8,6 +8,7 @@ import type { Workspace } from "./workspace";
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+const PACKAGE_RUNNER = /^(npm|npx|pnpm|yarn|bun|bunx)$/;
 
 /** A file that marks a kind of project, and that kind's usual check. */
 const CHECK_BY_MARKER = {
@@ -23,7 +24,7 @@ const CHECK_BY_MARKER = {
 
 /** Tools, and the names of the files that tell them what to run. */
 const DEFINING_FILES: [tool: RegExp, file: RegExp][] = [
-  [/^(npm|npx|pnpm|yarn|bun|bunx)$/, /^(package\.json|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|.+\.config\.[cm]?[jt]s)$/],
+  [PACKAGE_RUNNER, /^(package\.json|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|.+\.config\.[cm]?[jt]s)$/],
   [/^g?make$/, /^(GNUmakefile|[Mm]akefile|.+\.mk)$/],
   [/^just$/, /^\.?[Jj]ustfile$/],
   [/^cargo$/, /^(Cargo\.toml|build\.rs)$/],
@@ -72,11 +73,13 @@ export function suggestChecks(workspace: Workspace): string[] {
 export function filesDefiningCheck(workspace: Workspace, command: string, changedPaths: readonly string[]): string[] {
   const scripts = packageScripts(workspace);
   const words = new Set(wordsOf(command));
-  // A set's loop also visits what is added meanwhile, so scripts that call scripts are followed to the end.
-  for (const word of words) {
-    const bodies = [`pre${word}`, word, `post${word}`].map((name) => scripts.get(name) ?? "");
-    if (word === "make") bodies.push(...MAKEFILES.map((name) => recipesOf(readText(workspace, name))));
-    for (const inner of wordsOf(bodies.join(" "))) words.add(inner);
+  // Scripts and recipes call one another, so they are followed until no new word turns up.
+  for (let known = 0; known < words.size; ) {
+    known = words.size;
+    const called = [...words].some((word) => PACKAGE_RUNNER.test(word)) ? [...words] : [];
+    const bodies = called.flatMap((name) => ["pre", "", "post"].map((hook) => scripts.get(hook + name) ?? ""));
+    if (words.has("make")) bodies.push(...MAKEFILES.map((name) => recipesOf(readText(workspace, name))));
+    for (const word of bodies.flatMap(wordsOf)) words.add(word);
   }
   const names = [...words].map((word) => path.posix.basename(word));
   const patterns = DEFINING_FILES.filter(([tool]) => names.some((name) => tool.test(name))).map(([, file]) => file);

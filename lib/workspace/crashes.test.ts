@@ -5,7 +5,7 @@ import { applyChanges } from "./apply-changes";
 import { withLock } from "./lock";
 import { recover } from "./recover";
 import { diskFull, faultyDisk } from "./testing/faulty-disk";
-import { expectSettled, mixedRequest, mixedTrees, mixedWorkspace } from "./testing/mixed-change";
+import { expectSettled, mixedRequest, mixedTrees, mixedWorkspace, stepsToCommit } from "./testing/mixed-change";
 import { requestFor } from "./testing/requests";
 import { hasEnded, pidIn, plant, scratchWorkspace, treeOf, until, unwrap } from "./testing/scratch";
 import type { Job } from "./testing/writer-main";
@@ -15,17 +15,6 @@ import type { Workspace } from "./workspace";
 
 const startWriter = useWriters();
 const runWriter = async (job: Job) => (await startWriter()).run(job);
-
-/** Counts the disk operations of an apply up to its commit. */
-async function stepsToCommit(): Promise<number> {
-  const workspace = mixedWorkspace();
-  let commit = 0;
-  const disk = faultyDisk((count, _, args) => {
-    if (String(args[1]).endsWith("history.json")) commit = count;
-  });
-  await applyChanges(workspace, mixedRequest(workspace), disk);
-  return commit;
-}
 
 /** Kills a process at each step in turn until one gets through. Gives the side that each was settled on. */
 async function killAtEachStep(prepare: (workspace: Workspace) => Promise<Job["task"]>, first = 1): Promise<string[]> {

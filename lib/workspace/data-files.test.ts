@@ -40,11 +40,15 @@ describe("a .papa-yu that came with a clone", () => {
     ["is a link", { ".papa-yu": { link: "src" } }],
     ["is a dangling link", { ".papa-yu": { link: "../new" } }],
     ["has a link for a folder", { ".papa-yu/traces": { link: "../src/traces" } }],
-    ["has links for files", { ".papa-yu/traces/a": { link: "../../src/traces/a" }, ".papa-yu/.gitignore": { link: "../new" } }],
+    [
+      "has links for files",
+      { ".papa-yu/traces/a": { link: "../../src/traces/a" }, ".papa-yu/.gitignore": { link: "../new" } },
+    ],
     ["has a FIFO for a file", { ".papa-yu/traces/a": { fifo: true } }],
   ])("and %s leads no read or write elsewhere", (_, planted) => {
     const workspace = scratchWorkspace({ "src/traces/a": "the user's", ...planted });
-    const elsewhere = () => Object.entries(treeOf(path.dirname(workspace.root))).filter(([name]) => !name.includes(".papa-yu"));
+    const elsewhere = () =>
+      Object.entries(treeOf(path.dirname(workspace.root))).filter(([name]) => !name.includes(".papa-yu"));
     const before = elsewhere();
     expect(readDataFile(workspace, "traces/a", 100).ok).toBe(false);
     expect(dataFileExists(workspace, "traces/a")).toBe(false);
@@ -56,7 +60,11 @@ describe("a .papa-yu that came with a clone", () => {
 
   test.each(["../a", "traces/../../a", "/a", "traces\\..\\..\\a", "a\0", ""])("can't make %j a path", (name) => {
     const workspace = scratchWorkspace({ a: "the user's", ".papa-yu/traces/x": "" });
-    const results = [readDataFile(workspace, name, 100), writeDataFile(workspace, name, "x"), removeDataFile(workspace, name)];
+    const results = [
+      readDataFile(workspace, name, 100),
+      writeDataFile(workspace, name, "x"),
+      removeDataFile(workspace, name),
+    ];
     expect(results.map((result) => result.ok)).toEqual([false, false, false]);
     expect(treeOf(workspace.root).a).toBe("the user's");
   });
@@ -68,7 +76,9 @@ describe("a .papa-yu that came with a clone", () => {
     const copy = `cp -R '${source.stateFolder}' '${workspace.dataFolder}'`;
     await applyChanges(source, requestFor(source, "first", { b: "b" }));
     await applyChanges(source, requestFor(source, "second", { a: "mine" }, copy));
-    expect(fs.readdirSync(workspace.dataFolder)).toEqual(expect.arrayContaining(["journal.json", "check.json", "undo"]));
+    expect(fs.readdirSync(workspace.dataFolder)).toEqual(
+      expect.arrayContaining(["journal.json", "check.json", "undo"]),
+    );
     const before = treeOf(workspace.root);
     expect(await recover(workspace)).toEqual([]);
     expect(await undo(workspace)).toMatchObject({ code: "ERR_NOTHING_TO_UNDO" });

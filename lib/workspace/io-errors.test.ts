@@ -3,12 +3,14 @@ import { applyChanges } from "./apply-changes";
 import type { Disk } from "./disk";
 import { recover } from "./recover";
 import { diskFull, faultyDisk } from "./testing/faulty-disk";
-import { expectSettled, mixedRequest, mixedTrees, mixedWorkspace } from "./testing/mixed-change";
+import { expectSettled, mixedRequest, mixedTrees, mixedWorkspace, stepsToCommit } from "./testing/mixed-change";
 import { treeOf, unwrap } from "./testing/scratch";
 import { redo, undo } from "./undo";
 import type { Workspace } from "./workspace";
 
 interface Scenario {
+  /** The steps before the check are those of a plain apply. */
+  startsAtCheck?: boolean;
   prepare?(workspace: Workspace): Promise<unknown>;
   /** Says whether the change is applied once it has run, going by what it reported. */
   run(workspace: Workspace, disk: Disk): Promise<boolean>;
@@ -19,7 +21,10 @@ const apply = async (workspace: Workspace, disk?: Disk, check?: string) =>
 
 const SCENARIOS: Record<string, Scenario> = {
   apply: { run: apply },
-  "the rollback after a failed check": { run: (workspace, disk) => apply(workspace, disk, "false") },
+  "the rollback after a failed check": {
+    startsAtCheck: true,
+    run: (workspace, disk) => apply(workspace, disk, "false"),
+  },
   undo: { prepare: apply, run: async (workspace, disk) => !(await undo(workspace, "mixed", disk)).ok },
 };
 
@@ -27,7 +32,8 @@ test.each(Object.entries(SCENARIOS))(
   "one I/O error at each step of %s: all or nothing, at once",
   async (_, scenario) => {
     const trees = await mixedTrees();
-    let failAt = 0;
+    const first = scenario.startsAtCheck ? await stepsToCommit() : 1;
+    let failAt = first - 1;
     for (let reached = true; reached; ) {
       reached = false;
       failAt += 1;
@@ -43,7 +49,7 @@ test.each(Object.entries(SCENARIOS))(
       await recover(workspace);
       expect(expectSettled(workspace, trees, `step ${failAt}`)).toBe(side);
     }
-    expect(failAt).toBeGreaterThan(30);
+    expect(failAt - first).toBeGreaterThan(20);
   },
 );
 
@@ -87,4 +93,16 @@ test("nothing needs space once the first path has changed, and all that a rollba
   expect(log[first - 1]).toBe("syncFolder state");
   expect(log.slice(first).filter((line) => line.startsWith("writeFile"))).toEqual([]);
   expect(log.slice(first, log.indexOf("rename state/history.json"))).toContain("syncFolder root");
+});
+
+test("a path that can't be put back does not keep the others new, and is put back at the next start", async () => {
+  const trees = await mixedTrees();
+  const workspace = mixedWorkspace();
+  const commit = await stepsToCommit();
+  const disk = faultyDisk((count, _, args) => void (count >= commit && String(args[1]).endsWith("/old") && diskFull()));
+  const result = await applyChanges(workspace, mixedRequest(workspace, "false"), disk);
+  expect(result).toMatchObject({ code: "ERR_IO", message: expect.stringContaining("Rolling back failed too") });
+  expect(treeOf(workspace.root)).toMatchObject({ "run.sh": "old run", "gone.txt": "gone" });
+  expect(await recover(workspace)).toMatchObject([{ restored: ["old/link", "old/x.bin"] }]);
+  expect(expectSettled(workspace, trees, "recovered")).toBe("before");
 });

@@ -19,7 +19,10 @@ test("writers in one process take turns, and waiting does not block the one that
 test("the lock is let go when the work throws, and each workspace has its own", async () => {
   const [one, other] = [scratchWorkspace(), scratchWorkspace()];
   await expect(withLock(one, 0, () => Promise.reject(new Error("a bug")))).rejects.toThrow("a bug");
-  expect(await withLock(one, 0, () => withLock(other, 0, () => 1))).toEqual({ ok: true, value: { ok: true, value: 1 } });
+  expect(await withLock(one, 0, () => withLock(other, 0, () => 1))).toEqual({
+    ok: true,
+    value: { ok: true, value: 1 },
+  });
 });
 
 test("a lock file that something has written to still works", async () => {

@@ -102,16 +102,24 @@ describe("where a path leads", () => {
 
 test("a home folder inside the workspace is protected, also before it exists", () => {
   const workspace = scratchWorkspace({ "tools/home-2": "x", way: { link: "tools/home" } }, "project/tools/home");
-  const types = () => ["tools/home/settings.json", "TOOLS/Home", "way", "tools/home-2"].map((name) => look(workspace, name)?.entry.type);
+  const types = () =>
+    ["tools/home/settings.json", "TOOLS/Home", "way", "tools/home-2"].map((name) => look(workspace, name)?.entry.type);
   expect(types()).toEqual(["protected", "protected", "protected", "text"]);
   plant(workspace.home, { "settings.json": "{}" });
   expect(types()).toEqual(["protected", "protected", "protected", "text"]);
-  expect(look(workspace, "tools", true)?.entry).toMatchObject({ items: [{ type: "protected", path: "tools/home" }, {}] });
+  expect(look(workspace, "tools", true)?.entry).toMatchObject({
+    items: [{ type: "protected", path: "tools/home" }, {}],
+  });
   expect(listFiles(workspace, 10).paths).toEqual(["tools/home-2"]);
 });
 
 test("a folder to delete is listed whole, without following links or entering protected folders", () => {
-  const workspace = scratchWorkspace({ "d/e/a": "a", "d/.git/x": "", "d/up": { link: ".." }, "d/pipe": { fifo: true } });
+  const workspace = scratchWorkspace({
+    "d/e/a": "a",
+    "d/.git/x": "",
+    "d/up": { link: ".." },
+    "d/pipe": { fifo: true },
+  });
   expect(look(workspace, "d")?.entry).toEqual({ type: "folder", items: [], over_limit: false });
   expect(look(workspace, "d", true)?.entry).toEqual({
     type: "folder",
@@ -146,7 +154,9 @@ describe("limits", () => {
   });
 
   test("a listing gives up just past the most files", () => {
-    const workspace = scratchWorkspace(Object.fromEntries(Array.from({ length: MAX_TOUCHED_FILES }, (_, n) => [`d/${n}`, ""])));
+    const workspace = scratchWorkspace(
+      Object.fromEntries(Array.from({ length: MAX_TOUCHED_FILES }, (_, n) => [`d/${n}`, ""])),
+    );
     expect(look(workspace, "d", true)?.entry).toMatchObject({ over_limit: false });
     plant(workspace.root, { "d/more": "" });
     expect(look(workspace, "d", true)?.entry).toMatchObject({ over_limit: true });
@@ -155,7 +165,12 @@ describe("limits", () => {
 
 describe("generated files", () => {
   test("are known by name, also through a link and before they exist", () => {
-    const workspace = scratchWorkspace({ "dist/a.js": "", way: { link: "dist/a.js" }, "scripts/build": "", "src/lock.ts": "" });
+    const workspace = scratchWorkspace({
+      "dist/a.js": "",
+      way: { link: "dist/a.js" },
+      "scripts/build": "",
+      "src/lock.ts": "",
+    });
     const generated = ["way", "a/node_modules/new.js", "vendor/x", "Cargo.lock", "web/package-lock.json"];
     const names = [...generated, "scripts/build", "src/lock.ts"];
     expect(names.filter((name) => look(workspace, name)?.generated)).toEqual(generated);
@@ -175,16 +190,24 @@ describe("generated files", () => {
     const git = (...args: string[]) => execFileSync("git", args, { cwd: workspace.root, env, encoding: "utf8" });
     git("init", "-q");
     plant(workspace.root, { ".git/info/exclude": "other/local\n" });
-    const visible = git("-c", "core.ignorecase=false", "ls-files", "-oz", "--exclude-standard").split("\0").filter(Boolean);
+    const visible = git("-c", "core.ignorecase=false", "ls-files", "-oz", "--exclude-standard")
+      .split("\0")
+      .filter(Boolean);
     expect(visible).toContain("pkg/out/x");
     expect(listFiles(workspace, 1000).paths).toEqual(visible.toSorted());
     const present = paths.filter((name) => !name.endsWith("A.LOG"));
-    expect(present.filter((name) => look(workspace, name)?.generated)).toEqual(present.filter((name) => !visible.includes(name)));
+    expect(present.filter((name) => look(workspace, name)?.generated)).toEqual(
+      present.filter((name) => !visible.includes(name)),
+    );
   });
 
   test("a .gitignore that is a FIFO, or whose rule would take for ever, holds nothing up", () => {
     const deep = `${"a/".repeat(60)}c`;
-    const workspace = scratchWorkspace({ ".gitignore": `${"**/a/".repeat(20)}b\nc`, "a/.gitignore": { fifo: true }, [deep]: "" });
+    const workspace = scratchWorkspace({
+      ".gitignore": `${"**/a/".repeat(20)}b\nc`,
+      "a/.gitignore": { fifo: true },
+      [deep]: "",
+    });
     expect(look(workspace, deep)?.generated).toBe(true);
   });
 });

@@ -12,7 +12,12 @@ afterEach(() => void vi.unstubAllEnvs());
 test("it runs in the workspace with no stdin, and its two streams come in order, without colours", async () => {
   const workspace = scratchWorkspace();
   const result = await run(`cat; pwd; echo 'é "x"' >&2; printf '\\033[31mred\\033[0m'; exit 7`, workspace);
-  expect(result).toMatchObject({ passed: false, exit_code: 7, timed_out: false, output: `${workspace.root}\né "x"\nred` });
+  expect(result).toMatchObject({
+    passed: false,
+    exit_code: 7,
+    timed_out: false,
+    output: `${workspace.root}\né "x"\nred`,
+  });
 });
 
 test("it sees no key and no token, and the other variables as they are", async () => {
@@ -26,14 +31,14 @@ test("it sees no key and no token, and the other variables as they are", async (
 });
 
 test("a flood of output is drained, and its start and end are kept", async () => {
-  let streamed = 0;
+  const chunks: string[] = [];
   const command = "echo first; yes | head -c 20000000; echo last";
-  const onOutput = (text: string) => void (streamed += text.length);
+  const onOutput = (text: string) => void chunks.push(text);
   const { passed, output } = await runCheck(scratchWorkspace(), { command, timeoutSec: 100, onOutput });
   expect(passed).toBe(true);
   expect(output).toMatch(/^first\n[y\n]+\[19936011 characters left out\][y\n]+last\n$/);
-  expect(streamed).toBeGreaterThan(900_000);
-  expect(streamed).toBeLessThan(1_000_100);
+  expect(chunks.join("").length).toBeGreaterThan(900_000);
+  expect(chunks.join("").length).toBeLessThan(1_000_100);
 });
 
 test("output is streamed while it runs", async () => {
@@ -75,9 +80,15 @@ test("one that was cancelled beforehand never starts, and one that can't start s
   const workspace = scratchWorkspace();
   const result = await runCheck(workspace, { command: "touch ran", timeoutSec: 100, signal: AbortSignal.abort() });
   expect([result.cancelled, fs.readdirSync(workspace.root)]).toEqual([true, []]);
-  expect(await run("no-such-program-here")).toMatchObject({ exit_code: 127, output: expect.stringContaining("not found") });
+  expect(await run("no-such-program-here")).toMatchObject({
+    exit_code: 127,
+    output: expect.stringContaining("not found"),
+  });
   fs.rmdirSync(workspace.root);
-  expect(await run("true", workspace)).toMatchObject({ passed: false, output: expect.stringContaining("could not be started") });
+  expect(await run("true", workspace)).toMatchObject({
+    passed: false,
+    output: expect.stringContaining("could not be started"),
+  });
 });
 
 test("the probe gives versions alone, from outside the workspace, and runs no program of a project's", async () => {

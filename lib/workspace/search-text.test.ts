@@ -33,7 +33,8 @@ test("protected, ignored, binary, non-UTF-8, special and outside files are never
     "to-env": { link: ".env" },
     "to-out": { link: "../out" },
   });
-  for (const glob of [undefined, "**", "*"]) expect(searchText(workspace, "needle", glob).matches).toMatchObject([{ path: "plain" }]);
+  for (const glob of [undefined, "**", "*"])
+    expect(searchText(workspace, "needle", glob).matches).toMatchObject([{ path: "plain" }]);
   expect(searchText(workspace, "needle", "../*").matches).toEqual([]);
 });
 
@@ -44,12 +45,21 @@ test.each([
   [`${"*a".repeat(30)}b`, []],
   ["[{(", []],
 ])("the glob %s", (glob, paths) => {
-  const workspace = scratchWorkspace({ "a.ts": "x", "src/b.ts": "x", "src/b.md": "x", "src/(shop)/c.ts": "x", ["a".repeat(99)]: "x" });
+  const workspace = scratchWorkspace({
+    "a.ts": "x",
+    "src/b.ts": "x",
+    "src/b.md": "x",
+    "src/(shop)/c.ts": "x",
+    ["a".repeat(99)]: "x",
+  });
   expect(searchText(workspace, "x", glob).matches.map((match) => match.path)).toEqual(paths);
 });
 
 test("long lines are cut around the match, and many matches are capped", () => {
-  const workspace = scratchWorkspace({ long: `${"a".repeat(9000)}needle${"b".repeat(9000)}`, many: "needle\n".repeat(500) });
+  const workspace = scratchWorkspace({
+    long: `${"a".repeat(9000)}needle${"b".repeat(9000)}`,
+    many: "needle\n".repeat(500),
+  });
   const { matches, truncated } = searchText(workspace, "needle");
   expect(matches[0]?.text).toMatch(/^a{60}needleb{174}$/);
   expect([matches.length, truncated]).toEqual([100, true]);

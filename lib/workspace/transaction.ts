@@ -113,7 +113,13 @@ export function removeUnreachable(workspace: Workspace, disk: Disk, history: His
 }
 
 /** Rolls back after an I/O error, and says truthfully how things stand. */
-export function abandon(workspace: Workspace, disk: Disk, journal: Journal, foreign: ForeignBytes, cause: string): Refusal {
+export function abandon(
+  workspace: Workspace,
+  disk: Disk,
+  journal: Journal,
+  foreign: ForeignBytes,
+  cause: string,
+): Refusal {
   try {
     const remarks = remarksOn(rollBack(workspace, disk, journal, foreign));
     const verdict = remarks.length === 0 ? "No file was changed." : "The change was rolled back.";

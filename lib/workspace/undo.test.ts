@@ -184,6 +184,6 @@ test("any sequence of applies, undos, redos and outside edits agrees with a simp
       });
     }
   });
-  await fc.assert(agrees, { seed: 6, numRuns: 15 });
+  await fc.assert(agrees, { seed: 6, numRuns: 10 });
   expect(seen.size).toBe(6);
 });

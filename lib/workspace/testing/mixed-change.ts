@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { applyChanges } from "../apply-changes";
 import { readHistory } from "../undo";
 import type { Workspace } from "../workspace";
+import { faultyDisk } from "./faulty-disk";
 import { DELETE_FILE, DELETE_FOLDER, requestFor } from "./requests";
 import { IS_ROOT, scratchWorkspace, treeOf } from "./scratch";
 
@@ -39,6 +40,17 @@ export async function mixedTrees() {
   const before = treeOf(workspace.root, true);
   await applyChanges(workspace, mixedRequest(workspace));
   return { before, after: treeOf(workspace.root, true) };
+}
+
+/** Counts the disk operations of an apply up to its commit. */
+export async function stepsToCommit(): Promise<number> {
+  const workspace = mixedWorkspace();
+  let commit = 0;
+  const disk = faultyDisk((count, _, args) => {
+    if (String(args[1]).endsWith("history.json")) commit = count;
+  });
+  await applyChanges(workspace, mixedRequest(workspace), disk);
+  return commit;
 }
 
 /** The tree is all old or all new, as the history says, and nothing stray lies in the state folder. Says which. */

@@ -19,6 +19,7 @@ function hideKey(text: string, key: string): string {
   return text
     .replaceAll(key, HIDDEN)
     .replaceAll(encodeURIComponent(key), HIDDEN)
+    .slice(0, 10 * MAX_QUOTE_CHARS)
     .replace(/[\w*+/=-]+/g, (word) => (/\w\*{3}|\*{3}\w/.test(word) || holdsPartOf(word, key) ? HIDDEN : word));
 }
 

@@ -59,6 +59,13 @@ test("links nested past all reason are still no links", () => {
   expect(textOf(`${"[".repeat(50)}x${"](https://invented.example)".repeat(50)}`)).not.toContain("[");
 });
 
+test.each(["- ".repeat(9000), ">".repeat(9000), "*a ".repeat(3000)])(
+  "tangled Markdown (%#) loses its links unparsed",
+  (start) => {
+    expect(textOf(`${start}[a](https://docs.example/b)`)).toBe(`${start}(a](https://docs.example/b)`);
+  },
+);
+
 test("an answer is found after reasoning, in a fence and prose", () => {
   const text = `<think>${answerWith({ answer_md: "Draft." })}</think>Here {it} is:\r\n\`\`\`json\r\n${answerWith({ answer_md: "```a}``` </think>" })}\r\n\`\`\`\r\n{done}`;
   expect(parseAnswer(text, PAGES)).toMatchObject({ value: { answer_md: "```a}``` </think>" } });

@@ -1,4 +1,5 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
+import { isTangledMarkdown } from "./tangled-markdown";
 
 const MAX_ROUNDS = 3;
 
@@ -12,13 +13,14 @@ type Node = Root | Root["children"][number];
 export function keepLinks(markdown: string, isAllowed: (url: string) => boolean): string {
   let text = markdown;
   // Taking a link out can make a link of the brackets around it, so the result is read again.
-  for (let round = 0; round < MAX_ROUNDS; round++) {
+  for (let round = 0; round < MAX_ROUNDS && !isTangledMarkdown(text); round++) {
     const unwanted = findUnwanted(fromMarkdown(text), isAllowed);
     if (unwanted.length === 0) return text;
     for (const node of unwanted) {
       text = text.slice(0, node.position?.start.offset) + wordsOf(node) + text.slice(node.position?.end.offset);
     }
   }
+  // Past reason, or past parsing: take away what any link starts with.
   return text.replace(/[[<]/g, "(");
 }
 

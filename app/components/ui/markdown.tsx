@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
+import { isTangledMarkdown } from "@/lib/research/tangled-markdown";
 
 /** A link to another site, from text that we do not trust. Any address but http(s) is shown as plain text. */
 export function ExternalLink({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
@@ -25,6 +26,7 @@ const COMPONENTS: Components = { ...HEADINGS, a: ExternalLink, img: ImageAsText 
 
 /** Markdown from a model or a web page. HTML in it is shown as text, and no image is fetched. */
 export function Markdown({ children }: { children: string }): ReactNode {
+  if (isTangledMarkdown(children)) return <p className="whitespace-pre-wrap wrap-anywhere">{children}</p>;
   return (
     <div className="markdown">
       <ReactMarkdown components={COMPONENTS}>{children}</ReactMarkdown>

@@ -113,6 +113,10 @@ test("notes and memory are edited, and an unreadable file is reported", async ({
   await expect(parser.getByRole("link")).toHaveCount(0);
   await expectAccessible(page);
 
+  await page.getByLabel("Online research").check();
+  await save(form(page, "Research"));
+  await expect(page.locator("#research")).toContainText("no search is made");
+
   await press(parser, "Pin");
   await expect(parser).toContainText("pinned");
   await press(parser, "Edit");

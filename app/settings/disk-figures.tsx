@@ -18,10 +18,8 @@ export async function DiskFigures({ workspace }: { workspace: Workspace }): Prom
       {figures.map(({ name, bytes, detail, folder }) => (
         <div key={name} title={`In ${folder}`}>
           <dt className="text-xs text-muted">{name}</dt>
-          <dd className="tabular-nums">
-            <span className="text-base font-semibold">{formatBytes(bytes)}</span>{" "}
-            <span className="text-xs text-muted">{detail}</span>
-          </dd>
+          <dd className="text-base font-semibold tabular-nums">{formatBytes(bytes)}</dd>
+          <dd className="text-xs text-muted">{detail}</dd>
         </div>
       ))}
     </dl>

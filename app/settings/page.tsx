@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import { Fragment, type ReactNode, Suspense } from "react";
+import { Callout } from "@/app/components/ui/callout";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
 import { Panel } from "@/app/components/ui/panel";
 import { Spinner } from "@/app/components/ui/progress";
@@ -29,9 +30,9 @@ const SECTIONS = {
   edits: ["Edits", "How changes are asked for and written."],
   context: ["Context", "How much of the workspace goes into a prompt."],
   check: ["Check", "Runs after each write. If it fails, the change is rolled back."],
-  research: ["Research", "Needs the switch and a key. Only the query leaves this machine."],
+  research: ["Research", "Turn it on and enter a key. Tavily is sent the query and nothing else."],
   notes: ["Notes", "Kept answers. Those that share words with a request go into its prompt."],
-  memory: ["Memory", "Facts about this project, for every prompt. None of its commands is ever run."],
+  memory: ["Memory", "Facts for every prompt, kept in .papa-yu/project.json. None of its commands is ever run."],
   storage: ["Storage", "What is kept for this workspace."],
 } as const;
 
@@ -55,7 +56,7 @@ export default function SettingsPage(): ReactNode {
         <div className="flex min-w-0 flex-1 flex-col gap-4">
           <PageHeader
             title="Settings"
-            description="Saved for you, outside the workspace. A PAPAYU_ variable in the environment wins over this page."
+            description="Keys and preferences are saved outside the workspace. A PAPAYU_ variable wins over this page."
           />
           {/* What was typed for one folder must not be saved to the next. */}
           <Fragment key={workspace.id}>
@@ -130,16 +131,25 @@ function sectionContents(
         suggestions={all.check_command.source === "environment" ? [] : suggestChecks(workspace)}
       />
     ),
-    research: form(
-      "Research",
-      "online_research",
-      "tavily_api_key",
-      "online_auto_use_as_context",
-      "online_model",
-      "online_max_sources",
-      "online_timeout_sec",
-      "online_context_max_chars",
-      ...ifSet("tavily_api_url"),
+    research: all && (
+      <div className="space-y-3">
+        {all.online_research.value === true && !all.tavily_api_key.is_set && (
+          <Callout tone="warning">
+            Research is on but has no key, so no search is made. Enter a Tavily key below.
+          </Callout>
+        )}
+        {form(
+          "Research",
+          "online_research",
+          "tavily_api_key",
+          "online_auto_use_as_context",
+          "online_model",
+          "online_max_sources",
+          "online_timeout_sec",
+          "online_context_max_chars",
+          ...ifSet("tavily_api_url"),
+        )}
+      </div>
     ),
     notes: (
       <>

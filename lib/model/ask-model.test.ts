@@ -404,11 +404,10 @@ describe("cancelling", () => {
   });
 });
 
-test("the connection test makes a small completion, and tells what was stepped down", async () => {
+test("the connection test makes a completion, and tells what was stepped down", async () => {
   server.reply(failure(400, "no response_format"), '{"ok":true}', failure(401, "no"));
   expect(await testConnection(settingsWith())).toMatchObject({
     value: { warnings: [expect.stringContaining("json_schema")] },
   });
   expect(await testConnection(settingsWith())).toMatchObject(refused("ERR_LLM_AUTH"));
-  expect(sent("max_tokens")).toEqual([2048, 2048, 2048]);
 });

@@ -8,8 +8,6 @@ const SCHEMA = {
   required: ["ok"],
   additionalProperties: false,
 };
-/** Room for a reasoning model to think first, and little to pay for if a model rambles. */
-const MAX_TOKENS = 2048;
 
 export interface Connection {
   duration_ms: number;
@@ -20,14 +18,11 @@ export interface Connection {
 export async function testConnection(settings: Settings): Promise<Result<Connection>> {
   const started = performance.now();
   const warnings: string[] = [];
-  const answer = await askModel(
-    { ...settings, llm_max_tokens: Math.min(settings.llm_max_tokens, MAX_TOKENS) },
-    {
-      messages: [{ role: "user", content: 'Reply with this JSON and nothing else: {"ok": true}' }],
-      schema: { name: "connection_test", json: SCHEMA },
-      onFormatFallback: (from) => warnings.push(`The server refuses the ${from} format, so it is not sent.`),
-    },
-  );
+  const answer = await askModel(settings, {
+    messages: [{ role: "user", content: 'Reply with this JSON and nothing else: {"ok": true}' }],
+    schema: { name: "connection_test", json: SCHEMA },
+    onFormatFallback: (from) => warnings.push(`The server refuses the ${from} format, so it is not sent.`),
+  });
   if (!answer.ok) return answer;
   return succeed({
     duration_ms: Math.round(performance.now() - started),

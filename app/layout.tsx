@@ -7,7 +7,11 @@ import { THEME_COOKIE, themeOf } from "./components/frame/theme";
 import { TopBar } from "./components/frame/top-bar";
 import "./globals.css";
 
-export const metadata: Metadata = { title: { default: "papayu", template: "%s · papayu" } };
+export const metadata: Metadata = {
+  title: { default: "papayu", template: "%s · papayu" },
+  // In public/: as app/icon.svg it would be a static route, which Next caches inside the installed package.
+  icons: "/icon.svg",
+};
 
 // Every page shows the workspace as it is now; none can be rendered at build time.
 export const dynamic = "force-dynamic";

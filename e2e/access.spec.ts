@@ -130,12 +130,12 @@ test("the link swaps its token for a cookie, and without it a page says where to
   allowConsoleError,
 }) => {
   allowConsoleError(/status of 401/);
-  expect((await page.goto(`${app.origin}/traces`))?.status()).toBe(401);
+  expect((await page.goto(`${app.origin}/settings`))?.status()).toBe(401);
   await expect(page.getByRole("main")).toContainText("Look in the terminal");
   await expectAccessible(page);
 
-  const response = await page.goto(app.link("/traces?q=outcome%3Afailed"));
-  await expect(page).toHaveURL(`${app.origin}/traces?q=outcome%3Afailed`);
+  const response = await page.goto(app.link("/settings?kept=a%3Ab"));
+  await expect(page).toHaveURL(`${app.origin}/settings?kept=a%3Ab`);
   expect(await context.cookies()).toMatchObject([{ name: `papayu_${new URL(app.origin).port}`, httpOnly: true }]);
   expect(await page.content()).not.toContain(app.token);
   expect(response?.headers()["content-security-policy"]).toMatch(/^default-src 'self';.*frame-ancestors 'none'/);

@@ -56,24 +56,30 @@ test("banners tell of a change that a crash cut short, and of settings that can'
     },
   });
   expect(fs.existsSync(app.path("note.txt"))).toBe(false);
-  await page.goto(app.link());
+  await page.goto(app.link("/settings"));
   const recovery = page.getByRole("status").filter({ hasText: "A change was interrupted" });
   await recovery.getByRole("button", { name: "Dismiss" }).click();
   await expect(recovery).toBeHidden();
 
-  fs.writeFileSync(path.join(app.home, "settings.json"), "{ not json");
+  const saved = { format: 1, values: { llm_max_tokens: "plenty" }, key_origins: {} };
+  fs.writeFileSync(path.join(app.home, "settings.json"), JSON.stringify(saved));
+  await app.restart();
   await page.reload();
-  await expect(page.getByRole("alert").filter({ hasText: "settings.json" }).first()).toBeVisible();
+  await expect(page.getByRole("alert").filter({ hasText: "PAPAYU_LLM_MAX_TOKENS" }).first()).toBeVisible();
   await expect(recovery).toBeHidden();
 });
 
-test("serve refuses a taken port and a missing folder, and stops cleanly on Ctrl+C", async ({ startApp }) => {
+test("serve refuses a taken port, a missing folder and a bad variable, and stops cleanly on Ctrl+C", async ({
+  startApp,
+}) => {
   const app = await startApp();
   const { port } = new URL(app.origin);
   const taken = await app.cli(["serve", "--port", port]);
   expect(taken).toMatchObject({ code: 2, stderr: expect.stringContaining(`Port ${port} is in use`) });
   const missing = await app.cli(["serve", "no-such-folder"]);
   expect(missing).toMatchObject({ code: 2, stderr: expect.stringContaining("no-such-folder") });
+  const badSetting = await app.cli(["serve"], { env: { PAPAYU_TRACE: "maybe" } });
+  expect(badSetting).toMatchObject({ code: 2, stderr: expect.stringContaining("PAPAYU_TRACE") });
   expect(await app.stop("SIGINT")).toBe(0);
 });
 

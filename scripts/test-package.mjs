@@ -148,5 +148,6 @@ await checkPages("my projé", {
   "/settings": "Test connection",
 });
 await checkPages("--demo", { "/traces": "ERR_EDIT_AMBIGUOUS" });
-assert.deepEqual(inventory(), asInstalled, "Nothing is written inside the installed package.");
+const written = inventory().filter((entry) => !asInstalled.includes(entry));
+assert.deepEqual(written, [], "Nothing may be written inside the installed package.");
 console.error("The installed package works: its commands, its library and its pages.");

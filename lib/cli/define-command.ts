@@ -4,6 +4,8 @@ import { openWorkspace } from "../workspace/workspace";
 import { type CommandContext, type ExitCode, fail } from "./command-context";
 
 interface CommandModule {
+  /** For a command that can do with less than all of the settings being good. */
+  readSettings?: typeof loadSettings;
   /** After the context come the command's arguments in order, and then its options. */
   run(context: CommandContext, ...argumentsAndOptions: never[]): Promise<ExitCode>;
 }
@@ -47,7 +49,8 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
 
 async function runCommand(command: Command, load: () => Promise<CommandModule>, given: unknown[]): Promise<ExitCode> {
   const { C: folder, json = false } = command.optsWithGlobals<{ C?: string; json?: boolean }>();
-  const settings = loadSettings();
+  const { run, readSettings = loadSettings } = await load();
+  const settings = readSettings();
   if (!settings.ok) {
     fail({ json }, settings);
     return 2;
@@ -57,6 +60,5 @@ async function runCommand(command: Command, load: () => Promise<CommandModule>, 
     fail({ json }, workspace);
     return 2;
   }
-  const { run } = await load();
   return run({ workspace: workspace.value, settings: settings.value, json }, ...(given as never[]));
 }

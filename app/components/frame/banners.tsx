@@ -2,7 +2,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { currentSettings } from "@/app/server/current";
 import { served } from "@/lib/cli/server/served-workspace";
-import { Button } from "../ui/button";
+import { Button, LinkButton } from "../ui/button";
 import { Callout, ProblemCallout } from "../ui/callout";
 import { dismissRecoveries } from "./dismiss-recoveries";
 
@@ -20,7 +20,16 @@ export function Banners(): ReactNode {
   );
   return (
     <div className="space-y-2 px-5 pt-4">
-      {!settings.ok && <ProblemCallout problem={settings} />}
+      {!settings.ok && (
+        <ProblemCallout
+          problem={settings}
+          actions={
+            <LinkButton href="/settings" size="sm">
+              Open Settings
+            </LinkButton>
+          }
+        />
+      )}
       {recoveries.length > 0 && (
         <Callout tone="warning" title="A change was interrupted" actions={dismiss}>
           {recoveries.map(({ id, message }) => (

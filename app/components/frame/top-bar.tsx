@@ -28,7 +28,7 @@ export function TopBar({ theme }: { theme: Theme }): ReactNode {
       </span>
       <MainNav />
       <div className="ml-auto flex min-w-0 items-center gap-1">
-        <Link href="/settings" prefetch={false} title={`Workspace: ${root}`} className={FACT}>
+        <Link href="/settings#workspace" prefetch={false} title={`Workspace: ${root}`} className={FACT}>
           <Folder className="size-3.5 shrink-0" />
           <span className="sr-only">Workspace:</span>
           {/* A long path loses its start, because its end tells more. */}
@@ -36,7 +36,7 @@ export function TopBar({ theme }: { theme: Theme }): ReactNode {
             <bdi dir="ltr">{root}</bdi>
           </span>
         </Link>
-        <Link href="/settings" prefetch={false} title={model ?? "Choose a model"} className={`${FACT} shrink-0`}>
+        <Link href="/settings#model" prefetch={false} title={model ?? "Choose a model"} className={`${FACT} shrink-0`}>
           <Cpu className="size-3.5 shrink-0" />
           <span className="sr-only">Model:</span>
           <span className="max-w-48 truncate">{model ?? "No model (copy and paste)"}</span>

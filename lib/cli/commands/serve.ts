@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { openSampleProject } from "../../session/sample/open-sample-project";
 import { accessToken } from "../../settings/access-token";
+import { defaultSettings, describeSettings, type Settings } from "../../settings/settings";
 import { openWorkspace, type Workspace } from "../../workspace/workspace";
 import {
   type CommandContext,
@@ -21,6 +22,20 @@ interface ServeOptions {
   host: string;
   demo?: boolean;
   open: boolean;
+}
+
+/**
+ * A bad saved value does not stop the server, since the Settings page is where it is mended.
+ * The pages read the settings afresh; the server itself needs only the allowed hosts.
+ */
+export function readSettings(): Result<Settings> {
+  const described = describeSettings();
+  if (!described.ok) return described;
+  for (const { source, problem } of Object.values(described.value)) {
+    if (problem && source === "environment") return refuse("ERR_BAD_SETTING", problem);
+  }
+  const hosts = described.value.allowed_hosts.value;
+  return succeed({ ...defaultSettings(), allowed_hosts: Array.isArray(hosts) ? hosts : [] });
 }
 
 /** Serves the web app until a signal stops it. */

@@ -60,7 +60,7 @@ function explainLength(usage: Usage | null, settings: Settings): string {
 /** A warning where the server counted far fewer tokens than were sent, as Ollama does when it cuts a prompt. */
 export function cutPromptWarning(messages: ChatMessage[], usage: Usage | null): string | null {
   // A run of one character, such as indentation or a rule, makes few tokens.
-  const chars = messages.reduce((sum, { content }) => sum + content.replace(/(.)\1+/gs, "$1").length, 0);
+  const chars = messages.reduce((sum, { content }) => sum + content.replace(/(.)\1{1,99}/gs, "$1").length, 0);
   const estimate = Math.round(chars / CHARS_PER_TOKEN);
   if (!usage?.input_tokens || estimate < SMALLEST_CONTEXT_TOKENS) return null;
   if (usage.input_tokens >= estimate * CUT_RATIO) return null;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { projectMemorySchema } from "./project-memory";
 import type { ProtocolVersion } from "./reply";
 import { replySchema } from "./reply-schema";
 
@@ -12,18 +13,7 @@ const NEVER_NULL = new Set(["actions", "summary", "context_requests", "base_sha2
  * length, range or count keyword, since servers refuse those or silently stop enforcing the schema.
  */
 export function replyJsonSchema(protocol: ProtocolVersion): Record<string, unknown> {
-  const text = z.string().optional();
-  const folders = z.array(z.string()).optional();
-  const project = z.object({
-    default_test_command: text,
-    default_lint_command: text,
-    default_format_command: text,
-    package_manager: text,
-    build_command: text,
-    ci_notes: text,
-    src_roots: folders,
-    test_roots: folders,
-  });
+  const project = projectMemorySchema(z.string().optional(), z.array(z.string()).optional());
   // Where the parser takes anything, a model is told exactly what is of use.
   const narrowed = new Map<string, Schema>([
     ["op", { type: "string", enum: ["replace"] }],

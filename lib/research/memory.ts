@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { oneLine } from "../model/one-line";
+import { projectMemorySchema } from "../protocol/project-memory";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
 import { isRecord } from "../settings/stored-json";
@@ -9,18 +10,7 @@ import { readSharedFile, writeSharedFile } from "./shared-file";
 const MEMORY_FILE = "project.json";
 const MAX_VALUE_CHARS = 1000;
 
-const text = z.string().nullish();
-const list = z.array(z.string()).nullish();
-const memorySchema = z.object({
-  default_test_command: text,
-  default_lint_command: text,
-  default_format_command: text,
-  package_manager: text,
-  build_command: text,
-  ci_notes: text,
-  src_roots: list,
-  test_roots: list,
-});
+const memorySchema = projectMemorySchema(z.string().nullish(), z.array(z.string()).nullish());
 const fileSchema = z.looseObject({ project: memorySchema.loose().nullish() });
 const MEMORY_KEYS = memorySchema.keyof().options;
 

@@ -16,8 +16,13 @@ export interface Term {
 /** A query: terms that must all hold. The search bar, the facets, the URL and the commands share this one object. */
 export type Filter = readonly Term[];
 
+export function isAscii(text: string): boolean {
+  return !/[\u0080-\uffff]/.test(text);
+}
+
 /** The form in which values are compared: neither letter case nor the way an accent is encoded counts. */
 export function fold(text: string): string {
+  if (isAscii(text)) return text.toLowerCase();
   // Lower-casing picks the form of a sigma by its place in the word, which a prefix does not know.
   return text.toWellFormed().normalize("NFC").toLowerCase().replaceAll("ς", "σ");
 }

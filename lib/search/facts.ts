@@ -28,6 +28,7 @@ export function factsOf(trace: Trace): Facts {
   const failures = failuresOf(trace);
   const facts: Facts = {};
   const put = (key: FacetKey, ...values: (string | null | false)[]): void => {
+    if (values.length === 0 || (values.length === 1 && !values[0])) return;
     const kept = storable(values, MAX_VALUES);
     if (kept.length > 0) facts[key] = key === "protocol_attempts" ? kept : kept.sort();
   };
@@ -74,29 +75,23 @@ export function pathsOf(trace: Trace): { failed: string[]; all: string[] } {
     failuresOf(trace).map(({ path }) => path),
     MAX_PATHS,
   );
-  const others = [
-    ...trace.files.map(({ path }) => path),
-    ...trace.attempts.flatMap(({ targets }) => targets.map(({ path }) => path)),
-    ...actionsIn(trace.validated_json).map(({ path }) => textIn(path)),
-  ];
-  return { failed, all: storable([...failed, ...others], MAX_PATHS) };
+  const all: (string | null)[] = [...failed];
+  for (const { path } of trace.files) all.push(path);
+  for (const { targets } of trace.attempts) for (const { path } of targets) all.push(path);
+  for (const { path } of actionsIn(trace.validated_json)) all.push(textIn(path));
+  return { failed, all: storable(all, MAX_PATHS) };
 }
 
 /** What free text searches: the words of the goal, summary, error messages, paths and anchors. */
 export function searchedWordsOf(trace: Trace, paths: string[]): string {
-  const fields = new Set([
-    trace.goal,
-    trace.summary,
-    trace.error_message,
-    ...failuresOf(trace).flatMap(({ message, anchor }) => [message, anchor]),
-    ...paths,
-    ...actionsIn(trace.validated_json).flatMap(({ edits }) =>
-      listIn(edits).map((edit) => textIn(objectIn(edit)?.anchor)),
-    ),
-  ]);
-  const words: string[] = [];
-  for (const field of fields) if (field) words.push(wordsOf(field.slice(0, MAX_SEARCHED_CHARS)).join(" "));
-  return words.join(FIELD_BREAK);
+  const fields = [trace.goal, trace.summary, trace.error_message, ...paths];
+  for (const { message, anchor } of failuresOf(trace)) fields.push(message, anchor ?? null);
+  for (const { edits } of actionsIn(trace.validated_json)) {
+    for (const edit of listIn(edits)) fields.push(textIn(objectIn(edit)?.anchor));
+  }
+  let words = "";
+  for (const field of fields) if (field) words += spacedWords(field.slice(0, MAX_SEARCHED_CHARS)) + FIELD_BREAK;
+  return words;
 }
 
 /** The failure that a list shows for a trace: the first with a diagnosis, else the one that ended it. */
@@ -107,11 +102,19 @@ export function leadingFailureOf(trace: Trace): TraceFailure | undefined {
 
 /** Text that SQLite can hold: whole characters, no NUL, and a bounded length. */
 export function storableText(text: string): string {
-  return text.slice(0, MAX_VALUE_CHARS).toWellFormed().replaceAll("\0", "\ufffd");
+  const cut = text.slice(0, MAX_VALUE_CHARS);
+  return /[\0\ud800-\udfff]/.test(cut) ? cut.toWellFormed().replaceAll("\0", "\ufffd") : cut;
+}
+
+/** SQLite cuts up and folds ASCII just as `wordsOf` does, and much faster. */
+function spacedWords(text: string): string {
+  return /[^\t\n\r -~]/.test(text) ? wordsOf(text).join(" ") : text;
 }
 
 function failuresOf(trace: Trace): TraceFailure[] {
-  return trace.attempts.flatMap(({ failures }) => failures);
+  const all: TraceFailure[] = [];
+  for (const { failures } of trace.attempts) for (const failure of failures) all.push(failure);
+  return all;
 }
 
 function resultOf(trace: Trace): RunResult | null {
@@ -137,9 +140,12 @@ function wasRepairAttempted(trace: Trace): boolean {
 
 /** The first `limit` values that differ in more than letter case. */
 function storable(values: (string | null | false)[], limit: number): string[] {
+  if (values.length === 1) return values[0] ? [storableText(values[0])] : [];
   const kept = new Map<string, string>();
+  let last: string | null = null;
   for (const value of values) {
-    if (!value || kept.size === limit) continue;
+    if (!value || value === last || kept.size === limit) continue;
+    last = value;
     const text = storableText(value);
     const folded = fold(text);
     if (!kept.has(folded)) kept.set(folded, text);

@@ -1,6 +1,14 @@
 import { Prisma } from "./generated/client";
 import { type IndexReader, type Profile, type Sql, selectRows } from "./read-index";
-import { groupOfRow, inRange, lookupCondition, matchingProfiles, type Selection, termCondition } from "./selection";
+import {
+  groupOfRow,
+  inRange,
+  listed,
+  lookupCondition,
+  matchingProfiles,
+  type Selection,
+  termCondition,
+} from "./selection";
 
 /** A trace's place in a list, newest first. */
 export type Position = [createdAt: number, row: number];
@@ -49,8 +57,4 @@ function candidates({ facetTerms, required }: Selection, members: Profile[]): Sq
   }
   // SQLite reads each profile's newest traces, and leaves it as soon as one is too old for the page.
   return traces(Prisma.sql`profile_id IN ${listed(members.map(({ id }) => id))}`);
-}
-
-function listed(values: (string | number)[]): Sql {
-  return Prisma.sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`;
 }

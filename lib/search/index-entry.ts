@@ -1,22 +1,49 @@
 import type { Problem } from "../protocol/result";
 import { fold } from "../query/filter";
+import { DAY, HOUR } from "../query/time-range";
 import type { Trace } from "../traces/trace-format";
 import { codesOf, factsOf, leadingFailureOf, pathsOf, searchedWordsOf, storableText } from "./facts";
 import type { Trace as TraceRecord } from "./generated/client";
 
-/** `digest` joins a trace to its golden. `pid` marks a run under way, whose process may die with no trace of it. */
-export type TermKey = "code" | "cause" | "path" | "failed_path" | "session" | "id" | "digest" | "pid";
+/** `pid` marks a run under way, whose process may die without its file changing. */
+export type TermKey = "code" | "cause" | "path" | "failed_path" | "session" | "id" | "pid";
 
-export type Columns = Omit<TraceRecord, "id" | "trace_id" | "stamp" | "profile_id" | "created_at"> & {
-  created_at: number;
-};
+/** The stretches of time over which traces are summed in advance, longest first, and the `span` that stands for all. */
+export const ROLLUP_SPANS = [DAY, HOUR];
+export const ALL_TIME = 0;
 
-/** All that the index keeps of one trace. */
+type Columns = Omit<TraceRecord, "id" | "stamp" | "profile_id" | "created_at"> & { created_at: number };
+
+/** The columns of `traces` that depend on the trace alone. */
+export const COLUMNS = [
+  "trace_id",
+  "created_at",
+  "protocol_attempts",
+  "repair_injected_sha256",
+  "online_context_injected",
+  "session_id",
+  "goal",
+  "error_code",
+  "error_codes",
+  "cause",
+  "message",
+  "path",
+  "path_count",
+  "tokens",
+  "failed_tokens",
+  "duration_ms",
+  "input_digest",
+] as const satisfies (keyof Columns)[];
+
+/** All that the index keeps of one trace. It is JSON already, to pass quickly between threads and on to SQLite. */
 export interface IndexEntry {
-  columns: Columns;
-  /** JSON. Traces with the same facts share a profile. */
+  /** An array, in the order of `COLUMNS`. */
+  columns: string;
+  /** An object. Traces with the same facts share a profile. */
   facts: string;
-  terms: [key: TermKey, value: string, label: string | null][];
+  /** Each an array of key, value, label and time. */
+  terms: string[];
+  /** A string. */
   words: string;
 }
 
@@ -35,6 +62,7 @@ export function indexEntryOf(trace: Trace): IndexEntry {
   const failure = leadingFailureOf(trace);
   const failedAttempts = trace.attempts.filter(({ failures }) => failures.length > 0);
   const columns: Columns = {
+    trace_id: trace.trace_id,
     created_at: within(Date.parse(trace.created_at), LAST_INSTANT),
     protocol_attempts: facts.protocol_attempts?.join(",") ?? "",
     repair_injected_sha256: trace.repair_injected_sha256,
@@ -58,7 +86,7 @@ export function indexEntryOf(trace: Trace): IndexEntry {
     for (const label of labels) {
       if (!label) continue;
       const value = fold(label);
-      terms.push([key, value, value === label ? null : label]);
+      terms.push(JSON.stringify([key, value, value === label ? null : label, columns.created_at]));
     }
   };
   add("code", facts.code);
@@ -66,11 +94,16 @@ export function indexEntryOf(trace: Trace): IndexEntry {
   add("path", paths.all);
   add("failed_path", paths.failed);
   add("session", [columns.session_id]);
-  add("id", [trace.trace_id]);
-  add("digest", [trace.input_digest]);
+  // Any other id is found through the index on its own column.
+  if (fold(trace.trace_id) !== trace.trace_id) add("id", [trace.trace_id]);
   if (trace.outcome === "running" && trace.pid !== undefined) add("pid", [String(trace.pid)]);
 
-  return { columns, facts: JSON.stringify(facts), terms, words: searchedWordsOf(trace, paths.all) };
+  return {
+    columns: JSON.stringify(COLUMNS.map((name) => columns[name])),
+    facts: JSON.stringify(facts),
+    terms,
+    words: JSON.stringify(searchedWordsOf(trace, paths.all)),
+  };
 }
 
 function tokensOf(spenders: Pick<Trace, "usage">[]): number {

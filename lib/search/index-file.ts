@@ -105,6 +105,7 @@ function openIfCurrent(ws: Workspace): Database.Database | null {
 function create(ws: Workspace): Database.Database {
   removeFiles(ws);
   const db = new Database(indexPath(ws), { timeout: BUSY_TIMEOUT_MS });
+  db.exec("PRAGMA page_size = 16384");
   db.exec(`BEGIN IMMEDIATE; ${MIGRATIONS.join("\n")} PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
   db.exec("PRAGMA journal_mode = WAL");
   return db;

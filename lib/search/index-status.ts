@@ -1,6 +1,7 @@
 import type { Result } from "../protocol/result";
 import { isProcessAlive } from "../traces/read-trace";
 import type { Workspace } from "../workspace/workspace";
+import { ALL_TIME } from "./index-entry";
 import type { Progress } from "./index-writer";
 import { readIndex } from "./read-index";
 
@@ -26,7 +27,7 @@ export interface UnreadableFile {
 export function indexStatus(ws: Workspace): Promise<Result<IndexStatus>> {
   return readIndex(ws, async ({ db }) => {
     const { revision, filled, files_done, files_total, writer_pid, problem } = await db.indexState.findFirstOrThrow();
-    const sums = await db.rollup.aggregate({ where: { span: 0 }, _sum: { traces: true } });
+    const sums = await db.rollup.aggregate({ where: { span: ALL_TIME }, _sum: { traces: true } });
     const isUnderWay = !filled || (files_done < files_total && isProcessAlive(writer_pid));
     return {
       revision: Number(revision),

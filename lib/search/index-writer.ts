@@ -1,7 +1,7 @@
 import type Database from "libsql";
 import type { Workspace } from "../workspace/workspace";
 import { storableText } from "./facts";
-import type { Columns, FileState } from "./index-entry";
+import { ALL_TIME, COLUMNS, type FileState, ROLLUP_SPANS } from "./index-entry";
 import { openIndexFile } from "./index-file";
 
 export interface Progress {
@@ -14,25 +14,6 @@ export interface WriterState extends Progress {
   filled: boolean;
   problem: string | null;
 }
-
-const COLUMNS = [
-  "created_at",
-  "protocol_attempts",
-  "repair_injected_sha256",
-  "online_context_injected",
-  "session_id",
-  "goal",
-  "error_code",
-  "error_codes",
-  "cause",
-  "message",
-  "path",
-  "path_count",
-  "tokens",
-  "failed_tokens",
-  "duration_ms",
-  "input_digest",
-] as const satisfies (keyof Columns)[];
 
 const LISTED = "(SELECT value FROM json_each(?))";
 
@@ -48,7 +29,7 @@ export class IndexWriter {
 
   constructor(ws: Workspace) {
     ({ db: this.#db, identity: this.identity } = openIndexFile(ws));
-    this.#db.exec("PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 4194304");
+    this.#db.exec("PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 4194304");
   }
 
   state(): WriterState {
@@ -60,7 +41,7 @@ export class IndexWriter {
 
   counts(): { indexed: number; unreadable: number } {
     return this.#json(`SELECT json_object(
-      'indexed', (SELECT coalesce(sum(traces), 0) FROM rollups WHERE span = 0),
+      'indexed', (SELECT coalesce(sum(traces), 0) FROM rollups WHERE span = ${ALL_TIME}),
       'unreadable', (SELECT count(*) FROM unreadable_files))`);
   }
 
@@ -121,9 +102,13 @@ export class IndexWriter {
         ids,
       ),
     );
-    const rowIds = JSON.stringify([...rows.values()]);
-    this.#run(`DELETE FROM traces WHERE id IN ${LISTED}`, rowIds);
-    this.#run(`DELETE FROM trace_words WHERE rowid IN ${LISTED}`, rowIds);
+    if (rows.size > 0) {
+      const rowIds = JSON.stringify([...rows.values()]);
+      this.#addToRollups(rowIds, -1);
+      this.#run(`DELETE FROM traces WHERE id IN ${LISTED}`, rowIds);
+      this.#run(`DELETE FROM trace_terms WHERE trace IN ${LISTED}`, rowIds);
+      this.#run(`DELETE FROM trace_words WHERE rowid IN ${LISTED}`, rowIds);
+    }
     this.#run(`DELETE FROM unreadable_files WHERE trace_id IN ${LISTED}`, ids);
     return rows;
   }
@@ -133,28 +118,52 @@ export class IndexWriter {
       this.#json<number>("SELECT json_quote(coalesce(max(id), 0)) FROM traces"),
       ...formerRows.values(),
     );
-    const [traces, terms, words, unreadable]: [unknown[][], unknown[][], unknown[][], unknown[][]] = [[], [], [], []];
+    const rows: number[] = [];
+    const [traces, terms, words, unreadable]: [string[], string[], string[], string[]] = [[], [], [], []];
     for (const file of files) {
       if (file.type === "unreadable") {
-        unreadable.push([file.id, file.stamp, file.problem.code, storableText(file.problem.message)]);
+        unreadable.push(JSON.stringify([file.id, file.stamp, file.problem.code, storableText(file.problem.message)]));
       } else if (file.type === "trace") {
-        const { columns, facts } = file.entry;
+        const { entry } = file;
         const row = formerRows.get(file.id) ?? ++lastRow;
-        traces.push([row, file.id, file.stamp, this.#profileId(facts), ...COLUMNS.map((name) => columns[name])]);
-        for (const term of file.entry.terms) terms.push([...term, columns.created_at, row]);
-        words.push([row, file.entry.words]);
+        rows.push(row);
+        // `slice(1)` drops an array's opening bracket, which puts its items after the numbers.
+        traces.push(`[${row},${file.stamp},${this.#profileId(entry.facts)},${entry.columns.slice(1)}`);
+        for (const term of entry.terms) terms.push(`[${row},${term.slice(1)}`);
+        words.push(`[${row},${entry.words}]`);
       }
     }
-    this.#insertRows("traces", ["id", "trace_id", "stamp", "profile_id", ...COLUMNS], traces);
-    this.#insertRows("trace_terms", ["key", "value", "label", "created_at", "trace"], terms);
+    this.#insertRows("traces", ["id", "stamp", "profile_id", ...COLUMNS], traces);
+    this.#insertRows("trace_terms", ["trace", "key", "value", "label", "created_at"], terms);
     this.#insertRows("unreadable_files", ["trace_id", "stamp", "code", "reason"], unreadable);
+    this.#addToRollups(JSON.stringify(rows), 1);
     this.#insertRows("trace_words", ["rowid", "words"], words);
   }
 
-  #insertRows(table: string, columns: string[], rows: unknown[][]): void {
+  /** Each row is a JSON array. OR FAIL spares SQLite a journal for the statement; the transaction has one. */
+  #insertRows(table: string, columns: string[], rows: string[]): void {
     if (rows.length === 0) return;
-    const values = columns.map((_, index) => `value ->> ${index}`);
-    this.#run(`INSERT INTO ${table} (${columns}) SELECT ${values} FROM json_each(?)`, JSON.stringify(rows));
+    // Kept as binary JSON, a row is parsed once and not once a column.
+    this.#run(
+      `WITH given (row) AS MATERIALIZED (SELECT jsonb(value) FROM json_each(?))
+       INSERT OR FAIL INTO ${table} (${columns})
+       SELECT ${columns.map((_, index) => `row ->> '$[${index}]'`)} FROM given`,
+      `[${rows}]`,
+    );
+  }
+
+  #addToRollups(rowIds: string, sign: 1 | -1): void {
+    for (const span of [ALL_TIME, ...ROLLUP_SPANS]) {
+      this.#run(
+        `INSERT INTO rollups
+         SELECT ${span}, ${span === ALL_TIME ? "0" : `created_at - created_at % ${span}`} AS start, profile_id,
+           ${sign} * count(*), ${sign} * sum(tokens), ${sign} * sum(failed_tokens)
+         FROM traces WHERE id IN ${LISTED} GROUP BY start, +profile_id
+         ON CONFLICT DO UPDATE SET traces = traces + excluded.traces, tokens = tokens + excluded.tokens,
+           failed_tokens = failed_tokens + excluded.failed_tokens`,
+        rowIds,
+      );
+    }
   }
 
   /** Profiles are never removed, so an id stays good for as long as the file does. */

@@ -1,88 +1,75 @@
-import { lstatSync, readdirSync, type Stats } from "node:fs";
-import { join, sep } from "node:path";
+import { lstatSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { isMissing, reasonOf } from "../settings/system-error";
 import { traceIdOfFile } from "../traces/read-trace";
 import { dataSubfolder } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
+import type { HelperThread } from "./helper-thread";
+import { emptyStatTable, fillStatTable, goneFile, type Sighting, sightingAt, stampAt } from "./stat-files";
 
-/** A file as `lstat` saw it. */
-export interface Sighting {
-  id: string;
-  /** Changes with the file's size, times or inode. Null where the file is gone. */
-  stamp: number | null;
-  modified: number;
+export interface Scan {
+  /** The files that are new, changed or gone. */
+  changed: Sighting[];
+  /** Why the folder can't be listed. It then counts as empty. */
+  problem: string | null;
 }
 
-const NO_THROW = { throwIfNoEntry: false };
+/** Compares the folder with the stamps that `loadKnown` gives. That is called while the helper is already at work. */
+export async function scanFolder(
+  ws: Workspace,
+  loadKnown: () => Map<string, number>,
+  helper: HelperThread,
+): Promise<Scan> {
+  const { folder, ids, problem } = listFolder(ws);
+  const table = emptyStatTable(ids.length);
+  const helped = helper.run("fillStatTable", folder, ids, table);
+  const known = loadKnown();
+  fillStatTable(folder, ids, table);
+  const knownStamps = ids.map((id) => known.get(id) ?? null);
+  // If the helper fails halfway, its files keep a stamp of 0. They are then read again, which does no harm.
+  await helped;
 
-/**
- * The files that are not as `known` says: new, changed or gone. A folder that can't be listed counts as empty, and
- * `problem` says why.
- */
-export function scanFolder(ws: Workspace, known: Map<string, number>): { changed: Sighting[]; problem: string | null } {
-  const { folder, names, problem } = listFolder(ws);
   const changed: Sighting[] = [];
   let knownAndListed = 0;
-  for (const name of names) {
-    const id = traceIdOfFile(name);
-    if (id === null) continue;
-    const stamp = known.get(id);
-    if (stamp !== undefined) knownAndListed++;
-    const sighting = sight(folder, id);
-    if (sighting.stamp !== (stamp ?? null)) changed.push(sighting);
-  }
+  ids.forEach((id, index) => {
+    if (knownStamps[index] !== null) knownAndListed++;
+    if (stampAt(table, index) !== knownStamps[index]) changed.push(sightingAt(table, index, id));
+  });
   if (knownAndListed < known.size) {
-    const listed = new Set(names.map(traceIdOfFile));
-    for (const id of known.keys()) if (!listed.has(id)) changed.push({ id, stamp: null, modified: Infinity });
+    const listed = new Set(ids);
+    for (const id of known.keys()) if (!listed.has(id)) changed.push(goneFile(id));
   }
   return { changed, problem };
 }
 
 /** Looks at these files alone. */
-export function sightFiles(ws: Workspace, ids: Iterable<string>): Sighting[] {
+export function sightFiles(ws: Workspace, ids: string[]): Sighting[] {
   const folder = dataSubfolder(ws, "traces");
-  return Array.from(ids, (id) => sight(folder, id));
+  if (folder === null) return ids.map(goneFile);
+  const table = emptyStatTable(ids.length);
+  fillStatTable(folder, ids, table);
+  return ids.map((id, index) => sightingAt(table, index, id));
 }
 
-function listFolder(ws: Workspace): { folder: string | null; names: string[]; problem: string | null } {
-  const folder = dataSubfolder(ws, "traces");
+function listFolder(ws: Workspace): { folder: string; ids: string[]; problem: string | null } {
+  const folder = join(ws.dataFolder, "traces");
   try {
-    if (folder !== null) return { folder, names: readdirSync(folder), problem: null };
-    lstatSync(join(ws.dataFolder, "traces"));
-    // It may have been made between the two looks.
-    if (dataSubfolder(ws, "traces") !== null) return listFolder(ws);
-    return { folder, names: [], problem: ".papa-yu/traces is a file, or lies behind a link. Make it a real folder." };
+    lstatSync(folder);
+    if (dataSubfolder(ws, "traces") === null) {
+      return { folder, ids: [], problem: ".papa-yu/traces is a file, or lies behind a link. Make it a real folder." };
+    }
+    return {
+      folder,
+      ids: readdirSync(folder)
+        .map(traceIdOfFile)
+        .filter((id) => id !== null),
+      problem: null,
+    };
   } catch (error) {
     return {
       folder,
-      names: [],
+      ids: [],
       problem: isMissing(error) ? null : `Could not list .papa-yu/traces: ${reasonOf(error)}.`,
     };
   }
-}
-
-function sight(folder: string | null, id: string): Sighting {
-  try {
-    const stats = folder === null ? undefined : lstatSync(`${folder}${sep}${id}.json`, NO_THROW);
-    return stats ? { id, stamp: stampOf(stats), modified: stats.mtimeMs } : { id, stamp: null, modified: Infinity };
-  } catch {
-    // Reading it will fail too, and that is where the reason is recorded.
-    return { id, stamp: 0, modified: 0 };
-  }
-}
-
-const numbers = new Float64Array(4);
-const halves = new Int32Array(numbers.buffer);
-
-/** Folds the four numbers into 53 bits, because a million of them are kept in memory. */
-function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): number {
-  numbers.set([size, mtimeMs, ctimeMs, ino]);
-  let [low, high] = [0, 0];
-  for (const half of halves) {
-    low = Math.imul(low ^ half, 0x9e3779b1);
-    low ^= low >>> 15;
-    high = Math.imul(high ^ half, 0x85ebca77);
-    high ^= high >>> 13;
-  }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }

@@ -76,6 +76,11 @@ export function groupOfRow(members: Profile[], groupOf: (profile: Profile) => nu
   return Prisma.sql`CAST(substr(${table}, profile_id, 1) AS INTEGER)`;
 }
 
+/** The right side of an `IN`, for any number of values. */
+export function listed(values: (string | number)[]): Sql {
+  return Prisma.sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`;
+}
+
 /** A condition on a column of times. */
 export function inRange(column: string, { from, to }: TimeRange): Sql {
   const bounds = [from === null ? [] : `${column} >= ${from}`, to === null ? [] : `${column} < ${to}`].flat();
@@ -92,11 +97,15 @@ export function lookupCondition({ required, excluded }: Selection): Sql {
 }
 
 /** The condition on `trace_terms` for one value of a key. */
-export function termCondition(key: TermKey, { text, prefix }: Value): Sql {
-  const value = fold(text);
+export function termCondition(key: TermKey, value: Value): Sql {
+  return Prisma.sql`key = ${key} AND ${columnMatches("value", value)}`;
+}
+
+function columnMatches(name: string, { text, prefix }: Value): Sql {
+  const [column, value] = [Prisma.raw(name), fold(text)];
   return prefix
-    ? Prisma.sql`key = ${key} AND value >= ${value} AND value <= ${value + LAST_CHARACTER}`
-    : Prisma.sql`key = ${key} AND value = ${value}`;
+    ? Prisma.sql`${column} BETWEEN ${value} AND ${value + LAST_CHARACTER}`
+    : Prisma.sql`${column} = ${value}`;
 }
 
 function holds({ values, negated }: Term, own: string[]): boolean {
@@ -105,13 +114,18 @@ function holds({ values, negated }: Term, own: string[]): boolean {
 
 function rowsWithValues(key: TermKey, values: Value[]): Sql {
   const each = values.map((value) => Prisma.sql`SELECT trace FROM trace_terms WHERE ${termCondition(key, value)}`);
+  if (key === "id") {
+    const named = Prisma.join(
+      values.map((value) => columnMatches("trace_id", value)),
+      " OR ",
+    );
+    each.push(Prisma.sql`SELECT id FROM traces WHERE ${named}`);
+  }
   return Prisma.join(each, " UNION ALL ");
 }
 
 function rowsWithDigests(digests: string[]): Sql {
-  return Prisma.sql`
-    SELECT trace FROM trace_terms
-    WHERE key = 'digest' AND value IN (SELECT value FROM json_each(${JSON.stringify(digests)}))`;
+  return Prisma.sql`SELECT id FROM traces WHERE input_digest IN ${listed(digests)}`;
 }
 
 /** Words hold only letters, digits and marks, so nothing in them is syntax to the full-text search. */

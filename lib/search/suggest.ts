@@ -15,7 +15,7 @@ const MAX_SUGGESTIONS = 30;
 /** What can be typed at a spot in the search bar: keys, or the values that the traces have, with their counts. */
 export async function suggest(ws: Workspace, spot: CompletionSpot): Promise<Result<Suggestion[]>> {
   const { key, typed } = spot;
-  if (key === null || key === "golden" || isTimeKey(key)) return succeed(fixedSuggestions(spot));
+  if (key === null || key === "golden" || key === "id" || isTimeKey(key)) return succeed(fixedSuggestions(spot));
   return readIndex(ws, (reader) => (isLookupKey(key) ? lookUp(reader, key, typed) : fromProfiles(reader, key, typed)));
 }
 
@@ -32,7 +32,11 @@ async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): 
 }
 
 /** In the index's own order, so that it stops after the first few however many there are. */
-async function lookUp({ db }: IndexReader, key: Exclude<LookupKey, "golden">, typed: string): Promise<Suggestion[]> {
+async function lookUp(
+  { db }: IndexReader,
+  key: Exclude<LookupKey, "golden" | "id">,
+  typed: string,
+): Promise<Suggestion[]> {
   const found = await selectRows<[string, number]>(
     db,
     "shown, n",

@@ -1,11 +1,14 @@
+import { join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { isProcessAlive, readTrace } from "../traces/read-trace";
+import { packageRoot } from "../settings/package-root";
+import { isProcessAlive } from "../traces/read-trace";
 import type { Workspace } from "../workspace/workspace";
-import { type FileState, indexEntryOf } from "./index-entry";
+import { HelperThread } from "./helper-thread";
 import { discardIndexFile, identityOf, indexFailure, isDamage, lockIndex } from "./index-file";
 import { IndexWriter, type Progress } from "./index-writer";
-import { type Sighting, scanFolder, sightFiles } from "./scan-folder";
+import { readInBatches } from "./read-in-batches";
+import { type Scan, scanFolder, sightFiles } from "./scan-folder";
 
 export interface IndexCounts {
   indexed: number;
@@ -17,18 +20,16 @@ interface SyncOptions {
   rebuild?: boolean;
   /** Also told of another process's progress, while this one waits for it. */
   onProgress?: (progress: Progress) => void;
+  /** The bundle of helper-main.ts, if it is not the package's own. */
+  helperScript?: string;
 }
 
-/** A small first batch puts the newest traces on the page at once; large ones are cheaper by the trace. */
-const FIRST_BATCH = 250;
-const LARGEST_BATCH = 4000;
-const LONGEST_BATCH_MS = 1000;
 const STALLED_AFTER_MS = 60_000;
 const TRIES = 4;
 
 /** Brings the index up to date with the folder, in this process. */
 export async function syncIndex(ws: Workspace, options: SyncOptions = {}): Promise<Result<IndexCounts>> {
-  const syncer = new IndexSyncer(ws, options.onProgress);
+  const syncer = new IndexSyncer(ws, options);
   try {
     if (options.rebuild) discardIndexFile(ws, identityOf(ws));
     return await syncer.sync();
@@ -45,11 +46,14 @@ export class IndexSyncer {
   #stamps = new Map<string, number>();
   /** The revision that `#stamps` mirrors. Any other means that another process has written. */
   #revision = -1;
+  readonly #helper: HelperThread;
 
   constructor(
     private readonly ws: Workspace,
-    private readonly onProgress?: (progress: Progress) => void,
-  ) {}
+    private readonly options: SyncOptions = {},
+  ) {
+    this.#helper = new HelperThread(options.helperScript ?? join(packageRoot(), "dist", "index-helper.js"));
+  }
 
   /** Reads what has changed in the whole folder or, where ids are given, reads those files again. */
   async sync(ids?: string[]): Promise<Result<IndexCounts>> {
@@ -69,6 +73,8 @@ export class IndexSyncer {
         this.close();
         if (!worthRetrying || tried === TRIES) return indexFailure(this.ws, error);
         if (damaged) discardIndexFile(this.ws, identity);
+      } finally {
+        this.#helper.stop();
       }
     }
   }
@@ -85,14 +91,14 @@ export class IndexSyncer {
   }
 
   async #syncOnce(writer: IndexWriter, ids: string[] | undefined): Promise<Result<IndexCounts>> {
-    let work = this.#findWork(writer, ids);
+    let work = await this.#findWork(writer, ids);
     if (work) {
       const release = await this.#awaitTurn(writer);
       if (!release)
         return refuse("ERR_BUSY", "Another process holds the index and makes no progress. End or resume it.");
       try {
-        if (writer.state().revision !== this.#revision) work = this.#findWork(writer, ids);
-        if (work) await this.#record(writer, work.changed, work.problem);
+        if (writer.state().revision !== this.#revision) work = await this.#findWork(writer, ids);
+        if (work) await this.#record(writer, work);
       } finally {
         release();
       }
@@ -102,22 +108,26 @@ export class IndexSyncer {
   }
 
   /** Null where the index is up to date. That takes no lock, so commands and servers rarely wait for each other. */
-  #findWork(writer: IndexWriter, ids: string[] | undefined): ReturnType<typeof scanFolder> | null {
+  async #findWork(writer: IndexWriter, ids: string[] | undefined): Promise<Scan | null> {
     const state = writer.state();
     if (ids && state.filled) {
       // The stamps may be another revision's. They are then loaded at the next scan, and no sooner.
       return { changed: sightFiles(this.ws, ids), problem: state.problem };
     }
-    if (state.revision !== this.#revision) {
-      this.#stamps = writer.stamps();
+    const isMirrored = state.revision === this.#revision;
+    // A routine poll keeps to one core; a start, which someone waits for, takes two.
+    if (!isMirrored) this.#helper.startFor(writer.counts().indexed);
+    const loadKnown = (): Map<string, number> => {
+      if (!isMirrored) this.#stamps = writer.stamps();
       this.#revision = state.revision;
-    }
-    const { changed, problem } = scanFolder(this.ws, this.#stamps);
+      return this.#stamps;
+    };
+    const { changed, problem } = await scanFolder(this.ws, loadKnown, this.#helper);
     const died = new Set(writer.running().flatMap(([id, pid]) => (isProcessAlive(Number(pid)) ? [] : id)));
     for (const { id } of changed) died.delete(id);
     const isSettled = state.filled && state.done === state.total && state.problem === problem;
     if (changed.length === 0 && died.size === 0 && isSettled) return null;
-    return { changed: changed.concat(sightFiles(this.ws, died)), problem };
+    return { changed: changed.concat(sightFiles(this.ws, [...died])), problem };
   }
 
   async #awaitTurn(writer: IndexWriter): Promise<(() => void) | null> {
@@ -129,48 +139,26 @@ export class IndexSyncer {
       const { revision, done, total } = writer.state();
       if (revision !== lastChange.revision) lastChange = { revision, at: performance.now() };
       else if (performance.now() - lastChange.at > STALLED_AFTER_MS) return null;
-      if (done < total) this.onProgress?.({ done, total });
+      if (done < total) this.options.onProgress?.({ done, total });
       await setTimeout(50);
     }
   }
 
-  async #record(writer: IndexWriter, changed: Sighting[], problem: string | null): Promise<void> {
+  async #record(writer: IndexWriter, { changed, problem }: Scan): Promise<void> {
     const wasMirrored = writer.state().revision === this.#revision;
-    // Oldest first, so that the newest come off the end.
-    const waiting = changed.sort((a, b) => a.modified - b.modified || 0);
-    const total = waiting.length;
-    let size = FIRST_BATCH;
-    do {
-      const batch = this.#readBatch(waiting, size);
-      const progress = { done: total - waiting.length, total };
+    const progress = { done: 0, total: changed.length };
+    if (changed.length === 0) writer.write([], progress, problem);
+    for await (const batch of readInBatches(this.ws, changed, this.#helper)) {
+      progress.done += batch.length;
       writer.write(batch, progress, problem);
       for (const file of batch) {
         if (file.type === "gone") this.#stamps.delete(file.id);
         else this.#stamps.set(file.id, file.stamp);
       }
-      this.onProgress?.(progress);
-      size = Math.min(size * 2, LARGEST_BATCH);
+      this.options.onProgress?.({ ...progress });
       await setImmediate();
-    } while (waiting.length > 0 && !this.isDetached());
+      if (this.isDetached()) break;
+    }
     if (wasMirrored) this.#revision = writer.state().revision;
   }
-
-  #readBatch(waiting: Sighting[], size: number): FileState[] {
-    const batch: FileState[] = [];
-    const deadline = performance.now() + LONGEST_BATCH_MS;
-    while (batch.length < size && performance.now() < deadline) {
-      const sighting = waiting.pop();
-      if (!sighting) break;
-      batch.push(readFileState(this.ws, sighting));
-    }
-    return batch;
-  }
-}
-
-/** The stamp is from before the read, so a file that changes in between is read again by the next scan. */
-function readFileState(ws: Workspace, { id, stamp }: Sighting): FileState {
-  if (stamp === null) return { type: "gone", id };
-  const read = readTrace(ws, id);
-  if (read.ok) return { type: "trace", id, stamp, entry: indexEntryOf(read.value.trace) };
-  return read.code === "ERR_NOT_FOUND" ? { type: "gone", id } : { type: "unreadable", id, stamp, problem: read };
 }

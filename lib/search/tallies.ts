@@ -1,5 +1,6 @@
-import { DAY, HOUR, type TimeRange } from "../query/time-range";
+import type { TimeRange } from "../query/time-range";
 import { Prisma } from "./generated/client";
+import { ALL_TIME, ROLLUP_SPANS } from "./index-entry";
 import { type IndexReader, loadNewProfiles, type Profile, type Sql, selectRows } from "./read-index";
 import { groupOfRow, inRange, lookupCondition, type Selection } from "./selection";
 
@@ -18,8 +19,6 @@ interface Source {
   /** -1 for traces that have been counted and must be taken off again. */
   sign: 1 | -1;
 }
-
-const ROLLUP_SPANS = [DAY, HOUR];
 
 /** Sums, by profile, over the traces that the selection's time and lookups allow. Its facet terms are not applied. */
 export async function tallyByProfile(reader: IndexReader, selection: Selection, withTokens: boolean): Promise<Tally[]> {
@@ -88,7 +87,7 @@ function sourcesOf(selection: Selection, width: number | null): Source[] {
 
   const sources =
     width === null && range.from === null && range.to === null
-      ? [rollups(0, range)]
+      ? [rollups(ALL_TIME, range)]
       : cover(
           range,
           ROLLUP_SPANS.filter((span) => width === null || width % span === 0),

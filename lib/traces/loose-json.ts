@@ -34,8 +34,8 @@ export function actionsIn(reply: unknown): JsonObject[] {
 export function nestsDeeperThan(value: unknown, depth: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (depth === 0) return true;
-  for (const child of Array.isArray(value) ? value : Object.values(value)) {
-    if (typeof child === "object" && nestsDeeperThan(child, depth - 1)) return true;
-  }
+  const isTooDeep = (child: unknown): boolean => typeof child === "object" && nestsDeeperThan(child, depth - 1);
+  if (Array.isArray(value)) return value.some(isTooDeep);
+  for (const key in value) if (isTooDeep((value as JsonObject)[key])) return true;
   return false;
 }

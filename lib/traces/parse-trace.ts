@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { decodeDocument } from "../protocol/decode-document";
 import { messageOf, type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { type JsonObject, nestsDeeperThan, objectIn } from "./loose-json";
@@ -6,6 +7,8 @@ import { TRACE_FORMAT, type Trace, traceSchema } from "./trace-format";
 
 /** Far more than a real trace has, and little enough for everything that walks one recursively. */
 const MAX_NESTING = 100;
+
+let compiledSchema: typeof traceSchema | undefined;
 
 export interface StoredTrace {
   trace: Trace;
@@ -49,16 +52,15 @@ function ownTrace(raw: JsonObject, id: string): Result<Trace> {
       `The trace has format ${raw.format}, and this release reads format ${TRACE_FORMAT}. Upgrade papayu-web.`,
     );
   }
-  const parsed = traceSchema.safeParse(raw);
-  if (!parsed.success) {
-    const issue = parsed.error.issues[0];
+  compiledSchema ??= z.compile(traceSchema);
+  if (!z.validate(compiledSchema, raw)) {
+    const issue = traceSchema.safeParse(raw).error?.issues[0];
     return refuse("ERR_UNREADABLE", `The trace's field ${issue?.path.join(".")} is wrong: ${issue?.message}.`);
   }
-  if (Number.isNaN(Date.parse(parsed.data.created_at))) {
+  if (Number.isNaN(Date.parse(raw.created_at)))
     return refuse("ERR_UNREADABLE", "The trace's field created_at is not a time.");
-  }
-  parsed.data.trace_id = id;
-  return succeed(parsed.data);
+  raw.trace_id = id;
+  return succeed(raw);
 }
 
 function tooDeep(): Refusal {

@@ -76,7 +76,7 @@ export const cliStep = {
     };
     await Promise.all([
       bundle({ papayu: "lib/cli/main.ts" }, program),
-      bundle({ indexer: "lib/search/indexer-main.ts" }, program),
+      bundle({ indexer: "lib/search/indexer-main.ts", "index-helper": "lib/search/helper-main.ts" }, program),
       bundle(LIBRARY, { external: ["zod", ...native] }),
     ]);
     fs.chmodSync("dist/papayu.js", 0o755);

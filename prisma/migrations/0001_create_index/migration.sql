@@ -26,6 +26,7 @@ CREATE INDEX traces_profile_id_created_at_idx ON traces (profile_id, created_at)
 CREATE INDEX traces_protocol_attempts_created_at_idx ON traces (protocol_attempts, created_at);
 CREATE INDEX traces_repair_injected_sha256_created_at_idx ON traces (repair_injected_sha256, created_at);
 CREATE INDEX traces_online_context_injected_created_at_idx ON traces (online_context_injected, created_at);
+CREATE INDEX traces_input_digest_idx ON traces (input_digest);
 
 CREATE TABLE profiles (
   id INTEGER NOT NULL PRIMARY KEY,
@@ -71,27 +72,8 @@ CREATE TABLE index_state (
 );
 INSERT INTO index_state VALUES (1, CAST(unixepoch('subsec') * 1000 AS INTEGER), 0, 0, 0, 0, NULL);
 
--- The words arrive cut and folded by lib/query/words.ts. The ascii tokenizer only splits them at the spaces.
+-- Text that is not ASCII arrives cut and folded by lib/query/words.ts, and this tokenizer leaves those words whole.
 CREATE VIRTUAL TABLE trace_words USING fts5 (words, content = '', contentless_delete = 1, tokenize = 'ascii');
-
--- A trace's row is never updated: a rewritten file is deleted and inserted again.
-CREATE TRIGGER count_trace AFTER INSERT ON traces BEGIN
-  INSERT INTO rollups VALUES
-    (0, 0, NEW.profile_id, 1, NEW.tokens, NEW.failed_tokens),
-    (86400000, NEW.created_at - NEW.created_at % 86400000, NEW.profile_id, 1, NEW.tokens, NEW.failed_tokens),
-    (3600000, NEW.created_at - NEW.created_at % 3600000, NEW.profile_id, 1, NEW.tokens, NEW.failed_tokens)
-  ON CONFLICT DO UPDATE SET
-    traces = traces + 1, tokens = tokens + excluded.tokens, failed_tokens = failed_tokens + excluded.failed_tokens;
-END;
-
-CREATE TRIGGER uncount_trace AFTER DELETE ON traces BEGIN
-  UPDATE rollups
-  SET traces = traces - 1, tokens = tokens - OLD.tokens, failed_tokens = failed_tokens - OLD.failed_tokens
-  WHERE (span = 0 AND start = 0 AND profile_id = OLD.profile_id)
-    OR (span = 86400000 AND start = OLD.created_at - OLD.created_at % 86400000 AND profile_id = OLD.profile_id)
-    OR (span = 3600000 AND start = OLD.created_at - OLD.created_at % 3600000 AND profile_id = OLD.profile_id);
-  DELETE FROM trace_terms WHERE trace = OLD.id;
-END;
 
 CREATE TRIGGER drop_empty_rollup AFTER UPDATE OF traces ON rollups WHEN NEW.traces = 0 BEGIN
   DELETE FROM rollups WHERE span = NEW.span AND start = NEW.start AND profile_id = NEW.profile_id;

@@ -1,3 +1,4 @@
+import { goldenCodes, goldenDigests } from "../goldens/golden-digests";
 import type { Result } from "../protocol/result";
 import { type Filter, termOf } from "../query/filter";
 import { RESULTS, type RunResult } from "../query/keys";
@@ -52,12 +53,6 @@ export interface Overview {
   uncovered_codes: Breakdown[];
 }
 
-interface OverviewOptions {
-  now?: number;
-  goldens?: Map<string, string>;
-  goldenCodes?: Set<string>;
-}
-
 interface Scope {
   period: Period;
   selection: Selection;
@@ -68,14 +63,15 @@ const MAX_FILES = 15;
 const MAX_DAYS = 120;
 
 /** The figures of the traces that match. The filter's `since:` and `until:` are the period. */
-export function overviewOf(ws: Workspace, filter: Filter, options: OverviewOptions = {}): Promise<Result<Overview>> {
-  const { now = Date.now(), goldens = new Map(), goldenCodes = new Set() } = options;
+export function overviewOf(ws: Workspace, filter: Filter, now: number = Date.now()): Promise<Result<Overview>> {
+  const goldens = goldenDigests(ws);
+  const covered = goldenCodes(ws);
   const range = timeRangeOf(filter, now);
   return readIndex(ws, async (reader) => {
     // Links carry exact times, so that they list the same traces when they are clicked an hour later.
     const scopeOf = async (times: TimeRange): Promise<Scope> => {
       const exact = withTimeRange(filter, times);
-      const selection = selectionOf(exact, now, () => goldens);
+      const selection = selectionOf(exact, now, goldens);
       const members = new Set(matchingProfiles(reader.profiles, selection));
       const tallies = (await tallyByProfile(reader, selection, true)).filter(({ profile }) => members.has(profile));
       return { period: new Period(exact, tallies), selection };
@@ -104,7 +100,7 @@ export function overviewOf(ws: Workspace, filter: Filter, options: OverviewOptio
       by_cause: table("cause", (period, cause) => period.share(termOf("cause", cause))),
       by_model: table("model", (period, model) => period.errorRateOf(model)),
       by_file: await filesOf(reader, current, previous),
-      uncovered_codes: byCode.filter(({ value }) => !goldenCodes.has(value)),
+      uncovered_codes: byCode.filter(({ value }) => !covered.has(value)),
     };
   });
 }

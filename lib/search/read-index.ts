@@ -52,7 +52,8 @@ export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) =>
     let connection: Connection | undefined;
     try {
       connection = connect(ws);
-      if (!isFollowed(ws) && !(await connection.db.indexState.findFirstOrThrow()).filled) {
+      // Another process may start a rebuild just as this one has finished.
+      while (!isFollowed(ws) && !(await connection.db.indexState.findFirstOrThrow()).filled) {
         const synced = await syncIndex(ws);
         if (!synced.ok) return synced;
         connection = connect(ws);

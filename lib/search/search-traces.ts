@@ -1,3 +1,4 @@
+import { goldenDigests } from "../goldens/golden-digests";
 import { type Result, refuse, succeed } from "../protocol/result";
 import type { Filter } from "../query/filter";
 import type { Workspace } from "../workspace/workspace";
@@ -16,8 +17,6 @@ export interface PageOptions {
   after?: string | null;
   /** What ages such as `since:7d` count back from. */
   now?: number;
-  /** The goldens' paths, by the digest of their input log. */
-  goldens?: Map<string, string>;
 }
 
 export interface TracePage {
@@ -50,9 +49,9 @@ export function searchTraces(ws: Workspace, filter: Filter, options: PageOptions
 }
 
 /** The row of every trace that matches, newest first, in constant memory. Throws if the index can't be used. */
-export async function* streamRows(ws: Workspace, filter: Filter, options: PageOptions = {}): AsyncGenerator<TraceRow> {
-  const { now = Date.now(), goldens = new Map() } = options;
-  const selection = selectionOf(filter, now, () => goldens);
+export async function* streamRows(ws: Workspace, filter: Filter): AsyncGenerator<TraceRow> {
+  const goldens = goldenDigests(ws);
+  const selection = selectionOf(filter, Date.now(), goldens);
   let after: Position | null = null;
   do {
     const from: Position | null = after;
@@ -67,23 +66,20 @@ export async function* streamRows(ws: Workspace, filter: Filter, options: PageOp
 }
 
 /** The id of every trace that matches, newest first. Throws if the index can't be used. */
-export async function* streamTraceIds(
-  ws: Workspace,
-  filter: Filter,
-  options: PageOptions = {},
-): AsyncGenerator<string> {
-  for await (const { trace_id } of streamRows(ws, filter, options)) yield trace_id;
+export async function* streamTraceIds(ws: Workspace, filter: Filter): AsyncGenerator<string> {
+  for await (const { trace_id } of streamRows(ws, filter)) yield trace_id;
 }
 
 async function readPage<Extra>(
   ws: Workspace,
   filter: Filter,
-  { limit = 50, after = null, now = Date.now(), goldens = new Map() }: PageOptions,
+  { limit = 50, after = null, now = Date.now() }: PageOptions,
   readExtra: (reader: IndexReader, selection: Selection, tallies: Tally[], now: number) => Promise<Extra>,
 ): Promise<Result<TracePage & Extra>> {
   const position = positionOf(after);
   if (!position.ok) return position;
-  const selection = selectionOf(filter, now, () => goldens);
+  const goldens = goldenDigests(ws);
+  const selection = selectionOf(filter, now, goldens);
   return readIndex(ws, async (reader) => {
     const tallies = await tallyByProfile(reader, selection, false);
     const tests = selection.facetTerms.map(profileTest);

@@ -26,8 +26,8 @@ const FALSE = ["false"];
 /** Sorts after every character that can follow a prefix. */
 const LAST_CHARACTER = "\u{10ffff}";
 
-/** `goldens` is asked for the goldens' digests only if the filter needs them. */
-export function selectionOf(filter: Filter, now: number, goldens: () => Map<string, string>): Selection {
+/** `goldens` is keyed by the digest of each golden's input log. */
+export function selectionOf(filter: Filter, now: number, goldens: Map<string, string>): Selection {
   const selection: Selection = { facetTerms: [], required: [], excluded: [], range: timeRangeOf(filter, now) };
   const add = (rows: Sql, negated: boolean): void => {
     (negated ? selection.excluded : selection.required).push(rows);
@@ -38,7 +38,7 @@ export function selectionOf(filter: Filter, now: number, goldens: () => Map<stri
     if (key === "text") add(rowsWithWords(values), negated);
     else if (key === "golden") {
       const [withGolden, without] = [holds(term, ["true"]), holds(term, FALSE)];
-      if (withGolden !== without) add(rowsWithDigests([...goldens().keys()]), without);
+      if (withGolden !== without) add(rowsWithDigests([...goldens.keys()]), without);
       else if (!withGolden) add(rowsWithDigests([]), false);
     } else if (isLookupKey(key)) add(rowsWithValues(key, values), negated);
     else selection.facetTerms.push({ key, values, negated });

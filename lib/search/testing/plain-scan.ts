@@ -1,0 +1,74 @@
+import type { Filter, Term } from "../../query/filter";
+import { timeRangeOf } from "../../query/time-range";
+import { wordsOf } from "../../query/words";
+import { listTraceIds, readTrace } from "../../traces/read-trace";
+import type { Trace } from "../../traces/trace-format";
+import type { Workspace } from "../../workspace/workspace";
+
+// What the index must agree with: every file read, and each query judged on the traces themselves. It shares no code
+// with lib/search.
+
+export function scanTraces(ws: Workspace): Trace[] {
+  return listTraceIds(ws).flatMap((id) => {
+    const read = readTrace(ws, id);
+    return read.ok ? read.value.trace : [];
+  });
+}
+
+export function scanFor(traces: Trace[], filter: Filter, now: number, goldens: string[] = []): Trace[] {
+  const { from, to } = timeRangeOf(filter, now);
+  const terms = filter.filter(({ key }) => key !== "since" && key !== "until");
+  return traces.filter((trace) => {
+    const at = Date.parse(trace.created_at);
+    return (
+      at >= (from ?? at) && at < (to ?? Infinity) && terms.every((term) => meets(trace, term, goldens) !== term.negated)
+    );
+  });
+}
+
+export function scannedValues(trace: Trace, key: Term["key"], goldens: string[] = []): string[] {
+  const failures = trace.attempts.flatMap((attempt) => attempt.failures);
+  const reply = trace.validated_json as { actions?: { path: string; edits?: { anchor: string }[] }[] } | null;
+  const actions = reply?.actions ?? [];
+  const paths = [...failures, ...trace.files, ...trace.attempts.flatMap(({ targets }) => targets), ...actions].map(
+    ({ path }) => path,
+  );
+  const derived: Partial<Record<Term["key"], () => unknown[]>> = {
+    code: () => [...trace.error_codes, trace.protocol_fallback_reason, ...failures.map(({ code }) => code)],
+    cause: () => failures.map(({ cause }) => cause),
+    path: () => paths,
+    failed_path: () => failures.map(({ path }) => path),
+    session: () => [trace.session_id],
+    id: () => [trace.trace_id],
+    golden: () => [goldens.includes(trace.input_digest ?? "")],
+    replayable: () => [trace.input_log !== null],
+    undone: () => [trace.undone_at !== null],
+    repair_attempted: () => [trace.protocol_repair_attempt !== null],
+    result: () => [resultOf(trace)],
+    text: () => [
+      trace.goal,
+      trace.summary,
+      trace.error_message,
+      ...paths,
+      ...failures.flatMap(({ message, anchor }) => [message, anchor]),
+      ...actions.flatMap(({ edits = [] }) => edits.map(({ anchor }) => anchor)),
+    ],
+  };
+  return [...new Set((derived[key]?.() ?? [trace[key]].flat()).filter((value) => value != null).map(String))];
+}
+
+function resultOf({ mode, outcome, recovered_by, files }: Trace): string | null {
+  if (mode !== "apply" || ["running", "interrupted"].includes(outcome)) return null;
+  if (outcome === "discarded" && files.length === 0) return null;
+  if (["failed", "rolled_back"].includes(outcome)) return "failed";
+  return recovered_by === null ? "first_try" : recovered_by === "fallback" ? "fell_back" : "repaired";
+}
+
+function meets(trace: Trace, { key, values }: Term, goldens: string[]): boolean {
+  return scannedValues(trace, key, goldens).some((own) =>
+    values.some(({ text, prefix }) => {
+      if (key === "text") return ` ${wordsOf(own).join(" ")}`.includes(` ${wordsOf(text).join(" ")}`);
+      return prefix ? own.toLowerCase().startsWith(text.toLowerCase()) : own.toLowerCase() === text.toLowerCase();
+    }),
+  );
+}

@@ -4,12 +4,13 @@ import clsx from "clsx";
 import { BookmarkCheck, BookmarkPlus, CircleX } from "lucide-react";
 import Link from "next/link";
 import { Popover } from "radix-ui";
-import { type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button, buttonClass } from "@/app/components/ui/button";
 import { Sentence } from "@/app/components/ui/sentence";
 import type { Problem } from "@/lib/protocol/result";
 import { goldenHref, goldenLabel } from "./golden-href";
 import { noAnswer } from "./no-answer";
+import { keepFromRow, PopoverCard } from "./popover-card";
 import { type SaveOutcome, saveAsGolden } from "./save-action";
 
 interface SaveGoldenButtonProps {
@@ -20,9 +21,6 @@ interface SaveGoldenButtonProps {
   /** The golden that is known to stand for this trace: the button is then a link to it. */
   savedPath?: string | null;
 }
-
-// The button may lie in a row that opens its trace on a click or on Enter.
-const keepFromRow = (event: SyntheticEvent): void => event.stopPropagation();
 
 /** One click writes the golden and replays it; the button then gives way to the result, which links to it. */
 export function SaveGoldenButton(props: SaveGoldenButtonProps): ReactNode {
@@ -68,31 +66,21 @@ function SaveOne({
           {!compact && "Save as golden"}
         </Button>
       </Popover.Anchor>
-      <Popover.Portal>
-        <Popover.Content
-          align="end"
-          sideOffset={4}
-          collisionPadding={8}
-          aria-label="Not saved"
-          className="z-50 w-80 space-y-2 rounded-lg border bg-surface p-3 shadow-lg wrap-anywhere"
-          onClick={keepFromRow}
-          onKeyDown={keepFromRow}
-        >
-          <p role="alert">
-            <Sentence text={problem?.message ?? ""} />
-          </p>
-          <div className="flex justify-end gap-1.5">
-            <Button size="sm" onClick={() => setProblem(null)}>
-              {problem?.code === "ERR_LIKELY_SECRET" ? "Cancel" : "Close"}
+      <PopoverCard label="Not saved">
+        <p role="alert">
+          <Sentence text={problem?.message ?? ""} />
+        </p>
+        <div className="flex justify-end gap-1.5">
+          <Button size="sm" onClick={() => setProblem(null)}>
+            {problem?.code === "ERR_LIKELY_SECRET" ? "Cancel" : "Close"}
+          </Button>
+          {problem?.code === "ERR_LIKELY_SECRET" && (
+            <Button size="sm" variant="danger" onClick={() => save(true)}>
+              Keep it
             </Button>
-            {problem?.code === "ERR_LIKELY_SECRET" && (
-              <Button size="sm" variant="danger" onClick={() => save(true)}>
-                Keep it
-              </Button>
-            )}
-          </div>
-        </Popover.Content>
-      </Popover.Portal>
+          )}
+        </div>
+      </PopoverCard>
     </Popover.Root>
   );
 }

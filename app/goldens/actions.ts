@@ -1,0 +1,52 @@
+"use server";
+
+import { currentWorkspace } from "@/app/server/current";
+import { type CatalogueEntry, catalogueEntry } from "@/lib/goldens/catalogue";
+import { type GoldenFile, ownGolden } from "@/lib/goldens/golden-files";
+import { testAndRemember } from "@/lib/goldens/test-golden";
+import { acceptResult, deleteGolden, renameGolden } from "@/lib/goldens/write-golden";
+import { type Result, refuse, succeed } from "@/lib/protocol/result";
+import type { Workspace } from "@/lib/workspace/workspace";
+
+/** A golden as a page saw it. Another folder may have been opened since, with a golden of the same name. */
+export interface GoldenRef {
+  workspaceId: string;
+  path: string;
+}
+
+/** So that progress shows, and other requests get their turn. */
+const BATCH_MS = 200;
+
+/** Runs the first of these goldens, as many as fit in a moment and at least one, and gives their entries. */
+export async function runGoldens(paths: string[]): Promise<Result<CatalogueEntry[]>> {
+  const workspace = currentWorkspace();
+  const deadline = performance.now() + BATCH_MS;
+  const entries: CatalogueEntry[] = [];
+  for (const path of paths) {
+    const file = ownGolden(workspace, String(path));
+    testAndRemember(workspace, file);
+    entries.push(catalogueEntry(workspace, file));
+    if (performance.now() > deadline) break;
+  }
+  return succeed(entries);
+}
+
+export async function acceptNewResult(golden: GoldenRef): Promise<Result<void>> {
+  return change(golden, (_workspace, file) => acceptResult(file));
+}
+
+/** Gives the golden's new path. */
+export async function rename(golden: GoldenRef, name: string): Promise<Result<string>> {
+  return change(golden, (workspace, file) => renameGolden(workspace, file, String(name)));
+}
+
+export async function remove(golden: GoldenRef): Promise<Result<void>> {
+  return change(golden, deleteGolden);
+}
+
+function change<T>(golden: GoldenRef, work: (workspace: Workspace, file: GoldenFile) => Result<T>): Result<T> {
+  const workspace = currentWorkspace();
+  if (workspace.id !== golden.workspaceId)
+    return refuse("ERR_BAD_INPUT", "Another folder is open now. Reload the page.");
+  return work(workspace, ownGolden(workspace, String(golden.path)));
+}

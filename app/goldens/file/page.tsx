@@ -1,0 +1,123 @@
+import { FileQuestion } from "lucide-react";
+import type { Metadata } from "next";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { CodeView } from "@/app/components/monaco/code-view";
+import { DiffView } from "@/app/components/monaco/diff-view";
+import { LinkButton } from "@/app/components/ui/button";
+import { Callout } from "@/app/components/ui/callout";
+import { EmptyState } from "@/app/components/ui/empty-state";
+import { Page, PageHeader } from "@/app/components/ui/page-layout";
+import { Panel } from "@/app/components/ui/panel";
+import { Sentence } from "@/app/components/ui/sentence";
+import { currentWorkspace } from "@/app/server/current";
+import { catalogueEntry } from "@/lib/goldens/catalogue";
+import { ownGolden, readGolden } from "@/lib/goldens/golden-files";
+import { goldenText } from "@/lib/goldens/golden-format";
+import { type GoldenResult, testAndRemember } from "@/lib/goldens/test-golden";
+import { shorten } from "@/lib/protocol/unicode";
+import type { GoldenRef } from "../actions";
+import { DeleteButton, RenameButton } from "../file-buttons";
+import { goldenLabel } from "../golden-href";
+import { ScriptedBadge } from "../pins-badges";
+import { PinsPanel } from "./pins-panel";
+import { AcceptButton, RunButton } from "./result-buttons";
+import { StepsPanel } from "./steps-panel";
+
+const MAX_SHOWN_CHARS = 1_000_000;
+
+interface GoldenPageProps {
+  searchParams: Promise<{ path?: string | string[] }>;
+}
+
+export async function generateMetadata({ searchParams }: GoldenPageProps): Promise<Metadata> {
+  return { title: goldenLabel(String((await searchParams).path ?? "Golden")) };
+}
+
+export default async function GoldenPage({ searchParams }: GoldenPageProps): Promise<ReactNode> {
+  const workspace = currentWorkspace();
+  const file = ownGolden(workspace, String((await searchParams).path));
+  const golden = readGolden(file);
+  if (!golden.ok && golden.code === "ERR_NOT_FOUND") return <NoSuchGolden />;
+
+  const result = testAndRemember(workspace, file);
+  const { pins } = catalogueEntry(workspace, file);
+  const reference = { workspaceId: workspace.id, path: file.path };
+  const comparison = result.mismatch?.comparison;
+  return (
+    <Page>
+      <PageHeader
+        title={
+          <span className="flex flex-wrap items-center gap-x-2">
+            <Link prefetch={false} href="/goldens" className="font-normal text-muted hover:text-ink">
+              Goldens /
+            </Link>
+            {goldenLabel(file.path)}
+            {pins?.scripted && <ScriptedBadge />}
+          </span>
+        }
+        description={pins?.title}
+        actions={
+          <>
+            <RunButton />
+            <RenameButton golden={reference} />
+            <DeleteButton golden={reference} />
+          </>
+        }
+      />
+      <Verdict result={result} golden={reference} />
+      {comparison && (
+        <Panel flush title="Expected against actual" description="the golden on the left, today's run on the right">
+          <DiffView path="result.txt" before={capped(comparison.expected)} after={capped(comparison.actual)} wrap />
+        </Panel>
+      )}
+      {golden.ok && (
+        <>
+          <div className="grid auto-cols-fr grid-flow-col gap-4">
+            {pins && <PinsPanel golden={golden.value} pins={pins} />}
+            {golden.value.replay && <StepsPanel inputs={golden.value.replay.log.inputs} />}
+          </div>
+          <Panel flush title="File" description={<span className="font-mono">{file.path}</span>}>
+            <CodeView label="The golden's JSON" path="golden.json" value={capped(goldenText(golden.value.document))} />
+          </Panel>
+        </>
+      )}
+    </Page>
+  );
+}
+
+function Verdict({ result: { kind, mismatch }, golden }: { result: GoldenResult; golden: GoldenRef }): ReactNode {
+  if (mismatch) {
+    return (
+      <Callout tone="danger" title="Fails" actions={mismatch.acceptable && <AcceptButton golden={golden} />}>
+        <Sentence text={mismatch.reason} />
+      </Callout>
+    );
+  }
+  return (
+    <Callout tone="success" title="Passes">
+      {kind === "replay"
+        ? "Replayed just now, in memory, with the result that it pins."
+        : "This is a static fixture: it holds no files, so only its reply was checked."}
+    </Callout>
+  );
+}
+
+function NoSuchGolden(): ReactNode {
+  return (
+    <Page>
+      <PageHeader title="Golden" />
+      <EmptyState
+        icon={FileQuestion}
+        title="No such golden"
+        actions={<LinkButton href="/goldens">All goldens</LinkButton>}
+      >
+        It may have been renamed or deleted, or belong to another folder.
+      </EmptyState>
+    </Page>
+  );
+}
+
+function capped(text: string): string {
+  return text.length <= MAX_SHOWN_CHARS ? text : `${shorten(text, MAX_SHOWN_CHARS)}\n[too long to be shown whole]`;
+}

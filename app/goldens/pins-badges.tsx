@@ -1,0 +1,28 @@
+import type { ReactNode } from "react";
+import { Badge, CodeBadge, OutcomeBadge } from "@/app/components/ui/badge";
+import type { Pins } from "@/lib/goldens/catalogue";
+import { OUTCOMES } from "@/lib/traces/trace-format";
+
+/** What a golden pins: its outcome, the codes on the way, and a fallback. */
+export function PinsBadges({ pins }: { pins: Pins }): ReactNode {
+  const outcome = OUTCOMES.find((known) => known === pins.outcome);
+  return (
+    <div className="flex flex-wrap items-center gap-1">
+      {outcome && <OutcomeBadge outcome={outcome} />}
+      {pins.kind === "static" && <Badge title="It holds no files, so only its reply is checked.">static</Badge>}
+      {[...new Set(pins.codes)].map((code) => (
+        <CodeBadge key={code} code={code} tone={code === pins.error_code ? "danger" : "warning"} />
+      ))}
+      {pins.protocols.length > 1 && <Badge>{pins.protocols.join(" → ")}</Badge>}
+      {pins.causes.length > 0 && <span className="text-xs text-muted">{pins.causes.join(", ")}</span>}
+    </div>
+  );
+}
+
+export function ScriptedBadge(): ReactNode {
+  return (
+    <Badge tone="info" title="Its replies came from the sample project's script, not from a model.">
+      scripted
+    </Badge>
+  );
+}

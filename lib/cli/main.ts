@@ -65,8 +65,25 @@ defineQueryCommand(program, "report", "print failure rates as Markdown", () => i
   "exit with 1 if more of the APPLY runs failed",
 );
 
-defineQueryCommand(program, "export", "print the traces that match", () => import("./commands/export")).addOption(
-  new Option("--format <format>", "whole traces, or one row each").choices(["jsonl", "csv"]).default("jsonl"),
+defineQueryCommand(program, "export", "print or send the traces that match", () => import("./commands/export"))
+  .addOption(
+    new Option("--format <format>", "whole traces, one row each, or OpenTelemetry spans")
+      .choices(["jsonl", "csv", "otlp"])
+      .default("jsonl"),
+  )
+  .option("--follow", "with otlp: go on sending runs as they end")
+  .option("--include-text", "with otlp: also send prompts, replies, diagnoses and diffs");
+
+defineCommand(
+  program,
+  "import <file>",
+  "make traces of another agent's edits (JSON Lines; - for stdin)",
+  () => import("./commands/import"),
+);
+
+defineCommand(program, "mcp", "serve the Model Context Protocol on stdio", () => import("./commands/mcp")).option(
+  "--allow-write",
+  "add the tools apply_edits and undo",
 );
 
 const golden = program.command("golden").description("regression tests made from real runs");

@@ -6,7 +6,7 @@ const LOG_EVERY_MS = 5000;
 const REDRAW_EVERY_MS = 100;
 
 export interface ProgressLine {
-  show(progress: { done: number; total: number }): void;
+  show(progress: { done: number; total?: number }): void;
   clear(): void;
 }
 
@@ -18,7 +18,7 @@ export function progressLine(label: string): ProgressLine {
   return {
     show({ done, total }): void {
       if (performance.now() < nextAt || done === total) return;
-      const line = `${label}: ${done.toLocaleString("en-US")} of ${total.toLocaleString("en-US")}`;
+      const line = `${label}: ${[done, ...(total ? [total] : [])].map((count) => count.toLocaleString("en-US")).join(" of ")}`;
       if (isTerminal) process.stderr.write(`\r${line}\x1b[K`);
       else printAside(line);
       isLineOpen = isTerminal;

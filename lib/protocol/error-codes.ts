@@ -127,6 +127,10 @@ export const ERROR_CODES = {
     "Turn it on in Settings, or set PAPAYU_ONLINE_RESEARCH=1 and PAPAYU_TAVILY_API_KEY.",
   ],
   ERR_RESEARCH_FAILED: ["The search failed or found nothing.", "Reword the query, or go on without it."],
+  ERR_EXPORT_FAILED: [
+    "The OpenTelemetry receiver did not take the traces.",
+    "Check OTEL_EXPORTER_OTLP_ENDPOINT and its headers; sending again is safe.",
+  ],
   ERR_BAD_SETTING: ["A setting has a value that it can't have.", "Correct the setting that the message names."],
   ERR_BAD_QUERY: ["The query can't be read.", "Correct the term that the message names."],
   ERR_BAD_INPUT: ["A command or form was given something that it can't use.", "Correct what the message names."],

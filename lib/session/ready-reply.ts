@@ -1,5 +1,6 @@
 import type { ProtocolVersion } from "../protocol/reply";
 import type { Result } from "../protocol/result";
+import type { RunEvent } from "../run/run-state";
 import { type DrivenRun, type Driver, driveRun } from "./drive-run";
 import type { Host } from "./host";
 import { newRun } from "./new-run";
@@ -14,6 +15,8 @@ export interface ReadyReplyOptions {
   localRepair?: boolean;
   force?: boolean;
   anchorOptional?: boolean;
+  /** What led up to the reply, for its trace. */
+  earlierEvents?: RunEvent[];
 }
 
 /**
@@ -40,6 +43,7 @@ export function runReadyReply(
     },
     { source: options.source, model: options.model ?? null, session_id: options.sessionId ?? null },
   );
+  run.state.events.push(...(options.earlierEvents ?? []));
   if (reply.ok) return driveRun(host, run, { type: "reply", text: reply.value }, driver);
   return driveRun(host, run, { type: "no_reply", code: reply.code, message: reply.message }, driver);
 }

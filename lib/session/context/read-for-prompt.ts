@@ -1,4 +1,5 @@
 import type { Entry } from "../../engine/snapshot";
+import type { ErrorCode } from "../../protocol/error-codes";
 import { isProtectedPath, normalizePath } from "../../protocol/paths";
 import { type Context, type ContextFile, withFile } from "../../run/context/context";
 import { readSnapshots } from "../../workspace/read-snapshots";
@@ -6,30 +7,36 @@ import type { Workspace } from "../../workspace/workspace";
 
 export type FileWish = Pick<ContextFile, "path" | "origin" | "ranges">;
 
-const PROTECTED = "it is protected, as it may hold secrets";
+/** Why a file is not sent. */
+interface Withheld {
+  code: ErrorCode;
+  reason: string;
+}
 
-const REASONS: Record<Exclude<Entry["type"], "text">, string> = {
-  absent: "it does not exist",
-  blocked: "it does not exist",
-  binary: "it is binary, or not UTF-8",
-  too_large: "it is over 16 MiB",
-  folder: "it is a folder",
-  special: "it is not a regular file",
-  outside: "it lies outside the workspace",
-  protected: PROTECTED,
-  unreadable: "it can't be read",
+const WITHHELD: Record<Exclude<Entry["type"], "text"> | "generated", Withheld> = {
+  absent: { code: "ERR_FILE_NOT_FOUND", reason: "it does not exist" },
+  blocked: { code: "ERR_FILE_NOT_FOUND", reason: "it does not exist" },
+  binary: { code: "ERR_NON_UTF8_FILE", reason: "it is binary, or not UTF-8" },
+  too_large: { code: "ERR_FILE_TOO_LARGE", reason: "it is over 16 MiB" },
+  folder: { code: "ERR_SPECIAL_FILE", reason: "it is a folder" },
+  special: { code: "ERR_SPECIAL_FILE", reason: "it is not a regular file" },
+  outside: { code: "ERR_INVALID_PATH", reason: "it is not a path inside the workspace" },
+  protected: { code: "ERR_PROTECTED_PATH", reason: "it is protected, as it may hold secrets" },
+  unreadable: { code: "ERR_IO", reason: "it can't be read" },
+  generated: {
+    code: "ERR_PROTECTED_PATH",
+    reason: "it is git-ignored or generated, and is sent only when the user names it",
+  },
 };
 
 /** A file as a prompt may hold it, or the reason why it may not. */
-export function readForPrompt(workspace: Workspace, wish: FileWish): ContextFile | { reason: string } {
+export function readForPrompt(workspace: Workspace, wish: FileWish): ContextFile | Withheld {
   const path = normalizePath(wish.path);
-  if (!path.ok) return { reason: "it is not a path inside the workspace" };
-  if (isProtectedPath(path.value)) return { reason: PROTECTED };
+  if (!path.ok) return WITHHELD.outside;
+  if (isProtectedPath(path.value)) return WITHHELD.protected;
   const [snapshot] = Object.values(readSnapshots(workspace, [{ path: path.value, list_folder: false }]));
-  if (snapshot?.entry.type !== "text") return { reason: REASONS[snapshot?.entry.type ?? "absent"] };
-  if (snapshot.generated && wish.origin !== "named") {
-    return { reason: "it is git-ignored or generated, and is sent only when the user names it" };
-  }
+  if (snapshot?.entry.type !== "text") return WITHHELD[snapshot?.entry.type ?? "absent"];
+  if (snapshot.generated && wish.origin !== "named") return WITHHELD.generated;
   return { ...wish, path: path.value, sha256: snapshot.entry.sha256, text: snapshot.entry.text };
 }
 
@@ -42,7 +49,7 @@ export function withWishedFile(workspace: Workspace, context: Context, wish: Fil
 }
 
 /** A file that is held was let in once, so being generated does not keep it out now. */
-function readAgain(workspace: Workspace, file: ContextFile): ContextFile | { reason: string } {
+function readAgain(workspace: Workspace, file: ContextFile): ContextFile | Withheld {
   const read = readForPrompt(workspace, { ...file, origin: "named" });
   return "text" in read ? { ...read, origin: file.origin } : read;
 }
@@ -63,6 +70,9 @@ export function refreshed(workspace: Workspace, context: Context): Context {
   return {
     ...context,
     files: reads.flatMap(({ read }) => ("text" in read ? [read] : [])),
-    withheld: [...context.withheld, ...reads.flatMap(({ path, read }) => ("text" in read ? [] : [{ path, ...read }]))],
+    withheld: [
+      ...context.withheld,
+      ...reads.flatMap(({ path, read }) => ("text" in read ? [] : [{ path, reason: read.reason }])),
+    ],
   };
 }

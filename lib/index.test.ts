@@ -1,0 +1,39 @@
+import { execFileSync } from "node:child_process";
+import path from "node:path";
+import { build } from "esbuild";
+import { expect, test } from "vitest";
+import { scratchHost, unwrap } from "./session/testing/scratch";
+import { packageRoot } from "./settings/package-root";
+import { readTrace } from "./traces/read-trace";
+
+test("the library's example runs against the built package", () => {
+  const { workspace } = scratchHost();
+  const example = path.join(packageRoot(), "examples", "library.mjs");
+  const env = { ...process.env, PAPAYU_HOME: workspace.home };
+  const output = execFileSync(process.execPath, [example, workspace.root], { env, encoding: "utf8" });
+  expect(output).toContain(
+    "ERR_EDIT_BEFORE_NOT_FOUND whitespace\ndef total(items):\n    if not items:\n        return None\n",
+  );
+  const { trace } = unwrap(readTrace(workspace, output.trim().split("\n").at(-1) ?? ""));
+  expect(trace).toMatchObject({ source: "library", model: "my-agent", error_code: "ERR_EDIT_BEFORE_NOT_FOUND" });
+});
+
+test.each([
+  ["index", /^node:|next|libsql|prisma/],
+  ["record", /next|libsql|prisma/],
+])("the entry point %s loads nothing that matches %s", async (entry, forbidden) => {
+  const entryPoints = [path.join(packageRoot(), "dist", `${entry}.js`)];
+  const { metafile } = await build({
+    entryPoints,
+    bundle: true,
+    platform: "node",
+    packages: "external",
+    write: false,
+    metafile: true,
+  });
+  const loaded = Object.values(metafile.inputs).flatMap(({ imports }) =>
+    imports.filter(({ external }) => external).map(({ path }) => path),
+  );
+  expect(loaded).toContain("zod");
+  expect(loaded.filter((name) => forbidden.test(name))).toEqual([]);
+});

@@ -1,0 +1,84 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { expect, onTestFinished, test } from "vitest";
+import { COMMAND, papayu } from "../cli/testing/papayu";
+import { sha256 } from "../protocol/sha256";
+import { editReply } from "../run/testing/replies";
+import { scratchHost } from "../session/testing/scratch";
+
+const FILE = "def f(x):\r\n    if x:\r\n        keep(x)\r\n";
+const EDIT = { path: "a.py", base_sha256: sha256(FILE), edits: [{ before: "keep(x)", after: "drop(x)" }] };
+
+async function connect(flags: string[], env: Record<string, string> = {}) {
+  const host = scratchHost({ "a.py": FILE, ".env": "KEY=1\n" });
+  const client = new Client({ name: "some-agent", version: "1" });
+  const args = [COMMAND, "mcp", "-C", host.workspace.root, ...flags];
+  await client.connect(
+    new StdioClientTransport({
+      command: process.execPath,
+      args,
+      env: { PAPAYU_HOME: host.workspace.home, ...env },
+      stderr: "ignore",
+    }),
+  );
+  onTestFinished(() => client.close());
+  const call = async (name: string, input: Record<string, unknown> = {}) => {
+    const { content, isError = false } = await client.callTool({ name, arguments: input });
+    return { isError, ...JSON.parse((content as { text: string }[])[0]?.text ?? "") };
+  };
+  return { host, client, call };
+}
+
+test("the official client reads a file, misses, applies the returned fix and undoes it", async () => {
+  const { host, call } = await connect(["--allow-write"]);
+  const file = await call("read_file", { path: "a.py" });
+  expect(file).toMatchObject({ sha256: sha256(FILE), text: FILE.replaceAll("\r", ""), total_lines: 3 });
+
+  const target = { path: "a.py", base_sha256: file.sha256 };
+  const miss = await call("preview_edits", {
+    ...target,
+    edits: [{ before: "if x:\n    keep(x)", after: "if x > 0:\n    keep(x)" }],
+  });
+  expect(miss).toMatchObject({
+    isError: true,
+    error_code: "ERR_EDIT_BEFORE_NOT_FOUND",
+    failures: [
+      { cause: "whitespace", fix: { safe: true }, excerpt: { text: expect.stringContaining("        keep(x)") } },
+    ],
+  });
+
+  const { preview_id } = await call("preview_edits", { ...target, edits: [miss.failures[0].fix.edit] });
+  expect(host.read("a.py")).toBe(FILE);
+  expect(await call("apply_edits", { preview_id })).toMatchObject({ isError: false, outcome: "applied" });
+  expect(host.read("a.py")).toBe(FILE.replace("if x", "if x > 0"));
+  expect(await call("undo")).toMatchObject({ isError: false, files: ["a.py"] });
+  expect(await call("apply_edits", { preview_id })).toMatchObject({ error_code: "ERR_PREVIEW_STALE" });
+  expect(host.read("a.py")).toBe(FILE);
+
+  expect(await call("search_traces", { query: "model:some-agent" })).toMatchObject({ total: 2 });
+  expect(await call("show_trace", { trace_id: miss.trace_id.slice(0, 8) })).toMatchObject({
+    source: "mcp",
+    events: [{ event: "MCP_CALL", tool: "read_file", client: "some-agent" }, { event: "VALIDATION_FAILED" }],
+  });
+});
+
+test("without --allow-write there is no tool that writes, and protected files are never read", async () => {
+  const { client, call } = await connect([]);
+  const { tools } = await client.listTools();
+  expect(tools.map(({ name }) => name)).toEqual(["read_file", "preview_edits", "search_traces", "show_trace"]);
+  expect(await call("read_file", { path: ".env" })).toMatchObject({ isError: true, error_code: "ERR_PROTECTED_PATH" });
+  expect(await call("read_file", { path: "../x" })).toMatchObject({ error_code: "ERR_INVALID_PATH" });
+  expect(await call("read_file", { path: "a.py", start_line: 2, end_line: 2 })).toMatchObject({ text: "    if x:\n" });
+});
+
+test("a write goes through the check and the hash, and the user's own change can't be undone", async () => {
+  const { host, call } = await connect(["--allow-write"], { PAPAYU_CHECK_COMMAND: "echo no good; exit 1" });
+  const rolledBack = await call("apply_edits", await call("preview_edits", EDIT));
+  expect(rolledBack).toMatchObject({ error_code: "ERR_CHECK_FAILED", check: { output: "no good\n" } });
+
+  const preview = await call("preview_edits", EDIT);
+  await papayu(host.workspace, ["apply"], { input: editReply("a.py", FILE, "def f", "def mine") });
+  expect(await call("apply_edits", preview)).toMatchObject({ error_code: "ERR_EDIT_BASE_MISMATCH" });
+  expect(await call("undo")).toMatchObject({ error_code: "ERR_NOTHING_TO_UNDO" });
+  expect(host.read("a.py")).toBe(FILE.replace("def f", "def mine"));
+});

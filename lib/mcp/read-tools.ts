@@ -1,0 +1,69 @@
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
+import { parseQuery } from "../query/parse-query";
+import { readForPrompt } from "../session/context/read-for-prompt";
+import { readTrace, resolveTraceId } from "../traces/read-trace";
+import type { Workspace } from "../workspace/workspace";
+import { answer, refusal } from "./tool-result";
+
+/** Clients cut or refuse results that are much longer. */
+const MAX_TEXT_CHARS = 60_000;
+
+export const readFileInput = z.object({
+  path: z.string().describe("Relative to the workspace."),
+  start_line: z.int().min(1).optional(),
+  end_line: z.int().min(1).optional(),
+});
+
+export const searchInput = z.object({
+  query: z.string().default("").describe('Such as "code:ERR_EDIT_AMBIGUOUS since:7d", or words.'),
+  limit: z.int().min(1).max(100).default(20),
+});
+
+export const showInput = z.object({ trace_id: z.string().describe("A trace's id, or the start of one.") });
+
+export function readFile(workspace: Workspace, input: z.infer<typeof readFileInput>): CallToolResult {
+  const file = readForPrompt(workspace, { path: input.path, origin: "named", ranges: [] });
+  if (!("text" in file)) return refusal({ code: file.code, message: `${input.path} can't be read: ${file.reason}.` });
+
+  const lines =
+    file.text
+      .replace(/^\uFEFF/, "")
+      .replaceAll("\r\n", "\n")
+      .match(/[^\n]*\n|[^\n]+$/g) ?? [];
+  const start_line = input.start_line ?? 1;
+  let size = 0;
+  const shown = lines.slice(start_line - 1, input.end_line).filter((line, index) => {
+    size += line.length;
+    return size <= MAX_TEXT_CHARS || index === 0;
+  });
+  const whole = shown.join("");
+  return answer({
+    path: file.path,
+    sha256: file.sha256,
+    total_lines: lines.length,
+    start_line,
+    end_line: start_line + shown.length - 1,
+    truncated: size > MAX_TEXT_CHARS,
+    text: whole.slice(0, MAX_TEXT_CHARS).toWellFormed(),
+  });
+}
+
+export async function searchTraces(workspace: Workspace, input: z.infer<typeof searchInput>): Promise<CallToolResult> {
+  const filter = parseQuery(input.query);
+  if (!filter.ok) return refusal(filter);
+  // Editing never waits for the database to load.
+  const [{ syncIndex }, { listTraces }] = await Promise.all([
+    import("../search/sync-index"),
+    import("../search/search-traces"),
+  ]);
+  const synced = await syncIndex(workspace);
+  const page = synced.ok ? await listTraces(workspace, filter.value, { limit: input.limit }) : synced;
+  return page.ok ? answer({ total: page.value.total, traces: page.value.rows }) : refusal(page);
+}
+
+export function showTrace(workspace: Workspace, input: z.infer<typeof showInput>): CallToolResult {
+  const id = resolveTraceId(workspace, input.trace_id);
+  const stored = id.ok ? readTrace(workspace, id.value) : id;
+  return stored.ok ? answer(stored.value.trace) : refusal(stored);
+}

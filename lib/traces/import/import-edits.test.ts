@@ -1,0 +1,106 @@
+import fs from "node:fs";
+import { Readable } from "node:stream";
+import { expect, test } from "vitest";
+import { papayu } from "../../cli/testing/papayu";
+import { scratchHost, unwrap } from "../../session/testing/scratch";
+import { readObject } from "../objects";
+import { listTraceIds, readTrace } from "../read-trace";
+import { importEdits } from "./import-edits";
+
+const FILE = "def f():\n    return 'é'\n\ndef g():\n    return 'é'\n";
+const GOOD = { path: "a.py", file: FILE, before: "def g", after: "def h" };
+const linesOf = (...edits: unknown[]) =>
+  edits.map((edit) => (typeof edit === "string" ? edit : JSON.stringify(edit))).join("\n");
+
+async function imported(bytes: Buffer, host = scratchHost()) {
+  // Chunks that end inside characters and lines.
+  const chunks = Array.from({ length: Math.ceil(bytes.length / 7) }, (_, n) => bytes.subarray(n * 7, n * 7 + 7));
+  const report = unwrap(await importEdits(host.workspace, host.settings, Readable.from(chunks)));
+  const traces = listTraceIds(host.workspace).map((id) => unwrap(readTrace(host.workspace, id)).trace);
+  return { host, report, traces: traces.sort((a, b) => a.goal.localeCompare(b.goal)) };
+}
+
+test("each line becomes a diagnosed trace, with the whole file as its window, and no file is written", async () => {
+  const far = `x = 1\n${"#\n".repeat(5000)}x = 1\n`;
+  const { host, report, traces } = await imported(
+    Buffer.from(
+      linesOf(
+        {
+          ...GOOD,
+          model: "m",
+          session: 7,
+          created_at: 1_770_000_000,
+          prompt: [{ role: "user" }],
+          reply: "raw",
+          anchor: null,
+        },
+        { path: "b.py", file: far, old_string: "x = 1", new_string: "x = 2" },
+        { path: "/home/ci/repo/c.py", file: FILE, before: "def g():\n  return 'e'", after: "x" },
+        { path: "C:\\repo\\d.py", file: FILE, before: "def g", after: "x", anchor: "class Missing" },
+      ),
+    ),
+  );
+  expect(report).toMatchObject({ imported: 4, failed: 3, rejected: [] });
+  expect(
+    traces.map(({ goal, outcome, error_code, attempts }) => [
+      goal,
+      outcome,
+      error_code,
+      attempts[0]?.failures[0]?.cause,
+    ]),
+  ).toEqual([
+    ["Edit a.py", "previewed", null, undefined],
+    ["Edit b.py", "failed", "ERR_EDIT_AMBIGUOUS", "repeated"],
+    ["Edit home/ci/repo/c.py", "failed", "ERR_EDIT_BEFORE_NOT_FOUND", "differs"],
+    ["Edit repo/d.py", "failed", "ERR_EDIT_ANCHOR_NOT_FOUND", "absent"],
+  ]);
+  expect(traces[0]).toMatchObject({
+    source: "import",
+    model: "m",
+    session_id: "7",
+    created_at: "2026-02-02T02:40:00.000Z",
+  });
+  expect(unwrap(readObject(host.workspace, traces[0]?.attempts[0]?.reply ?? ""))).toBe("raw");
+  expect(fs.readdirSync(host.workspace.root)).toEqual([".papa-yu"]);
+  expect((await papayu(host.workspace, ["replay", "--json"])).json()).toMatchObject({ counts: { same: 4 } });
+});
+
+test("a bad line is reported by its number, and loses no other", async () => {
+  const text = linesOf(GOOD, "", "{ cut", [1], { ...GOOD, file: undefined }, { ...GOOD, created_at: "2026-13-45" }, "");
+  const bytes = Buffer.concat([
+    Buffer.from(text),
+    Buffer.of(0xff, 0x0a),
+    Buffer.from(linesOf({ ...GOOD, path: "z.py" })),
+  ]);
+  const { report } = await imported(bytes);
+  expect(report.imported).toBe(2);
+  expect(report.rejected).toEqual([
+    { line: 3, reason: expect.stringContaining("JSON") },
+    { line: 4, reason: expect.stringContaining("object") },
+    { line: 5, reason: '"file" is missing.' },
+    { line: 6, reason: expect.stringContaining('"created_at"') },
+    { line: 7, reason: expect.stringContaining("UTF-8") },
+  ]);
+});
+
+test("a repeated edit counts twice, and importing again, however the file was saved, adds nothing", async () => {
+  const text = linesOf(GOOD, GOOD, { ...GOOD, path: "док.py" });
+  const { host, report } = await imported(Buffer.from(text));
+  expect(report.imported).toBe(3);
+  const windows = `\uFEFF${text.replaceAll("\n", "\r\n")}\r\n`;
+  for (const bytes of [
+    Buffer.from(windows),
+    Buffer.from(windows, "utf16le"),
+    Buffer.from(windows, "utf16le").swap16(),
+  ]) {
+    expect((await imported(bytes, host)).report).toMatchObject({ imported: 0, skipped: 3, rejected: [] });
+  }
+});
+
+test("the command exits with 1 if a line was rejected, and the traces can be found", async () => {
+  const { workspace } = scratchHost();
+  const input = linesOf({ ...GOOD, before: "return" }, "nonsense");
+  const { exit, json } = await papayu(workspace, ["import", "-", "--json"], { input });
+  expect([exit, json()]).toMatchObject([1, { imported: 1, rejected: [{ line: 2 }] }]);
+  expect((await papayu(workspace, ["traces", "cause:repeated", "--json"])).json().total).toBe(1);
+});

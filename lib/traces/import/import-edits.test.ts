@@ -62,7 +62,7 @@ test("each line becomes a diagnosed trace, with the whole file as its window, an
   });
   expect(unwrap(readObject(host.workspace, traces[0]?.attempts[0]?.reply ?? ""))).toBe("raw");
   expect(fs.readdirSync(host.workspace.root)).toEqual([".papa-yu"]);
-  expect((await papayu(host.workspace, ["replay", "--json"])).json()).toMatchObject({ counts: { same: 4 } });
+  expect((await papayu(host.workspace, ["replay", "--json"])).json()).toMatchObject({ total: 4, same: 4 });
 });
 
 test("a bad line is reported by its number, and loses no other", async () => {

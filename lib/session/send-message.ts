@@ -75,6 +75,8 @@ export interface ReadyReply {
   text: string;
   /** What it is for, as the session and the trace show it. */
   goal?: string;
+  /** What the user pressed, where the session should show that in place of the goal. */
+  message?: string;
   protocol?: ProtocolVersion;
   anchorOptional?: boolean;
 }
@@ -86,7 +88,7 @@ export function sendReply(host: Host, sessionId: string | null, reply: ReadyRepl
   if (!session.ok) return session;
   const goal = reply.goal?.trim().slice(0, MAX_MESSAGE_CHARS) || "Apply a pasted reply";
   const step = newRunStep(host, session.value, {
-    message: goal,
+    message: reply.message ?? goal,
     start: {
       goal,
       opening: "reply",

@@ -74,7 +74,8 @@ function reviseChange(change: Change, snapshots: Snapshots, revision: Revision):
   return succeed({ kind: "PATCH_FILE", path, base_sha256: entry.sha256, patch: patch || unchanged });
 }
 
-function withoutHunks(oldLines: string[], proposed: string, dropped: Hunk[]): string {
+/** The proposed text with some of its hunks taken back. Both texts are as matching sees them. */
+export function withoutHunks(oldLines: string[], proposed: string, dropped: Hunk[]): string {
   const newLines = splitLines(proposed);
   let text = "";
   let at = 0;

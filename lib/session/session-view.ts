@@ -15,6 +15,7 @@ import {
   type Recovery,
   type RunEvent,
   type RunState,
+  type Waiting,
 } from "../run/run-state";
 import { filesDefiningCheck } from "../workspace/check-choice";
 import { readHistory } from "../workspace/undo";
@@ -34,8 +35,12 @@ export interface RunView {
   id: string;
   created_at: string;
   message: string;
+  goal: string;
   mode: Mode;
+  opening: RunState["start"]["opening"];
   outcome: ReturnType<typeof outcomeOf>;
+  waits_for: Waiting["for"];
+  duration_ms: number;
   model: string | null;
   scripted: boolean;
   summary: string;
@@ -45,6 +50,8 @@ export interface RunView {
   protocol_attempts: string[];
   events: RunEvent[];
   attempts: { kind: AttemptKind; protocol: number; failures: Failure[] }[];
+  /** The files whose fresh hash a repair was given. */
+  injected_paths: string[];
   /** What the latest prompt held, and what was cut. */
   context: ContextReport | null;
   files: FileChange[];
@@ -150,8 +157,12 @@ function viewRun({ workspace }: Host, step: RunStep): RunView {
     id,
     created_at,
     message: step.message,
+    goal: state.start.goal,
     mode: state.start.mode,
+    opening: state.start.opening,
     outcome: outcomeOf(state),
+    waits_for: state.waiting.for,
+    duration_ms: state.busy_ms,
     model,
     scripted,
     summary: state.reply?.summary ?? "",
@@ -161,6 +172,7 @@ function viewRun({ workspace }: Host, step: RunStep): RunView {
     protocol_attempts: protocolsTried(state),
     events: state.events,
     attempts: state.attempts.map(({ kind, protocol, failures }) => ({ kind, protocol, failures })),
+    injected_paths: state.injected_paths,
     context: state.attempts.findLast(({ prompt }) => prompt)?.prompt?.report ?? null,
     files: finalFiles(state),
     check: "command" in check ? check : null,

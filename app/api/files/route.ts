@@ -1,0 +1,6 @@
+import { currentWorkspace } from "@/app/server/current";
+import { findFiles } from "@/lib/session/find-files";
+
+export function GET(request: Request): Response {
+  return Response.json(findFiles(currentWorkspace(), new URL(request.url).searchParams.get("q") ?? ""));
+}

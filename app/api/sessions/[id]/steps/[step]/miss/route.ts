@@ -1,0 +1,7 @@
+import * as z from "zod";
+import { missOf } from "@/lib/session/step-details";
+import { indexParameter, stepRoute } from "../step-route";
+
+export const GET = stepRoute(z.object({ attempt: indexParameter, failure: indexParameter }), (step, query) =>
+  missOf(step, query.attempt, query.failure),
+);

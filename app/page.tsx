@@ -1,0 +1,67 @@
+import type { Metadata } from "next";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import * as z from "zod";
+import { surroundingsOf } from "@/lib/session/page-view";
+import { scriptsOf } from "@/lib/session/sample/find-script";
+import { Page, PageHeader } from "./components/ui/page-layout";
+import { BadSettings } from "./sessions/bad-settings";
+import { Composer } from "./sessions/compose/composer";
+import { currentHost } from "./sessions/current-host";
+import { HistoryButtons } from "./sessions/history-buttons";
+import { Examples } from "./sessions/home/examples";
+import { PastSessions } from "./sessions/home/past-sessions";
+
+// The layout's title template does not reach a page of its own segment.
+export const metadata: Metadata = { title: "Sessions · papayu" };
+
+const listing = z.object({ q: z.string().catch(""), pages: z.coerce.number().int().min(1).catch(1) });
+
+export default async function HomePage({ searchParams }: { searchParams: Promise<unknown> }): Promise<ReactNode> {
+  const host = currentHost();
+  if (!host.ok) return <BadSettings />;
+  const { q, pages } = listing.parse(await searchParams);
+  const surroundings = surroundingsOf(host.value);
+  const examples = scriptsOf(host.value.workspace).map(({ request, shows }) => ({ request, shows }));
+  const sampleNote = (
+    <>
+      This is a scratch copy of a small sample project. Try an example below, or{" "}
+      <SettingsLink>open a folder of your own</SettingsLink>.
+    </>
+  );
+
+  return (
+    <Page width="narrow">
+      <PageHeader
+        title="What should change?"
+        description={
+          examples.length > 0 ? sampleNote : "Nothing is written until you have seen the diff and pressed Apply."
+        }
+        actions={<HistoryButtons surroundings={surroundings} sessionId={null} />}
+      />
+      <div className="space-y-1.5">
+        <Composer
+          surroundings={surroundings}
+          sessionId={null}
+          placeholder="Describe the change and name its files, or paste a stack trace"
+        />
+        {!surroundings.has_model && (
+          <p className="px-1 text-xs text-muted">
+            No model is set, so you will copy each prompt into any chat and paste its reply back.{" "}
+            <SettingsLink>Set a model</SettingsLink>
+          </p>
+        )}
+      </div>
+      {examples.length > 0 && <Examples workspaceId={surroundings.workspace_id} examples={examples} />}
+      <PastSessions host={host.value} query={q.trim()} pages={pages} />
+    </Page>
+  );
+}
+
+function SettingsLink({ children }: { children: string }): ReactNode {
+  return (
+    <Link href="/settings" prefetch={false} className="link">
+      {children}
+    </Link>
+  );
+}

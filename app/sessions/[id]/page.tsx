@@ -1,0 +1,82 @@
+import clsx from "clsx";
+import { Plus } from "lucide-react";
+import type { Metadata } from "next";
+import Link from "next/link";
+import { notFound } from "next/navigation";
+import type { ReactNode } from "react";
+import { LinkButton } from "@/app/components/ui/button";
+import { ProblemCallout } from "@/app/components/ui/callout";
+import { Page, PageHeader } from "@/app/components/ui/page-layout";
+import { currentWorkspace } from "@/app/server/current";
+import { loadPageView } from "@/lib/session/page-view";
+import { listSessionRecords, readSessionRecord } from "@/lib/session/session-store";
+import { BadSettings } from "../bad-settings";
+import { Conversation } from "../conversation";
+import { currentHost } from "../current-host";
+
+const LISTED_SESSIONS = 30;
+
+interface SessionPageProps {
+  params: Promise<{ id: string }>;
+}
+
+export async function generateMetadata({ params }: SessionPageProps): Promise<Metadata> {
+  const record = readSessionRecord(currentWorkspace(), (await params).id);
+  return { title: record.ok ? record.value.title : "Session" };
+}
+
+export default async function SessionPage({ params }: SessionPageProps): Promise<ReactNode> {
+  const { id } = await params;
+  const host = currentHost();
+  if (!host.ok) return <BadSettings />;
+  const view = loadPageView(host.value, id);
+  if (!view.ok && view.code === "ERR_NOT_FOUND") notFound();
+  if (!view.ok) {
+    return (
+      <Page width="narrow">
+        <PageHeader title="This session can't be read" />
+        <ProblemCallout problem={view} />
+      </Page>
+    );
+  }
+  return (
+    <div className="flex flex-1">
+      <RecentSessions currentId={id} />
+      <Conversation key={id} initial={view.value} />
+    </div>
+  );
+}
+
+function RecentSessions({ currentId }: { currentId: string }): ReactNode {
+  const records = listSessionRecords(currentWorkspace());
+  return (
+    <nav
+      aria-label="Recent sessions"
+      className="sticky top-11 hidden h-[calc(100dvh-2.75rem)] w-60 shrink-0 space-y-0.5 overflow-y-auto border-r p-2 xl:block"
+    >
+      <LinkButton href="/" icon={Plus} className="mb-2 w-full">
+        New session
+      </LinkButton>
+      {records.slice(0, LISTED_SESSIONS).map(({ id, title }) => (
+        <Link
+          key={id}
+          href={`/sessions/${id}`}
+          prefetch={false}
+          title={title}
+          aria-current={id === currentId ? "page" : undefined}
+          className={clsx(
+            "block truncate rounded-md px-2 py-1",
+            id === currentId ? "bg-subtle font-medium" : "text-muted hover:bg-subtle hover:text-ink",
+          )}
+        >
+          {title}
+        </Link>
+      ))}
+      {records.length > LISTED_SESSIONS && (
+        <Link href="/" prefetch={false} className="link block px-2 py-1">
+          All sessions
+        </Link>
+      )}
+    </nav>
+  );
+}

@@ -1,0 +1,132 @@
+"use server";
+
+// Each action checks its arguments, starts the work and returns at once. The page follows the rest by its event stream.
+import * as z from "zod";
+import { type Result, refuse, succeed } from "@/lib/protocol/result";
+import { acceptPreview, decideMemory, discardRun, pasteReply, revisePreview } from "@/lib/session/decide";
+import { FOLLOW_UPS, type FollowUp, followUp } from "@/lib/session/follow-up";
+import type { Host } from "@/lib/session/host";
+import { announceChange, cancelJob } from "@/lib/session/jobs";
+import { loadLatestRun } from "@/lib/session/load-session";
+import type { Started } from "@/lib/session/perform";
+import {
+  discardResearch,
+  keepAsNote,
+  pasteAnswer,
+  researchFor,
+  takeAsContext,
+} from "@/lib/session/research/research-moves";
+import { approvePlan, sendMessage, sendReply } from "@/lib/session/send-message";
+import { readStep } from "@/lib/session/session-store";
+import { editedReply } from "@/lib/session/step-details";
+import { stepHistory } from "@/lib/session/undo-run";
+import { chooseCheck } from "@/lib/workspace/check-choice";
+import { currentHost } from "./current-host";
+
+const inWorkspace = z.object({ workspace_id: z.string() });
+const inAnySession = inWorkspace.extend({ session_id: z.string().nullable() });
+const inSession = inWorkspace.extend({ session_id: z.string() });
+const atStep = inSession.extend({ step_id: z.string() });
+const index = z.number().int().min(0);
+const ticket = inSession.extend({ run_id: z.string(), digest: z.string(), check: z.string().nullable() });
+const revision = z.object({
+  path: z.string(),
+  drop: z.boolean().optional(),
+  dropped_hunks: z.array(index).optional(),
+  text: z.string().optional(),
+});
+
+/** Makes an action. It does nothing for a page that was drawn for another folder than the one now open. */
+function action<Arguments extends { workspace_id: string }, Value>(
+  schema: z.ZodType<Arguments>,
+  move: (host: Host, given: Arguments) => Result<Value> | Promise<Result<Value>>,
+): (given: Arguments) => Promise<Result<Value>> {
+  return async (given) => {
+    const parsed = schema.safeParse(given);
+    if (!parsed.success) return refuse("ERR_BAD_INPUT", z.prettifyError(parsed.error));
+    const host = currentHost();
+    if (!host.ok) return host;
+    const { id, root } = host.value.workspace;
+    if (parsed.data.workspace_id === id) return move(host.value, parsed.data);
+    return refuse("ERR_PREVIEW_STALE", `Another folder is open now (${root}), so nothing was done. Reload the page.`);
+  };
+}
+
+export const propose = action(inAnySession.extend({ text: z.string(), picks: z.array(z.string()) }), (host, given) =>
+  sendMessage(host, given.session_id, given.text, given.picks),
+);
+
+export const approve = action(atStep.extend({ refresh: z.boolean() }), (host, given) =>
+  approvePlan(host, given.session_id, given.step_id, given.refresh),
+);
+
+export const previewReply = action(inAnySession.extend({ text: z.string(), goal: z.string() }), (host, given) =>
+  sendReply(host, given.session_id, { text: given.text, goal: given.goal }),
+);
+
+/** The actions are read by the reply parser, like any that a model sends. */
+export const previewEdit = action(
+  atStep.extend({ attempt: index, actions: z.array(z.unknown()) }),
+  (host, { session_id, step_id, attempt, actions }): Started => {
+    const step = readStep(host.workspace, session_id, step_id);
+    const reply = step.ok ? editedReply(step.value, attempt, actions) : step;
+    return reply.ok ? sendReply(host, session_id, reply.value) : reply;
+  },
+);
+
+export const previewRevisions = action(ticket.extend({ revisions: z.array(revision) }), (host, given) =>
+  revisePreview(host, given, given.revisions),
+);
+
+export const apply = action(ticket, acceptPreview);
+
+export const discard = action(atStep, (host, given) => discardRun(host, given.session_id, given.step_id));
+
+export const answerPrompt = action(atStep.extend({ attempt: index, text: z.string() }), (host, given) =>
+  pasteReply(host, given.session_id, given.step_id, given.attempt, given.text),
+);
+
+export const goOn = action(atStep.extend({ choice: z.enum(Object.keys(FOLLOW_UPS) as FollowUp[]) }), (host, given) =>
+  followUp(host, given.session_id, given.step_id, given.choice),
+);
+
+export const cancel = action(inSession, (_host, given) => succeed(cancelJob(given.session_id)));
+
+export const setCheck = action(atStep.extend({ command: z.string().max(4000).nullable() }), (host, given) => {
+  const run = loadLatestRun(host, given.session_id, given.step_id);
+  const chosen = run.ok ? chooseCheck(host.workspace, given.command) : run;
+  if (chosen.ok) announceChange(given.session_id);
+  return chosen;
+});
+
+export const undoOrRedo = action(
+  inAnySession.extend({ direction: z.enum(["undo", "redo"]), transaction_id: z.string() }),
+  async (host, given) => {
+    const stepped = await stepHistory(host.workspace, given.direction, given.transaction_id);
+    if (stepped.ok && given.session_id) announceChange(given.session_id);
+    return stepped;
+  },
+);
+
+export const answerMemory = action(atStep.extend({ store: z.boolean() }), (host, given) =>
+  decideMemory(host, given.session_id, given.step_id, given.store),
+);
+
+/** With a run, "Use as context" will propose that run's request again. */
+export const research = action(
+  inAnySession.extend({ run_id: z.string().nullable(), query: z.string().max(400) }),
+  (host, { session_id, run_id, query }) =>
+    session_id && run_id
+      ? researchFor(host, session_id, run_id, query)
+      : sendMessage(host, session_id, `online: ${query}`),
+);
+
+export const answerResearch = action(atStep.extend({ text: z.string() }), (host, given) =>
+  pasteAnswer(host, given.session_id, given.step_id, given.text),
+);
+
+export const dropResearch = action(atStep, (host, given) => discardResearch(host, given.session_id, given.step_id));
+
+export const adoptResearch = action(atStep, (host, given) => takeAsContext(host, given.session_id, given.step_id));
+
+export const keepResearch = action(atStep, (host, given) => keepAsNote(host, given.session_id, given.step_id));

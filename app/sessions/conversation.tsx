@@ -1,0 +1,106 @@
+"use client";
+
+import clsx from "clsx";
+import { memo, type ReactNode, useMemo } from "react";
+import { Callout, ProblemCallout } from "@/app/components/ui/callout";
+import { Panel } from "@/app/components/ui/panel";
+import type { PageView } from "@/lib/session/page-view";
+import type { Pending } from "@/lib/session/session-view";
+import { Composer } from "./compose/composer";
+import { ResearchForm } from "./compose/research-form";
+import { HistoryButtons } from "./history-buttons";
+import { useAttention } from "./hooks/use-attention";
+import { useIsLive } from "./hooks/use-is-live";
+import { useLiveSession } from "./hooks/use-live-session";
+import { SessionContext } from "./session-context";
+import { ProgressContext } from "./steps/activity";
+import { ResearchStep } from "./steps/research-step";
+import { RunStep } from "./steps/run-step";
+
+const PLACEHOLDERS: Record<Pending["type"], string> = {
+  plan: "Say “ok”, or what to do differently",
+  preview: "Say what to do differently, for a new proposal",
+  paste: "Or drop this request and send another",
+  choice: "Or say what to do instead",
+};
+
+/** A session's page: its steps as they happen, and the box for the next message. */
+export function Conversation({ initial }: { initial: PageView }): ReactNode {
+  const { view, progress, trouble } = useLiveSession(initial);
+  const { id, title, is_busy, pending, surroundings } = view;
+  const session = useMemo(() => ({ id, is_busy, surroundings }), [id, is_busy, surroundings]);
+  const run = view.steps.findLast((step) => step.type === "run");
+  // A preview keeps its own buttons in view instead.
+  const isComposerPinned = pending?.type !== "preview";
+
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <div className="sticky top-11 z-30 border-b bg-canvas px-5">
+        <div className="mx-auto flex h-10 max-w-6xl items-center gap-4">
+          <h1 title={title} className="mr-auto truncate font-semibold tracking-tight">
+            {title}
+          </h1>
+          <HistoryButtons surroundings={surroundings} sessionId={id} />
+        </div>
+        {trouble && (
+          <div className="mx-auto max-w-6xl pb-2">
+            {trouble === "offline" ? (
+              <Callout tone="warning" title="The server does not answer">
+                Start it again, and this page will go on by itself.
+              </Callout>
+            ) : (
+              <ProblemCallout problem={trouble} />
+            )}
+          </div>
+        )}
+      </div>
+      <SessionContext value={session}>
+        <ProgressContext value={progress}>
+          <Steps view={view} />
+        </ProgressContext>
+      </SessionContext>
+      <div className={clsx("bg-canvas px-5 pt-2 pb-3", isComposerPinned && "sticky bottom-0 z-20")}>
+        <div className="mx-auto max-w-6xl">
+          <Composer
+            surroundings={surroundings}
+            sessionId={id}
+            placeholder={pending ? PLACEHOLDERS[pending.type] : "What should change next?"}
+            openRequest={pending && run?.opening === "ask" ? { run_id: run.id, goal: run.goal } : undefined}
+            isBusy={is_busy}
+          />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+const Steps = memo(function Steps({ view }: { view: PageView }): ReactNode {
+  const { steps, pending, research_offer: offer } = view;
+  const last = steps.at(-1);
+  const stage = last?.type === "run" ? [last.outcome, last.attempts.length] : last?.status;
+  const container = useAttention(JSON.stringify([last?.id, stage, pending?.type]));
+  const isResearching = last?.type === "research" && last.status === "condensing";
+
+  return (
+    <div ref={container} className="flex-1 px-5 pt-4 pb-2">
+      <fieldset disabled={!useIsLive()} className="mx-auto max-w-6xl min-w-0 space-y-4">
+        {steps.map((step) =>
+          step.type === "run" ? (
+            <RunStep key={step.id} run={step} view={view} />
+          ) : (
+            <ResearchStep key={step.id} step={step} isLatest={step === last} />
+          ),
+        )}
+        {offer && !isResearching && (
+          <Panel key={view.latest_run_id} title="Online research may help">
+            <ResearchForm
+              target={{ workspace_id: view.surroundings.workspace_id, session_id: view.id, run_id: view.latest_run_id }}
+              suggestion={offer.query}
+              blocker={offer.blocker}
+            />
+          </Panel>
+        )}
+      </fieldset>
+    </div>
+  );
+});

@@ -1,0 +1,47 @@
+import { type ReactNode, useEffect, useEffectEvent } from "react";
+import { CodeView } from "@/app/components/monaco/code-view";
+import { Callout } from "@/app/components/ui/callout";
+import type { FileRow } from "@/lib/session/page-view";
+import type { FileDetail } from "@/lib/session/step-details";
+import { Fetched } from "../fetched";
+import { partUrl, useStepAddress } from "../session-context";
+
+export type FileTexts = Extract<FileDetail, { type: "texts" }>;
+
+interface FileDiffProps {
+  runId: string;
+  file: FileRow;
+  /** Called once the diff is on the screen. */
+  onShown?: () => void;
+  /** Draws a file whose two texts can be compared. Any other is shown as its unified diff. */
+  children: (texts: FileTexts) => ReactNode;
+}
+
+/** Fetches a file's diff, and shows it only if it is the very one that `file` describes. */
+export function FileDiff(props: FileDiffProps): ReactNode {
+  const at = useStepAddress(props.runId);
+  const { path, version } = props.file;
+  return (
+    <Fetched<FileDetail> key={version} url={partUrl(at, "file", { path })} what="the diff">
+      {(detail) =>
+        detail.version === version ? (
+          <ShownDiff {...props} detail={detail} />
+        ) : (
+          <Callout
+            tone="warning"
+            className="m-3"
+            title="This diff has been replaced. Reload the page to see the new one."
+          />
+        )
+      }
+    </Fetched>
+  );
+}
+
+function ShownDiff({ file, detail, onShown, children }: FileDiffProps & { detail: FileDetail }): ReactNode {
+  const reportShown = useEffectEvent(() => onShown?.());
+  useEffect(() => reportShown(), []);
+  if (detail.type === "texts") return children(detail);
+  if (detail.diff === "") return <p className="px-3 py-2 text-xs text-muted">There is no text to show.</p>;
+  return <CodeView label={`${file.path}, unified diff`} path="change.diff" value={detail.diff} />;
+}

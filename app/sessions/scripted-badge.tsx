@@ -1,0 +1,10 @@
+import type { ReactNode } from "react";
+import { Badge } from "@/app/components/ui/badge";
+
+export function ScriptedBadge(): ReactNode {
+  return (
+    <Badge tone="warning" title="The replies come from the sample's script. No model is asked.">
+      scripted
+    </Badge>
+  );
+}

@@ -1,0 +1,71 @@
+import { Square } from "lucide-react";
+import { createContext, type ReactNode, useContext, useEffect, useState } from "react";
+import { Button } from "@/app/components/ui/button";
+import { ProblemCallout } from "@/app/components/ui/callout";
+import { plural } from "@/app/components/ui/format";
+import { Spinner } from "@/app/components/ui/progress";
+import type { Progress } from "@/lib/session/jobs";
+import { cancel } from "../actions";
+import { useMove } from "../hooks/use-move";
+import { useStepAddress } from "../session-context";
+import { Output } from "./step-frame";
+
+/** Apart from the view, so that a stream of tokens redraws nothing but this. */
+export const ProgressContext = createContext<Progress | null>(null);
+
+const PHASES: Record<Exclude<Progress["phase"], "working">, string> = {
+  model: "Waiting for the model",
+  check: "Running the check",
+  search: "Searching the web",
+};
+
+/** What a step is busy with, its output so far, and Cancel. `doing` is said while nothing more exact is known. */
+export function Activity({ stepId, doing }: { stepId: string; doing: string }): ReactNode {
+  const progress = useContext(ProgressContext);
+  const at = useStepAddress(stepId);
+  const { move, moving, problem } = useMove();
+  if (!progress) {
+    return (
+      <div className="px-3 py-2.5">
+        <Spinner label="Another papayu process is at work on this step. It can only be cancelled there." />
+      </div>
+    );
+  }
+
+  const { phase, text, chars } = progress;
+  const isAnswering = phase === "model" && chars > 0;
+  let label = phase === "working" ? doing : PHASES[phase];
+  if (isAnswering) label = text === "" ? "The model is thinking" : "The model is answering";
+  return (
+    <div className="space-y-2 px-3 py-2">
+      <div className="flex items-center gap-3">
+        <Spinner label={`${label}…`} />
+        <span className="text-xs text-muted tabular-nums">
+          <Stopwatch />
+          {isAnswering && ` · ${plural(chars, "character")}`}
+        </span>
+        <Button
+          size="sm"
+          icon={Square}
+          className="ml-auto"
+          busy={moving !== null}
+          onClick={() => move("cancel", () => cancel(at))}
+        >
+          Cancel
+        </Button>
+      </div>
+      {text !== "" && <Output label={phase === "check" ? "Check output" : "The reply so far"} text={text} follows />}
+      {problem && <ProblemCallout problem={problem} />}
+    </div>
+  );
+}
+
+function Stopwatch(): ReactNode {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const began = Date.now();
+    const timer = setInterval(() => setSeconds(Math.round((Date.now() - began) / 1000)), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return `${seconds} s`;
+}

@@ -1,0 +1,69 @@
+import { Scissors } from "lucide-react";
+import type { ReactNode } from "react";
+import { formatCount, plural } from "@/app/components/ui/format";
+import type { FileOrigin } from "@/lib/run/context/context";
+import type { ContextReport } from "@/lib/run/context/fit-context";
+import { Disclosure } from "./step-frame";
+
+const ORIGINS: Record<FileOrigin, string> = {
+  named: "you named it",
+  requested: "the model asked for it",
+  instructions: "the project's instructions",
+  earlier: "from an earlier request",
+  failed: "read again after a failure",
+};
+
+const MAX_RANGES = 8;
+
+/** What the latest prompt held. Anything cut or withheld shows without a click. */
+export function ContextReportView({ report }: { report: ContextReport }): ReactNode {
+  const { files, left_out, note_ids, research, stats } = report;
+  const cut = files.filter(({ whole }) => !whole);
+  const held = [
+    plural(files.length, "file"),
+    note_ids.length > 0 && plural(note_ids.length, "note"),
+    research === "injected" && "online research",
+    stats.context_logs_chars > 0 && "the check's output",
+    plural(stats.context_total_chars, "character"),
+  ];
+  const omissions = [
+    ...cut.map(({ path }) => ({ what: path, note: "sent in part: it does not fit the context budget whole" })),
+    ...left_out.map(({ what, reason }) => ({ what, note: `not sent: ${reason.replace(/\.$/, "")}` })),
+  ];
+  return (
+    <div>
+      <Disclosure summary={`Context: ${held.filter(Boolean).join(", ")}`}>
+        <ul className="space-y-0.5 pl-5 text-xs">
+          {files.map((file) => (
+            <li key={file.path}>
+              <span className="font-mono wrap-anywhere">{file.path}</span>{" "}
+              <span className="text-muted">
+                · {extentOf(file)} · {ORIGINS[file.origin]}
+              </span>
+            </li>
+          ))}
+          <li className="text-muted">A map of the workspace: paths only, without protected or ignored ones.</li>
+        </ul>
+      </Disclosure>
+      {omissions.length > 0 && (
+        <ul aria-label="Cut or withheld" className="space-y-0.5 px-3 pb-2 text-xs text-warning">
+          {omissions.map(({ what, note }) => (
+            <li key={what + note} className="flex gap-1.5">
+              <Scissors className="mt-px size-3.5 shrink-0" />
+              <span className="wrap-anywhere">
+                <span className="font-mono">{what}</span> was {note}.
+              </span>
+            </li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}
+
+function extentOf({ whole, shown, total_lines }: ContextReport["files"][number]): string {
+  if (whole) return `whole, ${plural(total_lines, "line")}`;
+  if (shown.length === 0) return `an outline of ${plural(total_lines, "line")}`;
+  const ranges = shown.slice(0, MAX_RANGES).map(({ start, end }) => (start === end ? start : `${start}–${end}`));
+  return `lines ${ranges.join(", ")}${shown.length > MAX_RANGES ? ", …" : ""} of ${formatCount(total_lines)}`;
+}

@@ -1,0 +1,112 @@
+import { BookmarkPlus, Check, CornerDownLeft } from "lucide-react";
+import type { ReactNode } from "react";
+import { Badge, type Tone } from "@/app/components/ui/badge";
+import { Button } from "@/app/components/ui/button";
+import { ProblemCallout } from "@/app/components/ui/callout";
+import { ExternalLink, Markdown } from "@/app/components/ui/markdown";
+import type { Answer } from "@/lib/research/condense";
+import type { ResearchView } from "@/lib/session/session-view";
+import { adoptResearch, answerResearch, dropResearch, keepResearch } from "../actions";
+import { useMove } from "../hooks/use-move";
+import { useSession, useStepAddress } from "../session-context";
+import { Activity } from "./activity";
+import { PasteExchange } from "./paste-exchange";
+import { StepFrame } from "./step-frame";
+
+const TONES: Record<ResearchView["status"], Tone> = {
+  searching: "accent",
+  condensing: "accent",
+  answered: "success",
+  failed: "danger",
+  discarded: "neutral",
+  interrupted: "warning",
+};
+
+export function ResearchStep({ step, isLatest }: { step: ResearchView; isLatest: boolean }): ReactNode {
+  const at = useStepAddress(step.id);
+  const isAtWork = useSession().is_busy && isLatest;
+  const needsReply = step.status === "condensing" && !isAtWork;
+  const facts = (
+    <>
+      <Badge tone={TONES[step.status]}>{needsReply ? "needs a reply" : step.status}</Badge>
+      {step.is_automatic && <Badge>started automatically</Badge>}
+      {step.answer && (
+        <span className="text-xs text-muted">confidence {Math.round(step.answer.confidence * 100)}%</span>
+      )}
+    </>
+  );
+  return (
+    <StepFrame step={step} said={null} title="Online research" facts={facts} isLatest={isLatest}>
+      <p className="px-3 py-2 wrap-anywhere">
+        <span className="text-muted">Query:</span> {step.query}
+      </p>
+      {step.error && (
+        <div className="p-3">
+          <ProblemCallout problem={step.error} />
+        </div>
+      )}
+      {step.answer && <ResearchAnswer step={step} answer={step.answer} />}
+      {isAtWork && <Activity stepId={step.id} doing="Working" />}
+      {needsReply && (
+        <PasteExchange
+          stepId={step.id}
+          attempt={0}
+          purpose="Have the pages condensed."
+          sizes={null}
+          submit={(text) => answerResearch({ ...at, text })}
+          discard={() => dropResearch(at)}
+        />
+      )}
+    </StepFrame>
+  );
+}
+
+const USES = { next_request: "Goes into your next request", used: "Used as context" };
+
+function ResearchAnswer({ step, answer }: { step: ResearchView; answer: Answer }): ReactNode {
+  const at = useStepAddress(step.id);
+  const { is_busy } = useSession();
+  const { move, moving, problem } = useMove();
+  return (
+    <div className="space-y-2.5 px-3 py-2.5">
+      <Markdown>{answer.answer_md}</Markdown>
+      <ol aria-label="Sources" className="list-decimal space-y-0.5 pl-5 text-xs wrap-anywhere">
+        {answer.sources.map(({ url, title }) => (
+          <li key={url}>
+            <ExternalLink href={url}>{title || url}</ExternalLink> <span className="text-muted">{url}</span>
+          </li>
+        ))}
+      </ol>
+      {problem && <ProblemCallout problem={problem} />}
+      <fieldset disabled={is_busy} className="flex flex-wrap items-center gap-2">
+        {step.use === "unused" ? (
+          <Button
+            variant="primary"
+            icon={CornerDownLeft}
+            busy={moving === "use"}
+            onClick={() => move("use", () => adoptResearch(at))}
+          >
+            Use as context
+          </Button>
+        ) : (
+          <Done text={USES[step.use]} />
+        )}
+        {step.is_kept ? (
+          <Done text="Kept as a note" />
+        ) : (
+          <Button icon={BookmarkPlus} busy={moving === "keep"} onClick={() => move("keep", () => keepResearch(at))}>
+            Keep as a note
+          </Button>
+        )}
+      </fieldset>
+    </div>
+  );
+}
+
+function Done({ text }: { text: string }): ReactNode {
+  return (
+    <Badge tone="success">
+      <Check /> {text}
+    </Badge>
+  );
+}

@@ -1,0 +1,113 @@
+import clsx from "clsx";
+import { CircleCheck, CircleSlash, CircleX } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "@/app/components/ui/button";
+import { Callout, ProblemCallout } from "@/app/components/ui/callout";
+import { plural } from "@/app/components/ui/format";
+import type { PageRun } from "@/lib/session/page-view";
+import { undoOrRedo } from "../actions";
+import { DIRECTIONS } from "../history-buttons";
+import { useMove } from "../hooks/use-move";
+import { useSession } from "../session-context";
+import { Disclosure, Output } from "./step-frame";
+
+type Check = NonNullable<PageRun["check"]>;
+
+export function CheckResult({ check, opensItself }: { check: Check; opensItself: boolean }): ReactNode {
+  const summary = (
+    <>
+      <span className={clsx("shrink-0 font-medium", check.passed ? "text-success" : "text-danger")}>
+        Check {verdictOf(check)}
+      </span>
+      <code className="truncate font-mono">{check.command}</code>
+    </>
+  );
+  return (
+    <Disclosure summary={summary} opensItself={opensItself}>
+      <Output label="Check output" text={check.output.trimEnd() || "(no output)"} follows />
+    </Disclosure>
+  );
+}
+
+function verdictOf({ passed, cancelled, timed_out, exit_code }: Check): string {
+  if (passed) return "passed";
+  if (cancelled) return "cancelled";
+  if (timed_out) return "timed out";
+  return exit_code === null ? "failed" : `failed (exit ${exit_code})`;
+}
+
+/** What became of the files, in a sentence, with Undo or Redo where this run's change is the next one. */
+export function RunEnding({ run }: { run: PageRun }): ReactNode {
+  const { id, is_busy, surroundings } = useSession();
+  const { move, moving, problem } = useMove();
+  const sentence = sentenceOf(run);
+  if (!sentence) return null;
+
+  const { workspace_id, root, history } = surroundings;
+  const direction = run.is_undone ? "redo" : "undo";
+  const { label, icon } = DIRECTIONS[direction];
+  const step = (): void =>
+    move(direction, () => undoOrRedo({ workspace_id, session_id: id, direction, transaction_id: run.id }));
+  const { Icon, colour } = lookOf(run);
+  return (
+    <div className="space-y-2 px-3 py-2">
+      <div className="flex min-h-6 items-center gap-2">
+        <Icon className={clsx("size-4 shrink-0", colour)} />
+        <p role="status" className="mr-auto font-medium">
+          {sentence}
+        </p>
+        {history[direction]?.id === run.id && (
+          <Button
+            size="sm"
+            icon={icon}
+            title={`${label} this change to ${plural(run.files.length, "file")} in ${root}`}
+            disabled={is_busy}
+            busy={moving !== null}
+            onClick={({ detail }) => detail < 2 && step()}
+          >
+            {label}
+          </Button>
+        )}
+      </div>
+      {run.kept.length > 0 && (
+        <Callout
+          tone="warning"
+          title="Something else wrote to these files during the check. Its versions are kept here:"
+        >
+          <pre className="font-mono text-xs whitespace-pre-wrap">{run.kept.join("\n")}</pre>
+        </Callout>
+      )}
+      {problem && <ProblemCallout problem={problem} />}
+    </div>
+  );
+}
+
+function lookOf({ outcome, is_undone }: PageRun): { Icon: typeof CircleCheck; colour: string } {
+  if (outcome === "applied" && !is_undone) return { Icon: CircleCheck, colour: "text-success" };
+  if (outcome === "failed" || outcome === "rolled_back") return { Icon: CircleX, colour: "text-danger" };
+  return { Icon: CircleSlash, colour: "text-muted" };
+}
+
+function sentenceOf({ outcome, opening, check, files, is_undone, error }: PageRun): string | null {
+  if (opening === "check" && check && !check.cancelled) {
+    return check.passed
+      ? "The check passes without your change, so the change is what broke it."
+      : "The check fails without your change too.";
+  }
+  switch (outcome) {
+    case "applied":
+      return is_undone ? "Undone. The files are as before this change." : `Applied to ${plural(files.length, "file")}.`;
+    case "rolled_back":
+      return error?.message ?? null;
+    case "failed":
+      return "The run failed. Nothing was written.";
+    case "no_changes":
+      return "Nothing to change. No file was written.";
+    case "discarded":
+      return "Discarded. Nothing was written.";
+    case "interrupted":
+      return "Interrupted: its process stopped before this step was done.";
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,130 @@
+// What a run asks of the user, apart from its preview.
+import { Brain, Check, RefreshCw } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "@/app/components/ui/button";
+import { Callout, ProblemCallout } from "@/app/components/ui/callout";
+import { Sentence } from "@/app/components/ui/sentence";
+import type { AttemptKind } from "@/lib/run/run-state";
+import type { FollowUp } from "@/lib/session/follow-up";
+import type { PageRun } from "@/lib/session/page-view";
+import type { Pending } from "@/lib/session/session-view";
+import { answerMemory, answerPrompt, approve, discard, goOn } from "../actions";
+import { useMove } from "../hooks/use-move";
+import { useSession, useStepAddress } from "../session-context";
+import { PasteExchange } from "./paste-exchange";
+
+export function PlanApproval({ runId, changedFiles }: { runId: string; changedFiles: string[] }): ReactNode {
+  const at = useStepAddress(runId);
+  const { move, moving, problem } = useMove();
+  const isStale = changedFiles.length > 0;
+  const go = (refresh: boolean): void => move(refresh ? "refresh" : "ok", () => approve({ ...at, refresh }));
+  return (
+    <div className="space-y-2 px-3 py-2.5">
+      {isStale && (
+        <Callout tone="warning" title="Files have changed since this plan">
+          <Sentence text={changedFiles.map((path) => `\`${path}\``).join(", ")} />. OK works from them as they were, and
+          an edit to one will need a repair.
+        </Callout>
+      )}
+      {problem && <ProblemCallout problem={problem} />}
+      <div className="flex items-center gap-2">
+        {isStale && (
+          <Button variant="primary" icon={RefreshCw} busy={moving === "refresh"} onClick={() => go(true)}>
+            Refresh them and go on
+          </Button>
+        )}
+        <Button
+          variant={isStale ? "secondary" : "primary"}
+          icon={Check}
+          busy={moving === "ok"}
+          onClick={() => go(false)}
+        >
+          OK
+        </Button>
+        <span className="text-xs text-muted">You will see the diff before anything is written.</span>
+      </div>
+    </div>
+  );
+}
+
+const PURPOSES: Partial<Record<AttemptKind, string>> = {
+  context: "The model asked to see more.",
+  format_repair: "The reply could not be used as it was.",
+  repair: "The reply needs a repair.",
+  fallback: "The older protocol is tried next.",
+};
+
+export function PastePrompt({ run, paste }: { run: PageRun; paste: Extract<Pending, { type: "paste" }> }): ReactNode {
+  const at = useStepAddress(run.id);
+  const { attempt, kind, news_chars, full_chars } = paste;
+  return (
+    <PasteExchange
+      key={attempt}
+      stepId={run.id}
+      attempt={attempt}
+      purpose={PURPOSES[kind] ?? (run.mode === "plan" ? "Ask for a plan." : "Ask for the edits.")}
+      sizes={news_chars === null ? null : { news: news_chars, full: full_chars }}
+      submit={(text) => answerPrompt({ ...at, attempt, text })}
+      discard={() => discard(at)}
+    />
+  );
+}
+
+const LIKELIEST: FollowUp[] = ["repair", "repair_with_output", "try_again"];
+
+export function WaysOn({ runId, ways }: { runId: string; ways: { choice: FollowUp; label: string }[] }): ReactNode {
+  const at = useStepAddress(runId);
+  const { move, moving, problem } = useMove();
+  return (
+    <div className="space-y-2 px-3 py-2.5">
+      {problem && <ProblemCallout problem={problem} />}
+      <div className="flex flex-wrap items-center gap-2">
+        {ways.map(({ choice, label }) => (
+          <Button
+            key={choice}
+            variant={LIKELIEST.includes(choice) ? "primary" : "secondary"}
+            busy={moving === choice}
+            onClick={() => move(choice, () => goOn({ ...at, choice }))}
+          >
+            {label}
+          </Button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+const MEMORY_TITLES = {
+  offered: "The model suggests remembering this about the project",
+  stored: "Stored in the project's memory",
+};
+
+export function MemoryOffer({ runId, memory }: { runId: string; memory: NonNullable<PageRun["memory"]> }): ReactNode {
+  const at = useStepAddress(runId);
+  const { is_busy } = useSession();
+  const { move, moving, problem } = useMove();
+  if (memory.status === "dismissed") return null;
+  const answer = (label: string, store: boolean): ReactNode => (
+    <Button
+      size="sm"
+      disabled={is_busy}
+      busy={moving === label}
+      onClick={() => move(label, () => answerMemory({ ...at, store }))}
+    >
+      {label}
+    </Button>
+  );
+  return (
+    <div className="space-y-1.5 px-3 py-2.5">
+      <div className="flex items-center gap-2">
+        <Brain className="size-3.5 text-muted" />
+        <p className="mr-auto font-medium">{MEMORY_TITLES[memory.status]}</p>
+        {memory.status === "offered" && answer("Remember", true)}
+        {memory.status === "offered" && answer("Dismiss", false)}
+      </div>
+      <pre className="pl-5.5 font-mono text-xs whitespace-pre-wrap wrap-anywhere">{memory.text}</pre>
+      <p className="pl-5.5 text-xs text-muted">Memory goes into later prompts. No command in it is ever run.</p>
+      {problem && <ProblemCallout problem={problem} />}
+    </div>
+  );
+}

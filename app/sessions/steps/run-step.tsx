@@ -1,0 +1,107 @@
+import type { ReactNode } from "react";
+import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
+import { Callout } from "@/app/components/ui/callout";
+import { formatDuration } from "@/app/components/ui/format";
+import { Sentence } from "@/app/components/ui/sentence";
+import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
+import type { PageRun, PageView } from "@/lib/session/page-view";
+import { ChangedFiles } from "../review/changed-files";
+import { Preview } from "../review/preview";
+import { Activity } from "./activity";
+import { ContextReportView } from "./context-report";
+import { EventLog } from "./event-log";
+import { FailedAttempts } from "./failed-attempts";
+import { CheckResult, RunEnding } from "./run-ending";
+import { MemoryOffer, PastePrompt, PlanApproval, WaysOn } from "./run-questions";
+import { StepFrame } from "./step-frame";
+
+const RECOVERIES = { local_repair: "repaired locally", repair: "repaired", fallback: "fell back" };
+
+const WORTH_PINNING: PageRun["outcome"][] = ["applied", "no_changes", "failed", "rolled_back"];
+
+const DOING: Partial<Record<PageRun["waits_for"], string>> = {
+  context: "Gathering the context",
+  write: "Writing the files, then running any check",
+  check: "Running the check",
+};
+
+/** One run of a conversation, from the user's message to what became of the files. */
+export function RunStep({ run, view }: { run: PageRun; view: PageView }): ReactNode {
+  const isLatestRun = view.latest_run_id === run.id;
+  const isLatest = view.steps.at(-1)?.id === run.id;
+  const pending = isLatestRun ? view.pending : null;
+  const isAtWork = isLatest && view.is_busy;
+  // A summary belongs to a reply, and says nothing true of one that was refused.
+  const summary = run.outcome === "failed" || run.outcome === "running" ? "" : run.summary;
+  const maySaveGolden =
+    view.surroundings.keeps_traces && run.opening !== "check" && WORTH_PINNING.includes(run.outcome);
+
+  return (
+    <StepFrame
+      step={run}
+      said={run.message}
+      title={titleOf(run)}
+      isLatest={isLatest}
+      actions={maySaveGolden && <SaveGoldenButton traceId={run.id} size="sm" />}
+      facts={<Facts run={run} isAtWork={isAtWork} />}
+    >
+      {(run.context || run.events.length > 0) && (
+        <div>
+          {run.context && <ContextReportView report={run.context} />}
+          {run.events.length > 0 && <EventLog run={run} isLive={isAtWork} />}
+        </div>
+      )}
+      {run.warnings.map((warning) => (
+        <div key={warning} className="p-3">
+          <Callout tone="warning">
+            <Sentence text={warning} />
+          </Callout>
+        </div>
+      ))}
+      <FailedAttempts run={run} isLatest={isLatestRun} />
+      {summary && (
+        <p className="px-3 py-2.5 wrap-anywhere">
+          <Sentence text={summary} />
+        </p>
+      )}
+      {run.memory && <MemoryOffer runId={run.id} memory={run.memory} />}
+      {run.outcome === "previewed" && isLatestRun && pending?.type === "preview" ? (
+        <Preview key={pending.ticket.digest} run={run} preview={pending} checkChoice={view.check_choice} />
+      ) : (
+        run.files.length > 0 && <ChangedFiles run={run} />
+      )}
+      {run.check && (
+        <CheckResult check={run.check} opensItself={isLatest && (!run.check.passed || run.opening === "check")} />
+      )}
+      {isAtWork ? <Activity stepId={run.id} doing={DOING[run.waits_for] ?? "Working"} /> : <RunEnding run={run} />}
+      {pending?.type === "plan" && <PlanApproval runId={run.id} changedFiles={pending.changed_files} />}
+      {pending?.type === "paste" && <PastePrompt run={run} paste={pending} />}
+      {pending?.type === "choice" && <WaysOn runId={run.id} ways={view.ways_on} />}
+    </StepFrame>
+  );
+}
+
+function titleOf({ opening, mode }: PageRun): string {
+  if (opening === "check") return "Check";
+  return mode === "plan" ? "Plan" : "Change";
+}
+
+function Facts({ run, isAtWork }: { run: PageRun; isAtWork: boolean }): ReactNode {
+  const { outcome, recovered_by, model, scripted, opening } = run;
+  const needsReply = outcome === "running" && !isAtWork;
+  const details = [
+    !scripted && (model ?? "by hand"),
+    run.protocol_attempts.join(" → "),
+    // By hand, the time is the user's own.
+    model && outcome !== "running" && formatDuration(run.duration_ms),
+  ];
+  if (opening === "check") return null;
+  return (
+    <>
+      {needsReply ? <Badge tone="accent">needs a reply</Badge> : <OutcomeBadge outcome={outcome} />}
+      {run.is_undone && <Badge>undone</Badge>}
+      {recovered_by && <Badge tone="warning">{RECOVERIES[recovered_by]}</Badge>}
+      <span className="text-xs text-muted">{details.filter(Boolean).join(" · ")}</span>
+    </>
+  );
+}

@@ -4,7 +4,7 @@ import { isMissing, reasonOf } from "./system-error";
 import { writeAtomically } from "./write-atomically";
 
 /** The format of every JSON file that lib/settings and lib/workspace keep under the home folder. */
-export const STORED_FORMAT = 1;
+const STORED_FORMAT = 1;
 
 /** Reads one of our own files under the home folder: null if there is none, and a refusal if it is malformed or newer. */
 export function readStoredJson<T>(

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Change } from "../engine/change";
 import { entryOfBytes, type Snapshot, type Snapshots } from "../engine/snapshot";
-import { type Problem, type Result, refuse, succeed } from "../protocol/result";
+import { type Result, refuse, succeed } from "../protocol/result";
+import type { CheckOutcome, WriteOutcome } from "../run/run-state";
 import { reasonOf } from "../settings/system-error";
 import { type Disk, realDisk } from "./disk";
 import type { History } from "./journal";
@@ -10,7 +11,7 @@ import { planSteps } from "./plan-steps";
 import { readSnapshots } from "./read-snapshots";
 import { asWriter } from "./recover";
 import { rollBack } from "./roll-back";
-import { type Check, type CheckResult, runCheck } from "./run-check";
+import { type Check, runCheck } from "./run-check";
 import { abandon, beginTransaction, commitTransaction, type OpenTransaction } from "./transaction";
 import type { Workspace } from "./workspace";
 
@@ -23,20 +24,15 @@ export interface WriteRequest {
   check?: Check | null;
 }
 
-export type WriteResult =
-  | { status: "applied"; check: CheckResult | null }
-  /** A touched path is not as previewed, so nothing was written. `snapshots` is all of `expected`, as it is now. */
-  | { status: "stale"; snapshots: Snapshots }
-  /** `kept` has the absolute paths of the versions that the rollback set aside. */
-  | { status: "rolled_back"; check: CheckResult; kept: string[] }
-  | ({ status: "failed" } & Problem);
-
-/** Writes all of the changes or none, runs the check, and commits, all under the workspace's lock. It never rejects. */
+/**
+ * Writes all of the changes or none, runs the check, and commits, all under the workspace's lock. It never rejects.
+ * `stale` gives all of `expected` as it is now, and `rolled_back` the absolute paths of the versions set aside.
+ */
 export async function applyChanges(
   workspace: Workspace,
   request: WriteRequest,
   disk: Disk = realDisk,
-): Promise<WriteResult> {
+): Promise<WriteOutcome> {
   if (request.changes.length === 0) return { status: "applied", check: null };
   const result = await asWriter(workspace, disk, (history) => write(workspace, disk, request, history));
   return result.ok ? result.value : { status: "failed", code: result.code, message: result.message };
@@ -47,7 +43,7 @@ async function write(
   disk: Disk,
   request: WriteRequest,
   history: History,
-): Promise<Result<WriteResult>> {
+): Promise<Result<WriteOutcome>> {
   const { id, changes, expected } = request;
   if ([...history.applied, ...history.undone].some((entry) => entry.id === id)) {
     return refuse("ERR_PREVIEW_STALE", "This change has been applied already, and a preview works only once.");
@@ -77,8 +73,8 @@ function finishChecked(
   workspace: Workspace,
   disk: Disk,
   open: OpenTransaction,
-  check: CheckResult,
-): Result<WriteResult> {
+  check: CheckOutcome,
+): Result<WriteOutcome> {
   try {
     if (!check.passed) {
       const { kept } = rollBack(workspace, disk, open.journal, "displace");
@@ -100,8 +96,8 @@ function finishChecked(
 }
 
 /** Takes what a formatter left as the transaction's result, so that undo does not see it as a conflict. */
-function joinRewrites(workspace: Workspace, planned: Step[]): { steps: Step[]; rewritten: CheckResult["rewritten"] } {
-  const rewritten: CheckResult["rewritten"] = [];
+function joinRewrites(workspace: Workspace, planned: Step[]): { steps: Step[]; rewritten: CheckOutcome["rewritten"] } {
+  const rewritten: CheckOutcome["rewritten"] = [];
   const steps = planned.map((step) => {
     if (step.before.type === "folder" || step.after.type === "folder") return step;
     const { state, bytes } = observe(workspace, step.path);

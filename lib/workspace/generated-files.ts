@@ -10,7 +10,7 @@ const GENERATED_FOLDERS = new Set(["dist", "build", "vendor", "node_modules"]);
 const LOCK_FILE = /\.lock(b|file)?$|^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$/;
 
 /** Whether a path with no link in it is git-ignored or generated. */
-export type GeneratedTest = (relative: string, isFolder: boolean) => boolean;
+type GeneratedTest = (relative: string, isFolder: boolean) => boolean;
 
 interface RuleSet {
   /** The folder of its .gitignore, with a closing slash; empty for the root. */

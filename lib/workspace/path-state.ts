@@ -27,7 +27,7 @@ export interface Step {
   after: PathState;
 }
 
-export interface Observation {
+interface Observation {
   /** Null for what could not be put back: a special or huge file, or anything behind a link or a file. */
   state: PathState | null;
   bytes?: Buffer;

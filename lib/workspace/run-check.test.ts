@@ -82,7 +82,7 @@ test("one that was cancelled beforehand never starts, and one that can't start s
   expect([result.cancelled, fs.readdirSync(workspace.root)]).toEqual([true, []]);
   expect(await run("no-such-program-here")).toMatchObject({
     exit_code: 127,
-    output: expect.stringContaining("not found"),
+    output: expect.stringContaining("no-such-program-here"),
   });
   fs.rmdirSync(workspace.root);
   expect(await run("true", workspace)).toMatchObject({

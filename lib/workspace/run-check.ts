@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { stripVTControlCharacters } from "node:util";
+import type { CheckOutcome } from "../run/run-state";
 import { reasonOf } from "../settings/system-error";
 import { userEnvironment } from "./user-environment";
 import type { Workspace } from "./workspace";
@@ -11,19 +12,6 @@ export interface Check {
   /** Gets the output as it comes, up to a cap. */
   onOutput?(text: string): void;
   signal?: AbortSignal;
-}
-
-export interface CheckResult {
-  command: string;
-  passed: boolean;
-  /** Null if it was killed or never started. */
-  exit_code: number | null;
-  timed_out: boolean;
-  cancelled: boolean;
-  /** Stdout and stderr in order, without colours. Of a long one, the start and the end. */
-  output: string;
-  /** Files of the transaction that a passing check changed. `text` is null where no text file is left. */
-  rewritten: { path: string; text: string | null }[];
 }
 
 const HEAD_CHARS = 8000;
@@ -38,8 +26,11 @@ const GRACE_MS = 2000;
 // group: otherwise an orphaned formatter could write while the next start is rolling back.
 const WATCHED_SHELL = `( (trap '' TERM; read -r _ <&3 || kill -s KILL 0) >/dev/null 2>&1 & ); exec /bin/sh -c "$1" 2>&1 3<&-`;
 
-/** Runs a shell command in the workspace, in a process group of its own and with no stdin. It never rejects. */
-export async function runCheck(workspace: Workspace, check: Check): Promise<CheckResult> {
+/**
+ * Runs a shell command in the workspace, in a process group of its own and with no stdin. It never rejects.
+ * The output is stdout and stderr in order, without colours; of a long one, the start and the end.
+ */
+export async function runCheck(workspace: Workspace, check: Check): Promise<CheckOutcome> {
   const { command, signal } = check;
   const output = collectOutput(check.onOutput);
   let stoppedBy: "time" | "user" | null = signal?.aborted ? "user" : null;

@@ -6,7 +6,7 @@ import { listFiles } from "./list-files";
 import { readIfRegular } from "./read-regular-file";
 import type { Workspace } from "./workspace";
 
-export interface TextMatch {
+interface TextMatch {
   path: string;
   /** From 1. */
   line: number;

@@ -11,7 +11,7 @@ import type { Workspace } from "./workspace";
 type Direction = "undo" | "redo";
 
 /** The run whose change was undone or redone, and the paths that this changed. */
-export interface Reversal {
+interface Reversal {
   id: string;
   files: string[];
 }

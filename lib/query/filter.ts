@@ -33,12 +33,12 @@ export function matchesValue(value: Value, folded: string): boolean {
 }
 
 /** `key:a,b`, for exactly these values. */
-export function termOf(key: QueryKey, ...texts: string[]): Term {
+export function termOf<Key extends QueryKey>(key: Key, ...texts: string[]): Term & { key: Key } {
   return { key, values: texts.map((text) => ({ text, prefix: false })), negated: false };
 }
 
 /** `key:*`: the trace has some value for this key. */
-export function anyValueOf(key: QueryKey): Term {
+export function anyValueOf<Key extends QueryKey>(key: Key): Term & { key: Key } {
   return { key, values: [{ text: "", prefix: true }], negated: false };
 }
 

@@ -1,8 +1,7 @@
-import { anyValueOf, type Filter, type Term, termOf } from "../query/filter";
+import { anyValueOf, type Filter, termOf } from "../query/filter";
 import { RESULTS, type RunResult } from "../query/keys";
 import { printQuery } from "../query/print-query";
-import { commonestFirst, countValues } from "./facets";
-import { type FacetTerm, profileTest } from "./selection";
+import { type FacetTerm, type ProfileSet, type Profiles, sumOver } from "./profiles";
 import type { Tally } from "./tallies";
 
 /** A number of traces, and the query that lists exactly those. */
@@ -49,27 +48,32 @@ export function rateOf(part: Figure, of: Figure): Rate {
 export class Period {
   constructor(
     readonly filter: Filter,
-    private readonly tallies: Tally[],
+    readonly members: ProfileSet,
+    private readonly profiles: Profiles,
+    readonly tally: Tally,
   ) {}
 
-  /** The traces for which these facet terms hold too. */
-  where(...terms: Term[]): Period {
-    const tests = terms.map((term) => profileTest(term as FacetTerm));
-    const tallies = this.tallies.filter(({ profile }) => tests.every((test) => test(profile)));
-    return new Period([...this.filter, ...terms], tallies);
+  /** The traces for which these terms hold too. */
+  where(...terms: FacetTerm[]): Period {
+    return new Period(
+      [...this.filter, ...terms],
+      this.profiles.matching(terms, this.members),
+      this.profiles,
+      this.tally,
+    );
   }
 
   figure(): Figure {
-    return { count: this.#sum("traces"), query: printQuery(this.filter) };
+    return { count: sumOver(this.members, this.tally.traces), query: printQuery(this.filter) };
   }
 
-  share(...terms: Term[]): Rate {
+  share(...terms: FacetTerm[]): Rate {
     return rateOf(this.where(...terms).figure(), this.figure());
   }
 
   /** The values of a key that these traces have, commonest first. */
   values(key: FacetTerm["key"]): string[] {
-    return [...countValues(this.tallies, key).values()].sort(commonestFirst).map(({ value }) => value);
+    return this.profiles.countValues(key, this.members, this.tally.traces).map(({ value }) => value);
   }
 
   /** How often a model's traces met an error. */
@@ -85,7 +89,8 @@ export class Period {
       result,
       rateOf(this.where(termOf("result", result)).figure(), applyRuns.figure()),
     ]);
-    const [failed, total] = [metError.#sum("failed_tokens"), this.#sum("tokens")];
+    const failed = sumOver(metError.members, this.tally.failedTokens);
+    const total = sumOver(this.members, this.tally.tokens);
     return {
       traces: this.figure(),
       apply_runs: applyRuns.figure(),
@@ -96,9 +101,5 @@ export class Period {
       hash_injection: repairs.share(termOf("repair_injected_sha256", "true")),
       tokens: { failed, total, rate: total === 0 ? null : failed / total, query: printQuery(metError.filter) },
     };
-  }
-
-  #sum(field: "traces" | "tokens" | "failed_tokens"): number {
-    return this.tallies.reduce((sum, tally) => sum + tally[field], 0);
   }
 }

@@ -1,9 +1,9 @@
-import type { Filter } from "../query/filter";
+import { anyValueOf, type Filter, termOf } from "../query/filter";
 import { printQuery } from "../query/print-query";
 import { DAY, HOUR, MINUTE, withTimeRange } from "../query/time-range";
-import type { IndexReader, Profile } from "./read-index";
-import { matchingProfiles, type Selection } from "./selection";
-import { tallyOverTime } from "./tallies";
+import type { IndexReader } from "./read-index";
+import type { Selection } from "./selection";
+import { type Tally, tallyOverTime } from "./tallies";
 import { timeBins } from "./time-bins";
 
 export interface HistogramBar {
@@ -30,16 +30,23 @@ export interface Histogram {
 
 const WIDTHS = [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, DAY, 2 * DAY, 7 * DAY, 30 * DAY];
 const MAX_BARS = 100;
+const MET_ERROR = anyValueOf("code");
+const ENDED_IN_FAILURE = termOf("outcome", "failed", "rolled_back");
 
 export async function histogramOf(
   reader: IndexReader,
   filter: Filter,
   selection: Selection,
+  tally: Tally,
   now: number,
 ): Promise<Histogram> {
   const { width, bins } = await timeBins(reader, selection.range, now, WIDTHS, MAX_BARS);
-  const members = matchingProfiles(reader.profiles, selection);
-  const counts = await tallyOverTime(reader, selection, width, { members, groups: 3, groupOf: healthOf });
+  const { profiles } = reader;
+  const members = profiles.matching(selection.facetTerms);
+  const withCode = profiles.matching([MET_ERROR], members);
+  const ended = profiles.matching([ENDED_IN_FAILURE], members);
+  const marks = members.map((isMember, id) => (ended[id] ? 3 : withCode[id] ? 2 : isMember));
+  const counts = await tallyOverTime(reader, selection, width, tally, { marks, count: 3 });
   const bars = bins.map(({ start, range }) => {
     const [clean = 0, recovered = 0, failed = 0] = counts.get(start) ?? [];
     return {
@@ -53,10 +60,4 @@ export async function histogramOf(
     };
   });
   return { step_ms: width, bars };
-}
-
-function healthOf({ facts }: Profile): number {
-  const outcome = facts.outcome?.[0];
-  if (outcome === "failed" || outcome === "rolled_back") return 2;
-  return facts.code ? 1 : 0;
 }

@@ -7,16 +7,8 @@ import { DAY, type TimeRange, timeRangeOf, withTimeRange } from "../query/time-r
 import type { Workspace } from "../workspace/workspace";
 import { type Figure, Period, type PeriodFigures, type Rate, rateOf } from "./figures";
 import { Prisma } from "./generated/client";
-import { type IndexReader, type Profile, readIndex, type Sql, selectRows } from "./read-index";
-import {
-  groupOfRow,
-  inRange,
-  lookupCondition,
-  matchingProfiles,
-  type Selection,
-  selectionOf,
-  termCondition,
-} from "./selection";
+import { type IndexReader, readIndex, type Sql, selectRows } from "./read-index";
+import { inRange, isMarked, lookupCondition, type Selection, selectionOf, termCondition } from "./selection";
 import { tallyByProfile, tallyOverTime } from "./tallies";
 import { timeBins } from "./time-bins";
 
@@ -72,9 +64,9 @@ export function overviewOf(ws: Workspace, filter: Filter, now: number = Date.now
     const scopeOf = async (times: TimeRange): Promise<Scope> => {
       const exact = withTimeRange(filter, times);
       const selection = selectionOf(exact, now, goldens);
-      const members = new Set(matchingProfiles(reader.profiles, selection));
-      const tallies = (await tallyByProfile(reader, selection, true)).filter(({ profile }) => members.has(profile));
-      return { period: new Period(exact, tallies), selection };
+      const tally = await tallyByProfile(reader, selection, true);
+      const members = reader.profiles.matching(selection.facetTerms);
+      return { period: new Period(exact, members, reader.profiles, tally), selection };
     };
     const current = await scopeOf(range);
     const rangeBefore = before(range, now);
@@ -112,10 +104,10 @@ function before({ from, to }: TimeRange, now: number): TimeRange | null {
 
 async function daysOf(reader: IndexReader, { period, selection }: Scope, now: number): Promise<OverviewDay[]> {
   const { width, bins } = await timeBins(reader, selection.range, now, [DAY, 7 * DAY, 30 * DAY], MAX_DAYS);
-  const counts = await tallyOverTime(reader, selection, width, {
-    members: matchingProfiles(reader.profiles, selection).filter(({ facts }) => facts.result),
-    groups: RESULTS.length,
-    groupOf: ({ facts }: Profile) => RESULTS.indexOf(facts.result?.[0] as RunResult),
+  const byResult = RESULTS.map((result) => period.where(termOf("result", result)).members);
+  const counts = await tallyOverTime(reader, selection, width, period.tally, {
+    marks: period.members.map((_, id) => byResult.findIndex((members) => members[id]) + 1),
+    count: RESULTS.length,
   });
   return bins.map(({ start, range }) => {
     const figure = (...results: RunResult[]): Figure => ({
@@ -170,7 +162,7 @@ function termsInScope({ profiles }: IndexReader, selection: Selection): Sql {
   if (facetTerms.length + required.length + excluded.length === 0) return inTime;
   return Prisma.sql`${inTime} AND EXISTS (
     SELECT 1 FROM traces WHERE id = trace_terms.trace
-    AND ${groupOfRow(matchingProfiles(profiles, selection))} > 0 AND ${lookupCondition(selection)})`;
+    AND ${isMarked(profiles.matching(facetTerms))} AND ${lookupCondition(selection)})`;
 }
 
 function isoOrNull(instant: number | null): string | null {

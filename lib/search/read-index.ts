@@ -1,9 +1,8 @@
 import { pathToFileURL } from "node:url";
 import { PrismaLibSql } from "@prisma/adapter-libsql";
 import { type Result, succeed } from "../protocol/result";
-import { fold } from "../query/filter";
 import type { Workspace } from "../workspace/workspace";
-import type { FacetKey, Facts } from "./facts";
+import type { Facts } from "./facts";
 import { isFollowed } from "./follow-index";
 import { Prisma, PrismaClient } from "./generated/client";
 import {
@@ -15,20 +14,14 @@ import {
   isDamage,
   openIndexFile,
 } from "./index-file";
+import { Profiles } from "./profiles";
 import { syncIndex } from "./sync-index";
-
-export interface Profile {
-  id: number;
-  facts: Facts;
-  /** The same values, as queries compare them. */
-  folded: Facts;
-}
 
 export interface IndexReader {
   ws: Workspace;
   db: PrismaClient;
-  /** By id, from 1. They never change and are never removed, so each is loaded once. */
-  profiles: Profile[];
+  /** They never change and are never removed, so each is loaded once. */
+  profiles: Profiles;
 }
 
 interface Connection extends IndexReader {
@@ -58,6 +51,7 @@ export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) =>
         if (!synced.ok) return synced;
         connection = connect(ws);
       }
+      if (connection.profiles.lastId === 0) await connection.db.$executeRaw`PRAGMA cache_size = -32768`;
       await loadNewProfiles(connection);
       return succeed(await read(connection));
     } catch (error) {
@@ -81,13 +75,9 @@ export async function loadNewProfiles({ db, profiles }: IndexReader): Promise<vo
   const added = await selectRows<[number, Facts]>(
     db,
     "id, json(facts)",
-    Prisma.sql`SELECT id, facts FROM profiles WHERE id > ${profiles.length} ORDER BY id`,
+    Prisma.sql`SELECT id, facts FROM profiles WHERE id > ${profiles.lastId} ORDER BY id`,
   );
-  for (const [id, facts] of added) {
-    const folded: Facts = {};
-    for (const [key, values] of Object.entries(facts)) folded[key as FacetKey] = values.map(fold);
-    profiles[id - 1] = { id, facts, folded };
-  }
+  for (const [id, facts] of added) profiles.add(id, facts);
 }
 
 function connect(ws: Workspace): Connection {
@@ -99,6 +89,11 @@ function connect(ws: Workspace): Connection {
   const file = openIndexFile(ws);
   file.db.close();
   const adapter = new PrismaLibSql({ url: pathToFileURL(indexPath(ws)).href, timeout: BUSY_TIMEOUT_MS });
-  shared.papayuIndexConnection = { ws, db: new PrismaClient({ adapter }), profiles: [], identity: file.identity };
+  shared.papayuIndexConnection = {
+    ws,
+    db: new PrismaClient({ adapter }),
+    profiles: new Profiles(),
+    identity: file.identity,
+  };
   return shared.papayuIndexConnection;
 }

@@ -5,8 +5,9 @@ import type { Workspace } from "../workspace/workspace";
 import { type Facet, facetsOf } from "./facets";
 import { findRows, type Position } from "./find-rows";
 import { type Histogram, histogramOf } from "./histogram";
+import { sumOver } from "./profiles";
 import { type IndexReader, readIndex } from "./read-index";
-import { profileTest, type Selection, selectionOf } from "./selection";
+import { type Selection, selectionOf } from "./selection";
 import { type Tally, tallyByProfile } from "./tallies";
 import { loadRows, type TraceRow } from "./trace-rows";
 
@@ -42,9 +43,9 @@ export function listTraces(ws: Workspace, filter: Filter, options: PageOptions =
 
 /** All that the Traces page shows for a query: rows, total, facets and histogram. */
 export function searchTraces(ws: Workspace, filter: Filter, options: PageOptions = {}): Promise<Result<TraceSearch>> {
-  return readPage(ws, filter, options, async (reader, selection, tallies, now) => ({
-    facets: facetsOf(tallies, filter, selection),
-    histogram: await histogramOf(reader, filter, selection, now),
+  return readPage(ws, filter, options, async (reader, selection, tally, now) => ({
+    facets: facetsOf(reader.profiles, tally, filter, selection),
+    histogram: await histogramOf(reader, filter, selection, tally, now),
   }));
 }
 
@@ -74,20 +75,15 @@ async function readPage<Extra>(
   ws: Workspace,
   filter: Filter,
   { limit = 50, after = null, now = Date.now() }: PageOptions,
-  readExtra: (reader: IndexReader, selection: Selection, tallies: Tally[], now: number) => Promise<Extra>,
+  readExtra: (reader: IndexReader, selection: Selection, tally: Tally, now: number) => Promise<Extra>,
 ): Promise<Result<TracePage & Extra>> {
   const position = positionOf(after);
   if (!position.ok) return position;
   const goldens = goldenDigests(ws);
   const selection = selectionOf(filter, now, goldens);
   return readIndex(ws, async (reader) => {
-    const tallies = await tallyByProfile(reader, selection, false);
-    const tests = selection.facetTerms.map(profileTest);
-    const total = tallies.reduce(
-      (sum, { profile, traces }) => sum + (tests.every((test) => test(profile)) ? traces : 0),
-      0,
-    );
-
+    const tally = await tallyByProfile(reader, selection, false);
+    const total = sumOver(reader.profiles.matching(selection.facetTerms), tally.traces);
     const positions = total === 0 ? [] : await findRows(reader, selection, position.value, limit + 1);
     const shown = positions.slice(0, limit);
     const rows: TraceRow[] = [];
@@ -95,7 +91,7 @@ async function readPage<Extra>(
       rows.push(...(await loadRows(reader, shown.slice(start, start + CHUNK), goldens)));
     }
     const next = positions.length > limit ? (shown.at(-1)?.join("-") ?? null) : null;
-    return { total, rows, next, ...(await readExtra(reader, selection, tallies, now)) };
+    return { total, rows, next, ...(await readExtra(reader, selection, tally, now)) };
   });
 }
 

@@ -1,15 +1,12 @@
 import { type Filter, fold, matchesValue, type Term, type Value } from "../query/filter";
-import { fixedValuesOf, isTimeKey } from "../query/keys";
+import { isTimeKey } from "../query/keys";
 import { type TimeRange, timeRangeOf } from "../query/time-range";
 import { wordsOf } from "../query/words";
-import { type FacetKey, isLookupKey } from "./facts";
+import { isLookupKey } from "./facts";
 import { Prisma } from "./generated/client";
 import type { TermKey } from "./index-entry";
-import type { Profile, Sql } from "./read-index";
-
-export interface FacetTerm extends Term {
-  key: FacetKey;
-}
+import type { FacetTerm } from "./profiles";
+import type { Sql } from "./read-index";
 
 /** A filter, split by what answers each part of it. */
 export interface Selection {
@@ -21,8 +18,6 @@ export interface Selection {
   range: TimeRange;
 }
 
-const NO_VALUES: string[] = [];
-const FALSE = ["false"];
 /** Sorts after every character that can follow a prefix. */
 const LAST_CHARACTER = "\u{10ffff}";
 
@@ -37,7 +32,7 @@ export function selectionOf(filter: Filter, now: number, goldens: Map<string, st
     if (isTimeKey(key)) continue;
     if (key === "text") add(rowsWithWords(values), negated);
     else if (key === "golden") {
-      const [withGolden, without] = [holds(term, ["true"]), holds(term, FALSE)];
+      const [withGolden, without] = [holds(term, "true"), holds(term, "false")];
       if (withGolden !== without) add(rowsWithDigests([...goldens.keys()]), without);
       else if (!withGolden) add(rowsWithDigests([]), false);
     } else if (isLookupKey(key)) add(rowsWithValues(key, values), negated);
@@ -46,34 +41,12 @@ export function selectionOf(filter: Filter, now: number, goldens: Map<string, st
   return selection;
 }
 
-/** A profile's values for a key, with a flag that is not set spelled out as `false`. */
-export function valuesOf(facts: Profile["facts"], key: FacetKey): string[] {
-  return facts[key] ?? (fixedValuesOf(key)?.[0] === "true" ? FALSE : NO_VALUES);
-}
-
-/** A test of profiles against one term. Profiles share most of their values, so each value is judged once. */
-export function profileTest({ key, values, negated }: FacetTerm): (profile: Profile) => boolean {
-  const verdicts = new Map<string, boolean>();
-  const isNamed = (folded: string): boolean => {
-    const verdict = verdicts.get(folded) ?? values.some((value) => matchesValue(value, folded));
-    verdicts.set(folded, verdict);
-    return verdict;
-  };
-  return (profile) => valuesOf(profile.folded, key).some(isNamed) !== negated;
-}
-
-export function matchingProfiles(profiles: Profile[], { facetTerms }: Selection): Profile[] {
-  return facetTerms.reduce((left, term) => left.filter(profileTest(term)), profiles);
-}
-
 /**
- * SQL for the group, from 1 to 9, that a row's profile is in; 0 for a profile in none. It reads one byte of a table
- * passed as a parameter, which is much faster than `IN` with thousands of ids.
+ * SQL for whether a row's profile is marked so in a table of one byte a profile. Reading that byte is much faster than
+ * `IN` with thousands of ids.
  */
-export function groupOfRow(members: Profile[], groupOf: (profile: Profile) => number = () => 1): Sql {
-  const table = new Uint8Array(members.at(-1)?.id ?? 1).fill(0x30);
-  for (const profile of members) table[profile.id - 1] = 0x30 + groupOf(profile);
-  return Prisma.sql`CAST(substr(${table}, profile_id, 1) AS INTEGER)`;
+export function isMarked(marks: Uint8Array, mark = 1): Sql {
+  return Prisma.sql`substr(${marks}, profile_id + 1, 1) = ${Prisma.raw(`x'0${mark}'`)}`;
 }
 
 /** The right side of an `IN`, for any number of values. */
@@ -108,8 +81,8 @@ function columnMatches(name: string, { text, prefix }: Value): Sql {
     : Prisma.sql`${column} = ${value}`;
 }
 
-function holds({ values, negated }: Term, own: string[]): boolean {
-  return own.some((text) => values.some((value) => matchesValue(value, text))) !== negated;
+function holds({ values, negated }: Term, own: string): boolean {
+  return values.some((value) => matchesValue(value, own)) !== negated;
 }
 
 function rowsWithValues(key: TermKey, values: Value[]): Sql {

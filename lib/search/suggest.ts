@@ -3,7 +3,6 @@ import { type CompletionSpot, fixedSuggestions, type Suggestion, valueSuggestion
 import { fold } from "../query/filter";
 import { fixedValuesOf, isTimeKey } from "../query/keys";
 import type { Workspace } from "../workspace/workspace";
-import { commonestFirst, countValues } from "./facets";
 import { type FacetKey, isLookupKey, type LookupKey } from "./facts";
 import { Prisma } from "./generated/client";
 import { type IndexReader, readIndex, selectRows } from "./read-index";
@@ -21,12 +20,12 @@ export async function suggest(ws: Workspace, spot: CompletionSpot): Promise<Resu
 
 async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): Promise<Suggestion[]> {
   const everything = { facetTerms: [], required: [], excluded: [], range: { from: null, to: null } };
-  const counts = countValues(await tallyByProfile(reader, everything, false), key);
-  for (const value of fixedValuesOf(key) ?? []) if (!counts.has(value)) counts.set(value, { value, count: 0 });
+  const { traces } = await tallyByProfile(reader, everything, false);
+  const counts = reader.profiles.countValues(key, reader.profiles.matching([]), traces);
+  const unmet = (fixedValuesOf(key) ?? []).filter((fixed) => !counts.some(({ value }) => value === fixed));
   // Any part of a value will do, because all codes start alike.
-  return [...counts]
-    .flatMap(([folded, counted]) => (folded.includes(fold(typed)) ? counted : []))
-    .sort(commonestFirst)
+  return [...counts, ...unmet.map((value) => ({ value, count: 0 }))]
+    .filter(({ value }) => fold(value).includes(fold(typed)))
     .slice(0, MAX_SUGGESTIONS)
     .map(({ value, count }) => valueSuggestion(value, count));
 }

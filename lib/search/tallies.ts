@@ -1,14 +1,22 @@
 import type { TimeRange } from "../query/time-range";
 import { Prisma } from "./generated/client";
 import { ALL_TIME, ROLLUP_SPANS } from "./index-entry";
-import { type IndexReader, loadNewProfiles, type Profile, type Sql, selectRows } from "./read-index";
-import { groupOfRow, inRange, lookupCondition, type Selection } from "./selection";
+import { membersOf, sumOver } from "./profiles";
+import { type IndexReader, loadNewProfiles, type Sql, selectRows } from "./read-index";
+import { inRange, isMarked, listed, lookupCondition, type Selection } from "./selection";
 
+/** Sums over traces, by the id of their profile. */
 export interface Tally {
-  profile: Profile;
-  traces: number;
-  tokens: number;
-  failed_tokens: number;
+  traces: Float64Array;
+  tokens: Float64Array;
+  failedTokens: Float64Array;
+}
+
+/** Profiles sorted into groups. */
+interface Groups {
+  /** By the id of each profile, its group from 1 to `count`; 0 leaves it out. */
+  marks: Uint8Array;
+  count: number;
 }
 
 /** Rows of `start, profile_id, traces, tokens, failed_tokens`: rollups, or single traces that stand in for them. */
@@ -20,64 +28,77 @@ interface Source {
   sign: 1 | -1;
 }
 
-/** Sums, by profile, over the traces that the selection's time and lookups allow. Its facet terms are not applied. */
-export async function tallyByProfile(reader: IndexReader, selection: Selection, withTokens: boolean): Promise<Tally[]> {
-  const tallies = new Map<number, Tally>();
-  const sums = Prisma.raw(withTokens ? "sum(tokens) AS t, sum(failed_tokens) AS f" : "0 AS t, 0 AS f");
+/** Traces that are this few, and this small a share, are quicker to count singly than every profile's rollups. */
+const FEW_TRACES = 15_000;
+const SMALL_SHARE = 0.15;
+
+/** Sums over the traces that the selection's time and lookups allow. Its facet terms are not applied. */
+export async function tallyByProfile(reader: IndexReader, selection: Selection, withTokens: boolean): Promise<Tally> {
+  const sums = Prisma.raw(withTokens ? ", sum(tokens) AS t, sum(failed_tokens) AS f" : "");
+  const parts: { sign: number; found: number[][] }[] = [];
   for (const { rows, sign } of sourcesOf(selection, null)) {
-    const found = await selectRows<[number, number, number, number]>(
-      reader.db,
-      "profile_id, n, t, f",
-      Prisma.sql`SELECT profile_id, sum(traces) AS n, ${sums} FROM (${rows}) GROUP BY profile_id`,
-    );
-    if (found.some(([id]) => id > reader.profiles.length)) await loadNewProfiles(reader);
-    for (const [id, traces, tokens, failedTokens] of found) {
-      const profile = reader.profiles[id - 1];
-      if (!profile) continue;
-      const tally = tallies.get(id) ?? { profile, traces: 0, tokens: 0, failed_tokens: 0 };
-      tally.traces += sign * traces;
-      tally.tokens += sign * tokens;
-      tally.failed_tokens += sign * failedTokens;
-      tallies.set(id, tally);
-    }
+    const grouped = Prisma.sql`SELECT profile_id, sum(traces) AS n ${sums} FROM (${rows}) GROUP BY profile_id`;
+    parts.push({
+      sign,
+      found: await selectRows(reader.db, withTokens ? "profile_id, n, t, f" : "profile_id, n", grouped),
+    });
   }
-  return [...tallies.values()].filter(({ traces }) => traces > 0);
+  const { profiles } = reader;
+  if (parts.some(({ found }) => found.some((row) => (row[0] ?? 0) > profiles.lastId))) await loadNewProfiles(reader);
+
+  const column = (index: number): Float64Array => {
+    const totals = new Float64Array(profiles.lastId + 1);
+    for (const { sign, found } of index === 1 || withTokens ? parts : []) {
+      for (const row of found) totals[row[0] ?? 0] = (totals[row[0] ?? 0] ?? 0) + sign * (row[index] ?? 0);
+    }
+    return totals;
+  };
+  return { traces: column(1), tokens: column(2), failedTokens: column(3) };
 }
 
-/**
- * Counts the selection's traces in bins of `width`, keyed by each bin's start. Only `members` count, each in the
- * group, from 0 to `groups - 1`, that `groupOf` gives it.
- */
+/** Counts the selection's traces by group, in bins of `width` that are keyed by their start. */
 export async function tallyOverTime(
   reader: IndexReader,
   selection: Selection,
   width: number,
-  { members, groups, groupOf }: { members: Profile[]; groups: number; groupOf: (profile: Profile) => number },
+  tally: Tally,
+  { marks, count }: Groups,
 ): Promise<Map<number, number[]>> {
   const bins = new Map<number, number[]>();
-  const group = groupOfRow(members, (profile) => groupOf(profile) + 1);
-  const names = Array.from({ length: groups }, (_, index) => `n${index}`);
-  const sums = names.map((name, index) => `coalesce(sum(traces) FILTER (WHERE g = ${index + 1}), 0) AS ${name}`);
-  for (const { rows, span, sign } of sourcesOf(selection, width)) {
+  const traces = sumOver(marks, tally.traces);
+  if (traces === 0) return bins;
+  const names = Array.from({ length: count }, (_, index) => `n${index}`);
+  const sums = names.map(
+    (name, index) => Prisma.sql`total(traces) FILTER (WHERE ${isMarked(marks, index + 1)}) AS ${Prisma.raw(name)}`,
+  );
+  const all = tally.traces.reduce((sum, each) => sum + each, 0);
+  const areFew = traces <= Math.min(FEW_TRACES, all * SMALL_SHARE) && selection.required.length === 0;
+  const sources = areFew ? [tracesOfProfiles(membersOf(marks), selection)] : sourcesOf(selection, width);
+  for (const { rows, span, sign } of sources) {
     // Rollups lie in the order of `start`, so grouping by it needs no sorting.
     const bin = Prisma.raw(span === 1 ? `start - start % ${width}` : "start");
     const found = await selectRows<[number, ...number[]]>(
       reader.db,
       `bin, ${names}`,
-      Prisma.sql`
-        SELECT ${bin} AS bin, ${Prisma.raw(sums.join())}
-        FROM (SELECT start, traces, ${group} AS g FROM (${rows})) WHERE g > 0 GROUP BY bin`,
+      Prisma.sql`SELECT ${bin} AS bin, ${Prisma.join(sums)} FROM (${rows}) WHERE NOT ${isMarked(marks, 0)} GROUP BY bin`,
     );
     for (const [at, ...counts] of found) {
       const start = at - (at % width);
       const before = bins.get(start);
       bins.set(
         start,
-        counts.map((count, index) => (before?.[index] ?? 0) + sign * count),
+        counts.map((each, index) => (before?.[index] ?? 0) + sign * each),
       );
     }
   }
   return bins;
+}
+
+function tracesOfProfiles(ids: number[], selection: Selection): Source {
+  const rows = Prisma.sql`
+    SELECT created_at AS start, profile_id, 1 AS traces FROM traces INDEXED BY traces_profile_id_created_at_idx
+    WHERE profile_id IN ${listed(ids)} AND ${inRange("created_at", selection.range)} AND ${lookupCondition(selection)}`;
+  return { rows, span: 1, sign: 1 };
 }
 
 /** Rows that add up to the selection, none of which reaches across a multiple of `width`. */

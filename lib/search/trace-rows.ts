@@ -39,7 +39,7 @@ export interface TraceRow {
 export async function loadRows(reader: IndexReader, at: Position[], goldens: Map<string, string>): Promise<TraceRow[]> {
   if (at.length === 0) return [];
   const records = await reader.db.trace.findMany({ where: { id: { in: at.map(([, id]) => id) } } });
-  if (records.some(({ profile_id }) => profile_id > reader.profiles.length)) await loadNewProfiles(reader);
+  if (records.some(({ profile_id }) => profile_id > reader.profiles.lastId)) await loadNewProfiles(reader);
   const byId = new Map(records.map((record) => [record.id, record]));
   return at.flatMap(([, id]) => {
     const record = byId.get(id);
@@ -48,7 +48,7 @@ export async function loadRows(reader: IndexReader, at: Position[], goldens: Map
 }
 
 function rowOf(record: TraceRecord, { profiles }: IndexReader, goldens: Map<string, string>): TraceRow {
-  const facts = profiles[record.profile_id - 1]?.facts ?? {};
+  const facts = profiles.factsOf(record.profile_id);
   return {
     trace_id: record.trace_id,
     created_at: new Date(Number(record.created_at)).toISOString(),

@@ -7,6 +7,7 @@ type Benchmark = () => Promise<{ run(options: BenchOptions): Promise<Ratio[]> }>
 const BENCHMARKS: Record<string, Benchmark> = {
   // One line each, in the order in which they run.
   startup: () => import("./startup"),
+  inspector: () => import("./inspector"),
   import: () => import("./import"),
 };
 

@@ -44,7 +44,7 @@ export function ratioOf(name: string, oursMs: number, baseMs: number, target: nu
   return { name, ratio: oursMs / baseMs, target, detail: `${formatMs(oursMs)} against ${formatMs(baseMs)}` };
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
 

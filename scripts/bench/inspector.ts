@@ -31,7 +31,9 @@ export async function run({ traces, million, keep }: BenchOptions): Promise<Rati
       writeVariedTraces(ws.root, count);
     }
     const ratios = [...(await measureIndexing(ws, count)), ...(await measurePages(ws, count))];
-    return million ? [...ratios, ...(await measureTenfold(ws, workspaceIn(top, `rows-${count * 10}`), count * 10))] : ratios;
+    return million
+      ? [...ratios, ...(await measureTenfold(ws, workspaceIn(top, `rows-${count * 10}`), count * 10))]
+      : ratios;
   } finally {
     if (top !== keep) fs.rmSync(top, { recursive: true, force: true });
   }
@@ -100,7 +102,10 @@ async function measureTenfold(small: Workspace, large: Workspace, rows: number):
     for (const server of [smallServer, largeServer]) await warmUp(server);
     const ratios: Ratio[] = [];
     for (const [name, page] of Object.entries({ "page of one code": PAGE, "unfiltered page": pageFor("") })) {
-      const times = await timeSides({ small: () => smallServer.get(page), large: () => largeServer.get(page) }, { rounds: 31 });
+      const times = await timeSides(
+        { small: () => smallServer.get(page), large: () => largeServer.get(page) },
+        { rounds: 31 },
+      );
       ratios.push(ratioOf(`${name}, ten times the rows`, times.large, times.small, 3));
     }
     await largeServer.get("/overview");
@@ -120,9 +125,16 @@ function fillWithRows(ws: Workspace, rows: number): void {
   let done = writer.counts().indexed;
   if (done < rows) console.log(`  writing ${rows} index rows…`);
   while (done < rows) {
-    const batch = Array.from({ length: Math.min(50_000, rows - done) }, (_, index) => variedTrace(done + index, { now }));
+    const batch = Array.from({ length: Math.min(50_000, rows - done) }, (_, index) =>
+      variedTrace(done + index, { now }),
+    );
     done += batch.length;
-    const files = batch.map((trace) => ({ type: "trace" as const, id: trace.trace_id, stamp: 1, entry: indexEntryOf(trace) }));
+    const files = batch.map((trace) => ({
+      type: "trace" as const,
+      id: trace.trace_id,
+      stamp: 1,
+      entry: indexEntryOf(trace),
+    }));
     writer.write(files, { done, total: rows }, null);
   }
   writer.close();
@@ -142,7 +154,8 @@ async function expectTotal(server: Server, total: number): Promise<void> {
 }
 
 async function warmUp(server: Server): Promise<void> {
-  for (let request = 0; request < 30; request++) await server.get(pageFor(request % 2 ? "cause:stale" : "outcome:failed"));
+  for (let request = 0; request < 30; request++)
+    await server.get(pageFor(request % 2 ? "cause:stale" : "outcome:failed"));
 }
 
 function indexedIn(ws: Workspace): number {

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { filterOf, tracedWorkspace } from "../../search/testing/scratch-index";
-import { variedTrace } from "../../search/testing/varied-traces";
 import { exportTraces } from "../../search/export-traces";
 import { overviewOf } from "../../search/overview";
 import { reportMarkdown } from "../../search/report-markdown";
+import { filterOf, tracedWorkspace } from "../../search/testing/scratch-index";
+import { variedTrace } from "../../search/testing/varied-traces";
 import { unwrap } from "../../session/testing/scratch";
 import { papayu } from "../testing/papayu";
 
@@ -42,7 +42,10 @@ describe("traces and index", () => {
   test("an unknown key is wrong usage, and lists the known ones", async () => {
     const { exit, json } = await papayu(tracedWorkspace(0).ws, ["traces", "colour:red", "--json"]);
     expect(exit).toBe(2);
-    expect(json()).toEqual({ error_code: "ERR_BAD_QUERY", error_message: expect.stringContaining("protocol_attempts") });
+    expect(json()).toEqual({
+      error_code: "ERR_BAD_QUERY",
+      error_message: expect.stringContaining("protocol_attempts"),
+    });
   });
 });
 
@@ -56,9 +59,13 @@ test("a saved golden is joined to its trace, and covers its code", async () => {
 
   const { path } = (await papayu(ws, ["golden", "save", trace_id, "--json"])).json();
   const { traces } = (await papayu(ws, ["traces", "golden:true", "--json"])).json();
-  expect(traces).toEqual([expect.objectContaining({ trace_id, golden: expect.stringMatching(/^docs\/golden_traces\/v3\//) })]);
+  expect(traces).toEqual([
+    expect.objectContaining({ trace_id, golden: expect.stringMatching(/^docs\/golden_traces\/v3\//) }),
+  ]);
   expect(path).toContain(traces[0].golden);
-  expect(await Promise.all(["golden:false", "-golden:false", "golden:true,false", "-golden:*"].map(total))).toEqual([10, 1, 11, 0]);
+  expect(await Promise.all(["golden:false", "-golden:false", "golden:true,false", "-golden:*"].map(total))).toEqual([
+    10, 1, 11, 0,
+  ]);
   expect(await uncovered()).not.toContain("ERR_FILE_NOT_FOUND");
 });
 
@@ -72,7 +79,10 @@ describe("report", () => {
     );
     expect([at.exit, over.exit, nonsense.exit]).toEqual([0, 1, 2]);
     expect(at.stdout).toMatch(/\| APPLY runs that failed +\| +7 \| 100 \| +7\.0% \|/);
-    expect(over.json()).toMatchObject({ exceeded: true, current: { results: { failed: { count: 7, of: { count: 100 } } } } });
+    expect(over.json()).toMatchObject({
+      exceeded: true,
+      current: { results: { failed: { count: 7, of: { count: 100 } } } },
+    });
   });
 
   test("keeps a trace's text from breaking out of its cell", async () => {
@@ -89,7 +99,9 @@ describe("export", () => {
     const expected = Array.from({ length: 40 }, (_, n) => variedTrace(n, variety))
       .filter(({ error_codes }) => error_codes.length > 0)
       .sort((a, b) => b.created_at.localeCompare(a.created_at));
-    const [lines, array] = await Promise.all([["--format", "jsonl"], ["--json"]].map((rest) => papayu(ws, ["export", "code:*", ...rest])));
+    const [lines, array] = await Promise.all(
+      [["--format", "jsonl"], ["--json"]].map((rest) => papayu(ws, ["export", "code:*", ...rest])),
+    );
     expect(lines.stdout).toBe(expected.map((trace) => `${JSON.stringify(trace)}\n`).join(""));
     expect(array.json()).toEqual(expected);
   });

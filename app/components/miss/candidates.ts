@@ -1,4 +1,5 @@
-import type { EditVerdict } from "@/lib/engine/judge-edit";
+import type { Failure } from "@/lib/engine/failure";
+import { type EditVerdict, judgeEdit } from "@/lib/engine/judge-edit";
 import { countNewlines, indentOf, isBlank, lineEnd, lineStart, type Span } from "@/lib/engine/lines";
 import type { Edit } from "@/lib/protocol/reply";
 import { shorten } from "@/lib/protocol/unicode";
@@ -19,24 +20,29 @@ export interface Candidate {
 /** The places to choose from; none where there is no choice. */
 export function candidatesOf(view: string, edit: Edit, verdict: EditVerdict): Candidate[] {
   const { anchors, candidates: spans } = verdict.marks;
-  if (spans.length < (verdict.ok || verdict.failure.cause !== "repeated" ? 2 : 1)) return [];
   // The diagnosis lists the likeliest first, and not all of them.
-  const offered = [...((!verdict.ok && verdict.failure.candidates) || [])];
+  const offers = [...((!verdict.ok && verdict.failure.candidates) || [])];
+  if (spans.length === 0) return offeredElsewhere(view, offers);
+  if (spans.length === 1 && offers.length === 0) return [];
   let [line, counted] = [1, 0];
   return spans.map((span, index) => {
     line += countNewlines(view.slice(counted, span.start));
     counted = span.start;
-    const at = offered.findIndex((offer) => offer.line === line && offer.edit && covers(view, offer.edit, span));
-    const [offer] = at < 0 ? [] : offered.splice(at, 1);
+    const at = offers.findIndex((offer) => offer.line === line);
+    const [offer] = at < 0 ? [] : offers.splice(at, 1);
     // With several anchors, `occurrence` counts those instead.
     const byOccurrence = anchors.length <= 1 ? { ...edit, occurrence: index + 1 } : null;
     return { number: index + 1, line, span, edit: offer?.edit ?? byOccurrence };
   });
 }
 
-/** Whether a lengthened `before` stands around this match, and not around another on the same line. */
-function covers(view: string, { before }: Edit, span: Span): boolean {
-  return view.slice(Math.max(0, span.end - before.length), span.start + before.length).includes(before);
+/** Places that the edit as it stands does not reach. Each is marked where the offered edit matches. */
+function offeredElsewhere(view: string, offers: NonNullable<Failure["candidates"]>): Candidate[] {
+  const placed = offers.flatMap(({ line, edit }) => {
+    const span = edit && judgeEdit(view, edit).marks.match;
+    return span ? { line, span, edit } : [];
+  });
+  return placed.sort((a, b) => a.line - b.line).map((candidate, index) => ({ number: index + 1, ...candidate }));
 }
 
 /** What tells one match from another: the lines that it is indented under, outermost first, then its own. */

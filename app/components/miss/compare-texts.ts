@@ -2,11 +2,14 @@ import { type Block, diffBlocks } from "@/lib/engine/diff-blocks";
 import { splitLines } from "@/lib/engine/lines";
 
 const CONTEXT_LINES = 2;
+const MAX_GAP = 24;
 const WORD_OR_CHARACTER = /[\p{L}\p{N}_]+|./gsu;
 
 export interface Piece {
   text: string;
   differs: boolean;
+  /** For an empty piece: the columns that the other side takes up here, so that the two stay in step. */
+  gap?: number;
 }
 
 /** A line that only the model wrote, only the file has, or both agree on. `line` counts the file's lines from 0. */
@@ -57,6 +60,7 @@ function piecesOf(sent: string[], real: string[], blocks: Block[]): [Piece[], Pi
   const agree = (texts: string[]): void => {
     for (const side of pieces) side.push({ text: texts.join(""), differs: false });
   };
+  const isOneLine = [sent, real].every((words) => words.length > 0 && !words.slice(0, -1).includes("\n"));
   let agreedFrom = 0;
   for (const { oldStart, oldEnd, newStart, newEnd } of blocks) {
     const [ours, theirs] = [[...sent.slice(oldStart, oldEnd).join("")], [...real.slice(newStart, newEnd).join("")]];
@@ -67,6 +71,10 @@ function piecesOf(sent: string[], real: string[], blocks: Block[]): [Piece[], Pi
     agree([...sent.slice(agreedFrom, oldStart), ...ours.slice(0, head)]);
     pieces[0].push({ text: ours.slice(head, ours.length - tail).join(""), differs: true });
     pieces[1].push({ text: theirs.slice(head, theirs.length - tail).join(""), differs: true });
+    const gap = Math.abs(ours.length - theirs.length);
+    if (isOneLine && gap > 0 && gap <= MAX_GAP) {
+      pieces[ours.length < theirs.length ? 0 : 1].push({ text: "", differs: false, gap });
+    }
     agree(ours.slice(ours.length - tail));
     agreedFrom = oldEnd;
   }
@@ -76,11 +84,13 @@ function piecesOf(sent: string[], real: string[], blocks: Block[]): [Piece[], Pi
 
 function byLine(pieces: Piece[]): Piece[][] {
   const lines: Piece[][] = [[]];
-  for (const { text, differs } of pieces) {
+  for (const piece of pieces) {
+    const { text, differs } = piece;
+    if (piece.gap) lines.at(-1)?.push(piece);
     for (const part of splitLines(text)) {
       lines.at(-1)?.push({ text: part, differs });
       if (part.endsWith("\n")) lines.push([]);
     }
   }
-  return lines.filter((line) => line.length > 0);
+  return lines.filter((line) => line.some(({ text }) => text !== ""));
 }

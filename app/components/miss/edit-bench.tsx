@@ -1,6 +1,6 @@
 "use client";
 
-import { RotateCcw, WandSparkles } from "lucide-react";
+import { RotateCcw, TextCursorInput, WandSparkles } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
 import { nameLines } from "@/lib/engine/diagnosis/place";
 import { viewOf } from "@/lib/engine/file-text";
@@ -57,6 +57,8 @@ export function EditBench(props: EditBenchProps): ReactNode {
 
   const lacksAnchor = edit.anchor === "" && sent.anchor !== "";
   const fix = miss?.fix;
+  // No fix, since `after` may share the mistake: it only saves the copying, and the diff then shows what would follow.
+  const realText = !fix && miss?.nearest?.sent === viewOf(typed.before) ? miss.nearest.real : undefined;
   const isChosen = ({ edit: own, span }: Candidate): boolean =>
     picked ? own === picked : verdict.marks.match?.start === span.start;
 
@@ -101,6 +103,11 @@ export function EditBench(props: EditBenchProps): ReactNode {
         {fix && candidates.length === 0 && (
           <Button icon={WandSparkles} title="The engine has run it with success." onClick={() => type(fix.edit)}>
             {fix.safe ? "Fill in the safe fix" : "Fill in the suggested fix"}
+          </Button>
+        )}
+        {realText !== undefined && (
+          <Button icon={TextCursorInput} onClick={() => type({ ...edit, before: realText })}>
+            Copy in the real text
           </Button>
         )}
         {(edit.op ?? "replace") !== "replace" && (

@@ -41,11 +41,11 @@ export function HashFault({ action, ...miss }: HashFaultProps): ReactNode {
         </div>
       ) : (
         <>
-          <div className="border-t p-3">
+          <div className="flex flex-wrap items-center gap-3 border-t p-3 *:first:flex-1 *:first:basis-80">
             <Verdict ok title="With the file's hash, it applies">
               <p>The reply may have been written for other text, so read the result before you use it.</p>
-              {onUse && <UseButton label="Use it with the file's hash" onUse={() => onUse(trial.actions)} />}
             </Verdict>
+            {onUse && <UseButton label="Use it with the file's hash" onUse={() => onUse(trial.actions)} />}
           </div>
           {trial.text !== null && <ResultPane path={path} before={fileText} after={trial.text} />}
         </>

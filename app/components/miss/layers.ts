@@ -29,7 +29,7 @@ export function layersOfEdit(
     { name: "candidates", marks: numbered },
   ];
   if (match) return [...layers, { name: "match", marks: [{ ...match, tone: miss ? "danger" : "success" }] }];
-  return miss?.cause === "repeated" && candidates.length > 0 ? layers : [...layers, ...layersOfMiss(view, miss)];
+  return candidates.length > 0 ? layers : [...layers, ...layersOfMiss(view, miss)];
 }
 
 const PLACE_NAMES: Partial<Record<NonNullable<Failure["cause"]>, string>> = {

@@ -10,6 +10,11 @@ const SIDES = {
   both: { label: "", row: "", ink: "", mark: "" },
 };
 
+const GAP = clsx(
+  "inline-block h-3.5 align-middle",
+  "bg-[repeating-linear-gradient(-45deg,var(--color-line-strong)_0_1px,transparent_1px_4px)]",
+);
+
 interface TextComparisonProps {
   nearest: { sent: string; real: string };
   /** The line of the file on which the real text starts. */
@@ -62,6 +67,7 @@ function ComparedLine({ row, firstLine }: { row: Row; firstLine: number | undefi
 }
 
 function VisibleText({ piece }: { piece: Piece }): ReactNode {
+  if (piece.gap) return <span className={GAP} style={{ width: `${piece.gap}ch` }} />;
   return glyphsOf(piece).map(({ kind, text }, index) => (
     <span
       key={index}

@@ -22,7 +22,7 @@ const FIELDS = [
 
 type Field = (typeof FIELDS)[number];
 
-// A column beside the panels where there is room, and a band above them where there is not.
+// A column beside the panels where there is room, and a band between them where there is not.
 const LIST = "flex flex-wrap gap-x-4 gap-y-1 font-mono text-[11px] min-[85rem]:flex-col";
 const ROW = "flex min-w-0 flex-wrap justify-between gap-x-1.5";
 const SECTION = "px-3 py-2 not-first:border-t";
@@ -30,7 +30,11 @@ const SECTION = "px-3 py-2 not-first:border-t";
 /** The fields that say how a run went, under the names that they have in the file and in a query. */
 export function FieldsPanel({ trace }: { trace: Trace }): ReactNode {
   return (
-    <Panel flush aria-label="Fields" className="min-[85rem]:sticky min-[85rem]:top-15">
+    <Panel
+      flush
+      aria-label="Fields"
+      className="top-15 min-[85rem]:sticky min-[85rem]:col-start-2 min-[85rem]:row-span-2 min-[85rem]:row-start-1"
+    >
       <dl className={clsx(LIST, SECTION)}>
         {FIELDS.map((name) => (
           <div key={name} className={ROW}>

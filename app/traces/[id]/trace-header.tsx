@@ -7,6 +7,7 @@ import { CopyButton } from "@/app/components/ui/copy-button";
 import { formatCount, formatDuration } from "@/app/components/ui/format";
 import { PageHeader } from "@/app/components/ui/page-layout";
 import { RelativeTime } from "@/app/components/ui/relative-time";
+import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import { shorten } from "@/lib/protocol/unicode";
 import type { Trace } from "@/lib/traces/trace-format";
 import { similarHref, traceHref } from "./links";
@@ -24,6 +25,9 @@ export function TraceHeader({ model }: { model: TraceModel }): ReactNode {
         </LinkButton>
       )}
       {trace.session_id !== null && <SessionLink id={trace.session_id} isHere={model.hasSession} />}
+      {trace.mode !== "online" && trace.outcome !== "running" && (
+        <SaveGoldenButton traceId={trace.trace_id} savedPath={model.goldenPath} />
+      )}
     </>
   );
   const title = titleOf(trace);

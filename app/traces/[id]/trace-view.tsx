@@ -16,6 +16,7 @@ import type { TraceModel } from "./trace-model";
 import { TraceNotices } from "./trace-notices";
 
 const REFRESH_MS = 1500;
+const COLUMN = "col-start-1 flex min-w-0 flex-col gap-4 empty:hidden";
 
 export function TraceView({ model }: { model: TraceModel }): ReactNode {
   const { trace } = model;
@@ -29,12 +30,14 @@ export function TraceView({ model }: { model: TraceModel }): ReactNode {
       <Page width="full">
         <TraceHeader model={model} />
         <TraceNotices model={model} />
-        <div className="grid items-start gap-4 min-[85rem]:grid-cols-[minmax(0,1fr)_17rem]">
-          <FieldsPanel trace={trace} />
-          <div className="flex min-w-0 flex-col gap-4 min-[85rem]:order-first">
+        <div className="grid items-start gap-4 min-[85rem]:grid-cols-[minmax(0,1fr)_17rem] min-[85rem]:grid-rows-[auto_1fr]">
+          <div className={COLUMN}>
             {checkFailed && check}
             {trace.research && <ResearchPanel research={trace.research} />}
             {trace.attempts.length > 0 && <AttemptsPanel model={model} />}
+          </div>
+          <FieldsPanel trace={trace} />
+          <div className={COLUMN}>
             {trace.files.length > 0 && <ChangesPanel trace={trace} keepsText={model.keepsText} />}
             {!checkFailed && check}
             {trace.events.length > 0 && <EventsPanel trace={trace} />}

@@ -15,6 +15,7 @@ import { AbsentNote } from "./absent-note";
 import { targetOf } from "./attempts";
 import { previewActions } from "./preview-actions";
 import { LoadingText, useStoredText } from "./stored-text";
+import { TextTab } from "./text-tab";
 import type { TraceModel } from "./trace-model";
 
 interface VerdictTabProps {
@@ -35,6 +36,12 @@ export function VerdictTab({ model, index, failureIndex, onChoose }: VerdictTabP
     <>
       {attempt.failures.length > 1 && <FailureList failures={attempt.failures} chosen={chosen} onChoose={onChoose} />}
       <Miss key={chosen} model={model} index={index} attempt={attempt} failure={failure} />
+      {attempt.reply !== null && attempt.actions === null && (
+        // No actions could be read from the reply, so the reply itself is the evidence.
+        <div className="border-t">
+          <TextTab trace={model.trace} index={index} part="reply" />
+        </div>
+      )}
       {model.foreign && index === model.trace.attempts.length - 1 && (
         <div className="border-t">
           <ReplyDigest model={model} index={index} />

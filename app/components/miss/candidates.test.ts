@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { judgeEdit } from "@/lib/engine/judge-edit";
+import type { Edit } from "@/lib/protocol/reply";
+import { candidatesOf, headingsOf } from "./candidates";
+
+const FILE = "def a():\n    if x:\n        return 0\n\ndef b():\n    if x:\n        return 0\n";
+
+const candidatesIn = (file: string, edit: Edit) => candidatesOf(file, edit, judgeEdit(file, edit));
+
+test.each([
+  ["an anchor above the second", FILE, { anchor: "def b", before: "return 0" }],
+  ["a repeated anchor", FILE, { anchor: "if x", before: "return 0" }],
+  ["no anchor", FILE, { anchor: "", before: "return 0" }],
+  ["an occurrence past the last", FILE, { anchor: "def a", before: "return 0", occurrence: 5 }],
+  ["matches on one line", "let a = f(0, 0);\n", { anchor: "let a", before: "0" }],
+])("each candidate changes its own match and no other, with %s", (_, file, edit) => {
+  const candidates = candidatesIn(file, { ...edit, after: "NEW" });
+  expect(candidates.map(({ number }) => number)).toEqual([1, 2]);
+  for (const { span, edit: picked } of candidates) {
+    const text = `${file.slice(0, span.start)}NEW${file.slice(span.end)}`;
+    expect(picked && judgeEdit(file, picked)).toMatchObject({ ok: true, text });
+  }
+});
+
+test("an occurrence past the last anchor still offers each place", () => {
+  const candidates = candidatesIn(FILE, { anchor: "if x", before: "return 0", after: "NEW", occurrence: 3 });
+  expect(candidates.map(({ edit }) => edit && judgeEdit(FILE, edit))).toMatchObject([
+    { text: FILE.replace("return 0", "NEW") },
+    { text: FILE.replace(/return 0\n$/, "NEW\n") },
+  ]);
+});
+
+test("a single match offers no choice", () => {
+  expect(candidatesIn(FILE, { anchor: "def b", before: "def b", after: "def c" })).toEqual([]);
+});
+
+test("a match is told from its twin by the lines that it is indented under", () => {
+  expect(headingsOf(FILE, FILE.lastIndexOf("return"))).toEqual(["def b():", "if x:", "return 0"]);
+});

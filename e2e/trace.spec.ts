@@ -188,7 +188,7 @@ test("a papa-yu trace shows its edits and the code's cure, and markup is text", 
   const file = `<p>${markup}</p>\n`;
   const app = await startApp({ files: { "page.html": file } });
   fs.cpSync(path.join(ROOT, "lib/traces/fixtures/papa-yu"), app.path(".papa-yu/traces"), { recursive: true });
-  const edit = { anchor: "<p>", before: markup.replace("alert", "alarm"), after: markup };
+  const edit = { anchor: "<p>", before: markup.replace("alert", "alarm"), after: "gone" };
   const reply = { summary: markup, actions: [editAction([edit], file, "page.html")] };
   const error = `ERR_EDIT_AMBIGUOUS: ${markup}`;
   app.write(".papa-yu/traces/é 1.json", JSON.stringify({ error, validated_json: JSON.stringify(reply) }));

@@ -46,6 +46,7 @@ function themeOf(base: editor.BuiltinTheme, palette: typeof LIGHT): editor.IStan
       "editor.foreground": palette.ink,
       "editorLineNumber.foreground": palette.muted,
       "editorLineNumber.activeForeground": palette.ink,
+      "editorLineNumber.dimmedForeground": palette.muted,
       "diffEditor.insertedLineBackground": `${palette.added}1f`,
       "diffEditor.insertedTextBackground": `${palette.added}2e`,
       "diffEditor.removedLineBackground": `${palette.removed}1f`,

@@ -1,6 +1,6 @@
 "use server";
 
-import { currentSettings, currentWorkspace } from "@/app/server/current";
+import { currentHost } from "@/app/sessions/current-host";
 import type { Action } from "@/lib/protocol/reply";
 import { refuse } from "@/lib/protocol/result";
 import type { Started } from "@/lib/session/perform";
@@ -13,10 +13,9 @@ import { readTrace } from "@/lib/traces/read-trace";
  * that has changed since the trace makes the run say so.
  */
 export async function previewActions(traceId: string, attemptIndex: number, actions: Action[]): Promise<Started> {
-  const workspace = currentWorkspace();
-  const settings = currentSettings();
-  if (!settings.ok) return settings;
-  const stored = readTrace(workspace, traceId);
+  const host = currentHost();
+  if (!host.ok) return host;
+  const stored = readTrace(host.value.workspace, traceId);
   if (!stored.ok) return stored;
   const { trace } = stored.value;
   const protocol = trace.attempts[attemptIndex]?.protocol;
@@ -24,9 +23,10 @@ export async function previewActions(traceId: string, attemptIndex: number, acti
     return refuse("ERR_BAD_INPUT", "The trace has no such attempt. Reload the page.");
   }
 
-  return sendReply({ workspace, settings: settings.value }, null, {
-    text: JSON.stringify({ actions, summary: trace.summary }, null, 2),
-    goal: trace.goal || `Use the mended edit of trace ${trace.trace_id}`,
+  return sendReply(host.value, null, {
+    text: JSON.stringify({ actions, summary: "" }, null, 2),
+    goal: trace.goal || "Apply a mended edit",
+    message: `Use the mended edit of trace ${trace.trace_id}`,
     protocol,
     // Edits imported from other agents have no anchor.
     anchorOptional: actionsIn(actions).some(({ edits }) => listIn(edits).some((edit) => !objectIn(edit)?.anchor)),

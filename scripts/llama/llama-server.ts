@@ -6,6 +6,7 @@ import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import envPaths from "env-paths";
+import { makeGguf } from "./make-gguf";
 
 const START_TIMEOUT_MS = 60_000;
 
@@ -14,7 +15,7 @@ export async function startLlamaServer(key: string, contextTokens: number): Prom
   const program = findOrInstall();
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-llama-"));
   const model = path.join(folder, "tiny.gguf");
-  execFileSync(process.execPath, [path.join(import.meta.dirname, "make-gguf.mjs"), model]);
+  fs.writeFileSync(model, makeGguf());
 
   const port = await freePort();
   const flags = `--alias tiny --host 127.0.0.1 --port ${port} -c ${contextTokens} -np 1 -t 1 --seed 1 --api-key ${key} --offline --no-ui --cache-ram 0`;

@@ -128,14 +128,10 @@ function resultOf(trace: Trace): RunResult | null {
 }
 
 function wasRepairAttempted(trace: Trace): boolean {
-  return (
-    trace.recovered_by === "repair" ||
-    trace.repair_injected_sha256 ||
-    trace.attempts.some(({ kind }) => kind === "repair") ||
-    // An immediate fallback also says 0, with no repair before it.
-    trace.protocol_repair_attempt === 1 ||
-    (trace.protocol_repair_attempt === 0 && !trace.protocol_fallback_attempted)
-  );
+  if (trace.source !== "papa-yu") return trace.attempts.some(({ kind }) => kind === "repair");
+  // papa-yu keeps no list of attempts, and its immediate fallback says 0 with no repair before it.
+  const least = trace.protocol_fallback_attempted ? 1 : 0;
+  return trace.repair_injected_sha256 || (trace.protocol_repair_attempt ?? -1) >= least;
 }
 
 /** The first `limit` values that differ in more than letter case. */

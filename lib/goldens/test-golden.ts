@@ -58,9 +58,10 @@ function faultInCourse({ run, missing, unused }: Played): string | null {
     return `An input is missing: ${code ? `after ${code} ` : ""}the run needs ${missing}, which the golden lacks.`;
   }
   if (unused.length === 0) return null;
+  const taken = run.inputs.length;
   const what = unused.some(({ type }) => type === "reply") ? "A reply" : "An input";
   const where = run.waiting.for === "nothing" ? "ends" : "reaches its preview";
-  return `${what} is unused: the run ${where} with these left over: ${listed(unused.map(({ type }) => type))}.`;
+  return `${what} is unused: the run ${where} before it takes input ${taken + 1} of ${taken + unused.length}.`;
 }
 
 /** The first few, and how many more there are. */

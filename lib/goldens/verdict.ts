@@ -32,7 +32,7 @@ export function plainMismatch(reason: string): Mismatch {
 export function differencesBetween(expected: Expectation, actual: Expectation): string[] {
   const facts = FACTS.filter((fact) => JSON.stringify(expected[fact]) !== JSON.stringify(actual[fact]));
   return [
-    ...facts.map((fact) => `${fact} is ${inWords(actual[fact])}, not ${inWords(expected[fact])}`),
+    ...facts.map((fact) => `expected ${fact} "${inWords(expected[fact])}", got "${inWords(actual[fact])}"`),
     ...pathsWithOtherBytes(expected, actual).map((path) => `${path} has other bytes`),
   ];
 }

@@ -9,6 +9,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   startup: () => import("./startup"),
   inspector: () => import("./inspector"),
   import: () => import("./import"),
+  goldens: () => import("./goldens"),
 };
 
 const { values, positionals } = parseArgs({ strict: false, allowPositionals: true });

@@ -3,6 +3,7 @@ import { diffBlocks } from "../diff-blocks";
 import { lineEnd, lineStart, type Span } from "../lines";
 import { commonLength } from "../similarity";
 import type { Budget } from "./budget";
+import { densestStretch } from "./densest-stretch";
 import { fold, foldedIndex, isSoft } from "./fold";
 import type { Scene } from "./scene";
 
@@ -12,9 +13,6 @@ export interface Nearest extends Span {
 }
 
 const MIN_SCORE = 0.6;
-/** A passage that shares fewer of its short runs of characters is not worth comparing in full. */
-const MIN_SHARED_GRAMS = 0.25;
-const GRAM_BUCKETS = 1 << 15;
 /** Texts over this length are compared line by line first, which leaves little to compare by character. */
 const LONG_TEXT = 1500;
 
@@ -54,43 +52,6 @@ function nearestWithin(text: string, needle: string, reaches: Span[], budget: Bu
   const [part] = lines && needle.includes("\n") ? [] : scored(rough);
   const best = lines && lines.score >= MIN_SCORE && lines.score + 0.1 >= (part?.score ?? 0) ? lines : part;
   return best && best.score >= MIN_SCORE ? best : null;
-}
-
-/** Slides a stretch as long as the needle over the text, and finds where it shares most runs of characters with it. */
-function densestStretch(text: string, needle: string, reaches: Span[], budget: Budget): Span | null {
-  const size = needle.length < 4 ? 1 : needle.length < 40 ? 2 : 4;
-  const gramAt = (source: string, at: number): number => {
-    let hash = 0;
-    for (let offset = 0; offset < size; offset += 1)
-      hash = Math.imul(hash + source.charCodeAt(at + offset), 0x9e3779b1);
-    return hash >>> 17;
-  };
-  const grams = needle.length - size + 1;
-  const wanted = new Int32Array(GRAM_BUCKETS);
-  const inStretch = new Uint16Array(grams);
-  const want = (gram: number, change: number): number => {
-    const count = (wanted[gram] ?? 0) + change;
-    wanted[gram] = count;
-    return count;
-  };
-  for (let at = 0; at < grams; at += 1) want(gramAt(needle, at), 1);
-
-  let best = { shared: 0, start: 0, end: 0 };
-  for (const { start, end } of reaches) {
-    budget.spend(end - start);
-    const count = Math.max(0, end - start - size + 1);
-    let shared = 0;
-    for (let step = 0, slot = 0; step < count; step += 1, slot = slot + 1 === grams ? 0 : slot + 1) {
-      if (step >= grams && want(inStretch[slot] ?? 0, 1) > 0) shared -= 1;
-      const gram = gramAt(text, start + step);
-      inStretch[slot] = gram;
-      if (want(gram, -1) >= 0) shared += 1;
-      if (shared > best.shared) best = { shared, start: Math.max(start, start + step + 1 - grams), end };
-    }
-    for (const gram of inStretch.subarray(0, Math.min(count, grams))) want(gram, 1);
-  }
-  if (best.shared < MIN_SHARED_GRAMS * grams) return null;
-  return { start: best.start, end: Math.min(best.end, best.start + needle.length) };
 }
 
 /** The lines that a stretch mostly covers, unless they are far longer than it is. */
@@ -133,11 +94,12 @@ function score(needle: string, passage: string, budget: Budget): number {
     return commonLength(a, b);
   };
   if (needle.length <= LONG_TEXT) return (2 * compare(needle, passage)) / (needle.length + passage.length);
-  const [wanted = [], real = []] = [needle, passage].map((text) => text.split("\n").map((line) => `${line}\n`));
-  let common = needle.length + 1;
+  // Blank lines go with the line above: by themselves they would tie unrelated parts together.
+  const [wanted = [], real = []] = [needle, passage].map((text) => text.split(/(?<=\n)(?!\n)/));
+  let common = needle.length;
   for (const block of diffBlocks(wanted, real)) {
     const missing = wanted.slice(block.oldStart, block.oldEnd).join("");
     common += compare(missing, real.slice(block.newStart, block.newEnd).join("")) - missing.length;
   }
-  return (2 * common) / (needle.length + passage.length + 2);
+  return (2 * common) / (needle.length + passage.length);
 }

@@ -1,0 +1,35 @@
+import fs from "node:fs";
+import path from "node:path";
+import { vi } from "vitest";
+import { succeed } from "../../protocol/result";
+import type { Host } from "../../session/host";
+import { type ReadyReplyOptions, runReadyReply } from "../../session/ready-reply";
+import { packageRoot } from "../../settings/package-root";
+import { GOLDENS_FOLDER } from "../golden-format";
+import { parseGolden } from "../parse-golden";
+import { testGolden } from "../test-golden";
+
+export const OWN_FOLDER = path.join(packageRoot(), GOLDENS_FOLDER, "v3");
+
+/** The text of one of the project's own goldens, by the name after its number. */
+export function ownGoldenText(name: string): string {
+  const file = fs.readdirSync(OWN_FOLDER).find((each) => each.slice(4) === `${name}.json`);
+  return fs.readFileSync(path.join(OWN_FOLDER, file ?? name), "utf8");
+}
+
+export const ownDocument = (name: string) => JSON.parse(ownGoldenText(name));
+
+export const parseDocument = (document: unknown) =>
+  parseGolden(Buffer.from(typeof document === "string" ? document : JSON.stringify(document)));
+
+/** Why a golden fails, or null. */
+export const mismatchOf = (document: unknown) => testGolden("golden.json", parseDocument(document)).mismatch;
+
+/** Applies a reply as `papayu apply` does, and gives its trace. */
+export async function applied(host: Host, reply: string, options: Partial<ReadyReplyOptions> = {}, accepts = true) {
+  const stderr = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  const driver = { acceptsPreview: () => accepts };
+  const { trace } = await runReadyReply(host, succeed(reply), { source: "apply", ...options }, driver);
+  stderr.mockRestore();
+  return trace;
+}

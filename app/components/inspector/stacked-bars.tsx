@@ -1,0 +1,123 @@
+"use client";
+
+import clsx from "clsx";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { formatCount } from "../ui/format";
+import { QueryLink } from "./navigation";
+import { queryHref } from "./query-href";
+
+export interface Series {
+  label: string;
+  /** A background class. */
+  fill: string;
+}
+
+export interface Bar {
+  /** ISO times. */
+  from: string;
+  to: string;
+  /** Lists the bar's traces. */
+  query: string;
+  /** One for each series, from the bottom up. With `queries`, each part is a link of its own. */
+  counts: number[];
+  queries?: string[];
+}
+
+interface StackedBarsProps {
+  label: string;
+  series: Series[];
+  bars: Bar[];
+  /** A height class. */
+  height: string;
+}
+
+const DAY_MS = 86_400_000;
+const MAX_TICKS = 6;
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+
+const sumOf = (counts: number[]): number => counts.reduce((sum, count) => sum + count, 0);
+
+/** Bars over time. They are plain links, so that they are drawn on the server and need no charting script. */
+export function StackedBars({ label, series, bars, height }: StackedBarsProps): ReactNode {
+  const [pointed, setPointed] = useState<Bar | null>(null);
+  const top = Math.max(1, ...bars.map(({ counts }) => sumOf(counts)));
+  const hasClock = bars.every(({ from, to }) => Date.parse(to) - Date.parse(from) < DAY_MS);
+  const timeOf = (iso: string): string =>
+    `${Number(iso.slice(8, 10))} ${MONTHS[Number(iso.slice(5, 7)) - 1]}${hasClock ? ` ${iso.slice(11, 16)}` : ""}`;
+  const shown = pointed?.counts ?? series.map((_, index) => sumOf(bars.map(({ counts }) => counts[index] ?? 0)));
+  const firstFilled = bars.find(({ counts }) => sumOf(counts) > 0);
+  const tickEvery = Math.ceil(bars.length / MAX_TICKS);
+
+  return (
+    <figure aria-label={label} className="text-xs text-muted" onKeyDown={moveFocus} onMouseLeave={() => setPointed(null)}>
+      <figcaption className="mb-2 flex h-4 items-center gap-4 whitespace-nowrap tabular-nums">
+        {series.map(({ label: name, fill }, index) => (
+          <span key={name} className="flex items-center gap-1.5">
+            <span className={clsx("size-2 rounded-xs", fill)} />
+            {name} <span className="font-medium text-ink">{formatCount(shown[index] ?? 0)}</span>
+          </span>
+        ))}
+        <span className="ml-auto truncate">{pointed ? `From ${timeOf(pointed.from)} UTC` : `Highest bar ${formatCount(top)} · UTC`}</span>
+      </figcaption>
+      <div className={clsx("flex gap-px border-b border-line-strong", height)}>
+        {bars.map((bar) => {
+          const point = { onMouseEnter: () => setPointed(bar), onFocus: () => setPointed(bar), onBlur: () => setPointed(null) };
+          return (
+            <div key={bar.from} className="relative flex min-w-0 flex-1 flex-col-reverse items-center hover:bg-subtle" {...point}>
+              {sumOf(bar.counts) > 0 && <Stack bar={bar} series={series} top={top} when={timeOf(bar.from)} isTabStop={bar === firstFilled} />}
+            </div>
+          );
+        })}
+      </div>
+      <div aria-hidden className="mt-1 flex h-4 overflow-hidden whitespace-nowrap">
+        {bars
+          .filter((_, index) => index % tickEvery === 0)
+          .map(({ from }, tick) => {
+            const span = Math.min(tickEvery, bars.length - tick * tickEvery);
+            return (
+              <span key={from} className={clsx("min-w-0 basis-0", tickEvery === 1 && "text-center")} style={{ flexGrow: span }}>
+                {span * 2 >= tickEvery && timeOf(from)}
+              </span>
+            );
+          })}
+      </div>
+    </figure>
+  );
+}
+
+interface StackProps {
+  bar: Bar;
+  series: Series[];
+  top: number;
+  when: string;
+  isTabStop: boolean;
+}
+
+function Stack({ bar, series, top, when, isTabStop }: StackProps): ReactNode {
+  return (
+    <>
+      <QueryLink
+        href={queryHref("/traces", bar.query)}
+        aria-label={`${when}: ${formatCount(sumOf(bar.counts))} in all`}
+        tabIndex={isTabStop ? 0 : -1}
+        className="absolute inset-0"
+      />
+      {series.map(({ label, fill }, index) => {
+        const [count = 0, query] = [bar.counts[index], bar.queries?.[index]];
+        const look = { className: clsx("min-h-0.5 w-full max-w-16", fill), style: { height: `${((100 * count) / top).toFixed(1)}%` } };
+        if (count === 0) return null;
+        if (query === undefined) return <span key={label} {...look} />;
+        const name = `${when}: ${label} ${formatCount(count)}`;
+        return <QueryLink key={label} href={queryHref("/traces", query)} aria-label={name} title={name} tabIndex={-1} {...look} className={clsx(look.className, "relative hover:opacity-75")} />;
+      })}
+    </>
+  );
+}
+
+/** The chart is one stop for Tab, and the arrow keys move within it. */
+function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  const links: Element[] = [...event.currentTarget.querySelectorAll("a")];
+  const next = step && document.activeElement && links[links.indexOf(document.activeElement) + step];
+  if (next instanceof HTMLElement) next.focus();
+}

@@ -1,0 +1,60 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { LiveIndex } from "@/app/components/inspector/live-index";
+import { Navigation } from "@/app/components/inspector/navigation";
+import { NoTraces } from "@/app/components/inspector/no-traces";
+import { PeriodLinks } from "@/app/components/inspector/period-links";
+import { firstOf } from "@/app/components/inspector/query-href";
+import { SearchBar } from "@/app/components/inspector/search-bar";
+import { ProblemCallout } from "@/app/components/ui/callout";
+import { Page } from "@/app/components/ui/page-layout";
+import { Panel } from "@/app/components/ui/panel";
+import { indexedWorkspace } from "@/app/server/indexed-workspace";
+import { parseQuery } from "@/lib/query/parse-query";
+import { indexStatus } from "@/lib/search/index-status";
+import { overviewOf } from "@/lib/search/overview";
+import { Breakdowns } from "./breakdowns";
+import { RecoveryTiles, RunsPanel } from "./runs-panel";
+
+export const metadata: Metadata = { title: "Overview" };
+
+const DEFAULT_QUERY = "since:30d";
+
+export default async function OverviewPage({
+  searchParams,
+}: {
+  searchParams: Promise<Record<string, string | string[] | undefined>>;
+}): Promise<ReactNode> {
+  const query = firstOf((await searchParams).q) ?? DEFAULT_QUERY;
+  const workspace = indexedWorkspace();
+  const filter = parseQuery(query);
+  const status = await indexStatus(workspace);
+  const overview = filter.ok ? await overviewOf(workspace, filter.value) : filter;
+  const isEmpty = overview.ok && overview.value.current.traces.count === 0;
+
+  return (
+    <Page>
+      <Navigation>
+        <div className="flex flex-wrap items-center gap-2">
+          <h1 className="mr-2 text-base font-semibold tracking-tight">Overview</h1>
+          <SearchBar page="/overview" query={query} isInvalid={!filter.ok} />
+          {filter.ok && <PeriodLinks page="/overview" filter={filter.value} />}
+        </div>
+        {status.ok && <LiveIndex status={status.value} />}
+        {!overview.ok && <ProblemCallout problem={overview} />}
+        {isEmpty && status.ok && (
+          <Panel className="flex-1">
+            <NoTraces page="/overview" status={status.value} />
+          </Panel>
+        )}
+        {overview.ok && !isEmpty && (
+          <>
+            <RunsPanel overview={overview.value} />
+            <RecoveryTiles overview={overview.value} />
+            <Breakdowns overview={overview.value} />
+          </>
+        )}
+      </Navigation>
+    </Page>
+  );
+}

@@ -1,0 +1,132 @@
+"use client";
+
+import { Upload, X } from "lucide-react";
+import { createContext, type DragEvent, type ReactNode, use, useRef, useState } from "react";
+import { Button } from "@/app/components/ui/button";
+import { Callout, ProblemCallout } from "@/app/components/ui/callout";
+import { formatCount, plural } from "@/app/components/ui/format";
+import { ProgressBar } from "@/app/components/ui/progress";
+import type { Result } from "@/lib/protocol/result";
+import type { ImportReport } from "@/lib/traces/import/import-edits";
+import { uploadEdits } from "./upload-edits";
+
+interface Job {
+  id: number;
+  file: File;
+  sent: number;
+  result: Result<ImportReport> | null;
+}
+
+interface Imports {
+  jobs: Job[];
+  start: (files: File[]) => void;
+  dismiss: (job: Job) => void;
+}
+
+const MAX_SHOWN_REJECTIONS = 10;
+const FIELDS = "Each line is an edit: {path, file, before, after}";
+
+const ImportsContext = createContext<Imports>({ jobs: [], start: () => {}, dismiss: () => {} });
+
+/** Imports files of another agent's edits that are dropped anywhere on it. */
+export function ImportZone({ children }: { children: ReactNode }): ReactNode {
+  const [jobs, setJobs] = useState<Job[]>([]);
+  const [isOver, setIsOver] = useState(false);
+  const lastId = useRef(0);
+
+  async function start(files: File[]): Promise<void> {
+    for (const file of files) {
+      const id = ++lastId.current;
+      const update = (change: Partial<Job>): void =>
+        setJobs((all) => all.map((job) => (job.id === id ? { ...job, ...change } : job)));
+      setJobs((all) => [...all, { id, file, sent: 0, result: null }]);
+      update({ result: await uploadEdits(file, (sent) => update({ sent })) });
+    }
+  }
+  const dismiss = ({ id }: Job): void => setJobs((all) => all.filter((job) => job.id !== id));
+
+  const dragging = {
+    onDragOver(event: DragEvent): void {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      setIsOver(true);
+    },
+    onDragLeave: (): void => setIsOver(false),
+    onDrop(event: DragEvent): void {
+      if (event.dataTransfer.files.length > 0) event.preventDefault();
+      setIsOver(false);
+      start([...event.dataTransfer.files]);
+    },
+  };
+
+  return (
+    <ImportsContext value={{ jobs, start, dismiss }}>
+      <div className="flex flex-1 flex-col gap-3" {...dragging}>
+        {children}
+        {isOver && (
+          <div className="pointer-events-none fixed inset-3 top-14 z-30 grid place-content-center gap-1 rounded-xl border-2 border-dashed border-accent bg-surface/90 text-center">
+            <p className="text-base font-semibold">Drop a JSON Lines file to import it</p>
+            <p className="text-muted">{FIELDS}</p>
+          </div>
+        )}
+      </div>
+    </ImportsContext>
+  );
+}
+
+export function ImportButton(): ReactNode {
+  const { start } = use(ImportsContext);
+  const picker = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <Button icon={Upload} title={`Import another agent's edits. ${FIELDS}`} onClick={() => picker.current?.click()}>
+        Import
+      </Button>
+      <input
+        ref={picker}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          start([...(target.files ?? [])]);
+          target.value = "";
+        }}
+      />
+    </>
+  );
+}
+
+export function ImportProgress(): ReactNode {
+  const { jobs, dismiss } = use(ImportsContext);
+  return jobs.map((job) => {
+    const { id, file, sent, result } = job;
+    const close = <Button icon={X} size="sm" variant="ghost" aria-label="Dismiss" onClick={() => dismiss(job)} />;
+    if (!result) {
+      return (
+        <Callout key={id} title={`Importing ${file.name}…`}>
+          <ProgressBar label="Import" value={sent} max={file.size} />
+        </Callout>
+      );
+    }
+    if (!result.ok) return <ProblemCallout key={id} problem={result} actions={close} />;
+    return <Report key={id} name={file.name} report={result.value} actions={close} />;
+  });
+}
+
+function Report({ name, report, actions }: { name: string; report: ImportReport; actions: ReactNode }): ReactNode {
+  const { imported, failed, skipped, rejected, rejected_count } = report;
+  const sentences = [
+    `${name}: imported ${plural(imported, "edit")}${failed > 0 ? `, ${formatCount(failed)} of them failing` : ""}.`,
+    skipped > 0 && `Already here: ${formatCount(skipped)}.`,
+    rejected_count > 0 && `${plural(rejected_count, "line")} could not be read.`,
+  ];
+  return (
+    <Callout tone={rejected_count > 0 ? "warning" : "success"} title={sentences.filter(Boolean).join(" ")} actions={actions}>
+      {rejected.slice(0, MAX_SHOWN_REJECTIONS).map(({ line, reason }) => (
+        <p key={line} className="text-xs text-muted">
+          Line {line}: {reason}
+        </p>
+      ))}
+    </Callout>
+  );
+}

@@ -1,0 +1,49 @@
+import { ChevronRight, ChevronsLeft, Download, RotateCw } from "lucide-react";
+import type { ReactNode } from "react";
+import { queryHref } from "@/app/components/inspector/query-href";
+import { buttonClass, LinkButton } from "@/app/components/ui/button";
+
+const FORMATS = { jsonl: "JSON Lines", csv: "CSV" };
+
+/** What can be done with all the traces of a query. */
+export function ListActions({ query }: { query: string }): ReactNode {
+  return (
+    <>
+      {Object.entries(FORMATS).map(([format, name]) => (
+        <a
+          key={format}
+          download
+          href={queryHref("/api/traces/export", query, { format })}
+          aria-label={`Export as ${name}`}
+          className={buttonClass({ size: "sm", variant: "ghost" })}
+        >
+          <Download />
+          {name}
+        </a>
+      ))}
+      <LinkButton href={queryHref("/goldens/replay", query)} size="sm" icon={RotateCw}>
+        Replay these traces
+      </LinkButton>
+    </>
+  );
+}
+
+export function Pager({ query, isFirst, next }: { query: string; isFirst: boolean; next: string | null }): ReactNode {
+  return (
+    <nav aria-label="Pages" className="flex h-10 items-center gap-1.5 border-t px-3">
+      <p className="mr-auto text-xs text-muted">
+        <kbd className="font-mono">j</kbd> and <kbd className="font-mono">k</kbd> move, and Enter opens
+      </p>
+      {!isFirst && (
+        <LinkButton href={queryHref("/traces", query)} size="sm" icon={ChevronsLeft}>
+          Newest
+        </LinkButton>
+      )}
+      {next && (
+        <LinkButton href={queryHref("/traces", query, { after: next })} size="sm">
+          Older <ChevronRight />
+        </LinkButton>
+      )}
+    </nav>
+  );
+}

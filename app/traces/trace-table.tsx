@@ -1,0 +1,101 @@
+"use client";
+
+import { type ReactNode, useRef } from "react";
+import { QueryLink } from "@/app/components/inspector/navigation";
+import { useShortcut } from "@/app/components/inspector/use-shortcut";
+import { Badge, CodeBadge, OutcomeBadge } from "@/app/components/ui/badge";
+import { formatCount } from "@/app/components/ui/format";
+import { RelativeTime } from "@/app/components/ui/relative-time";
+import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
+import type { TraceRow } from "@/lib/search/trace-rows";
+
+/** The rows, each a real link. j and k move between them, and Enter opens one. */
+export function TraceTable({ rows }: { rows: TraceRow[] }): ReactNode {
+  const body = useRef<HTMLTableSectionElement>(null);
+  useShortcut("jk", (key) => {
+    const all = [...(body.current?.rows ?? [])];
+    const at = all.findIndex((row) => row.contains(document.activeElement));
+    all[Math.max(0, at + (key === "j" ? 1 : -1))]?.querySelector("a")?.focus();
+  });
+
+  return (
+    <table className="data-table table-fixed [&_td]:pr-0! [&_th]:pr-0!" aria-label="Traces">
+      <thead>
+        <tr>
+          <th className="w-21">Time</th>
+          <th className="w-27">Outcome</th>
+          <th>Request, codes and cause</th>
+          <th className="hidden w-52 xl:table-cell">Path</th>
+          <th className="w-18">Protocol</th>
+          <th className="w-15 text-right">Tokens</th>
+          <th className="w-11">
+            <span className="sr-only">Golden</span>
+          </th>
+        </tr>
+      </thead>
+      <tbody ref={body}>
+        {rows.map((row) => (
+          <Row key={row.trace_id} row={row} />
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Row({ row }: { row: TraceRow }): ReactNode {
+  const { trace_id, goal, mode, path, path_count, tokens } = row;
+  const where = path && `${path}${path_count > 1 ? ` +${path_count - 1}` : ""}`;
+  const tags = [row.scripted && "scripted", row.source === "papa-yu" && "papa-yu", mode === "online" && "research", row.undone && "undone"];
+  return (
+    <tr className="relative focus-within:bg-accent-soft/60" data-trace={trace_id}>
+      <td className="text-xs text-muted">
+        <RelativeTime at={row.created_at} />
+      </td>
+      <td>
+        <OutcomeBadge outcome={row.outcome} />
+      </td>
+      <td>
+        <div className="flex items-center gap-1.5">
+          <QueryLink
+            href={`/traces/${encodeURIComponent(trace_id)}`}
+            className="truncate outline-none after:absolute after:inset-0 after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2"
+          >
+            {goal || (path ? `Edit ${path}` : `Trace ${trace_id.slice(0, 15)}`)}
+          </QueryLink>
+          {tags.map((tag) => tag && <Badge key={tag}>{tag}</Badge>)}
+        </div>
+        <Trouble row={row} />
+        {where && <div className="truncate font-mono text-[11px] text-muted xl:hidden">{where}</div>}
+      </td>
+      <td className="hidden truncate font-mono text-[11px] text-muted xl:table-cell">{where}</td>
+      <td className="text-xs whitespace-nowrap text-muted">{row.protocol_attempts.join(" → ")}</td>
+      <td className="text-right text-xs text-muted tabular-nums">{tokens > 0 ? formatCount(tokens) : "–"}</td>
+      <td>
+        <span className="relative flex">
+          {row.outcome !== "running" && mode !== "online" && <SaveGoldenButton traceId={trace_id} savedPath={row.golden} compact />}
+        </span>
+      </td>
+    </tr>
+  );
+}
+
+/** The codes that a run met, and the cause in a line. */
+function Trouble({ row: { error_code, error_codes, cause, message } }: { row: TraceRow }): ReactNode {
+  const [first, ...others] = error_codes;
+  if (!first) return null;
+  return (
+    <div className="mt-0.5 flex items-center gap-1.5 overflow-hidden text-xs text-muted">
+      <CodeBadge code={first} tone={error_code ? "danger" : "warning"} />
+      {others.length > 0 && (
+        <Badge tone={error_code ? "danger" : "warning"} className="relative" title={others.join("\n")}>
+          +{others.length}
+          <span className="sr-only">: {others.join(", ")}</span>
+        </Badge>
+      )}
+      <span className="truncate">
+        {cause && <span className="font-medium text-ink">{cause} </span>}
+        {message?.replaceAll("`", "")}
+      </span>
+    </div>
+  );
+}

@@ -50,13 +50,22 @@ function RateTable({ title, counts, lines, isCode }: RateTableProps): ReactNode 
       {lines.length === 0 && <p className="p-3 text-muted">Nothing in this period.</p>}
       <ul className="grid grid-cols-[minmax(0,1fr)_auto_auto_auto] py-1 text-xs empty:hidden">
         {lines.map((line) => (
-          <li key={line.value} className="col-span-4 grid h-7 grid-cols-subgrid items-center px-3 text-right text-muted hover:bg-subtle/60">
+          <li
+            key={line.value}
+            className="col-span-4 grid h-7 grid-cols-subgrid items-center px-3 text-right text-muted hover:bg-subtle/60"
+          >
             <FigureLink
               query={line.query}
               title={explainCode(line.value)?.meaning ?? explainCause(line.value) ?? line.value}
-              className={clsx("relative truncate px-1.5 text-left leading-5.5 text-ink", isCode && "font-mono text-[11px]")}
+              className={clsx(
+                "relative truncate px-1.5 text-left leading-5.5 text-ink",
+                isCode && "font-mono text-[11px]",
+              )}
             >
-              <span className="absolute inset-y-0 left-0 rounded-sm bg-chart-failed/15" style={{ width: `${(100 * (line.rate ?? 0)) / highest}%` }} />
+              <span
+                className="absolute inset-y-0 left-0 rounded-sm bg-chart-failed/15"
+                style={{ width: `${(100 * (line.rate ?? 0)) / highest}%` }}
+              />
               {line.value}
             </FigureLink>
             <span className="pl-3">

@@ -26,20 +26,35 @@ interface FigureLinkProps {
 
 /** Every figure leads to the traces that it counts. */
 export function FigureLink({ query, className, ...rest }: FigureLinkProps): ReactNode {
-  return <QueryLink href={queryHref("/traces", query)} className={clsx("tabular-nums hover:text-accent hover:underline", className)} {...rest} />;
+  return (
+    <QueryLink
+      href={queryHref("/traces", query)}
+      className={clsx("tabular-nums hover:text-accent hover:underline", className)}
+      {...rest}
+    />
+  );
 }
 
 /** "12 of 340". */
 export function Fraction({ rate: { count, query, of } }: { rate: Rate }): ReactNode {
   return (
     <span className="inline-flex gap-1 whitespace-nowrap">
-      <FigureLink query={query}>{formatCount(count)}</FigureLink> of <FigureLink query={of.query}>{formatCount(of.count)}</FigureLink>
+      <FigureLink query={query}>{formatCount(count)}</FigureLink> of{" "}
+      <FigureLink query={of.query}>{formatCount(of.count)}</FigureLink>
     </span>
   );
 }
 
 /** The same rate in the period before, with the way that it has gone since. */
-export function Before({ now, before, better }: { now: Rate; before: Rate | null | undefined; better: Better }): ReactNode {
+export function Before({
+  now,
+  before,
+  better,
+}: {
+  now: Rate;
+  before: Rate | null | undefined;
+  better: Better;
+}): ReactNode {
   if (before?.rate == null) return null;
   const change = (now.rate ?? before.rate) - before.rate;
   const Arrow = change > 0 ? ArrowUp : ArrowDown;
@@ -50,7 +65,9 @@ export function Before({ now, before, better }: { now: Rate; before: Rate | null
       title={`In the period before: ${formatCount(before.count)} of ${formatCount(before.of.count)}`}
       className="inline-flex items-center gap-0.5 whitespace-nowrap"
     >
-      {Math.abs(change) >= VISIBLE_CHANGE && <Arrow className={clsx("size-3", isBetter ? "text-success" : "text-danger")} />}
+      {Math.abs(change) >= VISIBLE_CHANGE && (
+        <Arrow className={clsx("size-3", isBetter ? "text-success" : "text-danger")} />
+      )}
       was {formatRate(before.rate)}
     </FigureLink>
   );

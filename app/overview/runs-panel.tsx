@@ -23,7 +23,12 @@ const RECOVERY: { label: string; of: string; better: Better; rateIn: (figures: P
     label: "Tokens spent on failed attempts",
     of: "",
     better: "lower",
-    rateIn: ({ tokens: { failed, total, rate, query }, traces }) => ({ count: failed, query, rate, of: { ...traces, count: total } }),
+    rateIn: ({ tokens: { failed, total, rate, query }, traces }) => ({
+      count: failed,
+      query,
+      rate,
+      of: { ...traces, count: total },
+    }),
   },
 ];
 
@@ -44,12 +49,21 @@ export function RunsPanel({ overview: { current, previous, days } }: { overview:
       description={<FigureLink query={traces.query}>among {plural(traces.count, "trace")}</FigureLink>}
     >
       {apply_runs.count === 0 ? (
-        <p className="p-3 text-muted">No trace here says how an APPLY run ended. papa-yu's own never do; their codes are counted below.</p>
+        <p className="p-3 text-muted">
+          No trace here says how an APPLY run ended. papa-yu's own never do; their codes are counted below.
+        </p>
       ) : (
         <>
           <div className="grid grid-cols-4 divide-x border-b">
             {RESULTS.toReversed().map(({ result, label, fill, better }) => (
-              <Tile key={result} label={label} fill={fill} now={current.results[result]} before={previous?.results[result]} better={better} />
+              <Tile
+                key={result}
+                label={label}
+                fill={fill}
+                now={current.results[result]}
+                before={previous?.results[result]}
+                better={better}
+              />
             ))}
           </div>
           <div className="p-3">
@@ -65,7 +79,14 @@ export function RecoveryTiles({ overview: { current, previous } }: { overview: O
   return (
     <Panel flush aria-label="Recovery" className="grid grid-cols-4 divide-x">
       {RECOVERY.map(({ label, of, better, rateIn }) => (
-        <Tile key={label} label={label} of={of} now={rateIn(current)} before={previous && rateIn(previous)} better={better} />
+        <Tile
+          key={label}
+          label={label}
+          of={of}
+          now={rateIn(current)}
+          before={previous && rateIn(previous)}
+          better={better}
+        />
       ))}
     </Panel>
   );

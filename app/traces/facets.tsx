@@ -35,7 +35,10 @@ function FacetGroup({ facet: { key, values } }: { facet: Facet }): ReactNode {
               href={queryHref("/traces", query)}
               aria-current={selected}
               title={explainCode(value)?.meaning ?? (key === "cause" ? explainCause(value) : null) ?? value}
-              className={clsx("flex h-6 items-center gap-1.5 rounded px-1.5 text-xs hover:bg-subtle", count === 0 && "text-muted")}
+              className={clsx(
+                "flex h-6 items-center gap-1.5 rounded px-1.5 text-xs hover:bg-subtle",
+                count === 0 && "text-muted",
+              )}
             >
               <span
                 className={clsx(
@@ -45,14 +48,20 @@ function FacetGroup({ facet: { key, values } }: { facet: Facet }): ReactNode {
               >
                 {selected && <Check className="size-3" strokeWidth={3} />}
               </span>
-              <span className={clsx("truncate", key === "code" && "font-mono text-[11px] tracking-tight")}>{value}</span>{" "}
+              <span className={clsx("truncate", key === "code" && "font-mono text-[11px] tracking-tight")}>
+                {value}
+              </span>{" "}
               <span className="ml-auto text-muted tabular-nums">{formatCount(count)}</span>
             </QueryLink>
           </li>
         ))}
       </ul>
       {shown.length < values.length && (
-        <button type="button" className="h-6 pl-6.5 text-xs text-accent hover:underline" onClick={() => setShowsAll(true)}>
+        <button
+          type="button"
+          className="h-6 pl-6.5 text-xs text-accent hover:underline"
+          onClick={() => setShowsAll(true)}
+        >
           {values.length - shown.length} more
         </button>
       )}

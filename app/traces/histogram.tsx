@@ -9,6 +9,11 @@ const SERIES: Series[] = [
 ];
 
 export function Histogram({ bars }: { bars: HistogramBar[] }): ReactNode {
-  const stacks = bars.map(({ from, to, query, failed, recovered, clean }) => ({ from, to, query, counts: [failed, recovered, clean] }));
+  const stacks = bars.map(({ from, to, query, failed, recovered, clean }) => ({
+    from,
+    to,
+    query,
+    counts: [failed, recovered, clean],
+  }));
   return <StackedBars label="Traces over time" series={SERIES} bars={stacks} height="h-14" />;
 }

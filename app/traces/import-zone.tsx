@@ -121,7 +121,11 @@ function Report({ name, report, actions }: { name: string; report: ImportReport;
     rejected_count > 0 && `${plural(rejected_count, "line")} could not be read.`,
   ];
   return (
-    <Callout tone={rejected_count > 0 ? "warning" : "success"} title={sentences.filter(Boolean).join(" ")} actions={actions}>
+    <Callout
+      tone={rejected_count > 0 ? "warning" : "success"}
+      title={sentences.filter(Boolean).join(" ")}
+      actions={actions}
+    >
       {rejected.slice(0, MAX_SHOWN_REJECTIONS).map(({ line, reason }) => (
         <p key={line} className="text-xs text-muted">
           Line {line}: {reason}

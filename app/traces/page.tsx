@@ -49,7 +49,9 @@ export default async function TracesPage({
           </div>
           <ImportProgress />
           {status.ok && <LiveIndex status={status.value} />}
-          {status.ok && status.value.unreadable > 0 && <UnreadableFiles workspace={workspace} count={status.value.unreadable} />}
+          {status.ok && status.value.unreadable > 0 && (
+            <UnreadableFiles workspace={workspace} count={status.value.unreadable} />
+          )}
           {!found.ok && <ProblemCallout problem={found} />}
           {found.ok && status.ok && <Results found={found.value} status={status.value} query={query} after={after} />}
         </ImportZone>

@@ -45,7 +45,12 @@ export function TraceTable({ rows }: { rows: TraceRow[] }): ReactNode {
 function Row({ row }: { row: TraceRow }): ReactNode {
   const { trace_id, goal, mode, path, path_count, tokens } = row;
   const where = path && `${path}${path_count > 1 ? ` +${path_count - 1}` : ""}`;
-  const tags = [row.scripted && "scripted", row.source === "papa-yu" && "papa-yu", mode === "online" && "research", row.undone && "undone"];
+  const tags = [
+    row.scripted && "scripted",
+    row.source === "papa-yu" && "papa-yu",
+    mode === "online" && "research",
+    row.undone && "undone",
+  ];
   return (
     <tr className="relative focus-within:bg-accent-soft/60" data-trace={trace_id}>
       <td className="text-xs text-muted">
@@ -72,7 +77,9 @@ function Row({ row }: { row: TraceRow }): ReactNode {
       <td className="text-right text-xs text-muted tabular-nums">{tokens > 0 ? formatCount(tokens) : "–"}</td>
       <td>
         <span className="relative flex">
-          {row.outcome !== "running" && mode !== "online" && <SaveGoldenButton traceId={trace_id} savedPath={row.golden} compact />}
+          {row.outcome !== "running" && mode !== "online" && (
+            <SaveGoldenButton traceId={trace_id} savedPath={row.golden} compact />
+          )}
         </span>
       </td>
     </tr>

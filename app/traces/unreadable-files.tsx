@@ -6,7 +6,13 @@ import type { Workspace } from "@/lib/workspace/workspace";
 
 const MAX_LISTED = 50;
 
-export async function UnreadableFiles({ workspace, count }: { workspace: Workspace; count: number }): Promise<ReactNode> {
+export async function UnreadableFiles({
+  workspace,
+  count,
+}: {
+  workspace: Workspace;
+  count: number;
+}): Promise<ReactNode> {
   const files = await unreadableFiles(workspace, MAX_LISTED);
   return (
     <Callout tone="warning">

@@ -8,7 +8,8 @@ export const dynamic = "force-dynamic";
 export async function POST(request: Request): Promise<Response> {
   const settings = currentSettings();
   if (!settings.ok) return problemResponse(settings);
-  if (!request.body) return problemResponse({ code: "ERR_BAD_INPUT", message: "Send the edits as the request's body." });
+  if (!request.body)
+    return problemResponse({ code: "ERR_BAD_INPUT", message: "Send the edits as the request's body." });
   const report = await importEdits(currentWorkspace(), settings.value, request.body);
   return report.ok ? Response.json(report.value) : problemResponse(report);
 }

@@ -12,7 +12,10 @@ export function Navigation({ children }: { children: ReactNode }): ReactNode {
   const go = (href: string): void => startTransition(() => router.push(href));
   return (
     <GoContext value={go}>
-      <div aria-busy={isLoading} className="flex flex-1 flex-col gap-3 transition-opacity aria-busy:opacity-60 aria-busy:delay-300">
+      <div
+        aria-busy={isLoading}
+        className="flex flex-1 flex-col gap-3 transition-opacity aria-busy:opacity-60 aria-busy:delay-300"
+      >
         {children}
       </div>
     </GoContext>

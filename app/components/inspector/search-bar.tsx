@@ -90,15 +90,25 @@ export function SearchBar({ page, query, isInvalid }: SearchBarProps): ReactNode
         onChange={({ target }) => edit(target.value, target.selectionStart)}
         onClick={({ currentTarget }) => edit(text, currentTarget.selectionStart)}
         onKeyUp={({ key, currentTarget }) => {
-          if (cursor !== null && /^(ArrowLeft|ArrowRight|Home|End)$/.test(key)) edit(text, currentTarget.selectionStart);
+          if (cursor !== null && /^(ArrowLeft|ArrowRight|Home|End)$/.test(key))
+            edit(text, currentTarget.selectionStart);
         }}
         onKeyDown={onKeyDown}
         onBlur={() => edit(text, null)}
       />
       {text === "" ? (
-        <kbd className="pointer-events-none absolute top-1.5 right-2 rounded border px-1.5 font-mono text-xs leading-4.5 text-muted">/</kbd>
+        <kbd className="pointer-events-none absolute top-1.5 right-2 rounded border px-1.5 font-mono text-xs leading-4.5 text-muted">
+          /
+        </kbd>
       ) : (
-        <Button icon={X} size="sm" variant="ghost" aria-label="Clear the query" className="absolute top-1 right-1" onClick={() => submit("")} />
+        <Button
+          icon={X}
+          size="sm"
+          variant="ghost"
+          aria-label="Clear the query"
+          className="absolute top-1 right-1"
+          onClick={() => submit("")}
+        />
       )}
       <SuggestionList id={listId} suggestions={suggestions} active={active} onChoose={accept} />
     </search>
@@ -132,7 +142,10 @@ function SuggestionList({ id, suggestions, active, onChoose }: SuggestionListPro
           role="option"
           tabIndex={-1}
           aria-selected={index === active}
-          className={clsx("flex h-7 cursor-pointer items-center gap-3 rounded px-2 text-xs hover:bg-subtle", index === active && "bg-accent-soft")}
+          className={clsx(
+            "flex h-7 cursor-pointer items-center gap-3 rounded px-2 text-xs hover:bg-subtle",
+            index === active && "bg-accent-soft",
+          )}
           onMouseUp={() => onChoose(suggestion)}
         >
           <span className="truncate font-mono">{suggestion.label}</span>

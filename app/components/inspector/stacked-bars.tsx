@@ -49,7 +49,12 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
   const tickEvery = Math.ceil(bars.length / MAX_TICKS);
 
   return (
-    <figure aria-label={label} className="text-xs text-muted" onKeyDown={moveFocus} onMouseLeave={() => setPointed(null)}>
+    <figure
+      aria-label={label}
+      className="text-xs text-muted"
+      onKeyDown={moveFocus}
+      onMouseLeave={() => setPointed(null)}
+    >
       <figcaption className="mb-2 flex h-4 items-center gap-4 whitespace-nowrap tabular-nums">
         {series.map(({ label: name, fill }, index) => (
           <span key={name} className="flex items-center gap-1.5">
@@ -57,14 +62,26 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
             {name} <span className="font-medium text-ink">{formatCount(shown[index] ?? 0)}</span>
           </span>
         ))}
-        <span className="ml-auto truncate">{pointed ? `From ${timeOf(pointed.from)} UTC` : `Highest bar ${formatCount(top)} · UTC`}</span>
+        <span className="ml-auto truncate">
+          {pointed ? `From ${timeOf(pointed.from)} UTC` : `Highest bar ${formatCount(top)} · UTC`}
+        </span>
       </figcaption>
       <div className={clsx("flex gap-px border-b border-line-strong", height)}>
         {bars.map((bar) => {
-          const point = { onMouseEnter: () => setPointed(bar), onFocus: () => setPointed(bar), onBlur: () => setPointed(null) };
+          const point = {
+            onMouseEnter: () => setPointed(bar),
+            onFocus: () => setPointed(bar),
+            onBlur: () => setPointed(null),
+          };
           return (
-            <div key={bar.from} className="relative flex min-w-0 flex-1 flex-col-reverse items-center hover:bg-subtle" {...point}>
-              {sumOf(bar.counts) > 0 && <Stack bar={bar} series={series} top={top} when={timeOf(bar.from)} isTabStop={bar === firstFilled} />}
+            <div
+              key={bar.from}
+              className="relative flex min-w-0 flex-1 flex-col-reverse items-center hover:bg-subtle"
+              {...point}
+            >
+              {sumOf(bar.counts) > 0 && (
+                <Stack bar={bar} series={series} top={top} when={timeOf(bar.from)} isTabStop={bar === firstFilled} />
+              )}
             </div>
           );
         })}
@@ -75,7 +92,11 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
           .map(({ from }, tick) => {
             const span = Math.min(tickEvery, bars.length - tick * tickEvery);
             return (
-              <span key={from} className={clsx("min-w-0 basis-0", tickEvery === 1 && "text-center")} style={{ flexGrow: span }}>
+              <span
+                key={from}
+                className={clsx("min-w-0 basis-0", tickEvery === 1 && "text-center")}
+                style={{ flexGrow: span }}
+              >
                 {span * 2 >= tickEvery && timeOf(from)}
               </span>
             );
@@ -104,11 +125,24 @@ function Stack({ bar, series, top, when, isTabStop }: StackProps): ReactNode {
       />
       {series.map(({ label, fill }, index) => {
         const [count = 0, query] = [bar.counts[index], bar.queries?.[index]];
-        const look = { className: clsx("min-h-0.5 w-full max-w-16", fill), style: { height: `${((100 * count) / top).toFixed(1)}%` } };
+        const look = {
+          className: clsx("min-h-0.5 w-full max-w-16", fill),
+          style: { height: `${((100 * count) / top).toFixed(1)}%` },
+        };
         if (count === 0) return null;
         if (query === undefined) return <span key={label} {...look} />;
         const name = `${when}: ${label} ${formatCount(count)}`;
-        return <QueryLink key={label} href={queryHref("/traces", query)} aria-label={name} title={name} tabIndex={-1} {...look} className={clsx(look.className, "relative hover:opacity-75")} />;
+        return (
+          <QueryLink
+            key={label}
+            href={queryHref("/traces", query)}
+            aria-label={name}
+            title={name}
+            tabIndex={-1}
+            {...look}
+            className={clsx(look.className, "relative hover:opacity-75")}
+          />
+        );
       })}
     </>
   );

@@ -1,0 +1,169 @@
+import fs from "node:fs";
+import type { Page } from "@playwright/test";
+import { editReply } from "../lib/run/testing/replies";
+import { variedTrace, writeVariedTraces } from "../lib/search/testing/varied-traces";
+import type { Trace } from "../lib/traces/trace-format";
+import type { ServedApp } from "./support/served-app";
+import { expect, expectAccessible, test } from "./support/test";
+
+const COUNT = 400;
+const VARIETY = { now: Date.now(), days: 50, failing: 0.4 };
+const TRACES = Array.from({ length: COUNT }, (_, n) => variedTrace(n, VARIETY)).sort((a, b) =>
+  b.created_at.localeCompare(a.created_at),
+);
+
+const prepare = (app: ServedApp) => writeVariedTraces(app.path(""), COUNT, VARIETY);
+const rowsOf = (page: Page) => page.locator("tr[data-trace]");
+const facet = (page: Page, key: string, value: string) =>
+  page.getByRole("region", { name: key, exact: true }).getByRole("link", { name: new RegExp(`^${value} `) });
+
+/** The list is compared with a plain look at the traces that were written. */
+async function expectRows(page: Page, matches: (trace: Trace) => boolean) {
+  const wanted = TRACES.filter(matches).map(({ trace_id }) => trace_id);
+  expect(wanted).not.toEqual([]);
+  await expect(page.getByRole("heading", { name: new RegExp(`^${wanted.length} traces?$`) })).toBeVisible();
+  await expect
+    .poll(() => rowsOf(page).evaluateAll((rows) => rows.map((row) => row.dataset.trace)))
+    .toEqual(wanted.slice(0, 50));
+}
+
+test("facets filter by each ERR_EDIT_ code and each indexed field, and reload and Back keep the filter", async ({
+  page,
+  startApp,
+}) => {
+  const app = await startApp({ prepare });
+  await page.goto(app.link("/traces"));
+  await expectRows(page, () => true);
+  await expectAccessible(page);
+
+  const codes = [...new Set(TRACES.flatMap(({ error_codes }) => error_codes))].filter((code) =>
+    code.startsWith("ERR_EDIT_"),
+  );
+  expect(codes).toHaveLength(8);
+  const filters: [string, string, (trace: Trace) => boolean][] = [
+    ...codes.map((code): (typeof filters)[number] => ["code", code, (trace) => trace.error_codes.includes(code)]),
+    ["protocol_attempts", "v2", (trace) => trace.protocol_attempts.includes("v2")],
+    ["repair_injected_sha256", "true", (trace) => trace.repair_injected_sha256],
+    ["online_context_injected", "true", (trace) => trace.online_context_injected],
+  ];
+  for (const [key, value, matches] of filters) {
+    await expect(facet(page, key, value)).toHaveText(`${value} ${TRACES.filter(matches).length}`);
+    await facet(page, key, value).click();
+    await expect(page.getByRole("combobox", { name: "Query" })).toHaveValue(`${key}:${value}`);
+    await expectRows(page, matches);
+    await facet(page, key, value).click();
+    await expect(page).toHaveURL(/\/traces$/);
+  }
+
+  const isAmbiguous = (trace: Trace) => trace.error_codes.includes("ERR_EDIT_AMBIGUOUS");
+  await facet(page, "code", "ERR_EDIT_AMBIGUOUS").click();
+  await expectRows(page, isAmbiguous);
+  await page.reload();
+  await facet(page, "outcome", "applied").click();
+  await expectRows(page, (trace) => isAmbiguous(trace) && trace.outcome === "applied");
+  await page.goBack();
+  await expectRows(page, isAmbiguous);
+  await expect(page.getByRole("combobox", { name: "Query" })).toHaveValue("code:ERR_EDIT_AMBIGUOUS");
+});
+
+test("the keyboard alone completes a query, pages through rows and opens one", async ({
+  page,
+  startApp,
+  allowConsoleError,
+}) => {
+  // These invented traces name objects that were never written.
+  allowConsoleError(/404.*\/objects\//);
+  const app = await startApp({ prepare });
+  await page.goto(app.link("/traces"));
+  await expectRows(page, () => true);
+  await page.getByRole("link", { name: "Older" }).click();
+  await expect(rowsOf(page).first()).toHaveAttribute("data-trace", TRACES[50].trace_id);
+
+  await page.keyboard.press("/");
+  await page.keyboard.type("cod");
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("ambig");
+  await expect(page.getByRole("option")).toHaveText([/^ERR_EDIT_AMBIGUOUS\d+$/]);
+  await expectAccessible(page);
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  const isAmbiguous = (trace: Trace) => trace.error_codes.includes("ERR_EDIT_AMBIGUOUS");
+  await expectRows(page, isAmbiguous);
+
+  for (const key of ["Escape", "j", "j", "j", "k", "Enter"]) await page.keyboard.press(key);
+  await expect(page).toHaveURL(new RegExp(`/traces/${TRACES.filter(isAmbiguous)[1].trace_id}$`));
+  await page.goBack();
+  await expectRows(page, isAmbiguous);
+
+  await page.getByRole("combobox", { name: "Query" }).fill("colour:red");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(/colour.*outcome/);
+});
+
+test("traces of other processes appear by themselves, a broken one is listed, and a dropped file is imported", async ({
+  page,
+  startApp,
+}) => {
+  const app = await startApp({ files: { "a.py": "x = 1\n" } });
+  await page.goto(app.link("/traces"));
+  await expect(page.getByText("No traces yet")).toBeVisible();
+  await expectAccessible(page);
+
+  app.write(".papa-yu/traces/broken.json", "{ cut");
+  await app.cli(["apply"], { input: editReply("a.py", "x = 1\n", "x = 2", "x = 3", { anchor: "x =" }) });
+  await expect(rowsOf(page)).toHaveText([/failed.*ERR_EDIT_BEFORE_NOT_FOUND.*differs/]);
+  await page.getByText("1 file in .papa-yu/traces can't be read").click();
+  await expect(page.getByRole("listitem").filter({ hasText: "broken.json" })).toContainText("JSON");
+
+  const lines = `${JSON.stringify({ path: "<img src=x>.py", file: "a\na\n", before: "a", after: "b" })}\nnonsense\n`;
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], "edits.jsonl"));
+    return transfer;
+  }, lines);
+  await page.getByRole("table").dispatchEvent("drop", { dataTransfer });
+  await expect(page.getByText("edits.jsonl: imported 1 edit, 1 of them failing.")).toBeVisible();
+  await expect(page.getByText(/^Line 2: /)).toBeVisible();
+  await expect(rowsOf(page).first()).toContainText(/Edit <img src=x>\.py.*ERR_EDIT_AMBIGUOUS/);
+
+  await facet(page, "code", "ERR_EDIT_AMBIGUOUS").click();
+  await expect(rowsOf(page)).toHaveCount(1);
+  const download = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Export as CSV" }).click();
+  expect(
+    fs
+      .readFileSync(await (await download).path(), "utf8")
+      .trim()
+      .split("\r\n"),
+  ).toEqual([expect.stringMatching(/^trace_id,/), expect.stringContaining("ERR_EDIT_AMBIGUOUS")]);
+  await rowsOf(page).getByRole("button", { name: "Save as golden" }).click();
+  await expect(rowsOf(page).getByRole("link", { name: /^Golden passes/ })).toBeVisible();
+});
+
+test("the overview's figures each lead to exactly the traces that they count", async ({ page, startApp }) => {
+  const app = await startApp({ prepare });
+  await app.cli(["index"]);
+  await page.goto(app.link("/overview"));
+  await expect(page.getByText(/^was \d/).first()).toBeVisible();
+  await expectAccessible(page);
+
+  const section = (title: string) => page.locator("section", { has: page.getByRole("heading", { name: title }) });
+  const figures = [
+    ...["Failed", "Repair success"].map((label) =>
+      page.locator("dl", { hasText: label }).first().locator("dd").last().getByRole("link").first(),
+    ),
+    ...["By code", "By cause", "By model", "By file"].map((title) => section(title).getByRole("link").nth(1)),
+    page.getByRole("link", { name: /: Repaired \d+$/ }).first(),
+  ];
+  for (const figure of figures) {
+    const count = /\d+$/.exec((await figure.getAttribute("aria-label")) ?? (await figure.innerText()))?.[0];
+    expect(Number(count)).toBeGreaterThan(0);
+    await figure.click();
+    await expect(page.getByRole("heading", { name: new RegExp(`^${count} traces?$`) })).toBeVisible();
+    await page.goBack();
+  }
+
+  await page.getByRole("link", { name: "All", exact: true }).click();
+  await expect(page.getByText(`among ${COUNT} traces`)).toBeVisible();
+});

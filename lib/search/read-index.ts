@@ -65,8 +65,9 @@ export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) =>
 
 /** The rows of a query, each as an array of the named columns. One JSON value crosses far faster than rows do. */
 export async function selectRows<Row extends unknown[]>(db: PrismaClient, columns: string, from: Sql): Promise<Row[]> {
-  const [answer] = await db.$queryRaw<{ list: string }[]>`
-    SELECT json_group_array(json_array(${Prisma.raw(columns)})) AS list FROM (${from})`;
+  const query = Prisma.sql`SELECT json_group_array(json_array(${Prisma.raw(columns)})) AS list FROM (${from})`;
+  // The client may come from another copy of this module, and would not know our Sql class. The values stay bound.
+  const [answer] = await db.$queryRawUnsafe<{ list: string }[]>(query.sql, ...query.values);
   return JSON.parse(answer?.list ?? "[]");
 }
 

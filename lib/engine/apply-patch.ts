@@ -45,7 +45,7 @@ export function applyPatch(file: FileText, patch: string, judging: Judging): Dra
     copyUpTo(start);
     const replaced = oldLinesOf(hunk);
     const end = offset + joinLines(replaced).length;
-    const suspicion = suspectReplacement(view, { start: offset, end, text: joinLines(newLinesOf(hunk)) });
+    const suspicion = suspectReplacement(view, { start: offset, end, text: joinLines(newLinesOf(hunk)) }, true);
     if (suspicion) addSuspicion(draft, view, suspicion, index, judging);
     writeHunk(result, hunk, old.endings, start, old.endings[replaced.length > 0 ? start : Math.max(0, start - 1)]);
     [line, offset] = [start + replaced.length, end];

@@ -54,7 +54,7 @@ export function textSeenByEdit(
     if (!own || claim.action.kind !== "EDIT_FILE" || !isJoined(claim, own)) continue;
     for (const edit of claim.action.edits?.slice(0, claim === own ? editIndex : undefined) ?? []) {
       const trial = unsupportedIn(edit) ? null : tryEdit(file.view, viewOfEdit(edit));
-      if (trial?.outcome !== "match" || (trial.suspicion && !force)) continue;
+      if (trial?.outcome !== "match" && !(trial?.outcome === "suspicious" && force)) continue;
       file = spliceText(file, trial.replacement, trial.replacement.text);
     }
   }

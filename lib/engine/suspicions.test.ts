@@ -61,6 +61,7 @@ test("patches and updates are judged too", () => {
     edit_index: 0,
   });
   expect(patch(BODY, "@@\n start()\n+load()\n").failure.cause).toBe("already_applied");
+  expect(patch(BODY, "@@\n+art()\n load()\n").code).toBeNull();
   expect(update(BODY, "start()\n# ... as before\n").failure).toMatchObject({
     code: "ERR_EDIT_SUSPICIOUS",
     cause: "placeholder",

@@ -13,9 +13,9 @@ export interface Suspicion extends Span {
 
 const MARKER_LINE = /^[ \t]*(<{7} SEARCH|>{7} REPLACE)[ \t]*$/m;
 
-/** Judges one replacement in a file's view, be it an edit, a hunk, or a changed part of an update. */
-export function suspectReplacement(view: string, replacement: Replacement): Suspicion | null {
-  return suspectNewText(view, replacement) ?? suspectRepeat(view, replacement);
+/** Judges what an edit would do to a file's view; or, with `wholeLines`, what a hunk would. */
+export function suspectReplacement(view: string, replacement: Replacement, wholeLines = false): Suspicion | null {
+  return suspectNewText(view, replacement) ?? suspectRepeat(view, replacement, wholeLines);
 }
 
 /** The suspicions that the new text raises by itself: a placeholder, or text that is not source. */
@@ -41,11 +41,12 @@ export function suspectNewText(view: string, { start, end, text }: Replacement):
   return null;
 }
 
-function suspectRepeat(view: string, { start, end, text }: Replacement): Suspicion | null {
+function suspectRepeat(view: string, { start, end, text }: Replacement, wholeLines: boolean): Suspicion | null {
   if (text.length <= end - start) return null;
   // Any match within this reach covers the span. Lines that replace nothing can only stand after their place.
   const from = start === end ? start : Math.max(0, end - text.length);
-  if (findAll(view.slice(from, start + text.length), text, 1).length === 0) return null;
+  const places = findAll(view.slice(from, start + text.length), text);
+  if (!places.some((at) => !wholeLines || from + at === 0 || view[from + at - 1] === "\n")) return null;
   if (text.replace(/\s+/g, "") === view.slice(start, end).replace(/\s+/g, "")) return null;
   const message = "The new text already stands around the match, so the change would be made twice; drop it.";
   return { cause: "already_applied", message, start, end };

@@ -8,10 +8,13 @@ import { deepenUnderIndented, type Replacement } from "./under-indented";
 
 /** What the rules make of one edit, before any diagnosis. `edit` is as matching sees it. */
 export type Trial = { edit: Edit; location: Location } & (
-  | { outcome: "match"; replacement: Replacement; note: string | null; suspicion: Suspicion | null }
+  | { outcome: "match"; replacement: Replacement; note: string | null }
+  | { outcome: "suspicious"; replacement: Replacement; note: string | null; suspicion: Suspicion }
   | { outcome: "under_indented"; replacement: Replacement }
   | { outcome: "miss"; code: MissCode }
 );
+
+export type FailedTrial = Exclude<Trial, { outcome: "match" }>;
 
 /** Why the engine won't attempt an edit at all, or null. */
 export function unsupportedIn(edit: Edit): string | null {
@@ -44,7 +47,8 @@ export function tryEdit(view: string, edit: Edit, anchors?: number[]): Trial {
   const deepened = deepenUnderIndented(view, replacement);
   if (deepened) return { edit, location, outcome: "under_indented", replacement: deepened };
   const suspicion = suspectReplacement(view, replacement) ?? suspectAboveAnchor(edit, location, replacement);
-  return { edit, location, outcome: "match", replacement, note: pick.note, suspicion };
+  const match = { edit, location, replacement, note: pick.note };
+  return suspicion ? { ...match, outcome: "suspicious", suspicion } : { ...match, outcome: "match" };
 }
 
 /** The first candidate at or below a unique anchor, if the picked one ends at `end` and lies wholly above it. */

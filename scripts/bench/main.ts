@@ -5,7 +5,7 @@ import type { BenchOptions, Ratio } from "./measure";
 type Benchmark = () => Promise<{ run(options: BenchOptions): Promise<Ratio[]> }>;
 
 const BENCHMARKS: Record<string, Benchmark> = {
-  // One line each, in the order in which they run.
+  engine: () => import("./engine"),
   startup: () => import("./startup"),
   inspector: () => import("./inspector"),
   import: () => import("./import"),

@@ -7,9 +7,10 @@ import { counted, type Span } from "../lines";
 import type { Location } from "../locate-edit";
 import { candidateBelowAnchor } from "../try-edit";
 import type { Replacement } from "../under-indented";
+import { findInWindows } from "../windows";
 import { blockUnder, contains } from "./anchor-block";
 import { anchorSpanOf, explainRepeats, listCandidates } from "./explain-repeats";
-import { explainText } from "./explain-text";
+import { explainText, isDistinctive } from "./explain-text";
 import { forgive } from "./forgive";
 import { pinEdit } from "./pin-edit";
 import { type Diagnosis, nameLines, placeOf } from "./place";
@@ -36,7 +37,8 @@ export function diagnoseBefore(scene: Scene, edit: Edit, location: Location): Di
     return { ...diagnosis, message: `${diagnosis.message.slice(0, -1)}, where \`after\` already stands.` };
   }
   const asksForAnother = location.anchors.length <= 1 && (edit.occurrence ?? 1) > 1;
-  return { ...diagnosis, ...fixAt(scene, edit, replacement, forgiven.isInWindow && !asksForAnother) };
+  const isTwin = forgiven.first.reindent.shifts && standsAsSent(view, edit, location.windows);
+  return { ...diagnosis, ...fixAt(scene, edit, replacement, forgiven.isInWindow && !asksForAnother && !isTwin) };
 }
 
 /** An exact match inside a line's indentation, with the replacement at the line's real depth. */
@@ -63,6 +65,15 @@ function isMadeAlready(view: string, { after }: Edit, match: Span, replacement: 
   return (
     after.length >= match.end - match.start &&
     findAll(view.slice(from, match.start + after.length), after, 1).length > 0
+  );
+}
+
+/** If the new lines already stand at the depth that the model sent, a match at another depth is likely their twin. */
+function standsAsSent(view: string, { before, after }: Edit, windows: Span[]): boolean {
+  if (!isDistinctive(after) || before.includes(after.trim())) return false;
+  const endsLine = (end: number): boolean => after.endsWith("\n") || end === view.length || view[end] === "\n";
+  return findInWindows(view, after, windows).some(
+    (at) => (at === 0 || view[at - 1] === "\n") && endsLine(at + after.length),
   );
 }
 

@@ -91,6 +91,13 @@ describe("safe fixes", () => {
     ["whitespace", "the match is outside the window", `A\n${STEPS}x = 1\n`, "x  = 1", "x = 2"],
     ["whitespace", "the fixed edit would be suspicious", "A\n  a\n  b\n", "a\nb", "// ..."],
     ["whitespace", "the edit was itself a shift, and is made", "A\n    a\n    b\n", "  a\n  b", "    a\n    b"],
+    [
+      "whitespace",
+      "the edit is made, and a twin lies at another depth",
+      "A\n      retries = 500\n    retries = 1\n",
+      "      retries = 1",
+      "      retries = 500",
+    ],
     ["whitespace", "column 0 would flatten a block", "A\na\nb\n", "    a\n    b", "    a\ndef f():\n    b"],
     ["differs", "the shift is uneven", "A\n  if a:\n      b()\n", "if a:\n  b()", "c"],
     ["differs", "only the first line keeps its depth", "A\nif a:\n    b()\n", "if a:\nb()", "c"],

@@ -3,7 +3,7 @@ import type { Miss } from "../failure";
 import { findAll } from "../find-all";
 import { lineAt } from "../lines";
 import type { Location } from "../locate-edit";
-import { candidateBelowAnchor, type Trial, tryEdit } from "../try-edit";
+import { candidateBelowAnchor, type FailedTrial, tryEdit } from "../try-edit";
 import type { Budget } from "./budget";
 import { diagnoseBefore, explainUnderIndented, fixAt } from "./diagnose-before";
 import { explainRepeats } from "./explain-repeats";
@@ -14,41 +14,45 @@ import { type Diagnosis, listLines, missOfSuspicion, placeOf, UNKNOWN } from "./
 import { type Scene, sceneOf } from "./scene";
 
 /** Why an edit missed or is suspicious, with the lines concerned and, where there is one, a fix. */
-export function diagnoseEdit(view: string, trial: Trial, budget: Budget): Miss {
+export function diagnoseEdit(view: string, trial: FailedTrial, budget: Budget): Miss {
   const diagnosis = budget.within(() => diagnoseTrial(sceneOf(view, budget), trial));
-  if (trial.outcome === "match" && trial.suspicion) return { ...missOfSuspicion(view, trial.suspicion), ...diagnosis };
+  if (trial.outcome === "suspicious") return { ...missOfSuspicion(view, trial.suspicion), ...diagnosis };
   return { code: trial.outcome === "miss" ? trial.code : "ERR_EDIT_BEFORE_NOT_FOUND", ...(diagnosis ?? UNKNOWN) };
 }
 
-/** For a trial that matches there is nothing to explain, but for its suspicion. */
-function diagnoseTrial(scene: Scene, trial: Trial): Diagnosis {
+function diagnoseTrial(scene: Scene, trial: FailedTrial): Diagnosis {
   const { edit, location } = trial;
   if (trial.outcome === "under_indented") return explainUnderIndented(scene, edit, location, trial.replacement);
   if (trial.outcome === "miss") {
     if (trial.code !== "ERR_EDIT_ANCHOR_NOT_FOUND") return diagnoseBefore(scene, edit, location);
     return location.anchors.length > 0 ? explainRepeats(scene, edit, location) : diagnoseAnchor(scene, edit, location);
   }
-  const { suspicion, replacement } = trial;
-  if (!suspicion) return { cause: null, message: "", ...fixAt(scene, edit, replacement, true) };
-  const start = suspicion.cause === "above_anchor" ? candidateBelowAnchor(edit, location, replacement.end) : undefined;
-  const below =
-    start === undefined
-      ? null
-      : pinEdit(scene, edit, { start, end: start + edit.before.length, text: edit.after }, true);
-  return { cause: suspicion.cause, message: suspicion.message, ...(below && { fix: { safe: false, edit: below } }) };
+  const { cause, message, end } = trial.suspicion;
+  const start = cause === "above_anchor" ? candidateBelowAnchor(edit, location, end) : undefined;
+  if (start === undefined) return { cause, message };
+  const below = pinEdit(scene, edit, { start, end: start + edit.before.length, text: edit.after }, true);
+  return { cause, message, ...(below && { fix: { safe: false, edit: below } }) };
+}
+
+/** The anchor's one forgiving match gives the cause. With the anchor put there, the edit may apply, or miss again. */
+function diagnoseWithRealAnchor(scene: Scene, edit: Edit, forgiven: Forgiveness): Diagnosis {
+  const { start, end } = forgiven.first;
+  const own = describeForgiven(scene.view, "anchor", edit.anchor, forgiven);
+  const trial = tryEdit(scene.view, { ...edit, anchor: scene.view.slice(start, end) }, [start]);
+  if (trial.outcome === "match") return { ...own, ...fixAt(scene, trial.edit, trial.replacement, true) };
+  const rest = diagnoseTrial(scene, trial);
+  return {
+    ...own,
+    ...rest,
+    cause: own.cause,
+    message: rest.fix?.safe ? own.message : `${own.message} ${rest.message}`,
+  };
 }
 
 function diagnoseAnchor(scene: Scene, edit: Edit, location: Location): Diagnosis {
   const { view } = scene;
   const forgiven = forgiveAnchor(scene, edit, location);
-  if (forgiven?.matches.length === 1) {
-    const { start, end } = forgiven.first;
-    const own = describeForgiven(view, "anchor", edit.anchor, forgiven);
-    const rest = diagnoseTrial(scene, tryEdit(view, { ...edit, anchor: view.slice(start, end) }, [start]));
-    // With the anchor in its place the edit may still miss: then that is what needs looking at.
-    const message = rest.fix?.safe ? own.message : `${own.message} ${rest.message}`.trim();
-    return { ...own, ...(rest.message !== "" && rest), cause: own.cause, message, ...(rest.fix && { fix: rest.fix }) };
-  }
+  if (forgiven?.matches.length === 1) return diagnoseWithRealAnchor(scene, edit, forgiven);
 
   const opening = forgiven
     ? `The anchor ${forgiven.fault}, and otherwise matches several places`

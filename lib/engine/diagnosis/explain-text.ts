@@ -22,7 +22,11 @@ export interface Explanation {
 }
 
 const SUBJECTS: Record<Role, string> = { before: "`before`", anchor: "The anchor", hunk: "The hunk's old text" };
-const MIN_APPLIED_CHARACTERS = /^(?:\s*\S){10}/u;
+
+/** Ten characters that aren't white space: a shorter text may be in a file by chance. */
+export function isDistinctive(text: string): boolean {
+  return /^(?:\s*\S){10}/u.test(text);
+}
 
 /** The first cause that fits, from `whitespace` down to `absent`. */
 export function explainText(scene: Scene, missing: Missing): Explanation {
@@ -31,7 +35,7 @@ export function explainText(scene: Scene, missing: Missing): Explanation {
   const near = forgive(scene, before, after, windows, role);
   if (near) return { diagnosis: describeForgiven(view, role, before, near), forgiven: { ...near, isInWindow: true } };
 
-  const [applied] = MIN_APPLIED_CHARACTERS.test(after) ? findInWindows(view, after, windows) : [];
+  const [applied] = isDistinctive(after) ? findInWindows(view, after, windows) : [];
   if (applied !== undefined) {
     const place = placeOf(view, { start: applied, end: applied + after.length });
     const message = `${SUBJECTS[role]} is not there, but the new text is, on ${nameLines(place.lines)}; the change seems to be made already.`;

@@ -29,7 +29,8 @@ export interface MatchRules {
 
 /** More would change nothing: two already rule out a safe fix. */
 const MAX_MATCHES = 20;
-const STEPS_PER_CHECKED_CHARACTER = 10;
+/** Taking a line apart costs far more than reading it. */
+const STEPS_PER_CHECKED_LINE = 500;
 // Scripts with no letter case mostly have no spaces between words either.
 const TWO_WORD_CHARACTERS = /^[\p{Lu}\p{Ll}\p{N}_]{2}$/u;
 
@@ -61,7 +62,7 @@ export function findForgivingMatches(scene: Scene, quote: Quote, windows: Span[]
     if (offsets[at - 1] === offsets[at] || offsets[end] === offsets[end - 1]) continue;
     if (/\p{M}/u.test(text[end] ?? "") || (!rules.maySplitWords && (splitsWord(text, at) || splitsWord(text, end))))
       continue;
-    scene.budget.spend(STEPS_PER_CHECKED_CHARACTER * (sent.length + 50));
+    scene.budget.spend(STEPS_PER_CHECKED_LINE * (quote.core.length + 1) + sent.length);
     const match = fitQuote(scene.view, quote, { start: offsets[at] ?? 0, end: (offsets[end - 1] ?? 0) + 1 }, rules);
     if (match && matches.push(match) === MAX_MATCHES) break;
   }

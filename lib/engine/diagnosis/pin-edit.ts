@@ -11,6 +11,8 @@ import type { Scene } from "./scene";
 const WIDENINGS = [0, 1, 2, 4, 8, 16];
 /** In a very long line, this many characters stand for one line. */
 const LINE_CHARS = 120;
+/** Among more matches than this, a number would tell a reader nothing. */
+const MAX_COUNTED = 200;
 
 /** An edit to try, and the replacement that it has to make. */
 type Attempt = [edit: Edit, replacement: Replacement];
@@ -28,7 +30,7 @@ export function pinEdit(scene: Scene, edit: Edit, wanted: Replacement, lengthen 
     if (!budget.affords(2 * view.length)) return null;
     budget.spend(view.length);
     const trial = unsupportedIn(attempt) ? null : tryEdit(view, viewOfEdit(attempt));
-    if (trial?.outcome !== "match" || trial.suspicion) continue;
+    if (trial?.outcome !== "match") continue;
     const made = trial.replacement;
     if (made.start === expected.start && made.end === expected.end && made.text === expected.text) return attempt;
   }
@@ -63,7 +65,8 @@ function* attemptsAt(scene: Scene, edit: Edit, replacement: Replacement, lengthe
   }
   // Where even the surroundings repeat, only counting tells the matches apart.
   const before = view.slice(replacement.start, replacement.end);
-  yield attempt(before, replacement, findAll(view.slice(0, replacement.end), before).length);
+  const starts = findAll(view, before, MAX_COUNTED + 1);
+  if (starts.length <= MAX_COUNTED) yield attempt(before, replacement, starts.indexOf(replacement.start) + 1);
 }
 
 /** The span with as few lines around it as make it unique in the file. */

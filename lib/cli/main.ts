@@ -1,25 +1,14 @@
-import { Command, CommanderError, Option } from "commander";
-import { version } from "../../package.json";
-import { printJson } from "./command-context";
+import { Option } from "commander";
 import { defineCommand, defineQueryCommand, wholeNumber } from "./define-command";
+import { createProgram, defineApply, protocolOption, runProgram } from "./program";
 
-const program = new Command("papayu")
-  .description("Safe LLM file edits, and a trace inspector that explains the ones that fail.")
-  .version(version)
-  .option("-C <dir>", "the workspace (default: PAPAYU_WORKSPACE, else the current folder)")
-  .option("--json", "print one JSON value on stdout, and nothing else there")
-  .configureHelp({ showGlobalOptions: true })
-  .showHelpAfterError("Add --help for the usage.")
-  .exitOverride();
+const program = createProgram();
 
 defineCommand(program, "serve [dir]", "start the web app, and print its link", () => import("./commands/serve"))
   .option("--port <n>", "the port (default: 4870, or a free one if that is taken)", wholeNumber(0, 65535))
   .option("--host <host>", "the address to listen on", "127.0.0.1")
   .option("--demo", "open a scratch copy of the sample project")
   .option("--no-open", "do not open a browser");
-
-const protocolOption = (): Option =>
-  new Option("--protocol <n>", "the protocol version: 1, 2 or 3").argParser(wholeNumber(1, 3));
 
 defineCommand(program, "run <message>", "run an edit session in the terminal", () => import("./commands/run"))
   .option("--yes", "accept the plan and the preview")
@@ -28,14 +17,7 @@ defineCommand(program, "run <message>", "run an edit session in the terminal", (
   .option("--check <command>", "a command that must pass, or the change is rolled back")
   .addOption(protocolOption());
 
-defineCommand(program, "apply [file]", "apply a reply from a file or stdin (-)", () => import("./commands/apply"))
-  .option("--dry-run", "show the diff, and write nothing")
-  .option("--fix", "allow safe fixes, such as a shift of indentation")
-  .option("--force", "apply an edit that looks like damage")
-  .option("--check <command>", "a command that must pass, or the change is rolled back")
-  .addOption(protocolOption())
-  .option("--model <name>", "the model that wrote the reply, for the trace")
-  .option("--session <id>", "your own session's id, for the trace");
+defineApply(program);
 
 defineCommand(program, "undo", "take back the latest change", async () => (await import("./commands/undo")).undo);
 
@@ -114,16 +96,4 @@ defineQueryCommand(
   () => import("./commands/replay"),
 );
 
-// A reader such as `head` may leave early. A write that is under way must still finish.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-  });
-}
-
-program.parseAsync().catch((error: unknown) => {
-  if (!(error instanceof CommanderError)) throw error;
-  if (error.exitCode === 0) return;
-  if (process.argv.includes("--json")) printJson({ error_code: "ERR_BAD_INPUT", error_message: error.message });
-  process.exitCode = 2;
-});
+runProgram(program);

@@ -10,16 +10,27 @@ const REQUIRE =
   'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);';
 
 /**
+ * A script whose value is a function, for lib/cli/launch.ts. V8 can keep the bytecode of a script, but not of a module.
+ * @type {import("esbuild").BuildOptions}
+ */
+const AS_ONE_FUNCTION = {
+  format: "cjs",
+  splitting: false,
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "ownUrl" },
+  banner: { js: '(function (require, ownUrl) { "use strict";' },
+  footer: { js: "})" },
+};
+
+/**
  * Bundles entry points into dist/. Each `import()` becomes a chunk, so a command loads only its own code.
  * @param {Record<string, string>} entries Sources by the name of their output.
  * @param {import("esbuild").BuildOptions} options
  * @returns {Promise<void>}
  */
 async function bundle(entries, options) {
-  const present = Object.entries(entries).filter(([, source]) => fs.existsSync(source));
-  if (present.length === 0) return;
   await build({
-    entryPoints: Object.fromEntries(present),
+    entryPoints: entries,
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
     bundle: true,
@@ -37,8 +48,6 @@ async function bundle(entries, options) {
  * @returns {void}
  */
 function declareLibrary() {
-  const entries = Object.values(LIBRARY).filter((source) => fs.existsSync(source));
-  if (entries.length === 0) return;
   const compilerOptions = {
     noEmit: false,
     noCheck: true,
@@ -48,7 +57,7 @@ function declareLibrary() {
     rootDir: "../lib",
     outDir: "types",
   };
-  const files = entries.map((source) => `../${source}`);
+  const files = Object.values(LIBRARY).map((source) => `../${source}`);
   const project = "dist/tsconfig.json";
   fs.writeFileSync(project, JSON.stringify({ extends: "../tsconfig.json", compilerOptions, include: [], files }));
   runNode(["node_modules/typescript/bin/tsc", "--project", project]);
@@ -61,7 +70,14 @@ function declareLibrary() {
 
 /** @type {import("../build.mjs").Step} */
 export const cliStep = {
-  sources: ["lib", "prisma", "package.json", "package-lock.json", "scripts/build/cli.mjs"],
+  sources: [
+    "lib",
+    "prisma",
+    "package.json",
+    "package-lock.json",
+    "scripts/build/cli.mjs",
+    "scripts/build/warm-apply.mjs",
+  ],
   output: "dist",
   needsPrisma: true,
   async build() {
@@ -69,17 +85,20 @@ export const cliStep = {
     const native = ["libsql", "@libsql/client"];
     const program = {
       external: ["next", ...native],
-      banner: { js: `#!/usr/bin/env node\n${REQUIRE}` },
+      banner: { js: REQUIRE },
       minifyWhitespace: true,
       minifySyntax: true,
       lineLimit: 200,
     };
     await Promise.all([
-      bundle({ papayu: "lib/cli/main.ts" }, program),
+      bundle({ papayu: "lib/cli/launch.ts" }, { bundle: false }),
+      bundle({ main: "lib/cli/main.ts" }, program),
+      bundle({ apply: "lib/cli/apply-main.ts" }, { ...program, ...AS_ONE_FUNCTION }),
       bundle({ indexer: "lib/search/indexer-main.ts", "index-helper": "lib/search/helper-main.ts" }, program),
       bundle(LIBRARY, { external: ["zod", ...native] }),
     ]);
     fs.chmodSync("dist/papayu.js", 0o755);
+    runNode(["scripts/build/warm-apply.mjs"]);
     declareLibrary();
   },
 };

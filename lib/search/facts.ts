@@ -94,10 +94,10 @@ export function searchedWordsOf(trace: Trace, paths: string[]): string {
   return words;
 }
 
-/** The failure that a list shows for a trace: the first with a diagnosis, else the one that ended it. */
+/** The failure that a list shows for a trace: one of its first code, which stands beside it, and diagnosed if any is. */
 export function leadingFailureOf(trace: Trace): TraceFailure | undefined {
-  const failures = failuresOf(trace);
-  return failures.find(({ cause }) => cause) ?? failures.find(({ code }) => code === trace.error_code) ?? failures[0];
+  const failures = failuresOf(trace).filter(({ code }) => code === trace.error_codes[0]);
+  return failures.find(({ cause }) => cause) ?? failures[0];
 }
 
 /** Text that SQLite can hold: whole characters, no NUL, and a bounded length. */

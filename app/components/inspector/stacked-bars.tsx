@@ -56,12 +56,14 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
       onMouseLeave={() => setPointed(null)}
     >
       <figcaption className="mb-2 flex h-4 items-center gap-4 whitespace-nowrap tabular-nums">
-        {series.map(({ label: name, fill }, index) => (
-          <span key={name} className="flex items-center gap-1.5">
-            <span className={clsx("size-2 rounded-xs", fill)} />
-            {name} <span className="font-medium text-ink">{formatCount(shown[index] ?? 0)}</span>
-          </span>
-        ))}
+        {series
+          .map(({ label: name, fill }, index) => (
+            <span key={name} className="flex items-center gap-1.5">
+              <span className={clsx("size-2 rounded-xs", fill)} />
+              {name} <span className="font-medium text-ink">{formatCount(shown[index] ?? 0)}</span>
+            </span>
+          ))
+          .reverse()}
         <span className="ml-auto truncate">
           {pointed ? `From ${timeOf(pointed.from)} UTC` : `Highest bar ${formatCount(top)} · UTC`}
         </span>

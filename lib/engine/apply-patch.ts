@@ -7,6 +7,9 @@ import { joinLines, newLinesOf, oldLinesOf, type PatchHunk, parsePatch } from ".
 import { placeHunks } from "./place-hunks";
 import { suspectReplacement } from "./suspicions";
 
+/** No limit bounds a patch's hunks, and a trace must stay readable. */
+const MAX_FAULTS = 200;
+
 /** A file's lines, and beside them their endings. A last line that has none is given that of the line above. */
 interface Lines {
   texts: string[];
@@ -36,6 +39,7 @@ export function applyPatch(file: FileText, patch: string, judging: Judging): Dra
 
   const starts = placeHunks(old.texts, hunks);
   for (const [index, hunk] of hunks.entries()) {
+    if (draft.faults.length === MAX_FAULTS) break;
     const start = starts[index] ?? null;
     if (start === null) {
       const diagnosis = diagnoseHunk(view, hunk, offset, judging.budget);

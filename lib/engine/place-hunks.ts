@@ -1,7 +1,7 @@
 import { oldLinesOf, type PatchHunk } from "./parse-patch";
 
 /** Lines compared in the search for hunks that are not where their headers say. */
-const MAX_COMPARISONS = 50_000_000;
+const MAX_COMPARISONS = 10_000_000;
 
 /**
  * For each hunk, the index of the line at which it starts, or null if it has not exactly one place.

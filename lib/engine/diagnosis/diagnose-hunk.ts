@@ -15,7 +15,7 @@ export function diagnoseHunk(view: string, hunk: PatchHunk, from: number, budget
   const before = joinLines(oldLinesOf(hunk));
   if (before === "") return { cause: "absent", message: explainAddition(hunk) };
   const diagnosis = budget.within(() => {
-    budget.spend(STEPS_PER_HUNK);
+    budget.spend(STEPS_PER_HUNK + 3 * view.length);
     return explainPlaces(sceneOf(view, budget), before, joinLines(newLinesOf(hunk)), from);
   });
   return diagnosis ?? UNKNOWN;

@@ -90,8 +90,14 @@ function alignByLines(text: string, needle: string, rough: Span): Span | null {
 
 function score(needle: string, passage: string, budget: Budget): number {
   const compare = (a: string, b: string): number => {
-    budget.spend((a.length * b.length) / 32 + 20 * a.length + b.length);
-    return commonLength(a, b);
+    // What both start and end with needs no comparing, and in one very long line that may be nearly all.
+    const shortest = Math.min(a.length, b.length);
+    let [head, tail] = [0, 0];
+    while (head < shortest && a[head] === b[head]) head += 1;
+    while (head + tail < shortest && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail += 1;
+    const [restOfA, restOfB] = [a.slice(head, a.length - tail), b.slice(head, b.length - tail)];
+    budget.spend((restOfA.length * restOfB.length) / 32 + 20 * a.length + b.length);
+    return head + tail + commonLength(restOfA, restOfB);
   };
   if (needle.length <= LONG_TEXT) return (2 * compare(needle, passage)) / (needle.length + passage.length);
   // Blank lines go with the line above: by themselves they would tie unrelated parts together.

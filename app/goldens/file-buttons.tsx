@@ -6,7 +6,7 @@ import { Popover } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Field, Input } from "@/app/components/ui/form";
-import { useRequest } from "@/app/settings/use-request";
+import { useRequest } from "@/app/components/ui/use-request";
 import { type GoldenRef, remove, rename } from "./actions";
 import { goldenHref, goldenLabel } from "./golden-href";
 import { PopoverCard } from "./popover-card";

@@ -13,8 +13,8 @@ export function PinsBadges({ pins }: { pins: Pins }): ReactNode {
       {[...new Set(pins.codes)].map((code) => (
         <CodeBadge key={code} code={code} tone={code === pins.error_code ? "danger" : "warning"} />
       ))}
+      {pins.causes.length > 0 && <span className="text-xs text-muted">cause: {pins.causes.join(", ")}</span>}
       {pins.protocols.length > 1 && <Badge>{pins.protocols.join(" → ")}</Badge>}
-      {pins.causes.length > 0 && <span className="text-xs text-muted">{pins.causes.join(", ")}</span>}
     </div>
   );
 }

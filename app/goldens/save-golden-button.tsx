@@ -7,9 +7,9 @@ import { Popover } from "radix-ui";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button, buttonClass } from "@/app/components/ui/button";
 import { Sentence } from "@/app/components/ui/sentence";
+import { NO_ANSWER } from "@/app/components/ui/use-request";
 import type { Problem } from "@/lib/protocol/result";
 import { goldenHref, goldenLabel } from "./golden-href";
-import { noAnswer } from "./no-answer";
 import { keepFromRow, PopoverCard } from "./popover-card";
 import { type SaveOutcome, saveAsGolden } from "./save-action";
 
@@ -40,7 +40,7 @@ function SaveOne({
   async function save(keepSecrets: boolean): Promise<void> {
     setProblem(null);
     setBusy(true);
-    const saved = await saveAsGolden(traceId, keepSecrets).catch(noAnswer);
+    const saved = await saveAsGolden(traceId, keepSecrets).catch(() => NO_ANSWER);
     setBusy(false);
     if (saved.ok) setOutcome(saved.value);
     else setProblem(saved);

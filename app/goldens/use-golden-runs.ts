@@ -1,8 +1,8 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { NO_ANSWER } from "@/app/components/ui/use-request";
 import type { CatalogueEntry } from "@/lib/goldens/catalogue";
 import type { Problem } from "@/lib/protocol/result";
 import { runGoldens } from "./actions";
-import { noAnswer } from "./no-answer";
 
 const MAX_BATCH = 250;
 
@@ -27,7 +27,7 @@ export function useGoldenRuns(listed: CatalogueEntry[]): GoldenRuns {
     setProblem(null);
     for (let done = 0; done < paths.length; ) {
       setProgress({ done, total: paths.length });
-      const batch = await runGoldens(paths.slice(done, done + MAX_BATCH)).catch(noAnswer);
+      const batch = await runGoldens(paths.slice(done, done + MAX_BATCH)).catch(() => NO_ANSWER);
       if (own !== latest.current) return;
       if (!batch.ok) {
         setProblem(batch);

@@ -4,9 +4,9 @@ import { FolderOpen } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Input } from "@/app/components/ui/form";
+import { useRequest } from "@/app/components/ui/use-request";
 import { openFolder } from "./actions";
 import { Failure } from "./save-form";
-import { useRequest } from "./use-request";
 
 export function FolderForm({ root }: { root: string }): ReactNode {
   const [folder, setFolder] = useState("");

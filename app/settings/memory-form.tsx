@@ -2,11 +2,11 @@
 
 import { type ReactNode, useState } from "react";
 import { Field, Input } from "@/app/components/ui/form";
+import { useRequest } from "@/app/components/ui/use-request";
 import type { Memory } from "@/lib/research/memory";
 import { saveMemory } from "./actions";
 import { SaveForm } from "./save-form";
 import { splitList } from "./split-list";
-import { useRequest } from "./use-request";
 
 const LABELS: Record<keyof Memory, string> = {
   default_test_command: "Test command",

@@ -6,13 +6,13 @@ import { Button } from "@/app/components/ui/button";
 import { Callout } from "@/app/components/ui/callout";
 import { formatDuration } from "@/app/components/ui/format";
 import { Segmented } from "@/app/components/ui/tabs";
+import { useRequest } from "@/app/components/ui/use-request";
 import { ANY_URL, PRESETS, presetFor } from "@/lib/model/presets";
 import type { Connection } from "@/lib/model/test-connection";
 import { testSavedConnection } from "./actions";
 import { Failure } from "./save-form";
 import { DraftForm } from "./settings-form";
 import { type SettingsProps, useDraft } from "./use-draft";
-import { useRequest } from "./use-request";
 
 const OPTIONS = PRESETS.map(({ name }) => ({ value: name, label: name }));
 

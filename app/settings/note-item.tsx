@@ -7,11 +7,11 @@ import { Button } from "@/app/components/ui/button";
 import { Field, Input, Textarea } from "@/app/components/ui/form";
 import { plural } from "@/app/components/ui/format";
 import { ExternalLink, Markdown } from "@/app/components/ui/markdown";
+import { useRequest } from "@/app/components/ui/use-request";
 import type { Note, NoteEdit } from "@/lib/research/notes";
 import { editNote, removeNote } from "./actions";
 import { Failure, SaveForm } from "./save-form";
 import { splitList } from "./split-list";
-import { useRequest } from "./use-request";
 
 interface NoteItemProps {
   workspaceId: string;

@@ -5,10 +5,10 @@ import { Button } from "@/app/components/ui/button";
 import { Callout } from "@/app/components/ui/callout";
 import { Input } from "@/app/components/ui/form";
 import { formatBytes, plural } from "@/app/components/ui/format";
+import { useRequest } from "@/app/components/ui/use-request";
 import type { Prunable, Pruned } from "@/lib/traces/prune";
 import { findPrunable, pruneNow } from "./actions";
 import { Failure } from "./save-form";
-import { useRequest } from "./use-request";
 
 /** Two steps, since nothing that is pruned comes back: first what would go, then its removal. */
 export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {

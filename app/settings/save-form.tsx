@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Callout } from "@/app/components/ui/callout";
 import { Sentence } from "@/app/components/ui/sentence";
+import type { Request } from "@/app/components/ui/use-request";
 import type { Result } from "@/lib/protocol/result";
-import type { Request } from "./use-request";
 
 interface SaveFormProps {
   label: string;

@@ -1,9 +1,9 @@
 import { useState } from "react";
+import { type Request, useRequest } from "@/app/components/ui/use-request";
 import type { Result } from "@/lib/protocol/result";
 import { SETTINGS, type SettingName } from "@/lib/settings/setting-table";
 import type { SettingView } from "@/lib/settings/settings";
 import { saveTypedSettings, type TypedSettings } from "./actions";
-import { type Request, useRequest } from "./use-request";
 
 export interface SettingsProps {
   workspaceId: string;

@@ -87,8 +87,10 @@ export function readGolden({ location }: GoldenFile): Result<Golden> {
 
 /** One of the workspace's own goldens, by the path that is shown for it. For paths that come from a browser. */
 export function ownGolden(workspace: Workspace, shown: string): GoldenFile {
-  const isOwn = path.posix.normalize(shown) === shown && shown.startsWith(`${GOLDENS_FOLDER}/`) && isJson(shown);
-  if (isOwn && !/[\\\p{Cc}]/u.test(shown)) return locate(workspace, shown);
+  const isPlain = path.posix.normalize(shown) === shown && !/[\\\p{Cc}]/u.test(shown);
+  const file = isPlain && `${shown}/`.startsWith(`${GOLDENS_FOLDER}/`) ? locate(workspace, shown) : null;
+  // A link that may not be followed is listed under any name, so that it is seen to fail.
+  if (file && (isJson(shown) || !file.location.ok)) return file;
   return { path: shown, location: refuse("ERR_NOT_FOUND", `No golden in ${GOLDENS_FOLDER} has that path.`) };
 }
 

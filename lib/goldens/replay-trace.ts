@@ -1,5 +1,6 @@
 // A stored trace through today's engine. Unlike a golden's, its run may take another course: that is the finding.
 import { entryOfText, type Snapshots, snapshotAt } from "../engine/snapshot";
+import { shorten } from "../protocol/unicode";
 import { type InputLog, inputOf } from "../run/input-log";
 import type { RunInput, RunState } from "../run/run-state";
 import { readTrace } from "../traces/read-trace";
@@ -10,6 +11,8 @@ import { changedByRun, changedByTrace, differingPaths, lastSeen } from "./expect
 import { playLog } from "./play-log";
 import type { Replayed, ReplayVerdict } from "./replay-verdicts";
 import { listed } from "./test-golden";
+
+const MAX_TITLE_CHARS = 200;
 
 /** What a trace's attempts and a run's have in common. */
 interface AttemptLike {
@@ -30,11 +33,13 @@ type Finding = [verdict: ReplayVerdict, note: string | null];
 /** Replays one trace in memory, and says how today's result stands to the recorded one. */
 export function replayTrace(workspace: Workspace, traceId: string): Replayed {
   const stored = readTrace(workspace, traceId);
-  if (!stored.ok) return { trace_id: traceId, title: "", verdict: "not_replayable", note: stored.message };
+  if (!stored.ok) return { trace_id: traceId, recorded: null, verdict: "not_replayable", note: stored.message };
   const { trace } = stored.value;
   const log = readInputLog(workspace, trace);
   const [verdict, note]: Finding = log.ok ? compareWithToday(trace, log.value) : ["not_replayable", log.message];
-  return { trace_id: traceId, title: (trace.goal || trace.summary).slice(0, 200), verdict, note };
+  const { outcome, created_at, scripted, goal, summary } = trace;
+  const title = shorten(goal || summary, MAX_TITLE_CHARS);
+  return { trace_id: traceId, recorded: { outcome, created_at, scripted, title }, verdict, note };
 }
 
 function compareWithToday(trace: Trace, log: InputLog): Finding {

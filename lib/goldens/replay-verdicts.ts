@@ -1,3 +1,5 @@
+import type { Trace } from "../traces/trace-format";
+
 /** How a trace's result under today's engine can stand to its recorded one, with a label and a meaning for each. */
 export const REPLAY_VERDICTS = {
   broken: { label: "Broken", meaning: "A reply that passed now fails, or needs a repair." },
@@ -14,7 +16,8 @@ export const VERDICTS_IN_ORDER = Object.keys(REPLAY_VERDICTS) as ReplayVerdict[]
 
 export interface Replayed {
   trace_id: string;
-  title: string;
+  /** For a list. Null if the trace can't be read. */
+  recorded: (Pick<Trace, "outcome" | "created_at" | "scripted"> & { title: string }) | null;
   verdict: ReplayVerdict;
   /** What has changed, or why it can't be replayed. */
   note: string | null;

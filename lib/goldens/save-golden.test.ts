@@ -283,7 +283,7 @@ describe("links", () => {
   });
 
   test("a page's path names a golden, and no other file", () => {
-    const host = scratchHost({ "package.json": "{}" });
+    const host = scratchHost({ "package.json": "{}", [`${FOLDER}/.env`]: "KEY=1" });
     for (const given of [
       "package.json",
       "docs/golden_traces/../../package.json",
@@ -291,6 +291,7 @@ describe("links", () => {
     ]) {
       expect(deleteGolden(host.workspace, ownGolden(host.workspace, given))).toMatchObject({ code: "ERR_NOT_FOUND" });
     }
-    expect(host.read("package.json")).toBe("{}");
+    expect(deleteGolden(host.workspace, ownGolden(host.workspace, `${FOLDER}/.env`)).ok).toBe(false);
+    expect(["package.json", `${FOLDER}/.env`].map(host.read)).toEqual(["{}", "KEY=1"]);
   });
 });

@@ -57,6 +57,7 @@ export function acceptResult(file: GoldenFile): Result<void> {
 export function renameGolden(workspace: Workspace, file: GoldenFile, wanted: string): Result<string> {
   const name = nameOfText(wanted.replace(/\.json$/i, ""));
   if (name === "") return refuse("ERR_BAD_INPUT", "Give a name with a letter or a digit in it.");
+  if (!file.location.ok) return file.location;
   const fileName = renamedFileName(path.posix.basename(file.path), name);
   const renamedPath = path.posix.join(path.posix.dirname(file.path), fileName);
   if (renamedPath === file.path) return succeed(renamedPath);
@@ -69,7 +70,11 @@ export function renameGolden(workspace: Workspace, file: GoldenFile, wanted: str
 
 /** Of a golden that is a link, only the link goes. */
 export function deleteGolden(workspace: Workspace, file: GoldenFile): Result<void> {
-  return changing(entryOf(workspace, file), "delete", (real) => fs.rmSync(real, { force: true }));
+  return changing(entryOf(workspace, file), "delete", (real) => {
+    const isLink = fs.lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink();
+    if (!file.location.ok && !isLink) throw new Error("it is a protected path");
+    fs.rmSync(real, { force: true });
+  });
 }
 
 /** The golden's own place in its folder, even if a link lies there. */

@@ -41,6 +41,8 @@ export async function run(): Promise<Ratio[]> {
   return [
     await measure("1,000 goldens, files of 4 to 60 KB", (index) => goldenOfEdit(source, index)),
     await measure("1,000 goldens of the sample project, files under 1 KB", (index) => own[index % own.length] ?? ""),
+    // The engine has least to do here, so the fixed cost of opening and checking a file weighs most.
+    await measure("1,000 goldens of one clean edit, file under 1 KB", () => own[0] ?? ""),
   ];
 }
 

@@ -12,7 +12,7 @@ export function PinsPanel({ golden, pins }: { golden: Golden; pins: Pins }): Rea
   const facts: Record<string, ReactNode> = {
     Result: <PinsBadges pins={pins} />,
     Reply: !expect && (golden.validation_outcome === "ok" ? "Passes the checks that need no file" : "Is refused"),
-    Protocol: pins.protocols.join(" → "),
+    Protocol: pins.protocols.length === 1 && pins.protocols[0],
     "Recovered by": expect?.recovered_by?.replace("_", " "),
     "Hash injected": expect?.repair_injected_sha256 && "yes",
     "Files at the end": hashList(expect?.files),

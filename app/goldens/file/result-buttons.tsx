@@ -4,7 +4,7 @@ import { Check, Play } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useTransition } from "react";
 import { Button } from "@/app/components/ui/button";
-import { useRequest } from "@/app/settings/use-request";
+import { useRequest } from "@/app/components/ui/use-request";
 import { acceptNewResult, type GoldenRef } from "../actions";
 
 /** Drawing the page runs its golden, so this only draws it again. */

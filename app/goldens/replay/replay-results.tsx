@@ -4,14 +4,17 @@ import clsx from "clsx";
 import { SearchX, Square } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { OutcomeBadge } from "@/app/components/ui/badge";
 import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { EmptyState } from "@/app/components/ui/empty-state";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { ProgressBar } from "@/app/components/ui/progress";
+import { RelativeTime } from "@/app/components/ui/relative-time";
 import { Sentence } from "@/app/components/ui/sentence";
 import { REPLAY_VERDICTS, type Replayed, type ReplayVerdict, VERDICTS_IN_ORDER } from "@/lib/goldens/replay-verdicts";
+import { ScriptedBadge } from "../pins-badges";
 import { type Replay, useReplay } from "./use-replay";
 
 const COLOURS: Record<ReplayVerdict, string> = {
@@ -108,19 +111,31 @@ function TraceList({
   return (
     <Panel flush title={label} description={meaning}>
       <ul className="divide-y">
-        {traces.map(({ trace_id, title, note }) => (
-          <li key={trace_id} className="grid grid-cols-[5rem_minmax(0,1fr)] items-baseline gap-x-3 px-3 py-1.5">
-            <Link prefetch={false} href={`/traces/${encodeURIComponent(trace_id)}`} className="link font-mono text-xs">
+        {traces.map(({ trace_id, recorded, note }) => (
+          <li
+            key={trace_id}
+            className="grid grid-cols-[4.5rem_6rem_minmax(0,1fr)_auto] items-start gap-x-3 px-3 py-1.5"
+          >
+            <Link
+              prefetch={false}
+              href={`/traces/${encodeURIComponent(trace_id)}`}
+              className="link font-mono text-xs leading-5"
+            >
               {trace_id.slice(0, 8)}
             </Link>
+            <div className="flex">{recorded && <OutcomeBadge outcome={recorded.outcome} />}</div>
             <div>
-              <div className="truncate">{title}</div>
+              <div className="flex items-center gap-2">
+                <span className="truncate">{recorded?.title}</span>
+                {recorded?.scripted && <ScriptedBadge />}
+              </div>
               {note && (
                 <div className="text-xs text-muted wrap-anywhere">
                   <Sentence text={note} />
                 </div>
               )}
             </div>
+            <div className="text-xs leading-5 text-muted">{recorded && <RelativeTime at={recorded.created_at} />}</div>
           </li>
         ))}
         {count === 0 && <li className="px-3 py-6 text-center text-muted">None.</li>}

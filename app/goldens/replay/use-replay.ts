@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "react";
+import { NO_ANSWER } from "@/app/components/ui/use-request";
 import type { Replayed } from "@/lib/goldens/replay-verdicts";
 import type { Problem } from "@/lib/protocol/result";
-import { noAnswer } from "../no-answer";
 import type { ReplayEvent } from "./replay-event";
 
 export interface Replay {
@@ -28,7 +28,7 @@ export function useReplay(query: string): Replay & { stop: () => void } {
       setReplay((known) => ({ ...withEvent(known, event), isRunning: !isLast }));
     };
     events.onmessage = ({ data }) => take(JSON.parse(data));
-    events.onerror = () => take({ type: "problem", ...noAnswer() });
+    events.onerror = () => take({ type: "problem", ...NO_ANSWER });
     source.current = events;
     setReplay(STARTING);
     return () => events.close();

@@ -9,7 +9,11 @@ export interface Request<T> {
   clear: () => void;
 }
 
-const NO_ANSWER = refuse("ERR_IO", "The app's server did not answer. Check that it is still running, then try again.");
+/** What to show when a request never came back. */
+export const NO_ANSWER = refuse(
+  "ERR_IO",
+  "The app's server did not answer. Check that it is still running, then try again.",
+);
 
 /** Calls a server action. Its result, and what `onSuccess` sets, appear together with the page that it refreshed. */
 export function useRequest<T>(): Request<T> {

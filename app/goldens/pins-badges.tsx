@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Badge, CodeBadge, OutcomeBadge } from "@/app/components/ui/badge";
 import type { Pins } from "@/lib/goldens/catalogue";
-import { OUTCOMES } from "@/lib/traces/trace-format";
+import { OUTCOMES } from "@/lib/protocol/outcomes";
 
 /** What a golden pins: its outcome, the codes on the way, and a fallback. */
 export function PinsBadges({ pins }: { pins: Pins }): ReactNode {

@@ -1,3 +1,5 @@
+import { OUTCOMES } from "../protocol/outcomes";
+
 interface KeyInfo {
   description: string;
   /** Where a key has these values and no others, any other is an error. */
@@ -15,21 +17,7 @@ export type RunResult = (typeof RESULTS)[number];
 export const QUERY_KEYS = {
   code: { description: "An error code met in any attempt, or the reason for a fallback" },
   cause: { description: "Why an edit missed" },
-  outcome: {
-    description: "How the run ended",
-    values: [
-      "running",
-      "planned",
-      "previewed",
-      "applied",
-      "no_changes",
-      "failed",
-      "rolled_back",
-      "discarded",
-      "interrupted",
-      "unknown",
-    ],
-  },
+  outcome: { description: "How the run ended", values: OUTCOMES },
   result: { description: "How an APPLY run that has ended went", values: RESULTS },
   recovered_by: { description: "What saved the run", values: ["local_repair", "repair", "fallback"] },
   mode: { description: "The kind of run", values: ["plan", "apply", "online"] },

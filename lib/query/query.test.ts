@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { OUTCOMES } from "../traces/trace-format";
 import { completionSpot, fixedSuggestions } from "./complete-query";
 import { type Filter, isSelected, type Term, toggleValue } from "./filter";
 import { fixedValuesOf, isTimeKey, KEY_NAMES } from "./keys";
@@ -64,10 +63,6 @@ describe("parseQuery", () => {
     ["a ".repeat(201), "over 200"],
   ])("refuses case %# and says why", (query, hint) => {
     expect(parseQuery(query)).toMatchObject({ code: "ERR_BAD_QUERY", message: expect.stringContaining(hint) });
-  });
-
-  test("knows every outcome that a trace can have", () => {
-    expect(fixedValuesOf("outcome")).toEqual(OUTCOMES);
   });
 
   test("reads back any filter that is printed", () => {

@@ -1,5 +1,6 @@
+import { OUTCOMES } from "../protocol/outcomes";
 import { actionsIn, type JsonObject, listIn, numberIn, objectIn, textIn, textsIn } from "./loose-json";
-import { blankTrace, OUTCOMES, type Trace, type TraceAttempt, type TraceFailure } from "./trace-format";
+import { blankTrace, type Trace, type TraceAttempt, type TraceFailure } from "./trace-format";
 
 /** papa-yu's traces carry no format number. Each has at least one of these keys. */
 const TELLING_KEYS = [

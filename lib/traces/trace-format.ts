@@ -1,19 +1,7 @@
 import * as z from "zod";
+import { OUTCOMES } from "../protocol/outcomes";
 
 export const TRACE_FORMAT = 1;
-
-export const OUTCOMES = [
-  "running",
-  "planned",
-  "previewed",
-  "applied",
-  "no_changes",
-  "failed",
-  "rolled_back",
-  "discarded",
-  "interrupted",
-  "unknown",
-] as const;
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 const usage = z.object({ input_tokens: z.number(), output_tokens: z.number() });

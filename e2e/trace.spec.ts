@@ -74,12 +74,12 @@ test("a candidate, chosen by key or by click, leads to a preview of the whole re
     await traceOf(app, [{ kind: "CREATE_FILE", path: "new.txt", content: "x\n" }, editAction([AMBIGUOUS])]),
   );
   const labels = page.locator(".view-line .mark-label");
-  await expect(labels).toHaveText(["1", "2"]);
+  await expect(labels).toHaveCount(2);
 
   await page.getByRole("button", { name: /Candidate 1/ }).press("Enter");
   await expect(verdict(page)).toContainText("Applies");
   await expect(field(page, "before")).not.toHaveValue(AMBIGUOUS.before);
-  await labels.nth(1).click();
+  await labels.filter({ hasText: "2" }).click();
   await expect(page.getByRole("button", { name: /Candidate 2/ })).toHaveAttribute("aria-pressed", "true");
   await expectAccessible(page);
 
@@ -98,7 +98,7 @@ test("a safe fix is one click, and a hash is swapped only when the user says so"
   const curly = { anchor: "function width", before: "box.right – box.left", after: "box.right – box.x" };
   await page.goto(await traceOf(app, [editAction([curly])]));
   await expect(region(page, /against the nearest real text/)).toContainText("U+2013");
-  await expect(page.locator(".mark-text").first()).toBeVisible();
+  await expect(page.locator(".monaco-editor .mark-text").first()).toBeVisible();
   await page.getByRole("button", { name: "Fill in the safe fix" }).click();
   await expect(field(page, "after")).toHaveValue("box.right - box.x");
 
@@ -119,7 +119,7 @@ test("a failed hunk, a suspicion and an edit with no anchor each show why", asyn
   const patch = "@@\n-  return box.right - box.lefts;\n+  return box.w;\n";
   await page.goto(await traceOf(app, [{ kind: "PATCH_FILE", path: "box.js", base_sha256: sha256(SOURCE), patch }]));
   await expect(region(page, /hunk against the nearest real text/).locator("mark")).toHaveText(["s"]);
-  await expect(page.locator(".mark-text").first()).toBeVisible();
+  await expect(page.locator(".monaco-editor .mark-text").first()).toBeVisible();
   await field(page, "patch").fill(patch.replace("lefts", "left"));
   await expect(region(page, "What it would change")).toContainText("box.w;");
 

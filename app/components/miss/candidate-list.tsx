@@ -46,7 +46,7 @@ export function CandidateList({ view, candidates, isChosen, onPick }: CandidateL
         })}
       </ul>
       {candidates.length > MAX_LISTED && (
-        <p className="text-muted">These are the first {MAX_LISTED}. Click another in the file, or narrow the edit.</p>
+        <p className="text-muted">Only {MAX_LISTED} are listed. Click another in the file, or narrow the edit.</p>
       )}
     </div>
   );

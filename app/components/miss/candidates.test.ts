@@ -15,7 +15,7 @@ test.each([
   ["matches on one line", "let a = f(0, 0);\n", { anchor: "let a", before: "0" }],
 ])("each candidate changes its own match and no other, with %s", (_, file, edit) => {
   const candidates = candidatesIn(file, { ...edit, after: "NEW" });
-  expect(candidates.map(({ number }) => number)).toEqual([1, 2]);
+  expect(candidates.map(({ number }) => number).sort()).toEqual([1, 2]);
   for (const { span, edit: picked } of candidates) {
     const text = `${file.slice(0, span.start)}NEW${file.slice(span.end)}`;
     expect(picked && judgeEdit(file, picked)).toMatchObject({ ok: true, text });
@@ -27,6 +27,15 @@ test("an occurrence past the last anchor still offers each place", () => {
   expect(candidates.map(({ edit }) => edit && judgeEdit(FILE, edit))).toMatchObject([
     { text: FILE.replace("return 0", "NEW") },
     { text: FILE.replace(/return 0\n$/, "NEW\n") },
+  ]);
+});
+
+test("the match under the anchor comes first, however many lie above it, and keeps its number", () => {
+  const file = Array.from({ length: 80 }, (_, index) => `def f${index}():\n    return 0\n`).join("");
+  const [first, second] = candidatesIn(file, { anchor: "def f70(", before: "return 0", after: "pass" });
+  expect([first, second]).toMatchObject([
+    { number: 71, line: 142 },
+    { number: 1, line: 2 },
   ]);
 });
 

@@ -17,7 +17,7 @@ export interface Candidate {
   edit: Edit | null;
 }
 
-/** The places to choose from; none where there is no choice. */
+/** The places to choose from, those in the anchor's block first; none where there is no choice. */
 export function candidatesOf(view: string, edit: Edit, verdict: EditVerdict): Candidate[] {
   const { anchors, candidates: spans } = verdict.marks;
   // The diagnosis lists the likeliest first, and not all of them.
@@ -25,7 +25,8 @@ export function candidatesOf(view: string, edit: Edit, verdict: EditVerdict): Ca
   if (spans.length === 0) return offeredElsewhere(view, offers);
   if (spans.length === 1 && offers.length === 0) return [];
   let [line, counted] = [1, 0];
-  return spans.map((span, index) => {
+  const offeredLines = offers.map((offer) => offer.line);
+  const candidates = spans.map((span, index) => {
     line += countNewlines(view.slice(counted, span.start));
     counted = span.start;
     const at = offers.findIndex((offer) => offer.line === line);
@@ -34,6 +35,9 @@ export function candidatesOf(view: string, edit: Edit, verdict: EditVerdict): Ca
     const byOccurrence = anchors.length <= 1 ? { ...edit, occurrence: index + 1 } : null;
     return { number: index + 1, line, span, edit: offer?.edit ?? byOccurrence };
   });
+  const rankOf = ({ line }: Candidate): number =>
+    offeredLines.includes(line) ? offeredLines.indexOf(line) : offeredLines.length;
+  return candidates.sort((a, b) => rankOf(a) - rankOf(b));
 }
 
 /** Places that the edit as it stands does not reach. Each is marked where the offered edit matches. */

@@ -1,3 +1,4 @@
+import { queryHref } from "@/app/components/inspector/query-href";
 import { termOf } from "@/lib/query/filter";
 import type { QueryKey } from "@/lib/query/keys";
 import { printQuery } from "@/lib/query/print-query";
@@ -8,5 +9,5 @@ export function traceHref(id: string): string {
 
 /** The list of the traces that share this value. */
 export function similarHref(key: QueryKey, value: string): string {
-  return `/traces?q=${encodeURIComponent(printQuery([termOf(key, value)]))}`;
+  return queryHref("/traces", printQuery([termOf(key, value)]));
 }

@@ -12,6 +12,10 @@ const FILES = {
   Makefile: "all:\n",
   "node_modules/dep/index.js": "dep\n",
   "dist/out.js": "out\n",
+  ".gitignore": "token\n",
+  token: "secret\n",
+  "main/Shop.java": "class Shop {}\n",
+  "venv/lib/site-packages/dep.py": "dep\n",
 };
 
 test.each([
@@ -21,7 +25,18 @@ test.each([
   ["look at src\\retry.ts", ["src/retry.ts"]],
   ["at run (/srv/app/src/retry.ts:40:7)\n at x (ROOT/node_modules/dep/index.js:1:1)", ["src/retry.ts"]],
   ['  File "ROOT/pkg/tool.py", line 40, in main', ["pkg/tool.py"]],
+  ["\tat com.acme.Shop.total(Shop.java:40)", ["main/Shop.java"]],
+  ["retry@http://localhost:5173/src/retry.ts:40:7", ["src/retry.ts"]],
+  ["from pkg/tool.py:40:in 'main'", ["pkg/tool.py"]],
+  ["src/retry.ts:40:const tries", ["src/retry.ts"]],
+  ["src/retry.ts(40,7): error TS2304", ["src/retry.ts"]],
+  ["change src/retry.ts:40-45", ["src/retry.ts"]],
+  ["see [this](src/retry.ts#L40-L45) and [pkg/tool.py]", ["src/retry.ts", "pkg/tool.py"]],
+  ["FAILED pkg/tool.py::test_main", ["pkg/tool.py"]],
+  ['File "ROOT/venv/lib/site-packages/dep.py", line 7, in load', []],
   ["change dist/out.js", ["dist/out.js"]],
+  ["refresh the token", []],
+  ["refresh ./token", ["token"]],
   ["add other/retry.ts, e.g. for version 1.2", []],
 ])("%j names %j", (message, paths) => {
   const host = scratchHost(FILES);

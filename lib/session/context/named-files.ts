@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import path from "node:path";
 import { normalizePath } from "../../protocol/paths";
 import { type Mention, mentionsIn } from "../../run/context/mentions";
+import { generatedTest } from "../../workspace/generated-files";
 import type { Workspace } from "../../workspace/workspace";
 import type { FileWish } from "./read-for-prompt";
 
@@ -9,6 +10,7 @@ const LINES_AROUND_A_FRAME = 30;
 /** A bare `index.ts` may fit a great many files; then it names none. */
 const MAX_NAMESAKES = 3;
 const MAX_NAMED_FILES = 40;
+const DEPENDENCY = /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor)\//;
 
 /** The files that a message or a pasted stack trace names. `listed` is the workspace's map. */
 export function filesNamedIn(workspace: Workspace, message: string, listed: string[]): FileWish[] {
@@ -30,10 +32,14 @@ export function filesNamedIn(workspace: Workspace, message: string, listed: stri
 
 function resolve(workspace: Workspace, { name, line }: Mention, byName: Map<string, string[]>): string[] {
   // A stack trace runs through dependencies, but they are not what the user wants changed.
-  if (line !== null && name.includes("node_modules/")) return [];
+  if (line !== null && DEPENDENCY.test(name)) return [];
   const exact = normalizePath(path.isAbsolute(name) ? path.relative(workspace.root, name) : name);
-  if (exact.ok && isFile(path.join(workspace.root, exact.value))) return [exact.value];
-  if (!/[./]/.test(name)) return [];
+  const isPlainWord = !/[./]/.test(name);
+  if (exact.ok && isFile(path.join(workspace.root, exact.value))) {
+    // "Refresh the token" does not ask to send an ignored file that happens to be called `token`.
+    return isPlainWord && generatedTest(workspace)(exact.value, false) ? [] : [exact.value];
+  }
+  if (isPlainWord) return [];
 
   const wanted = name.normalize("NFC");
   const namesakes = byName.get(path.posix.basename(wanted)) ?? [];

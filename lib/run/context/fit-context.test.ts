@@ -100,3 +100,9 @@ test("whatever the files and the budget, it is kept, and the lines reported as s
     { seed: 7, numRuns: 200 },
   );
 });
+
+test("the passage that a long request names only at its end is still sent", () => {
+  const preamble = Array.from({ length: 100 }, (_, n) => `слово${n}`).join(" ");
+  const { blocks } = fit({ files: [fileOf("a.js", 90_000)] }, `${preamble} ajs_1200`, { max_total_chars: 20_000 });
+  expect(blocks[0]).toContain("ajsFactor1200;");
+});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { entryOfBytes, type Snapshots } from "../engine/snapshot";
+import { explainCode } from "../protocol/error-codes";
 import { sha256 } from "../protocol/sha256";
 import { advance, startRun } from "./advance";
 import { emptyContext } from "./context/context";
@@ -127,6 +128,35 @@ describe("repair and fallback", () => {
     expect(outcomeOf(state)).toBe("previewed");
   });
 
+  test("a repair's prompt gives the advice of the cause alone, not the code's as well", () => {
+    const prompt = promptOf(play([editReply("a.py", FILE, "gone()", "n = 1\n    return n", { anchor: "def f" })]));
+    expect(prompt).toContain("cause: already_applied");
+    expect(prompt).not.toContain(explainCode("ERR_EDIT_BEFORE_NOT_FOUND")?.cure);
+    expect(promptOf(play([good], {}, { "a.py": Uint8Array.of(0xe9, 0x20) }))).toContain("no action can change it");
+  });
+
+  test("a repair of a file that is too large to send whole shows the lines around the miss", () => {
+    const big = Array.from({ length: 20_000 }, (_, n) => `value_${n + 1} = ${n * 7919};`).join("\n");
+    const wrong = editReply("a.py", big, "value_9000 = 0;", "x", { anchor: "value_9000 " });
+    const prompt = promptOf(play([wrong], {}, { "a.py": big }));
+    for (const line of ["value_8990 ", "value_9010 "]) expect(prompt).toContain(line);
+  });
+
+  test("a repaired reply that drops a file carries a warning; one that corrects a path does not", () => {
+    const files = { "a.py": FILE, "b.py": FILE };
+    const withOther = (path: string) =>
+      replyOf([editAction("a.py", FILE, "n = 7", "n = 2"), editAction(path, FILE, "n = 1", "n = 2")]);
+    expect(play([withOther("b.py"), good], {}, files).warnings).toEqual([expect.stringMatching(/incomplete: b.py.$/)]);
+    expect(play([withOther("nowhere.py"), good], {}, files).warnings).toEqual([]);
+  });
+
+  test("APPLY is told the whole of a long plan", () => {
+    const summary = `${"Change one more thing. ".repeat(400)}THE LAST STEP`;
+    const history = [{ request: "raise n", summary, result: "planned" as const, diff: "" }];
+    const { messages } = buildPrompt(play([]), { history, remark: null, budget: BUDGET, seen: [] });
+    expect(promptText(messages)).toContain("THE LAST STEP");
+  });
+
   test("a second failure falls back from v3 to v2, and no further", () => {
     const state = play([miss, miss, goodPatch]);
     expect(protocolsTried(state)).toEqual(["v3", "v2"]);
@@ -206,6 +236,7 @@ describe("hash injection", () => {
     const state = play([good], {}, { "a.py": `password = "hunter2"\n${FILE}` }, true);
     expect(state.injected_paths).toEqual([]);
     expect(promptOf(state)).not.toContain("hunter2");
+    expect(promptOf(state)).toContain("sent only when the user names it");
   });
 });
 

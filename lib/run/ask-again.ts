@@ -6,6 +6,9 @@ import { askForReply, emit, endAsFailed } from "./draft";
 import { fallbackProtocol, fallbackStageOf, isHashFault, nextStep } from "./recovery-policy";
 import { lastAttempt, type RunState } from "./run-state";
 
+/** A repair needs the lines around a miss too: for an anchor, or a hunk's context. */
+const LINES_AROUND_A_MISS = 20;
+
 /** After a failed attempt: ask the model for a repair, fall back to the older protocol, or stop. */
 export function askAgainOrStop(run: RunState): void {
   const { failures, snapshots } = lastAttempt(run);
@@ -56,13 +59,11 @@ function withFailedFiles(
       context = { ...context, files: context.files.filter((file) => file !== known) };
     } else if (known || !snapshot.generated) {
       const { sha256, text } = snapshot.entry;
-      context = withFile(context, {
-        path,
-        sha256,
-        text,
-        origin: "failed",
-        ranges: failure.lines ? [failure.lines] : [],
-      });
+      const { lines } = failure;
+      const ranges = lines
+        ? [lines, { start: lines.start - LINES_AROUND_A_MISS, end: lines.end + LINES_AROUND_A_MISS }]
+        : [];
+      context = withFile(context, { path, sha256, text, origin: "failed", ranges });
       refreshed.push({ path, failure });
     }
   }

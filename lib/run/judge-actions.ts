@@ -11,6 +11,8 @@ import { askAgainOrStop } from "./ask-again";
 import { beginDerivedAttempt, emit, end, recordFailures } from "./draft";
 import { type Attempt, lastAttempt, type Recovery, type RunState } from "./run-state";
 
+const LEFT_OUT = "This reply leaves out what the one that failed would have changed, so the change may be incomplete:";
+
 export function planOptionsOf(run: RunState, attempt: Attempt): PlanOptions {
   return {
     protocol: attempt.protocol,
@@ -25,6 +27,7 @@ export function takeFiles(run: RunState, snapshots: Snapshots): void {
   attempt.snapshots = snapshots;
   const actions = attempt.actions ?? [];
   const options = planOptionsOf(run, attempt);
+  run.warnings = [...run.warnings.filter((text) => !text.startsWith(LEFT_OUT)), ...leftOutWarning(run)];
   const plan = planChanges(actions, snapshots, options);
   if (plan.ok) {
     offerPreview(run, plan.changes);
@@ -40,6 +43,24 @@ export function takeFiles(run: RunState, snapshots: Snapshots): void {
   }
   beginDerivedAttempt(run, "local_repair", { actions: repaired });
   offerPreview(run, markAdjusted(repairedPlan.changes, plan.failures));
+}
+
+/** Asked for a repair, a model often sends only the action that failed, or drops it. */
+function leftOutWarning(run: RunState): string[] {
+  const kept = lastAttempt(run).snapshots;
+  const dropped = run.attempts.flatMap(({ snapshots, failures }) => {
+    // To correct a wrong path is to leave it out.
+    const mistaken = failures.filter(({ code }) => code === "ERR_FILE_NOT_FOUND" || code === "ERR_FILE_EXISTS");
+    return Object.keys(snapshots).filter(
+      (path) => !Object.hasOwn(kept, path) && !mistaken.some((failure) => isAbout(failure, path)),
+    );
+  });
+  return dropped.length > 0 ? [`${LEFT_OUT} ${[...new Set(dropped)].join(", ")}.`] : [];
+}
+
+function isAbout(failure: Failure, path: string): boolean {
+  const named = normalizePath(failure.path ?? "");
+  return named.ok && named.value === path;
 }
 
 /** What the user's hand edits and unticked hunks would make of the preview, or why they can't be used. */
@@ -85,10 +106,7 @@ function costliestRecovery(run: RunState): Recovery | null {
 
 function markAdjusted(changes: Change[], failures: Failure[]): Change[] {
   return changes.map((change) => {
-    const own = failures.filter((failure) => {
-      const path = normalizePath(failure.path ?? "");
-      return path.ok && path.value === change.path;
-    });
+    const own = failures.filter((failure) => isAbout(failure, change.path));
     const notes = own.map(({ edit_index, message }) => `Edit ${(edit_index ?? 0) + 1} was adjusted to fit. ${message}`);
     return { ...change, notes: [...notes, ...change.notes] };
   });

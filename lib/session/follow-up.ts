@@ -69,7 +69,7 @@ function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "me
   });
   if (choice === "try_again") return askAgain(step.remark);
 
-  const { actions, protocol, force, failures, shown_whole } = lastAttempt(state);
+  const { actions, protocol, force, shown_whole } = lastAttempt(state);
   const text = JSON.stringify({ actions, summary: state.reply?.summary ?? "" }, null, 2);
   const input: RunInput = { type: "reply", text, ...(shown_whole && { shown_whole }) };
   const sameReply = { goal, opening: "reply", protocol, anchor_optional } as const;
@@ -89,8 +89,7 @@ function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "me
     case "check_without_change":
       return { request: { start: { goal, opening: "check" }, takenFrom: run } };
     case "repair": {
-      const shown = filesToShow(state);
-      const account = describeFailures(failures, (path) => shown.includes(path));
+      const account = describeFailures(lastAttempt(state), state.context);
       return askAgain(`Your last reply was:\n${clip(text, MAX_QUOTED_CHARS)}\n\n${account}`);
     }
     case "repair_with_output": {

@@ -1,4 +1,3 @@
-import { normalizePath } from "../../protocol/paths";
 import { sha256 } from "../../protocol/sha256";
 import { type ContextBudget, type ContextReport, fitContext } from "../context/fit-context";
 import { isFormatFault } from "../recovery-policy";
@@ -90,13 +89,8 @@ function refusalParts(run: RunState): Part[] {
   const quoted = failed ?? (formatFault && previous);
   if (!quoted) return [];
 
-  const held = new Set(run.context.files.map(({ path }) => path));
-  const mayQuote = (named: string): boolean => {
-    const path = normalizePath(named);
-    return path.ok && held.has(path.value);
-  };
   const instruction = run.fallback ? fallbackInstruction(run.protocol) : REPAIR_INSTRUCTION;
-  const account = failed ? `${describeFailures(failed.failures, mayQuote)}\n\n${instruction}` : "";
+  const account = failed ? `${describeFailures(failed, run.context)}\n\n${instruction}` : "";
   return [
     // Hand edits and local repairs are not in the user's chat.
     { role: "assistant", text: quoteReply(quoted), age: quoted.prompt ? "said" : "now" },

@@ -1,20 +1,35 @@
 import type { Failure } from "../../engine/failure";
-import { explainCode } from "../../protocol/error-codes";
+import { snapshotAt } from "../../engine/snapshot";
+import { normalizePath } from "../../protocol/paths";
 import type { ProtocolVersion } from "../../protocol/reply";
+import { missingAdvice } from "../advice";
+import type { Context } from "../context/context";
+import type { Attempt } from "../run-state";
 
 const MAX_FAILURES = 20;
 const MAX_CANDIDATES = 5;
+const LEAVE_IT = "Leave it out, and tell the user why in the summary.";
 
 /**
  * Tells a model why its reply was refused: each failure's diagnosis, the file's real lines, and any verified fix.
- * `mayQuote` keeps the text of a file that may not be sent out of the account.
+ * Nothing is quoted of an ignored or generated file that the context does not hold.
  */
-export function describeFailures(failures: Failure[], mayQuote: (path: string) => boolean): string {
+export function describeFailures({ failures, snapshots }: Attempt, context: Context): string {
+  const isWithheld = (named: string | null): boolean => {
+    const path = normalizePath(named ?? "");
+    if (!path.ok || context.files.some((file) => file.path === path.value)) return false;
+    return snapshotAt(snapshots, path.value)?.generated === true;
+  };
   const accounts = failures.slice(0, MAX_FAILURES).map((failure, index) => {
     const heading = `${index + 1}. ${failure.code}${placeOf(failure)}`;
-    const cure = explainCode(failure.code)?.cure ?? "";
-    if (failure.cause && failure.path && !mayQuote(failure.path)) return `${heading}\n${cure}`;
-    return [heading, `${failure.message} ${cure}`, ...evidenceOf(failure)].join("\n");
+    if (failure.code === "ERR_NON_UTF8_FILE") {
+      return `${heading}\nThis file is not UTF-8, so no action can change it until the user converts it. ${LEAVE_IT}`;
+    }
+    if (failure.cause && isWithheld(failure.path)) {
+      return `${heading}\nThis file is git-ignored or generated, and is sent only when the user names it. ${LEAVE_IT}`;
+    }
+    const sentences = [failure.message, missingAdvice(failure)].filter(Boolean).join(" ");
+    return [heading, sentences, ...evidenceOf(failure)].join("\n");
   });
   const more = failures.length > MAX_FAILURES ? [`And ${failures.length - MAX_FAILURES} more.`] : [];
   return ["Your reply was refused, and no file was changed.", ...accounts, ...more].join("\n\n");
@@ -40,7 +55,7 @@ function evidenceOf({ excerpt, candidates = [], fix }: Failure): string[] {
 }
 
 export const REPAIR_INSTRUCTION =
-  "Send the whole reply again, corrected, with the actions that did not fail too. Use the FILE blocks as they stand in this message: they are the files as they are now.";
+  "Send the whole reply again, corrected, with the actions that did not fail too. A FILE block below is that file as it is now: copy its hash and its text from there.";
 
 export function fallbackInstruction(protocol: ProtocolVersion): string {
   const how = protocol === 2 ? "EDIT_FILE is no longer allowed: use PATCH_FILE" : "Use UPDATE_FILE with complete files";

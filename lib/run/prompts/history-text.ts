@@ -9,13 +9,15 @@ export interface Turn {
 
 const MAX_HISTORY_CHARS = 24_000;
 const MAX_TEXT_CHARS = 4000;
+/** APPLY knows its plan only from here. */
+const MAX_PLAN_CHARS = 16_000;
 const MAX_DIFF_CHARS = 8000;
 
 const RESULTS: Record<Turn["result"], string> = {
   planned: "",
   applied: "This change was applied:",
   undone: "This change was applied, and then undone:",
-  not_applied: "This was not applied.",
+  not_applied: "This was not applied. If a later request builds on it, that reply must make the whole change.",
   no_changes: "No file was changed.",
 };
 
@@ -32,7 +34,7 @@ export function recallTurns(turns: Turn[]): { said: string; happened: string }[]
   return turns
     .toReversed()
     .map(({ request, summary, result, diff }) => ({
-      said: `EARLIER REQUEST:\n${clip(request, MAX_TEXT_CHARS)}\nYOUR ${result === "planned" ? "PLAN" : "SUMMARY"}:\n${clip(summary, MAX_TEXT_CHARS)}`,
+      said: `EARLIER REQUEST:\n${clip(request, MAX_TEXT_CHARS)}\nYOUR ${result === "planned" ? "PLAN" : "SUMMARY"}:\n${clip(summary, result === "planned" ? MAX_PLAN_CHARS : MAX_TEXT_CHARS)}`,
       happened: [RESULTS[result], clip(diff, MAX_DIFF_CHARS)].filter(Boolean).join("\n"),
     }))
     .filter(({ said, happened }) => {

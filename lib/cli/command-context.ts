@@ -1,6 +1,7 @@
 import { createColors } from "picocolors";
-import { type ErrorCode, explainCode } from "../protocol/error-codes";
+import type { ErrorCode } from "../protocol/error-codes";
 import type { Problem } from "../protocol/result";
+import { missingAdvice } from "../run/advice";
 import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
 
@@ -51,6 +52,7 @@ export function fail(context: { json: boolean }, problem: Problem, extra: object
   if (context.json) printJson({ error_code: problem.code, error_message: problem.message, ...extra });
   printAside(`${colors.red(colors.bold(problem.code))}: ${printable(problem.message)}`);
   if (USAGE_CODES.has(problem.code)) return 2;
-  printAside(colors.dim(explainCode(problem.code)?.cure ?? ""));
+  const advice = missingAdvice(problem);
+  if (advice) printAside(colors.dim(advice));
   return 1;
 }

@@ -1,36 +1,53 @@
 // A failure as a compiler would print it: code, place, the real lines, the differing characters, and what to do.
 import { type ChangeObject, diffChars } from "diff";
-import { explainCode } from "../protocol/error-codes";
+import type { Edit } from "../protocol/reply";
+import { missingAdvice } from "../run/advice";
 import type { TraceFailure } from "../traces/trace-format";
 import { colors, printable } from "./command-context";
 
 const MAX_DIFFERING_LINES = 8;
 const MAX_CANDIDATES = 10;
+const MAX_EDIT_CHARS = 400;
 const MAX_LINE_CHARS = 160;
 /** Past this many changed characters, marking them one by one would be slow and of no help. */
 const MAX_CHARACTER_EDITS = 400;
 
-/** `canFix`: the reader has a command at hand to which `--fix` can be added. */
-export function formatFailure(failure: TraceFailure, canFix: boolean): string {
-  const { code, cause, message, nearest, candidates = [], fix } = failure;
+/** The options that would get the reader's command past a failure. */
+export interface Remedies {
+  fix?: boolean;
+  force?: boolean;
+}
+
+export function formatFailure(failure: TraceFailure, remedies: Remedies): string {
+  const { code, cause, message, nearest, candidates = [] } = failure;
   const note = (label: string, text: string): string => `  ${colors.cyan(`= ${label}:`)} ${printable(text)}`;
-  const lines = candidates.slice(0, MAX_CANDIDATES).map(({ line }) => line);
-  const cure = explainCode(code)?.cure;
+  const help = helpFor(failure, remedies);
   return [
     `${colors.bold(colors.red(`error[${printable(code)}]`))}: ${colors.bold(printable(message))}`,
     ...placeOf(failure),
     ...excerptOf(failure),
     ...(nearest ? differencesOf(nearest.sent, nearest.real) : []),
     ...(cause ? [note("cause", cause)] : []),
-    ...(lines.length > 0
-      ? [note("matches", `lines ${lines.join(", ")}${candidates.length > lines.length ? ", …" : ""}`)]
-      : []),
-    ...(fix?.safe && canFix
-      ? [note("help", "A safe fix exists: run again with --fix.")]
-      : cure
-        ? [note("help", cure)]
-        : []),
+    ...candidates
+      .slice(0, MAX_CANDIDATES)
+      .map(({ line, edit }) => note("match", [`line ${line}`, placingOf(edit)].filter(Boolean).join(", with "))),
+    ...(help ? [note("help", help)] : []),
   ].join("\n");
+}
+
+function helpFor(failure: TraceFailure, remedies: Remedies): string | null {
+  const { code, candidates, fix } = failure;
+  if (fix?.safe && remedies.fix) return "A safe fix exists: run again with --fix.";
+  if (code === "ERR_EDIT_SUSPICIOUS") return remedies.force ? "If it is what you want, run again with --force." : null;
+  const placing = !candidates && placingOf(fix?.edit);
+  return placing ? `It would apply with ${placing}` : missingAdvice(failure);
+}
+
+/** The fields that place an edit, where they are short enough to read. */
+function placingOf(edit: Edit | null | undefined): string | null {
+  if (!edit) return null;
+  const text = JSON.stringify({ anchor: edit.anchor || undefined, before: edit.before, occurrence: edit.occurrence });
+  return text.length <= MAX_EDIT_CHARS ? text : null;
 }
 
 function placeOf({ path, lines, action_index, edit_index }: TraceFailure): string[] {
@@ -70,26 +87,30 @@ interface Cell {
 function differencesOf(sent: string, real: string): string[] {
   const parts = diffChars(sent, real, { maxEditLength: MAX_CHARACTER_EDITS });
   if (!parts) return [];
-  const side = (
-    label: string,
-    isOwn: (part: ChangeObject<string>) => boolean,
-    paint: (text: string) => string,
-  ): string[] => {
-    const rows: Cell[][] = [[]];
-    for (const part of parts.filter((each) => isOwn(each) || (!each.added && !each.removed))) {
-      for (const character of part.value) {
-        const differs = isOwn(part);
-        if (character !== "\n" || differs)
-          rows.at(-1)?.push({ text: differs ? visible(character) : printable(character), differs });
-        if (character === "\n") rows.push([]);
-      }
+  const sentRows = rowsOf(parts.filter(({ added }) => !added));
+  const realRows = rowsOf(parts.filter(({ removed }) => !removed));
+  const differs = (row: Cell[] | undefined): boolean => row?.some((cell) => cell.differs) ?? false;
+  // Where one side only lacks something, its line is still worth seeing beside the other's.
+  const arePaired = sentRows.length === realRows.length;
+  const side = (label: string, own: Cell[][], other: Cell[][], paint: (text: string) => string): string[] =>
+    own
+      .filter((row, index) => differs(row) || own.length === 1 || (arePaired && differs(other[index])))
+      .slice(0, MAX_DIFFERING_LINES)
+      .flatMap((row) => drawRow(label, row, paint));
+  return [...side("sent", sentRows, realRows, colors.red), ...side("file", realRows, sentRows, colors.green)];
+}
+
+function rowsOf(parts: ChangeObject<string>[]): Cell[][] {
+  const rows: Cell[][] = [[]];
+  for (const { value, added, removed } of parts) {
+    const differs = added || removed;
+    for (const character of value) {
+      if (character !== "\n" || differs)
+        rows.at(-1)?.push({ text: differs ? visible(character) : printable(character), differs });
+      if (character === "\n") rows.push([]);
     }
-    const differing = rows.filter((row) => row.some(({ differs }) => differs));
-    // Where one side only lacks something, its single line is still worth seeing beside the other's.
-    const shown = differing.length === 0 && rows.length === 1 ? rows : differing;
-    return shown.slice(0, MAX_DIFFERING_LINES).flatMap((row) => drawRow(label, row, paint));
-  };
-  return [...side("sent", (part) => part.removed, colors.red), ...side("file", (part) => part.added, colors.green)];
+  }
+  return rows;
 }
 
 function drawRow(label: string, row: Cell[], paint: (text: string) => string): string[] {

@@ -1,7 +1,7 @@
-import { explainCode } from "../protocol/error-codes";
+import { missingAdvice } from "../run/advice";
 import type { Outcome, Trace, TraceFailure, TraceFile } from "../traces/trace-format";
 import { colors, type ExitCode, printable, printLine } from "./command-context";
-import { formatFailure } from "./print-miss";
+import { formatFailure, type Remedies } from "./print-miss";
 
 const MAX_FAILURES = 20;
 
@@ -22,8 +22,8 @@ export function exitCodeOf(outcome: Outcome): ExitCode {
   return ["planned", "previewed", "applied", "no_changes"].includes(outcome) ? 0 : 1;
 }
 
-export function printFailures(failures: TraceFailure[], canFix = false): void {
-  for (const failure of failures.slice(0, MAX_FAILURES)) printLine(`${formatFailure(failure, canFix)}\n`);
+export function printFailures(failures: TraceFailure[], remedies: Remedies = {}): void {
+  for (const failure of failures.slice(0, MAX_FAILURES)) printLine(`${formatFailure(failure, remedies)}\n`);
   if (failures.length > MAX_FAILURES) printLine(`And ${failures.length - MAX_FAILURES} more; --json lists them all.\n`);
 }
 
@@ -78,8 +78,8 @@ export function printTrace(trace: Trace): void {
   printFiles(trace.files);
   if (trace.check && !trace.check.passed) printLine(`${printable(trace.check.output).trimEnd()}\n`);
   if (trace.error_code && !trace.attempts.some(({ failures }) => failures.length > 0)) {
-    const cure = explainCode(trace.error_code)?.cure ?? "";
-    printLine(printable(`${trace.error_code}: ${trace.error_message ?? ""} ${cure}`));
+    const problem = { code: trace.error_code, message: trace.error_message ?? "" };
+    printLine(printable([`${problem.code}:`, problem.message, missingAdvice(problem)].filter(Boolean).join(" ")));
   }
   printVerdict(trace.outcome, trace.trace_id);
 }

@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { explainCode } from "../protocol/error-codes";
 import type { Problem } from "../protocol/result";
+import { missingAdvice } from "../run/advice";
 
 /** Some clients read the structured content, and others only the text. */
 export function answer(value: Record<string, unknown>): CallToolResult {
@@ -8,5 +8,6 @@ export function answer(value: Record<string, unknown>): CallToolResult {
 }
 
 export function refusal({ code, message }: Problem, more: Record<string, unknown> = {}): CallToolResult {
-  return { ...answer({ error_code: code, message, cure: explainCode(code)?.cure, ...more }), isError: true };
+  const cure = missingAdvice({ code, message });
+  return { ...answer({ error_code: code, message, ...(cure && { cure }), ...more }), isError: true };
 }

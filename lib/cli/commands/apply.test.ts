@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
-import { editReply, replyOf } from "../../run/testing/replies";
+import { editAction, editReply, replyOf } from "../../run/testing/replies";
 import { everythingIn, scratchHost } from "../../session/testing/scratch";
 import { papayu, startPapayu } from "../testing/papayu";
 
@@ -35,7 +35,23 @@ test("a miss prints its code, its place, the real lines, the differing character
   expect(stdout).toContain(
     "  sent:     high = 700\n                   ^\n  file:     high = 500\n                   ^\n",
   );
-  expect(stdout).toContain("= help: ");
+  expect(stdout.match(/copy/gi)).toHaveLength(1);
+});
+
+test("a miss offers the edits that would apply, and --fix only where it would help", async () => {
+  const file = "def f():\n    n = 1\n    go()\ndef g():\n    n = 1\n";
+  const { workspace } = scratchHost({ "a.py": file });
+  const shifted = { anchor: "def f", before: "  n = 1\n  go()", after: "  go()" };
+  const repeated = { anchor: "def f", before: "n = 1", after: "n = 2" };
+  const print = async (...edits: object[]) => {
+    const input = replyOf([{ ...editAction("a.py", file, "", ""), edits }]);
+    return (await papayu(workspace, ["apply"], { input })).stdout;
+  };
+  expect(await print(shifted)).toMatch(/sent: +go\(\)\n[\s\S]*run again with --fix/);
+  const both = await print(shifted, repeated);
+  expect(both).not.toContain("--fix");
+  expect(both).toContain('= help: It would apply with {"anchor":"def f","before":"    n = 1\\n    go()"}');
+  expect(both).toMatch(/= match: line 5, with .*def g/);
 });
 
 test("control characters in a file are shown, not sent to the terminal", async () => {

@@ -51,7 +51,9 @@ export async function run(context: CommandContext, file: string | undefined, opt
   if (context.json) {
     printJson(trace);
   } else {
-    printFailures(done.state.attempts.at(-1)?.failures ?? [], !localRepair);
+    const failures = done.state.attempts.at(-1)?.failures ?? [];
+    // --fix does nothing unless every failure has a safe fix.
+    printFailures(failures, { fix: !localRepair && failures.every(({ fix }) => fix?.safe), force: true });
     printFiles(finalFiles(done.state));
     printVerdict(trace.outcome, settings.trace ? trace.trace_id : null);
   }

@@ -1,18 +1,19 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startStandInModel } from "../../model/testing/stand-in-model";
-import { editReply, patchReply, planReply } from "../../run/testing/replies";
+import { startStandInTavily } from "../../research/testing/stand-in-tavily";
+import { editReply, patchReply, planReply, replyOf } from "../../run/testing/replies";
 import { scratchHost } from "../../session/testing/scratch";
-import { papayu } from "../testing/papayu";
+import { papayu, startPapayu } from "../testing/papayu";
 
 const FILE = "tries = 3\n";
 const RAISE = editReply("a.py", FILE, "3", "5");
 
-async function terminal() {
+async function terminal(settings: Record<string, string> = {}) {
   const model = await startStandInModel();
   onTestFinished(() => model.close());
   const { workspace, read } = scratchHost({ "a.py": FILE });
-  const env = { PAPAYU_LLM_API_URL: model.url, PAPAYU_LLM_MODEL: "stand-in" };
-  return { model, read, run: (...args: string[]) => papayu(workspace, ["run", ...args], { env }) };
+  const env = { PAPAYU_LLM_API_URL: model.url, PAPAYU_LLM_MODEL: "stand-in", ...settings };
+  return { model, read, workspace, run: (...args: string[]) => papayu(workspace, ["run", ...args], { env }) };
 }
 
 test("--yes goes from a request to an applied change, and --json prints its trace", async () => {
@@ -31,6 +32,8 @@ test("without --yes nothing is written, and --continue goes on from where it sto
   expect((await run("ok", "--continue")).stdout).toContain("+tries = 5");
   expect(read("a.py")).toBe(FILE);
   expect([(await run("ok", "--continue", "--yes")).exit, read("a.py")]).toEqual([0, "tries = 5\n"]);
+  const again = await run("ok", "--continue", "--yes", "--json");
+  expect([again.exit, again.json().error_code]).toEqual([1, "ERR_PREVIEW_STALE"]);
   expect(model.requests).toHaveLength(2);
 });
 
@@ -48,4 +51,55 @@ test("a model's failure ends the run with its code", async () => {
   model.reply({ status: 401, body: { error: { message: "bad key" } } });
   const { exit, json } = await run("fix a.py", "--json");
   expect([exit, json().error_code]).toEqual([1, "ERR_LLM_AUTH"]);
+  model.reply({ status: 401, body: { error: { message: "bad key" } } });
+  expect((await run("fix a.py")).stdout.match(/PAPAYU_LLM_API_KEY/g)).toHaveLength(1);
+});
+
+async function withResearch() {
+  const tavily = await startStandInTavily();
+  onTestFinished(() => tavily.close());
+  const on = { PAPAYU_ONLINE_RESEARCH: "1", PAPAYU_TAVILY_API_KEY: "tvly-test", PAPAYU_TAVILY_API_URL: tavily.url };
+  return { tavily, ...(await terminal(on)) };
+}
+
+test("the command that it suggests keeps the folder and the check, and leaves the shell nothing to expand", async () => {
+  const { model, run, workspace } = await withResearch();
+  model.reply(RAISE, planReply("NEEDS_ONLINE_RESEARCH: what is $HOME"));
+  expect((await run("apply: fix a.py", "--check", "npm test")).stderr).toContain(
+    `papayu run -C '${workspace.root}' --check 'npm test' --continue --yes ok`,
+  );
+  expect((await run("fix a.py")).stderr).toContain("--continue 'online: what is $HOME'");
+});
+
+test("research is not suggested while it is off", async () => {
+  const { model, run } = await terminal();
+  model.reply("Sure!", "Sure!");
+  const { stdout, stderr } = await run("fix a.py");
+  expect(stdout).toContain("ERR_JSON_PARSE");
+  expect(stderr).not.toContain("online:");
+});
+
+test("a preview can still be written after a search", async () => {
+  const { model, read, run, tavily } = await withResearch();
+  const page = { url: "https://docs.example/tries", title: "Tries", content: "Five is usual." };
+  tavily.reply([page]);
+  model.reply(RAISE, JSON.stringify({ answer_md: "Five.", confidence: 0.8, sources: [page] }));
+  await run("apply: fix a.py");
+  await run("online: how many tries", "--continue", "--yes");
+  expect(read("a.py")).toBe(FILE);
+  expect((await run("ok", "--continue", "--yes", "--json")).json().outcome).toBe("applied");
+  expect(read("a.py")).toBe("tries = 5\n");
+});
+
+test("a preview that finds the workspace busy is kept for a later command", { timeout: 60_000 }, async () => {
+  const { model, read, run, workspace } = await terminal();
+  const input = replyOf([{ kind: "CREATE_FILE", path: "b.py", content: "" }]);
+  const other = startPapayu(workspace, ["apply", "--check", "echo holding; sleep 50"], { input });
+  await expect.poll(() => other.output.stderr, { timeout: 20_000 }).toContain("holding");
+  model.reply(RAISE);
+  const blocked = await run("apply: fix a.py", "--yes", "--json");
+  other.child.kill();
+  await other.ended;
+  expect([blocked.exit, blocked.json()]).toMatchObject([1, { outcome: "previewed", error_codes: ["ERR_BUSY"] }]);
+  expect([(await run("ok", "--continue", "--yes")).exit, read("a.py")]).toEqual([0, "tries = 5\n"]);
 });

@@ -2,13 +2,14 @@ import { hasModel } from "../../model/endpoint";
 import type { ProtocolVersion } from "../../protocol/reply";
 import { refuse, succeed } from "../../protocol/result";
 import { isConfirmation } from "../../run/read-message";
+import type { Attempt } from "../../run/run-state";
 import type { Host } from "../../session/host";
 import { loadSession } from "../../session/load-session";
 import type { Started } from "../../session/perform";
 import { researchTrace } from "../../session/research/research-trace";
 import { scriptsOf } from "../../session/sample/find-script";
 import { sendMessage } from "../../session/send-message";
-import { listSessionRecords, type Step } from "../../session/session-store";
+import { listSessionRecords, type Session, type Step } from "../../session/session-store";
 import { viewSession } from "../../session/session-view";
 import { readTrace } from "../../traces/read-trace";
 import { createRecorder } from "../../traces/recorder";
@@ -47,38 +48,69 @@ export async function run(context: CommandContext, message: string, options: Opt
     return fail(context, refuse("ERR_NOT_FOUND", "This workspace has no session to continue."));
   await recoverFirst(workspace);
 
+  const { yes = false, check, protocol } = options;
+  const folder = workspace.root === process.cwd() ? undefined : workspace.root;
+  const terminal = { yes, mayAsk: !json && process.stdin.isTTY === true, repeated: { folder, check, protocol } };
+  const earlier = sessionId === null ? null : loadSession(host, sessionId);
+  if (earlier && !earlier.ok) return fail(context, earlier);
+  const shown = new Set(earlier?.value.step_ids);
   const printed = new Map<string, string>();
-  let started = openingMove(host, sessionId, message, options);
+  const attemptCounts = new Map(earlier?.value.steps.map((step) => [step.id, attemptsOf(step).length]));
+
+  let started = openingMove(host, earlier?.value ?? null, message, options);
   while (started.ok) {
     const { session_id, step_id } = started.value;
     await followWork(session_id);
     const session = loadSession(host, session_id);
     if (!session.ok) return fail(context, session);
     const view = viewSession(host, session.value);
-    const steps = view.steps.slice(view.steps.findIndex(({ id }) => id === step_id));
+    // The step that was moved, and those that followed it unasked.
+    const steps = view.steps.filter(({ id }) => id === step_id || !shown.has(id));
+    for (const { id } of steps) shown.add(id);
     if (!json) for (const step of steps) printStep(step, printed);
 
-    const next = await nextMove(host, view, {
-      yes: options.yes ?? false,
-      mayAsk: !json && process.stdin.isTTY === true,
-    });
-    const last = session.value.steps.at(-1);
-    if (!next && last) {
+    const lastView = steps.at(-1);
+    const last = session.value.steps.find(({ id }) => id === lastView?.id);
+    if (!lastView || !last) return fail(context, refuse("ERR_NOT_FOUND", "The session has no steps."));
+    // With --yes nobody is there to say when to try again. The preview is kept, for a later command.
+    const isBlocked = yes && foundBusy(last, attemptCounts.get(last.id) ?? 0);
+    const next = await nextMove(
+      host,
+      view,
+      lastView,
+      isBlocked ? { ...terminal, yes: false, mayAsk: false } : terminal,
+    );
+    if (!next) {
       const trace = traceOfStep(host, session_id, last);
       if (json) printJson(trace);
-      return exitCodeOf(trace.outcome);
+      if (trace.error_code === "ERR_LLM_NOT_CONFIGURED") return 2;
+      return isBlocked ? 1 : exitCodeOf(trace.outcome);
     }
-    started = next ?? refuse("ERR_NOT_FOUND", "The session has no steps.");
+    started = next;
   }
   return fail(context, started);
 }
 
+function attemptsOf(step: Step): Attempt[] {
+  return step.type === "run" ? step.run.state.attempts : [];
+}
+
+/** Whether a write found the workspace locked, after the attempts that earlier commands made. */
+function foundBusy(step: Step, earlierAttempts: number): boolean {
+  return attemptsOf(step).slice(earlierAttempts).at(-1)?.failures[0]?.code === "ERR_BUSY";
+}
+
 /** A confirmation of a preview that an earlier command left waiting shows it again, and leads to the question. */
-function openingMove(host: Host, sessionId: string | null, message: string, options: Options): Started {
-  const session = sessionId !== null && isConfirmation(message) ? loadSession(host, sessionId) : null;
-  const pending = session?.ok ? viewSession(host, session.value).pending : null;
-  if (pending?.type !== "preview") return sendMessage(host, sessionId, message, options.file);
-  return succeed({ session_id: pending.ticket.session_id, step_id: pending.ticket.run_id });
+function openingMove(host: Host, session: Session | null, message: string, options: Options): Started {
+  if (session && isConfirmation(message)) {
+    const { pending } = viewSession(host, session);
+    if (pending?.type === "preview") return succeed({ session_id: session.id, step_id: pending.ticket.run_id });
+    // Given twice, the command that writes a preview would have the model make up a change, and write that unseen.
+    if (options.yes && pending?.type !== "plan") {
+      return refuse("ERR_PREVIEW_STALE", "No plan or preview is waiting, so nothing was done. Say what should change.");
+    }
+  }
+  return sendMessage(host, session?.id ?? null, message, options.file);
 }
 
 /** The stored trace; with tracing off, the one that would have been stored. */

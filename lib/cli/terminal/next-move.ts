@@ -8,52 +8,50 @@ import { takeAsContext } from "../../session/research/research-moves";
 import { approvePlan, sendMessage } from "../../session/send-message";
 import type { Pending, SessionView } from "../../session/session-view";
 import { colors, printAside, printable } from "../command-context";
+import { continueCommand, type Repeated } from "./continue-command";
 
-interface Consent {
+interface Terminal {
   /** `--yes`: the plan and the preview are accepted. It never overrules a suspicion or a check. */
   yes: boolean;
   mayAsk: boolean;
+  repeated: Repeated;
 }
 
-const REFUSALS = /^(n|no|н|нет)$/i;
+const REFUSALS = /^(n|no|н|нет)[.!]?$/i;
 
-/** The user's next move in a terminal session, or null where it ends. */
-export async function nextMove(host: Host, view: SessionView, consent: Consent): Promise<Started | null> {
-  const { pending, latest_run_id: runId } = view;
-  const last = view.steps.at(-1);
-  if (last?.type === "research") {
-    if (last.answer && last.use === "unused" && takeAsContext(host, view.id, last.id).ok) {
-      printAside("The answer goes into your next request: papayu run --continue MESSAGE");
-    }
+/** The user's next move after `last`, the step that was just shown; or null where the command ends. */
+export async function nextMove(
+  host: Host,
+  view: SessionView,
+  last: SessionView["steps"][number],
+  terminal: Terminal,
+): Promise<Started | null> {
+  const { pending, research_offer: offer, latest_run_id: runId } = view;
+  const hint = (lead: string, ...words: string[]): null => {
+    printAside(printable(`${lead}: ${continueCommand(terminal.repeated, ...words)}`));
     return null;
+  };
+  if (last.type === "research") {
+    const isHeld = last.answer && last.use === "unused" && takeAsContext(host, view.id, last.id).ok;
+    return isHeld ? hint("The answer goes into your next request", "MESSAGE") : null;
   }
-  if (view.research_offer) {
-    printAside(printable(`To look it up: papayu run --continue "online: ${view.research_offer.query}"`));
-    return null;
-  }
+  if (offer && !offer.blocker) hint("To look it up", `online: ${offer.query}`);
   if (!pending || !runId || pending.type === "paste") return null;
-  if (pending.type === "choice")
-    return consent.mayAsk && !consent.yes ? choose(host, view.id, runId, pending.choices) : null;
+  if (pending.type === "choice") return choose(host, view.id, runId, pending.choices, terminal);
+  // A plan that only asks for research has nothing to carry out.
+  if (offer) return null;
 
   for (const warning of warningsOf(pending)) printAside(colors.yellow(printable(warning)));
   const agree = (): Started =>
     pending.type === "plan" ? approvePlan(host, view.id, runId) : acceptPreview(host, pending.ticket);
-  if (consent.yes) {
-    // The workspace stayed locked, and nobody is there to say when to try again.
-    const wasBusy = last?.attempts.at(-1)?.failures[0]?.code === "ERR_BUSY";
-    return wasBusy ? discardRun(host, view.id, runId) : agree();
-  }
-  if (!consent.mayAsk) {
-    printAside(
-      pending.type === "plan" ? "To go on: papayu run --continue ok" : "To write it: papayu run --continue --yes ok",
-    );
-    return null;
-  }
+  if (terminal.yes) return agree();
 
   const question = pending.type === "plan" ? "Go on with this plan?" : "Apply this change?";
-  const answer = await ask(`${question} [yes, no, or what to change] `);
+  const answer = terminal.mayAsk ? await ask(`${question} [yes, no, or what to change] `) : "";
+  // Only a no throws a preview away.
+  if (answer === "") return pending.type === "plan" ? hint("To go on", "ok") : hint("To write it", "--yes", "ok");
   if (isConfirmation(answer) || /^[yд]$/i.test(answer)) return agree();
-  if (answer !== "" && !REFUSALS.test(answer)) return sendMessage(host, view.id, answer);
+  if (!REFUSALS.test(answer)) return sendMessage(host, view.id, answer);
   return pending.type === "preview" ? discardRun(host, view.id, runId) : null;
 }
 
@@ -66,7 +64,18 @@ function warningsOf(pending: Extract<Pending, { type: "plan" | "preview" }>): st
   ];
 }
 
-async function choose(host: Host, sessionId: string, runId: string, choices: FollowUp[]): Promise<Started | null> {
+async function choose(
+  host: Host,
+  sessionId: string,
+  runId: string,
+  choices: FollowUp[],
+  { yes, mayAsk }: Terminal,
+): Promise<Started | null> {
+  if (yes || !mayAsk) {
+    const labels = choices.filter((choice) => choice !== "try_again").map((choice) => `"${FOLLOW_UPS[choice]}"`);
+    if (labels.length > 0) printAside(`This session's page in \`papayu serve\` offers ${labels.join(", ")}.`);
+    return null;
+  }
   for (const [index, choice] of choices.entries()) printAside(`${index + 1}. ${FOLLOW_UPS[choice]}`);
   const choice = choices[Number(await ask("Choose a number, or press Enter to stop: ")) - 1];
   return choice ? followUp(host, sessionId, runId, choice) : null;

@@ -22,7 +22,8 @@ function printRun(run: RunView, printed: Map<string, string>): void {
     printFiles(run.files);
   }
   printed.set(run.id, files);
-  printFailures(run.attempts.at(-1)?.failures ?? []);
+  // A write that found the workspace busy stays the last attempt after it has been tried again.
+  if (run.outcome === "failed" || run.outcome === "previewed") printFailures(run.attempts.at(-1)?.failures ?? []);
   if (run.check)
     printLine(`${colors.dim(`$ ${printable(run.check.command)}`)}\n${printable(run.check.output).trimEnd()}\n`);
   for (const kept of run.kept) printLine(`The rollback displaced other bytes, and kept them: ${printable(kept)}`);

@@ -33,10 +33,11 @@ const text = z.string({ error: ({ input }) => (input == null ? "is missing" : "m
 const name = z.union([z.string(), z.number()], "must be a string").transform((value) => String(value).slice(0, 200));
 /** Prompts and replies are often logged as lists of messages. */
 const anyJson = z.unknown().transform((value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2)));
+const NOT_A_TIME = "must be an ISO time, or a Unix time as a number";
 const time = z
-  .union([z.string().regex(/^\d{4}-\d\d-\d\d/), z.number().nonnegative()], "must be an ISO time or a Unix time")
+  .union([z.string().regex(/^\d{4}-\d\d-\d\d/, NOT_A_TIME), z.number().nonnegative(NOT_A_TIME)], NOT_A_TIME)
   .transform((value) => new Date(typeof value === "number" && value < EARLIEST_MILLISECONDS ? value * 1000 : value))
-  .refine((date) => date.getUTCFullYear() <= LAST_YEAR, "must be an ISO time or a Unix time")
+  .refine((date) => date.getUTCFullYear() <= LAST_YEAR, NOT_A_TIME)
   .transform((date) => date.toISOString());
 
 const foreignEdit = z.object({

@@ -104,3 +104,13 @@ test("the command exits with 1 if a line was rejected, and the traces can be fou
   expect([exit, json()]).toMatchObject([1, { imported: 1, rejected: [{ line: 2 }] }]);
   expect((await papayu(workspace, ["traces", "cause:repeated", "--json"])).json().total).toBe(1);
 });
+
+test("a JSON array and a time that is not one are refused in plain words", async () => {
+  const lines = linesOf([GOOD], `${JSON.stringify(GOOD)},`, { ...GOOD, created_at: "yesterday" });
+  const { report } = await imported(Buffer.from(lines));
+  expect(report.rejected.map(({ reason }) => reason)).toEqual([
+    expect.stringContaining("JSON array"),
+    expect.stringContaining("JSON array"),
+    expect.stringContaining('"created_at" must be an ISO time'),
+  ]);
+});

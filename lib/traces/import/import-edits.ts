@@ -73,6 +73,11 @@ export async function importEdits(
 }
 
 function parseLine(text: string): Result<ForeignEdit> {
+  // The commonest slip is a JSON array, whole or with an edit to a line.
+  if (/^\s*\[/.test(text) || text.trimEnd().endsWith("},")) {
+    const cure = "Give one object a line, with no commas between them, as `jq -c '.[]'` prints them.";
+    return refuse("ERR_JSON_PARSE", `The line belongs to a JSON array. ${cure}`);
+  }
   try {
     return parseForeignEdit(JSON.parse(text));
   } catch {

@@ -21,5 +21,5 @@ test-all:
 
 # Both steps do nothing when nothing has changed.
 command:
-	@node --input-type=module -e 'import { installIfNeeded } from "./scripts/install.mjs"; installIfNeeded();'
+	@npm run --silent ensure-installed
 	@node scripts/build.mjs cli

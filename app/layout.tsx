@@ -9,8 +9,6 @@ import "./globals.css";
 
 export const metadata: Metadata = {
   title: { default: "papayu", template: "%s · papayu" },
-  // In public/: as app/icon.svg it would be a static route, which Next caches inside the installed package.
-  icons: "/icon.svg",
 };
 
 // Every page shows the workspace as it is now; none can be rendered at build time.
@@ -20,6 +18,10 @@ export default async function RootLayout({ children }: { children: ReactNode }):
   const theme = themeOf((await cookies()).get(THEME_COOKIE)?.value);
   return (
     <html lang="en" data-theme={theme}>
+      <head>
+        {/* Not metadata, which is missing for a moment at each navigation; nor app/icon.svg, which Next would cache in the package. */}
+        <link rel="icon" href="/icon.svg" />
+      </head>
       <body className="flex min-h-dvh flex-col bg-canvas font-sans text-sm text-ink antialiased">
         <NuqsAdapter>
           <TopBar theme={theme} />

@@ -76,7 +76,7 @@ test("the keyboard alone completes a query, pages through rows and opens one", a
   const app = await startApp({ prepare });
   await page.goto(app.link("/traces"));
   await expectRows(page, () => true);
-  await page.getByRole("link", { name: "Older" }).click();
+  await page.getByRole("link", { name: "Older", exact: true }).click();
   await expect(rowsOf(page).first()).toHaveAttribute("data-trace", TRACES[50].trace_id);
 
   await page.keyboard.press("/");

@@ -18,7 +18,8 @@ export class HelperThread {
   /** Starts the thread, if this many files are worth it. */
   startFor(files: number): void {
     if (files < WORTHWHILE_FILES || this.#worker || this.#hasFailed) return;
-    const worker = new Worker(this.script);
+    // Parsed traces die young. With room for that, they are seldom copied.
+    const worker = new Worker(this.script, { resourceLimits: { maxYoungGenerationSizeMb: 96 } });
     worker.on("message", (answer) => worker === this.#worker && this.#waiting.shift()?.(answer as never));
     worker.on("error", () => {
       this.#hasFailed = true;

@@ -36,7 +36,7 @@ export const COLUMNS = [
 ] as const satisfies (keyof Columns)[];
 
 /** All that the index keeps of one trace. It is JSON already, to pass quickly between threads and on to SQLite. */
-export interface IndexEntry {
+interface IndexEntry {
   /** An array, in the order of `COLUMNS`. */
   columns: string;
   /** An object. Traces with the same facts share a profile. */

@@ -8,7 +8,7 @@ import { MIGRATIONS } from "./generated/migrations";
 
 export const BUSY_TIMEOUT_MS = 30_000;
 
-export interface OpenIndexFile {
+interface OpenIndexFile {
   db: Database.Database;
   /** Which file was opened. Once `identityOf` says otherwise, it has been deleted or replaced. */
   identity: string;

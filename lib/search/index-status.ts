@@ -16,7 +16,7 @@ export interface IndexStatus {
   problem: string | null;
 }
 
-export interface UnreadableFile {
+interface UnreadableFile {
   /** The name within `.papa-yu/traces`. */
   file: string;
   code: string;

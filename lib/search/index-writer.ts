@@ -3,13 +3,14 @@ import type { Workspace } from "../workspace/workspace";
 import { storableText } from "./facts";
 import { ALL_TIME, COLUMNS, type FileState, ROLLUP_SPANS } from "./index-entry";
 import { openIndexFile } from "./index-file";
+import { STAMP_HALF } from "./stat-files";
 
 export interface Progress {
   done: number;
   total: number;
 }
 
-export interface WriterState extends Progress {
+interface WriterState extends Progress {
   revision: number;
   filled: boolean;
   problem: string | null;
@@ -43,6 +44,13 @@ export class IndexWriter {
     return this.#json(`SELECT json_object(
       'indexed', (SELECT coalesce(sum(traces), 0) FROM rollups WHERE span = ${ALL_TIME}),
       'unreadable', (SELECT count(*) FROM unreadable_files))`);
+  }
+
+  /** What `checksumOf` gives for a folder that is just as it was when it was read. */
+  checksum(): string {
+    return this.#json<number[]>(`
+      SELECT json_array(count(*), coalesce(sum(stamp / ${STAMP_HALF}), 0), coalesce(sum(stamp % ${STAMP_HALF}), 0))
+      FROM (SELECT stamp FROM traces UNION ALL SELECT stamp FROM unreadable_files)`).join();
   }
 
   /** The stamp that each file had when it was last read. */

@@ -18,7 +18,7 @@ export interface Breakdown extends Rate {
   previous: Rate | null;
 }
 
-export interface OverviewDay extends Record<RunResult, Figure> {
+interface OverviewDay extends Record<RunResult, Figure> {
   /** ISO times; `to` is not included. */
   from: string;
   to: string;

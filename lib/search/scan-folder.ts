@@ -5,7 +5,8 @@ import { traceIdOfFile } from "../traces/read-trace";
 import { dataSubfolder } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import type { HelperThread } from "./helper-thread";
-import { emptyStatTable, fillStatTable, goneFile, type Sighting, sightingAt, stampAt } from "./stat-files";
+import type { IndexWriter } from "./index-writer";
+import { checksumOf, emptyStatTable, fillStatTable, goneFile, type Sighting, sightingAt, stampAt } from "./stat-files";
 
 export interface Scan {
   /** The files that are new, changed or gone. */
@@ -14,26 +15,24 @@ export interface Scan {
   problem: string | null;
 }
 
-/** Compares the folder with the stamps that `loadKnown` gives. That is called while the helper is already at work. */
-export async function scanFolder(
-  ws: Workspace,
-  loadKnown: () => Map<string, number>,
-  helper: HelperThread,
-): Promise<Scan> {
+/** Compares the folder with the index. Where their checksums agree, the index's stamps are not even loaded. */
+export async function scanFolder(ws: Workspace, index: IndexWriter, helper: HelperThread): Promise<Scan> {
   const { folder, ids, problem } = listFolder(ws);
   const table = emptyStatTable(ids.length);
   const helped = helper.run("fillStatTable", folder, ids, table);
-  const known = loadKnown();
+  const checksum = index.checksum();
   fillStatTable(folder, ids, table);
-  const knownStamps = ids.map((id) => known.get(id) ?? null);
   // If the helper fails halfway, its files keep a stamp of 0. They are then read again, which does no harm.
   await helped;
+  if (checksumOf(table) === checksum) return { changed: [], problem };
 
+  const known = index.stamps();
   const changed: Sighting[] = [];
   let knownAndListed = 0;
-  ids.forEach((id, index) => {
-    if (knownStamps[index] !== null) knownAndListed++;
-    if (stampAt(table, index) !== knownStamps[index]) changed.push(sightingAt(table, index, id));
+  ids.forEach((id, place) => {
+    const stamp = known.get(id) ?? null;
+    if (stamp !== null) knownAndListed++;
+    if (stampAt(table, place) !== stamp) changed.push(sightingAt(table, place, id));
   });
   if (knownAndListed < known.size) {
     const listed = new Set(ids);

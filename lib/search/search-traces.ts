@@ -11,7 +11,7 @@ import { type Selection, selectionOf } from "./selection";
 import { type Tally, tallyByProfile } from "./tallies";
 import { loadRows, type TraceRow } from "./trace-rows";
 
-export interface PageOptions {
+interface PageOptions {
   /** 50 by default. */
   limit?: number;
   /** The `next` of the page before. */

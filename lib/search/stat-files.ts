@@ -4,7 +4,7 @@ import { sep } from "node:path";
 /** A file as `lstat` saw it. */
 export interface Sighting {
   id: string;
-  /** Changes with the file's size, times or inode. Null where the file is gone. */
+  /** Changes with the file's name, size, times or inode. Null where the file is gone. */
   stamp: number | null;
   modified: number;
   /** Null for anything but a regular file. */
@@ -12,12 +12,15 @@ export interface Sighting {
 }
 
 /** Room for what `lstat` says of many files, in memory that two threads can fill at once. */
-export interface StatTable {
+interface StatTable {
   /** Three numbers a file: its stamp, its time and its size. */
   cells: Float64Array;
   /** The first file that no thread has taken yet. */
   next: Int32Array;
 }
+
+/** Splits a stamp into two parts whose sums stay exact. */
+export const STAMP_HALF = 2 ** 26;
 
 const NONE = -1;
 const FILES_A_TURN = 256;
@@ -36,7 +39,7 @@ export function fillStatTable(folder: string, ids: string[], { cells, next }: St
     for (let index = first; index < Math.min(first + FILES_A_TURN, ids.length); index++) {
       try {
         const stats = lstatSync(`${folder}${sep}${ids[index]}.json`, NO_THROW);
-        cells[index * 3] = stats ? stampOf(stats) : NONE;
+        cells[index * 3] = stats ? stampOf(ids[index] ?? "", stats) : NONE;
         cells[index * 3 + 1] = stats?.mtimeMs ?? 0;
         cells[index * 3 + 2] = stats?.isFile() ? stats.size : NONE;
       } catch {
@@ -46,6 +49,19 @@ export function fillStatTable(folder: string, ids: string[], { cells, next }: St
     }
   }
   return true;
+}
+
+/** The number of files that exist, and the sums of the upper and lower bits of their stamps. */
+export function checksumOf({ cells }: StatTable): string {
+  let [files, upper, lower] = [0, 0, 0];
+  for (let cell = 0; cell < cells.length; cell += 3) {
+    const stamp = cells[cell] ?? NONE;
+    if (stamp === NONE) continue;
+    files++;
+    upper += Math.floor(stamp / STAMP_HALF);
+    lower += stamp % STAMP_HALF;
+  }
+  return [files, upper, lower].join();
 }
 
 export function stampAt({ cells }: StatTable, index: number): number | null {
@@ -70,15 +86,16 @@ function orNull(cell: number | undefined): number | null {
 const numbers = new Float64Array(4);
 const halves = new Int32Array(numbers.buffer);
 
-/** Folds the four numbers into 53 bits, because a million of them are kept in memory. */
-function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): number {
+/** A hash of 53 bits, so that stamps can be kept as numbers and added up. */
+function stampOf(id: string, { size, mtimeMs, ctimeMs, ino }: Stats): number {
   numbers[0] = size;
   numbers[1] = mtimeMs;
   numbers[2] = ctimeMs;
   numbers[3] = ino;
   let low = 0;
   let high = 0;
-  for (const half of halves) {
+  for (let index = 0; index < id.length + halves.length; index++) {
+    const half = index < id.length ? id.charCodeAt(index) : (halves[index - id.length] ?? 0);
     low = Math.imul(low ^ half, 0x9e3779b1);
     low ^= low >>> 15;
     high = Math.imul(high ^ half, 0x85ebca77);

@@ -40,12 +40,9 @@ export async function syncIndex(ws: Workspace, options: SyncOptions = {}): Promi
   }
 }
 
-/** Keeps the index in step with the folder, and remembers between calls what it has seen. */
+/** Keeps the index in step with the folder, and keeps it open between calls. */
 export class IndexSyncer {
   #writer: IndexWriter | null = null;
-  #stamps = new Map<string, number>();
-  /** The revision that `#stamps` mirrors. Any other means that another process has written. */
-  #revision = -1;
   readonly #helper: HelperThread;
 
   constructor(
@@ -61,10 +58,12 @@ export class IndexSyncer {
       let identity: string | null = null;
       try {
         if (this.isDetached()) this.close();
-        const only = this.#writer ? ids : undefined;
+        const isStart = this.#writer === null;
         this.#writer ??= new IndexWriter(this.ws);
         identity = this.#writer.identity;
-        const result = await this.#syncOnce(this.#writer, only);
+        // A routine poll keeps to one core; a start, which someone waits for, takes two.
+        if (isStart) this.#helper.startFor(this.#writer.counts().indexed);
+        const result = await this.#syncOnce(this.#writer, isStart ? undefined : ids);
         if (this.isDetached()) throw new Error("it keeps being deleted");
         return result;
       } catch (error) {
@@ -87,17 +86,17 @@ export class IndexSyncer {
   close(): void {
     this.#writer?.close();
     this.#writer = null;
-    this.#revision = -1;
   }
 
   async #syncOnce(writer: IndexWriter, ids: string[] | undefined): Promise<Result<IndexCounts>> {
+    const { revision } = writer.state();
     let work = await this.#findWork(writer, ids);
     if (work) {
       const release = await this.#awaitTurn(writer);
       if (!release)
         return refuse("ERR_BUSY", "Another process holds the index and makes no progress. End or resume it.");
       try {
-        if (writer.state().revision !== this.#revision) work = await this.#findWork(writer, ids);
+        if (writer.state().revision !== revision) work = await this.#findWork(writer, ids);
         if (work) await this.#record(writer, work);
       } finally {
         release();
@@ -110,19 +109,8 @@ export class IndexSyncer {
   /** Null where the index is up to date. That takes no lock, so commands and servers rarely wait for each other. */
   async #findWork(writer: IndexWriter, ids: string[] | undefined): Promise<Scan | null> {
     const state = writer.state();
-    if (ids && state.filled) {
-      // The stamps may be another revision's. They are then loaded at the next scan, and no sooner.
-      return { changed: sightFiles(this.ws, ids), problem: state.problem };
-    }
-    const isMirrored = state.revision === this.#revision;
-    // A routine poll keeps to one core; a start, which someone waits for, takes two.
-    if (!isMirrored) this.#helper.startFor(writer.counts().indexed);
-    const loadKnown = (): Map<string, number> => {
-      if (!isMirrored) this.#stamps = writer.stamps();
-      this.#revision = state.revision;
-      return this.#stamps;
-    };
-    const { changed, problem } = await scanFolder(this.ws, loadKnown, this.#helper);
+    if (ids && state.filled) return { changed: sightFiles(this.ws, ids), problem: state.problem };
+    const { changed, problem } = await scanFolder(this.ws, writer, this.#helper);
     const died = new Set(writer.running().flatMap(([id, pid]) => (isProcessAlive(Number(pid)) ? [] : id)));
     for (const { id } of changed) died.delete(id);
     const isSettled = state.filled && state.done === state.total && state.problem === problem;
@@ -145,20 +133,14 @@ export class IndexSyncer {
   }
 
   async #record(writer: IndexWriter, { changed, problem }: Scan): Promise<void> {
-    const wasMirrored = writer.state().revision === this.#revision;
     const progress = { done: 0, total: changed.length };
     if (changed.length === 0) writer.write([], progress, problem);
     for await (const batch of readInBatches(this.ws, changed, this.#helper)) {
       progress.done += batch.length;
       writer.write(batch, progress, problem);
-      for (const file of batch) {
-        if (file.type === "gone") this.#stamps.delete(file.id);
-        else this.#stamps.set(file.id, file.stamp);
-      }
       this.options.onProgress?.({ ...progress });
       await setImmediate();
       if (this.isDetached()) break;
     }
-    if (wasMirrored) this.#revision = writer.state().revision;
   }
 }

@@ -2,7 +2,7 @@ import type { TimeRange } from "../query/time-range";
 import { Prisma } from "./generated/client";
 import { type IndexReader, selectRows } from "./read-index";
 
-export interface Bin {
+interface Bin {
   /** A multiple of the bins' width. */
   start: number;
   /** The part of the bin that lies in the range asked for. */

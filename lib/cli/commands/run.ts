@@ -84,7 +84,8 @@ export async function run(context: CommandContext, message: string, options: Opt
       const trace = traceOfStep(host, session_id, last);
       if (json) printJson(trace);
       if (trace.error_code === "ERR_LLM_NOT_CONFIGURED") return 2;
-      return isBlocked ? 1 : exitCodeOf(trace.outcome);
+      // Running the check alone ends well, but the change that it was about stays rolled back.
+      return isBlocked || (last.type === "run" && view.pending?.type === "choice") ? 1 : exitCodeOf(trace.outcome);
     }
     started = next;
   }

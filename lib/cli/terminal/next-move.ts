@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline/promises";
 import { isConfirmation } from "../../run/read-message";
 import { acceptPreview, discardRun } from "../../session/decide";
 import { FOLLOW_UPS, type FollowUp, followUp } from "../../session/follow-up";
@@ -8,6 +7,7 @@ import { takeAsContext } from "../../session/research/research-moves";
 import { approvePlan, sendMessage } from "../../session/send-message";
 import type { Pending, SessionView } from "../../session/session-view";
 import { colors, printAside, printable } from "../command-context";
+import { ask } from "./ask";
 import { continueCommand, type Repeated } from "./continue-command";
 
 interface Terminal {
@@ -79,13 +79,4 @@ async function choose(
   for (const [index, choice] of choices.entries()) printAside(`${index + 1}. ${FOLLOW_UPS[choice]}`);
   const choice = choices[Number(await ask("Choose a number, or press Enter to stop: ")) - 1];
   return choice ? followUp(host, sessionId, runId, choice) : null;
-}
-
-/** Ctrl+C and the end of input count as no answer. */
-async function ask(question: string): Promise<string> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const answer = await Promise.race([terminal.question(colors.bold(question)).catch(() => ""), closed]);
-  terminal.close();
-  return answer.trim();
 }

@@ -27,6 +27,9 @@ function printRun(run: RunView, printed: Map<string, string>): void {
   if (run.check)
     printLine(`${colors.dim(`$ ${printable(run.check.command)}`)}\n${printable(run.check.output).trimEnd()}\n`);
   for (const kept of run.kept) printLine(`The rollback displaced other bytes, and kept them: ${printable(kept)}`);
+  if (run.opening === "check" && run.check && !run.check.cancelled) {
+    printLine(`Without the change, the check ${run.check.passed ? "passes" : "fails too"}.`);
+  }
   printVerdict(run.outcome, run.id);
 }
 

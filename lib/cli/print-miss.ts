@@ -30,7 +30,7 @@ export function formatFailure(failure: TraceFailure, remedies: Remedies): string
     ...(cause ? [note("cause", cause)] : []),
     ...candidates
       .slice(0, MAX_CANDIDATES)
-      .map(({ line, edit }) => note("match", [`line ${line}`, placingOf(edit)].filter(Boolean).join(", with "))),
+      .map(({ line, edit }) => note("match", [`line ${line}`, shortEdit(edit)].filter(Boolean).join(", as "))),
     ...(help ? [note("help", help)] : []),
   ].join("\n");
 }
@@ -39,22 +39,22 @@ function helpFor(failure: TraceFailure, remedies: Remedies): string | null {
   const { code, candidates, fix } = failure;
   if (fix?.safe && remedies.fix) return "A safe fix exists: run again with --fix.";
   if (code === "ERR_EDIT_SUSPICIOUS") return remedies.force ? "If it is what you want, run again with --force." : null;
-  const placing = !candidates && placingOf(fix?.edit);
-  return placing ? `It would apply with ${placing}` : missingAdvice(failure);
+  const edit = !candidates && shortEdit(fix?.edit);
+  return edit ? `This edit would apply: ${edit}` : missingAdvice(failure);
 }
 
-/** The fields that place an edit, where they are short enough to read. */
-function placingOf(edit: Edit | null | undefined): string | null {
+/** A verified edit, where it is short enough to read. It is given whole, as `after` changes along with `before`. */
+function shortEdit(edit: Edit | null | undefined): string | null {
   if (!edit) return null;
-  const text = JSON.stringify({ anchor: edit.anchor || undefined, before: edit.before, occurrence: edit.occurrence });
+  const text = JSON.stringify({ ...edit, op: undefined });
   return text.length <= MAX_EDIT_CHARS ? text : null;
 }
 
-function placeOf({ path, lines, action_index, edit_index }: TraceFailure): string[] {
+function placeOf({ code, path, lines, action_index, edit_index }: TraceFailure): string[] {
   if (path === null) return [];
   const parts = [
     action_index !== null && `action ${action_index + 1}`,
-    edit_index !== null && `edit ${edit_index + 1}`,
+    edit_index !== null && `${code.startsWith("ERR_PATCH_") ? "hunk" : "edit"} ${edit_index + 1}`,
   ];
   const within = parts.filter(Boolean).join(", ");
   return [

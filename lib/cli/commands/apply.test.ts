@@ -50,8 +50,10 @@ test("a miss offers the edits that would apply, and --fix only where it would he
   expect(await print(shifted)).toMatch(/sent: +go\(\)\n[\s\S]*run again with --fix/);
   const both = await print(shifted, repeated);
   expect(both).not.toContain("--fix");
-  expect(both).toContain('= help: It would apply with {"anchor":"def f","before":"    n = 1\\n    go()"}');
-  expect(both).toMatch(/= match: line 5, with .*def g/);
+  expect(both).toContain(
+    '= help: This edit would apply: {"anchor":"def f","before":"    n = 1\\n    go()","after":"    go()"}',
+  );
+  expect(both).toMatch(/= match: line 5, as .*"after":"def g/);
 });
 
 test("control characters in a file are shown, not sent to the terminal", async () => {

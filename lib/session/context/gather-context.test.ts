@@ -46,6 +46,14 @@ test.each([
   if (message.includes("40")) expect(context.files[0]?.ranges).toEqual([{ start: 10, end: 70 }]);
 });
 
+test("a picked file may be given by its whole path, if that lies in the workspace", () => {
+  const host = scratchHost({ ...FILES, ".env": "KEY=1\n" });
+  const picks = ["src/retry.ts", ".env", "../home/token"].map((name) => `${host.workspace.root}/${name}`);
+  const { context } = gatherContext(host, { goal: "", picks, earlier: [], research: null });
+  expect(context.files.map(({ path }) => path)).toEqual(["src/retry.ts"]);
+  expect(context.withheld.map(({ reason }) => reason).join()).toMatch(/protected.*inside the workspace/);
+});
+
 test("protected, binary and ignored files are never sent or searched, and both sides are told why", async () => {
   const chat = await converse({
     ".env": "needle=SECRET1\n",

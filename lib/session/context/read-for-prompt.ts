@@ -1,3 +1,4 @@
+import { isAbsolute, relative } from "node:path";
 import type { Entry } from "../../engine/snapshot";
 import type { ErrorCode } from "../../protocol/error-codes";
 import { isProtectedPath, normalizePath } from "../../protocol/paths";
@@ -31,7 +32,8 @@ const WITHHELD: Record<Exclude<Entry["type"], "text"> | "generated", Withheld> =
 
 /** A file as a prompt may hold it, or the reason why it may not. */
 export function readForPrompt(workspace: Workspace, wish: FileWish): ContextFile | Withheld {
-  const path = normalizePath(wish.path);
+  // Shells complete paths in full, and a model copies them from a stack trace.
+  const path = normalizePath(isAbsolute(wish.path) ? relative(workspace.root, wish.path) : wish.path);
   if (!path.ok) return WITHHELD.outside;
   if (isProtectedPath(path.value)) return WITHHELD.protected;
   const [snapshot] = Object.values(readSnapshots(workspace, [{ path: path.value, list_folder: false }]));

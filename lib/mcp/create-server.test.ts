@@ -1,10 +1,13 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
 import { COMMAND, papayu } from "../cli/testing/papayu";
 import { sha256 } from "../protocol/sha256";
 import { editReply } from "../run/testing/replies";
-import { scratchHost } from "../session/testing/scratch";
+import { scratchHost, unwrap } from "../session/testing/scratch";
+import { readTrace } from "../traces/read-trace";
 
 const FILE = "def f(x):\r\n    if x:\r\n        keep(x)\r\n";
 const EDIT = { path: "a.py", base_sha256: sha256(FILE), edits: [{ before: "keep(x)", after: "drop(x)" }] };
@@ -81,4 +84,23 @@ test("a write goes through the check and the hash, and the user's own change can
   expect(await call("apply_edits", preview)).toMatchObject({ error_code: "ERR_EDIT_BASE_MISMATCH" });
   expect(await call("undo")).toMatchObject({ error_code: "ERR_NOTHING_TO_UNDO" });
   expect(host.read("a.py")).toBe(FILE.replace("def f", "def mine"));
+});
+
+test("a client that quits during the check leaves no unchecked change behind", async () => {
+  const { host, client, call } = await connect(["--allow-write"], { PAPAYU_CHECK_COMMAND: "touch begun; sleep 20" });
+  const preview = await call("preview_edits", EDIT);
+  const unanswered = call("apply_edits", preview).catch(() => null);
+  await expect.poll(() => existsSync(join(host.workspace.root, "begun")), { timeout: 10_000 }).toBe(true);
+  await client.close();
+  await unanswered;
+  expect(host.read("a.py")).toBe(FILE);
+  expect(unwrap(readTrace(host.workspace, preview.trace_id)).trace.outcome).toBe("rolled_back");
+});
+
+test("a long diff is cut to what a client takes", async () => {
+  const { host, call } = await connect([]);
+  host.write("big.txt", "a line of text\n".repeat(10_000));
+  const { files } = await call("preview_edits", { actions: [{ kind: "DELETE_FILE", path: "big.txt" }] });
+  expect(files[0].diff.length).toBeLessThan(61_000);
+  expect(files[0].diff).toMatch(/more characters …\]$/);
 });

@@ -4,10 +4,7 @@ import { parseQuery } from "../query/parse-query";
 import { readForPrompt } from "../session/context/read-for-prompt";
 import { readTrace, resolveTraceId } from "../traces/read-trace";
 import type { Workspace } from "../workspace/workspace";
-import { answer, refusal } from "./tool-result";
-
-/** Clients cut or refuse results that are much longer. */
-const MAX_TEXT_CHARS = 60_000;
+import { answer, MAX_TEXT_CHARS, refusal } from "./tool-result";
 
 export const readFileInput = z.object({
   path: z.string().describe("Relative to the workspace."),

@@ -2,15 +2,21 @@ import { once } from "node:events";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { createServer } from "../../mcp/create-server";
 import type { CommandContext, ExitCode } from "../command-context";
+import { cancellingOnSignal } from "../interruption";
 import { recoverFirst } from "../recover-first";
 
-/** Serves until the client closes stdin. Stdout carries the protocol alone. */
+/** Serves until the client closes stdin and its calls are answered. Stdout carries the protocol alone. */
 export async function run(
   { workspace, settings }: CommandContext,
   { allowWrite = false }: { allowWrite?: boolean },
 ): Promise<ExitCode> {
   if (allowWrite) await recoverFirst(workspace);
-  await createServer({ workspace, settings }, allowWrite).connect(new StdioServerTransport());
-  await once(process.stdin, "end");
+  const server = createServer({ workspace, settings }, allowWrite);
+  await server.connect(new StdioServerTransport());
+  // A client that quits sends a signal. Closing cancels its calls, so a change that is being checked is rolled back.
+  await cancellingOnSignal(
+    () => void server.close(),
+    () => once(process, "beforeExit"),
+  );
   return 0;
 }

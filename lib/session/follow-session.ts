@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { Problem, Result } from "../protocol/result";
+import { messageOf, type Problem, type Result, refuse } from "../protocol/result";
 import { chosenCheck } from "../workspace/check-choice";
 import { readHistory } from "../workspace/undo";
 import type { Host } from "./host";
@@ -37,7 +37,7 @@ export function followSession(
     const host = currentHost();
     // Taken first, so that a change made during the reading is found by the next poll.
     signs = signsOfChange(host, view);
-    const loaded = host.ok ? loadPageView(host.value, sessionId) : host;
+    const loaded = host.ok ? loadSafely(host.value, sessionId) : host;
     view = loaded.ok ? loaded.value : null;
     const news: PageNews = loaded.ok
       ? { type: "view", view: { ...loaded.value, progress: readable(loaded.value.progress) } }
@@ -70,6 +70,15 @@ export function followSession(
     clearInterval(polling);
     clearTimeout(gathering);
   };
+}
+
+/** This runs on timers, where an exception would end the server. */
+function loadSafely(host: Host, sessionId: string): Result<PageView> {
+  try {
+    return loadPageView(host, sessionId);
+  } catch (error) {
+    return refuse("ERR_UNREADABLE", `This session's files can't be read: ${messageOf(error)}`);
+  }
 }
 
 function readable(progress: Progress | null): Progress | null {

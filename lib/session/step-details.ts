@@ -1,6 +1,6 @@
 // The heavy parts of a step, which a page fetches only when they are opened.
 import type { Failure, LineRange } from "../engine/failure";
-import { type Hunk, hunksOf } from "../engine/revise";
+import { type Hunk, hunksOf, terminated } from "../engine/hunks";
 import { snapshotAt } from "../engine/snapshot";
 import { normalizePath } from "../protocol/paths";
 import type { Action } from "../protocol/reply";
@@ -57,7 +57,9 @@ export function fileOf(step: Step, path: string): Result<FileDetail> {
   if (!isSmall || (change.op !== "write" && !deletesText)) return succeed({ version, type: "diff", diff: file.diff });
   const after = change.op === "write" ? change.text : "";
   const hunks = hunksOf(before, after);
-  return succeed({ version, type: "texts", before, after, hunks, is_editable: change.op === "write" });
+  // A final newline that only comes from normalising the endings is counted in a note, not painted.
+  const shownBefore = change.op === "write" && change.final_newline_added ? terminated(before) : before;
+  return succeed({ version, type: "texts", before: shownBefore, after, hunks, is_editable: change.op === "write" });
 }
 
 /** What the miss view needs for one failure of one attempt. */

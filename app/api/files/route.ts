@@ -1,6 +1,8 @@
 import { currentWorkspace } from "@/app/server/current";
 import { findFiles } from "@/lib/session/find-files";
 
+export const dynamic = "force-dynamic";
+
 export function GET(request: Request): Response {
   return Response.json(findFiles(currentWorkspace(), new URL(request.url).searchParams.get("q") ?? ""));
 }

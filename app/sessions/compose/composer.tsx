@@ -44,8 +44,8 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
   const isEmpty = text.trim() === "";
 
   useEffect(() => {
-    if (isLive && sessionId === null) box.current?.focus();
-  }, [isLive, sessionId]);
+    if (isLive) box.current?.focus({ preventScroll: true });
+  }, [isLive]);
 
   function follow({ session_id }: { session_id: string }): void {
     setPanel(null);
@@ -118,7 +118,7 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
           <FloatingPanel {...panelProps("research", "Research")}>
             <ResearchForm
               target={{ ...target, run_id: (isEmpty && openRequest?.run_id) || null }}
-              suggestion={firstLine(isEmpty ? (openRequest?.goal ?? "") : text)}
+              suggestion={queryOf(isEmpty ? (openRequest?.goal ?? "") : text)}
               blocker={surroundings.research_blocker}
               onStarted={follow}
             />
@@ -167,6 +167,10 @@ function withoutPlan(text: string): string {
   return wouldPlan && !isConfirmation(text) ? `apply: ${intent.goal}` : text;
 }
 
-function firstLine(text: string): string {
-  return (text.trim().split("\n", 1)[0] ?? "").slice(0, 400);
+/** The first line of what a message asks for: the rest is often code, which should not leave the machine. */
+function queryOf(text: string): string {
+  const intent = readMessage(text, false);
+  const request = intent.type === "request" ? intent.goal : "";
+  const [firstLine = ""] = (intent.type === "research" ? intent.query : request).split("\n", 1);
+  return firstLine.slice(0, 400);
 }

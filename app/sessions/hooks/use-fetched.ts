@@ -1,4 +1,5 @@
 import { useEffect, useState } from "react";
+import { noAnswer } from "@/app/goldens/no-answer";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 
 /** A route's JSON, or its text where it sends no JSON. */
@@ -10,7 +11,7 @@ export async function fetchResult<Value>(url: string, signal?: AbortSignal): Pro
     if (response.ok) return succeed(body);
     return refuse(body.error_code ?? "ERR_IO", body.error_message ?? `The server answered ${response.status}.`);
   } catch {
-    return refuse("ERR_IO", "The server did not answer. Check that it is running, then try again.");
+    return noAnswer();
   }
 }
 

@@ -1,5 +1,6 @@
 import { useRef, useState } from "react";
-import { type Problem, type Result, refuse } from "@/lib/protocol/result";
+import { noAnswer } from "@/app/goldens/no-answer";
+import type { Problem, Result } from "@/lib/protocol/result";
 
 export interface Mover {
   /** Calls a server action. While one is under way, further ones are dropped. */
@@ -10,12 +11,6 @@ export interface Mover {
   problem: Problem | null;
 }
 
-/** A server that is down, or a request that is too large, makes an action throw. */
-const NO_ANSWER = refuse(
-  "ERR_IO",
-  "The server did not answer. Check that it is running, then try again; what you typed is kept.",
-);
-
 export function useMove(): Mover {
   const [moving, setMoving] = useState<string | null>(null);
   const [problem, setProblem] = useState<Problem | null>(null);
@@ -25,7 +20,7 @@ export function useMove(): Mover {
     if (isMoving.current) return;
     isMoving.current = true;
     setMoving(name);
-    const result = await call().catch(() => NO_ANSWER);
+    const result = await call().catch(noAnswer);
     isMoving.current = false;
     setMoving(null);
     setProblem(result.ok ? null : result);

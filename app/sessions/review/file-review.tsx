@@ -35,6 +35,7 @@ export function FileReview({ texts, revision, isInline, onRevise }: FileReviewPr
     setWantsToEdit(false);
     onRevise({ ...revision, text: undefined });
   };
+  const wayOut = text === undefined ? "Stop editing" : "Drop my edits";
   const toggleHunk = (index: number): void =>
     onRevise({
       path,
@@ -63,7 +64,7 @@ export function FileReview({ texts, revision, isInline, onRevise }: FileReviewPr
             icon={isEditing ? RotateCcw : Pencil}
             onClick={isEditing ? stopEditing : () => setWantsToEdit(true)}
           >
-            {isEditing ? "Drop my edits" : "Edit the result"}
+            {isEditing ? wayOut : "Edit the result"}
           </Button>
         </div>
       )}

@@ -11,6 +11,7 @@ import type { Revision } from "@/lib/engine/revise";
 import type { FileRow, PageRun, PageView } from "@/lib/session/page-view";
 import type { Pending } from "@/lib/session/session-view";
 import { apply, discard, previewRevisions } from "../actions";
+import { ATTENTION } from "../hooks/use-attention";
 import { useDraft } from "../hooks/use-draft";
 import { useMove } from "../hooks/use-move";
 import { useStepAddress } from "../session-context";
@@ -23,7 +24,7 @@ import { type Layout, useLayout } from "./use-layout";
 /** Each open file is an editor, so of a large change only the first few open by themselves. */
 const OPEN_FILES = 6;
 const OPEN_BYTES = 1024 * 1024;
-const NO_REVISIONS: Revision[] = [];
+const NO_DRAFT: { preview: string; revisions: Revision[] } = { preview: "", revisions: [] };
 const LAYOUTS: { value: Layout; label: string }[] = [
   { value: "side_by_side", label: "Side by side" },
   { value: "inline", label: "Inline" },
@@ -41,7 +42,9 @@ interface PreviewProps {
  */
 export function Preview({ run, preview: { ticket, files_defining_check }, checkChoice }: PreviewProps): ReactNode {
   const at = useStepAddress(run.id);
-  const [revisions, setRevisions] = useDraft(`review:${run.id}:${ticket.digest}`, NO_REVISIONS);
+  const [draft, setDraft] = useDraft(`review:${at.session_id}`, NO_DRAFT);
+  const previewName = `${run.id}:${ticket.digest}`;
+  const { revisions } = draft.preview === previewName ? draft : NO_DRAFT;
   const [layout, setLayout] = useLayout();
   const [opened, setOpened] = useState(() => firstToOpen(run.files));
   const [hasTexts, setHasTexts] = useState(false);
@@ -50,17 +53,17 @@ export function Preview({ run, preview: { ticket, files_defining_check }, checkC
   const isShown = hasTexts && monaco !== null;
   const isRevised = revisions.length > 0;
 
-  const forget = (): void => setRevisions(NO_REVISIONS);
+  const forget = (): void => setDraft(NO_DRAFT);
   const revise = (revision: Revision): void => {
     const others = revisions.filter(({ path }) => path !== revision.path);
     const isChange = revision.drop || revision.text !== undefined || revision.dropped_hunks?.length;
-    setRevisions(isChange ? [...others, revision] : others);
+    setDraft({ preview: previewName, revisions: isChange ? [...others, revision] : others });
   };
   const toggle = (path: string): void =>
     setOpened(opened.includes(path) ? opened.filter((each) => each !== path) : [...opened, path]);
 
   return (
-    <section aria-label="Preview" data-attention className="scroll-mt-36">
+    <section aria-label="Preview" {...ATTENTION} className="scroll-mt-36 outline-none">
       <div className="flex min-h-10 items-center gap-2 border-b px-3">
         <h3 className="font-medium">Preview of {plural(run.files.length, "file")}</h3>
         <span className="mr-auto text-xs text-muted">

@@ -31,7 +31,7 @@ export function ContextReportView({ report }: { report: ContextReport }): ReactN
     ...left_out.map(({ what, reason }) => ({ what, note: `not sent: ${reason.replace(/\.$/, "")}` })),
   ];
   return (
-    <div>
+    <>
       <Disclosure summary={`Context: ${held.filter(Boolean).join(", ")}`}>
         <ul className="space-y-0.5 pl-5 text-xs">
           {files.map((file) => (
@@ -46,7 +46,7 @@ export function ContextReportView({ report }: { report: ContextReport }): ReactN
         </ul>
       </Disclosure>
       {omissions.length > 0 && (
-        <ul aria-label="Cut or withheld" className="space-y-0.5 px-3 pb-2 text-xs text-warning">
+        <ul aria-label="Cut or withheld" className="order-1 w-full space-y-0.5 px-3 pb-2 text-xs text-warning">
           {omissions.map(({ what, note }) => (
             <li key={what + note} className="flex gap-1.5">
               <Scissors className="mt-px size-3.5 shrink-0" />
@@ -57,7 +57,7 @@ export function ContextReportView({ report }: { report: ContextReport }): ReactN
           ))}
         </ul>
       )}
-    </div>
+    </>
   );
 }
 

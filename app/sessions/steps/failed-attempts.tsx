@@ -30,16 +30,17 @@ const FIRST_FAILURES = 5;
 /** Each attempt that failed, with its diagnosis and what was done about it. */
 export function FailedAttempts({ run, isLatest }: { run: PageRun; isLatest: boolean }): ReactNode {
   const failed = run.attempts.flatMap((attempt, index) => (attempt.failures.length > 0 ? [{ attempt, index }] : []));
-  // Only an edit can be mended by hand, so a failed patch of the fallback is not the one to open.
+  // An edit is easier to mend by hand than the patch that a fallback made of it.
   const mendable = failed.filter(({ attempt }) => attempt.failures[0]?.has_miss);
   const opened = mendable.findLast(({ attempt }) => attempt.protocol === 3) ?? mendable.at(-1);
+  const endedOnMiss = run.outcome === "failed" && run.attempts.at(-1)?.failures[0]?.has_miss === true;
   return failed.map(({ attempt, index }) => (
     <FailedAttempt
       key={index}
       run={run}
       attempt={attempt}
       index={index}
-      opensItself={isLatest && run.outcome === "failed" && index === opened?.index}
+      opensItself={isLatest && endedOnMiss && index === opened?.index}
     />
   ));
 }
@@ -105,8 +106,8 @@ function FailureLine({ failure, isFinal, isOpen, onToggle }: FailureLineProps): 
     <div className="flex items-start gap-3">
       <div className="min-w-0 flex-1 space-y-1 wrap-anywhere">
         <div className="flex flex-wrap items-center gap-1.5">
-          <CodeBadge code={code} tone={isFinal ? "danger" : "warning"} />
-          {cause && <Badge>{cause}</Badge>}
+          {!isOpen && <CodeBadge code={code} tone={isFinal ? "danger" : "warning"} />}
+          {!isOpen && cause && <Badge>{cause}</Badge>}
           {path !== null && <span className="font-mono text-xs">{line ? `${path}:${line}` : path}</span>}
         </div>
         {!isOpen && (

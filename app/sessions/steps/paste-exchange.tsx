@@ -8,6 +8,7 @@ import { Segmented } from "@/app/components/ui/tabs";
 import type { Result } from "@/lib/protocol/result";
 import { ReplyForm } from "../compose/reply-form";
 import { Fetched } from "../fetched";
+import { ATTENTION } from "../hooks/use-attention";
 import { useMove } from "../hooks/use-move";
 import { partUrl, useStepAddress } from "../session-context";
 import { Output } from "./step-frame";
@@ -32,7 +33,7 @@ export function PasteExchange({ stepId, attempt, purpose, sizes, submit, discard
   const url = partUrl(at, "prompt", { attempt, part });
 
   return (
-    <div data-attention className="scroll-mt-40 space-y-3 px-3 py-3">
+    <div {...ATTENTION} className="scroll-mt-40 outline-none space-y-3 px-3 py-3">
       <Instruction
         number={1}
         text={`${purpose} Copy the prompt into ${part === "new" ? "the same chat" : "any chat"}.`}

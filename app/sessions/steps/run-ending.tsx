@@ -9,7 +9,7 @@ import { undoOrRedo } from "../actions";
 import { DIRECTIONS } from "../history-buttons";
 import { useMove } from "../hooks/use-move";
 import { useSession } from "../session-context";
-import { Disclosure, Output } from "./step-frame";
+import { Disclosure, DisclosureRow, Output } from "./step-frame";
 
 type Check = NonNullable<PageRun["check"]>;
 
@@ -23,9 +23,11 @@ export function CheckResult({ check, opensItself }: { check: Check; opensItself:
     </>
   );
   return (
-    <Disclosure summary={summary} opensItself={opensItself}>
-      <Output label="Check output" text={check.output.trimEnd() || "(no output)"} follows />
-    </Disclosure>
+    <DisclosureRow>
+      <Disclosure summary={summary} opensItself={opensItself}>
+        <Output label="Check output" text={check.output.trimEnd() || "(no output)"} follows />
+      </Disclosure>
+    </DisclosureRow>
   );
 }
 

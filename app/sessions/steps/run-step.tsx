@@ -13,7 +13,7 @@ import { EventLog } from "./event-log";
 import { FailedAttempts } from "./failed-attempts";
 import { CheckResult, RunEnding } from "./run-ending";
 import { MemoryOffer, PastePrompt, PlanApproval, WaysOn } from "./run-questions";
-import { StepFrame } from "./step-frame";
+import { DisclosureRow, StepFrame } from "./step-frame";
 
 const RECOVERIES = { local_repair: "repaired locally", repair: "repaired", fallback: "fell back" };
 
@@ -45,12 +45,10 @@ export function RunStep({ run, view }: { run: PageRun; view: PageView }): ReactN
       actions={maySaveGolden && <SaveGoldenButton traceId={run.id} size="sm" />}
       facts={<Facts run={run} isAtWork={isAtWork} />}
     >
-      {(run.context || run.events.length > 0) && (
-        <div>
-          {run.context && <ContextReportView report={run.context} />}
-          {run.events.length > 0 && <EventLog run={run} isLive={isAtWork} />}
-        </div>
-      )}
+      <DisclosureRow>
+        {run.context && <ContextReportView report={run.context} />}
+        {run.events.length > 0 && <EventLog run={run} isLive={isAtWork} />}
+      </DisclosureRow>
       {run.warnings.map((warning) => (
         <div key={warning} className="p-3">
           <Callout tone="warning">
@@ -65,7 +63,7 @@ export function RunStep({ run, view }: { run: PageRun; view: PageView }): ReactN
         </p>
       )}
       {run.memory && <MemoryOffer runId={run.id} memory={run.memory} />}
-      {run.outcome === "previewed" && isLatestRun && pending?.type === "preview" ? (
+      {pending?.type === "preview" ? (
         <Preview key={pending.ticket.digest} run={run} preview={pending} checkChoice={view.check_choice} />
       ) : (
         run.files.length > 0 && <ChangedFiles run={run} />

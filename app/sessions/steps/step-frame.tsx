@@ -4,6 +4,7 @@ import { ArrowUpRight, ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { LinkButton } from "@/app/components/ui/button";
 import { RelativeTime } from "@/app/components/ui/relative-time";
+import { ATTENTION } from "../hooks/use-attention";
 import { ScriptedBadge } from "../scripted-badge";
 import { useSession } from "../session-context";
 
@@ -23,7 +24,7 @@ interface StepFrameProps {
 export function StepFrame({ step, said, title, facts, actions, isLatest, children }: StepFrameProps): ReactNode {
   const { surroundings } = useSession();
   return (
-    <article aria-label={title} data-attention={isLatest || undefined} className="scroll-mt-12 space-y-2">
+    <article aria-label={title} {...(isLatest && ATTENTION)} className="scroll-mt-12 space-y-2 outline-none">
       {said !== null && <Said text={said} at={step.created_at} />}
       <div className="rounded-lg border bg-surface shadow-xs">
         <div className="flex min-h-9 flex-wrap items-center gap-x-2 gap-y-1 py-1 pr-1.5 pl-3">
@@ -84,23 +85,28 @@ interface DisclosureProps {
   children: ReactNode;
 }
 
-/** A quiet line of a step that opens to its details. */
+/** A row of `Disclosure`s. Their buttons share a line, and what they open comes below. */
+export function DisclosureRow({ children }: { children: ReactNode }): ReactNode {
+  return <div className="flex flex-wrap empty:hidden">{children}</div>;
+}
+
+/** A quiet button that opens some details of a step. */
 export function Disclosure({ summary, opensItself = false, children }: DisclosureProps): ReactNode {
   const [chosen, setChosen] = useState<boolean | null>(null);
   const isOpen = chosen ?? opensItself;
   return (
-    <div>
+    <>
       <button
         type="button"
         aria-expanded={isOpen}
         onClick={() => setChosen(!isOpen)}
-        className="flex min-h-8 w-full items-center gap-1.5 px-3 text-left text-xs text-muted -outline-offset-2 hover:text-ink"
+        className="flex min-h-8 max-w-full items-center gap-1.5 px-3 text-left text-xs text-muted -outline-offset-2 hover:text-ink"
       >
         <Chevron isOpen={isOpen} />
         {summary}
       </button>
-      {isOpen && <div className="px-3 pb-2.5">{children}</div>}
-    </div>
+      {isOpen && <div className="order-last w-full px-3 pb-2.5">{children}</div>}
+    </>
   );
 }
 

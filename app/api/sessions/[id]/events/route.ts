@@ -2,6 +2,8 @@ import { eventStream } from "@/app/server/event-stream";
 import { currentHost } from "@/app/sessions/current-host";
 import { followSession, type PageNews } from "@/lib/session/follow-session";
 
+export const dynamic = "force-dynamic";
+
 export async function GET(request: Request, { params }: { params: Promise<{ id: string }> }): Promise<Response> {
   const { id } = await params;
   return eventStream<PageNews>(request, ({ send }) => followSession(currentHost, id, send));

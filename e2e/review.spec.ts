@@ -1,0 +1,127 @@
+import fs from "node:fs";
+import { editAction, editReply, replyOf } from "../lib/run/testing/replies";
+import {
+  applyPreview,
+  button,
+  lastStep,
+  pasteReadyReply,
+  press,
+  preview,
+  RETRY,
+  RETRY_PATH,
+  say,
+  test,
+  traceOf,
+} from "./support/session";
+import { expect } from "./support/test";
+
+test("unticking and editing by hand make a new preview, and a CRLF file keeps its bytes", async ({
+  page,
+  startApp,
+}) => {
+  const lines = Array.from({ length: 40 }, (_, index) => `строка ${index + 1};`);
+  // One line ends differently from the rest, which Monaco would level.
+  const original = `\uFEFF${lines.join("\r\n")}\r\n`.replace("строка 20;\r\n", "строка 20;\n");
+  const app = await startApp({ files: { "notes.txt": original, "old.txt": "old\n" } });
+  await page.goto(app.link());
+  const edits = [
+    editAction("notes.txt", original, "строка 3;", "third;"),
+    editAction("notes.txt", original, "строка 35;", "thirty-fifth;"),
+  ];
+  await pasteReadyReply(page, replyOf([...edits, { kind: "DELETE_FILE", path: "old.txt" }]));
+
+  const newText = preview(page).getByRole("region", { name: "notes.txt" }).locator(".editor.modified");
+  await expect(newText).toContainText("thirty-fifth;");
+  await page.getByRole("checkbox", { name: "Hunk 2, line 35" }).uncheck();
+  await page.getByRole("checkbox", { name: "Include old.txt" }).uncheck();
+  await expect(newText).not.toContainText("thirty-fifth;");
+  await expect(button(page, "Apply")).toHaveCount(0);
+  await press(page, "Update the preview");
+  await expect(preview(page)).toContainText("Preview of 1 file");
+
+  await page.getByRole("radio", { name: "Inline" }).click();
+  await press(page, "Edit the result");
+  await newText.getByText("third;").click();
+  await page.keyboard.press("End");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("by hand;");
+  await expect(button(page, "Apply")).toHaveCount(0);
+  await page.reload();
+  await expect(newText).toContainText(/by\shand;/);
+  await press(page, "Update the preview");
+  await expect(button(page, "Apply")).toBeEnabled();
+  await expect(newText).toContainText(/by\shand;/);
+  expect(app.read("notes.txt")).toBe(original);
+
+  await applyPreview(page);
+  expect(app.read("notes.txt")).toBe(original.replace("строка 3;", "third;\r\nby hand;"));
+  expect(app.read("old.txt")).toBe("old\n");
+});
+
+test("a change of 150 files opens only a few editors, and is applied whole", async ({ page, startApp }) => {
+  const app = await startApp();
+  await page.goto(app.link());
+  const actions = Array.from({ length: 150 }, (_, index) => ({
+    kind: "CREATE_FILE",
+    path: `many/${index}.txt`,
+    content: `file ${index}\n`,
+  }));
+  await pasteReadyReply(page, replyOf(actions));
+  await expect(preview(page).locator(".monaco-diff-editor")).toHaveCount(6);
+  await preview(page).getByRole("button", { name: "many/149.txt" }).click();
+  await expect(preview(page).locator(".editor.modified").last()).toContainText(/file\s149/);
+  await applyPreview(page);
+  expect(fs.readdirSync(app.path("many"))).toHaveLength(150);
+});
+
+// It speaks, then waits for the test's word, so that its output can be seen while it still runs.
+const CHECK = `import fs from "node:fs";
+console.log("checking the limit");
+while (!fs.existsSync("go-on")) await new Promise((resolve) => setTimeout(resolve, 20));
+if (/MAX_TRIES = \\d\\d/.test(fs.readFileSync("src/retry.ts", "utf8"))) {
+  console.log("\\u001b[31mtoo many tries\\u001b[0m");
+  process.exit(1);
+}
+`;
+
+test("a check is chosen beside Apply; when it fails, the change is rolled back and there are three ways on", async ({
+  page,
+  model,
+  openWithModel,
+}) => {
+  const manifest = JSON.stringify({ scripts: { test: "node check.mjs" } });
+  const app = await openWithModel({ files: { [RETRY_PATH]: RETRY, "package.json": manifest, "check.mjs": CHECK } });
+  const tries = (count: number) => editReply(RETRY_PATH, RETRY, "= 3", `= ${count}`);
+  model.reply(tries(50), tries(20), editReply("check.mjs", CHECK, "checking the limit", "checking"));
+  await say(page, "apply: raise the tries in src/retry.ts");
+
+  await expect(preview(page)).toContainText("No check will run");
+  await press(page, "Use npm test");
+  await expect(preview(page)).toContainText("Then runs npm test");
+  await press(page, "Change the check…");
+  await page.getByLabel("Check command").fill("node check.mjs");
+  await page.getByLabel("Check command").press("Enter");
+  await expect(preview(page)).toContainText("Then runs node check.mjs");
+
+  await press(page, "Apply");
+  const output = lastStep(page).getByRole("region", { name: "Check output" });
+  await expect(output).toHaveText("checking the limit");
+  expect(app.read(RETRY_PATH)).toContain("= 50");
+  app.write("go-on", "");
+  await expect(lastStep(page)).toContainText("The check exited with 1, so the change was rolled back.");
+  await expect(output).toHaveText("checking the limit too many tries");
+  expect(app.read(RETRY_PATH)).toBe(RETRY);
+  expect(await traceOf(app, lastStep(page))).toMatchObject({ outcome: "rolled_back", error_code: "ERR_CHECK_FAILED" });
+
+  await press(page, "Run the check without my change");
+  await expect(lastStep(page)).toContainText("The check passes without your change");
+  await press(page, "Repair with this output");
+  await press(page, "Apply");
+  expect(model.requests[1]?.prompt).toContain("too many tries");
+  await press(page, "Apply without the check");
+  await expect(lastStep(page)).toContainText("Applied to 1 file.");
+  expect(app.read(RETRY_PATH)).toBe(RETRY.replace("= 3", "= 20"));
+
+  await say(page, "apply: shorten the message in check.mjs");
+  await expect(preview(page)).toContainText("This change decides what the check runs");
+});

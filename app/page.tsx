@@ -26,7 +26,7 @@ export default async function HomePage({ searchParams }: { searchParams: Promise
   const sampleNote = (
     <>
       This is a scratch copy of a small sample project. Try an example below, or{" "}
-      <SettingsLink>open a folder of your own</SettingsLink>.
+      <SettingsLink section="workspace">open a folder of your own</SettingsLink>.
     </>
   );
 
@@ -48,7 +48,7 @@ export default async function HomePage({ searchParams }: { searchParams: Promise
         {!surroundings.has_model && (
           <p className="px-1 text-xs text-muted">
             No model is set, so you will copy each prompt into any chat and paste its reply back.{" "}
-            <SettingsLink>Set a model</SettingsLink>
+            <SettingsLink section="model">Set a model</SettingsLink>
           </p>
         )}
       </div>
@@ -58,9 +58,9 @@ export default async function HomePage({ searchParams }: { searchParams: Promise
   );
 }
 
-function SettingsLink({ children }: { children: string }): ReactNode {
+function SettingsLink({ section, children }: { section: string; children: string }): ReactNode {
   return (
-    <Link href="/settings" prefetch={false} className="link">
+    <Link href={`/settings#${section}`} prefetch={false} className="link">
       {children}
     </Link>
   );

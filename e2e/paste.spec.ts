@@ -1,17 +1,8 @@
 import fs from "node:fs";
 import { sha256 } from "../lib/protocol/sha256";
 import { editReply, planReply, requestReply } from "../lib/run/testing/replies";
-import {
-  applyPreview,
-  copyPrompt,
-  lastStep,
-  pasteReply,
-  press,
-  RETRY,
-  RETRY_PATH,
-  say,
-  traceOf,
-} from "./support/session";
+import { RETRY, RETRY_PATH, raiseTries } from "./support/retry-file";
+import { applyPreview, copyPrompt, lastStep, pasteReply, press, say, traceOf } from "./support/session";
 import { expect, expectAccessible, test } from "./support/test";
 
 const LIMITS = "export const CEILING = 5;\n";
@@ -57,7 +48,7 @@ test("with no model, a session goes by copy and paste through a context request 
   await expect(page.getByText("The reply needs a repair.")).toBeVisible();
   expect(await copyPrompt(page)).toContain("ERR_EDIT_BEFORE_NOT_FOUND");
 
-  await page.getByRole("textbox", { name: "The chat's reply" }).fill(editReply(RETRY_PATH, RETRY, "= 3;", "= 5;"));
+  await page.getByRole("textbox", { name: "The chat's reply" }).fill(raiseTries());
   await page.reload();
   await press(page, "Continue");
   await applyPreview(page);

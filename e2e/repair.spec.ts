@@ -1,20 +1,9 @@
 import { sha256 } from "../lib/protocol/sha256";
 import { editReply, patchReply, planReply } from "../lib/run/testing/replies";
-import {
-  applyPreview,
-  button,
-  lastStep,
-  press,
-  preview,
-  RETRY,
-  RETRY_PATH,
-  say,
-  test,
-  traceOf,
-} from "./support/session";
+import { RETRY, RETRY_PATH, raiseTries } from "./support/retry-file";
+import { applyPreview, button, lastStep, press, preview, say, test, traceOf } from "./support/session";
 import { expect, expectAccessible } from "./support/test";
 
-const raiseTries = (base: string) => editReply(RETRY_PATH, base, "MAX_TRIES = 3", "MAX_TRIES = 5");
 const INJECTED = {
   outcome: "applied",
   recovered_by: "repair",

@@ -1,5 +1,6 @@
 import { type StandInTavily, startStandInTavily, tavilyError } from "../lib/research/testing/stand-in-tavily";
-import { editReply, planReply } from "../lib/run/testing/replies";
+import { planReply } from "../lib/run/testing/replies";
+import { RETRY, RETRY_PATH, raiseTries } from "./support/retry-file";
 import {
   applyPreview,
   copyPrompt,
@@ -8,8 +9,6 @@ import {
   messageBox,
   pasteReply,
   press,
-  RETRY,
-  RETRY_PATH,
   say,
   test,
   traceOf,
@@ -35,12 +34,7 @@ test("a request goes through research to an applied edit, whose trace is found b
   openWithModel,
 }) => {
   const app = await openWithModel({ env });
-  model.reply(
-    planReply("NEEDS_ONLINE_RESEARCH: retry count at Acme"),
-    ANSWER,
-    planReply(),
-    editReply(RETRY_PATH, RETRY, "= 3", "= 5"),
-  );
+  model.reply(planReply("NEEDS_ONLINE_RESEARCH: retry count at Acme"), ANSWER, planReply(), raiseTries());
   tavily.reply(tavilyError(432, "Over your plan's limit."), RESULTS);
   await say(page, "use the customary retry count in src/retry.ts");
 

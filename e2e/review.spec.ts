@@ -1,18 +1,7 @@
 import fs from "node:fs";
 import { editAction, editReply, replyOf } from "../lib/run/testing/replies";
-import {
-  applyPreview,
-  button,
-  lastStep,
-  pasteReadyReply,
-  press,
-  preview,
-  RETRY,
-  RETRY_PATH,
-  say,
-  test,
-  traceOf,
-} from "./support/session";
+import { RETRY, RETRY_PATH, raiseTries } from "./support/retry-file";
+import { applyPreview, button, lastStep, pasteReadyReply, press, preview, say, test, traceOf } from "./support/session";
 import { expect } from "./support/test";
 
 test("unticking and editing by hand make a new preview, and a CRLF file keeps its bytes", async ({
@@ -41,6 +30,8 @@ test("unticking and editing by hand make a new preview, and a CRLF file keeps it
 
   await page.getByRole("radio", { name: "Inline" }).click();
   await press(page, "Edit the result");
+  // The lines move once Monaco has compared the texts.
+  await expect(newText.locator(".line-delete").first()).toBeVisible();
   await newText.getByText("third;").click();
   await page.keyboard.press("End");
   await page.keyboard.press("Enter");
@@ -91,8 +82,11 @@ test("a check is chosen beside Apply; when it fails, the change is rolled back a
 }) => {
   const manifest = JSON.stringify({ scripts: { test: "node check.mjs" } });
   const app = await openWithModel({ files: { [RETRY_PATH]: RETRY, "package.json": manifest, "check.mjs": CHECK } });
-  const tries = (count: number) => editReply(RETRY_PATH, RETRY, "= 3", `= ${count}`);
-  model.reply(tries(50), tries(20), editReply("check.mjs", CHECK, "checking the limit", "checking"));
+  model.reply(
+    raiseTries(RETRY, 50),
+    raiseTries(RETRY, 20),
+    editReply("check.mjs", CHECK, "checking the limit", "checking"),
+  );
   await say(page, "apply: raise the tries in src/retry.ts");
 
   await expect(preview(page)).toContainText("No check will run");

@@ -1,5 +1,6 @@
 import { sha256 } from "../lib/protocol/sha256";
-import { editAction, editReply, planReply, replyOf } from "../lib/run/testing/replies";
+import { editAction, planReply, replyOf } from "../lib/run/testing/replies";
+import { RETRY, RETRY_PATH, raiseTries } from "./support/retry-file";
 import {
   applyPreview,
   button,
@@ -9,15 +10,12 @@ import {
   messageBox,
   press,
   preview,
-  RETRY,
-  RETRY_PATH,
   say,
   test,
   traceOf,
 } from "./support/session";
 import { expect, expectAccessible, SERVER_DOWN } from "./support/test";
 
-const RAISE_TRIES = editReply(RETRY_PATH, RETRY, "MAX_TRIES = 3", "MAX_TRIES = 5");
 const RAISED = RETRY.replace("= 3", "= 5");
 const never = () => new Promise<string>(() => {});
 
@@ -128,7 +126,7 @@ test("a second click on Apply writes nothing, and neither does an old tab", asyn
   openWithModel,
 }) => {
   const app = await openWithModel();
-  model.reply(RAISE_TRIES, editReply(RETRY_PATH, RETRY, "MAX_TRIES = 3", "MAX_TRIES = 7"));
+  model.reply(raiseTries(), raiseTries(RETRY, 7));
   await page.getByLabel("Skip the plan").check();
   await say(page, "raise the tries in src/retry.ts");
   await expect(button(page, "Apply")).toBeEnabled();
@@ -167,7 +165,7 @@ test("a call can be cancelled, a killed one ends as interrupted, and a preview o
 }) => {
   allowConsoleError(SERVER_DOWN);
   const app = await openWithModel();
-  model.reply(never, never, RAISE_TRIES);
+  model.reply(never, never, raiseTries());
 
   await say(page, "fix the retry count in src/retry.ts");
   await expect(page.getByRole("list", { name: "Events" })).toContainText("LLM_REQUEST_SENT");

@@ -2,14 +2,11 @@ import fs from "node:fs";
 import type { Locator, Page } from "@playwright/test";
 import { type StandInModel, startStandInModel } from "../../lib/model/testing/stand-in-model";
 import type { Trace } from "../../lib/traces/trace-format";
+import { RETRY, RETRY_PATH } from "./retry-file";
 import type { AppOptions, ServedApp } from "./served-app";
 import { test as base, expect } from "./test";
 
 export const MODEL_KEY = "sk-7Hq2LmXw09RtVb41zz";
-
-export const RETRY_PATH = "src/retry.ts";
-export const RETRY =
-  "export const MAX_TRIES = 3;\n\nexport function mayRetry(tries: number) {\n  return tries < MAX_TRIES;\n}\n";
 
 interface Fixtures {
   model: StandInModel;

@@ -42,5 +42,7 @@ function ChangedFile({ runId, file }: { runId: string; file: FileRow }): ReactNo
 
 function Comparison({ file, before, after }: { file: FileRow; before: string; after: string }): ReactNode {
   const [layout] = useLayout();
-  return <DiffView path={file.path} before={before} after={after} inline={layout === "inline" || !before || !after} />;
+  return (
+    <DiffView path={file.path} before={before} after={after} inline={layout === "inline" || !before || !after} wrap />
+  );
 }

@@ -49,6 +49,8 @@ export function FileReview({ texts, revision, isInline, onRevise }: FileReviewPr
         before={before}
         after={text ?? ticked}
         inline={isInline || !before || !after}
+        // A change must not hide beyond the right edge.
+        wrap
         onChange={isEditing ? edit : undefined}
       />
       {is_editable && (

@@ -12,6 +12,7 @@ import type { AttemptRow, FailureRow, PageRun } from "@/lib/session/page-view";
 import type { MissDetail } from "@/lib/session/step-details";
 import { previewEdit } from "../actions";
 import { Fetched } from "../fetched";
+import { ATTENTION } from "../hooks/use-attention";
 import { partUrl, useStepAddress } from "../session-context";
 
 const TITLES: Record<AttemptKind, string> = {
@@ -62,7 +63,11 @@ function FailedAttempt({ run, attempt, index, opensItself }: AttemptProps): Reac
   const remedy = remedyOf(run, attempt, run.attempts[index + 1]);
   const endedTheRun = run.outcome === "failed" && !remedy;
   return (
-    <section aria-label={`Attempt ${index + 1}`} className="space-y-1.5 px-3 py-2.5">
+    <section
+      aria-label={`Attempt ${index + 1}`}
+      {...(opensItself && ATTENTION)}
+      className="scroll-mt-8 space-y-1.5 px-3 py-2.5 outline-none"
+    >
       <h3 className="text-xs font-medium text-muted">
         {TITLES[attempt.kind]} failed (v{attempt.protocol})
       </h3>

@@ -104,7 +104,7 @@ function sentenceOf({ outcome, opening, check, files, is_undone, error }: PageRu
     case "failed":
       return "The run failed. Nothing was written.";
     case "no_changes":
-      return "Nothing to change. No file was written.";
+      return "No file was changed.";
     case "discarded":
       return "Discarded. Nothing was written.";
     case "interrupted":

@@ -56,7 +56,7 @@ export function RunStep({ run, view }: { run: PageRun; view: PageView }): ReactN
           </Callout>
         </div>
       ))}
-      <FailedAttempts run={run} isLatest={isLatestRun} />
+      <FailedAttempts run={run} isLatest={isLatest} />
       {summary && (
         <p className="px-3 py-2.5 wrap-anywhere">
           <Sentence text={summary} />

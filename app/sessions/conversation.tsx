@@ -82,7 +82,7 @@ const Steps = memo(function Steps({ view }: { view: PageView }): ReactNode {
   const isResearching = last?.type === "research" && last.status === "condensing";
 
   return (
-    <div ref={container} className="flex-1 px-5 pt-4 pb-2 **:scroll-mb-28">
+    <div ref={container} className="flex-1 px-5 pt-4 pb-2 [&_button]:scroll-mb-28">
       <fieldset disabled={!useIsLive()} className="mx-auto max-w-6xl min-w-0 space-y-4">
         {steps.map((step) =>
           step.type === "run" ? (

@@ -186,7 +186,7 @@ test("a call can be cancelled, a killed one ends as interrupted, and a preview o
   await expect(page.getByText("The server does not answer")).toBeVisible();
   await messageBox(page).fill("a thought worth keeping");
   await messageBox(page).press("Enter");
-  await expect(page.getByText("The server did not answer.")).toBeVisible();
+  await expect(page.getByText("server did not answer.")).toBeVisible();
 
   await app.restart();
   await expect(page.getByText("The server does not answer")).toBeHidden();

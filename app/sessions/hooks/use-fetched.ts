@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import { noAnswer } from "@/app/goldens/no-answer";
+import { NO_ANSWER } from "@/app/components/ui/use-request";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 
 /** A route's JSON, or its text where it sends no JSON. */
@@ -11,7 +11,7 @@ export async function fetchResult<Value>(url: string, signal?: AbortSignal): Pro
     if (response.ok) return succeed(body);
     return refuse(body.error_code ?? "ERR_IO", body.error_message ?? `The server answered ${response.status}.`);
   } catch {
-    return noAnswer();
+    return NO_ANSWER;
   }
 }
 

@@ -1,5 +1,5 @@
 import { useRef, useState } from "react";
-import { noAnswer } from "@/app/goldens/no-answer";
+import { NO_ANSWER } from "@/app/components/ui/use-request";
 import type { Problem, Result } from "@/lib/protocol/result";
 
 export interface Mover {
@@ -20,7 +20,7 @@ export function useMove(): Mover {
     if (isMoving.current) return;
     isMoving.current = true;
     setMoving(name);
-    const result = await call().catch(noAnswer);
+    const result = await call().catch(() => NO_ANSWER);
     isMoving.current = false;
     setMoving(null);
     setProblem(result.ok ? null : result);

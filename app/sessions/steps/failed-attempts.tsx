@@ -5,7 +5,7 @@ import { Badge, CodeBadge } from "@/app/components/ui/badge";
 import { Button } from "@/app/components/ui/button";
 import { plural } from "@/app/components/ui/format";
 import { Sentence } from "@/app/components/ui/sentence";
-import { explainCode } from "@/lib/protocol/error-codes";
+import { missingAdvice } from "@/lib/run/advice";
 import { isHashFault } from "@/lib/run/recovery-policy";
 import type { AttemptKind } from "@/lib/run/run-state";
 import type { AttemptRow, FailureRow, PageRun } from "@/lib/session/page-view";
@@ -120,7 +120,7 @@ function FailureLine({ failure, isFinal, isOpen, onToggle }: FailureLineProps): 
             <Sentence text={message} />{" "}
             {isFinal && (
               <span className="text-muted">
-                <Sentence text={explainCode(code)?.cure ?? ""} />
+                <Sentence text={missingAdvice(failure) ?? ""} />
               </span>
             )}
           </p>

@@ -6,6 +6,8 @@ export default defineConfig({
     include: ["{app,lib,scripts}/**/*.test.ts"],
     exclude: ["**/*.llama.test.ts"],
     globalSetup: "lib/cli/testing/build-once.ts",
+    // The default leaves a core idle, which on two is half of them.
+    maxWorkers: "100%",
     // Many tests start real processes; a busy machine must not fail them.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { explainCode } from "@/lib/protocol/error-codes";
+import { missingAdvice } from "@/lib/run/advice";
 import { Sentence } from "./sentence";
 
 const TONES = {
@@ -46,7 +46,7 @@ export function ProblemCallout({ problem, tone = "danger", ...rest }: ProblemCal
   return (
     <Callout tone={tone} title={<Sentence text={problem.message} />} {...rest}>
       <span className="text-muted">
-        <Sentence text={explainCode(problem.code)?.cure ?? ""} />{" "}
+        <Sentence text={missingAdvice(problem) ?? ""} />{" "}
         <code className="font-mono text-[11px]">{problem.code}</code>
       </span>
     </Callout>

@@ -9,15 +9,34 @@ export interface JsonSpan {
 
 // Comments, single quotes and bare keys count as a start, so that what lies inside such a value is never used alone.
 const OPENING = /(?:\[\s*)?\{\s*(?:["'“]|\/[/*]|\w{1,40}\s*:)/g;
+const MAX_INLINE_CODE = 200;
 
 /** The outermost spans, in order. A brace in prose opens none, and each character is read once. */
 export function* jsonSpans(text: string): Generator<JsonSpan> {
   const opening = new RegExp(OPENING);
   for (let found = opening.exec(text); found; found = opening.exec(text)) {
-    const span = spanAt(text, found.index);
+    const span = inlineCodeAt(text, found.index) ?? spanAt(text, found.index);
     yield span;
     opening.lastIndex = span.end;
   }
+}
+
+/** Prose may quote a piece of code whose brackets never close, as in `f({ a: 1,`. That piece ends with its backtick. */
+function inlineCodeAt(text: string, start: number): JsonSpan | null {
+  const line =
+    text
+      .slice(Math.max(0, start - MAX_INLINE_CODE), start)
+      .split("\n")
+      .at(-1) ?? "";
+  if (line.includes("```") || line.split("`").length % 2 === 1) return null;
+  const code = /^[^`\n]*(?=`)/.exec(text.slice(start, start + MAX_INLINE_CODE))?.[0];
+  if (code === undefined || endsInString(code)) return null;
+  const span = spanAt(code, 0);
+  return { ...span, start, end: start + span.end };
+}
+
+function endsInString(code: string): boolean {
+  return code.replace(/"(?:[^"\\]|\\.)*"/g, "").includes('"');
 }
 
 /** Follows the brackets from the one at `start` to its partner. Brackets inside strings are data. */

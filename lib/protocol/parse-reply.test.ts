@@ -21,6 +21,8 @@ describe("finding the reply", () => {
     ["prose with stray brackets and quotes", `It's "odd: if (x) { see [1], [] and {a, b}.\n${JSON_TEXT} }`],
     ["other JSON beside it", `Config: {"name": "x", "list": [{"kind": 1}]}\n${JSON_TEXT}`],
     ["code beside it", `\`\`\`js\nf({ summary: text, more: {\n\`\`\`\n${JSON_TEXT}`],
+    ["an open bracket in inline code", `I change \`f({ tries: 3,\` and \`{"a": [\` so:\n${JSON_TEXT}`],
+    ["inline code around it, and backticks in its strings", `Here: \`${JSON_TEXT}\``],
     ["a lone action quoted as an example", `Like {"kind": "EDIT_FILE", ...}:\n${JSON_TEXT}`],
     [
       "the same reply twice",
@@ -41,6 +43,7 @@ describe("finding the reply", () => {
     ["a cut after the actions", `{"actions": ${ACTIONS}, "summary": "Add`],
     ["a cut between actions", `[${JSON.stringify(action)}, {"ki`],
     ["a whole reply, then a cut one", `${JSON_TEXT}\nOr better: ${OTHER.slice(0, -5)}`],
+    ["a template string", `{"thought": \`a\`, "reply": ${OTHER}}`],
     ["a trailing comma", `{"actions": ${ACTIONS},}`],
     ["single quotes", `{'actions': ${ACTIONS}}`],
     ["a bare key", `{actions: ${ACTIONS}}`],

@@ -3,7 +3,7 @@ import type { Edit } from "../../protocol/reply";
 import { countCharacters } from "../../protocol/unicode";
 import type { Fix } from "../failure";
 import { findAll } from "../find-all";
-import { counted, type Span } from "../lines";
+import { counted, lineEnd, type Span } from "../lines";
 import type { Location } from "../locate-edit";
 import { candidateBelowAnchor } from "../try-edit";
 import type { Replacement } from "../under-indented";
@@ -33,9 +33,7 @@ export function diagnoseBefore(scene: Scene, edit: Edit, location: Location): Di
   if (forgiven.matches.length > 1) return { ...diagnosis, candidates: listCandidates(scene, edit, replacements) };
   const [replacement] = replacements;
   if (!replacement) return diagnosis;
-  if (isMadeAlready(view, edit, forgiven.first, replacement)) {
-    return { ...diagnosis, message: `${diagnosis.message.slice(0, -1)}, where \`after\` already stands.` };
-  }
+  if (isMadeAlready(view, edit, forgiven.first, replacement)) return asMadeAlready(diagnosis);
   const asksForAnother = location.anchors.length <= 1 && (edit.occurrence ?? 1) > 1;
   const isTwin = forgiven.first.reindent.shifts && standsAsSent(view, edit, location.windows);
   return { ...diagnosis, ...fixAt(scene, edit, replacement, forgiven.isInWindow && !asksForAnother && !isTwin) };
@@ -49,7 +47,10 @@ export function explainUnderIndented(scene: Scene, edit: Edit, location: Locatio
   const message = `\`before\` is indented ${missing} less than ${nameLines(place.lines)}, so the new lines would land at the wrong depth.`;
   const isAboveAnchor = candidateBelowAnchor(edit, location, deepened.end) !== undefined;
   const nearest = { sent: edit.before, real };
-  return { cause: "whitespace", message, ...place, nearest, ...fixAt(scene, edit, deepened, !isAboveAnchor) };
+  const diagnosis = { cause: "whitespace", message, ...place, nearest } as const;
+  const match = { start: deepened.end - edit.before.length, end: deepened.end };
+  if (isMadeAlready(scene.view, edit, match, deepened)) return asMadeAlready(diagnosis);
+  return { ...diagnosis, ...fixAt(scene, edit, deepened, !isAboveAnchor) };
 }
 
 /** A failure's `fix`, if an edit can be found that makes the replacement. */
@@ -66,6 +67,10 @@ function isMadeAlready(view: string, { after }: Edit, match: Span, replacement: 
     after.length >= match.end - match.start &&
     findAll(view.slice(from, match.start + after.length), after, 1).length > 0
   );
+}
+
+function asMadeAlready(diagnosis: Diagnosis): Diagnosis {
+  return { ...diagnosis, message: `${diagnosis.message.slice(0, -1)}, where \`after\` already stands.` };
 }
 
 /** If the new lines already stand at the depth that the model sent, a match at another depth is likely their twin. */
@@ -92,6 +97,8 @@ function explainDistance(scene: Scene, edit: Edit, location: Location, starts: n
     (edit.occurrence ?? 1) === 1 &&
     anchor !== null &&
     contains(blockUnder(view, anchor), replacement) &&
+    // Sharing one very long line with the anchor, as in minified code, says nothing of belonging to it.
+    replacement.start >= lineEnd(view, anchor.start) &&
     // A damaged copy next to the anchor may be what was meant.
     !forgive(scene, edit.before, edit.after, windows, "before");
   return { cause: "outside_window", message, ...place, ...fixAt(scene, edit, replacement, safe) };

@@ -216,3 +216,26 @@ describe("other causes", () => {
     expect(run()).toEqual(run());
   });
 });
+
+test.each([
+  ["next to its anchor", ""],
+  ["far down the anchor's block", "    pass\n".repeat(500)],
+])("a line that is already wrapped, %s, is not wrapped again at its new depth", (_name, filler) => {
+  const after = "    try:\n        load()\n    except OSError:\n        pass";
+  const { text, failure } = edit(
+    `def f():\n${filler}${after}\n`,
+    { anchor: "def f", before: "    load()", after },
+    { fix: true },
+  );
+  expect([text, failure.code, failure.fix]).toEqual([null, "ERR_EDIT_BEFORE_NOT_FOUND", undefined]);
+});
+
+test("text far along the anchor's own line is not in the block under it", () => {
+  const minified = `function a(){}${"x();".repeat(1500)}function b(){tries=3}\n`;
+  const { text, failure } = edit(
+    minified,
+    { anchor: "function a(", before: "tries=3", after: "tries=5" },
+    { fix: true },
+  );
+  expect([text, failure.cause, failure.fix.safe]).toEqual([null, "outside_window", false]);
+});

@@ -1,3 +1,4 @@
+import { diffBlocks } from "./diff-blocks";
 import { similarity } from "./similarity";
 
 const COMMENT_OPENER = /^(?:\{?\/\*+|\/\/[/!]*|<!--|<%--|<#|\{[#-]|\(\*|#+|--+|;+|%+|::|rem\s|'(?!.*')|[!*]\s)/i;
@@ -20,8 +21,23 @@ export function findPlaceholder(oldLines: string[], newLines: string[]): string 
   const addedCode = added.filter((line) => !isComment(line));
   if (removedCode.length > addedCode.length) return comments[0] ?? null;
 
-  // With as much code as before, "# Loading..." is only a comment, and a line that was reworded is not gone.
-  const omission = comments.find((line) => STARTS_WITH_ELLIPSIS.test(commentBody(line)));
+  // Code added in another place does not make up for what went missing where the comment stands.
+  const [before = [], after = []] = [oldLines, newLines].map((lines) =>
+    lines.map((line) => line.trim()).filter(Boolean),
+  );
+  const [suspects, removed, fresh] = [new Set(comments), new Set(removedCode), new Set(addedCode)];
+  for (const block of diffBlocks(before, after, MAX_COMPARED)) {
+    const lost = before.slice(block.oldStart, block.oldEnd).filter((line) => removed.has(line));
+    const written = after.slice(block.newStart, block.newEnd);
+    const comment = written.find((line) => suspects.has(line));
+    if (comment !== undefined && lost.length > written.filter((line) => fresh.has(line)).length) return comment;
+  }
+
+  // With as much code as before, "# Loading..." above new code only describes it, and a reworded line is not gone.
+  const omission = after.find(
+    (line, at) =>
+      suspects.has(line) && (STARTS_WITH_ELLIPSIS.test(commentBody(line)) || !fresh.has(after[at + 1] ?? "")),
+  );
   if (omission === undefined) return null;
   const rewordings = addedCode.slice(0, MAX_COMPARED).map((line) => line.slice(0, MAX_COMPARED));
   const isGone = (line: string): boolean =>

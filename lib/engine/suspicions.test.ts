@@ -31,6 +31,17 @@ test.each([
   expect(causeOf(text, before, after)).toBeNull(),
 );
 
+test.each([
+  ["like code is added elsewhere", "step1()\nstep2()\n", "step0()\nstep1()\n// ... the rest\n"],
+  [
+    "its ellipsis is at its end, and no new code follows",
+    "start()\nload()\n",
+    "begin(1)\nstart()\nreport(2)\n# as before...\n",
+  ],
+])("a placeholder is found though as much code is added as removed, if %s", (_name, before, after) =>
+  expect(causeOf(before, before, after)).toBe("placeholder"),
+);
+
 test("bad text counts only in a file that had none", () => {
   expect([causeOf("a\n", "a", "\uFFFD"), causeOf("a\n", "a", "<<<<<<< SEARCH\nb")]).toEqual(["bad_text", "bad_text"]);
   expect(causeOf("a\n\uFFFD", "a", "\uFFFD")).toBeNull();

@@ -2,6 +2,7 @@ import { createPatch } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { unifiedDiff } from "./describe-changes";
+import { placeHunks } from "./place-hunks";
 import { patch } from "./testing/in-memory";
 
 const [NOT_UNIFIED, FAILED] = ["ERR_PATCH_NOT_UNIFIED", "ERR_PATCH_APPLY_FAILED"];
@@ -74,6 +75,40 @@ test("a diff of any two texts patches the first into the second", () => {
     }
   });
   fc.assert(property, { seed: 3, numRuns: 1500 });
+});
+
+test("a hunk with a bare header applies exactly if it has one place below the previous hunk", () => {
+  const lines = (minLength, maxLength) => fc.array(fc.constantFrom("a", "b"), { minLength, maxLength });
+  const property = fc.property(lines(0, 16), fc.array(lines(1, 5), { minLength: 1, maxLength: 4 }), (file, hunks) => {
+    let floor = 0;
+    const expected = hunks.map((hunk) => {
+      const places = [...file.keys()].filter((at) => at >= floor && hunk.every((line, k) => file[at + k] === line));
+      if (places.length !== 1) return null;
+      floor = places[0] + hunk.length;
+      return places[0];
+    });
+    const parsed = hunks.map((hunk) => ({
+      line: null,
+      inserts: false,
+      lines: hunk.map((text) => ({ sign: "-", text })),
+    }));
+    expect(placeHunks(file, parsed)).toEqual(expected);
+  });
+  fc.assert(property, { seed: 5, numRuns: 2000 });
+});
+
+test("hunks are placed however few different lines the file has", () => {
+  const blocks = Array.from({ length: 3000 }, (_, at) => [...(at + 4096).toString(2)]);
+  const file = (head) => blocks.map((bits) => `${head}\n${bits.join("\n")}\n`).join("");
+  const diff = blocks.map((bits) => `@@\n-#\n+%\n ${bits.join("\n ")}\n`).join("");
+  expect(patch(file("#"), diff).text === file("%")).toBe(true);
+});
+
+test("a line of megabytes is not read again for each hunk above it", () => {
+  const file = `${"a".repeat(2_000_000)}\n`;
+  const added = Array.from({ length: 20_000 }, (_, at) => `// step ${at}...\n`);
+  const { text } = patch(file, added.map((line) => `@@ -0,0 +1 @@\n+${line}`).join(""));
+  expect(text === added.join("") + file).toBe(true);
 });
 
 test("any mix of a patch's pieces gives a text or a patch error", () => {

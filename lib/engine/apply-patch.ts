@@ -5,7 +5,7 @@ import { BOM, type FileText } from "./file-text";
 import { splitLines } from "./lines";
 import { joinLines, newLinesOf, oldLinesOf, type PatchHunk, parsePatch } from "./parse-patch";
 import { placeHunks } from "./place-hunks";
-import { suspectReplacement } from "./suspicions";
+import { originalOf, suspectReplacement } from "./suspicions";
 
 /** No limit bounds a patch's hunks, and a trace must stay readable. */
 const MAX_FAULTS = 200;
@@ -26,6 +26,7 @@ export function applyPatch(file: FileText, patch: string, judging: Judging): Dra
 
   const old = linesOf(file.raw);
   const view = joinLines(old.texts);
+  const original = originalOf(view);
   const result: Lines = { texts: [], endings: [] };
   let isTerminated = file.view === "" || file.view.endsWith("\n");
   let [line, offset] = [0, 0];
@@ -49,7 +50,7 @@ export function applyPatch(file: FileText, patch: string, judging: Judging): Dra
     copyUpTo(start);
     const replaced = oldLinesOf(hunk);
     const end = offset + joinLines(replaced).length;
-    const suspicion = suspectReplacement(view, { start: offset, end, text: joinLines(newLinesOf(hunk)) }, true);
+    const suspicion = suspectReplacement(original, { start: offset, end, text: joinLines(newLinesOf(hunk)) }, true);
     if (suspicion) addSuspicion(draft, view, suspicion, index, judging);
     writeHunk(result, hunk, old.endings, start, old.endings[replaced.length > 0 ? start : Math.max(0, start - 1)]);
     [line, offset] = [start + replaced.length, end];

@@ -7,7 +7,7 @@ import { type FileText, fileTextOf, rewriteText, viewOf } from "./file-text";
 import { hunksBetween } from "./hunks";
 import { splitLines } from "./lines";
 import { runEdit } from "./run-edit";
-import { suspectNewText } from "./suspicions";
+import { originalOf, suspectNewText } from "./suspicions";
 
 type RewritingAction = Extract<Action, { content: string } | { kind: "PATCH_FILE" | "EDIT_FILE" }>;
 
@@ -56,12 +56,13 @@ function applyUpdate(file: FileText, content: string, judging: Judging): Draft {
   const draft = { ...draftOf(""), ...rewriteText(file, content) };
   const oldLines = splitLines(file.view);
   const newLines = splitLines(viewOf(content));
+  const original = originalOf(file.view);
   let [line, start] = [0, 0];
   for (const hunk of hunksBetween(oldLines, newLines)) {
     for (; line < hunk.old_start - 1; line += 1) start += oldLines[line]?.length ?? 0;
     const end = start + oldLines.slice(line, line + hunk.old_lines).join("").length;
     const text = newLines.slice(hunk.new_start - 1, hunk.new_start - 1 + hunk.new_lines).join("");
-    const suspicion = suspectNewText(file.view, { start, end, text });
+    const suspicion = suspectNewText(original, { start, end, text });
     if (!suspicion) continue;
     addSuspicion(draft, file.view, suspicion, null, judging);
     break;

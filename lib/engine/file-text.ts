@@ -30,7 +30,10 @@ export function spliceText(file: FileText, span: Span, replacement: string): Fil
   const end = rawOffset(raw, start, span.end - span.start);
   const endings = [...(raw.slice(start, end).match(/\r?\n/g) ?? []), endingAt(raw, end)];
   const text = withEndings(replacement, view.slice(span.start, span.end).split("\n"), endings, endingAt(raw, start));
-  return withRaw(bom, raw.slice(0, start) + text + raw.slice(end));
+  const newRaw = raw.slice(0, start) + text + raw.slice(end);
+  // Levelling a large file again after each edit is slow, and needed only where a lone CR may now meet an LF.
+  const newView = view.slice(0, span.start) + replacement + view.slice(span.end);
+  return newView.includes("\r") ? withRaw(bom, newRaw) : { bom, raw: newRaw, view: newView };
 }
 
 /** Ends each line of an LF text as the old line that it keeps or replaces was ended, and a new line with `fresh`. */

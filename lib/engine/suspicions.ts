@@ -12,18 +12,38 @@ export interface Suspicion extends Span {
 }
 
 const MARKER_LINE = /^[ \t]*(<{7} SEARCH|>{7} REPLACE)[ \t]*$/m;
+const LOST_CHARACTER = /\uFFFD/;
 
-/** Judges what an edit would do to a file's view; or, with `wholeLines`, what a hunk would. */
-export function suspectReplacement(view: string, replacement: Replacement, wholeLines = false): Suspicion | null {
-  return suspectNewText(view, replacement) ?? suspectRepeat(view, replacement, wholeLines);
+/** The file that changes are judged against. It is searched once at most, however many hunks ask. */
+export interface Original {
+  view: string;
+  holds(pattern: RegExp): boolean;
+}
+
+export function originalOf(view: string): Original {
+  const answers = new Map<RegExp, boolean>();
+  return {
+    view,
+    holds(pattern: RegExp): boolean {
+      const answer = answers.get(pattern) ?? pattern.test(view);
+      answers.set(pattern, answer);
+      return answer;
+    },
+  };
+}
+
+/** Judges what an edit would do to a file; or, with `wholeLines`, what a hunk would. */
+export function suspectReplacement(original: Original, replacement: Replacement, wholeLines = false): Suspicion | null {
+  return suspectNewText(original, replacement) ?? suspectRepeat(original.view, replacement, wholeLines);
 }
 
 /** The suspicions that the new text raises by itself: a placeholder, or text that is not source. */
-export function suspectNewText(view: string, { start, end, text }: Replacement): Suspicion | null {
+export function suspectNewText({ view, holds }: Original, { start, end, text }: Replacement): Suspicion | null {
   const suspicion = (cause: SuspicionCause, message: string): Suspicion => ({ cause, message, start, end });
   if (hasEllipsis(text) || text.includes("<<<<<<<") || text.includes(">>>>>>>")) {
     const left = view.slice(lineStart(view, start), start);
-    const right = view.slice(end, lineEnd(view, end));
+    const endsLine = text.endsWith("\n") && (end === 0 || view[end - 1] === "\n");
+    const right = endsLine ? "" : view.slice(end, lineEnd(view, end));
     const lines = left + text + right;
     const comment = findPlaceholder((left + view.slice(start, end) + right).split("\n"), lines.split("\n"));
     if (comment !== null) {
@@ -31,11 +51,11 @@ export function suspectNewText(view: string, { start, end, text }: Replacement):
       return suspicion("placeholder", message);
     }
     const marker = MARKER_LINE.exec(lines)?.[1];
-    if (marker && !MARKER_LINE.test(view)) {
+    if (marker && !holds(MARKER_LINE)) {
       return suspicion("bad_text", `The line "${marker}" belongs to an edit format, not to the file; leave it out.`);
     }
   }
-  if (text.includes("\uFFFD") && !view.includes("\uFFFD")) {
+  if (LOST_CHARACTER.test(text) && !holds(LOST_CHARACTER)) {
     return suspicion("bad_text", "The new text holds U+FFFD, the mark of a character lost in decoding; restore it.");
   }
   return null;

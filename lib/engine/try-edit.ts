@@ -3,7 +3,7 @@ import type { Edit } from "../protocol/reply";
 import { countCharacters, isPlainText, shorten } from "../protocol/unicode";
 import { BOM, viewOf } from "./file-text";
 import { type Location, locateEdit, type MissCode } from "./locate-edit";
-import { type Suspicion, suspectReplacement } from "./suspicions";
+import { originalOf, type Suspicion, suspectReplacement } from "./suspicions";
 import { deepenUnderIndented, type Replacement } from "./under-indented";
 
 /** What the rules make of one edit, before any diagnosis. `edit` is as matching sees it. */
@@ -46,7 +46,8 @@ export function tryEdit(view: string, edit: Edit, anchors?: number[]): Trial {
   const replacement = { start: pick.start, end: pick.start + edit.before.length, text: edit.after };
   const deepened = deepenUnderIndented(view, replacement);
   if (deepened) return { edit, location, outcome: "under_indented", replacement: deepened };
-  const suspicion = suspectReplacement(view, replacement) ?? suspectAboveAnchor(edit, location, replacement);
+  const suspicion =
+    suspectReplacement(originalOf(view), replacement) ?? suspectAboveAnchor(edit, location, replacement);
   const match = { edit, location, replacement, note: pick.note };
   return suspicion ? { ...match, outcome: "suspicious", suspicion } : { ...match, outcome: "match" };
 }

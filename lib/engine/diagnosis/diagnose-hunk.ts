@@ -33,8 +33,6 @@ function explainPlaces(scene: Scene, before: string, after: string, from: number
   const wholeLinesIn = (text: string): number[] => findAll(`\n${text}`, `\n${before}`, MAX_PLACES);
 
   const below = wholeLinesIn(view.slice(from)).map((start) => from + start);
-  // A single place was missed only because the search for it gave up.
-  if (below.length === 1) return UNKNOWN;
   if (below[0] !== undefined) {
     const lines = below.map((start) => lineAt(view, start));
     const message = `The hunk matches in several places (${listLines(lines)}), and its header names none of them; add context lines.`;

@@ -2,7 +2,7 @@ import type { Edit } from "../../protocol/reply";
 import { isLowSurrogate } from "../../protocol/unicode";
 import { findAll } from "../find-all";
 import { lineEnd, lineStart, type Span } from "../lines";
-import { suspectReplacement } from "../suspicions";
+import { originalOf, suspectReplacement } from "../suspicions";
 import { tryEdit, unsupportedIn, viewOfEdit } from "../try-edit";
 import { deepenUnderIndented, type Replacement } from "../under-indented";
 import type { Scene } from "./scene";
@@ -24,8 +24,9 @@ type Attempt = [edit: Edit, replacement: Replacement];
 export function pinEdit(scene: Scene, edit: Edit, wanted: Replacement, lengthen = false): Edit | null {
   const { view, budget } = scene;
   const replacement = deepenUnderIndented(view, wanted) ?? wanted;
-  // A longer `before` can hide a suspicion, so the change is judged as it is.
-  if (suspectReplacement(view, replacement)) return null;
+  // A longer `before` can hide a suspicion, and so can a shift, so the change is judged as it is.
+  const original = originalOf(view);
+  if (suspectReplacement(original, wanted) || suspectReplacement(original, replacement)) return null;
   for (const [attempt, expected] of attemptsAt(scene, edit, replacement, lengthen)) {
     if (!budget.affords(2 * view.length)) return null;
     budget.spend(view.length);

@@ -33,6 +33,7 @@ function SaveOne({
   size = compact ? "sm" : "md",
   savedPath,
 }: SaveGoldenButtonProps): ReactNode {
+  const button = useRef<HTMLButtonElement>(null);
   const [busy, setBusy] = useState(false);
   const [outcome, setOutcome] = useState<SaveOutcome | null>(null);
   const [problem, setProblem] = useState<Problem | null>(null);
@@ -49,39 +50,44 @@ function SaveOne({
   const path = outcome?.path ?? savedPath;
   if (path) return <SavedLink path={path} outcome={outcome} size={size} compact={compact} />;
   return (
-    <Popover.Root open={problem !== null} onOpenChange={() => setProblem(null)}>
-      <Popover.Anchor asChild>
-        <Button
-          icon={BookmarkPlus}
-          size={size}
-          variant={compact ? "ghost" : "secondary"}
-          busy={busy}
-          aria-label="Save as golden"
-          title="Save as golden: a regression test of this run that needs no model"
-          onClick={(event) => {
-            keepFromRow(event);
-            save(false);
-          }}
-        >
-          {!compact && "Save as golden"}
-        </Button>
-      </Popover.Anchor>
-      <PopoverCard label="Not saved">
-        <p role="alert">
-          <Sentence text={problem?.message ?? ""} />
-        </p>
-        <div className="flex justify-end gap-1.5">
-          <Button size="sm" onClick={() => setProblem(null)}>
-            {problem?.code === "ERR_LIKELY_SECRET" ? "Cancel" : "Close"}
-          </Button>
-          {problem?.code === "ERR_LIKELY_SECRET" && (
-            <Button size="sm" variant="danger" onClick={() => save(true)}>
-              Keep it
-            </Button>
-          )}
-        </div>
-      </PopoverCard>
-    </Popover.Root>
+    <>
+      <Button
+        ref={button}
+        icon={BookmarkPlus}
+        size={size}
+        variant={compact ? "ghost" : "secondary"}
+        busy={busy}
+        aria-label="Save as golden"
+        title="Save as golden: a regression test of this run that needs no model"
+        onClick={(event) => {
+          keepFromRow(event);
+          save(false);
+        }}
+      >
+        {!compact && "Save as golden"}
+      </Button>
+      {/* Made only when it is needed, because a list has this button in every row. */}
+      {problem && (
+        <Popover.Root open onOpenChange={() => setProblem(null)}>
+          <Popover.Anchor virtualRef={button} />
+          <PopoverCard label="Not saved">
+            <p role="alert">
+              <Sentence text={problem.message} />
+            </p>
+            <div className="flex justify-end gap-1.5">
+              <Button size="sm" onClick={() => setProblem(null)}>
+                {problem.code === "ERR_LIKELY_SECRET" ? "Cancel" : "Close"}
+              </Button>
+              {problem.code === "ERR_LIKELY_SECRET" && (
+                <Button size="sm" variant="danger" onClick={() => save(true)}>
+                  Keep it
+                </Button>
+              )}
+            </div>
+          </PopoverCard>
+        </Popover.Root>
+      )}
+    </>
   );
 }
 

@@ -1,7 +1,6 @@
 "use client";
 
 import clsx from "clsx";
-import { Check } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { QueryLink } from "@/app/components/inspector/navigation";
 import { queryHref } from "@/app/components/inspector/query-href";
@@ -28,30 +27,18 @@ function FacetGroup({ facet: { key, values } }: { facet: Facet }): ReactNode {
   return (
     <section aria-label={key}>
       <h2 className="px-1.5 pb-0.5 text-xs font-semibold">{key}</h2>
-      <ul>
+      <ul
+        className={clsx("text-xs", key === "code" && "[&_span:first-child]:font-mono [&_span:first-child]:text-[11px]")}
+      >
         {shown.map(({ value, count, selected, query }) => (
           <li key={value}>
             <QueryLink
               href={queryHref("/traces", query)}
               aria-current={selected}
               title={explainCode(value)?.meaning ?? (key === "cause" ? explainCause(value) : null) ?? value}
-              className={clsx(
-                "flex h-6 items-center gap-1.5 rounded px-1.5 text-xs hover:bg-subtle",
-                count === 0 && "text-muted",
-              )}
+              className={clsx("facet", count === 0 && "text-muted")}
             >
-              <span
-                className={clsx(
-                  "grid size-3.5 shrink-0 place-items-center rounded-sm border",
-                  selected ? "border-accent bg-accent text-on-accent" : "border-line-strong bg-surface",
-                )}
-              >
-                {selected && <Check className="size-3" strokeWidth={3} />}
-              </span>
-              <span className={clsx("truncate", key === "code" && "font-mono text-[11px] tracking-tight")}>
-                {value}
-              </span>{" "}
-              <span className="ml-auto text-muted tabular-nums">{formatCount(count)}</span>
+              <span>{value}</span> <span>{formatCount(count)}</span>
             </QueryLink>
           </li>
         ))}

@@ -19,7 +19,7 @@ export function TraceTable({ rows }: { rows: TraceRow[] }): ReactNode {
   });
 
   return (
-    <table className="data-table table-fixed [&_td]:pr-0! [&_th]:pr-0!" aria-label="Traces">
+    <table className="data-table trace-table" aria-label="Traces">
       <thead>
         <tr>
           <th className="w-21">Time</th>
@@ -52,29 +52,26 @@ function Row({ row }: { row: TraceRow }): ReactNode {
     row.undone && "undone",
   ];
   return (
-    <tr className="relative focus-within:bg-accent-soft/60" data-trace={trace_id}>
-      <td className="text-xs text-muted">
+    <tr data-trace={trace_id}>
+      <td>
         <RelativeTime at={row.created_at} />
       </td>
       <td>
         <OutcomeBadge outcome={row.outcome} />
       </td>
       <td>
-        <div className="flex items-center gap-1.5">
-          <QueryLink
-            href={`/traces/${encodeURIComponent(trace_id)}`}
-            className="truncate outline-none after:absolute after:inset-0 after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2"
-          >
+        <div className="line text-sm text-ink">
+          <QueryLink href={`/traces/${encodeURIComponent(trace_id)}`} className="row-link">
             {goal || (path ? `Edit ${path}` : `Trace ${trace_id.slice(0, 15)}`)}
           </QueryLink>
           {tags.map((tag) => tag && <Badge key={tag}>{tag}</Badge>)}
         </div>
         <Trouble row={row} />
-        {where && <div className="truncate font-mono text-[11px] text-muted xl:hidden">{where}</div>}
+        {where && <div className="path xl:hidden">{where}</div>}
       </td>
-      <td className="hidden truncate font-mono text-[11px] text-muted xl:table-cell">{where}</td>
-      <td className="text-xs whitespace-nowrap text-muted">{row.protocol_attempts.join(" → ")}</td>
-      <td className="text-right text-xs text-muted tabular-nums">{tokens > 0 ? formatCount(tokens) : "–"}</td>
+      <td className="path max-xl:hidden">{where}</td>
+      <td>{row.protocol_attempts.join(" → ")}</td>
+      <td className="text-right">{tokens > 0 ? formatCount(tokens) : "–"}</td>
       <td>
         <span className="relative flex">
           {row.outcome !== "running" && mode !== "online" && (
@@ -91,7 +88,7 @@ function Trouble({ row: { error_code, error_codes, cause, message } }: { row: Tr
   const [first, ...others] = error_codes;
   if (!first) return null;
   return (
-    <div className="mt-0.5 flex items-center gap-1.5 overflow-hidden text-xs text-muted">
+    <div className="line mt-0.5 overflow-hidden">
       <CodeBadge code={first} tone={error_code ? "danger" : "warning"} />
       {others.length > 0 && (
         <Badge tone={error_code ? "danger" : "warning"} className="relative" title={others.join("\n")}>
@@ -100,7 +97,7 @@ function Trouble({ row: { error_code, error_codes, cause, message } }: { row: Tr
         </Badge>
       )}
       <span className="truncate">
-        {cause && <span className="font-medium text-ink">{cause} </span>}
+        {cause && <b>{`${cause} `}</b>}
         {message?.replaceAll("`", "")}
       </span>
     </div>

@@ -68,25 +68,18 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
           {pointed ? `From ${timeOf(pointed.from)} UTC` : `Highest bar ${formatCount(top)} · UTC`}
         </span>
       </figcaption>
-      <div className={clsx("flex gap-px border-b border-line-strong", height)}>
-        {bars.map((bar) => {
-          const point = {
-            onMouseEnter: () => setPointed(bar),
-            onFocus: () => setPointed(bar),
-            onBlur: () => setPointed(null),
-          };
-          return (
-            <div
-              key={bar.from}
-              className="relative flex min-w-0 flex-1 flex-col-reverse items-center hover:bg-subtle"
-              {...point}
-            >
-              {sumOf(bar.counts) > 0 && (
-                <Stack bar={bar} series={series} top={top} when={timeOf(bar.from)} isTabStop={bar === firstFilled} />
-              )}
-            </div>
-          );
-        })}
+      <div className={clsx("bars", height)}>
+        {bars.map((bar) => (
+          <Stack
+            key={bar.from}
+            bar={bar}
+            series={series}
+            top={top}
+            when={timeOf(bar.from)}
+            isTabStop={bar === firstFilled}
+            onPoint={setPointed}
+          />
+        ))}
       </div>
       <div aria-hidden className="mt-1 flex h-4 overflow-hidden whitespace-nowrap">
         {bars
@@ -114,39 +107,48 @@ interface StackProps {
   top: number;
   when: string;
   isTabStop: boolean;
+  onPoint: (bar: Bar | null) => void;
 }
 
-function Stack({ bar, series, top, when, isTabStop }: StackProps): ReactNode {
-  return (
-    <>
+function Stack({ bar, series, top, when, isTabStop, onPoint }: StackProps): ReactNode {
+  const total = sumOf(bar.counts);
+  const pointing = { onMouseEnter: () => onPoint(bar), onFocus: () => onPoint(bar), onBlur: () => onPoint(null) };
+  if (total === 0) return <div {...pointing} />;
+
+  const whole = {
+    href: queryHref("/traces", bar.query),
+    "aria-label": `${when}: ${formatCount(total)} in all`,
+    tabIndex: isTabStop ? 0 : -1,
+  };
+  const parts = series.map(({ label, fill }, index) => {
+    const [count = 0, query] = [bar.counts[index], bar.queries?.[index]];
+    if (count === 0) return null;
+    const look = { className: fill, style: { height: `${((100 * count) / top).toFixed(1)}%` } };
+    if (query === undefined) return <span key={label} {...look} />;
+    const name = `${when}: ${label} ${formatCount(count)}`;
+    return (
       <QueryLink
-        href={queryHref("/traces", bar.query)}
-        aria-label={`${when}: ${formatCount(sumOf(bar.counts))} in all`}
-        tabIndex={isTabStop ? 0 : -1}
-        className="absolute inset-0"
+        key={label}
+        href={queryHref("/traces", query)}
+        aria-label={name}
+        title={name}
+        tabIndex={-1}
+        {...look}
       />
-      {series.map(({ label, fill }, index) => {
-        const [count = 0, query] = [bar.counts[index], bar.queries?.[index]];
-        const look = {
-          className: clsx("min-h-0.5 w-full max-w-16", fill),
-          style: { height: `${((100 * count) / top).toFixed(1)}%` },
-        };
-        if (count === 0) return null;
-        if (query === undefined) return <span key={label} {...look} />;
-        const name = `${when}: ${label} ${formatCount(count)}`;
-        return (
-          <QueryLink
-            key={label}
-            href={queryHref("/traces", query)}
-            aria-label={name}
-            title={name}
-            tabIndex={-1}
-            {...look}
-            className={clsx(look.className, "relative hover:opacity-75")}
-          />
-        );
-      })}
-    </>
+    );
+  });
+  if (!bar.queries)
+    return (
+      <QueryLink {...whole} {...pointing}>
+        {parts}
+      </QueryLink>
+    );
+  // Links can't nest, so the whole bar's lies behind those of its parts.
+  return (
+    <div {...pointing}>
+      <QueryLink {...whole} className="absolute inset-0 max-w-none" />
+      {parts}
+    </div>
   );
 }
 

@@ -15,8 +15,7 @@ const TONES = {
 export type Tone = keyof typeof TONES;
 
 export function Badge({ tone = "neutral", className, ...rest }: ComponentProps<"span"> & { tone?: Tone }): ReactNode {
-  const shape = "inline-flex h-5 shrink-0 items-center gap-1 rounded px-1.5 text-xs font-medium whitespace-nowrap";
-  return <span className={clsx(shape, "[&_svg]:size-3", TONES[tone], className)} {...rest} />;
+  return <span className={clsx("badge", TONES[tone], className)} {...rest} />;
 }
 
 const OUTCOME_TONES: Record<Outcome, Tone> = {
@@ -34,8 +33,7 @@ const OUTCOME_TONES: Record<Outcome, Tone> = {
 
 export function OutcomeBadge({ outcome }: { outcome: Outcome }): ReactNode {
   return (
-    <Badge tone={OUTCOME_TONES[outcome]}>
-      <span className={clsx("size-1.5 rounded-full bg-current", outcome === "running" && "animate-pulse")} />
+    <Badge tone={OUTCOME_TONES[outcome]} data-outcome={outcome}>
       {outcome.replace("_", " ")}
     </Badge>
   );
@@ -44,8 +42,8 @@ export function OutcomeBadge({ outcome }: { outcome: Outcome }): ReactNode {
 /** An error code, with its meaning on hover. Give a code that the run got past a quieter tone. */
 export function CodeBadge({ code, tone = "danger" }: { code: string; tone?: Tone }): ReactNode {
   return (
-    <Badge tone={tone} title={explainCode(code)?.meaning}>
-      <span className="font-mono text-[11px]">{code}</span>
+    <Badge tone={tone} title={explainCode(code)?.meaning} className="font-mono text-[11px]">
+      {code}
     </Badge>
   );
 }

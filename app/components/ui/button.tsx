@@ -25,12 +25,7 @@ export interface ButtonLook {
 
 /** A button's classes, for an element that must be something else, such as `<a download>`. */
 export function buttonClass({ variant = "secondary", size = "md" }: ButtonLook = {}, iconOnly = false): string {
-  return clsx(
-    "inline-flex shrink-0 items-center justify-center rounded-md border font-medium whitespace-nowrap",
-    "disabled:pointer-events-none disabled:opacity-50 [&_svg]:size-3.5 [&_svg]:shrink-0",
-    VARIANTS[variant],
-    SIZES[size][iconOnly ? "iconOnly" : "labelled"],
-  );
+  return clsx("button", VARIANTS[variant], SIZES[size][iconOnly ? "iconOnly" : "labelled"]);
 }
 
 type ButtonProps = ComponentProps<"button"> & ButtonLook & { busy?: boolean };

@@ -46,8 +46,7 @@ export function ProblemCallout({ problem, tone = "danger", ...rest }: ProblemCal
   return (
     <Callout tone={tone} title={<Sentence text={problem.message} />} {...rest}>
       <span className="text-muted">
-        <Sentence text={missingAdvice(problem) ?? ""} />{" "}
-        <code className="font-mono text-[11px]">{problem.code}</code>
+        <Sentence text={missingAdvice(problem) ?? ""} /> <code className="font-mono text-[11px]">{problem.code}</code>
       </span>
     </Callout>
   );

@@ -8,6 +8,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { filesUnder } from "./build/hash-sources.mjs";
 import { ROOT, runNpm } from "./run-program.mjs";
@@ -110,7 +111,8 @@ function checkLibrary() {
 async function checkPages(folderOrDemo, pages) {
   const args = ["serve", folderOrDemo, "--port", "0", "--no-open"];
   const server = spawn(command, args, { cwd: scratch, env, stdio: ["ignore", "pipe", "inherit"] });
-  process.on("exit", () => server.kill());
+  // Before the scratch folder is removed, which a running server would write to again.
+  process.prependListener("exit", () => server.kill());
   let link;
   for await (const line of createInterface(server.stdout)) {
     link = /http:\S+token=\S+/.exec(line)?.[0];
@@ -126,7 +128,11 @@ async function checkPages(folderOrDemo, pages) {
 
   const assets = new Set(["/monaco/monaco.js", "/monaco/monaco.css", "/monaco/editor.worker.js", "/icon.svg"]);
   for (const [page, text] of Object.entries(pages)) {
-    const html = await get(page);
+    let html = await get(page);
+    // The index fills in the background, and no page waits for it.
+    for (const deadline = Date.now() + 30_000; !html.includes(text) && Date.now() < deadline; html = await get(page)) {
+      await setTimeout(200);
+    }
     assert.ok(html.includes(text), `${page} shows "${text}"`);
     for (const [asset] of html.matchAll(/\/_next\/static\/[^"\\]+\.(js|css)(?=")/g)) assets.add(asset);
   }

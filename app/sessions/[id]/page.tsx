@@ -8,6 +8,7 @@ import { LinkButton } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
 import { currentWorkspace } from "@/app/server/current";
+import { goldensOfTraces } from "@/lib/goldens/golden-digests";
 import { loadPageView } from "@/lib/session/page-view";
 import { listSessionRecords, readSessionRecord } from "@/lib/session/session-store";
 import { BadSettings } from "../bad-settings";
@@ -39,10 +40,11 @@ export default async function SessionPage({ params }: SessionPageProps): Promise
       </Page>
     );
   }
+  const stepIds = view.value.steps.map((step) => step.id);
   return (
     <div className="flex flex-1">
       <RecentSessions currentId={id} />
-      <Conversation key={id} initial={view.value} />
+      <Conversation key={id} initial={view.value} goldens={goldensOfTraces(host.value.workspace, stepIds)} />
     </div>
   );
 }

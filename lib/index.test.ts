@@ -2,9 +2,10 @@ import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
-import { scratchHost, unwrap } from "./session/testing/scratch";
+import { scratchHost } from "./session/testing/scratch";
 import { packageRoot } from "./settings/package-root";
 import { readTrace } from "./traces/read-trace";
+import { unwrap } from "./workspace/testing/scratch";
 
 test("the library's example runs against the built package", () => {
   const { workspace } = scratchHost();

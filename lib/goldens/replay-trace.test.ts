@@ -2,10 +2,11 @@ import { expect, test } from "vitest";
 import type { InputLog } from "../run/input-log";
 import { editReply } from "../run/testing/replies";
 import { converse } from "../session/testing/conversation";
-import { everythingIn, unwrap } from "../session/testing/scratch";
+import { everythingIn } from "../session/testing/scratch";
 import { writeObject } from "../traces/objects";
 import { readInputLog, storeInputLog } from "../traces/stored-input-log";
 import { writeTrace } from "../traces/write-trace";
+import { unwrap } from "../workspace/testing/scratch";
 import { replayTrace } from "./replay-trace";
 
 const OLD = "function f() {\n  let tries = 3;\n}\n";

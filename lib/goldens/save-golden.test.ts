@@ -6,8 +6,9 @@ import { editAction, editReply, planReply, replyOf } from "../run/testing/replie
 import { discardRun, revisePreview } from "../session/decide";
 import type { Host } from "../session/host";
 import { converse } from "../session/testing/conversation";
-import { scratchHost, unwrap } from "../session/testing/scratch";
+import { scratchHost } from "../session/testing/scratch";
 import type { Trace } from "../traces/trace-format";
+import { unwrap } from "../workspace/testing/scratch";
 import { goldenCodes, goldenDigests } from "./golden-digests";
 import { findGoldens, ownGolden, readGolden } from "./golden-files";
 import { MAX_GOLDEN_BYTES } from "./golden-format";

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ERROR_CODES } from "../protocol/error-codes";
 import { SCRIPTS } from "../session/sample/scripts";
-import { unwrap } from "../session/testing/scratch";
+import { unwrap } from "../workspace/testing/scratch";
 import { acceptedDocument } from "./golden-document";
 import { parseGolden } from "./parse-golden";
 import { testGolden } from "./test-golden";

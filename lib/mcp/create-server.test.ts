@@ -6,8 +6,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { COMMAND, papayu } from "../cli/testing/papayu";
 import { sha256 } from "../protocol/sha256";
 import { editReply } from "../run/testing/replies";
-import { scratchHost, unwrap } from "../session/testing/scratch";
+import { scratchHost } from "../session/testing/scratch";
 import { readTrace } from "../traces/read-trace";
+import { unwrap } from "../workspace/testing/scratch";
 
 const FILE = "def f(x):\r\n    if x:\r\n        keep(x)\r\n";
 const EDIT = { path: "a.py", base_sha256: sha256(FILE), edits: [{ before: "keep(x)", after: "drop(x)" }] };

@@ -1,13 +1,14 @@
 import { expect, test } from "vitest";
 import { sha256 } from "../protocol/sha256";
 import { editReply, planReply, replyOf, requestReply } from "../run/testing/replies";
+import { unwrap } from "../workspace/testing/scratch";
 import { acceptPreview, decideMemory, pasteReply, revisePreview } from "./decide";
 import { followUp } from "./follow-up";
 import { cancelJob } from "./jobs";
 import { approvePlan, sendMessage, sendReply } from "./send-message";
 import { type RunStep, writeStep } from "./session-store";
 import { converse } from "./testing/conversation";
-import { everythingIn, unwrap } from "./testing/scratch";
+import { everythingIn } from "./testing/scratch";
 import { stepHistory } from "./undo-run";
 
 const RETRY = "const tries = 3;\r\nconst delay = 100;\r\n";

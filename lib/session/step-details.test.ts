@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { editAction, editReply, replyOf } from "../run/testing/replies";
+import { unwrap } from "../workspace/testing/scratch";
 import { loadPageView } from "./page-view";
 import { sendReply } from "./send-message";
 import { fileOf, missOf, promptOf } from "./step-details";
 import { converse } from "./testing/conversation";
-import { unwrap } from "./testing/scratch";
 
 async function previewOf(files: Record<string, string | Uint8Array>, reply: string, settings = {}) {
   const talk = await converse(files, { llm_api_url: null, ...settings });

@@ -10,10 +10,10 @@ import { editReply } from "../run/testing/replies";
 import { readObject } from "../traces/objects";
 import { listTraceIds, readTrace } from "../traces/read-trace";
 import { objectsOf } from "../traces/trace-objects";
+import { unwrap } from "../workspace/testing/scratch";
 import { listSessions } from "./list-sessions";
 import { keepAsNote } from "./research/research-moves";
 import { converse } from "./testing/conversation";
-import { unwrap } from "./testing/scratch";
 import { stepHistory } from "./undo-run";
 
 const FIXTURE = path.join(import.meta.dirname, "fixtures/format-1");

@@ -5,7 +5,7 @@ import { overviewOf } from "../../search/overview";
 import { reportMarkdown } from "../../search/report-markdown";
 import { filterOf, tracedWorkspace } from "../../search/testing/scratch-index";
 import { variedTrace } from "../../search/testing/varied-traces";
-import { unwrap } from "../../session/testing/scratch";
+import { unwrap } from "../../workspace/testing/scratch";
 import { papayu } from "../testing/papayu";
 
 const applied = (trace_id: string, more = {}) => ({

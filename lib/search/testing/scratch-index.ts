@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parseQuery } from "../../query/parse-query";
-import { scratchHost, unwrap } from "../../session/testing/scratch";
+import { scratchHost } from "../../session/testing/scratch";
+import { unwrap } from "../../workspace/testing/scratch";
 import { listTraces } from "../search-traces";
 import { type Variety, writeVariedTraces } from "./varied-traces";
 

@@ -2,9 +2,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { startStandInTavily, tavilyError } from "../../research/testing/stand-in-tavily";
 import { editReply, planReply } from "../../run/testing/replies";
 import type { Settings } from "../../settings/settings";
+import { unwrap } from "../../workspace/testing/scratch";
 import { sendMessage } from "../send-message";
 import { converse } from "../testing/conversation";
-import { unwrap } from "../testing/scratch";
 import { keepAsNote, pasteAnswer, researchFor, takeAsContext } from "./research-moves";
 
 const FILE = `delay = 100\n${"# padding\n".repeat(100)}`;

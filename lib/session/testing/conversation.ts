@@ -2,13 +2,14 @@ import { onTestFinished, vi } from "vitest";
 import { startStandInModel } from "../../model/testing/stand-in-model";
 import type { Settings } from "../../settings/settings";
 import { readTrace } from "../../traces/read-trace";
+import { unwrap } from "../../workspace/testing/scratch";
 import { acceptPreview } from "../decide";
 import { whenIdle } from "../jobs";
 import { loadSession } from "../load-session";
 import type { Started } from "../perform";
 import { sendMessage } from "../send-message";
 import { viewSession } from "../session-view";
-import { scratchHost, unwrap } from "./scratch";
+import { scratchHost } from "./scratch";
 
 /** One session on a real folder, with a stand-in model. `llm_api_url: null` makes it go by copy and paste. */
 export async function converse(files: Record<string, string | Uint8Array>, settings: Partial<Settings> = {}) {

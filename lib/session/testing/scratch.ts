@@ -1,20 +1,12 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { onTestFinished } from "vitest";
-import type { Result } from "../../protocol/result";
 import { defaultSettings, type Settings } from "../../settings/settings";
+import { scratchFolder, unwrap } from "../../workspace/testing/scratch";
 import { openWorkspace } from "../../workspace/workspace";
-
-export function unwrap<T>(result: Result<T>): T {
-  if (!result.ok) throw new Error(`${result.code}: ${result.message}`);
-  return result.value;
-}
 
 /** A real workspace and home folder, which are removed when the test ends. */
 export function scratchHost(files: Record<string, string | Uint8Array> = {}, settings: Partial<Settings> = {}) {
-  const top = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "papayu-test-")));
-  onTestFinished(() => fs.rmSync(top, { recursive: true, force: true }));
+  const top = scratchFolder();
   const root = path.join(top, "my projé");
   const write = (name: string, content: string | Uint8Array) => {
     fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });

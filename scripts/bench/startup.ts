@@ -15,9 +15,11 @@ export async function run(): Promise<Ratio[]> {
   const edits = [{ anchor: "const tries", before: "3", after: "5" }];
   fs.mkdirSync(workspace);
   fs.writeFileSync(reply, JSON.stringify([{ kind: "EDIT_FILE", path: "a.ts", base_sha256: sha256(TEXT), edits }]));
+  // These two slow every start of Node alike, and would flatter the ratio.
+  const { NODE_EXTRA_CA_CERTS: _certificates, NODE_OPTIONS: _options, ...inherited } = process.env;
   const node = (...args: string[]): void => {
     execFileSync(process.execPath, args, {
-      env: { ...process.env, PAPAYU_HOME: path.join(top, "home") },
+      env: { ...inherited, PAPAYU_HOME: path.join(top, "home") },
       stdio: "ignore",
     });
   };

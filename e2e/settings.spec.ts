@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { startStandInModel } from "../lib/model/testing/stand-in-model";
 import { fixture } from "../lib/research/testing/fixture";
-import { blankTrace } from "../lib/traces/trace-format";
+import { blankTrace } from "../lib/traces/blank-trace";
 import { expect, expectAccessible, test } from "./support/test";
 
 const KEY = "sk-Zq81mXw7Lr02TtVb55";

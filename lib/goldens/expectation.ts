@@ -1,7 +1,8 @@
 // What a run came to, in the terms that a golden pins: from a stored trace when it is saved, and from a replay.
 import type { Snapshots } from "../engine/snapshot";
 import { sha256 } from "../protocol/sha256";
-import { type InputLog, inputOf } from "../run/input-log";
+import { inputOf } from "../run/input-log";
+import type { InputLog } from "../run/input-log-schema";
 import { finalChanges, previewStands } from "../run/preview";
 import { outcomeOf, protocolsTried, type RunInput, type RunState } from "../run/run-state";
 import type { Trace } from "../traces/trace-format";

@@ -1,6 +1,6 @@
 // What is written into a golden. It holds no time, id, absolute path or key, so one run always gives the same bytes.
 import { type Result, refuse, succeed } from "../protocol/result";
-import type { InputLog } from "../run/input-log";
+import type { InputLog } from "../run/input-log-schema";
 import { type JsonObject, objectIn } from "../traces/loose-json";
 import type { Trace } from "../traces/trace-format";
 import { expectationOfRun, expectationOfTrace } from "./expectation";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { ProtocolVersion } from "../protocol/reply";
-import { byPath, type InputLog } from "../run/input-log";
+import { byPath, type InputLog } from "../run/input-log-schema";
 
 export const GOLDEN_FORMAT = 1;
 export const GOLDENS_FOLDER = "docs/golden_traces";

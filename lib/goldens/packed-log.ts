@@ -1,6 +1,6 @@
 // In a golden, each state of a file stands once, as a list of lines, and the inputs refer to it by name.
 import { type Result, refuse, succeed } from "../protocol/result";
-import type { InputLog } from "../run/input-log";
+import type { InputLog } from "../run/input-log-schema";
 import { type JsonObject, objectIn } from "../traces/loose-json";
 
 const MAX_INPUTS = 1000;

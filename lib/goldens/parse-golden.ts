@@ -2,7 +2,7 @@ import * as z from "zod";
 import { decodeDocument } from "../protocol/decode-document";
 import { MAX_JSON_DEPTH } from "../protocol/limits";
 import { messageOf, type Refusal, type Result, refuse, succeed } from "../protocol/result";
-import { inputLogSchema } from "../run/input-log";
+import { inputLogSchema } from "../run/input-log-schema";
 import { type JsonObject, nestsDeeperThan, objectIn, textIn } from "../traces/loose-json";
 import { expectationSchema, GOLDEN_FORMAT, type Golden } from "./golden-format";
 import { textOfLines, unpackInputs } from "./packed-log";

@@ -1,6 +1,7 @@
 import { snapshotAt } from "../engine/snapshot";
 import { accepts, advance, startRun } from "../run/advance";
-import { type InputLog, inputOf, type LoggedInput } from "../run/input-log";
+import { inputOf } from "../run/input-log";
+import type { InputLog, LoggedInput } from "../run/input-log-schema";
 import type { RunInput, RunState } from "../run/run-state";
 
 /** Nothing that a run decides depends on the time. */

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
-import type { InputLog } from "../run/input-log";
+import type { InputLog } from "../run/input-log-schema";
 import { editReply } from "../run/testing/replies";
 import { converse } from "../session/testing/conversation";
 import { everythingIn } from "../session/testing/scratch";
 import { writeObject } from "../traces/objects";
-import { readInputLog, storeInputLog } from "../traces/stored-input-log";
+import { readInputLog } from "../traces/read-input-log";
+import { storeInputLog } from "../traces/stored-input-log";
 import { writeTrace } from "../traces/write-trace";
 import { unwrap } from "../workspace/testing/scratch";
 import { replayTrace } from "./replay-trace";

@@ -1,10 +1,11 @@
 // A stored trace through today's engine. Unlike a golden's, its run may take another course: that is the finding.
 import { entryOfText, type Snapshots, snapshotAt } from "../engine/snapshot";
 import { shorten } from "../protocol/unicode";
-import { type InputLog, inputOf } from "../run/input-log";
+import { inputOf } from "../run/input-log";
+import type { InputLog } from "../run/input-log-schema";
 import type { RunInput, RunState } from "../run/run-state";
+import { readInputLog } from "../traces/read-input-log";
 import { readTrace } from "../traces/read-trace";
-import { readInputLog } from "../traces/stored-input-log";
 import type { Trace } from "../traces/trace-format";
 import type { Workspace } from "../workspace/workspace";
 import { changedByRun, changedByTrace, differingPaths, lastSeen } from "./expectation";

@@ -1,6 +1,7 @@
 import { OUTCOMES } from "../protocol/outcomes";
+import { blankTrace } from "./blank-trace";
 import { actionsIn, type JsonObject, listIn, numberIn, objectIn, textIn, textsIn } from "./loose-json";
-import { blankTrace, type Trace, type TraceAttempt, type TraceFailure } from "./trace-format";
+import type { Trace, TraceAttempt, TraceFailure } from "./trace-format";
 
 /** papa-yu's traces carry no format number. Each has at least one of these keys. */
 const TELLING_KEYS = [

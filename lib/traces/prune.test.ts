@@ -5,11 +5,12 @@ import { applyChanges } from "../workspace/apply-changes";
 import { requestFor } from "../workspace/testing/requests";
 import { scratchWorkspace, treeOf, unwrap } from "../workspace/testing/scratch";
 import type { Workspace } from "../workspace/workspace";
+import { blankTrace } from "./blank-trace";
 import { diskUse } from "./disk-use";
 import { writeObject } from "./objects";
 import { previewPruning, prune } from "./prune";
 import { listTraceIds } from "./read-trace";
-import { blankTrace, type Trace } from "./trace-format";
+import type { Trace } from "./trace-format";
 import { writeTrace } from "./write-trace";
 
 const DAY_MS = 86_400_000;

@@ -5,9 +5,10 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { scratchHost } from "../session/testing/scratch";
 import { unwrap } from "../workspace/testing/scratch";
+import { blankTrace } from "./blank-trace";
 import { parseTrace } from "./parse-trace";
 import { listTraceIds, readTrace, resolveTraceId } from "./read-trace";
-import { blankTrace, traceSchema } from "./trace-format";
+import { traceSchema } from "./trace-format";
 
 const FIXTURES = path.join(import.meta.dirname, "fixtures");
 const SAMPLE = "0b6e1c52-7a41-4d0e-9c3f-5d2a8e7b1f0";

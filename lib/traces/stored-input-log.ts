@@ -1,13 +1,7 @@
 // An input log is stored with each long text as an object of its own, so that a file seen many times is kept once.
-import { type Result, refuse, succeed } from "../protocol/result";
-import { type InputLog, inputLogSchema } from "../run/input-log";
-import type { Workspace } from "../workspace/workspace";
-import { readObject } from "./objects";
-import type { Trace } from "./trace-format";
+import type { InputLog } from "../run/input-log-schema";
 
 const LONG_TEXT_CHARS = 256;
-/** A made-up log could name one large object over and over. */
-const MAX_LOG_CHARS = 256 * 1024 * 1024;
 const OBJECT_REFERENCE = /"text":\{"object":"([0-9a-f]{64})"\}/g;
 
 /** Stores a text, and gives its hash; null if it can't be kept. */
@@ -22,38 +16,6 @@ export function storeInputLog(log: InputLog, keep: KeepText): string | null {
     return object ? { object } : value;
   });
   return keep(json);
-}
-
-/** The input log of a trace, whole, or why it can't be replayed. */
-export function readInputLog(workspace: Workspace, trace: Trace): Result<InputLog> {
-  if (!trace.input_log)
-    return refuse("ERR_NOT_FOUND", "This trace holds no files or replies, so it can't be replayed.");
-  const json = readObject(workspace, trace.input_log);
-  if (!json.ok) return json;
-
-  const texts = new Map<string, string>();
-  let size = 0;
-  for (const hash of objectsNamedIn(json.value)) {
-    const known = texts.get(hash);
-    const text = known === undefined ? readObject(workspace, hash) : succeed(known);
-    if (!text.ok) return text;
-    texts.set(hash, text.value);
-    size += text.value.length;
-    if (size > MAX_LOG_CHARS) return refuse("ERR_UNREADABLE", "This trace's input log is too large to replay.");
-  }
-
-  const malformed = refuse("ERR_UNREADABLE", "This trace's input log is malformed, so it can't be replayed.");
-  try {
-    const whole: unknown = JSON.parse(json.value, (key, value: unknown) =>
-      key === "text" && value !== null && typeof value === "object" && "object" in value
-        ? texts.get(String(value.object))
-        : value,
-    );
-    const log = inputLogSchema.safeParse(whole);
-    return log.success ? succeed(log.data) : malformed;
-  } catch {
-    return malformed;
-  }
 }
 
 export function objectsNamedIn(storedLog: string): string[] {

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { OUTCOMES } from "../protocol/outcomes";
-
-export const TRACE_FORMAT = 1;
+import { TRACE_FORMAT } from "./blank-trace";
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 const usage = z.object({ input_tokens: z.number(), output_tokens: z.number() });
@@ -134,49 +133,3 @@ export type Outcome = Trace["outcome"];
 export type TraceAttempt = z.infer<typeof attempt>;
 export type TraceFailure = z.infer<typeof failure>;
 export type TraceFile = z.infer<typeof fileChange>;
-
-/** A trace in which nothing has happened yet. Its keys stand in the order that a person wants to read them. */
-export function blankTrace(traceId: string, createdAt: string, source: string): Trace {
-  return {
-    format: TRACE_FORMAT,
-    trace_id: traceId,
-    session_id: null,
-    created_at: createdAt,
-    source,
-    scripted: false,
-    mode: null,
-    goal: "",
-    summary: "",
-    model: null,
-    provider: null,
-    duration_ms: null,
-    usage: null,
-    outcome: "unknown",
-    undone_at: null,
-    error_code: null,
-    error_message: null,
-    error_codes: [],
-    recovered_by: null,
-    protocol_default: null,
-    protocol_attempts: [],
-    protocol_repair_attempt: null,
-    protocol_fallback_attempted: false,
-    protocol_fallback_reason: null,
-    protocol_fallback_stage: null,
-    repair_injected_sha256: false,
-    repair_injected_paths: [],
-    notes_injected: false,
-    online_context_injected: false,
-    online_context_dropped: false,
-    attempts: [],
-    files: [],
-    events: [],
-    validated_json: null,
-    schema_version: null,
-    config_snapshot: {},
-    context_stats: null,
-    cache_stats: null,
-    input_log: null,
-    input_digest: null,
-  };
-}

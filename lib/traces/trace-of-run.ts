@@ -4,8 +4,9 @@ import { inputDigest, inputLogOf } from "../run/input-log";
 import { finalChanges, finalFiles } from "../run/preview";
 import { promptText } from "../run/prompts/build-prompt";
 import { type Attempt, outcomeOf, protocolsTried, type RunEvent, type RunState, type Usage } from "../run/run-state";
+import { blankTrace } from "./blank-trace";
 import { type KeepText, storeInputLog } from "./stored-input-log";
-import { blankTrace, type Trace, type TraceAttempt, type TraceFailure, type TraceFile } from "./trace-format";
+import type { Trace, TraceAttempt, TraceFailure, TraceFile } from "./trace-format";
 
 /** A run, with who made it and when. */
 export interface Run {

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { shorten } from "@/lib/protocol/unicode";
-import type { LoggedInput } from "@/lib/run/input-log";
+import type { LoggedInput } from "@/lib/run/input-log-schema";
 
 const MAX_STEP_CHARS = 300;
 

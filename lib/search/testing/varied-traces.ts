@@ -2,7 +2,8 @@ import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../../protocol/sha256";
 import { DAY } from "../../query/time-range";
-import { blankTrace, type Trace, type TraceAttempt, type TraceFailure } from "../../traces/trace-format";
+import { blankTrace } from "../../traces/blank-trace";
+import type { Trace, TraceAttempt, TraceFailure } from "../../traces/trace-format";
 
 export interface Variety {
   /** The newest trace's time. Traces lie in the `days` before it. */

@@ -8,6 +8,13 @@ import { type Ratio, ratioOf } from "./measure";
 const REPORT_PEAK = "data:text/javascript,process.on('exit',()=>console.log(process.resourceUsage().maxRSS))";
 /** "The same memory", with a tenth allowed for when the collector happens to run. */
 const SAME_MEMORY = 1.1;
+/** Left alone, V8 gives a longer run more room for garbage. In this heap, only what the import holds on to can grow. */
+const FIXED_HEAP = ["--max-semi-space-size=4", "--max-old-space-size=32"];
+
+interface Cost {
+  ms: number;
+  megabytes: number;
+}
 
 /** Each has a 5 KB file of its own, and one in twelve misses. */
 function editNumber(n: number): string {
@@ -19,11 +26,12 @@ function editNumber(n: number): string {
   return `${JSON.stringify({ path: `pkg/module_${n % 200}.py`, file, before, after: "    return 0", model: "bench" })}\n`;
 }
 
-function importOf(count: number, top: string): { ms: number; megabytes: number } {
+function importOf(count: number, top: string, nodeFlags: string[] = []): Cost {
   const workspace = fs.mkdtempSync(path.join(top, "workspace-"));
   const file = path.join(workspace, "edits.jsonl");
   for (let n = 0; n < count; n += 1) fs.appendFileSync(file, editNumber(n));
   const command = [
+    ...nodeFlags,
     "--import",
     REPORT_PEAK,
     path.join(packageRoot(), "dist", "papayu.js"),
@@ -45,16 +53,21 @@ function importOf(count: number, top: string): { ms: number; megabytes: number }
   return { ms, megabytes: Number(output.trim().split("\n").at(-1)) / 1024 };
 }
 
+function memoryRatio(name: string, large: Cost, small: Cost): Ratio {
+  const detail = `${Math.round(large.megabytes)} MB against ${Math.round(small.megabytes)} MB`;
+  return { name, ratio: large.megabytes / small.megabytes, target: SAME_MEMORY, detail };
+}
+
 /** The whole command, at two sizes. */
 export async function run(): Promise<Ratio[]> {
   const top = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-bench-"));
   try {
     const [before, large, after] = [importOf(2000, top), importOf(20_000, top), importOf(2000, top)];
     const small = { ms: (before.ms + after.ms) / 2, megabytes: (before.megabytes + after.megabytes) / 2 };
-    const detail = `${Math.round(large.megabytes)} MB against ${Math.round(small.megabytes)} MB`;
     return [
       ratioOf("importing 20,000 edits / 2,000", large.ms, small.ms, 12),
-      { name: "its peak memory", ratio: large.megabytes / small.megabytes, target: SAME_MEMORY, detail },
+      memoryRatio("its peak memory", large, small),
+      memoryRatio("the same, in a fixed heap", importOf(20_000, top, FIXED_HEAP), importOf(2000, top, FIXED_HEAP)),
     ];
   } finally {
     fs.rmSync(top, { recursive: true, force: true });

@@ -1,4 +1,4 @@
-// `npm run ensure-installed`: installs the dependencies unless they are in place. The Makefile calls it.
+// `npm run ensure-installed`: installs the dependencies unless they are in place. The Makefile and `npm pack` call it.
 import { installIfNeeded } from "./install.mjs";
 
 installIfNeeded();

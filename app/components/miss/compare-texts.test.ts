@@ -8,6 +8,7 @@ function drawn(sent: string, real: string) {
   return compareTexts(sent, real).map((row) => {
     if ("folded" in row) return `folded ${row.folded}`;
     const pieces = row.pieces.map((piece) => {
+      if (piece.folded) return `(${piece.folded})`;
       const text = glyphsOf(piece)
         .map((glyphs) => (glyphs.kind === "code_point" ? `<${glyphs.text}>` : glyphs.text))
         .join("");
@@ -58,6 +59,14 @@ describe("the comparison of two texts", () => {
       "both 6: 7",
       "real 7: [skipped↵]",
       "both 8: end",
+    ]);
+  });
+
+  test("folds what agrees within a long line, between whole characters", () => {
+    const [long, kept] = ["😀".repeat(500), "😀".repeat(30)];
+    expect(drawn(`${long}+;`, `${long}-;`)).toEqual([
+      `sent -: ${kept}(440)${kept}[+];`,
+      `real 0: ${kept}(440)${kept}[-];`,
     ]);
   });
 

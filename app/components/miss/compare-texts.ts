@@ -2,6 +2,8 @@ import { type Block, diffBlocks } from "@/lib/engine/diff-blocks";
 import { splitLines } from "@/lib/engine/lines";
 
 const CONTEXT_LINES = 2;
+const CONTEXT_CHARACTERS = 30;
+const MAX_AGREED_CHARACTERS = 160;
 const MAX_GAP = 24;
 const WORD_OR_CHARACTER = /[\p{L}\p{N}_]+|./gsu;
 
@@ -10,6 +12,8 @@ export interface Piece {
   differs: boolean;
   /** For an empty piece: the columns that the other side takes up here, so that the two stay in step. */
   gap?: number;
+  /** For an empty piece: how many characters that agree are left out here. */
+  folded?: number;
 }
 
 /** A line that only the model wrote, only the file has, or both agree on. `line` counts the file's lines from 0. */
@@ -32,9 +36,20 @@ export function compareTexts(sent: string, real: string): Row[] {
 function agreedRows(lines: string[], from: number, to: number): Row[] {
   const rows = lines
     .slice(from, to)
-    .map((text, index): Row => ({ side: "both", line: from + index, pieces: [{ text, differs: false }] }));
+    .map((text, index): Row => ({ side: "both", line: from + index, pieces: agreedPieces(text) }));
   const folded = rows.length - 2 * CONTEXT_LINES;
   return folded > 1 ? rows.toSpliced(CONTEXT_LINES, folded, { folded }) : rows;
+}
+
+/** In a long line, what differs would otherwise be lost among what does not. */
+function agreedPieces(text: string): Piece[] {
+  const characters = [...text];
+  if (characters.length <= MAX_AGREED_CHARACTERS) return [{ text, differs: false }];
+  return [
+    { text: characters.slice(0, CONTEXT_CHARACTERS).join(""), differs: false },
+    { text: "", differs: false, folded: characters.length - 2 * CONTEXT_CHARACTERS },
+    { text: characters.slice(-CONTEXT_CHARACTERS).join(""), differs: false },
+  ];
 }
 
 /** Equal numbers of lines are taken in pairs, so that each stands right above the one that it should be. */
@@ -88,7 +103,7 @@ function byLine(pieces: Piece[]): Piece[][] {
     const { text, differs } = piece;
     if (piece.gap) lines.at(-1)?.push(piece);
     for (const part of splitLines(text)) {
-      lines.at(-1)?.push({ text: part, differs });
+      lines.at(-1)?.push(...(differs ? [{ text: part, differs }] : agreedPieces(part)));
       if (part.endsWith("\n")) lines.push([]);
     }
   }

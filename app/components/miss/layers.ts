@@ -43,7 +43,15 @@ export function layersOfMiss(view: string, miss: Failure | null): Layer[] {
   if (!miss?.lines) return [];
   const name = miss.nearest ? "nearest text" : ((miss.cause && PLACE_NAMES[miss.cause]) ?? "lines concerned");
   const ranges = miss.candidates?.map(({ line }) => ({ start: line, end: line })) ?? [miss.lines];
-  return [{ name, marks: ranges.map(({ start, end }) => ({ ...spanOfLines(view, start, end), tone: "danger" })) }];
+  const spans = ranges.map(({ start, end }) => narrowed(view, spanOfLines(view, start, end), miss.nearest?.real));
+  return [{ name, marks: spans.map((span) => ({ ...span, tone: "danger" })) }];
+}
+
+/** A diagnosis names only lines, which says little where they are long. */
+function narrowed(view: string, lines: Span, text: string | undefined): Span {
+  if (!text) return lines;
+  const start = view.indexOf(text, lines.start);
+  return start >= 0 && start < lines.end ? { start, end: Math.min(start + text.length, lines.end) } : lines;
 }
 
 function spanOfLines(view: string, first: number, last: number): Span {

@@ -56,6 +56,8 @@ export function MarkedFile({ title, path, view, layers, focusLine }: MarkedFileP
         value={view}
         marks={marks}
         revealLine={jump && jump.from === focusLine ? jump.line : focusLine}
+        // Or a mark far along a line would lie out of sight.
+        wrap
         maxHeight={335}
       />
     </Pane>

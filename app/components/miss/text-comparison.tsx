@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import { type ReactNode, useMemo } from "react";
+import { formatCount } from "../ui/format";
 import { compareTexts, type Piece, type Row } from "./compare-texts";
 import { Pane } from "./panes";
 import { glyphsOf } from "./visible-text";
@@ -68,6 +69,13 @@ function ComparedLine({ row, firstLine }: { row: Row; firstLine: number | undefi
 
 function VisibleText({ piece }: { piece: Piece }): ReactNode {
   if (piece.gap) return <span className={GAP} style={{ width: `${piece.gap}ch` }} />;
+  if (piece.folded) {
+    return (
+      <span className="mx-1 font-sans whitespace-nowrap text-muted">
+        ⋯ {formatCount(piece.folded)} characters that agree ⋯
+      </span>
+    );
+  }
   return glyphsOf(piece).map(({ kind, text }, index) => (
     <span
       key={index}

@@ -38,7 +38,9 @@ export function MissVerdict({ miss: { code, cause, message }, recorded }: MissVe
   const title = (
     <>
       {code === "ERR_EDIT_SUSPICIOUS" ? "Looks like damage" : "Does not apply"}{" "}
-      <code className="font-mono text-[11px] font-normal text-danger">{cause ? `${code} · ${cause}` : code}</code>
+      <code className="inline-block font-mono text-[11px] font-normal text-danger">
+        {cause ? `${code} · ${cause}` : code}
+      </code>
     </>
   );
   return (

@@ -3,6 +3,7 @@
 import clsx from "clsx";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { formatCount } from "../ui/format";
+import { barTimes } from "./bar-times";
 import { QueryLink } from "./navigation";
 import { queryHref } from "./query-href";
 
@@ -31,9 +32,7 @@ interface StackedBarsProps {
   height: string;
 }
 
-const DAY_MS = 86_400_000;
 const MAX_TICKS = 6;
-const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
 const sumOf = (counts: number[]): number => counts.reduce((sum, count) => sum + count, 0);
 
@@ -41,9 +40,7 @@ const sumOf = (counts: number[]): number => counts.reduce((sum, count) => sum + 
 export function StackedBars({ label, series, bars, height }: StackedBarsProps): ReactNode {
   const [pointed, setPointed] = useState<Bar | null>(null);
   const top = Math.max(1, ...bars.map(({ counts }) => sumOf(counts)));
-  const hasClock = bars.every(({ from, to }) => Date.parse(to) - Date.parse(from) < DAY_MS);
-  const timeOf = (iso: string): string =>
-    `${Number(iso.slice(8, 10))} ${MONTHS[Number(iso.slice(5, 7)) - 1]}${hasClock ? ` ${iso.slice(11, 16)}` : ""}`;
+  const times = barTimes(bars);
   const shown = pointed?.counts ?? series.map((_, index) => sumOf(bars.map(({ counts }) => counts[index] ?? 0)));
   const firstFilled = bars.find(({ counts }) => sumOf(counts) > 0);
   const tickEvery = Math.ceil(bars.length / MAX_TICKS);
@@ -65,7 +62,7 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
           ))
           .reverse()}
         <span className="ml-auto truncate">
-          {pointed ? `From ${timeOf(pointed.from)} UTC` : `Highest bar ${formatCount(top)} · UTC`}
+          {pointed ? `${times.whole(pointed)} · UTC` : `Highest bar ${formatCount(top)} · UTC`}
         </span>
       </figcaption>
       <div className={clsx("bars", height)}>
@@ -75,7 +72,7 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
             bar={bar}
             series={series}
             top={top}
-            when={timeOf(bar.from)}
+            when={times.start(bar)}
             isTabStop={bar === firstFilled}
             onPoint={setPointed}
           />
@@ -84,15 +81,15 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
       <div aria-hidden className="mt-1 flex h-4 overflow-hidden whitespace-nowrap">
         {bars
           .filter((_, index) => index % tickEvery === 0)
-          .map(({ from }, tick) => {
+          .map((bar, tick) => {
             const span = Math.min(tickEvery, bars.length - tick * tickEvery);
             return (
               <span
-                key={from}
+                key={bar.from}
                 className={clsx("min-w-0 basis-0", tickEvery === 1 && "text-center")}
                 style={{ flexGrow: span }}
               >
-                {span * 2 >= tickEvery && timeOf(from)}
+                {span * 2 >= tickEvery && times.start(bar)}
               </span>
             );
           })}

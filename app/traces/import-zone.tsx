@@ -6,8 +6,10 @@ import { Button } from "@/app/components/ui/button";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { ProgressBar } from "@/app/components/ui/progress";
+import { Sentence } from "@/app/components/ui/sentence";
 import type { Result } from "@/lib/protocol/result";
 import type { ImportReport } from "@/lib/traces/import/import-edits";
+import { describeRejected } from "./rejected-lines";
 import { uploadEdits } from "./upload-edits";
 
 interface Job {
@@ -23,8 +25,8 @@ interface Imports {
   dismiss: (job: Job) => void;
 }
 
-const MAX_SHOWN_REJECTIONS = 10;
 const FIELDS = "Each line is an edit: {path, file, before, after}";
+const WHAT_TO_DROP = `${FIELDS}. Trace files need no import: copy them into \`.papa-yu/traces\`.`;
 
 const ImportsContext = createContext<Imports>({ jobs: [], start: () => {}, dismiss: () => {} });
 
@@ -114,21 +116,23 @@ export function ImportProgress(): ReactNode {
 }
 
 function Report({ name, report, actions }: { name: string; report: ImportReport; actions: ReactNode }): ReactNode {
-  const { imported, failed, skipped, rejected, rejected_count } = report;
+  const { imported, failed, skipped, rejected_count } = report;
+  const hasNoEdit = imported + skipped === 0;
+  const details = [...describeRejected(report), ...(hasNoEdit ? [WHAT_TO_DROP] : [])];
   const sentences = [
     `${name}: imported ${plural(imported, "edit")}${failed > 0 ? `, ${formatCount(failed)} of them failing` : ""}.`,
-    skipped > 0 && `Already here: ${formatCount(skipped)}.`,
+    skipped > 0 && `Skipped ${formatCount(skipped)} already here.`,
     rejected_count > 0 && `${plural(rejected_count, "line")} could not be read.`,
   ];
   return (
     <Callout
-      tone={rejected_count > 0 ? "warning" : "success"}
+      tone={rejected_count > 0 || hasNoEdit ? "warning" : "success"}
       title={sentences.filter(Boolean).join(" ")}
       actions={actions}
     >
-      {rejected.slice(0, MAX_SHOWN_REJECTIONS).map(({ line, reason }) => (
-        <p key={line} className="text-xs text-muted">
-          Line {line}: {reason}
+      {details.map((detail) => (
+        <p key={detail} className="text-xs text-muted">
+          <Sentence text={detail} />
         </p>
       ))}
     </Callout>

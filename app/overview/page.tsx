@@ -12,6 +12,7 @@ import { Panel } from "@/app/components/ui/panel";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { parseQuery } from "@/lib/query/parse-query";
 import { indexStatus } from "@/lib/search/index-status";
+import { looserQuery } from "@/lib/search/looser-query";
 import { overviewOf } from "@/lib/search/overview";
 import { Breakdowns } from "./breakdowns";
 import { RecoveryTiles, RunsPanel } from "./runs-panel";
@@ -31,6 +32,7 @@ export default async function OverviewPage({
   const status = await indexStatus(workspace);
   const overview = filter.ok ? await overviewOf(workspace, filter.value) : filter;
   const isEmpty = overview.ok && overview.value.current.traces.count === 0;
+  const looser = filter.ok && isEmpty ? await looserQuery(workspace, filter.value) : null;
 
   return (
     <Page>
@@ -44,7 +46,7 @@ export default async function OverviewPage({
         {!overview.ok && <ProblemCallout problem={overview} />}
         {isEmpty && status.ok && (
           <Panel className="flex-1">
-            <NoTraces page="/overview" status={status.value} />
+            <NoTraces page="/overview" status={status.value} looser={looser} />
           </Panel>
         )}
         {overview.ok && !isEmpty && (

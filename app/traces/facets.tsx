@@ -14,7 +14,7 @@ const SHOWN_AT_FIRST = 8;
 /** Each value is a link to the query with that value added or taken out, so facets and text edit one filter. */
 export function Facets({ facets }: { facets: Facet[] }): ReactNode {
   return (
-    <aside aria-label="Filters" className="flex w-64 shrink-0 flex-col gap-3">
+    <aside aria-label="Filters" className="flex w-64 shrink-0 flex-col gap-3 empty:hidden">
       {facets.map((facet) => facet.values.length > 0 && <FacetGroup key={facet.key} facet={facet} />)}
     </aside>
   );

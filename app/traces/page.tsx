@@ -12,7 +12,9 @@ import { Page } from "@/app/components/ui/page-layout";
 import { Panel } from "@/app/components/ui/panel";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { parseQuery } from "@/lib/query/parse-query";
+import type { Figure } from "@/lib/search/figures";
 import { type IndexStatus, indexStatus } from "@/lib/search/index-status";
+import { looserQuery } from "@/lib/search/looser-query";
 import { searchTraces, type TraceSearch } from "@/lib/search/search-traces";
 import { Facets } from "./facets";
 import { Histogram } from "./histogram";
@@ -36,6 +38,7 @@ export default async function TracesPage({
   // The status is read first, so that a change between the two makes the page refresh rather than stay behind.
   const status = await indexStatus(workspace);
   const found = filter.ok ? await searchTraces(workspace, filter.value, { after }) : filter;
+  const looser = filter.ok && found.ok && found.value.total === 0 ? await looserQuery(workspace, filter.value) : null;
 
   return (
     <Page width="full">
@@ -53,7 +56,9 @@ export default async function TracesPage({
             <UnreadableFiles workspace={workspace} count={status.value.unreadable} />
           )}
           {!found.ok && <ProblemCallout problem={found} />}
-          {found.ok && status.ok && <Results found={found.value} status={status.value} query={query} after={after} />}
+          {found.ok && status.ok && (
+            <Results found={found.value} status={status.value} query={query} after={after} looser={looser} />
+          )}
         </ImportZone>
       </Navigation>
     </Page>
@@ -65,13 +70,14 @@ interface ResultsProps {
   status: IndexStatus;
   query: string;
   after: string | null;
+  looser: Figure | null;
 }
 
-function Results({ found, status, query, after }: ResultsProps): ReactNode {
+function Results({ found, status, query, after, looser }: ResultsProps): ReactNode {
   const { total, rows, next, facets, histogram } = found;
   const nothing = (
     <Panel className="flex-1">
-      <NoTraces page="/traces" status={status} />
+      <NoTraces page="/traces" status={status} looser={looser} />
     </Panel>
   );
   if (status.indexed === 0) return nothing;

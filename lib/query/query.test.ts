@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { completionSpot, fixedSuggestions } from "./complete-query";
 import { type Filter, isSelected, type Term, toggleValue } from "./filter";
 import { fixedValuesOf, isTimeKey, KEY_NAMES } from "./keys";
+import { loosenFilter } from "./loosen-filter";
 import { parseQuery } from "./parse-query";
 import { printQuery } from "./print-query";
 import { DAY, HOUR, timeRangeOf, withTimeRange } from "./time-range";
@@ -155,6 +156,16 @@ describe("a click on a facet", () => {
     expect(isSelected(parsed("ERR_EDIT_"), "code", "ERR_EDIT_AMBIGUOUS")).toBe(true);
     expect(isSelected(parsed("-code:ERR_IO"), "code", "ERR_IO")).toBe(false);
   });
+});
+
+test.each([
+  ["path:src/api model:gpt,o3* outcome:failed since:7d", "path:src/api* model:gpt*,o3* outcome:failed since:7d"],
+  ["0b6e1c52-7a41 retry", "id:0b6e1c52-7a41* retry"],
+  ["online_0b6e1c52", "id:online_0b6e1c52*"],
+  ["retry -path:src ERR_EDIT_ undone:true", null],
+])("%s loosens to %s", (query, expected) => {
+  const loose = loosenFilter(parsed(query));
+  expect(loose && printQuery(loose)).toBe(expected);
 });
 
 describe("completion", () => {

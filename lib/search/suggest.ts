@@ -23,9 +23,11 @@ async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): 
   const { traces } = await tallyByProfile(reader, everything, false);
   const counts = reader.profiles.countValues(key, reader.profiles.matching([]), traces);
   const unmet = (fixedValuesOf(key) ?? []).filter((fixed) => !counts.some(({ value }) => value === fixed));
+  const startsSo = (value: string): number => Number(fold(value).startsWith(fold(typed)));
   // Any part of a value will do, because all codes start alike.
   return [...counts, ...unmet.map((value) => ({ value, count: 0 }))]
     .filter(({ value }) => fold(value).includes(fold(typed)))
+    .sort((a, b) => startsSo(b.value) - startsSo(a.value))
     .slice(0, MAX_SUGGESTIONS)
     .map(({ value, count }) => valueSuggestion(value, count));
 }

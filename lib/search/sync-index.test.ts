@@ -246,5 +246,6 @@ test("completion offers the values that the traces have, ready to insert", async
     ["true", 2],
     ["false", 0],
   ]);
+  expect((await offered("outcome:d"))[0][0]).toBe("discarded");
   expect(await offered("und")).toEqual([["undone:", null]]);
 });

@@ -1,13 +1,22 @@
 import { ListTree, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
+import type { Figure } from "@/lib/search/figures";
 import type { IndexStatus } from "@/lib/search/index-status";
 import { LinkButton } from "../ui/button";
 import { EmptyState } from "../ui/empty-state";
 import { plural } from "../ui/format";
+import { QueryLink } from "./navigation";
 import { type QueryPage, queryHref } from "./query-href";
 
+interface NoTracesProps {
+  page: QueryPage;
+  status: IndexStatus;
+  /** A query that may have been meant, and does find traces. */
+  looser: Figure | null;
+}
+
 /** Why a query shows nothing, and what to do about it. */
-export function NoTraces({ page, status }: { page: QueryPage; status: IndexStatus }): ReactNode {
+export function NoTraces({ page, status, looser }: NoTracesProps): ReactNode {
   if (status.indexing) {
     return (
       <EmptyState icon={ListTree} title="Reading the traces">
@@ -19,7 +28,17 @@ export function NoTraces({ page, status }: { page: QueryPage; status: IndexStatu
     const showAll = <LinkButton href={queryHref(page, "")}>Show all {plural(status.indexed, "trace")}</LinkButton>;
     return (
       <EmptyState icon={SearchX} title="No trace matches" actions={showAll}>
-        Choose a longer period, or take a term out of the query.
+        {looser ? (
+          <>
+            Did you mean{" "}
+            <QueryLink href={queryHref(page, looser.query)} className="link font-mono text-xs wrap-anywhere">
+              {looser.query}
+            </QueryLink>
+            ? It finds {plural(looser.count, "trace")}.
+          </>
+        ) : (
+          "Choose a longer period, or take a term out of the query."
+        )}
       </EmptyState>
     );
   }

@@ -95,6 +95,13 @@ test("the keyboard alone completes a query, pages through rows and opens one", a
   await expect(page).toHaveURL(new RegExp(`/traces/${TRACES.filter(isAmbiguous)[1].trace_id}$`));
   await page.goBack();
   await expectRows(page, isAmbiguous);
+  await page.keyboard.press("j");
+  await expect(rowsOf(page).nth(2).getByRole("link")).toBeFocused();
+
+  await page.getByRole("combobox", { name: "Query" }).fill(TRACES[7].trace_id);
+  await page.keyboard.press("Enter");
+  await page.getByRole("link", { name: `id:${TRACES[7].trace_id}*` }).press("Enter");
+  await expectRows(page, (trace) => trace === TRACES[7]);
 
   await page.getByRole("combobox", { name: "Query" }).fill("colour:red");
   await page.keyboard.press("Enter");

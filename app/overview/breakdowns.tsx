@@ -57,10 +57,7 @@ function RateTable({ title, counts, lines, isCode }: RateTableProps): ReactNode 
             <FigureLink
               query={line.query}
               title={explainCode(line.value)?.meaning ?? explainCause(line.value) ?? line.value}
-              className={clsx(
-                "relative truncate px-1.5 text-left leading-5.5 text-ink",
-                isCode && "font-mono text-[11px]",
-              )}
+              className={clsx("cut-start relative px-1.5 leading-5.5 text-ink", isCode && "font-mono text-[11px]")}
             >
               <span
                 className="absolute inset-y-0 left-0 rounded-sm bg-chart-failed/15"

@@ -2,21 +2,17 @@
 
 import { type ReactNode, useRef } from "react";
 import { QueryLink } from "@/app/components/inspector/navigation";
-import { useShortcut } from "@/app/components/inspector/use-shortcut";
 import { Badge, CodeBadge, OutcomeBadge } from "@/app/components/ui/badge";
 import { formatCount } from "@/app/components/ui/format";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import type { TraceRow } from "@/lib/search/trace-rows";
+import { useRowKeys } from "./use-row-keys";
 
 /** The rows, each a real link. j and k move between them, and Enter opens one. */
 export function TraceTable({ rows }: { rows: TraceRow[] }): ReactNode {
   const body = useRef<HTMLTableSectionElement>(null);
-  useShortcut("jk", (key) => {
-    const all = [...(body.current?.rows ?? [])];
-    const at = all.findIndex((row) => row.contains(document.activeElement));
-    all[Math.max(0, at + (key === "j" ? 1 : -1))]?.querySelector("a")?.focus();
-  });
+  const remember = useRowKeys(body);
 
   return (
     <table className="data-table trace-table" aria-label="Traces">
@@ -33,7 +29,7 @@ export function TraceTable({ rows }: { rows: TraceRow[] }): ReactNode {
           </th>
         </tr>
       </thead>
-      <tbody ref={body}>
+      <tbody ref={body} onFocus={remember}>
         {rows.map((row) => (
           <Row key={row.trace_id} row={row} />
         ))}
@@ -66,8 +62,7 @@ function Row({ row }: { row: TraceRow }): ReactNode {
           </QueryLink>
           {tags.map((tag) => tag && <Badge key={tag}>{tag}</Badge>)}
         </div>
-        <Trouble row={row} />
-        {where && <div className="path xl:hidden">{where}</div>}
+        <Trouble row={row} path={where && <div className="path xl:hidden">{where}</div>} />
       </td>
       <td className="path max-xl:hidden">{where}</td>
       <td>{row.protocol_attempts.join(" → ")}</td>
@@ -83,12 +78,13 @@ function Row({ row }: { row: TraceRow }): ReactNode {
   );
 }
 
-/** The codes that a run met, and the cause in a line. */
-function Trouble({ row: { error_code, error_codes, cause, message } }: { row: TraceRow }): ReactNode {
+/** The codes that a run met, and the cause in a line. `path` stands here where it has no column. */
+function Trouble({ row, path }: { row: TraceRow; path: ReactNode }): ReactNode {
+  const { error_code, error_codes, cause, message } = row;
   const [first, ...others] = error_codes;
-  if (!first) return null;
+  if (!first) return path;
   return (
-    <div className="line mt-0.5 overflow-hidden">
+    <div className="line trouble">
       <CodeBadge code={first} tone={error_code ? "danger" : "warning"} />
       {others.length > 0 && (
         <Badge tone={error_code ? "danger" : "warning"} className="relative" title={others.join("\n")}>
@@ -96,8 +92,9 @@ function Trouble({ row: { error_code, error_codes, cause, message } }: { row: Tr
           <span className="sr-only">: {others.join(", ")}</span>
         </Badge>
       )}
+      {path}
       <span className="truncate">
-        {cause && <b>{`${cause} `}</b>}
+        {cause && <b>{`${cause}: `}</b>}
         {message?.replaceAll("`", "")}
       </span>
     </div>

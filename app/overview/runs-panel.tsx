@@ -21,7 +21,7 @@ const RECOVERY: { label: string; of: string; better: Better; rateIn: (figures: P
   { label: "Hash injection", of: "repairs", better: "lower", rateIn: (figures) => figures.hash_injection },
   {
     label: "Tokens spent on failed attempts",
-    of: "",
+    of: "tokens",
     better: "lower",
     rateIn: ({ tokens: { failed, total, rate, query }, traces }) => ({
       count: failed,
@@ -35,6 +35,7 @@ const RECOVERY: { label: string; of: string; better: Better; rateIn: (figures: P
 /** How the APPLY runs went, in all and by day. */
 export function RunsPanel({ overview: { current, previous, days } }: { overview: Overview }): ReactNode {
   const { apply_runs, traces } = current;
+  const hasBefore = previous !== null && previous.traces.count > 0;
   const bars = days.map((day) => ({
     from: day.from,
     to: day.to,
@@ -47,6 +48,7 @@ export function RunsPanel({ overview: { current, previous, days } }: { overview:
       flush
       title={<FigureLink query={apply_runs.query}>{plural(apply_runs.count, "APPLY run")}</FigureLink>}
       description={<FigureLink query={traces.query}>among {plural(traces.count, "trace")}</FigureLink>}
+      actions={hasBefore && <span className="text-xs text-muted">“was” is the equally long period before</span>}
     >
       {apply_runs.count === 0 ? (
         <p className="p-3 text-muted">

@@ -16,8 +16,8 @@ export function TraceNotices({ model: { trace, foreign, keepsText } }: { model: 
       )}
       {!keepsText && (
         <Callout title={<Sentence text="Recorded with `PAPAYU_TRACE_RAW=0`" />}>
-          It holds codes, causes and figures, but no text of a file, prompt or reply. Turn that setting on and run the
-          request again to see a miss on its file.
+          It holds codes, causes and figures, but no text of a file, prompt or reply. Set it to 1 and run the request
+          again to see a miss on its file.
         </Callout>
       )}
       {trace.outcome === "interrupted" && (

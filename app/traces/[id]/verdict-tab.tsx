@@ -126,6 +126,7 @@ function ReplyDigest({ model, index }: { model: TraceModel; index: number }): Re
   const actions = actionsIn(stored?.ok ? stored.value : isLast ? trace.validated_json : null);
   const summary = isLast ? trace.summary : "";
   if (summary === "" && actions.length === 0) {
+    if (trace.research?.answer_md) return <AbsentNote text="The reply is the answer above." />;
     if (!keepsText) return <AbsentNote text="This attempt has no failure. Its reply was not kept." />;
     if (trace.outcome === "running" && isLast) return <AbsentNote text="Waiting for the reply." />;
     return <AbsentNote text={foreign ? "The trace holds no actions for this attempt." : "The reply has no actions."} />;

@@ -1,3 +1,4 @@
+import type { Result } from "../protocol/result";
 import { outcomeOf } from "../run/run-state";
 import type { Outcome } from "../traces/trace-format";
 import { isUndone } from "./history";
@@ -19,11 +20,18 @@ export function listSessions(host: Host, query: string, limit: number): { rows: 
     words.every((word) => fold(title).includes(word)),
   );
   const rows = records.slice(0, limit).map(({ id, title, updated_at, step_ids }): SessionRow => {
-    const last = loadStep(host, id, step_ids.at(-1) ?? "");
+    const last = lastStepOf(host, id, step_ids);
     const status = last.ok ? statusOf(host, last.value) : "unknown";
     return { id, title, updated_at, status, scripted: last.ok && last.value.script !== null };
   });
   return { rows, total: records.length };
+}
+
+/** A check that was run alone says nothing of the request, so the step before it counts. */
+function lastStepOf(host: Host, sessionId: string, stepIds: string[]): Result<Step> {
+  const last = loadStep(host, sessionId, stepIds.at(-1) ?? "");
+  if (!last.ok || last.value.type !== "run" || last.value.pid !== null) return last;
+  return last.value.run.state.start.opening === "check" ? lastStepOf(host, sessionId, stepIds.slice(0, -1)) : last;
 }
 
 function statusOf({ workspace }: Host, step: Step): SessionRow["status"] {

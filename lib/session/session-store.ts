@@ -92,10 +92,15 @@ export function readSessionRecord(workspace: Workspace, id: string): Result<Sess
 export function readStep(workspace: Workspace, sessionId: string, id: string): Result<Step> {
   if (!ID.test(sessionId) || !ID.test(id)) return NO_SUCH_SESSION;
   const hasShape = (value: Record<string, unknown>): boolean =>
-    value.id === id && (value.type === "research" || (isRecord(value.run) && isRecord(value.run.state)));
+    value.id === id && (value.type === "research" || (isRecord(value.run) && isRunState(value.run.state)));
   const read = readStoredJson<Step>(fileOf(workspace, sessionId, id), hasShape);
   if (!read.ok) return read;
   return read.value ? succeed(read.value) : refuse("ERR_NOT_FOUND", `The session has no step ${id}.`);
+}
+
+/** Checks what the list of sessions reads, so that one damaged step can't take the first page down. */
+function isRunState(state: unknown): boolean {
+  return isRecord(state) && isRecord(state.start) && isRecord(state.waiting) && Array.isArray(state.attempts);
 }
 
 export function writeSessionRecord(workspace: Workspace, session: SessionRecord): Result<void> {

@@ -2,13 +2,14 @@ import fs from "node:fs";
 import { sha256 } from "../lib/protocol/sha256";
 import { editReply, planReply, requestReply } from "../lib/run/testing/replies";
 import { RETRY, RETRY_PATH, raiseTries } from "./support/retry-file";
-import { applyPreview, copyPrompt, lastStep, pasteReply, press, say, traceOf } from "./support/session";
+import { applyPreview, button, copyPrompt, lastStep, pasteReply, press, say, traceOf } from "./support/session";
 import { expect, expectAccessible, test } from "./support/test";
 
 const LIMITS = "export const CEILING = 5;\n";
 
 test("with no model, a session goes by copy and paste through a context request and two repairs", async ({
   page,
+  context,
   startApp,
 }) => {
   const app = await startApp({ files: { [RETRY_PATH]: RETRY, "src/limits.ts": LIMITS } });
@@ -19,7 +20,15 @@ test("with no model, a session goes by copy and paste through a context request 
   const first = await copyPrompt(page);
   expect(first).toContain(retryBlock);
   expect(first).toContain("MODE: PLAN");
+
+  // A browser allows six connections to a server, and every page here counts as in view.
+  const windows = await Promise.all(Array.from({ length: 6 }, () => context.newPage()));
+  await Promise.all(windows.map((other) => other.goto(page.url())));
+  for (const other of windows) await expect(button(other, "Copy prompt")).toBeEnabled();
   await pasteReply(page, requestReply({ type: "read_file", path: "src/limits.ts" }));
+  for (const other of windows) await expect(other.getByText("The model asked to see more.")).toBeVisible();
+  await Promise.all(windows.map((other) => other.close()));
+  await page.evaluate(() => window.dispatchEvent(new Event("focus")));
 
   await expect(page.getByText("The model asked to see more.")).toBeVisible();
   const news = await copyPrompt(page);

@@ -9,6 +9,8 @@ test("unticking and editing by hand make a new preview, and a CRLF file keeps it
   startApp,
 }) => {
   const lines = Array.from({ length: 40 }, (_, index) => `строка ${index + 1};`);
+  // Monaco would answer so many no-break spaces with a banner over the diff.
+  lines[10] = "и\u00A0".repeat(1100);
   // One line ends differently from the rest, which Monaco would level.
   const original = `\uFEFF${lines.join("\r\n")}\r\n`.replace("строка 20;\r\n", "строка 20;\n");
   const app = await startApp({ files: { "notes.txt": original, "old.txt": "old\n" } });
@@ -42,6 +44,8 @@ test("unticking and editing by hand make a new preview, and a CRLF file keeps it
   await press(page, "Update the preview");
   await expect(button(page, "Apply")).toBeEnabled();
   await expect(newText).toContainText(/by\shand;/);
+  await expect(newText.locator(".line-insert").first()).toBeAttached();
+  await expect(preview(page)).not.toContainText("invisible unicode");
   expect(app.read("notes.txt")).toBe(original);
 
   await applyPreview(page);
@@ -55,10 +59,15 @@ test("a change of 150 files opens only a few editors, and is applied whole", asy
   const actions = Array.from({ length: 150 }, (_, index) => ({
     kind: "CREATE_FILE",
     path: `many/${index}.txt`,
-    content: `file ${index}\n`,
+    content: `file ${index}\n`.repeat(index === 0 ? 100 : 1),
   }));
   await pasteReadyReply(page, replyOf(actions));
   await expect(preview(page).locator(".monaco-diff-editor")).toHaveCount(6);
+  // Only a diff that goes on beyond its box has a scroll bar, and it needs no mouse to show.
+  await page.mouse.move(0, 0);
+  const bars = preview(page).locator(".editor.modified .scrollbar.vertical");
+  await expect(bars.first()).toHaveCSS("opacity", "1");
+  await expect(bars.last()).toHaveCSS("opacity", "0");
   await preview(page).getByRole("button", { name: "many/149.txt" }).click();
   await expect(preview(page).locator(".editor.modified").last()).toContainText(/file\s149/);
   await applyPreview(page);

@@ -15,7 +15,14 @@ export function sharedOptions(): editor.IEditorOptions & editor.IGlobalEditorOpt
     stickyScroll: { enabled: false },
     bracketPairColorization: { enabled: false },
     scrollBeyondLastLine: false,
-    scrollbar: { alwaysConsumeMouseWheel: false, verticalScrollbarSize: 10, horizontalScrollbarSize: 10 },
+    scrollbar: {
+      alwaysConsumeMouseWheel: false,
+      // Else they show only under the mouse, and a diff that goes on beyond its box looks complete.
+      vertical: "visible",
+      horizontal: "visible",
+      verticalScrollbarSize: 10,
+      horizontalScrollbarSize: 10,
+    },
     overviewRulerBorder: false,
     hideCursorInOverviewRuler: true,
     renderLineHighlight: "none",

@@ -1,5 +1,6 @@
 import type { editor } from "monaco-editor/editor";
 import { useEffect, useEffectEvent, useRef } from "react";
+import { ordinaryInvisibles } from "./ordinary-invisibles";
 
 const LF_TEXT: editor.EndOfLinePreference.LF = 1;
 const MAX_PENDING = 100;
@@ -36,6 +37,7 @@ export function useEditorText(
     const model = view?.getModel();
     if (!view || !model) return;
     const text = levelled(value);
+    view.updateOptions({ unicodeHighlight: { allowedCharacters: ordinaryInvisibles(text) } });
     // React can lag behind fast typing. To put an earlier keystroke's text back would lose the later ones.
     const echo = view.hasTextFocus() ? pending.current.indexOf(text) : -1;
     pending.current = echo < 0 ? [] : pending.current.slice(echo + 1);

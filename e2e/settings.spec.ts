@@ -67,7 +67,7 @@ test("the environment is shown as such, and a bad value is refused or mended", a
   await expect(context).toContainText('not "many"');
   await context.getByLabel("Characters in all").fill("lots");
   await press(context, "Save");
-  await expect(context.getByRole("alert")).toContainText("PAPAYU_CONTEXT_MAX_TOTAL_CHARS must be a whole number");
+  await expect(context.getByRole("alert")).toContainText("“Characters in all” must be a whole number");
   await context.getByLabel("Characters in all").fill("60000");
   await save(context);
   await expect(page.getByText('not "many"')).toHaveCount(0);

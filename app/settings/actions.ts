@@ -8,11 +8,12 @@ import { type Connection, testConnection } from "@/lib/model/test-connection";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { applyMemoryPatch, type Memory } from "@/lib/research/memory";
 import { deleteNote, type NoteEdit, updateNote } from "@/lib/research/notes";
-import type { SettingName } from "@/lib/settings/setting-table";
+import { type SettingName, variableOf } from "@/lib/settings/setting-table";
 import { saveSettings } from "@/lib/settings/settings";
 import { type Prunable, type Pruned, previewPruning, prune } from "@/lib/traces/prune";
 import { chooseCheck } from "@/lib/workspace/check-choice";
 import type { Workspace } from "@/lib/workspace/workspace";
+import { LABELS } from "./field-labels";
 
 /** Settings as they were typed. An empty text removes the saved value. */
 export type TypedSettings = Partial<Record<SettingName, string>>;
@@ -33,9 +34,9 @@ export async function openFolder(typed: string): Promise<Result<void>> {
 /** The check command belongs to the workspace; every other setting is the user's own. */
 export async function saveTypedSettings(workspaceId: string, typed: TypedSettings): Promise<Result<void>> {
   const { check_command, ...patch } = typed;
-  if (check_command === undefined) return refreshed(saveSettings(patch));
+  if (check_command === undefined) return refreshed(saveNamingFields(patch));
   return change(workspaceId, (workspace) => {
-    const saved = saveSettings(patch);
+    const saved = saveNamingFields(patch);
     return saved.ok ? chooseCheck(workspace, check_command) : saved;
   });
 }
@@ -68,6 +69,14 @@ export async function findPrunable(workspaceId: string, days: number): Promise<R
 
 export async function pruneNow(workspaceId: string, days: number): Promise<Result<Pruned>> {
   return change(workspaceId, (workspace) => prune(workspace, days));
+}
+
+/** A bad value is refused under its variable's name, which the page does not show. */
+function saveNamingFields(patch: TypedSettings): Result<void> {
+  const saved = saveSettings(patch);
+  if (saved.ok) return saved;
+  const name = (Object.keys(LABELS) as SettingName[]).find((each) => saved.message.startsWith(`${variableOf(each)} `));
+  return name ? refuse(saved.code, saved.message.replace(variableOf(name), `“${LABELS[name]}”`)) : saved;
 }
 
 /** A tab that still shows another folder must not change the one that is open now. */

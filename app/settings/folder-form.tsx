@@ -32,7 +32,7 @@ export function FolderForm({ root }: { root: string }): ReactNode {
         <div className="flex gap-2">
           <Input
             id="folder"
-            className="flex-1 font-mono text-xs"
+            className="flex-1 font-mono text-xs placeholder:italic"
             placeholder="~/code/my-project"
             spellCheck={false}
             value={folder}

@@ -73,7 +73,8 @@ function ValueControl({ view: { name }, draft, placeholder, common }: ControlPro
   return (
     <Input
       {...common}
-      className={isNumber ? "w-28 tabular-nums" : "font-mono text-xs"}
+      // Upright, an example such as a preset's model would pass for a value.
+      className={`placeholder:italic ${isNumber ? "w-28 tabular-nums" : "font-mono text-xs"}`}
       inputMode={isNumber ? "decimal" : undefined}
       spellCheck={false}
       autoComplete="off"
@@ -95,7 +96,7 @@ function KeyControl({ view, draft, common }: ControlProps): ReactNode {
         {...common}
         type="password"
         autoComplete="new-password"
-        className="flex-1 font-mono text-xs"
+        className="flex-1 font-mono text-xs placeholder:italic"
         placeholder={typed === "" ? "Removed when you save" : state}
         value={typed ?? ""}
         onChange={({ target }) => draft.set({ [view.name]: target.value.trim() || undefined })}

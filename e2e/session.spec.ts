@@ -5,6 +5,7 @@ import {
   applyPreview,
   button,
   everythingIn,
+  expectInTheClear,
   lastStep,
   MODEL_KEY,
   messageBox,
@@ -165,18 +166,27 @@ test("a call can be cancelled, a killed one ends as interrupted, and a preview o
 }) => {
   allowConsoleError(SERVER_DOWN);
   const app = await openWithModel();
-  model.reply(never, never, raiseTries());
+  model.reply(never, { status: 401 }, raiseTries("stale"), never, raiseTries());
 
+  // So low that a step does not fit.
+  await page.setViewportSize({ width: 1024, height: 360 });
   await say(page, "fix the retry count in src/retry.ts");
   await expect(page.getByRole("list", { name: "Events" })).toContainText("LLM_REQUEST_SENT");
   await expect.poll(() => model.requests.length).toBe(1);
+  await expectInTheClear(button(page, "Cancel"));
   await press(page, "Cancel");
   await expect(lastStep(page)).toContainText("Discarded. Nothing was written.");
 
   await say(page, "apply: fix the retry count in src/retry.ts");
-  await expect.poll(() => model.requests.length).toBe(2);
+  await expect(lastStep(page)).toContainText(/The model call failed.*ERR_LLM_AUTH/);
+  await expect(page.getByRole("link", { name: "Model settings" })).toHaveAttribute("href", "/settings#model");
+  await expectInTheClear(button(page, "Try again"));
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await press(page, "Try again");
+  await expect.poll(() => model.requests.length).toBe(4);
   await app.restart({ signal: "SIGKILL" });
   await expect(lastStep(page)).toContainText("Interrupted");
+  await expect(lastStep(page), "the summary of the refused reply").not.toContainText("Change it.");
   expect((await traceOf(app, lastStep(page))).outcome).toBe("interrupted");
 
   await press(page, "Try again");
@@ -212,6 +222,12 @@ test("markup in a file, a goal and a reply shows as text", async ({ page, model,
   await say(page, `apply: change page.html ${markup("goal")}`);
 
   await expect(page.getByRole("heading", { level: 1 })).toContainText(markup("goal"));
+  for (const text of [
+    messageBox(page),
+    ...["goal", "summary"].map((name) => lastStep(page).locator("p", { hasText: markup(name) })),
+  ]) {
+    await expect(text, "a right-to-left line keeps its order").toHaveCSS("unicode-bidi", "plaintext");
+  }
   await expect(lastStep(page)).toContainText(markup("summary"));
   await expect(preview(page).getByRole("button", { name: path })).toBeVisible();
   await expect(preview(page).locator(".editor.modified").first()).toContainText(/<img\ssrc=y\sonerror/);

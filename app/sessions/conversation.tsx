@@ -24,6 +24,9 @@ const PLACEHOLDERS: Record<Pending["type"], string> = {
   choice: "Or say what to do instead",
 };
 
+/** A control that takes the focus is scrolled out from under the title above it, and the message box or Apply below. */
+const CLEAR_OF_BARS = "[&_:is(a,button,input,textarea,section[tabindex='0'])]:scroll-m-[2.5rem_0_7rem_0]";
+
 interface ConversationProps {
   initial: PageView;
   /** By run id: the goldens that were there when the page was opened. */
@@ -43,7 +46,7 @@ export function Conversation({ initial, goldens }: ConversationProps): ReactNode
     <div className="flex min-w-0 flex-1 flex-col">
       <div className="sticky top-11 z-30 border-b bg-canvas px-5">
         <div className="mx-auto flex h-10 max-w-6xl items-center gap-4">
-          <h1 title={title} className="mr-auto truncate font-semibold tracking-tight">
+          <h1 title={title} dir="auto" className="mr-auto truncate font-semibold tracking-tight">
             {title}
           </h1>
           <HistoryButtons surroundings={surroundings} sessionId={id} />
@@ -88,7 +91,7 @@ const Steps = memo(function Steps({ view, goldens }: { view: PageView; goldens: 
   const isResearching = last?.type === "research" && last.status === "condensing";
 
   return (
-    <div ref={container} className="flex-1 px-5 pt-4 pb-2 [&_button]:scroll-mb-28">
+    <div ref={container} className={clsx("flex-1 px-5 pt-4 pb-2", CLEAR_OF_BARS)}>
       <fieldset disabled={!useIsLive()} className="mx-auto max-w-6xl min-w-0 space-y-4">
         {steps.map((step) =>
           step.type === "run" ? (

@@ -62,7 +62,7 @@ function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { 
   const unnamed = entry.paths.length - MAX_NAMED_PATHS;
   return (
     <FloatingPanel label={`${label} a change`} trigger={trigger} isOpen={isOpen} onOpenChange={setOpen} align="end">
-      <p className="font-medium wrap-anywhere">{entry.goal || `Change ${entry.id.slice(0, 8)}`}</p>
+      <p className="any-script font-medium wrap-anywhere">{entry.goal || `Change ${entry.id.slice(0, 8)}`}</p>
       <ul className="font-mono text-xs wrap-anywhere">
         {entry.paths.slice(0, MAX_NAMED_PATHS).map((path) => (
           <li key={path}>{path}</li>

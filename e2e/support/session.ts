@@ -50,6 +50,15 @@ export async function applyPreview(page: Page) {
   await expect(lastStep(page)).toContainText(/Applied to \d+ files?\./);
 }
 
+/** Waits until a control can be seen without scrolling: in the window, and under no bar. */
+export async function expectInTheClear(control: Locator) {
+  const isOnTop = (element: Element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  };
+  await expect.poll(() => control.evaluate(isOnTop)).toBe(true);
+}
+
 /** The trace that a step links to, as it lies on disk. */
 export async function traceOf(app: ServedApp, step: Locator): Promise<Trace> {
   const href = await step.getByRole("link", { name: "Trace", exact: true }).getAttribute("href");

@@ -6,7 +6,7 @@ export function Sentence({ text }: { text: string }): ReactNode {
     index % 2 === 0 ? (
       part
     ) : (
-      <code key={index} className="rounded bg-ink/5 px-1 font-mono text-[0.92em]">
+      <code key={index} dir="ltr" className="rounded bg-ink/5 px-1 font-mono text-[0.92em]">
         {part}
       </code>
     ),

@@ -65,9 +65,10 @@ function RecentSessions({ currentId }: { currentId: string }): ReactNode {
           href={`/sessions/${id}`}
           prefetch={false}
           title={title}
+          dir="auto"
           aria-current={id === currentId ? "page" : undefined}
           className={clsx(
-            "block truncate rounded-md px-2 py-1",
+            "block truncate rounded-md px-2 py-1 text-left",
             id === currentId ? "bg-subtle font-medium" : "text-muted hover:bg-subtle hover:text-ink",
           )}
         >

@@ -96,7 +96,7 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
           aria-label="Message"
           placeholder={placeholder}
           rows={sessionId ? 1 : 3}
-          className={`block field-sizing-content max-h-64 w-full resize-none px-3 pt-2.5 pb-1 outline-none ${sessionId ? "" : "min-h-20"}`}
+          className={`any-script block field-sizing-content max-h-64 w-full resize-none px-3 pt-2.5 pb-1 outline-none ${sessionId ? "" : "min-h-20"}`}
           value={text}
           readOnly={moving !== null}
           onChange={({ target: { value } }) => setText(value)}

@@ -57,7 +57,9 @@ export function PastSessions({ host, query, pages }: { host: Host; query: string
               prefetch={false}
               className="flex h-9 items-center gap-2 px-3 -outline-offset-2 hover:bg-subtle/60"
             >
-              <span className="mr-auto truncate">{title}</span>
+              <span dir="auto" className="mr-auto truncate">
+                {title}
+              </span>
               {scripted && <ScriptedBadge />}
               <span className="flex w-24 shrink-0">
                 <Status status={status} />

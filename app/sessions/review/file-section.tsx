@@ -27,7 +27,7 @@ export function FileSection({ file, isOpen, onToggle, tick, children }: FileSect
           type="button"
           aria-expanded={isOpen}
           onClick={onToggle}
-          className="flex min-h-8 min-w-0 flex-1 items-center gap-1.5 text-left -outline-offset-2"
+          className="flex min-h-8 min-w-0 flex-1 items-center gap-1.5 py-1 text-left -outline-offset-2"
         >
           <Chevron isOpen={isOpen} />
           <span className="font-mono text-xs font-medium wrap-anywhere">{file.path}</span>
@@ -37,7 +37,7 @@ export function FileSection({ file, isOpen, onToggle, tick, children }: FileSect
           {file.added > 0 && <span className="text-success">+{formatCount(file.added)}</span>}
           {file.removed > 0 && <span className="text-danger">−{formatCount(file.removed)}</span>}
           {file.kind !== "CREATE_DIR" && (
-            <span className="text-muted">
+            <span className="text-muted not-first:border-l not-first:border-line-strong not-first:pl-2">
               {formatCount(file.bytes_before ?? 0)} → {formatCount(file.bytes_after ?? 0)} bytes
             </span>
           )}

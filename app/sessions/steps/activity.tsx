@@ -6,6 +6,7 @@ import { plural } from "@/app/components/ui/format";
 import { Spinner } from "@/app/components/ui/progress";
 import type { Progress } from "@/lib/session/jobs";
 import { cancel } from "../actions";
+import { PASSING_ATTENTION } from "../hooks/use-attention";
 import { useMove } from "../hooks/use-move";
 import { useStepAddress } from "../session-context";
 import { Output } from "./step-frame";
@@ -19,8 +20,16 @@ const PHASES: Record<Exclude<Progress["phase"], "working">, string> = {
   search: "Searching the web",
 };
 
-/** What a step is busy with, its output so far, and Cancel. `doing` is said while nothing more exact is known. */
-export function Activity({ stepId, doing }: { stepId: string; doing: string }): ReactNode {
+interface ActivityProps {
+  stepId: string;
+  /** Said while nothing more exact is known. */
+  doing: string;
+  /** When the wait began, if that is on record. The count then outlasts a reload. */
+  since?: number;
+}
+
+/** What a step is busy with, its output so far, and Cancel. */
+export function Activity({ stepId, doing, since }: ActivityProps): ReactNode {
   const progress = useContext(ProgressContext);
   const at = useStepAddress(stepId);
   const { move, moving, problem } = useMove();
@@ -37,11 +46,11 @@ export function Activity({ stepId, doing }: { stepId: string; doing: string }): 
   let label = phase === "working" ? doing : PHASES[phase];
   if (isAnswering) label = text === "" ? "The model is thinking" : "The model is answering";
   return (
-    <div className="space-y-2 px-3 py-2">
+    <div {...PASSING_ATTENTION} className="space-y-2 px-3 py-2">
       <div className="flex items-center gap-3">
         <Spinner label={`${label}…`} />
         <span className="text-xs text-muted tabular-nums">
-          <Stopwatch />
+          <Stopwatch since={since} />
           {isAnswering && ` · ${plural(chars, "character")}`}
         </span>
         <Button
@@ -60,12 +69,15 @@ export function Activity({ stepId, doing }: { stepId: string; doing: string }): 
   );
 }
 
-function Stopwatch(): ReactNode {
+function Stopwatch({ since }: Pick<ActivityProps, "since">): ReactNode {
   const [seconds, setSeconds] = useState(0);
   useEffect(() => {
-    const began = Date.now();
-    const timer = setInterval(() => setSeconds(Math.round((Date.now() - began) / 1000)), 1000);
+    // The server's clock may be ahead of this one.
+    const began = Math.min(since ?? Infinity, Date.now());
+    const tick = (): void => setSeconds(Math.round((Date.now() - began) / 1000));
+    tick();
+    const timer = setInterval(tick, 1000);
     return () => clearInterval(timer);
-  }, []);
+  }, [since]);
   return `${seconds} s`;
 }

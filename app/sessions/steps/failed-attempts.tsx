@@ -2,7 +2,7 @@ import { CornerDownRight, ScanSearch } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { MissView } from "@/app/components/miss/miss-view";
 import { Badge, CodeBadge } from "@/app/components/ui/badge";
-import { Button } from "@/app/components/ui/button";
+import { Button, LinkButton } from "@/app/components/ui/button";
 import { plural } from "@/app/components/ui/format";
 import { Sentence } from "@/app/components/ui/sentence";
 import { missingAdvice } from "@/lib/run/advice";
@@ -28,20 +28,25 @@ const TITLES: Record<AttemptKind, string> = {
 
 const FIRST_FAILURES = 5;
 
+const isModelFault = ({ code }: FailureRow): boolean => code.startsWith("ERR_LLM_");
+
+export function endedOnMiss(run: PageRun): boolean {
+  return run.outcome === "failed" && run.attempts.at(-1)?.failures[0]?.has_miss === true;
+}
+
 /** Each attempt that failed, with its diagnosis and what was done about it. */
 export function FailedAttempts({ run, isLatest }: { run: PageRun; isLatest: boolean }): ReactNode {
   const failed = run.attempts.flatMap((attempt, index) => (attempt.failures.length > 0 ? [{ attempt, index }] : []));
   // An edit is easier to mend by hand than the patch that a fallback made of it.
   const mendable = failed.filter(({ attempt }) => attempt.failures[0]?.has_miss);
   const opened = mendable.findLast(({ attempt }) => attempt.protocol === 3) ?? mendable.at(-1);
-  const endedOnMiss = run.outcome === "failed" && run.attempts.at(-1)?.failures[0]?.has_miss === true;
   return failed.map(({ attempt, index }) => (
     <FailedAttempt
       key={index}
       run={run}
       attempt={attempt}
       index={index}
-      opensItself={isLatest && endedOnMiss && index === opened?.index}
+      opensItself={isLatest && endedOnMiss(run) && index === opened?.index}
     />
   ));
 }
@@ -69,7 +74,7 @@ function FailedAttempt({ run, attempt, index, opensItself }: AttemptProps): Reac
       className="scroll-mt-8 space-y-1.5 px-3 py-2.5 outline-none"
     >
       <h3 className="text-xs font-medium text-muted">
-        {TITLES[attempt.kind]} failed (v{attempt.protocol})
+        {attempt.failures.some(isModelFault) ? "The model call" : TITLES[attempt.kind]} failed (v{attempt.protocol})
       </h3>
       {failures.slice(0, failures.length - hidden).map(({ failure, order }) => (
         <div key={order} className="space-y-2">
@@ -126,6 +131,11 @@ function FailureLine({ failure, isFinal, isOpen, onToggle }: FailureLineProps): 
           </p>
         )}
       </div>
+      {isModelFault(failure) && (
+        <LinkButton size="sm" href="/settings#model">
+          Model settings
+        </LinkButton>
+      )}
       {has_miss && (
         <Button size="sm" icon={ScanSearch} aria-expanded={isOpen} onClick={onToggle}>
           {isOpen ? "Close" : "Inspect"}

@@ -9,6 +9,7 @@ import type { FollowUp } from "@/lib/session/follow-up";
 import type { PageRun } from "@/lib/session/page-view";
 import type { Pending } from "@/lib/session/session-view";
 import { answerMemory, answerPrompt, approve, discard, goOn } from "../actions";
+import { PASSING_ATTENTION } from "../hooks/use-attention";
 import { useMove } from "../hooks/use-move";
 import { useSession, useStepAddress } from "../session-context";
 import { PasteExchange } from "./paste-exchange";
@@ -72,11 +73,18 @@ export function PastePrompt({ run, paste }: { run: PageRun; paste: Extract<Pendi
 
 const LIKELIEST: FollowUp[] = ["repair", "repair_with_output", "try_again"];
 
-export function WaysOn({ runId, ways }: { runId: string; ways: { choice: FollowUp; label: string }[] }): ReactNode {
+interface WaysOnProps {
+  runId: string;
+  ways: { choice: FollowUp; label: string }[];
+  /** False where something above them has more to say, such as an open miss. */
+  wantsAttention: boolean;
+}
+
+export function WaysOn({ runId, ways, wantsAttention }: WaysOnProps): ReactNode {
   const at = useStepAddress(runId);
   const { move, moving, problem } = useMove();
   return (
-    <div className="space-y-2 px-3 py-2.5">
+    <div {...(wantsAttention && PASSING_ATTENTION)} className="space-y-2 px-3 py-2.5">
       {problem && <ProblemCallout problem={problem} />}
       <div className="flex flex-wrap items-center gap-2">
         {ways.map(({ choice, label }) => (

@@ -10,7 +10,7 @@ import { Preview } from "../review/preview";
 import { Activity } from "./activity";
 import { ContextReportView } from "./context-report";
 import { EventLog } from "./event-log";
-import { FailedAttempts } from "./failed-attempts";
+import { endedOnMiss, FailedAttempts } from "./failed-attempts";
 import { CheckResult, RunEnding } from "./run-ending";
 import { MemoryOffer, PastePrompt, PlanApproval, WaysOn } from "./run-questions";
 import { DisclosureRow, StepFrame } from "./step-frame";
@@ -37,8 +37,8 @@ export function RunStep({ run, view, goldenPath }: RunStepProps): ReactNode {
   const isLatest = view.steps.at(-1)?.id === run.id;
   const pending = isLatestRun ? view.pending : null;
   const isAtWork = isLatest && view.is_busy;
-  // A summary belongs to a reply, and says nothing true of one that was refused.
-  const summary = run.outcome === "failed" || run.outcome === "running" ? "" : run.summary;
+  const summary = summaryOf(run);
+  const askedAt = run.waits_for === "reply" ? run.events.at(-1)?.at : undefined;
   const maySaveGolden =
     view.surroundings.keeps_traces && run.opening !== "check" && WORTH_PINNING.includes(run.outcome);
 
@@ -64,7 +64,7 @@ export function RunStep({ run, view, goldenPath }: RunStepProps): ReactNode {
       ))}
       <FailedAttempts run={run} isLatest={isLatest} />
       {summary && (
-        <p className="px-3 py-2.5 wrap-anywhere">
+        <p className="any-script px-3 py-2.5 wrap-anywhere">
           <Sentence text={summary} />
         </p>
       )}
@@ -77,12 +77,24 @@ export function RunStep({ run, view, goldenPath }: RunStepProps): ReactNode {
       {run.check && (
         <CheckResult check={run.check} opensItself={isLatest && (!run.check.passed || run.opening === "check")} />
       )}
-      {isAtWork ? <Activity stepId={run.id} doing={DOING[run.waits_for] ?? "Working"} /> : <RunEnding run={run} />}
+      {isAtWork ? (
+        <Activity stepId={run.id} doing={DOING[run.waits_for] ?? "Working"} since={askedAt} />
+      ) : (
+        <RunEnding run={run} />
+      )}
       {pending?.type === "plan" && <PlanApproval runId={run.id} changedFiles={pending.changed_files} />}
       {pending?.type === "paste" && <PastePrompt run={run} paste={pending} />}
-      {pending?.type === "choice" && <WaysOn runId={run.id} ways={view.ways_on} />}
+      {pending?.type === "choice" && (
+        <WaysOn runId={run.id} ways={view.ways_on} wantsAttention={isLatest && !endedOnMiss(run)} />
+      )}
     </StepFrame>
   );
+}
+
+/** A summary belongs to a reply, and says nothing true of one that was refused. */
+function summaryOf({ outcome, files, summary }: PageRun): string {
+  const stoppedBeforePreview = (outcome === "discarded" || outcome === "interrupted") && files.length === 0;
+  return outcome === "failed" || outcome === "running" || stoppedBeforePreview ? "" : summary;
 }
 
 function titleOf({ opening, mode }: PageRun): string {

@@ -52,7 +52,7 @@ function Said({ text, at }: { text: string; at: string }): ReactNode {
       <span className="text-xs text-muted">
         <RelativeTime at={at} />
       </span>
-      <p className="max-w-[80%] rounded-lg bg-accent-soft px-3 py-1.5 whitespace-pre-wrap wrap-anywhere">
+      <p className="any-script max-w-[80%] rounded-lg bg-accent-soft px-3 py-1.5 whitespace-pre-wrap wrap-anywhere">
         <span className="sr-only">You: </span>
         {isWhole || start === text ? text : `${start}…`}
         {start !== text && (

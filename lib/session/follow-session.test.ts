@@ -55,3 +55,16 @@ test("another process's work is noticed, and a damaged step is reported", async 
   rewrite(runId, { pid: null, run: { state: {} } });
   await expect.poll(() => news.at(-1), PATIENCE).toMatchObject({ problem: { code: "ERR_UNREADABLE" } });
 });
+
+test("a page is told when another folder has been opened", async () => {
+  const { talk } = await followed();
+  const { host } = await converse({});
+  const news: PageNews[] = [];
+  followSession(
+    () => succeed(host),
+    talk.id(),
+    (item) => news.push(item),
+  )();
+  const message = expect.stringContaining(`\`${host.workspace.root}\`, which is open now`);
+  expect(news).toEqual([{ type: "problem", problem: { code: "ERR_NOT_FOUND", message } }]);
+});

@@ -75,7 +75,13 @@ export function followSession(
 /** This runs on timers, where an exception would end the server. */
 function loadSafely(host: Host, sessionId: string): Result<PageView> {
   try {
-    return loadPageView(host, sessionId);
+    const view = loadPageView(host, sessionId);
+    if (view.ok || view.code !== "ERR_NOT_FOUND") return view;
+    // The page shows the session, so it was there, and its top bar still names the folder of that time.
+    return refuse(
+      view.code,
+      `This session is not in \`${host.workspace.root}\`, which is open now. Open its folder again in Settings, or start a new session.`,
+    );
   } catch (error) {
     return refuse("ERR_UNREADABLE", `This session's files can't be read: ${messageOf(error)}`);
   }

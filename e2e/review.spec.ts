@@ -31,10 +31,10 @@ test("unticking and editing by hand make a new preview, and a CRLF file keeps it
   await expect(preview(page)).toContainText("Preview of 1 file");
 
   await page.getByRole("radio", { name: "Inline" }).click();
-  await press(page, "Edit the result");
-  // The lines move once Monaco has compared the texts.
   await expect(newText.locator(".line-delete").first()).toBeVisible();
-  await newText.getByText("third;").click();
+  // This puts the cursor on the first changed line.
+  await press(page, "Edit the result");
+  await expect(page.getByRole("textbox", { name: "notes.txt, after" })).toBeFocused();
   await page.keyboard.press("End");
   await page.keyboard.press("Enter");
   await page.keyboard.type("by hand;");

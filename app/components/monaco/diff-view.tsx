@@ -27,13 +27,16 @@ interface DiffViewProps {
   inline?: boolean;
   /** Makes the right side editable. It is given the text with LF endings and no BOM. */
   onChange?: (after: string) => void;
+  /** On turning true, puts the cursor at the first change on the right side. */
+  takesFocus?: boolean;
   wrap?: boolean;
   /** The view is as tall as the diff, up to this many pixels. */
   maxHeight?: number;
 }
 
 /** Two texts compared in Monaco, with the unchanged stretches folded. */
-export function DiffView({ path, before, after, inline, onChange, wrap, maxHeight = 560 }: DiffViewProps): ReactNode {
+export function DiffView(props: DiffViewProps): ReactNode {
+  const { path, before, after, inline, onChange, takesFocus, wrap, maxHeight = 560 } = props;
   const loaded = useMonaco();
   const { monaco } = loaded;
   const container = useRef<HTMLDivElement>(null);
@@ -92,6 +95,16 @@ export function DiffView({ path, before, after, inline, onChange, wrap, maxHeigh
     };
     view.updateOptions(options);
   }, [view, path, readOnly, inline, wrap]);
+
+  useEffect(() => {
+    if (!takesFocus || !view?.getModel()) return;
+    const right = view.getModifiedEditor();
+    // A cursor that the user has placed stays. Left on line 1, it could be inside a fold.
+    if (right.getPosition()?.equals({ lineNumber: 1, column: 1 })) {
+      right.setPosition({ lineNumber: view.getLineChanges()?.[0]?.modifiedStartLineNumber || 1, column: 1 });
+    }
+    right.focus();
+  }, [view, takesFocus]);
 
   return <EditorFrame {...loaded} container={container} height={Math.min(contentHeight, maxHeight)} />;
 }

@@ -52,6 +52,7 @@ export function FileReview({ texts, revision, isInline, onRevise }: FileReviewPr
         // A change must not hide beyond the right edge.
         wrap
         onChange={isEditing ? edit : undefined}
+        takesFocus={wantsToEdit}
       />
       {is_editable && (
         <div className="flex items-start gap-3 border-t px-3 py-1.5 text-xs">

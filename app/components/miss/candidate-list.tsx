@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import type { Edit } from "@/lib/protocol/reply";
-import { type Candidate, headingsOf } from "./candidates";
+import { type Candidate, headingsOf, labelsOf } from "./candidates";
 
 const MAX_LISTED = 50;
 
@@ -14,20 +14,26 @@ interface CandidateListProps {
 
 /** The numbered matches as buttons, so that the keyboard can do what a click in the file does. */
 export function CandidateList({ view, candidates, isChosen, onPick }: CandidateListProps): ReactNode {
+  const listed = candidates.slice(0, MAX_LISTED);
+  const starts = listed.map(({ span }) => span.start);
+  const labels = labelsOf(view, starts);
   return (
     <div className="space-y-1 text-xs">
       <p className="font-medium">Which one was meant?</p>
       <ul aria-label="Candidates" className="max-h-36 divide-y overflow-y-auto rounded-md border">
-        {candidates.slice(0, MAX_LISTED).map((candidate) => {
+        {listed.map((candidate, index) => {
           const { number, line, span, edit } = candidate;
-          const headings = headingsOf(view, span.start);
           return (
             <li key={number}>
               <button
                 type="button"
                 aria-pressed={isChosen(candidate)}
                 disabled={!edit}
-                title={edit ? headings.join("\n") : "No longer text is unique here. Choose a nearer anchor."}
+                title={
+                  edit
+                    ? headingsOf(view, span.start).join("\n")
+                    : "No longer text is unique here. Choose a nearer anchor."
+                }
                 onClick={() => edit && onPick(edit)}
                 className={clsx(
                   "flex h-7 w-full items-center gap-2 px-2 text-left -outline-offset-2",
@@ -39,7 +45,7 @@ export function CandidateList({ view, candidates, isChosen, onPick }: CandidateL
                   {number}
                 </span>{" "}
                 <span className="whitespace-nowrap text-muted">line {line}</span>{" "}
-                <span className="truncate font-mono">{headings.join(" › ")}</span>
+                <span className="truncate font-mono">{labels[index]}</span>
               </button>
             </li>
           );

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { judgeEdit } from "@/lib/engine/judge-edit";
 import type { Edit } from "@/lib/protocol/reply";
-import { candidatesOf, headingsOf } from "./candidates";
+import { candidatesOf, headingsOf, labelsOf } from "./candidates";
 
 const FILE = "def a():\n    if x:\n        return 0\n\ndef b():\n    if x:\n        return 0\n";
 
@@ -45,4 +45,20 @@ test("a single match offers no choice", () => {
 
 test("a match is told from its twin by the lines that it is indented under", () => {
   expect(headingsOf(FILE, FILE.lastIndexOf("return"))).toEqual(["def b():", "if x:", "return 0"]);
+});
+
+test("a label leaves out what all matches share, and twins are named by the line above", () => {
+  const labelsIn = (file: string) =>
+    labelsOf(
+      file,
+      [...file.matchAll(/go\(\)/g)].map(({ index }) => index),
+    );
+  expect(labelsIn("class A:\n  def a():\n    go()\n  def b():\n    go()\n")).toEqual([
+    "def a(): › go()",
+    "def b(): › go()",
+  ]);
+  expect(labelsIn("class A:\n  def a():\n    x = 1\n    go()\n    y = [\n    ]\n\n    go()\n")).toEqual([
+    "below “x = 1”",
+    "below “y = [”",
+  ]);
 });

@@ -49,7 +49,33 @@ function offeredElsewhere(view: string, offers: NonNullable<Failure["candidates"
   return placed.sort((a, b) => a.line - b.line).map((candidate, index) => ({ number: index + 1, ...candidate }));
 }
 
-/** What tells one match from another: the lines that it is indented under, outermost first, then its own. */
+/** A few words for each match that tell it from the others: its headings, less those that all share. */
+export function labelsOf(view: string, offsets: number[]): string[] {
+  const chains = offsets.map((offset) => headingsOf(view, offset));
+  const isShared = (depth: number): boolean =>
+    chains.every((chain) => depth < chain.length - 1 && chain[depth] === chains[0]?.[depth]);
+  let shared = 0;
+  while (chains.length > 1 && isShared(shared)) shared += 1;
+  const labels = chains.map((chain) => chain.slice(shared).join(" › "));
+  return labels.map((label, index) => {
+    const hasTwin = labels.indexOf(label) !== labels.lastIndexOf(label);
+    const above = hasTwin ? lineAbove(view, offsets[index] ?? 0) : "";
+    return above ? `below “${above}”` : label;
+  });
+}
+
+/** The nearest line above that has a word in it. */
+function lineAbove(view: string, offset: number): string {
+  let start = lineStart(view, offset);
+  for (let above = 0; above < MAX_LINES_ABOVE && start > 0; above += 1) {
+    start = lineStart(view, start - 1);
+    const line = view.slice(start, lineEnd(view, start));
+    if (/[\p{L}\p{N}]/u.test(line)) return shorten(line.trim(), MAX_HEADING_CHARS);
+  }
+  return "";
+}
+
+/** The lines that a match is indented under, outermost first, then its own. */
 export function headingsOf(view: string, offset: number): string[] {
   const headings: string[] = [];
   let depth = Number.POSITIVE_INFINITY;

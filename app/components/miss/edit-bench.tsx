@@ -5,14 +5,14 @@ import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
 import { nameLines } from "@/lib/engine/diagnosis/place";
 import { viewOf } from "@/lib/engine/file-text";
 import { type EditVerdict, judgeEdit, textSeenByEdit } from "@/lib/engine/judge-edit";
-import { lineAt, lineRange } from "@/lib/engine/lines";
+import { lineRange } from "@/lib/engine/lines";
 import { replaceEdit } from "@/lib/engine/safe-fixes";
 import type { Edit } from "@/lib/protocol/reply";
 import { Button } from "../ui/button";
 import { CandidateList } from "./candidate-list";
 import { type Candidate, candidatesOf } from "./candidates";
 import { EditForm } from "./edit-form";
-import { layersOfEdit } from "./layers";
+import { focusOfEdit, layersOfEdit } from "./layers";
 import { MarkedFile } from "./marked-file";
 import type { MissViewProps } from "./miss-view";
 import { Bench, ResultPane } from "./panes";
@@ -69,7 +69,7 @@ export function EditBench(props: EditBenchProps): ReactNode {
         path={path}
         view={view}
         layers={layers}
-        focusLine={focusLineOf(view, verdict)}
+        focusAt={focusOfEdit(view, verdict.marks, miss)}
       />
       <Consequence path={path} view={view} edit={picked ?? typed} verdict={verdict} />
     </>
@@ -122,13 +122,6 @@ export function EditBench(props: EditBenchProps): ReactNode {
     </>
   );
   return <Bench evidence={evidence} controls={controls} />;
-}
-
-function focusLineOf(view: string, verdict: EditVerdict): number | undefined {
-  const { match, candidates, anchors } = verdict.marks;
-  if (!match && !verdict.ok && verdict.failure.lines) return verdict.failure.lines.start;
-  const span = match ?? candidates[0] ?? anchors[0];
-  return span && lineAt(view, span.start);
 }
 
 function EditVerdictView(props: { view: string; verdict: EditVerdict; recorded: string }): ReactNode {

@@ -32,6 +32,15 @@ export function layersOfEdit(
   return candidates.length > 0 ? layers : [...layers, ...layersOfMiss(view, miss)];
 }
 
+/** The offset to scroll to: the match, else the place that the diagnosis names, else a candidate or the anchor. */
+export function focusOfEdit(view: string, marks: EditMarks, miss: Failure | null): number | undefined {
+  const { match, candidates, anchors } = marks;
+  if (match || !miss?.lines) return (match ?? candidates[0] ?? anchors[0])?.start;
+  const lines = spanOfLines(view, miss.lines.start, miss.lines.end);
+  const candidate = candidates.find(({ start }) => lines.start <= start && start <= lines.end);
+  return (candidate ?? narrowed(view, lines, miss.nearest?.real)).start;
+}
+
 const PLACE_NAMES: Partial<Record<NonNullable<Failure["cause"]>, string>> = {
   outside_window: "the text, out of reach",
   already_applied: "the new text",

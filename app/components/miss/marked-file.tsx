@@ -2,7 +2,6 @@
 
 import clsx from "clsx";
 import { type ReactNode, useMemo, useState } from "react";
-import { lineAt } from "@/lib/engine/lines";
 import { CodeView } from "../monaco/code-view";
 import type { Mark } from "../monaco/marks";
 import { Pane } from "./panes";
@@ -19,15 +18,15 @@ interface MarkedFileProps {
   /** With LF endings and no BOM. */
   view: string;
   layers: Layer[];
-  /** The line that matters most. */
-  focusLine: number | undefined;
+  /** The offset that matters most. */
+  focusAt: number | undefined;
 }
 
 /** A file with its marks, and a legend whose entries scroll to them. */
-export function MarkedFile({ title, path, view, layers, focusLine }: MarkedFileProps): ReactNode {
+export function MarkedFile({ title, path, view, layers, focusAt }: MarkedFileProps): ReactNode {
   const marks = useMemo(() => layers.flatMap((layer) => layer.marks), [layers]);
   // A jump holds only until the focus moves.
-  const [jump, setJump] = useState<{ from: number | undefined; line: number } | null>(null);
+  const [jump, setJump] = useState<{ from: number | undefined; to: number } | null>(null);
 
   const legend = (
     <div className="-mr-1.5 flex flex-wrap">
@@ -38,7 +37,7 @@ export function MarkedFile({ title, path, view, layers, focusLine }: MarkedFileP
               key={name}
               type="button"
               title="Scroll to it"
-              onClick={() => setJump({ from: focusLine, line: lineAt(view, first.start) })}
+              onClick={() => setJump({ from: focusAt, to: first.start })}
               className="flex h-6 items-center gap-1.5 rounded px-1.5 text-muted hover:bg-subtle hover:text-ink"
             >
               <span className={clsx("size-3", `mark-${first.tone}`, first.wholeLines ? "mark-lines" : "mark-text")} />
@@ -55,7 +54,7 @@ export function MarkedFile({ title, path, view, layers, focusLine }: MarkedFileP
         path={path}
         value={view}
         marks={marks}
-        revealLine={jump && jump.from === focusLine ? jump.line : focusLine}
+        revealAt={jump && jump.from === focusAt ? jump.to : focusAt}
         // Or a mark far along a line would lie out of sight.
         wrap
         maxHeight={335}

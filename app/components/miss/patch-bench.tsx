@@ -40,7 +40,7 @@ export function PatchBench(props: PatchBenchProps): ReactNode {
         path={path}
         view={view}
         layers={layers}
-        focusLine={miss?.lines?.start}
+        focusAt={layers[0]?.marks[0]?.start}
       />
       {text !== null && <ResultPane path={path} before={fileText} after={text} isSuspected={miss !== null} />}
       {miss?.nearest && <TextComparison nearest={miss.nearest} firstLine={miss.lines?.start} field="hunk" />}

@@ -19,8 +19,8 @@ interface CodeViewProps {
   /** Makes the text editable. It is given the text with LF endings and no BOM. */
   onChange?: (text: string) => void;
   marks?: readonly Mark[];
-  /** A line to scroll to, as the gutter numbers it. */
-  revealLine?: number;
+  /** An offset to scroll to, counted as a mark's is. A wrapped line may be longer than the view is tall. */
+  revealAt?: number;
   /** The number of the first line, when `value` is an excerpt. */
   firstLine?: number;
   wrap?: boolean;
@@ -32,7 +32,7 @@ interface CodeViewProps {
 
 /** One text in Monaco. */
 export function CodeView(props: CodeViewProps): ReactNode {
-  const { label, path, value, onChange, marks, revealLine, firstLine = 1, wrap, maxHeight = 520, height } = props;
+  const { label, path, value, onChange, marks, revealAt, firstLine = 1, wrap, maxHeight = 520, height } = props;
   const loaded = useMonaco();
   const { monaco } = loaded;
   const container = useRef<HTMLDivElement>(null);
@@ -81,18 +81,18 @@ export function CodeView(props: CodeViewProps): ReactNode {
   }, [monaco, view, value, marks]);
 
   useEffect(() => {
-    if (!monaco || !view || revealLine === undefined) return;
-    const line = revealLine - firstLine + 1;
+    const place = revealAt === undefined ? undefined : view?.getModel()?.getPositionAt(revealAt);
+    if (!monaco || !view || !place) return;
     const { Immediate } = monaco.editor.ScrollType;
-    view.revealLineInCenterIfOutsideViewport(line, Immediate);
+    view.revealPositionInCenterIfOutsideViewport(place, Immediate);
     // The box may yet grow to fit its text, which moves its centre.
     let centredAt = view.getLayoutInfo().height;
     const resized = view.onDidLayoutChange((layout) => {
-      if (layout.height !== centredAt && !view.hasTextFocus()) view.revealLineInCenter(line, Immediate);
+      if (layout.height !== centredAt && !view.hasTextFocus()) view.revealPositionInCenter(place, Immediate);
       centredAt = layout.height;
     });
     return () => resized.dispose();
-  }, [monaco, view, revealLine, firstLine]);
+  }, [monaco, view, revealAt]);
 
   return <EditorFrame {...loaded} container={container} height={height ?? Math.min(contentHeight, maxHeight)} />;
 }

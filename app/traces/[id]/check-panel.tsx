@@ -26,7 +26,7 @@ export function CheckPanel({ check, keepsText }: { check: Check; keepsText: bool
           label="The check's output"
           path="output.txt"
           value={output}
-          revealLine={output.split("\n").length}
+          revealAt={output.length}
           maxHeight={320}
           wrap
         />

@@ -1,5 +1,6 @@
 "use client";
 
+import clsx from "clsx";
 import type { editor } from "monaco-editor/editor";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { EditorFrame, useMonaco } from "./editor-frame";
@@ -106,5 +107,9 @@ export function DiffView(props: DiffViewProps): ReactNode {
     right.focus();
   }, [view, takesFocus]);
 
-  return <EditorFrame {...loaded} container={container} height={Math.min(contentHeight, maxHeight)} />;
+  return (
+    <div className={clsx("min-w-0", before === "" && "diff-from-nothing", after === "" && "diff-to-nothing")}>
+      <EditorFrame {...loaded} container={container} height={Math.min(contentHeight, maxHeight)} />
+    </div>
+  );
 }

@@ -1,10 +1,17 @@
 import { expect, test } from "vitest";
-import { formatAge, formatBytes, formatDuration, plural } from "./format";
+import { countChanged, formatAge, formatBytes, formatDuration, plural } from "./format";
 
 test("sizes, durations and counts", () => {
   expect([0, 1023, 1536, 3 * 2 ** 20].map(formatBytes)).toEqual(["0 B", "1023 B", "1.5 KiB", "3.0 MiB"]);
   expect([340, 2400, 119_700].map(formatDuration)).toEqual(["340 ms", "2.4 s", "2 min 0 s"]);
   expect([plural(1, "file"), plural(1200, "file")]).toEqual(["1 file", "1,200 files"]);
+});
+
+test("a folder is not counted as a file", () => {
+  const counted = (...kinds: string[]) => countChanged(kinds.map((kind) => ({ kind })));
+  expect(counted("EDIT_FILE", "DELETE_FILE")).toBe("2 files");
+  expect(counted("CREATE_DIR")).toBe("1 folder");
+  expect(counted("CREATE_FILE", "CREATE_DIR", "DELETE_DIR")).toBe("1 file and 2 folders");
 });
 
 test.each([

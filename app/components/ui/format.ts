@@ -11,6 +11,14 @@ export function plural(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** "2 files", "1 file and 1 folder" */
+export function countChanged(changes: readonly { kind: string }[]): string {
+  const folders = changes.filter(({ kind }) => kind.endsWith("_DIR")).length;
+  const files = plural(changes.length - folders, "file");
+  if (folders === 0) return files;
+  return folders === changes.length ? plural(folders, "folder") : `${files} and ${plural(folders, "folder")}`;
+}
+
 /** "512 B", "1.5 KiB", "3.0 MiB" */
 export function formatBytes(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;

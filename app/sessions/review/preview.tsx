@@ -4,7 +4,7 @@ import { useMonaco } from "@/app/components/monaco/editor-frame";
 import { Button } from "@/app/components/ui/button";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { Checkbox } from "@/app/components/ui/form";
-import { plural } from "@/app/components/ui/format";
+import { countChanged } from "@/app/components/ui/format";
 import { Sentence } from "@/app/components/ui/sentence";
 import { Segmented } from "@/app/components/ui/tabs";
 import type { Revision } from "@/lib/engine/revise";
@@ -65,7 +65,7 @@ export function Preview({ run, preview: { ticket, files_defining_check }, checkC
   return (
     <section aria-label="Preview" {...ATTENTION} className="scroll-mt-36 outline-none">
       <div className="flex min-h-10 items-center gap-2 border-b px-3">
-        <h3 className="font-medium">Preview of {plural(run.files.length, "file")}</h3>
+        <h3 className="font-medium">Preview of {countChanged(run.files)}</h3>
         <span className="mr-auto text-xs text-muted">
           {run.attempts.at(-1)?.kind === "revision" && "With your changes. "}Nothing has been written yet.
         </span>

@@ -3,7 +3,7 @@ import { CircleCheck, CircleSlash, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
-import { plural } from "@/app/components/ui/format";
+import { countChanged } from "@/app/components/ui/format";
 import type { PageRun } from "@/lib/session/page-view";
 import { undoOrRedo } from "../actions";
 import { DIRECTIONS } from "../history-buttons";
@@ -62,7 +62,7 @@ export function RunEnding({ run }: { run: PageRun }): ReactNode {
           <Button
             size="sm"
             icon={icon}
-            title={`${label} this change to ${plural(run.files.length, "file")} in ${root}`}
+            title={`${label} this change to ${countChanged(run.files)} in ${root}`}
             disabled={is_busy}
             busy={moving !== null}
             onClick={({ detail }) => detail < 2 && step()}
@@ -98,7 +98,7 @@ function sentenceOf({ outcome, opening, check, files, is_undone, error }: PageRu
   }
   switch (outcome) {
     case "applied":
-      return is_undone ? "Undone. The files are as before this change." : `Applied to ${plural(files.length, "file")}.`;
+      return is_undone ? "Undone. The files are as before this change." : `Applied to ${countChanged(files)}.`;
     case "rolled_back":
       return error?.message ?? null;
     case "failed":

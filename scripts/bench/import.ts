@@ -5,7 +5,12 @@ import path from "node:path";
 import { packageRoot } from "../../lib/settings/package-root";
 import { type Ratio, ratioOf } from "./measure";
 
-const REPORT_PEAK = "data:text/javascript,process.on('exit',()=>console.log(process.resourceUsage().maxRSS))";
+/** It samples, because the system's own peak of a new process starts at its parent's. */
+const REPORT_PEAK = `data:text/javascript,${encodeURIComponent(`
+  let peak = 0;
+  setInterval(() => { peak = Math.max(peak, process.memoryUsage.rss()); }, 20).unref();
+  process.on("exit", () => console.log(peak));
+`)}`;
 /** "The same memory", with a tenth allowed for when the collector happens to run. */
 const SAME_MEMORY = 1.1;
 /** Left alone, V8 gives a longer run more room for garbage. In this heap, only what the import holds on to can grow. */
@@ -50,7 +55,7 @@ function importOf(count: number, top: string, nodeFlags: string[] = []): Cost {
   });
   const ms = performance.now() - began;
   if (!output.includes(`Imported: ${count},`)) throw new Error(`The import went wrong: ${output}`);
-  return { ms, megabytes: Number(output.trim().split("\n").at(-1)) / 1024 };
+  return { ms, megabytes: Number(output.trim().split("\n").at(-1)) / 1e6 };
 }
 
 function memoryRatio(name: string, large: Cost, small: Cost): Ratio {

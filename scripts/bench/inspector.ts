@@ -110,9 +110,9 @@ async function measureTenfold(small: Workspace, large: Workspace, rows: number):
     }
     await largeServer.get("/overview");
     if (indexedIn(large) !== rows) throw new Error("The larger index lost rows.");
-    const [own, indexer] = largeServer.residentBytes().map((bytes) => Math.round(bytes / MEGABYTE));
-    const detail = `${own} MB resident, and ${indexer} MB in its indexer`;
-    return [...ratios, { name: "server's memory there / 500 MB", ratio: Number(own) / 500, target: 1, detail }];
+    const [own = 0, indexer = 0] = largeServer.residentBytes().map((bytes) => Math.round(bytes / MEGABYTE));
+    const detail = `${own} MB resident in its own process, and ${indexer} MB in its indexer`;
+    return [...ratios, { name: "server's memory there / 500 MB", ratio: (own + indexer) / 500, target: 1, detail }];
   } finally {
     await Promise.all([smallServer.stop(), largeServer.stop()]);
     release?.();

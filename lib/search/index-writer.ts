@@ -3,7 +3,6 @@ import type { Workspace } from "../workspace/workspace";
 import { storableText } from "./facts";
 import { ALL_TIME, COLUMNS, type FileState, ROLLUP_SPANS } from "./index-entry";
 import { openIndexFile } from "./index-file";
-import { STAMP_HALF } from "./stat-files";
 
 export interface Progress {
   done: number;
@@ -17,6 +16,11 @@ interface WriterState extends Progress {
 }
 
 const LISTED = "(SELECT value FROM json_each(?))";
+const FILE_TABLES = ["traces", "unreadable_files"];
+const ROWS_A_PAGE = 10_000;
+/** Writes come back to the same pages again and again. A scan reads each once, and would fill a cache for nothing. */
+const WRITING_CACHE_KIB = 65_536;
+const SCANNING_CACHE_KIB = 2048;
 
 /**
  * Writes the index in plain SQL, a batch a statement: Prisma's `createMany` is many times slower, and a start with
@@ -30,7 +34,7 @@ export class IndexWriter {
 
   constructor(ws: Workspace) {
     ({ db: this.#db, identity: this.identity } = openIndexFile(ws));
-    this.#db.exec("PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 4194304");
+    this.#db.exec("PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 4194304");
   }
 
   state(): WriterState {
@@ -46,28 +50,30 @@ export class IndexWriter {
       'unreadable', (SELECT count(*) FROM unreadable_files))`);
   }
 
-  /** What `checksumOf` gives for a folder that is just as it was when it was read. */
-  checksum(): string {
-    return this.#json<number[]>(`
-      SELECT json_array(count(*), coalesce(sum(stamp / ${STAMP_HALF}), 0), coalesce(sum(stamp % ${STAMP_HALF}), 0))
-      FROM (SELECT stamp FROM traces UNION ALL SELECT stamp FROM unreadable_files)`).join();
-  }
-
   /** The stamp that each file had when it was last read. */
-  stamps(): Map<string, number> {
-    const stamps = new Map<string, number>();
-    for (const table of ["traces", "unreadable_files"]) {
-      for (let after: number | null = 0; after !== null; ) {
-        const [ids, values, last]: [string[], number[], number | null] = this.#json(
-          `SELECT '[' || json_group_array(trace_id) || ',' || json_group_array(stamp) || ',' || json_quote(max(r)) || ']'
-           FROM (SELECT rowid AS r, trace_id, stamp FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT 20000)`,
-          after,
-        );
-        for (const [index, id] of ids.entries()) stamps.set(id, values[index] ?? 0);
-        after = last;
-      }
+  stamps(): Float64Array {
+    this.#db.exec(`PRAGMA cache_size = -${SCANNING_CACHE_KIB}`);
+    const pages = Array.from(this.#pagesOf<number>("stamp"), (page) => Float64Array.from(page));
+    const stamps = new Float64Array(pages.reduce((sum, { length }) => sum + length, 0));
+    let filled = 0;
+    for (const page of pages) {
+      stamps.set(page, filled);
+      filled += page.length;
     }
     return stamps;
+  }
+
+  /** Every file's id and stamp. Rows may be written between two pages. */
+  rowPages(): Generator<[id: string, stamp: number][]> {
+    return this.#pagesOf("json_array(trace_id, stamp)");
+  }
+
+  /** How many of these files have a row. */
+  countRowsOf(ids: string[]): number {
+    const counts = FILE_TABLES.map((table) =>
+      this.#json<number>(`SELECT json_quote(count(*)) FROM ${table} WHERE trace_id IN ${LISTED}`, JSON.stringify(ids)),
+    );
+    return counts.reduce((sum, count) => sum + count);
   }
 
   /** The traces that were under way when they were read, with their processes. */
@@ -78,7 +84,7 @@ export class IndexWriter {
 
   /** Records these files and how far the work has come, all or nothing. */
   write(files: FileState[], progress: Progress, problem: string | null): void {
-    this.#db.exec("BEGIN IMMEDIATE");
+    this.#db.exec(`PRAGMA cache_size = -${WRITING_CACHE_KIB}; BEGIN IMMEDIATE`);
     try {
       this.#insert(files, this.#remove(files));
       this.#run(
@@ -183,6 +189,20 @@ export class IndexWriter {
       this.#profileIds.set(facts, id);
     }
     return id;
+  }
+
+  *#pagesOf<Item>(expression: string): Generator<Item[]> {
+    for (const table of FILE_TABLES) {
+      for (let after: number | null = 0; after !== null; ) {
+        const [items, last]: [Item[], number | null] = this.#json(
+          `SELECT '[' || json_group_array(${expression}) || ',' || json_quote(max(r)) || ']'
+           FROM (SELECT rowid AS r, trace_id, stamp FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT ${ROWS_A_PAGE})`,
+          after,
+        );
+        if (items.length > 0) yield items;
+        after = last;
+      }
+    }
   }
 
   #run(sql: string, ...parameters: unknown[]): void {

@@ -1,44 +1,51 @@
-import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { isMissing, reasonOf } from "../settings/system-error";
-import { traceIdOfFile } from "../traces/read-trace";
 import { dataSubfolder } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import type { HelperThread } from "./helper-thread";
 import type { IndexWriter } from "./index-writer";
-import { checksumOf, emptyStatTable, fillStatTable, goneFile, type Sighting, sightingAt, stampAt } from "./stat-files";
+import { KnownStamps } from "./known-stamps";
+import { listFolder } from "./list-folder";
+import { emptyStatTable, fillStatTable, goneFile, type Sighting, sightingAt, stampAt } from "./stat-files";
 
 export interface Scan {
-  /** The files that are new, changed or gone. */
+  /** The files that are new or changed. */
   changed: Sighting[];
+  /** The rows whose files were not listed. There may be very many, so each page is made when it is needed. */
+  unlisted: { count: number; pages: Iterable<Sighting[]> };
   /** Why the folder can't be listed. It then counts as empty. */
   problem: string | null;
 }
 
-/** Compares the folder with the index. Where their checksums agree, the index's stamps are not even loaded. */
-export async function scanFolder(ws: Workspace, index: IndexWriter, helper: HelperThread): Promise<Scan> {
-  const { folder, ids, problem } = listFolder(ws);
-  const table = emptyStatTable(ids.length);
-  const helped = helper.run("fillStatTable", folder, ids, table);
-  const checksum = index.checksum();
-  fillStatTable(folder, ids, table);
-  // If the helper fails halfway, its files keep a stamp of 0. They are then read again, which does no harm.
-  await helped;
-  if (checksumOf(table) === checksum) return { changed: [], problem };
+export const NONE_UNLISTED: Scan["unlisted"] = { count: 0, pages: [] };
 
-  const known = index.stamps();
+/** Compares the folder with the index. Of a file that has not changed, it keeps only the stamp in memory. */
+export async function scanFolder(ws: Workspace, index: IndexWriter, helper: HelperThread): Promise<Scan> {
+  const folder = join(ws.dataFolder, "traces");
+  const known = new KnownStamps(index.stamps());
   const changed: Sighting[] = [];
-  let knownAndListed = 0;
-  ids.forEach((id, place) => {
-    const stamp = known.get(id) ?? null;
-    if (stamp !== null) knownAndListed++;
-    if (stampAt(table, place) !== stamp) changed.push(sightingAt(table, place, id));
+  const problem = await listFolder(ws, folder, async (ids) => {
+    const table = emptyStatTable(ids.length);
+    const helped = helper.run("fillStatTable", folder, ids, table);
+    fillStatTable(folder, ids, table);
+    // If the helper fails halfway, its files have no stamp. They are then read again, which does no harm.
+    await helped;
+    ids.forEach((id, place) => {
+      const stamp = stampAt(table, place);
+      if (stamp !== null && !known.meet(stamp)) changed.push(sightingAt(table, place, id));
+    });
   });
-  if (knownAndListed < known.size) {
-    const listed = new Set(ids);
-    for (const id of known.keys()) if (!listed.has(id)) changed.push(goneFile(id));
+
+  const unmet = known.countUnmet();
+  const changedIds = unmet > 0 ? new Set(changed.map(({ id }) => id)) : new Set<string>();
+  const count = unmet - index.countRowsOf([...changedIds]);
+  function* pages(): Generator<Sighting[]> {
+    for (const rows of index.rowPages()) {
+      const ids = rows.flatMap(([id, stamp]) => (known.wasMet(stamp) || changedIds.has(id) ? [] : id));
+      // A listing can pass over a file that is being replaced, so each is looked for once more.
+      yield problem === null ? sightFiles(ws, ids) : ids.map(goneFile);
+    }
   }
-  return { changed, problem };
+  return { changed, unlisted: count > 0 ? { count, pages: pages() } : NONE_UNLISTED, problem };
 }
 
 /** Looks at these files alone. */
@@ -48,27 +55,4 @@ export function sightFiles(ws: Workspace, ids: string[]): Sighting[] {
   const table = emptyStatTable(ids.length);
   fillStatTable(folder, ids, table);
   return ids.map((id, index) => sightingAt(table, index, id));
-}
-
-function listFolder(ws: Workspace): { folder: string; ids: string[]; problem: string | null } {
-  const folder = join(ws.dataFolder, "traces");
-  try {
-    lstatSync(folder);
-    if (dataSubfolder(ws, "traces") === null) {
-      return { folder, ids: [], problem: ".papa-yu/traces is a file, or lies behind a link. Make it a real folder." };
-    }
-    return {
-      folder,
-      ids: readdirSync(folder)
-        .map(traceIdOfFile)
-        .filter((id) => id !== null),
-      problem: null,
-    };
-  } catch (error) {
-    return {
-      folder,
-      ids: [],
-      problem: isMissing(error) ? null : `Could not list .papa-yu/traces: ${reasonOf(error)}.`,
-    };
-  }
 }

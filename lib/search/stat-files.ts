@@ -1,4 +1,4 @@
-import { lstatSync, type Stats } from "node:fs";
+import { lstatSync } from "node:fs";
 import { sep } from "node:path";
 
 /** A file as `lstat` saw it. */
@@ -19,11 +19,12 @@ interface StatTable {
   next: Int32Array;
 }
 
-/** Splits a stamp into two parts whose sums stay exact. */
-export const STAMP_HALF = 2 ** 26;
+/** The stamp of a file that no thread has looked at. */
+export const NO_STAMP = 0;
 
 const NONE = -1;
 const FILES_A_TURN = 256;
+const UNKNOWN = { size: 0, mtimeMs: 0, ctimeMs: 0, ino: 0 };
 const NO_THROW = { throwIfNoEntry: false };
 
 export function emptyStatTable(files: number): StatTable {
@@ -44,24 +45,12 @@ export function fillStatTable(folder: string, ids: string[], { cells, next }: St
         cells[index * 3 + 2] = stats?.isFile() ? stats.size : NONE;
       } catch {
         // Reading it will fail too, and that is where the reason is recorded.
+        cells[index * 3] = stampOf(ids[index] ?? "", UNKNOWN);
         cells[index * 3 + 2] = NONE;
       }
     }
   }
   return true;
-}
-
-/** The number of files that exist, and the sums of the upper and lower bits of their stamps. */
-export function checksumOf({ cells }: StatTable): string {
-  let [files, upper, lower] = [0, 0, 0];
-  for (let cell = 0; cell < cells.length; cell += 3) {
-    const stamp = cells[cell] ?? NONE;
-    if (stamp === NONE) continue;
-    files++;
-    upper += Math.floor(stamp / STAMP_HALF);
-    lower += stamp % STAMP_HALF;
-  }
-  return [files, upper, lower].join();
 }
 
 export function stampAt({ cells }: StatTable, index: number): number | null {
@@ -86,8 +75,8 @@ function orNull(cell: number | undefined): number | null {
 const numbers = new Float64Array(4);
 const halves = new Int32Array(numbers.buffer);
 
-/** A hash of 53 bits, so that stamps can be kept as numbers and added up. */
-function stampOf(id: string, { size, mtimeMs, ctimeMs, ino }: Stats): number {
+/** A hash of 53 bits, so that stamps can be kept as numbers. */
+function stampOf(id: string, { size, mtimeMs, ctimeMs, ino }: typeof UNKNOWN): number {
   numbers[0] = size;
   numbers[1] = mtimeMs;
   numbers[2] = ctimeMs;

@@ -11,6 +11,7 @@ import { unwrap } from "../workspace/testing/scratch";
 import { followIndex } from "./follow-index";
 import { indexPath } from "./index-file";
 import { indexStatus, unreadableFiles } from "./index-status";
+import { IDS_A_PAGE } from "./list-folder";
 import { listTraces, searchTraces } from "./search-traces";
 import { suggest } from "./suggest";
 import { syncIndex } from "./sync-index";
@@ -86,6 +87,23 @@ describe("reading the folder", () => {
       await syncIndex(ws);
     }
     expect([await total("alpha"), await total("gamma")]).toEqual([0, 1]);
+  });
+
+  test("in a folder of several pages, just the files that came, changed or went are dealt with", async () => {
+    const { ws, put, fileOf } = tracedWorkspace(20);
+    const broken = Array.from({ length: IDS_A_PAGE + 500 }, (_, index) => `broken${index}`);
+    for (const id of broken) fs.writeFileSync(fileOf(id), "");
+    expect(unwrap(await syncIndex(ws))).toEqual({ indexed: 20, unreadable: broken.length });
+
+    const removed = [variedTrace(0).trace_id, ...broken.filter((_, index) => index % 100 === 1)];
+    for (const id of removed) fs.rmSync(fileOf(id));
+    put({ ...variedTrace(1), goal: "rewritten" });
+    put({ ...variedTrace(30), trace_id: "broken0" });
+    put(variedTrace(31));
+    const seen = [];
+    const synced = await syncIndex(ws, { onProgress: (progress) => seen.push(progress) });
+    expect(unwrap(synced)).toEqual({ indexed: 21, unreadable: broken.length - removed.length });
+    expect(seen.at(-1)).toEqual({ done: removed.length + 3, total: removed.length + 3 });
   });
 
   test("a run turns into an interrupted one when its process dies, though its file does not change", async () => {

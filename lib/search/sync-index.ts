@@ -8,7 +8,7 @@ import { HelperThread } from "./helper-thread";
 import { discardIndexFile, identityOf, indexFailure, isDamage, lockIndex } from "./index-file";
 import { IndexWriter, type Progress } from "./index-writer";
 import { readInBatches } from "./read-in-batches";
-import { type Scan, scanFolder, sightFiles } from "./scan-folder";
+import { NONE_UNLISTED, type Scan, scanFolder, sightFiles } from "./scan-folder";
 
 export interface IndexCounts {
   indexed: number;
@@ -109,13 +109,14 @@ export class IndexSyncer {
   /** Null where the index is up to date. That takes no lock, so commands and servers rarely wait for each other. */
   async #findWork(writer: IndexWriter, ids: string[] | undefined): Promise<Scan | null> {
     const state = writer.state();
-    if (ids && state.filled) return { changed: sightFiles(this.ws, ids), problem: state.problem };
-    const { changed, problem } = await scanFolder(this.ws, writer, this.#helper);
+    if (ids && state.filled)
+      return { changed: sightFiles(this.ws, ids), unlisted: NONE_UNLISTED, problem: state.problem };
+    const { changed, unlisted, problem } = await scanFolder(this.ws, writer, this.#helper);
     const died = new Set(writer.running().flatMap(([id, pid]) => (isProcessAlive(Number(pid)) ? [] : id)));
     for (const { id } of changed) died.delete(id);
     const isSettled = state.filled && state.done === state.total && state.problem === problem;
-    if (changed.length === 0 && died.size === 0 && isSettled) return null;
-    return { changed: changed.concat(sightFiles(this.ws, [...died])), problem };
+    if (changed.length + unlisted.count + died.size === 0 && isSettled) return null;
+    return { changed: changed.concat(sightFiles(this.ws, [...died])), unlisted, problem };
   }
 
   async #awaitTurn(writer: IndexWriter): Promise<(() => void) | null> {
@@ -132,15 +133,22 @@ export class IndexSyncer {
     }
   }
 
-  async #record(writer: IndexWriter, { changed, problem }: Scan): Promise<void> {
-    const progress = { done: 0, total: changed.length };
-    if (changed.length === 0) writer.write([], progress, problem);
-    for await (const batch of readInBatches(this.ws, changed, this.#helper)) {
-      progress.done += batch.length;
-      writer.write(batch, progress, problem);
-      this.options.onProgress?.({ ...progress });
-      await setImmediate();
-      if (this.isDetached()) break;
+  async #record(writer: IndexWriter, { changed, unlisted, problem }: Scan): Promise<void> {
+    const progress = { done: 0, total: unlisted.count + changed.length };
+    for (const groups of [unlisted.pages, [changed]]) {
+      for (const files of groups) {
+        for await (const batch of readInBatches(this.ws, files, this.#helper)) {
+          progress.done = Math.min(progress.done + batch.length, progress.total);
+          writer.write(batch, progress, problem);
+          this.options.onProgress?.({ ...progress });
+          await setImmediate();
+          if (this.isDetached()) return;
+        }
+      }
+    }
+    // The total was counted beforehand, and a file that is listed twice puts it out.
+    if (progress.done < progress.total || progress.total === 0) {
+      writer.write([], { ...progress, done: progress.total }, problem);
     }
   }
 }

@@ -1,9 +1,11 @@
 import fs from "node:fs";
+import path from "node:path";
 import { build } from "esbuild";
 import { runNode } from "../run-program.mjs";
 import { filesUnder } from "./hash-sources.mjs";
 
 const LIBRARY = { index: "lib/index.ts", record: "lib/record.ts" };
+const RELATIVE_IMPORT = /(from |import\()"(\.[^"]*)"/g;
 
 // Bundled CommonJS packages call require(), which an ES module lacks.
 const REQUIRE =
@@ -64,7 +66,11 @@ function declareLibrary() {
   fs.rmSync(project);
   // A consumer that resolves modules as Node does needs the extensions that our sources leave out.
   for (const file of filesUnder("dist/types")) {
-    fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(/((?:from |import\()"\.\.?\/[^"]+)"/g, '$1.js"'));
+    const withExtensions = fs.readFileSync(file, "utf8").replace(RELATIVE_IMPORT, (_, opening, specifier) => {
+      const isFile = fs.existsSync(`${path.join(path.dirname(file), specifier)}.d.ts`);
+      return `${opening}"${specifier}${isFile ? "" : "/index"}.js"`;
+    });
+    fs.writeFileSync(file, withExtensions);
   }
 }
 

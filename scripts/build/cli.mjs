@@ -3,6 +3,7 @@ import path from "node:path";
 import { build } from "esbuild";
 import { runNode } from "../run-program.mjs";
 import { filesUnder } from "./hash-sources.mjs";
+import { leanBuiltins } from "./lean-builtins.mjs";
 
 const LIBRARY = { index: "lib/index.ts", record: "lib/record.ts" };
 const RELATIVE_IMPORT = /(from |import\()"(\.[^"]*)"/g;
@@ -18,6 +19,7 @@ const REQUIRE =
 const AS_ONE_FUNCTION = {
   format: "cjs",
   splitting: false,
+  plugins: [leanBuiltins],
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "ownUrl" },
   banner: { js: '(function (require, ownUrl) { "use strict";' },
@@ -82,6 +84,7 @@ export const cliStep = {
     "package.json",
     "package-lock.json",
     "scripts/build/cli.mjs",
+    "scripts/build/lean-builtins.mjs",
     "scripts/build/warm-apply.mjs",
   ],
   output: "dist",

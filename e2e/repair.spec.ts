@@ -106,7 +106,20 @@ test("an ambiguous edit is resolved by clicking a candidate", async ({ page, mod
   expect((await traceOf(app, lastStep(page))).error_codes).toContain("ERR_EDIT_AMBIGUOUS");
 
   await expect(button(page, "Use this edit")).toBeDisabled();
+  // An editor must have its name from its first moment, since a scan or a screen reader can meet it then.
+  const nameless = await page.evaluateHandle(() => {
+    const met = new Set<Element>();
+    const look = () => {
+      for (const box of document.querySelectorAll(".monaco-diff-editor [role=textbox]")) {
+        if (!box.getAttribute("aria-label")) met.add(box);
+      }
+    };
+    new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
+    return met;
+  });
   await page.getByRole("list", { name: "Candidates" }).getByRole("button", { name: "line 6" }).click();
+  await expect(page.getByRole("textbox", { name: "size.py, after" })).toBeAttached();
+  expect(await nameless.evaluate((met) => met.size)).toBe(0);
   await expectAccessible(page);
   await press(page, "Use this edit");
   await applyPreview(page);

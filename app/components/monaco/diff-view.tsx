@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import type { editor } from "monaco-editor/editor";
-import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { EditorFrame, useMonaco } from "./editor-frame";
 import { LINE_HEIGHT, sharedOptions } from "./editor-options";
 import { languageOf } from "./load-monaco";
@@ -44,7 +44,18 @@ export function DiffView(props: DiffViewProps): ReactNode {
   const [view, setView] = useState<editor.IStandaloneDiffEditor | null>(null);
   const [contentHeight, setContentHeight] = useState(8 * LINE_HEIGHT);
   const readOnly = !onChange;
+  const options = useMemo<editor.IDiffEditorConstructionOptions>(
+    () => ({
+      readOnly,
+      renderSideBySide: !inline,
+      wordWrap: wrap ? "on" : "off",
+      originalAriaLabel: `${path}, before`,
+      modifiedAriaLabel: `${path}, after`,
+    }),
+    [path, readOnly, inline, wrap],
+  );
 
+  const currentOptions = useEffectEvent((): editor.IDiffEditorOptions => options);
   const currentTexts = useEffectEvent((): [string, string] => [levelled(before), levelled(after)]);
   useEditorText(view?.getOriginalEditor(), before);
   useEditorText(view?.getModifiedEditor(), after, onChange);
@@ -56,6 +67,8 @@ export function DiffView(props: DiffViewProps): ReactNode {
     const original = monaco.editor.createModel(originalText, language);
     const modified = monaco.editor.createModel(modifiedText, language);
     const created = monaco.editor.createDiffEditor(container.current, { ...sharedOptions(), ...DIFF_OPTIONS });
+    // Monaco drops labels that it is created with, and until the next render it would be nameless and editable.
+    created.updateOptions(currentOptions());
     let compared = created.createViewModel({ original, modified });
     created.setModel(compared);
     // Monaco unfolds everything when a text is replaced whole. A new comparison folds it again.
@@ -86,16 +99,8 @@ export function DiffView(props: DiffViewProps): ReactNode {
   }, [monaco, path]);
 
   useEffect(() => {
-    if (!view?.getModel()) return;
-    const options: editor.IDiffEditorConstructionOptions = {
-      readOnly,
-      renderSideBySide: !inline,
-      wordWrap: wrap ? "on" : "off",
-      originalAriaLabel: `${path}, before`,
-      modifiedAriaLabel: `${path}, after`,
-    };
-    view.updateOptions(options);
-  }, [view, path, readOnly, inline, wrap]);
+    if (view?.getModel()) view.updateOptions(options);
+  }, [view, options]);
 
   useEffect(() => {
     if (!takesFocus || !view?.getModel()) return;

@@ -1,5 +1,8 @@
 import { defineConfig } from "vitest/config";
 
+// Tests reach only loopback, and loading extra certificates can double the start of each process that they run.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {

@@ -1,6 +1,9 @@
 import { defineConfig } from "@playwright/test";
 import { CHROMIUM_FLAGS, findChromium } from "../scripts/chromium.mjs";
 
+// Tests reach only loopback, and extra certificates slow the start of each process.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 export default defineConfig({
   testDir: ".",
   outputDir: "../test-results",

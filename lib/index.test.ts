@@ -3,7 +3,7 @@ import path from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { scratchHost } from "./session/testing/scratch";
-import { packageRoot } from "./settings/package-root";
+import { packageRoot } from "./system/package-root";
 import { readTrace } from "./traces/read-trace";
 import { unwrap } from "./workspace/testing/scratch";
 

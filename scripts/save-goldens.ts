@@ -4,14 +4,14 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { GOLDENS_FOLDER } from "../lib/goldens/golden-format";
-import { saveGolden } from "../lib/goldens/save-golden";
+import { saveGolden } from "../lib/goldens/save/save-golden";
 import type { Result } from "../lib/protocol/result";
-import { copySampleProject } from "../lib/session/sample/open-sample-project";
-import { playScript } from "../lib/session/sample/play-script";
-import type { Script } from "../lib/session/sample/script";
-import { SCRIPTS } from "../lib/session/sample/scripts";
-import { packageRoot } from "../lib/settings/package-root";
+import { copySampleProject } from "../lib/sample/open-sample-project";
+import { playScript } from "../lib/sample/play-script";
+import type { Script } from "../lib/sample/script";
+import { SCRIPTS } from "../lib/sample/scripts";
 import { defaultSettings } from "../lib/settings/settings";
+import { packageRoot } from "../lib/system/package-root";
 import { withoutPrintedEvents } from "../lib/traces/recorder";
 
 function orThrow<T>(result: Result<T>): T {

@@ -3,8 +3,8 @@
 import { currentWorkspace } from "@/app/server/current";
 import { type CatalogueEntry, catalogueEntry } from "@/lib/goldens/catalogue";
 import { type GoldenFile, ownGolden } from "@/lib/goldens/golden-files";
-import { testAndRemember } from "@/lib/goldens/test-golden";
-import { acceptResult, deleteGolden, renameGolden } from "@/lib/goldens/write-golden";
+import { testAndRemember } from "@/lib/goldens/replay/test-golden";
+import { acceptResult, deleteGolden, renameGolden } from "@/lib/goldens/save/write-golden";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import type { Workspace } from "@/lib/workspace/workspace";
 

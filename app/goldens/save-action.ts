@@ -1,7 +1,7 @@
 "use server";
 
 import { currentSettings, currentWorkspace } from "@/app/server/current";
-import { saveGolden } from "@/lib/goldens/save-golden";
+import { saveGolden } from "@/lib/goldens/save/save-golden";
 import { type Result, succeed } from "@/lib/protocol/result";
 
 export interface SaveOutcome {

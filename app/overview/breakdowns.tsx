@@ -4,7 +4,7 @@ import { CodeBadge } from "@/app/components/ui/badge";
 import { Panel } from "@/app/components/ui/panel";
 import { explainCause } from "@/lib/engine/diagnosis/causes";
 import { explainCode } from "@/lib/protocol/error-codes";
-import type { Breakdown, Overview } from "@/lib/search/overview";
+import type { Breakdown, Overview } from "@/lib/reports/overview";
 import { Before, FigureLink, Fraction, formatRate } from "./figures";
 
 /** The failure rate by code, cause, model and file, and the codes that no golden covers. */

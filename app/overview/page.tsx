@@ -11,9 +11,9 @@ import { Page } from "@/app/components/ui/page-layout";
 import { Panel } from "@/app/components/ui/panel";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { parseQuery } from "@/lib/query/parse-query";
-import { indexStatus } from "@/lib/search/index-status";
-import { looserQuery } from "@/lib/search/looser-query";
-import { overviewOf } from "@/lib/search/overview";
+import { overviewOf } from "@/lib/reports/overview";
+import { indexStatus } from "@/lib/search/query/index-status";
+import { looserQuery } from "@/lib/search/query/looser-query";
 import { Breakdowns } from "./breakdowns";
 import { RecoveryTiles, RunsPanel } from "./runs-panel";
 

@@ -4,8 +4,8 @@ import { type Series, StackedBars } from "@/app/components/inspector/stacked-bar
 import { plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import type { RunResult } from "@/lib/query/keys";
-import type { PeriodFigures, Rate } from "@/lib/search/figures";
-import type { Overview } from "@/lib/search/overview";
+import type { Overview } from "@/lib/reports/overview";
+import type { PeriodFigures, Rate } from "@/lib/search/query/figures";
 import { Before, type Better, FigureLink, Fraction, formatRate } from "./figures";
 
 const RESULTS: (Series & { result: RunResult; better: Better })[] = [

@@ -1,5 +1,5 @@
-import { served, serveWorkspace } from "@/lib/cli/server/served-workspace";
 import type { Result } from "@/lib/protocol/result";
+import { served, serveWorkspace } from "@/lib/server/served-workspace";
 import { loadSettings, type Settings } from "@/lib/settings/settings";
 import { openWorkspace, type Workspace } from "@/lib/workspace/workspace";
 

@@ -1,4 +1,4 @@
-import { followIndex } from "@/lib/search/follow-index";
+import { followIndex } from "@/lib/search/indexer/follow-index";
 import type { Workspace } from "@/lib/workspace/workspace";
 import { currentWorkspace } from "./current";
 

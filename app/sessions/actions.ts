@@ -3,12 +3,13 @@
 // Each action checks its arguments, starts the work and returns at once. The page follows the rest by its event stream.
 import * as z from "zod";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
-import { acceptPreview, decideMemory, discardRun, pasteReply, revisePreview } from "@/lib/session/decide";
-import { FOLLOW_UPS, type FollowUp, followUp } from "@/lib/session/follow-up";
-import type { Host } from "@/lib/session/host";
-import { announceChange, cancelJob } from "@/lib/session/jobs";
-import { loadLatestRun } from "@/lib/session/load-session";
-import type { Started } from "@/lib/session/perform";
+import type { Host } from "@/lib/runner/host";
+import { stepHistory } from "@/lib/runner/undo-run";
+import { acceptPreview, decideMemory, discardRun, pasteReply, revisePreview } from "@/lib/session/moves/decide";
+import { FOLLOW_UPS, type FollowUp, followUp } from "@/lib/session/moves/follow-up";
+import { announceChange, cancelJob } from "@/lib/session/moves/jobs";
+import type { Started } from "@/lib/session/moves/perform";
+import { approvePlan, sendMessage, sendReply } from "@/lib/session/moves/send-message";
 import {
   discardResearch,
   keepAsNote,
@@ -16,11 +17,10 @@ import {
   researchFor,
   takeAsContext,
 } from "@/lib/session/research/research-moves";
-import { approvePlan, sendMessage, sendReply } from "@/lib/session/send-message";
-import { readStep } from "@/lib/session/session-store";
-import { editedReply } from "@/lib/session/step-details";
-import { stepHistory } from "@/lib/session/undo-run";
-import { chooseCheck } from "@/lib/workspace/check-choice";
+import { loadLatestRun } from "@/lib/session/store/load-session";
+import { readStep } from "@/lib/session/store/session-store";
+import { editedReply } from "@/lib/session/view/step-details";
+import { chooseCheck } from "@/lib/workspace/check/check-choice";
 import { currentHost } from "./current-host";
 
 const inWorkspace = z.object({ workspace_id: z.string() });

@@ -1,6 +1,6 @@
 import { currentSettings, currentWorkspace } from "@/app/server/current";
 import { type Result, succeed } from "@/lib/protocol/result";
-import type { Host } from "@/lib/session/host";
+import type { Host } from "@/lib/runner/host";
 
 /** The open folder with the present settings. Sessions wait while a setting is bad, since it may be a guard. */
 export function currentHost(): Result<Host> {

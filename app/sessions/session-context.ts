@@ -1,5 +1,5 @@
 import { type ContextType, createContext, useContext } from "react";
-import type { Surroundings } from "@/lib/session/page-view";
+import type { Surroundings } from "@/lib/session/view/page-view";
 
 interface StepAddress {
   workspace_id: string;

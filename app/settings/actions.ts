@@ -11,7 +11,7 @@ import { deleteNote, type NoteEdit, updateNote } from "@/lib/research/notes";
 import { type SettingName, variableOf } from "@/lib/settings/setting-table";
 import { saveSettings } from "@/lib/settings/settings";
 import { type Prunable, type Pruned, previewPruning, prune } from "@/lib/traces/prune";
-import { chooseCheck } from "@/lib/workspace/check-choice";
+import { chooseCheck } from "@/lib/workspace/check/check-choice";
 import type { Workspace } from "@/lib/workspace/workspace";
 import { LABELS } from "./field-labels";
 

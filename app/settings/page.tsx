@@ -8,7 +8,7 @@ import { currentWorkspace } from "@/app/server/current";
 import { readMemory } from "@/lib/research/memory";
 import type { SettingName } from "@/lib/settings/setting-table";
 import { describeSettings, type SettingView } from "@/lib/settings/settings";
-import { chosenCheck, suggestChecks } from "@/lib/workspace/check-choice";
+import { chosenCheck, suggestChecks } from "@/lib/workspace/check/check-choice";
 import type { Workspace } from "@/lib/workspace/workspace";
 import { CheckForm } from "./check-form";
 import { DiskFigures } from "./disk-figures";

@@ -7,7 +7,7 @@ import { queryHref } from "@/app/components/inspector/query-href";
 import { formatCount } from "@/app/components/ui/format";
 import { explainCause } from "@/lib/engine/diagnosis/causes";
 import { explainCode } from "@/lib/protocol/error-codes";
-import type { Facet, FacetValue } from "@/lib/search/facets";
+import type { Facet, FacetValue } from "@/lib/search/query/facets";
 
 const SHOWN_AT_FIRST = 8;
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { type Series, StackedBars } from "@/app/components/inspector/stacked-bars";
-import type { HistogramBar } from "@/lib/search/histogram";
+import type { HistogramBar } from "@/lib/search/query/histogram";
 
 const SERIES: Series[] = [
   { label: "Failed", fill: "bg-chart-failed" },

@@ -6,7 +6,7 @@ import { Badge, CodeBadge, OutcomeBadge } from "@/app/components/ui/badge";
 import { formatCount } from "@/app/components/ui/format";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
-import type { TraceRow } from "@/lib/search/trace-rows";
+import type { TraceRow } from "@/lib/search/query/trace-rows";
 import { useRowKeys } from "./use-row-keys";
 
 /** The rows, each a real link. j and k move between them, and Enter opens one. */

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, type Result, refuse, succeed } from "../protocol/result";
 import type { Filter } from "../query/filter";
-import { followIndex } from "../search/follow-index";
-import { indexStatus } from "../search/index-status";
-import { type SendCounts, sendTraces } from "../search/otlp/send-traces";
-import { createSpanSender } from "../search/otlp/span-sender";
+import { type SendCounts, sendTraces } from "../reports/otlp/send-traces";
+import { createSpanSender } from "../reports/otlp/span-sender";
+import { followIndex } from "../search/indexer/follow-index";
+import { indexStatus } from "../search/query/index-status";
 import {
   type CommandContext,
   type ExitCode,

@@ -1,5 +1,5 @@
-import type { GoldenResult } from "../goldens/test-golden";
-import { comparisonLines } from "../goldens/verdict";
+import type { GoldenResult } from "../goldens/replay/test-golden";
+import { comparisonLines } from "../goldens/replay/verdict";
 import { colors, printable, printLine } from "./command-context";
 import { paintDiffLine } from "./print-trace";
 

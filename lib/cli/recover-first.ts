@@ -1,4 +1,4 @@
-import { recover } from "../workspace/recover";
+import { recover } from "../workspace/transaction/recover";
 import type { Workspace } from "../workspace/workspace";
 import { printAside, printable } from "./command-context";
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { parseReply } from "../protocol/parse-reply";
-import { describeChanges } from "./describe-changes";
 import applyCases from "./fixtures/apply.json";
 import diagnoseCases from "./fixtures/diagnose.json";
+import { describeChanges } from "./plan/describe-changes";
 import { plan } from "./testing/in-memory";
 
 const contentOf = (file) => (file?.base64 ? Buffer.from(file.base64, "base64") : (file?.text ?? file));

@@ -1,6 +1,6 @@
 import { MAX_FILE_BYTES } from "../protocol/limits";
 import { sha256 } from "../protocol/sha256";
-import { likelyEncoding } from "./likely-encoding";
+import { likelyEncoding } from "./text/likely-encoding";
 
 /** One thing below a folder, at any depth. `path` is relative to the workspace. */
 export type FolderItem =

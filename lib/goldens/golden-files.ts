@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { isMissing, reasonOf } from "../settings/system-error";
-import { readRegularFile } from "../workspace/read-regular-file";
-import { resolvePath } from "../workspace/resolve-path";
+import { readRegularFile } from "../system/read-regular-file";
+import { isMissing, reasonOf } from "../system/system-error";
+import { resolvePath } from "../workspace/read/resolve-path";
 import type { Workspace } from "../workspace/workspace";
 import { GOLDENS_FOLDER, type Golden, MAX_GOLDEN_BYTES } from "./golden-format";
 import { parseGolden } from "./parse-golden";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../package.json";
-import type { Host } from "../session/host";
+import type { Host } from "../runner/host";
 import {
   applyEdits,
   applyInput,

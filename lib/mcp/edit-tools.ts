@@ -4,14 +4,14 @@ import { succeed } from "../protocol/result";
 import { finalFiles } from "../run/preview";
 import { clip } from "../run/prompts/history-text";
 import { outcomeOf, type RunEvent } from "../run/run-state";
-import { driveRun } from "../session/drive-run";
-import type { Host } from "../session/host";
-import { runReadyReply } from "../session/ready-reply";
-import { stepHistory } from "../session/undo-run";
+import { driveRun } from "../runner/drive-run";
+import type { Host } from "../runner/host";
+import { runReadyReply } from "../runner/ready-reply";
+import { stepHistory } from "../runner/undo-run";
 import { readTrace } from "../traces/read-trace";
 import type { Run } from "../traces/trace-of-run";
-import { chosenCheck } from "../workspace/check-choice";
-import { readHistory } from "../workspace/undo";
+import { chosenCheck } from "../workspace/check/check-choice";
+import { readHistory } from "../workspace/transaction/undo";
 import { answer, MAX_TEXT_CHARS, refusal } from "./tool-result";
 
 /** One client's connection. */

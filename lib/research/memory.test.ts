@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { chosenCheck } from "../workspace/check-choice";
+import { chosenCheck } from "../workspace/check/check-choice";
 import { scratchWorkspace } from "../workspace/testing/scratch";
 import type { Workspace } from "../workspace/workspace";
 import { applyMemoryPatch, cleanMemoryPatch, memoryText, readMemory } from "./memory";

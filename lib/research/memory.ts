@@ -3,7 +3,7 @@ import { oneLine } from "../model/one-line";
 import { projectMemorySchema } from "../protocol/project-memory";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
-import { isRecord } from "../settings/stored-json";
+import { isRecord } from "../system/stored-json";
 import type { Workspace } from "../workspace/workspace";
 import { readSharedFile, writeSharedFile } from "./shared-file";
 

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { sha256 } from "../protocol/sha256";
-import { readStoredJson, writeStoredJson } from "../settings/stored-json";
+import { readStoredJson, writeStoredJson } from "../system/stored-json";
 import type { Workspace } from "../workspace/workspace";
 import { type Page, pageSchema } from "./page";
 

@@ -3,7 +3,7 @@ import { decodeDocument } from "../protocol/decode-document";
 import { spanAt } from "../protocol/json-spans";
 import { MAX_JSON_DEPTH } from "../protocol/limits";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { isRecord } from "../settings/stored-json";
+import { isRecord } from "../system/stored-json";
 import { readDataFile, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 

@@ -1,4 +1,4 @@
-import { targetsOf } from "../engine/plan-changes";
+import { targetsOf } from "../engine/plan/plan-changes";
 import { entryOfText, type Snapshot, type Snapshots } from "../engine/snapshot";
 import { explainCode } from "../protocol/error-codes";
 import { sha256 } from "../protocol/sha256";

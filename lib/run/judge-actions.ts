@@ -1,8 +1,8 @@
 import type { Change } from "../engine/change";
 import type { Failure } from "../engine/failure";
-import { type PlanOptions, planChanges } from "../engine/plan-changes";
-import { type Revision, reviseActions } from "../engine/revise";
-import { repairLocally } from "../engine/safe-fixes";
+import { type PlanOptions, planChanges } from "../engine/plan/plan-changes";
+import { type Revision, reviseActions } from "../engine/plan/revise";
+import { repairLocally } from "../engine/plan/safe-fixes";
 import type { Snapshots } from "../engine/snapshot";
 import { normalizePath } from "../protocol/paths";
 import type { Result } from "../protocol/result";

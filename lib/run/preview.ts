@@ -1,5 +1,5 @@
 import type { Change, FileChange } from "../engine/change";
-import { describeChanges } from "../engine/describe-changes";
+import { describeChanges } from "../engine/plan/describe-changes";
 import { sha256 } from "../protocol/sha256";
 import type { RunState } from "./run-state";
 

@@ -1,6 +1,6 @@
 import type { Change } from "../engine/change";
 import type { Failure } from "../engine/failure";
-import type { Revision } from "../engine/revise";
+import type { Revision } from "../engine/plan/revise";
 import type { Snapshots, Target } from "../engine/snapshot";
 import type { ErrorCode } from "../protocol/error-codes";
 import type { Action, ContextRequest, ProtocolVersion, Reply } from "../protocol/reply";

@@ -1,4 +1,4 @@
-import { targetsOf } from "../engine/plan-changes";
+import { targetsOf } from "../engine/plan/plan-changes";
 import { parseReply } from "../protocol/parse-reply";
 import type { Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";

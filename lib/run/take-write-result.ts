@@ -1,5 +1,5 @@
 import type { Failure } from "../engine/failure";
-import { planChanges } from "../engine/plan-changes";
+import { planChanges } from "../engine/plan/plan-changes";
 import type { Snapshots } from "../engine/snapshot";
 import type { ErrorCode } from "../protocol/error-codes";
 import { normalizePath } from "../protocol/paths";

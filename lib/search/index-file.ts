@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { messageOf, type Refusal, refuse } from "../protocol/result";
-import { errnoOf, reasonOf } from "../settings/system-error";
+import { errnoOf, reasonOf } from "../system/system-error";
 import type { Workspace } from "../workspace/workspace";
 import { MIGRATIONS } from "./generated/migrations";
 

@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { readStoredJson, writeStoredJson } from "../system/stored-json";
+import { errnoOf, reasonOf } from "../system/system-error";
 import { type Environment, homeFolder } from "./home";
-import { readStoredJson, writeStoredJson } from "./stored-json";
-import { errnoOf, reasonOf } from "./system-error";
 import { KEY } from "./value-kinds";
 
 /** The token that opens the web app: `PAPAYU_TOKEN`, else a random one that is made once and kept. */

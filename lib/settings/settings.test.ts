@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { writeAtomically } from "../system/write-atomically";
 import { plant, scratchFolder, treeOf, unwrap } from "../workspace/testing/scratch";
 import { accessToken } from "./access-token";
 import { SETTING_NAMES, variableOf } from "./setting-table";
 import { defaultSettings, describeSettings, loadSettings, type SettingsPatch, saveSettings } from "./settings";
-import { writeAtomically } from "./write-atomically";
 
 const freshHome = () => ({ PAPAYU_HOME: path.join(scratchFolder(), "home") });
 const modeOf = (...parts: string[]) => fs.statSync(path.join(...parts)).mode & 0o777;

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { isRecord, readStoredJson, writeStoredJson } from "../system/stored-json";
 import { type Environment, homeFolder } from "./home";
 import {
   isKeyName,
@@ -10,7 +11,6 @@ import {
   URL_OF_KEY,
   variableOf,
 } from "./setting-table";
-import { isRecord, readStoredJson, writeStoredJson } from "./stored-json";
 
 /** Every setting's value; unset is null. It holds the keys, so it must never reach a page, a trace or a log whole. */
 export type Settings = { [Name in SettingName]: (typeof SETTINGS)[Name]["default"] };

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { dataSubfolder } from "../workspace/data-files";
-import { historyUsage } from "../workspace/prune-history";
+import { historyUsage } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
 
 const FILES_PER_TURN = 200;

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { applyChanges } from "../workspace/apply-changes";
 import { requestFor } from "../workspace/testing/requests";
 import { scratchWorkspace, treeOf, unwrap } from "../workspace/testing/scratch";
+import { applyChanges } from "../workspace/transaction/apply-changes";
 import type { Workspace } from "../workspace/workspace";
 import { blankTrace } from "./blank-trace";
 import { diskUse } from "./disk-use";

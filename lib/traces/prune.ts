@@ -2,7 +2,7 @@ import path from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { isSha256 } from "../protocol/sha256";
 import { dataFileExists, dataSubfolder, readDataFile, removeDataFile } from "../workspace/data-files";
-import { pruneHistory } from "../workspace/prune-history";
+import { pruneHistory } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
 import { type Amount, forEachPolitely, namesIn, statsOf } from "./disk-use";
 import { readObject } from "./objects";

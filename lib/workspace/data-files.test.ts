@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { applyChanges } from "./apply-changes";
-import { chooseCheck, chosenCheck } from "./check-choice";
+import { chooseCheck, chosenCheck } from "./check/check-choice";
 import { dataFileExists, dataSubfolder, readDataFile, removeDataFile, writeDataFile } from "./data-files";
-import { recover } from "./recover";
 import { requestFor } from "./testing/requests";
 import { type Planted, scratchWorkspace, treeOf, unwrap } from "./testing/scratch";
-import { redo, undo } from "./undo";
+import { applyChanges } from "./transaction/apply-changes";
+import { recover } from "./transaction/recover";
+import { redo, undo } from "./transaction/undo";
 import { openWorkspace } from "./workspace";
 
 test("opening and reading write nothing, and what is no folder is refused", async () => {

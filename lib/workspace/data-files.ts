@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { errnoOf, isMissing, reasonOf } from "../settings/system-error";
-import { writeAtomically } from "../settings/write-atomically";
-import { readRegularFile } from "./read-regular-file";
+import { readRegularFile } from "../system/read-regular-file";
+import { errnoOf, isMissing, reasonOf } from "../system/system-error";
+import { writeAtomically } from "../system/write-atomically";
 import type { Workspace } from "./workspace";
 
 // Anchored patterns: with a bare `*`, ripgrep would skip the traces even when it is pointed at them.

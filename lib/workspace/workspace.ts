@@ -3,7 +3,7 @@ import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { sha256 } from "../protocol/sha256";
 import { homeFolder } from "../settings/home";
-import { isMissing, reasonOf } from "../settings/system-error";
+import { isMissing, reasonOf } from "../system/system-error";
 
 /** A folder of the user's files. All paths are absolute, and only `root` is sure to exist. */
 export interface Workspace {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { applyPatch, createPatch } from "diff";
-import { type Plan, planChanges } from "../../lib/engine/plan-changes";
+import { type Plan, planChanges } from "../../lib/engine/plan/plan-changes";
 import { entryOfBytes } from "../../lib/engine/snapshot";
 import type { Edit } from "../../lib/protocol/reply";
 import { type Ratio, ratioOf, timeSides } from "./measure";

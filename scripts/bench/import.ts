@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { packageRoot } from "../../lib/settings/package-root";
+import { packageRoot } from "../../lib/system/package-root";
 import { type Ratio, ratioOf } from "./measure";
 
 /** It samples, because the system's own peak of a new process starts at its parent's. */

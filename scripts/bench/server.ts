@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
-import { packageRoot } from "../../lib/settings/package-root";
+import { packageRoot } from "../../lib/system/package-root";
 import type { Workspace } from "../../lib/workspace/workspace";
 
 export interface Server {

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { sha256 } from "../../lib/protocol/sha256";
-import { packageRoot } from "../../lib/settings/package-root";
+import { packageRoot } from "../../lib/system/package-root";
 import { type Ratio, ratioOf, timeSides } from "./measure";
 
 const TEXT = "const tries = 3;\n";

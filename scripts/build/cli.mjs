@@ -103,7 +103,10 @@ export const cliStep = {
       bundle({ papayu: "lib/cli/launch.ts" }, { bundle: false }),
       bundle({ main: "lib/cli/main.ts" }, program),
       bundle({ apply: "lib/cli/apply-main.ts" }, { ...program, ...AS_ONE_FUNCTION }),
-      bundle({ indexer: "lib/search/indexer-main.ts", "index-helper": "lib/search/helper-main.ts" }, program),
+      bundle(
+        { indexer: "lib/search/indexer/indexer-main.ts", "index-helper": "lib/search/indexer/helper-main.ts" },
+        program,
+      ),
       bundle(LIBRARY, { external: ["zod", ...native] }),
     ]);
     fs.chmodSync("dist/papayu.js", 0o755);

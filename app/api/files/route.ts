@@ -1,5 +1,5 @@
 import { currentWorkspace } from "@/app/server/current";
-import { findFiles } from "@/lib/session/find-files";
+import { findFiles } from "@/lib/session/context/find-files";
 
 export const dynamic = "force-dynamic";
 

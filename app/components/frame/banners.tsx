@@ -1,7 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { currentSettings } from "@/app/server/current";
-import { served } from "@/lib/cli/server/served-workspace";
+import { served } from "@/lib/server/served-workspace";
 import { Button, LinkButton } from "../ui/button";
 import { Callout, ProblemCallout } from "../ui/callout";
 import { dismissRecoveries } from "./dismiss-recoveries";

@@ -1,7 +1,7 @@
 "use server";
 
 import { revalidatePath } from "next/cache";
-import { served } from "@/lib/cli/server/served-workspace";
+import { served } from "@/lib/server/served-workspace";
 
 export async function dismissRecoveries(): Promise<void> {
   served().recoveries = [];

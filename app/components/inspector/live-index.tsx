@@ -2,7 +2,7 @@
 
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useTransition } from "react";
-import type { IndexStatus } from "@/lib/search/index-status";
+import type { IndexStatus } from "@/lib/search/query/index-status";
 import { Callout } from "../ui/callout";
 import { formatCount } from "../ui/format";
 import { ProgressBar } from "../ui/progress";

@@ -1,7 +1,7 @@
 import { ListTree, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Figure } from "@/lib/search/figures";
-import type { IndexStatus } from "@/lib/search/index-status";
+import type { Figure } from "@/lib/search/query/figures";
+import type { IndexStatus } from "@/lib/search/query/index-status";
 import { LinkButton } from "../ui/button";
 import { EmptyState } from "../ui/empty-state";
 import { plural } from "../ui/format";

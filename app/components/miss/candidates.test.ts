@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { judgeEdit } from "@/lib/engine/judge-edit";
+import { judgeEdit } from "@/lib/engine/edit/judge-edit";
 import type { Edit } from "@/lib/protocol/reply";
 import { candidatesOf, headingsOf, labelsOf } from "./candidates";
 

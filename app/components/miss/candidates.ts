@@ -1,6 +1,6 @@
+import { type EditVerdict, judgeEdit } from "@/lib/engine/edit/judge-edit";
 import type { Failure } from "@/lib/engine/failure";
-import { type EditVerdict, judgeEdit } from "@/lib/engine/judge-edit";
-import { countNewlines, indentOf, isBlank, lineEnd, lineStart, type Span } from "@/lib/engine/lines";
+import { countNewlines, indentOf, isBlank, lineEnd, lineStart, type Span } from "@/lib/engine/text/lines";
 import type { Edit } from "@/lib/protocol/reply";
 import { shorten } from "@/lib/protocol/unicode";
 

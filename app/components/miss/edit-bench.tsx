@@ -3,10 +3,10 @@
 import { RotateCcw, TextCursorInput, WandSparkles } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
 import { nameLines } from "@/lib/engine/diagnosis/place";
-import { viewOf } from "@/lib/engine/file-text";
-import { type EditVerdict, judgeEdit, textSeenByEdit } from "@/lib/engine/judge-edit";
-import { lineRange } from "@/lib/engine/lines";
-import { replaceEdit } from "@/lib/engine/safe-fixes";
+import { type EditVerdict, judgeEdit, textSeenByEdit } from "@/lib/engine/edit/judge-edit";
+import { replaceEdit } from "@/lib/engine/plan/safe-fixes";
+import { viewOf } from "@/lib/engine/text/file-text";
+import { lineRange } from "@/lib/engine/text/lines";
 import type { Edit } from "@/lib/protocol/reply";
 import { Button } from "../ui/button";
 import { CandidateList } from "./candidate-list";

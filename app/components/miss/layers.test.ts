@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { judgeEdit } from "@/lib/engine/judge-edit";
+import { judgeEdit } from "@/lib/engine/edit/judge-edit";
 import { focusOfEdit, layersOfMiss } from "./layers";
 
 test("the nearest text is marked itself, not the whole of its long line", () => {

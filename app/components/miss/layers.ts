@@ -1,6 +1,6 @@
+import type { EditMarks } from "@/lib/engine/edit/judge-edit";
 import type { Failure } from "@/lib/engine/failure";
-import type { EditMarks } from "@/lib/engine/judge-edit";
-import { lineEnd, type Span } from "@/lib/engine/lines";
+import { lineEnd, type Span } from "@/lib/engine/text/lines";
 import type { Edit } from "@/lib/protocol/reply";
 import type { Candidate } from "./candidates";
 import type { Layer } from "./marked-file";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { viewOf } from "@/lib/engine/file-text";
+import { viewOf } from "@/lib/engine/text/file-text";
 import { DiffView } from "../monaco/diff-view";
 
 /** One titled part of the miss view. */

@@ -2,7 +2,7 @@
 
 import { RotateCcw } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
-import { viewOf } from "@/lib/engine/file-text";
+import { viewOf } from "@/lib/engine/text/file-text";
 import type { Action } from "@/lib/protocol/reply";
 import { Button } from "../ui/button";
 import { CodeField } from "./edit-form";

@@ -1,9 +1,9 @@
 import { nameLines } from "@/lib/engine/diagnosis/place";
-import { originsOf } from "@/lib/engine/diff-blocks";
+import { textSeenByEdit } from "@/lib/engine/edit/judge-edit";
 import type { LineRange } from "@/lib/engine/failure";
-import { viewOf } from "@/lib/engine/file-text";
-import { textSeenByEdit } from "@/lib/engine/judge-edit";
-import { splitLines } from "@/lib/engine/lines";
+import { originsOf } from "@/lib/engine/text/diff-blocks";
+import { viewOf } from "@/lib/engine/text/file-text";
+import { splitLines } from "@/lib/engine/text/lines";
 import type { MissViewProps } from "./miss-view";
 
 const MAX_RANGES_NAMED = 3;

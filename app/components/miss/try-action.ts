@@ -1,5 +1,5 @@
 import type { Failure } from "@/lib/engine/failure";
-import { planChanges, targetsOf } from "@/lib/engine/plan-changes";
+import { planChanges, targetsOf } from "@/lib/engine/plan/plan-changes";
 import { entryOfText } from "@/lib/engine/snapshot";
 import { normalizePath } from "@/lib/protocol/paths";
 import type { Action } from "@/lib/protocol/reply";

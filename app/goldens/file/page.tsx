@@ -14,7 +14,7 @@ import { currentWorkspace } from "@/app/server/current";
 import { catalogueEntry } from "@/lib/goldens/catalogue";
 import { ownGolden, readGolden } from "@/lib/goldens/golden-files";
 import { goldenText } from "@/lib/goldens/golden-format";
-import { type GoldenResult, testAndRemember } from "@/lib/goldens/test-golden";
+import { type GoldenResult, testAndRemember } from "@/lib/goldens/replay/test-golden";
 import { shorten } from "@/lib/protocol/unicode";
 import type { GoldenRef } from "../actions";
 import { DeleteButton, RenameButton } from "../file-buttons";

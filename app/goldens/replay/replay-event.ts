@@ -1,4 +1,4 @@
-import type { Replayed, ReplayVerdict } from "@/lib/goldens/replay-verdicts";
+import type { Replayed, ReplayVerdict } from "@/lib/goldens/replay/replay-verdicts";
 import type { Problem } from "@/lib/protocol/result";
 
 /** What the page is told while traces are replayed. The stream ends with a problem, or when `done` reaches `total`. */

@@ -13,7 +13,12 @@ import { Panel } from "@/app/components/ui/panel";
 import { ProgressBar } from "@/app/components/ui/progress";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { Sentence } from "@/app/components/ui/sentence";
-import { REPLAY_VERDICTS, type Replayed, type ReplayVerdict, VERDICTS_IN_ORDER } from "@/lib/goldens/replay-verdicts";
+import {
+  REPLAY_VERDICTS,
+  type Replayed,
+  type ReplayVerdict,
+  VERDICTS_IN_ORDER,
+} from "@/lib/goldens/replay/replay-verdicts";
 import { ScriptedBadge } from "../pins-badges";
 import { type Replay, useReplay } from "./use-replay";
 

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { NO_ANSWER } from "@/app/components/ui/use-request";
-import type { Replayed } from "@/lib/goldens/replay-verdicts";
+import type { Replayed } from "@/lib/goldens/replay/replay-verdicts";
 import type { Problem } from "@/lib/protocol/result";
 import type { ReplayEvent } from "./replay-event";
 

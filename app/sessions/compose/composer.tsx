@@ -7,7 +7,7 @@ import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { Checkbox } from "@/app/components/ui/form";
 import { isConfirmation, readMessage } from "@/lib/run/read-message";
-import type { Surroundings } from "@/lib/session/page-view";
+import type { Surroundings } from "@/lib/session/view/page-view";
 import { previewReply, propose } from "../actions";
 import { FloatingPanel } from "../floating-panel";
 import { useDraft } from "../hooks/use-draft";

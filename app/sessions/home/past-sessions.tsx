@@ -9,8 +9,8 @@ import { Input } from "@/app/components/ui/form";
 import { formatCount } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { RelativeTime } from "@/app/components/ui/relative-time";
-import type { Host } from "@/lib/session/host";
-import { listSessions, type SessionRow } from "@/lib/session/list-sessions";
+import type { Host } from "@/lib/runner/host";
+import { listSessions, type SessionRow } from "@/lib/session/store/list-sessions";
 import { ScriptedBadge } from "../scripted-badge";
 
 const PAGE_SIZE = 25;

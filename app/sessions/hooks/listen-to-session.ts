@@ -1,4 +1,4 @@
-import type { PageNews } from "@/lib/session/follow-session";
+import type { PageNews } from "@/lib/session/view/follow-session";
 
 const RECONNECT_MS = 700;
 

@@ -1,8 +1,8 @@
 import { useEffect, useState } from "react";
 import type { Problem } from "@/lib/protocol/result";
-import type { PageNews } from "@/lib/session/follow-session";
-import type { Progress } from "@/lib/session/jobs";
-import type { PageView } from "@/lib/session/page-view";
+import type { Progress } from "@/lib/session/moves/jobs";
+import type { PageNews } from "@/lib/session/view/follow-session";
+import type { PageView } from "@/lib/session/view/page-view";
 import { listenToSession } from "./listen-to-session";
 
 interface LiveSession {

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import { DiffView } from "@/app/components/monaco/diff-view";
 import { Button } from "@/app/components/ui/button";
 import { plural } from "@/app/components/ui/format";
-import type { FileRow, PageRun } from "@/lib/session/page-view";
+import type { FileRow, PageRun } from "@/lib/session/view/page-view";
 import { FileDiff } from "./file-diff";
 import { FileSection } from "./file-section";
 import { useLayout } from "./use-layout";

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { Field, Input } from "@/app/components/ui/form";
-import type { PageView } from "@/lib/session/page-view";
+import type { PageView } from "@/lib/session/view/page-view";
 import { setCheck } from "../actions";
 import { FloatingPanel } from "../floating-panel";
 import { useMove } from "../hooks/use-move";

@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { CodeView } from "@/app/components/monaco/code-view";
 import { Callout } from "@/app/components/ui/callout";
-import type { FileRow } from "@/lib/session/page-view";
-import type { FileDetail } from "@/lib/session/step-details";
+import type { FileRow } from "@/lib/session/view/page-view";
+import type { FileDetail } from "@/lib/session/view/step-details";
 import { Fetched } from "../fetched";
 import { partUrl, useStepAddress } from "../session-context";
 

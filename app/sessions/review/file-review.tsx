@@ -4,9 +4,9 @@ import { type ReactNode, useMemo, useState } from "react";
 import { DiffView } from "@/app/components/monaco/diff-view";
 import { Button } from "@/app/components/ui/button";
 import { Checkbox } from "@/app/components/ui/form";
-import { viewOf } from "@/lib/engine/file-text";
-import { splitLines } from "@/lib/engine/lines";
-import { type Hunk, type Revision, withoutHunks } from "@/lib/engine/revise";
+import { type Hunk, type Revision, withoutHunks } from "@/lib/engine/plan/revise";
+import { viewOf } from "@/lib/engine/text/file-text";
+import { splitLines } from "@/lib/engine/text/lines";
 import type { FileTexts } from "./file-diff";
 
 const NONE: number[] = [];

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/app/components/ui/badge";
 import { formatCount } from "@/app/components/ui/format";
 import { Sentence } from "@/app/components/ui/sentence";
-import type { FileRow } from "@/lib/session/page-view";
+import type { FileRow } from "@/lib/session/view/page-view";
 import { Chevron } from "../steps/step-frame";
 
 interface FileSectionProps {

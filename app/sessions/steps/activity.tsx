@@ -4,7 +4,7 @@ import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { plural } from "@/app/components/ui/format";
 import { Spinner } from "@/app/components/ui/progress";
-import type { Progress } from "@/lib/session/jobs";
+import type { Progress } from "@/lib/session/moves/jobs";
 import { cancel } from "../actions";
 import { PASSING_ATTENTION } from "../hooks/use-attention";
 import { useMove } from "../hooks/use-move";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { formatDuration, plural } from "@/app/components/ui/format";
-import type { PageRun } from "@/lib/session/page-view";
+import type { PageRun } from "@/lib/session/view/page-view";
 import { Disclosure } from "./step-frame";
 
 /** The run's events, as they went to stderr. It is open while they come. */

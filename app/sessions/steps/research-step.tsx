@@ -5,7 +5,7 @@ import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { ExternalLink, Markdown } from "@/app/components/ui/markdown";
 import type { Answer } from "@/lib/research/condense";
-import type { ResearchView } from "@/lib/session/session-view";
+import type { ResearchView } from "@/lib/session/view/session-view";
 import { adoptResearch, answerResearch, dropResearch, keepResearch } from "../actions";
 import { useMove } from "../hooks/use-move";
 import { useSession, useStepAddress } from "../session-context";

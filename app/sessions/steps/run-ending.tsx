@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { countChanged } from "@/app/components/ui/format";
-import type { PageRun } from "@/lib/session/page-view";
+import type { PageRun } from "@/lib/session/view/page-view";
 import { undoOrRedo } from "../actions";
 import { DIRECTIONS } from "../history-buttons";
 import { useMove } from "../hooks/use-move";

@@ -4,7 +4,7 @@ import { Callout } from "@/app/components/ui/callout";
 import { formatDuration } from "@/app/components/ui/format";
 import { Sentence } from "@/app/components/ui/sentence";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
-import type { PageRun, PageView } from "@/lib/session/page-view";
+import type { PageRun, PageView } from "@/lib/session/view/page-view";
 import { ChangedFiles } from "../review/changed-files";
 import { Preview } from "../review/preview";
 import { Activity } from "./activity";

@@ -3,8 +3,8 @@
 import { currentHost } from "@/app/sessions/current-host";
 import type { Action } from "@/lib/protocol/reply";
 import { refuse } from "@/lib/protocol/result";
-import type { Started } from "@/lib/session/perform";
-import { sendReply } from "@/lib/session/send-message";
+import type { Started } from "@/lib/session/moves/perform";
+import { sendReply } from "@/lib/session/moves/send-message";
 import { actionsIn, listIn, objectIn } from "@/lib/traces/loose-json";
 import { readTrace } from "@/lib/traces/read-trace";
 

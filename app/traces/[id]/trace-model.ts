@@ -2,7 +2,7 @@ import { goldenDigests } from "@/lib/goldens/golden-digests";
 import { parseReply } from "@/lib/protocol/parse-reply";
 import type { Action } from "@/lib/protocol/reply";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
-import { readSessionRecord } from "@/lib/session/session-store";
+import { readSessionRecord } from "@/lib/session/store/session-store";
 import { readObject } from "@/lib/traces/objects";
 import type { StoredTrace } from "@/lib/traces/parse-trace";
 import { readTrace } from "@/lib/traces/read-trace";

@@ -1,7 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import { refuse } from "../../protocol/result";
-import { type ExportFormat, exportTraces, streamTraces } from "../../search/export-traces";
-import { errnoOf, reasonOf } from "../../settings/system-error";
+import { type ExportFormat, exportTraces, streamTraces } from "../../reports/export-traces";
+import { errnoOf, reasonOf } from "../../system/system-error";
 import { type CommandContext, type ExitCode, fail } from "../command-context";
 import type { OtlpOptions } from "../export-otlp";
 import { prepareQuery } from "../update-index";

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
-import { newestEndedRun } from "../../goldens/newest-run";
-import { saveGolden } from "../../goldens/save-golden";
+import { newestEndedRun } from "../../goldens/save/newest-run";
+import { saveGolden } from "../../goldens/save/save-golden";
 import { resolveTraceId } from "../../traces/read-trace";
 import { type CommandContext, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
 import { goldenResultJson, printGoldenResult } from "../print-golden";

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { applied, ownGoldenText } from "../../goldens/testing/goldens";
 import { editReply, replyOf } from "../../run/testing/replies";
 import { everythingIn, scratchHost } from "../../session/testing/scratch";
-import { packageRoot } from "../../settings/package-root";
+import { packageRoot } from "../../system/package-root";
 import { COMMAND, papayu } from "../testing/papayu";
 
 const FOLDER = "docs/golden_traces/v3";

@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
 import { refuse } from "../../protocol/result";
-import { reasonOf } from "../../settings/system-error";
+import { reasonOf } from "../../system/system-error";
 import { importEdits } from "../../traces/import/import-edits";
 import { type CommandContext, colors, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
 import { progressLine } from "../progress-line";

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { exportTraces } from "../../search/export-traces";
-import { overviewOf } from "../../search/overview";
-import { reportMarkdown } from "../../search/report-markdown";
+import { exportTraces } from "../../reports/export-traces";
+import { overviewOf } from "../../reports/overview";
+import { reportMarkdown } from "../../reports/report-markdown";
 import { filterOf, tracedWorkspace } from "../../search/testing/scratch-index";
 import { variedTrace } from "../../search/testing/varied-traces";
 import { unwrap } from "../../workspace/testing/scratch";

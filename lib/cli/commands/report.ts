@@ -1,6 +1,6 @@
 import { refuse } from "../../protocol/result";
-import { overviewOf } from "../../search/overview";
-import { percent, reportMarkdown } from "../../search/report-markdown";
+import { overviewOf } from "../../reports/overview";
+import { percent, reportMarkdown } from "../../reports/report-markdown";
 import { type CommandContext, colors, type ExitCode, fail, printAside, printable, printJson } from "../command-context";
 import { prepareQuery } from "../update-index";
 

@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import { openSampleProject } from "../../session/sample/open-sample-project";
+import { openSampleProject } from "../../sample/open-sample-project";
+import { serveWorkspace } from "../../server/served-workspace";
+import { startServer } from "../../server/start-server";
 import { accessToken } from "../../settings/access-token";
 import { defaultSettings, describeSettings, type Settings } from "../../settings/settings";
 import { openWorkspace, type Workspace } from "../../workspace/workspace";
@@ -14,8 +16,6 @@ import {
   printJson,
   printLine,
 } from "../command-context";
-import { serveWorkspace } from "../server/served-workspace";
-import { startServer } from "../server/start-server";
 
 interface ServeOptions {
   port?: number;

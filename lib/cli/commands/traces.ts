@@ -1,5 +1,5 @@
-import { listTraces } from "../../search/search-traces";
-import type { TraceRow } from "../../search/trace-rows";
+import { listTraces } from "../../search/query/search-traces";
+import type { TraceRow } from "../../search/query/trace-rows";
 import {
   type CommandContext,
   colors,

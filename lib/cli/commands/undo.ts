@@ -1,4 +1,4 @@
-import { type Direction, stepHistory } from "../../session/undo-run";
+import { type Direction, stepHistory } from "../../runner/undo-run";
 import { type CommandContext, colors, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
 import { recoverFirst } from "../recover-first";
 

@@ -1,4 +1,4 @@
-import { cancelJob, type Progress, watchSession, whenIdle } from "../../session/jobs";
+import { cancelJob, type Progress, watchSession, whenIdle } from "../../session/moves/jobs";
 import { colors } from "../command-context";
 import { cancellingOnSignal } from "../interruption";
 

@@ -1,11 +1,11 @@
 import { isConfirmation } from "../../run/read-message";
-import { acceptPreview, discardRun } from "../../session/decide";
-import { FOLLOW_UPS, type FollowUp, followUp } from "../../session/follow-up";
-import type { Host } from "../../session/host";
-import type { Started } from "../../session/perform";
+import type { Host } from "../../runner/host";
+import { acceptPreview, discardRun } from "../../session/moves/decide";
+import { FOLLOW_UPS, type FollowUp, followUp } from "../../session/moves/follow-up";
+import type { Started } from "../../session/moves/perform";
+import { approvePlan, sendMessage } from "../../session/moves/send-message";
 import { takeAsContext } from "../../session/research/research-moves";
-import { approvePlan, sendMessage } from "../../session/send-message";
-import type { Pending, SessionView } from "../../session/session-view";
+import type { Pending, SessionView } from "../../session/view/session-view";
 import { colors, printAside, printable } from "../command-context";
 import { ask } from "./ask";
 import { continueCommand, type Repeated } from "./continue-command";

@@ -1,4 +1,4 @@
-import type { ResearchView, RunView } from "../../session/session-view";
+import type { ResearchView, RunView } from "../../session/view/session-view";
 import { colors, printable, printLine } from "../command-context";
 import { printFailures, printFiles, printVerdict } from "../print-trace";
 

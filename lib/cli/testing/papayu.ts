@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import path from "node:path";
-import { packageRoot } from "../../settings/package-root";
+import { packageRoot } from "../../system/package-root";
 import type { Workspace } from "../../workspace/workspace";
 
 export const COMMAND = path.join(packageRoot(), "dist", "papayu.js");

@@ -1,4 +1,4 @@
-import { indentOf, isBlank, lineEnd, lineStart, type Span } from "../lines";
+import { indentOf, isBlank, lineEnd, lineStart, type Span } from "../text/lines";
 
 /** An anchor's line, and the lines indented under it: the body of a function, say. */
 export function blockUnder(view: string, anchor: Span): Span {

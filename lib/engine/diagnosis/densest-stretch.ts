@@ -1,4 +1,4 @@
-import type { Span } from "../lines";
+import type { Span } from "../text/lines";
 import type { Budget } from "./budget";
 
 /** A stretch that shares fewer of its grams is not worth comparing in full. */

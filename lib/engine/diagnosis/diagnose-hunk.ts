@@ -1,6 +1,6 @@
-import { findAll } from "../find-all";
-import { lineAt } from "../lines";
-import { joinLines, newLinesOf, oldLinesOf, type PatchHunk } from "../parse-patch";
+import { joinLines, newLinesOf, oldLinesOf, type PatchHunk } from "../patch/parse-patch";
+import { findAll } from "../text/find-all";
+import { lineAt } from "../text/lines";
 import type { Budget } from "./budget";
 import { explainText } from "./explain-text";
 import { type Diagnosis, listLines, nameLines, placeOf, UNKNOWN } from "./place";

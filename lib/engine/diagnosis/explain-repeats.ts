@@ -1,8 +1,8 @@
 import type { Edit } from "../../protocol/reply";
+import { type Location, locateEdit } from "../edit/locate-edit";
+import type { Replacement } from "../edit/under-indented";
 import type { Failure } from "../failure";
-import { counted, lineAt, type Span } from "../lines";
-import { type Location, locateEdit } from "../locate-edit";
-import type { Replacement } from "../under-indented";
+import { counted, lineAt, type Span } from "../text/lines";
 import { blockUnder, contains } from "./anchor-block";
 import { pinEdit } from "./pin-edit";
 import { type Diagnosis, listLines, placeOf } from "./place";

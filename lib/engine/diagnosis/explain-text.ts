@@ -1,8 +1,8 @@
-import { diffBlocks } from "../diff-blocks";
-import { lineAt, type Span } from "../lines";
-import { findInWindows } from "../windows";
-import { fold } from "./fold";
-import { type Forgiveness, forgive, type Role } from "./forgive";
+import { findInWindows } from "../edit/windows";
+import { diffBlocks } from "../text/diff-blocks";
+import { lineAt, type Span } from "../text/lines";
+import { fold } from "./forgiving/fold";
+import { type Forgiveness, forgive, type Role } from "./forgiving/forgive";
 import { findNearestPassage, type Nearest } from "./nearest-passage";
 import { type Diagnosis, listLines, nameLines, placeOf } from "./place";
 import type { Scene } from "./scene";

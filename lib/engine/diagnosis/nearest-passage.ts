@@ -1,10 +1,10 @@
 import { isLowSurrogate } from "../../protocol/unicode";
-import { diffBlocks } from "../diff-blocks";
-import { lineEnd, lineStart, type Span } from "../lines";
-import { commonLength } from "../similarity";
+import { diffBlocks } from "../text/diff-blocks";
+import { lineEnd, lineStart, type Span } from "../text/lines";
+import { commonLength } from "../text/similarity";
 import type { Budget } from "./budget";
 import { densestStretch } from "./densest-stretch";
-import { fold, foldedIndex, isSoft } from "./fold";
+import { fold, foldedIndex, isSoft } from "./forgiving/fold";
 import type { Scene } from "./scene";
 
 /** A passage of the file, and how alike it is to what was sent, from 0 to 1. */

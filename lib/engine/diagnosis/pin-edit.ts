@@ -1,10 +1,10 @@
 import type { Edit } from "../../protocol/reply";
 import { isLowSurrogate } from "../../protocol/unicode";
-import { findAll } from "../find-all";
-import { lineEnd, lineStart, type Span } from "../lines";
-import { originalOf, suspectReplacement } from "../suspicions";
-import { tryEdit, unsupportedIn, viewOfEdit } from "../try-edit";
-import { deepenUnderIndented, type Replacement } from "../under-indented";
+import { originalOf, suspectReplacement } from "../edit/suspicions";
+import { tryEdit, unsupportedIn, viewOfEdit } from "../edit/try-edit";
+import { deepenUnderIndented, type Replacement } from "../edit/under-indented";
+import { findAll } from "../text/find-all";
+import { lineEnd, lineStart, type Span } from "../text/lines";
 import type { Scene } from "./scene";
 
 /** How many lines a text is widened by, in turn, to make it unique. */

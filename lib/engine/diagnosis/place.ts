@@ -1,7 +1,7 @@
 import { isLowSurrogate, shorten } from "../../protocol/unicode";
+import type { Suspicion } from "../edit/suspicions";
 import type { Failure, LineRange, Miss } from "../failure";
-import { lineEnd, lineRange, lineStart, type Span } from "../lines";
-import type { Suspicion } from "../suspicions";
+import { lineEnd, lineRange, lineStart, type Span } from "../text/lines";
 
 const CONTEXT_LINES = 3;
 const MAX_CONTEXT_CHARS = 600;

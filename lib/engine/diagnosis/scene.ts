@@ -1,5 +1,5 @@
 import type { Budget } from "./budget";
-import { type Folded, fold } from "./fold";
+import { type Folded, fold } from "./forgiving/fold";
 
 /** The file in which one miss is diagnosed. */
 export interface Scene {

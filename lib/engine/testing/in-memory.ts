@@ -1,6 +1,6 @@
 import { sha256 } from "../../protocol/sha256";
-import { planChanges, targetsOf } from "../plan-changes";
-import { repairLocally } from "../safe-fixes";
+import { planChanges, targetsOf } from "../plan/plan-changes";
+import { repairLocally } from "../plan/safe-fixes";
 import { entryOfBytes, entryOfText } from "../snapshot";
 
 export const V3 = { protocol: 3, normalizeEol: false };

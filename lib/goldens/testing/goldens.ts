@@ -2,12 +2,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { vi } from "vitest";
 import { succeed } from "../../protocol/result";
-import type { Host } from "../../session/host";
-import { type ReadyReplyOptions, runReadyReply } from "../../session/ready-reply";
-import { packageRoot } from "../../settings/package-root";
+import type { Host } from "../../runner/host";
+import { type ReadyReplyOptions, runReadyReply } from "../../runner/ready-reply";
+import { packageRoot } from "../../system/package-root";
 import { GOLDENS_FOLDER } from "../golden-format";
 import { parseGolden } from "../parse-golden";
-import { testGolden } from "../test-golden";
+import { testGolden } from "../replay/test-golden";
 
 export const OWN_FOLDER = path.join(packageRoot(), GOLDENS_FOLDER, "v3");
 

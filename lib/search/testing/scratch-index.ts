@@ -3,7 +3,7 @@ import path from "node:path";
 import { parseQuery } from "../../query/parse-query";
 import { scratchHost } from "../../session/testing/scratch";
 import { unwrap } from "../../workspace/testing/scratch";
-import { listTraces } from "../search-traces";
+import { listTraces } from "../query/search-traces";
 import { type Variety, writeVariedTraces } from "./varied-traces";
 
 export const filterOf = (query: string) => unwrap(parseQuery(query));

@@ -1,10 +1,10 @@
 import { normalizePath } from "../../protocol/paths";
 import type { ContextRequest } from "../../protocol/reply";
 import { type Context, type Lookup, withFile } from "../../run/context/context";
-import { probeEnvironment } from "../../workspace/probe-environment";
-import { searchText } from "../../workspace/search-text";
+import { lastCheckOutput } from "../../runner/last-check";
+import { probeEnvironment } from "../../workspace/read/probe-environment";
+import { searchText } from "../../workspace/read/search-text";
 import type { Workspace } from "../../workspace/workspace";
-import { lastCheckOutput } from "../last-check";
 import type { Gathered } from "./gather-context";
 import { withWishedFile } from "./read-for-prompt";
 

@@ -1,8 +1,8 @@
 import { memoryText, readMemory } from "../../research/memory";
 import { chooseNotes } from "../../research/notes";
 import { type Context, type ContextFile, emptyContext, type Lookup, withFile } from "../../run/context/context";
-import { listFiles } from "../../workspace/list-files";
-import type { Host } from "../host";
+import type { Host } from "../../runner/host";
+import { listFiles } from "../../workspace/read/list-files";
 import { filesNamedIn } from "./named-files";
 import { type FileWish, readForPrompt, withWishedFile } from "./read-for-prompt";
 

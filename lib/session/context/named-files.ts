@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import path from "node:path";
 import { normalizePath } from "../../protocol/paths";
 import { type Mention, mentionsIn } from "../../run/context/mentions";
-import { generatedTest } from "../../workspace/generated-files";
+import { generatedTest } from "../../workspace/read/generated-files";
 import type { Workspace } from "../../workspace/workspace";
 import type { FileWish } from "./read-for-prompt";
 

@@ -3,7 +3,7 @@ import type { Entry } from "../../engine/snapshot";
 import type { ErrorCode } from "../../protocol/error-codes";
 import { isProtectedPath, normalizePath } from "../../protocol/paths";
 import { type Context, type ContextFile, withFile } from "../../run/context/context";
-import { readSnapshots } from "../../workspace/read-snapshots";
+import { readSnapshots } from "../../workspace/read/read-snapshots";
 import type { Workspace } from "../../workspace/workspace";
 
 export type FileWish = Pick<ContextFile, "path" | "origin" | "ranges">;

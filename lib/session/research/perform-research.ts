@@ -2,11 +2,11 @@ import { hasModel } from "../../model/endpoint";
 import { type Problem, succeed } from "../../protocol/result";
 import { ANSWER_SCHEMA, condensePrompt, parseAnswer } from "../../research/condense";
 import { searchWeb } from "../../research/tavily";
+import type { Host } from "../../runner/host";
+import { scriptNamed } from "../../sample/find-script";
 import { printEvent } from "../../traces/recorder";
-import type { Host } from "../host";
-import type { Job } from "../jobs";
-import { scriptNamed } from "../sample/find-script";
-import type { ResearchStep } from "../session-store";
+import type { Job } from "../moves/jobs";
+import type { ResearchStep } from "../store/session-store";
 import { recordResearch, researchEvent } from "./research-trace";
 
 /** Searches, and has the pages condensed. With no model it comes to rest at `condensing`, and waits for a paste. */

@@ -3,7 +3,7 @@ import { startStandInTavily, tavilyError } from "../../research/testing/stand-in
 import { editReply, planReply } from "../../run/testing/replies";
 import type { Settings } from "../../settings/settings";
 import { unwrap } from "../../workspace/testing/scratch";
-import { sendMessage } from "../send-message";
+import { sendMessage } from "../moves/send-message";
 import { converse } from "../testing/conversation";
 import { keepAsNote, pasteAnswer, researchFor, takeAsContext } from "./research-moves";
 

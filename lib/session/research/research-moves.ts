@@ -3,11 +3,11 @@ import { type Result, refuse, succeed } from "../../protocol/result";
 import { parseAnswer } from "../../research/condense";
 import { keepNote } from "../../research/notes";
 import { queryFrom } from "../../research/tavily";
-import type { Host } from "../host";
-import { announceChange } from "../jobs";
-import { loadIdleSession, loadLatestRun, MOVED_ON, runStepsOf } from "../load-session";
-import { perform, type Started } from "../perform";
-import { type ResearchStep, type RunStep, type Session, writeSessionRecord, writeStep } from "../session-store";
+import type { Host } from "../../runner/host";
+import { announceChange } from "../moves/jobs";
+import { perform, type Started } from "../moves/perform";
+import { loadIdleSession, loadLatestRun, MOVED_ON, runStepsOf } from "../store/load-session";
+import { type ResearchStep, type RunStep, type Session, writeSessionRecord, writeStep } from "../store/session-store";
 import { blockerFor, newResearchStep, proposeAgain } from "./research-steps";
 
 export function beginResearch(host: Host, session: Session, text: string, forRun: RunStep | null): Started {

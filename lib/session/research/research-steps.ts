@@ -3,10 +3,10 @@ import type { ErrorCode } from "../../protocol/error-codes";
 import type { Problem } from "../../protocol/result";
 import { queryFrom, researchBlocker } from "../../research/tavily";
 import { asksForResearch } from "../../run/take-reply";
-import type { Host } from "../host";
-import { newRunStep } from "../new-run-step";
-import { scriptNamed } from "../sample/find-script";
-import type { ResearchStep, RunStep, Session, Step } from "../session-store";
+import type { Host } from "../../runner/host";
+import { scriptNamed } from "../../sample/find-script";
+import { newRunStep } from "../moves/new-run-step";
+import type { ResearchStep, RunStep, Session, Step } from "../store/session-store";
 import { researchText } from "./research-text";
 
 const CODES_THAT_OFFER_IT: ReadonlySet<ErrorCode> = new Set([

@@ -2,13 +2,13 @@ import { providerOf } from "../../model/endpoint";
 import { condensePrompt } from "../../research/condense";
 import { promptText } from "../../run/prompts/build-prompt";
 import type { RunEvent } from "../../run/run-state";
+import type { Host } from "../../runner/host";
 import { blankTrace } from "../../traces/blank-trace";
 import { createRecorder } from "../../traces/recorder";
 import type { KeepText } from "../../traces/stored-input-log";
 import type { Outcome, Trace } from "../../traces/trace-format";
 import { traceEvent } from "../../traces/trace-of-run";
-import type { Host } from "../host";
-import type { ResearchStep } from "../session-store";
+import type { ResearchStep } from "../store/session-store";
 
 const OUTCOMES: Record<ResearchStep["status"], Outcome> = {
   searching: "running",

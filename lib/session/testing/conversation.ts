@@ -3,12 +3,12 @@ import { startStandInModel } from "../../model/testing/stand-in-model";
 import type { Settings } from "../../settings/settings";
 import { readTrace } from "../../traces/read-trace";
 import { unwrap } from "../../workspace/testing/scratch";
-import { acceptPreview } from "../decide";
-import { whenIdle } from "../jobs";
-import { loadSession } from "../load-session";
-import type { Started } from "../perform";
-import { sendMessage } from "../send-message";
-import { viewSession } from "../session-view";
+import { acceptPreview } from "../moves/decide";
+import { whenIdle } from "../moves/jobs";
+import type { Started } from "../moves/perform";
+import { sendMessage } from "../moves/send-message";
+import { loadSession } from "../store/load-session";
+import { viewSession } from "../view/session-view";
 import { scratchHost } from "./scratch";
 
 /** One session on a real folder, with a stand-in model. `llm_api_url: null` makes it go by copy and paste. */

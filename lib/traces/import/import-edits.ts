@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
 import type { Settings } from "../../settings/settings";
-import { reasonOf } from "../../settings/system-error";
+import { reasonOf } from "../../system/system-error";
 import { dataFileExists } from "../../workspace/data-files";
 import type { Workspace } from "../../workspace/workspace";
 import { type ForeignEdit, parseForeignEdit } from "./foreign-edit";

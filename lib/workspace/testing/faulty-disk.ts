@@ -1,4 +1,4 @@
-import { type Disk, realDisk } from "../disk";
+import { type Disk, realDisk } from "../transaction/disk";
 
 /** Called before each operation, which it may stop by throwing or by dying. Operations are numbered from 1. */
 export type Fault = (count: number, operation: keyof Disk, args: unknown[]) => void;

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
-import { applyChanges } from "../apply-changes";
-import { readHistory } from "../undo";
+import { applyChanges } from "../transaction/apply-changes";
+import { readHistory } from "../transaction/undo";
 import type { Workspace } from "../workspace";
 import { faultyDisk } from "./faulty-disk";
 import { DELETE_FILE, DELETE_FOLDER, requestFor } from "./requests";

@@ -1,6 +1,6 @@
 import type { Change } from "../../engine/change";
-import type { WriteRequest } from "../apply-changes";
-import { readSnapshots } from "../read-snapshots";
+import { readSnapshots } from "../read/read-snapshots";
+import type { WriteRequest } from "../transaction/apply-changes";
 import type { Workspace } from "../workspace";
 
 const KINDS = { delete_file: "DELETE_FILE", make_folder: "CREATE_DIR", delete_folder: "DELETE_DIR" } as const;

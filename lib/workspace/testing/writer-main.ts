@@ -1,8 +1,8 @@
 // A real process that does one job on a workspace, and may kill itself part of the way through.
 import { once } from "node:events";
-import { applyChanges, type WriteRequest } from "../apply-changes";
-import { recover } from "../recover";
-import { redo, undo } from "../undo";
+import { applyChanges, type WriteRequest } from "../transaction/apply-changes";
+import { recover } from "../transaction/recover";
+import { redo, undo } from "../transaction/undo";
 import type { Workspace } from "../workspace";
 import { faultyDisk } from "./faulty-disk";
 

@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { problemResponse } from "@/app/server/problem-response";
 import { parseQuery } from "@/lib/query/parse-query";
-import { EXPORT_FORMATS, exportTraces } from "@/lib/search/export-traces";
+import { EXPORT_FORMATS, exportTraces } from "@/lib/reports/export-traces";
 
 export const dynamic = "force-dynamic";
 

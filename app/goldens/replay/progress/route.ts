@@ -1,13 +1,13 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { currentWorkspace } from "@/app/server/current";
 import { eventStream } from "@/app/server/event-stream";
-import { replayTrace } from "@/lib/goldens/replay-trace";
-import { perVerdict, type Replayed } from "@/lib/goldens/replay-verdicts";
+import { replayTrace } from "@/lib/goldens/replay/replay-trace";
+import { perVerdict, type Replayed } from "@/lib/goldens/replay/replay-verdicts";
 import { messageOf, type Result, refuse, succeed } from "@/lib/protocol/result";
 import { parseQuery } from "@/lib/query/parse-query";
-import { followIndex } from "@/lib/search/follow-index";
-import { indexStatus } from "@/lib/search/index-status";
-import { matchingTraceIds } from "@/lib/search/matching-trace-ids";
+import { followIndex } from "@/lib/search/indexer/follow-index";
+import { indexStatus } from "@/lib/search/query/index-status";
+import { matchingTraceIds } from "@/lib/search/query/matching-trace-ids";
 import type { Workspace } from "@/lib/workspace/workspace";
 import type { ReplayEvent } from "../replay-event";
 

@@ -1,6 +1,6 @@
 import { eventStream } from "@/app/server/event-stream";
 import { currentHost } from "@/app/sessions/current-host";
-import { followSession, type PageNews } from "@/lib/session/follow-session";
+import { followSession, type PageNews } from "@/lib/session/view/follow-session";
 
 export const dynamic = "force-dynamic";
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { currentWorkspace } from "@/app/server/current";
 import { problemResponse } from "@/app/server/problem-response";
 import type { Result } from "@/lib/protocol/result";
-import { readStep, type Step } from "@/lib/session/session-store";
+import { readStep, type Step } from "@/lib/session/store/session-store";
 
 type Handler = (request: Request, context: { params: Promise<{ id: string; step: string }> }) => Promise<Response>;
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fileOf } from "@/lib/session/step-details";
+import { fileOf } from "@/lib/session/view/step-details";
 import { stepRoute } from "../step-route";
 
 export const dynamic = "force-dynamic";

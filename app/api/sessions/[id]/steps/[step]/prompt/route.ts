@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { promptOf } from "@/lib/session/step-details";
+import { promptOf } from "@/lib/session/view/step-details";
 import { indexParameter, stepRoute } from "../step-route";
 
 export const dynamic = "force-dynamic";

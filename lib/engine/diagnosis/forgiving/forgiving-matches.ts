@@ -1,0 +1,109 @@
+import { findInWindows } from "../../edit/windows";
+import type { Span } from "../../text/lines";
+import type { Scene } from "../scene";
+import { fold, foldedIndex, isSoft, partsOf, plainIndent } from "./fold";
+import { findReindent, type IndentPair, type Reindent } from "./reindent";
+
+/** A model's text in lines: the blank ones at either end, and those between. */
+export interface Quote {
+  above: string[];
+  core: string[];
+  below: string[];
+}
+
+/** A passage that equals a quote's core but for forgivable differences. It has as many lines. */
+export interface ForgivingMatch extends Span {
+  reindent: Reindent;
+  /** The quote's first line starts within the file's line, so its indentation says nothing of depth. */
+  isFragment: boolean;
+  isWholeLines: boolean;
+}
+
+export interface MatchRules {
+  /** The indentation of the lines that are to replace the quote. */
+  newIndents: string[];
+  startsLine: boolean;
+  /** `x = 1` is no forgiving match of `x = 10`; but an anchor is often only the start of a name. */
+  maySplitWords: boolean;
+}
+
+/** More would change nothing: two already rule out a safe fix. */
+const MAX_MATCHES = 20;
+/** Taking a line apart costs far more than reading it. */
+const STEPS_PER_CHECKED_LINE = 500;
+// Scripts with no letter case mostly have no spaces between words either.
+const TWO_WORD_CHARACTERS = /^[\p{Lu}\p{Ll}\p{N}_]{2}$/u;
+
+export function quoteOf(text: string): Quote {
+  const lines = text.split("\n");
+  const hasText = (line: string): boolean => partsOf(line).body !== "";
+  const first = lines.findIndex(hasText);
+  if (first < 0) return { above: lines, core: [], below: [] };
+  const end = lines.findLastIndex(hasText) + 1;
+  return { above: lines.slice(0, first), core: lines.slice(first, end), below: lines.slice(end) };
+}
+
+/** The first few forgiving matches that reach into the windows, exact ones included. */
+export function findForgivingMatches(scene: Scene, quote: Quote, windows: Span[], rules: MatchRules): ForgivingMatch[] {
+  const sent = quote.core.join("\n");
+  const needle = fold(sent).text;
+  if (needle === "") return [];
+  const folded = scene.folded();
+  const { text, offsets } = folded;
+  const reaches = windows.map(({ start, end }) => ({
+    start: foldedIndex(folded, start),
+    end: foldedIndex(folded, end),
+  }));
+  scene.budget.spend(reaches.reduce((steps, { start, end }) => steps + end - start, needle.length) / 4);
+
+  const matches: ForgivingMatch[] = [];
+  for (const at of findInWindows(text, needle, reaches)) {
+    const end = at + needle.length;
+    if (offsets[at - 1] === offsets[at] || offsets[end] === offsets[end - 1]) continue;
+    if (/\p{M}/u.test(text[end] ?? "") || (!rules.maySplitWords && (splitsWord(text, at) || splitsWord(text, end))))
+      continue;
+    scene.budget.spend(STEPS_PER_CHECKED_LINE * (quote.core.length + 1) + sent.length);
+    const match = fitQuote(scene.view, quote, { start: offsets[at] ?? 0, end: (offsets[end - 1] ?? 0) + 1 }, rules);
+    if (match && matches.push(match) === MAX_MATCHES) break;
+  }
+  return matches;
+}
+
+function splitsWord(text: string, at: number): boolean {
+  return at > 0 && TWO_WORD_CHARACTERS.test(text.slice(at - 1, at + 1));
+}
+
+/** Checks what folding left out: how the quote begins and ends, and the depth of its lines. */
+function fitQuote(view: string, quote: Quote, body: Span, rules: MatchRules): ForgivingMatch | null {
+  let [left, right] = [body.start, body.end];
+  while (isSoft(view[left - 1])) left -= 1;
+  while (isSoft(view[right])) right += 1;
+  const atLineStart = left === 0 || view[left - 1] === "\n";
+  const atLineEnd = right === view.length || view[right] === "\n";
+  const startsLine = rules.startsLine || quote.above.length > 0;
+  const endsLine = quote.below.length > 0;
+  if ((startsLine && !atLineStart) || (endsLine && !atLineEnd)) return null;
+
+  const { trail } = partsOf(quote.core.at(-1) ?? "");
+  if (plainIndent(trail) !== "" && !atLineEnd && right === body.end) return null;
+  const end = endsLine || trail !== "" ? right : body.end;
+  const isWholeLines = atLineStart && atLineEnd;
+
+  const realLines = view.slice(left, end).split("\n");
+  const pairs = quote.core.flatMap((line, at): IndentPair[] => {
+    const sent = partsOf(line);
+    return sent.body === "" ? [] : [[plainIndent(sent.lead), plainIndent(partsOf(realLines[at] ?? "").lead)]];
+  });
+  const [lead = "", realLead = ""] = pairs[0] ?? [];
+  if (atLineStart && (startsLine || lead !== "" || pairs.length > 1)) {
+    const reindent = findReindent(pairs, rules.newIndents);
+    if (reindent) return { start: left, end, reindent, isFragment: false, isWholeLines };
+  }
+
+  const fitsLead = realLead.endsWith(lead) || (lead === " " && realLead !== "" && !atLineStart);
+  const reindent = startsLine || !fitsLead ? null : findReindent(pairs.slice(1), rules.newIndents.slice(1));
+  // If the first line stayed where it is while the others moved, the block's structure would differ.
+  if (!reindent || (atLineStart && reindent.shifts)) return null;
+  const start = atLineStart || lead === "" ? body.start - lead.length : left;
+  return { start, end, reindent, isFragment: true, isWholeLines };
+}

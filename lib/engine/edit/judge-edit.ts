@@ -1,0 +1,76 @@
+import { normalizePath } from "../../protocol/paths";
+import type { Action, Edit } from "../../protocol/reply";
+import { Budget } from "../diagnosis/budget";
+import type { Failure } from "../failure";
+import { isJoined } from "../plan/conflicts";
+import { fileTextOf, spliceText } from "../text/file-text";
+import type { Span } from "../text/lines";
+import { runEdit } from "./run-edit";
+import { tryEdit, unsupportedIn, viewOfEdit } from "./try-edit";
+
+const MAX_MARKS = 500;
+
+/** What to draw on the file, as UTF-16 offsets into its text with no BOM and with LF endings (`viewOf`). */
+export interface EditMarks {
+  anchors: Span[];
+  /** Empty if the edit has no anchor, or it is not in the file. */
+  windows: Span[];
+  /** In the file's order: the first is number 1. */
+  candidates: Span[];
+  /** The candidate that the rules pick, also when it is then refused as suspicious. */
+  match: Span | null;
+}
+
+export type EditVerdict = { marks: EditMarks } & (
+  | { ok: true /** The whole new file, with its BOM and endings. */; text: string; notes: string[] }
+  | { ok: false; failure: Failure }
+);
+
+/** Judges one edit against one text, just as `planChanges` would, and says where its parts lie. */
+export function judgeEdit(fileText: string, edit: Edit): EditVerdict {
+  const file = fileTextOf(fileText);
+  const marks = marksOf(file.view, viewOfEdit(edit));
+  const outcome = runEdit(file, edit, false, new Budget());
+  if (!outcome.ok)
+    return { ok: false, marks, failure: { ...outcome.miss, path: null, action_index: null, edit_index: null } };
+  return { ok: true, marks, text: outcome.file.bom + outcome.file.raw, notes: outcome.note ? [outcome.note] : [] };
+}
+
+/** The file as one edit saw it: after the edits before it that applied, those of joined actions included. */
+export function textSeenByEdit(
+  actions: Action[],
+  fileText: string,
+  actionIndex: number,
+  editIndex: number,
+  force = false,
+): string {
+  const claims = actions.slice(0, actionIndex + 1).map((action) => {
+    const path = normalizePath(action.path);
+    return { action, path: path.ok ? path.value : action.path };
+  });
+  const own = claims[actionIndex];
+  let file = fileTextOf(fileText);
+  for (const claim of claims) {
+    if (!own || claim.action.kind !== "EDIT_FILE" || !isJoined(claim, own)) continue;
+    for (const edit of claim.action.edits?.slice(0, claim === own ? editIndex : undefined) ?? []) {
+      const trial = unsupportedIn(edit) ? null : tryEdit(file.view, viewOfEdit(edit));
+      if (trial?.outcome !== "match" && !(trial?.outcome === "suspicious" && force)) continue;
+      file = spliceText(file, trial.replacement, trial.replacement.text);
+    }
+  }
+  return file.bom + file.raw;
+}
+
+function marksOf(view: string, edit: Edit): EditMarks {
+  const { location } = tryEdit(view, edit);
+  const spansOf = (starts: number[], { length }: string): Span[] =>
+    starts.slice(0, MAX_MARKS).map((start) => ({ start, end: start + length }));
+  const { pick } = location;
+  const hasWindows = location.anchors.length > 0 && !("code" in pick && pick.code === "ERR_EDIT_ANCHOR_NOT_FOUND");
+  return {
+    anchors: spansOf(location.anchors, edit.anchor),
+    windows: hasWindows ? location.windows : [],
+    candidates: spansOf(location.candidates, edit.before),
+    match: spansOf("start" in pick ? [pick.start] : [], edit.before)[0] ?? null,
+  };
+}

@@ -1,0 +1,68 @@
+import type { Edit } from "../../protocol/reply";
+import { findAll } from "../text/find-all";
+import type { Span } from "../text/lines";
+import { findInWindows, windowsAround } from "./windows";
+
+/** Where an edit's texts lie in a file, by their start offsets, and which match the rules pick. */
+export interface Location {
+  anchors: number[];
+  /** Where `before` was looked for: the whole file, if the edit has no anchor or it is not there. */
+  windows: Span[];
+  candidates: number[];
+  pick: { start: number; note: string | null } | { code: MissCode };
+}
+
+export type MissCode = "ERR_EDIT_ANCHOR_NOT_FOUND" | "ERR_EDIT_BEFORE_NOT_FOUND" | "ERR_EDIT_AMBIGUOUS";
+
+/** Applies the rules of anchor, window and `occurrence`. Both the text and the edit are as matching sees them. */
+export function locateEdit(view: string, edit: Edit, anchors = findAll(view, edit.anchor)): Location {
+  const { anchor, before, occurrence } = edit;
+  const picksAnchor = occurrence !== undefined && anchors.length > 1;
+  const chosen = picksAnchor ? anchors.slice(occurrence - 1, occurrence) : anchors;
+  const wholeFile = [{ start: 0, end: view.length }];
+  if (chosen.length === 0 && anchor !== "") {
+    return { anchors, windows: wholeFile, candidates: [], pick: { code: "ERR_EDIT_ANCHOR_NOT_FOUND" } };
+  }
+  const windows = anchor === "" ? wholeFile : windowsAround(view, chosen, anchor.length);
+  const candidates = findInWindows(view, before, windows);
+  const found = { anchors, windows, candidates };
+
+  if (candidates.length === 0) return { ...found, pick: { code: "ERR_EDIT_BEFORE_NOT_FOUND" } };
+  if (occurrence === undefined) {
+    return { ...found, pick: pickOf(candidates.length === 1 ? candidates[0] : undefined, null, "ERR_EDIT_AMBIGUOUS") };
+  }
+  const among = picksAnchor ? anchors.length : candidates.length;
+  const note = among > 1 ? `match ${occurrence} of ${among}` : null;
+  if (!picksAnchor) return { ...found, pick: pickOf(candidates[occurrence - 1], note, "ERR_EDIT_BEFORE_NOT_FOUND") };
+  return {
+    ...found,
+    pick: pickOf(pickAtAnchor(view, edit, anchors, occurrence - 1, candidates), note, "ERR_EDIT_AMBIGUOUS"),
+  };
+}
+
+function pickOf(start: number | undefined, note: string | null, code: MissCode): Location["pick"] {
+  return start === undefined ? { code } : { start, note };
+}
+
+function pickAtAnchor(
+  view: string,
+  edit: Edit,
+  anchors: number[],
+  index: number,
+  candidates: number[],
+): number | undefined {
+  if (candidates.length === 1) return candidates[0];
+  const anchorStart = anchors[index] ?? 0;
+  const overlapping = candidates.filter(
+    (start) => start < anchorStart + edit.anchor.length && anchorStart < start + edit.before.length,
+  );
+  if (overlapping.length === 1) return overlapping[0];
+  const matches = findAll(view, edit.before, anchors.length + 1);
+  if (matches.length !== anchors.length || !(leads(anchors, matches) || leads(matches, anchors))) return undefined;
+  return candidates.find((start) => start === matches[index]);
+}
+
+/** Whether two lists of one length run a b a b… */
+function leads(a: number[], b: number[]): boolean {
+  return b.every((start, index) => (a[index] ?? 0) <= start && start < (a[index + 1] ?? Number.POSITIVE_INFINITY));
+}

@@ -1,0 +1,63 @@
+import { sha256 } from "../../protocol/sha256";
+import { countBytes } from "../../protocol/unicode";
+import type { Change, FileChange } from "../change";
+import { type FolderItem, type Snapshot, type Snapshots, snapshotAt } from "../snapshot";
+import { viewOf } from "../text/file-text";
+import { headerOf, hunksBetween, terminated } from "../text/hunks";
+import { counted, splitLines } from "../text/lines";
+
+/** Each change as people and traces see it: hashes, sizes and a diff. */
+export function describeChanges(changes: Change[], snapshots: Snapshots): FileChange[] {
+  return changes.map((change) => describeChange(change, snapshotAt(snapshots, change.path)));
+}
+
+/** A unified diff of two whole files; null stands for no file. It shows no BOM, and no change of CRLF to LF. */
+export function unifiedDiff(path: string, before: string | null, after: string | null): string {
+  const hunks = hunksBetween(splitLines(viewOf(before ?? "")), splitLines(viewOf(after ?? "")));
+  if (hunks.length === 0 && before !== null && after !== null) return "";
+  const header = `--- ${before === null ? "/dev/null" : `a/${path}`}\n+++ ${after === null ? "/dev/null" : `b/${path}`}\n`;
+  return header + hunks.map((hunk) => `${headerOf(hunk)}\n${hunk.lines.join("\n")}\n`).join("");
+}
+
+function describeChange(change: Change, snapshot: Snapshot | undefined): FileChange {
+  const { path, kind, notes, warnings } = change;
+  const entry = snapshot?.link && change.op !== "write" ? undefined : snapshot?.entry;
+  const old = entry && "sha256" in entry ? entry : null;
+  const oldText = old?.type === "text" ? old.text : null;
+  const described: FileChange = {
+    path,
+    kind,
+    notes,
+    warnings,
+    sha256_before: old?.sha256 ?? null,
+    sha256_after: null,
+    bytes_before: old?.size ?? null,
+    bytes_after: null,
+    diff: "",
+  };
+  switch (change.op) {
+    case "write": {
+      const before =
+        oldText !== null && change.final_newline_added && viewOf(oldText) !== "" ? terminated(oldText) : oldText;
+      const diff = unifiedDiff(path, before, change.text);
+      return { ...described, sha256_after: sha256(change.text), bytes_after: countBytes(change.text), diff };
+    }
+    case "delete_file":
+      return { ...described, diff: unifiedDiff(path, oldText ?? "", null) };
+    case "delete_folder":
+      return describeDeletedFolder(described, entry?.type === "folder" ? entry.items : []);
+    case "make_folder":
+      return described;
+  }
+}
+
+/** The diff names each file that goes, without its text. */
+function describeDeletedFolder(described: FileChange, items: FolderItem[]): FileChange {
+  const files = items.filter((item) => item.type !== "folder");
+  return {
+    ...described,
+    notes: [...described.notes, `Deletes the folder and ${counted(files.length, "file")} in it`],
+    bytes_before: files.reduce((total, item) => total + ("size" in item ? item.size : 0), 0),
+    diff: files.map((item) => unifiedDiff(item.path, "", null)).join(""),
+  };
+}

@@ -1,0 +1,64 @@
+import {
+  MAX_ACTIONS,
+  MAX_CONTENT_BYTES,
+  MAX_FILE_BYTES,
+  MAX_TOUCHED_BYTES,
+  MAX_TOUCHED_FILES,
+  tooManyActions,
+} from "../../protocol/limits";
+import type { Action } from "../../protocol/reply";
+import type { Problem } from "../../protocol/result";
+import { countBytes } from "../../protocol/unicode";
+import type { Failure } from "../failure";
+import type { Entry, Snapshot } from "../snapshot";
+
+/** The limit that a reply breaks by its own size, if any. */
+export function checkReplySize(actions: Action[]): Failure | null {
+  if (actions.length > MAX_ACTIONS) return ofWholeReply(tooManyActions(actions.length));
+  const texts = actions.flatMap(textsOf);
+  const sum = (measure: (text: string) => number): number => texts.reduce((total, text) => total + measure(text), 0);
+  // No UTF-16 unit takes over three bytes, so an ordinary reply need not be encoded to be measured.
+  if (sum((text) => 3 * text.length) <= MAX_CONTENT_BYTES || sum(countBytes) <= MAX_CONTENT_BYTES) return null;
+  return tooLarge("The reply has over 5 MiB of content, patches and edits.");
+}
+
+/** The limit that a reply breaks by what it touches, if any. Two names for one file count once. */
+export function checkTouched(targets: { action: Action; snapshot: Snapshot }[]): Failure | null {
+  const sizes = new Map<string, number>();
+  let gaveUp = false;
+  for (const { action, snapshot } of targets) {
+    const { entry, real_path, link } = snapshot;
+    if (action.kind === "CREATE_DIR") continue;
+    if (link && action.kind.startsWith("DELETE")) sizes.set(link.path, 0);
+    else if (entry.type !== "folder") sizes.set(real_path, sizeOf(entry));
+    else if (action.kind === "DELETE_DIR") {
+      gaveUp ||= entry.over_limit;
+      for (const item of entry.items) if (item.type !== "folder") sizes.set(item.path, "size" in item ? item.size : 0);
+    }
+  }
+  const bytes = [...sizes.values()].reduce((total, size) => total + size, 0);
+  if (!gaveUp && sizes.size <= MAX_TOUCHED_FILES && bytes <= MAX_TOUCHED_BYTES) return null;
+  return tooLarge(
+    `The reply touches over ${MAX_TOUCHED_FILES} files or 64 MiB, counting what its deleted folders hold.`,
+  );
+}
+
+/** A file that is too large by itself has a failure of its own. */
+function sizeOf(entry: Entry): number {
+  return "size" in entry && entry.size <= MAX_FILE_BYTES ? entry.size : 0;
+}
+
+function textsOf(action: Action): string[] {
+  if ("content" in action) return [action.content];
+  if (action.kind === "PATCH_FILE") return [action.patch];
+  if (action.kind !== "EDIT_FILE") return [];
+  return (action.edits ?? []).flatMap(({ anchor, before, after }) => [anchor, before, after]);
+}
+
+function tooLarge(reason: string): Failure {
+  return ofWholeReply({ code: "ERR_CONTENT_TOO_LARGE", message: `${reason} Split the change into smaller ones.` });
+}
+
+function ofWholeReply({ code, message }: Problem): Failure {
+  return { code, message, cause: null, path: null, action_index: null, edit_index: null };
+}

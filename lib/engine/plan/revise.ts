@@ -1,0 +1,105 @@
+import type { Action } from "../../protocol/reply";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import type { Change } from "../change";
+import { type Snapshots, snapshotAt } from "../snapshot";
+import { fileTextOf, viewOf, withEndings } from "../text/file-text";
+import { type Hunk, headerOf, hunksBetween, hunksOf } from "../text/hunks";
+import { splitLines } from "../text/lines";
+
+export { type Hunk, hunksOf };
+
+/** What the user did to one file of a preview. */
+export interface Revision {
+  path: string;
+  drop?: boolean;
+  /** Indexes into `hunksOf(before, after)`. */
+  dropped_hunks?: number[];
+  /** The whole result as edited by hand, with its endings levelled. It wins over `dropped_hunks`. */
+  text?: string;
+}
+
+/** A revised preview as actions against the original bytes, to be judged again under protocol 3 with `force`. */
+export function reviseActions(changes: Change[], snapshots: Snapshots, revisions: Revision[]): Result<Action[]> {
+  const stray = revisions.find(({ path }) => !changes.some((change) => change.path === path));
+  if (stray) return refuse("ERR_BAD_INPUT", `The preview has no change to ${stray.path}. Reload it.`);
+  const actions: Action[] = [];
+  for (const change of changes) {
+    const revision = revisions.find(({ path }) => path === change.path) ?? { path: change.path };
+    if (revision.drop) continue;
+    const action = reviseChange(change, snapshots, revision);
+    if (!action.ok) return action;
+    if (action.value) actions.push(action.value);
+  }
+  return succeed(actions);
+}
+
+function reviseChange(change: Change, snapshots: Snapshots, revision: Revision): Result<Action | null> {
+  const { path } = change;
+  const dropped = revision.text === undefined ? new Set(revision.dropped_hunks) : new Set<number>();
+  if (change.op !== "write") {
+    if (revision.text !== undefined) return refuse("ERR_BAD_INPUT", `${path} has no new text to edit.`);
+    const kind =
+      change.op === "make_folder" ? "CREATE_DIR" : change.op === "delete_file" ? "DELETE_FILE" : "DELETE_DIR";
+    return succeed(dropped.size > 0 ? null : { kind, path });
+  }
+
+  const entry = snapshotAt(snapshots, path)?.entry;
+  const before = entry?.type === "text" ? entry.text : "";
+  const hunks = dropped.size > 0 ? hunksOf(before, change.text) : [];
+  if ([...dropped].some((index) => hunks[index] === undefined)) {
+    return refuse("ERR_BAD_INPUT", `The change to ${path} has no such hunk. Reload the preview.`);
+  }
+  if (dropped.size > 0 && dropped.size === hunks.length) return succeed(null);
+
+  const proposed = fileTextOf(change.text);
+  if (entry?.type !== "text") {
+    const content =
+      revision.text === undefined ? change.text : proposed.bom + restoreEndings(proposed.raw, revision.text);
+    // Both make a new file, but only an update may do so through a link whose target is missing.
+    return succeed({ kind: change.kind === "UPDATE_FILE" ? "UPDATE_FILE" : "CREATE_FILE", path, content });
+  }
+  const oldLines = splitLines(viewOf(before));
+  const wanted =
+    revision.text === undefined
+      ? withoutHunks(
+          oldLines,
+          proposed.view,
+          hunks.filter((_, index) => dropped.has(index)),
+        )
+      : restoreEndings(proposed.view, revision.text);
+  const patch = exactPatch(oldLines, splitLines(wanted));
+  if (patch === "" && (revision.text !== undefined || oldLines.length === 0)) return succeed(null);
+  // A change of endings alone has no hunk, so it is asked for again by one that changes nothing.
+  const unchanged = `@@ -1 +1 @@\n ${oldLines[0]}`;
+  return succeed({ kind: "PATCH_FILE", path, base_sha256: entry.sha256, patch: patch || unchanged });
+}
+
+/** The proposed text with some of its hunks taken back. Both texts are as matching sees them. */
+export function withoutHunks(oldLines: string[], proposed: string, dropped: Hunk[]): string {
+  const newLines = splitLines(proposed);
+  let text = "";
+  let at = 0;
+  for (const hunk of dropped) {
+    const restored = oldLines.slice(hunk.old_start - 1, hunk.old_start - 1 + hunk.old_lines);
+    text += newLines.slice(at, hunk.new_start - 1).join("") + restored.join("");
+    at = hunk.new_start - 1 + hunk.new_lines;
+  }
+  return text + newLines.slice(at).join("");
+}
+
+/** An editor levels every ending, a lone CR too. Lines that the user kept get theirs back. */
+function restoreEndings(proposed: string, edited: string): string {
+  const endings = proposed.match(/\r\n|\r|\n/g) ?? [];
+  const fresh = endings.find((ending) => ending !== "\r") ?? "\n";
+  return withEndings(viewOf(edited), proposed.split(/\r\n|\r|\n/), endings, fresh);
+}
+
+/** With no context and true line numbers, each hunk lands on its own lines, and new lines end like their neighbours. */
+function exactPatch(oldLines: string[], newLines: string[]): string {
+  // A row's own CR must not be read as part of its ending, and the empty row that closes each hunk keeps a removed
+  // "-- a" and an added "++ b" from being read as the header of a second file.
+  const rowOf = (line: string): string => (line.endsWith("\r") ? `${line}\r\n` : `${line}\n`);
+  return hunksBetween(oldLines, newLines, 0)
+    .map((hunk) => `${headerOf(hunk)}\n${hunk.lines.map(rowOf).join("")}\n`)
+    .join("");
+}

@@ -1,0 +1,46 @@
+import { normalizePath } from "../../protocol/paths";
+import type { Action, Edit } from "../../protocol/reply";
+import { Budget } from "../diagnosis/budget";
+import { runEdit } from "../edit/run-edit";
+import type { Failure } from "../failure";
+import { type Snapshots, snapshotAt } from "../snapshot";
+import { type FileText, fileTextOf } from "../text/file-text";
+import { type PlanOptions, planChanges } from "./plan-changes";
+
+/** The actions with every failed edit put right, if each failure has a safe fix and the result passes; else null. */
+export function repairLocally(
+  actions: Action[],
+  snapshots: Snapshots,
+  options: PlanOptions,
+  failures: Failure[],
+): Action[] | null {
+  if (failures.length === 0 || !failures.every((failure) => failure.fix?.safe)) return null;
+  const budget = new Budget();
+  const files = new Map<string, FileText>();
+
+  // A failure's own fix was made with the failed edits above it skipped, so each is worked out again on their result.
+  const mend = (path: string, original: string, edit: Edit): Edit => {
+    const file = files.get(path) ?? fileTextOf(original);
+    const first = runEdit(file, edit, options.force ?? false, budget);
+    const mended = !first.ok && first.miss.fix?.safe ? first.miss.fix.edit : edit;
+    const outcome = mended === edit ? first : runEdit(file, mended, false, budget);
+    files.set(path, outcome.ok ? outcome.file : file);
+    return mended;
+  };
+
+  const repaired = actions.map((action): Action => {
+    const path = normalizePath(action.path);
+    const entry = path.ok ? snapshotAt(snapshots, path.value)?.entry : undefined;
+    if (action.kind !== "EDIT_FILE" || !path.ok || entry?.type !== "text") return action;
+    return { ...action, edits: action.edits?.map((edit) => mend(path.value, entry.text, edit)) };
+  });
+  return planChanges(repaired, snapshots, options).ok ? repaired : null;
+}
+
+/** The actions with one edit swapped for another. Indexes that name no edit change nothing. */
+export function replaceEdit(actions: Action[], actionIndex: number, editIndex: number, edit: Edit): Action[] {
+  return actions.map((action, index) => {
+    if (index !== actionIndex || action.kind !== "EDIT_FILE") return action;
+    return { ...action, edits: action.edits?.map((old, at) => (at === editIndex ? edit : old)) };
+  });
+}

@@ -1,0 +1,57 @@
+import type { LineRange } from "../failure";
+
+/** UTF-16 offsets into a text; `end` is not included. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export function lineStart(text: string, offset: number): number {
+  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
+}
+
+/** The offset of the line's newline, or the text's length. */
+export function lineEnd(text: string, offset: number): number {
+  const newline = text.indexOf("\n", offset);
+  return newline < 0 ? text.length : newline;
+}
+
+export function countNewlines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count += 1;
+  return count;
+}
+
+/** The number of the line that holds an offset, from 1. */
+export function lineAt(text: string, offset: number): number {
+  return countNewlines(text.slice(0, offset)) + 1;
+}
+
+export function lineRange(text: string, { start, end }: Span): LineRange {
+  const first = lineAt(text, start);
+  return { start: first, end: first + countNewlines(text.slice(start, Math.max(start, end - 1))) };
+}
+
+/** A text's lines, each with its newline if it has one. An empty text has none. */
+export function splitLines(text: string): string[] {
+  const lines: string[] = [];
+  for (let start = 0; start < text.length; ) {
+    const end = lineEnd(text, start) + 1;
+    lines.push(text.slice(start, end));
+    start = end;
+  }
+  return lines;
+}
+
+export function indentOf(line: string): string {
+  return /^[ \t]*/.exec(line)?.[0] ?? "";
+}
+
+export function isBlank(text: string): boolean {
+  return !/\S/.test(text);
+}
+
+/** "1 line", "2 lines". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

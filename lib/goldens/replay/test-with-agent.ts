@@ -1,0 +1,72 @@
+import { type Snapshots, snapshotAt } from "../../engine/snapshot";
+import type { Result } from "../../protocol/result";
+import { advance, startRun } from "../../run/advance";
+import { inputOf } from "../../run/input-log";
+import type { RunState } from "../../run/run-state";
+import { objectIn, textIn } from "../../traces/loose-json";
+import { changedByRun, differingPaths, hashesOf, lastSeen } from "../expectation";
+import type { Golden, Hashes } from "../golden-format";
+import { playLog } from "./play-log";
+import { listed } from "./test-golden";
+import { diffOf, type Mismatch } from "./verdict";
+
+/** What an agent is asked. `files` maps each path to its text as it was just before the golden's change. */
+export interface AgentTask {
+  goal: string;
+  files: Record<string, string>;
+}
+
+export type Agent = (task: AgentTask) => Promise<Result<string>>;
+
+type Replay = NonNullable<Golden["replay"]>;
+
+/** Only a golden that ends applied has bytes for an agent to arrive at. */
+export function isForAgent(golden: Golden): golden is Golden & { replay: Replay } {
+  return golden.replay?.expect.outcome === "applied";
+}
+
+/** Asks the agent for a reply, judges it in memory with no second try, and compares the bytes with the golden's. */
+export async function testWithAgent(golden: Golden & { replay: Replay }, agent: Agent): Promise<Mismatch | null> {
+  const { log, expect } = golden.replay;
+  const before = lastSeen(log.inputs.map(inputOf));
+  const texts = Object.entries(before).flatMap(([path, { entry }]) =>
+    entry.type === "text" ? [[path, entry.text]] : [],
+  );
+  // A reply that was applied directly came with no request, and its summary is the nearest thing to one.
+  const goal = log.start.goal || (textIn(objectIn(golden.reply)?.summary) ?? "");
+  const reply = await agent({ goal, files: Object.fromEntries(texts) });
+  if (!reply.ok) return { reason: reply.message, comparison: null, acceptable: false };
+
+  const run = judgeReply(golden.replay, reply.value, before);
+  if (run.error) {
+    const reason = `The agent's reply is refused: ${run.error.code}: ${run.error.message}`;
+    return { reason, comparison: null, acceptable: false };
+  }
+  const filesAfter = (done: RunState): Hashes => ({ ...hashesOf(before), ...changedByRun(done) });
+  const actual = filesAfter(run);
+  const differing = differingPaths(expect.files, actual);
+  if (differing.length === 0) return null;
+  // No check runs here, so where a formatter rewrote the golden's change, the bytes before that are right too.
+  const recorded = playLog(log).run;
+  const wasRewritten = (recorded.check?.rewritten.length ?? 0) > 0;
+  if (wasRewritten && differingPaths(filesAfter({ ...recorded, check: null }), actual).length === 0) return null;
+  return {
+    reason: `The agent's reply gives other bytes for ${listed(differing)}.`,
+    comparison: { expected: `${golden.diff}\n`, actual: diffOf(run) },
+    acceptable: false,
+  };
+}
+
+function judgeReply({ log }: Replay, text: string, known: Snapshots): RunState {
+  const start = { ...log.start, opening: "reply", model_repair: false } as const;
+  const run = advance(startRun(start, 0), { type: "reply", text }, 0);
+  if (run.waiting.for !== "files") return run;
+  // The golden's files are all that there is.
+  const snapshots: Snapshots = Object.fromEntries(
+    run.waiting.targets.map(({ path }) => [
+      path,
+      snapshotAt(known, path) ?? { real_path: path, entry: { type: "absent" } },
+    ]),
+  );
+  return advance(run, { type: "files", snapshots }, 0);
+}

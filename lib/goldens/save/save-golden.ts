@@ -1,0 +1,113 @@
+import fs from "node:fs";
+import path from "node:path";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import type { Settings } from "../../settings/settings";
+import type { JsonObject } from "../../traces/loose-json";
+import { readInputLog } from "../../traces/read-input-log";
+import { readTrace } from "../../traces/read-trace";
+import type { Trace } from "../../traces/trace-format";
+import type { Workspace } from "../../workspace/workspace";
+import { catalogueEntry, digestOf } from "../catalogue";
+import { findGoldens, type GoldenFile, locate } from "../golden-files";
+import { GOLDENS_FOLDER } from "../golden-format";
+import { parseGolden } from "../parse-golden";
+import { type GoldenResult, testAndRemember } from "../replay/test-golden";
+import { replayDocument, staticDocument } from "./golden-document";
+import { nameOfText, nextFileName } from "./golden-names";
+import { likelySecretIn } from "./likely-secrets";
+import { createGolden, goldenBytes, whileNumbering } from "./write-golden";
+
+export interface SaveOptions {
+  /** A `.json` file, or a folder in which to number one. Relative to the workspace. */
+  out?: string;
+  name?: string;
+  /** Saves the golden although it holds what looks like a secret. */
+  keepSecrets?: boolean;
+}
+
+export interface SavedGolden extends GoldenResult {
+  /** False if a golden of this run was there already. */
+  created: boolean;
+}
+
+interface Draft {
+  bytes: Buffer;
+  digest: string;
+  name: string;
+  /** Where it goes unless the user says otherwise. */
+  folder: string;
+  /** What to ask the user about before it is written. */
+  secret: string | null;
+}
+
+/** Saves a trace as a golden, unless one stands for it already, and tests that file at once. */
+export async function saveGolden(
+  { workspace, settings }: { workspace: Workspace; settings: Settings },
+  traceId: string,
+  options: SaveOptions = {},
+): Promise<Result<SavedGolden>> {
+  const stored = readTrace(workspace, traceId);
+  const draft = stored.ok ? draftGolden(workspace, settings, stored.value.trace, options) : stored;
+  if (!draft.ok) return draft;
+  const placed = await whileNumbering(workspace, () => place(workspace, draft.value, options.out));
+  if (!placed.ok) return placed;
+  const { file, created } = placed.value;
+  return succeed({ ...testAndRemember(workspace, file), created });
+}
+
+function draftGolden(workspace: Workspace, settings: Settings, trace: Trace, options: SaveOptions): Result<Draft> {
+  const name = options.name === undefined ? nameFor(trace) : nameOfText(options.name);
+  if (name === "") return refuse("ERR_BAD_INPUT", "Give a name with a letter or a digit in it.");
+  const document = documentOf(workspace, trace);
+  if (!document.ok) return document;
+  const bytes = goldenBytes(document.value);
+  if (!bytes.ok) return bytes;
+  // Nothing is written that could not be read back.
+  const golden = parseGolden(bytes.value);
+  if (!golden.ok) return refuse(golden.code, `This trace does not make a golden. ${golden.message}`);
+  const knownKeys = [settings.llm_api_key, settings.tavily_api_key].flatMap((key) => key ?? []);
+  return succeed({
+    bytes: bytes.value,
+    digest: digestOf(golden.value),
+    name,
+    folder: `${GOLDENS_FOLDER}/v${golden.value.protocol}`,
+    secret: options.keepSecrets ? null : likelySecretIn(document.value, knownKeys),
+  });
+}
+
+function documentOf(workspace: Workspace, trace: Trace): Result<JsonObject> {
+  if (trace.outcome === "running") return refuse("ERR_BUSY", "This run is still under way. Save it once it has ended.");
+  if (trace.mode === "online") {
+    return refuse("ERR_BAD_INPUT", "A search makes no edit to test. Save the run that used its answer.");
+  }
+  const log = readInputLog(workspace, trace);
+  return log.ok ? succeed(replayDocument(trace, log.value)) : staticDocument(trace);
+}
+
+function nameFor({ goal, summary, error_codes, files, attempts, outcome }: Trace): string {
+  const [code = outcome] = error_codes;
+  const file = files[0]?.path ?? attempts.flatMap(({ failures }) => failures)[0]?.path ?? "";
+  const facts = `${code.replace(/^ERR_/, "")} ${path.posix.basename(file)}`;
+  return nameOfText(goal) || nameOfText(summary) || nameOfText(facts) || outcome;
+}
+
+function place(workspace: Workspace, draft: Draft, out?: string): Result<{ file: GoldenFile; created: boolean }> {
+  const isTwin = (file: GoldenFile): boolean => catalogueEntry(workspace, file).digest === draft.digest;
+  const twin = findGoldens(workspace, out).find(isTwin);
+  if (twin) return succeed({ file: twin, created: false });
+  if (draft.secret) {
+    const message = `The golden would hold what looks like ${draft.secret}. Masking it would break the hashes.`;
+    return refuse("ERR_LIKELY_SECRET", message);
+  }
+  const file = newFile(workspace, out ?? draft.folder, draft.name);
+  const created = createGolden(file, draft.bytes);
+  return created.ok ? succeed({ file, created: true }) : created;
+}
+
+function newFile(workspace: Workspace, given: string, name: string): GoldenFile {
+  const named = locate(workspace, given);
+  if (!named.location.ok) return named;
+  const isFile = fs.statSync(named.location.value, { throwIfNoEntry: false })?.isDirectory() === false;
+  if (isFile || /\.json$/i.test(given)) return named;
+  return locate(workspace, path.join(given, nextFileName(named.location.value, name)));
+}

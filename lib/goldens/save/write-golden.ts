@@ -1,0 +1,109 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import { countBytes } from "../../protocol/unicode";
+import { LOCK_WAIT_MS, withLock } from "../../system/lock";
+import { errnoOf, reasonOf } from "../../system/system-error";
+import { writeAtomically } from "../../system/write-atomically";
+import type { Workspace } from "../../workspace/workspace";
+import { type GoldenFile, locate, readGolden } from "../golden-files";
+import { goldenText, MAX_GOLDEN_BYTES } from "../golden-format";
+import { acceptedDocument } from "./golden-document";
+import { nameOfText, renamedFileName } from "./golden-names";
+
+/** Does `work` as the only one who numbers goldens. It is not the workspace's lock, so a running check can save one. */
+export async function whileNumbering<T>(workspace: Workspace, work: () => Result<T>): Promise<Result<T>> {
+  const apart = { ...workspace, stateFolder: path.join(workspace.stateFolder, "goldens") };
+  const done = await withLock(apart, LOCK_WAIT_MS, () => {
+    try {
+      return work();
+    } catch (error) {
+      return refuse("ERR_IO", `Could not save the golden: ${reasonOf(error)}.`);
+    }
+  });
+  return done.ok ? done.value : done;
+}
+
+/** A golden's bytes, unless they are more than would be read back. */
+export function goldenBytes(document: object): Result<Buffer> {
+  const text = goldenText(document);
+  if (countBytes(text) <= MAX_GOLDEN_BYTES) return succeed(Buffer.from(text));
+  return refuse("ERR_CONTENT_TOO_LARGE", `The run's files and replies are over ${MAX_GOLDEN_BYTES / 1024 ** 2} MiB.`);
+}
+
+/** Writes a new file in one step, and never over another. */
+export function createGolden(file: GoldenFile, bytes: Buffer): Result<void> {
+  return changing(file, "write", (real) => {
+    const temporary = path.join(path.dirname(real), `.${randomUUID()}.tmp`);
+    writeAtomically(temporary, bytes);
+    try {
+      placeWithoutReplacing(temporary, real);
+    } finally {
+      fs.rmSync(temporary, { force: true });
+    }
+  });
+}
+
+/** Rewrites a golden so that it expects what its run does today. */
+export function acceptResult(file: GoldenFile): Result<void> {
+  const golden = readGolden(file);
+  const document = golden.ok ? acceptedDocument(golden.value) : golden;
+  const bytes = document.ok ? goldenBytes(document.value) : document;
+  return bytes.ok ? changing(file, "rewrite", (real) => writeAtomically(real, bytes.value)) : bytes;
+}
+
+/** Gives a golden another name after its number, and returns its new path. */
+export function renameGolden(workspace: Workspace, file: GoldenFile, wanted: string): Result<string> {
+  const name = nameOfText(wanted.replace(/\.json$/i, ""));
+  if (name === "") return refuse("ERR_BAD_INPUT", "Give a name with a letter or a digit in it.");
+  if (!file.location.ok) return file.location;
+  const fileName = renamedFileName(path.posix.basename(file.path), name);
+  const renamedPath = path.posix.join(path.posix.dirname(file.path), fileName);
+  if (renamedPath === file.path) return succeed(renamedPath);
+  const renamed = changing({ ...entryOf(workspace, file), path: renamedPath }, "write", (real) => {
+    placeWithoutReplacing(real, path.join(path.dirname(real), fileName));
+    fs.unlinkSync(real);
+  });
+  return renamed.ok ? succeed(renamedPath) : renamed;
+}
+
+/** Of a golden that is a link, only the link goes. */
+export function deleteGolden(workspace: Workspace, file: GoldenFile): Result<void> {
+  return changing(entryOf(workspace, file), "delete", (real) => {
+    const isLink = fs.lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink();
+    if (!file.location.ok && !isLink) throw new Error("it is a protected path");
+    fs.rmSync(real, { force: true });
+  });
+}
+
+/** The golden's own place in its folder, even if a link lies there. */
+function entryOf(workspace: Workspace, file: GoldenFile): GoldenFile {
+  if (!file.location.ok && file.location.code === "ERR_NOT_FOUND") return file;
+  const { location } = locate(workspace, path.posix.dirname(file.path));
+  const name = path.posix.basename(file.path);
+  return { path: file.path, location: location.ok ? succeed(path.join(location.value, name)) : location };
+}
+
+function changing({ path: shown, location }: GoldenFile, verb: string, change: (real: string) => void): Result<void> {
+  if (!location.ok) return location;
+  try {
+    change(location.value);
+    return succeed(undefined);
+  } catch (error) {
+    const isTaken = errnoOf(error) === "EEXIST" && (error as NodeJS.ErrnoException).syscall !== "mkdir";
+    if (isTaken) return refuse("ERR_FILE_EXISTS", `${shown} exists already, and a golden is never overwritten.`);
+    return refuse("ERR_IO", `Could not ${verb} ${shown}: ${reasonOf(error)}.`);
+  }
+}
+
+// A rename would replace what lies there; a hard link refuses to.
+function placeWithoutReplacing(source: string, destination: string): void {
+  try {
+    fs.linkSync(source, destination);
+  } catch (error) {
+    // Some file systems have no hard links.
+    if (!["EPERM", "ENOTSUP", "ENOSYS", "EISDIR"].includes(errnoOf(error) ?? "")) throw error;
+    fs.copyFileSync(source, destination, fs.constants.COPYFILE_EXCL);
+  }
+}

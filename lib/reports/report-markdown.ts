@@ -1,0 +1,109 @@
+import type { PeriodFigures, Rate } from "../search/query/figures";
+import type { Breakdown, Overview } from "./overview";
+
+type Line = [label: string, current: Rate, previous: Rate | null];
+
+const HEADLINES: [label: string, pick: (figures: PeriodFigures) => Rate][] = [
+  ["APPLY runs that worked first try", ({ results }) => results.first_try],
+  ["APPLY runs that were repaired", ({ results }) => results.repaired],
+  ["APPLY runs that a fallback saved", ({ results }) => results.fell_back],
+  ["APPLY runs that failed", ({ results }) => results.failed],
+  ["APPLY runs that tried a fallback", ({ fallback }) => fallback],
+  ["Repairs by the model that worked", ({ repair_success }) => repair_success],
+  ["Repairs that were given a fresh hash", ({ hash_injection }) => hash_injection],
+  ["Traces that met an error", ({ met_error }) => met_error],
+];
+
+/** The overview as Markdown, for a terminal, a pull request or a CI summary. */
+export function reportMarkdown(overview: Overview, unreadable: number): string {
+  const { current, previous } = overview;
+  const scope = current.traces.query === "" ? "" : ` matching ${code(current.traces.query)}`;
+  const blocks = ["# Edit report", `Traces${scope}: ${count(current.traces.count)}.`];
+  if (unreadable > 0) blocks.push(`Files that could not be read: ${count(unreadable)}. \`papayu index\` lists them.`);
+  if (current.traces.count === 0) return `${blocks.join("\n\n")}\n`;
+
+  const section = (title: string, heading: string, lines: Breakdown[]): string[] =>
+    lines.length === 0
+      ? []
+      : [
+          `## ${title}`,
+          rateTable(
+            heading,
+            lines.map((line) => [code(line.value), line, line.previous]),
+            previous !== null,
+          ),
+        ];
+  const { tokens } = current;
+  blocks.push(
+    rateTable(
+      "Figure",
+      HEADLINES.map(([label, pick]) => [label, pick(current), previous && pick(previous)]),
+      previous !== null,
+    ),
+    `Tokens spent on failed attempts: ${count(tokens.failed)} of ${count(tokens.total)} (${percent(tokens.rate)}).`,
+    ...section("Traces by error code", "Code", overview.by_code),
+    ...section("Traces by cause", "Cause", overview.by_cause),
+    ...section("Traces that met an error, by model", "Model", overview.by_model),
+    ...section("Traces that failed in a file", "File", overview.by_file),
+    ...daysSection(overview),
+  );
+  if (overview.uncovered_codes.length > 0) {
+    blocks.push(
+      "## Codes that no golden covers",
+      overview.uncovered_codes.map(({ value }) => `- ${code(value)}`).join("\n"),
+    );
+  }
+  return `${blocks.join("\n\n")}\n`;
+}
+
+export function percent(rate: number | null): string {
+  if (rate === null) return "–";
+  return rate > 0 && rate < 0.001 ? "under 0.1%" : `${(rate * 100).toFixed(1)}%`;
+}
+
+function daysSection({ days }: Overview): string[] {
+  const rows = days
+    .filter(({ apply_runs }) => apply_runs.count > 0)
+    .map((day) => [
+      day.from.slice(0, 10),
+      ...[day.first_try, day.repaired, day.fell_back, day.failed].map((figure) => count(figure.count)),
+    ]);
+  if (rows.length === 0) return [];
+  return ["## APPLY runs over time", table(["From (UTC)", "First try", "Repaired", "Fell back", "Failed"], rows)];
+}
+
+function rateTable(heading: string, lines: Line[], withPrevious: boolean): string {
+  const rows = lines.map(([label, current, previous]) => [
+    label,
+    count(current.count),
+    count(current.of.count),
+    percent(current.rate),
+    ...(previous ? [`${percent(previous.rate)} of ${count(previous.of.count)}`] : []),
+  ]);
+  return table([heading, "Count", "Of", "Rate", ...(withPrevious ? ["Period before"] : [])], rows);
+}
+
+/** Padded, so that it reads as a table before it is rendered too. All columns but the first hold numbers. */
+function table(header: string[], body: string[][]): string {
+  const rows = [header, ...body].map((row) => row.map((cell) => cell.replaceAll("|", "\\|")));
+  const widths = header.map((_, column) => Math.max(3, ...rows.map((row) => row[column]?.length ?? 0)));
+  rows.splice(
+    1,
+    0,
+    widths.map((width, column) => "-".repeat(width - 1) + (column === 0 ? "-" : ":")),
+  );
+  const pad = (cell: string, column: number): string =>
+    column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0);
+  return rows.map((row) => `| ${row.map(pad).join(" | ")} |`).join("\n");
+}
+
+/** Text from a trace, as a code span that it can't break out of. */
+function code(text: string): string {
+  const fence = "`".repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  const line = text.replace(/\s+/g, " ");
+  return fence.length === 1 ? `\`${line}\`` : `${fence} ${line} ${fence}`;
+}
+
+function count(value: number): string {
+  return value.toLocaleString("en-US");
+}

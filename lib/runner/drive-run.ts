@@ -1,0 +1,76 @@
+import { advance } from "../run/advance";
+import type { RunInput, RunState } from "../run/run-state";
+import { createRecorder, printEvent } from "../traces/recorder";
+import type { Trace } from "../traces/trace-format";
+import { type Run, traceOfRun } from "../traces/trace-of-run";
+import { runCheck } from "../workspace/check/run-check";
+import { readSnapshots } from "../workspace/read/read-snapshots";
+import { applyChanges } from "../workspace/transaction/apply-changes";
+import type { Host } from "./host";
+import { saveCheckOutput } from "./last-check";
+
+export interface Driver {
+  /** The command that must pass after the write. */
+  check?: string | null;
+  onCheckOutput?: (text: string) => void;
+  signal?: AbortSignal;
+  /** Accepts the first preview unasked, for a caller whose user has agreed beforehand. */
+  acceptsPreview?: (state: RunState) => boolean;
+  /** Gives a run its context, prompts and replies. Null means that it must wait for the user. */
+  converse?: (state: RunState, tell: (input: RunInput) => void) => Promise<RunInput | null>;
+  /** Called with each state worth keeping: before slow work, and when the run comes to rest. */
+  onSave?: (run: Run, atWork: boolean) => void;
+}
+
+export interface DrivenRun {
+  run: Run;
+  trace: Trace;
+}
+
+/** Gives a run an input, then performs its effects until it ends or needs the user. Its trace follows each step. */
+export async function driveRun(host: Host, from: Run, first: RunInput | null, driver: Driver = {}): Promise<DrivenRun> {
+  const record = createRecorder(host.workspace, host.settings);
+  let run = from;
+  let mayAccept = true;
+
+  const tell = (input: RunInput): void => {
+    const state = advance(run.state, input, Date.now());
+    for (const event of state.events.slice(run.state.events.length)) printEvent(run.id, event);
+    run = { ...run, state };
+  };
+  const save = (atWork: boolean): Trace => {
+    driver.onSave?.(run, atWork);
+    return record((keep) => ({ ...traceOfRun(run, keep), ...(atWork && { pid: process.pid }) }));
+  };
+  const nextInput = async (): Promise<RunInput | null> => {
+    const { waiting } = run.state;
+    if (waiting.for === "nothing") return null;
+    if (waiting.for === "files") return { type: "files", snapshots: readSnapshots(host.workspace, waiting.targets) };
+    if (waiting.for === "decision") {
+      const isAccepted = mayAccept && driver.acceptsPreview?.(run.state);
+      mayAccept = false;
+      return isAccepted ? { type: "accept" } : null;
+    }
+    save(true);
+    if (waiting.for === "write" || waiting.for === "check") return writeOrCheck(host, run, driver);
+    return driver.converse?.(run.state, tell) ?? null;
+  };
+
+  for (let input = first ?? (await nextInput()); input; input = await nextInput()) tell(input);
+  return { trace: save(false), run };
+}
+
+async function writeOrCheck({ workspace, settings }: Host, { id, state }: Run, driver: Driver): Promise<RunInput> {
+  const { check: command, onCheckOutput: onOutput, signal } = driver;
+  const check = command ? { command, timeoutSec: settings.check_timeout_sec, onOutput, signal } : undefined;
+  if (state.waiting.for === "write") {
+    const expected = state.preview?.snapshots ?? {};
+    const result = await applyChanges(workspace, { id, changes: state.waiting.changes, expected, check });
+    if ("check" in result && result.check) saveCheckOutput(workspace, result.check.output);
+    return { type: "written", result };
+  }
+  if (!check) throw new Error("A run that only checks needs a check command.");
+  const outcome = await runCheck(workspace, check);
+  saveCheckOutput(workspace, outcome.output);
+  return { type: "checked", check: outcome };
+}

@@ -1,0 +1,44 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { join } from "node:path";
+import { packageRoot } from "../../system/package-root";
+import type { Workspace } from "../../workspace/workspace";
+
+interface Follower {
+  stateFolder: string;
+  child: ChildProcess;
+  startedAt: number;
+  ended: boolean;
+}
+
+const RESTART_AFTER_MS = 5000;
+
+// Next gives pages, actions and routes each their own copy of a module.
+const shared = globalThis as { papayuIndexFollower?: Follower };
+
+/**
+ * Sees to it that a child process keeps this workspace's index up to date. Cheap, so call it on every request: it
+ * starts the child the first time, after a crash, and when the workspace is another. The child ends with this process.
+ */
+export function followIndex(ws: Workspace, script: string = join(packageRoot(), "dist", "indexer.js")): void {
+  const current = shared.papayuIndexFollower;
+  if (current?.stateFolder === ws.stateFolder) {
+    if (!current.ended || Date.now() - current.startedAt < RESTART_AFTER_MS) return;
+  }
+  current?.child.stdin?.destroy();
+
+  const child = spawn(process.execPath, [script, ws.root, ws.home], { stdio: ["pipe", "ignore", "inherit"] });
+  const follower: Follower = { stateFolder: ws.stateFolder, child, startedAt: Date.now(), ended: false };
+  const markEnded = (): void => {
+    follower.ended = true;
+  };
+  child.on("error", markEnded).on("exit", markEnded).unref();
+  (child.stdin as Socket | null)?.unref();
+  shared.papayuIndexFollower = follower;
+}
+
+/** Whether a child of this process is filling the index, so that readers need not. */
+export function isFollowed(ws: Workspace): boolean {
+  const current = shared.papayuIndexFollower;
+  return current?.stateFolder === ws.stateFolder && !current.ended;
+}

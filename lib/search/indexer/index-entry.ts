@@ -1,0 +1,120 @@
+import type { Problem } from "../../protocol/result";
+import { fold } from "../../query/filter";
+import { DAY, HOUR } from "../../query/time-range";
+import type { Trace } from "../../traces/trace-format";
+import { codesOf, factsOf, leadingFailureOf, pathsOf, searchedWordsOf, storableText } from "../facts";
+import type { Trace as TraceRecord } from "../generated/client";
+
+/** `pid` marks a run under way, whose process may die without its file changing. */
+export type TermKey = "code" | "cause" | "path" | "failed_path" | "session" | "id" | "pid";
+
+/** The stretches of time over which traces are summed in advance, longest first, and the `span` that stands for all. */
+export const ROLLUP_SPANS = [DAY, HOUR];
+export const ALL_TIME = 0;
+
+type Columns = Omit<TraceRecord, "id" | "stamp" | "profile_id" | "created_at"> & { created_at: number };
+
+/** The columns of `traces` that depend on the trace alone. */
+export const COLUMNS = [
+  "trace_id",
+  "created_at",
+  "protocol_attempts",
+  "repair_injected_sha256",
+  "online_context_injected",
+  "session_id",
+  "goal",
+  "error_code",
+  "error_codes",
+  "cause",
+  "message",
+  "path",
+  "path_count",
+  "tokens",
+  "failed_tokens",
+  "duration_ms",
+  "input_digest",
+] as const satisfies (keyof Columns)[];
+
+/** All that the index keeps of one trace. It is JSON already, to pass quickly between threads and on to SQLite. */
+interface IndexEntry {
+  /** An array, in the order of `COLUMNS`. */
+  columns: string;
+  /** An object. Traces with the same facts share a profile. */
+  facts: string;
+  /** Each an array of key, value, label and time. */
+  terms: string[];
+  /** A string. */
+  words: string;
+}
+
+/** What has become of one file in the traces folder. */
+export type FileState =
+  | { type: "trace"; id: string; stamp: number; entry: IndexEntry }
+  | { type: "unreadable"; id: string; stamp: number; problem: Problem }
+  | { type: "gone"; id: string };
+
+const LAST_INSTANT = Date.UTC(9000, 0);
+const MAX_INT = 2 ** 31 - 1;
+
+export function indexEntryOf(trace: Trace): IndexEntry {
+  const facts = factsOf(trace);
+  const paths = pathsOf(trace);
+  const failure = leadingFailureOf(trace);
+  const failedAttempts = trace.attempts.filter(({ failures }) => failures.length > 0);
+  const columns: Columns = {
+    trace_id: trace.trace_id,
+    created_at: within(Date.parse(trace.created_at), LAST_INSTANT),
+    protocol_attempts: facts.protocol_attempts?.join(",") ?? "",
+    repair_injected_sha256: trace.repair_injected_sha256,
+    online_context_injected: trace.online_context_injected,
+    session_id: orNull(trace.session_id),
+    goal: storableText(trace.goal || trace.summary),
+    error_code: orNull(trace.error_code),
+    error_codes: JSON.stringify(codesOf(trace)),
+    cause: orNull(failure?.cause),
+    message: orNull(failure?.message ?? trace.error_message),
+    path: orNull(failure?.path ?? paths.all[0]),
+    path_count: paths.all.length,
+    tokens: tokensOf(trace.usage ? [trace] : trace.attempts),
+    failed_tokens: tokensOf(failedAttempts),
+    duration_ms: trace.duration_ms === null ? null : within(trace.duration_ms, MAX_INT),
+    input_digest: trace.input_digest,
+  };
+
+  const terms: IndexEntry["terms"] = [];
+  const add = (key: TermKey, labels: (string | null)[] = []): void => {
+    for (const label of labels) {
+      if (!label) continue;
+      const value = fold(label);
+      terms.push(JSON.stringify([key, value, value === label ? null : label, columns.created_at]));
+    }
+  };
+  add("code", facts.code);
+  add("cause", facts.cause);
+  add("path", paths.all);
+  add("failed_path", paths.failed);
+  add("session", [columns.session_id]);
+  // Any other id is found through the index on its own column.
+  if (fold(trace.trace_id) !== trace.trace_id) add("id", [trace.trace_id]);
+  if (trace.outcome === "running" && trace.pid !== undefined) add("pid", [String(trace.pid)]);
+
+  return {
+    columns: JSON.stringify(COLUMNS.map((name) => columns[name])),
+    facts: JSON.stringify(facts),
+    terms,
+    words: JSON.stringify(searchedWordsOf(trace, paths.all)),
+  };
+}
+
+function tokensOf(spenders: Pick<Trace, "usage">[]): number {
+  const sum = spenders.reduce((total, { usage }) => total + (usage ? usage.input_tokens + usage.output_tokens : 0), 0);
+  return within(sum, MAX_INT);
+}
+
+function within(value: number, most: number): number {
+  return Math.min(Math.max(Math.round(value) || 0, 0), most);
+}
+
+function orNull(text: string | null | undefined): string | null {
+  return text ? storableText(text) : null;
+}

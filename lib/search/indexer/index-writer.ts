@@ -1,0 +1,222 @@
+import type Database from "libsql";
+import type { Workspace } from "../../workspace/workspace";
+import { storableText } from "../facts";
+import { openIndexFile } from "../index-file";
+import { ALL_TIME, COLUMNS, type FileState, ROLLUP_SPANS } from "./index-entry";
+
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+interface WriterState extends Progress {
+  revision: number;
+  filled: boolean;
+  problem: string | null;
+}
+
+const LISTED = "(SELECT value FROM json_each(?))";
+const FILE_TABLES = ["traces", "unreadable_files"];
+const ROWS_A_PAGE = 10_000;
+/** Writes come back to the same pages again and again. A scan reads each once, and would fill a cache for nothing. */
+const WRITING_CACHE_KIB = 65_536;
+const SCANNING_CACHE_KIB = 2048;
+
+/**
+ * Writes the index in plain SQL, a batch a statement: Prisma's `createMany` is many times slower, and a start with
+ * nothing to do should not pay for loading Prisma. After an error, close it and open another.
+ */
+export class IndexWriter {
+  readonly identity: string;
+  readonly #db: Database.Database;
+  readonly #statements = new Map<string, Database.Statement>();
+  readonly #profileIds = new Map<string, number>();
+
+  constructor(ws: Workspace) {
+    ({ db: this.#db, identity: this.identity } = openIndexFile(ws));
+    this.#db.exec("PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 4194304");
+  }
+
+  state(): WriterState {
+    const state = this.#json<WriterState>(`
+      SELECT json_object('revision', revision, 'filled', filled, 'done', files_done, 'total', files_total, 'problem', problem)
+      FROM index_state`);
+    return { ...state, filled: Boolean(state.filled) };
+  }
+
+  counts(): { indexed: number; unreadable: number } {
+    return this.#json(`SELECT json_object(
+      'indexed', (SELECT coalesce(sum(traces), 0) FROM rollups WHERE span = ${ALL_TIME}),
+      'unreadable', (SELECT count(*) FROM unreadable_files))`);
+  }
+
+  /** The stamp that each file had when it was last read. */
+  stamps(): Float64Array {
+    this.#db.exec(`PRAGMA cache_size = -${SCANNING_CACHE_KIB}`);
+    const pages = Array.from(this.#pagesOf<number>("stamp"), (page) => Float64Array.from(page));
+    const stamps = new Float64Array(pages.reduce((sum, { length }) => sum + length, 0));
+    let filled = 0;
+    for (const page of pages) {
+      stamps.set(page, filled);
+      filled += page.length;
+    }
+    return stamps;
+  }
+
+  /** Every file's id and stamp. Rows may be written between two pages. */
+  rowPages(): Generator<[id: string, stamp: number][]> {
+    return this.#pagesOf("json_array(trace_id, stamp)");
+  }
+
+  /** How many of these files have a row. */
+  countRowsOf(ids: string[]): number {
+    const counts = FILE_TABLES.map((table) =>
+      this.#json<number>(`SELECT json_quote(count(*)) FROM ${table} WHERE trace_id IN ${LISTED}`, JSON.stringify(ids)),
+    );
+    return counts.reduce((sum, count) => sum + count);
+  }
+
+  /** The traces that were under way when they were read, with their processes. */
+  running(): [id: string, pid: string][] {
+    return this.#json(`
+      SELECT json_group_array(json_array(trace_id, value)) FROM trace_terms JOIN traces ON id = trace WHERE key = 'pid'`);
+  }
+
+  /** Records these files and how far the work has come, all or nothing. */
+  write(files: FileState[], progress: Progress, problem: string | null): void {
+    this.#db.exec(`PRAGMA cache_size = -${WRITING_CACHE_KIB}; BEGIN IMMEDIATE`);
+    try {
+      this.#insert(files, this.#remove(files));
+      this.#run(
+        `UPDATE index_state SET revision = revision + 1, files_done = ?1, files_total = ?2, filled = filled OR ?1 = ?2,
+           writer_pid = ?3, problem = ?4`,
+        progress.done,
+        progress.total,
+        process.pid,
+        problem,
+      );
+      this.#db.exec("COMMIT");
+    } catch (error) {
+      if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#statements.clear();
+    this.#db.close();
+  }
+
+  /** Gives the row that each removed trace had: a rewritten one gets it back, and so keeps its place in a list. */
+  #remove(files: FileState[]): Map<string, number> {
+    const ids = JSON.stringify(files.map(({ id }) => id));
+    const rows = new Map(
+      this.#json<[string, number][]>(
+        `SELECT json_group_array(json_array(trace_id, id)) FROM traces WHERE trace_id IN ${LISTED}`,
+        ids,
+      ),
+    );
+    if (rows.size > 0) {
+      const rowIds = JSON.stringify([...rows.values()]);
+      this.#addToRollups(rowIds, -1);
+      this.#run(`DELETE FROM traces WHERE id IN ${LISTED}`, rowIds);
+      this.#run(`DELETE FROM trace_terms WHERE trace IN ${LISTED}`, rowIds);
+      this.#run(`DELETE FROM trace_words WHERE rowid IN ${LISTED}`, rowIds);
+    }
+    this.#run(`DELETE FROM unreadable_files WHERE trace_id IN ${LISTED}`, ids);
+    return rows;
+  }
+
+  #insert(files: FileState[], formerRows: Map<string, number>): void {
+    let lastRow = Math.max(
+      this.#json<number>("SELECT json_quote(coalesce(max(id), 0)) FROM traces"),
+      ...formerRows.values(),
+    );
+    const rows: number[] = [];
+    const [traces, terms, words, unreadable]: [string[], string[], string[], string[]] = [[], [], [], []];
+    for (const file of files) {
+      if (file.type === "unreadable") {
+        unreadable.push(JSON.stringify([file.id, file.stamp, file.problem.code, storableText(file.problem.message)]));
+      } else if (file.type === "trace") {
+        const { entry } = file;
+        const row = formerRows.get(file.id) ?? ++lastRow;
+        rows.push(row);
+        // `slice(1)` drops an array's opening bracket, which puts its items after the numbers.
+        traces.push(`[${row},${file.stamp},${this.#profileId(entry.facts)},${entry.columns.slice(1)}`);
+        for (const term of entry.terms) terms.push(`[${row},${term.slice(1)}`);
+        words.push(`[${row},${entry.words}]`);
+      }
+    }
+    this.#insertRows("traces", ["id", "stamp", "profile_id", ...COLUMNS], traces);
+    this.#insertRows("trace_terms", ["trace", "key", "value", "label", "created_at"], terms);
+    this.#insertRows("unreadable_files", ["trace_id", "stamp", "code", "reason"], unreadable);
+    this.#addToRollups(JSON.stringify(rows), 1);
+    this.#insertRows("trace_words", ["rowid", "words"], words);
+  }
+
+  /** Each row is a JSON array. OR FAIL spares SQLite a journal for the statement; the transaction has one. */
+  #insertRows(table: string, columns: string[], rows: string[]): void {
+    if (rows.length === 0) return;
+    // Kept as binary JSON, a row is parsed once and not once a column.
+    this.#run(
+      `WITH given (row) AS MATERIALIZED (SELECT jsonb(value) FROM json_each(?))
+       INSERT OR FAIL INTO ${table} (${columns})
+       SELECT ${columns.map((_, index) => `row ->> '$[${index}]'`)} FROM given`,
+      `[${rows}]`,
+    );
+  }
+
+  #addToRollups(rowIds: string, sign: 1 | -1): void {
+    for (const span of [ALL_TIME, ...ROLLUP_SPANS]) {
+      this.#run(
+        `INSERT INTO rollups
+         SELECT ${span}, ${span === ALL_TIME ? "0" : `created_at - created_at % ${span}`} AS start, profile_id,
+           ${sign} * count(*), ${sign} * sum(tokens), ${sign} * sum(failed_tokens)
+         FROM traces WHERE id IN ${LISTED} GROUP BY start, +profile_id
+         ON CONFLICT DO UPDATE SET traces = traces + excluded.traces, tokens = tokens + excluded.tokens,
+           failed_tokens = failed_tokens + excluded.failed_tokens`,
+        rowIds,
+      );
+    }
+  }
+
+  /** Profiles are never removed, so an id stays good for as long as the file does. */
+  #profileId(facts: string): number {
+    let id = this.#profileIds.get(facts);
+    if (id === undefined) {
+      this.#run("INSERT OR IGNORE INTO profiles (facts) VALUES (?)", facts);
+      id = this.#json<number>("SELECT json_quote(id) FROM profiles WHERE facts = ?", facts);
+      this.#profileIds.set(facts, id);
+    }
+    return id;
+  }
+
+  *#pagesOf<Item>(expression: string): Generator<Item[]> {
+    for (const table of FILE_TABLES) {
+      for (let after: number | null = 0; after !== null; ) {
+        const [items, last]: [Item[], number | null] = this.#json(
+          `SELECT '[' || json_group_array(${expression}) || ',' || json_quote(max(r)) || ']'
+           FROM (SELECT rowid AS r, trace_id, stamp FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT ${ROWS_A_PAGE})`,
+          after,
+        );
+        if (items.length > 0) yield items;
+        after = last;
+      }
+    }
+  }
+
+  #run(sql: string, ...parameters: unknown[]): void {
+    this.#prepared(sql).run(parameters);
+  }
+
+  /** One JSON value crosses from SQLite far faster than the same data as rows. */
+  #json<T>(sql: string, ...parameters: unknown[]): T {
+    return JSON.parse(this.#prepared(sql).pluck().all(parameters)[0] as string);
+  }
+
+  #prepared(sql: string): Database.Statement {
+    const statement = this.#statements.get(sql) ?? this.#db.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+}

@@ -1,0 +1,63 @@
+import { anyValueOf, type Filter, termOf } from "../../query/filter";
+import { printQuery } from "../../query/print-query";
+import { DAY, HOUR, MINUTE, withTimeRange } from "../../query/time-range";
+import type { IndexReader } from "./read-index";
+import type { Selection } from "./selection";
+import { type Tally, tallyOverTime } from "./tallies";
+import { timeBins } from "./time-bins";
+
+export interface HistogramBar {
+  /** ISO times; `to` is not included. */
+  from: string;
+  to: string;
+  /** The sum of the three below. */
+  total: number;
+  /** Failed or rolled back. */
+  failed: number;
+  /** Met an error code, and did not end in failure. */
+  recovered: number;
+  clean: number;
+  /** Lists exactly this bar's traces. */
+  query: string;
+}
+
+export interface Histogram {
+  /** The width of a bar. Bars start at multiples of it, so days are UTC days. */
+  step_ms: number;
+  /** Oldest first, empty ones included. */
+  bars: HistogramBar[];
+}
+
+const WIDTHS = [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, DAY, 2 * DAY, 7 * DAY, 30 * DAY];
+const MAX_BARS = 100;
+const MET_ERROR = anyValueOf("code");
+const ENDED_IN_FAILURE = termOf("outcome", "failed", "rolled_back");
+
+export async function histogramOf(
+  reader: IndexReader,
+  filter: Filter,
+  selection: Selection,
+  tally: Tally,
+  now: number,
+): Promise<Histogram> {
+  const { width, bins } = await timeBins(reader, selection.range, now, WIDTHS, MAX_BARS);
+  const { profiles } = reader;
+  const members = profiles.matching(selection.facetTerms);
+  const withCode = profiles.matching([MET_ERROR], members);
+  const ended = profiles.matching([ENDED_IN_FAILURE], members);
+  const marks = members.map((isMember, id) => (ended[id] ? 3 : withCode[id] ? 2 : isMember));
+  const counts = await tallyOverTime(reader, selection, width, tally, { marks, count: 3 });
+  const bars = bins.map(({ start, range }) => {
+    const [clean = 0, recovered = 0, failed = 0] = counts.get(start) ?? [];
+    return {
+      from: new Date(range.from).toISOString(),
+      to: new Date(range.to).toISOString(),
+      total: clean + recovered + failed,
+      failed,
+      recovered,
+      clean,
+      query: printQuery(withTimeRange(filter, range)),
+    };
+  });
+  return { step_ms: width, bars };
+}

@@ -1,0 +1,100 @@
+import { pathToFileURL } from "node:url";
+import { PrismaLibSql } from "@prisma/adapter-libsql";
+import { type Result, succeed } from "../../protocol/result";
+import type { Workspace } from "../../workspace/workspace";
+import type { Facts } from "../facts";
+import { Prisma, PrismaClient } from "../generated/client";
+import {
+  BUSY_TIMEOUT_MS,
+  discardIndexFile,
+  identityOf,
+  indexFailure,
+  indexPath,
+  isDamage,
+  openIndexFile,
+} from "../index-file";
+import { isFollowed } from "../indexer/follow-index";
+import { syncIndex } from "../indexer/sync-index";
+import { Profiles } from "./profiles";
+
+export interface IndexReader {
+  ws: Workspace;
+  db: PrismaClient;
+  /** They never change and are never removed, so each is loaded once. */
+  profiles: Profiles;
+}
+
+interface Connection extends IndexReader {
+  identity: string;
+}
+
+/** A piece of SQL with its parameters. */
+export type Sql = Prisma.Sql;
+
+const TRIES = 3;
+
+// Next gives pages, actions and routes each their own copy of a module.
+const shared = globalThis as { papayuIndexConnection?: Connection };
+
+/**
+ * Runs queries on the index. If it turns out to be damaged or deleted, a new one takes its place and they run again:
+ * on all of the traces, or, in a server, on as many as its indexer has read by then.
+ */
+export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) => Promise<T>): Promise<Result<T>> {
+  for (let tried = 1; ; tried++) {
+    let connection: Connection | undefined;
+    try {
+      connection = connect(ws);
+      // Another process may start a rebuild just as this one has finished.
+      while (!isFollowed(ws) && !(await connection.db.indexState.findFirstOrThrow()).filled) {
+        const synced = await syncIndex(ws);
+        if (!synced.ok) return synced;
+        connection = connect(ws);
+      }
+      if (connection.profiles.lastId === 0) await connection.db.$executeRaw`PRAGMA cache_size = -32768`;
+      await loadNewProfiles(connection);
+      return succeed(await read(connection));
+    } catch (error) {
+      const damaged = isDamage(error);
+      const wasReplaced = connection !== shared.papayuIndexConnection || connection?.identity !== identityOf(ws);
+      if (!connection || tried === TRIES || !(damaged || wasReplaced)) return indexFailure(ws, error);
+      if (damaged) discardIndexFile(ws, connection.identity);
+    }
+  }
+}
+
+/** The rows of a query, each as an array of the named columns. One JSON value crosses far faster than rows do. */
+export async function selectRows<Row extends unknown[]>(db: PrismaClient, columns: string, from: Sql): Promise<Row[]> {
+  const query = Prisma.sql`SELECT json_group_array(json_array(${Prisma.raw(columns)})) AS list FROM (${from})`;
+  // The client may come from another copy of this module, and would not know our Sql class. The values stay bound.
+  const [answer] = await db.$queryRawUnsafe<{ list: string }[]>(query.sql, ...query.values);
+  return JSON.parse(answer?.list ?? "[]");
+}
+
+/** Catches up with the profiles that the indexer has added. */
+export async function loadNewProfiles({ db, profiles }: IndexReader): Promise<void> {
+  const added = await selectRows<[number, Facts]>(
+    db,
+    "id, json(facts)",
+    Prisma.sql`SELECT id, facts FROM profiles WHERE id > ${profiles.lastId} ORDER BY id`,
+  );
+  for (const [id, facts] of added) profiles.add(id, facts);
+}
+
+function connect(ws: Workspace): Connection {
+  const current = shared.papayuIndexConnection;
+  if (current?.ws.stateFolder === ws.stateFolder && current.identity === identityOf(ws)) return current;
+  // The old file may be damaged or gone; nothing is lost if it does not close cleanly.
+  current?.db.$disconnect().catch(() => {});
+
+  const file = openIndexFile(ws);
+  file.db.close();
+  const adapter = new PrismaLibSql({ url: pathToFileURL(indexPath(ws)).href, timeout: BUSY_TIMEOUT_MS });
+  shared.papayuIndexConnection = {
+    ws,
+    db: new PrismaClient({ adapter }),
+    profiles: new Profiles(),
+    identity: file.identity,
+  };
+  return shared.papayuIndexConnection;
+}

@@ -1,0 +1,108 @@
+import { type Filter, fold, matchesValue, type Term, type Value } from "../../query/filter";
+import { isTimeKey } from "../../query/keys";
+import { type TimeRange, timeRangeOf } from "../../query/time-range";
+import { wordsOf } from "../../query/words";
+import { isLookupKey } from "../facts";
+import { Prisma } from "../generated/client";
+import type { TermKey } from "../indexer/index-entry";
+import type { FacetTerm } from "./profiles";
+import type { Sql } from "./read-index";
+
+/** A filter, split by what answers each part of it. */
+export interface Selection {
+  /** Judged on profiles, in memory. */
+  facetTerms: FacetTerm[];
+  /** Queries for the rows that a trace must be among, and for those that it must not. */
+  required: Sql[];
+  excluded: Sql[];
+  range: TimeRange;
+}
+
+/** Sorts after every character that can follow a prefix. */
+const LAST_CHARACTER = "\u{10ffff}";
+
+/** `goldens` is keyed by the digest of each golden's input log. */
+export function selectionOf(filter: Filter, now: number, goldens: Map<string, string>): Selection {
+  const selection: Selection = { facetTerms: [], required: [], excluded: [], range: timeRangeOf(filter, now) };
+  const add = (rows: Sql, negated: boolean): void => {
+    (negated ? selection.excluded : selection.required).push(rows);
+  };
+  for (const term of filter) {
+    const { key, values, negated } = term;
+    if (isTimeKey(key)) continue;
+    if (key === "text") add(rowsWithWords(values), negated);
+    else if (key === "golden") {
+      const [withGolden, without] = [holds(term, "true"), holds(term, "false")];
+      if (withGolden !== without) add(rowsWithDigests([...goldens.keys()]), without);
+      else if (!withGolden) add(rowsWithDigests([]), false);
+    } else if (isLookupKey(key)) add(rowsWithValues(key, values), negated);
+    else selection.facetTerms.push({ key, values, negated });
+  }
+  return selection;
+}
+
+/**
+ * SQL for whether a row's profile is marked so in a table of one byte a profile. Reading that byte is much faster than
+ * `IN` with thousands of ids.
+ */
+export function isMarked(marks: Uint8Array, mark = 1): Sql {
+  return Prisma.sql`substr(${marks}, profile_id + 1, 1) = ${Prisma.raw(`x'0${mark}'`)}`;
+}
+
+/** The right side of an `IN`, for any number of values. */
+export function listed(values: (string | number)[]): Sql {
+  return Prisma.sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`;
+}
+
+/** A condition on a column of times. */
+export function inRange(column: string, { from, to }: TimeRange): Sql {
+  const bounds = [from === null ? [] : `${column} >= ${from}`, to === null ? [] : `${column} < ${to}`].flat();
+  return Prisma.raw(bounds.join(" AND ") || "1");
+}
+
+/** The condition that the lookups put on a row of `traces`. */
+export function lookupCondition({ required, excluded }: Selection): Sql {
+  const conditions = [
+    ...required.map((rows) => Prisma.sql`id IN (${rows})`),
+    ...excluded.map((rows) => Prisma.sql`id NOT IN (${rows})`),
+  ];
+  return conditions.length === 0 ? Prisma.raw("1") : Prisma.join(conditions, " AND ");
+}
+
+/** The condition on `trace_terms` for one value of a key. */
+export function termCondition(key: TermKey, value: Value): Sql {
+  return Prisma.sql`key = ${key} AND ${columnMatches("value", value)}`;
+}
+
+function columnMatches(name: string, { text, prefix }: Value): Sql {
+  const [column, value] = [Prisma.raw(name), fold(text)];
+  return prefix
+    ? Prisma.sql`${column} BETWEEN ${value} AND ${value + LAST_CHARACTER}`
+    : Prisma.sql`${column} = ${value}`;
+}
+
+function holds({ values, negated }: Term, own: string): boolean {
+  return values.some((value) => matchesValue(value, own)) !== negated;
+}
+
+function rowsWithValues(key: TermKey, values: Value[]): Sql {
+  const each = values.map((value) => Prisma.sql`SELECT trace FROM trace_terms WHERE ${termCondition(key, value)}`);
+  if (key === "id") {
+    const named = Prisma.join(
+      values.map((value) => columnMatches("trace_id", value)),
+      " OR ",
+    );
+    each.push(Prisma.sql`SELECT id FROM traces WHERE ${named}`);
+  }
+  return Prisma.join(each, " UNION ALL ");
+}
+
+function rowsWithDigests(digests: string[]): Sql {
+  return Prisma.sql`SELECT id FROM traces WHERE input_digest IN ${listed(digests)}`;
+}
+
+/** Words hold only letters, digits and marks, so nothing in them is syntax to the full-text search. */
+function rowsWithWords(values: Value[]): Sql {
+  const phrases = values.map(({ text }) => `"${wordsOf(text).join(" ")}" *`);
+  return Prisma.sql`SELECT rowid FROM trace_words WHERE trace_words MATCH ${phrases.join(" OR ")}`;
+}

@@ -1,0 +1,50 @@
+import { type Result, succeed } from "../../protocol/result";
+import { type CompletionSpot, fixedSuggestions, type Suggestion, valueSuggestion } from "../../query/complete-query";
+import { fold } from "../../query/filter";
+import { fixedValuesOf, isTimeKey } from "../../query/keys";
+import type { Workspace } from "../../workspace/workspace";
+import { type FacetKey, isLookupKey, type LookupKey } from "../facts";
+import { Prisma } from "../generated/client";
+import { type IndexReader, readIndex, selectRows } from "./read-index";
+import { termCondition } from "./selection";
+import { tallyByProfile } from "./tallies";
+
+const MAX_SUGGESTIONS = 30;
+
+/** What can be typed at a spot in the search bar: keys, or the values that the traces have, with their counts. */
+export async function suggest(ws: Workspace, spot: CompletionSpot): Promise<Result<Suggestion[]>> {
+  const { key, typed } = spot;
+  if (key === null || key === "golden" || key === "id" || isTimeKey(key)) return succeed(fixedSuggestions(spot));
+  return readIndex(ws, (reader) => (isLookupKey(key) ? lookUp(reader, key, typed) : fromProfiles(reader, key, typed)));
+}
+
+async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): Promise<Suggestion[]> {
+  const everything = { facetTerms: [], required: [], excluded: [], range: { from: null, to: null } };
+  const { traces } = await tallyByProfile(reader, everything, false);
+  const counts = reader.profiles.countValues(key, reader.profiles.matching([]), traces);
+  const unmet = (fixedValuesOf(key) ?? []).filter((fixed) => !counts.some(({ value }) => value === fixed));
+  const startsSo = (value: string): number => Number(fold(value).startsWith(fold(typed)));
+  // Any part of a value will do, because all codes start alike.
+  return [...counts, ...unmet.map((value) => ({ value, count: 0 }))]
+    .filter(({ value }) => fold(value).includes(fold(typed)))
+    .sort((a, b) => startsSo(b.value) - startsSo(a.value))
+    .slice(0, MAX_SUGGESTIONS)
+    .map(({ value, count }) => valueSuggestion(value, count));
+}
+
+/** In the index's own order, so that it stops after the first few however many there are. */
+async function lookUp(
+  { db }: IndexReader,
+  key: Exclude<LookupKey, "golden" | "id">,
+  typed: string,
+): Promise<Suggestion[]> {
+  const found = await selectRows<[string, number]>(
+    db,
+    "shown, n",
+    Prisma.sql`
+      SELECT coalesce(label, value) AS shown, count(*) AS n FROM trace_terms
+      WHERE ${termCondition(key, { text: typed, prefix: true })}
+      GROUP BY value ORDER BY value LIMIT ${MAX_SUGGESTIONS}`,
+  );
+  return found.map(([value, count]) => valueSuggestion(value, count));
+}

@@ -1,0 +1,22 @@
+import { type Recovery, recover } from "../workspace/transaction/recover";
+import type { Workspace } from "../workspace/workspace";
+
+interface Served {
+  workspace: Workspace;
+  /** What was put right when it was opened. The pages show it until the user dismisses it. */
+  recoveries: Recovery[];
+}
+
+// The command, the pages and the routes each load their own copy of this module.
+const shared = globalThis as { papayuServed?: Served };
+
+/** Makes this the folder that the web app shows, after putting right whatever a crash left in it. */
+export async function serveWorkspace(workspace: Workspace): Promise<Served> {
+  shared.papayuServed = { workspace, recoveries: await recover(workspace) };
+  return shared.papayuServed;
+}
+
+export function served(): Served {
+  if (!shared.papayuServed) throw new Error("Start the app with `papayu serve` or `npm start`, not with Next alone.");
+  return shared.papayuServed;
+}

@@ -1,0 +1,100 @@
+import type { ProtocolVersion } from "../../protocol/reply";
+import { refuse } from "../../protocol/result";
+import { isConfirmation, readMessage } from "../../run/read-message";
+import { outcomeOf } from "../../run/run-state";
+import type { Host } from "../../runner/host";
+import { reuseContext } from "../context/gather-context";
+import { changedSince, refreshed, withWishedFile } from "../context/read-for-prompt";
+import { beginResearch } from "../research/research-moves";
+import { loadIdleSession, loadLatestRun, MOVED_ON, runStepsOf } from "../store/load-session";
+import type { RunStep, Session } from "../store/session-store";
+import { newRunStep } from "./new-run-step";
+import { perform, type Started } from "./perform";
+
+const MAX_MESSAGE_CHARS = 100_000;
+const MAX_PICKS = 40;
+
+/** Starts what a message asks for. With no `sessionId` it starts a session too. */
+export function sendMessage(host: Host, sessionId: string | null, text: string, picks: string[] = []): Started {
+  if (text.length > MAX_MESSAGE_CHARS || picks.length > MAX_PICKS) {
+    const limits = `${MAX_MESSAGE_CHARS.toLocaleString("en")} characters and ${MAX_PICKS} files`;
+    return refuse(
+      "ERR_BAD_INPUT",
+      `A message can have at most ${limits}. Shorten it, and name files instead of pasting them.`,
+    );
+  }
+  const loaded = loadIdleSession(host, sessionId);
+  if (!loaded.ok) return loaded;
+  const session = loaded.value;
+  const latest = runStepsOf(session).at(-1);
+  const outcome = latest && outcomeOf(latest.run.state);
+  if (outcome === "previewed" && isConfirmation(text)) {
+    return refuse("ERR_BAD_INPUT", "A preview is waiting. Choose Apply to write it, or say what to change.");
+  }
+
+  const intent = readMessage(text, outcome === "planned");
+  if (intent.type === "research") return beginResearch(host, session, intent.query, null);
+  if (intent.type === "approve") return latest ? carryOut(host, session, latest, text.trim(), { picks }) : MOVED_ON;
+  if (intent.goal === "") return refuse("ERR_BAD_INPUT", "Say what should change.");
+  const start = { mode: intent.mode, goal: intent.goal };
+  return perform(host, session, newRunStep(host, session, { message: text.trim(), start, picks }));
+}
+
+/** The OK button. With `refresh`, files that have changed since the plan are read again first. */
+export function approvePlan(host: Host, sessionId: string, planId: string, refresh = false): Started {
+  const loaded = loadLatestRun(host, sessionId, planId);
+  if (!loaded.ok) return loaded;
+  const { session, step } = loaded.value;
+  return outcomeOf(step.run.state) === "planned" ? carryOut(host, session, step, "OK", { refresh }) : MOVED_ON;
+}
+
+function carryOut(
+  host: Host,
+  session: Session,
+  plan: RunStep,
+  message: string,
+  { refresh = false, picks = [] }: { refresh?: boolean; picks?: string[] },
+): Started {
+  const { workspace } = host;
+  const { start, context: planned } = plan.run.state;
+  const step = newRunStep(host, session, {
+    message,
+    start: { mode: "apply", goal: start.goal },
+    picks: [...plan.wishes.picks, ...picks],
+    remark: "The user has approved your latest plan. Carry it out.",
+  });
+
+  let context = { ...(refresh ? refreshed(workspace, planned) : planned), research: step.wishes.research };
+  for (const path of picks) context = withWishedFile(workspace, context, { path, origin: "named", ranges: [] });
+  const reread = [...picks, ...(refresh ? changedSince(workspace, planned) : [])];
+  const input = { type: "context" as const, ...reuseContext(context, reread) };
+  return perform(host, session, { ...step, follows_research: plan.follows_research }, { input });
+}
+
+export interface ReadyReply {
+  text: string;
+  /** What it is for, as the session and the trace show it. */
+  goal?: string;
+  /** What the user pressed, where the session should show that in place of the goal. */
+  message?: string;
+  protocol?: ProtocolVersion;
+  anchorOptional?: boolean;
+}
+
+/** Takes a reply that was written elsewhere, or an edit from the miss view, straight to a preview. */
+export function sendReply(host: Host, sessionId: string | null, reply: ReadyReply): Started {
+  if (reply.text.trim() === "") return refuse("ERR_BAD_INPUT", "Paste a reply first.");
+  const session = loadIdleSession(host, sessionId);
+  if (!session.ok) return session;
+  const goal = reply.goal?.trim().slice(0, MAX_MESSAGE_CHARS) || "Apply a pasted reply";
+  const step = newRunStep(host, session.value, {
+    message: reply.message ?? goal,
+    start: {
+      goal,
+      opening: "reply",
+      anchor_optional: reply.anchorOptional ?? false,
+      ...(reply.protocol && { protocol: reply.protocol }),
+    },
+  });
+  return perform(host, session.value, step, { input: { type: "reply", text: reply.text } });
+}

@@ -1,0 +1,46 @@
+import { finalFiles } from "../../run/preview";
+import type { Turn } from "../../run/prompts/history-text";
+import { outcomeOf } from "../../run/run-state";
+import { readTrace } from "../../traces/read-trace";
+import { readHistory } from "../../workspace/transaction/undo";
+import type { Workspace } from "../../workspace/workspace";
+import type { RunStep } from "./session-store";
+
+/** A prompt has room for far fewer. */
+const MAX_TURNS = 20;
+
+/** Earlier runs, as the next prompt recalls them. */
+export function turnsOf(workspace: Workspace, steps: RunStep[]): Turn[] {
+  const asked = steps.filter(({ run }) => run.state.start.opening !== "check").slice(-MAX_TURNS);
+  return asked.map((step): Turn => {
+    const { state } = step.run;
+    const outcome = outcomeOf(state);
+    const applied = isUndone(workspace, step) ? "undone" : "applied";
+    const unapplied = outcome === "planned" || outcome === "no_changes" ? outcome : "not_applied";
+    return {
+      request: step.message,
+      summary: state.reply?.summary ?? "",
+      result: outcome === "applied" ? applied : unapplied,
+      diff: diffForPrompt(step),
+    };
+  });
+}
+
+/** The diff of a file that the model was never allowed to see would show it that file. */
+function diffForPrompt({ run: { state } }: RunStep): string {
+  const isNamed = (path: string): boolean => state.context.files.some((file) => file.path === path);
+  return finalFiles(state)
+    .map(({ path, kind, diff }) =>
+      state.preview?.snapshots[path]?.generated && !isNamed(path) ? `${kind} ${path}` : diff || `${kind} ${path}`,
+    )
+    .join("\n");
+}
+
+/** Whether a run was applied and is no longer in effect. */
+export function isUndone(workspace: Workspace, { id, run }: RunStep): boolean {
+  if (outcomeOf(run.state) !== "applied") return false;
+  if (readHistory(workspace).undone.includes(id)) return true;
+  // A new change clears the redo list, and then only the trace remembers.
+  const stored = readTrace(workspace, id);
+  return stored.ok && stored.value.trace.undone_at !== null;
+}

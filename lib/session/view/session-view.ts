@@ -1,0 +1,203 @@
+// A session as a page or a terminal shows it: plain JSON, without the texts of files and prompts.
+import type { FileChange } from "../../engine/change";
+import type { Failure } from "../../engine/failure";
+import type { Problem } from "../../protocol/result";
+import { cleanMemoryPatch, memoryText } from "../../research/memory";
+import type { ContextReport } from "../../run/context/fit-context";
+import { finalFiles, previewDigest } from "../../run/preview";
+import { promptText } from "../../run/prompts/build-prompt";
+import {
+  type AttemptKind,
+  type CheckOutcome,
+  type Mode,
+  outcomeOf,
+  protocolsTried,
+  type Recovery,
+  type RunEvent,
+  type RunState,
+  type Waiting,
+} from "../../run/run-state";
+import type { Host } from "../../runner/host";
+import { filesDefiningCheck } from "../../workspace/check/check-choice";
+import { readHistory } from "../../workspace/transaction/undo";
+import { changedSince } from "../context/read-for-prompt";
+import type { PreviewTicket } from "../moves/decide";
+import { type FollowUp, followUpsOf } from "../moves/follow-up";
+import { type Progress, progressOf } from "../moves/jobs";
+import { checkFor } from "../moves/perform";
+import { blockerFor, suggestedQuery } from "../research/research-steps";
+import { isUndone } from "../store/history";
+import { isBusy, runStepsOf } from "../store/load-session";
+import type { ResearchStep, RunStep, Session } from "../store/session-store";
+
+export interface RunView {
+  type: "run";
+  id: string;
+  created_at: string;
+  message: string;
+  goal: string;
+  mode: Mode;
+  opening: RunState["start"]["opening"];
+  outcome: ReturnType<typeof outcomeOf>;
+  waits_for: Waiting["for"];
+  duration_ms: number;
+  model: string | null;
+  scripted: boolean;
+  summary: string;
+  error: Problem | null;
+  warnings: string[];
+  recovered_by: Recovery | null;
+  protocol_attempts: string[];
+  events: RunEvent[];
+  attempts: { kind: AttemptKind; protocol: number; failures: Failure[] }[];
+  /** The files whose fresh hash a repair was given. */
+  injected_paths: string[];
+  /** What the latest prompt held, and what was cut. */
+  context: ContextReport | null;
+  files: FileChange[];
+  check: Omit<CheckOutcome, "rewritten"> | null;
+  kept: string[];
+  is_undone: boolean;
+  memory: { text: string; status: "offered" | "stored" | "dismissed" } | null;
+}
+
+export type ResearchView = Pick<
+  ResearchStep,
+  "type" | "id" | "created_at" | "query" | "status" | "answer" | "error" | "is_kept" | "is_automatic"
+> & { scripted: boolean; use: "unused" | "next_request" | "used" };
+
+/** What the latest run is waiting for the user to do. */
+export type Pending =
+  | { type: "plan"; changed_files: string[] }
+  | { type: "paste"; attempt: number; kind: AttemptKind; full_chars: number; news_chars: number | null }
+  | { type: "preview"; ticket: PreviewTicket; files_defining_check: string[] }
+  | { type: "choice"; choices: FollowUp[] };
+
+export interface SessionView {
+  id: string;
+  title: string;
+  steps: (RunView | ResearchView)[];
+  is_busy: boolean;
+  progress: Progress | null;
+  /** The run that `pending` and `research_offer` are about. */
+  latest_run_id: string | null;
+  pending: Pending | null;
+  research_offer: { query: string; blocker: Problem | null } | null;
+  /** The runs that Undo and Redo would act on. They may belong to another session. */
+  undo_id: string | null;
+  redo_id: string | null;
+}
+
+export function viewSession(host: Host, session: Session): SessionView {
+  const latest = runStepsOf(session).at(-1);
+  const is_busy = isBusy(session);
+  const { applied, undone } = readHistory(host.workspace);
+  const isResearched = session.steps.some(
+    (step) => step.type === "research" && step.for_run === latest?.id && step.answer,
+  );
+  const query = latest && !is_busy && !isResearched ? suggestedQuery(latest) : null;
+  return {
+    id: session.id,
+    title: session.title,
+    steps: session.steps.map((step) => (step.type === "run" ? viewRun(host, step) : viewResearch(session, step))),
+    is_busy,
+    progress: progressOf(session.id),
+    latest_run_id: latest?.id ?? null,
+    pending: latest && !is_busy ? pendingOf(host, session, latest) : null,
+    research_offer: latest && query ? { query, blocker: blockerFor(host, latest) } : null,
+    undo_id: applied.at(-1) ?? null,
+    redo_id: undone.at(-1) ?? null,
+  };
+}
+
+function pendingOf(host: Host, session: Session, step: RunStep): Pending | null {
+  const { workspace } = host;
+  const { state } = step.run;
+  const outcome = outcomeOf(state);
+  if (outcome === "planned") return { type: "plan", changed_files: changedSince(workspace, state.context) };
+  if (outcome === "running") return pasteOf(state);
+  if (outcome === "previewed") {
+    const check = checkFor(host, step);
+    const paths = finalFiles(state).map(({ path }) => path);
+    return {
+      type: "preview",
+      ticket: {
+        workspace_id: workspace.id,
+        session_id: session.id,
+        run_id: step.id,
+        digest: previewDigest(state),
+        check,
+      },
+      files_defining_check: check ? filesDefiningCheck(workspace, check, paths) : [],
+    };
+  }
+  const choices = followUpsOf(session)?.choices;
+  return choices ? { type: "choice", choices } : null;
+}
+
+function pasteOf({ attempts }: RunState): Pending | null {
+  const attempt = attempts.at(-1);
+  if (!attempt?.prompt) return null;
+  const { messages, news } = attempt.prompt;
+  return {
+    type: "paste",
+    attempt: attempts.length - 1,
+    kind: attempt.kind,
+    full_chars: promptText(messages).length,
+    news_chars: news?.length ?? null,
+  };
+}
+
+function viewRun({ workspace }: Host, step: RunStep): RunView {
+  const { id, created_at, model, scripted, state } = step.run;
+  const patch = cleanMemoryPatch(state.reply?.memory_patch);
+  const { rewritten: _, ...check } = state.check ?? { rewritten: [] };
+  return {
+    type: "run",
+    id,
+    created_at,
+    message: step.message,
+    goal: state.start.goal,
+    mode: state.start.mode,
+    opening: state.start.opening,
+    outcome: outcomeOf(state),
+    waits_for: state.waiting.for,
+    duration_ms: state.busy_ms,
+    model,
+    scripted,
+    summary: state.reply?.summary ?? "",
+    error: state.error,
+    warnings: state.warnings,
+    recovered_by: state.recovered_by,
+    protocol_attempts: protocolsTried(state),
+    events: state.events,
+    attempts: state.attempts.map(({ kind, protocol, failures }) => ({ kind, protocol, failures })),
+    injected_paths: state.injected_paths,
+    context: state.attempts.findLast(({ prompt }) => prompt)?.prompt?.report ?? null,
+    files: finalFiles(state),
+    check: "command" in check ? check : null,
+    kept: state.kept,
+    is_undone: isUndone(workspace, step),
+    memory: patch && { text: memoryText(patch.project), status: step.memory ?? "offered" },
+  };
+}
+
+function viewResearch(session: Session, step: ResearchStep): ResearchView {
+  const { type, id, created_at, query, status, answer, error, is_kept, is_automatic } = step;
+  const isUsed = runStepsOf(session).some(({ wishes }) => wishes.research?.trace_id === id);
+  const otherwise = isUsed ? "used" : "unused";
+  const use = session.reference === id ? "next_request" : otherwise;
+  return {
+    type,
+    id,
+    created_at,
+    query,
+    status,
+    answer,
+    error,
+    is_kept,
+    is_automatic,
+    scripted: step.script !== null,
+    use,
+  };
+}

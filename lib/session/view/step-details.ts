@@ -1,0 +1,95 @@
+// The heavy parts of a step, which a page fetches only when they are opened.
+import type { Failure, LineRange } from "../../engine/failure";
+import { snapshotAt } from "../../engine/snapshot";
+import { type Hunk, hunksOf, terminated } from "../../engine/text/hunks";
+import { normalizePath } from "../../protocol/paths";
+import type { Action } from "../../protocol/reply";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import { condensePrompt } from "../../research/condense";
+import { finalChanges, finalFiles } from "../../run/preview";
+import { promptText } from "../../run/prompts/build-prompt";
+import { linesShown } from "../../traces/trace-of-run";
+import type { ReadyReply } from "../moves/send-message";
+import type { Step } from "../store/session-store";
+import { versionOf } from "./page-view";
+
+/** Past this, two whole texts would stall the browser, and the unified diff says the same. */
+const MAX_COMPARED_BYTES = 2 * 1024 * 1024;
+
+export type FileDetail = { version: string } & (
+  | { type: "texts"; before: string; after: string; hunks: Hunk[]; is_editable: boolean }
+  /** For a folder, a link, or a file that is binary or very large. */
+  | { type: "diff"; diff: string }
+);
+
+export interface MissDetail {
+  path: string;
+  file_text: string | null;
+  actions: Action[];
+  failure: Failure;
+  shown: LineRange[] | null;
+}
+
+const noSuch = (part: string): Result<never> =>
+  refuse("ERR_NOT_FOUND", `This step has no such ${part}. Reload the page.`);
+
+/** A prompt as it is pasted into a chat. `new` leaves out what that chat has seen. */
+export function promptOf(step: Step, attempt: number, part: "new" | "full"): Result<string> {
+  if (step.type === "research") return succeed(promptText(condensePrompt(step.query, step.pages)));
+  const prompt = step.run.state.attempts[attempt]?.prompt;
+  if (!prompt) return noSuch("prompt");
+  return succeed((part === "new" ? prompt.news : null) ?? promptText(prompt.messages));
+}
+
+/** One file of a run's change, before and after. */
+export function fileOf(step: Step, path: string): Result<FileDetail> {
+  if (step.type !== "run") return noSuch("file");
+  const { state } = step.run;
+  const file = finalFiles(state).find((each) => each.path === path);
+  const change = finalChanges(state).find((each) => each.path === path);
+  const snapshot = state.preview && snapshotAt(state.preview.snapshots, path);
+  if (!file || !change || !snapshot) return noSuch("file");
+
+  const version = versionOf(file);
+  const before = snapshot.entry.type === "text" ? snapshot.entry.text : "";
+  const deletesText = change.op === "delete_file" && snapshot.entry.type === "text" && !snapshot.link;
+  const isSmall = Math.max(file.bytes_before ?? 0, file.bytes_after ?? 0) <= MAX_COMPARED_BYTES;
+  if (!isSmall || (change.op !== "write" && !deletesText)) return succeed({ version, type: "diff", diff: file.diff });
+  const after = change.op === "write" ? change.text : "";
+  const hunks = hunksOf(before, after);
+  // A final newline that only comes from normalising the endings is counted in a note, not painted.
+  const shownBefore = change.op === "write" && change.final_newline_added ? terminated(before) : before;
+  return succeed({ version, type: "texts", before: shownBefore, after, hunks, is_editable: change.op === "write" });
+}
+
+/** What the miss view needs for one failure of one attempt. */
+export function missOf(step: Step, attemptIndex: number, failureIndex: number): Result<MissDetail> {
+  const attempts = step.type === "run" ? step.run.state.attempts : [];
+  const attempt = attempts[attemptIndex];
+  const failure = attempt?.failures[failureIndex];
+  if (!attempt || !failure || failure.path === null) return noSuch("failure");
+  const normalised = normalizePath(failure.path);
+  const path = normalised.ok ? normalised.value : failure.path;
+  const entry = snapshotAt(attempt.snapshots, path)?.entry;
+  return succeed({
+    path,
+    file_text: entry?.type === "text" ? entry.text : null,
+    actions: attempt.actions ?? [],
+    failure,
+    shown: linesShown(attempts.slice(0, attemptIndex + 1), path),
+  });
+}
+
+/** An attempt's reply with its actions mended in the miss view, to be judged on the same terms. */
+export function editedReply(step: Step, attemptIndex: number, actions: unknown[]): Result<ReadyReply> {
+  const state = step.type === "run" ? step.run.state : null;
+  const attempt = state?.attempts[attemptIndex];
+  if (!state || !attempt) return noSuch("attempt");
+  return succeed({
+    text: JSON.stringify({ actions, summary: "" }, null, 2),
+    goal: state.start.goal,
+    message: "Use this edit",
+    protocol: attempt.protocol,
+    anchorOptional: state.start.anchor_optional,
+  });
+}

@@ -1,0 +1,121 @@
+import fs from "node:fs";
+import path from "node:path";
+import { type Result, refuse } from "../../protocol/result";
+import type { Settings } from "../../settings/settings";
+import { readIfRegular } from "../../system/read-regular-file";
+import { isRecord, readStoredJson, writeStoredJson } from "../../system/stored-json";
+import type { Workspace } from "../workspace";
+
+const MAX_MANIFEST_BYTES = 1024 * 1024;
+const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+const PACKAGE_RUNNER = /^(npm|npx|pnpm|yarn|bun|bunx)$/;
+
+/** A file that marks a kind of project, and that kind's usual check. */
+const CHECK_BY_MARKER = {
+  "Cargo.toml": "cargo test",
+  "go.mod": "go test ./...",
+  "pytest.ini": "pytest",
+  "pyproject.toml": "pytest",
+  "tox.ini": "tox",
+  gradlew: "./gradlew test",
+  "pom.xml": "mvn test",
+  "deno.json": "deno test",
+};
+
+/** Tools, and the names of the files that tell them what to run. */
+const DEFINING_FILES: [tool: RegExp, file: RegExp][] = [
+  [PACKAGE_RUNNER, /^(package\.json|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|.+\.config\.[cm]?[jt]s)$/],
+  [/^g?make$/, /^(GNUmakefile|[Mm]akefile|.+\.mk)$/],
+  [/^just$/, /^\.?[Jj]ustfile$/],
+  [/^cargo$/, /^(Cargo\.toml|build\.rs)$/],
+  [/^go$/, /^go\.(mod|work)$/],
+  [/^(pytest|tox|python3?|uv|poetry)$/, /^(pyproject\.toml|setup\.(py|cfg)|(pytest|tox)\.ini|conftest\.py)$/],
+  [/^gradlew?$/, /\.gradle(\.kts)?$/],
+  [/^mvnw?$/, /^pom\.xml$/],
+  [/^deno$/, /^deno\.jsonc?$/],
+];
+
+/** `PAPAYU_CHECK_COMMAND`, else what the user chose for this workspace. Never anything that the workspace itself says. */
+export function chosenCheck(workspace: Workspace, settings: Pick<Settings, "check_command">): string | null {
+  if (settings.check_command !== null) return settings.check_command;
+  const choice = readChoice(workspace);
+  return choice.ok ? (choice.value?.command ?? null) : null;
+}
+
+/** Remembers the user's choice, outside the workspace. Null or a blank command means no check. */
+export function chooseCheck(workspace: Workspace, command: string | null): Result<void> {
+  if (command?.includes("\0")) return refuse("ERR_BAD_INPUT", "A command can't hold a NUL character.");
+  const earlier = readChoice(workspace);
+  if (!earlier.ok && earlier.code === "ERR_NEWER_FORMAT") return earlier;
+  return writeStoredJson(choiceFile(workspace), { command: command?.trim() || null });
+}
+
+/** Likely checks, going by the project's files. Each is a fixed phrase: none is text taken from the project. */
+export function suggestChecks(workspace: Workspace): string[] {
+  const has = (name: string): boolean => fs.existsSync(path.join(workspace.root, name));
+  const lockFiles = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
+  const manager = Object.entries(lockFiles).find(([name]) => has(name))?.[1] ?? "npm";
+  const scripts = packageScripts(workspace);
+  const makefile = MAKEFILES.map((name) => readText(workspace, name)).join("\n");
+  const suggestions = [
+    ...["test", "check", "typecheck", "lint", "build"]
+      .filter((name) => scripts.has(name) && !scripts.get(name)?.includes("no test specified"))
+      .map((name) => (name === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${name}`)),
+    ...["test", "check"]
+      .filter((goal) => RegExp(`^${goal}\\s*:(?!=)`, "m").test(makefile))
+      .map((goal) => `make ${goal}`),
+    ...Object.entries(CHECK_BY_MARKER).flatMap(([marker, command]) => (has(marker) ? [command] : [])),
+  ];
+  return [...new Set(suggestions)];
+}
+
+/** Those of the changed paths that decide what the command runs: a manifest, a Makefile, a script that it names. */
+export function filesDefiningCheck(workspace: Workspace, command: string, changedPaths: readonly string[]): string[] {
+  const scripts = packageScripts(workspace);
+  const words = new Set(wordsOf(command));
+  // Scripts and recipes call one another, so they are followed until no new word turns up.
+  for (let known = 0; known < words.size; ) {
+    known = words.size;
+    const called = [...words].some((word) => PACKAGE_RUNNER.test(word)) ? [...words] : [];
+    const bodies = called.flatMap((name) => ["pre", "", "post"].map((hook) => scripts.get(hook + name) ?? ""));
+    if (words.has("make")) bodies.push(...MAKEFILES.map((name) => recipesOf(readText(workspace, name))));
+    for (const word of bodies.flatMap(wordsOf)) words.add(word);
+  }
+  const names = [...words].map((word) => path.posix.basename(word));
+  const patterns = DEFINING_FILES.filter(([tool]) => names.some((name) => tool.test(name))).map(([, file]) => file);
+  return changedPaths.filter(
+    (changed) => words.has(changed) || patterns.some((file) => file.test(path.posix.basename(changed))),
+  );
+}
+
+function wordsOf(command: string): string[] {
+  const words = command.match(/"[^"]*"|'[^']*'|[^\s;&|()<>="']+/g) ?? [];
+  return words
+    .flatMap((word) => (/^["']/.test(word) ? [word.slice(1, -1), ...wordsOf(word.slice(1, -1))] : [word]))
+    .map((word) => word.replace(/^@?\.\/|^@/, ""));
+}
+
+function recipesOf(makefile: string): string {
+  return (makefile.match(/^\t.*/gm) ?? []).join("\n");
+}
+
+function packageScripts(workspace: Workspace): Map<string, string> {
+  try {
+    const { scripts } = JSON.parse(readText(workspace, "package.json"));
+    return new Map(isRecord(scripts) ? Object.entries(scripts).map(([name, body]) => [name, String(body)]) : []);
+  } catch {
+    return new Map();
+  }
+}
+
+function readText(workspace: Workspace, name: string): string {
+  return new TextDecoder().decode(readIfRegular(path.join(workspace.root, name), MAX_MANIFEST_BYTES) ?? undefined);
+}
+
+function choiceFile(workspace: Workspace): string {
+  return path.join(workspace.stateFolder, "check.json");
+}
+
+function readChoice(workspace: Workspace): Result<{ command: string | null } | null> {
+  return readStoredJson(choiceFile(workspace), ({ command }) => command === null || typeof command === "string");
+}

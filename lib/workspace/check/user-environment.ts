@@ -1,0 +1,16 @@
+import type { Environment } from "../../settings/home";
+
+// Next gives each route its own copy of a module, so this is kept where they all see it.
+const shared = globalThis as { papayuLaunchEnvironment?: Environment };
+
+/** Call before Next is loaded. It sets `NODE_ENV=production` and more, under which a project's tests behave otherwise. */
+export function rememberLaunchEnvironment(): void {
+  shared.papayuLaunchEnvironment ??= { ...process.env };
+}
+
+/** The environment for the user's commands: the one we were started with, less our keys, our token and our workspace. */
+export function userEnvironment(): NodeJS.ProcessEnv {
+  const variables = Object.entries(shared.papayuLaunchEnvironment ?? process.env);
+  const kept = variables.filter(([name]) => !/^PAPAYU_(.*(KEY|TOKEN|SECRET|PASSWORD)|WORKSPACE)$/i.test(name));
+  return Object.fromEntries(kept) as NodeJS.ProcessEnv;
+}

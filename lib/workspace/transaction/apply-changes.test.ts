@@ -1,0 +1,183 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { faultyDisk } from "../testing/faulty-disk";
+import { mixedRequest, mixedWorkspace } from "../testing/mixed-change";
+import { DELETE_FILE, DELETE_FOLDER, MAKE_FOLDER, requestFor, type Wishes } from "../testing/requests";
+import { type Planted, pidIn, plant, scratchWorkspace, treeOf, unwrap } from "../testing/scratch";
+import type { Workspace } from "../workspace";
+import { applyChanges } from "./apply-changes";
+import { readHistory, redo, undo } from "./undo";
+
+const apply = (workspace: Workspace, wishes: Wishes, check?: string) =>
+  applyChanges(workspace, requestFor(workspace, "run", wishes, check));
+
+test("a change of every kind is written, and mode, owner and links survive", async () => {
+  const workspace = mixedWorkspace();
+  const before = treeOf(workspace.root, true);
+  expect(await applyChanges(workspace, mixedRequest(workspace))).toEqual({ status: "applied", check: null });
+  const expected = { "run.sh": "new run", "b.txt": "new b", "to-b": "-> b.txt", new: "/", "new/c.txt": "c" };
+  expect(treeOf(workspace.root)).toEqual(expected);
+  expect(treeOf(workspace.root, true)["run.sh"]).toBe(before["run.sh"]?.replace("old run", "new run"));
+});
+
+test("new files and folders get the modes that any program's would", async () => {
+  const workspace = scratchWorkspace({ "theirs/file": "x" });
+  await apply(workspace, { "ours/file": "x", ours: MAKE_FOLDER, "ours/also/made": MAKE_FOLDER });
+  const tree = treeOf(workspace.root, true);
+  expect([tree.ours, tree["ours/also/made"], tree["ours/file"]]).toEqual([
+    tree.theirs,
+    tree.theirs,
+    tree["theirs/file"],
+  ]);
+});
+
+test("deleting a link removes the link alone", async () => {
+  const workspace = scratchWorkspace({
+    "d/f": "f",
+    file: { link: "d/f" },
+    folder: { link: "d" },
+    loop: { link: "loop" },
+  });
+  await apply(workspace, { file: DELETE_FILE, folder: DELETE_FOLDER, loop: DELETE_FILE });
+  expect(treeOf(workspace.root)).toEqual({ d: "/", "d/f": "f" });
+});
+
+describe("nothing is written when a touched path is no longer as previewed", () => {
+  const meddling: Record<string, (root: string) => void> = {
+    "a file's bytes": (root) => plant(root, { "run.sh": "edited" }),
+    "a file's absence": (root) => plant(root, { "new/c.txt": "theirs" }),
+    "a file to delete": (root) => fs.rmSync(path.join(root, "gone.txt")),
+    "a folder's listing": (root) => plant(root, { "old/empty/more": "" }),
+    "a file in a folder to delete": (root) => plant(root, { "old/x.bin": "abc" }),
+    "a new hard link": (root) => fs.linkSync(path.join(root, "run.sh"), path.join(root, "twin")),
+    "a parent that became a link": (root) => plant(root, { "../out": { folder: 0o755 }, new: { link: "../out" } }),
+    "a link's target": (root) => {
+      fs.rmSync(path.join(root, "to-b"));
+      plant(root, { "same.txt": "old b", "to-b": { link: "same.txt" } });
+    },
+  };
+  test.each(Object.entries(meddling))("%s", async (_, meddle) => {
+    const workspace = mixedWorkspace();
+    const request = mixedRequest(workspace);
+    meddle(workspace.root);
+    const before = treeOf(workspace.root, true);
+    expect(await applyChanges(workspace, request)).toEqual({
+      status: "stale",
+      snapshots: mixedRequest(workspace).expected,
+    });
+    expect(treeOf(workspace.root, true)).toEqual(before);
+  });
+
+  test("an editor that saves while the change is being staged", async () => {
+    const workspace = scratchWorkspace({ a: "old", b: "old" });
+    const disk = faultyDisk((_, __, [file]) => {
+      if (String(file).endsWith("-1.tmp")) plant(workspace.root, { a: "saved" });
+    });
+    const result = await applyChanges(workspace, requestFor(workspace, "run", { a: "new", b: "new" }), disk);
+    expect(result.status).toBe("stale");
+    expect(treeOf(workspace.root)).toEqual({ a: "saved", b: "old" });
+  });
+});
+
+test("two clicks on Apply in one process write once, and an old tab can't apply again after an undo", async () => {
+  const workspace = scratchWorkspace({ a: "old" });
+  const request = requestFor(workspace, "run", { a: "new" }, "echo ran >> ../log");
+  const results = await Promise.all([applyChanges(workspace, request), applyChanges(workspace, request)]);
+  expect(results.map((result) => result.status).sort()).toEqual(["applied", "failed"]);
+  unwrap(await undo(workspace));
+  expect(await applyChanges(workspace, request)).toMatchObject({ code: "ERR_PREVIEW_STALE" });
+  expect(treeOf(workspace.root)).toEqual({ a: "old" });
+  expect(fs.readFileSync(path.join(workspace.root, "../log"), "utf8")).toBe("ran\n");
+});
+
+test.each<[string, Record<string, Planted>, Wishes, string]>([
+  ["a read-only file", { f: { text: "x", mode: 0o444 } }, { f: "y" }, "f: it is read-only"],
+  ["a file in a read-only folder", { "d/f": "x", d: { folder: 0o555 } }, { "d/f": "y" }, "the folder d is read-only"],
+  ["a new file below a read-only folder", { d: { folder: 0o555 } }, { "d/e/f": "y" }, "the folder d is read-only"],
+  ["a read-only workspace", { ".": { folder: 0o555 } }, {}, "is read-only"],
+  [
+    "a folder with a read-only file",
+    { "d/f": { text: "x", mode: 0o400 } },
+    { d: DELETE_FOLDER },
+    "d/f: it is read-only",
+  ],
+  ["a name too long for the file system", {}, { [`d/${"я".repeat(200)}`]: "y" }, "name too long"],
+  ["a FIFO", { f: { fifo: true } }, { f: "y" }, "not something that can be written"],
+  ["a link that leads out", { "../out": "x", f: { link: "../out" } }, { f: "y" }, "not something that can be written"],
+  ["a folder with a secret", { "d/.env": "x" }, { d: DELETE_FOLDER }, "not something that can be written"],
+])("%s gives ERR_IO and changes nothing", async (_, files, wishes, reason) => {
+  const workspace = scratchWorkspace({ first: "old", ...files });
+  const before = treeOf(workspace.root, true);
+  const result = await apply(workspace, { first: "new", ...wishes });
+  expect(result).toMatchObject({ status: "failed", code: "ERR_IO", message: expect.stringContaining(reason) });
+  expect(result).toMatchObject({ message: expect.stringContaining("No file was changed") });
+  expect(treeOf(workspace.root, true)).toEqual(before);
+});
+
+test("a home folder that can't be written gives ERR_IO and changes nothing", async () => {
+  const workspace = scratchWorkspace({ a: "old", "../home": "a file" });
+  expect(await apply(workspace, { a: "new" })).toMatchObject({ status: "failed", code: "ERR_IO" });
+  expect(treeOf(workspace.root)).toEqual({ a: "old" });
+});
+
+describe("the check", () => {
+  test("sees the new files and nothing staged", async () => {
+    const workspace = scratchWorkspace({ a: "old", b: "b" });
+    const result = await apply(workspace, { a: "new", b: DELETE_FILE }, "ls -A; cat a");
+    expect(result).toMatchObject({ status: "applied", check: { passed: true, output: "a\nnew", rewritten: [] } });
+  });
+
+  test("that fails restores everything, and leaves redo as it was", async () => {
+    const workspace = mixedWorkspace();
+    await apply(workspace, { earlier: "x" });
+    await undo(workspace);
+    const before = treeOf(workspace.root, true);
+    const result = await applyChanges(workspace, mixedRequest(workspace, "echo broken; exit 3"));
+    expect(result).toMatchObject({ status: "rolled_back", kept: [], check: { exit_code: 3, output: "broken\n" } });
+    expect(treeOf(workspace.root, true)).toEqual(before);
+    expect(readHistory(workspace)).toEqual({ applied: [], undone: ["run"] });
+  });
+
+  test("that fails keeps the bytes that the rollback displaces, and touches no other file", async () => {
+    const workspace = scratchWorkspace({ a: "old", "d/b": "old", other: "old" });
+    const check = "printf 1 > a; printf 2 > made/c; rm -r d; printf 3 > other; printf 4 > made/log; false";
+    const result = await apply(workspace, { a: "new", "d/b": "new", "made/c": "new" }, check);
+    expect(treeOf(workspace.root)).toEqual({ a: "old", d: "/", "d/b": "old", other: "3", made: "/", "made/log": "4" });
+    const kept = result.status === "rolled_back" ? result.kept : [];
+    expect(kept.map((file) => fs.readFileSync(file, "utf8")).sort()).toEqual(["1", "2"]);
+  });
+
+  test("that is cancelled rolls back", async () => {
+    const workspace = scratchWorkspace({ a: "old" });
+    const cancel = new AbortController();
+    const check = { command: "echo $$ > ../pid; sleep 600", timeoutSec: 100, signal: cancel.signal };
+    const result = applyChanges(workspace, { ...requestFor(workspace, "run", { a: "new" }), check });
+    await pidIn(path.join(workspace.root, "../pid"));
+    cancel.abort();
+    expect(await result).toMatchObject({ status: "rolled_back", check: { cancelled: true } });
+    expect(treeOf(workspace.root)).toEqual({ a: "old" });
+  });
+
+  test("that passes and rewrites files has that join the transaction", async () => {
+    const workspace = scratchWorkspace({ a: "old", b: "old" });
+    const result = await apply(workspace, { a: "new", b: "new", c: "new" }, "printf formatted > a; rm c");
+    const rewritten = [
+      { path: "a", text: "formatted" },
+      { path: "c", text: null },
+    ];
+    expect(result).toMatchObject({ status: "applied", check: { rewritten } });
+    unwrap(await undo(workspace));
+    expect(treeOf(workspace.root)).toEqual({ a: "old", b: "old" });
+    unwrap(await redo(workspace));
+    expect(treeOf(workspace.root)).toEqual({ a: "formatted", b: "new" });
+  });
+
+  test("leaves no background process holding the lock", async () => {
+    const workspace = scratchWorkspace({ a: "old" });
+    await apply(workspace, { a: "new" }, "sleep 600 & echo $! > ../pid");
+    const result = await undo(workspace);
+    process.kill(await pidIn(path.join(workspace.root, "../pid")));
+    expect(result.ok).toBe(true);
+  });
+});

@@ -1,0 +1,46 @@
+import fs from "node:fs";
+import { errnoOf } from "../../system/system-error";
+
+/** Every way in which a transaction changes the disk. It is passed in, so that a test can fail or die at any one. */
+export interface Disk {
+  /** Makes a new file, and waits until its bytes are on the disk. */
+  writeFile(file: string, data: string | Uint8Array, mode: number): void;
+  makeFolder(folder: string, mode: number): void;
+  makeLink(target: string, link: string): void;
+  setOwner(name: string, uid: number, gid: number): void;
+  setMode(name: string, mode: number): void;
+  rename(from: string, to: string): void;
+  removeFile(file: string): void;
+  /** Fails unless the folder is empty. */
+  removeFolder(folder: string): void;
+  /** For our own files alone. Nothing there is no failure. */
+  removeTree(name: string): void;
+  /** Waits until the names in a folder are on the disk. */
+  syncFolder(folder: string): void;
+}
+
+/** What systems that can't sync a folder answer: Windows, and some network and shared mounts. */
+const CANNOT_SYNC = new Set(["EISDIR", "EPERM", "EACCES", "EINVAL", "ENOTSUP", "EBADF"]);
+
+export const realDisk: Disk = {
+  writeFile: (file, data, mode) => fs.writeFileSync(file, data, { flag: "wx", mode, flush: true }),
+  makeFolder: (folder, mode) => void fs.mkdirSync(folder, { recursive: true, mode }),
+  makeLink: (target, link) => fs.symlinkSync(target, link),
+  setOwner: (name, uid, gid) => fs.lchownSync(name, uid, gid),
+  setMode: (name, mode) => fs.chmodSync(name, mode),
+  rename: (from, to) => fs.renameSync(from, to),
+  removeFile: (file) => fs.unlinkSync(file),
+  removeFolder: (folder) => fs.rmdirSync(folder),
+  removeTree: (name) => fs.rmSync(name, { recursive: true, force: true }),
+  syncFolder(folder: string): void {
+    let descriptor: number | undefined;
+    try {
+      descriptor = fs.openSync(folder, "r");
+      fs.fsyncSync(descriptor);
+    } catch (error) {
+      if (!CANNOT_SYNC.has(errnoOf(error) ?? "")) throw error;
+    } finally {
+      if (descriptor !== undefined) fs.closeSync(descriptor);
+    }
+  },
+};

@@ -1,0 +1,37 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { chosenCheck } from "../check/check-choice";
+import { requestFor } from "../testing/requests";
+import { plant, scratchWorkspace, treeOf, unwrap } from "../testing/scratch";
+import { applyChanges } from "./apply-changes";
+import { recover } from "./recover";
+import { undo } from "./undo";
+
+test("a state folder of format 1, left by a crash, is recovered and undone", async () => {
+  const workspace = scratchWorkspace({ "a.txt": "two" });
+  fs.cpSync(path.join(import.meta.dirname, "fixtures/state-format-1"), workspace.stateFolder, { recursive: true });
+  expect(chosenCheck(workspace, { check_command: null })).toBe("npm test");
+  expect(await recover(workspace)).toMatchObject([{ id: "second" }, { id: "third", restored: ["a.txt"] }]);
+  expect(treeOf(workspace.root)).toEqual({ "a.txt": "one" });
+  expect(unwrap(await undo(workspace))).toEqual({ id: "first", files: ["a.txt"] });
+  expect(treeOf(workspace.root)).toEqual({ "a.txt": "zero" });
+});
+
+test.each([
+  ['{"format": 2}', "ERR_NEWER_FORMAT"],
+  ['{"format": 1, "applied": [{"id": "a", "key": "../.."}], "undone": []}', "ERR_UNREADABLE"],
+  ['{"format": 1, "app', "ERR_UNREADABLE"],
+])("the history %s stops a write, and is not rewritten", async (history, code) => {
+  const workspace = scratchWorkspace();
+  plant(workspace.stateFolder, { "history.json": history });
+  expect(await applyChanges(workspace, requestFor(workspace, "run", { a: "a" }))).toMatchObject({ code });
+  expect([treeOf(workspace.root), treeOf(workspace.stateFolder)]).toEqual([{}, { "history.json": history, lock: "" }]);
+});
+
+test("old bytes are kept where only their owner can read them", async () => {
+  const workspace = scratchWorkspace({ a: "private" });
+  await applyChanges(workspace, requestFor(workspace, "run", { a: "new" }));
+  const modes = Object.entries(treeOf(workspace.home, true)).filter(([name]) => !name.endsWith("lock"));
+  expect(new Set(modes.map(([, entry]) => entry.slice(0, 3)))).toEqual(new Set(["700", "600"]));
+});

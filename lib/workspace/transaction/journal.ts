@@ -1,0 +1,99 @@
+import path from "node:path";
+import { type Result, succeed } from "../../protocol/result";
+import { isSha256, sha256 } from "../../protocol/sha256";
+import { readIfRegular } from "../../system/read-regular-file";
+import { isRecord, readStoredJson, storedJsonText } from "../../system/stored-json";
+import type { Workspace } from "../workspace";
+import type { Disk } from "./disk";
+import type { Step } from "./path-state";
+
+/** A transaction, written down before it touches anything. Once committed, it is the record that undo reverses. */
+export interface Journal {
+  /** Random. It names the transaction's folder and its staged files. */
+  key: string;
+  /** The id of the run whose change this applies, undoes or redoes. */
+  id: string;
+  action: "apply" | "undo" | "redo";
+  steps: Step[];
+}
+
+export interface HistoryEntry {
+  id: string;
+  key: string;
+  /** ISO time. */
+  at: string;
+}
+
+/** Two stacks, the next to undo or redo last. A transaction is committed exactly when its key is in here. */
+export interface History {
+  applied: HistoryEntry[];
+  undone: HistoryEntry[];
+}
+
+const STATE_FILES = {
+  journal: "journal.json",
+  journalDraft: "journal.tmp",
+  history: "history.json",
+  /** The history as it will be. It is staged last, and renaming it is the commit. */
+  nextHistory: "history.next",
+  /** A folder for each transaction: its record, and the bytes that it replaced, by hash. */
+  undo: "undo",
+  /** Bytes that a rollback displaced or could not put back. Nothing ever removes them. */
+  kept: "kept",
+  /** Recoveries that the user has not been told of yet. */
+  notices: "notices.json",
+};
+
+export function statePath(workspace: Workspace, name: keyof typeof STATE_FILES, ...below: string[]): string {
+  return path.join(workspace.stateFolder, STATE_FILES[name], ...below);
+}
+
+export function recordPath(workspace: Workspace, key: string): string {
+  return statePath(workspace, "undo", key, "steps.json");
+}
+
+/** Reads the open journal, or a committed transaction's record. */
+export function readJournal(file: string): Result<Journal | null> {
+  return readStoredJson(file, (json) => isNamed(json) && Array.isArray(json.steps) && json.steps.every(isStep));
+}
+
+export function writeJournal(workspace: Workspace, disk: Disk, journal: Journal): void {
+  const draft = statePath(workspace, "journalDraft");
+  disk.writeFile(draft, storedJsonText(journal), 0o600);
+  disk.rename(draft, statePath(workspace, "journal"));
+}
+
+export function loadHistory(workspace: Workspace): Result<History> {
+  const stored = readStoredJson<History>(statePath(workspace, "history"), ({ applied, undone }) =>
+    [applied, undone].every((stack) => Array.isArray(stack) && stack.every(isNamed)),
+  );
+  if (!stored.ok) return stored;
+  return succeed({ applied: stored.value?.applied ?? [], undone: stored.value?.undone ?? [] });
+}
+
+export function keysOf({ applied, undone }: History): Set<string> {
+  return new Set([...applied, ...undone].map((entry) => entry.key));
+}
+
+/** The bytes that a transaction saved under a hash; null if they are gone or damaged. */
+export function readBackup(workspace: Workspace, key: string, hash: string): Buffer | null {
+  const bytes = readIfRegular(statePath(workspace, "undo", key, hash), Number.POSITIVE_INFINITY);
+  return bytes && sha256(bytes) === hash ? bytes : null;
+}
+
+// These files are our own, but keys, hashes and paths become file names, so a damaged one must not get that far.
+function isNamed(value: unknown): boolean {
+  return isRecord(value) && typeof value.id === "string" && /^[0-9a-f]{16}$/.test(String(value.key));
+}
+
+function isStep(value: unknown): boolean {
+  if (!isRecord(value) || typeof value.path !== "string") return false;
+  return value.path.split("/").every((part) => !/^\.{0,2}$/.test(part)) && [value.before, value.after].every(isState);
+}
+
+function isState(value: unknown): boolean {
+  if (!isRecord(value)) return false;
+  if (value.type === "file") return isSha256(String(value.sha256));
+  if (value.type === "link") return typeof value.target === "string";
+  return value.type === "absent" || value.type === "folder";
+}

@@ -1,0 +1,81 @@
+import fs from "node:fs";
+import path from "node:path";
+import { errnoOf } from "../../system/system-error";
+import type { Workspace } from "../workspace";
+import type { Disk } from "./disk";
+import type { Journal } from "./journal";
+import { type Access, observe, type PathState, parentsOf, type Step } from "./path-state";
+
+/** A step with its two absolute paths. */
+export interface PlacedStep extends Step {
+  absolute: string;
+  /** Where its new state is built: in the nearest folder that existed before, so that one rename puts it in place. */
+  staged: string;
+}
+
+/** The staged names follow from the journal alone, so recovery finds them without searching the tree. */
+export function placeSteps(workspace: Workspace, { key, steps }: Journal): PlacedStep[] {
+  const made = new Set(steps.filter((step) => step.before.type === "absent").map((step) => step.path));
+  return steps.map((step, index) => {
+    const folder = parentsOf(step.path).findLast((parent) => !made.has(parent)) ?? "";
+    const staged = path.join(workspace.root, folder, `.papayu-${key}-${index}.tmp`);
+    return { ...step, absolute: path.join(workspace.root, step.path), staged };
+  });
+}
+
+/**
+ * Builds a file, link or folder whole, with its owner and mode, under its staged name. False if it has another owner
+ * than it should, because this user may not give files away.
+ */
+export function stageState(disk: Disk, staged: string, state: PathState, bytes: Uint8Array | null): boolean {
+  if (state.type === "absent") return true;
+  const { access } = state;
+  if (state.type === "link") disk.makeLink(state.target, staged);
+  else if (state.type === "folder") disk.makeFolder(staged, access ? 0o700 : 0o777);
+  else if (bytes) disk.writeFile(staged, bytes, access ? 0o600 : 0o666);
+  else throw new Error("its bytes are gone");
+  if (!access) return true;
+  const owned = giveOwner(disk, staged, access);
+  // After the owner, because a change of owner clears the set-id bits.
+  if (state.type !== "link" && (fs.lstatSync(staged).mode & 0o7777) !== access.mode) disk.setMode(staged, access.mode);
+  return owned;
+}
+
+/** The one call that takes a path from one state to the other. */
+export function switchState(disk: Disk, step: PlacedStep, from: PathState, to: PathState): void {
+  if (to.type !== "absent") disk.rename(step.staged, step.absolute);
+  else if (from.type === "folder") disk.removeFolder(step.absolute);
+  else disk.removeFile(step.absolute);
+}
+
+export function removeStaged(workspace: Workspace, disk: Disk, steps: readonly PlacedStep[]): void {
+  for (const { staged } of steps) {
+    if (isRealFolder(workspace, path.dirname(staged)) && fs.lstatSync(staged, { throwIfNoEntry: false })) {
+      disk.removeTree(staged);
+    }
+  }
+}
+
+/** Makes the steps' renames durable. */
+export function syncParents(workspace: Workspace, disk: Disk, steps: readonly PlacedStep[]): void {
+  for (const folder of new Set(steps.map((step) => path.dirname(step.absolute)))) {
+    if (isRealFolder(workspace, folder)) disk.syncFolder(folder);
+  }
+}
+
+export function isRealFolder(workspace: Workspace, absolute: string): boolean {
+  const relative = path.relative(workspace.root, absolute).split(path.sep).join("/");
+  return observe(workspace, relative).state?.type === "folder";
+}
+
+function giveOwner(disk: Disk, staged: string, { uid, gid }: Access): boolean {
+  const stats = fs.lstatSync(staged);
+  try {
+    if (stats.uid !== uid || stats.gid !== gid) disk.setOwner(staged, uid, gid);
+    return true;
+  } catch (error) {
+    // EINVAL: the owner has no number inside this container.
+    if (errnoOf(error) === "EPERM" || errnoOf(error) === "EINVAL") return false;
+    throw error;
+  }
+}

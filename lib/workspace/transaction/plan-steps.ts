@@ -1,0 +1,76 @@
+import type { Change } from "../../engine/change";
+import type { Entry, FolderItem, Snapshot, Snapshots } from "../../engine/snapshot";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import { sha256 } from "../../protocol/sha256";
+import type { Workspace } from "../workspace";
+import { ABSENT, missingParents, observe, type PathState, type Step } from "./path-state";
+import type { TransactionPlan } from "./transaction";
+
+/**
+ * Breaks changes into steps of one path each: a folder is made before its contents, and removed after them.
+ * The engine has judged the changes. Whatever it should have refused is refused here again, as the last guard.
+ */
+export function planSteps(
+  workspace: Workspace,
+  changes: readonly Change[],
+  snapshots: Snapshots,
+): Result<Pick<TransactionPlan, "steps" | "contents">> {
+  const steps: Step[] = [];
+  const contents = new Map<string, Uint8Array>();
+  for (const change of changes) {
+    const snapshot = snapshots[change.path];
+    const own =
+      snapshot &&
+      (change.op.startsWith("delete") ? removalSteps(change, snapshot) : creationSteps(change, snapshot, contents));
+    if (!own) return refuse("ERR_IO", `${change.path} is not something that can be written. No file was changed.`);
+    for (const step of own) {
+      const earlier = steps.find(({ path }) => path === step.path);
+      if (earlier?.after.type === "folder" && step.after.type === "folder") continue;
+      if (earlier) return refuse("ERR_ACTION_CONFLICT", `Two actions touch ${step.path}.`);
+      if (step.before.type === "absent") steps.push(...missingParents(workspace, step.path, steps));
+      steps.push(withAccess(workspace, step));
+    }
+  }
+  return succeed({ steps, contents });
+}
+
+function creationSteps(change: Change, snapshot: Snapshot, contents: Map<string, Uint8Array>): Step[] | null {
+  const { real_path: path, entry } = snapshot;
+  if (change.op !== "write") {
+    return entry.type === "absent" ? [{ path, before: ABSENT, after: { type: "folder" } }] : null;
+  }
+  if (entry.type !== "absent" && !(entry.type === "text" && entry.hard_links <= 1)) return null;
+  const bytes = Buffer.from(change.text);
+  const hash = sha256(bytes);
+  contents.set(hash, bytes);
+  return [{ path, before: stateOf(entry) ?? ABSENT, after: { type: "file", sha256: hash } }];
+}
+
+function removalSteps(change: Change, { real_path, link, entry }: Snapshot): Step[] | null {
+  if (entry.type === "protected") return null;
+  if (link) return [{ path: link.path, before: { type: "link", target: link.target }, after: ABSENT }];
+  if ((entry.type === "folder") !== (change.op === "delete_folder")) return null;
+  if (entry.type === "folder" && entry.over_limit) return null;
+  const steps: Step[] = [];
+  for (const item of [{ ...entry, path: real_path }, ...(entry.type === "folder" ? entry.items : [])].toReversed()) {
+    const before = stateOf(item);
+    if (!before) return null;
+    steps.push({ path: item.path, before, after: ABSENT });
+  }
+  return steps;
+}
+
+function stateOf(found: Entry | FolderItem): PathState | null {
+  if ("sha256" in found) return { type: "file", sha256: found.sha256 };
+  if (found.type === "link") return { type: "link", target: found.target };
+  return found.type === "folder" ? { type: "folder" } : null;
+}
+
+/** Adds the mode and owner that the path has now: to put back on undo, and to hand on to a rewritten file. */
+function withAccess(workspace: Workspace, step: Step): Step {
+  if (step.before.type === "absent") return step;
+  const { state } = observe(workspace, step.path);
+  const access = state && "access" in state ? state.access : undefined;
+  const after = step.after.type === "file" ? { ...step.after, access } : step.after;
+  return { path: step.path, before: { ...step.before, access }, after };
+}

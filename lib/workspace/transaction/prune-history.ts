@@ -1,0 +1,45 @@
+import fs from "node:fs";
+import path from "node:path";
+import { type Result, succeed } from "../../protocol/result";
+import { writeStoredJson } from "../../system/stored-json";
+import type { Workspace } from "../workspace";
+import { realDisk } from "./disk";
+import { type HistoryEntry, statePath } from "./journal";
+import { asWriter } from "./recover";
+import { removeUnreachable } from "./transaction";
+import { readHistory } from "./undo";
+
+/** How many changes can be undone or redone, and the bytes that this takes. It takes no lock. */
+export function historyUsage(workspace: Workspace): { changes: number; bytes: number } {
+  const { applied, undone } = readHistory(workspace);
+  return { changes: applied.length + undone.length, bytes: sizeOf(statePath(workspace, "undo")) };
+}
+
+/** Forgets the changes that were last applied, undone or redone before a date. Gives what that removed. */
+export function pruneHistory(workspace: Workspace, before: Date): Promise<Result<{ changes: number; bytes: number }>> {
+  // Each step builds on the one below it, so a stack is only ever cut from the bottom.
+  const newer = (stack: HistoryEntry[]): HistoryEntry[] => {
+    const first = stack.findIndex((entry) => !(new Date(entry.at) < before));
+    return first < 0 ? [] : stack.slice(first);
+  };
+  return asWriter(workspace, realDisk, ({ applied, undone }) => {
+    const was = historyUsage(workspace);
+    const history = { applied: newer(applied), undone: newer(undone) };
+    const written = writeStoredJson(statePath(workspace, "history"), history);
+    if (!written.ok) return written;
+    removeUnreachable(workspace, realDisk, history);
+    const now = historyUsage(workspace);
+    return succeed({ changes: was.changes - now.changes, bytes: was.bytes - now.bytes });
+  });
+}
+
+function sizeOf(name: string): number {
+  try {
+    const stats = fs.lstatSync(name);
+    if (!stats.isDirectory()) return stats.size;
+    return fs.readdirSync(name).reduce((sum, child) => sum + sizeOf(path.join(name, child)), 0);
+  } catch {
+    // A writer may be removing it.
+    return 0;
+  }
+}

@@ -1,0 +1,103 @@
+import fs from "node:fs";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import { LOCK_WAIT_MS, withLock } from "../../system/lock";
+import { readStoredJson, writeStoredJson } from "../../system/stored-json";
+import { reasonOf } from "../../system/system-error";
+import type { Workspace } from "../workspace";
+import { type Disk, realDisk } from "./disk";
+import { type History, type Journal, keysOf, loadHistory, readJournal, statePath } from "./journal";
+import { pathsOf } from "./path-state";
+import { type RollbackReport, remarksOn, rollBack } from "./roll-back";
+import { closeCommitted } from "./transaction";
+
+/** What the user must be told of a transaction that a crash cut short. */
+export interface Recovery {
+  /** The run's id, and what was being done with its change. Empty and null if recovery itself failed. */
+  id: string;
+  action: Journal["action"] | null;
+  restored: string[];
+  message: string;
+}
+
+/** Rolls back a transaction that was never committed. It never waits: a held lock means that its owner is alive. */
+export async function recover(workspace: Workspace, disk: Disk = realDisk): Promise<Recovery[]> {
+  const signs = ["journal", "journalDraft", "notices"] as const;
+  if (!signs.some((name) => fs.existsSync(statePath(workspace, name)))) return [];
+  const locked = await withLock(workspace, 0, () => {
+    const settled = settleJournal(workspace, disk);
+    if (!settled.ok) return [failure(settled.message)];
+    return [...takeNotices(workspace), ...settled.value.recoveries];
+  });
+  if (locked.ok) return locked.value;
+  return locked.code === "ERR_BUSY" ? [] : [failure(locked.message)];
+}
+
+/**
+ * Does `work` under the lock, once any crashed transaction is rolled back: a server may long outlive the command that
+ * died. The next `recover` reports that rollback.
+ */
+export async function asWriter<T>(
+  workspace: Workspace,
+  disk: Disk,
+  work: (history: History) => Result<T> | Promise<Result<T>>,
+): Promise<Result<T>> {
+  const locked = await withLock(workspace, LOCK_WAIT_MS, async () => {
+    const settled = settleJournal(workspace, disk);
+    if (!settled.ok) return settled;
+    const { history, recoveries } = settled.value;
+    if (recoveries.length > 0) {
+      writeStoredJson(statePath(workspace, "notices"), { recoveries: [...takeNotices(workspace), ...recoveries] });
+    }
+    try {
+      return await work(history);
+    } catch (error) {
+      return refuse("ERR_IO", `Could not read or write the workspace: ${reasonOf(error)}.`);
+    }
+  });
+  return locked.ok ? locked.value : locked;
+}
+
+function settleJournal(workspace: Workspace, disk: Disk): Result<{ history: History; recoveries: Recovery[] }> {
+  const history = loadHistory(workspace);
+  if (!history.ok) return history;
+  const journal = readJournal(statePath(workspace, "journal"));
+  if (!journal.ok) return journal;
+  const recoveries: Recovery[] = [];
+  try {
+    if (!journal.value) {
+      const leftovers = [statePath(workspace, "journalDraft"), statePath(workspace, "nextHistory")];
+      for (const file of leftovers) if (fs.existsSync(file)) disk.removeFile(file);
+    } else if (keysOf(history.value).has(journal.value.key)) {
+      closeCommitted(workspace, disk, journal.value, history.value);
+    } else {
+      recoveries.push(describe(journal.value, rollBack(workspace, disk, journal.value, "leave")));
+    }
+  } catch (error) {
+    const advice = `Its old bytes are safe in ${statePath(workspace, "undo")}; mend the cause, then try again.`;
+    return refuse("ERR_IO", `An interrupted change could not be cleared up: ${reasonOf(error)}. ${advice}`);
+  }
+  return succeed({ history: history.value, recoveries });
+}
+
+function describe({ id, action }: Journal, report: RollbackReport): Recovery {
+  const restored = pathsOf(report.restored);
+  const sentences = [`An interrupted ${action} was rolled back.`];
+  if (restored.length > 0) sentences.push(`Restored: ${restored.join(", ")}.`);
+  return { id, action, restored, message: [...sentences, ...remarksOn(report)].join(" ") };
+}
+
+function failure(message: string): Recovery {
+  return { id: "", action: null, restored: [], message };
+}
+
+function takeNotices(workspace: Workspace): Recovery[] {
+  const file = statePath(workspace, "notices");
+  const stored = readStoredJson<{ recoveries: Recovery[] }>(file, ({ recoveries }) => Array.isArray(recoveries));
+  if (!stored.ok || !stored.value) return [];
+  try {
+    fs.rmSync(file);
+  } catch {
+    // The user is then told twice, which is better than never.
+  }
+  return stored.value.recoveries;
+}

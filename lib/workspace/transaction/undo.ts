@@ -1,0 +1,120 @@
+import fs from "node:fs";
+import path from "node:path";
+import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
+import type { Workspace } from "../workspace";
+import { type Disk, realDisk } from "./disk";
+import { type History, type HistoryEntry, loadHistory, readBackup, readJournal, recordPath } from "./journal";
+import { missingParents, observe, pathsOf, type Step, sameState } from "./path-state";
+import { asWriter } from "./recover";
+import { beginTransaction, commitTransaction } from "./transaction";
+
+type Direction = "undo" | "redo";
+
+/** The run whose change was undone or redone, and the paths that this changed. */
+interface Reversal {
+  id: string;
+  files: string[];
+}
+
+/** Takes back the newest applied change. With an `id`, only if that is the one, so an old page writes nothing. */
+export function undo(workspace: Workspace, id?: string, disk: Disk = realDisk): Promise<Result<Reversal>> {
+  return asWriter(workspace, disk, (history) => reverse(workspace, disk, history, "undo", id));
+}
+
+/** Applies the change that was undone last. With an `id`, only if that is the one. */
+export function redo(workspace: Workspace, id?: string, disk: Disk = realDisk): Promise<Result<Reversal>> {
+  return asWriter(workspace, disk, (history) => reverse(workspace, disk, history, "redo", id));
+}
+
+/** The ids of the changes that can be undone and redone, the next one last. It takes no lock. */
+export function readHistory(workspace: Workspace): { applied: string[]; undone: string[] } {
+  const history = loadHistory(workspace);
+  const { applied = [], undone = [] } = history.ok ? history.value : {};
+  return { applied: applied.map((entry) => entry.id), undone: undone.map((entry) => entry.id) };
+}
+
+/** Undo and redo are one thing: a new transaction that reverses the record of the last one, and takes its place. */
+function reverse(
+  workspace: Workspace,
+  disk: Disk,
+  { applied, undone }: History,
+  action: Direction,
+  id: string | undefined,
+): Result<Reversal> {
+  const next = nextEntry(action === "undo" ? applied : undone, action, id);
+  if (!next.ok) return next;
+  const { key, id: runId } = next.value;
+  const record = readJournal(recordPath(workspace, key));
+  if (!record.ok && record.code !== "ERR_UNREADABLE") return record;
+  if (!record.ok || !record.value) return noBackup(action, "that change");
+  const reversed = reverseSteps(workspace, record.value.steps, action);
+  if (!reversed.ok) return reversed;
+  const steps = reversed.value;
+
+  const contents = new Map<string, Uint8Array>();
+  for (const step of steps) {
+    if (step.after.type !== "file") continue;
+    const bytes = readBackup(workspace, key, step.after.sha256);
+    if (!bytes) return noBackup(action, step.path);
+    contents.set(step.after.sha256, bytes);
+  }
+  const nextHistory = (entry: HistoryEntry): History =>
+    action === "undo"
+      ? { applied: applied.slice(0, -1), undone: [...undone, entry] }
+      : { applied: [...applied, entry], undone: undone.slice(0, -1) };
+  const begun = beginTransaction(workspace, disk, { id: runId, action, steps, contents, nextHistory });
+  if (!begun.ok) return begun.code === "ERR_PREVIEW_STALE" ? refuse("ERR_UNDO_CONFLICT", begun.message) : begun;
+  const committed = commitTransaction(workspace, disk, begun.value);
+  return committed.ok ? succeed({ id: runId, files: pathsOf(steps) }) : committed;
+}
+
+function nextEntry(stack: HistoryEntry[], action: Direction, id: string | undefined): Result<HistoryEntry> {
+  const top = stack.at(-1);
+  if (top && (id === undefined || id === top.id)) return succeed(top);
+  if (stack.some((entry) => entry.id === id)) {
+    return refuse("ERR_UNDO_CONFLICT", `Another change is next in line, so ${action} that one first.`);
+  }
+  const code = action === "undo" ? "ERR_NOTHING_TO_UNDO" : "ERR_NOTHING_TO_REDO";
+  return refuse(code, id === undefined ? `There is nothing to ${action}.` : `That change is not there to ${action}.`);
+}
+
+/** The steps that lead back from what the paths hold now, or a refusal that names each one that has changed since. */
+function reverseSteps(workspace: Workspace, recorded: readonly Step[], action: Direction): Result<Step[]> {
+  const steps: Step[] = [];
+  const conflicts: string[] = [];
+  for (const { path: relative, before: wanted, after: leftAs } of recorded.toReversed()) {
+    // The check put this path back as it had been.
+    if (sameState(leftAs, wanted)) continue;
+    const { state, hardLinks = 1 } = observe(workspace, relative);
+    // A folder has no bytes to lose, so one that is already as wanted is no conflict.
+    if ((wanted.type === "folder" || leftAs.type === "folder") && sameState(state, wanted)) continue;
+    const rewrite = state?.type === "file" && wanted.type === "file";
+    if (!state || !sameState(state, leftAs) || (rewrite && hardLinks > 1)) {
+      conflicts.push(relative);
+      continue;
+    }
+    const strangers = state.type === "folder" ? otherContents(workspace, relative, steps) : [];
+    if (strangers.length > 0) {
+      // A folder that the change made stays for the user's files. One that it deleted can't be deleted with them.
+      if (action === "redo") conflicts.push(...strangers);
+      continue;
+    }
+    if (state.type === "absent") steps.push(...missingParents(workspace, relative, steps));
+    steps.push({ path: relative, before: state, after: rewrite ? { ...wanted, access: state.access } : wanted });
+  }
+  if (conflicts.length === 0) return succeed(steps);
+  const named = [...new Set(conflicts)];
+  const list = named.slice(0, 10).join(", ") + (named.length > 10 ? ` and ${named.length - 10} more` : "");
+  return refuse("ERR_UNDO_CONFLICT", `Can't ${action}: ${list} changed since. No file was changed.`);
+}
+
+/** What a folder would still hold after the steps so far. */
+function otherContents(workspace: Workspace, folder: string, steps: readonly Step[]): string[] {
+  const removed = new Set(steps.filter((step) => step.after.type === "absent").map((step) => step.path));
+  const contents = fs.readdirSync(path.join(workspace.root, folder)).map((name) => `${folder}/${name}`);
+  return contents.filter((child) => !removed.has(child));
+}
+
+function noBackup(action: Direction, what: string): Refusal {
+  return refuse("ERR_UNDO_NO_BACKUP", `Can't ${action}: the saved bytes of ${what} are gone. No file was changed.`);
+}

@@ -1,11 +1,10 @@
 import type { Trace } from "./trace-format";
 
-export const TRACE_FORMAT = 1;
-
 /** A trace in which nothing has happened yet. Its keys stand in the order that a person wants to read them. */
 export function blankTrace(traceId: string, createdAt: string, source: string): Trace {
   return {
-    format: TRACE_FORMAT,
+    // The type holds this to the schema's number. Importing that would make `papayu apply` load zod.
+    format: 1,
     trace_id: traceId,
     session_id: null,
     created_at: createdAt,

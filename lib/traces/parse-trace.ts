@@ -1,10 +1,9 @@
 import * as z from "zod";
 import { decodeDocument } from "../protocol/decode-document";
 import { messageOf, type Refusal, type Result, refuse, succeed } from "../protocol/result";
-import { TRACE_FORMAT } from "./blank-trace";
 import { type JsonObject, nestsDeeperThan, objectIn } from "./loose-json";
 import { fromPapaYuTrace, isPapaYuTrace } from "./papa-yu-trace";
-import { type Trace, traceSchema } from "./trace-format";
+import { TRACE_FORMAT, type Trace, traceSchema } from "./trace-format";
 
 /** Far more than a real trace has, and little enough for everything that walks one recursively. */
 const MAX_NESTING = 100;

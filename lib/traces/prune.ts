@@ -7,8 +7,8 @@ import type { Workspace } from "../workspace/workspace";
 import { type Amount, forEachPolitely, namesIn, statsOf } from "./disk-use";
 import { readObject } from "./objects";
 import { listTraceIds, readTrace } from "./read-trace";
+import { objectsNamedIn } from "./stored-input-log";
 import type { Trace } from "./trace-format";
-import { objectsOf } from "./trace-objects";
 
 const DAY_MS = 86_400_000;
 const MAX_DAYS = 36_500;
@@ -102,6 +102,26 @@ async function sortTraces(
     if (stored?.ok) keep(stored.value.trace);
   }
   return succeed({ oldIds: [...old], needed });
+}
+
+/** The hash of every object that a trace may refer to, so that pruning keeps them. */
+export function objectsOf(workspace: Workspace, trace: Trace): string[] {
+  const log = trace.input_log ? readObject(workspace, trace.input_log) : null;
+  return [
+    trace.input_log,
+    ...(log?.ok ? objectsNamedIn(log.value) : []),
+    ...trace.attempts.flatMap(({ prompt, reply, actions, targets }) => [
+      prompt,
+      reply,
+      actions,
+      ...targets.map(({ sha256 }) => sha256),
+    ]),
+    ...trace.files.flatMap(({ sha256_before, sha256_after, diff_object }) => [
+      sha256_before,
+      sha256_after,
+      diff_object,
+    ]),
+  ].filter((hash) => typeof hash === "string");
 }
 
 /** A session waits at its preview for as long as the user likes. A dry run has ended there. */

@@ -1,3 +1,4 @@
+import { explainCode } from "../protocol/error-codes";
 import type { Problem } from "../protocol/result";
 import type { RunEvent } from "../run/run-state";
 import type { Settings } from "../settings/settings";
@@ -5,7 +6,7 @@ import type { Workspace } from "../workspace/workspace";
 import { writeObject } from "./objects";
 import type { KeepText } from "./stored-input-log";
 import type { Trace } from "./trace-format";
-import { withoutRawText } from "./without-raw-text";
+import { briefFailure } from "./trace-of-run";
 import { writeTrace } from "./write-trace";
 
 /** Makes a trace, given a way to keep its texts, and stores it. Returns the trace as the settings allow it. */
@@ -41,6 +42,26 @@ export function createRecorder(
     const written = settings.trace ? writeTrace(workspace, trace) : null;
     if (written && !written.ok) report(written);
     return trace;
+  };
+}
+
+const meaningOf = (code: string): string => explainCode(code)?.meaning ?? "";
+
+/** For PAPAYU_TRACE_RAW=0: the same trace with no text of a file, a prompt or a reply. Diagnoses quote them too. */
+function withoutRawText(trace: Trace): Trace {
+  return {
+    ...trace,
+    goal: "",
+    summary: "",
+    error_message: trace.error_code && meaningOf(trace.error_code),
+    validated_json: null,
+    attempts: trace.attempts.map((attempt) => ({
+      ...attempt,
+      failures: attempt.failures.map((failure) => ({ ...briefFailure(failure), message: meaningOf(failure.code) })),
+    })),
+    files: trace.files.map((file) => ({ ...file, diff: null, notes: [], warnings: [] })),
+    ...(trace.check && { check: { ...trace.check, output: "" } }),
+    ...(trace.research && { research: { ...trace.research, query: "", answer_md: null } }),
   };
 }
 

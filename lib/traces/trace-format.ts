@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { OUTCOMES } from "../protocol/outcomes";
-import { TRACE_FORMAT } from "./blank-trace";
+
+export const TRACE_FORMAT = 1;
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 const usage = z.object({ input_tokens: z.number(), output_tokens: z.number() });

@@ -64,7 +64,7 @@ export function unpackInputs(replay: JsonObject): Result<unknown> {
   const files = new Map(
     Object.entries(objectIn(replay.files) ?? {}).map(([name, lines]) => [name, textOfLines(lines)]),
   );
-  let fault: string | null = null;
+  let complaint: string | null = null;
   let values = 0;
   let characters = 0;
 
@@ -72,7 +72,7 @@ export function unpackInputs(replay: JsonObject): Result<unknown> {
     const name = objectIn(packed)?.file;
     if (typeof name !== "string") return textOfLines(packed);
     const text = files.get(name) ?? null;
-    if (text === null) fault ??= `An input needs the file "${name}", and replay.files has no lines by that name.`;
+    if (text === null) complaint ??= `An input needs the file "${name}", and replay.files has no lines by that name.`;
     characters += text?.length ?? 0;
     return text;
   }
@@ -80,9 +80,9 @@ export function unpackInputs(replay: JsonObject): Result<unknown> {
   function unpack(value: unknown, depth: number): unknown {
     values += 1;
     if (values > MAX_VALUES || depth > MAX_DEPTH || characters > MAX_TEXT_CHARS) {
-      fault ??= "The golden's inputs are too large, or nested too deeply, to be a run's.";
+      complaint ??= "The golden's inputs are too large, or nested too deeply, to be a run's.";
     }
-    if (fault !== null || typeof value !== "object" || value === null) return value;
+    if (complaint !== null || typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => unpack(item, depth + 1));
     const fields: JsonObject = { ...value };
     for (const key of Object.keys(fields)) {
@@ -92,5 +92,5 @@ export function unpackInputs(replay: JsonObject): Result<unknown> {
   }
 
   const inputs = unpack(replay.inputs, 0);
-  return fault === null ? succeed(inputs) : refuse("ERR_UNREADABLE", fault);
+  return complaint === null ? succeed(inputs) : refuse("ERR_UNREADABLE", complaint);
 }

@@ -15,7 +15,7 @@ export function parseQuery(query: string): Result<Filter> {
   }
   const filter: Term[] = [];
   for (const scanned of scanQuery(query)) {
-    const term = scanned.fault ?? (scanned.key === null ? readWords(scanned) : readKeyed(scanned, scanned.key));
+    const term = scanned.complaint ?? (scanned.key === null ? readWords(scanned) : readKeyed(scanned, scanned.key));
     if (typeof term === "string") {
       return refuse("ERR_BAD_QUERY", `Can't read ${query.slice(scanned.start, scanned.end)} in the query. ${term}`);
     }
@@ -49,21 +49,21 @@ function readKeyed({ values, negated }: ScannedTerm, key: string): Term | string
   }
   if (values.some(isBlank)) return `A value is missing. Write ${key}:VALUE, with no space.`;
   const term: Term = { key, values: values.map(({ text, prefix }) => ({ text, prefix })), negated };
-  return (isTimeKey(key) ? timeFault(key, term) : valueFault(key, term.values)) ?? term;
+  return (isTimeKey(key) ? timeComplaint(key, term) : valueComplaint(key, term.values)) ?? term;
 }
 
 function isBlank({ text, prefix }: ScannedValue): boolean {
   return text === "" && !prefix;
 }
 
-function timeFault(key: "since" | "until", { values, negated }: Term): string | null {
+function timeComplaint(key: "since" | "until", { values, negated }: Term): string | null {
   if (negated) return `A time can't be negated. Use ${key === "since" ? "until" : "since"}: instead.`;
   const [value] = values;
   if (value && values.length === 1 && !value.prefix && instantOf(key, value.text, 0) !== null) return null;
   return "Give one age (30m, 12h, 7d, 2w), day (2026-12-01) or time (2026-12-01T09:30Z).";
 }
 
-function valueFault(key: QueryKey, values: Value[]): string | null {
+function valueComplaint(key: QueryKey, values: Value[]): string | null {
   const known = fixedValuesOf(key);
   if (!known || values.every((value) => known.some((text) => matchesValue(value, text)))) return null;
   return `The values of ${key} are ${known.join(", ")}.`;

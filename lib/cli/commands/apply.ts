@@ -60,7 +60,7 @@ export async function run(context: CommandContext, file: string | undefined, opt
   return exitCodeOf(trace.outcome);
 }
 
-/** ERR_BAD_INPUT where there is no reply to speak of; any other refusal is the reply's fault, and is traced. */
+/** ERR_BAD_INPUT where there is no reply to speak of; any other refusal is of the reply itself, and is traced. */
 async function readReply(file: string | undefined): Promise<Result<string>> {
   if (file === undefined && process.stdin.isTTY) {
     return refuse("ERR_BAD_INPUT", "Name a file that holds the reply, or pipe the reply in.");

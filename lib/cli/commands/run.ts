@@ -5,6 +5,7 @@ import { isConfirmation } from "../../run/read-message";
 import type { Attempt } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { scriptsOf } from "../../sample/find-script";
+import { cancelJob, type Progress, watchSession, whenIdle } from "../../session/moves/jobs";
 import type { Started } from "../../session/moves/perform";
 import { sendMessage } from "../../session/moves/send-message";
 import { researchTrace } from "../../session/research/research-trace";
@@ -15,10 +16,10 @@ import { readTrace } from "../../traces/read-trace";
 import { createRecorder } from "../../traces/recorder";
 import type { Trace } from "../../traces/trace-format";
 import { traceOfRun } from "../../traces/trace-of-run";
-import { type CommandContext, type ExitCode, fail, printJson } from "../command-context";
+import { type CommandContext, colors, type ExitCode, fail, printJson } from "../command-context";
+import { cancellingOnSignal } from "../interruption";
 import { exitCodeOf } from "../print-trace";
 import { recoverFirst } from "../recover-first";
-import { followWork } from "../terminal/follow-work";
 import { nextMove } from "../terminal/next-move";
 import { printStep } from "../terminal/print-step";
 
@@ -29,6 +30,15 @@ interface Options {
   check?: string;
   protocol?: ProtocolVersion;
 }
+
+const ERASE_LINE = "\r\u001b[K";
+
+const ACTIVITIES: Record<Progress["phase"], string> = {
+  working: "",
+  model: "The model is writing",
+  check: "The check is running",
+  search: "Searching the web",
+};
 
 export async function run(context: CommandContext, message: string, options: Options): Promise<ExitCode> {
   const { workspace, json } = context;
@@ -90,6 +100,25 @@ export async function run(context: CommandContext, message: string, options: Opt
     started = next;
   }
   return fail(context, started);
+}
+
+/** Waits for a session to come to rest, with a line of progress on a terminal. Ctrl+C cancels the work. */
+async function followWork(sessionId: string): Promise<void> {
+  const show = (text: string): void => {
+    // The cursor goes back to the start, so that an event's line overwrites this one.
+    if (process.stderr.isTTY) process.stderr.write(`${ERASE_LINE}${colors.dim(text)}\r`);
+  };
+  const stopWatching = watchSession(sessionId, (news) => {
+    if (news.type !== "progress") return;
+    const { phase, chars } = news.progress;
+    show(ACTIVITIES[phase] && `${ACTIVITIES[phase]}…${chars > 0 ? ` ${chars} characters` : ""}`);
+  });
+  await cancellingOnSignal(
+    () => cancelJob(sessionId),
+    () => whenIdle(sessionId),
+  );
+  stopWatching();
+  show("");
 }
 
 function attemptsOf(step: Step): Attempt[] {

@@ -8,7 +8,14 @@ import { takeAsContext } from "../../session/research/research-moves";
 import type { Pending, SessionView } from "../../session/view/session-view";
 import { colors, printAside, printable } from "../command-context";
 import { ask } from "./ask";
-import { continueCommand, type Repeated } from "./continue-command";
+
+/** The options of `papayu run` that hold for one command only. */
+interface Repeated {
+  /** The workspace, where it is not the current folder. */
+  folder?: string;
+  check?: string;
+  protocol?: number;
+}
 
 interface Terminal {
   /** `--yes`: the plan and the preview are accepted. It never overrules a suspicion or a check. */
@@ -79,4 +86,17 @@ async function choose(
   for (const [index, choice] of choices.entries()) printAside(`${index + 1}. ${FOLLOW_UPS[choice]}`);
   const choice = choices[Number(await ask("Choose a number, or press Enter to stop: ")) - 1];
   return choice ? followUp(host, sessionId, runId, choice) : null;
+}
+
+/** The command that goes on with a session, ready to paste: in the same folder, and under the same check and protocol. */
+function continueCommand({ folder, check, protocol }: Repeated, ...words: string[]): string {
+  const options = Object.entries({ "-C": folder, "--check": check, "--protocol": protocol }).flatMap(([name, value]) =>
+    value === undefined ? [] : [name, String(value)],
+  );
+  return ["papayu", "run", ...options, "--continue", ...words].map(quoted).join(" ");
+}
+
+/** A search query comes from a model, so nothing in it may be left for the shell to expand. */
+function quoted(word: string): string {
+  return /^[\p{L}\p{N}_./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

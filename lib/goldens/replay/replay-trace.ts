@@ -26,7 +26,7 @@ interface AttemptLike {
 /** How one reply, revision or write fared. `trouble` is 0 if it passed, 1 if it was repaired locally, 2 if it failed. */
 interface Judgement {
   trouble: 0 | 1 | 2;
-  faults: string;
+  codes: string;
 }
 
 type Finding = [verdict: ReplayVerdict, note: string | null];
@@ -50,34 +50,34 @@ function compareWithToday(trace: Trace, log: InputLog): Finding {
   const [then, now] = [judgementsOf(trace.attempts), judgementsOf(run.attempts)];
   const [wasChanged, isChanged] = [changedByTrace(trace), changedByRun(run)];
   const otherBytes = differingPaths(wasChanged, isChanged);
-  for (const [index, { trouble, faults }] of now.entries()) {
+  for (const [index, { trouble, codes }] of now.entries()) {
     const old = then[index];
     if (!old || old.trouble === trouble) continue;
     if (trouble > old.trouble) {
-      return ["broken", `${trouble === 1 ? "It now needs a local repair of" : "It now fails with"} ${faults}.`];
+      return ["broken", `${trouble === 1 ? "It now needs a local repair of" : "It now fails with"} ${codes}.`];
     }
     const differs = trace.files.length > 0 && otherBytes.length > 0;
     const bytes = differs ? ` The result is not what the repair made of ${listed(otherBytes)}.` : "";
-    return ["fixed", `${old.faults} ${trouble === 1 ? "is now repaired locally" : "no longer occurs"}.${bytes}`];
+    return ["fixed", `${old.codes} ${trouble === 1 ? "is now repaired locally" : "no longer occurs"}.${bytes}`];
   }
 
   const last = now.at(-1);
   if (last?.trouble === 2 && then.slice(now.length).some(({ trouble }) => trouble < 2)) {
-    return ["broken", `It no longer recovers from ${last.faults}.`];
+    return ["broken", `It no longer recovers from ${last.codes}.`];
   }
   if (otherBytes.length > 0) return ["different_bytes", `It now gives other bytes for ${listed(otherBytes)}.`];
-  const index = now.findIndex(({ faults }, at) => faults !== then[at]?.faults);
+  const index = now.findIndex(({ codes }, at) => codes !== then[at]?.codes);
   if (index < 0 || !then[index]) return ["same", null];
-  return ["same", `It ends the same, but meets ${now[index]?.faults} in place of ${then[index].faults}.`];
+  return ["same", `It ends the same, but meets ${now[index]?.codes} in place of ${then[index].codes}.`];
 }
 
 function judgementsOf(attempts: AttemptLike[]): Judgement[] {
   return attempts.flatMap(({ kind, reply, actions, failures }, index): Judgement[] => {
     const isUnanswered = reply === null && actions === null && failures.length === 0;
     if (isUnanswered || kind === "local_repair") return [];
-    if (failures.length === 0) return [{ trouble: 0, faults: "" }];
-    const faults = new Set(failures.map(({ code, cause }) => (cause ? `${code} (${cause})` : code)));
-    return [{ trouble: attempts[index + 1]?.kind === "local_repair" ? 1 : 2, faults: [...faults].join(", ") }];
+    if (failures.length === 0) return [{ trouble: 0, codes: "" }];
+    const codes = new Set(failures.map(({ code, cause }) => (cause ? `${code} (${cause})` : code)));
+    return [{ trouble: attempts[index + 1]?.kind === "local_repair" ? 1 : 2, codes: [...codes].join(", ") }];
   });
 }
 

@@ -42,7 +42,7 @@ export function resultOf(path: string, kind: GoldenResult["kind"], mismatch: Mis
 function testReplay({ log, expect }: NonNullable<Golden["replay"]>, expectedDiff: string): Mismatch | null {
   const played = playLog(log);
   const actual = expectationOfRun(played.run);
-  const course = faultInCourse(played);
+  const course = changeOfCourse(played);
   const differences = differencesBetween(expect, actual);
   if (course === null && differences.length === 0) return null;
   return {
@@ -52,7 +52,7 @@ function testReplay({ log, expect }: NonNullable<Golden["replay"]>, expectedDiff
   };
 }
 
-function faultInCourse({ run, missing, unused }: Played): string | null {
+function changeOfCourse({ run, missing, unused }: Played): string | null {
   if (missing !== null) {
     const code = run.waiting.for === "reply" ? run.attempts.at(-2)?.failures[0]?.code : undefined;
     return `An input is missing: ${code ? `after ${code} ` : ""}the run needs ${missing}, which the golden lacks.`;

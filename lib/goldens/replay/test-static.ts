@@ -6,7 +6,7 @@ import { codeIn } from "../catalogue";
 import type { Fixture } from "../golden-format";
 import { type Mismatch, plainMismatch } from "./verdict";
 
-/** Faults that no check can find without the files. */
+/** Failures that no check can find without the files. */
 const NEED_FILES: ReadonlySet<string> = new Set<ErrorCode>([
   "ERR_FILE_EXISTS",
   "ERR_FILE_NOT_FOUND",
@@ -25,8 +25,8 @@ const NEED_FILES: ReadonlySet<string> = new Set<ErrorCode>([
   "ERR_PREVIEW_STALE",
 ]);
 
-/** Faults that the parser itself finds. Only a fixture that pins one of them may hold a reply that does not parse. */
-const PARSER_FAULTS: ReadonlySet<string> = new Set<ErrorCode>([
+/** Failures that the parser itself finds. Only a fixture that pins one of them may hold a reply that does not parse. */
+const PARSER_CODES: ReadonlySet<string> = new Set<ErrorCode>([
   "ERR_JSON_PARSE",
   "ERR_SCHEMA_VALIDATION",
   "ERR_TOO_MANY_ACTIONS",
@@ -39,7 +39,7 @@ export function testStatic({ reply, protocol, mode, validation_outcome, error_co
   const code = codeIn(error_code) ?? "";
   const parsed = parseReply(typeof reply === "string" ? reply : JSON.stringify(reply), protocol);
   if (!parsed.ok) {
-    const isPinned = validation_outcome === "err" && PARSER_FAULTS.has(code);
+    const isPinned = validation_outcome === "err" && PARSER_CODES.has(code);
     return isPinned ? null : refusedMismatch(`Its reply does not parse under v${protocol}`, parsed);
   }
 
@@ -50,7 +50,9 @@ export function testStatic({ reply, protocol, mode, validation_outcome, error_co
   const isSilent = actions.length === 0 && !summary.trimStart().startsWith("NO_CHANGES:");
   const suitsMode = mode === "plan" ? actions.length === 0 : !isSilent;
   if (failure || !suitsMode || NEED_FILES.has(code)) return null;
-  return plainMismatch("Its reply is marked err, but passes every check, and its error_code names no fault of a file.");
+  return plainMismatch(
+    "Its reply is marked err, but passes every check, and its error_code names no failure of a file.",
+  );
 }
 
 function refusedMismatch(what: string, { code, message }: Problem): Mismatch {

@@ -10,7 +10,7 @@ import { playLog } from "../replay/play-log";
 import { diffOf } from "../replay/verdict";
 
 /** A run may fail for these although its last reply was valid. */
-const NOT_THE_REPLYS_FAULT = /^ERR_(LLM_|IO$|BUSY$|CHECK_FAILED$)/;
+const NOT_CAUSED_BY_THE_REPLY = /^ERR_(LLM_|IO$|BUSY$|CHECK_FAILED$)/;
 
 /** A golden that replays. It pins what the trace says happened, not what today's engine would do. */
 export function replayDocument(trace: Trace, log: InputLog): JsonObject {
@@ -62,7 +62,7 @@ function fixtureOf(trace: Trace, protocol: number): Record<"protocol" | "request
 }
 
 function verdictOf(outcome: string, error_code: string | null): JsonObject {
-  const isRefused = outcome === "failed" && !NOT_THE_REPLYS_FAULT.test(error_code ?? "");
+  const isRefused = outcome === "failed" && !NOT_CAUSED_BY_THE_REPLY.test(error_code ?? "");
   return { validation_outcome: isRefused ? "err" : "ok", error_code };
 }
 

@@ -30,7 +30,7 @@ export interface SavedGolden extends GoldenResult {
   created: boolean;
 }
 
-interface Draft {
+interface UnsavedGolden {
   bytes: Buffer;
   digest: string;
   name: string;
@@ -47,15 +47,20 @@ export async function saveGolden(
   options: SaveOptions = {},
 ): Promise<Result<SavedGolden>> {
   const stored = readTrace(workspace, traceId);
-  const draft = stored.ok ? draftGolden(workspace, settings, stored.value.trace, options) : stored;
-  if (!draft.ok) return draft;
-  const placed = await whileNumbering(workspace, () => place(workspace, draft.value, options.out));
+  const unsaved = stored.ok ? prepareGolden(workspace, settings, stored.value.trace, options) : stored;
+  if (!unsaved.ok) return unsaved;
+  const placed = await whileNumbering(workspace, () => place(workspace, unsaved.value, options.out));
   if (!placed.ok) return placed;
   const { file, created } = placed.value;
   return succeed({ ...testAndRemember(workspace, file), created });
 }
 
-function draftGolden(workspace: Workspace, settings: Settings, trace: Trace, options: SaveOptions): Result<Draft> {
+function prepareGolden(
+  workspace: Workspace,
+  settings: Settings,
+  trace: Trace,
+  options: SaveOptions,
+): Result<UnsavedGolden> {
   const name = options.name === undefined ? nameFor(trace) : nameOfText(options.name);
   if (name === "") return refuse("ERR_BAD_INPUT", "Give a name with a letter or a digit in it.");
   const document = documentOf(workspace, trace);
@@ -91,16 +96,20 @@ function nameFor({ goal, summary, error_codes, files, attempts, outcome }: Trace
   return nameOfText(goal) || nameOfText(summary) || nameOfText(facts) || outcome;
 }
 
-function place(workspace: Workspace, draft: Draft, out?: string): Result<{ file: GoldenFile; created: boolean }> {
-  const isTwin = (file: GoldenFile): boolean => catalogueEntry(workspace, file).digest === draft.digest;
+function place(
+  workspace: Workspace,
+  unsaved: UnsavedGolden,
+  out?: string,
+): Result<{ file: GoldenFile; created: boolean }> {
+  const isTwin = (file: GoldenFile): boolean => catalogueEntry(workspace, file).digest === unsaved.digest;
   const twin = findGoldens(workspace, out).find(isTwin);
   if (twin) return succeed({ file: twin, created: false });
-  if (draft.secret) {
-    const message = `The golden would hold what looks like ${draft.secret}. Masking it would break the hashes.`;
+  if (unsaved.secret) {
+    const message = `The golden would hold what looks like ${unsaved.secret}. Masking it would break the hashes.`;
     return refuse("ERR_LIKELY_SECRET", message);
   }
-  const file = newFile(workspace, out ?? draft.folder, draft.name);
-  const created = createGolden(file, draft.bytes);
+  const file = newFile(workspace, out ?? unsaved.folder, unsaved.name);
+  const created = createGolden(file, unsaved.bytes);
   return created.ok ? succeed({ file, created: true }) : created;
 }
 

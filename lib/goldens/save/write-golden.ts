@@ -32,7 +32,7 @@ export function goldenBytes(document: object): Result<Buffer> {
   return refuse("ERR_CONTENT_TOO_LARGE", `The run's files and replies are over ${MAX_GOLDEN_BYTES / 1024 ** 2} MiB.`);
 }
 
-/** Writes a new file in one step, and never over another. */
+/** Writes a new file atomically, and never over another. */
 export function createGolden(file: GoldenFile, bytes: Buffer): Result<void> {
   return changing(file, "write", (real) => {
     const temporary = path.join(path.dirname(real), `.${randomUUID()}.tmp`);

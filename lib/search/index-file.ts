@@ -1,7 +1,8 @@
-import { mkdirSync, rmSync, statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { messageOf, type Refusal, refuse } from "../protocol/result";
+import { takeLock } from "../system/lock";
 import { errnoOf, reasonOf } from "../system/system-error";
 import type { Workspace } from "../workspace/workspace";
 import { MIGRATIONS } from "./generated/migrations";
@@ -59,22 +60,7 @@ export function indexFailure(ws: Workspace, error: unknown): Refusal {
  * another process still holds it after `waitMs`.
  */
 export function lockIndex(ws: Workspace, purpose: "setup" | "write", waitMs: number): (() => void) | null {
-  mkdirSync(ws.stateFolder, { recursive: true, mode: 0o700 });
-  const file = join(ws.stateFolder, `index-${purpose}.lock`);
-  // A lock file is empty. Whatever else lies there would be refused as "not a database" for ever.
-  if (statSync(file, { throwIfNoEntry: false })?.size) rmSync(file, { force: true });
-  const db = new Database(file, { timeout: waitMs });
-  try {
-    db.exec("BEGIN EXCLUSIVE");
-  } catch (error) {
-    db.close();
-    if (errnoOf(error) === "SQLITE_BUSY") return null;
-    throw error;
-  }
-  return () => {
-    db.exec("ROLLBACK");
-    db.close();
-  };
+  return takeLock(join(ws.stateFolder, `index-${purpose}.lock`), waitMs);
 }
 
 /** Without this, one process could delete the journal of the index that another has just made. */

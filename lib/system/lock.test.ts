@@ -1,8 +1,7 @@
 import path from "node:path";
-import Database from "libsql";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { plant, scratchWorkspace } from "../workspace/testing/scratch";
-import { withLock } from "./lock";
+import { takeLock, withLock } from "./lock";
 
 test("writers in one process take turns, and waiting does not block the one that holds the lock", async () => {
   const workspace = scratchWorkspace();
@@ -31,16 +30,12 @@ test("a lock file that something has written to still works", async () => {
   expect(await withLock(workspace, 0, () => 1)).toEqual({ ok: true, value: 1 });
 });
 
-test("libsql's own loader, which other systems go through, takes the very same lock", async () => {
+test("the workspace's lock and a plain file lock are one mechanism", async () => {
   const workspace = scratchWorkspace();
-  await withLock(workspace, 0, async () => {
-    const outsider = new Database(path.join(workspace.stateFolder, "lock"));
-    expect(() => outsider.exec("BEGIN EXCLUSIVE")).toThrow("locked");
-    outsider.close();
-    vi.spyOn(process, "arch", "get").mockReturnValueOnce("s390x");
-    expect(await withLock(workspace, 0, () => 1)).toMatchObject({ code: "ERR_BUSY" });
-  });
-  vi.spyOn(process, "arch", "get").mockReturnValueOnce("s390x");
+  const file = path.join(workspace.stateFolder, "lock");
+  expect(await withLock(workspace, 0, () => takeLock(file))).toEqual({ ok: true, value: null });
+  const release = takeLock(file);
+  expect(await withLock(workspace, 0, () => 1)).toMatchObject({ code: "ERR_BUSY" });
+  release?.();
   expect(await withLock(workspace, 0, () => 1)).toEqual({ ok: true, value: 1 });
-  vi.restoreAllMocks();
 });

@@ -29,7 +29,6 @@ export function useWriters(): () => Promise<Writer> {
       alias: { libsql },
       external: [libsql],
       supported: { "dynamic-import": false },
-      define: { "import.meta.url": JSON.stringify(import.meta.url) },
     });
   });
   afterAll(() => fs.rmSync(folder, { recursive: true }));

@@ -100,7 +100,7 @@ test("a check belongs to one folder, and an old tab can't set it for another", a
 
   await page.getByLabel("Check command").fill("make test");
   await press(form(page, "Check"), "Save");
-  await expect(form(page, "Check").getByRole("alert")).toContainText("Another folder has been opened");
+  await expect(form(page, "Check").getByRole("alert")).toContainText("Another folder is open now");
 });
 
 test("notes and memory are edited, and an unreadable file is reported", async ({ page, startApp }) => {

@@ -9,9 +9,9 @@ import { Button, buttonClass } from "@/app/components/ui/button";
 import { Sentence } from "@/app/components/ui/sentence";
 import { NO_ANSWER } from "@/app/components/ui/use-request";
 import type { Problem } from "@/lib/protocol/result";
+import { type SaveOutcome, saveAsGolden } from "./actions";
 import { goldenHref, goldenLabel } from "./golden-href";
 import { keepFromRow, PopoverCard } from "./popover-card";
-import { type SaveOutcome, saveAsGolden } from "./save-action";
 
 interface SaveGoldenButtonProps {
   traceId: string;

@@ -1,11 +1,16 @@
 import type { Result } from "@/lib/protocol/result";
 import { served, serveWorkspace } from "@/lib/server/served-workspace";
 import { loadSettings, type Settings } from "@/lib/settings/settings";
-import { openWorkspace, type Workspace } from "@/lib/workspace/workspace";
+import { confirmWorkspace, openWorkspace, type Workspace } from "@/lib/workspace/workspace";
 
 /** The folder that the app has open. */
 export function currentWorkspace(): Workspace {
   return served().workspace;
+}
+
+/** The open folder, for a page that was drawn for the folder with this id. */
+export function shownWorkspace(id: string): Result<Workspace> {
+  return confirmWorkspace(currentWorkspace(), id);
 }
 
 /** Read afresh each time, so that a change on the Settings page holds at once. */

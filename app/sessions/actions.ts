@@ -8,7 +8,7 @@ import { stepHistory } from "@/lib/runner/undo-run";
 import { acceptPreview, decideMemory, discardRun, pasteReply, revisePreview } from "@/lib/session/moves/decide";
 import { FOLLOW_UPS, type FollowUp, followUp } from "@/lib/session/moves/follow-up";
 import { announceChange, cancelJob } from "@/lib/session/moves/jobs";
-import type { Started } from "@/lib/session/moves/perform";
+import { previewMendedStep } from "@/lib/session/moves/preview-mended";
 import { approvePlan, sendMessage, sendReply } from "@/lib/session/moves/send-message";
 import {
   discardResearch,
@@ -18,9 +18,8 @@ import {
   takeAsContext,
 } from "@/lib/session/research/research-moves";
 import { loadLatestRun } from "@/lib/session/store/load-session";
-import { readStep } from "@/lib/session/store/session-store";
-import { editedReply } from "@/lib/session/view/step-details";
 import { chooseCheck } from "@/lib/workspace/check/check-choice";
+import { confirmWorkspace } from "@/lib/workspace/workspace";
 import { currentHost } from "./current-host";
 
 const inWorkspace = z.object({ workspace_id: z.string() });
@@ -46,9 +45,8 @@ function action<Arguments extends { workspace_id: string }, Value>(
     if (!parsed.success) return refuse("ERR_BAD_INPUT", z.prettifyError(parsed.error));
     const host = currentHost();
     if (!host.ok) return host;
-    const { id, root } = host.value.workspace;
-    if (parsed.data.workspace_id === id) return move(host.value, parsed.data);
-    return refuse("ERR_PREVIEW_STALE", `Another folder is open now (${root}), so nothing was done. Reload the page.`);
+    const shown = confirmWorkspace(host.value.workspace, parsed.data.workspace_id);
+    return shown.ok ? move(host.value, parsed.data) : shown;
   };
 }
 
@@ -65,13 +63,8 @@ export const previewReply = action(inAnySession.extend({ text: z.string(), goal:
 );
 
 /** The actions are read by the reply parser, like any that a model sends. */
-export const previewEdit = action(
-  atStep.extend({ attempt: index, actions: z.array(z.unknown()) }),
-  (host, { session_id, step_id, attempt, actions }): Started => {
-    const step = readStep(host.workspace, session_id, step_id);
-    const reply = step.ok ? editedReply(step.value, attempt, actions) : step;
-    return reply.ok ? sendReply(host, session_id, reply.value) : reply;
-  },
+export const previewEdit = action(atStep.extend({ attempt: index, actions: z.array(z.unknown()) }), (host, given) =>
+  previewMendedStep(host, given.session_id, given.step_id, given.attempt, given.actions),
 );
 
 export const previewRevisions = action(ticket.extend({ revisions: z.array(revision) }), (host, given) =>

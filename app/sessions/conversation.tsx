@@ -1,17 +1,20 @@
 "use client";
 
 import clsx from "clsx";
-import { memo, type ReactNode, useMemo } from "react";
+import { memo, type ReactNode, useEffect, useMemo, useState } from "react";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { Panel } from "@/app/components/ui/panel";
+import type { Problem } from "@/lib/protocol/result";
+import type { Progress } from "@/lib/session/moves/jobs";
+import type { PageNews } from "@/lib/session/view/follow-session";
 import type { PageView } from "@/lib/session/view/page-view";
 import type { Pending } from "@/lib/session/view/session-view";
 import { Composer } from "./compose/composer";
 import { ResearchForm } from "./compose/research-form";
 import { HistoryButtons } from "./history-buttons";
+import { listenToSession } from "./hooks/listen-to-session";
 import { useAttention } from "./hooks/use-attention";
 import { useIsLive } from "./hooks/use-is-live";
-import { useLiveSession } from "./hooks/use-live-session";
 import { SessionContext } from "./session-context";
 import { ProgressContext } from "./steps/activity";
 import { ResearchStep } from "./steps/research-step";
@@ -113,3 +116,25 @@ const Steps = memo(function Steps({ view, goldens }: { view: PageView; goldens: 
     </div>
   );
 });
+
+interface LiveSession {
+  view: PageView;
+  progress: Progress | null;
+  /** Why the view may be out of date. */
+  trouble: Problem | "offline" | null;
+}
+
+/** A session, kept up to date by its event stream. */
+function useLiveSession(initial: PageView): LiveSession {
+  const [live, setLive] = useState<LiveSession>({ view: initial, progress: initial.progress, trouble: null });
+
+  useEffect(() => listenToSession(initial.id, (news) => setLive((held) => withNews(held, news))), [initial.id]);
+
+  return live;
+}
+
+function withNews(held: LiveSession, news: PageNews | "offline"): LiveSession {
+  if (news === "offline") return { ...held, trouble: news };
+  if (news.type === "view") return { view: news.view, progress: news.view.progress, trouble: null };
+  return news.type === "progress" ? { ...held, progress: news.progress } : { ...held, trouble: news.problem };
+}

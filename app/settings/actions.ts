@@ -3,7 +3,7 @@
 import os from "node:os";
 import { revalidatePath } from "next/cache";
 import * as z from "zod";
-import { currentSettings, currentWorkspace, switchWorkspace } from "@/app/server/current";
+import { currentSettings, shownWorkspace, switchWorkspace } from "@/app/server/current";
 import { type Connection, testConnection } from "@/lib/model/test-connection";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { applyMemoryPatch, type Memory } from "@/lib/research/memory";
@@ -77,13 +77,6 @@ function saveNamingFields(patch: TypedSettings): Result<void> {
   if (saved.ok) return saved;
   const name = (Object.keys(LABELS) as SettingName[]).find((each) => saved.message.startsWith(`${variableOf(each)} `));
   return name ? refuse(saved.code, saved.message.replace(variableOf(name), `“${LABELS[name]}”`)) : saved;
-}
-
-/** A tab that still shows another folder must not change the one that is open now. */
-function shownWorkspace(id: string): Result<Workspace> {
-  const workspace = currentWorkspace();
-  if (workspace.id === id) return succeed(workspace);
-  return refuse("ERR_BAD_INPUT", "Another folder has been opened since this page was loaded. Reload the page.");
 }
 
 async function change<T>(

@@ -2,23 +2,28 @@
 
 import type { ReactNode } from "react";
 import { Button } from "@/app/components/ui/button";
-import { DraftForm } from "./settings-form";
-import { type SettingsProps, useDraft } from "./use-draft";
+import { EditedForm } from "./settings-form";
+import { type SettingsProps, useEditedSettings } from "./use-edited-settings";
 
 export function CheckForm({ suggestions, ...settings }: SettingsProps & { suggestions: string[] }): ReactNode {
-  const draft = useDraft(settings);
+  const edited = useEditedSettings(settings);
   return (
-    <DraftForm label="Check" draft={draft} placeholders={{ check_command: "None: nothing runs" }}>
+    <EditedForm label="Check" edited={edited} placeholders={{ check_command: "None: nothing runs" }}>
       {suggestions.length > 0 && (
         <div className="flex flex-wrap items-center gap-1.5">
           <span className="mr-1 text-xs text-muted">Suggested by this project's files:</span>
           {suggestions.map((command) => (
-            <Button key={command} size="sm" className="font-mono" onClick={() => draft.set({ check_command: command })}>
+            <Button
+              key={command}
+              size="sm"
+              className="font-mono"
+              onClick={() => edited.set({ check_command: command })}
+            >
               {command}
             </Button>
           ))}
         </div>
       )}
-    </DraftForm>
+    </EditedForm>
   );
 }

@@ -11,22 +11,22 @@ import { ANY_URL, PRESETS, presetFor } from "@/lib/model/presets";
 import type { Connection } from "@/lib/model/test-connection";
 import { testSavedConnection } from "./actions";
 import { Failure } from "./save-form";
-import { DraftForm } from "./settings-form";
-import { type SettingsProps, useDraft } from "./use-draft";
+import { EditedForm } from "./settings-form";
+import { type SettingsProps, useEditedSettings } from "./use-edited-settings";
 
 const OPTIONS = PRESETS.map(({ name }) => ({ value: name, label: name }));
 
 export function ModelForm(settings: SettingsProps): ReactNode {
-  const draft = useDraft(settings);
+  const edited = useEditedSettings(settings);
   const test = useRequest<Connection>();
-  const url = draft.textOf("llm_api_url");
+  const url = edited.textOf("llm_api_url");
   const preset = presetFor(url);
   const isFixed = (name: string): boolean =>
     settings.views.some((view) => view.name === name && view.source === "environment");
 
   const choose = (name: string): void => {
     const chosen = PRESETS.find((other) => other.name === name) ?? ANY_URL;
-    draft.set({ llm_api_url: chosen.url, llm_model: "", llm_temperature: String(chosen.temperature ?? "") });
+    edited.set({ llm_api_url: chosen.url, llm_model: "", llm_temperature: String(chosen.temperature ?? "") });
   };
   const runTest = (): void => test.send(testSavedConnection);
   const testButton = (
@@ -34,18 +34,18 @@ export function ModelForm(settings: SettingsProps): ReactNode {
       icon={PlugZap}
       busy={test.busy}
       disabled={url === ""}
-      onClick={() => (draft.changed ? draft.save(runTest) : runTest())}
+      onClick={() => (edited.changed ? edited.save(runTest) : runTest())}
     >
-      {draft.changed ? "Save and test connection" : "Test connection"}
+      {edited.changed ? "Save and test connection" : "Test connection"}
     </Button>
   );
 
   return (
     // A verdict is about the settings that were tested.
     <div className="space-y-3" onChange={test.clear}>
-      <DraftForm
+      <EditedForm
         label="Model"
-        draft={draft}
+        edited={edited}
         actions={testButton}
         placeholders={{ llm_api_url: "None: copy and paste", llm_model: preset.exampleModel }}
       >
@@ -58,9 +58,9 @@ export function ModelForm(settings: SettingsProps): ReactNode {
             )}
           </div>
         )}
-      </DraftForm>
-      {!draft.changed && <Failure result={test.result} />}
-      {!draft.changed && test.result?.ok && (
+      </EditedForm>
+      {!edited.changed && <Failure result={test.result} />}
+      {!edited.changed && test.result?.ok && (
         <Callout tone="success" title={`The model answered in ${formatDuration(test.result.value.duration_ms)}.`}>
           {test.result.value.warnings.join(" ")}
         </Callout>

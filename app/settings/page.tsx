@@ -19,7 +19,7 @@ import { NotesList } from "./notes-list";
 import { PruneForm } from "./prune-form";
 import { Failure } from "./save-form";
 import { SettingsForm } from "./settings-form";
-import type { SettingsProps } from "./use-draft";
+import type { SettingsProps } from "./use-edited-settings";
 
 export const metadata: Metadata = { title: "Settings" };
 

@@ -10,7 +10,7 @@ import type { Prunable, Pruned } from "@/lib/traces/prune";
 import { findPrunable, pruneNow } from "./actions";
 import { Failure } from "./save-form";
 
-/** Two steps, since nothing that is pruned comes back: first what would go, then its removal. */
+/** It asks twice, since nothing that is pruned comes back: first what would go, then its removal. */
 export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
   const [typed, setTyped] = useState("30");
   const found = useRequest<Prunable>();

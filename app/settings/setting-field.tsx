@@ -5,11 +5,11 @@ import { Checkbox, Input, Select } from "@/app/components/ui/form";
 import { SETTINGS } from "@/lib/settings/setting-table";
 import type { SettingView } from "@/lib/settings/settings";
 import { CHOICES, LABELS } from "./field-labels";
-import type { Draft } from "./use-draft";
+import type { EditedSettings } from "./use-edited-settings";
 
 interface SettingFieldProps {
   view: SettingView;
-  draft: Draft;
+  edited: EditedSettings;
   placeholder?: string;
 }
 
@@ -18,7 +18,7 @@ interface ControlProps extends SettingFieldProps {
 }
 
 /** One setting on one row: its name and variable, its control, and what it means. */
-export function SettingField({ view, draft, placeholder }: SettingFieldProps): ReactNode {
+export function SettingField({ view, edited, placeholder }: SettingFieldProps): ReactNode {
   const id = useId();
   const fixed = view.source === "environment";
   const common = { id, disabled: fixed, "aria-describedby": `${id}-about`, "aria-invalid": view.problem !== null };
@@ -28,7 +28,7 @@ export function SettingField({ view, draft, placeholder }: SettingFieldProps): R
       <label htmlFor={id} title={view.variable} className="font-medium">
         {LABELS[view.name]}
       </label>
-      <Control view={view} draft={draft} placeholder={placeholder} common={common} />
+      <Control view={view} edited={edited} placeholder={placeholder} common={common} />
       <div id={`${id}-about`} className="text-xs text-muted wrap-anywhere">
         {fixed ? (
           <Badge tone="info" title="The environment wins over this page. Change the variable, then start again.">
@@ -50,9 +50,9 @@ export function SettingField({ view, draft, placeholder }: SettingFieldProps): R
   );
 }
 
-function ValueControl({ view: { name }, draft, placeholder, common }: ControlProps): ReactNode {
-  const text = draft.textOf(name);
-  const set = (value: string): void => draft.set({ [name]: value });
+function ValueControl({ view: { name }, edited, placeholder, common }: ControlProps): ReactNode {
+  const text = edited.textOf(name);
+  const set = (value: string): void => edited.set({ [name]: value });
   const standard = SETTINGS[name].default;
   const choices = CHOICES[name];
   if (typeof standard === "boolean") {
@@ -86,8 +86,8 @@ function ValueControl({ view: { name }, draft, placeholder, common }: ControlPro
 }
 
 /** The browser never has the saved key, so an empty box means "leave it", and removing it is a button. */
-function KeyControl({ view, draft, common }: ControlProps): ReactNode {
-  const typed = draft.typed[view.name];
+function KeyControl({ view, edited, common }: ControlProps): ReactNode {
+  const typed = edited.typed[view.name];
   const isSaved = view.source === "saved" || view.withheld_for !== null;
   const state = view.is_set ? "Set, and never shown" : "Not set";
   return (
@@ -99,10 +99,10 @@ function KeyControl({ view, draft, common }: ControlProps): ReactNode {
         className="flex-1 font-mono text-xs placeholder:italic"
         placeholder={typed === "" ? "Removed when you save" : state}
         value={typed ?? ""}
-        onChange={({ target }) => draft.set({ [view.name]: target.value.trim() || undefined })}
+        onChange={({ target }) => edited.set({ [view.name]: target.value.trim() || undefined })}
       />
       {isSaved && typed === undefined && (
-        <button type="button" className="link h-6 text-xs" onClick={() => draft.set({ [view.name]: "" })}>
+        <button type="button" className="link h-6 text-xs" onClick={() => edited.set({ [view.name]: "" })}>
           Remove<span className="sr-only"> the key</span>
         </button>
       )}

@@ -4,16 +4,16 @@ import type { ReactNode } from "react";
 import type { TypedSettings } from "./actions";
 import { SaveForm } from "./save-form";
 import { SettingField } from "./setting-field";
-import { type Draft, type SettingsProps, useDraft } from "./use-draft";
+import { type EditedSettings, type SettingsProps, useEditedSettings } from "./use-edited-settings";
 
 /** Some settings, saved together. */
 export function SettingsForm({ label, ...settings }: SettingsProps & { label: string }): ReactNode {
-  return <DraftForm label={label} draft={useDraft(settings)} />;
+  return <EditedForm label={label} edited={useEditedSettings(settings)} />;
 }
 
-interface DraftFormProps {
+interface EditedFormProps {
   label: string;
-  draft: Draft;
+  edited: EditedSettings;
   placeholders?: TypedSettings;
   actions?: ReactNode;
   /** Shown above the fields. */
@@ -21,14 +21,21 @@ interface DraftFormProps {
 }
 
 /** The same, for a section that also fills in the fields itself. */
-export function DraftForm({ label, draft, placeholders, actions, children }: DraftFormProps): ReactNode {
-  const { request, changed, revert } = draft;
+export function EditedForm({ label, edited, placeholders, actions, children }: EditedFormProps): ReactNode {
+  const { request, changed, revert } = edited;
   return (
-    <SaveForm label={label} request={request} changed={changed} onSave={draft.save} onRevert={revert} actions={actions}>
+    <SaveForm
+      label={label}
+      request={request}
+      changed={changed}
+      onSave={edited.save}
+      onRevert={revert}
+      actions={actions}
+    >
       {children}
       <div className="space-y-2">
-        {draft.views.map((view) => (
-          <SettingField key={view.name} view={view} draft={draft} placeholder={placeholders?.[view.name]} />
+        {edited.views.map((view) => (
+          <SettingField key={view.name} view={view} edited={edited} placeholder={placeholders?.[view.name]} />
         ))}
       </div>
     </SaveForm>

@@ -7,10 +7,10 @@ import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { ProgressBar } from "@/app/components/ui/progress";
 import { Sentence } from "@/app/components/ui/sentence";
-import type { Result } from "@/lib/protocol/result";
+import { isErrorCode } from "@/lib/protocol/error-codes";
+import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import type { ImportReport } from "@/lib/traces/import/import-edits";
 import { describeRejected } from "./rejected-lines";
-import { uploadEdits } from "./upload-edits";
 
 interface Job {
   id: number;
@@ -137,4 +137,22 @@ function Report({ name, report, actions }: { name: string; report: ImportReport;
       ))}
     </Callout>
   );
+}
+
+/** Sends a file to be imported. The server reads as it works, so the share that is sent is the share that is done. */
+function uploadEdits(file: File, onProgress: (sentBytes: number) => void): Promise<Result<ImportReport>> {
+  return new Promise((resolve) => {
+    // fetch can't tell how much of a body has gone.
+    const request = new XMLHttpRequest();
+    request.open("POST", "/api/import");
+    request.responseType = "json";
+    request.upload.addEventListener("progress", ({ loaded }) => onProgress(loaded));
+    request.addEventListener("loadend", () => {
+      if (request.status === 200) return resolve(succeed(request.response));
+      const { error_code = "", error_message = "" }: Record<string, string> = request.response ?? {};
+      const lost = "The file did not reach the server whole. Importing it again is safe.";
+      resolve(isErrorCode(error_code) ? refuse(error_code, error_message) : refuse("ERR_IO", lost));
+    });
+    request.send(file);
+  });
 }

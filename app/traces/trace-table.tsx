@@ -1,13 +1,14 @@
 "use client";
 
+import type { RefObject } from "react";
 import { type ReactNode, useRef } from "react";
 import { QueryLink } from "@/app/components/inspector/navigation";
+import { useShortcut } from "@/app/components/inspector/use-shortcut";
 import { Badge, CodeBadge, OutcomeBadge } from "@/app/components/ui/badge";
 import { formatCount } from "@/app/components/ui/format";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import type { TraceRow } from "@/lib/search/query/trace-rows";
-import { useRowKeys } from "./use-row-keys";
 
 /** The rows, each a real link. j and k move between them, and Enter opens one. */
 export function TraceTable({ rows }: { rows: TraceRow[] }): ReactNode {
@@ -99,4 +100,27 @@ function Trouble({ row, path }: { row: TraceRow; path: ReactNode }): ReactNode {
       </span>
     </div>
   );
+}
+
+// It outlives the list, since Back draws a new one in which nothing has the focus.
+let lastVisited: string | undefined;
+
+/** Lets j and k move between the rows. Gives the handler that tells it where the focus has been. */
+function useRowKeys(body: RefObject<HTMLTableSectionElement | null>): (event: { target: Element }) => void {
+  useShortcut("jk", (key) => {
+    const rows = [...(body.current?.rows ?? [])];
+    const at =
+      rows.find((row) => row.contains(document.activeElement)) ??
+      rows.find((row) => row.dataset.trace === lastVisited && isInView(row));
+    const next = at ? rows[rows.indexOf(at) + (key === "j" ? 1 : -1)] : (rows.find(isInView) ?? rows[0]);
+    next?.querySelector("a")?.focus();
+  });
+  return ({ target }) => {
+    lastVisited = target.closest("tr")?.dataset.trace;
+  };
+}
+
+function isInView(row: Element): boolean {
+  const { top, bottom } = row.getBoundingClientRect();
+  return bottom > 0 && top < window.innerHeight;
 }

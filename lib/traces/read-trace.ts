@@ -4,6 +4,7 @@ import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { dataSubfolder, readDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import { parseTrace, type StoredTrace } from "./parse-trace";
+import type { Trace } from "./trace-format";
 
 const MAX_TRACE_BYTES = 16 * 1024 * 1024;
 const EXTENSION = ".json";
@@ -65,6 +66,11 @@ export function resolveTraceId(ws: Workspace, prefix: string): Result<string> {
     "ERR_BAD_INPUT",
     `${matches.length} traces start with "${wanted}", such as ${only} and ${other}. Give more of the id.`,
   );
+}
+
+/** Whether a run may still go on. A session waits at its preview as long as the user likes; a dry run ends there. */
+export function isRunOpen({ outcome, source }: Trace): boolean {
+  return outcome === "running" || (outcome === "previewed" && source === "session");
 }
 
 export function isProcessAlive(pid: number): boolean {

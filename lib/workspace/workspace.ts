@@ -39,6 +39,15 @@ export function openWorkspace(folder: string, home: string = homeFolder()): Resu
   });
 }
 
+/** The workspace, if it is the one that was shown. An old tab must not change a folder that was opened since. */
+export function confirmWorkspace(open: Workspace, shownId: string): Result<Workspace> {
+  if (open.id === shownId) return succeed(open);
+  return refuse(
+    "ERR_PREVIEW_STALE",
+    `Another folder is open now (${open.root}), so nothing was done. Reload the page.`,
+  );
+}
+
 /** Resolves the links, and the letter case, in as much of a path as exists. */
 export function realPathSoFar(absolute: string): string {
   try {

@@ -2,16 +2,15 @@
 
 import clsx from "clsx";
 import { Search, X } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { completionSpot, type Suggestion } from "@/lib/query/complete-query";
+import { type CompletionSpot, completionSpot, fixedSuggestions, type Suggestion } from "@/lib/query/complete-query";
 import { Button } from "../ui/button";
 import { Input } from "../ui/form";
 import { formatCount } from "../ui/format";
 import { useGo } from "./navigation";
 import { type QueryPage, queryHref } from "./query-href";
 import { useShortcut } from "./use-shortcut";
-import { useSuggestions } from "./use-suggestions";
 
 interface SearchBarProps {
   page: QueryPage;
@@ -58,10 +57,11 @@ export function SearchBar({ page, query, isInvalid }: SearchBarProps): ReactNode
 
   function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {
     const chosen = suggestions[active];
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const direction = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.nativeEvent.isComposing) return;
-    if (step && cursor === null) setCursor(event.currentTarget.selectionStart);
-    else if (step) setActive(active < 0 && step < 0 ? suggestions.length - 1 : (active + step) % suggestions.length);
+    if (direction && cursor === null) setCursor(event.currentTarget.selectionStart);
+    else if (direction)
+      setActive(active < 0 && direction < 0 ? suggestions.length - 1 : (active + direction) % suggestions.length);
     else if (chosen && (event.key === "Enter" || event.key === "Tab")) accept(chosen);
     else if (event.key === "Enter") submit(text);
     else if (event.key === "Escape" && suggestions.length > 0) edit(text, null);
@@ -156,4 +156,29 @@ function SuggestionList({ id, suggestions, active, onChoose }: SuggestionListPro
       ))}
     </div>
   );
+}
+
+const TYPING_PAUSE_MS = 80;
+
+/** What can be typed at a spot. Keys are known here; values and their counts come from the index. */
+function useSuggestions(spot: CompletionSpot | null): Suggestion[] {
+  const search = spot?.key ? new URLSearchParams({ key: spot.key, typed: spot.typed }).toString() : null;
+  const [found, setFound] = useState<{ search: string; suggestions: Suggestion[] } | null>(null);
+
+  useEffect(() => {
+    if (search === null) return;
+    let isCurrent = true;
+    const timer = setTimeout(async () => {
+      const response = await fetch(`/api/traces/suggest?${search}`).catch(() => null);
+      const suggestions: Suggestion[] | null = response?.ok ? await response.json() : null;
+      if (isCurrent && suggestions) setFound({ search, suggestions });
+    }, TYPING_PAUSE_MS);
+    return () => {
+      isCurrent = false;
+      clearTimeout(timer);
+    };
+  }, [search]);
+
+  if (!spot) return [];
+  return found?.search === search ? found.suggestions : fixedSuggestions(spot);
 }

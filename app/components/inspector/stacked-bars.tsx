@@ -151,8 +151,8 @@ function Stack({ bar, series, top, when, isTabStop, onPoint }: StackProps): Reac
 
 /** The chart is one stop for Tab, and the arrow keys move within it. */
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   const links: Element[] = [...event.currentTarget.querySelectorAll("a")];
-  const next = step && document.activeElement && links[links.indexOf(document.activeElement) + step];
+  const next = direction && document.activeElement && links[links.indexOf(document.activeElement) + direction];
   if (next instanceof HTMLElement) next.focus();
 }

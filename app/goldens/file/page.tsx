@@ -20,9 +20,9 @@ import type { GoldenRef } from "../actions";
 import { DeleteButton, RenameButton } from "../file-buttons";
 import { goldenLabel } from "../golden-href";
 import { ScriptedBadge } from "../pins-badges";
+import { InputsPanel } from "./inputs-panel";
 import { PinsPanel } from "./pins-panel";
 import { AcceptButton, RunButton } from "./result-buttons";
-import { StepsPanel } from "./steps-panel";
 
 const MAX_SHOWN_CHARS = 1_000_000;
 
@@ -75,7 +75,7 @@ export default async function GoldenPage({ searchParams }: GoldenPageProps): Pro
         <>
           <div className="grid auto-cols-fr grid-flow-col gap-4">
             {pins && <PinsPanel golden={golden.value} pins={pins} />}
-            {golden.value.replay && <StepsPanel inputs={golden.value.replay.log.inputs} />}
+            {golden.value.replay && <InputsPanel inputs={golden.value.replay.log.inputs} />}
           </div>
           <Panel flush title="File" description={<span className="font-mono">{file.path}</span>}>
             <CodeView label="The golden's JSON" path="golden.json" value={capped(goldenText(golden.value.document))} />

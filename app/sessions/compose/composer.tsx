@@ -8,9 +8,9 @@ import { ProblemCallout } from "@/app/components/ui/callout";
 import { Checkbox } from "@/app/components/ui/form";
 import { isConfirmation, readMessage } from "@/lib/run/read-message";
 import type { Surroundings } from "@/lib/session/view/page-view";
+import { useTabState } from "../../components/ui/use-tab-state";
 import { previewReply, propose } from "../actions";
 import { FloatingPanel } from "../floating-panel";
-import { useDraft } from "../hooks/use-draft";
 import { useIsLive } from "../hooks/use-is-live";
 import { useMove } from "../hooks/use-move";
 import { FilePicker } from "./file-picker";
@@ -32,10 +32,10 @@ interface ComposerProps {
 /** The message box, with its other ways to begin: files, a ready reply, research. */
 export function Composer({ surroundings, sessionId, placeholder, openRequest, isBusy }: ComposerProps): ReactNode {
   const target = { workspace_id: surroundings.workspace_id, session_id: sessionId };
-  const draftKey = sessionId ?? surroundings.workspace_id;
-  const [text, setText] = useDraft(`message:${draftKey}`, "");
-  const [picks, setPicks] = useDraft(`picks:${draftKey}`, NO_PICKS);
-  const [skipsPlan, setSkipsPlan] = useDraft("skips-plan", false);
+  const owner = sessionId ?? surroundings.workspace_id;
+  const [text, setText] = useTabState(`message:${owner}`, "");
+  const [picks, setPicks] = useTabState(`picks:${owner}`, NO_PICKS);
+  const [skipsPlan, setSkipsPlan] = useTabState("skips-plan", false);
   const [panel, setPanel] = useState<"reply" | "research" | null>(null);
   const { move, moving, problem } = useMove();
   const router = useRouter();
@@ -108,7 +108,7 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
           <FloatingPanel {...panelProps("reply", "Paste a reply")}>
             <p className="text-muted">A reply that a model wrote elsewhere goes straight to a preview.</p>
             <ReplyForm
-              draftKey={`ready:${draftKey}`}
+              draftKey={`ready:${owner}`}
               label="Ready reply"
               submitLabel="Preview"
               submit={(reply) => previewReply({ ...target, text: reply, goal: text })}

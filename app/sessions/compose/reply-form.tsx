@@ -3,7 +3,7 @@ import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { Textarea } from "@/app/components/ui/form";
 import type { Result } from "@/lib/protocol/result";
-import { useDraft } from "../hooks/use-draft";
+import { useTabState } from "../../components/ui/use-tab-state";
 import { useMove } from "../hooks/use-move";
 
 interface ReplyFormProps<Value> {
@@ -19,7 +19,7 @@ interface ReplyFormProps<Value> {
 /** A box to paste a model's reply into. The text stays until the server has taken it. */
 export function ReplyForm<Value>(props: ReplyFormProps<Value>): ReactNode {
   const { draftKey, label, submitLabel, submit, onDone, children } = props;
-  const [text, setText] = useDraft(draftKey, "");
+  const [text, setText] = useTabState(draftKey, "");
   const { move, moving, problem } = useMove();
   const isEmpty = text.trim() === "";
 

@@ -10,9 +10,9 @@ import { Segmented } from "@/app/components/ui/tabs";
 import type { Revision } from "@/lib/engine/plan/revise";
 import type { FileRow, PageRun, PageView } from "@/lib/session/view/page-view";
 import type { Pending } from "@/lib/session/view/session-view";
+import { useTabState } from "../../components/ui/use-tab-state";
 import { apply, discard, previewRevisions } from "../actions";
 import { ATTENTION } from "../hooks/use-attention";
-import { useDraft } from "../hooks/use-draft";
 import { useMove } from "../hooks/use-move";
 import { useStepAddress } from "../session-context";
 import { CheckChoice } from "./check-choice";
@@ -24,7 +24,7 @@ import { type Layout, useLayout } from "./use-layout";
 /** Each open file is an editor, so of a large change only the first few open by themselves. */
 const OPEN_FILES = 6;
 const OPEN_BYTES = 1024 * 1024;
-const NO_DRAFT: { preview: string; revisions: Revision[] } = { preview: "", revisions: [] };
+const NO_CHOICES: { preview: string; revisions: Revision[] } = { preview: "", revisions: [] };
 const LAYOUTS: { value: Layout; label: string }[] = [
   { value: "side_by_side", label: "Side by side" },
   { value: "inline", label: "Inline" },
@@ -42,9 +42,9 @@ interface PreviewProps {
  */
 export function Preview({ run, preview: { ticket, files_defining_check }, checkChoice }: PreviewProps): ReactNode {
   const at = useStepAddress(run.id);
-  const [draft, setDraft] = useDraft(`review:${at.session_id}`, NO_DRAFT);
+  const [choices, setChoices] = useTabState(`review:${at.session_id}`, NO_CHOICES);
   const previewName = `${run.id}:${ticket.digest}`;
-  const { revisions } = draft.preview === previewName ? draft : NO_DRAFT;
+  const { revisions } = choices.preview === previewName ? choices : NO_CHOICES;
   const [layout, setLayout] = useLayout();
   const [opened, setOpened] = useState(() => firstToOpen(run.files));
   const [hasTexts, setHasTexts] = useState(false);
@@ -53,11 +53,11 @@ export function Preview({ run, preview: { ticket, files_defining_check }, checkC
   const isShown = hasTexts && monaco !== null;
   const isRevised = revisions.length > 0;
 
-  const forget = (): void => setDraft(NO_DRAFT);
+  const forget = (): void => setChoices(NO_CHOICES);
   const revise = (revision: Revision): void => {
     const others = revisions.filter(({ path }) => path !== revision.path);
     const isChange = revision.drop || revision.text !== undefined || revision.dropped_hunks?.length;
-    setDraft({ preview: previewName, revisions: isChange ? [...others, revision] : others });
+    setChoices({ preview: previewName, revisions: isChange ? [...others, revision] : others });
   };
   const toggle = (path: string): void =>
     setOpened(opened.includes(path) ? opened.filter((each) => each !== path) : [...opened, path]);

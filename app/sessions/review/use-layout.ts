@@ -1,8 +1,8 @@
-import { useDraft } from "../hooks/use-draft";
+import { useTabState } from "../../components/ui/use-tab-state";
 
 export type Layout = "side_by_side" | "inline";
 
 /** How the user last chose to see a diff. */
 export function useLayout(): [Layout, (layout: Layout) => void] {
-  return useDraft<Layout>("diff-layout", "side_by_side");
+  return useTabState<Layout>("diff-layout", "side_by_side");
 }

@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import { listTraceIds, readTrace } from "../../traces/read-trace";
-import type { Trace } from "../../traces/trace-format";
+import { isRunOpen, listTraceIds, readTrace } from "../../traces/read-trace";
 import type { Workspace } from "../../workspace/workspace";
 
 /** File times are coarser than the clock. */
@@ -18,15 +17,10 @@ export function newestEndedRun(workspace: Workspace): Result<string> {
     // An undo rewrites an old trace, so the latest file may not be the newest run; but none is older than its run.
     if (newest && time + CLOCK_SLACK_MS < newest.time) break;
     const stored = readTrace(workspace, id);
-    if (!stored.ok || !hasEnded(stored.value.trace)) continue;
+    if (!stored.ok || stored.value.trace.mode === "online" || isRunOpen(stored.value.trace)) continue;
     const createdAt = Date.parse(stored.value.trace.created_at);
     if (!newest || createdAt > newest.time) newest = { id, time: createdAt };
   }
   if (newest) return succeed(newest.id);
   return refuse("ERR_NOT_FOUND", "No run has ended in this workspace yet, so there is nothing to save.");
-}
-
-/** A dry run ends at its preview, where a session's run still waits. */
-function hasEnded({ mode, outcome, source }: Trace): boolean {
-  return mode !== "online" && outcome !== "running" && !(outcome === "previewed" && source === "session");
 }

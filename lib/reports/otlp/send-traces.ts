@@ -2,7 +2,7 @@ import { type Result, succeed } from "../../protocol/result";
 import type { Filter } from "../../query/filter";
 import { streamTraceIds } from "../../search/query/search-traces";
 import { readObject } from "../../traces/objects";
-import { readTrace } from "../../traces/read-trace";
+import { isRunOpen, readTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
 import type { Workspace } from "../../workspace/workspace";
 import type { SpanSender } from "./span-sender";
@@ -55,7 +55,7 @@ export async function sendTraces(
   for await (const id of streamTraceIds(workspace, filter)) {
     const stored = sent.has(id) ? null : readTrace(workspace, id);
     if (!stored?.ok) continue;
-    if (isOpen(stored.value.trace, isFollowing)) {
+    if (isRunOpen(stored.value.trace) || (isFollowing && isFreshPreview(stored.value.trace))) {
       counts.open += 1;
       continue;
     }
@@ -70,9 +70,6 @@ export async function sendTraces(
   return flushed.ok ? succeed(counts) : flushed;
 }
 
-function isOpen({ outcome, source, created_at }: Trace, isFollowing: boolean): boolean {
-  if (outcome !== "previewed") return outcome === "running";
-  return (
-    source === "session" || (isFollowing && source === "mcp" && Date.now() - Date.parse(created_at) < FRESH_PREVIEW_MS)
-  );
+function isFreshPreview({ outcome, source, created_at }: Trace): boolean {
+  return outcome === "previewed" && source === "mcp" && Date.now() - Date.parse(created_at) < FRESH_PREVIEW_MS;
 }

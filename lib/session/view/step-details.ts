@@ -9,7 +9,6 @@ import { condensePrompt } from "../../research/condense";
 import { finalChanges, finalFiles } from "../../run/preview";
 import { promptText } from "../../run/prompts/build-prompt";
 import { linesShown } from "../../traces/trace-of-run";
-import type { ReadyReply } from "../moves/send-message";
 import type { Step } from "../store/session-store";
 import { versionOf } from "./page-view";
 
@@ -77,19 +76,5 @@ export function missOf(step: Step, attemptIndex: number, failureIndex: number): 
     actions: attempt.actions ?? [],
     failure,
     shown: linesShown(attempts.slice(0, attemptIndex + 1), path),
-  });
-}
-
-/** An attempt's reply with its actions mended in the miss view, to be judged on the same terms. */
-export function editedReply(step: Step, attemptIndex: number, actions: unknown[]): Result<ReadyReply> {
-  const state = step.type === "run" ? step.run.state : null;
-  const attempt = state?.attempts[attemptIndex];
-  if (!state || !attempt) return noSuch("attempt");
-  return succeed({
-    text: JSON.stringify({ actions, summary: "" }, null, 2),
-    goal: state.start.goal,
-    message: "Use this edit",
-    protocol: attempt.protocol,
-    anchorOptional: state.start.anchor_optional,
   });
 }

@@ -1,5 +1,5 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { currentWorkspace } from "@/app/server/current";
+import { currentWorkspace, shownWorkspace } from "@/app/server/current";
 import { eventStream } from "@/app/server/event-stream";
 import { replayTrace } from "@/lib/goldens/replay/replay-trace";
 import { perVerdict, type Replayed } from "@/lib/goldens/replay/replay-verdicts";
@@ -71,7 +71,8 @@ async function waitForIndex(workspace: Workspace, { send, signal }: Listener): P
     if (!status.value.indexing) break;
     send({ type: "indexing", ...status.value.indexing });
     await setTimeout(REPORT_EVERY_MS);
-    if (currentWorkspace().id !== workspace.id) return refuse("ERR_BAD_INPUT", "Another folder is open now.");
+    const shown = shownWorkspace(workspace.id);
+    if (!shown.ok) return shown;
   }
   return succeed(undefined);
 }

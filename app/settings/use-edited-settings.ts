@@ -11,7 +11,7 @@ export interface SettingsProps {
 }
 
 /** A form's settings, with what has been typed over them. */
-export interface Draft {
+export interface EditedSettings {
   views: SettingView[];
   typed: TypedSettings;
   changed: boolean;
@@ -23,7 +23,7 @@ export interface Draft {
   save: (then?: () => void) => void;
 }
 
-export function useDraft({ workspaceId, views }: SettingsProps): Draft {
+export function useEditedSettings({ workspaceId, views }: SettingsProps): EditedSettings {
   const [typed, setTyped] = useState<TypedSettings>({});
   const request = useRequest<void>();
   const editable = views.filter(({ source }) => source !== "environment");

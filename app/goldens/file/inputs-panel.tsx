@@ -4,15 +4,15 @@ import { Panel } from "@/app/components/ui/panel";
 import { shorten } from "@/lib/protocol/unicode";
 import type { LoggedInput } from "@/lib/run/input-log-schema";
 
-const MAX_STEP_CHARS = 300;
+const MAX_INPUT_CHARS = 300;
 
 /** What the run is given, in order. */
-export function StepsPanel({ inputs }: { inputs: LoggedInput[] }): ReactNode {
+export function InputsPanel({ inputs }: { inputs: LoggedInput[] }): ReactNode {
   return (
     <Panel title="Inputs" description="given to the real code of a run, in this order">
       <ol className="list-decimal space-y-1 pl-5 wrap-anywhere marker:text-muted">
         {inputs.map((input, index) => (
-          <li key={index}>{shorten(describe(input), MAX_STEP_CHARS)}</li>
+          <li key={index}>{shorten(describe(input), MAX_INPUT_CHARS)}</li>
         ))}
       </ol>
     </Panel>

@@ -6,7 +6,7 @@ import { pruneHistory } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
 import { type Amount, forEachPolitely, namesIn, statsOf } from "./disk-use";
 import { readObject } from "./objects";
-import { listTraceIds, readTrace } from "./read-trace";
+import { isRunOpen, listTraceIds, readTrace } from "./read-trace";
 import { objectsNamedIn } from "./stored-input-log";
 import type { Trace } from "./trace-format";
 
@@ -86,7 +86,7 @@ async function sortTraces(
       return;
     }
     const { trace, foreign } = stored.value;
-    if (!foreign && !isOpen(trace) && Date.parse(trace.created_at) < before) old.add(id);
+    if (!foreign && !isRunOpen(trace) && Date.parse(trace.created_at) < before) old.add(id);
     else keep(trace);
   });
   if (unknowable !== undefined) {
@@ -122,11 +122,6 @@ export function objectsOf(workspace: Workspace, trace: Trace): string[] {
       diff_object,
     ]),
   ].filter((hash) => typeof hash === "string");
-}
-
-/** A session waits at its preview for as long as the user likes. A dry run has ended there. */
-function isOpen({ outcome, source }: Trace): boolean {
-  return outcome === "running" || (outcome === "previewed" && source === "session");
 }
 
 /** A damaged or newer trace may be readable one day, so every hash in it counts, and in the objects that it names. */

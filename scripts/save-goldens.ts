@@ -6,6 +6,7 @@ import path from "node:path";
 import { GOLDENS_FOLDER } from "../lib/goldens/golden-format";
 import { saveGolden } from "../lib/goldens/save/save-golden";
 import type { Result } from "../lib/protocol/result";
+import { withExamples } from "../lib/sample/find-script";
 import { copySampleProject } from "../lib/sample/open-sample-project";
 import { playScript } from "../lib/sample/play-script";
 import type { Script } from "../lib/sample/script";
@@ -21,7 +22,7 @@ function orThrow<T>(result: Result<T>): T {
 
 /** Each example gets a fresh copy, so that its golden does not depend on the others. */
 async function saveExample(script: Script, home: string): Promise<void> {
-  const host = { workspace: orThrow(copySampleProject(home)), settings: defaultSettings() };
+  const host = withExamples({ workspace: orThrow(copySampleProject(home)), settings: defaultSettings() });
   try {
     const step = orThrow(await withoutPrintedEvents(() => playScript(host, script)));
     const out = path.join(packageRoot(), GOLDENS_FOLDER, "v3");

@@ -1,5 +1,5 @@
+import { askForReply, beginAttempt, emit, end, workingCopyOf } from "./change-state";
 import { emptyContext } from "./context/context";
-import { askForReply, beginAttempt, draftOf, emit, end } from "./draft";
 import { takeFiles, takeRevisions } from "./judge-actions";
 import { lastAttempt, type RunInput, type RunStart, type RunState, type Waiting } from "./run-state";
 import { takeNoReply, takePrompt, takeReply } from "./take-reply";
@@ -56,7 +56,7 @@ export function accepts(state: RunState, type: RunInput["type"]): boolean {
 /** Moves a run on until it needs its next input. Giving it one that it does not accept is a bug. */
 export function advance(state: RunState, input: RunInput, now: number): RunState {
   if (!accepts(state, input.type)) throw new Error(`A run that waits for ${state.waiting.for} got ${input.type}.`);
-  const run = draftOf(state);
+  const run = workingCopyOf(state);
   if (state.waiting.for !== "decision") run.busy_ms += now - state.now;
   if (state.waiting.for === "reply" || state.waiting.for === "files") lastAttempt(run).ended_at = now;
   run.now = now;

@@ -1,8 +1,8 @@
 import type { Failure } from "../engine/failure";
 import type { Snapshots } from "../engine/snapshot";
 import { normalizePath } from "../protocol/paths";
+import { askForReply, emit, endAsFailed } from "./change-state";
 import { type Context, withFile } from "./context/context";
-import { askForReply, emit, endAsFailed } from "./draft";
 import { fallbackProtocol, fallbackStageOf, isHashFault, nextStep } from "./recovery-policy";
 import { lastAttempt, type RunState } from "./run-state";
 

@@ -8,7 +8,7 @@ import { normalizePath } from "../protocol/paths";
 import type { Result } from "../protocol/result";
 import { refuse, succeed } from "../protocol/result";
 import { askAgainOrStop } from "./ask-again";
-import { beginDerivedAttempt, emit, end, recordFailures } from "./draft";
+import { beginDerivedAttempt, emit, end, recordFailures } from "./change-state";
 import { type Attempt, lastAttempt, type Recovery, type RunState } from "./run-state";
 
 const LEFT_OUT = "This reply leaves out what the one that failed would have changed, so the change may be incomplete:";

@@ -6,7 +6,7 @@ import type { ErrorCode } from "../protocol/error-codes";
 import type { Action, ContextRequest, ProtocolVersion, Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import type { Context, Lookup } from "./context/context";
-import type { Prompt } from "./prompts/build-prompt";
+import type { Prompt } from "./prompts/prompt";
 
 export type Mode = "plan" | "apply";
 

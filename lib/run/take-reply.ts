@@ -2,8 +2,8 @@ import { targetsOf } from "../engine/plan/plan-changes";
 import { parseReply } from "../protocol/parse-reply";
 import type { Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
-import { askForReply, emit, end, endAsFailed, recordFailures, wholeReplyFailure } from "./draft";
-import type { Prompt } from "./prompts/build-prompt";
+import { askForReply, emit, end, endAsFailed, recordFailures, wholeReplyFailure } from "./change-state";
+import type { Prompt } from "./prompts/prompt";
 import { isFormatFault } from "./recovery-policy";
 import { lastAttempt, type RunInput, type RunState } from "./run-state";
 

@@ -6,7 +6,15 @@ import { normalizePath } from "../protocol/paths";
 import type { Action } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { askAgainOrStop } from "./ask-again";
-import { beginDerivedAttempt, emit, end, endAsFailed, noteCode, recordFailures, wholeReplyFailure } from "./draft";
+import {
+  beginDerivedAttempt,
+  emit,
+  end,
+  endAsFailed,
+  noteCode,
+  recordFailures,
+  wholeReplyFailure,
+} from "./change-state";
 import { planOptionsOf } from "./judge-actions";
 import { type CheckOutcome, lastAttempt, type RunState, type WriteOutcome } from "./run-state";
 

@@ -1,8 +1,15 @@
 import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
+import type { ScriptedSource } from "./reply-source";
 
 /** Where runs take place, and under which settings. */
 export interface Host {
   workspace: Workspace;
   settings: Settings;
+  /** The requests that are answered by a script here, rather than by the model. */
+  scripts?: ScriptedSource[];
+}
+
+export function scriptNamed({ scripts }: Host, name: string | null | undefined): ScriptedSource | undefined {
+  return scripts?.find((script) => script.name === name);
 }

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import type { Host } from "../runner/host";
 import type { Workspace } from "../workspace/workspace";
-import type { Script } from "./script";
+import { type Script, scriptedSource } from "./script";
 import { SCRIPTS } from "./scripts";
 
 /** The mark lies outside the workspace, so that no real folder can pass for the sample. */
@@ -14,10 +15,7 @@ export function scriptsOf(workspace: Workspace): Script[] {
   return existsSync(sampleMarkOf(workspace)) ? SCRIPTS : [];
 }
 
-export function scriptFor(workspace: Workspace, goal: string): Script | null {
-  return scriptsOf(workspace).find(({ request }) => request === goal) ?? null;
-}
-
-export function scriptNamed(name: string | null): Script | null {
-  return SCRIPTS.find((script) => script.name === name) ?? null;
+/** A host for sessions. In the sample project, the example requests are answered by their scripts. */
+export function withExamples(host: Host): Host {
+  return { ...host, scripts: scriptsOf(host.workspace).map(scriptedSource) };
 }

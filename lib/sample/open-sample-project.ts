@@ -11,7 +11,7 @@ import { readStoredJson, writeStoredJson } from "../system/stored-json";
 import { reasonOf } from "../system/system-error";
 import { withoutPrintedEvents } from "../traces/recorder";
 import { openWorkspace, type Workspace } from "../workspace/workspace";
-import { sampleMarkOf } from "./find-script";
+import { sampleMarkOf, withExamples } from "./find-script";
 import { playScript } from "./play-script";
 import { SCRIPTS } from "./scripts";
 
@@ -52,7 +52,7 @@ function isOurs(root: string): boolean {
 }
 
 async function playExamples(workspace: Workspace): Promise<Result<void>> {
-  const host = { workspace, settings: defaultSettings() };
+  const host = withExamples({ workspace, settings: defaultSettings() });
   // The latest session is listed first, so the first example is played last.
   for (const script of SCRIPTS.toReversed()) {
     const step = await playScript(host, script);

@@ -1,6 +1,7 @@
 import type { Edit } from "../protocol/reply";
 import type { Page } from "../research/page";
-import type { RunStart, RunState } from "../run/run-state";
+import type { RunState } from "../run/run-state";
+import { replyInput, type ScriptedSource } from "../runner/reply-source";
 
 /** How a scripted reply goes wrong: what it has in place of the right edit, hash, list of edits or patch. */
 export interface Mistake {
@@ -27,11 +28,21 @@ export interface Script {
   research?: { query: string; pages: Page[]; reply: string };
 }
 
-/** What a script needs in order to show what it says, whatever the user's settings are. */
-export const SCRIPTED_START: Partial<RunStart> = { protocol: 3, local_repair: true, research: true };
+export function scriptedSource(script: Script): ScriptedSource {
+  const { name, request, check, research } = script;
+  return {
+    name,
+    request,
+    check,
+    research,
+    start: { protocol: 3, local_repair: true, research: true },
+    credits: { model: "scripted", provider: null, scripted: true },
+    reply: async ({ state, isRepair = false }) => replyInput(state, scriptedReply(script, state, isRepair)),
+  };
+}
 
 /** The script's next reply, for the file as the prompt shows it. A run that repairs an earlier one gets no mistakes. */
-export function scriptedReply(script: Script, run: RunState, isRepair: boolean): string {
+function scriptedReply(script: Script, run: RunState, isRepair: boolean): string {
   const { path, edit, research } = script;
   const reply = (summary: string, actions: object[] = []): string => JSON.stringify({ actions, summary }, null, 2);
   if (research && !run.context.research) return reply(`NEEDS_ONLINE_RESEARCH: ${research.query}`);

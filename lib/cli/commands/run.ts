@@ -4,7 +4,7 @@ import { refuse, succeed } from "../../protocol/result";
 import { isConfirmation } from "../../run/read-message";
 import type { Attempt } from "../../run/run-state";
 import type { Host } from "../../runner/host";
-import { scriptsOf } from "../../sample/find-script";
+import { withExamples } from "../../sample/find-script";
 import { cancelJob, type Progress, watchSession, whenIdle } from "../../session/moves/jobs";
 import type { Started } from "../../session/moves/perform";
 import { sendMessage } from "../../session/moves/send-message";
@@ -47,8 +47,8 @@ export async function run(context: CommandContext, message: string, options: Opt
     ...(options.protocol && { protocol_version: options.protocol }),
     ...(options.check !== undefined && { check_command: options.check }),
   };
-  const host: Host = { workspace, settings };
-  const isScripted = scriptsOf(workspace).some(({ request }) => message.endsWith(request) || isConfirmation(message));
+  const host = withExamples({ workspace, settings });
+  const isScripted = host.scripts?.some(({ request }) => message.endsWith(request) || isConfirmation(message));
   if (!hasModel(settings) && !isScripted) {
     const advice = "Set PAPAYU_LLM_API_URL and PAPAYU_LLM_MODEL, or work by copy and paste in `papayu serve`.";
     return fail(context, refuse("ERR_LLM_NOT_CONFIGURED", `No model is set. ${advice}`));

@@ -1,26 +1,12 @@
 import { sha256 } from "../../protocol/sha256";
-import { type ContextBudget, type ContextReport, fitContext } from "../context/fit-context";
+import { type ContextBudget, fitContext } from "../context/fit-context";
 import { isFormatFault } from "../recovery-policy";
 import { type Attempt, lastAttempt, type RunState } from "../run-state";
 import { mayRequestContext } from "../take-reply";
 import { describeFailures, fallbackInstruction, formatRepairInstruction, REPAIR_INSTRUCTION } from "./failure-text";
 import { clip, recallTurns, type Turn } from "./history-text";
+import type { Message, Prompt } from "./prompt";
 import { APPLY_INSTRUCTION, NO_MORE_CONTEXT, PLAN_INSTRUCTION, rulesFor } from "./rules";
-
-export interface Message {
-  role: "system" | "user" | "assistant";
-  content: string;
-}
-
-export interface Prompt {
-  /** The whole prompt, which needs no earlier one. */
-  messages: Message[];
-  /** For copy and paste: only what the user's chat has not seen. Null where that is all of it. */
-  news: string | null;
-  /** The digests of its blocks, so that the next prompt can tell what is new. */
-  digests: string[];
-  report: ContextReport;
-}
 
 /** What shapes a run's prompts, but not its decisions. */
 export interface Briefing {

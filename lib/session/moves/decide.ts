@@ -7,9 +7,9 @@ import { planRevisions } from "../../run/judge-actions";
 import { previewDigest } from "../../run/preview";
 import { lastAttempt, type RunInput } from "../../run/run-state";
 import type { Host } from "../../runner/host";
+import { replyInput } from "../../runner/reply-source";
 import { loadIdleSession, loadLatestRun, MOVED_ON } from "../store/load-session";
 import { writeStep } from "../store/session-store";
-import { replyInput } from "./converse";
 import { announceChange } from "./jobs";
 import { checkFor, perform, type Started } from "./perform";
 

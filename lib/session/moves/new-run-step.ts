@@ -1,16 +1,12 @@
-import { hasModel, providerOf } from "../../model/endpoint";
 import type { Context } from "../../run/context/context";
 import type { RunStart } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { newRun } from "../../runner/new-run";
-import { scriptFor } from "../../sample/find-script";
-import { SCRIPTED_START } from "../../sample/script";
+import { configuredSource, PASTE_SOURCE } from "../../runner/reply-source";
 import type { Run } from "../../traces/trace-of-run";
 import { researchText } from "../research/research-text";
 import { runStepsOf } from "../store/load-session";
 import type { RunStep, Session } from "../store/session-store";
-
-type Credits = Pick<Run, "model" | "provider" | "scripted">;
 
 export interface RunRequest {
   message: string;
@@ -27,29 +23,24 @@ export interface RunRequest {
 /** The next run of a session, not yet started. */
 export function newRunStep(host: Host, session: Session, request: RunRequest): RunStep {
   const { start, takenFrom } = request;
-  const script = scriptFor(host.workspace, start.goal);
+  const script = host.scripts?.find((offered) => offered.request === start.goal);
   const isAsked = (start.opening ?? "ask") === "ask";
   const earlier = runStepsOf(session).findLast(({ run }) => run.state.context.files.length > 0);
   const earlierFiles = earlier?.run.state.context.files.filter(({ origin }) => origin !== "instructions") ?? [];
 
-  let credits: Credits = { model: null, provider: "paste", scripted: false };
-  if (takenFrom) credits = { model: takenFrom.model, provider: takenFrom.provider, scripted: takenFrom.scripted };
-  else if (isAsked && script) credits = { model: "scripted", provider: null, scripted: true };
-  else if (isAsked && hasModel(host.settings)) {
-    credits = { model: host.settings.llm_model, provider: providerOf(host.settings), scripted: false };
-  }
-  const scriptedStart = credits.scripted ? SCRIPTED_START : null;
+  const source = isAsked ? (script ?? configuredSource(host.settings)) : PASTE_SOURCE;
+  const { model, provider, scripted } = takenFrom ?? source.credits;
   const run = newRun(
     host.settings,
-    { ...scriptedStart, ...start },
-    { source: "session", session_id: session.id, ...credits },
+    { ...(scripted && script?.start), ...start },
+    { source: "session", session_id: session.id, model, provider, scripted },
   );
 
   return {
     type: "run",
     id: run.id,
     pid: process.pid,
-    script: credits.scripted ? (script?.name ?? null) : null,
+    script: scripted ? (script?.name ?? null) : null,
     message: request.message,
     wishes: {
       goal: start.goal,

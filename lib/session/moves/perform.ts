@@ -3,8 +3,7 @@ import { applyMemoryPatch, cleanMemoryPatch } from "../../research/memory";
 import { accepts } from "../../run/advance";
 import type { RunInput } from "../../run/run-state";
 import { type Driver, driveRun } from "../../runner/drive-run";
-import type { Host } from "../../runner/host";
-import { scriptNamed } from "../../sample/find-script";
+import { type Host, scriptNamed } from "../../runner/host";
 import { chosenCheck } from "../../workspace/check/check-choice";
 import { performResearch } from "../research/perform-research";
 import { automaticStepAfter } from "../research/research-steps";
@@ -46,10 +45,10 @@ export function perform(host: Host, session: Session, step: Step, move: Move = {
   return succeed({ session_id: session.id, step_id: step.id });
 }
 
-/** The command that a run's write must pass. A sample brings its own. */
-export function checkFor({ workspace, settings }: Host, step: RunStep): string | null {
+/** The command that a run's write must pass. A script brings its own. */
+export function checkFor(host: Host, step: RunStep): string | null {
   if (step.skips_check) return null;
-  return scriptNamed(step.script)?.check ?? chosenCheck(workspace, settings);
+  return scriptNamed(host, step.script)?.check ?? chosenCheck(host.workspace, host.settings);
 }
 
 function withStep(session: Session, step: Step): Session {

@@ -2,8 +2,7 @@ import { hasModel } from "../../model/endpoint";
 import { type Problem, succeed } from "../../protocol/result";
 import { ANSWER_SCHEMA, condensePrompt, parseAnswer } from "../../research/condense";
 import { searchWeb } from "../../research/tavily";
-import type { Host } from "../../runner/host";
-import { scriptNamed } from "../../sample/find-script";
+import { type Host, scriptNamed } from "../../runner/host";
 import { printEvent } from "../../traces/recorder";
 import type { Job } from "../moves/jobs";
 import type { ResearchStep } from "../store/session-store";
@@ -41,17 +40,18 @@ function failed(step: ResearchStep, { code, message }: Problem): ResearchStep {
   return { ...step, status: "failed", error: { code, message } };
 }
 
-async function search({ workspace, settings }: Host, step: ResearchStep, job: Job): Promise<ResearchStep> {
+async function search(host: Host, step: ResearchStep, job: Job): Promise<ResearchStep> {
   job.report({ phase: "search", text: "", chars: 0 });
-  const pages = scriptNamed(step.script)?.research?.pages;
+  const pages = scriptNamed(host, step.script)?.research?.pages;
   const found = pages
     ? succeed({ pages, cache_hit: false })
-    : await searchWeb(workspace, settings, step.query, job.signal);
+    : await searchWeb(host.workspace, host.settings, step.query, job.signal);
   return found.ok ? { ...step, ...found.value, status: "condensing" } : failed(step, found);
 }
 
-async function condense({ settings }: Host, step: ResearchStep, job: Job): Promise<ResearchStep> {
-  const scripted = scriptNamed(step.script)?.research?.reply;
+async function condense(host: Host, step: ResearchStep, job: Job): Promise<ResearchStep> {
+  const { settings } = host;
+  const scripted = scriptNamed(host, step.script)?.research?.reply;
   if (scripted) return { ...step, model: "scripted", reply: scripted };
   if (!hasModel(settings)) return step;
 

@@ -15,7 +15,7 @@ export function beginResearch(host: Host, session: Session, text: string, forRun
   if (blocker) return refuse(blocker.code, blocker.message);
   const query = queryFrom(text);
   if (query === "") return refuse("ERR_BAD_INPUT", "Say what to search for.");
-  return perform(host, session, newResearchStep(query, forRun, false));
+  return perform(host, session, newResearchStep(host, query, forRun, false));
 }
 
 /** "Research online", for the session's latest run. Only `query` leaves the machine. */

@@ -3,8 +3,7 @@ import type { ErrorCode } from "../../protocol/error-codes";
 import type { Problem } from "../../protocol/result";
 import { queryFrom, researchBlocker } from "../../research/tavily";
 import { asksForResearch } from "../../run/take-reply";
-import type { Host } from "../../runner/host";
-import { scriptNamed } from "../../sample/find-script";
+import { type Host, scriptNamed } from "../../runner/host";
 import { newRunStep } from "../moves/new-run-step";
 import type { ResearchStep, RunStep, Session, Step } from "../store/session-store";
 import { researchText } from "./research-text";
@@ -24,17 +23,17 @@ export function suggestedQuery({ run: { state } }: RunStep): string | null {
   return queryFrom(summary.slice(summary.indexOf(":") + 1).trim() || state.start.goal);
 }
 
-/** Why a search can't be made for a run. A sample's scripted search needs no key. */
-export function blockerFor({ settings }: Host, forRun: RunStep | null): Problem | null {
-  return scriptNamed(forRun?.script ?? null)?.research ? null : researchBlocker(settings);
+/** Why a search can't be made for a run. A scripted search needs no key. */
+export function blockerFor(host: Host, forRun: RunStep | null): Problem | null {
+  return scriptNamed(host, forRun?.script)?.research ? null : researchBlocker(host.settings);
 }
 
-export function newResearchStep(query: string, forRun: RunStep | null, isAutomatic: boolean): ResearchStep {
+export function newResearchStep(host: Host, query: string, forRun: RunStep | null, isAutomatic: boolean): ResearchStep {
   return {
     type: "research",
     id: `online_${randomUUID()}`,
     pid: process.pid,
-    script: forRun && scriptNamed(forRun.script)?.research ? forRun.script : null,
+    script: forRun && scriptNamed(host, forRun.script)?.research ? forRun.script : null,
     created_at: new Date().toISOString(),
     duration_ms: 0,
     query,
@@ -69,5 +68,5 @@ export function automaticStepAfter(host: Host, session: Session, done: Step): St
   const { online_research, online_auto_use_as_context } = host.settings;
   if (!online_research || !online_auto_use_as_context || done.follows_research || blockerFor(host, done)) return null;
   const query = suggestedQuery(done);
-  return query ? newResearchStep(query, done, true) : null;
+  return query ? newResearchStep(host, query, done, true) : null;
 }

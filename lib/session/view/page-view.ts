@@ -7,9 +7,8 @@ import { type Problem, type Result, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
 import { researchBlocker } from "../../research/tavily";
 import type { AttemptKind } from "../../run/run-state";
-import type { Host } from "../../runner/host";
+import { type Host, scriptNamed } from "../../runner/host";
 import type { Direction } from "../../runner/undo-run";
-import { scriptNamed } from "../../sample/find-script";
 import { readTrace } from "../../traces/read-trace";
 import { suggestChecks } from "../../workspace/check/check-choice";
 import { readHistory } from "../../workspace/transaction/undo";
@@ -111,11 +110,11 @@ function historyEntry(workspace: Workspace, id: string | undefined): HistoryEntr
   return { id, goal: (goal || summary).slice(0, 200).toWellFormed(), paths: files.map(({ path }) => path) };
 }
 
-function checkFixedBy({ settings }: Host, session: Session): PageView["check_choice"]["fixed_by"] {
+function checkFixedBy(host: Host, session: Session): PageView["check_choice"]["fixed_by"] {
   const latest = runStepsOf(session).at(-1);
   if (latest?.skips_check) return "skipped";
-  if (scriptNamed(latest?.script ?? null)?.check) return "script";
-  return settings.check_command === null ? null : "environment";
+  if (scriptNamed(host, latest?.script)?.check) return "script";
+  return host.settings.check_command === null ? null : "environment";
 }
 
 function lighten(run: RunView): PageRun {

@@ -1,4 +1,4 @@
-// The small moves that every step of a run shares. They change the draft that `advance` made, never a caller's state.
+// The small changes that every part of a run shares. They change the copy that `advance` made, never a caller's state.
 import type { Failure } from "../engine/failure";
 import type { Problem } from "../protocol/result";
 import {
@@ -11,7 +11,7 @@ import {
 } from "./run-state";
 
 /** A copy that is safe to change. Only the last attempt is ever changed, so the texts are shared, not copied. */
-export function draftOf(state: RunState): RunState {
+export function workingCopyOf(state: RunState): RunState {
   const attempts = state.attempts.map((attempt, index) =>
     index === state.attempts.length - 1 ? { ...attempt } : attempt,
   );

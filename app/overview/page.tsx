@@ -13,7 +13,7 @@ import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { parseQuery } from "@/lib/query/parse-query";
 import { overviewOf } from "@/lib/reports/overview";
 import { indexStatus } from "@/lib/search/query/index-status";
-import { looserQuery } from "@/lib/search/query/looser-query";
+import { looserQuery } from "@/lib/search/query/search-traces";
 import { Breakdowns } from "./breakdowns";
 import { RecoveryTiles, RunsPanel } from "./runs-panel";
 

@@ -3,9 +3,8 @@ import { dataSubfolder } from "../../workspace/data-files";
 import type { Workspace } from "../../workspace/workspace";
 import type { HelperThread } from "./helper-thread";
 import type { IndexWriter } from "./index-writer";
-import { KnownStamps } from "./known-stamps";
 import { listFolder } from "./list-folder";
-import { emptyStatTable, fillStatTable, goneFile, type Sighting, sightingAt, stampAt } from "./stat-files";
+import { emptyStatTable, fillStatTable, goneFile, NO_STAMP, type Sighting, sightingAt, stampAt } from "./stat-files";
 
 export interface Scan {
   /** The files that are new or changed. */
@@ -55,4 +54,43 @@ export function sightFiles(ws: Workspace, ids: string[]): Sighting[] {
   const table = emptyStatTable(ids.length);
   fillStatTable(folder, ids, table);
   return ids.map((id, index) => sightingAt(table, index, id));
+}
+
+/** The stamps in the index, nine bytes each, and which of them a scan has met. A stamp covers its file's name too. */
+class KnownStamps {
+  readonly #sorted: Float64Array;
+  readonly #met: Uint8Array;
+
+  constructor(stamps: Float64Array) {
+    this.#sorted = stamps.sort();
+    this.#met = new Uint8Array(stamps.length);
+  }
+
+  /** Notes that a file has this stamp now, and says whether the index has it so. */
+  meet(stamp: number): boolean {
+    if (stamp === NO_STAMP) return false;
+    const first = this.#firstAtLeast(stamp);
+    for (let at = first; this.#sorted[at] === stamp; at++) this.#met[at] = 1;
+    return this.#sorted[first] === stamp;
+  }
+
+  wasMet(stamp: number): boolean {
+    const at = this.#firstAtLeast(stamp);
+    return this.#sorted[at] === stamp && this.#met[at] === 1;
+  }
+
+  /** The number of rows whose files have changed or gone. */
+  countUnmet(): number {
+    return this.#met.reduce((unmet, met) => unmet - met, this.#met.length);
+  }
+
+  #firstAtLeast(stamp: number): number {
+    let [low, high] = [0, this.#sorted.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((this.#sorted[middle] ?? 0) < stamp) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
 }

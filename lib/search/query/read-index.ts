@@ -2,7 +2,6 @@ import { pathToFileURL } from "node:url";
 import { PrismaLibSql } from "@prisma/adapter-libsql";
 import { type Result, succeed } from "../../protocol/result";
 import type { Workspace } from "../../workspace/workspace";
-import type { Facts } from "../facts";
 import { Prisma, PrismaClient } from "../generated/client";
 import {
   BUSY_TIMEOUT_MS,
@@ -73,12 +72,8 @@ export async function selectRows<Row extends unknown[]>(db: PrismaClient, column
 
 /** Catches up with the profiles that the indexer has added. */
 export async function loadNewProfiles({ db, profiles }: IndexReader): Promise<void> {
-  const added = await selectRows<[number, Facts]>(
-    db,
-    "id, json(facts)",
-    Prisma.sql`SELECT id, facts FROM profiles WHERE id > ${profiles.lastId} ORDER BY id`,
-  );
-  for (const [id, facts] of added) profiles.add(id, facts);
+  const added = await db.profile.findMany({ where: { id: { gt: profiles.lastId } }, orderBy: { id: "asc" } });
+  for (const { id, facts } of added) profiles.add(id, JSON.parse(facts));
 }
 
 function connect(ws: Workspace): Connection {

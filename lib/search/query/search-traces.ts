@@ -1,8 +1,11 @@
 import { goldenDigests } from "../../goldens/golden-digests";
-import { type Result, refuse, succeed } from "../../protocol/result";
+import { messageOf, type Result, refuse, succeed } from "../../protocol/result";
 import type { Filter } from "../../query/filter";
+import { loosenFilter } from "../../query/loosen-filter";
+import { printQuery } from "../../query/print-query";
 import type { Workspace } from "../../workspace/workspace";
 import { type Facet, facetsOf } from "./facets";
+import type { Figure } from "./figures";
 import { findRows, type Position } from "./find-rows";
 import { type Histogram, histogramOf } from "./histogram";
 import { sumOver } from "./profiles";
@@ -69,6 +72,25 @@ export async function* streamRows(ws: Workspace, filter: Filter): AsyncGenerator
 /** The id of every trace that matches, newest first. Throws if the index can't be used. */
 export async function* streamTraceIds(ws: Workspace, filter: Filter): AsyncGenerator<string> {
   for await (const { trace_id } of streamRows(ws, filter)) yield trace_id;
+}
+
+/** The ids of all the traces that match, newest first, for work that shows its progress against their number. */
+export async function matchingTraceIds(ws: Workspace, filter: Filter): Promise<Result<string[]>> {
+  const ids: string[] = [];
+  try {
+    for await (const id of streamTraceIds(ws, filter)) ids.push(id);
+    return succeed(ids);
+  } catch (error) {
+    return refuse("ERR_IO", messageOf(error));
+  }
+}
+
+/** A query to offer in place of one that finds nothing; null unless it finds something itself. */
+export async function looserQuery(ws: Workspace, filter: Filter): Promise<Figure | null> {
+  const loose = loosenFilter(filter);
+  if (!loose) return null;
+  const found = await listTraces(ws, loose, { limit: 1 });
+  return found.ok && found.value.total > 0 ? { count: found.value.total, query: printQuery(loose) } : null;
 }
 
 async function readPage<Extra>(

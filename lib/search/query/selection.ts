@@ -19,7 +19,7 @@ export interface Selection {
 }
 
 /** Sorts after every character that can follow a prefix. */
-const LAST_CHARACTER = "\u{10ffff}";
+export const LAST_CHARACTER = "\u{10ffff}";
 
 /** `goldens` is keyed by the digest of each golden's input log. */
 export function selectionOf(filter: Filter, now: number, goldens: Map<string, string>): Selection {

@@ -4,9 +4,8 @@ import { fold } from "../../query/filter";
 import { fixedValuesOf, isTimeKey } from "../../query/keys";
 import type { Workspace } from "../../workspace/workspace";
 import { type FacetKey, isLookupKey, type LookupKey } from "../facts";
-import { Prisma } from "../generated/client";
-import { type IndexReader, readIndex, selectRows } from "./read-index";
-import { termCondition } from "./selection";
+import { type IndexReader, readIndex } from "./read-index";
+import { LAST_CHARACTER } from "./selection";
 import { tallyByProfile } from "./tallies";
 
 const MAX_SUGGESTIONS = 30;
@@ -38,13 +37,13 @@ async function lookUp(
   key: Exclude<LookupKey, "golden" | "id">,
   typed: string,
 ): Promise<Suggestion[]> {
-  const found = await selectRows<[string, number]>(
-    db,
-    "shown, n",
-    Prisma.sql`
-      SELECT coalesce(label, value) AS shown, count(*) AS n FROM trace_terms
-      WHERE ${termCondition(key, { text: typed, prefix: true })}
-      GROUP BY value ORDER BY value LIMIT ${MAX_SUGGESTIONS}`,
-  );
-  return found.map(([value, count]) => valueSuggestion(value, count));
+  const found = await db.traceTerm.groupBy({
+    by: ["value"],
+    where: { key, value: { gte: fold(typed), lte: fold(typed) + LAST_CHARACTER } },
+    _count: true,
+    _min: { label: true },
+    orderBy: { value: "asc" },
+    take: MAX_SUGGESTIONS,
+  });
+  return found.map(({ value, _min, _count }) => valueSuggestion(_min.label ?? value, _count));
 }

@@ -1,6 +1,5 @@
 import type { TimeRange } from "../../query/time-range";
-import { Prisma } from "../generated/client";
-import { type IndexReader, selectRows } from "./read-index";
+import type { IndexReader } from "./read-index";
 
 interface Bin {
   /** A multiple of the bins' width. */
@@ -17,11 +16,7 @@ export async function timeBins(
   widths: number[],
   most: number,
 ): Promise<{ width: number; bins: Bin[] }> {
-  const [[oldest, newest] = [null, null]] = await selectRows<[number | null, number | null]>(
-    reader.db,
-    "oldest, newest",
-    Prisma.sql`SELECT (SELECT min(created_at) FROM traces) AS oldest, (SELECT max(created_at) FROM traces) AS newest`,
-  );
+  const [oldest, newest] = [await timeAtEnd(reader, "asc"), await timeAtEnd(reader, "desc")];
   const widest = widths.at(-1) ?? 1;
   if (oldest === null || newest === null) return { width: widest, bins: [] };
   const first = Math.max(range.from ?? oldest, 0);
@@ -39,4 +34,10 @@ export async function timeBins(
     };
   });
   return { width, bins };
+}
+
+/** One end at a time, because SQLite reads every row to find a minimum and a maximum together. */
+async function timeAtEnd({ db }: IndexReader, order: "asc" | "desc"): Promise<number | null> {
+  const trace = await db.trace.findFirst({ select: { created_at: true }, orderBy: { created_at: order } });
+  return trace && Number(trace.created_at);
 }

@@ -7,7 +7,7 @@ import { messageOf, type Result, refuse, succeed } from "@/lib/protocol/result";
 import { parseQuery } from "@/lib/query/parse-query";
 import { followIndex } from "@/lib/search/indexer/follow-index";
 import { indexStatus } from "@/lib/search/query/index-status";
-import { matchingTraceIds } from "@/lib/search/query/matching-trace-ids";
+import { matchingTraceIds } from "@/lib/search/query/search-traces";
 import type { Workspace } from "@/lib/workspace/workspace";
 import type { ReplayEvent } from "../replay-event";
 

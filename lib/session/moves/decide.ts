@@ -8,6 +8,7 @@ import { previewDigest } from "../../run/preview";
 import { lastAttempt, type RunInput } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { replyInput } from "../../runner/reply-source";
+import { confirmWorkspace } from "../../workspace/workspace";
 import { loadIdleSession, loadLatestRun, MOVED_ON } from "../store/load-session";
 import { writeStep } from "../store/session-store";
 import { announceChange } from "./jobs";
@@ -34,12 +35,8 @@ export function revisePreview(host: Host, ticket: PreviewTicket, revisions: Revi
 }
 
 function answerPreview(host: Host, ticket: PreviewTicket, input: RunInput): Started {
-  if (ticket.workspace_id !== host.workspace.id) {
-    return refuse(
-      "ERR_PREVIEW_STALE",
-      "This preview belongs to another folder than the one now open, so nothing was written.",
-    );
-  }
+  const shown = confirmWorkspace(host.workspace, ticket.workspace_id);
+  if (!shown.ok) return shown;
   const loaded = loadLatestRun(host, ticket.session_id, ticket.run_id);
   if (!loaded.ok) return loaded;
   const { session, step } = loaded.value;

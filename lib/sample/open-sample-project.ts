@@ -1,13 +1,14 @@
 import { cpSync, lstatSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { outcomeOf } from "../run/run-state";
 import { stepHistory } from "../runner/undo-run";
 import { homeFolder } from "../settings/home";
 import { defaultSettings } from "../settings/settings";
 import { packageRoot } from "../system/package-root";
-import { readStoredJson, writeStoredJson } from "../system/stored-json";
+import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { reasonOf } from "../system/system-error";
 import { withoutPrintedEvents } from "../traces/recorder";
 import { openWorkspace, type Workspace } from "../workspace/workspace";
@@ -15,17 +16,20 @@ import { sampleMarkOf, withExamples } from "./find-script";
 import { playScript } from "./play-script";
 import { SCRIPTS } from "./scripts";
 
+const POINTER_FORMAT = storedFormat({ upgrades: [], schema: () => z.object({ root: z.string() }) });
+const MARK_FORMAT = storedFormat({ upgrades: [], schema: () => z.object({}) });
+
 /** The scratch copy of the sample project. A new one has each example run once, so that there are traces to look at. */
 export async function openSampleProject(home: string = homeFolder()): Promise<Result<Workspace>> {
   const pointer = path.join(home, "sample-project.json");
-  const known = readStoredJson<{ root: string }>(pointer, ({ root }) => typeof root === "string");
+  const known = readStoredJson(pointer, POINTER_FORMAT);
   if (known.ok && known.value && isOurs(known.value.root)) return openWorkspace(known.value.root, home);
   if (!known.ok && known.code === "ERR_NEWER_FORMAT") return known;
 
   const workspace = copySampleProject(home);
   if (!workspace.ok) return workspace;
   const played = await withoutPrintedEvents(() => playExamples(workspace.value));
-  const remembered = played.ok ? writeStoredJson(pointer, { root: workspace.value.root }) : played;
+  const remembered = played.ok ? writeStoredJson(pointer, POINTER_FORMAT, { root: workspace.value.root }) : played;
   return remembered.ok ? workspace : remembered;
 }
 
@@ -39,7 +43,7 @@ export function copySampleProject(home: string): Result<Workspace> {
     return refuse("ERR_IO", `Could not copy the sample project to ${tmpdir()}: ${reasonOf(error)}.`);
   }
   const workspace = openWorkspace(root, home);
-  const marked = workspace.ok ? writeStoredJson(sampleMarkOf(workspace.value), {}) : workspace;
+  const marked = workspace.ok ? writeStoredJson(sampleMarkOf(workspace.value), MARK_FORMAT, {}) : workspace;
   return marked.ok ? workspace : marked;
 }
 

@@ -1,11 +1,17 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { readStoredJson, writeStoredJson } from "../system/stored-json";
+import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { errnoOf, reasonOf } from "../system/system-error";
 import { type Environment, homeFolder } from "./home";
 import { KEY } from "./value-kinds";
+
+const TOKEN_FORMAT = storedFormat({
+  upgrades: [],
+  schema: () => z.object({ token: z.string().refine((token) => KEY.parse(token)) }),
+});
 
 /** The token that opens the web app: `PAPAYU_TOKEN`, else a random one that is made once and kept. */
 export function accessToken(env: Environment = process.env): Result<string> {
@@ -14,13 +20,13 @@ export function accessToken(env: Environment = process.env): Result<string> {
     return KEY.parse(given) ? succeed(given) : refuse("ERR_BAD_SETTING", `PAPAYU_TOKEN must be ${KEY.expected}.`);
   }
   const file = path.join(homeFolder(env), "token.json");
-  const kept = readStoredJson<{ token: string }>(file, ({ token }) => typeof token === "string" && !!KEY.parse(token));
+  const kept = readStoredJson(file, TOKEN_FORMAT);
   if (!kept.ok) return kept;
   if (kept.value) return succeed(kept.value.token);
 
   const token = randomBytes(24).toString("hex");
   const draft = `${file}.${process.pid}.tmp`;
-  const written = writeStoredJson(draft, { token });
+  const written = writeStoredJson(draft, TOKEN_FORMAT, { token });
   if (!written.ok) return written;
   try {
     publish(draft, file);

@@ -1,6 +1,7 @@
 import path from "node:path";
+import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { isRecord, readStoredJson, writeStoredJson } from "../system/stored-json";
+import { isRecord, readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { type Environment, homeFolder } from "./home";
 import {
   isKeyName,
@@ -40,6 +41,12 @@ interface Saved {
   values: Record<string, unknown>;
   key_origins: Record<string, unknown>;
 }
+
+// Each value is checked as it is used, so that a bad one spoils only itself.
+const SETTINGS_FORMAT = storedFormat<Saved>({
+  upgrades: [],
+  schema: () => z.object({ values: z.looseObject({}), key_origins: z.looseObject({}) }),
+});
 
 type Resolved = Pick<SettingView, "value" | "source" | "withheld_for" | "problem">;
 
@@ -98,7 +105,7 @@ export function saveSettings(patch: SettingsPatch, env: Environment = process.en
       return refuse("ERR_BAD_SETTING", `Set ${variableOf(urlName)} first: a key is saved for one server.`);
     }
   }
-  return writeStoredJson(settingsFile(env), { values, key_origins });
+  return writeStoredJson(settingsFile(env), SETTINGS_FORMAT, { values, key_origins });
 }
 
 // A check is chosen for one workspace. A saved one would run in every folder that is ever opened.
@@ -111,7 +118,7 @@ function settingsFile(env: Environment): string {
 }
 
 function readSaved(env: Environment): Result<Saved> {
-  const file = readStoredJson<Saved>(settingsFile(env), (json) => isRecord(json.values) && isRecord(json.key_origins));
+  const file = readStoredJson(settingsFile(env), SETTINGS_FORMAT);
   return file.ok ? succeed(file.value ?? { values: {}, key_origins: {} }) : file;
 }
 

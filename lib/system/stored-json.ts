@@ -1,34 +1,56 @@
 import fs from "node:fs";
+import type * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { isMissing, reasonOf } from "./system-error";
 import { writeAtomically } from "./write-atomically";
 
-/** The format of every JSON file that lib/settings and lib/workspace keep under the home folder. */
-const STORED_FORMAT = 1;
+/** Turns a file's content into that of the next format. The content is not checked yet, so this may throw. */
+export type Upgrade = (content: Record<string, unknown>) => Record<string, unknown>;
 
-/** Reads one of our own files under the home folder: null if there is none, and a refusal if it is malformed or newer. */
-export function readStoredJson<T>(
-  file: string,
-  hasShape: (value: Record<string, unknown>) => boolean,
-): Result<T | null> {
+/** One kind of file under the home folder. */
+export interface StoredFormat<T> {
+  /** The number that is written today. */
+  number: number;
+  /** The first leads from format 1 to format 2, and so on. */
+  upgrades: readonly Upgrade[];
+  /** It only checks: what was stored is returned whole, so a default or a transform has no effect. */
+  schema: () => z.ZodType<T>;
+}
+
+/** Each upgrade raises the number by one. The schema is built at first use, which keeps `apply` quick to start. */
+export function storedFormat<T>({ upgrades, schema }: Omit<StoredFormat<T>, "number">): StoredFormat<T> {
+  let built: z.ZodType<T> | undefined;
+  return { number: upgrades.length + 1, upgrades, schema: () => (built ??= schema()) };
+}
+
+/** Reads and upgrades one of our own files: null if there is none, and a refusal if it is malformed or newer. */
+export function readStoredJson<T>(file: string, kind: StoredFormat<T>): Result<T | null> {
   let text: string;
   try {
     text = fs.readFileSync(file, "utf8");
   } catch (error) {
     return isMissing(error) ? succeed(null) : refuse("ERR_IO", `Could not read ${file}: ${reasonOf(error)}.`);
   }
-  const value = parseOrNull(text.replace(/^\uFEFF/, ""));
-  if (isRecord(value) && typeof value.format === "number" && value.format > STORED_FORMAT) {
-    return refuse("ERR_NEWER_FORMAT", `${file} was written by a newer release (format ${value.format}).`);
+  const malformed = refuse("ERR_UNREADABLE", `${file} is malformed. Mend or remove it.`);
+  try {
+    const { format, ...stored } = JSON.parse(text.replace(/^\uFEFF/, ""));
+    if (!Number.isInteger(format) || format < 1) return malformed;
+    if (format > kind.number) {
+      return refuse("ERR_NEWER_FORMAT", `${file} was written by a newer release (format ${format}).`);
+    }
+    const content = kind.upgrades.slice(format - 1).reduce((older, upgrade) => upgrade(older), stored);
+    // Compiling a parser would take longer than checking one file without it.
+    return kind.schema().safeParse(content, { jitless: true }).success ? succeed(content as T) : malformed;
+  } catch {
+    // The parser's own message is dropped, because it quotes the text, which may hold a key.
+    return malformed;
   }
-  if (isRecord(value) && value.format === STORED_FORMAT && hasShape(value)) return succeed(value as T);
-  return refuse("ERR_UNREADABLE", `${file} is malformed. Mend or remove it.`);
 }
 
 /** Writes a file that `readStoredJson` reads, for this user's eyes alone. */
-export function writeStoredJson(file: string, value: object): Result<void> {
+export function writeStoredJson<T>(file: string, kind: StoredFormat<T>, content: NoInfer<T>): Result<void> {
   try {
-    writeAtomically(file, storedJsonText(value), { mode: 0o600, sync: true });
+    writeAtomically(file, storedJsonText(kind, content), { mode: 0o600, sync: true });
     return succeed(undefined);
   } catch (error) {
     return refuse("ERR_IO", `Could not write ${file}: ${reasonOf(error)}.`);
@@ -36,19 +58,10 @@ export function writeStoredJson(file: string, value: object): Result<void> {
 }
 
 /** A stored file's text, with its format number first. */
-export function storedJsonText(value: object): string {
-  return `${JSON.stringify({ format: STORED_FORMAT, ...value }, null, 2)}\n`;
+export function storedJsonText<T>(kind: StoredFormat<T>, content: NoInfer<T>): string {
+  return `${JSON.stringify({ format: kind.number, ...content }, null, 2)}\n`;
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-// The parser's own message is dropped, because it quotes the text, which may hold a key.
-function parseOrNull(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }

@@ -5,10 +5,11 @@ import { type Problem, type Result, refuse, succeed } from "../../protocol/resul
 import type { Answer } from "../../research/condense";
 import type { Page } from "../../research/page";
 import type { Usage } from "../../run/run-state";
-import { isRecord, readStoredJson, writeStoredJson } from "../../system/stored-json";
+import { readStoredJson, type StoredFormat, writeStoredJson } from "../../system/stored-json";
 import type { Run } from "../../traces/trace-of-run";
 import type { Workspace } from "../../workspace/workspace";
 import type { ContextWishes } from "../context/gather-context";
+import { SESSION_FORMAT, STEP_FORMAT } from "./session-formats";
 
 export interface SessionRecord {
   id: string;
@@ -83,24 +84,23 @@ const fileOf = (workspace: Workspace, sessionId: string, name: string): string =
 
 export function readSessionRecord(workspace: Workspace, id: string): Result<SessionRecord> {
   if (!ID.test(id)) return NO_SUCH_SESSION;
-  const hasShape = (value: Record<string, unknown>): boolean => value.id === id && Array.isArray(value.step_ids);
-  const read = readStoredJson<SessionRecord>(fileOf(workspace, id, "session"), hasShape);
+  const read = readNamed(fileOf(workspace, id, "session"), SESSION_FORMAT, id);
   if (!read.ok) return read;
   return read.value ? succeed(read.value) : NO_SUCH_SESSION;
 }
 
 export function readStep(workspace: Workspace, sessionId: string, id: string): Result<Step> {
   if (!ID.test(sessionId) || !ID.test(id)) return NO_SUCH_SESSION;
-  const hasShape = (value: Record<string, unknown>): boolean =>
-    value.id === id && (value.type === "research" || (isRecord(value.run) && isRunState(value.run.state)));
-  const read = readStoredJson<Step>(fileOf(workspace, sessionId, id), hasShape);
+  const read = readNamed(fileOf(workspace, sessionId, id), STEP_FORMAT, id);
   if (!read.ok) return read;
   return read.value ? succeed(read.value) : refuse("ERR_NOT_FOUND", `The session has no step ${id}.`);
 }
 
-/** Checks what the list of sessions reads, so that one damaged step can't take the first page down. */
-function isRunState(state: unknown): boolean {
-  return isRecord(state) && isRecord(state.start) && isRecord(state.waiting) && Array.isArray(state.attempts);
+/** The id inside decides where the file is written again, so it must be the one in its name. */
+function readNamed<T extends { id: string }>(file: string, format: StoredFormat<T>, id: string): Result<T | null> {
+  const read = readStoredJson(file, format);
+  if (!read.ok || !read.value || read.value.id === id) return read;
+  return refuse("ERR_UNREADABLE", `${file} is malformed. Mend or remove it.`);
 }
 
 export function writeSessionRecord(workspace: Workspace, session: SessionRecord): Result<void> {
@@ -114,11 +114,11 @@ export function writeSessionRecord(workspace: Workspace, session: SessionRecord)
     seen,
     reference,
   };
-  return writeStoredJson(fileOf(workspace, id, "session"), record);
+  return writeStoredJson(fileOf(workspace, id, "session"), SESSION_FORMAT, record);
 }
 
 export function writeStep(workspace: Workspace, sessionId: string, step: Step): Result<void> {
-  return writeStoredJson(fileOf(workspace, sessionId, step.id), step);
+  return writeStoredJson(fileOf(workspace, sessionId, step.id), STEP_FORMAT, step);
 }
 
 /** Every session that can be read, the latest first. */

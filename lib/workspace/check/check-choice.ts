@@ -1,14 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
+import * as z from "zod";
 import { type Result, refuse } from "../../protocol/result";
 import type { Settings } from "../../settings/settings";
 import { readIfRegular } from "../../system/read-regular-file";
-import { isRecord, readStoredJson, writeStoredJson } from "../../system/stored-json";
+import { isRecord, readStoredJson, storedFormat, writeStoredJson } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const PACKAGE_RUNNER = /^(npm|npx|pnpm|yarn|bun|bunx)$/;
+
+const CHOICE_FORMAT = storedFormat({ upgrades: [], schema: () => z.object({ command: z.string().nullable() }) });
 
 /** A file that marks a kind of project, and that kind's usual check. */
 const CHECK_BY_MARKER = {
@@ -47,7 +50,7 @@ export function chooseCheck(workspace: Workspace, command: string | null): Resul
   if (command?.includes("\0")) return refuse("ERR_BAD_INPUT", "A command can't hold a NUL character.");
   const earlier = readChoice(workspace);
   if (!earlier.ok && earlier.code === "ERR_NEWER_FORMAT") return earlier;
-  return writeStoredJson(choiceFile(workspace), { command: command?.trim() || null });
+  return writeStoredJson(choiceFile(workspace), CHOICE_FORMAT, { command: command?.trim() || null });
 }
 
 /** Likely checks, going by the project's files. Each is a fixed phrase: none is text taken from the project. */
@@ -117,5 +120,5 @@ function choiceFile(workspace: Workspace): string {
 }
 
 function readChoice(workspace: Workspace): Result<{ command: string | null } | null> {
-  return readStoredJson(choiceFile(workspace), ({ command }) => command === null || typeof command === "string");
+  return readStoredJson(choiceFile(workspace), CHOICE_FORMAT);
 }

@@ -1,8 +1,9 @@
 import path from "node:path";
+import * as z from "zod";
 import { type Result, succeed } from "../../protocol/result";
 import { isSha256, sha256 } from "../../protocol/sha256";
 import { readIfRegular } from "../../system/read-regular-file";
-import { isRecord, readStoredJson, storedJsonText } from "../../system/stored-json";
+import { readStoredJson, storedFormat, storedJsonText } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
 import type { Step } from "./path-state";
@@ -30,6 +31,11 @@ export interface History {
   undone: HistoryEntry[];
 }
 
+/** The open journal is renamed to become its transaction's record, so the two share a format. */
+const JOURNAL_FORMAT = storedFormat({ upgrades: [], schema: journalSchema });
+
+export const HISTORY_FORMAT = storedFormat({ upgrades: [], schema: historySchema });
+
 const STATE_FILES = {
   journal: "journal.json",
   journalDraft: "journal.tmp",
@@ -54,19 +60,17 @@ export function recordPath(workspace: Workspace, key: string): string {
 
 /** Reads the open journal, or a committed transaction's record. */
 export function readJournal(file: string): Result<Journal | null> {
-  return readStoredJson(file, (json) => isNamed(json) && Array.isArray(json.steps) && json.steps.every(isStep));
+  return readStoredJson(file, JOURNAL_FORMAT);
 }
 
 export function writeJournal(workspace: Workspace, disk: Disk, journal: Journal): void {
   const draft = statePath(workspace, "journalDraft");
-  disk.writeFile(draft, storedJsonText(journal), 0o600);
+  disk.writeFile(draft, storedJsonText(JOURNAL_FORMAT, journal), 0o600);
   disk.rename(draft, statePath(workspace, "journal"));
 }
 
 export function loadHistory(workspace: Workspace): Result<History> {
-  const stored = readStoredJson<History>(statePath(workspace, "history"), ({ applied, undone }) =>
-    [applied, undone].every((stack) => Array.isArray(stack) && stack.every(isNamed)),
-  );
+  const stored = readStoredJson(statePath(workspace, "history"), HISTORY_FORMAT);
   if (!stored.ok) return stored;
   return succeed({ applied: stored.value?.applied ?? [], undone: stored.value?.undone ?? [] });
 }
@@ -82,18 +86,24 @@ export function readBackup(workspace: Workspace, key: string, hash: string): Buf
 }
 
 // These files are our own, but keys, hashes and paths become file names, so a damaged one must not get that far.
-function isNamed(value: unknown): boolean {
-  return isRecord(value) && typeof value.id === "string" && /^[0-9a-f]{16}$/.test(String(value.key));
+function keySchema(): z.ZodString {
+  return z.string().regex(/^[0-9a-f]{16}$/);
 }
 
-function isStep(value: unknown): boolean {
-  if (!isRecord(value) || typeof value.path !== "string") return false;
-  return value.path.split("/").every((part) => !/^\.{0,2}$/.test(part)) && [value.before, value.after].every(isState);
+function historySchema(): z.ZodType<History> {
+  const stack = z.array(z.object({ id: z.string(), key: keySchema(), at: z.string() }));
+  return z.object({ applied: stack, undone: stack });
 }
 
-function isState(value: unknown): boolean {
-  if (!isRecord(value)) return false;
-  if (value.type === "file") return isSha256(String(value.sha256));
-  if (value.type === "link") return typeof value.target === "string";
-  return value.type === "absent" || value.type === "folder";
+function journalSchema(): z.ZodType<Journal> {
+  const access = z.object({ mode: z.number(), uid: z.number(), gid: z.number() }).optional();
+  const state = z.discriminatedUnion("type", [
+    z.object({ type: z.literal("absent") }),
+    z.object({ type: z.literal("file"), sha256: z.string().refine(isSha256), access }),
+    z.object({ type: z.literal("link"), target: z.string(), access }),
+    z.object({ type: z.literal("folder"), access }),
+  ]);
+  const inside = z.string().refine((name) => name.split("/").every((part) => !/^\.{0,2}$/.test(part)));
+  const steps = z.array(z.object({ path: inside, before: state, after: state }));
+  return z.object({ key: keySchema(), id: z.string(), action: z.enum(["apply", "undo", "redo"]), steps });
 }

@@ -4,7 +4,7 @@ import { type Result, succeed } from "../../protocol/result";
 import { writeStoredJson } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
 import { realDisk } from "./disk";
-import { type HistoryEntry, statePath } from "./journal";
+import { HISTORY_FORMAT, type HistoryEntry, statePath } from "./journal";
 import { asWriter } from "./recover";
 import { removeUnreachable } from "./transaction";
 import { readHistory } from "./undo";
@@ -25,7 +25,7 @@ export function pruneHistory(workspace: Workspace, before: Date): Promise<Result
   return asWriter(workspace, realDisk, ({ applied, undone }) => {
     const was = historyUsage(workspace);
     const history = { applied: newer(applied), undone: newer(undone) };
-    const written = writeStoredJson(statePath(workspace, "history"), history);
+    const written = writeStoredJson(statePath(workspace, "history"), HISTORY_FORMAT, history);
     if (!written.ok) return written;
     removeUnreachable(workspace, realDisk, history);
     const now = historyUsage(workspace);

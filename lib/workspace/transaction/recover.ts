@@ -1,7 +1,8 @@
 import fs from "node:fs";
+import * as z from "zod";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { LOCK_WAIT_MS, withLock } from "../../system/lock";
-import { readStoredJson, writeStoredJson } from "../../system/stored-json";
+import { readStoredJson, storedFormat, writeStoredJson } from "../../system/stored-json";
 import { reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
@@ -18,6 +19,15 @@ export interface Recovery {
   restored: string[];
   message: string;
 }
+
+const NOTICES_FORMAT = storedFormat<{ recoveries: Recovery[] }>({
+  upgrades: [],
+  schema() {
+    const action = z.enum(["apply", "undo", "redo"]).nullable();
+    const recovery = z.object({ id: z.string(), action, restored: z.array(z.string()), message: z.string() });
+    return z.object({ recoveries: z.array(recovery) });
+  },
+});
 
 /** Rolls back a transaction that was never committed. It never waits: a held lock means that its owner is alive. */
 export async function recover(workspace: Workspace, disk: Disk = realDisk): Promise<Recovery[]> {
@@ -46,7 +56,9 @@ export async function asWriter<T>(
     if (!settled.ok) return settled;
     const { history, recoveries } = settled.value;
     if (recoveries.length > 0) {
-      writeStoredJson(statePath(workspace, "notices"), { recoveries: [...takeNotices(workspace), ...recoveries] });
+      writeStoredJson(statePath(workspace, "notices"), NOTICES_FORMAT, {
+        recoveries: [...takeNotices(workspace), ...recoveries],
+      });
     }
     try {
       return await work(history);
@@ -92,7 +104,7 @@ function failure(message: string): Recovery {
 
 function takeNotices(workspace: Workspace): Recovery[] {
   const file = statePath(workspace, "notices");
-  const stored = readStoredJson<{ recoveries: Recovery[] }>(file, ({ recoveries }) => Array.isArray(recoveries));
+  const stored = readStoredJson(file, NOTICES_FORMAT);
   if (!stored.ok || !stored.value) return [];
   try {
     fs.rmSync(file);

@@ -6,7 +6,16 @@ import { storedJsonText } from "../../system/stored-json";
 import { reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
-import { type History, type HistoryEntry, type Journal, keysOf, recordPath, statePath, writeJournal } from "./journal";
+import {
+  HISTORY_FORMAT,
+  type History,
+  type HistoryEntry,
+  type Journal,
+  keysOf,
+  recordPath,
+  statePath,
+  writeJournal,
+} from "./journal";
 import { observe, type Step, sameState } from "./path-state";
 import { type PlacedStep, placeSteps, stageState, switchState, syncParents } from "./place-state";
 import { type ForeignBytes, remarksOn, rollBack } from "./roll-back";
@@ -57,7 +66,7 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
     // Staging can take seconds, and an editor does not know of the lock.
     forEachStep((step) => requireUnchanged(workspace, step));
     // Staged now, so that the commit needs no more space.
-    disk.writeFile(statePath(workspace, "nextHistory"), storedJsonText(history), 0o600);
+    disk.writeFile(statePath(workspace, "nextHistory"), storedJsonText(HISTORY_FORMAT, history), 0o600);
     for (const folder of [backups, path.dirname(backups), workspace.stateFolder]) disk.syncFolder(folder);
     forEachStep((step) => {
       // Where letter case is ignored, two new names can turn out to be one.

@@ -1,0 +1,91 @@
+import * as z from "zod";
+import { objectOf, objectWith, unionOf, wordOf } from "../../protocol/tied-schemas";
+import type { Answer } from "../../research/condense";
+import { pageSchema } from "../../research/page";
+import {
+  lineRangesSchema,
+  problemSchema,
+  researchSchema,
+  runStateSchema,
+  usageSchema,
+} from "../../run/run-state-schema";
+import { storedFormat } from "../../system/stored-json";
+import type { Run } from "../../traces/trace-of-run";
+import type { ContextWishes } from "../context/gather-context";
+import type { SessionRecord, Step } from "./session-store";
+
+const text = z.string();
+const texts = z.array(text);
+const flag = z.boolean();
+
+export const SESSION_FORMAT = storedFormat({
+  upgrades: [],
+  schema: () =>
+    objectOf<SessionRecord>({
+      id: text,
+      title: text,
+      created_at: text,
+      updated_at: text,
+      step_ids: texts,
+      seen: texts,
+      reference: text.nullable(),
+    }),
+});
+
+export const STEP_FORMAT = storedFormat({ upgrades: [], schema: stepSchema });
+
+function stepSchema(): z.ZodType<Step> {
+  const base = { id: text, pid: z.number().nullable(), script: text.nullable() };
+  const wishes = objectOf<ContextWishes>({
+    goal: text,
+    picks: texts,
+    earlier: z.array(
+      objectOf<ContextWishes["earlier"][number]>({ path: text, origin: wordOf(), ranges: lineRangesSchema }),
+    ),
+    research: researchSchema,
+  });
+  const run = objectOf<Run>({
+    id: text,
+    session_id: text.nullable(),
+    created_at: text,
+    source: text,
+    model: text.nullable(),
+    provider: text.nullable(),
+    scripted: flag,
+    config: z.record(text, z.unknown()),
+    state: runStateSchema,
+  });
+  return unionOf<Step, "type">("type", {
+    run: {
+      ...base,
+      message: text,
+      wishes,
+      remark: text.nullable(),
+      skips_check: flag,
+      is_repair: flag,
+      follows_research: flag,
+      memory: z.enum(["stored", "dismissed"]).nullable(),
+      run,
+    },
+    research: {
+      ...base,
+      created_at: text,
+      duration_ms: z.number(),
+      query: text,
+      for_run: text.nullable(),
+      is_automatic: flag,
+      status: wordOf(),
+      pages: z.array(pageSchema),
+      cache_hit: flag,
+      model: text.nullable(),
+      reply: text.nullable(),
+      usage: usageSchema.nullable(),
+      answer: objectWith<Answer>({
+        answer_md: text,
+        sources: z.array(z.object({ url: text, title: text })),
+      }).nullable(),
+      error: problemSchema.nullable(),
+      is_kept: flag,
+    },
+  });
+}

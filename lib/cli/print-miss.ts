@@ -1,5 +1,6 @@
 // A failure as a compiler would print it: code, place, the real lines, the differing characters, and what to do.
-import { type ChangeObject, diffChars } from "diff";
+import { compareTexts, type Piece } from "../engine/text/compare-texts";
+import { glyphsOf } from "../engine/text/visible-text";
 import type { Edit } from "../protocol/reply";
 import { missingAdvice } from "../run/advice";
 import type { TraceFailure } from "../traces/trace-format";
@@ -9,8 +10,6 @@ const MAX_DIFFERING_LINES = 8;
 const MAX_CANDIDATES = 10;
 const MAX_EDIT_CHARS = 400;
 const MAX_LINE_CHARS = 160;
-/** Past this many changed characters, marking them one by one would be slow and of no help. */
-const MAX_CHARACTER_EDITS = 400;
 
 /** The options that would get the reader's command past a failure. */
 export interface Remedies {
@@ -85,50 +84,30 @@ interface Cell {
 
 /** The lines of each side that hold a difference, with carets under it, so that it shows without colour too. */
 function differencesOf(sent: string, real: string): string[] {
-  const parts = diffChars(sent, real, { maxEditLength: MAX_CHARACTER_EDITS });
-  if (!parts) return [];
-  const sentRows = rowsOf(parts.filter(({ added }) => !added));
-  const realRows = rowsOf(parts.filter(({ removed }) => !removed));
-  const differs = (row: Cell[] | undefined): boolean => row?.some((cell) => cell.differs) ?? false;
-  // Where one side only lacks something, its line is still worth seeing beside the other's.
-  const arePaired = sentRows.length === realRows.length;
-  const side = (label: string, own: Cell[][], other: Cell[][], paint: (text: string) => string): string[] =>
-    own
-      .filter((row, index) => differs(row) || own.length === 1 || (arePaired && differs(other[index])))
+  const rows = compareTexts(sent, real).filter((row) => "side" in row);
+  const side = (name: "sent" | "real", label: string, paint: (text: string) => string): string[] =>
+    rows
+      .filter((row) => row.side === name)
       .slice(0, MAX_DIFFERING_LINES)
-      .flatMap((row) => drawRow(label, row, paint));
-  return [...side("sent", sentRows, realRows, colors.red), ...side("file", realRows, sentRows, colors.green)];
+      .flatMap(({ pieces }) => drawRow(label, pieces.flatMap(cellsOf), paint));
+  return [...side("sent", "sent", colors.red), ...side("real", "file", colors.green)];
 }
 
-function rowsOf(parts: ChangeObject<string>[]): Cell[][] {
-  const rows: Cell[][] = [[]];
-  for (const { value, added, removed } of parts) {
-    const differs = added || removed;
-    for (const character of value) {
-      if (character !== "\n" || differs)
-        rows.at(-1)?.push({ text: differs ? visible(character) : printable(character), differs });
-      if (character === "\n") rows.push([]);
-    }
-  }
-  return rows;
+function cellsOf(piece: Piece): Cell[] {
+  if (piece.folded) return [{ text: "…", differs: false }];
+  const text = glyphsOf(piece)
+    .map((glyphs) => (glyphs.kind === "code_point" ? `<${glyphs.text}>` : glyphs.text))
+    .join("");
+  return Array.from(text, (character) => ({ text: character, differs: piece.differs }));
 }
 
 function drawRow(label: string, row: Cell[], paint: (text: string) => string): string[] {
   const first = Math.max(0, row.findIndex(({ differs }) => differs) - MAX_LINE_CHARS / 2);
   const cells = row.slice(first, first + MAX_LINE_CHARS);
   const text = cells.map((cell) => (cell.differs ? paint(cell.text) : cell.text)).join("");
-  const carets = cells
-    .map((cell) => (cell.differs ? "^".repeat([...cell.text].length) : cell.text.replace(/[^\t]/gu, " ")))
-    .join("");
+  const carets = cells.map((cell) => (cell.differs ? "^" : " ")).join("");
   const marks = carets.trim() === "" ? [] : [`  ${" ".repeat(label.length)}  ${paint(carets.trimEnd())}`];
   return [`  ${colors.cyan(`${label}:`)} ${text}`, ...marks];
-}
-
-function visible(character: string): string {
-  const known = { " ": "·", "\t": "→", "\n": "↵" }[character];
-  if (known) return known;
-  const code = character.codePointAt(0) ?? 0;
-  return /[\p{C}\p{Z}\p{M}]/u.test(character) ? `<U+${code.toString(16).toUpperCase().padStart(4, "0")}>` : character;
 }
 
 function shorten(line: string): string {

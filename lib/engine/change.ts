@@ -1,6 +1,6 @@
 import type { Action } from "../protocol/reply";
 
-interface ChangeBase {
+export interface ChangeBase {
   /** The normalised path, as the reply named it: the key of its snapshot. */
   path: string;
   kind: Action["kind"];

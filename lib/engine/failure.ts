@@ -1,6 +1,7 @@
 import type { Edit } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 
+/** Why a miss happened. A miss is a failure to find the place of an edit or a hunk. */
 export type MissCause =
   | "stale"
   | "encoding"
@@ -31,10 +32,11 @@ export interface Fix {
   edit: Edit;
 }
 
+/** A problem of a reply, with its place in that reply, its cause and the evidence. */
 export interface Failure extends Problem {
   /** Null where the code says it all, as for a bad path. */
   cause: Cause | null;
-  /** Null for a fault of the whole reply. */
+  /** Null for a failure of the whole reply. */
   path: string | null;
   action_index: number | null;
   /** The edit or hunk within its own action, from 0. */
@@ -50,13 +52,7 @@ export interface Failure extends Problem {
   fix?: Fix;
 }
 
-/** A failure that does not yet say which action it belongs to. */
-export type Miss = Omit<Failure, "path" | "action_index" | "edit_index">;
-
-/** A failure within one action. */
-export type Fault = Miss & { edit_index: number | null };
-
-/** A fault of a whole action. */
-export function faultOf({ code, message }: Problem, cause: Cause | null = null): Fault {
-  return { code, message, cause, edit_index: null };
+/** A failure with no place in a reply: that of the whole reply, or one that its caller has yet to place. */
+export function failureOf({ code, message }: Problem, cause: Cause | null = null): Failure {
+  return { code, cause, message, path: null, action_index: null, edit_index: null };
 }

@@ -97,11 +97,11 @@ export const ERROR_CODES = {
   ERR_BUSY: ["Other work is under way in this workspace or session.", "Wait for it to finish, then try again."],
   ERR_PREVIEW_STALE: ["The preview is no longer what would be written.", "Look at the current preview, or ask again."],
   ERR_UNDO_CONFLICT: [
-    "A file has changed since that step.",
+    "A file has changed since that change was made.",
     "Put the file back as it was, or revert the change by hand.",
   ],
   ERR_UNDO_NO_BACKUP: [
-    "The saved bytes for that step are gone.",
+    "The saved bytes for that change are gone.",
     "Revert the change by hand, from the diff in its trace.",
   ],
   ERR_NOTHING_TO_UNDO: ["No applied change is left to undo.", "Apply a change first."],

@@ -8,7 +8,7 @@ import { countBytes, shorten } from "./unicode";
 
 /** Twice what any valid reply can list. A longer one is refused before each item gets an error of its own. */
 const MAX_LIST_ITEMS = 2 * MAX_ACTIONS * MAX_EDITS_PER_ACTION;
-const MAX_FAULTS_SHOWN = 5;
+const MAX_ISSUES_SHOWN = 5;
 
 /**
  * Reads a model's text as a reply under one protocol. It never throws, and never mends.
@@ -38,8 +38,8 @@ export function parseReply(
   const input = withoutNulls({ actions, summary, context_requests, memory_patch });
   const parsed = replySchema(protocol, options.anchorOptional).safeParse(input, { reportInput: true });
   if (parsed.success) return succeed(parsed.data);
-  const faults = parsed.error.issues.slice(0, MAX_FAULTS_SHOWN).map((issue) => describeIssue(issue, protocol));
-  return refuse("ERR_SCHEMA_VALIDATION", `The reply has the wrong shape: ${faults.join("; ")}.`);
+  const issues = parsed.error.issues.slice(0, MAX_ISSUES_SHOWN).map((issue) => describeIssue(issue, protocol));
+  return refuse("ERR_SCHEMA_VALIDATION", `The reply has the wrong shape: ${issues.join("; ")}.`);
 }
 
 /** What is neither absent nor a list counts as one item, so that the schema gets to refuse it. */
@@ -66,10 +66,10 @@ function withoutNulls(value: unknown): unknown {
 
 function describeIssue(issue: z.core.$ZodIssue, protocol: ProtocolVersion): string {
   const field = issue.path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");
-  return `${field.slice(1)} ${describeFault(issue, protocol)}`;
+  return `${field.slice(1)} ${whatIsWrong(issue, protocol)}`;
 }
 
-function describeFault(issue: z.core.$ZodIssue, protocol: ProtocolVersion): string {
+function whatIsWrong(issue: z.core.$ZodIssue, protocol: ProtocolVersion): string {
   if (issue.code === "too_small") return issue.origin === "string" ? "is empty" : `must be ${issue.minimum} or more`;
   if (issue.code === "invalid_type") {
     if (issue.input === undefined) return "is missing";

@@ -11,10 +11,10 @@ export function normalizePath(raw: string): Result<string> {
   const slashed = raw.replaceAll("\\", "/");
   const segments = slashed.split("/").filter((segment) => segment !== "" && segment !== ".");
   const path = segments.join("/");
-  const fault = faultOf(slashed, segments);
-  if (fault) {
+  const reason = whyInvalid(slashed, segments);
+  if (reason) {
     const shown = JSON.stringify(shorten(raw, 80));
-    return refuse("ERR_INVALID_PATH", `The path ${shown} ${fault}. Give a path relative to the workspace.`);
+    return refuse("ERR_INVALID_PATH", `The path ${shown} ${reason}. Give a path relative to the workspace.`);
   }
   const length = countCharacters(path);
   if (length > MAX_PATH_CHARS) {
@@ -23,7 +23,7 @@ export function normalizePath(raw: string): Result<string> {
   return succeed(path);
 }
 
-function faultOf(slashed: string, segments: string[]): string | null {
+function whyInvalid(slashed: string, segments: string[]): string | null {
   const first = segments[0] ?? "";
   if (/\p{Cc}/u.test(slashed)) return "holds a control character";
   if (!slashed.isWellFormed()) return "holds half a character";

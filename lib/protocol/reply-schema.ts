@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { type ActionKind, kindsOf } from "./action-kinds";
 import type { Action, ContextRequest, Edit, ProtocolVersion, Reply } from "./reply";
 
 const schemas = new Map<string, z.ZodType<Reply>>();
@@ -27,12 +28,19 @@ function actionSchema(protocol: ProtocolVersion, anchorOptional: boolean): z.Zod
   const edits = z.array(editSchema(anchorOptional)).optional();
   const edit = z.object({ kind: z.literal("EDIT_FILE"), path, base_sha256, edits });
   const patch = z.object({ kind: z.literal("PATCH_FILE"), path, base_sha256, patch: z.string() });
-  return z.discriminatedUnion("kind", [
-    z.object({ kind: z.enum(["CREATE_FILE", "UPDATE_FILE"]), path, content: z.string() }),
-    z.object({ kind: z.enum(["DELETE_FILE", "CREATE_DIR", "DELETE_DIR"]), path }),
-    ...(protocol >= 2 ? [patch] : []),
-    ...(protocol >= 3 ? [edit] : []),
-  ]);
+  const whole = z.object({ kind: z.enum(["CREATE_FILE", "UPDATE_FILE"]), path, content: z.string() });
+  const bare = z.object({ kind: z.enum(["DELETE_FILE", "CREATE_DIR", "DELETE_DIR"]), path });
+  const shapes = {
+    CREATE_FILE: whole,
+    UPDATE_FILE: whole,
+    DELETE_FILE: bare,
+    CREATE_DIR: bare,
+    DELETE_DIR: bare,
+    PATCH_FILE: patch,
+    EDIT_FILE: edit,
+  } satisfies Record<ActionKind, z.ZodType<Action>>;
+  const [first = whole, ...others] = new Set(kindsOf(protocol).map((kind) => shapes[kind]));
+  return z.discriminatedUnion("kind", [first, ...others]);
 }
 
 function editSchema(anchorOptional: boolean): z.ZodType<Edit> {

@@ -14,7 +14,7 @@ import { type Candidate, candidatesOf } from "./candidates";
 import { EditForm } from "./edit-form";
 import { focusOfEdit, layersOfEdit } from "./layers";
 import { MarkedFile } from "./marked-file";
-import type { MissViewProps } from "./miss-view";
+import type { MissViewProps } from "./miss-view-props";
 import { Bench, ResultPane } from "./panes";
 import { TextComparison } from "./text-comparison";
 import { MissVerdict, UseButton, Verdict } from "./verdict";

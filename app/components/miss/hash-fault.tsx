@@ -1,18 +1,18 @@
 import { type ReactNode, useMemo } from "react";
-import type { Action } from "@/lib/protocol/reply";
+import type { HashedAction } from "@/lib/protocol/action-kinds";
 import { sha256 } from "@/lib/protocol/sha256";
 import { shorten } from "@/lib/protocol/unicode";
+import { tryWithHash } from "../../../lib/engine/plan/try-action";
 import { Callout } from "../ui/callout";
 import { MissBody } from "./miss-body";
 import { MissSummary } from "./miss-summary";
-import type { MissViewProps } from "./miss-view";
+import type { MissViewProps } from "./miss-view-props";
 import { ResultPane } from "./panes";
-import { tryWithHash } from "./try-action";
 import { UseButton, Verdict } from "./verdict";
 
 interface HashFaultProps extends MissViewProps {
   fileText: string;
-  action: Extract<Action, { kind: "EDIT_FILE" | "PATCH_FILE" }>;
+  action: HashedAction;
 }
 
 /** A stale or malformed hash beside the file's own, and what the action would do with that. It is never swapped unsaid. */

@@ -1,13 +1,13 @@
 import { type ReactNode, useMemo } from "react";
 import type { Action } from "@/lib/protocol/reply";
+import { tryAction } from "../../../lib/engine/plan/try-action";
 import { CodeView } from "../monaco/code-view";
 import { ActionList } from "./action-list";
 import { EditBench } from "./edit-bench";
-import type { MissViewProps } from "./miss-view";
+import type { MissViewProps } from "./miss-view-props";
 import { Pane, ResultPane } from "./panes";
 import { PatchBench } from "./patch-bench";
 import { TextComparison } from "./text-comparison";
-import { tryAction } from "./try-action";
 
 /** The evidence for a failure: a bench where the change can be judged again, and otherwise what the trace kept. */
 export function MissBody(props: MissViewProps): ReactNode {

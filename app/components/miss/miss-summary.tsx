@@ -2,11 +2,12 @@ import clsx from "clsx";
 import { Eye, EyeOff } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { explainCause } from "@/lib/engine/diagnosis/causes";
+import { ACTION_KINDS, editsOf } from "@/lib/protocol/action-kinds";
 import { explainCode } from "@/lib/protocol/error-codes";
 import type { Action } from "@/lib/protocol/reply";
 import { Badge, CodeBadge } from "../ui/badge";
 import { Sentence } from "../ui/sentence";
-import type { MissViewProps } from "./miss-view";
+import type { MissViewProps } from "./miss-view-props";
 import { whatWasShown } from "./shown-lines";
 
 /** The failure as it was recorded: where, why, what to do, and whether the model could have known. */
@@ -53,9 +54,8 @@ function placeInReply(actions: Action[], actionIndex: number | null, editIndex: 
   if (actionIndex === null) return "";
   const action = actions[actionIndex];
   const parts = actions.length > 1 ? [`action ${actionIndex + 1} of ${actions.length}`] : [];
-  if (editIndex !== null && action?.kind === "PATCH_FILE") parts.push(`hunk ${editIndex + 1}`);
-  if (editIndex !== null && action?.kind === "EDIT_FILE") {
-    parts.push(`edit ${editIndex + 1} of ${action.edits?.length ?? 0}`);
-  }
+  const part = action && ACTION_KINDS[action.kind].part;
+  if (part && editIndex !== null)
+    parts.push(`${part} ${editIndex + 1}${part === "edit" ? ` of ${editsOf(action).length}` : ""}`);
   return parts.join(", ");
 }

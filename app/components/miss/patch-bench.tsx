@@ -4,14 +4,14 @@ import { RotateCcw } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
 import { viewOf } from "@/lib/engine/text/file-text";
 import type { Action } from "@/lib/protocol/reply";
+import { tryAction } from "../../../lib/engine/plan/try-action";
 import { Button } from "../ui/button";
 import { CodeField } from "./edit-form";
 import { layersOfMiss } from "./layers";
 import { MarkedFile } from "./marked-file";
-import type { MissViewProps } from "./miss-view";
+import type { MissViewProps } from "./miss-view-props";
 import { Bench, ResultPane } from "./panes";
 import { TextComparison } from "./text-comparison";
-import { tryAction } from "./try-action";
 import { MissVerdict, UseButton, Verdict } from "./verdict";
 
 interface PatchBenchProps extends MissViewProps {

@@ -4,7 +4,7 @@ import type { LineRange } from "@/lib/engine/failure";
 import { originsOf } from "@/lib/engine/text/diff-blocks";
 import { viewOf } from "@/lib/engine/text/file-text";
 import { splitLines } from "@/lib/engine/text/lines";
-import type { MissViewProps } from "./miss-view";
+import type { MissViewProps } from "./miss-view-props";
 
 const MAX_RANGES_NAMED = 3;
 

@@ -1,9 +1,9 @@
 import clsx from "clsx";
 import { type ReactNode, useMemo } from "react";
+import { compareTexts, type Piece, type Row } from "../../../lib/engine/text/compare-texts";
+import { glyphsOf } from "../../../lib/engine/text/visible-text";
 import { formatCount } from "../ui/format";
-import { compareTexts, type Piece, type Row } from "./compare-texts";
 import { Pane } from "./panes";
-import { glyphsOf } from "./visible-text";
 
 const SIDES = {
   sent: { label: "model", row: "bg-danger-soft/60", ink: "text-danger", mark: "bg-danger text-surface" },

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/app/components/ui/badge";
 import { formatCount } from "@/app/components/ui/format";
 import { Sentence } from "@/app/components/ui/sentence";
+import type { ActionKind } from "@/lib/protocol/action-kinds";
 import type { FileRow } from "@/lib/session/view/page-view";
 import { Chevron } from "../steps/step-frame";
 
@@ -67,9 +68,16 @@ function Remarks({
   ));
 }
 
+const MARKS: Record<ActionKind, { text: string; tone: Tone } | null> = {
+  CREATE_FILE: null,
+  UPDATE_FILE: null,
+  PATCH_FILE: null,
+  EDIT_FILE: null,
+  DELETE_FILE: { text: "delete", tone: "danger" },
+  CREATE_DIR: { text: "new folder", tone: "success" },
+  DELETE_DIR: { text: "delete folder", tone: "danger" },
+};
+
 function markOf({ kind, sha256_before }: FileRow): { text: string; tone: Tone } | null {
-  if (kind === "CREATE_DIR") return { text: "new folder", tone: "success" };
-  if (kind === "DELETE_DIR") return { text: "delete folder", tone: "danger" };
-  if (kind === "DELETE_FILE") return { text: "delete", tone: "danger" };
-  return sha256_before === null ? { text: "new", tone: "success" } : null;
+  return MARKS[kind] ?? (sha256_before === null ? { text: "new", tone: "success" } : null);
 }

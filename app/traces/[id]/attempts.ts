@@ -67,11 +67,20 @@ export function actionsAsText(actions: Action[]): string {
 }
 
 function fieldLines(action: Action): string[] {
-  if ("content" in action) return [heading("content"), action.content];
-  if (action.kind !== "EDIT_FILE" && action.kind !== "PATCH_FILE") return [];
-  const hash = `base_sha256: ${action.base_sha256 ?? "(none)"}`;
-  if (action.kind === "PATCH_FILE") return [hash, heading("patch"), action.patch];
-  return [hash, ...(action.edits ?? []).flatMap(editLines)];
+  const hashLine = (hash: string | undefined): string => `base_sha256: ${hash ?? "(none)"}`;
+  switch (action.kind) {
+    case "CREATE_FILE":
+    case "UPDATE_FILE":
+      return [heading("content"), action.content];
+    case "PATCH_FILE":
+      return [hashLine(action.base_sha256), heading("patch"), action.patch];
+    case "EDIT_FILE":
+      return [hashLine(action.base_sha256), ...(action.edits ?? []).flatMap(editLines)];
+    case "DELETE_FILE":
+    case "CREATE_DIR":
+    case "DELETE_DIR":
+      return [];
+  }
 }
 
 function editLines({ op, anchor, before, after, occurrence }: Edit, index: number): string[] {

@@ -1,7 +1,7 @@
 import type { Edit } from "../../protocol/reply";
 import type { Location } from "../edit/locate-edit";
 import { candidateBelowAnchor, type FailedTrial, tryEdit } from "../edit/try-edit";
-import type { Miss } from "../failure";
+import type { Failure } from "../failure";
 import { findAll } from "../text/find-all";
 import { lineAt } from "../text/lines";
 import type { Budget } from "./budget";
@@ -10,14 +10,14 @@ import { explainRepeats } from "./explain-repeats";
 import { describeForgiven } from "./explain-text";
 import { type Forgiveness, forgive } from "./forgiving/forgive";
 import { pinEdit } from "./pin-edit";
-import { type Diagnosis, listLines, missOfSuspicion, placeOf, UNKNOWN } from "./place";
+import { type Diagnosis, failureOfDiagnosis, failureOfSuspicion, listLines, placeOf, UNKNOWN } from "./place";
 import { type Scene, sceneOf } from "./scene";
 
 /** Why an edit missed or is suspicious, with the lines concerned and, where there is one, a fix. */
-export function diagnoseEdit(view: string, trial: FailedTrial, budget: Budget): Miss {
+export function diagnoseEdit(view: string, trial: FailedTrial, budget: Budget): Failure {
   const diagnosis = budget.within(() => diagnoseTrial(sceneOf(view, budget), trial));
-  if (trial.outcome === "suspicious") return { ...missOfSuspicion(view, trial.suspicion), ...diagnosis };
-  return { code: trial.outcome === "miss" ? trial.code : "ERR_EDIT_BEFORE_NOT_FOUND", ...(diagnosis ?? UNKNOWN) };
+  if (trial.outcome === "suspicious") return { ...failureOfSuspicion(view, trial.suspicion), ...diagnosis };
+  return failureOfDiagnosis(trial.outcome === "miss" ? trial.code : "ERR_EDIT_BEFORE_NOT_FOUND", diagnosis ?? UNKNOWN);
 }
 
 function diagnoseTrial(scene: Scene, trial: FailedTrial): Diagnosis {
@@ -55,7 +55,7 @@ function diagnoseAnchor(scene: Scene, edit: Edit, location: Location): Diagnosis
   if (forgiven?.matches.length === 1) return diagnoseWithRealAnchor(scene, edit, forgiven);
 
   const opening = forgiven
-    ? `The anchor ${forgiven.fault}, and otherwise matches several places`
+    ? `The anchor ${forgiven.difference}, and otherwise matches several places`
     : "The anchor is not in the file";
   const exact = findAll(view, edit.before, 20);
   const [start] = exact;

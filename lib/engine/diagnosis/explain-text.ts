@@ -57,13 +57,13 @@ export function explainText(scene: Scene, missing: Missing): Explanation {
 }
 
 export function describeForgiven(view: string, role: Role, sent: string, found: Forgiveness, where = ""): Diagnosis {
-  const { cause, fault, first, matches } = found;
+  const { cause, difference, first, matches } = found;
   const place = placeOf(view, first);
   const lines =
     matches.length === 1
       ? nameLines(place.lines)
       : `several places (${listLines(matches.map(({ start }) => lineAt(view, start)))})`;
-  const message = `${SUBJECTS[role]} ${fault}, and otherwise matches ${lines}${where}.`;
+  const message = `${SUBJECTS[role]} ${difference}, and otherwise matches ${lines}${where}.`;
   return { cause, message, ...place, nearest: { sent, real: view.slice(first.start, first.end) } };
 }
 

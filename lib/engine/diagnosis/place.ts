@@ -1,6 +1,6 @@
 import { isLowSurrogate, shorten } from "../../protocol/unicode";
 import type { Suspicion } from "../edit/suspicions";
-import type { Failure, LineRange, Miss } from "../failure";
+import { type Failure, failureOf, type LineRange } from "../failure";
 import { lineEnd, lineRange, lineStart, type Span } from "../text/lines";
 
 const CONTEXT_LINES = 3;
@@ -8,8 +8,8 @@ const MAX_CONTEXT_CHARS = 600;
 const MAX_EXCERPT_CHARS = 12_000;
 const MAX_LINES_LISTED = 10;
 
-/** A cause with its sentence and evidence: a failure, but for its code. */
-export type Diagnosis = Omit<Miss, "code">;
+/** A cause with its sentence and evidence: a failure, but for its code and its place in the reply. */
+export type Diagnosis = Omit<Failure, "code" | "path" | "action_index" | "edit_index">;
 
 export const UNKNOWN: Diagnosis = {
   cause: "unknown",
@@ -43,13 +43,13 @@ export function nameLines({ start, end }: LineRange): string {
   return start === end ? `line ${start}` : `lines ${start} to ${end}`;
 }
 
-export function missOfSuspicion(view: string, suspicion: Suspicion): Miss {
-  return {
-    code: "ERR_EDIT_SUSPICIOUS",
-    cause: suspicion.cause,
-    message: suspicion.message,
-    ...placeOf(view, suspicion),
-  };
+export function failureOfSuspicion(view: string, suspicion: Suspicion): Failure {
+  const { cause, message } = suspicion;
+  return { ...failureOf({ code: "ERR_EDIT_SUSPICIOUS", message }, cause), ...placeOf(view, suspicion) };
+}
+
+export function failureOfDiagnosis(code: Failure["code"], diagnosis: Diagnosis): Failure {
+  return { ...failureOf({ code, message: diagnosis.message }), ...diagnosis };
 }
 
 /** "line 3", or "lines 3, 8 and 9". `total` is the number of places, where only some are given. */

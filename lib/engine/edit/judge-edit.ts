@@ -1,4 +1,4 @@
-import { normalizePath } from "../../protocol/paths";
+import { editsOf } from "../../protocol/action-kinds";
 import type { Action, Edit } from "../../protocol/reply";
 import { Budget } from "../diagnosis/budget";
 import type { Failure } from "../failure";
@@ -31,8 +31,7 @@ export function judgeEdit(fileText: string, edit: Edit): EditVerdict {
   const file = fileTextOf(fileText);
   const marks = marksOf(file.view, viewOfEdit(edit));
   const outcome = runEdit(file, edit, false, new Budget());
-  if (!outcome.ok)
-    return { ok: false, marks, failure: { ...outcome.miss, path: null, action_index: null, edit_index: null } };
+  if (!outcome.ok) return { ok: false, marks, failure: outcome.failure };
   return { ok: true, marks, text: outcome.file.bom + outcome.file.raw, notes: outcome.note ? [outcome.note] : [] };
 }
 
@@ -44,15 +43,11 @@ export function textSeenByEdit(
   editIndex: number,
   force = false,
 ): string {
-  const claims = actions.slice(0, actionIndex + 1).map((action) => {
-    const path = normalizePath(action.path);
-    return { action, path: path.ok ? path.value : action.path };
-  });
-  const own = claims[actionIndex];
+  const own = actions[actionIndex];
   let file = fileTextOf(fileText);
-  for (const claim of claims) {
-    if (!own || claim.action.kind !== "EDIT_FILE" || !isJoined(claim, own)) continue;
-    for (const edit of claim.action.edits?.slice(0, claim === own ? editIndex : undefined) ?? []) {
+  for (const [index, action] of actions.slice(0, actionIndex + 1).entries()) {
+    if (!own || !isJoined(action, own)) continue;
+    for (const edit of editsOf(action).slice(0, index === actionIndex ? editIndex : undefined)) {
       const trial = unsupportedIn(edit) ? null : tryEdit(file.view, viewOfEdit(edit));
       if (trial?.outcome !== "match" && !(trial?.outcome === "suspicious" && force)) continue;
       file = spliceText(file, trial.replacement, trial.replacement.text);

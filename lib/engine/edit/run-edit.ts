@@ -1,21 +1,21 @@
 import type { Edit } from "../../protocol/reply";
 import type { Budget } from "../diagnosis/budget";
 import { diagnoseEdit } from "../diagnosis/diagnose-edit";
-import type { Miss } from "../failure";
+import { type Failure, failureOf } from "../failure";
 import { type FileText, spliceText } from "../text/file-text";
 import { tryEdit, unsupportedIn, viewOfEdit } from "./try-edit";
 
 /** `warning` is the sentence of a suspicion that was overruled. */
 export type EditOutcome =
-  { ok: true; file: FileText; note: string | null; warning: string | null } | { ok: false; miss: Miss };
+  { ok: true; file: FileText; note: string | null; warning: string | null } | { ok: false; failure: Failure };
 
 /** One edit on one file: the new text, or why not. */
 export function runEdit(file: FileText, edit: Edit, force: boolean, budget: Budget): EditOutcome {
   const unsupported = unsupportedIn(edit);
-  if (unsupported) return { ok: false, miss: { code: "ERR_EDIT_APPLY_FAILED", cause: null, message: unsupported } };
+  if (unsupported) return { ok: false, failure: failureOf({ code: "ERR_EDIT_APPLY_FAILED", message: unsupported }) };
   const trial = tryEdit(file.view, viewOfEdit(edit));
   if (trial.outcome !== "match" && !(trial.outcome === "suspicious" && force)) {
-    return { ok: false, miss: diagnoseEdit(file.view, trial, budget) };
+    return { ok: false, failure: diagnoseEdit(file.view, trial, budget) };
   }
   const { replacement, note } = trial;
   const warning = trial.outcome === "suspicious" ? trial.suspicion.message : null;

@@ -1,14 +1,15 @@
 import { diagnoseHunk } from "../diagnosis/diagnose-hunk";
+import { failureOfDiagnosis } from "../diagnosis/place";
 import { originalOf, suspectReplacement } from "../edit/suspicions";
-import { faultOf } from "../failure";
-import { addSuspicion, type Draft, draftOf, type Judging } from "../plan/draft";
+import { failureOf } from "../failure";
+import { addSuspicion, type Judging, type Rewrite, rewriteOf } from "../plan/rewrite";
 import { BOM, type FileText } from "../text/file-text";
 import { splitLines } from "../text/lines";
 import { joinLines, newLinesOf, oldLinesOf, type PatchHunk, parsePatch } from "./parse-patch";
 import { placeHunks } from "./place-hunks";
 
 /** No limit bounds a patch's hunks, and a trace must stay readable. */
-const MAX_FAULTS = 200;
+const MAX_FAILURES = 200;
 
 /** A file's lines, and beside them their endings. A last line that has none is given that of the line above. */
 interface Lines {
@@ -17,10 +18,10 @@ interface Lines {
 }
 
 /** Applies a unified diff to a file, and judges every hunk even after one has failed. */
-export function applyPatch(file: FileText, patch: string, judging: Judging): Draft {
-  const draft = draftOf("");
+export function applyPatch(file: FileText, patch: string, judging: Judging): Rewrite {
+  const rewrite = rewriteOf("");
   const parsed = parsePatch(patch);
-  if (!parsed.ok) return { ...draft, faults: [faultOf(parsed)] };
+  if (!parsed.ok) return { ...rewrite, failures: [failureOf(parsed)] };
   const hunks = parsed.value;
   if (file.bom && !file.view.startsWith(BOM)) dropQuotedBom(hunks[0]);
 
@@ -40,18 +41,18 @@ export function applyPatch(file: FileText, patch: string, judging: Judging): Dra
 
   const starts = placeHunks(old.texts, hunks);
   for (const [index, hunk] of hunks.entries()) {
-    if (draft.faults.length === MAX_FAULTS) break;
+    if (rewrite.failures.length === MAX_FAILURES) break;
     const start = starts[index] ?? null;
     if (start === null) {
       const diagnosis = diagnoseHunk(view, hunk, offset, judging.budget);
-      draft.faults.push({ code: "ERR_PATCH_APPLY_FAILED", ...diagnosis, edit_index: index });
+      rewrite.failures.push({ ...failureOfDiagnosis("ERR_PATCH_APPLY_FAILED", diagnosis), edit_index: index });
       continue;
     }
     copyUpTo(start);
     const replaced = oldLinesOf(hunk);
     const end = offset + joinLines(replaced).length;
     const suspicion = suspectReplacement(original, { start: offset, end, text: joinLines(newLinesOf(hunk)) }, true);
-    if (suspicion) addSuspicion(draft, view, suspicion, index, judging);
+    if (suspicion) addSuspicion(rewrite, view, suspicion, index, judging);
     writeHunk(result, hunk, old.endings, start, old.endings[replaced.length > 0 ? start : Math.max(0, start - 1)]);
     [line, offset] = [start + replaced.length, end];
     if (line === old.texts.length) isTerminated = finalNewlineAfter(hunk) ?? isTerminated;
@@ -59,7 +60,7 @@ export function applyPatch(file: FileText, patch: string, judging: Judging): Dra
   copyUpTo(old.texts.length);
 
   if (!isTerminated) result.endings[result.endings.length - 1] = "";
-  return { ...draft, text: file.bom + result.texts.map((text, at) => text + result.endings[at]).join("") };
+  return { ...rewrite, text: file.bom + result.texts.map((text, at) => text + result.endings[at]).join("") };
 }
 
 function linesOf(raw: string): Lines {

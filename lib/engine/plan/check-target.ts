@@ -1,7 +1,8 @@
+import { ACTION_KINDS } from "../../protocol/action-kinds";
 import type { ErrorCode } from "../../protocol/error-codes";
 import { isProtectedPath } from "../../protocol/paths";
 import type { Action, ProtocolVersion } from "../../protocol/reply";
-import { type Fault, faultOf } from "../failure";
+import { type Failure, failureOf } from "../failure";
 import type { Entry, Snapshot } from "../snapshot";
 import { refuseProtected } from "./check-without-files";
 
@@ -13,20 +14,21 @@ export interface UpdateRules {
 }
 
 /** Whether a valid path, once its links are followed, leads somewhere that may be touched. */
-export function checkAccess(action: Action, path: string, { entry, real_path, link }: Snapshot): Fault | null {
-  if (entry.type === "outside") return fault("ERR_INVALID_PATH", `${path} leads out of the workspace through a link.`);
+export function checkAccess(action: Action, path: string, { entry, real_path, link }: Snapshot): Failure | null {
+  if (entry.type === "outside")
+    return refused("ERR_INVALID_PATH", `${path} leads out of the workspace through a link.`);
   if (entry.type === "protected" || isProtectedPath(real_path)) {
-    return faultOf(refuseProtected(real_path === path ? `${path} is` : `${path} leads to a path that is`));
+    return failureOf(refuseProtected(real_path === path ? `${path} is` : `${path} leads to a path that is`));
   }
-  if (action.kind !== "DELETE_DIR" || entry.type !== "folder" || link) return null;
+  if (ACTION_KINDS[action.kind].op !== "delete_folder" || entry.type !== "folder" || link) return null;
   const held = entry.items.find((item) => item.type === "protected" || isProtectedPath(item.path));
-  return held ? faultOf(refuseProtected(`${path} holds ${held.path}, which is`)) : null;
+  return held ? failureOf(refuseProtected(`${path} holds ${held.path}, which is`)) : null;
 }
 
 /** Whether what lies at the path is what the action needs. */
-export function checkEntry(action: Action, path: string, snapshot: Snapshot, rules: UpdateRules): Fault | null {
+export function checkEntry(action: Action, path: string, snapshot: Snapshot, rules: UpdateRules): Failure | null {
   const { entry, link } = snapshot;
-  if (entry.type === "unreadable") return fault("ERR_IO", `${path} can't be read: ${entry.reason}`);
+  if (entry.type === "unreadable") return refused("ERR_IO", `${path} can't be read: ${entry.reason}`);
   switch (action.kind) {
     case "CREATE_FILE":
       return checkVacant(path, snapshot);
@@ -38,27 +40,28 @@ export function checkEntry(action: Action, path: string, snapshot: Snapshot, rul
       return (entry.type === "folder" ? null : checkUpdate(path, entry, rules)) ?? checkRewritable(path, entry);
     case "DELETE_FILE":
       if (link) return null;
-      if (entry.type === "folder") return fault("ERR_FILE_NOT_FOUND", `${path} is a folder; use DELETE_DIR.`);
+      if (entry.type === "folder") return refused("ERR_FILE_NOT_FOUND", `${path} is a folder; use DELETE_DIR.`);
       return checkRegularFile(path, entry);
     case "DELETE_DIR":
       return checkDeletedFolder(path, snapshot);
-    default:
+    case "PATCH_FILE":
+    case "EDIT_FILE":
       return checkRewritable(path, entry);
   }
 }
 
-function checkVacant(path: string, { entry, link }: Snapshot): Fault | null {
+function checkVacant(path: string, { entry, link }: Snapshot): Failure | null {
   if (entry.type === "blocked") {
-    return fault("ERR_FILE_EXISTS", `${entry.by} is a file, where ${path} needs a folder; choose another path.`);
+    return refused("ERR_FILE_EXISTS", `${entry.by} is a file, where ${path} needs a folder; choose another path.`);
   }
   if (entry.type === "absent" && !link) return null;
-  return fault("ERR_FILE_EXISTS", `${path} already exists; edit it, or choose another path.`);
+  return refused("ERR_FILE_EXISTS", `${path} already exists; edit it, or choose another path.`);
 }
 
-function checkUpdate(path: string, entry: Entry, { protocol, shownWhole }: UpdateRules): Fault | null {
+function checkUpdate(path: string, entry: Entry, { protocol, shownWhole }: UpdateRules): Failure | null {
   if (protocol >= 2) {
     const instead = protocol === 2 ? "PATCH_FILE" : "EDIT_FILE or PATCH_FILE";
-    return fault(
+    return refused(
       "ERR_V2_UPDATE_EXISTING_FORBIDDEN",
       `${path} exists, so v${protocol} won't overwrite it; use ${instead}.`,
     );
@@ -67,36 +70,39 @@ function checkUpdate(path: string, entry: Entry, { protocol, shownWhole }: Updat
   const reason = Object.hasOwn(shownWhole, path)
     ? "has changed since the model saw it"
     : "was not shown whole to the model";
-  return fault("ERR_UPDATE_WITHOUT_BASE", `${path} ${reason}, so rewriting it could lose text; read all of it first.`);
+  return refused(
+    "ERR_UPDATE_WITHOUT_BASE",
+    `${path} ${reason}, so rewriting it could lose text; read all of it first.`,
+  );
 }
 
-function checkDeletedFolder(path: string, { entry, link }: Snapshot): Fault | null {
-  if (entry.type !== "folder") return fault("ERR_FILE_NOT_FOUND", `There is no folder at ${path}; correct the path.`);
+function checkDeletedFolder(path: string, { entry, link }: Snapshot): Failure | null {
+  if (entry.type !== "folder") return refused("ERR_FILE_NOT_FOUND", `There is no folder at ${path}; correct the path.`);
   const special = link ? undefined : entry.items.find((item) => item.type === "special");
   if (!special) return null;
-  return fault(
+  return refused(
     "ERR_SPECIAL_FILE",
     `${special.path} is not a regular file, and could not be restored; delete it by hand.`,
   );
 }
 
-function checkRegularFile(path: string, entry: Entry): Fault | null {
+function checkRegularFile(path: string, entry: Entry): Failure | null {
   if (entry.type === "absent" || entry.type === "blocked") {
-    return fault("ERR_FILE_NOT_FOUND", `There is no file at ${path}; correct the path.`);
+    return refused("ERR_FILE_NOT_FOUND", `There is no file at ${path}; correct the path.`);
   }
-  if (entry.type === "too_large") return fault("ERR_FILE_TOO_LARGE", `${path} is over 16 MiB; change it by hand.`);
+  if (entry.type === "too_large") return refused("ERR_FILE_TOO_LARGE", `${path} is over 16 MiB; change it by hand.`);
   if (entry.type === "text" || entry.type === "binary") return null;
-  return fault("ERR_SPECIAL_FILE", `${path} is ${entry.type === "folder" ? "a folder, " : ""}not a regular file.`);
+  return refused("ERR_SPECIAL_FILE", `${path} is ${entry.type === "folder" ? "a folder, " : ""}not a regular file.`);
 }
 
-function checkRewritable(path: string, entry: Entry): Fault | null {
+function checkRewritable(path: string, entry: Entry): Failure | null {
   if (entry.type !== "text" && entry.type !== "binary") return checkRegularFile(path, entry);
   if (entry.hard_links > 1) {
     const message = `${path} has ${entry.hard_links} hard links, which rewriting it would split; replace it with a copy.`;
-    return fault("ERR_SPECIAL_FILE", message);
+    return refused("ERR_SPECIAL_FILE", message);
   }
   if (entry.type === "text") return null;
-  return faultOf({ code: "ERR_NON_UTF8_FILE", message: describeEncoding(path, entry.likely_encoding) }, "encoding");
+  return failureOf({ code: "ERR_NON_UTF8_FILE", message: describeEncoding(path, entry.likely_encoding) }, "encoding");
 }
 
 function describeEncoding(path: string, encoding: string | null): string {
@@ -114,6 +120,6 @@ function quoted(path: string): string {
   return /^[\w./-]+$/.test(operand) ? operand : `'${operand.replaceAll("'", "'\\''")}'`;
 }
 
-function fault(code: ErrorCode, message: string): Fault {
-  return faultOf({ code, message });
+function refused(code: ErrorCode, message: string): Failure {
+  return failureOf({ code, message });
 }

@@ -1,3 +1,4 @@
+import { ACTION_KINDS, editsOf, isHashed } from "../../protocol/action-kinds";
 import { MAX_EDITS_PER_ACTION } from "../../protocol/limits";
 import { isProtectedPath, normalizePath } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
@@ -5,7 +6,7 @@ import { type Refusal, type Result, refuse } from "../../protocol/result";
 import { isSha256 } from "../../protocol/sha256";
 import { isPlainText, shorten } from "../../protocol/unicode";
 import { unsupportedIn } from "../edit/try-edit";
-import { type Failure, type Fault, faultOf } from "../failure";
+import { type Failure, failureOf } from "../failure";
 import { parsePatch } from "../patch/parse-patch";
 import { checkConflicts, claimOf } from "./conflicts";
 import { checkReplySize } from "./reply-limits";
@@ -22,11 +23,11 @@ export function checkWithoutFiles(actions: Action[]): Failure[] {
   return actions.flatMap((action, index) => {
     const claim = claims[index];
     if (!claim) return [];
-    const fault =
+    const failure =
       "path" in claim
         ? (checkConflicts(claim, valid) ?? checkBaseFormat(action) ?? checkPayload(action))
-        : faultOf(claim);
-    return (fault ? [fault] : checkParts(action)).map((each) => failureOf(each, action, index));
+        : failureOf(claim);
+    return (failure ? [failure] : checkParts(action)).map((each) => inAction(each, action, index));
   });
 }
 
@@ -44,49 +45,60 @@ export function refuseProtected(subject: string): Refusal {
   );
 }
 
-export function checkBaseFormat(action: Action): Fault | null {
-  if (action.kind !== "EDIT_FILE" && action.kind !== "PATCH_FILE") return null;
+export function checkBaseFormat(action: Action): Failure | null {
+  if (!isHashed(action)) return null;
   if (isSha256(action.base_sha256?.toLowerCase() ?? "")) return null;
-  const code = action.kind === "EDIT_FILE" ? "ERR_EDIT_BASE_SHA256_INVALID" : "ERR_BASE_SHA256_INVALID";
-  const fault = action.base_sha256 ? "is not 64 hex digits" : "is missing";
-  return faultOf({ code, message: `\`base_sha256\` ${fault}; give the SHA-256 of the file's bytes.` }, "stale");
+  const code = ACTION_KINDS[action.kind].hashCodes.invalid;
+  const state = action.base_sha256 ? "is not 64 hex digits" : "is missing";
+  return failureOf({ code, message: `\`base_sha256\` ${state}; give the SHA-256 of the file's bytes.` }, "stale");
 }
 
 /** What is wrong with an action's content, patch or list of edits as a whole. */
-export function checkPayload(action: Action): Fault | null {
-  if (action.kind === "EDIT_FILE") {
-    const count = action.edits?.length ?? 0;
-    if (count === 0)
-      return faultOf({ code: "ERR_EDIT_NO_EDITS", message: "The action has no edits; add one, or drop it." });
-    if (count <= MAX_EDITS_PER_ACTION) return null;
-    const message = `The action has ${count} edits, and the limit is ${MAX_EDITS_PER_ACTION}; split it into several.`;
-    return faultOf({ code: "ERR_EDIT_APPLY_FAILED", message });
+export function checkPayload(action: Action): Failure | null {
+  switch (action.kind) {
+    case "CREATE_FILE":
+    case "UPDATE_FILE":
+      return checkPlainText("content", action.content);
+    case "PATCH_FILE":
+      return checkPlainText("patch", action.patch);
+    case "EDIT_FILE":
+      return checkEditCount(editsOf(action).length);
+    case "DELETE_FILE":
+    case "CREATE_DIR":
+    case "DELETE_DIR":
+      return null;
   }
-  const [field, text] =
-    "patch" in action ? ["patch", action.patch] : ["content", "content" in action ? action.content : ""];
+}
+
+/** Says which action a failure belongs to. */
+export function inAction(failure: Failure, action: Action, index: number): Failure {
+  const normal = normalizePath(action.path);
+  return { ...failure, path: normal.ok ? normal.value : shorten(action.path, 300).toWellFormed(), action_index: index };
+}
+
+function checkEditCount(count: number): Failure | null {
+  if (count === 0)
+    return failureOf({ code: "ERR_EDIT_NO_EDITS", message: "The action has no edits; add one, or drop it." });
+  if (count <= MAX_EDITS_PER_ACTION) return null;
+  const message = `The action has ${count} edits, and the limit is ${MAX_EDITS_PER_ACTION}; split it into several.`;
+  return failureOf({ code: "ERR_EDIT_APPLY_FAILED", message });
+}
+
+function checkPlainText(field: string, text: string): Failure | null {
   if (isPlainText(text)) return null;
-  return faultOf({
+  return failureOf({
     code: "ERR_PSEUDO_BINARY",
     message: `\`${field}\` holds NUL or half a character; send plain text.`,
   });
 }
 
-/** Says which action a fault belongs to. */
-export function failureOf(fault: Fault, action: Action, index: number): Failure {
-  const { code, cause, message, edit_index, ...evidence } = fault;
-  const normal = normalizePath(action.path);
-  const path = normal.ok ? normal.value : shorten(action.path, 300).toWellFormed();
-  return { code, cause, message, path, action_index: index, edit_index, ...evidence };
-}
-
-function checkParts(action: Action): Fault[] {
+function checkParts(action: Action): Failure[] {
   if (action.kind === "PATCH_FILE") {
     const parsed = parsePatch(action.patch);
-    return parsed.ok ? [] : [faultOf(parsed)];
+    return parsed.ok ? [] : [failureOf(parsed)];
   }
-  if (action.kind !== "EDIT_FILE") return [];
-  return (action.edits ?? []).flatMap((edit, index): Fault[] => {
+  return editsOf(action).flatMap((edit, index): Failure[] => {
     const message = unsupportedIn(edit);
-    return message ? [{ code: "ERR_EDIT_APPLY_FAILED", cause: null, message, edit_index: index }] : [];
+    return message ? [{ ...failureOf({ code: "ERR_EDIT_APPLY_FAILED", message }), edit_index: index }] : [];
   });
 }

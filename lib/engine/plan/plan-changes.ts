@@ -1,17 +1,18 @@
+import { ACTION_KINDS } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
 import { messageOf } from "../../protocol/result";
-import type { Change } from "../change";
+import type { Change, ChangeBase } from "../change";
 import { Budget } from "../diagnosis/budget";
-import { type Failure, type Fault, faultOf } from "../failure";
+import { type Failure, failureOf } from "../failure";
 import { type Snapshot, type Snapshots, snapshotAt, type Target } from "../snapshot";
 import { normalizeEndings } from "../text/file-text";
 import { counted } from "../text/lines";
 import { checkAccess, checkEntry, type UpdateRules } from "./check-target";
-import { checkPath, checkPayload, failureOf } from "./check-without-files";
+import { checkPath, checkPayload, inAction } from "./check-without-files";
 import { type Claim, checkConflicts, claimOf } from "./conflicts";
-import { type Draft, draftOf, type Judging } from "./draft";
-import { draftText } from "./draft-text";
 import { checkReplySize, checkTouched } from "./reply-limits";
+import { type Judging, type Rewrite, rewriteOf } from "./rewrite";
+import { type RewritingAction, rewriteFile } from "./rewrite-file";
 
 export interface PlanOptions extends UpdateRules {
   normalizeEol: boolean;
@@ -21,7 +22,8 @@ export interface PlanOptions extends UpdateRules {
 
 export type Plan = { ok: true; changes: Change[] } | { ok: false; failures: Failure[] };
 
-interface Step extends Claim {
+/** An action, with what lies at its path. */
+interface Subject extends Claim {
   snapshot: Snapshot;
 }
 
@@ -31,7 +33,8 @@ export function targetsOf(actions: Action[]): Target[] {
   const listsFolder = new Map<string, boolean>();
   for (const action of actions) {
     const path = checkPath(action.path);
-    if (path.ok) listsFolder.set(path.value, listsFolder.get(path.value) || action.kind === "DELETE_DIR");
+    if (path.ok)
+      listsFolder.set(path.value, listsFolder.get(path.value) || ACTION_KINDS[action.kind].op === "delete_folder");
   }
   return Array.from(listsFolder, ([path, list_folder]) => ({ path, list_folder }));
 }
@@ -44,72 +47,117 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
   const tooLarge = checkReplySize(actions);
   if (tooLarge) return { ok: false, failures: [tooLarge] };
   const resolved = actions.map((action, index) => resolve(action, index, snapshots));
-  const steps = resolved.filter((step) => "snapshot" in step);
-  const touchesTooMuch = checkTouched(steps);
+  const subjects = resolved.filter((subject) => "snapshot" in subject);
+  const touchesTooMuch = checkTouched(subjects);
   if (touchesTooMuch) return { ok: false, failures: [touchesTooMuch] };
 
   const judging = { force: options.force ?? false, budget: new Budget() };
-  const drafts = new Map<string, { step: Step; draft: Draft }>();
-  const failures = resolved.flatMap((step, index) => {
-    if (!("snapshot" in step)) return [step];
-    const { action, path, snapshot } = step;
-    const fault =
-      checkAccess(action, path, snapshot) ?? checkConflicts(step, steps) ?? checkEntry(action, path, snapshot, options);
-    if (fault) return [failureOf(fault, action, index)];
-    // With no conflict, an earlier draft of the same thing is one whose edits this action carries on.
+  const rewrites = new Map<string, { subject: Subject; rewrite: Rewrite }>();
+  const failures = resolved.flatMap((subject, index) => {
+    if (!("snapshot" in subject)) return [subject];
+    const { action, path, snapshot } = subject;
+    const failure =
+      checkAccess(action, path, snapshot) ??
+      checkConflicts(subject, subjects) ??
+      checkEntry(action, path, snapshot, options);
+    if (failure) return [inAction(failure, action, index)];
+    // With no conflict, an earlier rewrite of the same thing is one whose edits this action carries on.
     const key = snapshot.real_path;
-    const draft = draftStep(step, drafts.get(key)?.draft, judging);
-    drafts.set(key, { step, draft });
-    return draft.faults.map((each) => failureOf(each, action, index));
+    const rewrite = rewriteSubject(subject, rewrites.get(key)?.rewrite, judging);
+    rewrites.set(key, { subject, rewrite });
+    return rewrite.failures.map((each) => inAction(each, action, index));
   });
   if (failures.length > 0) return { ok: false, failures };
-  return { ok: true, changes: [...drafts.values()].flatMap(({ step, draft }) => changeOf(step, draft, options) ?? []) };
+  return {
+    ok: true,
+    changes: [...rewrites.values()].flatMap(({ subject, rewrite }) => changeOf(subject, rewrite, options) ?? []),
+  };
 }
 
-function resolve(action: Action, index: number, snapshots: Snapshots): Step | Failure {
+function resolve(action: Action, index: number, snapshots: Snapshots): Subject | Failure {
   const path = checkPath(action.path);
-  if (!path.ok) return failureOf(faultOf(path), action, index);
+  if (!path.ok) return inAction(failureOf(path), action, index);
   const snapshot = snapshotAt(snapshots, path.value);
   if (snapshot) return { ...claimOf(index, action, path.value, snapshot), snapshot };
-  return failureOf(
-    faultOf({ code: "ERR_IO", message: `${path.value} was not read, so it can't be changed.` }),
+  return inAction(
+    failureOf({ code: "ERR_IO", message: `${path.value} was not read, so it can't be changed.` }),
     action,
     index,
   );
 }
 
-function draftStep({ action, snapshot: { entry } }: Step, earlier: Draft | undefined, judging: Judging): Draft {
-  const refused = (fault: Fault | null, text: string): Draft => ({ ...draftOf(text), faults: fault ? [fault] : [] });
-  if (entry.type !== "text" || !("content" in action || action.kind === "EDIT_FILE" || action.kind === "PATCH_FILE")) {
-    return refused(checkPayload(action), "content" in action ? action.content : "");
-  }
-  const { text, notes, warnings } = earlier ?? draftOf(entry.text);
-  try {
-    const draft = draftText(action, text, entry.sha256, judging);
-    return { ...draft, notes: [...notes, ...draft.notes], warnings: [...warnings, ...draft.warnings] };
-  } catch (error) {
-    const message = `The engine failed on this action (${messageOf(error)}); try a smaller change.`;
-    return refused(faultOf({ code: "ERR_EDIT_APPLY_FAILED", message }), text);
+function rewriteSubject(
+  { action, snapshot: { entry } }: Subject,
+  earlier: Rewrite | undefined,
+  judging: Judging,
+): Rewrite {
+  switch (action.kind) {
+    case "CREATE_FILE":
+    case "UPDATE_FILE":
+      return entry.type === "text"
+        ? rewriteExisting(action, entry, earlier, judging)
+        : withFailure(action.content, checkPayload(action));
+    case "PATCH_FILE":
+    case "EDIT_FILE":
+      if (entry.type !== "text") throw new Error("checkEntry lets an edit or a patch through only to a text.");
+      return rewriteExisting(action, entry, earlier, judging);
+    case "DELETE_FILE":
+    case "CREATE_DIR":
+    case "DELETE_DIR":
+      return rewriteOf("");
   }
 }
 
-function changeOf({ action: { kind }, path, snapshot }: Step, draft: Draft, options: PlanOptions): Change | null {
+function rewriteExisting(
+  action: RewritingAction,
+  file: { text: string; sha256: string },
+  earlier: Rewrite | undefined,
+  judging: Judging,
+): Rewrite {
+  const { text, notes, warnings } = earlier ?? rewriteOf(file.text);
+  try {
+    const rewrite = rewriteFile(action, text, file.sha256, judging);
+    return { ...rewrite, notes: [...notes, ...rewrite.notes], warnings: [...warnings, ...rewrite.warnings] };
+  } catch (error) {
+    const message = `The engine failed on this action (${messageOf(error)}); try a smaller change.`;
+    return withFailure(text, failureOf({ code: "ERR_EDIT_APPLY_FAILED", message }));
+  }
+}
+
+function withFailure(text: string, failure: Failure | null): Rewrite {
+  return { ...rewriteOf(text), failures: failure ? [failure] : [] };
+}
+
+function changeOf(
+  { action: { kind }, path, snapshot }: Subject,
+  rewrite: Rewrite,
+  options: PlanOptions,
+): Change | null {
   const { entry, link, generated } = snapshot;
-  const warnings = [...new Set(draft.warnings)];
+  const warnings = [...new Set(rewrite.warnings)];
   if (generated)
     warnings.push("This path is generated or git-ignored, so the change may be overwritten or never committed.");
-  const base = { path, kind, notes: [...draft.notes], warnings };
-  if (kind === "CREATE_DIR") return entry.type === "folder" ? null : { ...base, op: "make_folder" };
-  if (kind === "DELETE_FILE" || kind === "DELETE_DIR") {
-    if (link) base.notes.push(`Only the link is deleted, not ${link.target}`);
-    return { ...base, op: kind === "DELETE_FILE" || link ? "delete_file" : "delete_folder" };
+  const base = { path, kind, notes: [...rewrite.notes], warnings };
+  const { op } = ACTION_KINDS[kind];
+  switch (op) {
+    case "make_folder":
+      return entry.type === "folder" ? null : { ...base, op };
+    case "delete_file":
+    case "delete_folder":
+      if (link) base.notes.push(`Only the link is deleted, not ${link.target}`);
+      return { ...base, op: link ? "delete_file" : op };
+    case "write":
+      return writeOf(base, snapshot, rewrite, options);
   }
+}
 
-  const normal = options.normalizeEol ? normalizeEndings(draft.text) : null;
-  const text = normal?.text ?? draft.text;
+function writeOf(base: ChangeBase, snapshot: Snapshot, rewrite: Rewrite, options: PlanOptions): Change | null {
+  const { entry } = snapshot;
+  const normal = options.normalizeEol ? normalizeEndings(rewrite.text) : null;
+  const text = normal?.text ?? rewrite.text;
   if (entry.type === "text" && entry.text === text) return null;
-  const converted = normal?.converted || draft.converted;
+  const converted = normal?.converted || rewrite.converted;
   if (converted > 0) base.notes.push(`${counted(converted, "line ending")} converted${normal ? " to LF" : ""}`);
-  if (snapshot.real_path !== path) base.notes.push(`Written to ${snapshot.real_path}, where this path leads`);
+  if (snapshot.real_path !== base.path) base.notes.push(`Written to ${snapshot.real_path}, where this path leads`);
   return { ...base, op: "write", text, ...(normal?.finalNewlineAdded && { final_newline_added: true }) };
 }

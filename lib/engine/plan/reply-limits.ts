@@ -1,3 +1,4 @@
+import { ACTION_KINDS, editsOf } from "../../protocol/action-kinds";
 import {
   MAX_ACTIONS,
   MAX_CONTENT_BYTES,
@@ -7,14 +8,13 @@ import {
   tooManyActions,
 } from "../../protocol/limits";
 import type { Action } from "../../protocol/reply";
-import type { Problem } from "../../protocol/result";
 import { countBytes } from "../../protocol/unicode";
-import type { Failure } from "../failure";
+import { type Failure, failureOf } from "../failure";
 import type { Entry, Snapshot } from "../snapshot";
 
 /** The limit that a reply breaks by its own size, if any. */
 export function checkReplySize(actions: Action[]): Failure | null {
-  if (actions.length > MAX_ACTIONS) return ofWholeReply(tooManyActions(actions.length));
+  if (actions.length > MAX_ACTIONS) return failureOf(tooManyActions(actions.length));
   const texts = actions.flatMap(textsOf);
   const sum = (measure: (text: string) => number): number => texts.reduce((total, text) => total + measure(text), 0);
   // No UTF-16 unit takes over three bytes, so an ordinary reply need not be encoded to be measured.
@@ -28,10 +28,11 @@ export function checkTouched(targets: { action: Action; snapshot: Snapshot }[]):
   let gaveUp = false;
   for (const { action, snapshot } of targets) {
     const { entry, real_path, link } = snapshot;
-    if (action.kind === "CREATE_DIR") continue;
-    if (link && action.kind.startsWith("DELETE")) sizes.set(link.path, 0);
+    const { op } = ACTION_KINDS[action.kind];
+    if (op === "make_folder") continue;
+    if (link && op !== "write") sizes.set(link.path, 0);
     else if (entry.type !== "folder") sizes.set(real_path, sizeOf(entry));
-    else if (action.kind === "DELETE_DIR") {
+    else if (op === "delete_folder") {
       gaveUp ||= entry.over_limit;
       for (const item of entry.items) if (item.type !== "folder") sizes.set(item.path, "size" in item ? item.size : 0);
     }
@@ -49,16 +50,21 @@ function sizeOf(entry: Entry): number {
 }
 
 function textsOf(action: Action): string[] {
-  if ("content" in action) return [action.content];
-  if (action.kind === "PATCH_FILE") return [action.patch];
-  if (action.kind !== "EDIT_FILE") return [];
-  return (action.edits ?? []).flatMap(({ anchor, before, after }) => [anchor, before, after]);
+  switch (action.kind) {
+    case "CREATE_FILE":
+    case "UPDATE_FILE":
+      return [action.content];
+    case "PATCH_FILE":
+      return [action.patch];
+    case "EDIT_FILE":
+      return editsOf(action).flatMap(({ anchor, before, after }) => [anchor, before, after]);
+    case "DELETE_FILE":
+    case "CREATE_DIR":
+    case "DELETE_DIR":
+      return [];
+  }
 }
 
 function tooLarge(reason: string): Failure {
-  return ofWholeReply({ code: "ERR_CONTENT_TOO_LARGE", message: `${reason} Split the change into smaller ones.` });
-}
-
-function ofWholeReply({ code, message }: Problem): Failure {
-  return { code, message, cause: null, path: null, action_index: null, edit_index: null };
+  return failureOf({ code: "ERR_CONTENT_TOO_LARGE", message: `${reason} Split the change into smaller ones.` });
 }

@@ -8,6 +8,8 @@ import { splitLines } from "../text/lines";
 
 export { type Hunk, hunksOf };
 
+const KIND_OF_OP = { make_folder: "CREATE_DIR", delete_file: "DELETE_FILE", delete_folder: "DELETE_DIR" } as const;
+
 /** What the user did to one file of a preview. */
 export interface Revision {
   path: string;
@@ -38,8 +40,7 @@ function reviseChange(change: Change, snapshots: Snapshots, revision: Revision):
   const dropped = revision.text === undefined ? new Set(revision.dropped_hunks) : new Set<number>();
   if (change.op !== "write") {
     if (revision.text !== undefined) return refuse("ERR_BAD_INPUT", `${path} has no new text to edit.`);
-    const kind =
-      change.op === "make_folder" ? "CREATE_DIR" : change.op === "delete_file" ? "DELETE_FILE" : "DELETE_DIR";
+    const kind = KIND_OF_OP[change.op];
     return succeed(dropped.size > 0 ? null : { kind, path });
   }
 

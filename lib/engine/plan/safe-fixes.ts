@@ -22,7 +22,7 @@ export function repairLocally(
   const mend = (path: string, original: string, edit: Edit): Edit => {
     const file = files.get(path) ?? fileTextOf(original);
     const first = runEdit(file, edit, options.force ?? false, budget);
-    const mended = !first.ok && first.miss.fix?.safe ? first.miss.fix.edit : edit;
+    const mended = !first.ok && first.failure.fix?.safe ? first.failure.fix.edit : edit;
     const outcome = mended === edit ? first : runEdit(file, mended, false, budget);
     files.set(path, outcome.ok ? outcome.file : file);
     return mended;

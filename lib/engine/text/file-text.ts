@@ -47,7 +47,7 @@ export function withEndings(text: string, oldLines: string[], oldEndings: string
 }
 
 /** The whole new file for UPDATE_FILE, with the old one's BOM and commonest ending; and the endings that changes. */
-export function rewriteText(file: FileText, content: string): { text: string; converted: number } {
+export function replaceWholeText(file: FileText, content: string): { text: string; converted: number } {
   const next = fileTextOf(content);
   const crlf = file.raw.length - file.view.length;
   const lf = countNewlines(file.view) - crlf;

@@ -3,7 +3,7 @@ export function similarity(a: string, b: string): number {
   return a === b ? 1 : (2 * commonLength(a, b)) / (a.length + b.length);
 }
 
-/** The length of the longest common subsequence, 32 characters a step (Crochemore's bit-vector method). */
+/** The length of the longest common subsequence, 32 characters at a time (Crochemore's bit-vector method). */
 export function commonLength(a: string, b: string): number {
   const words = (a.length + 31) >>> 5;
   const masks = new Map<number, Int32Array>();

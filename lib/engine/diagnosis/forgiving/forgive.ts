@@ -8,7 +8,7 @@ import { mendPassage } from "./mend-passage";
 export interface Forgiveness {
   cause: "whitespace" | "lookalike" | "escaped" | "line_numbers";
   /** What was wrong, to follow the name of the text. */
-  fault: string;
+  difference: string;
   /** The match that the cause describes, and all of them in order. */
   first: ForgivingMatch;
   matches: ForgivingMatch[];
@@ -21,7 +21,7 @@ export type Role = "before" | "anchor" | "hunk";
 interface Reading {
   before: string;
   after: string;
-  damage: Pick<Forgiveness, "cause" | "fault"> | null;
+  damage: Pick<Forgiveness, "cause" | "difference"> | null;
 }
 
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t" };
@@ -56,7 +56,7 @@ function* readingsOf(view: string, before: string, after: string): Generator<Rea
 
   const unescapeOnce = (text: string): string => text.replace(/\\([nt"\\])/g, (_, key: string) => ESCAPES[key] ?? key);
   if (unescapeOnce(before) !== before) {
-    const damage = { cause: "escaped", fault: "is escaped once too often" } as const;
+    const damage = { cause: "escaped", difference: "is escaped once too often" } as const;
     yield { before: unescapeOnce(before), after: unescapeOnce(after), damage };
   }
 
@@ -71,7 +71,7 @@ function* readingsOf(view: string, before: string, after: string): Generator<Rea
     const tight = cut(before, GUTTER);
     const isTight = /^\S/m.test(tight) || view.startsWith(tight) || view.includes(`\n${tight}`);
     const gutter = isTight ? GUTTER : new RegExp(`${GUTTER.source} ?`);
-    const damage = { cause: "line_numbers", fault: "has line numbers that are not part of the file" } as const;
+    const damage = { cause: "line_numbers", difference: "has line numbers that are not part of the file" } as const;
     yield { before: cut(before, gutter), after: cut(after, gutter), damage };
   }
 }
@@ -81,18 +81,24 @@ function differsInSpacesOnly(view: string, quote: Quote, { start, end }: Span): 
   return withoutSpaces(quote.core.join("\n")) === withoutSpaces(view.slice(start, end));
 }
 
-function whitespaceIn({ reindent }: ForgivingMatch): Pick<Forgiveness, "cause" | "fault"> {
-  return { cause: "whitespace", fault: reindent.fault ?? "differs from the file only in spaces or blank lines" };
+function whitespaceIn({ reindent }: ForgivingMatch): Pick<Forgiveness, "cause" | "difference"> {
+  return {
+    cause: "whitespace",
+    difference: reindent.difference ?? "differs from the file only in spaces or blank lines",
+  };
 }
 
-function lookalikesIn(view: string, quote: Quote, { start, end }: Span): Pick<Forgiveness, "cause" | "fault"> {
+function lookalikesIn(view: string, quote: Quote, { start, end }: Span): Pick<Forgiveness, "cause" | "difference"> {
   const [sent, real] = [quote.core.join("\n"), view.slice(start, end)];
   const [ours, theirs] = [surplusCodePoints(sent, real), surplusCodePoints(real, sent)];
   const cause = "lookalike";
-  if (ours && theirs) return { cause, fault: `has ${ours} where the file has ${theirs}` };
-  if (ours) return { cause, fault: `has ${ours} where the file has a plain space or nothing` };
-  if (theirs) return { cause, fault: `has a plain space or nothing where the file has ${theirs}` };
-  return { cause, fault: `has ${surplusCodePoints(sent.replace(/[ -~\t\n]/g, ""), "")} in other places than the file` };
+  if (ours && theirs) return { cause, difference: `has ${ours} where the file has ${theirs}` };
+  if (ours) return { cause, difference: `has ${ours} where the file has a plain space or nothing` };
+  if (theirs) return { cause, difference: `has a plain space or nothing where the file has ${theirs}` };
+  return {
+    cause,
+    difference: `has ${surplusCodePoints(sent.replace(/[ -~\t\n]/g, ""), "")} in other places than the file`,
+  };
 }
 
 /** Names the characters, other than plain spaces, that `text` has more of than `other`. */

@@ -54,7 +54,7 @@ export function findForgivingMatches(scene: Scene, quote: Quote, windows: Span[]
     start: foldedIndex(folded, start),
     end: foldedIndex(folded, end),
   }));
-  scene.budget.spend(reaches.reduce((steps, { start, end }) => steps + end - start, needle.length) / 4);
+  scene.budget.spend(reaches.reduce((work, { start, end }) => work + end - start, needle.length) / 4);
 
   const matches: ForgivingMatch[] = [];
   for (const at of findInWindows(text, needle, reaches)) {

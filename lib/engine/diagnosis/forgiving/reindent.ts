@@ -6,7 +6,7 @@ export interface Reindent {
   /** Whether lines move, rather than only being spelled with other characters. */
   shifts: boolean;
   /** What was wrong, to follow "`before` "; null if nothing was. */
-  fault: string | null;
+  difference: string | null;
 }
 
 /** The indentation of one line as it was sent, and as the file has it. */
@@ -16,7 +16,8 @@ const TAB_WIDTHS = [4, 2, 8, 3, 5, 6, 7];
 
 /** The rule that fits every pair, or null. `newIndents` are those of `after`, which show how deep one level is. */
 export function findReindent(pairs: IndentPair[], newIndents: string[]): Reindent | null {
-  if (pairs.every(([sent, real]) => sent === real)) return { apply: (indent) => indent, shifts: false, fault: null };
+  if (pairs.every(([sent, real]) => sent === real))
+    return { apply: (indent) => indent, shifts: false, difference: null };
   const sent = pairs.map(([indent]) => indent);
   const fileHasTabs = pairs.some(([, real]) => real.includes("\t"));
   const otherKind = fileHasTabs ? " " : "\t";
@@ -37,20 +38,20 @@ function shift(pairs: IndentPair[]): Reindent | null {
   return {
     apply: (indent) => (adds ? prefix + indent : indent.slice(prefix.length)),
     shifts: true,
-    fault: `is indented ${amount} ${adds ? "less" : "more"} than the file`,
+    difference: `is indented ${amount} ${adds ? "less" : "more"} than the file`,
   };
 }
 
-function convertTabs(pairs: IndentPair[], step: number | null, toTabs: boolean): Reindent | null {
+function convertTabs(pairs: IndentPair[], level: number | null, toTabs: boolean): Reindent | null {
   const fits = TAB_WIDTHS.flatMap((width) => {
     const moves = new Set(pairs.map(([sent, real]) => columnOf(real, width) - columnOf(sent, width)));
     const [move = 0] = moves;
     return moves.size === 1 ? [{ width, move }] : [];
   });
-  // Lines of a single depth fit every width, so the model's own steps have a say.
+  // Lines of a single depth fit every width, so the model's own levels have a say.
   const best =
-    fits.find(({ width, move }) => move === 0 && (width === 4 || step === null || width >= step)) ??
-    fits.find(({ width }) => width === step) ??
+    fits.find(({ width, move }) => move === 0 && (width === 4 || level === null || width >= level)) ??
+    fits.find(({ width }) => width === level) ??
     fits.find(({ move }) => move === 0) ??
     fits[0];
   if (!best) return null;
@@ -61,7 +62,7 @@ function convertTabs(pairs: IndentPair[], step: number | null, toTabs: boolean):
   return {
     apply: (indent) => known.get(indent) ?? spell(Math.max(0, columnOf(indent, width) + move)),
     shifts: move !== 0,
-    fault: toTabs
+    difference: toTabs
       ? "is indented with spaces where the file has tabs"
       : "is indented with tabs where the file has spaces",
   };
@@ -79,8 +80,8 @@ function smallestStep(texts: string[][]): number | null {
   for (const indents of texts) {
     indents.forEach((indent, at) => {
       const above = indents[at - 1] ?? indent;
-      const step = Math.abs(indent.length - above.length);
-      if (step >= 2 && !(indent + above).includes("\t")) smallest = Math.min(step, smallest ?? step);
+      const level = Math.abs(indent.length - above.length);
+      if (level >= 2 && !(indent + above).includes("\t")) smallest = Math.min(level, smallest ?? level);
     });
   }
   return smallest;

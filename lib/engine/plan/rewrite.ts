@@ -1,14 +1,14 @@
 import type { Budget } from "../diagnosis/budget";
-import { missOfSuspicion } from "../diagnosis/place";
+import { failureOfSuspicion } from "../diagnosis/place";
 import type { Suspicion } from "../edit/suspicions";
-import type { Fault } from "../failure";
+import { type Failure, failureOf } from "../failure";
 
-/** What an action makes of a file's text. The text means nothing if there are faults. */
-export interface Draft {
+/** What an action makes of a file's text. The text means nothing if there are failures. */
+export interface Rewrite {
   text: string;
   notes: string[];
   warnings: string[];
-  faults: Fault[];
+  failures: Failure[];
   /** Line endings that were converted on the way. */
   converted: number;
 }
@@ -19,28 +19,32 @@ export interface Judging {
   budget: Budget;
 }
 
-export function draftOf(text: string): Draft {
-  return { text, notes: [], warnings: [], faults: [], converted: 0 };
+export function rewriteOf(text: string): Rewrite {
+  return { text, notes: [], warnings: [], failures: [], converted: 0 };
 }
 
-/** A suspicion is a fault, unless the user has overruled it: then the preview still warns of it. */
+/** A suspicion is a failure, unless the user has overruled it: then the preview still warns of it. */
 export function addSuspicion(
-  draft: Draft,
+  rewrite: Rewrite,
   view: string,
   suspicion: Suspicion,
   index: number | null,
   judging: Judging,
 ): void {
   if (judging.force) {
-    draft.warnings.push(overruled(suspicion.message));
+    rewrite.warnings.push(overruled(suspicion.message));
     return;
   }
   const { cause, message } = suspicion;
   const placed = judging.budget.within(() => {
     judging.budget.spend(view.length);
-    return missOfSuspicion(view, suspicion);
+    return failureOfSuspicion(view, suspicion);
   });
-  draft.faults.push({ code: "ERR_EDIT_SUSPICIOUS", cause, message, ...placed, edit_index: index });
+  rewrite.failures.push({
+    ...failureOf({ code: "ERR_EDIT_SUSPICIOUS", message }, cause),
+    ...placed,
+    edit_index: index,
+  });
 }
 
 export function overruled(message: string): string {

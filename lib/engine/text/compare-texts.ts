@@ -1,5 +1,5 @@
-import { type Block, diffBlocks } from "@/lib/engine/text/diff-blocks";
-import { splitLines } from "@/lib/engine/text/lines";
+import { type Block, diffBlocks } from "./diff-blocks";
+import { splitLines } from "./lines";
 
 const CONTEXT_LINES = 2;
 const CONTEXT_CHARACTERS = 30;

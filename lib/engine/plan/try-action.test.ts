@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sha256 } from "@/lib/protocol/sha256";
+import { sha256 } from "../../protocol/sha256";
 import { tryAction, tryWithHash } from "./try-action";
 
 const FILE = "\uFEFFconst a = 1;\r\nconst b = 2;\r\n";
@@ -13,7 +13,11 @@ const stale = (path: string, before: string, after: string) => ({
 });
 
 test("the file's hash goes into the joined actions, and into no other", () => {
-  const actions = [stale("other.ts", "x", "y"), stale("a.ts", "1", "10"), stale("./a.ts", "2", "20")] as const;
+  const actions = [
+    stale("other.ts", "x", "y"),
+    stale("a.ts", "1", "10"),
+    { ...stale("./a.ts", "2", "20"), base_sha256: OLD_HASH.toUpperCase() },
+  ] as const;
   const trial = tryWithHash(FILE, sha256(FILE), [...actions], actions[1]);
   expect(trial.actions).toMatchObject([OLD_HASH, sha256(FILE), sha256(FILE)].map((hash) => ({ base_sha256: hash })));
   expect(trial).toMatchObject({ failures: [], text: "\uFEFFconst a = 10;\r\nconst b = 20;\r\n" });

@@ -1,8 +1,9 @@
-import type { Failure } from "@/lib/engine/failure";
-import { planChanges, targetsOf } from "@/lib/engine/plan/plan-changes";
-import { entryOfText } from "@/lib/engine/snapshot";
-import { normalizePath } from "@/lib/protocol/paths";
-import type { Action } from "@/lib/protocol/reply";
+import { type HashedAction, isHashed } from "../../protocol/action-kinds";
+import type { Action } from "../../protocol/reply";
+import type { Failure } from "../failure";
+import { entryOfText } from "../snapshot";
+import { isJoined } from "./conflicts";
+import { planChanges, targetsOf } from "./plan-changes";
 
 interface Trial {
   failures: Failure[];
@@ -29,21 +30,16 @@ export function tryWithHash(
   fileText: string,
   hash: string,
   actions: Action[],
-  stale: Extract<Action, { kind: "EDIT_FILE" | "PATCH_FILE" }>,
+  stale: HashedAction,
 ): Trial & { actions: Action[] } {
-  const isJoined = (action: Action): action is typeof stale =>
-    action.kind === stale.kind && action.base_sha256 === stale.base_sha256 && pathOf(action) === pathOf(stale);
-  const rehashed = actions.map((action) => (isJoined(action) ? { ...action, base_sha256: hash } : action));
-  const indexes = actions.flatMap((action, index) => (isJoined(action) ? index : []));
+  const goesWith = (action: Action): action is HashedAction =>
+    isHashed(action) && (action === stale || isJoined(action, stale));
+  const rehashed = actions.map((action) => (goesWith(action) ? { ...action, base_sha256: hash } : action));
+  const indexes = actions.flatMap((action, index) => (goesWith(action) ? index : []));
   const { failures, text } = tryAction(
     fileText,
     rehashed.filter((_, index) => indexes.includes(index)),
   );
   const placed = failures.map((failure) => ({ ...failure, action_index: indexes[failure.action_index ?? -1] ?? null }));
   return { actions: rehashed, failures: placed, text };
-}
-
-function pathOf({ path }: Action): string {
-  const normalised = normalizePath(path);
-  return normalised.ok ? normalised.value : path;
 }

@@ -1,0 +1,61 @@
+import type { ErrorCode } from "./error-codes";
+import type { Action, Edit, ProtocolVersion } from "./reply";
+
+export type ActionKind = Action["kind"];
+
+/** An action that names the version of the file that it was written for. */
+export type HashedAction = Extract<Action, { kind: "EDIT_FILE" | "PATCH_FILE" }>;
+
+interface KindRules {
+  /** The first protocol that has the kind. */
+  since: ProtocolVersion;
+  /** What it does on disk. */
+  op: "write" | "delete_file" | "make_folder" | "delete_folder";
+  /** Whether its path is a file afterwards, even where there was none. */
+  makesFile: boolean;
+  /** The codes for a `base_sha256` that is malformed, and for one that is not the file's. */
+  hashCodes: { invalid: ErrorCode; stale: ErrorCode } | null;
+  /** What a failure's `edit_index` counts. */
+  part: "edit" | "hunk" | null;
+}
+
+const PLAIN = { since: 1, makesFile: false, hashCodes: null, part: null } as const;
+
+/**
+ * What each kind of action is. Code decides by this table, or by a switch with no default, so that the compiler lists
+ * everything that a new kind needs.
+ */
+export const ACTION_KINDS = {
+  CREATE_FILE: { ...PLAIN, op: "write", makesFile: true },
+  UPDATE_FILE: { ...PLAIN, op: "write", makesFile: true },
+  DELETE_FILE: { ...PLAIN, op: "delete_file" },
+  CREATE_DIR: { ...PLAIN, op: "make_folder" },
+  DELETE_DIR: { ...PLAIN, op: "delete_folder" },
+  PATCH_FILE: {
+    since: 2,
+    op: "write",
+    makesFile: false,
+    hashCodes: { invalid: "ERR_BASE_SHA256_INVALID", stale: "ERR_BASE_MISMATCH" },
+    part: "hunk",
+  },
+  EDIT_FILE: {
+    since: 3,
+    op: "write",
+    makesFile: false,
+    hashCodes: { invalid: "ERR_EDIT_BASE_SHA256_INVALID", stale: "ERR_EDIT_BASE_MISMATCH" },
+    part: "edit",
+  },
+} as const satisfies Record<ActionKind, KindRules>;
+
+/** The kinds that a protocol has. */
+export function kindsOf(protocol: ProtocolVersion): ActionKind[] {
+  return (Object.keys(ACTION_KINDS) as ActionKind[]).filter((kind) => ACTION_KINDS[kind].since <= protocol);
+}
+
+export function isHashed(action: Action): action is HashedAction {
+  return ACTION_KINDS[action.kind].hashCodes !== null;
+}
+
+export function editsOf(action: Action): Edit[] {
+  return action.kind === "EDIT_FILE" ? (action.edits ?? []) : [];
+}

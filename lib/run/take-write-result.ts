@@ -1,9 +1,8 @@
 import type { Failure } from "../engine/failure";
 import { planChanges } from "../engine/plan/plan-changes";
 import type { Snapshots } from "../engine/snapshot";
-import type { ErrorCode } from "../protocol/error-codes";
+import { ACTION_KINDS } from "../protocol/action-kinds";
 import { normalizePath } from "../protocol/paths";
-import type { Action } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { askAgainOrStop } from "./ask-again";
 import {
@@ -17,11 +16,6 @@ import {
 } from "./change-state";
 import { planOptionsOf } from "./judge-actions";
 import { type CheckOutcome, lastAttempt, type RunState, type WriteOutcome } from "./run-state";
-
-const STALE_CODES: Partial<Record<Action["kind"], ErrorCode>> = {
-  EDIT_FILE: "ERR_EDIT_BASE_MISMATCH",
-  PATCH_FILE: "ERR_BASE_MISMATCH",
-};
 
 export function takeWriteResult(run: RunState, result: WriteOutcome): void {
   switch (result.status) {
@@ -81,7 +75,7 @@ function staleFailures(run: RunState, fresh: Snapshots): Failure[] {
     if (!normalised.ok) return [];
     const path = normalised.value;
     if (JSON.stringify(fresh[path]) === JSON.stringify(attempt.snapshots[path])) return [];
-    const code = STALE_CODES[action.kind] ?? "ERR_PREVIEW_STALE";
+    const code = ACTION_KINDS[action.kind].hashCodes?.stale ?? "ERR_PREVIEW_STALE";
     // The engine's own account is better where it has one: it says whether the edits would still apply.
     const diagnosed = judged.find((failure) => failure.action_index === action_index && failure.code === code);
     const message = `${path} has changed since the preview, so nothing was written.`;

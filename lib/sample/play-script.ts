@@ -9,7 +9,7 @@ import { approvePlan, sendMessage } from "../session/moves/send-message";
 import { researchFor, takeAsContext } from "../session/research/research-moves";
 import { suggestedQuery } from "../session/research/research-steps";
 import { loadSession } from "../session/store/load-session";
-import type { Step } from "../session/store/session-store";
+import type { Step } from "../session/store/session";
 import type { Script } from "./script";
 
 /** Goes through an example as a user who says yes to everything would, and gives its last step. */

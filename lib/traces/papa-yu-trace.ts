@@ -17,7 +17,7 @@ const TELLING_KEYS = [
 
 const LAST_SECOND_OF_YEAR_9999 = 253_402_300_799;
 
-interface Fault {
+interface ForeignError {
   code: string | null;
   message: string | null;
 }
@@ -111,7 +111,7 @@ function protocolsOf(raw: JsonObject, version: number | null): number[] {
   return listed.length === 0 && only !== null ? [only] : listed;
 }
 
-function faultOf(raw: JsonObject): Fault {
+function faultOf(raw: JsonObject): ForeignError {
   const error = objectIn(raw.error);
   const result = objectIn(raw.result);
   const message = textIn(raw.error) ?? textIn(error?.message) ?? textIn(result?.error);
@@ -126,7 +126,7 @@ function codeInText(message: string): string | null {
 }
 
 /** Ties the error to the action that its text names, by index or by path, or to the only one. */
-function failureOf({ code, message }: Fault, reply: unknown): TraceFailure | null {
+function failureOf({ code, message }: ForeignError, reply: unknown): TraceFailure | null {
   if (code === null) return null;
   const text = message ?? code;
   const actions = actionsIn(reply);

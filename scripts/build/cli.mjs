@@ -76,8 +76,8 @@ function declareLibrary() {
   }
 }
 
-/** @type {import("../build.mjs").Step} */
-export const cliStep = {
+/** @type {import("../build.mjs").Part} */
+export const cliPart = {
   sources: [
     "lib",
     "prisma",

@@ -5,9 +5,9 @@ const OUTPUT = "public/monaco";
 
 /**
  * Monaco is bundled apart from the app: it would add most of a minute to each Next build, and it seldom changes.
- * @type {import("../build.mjs").Step}
+ * @type {import("../build.mjs").Part}
  */
-export const monacoStep = {
+export const monacoPart = {
   sources: ["scripts/build/monaco.mjs", "scripts/build/monaco-entry.mjs", "node_modules/monaco-editor/package.json"],
   output: OUTPUT,
   needsPrisma: false,

@@ -29,8 +29,8 @@ function unlinkExternalPackages() {
   fs.rmSync(LINKS, { recursive: true });
 }
 
-/** @type {import("../build.mjs").Step} */
-export const webStep = {
+/** @type {import("../build.mjs").Part} */
+export const webPart = {
   sources: ["app", "lib", "prisma", "next.config.mjs", "package.json", "package-lock.json", "scripts/build/web.mjs"],
   output: ".next",
   needsPrisma: true,

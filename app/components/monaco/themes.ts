@@ -1,5 +1,5 @@
+import type * as Monaco from "monaco-editor/editor";
 import type { editor } from "monaco-editor/editor";
-import type { Monaco } from "./load-monaco";
 
 // Monaco takes only hex values. These go with globals.css, and the text colours keep WCAG AA on a diff's fills too.
 const LIGHT = {
@@ -61,7 +61,7 @@ function themeOf(base: editor.BuiltinTheme, palette: typeof LIGHT): editor.IStan
 }
 
 /** Keeps every editor in the colours that the toggle, or else the system, asks for. */
-export function followTheme(monaco: Monaco): void {
+export function followTheme(monaco: typeof Monaco): void {
   monaco.editor.defineTheme("papayu-light", themeOf("vs", LIGHT));
   monaco.editor.defineTheme("papayu-dark", themeOf("vs-dark", DARK));
   const root = document.documentElement;

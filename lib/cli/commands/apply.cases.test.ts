@@ -1,4 +1,4 @@
-// The shared cases, through the built command and on real folders.
+// The cases that need real folders, through the built command. The engine's own test runs the others in memory.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -42,7 +42,11 @@ function contentsOf(folder: string): Record<string, unknown> {
   );
 }
 
-test.concurrent.for([...applyCases, ...diagnoseCases] as Case[])("$id", async (given, { expect, onTestFinished }) => {
+const isPlainText = (content: Content) => typeof content === "string" || content === null;
+const needsDisk = (given: Case) => !Object.values({ ...given.files, ...given.expect.files }).every(isPlainText);
+const cases = ([...applyCases, ...diagnoseCases] as Case[]).filter(needsDisk);
+
+test.concurrent.for(cases)("$id", async (given, { expect, onTestFinished }) => {
   const top = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-test-"));
   onTestFinished(() => fs.rmSync(top, { recursive: true }));
   const root = path.join(top, "got", "workspace");

@@ -8,7 +8,7 @@ import { answerRequests } from "../context/answer-requests";
 import { gatherContext } from "../context/gather-context";
 import { turnsOf } from "../store/history";
 import { runStepsOf } from "../store/load-session";
-import type { RunStep, Session } from "../store/session-store";
+import type { RunStep, Session } from "../store/session";
 import type { Job } from "./jobs";
 
 /** Gives a session's run its context, its prompts, and the replies of its source. */

@@ -7,7 +7,7 @@ import { isForUserToDecide } from "../../run/recovery-policy";
 import { lastAttempt, outcomeOf, type RunInput, type RunState } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { loadLatestRun, MOVED_ON, runStepsOf } from "../store/load-session";
-import type { RunStep, Session } from "../store/session-store";
+import type { RunStep, Session } from "../store/session";
 import { newRunStep, type RunRequest } from "./new-run-step";
 import { checkFor, type Move, perform, type Started } from "./perform";
 

@@ -6,7 +6,7 @@ import { configuredSource, PASTE_SOURCE } from "../../runner/reply-source";
 import type { Run } from "../../traces/trace-of-run";
 import { researchText } from "../research/research-text";
 import { runStepsOf } from "../store/load-session";
-import type { RunStep, Session } from "../store/session-store";
+import type { RunStep, Session } from "../store/session";
 
 export interface RunRequest {
   message: string;

@@ -7,7 +7,8 @@ import { type Host, scriptNamed } from "../../runner/host";
 import { chosenCheck } from "../../workspace/check/check-choice";
 import { performResearch } from "../research/perform-research";
 import { automaticStepAfter } from "../research/research-steps";
-import { type RunStep, type Session, type Step, writeSessionRecord, writeStep } from "../store/session-store";
+import type { RunStep, Session, Step } from "../store/session";
+import { writeSessionRecord, writeStep } from "../store/session-store";
 import { converseFor } from "./converse";
 import { type Job, startJob } from "./jobs";
 

@@ -7,7 +7,7 @@ import { reuseContext } from "../context/gather-context";
 import { changedSince, refreshed, withWishedFile } from "../context/read-for-prompt";
 import { beginResearch } from "../research/research-moves";
 import { loadIdleSession, loadLatestRun, MOVED_ON, runStepsOf } from "../store/load-session";
-import type { RunStep, Session } from "../store/session-store";
+import type { RunStep, Session } from "../store/session";
 import { newRunStep } from "./new-run-step";
 import { perform, type Started } from "./perform";
 

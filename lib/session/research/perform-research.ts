@@ -5,7 +5,7 @@ import { searchWeb } from "../../research/tavily";
 import { type Host, scriptNamed } from "../../runner/host";
 import { printEvent } from "../../traces/recorder";
 import type { Job } from "../moves/jobs";
-import type { ResearchStep } from "../store/session-store";
+import type { ResearchStep } from "../store/session";
 import { recordResearch, researchEvent } from "./research-trace";
 
 /** Searches, and has the pages condensed. With no model it comes to rest at `condensing`, and waits for a paste. */

@@ -7,7 +7,8 @@ import type { Host } from "../../runner/host";
 import { announceChange } from "../moves/jobs";
 import { perform, type Started } from "../moves/perform";
 import { loadIdleSession, loadLatestRun, MOVED_ON, runStepsOf } from "../store/load-session";
-import { type ResearchStep, type RunStep, type Session, writeSessionRecord, writeStep } from "../store/session-store";
+import type { ResearchStep, RunStep, Session } from "../store/session";
+import { writeSessionRecord, writeStep } from "../store/session-store";
 import { blockerFor, newResearchStep, proposeAgain } from "./research-steps";
 
 export function beginResearch(host: Host, session: Session, text: string, forRun: RunStep | null): Started {

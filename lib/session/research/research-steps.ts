@@ -5,7 +5,7 @@ import { queryFrom, researchBlocker } from "../../research/tavily";
 import { asksForResearch } from "../../run/take-reply";
 import { type Host, scriptNamed } from "../../runner/host";
 import { newRunStep } from "../moves/new-run-step";
-import type { ResearchStep, RunStep, Session, Step } from "../store/session-store";
+import type { ResearchStep, RunStep, Session, Step } from "../store/session";
 import { researchText } from "./research-text";
 
 const CODES_THAT_OFFER_IT: ReadonlySet<ErrorCode> = new Set([

@@ -1,5 +1,5 @@
 import type { Context } from "../../run/context/context";
-import type { ResearchStep } from "../store/session-store";
+import type { ResearchStep } from "../store/session";
 
 /** A research answer as a prompt takes it. */
 export function researchText({ id, query, answer }: ResearchStep): Context["research"] {

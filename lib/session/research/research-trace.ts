@@ -8,7 +8,7 @@ import { createRecorder } from "../../traces/recorder";
 import type { KeepText } from "../../traces/stored-input-log";
 import type { Outcome, Trace } from "../../traces/trace-format";
 import { traceEvent } from "../../traces/trace-of-run";
-import type { ResearchStep } from "../store/session-store";
+import type { ResearchStep } from "../store/session";
 
 const OUTCOMES: Record<ResearchStep["status"], Outcome> = {
   searching: "running",

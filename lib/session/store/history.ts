@@ -4,7 +4,7 @@ import { outcomeOf } from "../../run/run-state";
 import { readTrace } from "../../traces/read-trace";
 import { readHistory } from "../../workspace/transaction/undo";
 import type { Workspace } from "../../workspace/workspace";
-import type { RunStep } from "./session-store";
+import type { RunStep } from "./session";
 
 /** A prompt has room for far fewer. */
 const MAX_TURNS = 20;

@@ -4,7 +4,8 @@ import type { Host } from "../../runner/host";
 import type { Outcome } from "../../traces/trace-format";
 import { isUndone } from "./history";
 import { loadStep } from "./load-session";
-import { listSessionRecords, type SessionRecord, type Step } from "./session-store";
+import type { SessionRecord, Step } from "./session";
+import { listSessionRecords } from "./session-store";
 
 export interface SessionRow extends Pick<SessionRecord, "id" | "title" | "updated_at"> {
   /** How its last step stands. */

@@ -9,7 +9,8 @@ import { traceOfRun } from "../../traces/trace-of-run";
 import { readHistory } from "../../workspace/transaction/undo";
 import { progressOf } from "../moves/jobs";
 import { recordResearch } from "../research/research-trace";
-import { type RunStep, readSessionRecord, readStep, type Session, type Step, writeStep } from "./session-store";
+import type { RunStep, Session, Step } from "./session";
+import { readSessionRecord, readStep, writeStep } from "./session-store";
 
 /** A session with its steps. One whose process died at work is settled as interrupted. */
 export function loadSession(host: Host, id: string): Result<Session> {

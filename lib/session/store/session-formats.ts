@@ -12,7 +12,7 @@ import {
 import { storedFormat } from "../../system/stored-json";
 import type { Run } from "../../traces/trace-of-run";
 import type { ContextWishes } from "../context/gather-context";
-import type { SessionRecord, Step } from "./session-store";
+import type { SessionRecord, Step } from "./session";
 
 const text = z.string();
 const texts = z.array(text);

@@ -1,78 +1,11 @@
 // Sessions can cause writes, so they are kept under the home folder, where no clone can plant one.
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import { type Problem, type Result, refuse, succeed } from "../../protocol/result";
-import type { Answer } from "../../research/condense";
-import type { Page } from "../../research/page";
-import type { Usage } from "../../run/run-state";
+import { type Result, refuse, succeed } from "../../protocol/result";
 import { readStoredJson, type StoredFormat, writeStoredJson } from "../../system/stored-json";
-import type { Run } from "../../traces/trace-of-run";
 import type { Workspace } from "../../workspace/workspace";
-import type { ContextWishes } from "../context/gather-context";
+import type { SessionRecord, Step } from "./session";
 import { SESSION_FORMAT, STEP_FORMAT } from "./session-formats";
-
-export interface SessionRecord {
-  id: string;
-  title: string;
-  created_at: string;
-  updated_at: string;
-  step_ids: string[];
-  /** The digests of the last prompt that the user pasted into their chat. */
-  seen: string[];
-  /** The research step whose answer goes into the next request. */
-  reference: string | null;
-}
-
-interface StepBase {
-  /** Also the id of its trace. */
-  id: string;
-  /** The process that is at work on it; null while it is at rest. */
-  pid: number | null;
-  /** The sample script that supplies its replies. */
-  script: string | null;
-}
-
-export interface RunStep extends StepBase {
-  type: "run";
-  /** What the user typed or pressed. */
-  message: string;
-  wishes: ContextWishes;
-  /** For the model: why the request is made again. */
-  remark: string | null;
-  skips_check: boolean;
-  /** The user asked for it as a repair of the run before. */
-  is_repair: boolean;
-  /** Research is started unasked only once for a request. */
-  follows_research: boolean;
-  /** What became of the reply's `memory_patch`. */
-  memory: "stored" | "dismissed" | null;
-  run: Run;
-}
-
-export interface ResearchStep extends StepBase {
-  type: "research";
-  created_at: string;
-  duration_ms: number;
-  query: string;
-  /** The run whose request is proposed again with the answer. */
-  for_run: string | null;
-  is_automatic: boolean;
-  status: "searching" | "condensing" | "answered" | "failed" | "discarded" | "interrupted";
-  pages: Page[];
-  cache_hit: boolean;
-  model: string | null;
-  reply: string | null;
-  usage: Usage | null;
-  answer: Answer | null;
-  error: Problem | null;
-  is_kept: boolean;
-}
-
-export type Step = RunStep | ResearchStep;
-
-export interface Session extends SessionRecord {
-  steps: Step[];
-}
 
 const ID = /^(online_)?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const NO_SUCH_SESSION = refuse("ERR_NOT_FOUND", "This workspace has no such session.");

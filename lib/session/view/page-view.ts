@@ -15,7 +15,7 @@ import { readHistory } from "../../workspace/transaction/undo";
 import type { Workspace } from "../../workspace/workspace";
 import { FOLLOW_UPS, type FollowUp } from "../moves/follow-up";
 import { loadSession, runStepsOf } from "../store/load-session";
-import type { Session } from "../store/session-store";
+import type { Session } from "../store/session";
 import { type ResearchView, type RunView, type SessionView, viewSession } from "./session-view";
 
 const MAX_OUTPUT_CHARS = 20_000;

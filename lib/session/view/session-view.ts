@@ -28,7 +28,7 @@ import { checkFor } from "../moves/perform";
 import { blockerFor, suggestedQuery } from "../research/research-steps";
 import { isUndone } from "../store/history";
 import { isBusy, runStepsOf } from "../store/load-session";
-import type { ResearchStep, RunStep, Session } from "../store/session-store";
+import type { ResearchStep, RunStep, Session } from "../store/session";
 
 export interface RunView {
   type: "run";

@@ -9,7 +9,7 @@ import { condensePrompt } from "../../research/condense";
 import { finalChanges, finalFiles } from "../../run/preview";
 import { promptText } from "../../run/prompts/build-prompt";
 import { linesShown } from "../../traces/trace-of-run";
-import type { Step } from "../store/session-store";
+import type { Step } from "../store/session";
 import { versionOf } from "./page-view";
 
 /** Past this, two whole texts would stall the browser, and the unified diff says the same. */

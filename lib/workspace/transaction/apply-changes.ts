@@ -9,8 +9,8 @@ import { readSnapshots } from "../read/read-snapshots";
 import type { Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
 import type { History } from "./journal";
-import { observe, type Step, sameState } from "./path-state";
-import { planSteps } from "./plan-steps";
+import { observe, type Swap, sameState } from "./path-state";
+import { planSwaps } from "./plan-swaps";
 import { asWriter } from "./recover";
 import { rollBack } from "./roll-back";
 import { abandon, beginTransaction, commitTransaction, type OpenTransaction } from "./transaction";
@@ -52,7 +52,7 @@ async function write(
   if (!changes.every(({ path }) => sameSnapshot(snapshots[path], expected[path]))) {
     return succeed({ status: "stale", snapshots });
   }
-  const plan = planSteps(workspace, changes, snapshots);
+  const plan = planSwaps(workspace, changes, snapshots);
   if (!plan.ok) return plan;
   const begun = beginTransaction(workspace, disk, {
     id,
@@ -96,15 +96,15 @@ function finishChecked(
 }
 
 /** Takes what a formatter left as the transaction's result, so that undo does not see it as a conflict. */
-function joinRewrites(workspace: Workspace, planned: Step[]): { steps: Step[]; rewritten: CheckOutcome["rewritten"] } {
+function joinRewrites(workspace: Workspace, planned: Swap[]): { steps: Swap[]; rewritten: CheckOutcome["rewritten"] } {
   const rewritten: CheckOutcome["rewritten"] = [];
-  const steps = planned.map((step) => {
-    if (step.before.type === "folder" || step.after.type === "folder") return step;
-    const { state, bytes } = observe(workspace, step.path);
-    if (!state || state.type === "folder" || sameState(state, step.after)) return step;
+  const steps = planned.map((swap) => {
+    if (swap.before.type === "folder" || swap.after.type === "folder") return swap;
+    const { state, bytes } = observe(workspace, swap.path);
+    if (!state || state.type === "folder" || sameState(state, swap.after)) return swap;
     const entry = bytes && entryOfBytes(bytes);
-    rewritten.push({ path: step.path, text: entry?.type === "text" ? entry.text : null });
-    return { ...step, after: state };
+    rewritten.push({ path: swap.path, text: entry?.type === "text" ? entry.text : null });
+    return { ...swap, after: state };
   });
   return { steps, rewritten };
 }

@@ -6,7 +6,7 @@ import { readIfRegular } from "../../system/read-regular-file";
 import { readStoredJson, storedFormat, storedJsonText } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
-import type { Step } from "./path-state";
+import type { Swap } from "./path-state";
 
 /** A transaction, written down before it touches anything. Once committed, it is the record that undo reverses. */
 export interface Journal {
@@ -15,7 +15,8 @@ export interface Journal {
   /** The id of the run whose change this applies, undoes or redoes. */
   id: string;
   action: "apply" | "undo" | "redo";
-  steps: Step[];
+  /** Stored under this name. */
+  steps: Swap[];
 }
 
 export interface HistoryEntry {

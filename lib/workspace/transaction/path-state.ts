@@ -21,7 +21,7 @@ export type PathState =
   | { type: "folder"; access?: Access };
 
 /** One path's part in a transaction: a single rename, unlink or rmdir. `path` is relative, and has no link in it. */
-export interface Step {
+export interface Swap {
   path: string;
   before: PathState;
   after: PathState;
@@ -70,16 +70,16 @@ export function parentsOf(relative: string): string[] {
   return segments.slice(1).map((_, index) => segments.slice(0, index + 1).join("/"));
 }
 
-/** Steps that make those folders above a path that neither exist nor are made by `earlier` steps. */
-export function missingParents(workspace: Workspace, relative: string, earlier: readonly Step[]): Step[] {
+/** Swaps that make those folders above a path that neither exist nor are made by `earlier` swaps. */
+export function missingParents(workspace: Workspace, relative: string, earlier: readonly Swap[]): Swap[] {
   return parentsOf(relative)
     .filter((parent) => observe(workspace, parent).state?.type === "absent")
-    .filter((parent) => !earlier.some((step) => step.path === parent))
+    .filter((parent) => !earlier.some((swap) => swap.path === parent))
     .map((parent) => ({ path: parent, before: ABSENT, after: { type: "folder" } }));
 }
 
-/** The paths of some steps, for people: the files, or the folders where there are none. */
-export function pathsOf(steps: readonly Step[]): string[] {
+/** The paths of some swaps, for people: the files, or the folders where there are none. */
+export function pathsOf(steps: readonly Swap[]): string[] {
   const files = steps.filter(({ before, after }) => before.type !== "folder" && after.type !== "folder");
-  return (files.length > 0 ? files : steps).map((step) => step.path).sort();
+  return (files.length > 0 ? files : steps).map((swap) => swap.path).sort();
 }

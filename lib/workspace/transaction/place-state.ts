@@ -4,22 +4,22 @@ import { errnoOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
 import type { Journal } from "./journal";
-import { type Access, observe, type PathState, parentsOf, type Step } from "./path-state";
+import { type Access, observe, type PathState, parentsOf, type Swap } from "./path-state";
 
-/** A step with its two absolute paths. */
-export interface PlacedStep extends Step {
+/** A swap with its two absolute paths. */
+export interface PlacedSwap extends Swap {
   absolute: string;
   /** Where its new state is built: in the nearest folder that existed before, so that one rename puts it in place. */
   staged: string;
 }
 
 /** The staged names follow from the journal alone, so recovery finds them without searching the tree. */
-export function placeSteps(workspace: Workspace, { key, steps }: Journal): PlacedStep[] {
-  const made = new Set(steps.filter((step) => step.before.type === "absent").map((step) => step.path));
-  return steps.map((step, index) => {
-    const folder = parentsOf(step.path).findLast((parent) => !made.has(parent)) ?? "";
+export function placeSwaps(workspace: Workspace, { key, steps }: Journal): PlacedSwap[] {
+  const made = new Set(steps.filter((swap) => swap.before.type === "absent").map((swap) => swap.path));
+  return steps.map((swap, index) => {
+    const folder = parentsOf(swap.path).findLast((parent) => !made.has(parent)) ?? "";
     const staged = path.join(workspace.root, folder, `.papayu-${key}-${index}.tmp`);
-    return { ...step, absolute: path.join(workspace.root, step.path), staged };
+    return { ...swap, absolute: path.join(workspace.root, swap.path), staged };
   });
 }
 
@@ -42,13 +42,13 @@ export function stageState(disk: Disk, staged: string, state: PathState, bytes: 
 }
 
 /** The one call that takes a path from one state to the other. */
-export function switchState(disk: Disk, step: PlacedStep, from: PathState, to: PathState): void {
-  if (to.type !== "absent") disk.rename(step.staged, step.absolute);
-  else if (from.type === "folder") disk.removeFolder(step.absolute);
-  else disk.removeFile(step.absolute);
+export function switchState(disk: Disk, swap: PlacedSwap, from: PathState, to: PathState): void {
+  if (to.type !== "absent") disk.rename(swap.staged, swap.absolute);
+  else if (from.type === "folder") disk.removeFolder(swap.absolute);
+  else disk.removeFile(swap.absolute);
 }
 
-export function removeStaged(workspace: Workspace, disk: Disk, steps: readonly PlacedStep[]): void {
+export function removeStaged(workspace: Workspace, disk: Disk, steps: readonly PlacedSwap[]): void {
   for (const { staged } of steps) {
     if (isRealFolder(workspace, path.dirname(staged)) && fs.lstatSync(staged, { throwIfNoEntry: false })) {
       disk.removeTree(staged);
@@ -56,9 +56,9 @@ export function removeStaged(workspace: Workspace, disk: Disk, steps: readonly P
   }
 }
 
-/** Makes the steps' renames durable. */
-export function syncParents(workspace: Workspace, disk: Disk, steps: readonly PlacedStep[]): void {
-  for (const folder of new Set(steps.map((step) => path.dirname(step.absolute)))) {
+/** Makes the swaps' renames durable. */
+export function syncParents(workspace: Workspace, disk: Disk, steps: readonly PlacedSwap[]): void {
+  for (const folder of new Set(steps.map((swap) => path.dirname(swap.absolute)))) {
     if (isRealFolder(workspace, folder)) disk.syncFolder(folder);
   }
 }

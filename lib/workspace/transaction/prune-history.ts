@@ -17,7 +17,7 @@ export function historyUsage(workspace: Workspace): { changes: number; bytes: nu
 
 /** Forgets the changes that were last applied, undone or redone before a date. Gives what that removed. */
 export function pruneHistory(workspace: Workspace, before: Date): Promise<Result<{ changes: number; bytes: number }>> {
-  // Each step builds on the one below it, so a stack is only ever cut from the bottom.
+  // Each change builds on the one below it, so a stack is only ever cut from the bottom.
   const newer = (stack: HistoryEntry[]): HistoryEntry[] => {
     const first = stack.findIndex((entry) => !(new Date(entry.at) < before));
     return first < 0 ? [] : stack.slice(first);

@@ -6,8 +6,8 @@ import { type Journal, readBackup, statePath } from "./journal";
 import { observe, type PathState, sameState } from "./path-state";
 import {
   isRealFolder,
-  type PlacedStep,
-  placeSteps,
+  type PlacedSwap,
+  placeSwaps,
   removeStaged,
   stageState,
   switchState,
@@ -15,7 +15,7 @@ import {
 } from "./place-state";
 
 export interface RollbackReport {
-  restored: PlacedStep[];
+  restored: PlacedSwap[];
   /** Paths that someone else has changed since, and that were left so. */
   left: string[];
   /** Absolute paths of the versions that were set aside. */
@@ -34,36 +34,36 @@ export type ForeignBytes = "leave" | "displace";
  */
 export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, foreign: ForeignBytes): RollbackReport {
   const report: RollbackReport = { restored: [], left: [], kept: [] };
-  const steps = placeSteps(workspace, journal);
+  const steps = placeSwaps(workspace, journal);
   const errors: unknown[] = [];
-  const oldBytes = ({ before }: PlacedStep): Buffer | null =>
+  const oldBytes = ({ before }: PlacedSwap): Buffer | null =>
     before.type === "file" ? readBackup(workspace, journal.key, before.sha256) : null;
 
-  function keep(step: PlacedStep, version: "before" | "displaced", bytes: Buffer | null | undefined): void {
-    if (bytes) report.kept.push(setAside(disk, statePath(workspace, "kept", journal.key, version, step.path), bytes));
+  function keep(swap: PlacedSwap, version: "before" | "displaced", bytes: Buffer | null | undefined): void {
+    if (bytes) report.kept.push(setAside(disk, statePath(workspace, "kept", journal.key, version, swap.path), bytes));
   }
 
-  function restore(step: PlacedStep): void {
-    const { state, bytes } = observe(workspace, step.path);
-    if (sameState(state, step.before)) return;
-    const ours = sameState(state, step.after);
+  function restore(swap: PlacedSwap): void {
+    const { state, bytes } = observe(workspace, swap.path);
+    if (sameState(state, swap.before)) return;
+    const ours = sameState(state, swap.after);
     // A folder that we made stays while it holds somebody else's files.
-    if (ours && state?.type === "folder" && fs.readdirSync(step.absolute).length > 0) return;
-    const old = oldBytes(step);
-    const displacing = !ours && foreign === "displace" && canDisplace(state, step.before);
-    const parent = path.dirname(step.absolute);
+    if (ours && state?.type === "folder" && fs.readdirSync(swap.absolute).length > 0) return;
+    const old = oldBytes(swap);
+    const displacing = !ours && foreign === "displace" && canDisplace(state, swap.before);
+    const parent = path.dirname(swap.absolute);
     if (displacing && state?.type === "absent") disk.makeFolder(parent, 0o777);
-    if (!state || !(ours || displacing) || (step.before.type === "file" && !old) || !isRealFolder(workspace, parent)) {
+    if (!state || !(ours || displacing) || (swap.before.type === "file" && !old) || !isRealFolder(workspace, parent)) {
       // After an error its folder may be missing only for now, and the next try decides.
       if (errors.length > 0) return;
-      report.left.push(step.path);
-      keep(step, "before", old);
+      report.left.push(swap.path);
+      keep(swap, "before", old);
       return;
     }
-    if (displacing) keep(step, "displaced", bytes);
-    stageState(disk, step.staged, step.before, old);
-    switchState(disk, step, state, step.before);
-    report.restored.push(step);
+    if (displacing) keep(swap, "displaced", bytes);
+    stageState(disk, swap.staged, swap.before, old);
+    switchState(disk, swap, state, swap.before);
+    report.restored.push(swap);
   }
 
   // First, because that frees space on a full disk.
@@ -71,9 +71,9 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, for
   // The next history is staged last: without it, no path had been touched.
   if (fs.existsSync(statePath(workspace, "nextHistory"))) {
     // One path that can't be put back must not keep the others new.
-    for (const step of steps.toReversed()) {
+    for (const swap of steps.toReversed()) {
       try {
-        restore(step);
+        restore(swap);
       } catch (error) {
         errors.push(error);
       }

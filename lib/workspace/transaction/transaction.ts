@@ -16,8 +16,8 @@ import {
   statePath,
   writeJournal,
 } from "./journal";
-import { observe, type Step, sameState } from "./path-state";
-import { type PlacedStep, placeSteps, stageState, switchState, syncParents } from "./place-state";
+import { observe, type Swap, sameState } from "./path-state";
+import { type PlacedSwap, placeSwaps, stageState, switchState, syncParents } from "./place-state";
 import { type ForeignBytes, remarksOn, rollBack } from "./roll-back";
 
 export interface TransactionPlan extends Omit<Journal, "key"> {
@@ -41,39 +41,39 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
   const { id, action, contents } = plan;
   const journal: Journal = { key: randomBytes(8).toString("hex"), id, action, steps: plan.steps };
   const history = plan.nextHistory({ id, key: journal.key, at: new Date().toISOString() });
-  const steps = placeSteps(workspace, journal);
+  const steps = placeSwaps(workspace, journal);
   const backups = statePath(workspace, "undo", journal.key);
   let subject = workspace.stateFolder;
-  const forEachStep = (work: (step: PlacedStep) => void): void => {
-    for (const step of steps) {
-      subject = step.path;
-      work(step);
+  const forEachSwap = (work: (swap: PlacedSwap) => void): void => {
+    for (const swap of steps) {
+      subject = swap.path;
+      work(swap);
     }
     subject = workspace.stateFolder;
   };
 
   try {
-    forEachStep((step) => requireWritable(workspace, step));
+    forEachSwap((swap) => requireWritable(workspace, swap));
     writeJournal(workspace, disk, journal);
     disk.makeFolder(backups, 0o700);
-    forEachStep((step) => {
-      saveOldBytes(workspace, disk, step, backups);
-      const bytes = step.after.type === "file" ? (contents.get(step.after.sha256) ?? null) : null;
-      if (!stageState(disk, step.staged, step.after, bytes) && step.before.type === "file") {
+    forEachSwap((swap) => {
+      saveOldBytes(workspace, disk, swap, backups);
+      const bytes = swap.after.type === "file" ? (contents.get(swap.after.sha256) ?? null) : null;
+      if (!stageState(disk, swap.staged, swap.after, bytes) && swap.before.type === "file") {
         throw new Error("it belongs to another user or group, and would lose its owner");
       }
     });
     // Staging can take seconds, and an editor does not know of the lock.
-    forEachStep((step) => requireUnchanged(workspace, step));
+    forEachSwap((swap) => requireUnchanged(workspace, swap));
     // Staged now, so that the commit needs no more space.
     disk.writeFile(statePath(workspace, "nextHistory"), storedJsonText(HISTORY_FORMAT, history), 0o600);
     for (const folder of [backups, path.dirname(backups), workspace.stateFolder]) disk.syncFolder(folder);
-    forEachStep((step) => {
+    forEachSwap((swap) => {
       // Where letter case is ignored, two new names can turn out to be one.
-      if (step.before.type === "absent" && fs.lstatSync(step.absolute, { throwIfNoEntry: false })) {
+      if (swap.before.type === "absent" && fs.lstatSync(swap.absolute, { throwIfNoEntry: false })) {
         throw new Error("something else now has that name");
       }
-      switchState(disk, step, step.before, step.after);
+      switchState(disk, swap, swap.before, swap.after);
     });
     syncParents(workspace, disk, steps);
     return succeed({ journal, history });
@@ -88,7 +88,7 @@ export function commitTransaction(
   workspace: Workspace,
   disk: Disk,
   { journal, history }: OpenTransaction,
-  steps?: Step[],
+  steps?: Swap[],
 ): Result<void> {
   try {
     if (steps) writeJournal(workspace, disk, { ...journal, steps });
@@ -141,25 +141,25 @@ export function abandon(
 
 class ChangedMeanwhile extends Error {}
 
-function requireUnchanged(workspace: Workspace, step: Step): Buffer | undefined {
-  const { state, bytes } = observe(workspace, step.path);
-  if (!sameState(state, step.before)) throw new ChangedMeanwhile();
+function requireUnchanged(workspace: Workspace, swap: Swap): Buffer | undefined {
+  const { state, bytes } = observe(workspace, swap.path);
+  if (!sameState(state, swap.before)) throw new ChangedMeanwhile();
   return bytes;
 }
 
-function saveOldBytes(workspace: Workspace, disk: Disk, step: Step, backups: string): void {
-  if (step.before.type !== "file") return;
-  const backup = path.join(backups, step.before.sha256);
-  const bytes = requireUnchanged(workspace, step);
+function saveOldBytes(workspace: Workspace, disk: Disk, swap: Swap, backups: string): void {
+  if (swap.before.type !== "file") return;
+  const backup = path.join(backups, swap.before.sha256);
+  const bytes = requireUnchanged(workspace, swap);
   if (bytes && !fs.existsSync(backup)) disk.writeFile(backup, bytes, 0o600);
 }
 
 /** A rename would replace a read-only file without complaint, and root may write anywhere. The mark is respected. */
-function requireWritable(workspace: Workspace, step: PlacedStep): void {
-  const folder = path.dirname(step.staged);
+function requireWritable(workspace: Workspace, swap: PlacedSwap): void {
+  const folder = path.dirname(swap.staged);
   if (isReadOnly(folder)) throw new Error(`the folder ${path.relative(workspace.root, folder) || "."} is read-only`);
-  const exists = step.before.type === "file" || step.before.type === "folder";
-  if (exists && isReadOnly(step.absolute)) throw new Error("it is read-only");
+  const exists = swap.before.type === "file" || swap.before.type === "folder";
+  if (exists && isReadOnly(swap.absolute)) throw new Error("it is read-only");
 }
 
 function isReadOnly(absolute: string): boolean {

@@ -4,7 +4,7 @@ import { type Refusal, type Result, refuse, succeed } from "../../protocol/resul
 import type { Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
 import { type History, type HistoryEntry, loadHistory, readBackup, readJournal, recordPath } from "./journal";
-import { missingParents, observe, pathsOf, type Step, sameState } from "./path-state";
+import { missingParents, observe, pathsOf, type Swap, sameState } from "./path-state";
 import { asWriter } from "./recover";
 import { beginTransaction, commitTransaction } from "./transaction";
 
@@ -47,16 +47,16 @@ function reverse(
   const record = readJournal(recordPath(workspace, key));
   if (!record.ok && record.code !== "ERR_UNREADABLE") return record;
   if (!record.ok || !record.value) return noBackup(action, "that change");
-  const reversed = reverseSteps(workspace, record.value.steps, action);
+  const reversed = reverseSwaps(workspace, record.value.steps, action);
   if (!reversed.ok) return reversed;
   const steps = reversed.value;
 
   const contents = new Map<string, Uint8Array>();
-  for (const step of steps) {
-    if (step.after.type !== "file") continue;
-    const bytes = readBackup(workspace, key, step.after.sha256);
-    if (!bytes) return noBackup(action, step.path);
-    contents.set(step.after.sha256, bytes);
+  for (const swap of steps) {
+    if (swap.after.type !== "file") continue;
+    const bytes = readBackup(workspace, key, swap.after.sha256);
+    if (!bytes) return noBackup(action, swap.path);
+    contents.set(swap.after.sha256, bytes);
   }
   const nextHistory = (entry: HistoryEntry): History =>
     action === "undo"
@@ -78,9 +78,9 @@ function nextEntry(stack: HistoryEntry[], action: Direction, id: string | undefi
   return refuse(code, id === undefined ? `There is nothing to ${action}.` : `That change is not there to ${action}.`);
 }
 
-/** The steps that lead back from what the paths hold now, or a refusal that names each one that has changed since. */
-function reverseSteps(workspace: Workspace, recorded: readonly Step[], action: Direction): Result<Step[]> {
-  const steps: Step[] = [];
+/** The swaps that lead back from what the paths hold now, or a refusal that names each one that has changed since. */
+function reverseSwaps(workspace: Workspace, recorded: readonly Swap[], action: Direction): Result<Swap[]> {
+  const steps: Swap[] = [];
   const conflicts: string[] = [];
   for (const { path: relative, before: wanted, after: leftAs } of recorded.toReversed()) {
     // The check put this path back as it had been.
@@ -108,9 +108,9 @@ function reverseSteps(workspace: Workspace, recorded: readonly Step[], action: D
   return refuse("ERR_UNDO_CONFLICT", `Can't ${action}: ${list} changed since. No file was changed.`);
 }
 
-/** What a folder would still hold after the steps so far. */
-function otherContents(workspace: Workspace, folder: string, steps: readonly Step[]): string[] {
-  const removed = new Set(steps.filter((step) => step.after.type === "absent").map((step) => step.path));
+/** What a folder would still hold after the swaps so far. */
+function otherContents(workspace: Workspace, folder: string, steps: readonly Swap[]): string[] {
+  const removed = new Set(steps.filter((swap) => swap.after.type === "absent").map((swap) => swap.path));
   const contents = fs.readdirSync(path.join(workspace.root, folder)).map((name) => `${folder}/${name}`);
   return contents.filter((child) => !removed.has(child));
 }

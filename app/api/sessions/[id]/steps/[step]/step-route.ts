@@ -2,7 +2,8 @@ import * as z from "zod";
 import { currentWorkspace } from "@/app/server/current";
 import { problemResponse } from "@/app/server/problem-response";
 import type { Result } from "@/lib/protocol/result";
-import { readStep, type Step } from "@/lib/session/store/session-store";
+import type { Step } from "@/lib/session/store/session";
+import { readStep } from "@/lib/session/store/session-store";
 
 type Handler = (request: Request, context: { params: Promise<{ id: string; step: string }> }) => Promise<Response>;
 

@@ -3,38 +3,38 @@ import type { Entry, FolderItem, Snapshot, Snapshots } from "../../engine/snapsh
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
 import type { Workspace } from "../workspace";
-import { ABSENT, missingParents, observe, type PathState, type Step } from "./path-state";
+import { ABSENT, missingParents, observe, type PathState, type Swap } from "./path-state";
 import type { TransactionPlan } from "./transaction";
 
 /**
- * Breaks changes into steps of one path each: a folder is made before its contents, and removed after them.
+ * Breaks changes into swaps of one path each: a folder is made before its contents, and removed after them.
  * The engine has judged the changes. Whatever it should have refused is refused here again, as the last guard.
  */
-export function planSteps(
+export function planSwaps(
   workspace: Workspace,
   changes: readonly Change[],
   snapshots: Snapshots,
 ): Result<Pick<TransactionPlan, "steps" | "contents">> {
-  const steps: Step[] = [];
+  const steps: Swap[] = [];
   const contents = new Map<string, Uint8Array>();
   for (const change of changes) {
     const snapshot = snapshots[change.path];
     const own =
       snapshot &&
-      (change.op.startsWith("delete") ? removalSteps(change, snapshot) : creationSteps(change, snapshot, contents));
+      (change.op.startsWith("delete") ? removalSwaps(change, snapshot) : creationSwaps(change, snapshot, contents));
     if (!own) return refuse("ERR_IO", `${change.path} is not something that can be written. No file was changed.`);
-    for (const step of own) {
-      const earlier = steps.find(({ path }) => path === step.path);
-      if (earlier?.after.type === "folder" && step.after.type === "folder") continue;
-      if (earlier) return refuse("ERR_ACTION_CONFLICT", `Two actions touch ${step.path}.`);
-      if (step.before.type === "absent") steps.push(...missingParents(workspace, step.path, steps));
-      steps.push(withAccess(workspace, step));
+    for (const swap of own) {
+      const earlier = steps.find(({ path }) => path === swap.path);
+      if (earlier?.after.type === "folder" && swap.after.type === "folder") continue;
+      if (earlier) return refuse("ERR_ACTION_CONFLICT", `Two actions touch ${swap.path}.`);
+      if (swap.before.type === "absent") steps.push(...missingParents(workspace, swap.path, steps));
+      steps.push(withAccess(workspace, swap));
     }
   }
   return succeed({ steps, contents });
 }
 
-function creationSteps(change: Change, snapshot: Snapshot, contents: Map<string, Uint8Array>): Step[] | null {
+function creationSwaps(change: Change, snapshot: Snapshot, contents: Map<string, Uint8Array>): Swap[] | null {
   const { real_path: path, entry } = snapshot;
   if (change.op !== "write") {
     return entry.type === "absent" ? [{ path, before: ABSENT, after: { type: "folder" } }] : null;
@@ -46,12 +46,12 @@ function creationSteps(change: Change, snapshot: Snapshot, contents: Map<string,
   return [{ path, before: stateOf(entry) ?? ABSENT, after: { type: "file", sha256: hash } }];
 }
 
-function removalSteps(change: Change, { real_path, link, entry }: Snapshot): Step[] | null {
+function removalSwaps(change: Change, { real_path, link, entry }: Snapshot): Swap[] | null {
   if (entry.type === "protected") return null;
   if (link) return [{ path: link.path, before: { type: "link", target: link.target }, after: ABSENT }];
   if ((entry.type === "folder") !== (change.op === "delete_folder")) return null;
   if (entry.type === "folder" && entry.over_limit) return null;
-  const steps: Step[] = [];
+  const steps: Swap[] = [];
   for (const item of [{ ...entry, path: real_path }, ...(entry.type === "folder" ? entry.items : [])].toReversed()) {
     const before = stateOf(item);
     if (!before) return null;
@@ -67,10 +67,10 @@ function stateOf(found: Entry | FolderItem): PathState | null {
 }
 
 /** Adds the mode and owner that the path has now: to put back on undo, and to hand on to a rewritten file. */
-function withAccess(workspace: Workspace, step: Step): Step {
-  if (step.before.type === "absent") return step;
-  const { state } = observe(workspace, step.path);
+function withAccess(workspace: Workspace, swap: Swap): Swap {
+  if (swap.before.type === "absent") return swap;
+  const { state } = observe(workspace, swap.path);
   const access = state && "access" in state ? state.access : undefined;
-  const after = step.after.type === "file" ? { ...step.after, access } : step.after;
-  return { path: step.path, before: { ...step.before, access }, after };
+  const after = swap.after.type === "file" ? { ...swap.after, access } : swap.after;
+  return { path: swap.path, before: { ...swap.before, access }, after };
 }

@@ -11,6 +11,7 @@ import {
   inRange,
   isMarked,
   lookupCondition,
+  NO_EXPERIMENT,
   type Selection,
   selectionOf,
   termCondition,
@@ -138,7 +139,7 @@ async function filesOf(reader: IndexReader, current: Scope, previous: Scope | nu
     reader.db,
     "shown",
     Prisma.sql`
-      SELECT coalesce(label, value) AS shown FROM trace_terms
+      SELECT coalesce(written, value) AS shown FROM trace_terms
       WHERE key = 'failed_path' AND ${termsInScope(reader, current.selection)}
       GROUP BY value ORDER BY count(*) DESC, value LIMIT ${MAX_FILES}`,
   );
@@ -166,7 +167,8 @@ async function filesOf(reader: IndexReader, current: Scope, previous: Scope | nu
 function termsInScope({ profiles }: IndexReader, selection: Selection): Sql {
   const { facetTerms, required, excluded, range } = selection;
   const inTime = inRange("created_at", range);
-  if (facetTerms.length + required.length + excluded.length === 0) return inTime;
+  const isPeriodAlone = required.length + excluded.length === 0 && facetTerms.every((term) => term === NO_EXPERIMENT);
+  if (isPeriodAlone) return Prisma.sql`${inTime} AND NOT in_experiment`;
   return Prisma.sql`${inTime} AND EXISTS (
     SELECT 1 FROM traces WHERE id = trace_terms.trace
     AND ${isMarked(profiles.matching(facetTerms))} AND ${lookupCondition(selection)})`;

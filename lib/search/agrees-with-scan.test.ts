@@ -12,12 +12,13 @@ import { unwrap } from "../workspace/testing/scratch";
 import type { Workspace } from "../workspace/workspace";
 import { syncIndex } from "./indexer/sync-index";
 import { listTraces, searchTraces, streamTraceIds } from "./query/search-traces";
+import { asksForExperiment } from "./query/selection";
 import { scanFor, scannedValues, scanTraces } from "./testing/plain-scan";
 import { filterOf, tracedWorkspace } from "./testing/scratch-index";
 import { variedTrace } from "./testing/varied-traces";
 
 const NOW = Date.UTC(2026, 5, 15, 10, 17, 3, 500);
-const VARIETY = { now: NOW, days: 20, failing: 0.5 };
+const VARIETY = { now: NOW, days: 20, failing: 0.5, labelled: true, experiments: 0.2 };
 
 /** Queries made of what the traces hold, so that most of them match some and not all. */
 function queriesAbout(traces: Trace[]): fc.Arbitrary<Filter> {
@@ -75,11 +76,10 @@ async function expectAgreement(ws: Workspace, traces: Trace[], filter: Filter) {
   expect(total).toBe(expected.length);
   for (const { key, values } of facets) {
     const counts: Record<string, number> = {};
-    for (const trace of scanFor(
-      traces,
-      filter.filter((term) => term.key !== key),
-      NOW,
-    )) {
+    const others = filter.filter((term) => term.key !== key);
+    // An experiment's facet still offers the other experiments.
+    if (filter.some(asksForExperiment)) others.push(...filterOf("experiment:*"));
+    for (const trace of scanFor(traces, others, NOW)) {
       for (const value of scannedValues(trace, key)) counts[value] = (counts[value] ?? 0) + 1;
     }
     expect(
@@ -87,7 +87,7 @@ async function expectAgreement(ws: Workspace, traces: Trace[], filter: Filter) {
       key,
     ).toEqual(counts);
   }
-  const inBars = histogram.bars.map(({ query }) => scanFor(expected, filterOf(query).slice(-2), NOW));
+  const inBars = histogram.bars.map(({ query }) => scanFor(expected, filterOf(query), NOW));
   expect(inBars.flat()).toHaveLength(total);
   expect(histogram.bars.map((bar) => [bar.total, bar.failed])).toEqual(
     inBars.map((found) => [found.length, found.filter(({ outcome }) => outcome === "failed").length]),
@@ -127,6 +127,11 @@ test.each([
   "",
   "code:ERR_EDIT_AMBIGUOUS",
   "cause:stale",
+  "experiment:nightly",
+  "variant:b code:ERR_EDIT_AMBIGUOUS",
+  "-experiment:nightly",
+  "label:env=prod,env=ci -label:team=retry",
+  "label:team",
   "protocol_attempts:v2",
   "-protocol_attempts:v2",
   "repair_injected_sha256:true",
@@ -143,6 +148,7 @@ test.each([
   ["since:7d", true],
   ["since:2026-06-05 until:2026-06-09 -model:scripted-fast -path:lib/*", true],
   ["retry", false],
+  ["experiment:*", false],
 ])("every figure of the overview for %j links to exactly its traces", async (query, hasPrevious) => {
   const { ws } = tracedWorkspace(250, VARIETY);
   const traces = scanTraces(ws);
@@ -180,7 +186,7 @@ test("the period before is as long, and ends where this one starts", async () =>
 });
 
 test("a stream gives each id once, across its chunks", async () => {
-  const { ws } = tracedWorkspace(1001, VARIETY);
+  const { ws } = tracedWorkspace(1001, { ...VARIETY, experiments: 0 });
   const ids = [];
   for await (const id of streamTraceIds(ws, [])) ids.push(id);
   expect(ids).toHaveLength(1001);

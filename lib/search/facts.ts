@@ -5,7 +5,7 @@ import { actionsIn, listIn, objectIn, textIn } from "../traces/loose-json";
 import type { Trace, TraceFailure } from "../traces/trace-format";
 
 /** Keys with about as many values as there are traces. They are looked up, where the others are summed in advance. */
-const LOOKUP_KEYS = ["path", "failed_path", "session", "id", "golden"] as const;
+const LOOKUP_KEYS = ["path", "failed_path", "session", "id", "label", "golden"] as const;
 
 export type LookupKey = (typeof LOOKUP_KEYS)[number];
 export type FacetKey = Exclude<QueryKey, LookupKey | "since" | "until">;
@@ -49,6 +49,8 @@ export function factsOf(trace: Trace): Facts {
   put("mode", trace.mode);
   put("model", trace.model);
   put("source", trace.source);
+  put("experiment", trace.experiment ?? null);
+  put("variant", trace.variant ?? null);
   put("protocol_attempts", ...trace.protocol_attempts.slice(0, MAX_VALUES));
   put("protocol_fallback_reason", trace.protocol_fallback_reason);
   flag("protocol_fallback_attempted", trace.protocol_fallback_attempted);
@@ -67,6 +69,15 @@ export function factsOf(trace: Trace): Facts {
 export function codesOf(trace: Trace): string[] {
   const met = failuresOf(trace).map(({ code }) => code);
   return storable([...trace.error_codes, ...met, trace.protocol_fallback_reason, trace.error_code], MAX_VALUES);
+}
+
+/** Each as `key=value`. They stay out of the facts, where one that is unique to each trace would make a profile of each. */
+export function labelsOf({ labels }: Trace): string[] {
+  if (!labels) return [];
+  return storable(
+    Object.entries(labels).map(([key, value]) => `${key}=${value}`),
+    MAX_VALUES,
+  );
 }
 
 /** The files in which something failed, and all that the run touched, those first. */

@@ -82,6 +82,11 @@ export const traceSchema = z.looseObject({
   source: z.string(),
   /** The replies came from a sample's script, not from a model. */
   scripted: z.boolean(),
+  /** The user's own marks, such as `{"env": "ci"}`. A tag is a key with an empty value. */
+  labels: z.record(z.string(), z.string()).optional(),
+  /** Set on a result of an experiment, which only a query that names one of the two finds. */
+  experiment: z.string().optional(),
+  variant: z.string().optional(),
   mode: z.enum(["plan", "apply", "online"]).nullable(),
   goal: z.string(),
   summary: z.string(),

@@ -17,8 +17,10 @@ export function newestEndedRun(workspace: Workspace): Result<string> {
     // An undo rewrites an old trace, so the latest file may not be the newest run; but none is older than its run.
     if (newest && time + CLOCK_SLACK_MS < newest.time) break;
     const stored = readTrace(workspace, id);
-    if (!stored.ok || stored.value.trace.mode === "online" || isRunOpen(stored.value.trace)) continue;
-    const createdAt = Date.parse(stored.value.trace.created_at);
+    if (!stored.ok) continue;
+    const { trace } = stored.value;
+    if (trace.mode === "online" || trace.experiment || isRunOpen(trace)) continue;
+    const createdAt = Date.parse(trace.created_at);
     if (!newest || createdAt > newest.time) newest = { id, time: createdAt };
   }
   if (newest) return succeed(newest.id);

@@ -2,11 +2,11 @@ import type { Problem } from "../../protocol/result";
 import { fold } from "../../query/filter";
 import { DAY, HOUR } from "../../query/time-range";
 import type { Trace } from "../../traces/trace-format";
-import { codesOf, factsOf, leadingFailureOf, pathsOf, searchedWordsOf, storableText } from "../facts";
+import { codesOf, factsOf, labelsOf, leadingFailureOf, pathsOf, searchedWordsOf, storableText } from "../facts";
 import type { Trace as TraceRecord } from "../generated/client";
 
 /** `pid` marks a run under way, whose process may die without its file changing. */
-export type TermKey = "code" | "cause" | "path" | "failed_path" | "session" | "id" | "pid";
+export type TermKey = "code" | "cause" | "path" | "failed_path" | "session" | "id" | "label" | "pid";
 
 /** The stretches of time over which traces are summed in advance, longest first, and the `span` that stands for all. */
 export const ROLLUP_SPANS = [DAY, HOUR];
@@ -41,7 +41,7 @@ interface IndexEntry {
   columns: string;
   /** An object. Traces with the same facts share a profile. */
   facts: string;
-  /** Each an array of key, value, label and time. */
+  /** Each an array of key, value, the value as written, time, and whether an experiment made the trace. */
   terms: string[];
   /** A string. */
   words: string;
@@ -82,11 +82,12 @@ export function indexEntryOf(trace: Trace): IndexEntry {
   };
 
   const terms: IndexEntry["terms"] = [];
-  const add = (key: TermKey, labels: (string | null)[] = []): void => {
-    for (const label of labels) {
-      if (!label) continue;
-      const value = fold(label);
-      terms.push(JSON.stringify([key, value, value === label ? null : label, columns.created_at]));
+  const inExperiment = "experiment" in facts;
+  const add = (key: TermKey, texts: (string | null)[] = []): void => {
+    for (const text of texts) {
+      if (!text) continue;
+      const value = fold(text);
+      terms.push(JSON.stringify([key, value, value === text ? null : text, columns.created_at, inExperiment]));
     }
   };
   add("code", facts.code);
@@ -94,6 +95,7 @@ export function indexEntryOf(trace: Trace): IndexEntry {
   add("path", paths.all);
   add("failed_path", paths.failed);
   add("session", [columns.session_id]);
+  add("label", labelsOf(trace));
   // Any other id is found through the index on its own column.
   if (fold(trace.trace_id) !== trace.trace_id) add("id", [trace.trace_id]);
   if (trace.outcome === "running" && trace.pid !== undefined) add("pid", [String(trace.pid)]);

@@ -148,7 +148,7 @@ export class IndexWriter {
       }
     }
     this.#insertRows("traces", ["id", "stamp", "profile_id", ...COLUMNS], traces);
-    this.#insertRows("trace_terms", ["trace", "key", "value", "label", "created_at"], terms);
+    this.#insertRows("trace_terms", ["trace", "key", "value", "written", "created_at", "in_experiment"], terms);
     this.#insertRows("unreadable_files", ["trace_id", "stamp", "code", "reason"], unreadable);
     this.#addToRollups(JSON.stringify(rows), 1);
     this.#insertRows("trace_words", ["rowid", "words"], words);

@@ -2,7 +2,7 @@ import { type Filter, fold, isSelected, toggleValue } from "../../query/filter";
 import { printQuery } from "../../query/print-query";
 import type { FacetKey } from "../facts";
 import type { Profiles, ValueCount } from "./profiles";
-import type { Selection } from "./selection";
+import { NO_EXPERIMENT, type Selection } from "./selection";
 import type { Tally } from "./tallies";
 
 export interface FacetValue {
@@ -20,6 +20,8 @@ export interface Facet {
 }
 
 const FACET_KEYS: FacetKey[] = [
+  "experiment",
+  "variant",
   "code",
   "cause",
   "outcome",
@@ -37,7 +39,7 @@ const MAX_FACET_VALUES = 100;
 /** A key's own terms are left out of its counts, so that a facet still offers the alternatives to what is ticked. */
 export function facetsOf(profiles: Profiles, tally: Tally, filter: Filter, { facetTerms }: Selection): Facet[] {
   return FACET_KEYS.map((key) => {
-    const allowed = profiles.matching(facetTerms.filter((term) => term.key !== key));
+    const allowed = profiles.matching(facetTerms.filter((term) => term.key !== key || term === NO_EXPERIMENT));
     return { key, values: facetValues(key, profiles.countValues(key, allowed, tally.traces), filter) };
   });
 }

@@ -1,4 +1,4 @@
-import { type Filter, fold, matchesValue, type Term, type Value } from "../../query/filter";
+import { anyValueOf, type Filter, fold, matchesValue, type Term, type Value } from "../../query/filter";
 import { isTimeKey } from "../../query/keys";
 import { type TimeRange, timeRangeOf } from "../../query/time-range";
 import { wordsOf } from "../../query/words";
@@ -21,6 +21,13 @@ export interface Selection {
 /** Sorts after every character that can follow a prefix. */
 export const LAST_CHARACTER = "\u{10ffff}";
 
+/** Joins every query that does not ask for an experiment, whose results would drown the real runs in each figure. */
+export const NO_EXPERIMENT: FacetTerm = { ...anyValueOf("experiment"), negated: true };
+
+export function asksForExperiment({ key, negated }: Term): boolean {
+  return (key === "experiment" || key === "variant") && !negated;
+}
+
 /** `goldens` is keyed by the digest of each golden's input log. */
 export function selectionOf(filter: Filter, now: number, goldens: Map<string, string>): Selection {
   const selection: Selection = { facetTerms: [], required: [], excluded: [], range: timeRangeOf(filter, now) };
@@ -35,9 +42,11 @@ export function selectionOf(filter: Filter, now: number, goldens: Map<string, st
       const [withGolden, without] = [holds(term, "true"), holds(term, "false")];
       if (withGolden !== without) add(rowsWithDigests([...goldens.keys()]), without);
       else if (!withGolden) add(rowsWithDigests([]), false);
-    } else if (isLookupKey(key)) add(rowsWithValues(key, values), negated);
+    } else if (key === "label") add(rowsWithValues(key, values.map(wholeLabel)), negated);
+    else if (isLookupKey(key)) add(rowsWithValues(key, values), negated);
     else selection.facetTerms.push({ key, values, negated });
   }
+  if (!filter.some(asksForExperiment)) selection.facetTerms.push(NO_EXPERIMENT);
   return selection;
 }
 
@@ -83,6 +92,11 @@ function columnMatches(name: string, { text, prefix }: Value): Sql {
 
 function holds({ values, negated }: Term, own: string): boolean {
   return values.some((value) => matchesValue(value, own)) !== negated;
+}
+
+/** A key alone stands for all of its values. */
+function wholeLabel(value: Value): Value {
+  return value.prefix || value.text.includes("=") ? value : { text: `${value.text}=`, prefix: true };
 }
 
 function rowsWithValues(key: TermKey, values: Value[]): Sql {

@@ -5,7 +5,7 @@ import { fixedValuesOf, isTimeKey } from "../../query/keys";
 import type { Workspace } from "../../workspace/workspace";
 import { type FacetKey, isLookupKey, type LookupKey } from "../facts";
 import { type IndexReader, readIndex } from "./read-index";
-import { LAST_CHARACTER } from "./selection";
+import { LAST_CHARACTER, NO_EXPERIMENT } from "./selection";
 import { tallyByProfile } from "./tallies";
 
 const MAX_SUGGESTIONS = 30;
@@ -20,7 +20,8 @@ export async function suggest(ws: Workspace, spot: CompletionSpot): Promise<Resu
 async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): Promise<Suggestion[]> {
   const everything = { facetTerms: [], required: [], excluded: [], range: { from: null, to: null } };
   const { traces } = await tallyByProfile(reader, everything, false);
-  const counts = reader.profiles.countValues(key, reader.profiles.matching([]), traces);
+  const scope = key === "experiment" || key === "variant" ? [] : [NO_EXPERIMENT];
+  const counts = reader.profiles.countValues(key, reader.profiles.matching(scope), traces);
   const unmet = (fixedValuesOf(key) ?? []).filter((fixed) => !counts.some(({ value }) => value === fixed));
   const startsSo = (value: string): number => Number(fold(value).startsWith(fold(typed)));
   // Any part of a value will do, because all codes start alike.
@@ -39,11 +40,11 @@ async function lookUp(
 ): Promise<Suggestion[]> {
   const found = await db.traceTerm.groupBy({
     by: ["value"],
-    where: { key, value: { gte: fold(typed), lte: fold(typed) + LAST_CHARACTER } },
+    where: { key, value: { gte: fold(typed), lte: fold(typed) + LAST_CHARACTER }, in_experiment: false },
     _count: true,
-    _min: { label: true },
+    _min: { written: true },
     orderBy: { value: "asc" },
     take: MAX_SUGGESTIONS,
   });
-  return found.map(({ value, _min, _count }) => valueSuggestion(_min.label ?? value, _count));
+  return found.map(({ value, _min, _count }) => valueSuggestion(_min.written ?? value, _count));
 }

@@ -18,7 +18,9 @@ export function scanTraces(ws: Workspace): Trace[] {
 export function scanFor(traces: Trace[], filter: Filter, now: number, goldens: string[] = []): Trace[] {
   const { from, to } = timeRangeOf(filter, now);
   const terms = filter.filter(({ key }) => key !== "since" && key !== "until");
+  const wantsExperiments = terms.some(({ key, negated }) => ["experiment", "variant"].includes(key) && !negated);
   return traces.filter((trace) => {
+    if (trace.experiment && !wantsExperiments) return false;
     const at = Date.parse(trace.created_at);
     return (
       at >= (from ?? at) && at < (to ?? Infinity) && terms.every((term) => meets(trace, term, goldens) !== term.negated)
@@ -40,6 +42,7 @@ export function scannedValues(trace: Trace, key: Term["key"], goldens: string[] 
     failed_path: () => failures.map(({ path }) => path),
     session: () => [trace.session_id],
     id: () => [trace.trace_id],
+    label: () => Object.entries(trace.labels ?? {}).map((pair) => pair.join("=")),
     golden: () => [goldens.includes(trace.input_digest ?? "")],
     replayable: () => [trace.input_log !== null],
     undone: () => [trace.undone_at !== null],
@@ -68,6 +71,8 @@ function meets(trace: Trace, { key, values }: Term, goldens: string[]): boolean 
   return scannedValues(trace, key, goldens).some((own) =>
     values.some(({ text, prefix }) => {
       if (key === "text") return ` ${wordsOf(own).join(" ")}`.includes(` ${wordsOf(text).join(" ")}`);
+      if (key === "label" && !prefix && !text.includes("="))
+        return own.toLowerCase().startsWith(`${text.toLowerCase()}=`);
       return prefix ? own.toLowerCase().startsWith(text.toLowerCase()) : own.toLowerCase() === text.toLowerCase();
     }),
   );

@@ -12,6 +12,10 @@ export interface Variety {
   /** The share of traces that hold a failure. */
   failing?: number;
   seed?: number;
+  /** Gives most traces labels, one of which is unique to each. */
+  labelled?: boolean;
+  /** The share of traces that are results of an experiment. */
+  experiments?: number;
 }
 
 const MODELS = [
@@ -76,7 +80,8 @@ class Dice {
 }
 
 /** The n-th of an endless, repeatable series of invented traces, about 4 KB each. Their objects do not exist. */
-export function variedTrace(n: number, { now = Date.now(), days = 90, failing = 0.08, seed = 1 }: Variety = {}): Trace {
+export function variedTrace(n: number, variety: Variety = {}): Trace {
+  const { now = Date.now(), days = 90, failing = 0.08, seed = 1, labelled = false, experiments = 0 } = variety;
   const hash = sha256(`${seed}:${n}`);
   const dice = new Dice(Number.parseInt(hash.slice(32, 40), 16));
   const id = hash.slice(0, 32).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
@@ -154,6 +159,13 @@ export function variedTrace(n: number, { now = Date.now(), days = 90, failing = 
       { path, kind: "EDIT_FILE", sha256_before: hash, sha256_after: hash, ...sizes, diff, notes: [], warnings: [] },
     ];
     trace.events.push({ at, event: "PREVIEW_READY", files: 1 });
+  }
+  if (labelled && dice.next() < 0.9) {
+    trace.labels = { env: dice.pick(["dev", "ci", "Prod"]), team: dice.pick(NOUNS.slice(0, 5)), request: id };
+  }
+  if (dice.next() < experiments) {
+    trace.experiment = dice.pick(["nightly", "New prompt"]);
+    trace.variant = dice.pick(["a", "b"]);
   }
   return trace;
 }

@@ -21,6 +21,7 @@ export const LABELS: Record<SettingName, string> = {
   context_max_files: "Files",
   context_max_file_chars: "Characters per file",
   context_max_total_chars: "Characters in all",
+  context_max_rounds: "Rounds of requests",
   memory_autopatch: "Update automatically",
   online_research: "Online research",
   online_auto_use_as_context: "Research automatically",

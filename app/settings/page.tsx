@@ -123,7 +123,13 @@ function sectionContents(
       "local_repair",
       "protocol_fallback_to_v1",
     ),
-    context: form("Context", "context_max_files", "context_max_file_chars", "context_max_total_chars"),
+    context: form(
+      "Context",
+      "context_max_files",
+      "context_max_file_chars",
+      "context_max_total_chars",
+      "context_max_rounds",
+    ),
     check: all && (
       <CheckForm
         workspaceId={workspaceId}

@@ -59,7 +59,7 @@ const loggedInput = z.discriminatedUnion("type", [
   z.object({ type: z.literal("context"), files: z.array(z.object({ path: z.string(), text: z.string() })) }),
   z.object({ type: z.literal("reply"), text: z.string(), shown_whole: byPath(z.string()).optional() }),
   z.object({ type: z.literal("no_reply"), code }),
-  z.object({ type: z.literal("files"), snapshots }),
+  z.object({ type: z.literal("files"), snapshots, relative_paths: byPath(z.string()).optional() }),
   z.object({ type: z.literal("revise"), revisions: z.array(revision) }),
   z.object({ type: z.literal("written"), result: writeResult }),
   z.object({ type: z.literal("checked"), check }),
@@ -80,6 +80,8 @@ export const inputLogSchema = z.object({
     force: z.boolean(),
     anchor_optional: z.boolean(),
     research: z.boolean(),
+    max_context_rounds: z.int().min(0).optional(),
+    path_repair: z.boolean().optional(),
   }),
   inputs: z.array(loggedInput),
 });

@@ -9,7 +9,7 @@ import { snapshotSchema } from "../engine/snapshot-schema";
 import type { Action, ContextRequest, Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { objectOf, objectWith, unionOf, wordOf } from "../protocol/tied-schemas";
-import type { Context, ContextFile, Lookup } from "./context/context";
+import type { Ask, Context, ContextFile, Lookup, Search } from "./context/context";
 import type { ContextReport } from "./context/fit-context";
 import type { Message, Prompt } from "./prompts/prompt";
 import type {
@@ -55,18 +55,32 @@ const start = objectOf<RunStart>({
   force: flag,
   anchor_optional: flag,
   research: flag,
+  max_context_rounds: number.optional(),
+  path_repair: flag.optional(),
 });
 
 export const contextSchema = objectOf<Context>({
-  map: z.object({ paths: texts, truncated: flag }).nullable(),
-  files: z.array(objectOf<ContextFile>({ path: text, sha256: text, text, origin: wordOf(), ranges: lineRangesSchema })),
+  map: z
+    .object({ paths: texts, truncated: flag, symbols: z.record(text, texts).optional(), total: number.optional() })
+    .nullable(),
+  files: z.array(
+    objectOf<ContextFile>({
+      path: text,
+      sha256: text,
+      text,
+      origin: wordOf(),
+      ranges: lineRangesSchema,
+      passages: lineRangesSchema.optional(),
+    }),
+  ),
   withheld: z.array(z.object({ path: text, reason: text })),
-  searches: z.array(z.object({ title: text, text })),
+  searches: z.array(objectWith<Search>({ title: text, text })),
   logs: text.nullable(),
   environment: text.nullable(),
   memory: text,
   notes: z.array(z.object({ id: text, text })),
   research: researchSchema,
+  asked: z.array(objectWith<Ask>({ type: wordOf() })).optional(),
 });
 
 const lookups = z.array(objectOf<Lookup>({ kind: wordOf(), key: text, hit: flag }));
@@ -101,7 +115,7 @@ const input = unionOf<RunInput, "type">("type", {
   format_fallback: { from: text, to: text },
   reply: { text, usage: usageSchema.nullish(), warnings: texts.optional(), shown_whole: hashesByPath.optional() },
   no_reply: problemFields,
-  files: { snapshots },
+  files: { snapshots, relative_paths: z.record(text, text).optional() },
   accept: {},
   revise: { revisions: z.array(objectWith<Revision>({ path: text })) },
   written: { result: writeOutcome },

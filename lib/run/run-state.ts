@@ -28,6 +28,10 @@ export interface RunStart {
   anchor_optional: boolean;
   /** The model may answer NEEDS_ONLINE_RESEARCH. */
   research: boolean;
+  /** How often the model may ask for more context. Without it, twice. */
+  max_context_rounds?: number;
+  /** An absolute path that means a file of the workspace is made relative, and does not end the run. */
+  path_repair?: boolean;
 }
 
 export interface Usage {
@@ -58,7 +62,7 @@ export type RunInput =
   | { type: "format_fallback"; from: string; to: string }
   | { type: "reply"; text: string; usage?: Usage | null; warnings?: string[]; shown_whole?: Record<string, string> }
   | ({ type: "no_reply" } & Problem)
-  | { type: "files"; snapshots: Snapshots }
+  | { type: "files"; snapshots: Snapshots; relative_paths?: Record<string, string> }
   | { type: "accept" }
   | { type: "revise"; revisions: Revision[] }
   | { type: "written"; result: WriteOutcome }

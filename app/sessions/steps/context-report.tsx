@@ -9,6 +9,8 @@ const ORIGINS: Record<FileOrigin, string> = {
   named: "you named it",
   requested: "the model asked for it",
   instructions: "the project's instructions",
+  planned: "the plan names it",
+  found: "picked for the request",
   earlier: "from an earlier request",
   failed: "read again after a failure",
 };

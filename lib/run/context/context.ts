@@ -9,8 +9,12 @@ const ORIGINS = [
   "instructions",
   /** The model asked for it. */
   "requested",
+  /** The approved plan names it. */
+  "planned",
   /** An earlier request of the session named it. */
   "earlier",
+  /** It was picked for the request by ranking. */
+  "found",
 ] as const;
 
 export type FileOrigin = (typeof ORIGINS)[number];
@@ -23,20 +27,48 @@ export interface ContextFile {
   origin: FileOrigin;
   /** Lines that someone asked for: the model, a stack trace or a failure. The latest come first. */
   ranges: LineRange[];
+  /** For a found file that is too large to go whole: the lines to show, beside its outline. */
+  passages?: LineRange[];
 }
+
+/** The lines around a search's hits in one file, as a FILE block. The rest of that file is not kept. */
+export interface Excerpt {
+  path: string;
+  sha256: string;
+  text: string;
+  shown: LineRange[];
+  total_lines: number;
+}
+
+export interface Search {
+  title: string;
+  /** How many matches there are, and where. */
+  text: string;
+  excerpts?: Excerpt[];
+}
+
+/** Something that the next prompt owes the model. With no range, a file is wanted whole. */
+export type Ask =
+  | { type: "file"; path: string; range: LineRange | null }
+  | { type: "search"; title: string }
+  | { type: "logs" }
+  | { type: "env" };
 
 /** Everything gathered for a run's prompts, before the budget is applied. */
 export interface Context {
-  map: { paths: string[]; truncated: boolean } | null;
+  /** The paths that matter most come first. `total` counts the workspace's files. */
+  map: { paths: string[]; truncated: boolean; symbols?: Record<string, string[]>; total?: number } | null;
   files: ContextFile[];
   /** Files that were named or requested, but may not be sent. */
   withheld: { path: string; reason: string }[];
-  searches: { title: string; text: string }[];
+  searches: Search[];
   logs: string | null;
   environment: string | null;
   memory: string;
   notes: { id: string; text: string }[];
   research: { trace_id: string; text: string } | null;
+  /** What has been asked for since the last prompt. */
+  asked?: Ask[];
 }
 
 /** One thing that was looked up for a context. A hit was already held, and so was not read again. */

@@ -61,6 +61,8 @@ function stepSchema(): z.ZodType<Step> {
       message: text,
       wishes,
       remark: text.nullable(),
+      follows: text.optional(),
+      is_question: flag.optional(),
       skips_check: flag,
       is_repair: flag,
       follows_research: flag,

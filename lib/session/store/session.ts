@@ -33,6 +33,10 @@ export interface RunStep extends StepBase {
   wishes: ContextWishes;
   /** For the model: why the request is made again. */
   remark: string | null;
+  /** The earlier run whose request this one carries out, revises, repairs or asks about. */
+  follows?: string;
+  /** Its message reads as a question, so its reply is an answer rather than a plan. */
+  is_question?: boolean;
   skips_check: boolean;
   /** The user asked for it as a repair of the run before. */
   is_repair: boolean;

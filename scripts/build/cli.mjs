@@ -104,7 +104,11 @@ export const cliPart = {
       bundle({ main: "lib/cli/main.ts" }, program),
       bundle({ apply: "lib/cli/apply-main.ts" }, { ...program, ...AS_ONE_FUNCTION }),
       bundle(
-        { indexer: "lib/search/indexer/indexer-main.ts", "index-helper": "lib/search/indexer/helper-main.ts" },
+        {
+          indexer: "lib/search/indexer/indexer-main.ts",
+          "index-helper": "lib/search/indexer/helper-main.ts",
+          "file-finder": "lib/workspace/find/finder-main.ts",
+        },
         program,
       ),
       bundle(LIBRARY, { external: ["zod", ...native] }),

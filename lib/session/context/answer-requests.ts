@@ -2,8 +2,8 @@ import { normalizePath } from "../../protocol/paths";
 import type { ContextRequest } from "../../protocol/reply";
 import { type Context, type Lookup, withFile } from "../../run/context/context";
 import { lastCheckOutput } from "../../runner/last-check";
+import { searchFiles } from "../../workspace/find/file-finder";
 import { probeEnvironment } from "../../workspace/read/probe-environment";
-import { searchText } from "../../workspace/read/search-text";
 import type { Workspace } from "../../workspace/workspace";
 import type { Gathered } from "./gather-context";
 import { withWishedFile } from "./read-for-prompt";
@@ -75,14 +75,21 @@ function readFile(workspace: Workspace, context: Context, request: ContextReques
   };
 }
 
-function search(workspace: Workspace, context: Context, query: string, glob: string | undefined): Answered {
+async function search(
+  workspace: Workspace,
+  context: Context,
+  query: string,
+  glob: string | undefined,
+): Promise<Answered> {
   const title = `for ${JSON.stringify(query.slice(0, 200))}${glob ? ` in ${glob.slice(0, 200)}` : ""}`;
   if (context.searches.some((held) => held.title === title)) {
     return { context, lookup: { kind: "search", key: title, hit: true } };
   }
-  const { matches, truncated } = searchText(workspace, query, glob);
+  const found = await searchFiles(workspace, query, glob);
+  const { matches = [], truncated = false } = found.ok ? found.value : {};
   const lines = matches.map(({ path, line, text }) => `${path}:${line}: ${text}`);
-  const text = [...lines, ...(truncated ? ["[… more matches …]"] : [])].join("\n") || "No matches.";
+  const text =
+    [...lines, ...(truncated ? ["[… more matches …]"] : [])].join("\n") || (found.ok ? "No matches." : found.message);
   return {
     context: { ...context, searches: [...context.searches, { title, text }] },
     lookup: { kind: "search", key: title, hit: false },

@@ -1,61 +1,120 @@
+import fs from "node:fs";
 import path from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { sha256 } from "../../protocol/sha256";
 import { readIfRegular } from "../../system/read-regular-file";
-import type { Workspace } from "../workspace";
+import { realPathSoFar, type Workspace } from "../workspace";
+import {
+  ignoreSettingsOf,
+  type Repository,
+  repositoryAround,
+  repositoryAt,
+  type Tracked,
+  trackedIn,
+} from "./git-repository";
 
-const MAX_GITIGNORE_BYTES = 256 * 1024;
+const MAX_GITIGNORE_BYTES = 4 * 1024 * 1024;
 /** Each `**` multiplies the work of a failing match, so a cloned repository's rule with more could hang us. */
 const MAX_GLOBSTARS = 3;
 const GENERATED_FOLDERS = new Set(["dist", "build", "vendor", "node_modules"]);
 const LOCK_FILE = /\.lock(b|file)?$|^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$/;
 
-/** Whether a path with no link in it is git-ignored or generated. */
-type GeneratedTest = (relative: string, isFolder: boolean) => boolean;
+interface GeneratedTest {
+  /** Whether a path with no link in it is git-ignored or generated. */
+  (relative: string, isFolder: boolean): boolean;
+  /** Stays the same for as long as the answers for a folder's entries do. The folder is "" or ends with a slash. */
+  versionIn(folder: string): string;
+}
 
 interface RuleSet {
-  /** The folder of its .gitignore, with a closing slash; empty for the root. */
+  /** The folder that its rules start from. */
   base: string;
   rules: Ignore;
 }
 
+/** What holds in one folder. Folders are named from the top of the outermost repository, with a closing slash. */
+interface Scope {
+  /** The nearest first. */
+  sets: RuleSet[];
+  /** The folder is ignored, and is open only for the files that git tracks in it. */
+  isIgnored: boolean;
+  git: { base: string; tracked: Tracked; ignoresCase: boolean } | null;
+  version: string;
+}
+
 /** Makes the test for one pass over a workspace: each .gitignore is read at most once, when it is first needed. */
 export function generatedTest(workspace: Workspace): GeneratedTest {
-  const known = new Map<string, RuleSet[] | null>();
+  const outermost = repositoryAround(workspace.root);
+  const top = outermost?.top ?? workspace.root;
+  const lead = top === workspace.root ? "" : `${path.relative(top, workspace.root).replaceAll(path.sep, "/")}/`;
+  const known = new Map<string, Scope | null>();
 
-  /** The rule sets that hold in a folder, the nearest first; null if the folder is itself left out. */
-  function rulesIn(folder: string): RuleSet[] | null {
-    let sets = known.get(folder);
-    if (sets !== undefined) return sets;
-    if (folder === ".") sets = [...load("", ".gitignore"), ...load("", ".git/info/exclude")];
-    else if (isGenerated(folder, true)) sets = null;
-    else sets = [...load(`${folder}/`, ".gitignore"), ...(rulesIn(path.posix.dirname(folder)) ?? [])];
-    known.set(folder, sets);
-    return sets;
+  /** Null if all in the folder is left out. */
+  function scopeOf(folder: string): Scope | null {
+    if (!known.has(folder)) known.set(folder, folder === "" ? topScope(folder, outermost) : innerScope(folder));
+    return known.get(folder) ?? null;
   }
 
-  function load(base: string, name: string): RuleSet[] {
-    const bytes = readIfRegular(path.join(workspace.root, base, name), MAX_GITIGNORE_BYTES);
-    if (!bytes) return [];
-    const rules = ignore({ ignorecase: false, allowRelativePaths: true });
-    const lines = new TextDecoder().decode(bytes).split(/\r?\n/);
-    return [{ base, rules: rules.add(lines.filter((line) => line.split("**").length - 1 <= MAX_GLOBSTARS)) }];
+  /** The rules of an outer repository end where a submodule or another repository begins. */
+  function topScope(base: string, repository: Repository | null): Scope {
+    let scope: Scope = { sets: [], isIgnored: false, git: null, version: "" };
+    if (repository) {
+      const { excludes, ignoresCase } = ignoreSettingsOf(repository);
+      const tracked = trackedIn(repository);
+      scope = { ...scope, git: { base, tracked, ignoresCase }, version: `${tracked.stamp} ${ignoresCase}` };
+      // Unlike a .gitignore, these are followed if they are links.
+      for (const file of excludes.toReversed()) scope = withRules(scope, base, realPathSoFar(file));
+    }
+    return withRules(scope, base, `${top}/${base}.gitignore`);
+  }
+
+  function innerScope(folder: string): Scope | null {
+    const name = folder.slice(0, -1);
+    const outer = scopeOf(folderOf(name));
+    if (!outer) return null;
+    const isIgnored = outer.isIgnored || isMatched(outer.sets, folder);
+    const isOutput = folder.length > lead.length && GENERATED_FOLDERS.has(path.posix.basename(name));
+    if ((isIgnored || isOutput) && !isTracked(outer, name)) return null;
+    const repository = repositoryAt(`${top}/${name}`);
+    if (repository) return topScope(folder, repository);
+    return withRules({ ...outer, isIgnored }, folder, `${top}/${folder}.gitignore`);
   }
 
   function isGenerated(relative: string, isFolder: boolean): boolean {
-    const name = path.posix.basename(relative);
-    if (isFolder ? GENERATED_FOLDERS.has(name) : LOCK_FILE.test(name)) return true;
-    const sets = rulesIn(path.posix.dirname(relative));
-    return sets === null || isIgnored(sets, isFolder ? `${relative}/` : relative);
+    if (relative === ".") return false;
+    const name = lead + relative;
+    if (isFolder) return scopeOf(`${name}/`) === null;
+    const scope = scopeOf(folderOf(name));
+    if (!scope || LOCK_FILE.test(path.posix.basename(name))) return true;
+    return (scope.isIgnored || isMatched(scope.sets, name)) && !isTracked(scope, name);
   }
 
-  return (relative, isFolder) => relative !== "." && isGenerated(relative, isFolder);
+  return Object.assign(isGenerated, { versionIn: (folder: string) => scopeOf(lead + folder)?.version ?? "closed" });
 }
 
-/** As in git, the nearest .gitignore that speaks of a path decides. */
-function isIgnored(sets: RuleSet[], relative: string): boolean {
+function folderOf(name: string): string {
+  return name.slice(0, name.lastIndexOf("/") + 1);
+}
+
+function isTracked({ git }: Scope, name: string): boolean {
+  return git?.tracked.has(name.slice(git.base.length)) ?? false;
+}
+
+function withRules(scope: Scope, base: string, file: string): Scope {
+  // Most folders have no rules, and a failed read costs several times what this look does.
+  const bytes = fs.existsSync(file) && readIfRegular(file, MAX_GITIGNORE_BYTES);
+  if (!bytes) return scope;
+  const text = new TextDecoder().decode(bytes);
+  const rules = ignore({ ignorecase: scope.git?.ignoresCase ?? false, allowRelativePaths: true });
+  rules.add(text.split(/\r?\n/).filter((line) => line.split("**").length - 1 <= MAX_GLOBSTARS));
+  return { ...scope, sets: [{ base, rules }, ...scope.sets], version: sha256(`${scope.version}\0${base}\0${text}`) };
+}
+
+/** As in git, the nearest file of rules that speaks of a path decides. */
+function isMatched(sets: RuleSet[], name: string): boolean {
   for (const [index, { base, rules }] of sets.entries()) {
-    const { ignored, unignored } = rules.test(relative.slice(base.length));
-    if (unignored && relative.endsWith("/")) takeBack(sets.slice(index + 1), relative);
+    const { ignored, unignored } = rules.test(name.slice(base.length));
+    if (unignored && name.endsWith("/")) takeBack(sets.slice(index + 1), name);
     if (ignored || unignored) return ignored;
   }
   return false;

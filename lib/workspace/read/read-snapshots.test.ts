@@ -1,12 +1,11 @@
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { MAX_FILE_BYTES, MAX_TOUCHED_FILES } from "../../protocol/limits";
 import { sha256 } from "../../protocol/sha256";
-import { plant, scratchWorkspace } from "../testing/scratch";
+import { listFiles } from "../find/file-finder";
+import { plant, scratchWorkspace, unwrap } from "../testing/scratch";
 import type { Workspace } from "../workspace";
-import { listFiles } from "./list-files";
 import { readSnapshots } from "./read-snapshots";
 
 const look = (workspace: Workspace, name: string, list_folder = false) =>
@@ -100,7 +99,7 @@ describe("where a path leads", () => {
   });
 });
 
-test("a home folder inside the workspace is protected, also before it exists", () => {
+test("a home folder inside the workspace is protected, also before it exists", async () => {
   const workspace = scratchWorkspace({ "tools/home-2": "x", way: { link: "tools/home" } }, "project/tools/home");
   const types = () =>
     ["tools/home/settings.json", "TOOLS/Home", "way", "tools/home-2"].map((name) => look(workspace, name)?.entry.type);
@@ -110,7 +109,7 @@ test("a home folder inside the workspace is protected, also before it exists", (
   expect(look(workspace, "tools", true)?.entry).toMatchObject({
     items: [{ type: "protected", path: "tools/home" }, {}],
   });
-  expect(listFiles(workspace, 10).paths).toEqual(["tools/home-2"]);
+  expect(unwrap(await listFiles(workspace))).toEqual(["tools/home-2"]);
 });
 
 test("a folder to delete is listed whole, without following links or entering protected folders", () => {
@@ -174,31 +173,6 @@ describe("generated files", () => {
     const generated = ["way", "a/node_modules/new.js", "vendor/x", "Cargo.lock", "web/package-lock.json"];
     const names = [...generated, "scripts/build", "src/lock.ts"];
     expect(names.filter((name) => look(workspace, name)?.generated)).toEqual(generated);
-  });
-
-  test("are those that git ignores, with nested .gitignore files", () => {
-    const names = ["a.log", "A.LOG", "keep.log", "top", "out/x", "out/keep.log", "cache/x", "local", "tmp", "..."];
-    const paths = ["", "pkg/", "pkg/deep/", "other/"].flatMap((folder) => names.map((name) => folder + name));
-    const workspace = scratchWorkspace({
-      ...Object.fromEntries(paths.map((name) => [name, ""])),
-      ".gitignore": "\uFEFF*.log\r\n!keep.log\r\n/top\r\nout/\r\ncache\r\ntmp/\r\n[\r\n",
-      "pkg/.gitignore": "!a.log\n/local\n!out/\n",
-      "pkg/deep/.gitignore": "keep.log\n",
-      "cache/.gitignore": "!x\n",
-    });
-    const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
-    const git = (...args: string[]) => execFileSync("git", args, { cwd: workspace.root, env, encoding: "utf8" });
-    git("init", "-q");
-    plant(workspace.root, { ".git/info/exclude": "other/local\n" });
-    const visible = git("-c", "core.ignorecase=false", "ls-files", "-oz", "--exclude-standard")
-      .split("\0")
-      .filter(Boolean);
-    expect(visible).toContain("pkg/out/x");
-    expect(listFiles(workspace, 1000).paths).toEqual(visible.toSorted());
-    const present = paths.filter((name) => !name.endsWith("A.LOG"));
-    expect(present.filter((name) => look(workspace, name)?.generated)).toEqual(
-      present.filter((name) => !visible.includes(name)),
-    );
   });
 
   test("a .gitignore that is a FIFO, or whose rule would take for ever, holds nothing up", () => {

@@ -1,0 +1,102 @@
+import { isUtf8 } from "node:buffer";
+import fs from "node:fs";
+import { MAX_FILE_BYTES } from "../../protocol/limits";
+import { readIfRegular } from "../../system/read-regular-file";
+import type { Workspace } from "../workspace";
+import { definitionsIn } from "./definitions";
+import { trigramFilter } from "./trigrams";
+import { eachWord, wordOfName } from "./words";
+
+/** What the index keeps of a file. None of its text can be read back from it. */
+export interface FileSummary {
+  kind: "text" | "not_utf8" | "binary" | "golden" | "too_large" | "unreadable";
+  /** Each is a term in the upper bits, and in the lower how often the file has it. */
+  terms: Uint32Array;
+  /** How many words the text has. */
+  words: number;
+  trigrams: Uint8Array;
+}
+
+/** A word is another term in each of these places. */
+export const FIELDS = { text: 0, path: 0x5bd1e995, definition: 0x1b873593 } as const;
+export type Field = keyof typeof FIELDS;
+
+export const COUNT_BITS = 5;
+export const MAX_COUNT = 2 ** COUNT_BITS - 1;
+/** Of a larger file, only this much is ranked. It is searched whole. */
+const MAX_RANKED_BYTES = 1024 * 1024;
+const OPENING_BYTES = 8192;
+/** A golden holds the text of the files that its run edited, so it matches whatever they match. */
+const GOLDEN_OPENING = /^\s*\{\s*(?:"format":\s*\d+,\s*)?"protocol":\s*\{\s*"schema_version"/;
+
+const NOTHING = { terms: new Uint32Array(), words: 0, trigrams: new Uint8Array() };
+const decoder = new TextDecoder();
+const gathered = new Uint32Array(2 * MAX_RANKED_BYTES);
+
+export function termOf(word: number, field: Field): number {
+  return Math.imul(word ^ FIELDS[field], 0x9e3779b1) >>> COUNT_BITS;
+}
+
+export function summarizeFile(workspace: Workspace, path: string, size: number): FileSummary {
+  const absolute = `${workspace.root}/${path}`;
+  if (size > MAX_RANKED_BYTES && opensAsBinary(absolute)) return { ...NOTHING, kind: "binary" };
+  if (size > MAX_FILE_BYTES) return { ...NOTHING, kind: "too_large" };
+  const bytes = readIfRegular(absolute, MAX_FILE_BYTES);
+  if (!bytes) return { ...NOTHING, kind: "unreadable" };
+  if (bytes.includes(0)) return { ...NOTHING, kind: "binary" };
+  if (!isUtf8(bytes)) return { ...NOTHING, kind: "not_utf8", trigrams: trigramFilter(bytes) };
+  const text = decoder.decode(bytes.subarray(0, MAX_RANKED_BYTES));
+  if (path.endsWith(".json") && GOLDEN_OPENING.test(text)) return { ...NOTHING, kind: "golden" };
+  const composed = text.length === bytes.length ? text : text.normalize("NFC");
+  return { kind: "text", ...termsOf(path, composed), trigrams: trigramFilter(bytes) };
+}
+
+/** A listed file's text as matching sees it: no BOM, and CRLF as LF. Empty if it has gone since. */
+export function textOf(workspace: Workspace, path: string): string {
+  const bytes = readIfRegular(`${workspace.root}/${path}`, MAX_FILE_BYTES);
+  return bytes ? decoder.decode(bytes).replaceAll("\r\n", "\n") : "";
+}
+
+function termsOf(path: string, text: string): Pick<FileSummary, "terms" | "words"> {
+  let count = 0;
+  eachWord(text, (word) => {
+    gathered[count++] = termOf(word, "text");
+  });
+  const words = count;
+  eachWord(
+    path
+      .normalize("NFC")
+      .replace(/\.\w+$/, "")
+      .replaceAll("-", "_"),
+    (word) => {
+      gathered[count++] = termOf(word, "path");
+    },
+  );
+  for (const { name } of definitionsIn(path, text)) gathered[count++] = termOf(wordOfName(name), "definition");
+
+  const sorted = gathered.subarray(0, count).sort();
+  let distinct = 0;
+  for (let start = 0, end = 0; start < sorted.length; start = end) {
+    const term = sorted[start] ?? 0;
+    while (sorted[end] === term) end += 1;
+    gathered[distinct++] = (term << COUNT_BITS) | Math.min(end - start, MAX_COUNT);
+  }
+  return { terms: gathered.slice(0, distinct), words };
+}
+
+/** Spares reading all of a video or an archive. */
+function opensAsBinary(absolute: string): boolean {
+  try {
+    const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
+    const descriptor = fs.openSync(absolute, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    const opening = Buffer.alloc(OPENING_BYTES, " ");
+    try {
+      fs.readSync(descriptor, opening);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+    return opening.includes(0);
+  } catch {
+    return false;
+  }
+}

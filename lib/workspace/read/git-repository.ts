@@ -1,0 +1,113 @@
+// What git knows that a folder's files don't tell: its settings, and which files it tracks.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { readIfRegular } from "../../system/read-regular-file";
+import { stampAt } from "./stamp";
+import { toolLaunch } from "./tool-launch";
+
+export interface Repository {
+  /** The root of its working tree. */
+  top: string;
+  gitFolder: string;
+}
+
+interface IgnoreSettings {
+  /** The files of rules that hold beside every .gitignore, the stronger first. */
+  excludes: string[];
+  ignoresCase: boolean;
+}
+
+export interface Tracked {
+  /** Changes whenever git's index does. */
+  stamp: number;
+  /** Whether git tracks this path or something below it. */
+  has(relative: string): boolean;
+}
+
+const GIT_TIMEOUT_MS = 10_000;
+const MAX_POINTER_BYTES = 4096;
+/** Reading forty files for one prompt should not start git forty times. */
+const SETTINGS_KEPT_MS = 2000;
+/** A cloned repository's configuration can name programs. These are the ways in which listing files could start one. */
+const RUN_NOTHING = ["--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"];
+const FETCH_NOTHING = { GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0" };
+
+const knownSettings = new Map<string, { until: number; settings: IgnoreSettings }>();
+const knownTracked = new Map<string, Tracked>();
+
+/** The repository whose working tree starts at this folder. In a linked worktree or a submodule, `.git` is a file. */
+export function repositoryAt(top: string): Repository | null {
+  const marker = path.join(top, ".git");
+  if (!fs.existsSync(marker)) return null;
+  const gitFolder = path.resolve(top, pointerIn(marker)?.replace(/^gitdir: /, "") ?? marker);
+  return fs.existsSync(path.join(gitFolder, "HEAD")) ? { top, gitFolder } : null;
+}
+
+/** The nearest repository at or above a folder. */
+export function repositoryAround(folder: string): Repository | null {
+  const parent = path.dirname(folder);
+  return repositoryAt(folder) ?? (parent === folder ? null : repositoryAround(parent));
+}
+
+export function ignoreSettingsOf(repository: Repository): IgnoreSettings {
+  const { top, gitFolder } = repository;
+  const known = knownSettings.get(gitFolder);
+  if (known && known.until > Date.now()) return known.settings;
+
+  const listed = askGit(repository, ["config", "-z", "--path", "--get-regexp", "^core\\.(excludesfile|ignorecase)$"]);
+  const values = new Map(listed.split("\0").map((entry) => entry.split("\n", 2) as [string, string | undefined]));
+  const { XDG_CONFIG_HOME, HOME = "", USERPROFILE } = process.env;
+  const usual = path.join(XDG_CONFIG_HOME || path.join(HOME || USERPROFILE || "/", ".config"), "git", "ignore");
+  const common = path.resolve(gitFolder, pointerIn(path.join(gitFolder, "commondir")) ?? ".");
+  const settings = {
+    excludes: [path.join(common, "info", "exclude"), path.resolve(top, values.get("core.excludesfile") ?? usual)],
+    ignoresCase: /^(true|yes|on|1)$/i.test(values.get("core.ignorecase") ?? ""),
+  };
+  knownSettings.set(gitFolder, { until: Date.now() + SETTINGS_KEPT_MS, settings });
+  return settings;
+}
+
+/** Where git is missing or fails, nothing counts as tracked, so more is left out and never less. */
+export function trackedIn(repository: Repository): Tracked {
+  const stamp = stampAt(path.join(repository.gitFolder, "index"));
+  const known = knownTracked.get(repository.gitFolder);
+  if (known?.stamp === stamp) return known;
+
+  let paths: Set<string> | undefined;
+  const has = (relative: string): boolean => {
+    paths ??= withFolders(askGit(repository, ["ls-files", "-z"]).normalize("NFC").split("\0"));
+    return paths.has(relative.normalize("NFC"));
+  };
+  knownTracked.set(repository.gitFolder, { stamp, has });
+  return { stamp, has };
+}
+
+function withFolders(files: string[]): Set<string> {
+  const paths = new Set<string>();
+  for (let name of files) {
+    for (; name !== "" && !paths.has(name); name = name.slice(0, Math.max(0, name.lastIndexOf("/")))) paths.add(name);
+  }
+  return paths;
+}
+
+function askGit({ top, gitFolder }: Repository, command: string[]): string {
+  const { cwd, env } = toolLaunch();
+  // Inside a hook, these point at the repository that ran the hook.
+  const { GIT_INDEX_FILE, GIT_COMMON_DIR, GIT_OBJECT_DIRECTORY, GIT_CONFIG, ...inherited } = env;
+  const place = ["-C", top, `--git-dir=${gitFolder}`, `--work-tree=${top}`];
+  const { status, stdout } = spawnSync("git", [...RUN_NOTHING, ...place, ...command], {
+    cwd,
+    env: { ...inherited, ...FETCH_NOTHING },
+    stdio: ["ignore", "pipe", "ignore"],
+    encoding: "utf8",
+    maxBuffer: Number.POSITIVE_INFINITY,
+    timeout: GIT_TIMEOUT_MS,
+    killSignal: "SIGKILL",
+  });
+  return status === 0 ? stdout : "";
+}
+
+function pointerIn(file: string): string | undefined {
+  return readIfRegular(file, MAX_POINTER_BYTES)?.toString().trimEnd();
+}

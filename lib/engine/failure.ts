@@ -1,5 +1,6 @@
 import type { Edit } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
+import type { OriginNote } from "./origin/origins";
 
 /** Why a miss happened. A miss is a failure to find the place of an edit or a hunk. */
 export type MissCause =
@@ -18,7 +19,10 @@ export type MissCause =
 
 export type SuspicionCause = "placeholder" | "bad_text" | "already_applied" | "above_anchor";
 
-export type Cause = MissCause | SuspicionCause;
+/** Damage that refused a change, or had it sent back to be mended. */
+export type DamageCause = "syntax" | "duplicate";
+
+export type Cause = MissCause | SuspicionCause | DamageCause;
 
 /** Lines count from 1, and `end` is included. */
 export interface LineRange {
@@ -33,7 +37,7 @@ export interface Fix {
 }
 
 /** A problem of a reply, with its place in that reply, its cause and the evidence. */
-export interface Failure extends Problem {
+export interface Failure extends Problem, Partial<OriginNote> {
   /** Null where the code says it all, as for a bad path. */
   cause: Cause | null;
   /** Null for a failure of the whole reply. */

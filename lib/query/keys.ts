@@ -1,3 +1,5 @@
+import { DAMAGE_KINDS } from "../engine/damage";
+import { ORIGINS } from "../engine/origin/origins";
 import { OUTCOMES } from "../protocol/outcomes";
 
 interface KeyInfo {
@@ -17,6 +19,8 @@ export type RunResult = (typeof RESULTS)[number];
 export const QUERY_KEYS = {
   code: { description: "An error code met in any attempt, or the reason for a fallback" },
   cause: { description: "Why an edit missed" },
+  origin: { description: "Where a miss came from", values: Object.keys(ORIGINS) },
+  damage: { description: "What a change that matched broke", values: Object.keys(DAMAGE_KINDS) },
   outcome: { description: "How the run ended", values: OUTCOMES },
   result: { description: "How an APPLY run that has ended went", values: RESULTS },
   recovered_by: { description: "What saved the run", values: ["local_repair", "repair", "fallback"] },

@@ -43,6 +43,8 @@ export function factsOf(trace: Trace): Facts {
       MAX_VALUES,
     ),
   );
+  put("origin", ...new Set(failures.map(({ origin }) => origin ?? null)));
+  put("damage", ...new Set(trace.damage?.map(({ kind }) => kind)));
   put("outcome", trace.outcome);
   put("result", resultOf(trace));
   put("recovered_by", trace.recovered_by);

@@ -1,3 +1,4 @@
+import { explainDamage } from "../engine/damage";
 import { explainCode } from "../protocol/error-codes";
 import type { Problem } from "../protocol/result";
 import type { RunEvent } from "../run/run-state";
@@ -60,6 +61,7 @@ function withoutRawText(trace: Trace): Trace {
       failures: attempt.failures.map((failure) => ({ ...briefFailure(failure), message: meaningOf(failure.code) })),
     })),
     files: trace.files.map((file) => ({ ...file, diff: null, notes: [], warnings: [] })),
+    ...(trace.damage && { damage: trace.damage.map((each) => ({ ...each, message: explainDamage(each.kind) ?? "" })) }),
     ...(trace.check && { check: { ...trace.check, output: "" } }),
     ...(trace.research && { research: { ...trace.research, query: "", answer_md: null } }),
   };

@@ -22,6 +22,10 @@ const failure = z.object({
   nearest: z.object({ sent: z.string(), real: z.string() }).optional(),
   candidates: z.array(z.object({ line: z.number(), edit: edit.nullable() })).optional(),
   fix: z.object({ safe: z.boolean(), edit: edit.optional() }).optional(),
+  /** `old_version`, `repeat`, `failed_edit`, `other_file` or `unseen`, with a sentence and the trace that it speaks of. */
+  origin: z.string().optional(),
+  origin_message: z.string().optional(),
+  origin_trace_id: z.string().optional(),
 });
 
 const attempt = z.object({
@@ -54,6 +58,9 @@ const fileChange = z.object({
   notes: z.array(z.string()),
   warnings: z.array(z.string()),
 });
+
+/** The kind is `syntax`, `duplicate` or `ambiguous`; the line is in the file as the change leaves it. */
+const damage = z.object({ kind: z.string(), path: z.string(), line: z.number(), message: z.string() });
 
 const check = z.object({
   command: z.string(),
@@ -116,6 +123,8 @@ export const traceSchema = z.looseObject({
   online_trace_id: z.string().optional(),
   attempts: z.array(attempt),
   files: z.array(fileChange),
+  /** What the change breaks, or would have. Absent where nobody judged it. */
+  damage: z.array(damage).optional(),
   check: check.optional(),
   /** Only in a research trace. */
   research: research.optional(),
@@ -138,4 +147,5 @@ export type Trace = z.infer<typeof traceSchema>;
 export type Outcome = Trace["outcome"];
 export type TraceAttempt = z.infer<typeof attempt>;
 export type TraceFailure = z.infer<typeof failure>;
+export type TraceDamage = z.infer<typeof damage>;
 export type TraceFile = z.infer<typeof fileChange>;

@@ -132,7 +132,7 @@ function anchorOf({ action_index, edit_index }: Failure, { actions }: Attempt): 
 
 /** A failure without the texts that it quotes. */
 export function briefFailure(failure: TraceFailure): TraceFailure {
-  const { code, cause, message, path, action_index, edit_index, lines, fix } = failure;
+  const { code, cause, message, path, action_index, edit_index, lines, fix, origin, origin_trace_id } = failure;
   return {
     code,
     cause,
@@ -142,6 +142,8 @@ export function briefFailure(failure: TraceFailure): TraceFailure {
     edit_index,
     ...(lines && { lines }),
     ...(fix && { fix: { safe: fix.safe } }),
+    ...(origin && { origin }),
+    ...(origin_trace_id && { origin_trace_id }),
   };
 }
 

@@ -1,6 +1,7 @@
+import { DAMAGE_KINDS } from "../damage";
 import type { Cause } from "../failure";
 
-/** What each cause means. Misses come first, in the order in which they are tried; then the suspicions. */
+/** What each cause means. Misses come first, in the order in which they are tried; then suspicions and damage. */
 export const CAUSES = {
   stale: "The hash is not the file's.",
   encoding: "The file is not UTF-8.",
@@ -17,6 +18,8 @@ export const CAUSES = {
   placeholder: "A comment with an ellipsis would take the place of real code.",
   bad_text: "The change would bring in U+FFFD, or a marker of an edit format.",
   above_anchor: "`occurrence` picks a match above the anchor, though another lies below it.",
+  syntax: DAMAGE_KINDS.syntax,
+  duplicate: DAMAGE_KINDS.duplicate,
 } as const satisfies Record<Cause, string>;
 
 /** Foreign traces may carry causes that are not in the table; those have no explanation. */

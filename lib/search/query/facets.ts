@@ -24,6 +24,8 @@ const FACET_KEYS: FacetKey[] = [
   "variant",
   "code",
   "cause",
+  "origin",
+  "damage",
   "outcome",
   "recovered_by",
   "protocol_attempts",

@@ -37,6 +37,8 @@ export function scannedValues(trace: Trace, key: Term["key"], goldens: string[] 
   );
   const derived: Partial<Record<Term["key"], () => unknown[]>> = {
     code: () => [...trace.error_codes, trace.protocol_fallback_reason, ...failures.map(({ code }) => code)],
+    origin: () => failures.map(({ origin }) => origin ?? null),
+    damage: () => trace.damage?.map(({ kind }) => kind) ?? [],
     cause: () => failures.map(({ cause }) => cause),
     path: () => paths,
     failed_path: () => failures.map(({ path }) => path),

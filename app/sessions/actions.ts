@@ -5,7 +5,14 @@ import * as z from "zod";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import type { Host } from "@/lib/runner/host";
 import { stepHistory } from "@/lib/runner/undo-run";
-import { acceptPreview, decideMemory, discardRun, pasteReply, revisePreview } from "@/lib/session/moves/decide";
+import {
+  acceptPreview,
+  decideMemory,
+  discardRun,
+  keepRevisions,
+  pasteReply,
+  revisePreview,
+} from "@/lib/session/moves/decide";
 import { FOLLOW_UPS, type FollowUp, followUp } from "@/lib/session/moves/follow-up";
 import { announceChange, cancelJob } from "@/lib/session/moves/jobs";
 import { previewMendedStep } from "@/lib/session/moves/preview-mended";
@@ -69,6 +76,10 @@ export const previewEdit = action(atStep.extend({ attempt: index, actions: z.arr
 
 export const previewRevisions = action(ticket.extend({ revisions: z.array(revision) }), (host, given) =>
   revisePreview(host, given, given.revisions),
+);
+
+export const storeRevisions = action(ticket.extend({ revisions: z.array(revision) }), (host, given) =>
+  keepRevisions(host, given, given.revisions),
 );
 
 export const apply = action(ticket, acceptPreview);

@@ -15,6 +15,7 @@ import { HistoryButtons } from "./history-buttons";
 import { listenToSession } from "./hooks/listen-to-session";
 import { useAttention } from "./hooks/use-attention";
 import { useIsLive } from "./hooks/use-is-live";
+import { ChoicesProvider } from "./review/choices";
 import { SessionContext } from "./session-context";
 import { ProgressContext } from "./steps/activity";
 import { ResearchStep } from "./steps/research-step";
@@ -28,7 +29,7 @@ const PLACEHOLDERS: Record<Pending["type"], string> = {
 };
 
 /** A control that takes the focus is scrolled out from under the title above it, and the message box or Apply below. */
-const CLEAR_OF_BARS = "[&_:is(a,button,input,textarea,section[tabindex='0'])]:scroll-m-[2.5rem_0_7rem_0]";
+const CLEAR_OF_BARS = "[&_:is(a,button,input,textarea,section[tabindex='0'])]:scroll-m-[5rem_0_7rem_0]";
 
 interface ConversationProps {
   initial: PageView;
@@ -46,43 +47,45 @@ export function Conversation({ initial, goldens }: ConversationProps): ReactNode
   const isComposerPinned = pending?.type !== "preview";
 
   return (
-    <div className="flex min-w-0 flex-1 flex-col">
-      <div className="sticky top-11 z-30 border-b bg-canvas px-5">
-        <div className="mx-auto flex h-10 max-w-6xl items-center gap-4">
-          <h1 title={title} dir="auto" className="mr-auto truncate font-semibold tracking-tight">
-            {title}
-          </h1>
-          <HistoryButtons surroundings={surroundings} sessionId={id} />
-        </div>
-        {trouble && (
-          <div className="mx-auto max-w-6xl pb-2">
-            {trouble === "offline" ? (
-              <Callout tone="warning" title="The server does not answer">
-                Start it again, and this page will go on by itself.
-              </Callout>
-            ) : (
-              <ProblemCallout problem={trouble} />
-            )}
+    <ChoicesProvider view={view}>
+      <div className="flex min-w-0 flex-1 flex-col">
+        <div className="sticky top-11 z-30 border-b bg-canvas px-5">
+          <div className="mx-auto flex h-10 max-w-6xl items-center gap-4">
+            <h1 title={title} dir="auto" className="mr-auto truncate font-semibold tracking-tight">
+              {title}
+            </h1>
+            <HistoryButtons surroundings={surroundings} sessionId={id} />
           </div>
-        )}
-      </div>
-      <SessionContext value={session}>
-        <ProgressContext value={progress}>
-          <Steps view={view} goldens={goldens} />
-        </ProgressContext>
-      </SessionContext>
-      <div className={clsx("bg-canvas px-5 pt-2 pb-3", isComposerPinned && "sticky bottom-0 z-20")}>
-        <div className="mx-auto max-w-6xl">
-          <Composer
-            surroundings={surroundings}
-            sessionId={id}
-            placeholder={pending ? PLACEHOLDERS[pending.type] : "What should change next?"}
-            openRequest={pending && run?.opening === "ask" ? { run_id: run.id, goal: run.goal } : undefined}
-            isBusy={is_busy}
-          />
+          {trouble && (
+            <div className="mx-auto max-w-6xl pb-2">
+              {trouble === "offline" ? (
+                <Callout tone="warning" title="The server does not answer">
+                  Start it again, and this page will go on by itself.
+                </Callout>
+              ) : (
+                <ProblemCallout problem={trouble} />
+              )}
+            </div>
+          )}
+        </div>
+        <SessionContext value={session}>
+          <ProgressContext value={progress}>
+            <Steps view={view} goldens={goldens} />
+          </ProgressContext>
+        </SessionContext>
+        <div className={clsx("bg-canvas px-5 pt-2 pb-3", isComposerPinned && "sticky bottom-0 z-20")}>
+          <div className="mx-auto max-w-6xl">
+            <Composer
+              surroundings={surroundings}
+              sessionId={id}
+              placeholder={pending ? PLACEHOLDERS[pending.type] : "What should change next?"}
+              openRequest={pending && run?.opening === "ask" ? { run_id: run.id, goal: run.goal } : undefined}
+              isBusy={is_busy}
+            />
+          </div>
         </div>
       </div>
-    </div>
+    </ChoicesProvider>
   );
 }
 

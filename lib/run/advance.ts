@@ -95,7 +95,7 @@ function take(run: RunState, input: RunInput): void {
       run.waiting = { for: "write", changes: run.preview?.changes ?? [] };
       break;
     case "revise":
-      takeRevisions(run, input.revisions);
+      takeRevisions(run, input.revisions, input.warnings);
       break;
     case "written":
       takeWriteResult(run, input.result);

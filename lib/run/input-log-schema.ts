@@ -80,6 +80,8 @@ export const inputLogSchema = z.object({
     force: z.boolean(),
     anchor_optional: z.boolean(),
     research: z.boolean(),
+    revises_proposal: z.boolean().optional(),
+    distrusts_positions: z.boolean().optional(),
     max_context_rounds: z.int().min(0).optional(),
     path_repair: z.boolean().optional(),
   }),

@@ -9,6 +9,7 @@ import type { Result } from "../protocol/result";
 import { refuse, succeed } from "../protocol/result";
 import { askAgainOrStop } from "./ask-again";
 import { beginDerivedAttempt, emit, end, recordFailures } from "./change-state";
+import { currentReview } from "./review";
 import { type Attempt, lastAttempt, type Recovery, type RunState } from "./run-state";
 
 const LEFT_OUT = "This reply leaves out what the one that failed would have changed, so the change may be incomplete:";
@@ -48,11 +49,16 @@ export function takeFiles(run: RunState, snapshots: Snapshots): void {
 /** Asked for a repair, a model often sends only the action that failed, or drops it. */
 function leftOutWarning(run: RunState): string[] {
   const kept = lastAttempt(run).snapshots;
+  // What the user left out is not missed.
+  const wanted = run.attempts.findLast(({ kind }) => kind === "revision")?.actions?.map(({ path }) => path);
   const dropped = run.attempts.flatMap(({ snapshots, failures }) => {
     // To correct a wrong path is to leave it out.
     const mistaken = failures.filter(({ code }) => code === "ERR_FILE_NOT_FOUND" || code === "ERR_FILE_EXISTS");
     return Object.keys(snapshots).filter(
-      (path) => !Object.hasOwn(kept, path) && !mistaken.some((failure) => isAbout(failure, path)),
+      (path) =>
+        !Object.hasOwn(kept, path) &&
+        (!wanted || wanted.includes(path)) &&
+        !mistaken.some((failure) => isAbout(failure, path)),
     );
   });
   return dropped.length > 0 ? [`${LEFT_OUT} ${[...new Set(dropped)].join(", ")}.`] : [];
@@ -68,20 +74,31 @@ export function planRevisions(
   run: RunState,
   revisions: Revision[],
 ): Result<{ terms: Partial<Attempt>; changes: Change[] }> {
-  if (!run.preview) return refuse("ERR_PREVIEW_STALE", "There is no preview to change.");
-  const { changes, snapshots } = run.preview;
-  const actions = reviseActions(changes, snapshots, revisions);
+  const proposal = currentReview(run)?.proposal;
+  if (!proposal) return refuse("ERR_PREVIEW_STALE", "There is no preview to change.");
+  const { changes, snapshots } = proposal;
+  const { revises_proposal } = run.start;
+  const actions = reviseActions(changes, snapshots, revisions, revises_proposal ? undefined : 0);
   if (!actions.ok) return actions;
   // The text is the user's own, so it is held to no older protocol and is under no suspicion.
   const terms = { actions: actions.value, protocol: 3, force: true, shown_whole: null } as const;
   const plan = planChanges(actions.value, snapshots, planOptionsOf(run, { ...lastAttempt(run), ...terms }));
-  if (plan.ok) return succeed({ terms, changes: plan.changes });
+  if (plan.ok && !revises_proposal) return succeed({ terms, changes: plan.changes });
+  if (plan.ok) {
+    // A file that the user left alone keeps its very bytes, notes and warnings.
+    const untouched = changes.filter((change) => !revisions.some(({ path }) => path === change.path));
+    return succeed({
+      terms: { ...terms, review: { proposed: changes, revisions } },
+      changes: plan.changes.map((change) => untouched.find(({ path }) => path === change.path) ?? change),
+    });
+  }
   const [failure] = plan.failures;
   return refuse(failure?.code ?? "ERR_EDIT_APPLY_FAILED", failure?.message ?? "The changed text can't be written.");
 }
 
 /** Revisions that can't be used leave the preview as it was. */
-export function takeRevisions(run: RunState, revisions: Revision[]): void {
+export function takeRevisions(run: RunState, revisions: Revision[], warnings: string[] = []): void {
+  run.warnings = [...new Set([...run.warnings, ...warnings])];
   const revised = planRevisions(run, revisions);
   if (!revised.ok) return;
   beginDerivedAttempt(run, "revision", revised.value.terms);

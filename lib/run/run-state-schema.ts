@@ -41,6 +41,7 @@ export const researchSchema = z.object({ trace_id: text, text }).nullable();
 // The engine owns these, and judges them again before anything is written.
 const actions = z.array(objectWith<Action>({ kind: wordOf(), path: text }));
 const changes = z.array(objectWith<Change>({ op: wordOf(), path: text, notes: texts, warnings: texts }));
+const revisions = z.array(objectWith<Revision>({ path: text }));
 const failures = z.array(objectWith<Failure>(problemFields));
 
 const start = objectOf<RunStart>({
@@ -55,6 +56,8 @@ const start = objectOf<RunStart>({
   force: flag,
   anchor_optional: flag,
   research: flag,
+  revises_proposal: flag.optional(),
+  distrusts_positions: flag.optional(),
   max_context_rounds: number.optional(),
   path_repair: flag.optional(),
 });
@@ -117,7 +120,7 @@ const input = unionOf<RunInput, "type">("type", {
   no_reply: problemFields,
   files: { snapshots, relative_paths: z.record(text, text).optional() },
   accept: {},
-  revise: { revisions: z.array(objectWith<Revision>({ path: text })) },
+  revise: { revisions, warnings: texts.optional() },
   written: { result: writeOutcome },
   checked: { check },
   discard: {},
@@ -147,6 +150,7 @@ const attempt = objectOf<Attempt>({
   force: flag,
   shown_whole: hashesByPath.nullable(),
   failures,
+  review: z.object({ proposed: changes, revisions }).optional(),
 });
 
 const event = objectOf<RunEvent>({ at: number, event: text, fields: z.record(text, z.union([text, number, flag])) });

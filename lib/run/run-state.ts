@@ -28,6 +28,10 @@ export interface RunStart {
   anchor_optional: boolean;
   /** The model may answer NEEDS_ONLINE_RESEARCH. */
   research: boolean;
+  /** Each revision starts from the proposal, and keeps its context. Without this it starts from the last revision. */
+  revises_proposal?: boolean;
+  /** A patch that was refused as stale, and comes back under another hash, is not placed by its line numbers. */
+  distrusts_positions?: boolean;
   /** How often the model may ask for more context. Without it, twice. */
   max_context_rounds?: number;
   /** An absolute path that means a file of the workspace is made relative, and does not end the run. */
@@ -64,7 +68,7 @@ export type RunInput =
   | ({ type: "no_reply" } & Problem)
   | { type: "files"; snapshots: Snapshots; relative_paths?: Record<string, string> }
   | { type: "accept" }
-  | { type: "revise"; revisions: Revision[] }
+  | { type: "revise"; revisions: Revision[]; warnings?: string[] }
   | { type: "written"; result: WriteOutcome }
   | { type: "checked"; check: CheckOutcome }
   | { type: "discard" }
@@ -107,6 +111,8 @@ export interface Attempt {
   force: boolean;
   shown_whole: Record<string, string> | null;
   failures: Failure[];
+  /** Of a revision: the changes as they were proposed, and what the user did to them. */
+  review?: { proposed: Change[]; revisions: Revision[] };
 }
 
 export interface RunEvent {

@@ -16,6 +16,8 @@ export interface Driver {
   signal?: AbortSignal;
   /** Accepts the first preview unasked, for a caller whose user has agreed beforehand. */
   acceptsPreview?: (state: RunState) => boolean;
+  /** May revise each new preview before anyone sees it. */
+  revise?: (state: RunState) => RunInput | null;
   /** Gives a run its context, prompts and replies. Null means that it must wait for the user. */
   converse?: (state: RunState, tell: (input: RunInput) => void) => Promise<RunInput | null>;
   /** Called with each state worth keeping: before slow work, and when the run comes to rest. */
@@ -47,6 +49,8 @@ export async function driveRun(host: Host, from: Run, first: RunInput | null, dr
     if (waiting.for === "nothing") return null;
     if (waiting.for === "files") return { type: "files", snapshots: readSnapshots(host.workspace, waiting.targets) };
     if (waiting.for === "decision") {
+      const revision = driver.revise?.(run.state);
+      if (revision) return revision;
       const isAccepted = mayAccept && driver.acceptsPreview?.(run.state);
       mayAccept = false;
       return isAccepted ? { type: "accept" } : null;

@@ -5,6 +5,7 @@ import type { editor } from "monaco-editor/editor";
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { EditorFrame, useMonaco } from "./editor-frame";
 import { LINE_HEIGHT, sharedOptions } from "./editor-options";
+import { type LineBar, LineBars } from "./line-bars";
 import { languageOf } from "./load-monaco";
 import { levelled, useEditorText } from "./use-editor-text";
 
@@ -26,10 +27,16 @@ interface DiffViewProps {
   after: string;
   /** One column, where the default is side by side. */
   inline?: boolean;
-  /** Makes the right side editable. It is given the text with LF endings and no BOM. */
-  onChange?: (after: string) => void;
-  /** On turning true, puts the cursor at the first change on the right side. */
-  takesFocus?: boolean;
+  /** Makes the right side editable, and puts the cursor at its first change. */
+  editing?: {
+    /** It is given the text with LF endings and no BOM. */
+    onChange: (after: string) => void;
+    /** Called on Esc, the way out of an editor in which Tab indents. */
+    onLeave: () => void;
+  };
+  bars?: LineBar[];
+  /** Called each time that the changes have been worked out and marked. */
+  onCompared?: () => void;
   wrap?: boolean;
   /** The view is as tall as the diff, up to this many pixels. */
   maxHeight?: number;
@@ -37,16 +44,18 @@ interface DiffViewProps {
 
 /** Two texts compared in Monaco, with the unchanged stretches folded. */
 export function DiffView(props: DiffViewProps): ReactNode {
-  const { path, before, after, inline, onChange, takesFocus, wrap, maxHeight = 560 } = props;
+  const { path, before, after, inline, editing, bars = [], onCompared, wrap, maxHeight = 560 } = props;
   const loaded = useMonaco();
   const { monaco } = loaded;
   const container = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<editor.IStandaloneDiffEditor | null>(null);
   const [contentHeight, setContentHeight] = useState(8 * LINE_HEIGHT);
-  const readOnly = !onChange;
-  const options = useMemo<editor.IDiffEditorConstructionOptions>(
+  const [isCompared, setCompared] = useState(false);
+  const readOnly = !editing;
+  const options = useMemo<editor.IDiffEditorConstructionOptions & editor.IGlobalEditorOptions>(
     () => ({
       readOnly,
+      tabFocusMode: readOnly,
       renderSideBySide: !inline,
       wordWrap: wrap ? "on" : "off",
       originalAriaLabel: `${path}, before`,
@@ -58,7 +67,9 @@ export function DiffView(props: DiffViewProps): ReactNode {
   const currentOptions = useEffectEvent((): editor.IDiffEditorOptions => options);
   const currentTexts = useEffectEvent((): [string, string] => [levelled(before), levelled(after)]);
   useEditorText(view?.getOriginalEditor(), before);
-  useEditorText(view?.getModifiedEditor(), after, onChange);
+  useEditorText(view?.getModifiedEditor(), after, editing?.onChange);
+  const leave = useEffectEvent((): void => editing?.onLeave());
+  const reportCompared = useEffectEvent((): void => onCompared?.());
 
   useEffect(() => {
     if (!monaco || !container.current) return;
@@ -67,6 +78,9 @@ export function DiffView(props: DiffViewProps): ReactNode {
     const original = monaco.editor.createModel(originalText, language);
     const modified = monaco.editor.createModel(modifiedText, language);
     const created = monaco.editor.createDiffEditor(container.current, { ...sharedOptions(), ...DIFF_OPTIONS });
+    // Monaco makes every editor's tooltips through the services of the newest one. A diff editor's go when it is
+    // disposed, and the next widget that another editor builds then throws. A plain editor's services last.
+    monaco.editor.create(document.createElement("div"), { model: null }).dispose();
     // Monaco drops labels that it is created with, and until the next render it would be nameless and editable.
     created.updateOptions(currentOptions());
     let compared = created.createViewModel({ original, modified });
@@ -88,7 +102,13 @@ export function DiffView(props: DiffViewProps): ReactNode {
     const fit = (): void => {
       if (created.getLineChanges()) setContentHeight(right.getContentHeight());
     };
-    created.onDidUpdateDiff(fit);
+    created.onDidUpdateDiff(() => {
+      if (!created.getLineChanges()) return;
+      fit();
+      setCompared(true);
+      reportCompared();
+    });
+    right.onKeyDown(({ keyCode }) => keyCode === monaco.KeyCode.Escape && leave());
     right.onDidContentSizeChange(fit);
     setView(created);
     return () => {
@@ -103,18 +123,25 @@ export function DiffView(props: DiffViewProps): ReactNode {
   }, [view, options]);
 
   useEffect(() => {
-    if (!takesFocus || !view?.getModel()) return;
+    if (readOnly || !view?.getModel()) return;
     const right = view.getModifiedEditor();
     // A cursor that the user has placed stays. Left on line 1, it could be inside a fold.
     if (right.getPosition()?.equals({ lineNumber: 1, column: 1 })) {
       right.setPosition({ lineNumber: view.getLineChanges()?.[0]?.modifiedStartLineNumber || 1, column: 1 });
     }
     right.focus();
-  }, [view, takesFocus]);
+  }, [view, readOnly]);
 
   return (
     <div className={clsx("min-w-0", before === "" && "diff-from-nothing", after === "" && "diff-to-nothing")}>
-      <EditorFrame {...loaded} container={container} height={Math.min(contentHeight, maxHeight)} />
+      <EditorFrame
+        {...loaded}
+        container={container}
+        height={Math.min(contentHeight, maxHeight)}
+        doing={isCompared ? undefined : "Comparing…"}
+      >
+        {view && bars.length > 0 && <LineBars view={view.getModifiedEditor()} bars={bars} />}
+      </EditorFrame>
     </div>
   );
 }

@@ -25,19 +25,24 @@ export function useMonaco(): Loaded {
 interface EditorFrameProps extends Loaded {
   container: RefObject<HTMLDivElement | null>;
   height: number | string;
+  /** What the editor is still working out. It stays covered until then. */
+  doing?: string;
+  /** Drawn over the editor. */
+  children?: ReactNode;
 }
 
 /** The box that an editor is mounted in, and what shows there until it is. */
-export function EditorFrame({ monaco, failed, container, height }: EditorFrameProps): ReactNode {
+export function EditorFrame({ monaco, failed, container, height, doing, children }: EditorFrameProps): ReactNode {
   return (
     <div className="relative isolate min-w-0 bg-surface" style={{ height }}>
-      <div ref={container} className="absolute inset-0" />
-      {!monaco && (
-        <div className="absolute inset-0 grid place-items-center text-xs text-muted">
+      <div ref={container} className="absolute inset-0 isolate" />
+      {children}
+      {(!monaco || doing) && (
+        <div className="absolute inset-0 grid place-items-center bg-surface text-xs text-muted">
           {failed ? (
             "The editor did not load. Check that the server is running, then reload the page."
           ) : (
-            <Spinner label="Loading the editor…" />
+            <Spinner label={monaco ? doing : "Loading the editor…"} />
           )}
         </div>
       )}

@@ -27,9 +27,19 @@ const COMPONENTS: Components = { ...HEADINGS, a: ExternalLink, img: ImageAsText 
 /** Markdown from a model or a web page. HTML in it is shown as text, and no image is fetched. */
 export function Markdown({ children }: { children: string }): ReactNode {
   if (isTangledMarkdown(children)) return <p className="whitespace-pre-wrap wrap-anywhere">{children}</p>;
+  // Underscores are far more often part of a name, as in __init__.py, than a mark of emphasis.
+  const emphasis =
+    (Tag: "em" | "strong"): Components["em"] =>
+    ({ node, children: text }) => {
+      const { start, end } = node?.position ?? {};
+      const source = children.slice(start?.offset, end?.offset);
+      return source.startsWith("_") ? source : <Tag>{text}</Tag>;
+    };
   return (
     <div className="markdown">
-      <ReactMarkdown components={COMPONENTS}>{children}</ReactMarkdown>
+      <ReactMarkdown components={{ ...COMPONENTS, em: emphasis("em"), strong: emphasis("strong") }}>
+        {children}
+      </ReactMarkdown>
     </div>
   );
 }

@@ -13,6 +13,7 @@ import { previewReply, propose } from "../actions";
 import { FloatingPanel } from "../floating-panel";
 import { useIsLive } from "../hooks/use-is-live";
 import { useMove } from "../hooks/use-move";
+import { useKeepThen } from "../review/choices";
 import { FilePicker } from "./file-picker";
 import { ReplyForm } from "./reply-form";
 import { ResearchForm } from "./research-form";
@@ -38,6 +39,7 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
   const [skipsPlan, setSkipsPlan] = useTabState("skips-plan", false);
   const [panel, setPanel] = useState<"reply" | "research" | null>(null);
   const { move, moving, problem } = useMove();
+  const keepThen = useKeepThen();
   const router = useRouter();
   const box = useRef<HTMLTextAreaElement>(null);
   const isLive = useIsLive();
@@ -60,7 +62,11 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
 
   function send(): void {
     if (isEmpty || isBusy) return;
-    move("send", () => propose({ ...target, text: skipsPlan ? withoutPlan(text) : text, picks }), clearAndFollow);
+    move(
+      "send",
+      () => keepThen(() => propose({ ...target, text: skipsPlan ? withoutPlan(text) : text, picks })),
+      clearAndFollow,
+    );
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -111,7 +117,7 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
               draftKey={`ready:${owner}`}
               label="Ready reply"
               submitLabel="Preview"
-              submit={(reply) => previewReply({ ...target, text: reply, goal: text })}
+              submit={(reply) => keepThen(() => previewReply({ ...target, text: reply, goal: text }))}
               onDone={clearAndFollow}
             />
           </FloatingPanel>

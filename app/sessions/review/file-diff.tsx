@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { CodeView } from "@/app/components/monaco/code-view";
+import { useMonaco } from "@/app/components/monaco/editor-frame";
 import { Callout } from "@/app/components/ui/callout";
 import type { FileRow } from "@/lib/session/view/page-view";
 import type { FileDetail } from "@/lib/session/view/step-details";
@@ -11,8 +12,8 @@ export type FileTexts = Extract<FileDetail, { type: "texts" }>;
 interface FileDiffProps {
   runId: string;
   file: FileRow;
-  /** Called once the diff is on the screen. */
-  onShown?: () => void;
+  /** Called once a unified diff is on the screen. */
+  onDrawn?: () => void;
   /** Draws a file whose two texts can be compared. Any other is shown as its unified diff. */
   children: (texts: FileTexts) => ReactNode;
 }
@@ -38,9 +39,13 @@ export function FileDiff(props: FileDiffProps): ReactNode {
   );
 }
 
-function ShownDiff({ file, detail, onShown, children }: FileDiffProps & { detail: FileDetail }): ReactNode {
-  const reportShown = useEffectEvent(() => onShown?.());
-  useEffect(() => reportShown(), []);
+function ShownDiff({ file, detail, onDrawn, children }: FileDiffProps & { detail: FileDetail }): ReactNode {
+  const { monaco } = useMonaco();
+  const isDrawn = detail.type === "diff" && monaco !== null;
+  const report = useEffectEvent(() => onDrawn?.());
+  useEffect(() => {
+    if (isDrawn) report();
+  }, [isDrawn]);
   if (detail.type === "texts") return children(detail);
   if (detail.diff === "") return <p className="px-3 py-2 text-xs text-muted">There is no text to show.</p>;
   return <CodeView label={`${file.path}, unified diff`} path="change.diff" value={detail.diff} />;

@@ -1,113 +1,106 @@
-import clsx from "clsx";
-import { Pencil, RotateCcw } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
-import { DiffView } from "@/app/components/monaco/diff-view";
+import { Check, Pencil, RotateCcw, RotateCw } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
+import { Badge } from "@/app/components/ui/badge";
 import { Button } from "@/app/components/ui/button";
 import { Checkbox } from "@/app/components/ui/form";
-import { type Hunk, type Revision, withoutHunks } from "@/lib/engine/plan/revise";
-import { viewOf } from "@/lib/engine/text/file-text";
-import { splitLines } from "@/lib/engine/text/lines";
-import type { FileTexts } from "./file-diff";
-
-const NONE: number[] = [];
+import type { FileRow } from "@/lib/session/view/page-view";
+import { useChoices } from "./choices";
+import { FileDiff } from "./file-diff";
+import { anchorOf } from "./file-list";
+import { FileSection } from "./file-section";
+import { RevisedDiff } from "./revised-diff";
 
 interface FileReviewProps {
-  texts: FileTexts;
-  revision: Revision;
+  runId: string;
+  file: FileRow;
+  isOpen: boolean;
   isInline: boolean;
-  onRevise: (revision: Revision) => void;
+  onToggle: () => void;
+  /** Called once the diff is on the screen, with its changes marked. */
+  onDrawn: () => void;
 }
 
-/** A previewed file's diff, in which hunks can be unticked and the result edited. It shows the outcome of both at once. */
-export function FileReview({ texts, revision, isInline, onRevise }: FileReviewProps): ReactNode {
-  const { before, after, hunks, is_editable } = texts;
-  const { path, dropped_hunks: dropped = NONE, text } = revision;
-  const [wantsToEdit, setWantsToEdit] = useState(false);
-  const isEditing = wantsToEdit || text !== undefined;
+/** One file of a preview, which can be unticked or edited. */
+export function FileReview({ runId, file, isOpen, isInline, onToggle, onDrawn }: FileReviewProps): ReactNode {
+  const { path } = file;
+  const choices = useChoices();
+  const [isEditable, setEditable] = useState(false);
+  const [isEditing, setEditing] = useState(false);
+  const editButton = useRef<HTMLButtonElement>(null);
+  const revision = choices.revisions.find((each) => each.path === path) ?? { path };
+  const droppedEdit = choices.droppedEdit(path);
+  const isShown = isOpen && !revision.drop;
 
-  const ticked = useMemo(() => {
-    const unticked = hunks.filter((_, index) => dropped.includes(index));
-    return unticked.length > 0 ? withoutHunks(splitLines(viewOf(before)), viewOf(after), unticked) : viewOf(after);
-  }, [before, after, hunks, dropped]);
-
-  const edit = (edited: string): void => onRevise({ ...revision, text: edited === ticked ? undefined : edited });
   const stopEditing = (): void => {
-    setWantsToEdit(false);
-    onRevise({ ...revision, text: undefined });
+    setEditing(false);
+    editButton.current?.focus();
   };
-  const wayOut = text === undefined ? "Stop editing" : "Drop my edits";
-  const toggleHunk = (index: number): void =>
-    onRevise({
-      path,
-      dropped_hunks: dropped.includes(index) ? dropped.filter((each) => each !== index) : [...dropped, index],
-    });
-
-  return (
+  const tick = (
+    <Checkbox
+      aria-label={`Include ${path}`}
+      checked={!revision.drop}
+      onChange={() => choices.revise({ ...revision, drop: !revision.drop })}
+    />
+  );
+  const hasEdits = revision.text !== undefined;
+  const canBringBack = droppedEdit !== undefined && !hasEdits;
+  const actions = isShown && isEditable && (
     <>
-      <DiffView
-        path={path}
-        before={before}
-        after={text ?? ticked}
-        inline={isInline || !before || !after}
-        // A change must not hide beyond the right edge.
-        wrap
-        onChange={isEditing ? edit : undefined}
-        takesFocus={wantsToEdit}
-      />
-      {is_editable && (
-        <div className="flex items-start gap-3 border-t px-3 py-1.5 text-xs">
-          {isEditing && (
-            <p className="flex-1 py-1 text-muted">Type in the new text. Line endings and a BOM are kept.</p>
-          )}
-          {!isEditing && hunks.length > 1 && <HunkTicks hunks={hunks} dropped={dropped} onToggle={toggleHunk} />}
-          <Button
-            variant="ghost"
-            size="sm"
-            className="ml-auto"
-            icon={isEditing ? RotateCcw : Pencil}
-            onClick={isEditing ? stopEditing : () => setWantsToEdit(true)}
-          >
-            {isEditing ? wayOut : "Edit the result"}
-          </Button>
-        </div>
+      {(hasEdits || canBringBack) && (
+        <Button
+          variant="ghost"
+          size="sm"
+          icon={hasEdits ? RotateCcw : RotateCw}
+          onClick={() => (hasEdits ? choices.dropEdit(revision) : choices.revise({ ...revision, text: droppedEdit }))}
+        >
+          {hasEdits ? "Drop my edits" : "Bring my edits back"}
+        </Button>
       )}
+      <Button
+        ref={editButton}
+        variant="ghost"
+        size="sm"
+        icon={isEditing ? Check : Pencil}
+        onClick={() => setEditing(!isEditing)}
+      >
+        {isEditing ? "Stop editing" : "Edit the result"}
+      </Button>
     </>
   );
-}
+  const hint =
+    isShown &&
+    isEditing &&
+    "Type in the new text. Tab indents, and Esc leaves the editor. Line endings and a BOM are kept.";
 
-interface HunkTicksProps {
-  hunks: Hunk[];
-  dropped: number[];
-  onToggle: (index: number) => void;
-}
-
-function HunkTicks({ hunks, dropped, onToggle }: HunkTicksProps): ReactNode {
   return (
-    <fieldset aria-label="Hunks" className="flex max-h-36 min-w-0 flex-1 flex-col overflow-y-auto px-0.5">
-      {hunks.map((hunk, index) => {
-        const first = hunk.lines.findIndex((line) => !line.startsWith(" "));
-        const telling = (mark: string): string | undefined =>
-          hunk.lines.find((line) => line[0] === mark && /\S/.test(line.slice(1)));
-        const sample = telling("+") ?? telling("-") ?? "";
-        const label = (
-          <>
-            <span className="shrink-0">
-              Hunk {index + 1}, line {hunk.old_start + first}
-            </span>
-            <code className={clsx("truncate font-mono text-muted", dropped.includes(index) && "line-through")}>
-              {sample.slice(0, 1)} {sample.slice(1, 200).trim()}
-            </code>
-          </>
-        );
-        return (
-          <Checkbox
-            key={hunk.old_start}
-            label={label}
-            checked={!dropped.includes(index)}
-            onChange={() => onToggle(index)}
+    <FileSection
+      id={anchorOf(path)}
+      file={file}
+      tick={tick}
+      badge={
+        (revision.drop || hasEdits) && <Badge tone="accent">{revision.drop ? "left out" : "edited by hand"}</Badge>
+      }
+      actions={actions}
+      hint={hint}
+      isOpen={isShown}
+      onToggle={onToggle}
+    >
+      <FileDiff runId={runId} file={file} onDrawn={onDrawn}>
+        {(texts) => (
+          <RevisedDiff
+            texts={texts}
+            revision={revision}
+            isPreviewed={!choices.differs(path)}
+            isInline={isInline}
+            onStopEditing={isEditing ? stopEditing : undefined}
+            onRevise={choices.revise}
+            onDrawn={() => {
+              setEditable(texts.is_editable);
+              onDrawn();
+            }}
           />
-        );
-      })}
-    </fieldset>
+        )}
+      </FileDiff>
+    </FileSection>
   );
 }

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/app/components/ui/badge";
@@ -13,36 +14,44 @@ interface FileSectionProps {
   onToggle: () => void;
   /** A tick box, ahead of the path. */
   tick?: ReactNode;
+  badge?: ReactNode;
+  /** Buttons, after the sizes. */
+  actions?: ReactNode;
+  /** A line that stays in view with the path. */
+  hint?: ReactNode;
+  id?: string;
   /** The diff; only drawn while the file is open. */
   children: ReactNode;
 }
 
 /** One file of a change: its path, sizes, notes and warnings, and its diff on demand. */
-export function FileSection({ file, isOpen, onToggle, tick, children }: FileSectionProps): ReactNode {
-  const mark = markOf(file);
+export function FileSection(props: FileSectionProps): ReactNode {
+  const { file, isOpen, onToggle, tick, badge, actions, hint, id, children } = props;
   return (
-    <section aria-label={file.path} className="not-first:border-t">
-      <div className="flex min-h-8 items-center gap-2 bg-subtle/60 px-3">
-        {tick}
-        <button
-          type="button"
-          aria-expanded={isOpen}
-          onClick={onToggle}
-          className="flex min-h-8 min-w-0 flex-1 items-center gap-1.5 py-1 text-left -outline-offset-2"
-        >
-          <Chevron isOpen={isOpen} />
-          <span className="font-mono text-xs font-medium wrap-anywhere">{file.path}</span>
-          {mark && <Badge tone={mark.tone}>{mark.text}</Badge>}
-        </button>
-        <span className="flex shrink-0 gap-2 font-mono text-xs tabular-nums">
-          {file.added > 0 && <span className="text-success">+{formatCount(file.added)}</span>}
-          {file.removed > 0 && <span className="text-danger">−{formatCount(file.removed)}</span>}
+    <section id={id} aria-label={file.path} className="scroll-mt-6 not-first:border-t">
+      <div className={clsx("bg-subtle px-3", isOpen && "sticky top-21 z-10 -mb-px border-b")}>
+        <div className="flex min-h-8 items-center gap-2">
+          {tick}
+          <button
+            type="button"
+            aria-expanded={isOpen}
+            onClick={onToggle}
+            className="flex min-h-8 min-w-0 flex-1 items-center gap-1.5 py-1 text-left -outline-offset-2"
+          >
+            <Chevron isOpen={isOpen} />
+            <span className="font-mono text-xs font-medium wrap-anywhere">{file.path}</span>
+            <KindBadge file={file} />
+            {badge}
+          </button>
+          {actions}
+          <LineCounts files={[file]} />
           {file.kind !== "CREATE_DIR" && (
-            <span className="text-muted not-first:border-l not-first:border-line-strong not-first:pl-2">
+            <span className="shrink-0 font-mono text-xs text-muted tabular-nums">
               {formatCount(file.bytes_before ?? 0)} → {formatCount(file.bytes_after ?? 0)} bytes
             </span>
           )}
-        </span>
+        </div>
+        {hint && <p className="pb-1.5 text-xs text-muted">{hint}</p>}
       </div>
       <Remarks texts={file.warnings} icon={TriangleAlert} className="bg-warning-soft text-warning" />
       <Remarks texts={file.notes} icon={Info} className="text-muted" />
@@ -77,6 +86,22 @@ const MARKS: Record<ActionKind, { text: string; tone: Tone } | null> = {
   CREATE_DIR: { text: "new folder", tone: "success" },
   DELETE_DIR: { text: "delete folder", tone: "danger" },
 };
+
+/** The lines that these files gain and lose, in all. */
+export function LineCounts({ files }: { files: FileRow[] }): ReactNode {
+  const [added, removed] = files.reduce(([plus, minus], file) => [plus + file.added, minus + file.removed], [0, 0]);
+  return (
+    <span className="flex shrink-0 gap-2 font-mono text-xs tabular-nums empty:hidden">
+      {added > 0 && <span className="text-success">+{formatCount(added)}</span>}
+      {removed > 0 && <span className="text-danger">−{formatCount(removed)}</span>}
+    </span>
+  );
+}
+
+export function KindBadge({ file }: { file: FileRow }): ReactNode {
+  const mark = markOf(file);
+  return mark && <Badge tone={mark.tone}>{mark.text}</Badge>;
+}
 
 function markOf({ kind, sha256_before }: FileRow): { text: string; tone: Tone } | null {
   return MARKS[kind] ?? (sha256_before === null ? { text: "new", tone: "success" } : null);

@@ -1,5 +1,6 @@
 import { Scissors } from "lucide-react";
 import type { ReactNode } from "react";
+import { LinkButton } from "@/app/components/ui/button";
 import { formatCount, plural } from "@/app/components/ui/format";
 import type { FileOrigin } from "@/lib/run/context/context";
 import type { ContextReport } from "@/lib/run/context/fit-context";
@@ -17,7 +18,7 @@ const ORIGINS: Record<FileOrigin, string> = {
 
 const MAX_RANGES = 8;
 
-/** What the latest prompt held. Anything cut or withheld shows without a click. */
+/** What the latest prompt held. Anything cut or withheld is counted without a click. */
 export function ContextReportView({ report }: { report: ContextReport }): ReactNode {
   const { files, left_out, note_ids, research, stats } = report;
   const cut = files.filter(({ whole }) => !whole);
@@ -47,17 +48,44 @@ export function ContextReportView({ report }: { report: ContextReport }): ReactN
           <li className="text-muted">A map of the workspace: paths only, without protected or ignored ones.</li>
         </ul>
       </Disclosure>
-      {omissions.length > 0 && (
-        <ul aria-label="Cut or withheld" className="order-1 w-full space-y-0.5 px-3 pb-2 text-xs text-warning">
+      {omissions.length > 0 && <Omissions omissions={omissions} inPart={cut.length} />}
+    </>
+  );
+}
+
+interface OmissionsProps {
+  omissions: { what: string; note: string }[];
+  /** How many of them were sent in part. */
+  inPart: number;
+}
+
+function Omissions({ omissions, inPart }: OmissionsProps): ReactNode {
+  const unsent = omissions.length - inPart;
+  const counts = [
+    inPart > 0 && `${plural(inPart, "file")} sent in part`,
+    unsent > 0 && `${plural(unsent, "item")} not sent`,
+  ];
+  const summary = (
+    <span className="flex items-center gap-1.5 text-warning">
+      <Scissors className="size-3.5 shrink-0" />
+      {counts.filter(Boolean).join(", ")}
+    </span>
+  );
+  return (
+    <>
+      <Disclosure summary={summary}>
+        <ul aria-label="Cut or withheld" className="space-y-0.5 pl-5 text-xs">
           {omissions.map(({ what, note }) => (
-            <li key={what + note} className="flex gap-1.5">
-              <Scissors className="mt-px size-3.5 shrink-0" />
-              <span className="wrap-anywhere">
-                <span className="font-mono">{what}</span> was {note}.
-              </span>
+            <li key={what + note} className="wrap-anywhere">
+              <span className="font-mono">{what}</span> <span className="text-muted">was {note}.</span>
             </li>
           ))}
         </ul>
+      </Disclosure>
+      {omissions.some(({ note }) => /budget|limit/.test(note)) && (
+        <LinkButton href="/settings#context" size="sm" className="self-center">
+          Raise the limits
+        </LinkButton>
       )}
     </>
   );

@@ -13,6 +13,7 @@ import type { MissDetail } from "@/lib/session/view/step-details";
 import { previewEdit } from "../actions";
 import { Fetched } from "../fetched";
 import { ATTENTION } from "../hooks/use-attention";
+import { useKeepThen } from "../review/choices";
 import { partUrl, useStepAddress } from "../session-context";
 
 const TITLES: Record<AttemptKind, string> = {
@@ -147,11 +148,16 @@ function FailureLine({ failure, isFinal, isOpen, onToggle }: FailureLineProps): 
 
 function Miss({ runId, attempt, failure }: { runId: string; attempt: number; failure: number }): ReactNode {
   const at = useStepAddress(runId);
+  const keepThen = useKeepThen();
   return (
     <div className="overflow-clip rounded-lg border">
       <Fetched<MissDetail> url={partUrl(at, "miss", { attempt, failure })} what="the file">
         {({ file_text, ...miss }) => (
-          <MissView {...miss} fileText={file_text} onUse={(actions) => previewEdit({ ...at, attempt, actions })} />
+          <MissView
+            {...miss}
+            fileText={file_text}
+            onUse={(actions) => keepThen(() => previewEdit({ ...at, attempt, actions }))}
+          />
         )}
       </Fetched>
     </div>

@@ -8,6 +8,7 @@ import type { Answer } from "@/lib/research/condense";
 import type { ResearchView } from "@/lib/session/view/session-view";
 import { adoptResearch, answerResearch, dropResearch, keepResearch } from "../actions";
 import { useMove } from "../hooks/use-move";
+import { useKeepThen } from "../review/choices";
 import { useSession, useStepAddress } from "../session-context";
 import { Activity } from "./activity";
 import { PasteExchange } from "./paste-exchange";
@@ -66,6 +67,7 @@ const USES = { next_request: "Goes into your next request", used: "Used as conte
 function ResearchAnswer({ step, answer }: { step: ResearchView; answer: Answer }): ReactNode {
   const at = useStepAddress(step.id);
   const { is_busy } = useSession();
+  const keepThen = useKeepThen();
   const { move, moving, problem } = useMove();
   return (
     <div className="space-y-2.5 px-3 py-2.5">
@@ -84,7 +86,7 @@ function ResearchAnswer({ step, answer }: { step: ResearchView; answer: Answer }
             variant="primary"
             icon={CornerDownLeft}
             busy={moving === "use"}
-            onClick={() => move("use", () => adoptResearch(at))}
+            onClick={() => move("use", () => keepThen(() => adoptResearch(at)))}
           >
             Use as context
           </Button>

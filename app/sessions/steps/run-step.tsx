@@ -2,8 +2,10 @@ import type { ReactNode } from "react";
 import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
 import { Callout } from "@/app/components/ui/callout";
 import { formatDuration } from "@/app/components/ui/format";
+import { Markdown } from "@/app/components/ui/markdown";
 import { Sentence } from "@/app/components/ui/sentence";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
+import { summaryForPeople } from "@/lib/protocol/summary";
 import type { PageRun, PageView } from "@/lib/session/view/page-view";
 import { ChangedFiles } from "../review/changed-files";
 import { Preview } from "../review/preview";
@@ -13,7 +15,7 @@ import { EventLog } from "./event-log";
 import { endedOnMiss, FailedAttempts } from "./failed-attempts";
 import { CheckResult, RunEnding } from "./run-ending";
 import { MemoryOffer, PastePrompt, PlanApproval, WaysOn } from "./run-questions";
-import { DisclosureRow, StepFrame } from "./step-frame";
+import { Disclosure, DisclosureRow, StepFrame } from "./step-frame";
 
 const RECOVERIES = { local_repair: "repaired locally", repair: "repaired", fallback: "fell back" };
 
@@ -37,7 +39,6 @@ export function RunStep({ run, view, goldenPath }: RunStepProps): ReactNode {
   const isLatest = view.steps.at(-1)?.id === run.id;
   const pending = isLatestRun ? view.pending : null;
   const isAtWork = isLatest && view.is_busy;
-  const summary = summaryOf(run);
   const askedAt = run.waits_for === "reply" ? run.events.at(-1)?.at : undefined;
   const maySaveGolden =
     view.surroundings.keeps_traces && run.opening !== "check" && WORTH_PINNING.includes(run.outcome);
@@ -63,14 +64,10 @@ export function RunStep({ run, view, goldenPath }: RunStepProps): ReactNode {
         </div>
       ))}
       <FailedAttempts run={run} isLatest={isLatest} />
-      {summary && (
-        <p className="any-script px-3 py-2.5 wrap-anywhere">
-          <Sentence text={summary} />
-        </p>
-      )}
+      <Summary run={run} />
       {run.memory && <MemoryOffer runId={run.id} memory={run.memory} />}
       {pending?.type === "preview" ? (
-        <Preview key={pending.ticket.digest} run={run} preview={pending} checkChoice={view.check_choice} />
+        <Preview key={pending.ticket.digest} run={run} view={view} preview={pending} />
       ) : (
         run.files.length > 0 && <ChangedFiles run={run} />
       )}
@@ -92,9 +89,24 @@ export function RunStep({ run, view, goldenPath }: RunStepProps): ReactNode {
 }
 
 /** A summary belongs to a reply, and says nothing true of one that was refused. */
-function summaryOf({ outcome, files, summary }: PageRun): string {
+function Summary({ run: { outcome, files, summary, proposed_summary } }: { run: PageRun }): ReactNode {
   const stoppedBeforePreview = (outcome === "discarded" || outcome === "interrupted") && files.length === 0;
-  return outcome === "failed" || outcome === "running" || stoppedBeforePreview ? "" : summary;
+  const text = summaryForPeople(summary);
+  if (outcome === "failed" || outcome === "running" || stoppedBeforePreview || text === "") return null;
+  return (
+    <div>
+      <div className="px-3 py-2.5">
+        <Markdown>{text}</Markdown>
+      </div>
+      {proposed_summary && (
+        <div className="-mt-2">
+          <Disclosure summary="The summary of the whole proposal">
+            <Markdown>{proposed_summary}</Markdown>
+          </Disclosure>
+        </div>
+      )}
+    </div>
+  );
 }
 
 function titleOf({ opening, mode }: PageRun): string {

@@ -8,6 +8,7 @@ import { splitLines } from "../text/lines";
 
 export { type Hunk, hunksOf };
 
+const CONTEXT_LINES = 3;
 const KIND_OF_OP = { make_folder: "CREATE_DIR", delete_file: "DELETE_FILE", delete_folder: "DELETE_DIR" } as const;
 
 /** What the user did to one file of a preview. */
@@ -20,22 +21,35 @@ export interface Revision {
   text?: string;
 }
 
-/** A revised preview as actions against the original bytes, to be judged again under protocol 3 with `force`. */
-export function reviseActions(changes: Change[], snapshots: Snapshots, revisions: Revision[]): Result<Action[]> {
+/**
+ * A revised preview as actions against the original bytes, to be judged again under protocol 3 with `force`. Their
+ * patches have `context` lines around each change, by which they are placed if the file changes before the write.
+ */
+export function reviseActions(
+  changes: Change[],
+  snapshots: Snapshots,
+  revisions: Revision[],
+  context = CONTEXT_LINES,
+): Result<Action[]> {
   const stray = revisions.find(({ path }) => !changes.some((change) => change.path === path));
   if (stray) return refuse("ERR_BAD_INPUT", `The preview has no change to ${stray.path}. Reload it.`);
   const actions: Action[] = [];
   for (const change of changes) {
     const revision = revisions.find(({ path }) => path === change.path) ?? { path: change.path };
     if (revision.drop) continue;
-    const action = reviseChange(change, snapshots, revision);
+    const action = reviseChange(change, snapshots, revision, context);
     if (!action.ok) return action;
     if (action.value) actions.push(action.value);
   }
   return succeed(actions);
 }
 
-function reviseChange(change: Change, snapshots: Snapshots, revision: Revision): Result<Action | null> {
+function reviseChange(
+  change: Change,
+  snapshots: Snapshots,
+  revision: Revision,
+  context: number,
+): Result<Action | null> {
   const { path } = change;
   const dropped = revision.text === undefined ? new Set(revision.dropped_hunks) : new Set<number>();
   if (change.op !== "write") {
@@ -68,7 +82,7 @@ function reviseChange(change: Change, snapshots: Snapshots, revision: Revision):
           hunks.filter((_, index) => dropped.has(index)),
         )
       : restoreEndings(proposed.view, revision.text);
-  const patch = exactPatch(oldLines, splitLines(wanted));
+  const patch = exactPatch(oldLines, splitLines(wanted), context);
   if (patch === "" && (revision.text !== undefined || oldLines.length === 0)) return succeed(null);
   // A change of endings alone has no hunk, so it is asked for again by one that changes nothing.
   const unchanged = `@@ -1 +1 @@\n ${oldLines[0]}`;
@@ -95,12 +109,12 @@ function restoreEndings(proposed: string, edited: string): string {
   return withEndings(viewOf(edited), proposed.split(/\r\n|\r|\n/), endings, fresh);
 }
 
-/** With no context and true line numbers, each hunk lands on its own lines, and new lines end like their neighbours. */
-function exactPatch(oldLines: string[], newLines: string[]): string {
+/** With true line numbers, each hunk lands on its own lines even where its text is repeated. */
+function exactPatch(oldLines: string[], newLines: string[], context: number): string {
   // A row's own CR must not be read as part of its ending, and the empty row that closes each hunk keeps a removed
   // "-- a" and an added "++ b" from being read as the header of a second file.
   const rowOf = (line: string): string => (line.endsWith("\r") ? `${line}\r\n` : `${line}\n`);
-  return hunksBetween(oldLines, newLines, 0)
+  return hunksBetween(oldLines, newLines, context)
     .map((hunk) => `${headerOf(hunk)}\n${hunk.lines.map(rowOf).join("")}\n`)
     .join("");
 }

@@ -11,7 +11,7 @@ import { replyInput } from "../../runner/reply-source";
 import { confirmWorkspace } from "../../workspace/workspace";
 import { loadIdleSession, loadLatestRun, MOVED_ON } from "../store/load-session";
 import { writeStep } from "../store/session-store";
-import { announceChange } from "./jobs";
+import { announceChange, whenIdle } from "./jobs";
 import { checkFor, perform, type Started } from "./perform";
 
 /** Names one preview, as the user saw it. */
@@ -34,7 +34,14 @@ export function revisePreview(host: Host, ticket: PreviewTicket, revisions: Revi
   return answerPreview(host, ticket, { type: "revise", revisions });
 }
 
-function answerPreview(host: Host, ticket: PreviewTicket, input: RunInput): Started {
+/** Stores revisions before a move that ends their preview, so that the next proposal keeps them. */
+export async function keepRevisions(host: Host, ticket: PreviewTicket, revisions: Revision[]): Promise<Started> {
+  const started = answerPreview(host, ticket, { type: "revise", revisions }, true);
+  if (started.ok) await whenIdle(ticket.session_id);
+  return started;
+}
+
+function answerPreview(host: Host, ticket: PreviewTicket, input: RunInput, mayLeaveNothing = false): Started {
   const shown = confirmWorkspace(host.workspace, ticket.workspace_id);
   if (!shown.ok) return shown;
   const loaded = loadLatestRun(host, ticket.session_id, ticket.run_id);
@@ -49,7 +56,12 @@ function answerPreview(host: Host, ticket: PreviewTicket, input: RunInput): Star
     );
   }
   const revised = input.type === "revise" ? planRevisions(state, input.revisions) : null;
-  return revised && !revised.ok ? revised : perform(host, session, step, { input });
+  if (revised && !revised.ok) return revised;
+  // The run would end, and no untick could be taken back.
+  if (revised?.value.changes.length === 0 && !mayLeaveNothing) {
+    return refuse("ERR_BAD_INPUT", "Nothing would be left to apply. Tick something again, or discard the change.");
+  }
+  return perform(host, session, step, { input });
 }
 
 /** Drops a preview, or a run that waits for a pasted reply. */

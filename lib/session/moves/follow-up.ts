@@ -4,6 +4,7 @@ import { previewedFiles } from "../../run/preview";
 import { describeFailures } from "../../run/prompts/failure-text";
 import { clip } from "../../run/prompts/history-text";
 import { isForUserToDecide } from "../../run/recovery-policy";
+import { summaryOf } from "../../run/review";
 import { lastAttempt, outcomeOf, type RunInput, type RunState } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { loadLatestRun, MOVED_ON, runStepsOf } from "../store/load-session";
@@ -70,7 +71,7 @@ function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "me
   if (choice === "try_again") return askAgain(step.remark);
 
   const { actions, protocol, force, shown_whole } = lastAttempt(state);
-  const text = JSON.stringify({ actions, summary: state.reply?.summary ?? "" }, null, 2);
+  const text = JSON.stringify({ actions, summary: summaryOf(state) }, null, 2);
   const input: RunInput = { type: "reply", text, ...(shown_whole && { shown_whole }) };
   const sameReply = { goal, opening: "reply", protocol, anchor_optional } as const;
 

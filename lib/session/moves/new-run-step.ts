@@ -7,6 +7,7 @@ import type { Run } from "../../traces/trace-of-run";
 import { researchText } from "../research/research-text";
 import { runStepsOf } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
+import { reviewedStepId } from "./standing-review";
 
 export interface RunRequest {
   message: string;
@@ -51,6 +52,7 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
     remark: request.remark ?? null,
     skips_check: request.skipsCheck ?? false,
     is_repair: request.isRepair ?? false,
+    reviewed_in: reviewedStepId(session),
     follows_research: request.research !== undefined,
     memory: null,
     run,

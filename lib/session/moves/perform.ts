@@ -11,6 +11,7 @@ import type { RunStep, Session, Step } from "../store/session";
 import { writeSessionRecord, writeStep } from "../store/session-store";
 import { converseFor } from "./converse";
 import { type Job, startJob } from "./jobs";
+import { repeatStandingReview } from "./standing-review";
 
 const MAX_TITLE_CHARS = 120;
 
@@ -93,6 +94,7 @@ async function performRun(host: Host, session: Session, step: RunStep, move: Mov
     check: checkFor(host, step),
     signal: job.signal,
     acceptsPreview: move.acceptsPreview,
+    revise: (state) => repeatStandingReview(session, step, state),
     converse: converseFor(host, session, step, job),
     onCheckOutput: (text) => {
       output = (output + text).slice(-20_000);

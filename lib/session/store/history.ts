@@ -1,5 +1,6 @@
 import { finalFiles } from "../../run/preview";
 import type { Turn } from "../../run/prompts/history-text";
+import { describeReview } from "../../run/review";
 import { outcomeOf } from "../../run/run-state";
 import { readTrace } from "../../traces/read-trace";
 import { readHistory } from "../../workspace/transaction/undo";
@@ -17,11 +18,14 @@ export function turnsOf(workspace: Workspace, steps: RunStep[]): Turn[] {
     const outcome = outcomeOf(state);
     const applied = isUndone(workspace, step) ? "undone" : "applied";
     const unapplied = outcome === "planned" || outcome === "no_changes" ? outcome : "not_applied";
+    const review = describeReview(state);
     return {
       request: step.message,
-      summary: state.reply?.summary ?? "",
+      summary: review
+        ? "(The user changed this proposal, so only the diff below holds.)"
+        : (state.reply?.summary ?? ""),
       result: outcome === "applied" ? applied : unapplied,
-      diff: diffForPrompt(step),
+      diff: (review ? `${review} Keep to these choices of the user's.\n` : "") + diffForPrompt(step),
     };
   });
 }

@@ -65,6 +65,7 @@ function stepSchema(): z.ZodType<Step> {
       is_question: flag.optional(),
       skips_check: flag,
       is_repair: flag,
+      reviewed_in: text.optional(),
       follows_research: flag,
       memory: z.enum(["stored", "dismissed"]).nullable(),
       run,
@@ -88,6 +89,7 @@ function stepSchema(): z.ZodType<Step> {
       }).nullable(),
       error: problemSchema.nullable(),
       is_kept: flag,
+      note_id: text.optional(),
     },
   });
 }

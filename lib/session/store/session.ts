@@ -40,6 +40,8 @@ export interface RunStep extends StepBase {
   skips_check: boolean;
   /** The user asked for it as a repair of the run before. */
   is_repair: boolean;
+  /** The earlier step whose unticks and hand edits are repeated on this one's proposal. */
+  reviewed_in?: string;
   /** Research is started unasked only once for a request. */
   follows_research: boolean;
   /** What became of the reply's `memory_patch`. */
@@ -64,6 +66,8 @@ export interface ResearchStep extends StepBase {
   answer: Answer | null;
   error: Problem | null;
   is_kept: boolean;
+  /** The note that it was kept as, which may have been deleted since. */
+  note_id?: string;
 }
 
 export type Step = RunStep | ResearchStep;

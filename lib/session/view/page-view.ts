@@ -2,10 +2,12 @@
 import { stripVTControlCharacters } from "node:util";
 import type { FileChange } from "../../engine/change";
 import type { Failure } from "../../engine/failure";
+import type { Revision } from "../../engine/plan/revise";
 import { hasModel } from "../../model/endpoint";
 import { type Problem, type Result, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
 import { researchBlocker } from "../../research/tavily";
+import { currentReview, reviewedFiles } from "../../run/review";
 import type { AttemptKind } from "../../run/run-state";
 import { type Host, scriptNamed } from "../../runner/host";
 import type { Direction } from "../../runner/undo-run";
@@ -66,6 +68,8 @@ export interface PageView extends Omit<SessionView, "steps" | "undo_id" | "redo_
   surroundings: Surroundings;
   /** The choices of `pending`, with their labels. */
   ways_on: { choice: FollowUp; label: string }[];
+  /** For a waiting preview that the user has revised: how, and every file of the proposal, left out or not. */
+  review: { revisions: Revision[]; files: FileRow[] } | null;
   /** For a waiting preview: what else decides its check, if the user does not, and what they might choose. */
   check_choice: { fixed_by: "environment" | "script" | "skipped" | null; suggestions: string[] };
 }
@@ -80,6 +84,7 @@ export function loadPageView(host: Host, sessionId: string): Result<PageView> {
     steps: steps.map((step) => (step.type === "run" ? lighten(step) : step)),
     surroundings: surroundingsOf(host),
     ways_on: choices.map((choice) => ({ choice, label: FOLLOW_UPS[choice] })),
+    review: view.pending?.type === "preview" ? reviewOf(session.value) : null,
     check_choice: {
       fixed_by: checkFixedBy(host, session.value),
       suggestions: view.pending?.type === "preview" ? suggestChecks(host.workspace) : [],
@@ -110,6 +115,12 @@ function historyEntry(workspace: Workspace, id: string | undefined): HistoryEntr
   return { id, goal: (goal || summary).slice(0, 200).toWellFormed(), paths: files.map(({ path }) => path) };
 }
 
+function reviewOf(session: Session): PageView["review"] {
+  const state = runStepsOf(session).at(-1)?.run.state;
+  const revisions = (state && currentReview(state)?.revisions) ?? [];
+  return state && revisions.length > 0 ? { revisions, files: reviewedFiles(state).map(fileRow) } : null;
+}
+
 function checkFixedBy(host: Host, session: Session): PageView["check_choice"]["fixed_by"] {
   const latest = runStepsOf(session).at(-1);
   if (latest?.skips_check) return "skipped";
@@ -134,7 +145,9 @@ function failureRow({ code, cause, message, path, lines, action_index }: Failure
 function fileRow(file: FileChange): FileRow {
   const { diff, ...facts } = file;
   const lines = diff.split("\n");
-  const body = lines.slice(lines.findIndex((line) => line.startsWith("@@")) + 1);
+  // The diff of an empty file, or of a folder, has only headers.
+  const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
+  const body = firstHunk < 0 ? [] : lines.slice(firstHunk);
   const count = (mark: string): number => body.filter((line) => line.startsWith(mark)).length;
   return { ...facts, added: count("+"), removed: count("-"), version: versionOf(file) };
 }

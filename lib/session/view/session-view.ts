@@ -6,6 +6,7 @@ import { cleanMemoryPatch, memoryText } from "../../research/memory";
 import type { ContextReport } from "../../run/context/fit-context";
 import { finalFiles, previewDigest } from "../../run/preview";
 import { promptText } from "../../run/prompts/build-prompt";
+import { describeReview, summaryOf } from "../../run/review";
 import {
   type AttemptKind,
   type CheckOutcome,
@@ -44,6 +45,8 @@ export interface RunView {
   model: string | null;
   scripted: boolean;
   summary: string;
+  /** The reply's own summary, where the user has changed what it describes. */
+  proposed_summary: string | null;
   error: Problem | null;
   warnings: string[];
   recovered_by: Recovery | null;
@@ -165,7 +168,8 @@ function viewRun({ workspace }: Host, step: RunStep): RunView {
     duration_ms: state.busy_ms,
     model,
     scripted,
-    summary: state.reply?.summary ?? "",
+    summary: summaryOf(state),
+    proposed_summary: describeReview(state) && (state.reply?.summary ?? ""),
     error: state.error,
     warnings: state.warnings,
     recovered_by: state.recovered_by,

@@ -1,4 +1,5 @@
 // The heavy parts of a step, which a page fetches only when they are opened.
+import type { Change } from "../../engine/change";
 import type { Failure, LineRange } from "../../engine/failure";
 import { snapshotAt } from "../../engine/snapshot";
 import { type Hunk, hunksOf, terminated } from "../../engine/text/hunks";
@@ -6,8 +7,9 @@ import { normalizePath } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { condensePrompt } from "../../research/condense";
-import { finalChanges, finalFiles } from "../../run/preview";
+import { finalChanges } from "../../run/preview";
 import { promptText } from "../../run/prompts/build-prompt";
+import { currentReview, reviewedFiles } from "../../run/review";
 import { linesShown } from "../../traces/trace-of-run";
 import type { Step } from "../store/session";
 import { versionOf } from "./page-view";
@@ -15,8 +17,9 @@ import { versionOf } from "./page-view";
 /** Past this, two whole texts would stall the browser, and the unified diff says the same. */
 const MAX_COMPARED_BYTES = 2 * 1024 * 1024;
 
+/** `after` is what would be written. `proposed` is there if a review made that differ, and `hunks` are its own. */
 export type FileDetail = { version: string } & (
-  | { type: "texts"; before: string; after: string; hunks: Hunk[]; is_editable: boolean }
+  | { type: "texts"; before: string; after: string; proposed?: string; hunks: Hunk[]; is_editable: boolean }
   /** For a folder, a link, or a file that is binary or very large. */
   | { type: "diff"; diff: string }
 );
@@ -44,8 +47,10 @@ export function promptOf(step: Step, attempt: number, part: "new" | "full"): Res
 export function fileOf(step: Step, path: string): Result<FileDetail> {
   if (step.type !== "run") return noSuch("file");
   const { state } = step.run;
-  const file = finalFiles(state).find((each) => each.path === path);
-  const change = finalChanges(state).find((each) => each.path === path);
+  const file = reviewedFiles(state).find((each) => each.path === path);
+  const written = finalChanges(state).find((each) => each.path === path);
+  const review = state.waiting.for === "decision" ? currentReview(state) : null;
+  const change = review?.proposal.changes.find((each) => each.path === path) ?? written;
   const snapshot = state.preview && snapshotAt(state.preview.snapshots, path);
   if (!file || !change || !snapshot) return noSuch("file");
 
@@ -54,11 +59,20 @@ export function fileOf(step: Step, path: string): Result<FileDetail> {
   const deletesText = change.op === "delete_file" && snapshot.entry.type === "text" && !snapshot.link;
   const isSmall = Math.max(file.bytes_before ?? 0, file.bytes_after ?? 0) <= MAX_COMPARED_BYTES;
   if (!isSmall || (change.op !== "write" && !deletesText)) return succeed({ version, type: "diff", diff: file.diff });
-  const after = change.op === "write" ? change.text : "";
-  const hunks = hunksOf(before, after);
+  const textOf = (made: Change): string => (made.op === "write" ? made.text : "");
+  const [proposed, after] = [textOf(change), written ? textOf(written) : before];
+  const hunks = hunksOf(before, proposed);
   // A final newline that only comes from normalising the endings is counted in a note, not painted.
   const shownBefore = change.op === "write" && change.final_newline_added ? terminated(before) : before;
-  return succeed({ version, type: "texts", before: shownBefore, after, hunks, is_editable: change.op === "write" });
+  return succeed({
+    version,
+    type: "texts",
+    before: shownBefore,
+    after,
+    ...(proposed !== after && { proposed }),
+    hunks,
+    is_editable: change.op === "write",
+  });
 }
 
 /** What the miss view needs for one failure of one attempt. */

@@ -1,0 +1,78 @@
+import clsx from "clsx";
+import { ListTree, TriangleAlert } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
+import { Button } from "@/app/components/ui/button";
+import type { FileRow } from "@/lib/session/view/page-view";
+import { FloatingPanel } from "../floating-panel";
+import { useChoices } from "./choices";
+import { KindBadge, LineCounts } from "./file-section";
+
+interface FileListProps {
+  files: FileRow[];
+  /** Called before the page scrolls to the file. */
+  onJump: (path: string) => void;
+  className?: string;
+}
+
+export const anchorOf = (path: string): string => `file-${encodeURIComponent(path)}`;
+
+/** The files of a preview, each a link to its diff. */
+export function FileList({ files, onJump, className }: FileListProps): ReactNode {
+  const { revisions } = useChoices();
+  const jump = (path: string): void => {
+    flushSync(() => onJump(path));
+    // A panel that closes gives the focus back to its button, so this comes after.
+    setTimeout(() => {
+      const section = document.getElementById(anchorOf(path));
+      section?.scrollIntoView();
+      section?.querySelector("button")?.focus({ preventScroll: true });
+    });
+  };
+  return (
+    <nav aria-label="Files of the preview" className={clsx("overflow-y-auto py-1", className)}>
+      {files.map((file) => {
+        const isLeftOut = revisions.some(({ path, drop }) => drop && path === file.path);
+        return (
+          <a
+            key={file.path}
+            href={`#${anchorOf(file.path)}`}
+            className="flex min-h-6 items-center gap-2 px-3 -outline-offset-2 hover:bg-subtle"
+            onClick={(event) => {
+              event.preventDefault();
+              jump(file.path);
+            }}
+          >
+            <span className={clsx("font-mono text-xs wrap-anywhere", isLeftOut && "text-muted line-through")}>
+              {file.path}
+            </span>
+            <KindBadge file={file} />
+            {file.warnings.length > 0 && (
+              <TriangleAlert role="img" aria-label="Has a warning" className="size-3.5 shrink-0 text-warning" />
+            )}
+            {isLeftOut ? <span className="text-xs text-muted">left out</span> : <LineCounts files={[file]} />}
+          </a>
+        );
+      })}
+    </nav>
+  );
+}
+
+/** The same list, within reach from anywhere in a long diff. */
+export function JumpButton({ files, onJump }: FileListProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const trigger = (
+    <Button variant="ghost" icon={ListTree}>
+      Go to a file
+    </Button>
+  );
+  const jump = (path: string): void => {
+    setOpen(false);
+    onJump(path);
+  };
+  return (
+    <FloatingPanel label="Go to a file" trigger={trigger} isOpen={isOpen} onOpenChange={setOpen} flush>
+      <FileList files={files} onJump={jump} className="max-h-80" />
+    </FloatingPanel>
+  );
+}

@@ -3,10 +3,12 @@ import type { SettingName } from "@/lib/settings/setting-table";
 /** Every setting has a label, so that a new one can't be left off the page unnoticed. */
 export const LABELS: Record<SettingName, string> = {
   llm_api_url: "Server URL",
+  llm_api: "API",
   llm_api_key: "API key",
   llm_model: "Model name",
   llm_strict_json: "Strict JSON",
   llm_max_tokens: "Reply limit",
+  llm_effort: "Reasoning effort",
   llm_temperature: "Temperature",
   llm_timeout_sec: "Silence time-out",
   protocol_version: "Protocol override",
@@ -42,6 +44,17 @@ const PROTOCOLS = { 1: "v1: whole files", 2: "v2: unified diffs", 3: "v3: anchor
 
 /** The settings that are a choice: each value's text, and its label. */
 export const CHOICES: Partial<Record<SettingName, Record<string, string>>> = {
+  llm_api: { chat: "Chat completions", anthropic: "Anthropic Messages", responses: "OpenAI Responses" },
+  llm_effort: {
+    "": "The server's choice",
+    none: "None",
+    minimal: "Minimal",
+    low: "Low",
+    medium: "Medium",
+    high: "High",
+    xhigh: "Extra high",
+    max: "Maximum",
+  },
   protocol_default: PROTOCOLS,
   protocol_version: { ...PROTOCOLS, "": "None" },
   normalize_eol: { keep: "Keep each line's own", lf: "Convert to LF" },

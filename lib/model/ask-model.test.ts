@@ -63,7 +63,7 @@ describe("the request", () => {
     expect(server.requests[0]?.body).toEqual({
       model: `m${model}`,
       messages: [{ role: "user", content: "Reply in JSON." }],
-      max_tokens: 16384,
+      max_tokens: 64_000,
       response_format: { type: "json_schema", json_schema: { name: "reply", strict: true, schema: SCHEMA.json } },
       stream: true,
       stream_options: { include_usage: true },
@@ -232,8 +232,8 @@ describe("a refused field", () => {
     const unsupported = failure(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.");
     server.reply(unsupported, unsupported, unsupported, "{}", "{}");
     expect([await ask(), await ask(), await ask()]).toMatchObject([{ ok: false }, { ok: true }, { ok: true }]);
-    expect(sent("max_completion_tokens")).toEqual([undefined, 16384, undefined, 16384, 16384]);
-    expect(sent("max_tokens")).toEqual([16384, undefined, 16384, undefined, undefined]);
+    expect(sent("max_completion_tokens")).toEqual([undefined, 64_000, undefined, 64_000, 64_000]);
+    expect(sent("max_tokens")).toEqual([64_000, undefined, 64_000, undefined, undefined]);
   });
 
   test.each([
@@ -243,7 +243,7 @@ describe("a refused field", () => {
     server.reply(failure(400, message), "{}", "{}");
     expect(await ask()).toMatchObject(answered("{}"));
     await ask();
-    expect(sent("max_tokens")).toEqual([16384, undefined, 16384]);
+    expect(sent("max_tokens")).toEqual([64_000, undefined, 64_000]);
   });
 
   test("temperature is dropped, with a warning", async () => {

@@ -5,6 +5,7 @@ import type { Snapshots, Target } from "../engine/snapshot";
 import type { ErrorCode } from "../protocol/error-codes";
 import type { Action, ContextRequest, ProtocolVersion, Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
+import type { Usage } from "../protocol/usage";
 import type { Context, Lookup } from "./context/context";
 import type { Prompt } from "./prompts/prompt";
 
@@ -38,10 +39,7 @@ export interface RunStart {
   path_repair?: boolean;
 }
 
-export interface Usage {
-  input_tokens: number;
-  output_tokens: number;
-}
+export type { Usage };
 
 export interface CheckOutcome {
   command: string;

@@ -2,7 +2,7 @@ import {
   BOOLEAN,
   HOSTS,
   KEY,
-  LINE_ENDINGS,
+  oneOf,
   PROTOCOL,
   TEMPERATURE,
   TEXT,
@@ -25,23 +25,32 @@ function optional<T>(kind: ValueKind<T>, description: string): Definition<T | nu
   return { kind, default: null, description };
 }
 
+export const MODEL_APIS = ["chat", "anthropic", "responses"] as const;
+const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
 const SECONDS = wholeNumber(1, 86_400);
 const AMOUNT = wholeNumber(1, 100_000_000);
 
 /** Every setting, by its variable's name in lower case without `PAPAYU_`. It does no I/O, so pages can import it. */
 export const SETTINGS = {
-  llm_api_url: optional(WEB_ADDRESS, "An OpenAI-compatible base URL, or the full URL of its chat completions."),
+  llm_api_url: optional(WEB_ADDRESS, "The model server's base URL, or the full URL of its endpoint."),
+  llm_api: withDefault(oneOf(MODEL_APIS), "chat", "The API to speak: chat, anthropic or responses."),
   llm_api_key: optional(KEY, "The model server's key. Local servers need none."),
   llm_model: optional(TEXT, "The model's name, as its server spells it."),
   llm_strict_json: withDefault(BOOLEAN, true, "Send the reply's JSON Schema, and step down where it is refused."),
-  llm_max_tokens: withDefault(AMOUNT, 16_384, "The longest reply, in tokens."),
+  llm_max_tokens: withDefault(AMOUNT, 64_000, "The longest reply in tokens, reasoning included."),
+  llm_effort: optional(oneOf(EFFORTS), "How hard a reasoning model thinks. Unset, the server chooses."),
   llm_temperature: optional(TEMPERATURE, "The sampling temperature, from 0 to 2. Unset, the server chooses."),
-  llm_timeout_sec: withDefault(SECONDS, 90, "How many seconds the model may be silent. Only its output resets this."),
+  llm_timeout_sec: withDefault(SECONDS, 600, "How many seconds the model may be silent, or think unseen."),
   protocol_version: optional(PROTOCOL, "The edit protocol: 1, 2 or 3. It wins over the default protocol."),
   protocol_default: withDefault(PROTOCOL, 3, "The edit protocol to use when no version is set."),
   protocol_fallback_to_v1: withDefault(BOOLEAN, true, "Let a failed v2 run fall back to v1."),
   local_repair: withDefault(BOOLEAN, true, "In sessions, mend misses that have a safe fix without asking the model."),
-  normalize_eol: withDefault(LINE_ENDINGS, "keep", "Keep each line's ending (keep), or write LF throughout (lf)."),
+  normalize_eol: withDefault(
+    oneOf(["keep", "lf"]),
+    "keep",
+    "Keep each line's ending (keep), or write LF throughout (lf).",
+  ),
   check_command: optional(TEXT, "A shell command to run after each write. It wins over a workspace's chosen check."),
   check_timeout_sec: withDefault(SECONDS, 300, "How many seconds the check may run."),
   trace: withDefault(BOOLEAN, true, "Write a trace of each run."),

@@ -43,10 +43,12 @@ export const PROTOCOL: ValueKind<ProtocolVersion> = {
   parse: (text) => (/^v?[123]$/i.test(text) ? (Number(text.at(-1)) as ProtocolVersion) : undefined),
 };
 
-export const LINE_ENDINGS: ValueKind<"keep" | "lf"> = {
-  expected: "keep or lf",
-  parse: (text) => (["keep", "lf"] as const).find((choice) => choice === text.toLowerCase()),
-};
+export function oneOf<const Choice extends string>(choices: readonly Choice[]): ValueKind<Choice> {
+  return {
+    expected: `${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}`,
+    parse: (text) => choices.find((choice) => choice === text.toLowerCase()),
+  };
+}
 
 export const HOSTS: ValueKind<string[]> = {
   expected: "a list of host:port names, separated by commas",

@@ -4,7 +4,13 @@ import { OUTCOMES } from "../protocol/outcomes";
 export const TRACE_FORMAT = 1;
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
-const usage = z.object({ input_tokens: z.number(), output_tokens: z.number() });
+const usage = z.object({
+  input_tokens: z.number(),
+  output_tokens: z.number(),
+  /** Parts of the two above, where the provider counts them. */
+  cached_tokens: z.number().optional(),
+  reasoning_tokens: z.number().optional(),
+});
 const lineRange = z.object({ start: z.number(), end: z.number() });
 const edit = z.object({ anchor: z.string(), before: z.string(), after: z.string(), occurrence: z.number().optional() });
 

@@ -1,9 +1,10 @@
 import type { Failure } from "../engine/failure";
+import { totalUsage } from "../protocol/usage";
 import type { Lookup } from "../run/context/context";
 import { inputDigest, inputLogOf } from "../run/input-log";
 import { finalChanges, finalFiles } from "../run/preview";
 import { promptText } from "../run/prompts/build-prompt";
-import { type Attempt, outcomeOf, protocolsTried, type RunEvent, type RunState, type Usage } from "../run/run-state";
+import { type Attempt, outcomeOf, protocolsTried, type RunEvent, type RunState } from "../run/run-state";
 import { blankTrace } from "./blank-trace";
 import { type KeepText, storeInputLog } from "./stored-input-log";
 import type { Trace, TraceAttempt, TraceFailure, TraceFile } from "./trace-format";
@@ -48,7 +49,7 @@ export function traceOfRun(run: Run, keep: KeepText): Trace {
     model: run.model,
     provider: run.provider,
     duration_ms: state.busy_ms,
-    usage: totalUsage(state.attempts),
+    usage: totalUsage(state.attempts.map(({ usage }) => usage)),
     outcome,
     error_code: state.error?.code ?? null,
     error_message: state.error?.message ?? null,
@@ -83,15 +84,6 @@ export function traceOfRun(run: Run, keep: KeepText): Trace {
 
 export function traceEvent({ at, event, fields }: RunEvent): Trace["events"][number] {
   return { at: new Date(at).toISOString(), event, ...fields };
-}
-
-function totalUsage(attempts: Attempt[]): Usage | null {
-  const used = attempts.flatMap(({ usage }) => usage ?? []);
-  if (used.length === 0) return null;
-  return {
-    input_tokens: used.reduce((sum, usage) => sum + usage.input_tokens, 0),
-    output_tokens: used.reduce((sum, usage) => sum + usage.output_tokens, 0),
-  };
 }
 
 /** The lines of a file that the model had been shown by an attempt; null where we wrote no prompt. */

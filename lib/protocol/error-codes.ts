@@ -60,6 +60,10 @@ export const ERROR_CODES = {
     "Read the file again, and redo the patch with its new hash.",
   ],
   ERR_EDIT_NO_EDITS: ["An EDIT_FILE action has no edits.", "Add an edit, or drop the action."],
+  ERR_AGENT_REFUSED: [
+    "Another agent, or its user, turned an edit down for a reason other than a miss.",
+    "Read the agent's own error, in the trace.",
+  ],
   ERR_EDIT_APPLY_FAILED: [
     "The edit is outside what the engine can do.",
     "Use the replace operation, with fewer and smaller edits.",

@@ -51,6 +51,7 @@ export function factsOf(trace: Trace): Facts {
   put("mode", trace.mode);
   put("model", trace.model);
   put("source", trace.source);
+  put("file_text", trace.file_text ?? null);
   put("experiment", trace.experiment ?? null);
   put("variant", trace.variant ?? null);
   put("protocol_attempts", ...trace.protocol_attempts.slice(0, MAX_VALUES));

@@ -91,7 +91,7 @@ export const traceSchema = z.looseObject({
   trace_id: z.string(),
   session_id: z.string().nullable(),
   created_at: z.string(),
-  /** What wrote it: `session`, `apply`, `import`, `library`, `mcp`, `research` or `papa-yu`. */
+  /** What wrote it: `session`, `apply`, `import`, `library`, `mcp`, `research`, `papa-yu` or an agent's name. */
   source: z.string(),
   /** The replies came from a sample's script, not from a model. */
   scripted: z.boolean(),
@@ -100,6 +100,10 @@ export const traceSchema = z.looseObject({
   /** Set on a result of an experiment, which only a query that names one of the two finds. */
   experiment: z.string().optional(),
   variant: z.string().optional(),
+  /** Only in the trace of a coding agent's call: what its log says. `error` is the agent's own words. */
+  agent: z.object({ version: z.string().nullable(), call_id: z.string(), error: z.string().nullable() }).optional(),
+  /** Only in an imported trace: how sure it is that the stored text is the file as the edit met it. */
+  file_text: z.enum(["exact", "rebuilt", "unknown"]).optional(),
   mode: z.enum(["plan", "apply", "online"]).nullable(),
   goal: z.string(),
   summary: z.string(),

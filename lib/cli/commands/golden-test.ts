@@ -1,17 +1,15 @@
-import fs from "node:fs";
 import path from "node:path";
 import { findGoldens, type GoldenFile, readGolden } from "../../goldens/golden-files";
 import { GOLDENS_FOLDER } from "../../goldens/golden-format";
-import { commandAgent } from "../../goldens/replay/command-agent";
-import { junitReport } from "../../goldens/replay/junit";
+import { askAgent } from "../../goldens/replay/command-agent";
+import { junitReport, type TestCase } from "../../goldens/replay/junit";
 import { type GoldenResult, resultOf, testGolden } from "../../goldens/replay/test-golden";
 import { isForAgent, testWithAgent } from "../../goldens/replay/test-with-agent";
-import { plainMismatch } from "../../goldens/replay/verdict";
+import { comparisonLines, plainMismatch } from "../../goldens/replay/verdict";
 import { acceptResult } from "../../goldens/save/write-golden";
 import { type Problem, refuse } from "../../protocol/result";
-import { reasonOf } from "../../system/system-error";
-import { writeAtomically } from "../../system/write-atomically";
 import { type CommandContext, colors, type ExitCode, fail, printJson, printLine } from "../command-context";
+import { placeOf, writeReport } from "../command-options";
 import { cancellingOnSignal } from "../interruption";
 import { goldenResultJson, printGoldenResult } from "../print-golden";
 
@@ -40,18 +38,13 @@ export async function run(context: CommandContext, given: string | undefined, op
     failed,
     results: results.map((result) => ({ ...goldenResultJson(result), ...(result.by && { [result.by]: true }) })),
   };
-  const unwritten = options.junit === undefined ? null : writeJunit(options.junit, results);
+  const unwritten =
+    options.junit === undefined ? null : writeReport(options.junit, junitReport("goldens", results.map(testCaseOf)));
   const problem = nothingTested(results, given ?? GOLDENS_FOLDER, options) ?? unwritten;
   if (problem) return fail(context, problem, report);
   if (context.json) printJson(report);
   else printSummary(results, failed);
   return failed === 0 ? 0 : 1;
-}
-
-/** A relative path is the workspace's, as with `git -C`, unless only the current folder has it. */
-function placeOf({ workspace }: CommandContext, given: string): string {
-  const isInWorkspace = fs.existsSync(path.resolve(workspace.root, given));
-  return isInWorkspace || !fs.existsSync(given) ? given : path.resolve(given);
 }
 
 /** Null if the user cancelled. */
@@ -60,15 +53,15 @@ async function testOne(context: CommandContext, file: GoldenFile, options: Optio
   if (options.agent !== undefined && golden.ok && isForAgent(golden.value)) {
     const { value } = golden;
     const cancelled = new AbortController();
-    const agent = commandAgent({
+    const agent = {
       command: options.agent,
       cwd: process.cwd(),
       timeoutSec: context.settings.check_timeout_sec,
       signal: cancelled.signal,
-    });
+    };
     const mismatch = await cancellingOnSignal(
       () => cancelled.abort(),
-      () => testWithAgent(value, agent),
+      () => testWithAgent(value, (task) => askAgent(agent, task)),
     );
     return cancelled.signal.aborted ? null : { ...resultOf(file.path, "replay", mismatch), by: "agent" };
   }
@@ -85,16 +78,15 @@ function nothingTested(results: Tested[], place: string, { agent }: Options): Pr
     return refuse("ERR_NOT_FOUND", `There is no golden in ${place}. Save one with \`papayu golden save\`.`);
   }
   if (agent === undefined || results.some(({ by }) => by === "agent")) return null;
-  return refuse("ERR_NOT_FOUND", `No golden in ${place} ends applied, so the agent was never asked.`);
+  return refuse("ERR_NOT_FOUND", `No golden in ${place} holds a file to edit, so the agent was never asked.`);
 }
 
-function writeJunit(file: string, results: GoldenResult[]): Problem | null {
-  try {
-    writeAtomically(path.resolve(file), junitReport(results));
-    return null;
-  } catch (error) {
-    return refuse("ERR_IO", `Could not write ${file}: ${reasonOf(error)}.`);
-  }
+function testCaseOf({ path: file, kind, mismatch }: GoldenResult): TestCase {
+  const name = `${path.basename(path.dirname(file))}/${path.basename(file)}`;
+  const test = { group: `goldens.${kind}`, name, file };
+  if (!mismatch) return test;
+  const details = [mismatch.reason, ...comparisonLines(mismatch)].join("\n");
+  return { ...test, fault: { kind: "failure", message: mismatch.reason, details } };
 }
 
 function printSummary(results: Tested[], failed: number): void {

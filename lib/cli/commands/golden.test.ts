@@ -122,7 +122,7 @@ describe("golden test --agent", () => {
     ["yes", /printed more than a reply may have/],
     ["sleep 600", /took over 1 s/],
   ])("judges the reply of `%s`", async (command, reason) => {
-    const host = scratchHost({ "agent.cjs": AGENT, "g/1.json": CLEAN, "g/2.json": ownGoldenText("ambiguous") });
+    const host = scratchHost({ "agent.cjs": AGENT, "g/1.json": CLEAN, "g/2.json": ownGoldenText("no_changes") });
     const timeout = command.startsWith("sleep") ? "1" : "100";
     const env = { AGENT: path.join(host.workspace.root, "agent.cjs"), PAPAYU_CHECK_TIMEOUT_SEC: timeout };
     const before = everythingIn(host.top);
@@ -132,6 +132,21 @@ describe("golden test --agent", () => {
     expect([asked.agent, tested.exit]).toEqual([true, asked.reason ? 1 : 0]);
     expect(replayed).toEqual({ path: "g/2.json", ok: true, kind: "replay" });
     expect(everythingIn(host.top)).toBe(before);
+  });
+
+  test("a golden of a failure asks the agent too, and any reply that applies passes", async () => {
+    const host = scratchHost({ "a.ts": "const MAX_TRIES = 3;\n", "agent.cjs": AGENT });
+    const { trace_id } = await applied(host, editReply("a.ts", host.read("a.ts"), "TRIES = 4", "TRIES = 5"), {
+      goal: "retry count",
+    });
+    await papayu(host.workspace, ["golden", "save", trace_id]);
+    const env = { AGENT: path.join(host.workspace.root, "agent.cjs") };
+    const ask = async (before: string) => {
+      const command = `node "$AGENT" "${before}" "S = 9"`;
+      return (await papayu(host.workspace, ["golden", "test", "--agent", command, "--json"], { env })).json().results;
+    };
+    expect(await ask("S = 3")).toMatchObject([{ ok: true, agent: true }]);
+    expect(await ask("S = 7")).toMatchObject([{ ok: false, reason: expect.stringContaining("BEFORE_NOT_FOUND") }]);
   });
 });
 

@@ -1,7 +1,7 @@
-import { refuse } from "../../protocol/result";
 import { overviewOf } from "../../reports/overview";
 import { percent, reportMarkdown } from "../../reports/report-markdown";
 import { type CommandContext, colors, type ExitCode, fail, printAside, printable, printJson } from "../command-context";
+import { percentageOf } from "../command-options";
 import { prepareQuery } from "../update-index";
 
 export async function run(
@@ -9,10 +9,9 @@ export async function run(
   words: string[],
   options: { maxFailureRate?: string },
 ): Promise<ExitCode> {
-  const limit = options.maxFailureRate === undefined ? null : percentageOf(options.maxFailureRate);
-  if (Number.isNaN(limit)) {
-    return fail(context, refuse("ERR_BAD_INPUT", "--max-failure-rate takes a percentage from 0 to 100, such as 2.5."));
-  }
+  const given = percentageOf(options.maxFailureRate);
+  if (!given.ok) return fail(context, given);
+  const limit = given.value;
   const query = await prepareQuery(context, words);
   if (!query.ok) return fail(context, query);
   const { filter, unreadable } = query.value;
@@ -31,9 +30,4 @@ export async function run(
     printAside(colors.yellow("No APPLY run matches, so there is no failure rate to check."));
   }
   return exceeded ? 1 : 0;
-}
-
-function percentageOf(text: string): number {
-  const value = /^(\d+\.?\d*|\.\d+)%?$/.test(text) ? Number.parseFloat(text) : Number.NaN;
-  return value <= 100 ? value : Number.NaN;
 }

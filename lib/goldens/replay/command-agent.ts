@@ -1,43 +1,57 @@
 import { spawn } from "node:child_process";
 import { decodeDocument } from "../../protocol/decode-document";
 import { MAX_REPLY_BYTES } from "../../protocol/limits";
-import { type Result, refuse } from "../../protocol/result";
+import { type Result, refuse, succeed } from "../../protocol/result";
 import { reasonOf } from "../../system/system-error";
 import { endGroup } from "../../workspace/check/run-check";
-import type { Agent, AgentTask } from "./test-with-agent";
 
 /** UTF-16 takes twice the room; the parser applies the exact limit. */
 const MAX_OUTPUT_BYTES = 2 * MAX_REPLY_BYTES + 2;
 
-export interface AgentCommand {
-  /** The user's own, from the command line. Nothing in a golden is ever part of it. */
+export interface UserCommand {
+  /** The user's own words. Nothing in a golden or a trace is ever part of it. */
   command: string;
   cwd: string;
+  env?: NodeJS.ProcessEnv;
   timeoutSec: number;
   signal?: AbortSignal;
 }
 
-/** An agent that is a shell command: the task goes to its stdin as JSON, and its stdout is the reply. */
-export function commandAgent(agent: AgentCommand): Agent {
-  return (task) => new Promise((resolve) => ask(agent, task, resolve));
+interface Ended {
+  /** The exit code, or the signal that ended it. */
+  exit: number | string | null;
+  stdout: Buffer;
 }
 
-function ask(agent: AgentCommand, task: AgentTask, answer: (reply: Result<string>) => void): void {
-  const { command, cwd, timeoutSec, signal } = agent;
+/** Asks an agent that is a shell command: the task goes to its stdin as JSON, and its stdout is the reply. */
+export async function askAgent(agent: UserCommand, task: object): Promise<Result<string>> {
+  const ended = await runWithJson("agent", agent, task);
+  if (!ended.ok) return ended;
+  const { exit, stdout } = ended.value;
+  return exit === 0 ? decodeDocument(stdout) : refuse("ERR_LLM_BAD_RESPONSE", `The agent ended with ${exit}.`);
+}
+
+/** Runs a command with a value on its stdin. A refusal calls the command by its `role`. */
+export function runWithJson(role: string, command: UserCommand, input: object): Promise<Result<Ended>> {
+  return new Promise((resolve) => start(role, command, input, resolve));
+}
+
+function start(role: string, given: UserCommand, input: object, answer: (ended: Result<Ended>) => void): void {
+  const { command, cwd, env, timeoutSec, signal } = given;
   const detached = process.platform !== "win32";
-  const child = spawn(command, { cwd, shell: true, detached, stdio: ["pipe", "pipe", "inherit"] });
+  const child = spawn(command, { cwd, env, shell: true, detached, stdio: ["pipe", "pipe", "inherit"] });
   const chunks: Buffer[] = [];
   let size = 0;
 
-  function finish(reply: Result<string>): void {
+  function finish(ended: Result<Ended>): void {
     clearTimeout(timer);
     signal?.removeEventListener("abort", cancel);
     child.stdout.destroy();
-    answer(reply);
+    answer(ended);
   }
   function stop(why: string): void {
     endGroup(child, "SIGKILL");
-    finish(refuse("ERR_LLM_BAD_RESPONSE", `The agent ${why}.`));
+    finish(refuse("ERR_LLM_BAD_RESPONSE", `The ${role} ${why}.`));
   }
   const cancel = (): void => stop("was cancelled");
   const timer = setTimeout(() => stop(`took over ${timeoutSec} s (PAPAYU_CHECK_TIMEOUT_SEC)`), timeoutSec * 1000);
@@ -49,10 +63,7 @@ function ask(agent: AgentCommand, task: AgentTask, answer: (reply: Result<string
     size += chunk.length;
     if (size > MAX_OUTPUT_BYTES) stop("printed more than a reply may have");
   });
-  child.once("close", (code, killedBy) => {
-    if (code === 0) finish(decodeDocument(Buffer.concat(chunks)));
-    else finish(refuse("ERR_LLM_BAD_RESPONSE", `The agent ended with ${code ?? killedBy}.`));
-  });
-  // An agent need not read its input.
-  child.stdin.on("error", () => {}).end(`${JSON.stringify(task)}\n`);
+  child.once("close", (code, killedBy) => finish(succeed({ exit: code ?? killedBy, stdout: Buffer.concat(chunks) })));
+  // A command need not read its input.
+  child.stdin.on("error", () => {}).end(`${JSON.stringify(input)}\n`);
 }

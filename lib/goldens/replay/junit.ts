@@ -1,28 +1,34 @@
-import path from "node:path";
-import type { GoldenResult } from "./test-golden";
-import { comparisonLines } from "./verdict";
-
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
-/** The results as a JUnit report, which CI services show test by test. */
-export function junitReport(results: GoldenResult[]): string {
-  const counts = `tests="${results.length}" failures="${results.filter(({ ok }) => !ok).length}"`;
+export interface TestCase {
+  group: string;
+  name: string;
+  file?: string;
+  /** A failure is a wrong result; an error means that there was none to judge. */
+  fault?: { kind: "failure" | "error"; message: string; details: string };
+}
+
+/** A JUnit report, which CI services show test by test. */
+export function junitReport(suite: string, tests: TestCase[]): string {
+  const countOf = (kind: string): number => tests.filter(({ fault }) => fault?.kind === kind).length;
+  const errors = countOf("error") > 0 ? ` errors="${countOf("error")}"` : "";
+  const counts = `tests="${tests.length}" failures="${countOf("failure")}"${errors}`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites ${counts}>`,
-    `  <testsuite name="goldens" ${counts}>`,
-    ...results.map(testCase),
+    `  <testsuite name="${escaped(suite)}" ${counts}>`,
+    ...tests.map(testCase),
     "  </testsuite>",
     "</testsuites>\n",
   ].join("\n");
 }
 
-function testCase({ path: file, kind, mismatch }: GoldenResult): string {
-  const name = `${path.basename(path.dirname(file))}/${path.basename(file)}`;
-  const opening = `    <testcase classname="goldens.${kind}" name="${escaped(name)}" file="${escaped(file)}"`;
-  if (!mismatch) return `${opening}/>`;
-  const details = escaped([mismatch.reason, ...comparisonLines(mismatch)].join("\n"));
-  return `${opening}>\n      <failure message="${escaped(mismatch.reason)}">${details}</failure>\n    </testcase>`;
+function testCase({ group, name, file, fault }: TestCase): string {
+  const place = file === undefined ? "" : ` file="${escaped(file)}"`;
+  const opening = `    <testcase classname="${escaped(group)}" name="${escaped(name)}"${place}`;
+  if (!fault) return `${opening}/>`;
+  const { kind, message, details } = fault;
+  return `${opening}>\n      <${kind} message="${escaped(message)}">${escaped(details)}</${kind}>\n    </testcase>`;
 }
 
 /** XML has no way to write most control characters, or half a character. */

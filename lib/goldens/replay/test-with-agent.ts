@@ -8,7 +8,7 @@ import { changedByRun, differingPaths, hashesOf, lastSeen } from "../expectation
 import type { Golden, Hashes } from "../golden-format";
 import { playLog } from "./play-log";
 import { listed } from "./test-golden";
-import { diffOf, type Mismatch } from "./verdict";
+import { diffOf, type Mismatch, plainMismatch } from "./verdict";
 
 /** What an agent is asked. `files` maps each path to its text as it was just before the golden's change. */
 export interface AgentTask {
@@ -20,12 +20,18 @@ export type Agent = (task: AgentTask) => Promise<Result<string>>;
 
 type Replay = NonNullable<Golden["replay"]>;
 
-/** Only a golden that ends applied has bytes for an agent to arrive at. */
+/** Any golden of a run that tried to edit files, whether or not that went well. */
 export function isForAgent(golden: Golden): golden is Golden & { replay: Replay } {
-  return golden.replay?.expect.outcome === "applied";
+  const { replay } = golden;
+  return (
+    replay !== null && replay.expect.outcome !== "no_changes" && replay.log.inputs.some(({ type }) => type === "files")
+  );
 }
 
-/** Asks the agent for a reply, judges it in memory with no second try, and compares the bytes with the golden's. */
+/**
+ * Asks the agent for a reply, and judges it in memory with no second try. It must apply, and where the user accepted
+ * the golden's change, it must give the same bytes.
+ */
 export async function testWithAgent(golden: Golden & { replay: Replay }, agent: Agent): Promise<Mismatch | null> {
   const { log, expect } = golden.replay;
   const before = lastSeen(log.inputs.map(inputOf));
@@ -41,6 +47,9 @@ export async function testWithAgent(golden: Golden & { replay: Replay }, agent: 
   if (run.error) {
     const reason = `The agent's reply is refused: ${run.error.code}: ${run.error.message}`;
     return { reason, comparison: null, acceptable: false };
+  }
+  if (expect.outcome !== "applied") {
+    return run.waiting.for === "decision" ? null : plainMismatch("The agent's reply changes nothing.");
   }
   const filesAfter = (done: RunState): Hashes => ({ ...hashesOf(before), ...changedByRun(done) });
   const actual = filesAfter(run);

@@ -3,6 +3,7 @@ import { cookies } from "next/headers";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
 import type { ReactNode } from "react";
 import { Banners } from "./components/frame/banners";
+import { ServerWatch } from "./components/frame/server-watch";
 import { THEME_COOKIE, themeOf } from "./components/frame/theme";
 import { TopBar } from "./components/frame/top-bar";
 import "./globals.css";
@@ -25,6 +26,7 @@ export default async function RootLayout({ children }: { children: ReactNode }):
       <body className="flex min-h-dvh flex-col bg-canvas font-sans text-sm text-ink antialiased">
         <NuqsAdapter>
           <TopBar theme={theme} />
+          <ServerWatch />
           <main id="content" tabIndex={-1} className="flex min-w-0 flex-1 flex-col outline-none">
             <Banners />
             {children}

@@ -21,6 +21,7 @@ import {
   discardResearch,
   keepAsNote,
   pasteAnswer,
+  researchAgain,
   researchFor,
   takeAsContext,
 } from "@/lib/session/research/research-moves";
@@ -133,4 +134,8 @@ export const dropResearch = action(atStep, (host, given) => discardResearch(host
 
 export const adoptResearch = action(atStep, (host, given) => takeAsContext(host, given.session_id, given.step_id));
 
-export const keepResearch = action(atStep, (host, given) => keepAsNote(host, given.session_id, given.step_id));
+export const keepResearch = action(atStep.extend({ agreed: z.array(z.string()) }), (host, given) =>
+  keepAsNote(host, given.session_id, given.step_id, given.agreed),
+);
+
+export const searchAgain = action(atStep, (host, given) => researchAgain(host, given.session_id, given.step_id));

@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import { memo, type ReactNode, useEffect, useMemo, useState } from "react";
-import { Callout, ProblemCallout } from "@/app/components/ui/callout";
+import { ProblemCallout } from "@/app/components/ui/callout";
 import { Panel } from "@/app/components/ui/panel";
 import type { Problem } from "@/lib/protocol/result";
 import type { Progress } from "@/lib/session/moves/jobs";
@@ -58,13 +58,7 @@ export function Conversation({ initial, goldens }: ConversationProps): ReactNode
           </div>
           {trouble && (
             <div className="mx-auto max-w-6xl pb-2">
-              {trouble === "offline" ? (
-                <Callout tone="warning" title="The server does not answer">
-                  Start it again, and this page will go on by itself.
-                </Callout>
-              ) : (
-                <ProblemCallout problem={trouble} />
-              )}
+              <ProblemCallout problem={trouble} />
             </div>
           )}
         </div>
@@ -124,7 +118,7 @@ interface LiveSession {
   view: PageView;
   progress: Progress | null;
   /** Why the view may be out of date. */
-  trouble: Problem | "offline" | null;
+  trouble: Problem | null;
 }
 
 /** A session, kept up to date by its event stream. */
@@ -136,8 +130,7 @@ function useLiveSession(initial: PageView): LiveSession {
   return live;
 }
 
-function withNews(held: LiveSession, news: PageNews | "offline"): LiveSession {
-  if (news === "offline") return { ...held, trouble: news };
+function withNews(held: LiveSession, news: PageNews): LiveSession {
   if (news.type === "view") return { view: news.view, progress: news.view.progress, trouble: null };
   return news.type === "progress" ? { ...held, progress: news.progress } : { ...held, trouble: news.problem };
 }

@@ -2,7 +2,7 @@
 
 import { Redo2, Undo2 } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useState, useTransition } from "react";
 import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { plural } from "@/app/components/ui/format";
@@ -37,6 +37,7 @@ function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { 
   const [isOpen, setOpen] = useState(false);
   const { move, moving, problem } = useMove();
   const router = useRouter();
+  const [isRefreshing, startRefresh] = useTransition();
   const isLive = useIsLive();
   const { workspace_id, root, history, keeps_traces } = surroundings;
   const { label, icon } = DIRECTIONS[direction];
@@ -49,19 +50,32 @@ function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { 
   );
   if (!entry) return trigger;
 
+  // A session's page hears of each change by its event stream. The first page has to ask.
+  const refresh = (): void => {
+    if (sessionId === null) startRefresh(() => router.refresh());
+  };
+  const setOpenAfresh = (opens: boolean): void => {
+    setOpen(opens);
+    if (opens) refresh();
+  };
   const step = (): void =>
     move(
       direction,
       () => undoOrRedo({ workspace_id, session_id: sessionId, direction, transaction_id: entry.id }),
       () => {
         setOpen(false);
-        // A session's page hears of it by its event stream.
-        if (sessionId === null) router.refresh();
+        refresh();
       },
     );
   const unnamed = entry.paths.length - MAX_NAMED_PATHS;
   return (
-    <FloatingPanel label={`${label} a change`} trigger={trigger} isOpen={isOpen} onOpenChange={setOpen} align="end">
+    <FloatingPanel
+      label={`${label} a change`}
+      trigger={trigger}
+      isOpen={isOpen}
+      onOpenChange={setOpenAfresh}
+      align="end"
+    >
       <p className="any-script font-medium wrap-anywhere">{entry.goal || `Change ${entry.id.slice(0, 8)}`}</p>
       <ul className="font-mono text-xs wrap-anywhere">
         {entry.paths.slice(0, MAX_NAMED_PATHS).map((path) => (
@@ -74,7 +88,7 @@ function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { 
       </p>
       {problem && <ProblemCallout problem={problem} />}
       <div className="flex items-center justify-between">
-        <Button variant="primary" icon={icon} busy={moving !== null} onClick={step}>
+        <Button variant="primary" icon={icon} busy={moving !== null || isRefreshing} onClick={step}>
           {label} this change
         </Button>
         {keeps_traces && <TraceLink id={entry.id} />}

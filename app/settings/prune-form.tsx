@@ -65,7 +65,9 @@ export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
       </div>
       {found.result?.ok && (
         <Callout tone="warning" title={`This removes ${describe(found.result.value)}.`} actions={confirm}>
-          Changes older than {plural(days, "day")} can no longer be undone afterwards.
+          {found.result.value.undo.count > 0
+            ? `It also takes ${plural(found.result.value.undo.count, "change")} off the undo history, for good.`
+            : "The undo history stays as it is."}
         </Callout>
       )}
       {pruned.result?.ok && (

@@ -31,7 +31,8 @@ export const test = base.extend<Fixtures>({
     async ({ context, startApp: _ }, use) => {
       const errors: string[] = [];
       const foreignRequests: string[] = [];
-      const allowed: RegExp[] = [];
+      // Every page keeps asking whether the server is there, also while a test restarts it.
+      const allowed: RegExp[] = [/net::ERR_\w+ \(.*\/api\/health\)$/];
       context.on("console", (message) => {
         if (message.type() === "error") errors.push(`${message.text()} (${message.location().url})`);
       });

@@ -49,18 +49,55 @@ export function daysLeft(note: Note): number | null {
   return note.pinned ? null : Math.max(0, Math.ceil(note.ttl_days - (now() - note.created_at) / SECONDS_A_DAY));
 }
 
-/** Keeps an answer as a note. At the limit, expired notes make room first, then the longest unused; never pinned ones. */
-export function keepNote(
-  workspace: Workspace,
-  settings: Settings,
-  { topic, answer }: { topic: string; answer: Answer },
-): Result<Note> {
+/** What is to be kept as a note. */
+interface NewNote {
+  topic: string;
+  answer: Answer;
+}
+
+export function keepNote(workspace: Workspace, settings: Settings, newNote: NewNote): Result<Note> {
   const file = readFile(workspace);
   if (!file.ok) return file;
+  const { notes } = file.value;
+  const placed = placeNote(notes, settings, newNote);
+  if (!placed.ok) return placed;
+  const { note, displaced } = placed.value;
+  if (notes.includes(note)) return succeed(note);
+  const written = writeFile(workspace, file.value, [...notes.filter((old) => !displaced.includes(old)), note]);
+  return written.ok ? succeed(note) : written;
+}
+
+/** What `keepNote` would cut or delete, in sentences, so that the user can be asked first. */
+export function lossesOfKeeping(workspace: Workspace, settings: Settings, newNote: NewNote): Result<string[]> {
+  const notes = readNotes(workspace);
+  const placed = notes.ok ? placeNote(notes.value, settings, newNote) : notes;
+  if (!placed.ok) return placed;
+  const { displaced } = placed.value;
+  const size = countCharacters(newNote.answer.answer_md);
+  const { notes_max_chars_per_note: maxChars, notes_max_items: maxItems } = settings;
+  const losses: string[] = [];
+  if (size > maxChars) losses.push(`The answer has ${size} characters, and a note keeps only the first ${maxChars}.`);
+  if (displaced.length > 0) {
+    const topics = displaced.map(({ topic }) => `“${topic}”`).join(", ");
+    losses.push(`The limit of notes is ${maxItems}, so this deletes ${topics}.`);
+  }
+  return succeed(losses);
+}
+
+export function topicOf(text: string): string {
+  return shorten(oneLine(text), MAX_TOPIC_CHARS);
+}
+
+/** At the limit, expired notes make room first, then the longest unused; never pinned ones. */
+function placeNote(
+  notes: Note[],
+  settings: Settings,
+  { topic, answer }: NewNote,
+): Result<{ note: Note; displaced: Note[] }> {
   const note: Note = {
     id: randomUUID(),
     created_at: now(),
-    topic: shorten(oneLine(topic), MAX_TOPIC_CHARS),
+    topic: topicOf(topic),
     tags: wordsOf(topic).slice(0, MAX_TAGS),
     content_md: shorten(answer.answer_md, settings.notes_max_chars_per_note),
     sources: answer.sources.map(({ url, title }) => ({ url, title })),
@@ -70,9 +107,8 @@ export function keepNote(
     last_used_at: null,
     pinned: false,
   };
-  const { notes } = file.value;
   const same = notes.find((old) => old.topic === note.topic && old.content_md === note.content_md && !isExpired(old));
-  if (same) return succeed(same);
+  if (same) return succeed({ note: same, displaced: [] });
 
   const spare = notes
     .filter((old) => !old.pinned)
@@ -81,9 +117,7 @@ export function keepNote(
   if (excess > spare.length) {
     return refuse("ERR_BAD_INPUT", "Pinned notes fill every place. Unpin one, or raise PAPAYU_NOTES_MAX_ITEMS.");
   }
-  const dropped = new Set(spare.slice(0, excess));
-  const written = writeFile(workspace, file.value, [...notes.filter((old) => !dropped.has(old)), note]);
-  return written.ok ? succeed(note) : written;
+  return succeed({ note, displaced: spare.slice(0, excess) });
 }
 
 /** The live notes that share words with a request, best first and within their budget. Each is counted as used. */
@@ -152,7 +186,7 @@ function replaceNote(workspace: Workspace, id: string, replace: (note: Note) => 
 function promptTextOf(note: Note, maxChars: number): string {
   const urls = note.sources.map(({ url }) => url).filter(isWebUrl);
   const sources = urls.length > 0 ? `\nSources: ${urls.slice(0, SOURCES_IN_PROMPT).join(" ")}` : "";
-  return `Topic: ${shorten(oneLine(note.topic), MAX_TOPIC_CHARS)}\n${shorten(note.content_md, maxChars)}${sources}`;
+  return `Topic: ${topicOf(note.topic)}\n${shorten(note.content_md, maxChars)}${sources}`;
 }
 
 function readFile(workspace: Workspace): Result<NotesFile> {

@@ -1,10 +1,12 @@
 import type { Change } from "../engine/change";
 import type { Failure } from "../engine/failure";
+import { withoutPositions } from "../engine/patch/without-positions";
 import { type PlanOptions, planChanges } from "../engine/plan/plan-changes";
 import { type Revision, reviseActions } from "../engine/plan/revise";
 import { repairLocally } from "../engine/plan/safe-fixes";
 import type { Snapshots } from "../engine/snapshot";
 import { normalizePath } from "../protocol/paths";
+import type { Action } from "../protocol/reply";
 import type { Result } from "../protocol/result";
 import { refuse, succeed } from "../protocol/result";
 import { askAgainOrStop } from "./ask-again";
@@ -26,6 +28,8 @@ export function planOptionsOf(run: RunState, attempt: Attempt): PlanOptions {
 export function takeFiles(run: RunState, snapshots: Snapshots): void {
   const attempt = lastAttempt(run);
   attempt.snapshots = snapshots;
+  if (run.start.distrusts_positions)
+    attempt.actions = attempt.actions?.map((action) => distrusted(run, action)) ?? null;
   const actions = attempt.actions ?? [];
   const options = planOptionsOf(run, attempt);
   run.warnings = [...run.warnings.filter((text) => !text.startsWith(LEFT_OUT)), ...leftOutWarning(run)];
@@ -44,6 +48,18 @@ export function takeFiles(run: RunState, snapshots: Snapshots): void {
   }
   beginDerivedAttempt(run, "local_repair", { actions: repaired });
   offerPreview(run, markAdjusted(repairedPlan.changes, plan.failures));
+}
+
+/** A model often repairs a stale patch by changing only its hash, which leaves the line numbers of the older file. */
+function distrusted(run: RunState, action: Action): Action {
+  if (action.kind !== "PATCH_FILE") return action;
+  const wasStale = run.attempts.some(({ actions, failures }) =>
+    failures.some(({ code, action_index }) => {
+      const failed = actions?.[action_index ?? -1];
+      return code === "ERR_BASE_MISMATCH" && failed?.kind === "PATCH_FILE" && failed.patch === action.patch;
+    }),
+  );
+  return wasStale ? withoutPositions(action) : action;
 }
 
 /** Asked for a repair, a model often sends only the action that failed, or drops it. */

@@ -72,7 +72,11 @@ export const SETTINGS = {
   online_max_sources: withDefault(wholeNumber(1, 20), 5, "The most pages in a search, up to 20."),
   online_timeout_sec: withDefault(SECONDS, 20, "How many seconds a search may take."),
   online_context_max_chars: withDefault(AMOUNT, 8000, "The most characters of a research answer in a prompt."),
-  notes_max_items: withDefault(AMOUNT, 50, "The most notes to keep."),
+  notes_max_items: withDefault(
+    AMOUNT,
+    50,
+    "The most notes to keep. Keeping another then deletes old ones, after asking.",
+  ),
   notes_max_chars_per_note: withDefault(AMOUNT, 800, "The most characters in one note."),
   notes_max_total_chars: withDefault(AMOUNT, 4000, "The most characters of notes in a prompt."),
   notes_ttl_days: withDefault(wholeNumber(1, 36_500), 30, "How many days a note lasts, unless it is pinned."),

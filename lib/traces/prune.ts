@@ -2,7 +2,7 @@ import path from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { isSha256 } from "../protocol/sha256";
 import { dataFileExists, dataSubfolder, readDataFile, removeDataFile } from "../workspace/data-files";
-import { pruneHistory } from "../workspace/transaction/prune-history";
+import { countOldChanges, pruneHistory } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
 import { type Amount, forEachPolitely, namesIn, statsOf } from "./disk-use";
 import { readObject } from "./objects";
@@ -16,18 +16,24 @@ const MAX_DAYS = 36_500;
 const OBJECT_GRACE_MS = 3_600_000;
 const MAX_SCANNED_BYTES = 128 * 1024 * 1024;
 
-export interface Prunable {
+interface Swept {
   traces: Amount;
   objects: Amount;
 }
 
-export interface Pruned extends Prunable {
+export interface Prunable extends Swept {
+  undo: Pick<Amount, "count">;
+}
+
+export interface Pruned extends Swept {
   undo: Amount;
 }
 
-/** What `prune` would remove now of the traces and objects. It removes nothing. */
-export function previewPruning(workspace: Workspace, days: number): Promise<Result<Prunable>> {
-  return sweep(workspace, days, () => succeed(undefined));
+/** What `prune` would remove now. It removes nothing. */
+export async function previewPruning(workspace: Workspace, days: number): Promise<Result<Prunable>> {
+  const swept = await sweep(workspace, days, () => succeed(undefined));
+  if (!swept.ok) return swept;
+  return succeed({ ...swept.value, undo: { count: countOldChanges(workspace, new Date(Date.now() - days * DAY_MS)) } });
 }
 
 /**
@@ -44,7 +50,7 @@ export async function prune(workspace: Workspace, days: number): Promise<Result<
 
 type Remove = (relative: string) => Result<void>;
 
-async function sweep(workspace: Workspace, days: number, remove: Remove): Promise<Result<Prunable>> {
+async function sweep(workspace: Workspace, days: number, remove: Remove): Promise<Result<Swept>> {
   if (!Number.isInteger(days) || days < 0 || days > MAX_DAYS) {
     return refuse("ERR_BAD_INPUT", `The age must be a whole number of days, from 0 to ${MAX_DAYS}.`);
   }

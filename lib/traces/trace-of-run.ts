@@ -4,6 +4,7 @@ import type { Lookup } from "../run/context/context";
 import { inputDigest, inputLogOf } from "../run/input-log";
 import { finalChanges, finalFiles } from "../run/preview";
 import { promptText } from "../run/prompts/build-prompt";
+import { summaryOf } from "../run/review";
 import { type Attempt, outcomeOf, protocolsTried, type RunEvent, type RunState } from "../run/run-state";
 import { blankTrace } from "./blank-trace";
 import { type KeepText, storeInputLog } from "./stored-input-log";
@@ -45,7 +46,7 @@ export function traceOfRun(run: Run, keep: KeepText): Trace {
     scripted: run.scripted,
     mode: state.start.mode,
     goal: state.start.goal.slice(0, MAX_GOAL_CHARS),
-    summary: state.reply?.summary.slice(0, MAX_GOAL_CHARS) ?? "",
+    summary: summaryOf(state).slice(0, MAX_GOAL_CHARS),
     model: run.model,
     provider: run.provider,
     duration_ms: state.busy_ms,

@@ -1,7 +1,7 @@
 "use client";
 
 import { RotateCcw, TextCursorInput, WandSparkles } from "lucide-react";
-import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
+import { type ReactNode, useDeferredValue, useMemo } from "react";
 import { nameLines } from "@/lib/engine/diagnosis/place";
 import { type EditVerdict, judgeEdit, textSeenByEdit } from "@/lib/engine/edit/judge-edit";
 import { replaceEdit } from "@/lib/engine/plan/safe-fixes";
@@ -9,6 +9,7 @@ import { viewOf } from "@/lib/engine/text/file-text";
 import { lineRange } from "@/lib/engine/text/lines";
 import type { Edit } from "@/lib/protocol/reply";
 import { Button } from "../ui/button";
+import { useTabState } from "../ui/use-tab-state";
 import { CandidateList } from "./candidate-list";
 import { type Candidate, candidatesOf } from "./candidates";
 import { EditForm } from "./edit-form";
@@ -17,6 +18,7 @@ import { MarkedFile } from "./marked-file";
 import type { MissViewProps } from "./miss-view-props";
 import { Bench, ResultPane } from "./panes";
 import { TextComparison } from "./text-comparison";
+import { useDraftKey } from "./use-draft-key";
 import { MissVerdict, UseButton, Verdict } from "./verdict";
 
 interface EditBenchProps extends MissViewProps {
@@ -35,7 +37,7 @@ interface Draft {
 /** One edit on the file that it missed, to be changed until it applies. */
 export function EditBench(props: EditBenchProps): ReactNode {
   const { path, fileText, actions, actionIndex, editIndex, edit: sent, failure: recorded, onUse } = props;
-  const [draft, setDraft] = useState<Draft | null>(null);
+  const [draft, setDraft] = useTabState<Draft | null>(useDraftKey(path, fileText, sent), null);
   const edit = draft ? (draft.picked ?? draft.typed) : sent;
   const type = (typed: Edit): void => setDraft({ typed, picked: null });
 
@@ -60,7 +62,7 @@ export function EditBench(props: EditBenchProps): ReactNode {
   // No fix, since `after` may share the mistake: it only saves the copying, and the diff then shows what would follow.
   const realText = !fix && miss?.nearest?.sent === viewOf(typed.before) ? miss.nearest.real : undefined;
   const isChosen = ({ edit: own, span }: Candidate): boolean =>
-    picked ? own === picked : verdict.marks.match?.start === span.start;
+    picked ? JSON.stringify(own) === JSON.stringify(picked) : verdict.marks.match?.start === span.start;
 
   const evidence = (
     <>

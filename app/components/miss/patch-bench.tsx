@@ -1,17 +1,19 @@
 "use client";
 
 import { RotateCcw } from "lucide-react";
-import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
+import { type ReactNode, useDeferredValue, useMemo } from "react";
 import { viewOf } from "@/lib/engine/text/file-text";
 import type { Action } from "@/lib/protocol/reply";
 import { tryAction } from "../../../lib/engine/plan/try-action";
 import { Button } from "../ui/button";
+import { useTabState } from "../ui/use-tab-state";
 import { CodeField } from "./edit-form";
 import { layersOfMiss } from "./layers";
 import { MarkedFile } from "./marked-file";
 import type { MissViewProps } from "./miss-view-props";
 import { Bench, ResultPane } from "./panes";
 import { TextComparison } from "./text-comparison";
+import { useDraftKey } from "./use-draft-key";
 import { MissVerdict, UseButton, Verdict } from "./verdict";
 
 interface PatchBenchProps extends MissViewProps {
@@ -23,7 +25,7 @@ interface PatchBenchProps extends MissViewProps {
 /** A patch on the file that one of its hunks missed. The hunks depend on each other, so it is judged whole. */
 export function PatchBench(props: PatchBenchProps): ReactNode {
   const { path, fileText, actions, actionIndex, action, failure: recorded, onUse } = props;
-  const [patch, setPatch] = useState(action.patch);
+  const [patch, setPatch] = useTabState(useDraftKey(path, fileText, action), action.patch);
   const judged = useDeferredValue(patch);
   const view = useMemo(() => viewOf(fileText), [fileText]);
   const { failures, text } = useMemo(

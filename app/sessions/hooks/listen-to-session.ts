@@ -7,7 +7,7 @@ const RECONNECT_MS = 700;
  * so only the window that was used last keeps its stream open. Others in view take its first message and ask again,
  * and hidden tabs wait.
  */
-export function listenToSession(id: string, onNews: (news: PageNews | "offline") => void): () => void {
+export function listenToSession(id: string, onNews: (news: PageNews) => void): () => void {
   const claims = new BroadcastChannel("papayu:session-stream");
   let keepsStream = false;
   let source: EventSource | null = null;
@@ -36,7 +36,6 @@ export function listenToSession(id: string, onNews: (news: PageNews | "offline")
     // EventSource would give up for good on the error status of a server that is starting.
     source.onerror = (): void => {
       heard = "";
-      onNews("offline");
       connectLater();
     };
   }

@@ -5,6 +5,7 @@ import { Badge, CodeBadge } from "@/app/components/ui/badge";
 import { Button, LinkButton } from "@/app/components/ui/button";
 import { plural } from "@/app/components/ui/format";
 import { Sentence } from "@/app/components/ui/sentence";
+import { useTabState } from "@/app/components/ui/use-tab-state";
 import { missingAdvice } from "@/lib/run/advice";
 import { isHashFault } from "@/lib/run/recovery-policy";
 import type { AttemptKind } from "@/lib/run/run-state";
@@ -62,7 +63,7 @@ interface AttemptProps {
 function FailedAttempt({ run, attempt, index, opensItself }: AttemptProps): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   // One miss view at a time, as each holds editors.
-  const [chosen, setChosen] = useState<number | "none" | null>(null);
+  const [chosen, setChosen] = useTabState<number | "none" | null>(`inspected:${run.id}:${index}`, null);
   const opened = chosen ?? (opensItself ? 0 : "none");
   const failures = attempt.failures.map((failure, order) => ({ failure, order }));
   const hidden = showsAll ? 0 : Math.max(0, failures.length - FIRST_FAILURES);

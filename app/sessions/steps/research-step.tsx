@@ -1,12 +1,12 @@
-import { BookmarkPlus, Check, CornerDownLeft } from "lucide-react";
-import type { ReactNode } from "react";
+import { BookmarkPlus, Check, CornerDownLeft, RefreshCw } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { Badge, type Tone } from "@/app/components/ui/badge";
-import { Button } from "@/app/components/ui/button";
-import { ProblemCallout } from "@/app/components/ui/callout";
+import { Button, LinkButton } from "@/app/components/ui/button";
+import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { ExternalLink, Markdown } from "@/app/components/ui/markdown";
 import type { Answer } from "@/lib/research/condense";
 import type { ResearchView } from "@/lib/session/view/session-view";
-import { adoptResearch, answerResearch, dropResearch, keepResearch } from "../actions";
+import { adoptResearch, answerResearch, dropResearch, keepResearch, searchAgain } from "../actions";
 import { useMove } from "../hooks/use-move";
 import { useKeepThen } from "../review/choices";
 import { useSession, useStepAddress } from "../session-context";
@@ -47,6 +47,9 @@ export function ResearchStep({ step, isLatest }: { step: ResearchView; isLatest:
         </div>
       )}
       {step.answer && <ResearchAnswer step={step} answer={step.answer} />}
+      {isLatest && !isAtWork && (step.status === "failed" || step.status === "interrupted") && (
+        <SearchAgain stepId={step.id} />
+      )}
       {isAtWork && <Activity stepId={step.id} doing="Working" />}
       {needsReply && (
         <PasteExchange
@@ -62,6 +65,24 @@ export function ResearchStep({ step, isLatest }: { step: ResearchView; isLatest:
   );
 }
 
+function SearchAgain({ stepId }: { stepId: string }): ReactNode {
+  const at = useStepAddress(stepId);
+  const { move, moving, problem } = useMove();
+  return (
+    <div className="space-y-2 px-3 py-2.5">
+      {problem && <ProblemCallout problem={problem} />}
+      <Button
+        variant="primary"
+        icon={RefreshCw}
+        busy={moving !== null}
+        onClick={() => move("again", () => searchAgain(at))}
+      >
+        Search again
+      </Button>
+    </div>
+  );
+}
+
 const USES = { next_request: "Goes into your next request", used: "Used as context" };
 
 function ResearchAnswer({ step, answer }: { step: ResearchView; answer: Answer }): ReactNode {
@@ -69,6 +90,13 @@ function ResearchAnswer({ step, answer }: { step: ResearchView; answer: Answer }
   const { is_busy } = useSession();
   const keepThen = useKeepThen();
   const { move, moving, problem } = useMove();
+  const [losses, setLosses] = useState<string[]>([]);
+  const keep = (agreed: string[]): void =>
+    move(
+      "keep",
+      () => keepResearch({ ...at, agreed }),
+      (kept) => setLosses(kept.losses),
+    );
   return (
     <div className="space-y-2.5 px-3 py-2.5">
       <Markdown>{answer.answer_md}</Markdown>
@@ -96,11 +124,29 @@ function ResearchAnswer({ step, answer }: { step: ResearchView; answer: Answer }
         {step.is_kept ? (
           <Done text="Kept as a note" />
         ) : (
-          <Button icon={BookmarkPlus} busy={moving === "keep"} onClick={() => move("keep", () => keepResearch(at))}>
+          <Button icon={BookmarkPlus} busy={moving === "keep"} onClick={() => keep([])}>
             Keep as a note
           </Button>
         )}
       </fieldset>
+      {losses.length > 0 && (
+        <Callout
+          tone="warning"
+          title="Keeping it loses something"
+          actions={
+            <>
+              <Button size="sm" disabled={is_busy} onClick={() => keep(losses)}>
+                Keep it anyway
+              </Button>
+              <LinkButton size="sm" variant="ghost" href="/settings#notes">
+                Raise the limits
+              </LinkButton>
+            </>
+          }
+        >
+          {losses.join(" ")}
+        </Callout>
+      )}
     </div>
   );
 }

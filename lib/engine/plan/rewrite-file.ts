@@ -4,6 +4,7 @@ import { runEdit } from "../edit/run-edit";
 import { originalOf, suspectNewText } from "../edit/suspicions";
 import { type Failure, failureOf } from "../failure";
 import { applyPatch } from "../patch/apply-patch";
+import { withoutPositions } from "../patch/without-positions";
 import { type FileText, fileTextOf, replaceWholeText, viewOf } from "../text/file-text";
 import { hunksBetween } from "../text/hunks";
 import { splitLines } from "../text/lines";
@@ -17,9 +18,10 @@ export function rewriteFile(action: RewritingAction, text: string, sha256: strin
   const refused = (failure: Failure): Rewrite => ({ ...rewriteOf(text), failures: [failure] });
   const invalidBase = checkBaseFormat(action);
   if (invalidBase) return refused(invalidBase);
-  const rewrite = applyPayload(action, fileTextOf(text), judging);
-  if (!isHashed(action) || action.base_sha256?.toLowerCase() === sha256) return rewrite;
+  const file = fileTextOf(text);
+  if (!isHashed(action) || action.base_sha256?.toLowerCase() === sha256) return applyPayload(action, file, judging);
 
+  const rewrite = applyPayload(withoutPositions(action), file, judging);
   const { part, hashCodes } = ACTION_KINDS[action.kind];
   const verdict = `the ${part === "edit" ? "edits" : "patch"} would ${rewrite.failures.length === 0 ? "still" : "not"} apply to it`;
   const message = `The file is not the version that \`base_sha256\` names, and ${verdict}; read it again, and use its new hash.`;

@@ -1,6 +1,7 @@
 import { type HashedAction, isHashed } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
 import type { Failure } from "../failure";
+import { withoutPositions } from "../patch/without-positions";
 import { entryOfText } from "../snapshot";
 import { isJoined } from "./conflicts";
 import { planChanges, targetsOf } from "./plan-changes";
@@ -34,7 +35,9 @@ export function tryWithHash(
 ): Trial & { actions: Action[] } {
   const goesWith = (action: Action): action is HashedAction =>
     isHashed(action) && (action === stale || isJoined(action, stale));
-  const rehashed = actions.map((action) => (goesWith(action) ? { ...action, base_sha256: hash } : action));
+  const rehashed = actions.map((action) =>
+    goesWith(action) ? withoutPositions({ ...action, base_sha256: hash }) : action,
+  );
   const indexes = actions.flatMap((action, index) => (goesWith(action) ? index : []));
   const { failures, text } = tryAction(
     fileText,

@@ -1,9 +1,10 @@
 // What the user can do about online research in a session.
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { parseAnswer } from "../../research/condense";
-import { keepNote } from "../../research/notes";
+import { keepNote, lossesOfKeeping, readNotes, topicOf } from "../../research/notes";
 import { queryFrom } from "../../research/tavily";
 import type { Host } from "../../runner/host";
+import type { Workspace } from "../../workspace/workspace";
 import { announceChange } from "../moves/jobs";
 import { perform, type Started } from "../moves/perform";
 import { loadIdleSession, loadLatestRun, MOVED_ON, runStepsOf } from "../store/load-session";
@@ -52,15 +53,45 @@ export function takeAsContext(host: Host, sessionId: string, stepId: string): St
   return saved.ok ? succeed({ session_id: sessionId, step_id: stepId }) : saved;
 }
 
-export function keepAsNote(host: Host, sessionId: string, stepId: string): Result<void> {
+/** "Keep as a note". If that would cut the answer or delete other notes, it only says so, until the user has `agreed`. */
+export function keepAsNote(
+  host: Host,
+  sessionId: string,
+  stepId: string,
+  agreed: string[] = [],
+): Result<{ losses: string[] }> {
   const loaded = loadResearch(host, sessionId, stepId, "answered");
   if (!loaded.ok) return loaded;
+  const { workspace, settings } = host;
   const { step } = loaded.value;
-  if (!step.answer || step.is_kept) return MOVED_ON;
-  const note = keepNote(host.workspace, host.settings, { topic: step.query, answer: step.answer });
-  const saved = note.ok ? writeStep(host.workspace, sessionId, { ...step, is_kept: true }) : note;
+  if (!step.answer || isKeptAsNote(workspace, step)) return MOVED_ON;
+  const newNote = { topic: step.query, answer: step.answer };
+  const losses = lossesOfKeeping(workspace, settings, newNote);
+  if (!losses.ok) return losses;
+  if (losses.value.some((loss) => !agreed.includes(loss))) return succeed({ losses: losses.value });
+
+  const note = keepNote(workspace, settings, newNote);
+  const saved = note.ok ? writeStep(workspace, sessionId, { ...step, is_kept: true, note_id: note.value.id }) : note;
   announceChange(sessionId);
-  return saved;
+  return saved.ok ? succeed({ losses: [] }) : saved;
+}
+
+/** False again once the note has been deleted. A step that names no note is matched by its topic. */
+export function isKeptAsNote(workspace: Workspace, { is_kept, note_id, query }: ResearchStep): boolean {
+  const notes = is_kept ? readNotes(workspace) : null;
+  return (
+    notes?.ok === true && notes.value.some(({ id, topic }) => (note_id ? id === note_id : topic === topicOf(query)))
+  );
+}
+
+/** "Search again", after a search that failed or was interrupted. */
+export function researchAgain(host: Host, sessionId: string, stepId: string): Started {
+  const session = loadIdleSession(host, sessionId);
+  if (!session.ok) return session;
+  const step = session.value.steps.at(-1);
+  if (step?.id !== stepId || step.type !== "research" || step.answer) return MOVED_ON;
+  const forRun = runStepsOf(session.value).find(({ id }) => id === step.for_run);
+  return beginResearch(host, session.value, step.query, forRun ?? null);
 }
 
 function loadResearch(

@@ -26,6 +26,7 @@ import type { PreviewTicket } from "../moves/decide";
 import { type FollowUp, followUpsOf } from "../moves/follow-up";
 import { type Progress, progressOf } from "../moves/jobs";
 import { checkFor } from "../moves/perform";
+import { isKeptAsNote } from "../research/research-moves";
 import { blockerFor, suggestedQuery } from "../research/research-steps";
 import { isUndone } from "../store/history";
 import { isBusy, runStepsOf } from "../store/load-session";
@@ -102,7 +103,7 @@ export function viewSession(host: Host, session: Session): SessionView {
   return {
     id: session.id,
     title: session.title,
-    steps: session.steps.map((step) => (step.type === "run" ? viewRun(host, step) : viewResearch(session, step))),
+    steps: session.steps.map((step) => (step.type === "run" ? viewRun(host, step) : viewResearch(host, session, step))),
     is_busy,
     progress: progressOf(session.id),
     latest_run_id: latest?.id ?? null,
@@ -186,8 +187,8 @@ function viewRun({ workspace }: Host, step: RunStep): RunView {
   };
 }
 
-function viewResearch(session: Session, step: ResearchStep): ResearchView {
-  const { type, id, created_at, query, status, answer, error, is_kept, is_automatic } = step;
+function viewResearch({ workspace }: Host, session: Session, step: ResearchStep): ResearchView {
+  const { type, id, created_at, query, status, answer, error, is_automatic } = step;
   const isUsed = runStepsOf(session).some(({ wishes }) => wishes.research?.trace_id === id);
   const otherwise = isUsed ? "used" : "unused";
   const use = session.reference === id ? "next_request" : otherwise;
@@ -199,7 +200,7 @@ function viewResearch(session: Session, step: ResearchStep): ResearchView {
     status,
     answer,
     error,
-    is_kept,
+    is_kept: isKeptAsNote(workspace, step),
     is_automatic,
     scripted: step.script !== null,
     use,

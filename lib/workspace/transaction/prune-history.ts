@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, succeed } from "../../protocol/result";
-import { writeStoredJson } from "../../system/stored-json";
+import { readStoredJson, writeStoredJson } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
 import { realDisk } from "./disk";
 import { HISTORY_FORMAT, type HistoryEntry, statePath } from "./journal";
@@ -17,20 +17,28 @@ export function historyUsage(workspace: Workspace): { changes: number; bytes: nu
 
 /** Forgets the changes that were last applied, undone or redone before a date. Gives what that removed. */
 export function pruneHistory(workspace: Workspace, before: Date): Promise<Result<{ changes: number; bytes: number }>> {
-  // Each change builds on the one below it, so a stack is only ever cut from the bottom.
-  const newer = (stack: HistoryEntry[]): HistoryEntry[] => {
-    const first = stack.findIndex((entry) => !(new Date(entry.at) < before));
-    return first < 0 ? [] : stack.slice(first);
-  };
   return asWriter(workspace, realDisk, ({ applied, undone }) => {
     const was = historyUsage(workspace);
-    const history = { applied: newer(applied), undone: newer(undone) };
+    const history = { applied: newer(applied, before), undone: newer(undone, before) };
     const written = writeStoredJson(statePath(workspace, "history"), HISTORY_FORMAT, history);
     if (!written.ok) return written;
     removeUnreachable(workspace, realDisk, history);
     const now = historyUsage(workspace);
     return succeed({ changes: was.changes - now.changes, bytes: was.bytes - now.bytes });
   });
+}
+
+/** How many changes `pruneHistory` would forget. It takes no lock. */
+export function countOldChanges(workspace: Workspace, before: Date): number {
+  const history = readStoredJson(statePath(workspace, "history"), HISTORY_FORMAT);
+  const stacks = history.ok && history.value ? [history.value.applied, history.value.undone] : [];
+  return stacks.reduce((count, stack) => count + stack.length - newer(stack, before).length, 0);
+}
+
+/** Each change builds on the one below it, so a stack is only ever cut from the bottom. */
+function newer(stack: HistoryEntry[], before: Date): HistoryEntry[] {
+  const first = stack.findIndex((entry) => !(new Date(entry.at) < before));
+  return first < 0 ? [] : stack.slice(first);
 }
 
 function sizeOf(name: string): number {

@@ -20,6 +20,7 @@ export const LABELS: Record<SettingName, string> = {
   check_timeout_sec: "Check time-out",
   trace: "Write traces",
   trace_raw: "Keep raw text",
+  context_auto_files: "Files picked for a request",
   context_max_files: "Files",
   context_max_file_chars: "Characters per file",
   context_max_total_chars: "Characters in all",

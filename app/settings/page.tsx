@@ -125,6 +125,7 @@ function sectionContents(
     ),
     context: form(
       "Context",
+      "context_auto_files",
       "context_max_files",
       "context_max_file_chars",
       "context_max_total_chars",

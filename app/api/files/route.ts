@@ -1,8 +1,11 @@
 import { currentWorkspace } from "@/app/server/current";
-import { findFiles } from "@/lib/session/context/find-files";
+import { problemResponse } from "@/app/server/problem-response";
+import { askFinder } from "@/lib/workspace/find/file-finder";
 
 export const dynamic = "force-dynamic";
 
-export function GET(request: Request): Response {
-  return Response.json(findFiles(currentWorkspace(), new URL(request.url).searchParams.get("q") ?? ""));
+export async function GET(request: Request): Promise<Response> {
+  const query = new URL(request.url).searchParams.get("q") ?? "";
+  const found = await askFinder(currentWorkspace(), "suggest", [query], request.signal);
+  return found.ok ? Response.json(found.value) : problemResponse(found);
 }

@@ -38,18 +38,18 @@ test.each([
   ["refresh the token", []],
   ["refresh ./token", ["token"]],
   ["add other/retry.ts, e.g. for version 1.2", []],
-])("%j names %j", (message, paths) => {
-  const host = scratchHost(FILES);
+])("%j names %j", async (message, paths) => {
+  const host = scratchHost(FILES, { context_auto_files: 0 });
   const goal = message.replace("ROOT", host.workspace.root);
-  const { context } = gatherContext(host, { goal, picks: [], earlier: [], research: null });
+  const { context } = await gatherContext(host, { goal, picks: [], earlier: [], research: null });
   expect(context.files.map(({ path }) => path).sort()).toEqual(paths.toSorted());
   if (message.includes("40")) expect(context.files[0]?.ranges).toEqual([{ start: 10, end: 70 }]);
 });
 
-test("a picked file may be given by its whole path, if that lies in the workspace", () => {
+test("a picked file may be given by its whole path, if that lies in the workspace", async () => {
   const host = scratchHost({ ...FILES, ".env": "KEY=1\n" });
   const picks = ["src/retry.ts", ".env", "../home/token"].map((name) => `${host.workspace.root}/${name}`);
-  const { context } = gatherContext(host, { goal: "", picks, earlier: [], research: null });
+  const { context } = await gatherContext(host, { goal: "", picks, earlier: [], research: null });
   expect(context.files.map(({ path }) => path)).toEqual(["src/retry.ts"]);
   expect(context.withheld.map(({ reason }) => reason).join()).toMatch(/protected.*inside the workspace/);
 });

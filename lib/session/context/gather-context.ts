@@ -1,14 +1,20 @@
+import type { Result } from "../../protocol/result";
 import { memoryText, readMemory } from "../../research/memory";
 import { chooseNotes } from "../../research/notes";
 import { type Context, type ContextFile, emptyContext, type Lookup, withFile } from "../../run/context/context";
 import type { Host } from "../../runner/host";
-import { listFiles } from "../../workspace/read/list-files";
-import { filesNamedIn } from "./named-files";
+import { askFinder } from "../../workspace/find/file-finder";
+import type { Mention } from "../../workspace/find/mentions";
+import type { Survey } from "../../workspace/find/survey";
+import type { Workspace } from "../../workspace/workspace";
 import { type FileWish, readForPrompt, withWishedFile } from "./read-for-prompt";
 
-const MAX_LISTED_FILES = 20_000;
-/** More than a prompt's map can show. */
-const MAX_MAP_FILES = 600;
+const LINES_AROUND_A_FRAME = 30;
+const MAX_NAMED_FILES = 40;
+/** Found files are guesses, so most of the budget is kept for what the model then asks for. */
+const FOUND_SHARE = 0.35;
+/** A larger budget should not make every first prompt dearer. */
+const MAX_CHARS_A_FOUND_FILE = 6000;
 
 export interface Gathered {
   context: Context;
@@ -18,33 +24,36 @@ export interface Gathered {
 export interface ContextWishes {
   goal: string;
   picks: string[];
+  /** Found files that the user does not want sent. */
+  dropped?: string[];
   /** The files that the session's last run held. */
   earlier: Pick<ContextFile, "path" | "origin" | "ranges">[];
   research: Context["research"];
 }
 
-/** Reads what a new request needs: the map, AGENTS.md, the files that it names, memory and notes. */
-export function gatherContext({ workspace, settings }: Host, wishes: ContextWishes): Gathered {
-  const listed = listFiles(workspace, MAX_LISTED_FILES);
-  const depthOf = (path: string): number => path.split("/").length;
-  const paths = listed.paths.toSorted((first, second) => depthOf(first) - depthOf(second)).slice(0, MAX_MAP_FILES);
+/** Reads what a new request needs: the map, AGENTS.md, the files that it names or is about, memory and notes. */
+export async function gatherContext(host: Host, wishes: ContextWishes, signal?: AbortSignal): Promise<Gathered> {
+  const { workspace, settings } = host;
+  const surveyed = await surveyFor(host, wishes, signal);
+  const { named: mentions = [], found = [], map = null } = surveyed.ok ? surveyed.value : {};
   const memory = readMemory(workspace);
   const notes = chooseNotes(workspace, settings, wishes.goal);
 
   let context: Context = {
     ...emptyContext(),
-    map: { paths, truncated: listed.truncated || paths.length < listed.paths.length },
+    map,
     memory: memory.ok ? memoryText(memory.value) : "",
     notes: notes.ok ? notes.value : [],
     research: wishes.research,
     withheld: [
+      ...(surveyed.ok ? [] : [{ path: "the workspace's files", reason: surveyed.message }]),
       ...(memory.ok ? [] : [{ path: "project memory", reason: memory.message }]),
       ...(notes.ok ? [] : [{ path: "notes", reason: notes.message }]),
     ],
   };
 
   const picked = wishes.picks.map((path): FileWish => ({ path, origin: "named", ranges: [] }));
-  const named = [...picked, ...filesNamedIn(workspace, wishes.goal, listed.paths)];
+  const named = [...picked, ...wishesOf(mentions, "named")];
   for (const wish of named) context = withWishedFile(workspace, context, wish);
 
   // "Make it 7 instead" is about the same files as before, and they keep their share of the budget.
@@ -52,17 +61,76 @@ export function gatherContext({ workspace, settings }: Host, wishes: ContextWish
     const wasNamed = file.origin === "named" || file.origin === "failed";
     return { ...file, origin: wasNamed && named.length === 0 ? "named" : "earlier" };
   });
-  for (const wish of [{ path: "AGENTS.md", origin: "instructions", ranges: [] } satisfies FileWish, ...carried]) {
-    const read = readForPrompt(workspace, wish);
-    if ("text" in read) context = withFile(context, read);
-  }
+  context = withReadable(workspace, context, [
+    { path: "AGENTS.md", origin: "instructions", ranges: [] },
+    ...carried,
+    ...found.map((file): FileWish => ({ ...file, origin: "found", ranges: [] })),
+  ]);
   return { context, lookups: context.files.map(({ path }) => ({ kind: "read", key: path, hit: false })) };
 }
 
-/** APPLY works from its PLAN's context, as it was then. */
-export function reuseContext(context: Context, reread: string[]): Gathered {
+/** The files that a request names, those that are found for it, and its map. */
+export function surveyFor(
+  { workspace, settings }: Host,
+  { goal, picks, dropped = [], earlier }: Omit<ContextWishes, "research">,
+  signal?: AbortSignal,
+): Promise<Result<Survey>> {
+  const max_files = settings.context_auto_files;
+  const order = {
+    request: goal,
+    added: picks,
+    passed_over: [...dropped, ...earlier.map(({ path }) => path)],
+    max_files,
+    max_chars: Math.min(settings.context_max_total_chars * FOUND_SHARE, (max_files + 2) * MAX_CHARS_A_FOUND_FILE),
+    max_file_chars: settings.context_max_file_chars,
+  };
+  return askFinder(workspace, "survey", [order], signal);
+}
+
+/** APPLY works from its PLAN's context as it was then, and gets the files that the plan names. */
+export async function contextForPlan(
+  workspace: Workspace,
+  planned: Context,
+  plan: { summary: string; reread: string[]; dropped: string[] },
+): Promise<Gathered> {
+  const mentions = await askFinder(workspace, "mentions", [plan.summary]);
+  const wishes = wishesOf(mentions.ok ? mentions.value : [], "planned").filter(
+    ({ path }) => !plan.dropped.includes(path),
+  );
+  const isHeld = (path: string): boolean => planned.files.some((file) => file.path === path);
+  let context = planned;
+  for (const wish of wishes) {
+    const held = context.files.find(({ path }) => path === wish.path);
+    context = held
+      ? withFile(context, { ...held, ...wish, passages: undefined })
+      : withWishedFile(workspace, context, wish);
+  }
   return {
     context,
-    lookups: context.files.map(({ path }) => ({ kind: "read", key: path, hit: !reread.includes(path) })),
+    lookups: context.files.map(({ path }) => ({
+      kind: "read",
+      key: path,
+      hit: isHeld(path) && !plan.reread.includes(path),
+    })),
   };
+}
+
+function wishesOf(mentions: Mention[], origin: FileWish["origin"]): FileWish[] {
+  const named = mentions.filter(({ isNamed }) => isNamed);
+  return [...new Set(named.map(({ path }) => path))].slice(0, MAX_NAMED_FILES).map((path) => {
+    const lines = new Set(named.flatMap((mention) => (mention.path === path && mention.line) || []));
+    const ranges = [...lines].map((line) => ({
+      start: Math.max(1, line - LINES_AROUND_A_FRAME),
+      end: line + LINES_AROUND_A_FRAME,
+    }));
+    return { path, origin, ranges };
+  });
+}
+
+/** Nobody asked for these by name, so one that can't be sent is left out without a word. */
+function withReadable(workspace: Workspace, context: Context, wishes: FileWish[]): Context {
+  return wishes.reduce((sofar, wish) => {
+    const read = readForPrompt(workspace, wish);
+    return "text" in read ? withFile(sofar, read) : sofar;
+  }, context);
 }

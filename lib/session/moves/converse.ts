@@ -20,7 +20,7 @@ export function converseFor(host: Host, session: Session, step: RunStep, job: Jo
     if (state.waiting.for === "context") {
       const gathered =
         state.attempts.length === 0
-          ? gatherContext(host, step.wishes)
+          ? await gatherContext(host, step.wishes, job.signal)
           : await answerRequests(host.workspace, state.context, state.waiting.requests);
       return { type: "context", ...gathered };
     }

@@ -13,6 +13,8 @@ export interface RunRequest {
   message: string;
   start: Pick<RunStart, "goal"> & Partial<RunStart>;
   picks?: string[];
+  /** Found files to leave out, beside those that the user dropped earlier in the session. */
+  dropped?: string[];
   remark?: string;
   research?: Context["research"];
   skipsCheck?: boolean;
@@ -26,8 +28,6 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
   const { start, takenFrom } = request;
   const script = host.scripts?.find((offered) => offered.request === start.goal);
   const isAsked = (start.opening ?? "ask") === "ask";
-  const earlier = runStepsOf(session).findLast(({ run }) => run.state.context.files.length > 0);
-  const earlierFiles = earlier?.run.state.context.files.filter(({ origin }) => origin !== "instructions") ?? [];
 
   const source = isAsked ? (script ?? configuredSource(host.settings)) : PASTE_SOURCE;
   const { model, provider, scripted } = takenFrom ?? source.credits;
@@ -46,7 +46,7 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
     wishes: {
       goal: start.goal,
       picks: request.picks ?? [],
-      earlier: earlierFiles.map(({ path, origin, ranges }) => ({ path, origin, ranges })),
+      ...carriedOver(session, request.dropped),
       research: request.research ?? standingResearch(session),
     },
     remark: request.remark ?? null,
@@ -57,6 +57,20 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
     memory: null,
     run,
   };
+}
+
+/** What a session's next request inherits. A found file is a guess, which is carried on only if a reply edited it. */
+export function carriedOver(
+  session: Session,
+  newlyDropped: string[] = [],
+): Pick<RunStep["wishes"], "earlier" | "dropped"> {
+  const steps = runStepsOf(session);
+  const last = steps.findLast(({ run }) => run.state.context.files.length > 0)?.run.state;
+  const edited = new Set(last?.attempts.flatMap(({ snapshots }) => Object.keys(snapshots)));
+  const earlier = (last?.context.files ?? [])
+    .filter(({ path, origin }) => origin !== "instructions" && (origin !== "found" || edited.has(path)))
+    .map(({ path, origin, ranges }) => ({ path, origin, ranges }));
+  return { earlier, dropped: [...new Set([...(steps.at(-1)?.wishes.dropped ?? []), ...newlyDropped])] };
 }
 
 /** An answer that the user chose, or that the request being revised had. It lapses once a change is made. */

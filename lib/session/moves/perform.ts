@@ -17,7 +17,7 @@ const MAX_TITLE_CHARS = 120;
 
 export interface Move {
   /** What a run is told first. */
-  input?: RunInput;
+  input?: RunInput | Promise<RunInput>;
   acceptsPreview?: Driver["acceptsPreview"];
 }
 
@@ -90,7 +90,7 @@ function performStep(host: Host, session: Session, step: Step, move: Move, job: 
 
 async function performRun(host: Host, session: Session, step: RunStep, move: Move, job: Job): Promise<RunStep> {
   let output = "";
-  const { run } = await driveRun(host, step.run, move.input ?? null, {
+  const { run } = await driveRun(host, step.run, (await move.input) ?? null, {
     check: checkFor(host, step),
     signal: job.signal,
     acceptsPreview: move.acceptsPreview,

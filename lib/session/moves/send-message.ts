@@ -3,7 +3,7 @@ import { refuse } from "../../protocol/result";
 import { isConfirmation, readMessage } from "../../run/read-message";
 import { outcomeOf } from "../../run/run-state";
 import type { Host } from "../../runner/host";
-import { reuseContext } from "../context/gather-context";
+import { contextForPlan } from "../context/gather-context";
 import { changedSince, refreshed, withWishedFile } from "../context/read-for-prompt";
 import { beginResearch } from "../research/research-moves";
 import { loadIdleSession, loadLatestRun, MOVED_ON, runStepsOf } from "../store/load-session";
@@ -15,7 +15,13 @@ const MAX_MESSAGE_CHARS = 100_000;
 const MAX_PICKS = 40;
 
 /** Starts what a message asks for. With no `sessionId` it starts a session too. */
-export function sendMessage(host: Host, sessionId: string | null, text: string, picks: string[] = []): Started {
+export function sendMessage(
+  host: Host,
+  sessionId: string | null,
+  text: string,
+  picks: string[] = [],
+  dropped: string[] = [],
+): Started {
   if (text.length > MAX_MESSAGE_CHARS || picks.length > MAX_PICKS) {
     const limits = `${MAX_MESSAGE_CHARS.toLocaleString("en")} characters and ${MAX_PICKS} files`;
     return refuse(
@@ -37,7 +43,7 @@ export function sendMessage(host: Host, sessionId: string | null, text: string, 
   if (intent.type === "approve") return latest ? carryOut(host, session, latest, text.trim(), { picks }) : MOVED_ON;
   if (intent.goal === "") return refuse("ERR_BAD_INPUT", "Say what should change.");
   const start = { mode: intent.mode, goal: intent.goal };
-  return perform(host, session, newRunStep(host, session, { message: text.trim(), start, picks }));
+  return perform(host, session, newRunStep(host, session, { message: text.trim(), start, picks, dropped }));
 }
 
 /** The OK button. With `refresh`, files that have changed since the plan are read again first. */
@@ -67,7 +73,11 @@ function carryOut(
   let context = { ...(refresh ? refreshed(workspace, planned) : planned), research: step.wishes.research };
   for (const path of picks) context = withWishedFile(workspace, context, { path, origin: "named", ranges: [] });
   const reread = [...picks, ...(refresh ? changedSince(workspace, planned) : [])];
-  const input = { type: "context" as const, ...reuseContext(context, reread) };
+  const approved = { summary: plan.run.state.reply?.summary ?? "", reread, dropped: step.wishes.dropped ?? [] };
+  const input = contextForPlan(workspace, context, approved).then((gathered) => ({
+    type: "context" as const,
+    ...gathered,
+  }));
   return perform(host, session, { ...step, follows_research: plan.follows_research }, { input });
 }
 

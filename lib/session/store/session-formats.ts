@@ -39,6 +39,7 @@ function stepSchema(): z.ZodType<Step> {
   const wishes = objectOf<ContextWishes>({
     goal: text,
     picks: texts,
+    dropped: texts.optional(),
     earlier: z.array(
       objectOf<ContextWishes["earlier"][number]>({ path: text, origin: wordOf(), ranges: lineRangesSchema }),
     ),

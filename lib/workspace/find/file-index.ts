@@ -131,6 +131,10 @@ export class FileIndex {
   }
 }
 
+export function pathsOf({ files }: FileIndex): string[] {
+  return files.filter(({ summary }) => summary?.kind !== "golden").map(({ path }) => path);
+}
+
 function settledStamp(stats: fs.Stats): number {
   return Math.abs(Date.now() - stats.ctimeMs) < SETTLING_MS ? Number.NaN : stampOf(stats);
 }

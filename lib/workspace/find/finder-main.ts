@@ -2,8 +2,11 @@
 import { parentPort } from "node:worker_threads";
 import { succeed } from "../../protocol/result";
 import type { Workspace } from "../workspace";
-import { FileIndex } from "./file-index";
+import { FileIndex, pathsOf } from "./file-index";
+import { mentionsIn } from "./mentions";
 import { searchText } from "./search-text";
+import { suggestFiles } from "./suggest-files";
+import { survey } from "./survey";
 
 function whenFresh<Given extends unknown[], Value>(
   task: (index: FileIndex, ...given: Given) => Value,
@@ -15,8 +18,11 @@ function whenFresh<Given extends unknown[], Value>(
 }
 
 export const FINDER_TASKS = {
-  list: whenFresh(({ files }) => files.filter(({ summary }) => summary?.kind !== "golden").map(({ path }) => path)),
+  list: whenFresh(pathsOf),
   search: whenFresh(searchText),
+  survey: whenFresh(survey),
+  mentions: whenFresh((index, text: string) => mentionsIn(index.workspace, text, pathsOf(index))),
+  suggest: suggestFiles,
 };
 
 interface Asked {

@@ -1,0 +1,147 @@
+// The files that a message names. Languages differ too much in spaces and punctuation to cut a message into paths, so
+// the workspace's own file names are looked for in it.
+import fs from "node:fs";
+import path from "node:path";
+import { normalizePath } from "../../protocol/paths";
+import { generatedTest } from "../read/generated-files";
+import type { Workspace } from "../workspace";
+import { UNSPACED_SCRIPTS } from "./words";
+
+export interface Mention {
+  path: string;
+  /** The line that a stack trace or a link gives. */
+  line: number | null;
+  /** How many files fit these words equally well. */
+  namesakes: number;
+  /** False for what only hints at the file, such as a frame in an installed copy of it. */
+  isNamed: boolean;
+}
+
+/** A bare `index.ts` may fit a great many files; then it names none. */
+const MAX_NAMESAKES = 3;
+const MAX_PLACES_OF_A_NAME = 50;
+const MAX_UNLISTED_TRIES = 400;
+const DEPENDENCY = /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor)\//;
+const NAME_CHARACTER = `(?![${UNSPACED_SCRIPTS}])[\\p{L}\\p{M}\\p{N}_]`;
+const GOES_ON_AFTER = new RegExp(`^[./-]?${NAME_CHARACTER}`, "u");
+const LATIN_GOES_ON = /^[./-]?[\p{sc=Latin}\p{M}0-9_]/u;
+const GOES_ON_BEFORE = new RegExp(`${NAME_CHARACTER}[.-]?$`, "u");
+/** The folders that stand before the part of a path that matched. */
+const LEAD = new RegExp(`(?:${NAME_CHARACTER}|[/.:~%+\\-])*/$`, "u");
+/** `:12`, `?t=1:12`, `#L12`, `(12,`, `", line 12` and ` on line 12`. */
+const LINE = /^(?:(?:\?[^\s:]*)?:(?:line )?|#L|\(|["'`]?,? (?:on |at )?line )(\d+)/;
+const QUOTED = /[`"'«“‘「]([^`"'»”’」\n]{1,300})[`"'»”’」]/g;
+const BARE = new RegExp(`(?:${NAME_CHARACTER}|[/.+\\-])+`, "gu");
+const BETWEEN_SPACES = /[^\s`"'<>,;|*]{1,300}/g;
+
+/** The files that a message or a pasted stack trace names, in its order. It may name one that is not `listed`. */
+export function mentionsIn(workspace: Workspace, message: string, listed: string[]): Mention[] {
+  const text = withPlainPaths(message);
+  const root = `${withPlainPaths(workspace.root)}/`;
+  const fits = longestFits(text, [...new Set([...listed, ...spelledOut(workspace, text, root)])]);
+
+  return [...fits]
+    .sort(([first], [second]) => first - second)
+    .flatMap(([end, { length, files }]) => {
+      const written = text.slice(end - length, end);
+      const before = text.slice(Math.max(0, end - length - 300), end - length);
+      const lead = LEAD.exec(before)?.[0] ?? "";
+      const line = Number(LINE.exec(text.slice(end, end + 80))?.[1]) || null;
+      const whole = files.filter((file) => file.normalize("NFC") === written);
+      // "Run the build" does not name `scripts/build`.
+      if (lead === "" && whole.length === 0 && !/[./]/.test(written)) return [];
+
+      // A trace from a container or another machine has another root, and a diff has `a/` and `b/`.
+      const isRerooted = /^(?:[/~]|[a-z]+:|[ab]\/$|(?:\.\.?\/)+$)/i.test(lead) || line !== null;
+      const isOurs = lead === "" || before.endsWith(root) || root.endsWith(`/${lead}`) || isRerooted;
+      const meant = isOurs && whole.length > 0 ? whole : files;
+      // A stack trace runs through dependencies, but they are not what the user wants changed.
+      const isFrameOfDependency = line !== null && DEPENDENCY.test(lead.replace(root, "") + written);
+      const isNamed = !isFrameOfDependency && (meant === whole || (lead === "" && files.length <= MAX_NAMESAKES));
+      return meant.map((file) => ({ path: file, line, namesakes: meant.length, isNamed }));
+    });
+}
+
+/** Undoes what shells, Windows and URLs do to a path. */
+function withPlainPaths(text: string): string {
+  const decoded = (run: string): string => Buffer.from(run.replaceAll("%", ""), "hex").toString();
+  return text
+    .replace(/(?:%[0-9a-f]{2})+/gi, decoded)
+    .replace(/\\(?= )/g, "")
+    .replace(/\\+/g, "/")
+    .normalize("NFC");
+}
+
+/** By where a file's name ends in the text: the most of a path that is written there, and the files that end so. */
+function longestFits(text: string, files: string[]): Map<number, { length: number; files: string[] }> {
+  const endings = new Set<string>();
+  for (let at = 0; at < text.length; at += 1) endings.add(text.slice(at, at + 6));
+  const endsByName = new Map<string, number[]>();
+  const fits = new Map<number, { length: number; files: string[] }>();
+  for (const file of files) {
+    const composed = file.normalize("NFC");
+    const name = composed.slice(composed.lastIndexOf("/") + 1);
+    if (name.length >= 6 && !endings.has(name.slice(-6))) continue;
+    if (!endsByName.has(name)) endsByName.set(name, endsOf(text, name));
+    for (const end of endsByName.get(name) ?? []) {
+      const length = fittingLength(text, end, composed);
+      const best = fits.get(end);
+      if (length > (best?.length ?? 0)) fits.set(end, { length, files: [file] });
+      else if (length === best?.length) best.files.push(file);
+    }
+  }
+  return fits;
+}
+
+function endsOf(text: string, name: string): number[] {
+  const ends: number[] = [];
+  for (let at = text.indexOf(name); at >= 0 && ends.length < MAX_PLACES_OF_A_NAME; at = text.indexOf(name, at + 1)) {
+    const end = at + name.length;
+    const after = text.slice(end, end + 2);
+    // After an extension, another script begins another word, as in `cart.js를`.
+    if (!(/\w$/.test(name) ? LATIN_GOES_ON : GOES_ON_AFTER).test(after)) ends.push(end);
+  }
+  return ends;
+}
+
+/** The length of the longest run of a path's last segments that stands in the text, up to `end`. */
+function fittingLength(text: string, end: number, file: string): number {
+  for (let rest = file; ; rest = rest.slice(rest.indexOf("/") + 1)) {
+    const start = end - rest.length;
+    const before = text.slice(Math.max(0, start - 2), start);
+    if (text.endsWith(rest, end) && !GOES_ON_BEFORE.test(before)) return rest.length;
+    if (!rest.includes("/")) return 0;
+  }
+}
+
+/** The files whose exact path is in the text. This finds the ignored and protected ones, which no list holds. */
+function spelledOut(workspace: Workspace, text: string, root: string): string[] {
+  const local = text.replaceAll(root, " ./");
+  const phrases = [
+    ...Array.from(local.matchAll(QUOTED), ([, phrase = ""]) => phrase),
+    ...(local.match(BARE) ?? []),
+    ...(local.match(BETWEEN_SPACES) ?? []),
+  ].map((phrase) => phrase.replace(/^@|(?::\d+)*[.:!?]{0,3}$/g, ""));
+  const isPlainWord = (phrase: string): boolean => !/[./]/.test(phrase);
+  const isGenerated = generatedTest(workspace);
+  return (
+    [...new Set(phrases)]
+      // In a long paste, what looks like a path must not lose its place to plain words.
+      .sort((first, second) => Number(isPlainWord(first)) - Number(isPlainWord(second)))
+      .slice(0, MAX_UNLISTED_TRIES)
+      .flatMap((phrase) => {
+        const file = normalizePath(phrase);
+        if (!file.ok || !isFile(path.join(workspace.root, file.value))) return [];
+        // "Refresh the token" does not ask to send an ignored file that happens to be called `token`.
+        return isPlainWord(phrase) && isGenerated(file.value, false) ? [] : [file.value];
+      })
+  );
+}
+
+function isFile(absolute: string): boolean {
+  try {
+    return fs.statSync(absolute).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,121 @@
+// What a request's first prompt should hold of a workspace: the files that it names, the best of the rest, and a map.
+import type { LineRange } from "../../engine/failure";
+import type { Context } from "../../run/context/context";
+import { bestPassages } from "./best-passages";
+import { definitionsIn, topLevelNames } from "./definitions";
+import { type FileIndex, pathsOf } from "./file-index";
+import { type Mention, mentionsIn } from "./mentions";
+import { isAside, type Ranking, rankFiles } from "./rank-files";
+import { textOf } from "./summarize-file";
+import { eachWord } from "./words";
+
+export interface SurveyOrder {
+  request: string;
+  /** The files that the user added by hand. */
+  added: string[];
+  /** The files that must not be found: the user dropped them, or the prompt has them anyway. */
+  passed_over: string[];
+  /** The most files to find, the characters for all of them, and for one. */
+  max_files: number;
+  max_chars: number;
+  max_file_chars: number;
+}
+
+export interface Survey {
+  named: Mention[];
+  /** The best first. One with no passages goes whole. */
+  found: { path: string; passages?: LineRange[] }[];
+  map: NonNullable<Context["map"]>;
+}
+
+/** A file that scores less than this share of the best one only shares common words with the request. */
+const LEAST_SCORE = 0.2;
+/** The first file gets the most room: the nth gets 1/n to this power of it. */
+const ROOM_DECAY = 0.8;
+/** A block's heading, and the outline that comes with a file in part. */
+const HEADING_CHARS = 120;
+const OUTLINE_CHARS = 1000;
+const MIN_PASSAGE_CHARS = 1200;
+const MAX_MAP_CHARS = 6000;
+/** The rest of the map is bare paths, which show how the project is laid out. */
+const MAX_RANKED_MAP_CHARS = 4200;
+const MAX_SYMBOL_CHARS = 140;
+
+export function survey(index: FileIndex, order: SurveyOrder): Survey {
+  const paths = pathsOf(index);
+  const mentions = mentionsIn(index.workspace, order.request, paths);
+  const named = mentions.filter(({ isNamed }) => isNamed);
+  const ranking = rankFiles(index.files, order.request, mentions);
+
+  const own = [...order.added, ...named.map(({ path }) => path)];
+  const share = own.length > 0 ? 0.5 : 1;
+  const dropped = new Set(order.passed_over);
+  const least = (ranking.files[0]?.score ?? 0) * LEAST_SCORE;
+  // A dropped file leaves its place empty. Another that moved up would be sent without the user having seen it.
+  const best = ranking.files
+    .filter(({ path, score }) => score >= least && path !== "AGENTS.md" && !own.includes(path))
+    .slice(0, Math.ceil(order.max_files * share))
+    .filter(({ path }) => !dropped.has(path));
+
+  let left = order.max_chars * share;
+  const weights = best.map((_, place) => (place + 1) ** -ROOM_DECAY);
+  const found = best.flatMap(({ path }, place): Survey["found"] => {
+    const part = (weights[place] ?? 0) / weights.slice(place).reduce((sum, weight) => sum + weight);
+    const room = Math.min(Math.max(left * part, MIN_PASSAGE_CHARS + OUTLINE_CHARS), order.max_file_chars);
+    const text = textOf(index.workspace, path);
+    left -= Math.min(text.length, room) + HEADING_CHARS;
+    if (text.length <= room) return [{ path }];
+    const frames = mentions.flatMap((mention) => (mention.path === path && mention.line) || []);
+    return [{ path, passages: bestPassages(path, text, ranking, frames, Math.max(room - OUTLINE_CHARS, room / 2)) }];
+  });
+  return { named, found, map: mapOf(index, paths, ranking) };
+}
+
+function mapOf({ workspace }: FileIndex, all: string[], ranking: Ranking): Survey["map"] {
+  const symbols = new Map<string, string[]>();
+  let used = 0;
+  const add = (path: string, names: string[]): void => {
+    symbols.set(path, names);
+    used += [path, ...names].join(", ").length + 1;
+  };
+  const described = (path: string): string[] => symbolsOf(path, textOf(workspace, path), ranking);
+
+  for (const { path } of ranking.files) {
+    if (used > MAX_RANKED_MAP_CHARS) break;
+    add(path, described(path));
+  }
+  // Source before tests and manuals, and then the shallowest, as they say most about a project.
+  const rest = all
+    .filter((path) => !symbols.has(path))
+    .map((path) => ({ path, remoteness: path.split("/").length + (isAside(path) || path[0] === "." ? 3 : 0) }))
+    .sort((first, second) => first.remoteness - second.remoteness);
+  for (const { path } of rest) {
+    if (used + path.length >= MAX_MAP_CHARS) break;
+    add(path, used < MAX_RANKED_MAP_CHARS / 2 ? described(path) : []);
+  }
+  return {
+    paths: [...symbols.keys()],
+    symbols: Object.fromEntries([...symbols].filter(([, names]) => names.length > 0)),
+    truncated: symbols.size < all.length,
+    total: all.length,
+  };
+}
+
+/** As many of a file's top-level names as fit on a line, those that share words with the request first. */
+function symbolsOf(path: string, text: string, { words }: Ranking): string[] {
+  const scored = topLevelNames(definitionsIn(path, text)).map((name) => {
+    let score = 0;
+    eachWord(name, (word) => {
+      score += words.get(word) ?? 0;
+    });
+    return { name, score };
+  });
+  let used = 0;
+  return scored
+    .sort((first, second) => second.score - first.score)
+    .map(({ name }) => name)
+    .filter((name) => {
+      used += name.length + 2;
+      return used <= MAX_SYMBOL_CHARS;
+    });
+}

@@ -98,10 +98,37 @@ test("a client that quits during the check leaves no unchecked change behind", a
   expect(unwrap(readTrace(host.workspace, preview.trace_id)).trace.outcome).toBe("rolled_back");
 });
 
-test("a long diff is cut to what a client takes", async () => {
+test("a long check reports progress, so that the client does not give up", async () => {
+  const { host, client, call } = await connect(["--allow-write"], { PAPAYU_CHECK_COMMAND: "sleep 2.3" });
+  const { preview_id } = await call("preview_edits", EDIT);
+  const progress: number[] = [];
+  await client.callTool({ name: "apply_edits", arguments: { preview_id } }, undefined, {
+    onprogress: (report) => progress.push(report.progress),
+  });
+  expect(progress.slice(0, 2)).toEqual([1, 2]);
+  expect(host.read("a.py")).toContain("drop(x)");
+});
+
+test("every result and every error stays within what a client takes, as whole JSON", async () => {
   const { host, call } = await connect([]);
-  host.write("big.txt", "a line of text\n".repeat(10_000));
-  const { files } = await call("preview_edits", { actions: [{ kind: "DELETE_FILE", path: "big.txt" }] });
-  expect(files[0].diff.length).toBeLessThan(61_000);
-  expect(files[0].diff).toMatch(/more characters …\]$/);
+  const text = '\t"a line" of \\text\n'.repeat(10_000);
+  host.write("big.txt", text);
+  const sizeOf = (result: object) => JSON.stringify(result).length;
+
+  const preview = await call("preview_edits", { actions: [{ kind: "DELETE_FILE", path: "big.txt" }] });
+  expect(preview.files[0].diff).toMatch(/more characters …\]$/);
+  const read = await call("read_file", { path: "big.txt" });
+  expect(read.text).toBe(text.split(/(?<=\n)/, read.end_line).join(""));
+  for (const result of [preview, read, await call("show_trace", { trace_id: preview.trace_id })]) {
+    expect(result.truncated).toBe(true);
+    expect(sizeOf(result)).toBeLessThan(50_000);
+  }
+
+  const after = "new\n".repeat(5000);
+  const edits = Array.from({ length: 30 }, () => ({ before: '"a line"', after }));
+  const miss = await call("preview_edits", { path: "big.txt", base_sha256: sha256(text), edits });
+  expect(sizeOf(miss)).toBeLessThan(10_100);
+  expect(miss.failures.length + miss.failures_omitted).toBe(30);
+  expect(miss.failures[0].cause).toBe("repeated");
+  expect(JSON.stringify(miss)).not.toContain('"after"');
 });

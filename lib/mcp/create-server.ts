@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
+import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../package.json";
 import type { Host } from "../runner/host";
 import {
@@ -15,6 +16,7 @@ import {
 import { readFile, readFileInput, searchInput, searchTraces, showInput, showTrace } from "./read-tools";
 
 const MAX_REMEMBERED_CALLS = 200;
+const PROGRESS_EVERY_MS = 1000;
 const READS = { readOnlyHint: true, openWorldHint: false };
 const WRITES = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 
@@ -63,7 +65,7 @@ export function createServer(host: Host, allowWrite: boolean): McpServer {
       inputSchema: searchInput,
       annotations: READS,
     },
-    async (input) => noted("search_traces", await searchTraces(workspace, input)),
+    async (input, request) => noted("search_traces", await reportingProgress(request, searchTraces(workspace, input))),
   );
   server.registerTool(
     "show_trace",
@@ -80,7 +82,7 @@ export function createServer(host: Host, allowWrite: boolean): McpServer {
       inputSchema: applyInput,
       annotations: WRITES,
     },
-    (input, { signal }) => applyEdits(connection, input, signal),
+    (input, request) => reportingProgress(request, applyEdits(connection, input, request.signal)),
   );
   server.registerTool(
     "undo",
@@ -89,7 +91,24 @@ export function createServer(host: Host, allowWrite: boolean): McpServer {
       inputSchema: undoInput,
       annotations: WRITES,
     },
-    (input) => undoEdits(connection, input),
+    (input, request) => reportingProgress(request, undoEdits(connection, input)),
   );
   return server;
+}
+
+/** Clients give up on a call that is silent for a minute, which would cancel a long check and roll its change back. */
+async function reportingProgress(
+  { _meta, sendNotification }: RequestHandlerExtra<ServerRequest, ServerNotification>,
+  work: Promise<CallToolResult>,
+): Promise<CallToolResult> {
+  const progressToken = _meta?.progressToken;
+  if (progressToken === undefined) return work;
+  let progress = 0;
+  const timer = setInterval(() => {
+    progress += 1;
+    const params = { progressToken, progress, message: `Still at work after ${progress} s.` };
+    // A client that has gone cancels the work through its signal.
+    sendNotification({ method: "notifications/progress", params }).catch(() => {});
+  }, PROGRESS_EVERY_MS);
+  return work.finally(() => clearInterval(timer));
 }

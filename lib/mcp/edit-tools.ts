@@ -2,7 +2,6 @@ import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { succeed } from "../protocol/result";
 import { finalFiles } from "../run/preview";
-import { clip } from "../run/prompts/history-text";
 import { outcomeOf, type RunEvent } from "../run/run-state";
 import { driveRun } from "../runner/drive-run";
 import type { Host } from "../runner/host";
@@ -12,7 +11,7 @@ import { readTrace } from "../traces/read-trace";
 import type { Run } from "../traces/trace-of-run";
 import { chosenCheck } from "../workspace/check/check-choice";
 import { readHistory } from "../workspace/transaction/undo";
-import { answer, MAX_TEXT_CHARS, refusal } from "./tool-result";
+import { answer, refusal } from "./tool-result";
 
 /** One client's connection. */
 export interface Connection extends Host {
@@ -25,7 +24,6 @@ export interface Connection extends Host {
 }
 
 const MAX_OPEN_PREVIEWS = 20;
-const MAX_RETURNED_FAILURES = 20;
 
 const edit = z.object({
   anchor: z.string().nullish().describe("A unique line next to the change. Without one, the whole file is searched."),
@@ -120,10 +118,6 @@ export async function undoEdits(
 function resultOf({ id, state }: Run, more: Record<string, unknown> = {}): CallToolResult {
   const check = state.check && { command: state.check.command, passed: state.check.passed, output: state.check.output };
   const common = { trace_id: id, outcome: outcomeOf(state), ...(check && { check }) };
-  const files = finalFiles(state).map((file, _, all) => ({
-    ...file,
-    diff: clip(file.diff, Math.floor(MAX_TEXT_CHARS / all.length)),
-  }));
-  if (!state.error) return answer({ ...more, ...common, files });
-  return refusal(state.error, { ...common, failures: state.attempts.at(-1)?.failures.slice(0, MAX_RETURNED_FAILURES) });
+  if (!state.error) return answer({ ...more, ...common, files: finalFiles(state) });
+  return refusal(state.error, { ...common, failures: state.attempts.at(-1)?.failures });
 }

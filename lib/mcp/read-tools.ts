@@ -4,7 +4,10 @@ import { parseQuery } from "../query/parse-query";
 import { readForPrompt } from "../session/context/read-for-prompt";
 import { readTrace, resolveTraceId } from "../traces/read-trace";
 import type { Workspace } from "../workspace/workspace";
-import { answer, MAX_TEXT_CHARS, refusal } from "./tool-result";
+import { answer, MAX_RESULT_CHARS, refusal } from "./tool-result";
+
+/** The text is measured as JSON, and the other fields need a little room. */
+const MAX_TEXT_CHARS = MAX_RESULT_CHARS - 2000;
 
 export const readFileInput = z.object({
   path: z.string().describe("Relative to the workspace."),
@@ -31,10 +34,9 @@ export function readFile(workspace: Workspace, input: z.infer<typeof readFileInp
   const start_line = input.start_line ?? 1;
   let size = 0;
   const shown = lines.slice(start_line - 1, input.end_line).filter((line, index) => {
-    size += line.length;
+    size += JSON.stringify(line).length - 2;
     return size <= MAX_TEXT_CHARS || index === 0;
   });
-  const whole = shown.join("");
   return answer({
     path: file.path,
     sha256: file.sha256,
@@ -42,7 +44,7 @@ export function readFile(workspace: Workspace, input: z.infer<typeof readFileInp
     start_line,
     end_line: start_line + shown.length - 1,
     truncated: size > MAX_TEXT_CHARS,
-    text: whole.slice(0, MAX_TEXT_CHARS).toWellFormed(),
+    text: shown.join(""),
   });
 }
 

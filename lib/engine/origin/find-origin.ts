@@ -1,0 +1,297 @@
+import { editsOf } from "../../protocol/action-kinds";
+import { normalizePath } from "../../protocol/paths";
+import type { Action } from "../../protocol/reply";
+import { sha256 } from "../../protocol/sha256";
+import type { LineRange } from "../failure";
+import { newLinesOf, oldLinesOf, parsePatch } from "../patch/parse-patch";
+import type { OriginNote } from "./origins";
+
+/** What the search needs of a failure, which may come from a stored trace. */
+interface FailureLike {
+  code: string;
+  cause: string | null;
+  action_index: number | null;
+  edit_index: number | null;
+  lines?: LineRange;
+}
+
+/** One reply of a session, or one edit call of another agent. */
+export interface PastAttempt<Failure extends FailureLike = FailureLike> {
+  trace_id: string;
+  actions: Action[];
+  /** The files that were known at the time, as they were before it. */
+  texts: ReadonlyMap<string, string>;
+  /** Whether its change is in the files. */
+  landed: boolean;
+  failures: Failure[];
+}
+
+/** An attempt whose failures are to be explained. `shown` has the lines that the model saw, where that is known. */
+export interface PresentAttempt<Failure extends FailureLike> extends Omit<PastAttempt<Failure>, "landed"> {
+  shown?: (path: string) => LineRange[] | null;
+}
+
+/** One edit or hunk. Its texts are in the form of `comparable`. */
+interface Part {
+  attempt: Omit<PastAttempt, "landed">;
+  action_index: number;
+  edit_index: number;
+  path: string;
+  before: string;
+  after: string;
+}
+
+interface Search {
+  miss: Part;
+  /** The file as it is, or null if that is not known. */
+  file: string | null;
+  earlier: PastAttempt[];
+}
+
+/** Text that the file lacks. A miss with another cause, such as white space, is explained by that cause. */
+const NOT_THERE = new Set(["differs", "absent", "already_applied", "unknown", null]);
+const IS_MISS = /NOT_FOUND$|AMBIGUOUS$|^ERR_PATCH_APPLY_FAILED$/;
+/** Less than this, such as `return None`, stands in many places by chance. */
+const MIN_TELLING_CHARS = 12;
+const MAX_EXPLAINED_FAILURES = 20;
+
+/** The attempt's failures, each with its origin where the session's earlier attempts (oldest first) show one. */
+export function withOrigins<Failure extends FailureLike>(
+  attempt: PresentAttempt<Failure>,
+  earlier: PastAttempt[],
+): (Failure & Partial<OriginNote>)[] {
+  return attempt.failures.map((failure, index) => ({
+    ...failure,
+    ...(index < MAX_EXPLAINED_FAILURES && originOf(failure, attempt, earlier)),
+  }));
+}
+
+/** Whether a failure is of a kind that can have an origin, so that a history is worth reading. */
+export function mayHaveOrigin({ code, cause }: FailureLike): boolean {
+  return IS_MISS.test(code) || cause === "stale" || cause === "already_applied";
+}
+
+function originOf(
+  failure: FailureLike,
+  attempt: PresentAttempt<FailureLike>,
+  earlier: PastAttempt[],
+): OriginNote | null {
+  const action = attempt.actions[failure.action_index ?? -1];
+  if (!action || !mayHaveOrigin(failure)) return null;
+  if (failure.cause === "stale") return staleVersion(action, earlier);
+  const miss = partsOf(attempt).find((part) => isAbout(failure, part));
+  if (!miss || miss.before === "") return null;
+
+  const search = { miss, file: fileOf(attempt, miss.path), earlier };
+  const isNotThere = NOT_THERE.has(failure.cause) && !failure.code.endsWith("AMBIGUOUS");
+  if (!isNotThere) return repeat(search);
+  return (
+    oldVersion(search) ??
+    repeat(search) ??
+    failedEdit(search) ??
+    otherFile(search) ??
+    unseen(miss.path, failure, attempt)
+  );
+}
+
+function staleVersion(action: Action, earlier: PastAttempt[]): OriginNote | null {
+  const path = pathOf(action);
+  const hash = "base_sha256" in action ? action.base_sha256?.toLowerCase() : undefined;
+  const changer = earlier.findLast(({ landed, texts, actions }) => {
+    const text = texts.get(path);
+    return landed && text !== undefined && actions.some((other) => pathOf(other) === path) && sha256(text) === hash;
+  });
+  return changer
+    ? note("old_version", `The hash is that of ${path} before an earlier edit changed it.`, changer)
+    : null;
+}
+
+function oldVersion({ miss, file, earlier }: Search): OriginNote | null {
+  const { path, before } = miss;
+  const isInFile = file?.includes(before) ?? false;
+  const siblings = partsOf(miss.attempt).filter((part) => part.path === path && !hasFailed(part));
+  const overtaker = siblings.find((part) => isAbove(part, miss) && quotesRemoved(before, part));
+  if (overtaker && (isInFile || file === null)) {
+    return note(
+      "old_version",
+      `It quotes text that edit ${overtaker.edit_index + 1} of the same reply had already changed.`,
+      miss.attempt,
+    );
+  }
+  if (isInFile) return null;
+
+  const lost = lostLines(before, file);
+  const holders = [
+    (old: string) => old.includes(before),
+    (old: string) => lost.length > 0 && lost.every((line) => old.includes(line)),
+  ];
+  for (const holds of holders) {
+    // The latest version that has the text is the one that lost it.
+    const holder = earlier.findLast((past) => holds(fileOf(past, path) ?? ""));
+    if (!holder || file === null) continue;
+    const changed = holder.landed && partsOf(holder).some((part) => part.path === path && removesAny(part, before));
+    const by = changed ? "an earlier edit changed it" : "it was changed by a command, a person or an undo";
+    return note("old_version", `It quotes ${path} as it was before ${by}.`, holder);
+  }
+  // Where no version of the file is known, an edit that landed still shows what it took out.
+  const remover = earlier.findLast(
+    (past) => past.landed && partsOf(past).some((part) => part.path === path && quotesRemoved(before, part, file)),
+  );
+  return remover
+    ? note("old_version", `It quotes ${path} as it was before an earlier edit changed it.`, remover)
+    : null;
+}
+
+function repeat({ miss, earlier }: Search): OriginNote | null {
+  const isSame = (part: Part): boolean => part.path === miss.path && part.before === miss.before && hasFailed(part);
+  const sent = earlier.filter((past) => partsOf(past).some(isSame));
+  const [first] = sent;
+  const times = sent.length === 1 ? "once" : `${sent.length} times`;
+  return first ? note("repeat", `The same text was sent ${times} before, and missed then too.`, first) : null;
+}
+
+function failedEdit({ miss, file, earlier }: Search): OriginNote | null {
+  const lost = lostLines(miss.before, file);
+  const brings = ({ path, before, after }: Part): boolean => {
+    if (path !== miss.path || before.includes(miss.before)) return false;
+    if (after.includes(miss.before)) return true;
+    return lost.length > 0 && lost.every((line) => after.includes(line)) && lost.some((line) => !before.includes(line));
+  };
+  const source = earlier.findLast((past) => partsOf(past).some(brings));
+  if (source && !source.landed)
+    return note("failed_edit", "It quotes the new text of an earlier edit that never landed.", source);
+  const sibling = partsOf(miss.attempt).find((part) => isAbove(part, miss) && hasFailed(part) && brings(part));
+  return sibling
+    ? note("failed_edit", `It quotes the new text of edit ${sibling.edit_index + 1}, which failed.`, miss.attempt)
+    : null;
+}
+
+function otherFile({ miss, earlier }: Search): OriginNote | null {
+  if (miss.before.length < MIN_TELLING_CHARS) return null;
+  const looked = new Set([miss.path]);
+  for (const past of [miss.attempt, ...earlier.toReversed()]) {
+    const parts = past === miss.attempt ? [] : partsOf(past).filter((part) => !hasFailed(part));
+    for (const path of new Set([...past.texts.keys(), ...parts.map((part) => part.path)])) {
+      if (looked.has(path)) continue;
+      const own = parts.filter((part) => part.path === path);
+      const hasLanded = "landed" in past && past.landed;
+      const isThere = hasLanded && own.some(({ after }) => after.includes(miss.before));
+      const isGone = hasLanded && own.some((part) => quotesRemoved(miss.before, part));
+      if (isThere || (!isGone && fileOf(past, path)?.includes(miss.before))) {
+        return note("other_file", `The text stands in ${path}, not in ${miss.path}.`, past);
+      }
+      if (past.texts.has(path)) looked.add(path);
+    }
+  }
+  return null;
+}
+
+function unseen(path: string, { lines }: FailureLike, attempt: PresentAttempt<FailureLike>): OriginNote | null {
+  const shown = attempt.shown?.(path);
+  const text = attempt.texts.get(path);
+  if (!shown || text === undefined) return null;
+  if (shown.length === 0) return { origin: "unseen", origin_message: `The model was never shown ${path}.` };
+  const { start, end } = lines ?? { start: 1, end: text.trimEnd().split("\n").length };
+  let next = start;
+  for (const range of shown.toSorted((first, second) => first.start - second.start)) {
+    if (range.start <= next) next = Math.max(next, range.end + 1);
+  }
+  if (next > end) return null;
+  const message = lines
+    ? `The model was not shown all of lines ${start}-${end} of ${path}, where the nearest passage is.`
+    : `The model was shown only part of ${path}, and the text is not from that part.`;
+  return { origin: "unseen", origin_message: message };
+}
+
+function note(origin: OriginNote["origin"], origin_message: string, { trace_id }: { trace_id: string }): OriginNote {
+  return { origin, origin_message, origin_trace_id: trace_id };
+}
+
+/** Whether a text holds something that an edit took out, and that the file has nowhere else. */
+function quotesRemoved(text: string, { before, after }: Part, file: string | null = null): boolean {
+  if (before === "" || after.includes(before)) return false;
+  if (before.includes(text) && !after.includes(text)) return true;
+  if (before.length >= MIN_TELLING_CHARS && text.includes(before) && !file?.includes(before)) return true;
+  const lost = lostLines(text, file);
+  return lost.some(
+    (line) => line.length >= MIN_TELLING_CHARS && before.split("\n").includes(line) && !after.includes(line),
+  );
+}
+
+/** Whether an edit could have been what broke up a text: it rewrites the file, or it touches one of the text's lines. */
+function removesAny({ before }: Part, text: string): boolean {
+  return (
+    before === "" ||
+    before.split("\n").some((old) => text.split("\n").some((line) => line.includes(old) || old.includes(line)))
+  );
+}
+
+/** The lines of a text that the file lacks, if they are enough to go by. */
+function lostLines(text: string, file: string | null): string[] {
+  const lost = text.split("\n").filter((line) => !file?.includes(line));
+  return lost.join("").length >= MIN_TELLING_CHARS ? lost : [];
+}
+
+function isAbout({ action_index, edit_index }: FailureLike, part: Part): boolean {
+  return action_index === part.action_index && (edit_index ?? 0) === part.edit_index;
+}
+
+function hasFailed(part: Part): boolean {
+  return part.attempt.failures.some(
+    (failure) => mayHaveOrigin(failure) && failure.cause !== "stale" && isAbout(failure, part),
+  );
+}
+
+function isAbove(first: Part, second: Part): boolean {
+  return (first.action_index - second.action_index || first.edit_index - second.edit_index) < 0;
+}
+
+function pathOf({ path }: Action): string {
+  const normal = normalizePath(path);
+  return normal.ok ? normal.value : path;
+}
+
+/** A text without its indentation and blank lines, which models seldom recall exactly. */
+function comparable(text: string): string {
+  return text.replace(/\s+/g, (space) => (space.includes("\n") ? "\n" : space)).trim();
+}
+
+// Each miss of a session goes through its whole history, so these are worked out once for each attempt.
+const knownFiles = new WeakMap<object, Map<string, string>>();
+const knownParts = new WeakMap<object, Part[]>();
+
+function fileOf({ texts }: Part["attempt"], path: string): string | null {
+  const text = texts.get(path);
+  if (text === undefined) return null;
+  const files = knownFiles.get(texts) ?? new Map<string, string>();
+  const file = files.get(path) ?? comparable(text);
+  knownFiles.set(texts, files.set(path, file));
+  return file;
+}
+
+function partsOf(attempt: Part["attempt"]): Part[] {
+  const parts =
+    knownParts.get(attempt) ??
+    attempt.actions.flatMap((action, action_index) =>
+      textsOf(action).map(([before, after], edit_index) => {
+        return {
+          attempt,
+          action_index,
+          edit_index,
+          path: pathOf(action),
+          before: comparable(before),
+          after: comparable(after),
+        };
+      }),
+    );
+  knownParts.set(attempt, parts);
+  return parts;
+}
+
+function textsOf(action: Action): [before: string, after: string][] {
+  if ("content" in action) return [["", action.content]];
+  if (action.kind !== "PATCH_FILE")
+    return editsOf(action).map(({ anchor, before, after }) => [before || (anchor ?? ""), after]);
+  const hunks = parsePatch(action.patch ?? "");
+  return hunks.ok ? hunks.value.map((hunk) => [oldLinesOf(hunk).join("\n"), newLinesOf(hunk).join("\n")]) : [];
+}

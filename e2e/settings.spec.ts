@@ -28,9 +28,12 @@ test("a model is connected and tested, and its key stays with its server", async
   await expect(model.getByLabel("Temperature")).toHaveValue("0.2");
   await model.getByLabel("Server URL").fill(server.url);
   await expect(model.getByRole("radio", { name: "Any URL" })).toBeChecked();
-  await model.getByLabel("Model name").fill("stand-in");
   await model.getByLabel("API key").fill(KEY);
-  server.reply({ status: 401, body: { error: { message: `Incorrect key ${KEY}` } } }, '{"ok":true}');
+  await press(model, "Save and list models");
+  await expect(model.getByText("sessions still go by copy and paste")).toBeVisible();
+  await model.getByLabel("The server's models").selectOption("stand-in");
+  await expect(model.getByLabel("Model name")).toHaveValue("stand-in");
+  server.reply({ status: 401, body: { error: { message: `Incorrect key ${KEY}` } } }, '{"actions":[]}');
   await press(model, "Save and test connection");
   await expect(model.getByRole("alert")).toContainText("refused the key (HTTP 401: Incorrect key [key])");
   await press(model, "Test connection");
@@ -39,7 +42,7 @@ test("a model is connected and tested, and its key stays with its server", async
   expect(server.requests.map(({ headers }) => headers.authorization)).toEqual([`Bearer ${KEY}`, `Bearer ${KEY}`]);
   expect((await page.content()) + (await (await app.fetch("/settings")).text()) + app.log).not.toContain(KEY);
 
-  other.reply('{"ok":true}');
+  other.reply('{"actions":[]}');
   await model.getByLabel("Server URL").fill(other.url);
   await press(model, "Save and test connection");
   await expect(model.getByText("The model answered in")).toBeVisible();
@@ -48,6 +51,16 @@ test("a model is connected and tested, and its key stays with its server", async
 
   await press(model, "Remove the key");
   await save(model);
+  await expect(model.getByText("The model answered in")).toHaveCount(0);
+
+  // A silent server holds up neither Save nor Cancel.
+  const hungUp = new Promise((resolve) => other.reply({ handle: (response) => response.on("close", resolve) }));
+  await press(model, "Test connection");
+  await expect.poll(() => other.requests.length).toBe(2);
+  await form(page, "Edits").getByLabel("Local repair").uncheck();
+  await save(form(page, "Edits"));
+  await press(model, "Cancel");
+  await hungUp;
   expect(fs.readFileSync(path.join(app.home, "settings.json"), "utf8")).not.toContain(KEY);
   await Promise.all([server.close(), other.close()]);
 });

@@ -4,7 +4,6 @@ import os from "node:os";
 import { revalidatePath } from "next/cache";
 import * as z from "zod";
 import { currentSettings, shownWorkspace, switchWorkspace } from "@/app/server/current";
-import { type Connection, testConnection } from "@/lib/model/test-connection";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { applyMemoryPatch, type Memory } from "@/lib/research/memory";
 import { deleteNote, type NoteEdit, updateNote } from "@/lib/research/notes";
@@ -39,11 +38,6 @@ export async function saveTypedSettings(workspaceId: string, typed: TypedSetting
     const saved = saveNamingFields(patch);
     return saved.ok ? chooseCheck(workspace, check_command) : saved;
   });
-}
-
-export async function testSavedConnection(): Promise<Result<Connection>> {
-  const settings = currentSettings();
-  return settings.ok ? testConnection(settings.value) : settings;
 }
 
 export async function editNote(workspaceId: string, id: string, edit: NoteEdit): Promise<Result<void>> {

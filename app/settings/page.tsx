@@ -26,7 +26,7 @@ export const metadata: Metadata = { title: "Settings" };
 /** By the id that other pages link to: a title, and what the section is for. */
 const SECTIONS = {
   workspace: ["Workspace", "The folder that sessions read and write."],
-  model: ["Model", "With no server set, sessions work by copy and paste."],
+  model: ["Model", "Until a server and a model are set, sessions work by copy and paste."],
   edits: ["Edits", "How changes are asked for and written."],
   context: ["Context", "How much of the workspace goes into a prompt."],
   check: ["Check", "Runs after each write. If it fails, the change is rolled back."],
@@ -106,8 +106,10 @@ function sectionContents(
       <ModelForm
         {...pick(
           "llm_api_url",
-          "llm_model",
+          "llm_api",
           "llm_api_key",
+          "llm_model",
+          "llm_effort",
           "llm_temperature",
           "llm_max_tokens",
           "llm_timeout_sec",

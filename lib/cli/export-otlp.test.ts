@@ -5,6 +5,7 @@ import { buffer } from "node:stream/consumers";
 // The classes that OpenTelemetry generated from its own .proto files; the exporter in use shares no code with them.
 import schema from "otlp-schema/build/src/generated/root.js";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { spansOfTrace } from "../reports/otlp/spans-of-trace";
 import { editReply } from "../run/testing/replies";
 import { converse } from "../session/testing/conversation";
 import { papayu, startPapayu } from "./testing/papayu";
@@ -63,6 +64,7 @@ test("a run arrives as spans with its codes, also after a 503, with the same ids
   expect(await send()).toEqual({ traces: 1, spans: 6, open: 0 });
   expect(received).toMatchObject({ refused: 1, path: "/v1/traces", team: "editors" });
 
+  const cause = chat.trace().attempts[0]?.failures[0]?.cause;
   const [root, ...children] = spans();
   expect(root.attributes).toMatchObject({
     "gen_ai.operation.name": "invoke_agent",
@@ -77,6 +79,14 @@ test("a run arrives as spans with its codes, also after a 503, with the same ids
     ["execute_tool apply", undefined],
   ]);
   expect(children[0].attributes["gen_ai.usage.input_tokens"]).toBe(chat.trace().attempts[0]?.usage?.input_tokens);
+  expect(root.attributes["langfuse.trace.tags"]).toEqual(["ERR_EDIT_BEFORE_NOT_FOUND", `cause:${cause}`]);
+  expect(children[0].attributes).toMatchObject({ "gen_ai.provider.name": "custom", "server.address": "127.0.0.1" });
+  expect(children[1].attributes).toMatchObject({
+    "langfuse.observation.status_message": `ERR_EDIT_BEFORE_NOT_FOUND (${cause})`,
+    "langfuse.observation.metadata.cause": cause,
+  });
+  const [, hosted] = spansOfTrace({ ...chat.trace(), provider: "api.openai.com" }, null);
+  expect(hosted?.attributes["gen_ai.provider.name"]).toBe("openai");
   for (const span of children) {
     expect(span).toMatchObject({
       traceId: root.traceId,

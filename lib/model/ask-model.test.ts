@@ -1,6 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { MAX_REPLY_BYTES } from "../protocol/limits";
+import { replyJsonSchema } from "../protocol/reply-json-schema";
 import { defaultSettings, type Settings } from "../settings/settings";
 import { askModel } from "./ask-model";
 import type { Progress, Question } from "./question";
@@ -136,7 +137,7 @@ describe("a reply", () => {
       stream(chunk({ reasoning_content: "abc" }), chunk({ reasoning: "de" }), chunk({ content: "{}" }, "stop")),
     );
     expect(await ask({}, { onProgress })).toMatchObject(answered("{}"));
-    expect(onProgress).toHaveBeenLastCalledWith({ text: "{}", reasoning_chars: 5 });
+    expect(onProgress).toHaveBeenLastCalledWith({ text: "{}", reasoning_chars: 5, reasoning: "abcde" });
   });
 
   test.each([
@@ -404,10 +405,14 @@ describe("cancelling", () => {
   });
 });
 
-test("the connection test makes a completion, and tells what was stepped down", async () => {
-  server.reply(failure(400, "no response_format"), '{"ok":true}', failure(401, "no"));
+test("the connection test sends a session's schema, and tells what was stepped down or unusable", async () => {
+  server.reply(failure(400, "no response_format"), '{"actions":[]}', "Hello!", failure(401, "no"));
   expect(await testConnection(settingsWith())).toMatchObject({
     value: { warnings: [expect.stringContaining("json_schema")] },
+  });
+  expect(sent("response_format")[0]).toMatchObject({ json_schema: { schema: replyJsonSchema(3) } });
+  expect(await testConnection(settingsWith())).toMatchObject({
+    value: { warnings: [expect.stringContaining("ERR_JSON_PARSE")] },
   });
   expect(await testConnection(settingsWith())).toMatchObject(refused("ERR_LLM_AUTH"));
 });

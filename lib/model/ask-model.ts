@@ -1,87 +1,104 @@
 import { type Result, refuse, succeed } from "../protocol/result";
+import { totalUsage, type Usage } from "../protocol/usage";
 import type { Settings } from "../settings/settings";
-import { adaptDialect, buildRequest, type Dialect, recallDialect, rememberDialect } from "./dialect";
-import { endpointUrl } from "./endpoint";
-import { exchange } from "./exchange";
+import type { Call } from "./apis/model-api";
+import { APIS } from "./apis/table";
+import type { Completion } from "./completion";
+import { adaptCall, type Dialect, recallDialect, rememberDialect } from "./dialect";
+import { endpointUrl, NO_SERVER } from "./endpoint";
+import { exchange, refusalOf } from "./exchange";
 import { pause, retryDelayMs } from "./http";
-import { cutPromptWarning, faultOf } from "./judge-completion";
+import { cutPromptWarning, judgeCompletion } from "./judge-completion";
 import type { ModelAnswer, Question } from "./question";
-import type { Completion } from "./read-completion";
-import { explainServerError, isTransient } from "./server-error";
+import { isTransient } from "./server-error";
 
 const MAX_RETRIES = 3;
+/** More than there are parts to drop. A server that lowers its limit a token at a time must not go on for ever. */
+const MAX_ADAPTATIONS = 16;
 
 /**
- * Asks the configured OpenAI-compatible server, and gives the reply only if it is whole. Fields that the server
- * refuses are stepped down, and passing faults are retried. No message holds the key.
+ * Asks the configured model, and gives the reply only if it is whole. Fields that the server refuses are stepped down,
+ * and passing faults are retried. No message holds the key.
  * Once `question.signal` aborts, it returns promptly with a result that means nothing.
  */
-export async function askModel(settings: Settings, question: Question): Promise<Result<ModelAnswer>> {
-  const target = targetOf(settings, question);
-  if (!target.ok) return target;
-  const { url, model } = target.value;
-  const first = recallDialect(url, model);
+export async function askModel(configured: Settings, question: Question): Promise<Result<ModelAnswer>> {
+  const model = question.model || configured.llm_model;
+  if (!configured.llm_api_url) return NO_SERVER;
+  if (!model) {
+    return refuse("ERR_LLM_NOT_CONFIGURED", "The model has no name. Enter it in Settings, or set PAPAYU_LLM_MODEL.");
+  }
+  const first = recallDialect(configured, model);
   let dialect = first;
-  let retries = 0;
+  let [retries, adaptations] = [0, 0];
+  const spent: (Usage | null)[] = [];
 
   while (!question.signal?.aborted) {
-    const request = buildRequest(settings, model, question, dialect);
-    const outcome = await exchange(settings, url, request, question);
-    if (outcome.kind === "answered") {
-      rememberDialect(url, model, dialect);
-      return answerOf(outcome.completion, settings, question, dialect);
-    }
+    const settings = { ...configured, llm_api: dialect.api ?? configured.llm_api };
+    const api = APIS[settings.llm_api];
+    const url = endpointUrl(configured.llm_api_url, api.path);
+    if (!url) return NO_SERVER;
+    const call = callOf(settings, model, question, dialect);
+    const outcome = await exchange(settings, url, api.request(call), question);
 
-    const adapted = outcome.kind === "error" ? adaptDialect(dialect, first, request, outcome.error) : null;
-    if (adapted) {
-      if (adapted.format !== dialect.format) question.onFormatFallback?.(dialect.format, adapted.format);
-      dialect = adapted;
+    let change: Dialect | null = outcome.kind === "error" ? adaptCall(api, call, first, outcome.error) : null;
+    if (outcome.kind === "answered") {
+      const { completion } = outcome;
+      spent.push(completion.usage);
+      if (call.format === "none" || !isAnswerInReasoning(completion)) {
+        rememberDialect(configured, model, dialect);
+        const warnings = warningsOf(configured, call, dialect, completion);
+        return (
+          judgeCompletion(completion, { ...settings, llm_max_tokens: call.maxTokens ?? settings.llm_max_tokens }) ??
+          succeed({ text: completion.text, usage: totalUsage(spent), warnings })
+        );
+      }
+      change = { format: "none" };
+    } else if (!change || adaptations++ >= MAX_ADAPTATIONS) {
+      const isPassing = outcome.kind === "error" ? isTransient(outcome.error) : outcome.transient;
+      const retryAfter = outcome.kind === "error" ? outcome.retryAfter : null;
+      const delay = isPassing && retries < MAX_RETRIES ? retryDelayMs(retryAfter, retries++) : null;
+      if (delay === null) return refusalOf(outcome, settings);
+      await pause(delay, question.signal);
       continue;
     }
-
-    const { refusal, transient, retryAfter } =
-      outcome.kind === "error"
-        ? {
-            refusal: explainServerError(outcome.error, settings.llm_api_key),
-            transient: isTransient(outcome.error),
-            retryAfter: outcome.retryAfter,
-          }
-        : { ...outcome, retryAfter: null };
-    const delay = transient && retries < MAX_RETRIES ? retryDelayMs(retryAfter, retries++) : null;
-    if (delay === null) return refusal;
-    await pause(delay, question.signal);
+    if (change.format) question.onFormatFallback?.(call.format, change.format);
+    dialect = { ...dialect, ...change };
   }
   return refuse("ERR_LLM_TRUNCATED", "The request was cancelled.");
 }
 
-function targetOf(settings: Settings, question: Question): Result<{ url: URL; model: string }> {
-  const url = endpointUrl(settings.llm_api_url ?? "", "/chat/completions");
-  const model = question.model || settings.llm_model;
-  if (!url) {
-    return refuse(
-      "ERR_LLM_NOT_CONFIGURED",
-      "No model server is set. Choose one in Settings, or set PAPAYU_LLM_API_URL and PAPAYU_LLM_MODEL.",
-    );
-  }
-  if (!model) {
-    return refuse("ERR_LLM_NOT_CONFIGURED", "The model has no name. Enter it in Settings, or set PAPAYU_LLM_MODEL.");
-  }
-  return succeed({ url, model });
+function callOf(settings: Settings, model: string, { messages, schema }: Question, dialect: Dialect): Call {
+  return {
+    model,
+    messages,
+    schema,
+    format: "json_schema",
+    maxTokens: settings.llm_max_tokens,
+    tokenField: "max_tokens",
+    temperature: settings.llm_temperature,
+    effort: settings.llm_effort,
+    showsReasoning: true,
+    caches: true,
+    stream: true,
+    streamUsage: true,
+    ...dialect,
+    ...APIS[settings.llm_api].lacks,
+    ...(!(settings.llm_strict_json && schema) && { format: "none" }),
+  };
 }
 
-function answerOf(
-  completion: Completion,
-  settings: Settings,
-  question: Question,
-  dialect: Dialect,
-): Result<ModelAnswer> {
-  const fault = faultOf(completion, settings);
-  if (fault) return fault;
-  const warnings = [
-    cutPromptWarning(question.messages, completion.usage),
-    settings.llm_temperature !== null && !dialect.temperature
-      ? "This model refuses a temperature, so none was sent. Clear PAPAYU_LLM_TEMPERATURE for it."
-      : null,
-  ];
-  return succeed({ text: completion.text, usage: completion.usage, warnings: warnings.filter((w) => w !== null) });
+/** Under a schema, LM Studio files the whole answer of some models as their reasoning. */
+function isAnswerInReasoning({ text, reasoning, finishReason }: Completion): boolean {
+  return finishReason === "stop" && text.trim() === "" && (reasoning ?? "").includes("{");
+}
+
+function warningsOf(settings: Settings, call: Call, dialect: Dialect, { usage }: Completion): string[] {
+  return [
+    cutPromptWarning(call.messages, usage),
+    settings.llm_temperature !== call.temperature &&
+      "This model refuses a temperature, so none was sent. Clear PAPAYU_LLM_TEMPERATURE for it.",
+    settings.llm_effort !== call.effort &&
+      `This model refuses the effort "${settings.llm_effort}", so none was sent. Change or clear PAPAYU_LLM_EFFORT for it.`,
+    dialect.api && "This model speaks only OpenAI's Responses, so that was used. Set PAPAYU_LLM_API to responses.",
+  ].filter((warning) => typeof warning === "string");
 }

@@ -1,96 +1,93 @@
-import type { ChatCompletionCreateParams } from "openai/resources/chat/completions";
+// Servers and models differ in the optional parts of a request that they take. A refusal shows what to leave out.
 import type { Settings } from "../settings/settings";
-import type { Question, ResponseFormat } from "./question";
+import type { Call, ModelApi } from "./apis/model-api";
 import { isOverflow, mentions, type ServerError } from "./server-error";
 
-/** The optional parts of a request that one model on one server accepts, as far as its refusals have shown. */
-export interface Dialect {
-  format: ResponseFormat;
-  tokenField: "max_tokens" | "max_completion_tokens";
-  /** False where the model has less room than the configured limit, so that its own limit applies. */
-  tokenLimit: boolean;
-  temperature: boolean;
-  stream: boolean;
-  streamUsage: boolean;
-}
+/** How the calls to one model differ from the fullest, as far as its refusals have shown. */
+export type Dialect = Partial<Call> & { api?: Settings["llm_api"] };
+
+/** A reply needs at least this much room to be of use. */
+const FEWEST_TOKENS = 256;
+
+const TOKEN_FIELD = /max_(completion_|output_|new_)?tokens/;
+const SCHEMA_REFUSED =
+  /response[_ ]format|json_object|schema|structured output|(text|output_config)\.format|output_format|grammar|too many states/i;
+const OVER_LIMIT = /too (large|high|big)|at most|(less|greater|larger) than|maximum|valid range|range of|exceed|<=/i;
+
+/** The words by which an error names a part of the request, and the call without that part. The first that fits wins. */
+const DROPPED: [RegExp, Partial<Call>][] = [
+  [/temperature/i, { temperature: null }],
+  [/effort/i, { effort: null }],
+  [/thinking|reasoning|summar/i, { showsReasoning: false }],
+  [/thinking|reasoning|output_config/i, { effort: null }],
+  [/output_config/, { format: "none" }],
+  [/cache_control|prompt_cache/, { caches: false }],
+  [/stream_options|include_usage/, { streamUsage: false }],
+  [/\bstream(ing)?\b/i, { stream: false }],
+];
 
 // Next gives pages and routes their own copies of a module, so what is shared lives on globalThis.
 const shared = globalThis as { papayuDialects?: Map<string, Dialect> };
+shared.papayuDialects ??= new Map();
+const learned = shared.papayuDialects;
 
-function learned(): Map<string, Dialect> {
-  shared.papayuDialects ??= new Map();
-  return shared.papayuDialects;
-}
+/** The effort is part of the key, because a model that refuses one level may take another. */
+const keyOf = (settings: Settings, model: string): string =>
+  [settings.llm_api, settings.llm_api_url, model, settings.llm_effort].join(" ");
 
-/** What worked last in this process, or else the fullest request. */
-export function recallDialect(url: URL, model: string): Dialect {
-  const isOpenAi = /(^|\.)api\.openai\.com$|\.openai\.azure\.com$/.test(url.hostname);
-  return (
-    learned().get(`${url} ${model}`) ?? {
-      format: "json_schema",
-      tokenField: isOpenAi ? "max_completion_tokens" : "max_tokens",
-      tokenLimit: true,
-      temperature: true,
-      stream: true,
-      streamUsage: true,
-    }
+/** What worked last in this process, or else what the server's name suggests. */
+export function recallDialect(settings: Settings, model: string): Dialect {
+  const isOpenAi = /(^|\.)api\.openai\.com$|\.openai\.azure\.com$/.test(
+    URL.parse(settings.llm_api_url ?? "")?.hostname ?? "",
   );
+  return learned.get(keyOf(settings, model)) ?? { tokenField: isOpenAi ? "max_completion_tokens" : "max_tokens" };
 }
 
-/** Keeps a dialect that the server accepted. Whether the token limit fits depends on the prompt, so that is not kept. */
-export function rememberDialect(url: URL, model: string, dialect: Dialect): void {
-  learned().set(`${url} ${model}`, { ...dialect, tokenLimit: true });
-}
-
-/** The request body. It holds no field that is not needed, because some servers refuse those that they don't know. */
-export function buildRequest(
-  settings: Settings,
-  model: string,
-  question: Question,
-  dialect: Dialect,
-): ChatCompletionCreateParams {
-  const request: ChatCompletionCreateParams = { model, messages: question.messages };
-  if (dialect.tokenLimit) request[dialect.tokenField] = settings.llm_max_tokens;
-  if (dialect.temperature && settings.llm_temperature !== null) request.temperature = settings.llm_temperature;
-  if (settings.llm_strict_json && question.schema && dialect.format !== "none") {
-    const { name, json } = question.schema;
-    request.response_format =
-      dialect.format === "json_schema"
-        ? { type: "json_schema", json_schema: { name, strict: true, schema: json } }
-        : { type: "json_object" };
-  }
-  if (!dialect.stream) return request;
-  return { ...request, stream: true, ...(dialect.streamUsage ? { stream_options: { include_usage: true } } : {}) };
+/** Keeps a dialect that the server accepted. Whether a token limit fits depends on the prompt, so that is not kept. */
+export function rememberDialect(settings: Settings, model: string, { maxTokens: _, ...dialect }: Dialect): void {
+  learned.set(keyOf(settings, model), dialect);
 }
 
 /**
- * The dialect to try after the server refused a field of `sent`, or null if it refused something else.
- * Every step drops a field but the swap of the token field, which goes only away from `first`; so the steps end.
+ * What to change after a server refused a call, or null if it refused something that can't be changed.
+ * `first` is the dialect that the question began with, so that the token field is swapped only once.
  */
-export function adaptDialect(
-  dialect: Dialect,
-  first: Dialect,
-  sent: ChatCompletionCreateParams,
-  error: ServerError,
-): Dialect | null {
+export function adaptCall(api: ModelApi, call: Call, first: Dialect, error: ServerError): Dialect | null {
+  if (api.path === "/chat/completions" && [400, 404].includes(error.status)) {
+    if (mentions(error, /v1\/responses|responses api|not a chat model/i)) return { api: "responses" };
+  }
+  const limit = lowerLimit(api, call, error);
+  if (limit || (error.status !== 400 && error.status !== 422)) return limit;
+  if (call.format !== "none" && mentions(error, SCHEMA_REFUSED) && !mentions(error, /context/i)) {
+    return { format: api.formats[api.formats.indexOf(call.format) + 1] ?? "none" };
+  }
+  if (isOverflow(error)) return null;
+  const namesField = api.path === "/chat/completions" && call.maxTokens !== null && mentions(error, TOKEN_FIELD);
+  if (namesField && call.tokenField === first.tokenField) {
+    return { tokenField: call.tokenField === "max_tokens" ? "max_completion_tokens" : "max_tokens" };
+  }
+  const isSent = (without: Partial<Call>): boolean =>
+    Object.entries(without).some(([part, value]) => call[part as keyof Call] !== value);
+  return DROPPED.find(([words, without]) => mentions(error, words) && isSent(without))?.[1] ?? null;
+}
+
+/** The reply's limit counts against the model's own, its context, the account's credit and its tokens for a minute. */
+function lowerLimit(api: ModelApi, { maxTokens, messages }: Call, error: ServerError): Dialect | null {
+  if (maxTokens === null) return null;
+  const numberAfter = (words: string): number => Number(RegExp(`(?:${words}):? (\\d+)`, "i").exec(error.message)?.[1]);
+  const lowerTo = (room: number): Dialect | null =>
+    room >= FEWEST_TOKENS && room < maxTokens ? { maxTokens: room } : null;
+  if (error.status === 402) return lowerTo(numberAfter("afford"));
+  if (error.status === 429 || error.status === 413) {
+    const promptTokens = numberAfter("requested") - maxTokens;
+    const promptChars = messages.reduce((sum, { content }) => sum + content.length, 0);
+    const countsReply = isOverflow(error) && promptTokens >= 0 && promptTokens <= promptChars;
+    return countsReply ? lowerTo(numberAfter("limit") - Math.max(promptTokens, Math.ceil(promptChars / 3))) : null;
+  }
   if (error.status !== 400 && error.status !== 422) return null;
-  const namesTokenField = dialect.tokenLimit && mentions(error, /max_(completion_)?tokens/);
-  if (isOverflow(error)) {
-    // vLLM and OpenRouter count the reply's limit against the context; the prompt alone may fit.
-    const countsReply = namesTokenField || (dialect.tokenLimit && mentions(error, /in the (completion|output)/));
-    return countsReply ? { ...dialect, tokenLimit: false } : null;
-  }
-  if (sent.response_format && mentions(error, /response[_ ]format|json_schema|json_object/i)) {
-    return { ...dialect, format: dialect.format === "json_schema" ? "json_object" : "none" };
-  }
-  if (namesTokenField && mentions(error, /too large|at most|less than or equal|maximum allowed|valid range/i)) {
-    return { ...dialect, tokenLimit: false };
-  }
-  if (namesTokenField && dialect.tokenField === first.tokenField) {
-    return { ...dialect, tokenField: dialect.tokenField === "max_tokens" ? "max_completion_tokens" : "max_tokens" };
-  }
-  if (sent.temperature !== undefined && mentions(error, /temperature/i)) return { ...dialect, temperature: false };
-  if (sent.stream_options && mentions(error, /stream_options|include_usage/)) return { ...dialect, streamUsage: false };
-  if (sent.stream && mentions(error, /\bstream(ing)?\b/i)) return { ...dialect, stream: false };
-  return null;
+  const namesLimit =
+    mentions(error, TOKEN_FIELD) || mentions(error, /in the (completion|output)|(output|completion) tokens/i);
+  if (!namesLimit || !(isOverflow(error) || mentions(error, OVER_LIMIT))) return null;
+  // With no limit, the server uses all the room that it has.
+  return api.needsTokenLimit ? (lowerTo(numberAfter(">|at most")) ?? lowerTo(maxTokens >> 1)) : { maxTokens: null };
 }

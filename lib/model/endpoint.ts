@@ -1,8 +1,14 @@
+import { refuse } from "../protocol/result";
 import type { Settings } from "../settings/settings";
 
-/** False when no server is set; sessions then go by copy and paste. */
+export const NO_SERVER = refuse(
+  "ERR_LLM_NOT_CONFIGURED",
+  "No model server is set. Choose one in Settings, or set PAPAYU_LLM_API_URL and PAPAYU_LLM_MODEL.",
+);
+
+/** False until both a server and a model are set; sessions then go by copy and paste. */
 export function hasModel(settings: Settings): boolean {
-  return settings.llm_api_url !== null;
+  return settings.llm_api_url !== null && settings.llm_model !== null;
 }
 
 /** The model server's host and port, which is how a trace names its provider. */
@@ -10,11 +16,13 @@ export function providerOf(settings: Settings): string | null {
   return URL.parse(settings.llm_api_url ?? "")?.host ?? null;
 }
 
-/** The URL of `path` under `base`. The base may end in that path already, and keeps its query. Null unless http(s). */
+/** The URL of `path` under `base`. The base may end in an endpoint already, and keeps its query. Null unless http(s). */
 export function endpointUrl(base: string, path: string): URL | null {
   const url = URL.parse(base);
   if (url?.protocol !== "http:" && url?.protocol !== "https:") return null;
   const folder = url.pathname.replace(/\/+$/, "");
-  url.pathname = folder.endsWith(path) ? folder : folder + path;
+  url.pathname = folder.endsWith(path)
+    ? folder
+    : folder.replace(/\/(chat\/completions|messages|responses)$/, "") + path;
   return url;
 }

@@ -1,29 +1,41 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Agent, fetch, type Response } from "undici";
+import { fetch, type Response } from "undici";
 import { messageOf } from "../protocol/result";
+import { errnoOf } from "../system/system-error";
+import { dispatcherFor } from "./proxy";
 
 export type { Response };
 
 const MAX_REDIRECTS = 3;
 const FIRST_BACKOFF_MS = 500;
-const MAX_RETRY_WAIT_MS = 30_000;
+const MAX_RETRY_WAIT_MS = 120_000;
 
-// Callers keep their own time. Left alone, fetch would give up on a slow local model after 300 s.
-const patientAgent = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+export function bearerHeader(key: string | null): Record<string, string> {
+  return key ? { authorization: `Bearer ${key}` } : {};
+}
 
 /**
- * Posts JSON with a bearer key. Follows a redirect only if it repeats the POST on the same origin, so neither the key
- * nor the body reaches a server that the user did not name; any other redirect is returned. Throws as fetch does.
+ * Posts JSON, or with no body gets it. Follows a redirect only if it repeats the request on the same origin, so neither
+ * the key nor the body reaches a server that the user did not name; any other redirect is returned. Throws as fetch does.
  */
-export async function postJson(url: URL, key: string | null, body: object, signal: AbortSignal): Promise<Response> {
-  const headers = { "content-type": "application/json", ...(key ? { authorization: `Bearer ${key}` } : {}) };
-  const request = { method: "POST", headers, body: JSON.stringify(body), signal, dispatcher: patientAgent };
+export async function requestJson(
+  url: URL,
+  headers: Record<string, string>,
+  body: object | null,
+  signal: AbortSignal,
+): Promise<Response> {
+  const content = body && {
+    method: "POST",
+    headers: { ...headers, "content-type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  const request = { headers, ...content, signal, dispatcher: dispatcherFor(url) };
   let target = url;
   for (let redirects = 0; ; redirects++) {
     const response = await fetch(target, { ...request, redirect: "manual" });
     const next = redirectTarget(response, target);
-    const repeatsPost = response.status === 307 || response.status === 308;
-    if (!repeatsPost || next?.origin !== url.origin || redirects === MAX_REDIRECTS) return response;
+    const repeatsRequest = response.status === 307 || response.status === 308;
+    if (!repeatsRequest || next?.origin !== url.origin || redirects === MAX_REDIRECTS) return response;
     await response.body?.cancel();
     target = next;
   }
@@ -75,6 +87,9 @@ export async function pause(ms: number, signal: AbortSignal | undefined): Promis
 
 /** Why a request threw. fetch says only "fetch failed", and keeps the reason in `cause`. */
 export function networkReason(error: unknown): string {
-  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-  return cause instanceof Error && "code" in cause && typeof cause.code === "string" ? cause.code : messageOf(cause);
+  let cause = error;
+  while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
+  const code = errnoOf(cause);
+  // A proxy's refusal comes as an abort, with the status in its message.
+  return code && code !== "UND_ERR_ABORTED" ? code : messageOf(cause);
 }

@@ -1,17 +1,26 @@
 import { MAX_REPLY_BYTES } from "../protocol/limits";
 import { type Refusal, refuse } from "../protocol/result";
+import type { Usage } from "../protocol/usage";
 import type { Settings } from "../settings/settings";
+import { type Completion, MAX_BLANK_CHARS } from "./completion";
 import { quoteWithoutKey } from "./hide-key";
-import type { ChatMessage, Usage } from "./question";
-import type { Completion } from "./read-completion";
+import type { ChatMessage } from "./question";
 
 const CHARS_PER_TOKEN = 4;
 /** Tokenizers differ, so only a count far below the estimate shows a cut; and no context is shorter than this. */
 const CUT_RATIO = 0.6;
 const SMALLEST_CONTEXT_TOKENS = 2048;
+/** A server that cuts a prompt fills its context, whose size is a power of two, to within this many tokens. */
+const CUT_MARGIN_TOKENS = 100;
+
+const ANSWER_NAMES: Record<Settings["llm_api"], string> = {
+  chat: "chat completion",
+  anthropic: "Anthropic message",
+  responses: "OpenAI response",
+};
 
 /** Why a completion can't be used; null only for one that the model finished itself, with text and no refusal. */
-export function faultOf(completion: Completion, settings: Settings): Refusal | null {
+export function judgeCompletion(completion: Completion, settings: Settings): Refusal | null {
   const { finishReason, refusal, stray, text } = completion;
   const quote = (words: string): string => quoteWithoutKey(words, settings.llm_api_key);
   if (completion.tooLarge) {
@@ -20,11 +29,17 @@ export function faultOf(completion: Completion, settings: Settings): Refusal | n
       `The reply passed ${MAX_REPLY_BYTES / 2 ** 20} MiB and was stopped. Ask for a smaller change.`,
     );
   }
+  if (completion.blankChars > MAX_BLANK_CHARS) {
+    return refuse(
+      "ERR_LLM_BAD_RESPONSE",
+      "The model wrote white space without end, and was stopped. Ask again, or turn PAPAYU_LLM_STRICT_JSON off.",
+    );
+  }
   if (stray !== null) {
     const what = /^\s*</.test(stray) ? "an HTML page" : quote(stray) || "an empty body";
     return refuse(
       "ERR_LLM_BAD_RESPONSE",
-      `The server's answer is no chat completion (${what}). Check the URL, which usually ends in /v1, and any proxy.`,
+      `The server's answer is no ${ANSWER_NAMES[settings.llm_api]} (${what}). Check the URL, which usually ends in /v1, PAPAYU_LLM_API and any proxy.`,
     );
   }
   if (refusal.trim() !== "" || finishReason === "content_filter" || finishReason === "refusal") {
@@ -33,7 +48,7 @@ export function faultOf(completion: Completion, settings: Settings): Refusal | n
       `The model declined to answer (${quote(refusal) || finishReason}). Reword the request, or choose another model.`,
     );
   }
-  if (finishReason === "length") return refuse("ERR_LLM_TRUNCATED", explainLength(completion.usage, settings));
+  if (finishReason === "length") return refuse("ERR_LLM_TRUNCATED", explainLength(completion, settings));
   if (finishReason === null) {
     return refuse("ERR_LLM_TRUNCATED", "The server stopped before the reply had ended, so it is not used. Ask again.");
   }
@@ -44,13 +59,17 @@ export function faultOf(completion: Completion, settings: Settings): Refusal | n
     );
   }
   if (text.trim() === "") {
-    const what = completion.reasoning_chars > 0 ? "reasoned, but gave no answer" : "gave an empty answer";
+    const what = completion.reasoning ? "reasoned, but gave no answer" : "gave an empty answer";
     return refuse("ERR_LLM_BAD_RESPONSE", `The model ${what}. Ask again, or choose another model.`);
   }
   return null;
 }
 
-function explainLength(usage: Usage | null, settings: Settings): string {
+function explainLength({ usage, text, reasoning }: Completion, settings: Settings): string {
+  const hasReasoned = reasoning !== null || usage?.reasoning_tokens !== undefined;
+  if (hasReasoned && text.trim() === "") {
+    return "The model spent all of the reply's tokens on reasoning. Lower PAPAYU_LLM_EFFORT, or raise PAPAYU_LLM_MAX_TOKENS.";
+  }
   if (usage && usage.output_tokens < settings.llm_max_tokens) {
     return `The reply was cut off after ${usage.output_tokens} tokens, with ${usage.input_tokens} in the prompt: the model had no more room. Name fewer files, ask for a smaller change, or give the server a larger context.`;
   }
@@ -63,6 +82,8 @@ export function cutPromptWarning(messages: ChatMessage[], usage: Usage | null): 
   const chars = messages.reduce((sum, { content }) => sum + content.replace(/(.)\1{1,99}/gs, "$1").length, 0);
   const estimate = Math.round(chars / CHARS_PER_TOKEN);
   if (!usage?.input_tokens || estimate < SMALLEST_CONTEXT_TOKENS) return null;
-  if (usage.input_tokens >= estimate * CUT_RATIO) return null;
+  const context = 2 ** Math.ceil(Math.log2(usage.input_tokens));
+  const fillsContext = context - usage.input_tokens <= CUT_MARGIN_TOKENS && estimate > context;
+  if (usage.input_tokens >= estimate * CUT_RATIO && !fillsContext) return null;
   return `The server read ${usage.input_tokens} tokens of a prompt of about ${estimate}, so the model may not have seen all of it. Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or lower PAPAYU_CONTEXT_MAX_TOTAL_CHARS.`;
 }

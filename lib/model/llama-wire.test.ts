@@ -30,9 +30,9 @@ async function replay(...names: string[]) {
 }
 
 test.each([
-  ["01-plain", { input_tokens: 42, output_tokens: 3 }],
+  ["01-plain", { input_tokens: 42, output_tokens: 3, cached_tokens: 6 }],
   ["02-stream", null],
-  ["03-stream-usage", { input_tokens: 42, output_tokens: 3 }],
+  ["03-stream-usage", { input_tokens: 42, output_tokens: 3, cached_tokens: 41 }],
 ])("%s is read", async (name, usage) => {
   expect(await replay(name)).toEqual({ ok: true, value: { text: "#l", usage, warnings: [] } });
 });

@@ -1,56 +1,70 @@
-/** Starting values for the model settings. Every server is spoken to in the same way. */
+import type { Settings } from "../settings/settings";
+
+/** Starting values for the model settings. None names a model: names go stale, so the server is asked for its own. */
 export interface Preset {
   name: string;
   /** Empty where the user supplies it. */
   url: string;
-  exampleModel: string;
+  api: Settings["llm_api"];
   /** Set where the server's own default is too high for exact quotation. */
-  temperature: number | null;
+  temperature?: number;
+  /** What OpenTelemetry's conventions call this provider. */
+  provider?: string;
   advice: string;
 }
+
+const NEEDS_KEY = "Needs an API key.";
 
 export const ANY_URL: Preset = {
   name: "Any URL",
   url: "",
-  exampleModel: "the name that the server knows",
-  temperature: null,
-  advice: "Any server with an OpenAI-compatible /chat/completions, such as vLLM, LM Studio or a gateway.",
+  api: "chat",
+  advice: "Any server that speaks one of the three APIs, such as vLLM, Azure or a gateway.",
 };
 
 export const PRESETS: readonly Preset[] = [
-  {
-    name: "OpenAI",
-    url: "https://api.openai.com/v1",
-    exampleModel: "gpt-4.1",
-    temperature: null,
-    advice: "Needs an API key. Leave the temperature empty for reasoning models.",
-  },
+  { name: "OpenAI", url: "https://api.openai.com/v1", api: "responses", provider: "openai", advice: NEEDS_KEY },
   {
     name: "Anthropic",
     url: "https://api.anthropic.com/v1",
-    exampleModel: "claude-sonnet-4-5",
-    temperature: null,
-    advice: "Needs an API key. This endpoint may ignore the JSON schema; every reply is checked here all the same.",
+    api: "anthropic",
+    provider: "anthropic",
+    advice: NEEDS_KEY,
+  },
+  {
+    name: "Gemini",
+    url: "https://generativelanguage.googleapis.com/v1beta/openai",
+    api: "chat",
+    provider: "gcp.gemini",
+    advice: "Needs an API key from Google AI Studio.",
   },
   {
     name: "OpenRouter",
     url: "https://openrouter.ai/api/v1",
-    exampleModel: "openai/gpt-4.1",
-    temperature: null,
-    advice: "Needs an API key. Models are named vendor/model.",
+    api: "chat",
+    provider: "openrouter",
+    advice: `${NEEDS_KEY} Models are named vendor/model.`,
   },
   {
     name: "Ollama",
     url: "http://127.0.0.1:11434/v1",
-    exampleModel: "qwen2.5-coder:14b",
+    api: "chat",
     temperature: 0.2,
+    provider: "ollama",
     advice: "Needs no key. Start it with OLLAMA_CONTEXT_LENGTH=32768 or more: it cuts a longer prompt silently.",
+  },
+  {
+    name: "LM Studio",
+    url: "http://127.0.0.1:1234/v1",
+    api: "chat",
+    provider: "lm_studio",
+    advice: "Needs no key. Start its server, and load the model with a context of 32,768 tokens or more.",
   },
   {
     name: "llama.cpp",
     url: "http://127.0.0.1:8080/v1",
-    exampleModel: "the server's --alias",
-    temperature: null,
+    api: "chat",
+    provider: "llama_cpp",
     advice: "Needs a key only if llama-server was given --api-key. Start it with -c 32768 or more.",
   },
   ANY_URL,
@@ -58,6 +72,6 @@ export const PRESETS: readonly Preset[] = [
 
 /** The preset whose server `url` points at. */
 export function presetFor(url: string): Preset {
-  const origin = URL.parse(url)?.origin;
+  const origin = URL.parse(url)?.origin.replace("//localhost:", "//127.0.0.1:");
   return PRESETS.find((preset) => preset.url !== "" && new URL(preset.url).origin === origin) ?? ANY_URL;
 }

@@ -1,3 +1,5 @@
+import type { Usage } from "../protocol/usage";
+
 export interface ChatMessage {
   role: "system" | "user" | "assistant";
   content: string;
@@ -6,15 +8,12 @@ export interface ChatMessage {
 /** How firmly the server is asked for JSON, from the firmest down. */
 export type ResponseFormat = "json_schema" | "json_object" | "none";
 
-export interface Usage {
-  input_tokens: number;
-  output_tokens: number;
-}
-
 export interface Progress {
   /** All of the reply so far. */
   text: string;
   reasoning_chars: number;
+  /** Present once the model is known to be thinking: its reasoning so far, which it may keep to itself. */
+  reasoning?: string;
 }
 
 export interface Question {

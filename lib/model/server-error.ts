@@ -10,6 +10,8 @@ export interface ServerError {
   message: string;
   /** Its `type`, `code` and `param`, for matching. */
   labels: string;
+  /** Such as "17s". */
+  retryDelay?: string;
 }
 
 const errorSchema = z.object({
@@ -17,6 +19,14 @@ const errorSchema = z.object({
   type: z.unknown().optional(),
   code: z.unknown().optional(),
   param: z.unknown().optional(),
+  status: z.unknown().optional(),
+  /** OpenRouter's: what the provider behind it said. */
+  metadata: z.object({ raw: z.unknown() }).optional().catch(undefined),
+  /** Google's. */
+  details: z
+    .array(z.object({ retryDelay: z.string().optional() }))
+    .optional()
+    .catch(undefined),
 });
 
 // FastAPI servers list their complaints, and echo the request beside each; the echo must not be matched.
@@ -24,9 +34,19 @@ const complaintsSchema = z.array(z.object({ loc: z.array(z.union([z.string(), z.
 
 const QUOTA = /insufficient_quota|credit balance is too low/i;
 const OVERFLOW =
-  /exceed_context_size|context[ _](length|size|window)|prompt is too long|exceeds the maximum number of tokens/i;
+  /exceed_context_size|context[ _](length|size|window|limit)|max_model_len|(prompt|input) is too long|exceeds the maximum number of tokens|too many (input )?tokens/i;
+/** Sent as a 429 where one request is over a whole minute's allowance, which no wait can mend. */
+const TOO_LARGE = /request[ _](is )?too[ _]large|tokens must be reduced/i;
 const BAD_KEY = /authentication_error|invalid_api_key|api key not valid|valid api key/i;
 const DECLINED = /content_filter|content_policy|moderation/i;
+
+/** An error inside a 200 often has a word for its code. These are the statuses that it would have had on its own. */
+const STATUS_BY_WORD: [RegExp, number][] = [
+  [/overloaded|unavailable|timeout/i, 503],
+  [/server_error|api_error|internal/i, 500],
+  [/rate_limit|resource_exhausted/i, 429],
+  [/invalid_request/i, 400],
+];
 
 /** The error in a parsed body or stream event: under `error`, as an object or a string, perhaps inside an array. */
 export function errorIn(body: unknown, status: number): ServerError | null {
@@ -49,13 +69,30 @@ function describe(error: unknown, status: number): ServerError {
   if (complaints) {
     return { status, message: complaints.map(({ loc, msg }) => `${loc.join(".")}: ${msg}`).join("; "), labels: "" };
   }
-  const { message, type, code, param } = errorSchema.safeParse(error).data ?? {};
-  const namesStatus = status === 200 && typeof code === "number" && code >= 400 && code < 600;
+  const { message, type, code, param, metadata, details, status: word } = errorSchema.safeParse(error).data ?? {};
+  const raw = metadata?.raw;
+  const inner = raw ? errorOfBody(typeof raw === "string" ? raw : JSON.stringify(raw), status) : null;
+  const labels = [type, code, param, word, inner?.labels].filter((label) => typeof label === "string").join(" ");
+  const named =
+    typeof code === "number" && code >= 400 && code < 600
+      ? code
+      : STATUS_BY_WORD.find(([words]) => words.test(labels))?.[1];
   return {
-    status: namesStatus ? code : status,
-    message: message ?? JSON.stringify(error),
-    labels: [type, code, param].filter((label) => typeof label === "string").join(" "),
+    status: status === 200 ? (named ?? status) : status,
+    message: [message, inner?.message].filter(Boolean).join(": ") || JSON.stringify(error),
+    labels,
+    retryDelay: details?.find(({ retryDelay }) => retryDelay)?.retryDelay ?? inner?.retryDelay,
   };
+}
+
+/** The seconds that an error's own text asks for before a retry, as a Retry-After header would give them. */
+export function retryAfterIn({ message, retryDelay = "" }: ServerError): string | null {
+  const wait = /(?:retry|try again) (?:in|after) ((?:[\d.]+ ?(?:ms|[smh])[a-z]* ?)+)/i.exec(message)?.[1] ?? retryDelay;
+  const parts = [...wait.toLowerCase().matchAll(/([\d.]+) ?(ms|[smh])/g)];
+  const secondsIn: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600 };
+  return parts.length === 0
+    ? null
+    : String(parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (secondsIn[unit] ?? 1), 0));
 }
 
 export function mentions(error: ServerError, pattern: RegExp): boolean {
@@ -63,7 +100,7 @@ export function mentions(error: ServerError, pattern: RegExp): boolean {
 }
 
 export function isOverflow(error: ServerError): boolean {
-  return error.status === 413 || (error.status !== 429 && mentions(error, OVERFLOW));
+  return error.status === 413 || mentions(error, TOO_LARGE) || (error.status !== 429 && mentions(error, OVERFLOW));
 }
 
 /** Whether the same request may succeed a little later. */
@@ -78,14 +115,14 @@ export function explainServerError(error: ServerError, key: string | null): Refu
   if (error.status === 402 || mentions(error, QUOTA)) {
     return refuse("ERR_LLM_QUOTA", `The account's quota is used up ${said}. Add credit, or choose another model.`);
   }
-  if (error.status === 429) {
-    return refuse("ERR_LLM_RATE_LIMIT", `The model server is limiting requests ${said}. Wait, then ask again.`);
-  }
   if (isOverflow(error)) {
     return refuse(
       "ERR_LLM_CONTEXT_OVERFLOW",
-      `The prompt does not fit the model's context ${said}. Name fewer files, lower PAPAYU_CONTEXT_MAX_TOTAL_CHARS, or give the server a larger context.`,
+      `The prompt is more than this model or account takes ${said}. Name fewer files, lower PAPAYU_CONTEXT_MAX_TOTAL_CHARS, or give the server a larger context.`,
     );
+  }
+  if (error.status === 429) {
+    return refuse("ERR_LLM_RATE_LIMIT", `The model server is limiting requests ${said}. Wait, then ask again.`);
   }
   if (mentions(error, DECLINED)) {
     return refuse("ERR_LLM_REFUSED", `The server declined the request ${said}. Reword it, or choose another model.`);
@@ -97,12 +134,15 @@ export function explainServerError(error: ServerError, key: string | null): Refu
       `The model server ${fault} ${said}. Enter a valid one in Settings, or set PAPAYU_LLM_API_KEY.`,
     );
   }
+  if (error.status === 407) {
+    return refuse("ERR_LLM_UNREACHABLE", `The proxy wants a password ${said}. Put it in the proxy's URL.`);
+  }
   if (error.status > 500) {
     return refuse("ERR_LLM_UNREACHABLE", `The model server is not available ${said}. Ask again in a while.`);
   }
   const advice =
     error.status === 500
       ? "Ask again, or look at the server's log."
-      : "Check the model's name, and the URL, which usually ends in /v1.";
+      : "Check the model's name, the URL, which usually ends in /v1, and PAPAYU_LLM_API: chat, anthropic or responses.";
   return refuse("ERR_LLM_BAD_RESPONSE", `The model server answered with an error ${said}. ${advice}`);
 }

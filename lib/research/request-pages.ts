@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { endpointUrl } from "../model/endpoint";
-import { quoteWithoutKey, showUrl } from "../model/hide-key";
-import { networkReason, parseJson, pause, postJson, readCapped, retryDelayMs } from "../model/http";
+import { quoteWithoutKey } from "../model/hide-key";
+import { bearerHeader, networkReason, parseJson, pause, readCapped, requestJson, retryDelayMs } from "../model/http";
 import { oneLine } from "../model/one-line";
+import { showRoute } from "../model/proxy";
 import { errorOfBody } from "../model/server-error";
 import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
@@ -50,7 +51,7 @@ export async function requestPages(settings: Settings, query: string, cancel?: A
         `Tavily did not answer in ${settings.online_timeout_sec} s. Search again, or raise PAPAYU_ONLINE_TIMEOUT_SEC.`,
       );
     }
-    const detail = quoteWithoutKey(`${showUrl(url)}: ${networkReason(error)}`, settings.tavily_api_key);
+    const detail = quoteWithoutKey(`${showRoute(url)}: ${networkReason(error)}`, settings.tavily_api_key);
     return failed(`Tavily does not answer (${detail}). Check the connection, then search again.`);
   } finally {
     clearTimeout(deadline);
@@ -68,7 +69,7 @@ async function requestWithRetries(
   let retries = 0;
   while (true) {
     const request = { query, max_results: settings.online_max_sources, include_raw_content: wholePages && "markdown" };
-    const response = await postJson(url, settings.tavily_api_key, request, signal);
+    const response = await requestJson(url, bearerHeader(settings.tavily_api_key), request, signal);
     const body = await readCapped(response, MAX_BODY_CHARS);
     if (response.ok && body !== null) return pagesOf(body, settings.online_max_sources);
     if (response.ok) {

@@ -1,11 +1,13 @@
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import * as z from "zod";
 import { askModel } from "../../lib/model/ask-model";
+import { listModels } from "../../lib/model/list-models";
 import type { Question } from "../../lib/model/question";
 import { testConnection } from "../../lib/model/test-connection";
 import { parseReply } from "../../lib/protocol/parse-reply";
 import { replyJsonSchema } from "../../lib/protocol/reply-json-schema";
 import { ANSWER_SCHEMA } from "../../lib/research/condense";
+import { MODEL_APIS } from "../../lib/settings/setting-table";
 import { defaultSettings, type Settings } from "../../lib/settings/settings";
 import { startLlamaServer } from "./llama-server";
 
@@ -74,16 +76,32 @@ test("the research answer's schema is enforced", async () => {
   expect(JSON.parse(await replyUnder(ANSWER_SCHEMA, 0))).toHaveProperty("answer_md");
 });
 
-test("the connection test passes with the key, and fails with another", async () => {
-  expect(await testConnection(settings)).toMatchObject({ ok: true, value: { warnings: [] } });
-  expect(await testConnection({ ...settings, llm_api_key: "wrong" })).toMatchObject({ code: "ERR_LLM_AUTH" });
-});
-
-test("a prompt longer than the context is an overflow", async () => {
-  expect(await ask("x".repeat(CONTEXT_TOKENS + 1), null)).toMatchObject({ code: "ERR_LLM_CONTEXT_OVERFLOW" });
-});
-
-test("a reply longer than its limit is cut off", async () => {
+describe.each(MODEL_APIS)("through the API %s", (llm_api) => {
   const schema = { name: "reply", json: replyJsonSchema(3) };
-  expect(await ask("Reply in JSON.", schema, { llm_max_tokens: 5 })).toMatchObject({ code: "ERR_LLM_TRUNCATED" });
+
+  test("a reply comes whole, with its tokens, and the model is listed", async () => {
+    expect(await ask("Hello.", null, { llm_api })).toMatchObject({
+      value: { usage: { output_tokens: expect.any(Number) } },
+    });
+    expect(await listModels({ ...settings, llm_api })).toEqual({ ok: true, value: ["tiny"] });
+  });
+
+  test("the connection test passes with the key, and fails with another", async () => {
+    expect(await testConnection({ ...settings, llm_api })).toMatchObject({ ok: true, value: { warnings: [] } });
+    expect(await testConnection({ ...settings, llm_api, llm_api_key: "wrong" })).toMatchObject({
+      code: "ERR_LLM_AUTH",
+    });
+  });
+
+  test("a prompt longer than the context is an overflow", async () => {
+    expect(await ask("x".repeat(CONTEXT_TOKENS + 1), null, { llm_api })).toMatchObject({
+      code: "ERR_LLM_CONTEXT_OVERFLOW",
+    });
+  });
+
+  test("a reply longer than its limit is cut off", async () => {
+    expect(await ask("Reply in JSON.", schema, { llm_api, llm_max_tokens: 1 })).toMatchObject({
+      code: "ERR_LLM_TRUNCATED",
+    });
+  });
 });

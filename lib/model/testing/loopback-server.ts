@@ -29,7 +29,7 @@ export async function serveOnLoopback<Body>(
 ): Promise<{ origin: string; close: () => Promise<void> }> {
   const server = createServer(async (request, response) => {
     try {
-      const body = (await json(request)) as Body;
+      const body = (request.method === "GET" ? null : await json(request)) as Body;
       await answer({ path: request.url ?? "", headers: request.headers, body }, response);
     } catch (error) {
       sendRaw(response, { status: 400, body: { error: `The stand-in failed: ${error}` } });

@@ -32,6 +32,8 @@ export async function startStandInModel(): Promise<StandInModel> {
   const requests: ModelRequest[] = [];
   const queue: ScriptedReply[] = [];
   const server = await serveOnLoopback<ChatBody>(async (received, response) => {
+    if (!received.body)
+      return sendRaw(response, { status: 200, body: { data: [{ id: "stand-in" }, { id: "another" }] } });
     const request = { ...received, prompt: received.body.messages.map((message) => message.content).join("\n\n") };
     requests.push(request);
     const next = queue.shift() ?? { status: 400, body: { error: { message: "No scripted reply is left." } } };

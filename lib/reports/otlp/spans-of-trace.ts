@@ -1,6 +1,7 @@
 import type { Attributes } from "@opentelemetry/api";
+import { PRESETS } from "../../model/presets";
 import { sha256 } from "../../protocol/sha256";
-import type { Trace, TraceAttempt } from "../../traces/trace-format";
+import type { Trace, TraceAttempt, TraceFailure } from "../../traces/trace-format";
 
 /** A span, before it is given the exporter's shape. Times are in milliseconds since 1970. */
 export interface PlainSpan {
@@ -66,6 +67,8 @@ function runPart(trace: Trace, start: number, end: number, readText: TextReader)
       "gen_ai.operation.name": "invoke_agent",
       "gen_ai.agent.name": "papayu",
       "gen_ai.request.model": trace.model,
+      "langfuse.trace.tags": [...new Set([...trace.error_codes, ...causes.map((cause) => `cause:${cause}`)])],
+      ...(trace.error_code && failureAttributes(trace.attempts.at(-1)?.failures[0], readText)),
       "papayu.source": trace.source,
       "papayu.scripted": trace.scripted,
       "papayu.mode": trace.mode,
@@ -105,9 +108,12 @@ function attemptParts(trace: Trace, attempt: TraceAttempt, index: number, began:
       ...common,
       "gen_ai.operation.name": "chat",
       "gen_ai.request.model": trace.model,
-      "gen_ai.provider.name": trace.provider,
+      ...providerAttributes(trace.provider),
       "gen_ai.usage.input_tokens": usage?.input_tokens,
       "gen_ai.usage.output_tokens": usage?.output_tokens,
+      "gen_ai.usage.cache_read.input_tokens": usage?.cached_tokens,
+      "gen_ai.usage.reasoning.output_tokens": usage?.reasoning_tokens,
+      ...(gotNoReply && failureAttributes(failures[0], readText)),
       ...(readText && { "input.value": clip(readText(attempt.prompt)), "output.value": clip(readText(attempt.reply)) }),
     }),
   };
@@ -123,6 +129,7 @@ function attemptParts(trace: Trace, attempt: TraceAttempt, index: number, began:
       "gen_ai.operation.name": "execute_tool",
       "gen_ai.tool.name": tool,
       "papayu.error_codes": [...new Set(failures.map((failure) => failure.code))],
+      ...failureAttributes(failures[0], readText),
       ...(readText && { "input.value": clip(readText(attempt.actions)) }),
     }),
     events: failures.slice(0, MAX_EVENTS).map((failure) => ({
@@ -152,6 +159,34 @@ function writeParts(trace: Trace, began: number, readText: TextReader): Part[] {
     ...(readText && { "output.value": clip(trace.files.map(({ diff }) => diff ?? "").join("\n")) }),
   });
   return [{ key: "apply", name: "execute_tool apply", start: at, end: at, error: trace.error_code, attributes }];
+}
+
+/** Langfuse drops a span's events, so a failure also stands in the attributes that it shows and filters by. */
+function failureAttributes(failure: TraceFailure | undefined, readText: TextReader): Attributes {
+  if (!failure) return {};
+  const { code, cause, path, message } = failure;
+  return present({
+    "papayu.cause": cause,
+    "langfuse.observation.level": "ERROR",
+    "langfuse.observation.status_message": [code, cause && `(${cause})`, readText && message].filter(Boolean).join(" "),
+    "langfuse.observation.metadata.error_code": code,
+    "langfuse.observation.metadata.cause": cause,
+    "langfuse.observation.metadata.path": path,
+  });
+}
+
+/** Our traces name a server by its host, and the conventions want its provider's name. Another source may give either. */
+function providerAttributes(provider: string | null): Attributes {
+  const server = /[.:]/.test(provider ?? "") ? URL.parse(`http://${provider}`) : null;
+  if (!server) return present({ "gen_ai.provider.name": provider });
+  const host = server.host.replace(/^localhost:/, "127.0.0.1:");
+  const preset = PRESETS.find(({ url }) => URL.parse(url)?.host === host);
+  const other = server.hostname.endsWith(".azure.com") ? "azure.ai.openai" : "custom";
+  return present({
+    "gen_ai.provider.name": preset?.provider ?? other,
+    "server.address": server.hostname,
+    "server.port": Number(server.port) || null,
+  });
 }
 
 /** One malformed span fails a whole batch, and a trace may have come from anywhere. */

@@ -1,0 +1,89 @@
+import type {
+  ContentBlock,
+  Message,
+  MessageCreateParams,
+  MessageDeltaUsage,
+  OutputConfig,
+  RawMessageStreamEvent,
+  StopReason,
+} from "@anthropic-ai/sdk/resources/messages";
+import { usageOf } from "../../protocol/usage";
+import type { Completion } from "../completion";
+import { type ModelApi, splitMessages } from "./model-api";
+
+const CACHED = { cache_control: { type: "ephemeral" } } as const;
+
+const FINISH_REASONS: Partial<Record<StopReason, string>> = {
+  end_turn: "stop",
+  max_tokens: "length",
+  model_context_window_exceeded: "length",
+};
+
+/** Anthropic's Messages. */
+export const anthropicApi: ModelApi = {
+  path: "/messages",
+  lacks: { temperature: null, streamUsage: false },
+  formats: ["json_schema", "none"],
+  needsTokenLimit: true,
+  headers: (key) => ({ "anthropic-version": "2023-06-01", ...(key && { "x-api-key": key }) }),
+
+  request({ model, messages, schema, format, effort, ...call }): MessageCreateParams {
+    const { system, turns } = splitMessages(messages);
+    const output: OutputConfig = {};
+    if (format === "json_schema" && schema) output.format = { type: format, schema: schema.json };
+    if (effort !== null) output.effort = effort === "none" || effort === "minimal" ? "low" : effort;
+    return {
+      model,
+      max_tokens: call.maxTokens ?? 1,
+      ...(system && { system }),
+      messages: turns,
+      // At the top level, the mark caches the whole prompt, which the next one extends.
+      ...(call.caches && CACHED),
+      ...(Object.keys(output).length > 0 && { output_config: output }),
+      ...(call.showsReasoning && effort !== "none" && { thinking: { type: "adaptive", display: "summarized" } }),
+      ...(call.stream && { stream: true }),
+    };
+  },
+
+  absorb(completion, body): void {
+    const event = body as RawMessageStreamEvent | Message;
+    if (event.type === "message") {
+      for (const block of event.content) addBlock(completion, block);
+      finish(completion, event, event.usage);
+    } else if (event.type === "message_start") addUsage(completion, event.message.usage);
+    else if (event.type === "content_block_start") addBlock(completion, event.content_block);
+    else if (event.type === "content_block_delta") {
+      if (event.delta.type === "text_delta") completion.add("text", event.delta.text);
+      if (event.delta.type === "thinking_delta") completion.add("reasoning", event.delta.thinking);
+    } else if (event.type === "message_delta") finish(completion, event.delta, event.usage);
+    else if (event.type === "message_stop") completion.isOver = true;
+  },
+};
+
+function addBlock(completion: Completion, block: ContentBlock): void {
+  if (block.type === "text") completion.add("text", block.text ?? "");
+  if (block.type === "thinking") completion.add("reasoning", block.thinking ?? "");
+}
+
+function finish(
+  completion: Completion,
+  { stop_reason, stop_details }: Pick<Message, "stop_reason" | "stop_details">,
+  usage: MessageDeltaUsage,
+): void {
+  completion.finishReason = stop_reason && (FINISH_REASONS[stop_reason] ?? stop_reason);
+  if (stop_details?.explanation) completion.add("refusal", stop_details.explanation);
+  addUsage(completion, usage);
+}
+
+/** Anthropic counts what it cached apart from the input. The last event may give the output alone. */
+function addUsage(completion: Completion, usage: MessageDeltaUsage | undefined): void {
+  if (!usage) return;
+  const cached = usage.cache_read_input_tokens ?? completion.usage?.cached_tokens ?? 0;
+  const input = (usage.input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0) + cached;
+  completion.usage = usageOf(
+    Math.max(input, completion.usage?.input_tokens ?? 0),
+    usage.output_tokens ?? 0,
+    cached,
+    usage.output_tokens_details?.thinking_tokens,
+  );
+}

@@ -1,0 +1,92 @@
+import type { Response, ResponseCreateParams, ResponseStreamEvent } from "openai/resources/responses/responses";
+import { sha256 } from "../../protocol/sha256";
+import { usageOf } from "../../protocol/usage";
+import type { Completion } from "../completion";
+import { errorIn, errorOfBody } from "../server-error";
+import { openAiHeaders } from "./chat";
+import { type ModelApi, splitMessages } from "./model-api";
+
+/** As much of the first turn as tells one conversation from another. */
+const CACHE_KEY_CHARS = 2000;
+
+/** OpenAI's Responses. */
+export const responsesApi: ModelApi = {
+  path: "/responses",
+  lacks: { streamUsage: false },
+  formats: ["json_schema", "json_object", "none"],
+  needsTokenLimit: false,
+  headers: openAiHeaders,
+
+  request({ model, messages, schema, format, effort, ...call }): ResponseCreateParams {
+    const { system, turns } = splitMessages(messages);
+    const request: ResponseCreateParams = {
+      model,
+      ...(system && { instructions: system }),
+      input: turns,
+      store: false,
+    };
+    if (call.maxTokens !== null) request.max_output_tokens = call.maxTokens;
+    if (call.temperature !== null) request.temperature = call.temperature;
+    if (effort !== null) request.reasoning = { effort };
+    if (call.showsReasoning) request.reasoning = { ...request.reasoning, summary: "auto" };
+    if (call.caches)
+      request.prompt_cache_key = sha256(system + turns[0]?.content.slice(0, CACHE_KEY_CHARS)).slice(0, 32);
+    if (format === "json_object") request.text = { format: { type: format } };
+    if (format === "json_schema" && schema) {
+      request.text = { format: { type: format, name: schema.name, strict: true, schema: schema.json } };
+    }
+    return call.stream ? { ...request, stream: true } : request;
+  },
+
+  absorb(completion, body): void {
+    const event = body as ResponseStreamEvent | Response;
+    if (!("type" in event)) {
+      finish(completion, event, event.status);
+      return;
+    }
+    switch (event.type) {
+      case "response.output_item.added":
+        if (event.item.type === "reasoning") completion.add("reasoning", "");
+        break;
+      case "response.reasoning_summary_text.delta":
+      case "response.reasoning_text.delta":
+        completion.add("reasoning", event.delta);
+        break;
+      case "response.output_text.delta":
+        completion.add("text", event.delta);
+        break;
+      case "response.refusal.delta":
+        completion.add("refusal", event.delta);
+        break;
+      case "response.completed":
+        finish(completion, event.response, "completed");
+        break;
+      case "response.incomplete":
+      case "response.failed":
+        finish(completion, event.response, "incomplete");
+        break;
+      case "error":
+        completion.error = errorOfBody(JSON.stringify(event), 200);
+        break;
+    }
+  },
+};
+
+function finish(completion: Completion, response: Response, status: Response["status"]): void {
+  const { output = [], usage, incomplete_details } = response;
+  // A plain answer has had no deltas.
+  if (completion.text === "" && completion.refusal === "") {
+    for (const part of output.flatMap((item) => (item.type === "message" ? item.content : []))) {
+      if (part.type === "output_text") completion.add("text", part.text);
+      if (part.type === "refusal") completion.add("refusal", part.refusal);
+    }
+  }
+  const reason = incomplete_details?.reason ?? response.status ?? status;
+  completion.finishReason =
+    reason === "max_output_tokens" ? "length" : reason === "completed" ? "stop" : (reason ?? null);
+  completion.error ??= errorIn(response, 200);
+  completion.isOver = true;
+  if (!usage) return;
+  const { input_tokens_details: input, output_tokens_details: reply } = usage;
+  completion.usage = usageOf(usage.input_tokens, usage.output_tokens, input?.cached_tokens, reply?.reasoning_tokens);
+}

@@ -48,7 +48,9 @@ export function judgeCompletion(completion: Completion, settings: Settings): Ref
       `The model declined to answer (${quote(refusal) || finishReason}). Reword the request, or choose another model.`,
     );
   }
-  if (finishReason === "length") return refuse("ERR_LLM_TRUNCATED", explainLength(completion, settings));
+  // llama.cpp calls a response completed even when it stopped at its limit.
+  const isAtLimit = settings.llm_api === "responses" && completion.usage?.output_tokens === settings.llm_max_tokens;
+  if (finishReason === "length" || isAtLimit) return refuse("ERR_LLM_TRUNCATED", explainLength(completion, settings));
   if (finishReason === null) {
     return refuse("ERR_LLM_TRUNCATED", "The server stopped before the reply had ended, so it is not used. Ask again.");
   }

@@ -87,7 +87,9 @@ describe.each(MODEL_APIS)("through the API %s", (llm_api) => {
   });
 
   test("the connection test passes with the key, and fails with another", async () => {
-    expect(await testConnection({ ...settings, llm_api })).toMatchObject({ ok: true, value: { warnings: [] } });
+    // llama.cpp enforces a schema only in chat completions, and the test must notice that.
+    const warnings = llm_api === "chat" ? [] : [expect.stringContaining("ERR_JSON_PARSE")];
+    expect(await testConnection({ ...settings, llm_api })).toMatchObject({ ok: true, value: { warnings } });
     expect(await testConnection({ ...settings, llm_api, llm_api_key: "wrong" })).toMatchObject({
       code: "ERR_LLM_AUTH",
     });

@@ -2,7 +2,7 @@ import type { Failure } from "../engine/failure";
 import type { Snapshots } from "../engine/snapshot";
 import { normalizePath } from "../protocol/paths";
 import { askForReply, emit, endAsFailed } from "./change-state";
-import { type Context, withFile } from "./context/context";
+import { type Context, withAsk, withFile } from "./context/context";
 import { fallbackProtocol, fallbackStageOf, isHashFault, nextStep } from "./recovery-policy";
 import { lastAttempt, type RunState } from "./run-state";
 
@@ -60,10 +60,11 @@ function withFailedFiles(
     } else if (known || !snapshot.generated) {
       const { sha256, text } = snapshot.entry;
       const { lines } = failure;
-      const ranges = lines
-        ? [lines, { start: lines.start - LINES_AROUND_A_MISS, end: lines.end + LINES_AROUND_A_MISS }]
-        : [];
-      context = withFile(context, { path, sha256, text, origin: "failed", ranges });
+      // Without a place, the file's opening lines serve to show its hash again.
+      const { start, end } = lines ?? { start: 1, end: 1 };
+      const range = { start: start - LINES_AROUND_A_MISS, end: end + LINES_AROUND_A_MISS };
+      context = withFile(context, { path, sha256, text, origin: "failed", ranges: lines ? [range] : [] });
+      context = withAsk(context, { type: "file", path, range });
       refreshed.push({ path, failure });
     }
   }

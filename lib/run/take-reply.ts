@@ -3,15 +3,10 @@ import { parseReply } from "../protocol/parse-reply";
 import type { Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { askForReply, emit, end, endAsFailed, recordFailures, wholeReplyFailure } from "./change-state";
+import { roundsLeft, saysNoChanges } from "./context-rounds";
 import type { Prompt } from "./prompts/prompt";
 import { isFormatFault } from "./recovery-policy";
 import { lastAttempt, type RunInput, type RunState } from "./run-state";
-
-const MAX_CONTEXT_ROUNDS = 2;
-
-export function mayRequestContext(run: RunState): boolean {
-  return run.start.model_repair && run.context_rounds < MAX_CONTEXT_ROUNDS;
-}
 
 export function asksForResearch(summary: string): boolean {
   return summary.trimStart().startsWith("NEEDS_ONLINE_RESEARCH:");
@@ -20,6 +15,7 @@ export function asksForResearch(summary: string): boolean {
 export function takePrompt(run: RunState, prompt: Prompt): void {
   const attempt = lastAttempt(run);
   attempt.prompt = prompt;
+  run.context = { ...run.context, asked: [] };
   const { stats, left_out } = prompt.report;
   if (left_out.length > 0 || stats.context_truncated_files_count > 0) {
     emit(run, "CONTEXT_DIET_APPLIED", {
@@ -57,11 +53,7 @@ export function takeReply(run: RunState, input: Extract<RunInput, { type: "reply
 }
 
 function wantsContext(run: RunState, reply: Reply): boolean {
-  return (reply.context_requests ?? []).length > 0 && mayRequestContext(run) && !saysNoChanges(reply);
-}
-
-function saysNoChanges(reply: Reply): boolean {
-  return reply.summary.trimStart().startsWith("NO_CHANGES:");
+  return (reply.context_requests ?? []).length > 0 && roundsLeft(run) > 0 && !saysNoChanges(reply);
 }
 
 function faultForMode(run: RunState, reply: Reply): Problem | null {

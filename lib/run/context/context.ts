@@ -92,15 +92,28 @@ export function emptyContext(): Context {
   };
 }
 
-export function byUrgency(first: ContextFile, second: ContextFile): number {
+export function byUrgency(first: { origin: FileOrigin }, second: { origin: FileOrigin }): number {
   return ORIGINS.indexOf(first.origin) - ORIGINS.indexOf(second.origin);
 }
 
-/** Adds a file, or renews one that is held: it keeps the more pressing origin, and the ranges of both. */
+/** Adds a file as the latest, or renews one that is held: it keeps the more pressing origin, and the ranges of both. */
 export function withFile(context: Context, file: ContextFile): Context {
   const held = context.files.find(({ path }) => path === file.path);
   if (!held) return { ...context, files: [...context.files, file] };
   const origin = byUrgency(held, file) < 0 ? held.origin : file.origin;
-  const renewed = { ...file, origin, ranges: [...file.ranges, ...held.ranges] };
-  return { ...context, files: context.files.map((other) => (other === held ? renewed : other)) };
+  const older = held.ranges.filter(
+    (range) => !file.ranges.some(({ start, end }) => start === range.start && end === range.end),
+  );
+  const renewed = { ...file, origin, ranges: [...file.ranges, ...older] };
+  return { ...context, files: [...context.files.filter((other) => other !== held), renewed] };
+}
+
+export function withAsk(context: Context, ask: Ask): Context {
+  return { ...context, asked: [...(context.asked ?? []), ask] };
+}
+
+/** By path, the hash of each file as the context last saw it, whole or in a search. */
+export function currentHashes({ files, searches }: Context): Map<string, string> {
+  const seen = [...searches.flatMap(({ excerpts = [] }) => excerpts), ...files];
+  return new Map(seen.map(({ path, sha256 }) => [path, sha256]));
 }

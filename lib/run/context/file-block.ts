@@ -1,99 +1,127 @@
 import type { LineRange } from "../../engine/failure";
 import type { ContextFile } from "./context";
+import { countLines, mergeRanges } from "./line-ranges";
 import { outlineOf, rankLines } from "./relevant-lines";
 
-/** A file as a prompt shows it. */
+/** A file, or some of its lines, as a prompt shows it. */
 export interface FileBlock {
   text: string;
+  /** The lines that it was made for. */
+  ranges: LineRange[];
+  /** Those of them that stand in it as they do in the file. */
   shown: LineRange[];
+  outline: string[];
   total_lines: number;
-  whole: boolean;
 }
 
 const LINES_AROUND_A_MATCH = 12;
 const OPENING_LINES = 30;
-/** What a "left out" marker may take, and the outline's heading. */
+/** What a "left out" marker may take. */
 const MARKER_CHARS = 48;
 const OUTLINE_HEADING = "OUTLINE (line numbers to use with read_file; not part of the file):";
 const END = "END_OF_FILE";
+
+const JSON_STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+/** A notebook keeps a picture under its media type, as one string or as a list of lines, or else in a data URL. */
+const EMBEDDED_IMAGE = new RegExp(
+  String.raw`(?<=[^\\]"(?:image/[\w+.-]{1,20}|application/pdf)":\s?)(?:${JSON_STRING}|\[(?:\s*${JSON_STRING},?)*\s*\])|(?<=;base64,)[\w+/=]{200,}`,
+  "g",
+);
+const IMAGE_MARKER = "[… image left out …]";
+/** Stands for each further line of a picture. No JSON text holds this character. */
+const IMAGE_LINE = "\0";
+
+const linesByFile = new WeakMap<ContextFile, string[]>();
+
+/** The lines as matching sees them: no BOM, and CRLF as LF. A notebook's pictures are taken out, but their lines count. */
+export function linesOf(file: ContextFile): string[] {
+  const known = linesByFile.get(file);
+  if (known) return known;
+  const text = isNotebook(file) ? file.text.replace(EMBEDDED_IMAGE, imageStandIn) : file.text;
+  const lines = text.replace(/^\uFEFF/, "").split(/\r?\n/);
+  if (lines.at(-1) === "") lines.pop();
+  linesByFile.set(file, lines);
+  return lines;
+}
+
+function isNotebook({ path }: ContextFile): boolean {
+  return path.toLowerCase().endsWith(".ipynb");
+}
+
+function imageStandIn(image: string): string {
+  return IMAGE_MARKER + `\n${IMAGE_LINE}`.repeat(image.split("\n").length - 1);
+}
+
+/** The parts of some ranges whose lines pass a test. */
+export function linesWhere(file: ContextFile, ranges: LineRange[], passes: (line: string) => boolean): LineRange[] {
+  const lines = linesOf(file);
+  const single = mergeRanges(ranges, lines.length).flatMap(({ start, end }) =>
+    lines.slice(start - 1, end).flatMap((line, at) => (passes(line) ? [{ start: start + at, end: start + at }] : [])),
+  );
+  return mergeRanges(single, lines.length);
+}
 
 function headingOf({ path, sha256 }: ContextFile): string {
   return `FILE[${path}] (sha256=${sha256}):`;
 }
 
-/** The lines as matching sees them: no BOM, and CRLF as LF. */
-function linesOf({ text }: ContextFile): string[] {
-  const lines = text.replace(/^\uFEFF/, "").split(/\r?\n/);
-  return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
-}
-
-export function wholeBlock(file: ContextFile): FileBlock {
+/** Exactly these lines of a file, with a marker for each gap. An outline goes only with a block that has gaps. */
+export function fileBlock(file: ContextFile, wanted: LineRange[], outline: string[] = []): FileBlock {
   const lines = linesOf(file);
-  const text = [headingOf(file), ...lines, END].join("\n");
-  const shown = lines.length > 0 ? [{ start: 1, end: lines.length }] : [];
-  return { text, shown, total_lines: lines.length, whole: true };
-}
-
-/** The characters that the lines someone asked for would take. */
-export function requestedChars(file: ContextFile): number {
-  if (file.ranges.length === 0) return 0;
-  const lines = linesOf(file);
-  const wanted = lines.filter((_, index) => file.ranges.some(({ start, end }) => start <= index + 1 && index < end));
-  const overhead = headingOf(file).length + (file.ranges.length + 3) * MARKER_CHARS;
-  return wanted.reduce((sum, line) => sum + line.length + 1, overhead);
+  const ranges = mergeRanges(wanted, lines.length);
+  const printed = isNotebook(file) ? linesWhere(file, ranges, (line) => !line.startsWith(IMAGE_LINE)) : ranges;
+  const shown = isNotebook(file) ? linesWhere(file, printed, (line) => !line.includes(IMAGE_MARKER)) : ranges;
+  const gap = (start: number, end: number): string[] => (start <= end ? [`[… lines ${start}-${end} left out …]`] : []);
+  const body = printed.flatMap(({ start, end }, index) => [
+    ...gap((printed[index - 1]?.end ?? 0) + 1, start - 1),
+    lines.slice(start - 1, end).join("\n"),
+  ]);
+  const kept = countLines(ranges) < lines.length ? outline : [];
+  const text = [
+    headingOf(file),
+    ...body,
+    ...gap((printed.at(-1)?.end ?? 0) + 1, lines.length),
+    END,
+    ...(kept.length > 0 ? [OUTLINE_HEADING, ...kept] : []),
+  ].join("\n");
+  return { text, ranges, shown, outline: kept, total_lines: lines.length };
 }
 
 /**
- * A file that does not fit, within `room` characters: the lines asked for, an outline, the passages that share words
- * with the request, and its opening. Null if there is no room even for its heading.
+ * As much of some ranges as fits in `room` characters, the first ones first. With a request, the rest of the room goes to
+ * an outline, the passages that share words with it, and the file's opening. Null if not even the heading fits.
  */
-export function cutBlock(file: ContextFile, request: string, room: number): FileBlock | null {
+export function cutBlock(file: ContextFile, ranges: LineRange[], room: number, request?: string): FileBlock | null {
   const lines = linesOf(file);
-  const picked = new Uint8Array(lines.length);
+  const isPicked = new Uint8Array(lines.length);
+  const picked: LineRange[] = [];
   let left = room - headingOf(file).length - END.length - MARKER_CHARS - 2;
   if (left < 0) return null;
 
   const pick = ({ start, end }: LineRange): void => {
     let marked = false;
     for (let index = Math.max(start, 1) - 1; index < Math.min(end, lines.length); index += 1) {
-      if (picked[index]) continue;
-      const cost = (lines[index]?.length ?? 0) + 1 + (marked ? 0 : MARKER_CHARS);
+      if (isPicked[index]) continue;
+      const line = lines[index] ?? "";
+      const cost = line.length + 1 + (marked && !line.includes(IMAGE_MARKER) ? 0 : MARKER_CHARS);
       if (cost > left) return;
-      picked[index] = 1;
+      isPicked[index] = 1;
+      picked.push({ start: index + 1, end: index + 1 });
       marked = true;
       left -= cost;
     }
   };
 
-  file.ranges.forEach(pick);
+  ranges.forEach(pick);
+  if (request === undefined) return fileBlock(file, picked);
+
   const outline = outlineOf(lines, Math.floor(left / 3) - OUTLINE_HEADING.length);
-  const outlinePart = outline.length > 0 ? [OUTLINE_HEADING, ...outline] : [];
-  left -= outlinePart.reduce((sum, line) => sum + line.length + 1, 0);
+  if (outline.length > 0) left -= [OUTLINE_HEADING, ...outline].join("\n").length + 1;
   for (const line of rankLines(lines, request)) {
     // The match and what follows it come first, so that a tight budget never shows only the lines above it.
     pick({ start: line, end: line + LINES_AROUND_A_MATCH });
-    if (picked[line - 1]) pick({ start: line - LINES_AROUND_A_MATCH, end: line });
+    if (isPicked[line - 1]) pick({ start: line - LINES_AROUND_A_MATCH, end: line });
   }
   pick({ start: 1, end: OPENING_LINES });
-
-  const stretches = stretchesOf(picked);
-  const body = stretches.map(({ start, end, isShown }) =>
-    isShown ? lines.slice(start - 1, end).join("\n") : `[… lines ${start}-${end} left out …]`,
-  );
-  return {
-    text: [headingOf(file), ...body, END, ...outlinePart].join("\n"),
-    shown: stretches.filter(({ isShown }) => isShown).map(({ start, end }) => ({ start, end })),
-    total_lines: lines.length,
-    whole: false,
-  };
-}
-
-function stretchesOf(picked: Uint8Array): (LineRange & { isShown: boolean })[] {
-  const stretches: (LineRange & { isShown: boolean })[] = [];
-  picked.forEach((mark, index) => {
-    const last = stretches.at(-1);
-    if (last?.isShown === (mark === 1)) last.end = index + 1;
-    else stretches.push({ start: index + 1, end: index + 1, isShown: mark === 1 });
-  });
-  return stretches;
+  return fileBlock(file, picked, outline);
 }

@@ -25,9 +25,10 @@ test("a file is shown without its BOM and CRs, under the hash of its real bytes"
   expect(blocks).toEqual([`FILE[a.txt] (sha256=${sha256(text)}):\none\ntwo\nEND_OF_FILE`]);
 });
 
-test("a named file may pass the limit for one file; one that nobody named may not", () => {
-  const { report } = fit({ files: [fileOf("a.js", 70_000), fileOf("b.js", 30_000, { origin: "requested" })] });
-  expect(report.files.map(({ whole }) => whole)).toEqual([true, false]);
+test("a file that was named or asked for may pass the limit for one file; any other may not", () => {
+  const files = [fileOf("a.js", 25_000), fileOf("b.js", 25_000, { origin: "requested" })];
+  expect(fit({ files }).report.files.map(({ whole }) => whole)).toEqual([true, true]);
+  expect(fit({ files: [fileOf("c.js", 25_000, { origin: "earlier" })] }).report.files[0]?.whole).toBe(false);
 });
 
 test("large named files share the budget, each with an outline and the passage that the request is about", () => {
@@ -48,19 +49,41 @@ test("a requested range displaces text that nobody asked for", () => {
   expect(second?.shown.some(({ start, end }) => start <= 2001 && end >= 2800)).toBe(true);
 });
 
-test("over budget, searches go first, then logs, then files that nobody named", () => {
+test("what has just been asked for gets room before older requests, and those before what nobody asked for", () => {
+  const files = [fileOf("found.js", 1000, { origin: "found" }), fileOf("old.js", 1000, { origin: "requested" })];
   const context = {
-    files: [fileOf("a.js", 1000), fileOf("b.js", 1000, { origin: "requested" })],
-    logs: "L".repeat(1000),
-    searches: [{ title: "the search", text: "S".repeat(1000) }],
+    files,
+    searches: [{ title: "for it", text: "S".repeat(1000) }],
+    asked: [{ type: "search" as const, title: "for it" }],
   };
-  const sizeOf = (part: Partial<Context>) => fit(part).report.stats.context_total_chars;
-  const leftOutAt = (max_total_chars: number) =>
-    fit(context, "", { max_total_chars }).report.left_out.map(({ what }) => what);
-  expect(leftOutAt(sizeOf(context))).toEqual([]);
-  expect(leftOutAt(sizeOf(context) - 1)).toEqual(["the search"]);
-  expect(leftOutAt(sizeOf({ files: context.files }))).toEqual(["the check's output", "the search"]);
-  expect(leftOutAt(sizeOf({ files: context.files.slice(0, 1) }))).toContain("b.js");
+  const sentAt = (max_total_chars: number) =>
+    fit(context, "", { max_total_chars }).blocks.flatMap((block) => /^SEARCH|(?<=^FILE\[)\w+/.exec(block) ?? []);
+  expect(sentAt(10_000)).toEqual(["SEARCH", "old", "found"]);
+  expect(sentAt(2500)).toEqual(["SEARCH", "old"]);
+  expect(sentAt(1100)).toEqual(["SEARCH"]);
+});
+
+test.each([
+  ["as Jupyter saves it", 1],
+  ["on one line", 0],
+])("a notebook's code is shown, and its pictures are not: %s", (_, indent) => {
+  const picture = "iVBORw0KGgo".repeat(30_000);
+  const data = {
+    "image/png": `${picture}\n`,
+    "image/svg+xml": ["<svg>\n", '<path d="]"/>\n'],
+    "text/plain": ["<Figure>"],
+  };
+  const cells = [
+    { cell_type: "code", outputs: [{ data }], source: ['send({"image/png": "kept"})\n', "plot(x)"] },
+    { cell_type: "markdown", source: [`![a](data:image/png;base64,${picture})`] },
+  ];
+  const text = JSON.stringify({ cells }, null, indent);
+  const { blocks, report } = fit({
+    files: [{ path: "a.ipynb", text, sha256: sha256(text), origin: "named", ranges: [] }],
+  });
+  expect(blocks[0]).not.toMatch(/iVBOR|<svg|<path|\0/);
+  for (const code of ["kept", "plot(x)", "<Figure>"]) expect(blocks[0]).toContain(code);
+  expect(report.files[0]).toMatchObject({ whole: false, is_cut: false, total_lines: text.split("\n").length });
 });
 
 test("research gets what is left, up to its own limit, and is dropped under 512 characters", () => {
@@ -76,7 +99,7 @@ test("whatever the files and the budget, it is kept, and the lines reported as s
   const range = fc.tuple(fc.nat(600), fc.nat(200)).map(([start, length]) => ({ start, end: start + length }));
   const wish = fc.record({
     size: fc.nat(12_000),
-    origin: fc.constantFrom("named", "requested", "earlier", "failed", "instructions" as const),
+    origin: fc.constantFrom("named", "requested", "earlier", "failed", "planned", "found", "instructions" as const),
     ranges: fc.array(range, { maxLength: 3 }),
   });
   fc.assert(

@@ -1,12 +1,14 @@
+import { parseReply } from "../../protocol/parse-reply";
 import { sha256 } from "../../protocol/sha256";
-import { type ContextBudget, fitContext } from "../context/fit-context";
+import { currentHashes } from "../context/context";
+import { type ContextBudget, type FittedContext, fitContext } from "../context/fit-context";
+import { roundsLeft } from "../context-rounds";
 import { isFormatFault } from "../recovery-policy";
 import { type Attempt, lastAttempt, type RunState } from "../run-state";
-import { mayRequestContext } from "../take-reply";
 import { describeFailures, fallbackInstruction, formatRepairInstruction, REPAIR_INSTRUCTION } from "./failure-text";
 import { clip, recallTurns, type Turn } from "./history-text";
 import type { Message, Prompt } from "./prompt";
-import { APPLY_INSTRUCTION, NO_MORE_CONTEXT, PLAN_INSTRUCTION, rulesFor } from "./rules";
+import { APPLY_INSTRUCTION, allowanceText, PLAN_INSTRUCTION, QUESTION_INSTRUCTION, rulesFor } from "./rules";
 
 /** What shapes a run's prompts, but not its decisions. */
 export interface Briefing {
@@ -16,6 +18,16 @@ export interface Briefing {
   budget: ContextBudget;
   /** The digests of the last prompt that the user pasted into their chat. */
   seen: string[];
+  /** In place of `DEFAULT_RULES`. */
+  rules?: string;
+  is_question?: boolean;
+  /** The run whose conversation this one goes on with, such as the plan that it carries out. */
+  follows?: Followed;
+}
+
+interface Followed {
+  state: RunState;
+  turn: Turn;
 }
 
 /** `block`: news unless its digest was seen. `said`: the chat holds it already. `now`: always news. */
@@ -26,44 +38,117 @@ interface Part {
 }
 
 const MAX_QUOTED_REPLY_CHARS = 30_000;
+/** What the rules, earlier replies and accounts may take beside the context, before a prompt is written anew. */
+const MAX_TALK_CHARS = 64_000;
 
 const user = (text: string, age: Part["age"]): Part => ({ role: "user", text, age });
 
-/** The prompt for the reply that a run is waiting for. */
+/**
+ * The prompt for the reply that a run is waiting for. It is the one before it, the reply to that, and one more message,
+ * so that a provider's cache holds all but the end. It is written anew only if that would be untrue or leave no room.
+ */
 export function buildPrompt(run: RunState, briefing: Briefing): Prompt {
-  const { goal, mode, research } = run.start;
   const plans = briefing.history.slice(-1).map(({ summary }) => summary);
-  const fitted = fitContext(run.context, [goal, ...plans].join("\n"), briefing.budget);
-  const requestAge = run.attempts.slice(0, -1).some((attempt) => attempt.prompt) ? "said" : "now";
+  const request = [run.start.goal, ...plans].join("\n");
+  const fit = (held?: Prompt): FittedContext => fitContext(run.context, request, briefing.budget, held);
+  const before = extendablePrompt(run, briefing);
+  if (!before) return freshPrompt(run, briefing, fit());
 
-  const opening: Part[] = [
-    { role: "system", text: rulesFor(run.protocol, research), age: "block" },
+  const added = fit(before);
+  const recut = added.missing > 0 ? fit() : added;
+  return recut.missing < added.missing ? freshPrompt(run, briefing, recut) : extended(run, briefing, before, added);
+}
+
+/** The last prompt that got a reply. */
+export function answeredPrompt({ attempts }: RunState): Prompt | null {
+  return attempts.findLast(({ prompt, reply }) => prompt && reply !== null)?.prompt ?? null;
+}
+
+function extendablePrompt(run: RunState, briefing: Briefing): Prompt | null {
+  const speaker = run.attempts.length > 1 ? run : briefing.follows?.state;
+  const prompt = speaker && answeredPrompt(speaker);
+  if (!prompt || prompt.messages[0]?.content !== rulesOf(run, briefing)) return null;
+
+  // A file that has changed, or that the user has dropped, must not stay in view.
+  const hashes = currentHashes(run.context);
+  const { files, stats } = prompt.report;
+  const isTrue = files.every(({ path, sha256: hash }) => hashes.get(path) === hash);
+  const talk = promptChars(prompt) - stats.context_total_chars - run.start.goal.length;
+  const hasRoom = talk <= MAX_TALK_CHARS && stats.context_total_chars <= briefing.budget.max_total_chars;
+  return isTrue && hasRoom ? prompt : null;
+}
+
+function rulesOf({ protocol, start }: RunState, { rules }: Briefing): string {
+  return rulesFor(protocol, start.research, rules);
+}
+
+function freshPrompt(run: RunState, briefing: Briefing, fitted: FittedContext): Prompt {
+  const requestAge = run.attempts.slice(0, -1).some((attempt) => attempt.prompt) ? "said" : "now";
+  const parts: Part[] = [
+    { role: "system", text: rulesOf(run, briefing), age: "block" },
     ...fitted.blocks.map((text) => user(text, "block")),
     ...recallTurns(briefing.history).flatMap(({ said, happened }) => [user(said, "said"), user(happened, "block")]),
-    user(`REQUEST:\n${goal}`, requestAge),
+    user(`REQUEST:\n${run.start.goal}`, requestAge),
     user(briefing.remark ?? "", requestAge),
+    ...refusalParts(run),
+    ...closingParts(run, briefing, fitted),
   ];
-  const closing: Part[] = [
-    ...fitted.failed_files.map((text) => user(text, "block")),
-    user(mode === "plan" ? PLAN_INSTRUCTION : APPLY_INSTRUCTION, "now"),
-    user(mayRequestContext(run) ? "" : NO_MORE_CONTEXT, "now"),
-  ];
-  const parts = [...opening, ...refusalParts(run), ...closing].filter(({ text }) => text !== "");
-
   const seen = new Set(briefing.seen);
   const isNews = ({ text, age }: Part): boolean => age === "now" || (age === "block" && !seen.has(sha256(text)));
   return {
     messages: joinByRole(parts),
-    news:
-      seen.size > 0
-        ? parts
-            .filter(isNews)
-            .map(({ text }) => text)
-            .join("\n\n")
-        : null,
-    digests: parts.filter(({ age }) => age === "block").map(({ text }) => sha256(text)),
+    news: seen.size > 0 ? joinTexts(parts.filter(isNews)) : null,
+    digests: digestsOf(parts),
     report: fitted.report,
   };
+}
+
+function extended(run: RunState, briefing: Briefing, before: Prompt, fitted: FittedContext): Prompt {
+  const parts = [
+    ...(run.attempts.length === 1 && briefing.follows
+      ? handOver(run, briefing.follows, briefing.remark)
+      : sinceReply(run)),
+    ...fitted.blocks.map((text) => user(text, "block")),
+    ...closingParts(run, briefing, fitted),
+  ];
+  const seen = new Set(briefing.seen);
+  const isInChat = before.digests.every((digest) => seen.has(digest));
+  return {
+    messages: [...before.messages, ...joinByRole(parts)],
+    news: isInChat ? joinTexts(parts.filter(({ age }) => age !== "said")) : null,
+    digests: [...new Set([...before.digests, ...digestsOf(parts)])],
+    report: fitted.report,
+  };
+}
+
+/** From one run to the next: the last reply, what became of it, and what the user says now. */
+function handOver({ start: { goal } }: RunState, { state: earlier, turn }: Followed, remark: string | null): Part[] {
+  const replied = earlier.attempts.findLast(({ prompt, reply }) => prompt && reply !== null) ?? lastAttempt(earlier);
+  const known = earlier.start.goal;
+  const addition = goal.startsWith(`${known}\n`) && goal.slice(known.length).trim();
+  const request = addition ? `ADDED TO THE REQUEST (where they differ, this wins):\n${addition}` : `REQUEST:\n${goal}`;
+  return [
+    { role: "assistant", text: quoteReply(replied), age: "said" },
+    ...recallTurns([turn]).map(({ happened }) => user(happened, "block")),
+    user(goal === known ? "" : request, "now"),
+    user(remark ?? "", "now"),
+  ];
+}
+
+/** Within a run: the last reply, and whatever was wrong with it. */
+function sinceReply(run: RunState): Part[] {
+  const account = refusalParts(run).filter(({ role, age }) => role === "user" && age === "now");
+  return [replyPart(run.attempts.at(-2) ?? lastAttempt(run)), ...account];
+}
+
+function closingParts(run: RunState, { budget, is_question }: Briefing, fitted: FittedContext): Part[] {
+  const planning = is_question ? QUESTION_INSTRUCTION : PLAN_INSTRUCTION;
+  const chars = budget.max_total_chars - fitted.report.stats.context_total_chars;
+  return [
+    ...fitted.failed_files.map((text) => user(text, "block")),
+    user(run.start.mode === "plan" ? planning : APPLY_INSTRUCTION, "now"),
+    user(allowanceText(roundsLeft(run), chars), "now"),
+  ];
 }
 
 /** The reply that is being repaired, and what was wrong with it. It stays in view while the model asks for context. */
@@ -78,20 +163,39 @@ function refusalParts(run: RunState): Part[] {
   const instruction = run.fallback ? fallbackInstruction(run.protocol) : REPAIR_INSTRUCTION;
   const account = failed ? `${describeFailures(failed, run.context)}\n\n${instruction}` : "";
   return [
-    // Hand edits and local repairs are not in the user's chat.
-    { role: "assistant", text: quoteReply(quoted), age: quoted.prompt ? "said" : "now" },
+    replyPart(quoted),
     user(account, failed === previous ? "now" : "said"),
     user(formatFault ? formatRepairInstruction(formatFault) : "", "now"),
   ];
 }
 
-function quoteReply({ reply, actions }: Attempt): string {
-  return clip((actions ? JSON.stringify({ actions }) : reply)?.trim() || "(nothing)", MAX_QUOTED_REPLY_CHARS);
+function replyPart(attempt: Attempt): Part {
+  // Hand edits and local repairs are not in the user's chat.
+  return { role: "assistant", text: quoteReply(attempt), age: attempt.prompt ? "said" : "now" };
+}
+
+/** A reply that could be read is quoted without the reasoning and prose around it. */
+function quoteReply({ reply, actions, protocol }: Attempt): string {
+  const parsed = parseReply(reply ?? "", protocol);
+  const understood = parsed.ok ? parsed.value : actions && { actions };
+  return clip((understood ? JSON.stringify(understood) : reply)?.trim() || "(nothing)", MAX_QUOTED_REPLY_CHARS);
+}
+
+function digestsOf(parts: Part[]): string[] {
+  return parts.filter(({ text, age }) => text !== "" && age === "block").map(({ text }) => sha256(text));
+}
+
+function joinTexts(parts: Part[]): string {
+  return parts.flatMap(({ text }) => text || []).join("\n\n");
+}
+
+function promptChars({ messages }: Prompt): number {
+  return messages.reduce((sum, { content }) => sum + content.length, 0);
 }
 
 function joinByRole(parts: Part[]): Message[] {
   const messages: Message[] = [];
-  for (const { role, text } of parts) {
+  for (const { role, text } of parts.filter((part) => part.text !== "")) {
     const last = messages.at(-1);
     if (last?.role === role) last.content += `\n\n${text}`;
     else messages.push({ role, content: text });

@@ -1,4 +1,4 @@
-import type { ContextReport } from "../context/fit-context";
+import type { ContextReport } from "../context/context-report";
 
 export interface Message {
   role: "system" | "user" | "assistant";

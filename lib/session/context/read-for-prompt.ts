@@ -2,7 +2,7 @@ import { isAbsolute, relative } from "node:path";
 import type { Entry } from "../../engine/snapshot";
 import type { ErrorCode } from "../../protocol/error-codes";
 import { isProtectedPath, normalizePath } from "../../protocol/paths";
-import { type Context, type ContextFile, withFile } from "../../run/context/context";
+import { type Context, type ContextFile, currentHashes, withFile } from "../../run/context/context";
 import { readSnapshots } from "../../workspace/read/read-snapshots";
 import type { Workspace } from "../../workspace/workspace";
 
@@ -56,14 +56,18 @@ function readAgain(workspace: Workspace, file: ContextFile): ContextFile | Withh
   return "text" in read ? { ...read, origin: file.origin } : read;
 }
 
-/** The files of a context that are no longer as it holds them. */
+/** The files of a context, and of its searches, that are no longer as it holds them. */
 export function changedSince(workspace: Workspace, context: Context): string[] {
-  return context.files
-    .filter((file) => {
-      const read = readAgain(workspace, file);
-      return !("text" in read) || read.sha256 !== file.sha256;
-    })
-    .map(({ path }) => path);
+  return [...currentHashes(context)].flatMap(([path, sha256]) => {
+    const read = readForPrompt(workspace, { path, origin: "named", ranges: [] });
+    return "text" in read && read.sha256 === sha256 ? [] : [path];
+  });
+}
+
+/** The searches of a context whose files are all still as they were. */
+export function freshSearches(workspace: Workspace, context: Context): Context["searches"] {
+  const changed = new Set(changedSince(workspace, { ...context, files: [] }));
+  return context.searches.filter(({ excerpts = [] }) => !excerpts.some(({ path }) => changed.has(path)));
 }
 
 /** The same context, with its files as they are now. */
@@ -72,6 +76,7 @@ export function refreshed(workspace: Workspace, context: Context): Context {
   return {
     ...context,
     files: reads.flatMap(({ read }) => ("text" in read ? [read] : [])),
+    searches: freshSearches(workspace, context),
     withheld: [
       ...context.withheld,
       ...reads.flatMap(({ path, read }) => ("text" in read ? [] : [{ path, reason: read.reason }])),

@@ -1,15 +1,22 @@
+import type { ContextRequest } from "../../protocol/reply";
+import { answerRequests } from "../../run/context/answer-requests";
+import { type Context, withFile } from "../../run/context/context";
+import { unansweredRequests } from "../../run/context-rounds";
 import { buildPrompt } from "../../run/prompts/build-prompt";
 import type { Prompt } from "../../run/prompts/prompt";
 import { lastAttempt, type RunState } from "../../run/run-state";
+import { budgetOf } from "../../runner/context-budget";
 import type { Driver } from "../../runner/drive-run";
 import { type Host, scriptNamed } from "../../runner/host";
 import { configuredSource } from "../../runner/reply-source";
-import { answerRequests } from "../context/answer-requests";
-import { gatherContext } from "../context/gather-context";
+import { type Gathered, gatherContext } from "../context/gather-context";
+import { refreshed } from "../context/read-for-prompt";
+import { workspaceReader } from "../context/workspace-reader";
 import { turnsOf } from "../store/history";
 import { runStepsOf } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
 import type { Job } from "./jobs";
+import { followedRun } from "./open-request";
 
 /** Gives a session's run its context, its prompts, and the replies of its source. */
 export function converseFor(host: Host, session: Session, step: RunStep, job: Job): NonNullable<Driver["converse"]> {
@@ -20,8 +27,8 @@ export function converseFor(host: Host, session: Session, step: RunStep, job: Jo
     if (state.waiting.for === "context") {
       const gathered =
         state.attempts.length === 0
-          ? await gatherContext(host, step.wishes, job.signal)
-          : await answerRequests(host.workspace, state.context, state.waiting.requests);
+          ? await firstContext(host, step, followedRun(session, step), job.signal)
+          : await answer(host, state.context, state.waiting.requests, job.signal);
       return { type: "context", ...gathered };
     }
     const { prompt } = lastAttempt(state);
@@ -41,6 +48,27 @@ export function converseFor(host: Host, session: Session, step: RunStep, job: Jo
   };
 }
 
+function answer(host: Host, context: Context, requests: ContextRequest[], signal: AbortSignal): Promise<Gathered> {
+  return answerRequests(context, requests, workspaceReader(host.workspace, signal), budgetOf(host.settings));
+}
+
+/** A run that goes on with a request keeps all that was read for it, and gets what the model was still waiting for. */
+async function firstContext(
+  host: Host,
+  { wishes }: RunStep,
+  followed: RunStep | undefined,
+  signal: AbortSignal,
+): Promise<Gathered> {
+  const gathered = await gatherContext(host, wishes, signal);
+  if (!followed) return gathered;
+  const { state } = followed.run;
+  const { files, searches } = refreshed(host.workspace, state.context);
+  const kept = files.filter(({ path, origin }) => origin !== "found" || !wishes.dropped?.includes(path));
+  const context = gathered.context.files.reduce(withFile, { ...gathered.context, files: kept, searches });
+  const answered = await answer(host, context, unansweredRequests(state), signal);
+  return { context: answered.context, lookups: [...gathered.lookups, ...answered.lookups] };
+}
+
 function promptFor(
   { workspace, settings }: Host,
   session: Session,
@@ -48,16 +76,16 @@ function promptFor(
   state: RunState,
   isByHand: boolean,
 ): Prompt {
-  const earlier = runStepsOf(session).filter(({ id }) => id !== step.id);
+  // A run that went on with a request and got no reply has nothing to add to the history.
+  const earlier = runStepsOf(session).filter(({ id, follows, run }) => id !== step.id && (!follows || run.state.reply));
+  const followed = followedRun(session, step);
+  const [turn] = turnsOf(workspace, followed ? [followed] : []);
   return buildPrompt(state, {
     history: turnsOf(workspace, earlier),
     remark: step.remark,
     seen: isByHand ? session.seen : [],
-    budget: {
-      max_files: settings.context_max_files,
-      max_file_chars: settings.context_max_file_chars,
-      max_total_chars: settings.context_max_total_chars,
-      max_research_chars: settings.online_context_max_chars,
-    },
+    budget: budgetOf(settings),
+    is_question: step.is_question,
+    follows: followed && turn && { state: followed.run.state, turn },
   });
 }

@@ -16,6 +16,8 @@ export interface RunRequest {
   /** Found files to leave out, beside those that the user dropped earlier in the session. */
   dropped?: string[];
   remark?: string;
+  follows?: string;
+  isQuestion?: boolean;
   research?: Context["research"];
   skipsCheck?: boolean;
   isRepair?: boolean;
@@ -33,7 +35,12 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
   const { model, provider, scripted } = takenFrom ?? source.credits;
   const run = newRun(
     host.settings,
-    { ...(scripted && script?.start), ...start },
+    {
+      max_context_rounds: host.settings.context_max_rounds,
+      path_repair: true,
+      ...(scripted && script?.start),
+      ...start,
+    },
     { source: "session", session_id: session.id, model, provider, scripted },
   );
 
@@ -50,6 +57,8 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
       research: request.research ?? standingResearch(session),
     },
     remark: request.remark ?? null,
+    follows: request.follows,
+    is_question: request.isQuestion,
     skips_check: request.skipsCheck ?? false,
     is_repair: request.isRepair ?? false,
     reviewed_in: reviewedStepId(session),

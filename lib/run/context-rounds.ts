@@ -1,0 +1,21 @@
+import type { ContextRequest, Reply } from "../protocol/reply";
+import type { RunState } from "./run-state";
+
+const ROUNDS_IF_UNRECORDED = 2;
+
+export function roundsLeft({ start, context_rounds }: RunState): number {
+  return start.model_repair ? Math.max(0, (start.max_context_rounds ?? ROUNDS_IF_UNRECORDED) - context_rounds) : 0;
+}
+
+export function saysNoChanges(reply: Reply): boolean {
+  return reply.summary.trimStart().startsWith("NO_CHANGES:");
+}
+
+/** What the model still wanted to see when a run ended for lack of rounds. */
+export function unansweredRequests(run: RunState): ContextRequest[] {
+  const { reply, waiting, start, error } = run;
+  if (!reply || reply.actions.length > 0 || start.opening !== "ask" || roundsLeft(run) > 0) return [];
+  const isPlan = waiting.for === "nothing" && waiting.outcome === "planned";
+  const hasRunOut = (isPlan || error?.code === "ERR_APPLY_EMPTY_ACTIONS") && !saysNoChanges(reply);
+  return hasRunOut ? (reply.context_requests ?? []) : [];
+}

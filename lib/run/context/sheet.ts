@@ -1,0 +1,106 @@
+import type { LineRange } from "../../engine/failure";
+import { sha256 } from "../../protocol/sha256";
+import type { ContextFile, Excerpt } from "./context";
+import type { ContextReport, ShownFile } from "./context-report";
+import { cutBlock, type FileBlock, fileBlock } from "./file-block";
+import { ALL_LINES, countLines, covers, mergeRanges } from "./line-ranges";
+
+/** What an earlier prompt holds, which the next one extends. */
+export interface Held {
+  report: ContextReport;
+  digests: string[];
+}
+
+/** The blocks that one prompt adds, and the room that is left for more. It never goes over the budget. */
+export class Sheet {
+  left: number;
+  /** A file gets one block, which grows as more of it is wanted. */
+  readonly blocks = new Map<ContextFile, FileBlock>();
+  readonly #texts = new Set<string>();
+  readonly #digests: Set<string>;
+  readonly #shown: Map<string, ShownFile>;
+
+  constructor(total: number, held?: Held) {
+    this.left = total - (held?.report.stats.context_total_chars ?? 0);
+    this.#digests = new Set(held?.digests);
+    this.#shown = new Map(held?.report.files.map((file) => [file.path, file]));
+  }
+
+  /** Whether the earlier prompt holds this very block. */
+  held(text: string): boolean {
+    return this.#digests.has(sha256(text));
+  }
+
+  /** Whether this block is one that the sheet adds. */
+  adds(text: string): boolean {
+    return this.#texts.has(text);
+  }
+
+  /** Adds a block of text, unless it is there already. False if it does not fit. */
+  addText(text: string, room = this.left): boolean {
+    if (this.adds(text) || this.held(text)) return true;
+    if (text.length > Math.min(room, this.left)) return false;
+    this.#texts.add(text);
+    this.left -= text.length;
+    return true;
+  }
+
+  addExcerpt(excerpt: Excerpt, room: number): boolean {
+    const fits = this.addText(excerpt.text, room);
+    if (fits) this.#note({ ...excerpt, origin: this.#shown.get(excerpt.path)?.origin ?? "requested" });
+    return fits;
+  }
+
+  /** Adds exactly these lines, or nothing if that would take over `room` more characters. */
+  addLines(file: ContextFile, ranges: LineRange[], room: number, outline?: string[]): boolean {
+    const present = this.blocks.get(file);
+    const block = fileBlock(file, [...(present?.ranges ?? []), ...ranges], outline ?? present?.outline);
+    if (block.text.length - this.taken(file) > Math.min(room, this.left)) return false;
+    this.#put(file, block);
+    return true;
+  }
+
+  /** Adds as much of these lines as `room` more characters hold, and with a request, the passages that match it. */
+  addCut(file: ContextFile, ranges: LineRange[], room: number, request?: string): void {
+    const present = this.blocks.get(file)?.ranges ?? [];
+    const block = cutBlock(file, [...present, ...ranges], this.taken(file) + Math.min(room, this.left), request);
+    if (block && covers(block.ranges, present)) this.#put(file, block, true);
+  }
+
+  /** Adds a file whole if that takes at most `wholeRoom`, and else cut to `cutRoom`. */
+  addFile(file: ContextFile, request: string, wholeRoom: number, cutRoom = wholeRoom): void {
+    if (!this.shows(file, [ALL_LINES]) && !this.addLines(file, [ALL_LINES], wholeRoom)) {
+      this.addCut(file, [], cutRoom, request);
+    }
+  }
+
+  /** The characters that a file's block takes on this sheet. */
+  taken(file: ContextFile): number {
+    return this.blocks.get(file)?.text.length ?? 0;
+  }
+
+  /** Whether the prompt shows these lines, here or further up. With none: whether it shows anything of the file. */
+  shows(file: ContextFile, ranges: LineRange[] = []): boolean {
+    const entry = this.#shown.get(file.path);
+    return entry !== undefined && (entry.whole || covers(entry.shown, fileBlock(file, ranges).shown));
+  }
+
+  /** Each file of the whole prompt, with all the lines of it that are shown anywhere. */
+  shownFiles(): ShownFile[] {
+    return [...this.#shown.values()];
+  }
+
+  #put(file: ContextFile, block: FileBlock, isCut = false): void {
+    this.left += this.taken(file) - block.text.length;
+    this.blocks.set(file, block);
+    this.#note({ ...file, ...block }, countLines(block.ranges) === block.total_lines ? false : isCut || undefined);
+  }
+
+  #note({ path, sha256: hash, origin, shown, total_lines }: Omit<ShownFile, "whole">, isCut?: boolean): void {
+    const before = this.#shown.get(path);
+    const all = mergeRanges([...(before?.shown ?? []), ...shown], total_lines);
+    const whole = countLines(all) === total_lines;
+    const is_cut = !whole && (isCut ?? before?.is_cut ?? false);
+    this.#shown.set(path, { path, sha256: hash, origin, shown: all, total_lines, whole, is_cut });
+  }
+}

@@ -1,0 +1,67 @@
+// A request lasts over several runs: its plan, revisions, questions about it, its change and the repairs of that.
+import { saysNoChanges } from "../../run/context-rounds";
+import { answeredPrompt } from "../../run/prompts/build-prompt";
+import { outcomeOf } from "../../run/run-state";
+import { runStepsOf } from "../store/load-session";
+import type { RunStep, Session } from "../store/session";
+
+/** Whether a PLAN run gave an answer, which leaves nothing to carry out. */
+export function isAnswer({ is_question, run: { state } }: RunStep): boolean {
+  if (outcomeOf(state) !== "planned" || !state.reply) return false;
+  return saysNoChanges(state.reply) || (is_question === true && !/^\s*PLAN:/.test(state.reply.summary));
+}
+
+/** A question that led to no plan. */
+function isAside(step: RunStep): boolean {
+  return isAnswer(step) || (step.is_question === true && outcomeOf(step.run.state) !== "planned");
+}
+
+/** Stopped before it had proposed anything. */
+function isCancelled({ run: { state } }: RunStep): boolean {
+  return outcomeOf(state) === "discarded" && state.preview === null;
+}
+
+/** Running the check alone is no part of a request. */
+export function latestAsked(session: Session): RunStep | undefined {
+  return runStepsOf(session).findLast(({ run }) => run.state.start.opening !== "check");
+}
+
+/** The first run that passes a test, from one run back through those that it follows. */
+function firstBack(session: Session, id: string | undefined, test: (step: RunStep) => boolean): RunStep | undefined {
+  const steps = runStepsOf(session).reverse();
+  let wanted = id;
+  for (const step of steps) {
+    if (step.id !== wanted) continue;
+    if (test(step)) return step;
+    wanted = step.follows;
+  }
+  return undefined;
+}
+
+/** The run whose request the next message adds to. A question or a cancelled run leaves the one before it open. */
+export function openRequest(session: Session): RunStep | undefined {
+  const latest = latestAsked(session);
+  const step = firstBack(session, latest?.id, (each) => !isCancelled(each) && !isAside(each));
+  if (!step) return undefined;
+  const outcome = outcomeOf(step.run.state);
+  // An older preview was discarded by a later message, but the latest only by the user's own wish.
+  const isClosed = outcome === "applied" || outcome === "no_changes" || (outcome === "discarded" && step === latest);
+  return isClosed ? undefined : step;
+}
+
+/** The plan that OK would carry out. It stands until a change has been proposed for it. */
+export function standingPlan(session: Session): RunStep | undefined {
+  const open = openRequest(session);
+  const isFruitless = ({ run: { state } }: RunStep): boolean =>
+    state.start.mode === "apply" &&
+    state.preview === null &&
+    ["failed", "interrupted", "discarded"].includes(outcomeOf(state));
+  const step = firstBack(session, open?.id, (each) => !isFruitless(each));
+  const isPlan = step && outcomeOf(step.run.state) === "planned" && !isAnswer(step);
+  return isPlan && step.run.state.start.goal === open?.run.state.start.goal ? step : undefined;
+}
+
+/** The run whose prompt and context a run goes on from. */
+export function followedRun(session: Session, { follows }: RunStep): RunStep | undefined {
+  return firstBack(session, follows, (step) => !isCancelled(step) && answeredPrompt(step.run.state) !== null);
+}

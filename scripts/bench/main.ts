@@ -10,6 +10,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   inspector: () => import("./inspector"),
   import: () => import("./import"),
   goldens: () => import("./goldens"),
+  files: () => import("./files"),
 };
 
 const { values, positionals } = parseArgs({ strict: false, allowPositionals: true });

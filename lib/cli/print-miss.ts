@@ -1,4 +1,5 @@
 // A failure as a compiler would print it: code, place, the real lines, the differing characters, and what to do.
+import { hasSafeFix } from "../engine/failure";
 import { compareTexts, type Piece } from "../engine/text/compare-texts";
 import { glyphsOf } from "../engine/text/visible-text";
 import type { Edit } from "../protocol/reply";
@@ -36,7 +37,7 @@ export function formatFailure(failure: TraceFailure, remedies: Remedies): string
 
 function helpFor(failure: TraceFailure, remedies: Remedies): string | null {
   const { code, candidates, fix } = failure;
-  if (fix?.safe && remedies.fix) return "A safe fix exists: run again with --fix.";
+  if (hasSafeFix(failure) && remedies.fix) return "A safe fix exists: run again with --fix.";
   if (code === "ERR_EDIT_SUSPICIOUS") return remedies.force ? "If it is what you want, run again with --force." : null;
   const edit = !candidates && shortEdit(fix?.edit);
   return edit ? `This edit would apply: ${edit}` : missingAdvice(failure);

@@ -1,3 +1,4 @@
+import { labelOf } from "../engine/change";
 import { missingAdvice } from "../run/advice";
 import type { Outcome, Trace, TraceFailure, TraceFile } from "../traces/trace-format";
 import { colors, type ExitCode, printable, printLine } from "./command-context";
@@ -28,13 +29,14 @@ export function printFailures(failures: TraceFailure[], remedies: Remedies = {})
 }
 
 export function printFiles(files: TraceFile[]): void {
-  for (const { path, kind, bytes_before, bytes_after, diff, notes, warnings } of files) {
+  for (const { path, to, kind, bytes_before, bytes_after, diff, notes, warnings } of files) {
     const sizes =
       bytes_before === null && bytes_after === null ? "" : `, ${bytes_before ?? 0} → ${bytes_after ?? 0} bytes`;
-    printLine(`${colors.bold(printable(path))} ${colors.dim(`(${printable(kind)}${sizes})`)}`);
+    printLine(`${colors.bold(printable(labelOf({ path, to })))} ${colors.dim(`(${printable(kind)}${sizes})`)}`);
     for (const note of notes) printLine(`${colors.cyan("note:")} ${printable(note)}`);
     for (const warning of warnings) printLine(`${colors.yellow("warning:")} ${printable(warning)}`);
-    const hunks = diff?.slice(Math.max(0, diff.search(/^@@/m))).replace(/\n$/, "");
+    const isOnlyMoved = to !== undefined && !diff?.includes("\n@@");
+    const hunks = isOnlyMoved ? "" : diff?.slice(Math.max(0, diff.search(/^@@/m))).replace(/\n$/, "");
     printLine(hunks ? `${printable(hunks).split("\n").map(paintDiffLine).join("\n")}\n` : "");
   }
 }

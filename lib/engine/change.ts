@@ -10,23 +10,50 @@ export interface ChangeBase {
   warnings: string[];
 }
 
-/** One thing to do on disk. A write goes to the snapshot's `real_path`; deleting a link removes the link alone. */
+export interface NewText {
+  /** The whole new file, with its BOM and line endings. */
+  text: string;
+  /** Normalising gave the file its final newline, which a diff therefore leaves unpainted. */
+  final_newline_added?: boolean;
+}
+
+/**
+ * One thing to do on disk. A write goes to the snapshot's `real_path`; deleting a link removes the link alone.
+ * A move takes a regular file, with its mode, to a path where nothing is. It keeps its bytes unless `text` is given.
+ */
 export type Change =
-  | (ChangeBase & {
-      op: "write";
-      /** The whole new file, with its BOM and line endings. */
-      text: string;
-      /** Normalising gave the file its final newline, which a diff therefore leaves unpainted. */
-      final_newline_added?: boolean;
-    })
+  | (ChangeBase & NewText & { op: "write" })
+  | (ChangeBase & Partial<NewText> & { op: "move"; to: string })
   | (ChangeBase & { op: "delete_file" | "make_folder" | "delete_folder" });
 
 /** A change as people and traces see it. Hashes and sizes are null on the side where no file is. */
 export interface FileChange extends ChangeBase {
+  /** Where a moved file goes. The figures "after" are then those of this path. */
+  to?: string;
   sha256_before: string | null;
   sha256_after: string | null;
   bytes_before: number | null;
   bytes_after: number | null;
   /** A unified diff. */
   diff: string;
+}
+
+/** The text that a change writes, if it writes one. */
+export function newTextOf(change: Change): string | undefined {
+  return "text" in change ? change.text : undefined;
+}
+
+/** Where the file lies once the change is made. */
+export function finalPathOf(change: Change): string {
+  return change.op === "move" ? change.to : change.path;
+}
+
+/** The keys of all the snapshots that a change rests on. */
+export function pathsOfChange(change: Change): string[] {
+  return change.op === "move" ? [change.path, change.to] : [change.path];
+}
+
+/** A changed file's name in one line: its path, and where it moves. */
+export function labelOf({ path, to }: { path: string; to?: string }): string {
+  return to === undefined ? path : `${path} → ${to}`;
 }

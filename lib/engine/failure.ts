@@ -54,6 +54,12 @@ export interface Failure extends Problem, Partial<OriginNote> {
   /** For `repeated`: each match, with an edit that picks it. */
   candidates?: { line: number; edit: Edit | null }[];
   fix?: Fix;
+  /** The safe fix of a path that the disk spells with other code points: that spelling. */
+  path_fix?: string;
+}
+
+export function hasSafeFix(failure: { fix?: { safe: boolean }; path_fix?: string }): boolean {
+  return failure.path_fix !== undefined || failure.fix?.safe === true;
 }
 
 /** A failure with no place in a reply: that of the whole reply, or one that its caller has yet to place. */

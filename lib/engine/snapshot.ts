@@ -33,6 +33,10 @@ export interface Snapshot {
   link?: { path: string; target: string };
   /** Git-ignored or generated: never sent unless the user names it, and an edit carries a warning. */
   generated?: boolean;
+  /** For a path where nothing is: its spelling on disk, where a part exists in another Unicode form. That path has a snapshot too. */
+  respelled?: string;
+  /** For a path where nothing is: its first folder, `a` or `b`, does not exist, but the next part does in the root. */
+  has_diff_prefix?: boolean;
   entry: Entry;
 }
 
@@ -43,6 +47,8 @@ export type Snapshots = Record<string, Snapshot>;
 export interface Target {
   path: string;
   list_folder: boolean;
+  /** No action changes it: it only settles a doubt, and the reply can be judged without it. */
+  optional?: boolean;
 }
 
 const SAMPLE_BYTES = 8192;

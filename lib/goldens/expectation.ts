@@ -1,4 +1,5 @@
 // What a run came to, in the terms that a golden pins: from a stored trace when it is saved, and from a replay.
+import { type FileChange, newTextOf } from "../engine/change";
 import type { Snapshots } from "../engine/snapshot";
 import { sha256 } from "../protocol/sha256";
 import { inputOf } from "../run/input-log";
@@ -39,11 +40,32 @@ export function expectationOfTrace(trace: Trace, log: InputLog): Expectation {
 /** What the run wrote, or would have written, to each path. */
 export function changedByRun(run: RunState): Hashes {
   const changes = previewStands(run) ? finalChanges(run) : [];
-  return Object.fromEntries(changes.map((change) => [change.path, change.op === "write" ? sha256(change.text) : null]));
+  const before = hashesOf(run.preview?.snapshots ?? {});
+  return hashesAfter(
+    changes.map((change) => {
+      const text = newTextOf(change);
+      const kept = change.op === "move" ? (before[change.path] ?? null) : null;
+      return { ...change, sha256_after: text === undefined ? kept : sha256(text) };
+    }),
+  );
 }
 
 export function changedByTrace({ files }: Trace): Hashes {
-  return Object.fromEntries(files.map(({ path, sha256_after }) => [path, sha256_after]));
+  return hashesAfter(files);
+}
+
+/** A move leaves nothing at its old path. */
+function hashesAfter(files: Pick<FileChange, "path" | "to" | "sha256_after">[]): Hashes {
+  return Object.fromEntries(
+    files.flatMap(({ path, to, sha256_after }) =>
+      to === undefined
+        ? [[path, sha256_after]]
+        : [
+            [path, null],
+            [to, sha256_after],
+          ],
+    ),
+  );
 }
 
 /** Each path that was looked at, as it was last seen. */

@@ -25,11 +25,13 @@ export interface Connection extends Host {
 
 const MAX_OPEN_PREVIEWS = 20;
 
-const edit = z.object({
+// Loose, so that the reply parser sees a key that would change the meaning, and refuses it.
+const edit = z.looseObject({
   anchor: z.string().nullish().describe("A unique line next to the change. Without one, the whole file is searched."),
   before: z.string().describe("The text to replace, exactly as the file has it, long enough to be unique."),
   after: z.string().describe("The text that takes its place."),
   occurrence: z.int().nullish().describe("Which match, from 1. Leave it out unless the text really repeats."),
+  replace_all: z.boolean().nullish().describe("Replace every match in the file. It needs no anchor."),
 });
 
 export const previewInput = z.object({
@@ -40,7 +42,7 @@ export const previewInput = z.object({
     .array(z.looseObject({ kind: z.string(), path: z.string() }))
     .optional()
     .describe(
-      "For several files at once, in place of path, base_sha256 and edits. Kinds: EDIT_FILE {path, base_sha256, edits}, PATCH_FILE {path, base_sha256, patch}, CREATE_FILE {path, content}, DELETE_FILE, CREATE_DIR and DELETE_DIR {path}.",
+      "For several files at once, in place of path, base_sha256 and edits. Kinds: EDIT_FILE {path, base_sha256, edits}, PATCH_FILE {path, base_sha256, patch}, CREATE_FILE {path, content}, MOVE_FILE {path, to}, DELETE_FILE, CREATE_DIR and DELETE_DIR {path}.",
     ),
   goal: z.string().max(2000).optional().describe("What the change is for, for its trace."),
 });

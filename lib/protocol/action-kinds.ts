@@ -10,7 +10,7 @@ interface KindRules {
   /** The first protocol that has the kind. */
   since: ProtocolVersion;
   /** What it does on disk. */
-  op: "write" | "delete_file" | "make_folder" | "delete_folder";
+  op: "write" | "move" | "delete_file" | "make_folder" | "delete_folder";
   /** Whether its path is a file afterwards, even where there was none. */
   makesFile: boolean;
   /** The codes for a `base_sha256` that is malformed, and for one that is not the file's. */
@@ -45,6 +45,7 @@ export const ACTION_KINDS = {
     hashCodes: { invalid: "ERR_EDIT_BASE_SHA256_INVALID", stale: "ERR_EDIT_BASE_MISMATCH" },
     part: "edit",
   },
+  MOVE_FILE: { ...PLAIN, since: 2, op: "move" },
 } as const satisfies Record<ActionKind, KindRules>;
 
 /** The kinds that a protocol has. */

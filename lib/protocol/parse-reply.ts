@@ -70,7 +70,8 @@ function describeIssue(issue: z.core.$ZodIssue, protocol: ProtocolVersion): stri
 }
 
 function whatIsWrong(issue: z.core.$ZodIssue, protocol: ProtocolVersion): string {
-  if (issue.code === "too_small") return issue.origin === "string" ? "is empty" : `must be ${issue.minimum} or more`;
+  if (issue.code === "custom") return issue.message;
+  if (issue.code === "too_small") return `must be ${issue.minimum} or more`;
   if (issue.code === "invalid_type") {
     if (issue.input === undefined) return "is missing";
     const expected = { int: "whole number", record: "object" }[issue.expected as string] ?? issue.expected;

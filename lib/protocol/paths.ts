@@ -1,9 +1,11 @@
 import { MAX_PATH_CHARS } from "./limits";
-import { type Result, refuse, succeed } from "./result";
+import { type Refusal, type Result, refuse, succeed } from "./result";
 import { countCharacters, shorten } from "./unicode";
 
 const PROTECTED_TREES = new Set(["secrets", ".ssh", ".aws", ".git", ".papa-yu", ".env"]);
 const PROTECTED_NAME = /^\.(npmrc|netrc|envrc)$|^id_(rsa|ecdsa|ed25519)|\.(pem|key|p12|pfx)$/;
+/** Brackets and underscores alone are no marks: `[id]`, `(shop)` and `__tests__` are real names. */
+const MARKED_UP = /^[`*]|[`*]$|^(?:#+|[->]) |^(["']).*\1$|^“.*”$|^<.*>$|^\[[^\]]*\]\(.*\)$|^(_{1,2})[^_].*\.[a-z]+\2$/;
 const ENV_TEMPLATE = /\.(example|sample|template)$/;
 
 /** The one spelling of a workspace path: forward slashes, and no empty or `.` segment. Links are not looked at. */
@@ -12,15 +14,25 @@ export function normalizePath(raw: string): Result<string> {
   const segments = slashed.split("/").filter((segment) => segment !== "" && segment !== ".");
   const path = segments.join("/");
   const reason = whyInvalid(slashed, segments);
-  if (reason) {
-    const shown = JSON.stringify(shorten(raw, 80));
-    return refuse("ERR_INVALID_PATH", `The path ${shown} ${reason}. Give a path relative to the workspace.`);
-  }
+  if (reason) return invalidPath(raw, reason);
   const length = countCharacters(path);
   if (length > MAX_PATH_CHARS) {
     return refuse("ERR_PATH_TOO_LONG", `The path has ${length} characters, and the limit is ${MAX_PATH_CHARS}.`);
   }
   return succeed(path);
+}
+
+/** Why a path that a system would accept is surely not the name that was meant; null if it may be. */
+export function whyMangled(raw: string, namesFile: boolean): string | null {
+  if (/^\s|\s$/.test(raw)) return "starts or ends with a space";
+  if (MARKED_UP.test(raw)) return "has Markdown marks or quotes around it";
+  if (/^[a-z][a-z0-9+.-]+:[\\/]/i.test(raw)) return "is a URL";
+  return namesFile && /[\\/]\.?$/.test(raw) ? "ends with a slash, as only a folder's may" : null;
+}
+
+export function invalidPath(raw: string, reason: string): Refusal {
+  const shown = JSON.stringify(shorten(raw, 80));
+  return refuse("ERR_INVALID_PATH", `The path ${shown} ${reason}. Give a path relative to the workspace.`);
 }
 
 function whyInvalid(slashed: string, segments: string[]): string | null {

@@ -6,7 +6,16 @@ import { replySchema } from "./reply-schema";
 type Schema = z.core.JSONSchema.JSONSchema;
 
 /** The parser can do without these, but a model is not offered `null`: some servers allow only 16 unions. */
-const NEVER_NULL = new Set(["actions", "summary", "context_requests", "base_sha256", "edits", "op", "source"]);
+const NEVER_NULL = new Set([
+  "actions",
+  "summary",
+  "context_requests",
+  "base_sha256",
+  "edits",
+  "op",
+  "source",
+  "replace_all",
+]);
 
 /**
  * The reply's JSON Schema for a server's strict mode: every property required, optional ones nullable, and no

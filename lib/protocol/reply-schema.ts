@@ -2,6 +2,10 @@ import * as z from "zod";
 import { type ActionKind, kindsOf } from "./action-kinds";
 import type { Action, ContextRequest, Edit, ProtocolVersion, Reply } from "./reply";
 
+/** The hashes of a file with no bytes, and of one with only a BOM. */
+const EMPTY_FILE =
+  /^(?:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855|f1945cd6c19e56b3c1c78943ef5ec18116907a4ca1efc40a57d48ab1db7adfc5)$/i;
+
 const schemas = new Map<string, z.ZodType<Reply>>();
 
 /**
@@ -25,8 +29,10 @@ export function replySchema(protocol: ProtocolVersion, anchorOptional = false): 
 function actionSchema(protocol: ProtocolVersion, anchorOptional: boolean): z.ZodType<Action> {
   const path = z.string();
   const base_sha256 = z.string().optional();
-  const edits = z.array(editSchema(anchorOptional)).optional();
-  const edit = z.object({ kind: z.literal("EDIT_FILE"), path, base_sha256, edits });
+  const edits = z.array(editSchema()).optional();
+  const edit = z.object({ kind: z.literal("EDIT_FILE"), path, base_sha256, edits }).check((context) => {
+    context.issues.push(...editIssues(context.value, anchorOptional));
+  });
   const patch = z.object({ kind: z.literal("PATCH_FILE"), path, base_sha256, patch: z.string() });
   const whole = z.object({ kind: z.enum(["CREATE_FILE", "UPDATE_FILE"]), path, content: z.string() });
   const bare = z.object({ kind: z.enum(["DELETE_FILE", "CREATE_DIR", "DELETE_DIR"]), path });
@@ -38,18 +44,37 @@ function actionSchema(protocol: ProtocolVersion, anchorOptional: boolean): z.Zod
     DELETE_DIR: bare,
     PATCH_FILE: patch,
     EDIT_FILE: edit,
+    MOVE_FILE: z.object({ kind: z.literal("MOVE_FILE"), path, to: path }),
   } satisfies Record<ActionKind, z.ZodType<Action>>;
   const [first = whole, ...others] = new Set(kindsOf(protocol).map((kind) => shapes[kind]));
   return z.discriminatedUnion("kind", [first, ...others]);
 }
 
-function editSchema(anchorOptional: boolean): z.ZodType<Edit> {
+function editSchema(): z.ZodType<Edit> {
   return z.object({
     op: z.string().optional(),
-    anchor: anchorOptional ? z.string().default("") : z.string().min(1),
-    before: z.string().min(1),
+    anchor: z.string().default(""),
+    before: z.string(),
     after: z.string(),
     occurrence: z.int().min(1).optional(),
+    replace_all: z.boolean().optional(),
+  });
+}
+
+/** An empty file has nothing to quote, and the action's hash shows that without the file. */
+function editIssues(action: { base_sha256?: string; edits?: Edit[] }, anchorOptional: boolean): z.core.$ZodRawIssue[] {
+  const isFileEmpty = EMPTY_FILE.test(action.base_sha256 ?? "");
+  return (action.edits ?? []).flatMap((edit, index) => {
+    const needsAnchor = !anchorOptional && !isFileEmpty && !edit.replace_all;
+    const complaints = {
+      anchor: needsAnchor && edit.anchor === "" && "is empty or missing",
+      before: !isFileEmpty && edit.before === "" && "is empty",
+      occurrence:
+        edit.replace_all && edit.occurrence !== undefined && "picks one match, so it can't go with replace_all",
+    };
+    return Object.entries(complaints).flatMap(([field, message]): z.core.$ZodRawIssue[] =>
+      message ? [{ code: "custom", message, path: ["edits", index, field], input: edit }] : [],
+    );
   });
 }
 

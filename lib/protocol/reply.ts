@@ -6,11 +6,14 @@ export interface Edit {
   before: string;
   after: string;
   occurrence?: number;
+  /** Every match in the file is replaced, and the anchor is not used. */
+  replace_all?: boolean;
 }
 
 export type Action =
   | { kind: "CREATE_FILE" | "UPDATE_FILE"; path: string; content: string }
   | { kind: "DELETE_FILE" | "CREATE_DIR" | "DELETE_DIR"; path: string }
+  | { kind: "MOVE_FILE"; path: string; to: string }
   | { kind: "PATCH_FILE"; path: string; base_sha256?: string; patch: string }
   | { kind: "EDIT_FILE"; path: string; base_sha256?: string; edits?: Edit[] };
 

@@ -1,4 +1,4 @@
-import type { Change, FileChange } from "../engine/change";
+import { type Change, type FileChange, finalPathOf } from "../engine/change";
 import { describeChanges } from "../engine/plan/describe-changes";
 import { sha256 } from "../protocol/sha256";
 import type { RunState } from "./run-state";
@@ -19,8 +19,9 @@ export function finalChanges({ preview, check }: RunState): Change[] {
   const rewritten = new Map(check?.passed ? check.rewritten.map(({ path, text }) => [path, text]) : []);
   if (!preview || rewritten.size === 0) return preview?.changes ?? [];
   return preview.changes.map((change) => {
-    const text = rewritten.get(change.path) ?? rewritten.get(preview.snapshots[change.path]?.real_path ?? "");
-    if (change.op !== "write" || typeof text !== "string") return change;
+    const path = finalPathOf(change);
+    const text = rewritten.get(path) ?? rewritten.get(preview.snapshots[path]?.real_path ?? "");
+    if ((change.op !== "write" && change.op !== "move") || typeof text !== "string") return change;
     return { ...change, text, notes: [...change.notes, "The check rewrote this file; its changes are included."] };
   });
 }

@@ -1,8 +1,7 @@
 import type { Failure } from "../engine/failure";
-import { planChanges } from "../engine/plan/plan-changes";
+import { planChanges, targetsOf } from "../engine/plan/plan-changes";
 import type { Snapshots } from "../engine/snapshot";
 import { ACTION_KINDS } from "../protocol/action-kinds";
-import { normalizePath } from "../protocol/paths";
 import type { Problem } from "../protocol/result";
 import { askAgainOrStop } from "./ask-again";
 import {
@@ -70,11 +69,10 @@ function staleFailures(run: RunState, fresh: Snapshots): Failure[] {
   const plan = planChanges(actions, fresh, planOptionsOf(run, attempt));
   const judged = plan.ok ? [] : plan.failures;
 
+  const hasChanged = (path: string): boolean => JSON.stringify(fresh[path]) !== JSON.stringify(attempt.snapshots[path]);
   const failures = actions.flatMap((action, action_index): Failure[] => {
-    const normalised = normalizePath(action.path);
-    if (!normalised.ok) return [];
-    const path = normalised.value;
-    if (JSON.stringify(fresh[path]) === JSON.stringify(attempt.snapshots[path])) return [];
+    const path = targetsOf([action]).find(({ path, optional }) => !optional && hasChanged(path))?.path;
+    if (path === undefined) return [];
     const code = ACTION_KINDS[action.kind].hashCodes?.stale ?? "ERR_PREVIEW_STALE";
     // The engine's own account is better where it has one: it says whether the edits would still apply.
     const diagnosed = judged.find((failure) => failure.action_index === action_index && failure.code === code);

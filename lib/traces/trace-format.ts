@@ -28,6 +28,8 @@ const failure = z.object({
   nearest: z.object({ sent: z.string(), real: z.string() }).optional(),
   candidates: z.array(z.object({ line: z.number(), edit: edit.nullable() })).optional(),
   fix: z.object({ safe: z.boolean(), edit: edit.optional() }).optional(),
+  /** The safe fix of a path: its spelling on disk. */
+  path_fix: z.string().optional(),
   /** `old_version`, `repeat`, `failed_edit`, `other_file` or `unseen`, with a sentence and the trace that it speaks of. */
   origin: z.string().optional(),
   origin_message: z.string().optional(),
@@ -53,6 +55,8 @@ const attempt = z.object({
 const fileChange = z.object({
   path: z.string(),
   kind: z.string(),
+  /** Where a moved file went. */
+  to: z.string().optional(),
   /** Where the file is text, both hashes also name objects. */
   sha256_before: hash.nullable(),
   sha256_after: hash.nullable(),

@@ -1,3 +1,4 @@
+import { newTextOf } from "../engine/change";
 import type { Failure } from "../engine/failure";
 import { totalUsage } from "../protocol/usage";
 import type { Lookup } from "../run/context/context";
@@ -142,7 +143,7 @@ export function briefFailure(failure: TraceFailure): TraceFailure {
 
 function traceFiles(state: RunState, keep: KeepText): TraceFile[] {
   const files = finalFiles(state);
-  if (files.length > 0) for (const change of finalChanges(state)) if (change.op === "write") keep(change.text);
+  if (files.length > 0) for (const text of finalChanges(state).map(newTextOf)) if (text !== undefined) keep(text);
   const room = Math.floor(MAX_INLINE_DIFF_CHARS / files.length);
   const fitsWhole = files.reduce((sum, { diff }) => sum + diff.length, 0) <= MAX_INLINE_DIFF_CHARS;
   return files.map((file) => {

@@ -3,6 +3,7 @@ import { ListTree, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { flushSync } from "react-dom";
 import { Button } from "@/app/components/ui/button";
+import { labelOf } from "@/lib/engine/change";
 import type { FileRow } from "@/lib/session/view/page-view";
 import { FloatingPanel } from "../floating-panel";
 import { useChoices } from "./choices";
@@ -44,7 +45,7 @@ export function FileList({ files, onJump, className }: FileListProps): ReactNode
             }}
           >
             <span className={clsx("font-mono text-xs wrap-anywhere", isLeftOut && "text-muted line-through")}>
-              {file.path}
+              {labelOf(file)}
             </span>
             <KindBadge file={file} />
             {file.warnings.length > 0 && (

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/app/components/ui/badge";
 import { formatCount } from "@/app/components/ui/format";
 import { Sentence } from "@/app/components/ui/sentence";
+import { labelOf } from "@/lib/engine/change";
 import type { ActionKind } from "@/lib/protocol/action-kinds";
 import type { FileRow } from "@/lib/session/view/page-view";
 import { Chevron } from "../steps/step-frame";
@@ -39,7 +40,7 @@ export function FileSection(props: FileSectionProps): ReactNode {
             className="flex min-h-8 min-w-0 flex-1 items-center gap-1.5 py-1 text-left -outline-offset-2"
           >
             <Chevron isOpen={isOpen} />
-            <span className="font-mono text-xs font-medium wrap-anywhere">{file.path}</span>
+            <span className="font-mono text-xs font-medium wrap-anywhere">{labelOf(file)}</span>
             <KindBadge file={file} />
             {badge}
           </button>
@@ -83,6 +84,7 @@ const MARKS: Record<ActionKind, { text: string; tone: Tone } | null> = {
   PATCH_FILE: null,
   EDIT_FILE: null,
   DELETE_FILE: { text: "delete", tone: "danger" },
+  MOVE_FILE: { text: "move", tone: "info" },
   CREATE_DIR: { text: "new folder", tone: "success" },
   DELETE_DIR: { text: "delete folder", tone: "danger" },
 };

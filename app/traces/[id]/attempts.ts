@@ -76,6 +76,8 @@ function fieldLines(action: Action): string[] {
       return [hashLine(action.base_sha256), heading("patch"), action.patch];
     case "EDIT_FILE":
       return [hashLine(action.base_sha256), ...(action.edits ?? []).flatMap(editLines)];
+    case "MOVE_FILE":
+      return [`to: ${action.to}`];
     case "DELETE_FILE":
     case "CREATE_DIR":
     case "DELETE_DIR":
@@ -83,8 +85,15 @@ function fieldLines(action: Action): string[] {
   }
 }
 
-function editLines({ op, anchor, before, after, occurrence }: Edit, index: number): string[] {
-  const fields = { op: op === "replace" ? undefined : op, anchor, occurrence, before, after };
+function editLines({ op, anchor, before, after, occurrence, replace_all }: Edit, index: number): string[] {
+  const fields = {
+    op: op === "replace" ? undefined : op,
+    anchor,
+    occurrence,
+    replace_all: replace_all || undefined,
+    before,
+    after,
+  };
   return Object.entries(fields).flatMap(([name, value]) =>
     value === undefined ? [] : [heading(`edit ${index + 1}: ${name}`), String(value)],
   );

@@ -10,6 +10,7 @@ import { formatCount, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { Sentence } from "@/app/components/ui/sentence";
 import { Segmented } from "@/app/components/ui/tabs";
+import { labelOf } from "@/lib/engine/change";
 import type { Trace, TraceFile } from "@/lib/traces/trace-format";
 import { AbsentNote } from "./absent-note";
 import { LoadingText, useStoredText } from "./stored-text";
@@ -70,7 +71,7 @@ function FileChange({ file, keepsText, inline, startsOpen }: FileChangeProps): R
         className="flex w-full items-center gap-2 bg-subtle/60 px-3 py-1.5 text-left text-xs -outline-offset-2 hover:bg-subtle"
       >
         <ChevronRight className={clsx("size-3.5 shrink-0 text-muted", isOpen && "rotate-90")} />
-        <span className="font-mono font-medium wrap-anywhere">{file.path}</span> <Badge>{file.kind}</Badge>{" "}
+        <span className="font-mono font-medium wrap-anywhere">{labelOf(file)}</span> <Badge>{file.kind}</Badge>{" "}
         {(file.bytes_before ?? file.bytes_after) !== null && (
           <span className="ml-auto whitespace-nowrap text-muted">{sizes.join(" → ")} bytes</span>
         )}
@@ -96,6 +97,8 @@ function FileChange({ file, keepsText, inline, startsOpen }: FileChangeProps): R
 function FileDiff({ file, inline }: { file: TraceFile; inline: boolean }): ReactNode {
   const before = useStoredText(file.sha256_before);
   const after = useStoredText(file.sha256_after);
+  if (file.to !== undefined && file.sha256_before === file.sha256_after)
+    return <AbsentNote text="The file moves unchanged." />;
   if (!before || !after) return <LoadingText />;
   if (before.ok && after.ok && before.value !== after.value) {
     return <DiffView path={file.path} before={before.value} after={after.value} inline={inline} />;

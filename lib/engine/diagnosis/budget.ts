@@ -7,8 +7,9 @@ class OutOfBudget extends Error {}
 
 /** The work that the diagnoses of one reply may do, each and together. */
 export class Budget {
-  private leftForReply = WORK_PER_REPLY;
   private leftForMiss = 0;
+
+  constructor(private leftForReply = WORK_PER_REPLY) {}
 
   /** The result of one diagnosis, or null if it runs out of budget. */
   within<T>(diagnose: () => T): T | null {

@@ -15,9 +15,20 @@ import { type Scene, sceneOf } from "./scene";
 
 /** Why an edit missed or is suspicious, with the lines concerned and, where there is one, a fix. */
 export function diagnoseEdit(view: string, trial: FailedTrial, budget: Budget): Failure {
-  const diagnosis = budget.within(() => diagnoseTrial(sceneOf(view, budget), trial));
+  const diagnosis = budget.within(() => diagnoseWhole(sceneOf(view, budget), trial));
   if (trial.outcome === "suspicious") return { ...failureOfSuspicion(view, trial.suspicion), ...diagnosis };
   return failureOfDiagnosis(trial.outcome === "miss" ? trial.code : "ERR_EDIT_BEFORE_NOT_FOUND", diagnosis ?? UNKNOWN);
+}
+
+function diagnoseWhole(scene: Scene, trial: FailedTrial): Diagnosis {
+  if (scene.view === "" && trial.outcome === "miss") {
+    return { cause: "absent", message: "The file is empty; to fill it, leave `before` empty." };
+  }
+  if (!trial.edit.replace_all) return diagnoseTrial(scene, trial);
+  // A fix is made for one place, so it would not do what an edit of every match asks for.
+  const { replace_all, ...single } = trial.edit;
+  const { fix, candidates, ...diagnosis } = diagnoseTrial(scene, { ...trial, edit: { ...single, anchor: "" } });
+  return diagnosis;
 }
 
 function diagnoseTrial(scene: Scene, trial: FailedTrial): Diagnosis {

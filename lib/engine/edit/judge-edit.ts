@@ -3,10 +3,10 @@ import type { Action, Edit } from "../../protocol/reply";
 import { Budget } from "../diagnosis/budget";
 import type { Failure } from "../failure";
 import { isJoined } from "../plan/conflicts";
-import { fileTextOf, spliceText } from "../text/file-text";
+import { fileTextOf } from "../text/file-text";
 import type { Span } from "../text/lines";
 import { runEdit } from "./run-edit";
-import { tryEdit, unsupportedIn, viewOfEdit } from "./try-edit";
+import { tryEdit, viewOfEdit } from "./try-edit";
 
 const MAX_MARKS = 500;
 
@@ -43,14 +43,15 @@ export function textSeenByEdit(
   editIndex: number,
   force = false,
 ): string {
+  // Only the edits that apply matter here, so no work goes into explaining the others.
+  const spent = new Budget(0);
   const own = actions[actionIndex];
   let file = fileTextOf(fileText);
   for (const [index, action] of actions.slice(0, actionIndex + 1).entries()) {
     if (!own || !isJoined(action, own)) continue;
     for (const edit of editsOf(action).slice(0, index === actionIndex ? editIndex : undefined)) {
-      const trial = unsupportedIn(edit) ? null : tryEdit(file.view, viewOfEdit(edit));
-      if (trial?.outcome !== "match" && !(trial?.outcome === "suspicious" && force)) continue;
-      file = spliceText(file, trial.replacement, trial.replacement.text);
+      const outcome = runEdit(file, edit, force, spent);
+      if (outcome.ok) file = outcome.file;
     }
   }
   return file.bom + file.raw;

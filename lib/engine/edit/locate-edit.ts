@@ -1,6 +1,6 @@
 import type { Edit } from "../../protocol/reply";
 import { findAll } from "../text/find-all";
-import type { Span } from "../text/lines";
+import { counted, isBlank, type Span } from "../text/lines";
 import { findInWindows, windowsAround } from "./windows";
 
 /** Where an edit's texts lie in a file, by their start offsets, and which match the rules pick. */
@@ -17,6 +17,7 @@ export type MissCode = "ERR_EDIT_ANCHOR_NOT_FOUND" | "ERR_EDIT_BEFORE_NOT_FOUND"
 /** Applies the rules of anchor, window and `occurrence`. Both the text and the edit are as matching sees them. */
 export function locateEdit(view: string, edit: Edit, anchors = findAll(view, edit.anchor)): Location {
   const { anchor, before, occurrence } = edit;
+  if (isAnchorless(view, edit)) return locateEverywhere(view, before);
   const picksAnchor = occurrence !== undefined && anchors.length > 1;
   const chosen = picksAnchor ? anchors.slice(occurrence - 1, occurrence) : anchors;
   const wholeFile = [{ start: 0, end: view.length }];
@@ -38,6 +39,32 @@ export function locateEdit(view: string, edit: Edit, anchors = findAll(view, edi
     ...found,
     pick: pickOf(pickAtAnchor(view, edit, anchors, occurrence - 1, candidates), note, "ERR_EDIT_AMBIGUOUS"),
   };
+}
+
+/** An edit of every match has no use for an anchor, and an empty file has nothing to be one. */
+function isAnchorless(view: string, edit: Edit): boolean {
+  return edit.replace_all === true || view === "";
+}
+
+/** Of two matches that overlap, the first counts. */
+function locateEverywhere(view: string, before: string): Location {
+  const candidates: number[] = view === "" && isBlank(before) ? [0] : [];
+  let free = 0;
+  for (const start of findAll(view, before)) {
+    if (start < free) continue;
+    candidates.push(start);
+    free = start + before.length;
+  }
+  const note = view === "" ? null : describePlaces(view, candidates, before);
+  const pick = pickOf(candidates[0], note, "ERR_EDIT_BEFORE_NOT_FOUND");
+  return { anchors: [], windows: [{ start: 0, end: view.length }], candidates, pick };
+}
+
+/** A rename of `sum` also reaches `summary`, which the reader of a preview should know. */
+function describePlaces(view: string, starts: number[], { length }: string): string {
+  const splitsWord = (at: number): boolean => at > 0 && /^[\p{L}\p{N}_]{2}$/u.test(view.slice(at - 1, at + 1));
+  const inWords = starts.filter((start) => splitsWord(start) || splitsWord(start + length)).length;
+  return `replaced in ${counted(starts.length, "place")}${inWords > 0 ? `, ${inWords} of them inside a longer word` : ""}`;
 }
 
 function pickOf(start: number | undefined, note: string | null, code: MissCode): Location["pick"] {

@@ -17,11 +17,13 @@ export type Trial = { edit: Edit; location: Location } & (
 export type FailedTrial = Exclude<Trial, { outcome: "match" }>;
 
 /** Why the engine won't attempt an edit at all, or null. */
-export function unsupportedIn(edit: Edit): string | null {
+export function unsupportedIn(edit: Edit, isFileEmpty = false): string | null {
   if (edit.op !== undefined && edit.op !== "replace") {
     return `The only operation is "replace", not ${JSON.stringify(shorten(edit.op, 40))}.`;
   }
-  if (edit.before === "") return "`before` is empty; quote the text to replace.";
+  if (edit.replace_all && edit.occurrence !== undefined)
+    return "`occurrence` picks one match, so it can't go with `replace_all`.";
+  if (edit.before === "" && !isFileEmpty) return "`before` is empty; quote the text to replace.";
   for (const field of ["anchor", "before", "after"] as const) {
     const text = edit[field];
     if (text.length > MAX_EDIT_CHARS && countCharacters(text) > MAX_EDIT_CHARS) {
@@ -43,13 +45,25 @@ export function tryEdit(view: string, edit: Edit, anchors?: number[]): Trial {
   const location = locateEdit(view, edit, anchors);
   const { pick } = location;
   if ("code" in pick) return { edit, location, outcome: "miss", code: pick.code };
-  const replacement = { start: pick.start, end: pick.start + edit.before.length, text: edit.after };
-  const deepened = deepenUnderIndented(view, replacement);
-  if (deepened) return { edit, location, outcome: "under_indented", replacement: deepened };
-  const suspicion =
-    suspectReplacement(originalOf(view), replacement) ?? suspectAboveAnchor(edit, location, replacement);
-  const match = { edit, location, replacement, note: pick.note };
-  return suspicion ? { ...match, outcome: "suspicious", suspicion } : { ...match, outcome: "match" };
+  const original = originalOf(view);
+  const replacements = replacementsOf(view, edit, location);
+  for (const replacement of replacements) {
+    const deepened = deepenUnderIndented(view, replacement);
+    if (deepened) return { edit, location, outcome: "under_indented", replacement: deepened };
+    const suspicion = suspectReplacement(original, replacement) ?? suspectAboveAnchor(edit, location, replacement);
+    if (suspicion) return { edit, location, replacement, note: pick.note, outcome: "suspicious", suspicion };
+  }
+  return { edit, location, replacement: replacementAt(view, edit, pick.start), note: pick.note, outcome: "match" };
+}
+
+/** All that a located edit replaces: its one pick, or with `replace_all`, every candidate. */
+export function replacementsOf(view: string, edit: Edit, { pick, candidates }: Location): Replacement[] {
+  if ("code" in pick) return [];
+  return (edit.replace_all ? candidates : [pick.start]).map((start) => replacementAt(view, edit, start));
+}
+
+function replacementAt(view: string, { before, after }: Edit, start: number): Replacement {
+  return { start, end: Math.min(view.length, start + before.length), text: after };
 }
 
 /** The first candidate at or below a unique anchor, if the picked one ends at `end` and lies wholly above it. */

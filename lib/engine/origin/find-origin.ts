@@ -293,5 +293,5 @@ function textsOf(action: Action): [before: string, after: string][] {
   if (action.kind !== "PATCH_FILE")
     return editsOf(action).map(({ anchor, before, after }) => [before || (anchor ?? ""), after]);
   const hunks = parsePatch(action.patch ?? "");
-  return hunks.ok ? hunks.value.map((hunk) => [oldLinesOf(hunk).join("\n"), newLinesOf(hunk).join("\n")]) : [];
+  return hunks.ok ? hunks.value.hunks.map((hunk) => [oldLinesOf(hunk).join("\n"), newLinesOf(hunk).join("\n")]) : [];
 }

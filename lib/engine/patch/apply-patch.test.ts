@@ -90,9 +90,10 @@ test("a hunk with a bare header applies exactly if it has one place below the pr
     const parsed = hunks.map((hunk) => ({
       line: null,
       inserts: false,
+      scopes: [],
       lines: hunk.map((text) => ({ sign: "-", text })),
     }));
-    expect(placeHunks(file, parsed)).toEqual(expected);
+    expect(placeHunks(file, parsed).map(({ start }) => start)).toEqual(expected);
   });
   fc.assert(property, { seed: 5, numRuns: 2000 });
 });

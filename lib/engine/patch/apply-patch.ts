@@ -1,12 +1,11 @@
 import { diagnoseHunk } from "../diagnosis/diagnose-hunk";
 import { failureOfDiagnosis } from "../diagnosis/place";
 import { originalOf, suspectReplacement } from "../edit/suspicions";
-import { failureOf } from "../failure";
 import { addSuspicion, type Judging, type Rewrite, rewriteOf } from "../plan/rewrite";
 import { BOM, type FileText } from "../text/file-text";
 import { splitLines } from "../text/lines";
-import { joinLines, newLinesOf, oldLinesOf, type PatchHunk, parsePatch } from "./parse-patch";
-import { placeHunks } from "./place-hunks";
+import { joinLines, newLinesOf, oldLinesOf, type PatchHunk, type PatchLine } from "./parse-patch";
+import { contextOf, type Placement, placeHunks } from "./place-hunks";
 
 /** No limit bounds a patch's hunks, and a trace must stay readable. */
 const MAX_FAILURES = 200;
@@ -17,12 +16,9 @@ interface Lines {
   endings: string[];
 }
 
-/** Applies a unified diff to a file, and judges every hunk even after one has failed. */
-export function applyPatch(file: FileText, patch: string, judging: Judging): Rewrite {
+/** Applies a patch's hunks to a file, and judges every hunk even after one has failed. */
+export function applyPatch(file: FileText, hunks: PatchHunk[], judging: Judging): Rewrite {
   const rewrite = rewriteOf("");
-  const parsed = parsePatch(patch);
-  if (!parsed.ok) return { ...rewrite, failures: [failureOf(parsed)] };
-  const hunks = parsed.value;
   if (file.bom && !file.view.startsWith(BOM)) dropQuotedBom(hunks[0]);
 
   const old = linesOf(file.raw);
@@ -39,15 +35,14 @@ export function applyPatch(file: FileText, patch: string, judging: Judging): Rew
     }
   };
 
-  const starts = placeHunks(old.texts, hunks);
-  for (const [index, hunk] of hunks.entries()) {
+  for (const [index, { hunk, placement }] of withoutSharedContext(hunks, placeHunks(old.texts, hunks)).entries()) {
     if (rewrite.failures.length === MAX_FAILURES) break;
-    const start = starts[index] ?? null;
-    if (start === null) {
-      const diagnosis = diagnoseHunk(view, hunk, offset, judging.budget);
+    if (placement.start === null) {
+      const diagnosis = diagnoseHunk(view, hunk, placement, judging.budget);
       rewrite.failures.push({ ...failureOfDiagnosis("ERR_PATCH_APPLY_FAILED", diagnosis), edit_index: index });
       continue;
     }
+    const { start } = placement;
     copyUpTo(start);
     const replaced = oldLinesOf(hunk);
     const end = offset + joinLines(replaced).length;
@@ -61,6 +56,24 @@ export function applyPatch(file: FileText, patch: string, judging: Judging): Rew
 
   if (!isTerminated) result.endings[result.endings.length - 1] = "";
   return { ...rewrite, text: file.bom + result.texts.map((text, at) => text + result.endings[at]).join("") };
+}
+
+/** Gives each line that two neighbouring hunks both quote to one of them, so that they can be written in turn. */
+function withoutSharedContext(
+  hunks: PatchHunk[],
+  placements: Placement[],
+): { hunk: PatchHunk; placement: Placement }[] {
+  let previous: { lines: PatchLine[]; end: number } | null = null;
+  return hunks.map((whole, index) => {
+    const placement = placements[index] ?? { start: null, floor: 0, scope: null };
+    if (placement.start === null) return { hunk: whole, placement };
+    const shared = previous ? Math.max(0, previous.end - placement.start) : 0;
+    const own = Math.min(shared, contextOf(whole).above);
+    previous?.lines.splice(previous.lines.length - (shared - own));
+    const hunk = { ...whole, lines: whole.lines.slice(own) };
+    previous = { lines: hunk.lines, end: placement.start + oldLinesOf(whole).length };
+    return { hunk, placement: { start: placement.start + own } };
+  });
 }
 
 function linesOf(raw: string): Lines {

@@ -1,6 +1,6 @@
-import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
-import { shorten } from "../../protocol/unicode";
+import { type Result, refuse, succeed } from "../../protocol/result";
 import { viewOf } from "../text/file-text";
+import { ENVELOPE_FILE, isChange, isClosing, notUnified, type PatchHead, readHead, secondFile } from "./patch-head";
 
 export interface PatchLine {
   sign: " " | "-" | "+";
@@ -14,39 +14,90 @@ export interface PatchHunk {
   line: number | null;
   /** The header reads `-N,0`. */
   inserts: boolean;
+  /** The text after `@@`. Several `@@` rows in a run give several, the outermost first. */
+  scopes: string[];
+  /** An envelope's `*** End of File` follows it. */
+  endsFile?: boolean;
   lines: PatchLine[];
 }
 
+export interface FilePatch {
+  head: PatchHead;
+  /** Empty only if the headers create, delete or move the file. */
+  hunks: PatchHunk[];
+}
+
+const MAX_SCOPES = 8;
 const HEADER = /^@@+\s*-(\d+)(?:,(\d+))?/;
 
-/** Reads a unified diff of one file. The body is the truth: file headers and line counts are ignored. */
-export function parsePatch(patch: string): Result<PatchHunk[]> {
-  const rows = viewOf(patch).split("\n");
-  const hunks: PatchHunk[] = [];
+/** Reads a unified diff of one file, which may stand in a fence or a `*** Begin Patch` envelope. Counts are ignored. */
+export function parsePatch(patch: string): Result<FilePatch> {
+  const read = readHead(patch);
+  if (!read.ok) return read;
+  const head = read.value;
+  const body = head.bodyRow === null ? succeed([]) : readHunks(viewOf(patch).split("\n"), head.bodyRow);
+  if (!body.ok) return body;
+  const cutOff = body.value.find((hunk) => hunk.lines.length === 0 && hunk.line !== null && head.effect === "update");
+  if (cutOff) {
+    return refuse(
+      "ERR_PATCH_NOT_UNIFIED",
+      `The hunk for line ${cutOff.line} has a header but no lines; send it whole.`,
+    );
+  }
+  const hunks = body.value.filter((hunk) => hunk.lines.length > 0);
+  if (hunks.length > 0 || head.effect !== "update" || head.to !== null) return succeed({ head, hunks });
+  return refuse("ERR_PATCH_NOT_UNIFIED", "The patch has no hunk; start each with a line of `@@`.");
+}
+
+/** The text of a new file; null if the hunks expect lines in it. An empty row is an empty line that lost its `+`. */
+export function textAddedBy(hunks: PatchHunk[]): string | null {
+  const lines = hunks.flatMap((hunk) => hunk.lines);
+  if (lines.some(({ sign, text }) => sign !== "+" && text !== "")) return null;
+  const text = joinLines(hunks.flatMap(newLinesOf));
+  return lines.at(-1)?.unterminated ? text.slice(0, -1) : text;
+}
+
+function readHunks(rows: string[], from: number): Result<PatchHunk[]> {
+  let hunk: PatchHunk = { line: null, inserts: false, scopes: [], lines: [] };
+  const hunks = [hunk];
   let emptyRows = 0;
-  for (const [at, row] of rows.entries()) {
-    const hunk = hunks.at(-1);
+  for (let at = from; at < rows.length; at += 1) {
+    const row = rows[at] ?? "";
     if (row.startsWith("@@")) {
-      const [, line, count] = HEADER.exec(row) ?? [];
-      hunks.push({ line: line === undefined ? null : Number(line), inserts: Number(count) === 0, lines: [] });
+      hunk = hunkOfHeader(row, hunk.lines.length === 0 ? hunk.scopes : []);
+      hunks.push(hunk);
       emptyRows = 0;
-    } else if (hunk && row === "") emptyRows += 1;
-    else if (hunk) {
-      if (row.startsWith("diff --git ") || startsSecondFile(rows, at)) {
-        return notUnified(`Line ${at + 1} of the patch starts a second file; give each file an action of its own.`);
-      }
+    } else if (row === "") emptyRows += 1;
+    else if (startsFile(rows, at)) return secondFile(at);
+    else if (isRowOfHunk(hunk, row)) {
       // Empty rows are context only once something follows them.
       for (; emptyRows > 0; emptyRows -= 1) hunk.lines.push({ sign: " ", text: "" });
-      if (!addRow(hunk, row)) {
-        const shown = JSON.stringify(shorten(row, 60));
-        return notUnified(`Line ${at + 1} of the patch, ${shown}, does not start with a space, "-" or "+".`);
-      }
-    }
+      addRow(hunk, row);
+    } else if (row.trimEnd() === "*** End of File") hunk.endsFile = true;
+    else if (isClosing(row)) return checkRest(rows, at) ?? succeed(hunks);
+    else return notUnified(at, row, 'does not start with a space, "-" or "+"');
   }
-  const cutOff = hunks.find((hunk) => hunk.lines.length === 0 && hunk.line !== null);
-  if (cutOff) return notUnified(`The hunk for line ${cutOff.line} has a header but no lines; send it whole.`);
-  const filled = hunks.filter((hunk) => hunk.lines.length > 0);
-  return filled.length > 0 ? succeed(filled) : notUnified("The patch has no hunk; start each with a line of `@@`.");
+  return succeed(hunks);
+}
+
+function hunkOfHeader(row: string, outer: string[]): PatchHunk {
+  const [, line, count] = HEADER.exec(row) ?? [];
+  const scope = row
+    .replace(/^@@+(?:[-+\d,\s.…]*(?:@@+|$))?/, "")
+    .replace(/@@\s*$/, "")
+    .trim();
+  const scopes = scope === "" ? outer : [...outer.slice(-MAX_SCOPES), scope];
+  return { line: line === undefined ? null : Number(line), inserts: Number(count) === 0, scopes, lines: [] };
+}
+
+/** Only prose may follow the end of the fence or the envelope. */
+function checkRest(rows: string[], end: number): Result<never> | null {
+  for (let at = end + 1; at < rows.length; at += 1) {
+    const row = rows[at] ?? "";
+    if (startsFile(rows, at)) return secondFile(at);
+    if (row.startsWith("@@") || isChange(row)) return notUnified(at, row, `follows the patch's end on line ${end + 1}`);
+  }
+  return null;
 }
 
 /** The lines that a hunk expects in the file. */
@@ -64,20 +115,22 @@ export function joinLines(lines: string[]): string {
   return lines.length === 0 ? "" : `${lines.join("\n")}\n`;
 }
 
-function addRow(hunk: PatchHunk, row: string): boolean {
+function isRowOfHunk(hunk: PatchHunk, row: string): boolean {
   const sign = row[0];
-  const previous = hunk.lines.at(-1);
-  if (sign === " " || sign === "-" || sign === "+") hunk.lines.push({ sign, text: row.slice(1) });
   // The marker's words depend on the language of the tool that wrote it.
-  else if (previous && /^\\( |No newline)/.test(row)) previous.unterminated = true;
-  else return false;
-  return true;
+  return sign === " " || sign === "-" || sign === "+" || (hunk.lines.length > 0 && /^\\( |No newline)/.test(row));
 }
 
-function startsSecondFile(rows: string[], at: number): boolean {
-  return ["--- ", "+++ ", "@@"].every((start, ahead) => rows[at + ahead]?.startsWith(start));
+function addRow({ lines }: PatchHunk, row: string): void {
+  const sign = row[0];
+  const previous = lines.at(-1);
+  if (sign === " " || sign === "-" || sign === "+") lines.push({ sign, text: row.slice(1) });
+  else if (previous) previous.unterminated = true;
 }
 
-function notUnified(message: string): Refusal {
-  return refuse("ERR_PATCH_NOT_UNIFIED", message);
+function startsFile(rows: string[], at: number): boolean {
+  const row = rows[at] ?? "";
+  if (row.startsWith("--- "))
+    return rows[at + 1]?.startsWith("+++ ") === true && rows[at + 2]?.startsWith("@@") === true;
+  return row.startsWith("diff --git ") || (row[0] === "*" && ENVELOPE_FILE.test(row));
 }

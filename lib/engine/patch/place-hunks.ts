@@ -1,27 +1,71 @@
 import { findLastPlaces, type LastPlaces } from "../text/find-passages";
 import { oldLinesOf, type PatchHunk } from "./parse-patch";
+import { Scopes } from "./scopes";
+
+/** The index of the line at which a hunk starts, or else the first index at which it could have. */
+export type Placement = { start: number } | { start: null; floor: number; scope: number | null };
 
 /**
- * For each hunk, the index of the line at which it starts, or null if it has not exactly one place.
- * Each must lie below the last one that was placed.
+ * Finds each hunk's one place. Its changes must lie below those of the last hunk that was placed, but the two may
+ * share context lines.
  */
-export function placeHunks(lines: string[], hunks: PatchHunk[]): (number | null)[] {
+export function placeHunks(lines: string[], hunks: PatchHunk[]): Placement[] {
   const passages = hunks.map(oldLinesOf);
+  const scopes = new Scopes(lines, hunks);
   let places: LastPlaces[] | undefined;
-  let floor = 0;
+  let previous: { hunk: PatchHunk; end: number } | null = null;
 
-  const place = ({ line, inserts }: PatchHunk, wanted: string[], index: number): number | null => {
-    if (wanted.length === 0) return inserts && line !== null && line >= floor && line <= lines.length ? line : null;
-    if (line !== null && line > floor && wanted.every((text, at) => lines[line - 1 + at] === text)) return line - 1;
+  const place = (hunk: PatchHunk, wanted: string[], index: number): Placement => {
+    const standsAt = (start: number): boolean => wanted.every((text, at) => lines[start + at] === text);
+    const below = previous ? floorBelow(previous.hunk, previous.end, hunk) : 0;
+    const named = namedStart(hunk, wanted.length, lines.length);
+    const fits = named !== null && named >= below && standsAt(named);
+    if (fits && scopes.agreesWith(hunk, named)) return { start: named };
+
+    const scope = scopes.lineOf(hunk);
+    // A hunk's context may begin above the line that it names, as long as the hunk reaches that line.
+    const floor = scope === null ? below : Math.max(below, scope - Math.max(0, wanted.length - 1));
+    const missed = { start: null, floor, scope };
+    const isNamed = fits && named >= floor;
+    if (wanted.length === 0) return isNamed ? { start: named } : missed;
     places ??= findLastPlaces(lines, passages);
-    const found = places[index];
-    return found && found.last >= floor && found.previous < floor ? found.last : null;
+    const { last = -1, previous: lastButOne = -1 } = places[index] ?? {};
+    if (last < floor) return missed;
+    if (lastButOne < floor) return { start: last };
+    if (scope === null) return isNamed ? { start: named } : missed;
+
+    const end = scopes.endOf(scope);
+    const [first, second] = scopes.placesBetween(floor, end, standsAt);
+    // A line number that points to a twin in another block contradicts the name, and neither can be trusted.
+    if (isNamed) return named < end || first === undefined ? { start: named } : missed;
+    return first !== undefined && second === undefined ? { start: first } : missed;
   };
 
   return hunks.map((hunk, index) => {
     const wanted = passages[index] ?? [];
-    const start = place(hunk, wanted, index);
-    if (start !== null) floor = start + wanted.length;
-    return start;
+    const placement = place(hunk, wanted, index);
+    if (placement.start !== null) previous = { hunk, end: placement.start + wanted.length };
+    return placement;
   });
+}
+
+/** How many context lines stand above a hunk's first change, and below its last. A hunk with no change has none. */
+export function contextOf({ lines }: PatchHunk): { above: number; below: number } {
+  const first = lines.findIndex(({ sign }) => sign !== " ");
+  if (first < 0) return { above: 0, below: 0 };
+  return { above: first, below: lines.length - 1 - lines.findLastIndex(({ sign }) => sign !== " ") };
+}
+
+/** Where the hunk itself says that it starts. In an empty file there is only one place. */
+function namedStart({ line, inserts, endsFile }: PatchHunk, length: number, total: number): number | null {
+  if (endsFile || total === 0) return total - length;
+  if (length > 0) return line === null ? null : line - 1;
+  return inserts && line !== null && line <= total ? line : null;
+}
+
+function floorBelow(previous: PatchHunk, end: number, hunk: PatchHunk): number {
+  const [{ below }, { above }] = [contextOf(previous), contextOf(hunk)];
+  // Two additions in one gap are more likely one hunk sent twice.
+  const bothAdd = previous.lines.at(-1 - below)?.sign === "+" && hunk.lines[above]?.sign === "+";
+  return Math.max(0, Math.min(end, end - below - above + (bothAdd ? 1 : 0)));
 }

@@ -1,4 +1,4 @@
-import type { Change } from "../change";
+import { type Change, newTextOf } from "../change";
 import { type Snapshots, snapshotAt } from "../snapshot";
 import { type Block, diffBlocks } from "../text/diff-blocks";
 import { viewOf } from "../text/file-text";
@@ -39,9 +39,10 @@ export function carryRevisions(revisions: Revision[], earlier: Proposal, next: P
 
 function textsOf({ changes, snapshots }: Proposal, path: string): { before: string; after: string } | null {
   const change = changes.find((each) => each.path === path);
-  if (change?.op !== "write") return null;
+  const text = change && newTextOf(change);
+  if (text === undefined) return null;
   const entry = snapshotAt(snapshots, path)?.entry;
-  return { before: entry?.type === "text" ? entry.text : "", after: viewOf(change.text) };
+  return { before: entry?.type === "text" ? entry.text : "", after: viewOf(text) };
 }
 
 /** The new hunks that make the same change as an unticked one. Context only tells apart hunks that are otherwise equal. */

@@ -1,10 +1,12 @@
 import { ACTION_KINDS } from "../../protocol/action-kinds";
 import type { ErrorCode } from "../../protocol/error-codes";
 import { isProtectedPath } from "../../protocol/paths";
-import type { Action, ProtocolVersion } from "../../protocol/reply";
+import type { ProtocolVersion } from "../../protocol/reply";
 import { type Failure, failureOf } from "../failure";
 import type { Entry, Snapshot } from "../snapshot";
+import { viewOf } from "../text/file-text";
 import { refuseProtected } from "./check-without-files";
+import { type Intent, needsText } from "./intent";
 
 /** What decides whether UPDATE_FILE may overwrite a file. */
 export interface UpdateRules {
@@ -14,40 +16,90 @@ export interface UpdateRules {
 }
 
 /** Whether a valid path, once its links are followed, leads somewhere that may be touched. */
-export function checkAccess(action: Action, path: string, { entry, real_path, link }: Snapshot): Failure | null {
+export function checkAccess({ op }: Intent, path: string, { entry, real_path, link }: Snapshot): Failure | null {
   if (entry.type === "outside")
     return refused("ERR_INVALID_PATH", `${path} leads out of the workspace through a link.`);
   if (entry.type === "protected" || isProtectedPath(real_path)) {
     return failureOf(refuseProtected(real_path === path ? `${path} is` : `${path} leads to a path that is`));
   }
-  if (ACTION_KINDS[action.kind].op !== "delete_folder" || entry.type !== "folder" || link) return null;
+  if (op !== "delete_folder" || entry.type !== "folder" || link) return null;
   const held = entry.items.find((item) => item.type === "protected" || isProtectedPath(item.path));
   return held ? failureOf(refuseProtected(`${path} holds ${held.path}, which is`)) : null;
 }
 
 /** Whether what lies at the path is what the action needs. */
-export function checkEntry(action: Action, path: string, snapshot: Snapshot, rules: UpdateRules): Failure | null {
+export function checkEntry(intent: Intent, path: string, snapshot: Snapshot, rules: UpdateRules): Failure | null {
   const { entry, link } = snapshot;
-  if (entry.type === "unreadable") return refused("ERR_IO", `${path} can't be read: ${entry.reason}`);
-  switch (action.kind) {
+  const { kind } = intent;
+  const makes = ACTION_KINDS[kind].makesFile || kind === "CREATE_DIR";
+  const unusable = checkReadable(path, entry) ?? checkSpelling(path, snapshot, makes);
+  if (unusable) return unusable;
+  if (snapshot.has_diff_prefix && !makes) {
+    return refused(
+      "ERR_FILE_NOT_FOUND",
+      `There is nothing at ${path}; drop the diff's prefix, \`${path.slice(0, 2)}\`.`,
+    );
+  }
+  switch (kind) {
     case "CREATE_FILE":
-      return checkVacant(path, snapshot);
+      if (isEmptyFile(snapshot)) return checkRewritable(path, entry);
+      if (!intent.head || entry.type !== "text") return checkVacant(path, snapshot);
+      return refused(
+        "ERR_PATCH_APPLY_FAILED",
+        `The patch makes a new file, but ${path} has text already; send a diff against that text.`,
+      );
     case "CREATE_DIR":
       return entry.type === "folder" ? null : checkVacant(path, snapshot);
     case "UPDATE_FILE":
       if (entry.type === "absent" || entry.type === "blocked")
         return checkVacant(path, { ...snapshot, link: undefined });
-      return (entry.type === "folder" ? null : checkUpdate(path, entry, rules)) ?? checkRewritable(path, entry);
+      return (
+        (entry.type === "folder" || isEmptyFile(snapshot) ? null : checkUpdate(path, entry, rules)) ??
+        checkRewritable(path, entry)
+      );
     case "DELETE_FILE":
+      if (needsText(intent)) return checkText(path, entry);
       if (link) return null;
       if (entry.type === "folder") return refused("ERR_FILE_NOT_FOUND", `${path} is a folder; use DELETE_DIR.`);
       return checkRegularFile(path, entry);
     case "DELETE_DIR":
       return checkDeletedFolder(path, snapshot);
+    case "MOVE_FILE":
+      if (link)
+        return refused("ERR_SPECIAL_FILE", `${path} is a link, which may lead elsewhere once moved; move it by hand.`);
+      if (entry.type === "folder") return refused("ERR_SPECIAL_FILE", `${path} is a folder; move each of its files.`);
+      return needsText(intent) ? checkRewritable(path, entry) : checkRegularFile(path, entry);
     case "PATCH_FILE":
     case "EDIT_FILE":
       return checkRewritable(path, entry);
   }
+}
+
+/** Whether a file may be moved to a path. */
+export function checkDestination(path: string, snapshot: Snapshot): Failure | null {
+  const { entry, link } = snapshot;
+  if (entry.type === "blocked") return checkVacant(path, snapshot);
+  const unusable = checkReadable(path, entry) ?? checkSpelling(path, snapshot, true);
+  if (unusable || (entry.type === "absent" && !link)) return unusable;
+  const advice =
+    entry.type === "folder" ? "give the file's whole new path" : "a move never overwrites, so choose another path";
+  return refused("ERR_FILE_EXISTS", `${path} already exists; ${advice}.`);
+}
+
+function checkReadable(path: string, entry: Entry): Failure | null {
+  return entry.type === "unreadable" ? refused("ERR_IO", `${path} can't be read: ${entry.reason}`) : null;
+}
+
+function checkSpelling(path: string, { respelled }: Snapshot, makes: boolean): Failure | null {
+  if (respelled === undefined) return null;
+  const message = `${path} looks like a name on disk, which spells its accents or marks with other code points; copy that name.`;
+  const failure = failureOf({ code: makes ? "ERR_FILE_EXISTS" : "ERR_FILE_NOT_FOUND", message }, "lookalike");
+  return { ...failure, path_fix: respelled };
+}
+
+/** Writing over it loses nothing. */
+function isEmptyFile({ entry }: Snapshot): boolean {
+  return entry.type === "text" && entry.size <= 3 && viewOf(entry.text) === "";
 }
 
 function checkVacant(path: string, { entry, link }: Snapshot): Failure | null {
@@ -96,12 +148,15 @@ function checkRegularFile(path: string, entry: Entry): Failure | null {
 }
 
 function checkRewritable(path: string, entry: Entry): Failure | null {
-  if (entry.type !== "text" && entry.type !== "binary") return checkRegularFile(path, entry);
-  if (entry.hard_links > 1) {
+  if ("hard_links" in entry && entry.hard_links > 1) {
     const message = `${path} has ${entry.hard_links} hard links, which rewriting it would split; replace it with a copy.`;
     return refused("ERR_SPECIAL_FILE", message);
   }
-  if (entry.type === "text") return null;
+  return checkText(path, entry);
+}
+
+function checkText(path: string, entry: Entry): Failure | null {
+  if (entry.type !== "binary") return checkRegularFile(path, entry);
   return failureOf({ code: "ERR_NON_UTF8_FILE", message: describeEncoding(path, entry.likely_encoding) }, "encoding");
 }
 

@@ -1,6 +1,6 @@
 import { ACTION_KINDS, editsOf, isHashed } from "../../protocol/action-kinds";
 import { MAX_EDITS_PER_ACTION } from "../../protocol/limits";
-import { isProtectedPath, normalizePath } from "../../protocol/paths";
+import { invalidPath, isProtectedPath, normalizePath, whyMangled } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { type Refusal, type Result, refuse } from "../../protocol/result";
 import { isSha256 } from "../../protocol/sha256";
@@ -9,32 +9,52 @@ import { unsupportedIn } from "../edit/try-edit";
 import { type Failure, failureOf } from "../failure";
 import { parsePatch } from "../patch/parse-patch";
 import { checkConflicts, claimOf } from "./conflicts";
+import { type Intent, intentOf, needsText } from "./intent";
 import { checkReplySize } from "./reply-limits";
 
 /** Every failure that shows without looking at a file. */
 export function checkWithoutFiles(actions: Action[]): Failure[] {
   const tooLarge = checkReplySize(actions);
   if (tooLarge) return [tooLarge];
-  const claims = actions.map((action, index) => {
-    const path = checkPath(action.path);
-    return path.ok ? claimOf(index, action, path.value) : path;
+  const intents = actions.map(intentOf);
+  const paths = intents.map(pathsOf);
+  const claims = intents.flatMap((intent, index) => {
+    const own = paths[index];
+    return own?.ok ? own.value.map((path, at) => claimOf(intent, path, at > 0)) : [];
   });
-  const valid = claims.filter((claim) => "path" in claim);
-  return actions.flatMap((action, index) => {
-    const claim = claims[index];
-    if (!claim) return [];
-    const failure =
-      "path" in claim
-        ? (checkConflicts(claim, valid) ?? checkBaseFormat(action) ?? checkPayload(action))
-        : failureOf(claim);
+  return intents.flatMap((intent, index) => {
+    const { action } = intent;
+    const own = paths[index];
+    if (own?.ok === false) return [own.failure];
+    const conflict = claims.find((claim) => claim.intent === intent && checkConflicts(claim, claims));
+    const failure = conflict ? checkConflicts(conflict, claims) : (checkBaseFormat(intent) ?? checkPayload(action));
     return (failure ? [failure] : checkParts(action)).map((each) => inAction(each, action, index));
   });
 }
 
+/** An action's path and then any destination, each in its normal spelling; or the failure of the first bad one. */
+export function pathsOf({
+  action,
+  index,
+  op,
+  to,
+}: Intent): { ok: true; value: string[] } | { ok: false; failure: Failure } {
+  const paths: string[] = [];
+  for (const raw of to === null ? [action.path] : [action.path, to]) {
+    const path = checkPath(raw, op !== "make_folder" && op !== "delete_folder");
+    if (!path.ok) return { ok: false, failure: inAction(failureOf(path), { path: raw }, index) };
+    paths.push(path.value);
+  }
+  return { ok: true, value: paths };
+}
+
 /** A path in its normal spelling, if it is valid and its name is not protected. */
-export function checkPath(raw: string): Result<string> {
+export function checkPath(raw: string, namesFile: boolean): Result<string> {
   const path = normalizePath(raw);
-  return path.ok && isProtectedPath(path.value) ? refuseProtected(`${path.value} is`) : path;
+  if (!path.ok) return path;
+  if (isProtectedPath(path.value)) return refuseProtected(`${path.value} is`);
+  const reason = whyMangled(raw, namesFile);
+  return reason ? invalidPath(raw, reason) : path;
 }
 
 /** `subject` ends in its verb: "a.key is", or "src holds a.key, which is". */
@@ -45,8 +65,10 @@ export function refuseProtected(subject: string): Refusal {
   );
 }
 
-export function checkBaseFormat(action: Action): Failure | null {
-  if (!isHashed(action)) return null;
+/** A patch needs no hash for a file that it creates, or only moves or deletes. */
+export function checkBaseFormat(intent: Intent): Failure | null {
+  const { action } = intent;
+  if (!isHashed(action) || intent.kind === "CREATE_FILE" || (!action.base_sha256 && !needsText(intent))) return null;
   if (isSha256(action.base_sha256?.toLowerCase() ?? "")) return null;
   const code = ACTION_KINDS[action.kind].hashCodes.invalid;
   const state = action.base_sha256 ? "is not 64 hex digits" : "is missing";
@@ -63,6 +85,7 @@ export function checkPayload(action: Action): Failure | null {
       return checkPlainText("patch", action.patch);
     case "EDIT_FILE":
       return checkEditCount(editsOf(action).length);
+    case "MOVE_FILE":
     case "DELETE_FILE":
     case "CREATE_DIR":
     case "DELETE_DIR":
@@ -70,8 +93,8 @@ export function checkPayload(action: Action): Failure | null {
   }
 }
 
-/** Says which action a failure belongs to. */
-export function inAction(failure: Failure, action: Action, index: number): Failure {
+/** Says which action a failure belongs to, and which of its paths. */
+export function inAction(failure: Failure, action: Pick<Action, "path">, index: number): Failure {
   const normal = normalizePath(action.path);
   return { ...failure, path: normal.ok ? normal.value : shorten(action.path, 300).toWellFormed(), action_index: index };
 }
@@ -98,7 +121,7 @@ function checkParts(action: Action): Failure[] {
     return parsed.ok ? [] : [failureOf(parsed)];
   }
   return editsOf(action).flatMap((edit, index): Failure[] => {
-    const message = unsupportedIn(edit);
+    const message = unsupportedIn(edit, true);
     return message ? [{ ...failureOf({ code: "ERR_EDIT_APPLY_FAILED", message }), edit_index: index }] : [];
   });
 }

@@ -3,19 +3,22 @@ import { normalizePath } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { type Failure, failureOf } from "../failure";
 import type { Snapshot } from "../snapshot";
+import type { Intent } from "./intent";
 
-/** An action whose path is valid, with every name of the thing that it touches. */
+/** One valid path of an action, with every name of the thing that it touches. A move makes two claims. */
 export interface Claim {
-  index: number;
-  action: Action;
+  intent: Intent;
   path: string;
   names: string[];
+  isDestination: boolean;
 }
 
-/** Without a snapshot, an action is known only by the path that it gives. */
-export function claimOf(index: number, action: Action, path: string, snapshot?: Snapshot): Claim {
+/** Without a snapshot, a path is known only by its own name. */
+export function claimOf(intent: Intent, path: string, isDestination: boolean, snapshot?: Snapshot): Claim {
   const names = new Set([path, snapshot?.real_path ?? path, snapshot?.link?.path ?? path]);
-  return { index, action, path, names: [...names] };
+  // Two new names that differ only in their Unicode form would be twins.
+  if (snapshot?.entry.type === "absent") names.add(snapshot.real_path.normalize());
+  return { intent, path, names: [...names], isDestination };
 }
 
 /** Whether `b` carries on the edits of `a`, rather than competing with them. */
@@ -32,36 +35,57 @@ function pathOf({ path }: Action): string {
 /** The conflict of an action with an earlier one, or with the deletion of a folder around it, whenever that comes. */
 export function checkConflicts(claim: Claim, claims: Claim[]): Failure | null {
   for (const other of claims) {
-    const reason = other === claim ? null : conflictBetween(claim, other);
-    if (reason) return failureOf({ code: "ERR_ACTION_CONFLICT", message: `Action ${other.index + 1} ${reason}.` });
+    const reason = other.intent === claim.intent ? null : conflictBetween(claim, other);
+    if (reason)
+      return failureOf({ code: "ERR_ACTION_CONFLICT", message: `Action ${other.intent.index + 1} ${reason}.` });
   }
   return null;
 }
 
 function conflictBetween(claim: Claim, other: Claim): string | null {
-  const [own, others] = [ACTION_KINDS[claim.action.kind], ACTION_KINDS[other.action.kind]];
-  if (others.op === "delete_folder" && isInside(claim, other)) {
+  if (other.intent.op === "delete_folder" && isInside(claim, other)) {
     return `deletes the folder ${other.path}, which this path lies in; drop one of the two`;
   }
-  if (other.index > claim.index) return null;
+  if (other.intent.index > claim.intent.index) return null;
   if (claim.names.some((name) => other.names.includes(name))) {
-    const isSameFolder = own.op === "make_folder" && others.op === "make_folder";
-    return isSameFolder || isJoined(other.action, claim.action)
-      ? null
-      : `already touches ${other.path}; join the two into one`;
+    if (goTogether(other, claim)) return null;
+    const editsNewName = claim.isDestination !== other.isDestination && [claim, other].some(isEdit);
+    return `already touches ${other.path}; ${editsNewName ? "edit a moved file under its old path" : "join the two into one"}`;
   }
-  if (others.makesFile && isInside(claim, other)) {
+  if (makesFile(other) && isInside(claim, other)) {
     return `makes ${other.path} a file, where this path needs a folder; rename one of the two`;
   }
-  if (own.makesFile && isInside(other, claim)) {
+  if (makesFile(claim) && isInside(other, claim)) {
     return `needs ${claim.path} to be a folder, for ${other.path}; rename one of the two`;
   }
   // A link that is being deleted can't also be the way to something else.
   const isCutOff = (link: Claim, inner: Claim): boolean =>
-    ACTION_KINDS[link.action.kind].op === "delete_file" && link.names.length > 1 && isInside(inner, link);
+    link.intent.op === "delete_file" && link.names.length > 1 && isInside(inner, link);
   return isCutOff(other, claim) || isCutOff(claim, other)
     ? `touches ${other.path}, on the same path; drop one of the two`
     : null;
+}
+
+/** Whether two claims on one thing are parts of one change. */
+function goTogether(a: Claim, b: Claim): boolean {
+  if (a.intent.op === "make_folder" && b.intent.op === "make_folder") return true;
+  if (a.path !== b.path || a.isDestination !== b.isDestination) return false;
+  const goesWithMove = (move: Claim, part: Claim): boolean =>
+    move.intent.action.kind === "MOVE_FILE" && (isEdit(part) || (part.intent.head !== null && isSameMove(move, part)));
+  return goesWithMove(a, b) || goesWithMove(b, a) || isJoined(a.intent.action, b.intent.action);
+}
+
+/** A reply may say one move twice: as an action, and in a patch's headers. */
+function isSameMove({ intent: a }: Claim, { intent: b }: Claim): boolean {
+  return a.to === b.to && pathOf(a.action) === pathOf(b.action);
+}
+
+function isEdit({ intent }: Claim): boolean {
+  return ACTION_KINDS[intent.kind].part !== null;
+}
+
+function makesFile({ intent, isDestination }: Claim): boolean {
+  return isDestination || ACTION_KINDS[intent.kind].makesFile;
 }
 
 function isInside(inner: Claim, outer: Claim): boolean {

@@ -1,6 +1,6 @@
 import { sha256 } from "../../protocol/sha256";
 import { countBytes } from "../../protocol/unicode";
-import type { Change, FileChange } from "../change";
+import { type Change, type FileChange, finalPathOf, type NewText } from "../change";
 import { type FolderItem, type Snapshot, type Snapshots, snapshotAt } from "../snapshot";
 import { viewOf } from "../text/file-text";
 import { headerOf, hunksBetween, terminated } from "../text/hunks";
@@ -12,10 +12,10 @@ export function describeChanges(changes: Change[], snapshots: Snapshots): FileCh
 }
 
 /** A unified diff of two whole files; null stands for no file. It shows no BOM, and no change of CRLF to LF. */
-export function unifiedDiff(path: string, before: string | null, after: string | null): string {
+export function unifiedDiff(path: string, before: string | null, after: string | null, to = path): string {
   const hunks = hunksBetween(splitLines(viewOf(before ?? "")), splitLines(viewOf(after ?? "")));
   if (hunks.length === 0 && before !== null && after !== null) return "";
-  const header = `--- ${before === null ? "/dev/null" : `a/${path}`}\n+++ ${after === null ? "/dev/null" : `b/${path}`}\n`;
+  const header = `--- ${before === null ? "/dev/null" : `a/${path}`}\n+++ ${after === null ? "/dev/null" : `b/${to}`}\n`;
   return header + hunks.map((hunk) => `${headerOf(hunk)}\n${hunk.lines.join("\n")}\n`).join("");
 }
 
@@ -36,11 +36,14 @@ function describeChange(change: Change, snapshot: Snapshot | undefined): FileCha
     diff: "",
   };
   switch (change.op) {
-    case "write": {
-      const before =
-        oldText !== null && change.final_newline_added && viewOf(oldText) !== "" ? terminated(oldText) : oldText;
-      const diff = unifiedDiff(path, before, change.text);
-      return { ...described, sha256_after: sha256(change.text), bytes_after: countBytes(change.text), diff };
+    case "write":
+      return { ...described, ...describeText(change, oldText, change.text) };
+    case "move": {
+      const { to, text } = change;
+      const same = { sha256_after: described.sha256_before, bytes_after: described.bytes_before, diff: "" };
+      const after = text === undefined ? same : describeText(change, oldText, text);
+      const diff = `diff --git a/${path} b/${to}\nrename from ${path}\nrename to ${to}\n${after.diff}`;
+      return { ...described, to, ...after, diff };
     }
     case "delete_file":
       return { ...described, diff: unifiedDiff(path, oldText ?? "", null) };
@@ -49,6 +52,17 @@ function describeChange(change: Change, snapshot: Snapshot | undefined): FileCha
     case "make_folder":
       return described;
   }
+}
+
+function describeText(
+  change: Change & Partial<NewText>,
+  oldText: string | null,
+  text: string,
+): Pick<FileChange, "sha256_after" | "bytes_after" | "diff"> {
+  const before =
+    oldText !== null && change.final_newline_added && viewOf(oldText) !== "" ? terminated(oldText) : oldText;
+  const diff = unifiedDiff(change.path, before, text, finalPathOf(change));
+  return { sha256_after: sha256(text), bytes_after: countBytes(text), diff };
 }
 
 /** The diff names each file that goes, without its text. */

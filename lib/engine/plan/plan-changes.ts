@@ -1,18 +1,18 @@
-import { ACTION_KINDS } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
 import { messageOf } from "../../protocol/result";
-import type { Change, ChangeBase } from "../change";
+import type { Change } from "../change";
 import { Budget } from "../diagnosis/budget";
 import { type Failure, failureOf } from "../failure";
-import { type Snapshot, type Snapshots, snapshotAt, type Target } from "../snapshot";
-import { normalizeEndings } from "../text/file-text";
-import { counted } from "../text/lines";
-import { checkAccess, checkEntry, type UpdateRules } from "./check-target";
-import { checkPath, checkPayload, inAction } from "./check-without-files";
+import { checkNames, doubtfulNames, renameWarning } from "../patch/check-names";
+import { type Snapshots, snapshotAt, type Target } from "../snapshot";
+import { changeOf, type Outcome, type Place } from "./change-of";
+import { checkAccess, checkDestination, checkEntry, type UpdateRules } from "./check-target";
+import { checkPath, inAction, pathsOf } from "./check-without-files";
 import { type Claim, checkConflicts, claimOf } from "./conflicts";
+import { type Intent, intentOf, needsText } from "./intent";
 import { checkReplySize, checkTouched } from "./reply-limits";
-import { type Judging, type Rewrite, rewriteOf } from "./rewrite";
-import { type RewritingAction, rewriteFile } from "./rewrite-file";
+import { type Judging, overruled, type Rewrite } from "./rewrite";
+import { failedRewrite, rewriteFile } from "./rewrite-file";
 
 export interface PlanOptions extends UpdateRules {
   normalizeEol: boolean;
@@ -22,21 +22,29 @@ export interface PlanOptions extends UpdateRules {
 
 export type Plan = { ok: true; changes: Change[] } | { ok: false; failures: Failure[] };
 
-/** An action, with what lies at its path. */
-interface Subject extends Claim {
-  snapshot: Snapshot;
+/** An action, with what lies at its path and at any destination. */
+interface Subject {
+  intent: Intent;
+  own: Place & Claim;
+  destination: (Place & Claim) | null;
 }
 
 /** The paths to take snapshots of, before `planChanges` can judge these actions. */
 export function targetsOf(actions: Action[]): Target[] {
   if (checkReplySize(actions)) return [];
-  const listsFolder = new Map<string, boolean>();
-  for (const action of actions) {
-    const path = checkPath(action.path);
-    if (path.ok)
-      listsFolder.set(path.value, listsFolder.get(path.value) || ACTION_KINDS[action.kind].op === "delete_folder");
+  const targets = new Map<string, Target>();
+  for (const intent of actions.map(intentOf)) {
+    const paths = pathsOf(intent);
+    if (!paths.ok) continue;
+    for (const path of paths.value) {
+      targets.set(path, { path, list_folder: targets.get(path)?.list_folder || intent.op === "delete_folder" });
+    }
+    for (const path of intent.head ? doubtfulNames(intent.head, paths.value[0] ?? "") : []) {
+      if (!targets.has(path) && checkPath(path, true).ok)
+        targets.set(path, { path, list_folder: false, optional: true });
+    }
   }
-  return Array.from(listsFolder, ([path, list_folder]) => ({ path, list_folder }));
+  return [...targets.values()];
 }
 
 /**
@@ -46,118 +54,117 @@ export function targetsOf(actions: Action[]): Target[] {
 export function planChanges(actions: Action[], snapshots: Snapshots, options: PlanOptions): Plan {
   const tooLarge = checkReplySize(actions);
   if (tooLarge) return { ok: false, failures: [tooLarge] };
-  const resolved = actions.map((action, index) => resolve(action, index, snapshots));
-  const subjects = resolved.filter((subject) => "snapshot" in subject);
-  const touchesTooMuch = checkTouched(subjects);
+  const resolved = actions.map((action, index) => resolve(intentOf(action, index), snapshots));
+  const subjects = resolved.filter((subject) => "intent" in subject);
+  const touchesTooMuch = checkTouched(subjects.map(({ intent, own }) => ({ op: intent.op, snapshot: own.snapshot })));
   if (touchesTooMuch) return { ok: false, failures: [touchesTooMuch] };
 
-  const judging = { force: options.force ?? false, budget: new Budget() };
-  const rewrites = new Map<string, { subject: Subject; rewrite: Rewrite }>();
-  const failures = resolved.flatMap((subject, index) => {
-    if (!("snapshot" in subject)) return [subject];
-    const { action, path, snapshot } = subject;
-    const failure =
-      checkAccess(action, path, snapshot) ??
-      checkConflicts(subject, subjects) ??
-      checkEntry(action, path, snapshot, options);
-    if (failure) return [inAction(failure, action, index)];
-    // With no conflict, an earlier rewrite of the same thing is one whose edits this action carries on.
-    const key = snapshot.real_path;
-    const rewrite = rewriteSubject(subject, rewrites.get(key)?.rewrite, judging);
-    rewrites.set(key, { subject, rewrite });
-    return rewrite.failures.map((each) => inAction(each, action, index));
+  const claims = subjects.flatMap(placesOf);
+  const force = options.force ?? false;
+  const budget = new Budget();
+  const outcomes = new Map<string, Outcome>();
+  const failures = resolved.flatMap((subject) => {
+    if (!("intent" in subject)) return [subject];
+    const { intent, own, destination } = subject;
+    const failure = checkPlaces(subject, claims, snapshots, options);
+    if (failure) return [failure];
+    // With no conflict, an earlier outcome for the same thing is one that this action carries on.
+    const earlier = outcomes.get(own.snapshot.real_path);
+    const rewrite = rewriteSubject(subject, earlier?.rewrite ?? null, { path: own.path, force, budget });
+    const { kind, op } = earlier?.destination ? earlier : intent;
+    outcomes.set(own.snapshot.real_path, {
+      path: own.path,
+      snapshot: own.snapshot,
+      kind,
+      op,
+      rewrite: needsText(intent) ? rewrite : (earlier?.rewrite ?? null),
+      destination: destination ?? earlier?.destination ?? null,
+      warnings: [...(earlier?.warnings ?? []), ...warningsOf(subject)],
+    });
+    return rewrite.failures.map((each) => inAction(each, own, intent.index));
   });
   if (failures.length > 0) return { ok: false, failures };
   return {
     ok: true,
-    changes: [...rewrites.values()].flatMap(({ subject, rewrite }) => changeOf(subject, rewrite, options) ?? []),
+    changes: [...outcomes.values()].flatMap((outcome) => changeOf(outcome, options.normalizeEol) ?? []),
   };
 }
 
-function resolve(action: Action, index: number, snapshots: Snapshots): Subject | Failure {
-  const path = checkPath(action.path);
-  if (!path.ok) return inAction(failureOf(path), action, index);
-  const snapshot = snapshotAt(snapshots, path.value);
-  if (snapshot) return { ...claimOf(index, action, path.value, snapshot), snapshot };
-  return inAction(
-    failureOf({ code: "ERR_IO", message: `${path.value} was not read, so it can't be changed.` }),
-    action,
-    index,
-  );
+function resolve(intent: Intent, snapshots: Snapshots): Subject | Failure {
+  const paths = pathsOf(intent);
+  if (!paths.ok) return paths.failure;
+  const [own, destination = null] = paths.value.flatMap((path, at) => {
+    const snapshot = snapshotAt(snapshots, path);
+    return snapshot ? { ...claimOf(intent, path, at > 0, snapshot), snapshot } : [];
+  });
+  const unread = paths.value.find((path) => !snapshotAt(snapshots, path));
+  if (own && unread === undefined) return { intent, own, destination };
+  const failure = failureOf({ code: "ERR_IO", message: `${unread} was not read, so it can't be changed.` });
+  return inAction(failure, intent.action, intent.index);
 }
 
-function rewriteSubject(
-  { action, snapshot: { entry } }: Subject,
-  earlier: Rewrite | undefined,
-  judging: Judging,
-): Rewrite {
-  switch (action.kind) {
-    case "CREATE_FILE":
-    case "UPDATE_FILE":
-      return entry.type === "text"
-        ? rewriteExisting(action, entry, earlier, judging)
-        : withFailure(action.content, checkPayload(action));
-    case "PATCH_FILE":
-    case "EDIT_FILE":
-      if (entry.type !== "text") throw new Error("checkEntry lets an edit or a patch through only to a text.");
-      return rewriteExisting(action, entry, earlier, judging);
-    case "DELETE_FILE":
-    case "CREATE_DIR":
-    case "DELETE_DIR":
-      return rewriteOf("");
+function placesOf({ own, destination }: Subject): (Place & Claim)[] {
+  return destination ? [own, destination] : [own];
+}
+
+/** The first thing that is wrong with where an action would act, under the path that it concerns. */
+function checkPlaces(subject: Subject, claims: Claim[], snapshots: Snapshots, options: PlanOptions): Failure | null {
+  const { intent } = subject;
+  const checks: ((place: Place & Claim) => Failure | null)[] = [
+    ({ path, snapshot }) => checkAccess(intent, path, snapshot),
+    (claim) => checkConflicts(claim, claims),
+    ({ path, snapshot, isDestination }) =>
+      isDestination ? checkDestination(path, snapshot) : checkEntry(intent, path, snapshot, options),
+    ({ path, isDestination }) => {
+      const problem = intent.head && !isDestination ? checkNames(intent.head, path, snapshots) : null;
+      return problem && failureOf(problem);
+    },
+    (place) => {
+      const message = options.force ? null : suspectPrefix(place);
+      return message === null ? null : failureOf({ code: "ERR_EDIT_SUSPICIOUS", message }, "bad_text");
+    },
+  ];
+  for (const check of checks) {
+    for (const place of placesOf(subject)) {
+      const failure = check(place);
+      if (failure) return inAction(failure, place, intent.index);
+    }
   }
+  return null;
 }
 
-function rewriteExisting(
-  action: RewritingAction,
-  file: { text: string; sha256: string },
-  earlier: Rewrite | undefined,
-  judging: Judging,
-): Rewrite {
-  const { text, notes, warnings } = earlier ?? rewriteOf(file.text);
+function suspectPrefix({ path, snapshot }: Place): string | null {
+  if (!snapshot.has_diff_prefix) return null;
+  return `${path} would make a folder \`${path[0]}\` that looks like a diff's prefix; the path that is meant is likely ${path.slice(2)}.`;
+}
+
+/** A suspected path gets this far only if it was overruled. */
+function warningsOf(subject: Subject): string[] {
+  const { head } = subject.intent;
+  return [
+    ...placesOf(subject)
+      .flatMap((place) => suspectPrefix(place) ?? [])
+      .map(overruled),
+    (head && renameWarning(head, subject.own.path)) ?? [],
+    head?.isExecutable
+      ? "The patch asks for an executable file, but a new file gets the usual mode; use `chmod +x`."
+      : [],
+  ].flat();
+}
+
+function rewriteSubject({ intent, own }: Subject, earlier: Rewrite | null, judging: Judging): Rewrite {
+  const { entry } = own.snapshot;
+  const text = earlier?.text ?? (entry.type === "text" ? entry.text : "");
   try {
-    const rewrite = rewriteFile(action, text, file.sha256, judging);
-    return { ...rewrite, notes: [...notes, ...rewrite.notes], warnings: [...warnings, ...rewrite.warnings] };
+    const rewrite = rewriteFile(intent, { text, sha256: "sha256" in entry ? entry.sha256 : null }, judging);
+    if (!earlier) return rewrite;
+    return {
+      ...rewrite,
+      notes: [...earlier.notes, ...rewrite.notes],
+      warnings: [...earlier.warnings, ...rewrite.warnings],
+    };
   } catch (error) {
     const message = `The engine failed on this action (${messageOf(error)}); try a smaller change.`;
-    return withFailure(text, failureOf({ code: "ERR_EDIT_APPLY_FAILED", message }));
+    return failedRewrite(text, failureOf({ code: "ERR_EDIT_APPLY_FAILED", message }));
   }
-}
-
-function withFailure(text: string, failure: Failure | null): Rewrite {
-  return { ...rewriteOf(text), failures: failure ? [failure] : [] };
-}
-
-function changeOf(
-  { action: { kind }, path, snapshot }: Subject,
-  rewrite: Rewrite,
-  options: PlanOptions,
-): Change | null {
-  const { entry, link, generated } = snapshot;
-  const warnings = [...new Set(rewrite.warnings)];
-  if (generated)
-    warnings.push("This path is generated or git-ignored, so the change may be overwritten or never committed.");
-  const base = { path, kind, notes: [...rewrite.notes], warnings };
-  const { op } = ACTION_KINDS[kind];
-  switch (op) {
-    case "make_folder":
-      return entry.type === "folder" ? null : { ...base, op };
-    case "delete_file":
-    case "delete_folder":
-      if (link) base.notes.push(`Only the link is deleted, not ${link.target}`);
-      return { ...base, op: link ? "delete_file" : op };
-    case "write":
-      return writeOf(base, snapshot, rewrite, options);
-  }
-}
-
-function writeOf(base: ChangeBase, snapshot: Snapshot, rewrite: Rewrite, options: PlanOptions): Change | null {
-  const { entry } = snapshot;
-  const normal = options.normalizeEol ? normalizeEndings(rewrite.text) : null;
-  const text = normal?.text ?? rewrite.text;
-  if (entry.type === "text" && entry.text === text) return null;
-  const converted = normal?.converted || rewrite.converted;
-  if (converted > 0) base.notes.push(`${counted(converted, "line ending")} converted${normal ? " to LF" : ""}`);
-  if (snapshot.real_path !== base.path) base.notes.push(`Written to ${snapshot.real_path}, where this path leads`);
-  return { ...base, op: "write", text, ...(normal?.finalNewlineAdded && { final_newline_added: true }) };
 }

@@ -1,4 +1,4 @@
-import { ACTION_KINDS, editsOf } from "../../protocol/action-kinds";
+import { editsOf } from "../../protocol/action-kinds";
 import {
   MAX_ACTIONS,
   MAX_CONTENT_BYTES,
@@ -9,6 +9,7 @@ import {
 } from "../../protocol/limits";
 import type { Action } from "../../protocol/reply";
 import { countBytes } from "../../protocol/unicode";
+import type { Change } from "../change";
 import { type Failure, failureOf } from "../failure";
 import type { Entry, Snapshot } from "../snapshot";
 
@@ -23,12 +24,11 @@ export function checkReplySize(actions: Action[]): Failure | null {
 }
 
 /** The limit that a reply breaks by what it touches, if any. Two names for one file count once. */
-export function checkTouched(targets: { action: Action; snapshot: Snapshot }[]): Failure | null {
+export function checkTouched(targets: { op: Change["op"]; snapshot: Snapshot }[]): Failure | null {
   const sizes = new Map<string, number>();
   let gaveUp = false;
-  for (const { action, snapshot } of targets) {
+  for (const { op, snapshot } of targets) {
     const { entry, real_path, link } = snapshot;
-    const { op } = ACTION_KINDS[action.kind];
     if (op === "make_folder") continue;
     if (link && op !== "write") sizes.set(link.path, 0);
     else if (entry.type !== "folder") sizes.set(real_path, sizeOf(entry));
@@ -58,6 +58,7 @@ function textsOf(action: Action): string[] {
       return [action.patch];
     case "EDIT_FILE":
       return editsOf(action).flatMap(({ anchor, before, after }) => [anchor, before, after]);
+    case "MOVE_FILE":
     case "DELETE_FILE":
     case "CREATE_DIR":
     case "DELETE_DIR":

@@ -1,6 +1,6 @@
 import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import type { Change } from "../change";
+import { type Change, newTextOf } from "../change";
 import { type Snapshots, snapshotAt } from "../snapshot";
 import { fileTextOf, viewOf, withEndings } from "../text/file-text";
 import { type Hunk, headerOf, hunksBetween, hunksOf } from "../text/hunks";
@@ -40,6 +40,8 @@ export function reviseActions(
     const action = reviseChange(change, snapshots, revision, context);
     if (!action.ok) return action;
     if (action.value) actions.push(action.value);
+    // Only dropping the file takes its move back: without its hunks it still moves.
+    if (change.op === "move") actions.push({ kind: "MOVE_FILE", path: change.path, to: change.to });
   }
   return succeed(actions);
 }
@@ -52,24 +54,25 @@ function reviseChange(
 ): Result<Action | null> {
   const { path } = change;
   const dropped = revision.text === undefined ? new Set(revision.dropped_hunks) : new Set<number>();
-  if (change.op !== "write") {
+  const text = newTextOf(change);
+  if (text === undefined) {
     if (revision.text !== undefined) return refuse("ERR_BAD_INPUT", `${path} has no new text to edit.`);
+    if (change.op === "move" || change.op === "write") return succeed(null);
     const kind = KIND_OF_OP[change.op];
     return succeed(dropped.size > 0 ? null : { kind, path });
   }
 
   const entry = snapshotAt(snapshots, path)?.entry;
   const before = entry?.type === "text" ? entry.text : "";
-  const hunks = dropped.size > 0 ? hunksOf(before, change.text) : [];
+  const hunks = dropped.size > 0 ? hunksOf(before, text) : [];
   if ([...dropped].some((index) => hunks[index] === undefined)) {
     return refuse("ERR_BAD_INPUT", `The change to ${path} has no such hunk. Reload the preview.`);
   }
   if (dropped.size > 0 && dropped.size === hunks.length) return succeed(null);
 
-  const proposed = fileTextOf(change.text);
+  const proposed = fileTextOf(text);
   if (entry?.type !== "text") {
-    const content =
-      revision.text === undefined ? change.text : proposed.bom + restoreEndings(proposed.raw, revision.text);
+    const content = revision.text === undefined ? text : proposed.bom + restoreEndings(proposed.raw, revision.text);
     // Both make a new file, but only an update may do so through a link whose target is missing.
     return succeed({ kind: change.kind === "UPDATE_FILE" ? "UPDATE_FILE" : "CREATE_FILE", path, content });
   }

@@ -1,49 +1,87 @@
 import { ACTION_KINDS, editsOf, isHashed } from "../../protocol/action-kinds";
 import type { Action, Edit } from "../../protocol/reply";
+import type { Problem } from "../../protocol/result";
 import { runEdit } from "../edit/run-edit";
 import { originalOf, suspectNewText } from "../edit/suspicions";
 import { type Failure, failureOf } from "../failure";
 import { applyPatch } from "../patch/apply-patch";
+import { parsePatch, textAddedBy } from "../patch/parse-patch";
 import { withoutPositions } from "../patch/without-positions";
 import { type FileText, fileTextOf, replaceWholeText, viewOf } from "../text/file-text";
 import { hunksBetween } from "../text/hunks";
-import { splitLines } from "../text/lines";
+import { isBlank, splitLines } from "../text/lines";
 import { checkBaseFormat, checkPayload } from "./check-without-files";
+import type { Intent } from "./intent";
 import { addSuspicion, type Judging, overruled, type Rewrite, rewriteOf } from "./rewrite";
 
-export type RewritingAction = Extract<Action, { content: string } | { kind: "PATCH_FILE" | "EDIT_FILE" }>;
-
-/** What an action makes of an existing text. `sha256` is that of the file on disk, before any joined action. */
-export function rewriteFile(action: RewritingAction, text: string, sha256: string, judging: Judging): Rewrite {
-  const refused = (failure: Failure): Rewrite => ({ ...rewriteOf(text), failures: [failure] });
-  const invalidBase = checkBaseFormat(action);
-  if (invalidBase) return refused(invalidBase);
-  const file = fileTextOf(text);
-  if (!isHashed(action) || action.base_sha256?.toLowerCase() === sha256) return applyPayload(action, file, judging);
-
-  const rewrite = applyPayload(withoutPositions(action), file, judging);
-  const { part, hashCodes } = ACTION_KINDS[action.kind];
-  const verdict = `the ${part === "edit" ? "edits" : "patch"} would ${rewrite.failures.length === 0 ? "still" : "not"} apply to it`;
-  const message = `The file is not the version that \`base_sha256\` names, and ${verdict}; read it again, and use its new hash.`;
-  const code = hashCodes.stale;
-  return {
-    ...rewriteOf(rewrite.failures.length === 0 ? rewrite.text : text),
-    failures: [failureOf({ code, message }, "stale")],
-  };
+/** A file's text so far, and the hash of its bytes on disk, before any joined action. The hash is null where no file is. */
+interface Base {
+  text: string;
+  sha256: string | null;
 }
 
-function applyPayload(action: RewritingAction, file: FileText, judging: Judging): Rewrite {
-  const failure = checkPayload(action);
-  if (failure) return { ...rewriteOf(file.bom + file.raw), failures: [failure] };
+/** What an action makes of a file's text. */
+export function rewriteFile(intent: Intent, { text, sha256 }: Base, judging: Judging): Rewrite {
+  const { action } = intent;
+  const invalidBase = checkBaseFormat(intent);
+  if (invalidBase) return failedRewrite(text, invalidBase);
+  const apply = (given: Action): Rewrite => {
+    const unusable = checkPayload(given);
+    return unusable ? failedRewrite(text, unusable) : applyPayload(given, fileTextOf(text), judging);
+  };
+  if (!isHashed(action) || intent.kind === "CREATE_FILE" || !action.base_sha256) return apply(action);
+  if (action.base_sha256.toLowerCase() === sha256) return apply(action);
+
+  const rewrite = apply(withoutPositions(action));
+  const { part, hashCodes } = ACTION_KINDS[action.kind];
+  const applies = rewrite.failures.length === 0;
+  const verdict = `the ${part === "edit" ? "edits" : "patch"} would ${applies ? "still" : "not"} apply to it`;
+  const message = `The file is not the version that \`base_sha256\` names, and ${verdict}; read it again, and use its new hash.`;
+  return failedRewrite(applies ? rewrite.text : text, failureOf({ code: hashCodes.stale, message }, "stale"));
+}
+
+export function failedRewrite(text: string, failure: Failure): Rewrite {
+  return { ...rewriteOf(text), failures: [failure] };
+}
+
+function applyPayload(action: Action, file: FileText, judging: Judging): Rewrite {
   switch (action.kind) {
     case "EDIT_FILE":
       return applyEdits(file, editsOf(action), judging);
     case "PATCH_FILE":
-      return applyPatch(file, action.patch, judging);
+      return applyFilePatch(file, action.patch, judging);
     case "CREATE_FILE":
     case "UPDATE_FILE":
-      return applyUpdate(file, action.content, judging);
+      return file.view === "" ? fill(file, action.content, judging) : applyUpdate(file, action.content, judging);
+    case "MOVE_FILE":
+    case "DELETE_FILE":
+    case "CREATE_DIR":
+    case "DELETE_DIR":
+      return rewriteOf(file.bom + file.raw);
   }
+}
+
+function applyFilePatch(file: FileText, patch: string, judging: Judging): Rewrite {
+  const failed = (problem: Problem): Rewrite => failedRewrite(file.bom + file.raw, failureOf(problem));
+  const parsed = parsePatch(patch);
+  if (!parsed.ok) return failed(parsed);
+  const { head, hunks } = parsed.value;
+  if (hunks.length === 0) return rewriteOf(file.bom + file.raw);
+  const added = file.view === "" ? textAddedBy(hunks) : null;
+  if (added !== null && head.effect !== "delete") return fill(file, added, judging);
+  const rewrite = applyPatch(file, hunks, judging);
+  if (head.effect !== "delete" || rewrite.failures.length > 0 || isBlank(viewOf(rewrite.text))) return rewrite;
+  const message =
+    "The patch deletes the file, but its hunks don't remove every line; send DELETE_FILE, or a diff that keeps it.";
+  return failed({ code: "ERR_PATCH_APPLY_FAILED", message });
+}
+
+/** Gives a new or empty file its text. */
+function fill(file: FileText, content: string, judging: Judging): Rewrite {
+  const rewrite = { ...rewriteOf(""), ...replaceWholeText(file, content) };
+  const suspicion = suspectNewText(originalOf(""), { start: 0, end: 0, text: viewOf(content) });
+  if (suspicion) addSuspicion(rewrite, "", suspicion, null, judging);
+  return rewrite;
 }
 
 /** Each edit runs on the result of those before it. A failed one is skipped, so that the rest can be judged. */

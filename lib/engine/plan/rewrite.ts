@@ -13,8 +13,10 @@ export interface Rewrite {
   converted: number;
 }
 
-/** What every action of one reply is judged with. */
+/** What an action is judged with. All actions of a reply share the budget. */
 export interface Judging {
+  /** The file's path, whose ending says what kind of text it holds. */
+  path: string;
   force: boolean;
   budget: Budget;
 }

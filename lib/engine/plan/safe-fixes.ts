@@ -2,7 +2,7 @@ import { normalizePath } from "../../protocol/paths";
 import type { Action, Edit } from "../../protocol/reply";
 import { Budget } from "../diagnosis/budget";
 import { runEdit } from "../edit/run-edit";
-import type { Failure } from "../failure";
+import { type Failure, hasSafeFix } from "../failure";
 import { type Snapshots, snapshotAt } from "../snapshot";
 import { type FileText, fileTextOf } from "../text/file-text";
 import { type PlanOptions, planChanges } from "./plan-changes";
@@ -14,7 +14,35 @@ export function repairLocally(
   options: PlanOptions,
   failures: Failure[],
 ): Action[] | null {
-  if (failures.length === 0 || !failures.every((failure) => failure.fix?.safe)) return null;
+  if (failures.length === 0 || !failures.every(hasSafeFix)) return null;
+  const respelled = withRealSpellings(actions, failures);
+  if (!respelled) return mendEdits(actions, snapshots, options);
+  // The edits of a file that was not found have yet to be judged.
+  const plan = planChanges(respelled, snapshots, options);
+  return plan.ok ? respelled : repairLocally(respelled, snapshots, options, plan.failures);
+}
+
+/** Null if no path is spelled otherwise on disk. A destination inside a patch's text can't be respelled. */
+function withRealSpellings(actions: Action[], failures: Failure[]): Action[] | null {
+  const spellings = new Map(
+    failures.flatMap(({ path, path_fix }) => (path_fix === undefined ? [] : [[path, path_fix] as const])),
+  );
+  let isChanged = false;
+  const respell = (raw: string): string => {
+    const path = normalizePath(raw);
+    const real = path.ok ? spellings.get(path.value) : undefined;
+    isChanged ||= real !== undefined;
+    return real ?? raw;
+  };
+  const respelled = actions.map((action) => ({
+    ...action,
+    path: respell(action.path),
+    ...("to" in action && { to: respell(action.to) }),
+  }));
+  return isChanged ? respelled : null;
+}
+
+function mendEdits(actions: Action[], snapshots: Snapshots, options: PlanOptions): Action[] | null {
   const budget = new Budget();
   const files = new Map<string, FileText>();
 

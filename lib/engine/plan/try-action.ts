@@ -1,8 +1,9 @@
 import { type HashedAction, isHashed } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
+import { newTextOf } from "../change";
 import type { Failure } from "../failure";
 import { withoutPositions } from "../patch/without-positions";
-import { entryOfText } from "../snapshot";
+import { entryOfText, type Snapshots } from "../snapshot";
 import { isJoined } from "./conflicts";
 import { planChanges, targetsOf } from "./plan-changes";
 
@@ -15,7 +16,10 @@ interface Trial {
 /** Runs the engine on actions that all concern one file. */
 export function tryAction(fileText: string, actions: Action[]): Trial {
   const entry = entryOfText(fileText);
-  const snapshots = Object.fromEntries(targetsOf(actions).map(({ path }) => [path, { real_path: path, entry }]));
+  const own = targetsOf(actions.slice(0, 1))[0]?.path;
+  const snapshots: Snapshots = Object.fromEntries(
+    targetsOf(actions).map(({ path }) => [path, { real_path: path, entry: path === own ? entry : { type: "absent" } }]),
+  );
   // The parser has already held each kind to its protocol, and only v1 lets UPDATE_FILE get as far as being judged.
   const options = { protocol: 1, normalizeEol: false } as const;
   const plan = planChanges(actions, snapshots, options);
@@ -23,7 +27,7 @@ export function tryAction(fileText: string, actions: Action[]): Trial {
   const isOnlySuspected = !plan.ok && failures.every(({ code }) => code === "ERR_EDIT_SUSPICIOUS");
   const final = isOnlySuspected ? planChanges(actions, snapshots, { ...options, force: true }) : plan;
   if (!final.ok) return { failures, text: null };
-  return { failures, text: final.changes.find((change) => change.op === "write")?.text ?? fileText };
+  return { failures, text: final.changes.map(newTextOf).find((text) => text !== undefined) ?? fileText };
 }
 
 /** Puts the file's own hash into an action, and into those that are joined with it; then judges those alone. */

@@ -22,18 +22,34 @@ export function viewOf(text: string): string {
   return fileTextOf(text).view;
 }
 
-/** Puts LF text in place of a span of the view. No byte outside it changes, and lines within keep their endings. */
-export function spliceText(file: FileText, span: Span, replacement: string): FileText {
+/**
+ * Puts LF text in place of each span of the view; the spans are in order and apart. No byte outside them changes,
+ * and lines within keep their endings.
+ */
+export function spliceText(file: FileText, spans: Span[], replacement: string): FileText {
   const { bom, raw, view } = file;
-  if (raw.length === view.length) return withRaw(bom, raw.slice(0, span.start) + replacement + raw.slice(span.end));
-  const start = rawOffset(raw, 0, span.start);
-  const end = rawOffset(raw, start, span.end - span.start);
-  const endings = [...(raw.slice(start, end).match(/\r?\n/g) ?? []), endingAt(raw, end)];
-  const text = withEndings(replacement, view.slice(span.start, span.end).split("\n"), endings, endingAt(raw, start));
-  const newRaw = raw.slice(0, start) + text + raw.slice(end);
+  let [newView, viewAt] = ["", 0];
+  for (const { start, end } of spans) [newView, viewAt] = [newView + view.slice(viewAt, start) + replacement, end];
+  newView += view.slice(viewAt);
+  if (raw.length === view.length) return withRaw(bom, newView);
+
+  let [newRaw, rawAt] = ["", 0];
+  for (const [index, span] of spans.entries()) {
+    const start = rawOffset(raw, rawAt, span.start - (spans[index - 1]?.end ?? 0));
+    const end = rawOffset(raw, start, span.end - span.start);
+    newRaw +=
+      raw.slice(rawAt, start) +
+      (replacement.includes("\n") ? endedLike(file, span, { start, end }, replacement) : replacement);
+    rawAt = end;
+  }
+  newRaw += raw.slice(rawAt);
   // Levelling a large file again after each edit is slow, and needed only where a lone CR may now meet an LF.
-  const newView = view.slice(0, span.start) + replacement + view.slice(span.end);
   return newView.includes("\r") ? withRaw(bom, newRaw) : { bom, raw: newRaw, view: newView };
+}
+
+function endedLike({ raw, view }: FileText, span: Span, { start, end }: Span, text: string): string {
+  const endings = [...(raw.slice(start, end).match(/\r?\n/g) ?? []), endingAt(raw, end)];
+  return withEndings(text, view.slice(span.start, span.end).split("\n"), endings, endingAt(raw, start));
 }
 
 /** Ends each line of an LF text as the old line that it keeps or replaces was ended, and a new line with `fresh`. */
@@ -76,7 +92,9 @@ function withRaw(bom: FileText["bom"], raw: string): FileText {
 /** The offset in `raw` that lies `distance` characters of the view after `from`. It never splits a CRLF. */
 function rawOffset(raw: string, from: number, distance: number): number {
   let offset = from + distance;
-  for (let at = raw.indexOf("\r\n", from); at >= 0 && at < offset; at = raw.indexOf("\r\n", at + 2)) offset += 1;
+  // Each CRLF moves the end by one, so nothing past twice the distance matters.
+  const near = raw.slice(from, from + 2 * distance + 1);
+  for (let at = near.indexOf("\r\n"); at >= 0 && from + at < offset; at = near.indexOf("\r\n", at + 2)) offset += 1;
   return offset;
 }
 

@@ -45,7 +45,7 @@ export function playLog(log: InputLog, improvise?: (run: RunState) => RunInput |
 
 function unreadTarget({ waiting }: RunState, input: RunInput): string | null {
   if (waiting.for !== "files" || input.type !== "files") return null;
-  return waiting.targets.find(({ path }) => !snapshotAt(input.snapshots, path))?.path ?? null;
+  return waiting.targets.find(({ path, optional }) => !optional && !snapshotAt(input.snapshots, path))?.path ?? null;
 }
 
 function needOf({ waiting }: RunState): string | null {

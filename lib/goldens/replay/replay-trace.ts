@@ -89,5 +89,7 @@ function filesKnownFor({ waiting }: RunState, log: InputLog): RunInput | null {
     ...lastSeen(log.inputs.toReversed().map(inputOf)),
     ...Object.fromEntries(shown.map(({ path, text }) => [path, { real_path: path, entry: entryOfText(text) }])),
   };
-  return waiting.targets.every(({ path }) => snapshotAt(known, path)) ? { type: "files", snapshots: known } : null;
+  return waiting.targets.every(({ path, optional }) => optional || snapshotAt(known, path))
+    ? { type: "files", snapshots: known }
+    : null;
 }

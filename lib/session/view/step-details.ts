@@ -1,5 +1,5 @@
 // The heavy parts of a step, which a page fetches only when they are opened.
-import type { Change } from "../../engine/change";
+import { type Change, newTextOf } from "../../engine/change";
 import type { Failure, LineRange } from "../../engine/failure";
 import { snapshotAt } from "../../engine/snapshot";
 import { type Hunk, hunksOf, terminated } from "../../engine/text/hunks";
@@ -56,14 +56,15 @@ export function fileOf(step: Step, path: string): Result<FileDetail> {
 
   const version = versionOf(file);
   const before = snapshot.entry.type === "text" ? snapshot.entry.text : "";
+  const hasNewText = newTextOf(change) !== undefined;
   const deletesText = change.op === "delete_file" && snapshot.entry.type === "text" && !snapshot.link;
   const isSmall = Math.max(file.bytes_before ?? 0, file.bytes_after ?? 0) <= MAX_COMPARED_BYTES;
-  if (!isSmall || (change.op !== "write" && !deletesText)) return succeed({ version, type: "diff", diff: file.diff });
-  const textOf = (made: Change): string => (made.op === "write" ? made.text : "");
+  if (!isSmall || (!hasNewText && !deletesText)) return succeed({ version, type: "diff", diff: file.diff });
+  const textOf = (made: Change): string => newTextOf(made) ?? (made.op === "move" ? before : "");
   const [proposed, after] = [textOf(change), written ? textOf(written) : before];
   const hunks = hunksOf(before, proposed);
   // A final newline that only comes from normalising the endings is counted in a note, not painted.
-  const shownBefore = change.op === "write" && change.final_newline_added ? terminated(before) : before;
+  const shownBefore = "final_newline_added" in change && change.final_newline_added ? terminated(before) : before;
   return succeed({
     version,
     type: "texts",
@@ -71,7 +72,7 @@ export function fileOf(step: Step, path: string): Result<FileDetail> {
     after,
     ...(proposed !== after && { proposed }),
     hunks,
-    is_editable: change.op === "write",
+    is_editable: hasNewText,
   });
 }
 

@@ -14,6 +14,7 @@ import { readRegularFile } from "../../system/read-regular-file";
 import { isMissing, reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import { generatedTest } from "./generated-files";
+import { nearNames } from "./near-names";
 import { isProtected, resolvePath } from "./resolve-path";
 
 /** What may still be read. It goes below zero by at most one file, so that the engine sees the limit broken. */
@@ -37,11 +38,25 @@ export function readSnapshots(workspace: Workspace, targets: readonly Target[]):
     const entry = known ?? readEntry(workspace, place.real_path, listed.has(relative) && !place.link, budget);
     const reachable = known === null || known.type === "absent";
     const generated = reachable && isGenerated(place.real_path, entry.type === "folder");
-    return { ...place, ...(generated && { generated }), entry };
+    return {
+      ...place,
+      ...(generated && { generated }),
+      ...(entry.type === "absent" && !place.link && nearNames(workspace, relative)),
+      entry,
+    };
   }
 
   const paths = new Set(targets.map((target) => target.path));
-  return Object.fromEntries([...paths].map((relative) => [relative, snapshotOf(relative)]));
+  const snapshots = new Map<string, Snapshot>();
+  for (const relative of paths) {
+    const snapshot = snapshotOf(relative);
+    snapshots.set(relative, snapshot);
+    if (snapshot.respelled === undefined) continue;
+    // The loop reaches this path too, which a safe fix will need.
+    paths.add(snapshot.respelled);
+    if (listed.has(relative)) listed.add(snapshot.respelled);
+  }
+  return Object.fromEntries(snapshots);
 }
 
 function readEntry(workspace: Workspace, real: string, listFolder: boolean, budget: Budget): Entry {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Change } from "../../engine/change";
+import { type Change, pathsOfChange } from "../../engine/change";
 import { entryOfBytes, type Snapshot, type Snapshots } from "../../engine/snapshot";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import type { CheckOutcome, WriteOutcome } from "../../run/run-state";
@@ -49,7 +49,7 @@ async function write(
     return refuse("ERR_PREVIEW_STALE", "This change has been applied already, and a preview works only once.");
   }
   const snapshots = readAgain(workspace, request);
-  if (!changes.every(({ path }) => sameSnapshot(snapshots[path], expected[path]))) {
+  if (!changes.flatMap(pathsOfChange).every((path) => sameSnapshot(snapshots[path], expected[path]))) {
     return succeed({ status: "stale", snapshots });
   }
   const plan = planSwaps(workspace, changes, snapshots);
@@ -111,7 +111,7 @@ function joinRewrites(workspace: Workspace, planned: Swap[]): { steps: Swap[]; r
 
 function readAgain(workspace: Workspace, { changes, expected }: WriteRequest): Snapshots {
   const deleted = new Set(changes.filter((change) => change.op === "delete_folder").map((change) => change.path));
-  const paths = [...changes.map((change) => change.path), ...Object.keys(expected)];
+  const paths = [...changes.flatMap(pathsOfChange), ...Object.keys(expected)];
   const targets = paths.map((path) => ({ path, list_folder: deleted.has(path) }));
   return readSnapshots(workspace, targets);
 }

@@ -19,9 +19,7 @@ export function planSwaps(
   const contents = new Map<string, Uint8Array>();
   for (const change of changes) {
     const snapshot = snapshots[change.path];
-    const own =
-      snapshot &&
-      (change.op.startsWith("delete") ? removalSwaps(change, snapshot) : creationSwaps(change, snapshot, contents));
+    const own = snapshot && swapsOf(workspace, change, snapshots, snapshot, contents);
     if (!own) return refuse("ERR_IO", `${change.path} is not something that can be written. No file was changed.`);
     for (const swap of own) {
       const earlier = steps.find(({ path }) => path === swap.path);
@@ -32,6 +30,25 @@ export function planSwaps(
     }
   }
   return succeed({ steps, contents });
+}
+
+function swapsOf(
+  workspace: Workspace,
+  change: Change,
+  snapshots: Snapshots,
+  snapshot: Snapshot,
+  contents: Map<string, Uint8Array>,
+): Swap[] | null {
+  if (change.op.startsWith("delete")) return removalSwaps(change, snapshot);
+  if (change.op !== "move") return creationSwaps(change, snapshot, contents);
+  const destination = snapshots[change.to];
+  const { state, bytes: old } = observe(workspace, snapshot.real_path);
+  const removal = removalSwaps(change, snapshot);
+  if (snapshot.link || destination?.entry.type !== "absent" || state?.type !== "file" || !old || !removal) return null;
+  const bytes = change.text === undefined ? old : Buffer.from(change.text);
+  const hash = sha256(bytes);
+  contents.set(hash, bytes);
+  return [{ path: destination.real_path, before: ABSENT, after: { ...state, sha256: hash } }, ...removal];
 }
 
 function creationSwaps(change: Change, snapshot: Snapshot, contents: Map<string, Uint8Array>): Swap[] | null {

@@ -1,0 +1,60 @@
+import { normalizePath } from "../../protocol/paths";
+import type { Problem } from "../../protocol/result";
+import { shorten } from "../../protocol/unicode";
+import { type Snapshots, snapshotAt } from "../snapshot";
+import { namesIn, type PatchHead } from "./patch-head";
+
+/** What people and models write in a header where any name will do. */
+const STAND_IN =
+  /^(?:(?:path\/to\/)?(?:[ab]|old|new|orig(?:inal)?|modified|before|after|updated|current|(?:old_?|new_?|original_?|modified_?)?file(?:name|\d)?|path)(?:\.\w+)?|(?:\/tmp|\/dev|\/proc)\/.*|<.*>|\W*)$/i;
+
+/** Names in a patch's headers that may be a loose spelling of its path, or another file. Only the disk can tell. */
+export function doubtfulNames(head: PatchHead, path: string): string[] {
+  return otherNames(head, path).flatMap((name) => {
+    const normal = normalizePath(name);
+    return normal.ok && isLooseFor(name, path) ? normal.value : [];
+  });
+}
+
+/** The problem of a patch whose headers all name another file than its action does. */
+export function checkNames(head: PatchHead, path: string, snapshots: Snapshots): Problem | null {
+  const own = snapshotAt(snapshots, path)?.real_path;
+  const isAnotherFile = (name: string): boolean => {
+    const found = snapshotAt(snapshots, name);
+    return found ? "size" in found.entry && found.real_path !== own : false;
+  };
+  const names = otherNames(head, path);
+  const [name] = names;
+  if (name === undefined || !names.every((each) => !isLooseFor(each, path) || isAnotherFile(each))) return null;
+  const message = `The patch's headers name ${shorten(name, 240)}, but its action's path is ${path}; make the two agree.`;
+  return { code: "ERR_PATCH_NOT_UNIFIED", message };
+}
+
+/** Says so where `+++` gives the file a new name, since only `rename to` moves it. */
+export function renameWarning(head: PatchHead, path: string): string | null {
+  const [older, newer] = namesIn(head).map(plain);
+  if (head.to !== null || older !== plain(path) || newer === undefined || isLooseFor(newer, path)) return null;
+  return `The patch's \`+++\` line names ${shorten(newer, 240)}, but the file keeps its name; only \`rename to\` moves it.`;
+}
+
+/** Empty if any header gives the path itself. */
+function otherNames(head: PatchHead, path: string): string[] {
+  const names = namesIn(head).map(plain);
+  const written = head.path === null ? head.labels.map(plain) : [];
+  return [...names, ...written].includes(plain(path)) ? [] : names;
+}
+
+/** A header may drop or add leading folders, name a backup such as `x.orig`, or name nothing real. */
+function isLooseFor(name: string, path: string): boolean {
+  const own = plain(path);
+  const bare = name.replace(/(?:\.(?:orig|bak|old|new|tmp)|~| \(.*\))$/, "");
+  const endsAlike = (each: string): boolean => `/${own}`.endsWith(`/${each}`) || each.endsWith(`/${own}`);
+  return endsAlike(name) || endsAlike(bare) || STAND_IN.test(name) || !/[./]|file$/i.test(name);
+}
+
+function plain(name: string): string {
+  return name
+    .normalize()
+    .replaceAll("\\", "/")
+    .replace(/^(?:\.\/)+/, "");
+}

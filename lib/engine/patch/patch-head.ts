@@ -1,0 +1,129 @@
+import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
+import { shorten } from "../../protocol/unicode";
+import { viewOf } from "../text/file-text";
+
+/** What the rows above a patch's first hunk say about its file. */
+export interface PatchHead {
+  effect: "update" | "create" | "delete";
+  /** The names in `---` and `+++`, as written. `/dev/null` is not among them. */
+  labels: string[];
+  /** The path in `rename from` or in an envelope's `File:` row. */
+  path: string | null;
+  /** The path in `rename to` or `*** Move to:`. */
+  to: string | null;
+  isExecutable: boolean;
+  /** The index of the first row of the first hunk; null if there is none. */
+  bodyRow: number | null;
+}
+
+export const FENCE = /^(?:`{3,}|~{3,})[^`]*$/;
+export const ENVELOPE_FILE = /^\*\*\* (Add|Update|Delete) File:(.*)$/;
+const ENVELOPE_EFFECTS = { Add: "create", Update: "update", Delete: "delete" } as const;
+const FRAME_ROW =
+  /^(?:\*\*\* (?:Begin|End) Patch|diff -|Index: |={10,}$|index [0-9a-f]+\.\.|(?:dis)?similarity index )/;
+const BEYOND_TEXT =
+  /^(?:old mode \d|new mode \d|new file mode 1[26]0000|copy (?:from|to) |GIT binary patch|Binary files .* differ)/;
+/** Prose around a patch may have a list, or a rule. */
+const BULLET_OR_RULE = /^(?:- +[^\s]|-{2,}\s*$)/;
+const GIT_ESCAPES: Record<string, string> = { t: "\t", n: "\n" };
+
+/** Reads no further than the first `@@`, so it is cheap however long the patch is. */
+export function readHead(patch: string): Result<PatchHead> {
+  const firstMark = patch.search(/^\uFEFF?@@/m);
+  const rows = viewOf(firstMark < 0 ? patch : patch.slice(0, firstMark)).split("\n");
+  const head: PatchHead = { effect: "update", labels: [], path: null, to: null, isExecutable: false, bodyRow: null };
+  let below = 0;
+  let files = 0;
+  for (const [at, row] of rows.entries()) {
+    if (BEYOND_TEXT.test(row)) return notUnified(at, row, "asks for more than a change of text; do that by hand");
+    if (ENVELOPE_FILE.test(row) || row.startsWith("diff --git ")) files += 1;
+    if (files > 1 || (isLabel(rows, at, head) && head.labels.length === 2)) return secondFile(at);
+    const isOpening = FENCE.test(row) || FRAME_ROW.test(row);
+    if (isOpening && files + head.labels.length > 0 && isClosing(row) && rows.slice(below, at).some(isSigned)) break;
+    if (!readRow(head, rows, at) && !isOpening) continue;
+    const skipped = rows.slice(below, at).findIndex(isChange);
+    if (skipped >= 0) return notUnified(below + skipped, rows[below + skipped] ?? "", "is a change above the headers");
+    below = at + 1;
+  }
+  const rest = rows.slice(below);
+  const hasHeaders = files + head.labels.length > 0;
+  const isHeadless = (firstMark >= 0 || hasHeaders) && rest.some(isSigned);
+  if (isHeadless) return succeed({ ...head, bodyRow: below + rest.findIndex((row) => row !== "") });
+  return succeed({ ...head, bodyRow: firstMark < 0 ? null : rows.length - 1 });
+}
+
+/** The paths that a patch's headers give for its file, without a diff's prefixes. */
+export function namesIn({ labels, path }: PatchHead): string[] {
+  if (path !== null) return [path];
+  const [older = [], newer = []] = labels.map((label) => label.split("/"));
+  const tails = [older, newer].map((segments) => segments.slice(1).join("/"));
+  // `diff -ru old new` names one file under two roots.
+  const hasTwoRoots = labels.length === 2 && older[0] !== newer[0] && tails[0] === tails[1] && tails[0] !== "";
+  return hasTwoRoots ? tails : labels.map((label) => label.replace(/^[ab]\//, ""));
+}
+
+/** Whether a row outside every hunk would change the file if it were inside one. */
+export function isChange(row: string): boolean {
+  return isSigned(row) && !BULLET_OR_RULE.test(row);
+}
+
+/** Whether a row ends the fence or the envelope that a patch stands in. */
+export function isClosing(row: string): boolean {
+  return /^(?:`{3,}|~{3,}|\*\*\* End Patch)\s*$/.test(row);
+}
+
+export function notUnified(at: number, row: string, what: string): Refusal {
+  return refuse("ERR_PATCH_NOT_UNIFIED", `Line ${at + 1} of the patch, ${JSON.stringify(shorten(row, 60))}, ${what}.`);
+}
+
+export function secondFile(at: number): Refusal {
+  const message = `Line ${at + 1} of the patch starts a second file; give each file an action of its own.`;
+  return refuse("ERR_PATCH_NOT_UNIFIED", message);
+}
+
+function isSigned(row: string): boolean {
+  return row.startsWith("+") || row.startsWith("-");
+}
+
+/** A removed "-- x" looks like a label too, so a label must stand beside its partner or right above the first `@@`. */
+function isLabel(rows: string[], at: number, head: PatchHead): boolean {
+  if (head.effect === "create" && head.path !== null) return false;
+  const [above, row = "", next] = [rows[at - 1], rows[at], rows[at + 1]];
+  const isLast = at === rows.length - 2 && next === "" && head.labels.length === 0;
+  if (row.startsWith("--- ")) return isLast || (next?.startsWith("+++ ") ?? false);
+  return row.startsWith("+++ ") && (isLast || (above?.startsWith("--- ") ?? false));
+}
+
+/** Notes what a header row says. False for any other row. */
+function readRow(head: PatchHead, rows: string[], at: number): boolean {
+  const row = rows[at] ?? "";
+  const [, verb, path = ""] = ENVELOPE_FILE.exec(row) ?? [];
+  const [, key, value = ""] =
+    /^(rename from|rename to|\*\*\* Move to:|new file mode|deleted file mode) (.*)$/.exec(row) ?? [];
+  if (verb === "Add" || verb === "Update" || verb === "Delete") {
+    head.effect = ENVELOPE_EFFECTS[verb];
+    head.path = path.trim();
+  } else if (key === "rename from") head.path = unquoted(value);
+  else if (key === "rename to" || key === "*** Move to:") head.to = unquoted(value);
+  else if (key === "deleted file mode") head.effect = "delete";
+  else if (key === "new file mode") {
+    head.effect = "create";
+    head.isExecutable = value.trim().endsWith("755");
+  } else if (isLabel(rows, at, head)) {
+    const name = unquoted(row.slice(4).replace(/\t.*| \d{4}-\d\d-\d\d[ T].*/, ""));
+    if (!/^(?:[ab]?\/)?dev\/null$/.test(name)) head.labels.push(name);
+    else head.effect = row.startsWith("-") ? "create" : "delete";
+  } else return false;
+  return true;
+}
+
+/** Git quotes a name that is not plain ASCII, and writes its bytes in octal. */
+function unquoted(written: string): string {
+  const name = written.trim();
+  if (!/^".*"$/.test(name)) return name;
+  return name.slice(1, -1).replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal: string | undefined, key: string) => {
+    if (octal === undefined) return GIT_ESCAPES[key] ?? key;
+    const bytes = octal.split("\\").slice(1);
+    return new TextDecoder().decode(Uint8Array.from(bytes, (digits) => Number.parseInt(digits, 8)));
+  });
+}

@@ -1,0 +1,63 @@
+import type { Change, ChangeBase, NewText } from "../change";
+import type { Snapshot } from "../snapshot";
+import { normalizeEndings } from "../text/file-text";
+import { counted } from "../text/lines";
+import type { Intent } from "./intent";
+import type { Rewrite } from "./rewrite";
+
+/** A valid path, with what lies there. */
+export interface Place {
+  path: string;
+  snapshot: Snapshot;
+}
+
+/** All that a reply's actions come to for one file or folder. */
+export interface Outcome extends Place, Pick<Intent, "kind" | "op"> {
+  /** Null if no action gave it a new text. */
+  rewrite: Rewrite | null;
+  destination: Place | null;
+  warnings: string[];
+}
+
+const GENERATED = "This path is generated or git-ignored, so the change may be overwritten or never committed.";
+
+/** Null if the outcome is what lies there already. */
+export function changeOf(outcome: Outcome, normalizeEol: boolean): Change | null {
+  const { path, snapshot, kind, op, rewrite, destination } = outcome;
+  const { entry, link } = snapshot;
+  const warnings = [...new Set([...outcome.warnings, ...(rewrite?.warnings ?? [])])];
+  if (snapshot.generated || destination?.snapshot.generated) warnings.push(GENERATED);
+  const base = { path, kind, notes: [...(rewrite?.notes ?? [])], warnings };
+  switch (op) {
+    case "make_folder":
+      return entry.type === "folder" ? null : { ...base, op };
+    case "delete_file":
+    case "delete_folder":
+      if (link) base.notes.push(`Only the link is deleted, not ${link.target}`);
+      return { ...base, op: link ? "delete_file" : op };
+    case "write": {
+      const text = rewrite && newText(base, snapshot, rewrite, normalizeEol);
+      if (text) noteRealPath(base, outcome);
+      return text && { ...base, op, ...text };
+    }
+    case "move": {
+      if (!destination) throw new Error("A move needs its destination.");
+      const text = rewrite && newText(base, snapshot, rewrite, normalizeEol);
+      noteRealPath(base, destination);
+      return { ...base, op, to: destination.path, ...text };
+    }
+  }
+}
+
+function newText({ notes }: ChangeBase, { entry }: Snapshot, rewrite: Rewrite, normalizeEol: boolean): NewText | null {
+  const normal = normalizeEol ? normalizeEndings(rewrite.text) : null;
+  const text = normal?.text ?? rewrite.text;
+  if (entry.type === "text" && entry.text === text) return null;
+  const converted = normal?.converted || rewrite.converted;
+  if (converted > 0) notes.push(`${counted(converted, "line ending")} converted${normal ? " to LF" : ""}`);
+  return { text, ...(normal?.finalNewlineAdded && { final_newline_added: true }) };
+}
+
+function noteRealPath({ notes }: ChangeBase, { path, snapshot }: Place): void {
+  if (snapshot.real_path !== path) notes.push(`Written to ${snapshot.real_path}, where this path leads`);
+}

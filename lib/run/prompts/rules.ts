@@ -15,6 +15,9 @@ const PATCH_FILE = `- {"kind": "PATCH_FILE", "path": "...", "base_sha256": "..."
 const UPDATE_FILE = `- {"kind": "UPDATE_FILE", "path": "...", "content": "..."}
   Replaces a file with its complete new text. Only for a file that you were shown whole.`;
 
+const MOVE_FILE = `- {"kind": "MOVE_FILE", "path": "...", "to": "..."}
+  Moves or renames a file as it is, seen or not, to a path where nothing lies. To change it too, add an action that edits it under its old path.`;
+
 const FILES_AND_FOLDERS = `- {"kind": "CREATE_FILE", "path": "...", "content": "..."} for a file that does not exist yet. Missing folders are made.
 - {"kind": "DELETE_FILE", "path": "..."}, and likewise CREATE_DIR and DELETE_DIR`;
 
@@ -25,6 +28,7 @@ const EXPLANATIONS: Record<ActionKind, string> = {
   EDIT_FILE,
   PATCH_FILE,
   UPDATE_FILE,
+  MOVE_FILE,
   CREATE_FILE: FILES_AND_FOLDERS,
   DELETE_FILE: FILES_AND_FOLDERS,
   CREATE_DIR: FILES_AND_FOLDERS,

@@ -1,7 +1,7 @@
 "use server";
 
 import { currentSettings, currentWorkspace, shownWorkspace } from "@/app/server/current";
-import { type CatalogueEntry, catalogueEntry } from "@/lib/goldens/catalogue";
+import { type CatalogueEntry, catalogueEntry, forgetGoldens } from "@/lib/goldens/catalogue";
 import { type GoldenFile, ownGolden } from "@/lib/goldens/golden-files";
 import { testAndRemember } from "@/lib/goldens/replay/test-golden";
 import { saveGolden } from "@/lib/goldens/save/save-golden";
@@ -30,6 +30,12 @@ export async function runGoldens(paths: string[]): Promise<Result<CatalogueEntry
     if (performance.now() > deadline) break;
   }
   return succeed(entries);
+}
+
+/** The list runs the goldens that have no result. So, drawn again, it runs all that the folder holds by then. */
+export async function forgetResults(): Promise<Result<void>> {
+  forgetGoldens(currentWorkspace());
+  return succeed(undefined);
 }
 
 export async function acceptNewResult(golden: GoldenRef): Promise<Result<void>> {

@@ -1,6 +1,7 @@
 "use client";
 
 import { Play, SearchX } from "lucide-react";
+import { useRouter } from "next/navigation";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/components/ui/button";
@@ -10,7 +11,9 @@ import { Input } from "@/app/components/ui/form";
 import { formatCount } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { Segmented } from "@/app/components/ui/tabs";
+import { useRequest } from "@/app/components/ui/use-request";
 import type { CatalogueEntry } from "@/lib/goldens/catalogue";
+import { forgetResults } from "./actions";
 import { GoldenRow } from "./golden-row";
 import { useGoldenRuns } from "./use-golden-runs";
 
@@ -19,6 +22,8 @@ const SHOW = parseAsStringLiteral(["all", "failing"]).withDefault("all");
 
 export function GoldenList({ listed, workspaceId }: { listed: CatalogueEntry[]; workspaceId: string }): ReactNode {
   const { entries, progress, problem, run } = useGoldenRuns(listed);
+  const router = useRouter();
+  const runAll = useRequest<void>();
   const [words, setWords] = useQueryState("q", { defaultValue: "" });
   const [show, setShow] = useQueryState("show", SHOW);
   const [limit, setLimit] = useState(PAGE_ROWS);
@@ -61,12 +66,13 @@ export function GoldenList({ listed, workspaceId }: { listed: CatalogueEntry[]; 
         <Button
           variant="primary"
           icon={Play}
-          busy={progress !== null}
-          onClick={() => run(listed.map(({ path }) => path))}
+          busy={runAll.busy || progress !== null}
+          onClick={() => runAll.send(forgetResults, router.refresh)}
         >
           Run all
         </Button>
       </div>
+      {runAll.result?.ok === false && <ProblemCallout problem={runAll.result} />}
       {problem && <ProblemCallout problem={problem} />}
       <Panel flush>
         {matching.length === 0 ? (

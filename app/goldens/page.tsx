@@ -1,12 +1,14 @@
 import { BookmarkPlus, History } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { LinkButton } from "@/app/components/ui/button";
 import { EmptyState } from "@/app/components/ui/empty-state";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
 import { Panel } from "@/app/components/ui/panel";
 import { Sentence } from "@/app/components/ui/sentence";
 import { currentWorkspace } from "@/app/server/current";
+import { pageVersion } from "@/app/server/page-version";
 import { listGoldens } from "@/lib/goldens/catalogue";
 import { GoldenList } from "./golden-list";
 
@@ -14,9 +16,11 @@ export const metadata: Metadata = { title: "Goldens" };
 
 export default function GoldensPage(): ReactNode {
   const workspace = currentWorkspace();
+  const version = pageVersion(workspace);
   const goldens = listGoldens(workspace);
   return (
     <Page>
+      <KeepFresh {...version} />
       <PageHeader
         title="Goldens"
         description={

@@ -4,12 +4,13 @@ import clsx from "clsx";
 import { BookmarkCheck, BookmarkPlus, CircleX } from "lucide-react";
 import Link from "next/link";
 import { Popover } from "radix-ui";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { createContext, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { Button, buttonClass } from "@/app/components/ui/button";
 import { Sentence } from "@/app/components/ui/sentence";
 import { NO_ANSWER } from "@/app/components/ui/use-request";
+import type { GoldenMark } from "@/lib/goldens/golden-marks";
 import type { Problem } from "@/lib/protocol/result";
-import { type SaveOutcome, saveAsGolden } from "./actions";
+import { saveAsGolden } from "./actions";
 import { goldenHref, goldenLabel } from "./golden-href";
 import { keepFromRow, PopoverCard } from "./popover-card";
 
@@ -18,8 +19,20 @@ interface SaveGoldenButtonProps {
   size?: "sm" | "md";
   /** An icon alone, for a row of a list. */
   compact?: boolean;
-  /** The golden that is known to stand for this trace: the button is then a link to it. */
-  savedPath?: string | null;
+  savedPath?: string;
+}
+
+const MarksContext = createContext<Record<string, GoldenMark>>({});
+
+/** Tells the buttons below it which traces have a golden: such a button is a link to it. */
+export function GoldenMarks({
+  value,
+  children,
+}: {
+  value: Record<string, GoldenMark>;
+  children: ReactNode;
+}): ReactNode {
+  return <MarksContext value={value}>{children}</MarksContext>;
 }
 
 /** One click writes the golden and replays it; the button then gives way to the result, which links to it. */
@@ -27,15 +40,14 @@ export function SaveGoldenButton(props: SaveGoldenButtonProps): ReactNode {
   return <SaveOne key={props.traceId} {...props} />;
 }
 
-function SaveOne({
-  traceId,
-  compact = false,
-  size = compact ? "sm" : "md",
-  savedPath,
-}: SaveGoldenButtonProps): ReactNode {
+function SaveOne({ traceId, compact = false, size = compact ? "sm" : "md" }: SaveGoldenButtonProps): ReactNode {
+  const marks = use(MarksContext);
+  const known = Object.hasOwn(marks, traceId) ? marks[traceId] : undefined;
   const button = useRef<HTMLButtonElement>(null);
   const [busy, setBusy] = useState(false);
-  const [outcome, setOutcome] = useState<SaveOutcome | null>(null);
+  const [justSaved, setJustSaved] = useState<GoldenMark | null>(null);
+  // Once the page knows of the golden, the page alone says whether it still exists and passes.
+  if (known && justSaved) setJustSaved(null);
   const [problem, setProblem] = useState<Problem | null>(null);
 
   async function save(keepSecrets: boolean): Promise<void> {
@@ -43,12 +55,12 @@ function SaveOne({
     setBusy(true);
     const saved = await saveAsGolden(traceId, keepSecrets).catch(() => NO_ANSWER);
     setBusy(false);
-    if (saved.ok) setOutcome(saved.value);
+    if (saved.ok) setJustSaved(saved.value);
     else setProblem(saved);
   }
 
-  const path = outcome?.path ?? savedPath;
-  if (path) return <SavedLink path={path} outcome={outcome} size={size} compact={compact} />;
+  const mark = known ?? justSaved;
+  if (mark) return <SavedLink mark={mark} isNew={justSaved !== null} size={size} compact={compact} />;
   return (
     <>
       <Button
@@ -92,34 +104,33 @@ function SaveOne({
 }
 
 interface SavedLinkProps {
-  path: string;
-  /** Null for a golden that was saved earlier. */
-  outcome: SaveOutcome | null;
+  mark: GoldenMark;
+  isNew: boolean;
   size: "sm" | "md";
   compact: boolean;
 }
 
-function SavedLink({ path, outcome, size, compact }: SavedLinkProps): ReactNode {
+function SavedLink({ mark: { path, kind, failure }, isNew, size, compact }: SavedLinkProps): ReactNode {
   const link = useRef<HTMLAnchorElement>(null);
   // The button that had the focus is gone, and a screen reader should hear the result.
   useEffect(() => {
-    if (outcome && document.activeElement === document.body) link.current?.focus({ preventScroll: true });
-  }, [outcome]);
+    if (isNew && document.activeElement === document.body) link.current?.focus({ preventScroll: true });
+  }, [isNew]);
 
-  const Icon = outcome?.failure ? CircleX : BookmarkCheck;
-  const what = outcome?.kind === "static" ? "Static fixture" : "Golden";
-  const verdict = outcome ? `${what} ${outcome.failure ? "fails" : "passes"}` : what;
+  const Icon = failure ? CircleX : BookmarkCheck;
+  const what = kind === "static" ? "Static fixture" : "Golden";
+  const verdict = `${what} ${failure ? "fails" : "passes"}`;
   return (
     <Link
       ref={link}
       prefetch={false}
       href={goldenHref(path)}
       aria-label={`${verdict}: ${goldenLabel(path)}`}
-      title={`${verdict}: ${outcome?.failure ?? path}`}
+      title={`${verdict}: ${failure ?? path}`}
       className={buttonClass({ size, variant: compact ? "ghost" : "secondary" }, compact)}
       onClick={keepFromRow}
     >
-      <span className={clsx("inline-flex items-center gap-1.5", outcome?.failure ? "text-danger" : "text-success")}>
+      <span className={clsx("inline-flex items-center gap-1.5", failure ? "text-danger" : "text-success")}>
         <Icon />
         {!compact && verdict}
       </span>

@@ -1,11 +1,12 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { CodeBadge } from "@/app/components/ui/badge";
+import { formatRate } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { explainCause } from "@/lib/engine/diagnosis/causes";
 import { explainCode } from "@/lib/protocol/error-codes";
 import type { Breakdown, Overview } from "@/lib/reports/overview";
-import { Before, FigureLink, Fraction, formatRate } from "./figures";
+import { Before, FigureLink, Fraction } from "./figures";
 
 /** The failure rate by code, cause, model and file, and the codes that no golden covers. */
 export function Breakdowns({ overview }: { overview: Overview }): ReactNode {

@@ -1,21 +1,13 @@
 import clsx from "clsx";
-import { ArrowDown, ArrowUp } from "lucide-react";
+import { ArrowDown, ArrowRight, ArrowUp } from "lucide-react";
 import type { ReactNode } from "react";
 import { QueryLink } from "@/app/components/inspector/navigation";
 import { queryHref } from "@/app/components/inspector/query-href";
-import { formatCount } from "@/app/components/ui/format";
+import { formatCount, formatRate } from "@/app/components/ui/format";
 import type { Rate } from "@/lib/search/query/figures";
 
 /** Which way a rate should go. */
 export type Better = "higher" | "lower";
-
-/** Changes below a tenth of a point do not show in the figure, so they get no arrow. */
-const VISIBLE_CHANGE = 0.001;
-
-export function formatRate(rate: number | null): string {
-  if (rate === null) return "–";
-  return rate > 0 && rate < VISIBLE_CHANGE / 2 ? "<0.1%" : `${(100 * rate).toFixed(1)}%`;
-}
 
 interface FigureLinkProps {
   query: string;
@@ -56,17 +48,17 @@ export function Before({
   better: Better;
 }): ReactNode {
   if (before?.rate == null) return null;
-  const change = (now.rate ?? before.rate) - before.rate;
-  const Arrow = change > 0 ? ArrowUp : ArrowDown;
-  const isBetter = change > 0 === (better === "higher");
+  const change = now.rate === null || formatRate(now.rate) === formatRate(before.rate) ? 0 : now.rate - before.rate;
+  const [Arrow, way] = change === 0 ? [ArrowRight, "Level"] : change > 0 ? [ArrowUp, "Up"] : [ArrowDown, "Down"];
+  const tone = change > 0 === (better === "higher") ? "text-success" : "text-danger";
   return (
     <FigureLink
       query={before.query}
       title={`In the period before: ${formatCount(before.count)} of ${formatCount(before.of.count)}`}
       className="inline-flex items-center gap-0.5 whitespace-nowrap"
     >
-      {Math.abs(change) >= VISIBLE_CHANGE && (
-        <Arrow className={clsx("size-3", isBetter ? "text-success" : "text-danger")} />
+      {now.rate !== null && (
+        <Arrow role="img" aria-label={way} className={clsx("size-3 shrink-0", change !== 0 && tone)} />
       )}
       was {formatRate(before.rate)}
     </FigureLink>

@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { LiveIndex } from "@/app/components/inspector/live-index";
 import { Navigation } from "@/app/components/inspector/navigation";
 import { NoTraces } from "@/app/components/inspector/no-traces";
@@ -10,10 +11,11 @@ import { ProblemCallout } from "@/app/components/ui/callout";
 import { Page } from "@/app/components/ui/page-layout";
 import { Panel } from "@/app/components/ui/panel";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
+import { pageVersion } from "@/app/server/page-version";
 import { parseQuery } from "@/lib/query/parse-query";
 import { overviewOf } from "@/lib/reports/overview";
 import { indexStatus } from "@/lib/search/query/index-status";
-import { looserQuery } from "@/lib/search/query/search-traces";
+import { offerQuery } from "@/lib/search/query/offer-query";
 import { Breakdowns } from "./breakdowns";
 import { RecoveryTiles, RunsPanel } from "./runs-panel";
 
@@ -29,10 +31,11 @@ export default async function OverviewPage({
   const query = firstOf((await searchParams).q) ?? DEFAULT_QUERY;
   const workspace = indexedWorkspace();
   const filter = parseQuery(query);
+  const version = pageVersion(workspace);
   const status = await indexStatus(workspace);
   const overview = filter.ok ? await overviewOf(workspace, filter.value) : filter;
   const isEmpty = overview.ok && overview.value.current.traces.count === 0;
-  const looser = filter.ok && isEmpty ? await looserQuery(workspace, filter.value) : null;
+  const offer = filter.ok && isEmpty ? await offerQuery(workspace, filter.value) : null;
 
   return (
     <Page>
@@ -42,11 +45,12 @@ export default async function OverviewPage({
           <SearchBar page="/overview" query={query} isInvalid={!filter.ok} />
           {filter.ok && <PeriodLinks page="/overview" filter={filter.value} />}
         </div>
+        <KeepFresh {...version} />
         {status.ok && <LiveIndex status={status.value} />}
         {!overview.ok && <ProblemCallout problem={overview} />}
         {isEmpty && status.ok && (
           <Panel className="flex-1">
-            <NoTraces page="/overview" status={status.value} looser={looser} />
+            <NoTraces page="/overview" status={status.value} offer={offer} />
           </Panel>
         )}
         {overview.ok && !isEmpty && (

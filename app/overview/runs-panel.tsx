@@ -1,27 +1,77 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { type Series, StackedBars } from "@/app/components/inspector/stacked-bars";
-import { plural } from "@/app/components/ui/format";
+import { formatRate, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import type { RunResult } from "@/lib/query/keys";
 import type { Overview } from "@/lib/reports/overview";
 import type { PeriodFigures, Rate } from "@/lib/search/query/figures";
-import { Before, type Better, FigureLink, Fraction, formatRate } from "./figures";
+import { Before, type Better, FigureLink, Fraction } from "./figures";
 
-const RESULTS: (Series & { result: RunResult; better: Better })[] = [
-  { result: "failed", label: "Failed", fill: "bg-chart-failed", better: "lower" },
-  { result: "fell_back", label: "Fell back", fill: "bg-chart-fallback", better: "lower" },
-  { result: "repaired", label: "Repaired", fill: "bg-chart-repaired", better: "lower" },
-  { result: "first_try", label: "First try", fill: "bg-chart-clean", better: "higher" },
+interface TileKind {
+  label: string;
+  /** What it counts, in a few words. */
+  hint: string;
+  better: Better;
+}
+
+/** From the bottom of a bar up. */
+const RESULTS: (Series & TileKind & { result: RunResult })[] = [
+  { result: "failed", label: "Failed", hint: "or was rolled back", fill: "bg-chart-failed", better: "lower" },
+  { result: "fell_back", label: "Fell back", hint: "and that saved it", fill: "bg-chart-fallback", better: "lower" },
+  {
+    result: "repaired",
+    label: "Repaired",
+    hint: "locally or by the model",
+    fill: "bg-chart-repaired",
+    better: "lower",
+  },
+  {
+    result: "first_try",
+    label: "First try",
+    hint: "gave a change that fits",
+    fill: "bg-chart-clean",
+    better: "higher",
+  },
+  { result: "no_changes", label: "No changes", hint: "made no edit", fill: "bg-muted/60", better: "lower" },
+  { result: "unknown", label: "Unknown", hint: "no end is recorded", fill: "bg-muted/25", better: "lower" },
 ];
 
-const RECOVERY: { label: string; of: string; better: Better; rateIn: (figures: PeriodFigures) => Rate }[] = [
-  { label: "Repair success", of: "repairs", better: "higher", rateIn: (figures) => figures.repair_success },
-  { label: "Fallback", of: "APPLY runs", better: "lower", rateIn: (figures) => figures.fallback },
-  { label: "Hash injection", of: "repairs", better: "lower", rateIn: (figures) => figures.hash_injection },
+const TILE_ORDER: RunResult[] = ["first_try", "repaired", "fell_back", "failed", "no_changes", "unknown"];
+
+const RECOVERY: (TileKind & { of: string; rateIn: (figures: PeriodFigures) => Rate })[] = [
   {
-    label: "Tokens spent on failed attempts",
-    of: "tokens",
+    label: "Safe fix",
+    hint: "would have saved the run",
+    of: "failed runs",
+    better: "higher",
+    rateIn: (figures) => figures.safe_fix,
+  },
+  {
+    label: "Repair success",
+    hint: "where the end is known",
+    of: "repairs",
+    better: "higher",
+    rateIn: (figures) => figures.repair_success,
+  },
+  {
+    label: "Fallback tried",
+    hint: "whether it helped or not",
+    of: "APPLY runs",
+    better: "lower",
+    rateIn: (figures) => figures.fallback,
+  },
+  {
+    label: "Hash injection",
+    hint: "a fresh hash was sent",
+    of: "repairs",
+    better: "lower",
+    rateIn: (figures) => figures.hash_injection,
+  },
+  {
+    label: "Tokens wasted",
+    hint: "on failures and rollbacks",
+    of: "",
     better: "lower",
     rateIn: ({ tokens: { failed, total, rate, query }, traces }) => ({
       count: failed,
@@ -36,12 +86,14 @@ const RECOVERY: { label: string; of: string; better: Better; rateIn: (figures: P
 export function RunsPanel({ overview: { current, previous, days } }: { overview: Overview }): ReactNode {
   const { apply_runs, traces } = current;
   const hasBefore = previous !== null && previous.traces.count > 0;
+  const results = RESULTS.filter(({ result }) => result !== "unknown" || current.results.unknown.count > 0);
+  const tiles = results.toSorted((a, b) => TILE_ORDER.indexOf(a.result) - TILE_ORDER.indexOf(b.result));
   const bars = days.map((day) => ({
     from: day.from,
     to: day.to,
     query: day.apply_runs.query,
-    counts: RESULTS.map(({ result }) => day[result].count),
-    queries: RESULTS.map(({ result }) => day[result].query),
+    counts: results.map(({ result }) => day[result].count),
+    queries: results.map(({ result }) => day[result].query),
   }));
   return (
     <Panel
@@ -51,16 +103,15 @@ export function RunsPanel({ overview: { current, previous, days } }: { overview:
       actions={hasBefore && <span className="text-xs text-muted">“was” is the equally long period before</span>}
     >
       {apply_runs.count === 0 ? (
-        <p className="p-3 text-muted">
-          No trace here says how an APPLY run ended. papa-yu's own never do; their codes are counted below.
-        </p>
+        <p className="p-3 text-muted">No APPLY run has ended here. The codes of the other traces are counted below.</p>
       ) : (
         <>
-          <div className="grid grid-cols-4 divide-x border-b">
-            {RESULTS.toReversed().map(({ result, label, fill, better }) => (
+          <div className="grid auto-cols-fr grid-flow-col divide-x border-b">
+            {tiles.map(({ result, label, hint, fill, better }) => (
               <Tile
                 key={result}
                 label={label}
+                hint={hint}
                 fill={fill}
                 now={current.results[result]}
                 before={previous?.results[result]}
@@ -69,7 +120,7 @@ export function RunsPanel({ overview: { current, previous, days } }: { overview:
             ))}
           </div>
           <div className="p-3">
-            <StackedBars label="APPLY runs by day" series={RESULTS} bars={bars} height="h-40" />
+            <StackedBars label="APPLY runs by day" series={results} bars={bars} height="h-40" />
           </div>
         </>
       )}
@@ -79,11 +130,12 @@ export function RunsPanel({ overview: { current, previous, days } }: { overview:
 
 export function RecoveryTiles({ overview: { current, previous } }: { overview: Overview }): ReactNode {
   return (
-    <Panel flush aria-label="Recovery" className="grid grid-cols-4 divide-x">
-      {RECOVERY.map(({ label, of, better, rateIn }) => (
+    <Panel flush aria-label="Recovery" className="grid auto-cols-fr grid-flow-col divide-x">
+      {RECOVERY.map(({ label, hint, of, better, rateIn }) => (
         <Tile
           key={label}
           label={label}
+          hint={hint}
           of={of}
           now={rateIn(current)}
           before={previous && rateIn(previous)}
@@ -94,24 +146,25 @@ export function RecoveryTiles({ overview: { current, previous } }: { overview: O
   );
 }
 
-interface TileProps {
-  label: string;
+interface TileProps extends TileKind {
   fill?: string;
   /** What the denominator counts. */
   of?: string;
   now: Rate;
   before: Rate | null | undefined;
-  better: Better;
 }
 
-function Tile({ label, fill, of, now, before, better }: TileProps): ReactNode {
+function Tile({ label, hint, fill, of, now, before, better }: TileProps): ReactNode {
   return (
     <dl className="min-w-0 space-y-0.5 px-3 py-2.5 text-xs text-muted">
-      <dt className="flex items-center gap-1.5 font-medium">
-        {fill && <span className={clsx("size-2 rounded-xs", fill)} />}
-        {label}
+      <dt>
+        <span className="flex items-center gap-1.5 font-medium text-ink">
+          {fill && <span className={clsx("size-2 rounded-xs", fill)} />}
+          {label}
+        </span>
+        {hint}
       </dt>
-      <dd className="flex items-baseline gap-2">
+      <dd className="flex flex-wrap items-baseline gap-x-2">
         <FigureLink query={now.query} className="text-xl font-semibold tracking-tight text-ink">
           {formatRate(now.rate)}
         </FigureLink>

@@ -33,12 +33,10 @@ const CLEAR_OF_BARS = "[&_:is(a,button,input,textarea,section[tabindex='0'])]:sc
 
 interface ConversationProps {
   initial: PageView;
-  /** By run id: the goldens that were there when the page was opened. */
-  goldens: Record<string, string>;
 }
 
 /** A session's page: its steps as they happen, and the box for the next message. */
-export function Conversation({ initial, goldens }: ConversationProps): ReactNode {
+export function Conversation({ initial }: ConversationProps): ReactNode {
   const { view, progress, trouble } = useLiveSession(initial);
   const { id, title, is_busy, pending, surroundings } = view;
   const session = useMemo(() => ({ id, is_busy, surroundings }), [id, is_busy, surroundings]);
@@ -64,7 +62,7 @@ export function Conversation({ initial, goldens }: ConversationProps): ReactNode
         </div>
         <SessionContext value={session}>
           <ProgressContext value={progress}>
-            <Steps view={view} goldens={goldens} />
+            <Steps view={view} />
           </ProgressContext>
         </SessionContext>
         <div className={clsx("bg-canvas px-5 pt-2 pb-3", isComposerPinned && "sticky bottom-0 z-20")}>
@@ -83,7 +81,7 @@ export function Conversation({ initial, goldens }: ConversationProps): ReactNode
   );
 }
 
-const Steps = memo(function Steps({ view, goldens }: { view: PageView; goldens: Record<string, string> }): ReactNode {
+const Steps = memo(function Steps({ view }: { view: PageView }): ReactNode {
   const { steps, pending, research_offer: offer } = view;
   const last = steps.at(-1);
   const stage = last?.type === "run" ? [last.outcome, last.attempts.length] : last?.status;
@@ -95,7 +93,7 @@ const Steps = memo(function Steps({ view, goldens }: { view: PageView; goldens: 
       <fieldset disabled={!useIsLive()} className="mx-auto max-w-6xl min-w-0 space-y-4">
         {steps.map((step) =>
           step.type === "run" ? (
-            <RunStep key={step.id} run={step} view={view} goldenPath={goldens[step.id]} />
+            <RunStep key={step.id} run={step} view={view} goldenPath={undefined} />
           ) : (
             <ResearchStep key={step.id} step={step} isLatest={step === last} />
           ),

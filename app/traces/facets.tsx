@@ -2,43 +2,59 @@
 
 import clsx from "clsx";
 import { type ReactNode, useState } from "react";
-import { QueryLink } from "@/app/components/inspector/navigation";
+import { QueryLink, useLatestFilter } from "@/app/components/inspector/navigation";
 import { queryHref } from "@/app/components/inspector/query-href";
 import { formatCount } from "@/app/components/ui/format";
 import { explainCause } from "@/lib/engine/diagnosis/causes";
 import { explainCode } from "@/lib/protocol/error-codes";
-import type { Facet, FacetValue } from "@/lib/search/query/facets";
+import { type Filter, isSelected, toggleValue } from "@/lib/query/filter";
+import { isFlag } from "@/lib/query/keys";
+import { printQuery } from "@/lib/query/print-query";
+import type { Facet } from "@/lib/search/query/facets";
 
-const SHOWN_AT_FIRST = 8;
+const SHOWN_AT_FIRST = 5;
 
 /** Each value is a link to the query with that value added or taken out, so facets and text edit one filter. */
-export function Facets({ facets }: { facets: Facet[] }): ReactNode {
+export function Facets({ facets, filter: drawn }: { facets: Facet[]; filter: Filter }): ReactNode {
+  const filter = useLatestFilter(drawn);
   return (
-    <aside aria-label="Filters" className="flex w-64 shrink-0 flex-col gap-3 empty:hidden">
-      {facets.map((facet) => facet.values.length > 0 && <FacetGroup key={facet.key} facet={facet} />)}
+    <aside
+      aria-label="Filters"
+      className="sticky top-14 flex max-h-[calc(100dvh-7.5rem)] w-64 shrink-0 flex-col gap-2 overflow-y-auto [scrollbar-width:thin] empty:hidden"
+    >
+      {facets.map((facet) => facet.values.length > 0 && <FacetGroup key={facet.name} facet={facet} filter={filter} />)}
     </aside>
   );
 }
 
-function FacetGroup({ facet: { key, values } }: { facet: Facet }): ReactNode {
+function FacetGroup({ facet: { name, key, values }, filter }: { facet: Facet; filter: Filter }): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
-  const isAlwaysShown = ({ selected, value }: FacetValue): boolean => selected || value.startsWith("ERR_EDIT_");
-  const shown = values.filter((value, index) => showsAll || index < SHOWN_AT_FIRST || isAlwaysShown(value));
+  const offered = values.map(({ value }) => value);
+  // "1 more" would take the room of the value that it hides.
+  const limit = showsAll || (key !== "code" && values.length <= SHOWN_AT_FIRST + 1) ? values.length : SHOWN_AT_FIRST;
+  const shown = values.filter(
+    ({ value }, index) => index < limit || value.startsWith("ERR_EDIT_") || isSelected(filter, key, value),
+  );
   return (
-    <section aria-label={key}>
-      <h2 className="px-1.5 pb-0.5 text-xs font-semibold">{key}</h2>
+    <section aria-label={name}>
+      <h2 className="truncate px-1.5 text-xs leading-5 font-semibold">{name}</h2>
       <ul
-        className={clsx("text-xs", key === "code" && "[&_span:first-child]:font-mono [&_span:first-child]:text-[11px]")}
+        className={clsx(
+          "text-xs",
+          key === "code" && "[&_span:first-child]:font-mono [&_span:first-child]:text-[11px]",
+          (isFlag(key) || key === "protocol_attempts") && "grid grid-cols-2",
+        )}
       >
-        {shown.map(({ value, count, selected, query }) => (
+        {shown.map(({ value, count }) => (
           <li key={value}>
             <QueryLink
-              href={queryHref("/traces", query)}
-              aria-current={selected}
+              href={queryHref("/traces", printQuery(toggleValue(filter, key, value, offered)))}
+              aria-current={isSelected(filter, key, value)}
               title={explainCode(value)?.meaning ?? (key === "cause" ? explainCause(value) : null) ?? value}
               className={clsx("facet", count === 0 && "text-muted")}
             >
-              <span>{value}</span> <span>{formatCount(count)}</span>
+              <span>{key === "label" ? value.replace(/^[^=]*=(?=.)|=$/, "") : value}</span>{" "}
+              <span>{formatCount(count)}</span>
             </QueryLink>
           </li>
         ))}
@@ -46,7 +62,7 @@ function FacetGroup({ facet: { key, values } }: { facet: Facet }): ReactNode {
       {shown.length < values.length && (
         <button
           type="button"
-          className="h-6 pl-6.5 text-xs text-accent hover:underline"
+          className="h-5 pl-6.5 text-xs text-accent hover:underline"
           onClick={() => setShowsAll(true)}
         >
           {values.length - shown.length} more

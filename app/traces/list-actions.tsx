@@ -2,6 +2,8 @@ import { ChevronRight, ChevronsLeft, Download, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { queryHref } from "@/app/components/inspector/query-href";
 import { buttonClass, LinkButton } from "@/app/components/ui/button";
+import { SaveGoldensButton } from "@/app/goldens/save-goldens-button";
+import { type ListPlace, listHref } from "./list-place";
 
 const FORMATS = { jsonl: "JSON Lines", csv: "CSV" };
 
@@ -21,6 +23,7 @@ export function ListActions({ query }: { query: string }): ReactNode {
           {name}
         </a>
       ))}
+      <SaveGoldensButton key={query} query={query} />
       <LinkButton href={queryHref("/goldens/replay", query)} size="sm" icon={RotateCw}>
         Replay these traces
       </LinkButton>
@@ -28,20 +31,21 @@ export function ListActions({ query }: { query: string }): ReactNode {
   );
 }
 
-export function Pager({ query, isFirst, next }: { query: string; isFirst: boolean; next: string | null }): ReactNode {
+export function Pager({ list, isFirst, next }: { list: ListPlace; isFirst: boolean; next: string | null }): ReactNode {
+  const isNewestFirst = list.sort === "" || list.sort === "time";
   return (
     <nav aria-label="Pages" className="flex h-10 items-center gap-1.5 border-t px-3">
       <p className="mr-auto text-xs text-muted">
         <kbd className="font-mono">j</kbd> and <kbd className="font-mono">k</kbd> move, and Enter opens
       </p>
       {!isFirst && (
-        <LinkButton href={queryHref("/traces", query)} size="sm" icon={ChevronsLeft}>
-          Newest
+        <LinkButton href={listHref(list)} size="sm" icon={ChevronsLeft}>
+          {isNewestFirst ? "Newest" : "First"}
         </LinkButton>
       )}
       {next && (
-        <LinkButton href={queryHref("/traces", query, { after: next })} size="sm">
-          Older <ChevronRight />
+        <LinkButton href={listHref(list, { after: next })} size="sm">
+          {isNewestFirst ? "Older" : "Next"} <ChevronRight />
         </LinkButton>
       )}
     </nav>

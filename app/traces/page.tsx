@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { LiveIndex } from "@/app/components/inspector/live-index";
 import { Navigation } from "@/app/components/inspector/navigation";
 import { NoTraces } from "@/app/components/inspector/no-traces";
@@ -10,15 +11,22 @@ import { ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { Page } from "@/app/components/ui/page-layout";
 import { Panel } from "@/app/components/ui/panel";
+import { GoldenMarks } from "@/app/goldens/save-golden-button";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
+import { pageVersion } from "@/app/server/page-version";
+import { goldensOfTraces } from "@/lib/goldens/golden-marks";
+import type { Filter } from "@/lib/query/filter";
 import { parseQuery } from "@/lib/query/parse-query";
-import type { Figure } from "@/lib/search/query/figures";
+import { parseSortOrder, type SortOrder } from "@/lib/query/sort-order";
 import { type IndexStatus, indexStatus } from "@/lib/search/query/index-status";
-import { looserQuery, searchTraces, type TraceSearch } from "@/lib/search/query/search-traces";
+import { type Offer, offerQuery } from "@/lib/search/query/offer-query";
+import { searchTraces, type TraceSearch } from "@/lib/search/query/search-traces";
+import { asksForExperiment } from "@/lib/search/query/selection";
 import { Facets } from "./facets";
 import { Histogram } from "./histogram";
 import { ImportButton, ImportProgress, ImportZone } from "./import-zone";
 import { ListActions, Pager } from "./list-actions";
+import type { ListPlace } from "./list-place";
 import { TraceTable } from "./trace-table";
 import { UnreadableFiles } from "./unreadable-files";
 
@@ -31,13 +39,21 @@ export default async function TracesPage({
 }): Promise<ReactNode> {
   const given = await searchParams;
   const query = firstOf(given.q) ?? "";
+  const sort = firstOf(given.sort) ?? "";
   const after = firstOf(given.after) ?? null;
   const workspace = indexedWorkspace();
   const filter = parseQuery(query);
+  const order = parseSortOrder(sort);
+  const version = pageVersion(workspace);
   // The status is read first, so that a change between the two makes the page refresh rather than stay behind.
   const status = await indexStatus(workspace);
-  const found = filter.ok ? await searchTraces(workspace, filter.value, { after }) : filter;
-  const looser = filter.ok && found.ok && found.value.total === 0 ? await looserQuery(workspace, filter.value) : null;
+  const found = !filter.ok
+    ? filter
+    : !order.ok
+      ? order
+      : await searchTraces(workspace, filter.value, { after, order: order.value });
+  const goldens = goldensOfTraces(workspace, found.ok ? found.value.rows.map(({ trace_id }) => trace_id) : []);
+  const offer = filter.ok && found.ok && found.value.total === 0 ? await offerQuery(workspace, filter.value) : null;
 
   return (
     <Page width="full">
@@ -50,13 +66,24 @@ export default async function TracesPage({
             <ImportButton />
           </div>
           <ImportProgress />
+          <KeepFresh {...version} />
           {status.ok && <LiveIndex status={status.value} />}
           {status.ok && status.value.unreadable > 0 && (
             <UnreadableFiles workspace={workspace} count={status.value.unreadable} />
           )}
           {!found.ok && <ProblemCallout problem={found} />}
-          {found.ok && status.ok && (
-            <Results found={found.value} status={status.value} query={query} after={after} looser={looser} />
+          {filter.ok && order.ok && found.ok && status.ok && (
+            <GoldenMarks value={goldens}>
+              <Results
+                found={found.value}
+                status={status.value}
+                list={{ query, sort }}
+                filter={filter.value}
+                order={order.value}
+                after={after}
+                offer={offer}
+              />
+            </GoldenMarks>
           )}
         </ImportZone>
       </Navigation>
@@ -67,22 +94,24 @@ export default async function TracesPage({
 interface ResultsProps {
   found: TraceSearch;
   status: IndexStatus;
-  query: string;
+  list: ListPlace;
+  filter: Filter;
+  order: SortOrder;
   after: string | null;
-  looser: Figure | null;
+  offer: Offer | null;
 }
 
-function Results({ found, status, query, after, looser }: ResultsProps): ReactNode {
+function Results({ found, status, list, filter, order, after, offer }: ResultsProps): ReactNode {
   const { total, rows, next, facets, histogram } = found;
   const nothing = (
     <Panel className="flex-1">
-      <NoTraces page="/traces" status={status} looser={looser} />
+      <NoTraces page="/traces" status={status} offer={offer} />
     </Panel>
   );
   if (status.indexed === 0) return nothing;
   return (
     <div className="flex items-start gap-4">
-      <Facets facets={facets} />
+      <Facets facets={facets} filter={filter} />
       {total === 0 ? (
         nothing
       ) : (
@@ -93,11 +122,11 @@ function Results({ found, status, query, after, looser }: ResultsProps): ReactNo
           <Panel
             flush
             title={plural(total, "trace")}
-            description={total < status.indexed && `of ${formatCount(status.indexed)}`}
-            actions={<ListActions query={query} />}
+            description={total < status.listed && !filter.some(asksForExperiment) && `of ${formatCount(status.listed)}`}
+            actions={<ListActions query={list.query} />}
           >
-            <TraceTable rows={rows} />
-            <Pager query={query} isFirst={after === null} next={next} />
+            <TraceTable rows={rows} list={list} order={order} />
+            <Pager list={list} isFirst={after === null} next={next} />
           </Panel>
         </div>
       )}

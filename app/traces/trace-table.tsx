@@ -1,5 +1,6 @@
 "use client";
 
+import { ArrowDown, ArrowUp, StickyNote } from "lucide-react";
 import type { RefObject } from "react";
 import { type ReactNode, useRef } from "react";
 import { QueryLink } from "@/app/components/inspector/navigation";
@@ -8,23 +9,48 @@ import { Badge, CodeBadge, OutcomeBadge } from "@/app/components/ui/badge";
 import { formatCount } from "@/app/components/ui/format";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
+import { type SortKey, type SortOrder, sortAfterClick } from "@/lib/query/sort-order";
 import type { TraceRow } from "@/lib/search/query/trace-rows";
+import { type ListPlace, listHref, traceInListHref } from "./list-place";
+
+interface TraceTableProps {
+  rows: TraceRow[];
+  list: ListPlace;
+  order: SortOrder;
+}
 
 /** The rows, each a real link. j and k move between them, and Enter opens one. */
-export function TraceTable({ rows }: { rows: TraceRow[] }): ReactNode {
+export function TraceTable({ rows, list, order }: TraceTableProps): ReactNode {
   const body = useRef<HTMLTableSectionElement>(null);
   const remember = useRowKeys(body);
+  const sortable = (key: SortKey, name: string, className: string): ReactNode => {
+    const isAscending = order.direction === "asc";
+    const Arrow = isAscending ? ArrowUp : ArrowDown;
+    return (
+      <th className={className} aria-sort={order.key !== key ? undefined : isAscending ? "ascending" : "descending"}>
+        <QueryLink
+          href={listHref({ ...list, sort: sortAfterClick(order, key) })}
+          title={`Sort by ${key}`}
+          className="inline-flex items-center gap-0.5 hover:text-ink hover:underline"
+        >
+          {name}
+          {order.key === key && <Arrow className="size-3 shrink-0 text-ink" />}
+        </QueryLink>
+      </th>
+    );
+  };
 
   return (
     <table className="data-table trace-table" aria-label="Traces">
       <thead>
         <tr>
-          <th className="w-21">Time</th>
-          <th className="w-27">Outcome</th>
+          {sortable("time", "Time", "w-21")}
+          {sortable("outcome", "Outcome", "w-25")}
           <th>Request, codes and cause</th>
-          <th className="hidden w-52 xl:table-cell">Path</th>
-          <th className="w-18">Protocol</th>
-          <th className="w-15 text-right">Tokens</th>
+          <th className="hidden w-48 xl:table-cell">Path</th>
+          {sortable("model", "Model", "w-29 xl:w-33")}
+          <th className="hidden w-18 xl:table-cell">Protocol</th>
+          {sortable("tokens", "Tokens", "w-17 text-right")}
           <th className="w-11">
             <span className="sr-only">Golden</span>
           </th>
@@ -32,14 +58,14 @@ export function TraceTable({ rows }: { rows: TraceRow[] }): ReactNode {
       </thead>
       <tbody ref={body} onFocus={remember}>
         {rows.map((row) => (
-          <Row key={row.trace_id} row={row} />
+          <Row key={row.trace_id} row={row} href={traceInListHref(row.trace_id, list)} />
         ))}
       </tbody>
     </table>
   );
 }
 
-function Row({ row }: { row: TraceRow }): ReactNode {
+function Row({ row, href }: { row: TraceRow; href: string }): ReactNode {
   const { trace_id, goal, mode, path, path_count, tokens } = row;
   const where = path && `${path}${path_count > 1 ? ` +${path_count - 1}` : ""}`;
   const tags = [
@@ -47,6 +73,7 @@ function Row({ row }: { row: TraceRow }): ReactNode {
     row.source === "papa-yu" && "papa-yu",
     mode === "online" && "research",
     row.undone && "undone",
+    row.variant,
   ];
   return (
     <tr data-trace={trace_id}>
@@ -58,21 +85,30 @@ function Row({ row }: { row: TraceRow }): ReactNode {
       </td>
       <td>
         <div className="line text-sm text-ink">
-          <QueryLink href={`/traces/${encodeURIComponent(trace_id)}`} className="row-link">
+          <QueryLink href={href} className="row-link">
             {goal || (path ? `Edit ${path}` : `Trace ${trace_id.slice(0, 15)}`)}
           </QueryLink>
           {tags.map((tag) => tag && <Badge key={tag}>{tag}</Badge>)}
+          {row.reviewed && <Badge tone="success">reviewed</Badge>}
         </div>
         <Trouble row={row} path={where && <div className="path xl:hidden">{where}</div>} />
+        {row.note !== "" && (
+          <div className="line mt-0.5">
+            <StickyNote role="img" aria-label="Note" className="size-3 shrink-0" />
+            <span className="truncate text-ink">{row.note}</span>
+          </div>
+        )}
       </td>
       <td className="path max-xl:hidden">{where}</td>
-      <td>{row.protocol_attempts.join(" → ")}</td>
+      <td className="model">
+        {row.model ?? "–"}
+        <div className="xl:hidden">{row.protocol_attempts.join(" → ")}</div>
+      </td>
+      <td className="max-xl:hidden">{row.protocol_attempts.join(" → ")}</td>
       <td className="text-right">{tokens > 0 ? formatCount(tokens) : "–"}</td>
       <td>
         <span className="relative flex">
-          {row.outcome !== "running" && mode !== "online" && (
-            <SaveGoldenButton traceId={trace_id} savedPath={row.golden} compact />
-          )}
+          {row.outcome !== "running" && mode !== "online" && <SaveGoldenButton traceId={trace_id} compact />}
         </span>
       </td>
     </tr>

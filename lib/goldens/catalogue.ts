@@ -49,6 +49,18 @@ export function listGoldens(workspace: Workspace): CatalogueEntry[] {
   return entries;
 }
 
+/** Changes when a golden is added, changed or removed. */
+export function goldensStamp(workspace: Workspace): string {
+  return findGoldens(workspace)
+    .map((file) => `${file.path} ${stampOf(file)}`)
+    .join("\n");
+}
+
+/** Leaves every golden with no result, and unread. */
+export function forgetGoldens(workspace: Workspace): void {
+  cacheOf(workspace).clear();
+}
+
 /** One golden's entry. It is the cached object, so a `last_result` that is set on it lasts until the file changes. */
 export function catalogueEntry(workspace: Workspace, file: GoldenFile): CatalogueEntry {
   const cache = cacheOf(workspace);

@@ -44,23 +44,38 @@ export function anyValueOf<Key extends QueryKey>(key: Key): Term & { key: Key } 
 
 /** Whether the filter asks for this value, by name or by a prefix. A facet shows it as ticked. */
 export function isSelected(filter: Filter, key: QueryKey, text: string): boolean {
-  return filter.some((term) => selects(term, key) && term.values.some((value) => matchesValue(value, fold(text))));
+  return filter.some(
+    (term) => term.key === key && !term.negated && term.values.some((value) => matchesValue(value, fold(text))),
+  );
+}
+
+/** The facet that offers a value. Each key of a label has its own, and tags, which have no value, share one. */
+export function facetNameOf(key: Term["key"], { text, prefix }: Value): string {
+  if (key !== "label" || (text.endsWith("=") && !prefix)) return key;
+  return `label:${fold(text).split("=", 1)[0]}`;
+}
+
+/** Whether a term names only values that this facet offers. */
+export function isOfFacet({ key, values }: Term, name: string): boolean {
+  return values.every((value) => facetNameOf(key, value) === name);
 }
 
 /**
- * A click on a facet. A value that the filter names is removed; any other joins the key's values as an alternative,
- * and takes the place of a prefix that covers it or a negation that excludes it.
+ * A click on a facet that offers `offered`. An unticked value joins the facet's others as an alternative. A ticked one
+ * is removed, and a prefix that covers it gives way to the other values that it covers.
  */
-export function toggleValue(filter: Filter, key: QueryKey, text: string): Filter {
-  const folded = fold(text);
-  const isNamed = (value: Value): boolean => !value.prefix && matchesValue(value, folded);
-  const wasNamed = filter.some((term) => selects(term, key) && term.values.some(isNamed));
-  const terms = filter.map((term) =>
-    term.key === key ? { ...term, values: term.values.filter((value) => !matchesValue(value, folded)) } : term,
-  );
-  if (!wasNamed) {
-    const own = terms.find((term) => selects(term, key));
-    if (own) own.values.push({ text, prefix: false });
+export function toggleValue(filter: Filter, key: QueryKey, text: string, offered: string[]): Filter {
+  const clicked = { text, prefix: false };
+  const others = offered.filter((other) => fold(other) !== fold(text));
+  const rest = (value: Value): Value[] =>
+    matchesValue(value, fold(text))
+      ? termOf(key, ...others.filter((other) => matchesValue(value, fold(other)))).values
+      : [value];
+  const terms = filter.map((term) => (term.key === key ? { ...term, values: term.values.flatMap(rest) } : term));
+  if (!isSelected(filter, key, text)) {
+    const name = facetNameOf(key, clicked);
+    const own = terms.find((term) => term.key === key && !term.negated && isOfFacet(term, name));
+    if (own) own.values.push(clicked);
     else terms.push(termOf(key, text));
   }
   return terms.filter((term) => term.values.length > 0);
@@ -69,8 +84,4 @@ export function toggleValue(filter: Filter, key: QueryKey, text: string): Filter
 /** The filter with no term of these keys. */
 export function withoutKeys(filter: Filter, ...keys: Term["key"][]): Filter {
   return filter.filter((term) => !keys.includes(term.key));
-}
-
-function selects(term: Term, key: QueryKey): boolean {
-  return term.key === key && !term.negated;
 }

@@ -10,8 +10,8 @@ interface KeyInfo {
 
 const BOOLEAN = ["true", "false"] as const;
 
-/** How an APPLY run that has ended went. */
-export const RESULTS = ["first_try", "repaired", "fell_back", "failed"] as const;
+/** How an APPLY run that has ended went. Only the first three are successes. */
+export const RESULTS = ["first_try", "repaired", "fell_back", "failed", "no_changes", "unknown"] as const;
 
 export type RunResult = (typeof RESULTS)[number];
 
@@ -43,6 +43,9 @@ export const QUERY_KEYS = {
   online_context_injected: { description: "The prompt held online research", values: BOOLEAN },
   online_context_dropped: { description: "Online research did not fit the prompt", values: BOOLEAN },
   notes_injected: { description: "The prompt held notes", values: BOOLEAN },
+  safe_fix: { description: "Every failure of some attempt has a safe fix", values: BOOLEAN },
+  note: { description: "Words in your note on the trace" },
+  reviewed: { description: "You marked the trace as reviewed", values: BOOLEAN },
   golden: { description: "A golden pins this run", values: BOOLEAN },
   replayable: { description: "The trace holds all that a replay needs", values: BOOLEAN },
   scripted: { description: "The replies came from a sample's script", values: BOOLEAN },
@@ -61,6 +64,10 @@ export function isQueryKey(text: string): text is QueryKey {
 
 export function isTimeKey(key: string): key is "since" | "until" {
   return key === "since" || key === "until";
+}
+
+export function isFlag(key: QueryKey): boolean {
+  return fixedValuesOf(key) === BOOLEAN;
 }
 
 /** All the values that a key can have, or null where they depend on the traces. */

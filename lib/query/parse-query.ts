@@ -48,8 +48,13 @@ function readKeyed({ values, negated }: ScannedTerm, key: string): Term | string
     return `There is no key "${key}". The keys are ${KEY_NAMES.join(", ")}. To search for it as text, put it in quotes.`;
   }
   if (values.some(isBlank)) return `A value is missing. Write ${key}:VALUE, with no space.`;
-  const term: Term = { key, values: values.map(({ text, prefix }) => ({ text, prefix })), negated };
+  const term: Term = { key, values: values.map((value) => readValue(key, value)), negated };
   return (isTimeKey(key) ? timeComplaint(key, term) : valueComplaint(key, term.values)) ?? term;
+}
+
+/** A label's key alone stands for all of its values. */
+function readValue(key: QueryKey, { text, prefix }: ScannedValue): Value {
+  return key === "label" && !prefix && !text.includes("=") ? { text: `${text}=`, prefix: true } : { text, prefix };
 }
 
 function isBlank({ text, prefix }: ScannedValue): boolean {

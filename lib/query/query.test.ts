@@ -3,7 +3,6 @@ import { describe, expect, test } from "vitest";
 import { completionSpot, fixedSuggestions } from "./complete-query";
 import { type Filter, isSelected, type Term, toggleValue } from "./filter";
 import { fixedValuesOf, isTimeKey, KEY_NAMES } from "./keys";
-import { loosenFilter } from "./loosen-filter";
 import { parseQuery } from "./parse-query";
 import { printQuery } from "./print-query";
 import { DAY, HOUR, timeRangeOf, withTimeRange } from "./time-range";
@@ -36,6 +35,7 @@ describe("parseQuery", () => {
     ["ERR_EDIT_", "code:ERR_EDIT_*"],
     ["-err_io,ERR_BUSY", "-code:err_io*,ERR_BUSY*"],
     ['"ERR_IO"', '"ERR_IO"'],
+    ["label:env", "label:env=*"],
     ["model:llama3:8b", "model:llama3:8b"],
     ["tries = 3", "tries 3"],
     ["ошибка: да", '"ошибка:" да'],
@@ -79,7 +79,7 @@ describe("parseQuery", () => {
           ? awkwardText.filter((text) => wordsOf(text).length > 0).map(exact)
           : fc
               .record({ text: fixed ? fc.constantFrom(...fixed) : awkwardText, prefix: fc.boolean() })
-              .filter(({ text, prefix }) => prefix || text !== "");
+              .filter(({ text, prefix }) => prefix || (key === "label" ? text.includes("=") : text !== ""));
       return fc.record({
         key: fc.constant(key),
         values: fc.array(value, { minLength: 1, maxLength: 3 }),
@@ -144,28 +144,28 @@ describe("a click on a facet", () => {
     ["code:ERR_BUSY retry", "code:ERR_BUSY,ERR_IO retry"],
     ["code:err_io,ERR_BUSY", "code:ERR_BUSY"],
     ["code:ERR_IO retry", "retry"],
-    ["ERR_", "code:ERR_IO"],
+    ["ERR_", "code:ERR_BUSY,ERR_JSON_PARSE"],
+    ["ERR_I retry", "retry"],
+    ["-ERR_", "-code:ERR_BUSY,ERR_JSON_PARSE code:ERR_IO"],
     ["-code:ERR_IO,ERR_BUSY", "-code:ERR_BUSY code:ERR_IO"],
   ])("turns %s into %s", (before, after) => {
     const filter = parsed(before);
-    expect(printQuery(toggleValue(filter, "code", "ERR_IO"))).toBe(after);
+    expect(printQuery(toggleValue(filter, "code", "ERR_IO", ["ERR_IO", "ERR_BUSY", "ERR_JSON_PARSE"]))).toBe(after);
     expect(filter).toEqual(parsed(before));
+  });
+
+  test.each([
+    ["env=ci", "label:env=dev,env=ci label:urgent="],
+    ["team=a", "label:env=dev label:urgent= label:team=a"],
+    ["flaky=", "label:env=dev label:urgent=,flaky="],
+  ])("makes the label %s an alternative only to those of its own key", (label, after) => {
+    expect(printQuery(toggleValue(parsed("label:env=dev label:urgent="), "label", label, []))).toBe(after);
   });
 
   test("shows values under a prefix as ticked, and negated ones as not", () => {
     expect(isSelected(parsed("ERR_EDIT_"), "code", "ERR_EDIT_AMBIGUOUS")).toBe(true);
     expect(isSelected(parsed("-code:ERR_IO"), "code", "ERR_IO")).toBe(false);
   });
-});
-
-test.each([
-  ["path:src/api model:gpt,o3* outcome:failed since:7d", "path:src/api* model:gpt*,o3* outcome:failed since:7d"],
-  ["0b6e1c52-7a41 retry", "id:0b6e1c52-7a41* retry"],
-  ["online_0b6e1c52", "id:online_0b6e1c52*"],
-  ["retry -path:src ERR_EDIT_ undone:true", null],
-])("%s loosens to %s", (query, expected) => {
-  const loose = loosenFilter(parsed(query));
-  expect(loose && printQuery(loose)).toBe(expected);
 });
 
 describe("completion", () => {

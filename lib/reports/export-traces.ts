@@ -1,5 +1,7 @@
 import { stringify } from "csv-stringify/sync";
+import { shorten } from "../protocol/unicode";
 import type { Filter } from "../query/filter";
+import { failureWith, MAX_VALUE_CHARS } from "../search/facts";
 import { streamRows, streamTraceIds } from "../search/query/search-traces";
 import type { TraceRow } from "../search/query/trace-rows";
 import { readTrace } from "../traces/read-trace";
@@ -12,6 +14,15 @@ export const EXPORT_FORMATS = {
 } as const;
 
 export type ExportFormat = keyof typeof EXPORT_FORMATS;
+
+/** `cause`, `message` and `path` are of the error that ended the run or, in a run that recovered, of the first. */
+interface CsvRow extends Omit<TraceRow, "labels"> {
+  first_code: string | null;
+  first_cause: string | null;
+  first_message: string | null;
+  /** A JSON object. */
+  labels: string | null;
+}
 
 const CSV_COLUMNS = [
   "trace_id",
@@ -38,7 +49,18 @@ const CSV_COLUMNS = [
   "undone",
   "replayable",
   "golden",
-] as const satisfies (keyof TraceRow)[];
+  "first_code",
+  "first_cause",
+  "first_message",
+  "labels",
+  "experiment",
+  "variant",
+  "reviewed",
+  "note",
+] as const satisfies (keyof CsvRow)[];
+
+/** Excel's cells hold 32,767. */
+const MAX_CELL_CHARS = 32_000;
 
 const CHUNK_CHARS = 64 * 1024;
 
@@ -68,7 +90,38 @@ async function* jsonLines(ws: Workspace, filter: Filter): AsyncGenerator<string>
 
 async function* csvLines(ws: Workspace, filter: Filter): AsyncGenerator<string> {
   yield csvLine([...CSV_COLUMNS]);
-  for await (const row of streamRows(ws, filter)) yield csvLine(CSV_COLUMNS.map((column) => cellOf(row[column])));
+  for await (const listed of streamRows(ws, filter)) {
+    const row = csvRowOf(ws, listed);
+    yield csvLine(CSV_COLUMNS.map((column) => cellOf(row[column])));
+  }
+}
+
+/** The index has the first error alone, and only the starts of texts. Where more is needed, the trace is opened. */
+function csvRowOf(ws: Workspace, listed: TraceRow): CsvRow {
+  const { error_code, error_codes, cause, message, goal, labels } = listed;
+  const row = {
+    ...listed,
+    first_code: error_codes[0] ?? null,
+    first_cause: cause,
+    first_message: message,
+    labels: Object.keys(labels).length > 0 ? JSON.stringify(labels) : null,
+  };
+  const mayBeCut = [goal, message, ...Object.values(labels)].some((text) => (text?.length ?? 0) >= MAX_VALUE_CHARS / 2);
+  const stored = error_code !== null || mayBeCut ? readTrace(ws, listed.trace_id) : null;
+  if (!stored?.ok) return row;
+  const { trace } = stored.value;
+  const first = failureWith(trace.attempts, row.first_code);
+  const ending = trace.attempts.findLast((attempt) => failureWith([attempt], error_code));
+  const shown = error_code === null ? first : ending && failureWith([ending], error_code);
+  return {
+    ...row,
+    cause: shown?.cause ?? null,
+    message: shown?.message ?? trace.error_message,
+    path: shown?.path ?? row.path,
+    first_message: first?.message ?? message,
+    goal: trace.goal || trace.summary,
+    labels: row.labels && JSON.stringify(trace.labels),
+  };
 }
 
 function csvLine(cells: string[]): string {
@@ -77,7 +130,7 @@ function csvLine(cells: string[]): string {
 }
 
 /** An apostrophe keeps a cell that starts like a formula as text. Spreadsheets look past leading white space. */
-function cellOf(value: TraceRow[keyof TraceRow]): string {
-  const text = Array.isArray(value) ? value.join(" ") : String(value ?? "");
+function cellOf(value: CsvRow[keyof CsvRow]): string {
+  const text = shorten(Array.isArray(value) ? value.join(" ") : String(value ?? ""), MAX_CELL_CHARS);
   return /^(\s*[=+\-@＝＋－＠]|[\t\r])/.test(text) ? `'${text}` : text;
 }

@@ -1,4 +1,4 @@
-import { goldenCodes, goldenDigests } from "../goldens/golden-digests";
+import { goldenCodes } from "../goldens/golden-digests";
 import type { Result } from "../protocol/result";
 import { type Filter, termOf } from "../query/filter";
 import { RESULTS, type RunResult } from "../query/keys";
@@ -8,6 +8,7 @@ import { Prisma } from "../search/generated/client";
 import { type Figure, Period, type PeriodFigures, type Rate, rateOf } from "../search/query/figures";
 import { type IndexReader, readIndex, type Sql, selectRows } from "../search/query/read-index";
 import {
+  annotationsOf,
   inRange,
   isMarked,
   lookupCondition,
@@ -16,7 +17,7 @@ import {
   selectionOf,
   termCondition,
 } from "../search/query/selection";
-import { tallyByProfile, tallyOverTime } from "../search/query/tallies";
+import { tallyByProfile } from "../search/query/tallies";
 import { timeBins } from "../search/query/time-bins";
 import type { Workspace } from "../workspace/workspace";
 
@@ -64,14 +65,14 @@ const MAX_DAYS = 120;
 
 /** The figures of the traces that match. The filter's `since:` and `until:` are the period. */
 export function overviewOf(ws: Workspace, filter: Filter, now: number = Date.now()): Promise<Result<Overview>> {
-  const goldens = goldenDigests(ws);
+  const annotations = annotationsOf(ws);
   const covered = goldenCodes(ws);
   const range = timeRangeOf(filter, now);
   return readIndex(ws, async (reader) => {
     // Links carry exact times, so that they list the same traces when they are clicked an hour later.
     const scopeOf = async (times: TimeRange): Promise<Scope> => {
       const exact = withTimeRange(filter, times);
-      const selection = selectionOf(exact, now, goldens);
+      const selection = selectionOf(exact, now, annotations);
       const tally = await tallyByProfile(reader, selection, true);
       const members = reader.profiles.matching(selection.facetTerms);
       return { period: new Period(exact, members, reader.profiles, tally), selection };
@@ -111,15 +112,13 @@ function before({ from, to }: TimeRange, now: number): TimeRange | null {
 }
 
 async function daysOf(reader: IndexReader, { period, selection }: Scope, now: number): Promise<OverviewDay[]> {
-  const { width, bins } = await timeBins(reader, selection.range, now, [DAY, 7 * DAY, 30 * DAY], MAX_DAYS);
   const byResult = RESULTS.map((result) => period.where(termOf("result", result)).members);
-  const counts = await tallyOverTime(reader, selection, width, period.tally, {
-    marks: period.members.map((_, id) => byResult.findIndex((members) => members[id]) + 1),
-    count: RESULTS.length,
-  });
-  return bins.map(({ start, range }) => {
+  const marks = period.members.map((_, id) => byResult.findIndex((members) => members[id]) + 1);
+  const axis = { widths: [DAY, 7 * DAY, 30 * DAY], most: MAX_DAYS, now };
+  const { bins } = await timeBins(reader, selection, period.tally, { marks, count: RESULTS.length }, axis);
+  return bins.map(({ range, counts }) => {
     const figure = (...results: RunResult[]): Figure => ({
-      count: results.reduce((sum, result) => sum + (counts.get(start)?.[RESULTS.indexOf(result)] ?? 0), 0),
+      count: results.reduce((sum, result) => sum + (counts[RESULTS.indexOf(result)] ?? 0), 0),
       query: printQuery([...withTimeRange(period.filter, range), termOf("result", ...results)]),
     });
     return {
@@ -130,6 +129,8 @@ async function daysOf(reader: IndexReader, { period, selection }: Scope, now: nu
       repaired: figure("repaired"),
       fell_back: figure("fell_back"),
       failed: figure("failed"),
+      no_changes: figure("no_changes"),
+      unknown: figure("unknown"),
     };
   });
 }

@@ -1,3 +1,4 @@
+import { RESULTS } from "../query/keys";
 import type { PeriodFigures, Rate } from "../search/query/figures";
 import type { Breakdown, Overview } from "./overview";
 
@@ -8,6 +9,9 @@ const HEADLINES: [label: string, pick: (figures: PeriodFigures) => Rate][] = [
   ["APPLY runs that were repaired", ({ results }) => results.repaired],
   ["APPLY runs that a fallback saved", ({ results }) => results.fell_back],
   ["APPLY runs that failed", ({ results }) => results.failed],
+  ["APPLY runs that changed nothing", ({ results }) => results.no_changes],
+  ["APPLY runs whose end is unknown", ({ results }) => results.unknown],
+  ["Failed runs that have a safe fix", ({ safe_fix }) => safe_fix],
   ["APPLY runs that tried a fallback", ({ fallback }) => fallback],
   ["Repairs by the model that worked", ({ repair_success }) => repair_success],
   ["Repairs that were given a fresh hash", ({ hash_injection }) => hash_injection],
@@ -40,7 +44,7 @@ export function reportMarkdown(overview: Overview, unreadable: number): string {
       HEADLINES.map(([label, pick]) => [label, pick(current), previous && pick(previous)]),
       previous !== null,
     ),
-    `Tokens spent on failed attempts: ${count(tokens.failed)} of ${count(tokens.total)} (${percent(tokens.rate)}).`,
+    `Tokens spent on failed attempts and rolled-back runs: ${count(tokens.failed)} of ${count(tokens.total)} (${percent(tokens.rate)}).`,
     ...section("Traces by error code", "Code", overview.by_code),
     ...section("Traces by cause", "Cause", overview.by_cause),
     ...section("Traces that met an error, by model", "Model", overview.by_model),
@@ -64,12 +68,10 @@ export function percent(rate: number | null): string {
 function daysSection({ days }: Overview): string[] {
   const rows = days
     .filter(({ apply_runs }) => apply_runs.count > 0)
-    .map((day) => [
-      day.from.slice(0, 10),
-      ...[day.first_try, day.repaired, day.fell_back, day.failed].map((figure) => count(figure.count)),
-    ]);
+    .map((day) => [day.from.slice(0, 10), ...RESULTS.map((result) => count(day[result].count))]);
   if (rows.length === 0) return [];
-  return ["## APPLY runs over time", table(["From (UTC)", "First try", "Repaired", "Fell back", "Failed"], rows)];
+  const header = ["From (UTC)", "First try", "Repaired", "Fell back", "Failed", "No changes", "Unknown"];
+  return ["## APPLY runs over time", table(header, rows)];
 }
 
 function rateTable(heading: string, lines: Line[], withPrevious: boolean): string {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { type Filter, type Term, termOf } from "../query/filter";
+import { type Filter, facetNameOf, isOfFacet, type Term, termOf } from "../query/filter";
 import { fixedValuesOf, isTimeKey, KEY_NAMES } from "../query/keys";
 import { printQuery } from "../query/print-query";
 import { DAY, HOUR } from "../query/time-range";
@@ -32,6 +32,7 @@ function queriesAbout(traces: Trace[]): fc.Arbitrary<Filter> {
       return fc.oneof(fc.constantFrom(...times), fc.constantFrom("90m", "30h", "9d")).map((text) => termOf(key, text));
     }
     const known = (key !== "text" && fixedValuesOf(key)) || traces.flatMap((trace) => scannedValues(trace, key));
+    if (known.length === 0) return fc.constant({ key, values: [{ text: "", prefix: true }], negated: true });
     const value = fc
       .tuple(fc.constantFrom(...known.filter(Boolean)), fc.nat(3), fc.nat(16), fc.boolean(), fc.boolean())
       .map(([own, skip, length, isCut, isUpper]) => {
@@ -74,13 +75,16 @@ async function expectAgreement(ws: Workspace, traces: Trace[], filter: Filter) {
 
   const { total, facets, histogram } = unwrap(await searchTraces(ws, filter, { now: NOW, limit: 1 }));
   expect(total).toBe(expected.length);
-  for (const { key, values } of facets) {
+  expect(facets.flatMap(({ key, name }) => (key === "label" ? name : [])).sort()).toEqual(["label:env", "label:team"]);
+  for (const { name, key, values } of facets) {
     const counts: Record<string, number> = {};
-    const others = filter.filter((term) => term.key !== key);
+    const others = filter.filter((term) => !isOfFacet(term, name));
     // An experiment's facet still offers the other experiments.
     if (filter.some(asksForExperiment)) others.push(...filterOf("experiment:*"));
     for (const trace of scanFor(traces, others, NOW)) {
-      for (const value of scannedValues(trace, key)) counts[value] = (counts[value] ?? 0) + 1;
+      for (const text of scannedValues(trace, key)) {
+        if (facetNameOf(key, { text, prefix: false }) === name) counts[text] = (counts[text] ?? 0) + 1;
+      }
     }
     expect(
       Object.fromEntries(values.filter(({ count }) => count > 0).map(({ value, count }) => [value, count])),

@@ -2,10 +2,10 @@ import { fold } from "../query/filter";
 import type { QueryKey, RunResult } from "../query/keys";
 import { wordsOf } from "../query/words";
 import { actionsIn, listIn, objectIn, textIn } from "../traces/loose-json";
-import type { Trace, TraceFailure } from "../traces/trace-format";
+import type { Trace, TraceAttempt, TraceFailure } from "../traces/trace-format";
 
 /** Keys with about as many values as there are traces. They are looked up, where the others are summed in advance. */
-const LOOKUP_KEYS = ["path", "failed_path", "session", "id", "label", "golden"] as const;
+const LOOKUP_KEYS = ["path", "failed_path", "session", "id", "label", "golden", "note", "reviewed"] as const;
 
 export type LookupKey = (typeof LOOKUP_KEYS)[number];
 export type FacetKey = Exclude<QueryKey, LookupKey | "since" | "until">;
@@ -13,7 +13,7 @@ export type FacetKey = Exclude<QueryKey, LookupKey | "since" | "until">;
 /** A trace's values for each facet key. A key with no value, or whose flag is false, is left out. */
 export type Facts = Partial<Record<FacetKey, string[]>>;
 
-const MAX_VALUE_CHARS = 500;
+export const MAX_VALUE_CHARS = 500;
 const MAX_VALUES = 100;
 const MAX_PATHS = 2000;
 const MAX_SEARCHED_CHARS = 100_000;
@@ -62,6 +62,10 @@ export function factsOf(trace: Trace): Facts {
   flag("online_context_injected", trace.online_context_injected);
   flag("online_context_dropped", trace.online_context_dropped);
   flag("notes_injected", trace.notes_injected);
+  flag(
+    "safe_fix",
+    trace.attempts.some((attempt) => attempt.failures.length > 0 && attempt.failures.every(({ fix }) => fix?.safe)),
+  );
   flag("replayable", trace.input_log !== null);
   flag("scripted", trace.scripted);
   flag("undone", trace.undone_at !== null);
@@ -74,13 +78,10 @@ export function codesOf(trace: Trace): string[] {
   return storable([...trace.error_codes, ...met, trace.protocol_fallback_reason, trace.error_code], MAX_VALUES);
 }
 
-/** Each as `key=value`. They stay out of the facts, where one that is unique to each trace would make a profile of each. */
+/** Each as `key=value`. They stay out of the facts, where a label unique to each trace would make as many profiles. */
 export function labelsOf({ labels }: Trace): string[] {
-  if (!labels) return [];
-  return storable(
-    Object.entries(labels).map(([key, value]) => `${key}=${value}`),
-    MAX_VALUES,
-  );
+  const pairs = Object.entries(labels ?? {}).map(([key, value]) => `${key}=${value}`);
+  return pairs.length === 0 ? pairs : storable(pairs, MAX_VALUES);
 }
 
 /** The files in which something failed, and all that the run touched, those first. */
@@ -108,9 +109,9 @@ export function searchedWordsOf(trace: Trace, paths: string[]): string {
   return words;
 }
 
-/** The failure that a list shows for a trace: one of its first code, which stands beside it, and diagnosed if any is. */
-export function leadingFailureOf(trace: Trace): TraceFailure | undefined {
-  const failures = failuresOf(trace).filter(({ code }) => code === trace.error_codes[0]);
+/** A failure with this code, and a diagnosed one if there is any. */
+export function failureWith(attempts: TraceAttempt[], code: string | null | undefined): TraceFailure | undefined {
+  const failures = attempts.flatMap((attempt) => attempt.failures).filter((failure) => failure.code === code);
   return failures.find(({ cause }) => cause) ?? failures[0];
 }
 
@@ -135,6 +136,7 @@ function resultOf(trace: Trace): RunResult | null {
   const { mode, outcome } = trace;
   if (mode !== "apply" || outcome === "running" || outcome === "interrupted") return null;
   if (outcome === "failed" || outcome === "rolled_back") return "failed";
+  if (outcome === "no_changes" || outcome === "unknown") return outcome;
   // Cancelled before there was a preview to judge.
   if (outcome === "discarded" && trace.files.length === 0) return null;
   if (trace.protocol_fallback_attempted) return "fell_back";

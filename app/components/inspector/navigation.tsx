@@ -1,29 +1,66 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import { type ComponentProps, createContext, type MouseEvent, type ReactNode, use, useTransition } from "react";
+import {
+  type ComponentProps,
+  createContext,
+  type MouseEvent,
+  type ReactNode,
+  use,
+  useOptimistic,
+  useTransition,
+} from "react";
+import type { Filter } from "@/lib/query/filter";
+import { parseQuery } from "@/lib/query/parse-query";
 
-const GoContext = createContext<(href: string) => void>(() => {});
+interface Going {
+  go: (href: string) => void;
+  /** The query whose results are on their way, if any are. */
+  pending: string | null;
+}
+
+const GoingContext = createContext<Going>({ go: () => {}, pending: null });
 
 /** Keeps the present results in view, dimmed if it takes a while, until those of the next query have come. */
 export function Navigation({ children }: { children: ReactNode }): ReactNode {
   const router = useRouter();
   const [isLoading, startTransition] = useTransition();
-  const go = (href: string): void => startTransition(() => router.push(href));
+  const [pending, setPending] = useOptimistic<string | null>(null);
+
+  /** Another query on the same page keeps the list's order, and the place to which it is scrolled. */
+  function go(href: string): void {
+    const { pathname, search, searchParams } = new URL(href, location.href);
+    const isSamePage = pathname === location.pathname;
+    const sort = isSamePage && !searchParams.has("sort") && new URLSearchParams(location.search).get("sort");
+    startTransition(() => {
+      if (isSamePage) setPending(searchParams.get("q") ?? "");
+      router.push(sort ? `${href}${search ? "&" : "?"}${new URLSearchParams({ sort })}` : href, {
+        scroll: !isSamePage,
+      });
+    });
+  }
+
   return (
-    <GoContext value={go}>
+    <GoingContext value={{ go, pending }}>
       <div
         aria-busy={isLoading}
         className="flex flex-1 flex-col gap-3 transition-opacity aria-busy:opacity-60 aria-busy:delay-300"
       >
         {children}
       </div>
-    </GoContext>
+    </GoingContext>
   );
 }
 
 export function useGo(): (href: string) => void {
-  return use(GoContext);
+  return use(GoingContext).go;
+}
+
+/** The filter that a click changes. While a query is on its way it is that one, so that quick clicks add up. */
+export function useLatestFilter(drawn: Filter): Filter {
+  const { pending } = use(GoingContext);
+  const latest = pending === null ? null : parseQuery(pending);
+  return latest?.ok ? latest.value : drawn;
 }
 
 /** A real link to another query. It is far cheaper to render than Next's own, and a page has hundreds. */

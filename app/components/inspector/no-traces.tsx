@@ -1,7 +1,7 @@
 import { ListTree, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Figure } from "@/lib/search/query/figures";
 import type { IndexStatus } from "@/lib/search/query/index-status";
+import type { Offer } from "@/lib/search/query/offer-query";
 import { LinkButton } from "../ui/button";
 import { EmptyState } from "../ui/empty-state";
 import { plural } from "../ui/format";
@@ -11,12 +11,11 @@ import { type QueryPage, queryHref } from "./query-href";
 interface NoTracesProps {
   page: QueryPage;
   status: IndexStatus;
-  /** A query that may have been meant, and does find traces. */
-  looser: Figure | null;
+  offer: Offer | null;
 }
 
 /** Why a query shows nothing, and what to do about it. */
-export function NoTraces({ page, status, looser }: NoTracesProps): ReactNode {
+export function NoTraces({ page, status, offer }: NoTracesProps): ReactNode {
   if (status.indexing) {
     return (
       <EmptyState icon={ListTree} title="Reading the traces">
@@ -25,20 +24,10 @@ export function NoTraces({ page, status, looser }: NoTracesProps): ReactNode {
     );
   }
   if (status.indexed > 0) {
-    const showAll = <LinkButton href={queryHref(page, "")}>Show all {plural(status.indexed, "trace")}</LinkButton>;
+    const showAll = <LinkButton href={queryHref(page, "")}>Show all {plural(status.listed, "trace")}</LinkButton>;
     return (
       <EmptyState icon={SearchX} title="No trace matches" actions={showAll}>
-        {looser ? (
-          <>
-            Did you mean{" "}
-            <QueryLink href={queryHref(page, looser.query)} className="link font-mono text-xs wrap-anywhere">
-              {looser.query}
-            </QueryLink>
-            ? It finds {plural(looser.count, "trace")}.
-          </>
-        ) : (
-          "Choose a longer period, or take a term out of the query."
-        )}
+        {offer && <Offered page={page} offer={offer} />}
       </EmptyState>
     );
   }
@@ -55,5 +44,25 @@ export function NoTraces({ page, status, looser }: NoTracesProps): ReactNode {
       Each run leaves one in <code className="font-mono text-xs">.papa-yu/traces</code>, and papa-yu's own are read from
       there too. To see why your own agent's edits fail, drop a JSON Lines file of them on the Traces page.
     </EmptyState>
+  );
+}
+
+const OFFERS: Record<Offer["change"], [before: string, after: string]> = {
+  reading: ["Did you mean", "? It finds"],
+  period: ["There are none in this period. Without it,", " finds"],
+  term: ["With one term left out,", " finds"],
+};
+
+function Offered({ page, offer: { change, query, count } }: { page: QueryPage; offer: Offer }): ReactNode {
+  if (query === "") return "There are none in this period.";
+  const [before, after] = OFFERS[change];
+  return (
+    <>
+      {before}{" "}
+      <QueryLink href={queryHref(page, query)} className="link font-mono text-xs wrap-anywhere">
+        {query}
+      </QueryLink>
+      {after} {plural(count, "trace")}.
+    </>
   );
 }

@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import { formatCount } from "../ui/format";
+import { formatCount, formatRate } from "../ui/format";
 import { barTimes } from "./bar-times";
 import { QueryLink } from "./navigation";
 import { queryHref } from "./query-href";
@@ -26,20 +26,33 @@ export interface Bar {
 
 interface StackedBarsProps {
   label: string;
+  /** The first is the failures, whose share of each bar is drawn as a line. */
   series: Series[];
   bars: Bar[];
   /** A height class. */
   height: string;
 }
 
-const MAX_TICKS = 6;
+const MAX_TICKS = 7;
 
 const sumOf = (counts: number[]): number => counts.reduce((sum, count) => sum + count, 0);
+
+const failureRateOf = (counts: number[]): number | null =>
+  sumOf(counts) === 0 ? null : (counts[0] ?? 0) / sumOf(counts);
+
+/** The top of an axis: a round number, no less than the value, whose half is whole too. */
+function roundTop(value: number): number {
+  const unit = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
+  const tops = [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10].map((factor) => factor * unit);
+  return tops.find((top) => top >= value && top % 2 === 0) ?? 10 * unit;
+}
 
 /** Bars over time. They are plain links, so that they are drawn on the server and need no charting script. */
 export function StackedBars({ label, series, bars, height }: StackedBarsProps): ReactNode {
   const [pointed, setPointed] = useState<Bar | null>(null);
-  const top = Math.max(1, ...bars.map(({ counts }) => sumOf(counts)));
+  const top = roundTop(Math.max(...bars.map(({ counts }) => sumOf(counts))));
+  const rates = bars.map(({ counts }) => failureRateOf(counts));
+  const topPercent = roundTop(100 * Math.max(...rates.map((rate) => rate ?? 0)));
   const times = barTimes(bars);
   const shown = pointed?.counts ?? series.map((_, index) => sumOf(bars.map(({ counts }) => counts[index] ?? 0)));
   const firstFilled = bars.find(({ counts }) => sumOf(counts) > 0);
@@ -52,7 +65,7 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
       onKeyDown={moveFocus}
       onMouseLeave={() => setPointed(null)}
     >
-      <figcaption className="mb-2 flex h-4 items-center gap-4 whitespace-nowrap tabular-nums">
+      <figcaption className="mb-3 flex h-4 items-center gap-4 whitespace-nowrap tabular-nums">
         {series
           .map(({ label: name, fill }, index) => (
             <span key={name} className="flex items-center gap-1.5">
@@ -61,40 +74,83 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
             </span>
           ))
           .reverse()}
-        <span className="ml-auto truncate">
-          {pointed ? `${times.whole(pointed)} · UTC` : `Highest bar ${formatCount(top)} · UTC`}
+        <span className="flex items-center gap-1.5">
+          <span className="w-3 border-t-2 border-ink/70" />
+          Failure rate <span className="font-medium text-ink">{formatRate(failureRateOf(shown))}</span>
         </span>
+        <span className="ml-auto truncate">{pointed ? `${times.whole(pointed)} · UTC` : "UTC"}</span>
       </figcaption>
-      <div className={clsx("bars", height)}>
-        {bars.map((bar) => (
-          <Stack
-            key={bar.from}
-            bar={bar}
-            series={series}
-            top={top}
-            when={times.start(bar)}
-            isTabStop={bar === firstFilled}
-            onPoint={setPointed}
-          />
-        ))}
-      </div>
-      <div aria-hidden className="mt-1 flex h-4 overflow-hidden whitespace-nowrap">
-        {bars
-          .filter((_, index) => index % tickEvery === 0)
-          .map((bar, tick) => {
-            const span = Math.min(tickEvery, bars.length - tick * tickEvery);
-            return (
-              <span
+      <div className="grid grid-cols-[minmax(2rem,auto)_minmax(0,1fr)_minmax(2rem,auto)] gap-x-1.5 text-[11px] tabular-nums">
+        <YAxis top={top} name={formatCount} className="items-end" />
+        <div className="relative">
+          <div className="absolute inset-x-0 h-1/2 border-y border-dashed" />
+          <div className={clsx("bars", height)}>
+            {bars.map((bar) => (
+              <Stack
                 key={bar.from}
-                className={clsx("min-w-0 basis-0", tickEvery === 1 && "text-center")}
-                style={{ flexGrow: span }}
-              >
-                {span * 2 >= tickEvery && times.start(bar)}
-              </span>
-            );
-          })}
+                bar={bar}
+                series={series}
+                top={top}
+                when={times.start(bar)}
+                isTabStop={bar === firstFilled}
+                onPoint={setPointed}
+              />
+            ))}
+          </div>
+          <RateLine rates={rates} topPercent={topPercent} />
+        </div>
+        <YAxis top={topPercent} name={(percent) => `${percent}%`} />
+        <div aria-hidden className="bar-labels">
+          {bars.map(
+            (bar, index) =>
+              index % tickEvery === 0 && (
+                <span key={bar.from} style={{ left: `${((100 * (index + 0.5)) / bars.length).toFixed(2)}%` }}>
+                  {times.start(bar)}
+                </span>
+              ),
+          )}
+        </div>
       </div>
     </figure>
+  );
+}
+
+function YAxis({
+  top,
+  name,
+  className,
+}: {
+  top: number;
+  name: (value: number) => string;
+  className?: string;
+}): ReactNode {
+  return (
+    <div aria-hidden className={clsx("-my-1.5 flex flex-col justify-between leading-3", className)}>
+      {[top, top / 2, 0].map((value) => (
+        <span key={value}>{name(value)}</span>
+      ))}
+    </div>
+  );
+}
+
+/** The line breaks at an empty bar, which has no rate. Each point is also a dot, so that a lone one shows. */
+function RateLine({ rates, topPercent }: { rates: (number | null)[]; topPercent: number }): ReactNode {
+  const points = rates.map((rate, index) =>
+    rate === null ? null : `${index + 0.5} ${(topPercent - 100 * rate).toFixed(2)}`,
+  );
+  const line = points.map((point, index) => point && `${points[index - 1] ? "L" : "M"}${point}`).join("");
+  const dots = points.map((point) => point && `M${point}h0`).join("");
+  return (
+    <svg
+      role="img"
+      aria-label="Failure rate"
+      viewBox={`0 0 ${rates.length} ${topPercent}`}
+      preserveAspectRatio="none"
+      className="rate-line"
+    >
+      <path d={line} strokeWidth={1.25} />
+      <path d={dots} strokeWidth={3.5} />
+    </svg>
   );
 }
 

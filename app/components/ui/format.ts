@@ -6,6 +6,12 @@ export function formatCount(count: number): string {
   return COUNT.format(count);
 }
 
+/** "12.5%", "<0.1%"; a dash where there was nothing to divide by. */
+export function formatRate(rate: number | null): string {
+  if (rate === null) return "–";
+  return rate > 0 && rate < 0.0005 ? "<0.1%" : `${(100 * rate).toFixed(1)}%`;
+}
+
 /** "1 file", "2 files" */
 export function plural(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;

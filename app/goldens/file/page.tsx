@@ -2,6 +2,7 @@ import { FileQuestion } from "lucide-react";
 import type { Metadata } from "next";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { CodeView } from "@/app/components/monaco/code-view";
 import { DiffView } from "@/app/components/monaco/diff-view";
 import { LinkButton } from "@/app/components/ui/button";
@@ -11,6 +12,7 @@ import { Page, PageHeader } from "@/app/components/ui/page-layout";
 import { Panel } from "@/app/components/ui/panel";
 import { Sentence } from "@/app/components/ui/sentence";
 import { currentWorkspace } from "@/app/server/current";
+import { pageVersion } from "@/app/server/page-version";
 import { catalogueEntry } from "@/lib/goldens/catalogue";
 import { ownGolden, readGolden } from "@/lib/goldens/golden-files";
 import { goldenText } from "@/lib/goldens/golden-format";
@@ -37,6 +39,7 @@ export async function generateMetadata({ searchParams }: GoldenPageProps): Promi
 export default async function GoldenPage({ searchParams }: GoldenPageProps): Promise<ReactNode> {
   const workspace = currentWorkspace();
   const file = ownGolden(workspace, String((await searchParams).path));
+  const version = pageVersion(workspace);
   const golden = readGolden(file);
   if (!golden.ok && golden.code === "ERR_NOT_FOUND") return <NoSuchGolden />;
 
@@ -46,6 +49,7 @@ export default async function GoldenPage({ searchParams }: GoldenPageProps): Pro
   const comparison = result.mismatch?.comparison;
   return (
     <Page>
+      <KeepFresh {...version} />
       <PageHeader
         title={
           <span className="flex flex-wrap items-center gap-x-2">

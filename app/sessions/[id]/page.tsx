@@ -7,8 +7,12 @@ import type { ReactNode } from "react";
 import { LinkButton } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
+import { GoldenMarks } from "@/app/goldens/save-golden-button";
 import { currentWorkspace } from "@/app/server/current";
-import { goldensOfTraces } from "@/lib/goldens/golden-digests";
+import { goldensOfTraces } from "@/lib/goldens/golden-marks";
+import { inputDigest, inputLogOf } from "@/lib/run/input-log";
+import type { Host } from "@/lib/runner/host";
+import { loadSession } from "@/lib/session/store/load-session";
 import { listSessionRecords, readSessionRecord } from "@/lib/session/store/session-store";
 import { loadPageView } from "@/lib/session/view/page-view";
 import { BadSettings } from "../bad-settings";
@@ -41,12 +45,26 @@ export default async function SessionPage({ params }: SessionPageProps): Promise
     );
   }
   const stepIds = view.value.steps.map((step) => step.id);
+  const goldens = goldensOfTraces(host.value.workspace, stepIds, runDigests(host.value, id));
   return (
     <div className="flex flex-1">
       <RecentSessions currentId={id} />
-      <Conversation key={id} initial={view.value} goldens={goldensOfTraces(host.value.workspace, stepIds)} />
+      <GoldenMarks value={goldens}>
+        <Conversation key={id} initial={view.value} />
+      </GoldenMarks>
     </div>
   );
+}
+
+/** A session outlasts its traces, and still holds what ties each run to its golden. It is loaded only if that is asked for. */
+function runDigests(host: Host, sessionId: string): (runId: string) => string | null {
+  let session: ReturnType<typeof loadSession> | undefined;
+  return (runId) => {
+    session ??= loadSession(host, sessionId);
+    const step = session.ok ? session.value.steps.find(({ id }) => id === runId) : undefined;
+    const log = step?.type === "run" ? inputLogOf(step.run.state) : null;
+    return log && inputDigest(log);
+  };
 }
 
 function RecentSessions({ currentId }: { currentId: string }): ReactNode {

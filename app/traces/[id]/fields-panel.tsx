@@ -8,6 +8,8 @@ import type { Trace } from "@/lib/traces/trace-format";
 import { similarHref } from "./links";
 
 const FIELDS = [
+  "experiment",
+  "variant",
   "protocol_default",
   "protocol_attempts",
   "protocol_repair_attempt",
@@ -27,35 +29,56 @@ const LIST = "flex flex-wrap gap-x-4 gap-y-1 font-mono text-[11px] min-[85rem]:f
 const ROW = "flex min-w-0 flex-wrap justify-between gap-x-1.5";
 const SECTION = "px-3 py-2 not-first:border-t";
 
-/** The fields that say how a run went, under the names that they have in the file and in a query. */
+/** The fields that say how a run went, under the names that they have in the file and in a query. Those that are set lead. */
 export function FieldsPanel({ trace }: { trace: Trace }): ReactNode {
+  const set = FIELDS.filter((name) => lastOf(trace[name]) !== null);
+  const unset = FIELDS.filter((name) => !set.includes(name));
+  const labels = Object.entries(trace.labels ?? {});
+  const rows = (names: Field[]): ReactNode =>
+    names.map((name) => (
+      <div key={name} className={ROW}>
+        <dt className="text-muted">{name}</dt>
+        <dd className="ml-auto min-w-0 wrap-anywhere">
+          <FieldValue name={name} value={trace[name] ?? null} />
+        </dd>
+      </div>
+    ));
   return (
     <Panel
       flush
       aria-label="Fields"
       className="top-15 min-[85rem]:sticky min-[85rem]:col-start-2 min-[85rem]:row-span-2 min-[85rem]:row-start-1"
     >
-      <dl className={clsx(LIST, SECTION)}>
-        {FIELDS.map((name) => (
-          <div key={name} className={ROW}>
-            <dt className="text-muted">{name}</dt>
-            <dd className="ml-auto min-w-0 wrap-anywhere">
-              <FieldValue name={name} value={trace[name]} />
-            </dd>
-          </div>
-        ))}
-      </dl>
+      {set.length > 0 && <dl className={clsx(LIST, SECTION)}>{rows(set)}</dl>}
+      {labels.length > 0 && (
+        <ul aria-label="Labels" className={clsx(LIST, SECTION)}>
+          {labels.map(([key, value]) => (
+            <li key={key} className="wrap-anywhere">
+              <Link prefetch={false} href={similarHref("label", `${key}=${value}`)} className="link">
+                {value === "" ? key : `${key}=${value}`}
+              </Link>
+            </li>
+          ))}
+        </ul>
+      )}
       <Figures name="context_stats" figures={trace.context_stats} />
       <Figures name="cache_stats" figures={trace.cache_stats} />
+      <dl className={clsx(LIST, SECTION, "empty:hidden")}>{rows(unset.filter((name) => name in trace))}</dl>
     </Panel>
   );
 }
 
-/** A value that is set stands out, and links to the traces that share it. */
-function FieldValue({ name, value }: { name: Field; value: Trace[Field] }): ReactNode {
-  const text = typeof value === "string" ? value : JSON.stringify(value);
+/** A value, or the last of a list. Null where the field is not set. */
+function lastOf(value: Trace[Field] | null): string | number | true | null {
   const last = Array.isArray(value) ? value.at(-1) : value;
-  if (last === undefined || last === null || last === false) return <span className="text-muted">{text}</span>;
+  return last === undefined || last === false ? null : last;
+}
+
+/** A value that is set stands out, and links to the traces that share it. */
+function FieldValue({ name, value }: { name: Field; value: Trace[Field] | null }): ReactNode {
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const last = lastOf(value);
+  if (last === null) return <span className="text-muted">{text}</span>;
   if (!isQueryKey(name)) return <span className="font-semibold">{text}</span>;
   return (
     <Link prefetch={false} href={similarHref(name, String(last))} className="link font-semibold">

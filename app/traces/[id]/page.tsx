@@ -2,19 +2,36 @@ import { FileWarning } from "lucide-react";
 import type { Metadata } from "next";
 import { notFound, redirect } from "next/navigation";
 import type { ReactNode } from "react";
+import { KeepFresh } from "@/app/components/inspector/keep-fresh";
+import { firstOf } from "@/app/components/inspector/query-href";
 import { LinkButton } from "@/app/components/ui/button";
 import { EmptyState } from "@/app/components/ui/empty-state";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
 import { Sentence } from "@/app/components/ui/sentence";
-import { currentWorkspace } from "@/app/server/current";
+import { GoldenMarks } from "@/app/goldens/save-golden-button";
+import { indexedWorkspace } from "@/app/server/indexed-workspace";
+import { pageVersion } from "@/app/server/page-version";
+import { goldensOfTraces } from "@/lib/goldens/golden-marks";
 import { explainCode } from "@/lib/protocol/error-codes";
 import type { Problem } from "@/lib/protocol/result";
+import { termOf } from "@/lib/query/filter";
+import { parseQuery } from "@/lib/query/parse-query";
+import { printQuery } from "@/lib/query/print-query";
+import { parseSortOrder } from "@/lib/query/sort-order";
+import { neighboursOf } from "@/lib/search/query/search-traces";
 import { resolveTraceId } from "@/lib/traces/read-trace";
+import type { Trace } from "@/lib/traces/trace-format";
+import { readTriage } from "@/lib/traces/triage";
+import type { Workspace } from "@/lib/workspace/workspace";
 import { traceHref } from "./links";
 import { loadTraceModel } from "./trace-model";
 import { TraceView } from "./trace-view";
+import { TriageBar } from "./triage-bar";
+
+type SearchParams = Record<string, string | string[] | undefined>;
 
 interface TracePageProps {
+  searchParams: Promise<SearchParams>;
   params: Promise<{ id: string }>;
 }
 
@@ -26,11 +43,20 @@ export async function generateMetadata({ params }: TracePageProps): Promise<Meta
   };
 }
 
-export default async function TracePage({ params }: TracePageProps): Promise<ReactNode> {
+export default async function TracePage({ params, searchParams }: TracePageProps): Promise<ReactNode> {
   const id = decoded((await params).id);
-  const workspace = currentWorkspace();
+  const workspace = indexedWorkspace();
+  const version = pageVersion(workspace, id);
   const model = loadTraceModel(workspace, id);
-  if (model.ok) return <TraceView key={id} model={model.value} />;
+  if (model.ok) {
+    const toolbar = await toolbarOf(workspace, model.value.trace, await searchParams);
+    return (
+      <GoldenMarks value={goldensOfTraces(workspace, [id])}>
+        <KeepFresh {...version} />
+        <TraceView key={id} model={model.value} toolbar={toolbar} />
+      </GoldenMarks>
+    );
+  }
   if (model.code === "ERR_BAD_INPUT") notFound();
   if (model.code !== "ERR_NOT_FOUND") return <UnreadableTrace id={id} problem={model} />;
 
@@ -38,6 +64,20 @@ export default async function TracePage({ params }: TracePageProps): Promise<Rea
   const whole = resolveTraceId(workspace, id);
   if (whole.ok && whole.value !== id) redirect(traceHref(whole.value));
   notFound();
+}
+
+/** A trace that was not opened from a list stands among all traces, or among those of its experiment. */
+async function toolbarOf(
+  workspace: Workspace,
+  { trace_id, experiment }: Trace,
+  given: SearchParams,
+): Promise<ReactNode> {
+  const query = firstOf(given.q) ?? (experiment ? printQuery([termOf("experiment", experiment)]) : "");
+  const list = { query, sort: firstOf(given.sort) ?? "" };
+  const [filter, order] = [parseQuery(list.query), parseSortOrder(list.sort)];
+  const found = filter.ok && order.ok ? await neighboursOf(workspace, filter.value, order.value, trace_id) : null;
+  const neighbours = found?.ok ? found.value : { previous: null, next: null };
+  return <TriageBar traceId={trace_id} list={list} neighbours={neighbours} stored={readTriage(workspace, trace_id)} />;
 }
 
 /** Next hands a page its path segment still percent-encoded. */

@@ -25,9 +25,7 @@ export function TraceHeader({ model }: { model: TraceModel }): ReactNode {
         </LinkButton>
       )}
       {trace.session_id !== null && <SessionLink id={trace.session_id} isHere={model.hasSession} />}
-      {trace.mode !== "online" && trace.outcome !== "running" && (
-        <SaveGoldenButton traceId={trace.trace_id} savedPath={model.goldenPath} />
-      )}
+      {trace.mode !== "online" && trace.outcome !== "running" && <SaveGoldenButton traceId={trace.trace_id} />}
     </>
   );
   const title = titleOf(trace);

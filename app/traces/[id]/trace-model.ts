@@ -1,4 +1,3 @@
-import { goldenDigests } from "@/lib/goldens/golden-digests";
 import { parseReply } from "@/lib/protocol/parse-reply";
 import type { Action } from "@/lib/protocol/reply";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
@@ -15,8 +14,6 @@ export interface TraceModel extends StoredTrace {
   keepsText: boolean;
   /** Its session can be opened here. Other programs name sessions of their own. */
   hasSession: boolean;
-  /** The golden that already stands for this run. */
-  goldenPath: string | null;
   opening: Place;
   /** What the engine was given in each attempt; null where the trace names no actions. */
   actions: (Result<Action[]> | null)[];
@@ -38,7 +35,6 @@ export function loadTraceModel(workspace: Workspace, id: string): Result<TraceMo
     ...stored.value,
     keepsText: foreign || trace.config_snapshot.trace_raw !== false,
     hasSession: trace.session_id !== null && readSessionRecord(workspace, trace.session_id).ok,
-    goldenPath: trace.input_digest && (goldenDigests(workspace).get(trace.input_digest) ?? null),
     opening,
     actions: trace.attempts.map(({ actions }) => actionsByHash.get(actions ?? "") ?? null),
     preloaded: target ? { [target.sha256]: readStoredText(workspace, target.sha256) } : {},

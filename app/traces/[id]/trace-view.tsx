@@ -1,7 +1,6 @@
 "use client";
 
-import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 import { Page } from "@/app/components/ui/page-layout";
 import { AttemptsPanel } from "./attempts-panel";
 import { ChangesPanel } from "./changes-panel";
@@ -15,12 +14,10 @@ import { TraceHeader } from "./trace-header";
 import type { TraceModel } from "./trace-model";
 import { TraceNotices } from "./trace-notices";
 
-const REFRESH_MS = 1500;
 const COLUMN = "col-start-1 flex min-w-0 flex-col gap-4 empty:hidden";
 
-export function TraceView({ model }: { model: TraceModel }): ReactNode {
+export function TraceView({ model, toolbar }: { model: TraceModel; toolbar: ReactNode }): ReactNode {
   const { trace } = model;
-  useRefreshWhile(trace.outcome === "running");
   const check = trace.check && <CheckPanel check={trace.check} keepsText={model.keepsText} />;
   // What went wrong comes first.
   const checkFailed = trace.check?.passed === false;
@@ -28,6 +25,7 @@ export function TraceView({ model }: { model: TraceModel }): ReactNode {
   return (
     <StoredTexts traceId={trace.trace_id} preloaded={model.preloaded}>
       <Page width="full">
+        {toolbar}
         <TraceHeader model={model} />
         <TraceNotices model={model} />
         <div className="grid items-start gap-4 min-[85rem]:grid-cols-[minmax(0,1fr)_17rem] min-[85rem]:grid-rows-[auto_1fr]">
@@ -47,14 +45,4 @@ export function TraceView({ model }: { model: TraceModel }): ReactNode {
       </Page>
     </StoredTexts>
   );
-}
-
-/** A run rewrites its trace as it goes on. */
-function useRefreshWhile(isRunning: boolean): void {
-  const router = useRouter();
-  useEffect(() => {
-    if (!isRunning) return;
-    const timer = setInterval(() => router.refresh(), REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [isRunning, router]);
 }

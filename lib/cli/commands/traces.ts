@@ -1,3 +1,5 @@
+import { parseSortOrder } from "../../query/sort-order";
+import { offerQuery } from "../../search/query/offer-query";
 import { listTraces } from "../../search/query/search-traces";
 import type { TraceRow } from "../../search/query/trace-rows";
 import {
@@ -19,11 +21,17 @@ const OUTCOME_COLORS: Partial<Record<TraceRow["outcome"], (text: string) => stri
   interrupted: colors.yellow,
 };
 
-export async function run(context: CommandContext, words: string[], { limit }: { limit: number }): Promise<ExitCode> {
+export async function run(
+  context: CommandContext,
+  words: string[],
+  { limit, sort }: { limit: number; sort?: string },
+): Promise<ExitCode> {
+  const order = parseSortOrder(sort);
+  if (!order.ok) return fail(context, order);
   const query = await prepareQuery(context, words);
   if (!query.ok) return fail(context, query);
   const { filter, indexed, unreadable } = query.value;
-  const page = await listTraces(context.workspace, filter, { limit });
+  const page = await listTraces(context.workspace, filter, { limit, order: order.value });
   if (!page.ok) return fail(context, page);
   const { total, rows } = page.value;
 
@@ -34,6 +42,8 @@ export async function run(context: CommandContext, words: string[], { limit }: {
   const idWidth = rows.reduce((width, row) => Math.max(width, row.trace_id.length), 0);
   for (const row of rows) printRow(row, idWidth);
   printAside(colors.dim(summaryOf(context, rows.length, total, indexed)));
+  const offer = total === 0 && (await offerQuery(context.workspace, filter));
+  if (offer && offer.query !== "") printAside(`This finds ${offer.count}: ${oneLine(offer.query)}`);
   if (unreadable > 0)
     printAside(colors.yellow(`Files that could not be read: ${unreadable}. \`papayu index\` lists them.`));
   return 0;
@@ -51,6 +61,7 @@ function printRow(row: TraceRow, idWidth: number): void {
     row.path_count > 1 ? colors.dim(`+${row.path_count - 1}`) : "",
   ];
   printLine(cells.filter((cell) => cell !== "").join("  "));
+  if (row.note !== "") printLine(`  ${colors.dim("note:")} ${oneLine(row.note)}`);
   if (row.error_codes.length === 0 && row.message === null) return;
   const why = [row.cause, row.message].filter((part) => part !== null).join(": ");
   printLine(`  ${colors.yellow(oneLine(row.error_codes.join(" ")))}  ${oneLine(why)}`.trimEnd());
@@ -58,7 +69,7 @@ function printRow(row: TraceRow, idWidth: number): void {
 
 function summaryOf({ workspace }: CommandContext, shown: number, total: number, indexed: number): string {
   if (indexed === 0) return `No traces in ${workspace.dataFolder} yet. Name another folder with -C, or start a run.`;
-  if (total === 0) return `No trace matches, of ${indexed.toLocaleString("en-US")}.`;
+  if (total === 0) return "No trace matches.";
   const more = shown < total ? " Raise --limit for more." : "";
   return `${shown} of ${total.toLocaleString("en-US")} shown.${more} Open one with \`papayu show ID\`.`;
 }

@@ -2,7 +2,7 @@ import type { Problem } from "../../protocol/result";
 import { fold } from "../../query/filter";
 import { DAY, HOUR } from "../../query/time-range";
 import type { Trace } from "../../traces/trace-format";
-import { codesOf, factsOf, labelsOf, leadingFailureOf, pathsOf, searchedWordsOf, storableText } from "../facts";
+import { codesOf, factsOf, failureWith, labelsOf, pathsOf, searchedWordsOf, storableText } from "../facts";
 import type { Trace as TraceRecord } from "../generated/client";
 
 /** `pid` marks a run under way, whose process may die without its file changing. */
@@ -10,6 +10,8 @@ export type TermKey = "code" | "cause" | "path" | "failed_path" | "session" | "i
 
 /** The stretches of time over which traces are summed in advance, longest first, and the `span` that stands for all. */
 export const ROLLUP_SPANS = [DAY, HOUR];
+/** Hours would take about a row for each label of each trace. */
+export const LABEL_ROLLUP_SPANS = [DAY];
 export const ALL_TIME = 0;
 
 type Columns = Omit<TraceRecord, "id" | "stamp" | "profile_id" | "created_at"> & { created_at: number };
@@ -43,6 +45,8 @@ interface IndexEntry {
   facts: string;
   /** Each an array of key, value, the value as written, time, and whether an experiment made the trace. */
   terms: string[];
+  /** Also among the terms. */
+  labels: string[];
   /** A string. */
   words: string;
 }
@@ -59,8 +63,11 @@ const MAX_INT = 2 ** 31 - 1;
 export function indexEntryOf(trace: Trace): IndexEntry {
   const facts = factsOf(trace);
   const paths = pathsOf(trace);
-  const failure = leadingFailureOf(trace);
+  // A list shows the first code, and this stands beside it.
+  const failure = failureWith(trace.attempts, trace.error_codes[0]);
   const failedAttempts = trace.attempts.filter(({ failures }) => failures.length > 0);
+  const tokens = tokensOf(trace.usage ? [trace] : trace.attempts);
+  const isAllWasted = trace.outcome === "failed" || trace.outcome === "rolled_back";
   const columns: Columns = {
     trace_id: trace.trace_id,
     created_at: within(Date.parse(trace.created_at), LAST_INSTANT),
@@ -75,8 +82,8 @@ export function indexEntryOf(trace: Trace): IndexEntry {
     message: orNull(failure?.message ?? trace.error_message),
     path: orNull(failure?.path ?? paths.all[0]),
     path_count: paths.all.length,
-    tokens: tokensOf(trace.usage ? [trace] : trace.attempts),
-    failed_tokens: tokensOf(failedAttempts),
+    tokens,
+    failed_tokens: isAllWasted ? tokens : tokensOf(failedAttempts),
     duration_ms: trace.duration_ms === null ? null : within(trace.duration_ms, MAX_INT),
     input_digest: trace.input_digest,
   };
@@ -95,7 +102,8 @@ export function indexEntryOf(trace: Trace): IndexEntry {
   add("path", paths.all);
   add("failed_path", paths.failed);
   add("session", [columns.session_id]);
-  add("label", labelsOf(trace));
+  const labels = labelsOf(trace);
+  add("label", labels);
   // Any other id is found through the index on its own column.
   if (fold(trace.trace_id) !== trace.trace_id) add("id", [trace.trace_id]);
   if (trace.outcome === "running" && trace.pid !== undefined) add("pid", [String(trace.pid)]);
@@ -104,6 +112,7 @@ export function indexEntryOf(trace: Trace): IndexEntry {
     columns: JSON.stringify(COLUMNS.map((name) => columns[name])),
     facts: JSON.stringify(facts),
     terms,
+    labels,
     words: JSON.stringify(searchedWordsOf(trace, paths.all)),
   };
 }

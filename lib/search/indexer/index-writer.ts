@@ -1,8 +1,10 @@
 import type Database from "libsql";
+import { fold } from "../../query/filter";
 import type { Workspace } from "../../workspace/workspace";
+import { newlyCounted } from "../counted-labels";
 import { storableText } from "../facts";
 import { openIndexFile } from "../index-file";
-import { ALL_TIME, COLUMNS, type FileState, ROLLUP_SPANS } from "./index-entry";
+import { ALL_TIME, COLUMNS, type FileState, LABEL_ROLLUP_SPANS, ROLLUP_SPANS } from "./index-entry";
 
 export interface Progress {
   done: number;
@@ -150,6 +152,7 @@ export class IndexWriter {
     this.#insertRows("traces", ["id", "stamp", "profile_id", ...COLUMNS], traces);
     this.#insertRows("trace_terms", ["trace", "key", "value", "written", "created_at", "in_experiment"], terms);
     this.#insertRows("unreadable_files", ["trace_id", "stamp", "code", "reason"], unreadable);
+    this.#admitLabels(files.flatMap((file) => (file.type === "trace" ? file.entry.labels : [])));
     this.#addToRollups(JSON.stringify(rows), 1);
     this.#insertRows("trace_words", ["rowid", "words"], words);
   }
@@ -166,15 +169,34 @@ export class IndexWriter {
     );
   }
 
+  #admitLabels(met: string[]): void {
+    if (met.length === 0) return;
+    const added = newlyCounted(this.#json("SELECT json_group_array(label) FROM counted_labels"), met);
+    const rows = added.map((written) => JSON.stringify([fold(written), written]));
+    this.#insertRows("counted_labels", ["label", "written"], rows);
+  }
+
   #addToRollups(rowIds: string, sign: 1 | -1): void {
+    const startOf = (span: number): string =>
+      span === ALL_TIME ? "0" : `traces.created_at - traces.created_at % ${span}`;
     for (const span of [ALL_TIME, ...ROLLUP_SPANS]) {
       this.#run(
         `INSERT INTO rollups
-         SELECT ${span}, ${span === ALL_TIME ? "0" : `created_at - created_at % ${span}`} AS start, profile_id,
+         SELECT ${span}, ${startOf(span)} AS start, profile_id,
            ${sign} * count(*), ${sign} * sum(tokens), ${sign} * sum(failed_tokens)
          FROM traces WHERE id IN ${LISTED} GROUP BY start, +profile_id
          ON CONFLICT DO UPDATE SET traces = traces + excluded.traces, tokens = tokens + excluded.tokens,
            failed_tokens = failed_tokens + excluded.failed_tokens`,
+        rowIds,
+      );
+    }
+    for (const span of [ALL_TIME, ...LABEL_ROLLUP_SPANS]) {
+      this.#run(
+        `INSERT INTO label_rollups
+         SELECT ${span}, ${startOf(span)} AS start, label, profile_id, ${sign} * count(*)
+         FROM traces CROSS JOIN trace_terms ON trace = id AND key = 'label' CROSS JOIN counted_labels ON label = value
+         WHERE EXISTS (SELECT 1 FROM counted_labels) AND id IN ${LISTED} GROUP BY start, label, profile_id
+         ON CONFLICT DO UPDATE SET traces = traces + excluded.traces`,
         rowIds,
       );
     }

@@ -1,64 +1,96 @@
-import { type Filter, fold, isSelected, toggleValue } from "../../query/filter";
-import { printQuery } from "../../query/print-query";
+import { type Filter, facetNameOf, fold, isOfFacet, isSelected } from "../../query/filter";
+import { facetLabels } from "../counted-labels";
 import type { FacetKey } from "../facts";
-import type { Profiles, ValueCount } from "./profiles";
+import type { ValueCount } from "./profiles";
+import type { IndexReader } from "./read-index";
 import { NO_EXPERIMENT, type Selection } from "./selection";
-import type { Tally } from "./tallies";
-
-export interface FacetValue {
-  value: string;
-  /** The traces with this value among those that the other keys' terms allow. */
-  count: number;
-  selected: boolean;
-  /** The query after a click on this value. */
-  query: string;
-}
+import { type Tally, tallyByLabel } from "./tallies";
 
 export interface Facet {
-  key: FacetKey;
-  values: FacetValue[];
+  /** The key or, for one key of a label, `label:env`. */
+  name: string;
+  key: FacetKey | "label";
+  /** Each with the number of its traces among those that the other facets' terms allow. */
+  values: ValueCount[];
 }
 
-const FACET_KEYS: FacetKey[] = [
+/** In the order shown. */
+const FACET_KEYS: Facet["key"][] = [
   "experiment",
   "variant",
   "code",
   "cause",
-  "origin",
-  "damage",
-  "outcome",
-  "recovered_by",
-  "protocol_attempts",
   "repair_injected_sha256",
   "online_context_injected",
   "model",
+  "outcome",
+  "protocol_attempts",
+  "recovered_by",
+  "origin",
+  "damage",
+  "label",
   "mode",
   "source",
 ];
 
 const MAX_FACET_VALUES = 100;
 
-/** A key's own terms are left out of its counts, so that a facet still offers the alternatives to what is ticked. */
-export function facetsOf(profiles: Profiles, tally: Tally, filter: Filter, { facetTerms }: Selection): Facet[] {
-  return FACET_KEYS.map((key) => {
+/**
+ * A facet's own terms are left out of its counts, so that it still offers the alternatives to what is ticked. One
+ * that offers no choice comes after those that do.
+ */
+export async function facetsOf(
+  reader: IndexReader,
+  tally: Tally,
+  filter: Filter,
+  select: (filter: Filter) => Selection,
+): Promise<Facet[]> {
+  const { profiles } = reader;
+  const { facetTerms } = select(filter);
+  const labels = await labelFacets(reader, filter, select);
+  const facets = FACET_KEYS.flatMap((key) => {
+    if (key === "label") return labels;
     const allowed = profiles.matching(facetTerms.filter((term) => term.key !== key || term === NO_EXPERIMENT));
-    return { key, values: facetValues(key, profiles.countValues(key, allowed, tally.traces), filter) };
-  });
+    return { name: key, key, values: profiles.countValues(key, allowed, tally.traces) };
+  }).map((facet) => ({ ...facet, values: offeredValues(facet, filter) }));
+  const isIdle = ({ name, values }: Facet): number =>
+    Number(values.length < 2 && !filter.some((term) => isOfFacet(term, name)));
+  return facets.sort((a, b) => isIdle(a) - isIdle(b));
 }
 
-function facetValues(key: FacetKey, counts: ValueCount[], filter: Filter): FacetValue[] {
+async function labelFacets(
+  reader: IndexReader,
+  filter: Filter,
+  select: (filter: Filter) => Selection,
+): Promise<Facet[]> {
+  const counted = new Map((await reader.db.countedLabel.findMany()).map(({ label, written }) => [label, written]));
+  const labels = facetLabels([...counted.keys()]);
+  if (labels.length === 0) return [];
+  const nameOf = (text: string): string => facetNameOf("label", { text, prefix: false });
+  const underFilter = await tallyByLabel(reader, select(filter), labels);
+  const facets: Facet[] = [];
+  for (const name of new Set(labels.map(nameOf))) {
+    const own = labels.filter((label) => nameOf(label) === name);
+    const others = filter.filter((term) => !isOfFacet(term, name));
+    const counts = others.length === filter.length ? underFilter : await tallyByLabel(reader, select(others), own);
+    const values = own.map((label) => ({ value: counted.get(label) ?? label, count: counts.get(label) ?? 0 }));
+    facets.push({
+      name,
+      key: "label",
+      values: values.filter(({ count }) => count > 0).sort((a, b) => b.count - a.count),
+    });
+  }
+  return facets;
+}
+
+function offeredValues({ name, key, values }: Facet, filter: Filter): ValueCount[] {
   const isEditCode = ({ value }: ValueCount): number => Number(key === "code" && value.startsWith("ERR_EDIT_"));
-  const found = counts.toSorted((a, b) => isEditCode(b) - isEditCode(a));
+  const found = values.toSorted((a, b) => isEditCode(b) - isEditCode(a));
   const shown = found.filter(({ value }, place) => place < MAX_FACET_VALUES || isSelected(filter, key, value));
   // A ticked value that no trace has must stay in view, or it could not be unticked.
-  const named = filter.flatMap((term) => (term.key === key && !term.negated ? term.values : []));
+  const named = filter.flatMap((term) => (isOfFacet(term, name) && !term.negated ? term.values : []));
   for (const { text, prefix } of named) {
     if (!prefix && !shown.some(({ value }) => fold(value) === fold(text))) shown.push({ value: text, count: 0 });
   }
-  return shown.map(({ value, count }) => ({
-    value,
-    count,
-    selected: isSelected(filter, key, value),
-    query: printQuery(toggleValue(filter, key, value)),
-  }));
+  return shown;
 }

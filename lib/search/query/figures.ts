@@ -26,19 +26,25 @@ export interface PeriodFigures {
   results: Record<RunResult, Rate>;
   /** Traces that met any error code, of all traces. */
   met_error: Rate;
-  /** Runs that a repair by the model saved, of those that tried one. */
+  /** Runs that a repair by the model saved, of those that tried one and whose end is known. */
   repair_success: Rate;
-  /** Of `apply_runs`. */
+  /** Runs that tried a fallback, saved or not, of `apply_runs`. */
   fallback: Rate;
   /** Repairs whose prompt carried a fresh hash, of the runs that tried a repair. */
   hash_injection: Rate;
-  /** Tokens spent on attempts that failed, of all tokens. The query lists the traces with such attempts. */
+  /** Of the APPLY runs that failed. */
+  safe_fix: Rate;
+  /** Tokens of failed attempts, and of whole runs that failed or were rolled back. The query lists those traces. */
   tokens: { failed: number; total: number; rate: number | null; query: string };
 }
 
 const MET_ERROR = anyValueOf("code");
 const APPLY_RUN = anyValueOf("result");
 const REPAIR_TRIED = termOf("repair_attempted", "true");
+
+function notResult(...results: RunResult[]): FacetTerm {
+  return { ...termOf("result", ...results), negated: true };
+}
 
 export function rateOf(part: Figure, of: Figure): Rate {
   return { ...part, of, rate: of.count === 0 ? null : part.count / of.count };
@@ -96,9 +102,12 @@ export class Period {
       apply_runs: applyRuns.figure(),
       results: Object.fromEntries(results),
       met_error: this.share(MET_ERROR),
-      repair_success: repairs.share(termOf("recovered_by", "repair")),
+      repair_success: repairs
+        .where(notResult("unknown"))
+        .share(termOf("recovered_by", "repair"), notResult("failed", "no_changes")),
       fallback: applyRuns.share(termOf("protocol_fallback_attempted", "true")),
       hash_injection: repairs.share(termOf("repair_injected_sha256", "true")),
+      safe_fix: this.where(termOf("result", "failed")).share(termOf("safe_fix", "true")),
       tokens: { failed, total, rate: total === 0 ? null : failed / total, query: printQuery(metError.filter) },
     };
   }

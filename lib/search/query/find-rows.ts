@@ -1,30 +1,70 @@
+import { fold } from "../../query/filter";
+import type { SortOrder } from "../../query/sort-order";
 import { Prisma } from "../generated/client";
 import { membersOf, type ProfileSet, type Profiles } from "./profiles";
 import { type IndexReader, type Sql, selectRows } from "./read-index";
 import { inRange, isMarked, listed, lookupCondition, NO_EXPERIMENT, type Selection, termCondition } from "./selection";
 
-/** A trace's place in a list, newest first. */
+/** A trace's place in a list. */
 export type Position = [createdAt: number, row: number];
 
-/** The next `limit` traces of a selection after a position. Takes the same time on the last page as on the first. */
+interface Walk {
+  order: SortOrder;
+  after: Position | null;
+  limit: number;
+  /** Towards the start of the list. */
+  backwards?: boolean;
+}
+
+/**
+ * The next `limit` traces of a selection after a position. The last page takes as long as the first. In the order of
+ * time, that is an index's walk; any other order looks at every trace.
+ */
 export async function findRows(
-  reader: IndexReader,
+  { db, profiles }: IndexReader,
   selection: Selection,
-  after: Position | null,
-  limit: number,
+  { order, after, limit, backwards = false }: Walk,
 ): Promise<Position[]> {
-  const members = reader.profiles.matching(selection.facetTerms);
+  const members = profiles.matching(selection.facetTerms);
   if (!members.includes(1)) return [];
-  const time = selection.required.length > 0 ? "+created_at" : "created_at";
-  const past = after ? `${time} <= ${after[0]} AND (${time} < ${after[0]} OR id < ${after[1]})` : "1";
+  const isOldestFirst = order.key === "time" && order.direction === "asc";
+  const [beyond, direction] = isOldestFirst === backwards ? ["<", "DESC"] : [">", "ASC"];
+  const rank = rankOf(order, profiles);
+  const time = rank || selection.required.length > 0 ? "+created_at" : "created_at";
+
+  let rows = candidates(selection, profiles, members);
+  let past = Prisma.raw(
+    after ? `${time} ${beyond}= ${after[0]} AND (${time} ${beyond} ${after[0]} OR id ${beyond} ${after[1]})` : "1",
+  );
+  if (rank) {
+    const ranked = Prisma.sql`SELECT ${rank} AS rank, created_at, id FROM traces`;
+    rows = Prisma.sql`${ranked} WHERE ${isMarked(members)}`;
+    if (after) past = Prisma.sql`(rank, created_at, id) ${Prisma.raw(beyond)} (${ranked} WHERE id = ${after[1]})`;
+  }
+  const columns = [...(rank ? ["rank"] : []), time, "id"].map((column) => `${column} ${direction}`);
   return selectRows<Position>(
-    reader.db,
+    db,
     "created_at, id",
     Prisma.sql`
-      SELECT created_at, id FROM (${candidates(selection, reader.profiles, members)})
-      WHERE ${inRange(time, selection.range)} AND ${Prisma.raw(past)} AND ${lookupCondition(selection)}
-      ORDER BY ${Prisma.raw(time)} DESC, id DESC LIMIT ${Prisma.raw(String(limit))}`,
+      SELECT created_at, id FROM (${rows})
+      WHERE ${inRange(time, selection.range)} AND ${past} AND ${lookupCondition(selection)}
+      ORDER BY ${Prisma.raw(columns.join())} LIMIT ${Prisma.raw(String(limit))}`,
   );
+}
+
+/** SQL for a value that is greater the earlier a trace is listed; null where time alone decides. */
+function rankOf({ key, direction }: SortOrder, profiles: Profiles): Sql | null {
+  if (key === "time") return null;
+  if (key === "tokens") return Prisma.raw(direction === "desc" ? "tokens" : "-tokens");
+  const ascending = profiles.valuesOf(key).map(fold).sort();
+  const lastFirst = direction === "desc" ? ascending : ascending.reverse();
+  const places = new Map(lastFirst.map((value, index) => [value, index + 1]));
+  // Four bytes for each profile. One with no value keeps its zeros, and so comes last.
+  const ranks = new DataView(new ArrayBuffer(4 * (profiles.lastId + 1)));
+  for (let id = 1; id <= profiles.lastId; id++) {
+    ranks.setUint32(4 * id, places.get(fold(profiles.factsOf(id)[key]?.[0] ?? "")) ?? 0);
+  }
+  return Prisma.sql`substr(${new Uint8Array(ranks.buffer)}, 4 * profile_id + 1, 4)`;
 }
 
 /** The traces that the facet terms allow, by way of the index that reaches the newest of them soonest. */

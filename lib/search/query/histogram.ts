@@ -3,7 +3,7 @@ import { printQuery } from "../../query/print-query";
 import { DAY, HOUR, MINUTE, withTimeRange } from "../../query/time-range";
 import type { IndexReader } from "./read-index";
 import type { Selection } from "./selection";
-import { type Tally, tallyOverTime } from "./tallies";
+import type { Tally } from "./tallies";
 import { timeBins } from "./time-bins";
 
 export interface HistogramBar {
@@ -40,15 +40,14 @@ export async function histogramOf(
   tally: Tally,
   now: number,
 ): Promise<Histogram> {
-  const { width, bins } = await timeBins(reader, selection.range, now, WIDTHS, MAX_BARS);
   const { profiles } = reader;
   const members = profiles.matching(selection.facetTerms);
   const withCode = profiles.matching([MET_ERROR], members);
   const ended = profiles.matching([ENDED_IN_FAILURE], members);
   const marks = members.map((isMember, id) => (ended[id] ? 3 : withCode[id] ? 2 : isMember));
-  const counts = await tallyOverTime(reader, selection, width, tally, { marks, count: 3 });
-  const bars = bins.map(({ start, range }) => {
-    const [clean = 0, recovered = 0, failed = 0] = counts.get(start) ?? [];
+  const axis = { widths: WIDTHS, most: MAX_BARS, now };
+  const { width, bins } = await timeBins(reader, selection, tally, { marks, count: 3 }, axis);
+  const bars = bins.map(({ range, counts: [clean = 0, recovered = 0, failed = 0] }) => {
     return {
       from: new Date(range.from).toISOString(),
       to: new Date(range.to).toISOString(),

@@ -3,7 +3,10 @@ import { isProcessAlive } from "../../traces/read-trace";
 import type { Workspace } from "../../workspace/workspace";
 import { ALL_TIME } from "../indexer/index-entry";
 import type { Progress } from "../indexer/index-writer";
+import { sumOver } from "./profiles";
 import { readIndex } from "./read-index";
+import { EVERYTHING, NO_EXPERIMENT } from "./selection";
+import { tallyByProfile } from "./tallies";
 
 export interface IndexStatus {
   /** Differs whenever any answer of the index may. */
@@ -11,6 +14,8 @@ export interface IndexStatus {
   /** Null when up to date. While the folder is first being listed, `total` is 0. */
   indexing: Progress | null;
   indexed: number;
+  /** Those that an empty query finds: all but the results of experiments. */
+  listed: number;
   unreadable: number;
   /** Why the traces folder can't be listed, if it can't. */
   problem: string | null;
@@ -25,14 +30,18 @@ interface UnreadableFile {
 
 /** Cheap enough to ask every second. */
 export function indexStatus(ws: Workspace): Promise<Result<IndexStatus>> {
-  return readIndex(ws, async ({ db }) => {
+  return readIndex(ws, async (reader) => {
+    const { db, profiles } = reader;
     const { revision, filled, files_done, files_total, writer_pid, problem } = await db.indexState.findFirstOrThrow();
     const sums = await db.rollup.aggregate({ where: { span: ALL_TIME }, _sum: { traces: true } });
+    const indexed = sums._sum.traces ?? 0;
+    const tally = profiles.valuesOf("experiment").length > 0 && (await tallyByProfile(reader, EVERYTHING, false));
     const isUnderWay = !filled || (files_done < files_total && isProcessAlive(writer_pid));
     return {
       revision: Number(revision),
       indexing: isUnderWay ? { done: files_done, total: files_total } : null,
-      indexed: sums._sum.traces ?? 0,
+      indexed,
+      listed: tally ? sumOver(profiles.matching([NO_EXPERIMENT]), tally.traces) : indexed,
       unreadable: await db.unreadableFile.count(),
       problem,
     };

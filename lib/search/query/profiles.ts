@@ -1,5 +1,5 @@
 import { fold, matchesValue, type Term } from "../../query/filter";
-import { fixedValuesOf, KEY_NAMES } from "../../query/keys";
+import { isFlag, KEY_NAMES } from "../../query/keys";
 import type { FacetKey, Facts } from "../facts";
 
 export interface FacetTerm extends Term {
@@ -20,7 +20,7 @@ interface Holders {
   ids: number[];
 }
 
-const FLAGS = KEY_NAMES.filter((key) => fixedValuesOf(key)?.[0] === "true");
+const FLAGS = KEY_NAMES.filter(isFlag);
 
 /** The index's profiles, in memory and listed by value, so that judging a term or counting a facet is a short loop. */
 export class Profiles {
@@ -44,6 +44,11 @@ export class Profiles {
 
   factsOf(id: number): Facts {
     return this.#facts[id] ?? {};
+  }
+
+  /** Every value that a trace has had for this key. */
+  valuesOf(key: string): string[] {
+    return [...(this.#holders.get(key)?.values() ?? [])].map(({ value }) => value);
   }
 
   /** The profiles for which every term holds, out of `among` or out of all. */

@@ -1,7 +1,10 @@
+import { goldenDigests } from "../../goldens/golden-digests";
 import { anyValueOf, type Filter, fold, matchesValue, type Term, type Value } from "../../query/filter";
 import { isTimeKey } from "../../query/keys";
 import { type TimeRange, timeRangeOf } from "../../query/time-range";
 import { wordsOf } from "../../query/words";
+import { listTriage, type Triage } from "../../traces/triage";
+import type { Workspace } from "../../workspace/workspace";
 import { isLookupKey } from "../facts";
 import { Prisma } from "../generated/client";
 import type { TermKey } from "../indexer/index-entry";
@@ -18,6 +21,8 @@ export interface Selection {
   range: TimeRange;
 }
 
+export const EVERYTHING: Selection = { facetTerms: [], required: [], excluded: [], range: { from: null, to: null } };
+
 /** Sorts after every character that can follow a prefix. */
 export const LAST_CHARACTER = "\u{10ffff}";
 
@@ -28,21 +33,39 @@ export function asksForExperiment({ key, negated }: Term): boolean {
   return (key === "experiment" || key === "variant") && !negated;
 }
 
-/** `goldens` is keyed by the digest of each golden's input log. */
-export function selectionOf(filter: Filter, now: number, goldens: Map<string, string>): Selection {
+/** What people have added to traces. There is little of it, so it is read from its files for each query, and is never behind. */
+export interface Annotations {
+  /** A golden's path, by the digest of its input log. */
+  goldens: Map<string, string>;
+  /** By trace id. */
+  triage: Map<string, Triage>;
+}
+
+export function annotationsOf(ws: Workspace): Annotations {
+  return { goldens: goldenDigests(ws), triage: listTriage(ws) };
+}
+
+export function selectionOf(filter: Filter, now: number, { goldens, triage }: Annotations): Selection {
   const selection: Selection = { facetTerms: [], required: [], excluded: [], range: timeRangeOf(filter, now) };
   const add = (rows: Sql, negated: boolean): void => {
     (negated ? selection.excluded : selection.required).push(rows);
   };
+  /** `rows` are those for which the flag is true. */
+  const addFlag = (term: Term, rows: Sql): void => {
+    const [wantsTrue, wantsFalse] = [holds(term, "true"), holds(term, "false")];
+    if (wantsTrue !== wantsFalse) add(rows, wantsFalse);
+    else if (!wantsTrue) add(rowsWithIds([]), false);
+  };
+  const idsWhere = (test: (each: Triage) => boolean): string[] =>
+    [...triage].flatMap(([id, each]) => (test(each) ? id : []));
+  const noted = (values: Value[]): string[] => idsWhere(({ note }) => note !== "" && hasWords(note, values));
   for (const term of filter) {
     const { key, values, negated } = term;
     if (isTimeKey(key)) continue;
-    if (key === "text") add(rowsWithWords(values), negated);
-    else if (key === "golden") {
-      const [withGolden, without] = [holds(term, "true"), holds(term, "false")];
-      if (withGolden !== without) add(rowsWithDigests([...goldens.keys()]), without);
-      else if (!withGolden) add(rowsWithDigests([]), false);
-    } else if (key === "label") add(rowsWithValues(key, values.map(wholeLabel)), negated);
+    if (key === "text") add(rowsWithWords(values, noted(values)), negated);
+    else if (key === "note") add(rowsWithIds(noted(values)), negated);
+    else if (key === "reviewed") addFlag(term, rowsWithIds(idsWhere(({ reviewed }) => reviewed)));
+    else if (key === "golden") addFlag(term, rowsWithDigests([...goldens.keys()]));
     else if (isLookupKey(key)) add(rowsWithValues(key, values), negated);
     else selection.facetTerms.push({ key, values, negated });
   }
@@ -94,9 +117,14 @@ function holds({ values, negated }: Term, own: string): boolean {
   return values.some((value) => matchesValue(value, own)) !== negated;
 }
 
-/** A key alone stands for all of its values. */
-function wholeLabel(value: Value): Value {
-  return value.prefix || value.text.includes("=") ? value : { text: `${value.text}=`, prefix: true };
+/** By the starts of words, as the full-text search judges. */
+function hasWords(text: string, phrases: Value[]): boolean {
+  const spaced = (words: string): string => ` ${wordsOf(words).join(" ")}`;
+  return phrases.some((phrase) => spaced(text).includes(spaced(phrase.text)));
+}
+
+function rowsWithIds(ids: string[]): Sql {
+  return Prisma.sql`SELECT id FROM traces WHERE trace_id IN ${listed(ids)}`;
 }
 
 function rowsWithValues(key: TermKey, values: Value[]): Sql {
@@ -116,7 +144,8 @@ function rowsWithDigests(digests: string[]): Sql {
 }
 
 /** Words hold only letters, digits and marks, so nothing in them is syntax to the full-text search. */
-function rowsWithWords(values: Value[]): Sql {
+function rowsWithWords(values: Value[], notedIds: string[]): Sql {
   const phrases = values.map(({ text }) => `"${wordsOf(text).join(" ")}" *`);
-  return Prisma.sql`SELECT rowid FROM trace_words WHERE trace_words MATCH ${phrases.join(" OR ")}`;
+  const rows = Prisma.sql`SELECT rowid FROM trace_words WHERE trace_words MATCH ${phrases.join(" OR ")}`;
+  return notedIds.length === 0 ? rows : Prisma.sql`${rows} UNION ALL ${rowsWithIds(notedIds)}`;
 }

@@ -5,7 +5,7 @@ import { fixedValuesOf, isTimeKey } from "../../query/keys";
 import type { Workspace } from "../../workspace/workspace";
 import { type FacetKey, isLookupKey, type LookupKey } from "../facts";
 import { type IndexReader, readIndex } from "./read-index";
-import { LAST_CHARACTER, NO_EXPERIMENT } from "./selection";
+import { EVERYTHING, LAST_CHARACTER, NO_EXPERIMENT } from "./selection";
 import { tallyByProfile } from "./tallies";
 
 const MAX_SUGGESTIONS = 30;
@@ -13,13 +13,13 @@ const MAX_SUGGESTIONS = 30;
 /** What can be typed at a spot in the search bar: keys, or the values that the traces have, with their counts. */
 export async function suggest(ws: Workspace, spot: CompletionSpot): Promise<Result<Suggestion[]>> {
   const { key, typed } = spot;
-  if (key === null || key === "golden" || key === "id" || isTimeKey(key)) return succeed(fixedSuggestions(spot));
+  const isUncounted = key === "golden" || key === "reviewed" || key === "note" || key === "id";
+  if (key === null || isUncounted || isTimeKey(key)) return succeed(fixedSuggestions(spot));
   return readIndex(ws, (reader) => (isLookupKey(key) ? lookUp(reader, key, typed) : fromProfiles(reader, key, typed)));
 }
 
 async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): Promise<Suggestion[]> {
-  const everything = { facetTerms: [], required: [], excluded: [], range: { from: null, to: null } };
-  const { traces } = await tallyByProfile(reader, everything, false);
+  const { traces } = await tallyByProfile(reader, EVERYTHING, false);
   const scope = key === "experiment" || key === "variant" ? [] : [NO_EXPERIMENT];
   const counts = reader.profiles.countValues(key, reader.profiles.matching(scope), traces);
   const unmet = (fixedValuesOf(key) ?? []).filter((fixed) => !counts.some(({ value }) => value === fixed));
@@ -33,11 +33,7 @@ async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): 
 }
 
 /** In the index's own order, so that it stops after the first few however many there are. */
-async function lookUp(
-  { db }: IndexReader,
-  key: Exclude<LookupKey, "golden" | "id">,
-  typed: string,
-): Promise<Suggestion[]> {
+async function lookUp({ db }: IndexReader, key: LookupKey, typed: string): Promise<Suggestion[]> {
   const found = await db.traceTerm.groupBy({
     by: ["value"],
     where: { key, value: { gte: fold(typed), lte: fold(typed) + LAST_CHARACTER }, in_experiment: false },

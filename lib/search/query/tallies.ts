@@ -1,6 +1,6 @@
 import type { TimeRange } from "../../query/time-range";
 import { Prisma } from "../generated/client";
-import { ALL_TIME, ROLLUP_SPANS } from "../indexer/index-entry";
+import { ALL_TIME, LABEL_ROLLUP_SPANS, ROLLUP_SPANS } from "../indexer/index-entry";
 import { membersOf, sumOver } from "./profiles";
 import { type IndexReader, loadNewProfiles, type Sql, selectRows } from "./read-index";
 import { inRange, isMarked, listed, lookupCondition, type Selection } from "./selection";
@@ -13,7 +13,7 @@ export interface Tally {
 }
 
 /** Profiles sorted into groups. */
-interface Groups {
+export interface Groups {
   /** By the id of each profile, its group from 1 to `count`; 0 leaves it out. */
   marks: Uint8Array;
   count: number;
@@ -24,6 +24,7 @@ interface Source {
   rows: Sql;
   /** The stretch of time that each row sums up; 1 for single traces. */
   span: number;
+  range: TimeRange;
   /** -1 for traces that have been counted and must be taken off again. */
   sign: 1 | -1;
 }
@@ -94,15 +95,41 @@ export async function tallyOverTime(
   return bins;
 }
 
+/** How many of the selection's traces have each of these counted labels. */
+export async function tallyByLabel(
+  { db, profiles }: IndexReader,
+  selection: Selection,
+  labels: string[],
+): Promise<Map<string, number>> {
+  const isMember = isMarked(profiles.matching(selection.facetTerms));
+  const counts = new Map<string, number>();
+  for (const { rows, span, range, sign } of sourcesOf(selection, null, LABEL_ROLLUP_SPANS)) {
+    const labelled =
+      span === 1
+        ? Prisma.sql`
+            SELECT value AS label, profile_id, traces FROM (${rows})
+            CROSS JOIN trace_terms INDEXED BY trace_terms_trace_idx ON trace = id AND key = 'label'`
+        : Prisma.sql`SELECT * FROM label_rollups WHERE span = ${span} AND ${inRange("start", range)}`;
+    const found = await selectRows<[string, number]>(
+      db,
+      "label, n",
+      Prisma.sql`
+        SELECT label, sum(traces) AS n FROM (${labelled}) WHERE ${isMember} AND +label IN ${listed(labels)} GROUP BY label`,
+    );
+    for (const [label, count] of found) counts.set(label, (counts.get(label) ?? 0) + sign * count);
+  }
+  return counts;
+}
+
 function tracesOfProfiles(ids: number[], selection: Selection): Source {
   const rows = Prisma.sql`
     SELECT created_at AS start, profile_id, 1 AS traces FROM traces INDEXED BY traces_profile_id_created_at_idx
     WHERE profile_id IN ${listed(ids)} AND ${inRange("created_at", selection.range)} AND ${lookupCondition(selection)}`;
-  return { rows, span: 1, sign: 1 };
+  return { rows, span: 1, range: selection.range, sign: 1 };
 }
 
 /** Rows that add up to the selection, none of which reaches across a multiple of `width`. */
-function sourcesOf(selection: Selection, width: number | null): Source[] {
+function sourcesOf(selection: Selection, width: number | null, spans = ROLLUP_SPANS): Source[] {
   const { required, excluded, range } = selection;
   if (required.length > 0) return [singleTraces(range, lookupCondition(selection), 1)];
 
@@ -111,7 +138,7 @@ function sourcesOf(selection: Selection, width: number | null): Source[] {
       ? [rollups(ALL_TIME, range)]
       : cover(
           range,
-          ROLLUP_SPANS.filter((span) => width === null || width % span === 0),
+          spans.filter((span) => width === null || width % span === 0),
         );
   if (excluded.length === 0) return sources;
   // What a query leaves out is nearly always the smaller part.
@@ -134,13 +161,14 @@ function cover({ from, to }: TimeRange, [span, ...finer]: number[]): Source[] {
 
 function rollups(span: number, range: TimeRange): Source {
   const rows = Prisma.sql`SELECT * FROM rollups WHERE span = ${Prisma.raw(String(span))} AND ${inRange("start", range)}`;
-  return { rows, span, sign: 1 };
+  return { rows, span, range, sign: 1 };
 }
 
 function singleTraces(range: TimeRange, lookup: Sql | null, sign: 1 | -1): Source {
   // The plus keeps SQLite from walking the index of times where a lookup is the shorter way.
   const where = lookup ? Prisma.sql`${lookup} AND ${inRange("+created_at", range)}` : inRange("created_at", range);
   const rows = Prisma.sql`
-    SELECT created_at AS start, +profile_id AS profile_id, 1 AS traces, tokens, failed_tokens FROM traces WHERE ${where}`;
-  return { rows, span: 1, sign };
+    SELECT id, created_at AS start, +profile_id AS profile_id, 1 AS traces, tokens, failed_tokens
+    FROM traces WHERE ${where}`;
+  return { rows, span: 1, range, sign };
 }

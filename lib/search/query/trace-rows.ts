@@ -1,7 +1,9 @@
 import type { Outcome, Trace } from "../../traces/trace-format";
+import { UNTRIAGED } from "../../traces/triage";
 import type { Trace as TraceRecord } from "../generated/client";
 import type { Position } from "./find-rows";
 import { type IndexReader, loadNewProfiles } from "./read-index";
+import type { Annotations } from "./selection";
 
 /** What a list shows of a trace. Texts are cut at 500 characters. */
 export interface TraceRow {
@@ -33,21 +35,48 @@ export interface TraceRow {
   replayable: boolean;
   /** The path of the golden that pins this run. */
   golden: string | null;
+  labels: Record<string, string>;
+  experiment: string | null;
+  variant: string | null;
+  reviewed: boolean;
+  /** The user's own, whole. */
+  note: string;
 }
 
 /** The rows at these positions, in their order. */
-export async function loadRows(reader: IndexReader, at: Position[], goldens: Map<string, string>): Promise<TraceRow[]> {
+export async function loadRows(reader: IndexReader, at: Position[], annotations: Annotations): Promise<TraceRow[]> {
   if (at.length === 0) return [];
-  const records = await reader.db.trace.findMany({ where: { id: { in: at.map(([, id]) => id) } } });
+  const ids = at.map(([, id]) => id);
+  const records = await reader.db.trace.findMany({ where: { id: { in: ids } } });
+  const labels = await labelsOfRows(reader, ids);
   if (records.some(({ profile_id }) => profile_id > reader.profiles.lastId)) await loadNewProfiles(reader);
   const byId = new Map(records.map((record) => [record.id, record]));
   return at.flatMap(([, id]) => {
     const record = byId.get(id);
-    return record ? rowOf(record, reader, goldens) : [];
+    return record ? rowOf(record, labels.get(id) ?? {}, reader, annotations) : [];
   });
 }
 
-function rowOf(record: TraceRecord, { profiles }: IndexReader, goldens: Map<string, string>): TraceRow {
+async function labelsOfRows({ db }: IndexReader, ids: number[]): Promise<Map<number, TraceRow["labels"]>> {
+  const terms = await db.traceTerm.findMany({
+    select: { trace: true, value: true, written: true },
+    where: { trace: { in: ids }, key: "label" },
+  });
+  const labels = new Map<number, TraceRow["labels"]>();
+  for (const { trace, value, written } of terms) {
+    const [key = "", ...rest] = (written ?? value).split("=");
+    labels.set(trace, { ...labels.get(trace), [key]: rest.join("=") });
+  }
+  return labels;
+}
+
+function rowOf(
+  record: TraceRecord,
+  labels: TraceRow["labels"],
+  { profiles }: IndexReader,
+  { goldens, triage }: Annotations,
+): TraceRow {
+  const { reviewed, note } = triage.get(record.trace_id) ?? UNTRIAGED;
   const facts = profiles.factsOf(record.profile_id);
   return {
     trace_id: record.trace_id,
@@ -74,5 +103,10 @@ function rowOf(record: TraceRecord, { profiles }: IndexReader, goldens: Map<stri
     duration_ms: record.duration_ms,
     replayable: "replayable" in facts,
     golden: goldens.get(record.input_digest ?? "") ?? null,
+    labels,
+    experiment: facts.experiment?.[0] ?? null,
+    variant: facts.variant?.[0] ?? null,
+    reviewed,
+    note,
   };
 }

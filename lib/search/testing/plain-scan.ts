@@ -45,6 +45,8 @@ export function scannedValues(trace: Trace, key: Term["key"], goldens: string[] 
     session: () => [trace.session_id],
     id: () => [trace.trace_id],
     label: () => Object.entries(trace.labels ?? {}).map((pair) => pair.join("=")),
+    reviewed: () => [false],
+    safe_fix: () => [trace.attempts.some((attempt) => attempt.failures[0]?.fix?.safe === true)],
     golden: () => [goldens.includes(trace.input_digest ?? "")],
     replayable: () => [trace.input_log !== null],
     undone: () => [trace.undone_at !== null],
@@ -66,6 +68,7 @@ function resultOf({ mode, outcome, recovered_by, files }: Trace): string | null 
   if (mode !== "apply" || ["running", "interrupted"].includes(outcome)) return null;
   if (outcome === "discarded" && files.length === 0) return null;
   if (["failed", "rolled_back"].includes(outcome)) return "failed";
+  if (["no_changes", "unknown"].includes(outcome)) return outcome;
   return recovered_by === null ? "first_try" : recovered_by === "fallback" ? "fell_back" : "repaired";
 }
 
@@ -73,8 +76,6 @@ function meets(trace: Trace, { key, values }: Term, goldens: string[]): boolean 
   return scannedValues(trace, key, goldens).some((own) =>
     values.some(({ text, prefix }) => {
       if (key === "text") return ` ${wordsOf(own).join(" ")}`.includes(` ${wordsOf(text).join(" ")}`);
-      if (key === "label" && !prefix && !text.includes("="))
-        return own.toLowerCase().startsWith(`${text.toLowerCase()}=`);
       return prefix ? own.toLowerCase().startsWith(text.toLowerCase()) : own.toLowerCase() === text.toLowerCase();
     }),
   );

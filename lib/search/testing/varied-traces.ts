@@ -121,6 +121,7 @@ export function variedTrace(n: number, variety: Variety = {}): Trace {
     const failures: TraceFailure[] = fault
       ? [{ code: fault[0], cause: fault[1], message: fault[2], path, action_index: 0, edit_index: 0, anchor }]
       : [];
+    if (failures[0]?.cause === "whitespace") failures[0].fix = { safe: true };
     const usage = { input_tokens: 1500 + dice.below(20_000), output_tokens: 100 + dice.below(1500) };
     const targets = isPlan ? [] : [{ path, sha256: hash, shown: null }];
     const stored = { prompt: hash, reply: hash, actions: hash };

@@ -17,6 +17,8 @@ export function GET(request: Request): Response {
   if (!filter.ok) return problemResponse(filter);
 
   const bytes = Readable.from(exportTraces(indexedWorkspace(), filter.value, format), { objectMode: false });
+  // Without a BOM, Excel reads the file in the system's code page.
+  if (format === "csv") bytes.unshift("\uFEFF");
   return new Response(Readable.toWeb(bytes) as ReadableStream, {
     headers: {
       "content-type": EXPORT_FORMATS[format].contentType,

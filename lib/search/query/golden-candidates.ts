@@ -1,0 +1,34 @@
+import { messageOf, type Result, refuse, succeed } from "../../protocol/result";
+import type { Filter } from "../../query/filter";
+import type { Workspace } from "../../workspace/workspace";
+import { streamRows } from "./search-traces";
+import type { TraceRow } from "./trace-rows";
+
+/** The ids of a query's traces that can be saved as goldens, oldest first, which is how goldens are numbered. */
+export interface GoldenCandidates {
+  all: string[];
+  /** One for each code and cause that the list shows. */
+  distinct: string[];
+}
+
+export async function goldenCandidates(ws: Workspace, filter: Filter): Promise<Result<GoldenCandidates>> {
+  const all: string[] = [];
+  const best = new Map<string, TraceRow>();
+  try {
+    for await (const row of streamRows(ws, filter)) {
+      if (row.outcome === "running" || row.mode === "online") continue;
+      all.push(row.trace_id);
+      const kind = `${row.error_codes[0]} ${row.cause}`;
+      const rival = best.get(kind);
+      if (row.error_codes.length > 0 && (!rival || meritOf(row) > meritOf(rival))) best.set(kind, row);
+    }
+  } catch (error) {
+    return refuse("ERR_IO", messageOf(error));
+  }
+  return succeed({ all: all.reverse(), distinct: [...best.values()].map(({ trace_id }) => trace_id).reverse() });
+}
+
+/** One that has a golden needs no second. One that can't be replayed would only give a static fixture. */
+function meritOf({ golden, replayable }: TraceRow): number {
+  return golden ? 2 : Number(replayable);
+}

@@ -1,0 +1,127 @@
+// What to offer in place of a query that finds nothing.
+import { anyValueOf, type Filter, fold, type Term, termOf, withoutKeys } from "../../query/filter";
+import { isFlag, isQueryKey, isTimeKey, KEY_NAMES, type QueryKey } from "../../query/keys";
+import { parseQuery } from "../../query/parse-query";
+import { printQuery } from "../../query/print-query";
+import { wordsOf } from "../../query/words";
+import type { Workspace } from "../../workspace/workspace";
+import { isLookupKey } from "../facts";
+import type { Prisma } from "../generated/client";
+import type { Figure } from "./figures";
+import { type IndexReader, readIndex } from "./read-index";
+import { listTraces } from "./search-traces";
+import { asksForExperiment } from "./selection";
+
+export interface Offer extends Figure {
+  /** A term was read another way; the period was lifted; or a term was left out. */
+  change: "reading" | "period" | "term";
+}
+
+/** Each term costs a few searches. */
+const MAX_TERMS = 8;
+const MAX_VALUES = 10;
+const START_OF_AN_ID = /^(online_)?[0-9a-f]{6}[0-9a-f-]*$/i;
+
+/** The nearest query that does find traces, or null. */
+export async function offerQuery(ws: Workspace, filter: Filter): Promise<Offer | null> {
+  if (filter.length > MAX_TERMS) return null;
+  const countOf = async (terms: Filter): Promise<number> => {
+    const found = await listTraces(ws, terms, { limit: 0 });
+    return found.ok ? found.value.total : 0;
+  };
+  const scope = filter.some(asksForExperiment) ? [anyValueOf("experiment")] : [];
+
+  // Of each term's readings, as typed or another way, those that find something by themselves.
+  const live: Term[][] = [];
+  for (const term of filter) {
+    const others = await readIndex(ws, (reader) => otherReadings(reader, term));
+    const found: Term[] = [];
+    for (const each of [term, ...(others.ok ? others.value : [])]) {
+      if (found.length < 3 && (await countOf([each, ...scope])) > 0) found.push(each);
+    }
+    live.push(found);
+  }
+  const meant = filter.map((term, index) => live[index]?.[0] ?? term);
+  const candidates = [
+    meant,
+    ...live.flatMap((readings, index) => readings.slice(1).map((reading) => meant.with(index, reading))),
+    withoutKeys(meant, "since", "until"),
+    ...meant.map((_, index) => meant.toSpliced(index, 1)).reverse(),
+  ];
+  for (const candidate of candidates) {
+    const isEverything = candidate.every(({ key }) => isTimeKey(key));
+    const change = changeBetween(filter, candidate);
+    const count = isEverything && change === "term" ? 0 : await countOf(candidate);
+    if (count > 0) return { count, query: printQuery(candidate), change };
+  }
+  return null;
+}
+
+function changeBetween(typed: Filter, offered: Filter): Offer["change"] {
+  if (offered.some((term) => !typed.includes(term))) return "reading";
+  return typed.every((term) => offered.includes(term) || isTimeKey(term.key)) ? "period" : "term";
+}
+
+/** What else a term may have meant, likeliest first. */
+async function otherReadings(reader: IndexReader, term: Term): Promise<Term[]> {
+  const { key, values, negated } = term;
+  if (negated || isTimeKey(key)) return [];
+  const texts = values.map(({ text }) => text);
+  const asPrefixes = (of: QueryKey): Term => ({
+    key: of,
+    values: texts.map((text) => ({ text, prefix: true })),
+    negated,
+  });
+  if (key !== "text") {
+    if (isLookupKey(key)) return [asPrefixes(key), ...(await lookedUp(reader, key, texts))];
+    return [...knownValues(reader, [key], texts), ...knownValues(reader, KEY_NAMES, texts)];
+  }
+
+  const [first = ""] = texts;
+  const respelled = parseQuery(printQuery([term]).replace("=", ":"));
+  const keyed = first.includes("=") && respelled.ok ? respelled.value.find((each) => each.key !== "text") : undefined;
+  if (keyed) return [keyed, ...(await otherReadings(reader, keyed))];
+  const name = fold(first);
+  return [
+    ...(isQueryKey(name) ? [isFlag(name) ? termOf(name, "true") : anyValueOf(name)] : []),
+    ...(texts.every((text) => START_OF_AN_ID.test(text)) ? [asPrefixes("id"), asPrefixes("session")] : []),
+    ...knownValues(reader, KEY_NAMES, texts),
+    ...(await lookedUp(reader, "label", texts)),
+  ];
+}
+
+/** For each key, the values that are one of the texts; after all of those, the values that hold one. */
+function knownValues({ profiles }: IndexReader, keys: QueryKey[], texts: string[]): Term[] {
+  const plain = (text: string): string => wordsOf(text).join(" ");
+  const wanted = texts.map(plain).filter((text) => text !== "");
+  const termsWhere = (fits: (value: string) => boolean): Term[] =>
+    keys.flatMap((key) => {
+      const found = isFlag(key) ? [] : profiles.valuesOf(key).filter((value) => fits(plain(value)));
+      return found.length > 0 ? termOf(key, ...found.sort().slice(0, MAX_VALUES)) : [];
+    });
+  return [
+    ...termsWhere((value) => wanted.includes(value)),
+    ...termsWhere((value) => wanted.some((text) => value.includes(text))),
+  ];
+}
+
+/** The values that end in one of the texts, as a path does in its file's name; then those that hold one. */
+async function lookedUp({ db }: IndexReader, key: QueryKey, texts: string[]): Promise<Term[]> {
+  const parts = texts.map((text) => fold(text).replace(/^(\.\/|[*/])+|=$/g, ""));
+  const tests = [
+    (part: string): Prisma.StringFilter => ({ endsWith: key === "label" ? `=${part}` : `/${part}` }),
+    (part: string): Prisma.StringFilter => ({ contains: part }),
+  ];
+  const terms: Term[] = [];
+  for (const test of tests) {
+    const found = await db.traceTerm.groupBy({
+      by: ["value"],
+      where: { key, OR: parts.map((part) => ({ value: test(part) })) },
+      _min: { written: true },
+      orderBy: { value: "asc" },
+      take: MAX_VALUES,
+    });
+    if (found.length > 0) terms.push(termOf(key, ...found.map(({ value, _min }) => _min.written ?? value)));
+  }
+  return terms;
+}

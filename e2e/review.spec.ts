@@ -1,7 +1,19 @@
 import fs from "node:fs";
+import { sha256 } from "../lib/protocol/sha256";
 import { editAction, editReply, replyOf } from "../lib/run/testing/replies";
 import { RETRY, RETRY_PATH, raiseTries } from "./support/retry-file";
-import { applyPreview, button, lastStep, pasteReadyReply, press, preview, say, test, traceOf } from "./support/session";
+import {
+  applyPreview,
+  button,
+  expectInTheClear,
+  lastStep,
+  pasteReadyReply,
+  press,
+  preview,
+  say,
+  test,
+  traceOf,
+} from "./support/session";
 import { expect } from "./support/test";
 
 test("unticking and editing by hand make a new preview, and a CRLF file keeps its bytes", async ({
@@ -29,6 +41,11 @@ test("unticking and editing by hand make a new preview, and a CRLF file keeps it
   await expect(button(page, "Apply")).toHaveCount(0);
   await press(page, "Update the preview");
   await expect(preview(page)).toContainText("Preview of 1 file");
+  // The new preview still offers what was left out.
+  await expect(page.getByRole("checkbox", { name: "Include old.txt" })).not.toBeChecked();
+  await page.getByRole("checkbox", { name: "Hunk 2, line 35" }).check();
+  await expect(newText).toContainText("thirty-fifth;");
+  await press(page, "Reset");
 
   await page.getByRole("radio", { name: "Inline" }).click();
   await expect(newText.locator(".line-delete").first()).toBeVisible();
@@ -37,9 +54,15 @@ test("unticking and editing by hand make a new preview, and a CRLF file keeps it
   await expect(page.getByRole("textbox", { name: "notes.txt, after" })).toBeFocused();
   await page.keyboard.press("End");
   await page.keyboard.press("Enter");
-  await page.keyboard.type("by hand;");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type(" by hand;");
+  await page.keyboard.press("Escape");
+  await expect(button(page, "Edit the result")).toBeFocused();
   await expect(button(page, "Apply")).toHaveCount(0);
+  await press(page, "Drop my edits");
+  await expect(newText).not.toContainText(/by\shand;/);
   await page.reload();
+  await press(page, "Bring my edits back");
   await expect(newText).toContainText(/by\shand;/);
   await press(page, "Update the preview");
   await expect(button(page, "Apply")).toBeEnabled();
@@ -49,7 +72,7 @@ test("unticking and editing by hand make a new preview, and a CRLF file keeps it
   expect(app.read("notes.txt")).toBe(original);
 
   await applyPreview(page);
-  expect(app.read("notes.txt")).toBe(original.replace("строка 3;", "third;\r\nby hand;"));
+  expect(app.read("notes.txt")).toBe(original.replace("строка 3;", "third;\r\n     by hand;"));
   expect(app.read("old.txt")).toBe("old\n");
 });
 
@@ -68,10 +91,88 @@ test("a change of 150 files opens only a few editors, and is applied whole", asy
   const bars = preview(page).locator(".editor.modified .scrollbar.vertical");
   await expect(bars.first()).toHaveCSS("opacity", "1");
   await expect(bars.last()).toHaveCSS("opacity", "0");
-  await preview(page).getByRole("button", { name: "many/149.txt" }).click();
+  await expect(preview(page)).toContainText("Preview of 150 files+249");
+  await press(page, "Go to a file");
+  await page.getByRole("dialog").getByRole("link", { name: "many/149.txt" }).click();
+  await expectInTheClear(preview(page).getByRole("button", { name: "many/149.txt" }));
   await expect(preview(page).locator(".editor.modified").last()).toContainText(/file\s149/);
   await applyPreview(page);
   expect(fs.readdirSync(app.path("many"))).toHaveLength(150);
+});
+
+test("choices outlast a file that changes before Apply, and a message", async ({ page, model, openWithModel }) => {
+  const source = "call(\n  first,\n  second,\n);\nconst last = 1;\n";
+  const app = await openWithModel({ files: { "a.ts": source, "b.ts": "b;\n" } });
+  const other = editAction("b.ts", "b;\n", "b;", "B;");
+  const proposal = (base: string, line: string) =>
+    replyOf([editAction("a.ts", base, ");\n", `);\n${line}\n`), other], "Adds a line, and shouts in b.");
+  model.reply(proposal(source, "added();"));
+  await say(page, "apply: change a.ts and b.ts");
+  const includeOther = page.getByRole("checkbox", { name: "Include b.ts" });
+  await includeOther.uncheck();
+  await press(page, "Update the preview");
+  await expect(button(page, "Apply")).toBeEnabled();
+
+  // This repair changes only the hash of the revision that it is shown, and sends the unticked file again.
+  const grown = `// one\n// two\n${source}`;
+  app.write("a.ts", grown);
+  const patch = "@@ -2,4 +2,5 @@\n   first,\n   second,\n );\n+added();\n const last = 1;\n\n";
+  model.reply(replyOf([{ kind: "PATCH_FILE", path: "a.ts", base_sha256: sha256(grown), patch }, other]));
+  await press(page, "Apply");
+  await expect(lastStep(page)).toContainText("repaired");
+  expect(model.requests[1]?.prompt).toContain(JSON.stringify(patch));
+  await expect(includeOther).not.toBeChecked();
+  await expect(lastStep(page)).not.toContainText("may be incomplete");
+
+  await press(page, "Edit the result");
+  await page.keyboard.press("End");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("mine;");
+  model.reply(proposal(grown, "renamed();"));
+  await say(page, "apply: call it renamed");
+  await expect(preview(page)).toContainText("edited by hand");
+  await applyPreview(page);
+  expect(model.requests[2]?.prompt).toContain("+mine;");
+  expect([app.read("a.ts"), app.read("b.ts")]).toEqual([grown.replace(");\n", ");\nrenamed();\nmine;\n"), "b;\n"]);
+  await expect(lastStep(page)).toContainText("b.ts left out");
+  await expect(lastStep(page)).not.toContainText("shouts");
+});
+
+test("Apply waits for the diffs, and the newest editor can go before the others are whole", async ({
+  page,
+  startApp,
+}) => {
+  const names = ["a.txt", "b.txt", "c.txt"];
+  const app = await startApp({ files: Object.fromEntries(names.map((name) => [name, "old\n"])) });
+  // Monaco builds its widgets when the browser is idle, which here is when the test says so.
+  await page.addInitScript(() => {
+    const waiting = new Map();
+    let last = 0;
+    window.requestIdleCallback = (work) => waiting.set(++last, work) && last;
+    window.cancelIdleCallback = (id) => waiting.delete(id);
+    window.addEventListener("idle", () => {
+      for (const [id, work] of waiting) if (waiting.delete(id)) work({ didTimeout: false, timeRemaining: () => 50 });
+    });
+  });
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/editor.worker.js", (route) => released.then(() => route.continue()));
+  // The last file's editor is made last.
+  await page.route("**/file?path=c.txt", (route) => released.then(() => route.continue()));
+  await page.goto(app.link());
+  await pasteReadyReply(page, replyOf(names.map((name) => editAction(name, "old\n", "old", "new"))));
+  await expect(preview(page).getByText("Comparing…")).toHaveCount(2);
+  await expect(button(page, "Apply")).toBeDisabled();
+  release();
+  await expect(button(page, "Apply")).toBeEnabled();
+
+  await page.getByRole("checkbox", { name: "Include c.txt" }).uncheck();
+  await page.evaluate(() => window.dispatchEvent(new Event("idle")));
+  await press(page, "Update the preview");
+  await applyPreview(page);
+  expect(names.map((name) => app.read(name))).toEqual(["new\n", "new\n", "old\n"]);
 });
 
 // It speaks, then waits for the test's word, so that its output can be seen while it still runs.

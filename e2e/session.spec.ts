@@ -70,6 +70,8 @@ test("plan, OK, preview and Apply change three large files; Undo and Redo take i
   await page.keyboard.press("Enter");
 
   await expect(lastStep(page)).toContainText("Flip the sign in alpha300.");
+  await expect(page.getByRole("link", { name: "Raise the limits" })).toHaveAttribute("href", "/settings#context");
+  await page.getByRole("button", { name: /sent in part.*not sent/ }).click();
   await expect(page.getByRole("list", { name: "Cut or withheld" })).toContainText(
     /src\/ç d\.ts was sent in part.*\.env was not sent: it is protected/,
   );
@@ -239,4 +241,24 @@ test("markup in a file, a goal and a reply shows as text", async ({ page, model,
   await expect(page.getByRole("link", { name: markup("goal") })).toContainText("discarded");
   expect(await page.evaluate("window.ran")).toBeUndefined();
   expect(app.read("page.html")).toBe(`${markup("file")}\n`);
+});
+
+test("Back shows the first page as it is now, which says so when its server stops", async ({
+  page,
+  model,
+  openWithModel,
+}) => {
+  const app = await openWithModel();
+  model.reply(replyOf([], "NO_CHANGES: **Done** in __init__.py already."), raiseTries());
+  await say(page, "apply: raise the tries in src/retry.ts");
+  await expect(lastStep(page).locator(".markdown")).toHaveText("Done in __init__.py already.");
+  await say(page, "apply: raise them anyway");
+  await applyPreview(page);
+
+  await page.goBack();
+  await expect(page.getByRole("link", { name: /raise the tries/ })).toBeVisible();
+  await press(page, "Undo…");
+  await expect(page.getByRole("dialog")).toContainText("raise them anyway");
+  await app.stop();
+  await expect(page.getByText("The server does not answer")).toBeVisible();
 });

@@ -71,6 +71,7 @@ test("an object stays while a kept trace needs it, or for an hour; the preview c
   expect(preview).toEqual({
     traces: { count: 1, bytes: before.traces.bytes - after.traces.bytes },
     objects: { count: 3, bytes: before.objects.bytes - after.objects.bytes },
+    undo: { count: 0 },
   });
   expect(treeOf(workspace.root)).toHaveProperty(["docs/golden_traces/v3/001_a.json"]);
 });

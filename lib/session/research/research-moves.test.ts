@@ -1,11 +1,12 @@
 import { expect, onTestFinished, test } from "vitest";
+import { deleteNote, keepNote, readNotes } from "../../research/notes";
 import { startStandInTavily, tavilyError } from "../../research/testing/stand-in-tavily";
 import { editReply, planReply } from "../../run/testing/replies";
 import type { Settings } from "../../settings/settings";
 import { unwrap } from "../../workspace/testing/scratch";
 import { sendMessage } from "../moves/send-message";
 import { converse } from "../testing/conversation";
-import { keepAsNote, pasteAnswer, researchFor, takeAsContext } from "./research-moves";
+import { keepAsNote, pasteAnswer, researchAgain, researchFor, takeAsContext } from "./research-moves";
 
 const FILE = `delay = 100\n${"# padding\n".repeat(100)}`;
 const PAGE = { url: "https://docs.example/jitter", title: "Jitter", content: "Use full jitter." };
@@ -104,4 +105,28 @@ test.each([{ online_research: false }, { tavily_api_key: null }])("with %j no re
   expect((await chat.say("fix a.py")).research_offer?.blocker?.code).toBe("ERR_RESEARCH_OFF");
   expect(sendMessage(chat.host, chat.id(), "online: jitter")).toMatchObject({ code: "ERR_RESEARCH_OFF" });
   expect(tavily.requests).toEqual([]);
+});
+
+test("a failed search is made again, and its note asks before it loses anything, and can be kept again", async () => {
+  const { chat, tavily } = await withResearch({ notes_max_chars_per_note: 10, notes_max_items: 1 });
+  const { workspace, settings } = chat.host;
+  tavily.reply(tavilyError(401, "No."), [PAGE]);
+  chat.model.reply(ANSWER);
+  const [failed] = (await chat.say("online: backoff jitter")).steps;
+  const { id, status } = (await chat.settle(researchAgain(chat.host, chat.id(), failed.id))).steps[1];
+  expect(status).toBe("answered");
+
+  keepNote(workspace, settings, { topic: "older", answer: JSON.parse(ANSWER) });
+  const notes = () => unwrap(readNotes(workspace));
+  const { losses } = unwrap(keepAsNote(chat.host, chat.id(), id));
+  expect(losses).toEqual([expect.stringContaining("only the first 10"), expect.stringContaining("deletes “older”")]);
+  expect(notes()).toMatchObject([{ topic: "older" }]);
+  unwrap(keepAsNote(chat.host, chat.id(), id, losses));
+  expect(notes()).toMatchObject([{ topic: "backoff jitter" }]);
+  expect(chat.view().steps[1].is_kept).toBe(true);
+
+  deleteNote(workspace, notes()[0].id);
+  expect(chat.view().steps[1].is_kept).toBe(false);
+  unwrap(keepAsNote(chat.host, chat.id(), id, losses));
+  expect(notes()).toHaveLength(1);
 });

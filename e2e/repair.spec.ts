@@ -121,6 +121,8 @@ test("an ambiguous edit is resolved by clicking a candidate", async ({ page, mod
   await expect(page.getByRole("textbox", { name: "size.py, after" })).toBeAttached();
   expect(await nameless.evaluate((met) => met.size)).toBe(0);
   await expectAccessible(page);
+  // What was mended is still there after a reload.
+  await page.reload();
   await press(page, "Use this edit");
   await applyPreview(page);
   expect(app.read("size.py")).toBe("def width():\n    return 0\n\n\ndef height():\n    return 1\n");

@@ -140,7 +140,7 @@ export function DiffView(props: DiffViewProps): ReactNode {
         height={Math.min(contentHeight, maxHeight)}
         doing={isCompared ? undefined : "Comparing…"}
       >
-        {view && bars.length > 0 && <LineBars view={view.getModifiedEditor()} bars={bars} />}
+        {view && bars.length > 0 && <LineBars view={view} bars={bars} />}
       </EditorFrame>
     </div>
   );

@@ -1,5 +1,5 @@
 import type { editor } from "monaco-editor/editor";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 
 const BAR_HEIGHT = 28;
 /** Of the gaps after one line, a bar's comes after that of a fold. */
@@ -9,42 +9,27 @@ const AFTER_FOLDS = 20_000;
 export interface LineBar {
   /** It stands above this line of the new text, even if the line is folded away. */
   line: number;
+  /** The same place in the old text. Without it, a fold just above the bar is drawn on one side only. */
+  oldLine?: number;
   content: ReactNode;
 }
 
 /** Monaco makes a gap for each bar. It hides what is in a gap from screen readers, so the bars lie over the editor. */
-export function LineBars({ view, bars }: { view: editor.ICodeEditor; bars: LineBar[] }): ReactNode {
+export function LineBars({ view, bars }: { view: editor.IDiffEditor; bars: LineBar[] }): ReactNode {
   const layer = useRef<HTMLDivElement>(null);
-  const lines = bars.map(({ line }) => line).join();
+  const places = bars.map(({ line, oldLine }) => `${line} ${oldLine}`).join();
+  const currentBars = useEffectEvent((): LineBar[] => bars);
 
   useEffect(() => {
+    const lines = currentBars().map(({ line }) => line);
+    const oldLines = currentBars().flatMap(({ oldLine }) => oldLine ?? []);
     const elements = [...(layer.current?.querySelectorAll<HTMLElement>(":scope > div") ?? [])];
-    let gaps: string[] = [];
-    const clear = (): void =>
-      view.changeViewZones(({ removeZone }) => {
-        for (const gap of gaps) removeZone(gap);
-      });
-    const place = (): void =>
-      view.changeViewZones((zones) => {
-        gaps = elements.map((element, index) =>
-          zones.addZone({
-            afterLineNumber: Number(element.dataset.line) - 1,
-            heightInPx: BAR_HEIGHT,
-            ordinal: AFTER_FOLDS + index,
-            showInHiddenAreas: true,
-            domNode: document.createElement("div"),
-            onDomNodeTop: (top) => element.style.setProperty("top", `${top}px`),
-          }),
-        );
-      });
-    place();
-    // A new comparison starts with no gaps.
-    const listener = view.onDidChangeModel(place);
+    const moveBar = (index: number, top: number): void => elements[index]?.style.setProperty("top", `${top}px`);
+    const closers = [openGaps(view.getModifiedEditor(), lines, moveBar), openGaps(view.getOriginalEditor(), oldLines)];
     return () => {
-      listener.dispose();
-      clear();
+      for (const close of closers) close();
     };
-  }, [view, lines]);
+  }, [view, places]);
 
   return (
     <div ref={layer} className="pointer-events-none absolute inset-0 overflow-clip">
@@ -52,14 +37,46 @@ export function LineBars({ view, bars }: { view: editor.ICodeEditor; bars: LineB
         // biome-ignore lint/a11y/noStaticElementInteractions: the focus is that of a control inside.
         <div
           key={index}
-          data-line={line}
-          className="pointer-events-auto absolute inset-x-0 -top-full right-2.5"
+          className="pointer-events-auto absolute inset-x-0 -top-full"
           style={{ height: BAR_HEIGHT }}
-          onFocus={({ target }) => target.matches(":focus-visible") && view.revealLineInCenterIfOutsideViewport(line)}
+          onFocus={({ target }) =>
+            target.matches(":focus-visible") && view.getModifiedEditor().revealLineInCenterIfOutsideViewport(line)
+          }
         >
           {content}
         </div>
       ))}
     </div>
   );
+}
+
+/** Keeps a gap above each of these lines, and returns the function that closes them. */
+function openGaps(
+  side: editor.ICodeEditor,
+  lines: number[],
+  onMove?: (index: number, top: number) => void,
+): () => void {
+  let gaps: string[] = [];
+  const open = (): void =>
+    side.changeViewZones((zones) => {
+      gaps = lines.map((line, index) =>
+        zones.addZone({
+          afterLineNumber: line - 1,
+          heightInPx: BAR_HEIGHT,
+          ordinal: AFTER_FOLDS + index,
+          showInHiddenAreas: true,
+          domNode: document.createElement("div"),
+          onDomNodeTop: (top) => onMove?.(index, top),
+        }),
+      );
+    });
+  open();
+  // A new comparison starts with no gaps.
+  const listener = side.onDidChangeModel(open);
+  return () => {
+    listener.dispose();
+    side.changeViewZones((zones) => {
+      for (const gap of gaps) zones.removeZone(gap);
+    });
+  };
 }

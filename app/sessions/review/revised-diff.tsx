@@ -47,7 +47,11 @@ export function RevisedDiff(props: RevisedDiffProps): ReactNode {
     const isTicked = !dropped.includes(index);
     const line = hunk.old_start + shift;
     if (isTicked) shift += hunk.new_lines - hunk.old_lines;
-    return { line, content: <HunkTick hunk={hunk} index={index} isTicked={isTicked} onToggle={() => toggle(index)} /> };
+    return {
+      line,
+      oldLine: hunk.old_start,
+      content: <HunkTick hunk={hunk} index={index} isTicked={isTicked} onToggle={() => toggle(index)} />,
+    };
   });
 
   return (

@@ -6,6 +6,9 @@ import { type Hunk, hunksOf } from "../text/hunks";
 import { splitLines } from "../text/lines";
 import type { Revision } from "./revise";
 
+/** An edit is recognised with the fewest lines around it that tell it from the text without it. */
+const CONTEXT_SIZES = [1, 3, 10];
+
 /** Changes, and the files that they were worked out against. */
 export interface Proposal {
   changes: Change[];
@@ -70,12 +73,12 @@ function mergeEdits(base: string, ours: string, theirs: string | null): { text: 
     const added = ourLines.slice(edit.newStart, edit.newEnd);
     const near = theirBlocks.filter(({ oldStart, oldEnd }) => oldStart <= edit.oldEnd && edit.oldStart <= oldEnd);
     // A model that was shown the edit often makes it itself, and it must not be made twice.
-    const inPlace = ourLines.slice(Math.max(0, edit.newStart - 1), edit.newEnd + 1).join("");
+    const telling = CONTEXT_SIZES.map((size) =>
+      ourLines.slice(Math.max(0, edit.newStart - size), edit.newEnd + size).join(""),
+    ).find((passage) => countPassages(ours, passage) > countPassages(base, passage));
     const holdsAdded = ({ newStart, newEnd }: Block): boolean =>
       added.length > 0 && countPassages(theirLines.slice(newStart, newEnd).join(""), added.join("")) > 0;
-    const isInPlace =
-      countPassages(ours, inPlace) > countPassages(base, inPlace) &&
-      countPassages(theirs ?? "", inPlace) >= countPassages(ours, inPlace);
+    const isInPlace = telling && countPassages(theirs ?? "", telling) >= countPassages(ours, telling);
     if (isInPlace || near.some(holdsAdded)) continue;
 
     if (theirs === null || near.some((block) => collide(block, edit))) {

@@ -1,5 +1,6 @@
 // The package's entry point: the pure engine and the reply parser. It does no I/O, and also runs in a browser.
 export type { Change, FileChange } from "./engine/change";
+export type { Damage } from "./engine/damage";
 export { type EditVerdict, judgeEdit } from "./engine/edit/judge-edit";
 export type { Cause, Failure, Fix, LineRange } from "./engine/failure";
 export { describeChanges, unifiedDiff } from "./engine/plan/describe-changes";

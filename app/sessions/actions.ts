@@ -12,6 +12,7 @@ import {
   keepRevisions,
   pasteReply,
   revisePreview,
+  skipMend,
 } from "@/lib/session/moves/decide";
 import { FOLLOW_UPS, type FollowUp, followUp } from "@/lib/session/moves/follow-up";
 import { announceChange, cancelJob } from "@/lib/session/moves/jobs";
@@ -86,6 +87,8 @@ export const storeRevisions = action(ticket.extend({ revisions: z.array(revision
 export const apply = action(ticket, acceptPreview);
 
 export const discard = action(atStep, (host, given) => discardRun(host, given.session_id, given.step_id));
+
+export const previewUnmended = action(atStep, (host, given) => skipMend(host, given.session_id, given.step_id));
 
 export const answerPrompt = action(atStep.extend({ attempt: index, text: z.string() }), (host, given) =>
   pasteReply(host, given.session_id, given.step_id, given.attempt, given.text),

@@ -19,7 +19,7 @@ export interface Remedies {
 }
 
 export function formatFailure(failure: TraceFailure, remedies: Remedies): string {
-  const { code, cause, message, nearest, candidates = [] } = failure;
+  const { code, cause, message, origin, origin_message, nearest, candidates = [] } = failure;
   const note = (label: string, text: string): string => `  ${colors.cyan(`= ${label}:`)} ${printable(text)}`;
   const help = helpFor(failure, remedies);
   return [
@@ -28,6 +28,7 @@ export function formatFailure(failure: TraceFailure, remedies: Remedies): string
     ...excerptOf(failure),
     ...(nearest ? differencesOf(nearest.sent, nearest.real) : []),
     ...(cause ? [note("cause", cause)] : []),
+    ...(origin ? [note("origin", [origin, origin_message].filter(Boolean).join(". "))] : []),
     ...candidates
       .slice(0, MAX_CANDIDATES)
       .map(({ line, edit }) => note("match", [`line ${line}`, shortEdit(edit)].filter(Boolean).join(", as "))),

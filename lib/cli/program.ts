@@ -24,6 +24,7 @@ export function defineApply(program: Command): void {
   defineCommand(program, "apply [file]", "apply a reply from a file or stdin (-)", () => import("./commands/apply"))
     .option("--dry-run", "show the diff, and write nothing")
     .option("--fix", "allow safe fixes, such as a shift of indentation")
+    .option("--strict", "refuse a change that breaks a file's syntax, or defines a name twice")
     .option("--force", "apply an edit that looks like damage")
     .option("--check <command>", "a command that must pass, or the change is rolled back")
     .addOption(protocolOption())

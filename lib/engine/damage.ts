@@ -1,4 +1,4 @@
-import type { Change } from "./change";
+import { type Change, finalPathOf, newTextOf } from "./change";
 import { type Snapshots, snapshotAt } from "./snapshot";
 
 /** What each kind of damage means. */
@@ -29,13 +29,19 @@ export function markDamage(
 ): { changes: Change[]; damage: Damage[] } {
   const damage: Damage[] = [];
   const marked = changes.map((change) => {
-    if (change.op !== "write") return change;
+    const text = newTextOf(change);
+    if (text === undefined) return change;
     const entry = snapshotAt(snapshots, change.path)?.entry;
-    const found = findDamage(change.path, entry?.type === "text" ? entry.text : null, change.text);
+    const found = findDamage(finalPathOf(change), entry?.type === "text" ? entry.text : null, text);
     damage.push(...found);
-    return { ...change, warnings: [...change.warnings, ...found.map(({ message }) => message)] };
+    return { ...change, warnings: [...new Set([...change.warnings, ...found.map(({ message }) => message)])] };
   });
   return { changes: marked, damage };
+}
+
+/** Whether a failure is damage that stopped a change. Its lines are then those of the changed text. */
+export function isDamageFailure({ cause }: { cause: string | null }): boolean {
+  return cause === "syntax" || cause === "duplicate";
 }
 
 /** Traces of a later release may carry kinds that are not in the table; those have no explanation. */

@@ -52,7 +52,7 @@ export function createServer(host: Host, allowWrite: boolean): McpServer {
     "preview_edits",
     {
       description:
-        "Works out a change without writing it, and gives its diff and a preview_id. A miss gives each failure's code, cause, the file's real lines (excerpt) and often a verified fix: send fix.edit in place of the edit that failed. Where fix.safe is false, first make sure that it is what you meant.",
+        "Works out a change without writing it, and gives its diff and a preview_id. If the change breaks a file, damage says where: mend it and preview again. A miss gives each failure's code, cause, the file's real lines (excerpt) and often a verified fix: send fix.edit in place of the edit that failed. Where fix.safe is false, first make sure that it is what you meant.",
       inputSchema: previewInput,
       annotations: READS,
     },

@@ -1,7 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { succeed } from "../protocol/result";
-import { finalFiles } from "../run/preview";
+import { finalDamage, finalFiles } from "../run/preview";
 import { outcomeOf, type RunEvent } from "../run/run-state";
 import { driveRun } from "../runner/drive-run";
 import type { Host } from "../runner/host";
@@ -120,6 +120,8 @@ export async function undoEdits(
 function resultOf({ id, state }: Run, more: Record<string, unknown> = {}): CallToolResult {
   const check = state.check && { command: state.check.command, passed: state.check.passed, output: state.check.output };
   const common = { trace_id: id, outcome: outcomeOf(state), ...(check && { check }) };
-  if (!state.error) return answer({ ...more, ...common, files: finalFiles(state) });
+  const damage = finalDamage(state);
+  if (!state.error)
+    return answer({ ...more, ...common, ...(damage.length > 0 && { damage }), files: finalFiles(state) });
   return refusal(state.error, { ...common, failures: state.attempts.at(-1)?.failures });
 }

@@ -1,13 +1,14 @@
+import type { DamageFinder } from "../engine/damage";
 import { askForReply, beginAttempt, emit, end, workingCopyOf } from "./change-state";
 import { emptyContext } from "./context/context";
-import { takeFiles, takeRevisions } from "./judge-actions";
-import { lastAttempt, type RunInput, type RunStart, type RunState, type Waiting } from "./run-state";
+import { offerUnmended, takeFiles, takeRevisions } from "./judge-actions";
+import { lastAttempt, outcomeOf, type RunInput, type RunStart, type RunState, type Waiting } from "./run-state";
 import { takeNoReply, takePrompt, takeReply } from "./take-reply";
 import { takeWriteResult } from "./take-write-result";
 
 const ANSWERS: Record<Waiting["for"], readonly RunInput["type"][]> = {
   context: ["context", "discard", "interrupt"],
-  reply: ["prompt", "format_fallback", "reply", "no_reply", "discard", "interrupt"],
+  reply: ["prompt", "format_fallback", "reply", "no_reply", "skip_mend", "discard", "interrupt"],
   files: ["files", "discard", "interrupt"],
   decision: ["accept", "revise", "discard"],
   write: ["written", "interrupt"],
@@ -53,8 +54,11 @@ export function accepts(state: RunState, type: RunInput["type"]): boolean {
   return ANSWERS[state.waiting.for].includes(type);
 }
 
-/** Moves a run on until it needs its next input. Giving it one that it does not accept is a bug. */
-export function advance(state: RunState, input: RunInput, now: number): RunState {
+/**
+ * Moves a run on until it needs its next input. Giving it one that it does not accept is a bug. With no `findDamage`,
+ * changes are not judged for damage.
+ */
+export function advance(state: RunState, input: RunInput, now: number, findDamage?: DamageFinder): RunState {
   if (!accepts(state, input.type)) throw new Error(`A run that waits for ${state.waiting.for} got ${input.type}.`);
   const run = workingCopyOf(state);
   if (state.waiting.for !== "decision") run.busy_ms += now - state.now;
@@ -62,11 +66,15 @@ export function advance(state: RunState, input: RunInput, now: number): RunState
   run.now = now;
   // Prompts decide nothing, and each attempt keeps its own.
   if (input.type !== "prompt" && input.type !== "format_fallback") run.inputs.push(input);
-  take(run, input);
+  // A mend is asked for once: whatever is wrong with the answer, the model is not asked again.
+  if (state.unmended) run.start = { ...state.start, model_repair: false };
+  take(run, input, findDamage);
+  run.start = state.start;
+  if (run.unmended && ["failed", "no_changes"].includes(outcomeOf(run))) offerUnmended(run);
   return run;
 }
 
-function take(run: RunState, input: RunInput): void {
+function take(run: RunState, input: RunInput, findDamage?: DamageFinder): void {
   switch (input.type) {
     case "context":
       run.context = input.context;
@@ -89,13 +97,16 @@ function take(run: RunState, input: RunInput): void {
       takeNoReply(run, input);
       break;
     case "files":
-      takeFiles(run, input.snapshots);
+      takeFiles(run, findDamage, input.snapshots);
+      break;
+    case "skip_mend":
+      offerUnmended(run);
       break;
     case "accept":
       run.waiting = { for: "write", changes: run.preview?.changes ?? [] };
       break;
     case "revise":
-      takeRevisions(run, input.revisions, input.warnings);
+      takeRevisions(run, findDamage, input.revisions, input.warnings);
       break;
     case "written":
       takeWriteResult(run, input.result);

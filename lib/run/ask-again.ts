@@ -42,7 +42,7 @@ export function askAgainOrStop(run: RunState): void {
  * Puts each file that failed into the context as it is on disk now. The snapshots were read for this very attempt, so
  * their hashes are fresh. An ignored or generated file stays out unless the user named it.
  */
-function withFailedFiles(
+export function withFailedFiles(
   held: Context,
   failures: Failure[],
   snapshots: Snapshots,

@@ -63,7 +63,7 @@ const loggedInput = z.discriminatedUnion("type", [
   z.object({ type: z.literal("revise"), revisions: z.array(revision) }),
   z.object({ type: z.literal("written"), result: writeResult }),
   z.object({ type: z.literal("checked"), check }),
-  z.object({ type: z.enum(["accept", "discard", "interrupt"]) }),
+  z.object({ type: z.enum(["skip_mend", "accept", "discard", "interrupt"]) }),
 ]);
 
 /** All that is needed to make a run again, and no more: no time, id, prompt, command, output or absolute path. */
@@ -80,6 +80,7 @@ export const inputLogSchema = z.object({
     force: z.boolean(),
     anchor_optional: z.boolean(),
     research: z.boolean(),
+    on_damage: z.enum(["mend", "refuse"]).optional(),
     revises_proposal: z.boolean().optional(),
     distrusts_positions: z.boolean().optional(),
     max_context_rounds: z.int().min(0).optional(),

@@ -1,4 +1,5 @@
 import type { Change } from "../engine/change";
+import type { DamageFinder } from "../engine/damage";
 import type { Failure } from "../engine/failure";
 import { withoutPositions } from "../engine/patch/without-positions";
 import { type PlanOptions, planChanges } from "../engine/plan/plan-changes";
@@ -13,6 +14,7 @@ import { askAgainOrStop } from "./ask-again";
 import { beginDerivedAttempt, emit, end, recordFailures } from "./change-state";
 import { currentReview } from "./review";
 import { type Attempt, lastAttempt, type Recovery, type RunState } from "./run-state";
+import { takeBackUnmended, weighDamage } from "./weigh-damage";
 
 const LEFT_OUT = "This reply leaves out what the one that failed would have changed, so the change may be incomplete:";
 
@@ -25,7 +27,7 @@ export function planOptionsOf(run: RunState, attempt: Attempt): PlanOptions {
   };
 }
 
-export function takeFiles(run: RunState, snapshots: Snapshots): void {
+export function takeFiles(run: RunState, findDamage: DamageFinder | undefined, snapshots: Snapshots): void {
   const attempt = lastAttempt(run);
   attempt.snapshots = snapshots;
   if (run.start.distrusts_positions)
@@ -35,7 +37,7 @@ export function takeFiles(run: RunState, snapshots: Snapshots): void {
   run.warnings = [...run.warnings.filter((text) => !text.startsWith(LEFT_OUT)), ...leftOutWarning(run)];
   const plan = planChanges(actions, snapshots, options);
   if (plan.ok) {
-    offerPreview(run, plan.changes);
+    propose(run, plan.changes, findDamage);
     return;
   }
 
@@ -47,7 +49,7 @@ export function takeFiles(run: RunState, snapshots: Snapshots): void {
     return;
   }
   beginDerivedAttempt(run, "local_repair", { actions: repaired });
-  offerPreview(run, markAdjusted(repairedPlan.changes, plan.failures));
+  propose(run, markAdjusted(repairedPlan.changes, plan.failures), findDamage);
 }
 
 /** A model often repairs a stale patch by changing only its hash, which leaves the line numbers of the older file. */
@@ -113,12 +115,28 @@ export function planRevisions(
 }
 
 /** Revisions that can't be used leave the preview as it was. */
-export function takeRevisions(run: RunState, revisions: Revision[], warnings: string[] = []): void {
+export function takeRevisions(
+  run: RunState,
+  findDamage: DamageFinder | undefined,
+  revisions: Revision[],
+  warnings: string[] = [],
+): void {
   run.warnings = [...new Set([...run.warnings, ...warnings])];
   const revised = planRevisions(run, revisions);
   if (!revised.ok) return;
   beginDerivedAttempt(run, "revision", revised.value.terms);
-  offerPreview(run, revised.value.changes);
+  propose(run, revised.value.changes, findDamage);
+}
+
+/** Previews the change that was sent to be mended, as it was. */
+export function offerUnmended(run: RunState): void {
+  const changes = takeBackUnmended(run);
+  if (changes) offerPreview(run, changes);
+}
+
+function propose(run: RunState, proposed: Change[], findDamage: DamageFinder | undefined): void {
+  const changes = findDamage ? weighDamage(run, proposed, findDamage) : proposed;
+  if (changes) offerPreview(run, changes);
 }
 
 function offerPreview(run: RunState, changes: Change[]): void {
@@ -134,7 +152,9 @@ function offerPreview(run: RunState, changes: Change[]): void {
 
 function costliestRecovery(run: RunState): Recovery | null {
   const byCost: Recovery[] = ["fallback", "repair", "local_repair"];
-  return byCost.find((recovery) => run.attempts.some((attempt) => attempt.kind === recovery)) ?? null;
+  const kinds = new Set(run.attempts.map(({ kind }) => kind));
+  if (kinds.has("mend") && !kinds.has("unmended")) kinds.add("repair");
+  return byCost.find((recovery) => kinds.has(recovery)) ?? null;
 }
 
 function markAdjusted(changes: Change[], failures: Failure[]): Change[] {

@@ -1,4 +1,5 @@
 import { type Change, type FileChange, finalPathOf } from "../engine/change";
+import { type Damage, isDamageFailure } from "../engine/damage";
 import { describeChanges } from "../engine/plan/describe-changes";
 import { sha256 } from "../protocol/sha256";
 import type { RunState } from "./run-state";
@@ -31,6 +32,12 @@ export function finalFiles(run: RunState): FileChange[] {
   if (!run.preview || !previewStands(run)) return [];
   const changes = finalChanges(run);
   return changes === run.preview.changes ? previewedFiles(run) : describeChanges(changes, run.preview.snapshots);
+}
+
+/** What the change breaks that the run came to: the one that it previewed, or the one that it refused for that. */
+export function finalDamage(run: RunState): Damage[] {
+  const wasRefused = run.attempts.at(-1)?.failures.some(isDamageFailure);
+  return wasRefused || previewStands(run) ? (run.damage ?? []) : [];
 }
 
 /** Whether the latest preview is still what the run came to, rather than a step on the way to a failure. */

@@ -2,6 +2,7 @@
 // Make it optional, since older files lack it, or else add an upgrade to the format of a session's step.
 import * as z from "zod";
 import type { Change } from "../engine/change";
+import type { Damage } from "../engine/damage";
 import type { Failure } from "../engine/failure";
 import type { Revision } from "../engine/plan/revise";
 import type { Target } from "../engine/snapshot";
@@ -43,6 +44,8 @@ const actions = z.array(objectWith<Action>({ kind: wordOf(), path: text }));
 const changes = z.array(objectWith<Change>({ op: wordOf(), path: text, notes: texts, warnings: texts }));
 const revisions = z.array(objectWith<Revision>({ path: text }));
 const failures = z.array(objectWith<Failure>(problemFields));
+const damage = z.array(objectOf<Damage>({ kind: wordOf(), path: text, line: number, message: text }));
+const reply = objectWith<Reply>({ actions, summary: text }).nullable();
 
 const start = objectOf<RunStart>({
   mode: z.enum(["plan", "apply"]),
@@ -56,6 +59,7 @@ const start = objectOf<RunStart>({
   force: flag,
   anchor_optional: flag,
   research: flag,
+  on_damage: z.enum(["mend", "refuse"]).optional(),
   revises_proposal: flag.optional(),
   distrusts_positions: flag.optional(),
   max_context_rounds: number.optional(),
@@ -119,6 +123,7 @@ const input = unionOf<RunInput, "type">("type", {
   reply: { text, usage: usageSchema.nullish(), warnings: texts.optional(), shown_whole: hashesByPath.optional() },
   no_reply: problemFields,
   files: { snapshots, relative_paths: z.record(text, text).optional() },
+  skip_mend: {},
   accept: {},
   revise: { revisions, warnings: texts.optional() },
   written: { result: writeOutcome },
@@ -167,7 +172,9 @@ export const runStateSchema = objectOf<RunState>({
   attempts: z.array(attempt),
   inputs: z.array(input),
   events: z.array(event),
-  reply: objectWith<Reply>({ actions, summary: text }).nullable(),
+  reply,
+  damage: damage.optional(),
+  unmended: z.object({ changes, damage, reply, warnings: texts }).optional(),
   preview: z.object({ changes, snapshots }).nullable(),
   check: check.nullable(),
   kept: texts,

@@ -1,4 +1,5 @@
 import type { Change } from "../engine/change";
+import type { Damage } from "../engine/damage";
 import type { Failure } from "../engine/failure";
 import type { Revision } from "../engine/plan/revise";
 import type { Snapshots, Target } from "../engine/snapshot";
@@ -29,6 +30,8 @@ export interface RunStart {
   anchor_optional: boolean;
   /** The model may answer NEEDS_ONLINE_RESEARCH. */
   research: boolean;
+  /** What to do about a change that breaks a file. Without this it is previewed, with a warning. */
+  on_damage?: "mend" | "refuse";
   /** Each revision starts from the proposal, and keeps its context. Without this it starts from the last revision. */
   revises_proposal?: boolean;
   /** A patch that was refused as stale, and comes back under another hash, is not placed by its line numbers. */
@@ -65,6 +68,7 @@ export type RunInput =
   | { type: "reply"; text: string; usage?: Usage | null; warnings?: string[]; shown_whole?: Record<string, string> }
   | ({ type: "no_reply" } & Problem)
   | { type: "files"; snapshots: Snapshots; relative_paths?: Record<string, string> }
+  | { type: "skip_mend" }
   | { type: "accept" }
   | { type: "revise"; revisions: Revision[]; warnings?: string[] }
   | { type: "written"; result: WriteOutcome }
@@ -90,6 +94,10 @@ export type AttemptKind =
   | "local_repair"
   | "repair"
   | "fallback"
+  /** The model is asked to mend the damage that its change does. */
+  | "mend"
+  /** The change that was to be mended, taken up again. */
+  | "unmended"
   /** The user's hand edits and unticked hunks. */
   | "revision"
   /** The accepted preview, which no longer fitted the files or could not be written. */
@@ -140,6 +148,10 @@ export interface RunState {
   reply: Reply | null;
   /** The changes of the latest preview, and the files that they were worked out against. */
   preview: { changes: Change[]; snapshots: Snapshots } | null;
+  /** What the latest changes break, if anybody judged them. */
+  damage?: Damage[];
+  /** While the model is asked for a mend: what to go back to if that does no better. */
+  unmended?: { changes: Change[]; damage: Damage[]; reply: Reply | null; warnings: string[] };
   check: CheckOutcome | null;
   /** Where a rollback saved bytes that it displaced. */
   kept: string[];

@@ -1,3 +1,4 @@
+import { findDamage } from "../damage/find-damage";
 import { advance } from "../run/advance";
 import type { RunInput, RunState } from "../run/run-state";
 import { createRecorder, printEvent } from "../traces/recorder";
@@ -6,6 +7,7 @@ import { type Run, traceOfRun } from "../traces/trace-of-run";
 import { runCheck } from "../workspace/check/run-check";
 import { readSnapshots } from "../workspace/read/read-snapshots";
 import { applyChanges } from "../workspace/transaction/apply-changes";
+import { explainMisses } from "./explain-misses";
 import type { Host } from "./host";
 import { saveCheckOutput } from "./last-check";
 
@@ -36,9 +38,9 @@ export async function driveRun(host: Host, from: Run, first: RunInput | null, dr
   let mayAccept = true;
 
   const tell = (input: RunInput): void => {
-    const state = advance(run.state, input, Date.now());
+    const state = advance(run.state, input, Date.now(), findDamage);
     for (const event of state.events.slice(run.state.events.length)) printEvent(run.id, event);
-    run = { ...run, state };
+    run = { ...run, state: explainMisses(host.workspace, { ...run, state }, run.state) };
   };
   const save = (atWork: boolean): Trace => {
     driver.onSave?.(run, atWork);

@@ -14,6 +14,8 @@ export interface ReadyReplyOptions {
   protocol?: ProtocolVersion;
   localRepair?: boolean;
   force?: boolean;
+  /** Refuses a change that breaks a file, where otherwise it is only warned of. */
+  strict?: boolean;
   anchorOptional?: boolean;
   /** What led up to the reply, for its trace. */
   earlierEvents?: RunEvent[];
@@ -39,6 +41,7 @@ export function runReadyReply(
       force: options.force ?? false,
       anchor_optional: options.anchorOptional ?? false,
       research: false,
+      ...(options.strict && { on_damage: "refuse" }),
       ...(options.protocol && { protocol: options.protocol }),
     },
     { source: options.source, model: options.model ?? null, session_id: options.sessionId ?? null },

@@ -5,6 +5,7 @@ import type { RunEvent } from "../run/run-state";
 import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
 import { writeObject } from "./objects";
+import { noteInSession } from "./session-history";
 import type { KeepText } from "./stored-input-log";
 import type { Trace } from "./trace-format";
 import { briefFailure } from "./trace-of-run";
@@ -21,6 +22,7 @@ export function createRecorder(
 ): Recorder {
   const kept = new Map<string, string>();
   let hasReported = false;
+  let isNoted = false;
   const report = (problem: Problem): null => {
     if (!hasReported) onProblem(problem);
     hasReported = true;
@@ -42,6 +44,8 @@ export function createRecorder(
     const trace = settings.trace_raw ? whole : withoutRawText(whole);
     const written = settings.trace ? writeTrace(workspace, trace) : null;
     if (written && !written.ok) report(written);
+    if (written?.ok && !isNoted) noteInSession(workspace, trace);
+    isNoted = true;
     return trace;
   };
 }

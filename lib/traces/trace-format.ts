@@ -38,7 +38,7 @@ const failure = z.object({
 
 const attempt = z.object({
   protocol: z.number(),
-  /** `initial`, `context`, `format_repair`, `local_repair`, `repair`, `fallback`, `revision` or `write`. */
+  /** `initial`, `context`, `format_repair`, `local_repair`, `repair`, `fallback`, `mend`, `unmended`, `revision` or `write`. */
   kind: z.string(),
   /** Object hashes: the prompt as text, the raw reply, and the actions that were judged, as JSON. */
   prompt: hash.nullable(),

@@ -3,7 +3,7 @@ import type { Failure } from "../engine/failure";
 import { totalUsage } from "../protocol/usage";
 import type { Lookup } from "../run/context/context";
 import { inputDigest, inputLogOf } from "../run/input-log";
-import { finalChanges, finalFiles } from "../run/preview";
+import { finalChanges, finalDamage, finalFiles } from "../run/preview";
 import { promptText } from "../run/prompts/build-prompt";
 import { summaryOf } from "../run/review";
 import { type Attempt, outcomeOf, protocolsTried, type RunEvent, type RunState } from "../run/run-state";
@@ -70,6 +70,7 @@ export function traceOfRun(run: Run, keep: KeepText): Trace {
     online_context_dropped: !hasResearch && reports.some(({ research }) => research === "dropped"),
     attempts: state.attempts.map((attempt, index) => traceAttempt(attempt, state.attempts.slice(0, index + 1), keep)),
     files: traceFiles(state, keep),
+    ...(state.damage && { damage: finalDamage(state) }),
     events: state.events.map(traceEvent),
     validated_json: lastReply.length <= MAX_INLINE_REPLY_CHARS ? state.reply : null,
     schema_version: state.protocol,

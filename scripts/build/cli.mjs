@@ -4,8 +4,9 @@ import { build } from "esbuild";
 import { runNode } from "../run-program.mjs";
 import { filesUnder } from "./hash-sources.mjs";
 import { leanBuiltins } from "./lean-builtins.mjs";
+import { buildParsers } from "./parsers.mjs";
 
-const LIBRARY = { index: "lib/index.ts", record: "lib/record.ts" };
+const LIBRARY = { index: "lib/index.ts", "index-node": "lib/index-node.ts", record: "lib/record.ts" };
 const RELATIVE_IMPORT = /(from |import\()"(\.[^"]*)"/g;
 
 // Bundled CommonJS packages call require(), which an ES module lacks.
@@ -85,6 +86,7 @@ export const cliPart = {
     "package-lock.json",
     "scripts/build/cli.mjs",
     "scripts/build/lean-builtins.mjs",
+    "scripts/build/parsers.mjs",
     "scripts/build/warm-apply.mjs",
   ],
   output: "dist",
@@ -100,6 +102,7 @@ export const cliPart = {
       lineLimit: 200,
     };
     await Promise.all([
+      buildParsers(),
       bundle({ papayu: "lib/cli/launch.ts" }, { bundle: false }),
       bundle({ main: "lib/cli/main.ts" }, program),
       bundle({ apply: "lib/cli/apply-main.ts" }, { ...program, ...AS_ONE_FUNCTION }),

@@ -1,4 +1,5 @@
 import { type ReactNode, useMemo } from "react";
+import { isDamageFailure } from "@/lib/engine/damage";
 import type { Action } from "@/lib/protocol/reply";
 import { tryAction } from "../../../lib/engine/plan/try-action";
 import { CodeView } from "../monaco/code-view";
@@ -15,7 +16,7 @@ export function MissBody(props: MissViewProps): ReactNode {
   const { action_index: actionIndex, edit_index: editIndex } = failure;
   const action = actions[actionIndex ?? -1];
 
-  if (action && actionIndex !== null && fileText !== null) {
+  if (action && actionIndex !== null && fileText !== null && !isDamageFailure(failure)) {
     const bench = { ...props, fileText, actionIndex };
     const edit = action.kind === "EDIT_FILE" && action.edits?.[editIndex ?? -1];
     if (edit && editIndex !== null) return <EditBench {...bench} editIndex={editIndex} edit={edit} />;
@@ -26,10 +27,13 @@ export function MissBody(props: MissViewProps): ReactNode {
   }
 
   const { excerpt, nearest, lines } = failure;
+  const title = isDamageFailure(failure)
+    ? "The lines as the change would leave them"
+    : "The file's lines, as they were then";
   return (
     <>
       {excerpt && (
-        <Pane title="The file's lines, as they were then">
+        <Pane title={title}>
           <CodeView label={`Part of ${path}`} path={path} value={excerpt.text} firstLine={excerpt.start_line} />
         </Pane>
       )}

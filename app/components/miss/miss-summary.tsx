@@ -1,7 +1,9 @@
 import clsx from "clsx";
 import { Eye, EyeOff } from "lucide-react";
+import Link from "next/link";
 import { type ReactNode, useMemo } from "react";
 import { explainCause } from "@/lib/engine/diagnosis/causes";
+import { explainOrigin } from "@/lib/engine/origin/origins";
 import { ACTION_KINDS, editsOf } from "@/lib/protocol/action-kinds";
 import { explainCode } from "@/lib/protocol/error-codes";
 import type { Action } from "@/lib/protocol/reply";
@@ -12,7 +14,7 @@ import { whatWasShown } from "./shown-lines";
 
 /** The failure as it was recorded: where, why, what to do, and whether the model could have known. */
 export function MissSummary({ path, fileText, actions, failure, shown }: MissViewProps): ReactNode {
-  const { code, cause, message, lines, action_index, edit_index } = failure;
+  const { code, cause, message, lines, action_index, edit_index, origin, origin_message, origin_trace_id } = failure;
   const sight = useMemo(() => whatWasShown({ fileText, actions, failure, shown }), [fileText, actions, failure, shown]);
   const cure = explainCode(code)?.cure;
   const SightIcon = sight?.wasShown ? Eye : EyeOff;
@@ -40,6 +42,19 @@ export function MissSummary({ path, fileText, actions, failure, shown }: MissVie
       <p className="font-medium wrap-anywhere">
         <Sentence text={message} />
       </p>
+      {origin && (
+        <p className="wrap-anywhere">
+          <Badge tone="info" title={explainOrigin(origin) ?? undefined}>
+            {origin}
+          </Badge>{" "}
+          <Sentence text={origin_message ?? explainOrigin(origin) ?? ""} />{" "}
+          {origin_trace_id && (
+            <Link href={`/traces/${encodeURIComponent(origin_trace_id)}`} className="text-accent hover:underline">
+              {origin === "other_file" ? "See where it was in view" : "See that edit"}
+            </Link>
+          )}
+        </p>
+      )}
       {/* A diagnosis ends with its own advice, which is more exact than its code's. */}
       {cure && (cause === null || fileText === null) && (
         <p className="text-muted">

@@ -1,3 +1,4 @@
+import { isDamageFailure } from "@/lib/engine/damage";
 import { nameLines } from "@/lib/engine/diagnosis/place";
 import { textSeenByEdit } from "@/lib/engine/edit/judge-edit";
 import type { LineRange } from "@/lib/engine/failure";
@@ -16,7 +17,7 @@ export function whatWasShown(evidence: Evidence): { wasShown: boolean; sentence:
   if (shown === null || fileText === null) return null;
   if (shown.length === 0) return { wasShown: false, sentence: "The model was never shown this file." };
   // The ranges are those of another version of the file.
-  if (failure.cause === "stale") return null;
+  if (failure.cause === "stale" || isDamageFailure(failure)) return null;
 
   const isShown = (line: number): boolean => shown.some(({ start, end }) => start <= line && line <= end);
   const fileLines = splitLines(viewOf(fileText));

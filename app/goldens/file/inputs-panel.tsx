@@ -31,6 +31,8 @@ function describe(input: LoggedInput): string {
       return `The files as they were: ${Object.keys(input.snapshots).join(", ") || "none"}`;
     case "revise":
       return `The user's changes to ${pathsOf(input.revisions)}`;
+    case "skip_mend":
+      return "The user skips the mend";
     case "accept":
       return "The user accepts the preview";
     case "discard":

@@ -24,6 +24,8 @@ const TITLES: Record<AttemptKind, string> = {
   local_repair: "The local repair",
   repair: "The repair",
   fallback: "The fallback",
+  mend: "The mend",
+  unmended: "The first proposal",
   revision: "Your revision",
   write: "The write",
 };
@@ -176,6 +178,10 @@ function remedyOf(run: PageRun, failed: AttemptRow, next: AttemptRow | undefined
       return "Local repair: the edit was adjusted to fit, with no model call.";
     case "repair":
       return `Repair: asked again, with the diagnosis and the real lines.${injection}`;
+    case "mend":
+      return "Mend: asked once for the same change without the damage.";
+    case "unmended":
+      return "That did no better, so the first proposal is previewed, with its warning.";
     case "fallback":
       return `Fallback: asked again under protocol v${next.protocol}.${injection}`;
     default:

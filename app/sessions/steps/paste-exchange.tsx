@@ -22,10 +22,20 @@ interface PasteExchangeProps {
   sizes: { news: number; full: number } | null;
   submit: (text: string) => Promise<Result<unknown>>;
   discard: () => Promise<Result<unknown>>;
+  /** Given where the run can go on to a preview without this reply. */
+  skip?: () => Promise<Result<unknown>>;
 }
 
 /** One turn with a model by hand: copy the prompt out, paste the reply in. */
-export function PasteExchange({ stepId, attempt, purpose, sizes, submit, discard }: PasteExchangeProps): ReactNode {
+export function PasteExchange({
+  stepId,
+  attempt,
+  purpose,
+  sizes,
+  submit,
+  discard,
+  skip,
+}: PasteExchangeProps): ReactNode {
   const at = useStepAddress(stepId);
   const [part, setPart] = useState<"new" | "full">(sizes ? "new" : "full");
   const [isShown, setShown] = useState(false);
@@ -84,7 +94,12 @@ export function PasteExchange({ stepId, attempt, purpose, sizes, submit, discard
           submitLabel="Continue"
           submit={submit}
         >
-          <Button busy={moving !== null} onClick={() => move("discard", discard)}>
+          {skip && (
+            <Button busy={moving === "skip"} onClick={() => move("skip", skip)}>
+              Preview it as it is
+            </Button>
+          )}
+          <Button busy={moving === "discard"} onClick={() => move("discard", discard)}>
             Discard
           </Button>
         </ReplyForm>

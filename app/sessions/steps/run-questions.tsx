@@ -8,7 +8,7 @@ import type { AttemptKind } from "@/lib/run/run-state";
 import type { FollowUp } from "@/lib/session/moves/follow-up";
 import type { PageRun } from "@/lib/session/view/page-view";
 import type { Pending } from "@/lib/session/view/session-view";
-import { answerMemory, answerPrompt, approve, discard, goOn } from "../actions";
+import { answerMemory, answerPrompt, approve, discard, goOn, previewUnmended } from "../actions";
 import { PASSING_ATTENTION } from "../hooks/use-attention";
 import { useMove } from "../hooks/use-move";
 import { useSession, useStepAddress } from "../session-context";
@@ -52,6 +52,7 @@ const PURPOSES: Partial<Record<AttemptKind, string>> = {
   context: "The model asked to see more.",
   format_repair: "The reply could not be used as it was.",
   repair: "The reply needs a repair.",
+  mend: "The change would break a file, so the model is asked once to mend it.",
   fallback: "The older protocol is tried next.",
 };
 
@@ -67,6 +68,7 @@ export function PastePrompt({ run, paste }: { run: PageRun; paste: Extract<Pendi
       sizes={news_chars === null ? null : { news: news_chars, full: full_chars }}
       submit={(text) => answerPrompt({ ...at, attempt, text })}
       discard={() => discard(at)}
+      skip={kind === "mend" ? () => previewUnmended(at) : undefined}
     />
   );
 }

@@ -31,6 +31,8 @@ const KIND_NAMES = new Map([
   ["local_repair", "Local repair"],
   ["repair", "Repair"],
   ["fallback", "Fallback"],
+  ["mend", "Mend"],
+  ["unmended", "First proposal again"],
   ["revision", "Revised by hand"],
   ["write", "Write"],
 ]);
@@ -43,6 +45,7 @@ export function attemptName({ kind }: TraceAttempt): string {
 export function verdictWithoutFailure(trace: Trace, index: number): { tone: Tone; text: string } {
   const next = trace.attempts[index + 1];
   if (next?.kind === "context") return { tone: "neutral", text: "Asked for context" };
+  if (next?.kind === "unmended") return { tone: "warning", text: "Did no better" };
   if (next) return { tone: "success", text: "Previewed" };
   if (trace.mode === "online" && trace.outcome === "no_changes") return { tone: "success", text: "Answered" };
   return LAST_VERDICTS[trace.outcome];

@@ -16,6 +16,7 @@ interface Options {
   dryRun?: boolean;
   fix?: boolean;
   force?: boolean;
+  strict?: boolean;
   check?: string;
   protocol?: ProtocolVersion;
   model?: string;
@@ -28,7 +29,7 @@ export async function run(context: CommandContext, file: string | undefined, opt
   if (!reply.ok && reply.code === "ERR_BAD_INPUT") return fail(context, reply);
   await recoverFirst(workspace);
 
-  const { fix: localRepair, session: sessionId, force, protocol, model } = options;
+  const { fix: localRepair, session: sessionId, force, strict, protocol, model } = options;
   const controller = new AbortController();
   const { run: done, trace } = await cancellingOnSignal(
     () => controller.abort(),
@@ -36,7 +37,7 @@ export async function run(context: CommandContext, file: string | undefined, opt
       runReadyReply(
         context,
         reply,
-        { source: "apply", localRepair, sessionId, force, protocol, model },
+        { source: "apply", localRepair, sessionId, force, strict, protocol, model },
         {
           acceptsPreview: () => !options.dryRun && !controller.signal.aborted,
           check: options.check ?? chosenCheck(workspace, settings),

@@ -1,3 +1,4 @@
+import { findDamage } from "../../damage/find-damage";
 import { snapshotAt } from "../../engine/snapshot";
 import { accepts, advance, startRun } from "../../run/advance";
 import { inputOf } from "../../run/input-log";
@@ -38,7 +39,8 @@ export function playLog(log: InputLog, improvise?: (run: RunState) => RunInput |
     if (!input || unread !== null) {
       return { run, unused: log.inputs.slice(used), missing: unread === null ? needOf(run) : `the file ${unread}` };
     }
-    run = advance(run, input, NO_TIME);
+    // Where damage was only warned of, it decided nothing.
+    run = advance(run, input, NO_TIME, log.start.on_damage && findDamage);
     if (isTaken) used += 1;
   }
 }

@@ -1,3 +1,4 @@
+import { isDamageFailure } from "../../engine/damage";
 import type { Failure } from "../../engine/failure";
 import { snapshotAt } from "../../engine/snapshot";
 import { normalizePath } from "../../protocol/paths";
@@ -8,6 +9,8 @@ import type { Attempt } from "../run-state";
 
 const MAX_FAILURES = 20;
 const MAX_CANDIDATES = 5;
+const DAMAGE_FOUND =
+  "Your reply matched, but its result is damaged, so no file was changed. Write the edits against the files as they still are, and ask for no more context.";
 const LEAVE_IT = "Leave it out, and tell the user why in the summary.";
 
 /**
@@ -28,17 +31,28 @@ export function describeFailures({ failures, snapshots }: Attempt, context: Cont
     if (failure.cause && isWithheld(failure.path)) {
       return `${heading}\nThis file is git-ignored or generated, and is sent only when the user names it. ${LEAVE_IT}`;
     }
-    const sentences = [failure.message, missingAdvice(failure)].filter(Boolean).join(" ");
+    if (isDamageFailure(failure)) return [heading, failure.message, ...resultOf(failure)].join("\n");
+    const sentences = [failure.message, failure.origin_message, missingAdvice(failure)].filter(Boolean).join(" ");
     return [heading, sentences, ...evidenceOf(failure)].join("\n");
   });
   const more = failures.length > MAX_FAILURES ? [`And ${failures.length - MAX_FAILURES} more.`] : [];
-  return ["Your reply was refused, and no file was changed.", ...accounts, ...more].join("\n\n");
+  return [
+    failures.some(isDamageFailure) ? DAMAGE_FOUND : "Your reply was refused, and no file was changed.",
+    ...accounts,
+    ...more,
+  ].join("\n\n");
 }
 
 function placeOf({ path, action_index, edit_index, cause }: Failure): string {
   if (path === null) return "";
   const edit = edit_index === null ? "" : `, edit or hunk ${edit_index + 1}`;
   return ` in ${path} (action ${(action_index ?? 0) + 1}${edit})${cause ? `, cause: ${cause}` : ""}`;
+}
+
+function resultOf({ excerpt }: Failure): string[] {
+  return excerpt
+    ? [`With your change it would read, from line ${excerpt.start_line}:`, excerpt.text, "END_OF_LINES"]
+    : [];
 }
 
 function evidenceOf({ excerpt, candidates = [], fix }: Failure): string[] {

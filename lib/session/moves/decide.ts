@@ -72,6 +72,16 @@ export function discardRun(host: Host, sessionId: string, runId: string): Starte
   return accepts(step.run.state, "discard") ? perform(host, session, step, { input: { type: "discard" } }) : MOVED_ON;
 }
 
+/** Previews a damaged change as it is, where the run waits for a pasted mend. */
+export function skipMend(host: Host, sessionId: string, runId: string): Started {
+  const loaded = loadLatestRun(host, sessionId, runId);
+  if (!loaded.ok) return loaded;
+  const { session, step } = loaded.value;
+  const { state } = step.run;
+  const mayBeSkipped = state.unmended !== undefined && accepts(state, "skip_mend");
+  return mayBeSkipped ? perform(host, session, step, { input: { type: "skip_mend" } }) : MOVED_ON;
+}
+
 /** The reply from the user's chat. `attempt` is the index of the attempt whose prompt it answers. */
 export function pasteReply(host: Host, sessionId: string, runId: string, attempt: number, text: string): Started {
   if (text.trim() === "") return refuse("ERR_BAD_INPUT", "Paste the chat's reply first.");

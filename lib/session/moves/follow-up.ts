@@ -73,7 +73,8 @@ function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "me
   const { actions, protocol, force, shown_whole } = lastAttempt(state);
   const text = JSON.stringify({ actions, summary: summaryOf(state) }, null, 2);
   const input: RunInput = { type: "reply", text, ...(shown_whole && { shown_whole }) };
-  const sameReply = { goal, opening: "reply", protocol, anchor_optional } as const;
+  // The user has chosen this very reply, so nobody is asked to mend it.
+  const sameReply = { goal, opening: "reply", protocol, anchor_optional, on_damage: undefined } as const;
 
   switch (choice) {
     case "apply_anyway":

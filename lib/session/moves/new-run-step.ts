@@ -38,7 +38,7 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
     {
       max_context_rounds: host.settings.context_max_rounds,
       path_repair: true,
-      ...(scripted && script?.start),
+      ...(scripted ? script?.start : { on_damage: "mend" }),
       ...start,
     },
     { source: "session", session_id: session.id, model, provider, scripted },

@@ -1,0 +1,73 @@
+// A change that matches may still break its file. It is refused, sent back once to be mended, or shown with a warning.
+import { type Change, finalPathOf, newTextOf } from "../engine/change";
+import { type Damage, type DamageFinder, markDamage } from "../engine/damage";
+import { placeOf } from "../engine/diagnosis/place";
+import { type Failure, failureOf } from "../engine/failure";
+import { viewOf } from "../engine/text/file-text";
+import { lineEnd } from "../engine/text/lines";
+import { withFailedFiles } from "./ask-again";
+import { askForReply, beginDerivedAttempt, emit, endAsFailed, recordFailures } from "./change-state";
+import { type Attempt, lastAttempt, type RunState } from "./run-state";
+
+/** The changes to preview, with their warnings; or null, if their damage has sent the run another way. */
+export function weighDamage(run: RunState, proposed: Change[], findDamage: DamageFinder): Change[] | null {
+  const attempt = lastAttempt(run);
+  const { changes, damage } = markDamage(proposed, attempt.snapshots, findDamage);
+  if (run.unmended) {
+    if (!isBetter(changes, damage, run.unmended)) return takeBackUnmended(run);
+    run.unmended = undefined;
+  }
+  run.damage = damage;
+  if (damage.length === 0 || attempt.force) return changes;
+
+  const { on_damage, model_repair } = run.start;
+  const mayMend = on_damage === "mend" && model_repair && !run.attempts.some(({ kind }) => kind === "mend");
+  if (on_damage !== "refuse" && !mayMend) return changes;
+  recordFailures(
+    run,
+    damage.map((each) => failureOfDamage(each, attempt, changes)),
+  );
+  if (mayMend) {
+    run.unmended = { changes, damage, reply: run.reply, warnings: run.warnings };
+    run.context = withFailedFiles(run.context, attempt.failures, attempt.snapshots).context;
+    emit(run, "LLM_RESPONSE_REPAIR_RETRY", { kind: "damage", code: "ERR_EDIT_SUSPICIOUS" });
+    askForReply(run, "mend");
+  } else {
+    endAsFailed(run);
+  }
+  return null;
+}
+
+/** Goes back to the proposal that was sent to be mended, and gives its changes. */
+export function takeBackUnmended(run: RunState): Change[] | null {
+  const first = run.attempts[run.attempts.findLastIndex(({ kind }) => kind === "mend") - 1];
+  if (!run.unmended || !first) return null;
+  const { changes, damage, reply, warnings } = run.unmended;
+  const { actions, snapshots, shown_whole } = first;
+  beginDerivedAttempt(run, "unmended", { actions, snapshots, shown_whole });
+  Object.assign(run, { damage, reply, warnings, error: null, unmended: undefined });
+  return changes;
+}
+
+/** Leaving a file out would do away with its damage too, and with part of what was asked. */
+function isBetter(changes: Change[], damage: Damage[], first: NonNullable<RunState["unmended"]>): boolean {
+  // A file that does not parse is not searched for duplicates, so it counts for more than any number of them.
+  const broken = (found: Damage[]): number => found.filter(({ kind }) => kind === "syntax").length;
+  const isLess = (broken(damage) - broken(first.damage) || damage.length - first.damage.length) < 0;
+  return isLess && first.changes.every(({ path }) => changes.some((change) => change.path === path));
+}
+
+/** Its lines and excerpt are of the file as the change would leave it. */
+function failureOfDamage({ kind, path, line, message }: Damage, { actions }: Attempt, changes: Change[]): Failure {
+  const change = changes.find((each) => finalPathOf(each) === path);
+  const index = actions?.findLastIndex((action) => action.path.endsWith(change?.path ?? path)) ?? -1;
+  const view = viewOf((change && newTextOf(change)) ?? "");
+  const start = view.split("\n", line - 1).reduce((sum, row) => sum + row.length + 1, 0);
+  const failure = failureOf({ code: "ERR_EDIT_SUSPICIOUS", message }, kind === "duplicate" ? kind : "syntax");
+  return {
+    ...failure,
+    ...placeOf(view, { start, end: lineEnd(view, start) }),
+    path,
+    action_index: index < 0 ? null : index,
+  };
+}

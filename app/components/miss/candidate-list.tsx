@@ -32,9 +32,10 @@ export function CandidateList({ view, candidates, isChosen, onPick }: CandidateL
                 title={
                   edit
                     ? headingsOf(view, span.start).join("\n")
-                    : "No longer text is unique here. Choose a nearer anchor."
+                    : "No edit that changes this one alone would apply. Change the anchor or the texts."
                 }
-                onClick={() => edit && onPick(edit)}
+                // The page moves as it shows the first click's result, so a second may land on another candidate.
+                onClick={({ detail }) => detail < 2 && edit && onPick(edit)}
                 className={clsx(
                   "flex h-7 w-full items-center gap-2 px-2 text-left -outline-offset-2",
                   "enabled:hover:bg-subtle disabled:text-muted aria-pressed:bg-success-soft!",

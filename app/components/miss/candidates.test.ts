@@ -39,6 +39,16 @@ test("the match under the anchor comes first, however many lie above it, and kee
   ]);
 });
 
+test("with a repeated anchor, each of 45 places can be picked, though the diagnosis lists 20", () => {
+  const file = Array.from({ length: 45 }, (_, index) => `def f${index}():\n    return 0\n`).join("");
+  const candidates = candidatesIn(file, { anchor: "def f", before: "return 0", after: "pass" });
+  expect(candidates).toHaveLength(45);
+  for (const { span, edit } of candidates) {
+    const text = `${file.slice(0, span.start)}pass${file.slice(span.end)}`;
+    expect(edit && judgeEdit(file, edit)).toMatchObject({ ok: true, text });
+  }
+});
+
 test("a single match offers no choice", () => {
   expect(candidatesIn(FILE, { anchor: "def b", before: "def b", after: "def c" })).toEqual([]);
 });

@@ -1,4 +1,8 @@
+import { Budget } from "@/lib/engine/diagnosis/budget";
+import { pinEdit } from "@/lib/engine/diagnosis/pin-edit";
+import { sceneOf } from "@/lib/engine/diagnosis/scene";
 import { type EditVerdict, judgeEdit } from "@/lib/engine/edit/judge-edit";
+import { viewOfEdit } from "@/lib/engine/edit/try-edit";
 import type { Failure } from "@/lib/engine/failure";
 import { countNewlines, indentOf, isBlank, lineEnd, lineStart, type Span } from "@/lib/engine/text/lines";
 import type { Edit } from "@/lib/protocol/reply";
@@ -14,7 +18,7 @@ export interface Candidate {
   line: number;
   span: Span;
   /** The edit that picks this place, if one can. */
-  edit: Edit | null;
+  readonly edit: Edit | null;
 }
 
 /** The places to choose from, those in the anchor's block first; none where there is no choice. */
@@ -32,12 +36,28 @@ export function candidatesOf(view: string, edit: Edit, verdict: EditVerdict): Ca
     const at = offers.findIndex((offer) => offer.line === line);
     const [offer] = at < 0 ? [] : offers.splice(at, 1);
     // With several anchors, `occurrence` counts those instead.
-    const byOccurrence = anchors.length <= 1 ? { ...edit, occurrence: index + 1 } : null;
-    return { number: index + 1, line, span, edit: offer?.edit ?? byOccurrence };
+    const byOccurrence = anchors.length <= 1 ? { ...edit, occurrence: index + 1 } : undefined;
+    let own: Edit | null | undefined = offer?.edit ?? byOccurrence;
+    return {
+      number: index + 1,
+      line,
+      span,
+      // There may be thousands, so one that the diagnosis left out is worked out only when it is listed or clicked.
+      get edit(): Edit | null {
+        if (own === undefined) own = editAt(view, edit, span);
+        return own;
+      },
+    };
   });
   const rankOf = ({ line }: Candidate): number =>
     offeredLines.includes(line) ? offeredLines.indexOf(line) : offeredLines.length;
   return candidates.sort((a, b) => rankOf(a) - rankOf(b));
+}
+
+function editAt(view: string, edit: Edit, span: Span): Edit | null {
+  const budget = new Budget();
+  const seen = viewOfEdit(edit);
+  return budget.within(() => pinEdit(sceneOf(view, budget), seen, { ...span, text: seen.after }, true));
 }
 
 /** Places that the edit as it stands does not reach. Each is marked where the offered edit matches. */

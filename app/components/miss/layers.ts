@@ -14,11 +14,11 @@ export function layersOfEdit(
   onPick: (edit: Edit) => void,
 ): Layer[] {
   const isWhole = windows.some(({ start, end }) => start === 0 && end >= view.length);
-  const numbered = candidates.map(({ span, number, edit }) => ({
-    ...span,
+  const numbered = candidates.map((candidate) => ({
+    ...candidate.span,
     tone: "warning" as const,
-    label: String(number),
-    ...(edit && { onClick: () => onPick(edit) }),
+    label: String(candidate.number),
+    onClick: () => candidate.edit && onPick(candidate.edit),
   }));
   const layers: Layer[] = [
     { name: "anchor", marks: anchors.map((span) => ({ ...span, tone: "accent" })) },

@@ -52,8 +52,9 @@ export function CodeView(props: CodeViewProps): ReactNode {
     const padding = { top: PADDING, bottom: PADDING };
     const created = monaco.editor.create(container.current, { ...sharedOptions(), padding, model });
     created.onDidContentSizeChange(() => setContentHeight(created.getContentHeight()));
-    created.onMouseUp(({ target: { position } }) => {
-      if (position && created.getSelection()?.isEmpty()) reportClick(model.getOffsetAt(position));
+    created.onMouseUp(({ event, target: { position } }) => {
+      // The first click of two may have scrolled another mark under the pointer.
+      if (position && event.detail < 2 && created.getSelection()?.isEmpty()) reportClick(model.getOffsetAt(position));
     });
     setView(created);
     return () => {

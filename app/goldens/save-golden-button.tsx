@@ -19,7 +19,6 @@ interface SaveGoldenButtonProps {
   size?: "sm" | "md";
   /** An icon alone, for a row of a list. */
   compact?: boolean;
-  savedPath?: string;
 }
 
 const MarksContext = createContext<Record<string, GoldenMark>>({});

@@ -93,7 +93,7 @@ const Steps = memo(function Steps({ view }: { view: PageView }): ReactNode {
       <fieldset disabled={!useIsLive()} className="mx-auto max-w-6xl min-w-0 space-y-4">
         {steps.map((step) =>
           step.type === "run" ? (
-            <RunStep key={step.id} run={step} view={view} goldenPath={undefined} />
+            <RunStep key={step.id} run={step} view={view} />
           ) : (
             <ResearchStep key={step.id} step={step} isLatest={step === last} />
           ),

@@ -30,11 +30,10 @@ const DOING: Partial<Record<PageRun["waits_for"], string>> = {
 interface RunStepProps {
   run: PageRun;
   view: PageView;
-  goldenPath: string | undefined;
 }
 
 /** One run of a conversation, from the user's message to what became of the files. */
-export function RunStep({ run, view, goldenPath }: RunStepProps): ReactNode {
+export function RunStep({ run, view }: RunStepProps): ReactNode {
   const isLatestRun = view.latest_run_id === run.id;
   const isLatest = view.steps.at(-1)?.id === run.id;
   const pending = isLatestRun ? view.pending : null;
@@ -49,7 +48,7 @@ export function RunStep({ run, view, goldenPath }: RunStepProps): ReactNode {
       said={run.message}
       title={titleOf(run)}
       isLatest={isLatest}
-      actions={maySaveGolden && <SaveGoldenButton traceId={run.id} savedPath={goldenPath} size="sm" />}
+      actions={maySaveGolden && <SaveGoldenButton traceId={run.id} size="sm" />}
       facts={<Facts run={run} isAtWork={isAtWork} />}
     >
       <DisclosureRow>

@@ -11,6 +11,7 @@ export const LABELS: Record<SettingName, string> = {
   llm_effort: "Reasoning effort",
   llm_temperature: "Temperature",
   llm_timeout_sec: "Silence time-out",
+  prompt: "Prompt",
   protocol_version: "Protocol override",
   protocol_default: "Protocol",
   protocol_fallback_to_v1: "Fall back to v1",

@@ -18,6 +18,12 @@ export const TEXT: ValueKind<string> = {
   parse: (text) => (text.includes("\0") ? undefined : text),
 };
 
+/** What a user calls a model, a prompt or an experiment. It needs no quotes in a shell, a query or an address. */
+export const NAME: ValueKind<string> = {
+  expected: 'up to 60 letters, digits, ".", "_" and "-", starting with a letter or digit',
+  parse: (text) => (/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,59}$/u.test(text) ? text.normalize("NFC") : undefined),
+};
+
 // Anything else can't go in a header, and the error that says so would quote the key.
 export const KEY: ValueKind<string> = {
   expected: "printable ASCII with no spaces",

@@ -77,7 +77,7 @@ export function searchText({ workspace, files }: FileIndex, query: string, glob?
   return found;
 }
 
-function matcherOf(glob: string): (relative: string) => boolean {
+export function matcherOf(glob: string): (relative: string) => boolean {
   if (glob.length > MAX_GLOB_CHARS || (glob.match(/\*+/g) ?? []).length > MAX_GLOB_STARS) return () => false;
   // Parentheses are literal, as in `app/(shop)/`: picomatch would pass them on as a regular expression's group.
   const pattern =

@@ -1,3 +1,4 @@
+import { prepareIndex } from "../workspace/find/file-finder";
 import { type Recovery, recover } from "../workspace/transaction/recover";
 import type { Workspace } from "../workspace/workspace";
 
@@ -13,6 +14,7 @@ const shared = globalThis as { papayuServed?: Served };
 /** Makes this the folder that the web app shows, after putting right whatever a crash left in it. */
 export async function serveWorkspace(workspace: Workspace): Promise<Served> {
   shared.papayuServed = { workspace, recoveries: await recover(workspace) };
+  prepareIndex(workspace);
   return shared.papayuServed;
 }
 

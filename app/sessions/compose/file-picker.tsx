@@ -3,11 +3,14 @@ import { Check, Paperclip } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Input } from "@/app/components/ui/form";
+import { formatCount } from "@/app/components/ui/format";
 import type { Result } from "@/lib/protocol/result";
+import type { Suggestions } from "@/lib/workspace/find/suggest-files";
 import { FloatingPanel } from "../floating-panel";
 import { fetchResult } from "../hooks/use-fetched";
 
 const TYPING_PAUSE_MS = 80;
+const ASK_AGAIN_MS = 700;
 
 interface FilePickerProps {
   picks: string[];
@@ -16,7 +19,7 @@ interface FilePickerProps {
 
 interface Found {
   query: string;
-  result: Result<{ paths: string[]; has_more: boolean }>;
+  result: Result<Suggestions>;
 }
 
 export function FilePicker(props: FilePickerProps): ReactNode {
@@ -44,21 +47,24 @@ function FileSearch({ picks, onToggle }: FilePickerProps): ReactNode {
 
   useEffect(() => {
     const leaving = new AbortController();
-    const timer = setTimeout(async () => {
+    const ask = async (): Promise<void> => {
       const result: Found["result"] = await fetchResult(`/api/files?q=${encodeURIComponent(query)}`, leaving.signal);
-      if (!leaving.signal.aborted) setFound({ query, result });
-    }, TYPING_PAUSE_MS);
+      if (leaving.signal.aborted) return;
+      setFound({ query, result });
+      if (result.ok && result.value.indexing) timer = setTimeout(ask, ASK_AGAIN_MS);
+    };
+    let timer = setTimeout(ask, TYPING_PAUSE_MS);
     return () => {
       clearTimeout(timer);
       leaving.abort();
     };
   }, [query]);
 
-  const isCurrent = found?.query === query;
-  const { paths = [], has_more = false } = found?.result.ok ? found.result.value : {};
+  const { paths = [], reasons = {}, has_more = false, indexing = null } = found?.result.ok ? found.result.value : {};
   // An ignored or generated file is not listed, but the user may still name it.
   const options = query === "" || paths.includes(query) ? paths : [...paths, query];
   const activePath = options[active];
+  const isCurrent = found?.query === query && (paths.length > 0 || !indexing);
 
   useEffect(() => {
     if (!isChoosing || !isCurrent) return;
@@ -76,7 +82,9 @@ function FileSearch({ picks, onToggle }: FilePickerProps): ReactNode {
     document.getElementById(`${listId}-${next}`)?.scrollIntoView({ block: "nearest" });
   }
 
-  let hint = has_more ? "More files match: type more of the path." : "Enter adds or removes a file. Esc closes.";
+  let hint = has_more ? "More files match: type more." : "Enter adds or removes a file. Esc closes.";
+  if (indexing)
+    hint = `Still reading the folder: ${formatCount(indexing.done)} of ${formatCount(indexing.total)} files.`;
   if (found && !found.result.ok) hint = found.result.message;
   if (!found) hint = "Looking through the folder…";
 
@@ -89,7 +97,7 @@ function FileSearch({ picks, onToggle }: FilePickerProps): ReactNode {
           aria-expanded={options.length > 0}
           aria-controls={listId}
           aria-activedescendant={activePath && `${listId}-${active}`}
-          placeholder="Search files, or type any path"
+          placeholder="Search by path, symbol or text"
           spellCheck={false}
           className="w-full"
           value={text}
@@ -118,6 +126,11 @@ function FileSearch({ picks, onToggle }: FilePickerProps): ReactNode {
             <span className="truncate font-mono" title={path}>
               {path}
             </span>
+            {Object.hasOwn(reasons, path) && (
+              <span className="min-w-16 flex-1 truncate text-right text-muted" title={reasons[path]}>
+                {reasons[path]}
+              </span>
+            )}
             {index === paths.length && <span className="ml-auto shrink-0 text-muted">use as typed</span>}
           </button>
         ))}

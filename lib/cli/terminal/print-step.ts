@@ -15,8 +15,11 @@ function printRun(run: RunView, printed: Map<string, string>): void {
   if (printed.get(run.id) !== files) {
     for (const { what, reason } of run.context?.left_out ?? [])
       printLine(colors.yellow(printable(`Not sent: ${what}: ${reason}.`)));
-    for (const { path, whole } of run.context?.files ?? [])
-      if (!whole) printLine(colors.yellow(printable(`Sent in part: ${path}`)));
+    const sent = run.context?.files ?? [];
+    for (const { path, whole, origin } of sent)
+      if (!whole && origin !== "found") printLine(colors.yellow(printable(`Sent in part: ${path}`)));
+    const picked = sent.filter(({ origin }) => origin === "found").map(({ path }) => path);
+    if (picked.length > 0) printLine(colors.dim(printable(`Picked: ${picked.join(", ")}`)));
     for (const warning of run.warnings) printLine(colors.yellow(printable(warning)));
     if (run.summary && run.outcome !== "failed") printLine(`${printable(run.summary)}\n`);
     printFiles(run.files);

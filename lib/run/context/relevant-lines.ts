@@ -1,29 +1,45 @@
+import { definitionsIn } from "./definitions";
+
 const MAX_REQUEST_WORDS = 400;
 /** Each word costs a pass over the lines, so a very long file is searched for fewer. */
 const MAX_LINE_VISITS = 8_000_000;
 const MAX_PASSAGES = 200;
 const MAX_OUTLINE_LINE_CHARS = 100;
 
-const MODIFIERS = "export|default|pub(?:\\(\\w+\\))?|public|private|protected|internal|static|abstract|final|async";
-const DECLARERS = "function|class|interface|enum|struct|trait|impl|module|namespace|def|fn|func|fun|sub|type";
-const DECLARATION = new RegExp(`^\\s{0,8}(?:(?:${MODIFIERS})\\s+){0,4}(?:${DECLARERS})\\b`);
-/** A top-level binding, a Markdown heading or a section of a configuration file. */
-const TOP_LEVEL = /^(?:(?:export\s+)?(?:const|let|var)\s|#{1,4}\s|\[[^\]]+\]\s*$)/;
-const METHOD = /^\s{1,4}(?!if\b|for\b|while\b|switch\b|catch\b)(?:\w+\s){0,4}#?\w+\(.*\{$/;
+/** A Markdown heading, a section of a configuration file, or Rust's `impl`. */
+const HEADING = /^(?:#{1,4}\s|\[[^\]]+\]\s*$|impl\b)/;
 
-/** The declarations of a file, with their line numbers, thinned evenly until they fit in `room` characters. */
+/** The definitions of a file, with their line numbers. To fit in `room` characters, the inner ones are thinned first. */
 export function outlineOf(lines: string[], room: number): string[] {
+  const defining = new Set(definitionsIn("", lines.join("\n")).map(({ offset }) => offset));
+  let offset = 0;
   const entries = lines.flatMap((line, index) => {
-    const start = line.slice(0, MAX_OUTLINE_LINE_CHARS);
-    return DECLARATION.test(start) || TOP_LEVEL.test(start) || METHOD.test(start) ? [`${index + 1}: ${start}`] : [];
+    const isShown = defining.has(offset) || HEADING.test(line);
+    offset += line.length + 1;
+    return isShown
+      ? [{ text: `${index + 1}: ${line.slice(0, MAX_OUTLINE_LINE_CHARS).toWellFormed()}`, isInner: /^\s/.test(line) }]
+      : [];
   });
-  const size = (kept: string[]): number => kept.reduce((sum, entry) => sum + entry.length + 1, 0);
-  if (room <= 0) return [];
-  for (let step = Math.max(1, Math.ceil(size(entries) / room)); step <= entries.length; step *= 2) {
-    const kept = entries.filter((_, index) => index % step === 0);
-    if (size(kept) <= room) return kept;
-  }
-  return [];
+  const size = (kept: typeof entries): number => kept.reduce((sum, { text }) => sum + text.length + 1, 0);
+  const thinned = (all: typeof entries, chars: number): typeof entries => {
+    for (let every = Math.ceil(size(all) / chars); every > 0 && every <= all.length; every += Math.ceil(every / 8)) {
+      const kept = all.filter((_, index) => index % every === 0);
+      if (size(kept) <= chars) return kept;
+    }
+    return [];
+  };
+  const outer = thinned(
+    entries.filter(({ isInner }) => !isInner),
+    room,
+  );
+  const kept = new Set([
+    ...outer,
+    ...thinned(
+      entries.filter(({ isInner }) => isInner),
+      room - size(outer),
+    ),
+  ]);
+  return entries.filter((entry) => kept.has(entry)).map(({ text }) => text);
 }
 
 /** The numbers of the lines that share words with a request, best first. A word counts for more the rarer it is. */

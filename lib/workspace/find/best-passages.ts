@@ -1,5 +1,5 @@
 import type { LineRange } from "../../engine/failure";
-import { definitionsIn } from "./definitions";
+import { definitionsIn } from "../../run/context/definitions";
 import { type Ranking, saturated } from "./rank-files";
 import { eachWord, wordOfName } from "./words";
 
@@ -40,8 +40,10 @@ export function bestPassages(
 
   let left = room;
   const kept = new Set<Passage>();
-  for (const { passage, score } of scored.sort((first, second) => second.score - first.score)) {
-    if (score === 0 || passage.text.length + GAP_CHARS > left) continue;
+  // Where only the file's path matches, its opening is shown.
+  const matching = scored.filter(({ score }) => score > 0).sort((first, second) => second.score - first.score);
+  for (const { passage } of matching.length > 0 ? matching : scored) {
+    if (passage.text.length + GAP_CHARS > left) continue;
     kept.add(passage);
     left -= passage.text.length + GAP_CHARS;
   }

@@ -38,6 +38,13 @@ export function listFiles(workspace: Workspace): Promise<Result<string[]>> {
   return askFinder(workspace, "list", []);
 }
 
+/** Starts on the index, so that the first request finds it ready. The process may end without waiting for it. */
+export function prepareIndex(workspace: Workspace): void {
+  const waiting = new AbortController();
+  void askFinder(workspace, "prepare", [], waiting.signal);
+  waiting.abort();
+}
+
 /** Runs one of `FINDER_TASKS`. A signal ends the wait, while the index goes on being built for the next task. */
 export function askFinder<Name extends keyof Tasks>(
   workspace: Workspace,

@@ -18,6 +18,7 @@ function whenFresh<Given extends unknown[], Value>(
 }
 
 export const FINDER_TASKS = {
+  prepare: (index: FileIndex) => index.refresh(),
   list: whenFresh(pathsOf),
   search: whenFresh(searchText),
   survey: whenFresh(survey),

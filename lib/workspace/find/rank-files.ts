@@ -15,10 +15,10 @@ export interface Ranking {
 }
 
 const SATURATION = 1.2;
-const LENGTH_WEIGHT = 0.75;
+const LENGTH_WEIGHT = 0.6;
 const SHARES: Record<Field | "mention", number> = {
   text: 1,
-  path: 0.3,
+  path: 0.4,
   definition: 0.5,
   mention: 0.5,
 };
@@ -26,7 +26,7 @@ const PLAIN_WORD_AS_NAME = 0.25;
 /** A report's first line is its title, which says more than a line of its log. */
 const TITLE_WEIGHT = 2;
 /** Tests, manuals and copies repeat the words of the code that they are about. */
-const ASIDE_WEIGHT = 0.5;
+const ASIDE_WEIGHT = 0.4;
 const ASIDE = new RegExp(
   [
     "(^|/)(_*tests?_*|testing|testdata|specs?|e2e|fixtures?|__snapshots__|bench(es|marks?)?)/",

@@ -1,8 +1,8 @@
 // What a request's first prompt should hold of a workspace: the files that it names, the best of the rest, and a map.
 import type { LineRange } from "../../engine/failure";
 import type { Context } from "../../run/context/context";
+import { definitionsIn, topLevelNames } from "../../run/context/definitions";
 import { bestPassages } from "./best-passages";
-import { definitionsIn, topLevelNames } from "./definitions";
 import { type FileIndex, pathsOf } from "./file-index";
 import { type Mention, mentionsIn } from "./mentions";
 import { isAside, type Ranking, rankFiles } from "./rank-files";
@@ -34,7 +34,7 @@ const LEAST_SCORE = 0.2;
 const ROOM_DECAY = 0.8;
 /** A block's heading, and the outline that comes with a file in part. */
 const HEADING_CHARS = 120;
-const OUTLINE_CHARS = 1000;
+const OUTLINE_CHARS = 1200;
 const MIN_PASSAGE_CHARS = 1200;
 const MAX_MAP_CHARS = 6000;
 /** The rest of the map is bare paths, which show how the project is laid out. */
@@ -66,7 +66,9 @@ export function survey(index: FileIndex, order: SurveyOrder): Survey {
     left -= Math.min(text.length, room) + HEADING_CHARS;
     if (text.length <= room) return [{ path }];
     const frames = mentions.flatMap((mention) => (mention.path === path && mention.line) || []);
-    return [{ path, passages: bestPassages(path, text, ranking, frames, Math.max(room - OUTLINE_CHARS, room / 2)) }];
+    const passages = bestPassages(path, text, ranking, frames, Math.max(room - OUTLINE_CHARS, room / 2));
+    // Its lines are too long to show, as in minified code. The map still has it.
+    return passages.length > 0 ? [{ path, passages }] : [];
   });
   return { named, found, map: mapOf(index, paths, ranking) };
 }

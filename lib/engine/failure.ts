@@ -17,7 +17,7 @@ export type MissCause =
   | "absent"
   | "unknown";
 
-export type SuspicionCause = "placeholder" | "bad_text" | "already_applied" | "above_anchor";
+export type SuspicionCause = "placeholder" | "escaped" | "bad_text" | "already_applied" | "above_anchor";
 
 /** Damage that refused a change, or had it sent back to be mended. */
 export type DamageCause = "syntax" | "duplicate";

@@ -1,7 +1,8 @@
-import { type JsonSpan, jsonSpans, spanAt } from "./json-spans";
+import { findRepeatedKey, type JsonSpan, jsonSpans, spanAt } from "./json-spans";
 import { MAX_JSON_DEPTH } from "./limits";
 import { messageOf, type Refusal, type Result, refuse, succeed } from "./result";
 import { shorten } from "./unicode";
+import { findStrayAction, isRecord } from "./unread-keys";
 
 const REPLY_KEYS = ["actions", "summary", "context_requests", "memory_patch", "proposed_changes"];
 const QUOTED_KEY = `["'“](?:${REPLY_KEYS.join("|")})["'”]\\s*:`;
@@ -12,10 +13,6 @@ const GOES_ON = /^[\s\]}]*,\s*(?:\{\s*)?"\w+"\s*:/;
 const THINK_START = /^\s*<think>/;
 const THINK_END = "</think>";
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** The one JSON value with a reply's shape in a model's text. A broken value is never mended, nor looked into. */
 export function findReply(text: string): Result<unknown> {
   const trimmed = text.trim();
@@ -23,7 +20,7 @@ export function findReply(text: string): Result<unknown> {
   const whole = parseSpan(trimmed, { ...spanAt(trimmed, 0), end: trimmed.length });
   if (whole.ok) {
     const isEmptyList = Array.isArray(whole.value) && whole.value.length === 0;
-    if (isEmptyList || hasReplyShape(whole.value)) return whole;
+    if (isEmptyList || hasReplyShape(whole.value)) return checkKeys(trimmed) ?? whole;
     return unparsable("The JSON is neither an object with `actions` or `summary`, nor an array of actions.");
   }
   const answer = withoutThinking(trimmed);
@@ -32,21 +29,37 @@ export function findReply(text: string): Result<unknown> {
 
 function findInProse(text: string): Result<unknown> {
   let reply: { source: string; value: unknown; canonical?: string } | undefined;
+  const others: JsonSpan[] = [];
   for (const span of jsonSpans(text)) {
     const source = text.slice(span.start, span.end);
-    if (!looksLikeReply(source)) continue;
+    if (!looksLikeReply(source)) {
+      if (HOLDS_ACTION.test(source)) others.push(span);
+      continue;
+    }
     if (isFragment(text, span)) return unparsable("The reply's JSON is malformed: its brackets do not pair up.");
     if (source === reply?.source) continue;
     const parsed = parseSpan(text, span);
     if (!parsed.ok) return parsed;
     if (!hasReplyShape(parsed.value)) continue;
+    const repeated = checkKeys(source);
+    if (repeated) return repeated;
     if (reply) {
       reply.canonical ??= canonicalJson(reply.value);
       if (reply.canonical !== canonicalJson(parsed.value)) return unparsable("The text holds two replies that differ.");
     }
     reply ??= { source, value: parsed.value };
   }
-  return reply ? succeed(reply.value) : unparsable("The text holds no JSON object with `actions` or `summary`.");
+  if (!reply) return unparsable("The text holds no JSON object with `actions` or `summary`.");
+  const beside = others.map((span) => parseSpan(text, span)).flatMap((parsed) => (parsed.ok ? [parsed.value] : []));
+  const isSplit = findStrayAction({ beside }, isRecord(reply.value) ? reply.value.actions : reply.value) !== null;
+  return isSplit ? unparsable("The text holds an action outside its reply.") : succeed(reply.value);
+}
+
+function checkKeys(json: string): Refusal | null {
+  const key = findRepeatedKey(json);
+  return key === null
+    ? null
+    : unparsable(`One object has the key ${JSON.stringify(shorten(key, 40))} twice, with different values.`);
 }
 
 function withoutThinking(text: string): string | null {

@@ -63,3 +63,29 @@ function endOfString(text: string, quote: number): number {
   }
   return text.length;
 }
+
+/** A key that one object of a valid JSON text has twice, with different values. `JSON.parse` would keep only the last. */
+export function findRepeatedKey(json: string): string | null {
+  const open: { values: Map<string, string>; key: string | null; valueStart: number }[] = [];
+  let [stringStart, stringEnd] = [0, 0];
+  for (let at = 0; at < json.length; at += 1) {
+    const character = json[at];
+    const inner = open.at(-1);
+    if (character === '"') {
+      [stringStart, stringEnd] = [at, endOfString(json, at)];
+      at = stringEnd;
+    } else if (character === "{" || character === "[") open.push({ values: new Map(), key: null, valueStart: 0 });
+    else if (inner && character === ":") {
+      inner.key = JSON.parse(json.slice(stringStart, stringEnd + 1));
+      inner.valueStart = at + 1;
+    } else if (inner && (character === "," || character === "}" || character === "]")) {
+      if (inner.key !== null) {
+        const value = json.slice(inner.valueStart, at).trim();
+        if ((inner.values.get(inner.key) ?? value) !== value) return inner.key;
+        inner.values.set(inner.key, value);
+      }
+      if (character !== ",") open.pop();
+    }
+  }
+  return null;
+}

@@ -1,10 +1,11 @@
 import type * as z from "zod";
-import { findReply, isRecord } from "./find-reply";
+import { findReply } from "./find-reply";
 import { MAX_ACTIONS, MAX_EDITS_PER_ACTION, MAX_REPLY_BYTES, tooManyActions } from "./limits";
 import type { ProtocolVersion, Reply } from "./reply";
 import { replySchema } from "./reply-schema";
 import { type Refusal, type Result, refuse, succeed } from "./result";
 import { countBytes, shorten } from "./unicode";
+import { findMeaningfulKey, findStrayAction, isRecord } from "./unread-keys";
 
 /** Twice what any valid reply can list. A longer one is refused before each item gets an error of its own. */
 const MAX_LIST_ITEMS = 2 * MAX_ACTIONS * MAX_EDITS_PER_ACTION;
@@ -13,11 +14,12 @@ const MAX_ISSUES_SHOWN = 5;
 /**
  * Reads a model's text as a reply under one protocol. It never throws, and never mends.
  * With `anchorOptional`, a missing anchor is read as "": the whole file is then the window.
+ * With `isPlan`, a reply with no actions may sketch some under keys of its own.
  */
 export function parseReply(
   text: string,
   protocol: ProtocolVersion,
-  options: { anchorOptional?: boolean } = {},
+  options: { anchorOptional?: boolean; isPlan?: boolean } = {},
 ): Result<Reply> {
   if (text.length > MAX_REPLY_BYTES || countBytes(text) > MAX_REPLY_BYTES) {
     return refuse("ERR_CONTENT_TOO_LARGE", "The reply is over 8 MiB. Split the change into smaller ones.");
@@ -37,9 +39,28 @@ export function parseReply(
   const summary = fields.summary ?? proposed.summary;
   const input = withoutNulls({ actions, summary, context_requests, memory_patch });
   const parsed = replySchema(protocol, options.anchorOptional).safeParse(input, { reportInput: true });
-  if (parsed.success) return succeed(parsed.data);
+  if (parsed.success) return checkUnread(fields, actions, options.isPlan) ?? succeed(parsed.data);
   const issues = parsed.error.issues.slice(0, MAX_ISSUES_SHOWN).map((issue) => describeIssue(issue, protocol));
   return refuse("ERR_SCHEMA_VALIDATION", `The reply has the wrong shape: ${issues.join("; ")}.`);
+}
+
+/** Refuses a reply that asks for something which the schema would drop. */
+function checkUnread(fields: Record<string, unknown>, actions: unknown, isPlan = false): Refusal | null {
+  const hasActions = lengthOf(actions) > 0;
+  const stray = isPlan && !hasActions ? null : findStrayAction(fields, actions);
+  if (stray) {
+    const code = hasActions ? "ERR_SCHEMA_VALIDATION" : "ERR_APPLY_EMPTY_ACTIONS";
+    return refuse(
+      code,
+      `The reply has a change under ${stray}, where it would not be made. List every change in \`actions\`.`,
+    );
+  }
+  const key = findMeaningfulKey(fields, actions);
+  if (!key) return null;
+  return refuse(
+    "ERR_SCHEMA_VALIDATION",
+    `The reply has the wrong shape: ${key} is not in the protocol, and to ignore it would change the meaning.`,
+  );
 }
 
 /** What is neither absent nor a list counts as one item, so that the schema gets to refuse it. */

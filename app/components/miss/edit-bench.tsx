@@ -48,16 +48,22 @@ export function EditBench(props: EditBenchProps): ReactNode {
     [actions, fileText, actionIndex, editIndex],
   );
   const view = useMemo(() => viewOf(seen), [seen]);
-  const typedVerdict = useMemo(() => judgeEdit(seen, typed), [seen, typed]);
-  const verdict = useMemo(() => (picked ? judgeEdit(seen, picked) : typedVerdict), [seen, picked, typedVerdict]);
-  const candidates = useMemo(() => candidatesOf(view, typed, typedVerdict), [view, typed, typedVerdict]);
+  const typedVerdict = useMemo(() => judgeEdit(seen, typed, path), [seen, typed, path]);
+  const verdict = useMemo(
+    () => (picked ? judgeEdit(seen, picked, path) : typedVerdict),
+    [seen, picked, path, typedVerdict],
+  );
+  const candidates = useMemo(
+    () => (typed.replace_all ? [] : candidatesOf(view, typed, typedVerdict)),
+    [view, typed, typedVerdict],
+  );
   const miss = verdict.ok ? null : verdict.failure;
   const layers = useMemo(
     () => layersOfEdit(view, verdict.marks, miss, candidates, (choice) => setDraft({ typed, picked: choice })),
     [view, verdict, miss, candidates, typed],
   );
 
-  const lacksAnchor = edit.anchor === "" && sent.anchor !== "";
+  const lacksAnchor = edit.anchor === "" && sent.anchor !== "" && !edit.replace_all && view !== "";
   const fix = miss?.fix;
   // No fix, since `after` may share the mistake: it only saves the copying, and the diff then shows what would follow.
   const realText = !fix && miss?.nearest?.sent === viewOf(typed.before) ? miss.nearest.real : undefined;
@@ -92,7 +98,7 @@ export function EditBench(props: EditBenchProps): ReactNode {
           <p>Copy a unique line next to the change.</p>
         </Verdict>
       ) : (
-        <EditVerdictView view={view} verdict={verdict} recorded={recorded.message} />
+        <EditVerdictView view={view} verdict={verdict} recorded={recorded.message} isEverywhere={typed.replace_all} />
       )}
       <div className="flex flex-wrap gap-2">
         {onUse && (
@@ -126,11 +132,16 @@ export function EditBench(props: EditBenchProps): ReactNode {
   return <Bench evidence={evidence} controls={controls} />;
 }
 
-function EditVerdictView(props: { view: string; verdict: EditVerdict; recorded: string }): ReactNode {
-  const { view, verdict, recorded } = props;
+function EditVerdictView(props: {
+  view: string;
+  verdict: EditVerdict;
+  recorded: string;
+  isEverywhere?: boolean;
+}): ReactNode {
+  const { view, verdict, recorded, isEverywhere } = props;
   if (!verdict.ok) return <MissVerdict miss={verdict.failure} recorded={recorded} />;
   const { match } = verdict.marks;
-  const place = match ? ` at ${nameLines(lineRange(view, match))}` : "";
+  const place = match && !isEverywhere ? ` at ${nameLines(lineRange(view, match))}` : "";
   return <Verdict ok title={[`Applies${place}`, ...verdict.notes].join(", ")} />;
 }
 

@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from "react";
 import type { Edit } from "@/lib/protocol/reply";
-import { Input, Textarea } from "../ui/form";
+import { Checkbox, Input, Textarea } from "../ui/form";
 
 const LABEL = "flex min-w-0 flex-col gap-0.5 font-mono text-xs";
 
@@ -43,6 +43,14 @@ export function EditForm({ edit, isAnchorOptional, onChange }: EditFormProps): R
       </div>
       <CodeField {...field("before")} />
       <CodeField {...field("after")} />
+      {/* biome-ignore lint/a11y/noLabelWithoutControl: Checkbox is an input. */}
+      <label className="flex items-center gap-1.5 self-start font-mono text-xs text-muted">
+        <Checkbox
+          checked={edit.replace_all ?? false}
+          onChange={(event) => onChange({ ...withoutOccurrence, replace_all: event.target.checked })}
+        />
+        replace_all
+      </label>
     </>
   );
 }

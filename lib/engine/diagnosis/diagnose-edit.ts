@@ -6,6 +6,7 @@ import { findAll } from "../text/find-all";
 import { lineAt } from "../text/lines";
 import type { Budget } from "./budget";
 import { diagnoseBefore, explainUnderIndented, fixAt } from "./diagnose-before";
+import { explainEndings } from "./explain-endings";
 import { explainRepeats } from "./explain-repeats";
 import { describeForgiven } from "./explain-text";
 import { type Forgiveness, forgive } from "./forgiving/forgive";
@@ -24,11 +25,24 @@ function diagnoseWhole(scene: Scene, trial: FailedTrial): Diagnosis {
   if (scene.view === "" && trial.outcome === "miss") {
     return { cause: "absent", message: "The file is empty; to fill it, leave `before` empty." };
   }
-  if (!trial.edit.replace_all) return diagnoseTrial(scene, trial);
+  if (!trial.edit.replace_all) return diagnoseEndings(scene, trial) ?? diagnoseTrial(scene, trial);
   // A fix is made for one place, so it would not do what an edit of every match asks for.
   const { replace_all, ...single } = trial.edit;
-  const { fix, candidates, ...diagnosis } = diagnoseTrial(scene, { ...trial, edit: { ...single, anchor: "" } });
+  const { fix, candidates, ...diagnosis } = diagnoseWhole(scene, { ...trial, edit: { ...single, anchor: "" } });
   return diagnosis;
+}
+
+/** If the edit applies once its line breaks are CRs, that is its safe fix. */
+function diagnoseEndings({ view }: Scene, trial: FailedTrial): Diagnosis | null {
+  if (trial.outcome !== "miss" || trial.code === "ERR_EDIT_AMBIGUOUS") return null;
+  const { edit } = trial;
+  const diagnosis = explainEndings(view, trial.code === "ERR_EDIT_ANCHOR_NOT_FOUND" ? edit.anchor : edit.before);
+  if (!diagnosis) return null;
+  const [anchor = "", before = "", after = ""] = [edit.anchor, edit.before, edit.after].map((text) =>
+    text.replaceAll("\n", "\r"),
+  );
+  const fixed = { ...edit, anchor, before, after };
+  return tryEdit(view, fixed).outcome === "match" ? { ...diagnosis, fix: { safe: true, edit: fixed } } : diagnosis;
 }
 
 function diagnoseTrial(scene: Scene, trial: FailedTrial): Diagnosis {
@@ -49,7 +63,7 @@ function diagnoseTrial(scene: Scene, trial: FailedTrial): Diagnosis {
 function diagnoseWithRealAnchor(scene: Scene, edit: Edit, forgiven: Forgiveness): Diagnosis {
   const { start, end } = forgiven.first;
   const own = describeForgiven(scene.view, "anchor", edit.anchor, forgiven);
-  const trial = tryEdit(scene.view, { ...edit, anchor: scene.view.slice(start, end) }, [start]);
+  const trial = tryEdit(scene.view, { ...edit, anchor: scene.view.slice(start, end) }, { anchors: [start] });
   if (trial.outcome === "match") return { ...own, ...fixAt(scene, trial.edit, trial.replacement, true) };
   const rest = diagnoseTrial(scene, trial);
   return {

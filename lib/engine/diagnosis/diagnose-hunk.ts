@@ -2,6 +2,7 @@ import { joinLines, newLinesOf, oldLinesOf, type PatchHunk } from "../patch/pars
 import { findAll } from "../text/find-all";
 import { lineAt, lineEnd } from "../text/lines";
 import type { Budget } from "./budget";
+import { explainEndings } from "./explain-endings";
 import { explainText } from "./explain-text";
 import { type Diagnosis, listLines, nameLines, placeOf, UNKNOWN } from "./place";
 import { type Scene, sceneOf } from "./scene";
@@ -64,5 +65,10 @@ function explainPlaces(scene: Scene, before: string, after: string, { floor, sco
     const message = `The hunk matches ${nameLines(place.lines)}, ${why}.`;
     return { cause: "outside_window", message, ...place };
   }
-  return explainText(scene, { role: "hunk", before, after, windows: [{ start: from, end: view.length }] }).diagnosis;
+  // To a patch, a file with only such endings is one line.
+  const endings = explainEndings(view.slice(0, -1), before);
+  return (
+    endings ??
+    explainText(scene, { role: "hunk", before, after, windows: [{ start: from, end: view.length }] }).diagnosis
+  );
 }

@@ -26,11 +26,14 @@ export type EditVerdict = { marks: EditMarks } & (
   | { ok: false; failure: Failure }
 );
 
-/** Judges one edit against one text, just as `planChanges` would, and says where its parts lie. */
-export function judgeEdit(fileText: string, edit: Edit): EditVerdict {
+/**
+ * Judges one edit against one text, just as `planChanges` would, and says where its parts lie.
+ * Some suspicions depend on the kind of file, and need its `path`.
+ */
+export function judgeEdit(fileText: string, edit: Edit, path = ""): EditVerdict {
   const file = fileTextOf(fileText);
   const marks = marksOf(file.view, viewOfEdit(edit));
-  const outcome = runEdit(file, edit, false, new Budget());
+  const outcome = runEdit(file, edit, false, new Budget(), path);
   if (!outcome.ok) return { ok: false, marks, failure: outcome.failure };
   return { ok: true, marks, text: outcome.file.bom + outcome.file.raw, notes: outcome.note ? [outcome.note] : [] };
 }
@@ -50,7 +53,7 @@ export function textSeenByEdit(
   for (const [index, action] of actions.slice(0, actionIndex + 1).entries()) {
     if (!own || !isJoined(action, own)) continue;
     for (const edit of editsOf(action).slice(0, index === actionIndex ? editIndex : undefined)) {
-      const outcome = runEdit(file, edit, force, spent);
+      const outcome = runEdit(file, edit, force, spent, action.path);
       if (outcome.ok) file = outcome.file;
     }
   }

@@ -11,10 +11,10 @@ export type EditOutcome =
   { ok: true; file: FileText; note: string | null; warning: string | null } | { ok: false; failure: Failure };
 
 /** One edit on one file: the new text, or why not. */
-export function runEdit(file: FileText, edit: Edit, force: boolean, budget: Budget): EditOutcome {
+export function runEdit(file: FileText, edit: Edit, force: boolean, budget: Budget, path = ""): EditOutcome {
   const unsupported = unsupportedIn(edit, file.view === "") ?? outgrows(file.view, edit);
   if (unsupported) return { ok: false, failure: failureOf({ code: "ERR_EDIT_APPLY_FAILED", message: unsupported }) };
-  const trial = tryEdit(file.view, viewOfEdit(edit));
+  const trial = tryEdit(file.view, viewOfEdit(edit), { path });
   if (trial.outcome !== "match" && !(trial.outcome === "suspicious" && force)) {
     return { ok: false, failure: diagnoseEdit(file.view, trial, budget) };
   }

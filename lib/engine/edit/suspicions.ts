@@ -2,6 +2,7 @@ import { shorten } from "../../protocol/unicode";
 import type { SuspicionCause } from "../failure";
 import { findAll } from "../text/find-all";
 import { lineEnd, lineStart, type Span } from "../text/lines";
+import { findJunk, MAY_BE_JUNK, type Surroundings } from "./junk";
 import { findPlaceholder, hasEllipsis } from "./placeholder";
 import type { Replacement } from "./under-indented";
 
@@ -11,19 +12,18 @@ export interface Suspicion extends Span {
   message: string;
 }
 
-const MARKER_LINE = /^[ \t]*(<{7} SEARCH|>{7} REPLACE)[ \t]*$/m;
 const LOST_CHARACTER = /\uFFFD/;
 
 /** The file that changes are judged against. It is searched once at most, however many hunks ask. */
-export interface Original {
+export interface Original extends Surroundings {
   view: string;
-  holds(pattern: RegExp): boolean;
 }
 
-export function originalOf(view: string): Original {
+export function originalOf(view: string, path = ""): Original {
   const answers = new Map<RegExp, boolean>();
   return {
     view,
+    path,
     holds(pattern: RegExp): boolean {
       const answer = answers.get(pattern) ?? pattern.test(view);
       answers.set(pattern, answer);
@@ -38,22 +38,24 @@ export function suspectReplacement(original: Original, replacement: Replacement,
 }
 
 /** The suspicions that the new text raises by itself: a placeholder, or text that is not source. */
-export function suspectNewText({ view, holds }: Original, { start, end, text }: Replacement): Suspicion | null {
+export function suspectNewText(original: Original, { start, end, text }: Replacement): Suspicion | null {
   const suspicion = (cause: SuspicionCause, message: string): Suspicion => ({ cause, message, start, end });
-  if (hasEllipsis(text) || text.includes("<<<<<<<") || text.includes(">>>>>>>")) {
-    const left = view.slice(lineStart(view, start), start);
+  const { view, holds } = original;
+  const mayBeJunk = MAY_BE_JUNK.test(text);
+  if (hasEllipsis(text) || mayBeJunk) {
+    const from = lineStart(view, start);
     const endsLine = text.endsWith("\n") && (end === 0 || view[end - 1] === "\n");
-    const right = endsLine ? "" : view.slice(end, lineEnd(view, end));
-    const lines = left + text + right;
-    const comment = findPlaceholder((left + view.slice(start, end) + right).split("\n"), lines.split("\n"));
+    const to = endsLine ? end : lineEnd(view, end);
+    const oldLines = view.slice(from, to).split("\n");
+    const newLines = (view.slice(from, start) + text + view.slice(end, to)).split("\n");
+    const comment = findPlaceholder(oldLines, newLines);
     if (comment !== null) {
       const message = `The comment "${shorten(comment, 80)}" would take the place of real code; write that code out.`;
       return suspicion("placeholder", message);
     }
-    const marker = MARKER_LINE.exec(lines)?.[1];
-    if (marker && !holds(MARKER_LINE)) {
-      return suspicion("bad_text", `The line "${marker}" belongs to an edit format, not to the file; leave it out.`);
-    }
+    const isWholeFile = from === 0 && to >= view.length - 1;
+    const junk = mayBeJunk && findJunk(original, { above: view.slice(0, from), oldLines, newLines, isWholeFile });
+    if (junk) return suspicion(junk.cause, junk.message);
   }
   if (LOST_CHARACTER.test(text) && !holds(LOST_CHARACTER)) {
     return suspicion("bad_text", "The new text holds U+FFFD, the mark of a character lost in decoding; restore it.");

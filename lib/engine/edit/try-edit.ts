@@ -40,12 +40,16 @@ export function viewOfEdit(edit: Edit): Edit {
   return { ...edit, anchor, before, after: viewOf(edit.after) };
 }
 
-/** Runs an edit, as matching sees it, on a view. `anchors` overrides where its anchor is taken to be. */
-export function tryEdit(view: string, edit: Edit, anchors?: number[]): Trial {
+/** Runs an edit, as matching sees it, on a view. `path` says what kind of text that is, and `anchors` overrides where its anchor is taken to be. */
+export function tryEdit(
+  view: string,
+  edit: Edit,
+  { path, anchors }: { path?: string; anchors?: number[] } = {},
+): Trial {
   const location = locateEdit(view, edit, anchors);
   const { pick } = location;
   if ("code" in pick) return { edit, location, outcome: "miss", code: pick.code };
-  const original = originalOf(view);
+  const original = originalOf(view, path);
   const replacements = replacementsOf(view, edit, location);
   for (const replacement of replacements) {
     const deepened = deepenUnderIndented(view, replacement);

@@ -1,3 +1,4 @@
+import { levelAbove, rescaling, smallestLevel } from "../text/indent-levels";
 import { indentOf, isBlank, type Span } from "../text/lines";
 
 /** A span of a text, and what is to stand there. */
@@ -20,7 +21,16 @@ export function deepenUnderIndented(view: string, { start, end, text }: Replacem
   const lines = text.split("\n");
   const isShallow = (line: string): boolean => !isBlank(line) && indentOf(line).length < missing.length;
   if (indentOf(before) === "" && !(before.endsWith("\n") && lines.slice(1).some(isShallow))) return null;
-  return { start: lineStart, end, text: lines.map((line) => (isBlank(line) ? line : missing + line)).join("\n") };
+  const indents = lines.filter((line) => !isBlank(line)).map(indentOf);
+  const widthOf = indents.join("").includes("\t")
+    ? null
+    : rescaling(smallestLevel([indents]), levelAbove(view, lineStart));
+  // Two spaces a level for four leaves a line short by just as much as it has.
+  const deepen = (line: string): string =>
+    widthOf?.(indentOf(before)) === missing.length + indentOf(before).length
+      ? " ".repeat(widthOf(indentOf(line))) + line.trimStart()
+      : missing + line;
+  return { start: lineStart, end, text: lines.map((line) => (isBlank(line) ? line : deepen(line))).join("\n") };
 }
 
 function hasSeveralLines(text: string): boolean {

@@ -23,7 +23,7 @@ export function applyPatch(file: FileText, hunks: PatchHunk[], judging: Judging)
 
   const old = linesOf(file.raw);
   const view = joinLines(old.texts);
-  const original = originalOf(view);
+  const original = originalOf(view, judging.path);
   const result: Lines = { texts: [], endings: [] };
   let isTerminated = file.view === "" || file.view.endsWith("\n");
   let [line, offset] = [0, 0];

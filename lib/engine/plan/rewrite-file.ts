@@ -79,17 +79,17 @@ function applyFilePatch(file: FileText, patch: string, judging: Judging): Rewrit
 /** Gives a new or empty file its text. */
 function fill(file: FileText, content: string, judging: Judging): Rewrite {
   const rewrite = { ...rewriteOf(""), ...replaceWholeText(file, content) };
-  const suspicion = suspectNewText(originalOf(""), { start: 0, end: 0, text: viewOf(content) });
+  const suspicion = suspectNewText(originalOf("", judging.path), { start: 0, end: 0, text: viewOf(content) });
   if (suspicion) addSuspicion(rewrite, "", suspicion, null, judging);
   return rewrite;
 }
 
 /** Each edit runs on the result of those before it. A failed one is skipped, so that the rest can be judged. */
-function applyEdits(original: FileText, edits: Edit[], { force, budget }: Judging): Rewrite {
+function applyEdits(original: FileText, edits: Edit[], { force, budget, path }: Judging): Rewrite {
   const rewrite = rewriteOf("");
   let file = original;
   for (const [index, edit] of edits.entries()) {
-    const outcome = runEdit(file, edit, force, budget);
+    const outcome = runEdit(file, edit, force, budget, path);
     if (!outcome.ok) {
       rewrite.failures.push({ ...outcome.failure, edit_index: index });
       continue;
@@ -106,7 +106,7 @@ function applyUpdate(file: FileText, content: string, judging: Judging): Rewrite
   const rewrite = { ...rewriteOf(""), ...replaceWholeText(file, content) };
   const oldLines = splitLines(file.view);
   const newLines = splitLines(viewOf(content));
-  const original = originalOf(file.view);
+  const original = originalOf(file.view, judging.path);
   let [line, start] = [0, 0];
   for (const hunk of hunksBetween(oldLines, newLines)) {
     for (; line < hunk.old_start - 1; line += 1) start += oldLines[line]?.length ?? 0;

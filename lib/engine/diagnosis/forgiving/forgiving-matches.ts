@@ -1,4 +1,5 @@
 import { findInWindows } from "../../edit/windows";
+import { levelAbove } from "../../text/indent-levels";
 import type { Span } from "../../text/lines";
 import type { Scene } from "../scene";
 import { fold, foldedIndex, isSoft, partsOf, plainIndent } from "./fold";
@@ -96,12 +97,12 @@ function fitQuote(view: string, quote: Quote, body: Span, rules: MatchRules): Fo
   });
   const [lead = "", realLead = ""] = pairs[0] ?? [];
   if (atLineStart && (startsLine || lead !== "" || pairs.length > 1)) {
-    const reindent = findReindent(pairs, rules.newIndents);
+    const reindent = findReindent(pairs, rules.newIndents, levelAbove(view, left));
     if (reindent) return { start: left, end, reindent, isFragment: false, isWholeLines };
   }
 
   const fitsLead = realLead.endsWith(lead) || (lead === " " && realLead !== "" && !atLineStart);
-  const reindent = startsLine || !fitsLead ? null : findReindent(pairs.slice(1), rules.newIndents.slice(1));
+  const reindent = startsLine || !fitsLead ? null : findReindent(pairs.slice(1), rules.newIndents.slice(1), null);
   // If the first line stayed where it is while the others moved, the block's structure would differ.
   if (!reindent || (atLineStart && reindent.shifts)) return null;
   const start = atLineStart || lead === "" ? body.start - lead.length : left;

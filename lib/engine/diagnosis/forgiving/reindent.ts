@@ -1,3 +1,4 @@
+import { rescaling, smallestLevel } from "../../text/indent-levels";
 import { counted } from "../../text/lines";
 
 /** The one rule that turns the indentation that a model sent into the file's. */
@@ -14,8 +15,11 @@ export type IndentPair = [sent: string, real: string];
 
 const TAB_WIDTHS = [4, 2, 8, 3, 5, 6, 7];
 
-/** The rule that fits every pair, or null. `newIndents` are those of `after`, which show how deep one level is. */
-export function findReindent(pairs: IndentPair[], newIndents: string[]): Reindent | null {
+/**
+ * The rule that fits every pair, or null. `newIndents` are those of `after`, which show how deep one level is.
+ * `fileLevel` is how deep one is in the file, for lines that are all of one depth.
+ */
+export function findReindent(pairs: IndentPair[], newIndents: string[], fileLevel: number | null): Reindent | null {
   if (pairs.every(([sent, real]) => sent === real))
     return { apply: (indent) => indent, shifts: false, difference: null };
   const sent = pairs.map(([indent]) => indent);
@@ -23,10 +27,27 @@ export function findReindent(pairs: IndentPair[], newIndents: string[]): Reinden
   const otherKind = fileHasTabs ? " " : "\t";
   const swapsKind =
     pairs.some(([, real]) => real !== "") && [...sent, ...newIndents].some((indent) => indent.startsWith(otherKind));
-  const byColumns = (): Reindent | null => convertTabs(pairs, smallestStep([sent, newIndents]), fileHasTabs);
+  const byColumns = (): Reindent | null => convertTabs(pairs, smallestLevel([sent, newIndents]), fileHasTabs);
   // Tabs on both sides mean that the model knew the file's style, whatever else it mixed in.
   if (swapsKind && sent.some((indent) => indent.includes("\t")) !== fileHasTabs) return byColumns() ?? shift(pairs);
-  return shift(pairs) ?? byColumns();
+  return rescale(pairs, newIndents, fileLevel) ?? shift(pairs) ?? byColumns();
+}
+
+/** Two spaces a level where the file has four, or the other way round. */
+function rescale(pairs: IndentPair[], newIndents: string[], fileLevel: number | null): Reindent | null {
+  const [sent, real] = [pairs.map(([indent]) => indent), pairs.map(([, indent]) => indent)];
+  const shownLevel = smallestLevel([real]);
+  const [from, to] = [smallestLevel([sent]) ?? smallestLevel([newIndents]), shownLevel ?? fileLevel];
+  const widthOf = rescaling(from, to);
+  if (!widthOf || [...sent, ...real, ...newIndents].some((indent) => indent.includes("\t"))) return null;
+  const [move = 0, another] = new Set(pairs.map(([ours, theirs]) => theirs.length - widthOf(ours)));
+  // Lines of one depth fit any width once they may also be shifted.
+  if (another !== undefined || (move !== 0 && shownLevel === null)) return null;
+  return {
+    apply: (indent) => " ".repeat(Math.max(0, widthOf(indent) + move)),
+    shifts: true,
+    difference: `is indented ${from} spaces a level where the file has ${to}`,
+  };
 }
 
 function shift(pairs: IndentPair[]): Reindent | null {
@@ -72,17 +93,4 @@ function columnOf(indent: string, tabWidth: number): number {
   let column = 0;
   for (const character of indent) column += character === "\t" ? tabWidth - (column % tabWidth) : 1;
   return column;
-}
-
-/** The fewest spaces, two or more, by which a line is deeper or shallower than the one above it. */
-function smallestStep(texts: string[][]): number | null {
-  let smallest: number | null = null;
-  for (const indents of texts) {
-    indents.forEach((indent, at) => {
-      const above = indents[at - 1] ?? indent;
-      const level = Math.abs(indent.length - above.length);
-      if (level >= 2 && !(indent + above).includes("\t")) smallest = Math.min(level, smallest ?? level);
-    });
-  }
-  return smallest;
 }

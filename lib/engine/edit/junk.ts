@@ -1,0 +1,98 @@
+import { shorten } from "../../protocol/unicode";
+import type { SuspicionCause } from "../failure";
+import { isBlank } from "../text/lines";
+import { endsInLiteral, type Syntax, syntaxOf } from "../text/literals";
+import { isEscapedTwice } from "./escaped-twice";
+
+/** The whole lines that a change concerns, as they are and as they would be. */
+export interface Passage {
+  /** All of the file above them. */
+  above: string;
+  oldLines: string[];
+  newLines: string[];
+  isWholeFile: boolean;
+}
+
+/** What the search for junk needs to know of the file. */
+export interface Surroundings {
+  path: string;
+  holds(pattern: RegExp): boolean;
+}
+
+type Junk = { cause: SuspicionCause; message: string };
+
+/** A quick test that lets nearly every text skip the rest. */
+export const MAY_BE_JUNK = /\\[n"]|```|FILE|OUTLINE|left out|<{5}|>{5}|\*\*\* |-{5} S|\+{5} R|@@ -/;
+
+const EDIT_MARKER =
+  /^[ \t]*(?:[<-]{5,9} (?:SEARCH|ORIGINAL)|[>+]{5,9} (?:REPLACE|UPDATED)|\*\*\* (?:(?:Begin|End) Patch|(?:Add|Update|Delete) File: .*))[ \t]*$/m;
+const PROMPT_LINE =
+  /^[ \t]*(?:FILE\[.*\](?: \(sha256=.*)?:?|\[(?:…|\.{3}) lines? \d+(?:[-–]\d+)? left out (?:…|\.{3})\]|OUTLINE \(line numbers.*)[ \t]*$/m;
+const END_OF_FILE = /END_OF_FILE/;
+const FENCE = /^[ \t]*`{3,}[\w+#. -]*$/m;
+const HUNK_HEADER = /^@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@.*$/m;
+/** Text that was escaped twice has next to no real line breaks. */
+const MAX_ESCAPED_LINES = 3;
+
+/** What the new lines hold that belongs to a chat, a prompt or an edit format, and not to the file. */
+export function findJunk(file: Surroundings, passage: Passage): Junk | null {
+  const syntax = syntaxOf(file.path);
+  const old = new Set(passage.oldLines);
+  const added = passage.newLines.flatMap((text, at) => (old.has(text) || isBlank(text) ? [] : [{ text, at }]));
+  const isQuoted = (at: number): boolean => standsQuoted(passage, at, syntax);
+  const first = (pattern: RegExp): { text: string; at: number } | undefined => {
+    const line = added.find(({ text }) => pattern.test(text));
+    return line && !file.holds(pattern) ? line : undefined;
+  };
+  const stray = ({ text }: { text: string }, home: string): Junk => ({
+    cause: "bad_text",
+    message: `The line "${shorten(text.trim(), 60)}" belongs to ${home}, not to the file; leave it out.`,
+  });
+
+  // A new test or manual may quote these lines. In a file that had none, an edit that brings one has likely slipped.
+  const isNewFile = passage.isWholeFile && passage.oldLines.every(isBlank);
+  const marker = first(EDIT_MARKER);
+  if (marker && !(isNewFile && isQuoted(marker.at))) return stray(marker, "an edit format");
+  const frame = first(PROMPT_LINE) ?? loneEndOfFile(file, passage.newLines);
+  if (frame && !(isNewFile && isQuoted(frame.at))) return stray(frame, "the prompt");
+
+  const fence = first(FENCE);
+  if (fence && (syntax.kind === "code" ? !isQuoted(fence.at) : syntax.kind !== "prose" && isWrapped(added))) {
+    return stray(fence, "a Markdown fence around the code");
+  }
+  const header = syntax.kind === "code" ? first(HUNK_HEADER) : undefined;
+  if (header && !isQuoted(header.at)) return stray(header, "a diff");
+
+  const isWholeFile = passage.isWholeFile && passage.newLines.filter((line) => !isBlank(line)).length === 1;
+  const escaped =
+    added.length <= MAX_ESCAPED_LINES && added.find(({ text }) => isEscapedTwice(text, syntax, isWholeFile));
+  if (!escaped || passage.oldLines.some((line) => isEscapedTwice(line, syntax, false)) || isQuoted(escaped.at))
+    return null;
+  const message =
+    'The new text has `\\n` or `\\"` outside any string, so it is escaped once too often; send real line breaks and quotes.';
+  return { cause: "escaped", message };
+}
+
+/** The word is also a common name for a constant or a here-document, but those are declared or used as well. */
+function loneEndOfFile(file: Surroundings, lines: string[]): { text: string; at: number } | undefined {
+  const [text, another] = lines.filter((line) => END_OF_FILE.test(line));
+  if (text !== "END_OF_FILE" || another !== undefined || file.holds(END_OF_FILE)) return undefined;
+  return { text, at: lines.indexOf(text) };
+}
+
+/** An indented fence may be part of a text inside YAML or HTML. */
+function isWrapped(lines: { text: string }[]): boolean {
+  return lines.length > 1 && [lines[0], lines.at(-1)].every((line) => line?.text.startsWith("```"));
+}
+
+/** Whether a new line stands in a string or a comment; in prose, in a fence that is not the file's first line. */
+function standsQuoted({ above, newLines }: Passage, at: number, syntax: Syntax): boolean {
+  const text =
+    above +
+    newLines
+      .slice(0, at)
+      .map((line) => `${line}\n`)
+      .join("");
+  if (syntax.kind !== "prose") return endsInLiteral(text, syntax);
+  return !text.startsWith("```") && (text.match(/^[ \t]*```/gm)?.length ?? 0) % 2 === 1;
+}

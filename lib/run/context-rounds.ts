@@ -19,3 +19,19 @@ export function unansweredRequests(run: RunState): ContextRequest[] {
   const hasRunOut = (isPlan || error?.code === "ERR_APPLY_EMPTY_ACTIONS") && !saysNoChanges(reply);
   return hasRunOut ? (reply.context_requests ?? []) : [];
 }
+
+/** A request in a few words, for the user. */
+export function describeRequest(request: ContextRequest): string {
+  switch (request.type) {
+    case "read_file": {
+      const { path, start_line, end_line } = request;
+      return start_line || end_line ? `\`${path}\`, lines ${start_line ?? 1}–${end_line ?? "end"}` : `\`${path}\``;
+    }
+    case "search":
+      return `a search for \`${request.query}\``;
+    case "logs":
+      return "the last check's output";
+    case "env":
+      return "the versions of your tools";
+  }
+}

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readMessage } from "./read-message";
+import { isQuestion, readMessage } from "./read-message";
 
 test.each([
   "ok",
@@ -15,9 +15,14 @@ test.each([
   "Вперёд!",
   "вперед",
   " ok \n",
-])("%j approves a plan that is waiting, and only then", (message) => {
-  expect(readMessage(message, true)).toEqual({ type: "approve" });
-  expect(readMessage(message, false)).toMatchObject({ type: "request", mode: "plan" });
+  "ok, go ahead",
+  "Yes please, do it. Thanks!",
+  "looks good to me 👍🏽",
+  "let’s do it",
+  "да, делай",
+  "Ну давай, применяй!",
+])("%j confirms", (message) => {
+  expect(readMessage(message)).toEqual({ type: "approve" });
 });
 
 test.each([
@@ -29,12 +34,32 @@ test.each([
   ["Сгенерируй, пожалуйста, тест", "apply", "Сгенерируй, пожалуйста, тест"],
   ["created_at is wrong", "plan", "created_at is wrong"],
   ["исправь опечатку", "plan", "исправь опечатку"],
+  ["thanks", "plan", "thanks"],
+  ["no, do it", "plan", "no, do it"],
+  ["apply it to b.ts", "plan", "apply it to b.ts"],
+  ["да, но короче", "plan", "да, но короче"],
   ["ok but use 7", "plan", "ok but use 7"],
 ])("%j is a request in %s mode", (message, mode, goal) => {
-  expect(readMessage(message, true)).toEqual({ type: "request", mode, goal });
+  expect(readMessage(message)).toEqual({ type: "request", mode, goal });
 });
 
 test("online: starts research, and a bare apply: approves the plan", () => {
-  expect(readMessage("Online: zod 4 changes", false)).toEqual({ type: "research", query: "zod 4 changes" });
-  expect(readMessage("apply:", true)).toEqual({ type: "approve" });
+  expect(readMessage("Online: zod 4 changes")).toEqual({ type: "research", query: "zod 4 changes" });
+  expect(readMessage("apply:")).toEqual({ type: "approve" });
+});
+
+test.each([
+  ["what does retry() do?", true],
+  ["Is the delay in seconds?", true],
+  ["explain the backoff", true],
+  ["Почему здесь три попытки?", true],
+  ["есть ли тесты?", true],
+  ["can you rename it?", false],
+  ["how about 7?", false],
+  ["why does it crash? Fix it", false],
+  ["explain the bug and fix it", false],
+  ["when the list is empty, return null", false],
+  ["make it 7?", false],
+])("%j is a question: %s", (message, expected) => {
+  expect(isQuestion(message)).toBe(expected);
 });

@@ -6,7 +6,7 @@ import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 
 import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { Checkbox } from "@/app/components/ui/form";
-import { isConfirmation, readMessage } from "@/lib/run/read-message";
+import { readMessage } from "@/lib/run/read-message";
 import type { Surroundings } from "@/lib/session/view/page-view";
 import { useTabState } from "../../components/ui/use-tab-state";
 import { previewReply, propose } from "../actions";
@@ -168,14 +168,14 @@ function Picks({ picks, onRemove }: { picks: string[]; onRemove: (path: string) 
 
 /** A message that names its own mode, or only says yes, is left as it is. */
 function withoutPlan(text: string): string {
-  const intent = readMessage(text, false);
+  const intent = readMessage(text);
   const wouldPlan = intent.type === "request" && intent.mode === "plan" && intent.goal === text.trim();
-  return wouldPlan && !isConfirmation(text) ? `apply: ${intent.goal}` : text;
+  return wouldPlan ? `apply: ${intent.goal}` : text;
 }
 
 /** The first line of what a message asks for: the rest is often code, which should not leave the machine. */
 function queryOf(text: string): string {
-  const intent = readMessage(text, false);
+  const intent = readMessage(text);
   const request = intent.type === "request" ? intent.goal : "";
   const [firstLine = ""] = (intent.type === "research" ? intent.query : request).split("\n", 1);
   return firstLine.slice(0, 400);

@@ -21,7 +21,7 @@ const MAX_RANGES = 8;
 /** What the latest prompt held. Anything cut or withheld is counted without a click. */
 export function ContextReportView({ report }: { report: ContextReport }): ReactNode {
   const { files, left_out, note_ids, research, stats } = report;
-  const cut = files.filter(({ whole }) => !whole);
+  const cut = files.filter(({ whole, is_cut, origin }) => origin !== "found" && (is_cut ?? !whole));
   const held = [
     plural(files.length, "file"),
     note_ids.length > 0 && plural(note_ids.length, "note"),
@@ -45,7 +45,7 @@ export function ContextReportView({ report }: { report: ContextReport }): ReactN
               </span>
             </li>
           ))}
-          <li className="text-muted">A map of the workspace: paths only, without protected or ignored ones.</li>
+          <li className="text-muted">A map of the workspace, without protected or ignored paths.</li>
         </ul>
       </Disclosure>
       {omissions.length > 0 && <Omissions omissions={omissions} inPart={cut.length} />}

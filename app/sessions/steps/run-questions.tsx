@@ -14,7 +14,8 @@ import { useMove } from "../hooks/use-move";
 import { useSession, useStepAddress } from "../session-context";
 import { PasteExchange } from "./paste-exchange";
 
-export function PlanApproval({ runId, changedFiles }: { runId: string; changedFiles: string[] }): ReactNode {
+export function PlanApproval({ runId, plan }: { runId: string; plan: Extract<Pending, { type: "plan" }> }): ReactNode {
+  const { changed_files: changedFiles, is_earlier } = plan;
   const at = useStepAddress(runId);
   const { move, moving, problem } = useMove();
   const isStale = changedFiles.length > 0;
@@ -42,8 +43,33 @@ export function PlanApproval({ runId, changedFiles }: { runId: string; changedFi
         >
           OK
         </Button>
-        <span className="text-xs text-muted">You will see the diff before anything is written.</span>
+        <span className="text-xs text-muted">
+          {is_earlier && "The plan above still stands. "}You will see the diff before anything is written.
+        </span>
       </div>
+    </div>
+  );
+}
+
+const MAX_UNANSWERED = 8;
+
+/** Says that a run ended before the model had seen all it wanted. At a plan, it has the button that allows more. */
+export function RoundsSpent({ run, mayAllow }: { run: PageRun; mayAllow: boolean }): ReactNode {
+  const at = useStepAddress(run.id);
+  const { move, moving, problem } = useMove();
+  const { unanswered } = run;
+  const more = unanswered.length > MAX_UNANSWERED ? `; and ${unanswered.length - MAX_UNANSWERED} more` : "";
+  const allow = mayAllow && (
+    <Button size="sm" busy={moving !== null} onClick={() => move("more", () => goOn({ ...at, choice: "more_rounds" }))}>
+      Allow more rounds
+    </Button>
+  );
+  return (
+    <div className="space-y-2 px-3 py-2.5">
+      <Callout tone="warning" title="The model's rounds ran out, with requests unanswered" actions={allow}>
+        <Sentence text={`It still wanted ${unanswered.slice(0, MAX_UNANSWERED).join("; ")}${more}.`} />
+      </Callout>
+      {problem && <ProblemCallout problem={problem} />}
     </div>
   );
 }
@@ -64,7 +90,10 @@ export function PastePrompt({ run, paste }: { run: PageRun; paste: Extract<Pendi
       key={attempt}
       stepId={run.id}
       attempt={attempt}
-      purpose={PURPOSES[kind] ?? (run.mode === "plan" ? "Ask for a plan." : "Ask for the edits.")}
+      purpose={
+        PURPOSES[kind] ??
+        (run.mode === "plan" ? `Ask for ${run.is_answer ? "an answer" : "a plan"}.` : "Ask for the edits.")
+      }
       sizes={news_chars === null ? null : { news: news_chars, full: full_chars }}
       submit={(text) => answerPrompt({ ...at, attempt, text })}
       discard={() => discard(at)}
@@ -73,7 +102,7 @@ export function PastePrompt({ run, paste }: { run: PageRun; paste: Extract<Pendi
   );
 }
 
-const LIKELIEST: FollowUp[] = ["repair", "repair_with_output", "try_again"];
+const LIKELIEST: FollowUp[] = ["repair", "repair_with_output", "try_again", "more_rounds"];
 
 interface WaysOnProps {
   runId: string;

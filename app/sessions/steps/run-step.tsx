@@ -13,8 +13,9 @@ import { Activity } from "./activity";
 import { ContextReportView } from "./context-report";
 import { EventLog } from "./event-log";
 import { endedOnMiss, FailedAttempts } from "./failed-attempts";
+import { FailedComparison } from "./failed-comparison";
 import { CheckResult, RunEnding } from "./run-ending";
-import { MemoryOffer, PastePrompt, PlanApproval, WaysOn } from "./run-questions";
+import { MemoryOffer, PastePrompt, PlanApproval, RoundsSpent, WaysOn } from "./run-questions";
 import { Disclosure, DisclosureRow, StepFrame } from "./step-frame";
 
 const RECOVERIES = { local_repair: "repaired locally", repair: "repaired", fallback: "fell back" };
@@ -39,6 +40,7 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
   const pending = isLatestRun ? view.pending : null;
   const isAtWork = isLatest && view.is_busy;
   const askedAt = run.waits_for === "reply" ? run.events.at(-1)?.at : undefined;
+  const failed = view.steps.find(({ id }) => id === run.failed_check_id);
   const maySaveGolden =
     view.surroundings.keeps_traces && run.opening !== "check" && WORTH_PINNING.includes(run.outcome);
 
@@ -64,7 +66,9 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
       ))}
       <FailedAttempts run={run} isLatest={isLatest} />
       <Summary run={run} />
+      {run.unanswered.length > 0 && <RoundsSpent run={run} mayAllow={pending?.type === "plan"} />}
       {run.memory && <MemoryOffer runId={run.id} memory={run.memory} />}
+      {pending?.type === "preview" && failed?.type === "run" && <FailedComparison run={run} failed={failed} />}
       {pending?.type === "preview" ? (
         <Preview key={pending.ticket.digest} run={run} view={view} preview={pending} />
       ) : (
@@ -78,7 +82,7 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
       ) : (
         <RunEnding run={run} />
       )}
-      {pending?.type === "plan" && <PlanApproval runId={run.id} changedFiles={pending.changed_files} />}
+      {pending?.type === "plan" && <PlanApproval runId={run.id} plan={pending} />}
       {pending?.type === "paste" && <PastePrompt run={run} paste={pending} />}
       {pending?.type === "choice" && (
         <WaysOn runId={run.id} ways={view.ways_on} wantsAttention={isLatest && !endedOnMiss(run)} />
@@ -108,7 +112,8 @@ function Summary({ run: { outcome, files, summary, proposed_summary } }: { run: 
   );
 }
 
-function titleOf({ opening, mode }: PageRun): string {
+function titleOf({ opening, mode, is_answer }: PageRun): string {
+  if (is_answer) return "Answer";
   if (opening === "check") return "Check";
   return mode === "plan" ? "Plan" : "Change";
 }
@@ -125,7 +130,8 @@ function Facts({ run, isAtWork }: { run: PageRun; isAtWork: boolean }): ReactNod
   if (opening === "check") return null;
   return (
     <>
-      {needsReply ? <Badge tone="accent">needs a reply</Badge> : <OutcomeBadge outcome={outcome} />}
+      {needsReply && <Badge tone="accent">needs a reply</Badge>}
+      {!needsReply && !(run.is_answer && outcome === "planned") && <OutcomeBadge outcome={outcome} />}
       {run.is_undone && <Badge>undone</Badge>}
       {recovered_by && <Badge tone="warning">{RECOVERIES[recovered_by]}</Badge>}
       <span className="text-xs text-muted">{details.filter(Boolean).join(" · ")}</span>

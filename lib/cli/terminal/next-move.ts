@@ -47,6 +47,12 @@ export async function nextMove(
   if (pending.type === "choice") return choose(host, view.id, runId, pending.choices, terminal);
   // A plan that only asks for research has nothing to carry out.
   if (offer) return null;
+  // After a question or a cancel, even --yes must not start the plan that came before.
+  if (pending.type === "plan" && pending.is_earlier) return hint("To go on with the plan", "ok");
+  if (last.unanswered.length > 0 && terminal.mayAsk && !terminal.yes) {
+    const isAllowed = isYes(await ask("Allow more rounds? [yes, no] "));
+    if (isAllowed) return followUp(host, view.id, runId, "more_rounds");
+  }
 
   for (const warning of warningsOf(pending)) printAside(colors.yellow(printable(warning)));
   const agree = (): Started =>
@@ -57,9 +63,13 @@ export async function nextMove(
   const answer = terminal.mayAsk ? await ask(`${question} [yes, no, or what to change] `) : "";
   // Only a no throws a preview away.
   if (answer === "") return pending.type === "plan" ? hint("To go on", "ok") : hint("To write it", "--yes", "ok");
-  if (isConfirmation(answer) || /^[yд]$/i.test(answer)) return agree();
+  if (isYes(answer)) return agree();
   if (!REFUSALS.test(answer)) return sendMessage(host, view.id, answer);
   return pending.type === "preview" ? discardRun(host, view.id, runId) : null;
+}
+
+function isYes(answer: string): boolean {
+  return isConfirmation(answer) || /^д$/i.test(answer);
 }
 
 function warningsOf(pending: Extract<Pending, { type: "plan" | "preview" }>): string[] {

@@ -1,15 +1,19 @@
 // The ways on from a run that stopped to ask. Each starts a new run.
 import { refuse } from "../../protocol/result";
+import { currentHashes } from "../../run/context/context";
+import { unansweredRequests } from "../../run/context-rounds";
 import { previewedFiles } from "../../run/preview";
+import { failedCheckRemark } from "../../run/prompts/check-text";
 import { describeFailures } from "../../run/prompts/failure-text";
 import { clip } from "../../run/prompts/history-text";
 import { isForUserToDecide } from "../../run/recovery-policy";
 import { summaryOf } from "../../run/review";
 import { lastAttempt, outcomeOf, type RunInput, type RunState } from "../../run/run-state";
 import type { Host } from "../../runner/host";
-import { loadLatestRun, MOVED_ON, runStepsOf } from "../store/load-session";
+import { loadLatestRun, MOVED_ON } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
 import { newRunStep, type RunRequest } from "./new-run-step";
+import { latestAsked } from "./open-request";
 import { checkFor, type Move, perform, type Started } from "./perform";
 
 export const FOLLOW_UPS = {
@@ -19,16 +23,16 @@ export const FOLLOW_UPS = {
   apply_without_check: "Apply without the check",
   check_without_change: "Run the check without my change",
   try_again: "Try again",
+  more_rounds: "Allow more rounds",
 } as const;
 
 export type FollowUp = keyof typeof FOLLOW_UPS;
 
-const MAX_OUTPUT_CHARS = 12_000;
 const MAX_QUOTED_CHARS = 30_000;
 
 /** The run that the choices are about, and the choices. Running the check alone leaves the other two open. */
 export function followUpsOf(session: Session): { step: RunStep; choices: FollowUp[] } | null {
-  const step = runStepsOf(session).findLast(({ run }) => run.state.start.opening !== "check");
+  const step = latestAsked(session);
   if (!step) return null;
   const { state } = step.run;
   const outcome = outcomeOf(state);
@@ -38,6 +42,7 @@ export function followUpsOf(session: Session): { step: RunStep; choices: FollowU
   if (outcome === "failed" && isForUserToDecide(lastAttempt(state).failures)) {
     return { step, choices: ["apply_anyway", "repair"] };
   }
+  if (unansweredRequests(state).length > 0) return { step, choices: ["more_rounds"] };
   const mayRetry = state.start.opening === "ask" && (outcome === "failed" || outcome === "interrupted");
   return mayRetry ? { step, choices: ["try_again"] } : null;
 }
@@ -53,22 +58,27 @@ export function followUp(host: Host, sessionId: string, latestRunId: string, cho
     return refuse("ERR_BAD_INPUT", "This workspace no longer has a check command. Choose one in Settings.");
   }
   const { request, move } = wayOn(offered.step, choice);
-  return perform(host, session, newRunStep(host, session, { message: FOLLOW_UPS[choice], ...request }), move);
+  // A second try takes the place of the first, whose reply the model need not see again.
+  const follows = choice === "try_again" ? offered.step.follows : offered.step.id;
+  return perform(host, session, newRunStep(host, session, { message: FOLLOW_UPS[choice], follows, ...request }), move);
 }
 
 function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "message">; move?: Move } {
   const { run, wishes } = step;
   const { state } = run;
   const { goal, mode, anchor_optional } = state.start;
-  const askAgain = (remark: string | null): { request: Omit<RunRequest, "message"> } => ({
+  const askAgain = (remark?: string | null): { request: Omit<RunRequest, "message"> } => ({
     request: {
       start: { goal, mode },
       picks: [...wishes.picks, ...filesToShow(state)],
-      isRepair: choice !== "try_again",
+      isRepair: choice === "repair" || choice === "repair_with_output",
+      isQuestion: step.is_question,
       ...(remark && { remark }),
     },
   });
   if (choice === "try_again") return askAgain(step.remark);
+  if (choice === "more_rounds")
+    return askAgain("The user allows more rounds. What you last asked for is answered now.");
 
   const { actions, protocol, force, shown_whole } = lastAttempt(state);
   const text = JSON.stringify({ actions, summary: summaryOf(state) }, null, 2);
@@ -94,12 +104,8 @@ function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "me
       const account = describeFailures(lastAttempt(state), state.context);
       return askAgain(`Your last reply was:\n${clip(text, MAX_QUOTED_CHARS)}\n\n${account}`);
     }
-    case "repair_with_output": {
-      const output = state.check?.output.slice(-MAX_OUTPUT_CHARS) ?? "";
-      return askAgain(
-        `Your last change failed the project's check and was rolled back, so the files are as before it. Make the whole change again, so that the check passes. The check printed:\n${output}`,
-      );
-    }
+    case "repair_with_output":
+      return askAgain(failedCheckRemark(state));
   }
 }
 
@@ -112,9 +118,10 @@ function effectOf(state: RunState): unknown {
   ]);
 }
 
-/** The files that the run's last reply was about. A generated one is left to the user to name. */
+/** The files that the run's last reply was about, and that it had not been shown. A generated one is left to the user. */
 function filesToShow(state: RunState): string[] {
+  const held = currentHashes(state.context);
   return Object.entries(state.attempts.at(-1)?.snapshots ?? {})
-    .filter(([, { entry, generated }]) => entry.type === "text" && !generated)
+    .filter(([path, { entry, generated }]) => entry.type === "text" && !generated && !held.has(path))
     .map(([path]) => path);
 }

@@ -12,7 +12,7 @@ export function isAnswer({ is_question, run: { state } }: RunStep): boolean {
 }
 
 /** A question that led to no plan. */
-function isAside(step: RunStep): boolean {
+export function isAside(step: RunStep): boolean {
   return isAnswer(step) || (step.is_question === true && outcomeOf(step.run.state) !== "planned");
 }
 
@@ -59,6 +59,15 @@ export function standingPlan(session: Session): RunStep | undefined {
   const step = firstBack(session, open?.id, (each) => !isFruitless(each));
   const isPlan = step && outcomeOf(step.run.state) === "planned" && !isAnswer(step);
   return isPlan && step.run.state.start.goal === open?.run.state.start.goal ? step : undefined;
+}
+
+/** The latest run of the same request whose change failed the check. */
+export function failedCheckBefore(session: Session, { follows }: RunStep): RunStep | undefined {
+  return firstBack(
+    session,
+    follows,
+    ({ run: { state } }) => outcomeOf(state) === "rolled_back" && !state.check?.cancelled,
+  );
 }
 
 /** The run whose prompt and context a run goes on from. */

@@ -1,6 +1,7 @@
 import type { ProtocolVersion } from "../../protocol/reply";
 import { refuse } from "../../protocol/result";
-import { isConfirmation, readMessage } from "../../run/read-message";
+import { failedCheckRemark } from "../../run/prompts/check-text";
+import { isQuestion, readMessage } from "../../run/read-message";
 import { outcomeOf } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { contextForPlan } from "../context/gather-context";
@@ -9,6 +10,7 @@ import { beginResearch } from "../research/research-moves";
 import { loadIdleSession, loadLatestRun, MOVED_ON, runStepsOf } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
 import { newRunStep } from "./new-run-step";
+import { followedRun, isAnswer, latestAsked, openRequest, standingPlan } from "./open-request";
 import { perform, type Started } from "./perform";
 
 const MAX_MESSAGE_CHARS = 100_000;
@@ -32,26 +34,48 @@ export function sendMessage(
   const loaded = loadIdleSession(host, sessionId);
   if (!loaded.ok) return loaded;
   const session = loaded.value;
-  const latest = runStepsOf(session).at(-1);
-  const outcome = latest && outcomeOf(latest.run.state);
-  if (outcome === "previewed" && isConfirmation(text)) {
-    return refuse("ERR_BAD_INPUT", "A preview is waiting. Choose Apply to write it, or say what to change.");
-  }
-
-  const intent = readMessage(text, outcome === "planned");
+  const message = text.trim();
+  const intent = readMessage(message);
   if (intent.type === "research") return beginResearch(host, session, intent.query, null);
-  if (intent.type === "approve") return latest ? carryOut(host, session, latest, text.trim(), { picks }) : MOVED_ON;
+  if (intent.type === "approve") {
+    const plan = standingPlan(session);
+    return plan ? carryOut(host, session, plan, message, { picks }) : nothingToConfirm(session);
+  }
   if (intent.goal === "") return refuse("ERR_BAD_INPUT", "Say what should change.");
-  const start = { mode: intent.mode, goal: intent.goal };
-  return perform(host, session, newRunStep(host, session, { message: text.trim(), start, picks, dropped }));
+
+  // An example request is one of its own, whatever is waiting.
+  const open = host.scripts?.some(({ request }) => request === intent.goal) ? undefined : openRequest(session);
+  const step = newRunStep(host, session, {
+    message,
+    start: { mode: intent.mode, goal: open ? withRevision(open.run.state.start.goal, intent.goal) : intent.goal },
+    picks: [...(open?.wishes.picks ?? []), ...picks],
+    dropped,
+    follows: open && latestAsked(session)?.id,
+    isQuestion: intent.goal === message && intent.mode === "plan" && isQuestion(message),
+    remark: open && failedCheckRemark(open.run.state),
+  });
+  return perform(host, session, step);
+}
+
+/** To send the same words again adds nothing. */
+function withRevision(goal: string, revision: string): string {
+  return goal === revision || goal.endsWith(`\n\n${revision}`) ? goal : `${goal}\n\n${revision}`;
+}
+
+function nothingToConfirm(session: Session): Started {
+  const latest = runStepsOf(session).at(-1);
+  return latest && outcomeOf(latest.run.state) === "previewed"
+    ? refuse("ERR_BAD_INPUT", "A preview is waiting. Choose Apply to write it, or say what to change.")
+    : refuse("ERR_BAD_INPUT", "No plan is waiting, so there is nothing to confirm. Say what should change.");
 }
 
 /** The OK button. With `refresh`, files that have changed since the plan are read again first. */
-export function approvePlan(host: Host, sessionId: string, planId: string, refresh = false): Started {
-  const loaded = loadLatestRun(host, sessionId, planId);
+export function approvePlan(host: Host, sessionId: string, latestRunId: string, refresh = false): Started {
+  const loaded = loadLatestRun(host, sessionId, latestRunId);
   if (!loaded.ok) return loaded;
-  const { session, step } = loaded.value;
-  return outcomeOf(step.run.state) === "planned" ? carryOut(host, session, step, "OK", { refresh }) : MOVED_ON;
+  const { session } = loaded.value;
+  const plan = standingPlan(session);
+  return plan ? carryOut(host, session, plan, "OK", { refresh }) : MOVED_ON;
 }
 
 function carryOut(
@@ -62,14 +86,17 @@ function carryOut(
   { refresh = false, picks = [] }: { refresh?: boolean; picks?: string[] },
 ): Started {
   const { workspace } = host;
-  const { start, context: planned } = plan.run.state;
+  const latest = latestAsked(session);
   const step = newRunStep(host, session, {
     message,
-    start: { mode: "apply", goal: start.goal },
+    start: { mode: "apply", goal: plan.run.state.start.goal },
+    follows: latest && isAnswer(latest) ? latest.id : plan.id,
     picks: [...plan.wishes.picks, ...picks],
     remark: "The user has approved your latest plan. Carry it out.",
   });
 
+  // A question about the plan may have brought in more files.
+  const planned = (followedRun(session, step) ?? plan).run.state.context;
   let context = { ...(refresh ? refreshed(workspace, planned) : planned), research: step.wishes.research };
   for (const path of picks) context = withWishedFile(workspace, context, { path, origin: "named", ranges: [] });
   const reread = [...picks, ...(refresh ? changedSince(workspace, planned) : [])];

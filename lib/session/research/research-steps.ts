@@ -57,7 +57,14 @@ export function proposeAgain(host: Host, session: Session, step: ResearchStep, m
   const research = researchText(step);
   if (asked?.type !== "run" || !research) return null;
   const { goal, mode } = asked.run.state.start;
-  return newRunStep(host, session, { message, start: { goal, mode }, picks: asked.wishes.picks, research });
+  return newRunStep(host, session, {
+    message,
+    start: { goal, mode },
+    picks: asked.wishes.picks,
+    research,
+    follows: asked.id,
+    isQuestion: asked.is_question,
+  });
 }
 
 /** With PAPAYU_ONLINE_AUTO_USE_AS_CONTEXT, what follows a step unasked. */

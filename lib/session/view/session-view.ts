@@ -4,6 +4,7 @@ import type { Failure } from "../../engine/failure";
 import type { Problem } from "../../protocol/result";
 import { cleanMemoryPatch, memoryText } from "../../research/memory";
 import type { ContextReport } from "../../run/context/fit-context";
+import { describeRequest, unansweredRequests } from "../../run/context-rounds";
 import { finalFiles, previewDigest } from "../../run/preview";
 import { promptText } from "../../run/prompts/build-prompt";
 import { describeReview, summaryOf } from "../../run/review";
@@ -25,6 +26,7 @@ import { changedSince } from "../context/read-for-prompt";
 import type { PreviewTicket } from "../moves/decide";
 import { type FollowUp, followUpsOf } from "../moves/follow-up";
 import { type Progress, progressOf } from "../moves/jobs";
+import { failedCheckBefore, isAside, standingPlan } from "../moves/open-request";
 import { checkFor } from "../moves/perform";
 import { isKeptAsNote } from "../research/research-moves";
 import { blockerFor, suggestedQuery } from "../research/research-steps";
@@ -46,6 +48,12 @@ export interface RunView {
   model: string | null;
   scripted: boolean;
   summary: string;
+  /** A PLAN run that answered a question, or that is about to. */
+  is_answer: boolean;
+  /** What the model still wanted to see when its rounds ran out. */
+  unanswered: string[];
+  /** The run of the same request whose change failed the check. */
+  failed_check_id: string | null;
   /** The reply's own summary, where the user has changed what it describes. */
   proposed_summary: string | null;
   error: Problem | null;
@@ -72,7 +80,8 @@ export type ResearchView = Pick<
 
 /** What the latest run is waiting for the user to do. */
 export type Pending =
-  | { type: "plan"; changed_files: string[] }
+  /** `is_earlier`: a question or a cancelled run has come since the plan. */
+  | { type: "plan"; changed_files: string[]; is_earlier?: true }
   | { type: "paste"; attempt: number; kind: AttemptKind; full_chars: number; news_chars: number | null }
   | { type: "preview"; ticket: PreviewTicket; files_defining_check: string[] }
   | { type: "choice"; choices: FollowUp[] };
@@ -103,7 +112,9 @@ export function viewSession(host: Host, session: Session): SessionView {
   return {
     id: session.id,
     title: session.title,
-    steps: session.steps.map((step) => (step.type === "run" ? viewRun(host, step) : viewResearch(host, session, step))),
+    steps: session.steps.map((step) =>
+      step.type === "run" ? viewRun(host, session, step) : viewResearch(host, session, step),
+    ),
     is_busy,
     progress: progressOf(session.id),
     latest_run_id: latest?.id ?? null,
@@ -118,7 +129,6 @@ function pendingOf(host: Host, session: Session, step: RunStep): Pending | null 
   const { workspace } = host;
   const { state } = step.run;
   const outcome = outcomeOf(state);
-  if (outcome === "planned") return { type: "plan", changed_files: changedSince(workspace, state.context) };
   if (outcome === "running") return pasteOf(state);
   if (outcome === "previewed") {
     const check = checkFor(host, step);
@@ -136,6 +146,11 @@ function pendingOf(host: Host, session: Session, step: RunStep): Pending | null 
     };
   }
   const choices = followUpsOf(session)?.choices;
+  const plan = standingPlan(session);
+  if (plan && (plan === step || !choices)) {
+    const changed_files = changedSince(workspace, plan.run.state.context);
+    return { type: "plan", changed_files, ...(plan !== step && { is_earlier: true }) };
+  }
   return choices ? { type: "choice", choices } : null;
 }
 
@@ -152,7 +167,7 @@ function pasteOf({ attempts }: RunState): Pending | null {
   };
 }
 
-function viewRun({ workspace }: Host, step: RunStep): RunView {
+function viewRun({ workspace }: Host, session: Session, step: RunStep): RunView {
   const { id, created_at, model, scripted, state } = step.run;
   const patch = cleanMemoryPatch(state.reply?.memory_patch);
   const { rewritten: _, ...check } = state.check ?? { rewritten: [] };
@@ -171,6 +186,9 @@ function viewRun({ workspace }: Host, step: RunStep): RunView {
     scripted,
     summary: summaryOf(state),
     proposed_summary: describeReview(state) && (state.reply?.summary ?? ""),
+    is_answer: isAside(step),
+    unanswered: unansweredRequests(state).map(describeRequest),
+    failed_check_id: state.start.opening === "ask" ? (failedCheckBefore(session, step)?.id ?? null) : null,
     error: state.error,
     warnings: state.warnings,
     recovered_by: state.recovered_by,

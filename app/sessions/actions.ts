@@ -14,6 +14,7 @@ import {
   revisePreview,
   skipMend,
 } from "@/lib/session/moves/decide";
+import { dropFile } from "@/lib/session/moves/drop-file";
 import { FOLLOW_UPS, type FollowUp, followUp } from "@/lib/session/moves/follow-up";
 import { announceChange, cancelJob } from "@/lib/session/moves/jobs";
 import { previewMendedStep } from "@/lib/session/moves/preview-mended";
@@ -89,6 +90,10 @@ export const apply = action(ticket, acceptPreview);
 export const discard = action(atStep, (host, given) => discardRun(host, given.session_id, given.step_id));
 
 export const previewUnmended = action(atStep, (host, given) => skipMend(host, given.session_id, given.step_id));
+
+export const dropPickedFile = action(atStep.extend({ path: z.string() }), (host, given) =>
+  dropFile(host, given.session_id, given.step_id, given.path),
+);
 
 export const answerPrompt = action(atStep.extend({ attempt: index, text: z.string() }), (host, given) =>
   pasteReply(host, given.session_id, given.step_id, given.attempt, given.text),

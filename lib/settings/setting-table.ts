@@ -57,7 +57,7 @@ export const SETTINGS = {
   check_timeout_sec: withDefault(SECONDS, 300, "How many seconds the check may run."),
   trace: withDefault(BOOLEAN, true, "Write a trace of each run."),
   trace_raw: withDefault(BOOLEAN, true, "Keep the text of files, prompts and replies in traces. Replay needs it."),
-  context_auto_files: withDefault(wholeNumber(0, 50), 8, "How many files are picked for a request. 0 picks none."),
+  context_auto_files: withDefault(wholeNumber(0, 50), 10, "How many files are picked for a request. 0 picks none."),
   context_max_files: withDefault(AMOUNT, 8, "The most files that the model may hold whole at its own request."),
   context_max_file_chars: withDefault(
     AMOUNT,

@@ -14,6 +14,7 @@ import { ContextReportView } from "./context-report";
 import { EventLog } from "./event-log";
 import { endedOnMiss, FailedAttempts } from "./failed-attempts";
 import { FailedComparison } from "./failed-comparison";
+import { PickedFiles } from "./picked-files";
 import { CheckResult, RunEnding } from "./run-ending";
 import { MemoryOffer, PastePrompt, PlanApproval, RoundsSpent, WaysOn } from "./run-questions";
 import { Disclosure, DisclosureRow, StepFrame } from "./step-frame";
@@ -57,6 +58,7 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
         {run.context && <ContextReportView report={run.context} />}
         {run.events.length > 0 && <EventLog run={run} isLive={isAtWork} />}
       </DisclosureRow>
+      {(pending || isAtWork) && pending?.type !== "preview" && <PickedFiles run={run} />}
       {run.warnings.map((warning) => (
         <div key={warning} className="p-3">
           <Callout tone="warning">

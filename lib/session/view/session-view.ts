@@ -66,6 +66,8 @@ export interface RunView {
   injected_paths: string[];
   /** What the latest prompt held, and what was cut. */
   context: ContextReport | null;
+  /** The picked files that the user has dropped. */
+  dropped: string[];
   files: FileChange[];
   check: Omit<CheckOutcome, "rewritten"> | null;
   kept: string[];
@@ -197,6 +199,7 @@ function viewRun({ workspace }: Host, session: Session, step: RunStep): RunView 
     attempts: state.attempts.map(({ kind, protocol, failures }) => ({ kind, protocol, failures })),
     injected_paths: state.injected_paths,
     context: state.attempts.findLast(({ prompt }) => prompt)?.prompt?.report ?? null,
+    dropped: step.wishes.dropped ?? [],
     files: finalFiles(state),
     check: "command" in check ? check : null,
     kept: state.kept,

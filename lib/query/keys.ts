@@ -34,6 +34,7 @@ export const QUERY_KEYS = {
   file_text: { description: "How sure an imported edit's file text is", values: ["exact", "rebuilt", "unknown"] },
   label: { description: "A label, as key=value, or its key alone" },
   experiment: { description: "The experiment whose results to list" },
+  prompt: { description: "The prompt's name, or name@digest for one wording of it" },
   variant: { description: "The variant of an experiment whose results to list" },
   protocol_attempts: { description: "A protocol that the run tried, such as v2" },
   protocol_fallback_reason: { description: "The code that caused a fallback" },

@@ -12,7 +12,8 @@ import type { Problem } from "../protocol/result";
 import { objectOf, objectWith, unionOf, wordOf } from "../protocol/tied-schemas";
 import type { Ask, Context, ContextFile, Lookup, Search } from "./context/context";
 import type { ContextReport } from "./context/fit-context";
-import type { Message, Prompt } from "./prompts/prompt";
+import type { Turn } from "./prompts/history-text";
+import type { Message, Prompt, PromptBasis } from "./prompts/prompt";
 import type {
   Attempt,
   CheckOutcome,
@@ -92,11 +93,18 @@ export const contextSchema = objectOf<Context>({
 
 const lookups = z.array(objectOf<Lookup>({ kind: wordOf(), key: text, hit: flag }));
 
+export const turnsSchema = z.array(objectOf<Turn>({ request: text, summary: text, result: wordOf(), diff: text }));
+
 const prompt = objectOf<Prompt>({
   messages: z.array(objectWith<Message>({ role: wordOf(), content: text })),
   news: text.nullable(),
   digests: texts,
   report: objectWith<ContextReport>({ note_ids: texts }),
+  basis: objectOf<PromptBasis>({
+    rules: z.object({ name: text, digest: text }),
+    history: turnsSchema,
+    remark: text.nullable(),
+  }).optional(),
 });
 
 const check = objectOf<CheckOutcome>({
@@ -116,7 +124,7 @@ const writeOutcome = unionOf<WriteOutcome, "status">("status", {
   failed: problemFields,
 });
 
-const input = unionOf<RunInput, "type">("type", {
+export const runInputSchema = unionOf<RunInput, "type">("type", {
   context: { context: contextSchema, lookups },
   prompt: { prompt },
   format_fallback: { from: text, to: text },
@@ -170,7 +178,7 @@ export const runStateSchema = objectOf<RunState>({
   context_rounds: number,
   lookups,
   attempts: z.array(attempt),
-  inputs: z.array(input),
+  inputs: z.array(runInputSchema),
   events: z.array(event),
   reply,
   damage: damage.optional(),

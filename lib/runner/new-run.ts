@@ -46,3 +46,8 @@ export function newRun(settings: Settings, start: Pick<RunStart, "goal"> & Parti
     state: startRun(whole, now),
   };
 }
+
+/** How a run goes in which a model is asked: in a session, and so in an experiment too. */
+export function askingStart(settings: Settings): Partial<RunStart> {
+  return { max_context_rounds: settings.context_max_rounds, path_repair: true, on_damage: "mend" };
+}

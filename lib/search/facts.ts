@@ -53,6 +53,7 @@ export function factsOf(trace: Trace): Facts {
   put("source", trace.source);
   put("file_text", trace.file_text ?? null);
   put("experiment", trace.experiment ?? null);
+  if (trace.prompt) put("prompt", trace.prompt.name, `${trace.prompt.name}@${trace.prompt.digest}`);
   put("variant", trace.variant ?? null);
   put("protocol_attempts", ...trace.protocol_attempts.slice(0, MAX_VALUES));
   put("protocol_fallback_reason", trace.protocol_fallback_reason);

@@ -112,10 +112,14 @@ async function sortTraces(
 
 /** The hash of every object that a trace may refer to, so that pruning keeps them. */
 export function objectsOf(workspace: Workspace, trace: Trace): string[] {
-  const log = trace.input_log ? readObject(workspace, trace.input_log) : null;
+  const withTexts = (hash: string | null | undefined): string[] => {
+    if (!hash) return [];
+    const stored = readObject(workspace, hash);
+    return [hash, ...(stored.ok ? objectsNamedIn(stored.value) : [])];
+  };
   return [
-    trace.input_log,
-    ...(log?.ok ? objectsNamedIn(log.value) : []),
+    ...withTexts(trace.input_log),
+    ...withTexts(trace.briefing),
     ...trace.attempts.flatMap(({ prompt, reply, actions, targets }) => [
       prompt,
       reply,

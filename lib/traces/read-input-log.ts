@@ -1,3 +1,4 @@
+import type * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { type InputLog, inputLogSchema } from "../run/input-log-schema";
 import type { Workspace } from "../workspace/workspace";
@@ -12,7 +13,12 @@ const MAX_LOG_CHARS = 256 * 1024 * 1024;
 export function readInputLog(workspace: Workspace, trace: Trace): Result<InputLog> {
   if (!trace.input_log)
     return refuse("ERR_NOT_FOUND", "This trace holds no files or replies, so it can't be replayed.");
-  const json = readObject(workspace, trace.input_log);
+  return readWithTexts(workspace, trace.input_log, inputLogSchema, "input log");
+}
+
+/** Reads what `storeWithTexts` stored. A refusal calls it `what`. */
+export function readWithTexts<T>(workspace: Workspace, object: string, schema: z.ZodType<T>, what: string): Result<T> {
+  const json = readObject(workspace, object);
   if (!json.ok) return json;
 
   const texts = new Map<string, string>();
@@ -23,18 +29,18 @@ export function readInputLog(workspace: Workspace, trace: Trace): Result<InputLo
     if (!text.ok) return text;
     texts.set(hash, text.value);
     size += text.value.length;
-    if (size > MAX_LOG_CHARS) return refuse("ERR_UNREADABLE", "This trace's input log is too large to replay.");
+    if (size > MAX_LOG_CHARS) return refuse("ERR_UNREADABLE", `This trace's ${what} is too large to replay.`);
   }
 
-  const malformed = refuse("ERR_UNREADABLE", "This trace's input log is malformed, so it can't be replayed.");
+  const malformed = refuse("ERR_UNREADABLE", `This trace's ${what} is malformed, so it can't be replayed.`);
   try {
     const whole: unknown = JSON.parse(json.value, (key, value: unknown) =>
       key === "text" && value !== null && typeof value === "object" && "object" in value
         ? texts.get(String(value.object))
         : value,
     );
-    const log = inputLogSchema.safeParse(whole);
-    return log.success ? succeed(log.data) : malformed;
+    const parsed = schema.safeParse(whole);
+    return parsed.success ? succeed(parsed.data) : malformed;
   } catch {
     return malformed;
   }

@@ -104,6 +104,12 @@ export const traceSchema = z.looseObject({
   /** Set on a result of an experiment, which only a query that names one of the two finds. */
   experiment: z.string().optional(),
   variant: z.string().optional(),
+  /** In such a result: the trace's id or golden's path that was asked again, and a grade from 0 to 1 if it got a reply. */
+  rerun: z
+    .object({ case: z.string(), kind: z.string(), partial: z.boolean(), grade: z.number().nullable() })
+    .optional(),
+  /** The rules of our own prompt: their name, and the start of their hash. */
+  prompt: z.object({ name: z.string(), digest: z.string() }).optional(),
   /** Only in the trace of a coding agent's call: what its log says. `error` is the agent's own words. */
   agent: z.object({ version: z.string().nullable(), call_id: z.string(), error: z.string().nullable() }).optional(),
   /** Only in an imported trace: how sure it is that the stored text is the file as the edit met it. */
@@ -153,6 +159,8 @@ export const traceSchema = z.looseObject({
   input_log: hash.nullable(),
   /** The digest of that log, which a golden of this run shares. */
   input_digest: hash.nullable(),
+  /** The object that holds what the model was told, so that another can be asked the same. */
+  briefing: hash.optional(),
   /** While the outcome is `running`: the process at work, so that a reader can tell when it has died. */
   pid: z.number().optional(),
 });

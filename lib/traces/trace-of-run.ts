@@ -1,14 +1,15 @@
 import { newTextOf } from "../engine/change";
 import type { Failure } from "../engine/failure";
 import { totalUsage } from "../protocol/usage";
-import type { Lookup } from "../run/context/context";
+import { type Context, emptyContext, type Lookup } from "../run/context/context";
 import { inputDigest, inputLogOf } from "../run/input-log";
 import { finalChanges, finalDamage, finalFiles } from "../run/preview";
 import { promptText } from "../run/prompts/build-prompt";
+import type { PromptBasis } from "../run/prompts/prompt";
 import { summaryOf } from "../run/review";
 import { type Attempt, outcomeOf, protocolsTried, type RunEvent, type RunState } from "../run/run-state";
 import { blankTrace } from "./blank-trace";
-import { type KeepText, storeInputLog } from "./stored-input-log";
+import { type KeepText, storeWithTexts } from "./stored-input-log";
 import type { Trace, TraceAttempt, TraceFailure, TraceFile } from "./trace-format";
 
 /** A run, with who made it and when. */
@@ -25,6 +26,12 @@ export interface Run {
   state: RunState;
 }
 
+/** What a run's model was told: the context that it began with, and what it was given later at its own request. */
+export interface StoredBriefing extends Omit<PromptBasis, "rules"> {
+  context: Context;
+  later: Context;
+}
+
 // These keep a trace far below the size at which it would no longer be read.
 const MAX_INLINE_DIFF_CHARS = 1_000_000;
 const MAX_INLINE_REPLY_CHARS = 1_000_000;
@@ -38,7 +45,9 @@ export function traceOfRun(run: Run, keep: KeepText): Trace {
   const noteIds = [...new Set(reports.flatMap(({ note_ids }) => note_ids))];
   const hasResearch = reports.some(({ research }) => research === "injected");
   const log = outcome === "running" ? null : inputLogOf(state);
-  const storedLog = log && storeInputLog(log, keep);
+  const storedLog = log && storeWithTexts(log, keep);
+  const basis = state.attempts[0]?.prompt?.basis;
+  const briefing = log && basis && state.start.mode === "apply" && storeWithTexts(briefingOf(state, basis), keep);
   const lastReply = state.attempts.findLast(({ reply }) => reply !== null)?.reply ?? "";
 
   return {
@@ -79,10 +88,22 @@ export function traceOfRun(run: Run, keep: KeepText): Trace {
     cache_stats: state.start.opening === "ask" ? cacheStats(state.lookups) : null,
     input_log: storedLog,
     input_digest: log && storedLog && inputDigest(log),
+    ...(basis && { prompt: basis.rules }),
+    ...(briefing && { briefing }),
     ...(noteIds.length > 0 && { notes_ids: noteIds }),
     ...(state.context.research && { online_trace_id: state.context.research.trace_id }),
     ...(state.check && { check: { ...state.check, rewritten: state.check.rewritten.map(({ path }) => path) } }),
   };
+}
+
+function briefingOf(state: RunState, { history, remark }: PromptBasis): StoredBriefing {
+  const context = state.inputs.find((input) => input.type === "context")?.context ?? emptyContext();
+  const { logs, environment } = state.context;
+  const files = state.context.files.filter(({ path }) => !context.files.some((first) => first.path === path));
+  const searches = state.context.searches.filter(
+    ({ title }) => !context.searches.some((first) => first.title === title),
+  );
+  return { context, later: { ...emptyContext(), files, searches, logs, environment }, history, remark };
 }
 
 export function traceEvent({ at, event, fields }: RunEvent): Trace["events"][number] {

@@ -43,3 +43,13 @@ export function recallTurns(turns: Turn[]): { said: string; happened: string }[]
     })
     .reverse();
 }
+
+/** The turns that a prompt recalls, with no more of their texts than it has room for. */
+export function recalledTurns(turns: Turn[]): Turn[] {
+  return turns.slice(turns.length - recallTurns(turns).length).map((turn) => ({
+    ...turn,
+    request: clip(turn.request, MAX_TEXT_CHARS),
+    summary: clip(turn.summary, MAX_PLAN_CHARS),
+    diff: clip(turn.diff, MAX_DIFF_CHARS),
+  }));
+}

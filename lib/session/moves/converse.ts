@@ -3,12 +3,13 @@ import { answerRequests } from "../../run/context/answer-requests";
 import { type Context, withFile } from "../../run/context/context";
 import { unansweredRequests } from "../../run/context-rounds";
 import { buildPrompt } from "../../run/prompts/build-prompt";
-import type { Prompt } from "../../run/prompts/prompt";
-import { lastAttempt, type RunState } from "../../run/run-state";
+import { recalledTurns } from "../../run/prompts/history-text";
+import { lastAttempt, type RunInput, type RunState } from "../../run/run-state";
 import { budgetOf } from "../../runner/context-budget";
 import type { Driver } from "../../runner/drive-run";
 import { type Host, scriptNamed } from "../../runner/host";
 import { configuredSource } from "../../runner/reply-source";
+import { markOf, promptNamed, rulesOf } from "../../settings/named-prompts";
 import { type Gathered, gatherContext } from "../context/gather-context";
 import { refreshed } from "../context/read-for-prompt";
 import { workspaceReader } from "../context/workspace-reader";
@@ -32,7 +33,7 @@ export function converseFor(host: Host, session: Session, step: RunStep, job: Jo
       return { type: "context", ...gathered };
     }
     const { prompt } = lastAttempt(state);
-    if (!prompt) return { type: "prompt", prompt: promptFor(host, session, step, state, source.reply === null) };
+    if (!prompt) return promptFor(host, session, step, state, source.reply === null);
     if (!source.reply) return null;
     const input = await source.reply({
       state,
@@ -75,17 +76,23 @@ function promptFor(
   step: RunStep,
   state: RunState,
   isByHand: boolean,
-): Prompt {
+): RunInput {
+  const rules = promptNamed(settings.prompt, workspace.home);
+  if (!rules.ok) return { type: "no_reply", code: rules.code, message: rules.message };
   // A run that went on with a request and got no reply has nothing to add to the history.
   const earlier = runStepsOf(session).filter(({ id, follows, run }) => id !== step.id && (!follows || run.state.reply));
   const followed = followedRun(session, step);
   const [turn] = turnsOf(workspace, followed ? [followed] : []);
-  return buildPrompt(state, {
-    history: turnsOf(workspace, earlier),
+  const history = turnsOf(workspace, earlier);
+  const prompt = buildPrompt(state, {
+    rules: rulesOf(rules.value),
+    history,
     remark: step.remark,
     seen: isByHand ? session.seen : [],
     budget: budgetOf(settings),
     is_question: step.is_question,
     follows: followed && turn && { state: followed.run.state, turn },
   });
+  const basis = { rules: markOf(rules.value), history: recalledTurns(history), remark: step.remark };
+  return { type: "prompt", prompt: state.attempts.length === 1 ? { ...prompt, basis } : prompt };
 }

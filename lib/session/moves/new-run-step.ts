@@ -1,7 +1,7 @@
 import type { Context } from "../../run/context/context";
 import type { RunStart } from "../../run/run-state";
 import type { Host } from "../../runner/host";
-import { newRun } from "../../runner/new-run";
+import { askingStart, newRun } from "../../runner/new-run";
 import { configuredSource, PASTE_SOURCE } from "../../runner/reply-source";
 import type { Run } from "../../traces/trace-of-run";
 import { researchText } from "../research/research-text";
@@ -36,9 +36,8 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
   const run = newRun(
     host.settings,
     {
-      max_context_rounds: host.settings.context_max_rounds,
-      path_repair: true,
-      ...(scripted ? script?.start : { on_damage: "mend" }),
+      ...askingStart(host.settings),
+      ...(scripted && { on_damage: undefined, ...script?.start }),
       ...start,
     },
     { source: "session", session_id: session.id, model, provider, scripted },

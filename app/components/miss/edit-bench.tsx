@@ -84,7 +84,7 @@ export function EditBench(props: EditBenchProps): ReactNode {
   );
   const controls = (
     <>
-      <EditForm edit={edit} isAnchorOptional={sent.anchor === ""} onChange={type} />
+      {/* Above the form, whose boxes grow with the text of the one that is picked. */}
       {candidates.length > 0 && (
         <CandidateList
           view={view}
@@ -93,6 +93,7 @@ export function EditBench(props: EditBenchProps): ReactNode {
           onPick={(choice) => setDraft({ typed, picked: choice })}
         />
       )}
+      <EditForm edit={edit} isAnchorOptional={sent.anchor === ""} onChange={type} />
       {lacksAnchor ? (
         <Verdict ok={false} title="An edit needs an anchor">
           <p>Copy a unique line next to the change.</p>

@@ -61,7 +61,9 @@ export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
             Prune…
           </Button>
         </div>
-        <p className="text-xs text-muted">Goldens, open runs and traces that another program wrote always stay.</p>
+        <p className="text-xs text-muted">
+          Goldens, open runs, traces with a note and those that another program wrote always stay.
+        </p>
       </div>
       {found.result?.ok && (
         <Callout tone="warning" title={`This removes ${describe(found.result.value)}.`} actions={confirm}>

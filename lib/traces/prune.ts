@@ -9,6 +9,7 @@ import { readObject } from "./objects";
 import { isRunOpen, listTraceIds, readTrace } from "./read-trace";
 import { objectsNamedIn } from "./stored-input-log";
 import type { Trace } from "./trace-format";
+import { readTriage, triageFile } from "./triage";
 
 const DAY_MS = 86_400_000;
 const MAX_DAYS = 36_500;
@@ -38,7 +39,8 @@ export async function previewPruning(workspace: Workspace, days: number): Promis
 
 /**
  * Removes our own traces that are older than `days` and whose runs have ended, then the objects that no kept trace
- * refers to, then undo history of that age. Goldens, and traces that are foreign or can't be read, always stay.
+ * refers to, then undo history of that age. Goldens always stay, as do traces that are foreign, have a note, or
+ * can't be read.
  */
 export async function prune(workspace: Workspace, days: number): Promise<Result<Pruned>> {
   const swept = await sweep(workspace, days, (relative) => removeDataFile(workspace, relative));
@@ -62,6 +64,8 @@ async function sweep(workspace: Workspace, days: number, remove: Remove): Promis
   const traceFiles = oldIds.map((id) => `traces/${id}.json`);
   const traces = await removeFiles(workspace, traceFiles, Infinity, remove);
   if (!traces.ok) return traces;
+  const marks = await removeFiles(workspace, oldIds.map(triageFile), Infinity, remove);
+  if (!marks.ok) return marks;
   const folder = dataSubfolder(workspace, "objects");
   const unneeded = (folder ? namesIn(folder) : []).filter((name) => isSha256(name) && !needed.has(name));
   const objectFiles = unneeded.map((hash) => `objects/${hash}`);
@@ -92,7 +96,8 @@ async function sortTraces(
       return;
     }
     const { trace, foreign } = stored.value;
-    if (!foreign && !isRunOpen(trace) && Date.parse(trace.created_at) < before) old.add(id);
+    if (!foreign && !isRunOpen(trace) && Date.parse(trace.created_at) < before && !mayHaveNote(workspace, id))
+      old.add(id);
     else keep(trace);
   });
   if (unknowable !== undefined) {
@@ -108,6 +113,11 @@ async function sortTraces(
     if (stored?.ok) keep(stored.value.trace);
   }
   return succeed({ oldIds: [...old], needed });
+}
+
+function mayHaveNote(workspace: Workspace, id: string): boolean {
+  const triage = readTriage(workspace, id);
+  return !triage.ok || triage.value.note !== "";
 }
 
 /** The hash of every object that a trace may refer to, so that pruning keeps them. */

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import type { Page } from "@playwright/test";
+import { DAY } from "../lib/query/time-range";
 import { editReply } from "../lib/run/testing/replies";
 import { variedTrace, writeVariedTraces } from "../lib/search/testing/varied-traces";
 import type { Trace } from "../lib/traces/trace-format";
@@ -66,6 +67,43 @@ test("facets filter by each ERR_EDIT_ code and each indexed field, and reload an
   await expect(page.getByRole("combobox", { name: "Query" })).toHaveValue("code:ERR_EDIT_AMBIGUOUS");
 });
 
+test("unticking under a prefix keeps the other codes, quick ticks add up, and the page stays where it is", async ({
+  page,
+  startApp,
+}) => {
+  const app = await startApp({ prepare });
+  await app.cli(["index"]);
+  await page.setViewportSize({ width: 1024, height: 768 });
+  await page.goto(app.link("/traces?q=ERR_EDIT_"));
+  for (const key of ["repair_injected_sha256", "online_context_injected"])
+    await expect(facet(page, key, "true")).toBeInViewport();
+  await facet(page, "code", "ERR_EDIT_AMBIGUOUS").click();
+  const hasOtherCode = ({ error_codes }: Trace) => error_codes.some((code) => /^ERR_EDIT_(?!AMBIGUOUS)/.test(code));
+  await expectRows(page, hasOtherCode);
+  await expect(facet(page, "code", "ERR_EDIT_AMBIGUOUS")).toHaveAttribute("aria-current", "false");
+
+  // No answer comes until both ticks are made.
+  let release = () => {};
+  const held = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route(/_rsc=/, (route) => held.then(() => route.continue()));
+  await page.evaluate(() => scrollTo(0, 200));
+  await facet(page, "online_context_injected", "false").click();
+  await facet(page, "repair_injected_sha256", "false").click();
+  release();
+  await expectRows(
+    page,
+    (trace) => hasOtherCode(trace) && !trace.online_context_injected && !trace.repair_injected_sha256,
+  );
+  expect(await page.evaluate(() => scrollY)).toBeGreaterThan(100);
+
+  await page.getByRole("combobox", { name: "Query" }).fill("AMBIGUOUS");
+  await page.keyboard.press("Enter");
+  await page.getByRole("link", { name: "code:ERR_EDIT_AMBIGUOUS" }).click();
+  await expectRows(page, (trace) => trace.error_codes.includes("ERR_EDIT_AMBIGUOUS"));
+});
+
 test("the keyboard alone completes a query, pages through rows and opens one", async ({
   page,
   startApp,
@@ -92,7 +130,9 @@ test("the keyboard alone completes a query, pages through rows and opens one", a
   await expectRows(page, isAmbiguous);
 
   for (const key of ["Escape", "j", "j", "j", "k", "Enter"]) await page.keyboard.press(key);
-  await expect(page).toHaveURL(new RegExp(`/traces/${TRACES.filter(isAmbiguous)[1].trace_id}$`));
+  await expect(page).toHaveURL(
+    new RegExp(`/traces/${TRACES.filter(isAmbiguous)[1].trace_id}\\?q=code:ERR_EDIT_AMBIGUOUS$`),
+  );
   await page.goBack();
   await expectRows(page, isAmbiguous);
   await page.keyboard.press("j");
@@ -138,27 +178,40 @@ test("traces of other processes appear by themselves, a broken one is listed, an
   await expect(rowsOf(page)).toHaveCount(1);
   const download = page.waitForEvent("download");
   await page.getByRole("link", { name: "Export as CSV" }).click();
-  expect(
-    fs
-      .readFileSync(await (await download).path(), "utf8")
-      .trim()
-      .split("\r\n"),
-  ).toEqual([expect.stringMatching(/^trace_id,/), expect.stringContaining("ERR_EDIT_AMBIGUOUS")]);
+  const csv = fs.readFileSync(await (await download).path(), "utf8");
+  expect(csv.split("\r\n")).toEqual([
+    expect.stringMatching(/^\uFEFFtrace_id,/),
+    expect.stringContaining("ERR_EDIT_AMBIGUOUS"),
+    "",
+  ]);
   await rowsOf(page).getByRole("button", { name: "Save as golden" }).click();
   await expect(rowsOf(page).getByRole("link", { name: /^Golden passes/ })).toBeVisible();
 });
 
 test("the overview's figures each lead to exactly the traces that they count", async ({ page, startApp }) => {
   const app = await startApp({ prepare });
+  app.write(".papa-yu/traces/foreign.json", '{"event": "LLM_PLAN_OK", "mode": "apply"}');
   await app.cli(["index"]);
   await page.goto(app.link("/overview"));
+  const tile = (label: string) => page.locator("dl", { hasText: label }).first();
+  const gaveChange = TRACES.filter(
+    ({ mode, outcome, error_codes, created_at }) =>
+      mode === "apply" &&
+      outcome !== "no_changes" &&
+      error_codes.length === 0 &&
+      Date.parse(created_at) > Date.now() - 30 * DAY,
+  );
+  await expect(tile("First try").locator("dd").last()).toHaveText(new RegExp(`^${gaveChange.length} of`));
+  await expect(tile("Unknown").locator("dd").last()).toHaveText(/^1 of/);
+  for (const label of ["First try", "Repaired", "Fell back", "Failed"])
+    await expect(tile(label).getByRole("img")).toBeVisible();
   await expect(page.getByText(/^was \d/).first()).toBeVisible();
   await expectAccessible(page);
 
   const section = (title: string) => page.locator("section", { has: page.getByRole("heading", { name: title }) });
   const figures = [
-    ...["Failed", "Repair success"].map((label) =>
-      page.locator("dl", { hasText: label }).first().locator("dd").last().getByRole("link").first(),
+    ...["Failed", "No changes", "Unknown", "Repair success"].map((label) =>
+      tile(label).locator("dd").last().getByRole("link").first(),
     ),
     ...["By code", "By cause", "By model", "By file"].map((title) => section(title).getByRole("link").nth(1)),
     page.getByRole("link", { name: /: Repaired \d+$/ }).first(),
@@ -172,5 +225,5 @@ test("the overview's figures each lead to exactly the traces that they count", a
   }
 
   await page.getByRole("link", { name: "All", exact: true }).click();
-  await expect(page.getByText(`among ${COUNT} traces`)).toBeVisible();
+  await expect(page.getByText(`among ${COUNT + 1} traces`)).toBeVisible();
 });

@@ -1,0 +1,78 @@
+import fs from "node:fs";
+import { editReply } from "../lib/run/testing/replies";
+import { expect, expectAccessible, test } from "./support/test";
+
+const FOLDER = "docs/golden_traces/v3";
+
+test("labelled failures are sorted, walked by key, noted, found again and saved as goldens", async ({
+  page,
+  startApp,
+}) => {
+  const edits = [
+    { path: "c.py", file: "a\na\n", before: "a", after: "b", model: "gamma" },
+    { path: "a.py", file: "a\nx\na\n", before: "a", after: "b", model: "alpha" },
+    { path: "b.py", file: "value = 1\n", before: "value = 2", after: "b", model: "beta" },
+  ];
+  const app = await startApp({
+    files: { "x.py": "x = 1\n" },
+    async prepare(served) {
+      const input = edits.map((edit) => JSON.stringify(edit)).join("\n");
+      await served.cli(["import", "-", "--label", "env=ci"], { input, env: { PAPAYU_LABELS: "env=dev,team=web" } });
+      await served.cli(["apply", "--label", "env=dev"], { input: editReply("x.py", "x = 1\n", "x = 1", "x = 2") });
+    },
+  });
+  const rows = page.locator("tr[data-trace]");
+  await page.goto(app.link("/traces"));
+  await expect(page.getByRole("region", { name: "label:team" })).toContainText("web 3");
+  await page.getByRole("link", { name: "Model", exact: true }).click();
+  await expect(page).toHaveURL(/sort=model/);
+  await page.getByRole("region", { name: "label:env" }).getByRole("link", { name: "ci 3" }).click();
+  await expect(rows).toHaveText([/alpha/, /beta/, /gamma/]);
+
+  await rows.first().getByRole("link").click();
+  const title = page.getByRole("heading", { level: 1 });
+  const note = page.getByRole("textbox", { name: "Note" });
+  await expect(page.getByRole("button", { name: "Previous trace" })).toBeDisabled();
+  await page.keyboard.press("r");
+  await page.keyboard.press("n");
+  await page.keyboard.type("Жук: jar of twins");
+  // The page is left before the last letters can have been saved.
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("j");
+  await expect(title).toContainText("b.py");
+  await expect(note).toHaveValue("");
+  await page.keyboard.press("k");
+  await expect(note).toHaveValue("Жук: jar of twins");
+  await expect(page.getByRole("checkbox", { name: "Reviewed" })).toBeChecked();
+  await expectAccessible(page);
+  const found = await app.cli(["traces", "жук", "reviewed:true", "--json"]);
+  expect(JSON.parse(found.stdout).traces).toMatchObject([{ model: "alpha", labels: { env: "ci", team: "web" } }]);
+
+  await page.getByRole("link", { name: "label:env=ci" }).click();
+  await expect(rows.first()).toContainText(/reviewed.*Жук/);
+  await page.getByRole("button", { name: "Save as goldens" }).click();
+  await expect(page.getByRole("button", { name: "All (3)" })).toBeVisible();
+  await page.getByRole("button", { name: "One for each code and cause (2)" }).click();
+  await expect(page.getByText("Saved 2 goldens.")).toBeVisible();
+  await expect(rows.getByRole("link", { name: /^Golden passes/ })).toHaveCount(2);
+
+  // The open list follows a golden that starts to fail, and one that is deleted.
+  const [first, second] = fs.readdirSync(app.path(FOLDER)).map((name) => `${FOLDER}/${name}`);
+  app.write(first, app.read(first).replace('"outcome": "failed"', '"outcome": "applied"'));
+  fs.rmSync(app.path(second));
+  await expect(rows.getByRole("link", { name: /^Golden/ })).toHaveAccessibleName(/^Golden fails/);
+});
+
+test("an open trace follows its file, and a static fixture's button remembers it", async ({ page, startApp }) => {
+  const reply = JSON.stringify({ actions: [{ kind: "CREATE_FILE", path: "a.txt", content: "a" }], summary: "Adds a" });
+  const foreign = { event: "LLM_PLAN_OK", schema_version: 2, validated_json: reply, outcome: "previewed" };
+  const app = await startApp({ files: { ".papa-yu/traces/t.json": JSON.stringify(foreign) } });
+  await page.goto(app.link("/traces/t"));
+  await page.getByRole("button", { name: "Save as golden" }).click();
+  await expect(page.getByRole("link", { name: /^Static fixture passes/ })).toBeVisible();
+  await page.reload();
+  await expect(page.getByRole("link", { name: /^Static fixture passes/ })).toBeVisible();
+  await expect(page.locator("[data-outcome]")).toHaveText("previewed");
+  app.write(".papa-yu/traces/t.json", JSON.stringify({ ...foreign, outcome: "applied" }));
+  await expect(page.locator("[data-outcome]")).toHaveText("applied");
+});

@@ -32,16 +32,17 @@ export function takeLock(file: string, blockMs = 0): Release | null {
   };
 }
 
-/** Does `work` as the only holder of a state folder's lock, or gives ERR_BUSY after `waitMs`. */
+/** Does `work` as the only holder of a state folder's lock, or gives ERR_BUSY after `waitMs`, or once `signal` aborts. */
 export async function withLock<T>(
   { stateFolder }: { stateFolder: string },
   waitMs: number,
   work: () => T | Promise<T>,
+  signal?: AbortSignal,
 ): Promise<Result<T>> {
   const file = path.join(stateFolder, "lock");
   let release: Release | null;
   try {
-    release = await waitForLock(file, waitMs);
+    release = await waitForLock(file, waitMs, signal);
   } catch (error) {
     return refuse("ERR_IO", `Could not take the workspace's lock, ${file}: ${reasonOf(error)}. No file was changed.`);
   }
@@ -54,10 +55,10 @@ export async function withLock<T>(
 }
 
 // SQLite's own busy time-out would block the event loop, and with it a holder in this very process.
-async function waitForLock(file: string, waitMs: number): Promise<Release | null> {
+async function waitForLock(file: string, waitMs: number, signal: AbortSignal | undefined): Promise<Release | null> {
   for (const started = Date.now(); ; ) {
     const release = takeLock(file);
-    if (release || Date.now() - started >= waitMs) return release;
+    if (release || signal?.aborted || Date.now() - started >= waitMs) return release;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS * (1 + Math.random())));
   }
 }

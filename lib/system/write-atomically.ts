@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { removeTree, rename } from "./rename-and-remove";
 
 interface WriteOptions {
   /** The file's permissions. With one that shuts others out, missing parents are made private too. */
@@ -17,9 +18,9 @@ export function writeAtomically(file: string, data: string | Uint8Array, options
   const temporary = path.join(folder, `.${randomUUID()}.tmp`);
   try {
     fs.writeFileSync(temporary, data, { flag: "wx", mode, flush: sync });
-    fs.renameSync(temporary, file);
+    rename(temporary, file);
   } catch (error) {
-    fs.rmSync(temporary, { force: true });
+    removeTree(temporary);
     throw error;
   }
 }

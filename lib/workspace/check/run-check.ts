@@ -24,10 +24,10 @@ const GRACE_MS = 2000;
 
 // Descriptor 3 is a pipe from this process. If it closes before a line comes, we have died, and a watcher ends the
 // group: otherwise an orphaned formatter could write while the next start is rolling back.
-const WATCHED_SHELL = `( (trap '' TERM; read -r _ <&3 || kill -s KILL 0) >/dev/null 2>&1 & ); exec /bin/sh -c "$1" 2>&1 3<&-`;
+const WATCHED_SHELL = `( (trap '' TERM; read -r _ <&3 || kill -s KILL 0) >/dev/null 2>&1 & ); exec "$(command -v bash || echo /bin/sh)" -c "$1" 2>&1 3<&-`;
 
 /**
- * Runs a shell command in the workspace, in a process group of its own and with no stdin. It never rejects.
+ * Runs a command in the workspace, with bash where there is one, in a process group of its own and with no stdin. It never rejects.
  * The output is stdout and stderr in order, without colours; of a long one, the start and the end.
  */
 export async function runCheck(workspace: Workspace, check: Check): Promise<CheckOutcome> {
@@ -83,13 +83,18 @@ async function startShell(workspace: Workspace, command: string): Promise<ChildP
   const options = { cwd: workspace.root, env: userEnvironment() };
   const child =
     process.platform === "win32"
-      ? spawn(command, { ...options, shell: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] })
+      ? spawn(forCmd(command), { ...options, shell: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] })
       : spawn("/bin/sh", ["-c", WATCHED_SHELL, "sh", command], {
           ...options,
           detached: true,
           stdio: ["ignore", "pipe", "pipe", "pipe"],
         });
   return new Promise((resolve, reject) => child.once("spawn", () => resolve(child)).once("error", reject));
+}
+
+/** cmd.exe reads the slash in `./gradlew` as the start of a switch. */
+export function forCmd(command: string): string {
+  return command.replace(/(?<=^\s*|[&|]\s*)\.\.?\/[^\s&|]+/g, (program) => program.replaceAll("/", "\\"));
 }
 
 /** Signals a child that was started in a process group of its own, and all that it has started. */

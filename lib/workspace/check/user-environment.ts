@@ -12,5 +12,7 @@ export function rememberLaunchEnvironment(): void {
 export function userEnvironment(): NodeJS.ProcessEnv {
   const variables = Object.entries(shared.papayuLaunchEnvironment ?? process.env);
   const kept = variables.filter(([name]) => !/^PAPAYU_(.*(KEY|TOKEN|SECRET|PASSWORD)|WORKSPACE)$/i.test(name));
-  return Object.fromEntries(kept) as NodeJS.ProcessEnv;
+  // Windows spells it `Path`, and only `process.env` itself ignores the difference.
+  const isPath = (name: string): boolean => process.platform === "win32" && name.toUpperCase() === "PATH";
+  return Object.fromEntries(kept.map(([name, value]) => [isPath(name) ? "PATH" : name, value])) as NodeJS.ProcessEnv;
 }

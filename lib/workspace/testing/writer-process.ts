@@ -26,6 +26,7 @@ export function useWriters(): () => Promise<Writer> {
       outfile: script(),
       bundle: true,
       platform: "node",
+      define: { "import.meta.url": JSON.stringify(import.meta.url) },
       alias: { libsql },
       external: [libsql],
       supported: { "dynamic-import": false },

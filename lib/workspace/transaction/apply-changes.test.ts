@@ -1,12 +1,18 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { faultyDisk } from "../testing/faulty-disk";
+import { readAttributes, writeAttributes } from "../../system/attributes";
+import { withLock } from "../../system/lock";
+import { diskFull, faultyDisk } from "../testing/faulty-disk";
 import { mixedRequest, mixedWorkspace } from "../testing/mixed-change";
 import { DELETE_FILE, DELETE_FOLDER, MAKE_FOLDER, requestFor, type Wishes } from "../testing/requests";
 import { type Planted, pidIn, plant, scratchWorkspace, treeOf, unwrap } from "../testing/scratch";
-import type { Workspace } from "../workspace";
+import { openWorkspace, type Workspace } from "../workspace";
 import { applyChanges } from "./apply-changes";
+import { realDisk } from "./disk";
+import { planSwaps } from "./plan-swaps";
+import { recover } from "./recover";
+import { beginTransaction, commitTransaction } from "./transaction";
 import { readHistory, redo, undo } from "./undo";
 
 const apply = (workspace: Workspace, wishes: Wishes, check?: string) =>
@@ -80,6 +86,106 @@ describe("nothing is written when a touched path is no longer as previewed", () 
   });
 });
 
+describe("a save at any moment of the write is never lost", () => {
+  const saves = {
+    "in place": (file) => fs.appendFileSync(file, "+saved"),
+    "by a rename": (file) => {
+      fs.writeFileSync(`${file}~`, "+saved");
+      fs.renameSync(`${file}~`, file);
+    },
+  };
+  test.each(Object.entries(saves))("%s", async (_, save) => {
+    const statuses = new Set<string>();
+    for (let at = 1, saved = true; saved; at += 1) {
+      saved = false;
+      const workspace = scratchWorkspace({ a: "old", b: "old" });
+      const disk = faultyDisk((count) => {
+        saved ||= count === at;
+        if (count === at) save(path.join(workspace.root, "b"));
+      });
+      const { status } = await applyChanges(workspace, requestFor(workspace, "run", { a: "new", b: "new" }), disk);
+      const b = saved ? expect.stringMatching(status === "applied" ? /\+saved$/ : /^(old)?\+saved$/) : "new";
+      expect(treeOf(workspace.root), `at ${at}`).toEqual({ a: status === "applied" ? "new" : "old", b });
+      statuses.add(status);
+    }
+    expect([...statuses]).toEqual(["stale", "applied"]);
+  });
+
+  test("through a file that was open before the write, while the check runs", async () => {
+    const workspace = scratchWorkspace({ a: "old" });
+    const editor = fs.openSync(path.join(workspace.root, "a"), "a");
+    const check = { command: "echo now", timeoutSec: 100, onOutput: () => fs.writeSync(editor, "+saved") };
+    const result = await applyChanges(workspace, { ...requestFor(workspace, "run", { a: "new" }), check });
+    fs.closeSync(editor);
+    expect([result.status, treeOf(workspace.root)]).toEqual(["stale", { a: "old+saved" }]);
+  });
+
+  test("by a writer on a subfolder, which has a lock of its own", async () => {
+    const workspace = scratchWorkspace({ "d/a": "old" });
+    const inner = unwrap(openWorkspace(path.join(workspace.root, "d"), workspace.home));
+    const disk = faultyDisk((_, operation, [from]) => {
+      if (operation !== "rename" || from !== path.join(inner.root, "a") || readHistory(inner).applied.length > 0)
+        return;
+      const { changes, expected } = requestFor(inner, "inner", { a: "inner" });
+      const plan = { id: "inner", action: "apply", ...unwrap(planSwaps(inner, changes, expected)) };
+      const nextHistory = (entry) => ({ applied: [entry], undone: [] });
+      fs.mkdirSync(inner.stateFolder);
+      commitTransaction(inner, realDisk, unwrap(beginTransaction(inner, realDisk, { ...plan, nextHistory })));
+    });
+    const result = await applyChanges(workspace, requestFor(workspace, "outer", { "d/a": "outer" }), disk);
+    expect([result.status, treeOf(inner.root)]).toEqual(["stale", { a: "inner" }]);
+  });
+});
+
+test("a write that is cancelled before, while waiting or while staging changes nothing", async () => {
+  const workspace = scratchWorkspace({ a: "old" });
+  const request = requestFor(workspace, "run", { a: "new" });
+  const cancel = new AbortController();
+  const results = [
+    await applyChanges(workspace, { ...request, signal: AbortSignal.abort() }),
+    unwrap(
+      await withLock(workspace, 0, () => applyChanges(workspace, { ...request, signal: AbortSignal.timeout(30) })),
+    ),
+    await applyChanges(
+      workspace,
+      { ...request, signal: cancel.signal },
+      faultyDisk(() => cancel.abort()),
+    ),
+  ];
+  expect(results).toEqual(Array(3).fill({ status: "cancelled" }));
+  expect(treeOf(workspace.root)).toEqual({ a: "old" });
+});
+
+test("a full home folder is named as such", async () => {
+  const workspace = scratchWorkspace({ a: "old" });
+  const disk = faultyDisk(
+    (_, operation, [file]) => void (operation === "writeFile" && /\w{64}$/.test(String(file)) && diskFull()),
+  );
+  expect(await applyChanges(workspace, requestFor(workspace, "run", { a: "new" }), disk)).toMatchObject({
+    message: expect.stringContaining(`Could not write ${workspace.stateFolder}: no space left`),
+  });
+});
+
+test.runIf(process.platform === "linux")(
+  "attributes and ACLs survive a write and its undo, and none is gained",
+  async () => {
+    const workspace = scratchWorkspace({ a: "old", gone: "old", plain: "old" });
+    const at = (name: string) => path.join(workspace.root, name);
+    // The owner and user 1234 may read and write, and the group nothing.
+    const acl = Buffer.from(
+      "0200000001000600ffffffff02000600d204000004000000ffffffff10000600ffffffff20000000ffffffff",
+      "hex",
+    );
+    const attributes = { "system.posix_acl_access": acl.toString("base64"), "user.note": btoa("kept") };
+    for (const name of ["a", "gone"]) writeAttributes(at(name), attributes);
+    writeAttributes(workspace.root, { "system.posix_acl_default": acl.toString("base64") });
+    await apply(workspace, { a: "new", gone: DELETE_FILE, plain: "new" });
+    expect([readAttributes(at("a")), readAttributes(at("plain"))]).toEqual([attributes, {}]);
+    unwrap(await undo(workspace));
+    expect([readAttributes(at("a")), readAttributes(at("gone"))]).toEqual([attributes, attributes]);
+  },
+);
+
 test("two clicks on Apply in one process write once, and an old tab can't apply again after an undo", async () => {
   const workspace = scratchWorkspace({ a: "old" });
   const request = requestFor(workspace, "run", { a: "new" }, "echo ran >> ../log");
@@ -146,6 +252,70 @@ describe("the check", () => {
     expect(treeOf(workspace.root)).toEqual({ a: "old", d: "/", "d/b": "old", other: "3", made: "/", "made/log": "4" });
     const kept = result.status === "rolled_back" ? result.kept : [];
     expect(kept.map((file) => fs.readFileSync(file, "utf8")).sort()).toEqual(["1", "2"]);
+  });
+
+  test.each(["one disk", "two disks"])(
+    "that fails gets the very files back, with no free space, on %s",
+    async (disks) => {
+      const workspace = scratchWorkspace({ a: "old", "d/b": "old", c: "old" });
+      const at = (name: string) => path.join(workspace.root, name);
+      fs.linkSync(at("d/b"), at("twin"));
+      const inodes = () => ["a", "d", "d/b"].map((name) => fs.statSync(at(name)).ino);
+      const before = inodes();
+      const disk = faultyDisk((_, operation, [, to]) => {
+        if (disks === "two disks" && String(to).includes("/held-")) throw Object.assign(new Error(), { code: "EXDEV" });
+        if (["writeFile", "makeFolder"].includes(operation) && fs.existsSync(at("../full"))) diskFull();
+      });
+      const request = requestFor(
+        workspace,
+        "run",
+        { a: "new", d: DELETE_FOLDER, c: "new" },
+        "printf mine > c; touch ../full; false",
+      );
+      const result = await applyChanges(workspace, request, disk);
+      expect([result.status, inodes()]).toEqual(["rolled_back", before]);
+      const kept = path.basename(result.kept[0]);
+      expect(treeOf(workspace.root)).toEqual({ a: "old", c: "old", d: "/", "d/b": "old", twin: "old", [kept]: "mine" });
+    },
+  );
+
+  test.runIf(process.platform === "linux").each([
+    ["mv d e", { project: "/", "project/e": "/", "project/e/a": "old" }],
+    ["mv ../project ../other", { other: "/", "other/d": "/", "other/d/a": "old" }],
+  ])("that fails after `%s` is rolled back where the files are now", async (move, tree) => {
+    const workspace = scratchWorkspace({ "d/a": "old" });
+    expect(await apply(workspace, { "d/a": "new", "d/b": "new" }, `${move}; false`)).toMatchObject({
+      status: "rolled_back",
+    });
+    const found = Object.entries(treeOf(path.dirname(workspace.root))).filter(([name]) => !name.startsWith("home"));
+    expect(Object.fromEntries(found)).toEqual(tree);
+  });
+
+  test("that fails after its folder has left the workspace does not claim a rollback", async () => {
+    const workspace = scratchWorkspace({ "d/a": "old" });
+    expect(await apply(workspace, { "d/a": "new" }, "mv d ../out; false")).toMatchObject({
+      status: "failed",
+      unfinished: true,
+    });
+    fs.renameSync(path.join(workspace.root, "../out"), path.join(workspace.root, "d"));
+    await recover(workspace);
+    expect(treeOf(workspace.root)).toEqual({ d: "/", "d/a": "old" });
+  });
+
+  test("may use bash's own words", async () => {
+    const workspace = scratchWorkspace({ "env.sh": "WORD=yes" });
+    expect(await apply(workspace, { a: "new" }, "source ./env.sh && echo $WORD")).toMatchObject({
+      check: { output: "yes\n" },
+    });
+  });
+
+  test("does not get the credit for a line saved meanwhile: undo leaves that line, or refuses", async () => {
+    const workspace = scratchWorkspace({ a: "x=1\ny=2\nz=3\n" });
+    await apply(workspace, { a: "x=1\ny=2\nz=4\n" }, "printf 'x = 1\\ny=2\\nz=4\\nmine\\n' > a");
+    unwrap(await undo(workspace));
+    expect(treeOf(workspace.root)).toEqual({ a: "x=1\ny=2\nz=3\nmine\n" });
+    await applyChanges(workspace, requestFor(workspace, "next", { b: "new\n" }, "echo mine >> b"));
+    expect(await undo(workspace)).toMatchObject({ code: "ERR_UNDO_CONFLICT" });
   });
 
   test("that is cancelled rolls back", async () => {

@@ -1,19 +1,20 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Change, pathsOfChange } from "../../engine/change";
-import { entryOfBytes, type Snapshot, type Snapshots } from "../../engine/snapshot";
+import type { Snapshot, Snapshots } from "../../engine/snapshot";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import type { CheckOutcome, WriteOutcome } from "../../run/run-state";
 import { reasonOf } from "../../system/system-error";
 import { type Check, runCheck } from "../check/run-check";
 import { readSnapshots } from "../read/read-snapshots";
 import type { Workspace } from "../workspace";
+import { joinLaterWrites } from "./changed-during-check";
 import { type Disk, realDisk } from "./disk";
-import type { History } from "./journal";
-import { observe, type Swap, sameState } from "./path-state";
+import { followFolders, type Whereabouts } from "./follow-folders";
+import { type History, statePath } from "./journal";
 import { planSwaps } from "./plan-swaps";
 import { asWriter } from "./recover";
-import { rollBack } from "./roll-back";
-import { abandon, beginTransaction, commitTransaction, type OpenTransaction } from "./transaction";
+import { remarksOn, rollBack } from "./roll-back";
+import { abandon, beginTransaction, commitTransaction, type OpenTransaction, type WriteRefusal } from "./transaction";
 
 export interface WriteRequest {
   /** The run's id. Undo and redo name the transaction by it. */
@@ -22,7 +23,11 @@ export interface WriteRequest {
   /** The snapshots that the changes were planned on. */
   expected: Snapshots;
   check?: Check | null;
+  /** Cancels the write, up to the moment of its commit. */
+  signal?: AbortSignal;
 }
+
+const CANCELLED = { status: "cancelled" } as const;
 
 /**
  * Writes all of the changes or none, runs the check, and commits, all under the workspace's lock. It never rejects.
@@ -32,10 +37,13 @@ export async function applyChanges(
   workspace: Workspace,
   request: WriteRequest,
   disk: Disk = realDisk,
-): Promise<WriteOutcome> {
+): Promise<WriteOutcome | typeof CANCELLED> {
   if (request.changes.length === 0) return { status: "applied", check: null };
-  const result = await asWriter(workspace, disk, (history) => write(workspace, disk, request, history));
-  return result.ok ? result.value : { status: "failed", code: result.code, message: result.message };
+  const work = async (history: History): Promise<Result<WriteOutcome | typeof CANCELLED>> =>
+    succeed(await write(workspace, disk, request, history));
+  const result = await asWriter(workspace, disk, work, request.signal);
+  if (result.ok) return result.value;
+  return result.code === "ERR_BUSY" && request.signal?.aborted ? CANCELLED : failed(result);
 }
 
 async function write(
@@ -43,70 +51,102 @@ async function write(
   disk: Disk,
   request: WriteRequest,
   history: History,
-): Promise<Result<WriteOutcome>> {
-  const { id, changes, expected } = request;
+): Promise<WriteOutcome | typeof CANCELLED> {
+  const { id, changes, expected, check, signal } = request;
   if ([...history.applied, ...history.undone].some((entry) => entry.id === id)) {
-    return refuse("ERR_PREVIEW_STALE", "This change has been applied already, and a preview works only once.");
+    return failed(refuse("ERR_PREVIEW_STALE", "This change has been applied already, and a preview works only once."));
   }
+  if (await isCancelled(signal)) return CANCELLED;
   const snapshots = readAgain(workspace, request);
   if (!changes.flatMap(pathsOfChange).every((path) => sameSnapshot(snapshots[path], expected[path]))) {
-    return succeed({ status: "stale", snapshots });
+    return { status: "stale", snapshots };
   }
   const plan = planSwaps(workspace, changes, snapshots);
-  if (!plan.ok) return plan;
+  if (!plan.ok) return failed(plan);
+  const staleOrFailed = (refusal: WriteRefusal): WriteOutcome =>
+    refusal.code === "ERR_PREVIEW_STALE"
+      ? { status: "stale", snapshots: readAgain(workspace, request) }
+      : failed(refusal);
   const begun = beginTransaction(workspace, disk, {
     id,
     action: "apply",
     ...plan.value,
     nextHistory: (entry) => ({ applied: [...history.applied, entry], undone: [] }),
   });
-  if (!begun.ok) {
-    if (begun.code !== "ERR_PREVIEW_STALE") return begun;
-    return succeed({ status: "stale", snapshots: readAgain(workspace, request) });
+  if (!begun.ok) return staleOrFailed(begun);
+
+  if (await isCancelled(signal)) {
+    const refusal = abandon(workspace, disk, begun.value.journal, { foreign: "leave" }, "The write was cancelled.");
+    return refusal.unfinished ? failed(refusal) : CANCELLED;
   }
-  if (request.check) return finishChecked(workspace, disk, begun.value, await runCheck(workspace, request.check));
-  const committed = commitTransaction(workspace, disk, begun.value);
-  return committed.ok ? succeed({ status: "applied", check: null }) : committed;
+  if (!check) {
+    const committed = commitTransaction(workspace, disk, begun.value);
+    return committed.ok ? { status: "applied", check: null } : staleOrFailed(committed);
+  }
+  const folders = followFolders(workspace, begun.value.journal);
+  try {
+    const outcome = await runCheck(workspace, check);
+    const whereabouts = folders.find();
+    const done = outcome.passed
+      ? commitChecked(whereabouts?.workspace ?? workspace, disk, begun.value, outcome, plan.value.contents)
+      : rollBackChecked(workspace, whereabouts, disk, outcome);
+    return done.ok ? done.value : staleOrFailed(done);
+  } finally {
+    folders.close();
+  }
 }
 
-function finishChecked(
+function commitChecked(
   workspace: Workspace,
   disk: Disk,
   open: OpenTransaction,
   check: CheckOutcome,
+  contents: ReadonlyMap<string, Uint8Array>,
 ): Result<WriteOutcome> {
   try {
-    if (!check.passed) {
-      const { kept } = rollBack(workspace, disk, open.journal, "displace");
-      return succeed({ status: "rolled_back", check, kept });
-    }
-    const { steps, rewritten } = joinRewrites(workspace, open.journal.steps);
+    const { steps, rewritten } = joinLaterWrites(workspace, disk, open.journal, contents);
     const committed = commitTransaction(workspace, disk, open, rewritten.length > 0 ? steps : undefined);
     return committed.ok ? succeed({ status: "applied", check: { ...check, rewritten } }) : committed;
   } catch (error) {
-    const verdict = check.passed ? "passed" : "failed";
-    return abandon(
-      workspace,
-      disk,
-      open.journal,
-      "displace",
-      `The check ${verdict}, and then came an error: ${reasonOf(error)}.`,
-    );
+    const cause = `The check passed, and then came an error: ${reasonOf(error)}.`;
+    return abandon(workspace, disk, open.journal, { foreign: "displace" }, cause);
   }
 }
 
-/** Takes what a formatter left as the transaction's result, so that undo does not see it as a conflict. */
-function joinRewrites(workspace: Workspace, planned: Swap[]): { steps: Swap[]; rewritten: CheckOutcome["rewritten"] } {
-  const rewritten: CheckOutcome["rewritten"] = [];
-  const steps = planned.map((swap) => {
-    if (swap.before.type === "folder" || swap.after.type === "folder") return swap;
-    const { state, bytes } = observe(workspace, swap.path);
-    if (!state || state.type === "folder" || sameState(state, swap.after)) return swap;
-    const entry = bytes && entryOfBytes(bytes);
-    rewritten.push({ path: swap.path, text: entry?.type === "text" ? entry.text : null });
-    return { ...swap, after: state };
+function rollBackChecked(
+  workspace: Workspace,
+  now: Whereabouts | null,
+  disk: Disk,
+  check: CheckOutcome,
+): Result<WriteOutcome> {
+  const unfinished = (reason: string): WriteRefusal => ({
+    ...refuse("ERR_IO", `The check did not pass, but the change was not wholly rolled back. ${reason}`),
+    unfinished: true,
   });
-  return { steps, rewritten };
+  if (!now) {
+    return unfinished(
+      `A folder of it was moved away. Move it back, and the next write or start restores its files from ${statePath(workspace, "undo")}.`,
+    );
+  }
+  try {
+    const report = rollBack(now.workspace, disk, now.journal, { foreign: "displace" });
+    if (report.left.length > 0) return unfinished(remarksOn(report).join(" "));
+    return succeed({ status: "rolled_back", check, kept: report.kept });
+  } catch (error) {
+    const cause = `The check failed, and then came an error: ${reasonOf(error)}.`;
+    return abandon(now.workspace, disk, now.journal, { foreign: "displace" }, cause);
+  }
+}
+
+/** Ctrl+C is heard only between turns of the event loop, and the work before this may have had none. */
+async function isCancelled(signal: AbortSignal | undefined): Promise<boolean> {
+  // The first turn may be past the point at which signals are read.
+  if (signal) await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+  return signal?.aborted ?? false;
+}
+
+function failed({ ok: _, ...problem }: WriteRefusal): WriteOutcome {
+  return { status: "failed", ...problem };
 }
 
 function readAgain(workspace: Workspace, { changes, expected }: WriteRequest): Snapshots {

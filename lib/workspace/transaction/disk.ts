@@ -1,4 +1,6 @@
 import fs from "node:fs";
+import { type Attributes, writeAttributes } from "../../system/attributes";
+import { removeFile, removeTree, rename } from "../../system/rename-and-remove";
 import { errnoOf } from "../../system/system-error";
 
 /** Every way in which a transaction changes the disk. It is passed in, so that a test can fail or die at any one. */
@@ -9,6 +11,9 @@ export interface Disk {
   makeLink(target: string, link: string): void;
   setOwner(name: string, uid: number, gid: number): void;
   setMode(name: string, mode: number): void;
+  setAttributes(name: string, attributes: Attributes): void;
+  /** Gives a file a second name, which must be free. */
+  link(file: string, name: string): void;
   rename(from: string, to: string): void;
   removeFile(file: string): void;
   /** Fails unless the folder is empty. */
@@ -28,10 +33,12 @@ export const realDisk: Disk = {
   makeLink: (target, link) => fs.symlinkSync(target, link),
   setOwner: (name, uid, gid) => fs.lchownSync(name, uid, gid),
   setMode: (name, mode) => fs.chmodSync(name, mode),
-  rename: (from, to) => fs.renameSync(from, to),
-  removeFile: (file) => fs.unlinkSync(file),
+  setAttributes: writeAttributes,
+  link: (file, name) => fs.linkSync(file, name),
+  rename,
+  removeFile,
   removeFolder: (folder) => fs.rmdirSync(folder),
-  removeTree: (name) => fs.rmSync(name, { recursive: true, force: true }),
+  removeTree,
   syncFolder(folder: string): void {
     let descriptor: number | undefined;
     try {

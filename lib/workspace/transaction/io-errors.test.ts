@@ -85,7 +85,7 @@ test("nothing needs space once the first path has changed, and all that a rollba
   const workspace = mixedWorkspace();
   const log: string[] = [];
   const disk = faultyDisk((_, operation, args) => {
-    const target = String(operation === "rename" ? args[1] : args[0]);
+    const target = String(operation === "rename" && String(args[1]).endsWith(".json") ? args[1] : args[0]);
     log.push(`${operation} ${target.replace(workspace.root, "root").replace(workspace.stateFolder, "state")}`);
   });
   await apply(workspace, disk);

@@ -97,7 +97,14 @@ function historySchema(): z.ZodType<History> {
 }
 
 function journalSchema(): z.ZodType<Journal> {
-  const access = z.object({ mode: z.number(), uid: z.number(), gid: z.number() }).optional();
+  const access = z
+    .object({
+      mode: z.number(),
+      uid: z.number(),
+      gid: z.number(),
+      attributes: z.record(z.string(), z.string()).optional(),
+    })
+    .optional();
   const state = z.discriminatedUnion("type", [
     z.object({ type: z.literal("absent") }),
     z.object({ type: z.literal("file"), sha256: z.string().refine(isSha256), access }),

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { MAX_TOUCHED_BYTES } from "../../protocol/limits";
 import { sha256 } from "../../protocol/sha256";
+import { type Attributes, readAttributes } from "../../system/attributes";
 import { readRegularFile } from "../../system/read-regular-file";
 import { errnoOf, isMissing } from "../../system/system-error";
 import type { Workspace } from "../workspace";
@@ -11,6 +12,8 @@ export interface Access {
   mode: number;
   uid: number;
   gid: number;
+  /** Extended attributes and the ACL, where there are any. */
+  attributes?: Attributes;
 }
 
 /** What a transaction can put at a path, and take away again. */
@@ -20,7 +23,7 @@ export type PathState =
   | { type: "link"; target: string; access?: Access }
   | { type: "folder"; access?: Access };
 
-/** One path's part in a transaction: a single rename, unlink or rmdir. `path` is relative, and has no link in it. */
+/** One path's part in a transaction: what was there goes, and something else comes. `path` is relative, and has no link in it. */
 export interface Swap {
   path: string;
   before: PathState;
@@ -32,29 +35,55 @@ interface Observation {
   state: PathState | null;
   bytes?: Buffer;
   hardLinks?: number;
+  /** A regular file, even if it is too large to have a state. */
+  isFile?: boolean;
 }
 
 export const ABSENT: PathState = { type: "absent" };
 
 /** What lies at a path now. No link is followed, so a folder that was swapped for one can't lead a write astray. */
 export function observe(workspace: Workspace, relative: string): Observation {
-  const absolute = path.join(workspace.root, relative);
-  try {
-    for (const parent of parentsOf(relative)) {
-      if (!fs.lstatSync(path.join(workspace.root, parent)).isDirectory()) return { state: null };
-    }
+  return absentIfMissing(() => {
+    const isReal = (parent: string): boolean => fs.lstatSync(path.join(workspace.root, parent)).isDirectory();
+    return parentsOf(relative).every(isReal) ? observeAt(path.join(workspace.root, relative)) : { state: null };
+  });
+}
+
+/** The same, for a path whose folders are known to be real. */
+export function observeAt(absolute: string): Observation {
+  return absentIfMissing(() => {
     const read = readRegularFile(absolute, MAX_TOUCHED_BYTES);
     const { stats } = read;
-    const access = { mode: stats.mode & 0o7777, uid: stats.uid, gid: stats.gid };
     if (read.type === "file") {
-      return { state: { type: "file", sha256: sha256(read.bytes), access }, bytes: read.bytes, hardLinks: stats.nlink };
+      const state: PathState = { type: "file", sha256: sha256(read.bytes) };
+      return { state, bytes: read.bytes, hardLinks: stats.nlink, isFile: true };
     }
-    if (stats.isSymbolicLink()) return { state: { type: "link", target: fs.readlinkSync(absolute), access } };
-    return { state: stats.isDirectory() ? { type: "folder", access } : null };
+    if (stats.isSymbolicLink()) return { state: { type: "link", target: fs.readlinkSync(absolute) } };
+    return { state: stats.isDirectory() ? { type: "folder" } : null, isFile: stats.isFile() };
+  });
+}
+
+function absentIfMissing(look: () => Observation): Observation {
+  try {
+    return look();
   } catch (error) {
     if (isMissing(error) || errnoOf(error) === "ENAMETOOLONG") return { state: ABSENT };
     throw error;
   }
+}
+
+/** The mode, owner and attributes that a path has now: to put back on undo, and to hand on to a rewritten file. */
+export function accessOf(workspace: Workspace, relative: string): Access | undefined {
+  const absolute = path.join(workspace.root, relative);
+  const stats = fs.lstatSync(absolute, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  const attributes = stats.isSymbolicLink() ? {} : readAttributes(absolute);
+  return {
+    mode: stats.mode & 0o7777,
+    uid: stats.uid,
+    gid: stats.gid,
+    ...(Object.keys(attributes).length > 0 && { attributes }),
+  };
 }
 
 /** Whether two states hold the same. Permissions don't count: a `chmod` is no reason to refuse. */

@@ -3,28 +3,47 @@ import path from "node:path";
 import { errnoOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
-import type { Journal } from "./journal";
+import { type Journal, statePath } from "./journal";
 import { type Access, observe, type PathState, parentsOf, type Swap } from "./path-state";
 
-/** A swap with its two absolute paths. */
+/** A swap with its absolute paths. */
 export interface PlacedSwap extends Swap {
   absolute: string;
-  /** Where its new state is built: in the nearest folder that existed before, so that one rename puts it in place. */
+  /** Where its new state is built: in the nearest folder that existed before, so that one call puts it in place. */
   staged: string;
+  /** Where a rollback moves what it finds at the path. */
+  aside: string;
+  /** Where its old state may be held: out of a check's sight if the disks allow, else in the nearest folder that stays. */
+  heldAt: [inHome: string, ...inWorkspace: string[]];
 }
 
 /** The staged names follow from the journal alone, so recovery finds them without searching the tree. */
 export function placeSwaps(workspace: Workspace, { key, steps }: Journal): PlacedSwap[] {
   const made = new Set(steps.filter((swap) => swap.before.type === "absent").map((swap) => swap.path));
+  const removed = new Set(steps.filter((swap) => swap.after.type === "absent").map((swap) => swap.path));
   return steps.map((swap, index) => {
-    const folder = parentsOf(swap.path).findLast((parent) => !made.has(parent)) ?? "";
-    const staged = path.join(workspace.root, folder, `.papayu-${key}-${index}.tmp`);
-    return { ...swap, absolute: path.join(workspace.root, swap.path), staged };
+    const parents = parentsOf(swap.path).filter((parent) => !made.has(parent));
+    const named = (folder: string | undefined, ending: string): string =>
+      path.join(workspace.root, folder ?? "", `.papayu-${key}-${index}.${ending}`);
+    return {
+      ...swap,
+      absolute: path.join(workspace.root, swap.path),
+      staged: named(parents.at(-1), "tmp"),
+      aside: named(parents.at(-1), "new"),
+      heldAt: [
+        statePath(workspace, "undo", key, `held-${index}`),
+        named(path.basename(workspace.dataFolder), "old"),
+        named(
+          parents.findLast((parent) => !removed.has(parent)),
+          "old",
+        ),
+      ],
+    };
   });
 }
 
 /**
- * Builds a file, link or folder whole, with its owner and mode, under its staged name. False if it has another owner
+ * Builds a file, link or folder whole, with its owner, attributes and mode, under its staged name. False if it has another owner
  * than it should, because this user may not give files away.
  */
 export function stageState(disk: Disk, staged: string, state: PathState, bytes: Uint8Array | null): boolean {
@@ -36,16 +55,10 @@ export function stageState(disk: Disk, staged: string, state: PathState, bytes: 
   else throw new Error("its bytes are gone");
   if (!access) return true;
   const owned = giveOwner(disk, staged, access);
+  if (state.type !== "link") disk.setAttributes(staged, access.attributes ?? {});
   // After the owner, because a change of owner clears the set-id bits.
   if (state.type !== "link" && (fs.lstatSync(staged).mode & 0o7777) !== access.mode) disk.setMode(staged, access.mode);
   return owned;
-}
-
-/** The one call that takes a path from one state to the other. */
-export function switchState(disk: Disk, swap: PlacedSwap, from: PathState, to: PathState): void {
-  if (to.type !== "absent") disk.rename(swap.staged, swap.absolute);
-  else if (from.type === "folder") disk.removeFolder(swap.absolute);
-  else disk.removeFile(swap.absolute);
 }
 
 export function removeStaged(workspace: Workspace, disk: Disk, steps: readonly PlacedSwap[]): void {

@@ -3,7 +3,7 @@ import type { Entry, FolderItem, Snapshot, Snapshots } from "../../engine/snapsh
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
 import type { Workspace } from "../workspace";
-import { ABSENT, missingParents, observe, type PathState, type Swap } from "./path-state";
+import { ABSENT, accessOf, missingParents, observe, type PathState, type Swap } from "./path-state";
 import type { TransactionPlan } from "./transaction";
 
 /**
@@ -48,7 +48,14 @@ function swapsOf(
   const bytes = change.text === undefined ? old : Buffer.from(change.text);
   const hash = sha256(bytes);
   contents.set(hash, bytes);
-  return [{ path: destination.real_path, before: ABSENT, after: { ...state, sha256: hash } }, ...removal];
+  return [
+    {
+      path: destination.real_path,
+      before: ABSENT,
+      after: { ...state, sha256: hash, access: accessOf(workspace, snapshot.real_path) },
+    },
+    ...removal,
+  ];
 }
 
 function creationSwaps(change: Change, snapshot: Snapshot, contents: Map<string, Uint8Array>): Swap[] | null {
@@ -83,11 +90,9 @@ function stateOf(found: Entry | FolderItem): PathState | null {
   return found.type === "folder" ? { type: "folder" } : null;
 }
 
-/** Adds the mode and owner that the path has now: to put back on undo, and to hand on to a rewritten file. */
 function withAccess(workspace: Workspace, swap: Swap): Swap {
   if (swap.before.type === "absent") return swap;
-  const { state } = observe(workspace, swap.path);
-  const access = state && "access" in state ? state.access : undefined;
+  const access = accessOf(workspace, swap.path);
   const after = swap.after.type === "file" ? { ...swap.after, access } : swap.after;
   return { path: swap.path, before: { ...swap.before, access }, after };
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import * as z from "zod";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { LOCK_WAIT_MS, withLock } from "../../system/lock";
+import { removeFile } from "../../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../../system/stored-json";
 import { reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
@@ -50,22 +51,28 @@ export async function asWriter<T>(
   workspace: Workspace,
   disk: Disk,
   work: (history: History) => Result<T> | Promise<Result<T>>,
+  signal?: AbortSignal,
 ): Promise<Result<T>> {
-  const locked = await withLock(workspace, LOCK_WAIT_MS, async () => {
-    const settled = settleJournal(workspace, disk);
-    if (!settled.ok) return settled;
-    const { history, recoveries } = settled.value;
-    if (recoveries.length > 0) {
-      writeStoredJson(statePath(workspace, "notices"), NOTICES_FORMAT, {
-        recoveries: [...takeNotices(workspace), ...recoveries],
-      });
-    }
-    try {
-      return await work(history);
-    } catch (error) {
-      return refuse("ERR_IO", `Could not read or write the workspace: ${reasonOf(error)}.`);
-    }
-  });
+  const locked = await withLock(
+    workspace,
+    LOCK_WAIT_MS,
+    async () => {
+      const settled = settleJournal(workspace, disk);
+      if (!settled.ok) return settled;
+      const { history, recoveries } = settled.value;
+      if (recoveries.length > 0) {
+        writeStoredJson(statePath(workspace, "notices"), NOTICES_FORMAT, {
+          recoveries: [...takeNotices(workspace), ...recoveries],
+        });
+      }
+      try {
+        return await work(history);
+      } catch (error) {
+        return refuse("ERR_IO", `Could not read or write the workspace: ${reasonOf(error)}.`);
+      }
+    },
+    signal,
+  );
   return locked.ok ? locked.value : locked;
 }
 
@@ -82,7 +89,7 @@ function settleJournal(workspace: Workspace, disk: Disk): Result<{ history: Hist
     } else if (keysOf(history.value).has(journal.value.key)) {
       closeCommitted(workspace, disk, journal.value, history.value);
     } else {
-      recoveries.push(describe(journal.value, rollBack(workspace, disk, journal.value, "leave")));
+      recoveries.push(describe(journal.value, rollBack(workspace, disk, journal.value, { foreign: "leave" })));
     }
   } catch (error) {
     const advice = `Its old bytes are safe in ${statePath(workspace, "undo")}; mend the cause, then try again.`;
@@ -107,7 +114,7 @@ function takeNotices(workspace: Workspace): Recovery[] {
   const stored = readStoredJson(file, NOTICES_FORMAT);
   if (!stored.ok || !stored.value) return [];
   try {
-    fs.rmSync(file);
+    removeFile(file);
   } catch {
     // The user is then told twice, which is better than never.
   }

@@ -1,18 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
+import { errnoOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
+import { exists, findHeld, putInPlace, releaseHeld } from "./held-files";
 import { type Journal, readBackup, statePath } from "./journal";
-import { observe, type PathState, sameState } from "./path-state";
-import {
-  isRealFolder,
-  type PlacedSwap,
-  placeSwaps,
-  removeStaged,
-  stageState,
-  switchState,
-  syncParents,
-} from "./place-state";
+import { observe, observeAt, sameState } from "./path-state";
+import { isRealFolder, type PlacedSwap, placeSwaps, removeStaged, stageState, syncParents } from "./place-state";
 
 export interface RollbackReport {
   restored: PlacedSwap[];
@@ -22,66 +16,106 @@ export interface RollbackReport {
   kept: string[];
 }
 
-/**
- * What to do with a file that holds neither its old bytes nor the transaction's. After a crash that is the user's
- * work, and is left. After a failed check it is most likely a formatter's, and is displaced. Both versions survive.
- */
-export type ForeignBytes = "leave" | "displace";
+export interface RollbackTerms {
+  /**
+   * What to do with a file that holds neither its old bytes nor the transaction's. After a crash that is the user's
+   * work, and is left. After a failed check it is most likely a formatter's, and is displaced. Both versions survive.
+   */
+  foreign: "leave" | "displace";
+  /** How many of the swaps were begun, where that is known. */
+  begun?: number;
+}
 
 /**
  * Puts back what an uncommitted transaction changed, and closes its journal. It goes by what each path holds now, so
  * it can be cut short and run again. If it throws, the journal stays for the next start.
  */
-export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, foreign: ForeignBytes): RollbackReport {
+export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, terms: RollbackTerms): RollbackReport {
   const report: RollbackReport = { restored: [], left: [], kept: [] };
-  const steps = placeSwaps(workspace, journal);
+  const swaps = placeSwaps(workspace, journal);
   const errors: unknown[] = [];
-  const oldBytes = ({ before }: PlacedSwap): Buffer | null =>
-    before.type === "file" ? readBackup(workspace, journal.key, before.sha256) : null;
-
-  function keep(swap: PlacedSwap, version: "before" | "displaced", bytes: Buffer | null | undefined): void {
-    if (bytes) report.kept.push(setAside(disk, statePath(workspace, "kept", journal.key, version, swap.path), bytes));
-  }
+  const keptAt = (swap: PlacedSwap, version: string): string =>
+    statePath(workspace, "kept", journal.key, version, swap.path);
 
   function restore(swap: PlacedSwap): void {
-    const { state, bytes } = observe(workspace, swap.path);
-    if (sameState(state, swap.before)) return;
-    const ours = sameState(state, swap.after);
-    // A folder that we made stays while it holds somebody else's files.
-    if (ours && state?.type === "folder" && fs.readdirSync(swap.absolute).length > 0) return;
-    const old = oldBytes(swap);
-    const displacing = !ours && foreign === "displace" && canDisplace(state, swap.before);
-    const parent = path.dirname(swap.absolute);
-    if (displacing && state?.type === "absent") disk.makeFolder(parent, 0o777);
-    if (!state || !(ours || displacing) || (swap.before.type === "file" && !old) || !isRealFolder(workspace, parent)) {
-      // After an error its folder may be missing only for now, and the next try decides.
-      if (errors.length > 0) return;
-      report.left.push(swap.path);
-      keep(swap, "before", old);
-      return;
+    const { before, after, absolute } = swap;
+    const held = findHeld(workspace, swap);
+    const { state, isFile } = observe(workspace, swap.path);
+    if (!held && sameState(state, before)) return;
+    const isAbsent = state?.type === "absent";
+    const isOurs =
+      sameState(state, after) || sameState(state, before) || (isAbsent && (held !== undefined || exists(swap.aside)));
+    // A folder stays while it holds somebody else's files.
+    if (isOurs && state?.type === "folder" && fs.readdirSync(absolute).length > 0) return;
+    const mayDisplace = terms.foreign === "displace" && (isAbsent || isFile);
+    const parent = path.dirname(absolute);
+    if (mayDisplace && isAbsent && after.type !== "absent") disk.makeFolder(parent, 0o777);
+    // The file itself is gone if a check has cleaned the folder that held it, or an earlier release began the change.
+    const backup = !held && before.type === "file" ? readBackup(workspace, journal.key, before.sha256) : null;
+    const canRestore = (held || backup || before.type !== "file") && isRealFolder(workspace, parent);
+
+    if ((isOurs || mayDisplace) && canRestore && putBack(swap, held, backup, isAbsent)) report.restored.push(swap);
+    // After an error its folder may be missing only for now, and the next try decides.
+    else if (errors.length === 0) leave(swap, held, backup);
+  }
+
+  function putBack(swap: PlacedSwap, held: string | undefined, backup: Buffer | null, isAbsent: boolean): boolean {
+    if (!held) stageState(disk, swap.staged, swap.before, backup);
+    if (!isAbsent && fs.lstatSync(swap.absolute).isDirectory()) disk.removeFolder(swap.absolute);
+    else if (!isAbsent) {
+      clearAside(swap);
+      disk.rename(swap.absolute, swap.aside);
     }
-    if (displacing) keep(swap, "displaced", bytes);
-    stageState(disk, swap.staged, swap.before, old);
-    switchState(disk, swap, state, swap.before);
-    report.restored.push(swap);
+    if (swap.before.type === "absent") return true;
+    const source = held ?? swap.staged;
+    if (!putInPlace(disk, source, swap.absolute)) return false;
+    disk.removeTree(source);
+    return true;
+  }
+
+  function leave(swap: PlacedSwap, held: string | undefined, backup: Buffer | null): void {
+    report.left.push(swap.path);
+    const source =
+      backup && swap.before.type === "file" ? statePath(workspace, "undo", journal.key, swap.before.sha256) : held;
+    if (source && fs.lstatSync(source).isFile()) report.kept.push(copyToKept(disk, source, keptAt(swap, "before")));
+  }
+
+  /** What was moved out of the way is judged only now, when nobody can save over it any more. */
+  function clearAside(swap: PlacedSwap): void {
+    if (!isRealFolder(workspace, path.dirname(swap.aside)) || !exists(swap.aside)) return;
+    const { state, isFile } = observeAt(swap.aside);
+    try {
+      const isForeign = isFile && !sameState(state, swap.after) && !sameState(state, swap.before);
+      if (isForeign) report.kept.push(copyToKept(disk, swap.aside, keptAt(swap, "displaced")));
+    } catch (error) {
+      if (!["ENOSPC", "EDQUOT", "ERR_FS_FILE_TOO_LARGE"].includes(errnoOf(error) ?? "")) throw error;
+      // With no room for a copy, the file itself stays, under a name that nothing tidies.
+      disk.removeTree(keptAt(swap, "displaced"));
+      disk.rename(swap.aside, `${swap.aside}.kept`);
+      report.kept.push(`${swap.aside}.kept`);
+    }
+    disk.removeTree(swap.aside);
   }
 
   // First, because that frees space on a full disk.
-  removeStaged(workspace, disk, steps);
+  removeStaged(workspace, disk, swaps);
   // The next history is staged last: without it, no path had been touched.
   if (fs.existsSync(statePath(workspace, "nextHistory"))) {
     // One path that can't be put back must not keep the others new.
-    for (const swap of steps.toReversed()) {
+    for (const swap of swaps.slice(0, terms.begun).toReversed()) {
       try {
         restore(swap);
+        clearAside(swap);
       } catch (error) {
         errors.push(error);
       }
     }
     if (errors.length > 0) throw errors[0];
-    syncParents(workspace, disk, steps);
+    syncParents(workspace, disk, swaps);
     disk.removeFile(statePath(workspace, "nextHistory"));
+    removeStaged(workspace, disk, swaps);
   }
+  releaseHeld(workspace, disk, swaps);
   disk.removeTree(statePath(workspace, "undo", journal.key));
   disk.removeTree(statePath(workspace, "journalDraft"));
   disk.removeTree(statePath(workspace, "journal"));
@@ -96,16 +130,11 @@ export function remarksOn({ left, kept }: RollbackReport): string[] {
   return remarks;
 }
 
-/** Only a file's bytes can be set aside, and a folder can't be renamed over one. */
-function canDisplace(current: PathState | null, before: PathState): boolean {
-  return current?.type === "absent" || (current?.type === "file" && before.type !== "folder");
-}
-
-function setAside(disk: Disk, file: string, bytes: Buffer): string {
+function copyToKept(disk: Disk, source: string, file: string): string {
   disk.makeFolder(path.dirname(file), 0o700);
   // A copy that is there already was cut short: its source is still in place.
   disk.removeTree(file);
-  disk.writeFile(file, bytes, 0o600);
+  disk.writeFile(file, fs.readFileSync(source), 0o600);
   disk.syncFolder(path.dirname(file));
   return file;
 }

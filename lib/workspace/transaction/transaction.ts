@@ -4,8 +4,10 @@ import path from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
 import { storedJsonText } from "../../system/stored-json";
 import { reasonOf } from "../../system/system-error";
+import { whyReadOnly } from "../read/read-only";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
+import { isHeldChanged, putInPlace, releaseHeld, takeAway } from "./held-files";
 import {
   HISTORY_FORMAT,
   type History,
@@ -17,8 +19,8 @@ import {
   writeJournal,
 } from "./journal";
 import { observe, type Swap, sameState } from "./path-state";
-import { type PlacedSwap, placeSwaps, stageState, switchState, syncParents } from "./place-state";
-import { type ForeignBytes, remarksOn, rollBack } from "./roll-back";
+import { isRealFolder, type PlacedSwap, placeSwaps, stageState, syncParents } from "./place-state";
+import { type RollbackTerms, remarksOn, rollBack } from "./roll-back";
 
 export interface TransactionPlan extends Omit<Journal, "key"> {
   /** The new files' bytes, by hash. */
@@ -33,8 +35,11 @@ export interface OpenTransaction {
   history: History;
 }
 
+/** `unfinished` marks the one case in which files may still hold the change. */
+export type WriteRefusal = Refusal & { unfinished?: true };
+
 /**
- * Writes the journal, the old bytes and the new files, and only then renames. The caller holds the lock. On a refusal
+ * Writes the journal, the old bytes and the new files, and only then swaps them. The caller holds the lock. On a refusal
  * nothing has changed; ERR_PREVIEW_STALE means that a path stopped being as `before` says.
  */
 export function beginTransaction(workspace: Workspace, disk: Disk, plan: TransactionPlan): Result<OpenTransaction> {
@@ -44,6 +49,7 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
   const steps = placeSwaps(workspace, journal);
   const backups = statePath(workspace, "undo", journal.key);
   let subject = workspace.stateFolder;
+  let begun = 0;
   const forEachSwap = (work: (swap: PlacedSwap) => void): void => {
     for (const swap of steps) {
       subject = swap.path;
@@ -53,33 +59,46 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
   };
 
   try {
-    forEachSwap((swap) => requireWritable(workspace, swap));
+    forEachSwap((swap) => {
+      const reason = whyReadOnly(workspace, swap.path);
+      if (reason) throw new Error(reason);
+    });
     writeJournal(workspace, disk, journal);
     disk.makeFolder(backups, 0o700);
     forEachSwap((swap) => {
-      saveOldBytes(workspace, disk, swap, backups);
+      const old = requireUnchanged(workspace, swap);
+      // If this fails, it is the home folder's disk that is full.
+      subject = workspace.stateFolder;
+      const backup = swap.before.type === "file" && path.join(backups, swap.before.sha256);
+      if (old && backup && !fs.existsSync(backup)) disk.writeFile(backup, old, 0o600);
+      subject = swap.path;
       const bytes = swap.after.type === "file" ? (contents.get(swap.after.sha256) ?? null) : null;
       if (!stageState(disk, swap.staged, swap.after, bytes) && swap.before.type === "file") {
         throw new Error("it belongs to another user or group, and would lose its owner");
       }
     });
-    // Staging can take seconds, and an editor does not know of the lock.
-    forEachSwap((swap) => requireUnchanged(workspace, swap));
     // Staged now, so that the commit needs no more space.
     disk.writeFile(statePath(workspace, "nextHistory"), storedJsonText(HISTORY_FORMAT, history), 0o600);
     for (const folder of [backups, path.dirname(backups), workspace.stateFolder]) disk.syncFolder(folder);
     forEachSwap((swap) => {
-      // Where letter case is ignored, two new names can turn out to be one.
-      if (swap.before.type === "absent" && fs.lstatSync(swap.absolute, { throwIfNoEntry: false })) {
-        throw new Error("something else now has that name");
+      if (!isRealFolder(workspace, path.dirname(swap.absolute))) throw new ChangedMeanwhile();
+      // An editor does not know of the lock, so each path is judged by what is really taken from it.
+      if (swap.before.type !== "absent") {
+        if (!takeAway(workspace, disk, swap)) throw new ChangedMeanwhile();
+        begun += 1;
+        if (isHeldChanged(workspace, swap)) throw new ChangedMeanwhile();
       }
-      switchState(disk, swap, swap.before, swap.after);
+      if (swap.after.type === "absent") return;
+      if (!putInPlace(disk, swap.staged, swap.absolute)) throw nameTaken(steps, swap);
+      if (swap.before.type === "absent") begun += 1;
+      disk.removeTree(swap.staged);
     });
     syncParents(workspace, disk, steps);
     return succeed({ journal, history });
   } catch (error) {
-    const refusal = abandon(workspace, disk, journal, "leave", `Could not write ${subject}: ${reasonOf(error)}.`);
-    return error instanceof ChangedMeanwhile ? refuse("ERR_PREVIEW_STALE", `${subject} changed meanwhile.`) : refusal;
+    const terms = { foreign: "leave", begun } as const;
+    if (error instanceof ChangedMeanwhile) return abandonAsStale(workspace, disk, journal, terms, subject);
+    return abandon(workspace, disk, journal, terms, `Could not write ${subject}: ${reasonOf(error)}.`);
   }
 }
 
@@ -90,12 +109,15 @@ export function commitTransaction(
   { journal, history }: OpenTransaction,
   steps?: Swap[],
 ): Result<void> {
+  const terms: RollbackTerms = { foreign: steps ? "displace" : "leave" };
   try {
+    const saved = placeSwaps(workspace, journal).find((swap) => isHeldChanged(workspace, swap));
+    if (saved) return abandonAsStale(workspace, disk, journal, terms, saved.path);
     if (steps) writeJournal(workspace, disk, { ...journal, steps });
     disk.rename(statePath(workspace, "nextHistory"), statePath(workspace, "history"));
   } catch (error) {
     const cause = `Could not write ${workspace.stateFolder}: ${reasonOf(error)}.`;
-    return abandon(workspace, disk, journal, steps ? "displace" : "leave", cause);
+    return abandon(workspace, disk, journal, terms, cause);
   }
   try {
     closeCommitted(workspace, disk, journal, history);
@@ -108,6 +130,7 @@ export function commitTransaction(
 /** Turns a committed transaction's journal into its record, and drops the records that nothing can reach any more. */
 export function closeCommitted(workspace: Workspace, disk: Disk, journal: Journal, history: History): void {
   disk.syncFolder(workspace.stateFolder);
+  releaseHeld(workspace, disk, placeSwaps(workspace, journal));
   removeUnreachable(workspace, disk, history);
   disk.makeFolder(statePath(workspace, "undo", journal.key), 0o700);
   disk.rename(statePath(workspace, "journal"), recordPath(workspace, journal.key));
@@ -126,17 +149,28 @@ export function abandon(
   workspace: Workspace,
   disk: Disk,
   journal: Journal,
-  foreign: ForeignBytes,
+  terms: RollbackTerms,
   cause: string,
-): Refusal {
+): WriteRefusal {
   try {
-    const remarks = remarksOn(rollBack(workspace, disk, journal, foreign));
+    const remarks = remarksOn(rollBack(workspace, disk, journal, terms));
     const verdict = remarks.length === 0 ? "No file was changed." : "The change was rolled back.";
     return refuse("ERR_IO", [cause, verdict, ...remarks].join(" "));
   } catch (error) {
     const advice = "The old bytes are saved: mend the cause, and the next write or start puts them back.";
-    return refuse("ERR_IO", `${cause} Rolling back failed too: ${reasonOf(error)}. ${advice}`);
+    return { ...refuse("ERR_IO", `${cause} Rolling back failed too: ${reasonOf(error)}. ${advice}`), unfinished: true };
   }
+}
+
+function abandonAsStale(
+  workspace: Workspace,
+  disk: Disk,
+  journal: Journal,
+  terms: RollbackTerms,
+  changed: string,
+): WriteRefusal {
+  const refusal = abandon(workspace, disk, journal, terms, `${changed} changed while it was being written.`);
+  return refusal.unfinished ? refusal : refuse("ERR_PREVIEW_STALE", refusal.message);
 }
 
 class ChangedMeanwhile extends Error {}
@@ -147,27 +181,10 @@ function requireUnchanged(workspace: Workspace, swap: Swap): Buffer | undefined 
   return bytes;
 }
 
-function saveOldBytes(workspace: Workspace, disk: Disk, swap: Swap, backups: string): void {
-  if (swap.before.type !== "file") return;
-  const backup = path.join(backups, swap.before.sha256);
-  const bytes = requireUnchanged(workspace, swap);
-  if (bytes && !fs.existsSync(backup)) disk.writeFile(backup, bytes, 0o600);
-}
-
-/** A rename would replace a read-only file without complaint, and root may write anywhere. The mark is respected. */
-function requireWritable(workspace: Workspace, swap: PlacedSwap): void {
-  const folder = path.dirname(swap.staged);
-  if (isReadOnly(folder)) throw new Error(`the folder ${path.relative(workspace.root, folder) || "."} is read-only`);
-  const exists = swap.before.type === "file" || swap.before.type === "folder";
-  if (exists && isReadOnly(swap.absolute)) throw new Error("it is read-only");
-}
-
-function isReadOnly(absolute: string): boolean {
-  if ((fs.statSync(absolute).mode & 0o222) === 0) return true;
-  try {
-    fs.accessSync(absolute, fs.constants.W_OK);
-    return false;
-  } catch {
-    return true;
-  }
+/** Where letter case is ignored, two new names can turn out to be one. Otherwise somebody else was quicker. */
+function nameTaken(swaps: readonly Swap[], swap: Swap): Error {
+  const isTwin = swaps.some(
+    (other) => other.path !== swap.path && other.path.toLowerCase() === swap.path.toLowerCase(),
+  );
+  return isTwin ? new Error("something else now has that name") : new ChangedMeanwhile();
 }

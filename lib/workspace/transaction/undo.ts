@@ -4,7 +4,7 @@ import { type Refusal, type Result, refuse, succeed } from "../../protocol/resul
 import type { Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
 import { type History, type HistoryEntry, loadHistory, readBackup, readJournal, recordPath } from "./journal";
-import { missingParents, observe, pathsOf, type Swap, sameState } from "./path-state";
+import { accessOf, missingParents, observe, pathsOf, type Swap, sameState } from "./path-state";
 import { asWriter } from "./recover";
 import { beginTransaction, commitTransaction } from "./transaction";
 
@@ -63,9 +63,9 @@ function reverse(
       ? { applied: applied.slice(0, -1), undone: [...undone, entry] }
       : { applied: [...applied, entry], undone: undone.slice(0, -1) };
   const begun = beginTransaction(workspace, disk, { id: runId, action, steps, contents, nextHistory });
-  if (!begun.ok) return begun.code === "ERR_PREVIEW_STALE" ? refuse("ERR_UNDO_CONFLICT", begun.message) : begun;
-  const committed = commitTransaction(workspace, disk, begun.value);
-  return committed.ok ? succeed({ id: runId, files: pathsOf(steps) }) : committed;
+  const done = begun.ok ? commitTransaction(workspace, disk, begun.value) : begun;
+  if (done.ok) return succeed({ id: runId, files: pathsOf(steps) });
+  return done.code === "ERR_PREVIEW_STALE" ? refuse("ERR_UNDO_CONFLICT", done.message) : done;
 }
 
 function nextEntry(stack: HistoryEntry[], action: Direction, id: string | undefined): Result<HistoryEntry> {
@@ -90,7 +90,7 @@ function reverseSwaps(workspace: Workspace, recorded: readonly Swap[], action: D
     if ((wanted.type === "folder" || leftAs.type === "folder") && sameState(state, wanted)) continue;
     const rewrite = state?.type === "file" && wanted.type === "file";
     if (!state || !sameState(state, leftAs) || (rewrite && hardLinks > 1)) {
-      conflicts.push(relative);
+      conflicts.push(state?.type === "absent" ? `${relative} (deleted)` : relative);
       continue;
     }
     const strangers = state.type === "folder" ? otherContents(workspace, relative, steps) : [];
@@ -100,12 +100,17 @@ function reverseSwaps(workspace: Workspace, recorded: readonly Swap[], action: D
       continue;
     }
     if (state.type === "absent") steps.push(...missingParents(workspace, relative, steps));
-    steps.push({ path: relative, before: state, after: rewrite ? { ...wanted, access: state.access } : wanted });
+    const access = accessOf(workspace, relative);
+    const before = state.type === "absent" ? state : { ...state, access };
+    steps.push({ path: relative, before, after: rewrite ? { ...wanted, access } : wanted });
   }
   if (conflicts.length === 0) return succeed(steps);
   const named = [...new Set(conflicts)];
   const list = named.slice(0, 10).join(", ") + (named.length > 10 ? ` and ${named.length - 10} more` : "");
-  return refuse("ERR_UNDO_CONFLICT", `Can't ${action}: ${list} changed since. No file was changed.`);
+  return refuse(
+    "ERR_UNDO_CONFLICT",
+    `Can't ${action}: these are no longer as that change left them: ${list}. No file was changed.`,
+  );
 }
 
 /** What a folder would still hold after the swaps so far. */

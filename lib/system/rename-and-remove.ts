@@ -1,0 +1,44 @@
+// Renaming and removing, in ways that also hold on Windows.
+import fs from "node:fs";
+import path from "node:path";
+import { errnoOf, isMissing } from "./system-error";
+
+/** What Windows answers while a virus scanner or an indexer has the file open. */
+const HELD_OPEN = new Set(["EPERM", "EACCES", "EBUSY"]);
+const WAITS_MS = [10, 20, 50, 100, 200, 400, 800, 1600];
+
+export function rename(from: string, to: string): void {
+  outlastScanner(() => fs.renameSync(from, to));
+}
+
+export function removeFile(file: string): void {
+  outlastScanner(() => fs.unlinkSync(file));
+}
+
+/**
+ * Removes a file or a whole folder, following no link. Nothing there is no failure.
+ * It stands in for `fs.rmSync`, which mistakes non-ASCII paths on Windows in Node 23 to 24.13.
+ */
+export function removeTree(name: string): void {
+  try {
+    if (fs.lstatSync(name).isDirectory()) {
+      for (const child of fs.readdirSync(name)) removeTree(path.join(name, child));
+      outlastScanner(() => fs.rmdirSync(name));
+    } else removeFile(name);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+}
+
+function outlastScanner(operation: () => void): void {
+  for (const wait of process.platform === "win32" ? WAITS_MS : []) {
+    try {
+      operation();
+      return;
+    } catch (error) {
+      if (!HELD_OPEN.has(errnoOf(error) ?? "")) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, wait);
+    }
+  }
+  operation();
+}

@@ -1,0 +1,28 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Workspace } from "../workspace";
+
+/**
+ * Why a path may not be changed, as a clause, or null. A rename would replace a read-only file without complaint, and
+ * root may write anywhere, but the mark is respected. `relative` has no link in it, except as its last segment.
+ */
+export function whyReadOnly(workspace: Workspace, relative: string): string | null {
+  const absolute = path.join(workspace.root, relative);
+  let folder = path.dirname(absolute);
+  while (!fs.existsSync(folder)) folder = path.dirname(folder);
+  if (isReadOnly(folder)) return `the folder ${path.relative(workspace.root, folder) || "."} is read-only`;
+  return fs.existsSync(absolute) && isReadOnly(absolute) ? "it is read-only" : null;
+}
+
+function isReadOnly(absolute: string): boolean {
+  const stats = fs.lstatSync(absolute);
+  // On Windows a folder's read-only attribute only marks it as customised.
+  if (stats.isSymbolicLink() || (stats.isDirectory() && process.platform === "win32")) return false;
+  if ((stats.mode & 0o222) === 0) return true;
+  try {
+    fs.accessSync(absolute, fs.constants.W_OK);
+    return false;
+  } catch {
+    return true;
+  }
+}

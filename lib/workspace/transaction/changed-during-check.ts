@@ -1,0 +1,47 @@
+import fs from "node:fs";
+import { entryOfBytes } from "../../engine/snapshot";
+import { keepOtherEdits } from "../../engine/text/keep-other-edits";
+import { sha256 } from "../../protocol/sha256";
+import type { CheckOutcome } from "../../run/run-state";
+import type { Workspace } from "../workspace";
+import type { Disk } from "./disk";
+import { type Journal, readBackup, statePath } from "./journal";
+import { observe, type Swap, sameState } from "./path-state";
+
+/**
+ * The files of a change that were written again while its check ran, and the swaps to record for undo. Nothing tells a
+ * formatter from an editor's save, so undo will take back the change, its formatting, and no other line.
+ */
+export function joinLaterWrites(
+  workspace: Workspace,
+  disk: Disk,
+  { key, steps: planned }: Journal,
+  contents: ReadonlyMap<string, Uint8Array>,
+): { steps: Swap[]; rewritten: CheckOutcome["rewritten"] } {
+  const rewritten: CheckOutcome["rewritten"] = [];
+  const steps = planned.map((swap): Swap => {
+    const { path, before, after } = swap;
+    if (before.type === "folder" || after.type === "folder") return swap;
+    const { state, bytes } = observe(workspace, path);
+    if (!state || state.type === "folder" || sameState(state, after)) return swap;
+    const current = textOf(bytes);
+    rewritten.push({ path, text: current });
+
+    const written = after.type === "file" ? textOf(contents.get(after.sha256)) : null;
+    const old = before.type === "file" ? textOf(readBackup(workspace, key, before.sha256)) : "";
+    if (current === null || written === null || old === null) return { path, before, after: state };
+    const undone = keepOtherEdits(old, written, current);
+    if (undone === old) return { path, before, after: state };
+    // Undo would delete a new file with the added lines in it. Left as planned, it refuses.
+    if (before.type !== "file") return swap;
+    const backup = statePath(workspace, "undo", key, sha256(undone));
+    if (!fs.existsSync(backup)) disk.writeFile(backup, undone, 0o600);
+    return { path, before: { ...before, sha256: sha256(undone) }, after: state };
+  });
+  return { steps, rewritten };
+}
+
+function textOf(bytes: Uint8Array | null | undefined): string | null {
+  const entry = bytes && entryOfBytes(bytes);
+  return entry?.type === "text" ? entry.text : null;
+}

@@ -1,6 +1,7 @@
 import { createColors } from "picocolors";
 import type { ErrorCode } from "../protocol/error-codes";
 import type { Problem } from "../protocol/result";
+import { escapeHiddenControls } from "../protocol/unicode";
 import { missingAdvice } from "../run/advice";
 import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
@@ -30,21 +31,23 @@ const USAGE_CODES: ReadonlySet<ErrorCode> = new Set([
 ]);
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  printLine(JSON.stringify(value, null, 2));
 }
 
 export function printLine(text = ""): void {
-  process.stdout.write(`${text}\n`);
+  process.stdout.write(`${escapeHiddenControls(text)}\n`);
 }
 
 /** Progress and asides go to stderr, so that stdout can be piped. */
 export function printAside(text: string): void {
-  process.stderr.write(`${text}\n`);
+  process.stderr.write(`${escapeHiddenControls(text)}\n`);
 }
 
 /** Text from a file, a model or a trace, with control characters shown instead of obeyed by the terminal. */
 export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`);
+  return escapeHiddenControls(
+    text.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`),
+  );
 }
 
 /** Reports a problem, and gives the exit code that goes with it. `extra` joins the JSON output. */

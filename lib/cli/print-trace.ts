@@ -1,5 +1,6 @@
 import { labelOf } from "../engine/change";
 import { missingAdvice } from "../run/advice";
+import { endingOf } from "../run/ending";
 import type { Outcome, Trace, TraceFailure, TraceFile } from "../traces/trace-format";
 import { colors, type ExitCode, printable, printLine } from "./command-context";
 import { formatFailure, type Remedies } from "./print-miss";
@@ -46,9 +47,9 @@ export function paintDiffLine(line: string): string {
   return paint ? paint(line) : line;
 }
 
-export function printVerdict(outcome: Outcome, traceId: string | null): void {
+export function printVerdict(outcome: Outcome, traceId: string | null, ending: string | null = null): void {
   const paint = exitCodeOf(outcome) === 0 ? colors.green : colors.red;
-  printLine(`${paint(VERDICTS[outcome])}${traceId ? colors.dim(` Trace ${traceId}`) : ""}`);
+  printLine(`${paint(ending ?? VERDICTS[outcome])}${traceId ? colors.dim(` Trace ${traceId}`) : ""}`);
 }
 
 /** A whole trace, for people. */
@@ -64,7 +65,9 @@ export function printTrace(trace: Trace): void {
     "fallback reason": trace.protocol_fallback_reason,
     "hash injected": trace.repair_injected_paths.join(", "),
     research: trace.research?.answer_md ?? trace.online_trace_id,
-    check: trace.check && `${trace.check.command} (${trace.check.passed ? "passed" : "failed"})`,
+    check:
+      trace.check &&
+      `${trace.check.command} (${trace.check.passed ? "passed" : trace.check.cancelled ? "cancelled" : "failed"})`,
     undone: trace.undone_at,
   };
   for (const [label, value] of Object.entries(facts)) {
@@ -83,5 +86,5 @@ export function printTrace(trace: Trace): void {
     const problem = { code: trace.error_code, message: trace.error_message ?? "" };
     printLine(printable([`${problem.code}:`, problem.message, missingAdvice(problem)].filter(Boolean).join(" ")));
   }
-  printVerdict(trace.outcome, trace.trace_id);
+  printVerdict(trace.outcome, trace.trace_id, endingOf(trace));
 }

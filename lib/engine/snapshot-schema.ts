@@ -27,6 +27,7 @@ export const snapshotSchema: z.ZodType<Snapshot> = z.object({
   real_path: path,
   link: z.object({ path, target: z.string() }).optional(),
   generated: z.boolean().optional(),
+  read_only: z.string().optional(),
   respelled: path.optional(),
   has_diff_prefix: z.boolean().optional(),
   entry,

@@ -33,6 +33,8 @@ export interface Snapshot {
   link?: { path: string; target: string };
   /** Git-ignored or generated: never sent unless the user names it, and an edit carries a warning. */
   generated?: boolean;
+  /** Why it may not be changed, as a clause: "the folder src is read-only". */
+  read_only?: string;
   /** For a path where nothing is: its spelling on disk, where a part exists in another Unicode form. That path has a snapshot too. */
   respelled?: string;
   /** For a path where nothing is: its first folder, `a` or `b`, does not exist, but the next part does in the root. */

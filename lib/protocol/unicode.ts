@@ -32,3 +32,14 @@ export function shorten(text: string, limit: number): string {
   if (text.length <= limit) return text;
   return `${text.slice(0, isLowSurrogate(text.charCodeAt(limit - 1)) ? limit - 2 : limit - 1)}…`;
 }
+
+/**
+ * Spells out, as JSON would, the characters that reorder text or that a terminal obeys as C1 controls. JSON leaves
+ * both raw, so JSON that goes through this still has the same value.
+ */
+export function escapeHiddenControls(text: string): string {
+  return text.replace(
+    /[\x7f-\x9f\p{Bidi_Control}]/gu,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}

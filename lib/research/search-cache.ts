@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { sha256 } from "../protocol/sha256";
+import { removeTree } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import type { Workspace } from "../workspace/workspace";
 import { type Page, pageSchema } from "./page";
@@ -27,7 +28,7 @@ export function cachePages(workspace: Workspace, search: string, pages: Page[]):
   const folder = path.dirname(file);
   for (const name of fs.readdirSync(folder)) {
     const other = path.join(folder, name);
-    if (name.endsWith(".json") && readEntry(other) === "outdated") fs.rmSync(other, { force: true });
+    if (name.endsWith(".json") && readEntry(other) === "outdated") removeTree(other);
   }
 }
 

@@ -11,7 +11,7 @@ const ANSWERS: Record<Waiting["for"], readonly RunInput["type"][]> = {
   reply: ["prompt", "format_fallback", "reply", "no_reply", "skip_mend", "discard", "interrupt"],
   files: ["files", "discard", "interrupt"],
   decision: ["accept", "revise", "discard"],
-  write: ["written", "interrupt"],
+  write: ["written", "discard", "interrupt"],
   check: ["checked", "interrupt"],
   nothing: [],
 };
@@ -119,6 +119,7 @@ function take(run: RunState, input: RunInput, findDamage?: DamageFinder): void {
       end(run, "discarded");
       break;
     case "interrupt":
+      if (run.waiting.for === "write") emit(run, "WRITE_INTERRUPTED");
       end(run, "interrupted");
       break;
   }

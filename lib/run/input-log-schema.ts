@@ -28,6 +28,7 @@ const textSnapshot = z.object({
   real_path: z.string(),
   link: z.object({ path: z.string(), target: z.string() }).optional(),
   generated: z.boolean().optional(),
+  read_only: z.string().optional(),
   entry: z.object({ type: z.literal("text"), hard_links: z.int().min(0), text: z.string() }),
 });
 

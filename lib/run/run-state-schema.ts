@@ -121,7 +121,7 @@ const writeOutcome = unionOf<WriteOutcome, "status">("status", {
   applied: { check: check.nullable() },
   stale: { snapshots },
   rolled_back: { check, kept: texts },
-  failed: problemFields,
+  failed: { ...problemFields, unfinished: z.literal(true).optional() },
 });
 
 export const runInputSchema = unionOf<RunInput, "type">("type", {

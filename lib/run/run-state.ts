@@ -58,7 +58,8 @@ export type WriteOutcome =
   | { status: "applied"; check: CheckOutcome | null }
   | { status: "stale"; snapshots: Snapshots }
   | { status: "rolled_back"; check: CheckOutcome; kept: string[] }
-  | ({ status: "failed" } & Problem);
+  /** `unfinished`: the rollback failed too, so files may still hold the change. */
+  | ({ status: "failed"; unfinished?: true } & Problem);
 
 /** What moves a run on. A model, a paste, a script and a golden all speak through these. */
 export type RunInput =

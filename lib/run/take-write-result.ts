@@ -39,6 +39,7 @@ export function takeWriteResult(run: RunState, result: WriteOutcome): void {
       break;
     }
     case "failed":
+      if (result.unfinished) emit(run, "WRITE_UNFINISHED");
       takeWriteFailure(run, result);
       break;
   }
@@ -74,9 +75,12 @@ function staleFailures(run: RunState, fresh: Snapshots): Failure[] {
     const path = targetsOf([action]).find(({ path, optional }) => !optional && hasChanged(path))?.path;
     if (path === undefined) return [];
     const code = ACTION_KINDS[action.kind].hashCodes?.stale ?? "ERR_PREVIEW_STALE";
+    const isGone = fresh[path]?.entry.type === "absent";
     // The engine's own account is better where it has one: it says whether the edits would still apply.
-    const diagnosed = judged.find((failure) => failure.action_index === action_index && failure.code === code);
-    const message = `${path} has changed since the preview, so nothing was written.`;
+    const diagnosed = isGone
+      ? undefined
+      : judged.find((failure) => failure.action_index === action_index && failure.code === code);
+    const message = `${path} has ${isGone ? "been deleted" : "changed"} since the preview, so nothing was written.`;
     return [diagnosed ?? { code, cause: "stale", message, path, action_index, edit_index: null }];
   });
   if (failures.length > 0) return failures;

@@ -71,7 +71,8 @@ async function writeOrCheck({ workspace, settings }: Host, { id, state }: Run, d
   const check = command ? { command, timeoutSec: settings.check_timeout_sec, onOutput, signal } : undefined;
   if (state.waiting.for === "write") {
     const expected = state.preview?.snapshots ?? {};
-    const result = await applyChanges(workspace, { id, changes: state.waiting.changes, expected, check });
+    const result = await applyChanges(workspace, { id, changes: state.waiting.changes, expected, check, signal });
+    if (result.status === "cancelled") return { type: "discard" };
     if ("check" in result && result.check) saveCheckOutput(workspace, result.check.output);
     return { type: "written", result };
   }

@@ -136,6 +136,7 @@ function failuresOf(trace: Trace): TraceFailure[] {
 function resultOf(trace: Trace): RunResult | null {
   const { mode, outcome } = trace;
   if (mode !== "apply" || outcome === "running" || outcome === "interrupted") return null;
+  if (trace.check?.cancelled) return null;
   if (outcome === "failed" || outcome === "rolled_back") return "failed";
   if (outcome === "no_changes" || outcome === "unknown") return outcome;
   // Cancelled before there was a preview to judge.

@@ -1,9 +1,11 @@
-import { rmSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { messageOf, type Refusal, refuse } from "../protocol/result";
 import { takeLock } from "../system/lock";
+import { removeTree } from "../system/rename-and-remove";
 import { errnoOf, reasonOf } from "../system/system-error";
+import { writeAtomically } from "../system/write-atomically";
 import type { Workspace } from "../workspace/workspace";
 import { MIGRATIONS } from "./generated/migrations";
 
@@ -16,7 +18,16 @@ interface OpenIndexFile {
 }
 
 export function indexPath(ws: Workspace): string {
-  return join(ws.stateFolder, "index.db");
+  return pathOfGeneration(ws, generationOf(ws));
+}
+
+const pathOfGeneration = (ws: Workspace, generation: number): string =>
+  join(ws.stateFolder, generation === 0 ? "index.db" : `index-${generation}.db`);
+
+const generationFile = (ws: Workspace): string => join(ws.stateFolder, "index-generation");
+
+function generationOf(ws: Workspace): number {
+  return existsSync(generationFile(ws)) ? Number.parseInt(readFileSync(generationFile(ws), "utf8"), 10) || 0 : 0;
 }
 
 export function identityOf(ws: Workspace): string | null {
@@ -97,8 +108,16 @@ function create(ws: Workspace): Database.Database {
   return db;
 }
 
-/** The journal goes too: processes that still have the old file open must share nothing with the new one. */
+/** Windows can't remove an open file, and libsql keeps its handle after `close()`. The index then takes a new name. */
 function removeFiles(ws: Workspace): void {
-  for (const suffix of ["", "-wal", "-shm", "-journal"])
-    rmSync(indexPath(ws) + suffix, { force: true, recursive: true });
+  const current = generationOf(ws);
+  for (let generation = 0; generation <= current; generation++) {
+    try {
+      // The journal goes too: processes that still have the old file open must share nothing with the new one.
+      for (const suffix of ["", "-wal", "-shm", "-journal"]) removeTree(pathOfGeneration(ws, generation) + suffix);
+    } catch (error) {
+      if (errnoOf(error) !== "EBUSY" && errnoOf(error) !== "EPERM") throw error;
+      if (generation === current) writeAtomically(generationFile(ws), String(current + 1), { mode: 0o600 });
+    }
+  }
 }

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { removeTree, rename } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { errnoOf, reasonOf } from "../system/system-error";
 import { type Environment, homeFolder } from "./home";
@@ -35,7 +36,7 @@ export function accessToken(env: Environment = process.env): Result<string> {
     if (errnoOf(error) === "EEXIST" && fs.existsSync(file)) return accessToken(env);
     return refuse("ERR_IO", `Could not write ${file}: ${reasonOf(error)}.`);
   } finally {
-    fs.rmSync(draft, { force: true });
+    removeTree(draft);
   }
 }
 
@@ -46,6 +47,6 @@ function publish(draft: string, file: string): void {
   } catch (error) {
     if (errnoOf(error) === "EEXIST") throw error;
     // Some file systems have no hard links.
-    fs.renameSync(draft, file);
+    rename(draft, file);
   }
 }

@@ -1,6 +1,7 @@
 import { explainDamage } from "../engine/damage";
 import { explainCode } from "../protocol/error-codes";
 import type { Problem } from "../protocol/result";
+import { escapeHiddenControls } from "../protocol/unicode";
 import type { RunEvent } from "../run/run-state";
 import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
@@ -94,5 +95,5 @@ export function printEvent(traceId: string, { event, fields }: RunEvent): void {
     const text = String(value);
     return ` ${key}=${/^[^\s"\p{Cc}]+$/u.test(text) ? text : JSON.stringify(text)}`;
   });
-  process.stderr.write(`[${traceId}] ${event}${pairs.join("")}\n`);
+  process.stderr.write(escapeHiddenControls(`[${traceId}] ${event}${pairs.join("")}\n`));
 }

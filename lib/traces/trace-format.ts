@@ -77,8 +77,10 @@ const check = z.object({
   passed: z.boolean(),
   exit_code: z.number().nullable(),
   timed_out: z.boolean(),
+  /** The user stopped it, so it says nothing about the change. */
+  cancelled: z.boolean().optional(),
   output: z.string(),
-  /** The change's own files that the check rewrote, as a formatter does. */
+  /** The change's own files that were written again while it ran, by a formatter or an editor. */
   rewritten: z.array(z.string()),
 });
 

@@ -3,6 +3,8 @@ import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { editAction, editReply, replyOf } from "../../run/testing/replies";
 import { everythingIn, scratchHost } from "../../session/testing/scratch";
+import { takeLock } from "../../system/lock";
+import { plant, scratchWorkspace, until } from "../../workspace/testing/scratch";
 import { papayu, startPapayu } from "../testing/papayu";
 
 const FILE = "def limits():\n    low = 10\n    high = 500\n";
@@ -138,4 +140,35 @@ test("a folder that arrives with its own .papa-yu makes nothing be written elsew
   expect(stderr).toContain("The trace could not be saved");
   expect([fs.readdirSync(outside), everythingIn(outside)]).toEqual([[], ""]);
   expect((await papayu(workspace, ["show", "../../lim.py"])).exit).not.toBe(0);
+});
+
+test("Ctrl+C while waiting for the lock writes nothing", async () => {
+  const workspace = scratchWorkspace();
+  const release = takeLock(path.join(workspace.stateFolder, "lock"));
+  plant(workspace.root, { "../reply.json": JSON.stringify([{ kind: "CREATE_FILE", path: "a", content: "a" }]) });
+  const { child, ended } = startPapayu(workspace, ["apply", path.join(workspace.root, "../reply.json")]);
+  await until(() => fs.existsSync(path.join(workspace.dataFolder, "traces")));
+  child.kill("SIGINT");
+  release?.();
+  expect(await ended).toMatchObject({ exit: 1, stdout: expect.stringContaining("Discarded. Nothing was written.") });
+  expect(fs.existsSync(path.join(workspace.root, "a"))).toBe(false);
+});
+
+test("a read-only file fails at the preview, and a rollback that fails is not called nothing", async () => {
+  const workspace = scratchWorkspace({ locked: { text: "x", mode: 0o444 }, "d/keep": "" });
+  const apply = (action, ...flags) => papayu(workspace, ["apply", ...flags], { input: JSON.stringify([action]) });
+  const previewed = await apply({ kind: "DELETE_FILE", path: "locked" }, "--dry-run");
+  expect([previewed.exit, previewed.stdout]).toEqual([1, expect.stringContaining("it is read-only")]);
+  const lost = await apply({ kind: "CREATE_FILE", path: "d/a", content: "a" }, "--check", "mv d ../out; false");
+  expect(lost.stdout).toMatch(/some files may still hold the change\. Trace \S+\n$/);
+});
+
+test("bidirectional and C1 controls are shown, not obeyed, and JSON keeps their value", async () => {
+  const content = "a\u202Eb\u009Bc\n";
+  const input = JSON.stringify([{ kind: "CREATE_FILE", path: "a.txt", content }]);
+  const plain = await papayu(scratchWorkspace(), ["apply", "--force", "--check", "cat a.txt"], { input });
+  const json = await papayu(scratchWorkspace(), ["apply", "--force", "--json"], { input });
+  expect(plain.stdout + plain.stderr + json.stdout + json.stderr).not.toMatch(/[\u202E\u009B]/);
+  expect(plain.stdout).toContain("a\\u202eb");
+  expect(json.json().files[0].diff).toContain(content);
 });

@@ -3,6 +3,8 @@ import { decodeDocument } from "../../protocol/decode-document";
 import { MAX_REPLY_BYTES } from "../../protocol/limits";
 import type { ProtocolVersion } from "../../protocol/reply";
 import { type Result, refuse } from "../../protocol/result";
+import { escapeHiddenControls } from "../../protocol/unicode";
+import { endingOf } from "../../run/ending";
 import { finalFiles } from "../../run/preview";
 import { runReadyReply } from "../../runner/ready-reply";
 import { reasonOf } from "../../system/system-error";
@@ -39,9 +41,9 @@ export async function run(context: CommandContext, file: string | undefined, opt
         reply,
         { source: "apply", localRepair, sessionId, force, strict, protocol, model },
         {
-          acceptsPreview: () => !options.dryRun && !controller.signal.aborted,
+          acceptsPreview: () => !options.dryRun,
           check: options.check ?? chosenCheck(workspace, settings),
-          onCheckOutput: (text) => process.stderr.write(text),
+          onCheckOutput: (text) => process.stderr.write(escapeHiddenControls(text)),
           signal: controller.signal,
         },
       ),
@@ -56,7 +58,7 @@ export async function run(context: CommandContext, file: string | undefined, opt
     // --fix does nothing unless every failure has a safe fix.
     printFailures(failures, { fix: !localRepair && failures.every(({ fix }) => fix?.safe), force: true });
     printFiles(finalFiles(done.state));
-    printVerdict(trace.outcome, settings.trace ? trace.trace_id : null);
+    printVerdict(trace.outcome, settings.trace ? trace.trace_id : null, endingOf(done.state));
   }
   return exitCodeOf(trace.outcome);
 }

@@ -27,6 +27,13 @@ export function checkAccess({ op }: Intent, path: string, { entry, real_path, li
   return held ? failureOf(refuseProtected(`${path} holds ${held.path}, which is`)) : null;
 }
 
+/** Found at the preview, so that nobody reviews a change that can't be written. */
+export function checkWritable({ op }: Intent, path: string, { entry, link, read_only }: Snapshot): Failure | null {
+  const leavesItAlone = op === "make_folder" ? entry.type === "folder" : link !== undefined && op !== "write";
+  if (!read_only || leavesItAlone) return null;
+  return refused("ERR_IO", `${path} can't be changed: ${read_only}. Make it writable, then try again.`);
+}
+
 /** Whether what lies at the path is what the action needs. */
 export function checkEntry(intent: Intent, path: string, snapshot: Snapshot, rules: UpdateRules): Failure | null {
   const { entry, link } = snapshot;

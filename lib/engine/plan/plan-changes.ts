@@ -6,7 +6,7 @@ import { type Failure, failureOf } from "../failure";
 import { checkNames, doubtfulNames, renameWarning } from "../patch/check-names";
 import { type Snapshots, snapshotAt, type Target } from "../snapshot";
 import { changeOf, type Outcome, type Place } from "./change-of";
-import { checkAccess, checkDestination, checkEntry, type UpdateRules } from "./check-target";
+import { checkAccess, checkDestination, checkEntry, checkWritable, type UpdateRules } from "./check-target";
 import { checkPath, inAction, pathsOf } from "./check-without-files";
 import { type Claim, checkConflicts, claimOf } from "./conflicts";
 import { type Intent, intentOf, needsText } from "./intent";
@@ -115,6 +115,7 @@ function checkPlaces(subject: Subject, claims: Claim[], snapshots: Snapshots, op
     (claim) => checkConflicts(claim, claims),
     ({ path, snapshot, isDestination }) =>
       isDestination ? checkDestination(path, snapshot) : checkEntry(intent, path, snapshot, options),
+    ({ path, snapshot }) => checkWritable(intent, path, snapshot),
     ({ path, isDestination }) => {
       const problem = intent.head && !isDestination ? checkNames(intent.head, path, snapshots) : null;
       return problem && failureOf(problem);

@@ -4,6 +4,7 @@ import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { countBytes } from "../../protocol/unicode";
 import { LOCK_WAIT_MS, withLock } from "../../system/lock";
+import { removeTree } from "../../system/rename-and-remove";
 import { errnoOf, reasonOf } from "../../system/system-error";
 import { writeAtomically } from "../../system/write-atomically";
 import type { Workspace } from "../../workspace/workspace";
@@ -40,7 +41,7 @@ export function createGolden(file: GoldenFile, bytes: Buffer): Result<void> {
     try {
       placeWithoutReplacing(temporary, real);
     } finally {
-      fs.rmSync(temporary, { force: true });
+      removeTree(temporary);
     }
   });
 }
@@ -73,7 +74,7 @@ export function deleteGolden(workspace: Workspace, file: GoldenFile): Result<voi
   return changing(entryOf(workspace, file), "delete", (real) => {
     const isLink = fs.lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink();
     if (!file.location.ok && !isLink) throw new Error("it is a protected path");
-    fs.rmSync(real, { force: true });
+    removeTree(real);
   });
 }
 

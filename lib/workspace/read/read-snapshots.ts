@@ -15,6 +15,7 @@ import { isMissing, reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import { generatedTest } from "./generated-files";
 import { nearNames } from "./near-names";
+import { whyReadOnly } from "./read-only";
 import { isProtected, resolvePath } from "./resolve-path";
 
 /** What may still be read. It goes below zero by at most one file, so that the engine sees the limit broken. */
@@ -38,9 +39,11 @@ export function readSnapshots(workspace: Workspace, targets: readonly Target[]):
     const entry = known ?? readEntry(workspace, place.real_path, listed.has(relative) && !place.link, budget);
     const reachable = known === null || known.type === "absent";
     const generated = reachable && isGenerated(place.real_path, entry.type === "folder");
+    const read_only = reachable ? readOnlyReason(workspace, place.real_path, entry) : null;
     return {
       ...place,
       ...(generated && { generated }),
+      ...(read_only && { read_only }),
       ...(entry.type === "absent" && !place.link && nearNames(workspace, relative)),
       entry,
     };
@@ -57,6 +60,17 @@ export function readSnapshots(workspace: Workspace, targets: readonly Target[]):
     if (listed.has(relative)) listed.add(snapshot.respelled);
   }
   return Object.fromEntries(snapshots);
+}
+
+/** A folder that is to be deleted is read-only if anything in it is. */
+function readOnlyReason(workspace: Workspace, real: string, entry: Entry): string | null {
+  try {
+    const inner = entry.type === "folder" ? entry.items.find((item) => whyReadOnly(workspace, item.path)) : undefined;
+    return whyReadOnly(workspace, real) ?? (inner ? `${inner.path} is read-only` : null);
+  } catch {
+    // It has just been removed. The write looks again.
+    return null;
+  }
 }
 
 function readEntry(workspace: Workspace, real: string, listFolder: boolean, budget: Budget): Entry {

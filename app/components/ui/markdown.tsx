@@ -21,6 +21,15 @@ function ImageAsText({ alt }: { alt?: string }): ReactNode {
   return <span className="text-muted">[image{alt ? `: ${alt}` : ""}]</span>;
 }
 
+/** A block of HTML would be left as bare text, and lose its line breaks. */
+const htmlAsParagraphs =
+  () =>
+  (root: { children: { type: string }[] }): void => {
+    root.children = root.children.map((node) =>
+      node.type === "html" ? { type: "paragraph", children: [node] } : node,
+    );
+  };
+
 const HEADINGS = { h1: Heading, h2: Heading, h3: Heading, h4: Heading, h5: Heading, h6: Heading };
 const COMPONENTS: Components = { ...HEADINGS, a: ExternalLink, img: ImageAsText };
 
@@ -37,7 +46,10 @@ export function Markdown({ children }: { children: string }): ReactNode {
     };
   return (
     <div className="markdown">
-      <ReactMarkdown components={{ ...COMPONENTS, em: emphasis("em"), strong: emphasis("strong") }}>
+      <ReactMarkdown
+        remarkPlugins={[htmlAsParagraphs]}
+        components={{ ...COMPONENTS, em: emphasis("em"), strong: emphasis("strong") }}
+      >
         {children}
       </ReactMarkdown>
     </div>

@@ -3,18 +3,21 @@ import type { ReactNode } from "react";
 import { CodeBadge } from "@/app/components/ui/badge";
 import { formatRate } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
+import { explainDamage } from "@/lib/engine/damage";
 import { explainCause } from "@/lib/engine/diagnosis/causes";
+import { explainOrigin } from "@/lib/engine/origin/origins";
 import { explainCode } from "@/lib/protocol/error-codes";
 import type { Breakdown, Overview } from "@/lib/reports/overview";
 import { Before, FigureLink, Fraction } from "./figures";
 
-/** The failure rate by code, cause, model and file, and the codes that no golden covers. */
+/** The failure rate by code, cause, origin, model and file, the damage, and the codes that no golden covers. */
 export function Breakdowns({ overview }: { overview: Overview }): ReactNode {
-  const { by_code, by_cause, by_model, by_file, uncovered_codes } = overview;
+  const { by_code, by_cause, by_origin, by_damage, by_model, by_file, uncovered_codes } = overview;
   return (
     <div className="grid grid-cols-2 items-start gap-3">
       <div className="grid gap-3">
         <RateTable title="By code" counts="Traces that met it, of all traces" lines={by_code} isCode />
+        <RateTable title="Damage" counts="Changes that matched and did harm, of all traces" lines={by_damage} />
         <RateTable title="By model" counts="Its traces that met an error" lines={by_model} />
         <Panel title="Codes that no golden covers" description="Open one, and save a trace as a golden">
           <div className="flex flex-wrap gap-1.5 text-muted">
@@ -29,6 +32,7 @@ export function Breakdowns({ overview }: { overview: Overview }): ReactNode {
       </div>
       <div className="grid gap-3">
         <RateTable title="By cause" counts="Traces that met it, of all traces" lines={by_cause} />
+        <RateTable title="By origin" counts="Where misses came from, of all traces" lines={by_origin} />
         <RateTable title="By file" counts="Failures in it, of the traces that touched it" lines={by_file} isCode />
       </div>
     </div>
@@ -57,7 +61,13 @@ function RateTable({ title, counts, lines, isCode }: RateTableProps): ReactNode 
           >
             <FigureLink
               query={line.query}
-              title={explainCode(line.value)?.meaning ?? explainCause(line.value) ?? line.value}
+              title={
+                explainCode(line.value)?.meaning ??
+                explainCause(line.value) ??
+                explainOrigin(line.value) ??
+                explainDamage(line.value) ??
+                line.value
+              }
               className={clsx("cut-start relative px-1.5 leading-5.5 text-ink", isCode && "font-mono text-[11px]")}
             >
               <span

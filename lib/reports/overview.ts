@@ -46,6 +46,8 @@ export interface Overview {
   /** Traces that met the code or cause, of all traces. */
   by_code: Breakdown[];
   by_cause: Breakdown[];
+  by_origin: Breakdown[];
+  by_damage: Breakdown[];
   /** A model's traces that met an error, of all of its traces. */
   by_model: Breakdown[];
   /** Traces with a failure in the file, of those that touched it. */
@@ -81,7 +83,10 @@ export function overviewOf(ws: Workspace, filter: Filter, now: number = Date.now
     const rangeBefore = before(range, now);
     const previous = rangeBefore && (await scopeOf(rangeBefore));
 
-    const table = (key: "code" | "cause" | "model", rate: (period: Period, value: string) => Rate): Breakdown[] =>
+    const table = (
+      key: "code" | "cause" | "origin" | "damage" | "model",
+      rate: (period: Period, value: string) => Rate,
+    ): Breakdown[] =>
       current.period
         .values(key)
         .slice(0, MAX_LINES)
@@ -99,6 +104,8 @@ export function overviewOf(ws: Workspace, filter: Filter, now: number = Date.now
       days: await daysOf(reader, current, now),
       by_code: byCode,
       by_cause: table("cause", (period, cause) => period.share(termOf("cause", cause))),
+      by_origin: table("origin", (period, origin) => period.share(termOf("origin", origin))),
+      by_damage: table("damage", (period, kind) => period.share(termOf("damage", kind))),
       by_model: table("model", (period, model) => period.errorRateOf(model)),
       by_file: await filesOf(reader, current, previous),
       uncovered_codes: byCode.filter(({ value }) => !covered.has(value)),

@@ -47,6 +47,8 @@ export function reportMarkdown(overview: Overview, unreadable: number): string {
     `Tokens spent on failed attempts and rolled-back runs: ${count(tokens.failed)} of ${count(tokens.total)} (${percent(tokens.rate)}).`,
     ...section("Traces by error code", "Code", overview.by_code),
     ...section("Traces by cause", "Cause", overview.by_cause),
+    ...section("Traces by the origin of a miss", "Origin", overview.by_origin),
+    ...section("Traces by damage", "Damage", overview.by_damage),
     ...section("Traces that met an error, by model", "Model", overview.by_model),
     ...section("Traces that failed in a file", "File", overview.by_file),
     ...daysSection(overview),

@@ -48,7 +48,7 @@ export function createHistoryReader(workspace: Workspace): HistoryReader {
   let known = new Map<string, Earlier>();
   return ({ trace_id, session_id, created_at }) => {
     if (session_id === null) return [];
-    const ids = idsIn(listOf(workspace, session_id));
+    const ids = tracesNotedIn(workspace, session_id);
     const latest = ids.slice(0, ids.includes(trace_id) ? ids.indexOf(trace_id) : undefined).slice(-MAX_EARLIER_TRACES);
     const read = new Map<string, Earlier>();
     let chars = 0;
@@ -78,9 +78,10 @@ export function withSessionOrigins(workspace: Workspace, trace: Trace, history: 
   return { ...trace, attempts };
 }
 
-function idsIn(list: string): string[] {
+/** The ids of a session's traces, in the order in which they were first stored. */
+export function tracesNotedIn(workspace: Workspace, sessionId: string): string[] {
   try {
-    return [...new Set(fs.readFileSync(list, "utf8").split("\n"))].filter(Boolean);
+    return [...new Set(fs.readFileSync(listOf(workspace, sessionId), "utf8").split("\n"))].filter(Boolean);
   } catch {
     return [];
   }

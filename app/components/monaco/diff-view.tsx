@@ -7,6 +7,7 @@ import { EditorFrame, useMonaco } from "./editor-frame";
 import { LINE_HEIGHT, sharedOptions } from "./editor-options";
 import { type LineBar, LineBars } from "./line-bars";
 import { languageOf } from "./load-monaco";
+import { markDamage } from "./marks";
 import { levelled, useEditorText } from "./use-editor-text";
 
 const DIFF_OPTIONS: editor.IDiffEditorOptions = {
@@ -35,6 +36,8 @@ interface DiffViewProps {
     onLeave: () => void;
   };
   bars?: LineBar[];
+  /** Lines of the right side to mark, each with the kind of its damage. */
+  damage?: { line: number; kind: string }[];
   /** Called each time that the changes have been worked out and marked. */
   onCompared?: () => void;
   wrap?: boolean;
@@ -44,7 +47,7 @@ interface DiffViewProps {
 
 /** Two texts compared in Monaco, with the unchanged stretches folded. */
 export function DiffView(props: DiffViewProps): ReactNode {
-  const { path, before, after, inline, editing, bars = [], onCompared, wrap, maxHeight = 560 } = props;
+  const { path, before, after, inline, editing, bars = [], damage, onCompared, wrap, maxHeight = 560 } = props;
   const loaded = useMonaco();
   const { monaco } = loaded;
   const container = useRef<HTMLDivElement>(null);
@@ -121,6 +124,13 @@ export function DiffView(props: DiffViewProps): ReactNode {
   useEffect(() => {
     if (view?.getModel()) view.updateOptions(options);
   }, [view, options]);
+
+  // This follows `after` too, because a new text wipes the decorations.
+  const places = JSON.stringify(damage?.map(({ line, kind }) => [line, kind]) ?? []);
+  useEffect(() => {
+    if (!monaco || !view?.getModel() || !isCompared) return;
+    return markDamage(monaco, view.getModifiedEditor(), JSON.parse(places));
+  }, [monaco, view, isCompared, after, places]);
 
   useEffect(() => {
     if (readOnly || !view?.getModel()) return;

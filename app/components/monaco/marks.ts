@@ -33,3 +33,31 @@ export function decorationOf(monaco: Monaco, model: editor.ITextModel, mark: Mar
     },
   };
 }
+
+/** Marks damaged lines in a diff's right side, and gives the way to take the marks off. */
+export function markDamage(
+  monaco: Monaco,
+  view: editor.ICodeEditor,
+  places: [line: number, kind: string][],
+): () => void {
+  const model = view.getModel();
+  const known = places.filter(([line]) => model && line >= 1 && line <= model.getLineCount());
+  if (!model || known.length === 0) return () => {};
+  // Monaco unfolds the unchanged lines that a cursor is in, and damage may show far from the change.
+  if (!view.hasTextFocus()) view.setSelections(known.map(([line]) => new monaco.Selection(line, 1, line, 1)));
+  const shown = view.createDecorationsCollection(
+    known.map(([line, kind]) => ({
+      range: new monaco.Range(line, 1, line, model.getLineMaxColumn(line)),
+      options: {
+        className: "mark-danger mark-text",
+        showIfCollapsed: true,
+        after: {
+          content: `\u00a0${kind}\u00a0`,
+          inlineClassName: "mark-danger mark-label ml-2",
+          cursorStops: monaco.editor.InjectedTextCursorStops.None,
+        },
+      },
+    })),
+  );
+  return () => shown.clear();
+}

@@ -3,7 +3,7 @@ import { DiffView } from "@/app/components/monaco/diff-view";
 import { Button } from "@/app/components/ui/button";
 import { plural } from "@/app/components/ui/format";
 import type { FileRow, PageRun } from "@/lib/session/view/page-view";
-import { FileDiff } from "./file-diff";
+import { FileDiff, type FileTexts } from "./file-diff";
 import { FileSection } from "./file-section";
 import { useLayout } from "./use-layout";
 
@@ -34,15 +34,22 @@ function ChangedFile({ runId, file }: { runId: string; file: FileRow }): ReactNo
   return (
     <FileSection file={file} isOpen={isOpen} onToggle={() => setOpen(!isOpen)}>
       <FileDiff runId={runId} file={file}>
-        {({ before, after }) => <Comparison file={file} before={before} after={after} />}
+        {(texts) => <Comparison file={file} texts={texts} />}
       </FileDiff>
     </FileSection>
   );
 }
 
-function Comparison({ file, before, after }: { file: FileRow; before: string; after: string }): ReactNode {
+function Comparison({ file, texts: { before, after, damage } }: { file: FileRow; texts: FileTexts }): ReactNode {
   const [layout] = useLayout();
   return (
-    <DiffView path={file.path} before={before} after={after} inline={layout === "inline" || !before || !after} wrap />
+    <DiffView
+      path={file.path}
+      before={before}
+      after={after}
+      damage={damage}
+      inline={layout === "inline" || !before || !after}
+      wrap
+    />
   );
 }

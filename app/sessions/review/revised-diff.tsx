@@ -64,6 +64,7 @@ export function RevisedDiff(props: RevisedDiffProps): ReactNode {
       wrap
       maxHeight={MAX_HEIGHT}
       bars={bars}
+      damage={isPreviewed ? texts.damage : undefined}
       editing={onStopEditing && { onChange: edit, onLeave: onStopEditing }}
       onCompared={onDrawn}
     />

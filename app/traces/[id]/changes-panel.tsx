@@ -37,6 +37,7 @@ export function ChangesPanel({ trace, keepsText }: { trace: Trace; keepsText: bo
         <FileChange
           key={file.path}
           file={file}
+          damage={trace.damage?.filter(({ path }) => path === (file.to ?? file.path))}
           keepsText={keepsText}
           inline={layout === "inline"}
           startsOpen={index < OPEN_AT_FIRST}
@@ -54,12 +55,13 @@ function fateOf({ outcome, undone_at }: Trace): string {
 
 interface FileChangeProps {
   file: TraceFile;
+  damage: Trace["damage"];
   keepsText: boolean;
   inline: boolean;
   startsOpen: boolean;
 }
 
-function FileChange({ file, keepsText, inline, startsOpen }: FileChangeProps): ReactNode {
+function FileChange({ file, damage, keepsText, inline, startsOpen }: FileChangeProps): ReactNode {
   const [isOpen, setOpen] = useState(startsOpen);
   const sizes = [file.bytes_before, file.bytes_after].map((bytes) => (bytes === null ? "none" : formatCount(bytes)));
   return (
@@ -86,7 +88,11 @@ function FileChange({ file, keepsText, inline, startsOpen }: FileChangeProps): R
       ))}
       {isOpen && (
         <div className="border-t">
-          {keepsText ? <FileDiff file={file} inline={inline} /> : <AbsentNote text="The diff was not kept." />}
+          {keepsText ? (
+            <FileDiff file={file} damage={damage} inline={inline} />
+          ) : (
+            <AbsentNote text="The diff was not kept." />
+          )}
         </div>
       )}
     </div>
@@ -94,14 +100,14 @@ function FileChange({ file, keepsText, inline, startsOpen }: FileChangeProps): R
 }
 
 /** The two versions where they are stored, and otherwise the unified diff that the trace itself holds. */
-function FileDiff({ file, inline }: { file: TraceFile; inline: boolean }): ReactNode {
+function FileDiff({ file, damage, inline }: Pick<FileChangeProps, "file" | "damage" | "inline">): ReactNode {
   const before = useStoredText(file.sha256_before);
   const after = useStoredText(file.sha256_after);
   if (file.to !== undefined && file.sha256_before === file.sha256_after)
     return <AbsentNote text="The file moves unchanged." />;
   if (!before || !after) return <LoadingText />;
   if (before.ok && after.ok && before.value !== after.value) {
-    return <DiffView path={file.path} before={before.value} after={after.value} inline={inline} />;
+    return <DiffView path={file.path} before={before.value} after={after.value} damage={damage} inline={inline} />;
   }
   if (!file.diff) return <AbsentNote text="There is no text to compare." />;
   return (

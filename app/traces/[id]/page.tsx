@@ -18,6 +18,7 @@ import { termOf } from "@/lib/query/filter";
 import { parseQuery } from "@/lib/query/parse-query";
 import { printQuery } from "@/lib/query/print-query";
 import { parseSortOrder } from "@/lib/query/sort-order";
+import { sessionEditsOf } from "@/lib/reports/session-edits";
 import { neighboursOf } from "@/lib/search/query/search-traces";
 import { resolveTraceId } from "@/lib/traces/read-trace";
 import type { Trace } from "@/lib/traces/trace-format";
@@ -50,10 +51,11 @@ export default async function TracePage({ params, searchParams }: TracePageProps
   const model = loadTraceModel(workspace, id);
   if (model.ok) {
     const toolbar = await toolbarOf(workspace, model.value.trace, await searchParams);
+    const session = await sessionEditsOf(workspace, model.value.trace);
     return (
       <GoldenMarks value={goldensOfTraces(workspace, [id])}>
         <KeepFresh {...version} />
-        <TraceView key={id} model={model.value} toolbar={toolbar} />
+        <TraceView key={id} model={model.value} toolbar={toolbar} session={session} />
       </GoldenMarks>
     );
   }

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import { Page } from "@/app/components/ui/page-layout";
+import type { SessionEdits } from "@/lib/reports/session-edits";
 import { AttemptsPanel } from "./attempts-panel";
 import { ChangesPanel } from "./changes-panel";
 import { CheckPanel } from "./check-panel";
@@ -9,6 +10,7 @@ import { EventsPanel } from "./events-panel";
 import { FieldsPanel } from "./fields-panel";
 import { JsonPanel } from "./json-panel";
 import { ResearchPanel } from "./research-panel";
+import { SessionPanel } from "./session-panel";
 import { StoredTexts } from "./stored-text";
 import { TraceHeader } from "./trace-header";
 import type { TraceModel } from "./trace-model";
@@ -16,7 +18,13 @@ import { TraceNotices } from "./trace-notices";
 
 const COLUMN = "col-start-1 flex min-w-0 flex-col gap-4 empty:hidden";
 
-export function TraceView({ model, toolbar }: { model: TraceModel; toolbar: ReactNode }): ReactNode {
+interface TraceViewProps {
+  model: TraceModel;
+  toolbar: ReactNode;
+  session: SessionEdits;
+}
+
+export function TraceView({ model, toolbar, session }: TraceViewProps): ReactNode {
   const { trace } = model;
   const check = trace.check && <CheckPanel check={trace.check} keepsText={model.keepsText} />;
   // What went wrong comes first.
@@ -38,6 +46,9 @@ export function TraceView({ model, toolbar }: { model: TraceModel; toolbar: Reac
           <div className={COLUMN}>
             {trace.files.length > 0 && <ChangesPanel trace={trace} keepsText={model.keepsText} />}
             {!checkFailed && check}
+            {session.edits.some(({ trace_id }) => trace_id !== trace.trace_id) && (
+              <SessionPanel session={session} traceId={trace.trace_id} />
+            )}
             {trace.events.length > 0 && <EventsPanel trace={trace} />}
             <JsonPanel id={trace.trace_id} json={model.json} />
           </div>

@@ -1,5 +1,6 @@
 // The heavy parts of a step, which a page fetches only when they are opened.
-import { type Change, newTextOf } from "../../engine/change";
+import { type Change, finalPathOf, newTextOf } from "../../engine/change";
+import type { Damage } from "../../engine/damage";
 import type { Failure, LineRange } from "../../engine/failure";
 import { snapshotAt } from "../../engine/snapshot";
 import { type Hunk, hunksOf, terminated } from "../../engine/text/hunks";
@@ -7,7 +8,7 @@ import { normalizePath } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { condensePrompt } from "../../research/condense";
-import { finalChanges } from "../../run/preview";
+import { finalChanges, finalDamage } from "../../run/preview";
 import { promptText } from "../../run/prompts/build-prompt";
 import { currentReview, reviewedFiles } from "../../run/review";
 import { linesShown } from "../../traces/trace-of-run";
@@ -19,7 +20,15 @@ const MAX_COMPARED_BYTES = 2 * 1024 * 1024;
 
 /** `after` is what would be written. `proposed` is there if a review made that differ, and `hunks` are its own. */
 export type FileDetail = { version: string } & (
-  | { type: "texts"; before: string; after: string; proposed?: string; hunks: Hunk[]; is_editable: boolean }
+  | {
+      type: "texts";
+      before: string;
+      after: string;
+      proposed?: string;
+      hunks: Hunk[];
+      damage: Damage[];
+      is_editable: boolean;
+    }
   /** For a folder, a link, or a file that is binary or very large. */
   | { type: "diff"; diff: string }
 );
@@ -72,6 +81,7 @@ export function fileOf(step: Step, path: string): Result<FileDetail> {
     after,
     ...(proposed !== after && { proposed }),
     hunks,
+    damage: finalDamage(state).filter((each) => each.path === finalPathOf(change)),
     is_editable: hasNewText,
   });
 }

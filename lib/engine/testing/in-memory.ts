@@ -59,3 +59,17 @@ export function update(text, content, options) {
 function withText(result, original) {
   return { ...result, text: result.code ? null : (result.changes[0]?.text ?? original) };
 }
+
+/** The new text of each path that a plan changes; null where it leaves nothing. */
+export function filesAfter({ changes, snapshots }) {
+  return Object.fromEntries(
+    changes.flatMap(({ op, path, to, text }) =>
+      op === "move"
+        ? [
+            [path, null],
+            [to, text ?? snapshots[path].entry.text],
+          ]
+        : [[path, text ?? null]],
+    ),
+  );
+}

@@ -37,6 +37,7 @@ const SYNTAXES: [files: RegExp, kind: TextKind, strings: string[], comments: str
     SLASH_COMMENTS,
   ],
   [/\.(?:pyi?|toml|r|jl|exs?)$/, "code", [...TRIPLE_QUOTES, ...QUOTES], ["#.*"]],
+  [/\.p[lm]$/, "other", [HEREDOC, ...QUOTES, REGEX, String.raw`[=!]~.*|\bq[qrw]?[^\w\s].*`], []],
   [/\.rb$/, "code", [HEREDOC, LONG_QUOTES, ...QUOTES, REGEX, "%r\\{.*\\}"], ["#.*", toTheEnd("=begin", "=end")]],
   [
     /\.(?:mdx?|mdc|markdown|[qr]md|rst|txt|adoc|org|prompt|\w*rules)(?:\.\w+)?$|(?:^|\/)(?:readme|changelog)$/,

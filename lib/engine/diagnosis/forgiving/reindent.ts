@@ -36,15 +36,12 @@ export function findReindent(pairs: IndentPair[], newIndents: string[], fileLeve
 /** Two spaces a level where the file has four, or the other way round. */
 function rescale(pairs: IndentPair[], newIndents: string[], fileLevel: number | null): Reindent | null {
   const [sent, real] = [pairs.map(([indent]) => indent), pairs.map(([, indent]) => indent)];
-  const shownLevel = smallestLevel([real]);
-  const [from, to] = [smallestLevel([sent]) ?? smallestLevel([newIndents]), shownLevel ?? fileLevel];
+  const [from, to] = [smallestLevel([sent]) ?? smallestLevel([newIndents]), smallestLevel([real]) ?? fileLevel];
   const widthOf = rescaling(from, to);
   if (!widthOf || [...sent, ...real, ...newIndents].some((indent) => indent.includes("\t"))) return null;
-  const [move = 0, another] = new Set(pairs.map(([ours, theirs]) => theirs.length - widthOf(ours)));
-  // Lines of one depth fit any width once they may also be shifted.
-  if (another !== undefined || (move !== 0 && shownLevel === null)) return null;
+  if (pairs.some(([ours, theirs]) => theirs.length !== widthOf(ours))) return null;
   return {
-    apply: (indent) => " ".repeat(Math.max(0, widthOf(indent) + move)),
+    apply: (indent) => " ".repeat(widthOf(indent)),
     shifts: true,
     difference: `is indented ${from} spaces a level where the file has ${to}`,
   };

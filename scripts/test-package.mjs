@@ -149,6 +149,7 @@ await checkPages("my projé", {
   "/": workspace,
   "/traces": traceId,
   [`/traces/${traceId}`]: "retry.ts",
+  "/api/files?q=retries": "defines retries",
   "/overview": "Overview",
   "/goldens": "001_",
   "/settings": "Test connection",

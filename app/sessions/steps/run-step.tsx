@@ -58,7 +58,7 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
         {run.context && <ContextReportView report={run.context} />}
         {run.events.length > 0 && <EventLog run={run} isLive={isAtWork} />}
       </DisclosureRow>
-      {(pending || isAtWork) && pending?.type !== "preview" && <PickedFiles run={run} />}
+      {(pending || isAtWork) && <PickedFiles run={run} />}
       {run.warnings.map((warning) => (
         <div key={warning} className="p-3">
           <Callout tone="warning">

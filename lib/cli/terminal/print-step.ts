@@ -16,8 +16,8 @@ function printRun(run: RunView, printed: Map<string, string>): void {
     for (const { what, reason } of run.context?.left_out ?? [])
       printLine(colors.yellow(printable(`Not sent: ${what}: ${reason}.`)));
     const sent = run.context?.files ?? [];
-    for (const { path, whole, origin } of sent)
-      if (!whole && origin !== "found") printLine(colors.yellow(printable(`Sent in part: ${path}`)));
+    for (const { path, whole, is_cut, origin } of sent)
+      if ((is_cut ?? !whole) && origin !== "found") printLine(colors.yellow(printable(`Sent in part: ${path}`)));
     const picked = sent.filter(({ origin }) => origin === "found").map(({ path }) => path);
     if (picked.length > 0) printLine(colors.dim(printable(`Picked: ${picked.join(", ")}`)));
     for (const warning of run.warnings) printLine(colors.yellow(printable(warning)));

@@ -7,7 +7,7 @@ export interface Definition {
   indent: number;
 }
 
-const NAME = "[A-Za-z_$\\u00c0-\\uffff][\\w$\\u00c0-\\uffff]{0,80}";
+const NAME = "[A-Za-z_$\\u00c0-\\uffff][\\w$\\u00c0-\\uffff]{0,80}(?![\\w$\\u00c0-\\uffff])";
 const MODIFIER =
   "(?:export|default|declare|pub(?:\\([\\w ]{1,20}\\))?|public|private|protected|internal|static|abstract|final|sealed|" +
   "open|override|async|unsafe|extern|inline|const|data|case|partial|suspend|local|readonly|typedef) ";
@@ -20,7 +20,7 @@ const SHAPES = [
   // `def parse`, `pub fn parse`, `func (p *Parser) Parse`, `function M.parse`
   `[ \\t]{0,16}(?:${MODIFIER}){0,4}${DECLARER} (?:\\([^()\\n]{1,80}\\) |\\w{1,40}\\.)?(${NAME})(?! [a-z]+ [a-z]+ [a-z])`,
   // `export const LIMIT`, `#define LIMIT`
-  `(?:${MODIFIER}){0,3}(?:const|let|var|val|static|#define) (?:mut )?(${NAME})`,
+  `(?:${MODIFIER}){0,3}(?:const|let|var|val|#define|static(?= (?:mut )?\\w+:)) (?:mut )?(${NAME})`,
   // `LIMIT = 3`, `Parser.prototype.parse = function`
   `(?:\\w{1,40}\\.){0,3}(${NAME})(?:: [^=\\n]{1,80})? = `,
   // `int parse(char *text) {`, and methods, whose brace may stand on the next line

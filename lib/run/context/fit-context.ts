@@ -251,7 +251,7 @@ class Fitting {
 
   /**
    * Gives each file an even share of `room`; what a small one leaves goes to the larger. One of which the earlier prompt
-   * shows a part is only ever completed, and then only if it is small or the user named it.
+   * shows a part is only ever completed, and then only if it is small, the user named it, or the part was a guess.
    */
   private shareOut(files: ContextFile[], room: number): void {
     const { sheet, budget } = this;
@@ -262,7 +262,7 @@ class Fitting {
         const share = (sheet.left - floor) / (files.length - index);
         const cutRoom = Math.min(share, budget.max_file_chars);
         const before = this.held?.report.files.find(({ path }) => path === file.path);
-        if (before && file.origin !== "named") {
+        if (before && before.origin !== "found" && file.origin !== "named") {
           if (!sheet.shows(file, [ALL_LINES])) sheet.addLines(file, [ALL_LINES], cutRoom);
           return;
         }

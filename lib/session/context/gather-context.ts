@@ -6,6 +6,7 @@ import type { Host } from "../../runner/host";
 import { askFinder } from "../../workspace/find/file-finder";
 import type { Mention } from "../../workspace/find/mentions";
 import type { Survey } from "../../workspace/find/survey";
+import { generatedTest } from "../../workspace/read/generated-files";
 import type { Workspace } from "../../workspace/workspace";
 import { type FileWish, readForPrompt, withWishedFile } from "./read-for-prompt";
 
@@ -15,6 +16,11 @@ const MAX_NAMED_FILES = 40;
 const FOUND_SHARE = 0.35;
 /** A larger budget should not make every first prompt dearer. */
 const MAX_CHARS_A_FOUND_FILE = 6000;
+
+const ALL_IGNORED = {
+  path: "the workspace's files",
+  reason: "a repository above this folder ignores all of it. Name the files, or run `git init` here",
+};
 
 export interface Gathered {
   context: Context;
@@ -47,6 +53,7 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
     research: wishes.research,
     withheld: [
       ...(surveyed.ok ? [] : [{ path: "the workspace's files", reason: surveyed.message }]),
+      ...(map?.total === 0 && generatedTest(workspace)(".", true) ? [ALL_IGNORED] : []),
       ...(memory.ok ? [] : [{ path: "project memory", reason: memory.message }]),
       ...(notes.ok ? [] : [{ path: "notes", reason: notes.message }]),
     ],
@@ -70,9 +77,9 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
 }
 
 /** The files that a request names, those that are found for it, and its map. */
-export function surveyFor(
+function surveyFor(
   { workspace, settings }: Host,
-  { goal, picks, dropped = [], earlier }: Omit<ContextWishes, "research">,
+  { goal, picks, dropped = [], earlier }: ContextWishes,
   signal?: AbortSignal,
 ): Promise<Result<Survey>> {
   const max_files = settings.context_auto_files;
@@ -98,7 +105,8 @@ export async function contextForPlan(
     ({ path }) => !plan.dropped.includes(path),
   );
   const isHeld = (path: string): boolean => planned.files.some((file) => file.path === path);
-  let context = planned;
+  const files = planned.files.filter(({ path, origin }) => origin !== "found" || !plan.dropped.includes(path));
+  let context = { ...planned, files };
   for (const wish of wishes) {
     const held = context.files.find(({ path }) => path === wish.path);
     context = held

@@ -13,8 +13,6 @@ export interface RunRequest {
   message: string;
   start: Pick<RunStart, "goal"> & Partial<RunStart>;
   picks?: string[];
-  /** Found files to leave out, beside those that the user dropped earlier in the session. */
-  dropped?: string[];
   remark?: string;
   follows?: string;
   isQuestion?: boolean;
@@ -52,7 +50,7 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
     wishes: {
       goal: start.goal,
       picks: request.picks ?? [],
-      ...carriedOver(session, request.dropped),
+      ...carriedOver(session),
       research: request.research ?? standingResearch(session),
     },
     remark: request.remark ?? null,
@@ -68,17 +66,14 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
 }
 
 /** What a session's next request inherits. A found file is a guess, which is carried on only if a reply edited it. */
-export function carriedOver(
-  session: Session,
-  newlyDropped: string[] = [],
-): Pick<RunStep["wishes"], "earlier" | "dropped"> {
+function carriedOver(session: Session): Pick<RunStep["wishes"], "earlier" | "dropped"> {
   const steps = runStepsOf(session);
   const last = steps.findLast(({ run }) => run.state.context.files.length > 0)?.run.state;
   const edited = new Set(last?.attempts.flatMap(({ snapshots }) => Object.keys(snapshots)));
   const earlier = (last?.context.files ?? [])
     .filter(({ path, origin }) => origin !== "instructions" && (origin !== "found" || edited.has(path)))
     .map(({ path, origin, ranges }) => ({ path, origin, ranges }));
-  return { earlier, dropped: [...new Set([...(steps.at(-1)?.wishes.dropped ?? []), ...newlyDropped])] };
+  return { earlier, dropped: steps.at(-1)?.wishes.dropped };
 }
 
 /** An answer that the user chose, or that the request being revised had. It lapses once a change is made. */

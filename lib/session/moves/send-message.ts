@@ -17,13 +17,7 @@ const MAX_MESSAGE_CHARS = 100_000;
 const MAX_PICKS = 40;
 
 /** Starts what a message asks for. With no `sessionId` it starts a session too. */
-export function sendMessage(
-  host: Host,
-  sessionId: string | null,
-  text: string,
-  picks: string[] = [],
-  dropped: string[] = [],
-): Started {
+export function sendMessage(host: Host, sessionId: string | null, text: string, picks: string[] = []): Started {
   if (text.length > MAX_MESSAGE_CHARS || picks.length > MAX_PICKS) {
     const limits = `${MAX_MESSAGE_CHARS.toLocaleString("en")} characters and ${MAX_PICKS} files`;
     return refuse(
@@ -49,7 +43,6 @@ export function sendMessage(
     message,
     start: { mode: intent.mode, goal: open ? withRevision(open.run.state.start.goal, intent.goal) : intent.goal },
     picks: [...(open?.wishes.picks ?? []), ...picks],
-    dropped,
     follows: open && latestAsked(session)?.id,
     isQuestion: intent.goal === message && intent.mode === "plan" && isQuestion(message),
     remark: open && failedCheckRemark(open.run.state),

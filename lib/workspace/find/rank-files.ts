@@ -16,13 +16,15 @@ export interface Ranking {
 
 const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.6;
+/** A module of many times the mean length would else lose to every small file that calls it. */
+const MAX_LENGTH = 6;
 const SHARES: Record<Field | "mention", number> = {
   text: 1,
   path: 0.4,
-  definition: 0.5,
+  definition: 0.75,
   mention: 0.5,
 };
-const PLAIN_WORD_AS_NAME = 0.25;
+const PLAIN_WORD_AS_NAME = 0.15;
 /** A report's first line is its title, which says more than a line of its log. */
 const TITLE_WEIGHT = 2;
 /** Tests, manuals and copies repeat the words of the code that they are about. */
@@ -93,7 +95,10 @@ export function rankFiles(indexed: IndexedFile[], request: string, mentions: Men
 
 /** BM25's worth of a word that stands `count` times in a text of this length, against the mean. */
 export function saturated(count: number, length: number): number {
-  return (count * (SATURATION + 1)) / (count + SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length));
+  return (
+    (count * (SATURATION + 1)) /
+    (count + SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * Math.min(length, MAX_LENGTH)))
+  );
 }
 
 /** A word that a log repeats fifty times is not worth fifty times as much. */

@@ -1,6 +1,9 @@
-import { expect, test } from "vitest";
-import { scratchWorkspace, unwrap } from "../testing/scratch";
-import { searchFiles } from "./file-finder";
+import fs from "node:fs";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { plant, scratchWorkspace, unwrap } from "../testing/scratch";
+import { listFiles, searchFiles } from "./file-finder";
+import { FileIndex } from "./file-index";
+import { searchText } from "./search-text";
 
 const search = async (...given: Parameters<typeof searchFiles>) => unwrap(await searchFiles(...given));
 
@@ -58,4 +61,59 @@ test("long lines are cut around the match, and many matches are capped", async (
   const { matches, truncated } = await search(workspace, "needle");
   expect(matches[0]?.text).toMatch(/^a{60}needleb{174}$/);
   expect([matches.length, truncated]).toEqual([100, true]);
+});
+
+test("what a search does not show, it counts or names", async () => {
+  const workspace = scratchWorkspace({
+    a: "needle\n".repeat(150),
+    b: "needle",
+    old: Buffer.from("needle é", "latin1"),
+  });
+  expect(await search(workspace, "needle")).toMatchObject({
+    total_matches: 151,
+    total_files: 2,
+    more_files: ["a", "b"],
+    unsearched: [{ path: "old", reason: expect.stringContaining("UTF-8") }],
+  });
+});
+
+test("saved goldens are neither listed nor searched, wherever they were saved", async () => {
+  const golden = fs.readFileSync("docs/golden_traces/v3/001_clean_edit.json");
+  const workspace = scratchWorkspace({
+    "docs/golden_traces/v3/001.json": "schema_version",
+    "docs/golden_traces/README.md": "",
+    "tests/pinned.json": golden,
+    "config.json": '{"schema_version": 1}',
+  });
+  expect(unwrap(await listFiles(workspace))).toEqual(["config.json", "docs/golden_traces/README.md"]);
+  expect((await search(workspace, "schema_version")).total_files).toBe(1);
+});
+
+test("an index reads a file once, also across processes, and still sees every change", async () => {
+  const many = Array.from({ length: 2000 }, (_, n) => [`many/${n}`, ""]);
+  const workspace = scratchWorkspace({
+    ...Object.fromEntries(many),
+    "a/kept": "old",
+    "b/gone": "new",
+    "c/hidden": "new",
+  });
+  // A file that has only just changed is never trusted.
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 60_000 });
+  const opened = vi.spyOn(fs, "openSync");
+  onTestFinished(() => {
+    vi.useRealTimers();
+    opened.mockRestore();
+  });
+  await new FileIndex(workspace).refresh();
+  opened.mockClear();
+  const index = new FileIndex(workspace);
+  await index.refresh();
+  expect(opened.mock.calls.filter(([file]) => String(file).startsWith(workspace.root))).toEqual([]);
+
+  const { atime, mtime } = fs.statSync(`${workspace.root}/a/kept`);
+  plant(workspace.root, { "a/kept": "new", "b/deep/added": "new", ".gitignore": "hidden" });
+  fs.utimesSync(`${workspace.root}/a/kept`, atime, mtime);
+  fs.rmSync(`${workspace.root}/b/gone`);
+  await index.refresh();
+  expect(searchText(index, "new").matches.map(({ path }) => path)).toEqual(["a/kept", "b/deep/added"]);
 });

@@ -81,7 +81,7 @@ export function generatedTest(workspace: Workspace): GeneratedTest {
   }
 
   function isGenerated(relative: string, isFolder: boolean): boolean {
-    if (relative === ".") return false;
+    if (relative === ".") return scopeOf(lead) === null;
     const name = lead + relative;
     if (isFolder) return scopeOf(`${name}/`) === null;
     const scope = scopeOf(folderOf(name));

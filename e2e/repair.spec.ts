@@ -84,7 +84,7 @@ test("two misses lead to a fallback, and a suspicion to a question", async ({ pa
   await press(lastStep(page), "Save as golden");
   await expect(page.getByRole("link", { name: "Golden passes" })).toBeVisible();
   await page.reload();
-  await expect(lastStep(page).getByRole("link", { name: /^Golden: v3\/001_/ })).toBeVisible();
+  await expect(lastStep(page).getByRole("link", { name: /^Golden passes: v3\/001_/ })).toBeVisible();
 
   model.reply(editReply(RETRY_PATH, raised, "  return tries < MAX_TRIES;", "  // ... rest unchanged"));
   await say(page, "apply: tidy src/retry.ts");

@@ -4,6 +4,9 @@ import { describeChanges } from "../engine/plan/describe-changes";
 import { sha256 } from "../protocol/sha256";
 import type { RunState } from "./run-state";
 
+const CHANGED_DURING_CHECK =
+  "This file was changed while the check ran, by it or by your editor. The diff includes that.";
+
 // A trace is rewritten at every step and a page is drawn often, but a preview's diff is only made once.
 const described = new WeakMap<Change[], FileChange[]>();
 
@@ -15,7 +18,7 @@ export function previewedFiles({ preview }: RunState): FileChange[] {
   return files;
 }
 
-/** The changes as they ended: as previewed, but for files that a passing check rewrote. */
+/** The changes as they ended: as previewed, but for files that were changed while a passing check ran. */
 export function finalChanges({ preview, check }: RunState): Change[] {
   const rewritten = new Map(check?.passed ? check.rewritten.map(({ path, text }) => [path, text]) : []);
   if (!preview || rewritten.size === 0) return preview?.changes ?? [];
@@ -23,7 +26,7 @@ export function finalChanges({ preview, check }: RunState): Change[] {
     const path = finalPathOf(change);
     const text = rewritten.get(path) ?? rewritten.get(preview.snapshots[path]?.real_path ?? "");
     if ((change.op !== "write" && change.op !== "move") || typeof text !== "string") return change;
-    return { ...change, text, notes: [...change.notes, "The check rewrote this file; its changes are included."] };
+    return { ...change, text, notes: [...change.notes, CHANGED_DURING_CHECK] };
   });
 }
 

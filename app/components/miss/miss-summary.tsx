@@ -49,7 +49,7 @@ export function MissSummary({ path, fileText, actions, failure, shown }: MissVie
           </Badge>{" "}
           <Sentence text={origin_message ?? explainOrigin(origin) ?? ""} />{" "}
           {origin_trace_id && (
-            <Link href={`/traces/${encodeURIComponent(origin_trace_id)}`} className="text-accent hover:underline">
+            <Link href={`/traces/${encodeURIComponent(origin_trace_id)}`} className="link">
               {origin === "other_file" ? "See where it was in view" : "See that edit"}
             </Link>
           )}

@@ -105,6 +105,8 @@ export function KindBadge({ file }: { file: FileRow }): ReactNode {
   return mark && <Badge tone={mark.tone}>{mark.text}</Badge>;
 }
 
-function markOf({ kind, sha256_before }: FileRow): { text: string; tone: Tone } | null {
-  return MARKS[kind] ?? (sha256_before === null ? { text: "new", tone: "success" } : null);
+function markOf({ kind, sha256_before, bytes_after }: FileRow): { text: string; tone: Tone } | null {
+  return (
+    MARKS[kind] ?? (sha256_before === null ? { text: bytes_after === 0 ? "new, empty" : "new", tone: "success" } : null)
+  );
 }

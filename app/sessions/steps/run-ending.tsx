@@ -16,7 +16,9 @@ type Check = NonNullable<PageRun["check"]>;
 export function CheckResult({ check, opensItself }: { check: Check; opensItself: boolean }): ReactNode {
   const summary = (
     <>
-      <span className={clsx("shrink-0 font-medium", check.passed ? "text-success" : "text-danger")}>
+      <span
+        className={clsx("shrink-0 font-medium", !check.cancelled && (check.passed ? "text-success" : "text-danger"))}
+      >
         Check {verdictOf(check)}
       </span>
       <code className="truncate font-mono">{check.command}</code>
@@ -84,13 +86,15 @@ export function RunEnding({ run }: { run: PageRun }): ReactNode {
   );
 }
 
-function lookOf({ outcome, is_undone }: PageRun): { Icon: typeof CircleCheck; colour: string } {
+function lookOf({ outcome, is_undone, check }: PageRun): { Icon: typeof CircleCheck; colour: string } {
   if (outcome === "applied" && !is_undone) return { Icon: CircleCheck, colour: "text-success" };
-  if (outcome === "failed" || outcome === "rolled_back") return { Icon: CircleX, colour: "text-danger" };
+  if (outcome === "failed" || (outcome === "rolled_back" && !check?.cancelled))
+    return { Icon: CircleX, colour: "text-danger" };
   return { Icon: CircleSlash, colour: "text-muted" };
 }
 
-function sentenceOf({ outcome, opening, check, files, is_undone, error }: PageRun): string | null {
+function sentenceOf({ outcome, opening, check, files, is_undone, error, ending }: PageRun): string | null {
+  if (ending) return ending;
   if (opening === "check" && check && !check.cancelled) {
     return check.passed
       ? "The check passes without your change, so the change is what broke it."
@@ -98,7 +102,7 @@ function sentenceOf({ outcome, opening, check, files, is_undone, error }: PageRu
   }
   switch (outcome) {
     case "applied":
-      return is_undone ? "Undone. The files are as before this change." : `Applied to ${countChanged(files)}.`;
+      return is_undone ? "Undone. This change is no longer in the files." : `Applied to ${countChanged(files)}.`;
     case "rolled_back":
       return error?.message ?? null;
     case "failed":
@@ -108,7 +112,7 @@ function sentenceOf({ outcome, opening, check, files, is_undone, error }: PageRu
     case "discarded":
       return "Discarded. Nothing was written.";
     case "interrupted":
-      return "Interrupted: its process stopped before this step was done.";
+      return "Interrupted: its process stopped before this step was done. Nothing was written.";
     default:
       return null;
   }

@@ -9,15 +9,18 @@ type Check = NonNullable<Trace["check"]>;
 
 export function CheckPanel({ check, keepsText }: { check: Check; keepsText: boolean }): ReactNode {
   const output = check.output.trimEnd();
+  const tone = check.passed ? "success" : "danger";
   return (
     <Panel
       flush
       title="Check"
       aria-label="Check"
       description={<code className="font-mono wrap-anywhere">{check.command}</code>}
-      actions={<Badge tone={check.passed ? "success" : "danger"}>{resultOf(check)}</Badge>}
+      actions={<Badge tone={check.cancelled ? "neutral" : tone}>{resultOf(check)}</Badge>}
     >
-      {check.rewritten.length > 0 && <AbsentNote text={`The check rewrote ${check.rewritten.join(", ")}.`} />}
+      {check.rewritten.length > 0 && (
+        <AbsentNote text={`Changed while the check ran, by it or by your editor: ${check.rewritten.join(", ")}.`} />
+      )}
       {output === "" ? (
         <AbsentNote text={keepsText ? "It printed nothing." : "Its output was not kept."} />
       ) : (
@@ -35,8 +38,9 @@ export function CheckPanel({ check, keepsText }: { check: Check; keepsText: bool
   );
 }
 
-function resultOf({ passed, timed_out, exit_code }: Check): string {
+function resultOf({ passed, cancelled, timed_out, exit_code }: Check): string {
   if (passed) return "passed";
+  if (cancelled) return "cancelled";
   if (timed_out) return "timed out";
   return exit_code === null ? "stopped" : `exit code ${exit_code}`;
 }

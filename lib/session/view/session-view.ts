@@ -5,6 +5,7 @@ import type { Problem } from "../../protocol/result";
 import { cleanMemoryPatch, memoryText } from "../../research/memory";
 import type { ContextReport } from "../../run/context/fit-context";
 import { describeRequest, unansweredRequests } from "../../run/context-rounds";
+import { endingOf } from "../../run/ending";
 import { finalFiles, previewDigest } from "../../run/preview";
 import { promptText } from "../../run/prompts/build-prompt";
 import { describeReview, summaryOf } from "../../run/review";
@@ -71,6 +72,8 @@ export interface RunView {
   files: FileChange[];
   check: Omit<CheckOutcome, "rewritten"> | null;
   kept: string[];
+  /** What became of the files, where the outcome alone would mislead. */
+  ending: string | null;
   is_undone: boolean;
   memory: { text: string; status: "offered" | "stored" | "dismissed" } | null;
 }
@@ -203,6 +206,7 @@ function viewRun({ workspace }: Host, session: Session, step: RunStep): RunView 
     files: finalFiles(state),
     check: "command" in check ? check : null,
     kept: state.kept,
+    ending: endingOf(state),
     is_undone: isUndone(workspace, step),
     memory: patch && { text: memoryText(patch.project), status: step.memory ?? "offered" },
   };

@@ -85,21 +85,24 @@ function checkCommands() {
   assert.equal(fs.readFileSync(file, "utf8"), BEFORE);
   papayu(["redo"]);
   assert.equal(fs.readFileSync(file, "utf8"), AFTER);
+  // A parser that did not come along would pass any file in silence.
+  const broken = ["a.py", "a.json", "a.yml"].map((name) => ({ kind: "CREATE_FILE", path: name, content: "{ (\n" }));
+  assert.equal(JSON.parse(papayu(["apply", "-", "--json", "--dry-run"], JSON.stringify(broken))).damage.length, 3);
   return id;
 }
 
 /** @returns {void} */
 function checkLibrary() {
-  const program = `import { parseReply } from "papayu-web";
+  const program = `import { findDamage, parseReply } from "papayu-web";
     import * as record from "papayu-web/record";
     const reply = parseReply(${JSON.stringify(REPLY)}, 3);
-    console.log(reply.ok && reply.value.actions.length, Object.keys(record).length > 0);`;
+    console.log(reply.ok && reply.value.actions.length, Object.keys(record).length > 0, findDamage("a.go", null, "{").length);`;
   const compiler = path.join(ROOT, "node_modules/typescript/bin/tsc");
   const types = ["--types", "node", "--typeRoots", path.join(ROOT, "node_modules/@types")];
   fs.writeFileSync(path.join(consumer, "use.ts"), program);
   const options = { cwd: consumer, env, encoding: /** @type {const} */ ("utf8") };
   execFileSync(process.execPath, [compiler, "--strict", "--module", "nodenext", ...types, "use.ts"], options);
-  assert.equal(execFileSync(process.execPath, ["use.js"], options), "1 true\n");
+  assert.equal(execFileSync(process.execPath, ["use.js"], options), "1 true 1\n");
 }
 
 /**

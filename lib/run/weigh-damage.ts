@@ -4,7 +4,7 @@ import { type Damage, type DamageFinder, markDamage } from "../engine/damage";
 import { placeOf } from "../engine/diagnosis/place";
 import { type Failure, failureOf } from "../engine/failure";
 import { viewOf } from "../engine/text/file-text";
-import { lineEnd } from "../engine/text/lines";
+import { spanOfLine } from "../engine/text/lines";
 import { withFailedFiles } from "./ask-again";
 import { askForReply, beginDerivedAttempt, emit, endAsFailed, recordFailures } from "./change-state";
 import { type Attempt, lastAttempt, type RunState } from "./run-state";
@@ -62,11 +62,10 @@ function failureOfDamage({ kind, path, line, message }: Damage, { actions }: Att
   const change = changes.find((each) => finalPathOf(each) === path);
   const index = actions?.findLastIndex((action) => action.path.endsWith(change?.path ?? path)) ?? -1;
   const view = viewOf((change && newTextOf(change)) ?? "");
-  const start = view.split("\n", line - 1).reduce((sum, row) => sum + row.length + 1, 0);
   const failure = failureOf({ code: "ERR_EDIT_SUSPICIOUS", message }, kind === "duplicate" ? kind : "syntax");
   return {
     ...failure,
-    ...placeOf(view, { start, end: lineEnd(view, start) }),
+    ...placeOf(view, spanOfLine(view, line)),
     path,
     action_index: index < 0 ? null : index,
   };

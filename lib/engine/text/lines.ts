@@ -27,6 +27,13 @@ export function lineAt(text: string, offset: number): number {
   return countNewlines(text.slice(0, offset)) + 1;
 }
 
+/** Where a line lies, without its newline. A number past the last line gives the text's end. */
+export function spanOfLine(text: string, line: number): Span {
+  let start = 0;
+  for (let passed = 1; passed < line; passed += 1) start = Math.min(text.length, lineEnd(text, start) + 1);
+  return { start, end: lineEnd(text, start) };
+}
+
 export function lineRange(text: string, { start, end }: Span): LineRange {
   const first = lineAt(text, start);
   return { start: first, end: first + countNewlines(text.slice(start, Math.max(start, end - 1))) };

@@ -1,6 +1,6 @@
-import type { Result } from "@/lib/protocol/result";
-import { served, serveWorkspace } from "@/lib/server/served-workspace";
-import { loadSettings, type Settings } from "@/lib/settings/settings";
+import { type Result, succeed } from "@/lib/protocol/result";
+import { served, servedLabels, serveWorkspace } from "@/lib/server/served-workspace";
+import { loadSettings, type Settings, withLabels } from "@/lib/settings/settings";
 import { confirmWorkspace, openWorkspace, type Workspace } from "@/lib/workspace/workspace";
 
 /** The folder that the app has open. */
@@ -15,7 +15,8 @@ export function shownWorkspace(id: string): Result<Workspace> {
 
 /** Read afresh each time, so that a change on the Settings page holds at once. */
 export function currentSettings(): Result<Settings> {
-  return loadSettings();
+  const settings = loadSettings();
+  return settings.ok ? succeed(withLabels(settings.value, servedLabels())) : settings;
 }
 
 /** Opens another folder in every tab. If it can't be opened, the present one stays. */

@@ -22,6 +22,7 @@ export const LABELS: Record<SettingName, string> = {
   trace: "Write traces",
   trace_raw: "Keep raw text",
   context_auto_files: "Files picked for a request",
+  labels: "Labels",
   context_max_files: "Files",
   context_max_file_chars: "Characters per file",
   context_max_total_chars: "Characters in all",

@@ -1,5 +1,6 @@
-import { type Command, InvalidArgumentError } from "commander";
-import { loadSettings } from "../settings/settings";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { loadSettings, withLabels } from "../settings/settings";
+import { isLabel } from "../settings/value-kinds";
 import { openWorkspace } from "../workspace/workspace";
 import { type CommandContext, type ExitCode, fail } from "./command-context";
 
@@ -38,6 +39,16 @@ export function defineQueryCommand(
     });
 }
 
+/** For a command that makes traces. The labels reach it in its settings. */
+export function labelOption(): Option {
+  return new Option("--label <key=value>", "label each new trace; may be repeated").argParser(
+    (label: string, held: string[] = []) => {
+      if (isLabel(label)) return [...held, label];
+      throw new InvalidArgumentError("Give key=value, with no space or comma in the key.");
+    },
+  );
+}
+
 /** An option parser for a whole number within bounds. */
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
@@ -48,7 +59,11 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
 }
 
 async function runCommand(command: Command, load: () => Promise<CommandModule>, given: unknown[]): Promise<ExitCode> {
-  const { C: folder, json = false } = command.optsWithGlobals<{ C?: string; json?: boolean }>();
+  const {
+    C: folder,
+    json = false,
+    label = [],
+  } = command.optsWithGlobals<{ C?: string; json?: boolean; label?: string[] }>();
   const { run, readSettings = loadSettings } = await load();
   const settings = readSettings();
   if (!settings.ok) {
@@ -60,5 +75,5 @@ async function runCommand(command: Command, load: () => Promise<CommandModule>, 
     fail({ json }, workspace);
     return 2;
   }
-  return run({ workspace: workspace.value, settings: settings.value, json }, ...(given as never[]));
+  return run({ workspace: workspace.value, settings: withLabels(settings.value, label), json }, ...(given as never[]));
 }

@@ -9,7 +9,7 @@ interface Served {
 }
 
 // The command, the pages and the routes each load their own copy of this module.
-const shared = globalThis as { papayuServed?: Served };
+const shared = globalThis as { papayuServed?: Served; papayuServedLabels?: string[] };
 
 /** Makes this the folder that the web app shows, after putting right whatever a crash left in it. */
 export async function serveWorkspace(workspace: Workspace): Promise<Served> {
@@ -21,4 +21,13 @@ export async function serveWorkspace(workspace: Workspace): Promise<Served> {
 export function served(): Served {
   if (!shared.papayuServed) throw new Error("Start the app with `papayu serve` or `npm start`, not with Next alone.");
   return shared.papayuServed;
+}
+
+/** `serve --label` holds for as long as the server runs, in whichever folder it has open. */
+export function serveLabels(labels: string[]): void {
+  shared.papayuServedLabels = labels;
+}
+
+export function servedLabels(): string[] {
+  return shared.papayuServedLabels ?? [];
 }

@@ -58,6 +58,7 @@ export const SETTINGS = {
   trace: withDefault(BOOLEAN, true, "Write a trace of each run."),
   trace_raw: withDefault(BOOLEAN, true, "Keep the text of files, prompts and replies in traces. Replay needs it."),
   context_auto_files: withDefault(wholeNumber(0, 50), 10, "How many files are picked for a request. 0 picks none."),
+  labels: withDefault(LABEL_LIST, [], "Labels for each new trace, such as env=ci,team=web."),
   context_max_files: withDefault(AMOUNT, 8, "The most files that the model may hold whole at its own request."),
   context_max_file_chars: withDefault(
     AMOUNT,

@@ -81,6 +81,21 @@ export function describeSettings(env: Environment = process.env): Result<Record<
   );
 }
 
+/** The settings with more labels, as `--label` gives them. */
+export function withLabels(settings: Settings, labels: string[]): Settings {
+  return { ...settings, labels: [...settings.labels, ...labels] };
+}
+
+/** The `labels` field of a new trace, if it has any. Of two labels with one key the later wins, and its `own` come last. */
+export function labelsField(
+  { labels }: Settings,
+  own: Record<string, string> = {},
+): { labels?: Record<string, string> } {
+  const pairs = labels.map((label) => [label.slice(0, label.indexOf("=")), label.slice(label.indexOf("=") + 1)]);
+  const all = { ...Object.fromEntries(pairs), ...own };
+  return Object.keys(all).length > 0 ? { labels: all } : {};
+}
+
 /** Saves all of a patch or none of it. A key is tied to the patch's URL, else to the URL in force. */
 export function saveSettings(patch: SettingsPatch, env: Environment = process.env): Result<void> {
   const saved = readSaved(env);

@@ -64,6 +64,19 @@ export const HOSTS: ValueKind<string[]> = {
   },
 };
 
+/** `key=value`. The value may be empty, which makes a tag. */
+export function isLabel(text: string): boolean {
+  return /^[^\s=,\p{Cc}]+=\P{Cc}*$/u.test(text);
+}
+
+export const LABEL_LIST: ValueKind<string[]> = {
+  expected: "a list of key=value labels, separated by commas",
+  parse(text) {
+    const labels = text.split(",").flatMap((label) => label.trim() || []);
+    return labels.every(isLabel) ? labels : undefined;
+  },
+};
+
 export function wholeNumber(least: number, most: number): ValueKind<number> {
   return {
     expected: `a whole number from ${least} to ${most}`,

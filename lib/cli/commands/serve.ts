@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { openSampleProject } from "../../sample/open-sample-project";
-import { serveWorkspace } from "../../server/served-workspace";
+import { serveLabels, serveWorkspace } from "../../server/served-workspace";
 import { startServer } from "../../server/start-server";
 import { accessToken } from "../../settings/access-token";
 import { defaultSettings, describeSettings, type Settings } from "../../settings/settings";
@@ -52,6 +52,7 @@ export async function run(
   const token = accessToken();
   if (!token.ok) return fail(context, token);
 
+  serveLabels(context.settings.labels);
   const { recoveries } = await serveWorkspace(workspace.value);
   for (const { message } of recoveries) printAside(colors.yellow(printable(message)));
 

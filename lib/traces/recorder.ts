@@ -3,7 +3,7 @@ import { explainCode } from "../protocol/error-codes";
 import type { Problem } from "../protocol/result";
 import { escapeHiddenControls } from "../protocol/unicode";
 import type { RunEvent } from "../run/run-state";
-import type { Settings } from "../settings/settings";
+import { labelsField, type Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
 import { writeObject } from "./objects";
 import { noteInSession } from "./session-history";
@@ -41,7 +41,8 @@ export function createRecorder(
   };
 
   return (build) => {
-    const whole = build(keep);
+    const built = build(keep);
+    const whole = { ...built, ...labelsField(settings, built.labels) };
     const trace = settings.trace_raw ? whole : withoutRawText(whole);
     const written = settings.trace ? writeTrace(workspace, trace) : null;
     if (written && !written.ok) report(written);

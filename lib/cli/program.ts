@@ -1,7 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { printJson } from "./command-context";
-import { defineCommand, wholeNumber } from "./define-command";
+import { defineCommand, labelOption, wholeNumber } from "./define-command";
 
 /** `papayu`, with the options that every command takes, and no command yet. */
 export function createProgram(): Command {
@@ -28,6 +28,7 @@ export function defineApply(program: Command): void {
     .option("--force", "apply an edit that looks like damage")
     .option("--check <command>", "a command that must pass, or the change is rolled back")
     .addOption(protocolOption())
+    .addOption(labelOption())
     .option("--model <name>", "the model that wrote the reply, for the trace")
     .option("--session <id>", "your own session's id, for the trace");
 }

@@ -29,6 +29,7 @@ interface Options {
   file?: string[];
   continue?: boolean;
   check?: string;
+  label?: string[];
   protocol?: ProtocolVersion;
 }
 
@@ -61,7 +62,11 @@ export async function run(context: CommandContext, message: string, options: Opt
 
   const { yes = false, check, protocol } = options;
   const folder = workspace.root === process.cwd() ? undefined : workspace.root;
-  const terminal = { yes, mayAsk: !json && process.stdin.isTTY === true, repeated: { folder, check, protocol } };
+  const terminal = {
+    yes,
+    mayAsk: !json && process.stdin.isTTY === true,
+    repeated: { folder, check, protocol, labels: options.label ?? [] },
+  };
   const earlier = sessionId === null ? null : loadSession(host, sessionId);
   if (earlier && !earlier.ok) return fail(context, earlier);
   const shown = new Set(earlier?.value.step_ids);

@@ -11,6 +11,7 @@ import { ask } from "./ask";
 
 /** The options of `papayu run` that hold for one command only. */
 interface Repeated {
+  labels: string[];
   /** The workspace, where it is not the current folder. */
   folder?: string;
   check?: string;
@@ -99,11 +100,13 @@ async function choose(
 }
 
 /** The command that goes on with a session, ready to paste: in the same folder, and under the same check and protocol. */
-function continueCommand({ folder, check, protocol }: Repeated, ...words: string[]): string {
+function continueCommand({ folder, check, protocol, labels }: Repeated, ...words: string[]): string {
   const options = Object.entries({ "-C": folder, "--check": check, "--protocol": protocol }).flatMap(([name, value]) =>
     value === undefined ? [] : [name, String(value)],
   );
-  return ["papayu", "run", ...options, "--continue", ...words].map(quoted).join(" ");
+  return ["papayu", "run", ...options, ...labels.flatMap((label) => ["--label", label]), "--continue", ...words]
+    .map(quoted)
+    .join(" ");
 }
 
 /** A search query comes from a model, so nothing in it may be left for the shell to expand. */

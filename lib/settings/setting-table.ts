@@ -2,6 +2,7 @@ import {
   BOOLEAN,
   HOSTS,
   KEY,
+  LABEL_LIST,
   NAME,
   oneOf,
   PROTOCOL,

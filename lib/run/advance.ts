@@ -97,7 +97,7 @@ function take(run: RunState, input: RunInput, findDamage?: DamageFinder): void {
       takeNoReply(run, input);
       break;
     case "files":
-      takeFiles(run, findDamage, input.snapshots);
+      takeFiles(run, findDamage, input.snapshots, input.relative_paths);
       break;
     case "skip_mend":
       offerUnmended(run);

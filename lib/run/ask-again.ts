@@ -10,10 +10,9 @@ import { lastAttempt, type RunState } from "./run-state";
 const LINES_AROUND_A_MISS = 20;
 
 /** After a failed attempt: ask the model for a repair, fall back to the older protocol, or stop. */
-export function askAgainOrStop(run: RunState): void {
+export function askAgainOrStop(run: RunState, step = nextStep(run)): void {
   const { failures, snapshots } = lastAttempt(run);
   const [first] = failures;
-  const step = nextStep(run);
   if (step === "stop" || !first) {
     endAsFailed(run);
     return;

@@ -34,7 +34,7 @@ function logged(input: RunInput, targets: Set<string>): LoggedInput | null {
     case "no_reply":
       return { type: "no_reply", code: input.code };
     case "files":
-      return { type: "files", snapshots: loggedSnapshots(input.snapshots) };
+      return { ...input, snapshots: loggedSnapshots(input.snapshots) };
     case "written":
       return { type: "written", result: loggedWrite(input.result) };
     case "checked":
@@ -85,7 +85,7 @@ export function inputOf(input: LoggedInput): RunInput {
     case "no_reply":
       return { ...input, message: explainCode(input.code)?.meaning ?? "" };
     case "files":
-      return { type: "files", snapshots: snapshotsOf(input.snapshots) };
+      return { ...input, snapshots: snapshotsOf(input.snapshots) };
     case "written":
       return { type: "written", result: writeOutcomeOf(input.result) };
     case "checked":

@@ -10,8 +10,10 @@ import { normalizePath } from "../protocol/paths";
 import type { Action } from "../protocol/reply";
 import type { Result } from "../protocol/result";
 import { refuse, succeed } from "../protocol/result";
+import { repairPaths } from "./absolute-paths";
 import { askAgainOrStop } from "./ask-again";
 import { beginDerivedAttempt, emit, end, recordFailures } from "./change-state";
+import { unseenWarnings } from "./context/unseen-text";
 import { currentReview } from "./review";
 import { type Attempt, lastAttempt, type Recovery, type RunState } from "./run-state";
 import { takeBackUnmended, weighDamage } from "./weigh-damage";
@@ -27,7 +29,12 @@ export function planOptionsOf(run: RunState, attempt: Attempt): PlanOptions {
   };
 }
 
-export function takeFiles(run: RunState, findDamage: DamageFinder | undefined, snapshots: Snapshots): void {
+export function takeFiles(
+  run: RunState,
+  findDamage: DamageFinder | undefined,
+  snapshots: Snapshots,
+  relativePaths?: Record<string, string>,
+): void {
   const attempt = lastAttempt(run);
   attempt.snapshots = snapshots;
   if (run.start.distrusts_positions)
@@ -37,11 +44,15 @@ export function takeFiles(run: RunState, findDamage: DamageFinder | undefined, s
   run.warnings = [...run.warnings.filter((text) => !text.startsWith(LEFT_OUT)), ...leftOutWarning(run)];
   const plan = planChanges(actions, snapshots, options);
   if (plan.ok) {
-    propose(run, plan.changes, findDamage);
+    propose(run, markUnseen(run, plan.changes), findDamage);
     return;
   }
 
   recordFailures(run, plan.failures);
+  if (relativePaths) {
+    repairPaths(run, new Map(Object.entries(relativePaths)));
+    return;
+  }
   const repaired = run.start.local_repair ? repairLocally(actions, snapshots, options, plan.failures) : null;
   const repairedPlan = repaired && planChanges(repaired, snapshots, options);
   if (!repairedPlan?.ok) {
@@ -49,7 +60,7 @@ export function takeFiles(run: RunState, findDamage: DamageFinder | undefined, s
     return;
   }
   beginDerivedAttempt(run, "local_repair", { actions: repaired });
-  propose(run, markAdjusted(repairedPlan.changes, plan.failures), findDamage);
+  propose(run, markUnseen(run, markAdjusted(repairedPlan.changes, plan.failures)), findDamage);
 }
 
 /** A model often repairs a stale patch by changing only its hash, which leaves the line numbers of the older file. */
@@ -155,6 +166,16 @@ function costliestRecovery(run: RunState): Recovery | null {
   const kinds = new Set(run.attempts.map(({ kind }) => kind));
   if (kinds.has("mend") && !kinds.has("unmended")) kinds.add("repair");
   return byCost.find((recovery) => kinds.has(recovery)) ?? null;
+}
+
+function markUnseen(run: RunState, changes: Change[]): Change[] {
+  const report = run.attempts.findLast(({ prompt }) => prompt)?.prompt?.report;
+  if (!report) return changes;
+  const { snapshots } = lastAttempt(run);
+  return changes.map((change) => ({
+    ...change,
+    warnings: [...change.warnings, ...unseenWarnings(change, snapshots, report)],
+  }));
 }
 
 function markAdjusted(changes: Change[], failures: Failure[]): Change[] {

@@ -5,11 +5,11 @@ import { createRecorder, printEvent } from "../traces/recorder";
 import type { Trace } from "../traces/trace-format";
 import { type Run, traceOfRun } from "../traces/trace-of-run";
 import { runCheck } from "../workspace/check/run-check";
-import { readSnapshots } from "../workspace/read/read-snapshots";
 import { applyChanges } from "../workspace/transaction/apply-changes";
 import { explainMisses } from "./explain-misses";
 import type { Host } from "./host";
 import { saveCheckOutput } from "./last-check";
+import { readTargets } from "./read-targets";
 
 export interface Driver {
   /** The command that must pass after the write. */
@@ -49,7 +49,7 @@ export async function driveRun(host: Host, from: Run, first: RunInput | null, dr
   const nextInput = async (): Promise<RunInput | null> => {
     const { waiting } = run.state;
     if (waiting.for === "nothing") return null;
-    if (waiting.for === "files") return { type: "files", snapshots: readSnapshots(host.workspace, waiting.targets) };
+    if (waiting.for === "files") return readTargets(host.workspace, run.state, waiting.targets);
     if (waiting.for === "decision") {
       const revision = driver.revise?.(run.state);
       if (revision) return revision;

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import type * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { restoreTexts, shareTexts } from "./shared-texts";
 import { isMissing, reasonOf } from "./system-error";
 import { writeAtomically } from "./write-atomically";
 
@@ -15,12 +16,14 @@ export interface StoredFormat<T> {
   upgrades: readonly Upgrade[];
   /** It only checks: what was stored is returned whole, so a default or a transform has no effect. */
   schema: () => z.ZodType<T>;
+  /** Each long text is stored once, however often the content holds it. */
+  sharesTexts?: boolean;
 }
 
 /** Each upgrade raises the number by one. The schema is built at first use, which keeps `apply` quick to start. */
-export function storedFormat<T>({ upgrades, schema }: Omit<StoredFormat<T>, "number">): StoredFormat<T> {
+export function storedFormat<T>({ upgrades, schema, ...more }: Omit<StoredFormat<T>, "number">): StoredFormat<T> {
   let built: z.ZodType<T> | undefined;
-  return { number: upgrades.length + 1, upgrades, schema: () => (built ??= schema()) };
+  return { ...more, number: upgrades.length + 1, upgrades, schema: () => (built ??= schema()) };
 }
 
 /** Reads and upgrades one of our own files: null if there is none, and a refusal if it is malformed or newer. */
@@ -38,7 +41,8 @@ export function readStoredJson<T>(file: string, kind: StoredFormat<T>): Result<T
     if (format > kind.number) {
       return refuse("ERR_NEWER_FORMAT", `${file} was written by a newer release (format ${format}).`);
     }
-    const content = kind.upgrades.slice(format - 1).reduce((older, upgrade) => upgrade(older), stored);
+    const whole = kind.sharesTexts ? restoreTexts(stored) : stored;
+    const content = kind.upgrades.slice(format - 1).reduce((older, upgrade) => upgrade(older), whole);
     // Compiling a parser would take longer than checking one file without it.
     return kind.schema().safeParse(content, { jitless: true }).success ? succeed(content as T) : malformed;
   } catch {
@@ -59,7 +63,8 @@ export function writeStoredJson<T>(file: string, kind: StoredFormat<T>, content:
 
 /** A stored file's text, with its format number first. */
 export function storedJsonText<T>(kind: StoredFormat<T>, content: NoInfer<T>): string {
-  return `${JSON.stringify({ format: kind.number, ...content }, null, 2)}\n`;
+  const stored = kind.sharesTexts ? shareTexts(content) : content;
+  return `${JSON.stringify({ format: kind.number, ...stored }, null, 2)}\n`;
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

@@ -1,8 +1,10 @@
 // The ways on from a run that stopped to ask. Each starts a new run.
 import { refuse } from "../../protocol/result";
 import { currentHashes } from "../../run/context/context";
+import { unseenWarnings } from "../../run/context/unseen-text";
 import { unansweredRequests } from "../../run/context-rounds";
 import { previewedFiles } from "../../run/preview";
+import { answeredPrompt } from "../../run/prompts/build-prompt";
 import { failedCheckRemark } from "../../run/prompts/check-text";
 import { describeFailures } from "../../run/prompts/failure-text";
 import { clip } from "../../run/prompts/history-text";
@@ -82,7 +84,7 @@ function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "me
 
   const { actions, protocol, force, shown_whole } = lastAttempt(state);
   const text = JSON.stringify({ actions, summary: summaryOf(state) }, null, 2);
-  const input: RunInput = { type: "reply", text, ...(shown_whole && { shown_whole }) };
+  const input: RunInput = { type: "reply", text, warnings: unseenOf(state), ...(shown_whole && { shown_whole }) };
   // The user has chosen this very reply, so nobody is asked to mend it.
   const sameReply = { goal, opening: "reply", protocol, anchor_optional, on_damage: undefined } as const;
 
@@ -107,6 +109,13 @@ function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "me
     case "repair_with_output":
       return askAgain(failedCheckRemark(state));
   }
+}
+
+/** A run that takes over a reply has no prompt, so it is told what that reply's model never read. */
+function unseenOf(state: RunState): string[] {
+  const report = answeredPrompt(state)?.report;
+  const { actions, snapshots } = lastAttempt(state);
+  return report ? (actions ?? []).flatMap((action) => unseenWarnings(action, snapshots, report)) : [];
 }
 
 function effectOf(state: RunState): unknown {

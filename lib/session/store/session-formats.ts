@@ -32,7 +32,8 @@ export const SESSION_FORMAT = storedFormat({
     }),
 });
 
-export const STEP_FORMAT = storedFormat({ upgrades: [], schema: stepSchema });
+/** Format 2 has the content of format 1, but stores each long text once. */
+export const STEP_FORMAT = storedFormat({ upgrades: [(step) => step], schema: stepSchema, sharesTexts: true });
 
 function stepSchema(): z.ZodType<Step> {
   const base = { id: text, pid: z.number().nullable(), script: text.nullable() };

@@ -1,0 +1,38 @@
+import type { Change } from "../../engine/change";
+import { type Snapshots, snapshotAt } from "../../engine/snapshot";
+import { counted } from "../../engine/text/lines";
+import type { ContextReport } from "./context-report";
+import { countLines } from "./line-ranges";
+
+/** Warns of a change that throws away text which the prompt did not hold. A model that retypes a file loses that text. */
+export function unseenWarnings(
+  { path, kind }: Pick<Change, "path" | "kind">,
+  snapshots: Snapshots,
+  { files }: ContextReport,
+): string[] {
+  const { entry, link } = snapshotAt(snapshots, path) ?? {};
+  const seenOf = (name: string, hash: string): ContextReport["files"][number] | undefined =>
+    files.find((file) => file.path === name && file.sha256 === hash);
+
+  if (kind === "DELETE_DIR" && entry?.type === "folder" && !link) {
+    const unseen = entry.items.filter(
+      (item) => item.type === "file" && item.size > 0 && !seenOf(item.path, item.sha256)?.whole,
+    );
+    if (unseen.length === 0) return [];
+    return [
+      `This deletes ${counted(unseen.length, "file")} in ${path} that the model saw only in part, or not at all.`,
+    ];
+  }
+
+  const isDeleted = kind === "DELETE_FILE" && !link;
+  const isRewritten = kind === "UPDATE_FILE" || kind === "CREATE_FILE";
+  if (!(isDeleted || isRewritten) || entry?.type !== "text" || entry.text === "") return [];
+  const seen = seenOf(path, entry.sha256);
+  if (seen?.whole) return [];
+  const verb = isDeleted ? "Deleting" : "Rewriting";
+  if (!seen) return [`The model has not seen ${path} as it is now. ${verb} it loses text that the model never read.`];
+  const lines = countLines(seen.shown);
+  return [
+    `The model saw only part of ${path}: ${lines} of ${counted(seen.total_lines, "line")}. ${verb} it loses the ${seen.total_lines - lines} that it never read.`,
+  ];
+}

@@ -6,6 +6,8 @@ import { Panel } from "@/app/components/ui/panel";
 import { Spinner } from "@/app/components/ui/progress";
 import { currentWorkspace } from "@/app/server/current";
 import { readMemory } from "@/lib/research/memory";
+import { listNamedModels } from "@/lib/settings/named-models";
+import { listPrompts } from "@/lib/settings/named-prompts";
 import type { SettingName } from "@/lib/settings/setting-table";
 import { describeSettings, type SettingView } from "@/lib/settings/settings";
 import { chosenCheck, suggestChecks } from "@/lib/workspace/check/check-choice";
@@ -15,6 +17,8 @@ import { DiskFigures } from "./disk-figures";
 import { FolderForm } from "./folder-form";
 import { MemoryForm } from "./memory-form";
 import { ModelForm } from "./model-form";
+import { NamedModels } from "./named/named-models";
+import { NamedPrompts } from "./named/named-prompts";
 import { NotesList } from "./notes-list";
 import { PruneForm } from "./prune-form";
 import { Failure } from "./save-form";
@@ -27,6 +31,8 @@ export const metadata: Metadata = { title: "Settings" };
 const SECTIONS = {
   workspace: ["Workspace", "The folder that sessions read and write."],
   model: ["Model", "Until a server and a model are set, sessions work by copy and paste."],
+  "named-models": ["Named models", "More models for experiments to ask, each with its own server and key."],
+  prompts: ["Prompts", "The rules that a model is given. Try a new wording in an experiment before you use it."],
   edits: ["Edits", "How changes are asked for and written."],
   context: ["Context", "How much of the workspace goes into a prompt."],
   check: ["Check", "Runs after each write. If it fails, the change is rolled back."],
@@ -46,7 +52,7 @@ export default function SettingsPage(): ReactNode {
   return (
     <Page>
       <div className="mx-auto flex w-full max-w-6xl items-start gap-5">
-        <nav aria-label="Sections" className="sticky top-15 flex w-28 shrink-0 flex-col gap-0.5">
+        <nav aria-label="Sections" className="sticky top-15 flex w-30 shrink-0 flex-col gap-0.5">
           {ids.map((id) => (
             <a key={id} href={`#${id}`} className="rounded-md px-2 py-1 text-muted hover:bg-subtle hover:text-ink">
               {SECTIONS[id][0]}
@@ -94,6 +100,7 @@ function sectionContents(
   // These are meant for the environment, and matter here only once they are set.
   const ifSet = (name: SettingName): SettingName[] => (all?.[name].source === "default" ? [] : [name]);
   const memory = readMemory(workspace);
+  const [models, prompts] = [listNamedModels(), listPrompts()];
 
   return {
     workspace: (
@@ -117,6 +124,9 @@ function sectionContents(
         )}
       />
     ),
+    "named-models": models.ok ? <NamedModels models={models.value} /> : <Failure result={models} />,
+    prompts:
+      all && (prompts.ok ? <NamedPrompts prompts={prompts.value} chosen={all.prompt} /> : <Failure result={prompts} />),
     edits: form(
       "Edits",
       "protocol_default",

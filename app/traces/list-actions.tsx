@@ -1,7 +1,8 @@
-import { ChevronRight, ChevronsLeft, Download, RotateCw } from "lucide-react";
+import { ChevronRight, ChevronsLeft, Download, FlaskConical, RotateCw, Scale } from "lucide-react";
 import type { ReactNode } from "react";
 import { queryHref } from "@/app/components/inspector/query-href";
 import { buttonClass, LinkButton } from "@/app/components/ui/button";
+import { askAgainHref } from "@/app/experiments/links";
 import { SaveGoldensButton } from "@/app/goldens/save-goldens-button";
 import { type ListPlace, listHref } from "./list-place";
 
@@ -23,9 +24,15 @@ export function ListActions({ query }: { query: string }): ReactNode {
           {name}
         </a>
       ))}
+      <LinkButton href={`/compare?${new URLSearchParams({ a: query })}`} size="sm" variant="ghost" icon={Scale}>
+        Compare
+      </LinkButton>
       <SaveGoldensButton key={query} query={query} />
       <LinkButton href={queryHref("/goldens/replay", query)} size="sm" icon={RotateCw}>
         Replay these traces
+      </LinkButton>
+      <LinkButton href={askAgainHref(query)} size="sm" icon={FlaskConical}>
+        Ask again with…
       </LinkButton>
     </>
   );

@@ -4,6 +4,11 @@ import { createProgram, defineApply, protocolOption, runProgram } from "./progra
 
 const program = createProgram();
 
+/** An option parser for a flag that may be repeated. */
+function each<T>(parse: (text: string) => T): (text: string, held?: T[]) => T[] {
+  return (text, held = []) => [...held, parse(text)];
+}
+
 defineCommand(program, "serve [dir]", "start the web app, and print its link", () => import("./commands/serve"))
   .option("--port <n>", "the port (default: 4870, or a free one if that is taken)", wholeNumber(0, 65535))
   .option("--host <host>", "the address to listen on", "127.0.0.1")
@@ -12,7 +17,7 @@ defineCommand(program, "serve [dir]", "start the web app, and print its link", (
 
 defineCommand(program, "run <message>", "run an edit session in the terminal", () => import("./commands/run"))
   .option("--yes", "accept the plan and the preview")
-  .option("--file <path>", "send this file too; may be repeated", (path, held: string[] = []) => [...held, path])
+  .option("--file <path>", "send this file too; may be repeated", each(String))
   .option("--continue", "go on with the latest session")
   .option("--check <command>", "a command that must pass, or the change is rolled back")
   .addOption(protocolOption());
@@ -95,5 +100,38 @@ defineQueryCommand(
   "run the traces that match through today's engine, writing nothing",
   () => import("./commands/replay"),
 );
+
+defineQueryCommand(
+  program,
+  "rerun",
+  "ask the requests of the traces that match again, in memory, and score the variants",
+  () => import("./commands/rerun"),
+)
+  .option("--model <name>", "a model saved in Settings, or one at the current URL; may be repeated", each(String))
+  .option(
+    "--agent <cmd>",
+    "your own command, given {goal, files, protocol, messages} on stdin; may be repeated",
+    each(String),
+  )
+  .option("--prompt <file>", "the rules in a file, or saved under this name, or default; may be repeated", each(String))
+  .option("--protocol <n>", "the protocol version: 1, 2 or 3; may be repeated", each(wholeNumber(1, 3)))
+  .option("--goldens [dir]", "take goldens as cases; with no query, only those")
+  .option("--repeat <n>", "how often to ask each case (default: 1)", wholeNumber(1, 100))
+  .option(
+    "--judge <cmd>",
+    "a command that is given {goal, before, after} on stdin, and passes a change with exit code 0",
+  )
+  .option("--name <name>", "the experiment's name; alone, it resumes that experiment")
+  .option("--concurrency <n>", "how many calls at a time", wholeNumber(1, 64), 4)
+  .option("--yes", "start without asking")
+  .option("--max-failure-rate <percent>", "exit with 1 if more of a variant's runs failed, or any has no score")
+  .option("--junit <file>", "write a JUnit report");
+
+defineQueryCommand(
+  program,
+  "compare",
+  "set the rates of two queries side by side",
+  () => import("./commands/compare"),
+).usage('[options] "QUERY A" "QUERY B"');
 
 runProgram(program);

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { listExperiments, readResults } from "../experiments/experiment-store";
+import { summarize } from "../experiments/summary";
 import { ERROR_CODES } from "../protocol/error-codes";
 import { everythingIn, scratchHost } from "../session/testing/scratch";
 import { packageRoot } from "../system/package-root";
@@ -17,7 +19,8 @@ test("the first run plays every example through the real pipeline, and leaves th
   const traces = listTraceIds(sample).map((id) => unwrap(readTrace(sample, id)).trace);
   const runOf = (name: string) =>
     traces.find(
-      ({ goal, mode }) => mode === "apply" && goal === SCRIPTS.find((script) => script.name === name)?.request,
+      ({ goal, mode, experiment }) =>
+        mode === "apply" && !experiment && goal === SCRIPTS.find((script) => script.name === name)?.request,
     );
 
   expect(traces.every(({ scripted }) => scripted)).toBe(true);
@@ -45,6 +48,12 @@ test("the first run plays every example through the real pipeline, and leaves th
     true,
     true,
   ]);
+
+  const [experiment] = listExperiments(sample);
+  expect(summarize(experiment, readResults(sample, experiment.name))).toMatchObject({
+    ...{ scripted: true, cases: 13, partial: 0, runs: 26, verdict: "better" },
+    variants: [{ first_try: 3 }, { first_try: 12 }],
+  });
 
   const original = path.join(packageRoot(), "examples", "sample-project");
   expect(everythingIn(path.join(sample.root, "src"))).toBe(everythingIn(path.join(original, "src")));

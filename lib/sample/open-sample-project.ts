@@ -2,7 +2,7 @@ import { cpSync, lstatSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import * as z from "zod";
-import { type Result, refuse, succeed } from "../protocol/result";
+import { type Result, refuse } from "../protocol/result";
 import { outcomeOf } from "../run/run-state";
 import { stepHistory } from "../runner/undo-run";
 import { homeFolder } from "../settings/home";
@@ -14,6 +14,7 @@ import { withoutPrintedEvents } from "../traces/recorder";
 import { openWorkspace, type Workspace } from "../workspace/workspace";
 import { sampleMarkOf, withExamples } from "./find-script";
 import { playScript } from "./play-script";
+import { playExperiment } from "./scripted-experiment";
 import { SCRIPTS } from "./scripts";
 
 const POINTER_FORMAT = storedFormat({ upgrades: [], schema: () => z.object({ root: z.string() }) });
@@ -57,15 +58,17 @@ function isOurs(root: string): boolean {
 
 async function playExamples(workspace: Workspace): Promise<Result<void>> {
   const host = withExamples({ workspace, settings: defaultSettings() });
+  const edits: string[] = [];
   // The latest session is listed first, so the first example is played last.
   for (const script of SCRIPTS.toReversed()) {
     const step = await playScript(host, script);
     if (!step.ok) return step;
+    if (step.value.type === "run" && outcomeOf(step.value.run.state) !== "no_changes") edits.unshift(step.value.id);
     // Each change is taken back, so that the user finds the example still to be done.
     if (step.value.type === "run" && outcomeOf(step.value.run.state) === "applied") {
       const undone = await stepHistory(workspace, "undo", step.value.id);
       if (!undone.ok) return undone;
     }
   }
-  return succeed(undefined);
+  return playExperiment(host, edits);
 }

@@ -9,6 +9,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   startup: () => import("./startup"),
   inspector: () => import("./inspector"),
   import: () => import("./import"),
+  experiments: () => import("./experiments"),
   goldens: () => import("./goldens"),
   files: () => import("./files"),
 };

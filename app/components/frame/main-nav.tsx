@@ -9,13 +9,14 @@ const SECTIONS = [
   { href: "/", label: "Sessions" },
   { href: "/traces", label: "Traces" },
   { href: "/overview", label: "Overview" },
+  { href: "/experiments", label: "Experiments" },
   { href: "/goldens", label: "Goldens" },
   { href: "/settings", label: "Settings" },
 ];
 
 export function MainNav(): ReactNode {
   const [, first] = usePathname().split("/");
-  const current = first === "sessions" ? "/" : `/${first}`;
+  const current = { sessions: "/", compare: "/experiments" }[first ?? ""] ?? `/${first}`;
   return (
     <nav aria-label="Main" className="flex shrink-0 items-center gap-0.5">
       {SECTIONS.map(({ href, label }) => (

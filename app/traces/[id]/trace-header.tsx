@@ -1,4 +1,4 @@
-import { Globe, ListFilter, MessagesSquare } from "lucide-react";
+import { FlaskConical, Globe, ListFilter, MessagesSquare } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
@@ -7,8 +7,11 @@ import { CopyButton } from "@/app/components/ui/copy-button";
 import { formatCount, formatDuration } from "@/app/components/ui/format";
 import { PageHeader } from "@/app/components/ui/page-layout";
 import { RelativeTime } from "@/app/components/ui/relative-time";
+import { askAgainHref } from "@/app/experiments/links";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import { shorten } from "@/lib/protocol/unicode";
+import { termOf } from "@/lib/query/filter";
+import { printQuery } from "@/lib/query/print-query";
 import type { Trace } from "@/lib/traces/trace-format";
 import { similarHref, traceHref } from "./links";
 import type { TraceModel } from "./trace-model";
@@ -25,6 +28,14 @@ export function TraceHeader({ model }: { model: TraceModel }): ReactNode {
         </LinkButton>
       )}
       {trace.session_id !== null && <SessionLink id={trace.session_id} isHere={model.hasSession} />}
+      {trace.mode === "apply" && trace.outcome !== "running" && trace.rerun?.kind !== "golden" && (
+        <LinkButton
+          href={askAgainHref(printQuery([termOf("id", trace.rerun?.case ?? trace.trace_id)]))}
+          icon={FlaskConical}
+        >
+          Ask again with…
+        </LinkButton>
+      )}
       {trace.mode !== "online" && trace.outcome !== "running" && <SaveGoldenButton traceId={trace.trace_id} />}
     </>
   );
@@ -83,6 +94,11 @@ function Facts({ model: { trace, foreign, keepsText } }: { model: TraceModel }):
         <Link prefetch={false} href={similarHref("model", model)} className="link wrap-anywhere">
           {model}
         </Link>
+      )}
+      {trace.prompt && (
+        <span>
+          prompt {trace.prompt.name}@{trace.prompt.digest}
+        </span>
       )}
       {provider && <span>via {provider}</span>}
       {trace.source !== "session" && <span>from {trace.source}</span>}

@@ -1,7 +1,11 @@
+import Link from "next/link";
 import type { ReactNode } from "react";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { Sentence } from "@/app/components/ui/sentence";
+import { experimentHref } from "@/app/experiments/links";
+import { goldenHref } from "@/app/goldens/golden-href";
 import type { Trace } from "@/lib/traces/trace-format";
+import { traceHref } from "./links";
 import type { TraceModel } from "./trace-model";
 
 /** What has to be known before the panels make sense. */
@@ -25,8 +29,26 @@ export function TraceNotices({ model: { trace, foreign, keepsText } }: { model: 
           Its process ended before the run did. Send the request again.
         </Callout>
       )}
+      <RerunNotice trace={trace} />
       <Ending trace={trace} />
     </>
+  );
+}
+
+function RerunNotice({ trace: { experiment, variant, rerun } }: { trace: Trace }): ReactNode {
+  if (experiment === undefined || !rerun) return null;
+  const link = (href: string, text: string): ReactNode => (
+    <Link prefetch={false} href={href} className="link">
+      {text}
+    </Link>
+  );
+  return (
+    <Callout>
+      A result of {variant} in the experiment {link(experimentHref(experiment), experiment)}, which asked{" "}
+      {link(rerun.kind === "golden" ? goldenHref(rerun.case) : traceHref(rerun.case), `this ${rerun.kind}`)} again
+      {rerun.partial && ", with only the files that it edited"}. Nothing was written, and an edit that applies may still
+      be wrong.
+    </Callout>
   );
 }
 

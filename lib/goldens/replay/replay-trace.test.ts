@@ -5,7 +5,7 @@ import { converse } from "../../session/testing/conversation";
 import { everythingIn } from "../../session/testing/scratch";
 import { writeObject } from "../../traces/objects";
 import { readInputLog } from "../../traces/read-input-log";
-import { storeInputLog } from "../../traces/stored-input-log";
+import { storeWithTexts } from "../../traces/stored-input-log";
 import { writeTrace } from "../../traces/write-trace";
 import { unwrap } from "../../workspace/testing/scratch";
 import { replayTrace } from "./replay-trace";
@@ -28,7 +28,7 @@ async function replayAfterSwap(replies: string[], swapped: string) {
   const trace = talk.trace();
   const log: InputLog = unwrap(readInputLog(workspace, trace));
   log.inputs[1] = { type: "reply", text: swapped };
-  const input_log = storeInputLog(log, (text) => unwrap(writeObject(workspace, text)));
+  const input_log = storeWithTexts(log, (text) => unwrap(writeObject(workspace, text)));
   unwrap(writeTrace(workspace, { ...trace, input_log }));
 
   const before = everythingIn(talk.host.top);

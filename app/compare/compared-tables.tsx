@@ -1,0 +1,117 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { queryHref } from "@/app/components/inspector/query-href";
+import { Badge } from "@/app/components/ui/badge";
+import { formatCount } from "@/app/components/ui/format";
+import { Panel } from "@/app/components/ui/panel";
+import { ShareFigure } from "@/app/components/ui/share";
+import { explainCause } from "@/lib/engine/diagnosis/causes";
+import { explainCode } from "@/lib/protocol/error-codes";
+import { type ComparedLine, type LinkedShare, type QueryComparison, TABLE_TITLES } from "@/lib/reports/compare";
+import { percentOf, rangeOf } from "@/lib/statistics/rates";
+
+export function ComparedTables({ comparison }: { comparison: QueryComparison }): ReactNode {
+  const table = (name: keyof typeof TABLE_TITLES): ReactNode => (
+    <RateTable title={TABLE_TITLES[name]} lines={comparison[name]} ofRuns={name === "by_result"} />
+  );
+  return (
+    <>
+      <div className="grid items-start gap-3 xl:grid-cols-2">
+        {table("by_result")}
+        {table("by_outcome")}
+        {table("by_code")}
+        {table("by_cause")}
+      </div>
+      <ModelByCause comparison={comparison} />
+    </>
+  );
+}
+
+function RateTable({ title, lines, ofRuns }: { title: string; lines: ComparedLine[]; ofRuns: boolean }): ReactNode {
+  return (
+    <Panel flush title={title} description={ofRuns ? "Of those that have ended" : "Of all traces"} aria-label={title}>
+      {lines.length === 0 ? (
+        <p className="p-3 text-muted">Neither side has any.</p>
+      ) : (
+        <table className="data-table table-fixed">
+          <thead>
+            <tr>
+              <td className="w-[36%]" />
+              <th>A</th>
+              <th>B</th>
+            </tr>
+          </thead>
+          <tbody>
+            {lines.map(({ value, a, b }) => (
+              <tr key={value}>
+                <td
+                  title={explainCode(value)?.meaning ?? explainCause(value) ?? undefined}
+                  className="font-mono text-[11px] wrap-anywhere"
+                >
+                  {value}
+                </td>
+                {Object.entries({ a, b }).map(([side, share]) => (
+                  <td key={side}>
+                    <Link prefetch={false} href={queryHref("/traces", share.query)} className="block">
+                      <ShareFigure share={share} />
+                    </Link>
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+    </Panel>
+  );
+}
+
+function ModelByCause({ comparison: { by_cause, model_by_cause } }: { comparison: QueryComparison }): ReactNode {
+  if (by_cause.length === 0 || model_by_cause.length === 0) return null;
+  return (
+    <Panel flush title="Model by cause" description="Of each model's traces" aria-label="Model by cause">
+      <div className="overflow-x-auto">
+        <table className="data-table tabular-nums">
+          <thead>
+            <tr>
+              <th>Model</th>
+              <th>Traces</th>
+              {by_cause.map(({ value }) => (
+                <th key={value} title={explainCause(value) ?? undefined}>
+                  {value}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {model_by_cause.map(({ side, model, traces, causes }) => (
+              <tr key={`${side} ${model}`}>
+                <td className="whitespace-nowrap">
+                  <Badge className="mr-2">{side.toUpperCase()}</Badge>
+                  {model}
+                </td>
+                <td>{formatCount(traces)}</td>
+                {by_cause.map(({ value }) => (
+                  <CauseCell key={value} share={causes[value]} />
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </Panel>
+  );
+}
+
+function CauseCell({ share }: { share: LinkedShare | undefined }): ReactNode {
+  if (!share) return <td />;
+  const tint = `color-mix(in srgb, var(--color-chart-failed) ${Math.round(25 * (share.rate ?? 0))}%, transparent)`;
+  return (
+    <td style={{ background: tint }} className="whitespace-nowrap">
+      <Link prefetch={false} href={queryHref("/traces", share.query)} className="hover:underline">
+        <span className={share.count > 0 ? "font-semibold" : undefined}>{percentOf(share.rate)}</span>{" "}
+        <span className="text-xs">({rangeOf(share)})</span>
+      </Link>
+    </td>
+  );
+}

@@ -1,0 +1,117 @@
+"use server";
+
+import { revalidatePath } from "next/cache";
+import * as z from "zod";
+import { currentSettings, shownWorkspace } from "@/app/server/current";
+import { cancelExperiment } from "@/lib/experiments/experiment-store";
+import { describePlan, MAX_REPEAT, type Plan, planExperiment, planResuming } from "@/lib/experiments/plan-experiment";
+import { removeExperiment, startExperiment } from "@/lib/experiments/run-experiment";
+import { variantsOf } from "@/lib/experiments/variants";
+import { GOLDENS_FOLDER } from "@/lib/goldens/golden-format";
+import { type Result, refuse, succeed } from "@/lib/protocol/result";
+import { parseQuery } from "@/lib/query/parse-query";
+import type { Host } from "@/lib/runner/host";
+import { followIndex } from "@/lib/search/indexer/follow-index";
+import { matchingTraceIds } from "@/lib/search/query/search-traces";
+import { type NamedPrompt, promptNamed } from "@/lib/settings/named-prompts";
+
+const formSchema = z.object({
+  query: z.string().nullable(),
+  goldens: z.boolean(),
+  models: z.array(z.string()),
+  agent: z.string(),
+  prompts: z.array(z.string()),
+  protocols: z.array(z.literal([1, 2, 3])),
+  repeat: z.int().min(1).max(MAX_REPEAT),
+  judge: z.string(),
+  name: z.string(),
+});
+
+/** A new experiment as its form has it, or the name of one to go on with. */
+export type Wanted = z.infer<typeof formSchema> | string;
+
+/** What the user agrees to. */
+export interface Quote {
+  sentences: string[];
+  variants: string[];
+  runs: number;
+}
+
+export async function quoteExperiment(workspaceId: string, wanted: Wanted): Promise<Result<Quote>> {
+  const planned = await planFor(workspaceId, wanted);
+  if (!planned.ok) return planned;
+  const { plan } = planned.value;
+  const variants = plan.experiment.variants.map(({ name }) => name);
+  return succeed({ sentences: describePlan(plan), variants, runs: plan.estimate.runs });
+}
+
+/** Starts the runs in the background, if they are as many as were quoted, and gives the experiment's name. */
+export async function beginExperiment(
+  workspaceId: string,
+  wanted: Wanted,
+  quotedRuns: number,
+): Promise<Result<string>> {
+  const planned = await planFor(workspaceId, wanted);
+  if (!planned.ok) return planned;
+  const { host, plan } = planned.value;
+  if (plan.estimate.runs !== quotedRuns) {
+    return refuse(
+      "ERR_BAD_INPUT",
+      `It would now take ${plan.estimate.runs} runs, so nothing was sent. Estimate it again.`,
+    );
+  }
+  const started = startExperiment(host, plan);
+  if (!started.ok) return started;
+  // The page shows it as stopped, and offers to go on.
+  started.value.ended.then((ended) => ended.ok || console.error(ended.message));
+  revalidatePath("/experiments", "layout");
+  return succeed(plan.experiment.name);
+}
+
+export async function stopExperiment(workspaceId: string, name: string): Promise<Result<void>> {
+  const workspace = shownWorkspace(workspaceId);
+  return workspace.ok ? succeed(cancelExperiment(workspace.value, name)) : workspace;
+}
+
+export async function deleteExperiment(workspaceId: string, name: string): Promise<Result<void>> {
+  const workspace = shownWorkspace(workspaceId);
+  return workspace.ok ? removeExperiment(workspace.value, name) : workspace;
+}
+
+async function planFor(workspaceId: string, wanted: Wanted): Promise<Result<{ host: Host; plan: Plan }>> {
+  const [workspace, settings] = [shownWorkspace(workspaceId), currentSettings()];
+  if (!workspace.ok) return workspace;
+  if (!settings.ok) return settings;
+  const host = { workspace: workspace.value, settings: settings.value };
+  const plan = await (typeof wanted === "string" ? planResuming(host, wanted) : planForm(host, wanted));
+  return plan.ok ? succeed({ host, plan: plan.value }) : plan;
+}
+
+async function planForm(host: Host, typed: unknown): Promise<Result<Plan>> {
+  const form = formSchema.safeParse(typed).data;
+  if (!form) return refuse("ERR_BAD_INPUT", `Repeats must be a whole number from 1 to ${MAX_REPEAT}.`);
+  const prompts: NamedPrompt[] = [];
+  for (const name of form.prompts) {
+    const prompt = promptNamed(name, host.workspace.home);
+    if (!prompt.ok) return prompt;
+    prompts.push(prompt.value);
+  }
+  const agents = form.agent.trim() === "" ? [] : [form.agent.trim()];
+  const variants = variantsOf(host, { models: form.models, agents, prompts, protocols: form.protocols });
+  if (!variants.ok) return variants;
+
+  followIndex(host.workspace);
+  const filter = form.query === null ? null : parseQuery(form.query);
+  const ids = filter?.ok ? await matchingTraceIds(host.workspace, filter.value) : (filter ?? succeed([]));
+  if (!ids.ok) return ids;
+  return planExperiment(host, {
+    name: form.name.trim() || null,
+    cwd: host.workspace.root,
+    query: form.query,
+    traceIds: ids.value,
+    goldens: form.goldens ? GOLDENS_FOLDER : null,
+    variants: variants.value,
+    repeat: form.repeat,
+    judge: form.judge.trim() || null,
+  });
+}

@@ -1,0 +1,111 @@
+import { FlaskConical, Plus, Scale } from "lucide-react";
+import type { Metadata } from "next";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Badge } from "@/app/components/ui/badge";
+import { LinkButton } from "@/app/components/ui/button";
+import { EmptyState } from "@/app/components/ui/empty-state";
+import { formatCount } from "@/app/components/ui/format";
+import { Page, PageHeader } from "@/app/components/ui/page-layout";
+import { Panel } from "@/app/components/ui/panel";
+import { RelativeTime } from "@/app/components/ui/relative-time";
+import { VERDICT_TONES } from "@/app/components/ui/share";
+import { currentWorkspace } from "@/app/server/current";
+import type { Experiment } from "@/lib/experiments/experiment";
+import { isRunning, listExperiments, readResults } from "@/lib/experiments/experiment-store";
+import { summarize } from "@/lib/experiments/summary";
+import { percentOf } from "@/lib/statistics/rates";
+import type { Workspace } from "@/lib/workspace/workspace";
+import { experimentHref } from "./links";
+
+export const metadata: Metadata = { title: "Experiments" };
+
+export default function ExperimentsPage(): ReactNode {
+  const workspace = currentWorkspace();
+  const experiments = listExperiments(workspace);
+  const actions = (
+    <>
+      <LinkButton href="/compare" icon={Scale}>
+        Compare two queries
+      </LinkButton>
+      <LinkButton href="/experiments/new" variant="primary" icon={Plus}>
+        New experiment
+      </LinkButton>
+    </>
+  );
+  return (
+    <Page>
+      <PageHeader
+        title="Experiments"
+        description="Ask past requests again, and learn whether another model or prompt is really better."
+        actions={actions}
+      />
+      {experiments.length === 0 ? (
+        <Panel className="flex-1">
+          <EmptyState icon={FlaskConical} title="No experiments yet">
+            Find some failures on the{" "}
+            <Link prefetch={false} href="/traces?q=code:*" className="link">
+              Traces page
+            </Link>{" "}
+            and press “Ask again with…”, or run <code>papayu rerun</code>.
+          </EmptyState>
+        </Panel>
+      ) : (
+        <Panel flush>
+          <table className="data-table">
+            <thead>
+              <tr>
+                <th>Name</th>
+                <th>Cases</th>
+                <th>Applies at last, by variant</th>
+                <th>Started</th>
+              </tr>
+            </thead>
+            <tbody>
+              {experiments.map((experiment) => (
+                <Row key={experiment.id} workspace={workspace} experiment={experiment} />
+              ))}
+            </tbody>
+          </table>
+        </Panel>
+      )}
+    </Page>
+  );
+}
+
+function Row({ workspace, experiment }: { workspace: Workspace; experiment: Experiment }): ReactNode {
+  const { name, created_at } = experiment;
+  const { cases, scripted, runs, planned_runs, variants } = summarize(experiment, readResults(workspace, name));
+  const isWhole = runs === planned_runs;
+  return (
+    <tr>
+      <td>
+        <div className="flex flex-wrap items-center gap-2">
+          <Link prefetch={false} href={experimentHref(name)} className="link font-medium wrap-anywhere">
+            {name}
+          </Link>
+          {scripted && <Badge tone="accent">scripted replies, no model</Badge>}
+          {!isWhole && (
+            <Badge tone="warning">
+              {isRunning(workspace, name) ? "running" : "stopped"} at {formatCount(runs)} of {formatCount(planned_runs)}
+            </Badge>
+          )}
+        </div>
+      </td>
+      <td className="tabular-nums">{formatCount(cases)}</td>
+      <td>
+        <div className="flex flex-wrap gap-x-5 gap-y-1">
+          {variants.map((variant) => (
+            <span key={variant.name} className="flex items-center gap-1.5 wrap-anywhere" title={variant.sentence}>
+              {variant.name} <span className="font-semibold tabular-nums">{percentOf(variant.rates.applied.rate)}</span>
+              {isWhole && variant.verdict && <Badge tone={VERDICT_TONES[variant.verdict]}>{variant.verdict}</Badge>}
+            </span>
+          ))}
+        </div>
+      </td>
+      <td className="text-muted">
+        <RelativeTime at={created_at} />
+      </td>
+    </tr>
+  );
+}

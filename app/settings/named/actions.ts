@@ -1,0 +1,50 @@
+"use server";
+
+import { revalidatePath } from "next/cache";
+import * as z from "zod";
+import { currentSettings } from "@/app/server/current";
+import { type Connection, testConnection } from "@/lib/model/test-connection";
+import { type Result, refuse } from "@/lib/protocol/result";
+import { homeFolder } from "@/lib/settings/home";
+import { removeNamedModel, saveNamedModel, settingsForModel, type TypedModel } from "@/lib/settings/named-models";
+import { type NamedPrompt, removePrompt, savePrompt } from "@/lib/settings/named-prompts";
+import { saveSettings } from "@/lib/settings/settings";
+
+const text = z.string();
+const prices = { input_price: text, output_price: text };
+const modelSchema = z.object({ name: text, url: text, api: text, model: text, key: text.optional(), ...prices });
+const promptSchema = z.object({ name: text, text });
+const MALFORMED = refuse("ERR_BAD_INPUT", "The form is not as this page sent it. Reload the page.");
+
+export async function keepModel(typed: TypedModel, formerName: string | null): Promise<Result<void>> {
+  const model = modelSchema.safeParse(typed).data;
+  return model ? redrawn(saveNamedModel(model, formerName)) : MALFORMED;
+}
+
+export async function dropModel(name: string): Promise<Result<void>> {
+  return redrawn(removeNamedModel(name));
+}
+
+export async function testNamedModel(name: string): Promise<Result<Connection>> {
+  const settings = currentSettings();
+  const reached = settings.ok ? settingsForModel(settings.value, name, homeFolder()) : settings;
+  return reached.ok ? testConnection(reached.value.settings) : reached;
+}
+
+export async function keepPrompt(typed: NamedPrompt, formerName: string | null): Promise<Result<void>> {
+  const prompt = promptSchema.safeParse(typed).data;
+  return prompt ? redrawn(savePrompt(prompt, formerName)) : MALFORMED;
+}
+
+export async function dropPrompt(name: string): Promise<Result<void>> {
+  return redrawn(removePrompt(name));
+}
+
+export async function choosePrompt(name: string): Promise<Result<void>> {
+  return redrawn(saveSettings({ prompt: name }));
+}
+
+function redrawn(result: Result<void>): Result<void> {
+  if (result.ok) revalidatePath("/settings");
+  return result;
+}

@@ -1,0 +1,157 @@
+import fs from "node:fs";
+import path from "node:path";
+import { type Experiment, openSlots } from "../../experiments/experiment";
+import { readResults } from "../../experiments/experiment-store";
+import { gateFaults, testCasesOf } from "../../experiments/gate";
+import { type Plan, planExperiment, planResuming } from "../../experiments/plan-experiment";
+import { startExperiment } from "../../experiments/run-experiment";
+import { summarize } from "../../experiments/summary";
+import { variantsOf } from "../../experiments/variants";
+import { GOLDENS_FOLDER } from "../../goldens/golden-format";
+import { junitReport } from "../../goldens/replay/junit";
+import { decodeDocument } from "../../protocol/decode-document";
+import type { ProtocolVersion } from "../../protocol/reply";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import { matchingTraceIds } from "../../search/query/search-traces";
+import { checkPrompt, type NamedPrompt, promptNamed } from "../../settings/named-prompts";
+import { reasonOf } from "../../system/system-error";
+import { type CommandContext, colors, type ExitCode, fail, printAside, printable, printJson } from "../command-context";
+import { percentageOf, placeOf, writeReport } from "../command-options";
+import { cancellingOnSignal } from "../interruption";
+import { progressLine } from "../progress-line";
+import { ask } from "../terminal/ask";
+import { printPlan, printSummary } from "../terminal/print-experiment";
+import { prepareQuery } from "../update-index";
+
+interface Options {
+  model?: string[];
+  agent?: string[];
+  prompt?: string[];
+  protocol?: ProtocolVersion[];
+  goldens?: string | true;
+  repeat?: number;
+  judge?: string;
+  name?: string;
+  concurrency: number;
+  yes?: boolean;
+  maxFailureRate?: string;
+  junit?: string;
+}
+
+export async function run(context: CommandContext, words: string[], options: Options): Promise<ExitCode> {
+  const limit = percentageOf(options.maxFailureRate);
+  if (!limit.ok) return fail(context, limit);
+  const plan = await planOf(context, words, options);
+  if (!plan.ok) return fail(context, plan);
+  const { experiment, estimate } = plan.value;
+  const about = { experiment: experiment.name, cases: experiment.cases.length, skipped: experiment.skipped, estimate };
+  printPlan(plan.value);
+  if (experiment.cases.length === 0) {
+    return fail(context, refuse("ERR_NOT_FOUND", "No trace or golden that can be asked again matches."), about);
+  }
+
+  if (estimate.runs > 0 && !options.yes) {
+    if (!process.stdin.isTTY)
+      return fail(context, refuse("ERR_BAD_INPUT", "Nothing was sent. Add --yes to go on."), about);
+    if (!/^y(es)?$/i.test(await ask("Go on? [y/N] "))) {
+      printAside("Nothing was sent.");
+      if (context.json) printJson(about);
+      return 1;
+    }
+  }
+  const done = estimate.runs > 0 ? await runToEnd(context, plan.value, options.concurrency) : succeed(undefined);
+  return done.ok ? report(context, experiment, options.junit, limit.value) : fail(context, done, about);
+}
+
+async function planOf(context: CommandContext, words: string[], options: Options): Promise<Result<Plan>> {
+  const { model, agent, prompt, protocol, goldens, repeat, judge, name } = options;
+  const isNameAlone = words.length === 0 && !(model ?? agent ?? prompt ?? protocol ?? goldens ?? repeat ?? judge);
+  const resumed = name !== undefined && isNameAlone ? await planResuming(context, name) : null;
+  if (resumed && (resumed.ok || resumed.code !== "ERR_NOT_FOUND")) return resumed;
+
+  const prompts: NamedPrompt[] = [];
+  for (const given of prompt ?? []) {
+    const read = readPrompt(context, given);
+    if (!read.ok) return read;
+    prompts.push(read.value);
+  }
+  const variants = variantsOf(context, {
+    models: model ?? [],
+    agents: agent ?? [],
+    prompts,
+    protocols: protocol ?? [],
+  });
+  if (!variants.ok) return variants;
+  const query = goldens !== undefined && words.length === 0 ? null : words.join(" ");
+  const prepared = query === null ? null : await prepareQuery(context, words);
+  const ids = prepared?.ok
+    ? await matchingTraceIds(context.workspace, prepared.value.filter)
+    : (prepared ?? succeed([]));
+  if (!ids.ok) return ids;
+  return planExperiment(context, {
+    name: name ?? null,
+    query,
+    traceIds: ids.value,
+    goldens: goldens === true ? GOLDENS_FOLDER : goldens === undefined ? null : placeOf(context, goldens),
+    cwd: process.cwd(),
+    variants: variants.value,
+    repeat: repeat ?? 1,
+    judge: judge ?? null,
+  });
+}
+
+/** A prompt that is saved under this name, else the file of that name. */
+function readPrompt(context: CommandContext, given: string): Result<NamedPrompt> {
+  const saved = promptNamed(given, context.workspace.home);
+  if (saved.ok) return saved;
+  try {
+    const text = decodeDocument(fs.readFileSync(path.resolve(context.workspace.root, placeOf(context, given))));
+    return text.ok
+      ? checkPrompt(path.parse(given).name, text.value)
+      : refuse("ERR_BAD_INPUT", `${given}: ${text.message}`);
+  } catch (error) {
+    return refuse("ERR_BAD_INPUT", `Could not read the prompt ${given}: ${reasonOf(error)}. ${saved.message}`);
+  }
+}
+
+async function runToEnd(context: CommandContext, plan: Plan, concurrency: number): Promise<Result<void>> {
+  const cancelled = new AbortController();
+  const progress = progressLine("Runs");
+  const ended = await cancellingOnSignal(
+    () => cancelled.abort(),
+    async () => {
+      const started = startExperiment(context, plan, {
+        concurrency,
+        signal: cancelled.signal,
+        onProgress: progress.show,
+      });
+      return started.ok ? started.value.ended : started;
+    },
+  );
+  progress.clear();
+  return ended;
+}
+
+function report(
+  context: CommandContext,
+  experiment: Experiment,
+  junit: string | undefined,
+  limit: number | null,
+): ExitCode {
+  const results = readResults(context.workspace, experiment.name);
+  const summary = summarize(experiment, results);
+  const faults = limit === null ? [] : gateFaults(summary, limit);
+  const whole = { ...summary, max_failure_rate: limit, exceeded: faults.length > 0 };
+  if (!context.json) printSummary(summary, results);
+  const unwritten =
+    junit === undefined ? null : writeReport(junit, junitReport(experiment.name, testCasesOf(experiment, results)));
+  if (unwritten) return fail(context, unwritten, whole);
+  if (context.json) printJson(whole);
+
+  for (const fault of faults) printAside(colors.red(printable(fault)));
+  if (openSlots(experiment, results).length > 0) {
+    printAside(colors.yellow(`Some runs have no score. Go on with \`papayu rerun --name ${experiment.name}\`.`));
+  }
+  const hasScores = results.some(({ error }) => !error);
+  return faults.length === 0 && hasScores && summary.runs === summary.planned_runs ? 0 : 1;
+}

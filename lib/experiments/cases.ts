@@ -1,0 +1,167 @@
+// A trace or a golden as a case: its request, and the context and files as they were then.
+import { entryOfText, type Snapshots, snapshotAt } from "../engine/snapshot";
+import { changedByTrace, differingPaths, hashesOf, lastSeen } from "../goldens/expectation";
+import { locate, readGolden } from "../goldens/golden-files";
+import type { Hashes } from "../goldens/golden-format";
+import { type Result, refuse, succeed } from "../protocol/result";
+import { type Context, type ContextFile, emptyContext } from "../run/context/context";
+import { inputOf } from "../run/input-log";
+import type { InputLog } from "../run/input-log-schema";
+import { readObject } from "../traces/objects";
+import { readBriefing } from "../traces/read-briefing";
+import { readInputLog } from "../traces/read-input-log";
+import { readTrace } from "../traces/read-trace";
+import type { Trace } from "../traces/trace-format";
+import type { StoredBriefing } from "../traces/trace-of-run";
+import type { Workspace } from "../workspace/workspace";
+import type { CaseOrigin } from "./experiment";
+
+export interface Case extends StoredBriefing {
+  goal: string;
+  /** Every path that the run saw, as it first saw it. */
+  files: Snapshots;
+  /** The object that holds its context; null where none was stored, and the case is partial. */
+  briefing: string | null;
+  /** Each path that the user's accepted change touched, as it left it; null where none is known. */
+  accepted: Hashes | null;
+  /** The length of the reply that it got then. */
+  replyChars: number;
+}
+
+/** Reads cases, and keeps the first ones at hand: an experiment needs each for its estimate, and for every run. */
+export type CaseShelf = (origin: CaseOrigin) => Result<Case>;
+
+const MAX_SHELVED_CHARS = 48_000_000;
+const USUAL_REPLY_CHARS = 1200;
+
+const NO_REQUEST = refuse("ERR_NOT_FOUND", "no request was recorded, so there is nothing to ask.");
+const NO_FILES = refuse("ERR_NOT_FOUND", "none of its files were stored.");
+const NO_EDIT = refuse("ERR_BAD_INPUT", "a plan or a search makes no edit. The APPLY run after it is the case.");
+
+export function caseShelf(workspace: Workspace): CaseShelf {
+  const shelved = new Map<string, Result<Case>>();
+  let chars = 0;
+  let latest: string | null = null;
+  return ({ kind, id }) => {
+    const key = `${kind} ${id}`;
+    const known = shelved.get(key);
+    if (known) return known;
+    const read = kind === "trace" ? caseOfTrace(workspace, id) : caseOfGolden(workspace, id);
+    // Once the shelf is full, each case takes the place of the one before, whose runs have all begun by then.
+    if (latest !== null && chars > MAX_SHELVED_CHARS) shelved.delete(latest);
+    for (const { entry } of read.ok ? Object.values(read.value.files) : []) chars += "text" in entry ? entry.size : 0;
+    shelved.set(key, read);
+    latest = key;
+    return read;
+  };
+}
+
+function caseOfTrace(workspace: Workspace, id: string): Result<Case> {
+  const stored = readTrace(workspace, id);
+  if (!stored.ok) return stored;
+  const { trace } = stored.value;
+  if (trace.mode === "plan" || trace.mode === "online") return NO_EDIT;
+  if (trace.goal.trim() === "") return NO_REQUEST;
+  const log = trace.input_log ? readInputLog(workspace, trace) : null;
+  if (log?.ok === false) return log;
+  const briefing = trace.briefing ? readBriefing(workspace, trace.briefing) : null;
+  if (briefing?.ok === false) return briefing;
+
+  const seen = log ? seenIn(log.value) : targetsOf(workspace, trace);
+  const files = { ...(briefing && snapshotsOf(briefing.value.later.files)), ...seen };
+  Object.assign(files, briefing && snapshotsOf(briefing.value.context.files, files));
+  if (!briefing && Object.keys(files).length === 0) return NO_FILES;
+  const stated = log?.value.start.goal || trace.goal;
+  const goal = isMadeUp(stated, files) && trace.source !== "session" ? loggedPrompt(workspace, trace) : stated;
+  if (goal === null) return NO_REQUEST;
+
+  const before = Object.fromEntries(trace.files.map(({ path, sha256_before }) => [path, sha256_before]));
+  const isAccepted = trace.outcome === "applied" && trace.undone_at === null && trace.files.length > 0;
+  return succeed({
+    ...(briefing?.value ?? partialBriefing(files)),
+    goal,
+    files,
+    briefing: trace.briefing ?? null,
+    accepted: isAccepted && !trace.check?.rewritten.length && standsOn(before, files) ? changedByTrace(trace) : null,
+    replyChars: replyCharsOf(log?.value),
+  });
+}
+
+function caseOfGolden(workspace: Workspace, path: string): Result<Case> {
+  const golden = readGolden(locate(workspace, path));
+  if (!golden.ok) return golden;
+  if (!golden.value.replay) return NO_FILES;
+  const { log, expect } = golden.value.replay;
+  if (log.start.mode === "plan") return NO_EDIT;
+  const files = seenIn(log);
+  const { goal, opening } = log.start;
+  if (goal.trim() === "" || (opening !== "ask" && isMadeUp(goal, files))) return NO_REQUEST;
+  if (Object.keys(files).length === 0) return NO_FILES;
+
+  const inputs = log.inputs.map(inputOf);
+  const before = hashesOf(lastSeen(inputs));
+  const wasRewritten = inputs.some(
+    (input) => input.type === "written" && "check" in input.result && input.result.check?.rewritten.length,
+  );
+  const changed = differingPaths(expect.files, before).map((name) => [name, expect.files[name] ?? null]);
+  const isAccepted = expect.outcome === "applied" && !wasRewritten && standsOn(before, files);
+  const accepted = isAccepted ? Object.fromEntries(changed) : null;
+  return succeed({ ...partialBriefing(files), goal, files, briefing: null, accepted, replyChars: replyCharsOf(log) });
+}
+
+/** An imported edit that came with no request is given this one. */
+function isMadeUp(goal: string, files: Snapshots): boolean {
+  return (
+    goal.startsWith("Edit ") && snapshotAt(files, goal.slice("Edit ".length).split(", ", 1)[0] ?? "") !== undefined
+  );
+}
+
+/** The prompt that an import brought along says what was wanted. */
+function loggedPrompt(workspace: Workspace, { attempts: [first] }: Trace): string | null {
+  const prompt = first?.prompt ? readObject(workspace, first.prompt) : null;
+  return prompt?.ok && prompt.value.trim() !== "" ? prompt.value : null;
+}
+
+/** Whether a change was made to these very files. One that was made after they had changed can't be matched. */
+function standsOn(before: Hashes, files: Snapshots): boolean {
+  const hashes = hashesOf(files);
+  return Object.entries(before).every(([path, hash]) => (Object.hasOwn(hashes, path) ? hashes[path] : null) === hash);
+}
+
+/** Each path as the log first has it. */
+function seenIn({ inputs }: InputLog): Snapshots {
+  const looked = lastSeen(inputs.map(inputOf).reverse());
+  const shown = inputs.flatMap((input) => (input.type === "context" ? input.files : [])).reverse();
+  return { ...looked, ...snapshotsOf(shown, looked) };
+}
+
+function targetsOf(workspace: Workspace, { attempts: [first] }: Trace): Snapshots {
+  const texts = (first?.targets ?? []).map(({ path, sha256 }) => ({ path, read: readObject(workspace, sha256) }));
+  return snapshotsOf(texts.flatMap(({ path, read }) => (read.ok ? { path, text: read.value } : [])));
+}
+
+/** Files that a model was shown, each in the place that `known` gives it. */
+function snapshotsOf(shown: { path: string; text: string }[], known: Snapshots = {}): Snapshots {
+  return Object.fromEntries(
+    shown.map(({ path, text }) => {
+      const { entry, real_path = path } = snapshotAt(known, path) ?? {};
+      return [path, { real_path, entry: entry?.type === "text" && entry.text === text ? entry : entryOfText(text) }];
+    }),
+  );
+}
+
+/** The edited files, as if the user had named them. A git-ignored one that no model was shown stays out. */
+function partialBriefing(snapshots: Snapshots): StoredBriefing {
+  const files = Object.entries(snapshots).flatMap(([path, { entry, generated }]): ContextFile[] =>
+    entry.type === "text" && !generated
+      ? [{ path, sha256: entry.sha256, text: entry.text, origin: "named", ranges: [] }]
+      : [],
+  );
+  const context: Context = { ...emptyContext(), files };
+  return { context, later: emptyContext(), history: [], remark: null };
+}
+
+function replyCharsOf(log: InputLog | undefined): number {
+  const reply = log?.inputs.findLast((input) => input.type === "reply");
+  return reply?.text.length ?? USUAL_REPLY_CHARS;
+}

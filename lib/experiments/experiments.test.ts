@@ -1,0 +1,230 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { replayTrace } from "../goldens/replay/replay-trace";
+import { saveGolden } from "../goldens/save/save-golden";
+import { applied } from "../goldens/testing/goldens";
+import { type ModelRequest, startStandInModel } from "../model/testing/stand-in-model";
+import { editReply, planReply, replyOf, requestReply } from "../run/testing/replies";
+import { converse } from "../session/testing/conversation";
+import { everythingIn, scratchHost } from "../session/testing/scratch";
+import { saveNamedModel } from "../settings/named-models";
+import { savePrompt } from "../settings/named-prompts";
+import { recordForeignEdit } from "../traces/import/record-edit";
+import { prune } from "../traces/prune";
+import { listTraceIds, readTrace } from "../traces/read-trace";
+import { unwrap } from "../workspace/testing/scratch";
+import { cancelExperiment, isRunning, listExperiments, readResults } from "./experiment-store";
+import { gateFaults } from "./gate";
+import { endingOf, matrixOf } from "./matrix";
+import { planExperiment, planResuming } from "./plan-experiment";
+import { removeExperiment, startExperiment } from "./run-experiment";
+import { summarize } from "./summary";
+import { variantsOf } from "./variants";
+
+const OLD = "export const tries = 3;\n";
+const good = (tries = 5) => editReply("a.ts", OLD, "tries = 3", `tries = ${tries}`);
+const MISS = editReply("a.ts", OLD, "attempts: 99", "tries = 5");
+const REFUSAL = { status: 401, body: { error: { message: "Bad key." } } };
+
+type Host = ReturnType<typeof scratchHost>;
+
+async function standIn(answer: (request: ModelRequest) => unknown) {
+  const model = await startStandInModel();
+  onTestFinished(model.close);
+  model.reply(...Array(200).fill(answer));
+  return model;
+}
+
+async function plan(host: Host, traceIds: string[], choices = {}, more = {}) {
+  const variants = unwrap(variantsOf(host, { models: [], agents: [], prompts: [], protocols: [], ...choices }));
+  const terms = { name: null, cwd: host.top, query: "", goldens: null, repeat: 1, judge: null };
+  return planExperiment(host, { ...terms, traceIds, variants, ...more });
+}
+
+async function finish(host: Host, planned: Awaited<ReturnType<typeof plan>>, options = {}) {
+  const { experiment } = unwrap(planned);
+  unwrap(await unwrap(startExperiment(host, unwrap(planned), options)).ended);
+  const results = readResults(host.workspace, experiment.name);
+  const rows = matrixOf(experiment, results);
+  const endings = rows.map(({ cells }) => cells.flat().map(endingOf));
+  return { summary: summarize(experiment, results), results, rows, endings };
+}
+
+/** Traces of `apply` runs that had a request, and missed. */
+async function misses(host: Host, count: number) {
+  const ids: string[] = [];
+  while (ids.length < count) ids.push((await applied(host, MISS, { goal: `request ${ids.length}` })).trace_id);
+  return ids;
+}
+
+test("a session's run is asked again with its plan, context and files of then, and today's are never read", async () => {
+  const files = { "a.ts": OLD, "AGENTS.md": "Use tabs.\n", "b.ts": "const secretName = 1;\n", "c.ts": "unread\n" };
+  const chat = await converse(files, { context_auto_files: 0, prompt: "terse" });
+  const { host } = chat;
+  unwrap(savePrompt({ name: "terse", text: "Be terse." }, null, host.workspace.home));
+  chat.model.reply(planReply("Raise it to five."), requestReply({ type: "read_file", path: "b.ts" }), good());
+  await chat.say("raise tries in a.ts");
+  await chat.say("ok");
+  await chat.apply();
+  expect(chat.prompt(0)).toMatch(/^Be terse\.\n\nYou change files/);
+  expect(chat.trace().prompt).toEqual({ name: "terse", digest: expect.stringMatching(/^[0-9a-f]{8}$/) });
+  for (const name of Object.keys(files)) host.write(name, "TODAY\n");
+  const ids = listTraceIds(host.workspace);
+  for (const name of fs.readdirSync(path.join(host.workspace.dataFolder, "objects"))) {
+    fs.utimesSync(path.join(host.workspace.dataFolder, "objects", name), 0, 0);
+  }
+  unwrap(await prune(host.workspace, 1));
+
+  const asks = ["b.ts", "c.ts"].map((name) => ({ type: "read_file", path: name }));
+  chat.model.reply(requestReply(...asks, { type: "search", query: "secretName" }), MISS, good());
+  const planned = await plan(host, ids, { prompts: [{ name: "own", text: "Mine: {{actions}}" }] });
+  expect(unwrap(planned).estimate).toMatchObject({ runs: 1, calls: 1, cost: null });
+  const { summary, results } = await finish(host, planned);
+
+  const [first, answered] = [chat.prompt(-3), chat.prompt(-2)];
+  expect(unwrap(planned).estimate.input_tokens / (first.length / 4)).toBeCloseTo(1, 1);
+  expect(first).toMatch(/^Mine: - \{"kind": "EDIT_FILE"[\s\S]*Use tabs[\s\S]*Raise it to five/);
+  expect([first.includes("secretName"), first.includes("Be terse")]).toEqual([false, false]);
+  expect(answered).toMatch(/secretName = 1/);
+  expect(answered).toMatch(/c\.ts.*not stored/);
+  expect(chat.prompt()).not.toContain("TODAY");
+  expect(Object.keys(files).map(host.read)).toEqual(Array(4).fill("TODAY\n"));
+  expect(summary).toMatchObject({
+    ...{ cases: 1, partial: 0, skipped: [{ reason: expect.stringContaining("plan") }] },
+    variants: [{ runs: 1, first_try: 0, applied: 1, no_damage: 1, same_bytes: 1, calls: 3 }],
+  });
+  const { trace } = unwrap(readTrace(host.workspace, results[0].trace_id));
+  expect(trace).toMatchObject({ outcome: "previewed", recovered_by: "repair", prompt: { name: "own" } });
+  expect(replayTrace(host.workspace, trace.trace_id).verdict).toBe("same");
+});
+
+test("older traces, imports and goldens run on what they have, and one with no request is skipped", async () => {
+  const model = await standIn(() => good(7));
+  const host = scratchHost({ "a.ts": OLD }, { llm_api_url: model.url, llm_model: "m" });
+  const edit = { path: "a.ts", file: OLD, before: "x", after: "y" };
+  for (const [id, more] of Object.entries({ bare: {}, prompted: { prompt: "make it 7" } })) {
+    unwrap(recordForeignEdit(host.workspace, host.settings, { ...edit, ...more }, { id, source: "import" }));
+  }
+  const unasked = await applied(host, MISS, { goal: "" });
+  const accepted = await applied(host, good(), { goal: "more tries" });
+  unwrap(await saveGolden(host, accepted.trace_id));
+
+  const ids = ["bare", "prompted", unasked.trace_id, accepted.trace_id];
+  const { summary, rows } = await finish(host, await plan(host, ids, {}, { goldens: "docs/golden_traces" }));
+  expect(summary.skipped).toMatchObject([
+    { id: "bare", reason: expect.stringContaining("no request") },
+    { id: unasked.trace_id },
+  ]);
+  expect(
+    rows.map((row) => [row.case.title, row.case.partial, row.cells[0][0].applied, row.cells[0][0].same_bytes]),
+  ).toEqual([
+    ["make it 7", true, true, null],
+    ["more tries", true, true, false],
+    ["more tries", true, true, false],
+  ]);
+});
+
+test("named models get their own key and prices, and an error is not a miss", async () => {
+  const [bad, fine] = [
+    await standIn(() => MISS),
+    await standIn(({ prompt }) => (prompt.includes("request 0") ? REFUSAL : good())),
+  ];
+  const host = scratchHost({ "a.ts": OLD }, { llm_api_url: bad.url, llm_api_key: "current-key-123" });
+  const saved = { name: "fine", url: fine.url, api: "chat", model: "big", input_price: "2", output_price: "10" };
+  unwrap(saveNamedModel({ ...saved, key: "named-key-456" }, null, host.workspace.home));
+  const planned = await plan(host, await misses(host, 7), { models: ["bad", "fine"] }, { repeat: 2 });
+  const { summary, rows } = await finish(host, planned);
+
+  const sent = (model: typeof bad) => [
+    ...new Set(model.requests.map(({ headers, body }) => `${headers.authorization} ${body.model}`)),
+  ];
+  expect([sent(bad), sent(fine)]).toEqual([["Bearer current-key-123 bad"], ["Bearer named-key-456 big"]]);
+  expect(summary).toMatchObject({
+    verdict: "better",
+    sentence: expect.stringContaining("Of 6 cases, it did better on 6"),
+    variants: [
+      { name: "bad", runs: 14, applied: 0, failed: 14, errors: 0, cost: null },
+      { name: "fine", runs: 14, first_try: 12, failed: 0, errors: 2, rates: { applied: { of: 12, rate: 1 } } },
+    ],
+  });
+  const { tokens, cost, rates } = summary.variants[1];
+  expect(cost).toBeCloseTo((2 * tokens.input + 10 * tokens.output) / 1e6, 9);
+  expect(rates.applied.low).toBeCloseTo(6 / (6 + 1.96 ** 2), 3);
+  expect(rows.map(({ disagrees }) => disagrees)).toEqual([false, ...Array(6).fill(true)]);
+  expect(gateFaults(summary, 100)).toEqual([expect.stringContaining("fine: 2 of its runs ended in an error")]);
+  const stored = everythingIn(host.workspace.root) + everythingIn(host.workspace.stateFolder);
+  expect(stored).not.toMatch(/current-key|named-key/);
+});
+
+test("a command is a variant, and the judge and damage each turn an applied edit down", async () => {
+  const host = scratchHost({ "a.ts": OLD });
+  const broken = editReply("a.ts", OLD, "tries = 3", "tries = (5");
+  const nothing = replyOf([], "NO_CHANGES: fine as it is");
+  const agents = [good(), good(6), broken, nothing].map((reply, at) => {
+    fs.writeFileSync(path.join(host.top, `${at}.json`), reply);
+    return `cat > task.json; cat ${at}.json`;
+  });
+  const judge = `tee change.json | grep -q '"after":{"a.ts":"export const tries = (\\?5' || { echo not five; exit 1; }`;
+  const ids = await misses(host, 1);
+  const { summary, endings, rows } = await finish(host, await plan(host, ids, { agents }, { judge }), {
+    concurrency: 1,
+  });
+  expect(summary.variants.map(({ name }) => name)).toEqual(["agent", "agent~2", "agent~3", "agent~4"]);
+  expect(endings).toEqual([["first try", "turned down", "damage", "no edit"]]);
+  expect(rows[0].cells[1][0].judge_said).toBe("not five");
+  const given = (name: string) => JSON.parse(fs.readFileSync(path.join(host.top, name), "utf8"));
+  expect(given("task.json")).toMatchObject({ goal: "request 0", files: { "a.ts": OLD }, protocol: 3 });
+  expect(given("change.json")).toMatchObject({ goal: "request 0", before: { "a.ts": OLD } });
+
+  const unjudged = await finish(host, await plan(host, ids, { agents: [agents[0]] }, { judge: "exit 127" }));
+  expect(unjudged.summary.variants).toMatchObject([{ applied: 1, judge_errors: 1, rates: { judged: { of: 0 } } }]);
+});
+
+describe("an experiment that is cut short", () => {
+  test("goes on in the middle of a run, with no reply asked for twice", async () => {
+    let hangs = true;
+    let isWaiting = false;
+    const model = await standIn(({ prompt }) => {
+      if (!prompt.includes("attempts: 99")) return MISS;
+      if (!hangs || !prompt.includes("request 1")) return good();
+      isWaiting = true;
+      return new Promise(() => {});
+    });
+    const host = scratchHost({ "a.ts": OLD }, { llm_api_url: model.url, llm_model: "m" });
+    const ids = await misses(host, 3);
+    const first = await plan(host, ids);
+    const { name } = unwrap(first).experiment;
+    const running = finish(host, first, { concurrency: 1 });
+    await vi.waitUntil(() => isWaiting, { timeout: 20_000 });
+    expect(startExperiment(host, unwrap(first))).toMatchObject({ code: "ERR_BUSY" });
+    expect(await removeExperiment(host.workspace, name)).toMatchObject({ code: "ERR_BUSY" });
+    cancelExperiment(host.workspace, name);
+    expect((await running).endings).toEqual([["repaired"], [], []]);
+    expect(isRunning(host.workspace, name)).toBe(false);
+
+    hangs = false;
+    const again = await plan(host, ids);
+    expect(unwrap(again)).toMatchObject({ experiment: { name }, estimate: { runs: 2, calls: 1 } });
+    expect((await finish(host, again)).endings).toEqual([["repaired"], ["repaired"], ["repaired"]]);
+    expect(model.requests).toHaveLength(6 + 1);
+    expect(listTraceIds(host.workspace)).toHaveLength(6);
+
+    expect(unwrap(await plan(host, ids)).experiment.name).not.toBe(name);
+    unwrap(await removeExperiment(host.workspace, name));
+    expect([listExperiments(host.workspace), listTraceIds(host.workspace).sort()]).toEqual([[], ids.sort()]);
+  });
+
+  test("is not mixed with other variants, or with another model under the same name", async () => {
+    const model = await standIn(() => REFUSAL);
+    const host = scratchHost({ "a.ts": OLD }, { llm_api_url: model.url, llm_model: "m" });
+    const ids = await misses(host, 1);
+    await finish(host, await plan(host, ids, {}, { name: "night" }));
+    expect(await plan(host, ids, { protocols: [2] }, { name: "Night" })).toMatchObject({ code: "ERR_BAD_INPUT" });
+    expect(await plan(host, ids, {}, { name: "../up" })).toMatchObject({ code: "ERR_BAD_INPUT" });
+    const moved = { ...host, settings: { ...host.settings, llm_api_url: model.url.replace("127.0.0.1", "localhost") } };
+    expect(startExperiment(moved, unwrap(await planResuming(moved, "night")))).toMatchObject({
+      code: "ERR_BAD_SETTING",
+    });
+  });
+});

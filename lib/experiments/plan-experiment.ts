@@ -1,0 +1,182 @@
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { findGoldens } from "../goldens/golden-files";
+import { type Result, refuse, succeed } from "../protocol/result";
+import { shorten } from "../protocol/unicode";
+import type { Host } from "../runner/host";
+import { rulesOf } from "../settings/named-prompts";
+import { NAME } from "../settings/value-kinds";
+import { forEachPolitely } from "../traces/disk-use";
+import { type CaseShelf, caseShelf } from "./cases";
+import { type CaseOrigin, type Experiment, keyOf, openSlots, runCountOf, type Variant } from "./experiment";
+import { listExperiments, readExperiment, readPaidReplies, readResults } from "./experiment-store";
+import { firstPromptChars } from "./run-case";
+import { costOf, formatCost } from "./summary";
+
+export const MAX_REPEAT = 100;
+const MAX_RUNS = 100_000;
+const MAX_TITLE_CHARS = 120;
+const CHARS_PER_TOKEN = 4;
+
+export interface ExperimentRequest
+  extends Pick<Experiment, "cwd" | "query" | "goldens" | "variants" | "repeat" | "judge"> {
+  /** Null to have one made. */
+  name: string | null;
+  /** The traces that match the query. */
+  traceIds: string[];
+}
+
+/** What the runs that are still open will take, if each needs one call. */
+export interface Estimate {
+  runs: number;
+  calls: number;
+  input_tokens: number;
+  output_tokens: number;
+  /** Null unless every variant has prices. */
+  cost: number | null;
+}
+
+/** An experiment that has not been started, or has runs left. Making it sends and writes nothing. */
+export interface Plan {
+  experiment: Experiment;
+  estimate: Estimate;
+  shelf: CaseShelf;
+}
+
+/** A new experiment, or the one that the same request began: by its name, or else the latest that was cut short. */
+export async function planExperiment(host: Host, request: ExperimentRequest): Promise<Result<Plan>> {
+  const { name, traceIds, ...terms } = request;
+  if (name !== null && NAME.parse(name) === undefined) {
+    return refuse("ERR_BAD_INPUT", `An experiment's name must be ${NAME.expected}.`);
+  }
+  if (terms.judge !== null && !/^[^\0]*[^\0\s][^\0]*$/.test(terms.judge)) {
+    return refuse("ERR_BAD_INPUT", "The judge's command is empty, or holds a NUL character.");
+  }
+  const begun = findBegun(host, request);
+  if (!begun.ok) return begun;
+  const shelf = caseShelf(host.workspace);
+  if (begun.value) return planOf(host, begun.value, shelf);
+
+  const goldens = terms.goldens === null ? [] : findGoldens(host.workspace, terms.goldens);
+  const origins = [
+    ...traceIds.map((id): CaseOrigin => ({ kind: "trace", id })),
+    ...goldens.map(({ path }): CaseOrigin => ({ kind: "golden", id: path })),
+  ];
+  const created_at = new Date().toISOString();
+  const id = randomUUID();
+  const made = `${created_at.slice(0, 10)}-${id.slice(0, 4)}`;
+  const experiment: Experiment = { id, name: name ?? made, created_at, ...terms, cases: [], skipped: [] };
+  await forEachPolitely(origins, (origin) => {
+    const read = shelf(origin);
+    if (read.ok)
+      experiment.cases.push({ ...origin, title: titleOf(read.value.goal), partial: read.value.briefing === null });
+    else experiment.skipped.push({ ...origin, reason: read.message });
+  });
+  if (runCountOf(experiment) <= MAX_RUNS) return planOf(host, experiment, shelf);
+  return refuse("ERR_BAD_INPUT", `That makes ${runCountOf(experiment)} runs, and an experiment may have ${MAX_RUNS}.`);
+}
+
+export async function planResuming(host: Host, name: string): Promise<Result<Plan>> {
+  const stored = readExperiment(host.workspace, name);
+  return stored.ok ? planOf(host, stored.value, caseShelf(host.workspace)) : stored;
+}
+
+/** What a user is told before they agree. */
+export function describePlan({ experiment, estimate }: Plan): string[] {
+  const { cases, variants, repeat } = experiment;
+  const total = runCountOf(experiment);
+  const sentences = [
+    `${counted(cases.length, "case")} × ${counted(variants.length, "variant")}${repeat > 1 ? ` × ${repeat} repeats` : ""} = ${counted(total, "run")}.`,
+    ...describeCases(experiment),
+  ];
+  if (estimate.runs < total)
+    sentences.push(`Scored earlier, and not asked again: ${counted(total - estimate.runs, "run")}.`);
+  if (estimate.runs === 0) return sentences;
+  const cost = estimate.cost === null ? "" : `, costing about ${formatCost(estimate.cost)} at your prices`;
+  const tokens = `${roughly(estimate.input_tokens)} tokens in and ${roughly(estimate.output_tokens)} out`;
+  return [
+    ...sentences,
+    `It will take ${counted(estimate.calls, "call")}, with about ${tokens}${cost}. Each repair or request for context is one more call.`,
+  ];
+}
+
+/** Which cases were left out or cut down, and why. */
+export function describeCases({ cases, skipped }: Experiment): string[] {
+  const reasons = new Map<string, number>();
+  for (const { reason } of skipped) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
+  const partial = cases.filter((one) => one.partial).length;
+  return [
+    ...(partial > 0 ? [`${counted(partial, "case")} with partial context: only the edited files were stored.`] : []),
+    ...[...reasons]
+      .sort(([, first], [, second]) => second - first)
+      .slice(0, 5)
+      .map(([reason, count]) => `${count.toLocaleString("en-US")} skipped: ${reason}`),
+  ];
+}
+
+function findBegun({ workspace }: Host, request: ExperimentRequest): Result<Experiment | null> {
+  const termsOf = ({
+    query,
+    goldens,
+    repeat,
+    judge,
+    variants,
+  }: Omit<ExperimentRequest, "name" | "traceIds">): unknown[] => [
+    ...[query, goldens, repeat, judge],
+    variants.map((variant) => ({ ...variant, replier: { ...variant.replier, prices: null } })),
+  ];
+  const isSame = (other: Experiment): boolean => isDeepStrictEqual(termsOf(other), termsOf(request));
+  if (request.name === null) {
+    const isCutShort = (other: Experiment): boolean => readResults(workspace, other.name).length < runCountOf(other);
+    return succeed(listExperiments(workspace).find((other) => isSame(other) && isCutShort(other)) ?? null);
+  }
+  const named = readExperiment(workspace, request.name);
+  if (!named.ok) return named.code === "ERR_NOT_FOUND" ? succeed(null) : named;
+  if (isSame(named.value)) return named;
+  return refuse(
+    "ERR_BAD_INPUT",
+    `An experiment with other cases or variants is called "${request.name}". Choose another name.`,
+  );
+}
+
+async function planOf(host: Host, experiment: Experiment, shelf: CaseShelf): Promise<Result<Plan>> {
+  const { workspace } = host;
+  const open = openSlots(experiment, readResults(workspace, experiment.name));
+  const paid = readPaidReplies(workspace, experiment.name);
+  const unpaid = open.filter((slot) => !paid.has(keyOf(slot)));
+
+  // A case's prompts differ only in their rules, so one is built for all of its variants.
+  const sizes = new Map<number, { prompt: number; reply: number }>();
+  const estimate: Estimate = { runs: open.length, calls: unpaid.length, input_tokens: 0, output_tokens: 0, cost: 0 };
+  await forEachPolitely(unpaid, (slot) => {
+    const [origin, variant] = [experiment.cases[slot.case], experiment.variants[slot.variant]];
+    const read = origin && !sizes.has(slot.case) ? shelf(origin) : null;
+    if (read?.ok && variant) {
+      const prompt = firstPromptChars(host.settings, read.value, variant) - rulesOf(variant.prompt).length;
+      sizes.set(slot.case, { prompt, reply: read.value.replyChars });
+    }
+    const size = sizes.get(slot.case);
+    if (size && variant) add(estimate, variant, size.prompt + rulesOf(variant.prompt).length, size.reply);
+  });
+  return succeed({ experiment, estimate, shelf });
+}
+
+function add(estimate: Estimate, variant: Variant, promptChars: number, replyChars: number): void {
+  const [input, output] = [Math.ceil(promptChars / CHARS_PER_TOKEN), Math.ceil(replyChars / CHARS_PER_TOKEN)];
+  const cost = costOf(variant, input, output);
+  estimate.input_tokens += input;
+  estimate.output_tokens += output;
+  estimate.cost = cost === null || estimate.cost === null ? null : estimate.cost + cost;
+}
+
+function titleOf(goal: string): string {
+  return shorten(goal.trim().split("\n", 1)[0] ?? "", MAX_TITLE_CHARS);
+}
+
+function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function roughly(amount: number): string {
+  return amount.toLocaleString("en-US", { maximumSignificantDigits: 2 });
+}

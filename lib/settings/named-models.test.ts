@@ -1,0 +1,53 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { scratchFolder, unwrap } from "../workspace/testing/scratch";
+import { listNamedModels, saveNamedModel, settingsForModel } from "./named-models";
+import { listPrompts, promptNamed, savePrompt } from "./named-prompts";
+import { defaultSettings } from "./settings";
+
+const TYPED = {
+  name: "big",
+  url: "https://one.example/v1",
+  api: "anthropic",
+  model: "",
+  input_price: "",
+  output_price: "",
+};
+const CURRENT = { ...defaultSettings(), llm_api_url: "https://current.example/v1", llm_api_key: "current" };
+
+test("a key is private, is never listed, and stays only as long as its server does", () => {
+  const home = scratchFolder();
+  const keyOf = (name: string) => unwrap(settingsForModel(CURRENT, name, home)).settings.llm_api_key;
+  unwrap(saveNamedModel({ ...TYPED, key: "sk-secret" }, null, home));
+  expect(fs.statSync(path.join(home, "models.json")).mode & 0o777).toBe(0o600);
+  expect(JSON.stringify(listNamedModels(home))).not.toContain("sk-secret");
+  unwrap(saveNamedModel({ ...TYPED, name: "large", url: "https://one.example/v2" }, "big", home));
+  expect([keyOf("large"), keyOf("big")]).toEqual(["sk-secret", "current"]);
+  unwrap(saveNamedModel({ ...TYPED, url: "https://two.example/v1" }, "large", home));
+  expect(keyOf("big")).toBeNull();
+});
+
+test.each([
+  { name: "sk secret" },
+  { url: "https://me:secret@x" },
+  { key: "sk secret" },
+  { input_price: "2" },
+  { name: "BIG" },
+])("%j is refused, and not quoted", (wrong) => {
+  const home = scratchFolder();
+  unwrap(saveNamedModel(TYPED, null, home));
+  const saved = saveNamedModel({ ...TYPED, name: "other", ...wrong }, null, home);
+  expect(saved).toMatchObject({ code: "ERR_BAD_SETTING", message: expect.not.stringContaining("secret") });
+  expect(unwrap(listNamedModels(home))).toHaveLength(1);
+});
+
+test("a prompt can't be empty, or take the place of another", () => {
+  const home = scratchFolder();
+  unwrap(savePrompt({ name: "краткий", text: "a\r\nb\r\n" }, null, home));
+  for (const wrong of [{ name: "Default" }, { name: "краткий" }, { text: " " }]) {
+    expect(savePrompt({ name: "new", text: "x", ...wrong }, null, home).ok).toBe(false);
+  }
+  expect(unwrap(listPrompts(home)).slice(1)).toEqual([{ name: "краткий", text: "a\nb" }]);
+  expect(promptNamed("gone", home)).toMatchObject({ message: expect.stringContaining("default, краткий") });
+});

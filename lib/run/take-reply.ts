@@ -41,7 +41,10 @@ export function takeReply(run: RunState, input: Extract<RunInput, { type: "reply
   attempt.shown_whole = input.shown_whole ?? null;
   run.warnings = [...new Set([...run.warnings, ...(input.warnings ?? [])])];
 
-  const parsed = parseReply(input.text, run.protocol, { anchorOptional: run.start.anchor_optional });
+  const parsed = parseReply(input.text, run.protocol, {
+    anchorOptional: run.start.anchor_optional,
+    isPlan: run.start.mode === "plan",
+  });
   const fault = parsed.ok ? faultForMode(run, parsed.value) : parsed;
   if (parsed.ok) run.reply = parsed.value;
   if (fault) {

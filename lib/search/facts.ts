@@ -1,3 +1,4 @@
+import { hasSafeFix } from "../engine/failure";
 import { fold } from "../query/filter";
 import type { QueryKey, RunResult } from "../query/keys";
 import { wordsOf } from "../query/words";
@@ -65,7 +66,7 @@ export function factsOf(trace: Trace): Facts {
   flag("notes_injected", trace.notes_injected);
   flag(
     "safe_fix",
-    trace.attempts.some((attempt) => attempt.failures.length > 0 && attempt.failures.every(({ fix }) => fix?.safe)),
+    trace.attempts.some((attempt) => attempt.failures.length > 0 && attempt.failures.every(hasSafeFix)),
   );
   flag("replayable", trace.input_log !== null);
   flag("scripted", trace.scripted);

@@ -4,6 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { test } from "vitest";
 import applyCases from "../../engine/fixtures/apply.json";
+import damageCases from "../../engine/fixtures/damage.json";
 import diagnoseCases from "../../engine/fixtures/diagnose.json";
 import { papayu } from "../testing/papayu";
 
@@ -43,8 +44,9 @@ function contentsOf(folder: string): Record<string, unknown> {
 }
 
 const isPlainText = (content: Content) => typeof content === "string" || content === null;
-const needsDisk = (given: Case) => !Object.values({ ...given.files, ...given.expect.files }).every(isPlainText);
-const cases = ([...applyCases, ...diagnoseCases] as Case[]).filter(needsDisk);
+const needsDisk = (given: Case) =>
+  /^nfd-|^path-b-prefix/.test(given.id) || !Object.values({ ...given.files, ...given.expect.files }).every(isPlainText);
+const cases = ([...applyCases, ...diagnoseCases, ...damageCases] as Case[]).filter(needsDisk);
 
 test.concurrent.for(cases)("$id", async (given, { expect, onTestFinished }) => {
   const top = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-test-"));

@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { hasSafeFix } from "../../engine/failure";
 import { decodeDocument } from "../../protocol/decode-document";
 import { MAX_REPLY_BYTES } from "../../protocol/limits";
 import type { ProtocolVersion } from "../../protocol/reply";
@@ -56,7 +57,7 @@ export async function run(context: CommandContext, file: string | undefined, opt
   } else {
     const failures = done.state.attempts.at(-1)?.failures ?? [];
     // --fix does nothing unless every failure has a safe fix.
-    printFailures(failures, { fix: !localRepair && failures.every(({ fix }) => fix?.safe), force: true });
+    printFailures(failures, { fix: !localRepair && failures.every(hasSafeFix), force: true });
     printFiles(finalFiles(done.state));
     printVerdict(trace.outcome, settings.trace ? trace.trace_id : null, endingOf(done.state));
   }

@@ -22,12 +22,12 @@ export interface Surroundings {
 type Junk = { cause: SuspicionCause; message: string };
 
 /** A quick test that lets nearly every text skip the rest. */
-export const MAY_BE_JUNK = /\\[n"]|```|FILE|OUTLINE|left out|<{5}|>{5}|\*\*\* |-{5} S|\+{5} R|@@ -/;
+export const MAY_BE_JUNK = /\\[n"]|```|FILE|OUTLINE|ALREADY_SENT|left out|<{5}|>{5}|\*\*\* |-{5} S|\+{5} R|@@ -/;
 
 const EDIT_MARKER =
   /^[ \t]*(?:[<-]{5,9} (?:SEARCH|ORIGINAL)|[>+]{5,9} (?:REPLACE|UPDATED)|\*\*\* (?:(?:Begin|End) Patch|(?:Add|Update|Delete) File: .*))[ \t]*$/m;
 const PROMPT_LINE =
-  /^[ \t]*(?:FILE\[.*\](?: \(sha256=.*)?:?|\[(?:…|\.{3}) lines? \d+(?:[-–]\d+)? left out (?:…|\.{3})\]|OUTLINE \(line numbers.*)[ \t]*$/m;
+  /^[ \t]*(?:ALREADY_SENT\[.*\]:.*|FILE\[.*\](?: \(sha256=.*)?:?|\[(?:…|\.{3}) lines? \d+(?:[-–]\d+)? left out (?:…|\.{3})\]|OUTLINE \(line numbers.*)[ \t]*$|\[… image left out …\]/m;
 const END_OF_FILE = /END_OF_FILE/;
 const FENCE = /^[ \t]*`{3,}[\w+#. -]*$/m;
 const HUNK_HEADER = /^@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@.*$/m;

@@ -43,7 +43,7 @@ export function locateEdit(view: string, edit: Edit, anchors = findAll(view, edi
 
 /** An edit of every match has no use for an anchor, and an empty file has nothing to be one. */
 function isAnchorless(view: string, edit: Edit): boolean {
-  return edit.replace_all === true || view === "";
+  return edit.replace_all === true || (view === "" && isBlank(edit.before));
 }
 
 /** Of two matches that overlap, the first counts. */

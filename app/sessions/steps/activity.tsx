@@ -16,9 +16,15 @@ export const ProgressContext = createContext<Progress | null>(null);
 
 const PHASES: Record<Exclude<Progress["phase"], "working">, string> = {
   model: "Waiting for the model",
+  thinking: "The model is thinking",
   check: "Running the check",
   search: "Searching the web",
 };
+
+const OUTPUTS: Partial<Record<Progress["phase"], string>> = { check: "Check output", thinking: "The reasoning so far" };
+
+/** After so long with no output, the wait is explained. */
+const LONG_SILENCE_SEC = 15;
 
 interface ActivityProps {
   stepId: string;
@@ -44,14 +50,14 @@ export function Activity({ stepId, doing, since }: ActivityProps): ReactNode {
   const { phase, text, chars } = progress;
   const isAnswering = phase === "model" && chars > 0;
   let label = phase === "working" ? doing : PHASES[phase];
-  if (isAnswering) label = text === "" ? "The model is thinking" : "The model is answering";
+  if (isAnswering) label = "The model is answering";
   return (
     <div {...PASSING_ATTENTION} className="space-y-2 px-3 py-2">
       <div className="flex items-center gap-3">
         <Spinner label={`${label}…`} />
         <span className="text-xs text-muted tabular-nums">
-          <Stopwatch since={since} />
-          {isAnswering && ` · ${plural(chars, "character")}`}
+          <Stopwatch since={since} isSilent={phase === "model" && chars === 0} />
+          {phase !== "check" && chars > 0 && ` · ${plural(chars, "character")}`}
         </span>
         <Button
           size="sm"
@@ -63,13 +69,13 @@ export function Activity({ stepId, doing, since }: ActivityProps): ReactNode {
           Cancel
         </Button>
       </div>
-      {text !== "" && <Output label={phase === "check" ? "Check output" : "The reply so far"} text={text} follows />}
+      {text !== "" && <Output label={OUTPUTS[phase] ?? "The reply so far"} text={text} follows />}
       {problem && <ProblemCallout problem={problem} />}
     </div>
   );
 }
 
-function Stopwatch({ since }: Pick<ActivityProps, "since">): ReactNode {
+function Stopwatch({ since, isSilent }: { since?: number; isSilent: boolean }): ReactNode {
   const [seconds, setSeconds] = useState(0);
   useEffect(() => {
     // The server's clock may be ahead of this one.
@@ -79,5 +85,5 @@ function Stopwatch({ since }: Pick<ActivityProps, "since">): ReactNode {
     const timer = setInterval(tick, 1000);
     return () => clearInterval(timer);
   }, [since]);
-  return `${seconds} s`;
+  return `${seconds} s${isSilent && seconds >= LONG_SILENCE_SEC ? " · It may be thinking: some models do so unseen, for minutes." : ""}`;
 }

@@ -102,7 +102,7 @@ export function PastePrompt({ run, paste }: { run: PageRun; paste: Extract<Pendi
   );
 }
 
-const LIKELIEST: FollowUp[] = ["repair", "repair_with_output", "try_again", "more_rounds"];
+const LIKELIEST: FollowUp[] = ["repair", "repair_with_output", "send_less", "try_again", "more_rounds"];
 
 interface WaysOnProps {
   runId: string;
@@ -121,7 +121,7 @@ export function WaysOn({ runId, ways, wantsAttention }: WaysOnProps): ReactNode 
         {ways.map(({ choice, label }) => (
           <Button
             key={choice}
-            variant={LIKELIEST.includes(choice) ? "primary" : "secondary"}
+            variant={choice === ways.find((way) => LIKELIEST.includes(way.choice))?.choice ? "primary" : "secondary"}
             busy={moving === choice}
             onClick={() => move(choice, () => goOn({ ...at, choice }))}
           >

@@ -38,6 +38,7 @@ const ERASE_LINE = "\r\u001b[K";
 const ACTIVITIES: Record<Progress["phase"], string> = {
   working: "",
   model: "The model is writing",
+  thinking: "The model is thinking",
   check: "The check is running",
   search: "Searching the web",
 };

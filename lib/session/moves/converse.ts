@@ -16,11 +16,13 @@ import { workspaceReader } from "../context/workspace-reader";
 import { turnsOf } from "../store/history";
 import { runStepsOf } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
-import type { Job } from "./jobs";
+import { type Job, modelProgress } from "./jobs";
 import { followedRun } from "./open-request";
 
 /** Gives a session's run its context, its prompts, and the replies of its source. */
-export function converseFor(host: Host, session: Session, step: RunStep, job: Job): NonNullable<Driver["converse"]> {
+export function converseFor(given: Host, session: Session, step: RunStep, job: Job): NonNullable<Driver["converse"]> {
+  const context_max_total_chars = Math.min(given.settings.context_max_total_chars, step.context_chars ?? Infinity);
+  const host = { ...given, settings: { ...given.settings, context_max_total_chars } };
   const source = scriptNamed(host, step.script) ?? configuredSource(host.settings);
 
   return async (state, tell) => {
@@ -41,8 +43,7 @@ export function converseFor(host: Host, session: Session, step: RunStep, job: Jo
       tell,
       isRepair: step.is_repair,
       signal: job.signal,
-      onProgress: ({ text, reasoning_chars }) =>
-        job.report({ phase: "model", text, chars: text.length + reasoning_chars }),
+      onProgress: (progress) => job.report(modelProgress(progress)),
     });
     job.report({ phase: "working", text: "", chars: 0 });
     return input;

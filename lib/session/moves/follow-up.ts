@@ -24,12 +24,14 @@ export const FOLLOW_UPS = {
   repair_with_output: "Repair with this output",
   apply_without_check: "Apply without the check",
   check_without_change: "Run the check without my change",
+  send_less: "Send less",
   try_again: "Try again",
   more_rounds: "Allow more rounds",
 } as const;
 
 export type FollowUp = keyof typeof FOLLOW_UPS;
 
+const LEAST_CONTEXT_CHARS = 1000;
 const MAX_QUOTED_CHARS = 30_000;
 
 /** The run that the choices are about, and the choices. Running the check alone leaves the other two open. */
@@ -45,6 +47,7 @@ export function followUpsOf(session: Session): { step: RunStep; choices: FollowU
     return { step, choices: ["apply_anyway", "repair"] };
   }
   if (unansweredRequests(state).length > 0) return { step, choices: ["more_rounds"] };
+  if (state.error?.code === "ERR_LLM_CONTEXT_OVERFLOW") return { step, choices: ["send_less", "try_again"] };
   const mayRetry = state.start.opening === "ask" && (outcome === "failed" || outcome === "interrupted");
   return mayRetry ? { step, choices: ["try_again"] } : null;
 }
@@ -61,7 +64,7 @@ export function followUp(host: Host, sessionId: string, latestRunId: string, cho
   }
   const { request, move } = wayOn(offered.step, choice);
   // A second try takes the place of the first, whose reply the model need not see again.
-  const follows = choice === "try_again" ? offered.step.follows : offered.step.id;
+  const follows = choice === "try_again" || choice === "send_less" ? offered.step.follows : offered.step.id;
   return perform(host, session, newRunStep(host, session, { message: FOLLOW_UPS[choice], follows, ...request }), move);
 }
 
@@ -79,6 +82,10 @@ function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "me
     },
   });
   if (choice === "try_again") return askAgain(step.remark);
+  if (choice === "send_less") {
+    const sent = lastAttempt(state).prompt?.report.stats.context_total_chars ?? 0;
+    return { request: { ...askAgain(step.remark).request, contextChars: Math.max(sent >> 1, LEAST_CONTEXT_CHARS) } };
+  }
   if (choice === "more_rounds")
     return askAgain("The user allows more rounds. What you last asked for is answered now.");
 

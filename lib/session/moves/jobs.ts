@@ -1,9 +1,10 @@
 import { EventEmitter } from "node:events";
+import type { Progress as ModelProgress } from "../../model/question";
 
 /** What a session is busy with at this moment. It is never stored. */
 export interface Progress {
-  phase: "working" | "model" | "check" | "search";
-  /** The end of the model's reply so far, or of the check's output. */
+  phase: "working" | "model" | "thinking" | "check" | "search";
+  /** The end of the model's reply or reasoning so far, or of the check's output. */
   text: string;
   /** How much of it there is in all, reasoning included. */
   chars: number;
@@ -32,6 +33,13 @@ const KEY = Symbol.for("papayu.jobs");
 const shared: typeof globalThis & { [KEY]?: { running: Map<string, Running>; news: EventEmitter } } = globalThis;
 shared[KEY] ??= { running: new Map(), news: new EventEmitter().setMaxListeners(0) };
 const { running, news } = shared[KEY];
+
+export function modelProgress({ text, reasoning, reasoning_chars }: ModelProgress): Progress {
+  const chars = text.length + reasoning_chars;
+  return text === "" && reasoning !== undefined
+    ? { phase: "thinking", text: reasoning, chars }
+    : { phase: "model", text, chars };
+}
 
 /** Starts a session's work and returns at once. A session has one job at a time. */
 export function startJob(sessionId: string, work: (job: Job) => Promise<void>): void {

@@ -17,6 +17,7 @@ export interface RunRequest {
   follows?: string;
   isQuestion?: boolean;
   research?: Context["research"];
+  contextChars?: number;
   skipsCheck?: boolean;
   isRepair?: boolean;
   /** The run whose reply is used again, and whose model therefore gets the credit. */
@@ -56,6 +57,7 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
     remark: request.remark ?? null,
     follows: request.follows,
     is_question: request.isQuestion,
+    context_chars: request.contextChars ?? runStepsOf(session).at(-1)?.context_chars,
     skips_check: request.skipsCheck ?? false,
     is_repair: request.isRepair ?? false,
     reviewed_in: reviewedStepId(session),

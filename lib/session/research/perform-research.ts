@@ -4,7 +4,7 @@ import { ANSWER_SCHEMA, condensePrompt, parseAnswer } from "../../research/conde
 import { searchWeb } from "../../research/tavily";
 import { type Host, scriptNamed } from "../../runner/host";
 import { printEvent } from "../../traces/recorder";
-import type { Job } from "../moves/jobs";
+import { type Job, modelProgress } from "../moves/jobs";
 import type { ResearchStep } from "../store/session";
 import { recordResearch, researchEvent } from "./research-trace";
 
@@ -63,8 +63,7 @@ async function condense(host: Host, step: ResearchStep, job: Job): Promise<Resea
     schema: ANSWER_SCHEMA,
     model,
     signal: job.signal,
-    onProgress: ({ text, reasoning_chars }) =>
-      job.report({ phase: "model", text, chars: text.length + reasoning_chars }),
+    onProgress: (progress) => job.report(modelProgress(progress)),
   });
   if (!answer.ok) return failed({ ...step, model }, answer);
   return { ...step, model, reply: answer.value.text, usage: answer.value.usage };

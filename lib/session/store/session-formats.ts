@@ -65,6 +65,7 @@ function stepSchema(): z.ZodType<Step> {
       remark: text.nullable(),
       follows: text.optional(),
       is_question: flag.optional(),
+      context_chars: z.number().optional(),
       skips_check: flag,
       is_repair: flag,
       reviewed_in: text.optional(),

@@ -37,6 +37,8 @@ export interface RunStep extends StepBase {
   follows?: string;
   /** Its message reads as a question, so its reply is an answer rather than a plan. */
   is_question?: boolean;
+  /** The most context to send, once the user has chosen to send less. Later steps inherit it. */
+  context_chars?: number;
   skips_check: boolean;
   /** The user asked for it as a repair of the run before. */
   is_repair: boolean;

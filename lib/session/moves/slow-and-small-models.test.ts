@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { chunk } from "../../model/testing/stand-in-model";
+import { converse } from "../testing/conversation";
+import { followUp } from "./follow-up";
+import { watchSession } from "./jobs";
+import { sendMessage } from "./send-message";
+
+const PLAN = JSON.stringify({ actions: [], summary: "Change the limit." });
+
+test("after an overflow the session offers to send less, and goes on sending less", async () => {
+  const lines = Array.from({ length: 2000 }, (_, index) => `limit_${index} = ${index}\n`);
+  const chat = await converse({ "a.py": lines.join("") });
+  chat.model.reply({ status: 429, body: { error: { message: "Request too large: Limit 3000, Requested 9000" } } });
+  expect((await chat.say("Raise limit_7 in a.py")).pending).toMatchObject({ choices: ["send_less", "try_again"] });
+  chat.model.reply(PLAN, PLAN);
+  await chat.settle(followUp(chat.host, chat.id(), chat.runId(), "send_less"));
+  await chat.say("Also raise limit_8");
+  const [first = 0, ...later] = chat.model.requests.map(({ prompt }) => prompt.length);
+  expect(later.map((size) => size < first * 0.7)).toEqual([true, true]);
+  expect(chat.prompt(1)).toContain("limit_7 = 7");
+});
+
+test("a model's reasoning is shown while it thinks", async () => {
+  const chat = await converse({});
+  let finish = () => {};
+  chat.model.reply({
+    handle(response) {
+      response.write(chunk({ reasoning: "Hm." }));
+      finish = () => response.end(chunk({ content: PLAN }, "stop"));
+    },
+  });
+  const started = sendMessage(chat.host, null, "Raise the limit");
+  const seen = [];
+  watchSession(
+    started.value.session_id,
+    ({ progress }) => progress?.phase === "thinking" && seen.push(progress) && finish(),
+  );
+  await chat.settle(started);
+  expect(seen).toEqual([{ phase: "thinking", text: "Hm.", chars: 3 }]);
+});

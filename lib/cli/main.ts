@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { defineCommand, defineQueryCommand, wholeNumber } from "./define-command";
+import { defineCommand, defineQueryCommand, labelOption, wholeNumber } from "./define-command";
 import { createProgram, defineApply, protocolOption, runProgram } from "./program";
 
 const program = createProgram();
@@ -13,6 +13,7 @@ defineCommand(program, "serve [dir]", "start the web app, and print its link", (
   .option("--port <n>", "the port (default: 4870, or a free one if that is taken)", wholeNumber(0, 65535))
   .option("--host <host>", "the address to listen on", "127.0.0.1")
   .option("--demo", "open a scratch copy of the sample project")
+  .addOption(labelOption())
   .option("--no-open", "do not open a browser");
 
 defineCommand(program, "run <message>", "run an edit session in the terminal", () => import("./commands/run"))
@@ -20,7 +21,8 @@ defineCommand(program, "run <message>", "run an edit session in the terminal", (
   .option("--file <path>", "send this file too; may be repeated", each(String))
   .option("--continue", "go on with the latest session")
   .option("--check <command>", "a command that must pass, or the change is rolled back")
-  .addOption(protocolOption());
+  .addOption(protocolOption())
+  .addOption(labelOption());
 
 defineApply(program);
 
@@ -35,12 +37,9 @@ defineCommand(
   () => import("./commands/show"),
 );
 
-defineQueryCommand(
-  program,
-  "traces",
-  "list the traces that match, newest first",
-  () => import("./commands/traces"),
-).option("--limit <n>", "how many to list", wholeNumber(0), 50);
+defineQueryCommand(program, "traces", "list the traces that match, newest first", () => import("./commands/traces"))
+  .option("--limit <n>", "how many to list", wholeNumber(0), 50)
+  .option("--sort <key>", "time, outcome, model or tokens; :asc or :desc may follow");
 
 defineCommand(program, "index", "bring the search index up to date", () => import("./commands/index")).option(
   "--rebuild",
@@ -66,12 +65,11 @@ defineCommand(
   "import <file>",
   "make traces of another agent's edits (JSON Lines; - for stdin)",
   () => import("./commands/import"),
-);
+).addOption(labelOption());
 
-defineCommand(program, "mcp", "serve the Model Context Protocol on stdio", () => import("./commands/mcp")).option(
-  "--allow-write",
-  "add the tools apply_edits and undo",
-);
+defineCommand(program, "mcp", "serve the Model Context Protocol on stdio", () => import("./commands/mcp"))
+  .addOption(labelOption())
+  .option("--allow-write", "add the tools apply_edits and undo");
 
 const golden = program.command("golden").description("regression tests made from real runs");
 

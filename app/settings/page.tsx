@@ -200,7 +200,7 @@ function sectionContents(
           </Suspense>
           <PruneForm workspaceId={workspaceId} />
         </div>
-        {form("Traces", "trace", "trace_raw")}
+        {form("Traces", "trace", "trace_raw", "labels")}
       </>
     ),
   };

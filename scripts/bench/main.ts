@@ -8,6 +8,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   engine: () => import("./engine"),
   startup: () => import("./startup"),
   inspector: () => import("./inspector"),
+  labels: () => import("./labels"),
   import: () => import("./import"),
   experiments: () => import("./experiments"),
   goldens: () => import("./goldens"),

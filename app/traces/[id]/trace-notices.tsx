@@ -4,12 +4,14 @@ import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { Sentence } from "@/app/components/ui/sentence";
 import { experimentHref } from "@/app/experiments/links";
 import { goldenHref } from "@/app/goldens/golden-href";
+import { endingOf } from "@/lib/run/ending";
 import type { Trace } from "@/lib/traces/trace-format";
 import { traceHref } from "./links";
 import type { TraceModel } from "./trace-model";
 
 /** What has to be known before the panels make sense. */
 export function TraceNotices({ model: { trace, foreign, keepsText } }: { model: TraceModel }): ReactNode {
+  const ending = endingOf(trace);
   return (
     <>
       {foreign && (
@@ -24,13 +26,14 @@ export function TraceNotices({ model: { trace, foreign, keepsText } }: { model: 
           again to see a miss on its file.
         </Callout>
       )}
-      {trace.outcome === "interrupted" && (
+      {ending && <Callout tone="warning" title={ending} />}
+      {trace.outcome === "interrupted" && !ending && (
         <Callout tone="warning" title="The run was interrupted">
           Its process ended before the run did. Send the request again.
         </Callout>
       )}
       <RerunNotice trace={trace} />
-      <Ending trace={trace} />
+      {!trace.check?.cancelled && <Ending trace={trace} />}
     </>
   );
 }

@@ -9,6 +9,7 @@ import { CodeBadge } from "@/app/components/ui/badge";
 import { Markdown } from "@/app/components/ui/markdown";
 import type { Action } from "@/lib/protocol/reply";
 import type { Result } from "@/lib/protocol/result";
+import { summaryForPeople } from "@/lib/protocol/summary";
 import { actionsIn } from "@/lib/traces/loose-json";
 import type { TraceAttempt, TraceFailure } from "@/lib/traces/trace-format";
 import { AbsentNote } from "./absent-note";
@@ -124,7 +125,7 @@ function ReplyDigest({ model, index }: { model: TraceModel; index: number }): Re
   const isLast = trace.attempts.slice(index + 1).every(({ reply }) => reply === null && !foreign);
   const stored = model.actions[index];
   const actions = actionsIn(stored?.ok ? stored.value : isLast ? trace.validated_json : null);
-  const summary = isLast ? trace.summary : "";
+  const summary = isLast ? summaryForPeople(trace.summary) : "";
   if (summary === "" && actions.length === 0) {
     if (trace.research?.answer_md) return <AbsentNote text="The reply is the answer above." />;
     if (!keepsText) return <AbsentNote text="This attempt has no failure. Its reply was not kept." />;

@@ -33,7 +33,7 @@ function printRun(run: RunView, printed: Map<string, string>): void {
   if (run.opening === "check" && run.check && !run.check.cancelled) {
     printLine(`Without the change, the check ${run.check.passed ? "passes" : "fails too"}.`);
   }
-  printVerdict(run.outcome, run.id);
+  printVerdict(run.outcome, run.id, run.ending);
 }
 
 function printResearch({ query, answer, error }: ResearchView): void {

@@ -15,6 +15,7 @@ import { Output } from "./step-frame";
 export const ProgressContext = createContext<Progress | null>(null);
 
 const PHASES: Record<Exclude<Progress["phase"], "working">, string> = {
+  files: "Looking through the files",
   model: "Waiting for the model",
   thinking: "The model is thinking",
   check: "Running the check",

@@ -37,6 +37,7 @@ const ERASE_LINE = "\r\u001b[K";
 
 const ACTIVITIES: Record<Progress["phase"], string> = {
   working: "",
+  files: "Looking through the files",
   model: "The model is writing",
   thinking: "The model is thinking",
   check: "The check is running",

@@ -28,10 +28,12 @@ export function converseFor(given: Host, session: Session, step: RunStep, job: J
   return async (state, tell) => {
     if (job.signal.aborted) return { type: "discard" };
     if (state.waiting.for === "context") {
+      job.report({ phase: "files", text: "", chars: 0 });
       const gathered =
         state.attempts.length === 0
           ? await firstContext(host, step, followedRun(session, step), job.signal)
           : await answer(host, state.context, state.waiting.requests, job.signal);
+      job.report({ phase: "working", text: "", chars: 0 });
       return { type: "context", ...gathered };
     }
     const { prompt } = lastAttempt(state);

@@ -3,7 +3,7 @@ import type { Progress as ModelProgress } from "../../model/question";
 
 /** What a session is busy with at this moment. It is never stored. */
 export interface Progress {
-  phase: "working" | "model" | "thinking" | "check" | "search";
+  phase: "working" | "files" | "model" | "thinking" | "check" | "search";
   /** The end of the model's reply or reasoning so far, or of the check's output. */
   text: string;
   /** How much of it there is in all, reasoning included. */

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { Result } from "./protocol/result";
 import { loadSettings } from "./settings/settings";
-import { type ForeignEdit, parseForeignEdit } from "./traces/import/foreign-edit";
+import { type ForeignEdit, parseForeignEdit, type Replacement } from "./traces/import/foreign-edit";
 import { recordForeignEdit } from "./traces/import/record-edit";
 import type { Trace } from "./traces/trace-format";
 import { openWorkspace } from "./workspace/workspace";
@@ -12,8 +12,12 @@ export type { ForeignEdit, Trace };
 /** The names that many agents' edit tools use. */
 type OtherSpelling = Omit<ForeignEdit, "before" | "after"> & { old_string: string; new_string: string };
 
+/** Several edits of one file, or a unified diff of it. */
+type OtherForm = Omit<ForeignEdit, keyof Replacement> &
+  ({ edits: (Replacement | Pick<OtherSpelling, "old_string" | "new_string" | "replace_all">)[] } | { patch: string });
+
 /** Diagnoses one edit, and stores its trace in `folder/.papa-yu`. The edit itself is not applied. */
-export function recordEdit(folder: string, edit: ForeignEdit | OtherSpelling): Result<Trace> {
+export function recordEdit(folder: string, edit: ForeignEdit | OtherSpelling | OtherForm): Result<Trace> {
   const parsed = parseForeignEdit(edit);
   if (!parsed.ok) return parsed;
   const settings = loadSettings();

@@ -9,7 +9,7 @@ import { ProgressBar } from "@/app/components/ui/progress";
 import { Sentence } from "@/app/components/ui/sentence";
 import { isErrorCode } from "@/lib/protocol/error-codes";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
-import type { ImportReport } from "@/lib/traces/import/import-edits";
+import type { ImportReport } from "@/lib/traces/import/import-report";
 import { describeRejected } from "./rejected-lines";
 
 interface Job {

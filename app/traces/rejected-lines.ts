@@ -1,5 +1,5 @@
 import { formatCount } from "@/app/components/ui/format";
-import type { ImportReport } from "@/lib/traces/import/import-edits";
+import type { ImportReport } from "@/lib/traces/import/import-report";
 
 const MAX_REASONS = 10;
 const MAX_NUMBERS = 10;

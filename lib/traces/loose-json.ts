@@ -2,6 +2,10 @@
 
 export type JsonObject = Record<string, unknown>;
 
+/** Below this, a Unix time is in seconds. */
+const EARLIEST_MILLISECONDS = 1e11;
+const LAST_MILLISECOND_OF_YEAR_9999 = 253_402_300_799_999;
+
 export function objectIn(value: unknown): JsonObject | null {
   return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as JsonObject) : null;
 }
@@ -15,12 +19,35 @@ export function textIn(value: unknown): string | null {
   return typeof value === "string" && value !== "" ? value : null;
 }
 
+/** Unlike `textIn`, it takes an empty text for what it is. */
+export function stringIn(value: unknown): string | null {
+  return typeof value === "string" ? value : null;
+}
+
 export function textsIn(value: unknown): string[] {
   return listIn(value).flatMap((item) => textIn(item) ?? []);
 }
 
 export function numberIn(value: unknown): number | null {
   return typeof value === "number" && Number.isFinite(value) ? value : null;
+}
+
+/** The sum of those that are numbers. */
+export function sumIn(...values: unknown[]): number {
+  return values.reduce((sum: number, value) => sum + (numberIn(value) ?? 0), 0);
+}
+
+/** An ISO time, or Unix seconds or milliseconds, as milliseconds. With no zone it is UTC, as in a query. */
+export function timeIn(value: unknown): number | null {
+  let time = Number.NaN;
+  if (typeof value === "number" && value >= 0) time = value < EARLIEST_MILLISECONDS ? value * 1000 : value;
+  // Date.parse alone would read 30 February as a day in March.
+  if (typeof value === "string" && new Date(value.slice(0, 10)).toJSON()?.slice(0, 10) === value.slice(0, 10)) {
+    time = Date.parse(
+      /^.{10}[t ]+[\d:.]+( ?[ap]m)?\s*$/i.test(value) ? `${value.trimEnd().replace(/m$/i, "m ")}Z` : value,
+    );
+  }
+  return time <= LAST_MILLISECOND_OF_YEAR_9999 ? Math.trunc(time) : null;
 }
 
 /** The actions of a trace's `validated_json`, in any of the three places where a reply may keep them. */

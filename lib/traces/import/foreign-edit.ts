@@ -1,117 +1,175 @@
-import path from "node:path";
+// Our own format for another agent's edit: one line of an import, or one call of the library.
 import * as z from "zod";
-import { entryOfText } from "../../engine/snapshot";
+import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import { advance, startRun } from "../../run/advance";
-import type { RunStart } from "../../run/run-state";
-import type { KeepText } from "../stored-input-log";
-import type { Trace } from "../trace-format";
-import { traceOfRun } from "../trace-of-run";
+import type { Usage } from "../../run/run-state";
+import { type JsonObject, listIn, objectIn, timeIn } from "../loose-json";
 
-/** One edit by another agent: most send only a path, the old text and the new. */
-export interface ForeignEdit {
-  path: string;
-  /** The whole file, as it was when the edit was tried. */
-  file: string;
+export interface Replacement {
   before: string;
   after: string;
   /** With none, the whole file is searched. */
   anchor?: string;
+  /** Picks one of several matches, from 1. */
+  occurrence?: number;
+  replace_all?: boolean;
+}
+
+/** One edit by another agent: most send only a path, the old text and the new. */
+export interface ForeignEdit extends Replacement {
+  path: string;
+  /** The whole file, as it was when the edit was tried. */
+  file: string;
+  id?: string;
+  goal?: string;
   model?: string;
   session?: string;
   /** An ISO time. */
   created_at?: string;
+  timestamp?: string;
+  usage?: Usage;
+  duration_ms?: number;
   prompt?: string;
   reply?: string;
+  labels?: Record<string, string | number | boolean>;
+  metadata?: Record<string, unknown>;
+  tags?: string[];
 }
 
-/** Below this, a Unix time is in seconds. */
-const EARLIEST_MILLISECONDS = 1e11;
-const LAST_YEAR = 9999;
+export type ParsedEdit = z.infer<typeof foreignEdit> & {
+  action: Action;
+  /** The edit makes its file. */
+  isNew: boolean;
+  /** The fields that were given and not used. */
+  ignored: string[];
+};
+
+const MAX_LABELS = 50;
+const MAX_NAME_CHARS = 200;
+const NOT_A_TIME = "must be an ISO time that exists, or a Unix time as a number";
 
 const text = z.string({ error: ({ input }) => (input == null ? "is missing" : "must be a string") });
-const name = z.union([z.string(), z.number()], "must be a string").transform((value) => String(value).slice(0, 200));
+const name = z
+  .union([z.string(), z.number()], "must be a string")
+  .transform((value) => String(value).slice(0, MAX_NAME_CHARS));
 /** Prompts and replies are often logged as lists of messages. */
 const anyJson = z.unknown().transform((value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2)));
-const NOT_A_TIME = "must be an ISO time, or a Unix time as a number";
 const time = z
-  .union([z.string().regex(/^\d{4}-\d\d-\d\d/, NOT_A_TIME), z.number().nonnegative(NOT_A_TIME)], NOT_A_TIME)
-  .transform((value) => new Date(typeof value === "number" && value < EARLIEST_MILLISECONDS ? value * 1000 : value))
-  .refine((date) => date.getUTCFullYear() <= LAST_YEAR, NOT_A_TIME)
-  .transform((date) => date.toISOString());
+  .unknown()
+  .transform(timeIn)
+  .pipe(z.number(NOT_A_TIME))
+  .transform((at) => new Date(at).toISOString());
+const count = z.number().nonnegative();
+const usage = z.union([
+  z.object({ input_tokens: count, output_tokens: count }),
+  z
+    .object({ prompt_tokens: count, completion_tokens: count })
+    .transform((given) => ({ input_tokens: given.prompt_tokens, output_tokens: given.completion_tokens })),
+]);
+const marks = z.union([z.record(z.string(), z.unknown()), z.array(z.unknown()), z.string()]);
+/** Other programs use these names for other things, so a value of another shape is ignored, and loses no edit. */
+const ifUsable = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
+
+const replacement = z.object({
+  before: text,
+  after: text,
+  anchor: text.default(""),
+  occurrence: ifUsable(z.int().positive()),
+  replace_all: ifUsable(z.boolean()),
+});
 
 const foreignEdit = z.object({
   path: text.min(1, "is empty"),
   file: text.refine((file) => file.isWellFormed(), "holds half a character, so it is not the file's real text"),
-  before: text,
-  after: text,
-  anchor: text.optional(),
   model: name.optional(),
   session: name.optional(),
   created_at: time.optional(),
   prompt: anyJson.optional(),
   reply: anyJson.optional(),
+  id: ifUsable(z.union([z.string(), z.number()]).transform(String)),
+  timestamp: ifUsable(time),
+  goal: ifUsable(z.string()),
+  usage: ifUsable(usage),
+  duration_ms: ifUsable(count),
+  labels: ifUsable(marks),
+  metadata: ifUsable(marks),
+  tags: ifUsable(marks),
 });
 
-const START: Omit<RunStart, "goal"> = {
-  mode: "apply",
-  opening: "reply",
-  protocol: 3,
-  model_repair: false,
-  local_repair: false,
-  fallback_to_v1: false,
-  normalize_eol: false,
-  force: false,
-  anchor_optional: true,
-  research: false,
-};
+const oneEdit = foreignEdit.extend(replacement.shape);
+const manyEdits = foreignEdit.extend({ edits: z.array(z.preprocess(inOurSpelling, replacement), "must be a list") });
+const patchEdit = foreignEdit.extend({ patch: text });
 
 /** Reads one edit. `old_string` and `new_string` stand for `before` and `after`, and null means absent. */
-export function parseForeignEdit(value: unknown): Result<ForeignEdit> {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+export function parseForeignEdit(value: unknown): Result<ParsedEdit> {
+  if (!objectIn(value))
     return refuse("ERR_BAD_INPUT", "An edit must be a JSON object with path, file, before and after.");
+  const given = inOurSpelling(value);
+  const schema = "before" in given ? oneEdit : "edits" in given ? manyEdits : "patch" in given ? patchEdit : oneEdit;
+  // A file that is being made has no text yet.
+  const makesFile =
+    given.before === "" ||
+    inOurSpelling(listIn(given.edits)[0]).before === "" ||
+    /^(--- \/dev\/null|\*\*\* Add File:)/m.test(String(given.patch));
+  const parsed = schema.safeParse(makesFile ? { file: "", ...given } : given);
+  if (!parsed.success) {
+    const faults = parsed.error.issues.map((issue) => `"${issue.path.join(".")}" ${issue.message}`);
+    return refuse("ERR_BAD_INPUT", `${faults.join("; ")}.`);
   }
-  const given = Object.fromEntries(Object.entries(value).filter(([, field]) => field != null));
-  const parsed = foreignEdit.safeParse({ before: given.old_string, after: given.new_string, ...given });
-  if (parsed.success) return succeed(parsed.data);
-  const faults = parsed.error.issues.map((issue) => `"${issue.path.join(".")}" ${issue.message}`);
-  return refuse("ERR_BAD_INPUT", `${faults.join("; ")}.`);
-}
-
-/** Judges an edit as a dry run would, in memory, and gives its trace. `root` is the workspace's path. */
-export function traceOfForeignEdit(
-  edit: ForeignEdit,
-  { id, source, root }: { id: string; source: string; root: string },
-  keep: KeepText,
-): Trace {
-  const { anchor = "", before, after, prompt, reply, created_at = new Date().toISOString() } = edit;
-  const file = relativePath(edit.path, root);
-  const entry = entryOfText(edit.file);
-  const base_sha256 = "sha256" in entry ? entry.sha256 : undefined;
-  const actions = [{ kind: "EDIT_FILE", path: file, base_sha256, edits: [{ anchor, before, after }] }];
-
-  const now = Date.parse(created_at);
-  let state = advance(
-    startRun({ ...START, goal: `Edit ${file}` }, now),
-    { type: "reply", text: JSON.stringify({ actions }) },
-    now,
-  );
-  if (state.waiting.for === "files") {
-    const snapshots = Object.fromEntries(
-      state.waiting.targets.map((target) => [target.path, { real_path: target.path, entry }]),
-    );
-    state = advance(state, { type: "files", snapshots }, now);
+  const data = { ...parsed.data, isNew: makesFile && parsed.data.file === "" };
+  if (!data.created_at && !data.timestamp && /^\d{4}-\d\d-\d\d/.test(String(given.timestamp))) {
+    return refuse("ERR_BAD_INPUT", `"timestamp" ${NOT_A_TIME}.`);
   }
 
-  const credits = { session_id: edit.session ?? null, model: edit.model ?? null, provider: null, scripted: false };
-  const trace = traceOfRun({ id, created_at, source, ...credits, config: {}, state }, keep);
-  const own = { ...(prompt && { prompt: keep(prompt) }), ...(reply && { reply: keep(reply) }) };
-  return { ...trace, duration_ms: null, attempts: trace.attempts.map((attempt) => ({ ...attempt, ...own })) };
+  const unusedIn = (fields: JsonObject, used: object = {}): string[] =>
+    Object.keys(fields).filter((key) => !Object.hasOwn(used, key) || (used as JsonObject)[key] === undefined);
+  const ignored = [...unusedIn(given, data), ...marksOf(data).ignored];
+  if ("patch" in data)
+    return succeed({ ...data, action: { kind: "PATCH_FILE", path: data.path, patch: data.patch }, ignored });
+  const edits = "edits" in data ? data.edits : [data];
+  for (const [index, each] of ("edits" in data ? listIn(given.edits) : []).entries()) {
+    ignored.push(...unusedIn(inOurSpelling(each), edits[index]).map((key) => `edits[].${key}`));
+  }
+  const plain = edits.map(({ anchor, before, after, occurrence, replace_all }) => {
+    return { anchor, before, after, ...(occurrence && { occurrence }), ...(replace_all && { replace_all }) };
+  });
+  return succeed({ ...data, action: { kind: "EDIT_FILE", path: data.path, edits: plain }, ignored });
 }
 
-/** Agents name files by absolute paths, often of another machine. Nothing is written there, so the root is just cut. */
-function relativePath(given: string, root: string): string {
-  const whole = path.posix.normalize(given.replaceAll("\\", "/"));
-  const prefix = `${root.replaceAll("\\", "/")}/`;
-  return whole.startsWith(prefix) ? whole.slice(prefix.length) : whole.replace(/^(?:[a-z]:\/|~?\/|\.\.\/)+/i, "");
+function inOurSpelling(value: unknown): JsonObject {
+  const given = Object.entries(objectIn(value) ?? {}).filter(([, field]) => field != null);
+  const { old_string, new_string, ...rest } = Object.fromEntries(given);
+  return {
+    ...(old_string !== undefined && { before: old_string }),
+    ...(new_string !== undefined && { after: new_string }),
+    ...rest,
+  };
+}
+
+/** `metadata`, `tags` and `labels` as a trace's labels. A list holds tags or `key=value`, and what is nested gets a dotted key. */
+export function marksOf(edit: Pick<ParsedEdit, "labels" | "metadata" | "tags">): {
+  labels: Record<string, string>;
+  ignored: string[];
+} {
+  const labels = new Map<string, string>();
+  const ignored: string[] = [];
+  const add = (field: string, key: string, value: unknown, depth: number): void => {
+    const nested = depth < 3 && objectIn(value);
+    if (nested) {
+      for (const [inner, each] of Object.entries(nested)) add(field, key ? `${key}.${inner}` : inner, each, depth + 1);
+    } else if (typeof value !== "object" && key !== "" && labels.size < MAX_LABELS) {
+      labels.set(key.slice(0, MAX_NAME_CHARS), String(value).slice(0, MAX_NAME_CHARS));
+    } else if (value !== null) {
+      ignored.push(key ? `${field}.${key}` : field);
+    }
+  };
+  for (const field of ["metadata", "tags", "labels"] as const) {
+    const given = edit[field] ?? [];
+    for (const mark of Array.isArray(given) ? given : [given]) {
+      const [key = "", ...value] = String(mark).split("=");
+      if (typeof mark === "object") add(field, "", mark, 0);
+      else add(field, key, value.join("="), 0);
+    }
+  }
+  return { labels: Object.fromEntries(labels), ignored };
 }

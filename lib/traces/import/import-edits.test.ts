@@ -6,7 +6,7 @@ import { scratchHost } from "../../session/testing/scratch";
 import { unwrap } from "../../workspace/testing/scratch";
 import { readObject } from "../objects";
 import { listTraceIds, readTrace } from "../read-trace";
-import { importEdits } from "./import-edits";
+import { importSource } from "./import-source";
 
 const FILE = "def f():\n    return 'é'\n\ndef g():\n    return 'é'\n";
 const GOOD = { path: "a.py", file: FILE, before: "def g", after: "def h" };
@@ -16,7 +16,7 @@ const linesOf = (...edits: unknown[]) =>
 async function imported(bytes: Buffer, host = scratchHost()) {
   // Chunks that end inside characters and lines.
   const chunks = Array.from({ length: Math.ceil(bytes.length / 7) }, (_, n) => bytes.subarray(n * 7, n * 7 + 7));
-  const report = unwrap(await importEdits(host.workspace, host.settings, Readable.from(chunks)));
+  const report = unwrap(await importSource(host.workspace, host.settings, { stream: Readable.from(chunks) }));
   const traces = listTraceIds(host.workspace).map((id) => unwrap(readTrace(host.workspace, id)).trace);
   return { host, report, traces: traces.sort((a, b) => a.goal.localeCompare(b.goal)) };
 }

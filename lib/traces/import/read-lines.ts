@@ -6,8 +6,8 @@ const NEWLINE = 0x0a;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** The lines of a stream in UTF-8, or in UTF-16 with a BOM. One that can't be read is a refusal, and the rest go on. */
-export async function* readLines(source: AsyncIterable<Uint8Array>): AsyncGenerator<Result<string>> {
+/** The lines of a UTF-8 stream, a chunk's worth at a time. One that can't be read is a refusal, and the rest go on. */
+export async function* readLines(source: AsyncIterable<Uint8Array>): AsyncGenerator<Result<string>[]> {
   let parts: Uint8Array[] = [];
   let size = 0;
   const add = (part: Uint8Array): void => {
@@ -22,28 +22,31 @@ export async function* readLines(source: AsyncIterable<Uint8Array>): AsyncGenera
     return line;
   };
 
-  for await (const chunk of asUtf8(source)) {
+  for await (const chunk of source) {
+    const lines: Result<string>[] = [];
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
       add(chunk.subarray(start, end));
       start = end + 1;
-      yield finish();
+      lines.push(finish());
     }
     add(chunk.subarray(start));
+    yield lines;
   }
-  if (size > 0) yield finish();
+  if (size > 0) yield [finish()];
 }
 
 /** The decoder drops a BOM at the start of each line, so files that were joined end to end are read too. */
 function decode(parts: Uint8Array[]): Result<string> {
   try {
-    return succeed(utf8.decode(Buffer.concat(parts)));
+    return succeed(utf8.decode(parts.length === 1 ? parts[0] : Buffer.concat(parts)));
   } catch {
     return refuse("ERR_UNREADABLE", "The line is not UTF-8. Save the file as UTF-8, or as UTF-16 with a BOM.");
   }
 }
 
-async function* asUtf8(source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+/** A stream in UTF-8, whether it was in that or in UTF-16 with a BOM. */
+export async function* asUtf8(source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   let opening: Buffer | null = Buffer.alloc(0);
   let utf16: TextDecoder | null = null;
   for await (let chunk of source) {

@@ -1,20 +1,55 @@
-import { type Problem, type Result, refuse, succeed } from "../../protocol/result";
+import { findDamage } from "../../damage/find-damage";
+import { actionsOfPatch } from "../../engine/patch/actions-of-patch";
+import type { Result } from "../../protocol/result";
 import type { Settings } from "../../settings/settings";
+import { isProtected } from "../../workspace/read/resolve-path";
 import type { Workspace } from "../../workspace/workspace";
-import { createRecorder } from "../recorder";
+import { dryRun, protectedTrace, recordOrRefuse } from "../agents/dry-run";
+import { pathsOf, relativePath } from "../agents/edit-call";
+import { blankTrace } from "../blank-trace";
 import type { Trace } from "../trace-format";
-import { type ForeignEdit, traceOfForeignEdit } from "./foreign-edit";
+import { traceOfRun } from "../trace-of-run";
+import { marksOf, type ParsedEdit } from "./foreign-edit";
 
-/** Stores the trace of another agent's edit. Here the trace is the whole point, so one that can't be written is a refusal. */
+/** Judges an edit as a dry run would, in memory, and stores its trace. */
 export function recordForeignEdit(
   workspace: Workspace,
   settings: Settings,
-  edit: ForeignEdit,
+  edit: ParsedEdit,
   { id, source }: { id: string; source: "import" | "library" },
 ): Result<Trace> {
-  const problems: Problem[] = [];
-  const record = createRecorder(workspace, settings, (problem) => problems.push(problem));
-  const trace = record((keep) => traceOfForeignEdit(edit, { id, source, root: workspace.root }, keep));
-  const [problem] = problems;
-  return problem ? refuse(problem.code, problem.message) : succeed(trace);
+  const { file, isNew, prompt, reply, usage = null, duration_ms = null } = edit;
+  const path = relativePath(edit.path, workspace.root);
+  const actions = [{ ...edit.action, path }];
+  const patched = edit.action.kind === "PATCH_FILE" ? actionsOfPatch(edit.action.patch) : null;
+  const paths = pathsOf([...actions, ...(patched?.ok ? patched.value : [])]);
+  const created_at = edit.created_at ?? edit.timestamp ?? new Date().toISOString();
+  const credits = { session_id: edit.session ?? null, model: edit.model ?? null };
+  const { labels } = marksOf(edit);
+  const figures = { usage, duration_ms, ...(Object.keys(labels).length > 0 && { labels }) };
+
+  return recordOrRefuse(workspace, settings, (keep) => {
+    const secret = paths.find((each) => isProtected(workspace, each));
+    if (secret)
+      return protectedTrace({ ...blankTrace(id, created_at, source), ...credits, ...figures }, paths, secret, true);
+    const state = dryRun({
+      goal: edit.goal || `Edit ${path}`,
+      at: Date.parse(created_at),
+      actions,
+      // The line has one file's text, so any other that a patch names is taken not to be there.
+      files: new Map(paths.map((each) => [each, { before: each === path && !isNew ? file : null, isExact: true }])),
+      findDamage,
+    });
+    const trace = traceOfRun(
+      { id, created_at, source, ...credits, provider: null, scripted: false, config: {}, state },
+      keep,
+    );
+    const own = { usage, ...(prompt && { prompt: keep(prompt) }), ...(reply && { reply: keep(reply) }) };
+    return {
+      ...trace,
+      ...figures,
+      file_text: "exact",
+      attempts: trace.attempts.map((attempt) => ({ ...attempt, ...own })),
+    };
+  });
 }

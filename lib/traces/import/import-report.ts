@@ -1,0 +1,46 @@
+import type { Settings } from "../../settings/settings";
+import type { Workspace } from "../../workspace/workspace";
+import type { AgentName } from "../agents/edit-call";
+import type { Trace } from "../trace-format";
+
+export interface ImportReport {
+  /** New traces. */
+  imported: number;
+  /** Those of them whose edit fails. */
+  failed: number;
+  /** Those of them whose edit matched, and did damage. */
+  damaged: number;
+  /** Edits that an earlier import had brought in. */
+  skipped: number;
+  /** Lines of our own format, counted from 1. Only the first 10,000 are listed. `file` is given within a folder. */
+  rejected: { line: number; reason: string; file?: string }[];
+  rejected_count: number;
+  /** Fields of our own format that were of no use. Only the first 100 are listed. */
+  ignored_fields: string[];
+  /** The number of logs that were read, by agent. */
+  logs: Partial<Record<AgentName, number>>;
+  /** Rows of those logs that were not understood. */
+  unknown_rows: number;
+  /** Files in a folder that could not be read to their end. The others still are. */
+  unreadable: { file: string; reason: string }[];
+}
+
+/** An import under way. */
+export interface Importing {
+  workspace: Workspace;
+  settings: Settings;
+  report: ImportReport;
+  /** Now and then reports progress and lets a server answer. Throws once the import is cancelled. */
+  pause(): Promise<void> | undefined;
+}
+
+export function emptyReport(): ImportReport {
+  const counts = { imported: 0, failed: 0, damaged: 0, skipped: 0 };
+  return { ...counts, rejected: [], rejected_count: 0, ignored_fields: [], logs: {}, unknown_rows: 0, unreadable: [] };
+}
+
+export function countTrace(report: ImportReport, { outcome, damage }: Trace): void {
+  report.imported += 1;
+  if (outcome === "failed") report.failed += 1;
+  if (damage?.length) report.damaged += 1;
+}

@@ -62,10 +62,13 @@ defineQueryCommand(program, "export", "print or send the traces that match", () 
 
 defineCommand(
   program,
-  "import <file>",
-  "make traces of another agent's edits (JSON Lines; - for stdin)",
+  "import [path]",
+  "make traces of an agent's edits, from its log, a folder of logs, or JSON Lines (- for stdin)",
   () => import("./commands/import"),
-).addOption(labelOption());
+)
+  .option("--from <agent>", "find this workspace's logs: claude-code, codex, gemini-cli, opencode, aider or all")
+  .option("--follow", "keep importing as the logs grow")
+  .addOption(labelOption());
 
 defineCommand(program, "mcp", "serve the Model Context Protocol on stdio", () => import("./commands/mcp"))
   .addOption(labelOption())

@@ -10,6 +10,7 @@ import { converse } from "../session/testing/conversation";
 import { everythingIn, scratchHost } from "../session/testing/scratch";
 import { saveNamedModel } from "../settings/named-models";
 import { savePrompt } from "../settings/named-prompts";
+import { parseForeignEdit } from "../traces/import/foreign-edit";
 import { recordForeignEdit } from "../traces/import/record-edit";
 import { prune } from "../traces/prune";
 import { listTraceIds, readTrace } from "../traces/read-trace";
@@ -104,7 +105,12 @@ test("older traces, imports and goldens run on what they have, and one with no r
   const host = scratchHost({ "a.ts": OLD }, { llm_api_url: model.url, llm_model: "m" });
   const edit = { path: "a.ts", file: OLD, before: "x", after: "y" };
   for (const [id, more] of Object.entries({ bare: {}, prompted: { prompt: "make it 7" } })) {
-    unwrap(recordForeignEdit(host.workspace, host.settings, { ...edit, ...more }, { id, source: "import" }));
+    unwrap(
+      recordForeignEdit(host.workspace, host.settings, unwrap(parseForeignEdit({ ...edit, ...more })), {
+        id,
+        source: "import",
+      }),
+    );
   }
   const unasked = await applied(host, MISS, { goal: "" });
   const accepted = await applied(host, good(), { goal: "more tries" });

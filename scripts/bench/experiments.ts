@@ -17,6 +17,7 @@ import { parseReply } from "../../lib/protocol/parse-reply";
 import type { Result } from "../../lib/protocol/result";
 import type { Host } from "../../lib/runner/host";
 import { defaultSettings } from "../../lib/settings/settings";
+import { parseForeignEdit } from "../../lib/traces/import/foreign-edit";
 import { recordForeignEdit } from "../../lib/traces/import/record-edit";
 import { openWorkspace } from "../../lib/workspace/workspace";
 import { median, type Ratio, ratioOf } from "./measure";
@@ -108,8 +109,12 @@ export async function run(): Promise<Ratio[]> {
         after: "0",
         prompt: `Make step 40 of ${name} a constant.`,
       };
-      return unwrap(recordForeignEdit(workspace, defaultSettings(), edit, { id: `case-${n}`, source: "import" }))
-        .trace_id;
+      return unwrap(
+        recordForeignEdit(workspace, defaultSettings(), unwrap(parseForeignEdit(edit)), {
+          id: `case-${n}`,
+          source: "import",
+        }),
+      ).trace_id;
     });
 
     const times = { ours: [] as number[], bare: [] as number[] };

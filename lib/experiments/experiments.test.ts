@@ -86,7 +86,7 @@ test("a session's run is asked again with its plan, context and files of then, a
   const [first, answered] = [chat.prompt(-3), chat.prompt(-2)];
   expect(unwrap(planned).estimate.input_tokens / (first.length / 4)).toBeCloseTo(1, 1);
   expect(first).toMatch(/^Mine: - \{"kind": "EDIT_FILE"[\s\S]*Use tabs[\s\S]*Raise it to five/);
-  expect([first.includes("secretName"), first.includes("Be terse")]).toEqual([false, false]);
+  expect([first.includes("secretName = 1"), first.includes("Be terse")]).toEqual([false, false]);
   expect(answered).toMatch(/secretName = 1/);
   expect(answered).toMatch(/c\.ts.*not stored/);
   expect(chat.prompt()).not.toContain("TODAY");

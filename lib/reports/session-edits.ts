@@ -13,8 +13,8 @@ export interface SessionEdit {
   attempt: number;
   paths: string[];
   failure: Pick<TraceFailure, "code" | "cause" | "origin"> | null;
-  /** Of its trace, where this is the last attempt. */
-  outcome: Outcome | null;
+  /** What became of it, if it did not fail. */
+  outcome: Outcome;
   damage: string[];
   /** 1, unless the edits of this file just before it failed. */
   try_number: number;
@@ -73,7 +73,7 @@ function editsOf(trace: Trace): Omit<SessionEdit, "try_number">[] {
       attempt,
       paths: [...new Set(paths)],
       failure: failure ? { code: failure.code, cause: failure.cause, origin: failure.origin } : null,
-      outcome: isLast ? outcome : null,
+      outcome: isLast ? outcome : attempts[attempt + 1]?.kind === "unmended" ? "discarded" : "previewed",
       damage: isLast && !failure ? [...new Set(damage.map(({ kind }) => kind))] : [],
       tokens: cost.usage && cost.usage.input_tokens + cost.usage.output_tokens,
       duration_ms: cost.duration_ms,

@@ -43,14 +43,12 @@ export function EditForm({ edit, isAnchorOptional, onChange }: EditFormProps): R
       </div>
       <CodeField {...field("before")} />
       <CodeField {...field("after")} />
-      {/* biome-ignore lint/a11y/noLabelWithoutControl: Checkbox is an input. */}
-      <label className="flex items-center gap-1.5 self-start font-mono text-xs text-muted">
-        <Checkbox
-          checked={edit.replace_all ?? false}
-          onChange={(event) => onChange({ ...withoutOccurrence, replace_all: event.target.checked })}
-        />
-        replace_all
-      </label>
+      <Checkbox
+        label="replace_all"
+        className="self-start font-mono text-xs text-muted"
+        checked={edit.replace_all ?? false}
+        onChange={(event) => onChange({ ...withoutOccurrence, replace_all: event.target.checked })}
+      />
     </>
   );
 }

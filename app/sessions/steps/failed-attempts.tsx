@@ -179,9 +179,9 @@ function remedyOf(run: PageRun, failed: AttemptRow, next: AttemptRow | undefined
     case "repair":
       return `Repair: asked again, with the diagnosis and the real lines.${injection}`;
     case "mend":
-      return "Mend: asked once for the same change without the damage.";
-    case "unmended":
-      return "That did no better, so the first proposal is previewed, with its warning.";
+      return run.attempts.some(({ kind }) => kind === "unmended")
+        ? "Mend: asked once, and nothing better came, so this proposal is previewed with its warning."
+        : "Mend: asked once for the same change without the damage.";
     case "fallback":
       return `Fallback: asked again under protocol v${next.protocol}.${injection}`;
     default:

@@ -68,7 +68,7 @@ function EditRow({ edit, number, isOwn }: { edit: SessionEdit; number: number; i
       </td>
       <td>
         <div className="flex flex-wrap items-center gap-1.5">
-          {failure ? <CodeBadge code={failure.code} /> : <OutcomeBadge outcome={outcome ?? "previewed"} />}
+          {failure ? <CodeBadge code={failure.code} /> : <OutcomeBadge outcome={outcome} />}
           {failure?.cause && <Badge title={explainCause(failure.cause) ?? undefined}>{failure.cause}</Badge>}
           {failure?.origin && (
             <Badge tone="info" title={explainOrigin(failure.origin) ?? undefined}>

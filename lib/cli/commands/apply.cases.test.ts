@@ -1,4 +1,4 @@
-// The cases that need real folders, through the built command. The engine's own test runs the others in memory.
+// The cases that need real folders or parsers, through the built command. The engine's own test runs the others in memory.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -46,7 +46,9 @@ function contentsOf(folder: string): Record<string, unknown> {
 const isPlainText = (content: Content) => typeof content === "string" || content === null;
 const needsDisk = (given: Case) =>
   /^nfd-|^path-b-prefix/.test(given.id) || !Object.values({ ...given.files, ...given.expect.files }).every(isPlainText);
-const cases = ([...applyCases, ...diagnoseCases, ...damageCases] as Case[]).filter(needsDisk);
+const cases = ([...applyCases, ...diagnoseCases, ...damageCases] as Case[]).filter(
+  (given) => needsDisk(given) || given.flags?.includes("--strict"),
+);
 
 test.concurrent.for(cases)("$id", async (given, { expect, onTestFinished }) => {
   const top = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-test-"));

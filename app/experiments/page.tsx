@@ -28,7 +28,7 @@ export default function ExperimentsPage(): ReactNode {
       <LinkButton href="/compare" icon={Scale}>
         Compare two queries
       </LinkButton>
-      <LinkButton href="/experiments/new" variant="primary" icon={Plus}>
+      <LinkButton href="/rerun" variant="primary" icon={Plus}>
         New experiment
       </LinkButton>
     </>

@@ -50,6 +50,11 @@ export function printable(text: string): string {
   );
 }
 
+/** A word of a command that we suggest. It may come from a model, so nothing is left for the shell to expand. */
+export function quoted(word: string): string {
+  return /^[\p{L}\p{N}_./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 /** Reports a problem, and gives the exit code that goes with it. `extra` joins the JSON output. */
 export function fail(context: { json: boolean }, problem: Problem, extra: object = {}): ExitCode {
   if (context.json) printJson({ error_code: problem.code, error_message: problem.message, ...extra });

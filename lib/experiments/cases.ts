@@ -76,7 +76,8 @@ function caseOfTrace(workspace: Workspace, id: string): Result<Case> {
   if (goal === null) return NO_REQUEST;
 
   const before = Object.fromEntries(trace.files.map(({ path, sha256_before }) => [path, sha256_before]));
-  const isAccepted = trace.outcome === "applied" && trace.undone_at === null && trace.files.length > 0;
+  // An agent writes its edits unasked, and each is only a part of what its request led to.
+  const isAccepted = !trace.agent && trace.outcome === "applied" && trace.undone_at === null && trace.files.length > 0;
   return succeed({
     ...(briefing?.value ?? partialBriefing(files)),
     goal,

@@ -227,7 +227,7 @@ describe("an experiment that is cut short", () => {
     const ids = await misses(host, 1);
     await finish(host, await plan(host, ids, {}, { name: "night" }));
     expect(await plan(host, ids, { protocols: [2] }, { name: "Night" })).toMatchObject({ code: "ERR_BAD_INPUT" });
-    expect(await plan(host, ids, {}, { name: "../up" })).toMatchObject({ code: "ERR_BAD_INPUT" });
+    expect(await plan(host, ids, {}, { name: ".." })).toMatchObject({ code: "ERR_BAD_INPUT" });
     const moved = { ...host, settings: { ...host.settings, llm_api_url: model.url.replace("127.0.0.1", "localhost") } };
     expect(startExperiment(moved, unwrap(await planResuming(moved, "night")))).toMatchObject({
       code: "ERR_BAD_SETTING",

@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
+import fs from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { findGoldens } from "../goldens/golden-files";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
 import type { Host } from "../runner/host";
 import { rulesOf } from "../settings/named-prompts";
-import { NAME } from "../settings/value-kinds";
 import { forEachPolitely } from "../traces/disk-use";
 import { type CaseShelf, caseShelf } from "./cases";
 import { type CaseOrigin, type Experiment, keyOf, openSlots, runCountOf, type Variant } from "./experiment";
-import { listExperiments, readExperiment, readPaidReplies, readResults } from "./experiment-store";
+import { experimentFile, listExperiments, readExperiment, readPaidReplies, readResults } from "./experiment-store";
 import { firstPromptChars } from "./run-case";
 import { costOf, formatCost } from "./summary";
 
@@ -41,15 +41,18 @@ export interface Plan {
   experiment: Experiment;
   estimate: Estimate;
   shelf: CaseShelf;
+  /** It was stored earlier. */
+  isBegun: boolean;
 }
 
 /** A new experiment, or the one that the same request began: by its name, or else the latest that was cut short. */
 export async function planExperiment(host: Host, request: ExperimentRequest): Promise<Result<Plan>> {
   const { name, traceIds, ...terms } = request;
-  if (name !== null && NAME.parse(name) === undefined) {
-    return refuse("ERR_BAD_INPUT", `An experiment's name must be ${NAME.expected}.`);
+  // A name made of dots would be no address.
+  if (name !== null && !/^(?!\.+$)[^\p{Cc}\p{Cs}]{1,80}$/u.test(name)) {
+    return refuse("ERR_BAD_INPUT", "An experiment's name must be one line of up to 80 characters.");
   }
-  if (terms.judge !== null && !/^[^\0]*[^\0\s][^\0]*$/.test(terms.judge)) {
+  if (terms.judge !== null && (terms.judge.trim() === "" || terms.judge.includes("\0"))) {
     return refuse("ERR_BAD_INPUT", "The judge's command is empty, or holds a NUL character.");
   }
   const begun = findBegun(host, request);
@@ -82,15 +85,18 @@ export async function planResuming(host: Host, name: string): Promise<Result<Pla
 }
 
 /** What a user is told before they agree. */
-export function describePlan({ experiment, estimate }: Plan): string[] {
+export function describePlan({ experiment, estimate, isBegun }: Plan): string[] {
   const { cases, variants, repeat } = experiment;
   const total = runCountOf(experiment);
   const sentences = [
     `${counted(cases.length, "case")} × ${counted(variants.length, "variant")}${repeat > 1 ? ` × ${repeat} repeats` : ""} = ${counted(total, "run")}.`,
     ...describeCases(experiment),
   ];
-  if (estimate.runs < total)
-    sentences.push(`Scored earlier, and not asked again: ${counted(total - estimate.runs, "run")}.`);
+  if (isBegun) {
+    const began = `${experiment.created_at.slice(0, 16).replace("T", " ")} UTC`;
+    const scored = `It began at ${began}, and has scores for ${counted(total - estimate.runs, "run")}, which are not made again.`;
+    sentences.push(`${scored} To start afresh, give another name.`);
+  }
   if (estimate.runs === 0) return sentences;
   const cost = estimate.cost === null ? "" : `, costing about ${formatCost(estimate.cost)} at your prices`;
   const tokens = `${roughly(estimate.input_tokens)} tokens in and ${roughly(estimate.output_tokens)} out`;
@@ -158,7 +164,12 @@ async function planOf(host: Host, experiment: Experiment, shelf: CaseShelf): Pro
     const size = sizes.get(slot.case);
     if (size && variant) add(estimate, variant, size.prompt + rulesOf(variant.prompt).length, size.reply);
   });
-  return succeed({ experiment, estimate, shelf });
+  return succeed({
+    experiment,
+    estimate,
+    shelf,
+    isBegun: fs.existsSync(experimentFile(workspace, experiment.name, "experiment")),
+  });
 }
 
 function add(estimate: Estimate, variant: Variant, promptChars: number, replyChars: number): void {

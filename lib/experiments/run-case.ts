@@ -20,7 +20,7 @@ import { createRecorder } from "../traces/recorder";
 import { type Run, traceOfRun } from "../traces/trace-of-run";
 import type { Case, CaseShelf } from "./cases";
 import { type Experiment, gradeOf, keyOf, type RunResult, type Score, type Slot, type Variant } from "./experiment";
-import { answerFromStore, storedSnapshots } from "./stored-files";
+import { answerFromStore, storedTargets } from "./stored-files";
 import { askJudge, commandOf } from "./user-commands";
 
 interface Assignment {
@@ -118,7 +118,7 @@ async function converse(
   while (!signal.aborted) {
     const { waiting } = state;
     if (waiting.for === "files") {
-      tell({ type: "files", snapshots: storedSnapshots(one, waiting.targets) });
+      tell(storedTargets(one, state, waiting.targets));
     } else if (waiting.for === "context") {
       tell({ type: "context", ...(await answerFromStore(state.context, waiting.requests, one, budgetOf(settings))) });
     } else if (waiting.for === "reply" && source.reply) {

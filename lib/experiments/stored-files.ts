@@ -1,18 +1,21 @@
 // A case's files stand in for the workspace. Nothing here looks at a disk.
-import { type FolderItem, type Snapshot, type Snapshots, snapshotAt, type Target } from "../engine/snapshot";
+import { type FolderItem, type Snapshot, snapshotAt, type Target } from "../engine/snapshot";
 import { isProtectedPath, normalizePath } from "../protocol/paths";
 import type { ContextRequest } from "../protocol/reply";
 import { succeed } from "../protocol/result";
 import { answerRequests, type Reader } from "../run/context/answer-requests";
 import type { Context } from "../run/context/context";
 import type { ContextBudget } from "../run/context/fit-context";
+import type { RunInput, RunState } from "../run/run-state";
+import { filesInput } from "../runner/read-targets";
 import { matcherOf } from "../workspace/find/search-text";
 import type { Case } from "./cases";
 
 const NOT_STORED = "its text was not stored with this request";
 
-export function storedSnapshots(one: Case, targets: Target[]): Snapshots {
-  return Object.fromEntries(targets.map(({ path }) => [path, storedSnapshot(one, path)]));
+export function storedTargets(one: Case, state: RunState, targets: Target[]): RunInput {
+  const snapshots = Object.fromEntries(targets.map(({ path }) => [path, storedSnapshot(one, path)]));
+  return filesInput(state, snapshots, (written) => meantPath(one, written));
 }
 
 /** Answers a model's requests from what the first run read. A search that it made too gets the answer of then. */
@@ -49,9 +52,10 @@ function storedReader(one: Case): Reader {
   };
 }
 
-/** The stored file that `/src/a.js` means. */
-export function meantPath({ files }: Case, raw: string): string | null {
-  return raw.startsWith("/") && snapshotAt(files, raw.slice(1)) ? raw.slice(1) : null;
+/** The stored file that an absolute path ends in. Where the workspace lay then is not known. */
+function meantPath({ files }: Case, raw: string): string | null {
+  const endings = raw.startsWith("/") ? Object.keys(files).filter((path) => raw.endsWith(`/${path}`)) : [];
+  return endings.sort((first, second) => second.length - first.length)[0] ?? null;
 }
 
 /** A file that only the map lists was there, so it can be neither edited nor made anew. */

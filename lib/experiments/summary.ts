@@ -1,3 +1,5 @@
+import { termOf } from "../query/filter";
+import { printQuery } from "../query/print-query";
 import { type Share, shareOf } from "../statistics/rates";
 import { type Comparison, compareByCase, type GradesByCase } from "../statistics/verdict";
 import { type Experiment, gradeOf, passes, type RunResult, runCountOf, type Score, type Variant } from "./experiment";
@@ -156,4 +158,9 @@ export function commonErrors({ variants }: Summary, results: RunResult[]): strin
       ...(unjudged ? [`${name} has ${judge_errors} of ${runs} runs with no verdict. ${unjudged.judge_said}`] : []),
     ];
   });
+}
+
+/** The query that lists an experiment's results, or those of one variant. */
+export function resultsQuery(experiment: string, variant?: string): string {
+  return printQuery([termOf("experiment", experiment), ...(variant === undefined ? [] : [termOf("variant", variant)])]);
 }

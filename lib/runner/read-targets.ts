@@ -1,4 +1,4 @@
-import type { Target } from "../engine/snapshot";
+import type { Snapshots, Target } from "../engine/snapshot";
 import { writtenPaths } from "../run/absolute-paths";
 import type { RunInput, RunState } from "../run/run-state";
 import { meantPath } from "../workspace/read/meant-path";
@@ -7,10 +7,18 @@ import type { Workspace } from "../workspace/workspace";
 
 /** The files that a reply targets, and what its absolute paths mean in this workspace. */
 export function readTargets(workspace: Workspace, state: RunState, targets: Target[]): RunInput {
+  return filesInput(state, readSnapshots(workspace, targets), (written) => meantPath(workspace, written));
+}
+
+/** `meaningOf` gives the relative path that an absolute one stands for, or null. */
+export function filesInput(
+  state: RunState,
+  snapshots: Snapshots,
+  meaningOf: (written: string) => string | null,
+): RunInput {
   const meanings = (state.start.path_repair ? writtenPaths(state) : []).flatMap((written) => {
-    const meant = meantPath(workspace, written);
+    const meant = meaningOf(written);
     return meant === null ? [] : [[written, meant] as const];
   });
-  const snapshots = readSnapshots(workspace, targets);
   return { type: "files", snapshots, ...(meanings.length > 0 && { relative_paths: Object.fromEntries(meanings) }) };
 }

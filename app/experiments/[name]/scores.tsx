@@ -7,13 +7,13 @@ import { Panel } from "@/app/components/ui/panel";
 import { RANGE_NOTE, ShareFigure } from "@/app/components/ui/share";
 import {
   formatCost,
+  resultsQuery,
   SCORE_LABELS,
   type Summary,
   shownScores,
   type VariantSummary,
   WARNING,
 } from "@/lib/experiments/summary";
-import { resultsQuery } from "../links";
 
 /** The variants side by side. */
 export function Scores({ summary }: { summary: Summary }): ReactNode {

@@ -15,7 +15,16 @@ import { type Result, refuse, succeed } from "../../protocol/result";
 import { matchingTraceIds } from "../../search/query/search-traces";
 import { checkPrompt, type NamedPrompt, promptNamed } from "../../settings/named-prompts";
 import { reasonOf } from "../../system/system-error";
-import { type CommandContext, colors, type ExitCode, fail, printAside, printable, printJson } from "../command-context";
+import {
+  type CommandContext,
+  colors,
+  type ExitCode,
+  fail,
+  printAside,
+  printable,
+  printJson,
+  quoted,
+} from "../command-context";
 import { percentageOf, placeOf, writeReport } from "../command-options";
 import { cancellingOnSignal } from "../interruption";
 import { progressLine } from "../progress-line";
@@ -150,7 +159,9 @@ function report(
 
   for (const fault of faults) printAside(colors.red(printable(fault)));
   if (openSlots(experiment, results).length > 0) {
-    printAside(colors.yellow(`Some runs have no score. Go on with \`papayu rerun --name ${experiment.name}\`.`));
+    printAside(
+      colors.yellow(`Some runs have no score. Go on with \`papayu rerun --name ${quoted(experiment.name)}\`.`),
+    );
   }
   const hasScores = results.some(({ error }) => !error);
   return faults.length === 0 && hasScores && summary.runs === summary.planned_runs ? 0 : 1;

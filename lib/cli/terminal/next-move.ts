@@ -6,7 +6,7 @@ import type { Started } from "../../session/moves/perform";
 import { approvePlan, sendMessage } from "../../session/moves/send-message";
 import { takeAsContext } from "../../session/research/research-moves";
 import type { Pending, SessionView } from "../../session/view/session-view";
-import { colors, printAside, printable } from "../command-context";
+import { colors, printAside, printable, quoted } from "../command-context";
 import { ask } from "./ask";
 
 /** The options of `papayu run` that hold for one command only. */
@@ -107,9 +107,4 @@ function continueCommand({ folder, check, protocol, labels }: Repeated, ...words
   return ["papayu", "run", ...options, ...labels.flatMap((label) => ["--label", label]), "--continue", ...words]
     .map(quoted)
     .join(" ");
-}
-
-/** A search query comes from a model, so nothing in it may be left for the shell to expand. */
-function quoted(word: string): string {
-  return /^[\p{L}\p{N}_./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -3,13 +3,14 @@ import { describePlan, type Plan } from "../../experiments/plan-experiment";
 import {
   commonErrors,
   formatCost,
+  resultsQuery,
   SCORE_LABELS,
   type Summary,
   shownScores,
   type VariantSummary,
   WARNING,
 } from "../../experiments/summary";
-import { colors, printAside, printable, printLine } from "../command-context";
+import { colors, printAside, printable, printLine, quoted } from "../command-context";
 import { printTable, shareText } from "./print-table";
 
 const count = (amount: number): string => Math.round(amount).toLocaleString("en-US");
@@ -38,5 +39,5 @@ export function printSummary(summary: Summary, results: RunResult[]): void {
   for (const error of commonErrors(summary, results)) printLine(colors.yellow(printable(error)));
   for (const { sentence } of variants) if (sentence) printLine(colors.bold(printable(sentence)));
   printLine(colors.dim(`In brackets: where the true rate lies, 95 times in 100. ${WARNING}`));
-  printLine(colors.dim(`List the results with \`papayu traces experiment:${summary.experiment}\`.`));
+  printLine(colors.dim(`List the results with \`papayu traces ${quoted(resultsQuery(summary.experiment))}\`.`));
 }

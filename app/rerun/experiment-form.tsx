@@ -9,8 +9,8 @@ import { useRequest } from "@/app/components/ui/use-request";
 import { Failure } from "@/app/settings/save-form";
 import { splitList } from "@/app/settings/split-list";
 import type { ProtocolVersion } from "@/lib/protocol/reply";
-import { type Quote, quoteExperiment, type Wanted } from "../actions";
-import { QuoteCard } from "../quote-card";
+import { type Quote, quoteExperiment, type Wanted } from "../experiments/actions";
+import { QuoteCard } from "../experiments/quote-card";
 
 interface ExperimentFormProps {
   workspaceId: string;

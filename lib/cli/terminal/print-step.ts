@@ -22,6 +22,9 @@ function printRun(run: RunView, printed: Map<string, string>): void {
     if (picked.length > 0) printLine(colors.dim(printable(`Picked: ${picked.join(", ")}`)));
     for (const warning of run.warnings) printLine(colors.yellow(printable(warning)));
     if (run.summary && run.outcome !== "failed") printLine(`${printable(run.summary)}\n`);
+    if (run.unanswered.length > 0) {
+      printLine(colors.yellow(printable(`The model's rounds ran out. It still wanted ${run.unanswered.join("; ")}.`)));
+    }
     printFiles(run.files);
   }
   printed.set(run.id, files);
@@ -33,7 +36,7 @@ function printRun(run: RunView, printed: Map<string, string>): void {
   if (run.opening === "check" && run.check && !run.check.cancelled) {
     printLine(`Without the change, the check ${run.check.passed ? "passes" : "fails too"}.`);
   }
-  printVerdict(run.outcome, run.id, run.ending);
+  if (!run.is_answer || run.outcome !== "planned") printVerdict(run.outcome, run.id, run.ending);
 }
 
 function printResearch({ query, answer, error }: ResearchView): void {

@@ -1,4 +1,5 @@
 import type { LineRange } from "../../engine/failure";
+import { ALL_LINES, covers } from "./line-ranges";
 
 /** Why a file is in the context, most pressing first. */
 const ORIGINS = [
@@ -71,6 +72,13 @@ export interface Context {
   asked?: Ask[];
 }
 
+export interface ContextBudget {
+  max_files: number;
+  max_file_chars: number;
+  max_total_chars: number;
+  max_research_chars: number;
+}
+
 /** One thing that was looked up for a context. A hit was already held, and so was not read again. */
 export interface Lookup {
   kind: "read" | "search" | "logs" | "env";
@@ -90,6 +98,14 @@ export function emptyContext(): Context {
     notes: [],
     research: null,
   };
+}
+
+export function isNamed({ origin }: ContextFile): boolean {
+  return origin === "named" || origin === "failed";
+}
+
+export function isWantedWhole({ ranges }: ContextFile): boolean {
+  return ranges.length === 0 || covers(ranges, [ALL_LINES]);
 }
 
 export function byUrgency(first: { origin: FileOrigin }, second: { origin: FileOrigin }): number {

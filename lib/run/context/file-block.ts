@@ -1,6 +1,6 @@
 import type { LineRange } from "../../engine/failure";
 import type { ContextFile } from "./context";
-import { countLines, mergeRanges } from "./line-ranges";
+import { ALL_LINES, countLines, mergeRanges } from "./line-ranges";
 import { outlineOf, rankLines } from "./relevant-lines";
 
 /** A file, or some of its lines, as a prompt shows it. */
@@ -85,6 +85,10 @@ export function fileBlock(file: ContextFile, wanted: LineRange[], outline: strin
     ...(kept.length > 0 ? [OUTLINE_HEADING, ...kept] : []),
   ].join("\n");
   return { text, ranges, shown, outline: kept, total_lines: lines.length };
+}
+
+export function sizeOf(file: ContextFile, range = ALL_LINES): number {
+  return fileBlock(file, [range]).text.length;
 }
 
 /**

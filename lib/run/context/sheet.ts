@@ -1,6 +1,6 @@
 import type { LineRange } from "../../engine/failure";
 import { sha256 } from "../../protocol/sha256";
-import type { ContextFile, Excerpt } from "./context";
+import type { Context, ContextBudget, ContextFile, Excerpt } from "./context";
 import type { ContextReport, ShownFile } from "./context-report";
 import { cutBlock, type FileBlock, fileBlock } from "./file-block";
 import { ALL_LINES, countLines, covers, mergeRanges } from "./line-ranges";
@@ -11,19 +11,47 @@ export interface Held {
   digests: string[];
 }
 
+/** One attempt to fit a context into a prompt. */
+export interface Fitting {
+  context: Context;
+  /** The words by which the passages of a large file are chosen. */
+  request: string;
+  budget: ContextBudget;
+  held?: Held;
+  sheet: Sheet;
+}
+
+export const NO_ROOM = "no room was left in the context budget";
+
+export function notSentBlock(what: string, reason: string): string {
+  return `NOT_SENT[${what}]: ${reason}.`;
+}
+
 /** The blocks that one prompt adds, and the room that is left for more. It never goes over the budget. */
 export class Sheet {
-  left: number;
+  /** Room that is kept for later. */
+  reserve = 0;
+  /** The characters that were owed to the model, and found no room. */
+  missing = 0;
+  /** By what was left out, the reason. */
+  readonly leftOut = new Map<string, string>();
+  /** Answers that hold no text, and say why. */
+  readonly notices: string[] = [];
   /** A file gets one block, which grows as more of it is wanted. */
   readonly blocks = new Map<ContextFile, FileBlock>();
+  #left: number;
   readonly #texts = new Set<string>();
   readonly #digests: Set<string>;
   readonly #shown: Map<string, ShownFile>;
 
   constructor(total: number, held?: Held) {
-    this.left = total - (held?.report.stats.context_total_chars ?? 0);
+    this.#left = total - (held?.report.stats.context_total_chars ?? 0);
     this.#digests = new Set(held?.digests);
     this.#shown = new Map(held?.report.files.map((file) => [file.path, file]));
+  }
+
+  get room(): number {
+    return this.#left - this.reserve;
   }
 
   /** Whether the earlier prompt holds this very block. */
@@ -37,33 +65,40 @@ export class Sheet {
   }
 
   /** Adds a block of text, unless it is there already. False if it does not fit. */
-  addText(text: string, room = this.left): boolean {
+  addText(text: string): boolean {
     if (this.adds(text) || this.held(text)) return true;
-    if (text.length > Math.min(room, this.left)) return false;
+    if (text.length > this.room) return false;
     this.#texts.add(text);
-    this.left -= text.length;
+    this.#left -= text.length;
     return true;
   }
 
-  addExcerpt(excerpt: Excerpt, room: number): boolean {
-    const fits = this.addText(excerpt.text, room);
+  /** Gives the text if the prompt has it now. Else it notes what is left out, and gives nothing. */
+  take(what: string, text: string): string {
+    if (this.addText(text)) return text;
+    this.leftOut.set(what, NO_ROOM);
+    return "";
+  }
+
+  addExcerpt(excerpt: Excerpt): boolean {
+    const fits = this.addText(excerpt.text);
     if (fits) this.#note({ ...excerpt, origin: this.#shown.get(excerpt.path)?.origin ?? "requested" });
     return fits;
   }
 
   /** Adds exactly these lines, or nothing if that would take over `room` more characters. */
-  addLines(file: ContextFile, ranges: LineRange[], room: number, outline?: string[]): boolean {
+  addLines(file: ContextFile, ranges: LineRange[], room = this.room, outline?: string[]): boolean {
     const present = this.blocks.get(file);
     const block = fileBlock(file, [...(present?.ranges ?? []), ...ranges], outline ?? present?.outline);
-    if (block.text.length - this.taken(file) > Math.min(room, this.left)) return false;
+    if (block.text.length - this.taken(file) > Math.min(room, this.room)) return false;
     this.#put(file, block);
     return true;
   }
 
   /** Adds as much of these lines as `room` more characters hold, and with a request, the passages that match it. */
-  addCut(file: ContextFile, ranges: LineRange[], room: number, request?: string): void {
+  addCut(file: ContextFile, ranges: LineRange[], room = this.room, request?: string): void {
     const present = this.blocks.get(file)?.ranges ?? [];
-    const block = cutBlock(file, [...present, ...ranges], this.taken(file) + Math.min(room, this.left), request);
+    const block = cutBlock(file, [...present, ...ranges], this.taken(file) + Math.min(room, this.room), request);
     if (block && covers(block.ranges, present)) this.#put(file, block, true);
   }
 
@@ -91,7 +126,7 @@ export class Sheet {
   }
 
   #put(file: ContextFile, block: FileBlock, isCut = false): void {
-    this.left += this.taken(file) - block.text.length;
+    this.#left += this.taken(file) - block.text.length;
     this.blocks.set(file, block);
     this.#note({ ...file, ...block }, countLines(block.ranges) === block.total_lines ? false : isCut || undefined);
   }

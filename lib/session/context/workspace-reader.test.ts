@@ -48,6 +48,18 @@ test("ranges of eleven large files come exactly as asked, beside the search, wit
   expect(step).toMatchObject({ context: { left_out: [], stats: { context_truncated_files_count: 0 } } });
 });
 
+test("a plan that names many large files, whose hits it has seen, goes on to APPLY with no cut and no padding", async () => {
+  const files = modules(24, 1000);
+  const chat = await converse(files);
+  const plan = planReply(`Change ${Object.keys(files).join(", ")}.`);
+  chat.model.reply(requestReply({ type: "search", query: "old_sum" }), plan, planReply("NO_CHANGES: none"));
+  await chat.say("rename old_sum");
+  await chat.say("ok");
+  expect(chat.prompt(0)).toContain("FILE[");
+  expect(extensions(chat)).toEqual([true, true]);
+  expect(newsOf(chat)).not.toContain("FILE[");
+});
+
 test("a search with hundreds of hits still gives the hash of each file", async () => {
   const files = modules(30, 300);
   const chat = await converse(files, UNPICKED);
@@ -113,7 +125,9 @@ test("a file that can never fit comes as an outline, and whole files count again
   await chat.say("look");
   expect(extensions(chat)).toEqual([true, true]);
   expect(newsOf(chat, 1)).toMatch(/FILE\[huge\.txt\][\s\S]*do not fit; ask for lines/);
-  expect(newsOf(chat)).toMatch(/FILE\[m0\.txt\][\s\S]*FILE\[m1\.txt\][\s\S]*NOT_SENT\[m2\.txt\]: over 2 whole files/);
+  expect(newsOf(chat)).toMatch(
+    /FILE\[m0\.txt\][\s\S]*FILE\[m1\.txt\][\s\S]*NOT_SENT\[m2\.txt\]: over the limit of 2 whole files/,
+  );
 });
 
 test.each([

@@ -1,3 +1,4 @@
+import { counted } from "../../engine/text/lines";
 import { normalizePath } from "../../protocol/paths";
 import { succeed } from "../../protocol/result";
 import type { Matches, Reader } from "../../run/context/answer-requests";
@@ -29,7 +30,7 @@ export function workspaceReader(workspace: Workspace, signal?: AbortSignal): Rea
 function matchesOf(found: SearchResult): Matches {
   const { matches, more_files, total_matches, total_files, stopped_early, unsearched } = found;
   const paths = [...new Set([...matches.map(({ path }) => path), ...more_files])];
-  const totals = `${stopped_early ? "At least " : ""}${total_matches} matching lines in ${total_files} files.`;
+  const totals = `${stopped_early ? "At least " : ""}${counted(total_matches, "matching line")} in ${counted(total_files, "file")}.`;
   const isPartial = paths.length < total_files;
   return {
     paths,

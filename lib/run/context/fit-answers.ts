@@ -1,0 +1,126 @@
+// Finds room for what the model has asked for: in this round, and in earlier ones.
+import type { LineRange } from "../../engine/failure";
+import {
+  type Ask,
+  type Context,
+  type ContextFile,
+  currentHashes,
+  isNamed,
+  isWantedWhole,
+  type Search,
+} from "./context";
+import { sizeOf } from "./file-block";
+import { ALL_LINES, covers } from "./line-ranges";
+import { type Fitting, NO_ROOM, notSentBlock } from "./sheet";
+
+export function searchBlock({ title, text }: Search): string {
+  return `SEARCH ${title}:\n${text}`;
+}
+
+export function logsBlock({ logs }: Context): string {
+  return logs === null ? "" : `LOGS (the last check):\n${logs}`;
+}
+
+export function environmentBlock({ environment }: Context): string {
+  return environment ? `ENVIRONMENT:\n${environment}` : "";
+}
+
+function sentBlock(what: string): string {
+  return `ALREADY_SENT[${what}]: it stands above, and has not changed.`;
+}
+
+/** The smallest come first, so that one large request can't crowd out many. Whole files go last. */
+export function fitNewAnswers(fitting: Fitting): void {
+  const { context, sheet, budget, request } = fitting;
+  const asks = context.asked ?? [];
+  const fileAsks = asks.flatMap((ask) => {
+    if (ask.type !== "file") return [];
+    const file = context.files.find(({ path }) => path === ask.path);
+    const reason = sheet.leftOut.get(ask.path);
+    if (reason) sheet.notices.push(notSentBlock(ask.path, reason));
+    return file ? [{ file, range: ask.range, size: sizeOf(file, ask.range ?? ALL_LINES) }] : [];
+  });
+  fileAsks.sort((first, second) => first.size - second.size);
+  for (const { file, range, size } of fileAsks) if (range) fitRange(fitting, file, range, size);
+  for (const ask of asks) if (ask.type !== "file") fitText(fitting, ask);
+
+  const tooLarge = fileAsks.filter(({ file, range }) => !range && !fitWhole(fitting, file));
+  tooLarge.forEach(({ file, size }, index) => {
+    sheet.addCut(file, [], Math.min(budget.max_file_chars, sheet.room / (tooLarge.length - index)), request);
+    sheet.missing += size - sheet.taken(file);
+    sheet.notices.push(notSentBlock(`the whole of ${file.path}`, `its ${size} characters do not fit; ask for lines`));
+  });
+}
+
+function fitRange({ sheet }: Fitting, file: ContextFile, range: LineRange, size: number): void {
+  if (sheet.addLines(file, [range])) return;
+  const before = sheet.taken(file);
+  sheet.addCut(file, [range]);
+  sheet.missing += size - (sheet.taken(file) - before);
+  sheet.notices.push(notSentBlock(`some of the lines that you asked for in ${file.path}`, NO_ROOM));
+}
+
+function fitText(fitting: Fitting, ask: Exclude<Ask, { type: "file" }>): void {
+  const { context, sheet } = fitting;
+  if (ask.type === "search") {
+    const search = context.searches.find(({ title }) => title === ask.title);
+    if (search && sheet.held(searchBlock(search))) sheet.notices.push(sentBlock(`the search ${search.title}`));
+    if (search) sheet.missing += fitSearch(fitting, search);
+    return;
+  }
+  const text = ask.type === "logs" ? logsBlock(context) : environmentBlock(context);
+  if (sheet.held(text)) sheet.notices.push(sentBlock(ask.type));
+  if (!sheet.addText(text)) sheet.missing += text.length;
+}
+
+/** False if the file is too large for the room that is left. */
+function fitWhole(fitting: Fitting, file: ContextFile): boolean {
+  const { sheet } = fitting;
+  if (sheet.shows(file, [ALL_LINES])) {
+    if (sheet.taken(file) === 0) sheet.notices.push(sentBlock(file.path));
+    return true;
+  }
+  if (mayHoldWhole(fitting, file)) return sheet.addLines(file, [ALL_LINES]);
+  sheet.missing += sizeOf(file);
+  return true;
+}
+
+/** The limit on files counts those that the model holds whole because it asked. */
+function mayHoldWhole({ context, sheet, budget: { max_files } }: Fitting, file: ContextFile): boolean {
+  const others = context.files.filter(
+    (other) => other.origin === "requested" && isWantedWhole(other) && sheet.shows(other, [ALL_LINES]),
+  );
+  if (file.origin !== "requested" || others.length < max_files) return true;
+  sheet.leftOut.set(file.path, `over the limit of ${max_files} whole files; a range of lines does not count as one`);
+  return false;
+}
+
+/** Gives the number of characters that found no room. */
+function fitSearch({ context, sheet }: Fitting, search: Search): number {
+  const what = `the search ${search.title}`;
+  const hashes = currentHashes(context);
+  const excerpts = (search.excerpts ?? []).filter(({ path, sha256 }) => hashes.get(path) === sha256);
+  const charsOf = (parts: { text: string }[]): number => parts.reduce((sum, { text }) => sum + text.length, 0);
+  if (!sheet.take(what, searchBlock(search))) return charsOf([search, ...excerpts]);
+  const dropped = excerpts.filter((excerpt) => !sheet.addExcerpt(excerpt));
+  if (dropped.length > 0) sheet.leftOut.set(`some lines of ${what}`, NO_ROOM);
+  return charsOf(dropped);
+}
+
+/** What was asked for in earlier rounds, the latest first. A prompt that is extended holds it already. */
+export function fitOlderAnswers(fitting: Fitting): void {
+  const { context, sheet } = fitting;
+  const requested = context.files.filter(({ origin }) => origin === "requested").reverse();
+  for (const file of [...context.files.filter(isNamed), ...requested]) {
+    for (const range of file.ranges.filter((each) => !covers([each], [ALL_LINES]))) {
+      const isShown = sheet.shows(file, [range]) || sheet.addLines(file, [range]);
+      if (!isShown && !isNamed(file)) sheet.leftOut.set(`some lines of ${file.path}`, NO_ROOM);
+    }
+  }
+  if (context.environment) sheet.take("the environment", environmentBlock(context));
+  if (context.logs !== null) sheet.take("the check's output", logsBlock(context));
+  for (const search of context.searches.toReversed()) fitSearch(fitting, search);
+  for (const file of requested.filter(isWantedWhole)) {
+    if (!sheet.shows(file, [ALL_LINES]) && mayHoldWhole(fitting, file)) sheet.addLines(file, [ALL_LINES]);
+  }
+}

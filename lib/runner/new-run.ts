@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { startRun } from "../run/advance";
 import type { RunStart } from "../run/run-state";
-import type { Settings } from "../settings/settings";
+import { labelsField, type Settings } from "../settings/settings";
 import type { Run } from "../traces/trace-of-run";
 
 type Credits = Pick<Run, "source"> & Partial<Pick<Run, "session_id" | "model" | "provider" | "scripted">>;
@@ -32,6 +32,7 @@ export function newRun(settings: Settings, start: Pick<RunStart, "goal"> & Parti
     provider: null,
     scripted: false,
     ...credits,
+    ...labelsField(settings),
     config: {
       schema_version: whole.protocol,
       strict_json: settings.llm_strict_json,

@@ -22,6 +22,8 @@ export interface Run {
   model: string | null;
   provider: string | null;
   scripted: boolean;
+  /** Those that it began with. Another process, with other settings, may finish it. */
+  labels?: Record<string, string>;
   config: Trace["config_snapshot"];
   state: RunState;
 }
@@ -54,6 +56,7 @@ export function traceOfRun(run: Run, keep: KeepText): Trace {
     ...blankTrace(run.id, run.created_at, run.source),
     session_id: run.session_id,
     scripted: run.scripted,
+    ...(run.labels && { labels: run.labels }),
     mode: state.start.mode,
     goal: state.start.goal.slice(0, MAX_GOAL_CHARS),
     summary: summaryOf(state).slice(0, MAX_GOAL_CHARS),

@@ -54,6 +54,7 @@ function stepSchema(): z.ZodType<Step> {
     model: text.nullable(),
     provider: text.nullable(),
     scripted: flag,
+    labels: z.record(text, text).optional(),
     config: z.record(text, z.unknown()),
     state: runStateSchema,
   });

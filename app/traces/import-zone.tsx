@@ -1,87 +1,97 @@
 "use client";
 
-import { Upload, X } from "lucide-react";
-import { createContext, type DragEvent, type ReactNode, use, useRef, useState } from "react";
+import { ScanSearch, Upload, X } from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { queryHref } from "@/app/components/inspector/query-href";
 import { Button } from "@/app/components/ui/button";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
-import { ProgressBar } from "@/app/components/ui/progress";
+import { ProgressBar, Spinner } from "@/app/components/ui/progress";
 import { Sentence } from "@/app/components/ui/sentence";
-import { isErrorCode } from "@/lib/protocol/error-codes";
-import { type Result, refuse, succeed } from "@/lib/protocol/result";
+import { importNotes } from "@/lib/traces/import/describe-import";
 import type { ImportReport } from "@/lib/traces/import/import-report";
+import { dismissJob, importFiles, importFromAgents, type Job, useJobs } from "./import-jobs";
 import { describeRejected } from "./rejected-lines";
 
-interface Job {
-  id: number;
-  file: File;
-  sent: number;
-  result: Result<ImportReport> | null;
+const AGENTS = "Claude Code, Codex, Gemini CLI, opencode or aider";
+const WHAT_TO_DROP = `A log of ${AGENTS}, or JSON Lines of {path, file, before, after}`;
+const TRACE_FILES = "Trace files need no import: copy them into `.papa-yu/traces`.";
+
+const WHY_NOTHING: Record<Job["kind"], string> = {
+  file: `${WHAT_TO_DROP} can be imported. ${TRACE_FILES}`,
+  folder: `The folder holds no agent's log, and no file of edits. ${TRACE_FILES}`,
+  agents: `No log of ${AGENTS} tells of a session in this folder. Open the project that the agent worked in, or drop a log here.`,
+};
+
+interface InWorkspace {
+  workspaceId: string;
 }
 
-interface Imports {
-  jobs: Job[];
-  start: (files: File[]) => void;
-  dismiss: (job: Job) => void;
-}
-
-const FIELDS = "Each line is an edit: {path, file, before, after}";
-const WHAT_TO_DROP = `${FIELDS}. Trace files need no import: copy them into \`.papa-yu/traces\`.`;
-
-const ImportsContext = createContext<Imports>({ jobs: [], start: () => {}, dismiss: () => {} });
-
-/** Imports files of another agent's edits that are dropped anywhere on it. */
-export function ImportZone({ children }: { children: ReactNode }): ReactNode {
-  const [jobs, setJobs] = useState<Job[]>([]);
+/** Imports what is dropped anywhere on the page, and shows how each import went. */
+export function ImportZone({ workspaceId }: InWorkspace): ReactNode {
+  const jobs = useJobs().filter((job) => job.workspaceId === workspaceId);
   const [isOver, setIsOver] = useState(false);
-  const lastId = useRef(0);
 
-  async function start(files: File[]): Promise<void> {
-    for (const file of files) {
-      const id = ++lastId.current;
-      const update = (change: Partial<Job>): void =>
-        setJobs((all) => all.map((job) => (job.id === id ? { ...job, ...change } : job)));
-      setJobs((all) => [...all, { id, file, sent: 0, result: null }]);
-      update({ result: await uploadEdits(file, (sent) => update({ sent })) });
-    }
-  }
-  const dismiss = ({ id }: Job): void => setJobs((all) => all.filter((job) => job.id !== id));
-
-  const dragging = {
-    onDragOver(event: DragEvent): void {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      setIsOver(true);
-    },
-    onDragLeave: (): void => setIsOver(false),
-    onDrop(event: DragEvent): void {
-      if (event.dataTransfer.files.length > 0) event.preventDefault();
-      setIsOver(false);
-      start([...event.dataTransfer.files]);
-    },
-  };
+  useEffect(() => {
+    const listening = new AbortController();
+    const on = (type: "dragover" | "dragleave" | "drop", take: (transfer: DataTransfer) => void = () => {}): void => {
+      const listener = (event: DragEvent): void => {
+        if (!event.dataTransfer?.types.includes("Files")) return;
+        event.preventDefault();
+        setIsOver(type === "dragover");
+        take(event.dataTransfer);
+      };
+      window.addEventListener(type, listener, { signal: listening.signal });
+    };
+    on("dragover");
+    on("dragleave");
+    on("drop", ({ items }) => {
+      const dropped = [...items].flatMap((item) => {
+        const entry = item.webkitGetAsEntry();
+        return entry?.isDirectory ? (entry as FileSystemDirectoryEntry) : (item.getAsFile() ?? []);
+      });
+      importFiles(workspaceId, dropped);
+    });
+    return () => listening.abort();
+  }, [workspaceId]);
 
   return (
-    <ImportsContext value={{ jobs, start, dismiss }}>
-      <div className="flex flex-1 flex-col gap-3" {...dragging}>
-        {children}
-        {isOver && (
-          <div className="pointer-events-none fixed inset-3 top-14 z-30 grid place-content-center gap-1 rounded-xl border-2 border-dashed border-accent bg-surface/90 text-center">
-            <p className="text-base font-semibold">Drop a JSON Lines file to import it</p>
-            <p className="text-muted">{FIELDS}</p>
-          </div>
-        )}
-      </div>
-    </ImportsContext>
+    <>
+      {jobs.map((job) => (
+        <JobStatus key={job.id} job={job} />
+      ))}
+      {isOver && (
+        <div className="pointer-events-none fixed inset-3 top-14 z-30 grid place-content-center gap-1 rounded-xl border-2 border-dashed border-accent bg-surface/90 text-center">
+          <p className="text-base font-semibold">Drop a file or a folder to import it</p>
+          <p className="text-muted">{WHAT_TO_DROP}</p>
+        </div>
+      )}
+    </>
   );
 }
 
-export function ImportButton(): ReactNode {
-  const { start } = use(ImportsContext);
+/** Nothing outside the workspace is read until this is pressed. */
+export function FindLogsButton({ workspaceId, isPrimary = false }: InWorkspace & { isPrimary?: boolean }): ReactNode {
+  const isBusy = useJobs().some(({ kind, result }) => kind === "agents" && !result);
+  return (
+    <Button
+      icon={ScanSearch}
+      variant={isPrimary ? "primary" : "secondary"}
+      busy={isBusy}
+      title={`Import this folder's sessions of ${AGENTS}, from where they keep their logs`}
+      onClick={() => importFromAgents(workspaceId)}
+    >
+      {isPrimary ? "Import my agent's logs" : "Agents' logs"}
+    </Button>
+  );
+}
+
+export function ImportButton({ workspaceId }: InWorkspace): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
   return (
     <>
-      <Button icon={Upload} title={`Import another agent's edits. ${FIELDS}`} onClick={() => picker.current?.click()}>
+      <Button icon={Upload} title={WHAT_TO_DROP} onClick={() => picker.current?.click()}>
         Import
       </Button>
       <input
@@ -90,7 +100,7 @@ export function ImportButton(): ReactNode {
         multiple
         hidden
         onChange={({ target }) => {
-          start([...(target.files ?? [])]);
+          importFiles(workspaceId, [...(target.files ?? [])]);
           target.value = "";
         }}
       />
@@ -98,37 +108,53 @@ export function ImportButton(): ReactNode {
   );
 }
 
-export function ImportProgress(): ReactNode {
-  const { jobs, dismiss } = use(ImportsContext);
-  return jobs.map((job) => {
-    const { id, file, sent, result } = job;
-    const close = <Button icon={X} size="sm" variant="ghost" aria-label="Dismiss" onClick={() => dismiss(job)} />;
-    if (!result) {
-      return (
-        <Callout key={id} title={`Importing ${file.name}…`}>
-          <ProgressBar label="Import" value={sent} max={file.size} />
-        </Callout>
-      );
-    }
-    if (!result.ok) return <ProblemCallout key={id} problem={result} actions={close} />;
-    return <Report key={id} name={file.name} report={result.value} actions={close} />;
-  });
+function JobStatus({ job }: { job: Job }): ReactNode {
+  const { name, sent, size, result } = job;
+  if (!result) {
+    const cancel = (
+      <Button size="sm" title="What is imported so far stays" onClick={() => dismissJob(job)}>
+        Cancel
+      </Button>
+    );
+    return (
+      <Callout title={`${name}: importing…`} actions={cancel}>
+        {size > 0 ? <ProgressBar label="Import" value={sent} max={size} /> : <Spinner label="Looking for logs" />}
+      </Callout>
+    );
+  }
+  const close = <Button icon={X} size="sm" variant="ghost" aria-label="Dismiss" onClick={() => dismissJob(job)} />;
+  return result.ok ? (
+    <Report job={job} report={result.value} actions={close} />
+  ) : (
+    <ProblemCallout problem={result} actions={close} />
+  );
 }
 
-function Report({ name, report, actions }: { name: string; report: ImportReport; actions: ReactNode }): ReactNode {
-  const { imported, failed, skipped, rejected_count } = report;
-  const hasNoEdit = imported + skipped === 0;
-  const details = [...describeRejected(report), ...(hasNoEdit ? [WHAT_TO_DROP] : [])];
+function Report({ job, report, actions }: { job: Job; report: ImportReport; actions: ReactNode }): ReactNode {
+  const { imported, failed, damaged, skipped, rejected_count, logs, unreadable } = report;
+  const hasNothing = imported + skipped + Object.keys(logs).length === 0;
+  const details = [...describeRejected(report), ...importNotes(report), ...(hasNothing ? [WHY_NOTHING[job.kind]] : [])];
   const sentences = [
-    `${name}: imported ${plural(imported, "edit")}${failed > 0 ? `, ${formatCount(failed)} of them failing` : ""}.`,
+    `${job.name}: imported ${plural(imported, "edit")}${failed > 0 ? `, ${formatCount(failed)} of them failing` : ""}.`,
     skipped > 0 && `Skipped ${formatCount(skipped)} already here.`,
     rejected_count > 0 && `${plural(rejected_count, "line")} could not be read.`,
   ];
+  const link = (query: string, text: string): ReactNode => (
+    <Link prefetch={false} href={queryHref("/traces", query)} className="link mx-1.5 whitespace-nowrap">
+      {text}
+    </Link>
+  );
   return (
     <Callout
-      tone={rejected_count > 0 || hasNoEdit ? "warning" : "success"}
+      tone={rejected_count + unreadable.length > 0 || hasNothing ? "warning" : "success"}
       title={sentences.filter(Boolean).join(" ")}
-      actions={actions}
+      actions={
+        <>
+          {failed > 0 && link("outcome:failed", "See the misses")}
+          {damaged > 0 && link("damage:syntax,duplicate,ambiguous", "See the damage")}
+          {actions}
+        </>
+      }
     >
       {details.map((detail) => (
         <p key={detail} className="text-xs text-muted">
@@ -137,22 +163,4 @@ function Report({ name, report, actions }: { name: string; report: ImportReport;
       ))}
     </Callout>
   );
-}
-
-/** Sends a file to be imported. The server reads as it works, so the share that is sent is the share that is done. */
-function uploadEdits(file: File, onProgress: (sentBytes: number) => void): Promise<Result<ImportReport>> {
-  return new Promise((resolve) => {
-    // fetch can't tell how much of a body has gone.
-    const request = new XMLHttpRequest();
-    request.open("POST", "/api/import");
-    request.responseType = "json";
-    request.upload.addEventListener("progress", ({ loaded }) => onProgress(loaded));
-    request.addEventListener("loadend", () => {
-      if (request.status === 200) return resolve(succeed(request.response));
-      const { error_code = "", error_message = "" }: Record<string, string> = request.response ?? {};
-      const lost = "The file did not reach the server whole. Importing it again is safe.";
-      resolve(isErrorCode(error_code) ? refuse(error_code, error_message) : refuse("ERR_IO", lost));
-    });
-    request.send(file);
-  });
 }

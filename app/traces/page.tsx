@@ -24,7 +24,7 @@ import { searchTraces, type TraceSearch } from "@/lib/search/query/search-traces
 import { asksForExperiment } from "@/lib/search/query/selection";
 import { Facets } from "./facets";
 import { Histogram } from "./histogram";
-import { ImportButton, ImportProgress, ImportZone } from "./import-zone";
+import { FindLogsButton, ImportButton, ImportZone } from "./import-zone";
 import { ListActions, Pager } from "./list-actions";
 import type { ListPlace } from "./list-place";
 import { TraceTable } from "./trace-table";
@@ -58,14 +58,15 @@ export default async function TracesPage({
   return (
     <Page width="full">
       <Navigation>
-        <ImportZone>
+        <div className="flex flex-1 flex-col gap-3">
           <div className="flex flex-wrap items-center gap-2">
             <h1 className="mr-2 text-base font-semibold tracking-tight">Traces</h1>
             <SearchBar page="/traces" query={query} isInvalid={!filter.ok} />
             {filter.ok && <PeriodLinks page="/traces" filter={filter.value} />}
-            <ImportButton />
+            <FindLogsButton workspaceId={workspace.id} />
+            <ImportButton workspaceId={workspace.id} />
           </div>
-          <ImportProgress />
+          <ImportZone workspaceId={workspace.id} />
           <KeepFresh {...version} />
           {status.ok && <LiveIndex status={status.value} />}
           {status.ok && status.value.unreadable > 0 && (
@@ -85,7 +86,7 @@ export default async function TracesPage({
               />
             </GoldenMarks>
           )}
-        </ImportZone>
+        </div>
       </Navigation>
     </Page>
   );

@@ -7,7 +7,8 @@ const MAX_NUMBERS = 10;
 /** The bad lines of an import, in a sentence for each reason. */
 export function describeRejected({ rejected, rejected_count }: ImportReport): string[] {
   const linesByReason = new Map<string, number[]>();
-  for (const { line, reason } of rejected) {
+  for (const { line, reason: why, file } of rejected) {
+    const reason = file ? `${why} (${file})` : why;
     const lines = linesByReason.get(reason) ?? [];
     lines.push(line);
     linesByReason.set(reason, lines);

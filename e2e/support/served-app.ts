@@ -26,6 +26,8 @@ export interface AppOptions {
 export class ServedApp {
   private readonly scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "papayu-e2e-")));
   readonly home = path.join(this.scratch, "home");
+  /** Stands for `~`, so that no test can come upon a real agent's logs. */
+  readonly userHome = path.join(this.scratch, "user");
   workspace = path.join(this.scratch, "my projé");
   /** Such as `http://127.0.0.1:40123`. */
   origin = "";
@@ -44,6 +46,7 @@ export class ServedApp {
   }: AppOptions = {}): Promise<this> {
     this.env = env;
     fs.mkdirSync(this.workspace);
+    fs.mkdirSync(this.userHome);
     fs.mkdirSync(path.join(this.scratch, "tmp"));
     for (const [name, content] of Object.entries(files)) this.write(name, content);
     await prepare?.(this);
@@ -110,11 +113,19 @@ export class ServedApp {
   private spawn(args: string[], env: Env = {}) {
     const inherited = { ...process.env };
     for (const name of Object.keys(inherited)) {
-      if (name.startsWith("PAPAYU_") || name === "FORCE_COLOR") delete inherited[name];
+      if (/^(PAPAYU_|XDG_|CLAUDE_|CODEX_|GEMINI_|OPENCODE_|AIDER_|FORCE_COLOR$)/.test(name)) delete inherited[name];
     }
     return spawn(process.execPath, [COMMAND, ...args], {
       cwd: this.workspace,
-      env: { ...inherited, PAPAYU_HOME: this.home, TMPDIR: path.join(this.scratch, "tmp"), ...this.env, ...env },
+      env: {
+        ...inherited,
+        HOME: this.userHome,
+        USERPROFILE: this.userHome,
+        PAPAYU_HOME: this.home,
+        TMPDIR: path.join(this.scratch, "tmp"),
+        ...this.env,
+        ...env,
+      },
     });
   }
 

@@ -58,6 +58,8 @@ export function printTrace(trace: Trace): void {
     goal: trace.goal,
     summary: trace.summary,
     time: trace.created_at,
+    agent: trace.agent && `${trace.source} ${trace.agent.version ?? ""}`.trim(),
+    text: trace.file_text,
     mode: trace.mode,
     model: trace.scripted ? "scripted replies" : trace.model,
     protocol: trace.protocol_attempts.join(" → "),

@@ -68,6 +68,7 @@ function withoutRawText(trace: Trace): Trace {
     })),
     files: trace.files.map((file) => ({ ...file, diff: null, notes: [], warnings: [] })),
     ...(trace.damage && { damage: trace.damage.map((each) => ({ ...each, message: explainDamage(each.kind) ?? "" })) }),
+    ...(trace.agent && { agent: { ...trace.agent, error: null } }),
     ...(trace.check && { check: { ...trace.check, output: "" } }),
     ...(trace.research && { research: { ...trace.research, query: "", answer_md: null } }),
   };

@@ -6,7 +6,7 @@ import { packageRoot } from "../../lib/system/package-root";
 import { type Ratio, ratioOf } from "./measure";
 
 /** It samples, because the system's own peak of a new process starts at its parent's. */
-const REPORT_PEAK = `data:text/javascript,${encodeURIComponent(`
+export const REPORT_PEAK = `data:text/javascript,${encodeURIComponent(`
   let peak = 0;
   setInterval(() => { peak = Math.max(peak, process.memoryUsage.rss()); }, 20).unref();
   process.on("exit", () => console.log(peak));

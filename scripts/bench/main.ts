@@ -11,6 +11,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   labels: () => import("./labels"),
   import: () => import("./import"),
   experiments: () => import("./experiments"),
+  logs: () => import("./logs"),
   goldens: () => import("./goldens"),
   files: () => import("./files"),
 };

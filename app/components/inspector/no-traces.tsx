@@ -1,5 +1,6 @@
 import { ListTree, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
+import { FirstTraces } from "@/app/traces/first-traces";
 import type { IndexStatus } from "@/lib/search/query/index-status";
 import type { Offer } from "@/lib/search/query/offer-query";
 import { LinkButton } from "../ui/button";
@@ -31,20 +32,7 @@ export function NoTraces({ page, status, offer }: NoTracesProps): ReactNode {
       </EmptyState>
     );
   }
-  const actions = (
-    <>
-      <LinkButton href="/" variant="primary">
-        Start a session
-      </LinkButton>
-      <LinkButton href="/settings#workspace">Open another folder</LinkButton>
-    </>
-  );
-  return (
-    <EmptyState icon={ListTree} title="No traces yet" actions={actions}>
-      Each run leaves one in <code className="font-mono text-xs">.papa-yu/traces</code>, and papa-yu's own are read from
-      there too. To see why your own agent's edits fail, drop a JSON Lines file of them on the Traces page.
-    </EmptyState>
-  );
+  return <FirstTraces canImport={page === "/traces"} />;
 }
 
 const OFFERS: Record<Offer["change"], [before: string, after: string]> = {

@@ -6,6 +6,7 @@ import { experimentHref } from "@/app/experiments/links";
 import { goldenHref } from "@/app/goldens/golden-href";
 import { endingOf } from "@/lib/run/ending";
 import type { Trace } from "@/lib/traces/trace-format";
+import { AgentNotice } from "./agent-notice";
 import { traceHref } from "./links";
 import type { TraceModel } from "./trace-model";
 
@@ -32,6 +33,7 @@ export function TraceNotices({ model: { trace, foreign, keepsText } }: { model: 
           Its process ended before the run did. Send the request again.
         </Callout>
       )}
+      <AgentNotice trace={trace} />
       <RerunNotice trace={trace} />
       {!trace.check?.cancelled && <Ending trace={trace} />}
     </>

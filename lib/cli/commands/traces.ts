@@ -2,6 +2,7 @@ import { parseSortOrder } from "../../query/sort-order";
 import { offerQuery } from "../../search/query/offer-query";
 import { listTraces } from "../../search/query/search-traces";
 import type { TraceRow } from "../../search/query/trace-rows";
+import { findMisplacedTraces } from "../../traces/misplaced-traces";
 import {
   type CommandContext,
   colors,
@@ -68,7 +69,10 @@ function printRow(row: TraceRow, idWidth: number): void {
 }
 
 function summaryOf({ workspace }: CommandContext, shown: number, total: number, indexed: number): string {
-  if (indexed === 0) return `No traces in ${workspace.dataFolder} yet. Name another folder with -C, or start a run.`;
+  if (indexed === 0) {
+    const ways = "Name another folder with -C, start a run, or try `papayu import --from all`.";
+    return printable(findMisplacedTraces(workspace)?.message ?? `No traces in ${workspace.dataFolder} yet. ${ways}`);
+  }
   if (total === 0) return "No trace matches.";
   const more = shown < total ? " Raise --limit for more." : "";
   return `${shown} of ${total.toLocaleString("en-US")} shown.${more} Open one with \`papayu show ID\`.`;

@@ -85,6 +85,10 @@ function documentOf(workspace: Workspace, trace: Trace): Result<JsonObject> {
   if (trace.mode === "online") {
     return refuse("ERR_BAD_INPUT", "A search makes no edit to test. Save the run that used its answer.");
   }
+  // An older import kept the text of a protected file.
+  if (["import", "library"].includes(trace.source) && trace.error_codes.includes("ERR_PROTECTED_PATH")) {
+    return refuse("ERR_PROTECTED_PATH", "This edit is of a file that may hold secrets, so it makes no golden.");
+  }
   const log = readInputLog(workspace, trace);
   return log.ok ? succeed(replayDocument(trace, log.value)) : staticDocument(trace);
 }

@@ -31,6 +31,7 @@ const FACET_KEYS: Facet["key"][] = [
   "label",
   "mode",
   "source",
+  "file_text",
 ];
 
 const MAX_FACET_VALUES = 100;

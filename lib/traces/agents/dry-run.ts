@@ -103,6 +103,7 @@ export function protectedTrace(blank: Trace, paths: string[], protectedPath: str
     goal: `Edit ${protectedPath}`,
     outcome: hasFailed ? "failed" : "applied",
     file_text: "unknown",
+    events: [{ at: blank.created_at, event: "PROTECTED_TEXT_WITHHELD" }],
     ...(hasFailed && { error_code: code, error_message: message, error_codes: [code] }),
     attempts: [
       { protocol: 3, kind: "initial", ...nothing, started_at: blank.created_at, failures: hasFailed ? [failure] : [] },
@@ -118,7 +119,11 @@ export function recordOrRefuse(
   build: (keep: KeepText) => Trace,
 ): Result<Trace> {
   const problems: Problem[] = [];
-  const trace = createRecorder(workspace, settings, (problem) => problems.push(problem))(build);
+  const record = createRecorder(workspace, settings, (problem) => problems.push(problem));
+  const trace = record((keep) => ({
+    ...build(keep),
+    ...(!settings.trace_raw && { config_snapshot: { trace_raw: false } }),
+  }));
   const [problem] = problems;
   return problem ? refuse(problem.code, problem.message) : succeed(trace);
 }

@@ -39,6 +39,25 @@ export function emptyReport(): ImportReport {
   return { ...counts, rejected: [], rejected_count: 0, ignored_fields: [], logs: {}, unknown_rows: 0, unreadable: [] };
 }
 
+/** Two reports as one. `file` names where the second one's rejected lines are. */
+export function addReports(first: ImportReport, second: ImportReport, file?: string): ImportReport {
+  const logs = { ...first.logs };
+  for (const agent of Object.keys(second.logs) as AgentName[])
+    logs[agent] = (logs[agent] ?? 0) + (second.logs[agent] ?? 0);
+  return {
+    imported: first.imported + second.imported,
+    failed: first.failed + second.failed,
+    damaged: first.damaged + second.damaged,
+    skipped: first.skipped + second.skipped,
+    rejected: [...first.rejected, ...second.rejected.map((line) => ({ ...line, ...(file && { file }) }))],
+    rejected_count: first.rejected_count + second.rejected_count,
+    ignored_fields: [...new Set([...first.ignored_fields, ...second.ignored_fields])],
+    logs,
+    unknown_rows: first.unknown_rows + second.unknown_rows,
+    unreadable: [...first.unreadable, ...second.unreadable],
+  };
+}
+
 export function countTrace(report: ImportReport, { outcome, damage }: Trace): void {
   report.imported += 1;
   if (outcome === "failed") report.failed += 1;

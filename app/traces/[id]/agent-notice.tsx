@@ -1,0 +1,40 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Callout } from "@/app/components/ui/callout";
+import type { Trace } from "@/lib/traces/trace-format";
+import { similarHref } from "./links";
+
+const SURENESS: Record<NonNullable<Trace["file_text"]>, string> = {
+  exact: "The file is known to have held this text at that moment.",
+  rebuilt:
+    "It is pieced together from reads, edits, snapshots or the commit. Nothing contradicts it, but a change that the log missed would not show.",
+  unknown: "The log does not give it, or contradicts what could be rebuilt, so nothing is diagnosed from it.",
+};
+const PROTECTED = "The edit touches a protected file, so no text of it is kept.";
+
+/** What another agent said of its call, and how far the file's text on this page can be trusted. */
+export function AgentNotice({ trace }: { trace: Trace }): ReactNode {
+  const { agent, file_text, source, outcome, events } = trace;
+  if (!agent || !file_text) return null;
+  const isProtected = events.some(({ event }) => event === "PROTECTED_TEXT_WITHHELD");
+  return (
+    <Callout
+      tone={file_text === "unknown" && outcome === "failed" ? "warning" : "info"}
+      title={`${[source, agent.version].filter(Boolean).join(" ")} ${outcome === "failed" ? "refused" : "applied"} this edit`}
+    >
+      <p>
+        The file's text is{" "}
+        <Link prefetch={false} href={similarHref("file_text", file_text)} className="link font-semibold">
+          {file_text}
+        </Link>
+        . <span className="text-muted">{isProtected ? PROTECTED : SURENESS[file_text]}</span>
+      </p>
+      {agent.error && (
+        <details>
+          <summary className="text-xs text-muted">What the agent told its model</summary>
+          <pre className="mt-1 font-mono text-xs whitespace-pre-wrap">{agent.error}</pre>
+        </details>
+      )}
+    </Callout>
+  );
+}

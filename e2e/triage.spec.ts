@@ -76,3 +76,20 @@ test("an open trace follows its file, and a static fixture's button remembers it
   app.write(".papa-yu/traces/t.json", JSON.stringify({ ...foreign, outcome: "applied" }));
   await expect(page.locator("[data-outcome]")).toHaveText("applied");
 });
+
+test("a double click picks the candidate under the pointer, also one past the twentieth", async ({
+  page,
+  startApp,
+}) => {
+  const file = Array.from({ length: 30 }, (_, index) => `def f${index}():\n    return 0\n`).join("");
+  const app = await startApp({ files: { "a.py": file } });
+  const input = editReply("a.py", file, "return 0", "pass", { anchor: "def f" });
+  await page.goto(app.link(`/traces/${JSON.parse((await app.cli(["apply", "--json"], { input })).stdout).trace_id}`));
+  await expect(page.locator(".view-lines").first()).toContainText("return");
+  const candidate = page.getByRole("button", { name: /^Candidate 25 / });
+  await candidate.scrollIntoViewIfNeeded();
+  const place = await candidate.boundingBox();
+  await candidate.dblclick({ delay: 100 });
+  await expect(page.getByRole("status", { name: "Verdict" })).toContainText(/Applies at lines? (49\D+)?50/);
+  expect(await candidate.boundingBox()).toEqual(place);
+});

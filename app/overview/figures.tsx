@@ -45,7 +45,7 @@ export function Before({
 }: {
   now: Rate;
   before: Rate | null | undefined;
-  better: Better;
+  better?: Better;
 }): ReactNode {
   if (before?.rate == null) return null;
   const change = now.rate === null || formatRate(now.rate) === formatRate(before.rate) ? 0 : now.rate - before.rate;
@@ -58,7 +58,7 @@ export function Before({
       className="inline-flex items-center gap-0.5 whitespace-nowrap"
     >
       {now.rate !== null && (
-        <Arrow role="img" aria-label={way} className={clsx("size-3 shrink-0", change !== 0 && tone)} />
+        <Arrow role="img" aria-label={way} className={clsx("size-3 shrink-0", better && change !== 0 && tone)} />
       )}
       was {formatRate(before.rate)}
     </FigureLink>

@@ -13,6 +13,7 @@ import { Panel } from "@/app/components/ui/panel";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { pageVersion } from "@/app/server/page-version";
 import { parseQuery } from "@/lib/query/parse-query";
+import { HOUR } from "@/lib/query/time-range";
 import { overviewOf } from "@/lib/reports/overview";
 import { indexStatus } from "@/lib/search/query/index-status";
 import { offerQuery } from "@/lib/search/query/offer-query";
@@ -33,7 +34,7 @@ export default async function OverviewPage({
   const filter = parseQuery(query);
   const version = pageVersion(workspace);
   const status = await indexStatus(workspace);
-  const overview = filter.ok ? await overviewOf(workspace, filter.value) : filter;
+  const overview = filter.ok ? await overviewOf(workspace, filter.value, Date.now(), HOUR) : filter;
   const isEmpty = overview.ok && overview.value.current.traces.count === 0;
   const offer = filter.ok && isEmpty ? await offerQuery(workspace, filter.value) : null;
 

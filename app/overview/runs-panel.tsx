@@ -12,7 +12,8 @@ interface TileKind {
   label: string;
   /** What it counts, in a few words. */
   hint: string;
-  better: Better;
+  /** Left out where neither way is good or bad. */
+  better?: Better;
 }
 
 /** From the bottom of a bar up. */
@@ -22,19 +23,19 @@ const RESULTS: (Series & TileKind & { result: RunResult })[] = [
   {
     result: "repaired",
     label: "Repaired",
-    hint: "locally or by the model",
+    hint: "its edits were mended",
     fill: "bg-chart-repaired",
     better: "lower",
   },
   {
     result: "first_try",
     label: "First try",
-    hint: "gave a change that fits",
+    hint: "its edits fit",
     fill: "bg-chart-clean",
     better: "higher",
   },
   { result: "no_changes", label: "No changes", hint: "made no edit", fill: "bg-muted/60", better: "lower" },
-  { result: "unknown", label: "Unknown", hint: "no end is recorded", fill: "bg-muted/25", better: "lower" },
+  { result: "unknown", label: "Unknown", hint: "no end is recorded", fill: "bg-muted/25" },
 ];
 
 const TILE_ORDER: RunResult[] = ["first_try", "repaired", "fell_back", "failed", "no_changes", "unknown"];
@@ -44,7 +45,6 @@ const RECOVERY: (TileKind & { of: string; rateIn: (figures: PeriodFigures) => Ra
     label: "Safe fix",
     hint: "would have saved the run",
     of: "failed runs",
-    better: "higher",
     rateIn: (figures) => figures.safe_fix,
   },
   {
@@ -82,7 +82,7 @@ const RECOVERY: (TileKind & { of: string; rateIn: (figures: PeriodFigures) => Ra
   },
 ];
 
-/** How the APPLY runs went, in all and by day. */
+/** How the APPLY runs went, in all and over time. */
 export function RunsPanel({ overview: { current, previous, days } }: { overview: Overview }): ReactNode {
   const { apply_runs, traces } = current;
   const hasBefore = previous !== null && previous.traces.count > 0;
@@ -120,7 +120,7 @@ export function RunsPanel({ overview: { current, previous, days } }: { overview:
             ))}
           </div>
           <div className="p-3">
-            <StackedBars label="APPLY runs by day" series={results} bars={bars} height="h-40" />
+            <StackedBars label="APPLY runs over time" series={results} bars={bars} height="h-40" />
           </div>
         </>
       )}
@@ -156,7 +156,7 @@ interface TileProps extends TileKind {
 
 function Tile({ label, hint, fill, of, now, before, better }: TileProps): ReactNode {
   return (
-    <dl className="min-w-0 space-y-0.5 px-3 py-2.5 text-xs text-muted">
+    <dl className="@container min-w-0 space-y-0.5 px-3 py-2.5 text-xs text-muted">
       <dt>
         <span className="flex items-center gap-1.5 font-medium text-ink">
           {fill && <span className={clsx("size-2 rounded-xs", fill)} />}
@@ -164,7 +164,7 @@ function Tile({ label, hint, fill, of, now, before, better }: TileProps): ReactN
         </span>
         {hint}
       </dt>
-      <dd className="flex flex-wrap items-baseline gap-x-2">
+      <dd className="flex flex-col items-start gap-x-2 @[10.5rem]:flex-row @[10.5rem]:items-baseline">
         <FigureLink query={now.query} className="text-xl font-semibold tracking-tight text-ink">
           {formatRate(now.rate)}
         </FigureLink>

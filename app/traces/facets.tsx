@@ -50,7 +50,7 @@ function FacetGroup({ facet: { name, key, values }, filter }: { facet: Facet; fi
         className={clsx(
           "text-xs",
           key === "code" && "[&_span:first-child]:font-mono [&_span:first-child]:text-[11px]",
-          (isFlag(key) || key === "protocol_attempts") && "grid grid-cols-2",
+          (isFlag(key) || key === "protocol_attempts") && "grid grid-cols-2 [&_a>:last-child]:ml-0",
         )}
       >
         {shown.map(({ value, count }) => (

@@ -28,8 +28,8 @@ export function ListActions({ query }: { query: string }): ReactNode {
         Compare
       </LinkButton>
       <SaveGoldensButton key={query} query={query} />
-      <LinkButton href={queryHref("/goldens/replay", query)} size="sm" icon={RotateCw}>
-        Replay these traces
+      <LinkButton href={queryHref("/goldens/replay", query)} size="sm" icon={RotateCw} aria-label="Replay these traces">
+        Replay
       </LinkButton>
       <LinkButton href={askAgainHref(query)} size="sm" icon={FlaskConical}>
         Ask again with…

@@ -47,7 +47,7 @@ export function TraceTable({ rows, list, order }: TraceTableProps): ReactNode {
           {sortable("time", "Time", "w-21")}
           {sortable("outcome", "Outcome", "w-25")}
           <th>Request, codes and cause</th>
-          <th className="hidden w-48 xl:table-cell">Path</th>
+          <th className="hidden w-44 xl:table-cell">Path</th>
           {sortable("model", "Model", "w-29 xl:w-33")}
           <th className="hidden w-18 xl:table-cell">Protocol</th>
           {sortable("tokens", "Tokens", "w-17 text-right")}
@@ -69,7 +69,7 @@ function Row({ row, href }: { row: TraceRow; href: string }): ReactNode {
   const { trace_id, goal, mode, path, path_count, tokens } = row;
   const where = path && `${path}${path_count > 1 ? ` +${path_count - 1}` : ""}`;
   const tags = [
-    row.scripted && "scripted",
+    row.scripted && row.model !== "scripted" && "scripted",
     row.source === "papa-yu" && "papa-yu",
     mode === "online" && "research",
     row.undone && "undone",

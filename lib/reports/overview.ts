@@ -65,8 +65,13 @@ const MAX_LINES = 100;
 const MAX_FILES = 15;
 const MAX_DAYS = 120;
 
-/** The figures of the traces that match. The filter's `since:` and `until:` are the period. */
-export function overviewOf(ws: Workspace, filter: Filter, now: number = Date.now()): Promise<Result<Overview>> {
+/** The figures of the traces that match. The filter's `since:` and `until:` are the period. A chart may ask for a short one by the hour. */
+export function overviewOf(
+  ws: Workspace,
+  filter: Filter,
+  now: number = Date.now(),
+  finest: number = DAY,
+): Promise<Result<Overview>> {
   const annotations = annotationsOf(ws);
   const covered = goldenCodes(ws);
   const range = timeRangeOf(filter, now);
@@ -101,7 +106,7 @@ export function overviewOf(ws: Workspace, filter: Filter, now: number = Date.now
       to: isoOrNull(range.to),
       current: current.period.figures(),
       previous: previous?.period.figures() ?? null,
-      days: await daysOf(reader, current, now),
+      days: await daysOf(reader, current, now, finest),
       by_code: byCode,
       by_cause: table("cause", (period, cause) => period.share(termOf("cause", cause))),
       by_origin: table("origin", (period, origin) => period.share(termOf("origin", origin))),
@@ -118,10 +123,15 @@ function before({ from, to }: TimeRange, now: number): TimeRange | null {
   return { from: Math.max(0, from - ((to ?? now) - from)), to: from };
 }
 
-async function daysOf(reader: IndexReader, { period, selection }: Scope, now: number): Promise<OverviewDay[]> {
+async function daysOf(
+  reader: IndexReader,
+  { period, selection }: Scope,
+  now: number,
+  finest: number,
+): Promise<OverviewDay[]> {
   const byResult = RESULTS.map((result) => period.where(termOf("result", result)).members);
   const marks = period.members.map((_, id) => byResult.findIndex((members) => members[id]) + 1);
-  const axis = { widths: [DAY, 7 * DAY, 30 * DAY], most: MAX_DAYS, now };
+  const axis = { widths: [finest, DAY, 7 * DAY, 30 * DAY], most: MAX_DAYS, now };
   const { bins } = await timeBins(reader, selection, period.tally, { marks, count: RESULTS.length }, axis);
   return bins.map(({ range, counts }) => {
     const figure = (...results: RunResult[]): Figure => ({

@@ -36,3 +36,15 @@ export function barTimes(bars: Stretch[]): BarTimes {
     },
   };
 }
+
+const MAX_LABELS = 7;
+const ROUND_MINUTES = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 2880];
+
+/** The bars that get a label: a few, evenly spaced, and at round times where a bar is shorter than a day. */
+export function labelledBars<Bar extends Stretch>(bars: Bar[]): Bar[] {
+  const width = Math.max(...bars.map(({ from, to }) => Date.parse(to) - Date.parse(from)));
+  const every = Math.ceil(bars.length / MAX_LABELS);
+  const step = ROUND_MINUTES.map((minutes) => minutes * 60_000).find((ms) => ms >= every * width && ms % width === 0);
+  if (width >= DAY_MS || every === 1 || !step) return bars.filter((_, index) => index % every === 0);
+  return bars.filter(({ from }) => Date.parse(from) % step === 0);
+}

@@ -3,7 +3,7 @@
 import clsx from "clsx";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { formatCount, formatRate } from "../ui/format";
-import { barTimes } from "./bar-times";
+import { barTimes, labelledBars } from "./bar-times";
 import { QueryLink } from "./navigation";
 import { queryHref } from "./query-href";
 
@@ -33,8 +33,6 @@ interface StackedBarsProps {
   height: string;
 }
 
-const MAX_TICKS = 7;
-
 const sumOf = (counts: number[]): number => counts.reduce((sum, count) => sum + count, 0);
 
 const failureRateOf = (counts: number[]): number | null =>
@@ -56,7 +54,7 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
   const times = barTimes(bars);
   const shown = pointed?.counts ?? series.map((_, index) => sumOf(bars.map(({ counts }) => counts[index] ?? 0)));
   const firstFilled = bars.find(({ counts }) => sumOf(counts) > 0);
-  const tickEvery = Math.ceil(bars.length / MAX_TICKS);
+  const labelled = labelledBars(bars);
 
   return (
     <figure
@@ -103,7 +101,7 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
         <div aria-hidden className="bar-labels">
           {bars.map(
             (bar, index) =>
-              index % tickEvery === 0 && (
+              labelled.includes(bar) && (
                 <span key={bar.from} style={{ left: `${((100 * (index + 0.5)) / bars.length).toFixed(2)}%` }}>
                   {times.start(bar)}
                 </span>

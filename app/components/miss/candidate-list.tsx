@@ -18,7 +18,7 @@ export function CandidateList({ view, candidates, isChosen, onPick }: CandidateL
   const starts = listed.map(({ span }) => span.start);
   const labels = labelsOf(view, starts);
   return (
-    <div className="space-y-1 text-xs">
+    <div className="space-y-1 border-t p-3 text-xs">
       <p className="font-medium">Which one was meant?</p>
       <ul aria-label="Candidates" className="max-h-36 divide-y overflow-y-auto rounded-md border">
         {listed.map((candidate, index) => {
@@ -34,8 +34,7 @@ export function CandidateList({ view, candidates, isChosen, onPick }: CandidateL
                     ? headingsOf(view, span.start).join("\n")
                     : "No edit that changes this one alone would apply. Change the anchor or the texts."
                 }
-                // The page moves as it shows the first click's result, so a second may land on another candidate.
-                onClick={({ detail }) => detail < 2 && edit && onPick(edit)}
+                onClick={() => edit && onPick(edit)}
                 className={clsx(
                   "flex h-7 w-full items-center gap-2 px-2 text-left -outline-offset-2",
                   "enabled:hover:bg-subtle disabled:text-muted aria-pressed:bg-success-soft!",

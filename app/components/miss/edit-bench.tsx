@@ -79,12 +79,7 @@ export function EditBench(props: EditBenchProps): ReactNode {
         layers={layers}
         focusAt={focusOfEdit(view, verdict.marks, miss)}
       />
-      <Consequence path={path} view={view} edit={picked ?? typed} verdict={verdict} />
-    </>
-  );
-  const controls = (
-    <>
-      {/* Above the form, whose boxes grow with the text of the one that is picked. */}
+      {/* Here nothing above it grows when a candidate is picked, so it stays under the pointer. */}
       {candidates.length > 0 && (
         <CandidateList
           view={view}
@@ -93,6 +88,11 @@ export function EditBench(props: EditBenchProps): ReactNode {
           onPick={(choice) => setDraft({ typed, picked: choice })}
         />
       )}
+      <Consequence path={path} view={view} edit={picked ?? typed} verdict={verdict} />
+    </>
+  );
+  const controls = (
+    <>
       <EditForm edit={edit} isAnchorOptional={sent.anchor === ""} onChange={type} />
       {lacksAnchor ? (
         <Verdict ok={false} title="An edit needs an anchor">

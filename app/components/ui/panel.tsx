@@ -17,7 +17,7 @@ export function Panel({ title, description, actions, flush, className, children,
         <div className="flex min-h-10 flex-wrap items-center gap-x-3 gap-y-1 px-3 py-1.5 not-last:border-b">
           <h2 className="flex min-w-0 items-center gap-2 font-semibold">{title}</h2>
           {description && <div className="min-w-0 text-xs text-muted">{description}</div>}
-          {actions && <div className="ml-auto flex items-center gap-1.5">{actions}</div>}
+          {actions && <div className="ml-auto flex flex-wrap items-center gap-1.5">{actions}</div>}
         </div>
       )}
       {flush ? children : children && <div className="p-3">{children}</div>}

@@ -52,6 +52,7 @@ export function FieldsPanel({ trace }: { trace: Trace }): ReactNode {
       {set.length > 0 && <dl className={clsx(LIST, SECTION)}>{rows(set)}</dl>}
       {labels.length > 0 && (
         <ul aria-label="Labels" className={clsx(LIST, SECTION)}>
+          <li className="font-semibold">labels</li>
           {labels.map(([key, value]) => (
             <li key={key} className="wrap-anywhere">
               <Link prefetch={false} href={similarHref("label", `${key}=${value}`)} className="link">

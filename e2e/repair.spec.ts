@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { sha256 } from "../lib/protocol/sha256";
 import { editReply, patchReply, planReply } from "../lib/run/testing/replies";
 import { RETRY, RETRY_PATH, raiseTries } from "./support/retry-file";
@@ -83,6 +84,8 @@ test("two misses lead to a fallback, and a suspicion to a question", async ({ pa
   });
   await press(lastStep(page), "Save as golden");
   await expect(page.getByRole("link", { name: "Golden passes" })).toBeVisible();
+  // The step still knows its golden once its trace has been pruned.
+  fs.rmSync(app.path(".papa-yu/traces"), { recursive: true });
   await page.reload();
   await expect(lastStep(page).getByRole("link", { name: /^Golden passes: v3\/001_/ })).toBeVisible();
 

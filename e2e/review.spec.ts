@@ -211,6 +211,12 @@ test("a check is chosen beside Apply; when it fails, the change is rolled back a
   const output = lastStep(page).getByRole("region", { name: "Check output" });
   await expect(output).toHaveText("checking the limit");
   expect(app.read(RETRY_PATH)).toContain("= 50");
+  await press(page, "Cancel");
+  await expect(lastStep(page)).toContainText("That says nothing against the change.");
+  await expect(button(page, "Repair with this output")).toHaveCount(0);
+  await press(page, "Preview it again");
+  await press(page, "Apply");
+  await expect(output).toHaveText("checking the limit");
   app.write("go-on", "");
   await expect(lastStep(page)).toContainText("The check exited with 1, so the change was rolled back.");
   await expect(output).toHaveText("checking the limit too many tries");

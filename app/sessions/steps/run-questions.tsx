@@ -102,7 +102,14 @@ export function PastePrompt({ run, paste }: { run: PageRun; paste: Extract<Pendi
   );
 }
 
-const LIKELIEST: FollowUp[] = ["repair", "repair_with_output", "send_less", "try_again", "more_rounds"];
+const LIKELIEST: FollowUp[] = [
+  "repair",
+  "repair_with_output",
+  "send_less",
+  "preview_again",
+  "try_again",
+  "more_rounds",
+];
 
 interface WaysOnProps {
   runId: string;

@@ -25,6 +25,7 @@ export const FOLLOW_UPS = {
   apply_without_check: "Apply without the check",
   check_without_change: "Run the check without my change",
   send_less: "Send less",
+  preview_again: "Preview it again",
   try_again: "Try again",
   more_rounds: "Allow more rounds",
 } as const;
@@ -40,6 +41,10 @@ export function followUpsOf(session: Session): { step: RunStep; choices: FollowU
   if (!step) return null;
   const { state } = step.run;
   const outcome = outcomeOf(state);
+  // Nothing has spoken against these changes, so there is nothing to repair.
+  if (outcome === "rolled_back" && state.check?.cancelled)
+    return { step, choices: ["preview_again", "apply_without_check"] };
+  if (outcome === "interrupted" && state.inputs.at(-2)?.type === "accept") return { step, choices: ["preview_again"] };
   if (outcome === "rolled_back") {
     return { step, choices: ["repair_with_output", "apply_without_check", "check_without_change"] };
   }
@@ -98,6 +103,8 @@ function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "me
   switch (choice) {
     case "apply_anyway":
       return { request: { start: { ...sameReply, force: true }, takenFrom: run }, move: { input } };
+    case "preview_again":
+      return { request: { start: { ...sameReply, force }, takenFrom: run }, move: { input } };
     case "apply_without_check": {
       // The user has accepted this very diff. If it comes out otherwise now, it waits at its preview.
       const accepted = JSON.stringify(effectOf(state));

@@ -19,6 +19,25 @@ test("the library's example runs against the built package", () => {
   expect(trace).toMatchObject({ source: "library", model: "my-agent", error_code: "ERR_EDIT_BEFORE_NOT_FOUND" });
 });
 
+test("in Node, planChanges warns of damage, and recordEdit finds it in a program that cannot wait", () => {
+  const { workspace } = scratchHost();
+  const program = `const { planChanges } = require("papayu-web");
+    const { recordEdit } = require("papayu-web/record");
+    const trace = recordEdit(process.argv[1], { path: "a.py", file: "f(1)\\n", before: "1)", after: "2" }).value;
+    const actions = [{ kind: "CREATE_FILE", path: "b.go", content: "func f() {" }];
+    const plan = planChanges(actions, { "b.go": { real_path: "b.go", entry: { type: "absent" } } }, { protocol: 3 });
+    console.log(JSON.stringify([trace.damage, plan.changes[0].warnings]));`;
+  const options = {
+    cwd: packageRoot(),
+    env: { ...process.env, PAPAYU_HOME: workspace.home },
+    encoding: "utf8",
+  } as const;
+  expect(JSON.parse(execFileSync(process.execPath, ["-e", program, workspace.root], options))).toMatchObject([
+    [{ kind: "syntax", path: "a.py", line: 1 }],
+    [expect.stringContaining("b.go does not parse as Go")],
+  ]);
+});
+
 test.each([
   ["index", /^node:|next|libsql|prisma/],
   ["record", /next|libsql|prisma/],
@@ -28,6 +47,7 @@ test.each([
     entryPoints,
     bundle: true,
     platform: "node",
+    format: "esm",
     packages: "external",
     write: false,
     metafile: true,

@@ -3,9 +3,12 @@
 // also built as one script, with the bytecode of a trial run beside it. Another version of V8 ignores that bytecode.
 
 // Importing these would make Node load everything that they export lazily.
-const { readFileSync } = process.getBuiltinModule("node:fs");
+const { fstatSync, readFileSync } = process.getBuiltinModule("node:fs");
 const { createRequire } = process.getBuiltinModule("node:module");
 const { Script } = process.getBuiltinModule("node:vm");
+
+/** The edit tools of lib/traces/agents/edit-call.ts. Any other payload is done with before more code is loaded. */
+const MAY_HOLD_EDIT = /"tool_name"\s*:\s*"(?:Edit|MultiEdit|Write|replace|write_file)"|apply_?patch/;
 
 const beside = (name: string): URL => new URL(name, import.meta.url);
 
@@ -19,6 +22,16 @@ if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] 
   const cachedData = readFileSync(beside("apply.bytecode"));
   const script = new Script(readFileSync(source, "utf8"), { filename: source.href, cachedData });
   script.runInThisContext()(createRequire(source), source.href);
+} else if (
+  process.argv.length === 4 &&
+  /^hook \w/.test(process.argv.slice(2).join(" ")) &&
+  !fstatSync(0).isCharacterDevice()
+) {
+  // An agent runs its hook after every call, and waits. No fault of ours may show there: see commands/hook.ts.
+  try {
+    const payload = readFileSync(0, "utf8");
+    if (MAY_HOLD_EDIT.test(payload)) (await import(beside("hook.js").href)).printAnswer(process.argv[3], () => payload);
+  } catch {}
 } else {
   await import(beside("main.js").href);
 }

@@ -1,4 +1,4 @@
-import { Option } from "commander";
+import { type Command, Option } from "commander";
 import { defineCommand, defineQueryCommand, labelOption, wholeNumber } from "./define-command";
 import { createProgram, defineApply, protocolOption, runProgram } from "./program";
 
@@ -69,6 +69,15 @@ defineCommand(
   .option("--from <agent>", "find this workspace's logs: claude-code, codex, gemini-cli, opencode, aider or all")
   .option("--follow", "keep importing as the logs grow")
   .addOption(labelOption());
+
+// A hook finds its own workspace, and must not fail on a bad setting.
+program
+  .command("hook <agent>")
+  .description("diagnose an agent's edit, from its payload on stdin: claude-code, codex or gemini-cli")
+  .option("--setup", "print what to add to the agent's settings")
+  .action(async (agent: string, _options: object, command: Command) => {
+    process.exitCode = (await import("./commands/hook")).run(agent, command.optsWithGlobals());
+  });
 
 defineCommand(program, "mcp", "serve the Model Context Protocol on stdio", () => import("./commands/mcp"))
   .addOption(labelOption())

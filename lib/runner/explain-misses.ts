@@ -1,6 +1,6 @@
 import { mayHaveOrigin, type PastAttempt, withOrigins } from "../engine/origin/find-origin";
 import type { Attempt, RunState } from "../run/run-state";
-import { createHistoryReader } from "../traces/session-history";
+import { sessionHistoryOf } from "../traces/session-history";
 import { linesShown, type Run } from "../traces/trace-of-run";
 import type { Workspace } from "../workspace/workspace";
 
@@ -16,7 +16,7 @@ export function explainMisses(
   const attempt = state.attempts[index];
   if (!attempt) return state;
 
-  const earlier = createHistoryReader(workspace)({ trace_id: id, session_id, created_at });
+  const earlier = sessionHistoryOf(workspace, { trace_id: id, session_id, created_at });
   const own = state.attempts.slice(0, index).map((each) => pastAttemptOf(id, each));
   const past = pastAttemptOf(id, attempt);
   const failures = withOrigins(

@@ -8,19 +8,23 @@ import { sha256 } from "../protocol/sha256";
 import type { Workspace } from "../workspace/workspace";
 import { readObject } from "./objects";
 import { readTrace } from "./read-trace";
+import type { KeepText } from "./stored-input-log";
 import type { Trace, TraceFailure } from "./trace-format";
 
 /** How far back a miss is followed. */
 const MAX_EARLIER_TRACES = 60;
-const MAX_HISTORY_CHARS = 16_000_000;
+const MAX_HISTORY_CHARS = 8_000_000;
 
 type SessionTrace = Pick<Trace, "trace_id" | "session_id" | "created_at">;
+type TraceBuilder = (keep: KeepText) => Trace;
 
-/** Gives the attempts that came before a trace in its session, oldest first. */
-export type HistoryReader = (trace: SessionTrace) => PastAttempt[];
+/** Makes a builder of another agent's trace add the origins of its misses. */
+export type OriginFinder = (build: TraceBuilder) => TraceBuilder;
 
+/** What a later miss needs of a trace. */
 interface Earlier {
-  created_at: string;
+  at: number;
+  chars: number;
   attempts: PastAttempt<TraceFailure>[];
 }
 
@@ -43,41 +47,6 @@ export function noteInSession(workspace: Workspace, { session_id, trace_id }: Se
   }
 }
 
-/** A reader keeps what it read last, so that an import reads each trace once. Make a new one where traces may change. */
-export function createHistoryReader(workspace: Workspace): HistoryReader {
-  let known = new Map<string, Earlier>();
-  return ({ trace_id, session_id, created_at }) => {
-    if (session_id === null) return [];
-    const ids = tracesNotedIn(workspace, session_id);
-    const latest = ids.slice(0, ids.includes(trace_id) ? ids.indexOf(trace_id) : undefined).slice(-MAX_EARLIER_TRACES);
-    const read = new Map<string, Earlier>();
-    let chars = 0;
-    for (const id of latest.toReversed()) {
-      const earlier = known.get(id) ?? readEarlier(workspace, id);
-      if (earlier) read.set(id, earlier);
-      for (const { texts } of earlier?.attempts ?? []) for (const text of texts.values()) chars += text.length;
-      if (chars > MAX_HISTORY_CHARS) break;
-    }
-    known = read;
-    const earlier = [...read.values()].filter((each) => Date.parse(each.created_at) <= Date.parse(created_at));
-    return earlier.reverse().flatMap(({ attempts }) => attempts);
-  };
-}
-
-/** A trace that was made elsewhere than in a run of ours, with the origins of its misses. Its objects must be stored. */
-export function withSessionOrigins(workspace: Workspace, trace: Trace, history: HistoryReader): Trace {
-  if (!trace.attempts.some(({ failures }) => failures.some(mayHaveOrigin))) return trace;
-  const [earlier, own] = [history(trace), pastAttemptsOf(workspace, trace)];
-  const attempts = trace.attempts.map((attempt, index) => {
-    const shown = (file: string) => attempt.targets.find((target) => target.path === file)?.shown ?? null;
-    const present = own[index];
-    return present
-      ? { ...attempt, failures: withOrigins({ ...present, shown }, [...earlier, ...own.slice(0, index)]) }
-      : attempt;
-  });
-  return { ...trace, attempts };
-}
-
 /** The ids of a session's traces, in the order in which they were first stored. */
 export function tracesNotedIn(workspace: Workspace, sessionId: string): string[] {
   try {
@@ -87,29 +56,90 @@ export function tracesNotedIn(workspace: Workspace, sessionId: string): string[]
   }
 }
 
-function readEarlier(workspace: Workspace, id: string): Earlier | null {
-  const stored = readTrace(workspace, id);
-  if (!stored.ok) return null;
-  return { created_at: stored.value.trace.created_at, attempts: pastAttemptsOf(workspace, stored.value.trace) };
+/** The attempts that came before a trace in its session, oldest first. */
+export function sessionHistoryOf(workspace: Workspace, trace: SessionTrace): PastAttempt[] {
+  return attemptsBefore(readEarlier(workspace, trace), trace);
 }
 
-function pastAttemptsOf(workspace: Workspace, trace: Trace): PastAttempt<TraceFailure>[] {
-  const { trace_id, source, outcome, undone_at, attempts } = trace;
+/** It reads a session's history at its first miss, and then keeps up in memory. So give it the traces in their order. */
+export function createOriginFinder(workspace: Workspace): OriginFinder {
+  let open: { session_id: string | null; earlier: Earlier[] } | null = null;
+  return (build) => (keep) => {
+    const texts = new Map<string, string>();
+    const trace = build((text) => {
+      const hash = keep(text);
+      if (hash) texts.set(hash, text);
+      return hash;
+    });
+    const { session_id } = trace;
+    const hasMiss = trace.attempts.some(({ failures }) => failures.some(mayHaveOrigin));
+    if (session_id === null || open?.session_id !== session_id) {
+      open = hasMiss ? { session_id, earlier: readEarlier(workspace, trace) } : null;
+    }
+    if (!open) return trace;
+
+    const own = earlierOf(trace, (hash) => texts.get(hash));
+    const history = hasMiss ? attemptsBefore(open.earlier, trace) : [];
+    open.earlier = latestOf([own, ...open.earlier]);
+    const attempts = trace.attempts.map((attempt, index) => {
+      const shown = (file: string) => attempt.targets.find((target) => target.path === file)?.shown ?? null;
+      const present = own.attempts[index];
+      return present ? { ...attempt, failures: withOrigins({ ...present, shown }, history) } : attempt;
+    });
+    return { ...trace, attempts };
+  };
+}
+
+function attemptsBefore(newestFirst: Earlier[], { created_at }: SessionTrace): PastAttempt[] {
+  const time = Date.parse(created_at);
+  return newestFirst.toReversed().flatMap(({ at, attempts }) => (at <= time ? attempts : []));
+}
+
+/** As many as are followed, from the newest on. */
+function latestOf(newestFirst: Iterable<Earlier>): Earlier[] {
+  const kept: Earlier[] = [];
+  let chars = 0;
+  for (const earlier of newestFirst) {
+    kept.push(earlier);
+    chars += earlier.chars;
+    if (kept.length === MAX_EARLIER_TRACES || chars > MAX_HISTORY_CHARS) break;
+  }
+  return kept;
+}
+
+function readEarlier(workspace: Workspace, { trace_id, session_id }: SessionTrace): Earlier[] {
+  const ids = session_id === null ? [] : tracesNotedIn(workspace, session_id);
+  const before = ids.includes(trace_id) ? ids.slice(0, ids.indexOf(trace_id)) : ids;
+  const textOf = (hash: string): string | undefined => {
+    const text = readObject(workspace, hash);
+    return text.ok ? text.value : undefined;
+  };
+  function* newestFirst(): Generator<Earlier> {
+    for (const id of before.slice(-MAX_EARLIER_TRACES).reverse()) {
+      const stored = readTrace(workspace, id);
+      if (stored.ok) yield earlierOf(stored.value.trace, textOf);
+    }
+  }
+  return latestOf(newestFirst());
+}
+
+function earlierOf(trace: Trace, textOf: (hash: string) => string | undefined): Earlier {
+  const { trace_id, source, outcome, undone_at } = trace;
   // An imported edit that matched is only previewed here, but its agent applied it.
   const isImported = source === "import" || source === "library";
   const hasLanded = (outcome === "applied" || (isImported && outcome === "previewed")) && undone_at === null;
-  const textOf = (hash: string | null): string[] => {
-    const text = hash === null ? null : readObject(workspace, hash);
-    return text?.ok ? [text.value] : [];
-  };
-  return attempts.map(({ actions, targets, failures }, index) => {
-    const reply = parseReply(`{"actions": ${textOf(actions)[0] ?? "[]"}}`, 3, { anchorOptional: true });
-    return {
-      trace_id,
-      actions: reply.ok ? reply.value.actions : [],
-      texts: new Map(targets.flatMap((target) => textOf(target.sha256).map((text) => [target.path, text] as const))),
-      landed: hasLanded && index === attempts.length - 1,
-      failures,
-    };
+  let chars = 0;
+  const attempts = trace.attempts.map(({ actions, targets, failures }, index) => {
+    const json = (actions && textOf(actions)) ?? "[]";
+    const reply = parseReply(`{"actions": ${json}}`, 3, { anchorOptional: true });
+    const texts = new Map<string, string>();
+    for (const target of targets) {
+      const text = textOf(target.sha256);
+      if (text !== undefined) texts.set(target.path, text);
+    }
+    chars += [json, ...texts.values()].reduce((sum, text) => sum + text.length, 0);
+    const landed = hasLanded && index === trace.attempts.length - 1;
+    return { trace_id, actions: reply.ok ? reply.value.actions : [], texts, landed, failures };
   });
+  return { at: Date.parse(trace.created_at), chars, attempts };
 }

@@ -6,36 +6,56 @@ import { sha256 } from "../../lib/protocol/sha256";
 import { packageRoot } from "../../lib/system/package-root";
 import { type Ratio, ratioOf, timeSides } from "./measure";
 
-const TEXT = "const tries = 3;\n";
+const repeated = (piece: (index: number) => string): string =>
+  Array.from({ length: 12 }, (_, index) => piece(index)).join("");
+
+/** Small files, each with the most that `apply` may cost on it. A source file needs its grammar loaded. */
+const FILES: [name: string, text: string, target: number][] = [
+  ["notes.md", repeated((n) => `## Step ${n}\n\nTry it ${n} times.\n\n`), 3],
+  ["data.json", `{\n${repeated((n) => `  "step${n}": { "tries": ${n} },\n`)}  "end": true\n}\n`, 3],
+  ["ci.yml", repeated((n) => `step${n}:\n  tries: ${n}\n`), 3],
+  ["steps.py", repeated((n) => `def step${n}(job):\n    return job.run(tries=${n})\n\n\n`), 5],
+  [
+    "steps.ts",
+    repeated((n) => `export function step${n}(job: Job): number {\n  return job.run({ tries: ${n} });\n}\n\n`),
+    5,
+  ],
+  // The largest grammar.
+  ["steps.cpp", repeated((n) => `int step${n}(const Job& job) {\n  return job.run(${n});\n}\n\n`), 5],
+];
 
 /** A whole `papayu apply` of one small edit, with its lock, journal and trace, against a Node that does nothing. */
 export async function run(): Promise<Ratio[]> {
   const top = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-bench-"));
-  const [workspace, reply] = [path.join(top, "workspace"), path.join(top, "reply.json")];
-  const edits = [{ anchor: "const tries", before: "3", after: "5" }];
+  const workspace = path.join(top, "workspace");
+  const command = path.join(packageRoot(), "dist", "papayu.js");
   fs.mkdirSync(workspace);
-  fs.writeFileSync(reply, JSON.stringify([{ kind: "EDIT_FILE", path: "a.ts", base_sha256: sha256(TEXT), edits }]));
   // These two slow every start of Node alike, and would flatter the ratio.
   const { NODE_EXTRA_CA_CERTS: _certificates, NODE_OPTIONS: _options, ...inherited } = process.env;
-  const node = (...args: string[]): void => {
-    execFileSync(process.execPath, args, {
-      env: { ...inherited, PAPAYU_HOME: path.join(top, "home") },
-      stdio: "ignore",
-    });
+  const node = (args: string[], input?: string): void => {
+    const env = { ...inherited, PAPAYU_HOME: path.join(top, "home") };
+    execFileSync(process.execPath, args, { env, input, stdio: [input ? "pipe" : "ignore", "ignore", "ignore"] });
   };
 
+  const sides: Record<string, () => void> = { bare: () => node(["-e", ""]) };
+  for (const [name, text] of FILES) {
+    const reply = path.join(top, `${name}.reply`);
+    const edits = [{ anchor: "11", before: "11", after: "50", occurrence: 2 }];
+    fs.writeFileSync(reply, JSON.stringify([{ kind: "EDIT_FILE", path: name, base_sha256: sha256(text), edits }]));
+    sides[name] = () => {
+      fs.writeFileSync(path.join(workspace, name), text);
+      node([command, "apply", reply, "-C", workspace]);
+    };
+  }
+  const read = { tool_name: "Read", tool_input: { file_path: "notes.md" }, tool_response: "A line.\n".repeat(500) };
+  const payload = JSON.stringify({ cwd: workspace, hook_event_name: "PostToolBatch", tool_calls: [read] });
+  sides.hook = () => node([command, "hook", "claude-code"], payload);
+
   try {
-    const { apply, bare } = await timeSides(
-      {
-        apply: () => {
-          fs.writeFileSync(path.join(workspace, "a.ts"), TEXT);
-          node(path.join(packageRoot(), "dist", "papayu.js"), "apply", reply, "-C", workspace);
-        },
-        bare: () => node("-e", ""),
-      },
-      { rounds: 31 },
-    );
-    return [ratioOf('papayu apply / node -e ""', apply, bare, 3)];
+    const times = await timeSides(sides, { rounds: 21 });
+    const row = (label: string, side: string, target: number): Ratio =>
+      ratioOf(`papayu ${label} / node -e ""`, times[side] ?? Number.NaN, times.bare ?? Number.NaN, target);
+    return [...FILES.map(([name, , target]) => row(`apply, ${name}`, name, target)), row("hook, no edit", "hook", 1.5)];
   } finally {
     fs.rmSync(top, { recursive: true, force: true });
   }

@@ -105,6 +105,7 @@ export const cliPart = {
       buildParsers(),
       bundle({ papayu: "lib/cli/launch.ts" }, { bundle: false }),
       bundle({ main: "lib/cli/main.ts" }, program),
+      bundle({ hook: "lib/cli/commands/hook.ts" }, { ...program, splitting: false }),
       bundle({ apply: "lib/cli/apply-main.ts" }, { ...program, ...AS_ONE_FUNCTION }),
       bundle(
         {

@@ -69,3 +69,16 @@ test("lines that were never shown, and no origin where nothing shows one", () =>
   expect(originOf(now, [bystander], [{ start: 1, end: 2 }])).toBe("");
   expect(originOf(now, [changer])).toBe("");
 });
+
+test("a lost anchor is traced too, and text that the file has is in no other file", () => {
+  const anchored = (anchor: string) => ({
+    ...attempt(
+      "now",
+      { kind: "EDIT_FILE", path: "a.py", edits: [{ anchor, before: "return amount", after: "" }] },
+      NEW,
+    ),
+    failures: [{ ...MISS, code: "ERR_EDIT_ANCHOR_NOT_FOUND", cause: "absent" }],
+  });
+  expect(originOf(anchored("amount = sum(prices)"), [changer])).toBe("old_version changer");
+  expect(originOf(anchored("def made_up():"), [attempt("b", edit("x", "y", "b.py"), OLD, true)])).toBe("");
+});

@@ -85,11 +85,15 @@ function originOf(
   const search = { miss, file: fileOf(attempt, miss.path), earlier };
   const isNotThere = NOT_THERE.has(failure.cause) && !failure.code.endsWith("AMBIGUOUS");
   if (!isNotThere) return repeat(search);
+  const anchor = failure.code === "ERR_EDIT_ANCHOR_NOT_FOUND" && editsOf(action)[miss.edit_index]?.anchor;
+  const searches = anchor ? [{ ...search, miss: { ...miss, before: comparable(anchor) } }, search] : [search];
+  const firstBy = (find: (each: Search) => OriginNote | null): OriginNote | null =>
+    searches.map(find).find(Boolean) ?? null;
   return (
-    oldVersion(search) ??
+    firstBy(oldVersion) ??
     repeat(search) ??
-    failedEdit(search) ??
-    otherFile(search) ??
+    firstBy(failedEdit) ??
+    firstBy(otherFile) ??
     unseen(miss.path, failure, attempt)
   );
 }
@@ -130,7 +134,7 @@ function oldVersion({ miss, file, earlier }: Search): OriginNote | null {
     const holder = earlier.findLast((past) => holds(fileOf(past, path) ?? ""));
     if (!holder || file === null) continue;
     const changed = holder.landed && partsOf(holder).some((part) => part.path === path && removesAny(part, before));
-    const by = changed ? "an earlier edit changed it" : "it was changed by a command, a person or an undo";
+    const by = changed ? "an earlier edit changed it" : "a command, a person or an undo changed it";
     return note("old_version", `It quotes ${path} as it was before ${by}.`, holder);
   }
   // Where no version of the file is known, an edit that landed still shows what it took out.
@@ -151,6 +155,7 @@ function repeat({ miss, earlier }: Search): OriginNote | null {
 }
 
 function failedEdit({ miss, file, earlier }: Search): OriginNote | null {
+  if (file?.includes(miss.before)) return null;
   const lost = lostLines(miss.before, file);
   const brings = ({ path, before, after }: Part): boolean => {
     if (path !== miss.path || before.includes(miss.before)) return false;
@@ -166,15 +171,18 @@ function failedEdit({ miss, file, earlier }: Search): OriginNote | null {
     : null;
 }
 
-function otherFile({ miss, earlier }: Search): OriginNote | null {
-  if (miss.before.length < MIN_TELLING_CHARS) return null;
+function otherFile({ miss, file, earlier }: Search): OriginNote | null {
+  if (miss.before.length < MIN_TELLING_CHARS || file?.includes(miss.before)) return null;
   const looked = new Set([miss.path]);
   for (const past of [miss.attempt, ...earlier.toReversed()]) {
+    const hasLanded = "landed" in past && past.landed;
+    for (const action of hasLanded ? past.actions : []) {
+      if (action.kind === "MOVE_FILE" || action.kind === "DELETE_FILE") looked.add(pathOf(action));
+    }
     const parts = past === miss.attempt ? [] : partsOf(past).filter((part) => !hasFailed(part));
     for (const path of new Set([...past.texts.keys(), ...parts.map((part) => part.path)])) {
       if (looked.has(path)) continue;
       const own = parts.filter((part) => part.path === path);
-      const hasLanded = "landed" in past && past.landed;
       const isThere = hasLanded && own.some(({ after }) => after.includes(miss.before));
       const isGone = hasLanded && own.some((part) => quotesRemoved(miss.before, part));
       if (isThere || (!isGone && fileOf(past, path)?.includes(miss.before))) {

@@ -5,6 +5,7 @@ import type { Workspace } from "../../workspace/workspace";
 import { countingRepeats } from "../agents/call-id";
 import { type JsonObject, objectIn } from "../loose-json";
 import { readTrace } from "../read-trace";
+import { createOriginFinder } from "../session-history";
 import { type ParsedEdit, parseForeignEdit } from "./foreign-edit";
 import { countTrace, type Importing } from "./import-report";
 import { readLines } from "./read-lines";
@@ -21,6 +22,7 @@ export async function importEdits(
 ): Promise<Result<void>> {
   const { workspace, settings, report } = job;
   const [nextIdOf, nextPlainIdOf] = [countingRepeats(), countingRepeats()];
+  const withOrigins = createOriginFinder(workspace);
   let line = 0;
   for await (const lines of readLines(source)) {
     for (const text of lines) {
@@ -46,7 +48,7 @@ export async function importEdits(
         report.skipped += 1;
         continue;
       }
-      const trace = recordForeignEdit(workspace, settings, edit.value, { id, source: "import" });
+      const trace = recordForeignEdit(workspace, settings, edit.value, { id, source: "import" }, withOrigins);
       if (!trace.ok) return trace;
       countTrace(report, trace.value);
     }

@@ -7,6 +7,8 @@ import type { Workspace } from "../../workspace/workspace";
 import { dryRun, protectedTrace, recordOrRefuse } from "../agents/dry-run";
 import { pathsOf, relativePath } from "../agents/edit-call";
 import { blankTrace } from "../blank-trace";
+import { createOriginFinder, type OriginFinder } from "../session-history";
+import type { KeepText } from "../stored-input-log";
 import type { Trace } from "../trace-format";
 import { traceOfRun } from "../trace-of-run";
 import { marksOf, type ParsedEdit } from "./foreign-edit";
@@ -17,6 +19,7 @@ export function recordForeignEdit(
   settings: Settings,
   edit: ParsedEdit,
   { id, source }: { id: string; source: "import" | "library" },
+  withOrigins: OriginFinder = createOriginFinder(workspace),
 ): Result<Trace> {
   const { file, isNew, prompt, reply, usage = null, duration_ms = null } = edit;
   const path = relativePath(edit.path, workspace.root);
@@ -28,7 +31,7 @@ export function recordForeignEdit(
   const { labels } = marksOf(edit);
   const figures = { usage, duration_ms, ...(Object.keys(labels).length > 0 && { labels }) };
 
-  return recordOrRefuse(workspace, settings, (keep) => {
+  const build = (keep: KeepText): Trace => {
     const secret = paths.find((each) => isProtected(workspace, each));
     if (secret)
       return protectedTrace({ ...blankTrace(id, created_at, source), ...credits, ...figures }, paths, secret, true);
@@ -51,5 +54,6 @@ export function recordForeignEdit(
       file_text: "exact",
       attempts: trace.attempts.map((attempt) => ({ ...attempt, ...own })),
     };
-  });
+  };
+  return recordOrRefuse(workspace, settings, withOrigins(build));
 }

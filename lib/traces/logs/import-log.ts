@@ -5,6 +5,10 @@ import { recordOrRefuse } from "../agents/dry-run";
 import type { AgentName } from "../agents/edit-call";
 import { traceOfCall } from "../agents/trace-of-call";
 import { countTrace, type Importing } from "../import/import-report";
+import { readTrace } from "../read-trace";
+import { createOriginFinder } from "../session-history";
+import type { KeepText } from "../stored-input-log";
+import type { Trace } from "../trace-format";
 import type { Log, LogReader } from "./log-reader";
 import { aider } from "./readers/aider";
 import { claudeCode } from "./readers/claude-code";
@@ -27,17 +31,37 @@ export const LOG_READERS: Record<AgentName, LogReader> = {
 export async function importLog(job: Importing, reader: LogReader, log: Log, git: GitObjects): Promise<Result<void>> {
   const { workspace, settings, report } = job;
   const nextIdOf = countingRepeats();
+  const withOrigins = createOriginFinder(workspace);
   for await (const { call, files } of rebuildEdits(workspace, git, reader.read(log))) {
     const { key, canRepeat } = keyOfCall(call);
     const id = canRepeat ? nextIdOf(key) : traceIdOf(key, 0);
+    const build = (keep: KeepText): Trace => traceOfCall(workspace, id, call, files, keep);
     if (dataFileExists(workspace, `traces/${id}.json`)) {
+      const completed = completeHookTrace(job, id, build);
+      if (!completed.ok) return completed;
       report.skipped += 1;
     } else {
-      const trace = recordOrRefuse(workspace, settings, (keep) => traceOfCall(workspace, id, call, files, keep));
+      const trace = recordOrRefuse(workspace, settings, withOrigins(build));
       if (!trace.ok) return trace;
       countTrace(report, trace.value);
     }
     await job.pause();
   }
   return succeed(undefined);
+}
+
+/** A hook had the real file, and the log has the request, the model, the tokens and the agent's last word. */
+function completeHookTrace(
+  { workspace, settings }: Importing,
+  id: string,
+  build: (keep: KeepText) => Trace,
+): Result<unknown> {
+  const stored = readTrace(workspace, id);
+  if (!stored.ok || stored.value.trace.config_snapshot.seen_by !== "hook") return succeed(undefined);
+  const hooked = stored.value.trace;
+  const { goal, model, provider, usage, duration_ms, agent, outcome } = build(() => null);
+  const config_snapshot = { ...hooked.config_snapshot, seen_by: "hook and log" };
+  const attempts = hooked.attempts.map((attempt) => ({ ...attempt, usage }));
+  const completed = { ...hooked, goal, model, provider, usage, duration_ms, agent, attempts, config_snapshot };
+  return recordOrRefuse(workspace, settings, outcome === hooked.outcome ? () => completed : build);
 }

@@ -49,6 +49,8 @@ export class KnownFiles {
   private gapsAtBaseline = 0;
   /** The commands since the baseline that look as if they wrote files. */
   private writers: string[] = [];
+  /** The session's commands, which may have shown any file that they name. Null once there are too many to keep. */
+  private commands: string[] | null = [];
 
   /** `untouchedSince` gives a file of the workspace, if it has not changed since that time. */
   constructor(private readonly untouchedSince: (path: string, time: number) => string | undefined) {}
@@ -63,7 +65,15 @@ export class KnownFiles {
     }
   }
 
+  /** aider's log does not say what it sent, and the others' logs have every read. */
+  private shownOf(path: string, agent: string): LineRange[] | null {
+    const isUnread =
+      agent !== "aider" && this.commands?.every((command) => !namesFile(command, path) && !command.includes("*"));
+    return this.shown.has(path) || !isUnread ? (this.shown.get(path) ?? null) : [];
+  }
+
   takeGap(command: string | undefined): void {
+    if (command !== undefined && (this.commands?.push(command) ?? 0) > MAX_REMEMBERED_COMMANDS) this.commands = null;
     for (const path of command === undefined ? [] : this.shown.keys()) {
       if (this.shown.get(path) && namesFile(command ?? "", path)) this.shown.set(path, null);
     }
@@ -118,7 +128,7 @@ export class KnownFiles {
     });
     const files: CallFiles = new Map();
     for (const path of pathsOf(call.actions)) {
-      files.set(path, { ...(await this.asMet(path, editOf(path), call.at)), shown: this.shown.get(path) ?? null });
+      files.set(path, { ...(await this.asMet(path, editOf(path), call.at)), shown: this.shownOf(path, call.agent) });
     }
     for (const [path, file] of files) if (byPath.has(path)) this.carryOn(path, editOf(path), file);
     return files;

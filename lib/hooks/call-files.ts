@@ -1,5 +1,5 @@
 // A call's files before and after it, from the disk.
-import { joinLines, newLinesOf, oldLinesOf, parsePatch } from "../engine/patch/parse-patch";
+import { joinLines, newLinesOf, oldLinesOf, type PatchHunk, parsePatch } from "../engine/patch/parse-patch";
 import { snapshotAt } from "../engine/snapshot";
 import { viewOf } from "../engine/text/file-text";
 import { editsOf } from "../protocol/action-kinds";
@@ -54,13 +54,17 @@ function undone(actions: Action[], after: string | null | undefined): string | u
 
 /** An action's edits, or its hunks as edits. */
 export function asEdits(action: Action): Edit[] {
-  const patch = action.kind === "PATCH_FILE" && parsePatch(action.patch);
-  if (!patch || !patch.ok) return editsOf(action);
-  return patch.value.hunks.map((hunk) => ({
+  const hunks = hunksOf(action).map((hunk) => ({
     anchor: "",
     before: joinLines(oldLinesOf(hunk)),
     after: joinLines(newLinesOf(hunk)),
   }));
+  return [...editsOf(action), ...hunks];
+}
+
+function hunksOf(action: Action): PatchHunk[] {
+  const patch = action.kind === "PATCH_FILE" ? parsePatch(action.patch) : null;
+  return patch?.ok ? patch.value.hunks : [];
 }
 
 /** The error that Codex is about to give, in the words by which its log is read; null if the patch will apply. */
@@ -70,10 +74,7 @@ export function predictedError({ agent, actions, problem }: EditCall, files: Cal
     const text = files.get(path)?.before;
     if (text === null && own[0]?.kind !== "CREATE_FILE") return `Predicted: Failed to read file ${path}`;
     if (typeof text !== "string" || replayActions(agent, own, text)) continue;
-    const headings = own.flatMap((action) => {
-      const patch = action.kind === "PATCH_FILE" && parsePatch(action.patch);
-      return patch && patch.ok ? patch.value.hunks.flatMap((hunk) => hunk.scopes) : [];
-    });
+    const headings = own.flatMap(hunksOf).flatMap(({ scopes }) => scopes);
     const lines = new Set(text.split("\n").map((line) => line.trim()));
     const lost = headings.find((heading) => !lines.has(heading.trim()));
     return `Predicted: Failed to find ${lost === undefined ? "expected lines" : `context '${lost}'`} in ${path}`;

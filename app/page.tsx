@@ -43,7 +43,7 @@ export default async function HomePage({ searchParams }: { searchParams: Promise
         <Composer
           surroundings={surroundings}
           sessionId={null}
-          placeholder="Describe the change and name its files, or paste a stack trace"
+          placeholder="Describe a change or a bug, ask a question, or paste a stack trace"
         />
         {!surroundings.has_model && (
           <p className="px-1 text-xs text-muted">

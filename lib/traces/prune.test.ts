@@ -102,6 +102,7 @@ test("undo history goes at the same age", async () => {
   await applyChanges(workspace, requestFor(workspace, "run", { "a.txt": "a" }));
   expect(unwrap(await prune(workspace, 30)).undo.count).toBe(0);
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 31 * DAY_MS });
+  expect(unwrap(await previewPruning(workspace, 30)).undo.count).toBe(1);
   expect(unwrap(await prune(workspace, 30)).undo.count).toBe(1);
   expect((await diskUse(workspace)).undo.count).toBe(0);
 });

@@ -55,6 +55,8 @@ function themeOf(base: editor.BuiltinTheme, palette: typeof LIGHT): editor.IStan
       "diffEditor.unchangedRegionForeground": palette.muted,
       "diffEditor.unchangedCodeBackground": "#00000000",
       "diffEditor.unchangedRegionShadow": "#00000000",
+      // Monaco's own red is all but lost on a diff's fills.
+      "editorBracketHighlight.unexpectedBracket.foreground": palette.ink,
       "scrollbar.shadow": "#00000000",
     },
   };

@@ -47,7 +47,7 @@ export function FileSection(props: FileSectionProps): ReactNode {
           {actions}
           <LineCounts files={[file]} />
           {file.kind !== "CREATE_DIR" && (
-            <span className="shrink-0 font-mono text-xs text-muted tabular-nums">
+            <span className="shrink-0 border-l border-line-strong pl-2 font-mono text-xs text-muted tabular-nums">
               {formatCount(file.bytes_before ?? 0)} → {formatCount(file.bytes_after ?? 0)} bytes
             </span>
           )}

@@ -78,7 +78,11 @@ function firstToOpen(files: FileRow[]): string[] {
     bytes += Math.max(file.bytes_before ?? 0, file.bytes_after ?? 0);
     return index === 0 || bytes <= OPEN_BYTES;
   };
+  // The path and its badge say all that there is to say of these.
+  const isOneLine = ({ kind, added, removed }: FileRow): boolean =>
+    added + removed === 0 && ["MOVE_FILE", "CREATE_FILE", "CREATE_DIR"].includes(kind);
   return files
+    .filter((file) => !isOneLine(file))
     .slice(0, OPEN_FILES)
     .filter(fits)
     .map(({ path }) => path);

@@ -1,6 +1,7 @@
 import fs from "node:fs";
+import path from "node:path";
 import { Readable } from "node:stream";
-import { expect, test } from "vitest";
+import { beforeEach, describe, expect, test, vi } from "vitest";
 import { papayu } from "../../cli/testing/papayu";
 import { scratchHost } from "../../session/testing/scratch";
 import { unwrap } from "../../workspace/testing/scratch";
@@ -114,4 +115,84 @@ test("a JSON array and a time that is not one are refused in plain words", async
     expect.stringContaining("JSON array"),
     expect.stringContaining('"created_at" must be an ISO time'),
   ]);
+});
+
+test("an edit may replace all, pick a match, make a file, or be a list or a patch", async () => {
+  const twice = { file: "a\na\n", old_string: "a", new_string: "b" };
+  const { host, traces } = await imported(
+    Buffer.from(
+      linesOf(
+        { path: "1.txt", ...twice, replace_all: true },
+        { path: "2.txt", ...twice, occurrence: 2 },
+        { path: "3.txt", old_string: "", new_string: "new\n" },
+        {
+          path: "4.txt",
+          file: "a\nb\n",
+          edits: [
+            { old_string: "a", new_string: "c" },
+            { before: "b", after: "d" },
+          ],
+        },
+        { path: "5.txt", file: "a\nb\n", patch: "@@ -1,2 +1,2 @@\n a\n-b\n+c\n" },
+        { path: "6.txt", patch: "--- /dev/null\n+++ b/6.txt\n@@ -0,0 +1 @@\n+made\n" },
+      ),
+    ),
+  );
+  const results = traces.map(({ files }) => unwrap(readObject(host.workspace, files[0]?.sha256_after ?? "")));
+  expect(results).toEqual(["b\nb\n", "a\nb\n", "new\n", "c\nd\n", "a\nc\n", "made\n"]);
+});
+
+test("an event's own fields reach its trace, and those that can't are named", async () => {
+  const event = { ...GOOD, after: "def h(", id: 1, timestamp: 1_770_000_000, goal: "Rename g", duration_ms: 12 };
+  const marks = { labels: { env: "ci" }, tags: ["night"], metadata: { run: { seed: 7 }, files: [] } };
+  const usage = { prompt_tokens: 5, completion_tokens: 2 };
+  const { host, report, traces } = await imported(
+    Buffer.from(linesOf({ ...event, ...marks, usage, colour: "red", occurrence: "last" })),
+  );
+  expect(report.ignored_fields).toEqual(["colour", "occurrence", "metadata.files"]);
+  expect(traces).toMatchObject([
+    {
+      goal: "Rename g",
+      created_at: "2026-02-02T02:40:00.000Z",
+      duration_ms: 12,
+      usage: { input_tokens: 5, output_tokens: 2 },
+      labels: { env: "ci", night: "", "run.seed": "7" },
+      damage: [{ kind: "syntax" }],
+    },
+  ]);
+  const next = linesOf({ ...event, id: 2 }, { ...event, timestamp: 1_770_000_001 }, event);
+  expect((await imported(Buffer.from(next), host)).report).toMatchObject({ imported: 2, skipped: 1 });
+});
+
+describe("east of Greenwich", () => {
+  beforeEach(() => {
+    vi.stubEnv("TZ", "Asia/Tokyo");
+    return () => vi.unstubAllEnvs();
+  });
+
+  test("a time with no zone is UTC, and 30 February is refused", async () => {
+    const times = [
+      "2026-02-01T10:00",
+      "2026-02-01 10:00:00.000000",
+      "2026-02-01T19:00:00+09:00",
+      "2026-02-30T10:00:00Z",
+    ];
+    const lines = times.flatMap((time) => [
+      { ...GOOD, created_at: time },
+      { ...GOOD, timestamp: time },
+    ]);
+    const { report, traces } = await imported(Buffer.from(linesOf(...lines)));
+    expect(traces.map(({ created_at }) => created_at)).toEqual(Array(6).fill("2026-02-01T10:00:00.000Z"));
+    expect(report.rejected.map(({ line }) => line)).toEqual([7, 8]);
+  });
+
+  test("a file that version 0.1.0 imported there is not doubled, and another event like one of its own is new", async () => {
+    const fixture = path.join(import.meta.dirname, "fixtures/imported-by-0.1.0");
+    const host = scratchHost();
+    fs.cpSync(path.join(fixture, "traces"), path.join(host.workspace.dataFolder, "traces"), { recursive: true });
+    const lines = fs.readFileSync(path.join(fixture, "edits.jsonl"), "utf8");
+    expect((await imported(Buffer.from(lines), host)).report).toMatchObject({ imported: 0, skipped: 3 });
+    const other = Buffer.from(lines.replace("first", "second"));
+    expect((await imported(other, host)).report).toMatchObject({ imported: 1, skipped: 2 });
+  });
 });

@@ -44,6 +44,8 @@ async function* read(log: Log): AsyncGenerator<LogEvent> {
   let usageAhead: Usage | null = null;
   let request: string[] = [];
   const held: LogEvent[] = [];
+  // An editor may have taken the spaces off the lines' ends.
+  const isTrimmed = !/^(>|####) .* {2}\r?$/m.test(log.opening);
   const close = (): void => {
     held.push(...eventsOf(exchange, chat, log));
     exchange = { reply: [], said: [], usage: null };
@@ -54,7 +56,7 @@ async function* read(log: Log): AsyncGenerator<LogEvent> {
       if (!read.ok) log.skipRow();
       const line = read.ok ? read.value.replace(/\r$/, "") : "";
       // The program ends its own lines with two spaces, which tells them from a quotation or a heading in a reply.
-      const isMarked = line.endsWith("  ") || exchange.reply.length === 0 || exchange.said.length > 0;
+      const isMarked = line.endsWith("  ") || (isTrimmed && (exchange.reply.length === 0 || exchange.said.length > 0));
       const started = STARTED.exec(line);
       if (isMarked && line.startsWith("####")) {
         close();

@@ -87,7 +87,8 @@ export function PastePrompt({ run, paste }: { run: PageRun; paste: Extract<Pendi
   const { attempt, kind, news_chars, full_chars } = paste;
   return (
     <PasteExchange
-      key={attempt}
+      // Dropping a file rewrites the prompt, which the page has fetched already.
+      key={`${attempt}:${run.dropped.length}`}
       stepId={run.id}
       attempt={attempt}
       purpose={

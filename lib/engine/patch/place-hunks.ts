@@ -22,14 +22,16 @@ export function placeHunks(lines: string[], hunks: PatchHunk[]): Placement[] {
     const fits = named !== null && named >= below && standsAt(named);
     if (fits && scopes.agreesWith(hunk, named)) return { start: named };
 
+    if (wanted.length > 0) places ??= findLastPlaces(lines, passages);
+    const { last = -1, previous: lastButOne = -1 } = (wanted.length > 0 && places?.[index]) || {};
+    if (last >= below && lastButOne < below && scopes.isNear(hunk, last)) return { start: last };
+
     const scope = scopes.lineOf(hunk);
     // A hunk's context may begin above the line that it names, as long as the hunk reaches that line.
     const floor = scope === null ? below : Math.max(below, scope - Math.max(0, wanted.length - 1));
     const missed = { start: null, floor, scope };
     const isNamed = fits && named >= floor;
     if (wanted.length === 0) return isNamed ? { start: named } : missed;
-    places ??= findLastPlaces(lines, passages);
-    const { last = -1, previous: lastButOne = -1 } = places[index] ?? {};
     if (last < floor) return missed;
     if (lastButOne < floor) return { start: last };
     if (scope === null) return isNamed ? { start: named } : missed;

@@ -5,11 +5,12 @@ import type { PatchHunk } from "./parse-patch";
 const TOP_LEVEL = /^[A-Za-z_$]/;
 /** Git cuts a scope's text at 80 bytes, also in the middle of a word. */
 const CUT_LENGTH = 60;
+const NEAR_LINES = 200;
 const WORD = /[\p{L}\p{N}_$]/u;
 /** These may stand at a block's own depth without ending it: its brackets, a comment, a directive. */
 const CONTINUES_BLOCK = /^(?:[{})\]#]|\/[/*])/;
 
-/** Finds the lines that hunks name after their `@@`. The file is searched only where a header's number won't do. */
+/** Finds the lines that hunks name after their `@@`. The file is searched only for a hunk that the lines around it don't settle. */
 export class Scopes {
   private readonly ends = new Map<number, number>();
   private named: Map<string, number[]> | undefined;
@@ -29,9 +30,14 @@ export class Scopes {
     let at = start - 1;
     while (at >= this.walked.from && !TOP_LEVEL.test(this.lines[at] ?? "")) at -= 1;
     this.walked = { from: start, found: at >= this.walked.from ? at : this.walked.found };
-    return (
-      names(scope, this.lines[this.walked.found] ?? "") && this.lines[this.walked.found]?.startsWith(scope) === true
-    );
+    const top = this.lines[this.walked.found] ?? "";
+    return top.startsWith(scope) && names(scope, top);
+  }
+
+  /** Whether a hunk has no scope, or the whole of it stands on a line not far above this one. */
+  isNear({ scopes }: PatchHunk, start: number): boolean {
+    const near = scopes.length > 0 ? this.lines.slice(Math.max(0, start - NEAR_LINES), start + 1) : [];
+    return scopes.every((scope) => near.some((line) => line.trim() === scope));
   }
 
   /** The index of the one line that a hunk names, if there is one. Each further `@@` row narrows the one above it. */

@@ -1,8 +1,8 @@
-import type { Change } from "../engine/change";
+import { type Change, pathsOfChange } from "../engine/change";
 import type { DamageFinder } from "../engine/damage";
 import type { Failure } from "../engine/failure";
 import { withoutPositions } from "../engine/patch/without-positions";
-import { type PlanOptions, planChanges } from "../engine/plan/plan-changes";
+import { type PlanOptions, planChanges, targetsOf } from "../engine/plan/plan-changes";
 import { type Revision, reviseActions } from "../engine/plan/revise";
 import { repairLocally } from "../engine/plan/safe-fixes";
 import type { Snapshots } from "../engine/snapshot";
@@ -80,10 +80,11 @@ function leftOutWarning(run: RunState): string[] {
   const kept = lastAttempt(run).snapshots;
   // What the user left out is not missed.
   const wanted = run.attempts.findLast(({ kind }) => kind === "revision")?.actions?.map(({ path }) => path);
-  const dropped = run.attempts.flatMap(({ snapshots, failures }) => {
+  const dropped = run.attempts.flatMap(({ actions, failures }) => {
     // To correct a wrong path is to leave it out.
     const mistaken = failures.filter(({ code }) => code === "ERR_FILE_NOT_FOUND" || code === "ERR_FILE_EXISTS");
-    return Object.keys(snapshots).filter(
+    const paths = targetsOf(actions ?? []).flatMap(({ path, optional }) => (optional ? [] : path));
+    return paths.filter(
       (path) =>
         !Object.hasOwn(kept, path) &&
         (!wanted || wanted.includes(path)) &&
@@ -182,6 +183,9 @@ function markAdjusted(changes: Change[], failures: Failure[]): Change[] {
   return changes.map((change) => {
     const own = failures.filter((failure) => isAbout(failure, change.path));
     const notes = own.map(({ edit_index, message }) => `Edit ${(edit_index ?? 0) + 1} was adjusted to fit. ${message}`);
+    if (failures.some(({ path_fix }) => path_fix !== undefined && pathsOfChange(change).includes(path_fix))) {
+      notes.push("The path was adjusted to its spelling on disk, which has other code points for the same letters.");
+    }
     return { ...change, notes: [...notes, ...change.notes] };
   });
 }

@@ -16,7 +16,8 @@ export const CAUSES = {
   absent: "Nothing like the text is in the file.",
   unknown: "The search for a cause reached its work limit.",
   placeholder: "A comment with an ellipsis would take the place of real code.",
-  bad_text: "The change would bring in U+FFFD, or a marker of an edit format.",
+  bad_text:
+    "The change would bring in U+FFFD, a fence, a line of the prompt or of an edit format, or a diff's path prefix.",
   above_anchor: "`occurrence` picks a match above the anchor, though another lies below it.",
   syntax: DAMAGE_KINDS.syntax,
   duplicate: DAMAGE_KINDS.duplicate,

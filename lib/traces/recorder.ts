@@ -20,8 +20,9 @@ export function createRecorder(
   workspace: Workspace,
   settings: Settings,
   onProblem: (problem: Problem) => void = warn,
+  /** The hashes of the texts that are stored already. Recorders that follow one another may share it. */
+  kept = new Map<string, string>(),
 ): Recorder {
-  const kept = new Map<string, string>();
   let hasReported = false;
   let isNoted = false;
   const report = (problem: Problem): null => {

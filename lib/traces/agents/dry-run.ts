@@ -117,9 +117,10 @@ export function recordOrRefuse(
   workspace: Workspace,
   settings: Settings,
   build: (keep: KeepText) => Trace,
+  kept?: Map<string, string>,
 ): Result<Trace> {
   const problems: Problem[] = [];
-  const record = createRecorder(workspace, settings, (problem) => problems.push(problem));
+  const record = createRecorder(workspace, settings, (problem) => problems.push(problem), kept);
   const trace = record((keep) => ({
     ...build(keep),
     ...(!settings.trace_raw && { config_snapshot: { trace_raw: false } }),

@@ -1,7 +1,7 @@
 // The outcome of a call's trace is what the agent reported. The code, the cause and the damage are ours.
 import { findDamage } from "../../damage/find-damage";
 import { type Change, finalPathOf, newTextOf } from "../../engine/change";
-import { type Damage, markDamage } from "../../engine/damage";
+import { type Damage, type DamageFinder, markDamage } from "../../engine/damage";
 import type { Failure } from "../../engine/failure";
 import { joinLines, newLinesOf, oldLinesOf, parsePatch } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
@@ -31,7 +31,14 @@ interface Course {
 }
 
 /** Judges a call on its files as they were. Its paths are relative to the workspace. */
-export function traceOfCall(workspace: Workspace, id: string, call: EditCall, files: CallFiles, keep: KeepText): Trace {
+export function traceOfCall(
+  workspace: Workspace,
+  id: string,
+  call: EditCall,
+  files: CallFiles,
+  keep: KeepText,
+  judge: DamageFinder = findDamage,
+): Trace {
   const { agent, version, call_id, session, model, provider, usage, duration_ms, error } = call;
   const created_at = new Date(call.at).toISOString();
   const credits = { session_id: session, model, provider };
@@ -48,7 +55,7 @@ export function traceOfCall(workspace: Workspace, id: string, call: EditCall, fi
   const tried = dryRun({ goal, at: call.at, actions, files: withVacancies(call, files), force: true });
   const { state, isEngines, damage } = said
     ? refusedCourse(tried, call, said, files)
-    : appliedCourse(tried, call, files);
+    : appliedCourse(tried, call, files, judge);
   const run = { id, created_at, source: agent, ...credits, scripted: false, config: {} };
   const trace = traceOfRun({ ...run, state: isEngines ? state : { ...state, inputs: [], events: [] } }, keep);
   return {
@@ -154,7 +161,7 @@ function withFailures(state: RunState, failures: Failure[]): RunState {
   };
 }
 
-function appliedCourse(tried: RunState, call: EditCall, files: CallFiles): Course {
+function appliedCourse(tried: RunState, call: EditCall, files: CallFiles, judge: DamageFinder): Course {
   const { snapshots, failures } = lastAttempt(tried);
   const planned = tried.preview?.changes ?? [];
   const isLeft = (change: Change): boolean => {
@@ -162,7 +169,7 @@ function appliedCourse(tried: RunState, call: EditCall, files: CallFiles): Cours
     return ours === undefined || (typeof theirs === "string" && viewOf(ours) === viewOf(theirs));
   };
   const isEngines = tried.waiting.for === "decision" && planned.every(isLeft);
-  const judged = markDamage(isEngines ? planned : changesMade(call, files, failures), snapshots, findDamage);
+  const judged = markDamage(isEngines ? planned : changesMade(call, files, failures), snapshots, judge);
   const guesses = guessesOf(call, files);
   const changes = judged.changes.map((change) => {
     const own = guesses.filter(({ path }) => path === finalPathOf(change));

@@ -469,3 +469,15 @@ test("the command takes a folder, and refuses one with no log, and an agent that
   expect([empty.exit, empty.stderr]).toEqual([2, expect.stringContaining("holds no agent's log")]);
   expect([unknown.exit, unknown.stderr]).toEqual([2, expect.stringContaining("gemini-cli")]);
 });
+
+test("a log long enough for a second thread keeps each edit's own damage", async () => {
+  const { hit } = claudeSession(CWD);
+  const padding = `# ${"-".repeat(30_000)}\n`;
+  const rows = Array.from({ length: 20 }, (_, n) =>
+    hit(`${n}.py`, "tax(n)", n % 3 ? "duty(n)" : "duty(n", padding + FILE),
+  );
+  const traces = await scene().tracesOf(rows.flat());
+  expect(traces.map(({ damage }) => damage?.map(({ path }) => path))).toEqual(
+    rows.map((_, n) => (n % 3 ? [] : [`${n}.py`])),
+  );
+});

@@ -9,6 +9,7 @@ import { readTrace } from "../read-trace";
 import { createOriginFinder } from "../session-history";
 import type { KeepText } from "../stored-input-log";
 import type { Trace } from "../trace-format";
+import { withDamageAhead } from "./damage-ahead";
 import type { Log, LogReader } from "./log-reader";
 import { aider } from "./readers/aider";
 import { claudeCode } from "./readers/claude-code";
@@ -16,7 +17,10 @@ import { codex } from "./readers/codex";
 import { geminiCli } from "./readers/gemini-cli";
 import { opencode } from "./readers/opencode";
 import type { GitObjects } from "./rebuild/git-objects";
-import { rebuildEdits } from "./rebuild/rebuild-edits";
+import { type RebuiltEdit, rebuildEdits } from "./rebuild/rebuild-edits";
+
+const MAX_KEPT_CHARS = 4_000_000;
+const MAX_KEPT_TEXTS = 1000;
 
 /** In the order in which they are asked. Claude Code's logs have no header, so its test is the widest. */
 export const LOG_READERS: Record<AgentName, LogReader> = {
@@ -30,24 +34,35 @@ export const LOG_READERS: Record<AgentName, LogReader> = {
 /** Makes a trace of each edit call in a log that has none yet. A session's edits pass here in their order. */
 export async function importLog(job: Importing, reader: LogReader, log: Log, git: GitObjects): Promise<Result<void>> {
   const { workspace, settings, report } = job;
-  const nextIdOf = countingRepeats();
   const withOrigins = createOriginFinder(workspace);
-  for await (const { call, files } of rebuildEdits(workspace, git, reader.read(log))) {
-    const { key, canRepeat } = keyOfCall(call);
-    const id = canRepeat ? nextIdOf(key) : traceIdOf(key, 0);
-    const build = (keep: KeepText): Trace => traceOfCall(workspace, id, call, files, keep);
-    if (dataFileExists(workspace, `traces/${id}.json`)) {
+  const exists = (id: string): boolean => dataFileExists(workspace, `traces/${id}.json`);
+  // What one edit leaves is what the next one meets, and need not be written again.
+  const kept = new Map<string, string>();
+  const edits = withIds(rebuildEdits(workspace, git, reader.read(log)));
+  for await (const [{ id, call, files }, judge] of withDamageAhead(edits, (edit) => !exists(edit.id))) {
+    const build = (keep: KeepText): Trace => traceOfCall(workspace, id, call, files, keep, judge);
+    if (kept.size > MAX_KEPT_TEXTS || [...kept.keys()].reduce((sum, { length }) => sum + length, 0) > MAX_KEPT_CHARS)
+      kept.clear();
+    if (exists(id)) {
       const completed = completeHookTrace(job, id, build);
       if (!completed.ok) return completed;
       report.skipped += 1;
     } else {
-      const trace = recordOrRefuse(workspace, settings, withOrigins(build));
+      const trace = recordOrRefuse(workspace, settings, withOrigins(build), kept);
       if (!trace.ok) return trace;
       countTrace(report, trace.value);
     }
     await job.pause();
   }
   return succeed(undefined);
+}
+
+async function* withIds(edits: AsyncIterable<RebuiltEdit>): AsyncGenerator<RebuiltEdit & { id: string }> {
+  const nextIdOf = countingRepeats();
+  for await (const edit of edits) {
+    const { key, canRepeat } = keyOfCall(edit.call);
+    yield { ...edit, id: canRepeat ? nextIdOf(key) : traceIdOf(key, 0) };
+  }
 }
 
 /** A hook had the real file, and the log has the request, the model, the tokens and the agent's last word. */

@@ -134,6 +134,7 @@ defineQueryCommand(
   .option("--name <name>", "the experiment's name; alone, it resumes that experiment")
   .option("--concurrency <n>", "how many calls at a time", wholeNumber(1, 64), 4)
   .option("--yes", "start without asking")
+  .addOption(labelOption())
   .option("--max-failure-rate <percent>", "exit with 1 if more of a variant's runs failed, or any has no score")
   .option("--junit <file>", "write a JUnit report");
 

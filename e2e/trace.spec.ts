@@ -144,7 +144,8 @@ test("shows a run's attempts, texts, fields, diff, JSON, check and research", as
   const app = await startApp({ demo: true });
   const traces: Trace[] = fs
     .readdirSync(app.path(".papa-yu/traces"))
-    .map((name) => JSON.parse(app.read(`.papa-yu/traces/${name}`)));
+    .map((name) => JSON.parse(app.read(`.papa-yu/traces/${name}`)))
+    .filter(({ experiment }) => !experiment);
   const open = (wanted: (trace: Trace) => unknown) => page.goto(app.link(`/traces/${traces.find(wanted)?.trace_id}`));
 
   await open((trace) => trace.recovered_by === "fallback" && trace.attempts.length === 3);

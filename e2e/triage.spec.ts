@@ -60,7 +60,8 @@ test("labelled failures are sorted, walked by key, noted, found again and saved 
   const [first, second] = fs.readdirSync(app.path(FOLDER)).map((name) => `${FOLDER}/${name}`);
   app.write(first, app.read(first).replace('"outcome": "failed"', '"outcome": "applied"'));
   fs.rmSync(app.path(second));
-  await expect(rows.getByRole("link", { name: /^Golden/ })).toHaveAccessibleName(/^Golden fails/);
+  await expect(rows.getByRole("link", { name: /^Golden fails/ })).toBeVisible();
+  await expect(rows.getByRole("link", { name: /^Golden passes/ })).toHaveCount(0);
 });
 
 test("an open trace follows its file, and a static fixture's button remembers it", async ({ page, startApp }) => {

@@ -132,3 +132,15 @@ test("every result and every error stays within what a client takes, as whole JS
   expect(miss.failures[0].cause).toBe("repeated");
   expect(JSON.stringify(miss)).not.toContain('"after"');
 });
+
+test("a move with a rename is one file of the preview", async () => {
+  const { host, call } = await connect(["--allow-write"]);
+  const { files, preview_id } = await call("preview_edits", {
+    ...EDIT,
+    edits: [{ before: "x", after: "y", replace_all: true }],
+    actions: [{ kind: "MOVE_FILE", path: "a.py", to: "lib/b.py" }],
+  });
+  expect(files).toMatchObject([{ kind: "MOVE_FILE", to: "lib/b.py", notes: ["Edit 1: replaced in 3 places"] }]);
+  await call("apply_edits", { preview_id });
+  expect(host.read("lib/b.py")).toBe(FILE.replaceAll("x", "y"));
+});

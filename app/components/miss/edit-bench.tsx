@@ -59,7 +59,15 @@ export function EditBench(props: EditBenchProps): ReactNode {
   );
   const miss = verdict.ok ? null : verdict.failure;
   const layers = useMemo(
-    () => layersOfEdit(view, verdict.marks, miss, candidates, (choice) => setDraft({ typed, picked: choice })),
+    () =>
+      layersOfEdit(
+        view,
+        verdict.marks,
+        miss,
+        candidates,
+        (choice) => setDraft({ typed, picked: choice }),
+        typed.replace_all,
+      ),
     [view, verdict, miss, candidates, typed],
   );
 

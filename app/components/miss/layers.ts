@@ -8,10 +8,11 @@ import type { Layer } from "./marked-file";
 /** The anchor, its window, the numbered matches and the place of a miss. `onPick` makes the matches clickable. */
 export function layersOfEdit(
   view: string,
-  { anchors, windows, match }: EditMarks,
+  { anchors, windows, match, candidates: matches }: EditMarks,
   miss: Failure | null,
   candidates: Candidate[],
   onPick: (edit: Edit) => void,
+  replacesAll = false,
 ): Layer[] {
   const isWhole = windows.some(({ start, end }) => start === 0 && end >= view.length);
   const numbered = candidates.map((candidate) => ({
@@ -28,7 +29,10 @@ export function layersOfEdit(
     },
     { name: "candidates", marks: numbered },
   ];
-  if (match) return [...layers, { name: "match", marks: [{ ...match, tone: miss ? "danger" : "success" }] }];
+  if (match) {
+    const tone = miss ? "danger" : "success";
+    return [...layers, { name: "match", marks: (replacesAll ? matches : [match]).map((span) => ({ ...span, tone })) }];
+  }
   return candidates.length > 0 ? layers : [...layers, ...layersOfMiss(view, miss)];
 }
 

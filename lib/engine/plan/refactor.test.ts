@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { sha256 } from "../../protocol/sha256";
+import { entryOfBytes } from "../snapshot";
 import { edit, editAction, filesAfter, patch, plan, V3 } from "../testing/in-memory";
 import { describeChanges } from "./describe-changes";
 import { planChanges } from "./plan-changes";
@@ -33,6 +34,11 @@ describe("a move", () => {
     expect(describeChanges(changes, snapshots)).toMatchObject([
       { to: "img/q.png", sha256_before: hash, sha256_after: hash },
     ]);
+  });
+
+  test("warns that it parts a file from its hard links", () => {
+    const { changes } = plan([move("h", "z")], { h: { entry: entryOfBytes(PICTURE, 2) } });
+    expect(changes[0].warnings).toEqual([expect.stringContaining("hard links")]);
   });
 
   test("takes an edit along, in either order, and its diff is a patch that does the same", () => {

@@ -15,6 +15,7 @@ export function mixedWorkspace(): Workspace {
     "b.txt": "old b",
     "to-b": { link: "b.txt" },
     "gone.txt": "gone",
+    "moved.sh": { text: "moved", mode: 0o751 },
     "old/x.bin": Buffer.from([0, 255, 1]),
     "old/empty": { folder: 0o711 },
     "old/link": { link: "../b.txt" },
@@ -28,6 +29,7 @@ export function mixedRequest(workspace: Workspace, command?: string) {
     "run.sh": "new run",
     "new/c.txt": "c",
     "gone.txt": DELETE_FILE,
+    "moved.sh": { op: "move", to: "new/moved.sh" } as const,
     old: DELETE_FOLDER,
     "to-b": "new b",
   };

@@ -1,4 +1,4 @@
-import type { Change } from "../../engine/change";
+import { type Change, pathsOfChange } from "../../engine/change";
 import { readSnapshots } from "../read/read-snapshots";
 import type { WriteRequest } from "../transaction/apply-changes";
 import type { Workspace } from "../workspace";
@@ -6,7 +6,7 @@ import type { Workspace } from "../workspace";
 const KINDS = { delete_file: "DELETE_FILE", make_folder: "CREATE_DIR", delete_folder: "DELETE_DIR" } as const;
 
 /** By path: a file's new text, or another operation. */
-export type Wishes = Record<string, string | { op: keyof typeof KINDS }>;
+export type Wishes = Record<string, string | { op: keyof typeof KINDS } | { op: "move"; to: string }>;
 
 export const DELETE_FILE = { op: "delete_file" } as const;
 export const MAKE_FOLDER = { op: "make_folder" } as const;
@@ -17,9 +17,12 @@ export function requestFor(workspace: Workspace, id: string, wishes: Wishes, com
   const changes = Object.entries(wishes).map(([path, wish]): Change => {
     const base = { path, notes: [], warnings: [] };
     if (typeof wish === "string") return { ...base, op: "write", kind: "UPDATE_FILE", text: wish };
+    if (wish.op === "move") return { ...base, ...wish, kind: "MOVE_FILE" };
     return { ...base, op: wish.op, kind: KINDS[wish.op] };
   });
-  const targets = changes.map(({ path, op }) => ({ path, list_folder: op === "delete_folder" }));
+  const targets = changes.flatMap((change) =>
+    pathsOfChange(change).map((path) => ({ path, list_folder: change.op === "delete_folder" })),
+  );
   const check = command ? { command, timeoutSec: 100 } : null;
   return { id, changes, expected: readSnapshots(workspace, targets), check };
 }

@@ -22,7 +22,14 @@ test("a change of every kind is written, and mode, owner and links survive", asy
   const workspace = mixedWorkspace();
   const before = treeOf(workspace.root, true);
   expect(await applyChanges(workspace, mixedRequest(workspace))).toEqual({ status: "applied", check: null });
-  const expected = { "run.sh": "new run", "b.txt": "new b", "to-b": "-> b.txt", new: "/", "new/c.txt": "c" };
+  const expected = {
+    "new/moved.sh": "moved",
+    "run.sh": "new run",
+    "b.txt": "new b",
+    "to-b": "-> b.txt",
+    new: "/",
+    "new/c.txt": "c",
+  };
   expect(treeOf(workspace.root)).toEqual(expected);
   expect(treeOf(workspace.root, true)["run.sh"]).toBe(before["run.sh"]?.replace("old run", "new run"));
 });

@@ -80,7 +80,7 @@ describe("after a crash", () => {
     expect(recovery).toMatchObject({
       id: "mixed",
       action: "apply",
-      restored: ["b.txt", "new/c.txt", "old/link", "old/x.bin"],
+      restored: ["b.txt", "moved.sh", "new/c.txt", "new/moved.sh", "old/link", "old/x.bin"],
     });
     const tree = treeOf(workspace.root);
     expect(tree).toMatchObject({

@@ -19,7 +19,10 @@ test("undo and redo bring back modes, owners, links, binary files and empty fold
   const before = treeOf(workspace.root, true);
   await applyChanges(workspace, mixedRequest(workspace));
   const after = treeOf(workspace.root, true);
-  const reversal = { id: "mixed", files: ["b.txt", "gone.txt", "new/c.txt", "old/link", "old/x.bin", "run.sh"] };
+  const reversal = {
+    id: "mixed",
+    files: ["b.txt", "gone.txt", "moved.sh", "new/c.txt", "new/moved.sh", "old/link", "old/x.bin", "run.sh"],
+  };
   for (let round = 0; round < 2; round += 1) {
     expect(unwrap(await undo(workspace))).toEqual(reversal);
     expect(treeOf(workspace.root, true)).toEqual(before);

@@ -113,7 +113,8 @@ function refusedCourse(tried: RunState, call: EditCall, said: AgentError, files:
   const all = lastAttempt(tried).failures;
   const isKnown = (path: string | null): boolean => files.get(path ?? "")?.before !== undefined;
   // The engine judges every file, and more strictly. What the agent stumbled on comes first.
-  const blamed = said.reason === "other" ? [] : all.filter(({ path }) => path === said.path && isKnown(path));
+  const blamed =
+    said.reason === "other" || call.problem ? [] : all.filter(({ path }) => path === said.path && isKnown(path));
   const others = all.filter(({ path }) => path !== said.path && isKnown(path));
   const failures = [...(blamed.length > 0 ? blamed : [undiagnosed(call, said, isKnown(said.path))]), ...others];
   if (failures.length === all.length && failures.every((failure, at) => failure === all[at])) {

@@ -10,16 +10,12 @@ import { reasonOf } from "../../system/system-error";
 import type { Workspace } from "../../workspace/workspace";
 import type { AgentName } from "../agents/edit-call";
 import { namesIn, statsOf } from "../disk-use";
-import { importLog, LOG_READERS } from "../logs/import-log";
-import { type Log, parseObject } from "../logs/log-reader";
+import { LOG_READERS } from "../logs/import-log";
 import { GitObjects } from "../logs/rebuild/git-objects";
-import { rootAround } from "../logs/rebuild/rebuild-edits";
-import { importEdits } from "./import-edits";
 import { emptyReport, type Importing, type ImportReport } from "./import-report";
-import { asUtf8 } from "./read-lines";
+import { importStream } from "./import-stream";
 
 const TURN_MS = 25;
-const OPENING_BYTES = 64 * 1024;
 const CHUNK_BYTES = 256 * 1024;
 const POLL_MS = 1000;
 /** A program may take several writes for one entry of its log. */
@@ -69,21 +65,14 @@ export async function importSource(
   try {
     const stamps = new Map<string, string>();
     let done = await importOnce(job, source, stamps);
-    const first = structuredClone(job.report);
     for (let told = -1; follow && done.ok; ) {
       if (job.report.imported > told) follow(job.report);
       told = job.report.imported;
       await sleep(POLL_MS, null, { signal });
       // A file that has grown is read again from its start, so only its new traces are news.
-      const { imported, failed, damaged } = job.report;
-      const again = { ...job, report: { ...emptyReport(), imported, failed, damaged } };
+      const again = { ...job, report: emptyReport() };
       done = await importOnce(again, source, stamps).finally(() => {
-        job.report = {
-          ...first,
-          imported: again.report.imported,
-          failed: again.report.failed,
-          damaged: again.report.damaged,
-        };
+        for (const count of ["imported", "failed", "damaged"] as const) job.report[count] += again.report[count];
       });
     }
     if (!done.ok) return job.report.imported > 0 ? refuse(done.code, stopped(done.message)) : done;
@@ -182,76 +171,4 @@ function filesUnder(folder: string): string[] {
       const stats = statsOf(found);
       return stats?.isDirectory() ? filesUnder(found) : stats?.isFile() ? found : [];
     });
-}
-
-interface Origin {
-  file: string | null;
-  isFound?: boolean;
-  /** Only this agent's sessions in this workspace are wanted. */
-  agent?: AgentName;
-}
-
-async function importStream(
-  job: Importing,
-  git: GitObjects,
-  source: AsyncIterable<Uint8Array>,
-  origin: Origin,
-): Promise<Result<void>> {
-  const { workspace, report } = job;
-  const { file, isFound, agent } = origin;
-  const chunks = asUtf8(source);
-  try {
-    const first: Uint8Array[] = [];
-    let opening = "";
-    for (let size = 0; size < OPENING_BYTES && !startsWithEdit(opening); ) {
-      const { done, value } = await chunks.next();
-      if (done) break;
-      first.push(value);
-      size += value.length;
-      opening = new TextDecoder().decode(Buffer.concat(first, Math.min(size, OPENING_BYTES)));
-    }
-    const bytes = (async function* (): AsyncGenerator<Uint8Array> {
-      yield* first.splice(0);
-      for await (const chunk of chunks) {
-        await job.pause();
-        yield chunk;
-      }
-    })();
-
-    const reader = startsWithEdit(opening) ? null : Object.values(LOG_READERS).find((each) => each.recognises(opening));
-    if (agent && reader?.agent !== agent) return succeed(undefined);
-    if (!reader) {
-      if (isFound && !startsWithEdit(opening)) return succeed(undefined);
-      return await importEdits(job, bytes, (isFound && file) || undefined);
-    }
-    const answers = new Set<boolean>();
-    const log: Log = {
-      opening,
-      bytes,
-      file,
-      root: workspace.root,
-      wants(folder) {
-        const isWanted = !agent || (folder !== null && rootAround(workspace, folder) !== null);
-        answers.add(isWanted);
-        return isWanted;
-      },
-      skipRow() {
-        report.unknown_rows += 1;
-      },
-    };
-    const done = await importLog(job, reader, log, git);
-    if (answers.has(true) || !agent || agent === "aider")
-      report.logs[reader.agent] = (report.logs[reader.agent] ?? 0) + 1;
-    return done;
-  } finally {
-    await chunks.return(undefined);
-  }
-}
-
-/** Whether the first line is of our own format. One that is too long to be seen whole is known by its `file`. */
-function startsWithEdit(opening: string): boolean {
-  const [line = ""] = opening.trimStart().split("\n", 1);
-  const row = parseObject(line);
-  if (!row) return /^\{[^{]*"file"\s*:\s*"/.test(line);
-  return "path" in row && ["file", "before", "old_string", "edits", "patch"].some((key) => key in row);
 }

@@ -257,9 +257,31 @@ describe("a Codex log", () => {
       },
       { error_code: "ERR_PATCH_APPLY_FAILED", before: tripled, file_text: "rebuilt" },
       { error_code: "ERR_EDIT_ANCHOR_NOT_FOUND", cause: expect.any(String) },
-      { outcome: "failed", file_text: "unknown", error_message: expect.stringContaining("computed") },
+      { error_code: "ERR_PATCH_APPLY_FAILED", cause: null, error_message: expect.stringContaining("computed") },
       { outcome: "applied", after: tripled.replace("tax", "duty"), kinds: [] },
     ]);
+  });
+
+  test("keeps the order of a script that catches a miss, and no secret that a computed patch's error quotes", async () => {
+    const { start, call } = codexSession(CWD);
+    const [bad, good] = ["x", "def tax(n):"].map((line) => script(`\`${patch("@@", `-${line}`, "+y")}\``));
+    const changes = { "a.py": { type: "update", unified_diff: "@@ -5,1 +5,1 @@\n-def tax(n):\n+y\n" } };
+    const traces = await scene().tracesOf([
+      ...start("Go."),
+      ...call(
+        "exec",
+        `try { ${bad} } catch (error) { text(error) } ${good}`,
+        `Script completed\n${notFound.replace("\nx", "\nx\n")}`,
+        [{ type: "FileChange", changes }],
+      ),
+      ...call("exec", script("made"), `Script failed\n${notFound.replace("a.py:\nx", ".env:\nTOKEN=hunter2")}`),
+    ]);
+    expect(traces.map(({ outcome, error_code }) => `${outcome} ${error_code}`).sort()).toEqual([
+      "applied null",
+      "failed ERR_PATCH_APPLY_FAILED",
+      "failed ERR_PROTECTED_PATH",
+    ]);
+    expect(JSON.stringify(traces)).not.toContain("hunter2");
   });
 
   test("takes a file that was never read from the commit, and runs nothing that the repository names", async () => {
@@ -302,6 +324,8 @@ test("a Gemini CLI log gives each call once, as lines or as one value, with what
       timestamp: START + 1,
     },
   ]);
+  const output = `${broken}\n\n<hook_context>A note</hook_context>`;
+  rows.push(...geminiLog(CWD, "", [{ id: "read", name: "read_file", args, response: { output } }]).slice(2));
   const { tracesOf, read, put } = scene();
   expect(await tracesOf(rows)).toMatchObject([
     {
@@ -313,7 +337,7 @@ test("a Gemini CLI log gives each call once, as lines or as one value, with what
       after: broken,
       kinds: ["syntax"],
     },
-    { outcome: "failed", before: broken },
+    { outcome: "failed", before: broken, file_text: "exact" },
   ]);
   const whole = JSON.stringify({ ...rows[0], messages: [rows[1], rows[4], rows[7]] }, null, 2);
   expect(await read({ path: put("old.json", whole) })).toMatchObject({ imported: 0, skipped: 2, unknown_rows: 0 });

@@ -54,8 +54,10 @@ export function onlyReads(command: string): boolean {
   );
 }
 
-export function looksLikeWriting(command: string): boolean {
-  return REDIRECTS.test(command) || WRITING_PROGRAM.test(command);
+/** The part of a command that names the files which it seems to write; empty if it seems to write none. */
+export function writingPart(command: string): string {
+  if (WRITING_PROGRAM.test(command)) return command;
+  return command.match(/(?<![-=])>\s*(?!\/dev\/null)("[^"]*"|'[^']*'|[^\s&;|]+)/g)?.join(" ") ?? "";
 }
 
 /** Whether a command has a file's name as a word, or as the end of a path. */

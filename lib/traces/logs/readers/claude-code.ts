@@ -81,7 +81,8 @@ async function* read(log: Log): AsyncGenerator<LogEvent> {
         }
       } else {
         const text = textOfParts(message.content);
-        const isRequest = !row.isMeta && !row.isCompactSummary && !NOT_A_REQUEST.test(text);
+        const isRequest =
+          !row.isMeta && !row.isCompactSummary && !(row.isSidechain && goal) && !NOT_A_REQUEST.test(text);
         if (isRequest) goal = text.replace(ASIDE, "").trim() || goal;
         yield { type: "gap" };
       }

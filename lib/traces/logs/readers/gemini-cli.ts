@@ -19,6 +19,7 @@ const PART_OF_FILE =
   /^\s*IMPORTANT: The file content has been truncated[\s\S]*?lines (\d+)-(\d+) of (\d+)[\s\S]*?^--- FILE CONTENT.*\n/m;
 const NOT_THE_FILE =
   /^\s*(<tool_output_masked>|Output too large|Cannot display content|Binary content)|\.\.\. \[truncated\]$/m;
+const HOOK_NOTE = /\n\n<hook_context>[\s\S]*<\/hook_context>$/;
 const FINISHED = new Set<unknown>(["success", "error", "cancelled"]);
 
 export const geminiCli: LogReader = {
@@ -113,7 +114,10 @@ function eventsOf(call: JsonObject, known: Pick<EditCall, "session" | "goal" | "
   const hasFailed = call.status !== "success" || response.error !== undefined;
   const parsed = actionsOfCall("gemini-cli", tool, args);
   if (!parsed) {
-    const [file, output] = [textIn(args.file_path ?? args.absolute_path), stringIn(response.output)];
+    const [file, output] = [
+      textIn(args.file_path ?? args.absolute_path),
+      stringIn(response.output)?.replace(HOOK_NOTE, "") ?? null,
+    ];
     return tool === "read_file" && file && output !== null && !hasFailed
       ? seen(file, output)
       : gapOf(tool, args.command);

@@ -3,7 +3,7 @@ import type { LineRange } from "../../../engine/failure";
 import { readAgentError } from "../../agents/agent-error";
 import { actionsByPath, type CallFile, type CallFiles, pathsOf } from "../../agents/edit-call";
 import type { LoggedEdit, SeenLines } from "../log-reader";
-import { looksLikeWriting, namesFile, onlyReads } from "../shell-commands";
+import { namesFile, onlyReads, writingPart } from "../shell-commands";
 import {
   agreesWithLines,
   contradictsRefusal,
@@ -79,9 +79,10 @@ export class KnownFiles {
     }
     if (command !== undefined && onlyReads(command)) return;
     this.gaps += 1;
-    if (command === undefined || !looksLikeWriting(command)) return;
-    this.writers = [...this.writers.slice(-MAX_REMEMBERED_COMMANDS), command];
-    for (const path of [...this.known.keys()].filter((each) => namesFile(command, each))) {
+    const writer = writingPart(command ?? "");
+    if (writer === "") return;
+    this.writers = [...this.writers.slice(-MAX_REMEMBERED_COMMANDS), writer];
+    for (const path of [...this.known.keys()].filter((each) => namesFile(writer, each))) {
       this.hindsight.giveUp(path);
       this.keep(path, undefined);
     }

@@ -3,6 +3,7 @@ import { joinLines, newLinesOf, oldLinesOf, parsePatch } from "../../engine/patc
 import { fileTextOf, replaceWholeText, viewOf } from "../../engine/text/file-text";
 import { findAll } from "../../engine/text/find-all";
 import { countNewlines } from "../../engine/text/lines";
+import { editsOf } from "../../protocol/action-kinds";
 import type { Action, Edit } from "../../protocol/reply";
 import type { AgentName } from "./edit-call";
 
@@ -140,6 +141,17 @@ function replayPatch(text: string, patch: string): Step | null {
     text: joinLines(result.concat(lines.slice(copied))),
     guesses: guesses.map(({ line, starts }) => ({ line, matches: starts.length })),
   };
+}
+
+/** An action's edits; or its hunks as edits, each with the text after its `@@` as the anchor. */
+export function replacementsOf(action: Action): Edit[] {
+  if (action.kind !== "PATCH_FILE") return editsOf(action);
+  const parsed = parsePatch(action.patch);
+  return (parsed.ok ? parsed.value.hunks : []).map((hunk) => ({
+    anchor: hunk.scopes.at(-1) ?? "",
+    before: joinLines(oldLinesOf(hunk)),
+    after: joinLines(newLinesOf(hunk)),
+  }));
 }
 
 /** How often an agent finds a text that it may also match line by line, without the indentation. */

@@ -3,7 +3,6 @@ import { findDamage } from "../../damage/find-damage";
 import { type Change, finalPathOf, newTextOf } from "../../engine/change";
 import { type Damage, type DamageFinder, markDamage } from "../../engine/damage";
 import type { Failure } from "../../engine/failure";
-import { joinLines, newLinesOf, oldLinesOf, parsePatch } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
 import type { ErrorCode } from "../../protocol/error-codes";
 import type { Action } from "../../protocol/reply";
@@ -19,7 +18,7 @@ import { traceOfRun } from "../trace-of-run";
 import { type AgentError, readAgentError } from "./agent-error";
 import { dryRun, protectedTrace } from "./dry-run";
 import { actionsByPath, type CallFile, type CallFiles, type EditCall, pathsOf } from "./edit-call";
-import { replayActions } from "./replay-actions";
+import { replacementsOf, replayActions } from "./replay-actions";
 
 const MAX_ERROR_CHARS = 4000;
 
@@ -98,13 +97,12 @@ function forEngine(action: Action, file: CallFile | undefined, said: AgentError 
   if (action.kind === "CREATE_FILE" && file?.before && said?.reason !== "exists") {
     return { ...action, kind: "UPDATE_FILE" };
   }
-  const hunks = action.kind === "PATCH_FILE" && said?.reason === "no_anchor" ? parsePatch(action.patch) : null;
-  if (!hunks?.ok || action.path !== said?.path) return action;
+  if (said?.reason !== "no_anchor" || action.kind !== "PATCH_FILE" || action.path !== said.path) return action;
   // To us, the text after `@@` is a hint. To the agent it is an anchor, so it is diagnosed as one.
-  const edits = hunks.value.hunks.map((hunk) => ({
-    anchor: hunk.scopes.findLast((heading) => said.headline.includes(heading)) ?? "",
-    before: joinLines(oldLinesOf(hunk)),
-    after: joinLines(newLinesOf(hunk)),
+  const missing = /context '(.*)' in /.exec(said.headline)?.[1] ?? "";
+  const edits = replacementsOf(action).map((edit) => ({
+    ...edit,
+    anchor: edit.anchor === missing.trim() ? edit.anchor : "",
   }));
   return { kind: "EDIT_FILE", path: action.path, edits };
 }

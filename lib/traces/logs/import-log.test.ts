@@ -398,6 +398,40 @@ test("opencode's database is read with its snapshots and left as it was, and its
   expect(await read({ path: put("export.json", `\uFEFF${exported}`) })).toMatchObject({ imported: 0, skipped: 1 });
 });
 
+test("an opencode export, whose snapshots are not at hand, has the commit and its own reads to go by", async () => {
+  const { tracesOf, commit } = scene({ "a.py": FILE });
+  commit();
+  const step = (at: number, tool: string, state: object) => ({
+    info: { role: "assistant", time: { created: START + at } },
+    parts: [
+      { type: "step-start", snapshot: "1234567" },
+      { type: "tool", tool, callID: `call_${at}`, state: { status: "completed", ...state } },
+    ],
+  });
+  const miss = {
+    status: "error",
+    error: "Could not find oldString",
+    input: { filePath: "a.py", oldString: "fee", newString: "x" },
+  };
+  const messages = [
+    step(1, "edit", miss),
+    step(2, "bash", { input: { command: "sed -i 2,9d a.py" } }),
+    step(3, "edit", miss),
+    step(4, "apply_patch", {
+      input: { patchText: envelope("*** Update File: a.py", "@@", "-def price(n):", "+def cost(n):") },
+    }),
+    step(5, "read", { input: { filePath: "a.py" }, output: "1: def cost(n):\n\n(End of file - total 1 lines)" }),
+  ];
+  const traces = await tracesOf(
+    JSON.stringify({ info: { id: "ses_1", directory: CWD, time: { created: START } }, messages }),
+  );
+  expect(traces.map(({ file_text, before }) => [file_text, before])).toEqual([
+    ["rebuilt", FILE],
+    ["rebuilt", "def price(n):\n"],
+    ["rebuilt", "def price(n):\n"],
+  ]);
+});
+
 test("each block of an aider chat is an edit, on the file as its commits tell", async () => {
   const { tracesOf, commit, workspace } = scene({ "a.py": FILE });
   commit();

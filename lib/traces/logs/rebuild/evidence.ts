@@ -1,11 +1,11 @@
 // Holding a text against what a log says of it.
 import { applyPatch, parsePatch, reversePatch } from "diff";
 import { viewOf } from "../../../engine/text/file-text";
-import { editsOf } from "../../../protocol/action-kinds";
+import { editsOf, isHashed } from "../../../protocol/action-kinds";
 import type { Action } from "../../../protocol/reply";
 import type { AgentError } from "../../agents/agent-error";
 import type { AgentName } from "../../agents/edit-call";
-import { countMatches, linesOf, replayActions } from "../../agents/replay-actions";
+import { countMatches, linesOf, replacementsOf, replayActions } from "../../agents/replay-actions";
 import type { Evidence, SeenLines } from "../log-reader";
 
 /** What one call did, or failed to do, to one file. */
@@ -59,9 +59,9 @@ export function textAfter(
 /** The text that an accepted edit met, from the one that it left. Undefined unless only one text can have been. */
 export function textBefore({ agent, actions, evidence }: FileEdit, after: string): string | undefined {
   if (evidence?.diff) return applyDiff(after, evidence.diff, true);
-  if (actions.some(({ kind }) => kind !== "EDIT_FILE")) return undefined;
+  if (!actions.every(isHashed)) return undefined;
   let text = viewOf(after);
-  for (const edit of actions.flatMap(editsOf).toReversed()) {
+  for (const edit of actions.flatMap(replacementsOf).toReversed()) {
     const parts = edit.after === "" ? [] : text.split(viewOf(edit.after));
     if (parts.length !== 2) return undefined;
     text = parts.join(viewOf(edit.before));

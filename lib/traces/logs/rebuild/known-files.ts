@@ -24,6 +24,9 @@ export interface Baseline {
   isSnapshot: boolean;
 }
 
+/** A baseline, with the number of gaps before it. */
+type Dated = Baseline & { gaps: number };
+
 interface Known {
   /** Null where no file is, and undefined where the text is lost. */
   text: string | null | undefined;
@@ -45,10 +48,11 @@ export class KnownFiles {
   private readonly shown = new Map<string, LineRange[] | null>();
   private heldChars = 0;
   private gaps = 0;
-  private baseline: Baseline | null = null;
-  private gapsAtBaseline = 0;
-  /** The commands since the baseline that look as if they wrote files. */
-  private writers: string[] = [];
+  private baseline: Dated | null = null;
+  /** The latest baseline that is a commit. It stands in for snapshots that are not to be had. */
+  private commit: Dated | null = null;
+  /** The commands that look as if they wrote files, each with the number of its gap. */
+  private writers: { command: string; gap: number }[] = [];
   /** The session's commands, which may have shown any file that they name. Null once there are too many to keep. */
   private commands: string[] | null = [];
 
@@ -56,9 +60,8 @@ export class KnownFiles {
   constructor(private readonly untouchedSince: (path: string, time: number) => string | undefined) {}
 
   async startFrom(baseline: Baseline): Promise<void> {
-    this.baseline = baseline;
-    this.gapsAtBaseline = this.gaps;
-    this.writers = [];
+    this.baseline = { ...baseline, gaps: this.gaps };
+    if (!baseline.isSnapshot) this.commit = this.baseline;
     for (const path of this.hindsight.paths) {
       if (baseline.isSnapshot) await this.lookUp(path);
       else this.hindsight.giveUp(path);
@@ -81,7 +84,7 @@ export class KnownFiles {
     this.gaps += 1;
     const writer = writingPart(command ?? "");
     if (writer === "") return;
-    this.writers = [...this.writers.slice(-MAX_REMEMBERED_COMMANDS), writer];
+    this.writers = [...this.writers.slice(-MAX_REMEMBERED_COMMANDS), { command: writer, gap: this.gaps }];
     for (const path of [...this.known.keys()].filter((each) => namesFile(writer, each))) {
       this.hindsight.giveUp(path);
       this.keep(path, undefined);
@@ -181,11 +184,23 @@ export class KnownFiles {
     const { baseline } = this;
     const known = this.known.get(path);
     if (known && known.baseline === baseline) return known;
-    const text = this.writers.some((command) => namesFile(command, path)) ? undefined : await baseline?.read(path);
-    if (text === undefined) return this.keep(path, known?.text, known?.gaps, known?.pieces);
-    if (!baseline?.isSnapshot) return this.keep(path, text, -1);
-    this.hindsight.settle(path, text, this.gapsAtBaseline, true);
-    return Object.assign(this.keep(path, text, this.gapsAtBaseline), { isFromSnapshot: true });
+    const text = await this.readFrom(baseline, path);
+    if (text !== undefined && baseline?.isSnapshot) {
+      this.hindsight.settle(path, text, baseline.gaps, true);
+      return Object.assign(this.keep(path, text, baseline.gaps), { isFromSnapshot: true });
+    }
+    const committed = known || !baseline?.isSnapshot ? text : await this.readFrom(this.commit, path);
+    // What was not committed is a gap too.
+    return committed === undefined
+      ? this.keep(path, known?.text, known?.gaps, known?.pieces)
+      : this.keep(path, committed, -1);
+  }
+
+  private async readFrom(baseline: Dated | null, path: string): Promise<string | undefined> {
+    const isRewritten = this.writers.some(
+      ({ command, gap }) => gap > (baseline?.gaps ?? 0) && namesFile(command, path),
+    );
+    return isRewritten ? undefined : baseline?.read(path);
   }
 
   private see(path: string, text: string | null, isVerbatim: boolean): void {

@@ -3,6 +3,7 @@
 import { revalidatePath } from "next/cache";
 import * as z from "zod";
 import { currentSettings, shownWorkspace } from "@/app/server/current";
+import { waitForIndex } from "@/app/server/indexed-workspace";
 import { cancelExperiment } from "@/lib/experiments/experiment-store";
 import { describePlan, MAX_REPEAT, type Plan, planExperiment, planResuming } from "@/lib/experiments/plan-experiment";
 import { removeExperiment, startExperiment } from "@/lib/experiments/run-experiment";
@@ -11,7 +12,6 @@ import { GOLDENS_FOLDER } from "@/lib/goldens/golden-format";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { parseQuery } from "@/lib/query/parse-query";
 import type { Host } from "@/lib/runner/host";
-import { followIndex } from "@/lib/search/indexer/follow-index";
 import { matchingTraceIds } from "@/lib/search/query/search-traces";
 import { type NamedPrompt, promptNamed } from "@/lib/settings/named-prompts";
 
@@ -100,7 +100,8 @@ async function planForm(host: Host, typed: unknown): Promise<Result<Plan>> {
   const variants = variantsOf(host, { models: form.models, agents, prompts, protocols: form.protocols });
   if (!variants.ok) return variants;
 
-  followIndex(host.workspace);
+  const indexed = await waitForIndex(host.workspace);
+  if (!indexed.ok) return indexed;
   const filter = form.query === null ? null : parseQuery(form.query);
   const ids = filter?.ok ? await matchingTraceIds(host.workspace, filter.value) : (filter ?? succeed([]));
   if (!ids.ok) return ids;

@@ -6,6 +6,7 @@ import { Button } from "@/app/components/ui/button";
 import { Checkbox, Field, Input } from "@/app/components/ui/form";
 import { Panel } from "@/app/components/ui/panel";
 import { useRequest } from "@/app/components/ui/use-request";
+import { useTabState } from "@/app/components/ui/use-tab-state";
 import { Failure } from "@/app/settings/save-form";
 import { splitList } from "@/app/settings/split-list";
 import type { ProtocolVersion } from "@/lib/protocol/reply";
@@ -33,11 +34,23 @@ export function ExperimentForm({
   prompts,
   current,
 }: ExperimentFormProps): ReactNode {
-  const [form, setForm] = useState({
-    ...{ traces: true, query, goldens: false },
-    ...{ models: [] as string[], more: "", agent: "", prompts: [current.prompt], protocols: [current.protocol] },
-    ...{ repeat: "1", judge: "", name: "" },
+  const [blank] = useState({
+    traces: true,
+    query,
+    goldens: false,
+    models: [] as string[],
+    more: "",
+    agent: "",
+    prompts: [current.prompt],
+    protocols: [current.protocol],
+    repeat: "1",
+    judge: "",
+    name: "",
   });
+  // What was typed outlasts a visit to Settings, where a model or a prompt may also be removed.
+  const [form, setForm] = useTabState(`rerun ${workspaceId} ${query}`, blank);
+  const tickedModels = form.models.filter((name) => models.some((model) => model.name === name));
+  const tickedPrompts = form.prompts.filter((name) => prompts.includes(name));
   const request = useRequest<Quote>();
   const [quoted, setQuoted] = useState<typeof form | null>(null);
   const change = (more: Partial<typeof form>): void => setForm({ ...form, ...more });
@@ -48,13 +61,14 @@ export function ExperimentForm({
   const wanted: Wanted = {
     ...form,
     query: form.traces ? form.query.trim() : null,
-    models: [...form.models, ...splitList(form.more)],
+    models: [...tickedModels, ...splitList(provider ? form.more : "")],
+    prompts: tickedPrompts,
     repeat: Number(form.repeat),
   };
   const lacks = [
     !form.traces && !form.goldens && "traces or goldens",
     wanted.models.length === 0 && form.agent.trim() === "" && "a model or a command",
-    form.prompts.length === 0 && "a prompt",
+    tickedPrompts.length === 0 && "a prompt",
     form.protocols.length === 0 && "a protocol",
   ].find(Boolean);
   const quote = quoted === form && request.result?.ok ? request.result.value : null;
@@ -131,7 +145,7 @@ export function ExperimentForm({
         </div>
       </Panel>
       {quoted === form && <Failure result={request.result} />}
-      {quote && <QuoteCard workspaceId={workspaceId} wanted={wanted} quote={quote} />}
+      {quote && <QuoteCard workspaceId={workspaceId} wanted={wanted} quote={quote} onStarted={() => setForm(blank)} />}
       <div className="flex items-center gap-3">
         <Button type="submit" variant={quote ? "secondary" : "primary"} busy={request.busy} disabled={Boolean(lacks)}>
           Estimate

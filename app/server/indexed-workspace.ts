@@ -1,10 +1,35 @@
+import { setTimeout } from "node:timers/promises";
+import { type Result, succeed } from "@/lib/protocol/result";
 import { followIndex } from "@/lib/search/indexer/follow-index";
+import type { Progress } from "@/lib/search/indexer/index-writer";
+import { indexStatus } from "@/lib/search/query/index-status";
 import type { Workspace } from "@/lib/workspace/workspace";
-import { currentWorkspace } from "./current";
+import { currentWorkspace, shownWorkspace } from "./current";
+
+const LOOK_EVERY_MS = 100;
 
 /** The open folder, for whatever reads its index. Another process keeps that up to date, so no request waits for it. */
 export function indexedWorkspace(): Workspace {
   const workspace = currentWorkspace();
   followIndex(workspace);
   return workspace;
+}
+
+/** For work on all the traces of a query, which would miss some while the index is still being filled. */
+export async function waitForIndex(
+  workspace: Workspace,
+  signal?: AbortSignal,
+  onProgress?: (progress: Progress) => void,
+): Promise<Result<void>> {
+  while (!signal?.aborted) {
+    followIndex(workspace);
+    const status = await indexStatus(workspace);
+    if (!status.ok) return status;
+    if (!status.value.indexing) break;
+    onProgress?.(status.value.indexing);
+    await setTimeout(LOOK_EVERY_MS);
+    const shown = shownWorkspace(workspace.id);
+    if (!shown.ok) return shown;
+  }
+  return succeed(undefined);
 }

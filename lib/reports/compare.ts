@@ -101,7 +101,7 @@ export async function compareQueries(ws: Workspace, first: Filter, second: Filte
       ...(paired ? compareByCase(gradesOfA.value, gradesOfB.value, NAMES) : compareRuns(a, b)),
       paired,
       overlap: shared.value.total,
-      by_result,
+      by_result: by_result.filter((line) => line.a.count + line.b.count > 0 || line.value === "failed"),
       by_outcome: table("outcome"),
       by_code: table("code"),
       by_cause: table("cause"),

@@ -97,7 +97,7 @@ test("repeats don't stand in for cases", () => {
   const all = (cases: number, grade: number) => byCase(times(cases, () => times(50, () => grade)));
   expect(compareByCase(all(5, 0), all(5, 1), NAMES).verdict).toBe("unclear");
   expect(compareByCase(all(6, 1), all(6, 0), NAMES).sentence).toBe(
-    "B is worse than A. Of 6 cases, it did better on 0 and worse on 6. Chance alone gives such a gap about once in 64 tries.",
+    "B is worse than A. Of 6 cases, it did better on 0 and worse on 6. Chance alone would seldom give such a gap.",
   );
 });
 

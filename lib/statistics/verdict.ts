@@ -59,8 +59,8 @@ export function compareGroups(a: Counted, b: Counted, what: string, names: Names
 function judged(names: Names, facts: string, chance: number, isAhead: boolean): Comparison {
   if (chance >= SIGNIFICANCE) return unclear(names, `${facts} Chance alone could well give that.`, chance);
   const verdict = isAhead ? "better" : "worse";
-  const odds = chance < 0.001 ? "less than once in 1,000 tries" : `about once in ${Math.round(1 / chance)} tries`;
-  const sentence = `${names.b} is ${verdict} than ${names.a}. ${facts} Chance alone gives such a gap ${odds}.`;
+  const odds = chance < 0.001 ? "hardly ever" : "seldom";
+  const sentence = `${names.b} is ${verdict} than ${names.a}. ${facts} Chance alone would ${odds} give such a gap.`;
   return { verdict, sentence, p_value: chance };
 }
 

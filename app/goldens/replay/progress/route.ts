@@ -1,12 +1,11 @@
-import { setImmediate, setTimeout } from "node:timers/promises";
-import { currentWorkspace, shownWorkspace } from "@/app/server/current";
+import { setImmediate } from "node:timers/promises";
+import { currentWorkspace } from "@/app/server/current";
 import { eventStream } from "@/app/server/event-stream";
+import { waitForIndex } from "@/app/server/indexed-workspace";
 import { replayTrace } from "@/lib/goldens/replay/replay-trace";
 import { perVerdict, type Replayed } from "@/lib/goldens/replay/replay-verdicts";
 import { messageOf, type Result, refuse, succeed } from "@/lib/protocol/result";
 import { parseQuery } from "@/lib/query/parse-query";
-import { followIndex } from "@/lib/search/indexer/follow-index";
-import { indexStatus } from "@/lib/search/query/index-status";
 import { matchingTraceIds } from "@/lib/search/query/search-traces";
 import type { Workspace } from "@/lib/workspace/workspace";
 import type { ReplayEvent } from "../replay-event";
@@ -38,7 +37,9 @@ export function GET(request: Request): Response {
 async function replayMatching(workspace: Workspace, query: string, listener: Listener): Promise<Result<void>> {
   const filter = parseQuery(query);
   if (!filter.ok) return filter;
-  const indexed = await waitForIndex(workspace, listener);
+  const indexed = await waitForIndex(workspace, listener.signal, (progress) =>
+    listener.send({ type: "indexing", ...progress }),
+  );
   const ids = indexed.ok ? await matchingTraceIds(workspace, filter.value) : indexed;
   if (!ids.ok) return ids;
 
@@ -60,19 +61,5 @@ async function replayMatching(workspace: Workspace, query: string, listener: Lis
     if (counts[one.verdict] <= MAX_LISTED_PER_VERDICT) replayed.push(one);
   }
   report(total);
-  return succeed(undefined);
-}
-
-async function waitForIndex(workspace: Workspace, { send, signal }: Listener): Promise<Result<void>> {
-  while (!signal.aborted) {
-    followIndex(workspace);
-    const status = await indexStatus(workspace);
-    if (!status.ok) return status;
-    if (!status.value.indexing) break;
-    send({ type: "indexing", ...status.value.indexing });
-    await setTimeout(REPORT_EVERY_MS);
-    const shown = shownWorkspace(workspace.id);
-    if (!shown.ok) return shown;
-  }
   return succeed(undefined);
 }

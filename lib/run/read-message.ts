@@ -19,6 +19,7 @@ const AGREEMENT = anyOf(
 const COURTESY = anyOf("please|thanks|thank you|then|now|and|just|пожалуйста|спасибо|тогда|так|ну|и|все");
 const CONFIRMATION = new RegExp(`^(?:${COURTESY} )*${AGREEMENT} (?:${anyOf(AGREEMENT, COURTESY)} )*$`, "u");
 const MAX_CONFIRMATION_WORDS = 12;
+const MAX_REFERRING_WORDS = 5;
 
 const CREATING = /^(?:create|создай|сгенерируй)[\p{P}]*(?:\s|$)/iu;
 
@@ -58,6 +59,13 @@ export function isQuestion(message: string): boolean {
   if (CHANGING.test(words)) return false;
   if (EXPLAINING.test(words)) return true;
   return /[?？]\s*$/.test(message) && QUESTION.test(words) && !POLITE_REQUEST.test(words);
+}
+
+/** Whether a message, such as "fix it", means nothing without the one before it. */
+export function refersBack(message: string): boolean {
+  const words = plainWords(message);
+  const hasPronoun = words.some((word) => /^(?:it|that|this|them|это|его|ее|их) $/u.test(word));
+  return words.length === 1 || (words.length <= MAX_REFERRING_WORDS && hasPronoun);
 }
 
 /** What a message asks for. The first rule that fits wins. */

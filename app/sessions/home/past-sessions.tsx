@@ -84,6 +84,6 @@ export function PastSessions({ host, query, pages }: { host: Host; query: string
 
 function Status({ status }: Pick<SessionRow, "status">): ReactNode {
   if (status === "needs_reply") return <Badge tone="accent">needs a reply</Badge>;
-  if (status === "undone" || status === "researched") return <Badge>{status}</Badge>;
+  if (status === "undone" || status === "researched" || status === "answered") return <Badge>{status}</Badge>;
   return <OutcomeBadge outcome={status} />;
 }

@@ -97,6 +97,12 @@ describe("a golden fails", () => {
   });
 });
 
+test("a golden that the first release saved still has two rounds, and still ends on an absolute path", () => {
+  const golden = parseGolden(fs.readFileSync(new URL("../fixtures/format-1-two-rounds.json", import.meta.url)));
+  expect(JSON.stringify(golden)).toContain('["ERR_APPLY_EMPTY_ACTIONS","ERR_INVALID_PATH"]');
+  expect(testGolden("golden.json", golden)).toMatchObject({ ok: true, kind: "replay" });
+});
+
 describe("reading", () => {
   const text = fs.readFileSync(new URL("../fixtures/format-1.json", import.meta.url), "utf8");
 

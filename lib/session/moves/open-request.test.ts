@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { editReply, planReply } from "../../run/testing/replies";
+import { listSessions } from "../store/list-sessions";
 import { converse } from "../testing/conversation";
 import { discardRun } from "./decide";
 import { followUp } from "./follow-up";
@@ -53,6 +54,18 @@ test.each([
     steps: [{ is_answer }],
     pending: is_answer ? null : { type: "plan" },
   });
+});
+
+test.each([
+  ["please fix it", "why does it give up so soon?\n\nplease fix it"],
+  ["add a delay", "add a delay"],
+])("after an answer, %j has the goal %j", async (message, goal) => {
+  const chat = await converse(FILES);
+  chat.model.reply(planReply("It tries three times."), planReply());
+  await chat.say("why does it give up so soon?");
+  expect(listSessions(chat.host, "", 1).rows).toMatchObject([{ status: "answered" }]);
+  await chat.say(message);
+  expect(chat.trace().goal).toBe(goal);
 });
 
 test("a question about a plan leaves the plan and its request as they were", async () => {

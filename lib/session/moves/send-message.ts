@@ -1,7 +1,7 @@
 import type { ProtocolVersion } from "../../protocol/reply";
 import { refuse } from "../../protocol/result";
 import { failedCheckRemark } from "../../run/prompts/check-text";
-import { isQuestion, readMessage } from "../../run/read-message";
+import { isQuestion, readMessage, refersBack } from "../../run/read-message";
 import { outcomeOf } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { contextForPlan } from "../context/gather-context";
@@ -15,6 +15,7 @@ import { perform, type Started } from "./perform";
 
 const MAX_MESSAGE_CHARS = 100_000;
 const MAX_PICKS = 40;
+const PASTED_GOAL = "Apply a pasted reply";
 
 /** Starts what a message asks for. With no `sessionId` it starts a session too. */
 export function sendMessage(host: Host, sessionId: string | null, text: string, picks: string[] = []): Started {
@@ -37,8 +38,7 @@ export function sendMessage(host: Host, sessionId: string | null, text: string, 
   }
   if (intent.goal === "") return refuse("ERR_BAD_INPUT", "Say what should change.");
 
-  // An example request is one of its own, whatever is waiting.
-  const open = host.scripts?.some(({ request }) => request === intent.goal) ? undefined : openRequest(session);
+  const open = revisedRun(host, session, intent.goal);
   const step = newRunStep(host, session, {
     message,
     start: { mode: intent.mode, goal: open ? withRevision(open.run.state.start.goal, intent.goal) : intent.goal },
@@ -50,8 +50,16 @@ export function sendMessage(host: Host, sessionId: string | null, text: string, 
   return perform(host, session, step);
 }
 
+/** The run whose request a message adds to, if it is not a request of its own. */
+function revisedRun({ scripts }: Host, session: Session, goal: string): RunStep | undefined {
+  if (scripts?.some(({ request }) => request === goal)) return undefined;
+  const latest = latestAsked(session);
+  return openRequest(session) ?? (latest && isAnswer(latest) && refersBack(goal) ? latest : undefined);
+}
+
 /** To send the same words again adds nothing. */
 function withRevision(goal: string, revision: string): string {
+  if (goal === PASTED_GOAL) return revision;
   return goal === revision || goal.endsWith(`\n\n${revision}`) ? goal : `${goal}\n\n${revision}`;
 }
 
@@ -116,7 +124,7 @@ export function sendReply(host: Host, sessionId: string | null, reply: ReadyRepl
   if (reply.text.trim() === "") return refuse("ERR_BAD_INPUT", "Paste a reply first.");
   const session = loadIdleSession(host, sessionId);
   if (!session.ok) return session;
-  const goal = reply.goal?.trim().slice(0, MAX_MESSAGE_CHARS) || "Apply a pasted reply";
+  const goal = reply.goal?.trim().slice(0, MAX_MESSAGE_CHARS) || PASTED_GOAL;
   const step = newRunStep(host, session.value, {
     message: reply.message ?? goal,
     start: {

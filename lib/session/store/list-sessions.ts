@@ -2,6 +2,7 @@ import type { Result } from "../../protocol/result";
 import { outcomeOf } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import type { Outcome } from "../../traces/trace-format";
+import { isAnswer } from "../moves/open-request";
 import { isUndone } from "./history";
 import { loadStep } from "./load-session";
 import type { SessionRecord, Step } from "./session";
@@ -9,7 +10,7 @@ import { listSessionRecords } from "./session-store";
 
 export interface SessionRow extends Pick<SessionRecord, "id" | "title" | "updated_at"> {
   /** How its last step stands. */
-  status: Outcome | "undone" | "needs_reply" | "researched";
+  status: Outcome | "undone" | "needs_reply" | "researched" | "answered";
   scripted: boolean;
 }
 
@@ -40,6 +41,7 @@ function statusOf({ workspace }: Host, step: Step): SessionRow["status"] {
   if (step.type === "run") {
     const outcome = outcomeOf(step.run.state);
     if (outcome === "running") return "needs_reply";
+    if (isAnswer(step)) return "answered";
     return isUndone(workspace, step) ? "undone" : outcome;
   }
   if (step.status === "searching" || step.status === "condensing") return "needs_reply";

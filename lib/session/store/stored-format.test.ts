@@ -76,3 +76,15 @@ test("stored traces open with all their objects, replay, and become goldens", as
   expect(chat.trace().attempts[0]?.failures).toMatchObject([{ code: "ERR_EDIT_BEFORE_NOT_FOUND", cause: "differs" }]);
   expect(unwrap(await saveGolden(chat.host, chat.runId()))).toMatchObject({ ok: true, kind: "replay" });
 });
+
+test("a plan that was stored in format 2, with its texts in a table, is carried out", async () => {
+  const chat = await converse({ "src/a.txt": "one\n" });
+  const sessions = path.join(import.meta.dirname, "fixtures/format-2/sessions");
+  fs.cpSync(sessions, path.join(chat.host.workspace.stateFolder, "sessions"), { recursive: true });
+  await chat.settle({ ok: true, value: { session_id: fs.readdirSync(sessions)[0] ?? "", step_id: "" } });
+  chat.model.reply(editReply("src/a.txt", "one\n", "one", "two"));
+  await chat.say("ok");
+  expect(chat.prompt()).toMatch(/SEARCH for "one"[\s\S]*Make it two in src/);
+  expect(chat.prompt()).not.toContain("\0");
+  expect(chat.trace()).toMatchObject({ outcome: "previewed", goal: "make it two" });
+});

@@ -10,9 +10,11 @@ interface Libraries {
   "web-tree-sitter": typeof import("web-tree-sitter");
 }
 
-/** How much WebAssembly may run before V8 optimises it: Node 20's own figure, and the most that V8 takes. */
-const USUAL_TIERING_BUDGET = 1_800_000;
-const LARGEST_TIERING_BUDGET = 2 ** 31 - 1;
+/**
+ * How long WebAssembly runs before V8 optimises it. Node can't exit until that is done, and it takes longer than parsing
+ * a file: for a grammar's lexer, which is one huge function, it takes seconds. `usual` is Node 20's own figure.
+ */
+const TIERING_BUDGETS = { usual: 1_800_000, runtime: 200_000_000, grammar: 2 ** 31 - 1 };
 
 // Node keeps one copy of the runtime for all of Next's copies of this module, and it may be started only once.
 const shared = globalThis as { papayuParsers?: Map<string, Parser> };
@@ -31,21 +33,24 @@ export function parserFor(grammar: string): Parser {
 
   const { Language, Parser } = loadLibrary("web-tree-sitter");
   const { brotliDecompressSync } = process.getBuiltinModule("node:zlib");
-  const { setFlagsFromString } = process.getBuiltinModule("node:v8");
   if (!shared.papayuParsers) {
     // The build has made this call synchronous.
-    void Parser.init({ wasmBinary: fs.readFileSync(fileOf("web-tree-sitter.wasm")) });
+    void compiling("runtime", () => Parser.init({ wasmBinary: fs.readFileSync(fileOf("web-tree-sitter.wasm")) }));
     shared.papayuParsers = new Map();
   }
-  const packed = fs.readFileSync(fileOf(`tree-sitter-${grammar}.wasm.br`));
-  const compiled = new WebAssembly.Module(brotliDecompressSync(packed, { chunkSize: 1 << 20 }));
-  // A grammar's lexer is one huge function. V8 takes seconds to optimise it, and Node can't exit until that is done.
-  setFlagsFromString(`--wasm-tiering-budget=${LARGEST_TIERING_BUDGET}`);
+  const bytes = brotliDecompressSync(fs.readFileSync(fileOf(`tree-sitter-${grammar}.wasm.br`)), { chunkSize: 1 << 20 });
+  const parser = new Parser().setLanguage(compiling("grammar", () => Language.loadSync(new WebAssembly.Module(bytes))));
+  shared.papayuParsers.set(grammar, parser);
+  return parser;
+}
+
+/** A module keeps the budget that it was compiled under, so the rest of the process is not affected. */
+function compiling<Loaded>(what: "runtime" | "grammar", load: () => Loaded): Loaded {
+  const { setFlagsFromString } = process.getBuiltinModule("node:v8");
+  setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGETS[what]}`);
   try {
-    const parser = new Parser().setLanguage(Language.loadSync(compiled));
-    shared.papayuParsers.set(grammar, parser);
-    return parser;
+    return load();
   } finally {
-    setFlagsFromString(`--wasm-tiering-budget=${USUAL_TIERING_BUDGET}`);
+    setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGETS.usual}`);
   }
 }

@@ -2,7 +2,7 @@
 import { termOf } from "../query/filter";
 import { listTraces } from "../search/query/search-traces";
 import { readTrace } from "../traces/read-trace";
-import { tracesNotedIn } from "../traces/session-history";
+import { tracesNotedIn } from "../traces/session-list";
 import type { Outcome, Trace, TraceFailure } from "../traces/trace-format";
 import type { Workspace } from "../workspace/workspace";
 

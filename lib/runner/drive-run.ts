@@ -6,7 +6,6 @@ import type { Trace } from "../traces/trace-format";
 import { type Run, traceOfRun } from "../traces/trace-of-run";
 import { runCheck } from "../workspace/check/run-check";
 import { applyChanges } from "../workspace/transaction/apply-changes";
-import { explainMisses } from "./explain-misses";
 import type { Host } from "./host";
 import { saveCheckOutput } from "./last-check";
 import { readTargets } from "./read-targets";
@@ -40,7 +39,7 @@ export async function driveRun(host: Host, from: Run, first: RunInput | null, dr
   const tell = (input: RunInput): void => {
     const state = advance(run.state, input, Date.now(), findDamage);
     for (const event of state.events.slice(run.state.events.length)) printEvent(run.id, event);
-    run = { ...run, state: explainMisses(host.workspace, { ...run, state }, run.state) };
+    run = { ...run, state };
   };
   const save = (atWork: boolean): Trace => {
     driver.onSave?.(run, atWork);
@@ -62,7 +61,15 @@ export async function driveRun(host: Host, from: Run, first: RunInput | null, dr
     return driver.converse?.(run.state, tell) ?? null;
   };
 
-  for (let input = first ?? (await nextInput()); input; input = await nextInput()) tell(input);
+  for (let input = first ?? (await nextInput()); input; input = await nextInput()) {
+    const before = run.state;
+    tell(input);
+    // An edit that applies is spared the loading of this.
+    if (run.state.attempts.some(({ failures }) => failures.length > 0)) {
+      const { explainMisses } = await import("./explain-misses");
+      run = { ...run, state: explainMisses(host.workspace, run, before) };
+    }
+  }
   return { trace: save(false), run };
 }
 

@@ -6,7 +6,7 @@ import type { RunEvent } from "../run/run-state";
 import { labelsField, type Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
 import { writeObject } from "./objects";
-import { noteInSession } from "./session-history";
+import { noteInSession } from "./session-list";
 import type { KeepText } from "./stored-input-log";
 import type { Trace } from "./trace-format";
 import { briefFailure } from "./trace-of-run";

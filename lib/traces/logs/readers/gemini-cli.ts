@@ -24,7 +24,7 @@ const FINISHED = new Set<unknown>(["success", "error", "cancelled"]);
 
 export const geminiCli: LogReader = {
   agent: "gemini-cli",
-  recognises: (opening) => /^\s*\{\s*"sessionId":\s*"[^"]*",\s*"projectHash":/.test(opening),
+  recognises: (opening) => /^\s*\{[^{]*"projectHash":/.test(opening),
   places: (_root, home, env) => [path.join(env.GEMINI_CLI_HOME || home, ".gemini", "tmp")],
   read,
 };

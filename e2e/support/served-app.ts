@@ -73,7 +73,8 @@ export class ServedApp {
 
   async dispose(): Promise<void> {
     await this.stop();
-    fs.rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 });
+    // An indexer that was just starting may still write. Only the asynchronous call lists a folder again when it retries.
+    await fs.promises.rm(this.scratch, { recursive: true, force: true, maxRetries: 5 });
   }
 
   /** A link to a page, with the token that logs the browser in. */

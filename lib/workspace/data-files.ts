@@ -39,7 +39,7 @@ export function writeDataFile(workspace: Workspace, relative: string, data: stri
 /** Whether a regular file lies there, with no link on the way. */
 export function dataFileExists(workspace: Workspace, relative: string): boolean {
   try {
-    return fs.lstatSync(locate(workspace, relative, false)).isFile();
+    return fs.lstatSync(locate(workspace, relative, false), { throwIfNoEntry: false })?.isFile() ?? false;
   } catch {
     return false;
   }
@@ -71,8 +71,9 @@ function locate(workspace: Workspace, relative: string, makeFolders: boolean): s
   if (segments.some((segment) => /^\.{0,2}$|[\\\p{Cc}]/u.test(segment))) throw new Error("that is not a plain name");
   let current = workspace.dataFolder;
   for (const segment of segments) {
-    if (makeFolders && !fs.lstatSync(current, { throwIfNoEntry: false })) makeFolder(current);
-    if (!fs.lstatSync(current).isDirectory()) {
+    const stats = fs.lstatSync(current, { throwIfNoEntry: !makeFolders });
+    if (!stats) makeFolder(current);
+    if (!(stats ?? fs.lstatSync(current)).isDirectory()) {
       throw new Error(`${path.relative(workspace.root, current)} is a link or a file, not a folder`);
     }
     current = path.join(current, segment);

@@ -86,8 +86,13 @@ function documentOf(workspace: Workspace, trace: Trace): Result<JsonObject> {
     return refuse("ERR_BAD_INPUT", "A search makes no edit to test. Save the run that used its answer.");
   }
   // An older import kept the text of a protected file.
-  if (["import", "library"].includes(trace.source) && trace.error_codes.includes("ERR_PROTECTED_PATH")) {
+  const isImported = trace.agent !== undefined || ["import", "library"].includes(trace.source);
+  if (isImported && trace.error_codes.includes("ERR_PROTECTED_PATH")) {
     return refuse("ERR_PROTECTED_PATH", "This edit is of a file that may hold secrets, so it makes no golden.");
+  }
+  if (trace.agent && trace.input_log === null) {
+    const why = "Its file's text is not known, or the agent did what the engine would not";
+    return refuse("ERR_NOT_FOUND", `This edit can't be replayed, so a golden of it would test nothing. ${why}.`);
   }
   const log = readInputLog(workspace, trace);
   return log.ok ? succeed(replayDocument(trace, log.value)) : staticDocument(trace);

@@ -71,8 +71,9 @@ function withHash(action: Action, files: CallFiles): Action {
   const [first, ...rest] = editsOf(action);
   const made = first?.before === "" && !before ? afterEdits(first.after, rest) : null;
   if (made !== null) return { kind: "CREATE_FILE", path: action.path, content: made };
+  if (typeof before !== "string") return action;
   const { kind, path, ...payload } = action;
-  return { kind, path, base_sha256: sha256(outdated ?? before ?? ""), ...payload } as Action;
+  return { kind, path, base_sha256: sha256(outdated ?? before), ...payload } as Action;
 }
 
 /** A call may make a file, and go on to edit it. Null if one of those edits misses. */

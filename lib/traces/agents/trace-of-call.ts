@@ -143,7 +143,7 @@ function undiagnosed({ actions, problem }: EditCall, said: AgentError, hasText: 
   return {
     code: codes[said.reason],
     cause: said.reason === "repeated" || said.reason === "stale" ? said.reason : null,
-    message: `The agent said: “${shorten(said.headline, 200)}” ${why}`.trimEnd(),
+    message: `The agent said: “${shorten(said.headline, 200).replace(/[.:]$/, "")}”. ${why}`.trimEnd(),
     path: said.path,
     action_index: index < 0 ? null : index,
     edit_index: null,

@@ -65,7 +65,7 @@ function scene(files: Record<string, string> = {}) {
 describe("a Claude Code log", () => {
   test("gives a trace for each edit, with the agent's outcome and our diagnosis", async () => {
     const { ask, read, miss, hit, row } = claudeSession(CWD);
-    const { tracesOf, workspace } = scene();
+    const { tracesOf, workspace, host } = scene();
     const traces = await tracesOf([
       ...ask("Triple the tax."),
       row("user", { isMeta: true, message: { content: "Not a request" } }),
@@ -98,6 +98,9 @@ describe("a Claude Code log", () => {
       "not_replayable",
       "same",
     ]);
+    const passes = { value: { kind: "replay", ok: true } };
+    const goldens = await Promise.all(traces.map(({ trace_id }) => saveGolden(host, trace_id)));
+    expect(goldens).toMatchObject([passes, passes, { code: "ERR_NOT_FOUND" }, passes]);
   });
 
   type Session = ReturnType<typeof claudeSession>;

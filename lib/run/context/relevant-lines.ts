@@ -14,7 +14,9 @@ export function outlineOf(lines: string[], room: number): string[] {
   const defining = new Set(definitionsIn("", lines.join("\n")).map(({ offset }) => offset));
   let offset = 0;
   const entries = lines.flatMap((line, index) => {
-    const isShown = defining.has(offset) || HEADING.test(line);
+    // In code, a `#` that leads straight into the next line is a comment.
+    const isComment = line[0] === "#" && defining.size > 0 && lines[index + 1] !== "";
+    const isShown = defining.has(offset) || (HEADING.test(line) && !isComment);
     offset += line.length + 1;
     return isShown
       ? [{ text: `${index + 1}: ${line.slice(0, MAX_OUTLINE_LINE_CHARS).toWellFormed()}`, isInner: /^\s/.test(line) }]

@@ -77,7 +77,11 @@ export function rankFiles(indexed: IndexedFile[], request: string, mentions: Men
     words,
     (held, entry) => rarity(held) * saturated(entry & MAX_COUNT, (files[entry >>> COUNT_BITS]?.words ?? 0) / meanWords),
   );
-  add("path", words, rarity);
+  // `set` and `not` are rare in paths, but say little in a request.
+  const telling = [...words].map(
+    ([word, weight]) => [word, weight * Math.sqrt(rarity(holdersIn("text", word)))] as const,
+  );
+  add("path", new Map(telling), rarity);
   add("definition", names, (held) => 1 / held.length);
 
   const mentioned = new Map<string, number>();

@@ -106,7 +106,8 @@ function mapOf({ workspace }: FileIndex, all: string[], ranking: Ranking): Surve
 /** As many of a file's top-level names as fit on a line, those that share words with the request first. */
 function symbolsOf(path: string, text: string, { words }: Ranking): string[] {
   const scored = topLevelNames(definitionsIn(path, text)).map((name) => {
-    let score = 0;
+    // Where nothing matches, classes and functions say more than constants and private names.
+    let score = /^_|^[A-Z\d_]+$/.test(name) ? -0.5 : 0;
     eachWord(name, (word) => {
       score += words.get(word) ?? 0;
     });

@@ -51,7 +51,7 @@ function tracesIn(root: string): Trace[] {
 }
 
 function replay(agent: HookedAgent, scenario: string, run: string): void {
-  const { cwd, edits }: { cwd: string; edits: ExpectedEdit[] } = JSON.parse(
+  const { cwd, command, edits }: { cwd: string; command: string[]; edits: ExpectedEdit[] } = JSON.parse(
     fs.readFileSync(path.join(scenario, run, "expected.json"), "utf8"),
   );
   const root = path.join(scenario, run, "workspace");
@@ -104,6 +104,10 @@ function replay(agent: HookedAgent, scenario: string, run: string): void {
 
   const report = JSON.parse(papayu(["import", path.join(scenario, run, "home"), "-C", root, "--json"]));
   assert.deepEqual([report.imported, report.skipped], [0, edits.length], `${agent} ${run}: the log adds no trace`);
+  assert.ok(
+    tracesIn(root).every(({ goal }) => command.includes(goal)),
+    `${agent} ${run}: the log gives each its request`,
+  );
   console.log(`hooks: ${agent} ${run}: ${edits.length} edits as expected`);
 }
 

@@ -32,13 +32,14 @@ function callOf(fields: JsonObject, outcome: Pick<HookedCall, "error" | "origina
   return { tool: textIn(fields.tool_name) ?? "", input: fields.tool_input, id, ...outcome };
 }
 
-/** In a batch, nothing marks a failure but its words; and a refusal by the user has other words than a miss. */
+/** In a batch, nothing marks a failure but its words. Those of the user, a rule or another hook have no tag. */
+const CLAUDE_REFUSAL =
+  /^\s*(?:<tool_use_error>|Error\b|The user doesn't want|\[Request interrupted|Permission\b|Claude requested permission|\S*\s?hook error)/i;
+
 function claudeError(response: unknown): string | null {
   const parts = Array.isArray(response) ? response.map((part) => objectIn(part)?.text) : [response];
   const text = parts.flatMap((part) => stringIn(part) ?? []).join("\n");
-  return text === "" || /^(?:The file .* has been updated|File created successfully|Applied \d+ edit)/.test(text)
-    ? null
-    : text;
+  return CLAUDE_REFUSAL.test(text) ? text : null;
 }
 
 const claudeCode: AgentHook = {

@@ -7,6 +7,7 @@ import type { Workspace } from "../workspace/workspace";
 import { type Amount, forEachPolitely, namesIn, statsOf } from "./disk-use";
 import { readObject } from "./objects";
 import { isRunOpen, listTraceIds, readTrace } from "./read-trace";
+import { pruneSessionLists } from "./session-list";
 import { objectsNamedIn } from "./stored-input-log";
 import type { Trace } from "./trace-format";
 import { readTriage, triageFile } from "./triage";
@@ -45,6 +46,7 @@ export async function previewPruning(workspace: Workspace, days: number): Promis
 export async function prune(workspace: Workspace, days: number): Promise<Result<Pruned>> {
   const swept = await sweep(workspace, days, (relative) => removeDataFile(workspace, relative));
   if (!swept.ok) return swept;
+  pruneSessionLists(workspace, Date.now() - days * DAY_MS);
   const undo = await pruneHistory(workspace, new Date(Date.now() - days * DAY_MS));
   if (!undo.ok) return refuse(undo.code, `The traces were pruned, but not the undo history. ${undo.message}`);
   return succeed({ ...swept.value, undo: { count: undo.value.changes, bytes: undo.value.bytes } });

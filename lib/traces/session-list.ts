@@ -33,3 +33,15 @@ export function tracesNotedIn(workspace: Workspace, sessionId: string): string[]
     return [];
   }
 }
+
+/** Removes the lists of the sessions that have had no trace since a time. */
+export function pruneSessionLists(workspace: Workspace, before: number): void {
+  const folder = sessionListsFolder(workspace);
+  try {
+    for (const name of fs.readdirSync(folder)) {
+      if (fs.statSync(path.join(folder, name)).mtimeMs < before) fs.unlinkSync(path.join(folder, name));
+    }
+  } catch {
+    // There may be no list yet, and one that stays does no harm.
+  }
+}

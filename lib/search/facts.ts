@@ -143,11 +143,13 @@ function resultOf(trace: Trace): RunResult | null {
   // Cancelled before there was a preview to judge.
   if (outcome === "discarded" && trace.files.length === 0) return null;
   if (trace.protocol_fallback_attempted) return "fell_back";
-  return trace.recovered_by !== null || trace.error_codes.length > 0 ? "repaired" : "first_try";
+  // A mend that did no better leaves its codes behind, and the first reply in place.
+  const gotPastErrors = trace.error_codes.length > 0 && !trace.attempts.some(({ kind }) => kind === "unmended");
+  return trace.recovered_by !== null || gotPastErrors ? "repaired" : "first_try";
 }
 
 function wasRepairAttempted(trace: Trace): boolean {
-  if (trace.source !== "papa-yu") return trace.attempts.some(({ kind }) => kind === "repair");
+  if (trace.source !== "papa-yu") return trace.attempts.some(({ kind }) => kind === "repair" || kind === "mend");
   // papa-yu keeps no list of attempts, and its immediate fallback says 0 with no repair before it.
   const least = trace.protocol_fallback_attempted ? 1 : 0;
   return trace.repair_injected_sha256 || (trace.protocol_repair_attempt ?? -1) >= least;

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { playLog } from "../../goldens/replay/play-log";
 import { editAction, editReply, replyOf, requestReply } from "../../run/testing/replies";
+import { factsOf } from "../../search/facts";
 import { readInputLog } from "../../traces/read-input-log";
 import { unwrap } from "../../workspace/testing/scratch";
 import { converse } from "../testing/conversation";
@@ -44,6 +45,7 @@ test.each([
     damage: [{ kind: "syntax", path: "cart.py", line: 4 }],
     files: [{ warnings: [expect.stringContaining("no longer parses")] }],
   });
+  expect(factsOf(trace)).toMatchObject({ result: ["first_try"], repair_attempted: ["true"], damage: ["syntax"] });
   expect(chat.host.read("cart.py")).toContain("      return amount");
   expect(playLog(unwrap(readInputLog(chat.host.workspace, trace)))).toMatchObject({ unused: [], missing: null });
 });

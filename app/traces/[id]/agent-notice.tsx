@@ -29,6 +29,11 @@ export function AgentNotice({ trace }: { trace: Trace }): ReactNode {
         </Link>
         . <span className="text-muted">{isProtected ? PROTECTED : SURENESS[file_text]}</span>
       </p>
+      {!isProtected && (
+        <p className="text-xs text-muted">
+          The call is shown as papayu's actions, with hashes that the model did not send.
+        </p>
+      )}
       {agent.error && (
         <details>
           <summary className="text-xs text-muted">What the agent told its model</summary>

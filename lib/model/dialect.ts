@@ -1,7 +1,7 @@
 // Servers and models differ in the optional parts of a request that they take. A refusal shows what to leave out.
 import type { Settings } from "../settings/settings";
 import type { Call, ModelApi } from "./apis/model-api";
-import { isOverflow, mentions, type ServerError } from "./server-error";
+import { isOverflow, mentions, numberAfter, type ServerError } from "./server-error";
 
 /** How the calls to one model differ from the fullest, as far as its refusals have shown. */
 export type Dialect = Partial<Call> & { api?: Settings["llm_api"] };
@@ -12,7 +12,9 @@ const FEWEST_TOKENS = 256;
 const TOKEN_FIELD = /max_(completion_|output_|new_)?tokens/;
 const SCHEMA_REFUSED =
   /response[_ ]format|json_object|schema|structured output|(text|output_config)\.format|output_format|grammar|too many states/i;
-const OVER_LIMIT = /too (large|high|big)|at most|(less|greater|larger) than|maximum|valid range|range of|exceed|<=/i;
+const OVER_LIMIT = /too (large|high|big)|at most|(less|more|greater|larger) than|maximum|range|between|exceed|<=/i;
+const ONLY_RESPONSES =
+  /\/responses|responses (api|endpoint)|not a chat model|chat.?completions? .*not (supported|work)/i;
 
 /** The words by which an error names a part of the request, and the call without that part. The first that fits wins. */
 const DROPPED: [RegExp, Partial<Call>][] = [
@@ -54,11 +56,11 @@ export function rememberDialect(settings: Settings, model: string, { maxTokens: 
  */
 export function adaptCall(api: ModelApi, call: Call, first: Dialect, error: ServerError): Dialect | null {
   if (api.path === "/chat/completions" && [400, 404].includes(error.status)) {
-    if (mentions(error, /v1\/responses|responses api|not a chat model/i)) return { api: "responses" };
+    if (mentions(error, ONLY_RESPONSES)) return { api: "responses" };
   }
   const limit = lowerLimit(api, call, error);
   if (limit || (error.status !== 400 && error.status !== 422)) return limit;
-  if (call.format !== "none" && mentions(error, SCHEMA_REFUSED) && !mentions(error, /context/i)) {
+  if (call.format !== "none" && mentions(error, SCHEMA_REFUSED) && !isOverflow(error)) {
     return { format: api.formats[api.formats.indexOf(call.format) + 1] ?? "none" };
   }
   if (isOverflow(error)) return null;
@@ -74,20 +76,23 @@ export function adaptCall(api: ModelApi, call: Call, first: Dialect, error: Serv
 /** The reply's limit counts against the model's own, its context, the account's credit and its tokens for a minute. */
 function lowerLimit(api: ModelApi, { maxTokens, messages }: Call, error: ServerError): Dialect | null {
   if (maxTokens === null) return null;
-  const numberAfter = (words: string): number => Number(RegExp(`(?:${words}):? (\\d+)`, "i").exec(error.message)?.[1]);
   const lowerTo = (room: number): Dialect | null =>
     room >= FEWEST_TOKENS && room < maxTokens ? { maxTokens: room } : null;
-  if (error.status === 402) return lowerTo(numberAfter("afford"));
+  if (error.status === 402) return lowerTo(numberAfter(error, "afford"));
   if (error.status === 429 || error.status === 413) {
-    const promptTokens = numberAfter("requested") - maxTokens;
+    const promptTokens = numberAfter(error, "requested") - maxTokens;
     const promptChars = messages.reduce((sum, { content }) => sum + content.length, 0);
     const countsReply = isOverflow(error) && promptTokens >= 0 && promptTokens <= promptChars;
-    return countsReply ? lowerTo(numberAfter("limit") - Math.max(promptTokens, Math.ceil(promptChars / 3))) : null;
+    return countsReply
+      ? lowerTo(numberAfter(error, "limit") - Math.max(promptTokens, Math.ceil(promptChars / 3)))
+      : null;
   }
   if (error.status !== 400 && error.status !== 422) return null;
   const namesLimit =
-    mentions(error, TOKEN_FIELD) || mentions(error, /in the (completion|output)|(output|completion) tokens/i);
+    mentions(error, TOKEN_FIELD) || mentions(error, /(in|for) the (completion|output)|(output|completion) tokens/i);
   if (!namesLimit || !(isOverflow(error) || mentions(error, OVER_LIMIT))) return null;
   // With no limit, the server uses all the room that it has.
-  return api.needsTokenLimit ? (lowerTo(numberAfter(">|at most")) ?? lowerTo(maxTokens >> 1)) : { maxTokens: null };
+  return api.needsTokenLimit
+    ? (lowerTo(numberAfter(error, ">|at most")) ?? lowerTo(maxTokens >> 1))
+    : { maxTokens: null };
 }

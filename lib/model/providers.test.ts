@@ -203,11 +203,12 @@ describe("OpenAI's Responses", () => {
     expect(await (await serve(answer)).ask(responses)).toMatchObject(refused(code, words));
   });
 
-  test("is turned to when a model speaks nothing else", async () => {
-    const server = await serve(
-      failure(404, "This model is only supported in v1/responses and not in v1/chat/completions."),
-      RESPONSE,
-    );
+  test.each([
+    "This model is only supported in v1/responses and not in v1/chat/completions.",
+    "Use the Responses endpoint for this model.",
+    "The chatCompletion operation does not work with the specified model.",
+  ])("is turned to when a model speaks nothing else: %s", async (reason) => {
+    const server = await serve(failure(404, reason), RESPONSE);
     expect(await server.ask()).toMatchObject({
       value: { text: "{}", warnings: [expect.stringContaining("PAPAYU_LLM_API")] },
     });
@@ -225,6 +226,11 @@ describe("chat completions", () => {
   test.each([
     ["ERR_LLM_CONTEXT_OVERFLOW", "Limit 30000", tooLarge(45_000)],
     ["ERR_LLM_CONTEXT_OVERFLOW", "prompt is too long", viaRouter(400, { message: "prompt is too long" })],
+    ["ERR_LLM_CONTEXT_OVERFLOW", "45,000", failure(429, "Over the tokens a minute. Limit: 30,000. Requested: 45,000.")],
+    ["ERR_LLM_CONTEXT_OVERFLOW", "131072", failure(400, "This model's maximum prompt length is 131072.")],
+    ["ERR_LLM_CONTEXT_OVERFLOW", "272000", failure(400, "Input tokens exceed the configured limit of 272000.")],
+    ["ERR_LLM_CONTEXT_OVERFLOW", "8192", failure(400, "Your request exceeded model token limit: 8192")],
+    ["ERR_LLM_CONTEXT_OVERFLOW", "4096", failure(422, "`inputs` must have less than 4096 tokens. Given: 5000")],
     ["ERR_LLM_QUOTA", "Spent", viaRouter(429, { message: "Spent", code: "insufficient_quota" })],
     ["ERR_LLM_QUOTA", "afford 12", failure(402, "You can only afford 12.")],
     ["ERR_LLM_RATE_LIMIT", "2h", failure(429, "Please try again in 2h5m.")],
@@ -236,7 +242,10 @@ describe("chat completions", () => {
 
   test.each([
     [3919, failure(402, "You requested up to 64000 tokens, but can only afford 3919.")],
+    [12_500, failure(402, "Your credit can afford only 12,500 tokens.")],
     [29_993, tooLarge(64_005)],
+    [undefined, failure(400, "max_tokens must be between 1 and 8192")],
+    [undefined, failure(400, "Over the context length: 100 tokens of input and 64000 tokens for the completion.")],
     [undefined, failure(400, "max_tokens=64000 cannot be greater than max_model_len=max_total_tokens=8192.")],
     [
       undefined,
@@ -253,6 +262,10 @@ describe("chat completions", () => {
       "json_object",
       { status: 400, body: [{ error: { message: "It produces a constraint that has too many states for serving." } }] },
     ],
+    [
+      "json_object",
+      failure(400, "Invalid schema for response_format 'reply': In context=(), 'anyOf' is not permitted."),
+    ],
     ["json_object", viaRouter(400, { message: "The compiled grammar is too large" })],
     [undefined, stream(chunk({ reasoning_content: '{"actions":[]}' }, "stop"))],
   ])("the format steps down to %s (%#)", async (format, answer) => {
@@ -264,7 +277,8 @@ describe("chat completions", () => {
   test("an error with a word for its code, or a wait in its text, is retried", async () => {
     const server = await serve(
       stream(event({ error: { code: "server_error", message: "Lost" } })),
-      failure(429, "Please retry in 20ms."),
+      failure(429, "Limit 30000, Used 29000, Requested 2000. Please retry in 20ms."),
+      stream(event({ error: { code: "upstream_error", message: "Lost" } })),
       CHAT,
     );
     expect(await server.ask()).toMatchObject(ANSWERED);
@@ -273,10 +287,12 @@ describe("chat completions", () => {
       { message: "Please retry in 17.5s." },
       { message: "Try again in 1m30s" },
       { message: "Retry after 6 seconds." },
+      { message: "Please wait 12 seconds before retrying." },
+      { message: "Retry after 500 milliseconds." },
       { message: "Busy", details: [{}, { retryDelay: "9s" }] },
       { message: "Busy" },
     ];
-    expect(waits.map(waitIn)).toEqual(["17.5", "90", "6", "9", null]);
+    expect(waits.map(waitIn)).toEqual(["17.5", "90", "6", "12", "0.5", "9", null]);
   });
 
   test("a prompt that just fills a context was cut; cached and reasoning tokens are counted", async () => {

@@ -33,18 +33,26 @@ const errorSchema = z.object({
 const complaintsSchema = z.array(z.object({ loc: z.array(z.union([z.string(), z.number()])), msg: z.string() }));
 
 const QUOTA = /insufficient_quota|credit balance is too low/i;
-const OVERFLOW =
-  /exceed_context_size|context[ _](length|size|window|limit)|max_model_len|(prompt|input) is too long|exceeds the maximum number of tokens|too many (input )?tokens/i;
+const OVERFLOW = RegExp(
+  [
+    "context[ _](length|size|window|limit)|max_model_len|max(imum)? (prompt|input|model|sequence) (length|tokens)",
+    "(prompt|input|messages?|conversation)( is| are)? too (long|large)|reduce the length of",
+    "(prompt|input)[ _](length|tokens?|token count)\\b[^.]*\\bexceed|exceed[^.]* (token limit|number of tokens)",
+    "too many (input )?tokens|less than \\d+ tokens",
+  ].join("|"),
+  "i",
+);
 /** Sent as a 429 where one request is over a whole minute's allowance, which no wait can mend. */
 const TOO_LARGE = /request[ _](is )?too[ _]large|tokens must be reduced/i;
+const ASKED_WAIT = /(?:(?:retry|again|resets?)[ -](?:in|after)|wait(?: for)?):? ((?:[\d.]+ ?[smh][a-z]* ?)+)/i;
 const BAD_KEY = /authentication_error|invalid_api_key|api key not valid|valid api key/i;
 const DECLINED = /content_filter|content_policy|moderation/i;
 
 /** An error inside a 200 often has a word for its code. These are the statuses that it would have had on its own. */
 const STATUS_BY_WORD: [RegExp, number][] = [
-  [/overloaded|unavailable|timeout/i, 503],
-  [/server_error|api_error|internal/i, 500],
-  [/rate_limit|resource_exhausted/i, 429],
+  [/overloaded|unavailable|timeout|gateway|capacity/i, 503],
+  [/(server|api|provider|upstream)_error|internal/i, 500],
+  [/rate_limit|resource_exhausted|too_many_requests/i, 429],
   [/invalid_request/i, 400],
 ];
 
@@ -87,9 +95,9 @@ function describe(error: unknown, status: number): ServerError {
 
 /** The seconds that an error's own text asks for before a retry, as a Retry-After header would give them. */
 export function retryAfterIn({ message, retryDelay = "" }: ServerError): string | null {
-  const wait = /(?:retry|try again) (?:in|after) ((?:[\d.]+ ?(?:ms|[smh])[a-z]* ?)+)/i.exec(message)?.[1] ?? retryDelay;
-  const parts = [...wait.toLowerCase().matchAll(/([\d.]+) ?(ms|[smh])/g)];
-  const secondsIn: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600 };
+  const wait = ASKED_WAIT.exec(message)?.[1] ?? retryDelay;
+  const parts = [...wait.toLowerCase().matchAll(/([\d.]+) ?(ms|milli|[smh])/g)];
+  const secondsIn: Record<string, number> = { ms: 0.001, milli: 0.001, s: 1, m: 60, h: 3600 };
   return parts.length === 0
     ? null
     : String(parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (secondsIn[unit] ?? 1), 0));
@@ -99,8 +107,16 @@ export function mentions(error: ServerError, pattern: RegExp): boolean {
   return pattern.test(`${error.labels} ${error.message}`);
 }
 
+/** The first number after one of some words, as in "Limit: 30,000"; NaN if there is none. */
+export function numberAfter({ message }: ServerError, words: string): number {
+  const found = RegExp(`(?:${words})[:=]? ?(?:only |of |up to )?(\\d+(?:,\\d{3})*)`, "i").exec(message);
+  return Number(found?.[1]?.replaceAll(",", ""));
+}
+
 export function isOverflow(error: ServerError): boolean {
-  return error.status === 413 || mentions(error, TOO_LARGE) || (error.status !== 429 && mentions(error, OVERFLOW));
+  if (error.status === 413 || mentions(error, TOO_LARGE)) return true;
+  if (error.status !== 429) return mentions(error, OVERFLOW);
+  return numberAfter(error, "requested") > numberAfter(error, "limit");
 }
 
 /** Whether the same request may succeed a little later. */

@@ -119,7 +119,7 @@ const check = objectOf<CheckOutcome>({
 
 const writeOutcome = unionOf<WriteOutcome, "status">("status", {
   applied: { check: check.nullable() },
-  stale: { snapshots },
+  stale: { snapshots, kept: texts.optional() },
   rolled_back: { check, kept: texts },
   failed: { ...problemFields, unfinished: z.literal(true).optional() },
 });

@@ -56,7 +56,7 @@ export interface CheckOutcome {
 
 export type WriteOutcome =
   | { status: "applied"; check: CheckOutcome | null }
-  | { status: "stale"; snapshots: Snapshots }
+  | { status: "stale"; snapshots: Snapshots; kept?: string[] }
   | { status: "rolled_back"; check: CheckOutcome; kept: string[] }
   /** `unfinished`: the rollback failed too, so files may still hold the change. */
   | ({ status: "failed"; unfinished?: true } & Problem);

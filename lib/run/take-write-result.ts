@@ -25,13 +25,14 @@ export function takeWriteResult(run: RunState, result: WriteOutcome): void {
       break;
     case "rolled_back":
       run.check = result.check;
-      run.kept = result.kept;
+      run.kept = [...run.kept, ...result.kept];
       run.error = checkProblem(result.check);
       noteCode(run, run.error);
       emit(run, "APPLY_ROLLBACK", { code: run.error.code });
       end(run, "rolled_back");
       break;
     case "stale": {
+      run.kept = [...run.kept, ...(result.kept ?? [])];
       const failures = staleFailures(run, result.snapshots);
       beginDerivedAttempt(run, "write", { snapshots: result.snapshots });
       recordFailures(run, failures);

@@ -15,6 +15,11 @@ export function removeFile(file: string): void {
   outlastScanner(() => fs.unlinkSync(file));
 }
 
+/** Fails unless the folder is empty. */
+export function removeFolder(folder: string): void {
+  outlastScanner(() => fs.rmdirSync(folder));
+}
+
 /**
  * Removes a file or a whole folder, following no link. Nothing there is no failure.
  * It stands in for `fs.rmSync`, which mistakes non-ASCII paths on Windows in Node 23 to 24.13.
@@ -23,7 +28,7 @@ export function removeTree(name: string): void {
   try {
     if (fs.lstatSync(name).isDirectory()) {
       for (const child of fs.readdirSync(name)) removeTree(path.join(name, child));
-      outlastScanner(() => fs.rmdirSync(name));
+      removeFolder(name);
     } else removeFile(name);
   } catch (error) {
     if (!isMissing(error)) throw error;

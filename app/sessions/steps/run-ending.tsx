@@ -76,7 +76,7 @@ export function RunEnding({ run }: { run: PageRun }): ReactNode {
       {run.kept.length > 0 && (
         <Callout
           tone="warning"
-          title="Something else wrote to these files during the check. Its versions are kept here:"
+          title="Something else wrote to these files at the same time. The other versions are kept here:"
         >
           <pre className="font-mono text-xs whitespace-pre-wrap">{run.kept.join("\n")}</pre>
         </Callout>

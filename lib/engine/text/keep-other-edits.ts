@@ -4,7 +4,7 @@ import { splitLines } from "./lines";
 /**
  * A file went from `before` to `written`, and then something else made it `current`. This gives the text with our
  * change taken back and the other edits kept. An edit of the lines that we wrote goes with them, and so does one that
- * changes no letter or digit, which is a formatter's.
+ * changes only spaces, quotes, commas, semicolons and round brackets, which is a formatter's.
  */
 export function keepOtherEdits(before: string, written: string, current: string): string {
   const [oldLines, lines, newLines] = [splitLines(before), splitLines(written), splitLines(current)];
@@ -15,7 +15,7 @@ export function keepOtherEdits(before: string, written: string, current: string)
   const ours = diffBlocks(lines, oldLines).map((block) => replacing(block, oldLines));
   const theirs = diffBlocks(lines, newLines)
     .map((block) => replacing(block, newLines))
-    .filter(({ oldStart, oldEnd, text }) => wordsOf(text) !== wordsOf(lines.slice(oldStart, oldEnd).join("")))
+    .filter(({ oldStart, oldEnd, text }) => unformatted(text) !== unformatted(lines.slice(oldStart, oldEnd).join("")))
     .filter(
       (block) =>
         block.oldStart === block.oldEnd ||
@@ -32,6 +32,6 @@ export function keepOtherEdits(before: string, written: string, current: string)
   return result + lines.slice(at).join("");
 }
 
-function wordsOf(text: string): string {
-  return text.replace(/[^\p{L}\p{N}]/gu, "");
+function unformatted(text: string): string {
+  return text.replace(/[\s"',;()]/g, "");
 }

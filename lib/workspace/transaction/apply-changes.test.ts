@@ -118,6 +118,44 @@ describe("a save at any moment of the write is never lost", () => {
     expect([...statuses]).toEqual(["stale", "applied"]);
   });
 
+  test("in the instant that its path is empty, and the old file is not lost unsaid", async () => {
+    const workspace = scratchWorkspace({ a: "old" });
+    const disk = faultyDisk((_, operation) => {
+      if (operation === "link") fs.appendFileSync(path.join(workspace.root, "a"), "+saved");
+    });
+    const result = await applyChanges(workspace, requestFor(workspace, "run", { a: "new" }), disk);
+    expect([result.status, treeOf(workspace.root)]).toEqual(["stale", { a: "+saved" }]);
+    expect(result.kept.map((file) => fs.readFileSync(file, "utf8"))).toEqual(["old"]);
+  });
+
+  test("on top of the change, which is then not said to be unwritten", async () => {
+    const workspace = scratchWorkspace({ a: "old", b: "old" });
+    const disk = faultyDisk((_, operation, [from]) => {
+      if (operation !== "rename" || from !== path.join(workspace.root, "b") || treeOf(workspace.root).a !== "new")
+        return;
+      for (const name of ["a", "b"]) fs.appendFileSync(path.join(workspace.root, name), "+saved");
+    });
+    const result = await applyChanges(workspace, requestFor(workspace, "run", { a: "new", b: "new" }), disk);
+    expect(treeOf(workspace.root)).toEqual({ a: "new+saved", b: "old+saved" });
+    expect(result).toMatchObject({ status: "failed", unfinished: true, message: expect.stringContaining("alone: a.") });
+  });
+
+  test("in a deleted folder whose name is then taken again", async () => {
+    const workspace = scratchWorkspace({ "d/a": "old" });
+    const folder = path.join(workspace.root, "d");
+    const recreating = {
+      ...realDisk,
+      rename(from, to) {
+        if (from === folder) plant(folder, { first: "saved first" });
+        realDisk.rename(from, to);
+        if (from === folder) plant(folder, { second: "saved second" });
+      },
+    };
+    const result = await applyChanges(workspace, requestFor(workspace, "run", { d: DELETE_FOLDER }), recreating);
+    expect(treeOf(folder)).toEqual({ a: "old", second: "saved second" });
+    expect(result.kept.map((kept) => treeOf(kept))).toEqual([{ first: "saved first" }]);
+  });
+
   test("through a file that was open before the write, while the check runs", async () => {
     const workspace = scratchWorkspace({ a: "old" });
     const editor = fs.openSync(path.join(workspace.root, "a"), "a");
@@ -323,6 +361,13 @@ describe("the check", () => {
     expect(treeOf(workspace.root)).toEqual({ a: "x=1\ny=2\nz=3\nmine\n" });
     await applyChanges(workspace, requestFor(workspace, "next", { b: "new\n" }, "echo mine >> b"));
     expect(await undo(workspace)).toMatchObject({ code: "ERR_UNDO_CONFLICT" });
+  });
+
+  test("nor for an operator that was changed meanwhile", async () => {
+    const workspace = scratchWorkspace({ a: "x<1\ny=2\nz=3\n" });
+    await apply(workspace, { a: "x<1\ny=2\nz=4\n" }, "printf 'x<=1\\ny=2\\nz=4\\n' > a");
+    unwrap(await undo(workspace));
+    expect(treeOf(workspace.root)).toEqual({ a: "x<=1\ny=2\nz=3\n" });
   });
 
   test("that is cancelled rolls back", async () => {

@@ -31,7 +31,7 @@ const CANCELLED = { status: "cancelled" } as const;
 
 /**
  * Writes all of the changes or none, runs the check, and commits, all under the workspace's lock. It never rejects.
- * `stale` gives all of `expected` as it is now, and `rolled_back` the absolute paths of the versions set aside.
+ * `stale` gives all of `expected` as it is now, and `kept` the absolute paths of the versions set aside.
  */
 export async function applyChanges(
   workspace: Workspace,
@@ -63,9 +63,9 @@ async function write(
   }
   const plan = planSwaps(workspace, changes, snapshots);
   if (!plan.ok) return failed(plan);
-  const staleOrFailed = (refusal: WriteRefusal): WriteOutcome =>
+  const staleOrFailed = ({ kept = [], ...refusal }: WriteRefusal): WriteOutcome =>
     refusal.code === "ERR_PREVIEW_STALE"
-      ? { status: "stale", snapshots: readAgain(workspace, request) }
+      ? { status: "stale", snapshots: readAgain(workspace, request), ...(kept.length > 0 && { kept }) }
       : failed(refusal);
   const begun = beginTransaction(workspace, disk, {
     id,

@@ -97,6 +97,14 @@ describe("after a crash", () => {
     expect(await recover(workspace)).toEqual([]);
   });
 
+  test("at the commit, a line that was saved during the check survives", async () => {
+    const workspace = scratchWorkspace({ a: "old\n" });
+    const task = requestFor(workspace, "checked", { a: "new\n" }, "echo mine >> a");
+    expect(await runWriter({ workspace, task, dieAt: "history.json" })).toBe("killed");
+    expect(await recover(workspace)).toMatchObject([{ message: expect.stringContaining("left alone: a.") }]);
+    expect(treeOf(workspace.root)).toEqual({ a: "new\nmine\n" });
+  });
+
   test("a folder that was swapped for a link does not lead recovery outside", async () => {
     const workspace = await crashed();
     fs.rmSync(path.join(workspace.root, "new"), { recursive: true });

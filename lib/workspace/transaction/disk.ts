@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { type Attributes, writeAttributes } from "../../system/attributes";
-import { removeFile, removeTree, rename } from "../../system/rename-and-remove";
+import { removeFile, removeFolder, removeTree, rename } from "../../system/rename-and-remove";
 import { errnoOf } from "../../system/system-error";
 
 /** Every way in which a transaction changes the disk. It is passed in, so that a test can fail or die at any one. */
@@ -37,7 +37,7 @@ export const realDisk: Disk = {
   link: (file, name) => fs.linkSync(file, name),
   rename,
   removeFile,
-  removeFolder: (folder) => fs.rmdirSync(folder),
+  removeFolder,
   removeTree,
   syncFolder(folder: string): void {
     let descriptor: number | undefined;

@@ -70,6 +70,12 @@ export function writeJournal(workspace: Workspace, disk: Disk, journal: Journal)
   disk.rename(draft, statePath(workspace, "journal"));
 }
 
+/** Writes a record that differs from its journal. It counts only once the transaction is committed. */
+export function writeRecord(workspace: Workspace, disk: Disk, record: Journal): void {
+  disk.writeFile(recordPath(workspace, record.key), storedJsonText(JOURNAL_FORMAT, record), 0o600);
+  disk.syncFolder(statePath(workspace, "undo", record.key));
+}
+
 export function loadHistory(workspace: Workspace): Result<History> {
   const stored = readStoredJson(statePath(workspace, "history"), HISTORY_FORMAT);
   if (!stored.ok) return stored;

@@ -3,7 +3,7 @@ import path from "node:path";
 import { errnoOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
-import { exists, findHeld, putInPlace, releaseHeld } from "./held-files";
+import { exists, findHeld, isHeldChanged, putInPlace, releaseHeld } from "./held-files";
 import { type Journal, readBackup, statePath } from "./journal";
 import { observe, observeAt, sameState } from "./path-state";
 import { isRealFolder, type PlacedSwap, placeSwaps, removeStaged, stageState, syncParents } from "./place-state";
@@ -97,6 +97,16 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, ter
     disk.removeTree(swap.aside);
   }
 
+  /** A folder was empty when it was taken away, but a program that has it open can still save in it. */
+  function keepHeldFolder(swap: PlacedSwap): void {
+    const held = swap.before.type === "folder" && findHeld(workspace, swap);
+    if (!held || !isHeldChanged(workspace, swap)) return;
+    const place = held === swap.heldAt[0] ? keptAt(swap, `held-${swaps.indexOf(swap)}`) : `${held}.kept`;
+    disk.makeFolder(path.dirname(place), 0o700);
+    disk.rename(held, place);
+    report.kept.push(place);
+  }
+
   // First, because that frees space on a full disk.
   removeStaged(workspace, disk, swaps);
   // The next history is staged last: without it, no path had been touched.
@@ -106,6 +116,7 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, ter
       try {
         restore(swap);
         clearAside(swap);
+        keepHeldFolder(swap);
       } catch (error) {
         errors.push(error);
       }

@@ -17,6 +17,7 @@ import {
   recordPath,
   statePath,
   writeJournal,
+  writeRecord,
 } from "./journal";
 import { observe, type Swap, sameState } from "./path-state";
 import { isRealFolder, type PlacedSwap, placeSwaps, stageState, syncParents } from "./place-state";
@@ -35,8 +36,8 @@ export interface OpenTransaction {
   history: History;
 }
 
-/** `unfinished` marks the one case in which files may still hold the change. */
-export type WriteRefusal = Refusal & { unfinished?: true };
+/** `unfinished` says that files may still hold the change, and `kept` where the rollback put other versions of them. */
+export type WriteRefusal = Refusal & { unfinished?: true; kept?: string[] };
 
 /**
  * Writes the journal, the old bytes and the new files, and only then swaps them. The caller holds the lock. On a refusal
@@ -82,16 +83,19 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
     for (const folder of [backups, path.dirname(backups), workspace.stateFolder]) disk.syncFolder(folder);
     forEachSwap((swap) => {
       if (!isRealFolder(workspace, path.dirname(swap.absolute))) throw new ChangedMeanwhile();
-      // An editor does not know of the lock, so each path is judged by what is really taken from it.
       if (swap.before.type !== "absent") {
+        requireUnchanged(workspace, swap);
         if (!takeAway(workspace, disk, swap)) throw new ChangedMeanwhile();
         begun += 1;
-        if (isHeldChanged(workspace, swap)) throw new ChangedMeanwhile();
       }
-      if (swap.after.type === "absent") return;
-      if (!putInPlace(disk, swap.staged, swap.absolute)) throw nameTaken(steps, swap);
-      if (swap.before.type === "absent") begun += 1;
-      disk.removeTree(swap.staged);
+      // The path is empty just now, so nothing else is done until it is filled.
+      if (swap.after.type !== "absent") {
+        if (!putInPlace(disk, swap.staged, swap.absolute)) throw nameTaken(steps, swap);
+        if (swap.before.type === "absent") begun += 1;
+        disk.removeTree(swap.staged);
+      }
+      // An editor does not know of the lock, so each path is judged by what was really taken from it.
+      if (isHeldChanged(workspace, swap)) throw new ChangedMeanwhile();
     });
     syncParents(workspace, disk, steps);
     return succeed({ journal, history });
@@ -102,7 +106,7 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
   }
 }
 
-/** Commits, or rolls back and refuses. `steps` replaces the journal's, where a check has rewritten files. */
+/** Commits, or rolls back and refuses. `steps` is what to record for undo, where files were written again in a check. */
 export function commitTransaction(
   workspace: Workspace,
   disk: Disk,
@@ -113,7 +117,8 @@ export function commitTransaction(
   try {
     const saved = placeSwaps(workspace, journal).find((swap) => isHeldChanged(workspace, swap));
     if (saved) return abandonAsStale(workspace, disk, journal, terms, saved.path);
-    if (steps) writeJournal(workspace, disk, { ...journal, steps });
+    // The journal stays as it is: after a crash, those later writes must not be taken for our own.
+    if (steps) writeRecord(workspace, disk, { ...journal, steps });
     disk.rename(statePath(workspace, "nextHistory"), statePath(workspace, "history"));
   } catch (error) {
     const cause = `Could not write ${workspace.stateFolder}: ${reasonOf(error)}.`;
@@ -133,7 +138,9 @@ export function closeCommitted(workspace: Workspace, disk: Disk, journal: Journa
   releaseHeld(workspace, disk, placeSwaps(workspace, journal));
   removeUnreachable(workspace, disk, history);
   disk.makeFolder(statePath(workspace, "undo", journal.key), 0o700);
-  disk.rename(statePath(workspace, "journal"), recordPath(workspace, journal.key));
+  const record = recordPath(workspace, journal.key);
+  if (fs.existsSync(record)) disk.removeFile(statePath(workspace, "journal"));
+  else disk.rename(statePath(workspace, "journal"), record);
 }
 
 export function removeUnreachable(workspace: Workspace, disk: Disk, history: History): void {
@@ -144,18 +151,27 @@ export function removeUnreachable(workspace: Workspace, disk: Disk, history: His
   }
 }
 
-/** Rolls back after an I/O error, and says truthfully how things stand. */
+/** Rolls back, and says truthfully how things stand. With `stalePath`, it is because somebody else has written there. */
 export function abandon(
   workspace: Workspace,
   disk: Disk,
   journal: Journal,
   terms: RollbackTerms,
   cause: string,
+  stalePath?: string,
 ): WriteRefusal {
   try {
-    const remarks = remarksOn(rollBack(workspace, disk, journal, terms));
+    const report = rollBack(workspace, disk, journal, terms);
+    const remarks = remarksOn(report);
+    // A file that was saved on top of our version has the change in it.
+    if (report.left.some((left) => left !== stalePath)) {
+      const message = [cause, "The change was not wholly rolled back.", ...remarks].join(" ");
+      return { ...refuse("ERR_IO", message), unfinished: true };
+    }
     const verdict = remarks.length === 0 ? "No file was changed." : "The change was rolled back.";
-    return refuse("ERR_IO", [cause, verdict, ...remarks].join(" "));
+    const message = [cause, verdict, ...remarks].join(" ");
+    if (stalePath === undefined) return refuse("ERR_IO", message);
+    return { ...refuse("ERR_PREVIEW_STALE", message), kept: report.kept };
   } catch (error) {
     const advice = "The old bytes are saved: mend the cause, and the next write or start puts them back.";
     return { ...refuse("ERR_IO", `${cause} Rolling back failed too: ${reasonOf(error)}. ${advice}`), unfinished: true };
@@ -169,8 +185,7 @@ function abandonAsStale(
   terms: RollbackTerms,
   changed: string,
 ): WriteRefusal {
-  const refusal = abandon(workspace, disk, journal, terms, `${changed} changed while it was being written.`);
-  return refusal.unfinished ? refusal : refuse("ERR_PREVIEW_STALE", refusal.message);
+  return abandon(workspace, disk, journal, terms, `${changed} changed while it was being written.`, changed);
 }
 
 class ChangedMeanwhile extends Error {}

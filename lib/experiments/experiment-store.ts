@@ -8,6 +8,7 @@ import { fold } from "../query/filter";
 import type { RunInput } from "../run/run-state";
 import { runInputSchema } from "../run/run-state-schema";
 import { takeLock } from "../system/lock";
+import { removeTree } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { isMissing, reasonOf } from "../system/system-error";
 import { namesIn } from "../traces/disk-use";
@@ -68,7 +69,7 @@ export function listExperiments(workspace: Workspace): Experiment[] {
 /** Forgets an experiment that is not running. Its traces are the caller's to remove. */
 export function forgetExperiment(workspace: Workspace, name: string): Result<void> {
   try {
-    fs.rmSync(folderOf(workspace, name), { recursive: true, force: true });
+    removeTree(folderOf(workspace, name));
     return succeed(undefined);
   } catch (error) {
     return refuse("ERR_IO", `Could not remove the experiment "${name}": ${reasonOf(error)}.`);

@@ -4,6 +4,7 @@ import { type Result, refuse, succeed } from "../protocol/result";
 import type { Host } from "../runner/host";
 import type { ReplySource } from "../runner/reply-source";
 import { takeLock } from "../system/lock";
+import { removeTree } from "../system/rename-and-remove";
 import { reasonOf } from "../system/system-error";
 import { forEachPolitely } from "../traces/disk-use";
 import { removeDataFile } from "../workspace/data-files";
@@ -103,7 +104,7 @@ async function runOpenSlots(
   const { workspace } = host;
   const { name } = experiment;
   const cancelFile = experimentFile(workspace, name, "cancel");
-  fs.rmSync(cancelFile, { force: true });
+  removeTree(cancelFile);
   const open = openSlots(experiment, readResults(workspace, name));
   const paid = readPaidReplies(workspace, name);
   const log = experimentLog(workspace, name);
@@ -138,7 +139,7 @@ async function runOpenSlots(
   await Promise.allSettled(workers);
   clearInterval(watch);
   await Promise.all(workers);
-  if (isAllScored && done === total) fs.rmSync(experimentFile(workspace, name, "replies"), { force: true });
+  if (isAllScored && done === total) removeTree(experimentFile(workspace, name, "replies"));
 }
 
 /** A source that first gives the replies which an earlier start paid for, and logs each new one as it comes. */

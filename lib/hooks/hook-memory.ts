@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { sha256 } from "../protocol/sha256";
+import { removeFile } from "../system/rename-and-remove";
 import { keyOfCall, traceIdOf } from "../traces/agents/call-id";
 import type { CallFiles, EditCall } from "../traces/agents/edit-call";
 import type { Workspace } from "../workspace/workspace";
@@ -25,7 +26,7 @@ export function rememberFiles(workspace: Workspace, call: EditCall, files: CallF
 export function recallFiles(workspace: Workspace, call: EditCall): CallFiles | null {
   try {
     const files: CallFiles = new Map(JSON.parse(fs.readFileSync(filesOf(workspace, call), "utf8")));
-    fs.rmSync(filesOf(workspace, call));
+    removeFile(filesOf(workspace, call));
     return files;
   } catch {
     return null;
@@ -52,7 +53,7 @@ function store(workspace: Workspace, file: string, text: string, flag: "w" | "a"
     fs.writeFileSync(file, text, { flag, mode: 0o600 });
     for (const name of fs.readdirSync(folder)) {
       const age = Date.now() - fs.statSync(path.join(folder, name)).mtimeMs;
-      if (age > (LIFETIMES_MS[path.extname(name)] ?? Number.POSITIVE_INFINITY)) fs.rmSync(path.join(folder, name));
+      if (age > (LIFETIMES_MS[path.extname(name)] ?? Number.POSITIVE_INFINITY)) removeFile(path.join(folder, name));
     }
   } catch {
     // The model still gets its answer from a home folder that is full or read-only.

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { readRegularFile } from "../system/read-regular-file";
+import { removeFile } from "../system/rename-and-remove";
 import { errnoOf, isMissing, reasonOf } from "../system/system-error";
 import { writeAtomically } from "../system/write-atomically";
 import type { Workspace } from "./workspace";
@@ -48,7 +49,7 @@ export function dataFileExists(workspace: Workspace, relative: string): boolean 
 /** Removes a file below `.papa-yu`. One that is gone already is no failure. */
 export function removeDataFile(workspace: Workspace, relative: string): Result<void> {
   try {
-    fs.unlinkSync(locate(workspace, relative, false));
+    removeFile(locate(workspace, relative, false));
   } catch (error) {
     if (!isMissing(error)) return refuse("ERR_IO", `Could not remove .papa-yu/${relative}: ${reasonOf(error)}.`);
   }

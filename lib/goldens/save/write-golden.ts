@@ -4,7 +4,7 @@ import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { countBytes } from "../../protocol/unicode";
 import { LOCK_WAIT_MS, withLock } from "../../system/lock";
-import { removeTree } from "../../system/rename-and-remove";
+import { removeFile, removeTree } from "../../system/rename-and-remove";
 import { errnoOf, reasonOf } from "../../system/system-error";
 import { writeAtomically } from "../../system/write-atomically";
 import type { Workspace } from "../../workspace/workspace";
@@ -64,7 +64,7 @@ export function renameGolden(workspace: Workspace, file: GoldenFile, wanted: str
   if (renamedPath === file.path) return succeed(renamedPath);
   const renamed = changing({ ...entryOf(workspace, file), path: renamedPath }, "write", (real) => {
     placeWithoutReplacing(real, path.join(path.dirname(real), fileName));
-    fs.unlinkSync(real);
+    removeFile(real);
   });
   return renamed.ok ? succeed(renamedPath) : renamed;
 }

@@ -4,6 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
+import { removeTree } from "../../../system/rename-and-remove";
 import { actionsOfCall, askedFor, type EditCall } from "../../agents/edit-call";
 import { type JsonObject, listIn, numberIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../loose-json";
 import { gapOf, jsonParts, type Log, type LogEvent, type LogReader, numberedRuns, parseObject } from "../log-reader";
@@ -145,7 +146,11 @@ async function* entriesOfDatabase(log: Log): AsyncGenerator<Entry> {
     await pipeline(log.bytes, fs.createWriteStream(path.join(folder, "opencode.db")));
     yield* entriesOfFile(log, path.join(folder, "opencode.db"));
   } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
+    try {
+      removeTree(folder);
+    } catch {
+      // On Windows libsql still holds the copy, which is then left to the system.
+    }
   }
 }
 

@@ -6,6 +6,7 @@ import os from "node:os";
 import path from "node:path";
 import { entryOfBytes } from "../../../engine/snapshot";
 import { MAX_FILE_BYTES } from "../../../protocol/limits";
+import { removeTree } from "../../../system/rename-and-remove";
 
 interface Repository {
   objects: string;
@@ -50,7 +51,7 @@ export class GitObjects {
 
   close(): void {
     this.batch?.close();
-    if (this.ownFolder) fs.rmSync(this.ownFolder, { recursive: true, force: true });
+    if (this.ownFolder) removeTree(this.ownFolder);
   }
 
   /** Only this looks at the real repository, and it asks for names alone, never for an object. */

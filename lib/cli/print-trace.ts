@@ -1,4 +1,5 @@
 import { labelOf } from "../engine/change";
+import { summaryForPeople } from "../protocol/summary";
 import { missingAdvice } from "../run/advice";
 import { endingOf } from "../run/ending";
 import type { Outcome, Trace, TraceFailure, TraceFile } from "../traces/trace-format";
@@ -56,7 +57,7 @@ export function printVerdict(outcome: Outcome, traceId: string | null, ending: s
 export function printTrace(trace: Trace): void {
   const facts = {
     goal: trace.goal,
-    summary: trace.summary,
+    summary: summaryForPeople(trace.summary),
     time: trace.created_at,
     agent: trace.agent && `${trace.source} ${trace.agent.version ?? ""}`.trim(),
     text: trace.file_text,

@@ -37,6 +37,12 @@ test("without --yes nothing is written, and --continue goes on from where it sto
   expect(model.requests).toHaveLength(2);
 });
 
+test("an answer is printed without the protocol's marker", async () => {
+  const { model, run } = await terminal();
+  model.reply(replyOf([], "NO_CHANGES: It tries three times."));
+  expect((await run("how often does a.py try?")).stdout).toMatch(/^It tries three times\.$/m);
+});
+
 test("--yes overrules no check", async () => {
   const { model, read, run } = await terminal();
   model.reply(RAISE);

@@ -1,3 +1,4 @@
+import { summaryForPeople } from "../../protocol/summary";
 import type { ResearchView, RunView } from "../../session/view/session-view";
 import { colors, printable, printLine } from "../command-context";
 import { printFailures, printFiles, printVerdict } from "../print-trace";
@@ -21,7 +22,7 @@ function printRun(run: RunView, printed: Map<string, string>): void {
     const picked = sent.filter(({ origin }) => origin === "found").map(({ path }) => path);
     if (picked.length > 0) printLine(colors.dim(printable(`Picked: ${picked.join(", ")}`)));
     for (const warning of run.warnings) printLine(colors.yellow(printable(warning)));
-    if (run.summary && run.outcome !== "failed") printLine(`${printable(run.summary)}\n`);
+    if (run.summary && run.outcome !== "failed") printLine(`${printable(summaryForPeople(run.summary))}\n`);
     if (run.unanswered.length > 0) {
       printLine(colors.yellow(printable(`The model's rounds ran out. It still wanted ${run.unanswered.join("; ")}.`)));
     }

@@ -56,9 +56,11 @@ test.each([1, 2, 3] as const)("the strict schema of v%i is enforced, and its rep
 });
 
 // Left to itself, the random model seldom picks the rarer kinds. So here the schema allows one action of one shape,
-// with no empty text and no number below 1: limits that the real schema must leave to the parser.
+// with no empty text, no number below 1 and no replace_all beside an occurrence: limits that the real schema must leave
+// to the parser.
 const bounded = JSON.stringify(replyJsonSchema(3))
   .replaceAll('{"type":"string"}', '{"type":"string","minLength":1}')
+  .replace('"replace_all":{"type":"boolean"}', '"replace_all":{"type":"boolean","enum":[false]}')
   .replaceAll('{"type":"integer"}', '{"type":"integer","minimum":1}');
 const schemaOfV3 = JSON.parse(bounded) as { properties: { actions: { items: { anyOf: ActionSchema[] } } } };
 const branches = schemaOfV3.properties.actions.items.anyOf.map(

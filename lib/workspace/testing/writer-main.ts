@@ -2,13 +2,12 @@
 import { once } from "node:events";
 import { applyChanges, type WriteRequest } from "../transaction/apply-changes";
 import { recover } from "../transaction/recover";
-import { redo, undo } from "../transaction/undo";
 import type { Workspace } from "../workspace";
 import { faultyDisk } from "./faulty-disk";
 
 export interface Job {
   workspace: Workspace;
-  task: WriteRequest | "undo" | "redo" | "recover";
+  task: WriteRequest | "recover";
   /** The disk operation at which to die: by its number, or the first whose last path ends so. */
   dieAt?: number | string;
 }
@@ -20,11 +19,7 @@ async function main() {
     const named = typeof dieAt === "string" && String(args.at(-1)).endsWith(dieAt);
     if (named || count === dieAt) process.kill(process.pid, "SIGKILL");
   });
-  const result = await (typeof task !== "string"
-    ? applyChanges(workspace, task, disk)
-    : task === "recover"
-      ? recover(workspace, disk)
-      : { undo, redo }[task](workspace, undefined, disk));
+  const result = await (task === "recover" ? recover(workspace, disk) : applyChanges(workspace, task, disk));
   process.send?.(result, () => process.disconnect());
 }
 

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
@@ -5,63 +6,76 @@ import { withLock } from "../../system/lock";
 import { diskFull, faultyDisk } from "../testing/faulty-disk";
 import { expectSettled, mixedRequest, mixedTrees, mixedWorkspace, stepsToCommit } from "../testing/mixed-change";
 import { requestFor } from "../testing/requests";
-import { hasEnded, pidIn, plant, scratchWorkspace, treeOf, until, unwrap } from "../testing/scratch";
+import { hasEnded, pidIn, plant, scratchFolder, scratchWorkspace, treeOf, until, unwrap } from "../testing/scratch";
 import type { Job } from "../testing/writer-main";
 import { useWriters } from "../testing/writer-process";
 import type { Workspace } from "../workspace";
 import { applyChanges } from "./apply-changes";
+import type { Disk } from "./disk";
 import { recover } from "./recover";
 import { readHistory, undo } from "./undo";
 
 const startWriter = useWriters();
 const runWriter = async (job: Job) => (await startWriter()).run(job);
 
-/** Kills a process at each step in turn until one gets through. Gives the side that each was settled on. */
-async function killAtEachStep(prepare: (workspace: Workspace) => Promise<Job["task"]>, first = 1): Promise<string[]> {
+/** Recovers each of the workspaces that a run of crashes left. Gives the sides that they were settled on, in order. */
+async function settle(crashed: Workspace[], first = 1): Promise<string[]> {
+  expect(crashed.length).toBeGreaterThan(20);
   const trees = await mixedTrees();
   const sides: string[] = [];
-  let next = startWriter();
-  for (let dieAt = first; ; dieAt += 1) {
-    const workspace = mixedWorkspace();
-    const task = await prepare(workspace);
-    const writer = await next;
-    next = startWriter();
-    const result = await writer.run({ workspace, task, dieAt });
+  for (const [index, workspace] of crashed.entries()) {
     await recover(workspace);
-    sides.push(expectSettled(workspace, trees, `killed at step ${dieAt}`));
-    if (result !== "killed") break;
+    sides.push(expectSettled(workspace, trees, `crashed at step ${first + index}`));
   }
-  (await next).child.kill();
-  expect(sides.length).toBeGreaterThan(20);
   return sides.filter((side, index) => side !== sides[index - 1]);
 }
 
-describe("kill -9 at each step leaves all old or all new after the next start, with nothing stray", () => {
-  test("of an apply", async () => {
-    expect(await killAtEachStep(async (workspace) => mixedRequest(workspace))).toEqual(["before", "after"]);
+/** A kill leaves the disk just as it is, so a copy made at each step stands for one, and needs no process of its own. */
+async function copyAtEachStep(workspace: Workspace, work: (disk: Disk) => Promise<unknown>, first = 1) {
+  const [scratch, folder] = [path.dirname(workspace.root), scratchFolder()];
+  const copies: Workspace[] = [];
+  const copy = () => {
+    const place = path.join(folder, String(copies.length));
+    execFileSync("cp", ["-a", scratch, place]);
+    copies.push(JSON.parse(JSON.stringify(workspace).replaceAll(scratch, place)));
+  };
+  await work(faultyDisk((count) => void (count >= first && copy())));
+  copy();
+  return copies;
+}
+
+describe("a crash at each step leaves all old or all new after the next start, with nothing stray", () => {
+  test("of an apply, by kill -9", async () => {
+    const crashed: Workspace[] = [];
+    let next = startWriter();
+    for (let result: unknown = "killed"; result === "killed"; ) {
+      const workspace = mixedWorkspace();
+      const writer = await next;
+      next = startWriter();
+      result = await writer.run({ workspace, task: mixedRequest(workspace), dieAt: crashed.push(workspace) });
+    }
+    (await next).child.kill();
+    expect(await settle(crashed)).toEqual(["before", "after"]);
   });
 
   test("of the rollback after a failed check", async () => {
-    const failing = async (workspace: Workspace) => mixedRequest(workspace, "false");
-    expect(await killAtEachStep(failing, await stepsToCommit())).toEqual(["before"]);
+    const [workspace, commit] = [mixedWorkspace(), await stepsToCommit()];
+    const fail = (disk: Disk) => applyChanges(workspace, mixedRequest(workspace, "false"), disk);
+    expect(await settle(await copyAtEachStep(workspace, fail, commit), commit)).toEqual(["before"]);
   });
 
   test("of an undo", async () => {
-    const sides = await killAtEachStep(async (workspace) => {
-      await applyChanges(workspace, mixedRequest(workspace));
-      return "undo";
-    });
-    expect(sides).toEqual(["after", "before"]);
+    const workspace = mixedWorkspace();
+    await applyChanges(workspace, mixedRequest(workspace));
+    const crashed = await copyAtEachStep(workspace, (disk) => undo(workspace, undefined, disk));
+    expect(await settle(crashed)).toEqual(["after", "before"]);
   });
 
   test("of recovery itself", async () => {
-    const commit = await stepsToCommit();
-    const sides = await killAtEachStep(async (workspace) => {
-      const brokenAtCommit = faultyDisk((count) => void (count >= commit && diskFull()));
-      await applyChanges(workspace, mixedRequest(workspace), brokenAtCommit);
-      return "recover";
-    });
-    expect(sides).toEqual(["before"]);
+    const [workspace, commit] = [mixedWorkspace(), await stepsToCommit()];
+    const brokenAtCommit = faultyDisk((count) => void (count >= commit && diskFull()));
+    await applyChanges(workspace, mixedRequest(workspace), brokenAtCommit);
+    expect(await settle(await copyAtEachStep(workspace, (disk) => recover(workspace, disk)))).toEqual(["before"]);
   });
 });
 

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { unifiedDiff } from "../plan/describe-changes";
 import { patch } from "../testing/in-memory";
+import { LineTable } from "./line-table";
 import { placeHunks } from "./place-hunks";
 
 const [NOT_UNIFIED, FAILED] = ["ERR_PATCH_NOT_UNIFIED", "ERR_PATCH_APPLY_FAILED"];
@@ -93,7 +94,9 @@ test("a hunk with a bare header applies exactly if it has one place below the pr
       scopes: [],
       lines: hunk.map((text) => ({ sign: "-", text })),
     }));
-    expect(placeHunks(file, parsed).map(({ start }) => start)).toEqual(expected);
+    expect(
+      placeHunks(new LineTable(file.map((line) => `${line}\n`).join("")), parsed).map(({ start }) => start),
+    ).toEqual(expected);
   });
   fc.assert(property, { seed: 5, numRuns: 2000 });
 });

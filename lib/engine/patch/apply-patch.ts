@@ -3,17 +3,18 @@ import { failureOfDiagnosis } from "../diagnosis/place";
 import { originalOf, suspectReplacement } from "../edit/suspicions";
 import { addSuspicion, type Judging, type Rewrite, rewriteOf } from "../plan/rewrite";
 import { BOM, type FileText } from "../text/file-text";
-import { splitLines } from "../text/lines";
+import { terminated } from "../text/hunks";
+import { LineTable } from "./line-table";
 import { joinLines, newLinesOf, oldLinesOf, type PatchHunk, type PatchLine } from "./parse-patch";
 import { contextOf, type Placement, placeHunks } from "./place-hunks";
 
 /** No limit bounds a patch's hunks, and a trace must stay readable. */
 const MAX_FAILURES = 200;
 
-/** A file's lines, and beside them their endings. A last line that has none is given that of the line above. */
-interface Lines {
-  texts: string[];
-  endings: string[];
+/** A file's lines with their own endings. A last line that has none is given that of the line above. */
+interface EndedLines {
+  between(from: number, to: number): string;
+  endingOf(index: number): string;
 }
 
 /** Applies a patch's hunks to a file, and judges every hunk even after one has failed. */
@@ -21,21 +22,20 @@ export function applyPatch(file: FileText, hunks: PatchHunk[], judging: Judging)
   const rewrite = rewriteOf("");
   if (file.bom && !file.view.startsWith(BOM)) dropQuotedBom(hunks[0]);
 
-  const old = linesOf(file.raw);
-  const view = joinLines(old.texts);
+  const view = terminated(file.view);
+  const lines = new LineTable(view);
+  const old = endedLines(file, lines);
   const original = originalOf(view, judging.path);
-  const result: Lines = { texts: [], endings: [] };
-  let isTerminated = file.view === "" || file.view.endsWith("\n");
-  let [line, offset] = [0, 0];
+  let isTerminated = view === file.view;
+  let [text, lastEnding, line] = ["", "", 0];
+  const write = (more: string, ending: string): void => {
+    [text, lastEnding] = [text + more, ending];
+  };
   const copyUpTo = (end: number): void => {
-    for (; line < end; line += 1) {
-      const text = old.texts[line] ?? "";
-      addLine(result, text, old.endings[line]);
-      offset += text.length + 1;
-    }
+    if (line < end) write(old.between(line, end), old.endingOf(end - 1));
   };
 
-  for (const [index, { hunk, placement }] of withoutSharedContext(hunks, placeHunks(old.texts, hunks)).entries()) {
+  for (const [index, { hunk, placement }] of withoutSharedContext(hunks, placeHunks(lines, hunks)).entries()) {
     if (rewrite.failures.length === MAX_FAILURES) break;
     if (placement.start === null) {
       const diagnosis = diagnoseHunk(view, hunk, placement, judging.budget);
@@ -44,18 +44,16 @@ export function applyPatch(file: FileText, hunks: PatchHunk[], judging: Judging)
     }
     const { start } = placement;
     copyUpTo(start);
-    const replaced = oldLinesOf(hunk);
-    const end = offset + joinLines(replaced).length;
-    const suspicion = suspectReplacement(original, { start: offset, end, text: joinLines(newLinesOf(hunk)) }, true);
+    line = start + oldLinesOf(hunk).length;
+    const replacement = { start: lines.startOf(start), end: lines.startOf(line), text: joinLines(newLinesOf(hunk)) };
+    const suspicion = suspectReplacement(original, replacement, true);
     if (suspicion) addSuspicion(rewrite, view, suspicion, index, judging);
-    writeHunk(result, hunk, old.endings, start, old.endings[replaced.length > 0 ? start : Math.max(0, start - 1)]);
-    [line, offset] = [start + replaced.length, end];
-    if (line === old.texts.length) isTerminated = finalNewlineAfter(hunk) ?? isTerminated;
+    const fresh = old.endingOf(line > start ? start : Math.max(0, start - 1));
+    for (const [added, ending] of linesWrittenBy(hunk, old, start, fresh)) write(added + ending, ending);
+    if (line === lines.length) isTerminated = finalNewlineAfter(hunk) ?? isTerminated;
   }
-  copyUpTo(old.texts.length);
-
-  if (!isTerminated) result.endings[result.endings.length - 1] = "";
-  return { ...rewrite, text: file.bom + result.texts.map((text, at) => text + result.endings[at]).join("") };
+  copyUpTo(lines.length);
+  return { ...rewrite, text: file.bom + (isTerminated ? text : text.slice(0, text.length - lastEnding.length)) };
 }
 
 /** Gives each line that two neighbouring hunks both quote to one of them, so that they can be written in turn. */
@@ -76,30 +74,29 @@ function withoutSharedContext(
   });
 }
 
-function linesOf(raw: string): Lines {
-  const lines: Lines = { texts: [], endings: [] };
-  for (const line of splitLines(raw)) {
-    const ending = line.endsWith("\r\n") ? "\r\n" : "\n";
-    if (line.endsWith(ending)) addLine(lines, line.slice(0, -ending.length), ending);
-    else addLine(lines, line, lines.endings.at(-1));
-  }
-  return lines;
-}
-
-function addLine(lines: Lines, text: string, ending = "\n"): void {
-  lines.texts.push(text);
-  lines.endings.push(ending);
+function endedLines({ raw, view }: FileText, lines: LineTable): EndedLines {
+  const lastEnding = raw[raw.lastIndexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
+  const ended = raw.length === view.length ? lines : new LineTable(raw.endsWith("\n") ? raw : raw + lastEnding);
+  return {
+    between: (from, to) => ended.text.slice(ended.startOf(from), ended.startOf(to)),
+    endingOf: (index) => (ended.line(index) === lines.line(index) ? "\n" : "\r\n"),
+  };
 }
 
 /** An added line that takes a removed one's place keeps its ending; any other gets `fresh`. */
-function writeHunk(result: Lines, hunk: PatchHunk, endings: string[], start: number, fresh: string | undefined): void {
+function* linesWrittenBy(
+  hunk: PatchHunk,
+  old: EndedLines,
+  start: number,
+  fresh: string,
+): Generator<[text: string, ending: string]> {
   let next = start;
   let replaced = start;
   for (const { sign, text } of hunk.lines) {
-    if (sign === "+") addLine(result, text, replaced < next ? endings[replaced++] : fresh);
+    if (sign === "+") yield [text, replaced < next ? old.endingOf(replaced++) : fresh];
     else next += 1;
     if (sign !== " ") continue;
-    addLine(result, text, endings[next - 1]);
+    yield [text, old.endingOf(next - 1)];
     replaced = next;
   }
 }

@@ -1,4 +1,5 @@
 import { findLastPlaces, type LastPlaces } from "../text/find-passages";
+import type { LineTable } from "./line-table";
 import { oldLinesOf, type PatchHunk } from "./parse-patch";
 import { Scopes } from "./scopes";
 
@@ -9,14 +10,14 @@ export type Placement = { start: number } | { start: null; floor: number; scope:
  * Finds each hunk's one place. Its changes must lie below those of the last hunk that was placed, but the two may
  * share context lines.
  */
-export function placeHunks(lines: string[], hunks: PatchHunk[]): Placement[] {
+export function placeHunks(lines: LineTable, hunks: PatchHunk[]): Placement[] {
   const passages = hunks.map(oldLinesOf);
   const scopes = new Scopes(lines, hunks);
   let places: LastPlaces[] | undefined;
   let previous: { hunk: PatchHunk; end: number } | null = null;
 
   const place = (hunk: PatchHunk, wanted: string[], index: number): Placement => {
-    const standsAt = (start: number): boolean => wanted.every((text, at) => lines[start + at] === text);
+    const standsAt = (start: number): boolean => wanted.every((text, at) => lines.line(start + at) === text);
     const below = previous ? floorBelow(previous.hunk, previous.end, hunk) : 0;
     const named = namedStart(hunk, wanted.length, lines.length);
     const fits = named !== null && named >= below && standsAt(named);

@@ -1,4 +1,5 @@
 import { indentOf, isBlank } from "../text/lines";
+import type { LineTable } from "./line-table";
 import type { PatchHunk } from "./parse-patch";
 
 /** Git takes the nearest line above a hunk that starts like this for the hunk's scope. */
@@ -18,7 +19,7 @@ export class Scopes {
   private walked = { from: 0, found: -1 };
 
   constructor(
-    private readonly lines: string[],
+    private readonly lines: LineTable,
     private readonly hunks: PatchHunk[],
   ) {}
 
@@ -28,16 +29,18 @@ export class Scopes {
     if (scope === undefined) return true;
     if (scopes.length > 1 || start < this.walked.from) return false;
     let at = start - 1;
-    while (at >= this.walked.from && !TOP_LEVEL.test(this.lines[at] ?? "")) at -= 1;
+    while (at >= this.walked.from && !TOP_LEVEL.test(this.lines.line(at) ?? "")) at -= 1;
     this.walked = { from: start, found: at >= this.walked.from ? at : this.walked.found };
-    const top = this.lines[this.walked.found] ?? "";
+    const top = this.lines.line(this.walked.found) ?? "";
     return top.startsWith(scope) && names(scope, top);
   }
 
   /** Whether a hunk has no scope, or the whole of it stands on a line not far above this one. */
   isNear({ scopes }: PatchHunk, start: number): boolean {
-    const near = scopes.length > 0 ? this.lines.slice(Math.max(0, start - NEAR_LINES), start + 1) : [];
-    return scopes.every((scope) => near.some((line) => line.trim() === scope));
+    const from = Math.max(0, start - NEAR_LINES);
+    return scopes.every(
+      (scope) => this.placesBetween(from, start + 1, (at) => this.lines.line(at)?.trim() === scope).length > 0,
+    );
   }
 
   /** The index of the one line that a hunk names, if there is one. Each further `@@` row narrows the one above it. */
@@ -63,7 +66,7 @@ export class Scopes {
     this.named ??= this.findAll();
     const all = this.named.get(scope) ?? [];
     const within = outer === null ? all : all.filter((at) => at > outer && at < this.endOf(outer));
-    const whole = within.filter((at) => this.lines[at]?.trim() === scope);
+    const whole = within.filter((at) => this.lines.line(at)?.trim() === scope);
     const [line = null, another] = whole.length > 0 ? whole : within;
     return another === undefined ? line : null;
   }
@@ -87,11 +90,11 @@ export class Scopes {
 
   /** With nothing indented under it, a line such as `[prod]` or `## Usage` reaches to the next of its kind. */
   private findEnd(line: number): number {
-    const opener = this.lines[line] ?? "";
+    const opener = this.lines.line(line) ?? "";
     const depth = indentOf(opener).length;
     const mark = /^\s*[[#]/.exec(opener)?.[0];
     for (let at = line + 1; at < this.lines.length; at += 1) {
-      const text = this.lines[at] ?? "";
+      const text = this.lines.line(at) ?? "";
       if (isBlank(text) || indentOf(text).length > depth) continue;
       if (mark ? text.startsWith(mark) : !CONTINUES_BLOCK.test(text.trimStart())) return Math.max(at, line + 2);
     }

@@ -2,24 +2,30 @@ import { sha256 } from "../../protocol/sha256";
 import { countBytes } from "../../protocol/unicode";
 import { type Change, type FileChange, finalPathOf, type NewText } from "../change";
 import { type FolderItem, type Snapshot, type Snapshots, snapshotAt } from "../snapshot";
+import { DiffBudget } from "../text/diff-blocks";
 import { viewOf } from "../text/file-text";
 import { headerOf, hunksBetween, terminated } from "../text/hunks";
-import { counted, splitLines } from "../text/lines";
+import { counted } from "../text/lines";
 
 /** Each change as people and traces see it: hashes, sizes and a diff. */
 export function describeChanges(changes: Change[], snapshots: Snapshots): FileChange[] {
-  return changes.map((change) => describeChange(change, snapshotAt(snapshots, change.path)));
+  const budget = new DiffBudget();
+  return changes.map((change) => describeChange(change, snapshotAt(snapshots, change.path), budget));
 }
 
 /** A unified diff of two whole files; null stands for no file. It shows no BOM, and no change of CRLF to LF. */
 export function unifiedDiff(path: string, before: string | null, after: string | null, to = path): string {
-  const hunks = hunksBetween(splitLines(viewOf(before ?? "")), splitLines(viewOf(after ?? "")));
+  return diffWithin(new DiffBudget(), path, before, after, to);
+}
+
+function diffWithin(budget: DiffBudget, path: string, before: string | null, after: string | null, to: string): string {
+  const hunks = hunksBetween(viewOf(before ?? ""), viewOf(after ?? ""), { budget });
   if (hunks.length === 0 && before !== null && after !== null) return "";
   const header = `--- ${before === null ? "/dev/null" : `a/${path}`}\n+++ ${after === null ? "/dev/null" : `b/${to}`}\n`;
   return header + hunks.map((hunk) => `${headerOf(hunk)}\n${hunk.lines.join("\n")}\n`).join("");
 }
 
-function describeChange(change: Change, snapshot: Snapshot | undefined): FileChange {
+function describeChange(change: Change, snapshot: Snapshot | undefined, budget: DiffBudget): FileChange {
   const { path, kind, notes, warnings } = change;
   const entry = snapshot?.link && change.op !== "write" ? undefined : snapshot?.entry;
   const old = entry && "sha256" in entry ? entry : null;
@@ -37,11 +43,11 @@ function describeChange(change: Change, snapshot: Snapshot | undefined): FileCha
   };
   switch (change.op) {
     case "write":
-      return { ...described, ...describeText(change, oldText, change.text) };
+      return { ...described, ...describeText(change, oldText, change.text, budget) };
     case "move": {
       const { to, text } = change;
       const same = { sha256_after: described.sha256_before, bytes_after: described.bytes_before, diff: "" };
-      const after = text === undefined ? same : describeText(change, oldText, text);
+      const after = text === undefined ? same : describeText(change, oldText, text, budget);
       const diff = `diff --git a/${path} b/${to}\nrename from ${path}\nrename to ${to}\n${after.diff}`;
       return { ...described, to, ...after, diff };
     }
@@ -58,10 +64,11 @@ function describeText(
   change: Change & Partial<NewText>,
   oldText: string | null,
   text: string,
+  budget: DiffBudget,
 ): Pick<FileChange, "sha256_after" | "bytes_after" | "diff"> {
   const before =
     oldText !== null && change.final_newline_added && viewOf(oldText) !== "" ? terminated(oldText) : oldText;
-  const diff = unifiedDiff(change.path, before, text, finalPathOf(change));
+  const diff = diffWithin(budget, change.path, before, text, finalPathOf(change));
   return { sha256_after: sha256(text), bytes_after: countBytes(text), diff };
 }
 

@@ -5,6 +5,7 @@ import { Budget } from "../diagnosis/budget";
 import { type Failure, failureOf } from "../failure";
 import { checkNames, doubtfulNames, renameWarning } from "../patch/check-names";
 import { type Snapshots, snapshotAt, type Target } from "../snapshot";
+import { DiffBudget } from "../text/diff-blocks";
 import { changeOf, type Outcome, type Place } from "./change-of";
 import { checkAccess, checkDestination, checkEntry, checkWritable, type UpdateRules } from "./check-target";
 import { checkPath, inAction, pathsOf } from "./check-without-files";
@@ -60,8 +61,7 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
   if (touchesTooMuch) return { ok: false, failures: [touchesTooMuch] };
 
   const claims = subjects.flatMap(placesOf);
-  const force = options.force ?? false;
-  const budget = new Budget();
+  const judging = { force: options.force ?? false, budget: new Budget(), diffBudget: new DiffBudget() };
   const outcomes = new Map<string, Outcome>();
   const failures = resolved.flatMap((subject) => {
     if (!("intent" in subject)) return [subject];
@@ -70,7 +70,7 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
     if (failure) return [failure];
     // With no conflict, an earlier outcome for the same thing is one that this action carries on.
     const earlier = outcomes.get(own.snapshot.real_path);
-    const rewrite = rewriteSubject(subject, earlier?.rewrite ?? null, { path: own.path, force, budget });
+    const rewrite = rewriteSubject(subject, earlier?.rewrite ?? null, { ...judging, path: own.path });
     const { kind, op } = earlier?.destination ? earlier : intent;
     outcomes.set(own.snapshot.real_path, {
       path: own.path,

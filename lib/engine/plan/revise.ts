@@ -85,7 +85,7 @@ function reviseChange(
           hunks.filter((_, index) => dropped.has(index)),
         )
       : restoreEndings(proposed.view, revision.text);
-  const patch = exactPatch(oldLines, splitLines(wanted), context);
+  const patch = exactPatch(viewOf(before), wanted, context);
   if (patch === "" && (revision.text !== undefined || oldLines.length === 0)) return succeed(null);
   // A change of endings alone has no hunk, so it is asked for again by one that changes nothing.
   const unchanged = `@@ -1 +1 @@\n ${oldLines[0]}`;
@@ -113,11 +113,11 @@ function restoreEndings(proposed: string, edited: string): string {
 }
 
 /** With true line numbers, each hunk lands on its own lines even where its text is repeated. */
-function exactPatch(oldLines: string[], newLines: string[], context: number): string {
+function exactPatch(before: string, after: string, context: number): string {
   // A row's own CR must not be read as part of its ending, and the empty row that closes each hunk keeps a removed
   // "-- a" and an added "++ b" from being read as the header of a second file.
   const rowOf = (line: string): string => (line.endsWith("\r") ? `${line}\r\n` : `${line}\n`);
-  return hunksBetween(oldLines, newLines, context)
+  return hunksBetween(before, after, { context })
     .map((hunk) => `${headerOf(hunk)}\n${hunk.lines.map(rowOf).join("")}\n`)
     .join("");
 }

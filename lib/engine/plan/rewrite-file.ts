@@ -8,8 +8,8 @@ import { applyPatch } from "../patch/apply-patch";
 import { parsePatch, textAddedBy } from "../patch/parse-patch";
 import { withoutPositions } from "../patch/without-positions";
 import { type FileText, fileTextOf, replaceWholeText, viewOf } from "../text/file-text";
-import { hunksBetween } from "../text/hunks";
-import { isBlank, splitLines } from "../text/lines";
+import { passagesBetween } from "../text/hunks";
+import { isBlank } from "../text/lines";
 import { checkBaseFormat, checkPayload } from "./check-without-files";
 import type { Intent } from "./intent";
 import { addSuspicion, type Judging, overruled, type Rewrite, rewriteOf } from "./rewrite";
@@ -104,15 +104,11 @@ function applyEdits(original: FileText, edits: Edit[], { force, budget, path }: 
 /** Each changed part is judged by itself: a comment stands only for code that went missing near it. */
 function applyUpdate(file: FileText, content: string, judging: Judging): Rewrite {
   const rewrite = { ...rewriteOf(""), ...replaceWholeText(file, content) };
-  const oldLines = splitLines(file.view);
-  const newLines = splitLines(viewOf(content));
+  const view = viewOf(content);
   const original = originalOf(file.view, judging.path);
-  let [line, start] = [0, 0];
-  for (const hunk of hunksBetween(oldLines, newLines)) {
-    for (; line < hunk.old_start - 1; line += 1) start += oldLines[line]?.length ?? 0;
-    const end = start + oldLines.slice(line, line + hunk.old_lines).join("").length;
-    const text = newLines.slice(hunk.new_start - 1, hunk.new_start - 1 + hunk.new_lines).join("");
-    const suspicion = suspectNewText(original, { start, end, text });
+  for (const { whole } of passagesBetween(file.view, view, judging.diffBudget)) {
+    const text = view.slice(whole.newSpan.start, whole.newSpan.end);
+    const suspicion = suspectNewText(original, { ...whole.oldSpan, text });
     if (!suspicion) continue;
     addSuspicion(rewrite, file.view, suspicion, null, judging);
     break;

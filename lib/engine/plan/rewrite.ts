@@ -2,6 +2,7 @@ import type { Budget } from "../diagnosis/budget";
 import { failureOfSuspicion } from "../diagnosis/place";
 import type { Suspicion } from "../edit/suspicions";
 import { type Failure, failureOf } from "../failure";
+import type { DiffBudget } from "../text/diff-blocks";
 
 /** What an action makes of a file's text. The text means nothing if there are failures. */
 export interface Rewrite {
@@ -13,12 +14,13 @@ export interface Rewrite {
   converted: number;
 }
 
-/** What an action is judged with. All actions of a reply share the budget. */
+/** What an action is judged with. All actions of a reply share the budgets. */
 export interface Judging {
   /** The file's path, whose ending says what kind of text it holds. */
   path: string;
   force: boolean;
   budget: Budget;
+  diffBudget: DiffBudget;
 }
 
 export function rewriteOf(text: string): Rewrite {

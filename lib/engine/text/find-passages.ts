@@ -4,6 +4,10 @@ export interface LastPlaces {
   previous: number;
 }
 
+interface Lines {
+  forEach(visit: (line: string, index: number) => void): void;
+}
+
 /** Aho and Corasick's automaton, with whole lines as its letters. State 0 is the start. */
 interface Automaton {
   /** For each passage, the state that reading it leads to. */
@@ -14,7 +18,7 @@ interface Automaton {
 }
 
 /** Looks for all passages in one pass over the lines, so it takes linear time however many and repetitive they are. */
-export function findLastPlaces(lines: string[], passages: string[][]): LastPlaces[] {
+export function findLastPlaces(lines: Lines, passages: string[][]): LastPlaces[] {
   const { goals, fallbacks, advance } = automatonOf(passages);
   const lastEnds = new Int32Array(fallbacks.length).fill(-1);
   const previousEnds = lastEnds.slice();

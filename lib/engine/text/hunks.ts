@@ -1,6 +1,7 @@
-import { type Block, diffBlocks } from "./diff-blocks";
+import { DiffBudget } from "./diff-blocks";
+import { diffTexts, type TextBlock } from "./diff-texts";
 import { viewOf } from "./file-text";
-import { splitLines } from "./lines";
+import { lineEnd, lineStart, type Span, splitLines } from "./lines";
 
 const CONTEXT_LINES = 3;
 
@@ -18,7 +19,7 @@ export interface Hunk {
 export function hunksOf(before: string, after: string): Hunk[] {
   const newView = viewOf(after);
   const oldView = newView.endsWith("\n") ? terminated(viewOf(before)) : viewOf(before);
-  return hunksBetween(splitLines(oldView), splitLines(newView));
+  return hunksBetween(oldView, newView);
 }
 
 /** A text with a final newline, unless it is empty. */
@@ -26,10 +27,41 @@ export function terminated(text: string): string {
   return text === "" || text.endsWith("\n") ? text : `${text}\n`;
 }
 
-/** The hunks between two lists of lines that carry their newlines. */
-export function hunksBetween(oldLines: string[], newLines: string[], context = CONTEXT_LINES): Hunk[] {
-  const groups: { blocks: Block[]; first: Block; last: Block }[] = [];
-  for (const block of diffBlocks(oldLines, newLines)) {
+/** The hunks between two texts. */
+export function hunksBetween(
+  before: string,
+  after: string,
+  { budget = new DiffBudget(), context = CONTEXT_LINES } = {},
+): Hunk[] {
+  return passagesBetween(before, after, budget, context).map(({ blocks, whole }) => {
+    const lines: string[] = [];
+    let at = whole.oldSpan.start;
+    for (const { oldSpan, newSpan } of blocks) {
+      addRows(lines, " ", before.slice(at, oldSpan.start));
+      addRows(lines, "-", before.slice(oldSpan.start, oldSpan.end));
+      addRows(lines, "+", after.slice(newSpan.start, newSpan.end));
+      at = oldSpan.end;
+    }
+    addRows(lines, " ", before.slice(at, whole.oldSpan.end));
+    return {
+      old_start: whole.oldStart + 1,
+      old_lines: whole.oldEnd - whole.oldStart,
+      new_start: whole.newStart + 1,
+      new_lines: whole.newEnd - whole.newStart,
+      lines,
+    };
+  });
+}
+
+/** What each hunk is made of: blocks that lie close together, and the whole that they form with their context. */
+export function passagesBetween(
+  before: string,
+  after: string,
+  budget: DiffBudget,
+  context = CONTEXT_LINES,
+): { blocks: TextBlock[]; whole: TextBlock }[] {
+  const groups: { blocks: TextBlock[]; first: TextBlock; last: TextBlock }[] = [];
+  for (const block of diffTexts(before, after, budget)) {
     const group = groups.at(-1);
     if (group && block.oldStart - group.last.oldEnd <= 2 * context) {
       group.blocks.push(block);
@@ -37,24 +69,16 @@ export function hunksBetween(oldLines: string[], newLines: string[], context = C
     } else groups.push({ blocks: [block], first: block, last: block });
   }
   return groups.map(({ blocks, first, last }) => {
-    const above = Math.min(context, first.oldStart);
-    const below = Math.min(context, oldLines.length - last.oldEnd);
-    const lines: string[] = [];
-    let at = first.oldStart - above;
-    for (const block of blocks) {
-      addRows(lines, " ", oldLines.slice(at, block.oldStart));
-      addRows(lines, "-", oldLines.slice(block.oldStart, block.oldEnd));
-      addRows(lines, "+", newLines.slice(block.newStart, block.newEnd));
-      at = block.oldEnd;
-    }
-    addRows(lines, " ", oldLines.slice(at, at + below));
-    return {
-      old_start: first.oldStart - above + 1,
-      old_lines: last.oldEnd - first.oldStart + above + below,
-      new_start: first.newStart - above + 1,
-      new_lines: last.newEnd - first.newStart + above + below,
-      lines,
+    let [start, end, above, below] = [first.oldSpan.start, last.oldSpan.end, 0, 0];
+    for (; above < context && start > 0; above += 1) start = lineStart(before, start - 1);
+    for (; below < context && end < before.length; below += 1) end = Math.min(before.length, lineEnd(before, end) + 1);
+    const newSpan: Span = {
+      start: first.newSpan.start - (first.oldSpan.start - start),
+      end: last.newSpan.end + (end - last.oldSpan.end),
     };
+    const [oldStart, newStart] = [first.oldStart - above, first.newStart - above];
+    const [oldEnd, newEnd] = [last.oldEnd + below, last.newEnd + below];
+    return { blocks, whole: { oldStart, oldEnd, newStart, newEnd, oldSpan: { start, end }, newSpan } };
   });
 }
 
@@ -64,8 +88,8 @@ export function headerOf(hunk: Hunk): string {
   return `@@ -${range(hunk.old_start, hunk.old_lines)} +${range(hunk.new_start, hunk.new_lines)} @@`;
 }
 
-function addRows(rows: string[], sign: string, lines: string[]): void {
-  for (const line of lines) {
+function addRows(rows: string[], sign: string, text: string): void {
+  for (const line of splitLines(text)) {
     if (line.endsWith("\n")) rows.push(sign + line.slice(0, -1));
     else rows.push(sign + line, "\\ No newline at end of file");
   }

@@ -3,8 +3,9 @@ import type { Action, Edit } from "../../protocol/reply";
 import { Budget } from "../diagnosis/budget";
 import type { Failure } from "../failure";
 import { isJoined } from "../plan/conflicts";
-import { fileTextOf } from "../text/file-text";
+import { viewOf } from "../text/file-text";
 import type { Span } from "../text/lines";
+import { EditedFile } from "./edited-file";
 import { runEdit } from "./run-edit";
 import { tryEdit, viewOfEdit } from "./try-edit";
 
@@ -31,11 +32,11 @@ export type EditVerdict = { marks: EditMarks } & (
  * Some suspicions depend on the kind of file, and need its `path`.
  */
 export function judgeEdit(fileText: string, edit: Edit, path = ""): EditVerdict {
-  const file = fileTextOf(fileText);
-  const marks = marksOf(file.view, viewOfEdit(edit));
+  const file = new EditedFile(fileText);
+  const marks = marksOf(viewOf(fileText), viewOfEdit(edit));
   const outcome = runEdit(file, edit, false, new Budget(), path);
   if (!outcome.ok) return { ok: false, marks, failure: outcome.failure };
-  return { ok: true, marks, text: outcome.file.bom + outcome.file.raw, notes: outcome.note ? [outcome.note] : [] };
+  return { ok: true, marks, text: file.text, notes: outcome.note ? [outcome.note] : [] };
 }
 
 /** The file as one edit saw it: after the edits before it that applied, those of joined actions included. */
@@ -49,15 +50,14 @@ export function textSeenByEdit(
   // Only the edits that apply matter here, so no work goes into explaining the others.
   const spent = new Budget(0);
   const own = actions[actionIndex];
-  let file = fileTextOf(fileText);
+  const file = new EditedFile(fileText);
   for (const [index, action] of actions.slice(0, actionIndex + 1).entries()) {
     if (!own || !isJoined(action, own)) continue;
     for (const edit of editsOf(action).slice(0, index === actionIndex ? editIndex : undefined)) {
-      const outcome = runEdit(file, edit, force, spent, action.path);
-      if (outcome.ok) file = outcome.file;
+      runEdit(file, edit, force, spent, action.path);
     }
   }
-  return file.bom + file.raw;
+  return file.text;
 }
 
 function marksOf(view: string, edit: Edit): EditMarks {

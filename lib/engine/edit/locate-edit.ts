@@ -1,6 +1,7 @@
 import type { Edit } from "../../protocol/reply";
 import { findAll } from "../text/find-all";
 import { counted, isBlank, type Span } from "../text/lines";
+import type { View } from "../text/view";
 import { findInWindows, windowsAround } from "./windows";
 
 /** Where an edit's texts lie in a file, by their start offsets, and which match the rules pick. */
@@ -15,7 +16,7 @@ export interface Location {
 export type MissCode = "ERR_EDIT_ANCHOR_NOT_FOUND" | "ERR_EDIT_BEFORE_NOT_FOUND" | "ERR_EDIT_AMBIGUOUS";
 
 /** Applies the rules of anchor, window and `occurrence`. Both the text and the edit are as matching sees them. */
-export function locateEdit(view: string, edit: Edit, anchors = findAll(view, edit.anchor)): Location {
+export function locateEdit(view: View, edit: Edit, anchors = findAll(view, edit.anchor)): Location {
   const { anchor, before, occurrence } = edit;
   if (isAnchorless(view, edit)) return locateEverywhere(view, before);
   const picksAnchor = occurrence !== undefined && anchors.length > 1;
@@ -42,12 +43,12 @@ export function locateEdit(view: string, edit: Edit, anchors = findAll(view, edi
 }
 
 /** An edit of every match has no use for an anchor, and an empty file has nothing to be one. */
-function isAnchorless(view: string, edit: Edit): boolean {
+function isAnchorless(view: View, edit: Edit): boolean {
   return edit.replace_all === true || (view === "" && isBlank(edit.before));
 }
 
 /** Of two matches that overlap, the first counts. */
-function locateEverywhere(view: string, before: string): Location {
+function locateEverywhere(view: View, before: string): Location {
   const candidates: number[] = view === "" && isBlank(before) ? [0] : [];
   let free = 0;
   for (const start of findAll(view, before)) {
@@ -61,7 +62,7 @@ function locateEverywhere(view: string, before: string): Location {
 }
 
 /** A rename of `sum` also reaches `summary`, which the reader of a preview should know. */
-function describePlaces(view: string, starts: number[], { length }: string): string {
+function describePlaces(view: View, starts: number[], { length }: string): string {
   const splitsWord = (at: number): boolean => at > 0 && /^[\p{L}\p{N}_]{2}$/u.test(view.slice(at - 1, at + 1));
   const inWords = starts.filter((start) => splitsWord(start) || splitsWord(start + length)).length;
   return `replaced in ${counted(starts.length, "place")}${inWords > 0 ? `, ${inWords} of them inside a longer word` : ""}`;
@@ -72,7 +73,7 @@ function pickOf(start: number | undefined, note: string | null, code: MissCode):
 }
 
 function pickAtAnchor(
-  view: string,
+  view: View,
   edit: Edit,
   anchors: number[],
   index: number,

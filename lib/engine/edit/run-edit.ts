@@ -3,30 +3,33 @@ import type { Edit } from "../../protocol/reply";
 import type { Budget } from "../diagnosis/budget";
 import { diagnoseEdit } from "../diagnosis/diagnose-edit";
 import { type Failure, failureOf } from "../failure";
-import { type FileText, spliceText } from "../text/file-text";
+import type { View } from "../text/view";
+import type { EditedFile } from "./edited-file";
+import { locateEdit } from "./locate-edit";
 import { replacementsOf, tryEdit, unsupportedIn, viewOfEdit } from "./try-edit";
 
 /** `warning` is the sentence of a suspicion that was overruled. */
-export type EditOutcome =
-  { ok: true; file: FileText; note: string | null; warning: string | null } | { ok: false; failure: Failure };
+export type EditOutcome = { ok: true; note: string | null; warning: string | null } | { ok: false; failure: Failure };
 
-/** One edit on one file: the new text, or why not. */
-export function runEdit(file: FileText, edit: Edit, force: boolean, budget: Budget, path = ""): EditOutcome {
-  const unsupported = unsupportedIn(edit, file.view === "") ?? outgrows(file.view, edit);
+/** Makes one edit in a file, or leaves the file as it is and says why. */
+export function runEdit(file: EditedFile, edit: Edit, force: boolean, budget: Budget, path = ""): EditOutcome {
+  const view = file.viewForEdit();
+  const unsupported = unsupportedIn(edit, view === "") ?? outgrows(view, edit);
   if (unsupported) return { ok: false, failure: failureOf({ code: "ERR_EDIT_APPLY_FAILED", message: unsupported }) };
-  const trial = tryEdit(file.view, viewOfEdit(edit), { path });
+  const trial = tryEdit(view, viewOfEdit(edit), { path });
   if (trial.outcome !== "match" && !(trial.outcome === "suspicious" && force)) {
-    return { ok: false, failure: diagnoseEdit(file.view, trial, budget) };
+    return { ok: false, failure: diagnoseEdit(view, trial, budget) };
   }
   const { edit: seen, location, note } = trial;
   const warning = trial.outcome === "suspicious" ? trial.suspicion.message : null;
-  return { ok: true, file: spliceText(file, replacementsOf(file.view, seen, location), seen.after), note, warning };
+  file.splice(replacementsOf(view, seen, location), seen.after);
+  return { ok: true, note, warning };
 }
 
 /** The limits on an edit's texts bound one replacement, but not one that is made at every match. */
-function outgrows(view: string, edit: Edit): string | null {
+function outgrows(view: View, edit: Edit): string | null {
   if (!edit.replace_all) return null;
-  const { before, after } = viewOfEdit(edit);
-  const growth = (view.split(before).length - 1) * (after.length - before.length);
+  const seen = viewOfEdit(edit);
+  const growth = locateEdit(view, seen).candidates.length * (seen.after.length - seen.before.length);
   return view.length + growth > MAX_FILE_BYTES ? "Replacing every match would make the file over 16 MiB." : null;
 }

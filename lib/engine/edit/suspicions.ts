@@ -2,6 +2,7 @@ import { shorten } from "../../protocol/unicode";
 import type { SuspicionCause } from "../failure";
 import { findAll } from "../text/find-all";
 import { lineEnd, lineStart, type Span } from "../text/lines";
+import type { View } from "../text/view";
 import { findJunk, MAY_BE_JUNK, type Surroundings } from "./junk";
 import { findPlaceholder, hasEllipsis } from "./placeholder";
 import type { Replacement } from "./under-indented";
@@ -16,16 +17,16 @@ const LOST_CHARACTER = /\uFFFD/;
 
 /** The file that changes are judged against. It is searched once at most, however many hunks ask. */
 export interface Original extends Surroundings {
-  view: string;
+  view: View;
 }
 
-export function originalOf(view: string, path = ""): Original {
+export function originalOf(view: View, path = ""): Original {
   const answers = new Map<RegExp, boolean>();
   return {
     view,
     path,
     holds(pattern: RegExp): boolean {
-      const answer = answers.get(pattern) ?? pattern.test(view);
+      const answer = answers.get(pattern) ?? pattern.test(view.slice());
       answers.set(pattern, answer);
       return answer;
     },
@@ -44,7 +45,7 @@ export function suspectNewText(original: Original, { start, end, text }: Replace
   const mayBeJunk = MAY_BE_JUNK.test(text);
   if (hasEllipsis(text) || mayBeJunk) {
     const from = lineStart(view, start);
-    const endsLine = text.endsWith("\n") && (end === 0 || view[end - 1] === "\n");
+    const endsLine = text.endsWith("\n") && (end === 0 || view.charAt(end - 1) === "\n");
     const to = endsLine ? end : lineEnd(view, end);
     const oldLines = view.slice(from, to).split("\n");
     const newLines = (view.slice(from, start) + text + view.slice(end, to)).split("\n");
@@ -63,12 +64,12 @@ export function suspectNewText(original: Original, { start, end, text }: Replace
   return null;
 }
 
-function suspectRepeat(view: string, { start, end, text }: Replacement, wholeLines: boolean): Suspicion | null {
+function suspectRepeat(view: View, { start, end, text }: Replacement, wholeLines: boolean): Suspicion | null {
   if (text.length <= end - start) return null;
   // Any match within this reach covers the span. Lines that replace nothing can only stand after their place.
   const from = start === end ? start : Math.max(0, end - text.length);
   const places = findAll(view.slice(from, start + text.length), text);
-  if (!places.some((at) => !wholeLines || from + at === 0 || view[from + at - 1] === "\n")) return null;
+  if (!places.some((at) => !wholeLines || from + at === 0 || view.charAt(from + at - 1) === "\n")) return null;
   if (text.replace(/\s+/g, "") === view.slice(start, end).replace(/\s+/g, "")) return null;
   const message = "The new text already stands around the match, so the change would be made twice; drop it.";
   return { cause: "already_applied", message, start, end };

@@ -2,6 +2,7 @@ import { MAX_EDIT_CHARS } from "../../protocol/limits";
 import type { Edit } from "../../protocol/reply";
 import { countCharacters, isPlainText, shorten } from "../../protocol/unicode";
 import { BOM, viewOf } from "../text/file-text";
+import type { View } from "../text/view";
 import { type Location, locateEdit, type MissCode } from "./locate-edit";
 import { originalOf, type Suspicion, suspectReplacement } from "./suspicions";
 import { deepenUnderIndented, type Replacement } from "./under-indented";
@@ -41,11 +42,7 @@ export function viewOfEdit(edit: Edit): Edit {
 }
 
 /** Runs an edit, as matching sees it, on a view. `path` says what kind of text that is, and `anchors` overrides where its anchor is taken to be. */
-export function tryEdit(
-  view: string,
-  edit: Edit,
-  { path, anchors }: { path?: string; anchors?: number[] } = {},
-): Trial {
+export function tryEdit(view: View, edit: Edit, { path, anchors }: { path?: string; anchors?: number[] } = {}): Trial {
   const location = locateEdit(view, edit, anchors);
   const { pick } = location;
   if ("code" in pick) return { edit, location, outcome: "miss", code: pick.code };
@@ -61,12 +58,12 @@ export function tryEdit(
 }
 
 /** All that a located edit replaces: its one pick, or with `replace_all`, every candidate. */
-export function replacementsOf(view: string, edit: Edit, { pick, candidates }: Location): Replacement[] {
+export function replacementsOf(view: View, edit: Edit, { pick, candidates }: Location): Replacement[] {
   if ("code" in pick) return [];
   return (edit.replace_all ? candidates : [pick.start]).map((start) => replacementAt(view, edit, start));
 }
 
-function replacementAt(view: string, { before, after }: Edit, start: number): Replacement {
+function replacementAt(view: View, { before, after }: Edit, start: number): Replacement {
   return { start, end: Math.min(view.length, start + before.length), text: after };
 }
 

@@ -2,9 +2,10 @@ import { WINDOW_CHARS } from "../../protocol/limits";
 import { hasSurrogates, isLowSurrogate } from "../../protocol/unicode";
 import { findAll } from "../text/find-all";
 import type { Span } from "../text/lines";
+import type { View } from "../text/view";
 
 /** The windows of anchors that start at these offsets, in order. Those that touch are merged. */
-export function windowsAround(text: string, starts: number[], length: number): Span[] {
+export function windowsAround(text: View, starts: number[], length: number): Span[] {
   const windows: Span[] = [];
   for (let first = 0; first < starts.length; ) {
     // Anchors this close share a window in any script, so only the ends of their run need counting from.
@@ -22,7 +23,7 @@ export function windowsAround(text: string, starts: number[], length: number): S
 }
 
 /** Where a needle starts, for each match that has at least one character in a window. */
-export function findInWindows(text: string, needle: string, windows: Span[]): number[] {
+export function findInWindows(text: View, needle: string, windows: Span[]): number[] {
   const reaches: Span[] = [];
   for (const window of windows) {
     const reach = { start: Math.max(0, window.start - needle.length + 1), end: window.end + needle.length - 1 };
@@ -42,20 +43,21 @@ export function findInWindows(text: string, needle: string, windows: Span[]): nu
   return found;
 }
 
-function reachBack(text: string, offset: number): number {
+function reachBack(text: View, offset: number): number {
   let at = Math.max(0, offset - WINDOW_CHARS);
   if (!hasSurrogates(text.slice(at, offset))) return at;
   at = offset;
-  for (let left = WINDOW_CHARS; left > 0 && at > 0; left -= 1) at -= isLowSurrogate(text.charCodeAt(at - 1)) ? 2 : 1;
+  for (let left = WINDOW_CHARS; left > 0 && at > 0; left -= 1)
+    at -= isLowSurrogate(text.charAt(at - 1).charCodeAt(0)) ? 2 : 1;
   return at;
 }
 
-function reachOn(text: string, offset: number): number {
+function reachOn(text: View, offset: number): number {
   let at = Math.min(text.length, offset + WINDOW_CHARS);
   if (!hasSurrogates(text.slice(offset, at))) return at;
   at = offset;
   for (let left = WINDOW_CHARS; left > 0 && at < text.length; left -= 1) {
-    at += isLowSurrogate(text.charCodeAt(at + 1)) ? 2 : 1;
+    at += isLowSurrogate(text.charAt(at + 1).charCodeAt(0)) ? 2 : 1;
   }
   return at;
 }

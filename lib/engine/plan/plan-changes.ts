@@ -156,8 +156,9 @@ function warningsOf(subject: Subject): string[] {
 function rewriteSubject({ intent, own }: Subject, earlier: Rewrite | null, judging: Judging): Rewrite {
   const { entry } = own.snapshot;
   const text = earlier?.text ?? (entry.type === "text" ? entry.text : "");
+  const sha256 = "sha256" in entry ? entry.sha256 : null;
   try {
-    const rewrite = rewriteFile(intent, { text, sha256: "sha256" in entry ? entry.sha256 : null }, judging);
+    const rewrite = rewriteFile(intent, { text, sha256, edited: earlier?.edited }, judging);
     if (!earlier) return rewrite;
     return {
       ...rewrite,

@@ -1,6 +1,7 @@
 import { ACTION_KINDS, editsOf, isHashed } from "../../protocol/action-kinds";
 import type { Action, Edit } from "../../protocol/reply";
 import type { Problem } from "../../protocol/result";
+import { EditedFile } from "../edit/edited-file";
 import { runEdit } from "../edit/run-edit";
 import { originalOf, suspectNewText } from "../edit/suspicions";
 import { type Failure, failureOf } from "../failure";
@@ -15,19 +16,19 @@ import type { Intent } from "./intent";
 import { addSuspicion, type Judging, overruled, type Rewrite, rewriteOf } from "./rewrite";
 
 /** A file's text so far, and the hash of its bytes on disk, before any joined action. The hash is null where no file is. */
-interface Base {
-  text: string;
+interface Base extends Pick<Rewrite, "text" | "edited"> {
   sha256: string | null;
 }
 
 /** What an action makes of a file's text. */
-export function rewriteFile(intent: Intent, { text, sha256 }: Base, judging: Judging): Rewrite {
+export function rewriteFile(intent: Intent, base: Base, judging: Judging): Rewrite {
+  const { text, sha256 } = base;
   const { action } = intent;
   const invalidBase = checkBaseFormat(intent);
   if (invalidBase) return failedRewrite(text, invalidBase);
   const apply = (given: Action): Rewrite => {
     const unusable = checkPayload(given);
-    return unusable ? failedRewrite(text, unusable) : applyPayload(given, fileTextOf(text), judging);
+    return unusable ? failedRewrite(text, unusable) : applyPayload(given, base, judging);
   };
   if (!isHashed(action) || intent.kind === "CREATE_FILE" || !action.base_sha256) return apply(action);
   if (action.base_sha256.toLowerCase() === sha256) return apply(action);
@@ -44,20 +45,20 @@ export function failedRewrite(text: string, failure: Failure): Rewrite {
   return { ...rewriteOf(text), failures: [failure] };
 }
 
-function applyPayload(action: Action, file: FileText, judging: Judging): Rewrite {
+function applyPayload(action: Action, { text, edited }: Base, judging: Judging): Rewrite {
   switch (action.kind) {
     case "EDIT_FILE":
-      return applyEdits(file, editsOf(action), judging);
+      return applyEdits(edited ?? new EditedFile(text), editsOf(action), judging);
     case "PATCH_FILE":
-      return applyFilePatch(file, action.patch, judging);
+      return applyFilePatch(fileTextOf(text), action.patch, judging);
     case "CREATE_FILE":
     case "UPDATE_FILE":
-      return file.view === "" ? fill(file, action.content, judging) : applyUpdate(file, action.content, judging);
+      return applyUpdate(fileTextOf(text), action.content, judging);
     case "MOVE_FILE":
     case "DELETE_FILE":
     case "CREATE_DIR":
     case "DELETE_DIR":
-      return rewriteOf(file.bom + file.raw);
+      return rewriteOf(text);
   }
 }
 
@@ -85,24 +86,23 @@ function fill(file: FileText, content: string, judging: Judging): Rewrite {
 }
 
 /** Each edit runs on the result of those before it. A failed one is skipped, so that the rest can be judged. */
-function applyEdits(original: FileText, edits: Edit[], { force, budget, path }: Judging): Rewrite {
+function applyEdits(file: EditedFile, edits: Edit[], { force, budget, path }: Judging): Rewrite {
   const rewrite = rewriteOf("");
-  let file = original;
   for (const [index, edit] of edits.entries()) {
     const outcome = runEdit(file, edit, force, budget, path);
     if (!outcome.ok) {
       rewrite.failures.push({ ...outcome.failure, edit_index: index });
       continue;
     }
-    file = outcome.file;
     if (outcome.note) rewrite.notes.push(`Edit ${index + 1}: ${outcome.note}`);
     if (outcome.warning) rewrite.warnings.push(overruled(outcome.warning));
   }
-  return { ...rewrite, text: file.bom + file.raw };
+  return { ...rewrite, text: file.text, edited: file };
 }
 
 /** Each changed part is judged by itself: a comment stands only for code that went missing near it. */
 function applyUpdate(file: FileText, content: string, judging: Judging): Rewrite {
+  if (file.view === "") return fill(file, content, judging);
   const rewrite = { ...rewriteOf(""), ...replaceWholeText(file, content) };
   const view = viewOf(content);
   const original = originalOf(file.view, judging.path);

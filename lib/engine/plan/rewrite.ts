@@ -1,5 +1,6 @@
 import type { Budget } from "../diagnosis/budget";
 import { failureOfSuspicion } from "../diagnosis/place";
+import type { EditedFile } from "../edit/edited-file";
 import type { Suspicion } from "../edit/suspicions";
 import { type Failure, failureOf } from "../failure";
 import type { DiffBudget } from "../text/diff-blocks";
@@ -12,6 +13,8 @@ export interface Rewrite {
   failures: Failure[];
   /** Line endings that were converted on the way. */
   converted: number;
+  /** The same text as edits left it, for a joined action to go on with. */
+  edited?: EditedFile;
 }
 
 /** What an action is judged with. All actions of a reply share the budgets. */

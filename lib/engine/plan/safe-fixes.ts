@@ -1,10 +1,10 @@
 import { normalizePath } from "../../protocol/paths";
 import type { Action, Edit } from "../../protocol/reply";
 import { Budget } from "../diagnosis/budget";
+import { EditedFile } from "../edit/edited-file";
 import { runEdit } from "../edit/run-edit";
 import { type Failure, hasSafeFix } from "../failure";
 import { type Snapshots, snapshotAt } from "../snapshot";
-import { type FileText, fileTextOf } from "../text/file-text";
 import { type PlanOptions, planChanges } from "./plan-changes";
 
 /** The actions with every failed edit put right, if each failure has a safe fix and the result passes; else null. */
@@ -44,15 +44,15 @@ function withRealSpellings(actions: Action[], failures: Failure[]): Action[] | n
 
 function mendEdits(actions: Action[], snapshots: Snapshots, options: PlanOptions): Action[] | null {
   const budget = new Budget();
-  const files = new Map<string, FileText>();
+  const files = new Map<string, EditedFile>();
 
   // A failure's own fix was made with the failed edits above it skipped, so each is worked out again on their result.
   const mend = (path: string, original: string, edit: Edit): Edit => {
-    const file = files.get(path) ?? fileTextOf(original);
+    const file = files.get(path) ?? new EditedFile(original);
+    files.set(path, file);
     const first = runEdit(file, edit, options.force ?? false, budget);
     const mended = !first.ok && first.failure.fix?.safe ? first.failure.fix.edit : edit;
-    const outcome = mended === edit ? first : runEdit(file, mended, false, budget);
-    files.set(path, outcome.ok ? outcome.file : file);
+    if (mended !== edit) runEdit(file, mended, false, budget);
     return mended;
   };
 

@@ -85,7 +85,7 @@ export function normalizeEndings(text: string): { text: string; converted: numbe
     : { text: levelled, converted, finalNewlineAdded };
 }
 
-function withRaw(bom: FileText["bom"], raw: string): FileText {
+export function withRaw(bom: FileText["bom"], raw: string): FileText {
   return { bom, raw, view: raw.includes("\r") ? raw.replaceAll("\r\n", "\n") : raw };
 }
 

@@ -1,3 +1,5 @@
+import type { View } from "./view";
+
 /** Up to this length, the built-in search has no bad worst case. */
 const SHORT = 64;
 /** Whole comparisons of a long needle, before the text is taken to be repetitive. */
@@ -7,9 +9,10 @@ const MAX_PROBES = 16;
  * Where a needle starts in a text, overlapping matches included, up to `limit` of them.
  * It takes linear time however repetitive both are. An empty needle is nowhere.
  */
-export function findAll(text: string, needle: string, limit = Number.POSITIVE_INFINITY): number[] {
+export function findAll(text: View, needle: string, limit = Number.POSITIVE_INFINITY): number[] {
   const found: number[] = [];
   if (needle === "") return found;
+  if (typeof text !== "string") return text.findAll(needle, limit);
   const head = needle.slice(0, SHORT);
   let probes = 0;
   for (let at = text.indexOf(head); at >= 0; at = text.indexOf(head, at + 1)) {

@@ -1,4 +1,5 @@
 import type { LineRange } from "../failure";
+import type { View } from "./view";
 
 /** UTF-16 offsets into a text; `end` is not included. */
 export interface Span {
@@ -6,12 +7,12 @@ export interface Span {
   end: number;
 }
 
-export function lineStart(text: string, offset: number): number {
+export function lineStart(text: View, offset: number): number {
   return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
 }
 
 /** The offset of the line's newline, or the text's length. */
-export function lineEnd(text: string, offset: number): number {
+export function lineEnd(text: View, offset: number): number {
   const newline = text.indexOf("\n", offset);
   return newline < 0 ? text.length : newline;
 }

@@ -10,6 +10,8 @@ const HOLDS_REPLY_KEY = new RegExp(QUOTED_KEY);
 const ENDS_IN_REPLY_KEY = new RegExp(`${QUOTED_KEY}\\s*$`);
 const HOLDS_ACTION = /"kind"\s*:|\bkind'?\s*:\s*["'][A-Z]+_(?:FILE|DIR)/;
 const GOES_ON = /^[\s\]}]*,\s*(?:\{\s*)?"\w+"\s*:/;
+/** The file of a patch in the prose. Inside JSON, no patch has real line breaks. */
+const PATCHED_FILE = /^(?:\+\+\+ b\/|\*\*\* (?:Add|Update|Delete) File: )(\S+)/gm;
 const THINK_START = /^\s*<think>/;
 const THINK_END = "</think>";
 
@@ -51,8 +53,11 @@ function findInProse(text: string): Result<unknown> {
   }
   if (!reply) return unparsable("The text holds no JSON object with `actions` or `summary`.");
   const beside = others.map((span) => parseSpan(text, span)).flatMap((parsed) => (parsed.ok ? [parsed.value] : []));
-  const isSplit = findStrayAction({ beside }, isRecord(reply.value) ? reply.value.actions : reply.value) !== null;
-  return isSplit ? unparsable("The text holds an action outside its reply.") : succeed(reply.value);
+  const { source, value } = reply;
+  const isSplit =
+    findStrayAction({ beside }, isRecord(value) ? value.actions : value) !== null ||
+    [...text.matchAll(PATCHED_FILE)].some(([, name = ""]) => !source.includes(name));
+  return isSplit ? unparsable("The text holds a change outside its reply.") : succeed(value);
 }
 
 function checkKeys(json: string): Refusal | null {

@@ -24,9 +24,9 @@ export function normalizePath(raw: string): Result<string> {
 
 /** Why a path that a system would accept is surely not the name that was meant; null if it may be. */
 export function whyMangled(raw: string, namesFile: boolean): string | null {
-  if (/^\s|\s$/.test(raw)) return "starts or ends with a space";
+  if (/^[\s\u200b]|[\s\u200b]$/.test(raw)) return "starts or ends with a space";
   if (MARKED_UP.test(raw)) return "has Markdown marks or quotes around it";
-  if (/^[a-z][a-z0-9+.-]+:[\\/]/i.test(raw)) return "is a URL";
+  if (/^(?:file:|[a-z][a-z0-9+.-]+:[\\/])/i.test(raw)) return "is a URL";
   return namesFile && /[\\/]\.?$/.test(raw) ? "ends with a slash, as only a folder's may" : null;
 }
 

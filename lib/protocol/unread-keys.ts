@@ -5,7 +5,7 @@ import { shorten } from "./unicode";
 type Fields = Record<string, unknown>;
 
 /** Keys that would change what is written, each with the values that say nothing new. Case, `_` and `-` don't count. */
-const MEANINGFUL: [key: RegExp, plain: RegExp | null, where?: "content"][] = [
+const MEANINGFUL: [key: RegExp, plain: RegExp | null, only?: "whole"][] = [
   [/^(?:content|file|transfer|patch)?(?:encoding|charset)$/, /^(?:utf-?8|(?:us-)?ascii|text|plain|none|raw|string)$/i],
   [
     /^(?:is)?(?:base64|binary|escaped|gzip|compressed|executable|regexp?|append|prepend|dryrun|symlink)(?:encoded)?$/,
@@ -20,13 +20,19 @@ const MEANINGFUL: [key: RegExp, plain: RegExp | null, where?: "content"][] = [
   ],
   [
     /^(?:op|operation|position|where|insert)$/,
-    /^(?:replace|write|overwrite|create|update|modify|edit|patch|delete|move|rename)$/i,
+    /^(?:(?:replace|write|overwrite|create|add|update|modify|edit|patch|delete|remove|move|rename)(?:_file|_dir)?|(?:line )?\d+)$/i,
+  ],
+  [
+    /^(?:(?:content|edit)?(?:type|format)|action)$/,
+    /^(?!base64|hex$|regexp?$|append|prepend|insert.?(?:after|before))/i,
   ],
   [/^(?:insert(?:after|before|at|line)|newpath|newname|renameto|moveto|movepath|dest(?:ination)?|to)$/, null],
   [/^(?:eol|lineendings?|newline)$/, /^(?:lf|\n|keep|preserve|auto)$/i],
-  [/^(?:content|patch|diff|edits|before|after|oldstring|newstring)$/, null],
-  // Beside an edit or a patch, a line number is only a hint. Beside a whole text, it would make that text a part.
-  [/^(?:(?:start|end|at)?line(?:number)?|range|offset)$/, null, "content"],
+  [/^(?:new|more|extra|additional)?(?:content|patch|diff|edits|before|after)(?:part)?\d*$/, null],
+  [/^(?:oldstring|new(?:string|str|text|code)|contents|paths)$/, null],
+  // Beside an edit or a patch, a line number is only a hint. Beside a whole text or a deletion, it would make that a part.
+  [/^(?:(?:start|end|at)?line(?:number)?|(?:line)?range|offset)$/, null, "whole"],
+  [/^lines$/, /^\d+$/, "whole"],
 ];
 /** For these, it is `false` that would change the meaning. */
 const MEANINGFUL_IF_FALSE = /^(?:recursive|casesensitive)$/;
@@ -44,7 +50,13 @@ const OWN_KEYS: Record<ActionKind, string[]> = {
 const EDIT_KEYS = ["op", "anchor", "before", "after", "occurrence", "replace_all"];
 const READ_AT_TOP = ["actions", "summary", "context_requests", "memory_patch"];
 const NAMES_FILE = /^(?:path|file|filename|filepath)$/;
-const CARRIES_CHANGE = /^(?:content|patch|diff|edits|before|after|oldstring|newstring|search|replace|to)$/;
+const CARRIES_CHANGE =
+  /^(?:(?:new)?(?:contents?|code)|patch|diff|edits|before|after|(?:old|new)(?:string|str|text)|old|search|replace|to)$/;
+/** A kind of action, or a verb that needs nothing but a path. */
+const COMMAND = /^(?:[A-Z]+_(?:FILE|DIR)|(?:[dD]elete|[rR]emove)(?:_?(?:files?|dirs?))?)$/;
+const FILE_NAME = /^[\w./-]+\.\w+$/;
+/** A patch, or actions that were turned into a string. */
+const CHANGE_AS_TEXT = /^(?:\*\*\* Begin Patch|\+\+\+ .*\n@@|[[{]\s*(?:\{\s*)?"kind"\s*:)/m;
 const MAX_DEPTH = 5;
 
 export function isRecord(value: unknown): value is Fields {
@@ -73,36 +85,50 @@ export function findMeaningfulKey(top: Fields, actions: unknown): string | null 
   return null;
 }
 
-/** The place of an action that stands outside the list of actions, and is not a copy of one in it. */
+/** The place of a change that stands outside the list of actions, and is neither a copy of one in it nor a remark on one. */
 export function findStrayAction(top: Fields, actions: unknown): string | null {
   const listed = Array.isArray(actions) ? actions.filter(isRecord) : [];
+  const isListed = (path: unknown): boolean => listed.some((action) => action.path === path);
   let copies: Set<string> | undefined;
-  const isStray = (fields: Fields): boolean => {
-    copies ??= new Set(listed.map((action) => JSON.stringify(action)));
-    return !copies.has(JSON.stringify(fields));
+  const isCopy = (fields: Fields): boolean => {
+    copies ??= new Set(listed.flatMap((action) => [action, action.edits].flat()).map((each) => JSON.stringify(each)));
+    return copies.has(JSON.stringify(fields));
   };
-  const search = (value: unknown, place: string, depth: number): string | null => {
-    if (typeof value !== "object" || value === null || value === actions || depth > MAX_DEPTH) return null;
-    if (isRecord(value) && isActionLike(value)) return isStray(value) ? place || "the top level" : null;
-    for (const [key, inner] of Object.entries(value)) {
-      if (depth === 0 && READ_AT_TOP.includes(key)) continue;
-      const found = search(inner, place || `\`${shorten(key, 40)}\``, depth + 1);
-      if (found) return found;
+  const holdsStray = ([key, value]: [string, unknown], depth = 0): boolean => {
+    if (value === actions || depth > MAX_DEPTH) return false;
+    if (
+      COMMAND.test(key) &&
+      [value].flat().some((path) => typeof path === "string" && FILE_NAME.test(path) && !isListed(path))
+    )
+      return true;
+    if (typeof value === "string") {
+      if (FILE_NAME.test(key)) return value.includes("\n") && !isListed(key);
+      return CHANGE_AS_TEXT.test(value) && !listed.some(({ path }) => value.includes(`${path}`));
     }
-    return null;
+    if (isRecord(value) && asksForChange(value, isListed)) return !isCopy(value);
+    return isNested(value) && Object.entries(value).some((inner) => holdsStray(inner, depth + 1));
   };
-  const inActions = listed.map(({ edits, ...rest }) => Object.values(rest));
-  return search(top, "", 0) ?? search(inActions, "a key of another action", 1);
+  if (asksForChange(top, isListed)) return "the top level";
+  const [key] = Object.entries(top).find((entry) => !READ_AT_TOP.includes(entry[0]) && holdsStray(entry)) ?? [];
+  if (key !== undefined) return `\`${shorten(key, 40)}\``;
+  const inActions = listed.flatMap(({ edits, ...rest }) => Object.entries(rest));
+  return inActions.some((entry) => isNested(entry[1]) && holdsStray(entry)) ? "a key of another action" : null;
 }
 
-/** Whether an object says what to do to a file, rather than only naming one. */
-export function isActionLike(fields: Fields): boolean {
-  const keys = Object.keys(fields).flatMap((key) => (isEmpty(fields[key]) ? [] : plain(key)));
-  if (!keys.some((key) => NAMES_FILE.test(key))) return false;
-  const kind = fields.kind ?? fields.type ?? fields.action;
-  return (
-    keys.some((key) => CARRIES_CHANGE.test(key)) || (typeof kind === "string" && /^[A-Z]+_(?:FILE|DIR)$/.test(kind))
-  );
+/** Whether an object says what to do to a file, rather than only naming one, or naming what a listed action does. */
+function asksForChange(fields: Fields, isListed: (path: unknown) => boolean): boolean {
+  const keys = Object.keys(fields).filter((key) => !isEmpty(fields[key]));
+  const payload = keys.filter((key) => CARRIES_CHANGE.test(plain(key)));
+  const pathKey = keys.find((key) => NAMES_FILE.test(plain(key)));
+  if (pathKey === undefined) return payload.length > 0 && keys.includes("anchor");
+  // A remark may quote the `code` that it is about.
+  if (isListed(fields[pathKey]) && fields.kind === undefined) return payload.some((key) => key !== "code");
+  const command = fields.kind ?? fields.type ?? fields.action ?? fields.op ?? fields.operation;
+  return payload.length > 0 || (typeof command === "string" && COMMAND.test(command));
+}
+
+function isNested(value: unknown): value is object {
+  return typeof value === "object" && value !== null;
 }
 
 function meaningfulIn(fields: Fields, known: string[]): string | undefined {
@@ -120,9 +146,9 @@ function isMeaningful(key: string, fields: Fields): boolean {
   )
     return false;
   return MEANINGFUL.some(
-    ([pattern, plainValue, where]) =>
+    ([pattern, plainValue, only]) =>
       pattern.test(name) &&
-      (where === undefined || !isEmpty(fields[where])) &&
+      (only === undefined || !isEmpty(fields.content) || fields.kind === "DELETE_FILE") &&
       (typeof value === "object" || !plainValue?.test(String(value))),
   );
 }

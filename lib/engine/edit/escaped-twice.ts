@@ -4,16 +4,39 @@ import { type Syntax, syntaxOf, tokensOf } from "../text/literals";
 const BEFORE_INDENT = /^\\n(?: {2}|\t|\\[tn])/;
 /** Code that a comment has swallowed. */
 const BEFORE_STATEMENT = /^\\n[\w.]+(?: [\w.]+)?(?: = |\()/;
+const BEFORE_KEY = /^\\n[\w-]+: /;
+/** An escape by itself between quotes, slashes or spaces is meant, also in a kind of string that is not known here. */
+const LONE_ESCAPE = /(?<=(["']))\\(?=n\1)|(?<=\/)\\(?=n\/[^/*])|(?<= )\\(?=n \S)/g;
+const LAST_BREAK = /[^\\]\\n$/;
+const WINDOWS_PATH = /\b[A-Z]:\\/;
+const ESCAPED_INDENT = /^\\t|[:{;]\\n(?: {2}|\\t)/;
+const BARE_QUOTE = /(?<!\\)"/;
+/** Text that was escaped twice has next to no real line breaks. */
+const MAX_ESCAPED_LINES = 3;
 
-/** Whether a line has `\n` where a line should end, or `\"` where a string should start. */
+/** The first of some new lines that is escaped once too often. Among many real lines, it takes a surer sign. */
+export function findEscapedLine<Line extends { text: string }>(
+  lines: Line[],
+  syntax: Syntax,
+  isWholeFile: boolean,
+): Line | undefined {
+  if (lines.length <= MAX_ESCAPED_LINES) return lines.find(({ text }) => isEscapedTwice(text, syntax, isWholeFile));
+  if (syntax.kind !== "code") return undefined;
+  const isEveryQuoteEscaped = !lines.some(({ text }) => BARE_QUOTE.test(text));
+  const hasSign = (text: string): boolean => ESCAPED_INDENT.test(text) || (isEveryQuoteEscaped && text.includes('"'));
+  return lines.find(({ text }) => hasSign(text) && isEscapedTwice(text, syntax, false));
+}
+
+/** Whether a line has `\n` where a line should end, `\t` where it is indented, or `\"` where a string should start. */
 export function isEscapedTwice(line: string, syntax: Syntax, isWholeFile: boolean): boolean {
-  if (syntax.kind === "data") return false;
-  const { inCode, inText } = escapesIn(line, syntax);
-  if (inCode.some((rest) => /^\\[n"]/.test(rest))) return true;
+  if (syntax.kind === "data") return isWholeFile && LAST_BREAK.test(line);
+  const isCode = syntax.kind === "code";
+  const { inCode, inText } = escapesIn(line.replace(LONE_ESCAPE, ""), syntax);
+  if (inCode.some((rest) => /^\\[n"]/.test(rest)) || (isCode && line.startsWith("\\t"))) return true;
   const breaks = inText.filter((rest) => rest.startsWith("\\n"));
-  if (breaks.some((rest) => BEFORE_INDENT.test(rest) || (syntax.kind === "code" && BEFORE_STATEMENT.test(rest))))
-    return true;
-  return isWholeFile && breaks.length > 0 && (/[^\\]\\n$/.test(line) || (syntax.kind === "code" && breaks.length > 1));
+  const nextLine = isCode ? BEFORE_STATEMENT : BEFORE_KEY;
+  if (breaks.some((rest) => BEFORE_INDENT.test(rest) || nextLine.test(rest))) return true;
+  return isWholeFile && breaks.length > 0 && (LAST_BREAK.test(line) || (breaks.length > 1 && !WINDOWS_PATH.test(line)));
 }
 
 /** The text from each unquoted escape on. In a comment, or a file of unknown syntax, an escape proves less. */

@@ -2,7 +2,7 @@ import { shorten } from "../../protocol/unicode";
 import type { SuspicionCause } from "../failure";
 import { isBlank } from "../text/lines";
 import { endsInLiteral, type Syntax, syntaxOf } from "../text/literals";
-import { isEscapedTwice } from "./escaped-twice";
+import { findEscapedLine, isEscapedTwice } from "./escaped-twice";
 
 /** The whole lines that a change concerns, as they are and as they would be. */
 export interface Passage {
@@ -22,17 +22,15 @@ export interface Surroundings {
 type Junk = { cause: SuspicionCause; message: string };
 
 /** A quick test that lets nearly every text skip the rest. */
-export const MAY_BE_JUNK = /\\[n"]|```|FILE|OUTLINE|ALREADY_SENT|left out|<{5}|>{5}|\*\*\* |-{5} S|\+{5} R|@@ -/;
+export const MAY_BE_JUNK = /\\[nt"]|```|~~~|FILE|OUTLINE|ALREADY_SENT|left out|<{5}|>{5}|\*\*\* |-{5} S|\+{5} R|@@ -/;
 
 const EDIT_MARKER =
   /^[ \t]*(?:[<-]{5,9} (?:SEARCH|ORIGINAL)|[>+]{5,9} (?:REPLACE|UPDATED)|\*\*\* (?:(?:Begin|End) Patch|(?:Add|Update|Delete) File: .*))[ \t]*$/m;
 const PROMPT_LINE =
-  /^[ \t]*(?:ALREADY_SENT\[.*\]:.*|FILE\[.*\](?: \(sha256=.*)?:?|\[(?:…|\.{3}) lines? \d+(?:[-–]\d+)? left out (?:…|\.{3})\]|OUTLINE \(line numbers.*)[ \t]*$|\[… image left out …\]/m;
+  /^[ \t]*(?:ALREADY_SENT\[.*\]:.*|FILE\[(?:.*\](?: \(sha256=.*|:)|.*\.\w+\])|(?:(?:#|\/\/) )?\[(?:…|\.{3}) lines? \d+(?:[-–]\d+)? left out (?:…|\.{3})\]|OUTLINE \(line numbers.*)[ \t]*$|\[… image left out …\]/m;
 const END_OF_FILE = /END_OF_FILE/;
-const FENCE = /^[ \t]*`{3,}[\w+#. -]*$/m;
-const HUNK_HEADER = /^@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@.*$/m;
-/** Text that was escaped twice has next to no real line breaks. */
-const MAX_ESCAPED_LINES = 3;
+const FENCE = /^[ \t]*`{3,}[\w+#. -]*$|^~~~[a-z]+$/m;
+const DIFF_LINE = /^(?:@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@.*|<{7} \S.*|\*\*\* End of File)$/m;
 
 /** What the new lines hold that belongs to a chat, a prompt or an edit format, and not to the file. */
 export function findJunk(file: Surroundings, passage: Passage): Junk | null {
@@ -57,15 +55,14 @@ export function findJunk(file: Surroundings, passage: Passage): Junk | null {
   if (frame && !(isNewFile && isQuoted(frame.at))) return stray(frame, "the prompt");
 
   const fence = first(FENCE);
-  if (fence && (syntax.kind === "code" ? !isQuoted(fence.at) : syntax.kind !== "prose" && isWrapped(added))) {
+  if (fence && (syntax.kind === "code" ? !isQuoted(fence.at) : isFenceAround(added, fence.at, passage, file.path))) {
     return stray(fence, "a Markdown fence around the code");
   }
-  const header = syntax.kind === "code" ? first(HUNK_HEADER) : undefined;
-  if (header && !isQuoted(header.at)) return stray(header, "a diff");
+  const header = syntax.kind === "code" ? first(DIFF_LINE) : undefined;
+  if (header && !isQuoted(header.at)) return stray(header, "a diff or a merge");
 
   const isWholeFile = passage.isWholeFile && passage.newLines.filter((line) => !isBlank(line)).length === 1;
-  const escaped =
-    added.length <= MAX_ESCAPED_LINES && added.find(({ text }) => isEscapedTwice(text, syntax, isWholeFile));
+  const escaped = findEscapedLine(added, syntax, isWholeFile);
   if (!escaped || passage.oldLines.some((line) => isEscapedTwice(line, syntax, false)) || isQuoted(escaped.at))
     return null;
   const message =
@@ -80,9 +77,17 @@ function loneEndOfFile(file: Surroundings, lines: string[]): { text: string; at:
   return { text, at: lines.indexOf(text) };
 }
 
-/** An indented fence may be part of a text inside YAML or HTML. */
-function isWrapped(lines: { text: string }[]): boolean {
-  return lines.length > 1 && [lines[0], lines.at(-1)].every((line) => line?.text.startsWith("```"));
+/** Whether the fences in new lines that are not code stand around them. An indented one may be part of a text in YAML. */
+function isFenceAround(lines: { text: string }[], first: number, passage: Passage, path: string): boolean {
+  const syntax = syntaxOf(path);
+  const fences = lines.filter(({ text }) => text.startsWith("```"));
+  const isWrapped = fences.length > 1 && fences[0] === lines[0] && fences.at(-1) === lines.at(-1);
+  if (syntax.kind === "prose") {
+    // A page may be one block of code, but not one of Markdown; and `.txt` is also `requirements.txt`.
+    const isPlain = /\.txt$/i.test(path) || /^`+(?:markdown|md)\s*$/.test(fences[0]?.text ?? "");
+    return isWrapped && passage.isWholeFile && isPlain;
+  }
+  return isWrapped || (syntax.kind === "other" && fences.length % 2 === 1 && !standsQuoted(passage, first, syntax));
 }
 
 /** Whether a new line stands in a string or a comment; in prose, in a fence that is not the file's first line. */

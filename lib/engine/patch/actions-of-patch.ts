@@ -15,7 +15,7 @@ export function actionsOfPatch(patch: string): Result<Action[]> {
     if (!parsed.ok) return parsed;
     const { head, hunks } = parsed.value;
     // With one root stripped, the newer name is the file's own also in `diff -u x.orig x`.
-    const path = namesIn(head).at(-1) ?? nameInGitRow(section);
+    const path = namesIn(head).at(-1);
     if (!path)
       return refuse("ERR_PATCH_NOT_UNIFIED", "The patch does not name its file; start it with `---` and `+++`.");
     const content = head.effect === "create" ? textAddedBy(hunks) : null;
@@ -44,9 +44,4 @@ function sectionsOf(rows: string[]): string[][] {
     isInHead = opensHead || (isInHead && !row.startsWith("@@"));
   }
   return [0, ...starts.slice(1)].map((start, index) => rows.slice(start, starts[index + 1]));
-}
-
-/** Git names an empty file, new or deleted, nowhere else. */
-function nameInGitRow(section: string[]): string | undefined {
-  return /^diff --git a\/(.+) b\/\1$/m.exec(section.join(""))?.[1];
 }

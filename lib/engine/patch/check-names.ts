@@ -8,6 +8,10 @@ import { namesIn, type PatchHead } from "./patch-head";
 const STAND_IN =
   /^(?:(?:path\/to\/)?(?:[ab]|old|new|orig(?:inal)?|modified|before|after|updated|current|(?:old_?|new_?|original_?|modified_?)?file(?:name|\d)?|path)(?:\.\w+)?|(?:\/tmp|\/dev|\/proc)\/.*|<.*>|\W*)$/i;
 
+/** What tells one version of a file from another: `x.py.orig`, `x_old.py`, `Original x.py`, `x.py (after)`. */
+const VERSION_MARK =
+  /(?:\.(?:orig|bak|old|new|tmp)|~| \(.*\))$|[-_.](?:old|new|orig(?:inal)?|modified|fixed)(?=\.\w+$)|^(?:old|new|original|modified):? /i;
+
 /** Names in a patch's headers that may be a loose spelling of its path, or another file. Only the disk can tell. */
 export function doubtfulNames(head: PatchHead, path: string): string[] {
   return otherNames(head, path).flatMap((name) => {
@@ -46,10 +50,10 @@ function otherNames(head: PatchHead, path: string): string[] {
 
 /** A header may drop or add leading folders, name a backup such as `x.orig`, or name nothing real. */
 function isLooseFor(name: string, path: string): boolean {
-  const own = plain(path);
-  const bare = name.replace(/(?:\.(?:orig|bak|old|new|tmp)|~| \(.*\))$/, "");
+  const own = plain(path).toLowerCase();
+  const bare = name.replace(VERSION_MARK, "").toLowerCase();
   const endsAlike = (each: string): boolean => `/${own}`.endsWith(`/${each}`) || each.endsWith(`/${own}`);
-  return endsAlike(name) || endsAlike(bare) || STAND_IN.test(name) || !/[./]|file$/i.test(name);
+  return endsAlike(name.toLowerCase()) || endsAlike(bare) || STAND_IN.test(name) || !/[./]|file$/i.test(name);
 }
 
 function plain(name: string): string {

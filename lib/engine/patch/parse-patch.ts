@@ -1,6 +1,15 @@
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { viewOf } from "../text/file-text";
-import { ENVELOPE_FILE, isChange, isClosing, notUnified, type PatchHead, readHead, secondFile } from "./patch-head";
+import {
+  ENVELOPE_FILE,
+  FENCE,
+  isChange,
+  isClosing,
+  notUnified,
+  type PatchHead,
+  readHead,
+  secondFile,
+} from "./patch-head";
 
 export interface PatchLine {
   sign: " " | "-" | "+";
@@ -28,6 +37,7 @@ export interface FilePatch {
 }
 
 const MAX_SCOPES = 8;
+const EMPTY_HEADER = /^@@ -0,0 \+[01],0 @@/m;
 const HEADER = /^@@+\s*-(\d+)(?:,(\d+))?/;
 
 /** Reads a unified diff of one file, which may stand in a fence or a `*** Begin Patch` envelope. Counts are ignored. */
@@ -37,7 +47,14 @@ export function parsePatch(patch: string): Result<FilePatch> {
   const head = read.value;
   const body = head.bodyRow === null ? succeed([]) : readHunks(viewOf(patch).split("\n"), head.bodyRow);
   if (!body.ok) return body;
-  const cutOff = body.value.find((hunk) => hunk.lines.length === 0 && hunk.line !== null && head.effect === "update");
+  if (head.to !== null && head.effect !== "update") {
+    return refuse(
+      "ERR_PATCH_NOT_UNIFIED",
+      `The patch would both ${head.effect} its file and move it; do one of the two.`,
+    );
+  }
+  const needsLines = head.effect === "update" || (head.effect === "create" && !EMPTY_HEADER.test(patch));
+  const cutOff = body.value.find((hunk) => hunk.lines.length === 0 && hunk.line !== null && needsLines);
   if (cutOff) {
     return refuse(
       "ERR_PATCH_NOT_UNIFIED",
@@ -74,7 +91,7 @@ function readHunks(rows: string[], from: number): Result<PatchHunk[]> {
       for (; emptyRows > 0; emptyRows -= 1) hunk.lines.push({ sign: " ", text: "" });
       addRow(hunk, row);
     } else if (row.trimEnd() === "*** End of File") hunk.endsFile = true;
-    else if (isClosing(row)) return checkRest(rows, at) ?? succeed(hunks);
+    else if (isClosing(row) && !isFenceOfFile(rows, from, at)) return checkRest(rows, at) ?? succeed(hunks);
     else return notUnified(at, row, 'does not start with a space, "-" or "+"');
   }
   return succeed(hunks);
@@ -90,12 +107,20 @@ function hunkOfHeader(row: string, outer: string[]): PatchHunk {
   return { line: line === undefined ? null : Number(line), inserts: Number(count) === 0, scopes, lines: [] };
 }
 
+/** A fence that pairs with a changed or a later one belongs to the file's text, and has lost its sign. */
+function isFenceOfFile(rows: string[], from: number, at: number): boolean {
+  const changed = rows.slice(from, at).filter((row) => /^[-+]/.test(row) && FENCE.test(row.slice(1)));
+  const later = rows.slice(at + 1).filter((row) => FENCE.test(row));
+  return FENCE.test(rows[at] ?? "") && (changed.length % 2 === 1 || later.length % 2 === 1);
+}
+
 /** Only prose may follow the end of the fence or the envelope. */
 function checkRest(rows: string[], end: number): Result<never> | null {
   for (let at = end + 1; at < rows.length; at += 1) {
     const row = rows[at] ?? "";
     if (startsFile(rows, at)) return secondFile(at);
-    if (row.startsWith("@@") || isChange(row)) return notUnified(at, row, `follows the patch's end on line ${end + 1}`);
+    if (/^(?:@@|\*\*\* Move to:|rename to )/.test(row) || isChange(row))
+      return notUnified(at, row, `follows the patch's end on line ${end + 1}`);
   }
   return null;
 }

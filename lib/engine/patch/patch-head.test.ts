@@ -23,6 +23,11 @@ describe("what stands around the hunks", () => {
     ["headers with no @@", "--- a/f\n+++ b/f\n-a\n+b\n"],
     ["git's headers", `diff --git a/f b/f\nindex 12ab..34cd 100755\n--- a/f\n+++ b/f\n${HUNK}`],
     ["subversion's headers", `Index: f\n${"=".repeat(67)}\n--- f\t(revision 2)\n+++ f\t(working copy)\n${HUNK}`],
+    ["a list above the first hunk", `Changes:\n- a is now b\n\n${HUNK}`],
+    ["headers with no names", `---\n+++\n${HUNK}`],
+    ["headers with no spaces", `---a/f\n+++b/f\n${HUNK}`],
+    ["headers swapped, and apart", `+++ b/f\n\n--- a/f\n\n${HUNK}`],
+    ["headers said twice", `--- a/f\n+++ b/f\n--- a/f\n+++ b/f\n${HUNK}`],
     ["a lone header", `--- a/f\n${HUNK}`],
   ])("%s", (_name, diff) => expect(patch("a\n", diff).text).toBe("b\n"));
 
@@ -32,6 +37,11 @@ describe("what stands around the hunks", () => {
     ["a first hunk that does not fit", "--- a/f\n+++ b/f\n-z\n@@\n-c\n", FAILED],
     ["a change above the headers", "-a\n+A\n--- a/f\n+++ b/f\n@@\n-c\n", NOT_UNIFIED],
     ["a change after the fence", "```\n@@\n-a\n```\n-c\n", NOT_UNIFIED],
+    ["an indented removal after the fence", "```\n@@\n-a\n```\n-    c\n", NOT_UNIFIED],
+    ["an indented removal above the headers", "-    a\n--- a/f\n+++ b/f\n@@\n-c\n", NOT_UNIFIED],
+    ["an added block whose last fence has no sign", "@@\n a\n+```sh\n+run\n```\n", NOT_UNIFIED],
+    ["a block with no signs", "@@\n a\n+Run:\n```\nrun\n```\n", NOT_UNIFIED],
+    ["a move after the envelope", "*** Update File: f\n@@\n-a\n*** End Patch\n*** Move to: g\n", NOT_UNIFIED],
     ["a second fence of hunks", "```\n@@\n-a\n```\n```\n@@\n-c\n```", NOT_UNIFIED],
     ["a second file in the envelope", "*** Update File: f\n@@\n-a\n*** Delete File: g\n*** End Patch", NOT_UNIFIED],
     ["a hunkless file before this one", "*** Delete File: g\n*** Update File: f\n@@\n-a\n", NOT_UNIFIED],
@@ -137,4 +147,18 @@ describe("a patch of several files", () => {
     expect(value).toEqual(["x", "y"].map((path) => ({ kind: "PATCH_FILE", path, patch: HUNK })));
     expect(actionsOfPatch(HUNK).code).toBe(NOT_UNIFIED);
   });
+});
+
+test.each([
+  ["*** Begin Patch\n*** Add File: n.py\nprint(1)\n*** End Patch\n", "n.py", NOT_UNIFIED],
+  ["--- /dev/null\n+++ b/n.py\nprint(1)\n", "n.py", NOT_UNIFIED],
+  ["--- /dev/null\n+++ b/n.py\n@@ -0,0 +1,20 @@\n", "n.py", NOT_UNIFIED],
+  ["*** Add File: n.py\n*** Move to: m.py\n+a\n", "n.py", NOT_UNIFIED],
+  ["*** Update File: src/x.js\n*** Move to: n.js\nb\n*** End Patch", "src/x.js", NOT_UNIFIED],
+  [`diff --git a/src/y.js b/src/y.js\n${HUNK}`, "src/x.js", NOT_UNIFIED],
+  ["--- /dev/null\n+++ b/n.py\n@@ -0,0 +0,0 @@\n", "n.py", { "n.py": "" }],
+  ["*** Begin Patch\n*** Add File: n.py\n*** End Patch\nDone.", "n.py", { "n.py": "" }],
+  [`--- x_old.js\n+++ x_new.js\n${HUNK}`, "src/x.js", { "src/x.js": "b\n" }],
+])("no header of %j applies without its lines, or to another file", (diff, path, result) => {
+  expect(patched(diff, path)).toEqual(result);
 });

@@ -7,6 +7,8 @@ export interface PatchHead {
   effect: "update" | "create" | "delete";
   /** The names in `---` and `+++`, as written. `/dev/null` is not among them. */
   labels: string[];
+  /** The name in a `diff --git` or `Index:` row, which counts only where no other header gives one. */
+  title: string | null;
   /** The path in `rename from` or in an envelope's `File:` row. */
   path: string | null;
   /** The path in `rename to` or `*** Move to:`. */
@@ -24,37 +26,58 @@ const FRAME_ROW =
 const BEYOND_TEXT =
   /^(?:old mode \d|new mode \d|new file mode 1[26]0000|copy (?:from|to) |GIT binary patch|Binary files .* differ)/;
 /** Prose around a patch may have a list, or a rule. */
-const BULLET_OR_RULE = /^(?:- +[^\s]|-{2,}\s*$)/;
+const BULLET_OR_RULE = /^(?:- \S|-{2,}\s*$)/;
+const LABEL = /^(---|\+\+\+)(?: |$|(?=[ab]\/))/;
+const TITLE = /^(?:diff --git a\/(.+) b\/\1|Index: (.+))$/;
 const GIT_ESCAPES: Record<string, string> = { t: "\t", n: "\n" };
 
 /** Reads no further than the first `@@`, so it is cheap however long the patch is. */
 export function readHead(patch: string): Result<PatchHead> {
   const firstMark = patch.search(/^\uFEFF?@@/m);
   const rows = viewOf(firstMark < 0 ? patch : patch.slice(0, firstMark)).split("\n");
-  const head: PatchHead = { effect: "update", labels: [], path: null, to: null, isExecutable: false, bodyRow: null };
+  const head: PatchHead = {
+    effect: "update",
+    labels: [],
+    title: null,
+    path: null,
+    to: null,
+    isExecutable: false,
+    bodyRow: null,
+  };
   let below = 0;
   let files = 0;
+  const bodyBelow = (): Result<PatchHead> =>
+    succeed({ ...head, bodyRow: rows.findIndex((row, at) => at >= below && row !== "") });
   for (const [at, row] of rows.entries()) {
     if (BEYOND_TEXT.test(row)) return notUnified(at, row, "asks for more than a change of text; do that by hand");
     if (ENVELOPE_FILE.test(row) || row.startsWith("diff --git ")) files += 1;
-    if (files > 1 || (isLabel(rows, at, head) && head.labels.length === 2)) return secondFile(at);
-    const isOpening = FENCE.test(row) || FRAME_ROW.test(row);
-    if (isOpening && files + head.labels.length > 0 && isClosing(row) && rows.slice(below, at).some(isSigned)) break;
-    if (!readRow(head, rows, at) && !isOpening) continue;
+    if (isClosing(row) && files + head.labels.length > 0 && isBody(rows.slice(below, at), head)) return bodyBelow();
+    if (!readRow(head, rows, at) && !FENCE.test(row) && !FRAME_ROW.test(row)) continue;
+    if (files > 1 || head.labels.length > 2) return secondFile(at);
     const skipped = rows.slice(below, at).findIndex(isChange);
     if (skipped >= 0) return notUnified(below + skipped, rows[below + skipped] ?? "", "is a change above the headers");
     below = at + 1;
   }
   const rest = rows.slice(below);
-  const hasHeaders = files + head.labels.length > 0;
-  const isHeadless = (firstMark >= 0 || hasHeaders) && rest.some(isSigned);
-  if (isHeadless) return succeed({ ...head, bodyRow: below + rest.findIndex((row) => row !== "") });
+  const hasEnded = firstMark < 0 && isClosing(rows[below - 1] ?? "") && !rest.some(isChange);
+  if ((firstMark >= 0 || files + head.labels.length > 0) && !hasEnded && isBody(rest, head)) return bodyBelow();
   return succeed({ ...head, bodyRow: firstMark < 0 ? null : rows.length - 1 });
 }
 
+/**
+ * Whether rows with no `@@` above them are a hunk, and not prose. Any text under the headers of a new or moved file
+ * counts: were it passed over, the headers alone would apply.
+ */
+function isBody(rows: string[], { effect, to }: PatchHead): boolean {
+  const filled = rows.filter((row) => row.trim() !== "" && !row.startsWith("*** End of File"));
+  if (effect === "create" || to !== null) return filled.length > 0;
+  return filled.some(isChange) || (filled.some(isSigned) && filled.every((row) => /^[-+ ]/.test(row)));
+}
+
 /** The paths that a patch's headers give for its file, without a diff's prefixes. */
-export function namesIn({ labels, path }: PatchHead): string[] {
+export function namesIn({ labels, path, title }: PatchHead): string[] {
   if (path !== null) return [path];
+  if (labels.length === 0 && title !== null) return [title];
   const [older = [], newer = []] = labels.map((label) => label.split("/"));
   const tails = [older, newer].map((segments) => segments.slice(1).join("/"));
   // `diff -ru old new` names one file under two roots.
@@ -69,7 +92,7 @@ export function isChange(row: string): boolean {
 
 /** Whether a row ends the fence or the envelope that a patch stands in. */
 export function isClosing(row: string): boolean {
-  return /^(?:`{3,}|~{3,}|\*\*\* End Patch)\s*$/.test(row);
+  return /^(?:`{3,}|~{3,}|\*\*\* End Patch(?: \*\*\*)?)\s*$/.test(row);
 }
 
 export function notUnified(at: number, row: string, what: string): Refusal {
@@ -88,10 +111,13 @@ function isSigned(row: string): boolean {
 /** A removed "-- x" looks like a label too, so a label must stand beside its partner or right above the first `@@`. */
 function isLabel(rows: string[], at: number, head: PatchHead): boolean {
   if (head.effect === "create" && head.path !== null) return false;
-  const [above, row = "", next] = [rows[at - 1], rows[at], rows[at + 1]];
-  const isLast = at === rows.length - 2 && next === "" && head.labels.length === 0;
-  if (row.startsWith("--- ")) return isLast || (next?.startsWith("+++ ") ?? false);
-  return row.startsWith("+++ ") && (isLast || (above?.startsWith("--- ") ?? false));
+  const [above, next] = [rows[at - 1] || rows[at - 2], rows[at + 1] || rows[at + 2]];
+  const [markAbove, mark, nextMark] = [above, rows[at], next].map((row = "") => LABEL.exec(row)?.[1]);
+  if (mark === undefined) return false;
+  if (nextMark !== undefined && nextMark !== mark) return true;
+  // Below a whole pair, a `---` is a removed line.
+  if (markAbove !== undefined && markAbove !== mark && (mark === "+++" || head.labels.length === 1)) return true;
+  return at >= rows.length - 3 && at < rows.length - 1 && !next && head.labels.length === 0 && !above?.startsWith(" ");
 }
 
 /** Notes what a header row says. False for any other row. */
@@ -100,6 +126,8 @@ function readRow(head: PatchHead, rows: string[], at: number): boolean {
   const [, verb, path = ""] = ENVELOPE_FILE.exec(row) ?? [];
   const [, key, value = ""] =
     /^(rename from|rename to|\*\*\* Move to:|new file mode|deleted file mode) (.*)$/.exec(row) ?? [];
+  const [, gitName, indexName] = TITLE.exec(row) ?? [];
+  head.title = gitName ?? indexName ?? head.title;
   if (verb === "Add" || verb === "Update" || verb === "Delete") {
     head.effect = ENVELOPE_EFFECTS[verb];
     head.path = path.trim();
@@ -110,9 +138,10 @@ function readRow(head: PatchHead, rows: string[], at: number): boolean {
     head.effect = "create";
     head.isExecutable = value.trim().endsWith("755");
   } else if (isLabel(rows, at, head)) {
-    const name = unquoted(row.slice(4).replace(/\t.*| \d{4}-\d\d-\d\d[ T].*/, ""));
-    if (!/^(?:[ab]?\/)?dev\/null$/.test(name)) head.labels.push(name);
-    else head.effect = row.startsWith("-") ? "create" : "delete";
+    const name = unquoted(row.replace(LABEL, "").replace(/\t.*| \d{4}-\d\d-\d\d[ T].*/, ""));
+    const isRepeated = head.labels.length >= 2 && head.labels.includes(name);
+    if (/^(?:[ab]?\/)?dev\/null$/.test(name)) head.effect = row.startsWith("-") ? "create" : "delete";
+    else if (name !== "" && !isRepeated) head.labels.push(name);
   } else return false;
   return true;
 }

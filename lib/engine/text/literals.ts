@@ -20,7 +20,8 @@ const toTheEnd = (open: string, close: string): string => `${open}[^]*?(?:${clos
 const QUOTES = [`${quoted('"')}"`, `${quoted("'")}'`];
 const TRIPLE_QUOTES = [toTheEnd('"""', '"""'), toTheEnd("'''", "'''")];
 const LONG_QUOTES = `${quoted('"', "")}(?:"|$)`;
-const TEMPLATE = `${quoted("`", "")}(?:\`|$)`;
+/** A template's `${…}` may hold another. */
+const TEMPLATE = "`(?:[^`\\\\$]+|\\\\[^]|\\$\\{(?:[^{}`]|`[^`]*`|\\{[^{}]*\\}){0,1000}\\}|[$\\\\])*(?:`|$)";
 const HEREDOC = toTheEnd(String.raw`<<<?[-~]?["']?(?<tag>[A-Z_]+)\b`, String.raw`\n\s*\k<tag>\b`);
 const RAW_STRINGS = [toTheEnd('\\br#+"', '"#+'), toTheEnd('R"\\w*\\(', '\\)\\w*"'), '@"(?:[^"]|"")*(?:"|$)'];
 const REGEX = String.raw`/(?<=(?:^|[\n(,=:[!&|?{};>~+]|\b(?:return|case|when|if))[ \t]*/)(?![/*])(?:\\.|\[(?:\\.|[^\]\\\n]){0,300}\]|[^/\\\n[]){1,2000}/`;
@@ -38,14 +39,19 @@ const SYNTAXES: [files: RegExp, kind: TextKind, strings: string[], comments: str
   ],
   [/\.(?:pyi?|toml|r|jl|exs?)$/, "code", [...TRIPLE_QUOTES, ...QUOTES], ["#.*"]],
   [/\.p[lm]$/, "other", [HEREDOC, ...QUOTES, REGEX, String.raw`[=!]~.*|\bq[qrw]?[^\w\s].*`], []],
-  [/\.rb$/, "code", [HEREDOC, LONG_QUOTES, ...QUOTES, REGEX, "%r\\{.*\\}"], ["#.*", toTheEnd("=begin", "=end")]],
+  [
+    /\.rb$/,
+    "code",
+    [HEREDOC, LONG_QUOTES, ...QUOTES, REGEX, String.raw`%[qQrw][{([].*[})\]]|\?\\.`],
+    ["#.*", toTheEnd("=begin", "=end")],
+  ],
   [
     /\.(?:mdx?|mdc|markdown|[qr]md|rst|txt|adoc|org|prompt|\w*rules)(?:\.\w+)?$|(?:^|\/)(?:readme|changelog)$/,
     "prose",
     ["`.*?`", ...QUOTES],
     [],
   ],
-  [/\.(?:properties|pot?|[ct]sv|tex|sty|bib|snap|jsonl|ndjson|log|patch|diff|ics|map|golden)$/, "data", [], []],
+  [/\.(?:properties|pot?|[ct]sv|tex|sty|bib|snap|jsonl|ndjson|log|patch|diff|ics|map|golden|sed|l)$/, "data", [], []],
 ];
 
 const compiled = new Map<number, Syntax>();

@@ -102,8 +102,12 @@ export const SCRIPT: Definitions = {
   class_declaration: named,
   abstract_class_declaration: named,
   type_alias_declaration: namedAs("type"),
+  // A pattern such as `[open, setOpen]` counts as one name.
   variable_declarator: (node) =>
-    node.parent?.type === "lexical_declaration" && /^[^[{]/.test(field(node, "name")) ? named(node) : null,
+    node.parent?.type === "lexical_declaration" && /[^\s,[\]{}]/.test(field(node, "name")) ? named(node) : null,
+  namespace_import: (node) => keyOf(node.lastNamedChild?.text, "import"),
+  shorthand_property_identifier: (node) => keyOf(node.text),
+  export_statement: (node) => (node.childForFieldName("value") ? keyOf("export default") : null),
   import_specifier: (node) => keyOf(field(node, "alias") || field(node, "name"), "import"),
   import_clause: (node) =>
     keyOf(node.firstNamedChild?.type === "identifier" ? node.firstNamedChild.text : "", "import"),

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findDamage } from "./find-damage";
 
 const found = (path: string, before: string | null, after: string) =>
@@ -108,4 +108,21 @@ test("a duplicate names both of its lines", () => {
   expect(findDamage("a.py", "def f(): ...\n", "def f(): ...\n\n@cache\ndef f(): ...\n")).toEqual([
     { kind: "duplicate", path: "a.py", line: 4, message: "a.py now defines `f` twice in one scope, at lines 1 and 4." },
   ]);
+});
+
+test.each([
+  ["a.tsx", "const [open, setOpen] = useState();\nconst [open, setOpen] = useState();\n", "duplicate:2"],
+  ["a.ts", 'import * as a from "a";\nimport * as a from "a";\n', "duplicate:2"],
+  ["a.js", "export default a;\nexport default b;\n", "duplicate:2"],
+  ["a.js", "module.exports = {\n  a,\n  a,\n};\n", "duplicate:3"],
+  ["a.tsx", "const a = (\n  <section>\n  </div>\n);\n", "syntax:3"],
+  ["a.py", "def f():\n    a = 1\nreturn a\n", "syntax:3"],
+])("%s with %j, which its grammar takes, is %s", (path, text, damage) => {
+  expect(found(path, null, text)).toEqual([damage]);
+});
+
+test("a parser that is missing does not pass for one that found nothing", () => {
+  vi.stubGlobal("papayuPackageRoot", "/no/such/folder");
+  onTestFinished(() => void vi.unstubAllGlobals());
+  expect(found("a.yml", null, "a: 1\n")).toEqual(["unchecked:1"]);
 });

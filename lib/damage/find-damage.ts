@@ -1,5 +1,6 @@
 import type { Damage } from "../engine/damage";
 import { countNewlines, lineAt } from "../engine/text/lines";
+import { messageOf } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
 import { JSONC, type Language, languageOf, STRICT_JSON } from "./languages";
 import type { Repeat, SyntaxFault } from "./reading";
@@ -17,9 +18,11 @@ export function findDamage(path: string, before: string | null, after: string): 
   if (!language) return [];
   try {
     return judge(language, path, plain(before ?? ""), plain(after));
-  } catch {
-    // This is a warning's worth: a parser that is missing or overwhelmed must not stop an edit.
-    return [];
+  } catch (error) {
+    // A parser that is missing must not stop an edit, nor pass for one that found nothing.
+    const [reason = ""] = messageOf(error).split("\n");
+    const message = `${path} was not checked for damage, as the parser for ${language.name} failed (${shorten(reason, 200)}).`;
+    return [{ kind: "unchecked", path, line: 1, message }];
   }
 }
 

@@ -1,5 +1,6 @@
 // The grammars, each with what it is known to get wrong. The gaps come from running them over real projects' history.
 
+import type { Node } from "web-tree-sitter";
 import { lineAt } from "../engine/text/lines";
 import { BASH, CPP, GO, JAVA_AND_C_SHARP, PHP, POWERSHELL, PYTHON, RUBY, RUST, SCRIPT } from "./definitions";
 import { indentationFault } from "./python-indentation";
@@ -57,6 +58,17 @@ const TYPESCRIPT_GAPS = [
   ),
 ];
 
+/** The grammars let any tag close an element. */
+function mismatchedTag(root: Node): SyntaxFault | null {
+  const nameOf = (tag: Node | null | undefined): string => tag?.childForFieldName("name")?.text ?? "";
+  for (const closing of root.descendantsOfType("jsx_closing_element")) {
+    const opened = nameOf(closing.parent?.firstNamedChild);
+    if (opened === nameOf(closing)) continue;
+    return { line: closing.startPosition.row + 1, reason: `\`<${opened}>\` is closed by \`</${nameOf(closing)}>\`` };
+  }
+  return null;
+}
+
 const C_INERT =
   /\/\/.*|\/\*[\s\S]*?\*\/|R"(\w*)\([\s\S]*?\)\1"|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'/g;
 const MACRO = /\b(?:[A-Z][A-Z\d]*_\w*|[A-Z]{3,}\w*|__?[a-zA-Z]\w*|va_arg|new|operator|template|typename|asm)\b/;
@@ -95,10 +107,11 @@ export const GRAMMARS = {
     name: "javascript",
     definitions: SCRIPT,
     gaps: [...SCRIPT_GAPS, ...JSX_GAPS],
+    overlookedIn: mismatchedTag,
     isSure: (text) => !/@flow\b/.test(text),
   },
   typescript: { name: "typescript", definitions: SCRIPT, gaps: TYPESCRIPT_GAPS },
-  tsx: { name: "tsx", definitions: SCRIPT, gaps: [...TYPESCRIPT_GAPS, ...JSX_GAPS] },
+  tsx: { name: "tsx", definitions: SCRIPT, gaps: [...TYPESCRIPT_GAPS, ...JSX_GAPS], overlookedIn: mismatchedTag },
   go: { name: "go", definitions: GO, gaps: [rewrite(/^(\s*(?:const|var) \(.+)\)$/gm, "$1;)")] },
   rust: {
     name: "rust",

@@ -71,6 +71,8 @@ function follow(blocks: Block[], { code }: Statement): string | null {
   const openers = FOLLOWS.get(word);
   if (openers && !openers.includes(block.latest)) return `\`${word}\` follows nothing that it could belong to`;
   if (isUnfinished(block) && !openers) return NO_HANDLER;
+  if (word === "return" && !blocks.slice(0, -1).some(({ latest }) => latest === "def"))
+    return "`return` is outside a function";
   block.latest = word;
   return null;
 }

@@ -14,6 +14,8 @@ export interface Grammar {
   gaps?: Gap[];
   /** Finds a fault that the grammar lets pass. */
   overlooked?: (text: string) => SyntaxFault | null;
+  /** The same, in a tree that has no error. */
+  overlookedIn?: (root: Node) => SyntaxFault | null;
   /** For a grammar with more gaps than can be listed: whether a fault that it reports is to be believed. */
   isSure?: (text: string, fault: SyntaxFault) => boolean;
 }
@@ -30,11 +32,11 @@ export function readSource(text: string, grammar: Grammar): Reading | null {
   if (!reading || "repeats" in reading) return reading;
   // A stand-in may look like a second definition, so the second reading is of the syntax alone.
   const bridged = (grammar.gaps ?? []).reduce((held, bridge) => bridge(held), ended);
-  const second = bridged === ended ? reading : parse(bridged, { name: grammar.name });
+  const second = bridged === ended ? reading : parse(bridged, { ...grammar, definitions: undefined });
   return second && "fault" in second && grammar.isSure?.(ended, second.fault) === false ? { repeats: [] } : second;
 }
 
-function parse(text: string, { name, definitions }: Grammar): Reading | null {
+function parse(text: string, { name, definitions, overlookedIn }: Grammar): Reading | null {
   const parser = parserFor(name);
   let reports = 0;
   const tree: Tree | null = parser.parse(text, null, { progressCallback: () => ++reports > MAX_PROGRESS_REPORTS });
@@ -44,7 +46,8 @@ function parse(text: string, { name, definitions }: Grammar): Reading | null {
   }
   try {
     const root = tree.rootNode;
-    return root.hasError ? { fault: firstFault(root) } : { repeats: definitions ? repeatsIn(root, definitions) : [] };
+    const fault = root.hasError ? firstFault(root) : overlookedIn?.(root);
+    return fault ? { fault } : { repeats: definitions ? repeatsIn(root, definitions) : [] };
   } finally {
     tree.delete();
   }

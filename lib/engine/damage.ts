@@ -6,6 +6,7 @@ export const DAMAGE_KINDS = {
   syntax: "The file parsed before the change, or is new, and does not parse after it.",
   duplicate: "The change adds a second definition of a name to one scope.",
   ambiguous: "The text matched in several places, and the agent took one of them without a word.",
+  unchecked: "The file's parser is missing or failed, so the change may have broken it unnoticed.",
 } as const;
 
 export type DamageKind = keyof typeof DAMAGE_KINDS;

@@ -21,7 +21,9 @@ export function weighDamage(run: RunState, proposed: Change[], findDamage: Damag
   if (damage.length === 0 || attempt.force) return changes;
 
   const { on_damage, model_repair } = run.start;
-  const mayMend = on_damage === "mend" && model_repair && !run.attempts.some(({ kind }) => kind === "mend");
+  const isMendable = damage.some(({ kind }) => kind !== "unchecked");
+  const mayMend =
+    on_damage === "mend" && model_repair && isMendable && !run.attempts.some(({ kind }) => kind === "mend");
   if (on_damage !== "refuse" && !mayMend) return changes;
   recordFailures(
     run,
@@ -62,10 +64,13 @@ function failureOfDamage({ kind, path, line, message }: Damage, { actions }: Att
   const change = changes.find((each) => finalPathOf(each) === path);
   const index = actions?.findLastIndex((action) => action.path.endsWith(change?.path ?? path)) ?? -1;
   const view = viewOf((change && newTextOf(change)) ?? "");
-  const failure = failureOf({ code: "ERR_EDIT_SUSPICIOUS", message }, kind === "duplicate" ? kind : "syntax");
+  const failure = failureOf(
+    { code: "ERR_EDIT_SUSPICIOUS", message },
+    kind === "duplicate" || kind === "syntax" ? kind : null,
+  );
   return {
     ...failure,
-    ...placeOf(view, spanOfLine(view, line)),
+    ...(failure.cause && placeOf(view, spanOfLine(view, line))),
     path,
     action_index: index < 0 ? null : index,
   };

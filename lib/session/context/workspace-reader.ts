@@ -6,6 +6,7 @@ import { lastCheckOutput } from "../../runner/last-check";
 import { searchFiles } from "../../workspace/find/file-finder";
 import type { SearchResult } from "../../workspace/find/search-text";
 import { meantPath } from "../../workspace/read/meant-path";
+import { spellingOnDisk } from "../../workspace/read/near-names";
 import { probeEnvironment } from "../../workspace/read/probe-environment";
 import type { Workspace } from "../../workspace/workspace";
 import { readForPrompt } from "./read-for-prompt";
@@ -15,7 +16,7 @@ export function workspaceReader(workspace: Workspace, signal?: AbortSignal): Rea
   return {
     pathOf: (raw) => {
       const path = normalizePath(meantPath(workspace, raw) ?? raw);
-      return path.ok ? path.value : raw;
+      return path.ok ? spellingOnDisk(workspace, path.value) : raw;
     },
     file: (path) => readForPrompt(workspace, { path, origin: "requested", ranges: [] }),
     search: async (query, glob) => {

@@ -15,7 +15,7 @@ export function nearNames(workspace: Workspace, relative: string): Pick<Snapshot
 }
 
 /** Each missing segment is replaced by the one name in its folder that differs only in its Unicode form. */
-function spellingOnDisk(workspace: Workspace, relative: string): string {
+export function spellingOnDisk(workspace: Workspace, relative: string): string {
   if (relative.normalize("NFC") === relative.normalize("NFD")) return relative;
   const spelled: string[] = [];
   for (const segment of relative.split("/")) {

@@ -91,7 +91,7 @@ function readHunks(rows: string[], from: number): Result<PatchHunk[]> {
       for (; emptyRows > 0; emptyRows -= 1) hunk.lines.push({ sign: " ", text: "" });
       addRow(hunk, row);
     } else if (row.trimEnd() === "*** End of File") hunk.endsFile = true;
-    else if (isClosing(row) && !isFenceOfFile(rows, from, at)) return checkRest(rows, at) ?? succeed(hunks);
+    else if (isClosing(row) && !isFenceOfFile(rows, at)) return checkRest(rows, at) ?? succeed(hunks);
     else return notUnified(at, row, 'does not start with a space, "-" or "+"');
   }
   return succeed(hunks);
@@ -107,11 +107,13 @@ function hunkOfHeader(row: string, outer: string[]): PatchHunk {
   return { line: line === undefined ? null : Number(line), inserts: Number(count) === 0, scopes, lines: [] };
 }
 
-/** A fence that pairs with a changed or a later one belongs to the file's text, and has lost its sign. */
-function isFenceOfFile(rows: string[], from: number, at: number): boolean {
-  const changed = rows.slice(from, at).filter((row) => /^[-+]/.test(row) && FENCE.test(row.slice(1)));
-  const later = rows.slice(at + 1).filter((row) => FENCE.test(row));
-  return FENCE.test(rows[at] ?? "") && (changed.length % 2 === 1 || later.length % 2 === 1);
+/** A fence that pairs with a later one, or with an added one and no opening, is the file's text and has lost its sign. */
+function isFenceOfFile(rows: string[], at: number): boolean {
+  const mark = rows[at]?.slice(0, 3) ?? "";
+  if (!FENCE.test(mark)) return false;
+  const count = (start: string, among: string[]): number => among.filter((row) => row.startsWith(start)).length;
+  const above = rows.slice(0, at);
+  return count(mark, rows.slice(at + 1)) % 2 === 1 || (count(mark, above) === 0 && count(`+${mark}`, above) % 2 === 1);
 }
 
 /** Only prose may follow the end of the fence or the envelope. */

@@ -8,6 +8,8 @@ const TOP_LEVEL = /^[A-Za-z_$]/;
 const CUT_LENGTH = 60;
 const NEAR_LINES = 200;
 const WORD = /[\p{L}\p{N}_$]/u;
+/** A bare name is a scope only where it is defined. */
+const DEFINES = /\b(?:def|class|function|func|fn) +$/;
 /** These may stand at a block's own depth without ending it: its brackets, a comment, a directive. */
 const CONTINUES_BLOCK = /^(?:[{})\]#]|\/[/*])/;
 
@@ -106,7 +108,7 @@ export class Scopes {
 function names(scope: string, line: string): boolean {
   const at = line.indexOf(scope);
   if (at < 0 || !/^\s*$|^[\w\s*]*[\s*]$/.test(line.slice(0, at))) return false;
-  if (at > indentOf(line).length && !/[\s(]/.test(scope)) return false;
+  if (at > indentOf(line).length && !/[\s(]/.test(scope) && !DEFINES.test(line.slice(0, at))) return false;
   return scope.length >= CUT_LENGTH || !(WORD.test(scope.at(-1) ?? "") && WORD.test(line[at + scope.length] ?? ""));
 }
 

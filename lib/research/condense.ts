@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { ChatMessage } from "../model/question";
-import { jsonSpans } from "../protocol/json-spans";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { jsonSpans } from "../protocol/scan/json-spans";
 import { shorten } from "../protocol/unicode";
 import { keepLinks } from "./keep-links";
 import { isWebUrl, type Page } from "./page";

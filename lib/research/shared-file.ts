@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import { decodeDocument } from "../protocol/decode-document";
-import { spanAt } from "../protocol/json-spans";
 import { MAX_JSON_DEPTH } from "../protocol/limits";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { spanAt } from "../protocol/scan/json-spans";
 import { isRecord } from "../system/stored-json";
 import { readDataFile, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";

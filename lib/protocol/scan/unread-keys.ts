@@ -1,6 +1,6 @@
 // The schema drops the keys that it does not know. Most are remarks; these checks find the ones that are not.
-import type { ActionKind } from "./action-kinds";
-import { shorten } from "./unicode";
+import type { ActionKind } from "../action-kinds";
+import { shorten } from "../unicode";
 
 type Fields = Record<string, unknown>;
 

@@ -1,7 +1,7 @@
+import { MAX_JSON_DEPTH } from "../limits";
+import { messageOf, type Refusal, type Result, refuse, succeed } from "../result";
+import { shorten } from "../unicode";
 import { findRepeatedKey, type JsonSpan, jsonSpans, spanAt } from "./json-spans";
-import { MAX_JSON_DEPTH } from "./limits";
-import { messageOf, type Refusal, type Result, refuse, succeed } from "./result";
-import { shorten } from "./unicode";
 import { findStrayAction, isRecord } from "./unread-keys";
 
 const REPLY_KEYS = ["actions", "summary", "context_requests", "memory_patch", "proposed_changes"];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseReply } from "./parse-reply";
-import { sha256 } from "./sha256";
+import { parseReply } from "../parse-reply";
+import { sha256 } from "../sha256";
 
 const create = { kind: "CREATE_FILE", path: "a", content: "x" };
 const remove = { kind: "DELETE_FILE", path: "b" };

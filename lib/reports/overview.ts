@@ -154,7 +154,7 @@ async function daysOf(
 
 async function filesOf(reader: IndexReader, current: Scope, previous: Scope | null): Promise<Breakdown[]> {
   const worst = await selectRows<[string]>(
-    reader.db,
+    reader,
     "shown",
     Prisma.sql`
       SELECT coalesce(written, value) AS shown FROM trace_terms
@@ -163,7 +163,7 @@ async function filesOf(reader: IndexReader, current: Scope, previous: Scope | nu
   );
   const figure = async ({ period, selection }: Scope, key: "path" | "failed_path", text: string): Promise<Figure> => {
     const [[count] = [0]] = await selectRows<[number]>(
-      reader.db,
+      reader,
       "n",
       Prisma.sql`
         SELECT count(*) AS n FROM trace_terms

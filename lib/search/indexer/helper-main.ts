@@ -1,6 +1,5 @@
 // What runs in the thread that helper-thread.ts starts.
-import { on } from "node:events";
-import { parentPort } from "node:worker_threads";
+import { serveTasks } from "../../system/thread";
 import type { Workspace } from "../../workspace/workspace";
 import type { FileState } from "./index-entry";
 import { fillStatTable, type Sighting } from "./stat-files";
@@ -12,8 +11,4 @@ export const HELPER_TASKS = {
     (await import("./read-files")).readFiles(ws, files),
 };
 
-if (parentPort) {
-  for await (const [{ name, given }] of on(parentPort, "message")) {
-    parentPort.postMessage(await Reflect.apply(HELPER_TASKS[name as keyof typeof HELPER_TASKS], null, given));
-  }
-}
+serveTasks(HELPER_TASKS);

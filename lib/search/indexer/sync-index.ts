@@ -1,7 +1,5 @@
-import { join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import { packageRoot } from "../../system/package-root";
 import { isProcessAlive } from "../../traces/read-trace";
 import type { Workspace } from "../../workspace/workspace";
 import { discardIndexFile, identityOf, indexFailure, isDamage, lockIndex } from "../index-file";
@@ -49,7 +47,7 @@ export class IndexSyncer {
     private readonly ws: Workspace,
     private readonly options: SyncOptions = {},
   ) {
-    this.#helper = new HelperThread(options.helperScript ?? join(packageRoot(), "dist", "index-helper.js"));
+    this.#helper = new HelperThread(options.helperScript);
   }
 
   /** Reads what has changed in the whole folder or, where ids are given, reads those files again. */

@@ -21,10 +21,11 @@ interface Walk {
  * time, that is an index's walk; any other order looks at every trace.
  */
 export async function findRows(
-  { db, profiles }: IndexReader,
+  reader: IndexReader,
   selection: Selection,
   { order, after, limit, backwards = false }: Walk,
 ): Promise<Position[]> {
+  const { profiles } = reader;
   const members = profiles.matching(selection.facetTerms);
   if (!members.includes(1)) return [];
   const isOldestFirst = order.key === "time" && order.direction === "asc";
@@ -43,7 +44,7 @@ export async function findRows(
   }
   const columns = [...(rank ? ["rank"] : []), time, "id"].map((column) => `${column} ${direction}`);
   return selectRows<Position>(
-    db,
+    reader,
     "created_at, id",
     Prisma.sql`
       SELECT created_at, id FROM (${rows})

@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { PrismaLibSql } from "@prisma/adapter-libsql";
 import { type Result, succeed } from "../../protocol/result";
+import { sharedThread } from "../../system/thread";
 import type { Workspace } from "../../workspace/workspace";
 import { Prisma, PrismaClient } from "../generated/client";
 import {
@@ -11,19 +12,19 @@ import {
   indexPath,
   isDamage,
   openIndexFile,
+  ROOMY_CACHE,
 } from "../index-file";
 import { isFollowed } from "../indexer/follow-index";
 import { syncIndex } from "../indexer/sync-index";
 import { Profiles } from "./profiles";
+import type { SELECT_TASKS } from "./select-main";
 
 export interface IndexReader {
   ws: Workspace;
   db: PrismaClient;
   /** They never change and are never removed, so each is loaded once. */
   profiles: Profiles;
-}
-
-interface Connection extends IndexReader {
+  /** Which file is open. */
   identity: string;
 }
 
@@ -33,7 +34,7 @@ export type Sql = Prisma.Sql;
 const TRIES = 3;
 
 // Next gives pages, actions and routes each their own copy of a module.
-const shared = globalThis as { papayuIndexConnection?: Connection };
+const shared = globalThis as { papayuIndexConnection?: IndexReader };
 
 /**
  * Runs queries on the index. If it turns out to be damaged or deleted, a new one takes its place and they run again:
@@ -41,7 +42,7 @@ const shared = globalThis as { papayuIndexConnection?: Connection };
  */
 export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) => Promise<T>): Promise<Result<T>> {
   for (let tried = 1; ; tried++) {
-    let connection: Connection | undefined;
+    let connection: IndexReader | undefined;
     try {
       connection = connect(ws);
       // Another process may start a rebuild just as this one has finished.
@@ -50,7 +51,7 @@ export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) =>
         if (!synced.ok) return synced;
         connection = connect(ws);
       }
-      if (connection.profiles.lastId === 0) await connection.db.$executeRaw`PRAGMA cache_size = -32768`;
+      if (connection.profiles.lastId === 0 && !isFollowed(ws)) await connection.db.$executeRawUnsafe(ROOMY_CACHE);
       await loadNewProfiles(connection);
       return succeed(await read(connection));
     } catch (error) {
@@ -62,11 +63,23 @@ export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) =>
   }
 }
 
-/** The rows of a query, each as an array of the named columns. One JSON value crosses far faster than rows do. */
-export async function selectRows<Row extends unknown[]>(db: PrismaClient, columns: string, from: Sql): Promise<Row[]> {
-  const query = Prisma.sql`SELECT json_group_array(json_array(${Prisma.raw(columns)})) AS list FROM (${from})`;
+/**
+ * The rows of a query, each as an array of the named columns. One JSON value crosses far faster than rows do. A server
+ * asks in another thread, as a query may read a million rows, and SQLite can't pause it to let a request through.
+ */
+export async function selectRows<Row extends unknown[]>(
+  { ws, db, identity }: IndexReader,
+  columns: string,
+  from: Sql,
+): Promise<Row[]> {
+  const { sql, values } =
+    Prisma.sql`SELECT json_group_array(json_array(${Prisma.raw(columns)})) AS list FROM (${from})`;
+  if (isFollowed(ws)) {
+    const thread = sharedThread<typeof SELECT_TASKS>("index-reader.js");
+    return JSON.parse(await thread.run("select", [indexPath(ws), identity, sql, values]));
+  }
   // The client may come from another copy of this module, and would not know our Sql class. The values stay bound.
-  const [answer] = await db.$queryRawUnsafe<{ list: string }[]>(query.sql, ...query.values);
+  const [answer] = await db.$queryRawUnsafe<{ list: string }[]>(sql, ...values);
   return JSON.parse(answer?.list ?? "[]");
 }
 
@@ -76,7 +89,7 @@ export async function loadNewProfiles({ db, profiles }: IndexReader): Promise<vo
   for (const { id, facts } of added) profiles.add(id, JSON.parse(facts));
 }
 
-function connect(ws: Workspace): Connection {
+function connect(ws: Workspace): IndexReader {
   const current = shared.papayuIndexConnection;
   if (current?.ws.stateFolder === ws.stateFolder && current.identity === identityOf(ws)) return current;
   // The old file may be damaged or gone; nothing is lost if it does not close cleanly.

@@ -41,7 +41,7 @@ export async function tallyByProfile(reader: IndexReader, selection: Selection, 
     const grouped = Prisma.sql`SELECT profile_id, sum(traces) AS n ${sums} FROM (${rows}) GROUP BY profile_id`;
     parts.push({
       sign,
-      found: await selectRows(reader.db, withTokens ? "profile_id, n, t, f" : "profile_id, n", grouped),
+      found: await selectRows(reader, withTokens ? "profile_id, n, t, f" : "profile_id, n", grouped),
     });
   }
   const { profiles } = reader;
@@ -79,7 +79,7 @@ export async function tallyOverTime(
     // Rollups lie in the order of `start`, so grouping by it needs no sorting.
     const bin = Prisma.raw(span === 1 ? `start - start % ${width}` : "start");
     const found = await selectRows<[number, ...number[]]>(
-      reader.db,
+      reader,
       `bin, ${names}`,
       Prisma.sql`SELECT ${bin} AS bin, ${Prisma.join(sums)} FROM (${rows}) WHERE NOT ${isMarked(marks, 0)} GROUP BY bin`,
     );
@@ -97,11 +97,11 @@ export async function tallyOverTime(
 
 /** How many of the selection's traces have each of these counted labels. */
 export async function tallyByLabel(
-  { db, profiles }: IndexReader,
+  reader: IndexReader,
   selection: Selection,
   labels: string[],
 ): Promise<Map<string, number>> {
-  const isMember = isMarked(profiles.matching(selection.facetTerms));
+  const isMember = isMarked(reader.profiles.matching(selection.facetTerms));
   const counts = new Map<string, number>();
   for (const { rows, span, range, sign } of sourcesOf(selection, null, LABEL_ROLLUP_SPANS)) {
     const labelled =
@@ -111,7 +111,7 @@ export async function tallyByLabel(
             CROSS JOIN trace_terms INDEXED BY trace_terms_trace_idx ON trace = id AND key = 'label'`
         : Prisma.sql`SELECT * FROM label_rollups WHERE span = ${span} AND ${inRange("start", range)}`;
     const found = await selectRows<[string, number]>(
-      db,
+      reader,
       "label, n",
       Prisma.sql`
         SELECT label, sum(traces) AS n FROM (${labelled}) WHERE ${isMember} AND +label IN ${listed(labels)} GROUP BY label`,

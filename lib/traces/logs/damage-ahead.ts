@@ -1,11 +1,9 @@
 // Parsing the files that edits left is the largest cost of a long import, so another thread does it a batch ahead.
-import { once } from "node:events";
-import path from "node:path";
-import { Worker } from "node:worker_threads";
 import { findDamage } from "../../damage/find-damage";
 import type { Damage, DamageFinder } from "../../engine/damage";
-import { packageRoot } from "../../system/package-root";
+import { Thread } from "../../system/thread";
 import type { CallFiles } from "../agents/edit-call";
+import type { DAMAGE_TASKS } from "./damage-main";
 
 /** A log with less text than one batch is not worth a thread. */
 const BATCH_CHARS = 400_000;
@@ -24,7 +22,7 @@ export async function* withDamageAhead<Edit extends { files: CallFiles }>(
   edits: AsyncIterable<Edit>,
   isNew: (edit: Edit) => boolean,
 ): AsyncGenerator<[Edit, DamageFinder]> {
-  let worker: Worker | undefined;
+  const thread = new Thread<typeof DAMAGE_TASKS>("damage-helper.js");
   let sent: Batch<Edit> = { edits: [], questions: [], answers: null };
   let next: Batch<Edit> = { edits: [], questions: [], answers: null };
   let chars = 0;
@@ -40,12 +38,7 @@ export async function* withDamageAhead<Edit extends { files: CallFiles }>(
       const answers = await sent.answers;
       // If the thread has failed, everything is judged here from then on.
       if (next.questions.length > 0 && answers?.length !== 0) {
-        worker ??= new Worker(path.join(/* turbopackIgnore: true */ packageRoot(), "dist", "damage-helper.js"));
-        worker.postMessage(next.questions);
-        next.answers = once(worker, "message").then(
-          ([found]) => found,
-          () => [],
-        );
+        next.answers = thread.run("findEach", [next.questions]).catch(() => []);
       } else if (answers?.length === 0) {
         next.answers = sent.answers;
       }
@@ -55,7 +48,7 @@ export async function* withDamageAhead<Edit extends { files: CallFiles }>(
     yield* await judged(sent);
     yield* await judged(next);
   } finally {
-    await worker?.terminate();
+    thread.stop();
   }
 }
 

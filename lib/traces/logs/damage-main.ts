@@ -1,8 +1,10 @@
 // The thread that parses files ahead of an import. See damage-ahead.ts.
-import { parentPort } from "node:worker_threads";
 import { findDamage } from "../../damage/find-damage";
 import type { DamageFinder } from "../../engine/damage";
+import { serveTasks } from "../../system/thread";
 
-parentPort?.on("message", (questions: Parameters<DamageFinder>[]) => {
-  parentPort?.postMessage(questions.map((question) => findDamage(...question)));
-});
+export const DAMAGE_TASKS = {
+  findEach: (questions: Parameters<DamageFinder>[]) => questions.map((question) => findDamage(...question)),
+};
+
+serveTasks(DAMAGE_TASKS);

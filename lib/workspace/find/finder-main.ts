@@ -1,6 +1,5 @@
 // What runs in the thread that file-finder.ts starts.
-import { parentPort } from "node:worker_threads";
-import { succeed } from "../../protocol/result";
+import { serveTasks } from "../../system/thread";
 import type { Workspace } from "../workspace";
 import { FileIndex, pathsOf } from "./file-index";
 import { mentionsIn } from "./mentions";
@@ -8,36 +7,31 @@ import { searchText } from "./search-text";
 import { suggestFiles } from "./suggest-files";
 import { survey } from "./survey";
 
+/** A process works on one folder at a time, so only the latest index is kept. */
+let current: FileIndex | null = null;
+
+function indexOf(workspace: Workspace): FileIndex {
+  if (current?.workspace.stateFolder !== workspace.stateFolder) current = new FileIndex(workspace);
+  return current;
+}
+
 function whenFresh<Given extends unknown[], Value>(
   task: (index: FileIndex, ...given: Given) => Value,
-): (index: FileIndex, ...given: Given) => Promise<Value> {
-  return async (index, ...given) => {
+): (workspace: Workspace, ...given: Given) => Promise<Value> {
+  return async (workspace, ...given) => {
+    const index = indexOf(workspace);
     await index.refresh();
     return task(index, ...given);
   };
 }
 
 export const FINDER_TASKS = {
-  prepare: (index: FileIndex) => index.refresh(),
+  prepare: (workspace: Workspace) => indexOf(workspace).refresh(),
   list: whenFresh(pathsOf),
   search: whenFresh(searchText),
   survey: whenFresh(survey),
   mentions: whenFresh((index, text: string) => mentionsIn(index.workspace, text, pathsOf(index))),
-  suggest: suggestFiles,
+  suggest: (workspace: Workspace, typed: string) => suggestFiles(indexOf(workspace), typed),
 };
 
-interface Asked {
-  id: number;
-  workspace: Workspace;
-  task: keyof typeof FINDER_TASKS;
-  given: unknown[];
-}
-
-/** A process works on one folder at a time, so only the latest index is kept. */
-let current: FileIndex | null = null;
-
-parentPort?.on("message", async ({ id, workspace, task, given }: Asked) => {
-  if (current?.workspace.stateFolder !== workspace.stateFolder) current = new FileIndex(workspace);
-  const value = await Reflect.apply(FINDER_TASKS[task], null, [current, ...given]);
-  parentPort?.postMessage({ id, answer: succeed(value) });
-});
+serveTasks(FINDER_TASKS);

@@ -1,0 +1,21 @@
+// The thread in which a server runs the queries that may read many rows. See `selectRows`.
+import Database from "libsql";
+import { serveTasks } from "../../system/thread";
+import { BUSY_TIMEOUT_MS, ROOMY_CACHE } from "../index-file";
+
+let open: { identity: string; db: Database.Database } | undefined;
+
+export const SELECT_TASKS = {
+  /** The one value that a query gives. The file is opened again once its identity is another. */
+  select(file: string, identity: string, sql: string, values: unknown[]): string {
+    if (open?.identity !== identity) {
+      open?.db.close();
+      open = { identity, db: new Database(file, { timeout: BUSY_TIMEOUT_MS }) };
+      open.db.exec(ROOMY_CACHE);
+    }
+    const bound = values.map((value) => (value instanceof Uint8Array ? Buffer.from(value) : value));
+    return open.db.prepare(sql).pluck().all(bound)[0] as string;
+  },
+};
+
+serveTasks(SELECT_TASKS);

@@ -55,15 +55,28 @@ export class Thread<Served extends Tasks> {
   /** For a caller that has work of its own to do while the thread loads. */
   start(): Worker {
     if (this.#worker) return this.#worker;
-    const { Worker, SHARE_ENV } = workerThreads();
+    const threads = workerThreads();
     const script = path.resolve(/* turbopackIgnore: true */ packageRoot(), "dist", this.script);
-    const worker = new Worker(script, { env: SHARE_ENV, execArgv: [], resourceLimits: this.resourceLimits });
+    const worker = new threads.Worker(script, {
+      env: threads.SHARE_ENV,
+      execArgv: [],
+      resourceLimits: this.resourceLimits,
+    });
     worker.on("message", ({ id, ...answer }) => this.#waiting.get(id)?.(answer));
     worker.on("error", (error) => worker === this.#worker && this.#end(failure(error)));
     worker.on("exit", () => worker === this.#worker && this.#end(STOPPED));
     worker.unref();
     this.#worker = worker;
     return worker;
+  }
+
+  /** Ends the thread between two tasks, once those that were given have had their turn. */
+  async finish(): Promise<void> {
+    const worker = this.#worker;
+    if (!worker) return;
+    worker.ref();
+    worker.postMessage(null);
+    await new Promise((resolve) => worker.once("exit", resolve));
   }
 
   stop(): void {
@@ -88,7 +101,10 @@ export function sharedThread<Served extends Tasks>(script: string): Thread<Serve
 /** Answers the `Thread` that started this script. Tasks begin in the order in which they were given. */
 export function serveTasks(tasks: Tasks): void {
   const { parentPort } = workerThreads();
-  parentPort?.on("message", async ({ id, name, given }: { id: number; name: string; given: never[] }) => {
+  parentPort?.on("message", async (asked: { id: number; name: string; given: never[] } | null) => {
+    // This ends the thread alone.
+    if (asked === null) process.exit();
+    const { id, name, given } = asked;
     try {
       parentPort.postMessage({ id, value: await tasks[name]?.(...given) });
     } catch (error) {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { openSampleProject } from "../../sample/open-sample-project";
+import { selectThread } from "../../search/query/select-thread";
 import { serveLabels, serveWorkspace } from "../../server/served-workspace";
 import { startServer } from "../../server/start-server";
 import { accessToken } from "../../settings/access-token";
@@ -68,6 +69,7 @@ export async function run(
   if (options.open && process.stdout.isTTY) void openBrowser(url);
 
   await stopped;
+  await selectThread().finish();
   process.exit(0);
 }
 

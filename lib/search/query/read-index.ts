@@ -1,7 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { PrismaLibSql } from "@prisma/adapter-libsql";
 import { type Result, succeed } from "../../protocol/result";
-import { sharedThread } from "../../system/thread";
 import type { Workspace } from "../../workspace/workspace";
 import { Prisma, PrismaClient } from "../generated/client";
 import {
@@ -17,7 +16,7 @@ import {
 import { isFollowed } from "../indexer/follow-index";
 import { syncIndex } from "../indexer/sync-index";
 import { Profiles } from "./profiles";
-import type { SELECT_TASKS } from "./select-main";
+import { selectThread } from "./select-thread";
 
 export interface IndexReader {
   ws: Workspace;
@@ -74,10 +73,7 @@ export async function selectRows<Row extends unknown[]>(
 ): Promise<Row[]> {
   const { sql, values } =
     Prisma.sql`SELECT json_group_array(json_array(${Prisma.raw(columns)})) AS list FROM (${from})`;
-  if (isFollowed(ws)) {
-    const thread = sharedThread<typeof SELECT_TASKS>("index-reader.js");
-    return JSON.parse(await thread.run("select", [indexPath(ws), identity, sql, values]));
-  }
+  if (isFollowed(ws)) return JSON.parse(await selectThread().run("select", [indexPath(ws), identity, sql, values]));
   // The client may come from another copy of this module, and would not know our Sql class. The values stay bound.
   const [answer] = await db.$queryRawUnsafe<{ list: string }[]>(sql, ...values);
   return JSON.parse(answer?.list ?? "[]");

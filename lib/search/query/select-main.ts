@@ -11,7 +11,8 @@ export const SELECT_TASKS = {
     if (open?.identity !== identity) {
       open?.db.close();
       open = { identity, db: new Database(file, { timeout: BUSY_TIMEOUT_MS }) };
-      open.db.exec(ROOMY_CACHE);
+      // Sorting a million rows in memory would take 100 MB, which the process then keeps.
+      open.db.exec(`${ROOMY_CACHE}; PRAGMA temp_store = FILE`);
     }
     const bound = values.map((value) => (value instanceof Uint8Array ? Buffer.from(value) : value));
     return open.db.prepare(sql).pluck().all(bound)[0] as string;

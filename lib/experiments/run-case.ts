@@ -1,4 +1,3 @@
-import { findDamage } from "../damage/find-damage";
 import { finalPathOf, newTextOf, pathsOfChange } from "../engine/change";
 import { snapshotAt } from "../engine/snapshot";
 import { changedByRun, differingPaths } from "../goldens/expectation";
@@ -10,8 +9,8 @@ import { buildPrompt } from "../run/prompts/build-prompt";
 import type { Prompt } from "../run/prompts/prompt";
 import { lastAttempt, type RunInput, type RunState } from "../run/run-state";
 import { budgetOf } from "../runner/context-budget";
-import { explainMisses } from "../runner/explain-misses";
 import type { Host } from "../runner/host";
+import { advancePolitely } from "../runner/large-runs";
 import { askingStart, newRun } from "../runner/new-run";
 import type { ReplySource } from "../runner/reply-source";
 import { markOf, rulesOf } from "../settings/named-prompts";
@@ -112,22 +111,24 @@ async function converse(
 ): Promise<RunState> {
   let { state } = run;
   const tell = (input: RunInput): void => {
-    state = explainMisses(workspace, { ...run, state: advance(state, input, Date.now(), findDamage) }, state);
+    state = advance(state, input, Date.now());
+  };
+  const nextInput = async (): Promise<RunInput | null> => {
+    const { waiting } = state;
+    if (waiting.for === "files") return storedTargets(one, state, waiting.targets);
+    if (waiting.for === "context") {
+      return { type: "context", ...(await answerFromStore(state.context, waiting.requests, one, budgetOf(settings))) };
+    }
+    if (waiting.for !== "reply" || !source.reply) return null;
+    const { prompt } = lastAttempt(state);
+    if (prompt) return source.reply({ state, prompt, tell, signal });
+    return { type: "prompt", prompt: promptOf(state, settings, one, variant) };
   };
   tell({ type: "context", context: one.context, lookups: [] });
   while (!signal.aborted) {
-    const { waiting } = state;
-    if (waiting.for === "files") {
-      tell(storedTargets(one, state, waiting.targets));
-    } else if (waiting.for === "context") {
-      tell({ type: "context", ...(await answerFromStore(state.context, waiting.requests, one, budgetOf(settings))) });
-    } else if (waiting.for === "reply" && source.reply) {
-      const { prompt } = lastAttempt(state);
-      if (prompt) tell(await source.reply({ state, prompt, tell, signal }));
-      else tell({ type: "prompt", prompt: promptOf(state, settings, one, variant) });
-    } else {
-      break;
-    }
+    const input = await nextInput();
+    if (!input) break;
+    state = await advancePolitely(workspace, { ...run, state }, input);
   }
   return state;
 }

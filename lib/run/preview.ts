@@ -8,7 +8,10 @@ const CHANGED_DURING_CHECK =
   "This file was changed while the check ran, by it or by your editor. The diff includes that.";
 
 // A trace is rewritten at every step and a page is drawn often, but a preview's diff is only made once.
-const described = new WeakMap<Change[], FileChange[]>();
+// Next gives pages, actions and routes each their own copy of a module.
+const shared = globalThis as { papayuDescribed?: WeakMap<Change[], FileChange[]> };
+shared.papayuDescribed ??= new WeakMap();
+const described = shared.papayuDescribed;
 
 /** The run's latest preview with its diffs, as it is shown before Apply. */
 export function previewedFiles({ preview }: RunState): FileChange[] {
@@ -16,6 +19,15 @@ export function previewedFiles({ preview }: RunState): FileChange[] {
   const files = described.get(preview.changes) ?? describeChanges(preview.changes, preview.snapshots);
   described.set(preview.changes, files);
   return files;
+}
+
+export function hasPreviewedFiles({ preview }: RunState): boolean {
+  return preview !== null && described.has(preview.changes);
+}
+
+/** Takes the diffs that another thread has made of this preview. */
+export function rememberPreviewedFiles({ preview }: RunState, files: FileChange[]): void {
+  if (preview) described.set(preview.changes, files);
 }
 
 /** The changes as they ended: as previewed, but for files that were changed while a passing check ran. */

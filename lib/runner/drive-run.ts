@@ -1,14 +1,15 @@
-import { findDamage } from "../damage/find-damage";
 import { advance } from "../run/advance";
 import type { RunInput, RunState } from "../run/run-state";
 import { createRecorder, printEvent } from "../traces/recorder";
 import type { Trace } from "../traces/trace-format";
-import { type Run, traceOfRun } from "../traces/trace-of-run";
+import type { Run } from "../traces/trace-of-run";
 import { runCheck } from "../workspace/check/run-check";
 import { applyChanges } from "../workspace/transaction/apply-changes";
 import type { Host } from "./host";
+import { advancePolitely, isLarge, recordInThread } from "./large-runs";
 import { saveCheckOutput } from "./last-check";
 import { readTargets } from "./read-targets";
+import { advanceRun, recordRun } from "./run-tasks";
 
 export interface Driver {
   /** The command that must pass after the write. */
@@ -19,10 +20,12 @@ export interface Driver {
   acceptsPreview?: (state: RunState) => boolean;
   /** May revise each new preview before anyone sees it. */
   revise?: (state: RunState) => RunInput | null;
-  /** Gives a run its context, prompts and replies. Null means that it must wait for the user. */
+  /** Gives a run its context, prompts and replies, and may `tell` it news meanwhile. Null means "wait for the user". */
   converse?: (state: RunState, tell: (input: RunInput) => void) => Promise<RunInput | null>;
   /** Called with each state worth keeping: before slow work, and when the run comes to rest. */
-  onSave?: (run: Run, atWork: boolean) => void;
+  onSave?: (run: Run, atWork: boolean) => Promise<void>;
+  /** This thread has others to serve, so a large run is worked on in another. */
+  isPolite?: boolean;
 }
 
 export interface DrivenRun {
@@ -36,14 +39,14 @@ export async function driveRun(host: Host, from: Run, first: RunInput | null, dr
   let run = from;
   let mayAccept = true;
 
-  const tell = (input: RunInput): void => {
-    const state = advance(run.state, input, Date.now(), findDamage);
+  const moveTo = (state: RunState): void => {
     for (const event of state.events.slice(run.state.events.length)) printEvent(run.id, event);
     run = { ...run, state };
   };
-  const save = (atWork: boolean): Trace => {
-    driver.onSave?.(run, atWork);
-    return record((keep) => ({ ...traceOfRun(run, keep), ...(atWork && { pid: process.pid }) }));
+  const tell = (input: RunInput): void => moveTo(advance(run.state, input, Date.now()));
+  const save = async (atWork: boolean): Promise<Trace> => {
+    await driver.onSave?.(run, atWork);
+    return driver.isPolite && isLarge(run.state) ? recordInThread(host, run, atWork) : recordRun(record, run, atWork);
   };
   const nextInput = async (): Promise<RunInput | null> => {
     const { waiting } = run.state;
@@ -56,21 +59,15 @@ export async function driveRun(host: Host, from: Run, first: RunInput | null, dr
       mayAccept = false;
       return isAccepted ? { type: "accept" } : null;
     }
-    save(true);
+    await save(true);
     if (waiting.for === "write" || waiting.for === "check") return writeOrCheck(host, run, driver);
     return driver.converse?.(run.state, tell) ?? null;
   };
 
   for (let input = first ?? (await nextInput()); input; input = await nextInput()) {
-    const before = run.state;
-    tell(input);
-    // An edit that applies is spared the loading of this.
-    if (run.state.attempts.some(({ failures }) => failures.length > 0)) {
-      const { explainMisses } = await import("./explain-misses");
-      run = { ...run, state: explainMisses(host.workspace, run, before) };
-    }
+    moveTo(await (driver.isPolite ? advancePolitely : advanceRun)(host.workspace, run, input));
   }
-  return { trace: save(false), run };
+  return { trace: await save(false), run };
 }
 
 async function writeOrCheck({ workspace, settings }: Host, { id, state }: Run, driver: Driver): Promise<RunInput> {

@@ -112,6 +112,7 @@ export const cliPart = {
           indexer: "lib/search/indexer/indexer-main.ts",
           "index-helper": "lib/search/indexer/helper-main.ts",
           "index-reader": "lib/search/query/select-main.ts",
+          "large-runs": "lib/session/large-steps-main.ts",
           "damage-helper": "lib/traces/logs/damage-main.ts",
           "file-finder": "lib/workspace/find/finder-main.ts",
         },

@@ -14,6 +14,7 @@ import { inputDigest, inputLogOf } from "@/lib/run/input-log";
 import type { Host } from "@/lib/runner/host";
 import { loadSession } from "@/lib/session/store/load-session";
 import { listSessionRecords, readSessionRecord } from "@/lib/session/store/session-store";
+import { prepareView } from "@/lib/session/view/large-views";
 import { loadPageView } from "@/lib/session/view/page-view";
 import { BadSettings } from "../bad-settings";
 import { Conversation } from "../conversation";
@@ -34,6 +35,7 @@ export default async function SessionPage({ params }: SessionPageProps): Promise
   const { id } = await params;
   const host = currentHost();
   if (!host.ok) return <BadSettings />;
+  await prepareView(host.value.workspace, id);
   const view = loadPageView(host.value, id);
   if (!view.ok && view.code === "ERR_NOT_FOUND") notFound();
   if (!view.ok) {

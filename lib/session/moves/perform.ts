@@ -7,6 +7,7 @@ import { type Host, scriptNamed } from "../../runner/host";
 import { chosenCheck } from "../../workspace/check/check-choice";
 import { performResearch } from "../research/perform-research";
 import { automaticStepAfter } from "../research/research-steps";
+import { writeStepPolitely } from "../store/large-steps";
 import type { RunStep, Session, Step } from "../store/session";
 import { writeSessionRecord, writeStep } from "../store/session-store";
 import { converseFor } from "./converse";
@@ -85,7 +86,7 @@ async function discardSuperseded(host: Host, session: Session, newest: Step, job
 
 function performStep(host: Host, session: Session, step: Step, move: Move, job: Job): Promise<Step> {
   if (step.type === "run") return performRun(host, session, step, move, job);
-  return performResearch(host, session.id, step, job, (changed) => keepStep(host, session.id, changed, job));
+  return performResearch(host, session.id, step, job, (changed) => void keepStep(host, session.id, changed, job));
 }
 
 async function performRun(host: Host, session: Session, step: RunStep, move: Move, job: Job): Promise<RunStep> {
@@ -93,6 +94,7 @@ async function performRun(host: Host, session: Session, step: RunStep, move: Mov
   const { run } = await driveRun(host, step.run, (await move.input) ?? null, {
     check: checkFor(host, step),
     signal: job.signal,
+    isPolite: true,
     acceptsPreview: move.acceptsPreview,
     revise: (state) => repeatStandingReview(session, step, state),
     converse: converseFor(host, session, step, job),
@@ -108,12 +110,12 @@ async function performRun(host: Host, session: Session, step: RunStep, move: Mov
   const patch = host.settings.memory_autopatch && !step.memory && cleanMemoryPatch(run.state.reply?.memory_patch);
   if (!patch || !applyMemoryPatch(host.workspace, patch).ok) return done;
   const remembered: RunStep = { ...done, memory: "stored" };
-  keepStep(host, session.id, remembered, job);
+  await keepStep(host, session.id, remembered, job);
   return remembered;
 }
 
-function keepStep(host: Host, sessionId: string, step: Step, job: Job): void {
-  const saved = writeStep(host.workspace, sessionId, step);
+async function keepStep(host: Host, sessionId: string, step: Step, job: Job): Promise<void> {
+  const saved = await writeStepPolitely(host.workspace, sessionId, step);
   if (!saved.ok) process.stderr.write(`The session could not be saved (${saved.code}): ${saved.message}\n`);
   job.changed();
 }

@@ -12,7 +12,7 @@ export const indexParameter = z.coerce.number().int().min(0);
 /** A GET handler that reads one part of a step, chosen by the URL's query. */
 export function stepRoute<Query, Part>(
   querySchema: z.ZodType<Query>,
-  read: (step: Step, query: Query) => Result<Part>,
+  read: (step: Step, query: Query) => Result<Part> | Promise<Result<Part>>,
   respond: (part: Part) => Response = (part) => Response.json(part),
 ): Handler {
   return async (request, { params }) => {
@@ -20,7 +20,7 @@ export function stepRoute<Query, Part>(
     if (!query.success) return problemResponse({ code: "ERR_BAD_INPUT", message: z.prettifyError(query.error) });
     const { id, step: stepId } = await params;
     const step = readStep(currentWorkspace(), id, stepId);
-    const part = step.ok ? read(step.value, query.data) : step;
+    const part = step.ok ? await read(step.value, query.data) : step;
     return part.ok ? respond(part.value) : problemResponse(part);
   };
 }

@@ -1,0 +1,31 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { editReply } from "../run/testing/replies";
+import { unwrap } from "../workspace/testing/scratch";
+import { converse } from "./testing/conversation";
+import { fileOfPolitely } from "./view/large-views";
+import { fileOf } from "./view/step-details";
+
+const TEXT = Array.from({ length: 5000 }, (_, n) => `def step_${n}():\n    return ${n}\n\n`).join("");
+
+test("a large run is judged, mended, shown, stored and applied like any other, with no parsing on this thread", async () => {
+  const chat = await converse({ "steps.py": TEXT });
+  const edit = (after: string) => editReply("steps.py", TEXT, "def step_4321():", after);
+  chat.model.reply(edit("def step_4321(:"), edit("def step_4321(value):"));
+  const [step] = (await chat.say("fix steps.py")).steps;
+
+  expect(step).toMatchObject({
+    outcome: "previewed",
+    attempts: [{ failures: [{ cause: "syntax" }] }, { kind: "mend", failures: [] }],
+    files: [{ diff: expect.stringContaining("-def step_4321():\n+def step_4321(value):\n") }],
+  });
+  expect(globalThis.papayuParsers).toBeUndefined();
+  const [stored] = chat.session().steps;
+  expect(unwrap(await fileOfPolitely(stored, "steps.py"))).toEqual(unwrap(fileOf(stored, "steps.py")));
+
+  await chat.apply();
+  const written = fs.readFileSync(path.join(chat.host.workspace.root, "steps.py"), "utf8");
+  expect(written).toBe(TEXT.replace("def step_4321():", "def step_4321(value):"));
+  expect(chat.trace()).toMatchObject({ outcome: "applied", files: step.files });
+});

@@ -7,10 +7,15 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { startStandInModel } from "../../lib/model/testing/stand-in-model";
+import { requestReply } from "../../lib/run/testing/replies";
 import { packageRoot } from "../../lib/system/package-root";
 import { listFiles, searchFiles } from "../../lib/workspace/find/file-finder";
+import type { Suggestions } from "../../lib/workspace/find/suggest-files";
 import { openWorkspace, type Workspace } from "../../lib/workspace/workspace";
+import { healthUnder } from "./health";
 import { type BenchOptions, type Ratio, ratioOf, timeSides } from "./measure";
+import { serve } from "./server";
 
 const FILES = 100_000;
 const FILES_A_FOLDER = 10;
@@ -39,6 +44,7 @@ export async function run({ keep }: BenchOptions): Promise<Ratio[]> {
     return [
       await measure("a rare word in 100,000 files, against rg", workspace.value, RARE_WORD),
       await measure("a common word in 100,000 files, against rg", workspace.value, COMMON_WORD),
+      ...(await measureServer(workspace.value)),
     ];
   } finally {
     fs.rmSync(scratch, { recursive: true });
@@ -65,6 +71,33 @@ async function measure(name: string, workspace: Workspace, word: string): Promis
     { rounds: 3 },
   );
   return ratioOf(name, times.ours, times.rg, TARGET);
+}
+
+/** The picker is typed into from the server's start until it finds a word. The model is a stand-in with a script. */
+async function measureServer(workspace: Workspace): Promise<Ratio[]> {
+  const model = await startStandInModel();
+  const server = await serve(workspace, { PAPAYU_LLM_API_URL: model.url, PAPAYU_LLM_MODEL: "stand-in" });
+  const pick = async (): Promise<void> => {
+    let found: Suggestions;
+    do found = JSON.parse(await server.get(`/api/files?q=${RARE_WORD}`));
+    while (found.indexing);
+    if (found.paths.length === 0) throw new Error(`The picker did not find ${RARE_WORD}.`);
+  };
+  const search = async (): Promise<void> => {
+    const requests = [RARE_WORD, COMMON_WORD, "noSuchName"].map((query) => ({ type: "search", query }));
+    model.reply(requestReply(...requests), JSON.stringify({ summary: "Nothing needs to change.", actions: [] }));
+    await server.move("propose", { text: "Tidy up", picks: [] });
+    if (!model.requests.at(-1)?.prompt.includes(`${RARE_WORD}();`)) throw new Error("The model was sent no hit.");
+  };
+  try {
+    return [
+      await healthUnder("the picker, while it indexes", server, pick, 1),
+      await healthUnder("the picker, afterwards", server, pick),
+      await healthUnder("a model's three searches", server, search, 3),
+    ];
+  } finally {
+    await Promise.all([server.stop(), model.close()]);
+  }
 }
 
 /** Stretches of this project's source, in packages that each have a .gitignore. */

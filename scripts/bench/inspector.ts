@@ -7,9 +7,10 @@ import { lockIndex } from "../../lib/search/index-file";
 import { indexEntryOf } from "../../lib/search/indexer/index-entry";
 import { IndexWriter } from "../../lib/search/indexer/index-writer";
 import { variedTrace, writeVariedTraces } from "../../lib/search/testing/varied-traces";
-import { openWorkspace, type Workspace } from "../../lib/workspace/workspace";
+import type { Workspace } from "../../lib/workspace/workspace";
+import { healthUnder } from "./health";
 import { type BenchOptions, median, type Ratio, ratioOf, timeSides } from "./measure";
-import { papayuArguments, type Server, serve } from "./server";
+import { papayuArguments, type Server, serve, workspaceIn } from "./server";
 
 const CODE = "ERR_EDIT_AMBIGUOUS";
 const PAGE = pageFor(`code:${CODE}`);
@@ -108,6 +109,7 @@ async function measureTenfold(small: Workspace, large: Workspace, rows: number):
       );
       ratios.push(ratioOf(`${name}, ten times the rows`, times.large, times.small, 3));
     }
+    ratios.push(await healthUnder("a word that every row has", largeServer, () => largeServer.get(pageFor("the"))));
     await largeServer.get("/overview");
     if (indexedIn(large) !== rows) throw new Error("The larger index lost rows.");
     const [own = 0, indexer = 0] = largeServer.residentBytes().map((bytes) => Math.round(bytes / MEGABYTE));
@@ -163,13 +165,6 @@ function indexedIn(ws: Workspace): number {
   const { indexed } = writer.counts();
   writer.close();
   return indexed;
-}
-
-function workspaceIn(top: string, name: string): Workspace {
-  fs.mkdirSync(path.join(top, name), { recursive: true });
-  const opened = openWorkspace(path.join(top, name), path.join(top, "home"));
-  if (!opened.ok) throw new Error(opened.message);
-  return opened.value;
 }
 
 function pageFor(query: string): string {

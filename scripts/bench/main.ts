@@ -14,6 +14,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   logs: () => import("./logs"),
   goldens: () => import("./goldens"),
   files: () => import("./files"),
+  paste: () => import("./paste"),
 };
 
 const { values, positionals } = parseArgs({ strict: false, allowPositionals: true });

@@ -13,7 +13,7 @@ test("a large run is judged, mended, shown, stored and applied like any other, w
   const chat = await converse({ "steps.py": TEXT });
   const edit = (after: string) => editReply("steps.py", TEXT, "def step_4321():", after);
   chat.model.reply(edit("def step_4321(:"), edit("def step_4321(value):"));
-  const [step] = (await chat.say("fix steps.py")).steps;
+  const [step] = (await chat.say("apply: fix steps.py")).steps;
 
   expect(step).toMatchObject({
     outcome: "previewed",

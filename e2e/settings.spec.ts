@@ -62,6 +62,23 @@ test("a model is connected and tested, and its key stays with its server", async
   await press(model, "Cancel");
   await hungUp;
   expect(fs.readFileSync(path.join(app.home, "settings.json"), "utf8")).not.toContain(KEY);
+
+  // Nor does a named model's, which is asked at its own URL.
+  await press(page.locator("#named-models"), "Add a model");
+  await form(page, "New model").getByLabel("Name", { exact: true }).fill("second");
+  await form(page, "New model").getByLabel("URL").fill(server.url);
+  await press(form(page, "New model"), "Save");
+  const second = page.getByRole("article", { name: "second" });
+  const gaveUp = new Promise((resolve) => server.reply({ handle: (response) => response.on("close", resolve) }));
+  await press(second, "Test");
+  await expect.poll(() => server.requests.length).toBe(3);
+  await form(page, "Edits").getByLabel("Local repair").check();
+  await save(form(page, "Edits"));
+  await press(second, "Cancel");
+  await gaveUp;
+  server.reply('{"actions":[]}');
+  await press(second, "Test");
+  await expect(second).toContainText("The model answered in");
   await Promise.all([server.close(), other.close()]);
 });
 

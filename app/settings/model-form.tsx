@@ -5,10 +5,11 @@ import { type ReactNode, useEffect } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Callout } from "@/app/components/ui/callout";
 import { Select } from "@/app/components/ui/form";
-import { formatDuration, plural } from "@/app/components/ui/format";
+import { plural } from "@/app/components/ui/format";
 import { Segmented } from "@/app/components/ui/tabs";
 import { ANY_URL, PRESETS, presetFor } from "@/lib/model/presets";
 import type { Connection } from "@/lib/model/test-connection";
+import { ConnectionVerdict } from "./connection-verdict";
 import { Failure } from "./save-form";
 import { EditedForm } from "./settings-form";
 import { type SettingsProps, useEditedSettings } from "./use-edited-settings";
@@ -86,15 +87,7 @@ export function ModelForm(settings: SettingsProps): ReactNode {
         </Select>
       )}
       <Failure result={list.result} />
-      <Failure result={test.result} />
-      {test.result?.ok && (
-        <Callout
-          tone={test.result.value.warnings.length > 0 ? "warning" : "success"}
-          title={`The model answered in ${formatDuration(test.result.value.duration_ms)}.`}
-        >
-          {test.result.value.warnings.join(" ")}
-        </Callout>
-      )}
+      <ConnectionVerdict result={test.result} />
       {!edited.changed && url !== "" && model === "" && (
         <Callout tone="warning">No model is named yet, so sessions still go by copy and paste.</Callout>
       )}

@@ -12,13 +12,23 @@ interface SaveFormProps {
   changed: boolean;
   onSave: () => void;
   onRevert: () => void;
+  revertLabel?: string;
   /** More buttons, after Save. */
   actions?: ReactNode;
   children: ReactNode;
 }
 
 /** Fields with a Save button, and what became of saving. */
-export function SaveForm({ label, request, changed, onSave, onRevert, actions, children }: SaveFormProps): ReactNode {
+export function SaveForm({
+  label,
+  request,
+  changed,
+  onSave,
+  onRevert,
+  revertLabel = "Revert",
+  actions,
+  children,
+}: SaveFormProps): ReactNode {
   return (
     <form
       aria-label={label}
@@ -30,14 +40,14 @@ export function SaveForm({ label, request, changed, onSave, onRevert, actions, c
     >
       {children}
       <Failure result={request.result} />
-      <div className="flex items-center gap-2">
+      <div className="flex flex-wrap items-center gap-2">
         <Button type="submit" variant={changed ? "primary" : "secondary"} busy={request.busy} disabled={!changed}>
           Save
         </Button>
         {actions}
         {changed && (
           <Button variant="ghost" onClick={onRevert}>
-            Revert
+            {revertLabel}
           </Button>
         )}
         <span role="status" className="flex items-center gap-1 text-xs text-success">

@@ -10,19 +10,20 @@ interface ServerQuestion<T> {
   drop: () => void;
 }
 
-/** A question to the saved model server, which may take minutes. Leaving the page cancels it. */
-export function useModelServer<T>(question: "test" | "list"): ServerQuestion<T> {
+/** A question to the saved model server, or to a named model's. It may take minutes, and leaving the page cancels it. */
+export function useModelServer<T>(question: "test" | "list", name?: string): ServerQuestion<T> {
+  const route = `/api/model/${question}${name === undefined ? "" : `?${new URLSearchParams({ name })}`}`;
   const [state, setState] = useState<Result<T> | "asking" | null>(null);
   const busy = state === "asking";
   useEffect(() => {
     if (!busy) return;
     const controller = new AbortController();
-    fetch(`/api/model/${question}`, { method: "POST", signal: controller.signal })
+    fetch(route, { method: "POST", signal: controller.signal })
       .then((response): Promise<Result<T>> | Result<T> => (response.ok ? response.json() : NO_ANSWER))
       .catch(() => NO_ANSWER)
       .then((result) => controller.signal.aborted || setState(result));
     return () => controller.abort();
-  }, [busy, question]);
+  }, [busy, route]);
   const drop = useCallback(() => setState(null), []);
   return { busy, result: busy ? null : state, ask: () => setState("asking"), drop };
 }

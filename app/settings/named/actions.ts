@@ -2,11 +2,8 @@
 
 import { revalidatePath } from "next/cache";
 import * as z from "zod";
-import { currentSettings } from "@/app/server/current";
-import { type Connection, testConnection } from "@/lib/model/test-connection";
 import { type Result, refuse } from "@/lib/protocol/result";
-import { homeFolder } from "@/lib/settings/home";
-import { removeNamedModel, saveNamedModel, settingsForModel, type TypedModel } from "@/lib/settings/named-models";
+import { removeNamedModel, saveNamedModel, type TypedModel } from "@/lib/settings/named-models";
 import { type NamedPrompt, removePrompt, savePrompt } from "@/lib/settings/named-prompts";
 import { saveSettings } from "@/lib/settings/settings";
 
@@ -23,12 +20,6 @@ export async function keepModel(typed: TypedModel, formerName: string | null): P
 
 export async function dropModel(name: string): Promise<Result<void>> {
   return redrawn(removeNamedModel(name));
-}
-
-export async function testNamedModel(name: string): Promise<Result<Connection>> {
-  const settings = currentSettings();
-  const reached = settings.ok ? settingsForModel(settings.value, name, homeFolder()) : settings;
-  return reached.ok ? testConnection(reached.value.settings) : reached;
 }
 
 export async function keepPrompt(typed: NamedPrompt, formerName: string | null): Promise<Result<void>> {

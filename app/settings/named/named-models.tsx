@@ -5,14 +5,15 @@ import { type ReactNode, useState } from "react";
 import { Badge } from "@/app/components/ui/badge";
 import { Button } from "@/app/components/ui/button";
 import { Checkbox, Field, Input, Select } from "@/app/components/ui/form";
-import { formatDuration } from "@/app/components/ui/format";
 import { useRequest } from "@/app/components/ui/use-request";
 import { PRESETS } from "@/lib/model/presets";
 import type { Connection } from "@/lib/model/test-connection";
 import type { NamedModelView, TypedModel } from "@/lib/settings/named-models";
 import { MODEL_APIS } from "@/lib/settings/setting-table";
+import { ConnectionVerdict } from "../connection-verdict";
 import { Failure, SaveForm } from "../save-form";
-import { dropModel, keepModel, testNamedModel } from "./actions";
+import { useModelServer } from "../use-model-server";
+import { dropModel, keepModel } from "./actions";
 import { DeleteButton } from "./delete-button";
 
 export function NamedModels({ models }: { models: NamedModelView[] }): ReactNode {
@@ -37,11 +38,12 @@ export function NamedModels({ models }: { models: NamedModelView[] }): ReactNode
 
 function ModelItem({ model }: { model: NamedModelView }): ReactNode {
   const [isEditing, setIsEditing] = useState(false);
-  const [removal, test] = [useRequest<void>(), useRequest<Connection>()];
   const { name, prices } = model;
+  const removal = useRequest<void>();
+  const test = useModelServer<Connection>("test", name);
   if (isEditing) return <ModelEditor model={model} onDone={() => setIsEditing(false)} />;
   const edit = (): void => {
-    test.clear();
+    test.drop();
     setIsEditing(true);
   };
   return (
@@ -54,27 +56,22 @@ function ModelItem({ model }: { model: NamedModelView }): ReactNode {
         </span>
         {model.has_key && <Badge>key saved</Badge>}
         <div className="ml-auto flex shrink-0 items-center gap-1">
-          <Button
-            size="sm"
-            variant="ghost"
-            icon={PlugZap}
-            busy={test.busy}
-            onClick={() => test.send(() => testNamedModel(name))}
-          >
+          <Button size="sm" variant="ghost" icon={PlugZap} busy={test.busy} onClick={test.ask}>
             Test
           </Button>
+          {test.busy && (
+            <Button size="sm" variant="ghost" onClick={test.drop}>
+              Cancel
+            </Button>
+          )}
           <Button size="sm" variant="ghost" icon={Pencil} onClick={edit}>
             Edit
           </Button>
           <DeleteButton busy={removal.busy} onDelete={() => removal.send(() => dropModel(name))} />
         </div>
       </div>
-      {test.result?.ok && (
-        <p role="status" className="text-xs text-success">
-          It answered in {formatDuration(test.result.value.duration_ms)}. {test.result.value.warnings.join(" ")}
-        </p>
-      )}
-      <Failure result={removal.result ?? test.result} />
+      <ConnectionVerdict result={test.result} />
+      <Failure result={removal.result} />
     </article>
   );
 }
@@ -114,6 +111,7 @@ function ModelEditor({ model, onDone }: { model: NamedModelView | null; onDone: 
       changed
       onSave={() => request.send(() => keepModel(typed, model?.name ?? null), onDone)}
       onRevert={onDone}
+      revertLabel="Cancel"
     >
       <div className="grid grid-cols-4 gap-3">
         <Field label="Name">{input("name", { autoFocus: true, required: true })}</Field>

@@ -105,6 +105,7 @@ function PromptEditor({ from, isCopy, onDone }: { from: NamedPrompt; isCopy: boo
       changed
       onSave={() => request.send(() => keepPrompt(typed, isCopy ? null : from.name), onDone)}
       onRevert={onDone}
+      revertLabel="Cancel"
     >
       {/* Sessions and commands know a prompt by its name, so that stays. */}
       {isCopy && (

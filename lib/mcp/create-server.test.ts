@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -85,6 +85,12 @@ test("a write goes through the check and the hash, and the user's own change can
   expect(await call("apply_edits", preview)).toMatchObject({ error_code: "ERR_EDIT_BASE_MISMATCH" });
   expect(await call("undo")).toMatchObject({ error_code: "ERR_NOTHING_TO_UNDO" });
   expect(host.read("a.py")).toBe(FILE.replace("def f", "def mine"));
+});
+
+test("a rollback says where it kept the bytes that it displaced", async () => {
+  const { call } = await connect(["--allow-write"], { PAPAYU_CHECK_COMMAND: "echo mine > a.py; exit 1" });
+  const { kept } = await call("apply_edits", await call("preview_edits", EDIT));
+  expect(kept.map((file: string) => readFileSync(file, "utf8"))).toEqual(["mine\n"]);
 });
 
 test("a client that quits during the check leaves no unchecked change behind", async () => {

@@ -119,7 +119,8 @@ export async function undoEdits(
 
 function resultOf({ id, state }: Run, more: Record<string, unknown> = {}): CallToolResult {
   const check = state.check && { command: state.check.command, passed: state.check.passed, output: state.check.output };
-  const common = { trace_id: id, outcome: outcomeOf(state), ...(check && { check }) };
+  const { kept } = state;
+  const common = { trace_id: id, outcome: outcomeOf(state), ...(check && { check }), ...(kept.length > 0 && { kept }) };
   const damage = finalDamage(state);
   if (!state.error)
     return answer({ ...more, ...common, ...(damage.length > 0 && { damage }), files: finalFiles(state) });

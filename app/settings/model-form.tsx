@@ -11,6 +11,7 @@ import { ANY_URL, PRESETS, presetFor } from "@/lib/model/presets";
 import type { Connection } from "@/lib/model/test-connection";
 import { ConnectionVerdict } from "./connection-verdict";
 import { Failure } from "./save-form";
+import { SETTING_ROW } from "./setting-field";
 import { EditedForm } from "./settings-form";
 import { type SettingsProps, useEditedSettings } from "./use-edited-settings";
 import { useModelServer } from "./use-model-server";
@@ -74,17 +75,21 @@ export function ModelForm(settings: SettingsProps): ReactNode {
         )}
       </EditedForm>
       {list.result?.ok && (
-        <Select
-          aria-label="The server's models"
-          className="max-w-md"
-          value={list.result.value.includes(model) ? model : ""}
-          onChange={({ target }) => edited.set({ llm_model: target.value })}
-        >
-          <option value="">Choose from the server's {plural(list.result.value.length, "model")}</option>
-          {list.result.value.map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </Select>
+        <div className={SETTING_ROW}>
+          <label htmlFor="listed-models" className="font-medium">
+            The server's models
+          </label>
+          <Select
+            id="listed-models"
+            value={list.result.value.includes(model) ? model : ""}
+            onChange={({ target }) => edited.set({ llm_model: target.value })}
+          >
+            <option value="">Choose from {plural(list.result.value.length, "model")}</option>
+            {list.result.value.map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </Select>
+        </div>
       )}
       <Failure result={list.result} />
       <ConnectionVerdict result={test.result} />

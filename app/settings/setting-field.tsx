@@ -17,6 +17,8 @@ interface ControlProps extends SettingFieldProps {
   common: { id: string; disabled: boolean; "aria-describedby": string; "aria-invalid": boolean };
 }
 
+export const SETTING_ROW = "grid grid-cols-[11rem_minmax(0,18rem)_minmax(0,1fr)] items-center gap-x-4";
+
 /** One setting on one row: its name and variable, its control, and what it means. */
 export function SettingField({ view, edited, placeholder }: SettingFieldProps): ReactNode {
   const id = useId();
@@ -24,7 +26,7 @@ export function SettingField({ view, edited, placeholder }: SettingFieldProps): 
   const common = { id, disabled: fixed, "aria-describedby": `${id}-about`, "aria-invalid": view.problem !== null };
   const Control = view.secret ? KeyControl : ValueControl;
   return (
-    <div className="grid grid-cols-[11rem_minmax(0,18rem)_minmax(0,1fr)] items-center gap-x-4">
+    <div className={SETTING_ROW}>
       <label htmlFor={id} title={view.variable} className="font-medium">
         {LABELS[view.name]}
       </label>

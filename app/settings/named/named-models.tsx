@@ -11,6 +11,7 @@ import type { Connection } from "@/lib/model/test-connection";
 import type { NamedModelView, TypedModel } from "@/lib/settings/named-models";
 import { MODEL_APIS } from "@/lib/settings/setting-table";
 import { ConnectionVerdict } from "../connection-verdict";
+import { CHOICES } from "../field-labels";
 import { Failure, SaveForm } from "../save-form";
 import { useModelServer } from "../use-model-server";
 import { dropModel, keepModel } from "./actions";
@@ -51,8 +52,8 @@ function ModelItem({ model }: { model: NamedModelView }): ReactNode {
       <div className="flex items-center gap-2">
         <h3 className="font-medium">{name}</h3>
         <span className="min-w-0 text-xs text-muted wrap-anywhere">
-          {model.model}, at {new URL(model.url).host}
-          {prices && ` · ${prices.input} in, ${prices.output} out a million tokens`}
+          {model.model !== name && `${model.model} `}at {new URL(model.url).host}
+          {prices && ` · a million tokens cost ${prices.input} in and ${prices.output} out`}
         </span>
         {model.has_key && <Badge>key saved</Badge>}
         <div className="ml-auto flex shrink-0 items-center gap-1">
@@ -121,7 +122,9 @@ function ModelEditor({ model, onDone }: { model: NamedModelView | null; onDone: 
         <Field label="API">
           <Select value={typed.api} onChange={({ target }) => change({ api: target.value })}>
             {MODEL_APIS.map((api) => (
-              <option key={api}>{api}</option>
+              <option key={api} value={api}>
+                {CHOICES.llm_api?.[api]}
+              </option>
             ))}
           </Select>
         </Field>

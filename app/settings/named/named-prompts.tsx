@@ -109,7 +109,7 @@ function PromptEditor({ from, isCopy, onDone }: { from: NamedPrompt; isCopy: boo
     >
       {/* Sessions and commands know a prompt by its name, so that stays. */}
       {isCopy && (
-        <Field label="Name" className="max-w-64">
+        <Field label="Name" hint={`For your copy of ${from.name}.`} className="max-w-64">
           <Input
             autoFocus
             required

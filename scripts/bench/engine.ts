@@ -2,11 +2,12 @@ import { createHash } from "node:crypto";
 import { applyPatch, createPatch } from "diff";
 import { type Plan, planChanges } from "../../lib/engine/plan/plan-changes";
 import { entryOfBytes } from "../../lib/engine/snapshot";
-import type { Edit } from "../../lib/protocol/reply";
+import type { Action, Edit } from "../../lib/protocol/reply";
+import { largeReplies } from "./large-replies";
 import { type Ratio, ratioOf, timeSides } from "./measure";
+import { sourceCode } from "./source-code";
 
 const KB = 1000;
-const WORDS = "count total index value result buffer request retry limit name path item config state error".split(" ");
 
 /** One file and one edit of it. Every side starts from the bytes, and a side that writes ends with bytes. */
 interface Workload {
@@ -16,20 +17,27 @@ interface Workload {
 }
 
 export async function run(): Promise<Ratio[]> {
-  return [...(await againstFloor()), ...(await growth())];
+  return [...(await againstFloor()), ...(await growth()), ...(await largeReplies())];
 }
 
 async function againstFloor(): Promise<Ratio[]> {
   const text = sourceCode(100 * KB);
   const hit = workloadOf(text, editInMiddle(text, 3));
   const patch = createPatch("file", text, text.replace(hit.edit.before, hit.edit.after));
+  const patchAction: Action = { kind: "PATCH_FILE", path: "file", base_sha256: hit.hash, patch };
+  if (!applyAction(hit.bytes, patchAction).equals(withJsdiff(hit, patch))) throw new Error("The two patches differ.");
   const edits = await timeSides(
-    { floor: () => floor(hit), ours: () => applyEdit(hit), jsdiff: () => withJsdiff(hit, patch) },
+    {
+      floor: () => floor(hit),
+      edit: () => applyEdit(hit),
+      patch: () => applyAction(hit.bytes, patchAction),
+      jsdiff: () => withJsdiff(hit, patch),
+    },
     { rounds: 31, calls: 40 },
   );
   const ratios = [
-    ratioOf("Edit a 100 KB file, to the floor", edits.ours, edits.floor, 2),
-    ratioOf("The same, to jsdiff's applyPatch", edits.ours, edits.jsdiff, 1),
+    ratioOf("Edit a 100 KB file, to the floor", edits.edit, edits.floor, 2),
+    ratioOf("PATCH_FILE, to jsdiff's applyPatch of the same patch", edits.patch, edits.jsdiff, 0.8),
   ];
 
   const long = editInMiddle(text, 200);
@@ -110,22 +118,29 @@ function withJsdiff({ bytes }: Workload, patch: string): Buffer {
 }
 
 function applyEdit(workload: Workload): Buffer {
-  const plan = planOf(workload);
+  return applyAction(workload.bytes, actionOf(workload));
+}
+
+function applyAction(bytes: Buffer, action: Action): Buffer {
+  const plan = planOf(bytes, action);
   const [change] = plan.ok ? plan.changes : [];
   if (change?.op !== "write") throw new Error("The engine refused the benchmark's edit.");
   return Buffer.from(change.text);
 }
 
 function diagnose(workload: Workload, cause: string): void {
-  const plan = planOf(workload);
+  const plan = planOf(workload.bytes, actionOf(workload));
   const found = plan.ok ? "none" : plan.failures[0]?.cause;
   if (found !== cause) throw new Error(`The benchmark's miss got the cause ${found}, not ${cause}.`);
 }
 
-function planOf({ bytes, hash, edit }: Workload): Plan {
+function actionOf({ hash, edit }: Workload): Action {
+  return { kind: "EDIT_FILE", path: "file", base_sha256: hash, edits: [edit] };
+}
+
+function planOf(bytes: Buffer, action: Action): Plan {
   const snapshots = { file: { real_path: "file", entry: entryOfBytes(bytes) } };
-  const actions = [{ kind: "EDIT_FILE" as const, path: "file", base_sha256: hash, edits: [edit] }];
-  return planChanges(actions, snapshots, { protocol: 3, normalizeEol: false });
+  return planChanges([action], snapshots, { protocol: 3, normalizeEol: false });
 }
 
 function workloadOf(text: string, edit: Edit): Workload {
@@ -135,22 +150,6 @@ function workloadOf(text: string, edit: Edit): Workload {
 
 function hashOf(bytes: Buffer): string {
   return createHash("sha256").update(bytes).digest("hex");
-}
-
-/** Python-like functions from a small vocabulary, so that many lines are nearly alike. The same on every run. */
-function sourceCode(size: number): string {
-  let seed = 1;
-  const word = (): string => {
-    seed = (seed * 48271) % 0x7fffffff;
-    return WORDS[seed % WORDS.length] ?? "";
-  };
-  let text = "";
-  for (let number = 0; text.length < size; number += 1) {
-    text += `def ${word()}_${number}(${word()}, ${word()}):\n    ${word()} = ${word()}.get("${word()}", ${number})\n`;
-    text += `    for ${word()} in ${word()}_${word()}:\n        if ${word()} > ${word()}:\n`;
-    text += `            ${word()}.append(${word()}(${word()}))\n    return ${word()}\n\n`;
-  }
-  return text;
 }
 
 function editInMiddle(text: string, lineCount: number): Edit {

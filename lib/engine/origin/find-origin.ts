@@ -244,10 +244,16 @@ function isAbout({ action_index, edit_index }: FailureLike, part: Part): boolean
   return action_index === part.action_index && (edit_index ?? 0) === part.edit_index;
 }
 
-function hasFailed(part: Part): boolean {
-  return part.attempt.failures.some(
-    (failure) => mayHaveOrigin(failure) && failure.cause !== "stale" && isAbout(failure, part),
-  );
+function hasFailed({ attempt, action_index, edit_index }: Part): boolean {
+  const missed =
+    knownMisses.get(attempt.failures) ??
+    new Set(
+      attempt.failures
+        .filter((failure) => mayHaveOrigin(failure) && failure.cause !== "stale")
+        .map((failure) => `${failure.action_index} ${failure.edit_index ?? 0}`),
+    );
+  knownMisses.set(attempt.failures, missed);
+  return missed.has(`${action_index} ${edit_index}`);
 }
 
 function isAbove(first: Part, second: Part): boolean {
@@ -266,6 +272,7 @@ function comparable(text: string): string {
 
 // Each miss of a session goes through its whole history, so these are worked out once for each attempt.
 const knownFiles = new WeakMap<object, Map<string, string>>();
+const knownMisses = new WeakMap<object, Set<string>>();
 const knownParts = new WeakMap<object, Part[]>();
 
 function fileOf({ texts }: Part["attempt"], path: string): string | null {

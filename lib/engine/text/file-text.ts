@@ -2,6 +2,7 @@ import { originsOf } from "./diff-blocks";
 import { countNewlines, lineEnd, type Span } from "./lines";
 
 export const BOM = "\uFEFF";
+const STRETCH_CHARS = 16_000;
 
 /** A file's text in both of its forms. */
 export interface FileText {
@@ -86,7 +87,17 @@ export function normalizeEndings(text: string): { text: string; converted: numbe
 }
 
 export function withRaw(bom: FileText["bom"], raw: string): FileText {
-  return { bom, raw, view: raw.includes("\r") ? raw.replaceAll("\r\n", "\n") : raw };
+  return { bom, raw, view: raw.includes("\r") ? withoutCrlf(raw) : raw };
+}
+
+/** V8 needs some hundred bytes for each match that it replaces, so a large text is levelled a stretch at a time. */
+function withoutCrlf(raw: string): string {
+  let view = "";
+  for (let start = 0, end = 0; start < raw.length; start = end) {
+    end = lineEnd(raw, start + STRETCH_CHARS) + 1;
+    view += raw.slice(start, end).split("\r\n").join("\n");
+  }
+  return view;
 }
 
 /** The offset in `raw` that lies `distance` characters of the view after `from`. It never splits a CRLF. */

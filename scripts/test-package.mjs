@@ -10,6 +10,8 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { Worker } from "node:worker_threads";
+import { THREADS } from "./build/cli.mjs";
 import { filesUnder } from "./build/hash-sources.mjs";
 import { ROOT, runNpm } from "./run-program.mjs";
 
@@ -91,6 +93,20 @@ function checkCommands() {
   return id;
 }
 
+/**
+ * Starts each thread's script. Some only save time, so no page or command would show that they are missing.
+ * @returns {Promise<void>}
+ */
+async function checkThreads() {
+  for (const name of Object.keys(THREADS)) {
+    const worker = new Worker(path.join(installed, "dist", `${name}.js`));
+    // A script that has loaded answers even a task that it does not know.
+    worker.postMessage({ id: 1, name: "none", given: [] });
+    assert.equal((await once(worker, "message"))[0].id, 1, name);
+    await worker.terminate();
+  }
+}
+
 /** @returns {void} */
 function checkLibrary() {
   const program = `import { findDamage, parseReply } from "papayu-web";
@@ -148,6 +164,7 @@ install();
 const asInstalled = inventory();
 const traceId = checkCommands();
 checkLibrary();
+await checkThreads();
 await checkPages("my projé", {
   "/": workspace,
   "/traces": traceId,
@@ -160,4 +177,4 @@ await checkPages("my projé", {
 await checkPages("--demo", { "/traces": "ERR_EDIT_AMBIGUOUS" });
 const written = inventory().filter((entry) => !asInstalled.includes(entry));
 assert.deepEqual(written, [], "Nothing may be written inside the installed package.");
-console.error("The installed package works: its commands, its library and its pages.");
+console.error("The installed package works: its commands, its library, its threads and its pages.");

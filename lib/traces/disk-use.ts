@@ -5,7 +5,7 @@ import { dataSubfolder } from "../workspace/data-files";
 import { historyUsage } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
 
-const FILES_PER_TURN = 200;
+const TURN_MS = 10;
 
 export interface Amount {
   count: number;
@@ -34,8 +34,10 @@ export async function diskUse(workspace: Workspace): Promise<DiskUse> {
 
 /** Visits each item. Synchronous file calls are the fastest, so it pauses now and then to let a server answer. */
 export async function forEachPolitely<T>(items: readonly T[], visit: (item: T) => void): Promise<void> {
-  for (let at = 0; at < items.length; at += FILES_PER_TURN) {
-    for (const item of items.slice(at, at + FILES_PER_TURN)) visit(item);
+  for (let at = 0; at < items.length; ) {
+    const turnEndsAt = performance.now() + TURN_MS;
+    do visit(items[at++] as T);
+    while (at < items.length && performance.now() < turnEndsAt);
     await nextTurn();
   }
 }

@@ -7,6 +7,14 @@ import { leanBuiltins } from "./lean-builtins.mjs";
 import { buildParsers } from "./parsers.mjs";
 
 const LIBRARY = { index: "lib/index.ts", "index-node": "lib/index-node.ts", record: "lib/record.ts" };
+/** The scripts that lib/system/thread.ts starts. */
+export const THREADS = {
+  "damage-helper": "lib/traces/logs/damage-main.ts",
+  "file-finder": "lib/workspace/find/finder-main.ts",
+  "index-helper": "lib/search/indexer/helper-main.ts",
+  "index-reader": "lib/search/query/select-main.ts",
+  "large-runs": "lib/session/large-steps-main.ts",
+};
 const RELATIVE_IMPORT = /(from |import\()"(\.[^"]*)"/g;
 
 // Bundled CommonJS packages call require(), which an ES module lacks.
@@ -107,17 +115,7 @@ export const cliPart = {
       bundle({ main: "lib/cli/main.ts" }, program),
       bundle({ hook: "lib/cli/commands/hook.ts" }, { ...program, splitting: false }),
       bundle({ apply: "lib/cli/apply-main.ts" }, { ...program, ...AS_ONE_FUNCTION }),
-      bundle(
-        {
-          indexer: "lib/search/indexer/indexer-main.ts",
-          "index-helper": "lib/search/indexer/helper-main.ts",
-          "index-reader": "lib/search/query/select-main.ts",
-          "large-runs": "lib/session/large-steps-main.ts",
-          "damage-helper": "lib/traces/logs/damage-main.ts",
-          "file-finder": "lib/workspace/find/finder-main.ts",
-        },
-        program,
-      ),
+      bundle({ indexer: "lib/search/indexer/indexer-main.ts", ...THREADS }, program),
       bundle(LIBRARY, { external: ["zod", ...native] }),
     ]);
     fs.chmodSync("dist/papayu.js", 0o755);

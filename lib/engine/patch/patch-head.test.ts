@@ -40,7 +40,6 @@ describe("what stands around the hunks", () => {
     ["an indented removal after the fence", "```\n@@\n-a\n```\n-    c\n", NOT_UNIFIED],
     ["an indented removal above the headers", "-    a\n--- a/f\n+++ b/f\n@@\n-c\n", NOT_UNIFIED],
     ["an added block whose last fence has no sign", "@@\n a\n+```sh\n+run\n```\n", NOT_UNIFIED],
-    ["a fenced patch that adds one fence", "```diff\n@@\n c\n+```\n+~~~~\n```\n", "a\nb\nc\n```\n~~~~\n"],
     ["a block with no signs", "@@\n a\n+Run:\n```\nrun\n```\n", NOT_UNIFIED],
     ["a move after the envelope", "*** Update File: f\n@@\n-a\n*** End Patch\n*** Move to: g\n", NOT_UNIFIED],
     ["a second fence of hunks", "```\n@@\n-a\n```\n```\n@@\n-c\n```", NOT_UNIFIED],
@@ -168,4 +167,9 @@ test("a bare name after @@ names the line that defines it", () => {
   const text = "def load():\n    a\n\ndef save():\n    b\n    return save\n";
   expect(patch(text, "@@ save\n-    a\n+    c\n").code).toBe(FAILED);
   expect(patch(text, "@@ save\n-    b\n+    c\n").text).toBe(text.replace("    b", "    c"));
+});
+
+test("a fenced patch may add a lone fence of its own", () => {
+  const diff = "```diff\n@@\n a\n+```\n+~~~~\n```\n";
+  expect(patched(diff, "a.md", { "a.md": "a\n" })).toEqual({ "a.md": "a\n```\n~~~~\n" });
 });

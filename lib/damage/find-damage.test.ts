@@ -126,3 +126,7 @@ test("a parser that is missing does not pass for one that found nothing", () => 
   onTestFinished(() => void vi.unstubAllGlobals());
   expect(found("a.yml", null, "a: 1\n")).toEqual(["unchecked:1"]);
 });
+
+test("a JSON file that is emptied no longer parses, unless its kind allows that", () => {
+  expect([found("package.json", "{}\n", "\n"), found("tsconfig.json", "{}\n", "\n")]).toEqual([["syntax:1"], []]);
+});

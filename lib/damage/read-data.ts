@@ -35,7 +35,7 @@ export function readJson(text: string, { allowsComments }: { allowsComments: boo
         };
       },
     },
-    { disallowComments: !allowsComments, allowTrailingComma: allowsComments, allowEmptyContent: true },
+    { disallowComments: !allowsComments, allowTrailingComma: allowsComments, allowEmptyContent: allowsComments },
   );
   return faults[0] ? { fault: faults[0] } : { repeats };
 }

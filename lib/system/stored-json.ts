@@ -1,12 +1,18 @@
 import fs from "node:fs";
 import type * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { restoreTexts, shareTexts } from "./shared-texts";
 import { isMissing, reasonOf } from "./system-error";
 import { writeAtomically } from "./write-atomically";
 
 /** Turns a file's content into that of the next format. The content is not checked yet, so this may throw. */
 export type Upgrade = (content: Record<string, unknown>) => Record<string, unknown>;
+
+/** How a file stores its content in less room. Both may throw. */
+export interface Packing {
+  pack: (content: unknown, file: string) => Record<string, unknown>;
+  /** It comes before the upgrades, so it takes a file of any format. */
+  unpack: (stored: Record<string, unknown>, file: string) => Record<string, unknown>;
+}
 
 /** One kind of file under the home folder. */
 export interface StoredFormat<T> {
@@ -16,8 +22,7 @@ export interface StoredFormat<T> {
   upgrades: readonly Upgrade[];
   /** It only checks: what was stored is returned whole, so a default or a transform has no effect. */
   schema: () => z.ZodType<T>;
-  /** Each long text is stored once, however often the content holds it. */
-  sharesTexts?: boolean;
+  packing?: Packing;
 }
 
 /** Each upgrade raises the number by one. The schema is built at first use, which keeps `apply` quick to start. */
@@ -41,7 +46,7 @@ export function readStoredJson<T>(file: string, kind: StoredFormat<T>): Result<T
     if (format > kind.number) {
       return refuse("ERR_NEWER_FORMAT", `${file} was written by a newer release (format ${format}).`);
     }
-    const whole = kind.sharesTexts ? restoreTexts(stored) : stored;
+    const whole = kind.packing?.unpack(stored, file) ?? stored;
     const content = kind.upgrades.slice(format - 1).reduce((older, upgrade) => upgrade(older), whole);
     // Compiling a parser would take longer than checking one file without it.
     return kind.schema().safeParse(content, { jitless: true }).success ? succeed(content as T) : malformed;
@@ -54,7 +59,9 @@ export function readStoredJson<T>(file: string, kind: StoredFormat<T>): Result<T
 /** Writes a file that `readStoredJson` reads, for this user's eyes alone. */
 export function writeStoredJson<T>(file: string, kind: StoredFormat<T>, content: NoInfer<T>): Result<void> {
   try {
-    writeAtomically(file, storedJsonText(kind, content), { mode: 0o600, sync: true });
+    const packed = kind.packing?.pack(content, file);
+    const text = packed ? JSON.stringify({ format: kind.number, ...packed }) : storedJsonText(kind, content);
+    writeAtomically(file, text, { mode: 0o600, sync: true });
     return succeed(undefined);
   } catch (error) {
     return refuse("ERR_IO", `Could not write ${file}: ${reasonOf(error)}.`);
@@ -63,8 +70,7 @@ export function writeStoredJson<T>(file: string, kind: StoredFormat<T>, content:
 
 /** A stored file's text, with its format number first. */
 export function storedJsonText<T>(kind: StoredFormat<T>, content: NoInfer<T>): string {
-  const stored = kind.sharesTexts ? shareTexts(content) : content;
-  return `${JSON.stringify({ format: kind.number, ...stored }, null, 2)}\n`;
+  return `${JSON.stringify({ format: kind.number, ...content }, null, 2)}\n`;
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

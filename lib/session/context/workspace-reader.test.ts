@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { replayTrace } from "../../goldens/replay/replay-trace";
@@ -6,6 +5,7 @@ import { sha256 } from "../../protocol/sha256";
 import { editReply, planReply, replyOf, requestReply } from "../../run/testing/replies";
 import { followUp } from "../moves/follow-up";
 import { converse } from "../testing/conversation";
+import { everythingIn } from "../testing/scratch";
 
 const moduleOf = (name: string, lines: number) =>
   Array.from({ length: lines }, (_, n) => (n === 499 ? "old_sum(total)" : `${name}_${n + 1} = ${"7".repeat(30)}`))
@@ -97,9 +97,8 @@ test("each prompt extends the one before, through requests, a revision, APPLY an
   expect(newsOf(chat, 4)).toMatch(/approved[\s\S]*FILE\[new\.txt\][\s\S]*MODE: APPLY/);
   expect(chat.prompt().split("m0_900 =")).toHaveLength(2);
 
-  // Its prompts, the file before and the file after.
-  const stored = path.join(chat.host.workspace.stateFolder, "sessions", chat.id(), `${chat.runId()}.json`);
-  expect(fs.readFileSync(stored, "utf8").split("m0_900 =")).toHaveLength(4);
+  // All the session's prompts, the file before and the file after share one copy.
+  expect(everythingIn(path.join(chat.host.workspace.stateFolder, "sessions")).split("m0_900 =")).toHaveLength(2);
 });
 
 test("once the budget is spent the prompt is cut anew: what nobody asked for goes, then the oldest answer", async () => {

@@ -13,10 +13,11 @@ const MAX_TURNS = 20;
 /** Earlier runs, as the next prompt recalls them. */
 export function turnsOf(workspace: Workspace, steps: RunStep[]): Turn[] {
   const asked = steps.filter(({ run }) => run.state.start.opening !== "check").slice(-MAX_TURNS);
+  const isUndone = undoneTest(workspace);
   return asked.map((step): Turn => {
     const { state } = step.run;
     const outcome = outcomeOf(state);
-    const applied = isUndone(workspace, step) ? "undone" : "applied";
+    const applied = isUndone(step) ? "undone" : "applied";
     const unapplied = outcome === "planned" || outcome === "no_changes" ? outcome : "not_applied";
     const review = describeReview(state);
     return {
@@ -40,11 +41,14 @@ function diffForPrompt({ run: { state } }: RunStep): string {
     .join("\n");
 }
 
-/** Whether a run was applied and is no longer in effect. */
-export function isUndone(workspace: Workspace, { id, run }: RunStep): boolean {
-  if (outcomeOf(run.state) !== "applied") return false;
-  if (readHistory(workspace).undone.includes(id)) return true;
-  // A new change clears the redo list, and then only the trace remembers.
-  const stored = readTrace(workspace, id);
-  return stored.ok && stored.value.trace.undone_at !== null;
+/** Tells whether a run was applied and is no longer in effect. It reads the undo history once. */
+export function undoneTest(workspace: Workspace): (step: RunStep) => boolean {
+  const { applied, undone } = readHistory(workspace);
+  return ({ id, run }) => {
+    if (outcomeOf(run.state) !== "applied" || applied.includes(id)) return false;
+    if (undone.includes(id)) return true;
+    // A new change clears the redo list, and then only the trace remembers.
+    const stored = readTrace(workspace, id);
+    return stored.ok && stored.value.trace.undone_at !== null;
+  };
 }

@@ -3,9 +3,9 @@ import { outcomeOf } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import type { Outcome } from "../../traces/trace-format";
 import { isAnswer } from "../moves/open-request";
-import { isUndone } from "./history";
+import { undoneTest } from "./history";
 import { loadStep } from "./load-session";
-import type { SessionRecord, Step } from "./session";
+import type { RunStep, SessionRecord, Step } from "./session";
 import { listSessionRecords } from "./session-store";
 
 export interface SessionRow extends Pick<SessionRecord, "id" | "title" | "updated_at"> {
@@ -21,9 +21,10 @@ export function listSessions(host: Host, query: string, limit: number): { rows: 
   const records = listSessionRecords(host.workspace).filter(({ title }) =>
     words.every((word) => fold(title).includes(word)),
   );
+  const isUndone = undoneTest(host.workspace);
   const rows = records.slice(0, limit).map(({ id, title, updated_at, step_ids }): SessionRow => {
     const last = lastStepOf(host, id, step_ids);
-    const status = last.ok ? statusOf(host, last.value) : "unknown";
+    const status = last.ok ? statusOf(last.value, isUndone) : "unknown";
     return { id, title, updated_at, status, scripted: last.ok && last.value.script !== null };
   });
   return { rows, total: records.length };
@@ -36,13 +37,13 @@ function lastStepOf(host: Host, sessionId: string, stepIds: string[]): Result<St
   return last.value.run.state.start.opening === "check" ? lastStepOf(host, sessionId, stepIds.slice(0, -1)) : last;
 }
 
-function statusOf({ workspace }: Host, step: Step): SessionRow["status"] {
+function statusOf(step: Step, isUndone: (step: RunStep) => boolean): SessionRow["status"] {
   if (step.pid !== null) return "running";
   if (step.type === "run") {
     const outcome = outcomeOf(step.run.state);
     if (outcome === "running") return "needs_reply";
     if (isAnswer(step)) return "answered";
-    return isUndone(workspace, step) ? "undone" : outcome;
+    return isUndone(step) ? "undone" : outcome;
   }
   if (step.status === "searching" || step.status === "condensing") return "needs_reply";
   return step.status === "answered" ? "researched" : step.status;

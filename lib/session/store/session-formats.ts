@@ -13,6 +13,7 @@ import { storedFormat } from "../../system/stored-json";
 import type { Run } from "../../traces/trace-of-run";
 import type { ContextWishes } from "../context/gather-context";
 import type { SessionRecord, Step } from "./session";
+import { STEP_TEXTS } from "./step-texts";
 
 const text = z.string();
 const texts = z.array(text);
@@ -32,8 +33,12 @@ export const SESSION_FORMAT = storedFormat({
     }),
 });
 
-/** Format 2 has the content of format 1, but stores each long text once. */
-export const STEP_FORMAT = storedFormat({ upgrades: [(step) => step], schema: stepSchema, sharesTexts: true });
+/** The formats differ only in their packing: 2 has a table of long texts, and 3 keeps the longest in files. */
+export const STEP_FORMAT = storedFormat({
+  upgrades: [(step) => step, (step) => step],
+  schema: stepSchema,
+  packing: STEP_TEXTS,
+});
 
 function stepSchema(): z.ZodType<Step> {
   const base = { id: text, pid: z.number().nullable(), script: text.nullable() };

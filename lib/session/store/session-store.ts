@@ -6,6 +6,7 @@ import { readStoredJson, type StoredFormat, writeStoredJson } from "../../system
 import type { Workspace } from "../../workspace/workspace";
 import type { SessionRecord, Step } from "./session";
 import { SESSION_FORMAT, STEP_FORMAT } from "./session-formats";
+import { cachedStep, forgetStep } from "./step-cache";
 
 const ID = /^(online_)?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const NO_SUCH_SESSION = refuse("ERR_NOT_FOUND", "This workspace has no such session.");
@@ -24,7 +25,8 @@ export function readSessionRecord(workspace: Workspace, id: string): Result<Sess
 
 export function readStep(workspace: Workspace, sessionId: string, id: string): Result<Step> {
   if (!ID.test(sessionId) || !ID.test(id)) return NO_SUCH_SESSION;
-  const read = readNamed(fileOf(workspace, sessionId, id), STEP_FORMAT, id);
+  const file = fileOf(workspace, sessionId, id);
+  const read = cachedStep(file, () => readNamed(file, STEP_FORMAT, id));
   if (!read.ok) return read;
   return read.value ? succeed(read.value) : refuse("ERR_NOT_FOUND", `The session has no step ${id}.`);
 }
@@ -51,7 +53,9 @@ export function writeSessionRecord(workspace: Workspace, session: SessionRecord)
 }
 
 export function writeStep(workspace: Workspace, sessionId: string, step: Step): Result<void> {
-  return writeStoredJson(fileOf(workspace, sessionId, step.id), STEP_FORMAT, step);
+  const file = fileOf(workspace, sessionId, step.id);
+  forgetStep(file);
+  return writeStoredJson(file, STEP_FORMAT, step);
 }
 
 /** Every session that can be read, the latest first. */

@@ -14,6 +14,7 @@ import { listTraceIds, readTrace } from "../../traces/read-trace";
 import { unwrap } from "../../workspace/testing/scratch";
 import { keepAsNote } from "../research/research-moves";
 import { converse } from "../testing/conversation";
+import { promptOf } from "../view/step-details";
 import { listSessions } from "./list-sessions";
 
 const FIXTURE = path.join(import.meta.dirname, "fixtures/format-1");
@@ -87,4 +88,15 @@ test("a plan that was stored in format 2, with its texts in a table, is carried 
   expect(chat.prompt()).toMatch(/SEARCH for "one"[\s\S]*Make it two in src/);
   expect(chat.prompt()).not.toContain("\0");
   expect(chat.trace()).toMatchObject({ outcome: "previewed", goal: "make it two" });
+});
+
+test("a preview that was stored in format 3, with its texts in files, is applied", async () => {
+  const limits = Array.from({ length: 200 }, (_, n) => `предел_${n} = ${n}\n`).join("");
+  const chat = await converse({ "limits.txt": limits });
+  const sessions = path.join(import.meta.dirname, "fixtures/format-3/sessions");
+  fs.cpSync(sessions, path.join(chat.host.workspace.stateFolder, "sessions"), { recursive: true });
+  await chat.settle({ ok: true, value: { session_id: fs.readdirSync(sessions)[0] ?? "", step_id: "" } });
+  expect(unwrap(promptOf(chat.session().steps[0], 0, "full"))).toContain(limits);
+  await chat.apply();
+  expect(chat.host.read("limits.txt")).toBe(limits.replace("= 100\n", "= 7\n"));
 });

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { gunzipSync } from "node:zlib";
 import { defaultSettings, type Settings } from "../../settings/settings";
 import { scratchFolder, unwrap } from "../../workspace/testing/scratch";
 import { openWorkspace } from "../../workspace/workspace";
@@ -23,11 +24,14 @@ export function scratchHost(files: Record<string, string | Uint8Array> = {}, set
   };
 }
 
-/** All that lies in the files below a folder, as one text. */
+/** All that lies in the files below a folder, as one text. Compressed files are unpacked. */
 export function everythingIn(folder: string): string {
   return fs
     .readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
-    .map((entry) => fs.readFileSync(path.join(entry.parentPath, entry.name), "utf8"))
+    .map(({ parentPath, name }) => {
+      const bytes = fs.readFileSync(path.join(parentPath, name));
+      return (name.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString("utf8");
+    })
     .join("\n");
 }

@@ -31,7 +31,7 @@ import { failedCheckBefore, isAside, standingPlan } from "../moves/open-request"
 import { checkFor } from "../moves/perform";
 import { isKeptAsNote } from "../research/research-moves";
 import { blockerFor, suggestedQuery } from "../research/research-steps";
-import { isUndone } from "../store/history";
+import { undoneTest } from "../store/history";
 import { isBusy, runStepsOf } from "../store/load-session";
 import type { ResearchStep, RunStep, Session } from "../store/session";
 
@@ -110,6 +110,7 @@ export function viewSession(host: Host, session: Session): SessionView {
   const latest = runStepsOf(session).at(-1);
   const is_busy = isBusy(session);
   const { applied, undone } = readHistory(host.workspace);
+  const isUndone = undoneTest(host.workspace);
   const isResearched = session.steps.some(
     (step) => step.type === "research" && step.for_run === latest?.id && step.answer,
   );
@@ -118,7 +119,7 @@ export function viewSession(host: Host, session: Session): SessionView {
     id: session.id,
     title: session.title,
     steps: session.steps.map((step) =>
-      step.type === "run" ? viewRun(host, session, step) : viewResearch(host, session, step),
+      step.type === "run" ? viewRun(session, step, isUndone(step)) : viewResearch(host, session, step),
     ),
     is_busy,
     progress: progressOf(session.id),
@@ -172,7 +173,7 @@ function pasteOf({ attempts }: RunState): Pending | null {
   };
 }
 
-function viewRun({ workspace }: Host, session: Session, step: RunStep): RunView {
+function viewRun(session: Session, step: RunStep, is_undone: boolean): RunView {
   const { id, created_at, model, scripted, state } = step.run;
   const patch = cleanMemoryPatch(state.reply?.memory_patch);
   const { rewritten: _, ...check } = state.check ?? { rewritten: [] };
@@ -207,7 +208,7 @@ function viewRun({ workspace }: Host, session: Session, step: RunStep): RunView 
     check: "command" in check ? check : null,
     kept: state.kept,
     ending: endingOf(state),
-    is_undone: isUndone(workspace, step),
+    is_undone,
     memory: patch && { text: memoryText(patch.project), status: step.memory ?? "offered" },
   };
 }

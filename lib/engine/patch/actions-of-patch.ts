@@ -2,7 +2,7 @@ import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { splitLines } from "../text/lines";
 import { parsePatch, textAddedBy } from "./parse-patch";
-import { ENVELOPE_FILE, namesIn } from "./patch-head";
+import { ENVELOPE_FILE, isClosing, namesIn } from "./patch-head";
 
 /**
  * A patch of any number of files as actions: a `*** Begin Patch` envelope, or a unified diff. Paths are as written,
@@ -22,7 +22,9 @@ export function actionsOfPatch(patch: string): Result<Action[]> {
     if (content !== null) actions.push({ kind: "CREATE_FILE", path, content });
     else if (head.effect === "delete") actions.push({ kind: "DELETE_FILE", path });
     else if (head.bodyRow !== null) {
-      const body = section.slice(head.bodyRow).join("");
+      const rows = section.slice(head.bodyRow);
+      const end = rows.findIndex(isClosing);
+      const body = (end < 0 ? rows : rows.slice(0, end)).join("");
       actions.push({ kind: "PATCH_FILE", path, patch: body.startsWith("@@") ? body : `@@\n${body}` });
     }
     if (head.to !== null) actions.push({ kind: "MOVE_FILE", path, to: head.to });

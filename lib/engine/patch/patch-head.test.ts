@@ -124,13 +124,13 @@ describe("a patch of several files", () => {
   const wanted = [
     { kind: "CREATE_FILE", path: "n.js", content: "n\n" },
     { kind: "DELETE_FILE", path: "old.js" },
-    { kind: "PATCH_FILE", path: "x.js", patch: expect.stringMatching(/^@@.*\n-a\n\+b\n/) },
+    { kind: "PATCH_FILE", path: "x.js", patch: expect.stringMatching(/^@@.*\n-a\n\+b\n$/) },
     { kind: "MOVE_FILE", path: "x.js", to: "y.js" },
   ];
 
   test("in an envelope", () => {
     const rows = "*** Add File: n.js\n+n\n*** Delete File: old.js\n*** Update File: x.js\n*** Move to: y.js\n-a\n+b";
-    expect(actionsOfPatch(`*** Begin Patch\n${rows}\n*** End Patch\n`).value).toEqual(wanted);
+    expect(actionsOfPatch(`*** Begin Patch\n${rows}\n*** End Patch\nDone.`).value).toEqual(wanted);
   });
 
   test("from git", () => {

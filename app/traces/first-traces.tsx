@@ -5,7 +5,7 @@ import { EmptyState } from "@/app/components/ui/empty-state";
 import { Sentence } from "@/app/components/ui/sentence";
 import { currentWorkspace } from "@/app/server/current";
 import { findMisplacedTraces } from "@/lib/traces/misplaced-traces";
-import { FindLogsButton } from "./import-zone";
+import { FindLogsButton, ShowTracesButton } from "./import-zone";
 import { OpenProjectButton } from "./open-project-button";
 
 /** The ways to a workspace's first traces. Only the Traces page can show an import, so another page leads there. */
@@ -13,8 +13,20 @@ export function FirstTraces({ canImport }: { canImport: boolean }): ReactNode {
   const workspace = currentWorkspace();
   const misplaced = findMisplacedTraces(workspace);
   const otherFolder = <LinkButton href="/settings#workspace">Open another folder</LinkButton>;
+  const toTraces = (
+    <LinkButton href="/traces" variant="primary">
+      Import on the Traces page
+    </LinkButton>
+  );
   if (misplaced) {
-    const actions = misplaced.project ? <OpenProjectButton folder={misplaced.project} /> : otherFolder;
+    const actions = misplaced.project ? (
+      <OpenProjectButton folder={misplaced.project} />
+    ) : (
+      <>
+        {canImport ? <ShowTracesButton workspaceId={workspace.id} /> : toTraces}
+        {otherFolder}
+      </>
+    );
     return (
       <EmptyState icon={FolderSearch} title="This folder holds traces, but is not their project" actions={actions}>
         <Sentence text={misplaced.message} />
@@ -23,13 +35,7 @@ export function FirstTraces({ canImport }: { canImport: boolean }): ReactNode {
   }
   const actions = (
     <>
-      {canImport ? (
-        <FindLogsButton workspaceId={workspace.id} isPrimary />
-      ) : (
-        <LinkButton href="/traces" variant="primary">
-          Import on the Traces page
-        </LinkButton>
-      )}
+      {canImport ? <FindLogsButton workspaceId={workspace.id} isPrimary /> : toTraces}
       <LinkButton href="/">Start a session</LinkButton>
       {otherFolder}
     </>

@@ -79,6 +79,12 @@ export function importFromAgents(workspaceId: string): Promise<void> {
   );
 }
 
+export function importOpenFolder(workspaceId: string): Promise<void> {
+  return runJob({ workspaceId, kind: "folder", name: "This folder" }, (_, signal) =>
+    post({ workspace: workspaceId, from: "workspace" }, null, signal),
+  );
+}
+
 export async function importFiles(workspaceId: string, items: (File | FileSystemDirectoryEntry)[]): Promise<void> {
   for (const item of items) {
     const isFile = item instanceof File;

@@ -11,12 +11,12 @@ import { ProgressBar, Spinner } from "@/app/components/ui/progress";
 import { Sentence } from "@/app/components/ui/sentence";
 import { importNotes } from "@/lib/traces/import/describe-import";
 import type { ImportReport } from "@/lib/traces/import/import-report";
-import { dismissJob, importFiles, importFromAgents, type Job, useJobs } from "./import-jobs";
+import { dismissJob, importFiles, importFromAgents, importOpenFolder, type Job, useJobs } from "./import-jobs";
 import { describeRejected } from "./rejected-lines";
 
 const AGENTS = "Claude Code, Codex, Gemini CLI, opencode or aider";
 const WHAT_TO_DROP = `A log of ${AGENTS}, or JSON Lines of {path, file, before, after}`;
-const TRACE_FILES = "Trace files need no import: copy them into `.papa-yu/traces`.";
+const TRACE_FILES = "For a folder of trace files, run `papayu import FOLDER`.";
 
 const WHY_NOTHING: Record<Job["kind"], string> = {
   file: `${WHAT_TO_DROP} can be imported. ${TRACE_FILES}`,
@@ -83,6 +83,15 @@ export function FindLogsButton({ workspaceId, isPrimary = false }: InWorkspace &
       onClick={() => importFromAgents(workspaceId)}
     >
       {isPrimary ? "Import my agent's logs" : "Agents' logs"}
+    </Button>
+  );
+}
+
+export function ShowTracesButton({ workspaceId }: InWorkspace): ReactNode {
+  const isBusy = useJobs().some(({ kind, result }) => kind === "folder" && !result);
+  return (
+    <Button variant="primary" busy={isBusy} onClick={() => importOpenFolder(workspaceId)}>
+      Copy and show them
     </Button>
   );
 }

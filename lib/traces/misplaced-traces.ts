@@ -1,9 +1,16 @@
+import fs from "node:fs";
 import path from "node:path";
+import { type Result, succeed } from "../protocol/result";
 import { readIfRegular } from "../system/read-regular-file";
+import { dataFileExists, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
-import { namesIn } from "./disk-use";
+import { namesIn, statsOf } from "./disk-use";
+import { countTrace, type Importing } from "./import/import-report";
+import { readObject, writeObject } from "./objects";
 import { parseTrace } from "./parse-trace";
-import { traceIdOfFile } from "./read-trace";
+import { objectsOf } from "./prune";
+import { isTraceId, MAX_TRACE_BYTES, traceIdOfFile } from "./read-trace";
+import type { Trace } from "./trace-format";
 
 const MAX_TRIED_FILES = 20;
 const MAX_TRIED_BYTES = 2_000_000;
@@ -24,17 +31,56 @@ export function findMisplacedTraces({ root }: Workspace): MisplacedTraces | null
       message: `This folder is part of a project's \`.papa-yu\`. Open the project itself: \`${project}\`.`,
     };
   }
-  const folder = [root, path.join(root, "traces")].find(holdsTraces);
+  const folder = tracesFolderIn(root);
   if (!folder) return null;
-  const cure = `Traces are read from \`.papa-yu/traces\`, so copy them into \`${path.join(root, ".papa-yu", "traces")}\`, or open the project that they came from.`;
+  const cure = `They show once they are copied into \`.papa-yu/traces\`, as \`papayu import .\` does in \`${root}\`.`;
   return { project: null, message: `There are trace files in \`${folder}\`. ${cure}` };
 }
 
-function holdsTraces(folder: string): boolean {
-  const names = namesIn(folder).filter((name) => traceIdOfFile(name) !== null);
-  return names.slice(0, MAX_TRIED_FILES).some((name) => {
-    const bytes = readIfRegular(path.join(folder, name), MAX_TRIED_BYTES);
-    // Any JSON with an `error` or a `result` would pass for one of papa-yu's traces.
-    return bytes?.includes('"trace_id"') && parseTrace(bytes, name, () => new Date()).ok;
-  });
+/** The folder itself or its `traces`, whichever holds trace files. */
+export function tracesFolderIn(top: string): string | undefined {
+  return [top, path.join(top, "traces")].find((folder) =>
+    traceFilesIn(folder)
+      .slice(0, MAX_TRIED_FILES)
+      .some((name) => traceAt(folder, name, MAX_TRIED_BYTES)),
+  );
+}
+
+/** Copies a folder's traces into the workspace as they are, with the texts that they name if `objects` lies beside it. */
+export async function copyTraces({ workspace, report, pause }: Importing, folder: string): Promise<Result<void>> {
+  const beside = { ...workspace, dataFolder: path.dirname(folder) };
+  for (const name of traceFilesIn(folder)) {
+    await pause();
+    const found = traceAt(folder, name, MAX_TRACE_BYTES);
+    if (!found) continue;
+    if (dataFileExists(workspace, `traces/${name}`)) {
+      report.skipped += 1;
+      continue;
+    }
+    for (const hash of objectsOf(beside, found.trace)) {
+      const text = readObject(beside, hash);
+      const kept = text.ok && writeObject(workspace, text.value);
+      if (kept && !kept.ok) return kept;
+    }
+    const written = writeDataFile(workspace, `traces/${name}`, found.bytes);
+    if (!written.ok) return written;
+    // One of papa-yu's traces may have no time but its file's.
+    const time = new Date(found.trace.created_at);
+    fs.utimesSync(path.join(workspace.dataFolder, "traces", name), time, time);
+    countTrace(report, found.trace);
+  }
+  return succeed(undefined);
+}
+
+function traceFilesIn(folder: string): string[] {
+  return namesIn(folder).filter((name) => isTraceId(traceIdOfFile(name) ?? ""));
+}
+
+function traceAt(folder: string, name: string, maxBytes: number): { trace: Trace; bytes: Buffer } | null {
+  const file = path.join(folder, name);
+  const bytes = readIfRegular(file, maxBytes);
+  // Any JSON with an `error` or a `result` would pass for one of papa-yu's traces.
+  if (!bytes?.includes('"trace_id"')) return null;
+  const stored = parseTrace(bytes, name, () => statsOf(file)?.mtime ?? new Date());
+  return stored.ok ? { trace: stored.value.trace, bytes } : null;
 }

@@ -6,7 +6,7 @@ import type { Workspace } from "../workspace/workspace";
 import { parseTrace, type StoredTrace } from "./parse-trace";
 import type { Trace } from "./trace-format";
 
-const MAX_TRACE_BYTES = 16 * 1024 * 1024;
+export const MAX_TRACE_BYTES = 16 * 1024 * 1024;
 const EXTENSION = ".json";
 
 /** Whether an id can be a file's name: no separator, no leading dot, no control character. */

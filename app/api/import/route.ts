@@ -6,8 +6,8 @@ import { importSource } from "@/lib/traces/import/import-source";
 export const dynamic = "force-dynamic";
 
 /**
- * Imports the body as it arrives, or with `?from=NAME` the logs in the agents' usual places, and answers as
- * `papayu import --json` does. With `?found`, a body that is neither a log nor edits is passed over.
+ * Imports the body as it arrives, with `?from=NAME` the logs in the agents' usual places, or with `?from=workspace` the
+ * open folder. It answers as `papayu import --json` does. With `?found`, a body that is no log and no edits is passed over.
  */
 export async function POST(request: Request): Promise<Response> {
   const settings = currentSettings();
@@ -16,9 +16,9 @@ export async function POST(request: Request): Promise<Response> {
   const workspace = shownWorkspace(asked.get("workspace") ?? currentWorkspace().id);
   if (!workspace.ok) return problemResponse(workspace);
   const agents = AGENT_NAMES.filter((name) => [name, "all"].includes(asked.get("from") ?? ""));
-  const source = asked.has("from")
-    ? agents.length > 0 && { agents }
-    : request.body && { stream: request.body, isFound: asked.has("found") };
+  const sent = request.body && { stream: request.body, isFound: asked.has("found") };
+  const named = asked.get("from") === "workspace" ? { path: workspace.value.root } : agents.length > 0 && { agents };
+  const source = asked.has("from") ? named : sent;
   if (!source) {
     const message = `Send the edits as the request's body, or set \`from\` to one of: ${AGENT_NAMES.join(", ")}, all.`;
     return problemResponse({ code: "ERR_BAD_INPUT", message });

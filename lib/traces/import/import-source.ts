@@ -12,6 +12,7 @@ import type { AgentName } from "../agents/edit-call";
 import { namesIn, statsOf } from "../disk-use";
 import { LOG_READERS } from "../logs/import-log";
 import { GitObjects } from "../logs/rebuild/git-objects";
+import { copyTraces, tracesFolderIn } from "../misplaced-traces";
 import { emptyReport, type Importing, type ImportReport } from "./import-report";
 import { importStream } from "./import-stream";
 
@@ -108,6 +109,9 @@ async function importOnce(job: Importing, source: ImportSource, stamps: Map<stri
           file: stats.isFile() ? fs.realpathSync(source.path) : null,
         });
       }
+      const traces = tracesFolderIn(path.resolve(source.path));
+      const copied = traces && hasChanged(traces, stamps) && (await copyTraces(job, traces));
+      if (copied && !copied.ok) return copied;
     }
     for (const { file, agent } of filesOf(source, job.workspace)) {
       await job.pause();

@@ -6,7 +6,7 @@ const nodeCrypto = globalThis.process?.getBuiltinModule?.("node:crypto");
 
 /** The SHA-256 of bytes, or of a text's UTF-8 form, as lower-case hex. */
 export function sha256(data: Uint8Array | string): string {
-  if (nodeCrypto) return nodeCrypto.createHash("sha256").update(data).digest("hex");
+  if (nodeCrypto) return nodeCrypto.hash("sha256", data);
   return bytesToHex(portableSha256(typeof data === "string" ? new TextEncoder().encode(data) : data));
 }
 

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { isSha256, sha256 } from "../protocol/sha256";
-import { readDataFile, writeDataFile } from "../workspace/data-files";
+import { createDataFile, readDataFile, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 
 /** Room for the diff of two files of the largest size that can be edited. */
@@ -19,18 +19,18 @@ export function readObject(workspace: Workspace, hash: string): Result<string> {
 
 /** Stores a text under its SHA-256, which it returns. Writing it again renews its time, which pruning respects. */
 export function writeObject(workspace: Workspace, text: string): Result<string> {
-  const bytes = Buffer.from(text);
-  const hash = sha256(bytes);
-  if (renewed(workspace, hash, bytes)) return succeed(hash);
-  const written = writeDataFile(workspace, `objects/${hash}`, bytes);
+  const hash = sha256(text);
+  if (createDataFile(workspace, `objects/${hash}`, text) || renewed(workspace, hash, Buffer.from(text)))
+    return succeed(hash);
+  const written = writeDataFile(workspace, `objects/${hash}`, text);
   return written.ok ? succeed(hash) : written;
 }
 
 /** Renews an object that is there and whole. Replacing a file makes some file systems flush it, which is far slower. */
 function renewed(workspace: Workspace, hash: string, bytes: Buffer): boolean {
   const file = path.join(workspace.dataFolder, "objects", hash);
-  const stored = fs.existsSync(file) ? readDataFile(workspace, `objects/${hash}`, bytes.length) : null;
-  if (!stored?.ok || !stored.value.equals(bytes)) return false;
+  const stored = readDataFile(workspace, `objects/${hash}`, bytes.length);
+  if (!stored.ok || !stored.value.equals(bytes)) return false;
   try {
     fs.lutimesSync(file, new Date(), new Date());
     return true;

@@ -1,6 +1,7 @@
 // A session's earlier traces, as the search for a miss's origin takes them.
 import { mayHaveOrigin, type PastAttempt, withOrigins } from "../engine/origin/find-origin";
 import { parseReply } from "../protocol/parse-reply";
+import type { Action } from "../protocol/reply";
 import type { Workspace } from "../workspace/workspace";
 import { readObject } from "./objects";
 import { readTrace } from "./read-trace";
@@ -47,7 +48,7 @@ export function createOriginFinder(workspace: Workspace): OriginFinder {
     }
     if (!open) return trace;
 
-    const own = earlierOf(trace, (hash) => texts.get(hash));
+    const own = earlierOf(trace, (hash) => texts.get(hash), JSON.parse);
     const history = hasMiss ? attemptsBefore(open.earlier, trace) : [];
     open.earlier = latestOf([own, ...open.earlier]);
     const attempts = trace.attempts.map((attempt, index) => {
@@ -86,13 +87,23 @@ function readEarlier(workspace: Workspace, { trace_id, session_id }: SessionTrac
   function* newestFirst(): Generator<Earlier> {
     for (const id of before.slice(-MAX_EARLIER_TRACES).reverse()) {
       const stored = readTrace(workspace, id);
-      if (stored.ok) yield earlierOf(stored.value.trace, textOf);
+      if (stored.ok) yield earlierOf(stored.value.trace, textOf, checkedActions);
     }
   }
   return latestOf(newestFirst());
 }
 
-function earlierOf(trace: Trace, textOf: (hash: string) => string | undefined): Earlier {
+/** Stored actions may be of any origin, where those of a trace that is being made have just been checked. */
+function checkedActions(json: string): Action[] {
+  const reply = parseReply(`{"actions": ${json}}`, 3, { anchorOptional: true });
+  return reply.ok ? reply.value.actions : [];
+}
+
+function earlierOf(
+  trace: Trace,
+  textOf: (hash: string) => string | undefined,
+  parse: (json: string) => Action[],
+): Earlier {
   const { trace_id, source, outcome, undone_at } = trace;
   // An imported edit that matched is only previewed here, but its agent applied it.
   const isImported = source === "import" || source === "library";
@@ -100,7 +111,6 @@ function earlierOf(trace: Trace, textOf: (hash: string) => string | undefined): 
   let chars = 0;
   const attempts = trace.attempts.map(({ actions, targets, failures }, index) => {
     const json = (actions && textOf(actions)) ?? "[]";
-    const reply = parseReply(`{"actions": ${json}}`, 3, { anchorOptional: true });
     const texts = new Map<string, string>();
     for (const target of targets) {
       const text = textOf(target.sha256);
@@ -108,7 +118,7 @@ function earlierOf(trace: Trace, textOf: (hash: string) => string | undefined): 
     }
     chars += [json, ...texts.values()].reduce((sum, text) => sum + text.length, 0);
     const landed = hasLanded && index === trace.attempts.length - 1;
-    return { trace_id, actions: reply.ok ? reply.value.actions : [], texts, landed, failures };
+    return { trace_id, actions: parse(json), texts, landed, failures };
   });
   return { at: Date.parse(trace.created_at), chars, attempts };
 }

@@ -28,13 +28,32 @@ export function readDataFile(workspace: Workspace, relative: string, maxBytes: n
 export function writeDataFile(workspace: Workspace, relative: string, data: string | Uint8Array): Result<void> {
   try {
     const file = locate(workspace, relative, true);
-    const gitignore = path.join(workspace.dataFolder, ".gitignore");
-    if (!fs.lstatSync(gitignore, { throwIfNoEntry: false })) writeAtomically(gitignore, GITIGNORE);
+    ignoreInGit(workspace);
     writeAtomically(file, data);
     return succeed(undefined);
   } catch (error) {
     return refuse("ERR_IO", `Could not write .papa-yu/${relative}: ${reasonOf(error)}.`);
   }
+}
+
+/**
+ * Makes a file below `.papa-yu` at half the cost of `writeDataFile`, but not in one step: it is for files whose readers
+ * check them. False if the name is taken, or for any other fault.
+ */
+export function createDataFile(workspace: Workspace, relative: string, text: string): boolean {
+  try {
+    const file = locate(workspace, relative, true);
+    ignoreInGit(workspace);
+    fs.writeFileSync(file, text, { flag: "wx" });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function ignoreInGit({ dataFolder }: Workspace): void {
+  const gitignore = path.join(dataFolder, ".gitignore");
+  if (!fs.lstatSync(gitignore, { throwIfNoEntry: false })) writeAtomically(gitignore, GITIGNORE);
 }
 
 /** Whether a regular file lies there, with no link on the way. */

@@ -20,7 +20,7 @@ import type { GitObjects } from "./rebuild/git-objects";
 import { type RebuiltEdit, rebuildEdits } from "./rebuild/rebuild-edits";
 
 const MAX_KEPT_CHARS = 4_000_000;
-const MAX_KEPT_TEXTS = 1000;
+const MAX_KEPT_TEXTS = 3000;
 
 /** In the order in which they are asked. Claude Code's logs have no header, so its test is the widest. */
 export const LOG_READERS: Record<AgentName, LogReader> = {
@@ -38,11 +38,15 @@ export async function importLog(job: Importing, reader: LogReader, log: Log, git
   const exists = (id: string): boolean => dataFileExists(workspace, `traces/${id}.json`);
   // What one edit leaves is what the next one meets, and need not be written again.
   const kept = new Map<string, string>();
+  let keptChars = 0;
   const edits = withIds(rebuildEdits(workspace, git, reader.read(log)));
   for await (const [{ id, call, files }, judge] of withDamageAhead(edits, (edit) => !exists(edit.id))) {
     const build = (keep: KeepText): Trace => traceOfCall(workspace, id, call, files, keep, judge);
-    if (kept.size > MAX_KEPT_TEXTS || [...kept.keys()].reduce((sum, { length }) => sum + length, 0) > MAX_KEPT_CHARS)
+    for (const { before, after } of files.values()) keptChars += after?.length ?? before?.length ?? 0;
+    if (kept.size > MAX_KEPT_TEXTS || keptChars > MAX_KEPT_CHARS) {
       kept.clear();
+      keptChars = 0;
+    }
     if (exists(id)) {
       const completed = completeHookTrace(job, id, build);
       if (!completed.ok) return completed;

@@ -31,7 +31,8 @@ export function expectationOfTrace(trace: Trace, log: InputLog): Expectation {
     error_codes,
     causes: causesOf(trace.attempts),
     recovered_by,
-    protocol_attempts,
+    // An agent's trace names no protocol, but its replay runs under one.
+    protocol_attempts: trace.agent ? [`v${log.start.protocol}`] : protocol_attempts,
     repair_injected_sha256,
     ...filesAtEnd(outcome, log.inputs.map(inputOf), changedByTrace(trace)),
   };

@@ -58,6 +58,16 @@ test("Claude Code gets a fix that fits the file as its whole batch left it", () 
   expect(failed?.attempts[0]?.targets).toEqual(applied?.attempts[0]?.targets);
 });
 
+test.for([
+  ["a subagent ran after it", "def fee():", ["Agent"], "rebuilt"],
+  ["the file now holds what was not found", "return 0", [], "unknown"],
+])("the file of a miss is not called exact when %s", ([, old, tools, file_text]) => {
+  const { send, traces } = hooked("claude-code");
+  const miss = { ...edit("a", old, "x"), tool_response: NOT_FOUND };
+  send("PostToolBatch", { tool_calls: [miss, ...tools.map((tool_name) => ({ tool_name }))] });
+  expect(traces()).toMatchObject([{ outcome: "failed", file_text }]);
+});
+
 test("Codex's miss is foreseen, a repeat is named, and a wrong forecast is put right", () => {
   const { send, write, traces } = hooked("codex");
   const lines = ["-    return  sum(items)", "+    return max(items)"];

@@ -2,7 +2,15 @@ import path from "node:path";
 import { normalizePath } from "../protocol/paths";
 import type { Action } from "../protocol/reply";
 import { loadSettings, type Settings } from "../settings/settings";
-import { actionsOfCall, askedFor, type CallFiles, type EditCall, pathsOf, withPaths } from "../traces/agents/edit-call";
+import {
+  actionsOfCall,
+  askedFor,
+  type CallFiles,
+  type EditCall,
+  mayWrite,
+  pathsOf,
+  withPaths,
+} from "../traces/agents/edit-call";
 import { traceOfCall } from "../traces/agents/trace-of-call";
 import { type JsonObject, objectIn, textIn } from "../traces/loose-json";
 import { readTrace } from "../traces/read-trace";
@@ -12,7 +20,7 @@ import type { Trace } from "../traces/trace-format";
 import { openWorkspace, realPathSoFar, type Workspace } from "../workspace/workspace";
 import { AGENT_HOOKS, type HookedAgent, type HookedCall } from "./agent-hooks";
 import { findingsOf } from "./answer-text";
-import { filesAround, filesOnDisk, predictedError } from "./call-files";
+import { filesAround, filesAtMiss, filesOnDisk, predictedError } from "./call-files";
 import { recallFiles, rememberFiles, traceIdOfCall } from "./hook-memory";
 
 /** Claude Code takes 10,000 characters of context from a hook. */
@@ -92,19 +100,16 @@ function lookBack(workspace: Workspace, calls: (EditCall | null)[], hooked: Hook
   const later: CallFiles = new Map(now);
   const seen: Seen[] = [];
   for (const [index, call] of [...calls.entries()].reverse()) {
-    const { tool, original } = hooked[index] ?? {};
+    const { tool = "", original } = hooked[index] ?? {};
     if (!call) {
-      if (tool === "Bash") for (const [file, state] of later) later.set(file, { ...state, isExact: false });
+      if (mayWrite(tool)) for (const [file, state] of later) later.set(file, { ...state, isExact: false });
       continue;
     }
     const paths = pathsOf(call.actions);
     const told: CallFiles | null =
       original === undefined ? null : new Map(paths.map((file) => [file, { before: original, isExact: true }]));
     const known = recallFiles(workspace, call) ?? told;
-    const files =
-      call.error === null
-        ? filesAround(call, later, known)
-        : new Map([...later].filter(([file]) => paths.includes(file)));
+    const files = call.error === null ? filesAround(call, later, known) : filesAtMiss(call, later);
     for (const [file, state] of files) later.set(file, { ...state, after: undefined });
     seen.unshift({ call, files });
   }

@@ -4,8 +4,10 @@ import { snapshotAt } from "../engine/snapshot";
 import { viewOf } from "../engine/text/file-text";
 import { editsOf } from "../protocol/action-kinds";
 import type { Action, Edit } from "../protocol/reply";
+import { readAgentError } from "../traces/agents/agent-error";
 import { actionsByPath, type CallFile, type CallFiles, type EditCall, pathsOf } from "../traces/agents/edit-call";
 import { replayActions } from "../traces/agents/replay-actions";
+import { contradictsRefusal } from "../traces/logs/rebuild/evidence";
 import { readSnapshots } from "../workspace/read/read-snapshots";
 import type { Workspace } from "../workspace/workspace";
 
@@ -38,6 +40,18 @@ export function filesAround(call: EditCall, later: CallFiles, known: CallFiles |
     if (to) files.set(to, known?.get(to) ?? { before: null, isExact: false, isProtected });
   }
   return files;
+}
+
+/** The files of a refused call. One that could not have given the agent's error has changed since. */
+export function filesAtMiss(call: EditCall, later: CallFiles): CallFiles {
+  const paths = pathsOf(call.actions);
+  const files = new Map([...later].filter(([path]) => paths.includes(path)));
+  const error = readAgentError(call);
+  const actions = actionsByPath(call.actions).get(error.path ?? "") ?? [];
+  const text = files.get(error.path ?? "")?.before;
+  const edit = { agent: call.agent, actions, evidence: undefined, isApplied: false, error };
+  if (error.path === null || text === undefined || !contradictsRefusal(edit, text)) return files;
+  return files.set(error.path, { before: error.reason === "no_file" ? null : undefined, isExact: false });
 }
 
 /** The text before these actions, if the new text of each can be told from the rest. */

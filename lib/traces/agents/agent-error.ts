@@ -5,9 +5,9 @@ const REASONS = [
   ["no_anchor", /Failed to find context/],
   [
     "not_found",
-    /String to replace not found|Failed to find expected lines|Could not find (an exact match|oldString|the string)|0 occurrences found|oldString not found|SearchReplaceNoExactMatch/i,
+    /String to replace not found|Failed to find expected lines|Could not find (an exact match|oldString|the string)|0 occurrences found|oldString not found|SearchReplaceNoExactMatch|UnifiedDiffNoMatch/i,
   ],
-  ["repeated", /Found \d+ matches|occurrences? but found \d+|multiple matches|multiple times/i],
+  ["repeated", /Found \d+ matches|occurrences? but found \d+|multiple matches|multiple times|UnifiedDiffNotUnique/i],
   ["stale", /modified since|unexpectedly modified/i],
   ["no_file", /File does not exist|File (.* )?not found|No such file|Failed to read file/i],
   ["exists", /already exists/i],

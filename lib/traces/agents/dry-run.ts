@@ -1,5 +1,6 @@
 // Another agent's actions through our engine, in memory: what every kind of import has in common.
 
+import { existsSync } from "node:fs";
 import type { DamageFinder } from "../../engine/damage";
 import { judgeEdit } from "../../engine/edit/judge-edit";
 import { refuseProtected } from "../../engine/plan/check-without-files";
@@ -13,11 +14,12 @@ import { sha256 } from "../../protocol/sha256";
 import { advance, startRun } from "../../run/advance";
 import type { RunStart, RunState } from "../../run/run-state";
 import type { Settings } from "../../settings/settings";
+import { isProtected, resolvePath } from "../../workspace/read/resolve-path";
 import type { Workspace } from "../../workspace/workspace";
 import { createRecorder } from "../recorder";
 import type { KeepText } from "../stored-input-log";
 import type { Trace } from "../trace-format";
-import type { CallFiles } from "./edit-call";
+import { type CallFiles, relativePath } from "./edit-call";
 
 const START: Omit<RunStart, "goal" | "protocol" | "force"> = {
   mode: "apply",
@@ -45,9 +47,10 @@ export function dryRun({ goal, at, actions, files, force = false, findDamage }: 
   const hashed = actions.map((action) => withHash(action, files));
   // Only the first protocol may overwrite a file, and it can do nothing else to one.
   const isRewrite = hashed.length === 1 && hashed[0]?.kind === "UPDATE_FILE";
-  const reply = { actions: isRewrite ? hashed : hashed.map((action) => withoutRewrite(action, files)) };
+  const reply = isRewrite ? hashed : hashed.map((action) => withoutRewrite(action, files));
   const run = startRun({ ...START, goal, force, protocol: isRewrite ? 1 : 3 }, at);
-  const state = advance(run, { type: "reply", text: JSON.stringify(reply) }, at);
+  // In this form the reply is the same text as its stored actions, which saves a file for each edit.
+  const state = advance(run, { type: "reply", text: JSON.stringify(reply, null, 2) }, at);
   if (state.waiting.for !== "files") return state;
   return advance(state, { type: "files", snapshots: snapshotsOf(files) }, at, findDamage);
 }
@@ -88,6 +91,15 @@ function withoutRewrite(action: Action, files: CallFiles): Action {
   return withHash({ kind: "PATCH_FILE", path: action.path, patch }, files);
 }
 
+/** Whether a name from `relativePath` is that of a protected file, or of a link to one. */
+export function leadsToProtected(workspace: Workspace, name: string): boolean {
+  // A file outside the workspace has lost its leading slash, and may be one of our own, which hold keys.
+  const isOurs = name.startsWith(relativePath(`${workspace.home}/`, "/")) && existsSync(`/${name}`);
+  if (isOurs || isProtected(workspace, name)) return true;
+  const path = normalizePath(name);
+  return path.ok && resolvePath(workspace, path.value).entry?.type === "protected";
+}
+
 /**
  * The trace of an edit of a protected file: that it was tried, and on which paths. The request and the agent's error
  * may quote the secret too, so the caller adds neither.
@@ -107,7 +119,7 @@ export function protectedTrace(blank: Trace, paths: string[], protectedPath: str
     events: [{ at: blank.created_at, event: "PROTECTED_TEXT_WITHHELD" }],
     ...(hasFailed && { error_code: code, error_message: message, error_codes: [code] }),
     attempts: [
-      { protocol: 3, kind: "initial", ...nothing, started_at: blank.created_at, failures: hasFailed ? [failure] : [] },
+      { protocol: 0, kind: "initial", ...nothing, started_at: blank.created_at, failures: hasFailed ? [failure] : [] },
     ],
     files: hasFailed ? [] : paths.map((path) => ({ path, kind: "EDIT_FILE", ...unseen, notes, warnings: [] })),
   };

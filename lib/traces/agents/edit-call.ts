@@ -98,6 +98,11 @@ export function actionsOfCall(agent: AgentName, tool: string, input: unknown): R
   return parse?.(objectIn(input) ?? { input }) ?? null;
 }
 
+/** Whether a tool that is no edit may still change files. What another server's tool does, its name does not tell. */
+export function mayWrite(tool: string): boolean {
+  return /^mcp_|replace/i.test(tool) || !/read|grep|glob|search|list|^ls$|todo|fetch|plan|topic|question/i.test(tool);
+}
+
 /** The fields of an `EditCall` that hold what `actionsOfCall` found. */
 export function askedFor(parsed: Result<Action[]>): Pick<EditCall, "actions" | "problem"> {
   return parsed.ok
@@ -128,16 +133,25 @@ export function withPaths(actions: Action[], rename: (path: string) => string): 
 
 /** A path with forward slashes, taken from `folder` unless it is absolute. It may be of another machine. */
 export function pathFrom(folder: string | null, given: string): string {
-  const slashed = given.replaceAll("\\", "/");
-  const isAbsolute = /^(?:[a-z]:)?\//i.test(slashed);
-  return path.posix.join(isAbsolute || folder === null ? "" : folder.replaceAll("\\", "/"), slashed);
+  const file = slashed(given);
+  const isAbsolute = /^(?:[a-z]:)?\//i.test(file);
+  return path.posix.join(isAbsolute || folder === null ? "" : slashed(folder), file);
+}
+
+/** Windows may put `\\?\` before a long path. */
+function slashed(given: string): string {
+  return given.replaceAll("\\", "/").replace(/^\/\/\?\/(UNC(?=\/))?/, "");
 }
 
 /** The name of a file in a trace. Nothing is written there, so what lies outside `root` just loses its leading part. */
 export function relativePath(given: string, root: string): string {
-  const whole = pathFrom(null, given);
-  const prefix = `${root.replaceAll("\\", "/").replace(/\/$/, "")}/`;
-  return whole.startsWith(prefix) ? whole.slice(prefix.length) : whole.replace(/^(?:[a-z]:\/|~?\/|\.\.\/)+/i, "");
+  const prefix = pathFrom(null, `${root}/`);
+  const isWindows = /^[a-z]:/i.test(prefix);
+  // Git Bash spells `C:\` as `/c/`, and letter case does not count there.
+  const whole = pathFrom(null, isWindows ? given.replace(/^\/([a-z])\//i, "$1:/") : given);
+  const start = whole.slice(0, prefix.length);
+  const isInside = isWindows ? start.toLowerCase() === prefix.toLowerCase() : start === prefix;
+  return isInside ? whole.slice(prefix.length) : whole.replace(/^(?:[a-z]:\/|~?\/|\.\.\/)+/i, "");
 }
 
 function editOf(before: unknown, after: unknown, isAll: unknown): Edit | null {

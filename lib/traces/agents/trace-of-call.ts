@@ -61,10 +61,14 @@ export function traceOfCall(
     ...trace,
     usage,
     duration_ms,
+    // The agent spoke no protocol of ours. The engine only needed one to judge the call.
+    protocol_default: null,
+    protocol_attempts: [],
     agent: { version, call_id, error: error && shorten(error, MAX_ERROR_CHARS) },
     file_text: sureness(said?.path ? [said.path] : [...actionsByPath(call.actions).keys()], call, files),
     attempts: trace.attempts.map(({ targets, ...attempt }) => ({
       ...attempt,
+      protocol: 0,
       usage,
       targets: targets.map((target) => ({ ...target, shown: files.get(target.path)?.shown ?? null })),
     })),

@@ -2,9 +2,8 @@ import { findDamage } from "../../damage/find-damage";
 import { actionsOfPatch } from "../../engine/patch/actions-of-patch";
 import type { Result } from "../../protocol/result";
 import type { Settings } from "../../settings/settings";
-import { isProtected } from "../../workspace/read/resolve-path";
 import type { Workspace } from "../../workspace/workspace";
-import { dryRun, protectedTrace, recordOrRefuse } from "../agents/dry-run";
+import { dryRun, leadsToProtected, protectedTrace, recordOrRefuse } from "../agents/dry-run";
 import { pathsOf, relativePath } from "../agents/edit-call";
 import { blankTrace } from "../blank-trace";
 import { createOriginFinder, type OriginFinder } from "../session-history";
@@ -28,11 +27,12 @@ export function recordForeignEdit(
   const paths = pathsOf([...actions, ...(patched?.ok ? patched.value : [])]);
   const created_at = edit.created_at ?? edit.timestamp ?? new Date().toISOString();
   const credits = { session_id: edit.session ?? null, model: edit.model ?? null };
-  const { labels } = marksOf(edit);
+  const secret = paths.find((each) => leadsToProtected(workspace, each));
+  // Metadata holds whatever its writer had at hand, such as an error that quotes the file.
+  const { labels } = marksOf(secret ? { ...edit, metadata: undefined } : edit);
   const figures = { usage, duration_ms, ...(Object.keys(labels).length > 0 && { labels }) };
 
   const build = (keep: KeepText): Trace => {
-    const secret = paths.find((each) => isProtected(workspace, each));
     if (secret)
       return protectedTrace({ ...blankTrace(id, created_at, source), ...credits, ...figures }, paths, secret, true);
     const state = dryRun({

@@ -87,6 +87,8 @@ describe("a Claude Code log", () => {
         cause: "whitespace",
         file_text: "exact",
         before: FILE,
+        protocol_attempts: [],
+        attempts: [{ protocol: 0 }],
       },
       { error_code: "ERR_EDIT_AMBIGUOUS", cause: "repeated" },
       { outcome: "failed", error_code: "ERR_AGENT_REFUSED", input_log: null },
@@ -177,6 +179,25 @@ describe("a Claude Code log", () => {
     if (file_text === "unknown") expect(miss?.attempts[0]?.failures[0]?.excerpt).toBeUndefined();
   });
 
+  test("of a subagent has only the numbered lines of a read, which show the file", async () => {
+    const { call, miss } = claudeSession(CWD);
+    const content = FILE.split("\n")
+      .map((line, at) => `  ${at + 1}→${line}`)
+      .join("\n");
+    const rows = [...call("Read", { file_path: `${CWD}/a.py` }, { content }), ...miss("a.py", "def fee(n):", "x")];
+    expect(await scene().tracesOf(rows)).toMatchObject([{ file_text: "rebuilt", before: FILE }]);
+  });
+
+  test.for([
+    ["C:\\Shop", "c:\\shop\\src\\A.py"],
+    ["\\\\?\\C:\\Shop\\", "C:/Shop/src/A.py"],
+    ["C:\\Shop", "/c/Shop/src/A.py"],
+    ["\\\\server\\shop", "\\\\?\\UNC\\server\\shop\\src\\A.py"],
+  ])("from Windows, in %s, knows %s as a file of the workspace", async ([cwd, file_path]) => {
+    const rows = claudeSession(cwd ?? "").call("Write", { file_path, content: "x = 1\n" }, { content: "Done." });
+    expect(await scene().tracesOf(rows)).toMatchObject([{ files: [{ path: "src/A.py" }] }]);
+  });
+
   test("gets back the CRLF that the log drops, and that text is not called exact", async () => {
     const windows = FILE.replaceAll("\n", "\r\n");
     const traces = await scene({ "a.py": windows }).tracesOf(claudeSession(CWD).hit("a.py", "tax", "duty", FILE));
@@ -194,9 +215,13 @@ describe("a Claude Code log", () => {
       ...miss(".env", "KEY=hunter2", "x"),
       ...hit("config", "hunter2", "hunter22", secret),
     ]);
-    await tracesOf([{ path: "/srv/.env", file: secret, before: "hunter2", after: "x", prompt: secret, goal: secret }]);
+    const line = { file: secret, before: "hunter2", after: "x", prompt: secret, goal: secret, metadata: { secret } };
+    const ours = path.join(workspace.home, "keys.json");
+    fs.mkdirSync(workspace.home, { recursive: true });
+    fs.writeFileSync(ours, "");
+    await tracesOf(["/srv/.env", "config", ours].map((file) => ({ path: file, ...line })));
     expect(traces).toMatchObject([{ outcome: "failed", error_code: "ERR_PROTECTED_PATH" }, { outcome: "applied" }]);
-    expect(listTraceIds(workspace)).toHaveLength(3);
+    expect(listTraceIds(workspace)).toHaveLength(5);
     for (const id of listTraceIds(workspace)) {
       expect(unwrap(readTrace(workspace, id)).json).not.toContain("hunter");
       expect((await saveGolden(host, id)).ok).toBe(false);
@@ -489,6 +514,81 @@ test("each block of an aider chat is an edit, on the file as its commits tell", 
       cause: expect.any(String),
     },
   ]);
+});
+
+describe("an aider chat", () => {
+  const chat = (reply: string[], said: string[]) =>
+    [
+      "# aider chat started at 2026-03-01 10:00:00",
+      "#### Go.  ",
+      ...reply,
+      ...said.map((line) => `> ${line}  `),
+      "",
+    ].join("\n");
+  const block = (before: string) => ["<<<<<<< SEARCH", before, "=======", "y", ">>>>>>> REPLACE"];
+  const missOf = (before: string) => [
+    "## SearchReplaceNoExactMatch: This SEARCH block failed to exactly match lines in a.py",
+    ...block(before),
+  ];
+  const twoMisses = chat(
+    ["b.py", "```", ...block("w"), "```", "a.py", "```", ...block("x"), ...block("z"), "```"],
+    ["# 2 SEARCH/REPLACE blocks failed to match!", "Applied edit to b.py", ...missOf("x"), ...missOf("z")],
+  );
+
+  test.for<[string, (text: string) => string]>([
+    ["CR alone", (text) => text.replaceAll("\n", "\r")],
+    ["spaces at its lines' ends", (text) => text.replaceAll("\n", "  \n")],
+    ["a note above it", (text) => `From Monday:\n${text}`],
+  ])("loses no block when it is saved with %s", async ([, saved]) => {
+    const miss = { outcome: "failed", attempts: [{ failures: [{ path: "a.py" }] }] };
+    expect(await scene().tracesOf(saved(twoMisses))).toMatchObject([{ outcome: "applied" }, miss, miss]);
+  });
+
+  test("that is cut inside a report guesses no outcome", async () => {
+    const { read, put } = scene();
+    const cut = twoMisses.slice(0, twoMisses.lastIndexOf("> ## Search"));
+    expect(await read({ path: put("log", cut) })).toMatchObject({ imported: 0, unknown_rows: 1 });
+  });
+
+  test("may have whole files and unified diffs", async () => {
+    const whole = chat(
+      ["Here:", "", "a.py", "```python", ...FILE.trimEnd().split("\n"), "```"],
+      ["Applied edit to a.py"],
+    );
+    const hunks = ["@@ ... @@", "-def fee(n):", "+def duty(n):", "@@ ... @@", "-def price(n):", "+def price(n:"];
+    const missed = ["a.py does not contain lines that match the diff you provided!", "```", "def fee(n):", "```"];
+    const diff = chat(
+      ["```diff", "--- a.py", "+++ a.py", ...hunks, "```"],
+      ["The LLM did not conform to the edit format.", "UnifiedDiffNoMatch: hunk failed to apply!", "", ...missed],
+    );
+    expect(await scene().tracesOf(whole + diff.slice(diff.indexOf("####")))).toMatchObject([
+      { outcome: "applied", after: FILE },
+      { error_code: "ERR_EDIT_BEFORE_NOT_FOUND", before: FILE, cause: expect.any(String) },
+      { outcome: "applied", kinds: ["syntax"] },
+    ]);
+  });
+});
+
+test("a log is known although its first row is cut, or of a new kind", async () => {
+  const { start, call } = codexSession(CWD);
+  const logs = [
+    claudeSession(CWD).miss("a.py", "x", "y"),
+    [...start("Go."), ...call("apply_patch", envelope("*** Add File: c.py", "+x = 1"), "Success.")],
+    geminiLog(CWD, "Go.", [{ name: "write_file", args: { file_path: "c.py", content: "" } }]),
+  ];
+  const { read, put } = scene();
+  for (const rows of logs) {
+    const report = await read({ path: put("log", `cut"}\n{"type":"novel"}\n${jsonl(rows)}`) });
+    expect(report).toMatchObject({ imported: 1, unknown_rows: 2 });
+  }
+});
+
+test("a folder of traces is copied in with its texts, once", async () => {
+  const [first, second] = [scene(), scene()];
+  const traces = await first.tracesOf(claudeSession(CWD).hit("a.py", "tax", "duty", FILE));
+  const source = { path: path.join(first.workspace.dataFolder, "traces") };
+  expect([await second.read(source), await second.read(source)]).toMatchObject([{ imported: 1 }, { skipped: 1 }]);
+  expect(second.traces()).toEqual(traces);
 });
 
 test("the usual places give this workspace's sessions alone, and following adds what a log gains", async () => {

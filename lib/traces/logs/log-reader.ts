@@ -1,7 +1,7 @@
 // The one interface behind which each agent's log is read. A new agent is a file in readers/ and a line in a table.
 import { JSONParser } from "@streamparser/json";
 import type { Action } from "../../protocol/reply";
-import type { AgentName, EditCall } from "../agents/edit-call";
+import { type AgentName, type EditCall, mayWrite } from "../agents/edit-call";
 import { readLines } from "../import/read-lines";
 import { type JsonObject, objectIn } from "../loose-json";
 
@@ -75,12 +75,10 @@ export interface Evidence {
   quote?: string;
 }
 
-const HARMLESS_TOOL = /read|grep|glob|search|list|^ls$|todo|fetch|plan|topic|question/i;
-
 /** What a call that is no edit means for the files. */
 export function gapOf(tool: string, command: unknown): LogEvent[] {
   if (typeof command === "string") return [{ type: "gap", command }];
-  return HARMLESS_TOOL.test(tool) ? [] : [{ type: "gap" }];
+  return mayWrite(tool) ? [{ type: "gap" }] : [];
 }
 
 /** The objects of a JSON Lines log, a batch at a time, since waiting for each costs as much as parsing it. */

@@ -4,20 +4,13 @@ import type { Usage } from "../../../run/run-state";
 import type { EditCall } from "../../agents/edit-call";
 import { readLines } from "../../import/read-lines";
 import type { Log, LogEvent, LoggedEdit, LogReader } from "../log-reader";
+import { appliedFiles, outcomesOf } from "./aider-edits";
 
-const STARTED = /^# aider chat started at (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)/;
-const BLOCK = /^<{5,9} SEARCH>?[ \t]*\n([\s\S]*?)^={5,9}[ \t]*\n([\s\S]*?)^>{5,9} REPLACE/gm;
-const FENCE = /^(`{3,}|<\/?(source|code|pre|codeblock|sourcecode)>)/;
+const STARTED = /^# aider chat started at (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)/m;
 const TOKENS = /^(\d+) prompt tokens, (\d+) completion|^Tokens: ([\d.,]+k?) sent.*?([\d.,]+k?) received/;
 const VERDICT = /^(Applied edit to |The LLM did not conform|# \d+ SEARCH\/REPLACE)/;
 /** Edits wait for the commit that tells what they were made on. This bounds how many. */
 const MAX_HELD = 1000;
-
-interface Block {
-  path: string;
-  before: string;
-  after: string;
-}
 
 interface Chat extends Pick<EditCall, "version" | "session" | "goal" | "model" | "at"> {
   replies: number;
@@ -33,7 +26,7 @@ interface Exchange {
 
 export const aider: LogReader = {
   agent: "aider",
-  recognises: (opening) => STARTED.test(opening.trimStart()),
+  recognises: (opening) => !opening.trimStart().startsWith("{") && STARTED.test(opening),
   places: (root, _home, env) => [path.resolve(root, env.AIDER_CHAT_HISTORY_FILE || ".aider.chat.history.md")],
   read,
 };
@@ -52,9 +45,8 @@ async function* read(log: Log): AsyncGenerator<LogEvent> {
   };
 
   for await (const lines of readLines(log.bytes)) {
-    for (const read of lines) {
-      if (!read.ok) log.skipRow();
-      const line = read.ok ? read.value.replace(/\r$/, "") : "";
+    for (const read of lines) if (!read.ok) log.skipRow();
+    for (const line of lines.flatMap((read) => (read.ok ? read.value.replace(/\r+$/, "").split("\r") : ""))) {
       // The program ends its own lines with two spaces, which tells them from a quotation or a heading in a reply.
       const isMarked = line.endsWith("  ") || (isTrimmed && (exchange.reply.length === 0 || exchange.said.length > 0));
       const started = STARTED.exec(line);
@@ -126,62 +118,23 @@ function usageOf(input = "", output = ""): Usage {
 function eventsOf({ reply, said, usage }: Exchange, chat: Chat, log: Log): LogEvent[] {
   if (reply.length === 0) return [];
   chat.replies += 1;
-  const report = `${said.join("\n")}\n`;
-  const applied = said.flatMap((line) => /^Applied edit to (.+)/.exec(line)?.[1] ?? []);
-  const blocks = blocksIn(reply.join("\n"));
-  if (blocks.length === 0) {
-    // An edit in another of aider's formats.
+  const outcomes = outcomesOf(`${reply.join("\n")}\n`, said);
+  if (outcomes.length === 0) {
+    // An edit in yet another format, or one whose report is cut short.
     if (said.some((line) => VERDICT.test(line))) log.skipRow();
-    return applied.map((file) => ({ type: "gap", command: `> ${file}` }));
+    return appliedFiles(said).map((file) => ({ type: "gap", command: `> ${file}` }));
   }
-
-  // The echo of a block has lost the spaces at its lines' ends.
-  const loosely = (text: string): string => text.replace(/\s+/g, "");
-  const misses = report
-    .split(/^(?=## SearchReplaceNoExactMatch|The SEARCH section must)/m)
-    .filter((part) => part.startsWith("## "));
-  const isMalformed = misses.length === 0 && report.includes("The LLM did not conform");
-  const echoes = misses.map((miss) =>
-    loosely(blocksIn(miss).map(({ before, after }) => `${before}=${after}`)[0] ?? ""),
-  );
-  const keys = blocks.map(({ before, after }) => loosely(`${before}=${after}`));
-
-  return blocks.flatMap(({ path, before, after }, index): LoggedEdit[] => {
-    const key = keys[index];
-    // Of equal blocks, the first may apply and leave nothing for the others.
-    const equalMisses = misses.filter((_, at) => echoes[at] === key);
-    const miss = equalMisses[equalMisses.length - keys.slice(index).filter((each) => each === key).length];
-    if (!miss && !isMalformed && misses.length === 0 && applied.length === 0) return [];
-    const file =
-      miss?.match(/ lines in (.+)/)?.[1] ?? applied.find((name) => name === path || name.endsWith(`/${path}`)) ?? path;
-    if (!miss && applied.length > 0 && !applied.includes(file)) return [];
-    const quote = miss?.match(/^Did you mean to match .*\n\s*\n(.+)\n([\s\S]*)\n(?:\1|<\/\w+>)$/m)?.[2];
+  return outcomes.map(({ number, action, error, quote }, index): LoggedEdit => {
     const { version, session, goal, model } = chat;
     const call: EditCall = {
       ...{ agent: "aider", version, session, goal, model, provider: null, duration_ms: null },
-      call_id: `${chat.replies}.${index + 1}`,
-      actions: [{ kind: "EDIT_FILE", path: file, edits: [{ anchor: "", before, after }] }],
-      // Only the first line of a malformed reply's report is sure not to quote another file.
-      error: miss?.slice(3).trimEnd() ?? (isMalformed ? "The LLM did not conform to the edit format." : null),
+      call_id: `${chat.replies}.${number}`,
+      actions: [action],
+      error,
       usage: index === 0 ? usage : null,
       // The log has no later time than its start, so a millisecond for each edit keeps them in order.
       at: chat.at + chat.edits++,
     };
-    return [{ type: "edit", call, evidence: [{ path: file, quote }] }];
-  });
-}
-
-/** A block's file is named on one of the lines above it, outside or inside the fence, or is that of the block before. */
-function blocksIn(reply: string): Block[] {
-  let [path, end] = ["", 0];
-  return [...reply.matchAll(BLOCK)].map(({ 0: whole, 1: before = "", 2: after = "", index }) => {
-    const above = reply.slice(end, index).split("\n").slice(-4, -1);
-    const named = above
-      .findLast((line) => !FENCE.test(line))
-      ?.replace(/^[#\s`*]+|[:\s`*]+$/g, "")
-      .replaceAll("\\_", "_");
-    if (named && (path === "" || !/\s/.test(named) || /\.\w+$/.test(named))) path = named;
-    end = index + whole.length;
-    return { path, before, after };
+    return { type: "edit", call, evidence: [{ path: action.path, quote }] };
   });
 }

@@ -21,6 +21,8 @@ const IDLE_ROW =
 const NOT_A_REQUEST = /^\s*(<(local-command|bash-|task-notification)|\[Request interrupted|Caveat:)/;
 const ASIDE = /<(system-reminder|ide_\w+|command-message)>[\s\S]*?<\/\1>|<\/?command-\w+>/g;
 const GUTTER = /^ *(\d+)[\t→]/;
+/** Where a read is cut. */
+const [MAX_SHOWN_LINES, MAX_SHOWN_CHARS] = [2000, 2000];
 
 /** One reply of the model. Each of its blocks is a row, and each row repeats the tokens. */
 interface Reply {
@@ -39,7 +41,7 @@ interface OpenCall {
 export const claudeCode: LogReader = {
   agent: "claude-code",
   recognises: (opening) =>
-    /^\s*\{/.test(opening) &&
+    /^\{/m.test(opening) &&
     (/"(parentUuid|leafUuid)":|"type":\s*"(queue-operation|file-history-snapshot)"/.test(opening) ||
       (/"sessionId":/.test(opening) && /"type":\s*"(user|assistant)"/.test(opening))),
   places: (_root, home, env) => [path.join(env.CLAUDE_CONFIG_DIR || path.join(home, ".claude"), "projects")],
@@ -122,6 +124,17 @@ function readFile(given: unknown): LogEvent[] {
   ];
 }
 
+/** A subagent's log may have only what the model was shown. A file's last line break shows there as an empty line. */
+function readAsShown(input: JsonObject, shown: string): LogEvent[] {
+  const [path, [run]] = [textIn(input.file_path), numberedRuns(shown, GUTTER)];
+  if (path === null || !run || run.lines.some((line) => line.length >= MAX_SHOWN_CHARS)) return [];
+  const isLastEmpty = run.lines.at(-1) === "";
+  const reachesEnd = isLastEmpty && run.lines.length < (numberIn(input.limit) ?? MAX_SHOWN_LINES);
+  return [
+    { type: "lines", path, start: run.start, lines: isLastEmpty ? run.lines.slice(0, -1) : run.lines, reachesEnd },
+  ];
+}
+
 function answered(
   { block, row, reply }: OpenCall,
   result: JsonObject,
@@ -131,7 +144,9 @@ function answered(
   const tool = String(block.name);
   const details = objectIn(resultRow.toolUseResult) ?? {};
   const parsed = actionsOfCall("claude-code", tool, block.input);
-  if (!parsed) return tool === "Read" ? readFile(details.file) : gapOf(tool, objectIn(block.input)?.command);
+  const input = objectIn(block.input) ?? {};
+  if (tool === "Read") return details.file ? readFile(details.file) : readAsShown(input, textOfParts(result.content));
+  if (!parsed) return gapOf(tool, input.command);
 
   const asked = askedFor(parsed);
   const resolve = (file: string): string => pathFrom(textIn(row.cwd), file);

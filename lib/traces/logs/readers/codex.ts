@@ -8,7 +8,7 @@ const NOT_A_REQUEST = /^\s*(<\w+>|<\w+ |# AGENTS\.md instructions)/;
 
 export const codex: LogReader = {
   agent: "codex",
-  recognises: (opening) => /^\s*\{.*"type":\s*"(session_meta|response_item|turn_context|event_msg)"/.test(opening),
+  recognises: (opening) => /^\{.*"type":\s*"(session_meta|response_item|turn_context|event_msg)"/m.test(opening),
   places: (_root, home, env) =>
     ["sessions", "archived_sessions"].map((name) => path.join(env.CODEX_HOME || path.join(home, ".codex"), name)),
   read,

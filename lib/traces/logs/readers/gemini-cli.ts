@@ -15,16 +15,20 @@ import {
   textOfParts,
 } from "../log-reader";
 
+const HEADER = /^\{[^{]*"projectHash":.*/m;
 const PART_OF_FILE =
   /^\s*IMPORTANT: The file content has been truncated[\s\S]*?lines (\d+)-(\d+) of (\d+)[\s\S]*?^--- FILE CONTENT.*\n/m;
 const NOT_THE_FILE =
   /^\s*(<tool_output_masked>|Output too large|Cannot display content|Binary content)|\.\.\. \[truncated\]$/m;
 const HOOK_NOTE = /\n\n<hook_context>[\s\S]*<\/hook_context>$/;
+const REFERENCED_FILES = /\n--- Content from referenced files/;
+/** The model is shown files in a form that is not read here, so no later miss may be put down to its not seeing them. */
+const SHOWS_FILES: LogEvent = { type: "gap", command: "cat *" };
 const FINISHED = new Set<unknown>(["success", "error", "cancelled"]);
 
 export const geminiCli: LogReader = {
   agent: "gemini-cli",
-  recognises: (opening) => /^\s*\{[^{]*"projectHash":/.test(opening),
+  recognises: (opening) => HEADER.test(opening),
   places: (_root, home, env) => [path.join(env.GEMINI_CLI_HOME || home, ".gemini", "tmp")],
   read,
 };
@@ -42,11 +46,12 @@ async function* read(log: Log): AsyncGenerator<LogEvent> {
   for await (const message of messagesOf(log)) {
     if (message.type === "user") {
       const text = textOfParts(message.displayContent ?? message.content)
-        .split("\n--- Content from referenced files")[0]
+        .split(REFERENCED_FILES)[0]
         ?.trim();
       if (!text || text.startsWith("<session_context>") || done.has(message.id)) continue;
       done.add(message.id);
       if (!text.startsWith("/")) goal = text;
+      if (REFERENCED_FILES.test(textOfParts(message.content))) yield SHOWS_FILES;
       yield { type: "gap" };
     }
     for (const call of listIn(message.toolCalls).map((each) => objectIn(each) ?? {})) {
@@ -68,7 +73,7 @@ async function* read(log: Log): AsyncGenerator<LogEvent> {
 
 /** A message is written again whenever it changes, and the last of a run of rows wins. Older versions wrote one JSON value. */
 async function* messagesOf(log: Log): AsyncGenerator<JsonObject> {
-  const header = parseObject(log.opening.split("\n", 1)[0]);
+  const header = parseObject(HEADER.exec(log.opening)?.[0]);
   if (!header || "messages" in header) {
     for await (const { value } of jsonParts(log, ["$.messages.*"])) yield objectIn(value) ?? {};
     return;
@@ -113,6 +118,7 @@ function eventsOf(call: JsonObject, known: Pick<EditCall, "session" | "goal" | "
   const response = objectIn(objectIn(objectIn(listIn(call.result)[0])?.functionResponse)?.response) ?? {};
   const hasFailed = call.status !== "success" || response.error !== undefined;
   const parsed = actionsOfCall("gemini-cli", tool, args);
+  if (tool === "read_many_files") return [SHOWS_FILES];
   if (!parsed) {
     const [file, output] = [
       textIn(args.file_path ?? args.absolute_path),

@@ -7,6 +7,7 @@ import { normalizePath } from "../../../protocol/paths";
 import { readRegularFile } from "../../../system/read-regular-file";
 import { resolvePath } from "../../../workspace/read/resolve-path";
 import { realPathSoFar, type Workspace } from "../../../workspace/workspace";
+import { leadsToProtected } from "../../agents/dry-run";
 import {
   type CallFile,
   type CallFiles,
@@ -149,7 +150,8 @@ class Session {
   private completeFromWorkspace(name: string, file: CallFile, { agent }: EditCall): void {
     let today = this.today.get(name);
     if (!today) {
-      const { text = "", isProtected = false } = readWorkingFile(this.workspace, name) ?? {};
+      const { text = "" } = readWorkingFile(this.workspace, name) ?? {};
+      const isProtected = leadsToProtected(this.workspace, name);
       today = { isProtected, style: fileTextOf(text).bom + (text.includes("\r\n") ? "\r\n" : "\n") };
       this.today.set(name, today);
     }
@@ -164,18 +166,15 @@ class Session {
   }
 }
 
-function readWorkingFile(
-  workspace: Workspace,
-  name: string,
-): { text?: string; changedAt: number; isProtected: boolean } | null {
+function readWorkingFile(workspace: Workspace, name: string): { text: string; changedAt: number } | null {
   if (!normalizePath(name).ok) return null;
   const { real_path, entry } = resolvePath(workspace, name);
-  if (entry) return { changedAt: 0, isProtected: entry.type === "protected" };
+  if (entry) return null;
   try {
     const read = readRegularFile(path.join(workspace.root, real_path), MAX_FILE_BYTES);
     const file = read.type === "file" ? entryOfBytes(read.bytes) : null;
     // Unlike the time of modification, this one can't be set back by a copy or an archive.
-    return file?.type === "text" ? { text: file.text, changedAt: read.stats.ctimeMs, isProtected: false } : null;
+    return file?.type === "text" ? { text: file.text, changedAt: read.stats.ctimeMs } : null;
   } catch {
     return null;
   }

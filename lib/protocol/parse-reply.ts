@@ -38,7 +38,8 @@ export function parseReply(
   const { context_requests, memory_patch } = fields;
   const summary = fields.summary ?? proposed.summary;
   const input = withoutNulls({ actions, summary, context_requests, memory_patch });
-  const parsed = replySchema(protocol, options.anchorOptional).safeParse(input, { reportInput: true });
+  // Compiling a parser would take longer than checking one reply without it.
+  const parsed = replySchema(protocol, options.anchorOptional).safeParse(input, { reportInput: true, jitless: true });
   if (parsed.success) return checkUnread(fields, actions, options.isPlan) ?? succeed(parsed.data);
   const issues = parsed.error.issues.slice(0, MAX_ISSUES_SHOWN).map((issue) => describeIssue(issue, protocol));
   return refuse("ERR_SCHEMA_VALIDATION", `The reply has the wrong shape: ${issues.join("; ")}.`);

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
 import { runNode } from "../run-program.mjs";
+import { bundledLibsql } from "./bundled-libsql.mjs";
 import { filesUnder } from "./hash-sources.mjs";
 import { leanBuiltins } from "./lean-builtins.mjs";
 import { buildParsers } from "./parsers.mjs";
@@ -28,7 +29,8 @@ const REQUIRE =
 const AS_ONE_FUNCTION = {
   format: "cjs",
   splitting: false,
-  plugins: [leanBuiltins],
+  plugins: [leanBuiltins, bundledLibsql],
+  external: [],
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "ownUrl" },
   banner: { js: '(function (require, ownUrl) { "use strict";' },
@@ -92,6 +94,7 @@ export const cliPart = {
     "prisma",
     "package.json",
     "package-lock.json",
+    "scripts/build/bundled-libsql.mjs",
     "scripts/build/cli.mjs",
     "scripts/build/lean-builtins.mjs",
     "scripts/build/parsers.mjs",

@@ -7,8 +7,8 @@ const NAMESPACE = "lean-builtin";
  */
 function standInFor(name) {
   const load = `process.getBuiltinModule("${name}")`;
-  // Commander imports it for subcommands that are programs of their own, and we have none.
-  if (name === "node:child_process") return `module.exports = new Proxy({}, { get: (_, key) => ${load}[key] });`;
+  // Commander and detect-libc import it for cases that seldom or never arise.
+  if (name.endsWith("child_process")) return `module.exports = new Proxy({}, { get: (_, key) => ${load}[key] });`;
   const named = Object.keys(process.getBuiltinModule(name) ?? {}).map(
     (key) => `export const ${key} = /* @__PURE__ */ Reflect.get(whole, "${key}");`,
   );
@@ -23,8 +23,8 @@ function standInFor(name) {
 export const leanBuiltins = {
   name: NAMESPACE,
   setup(build) {
-    build.onResolve({ filter: /^node:(fs|path|child_process)$/ }, ({ path, kind }) =>
-      (kind === "require-call") === (path === "node:child_process") ? { path, namespace: NAMESPACE } : null,
+    build.onResolve({ filter: /^(node:(fs|path)|(node:)?child_process)$/ }, ({ path, kind }) =>
+      (kind === "require-call") === path.endsWith("child_process") ? { path, namespace: NAMESPACE } : null,
     );
     build.onLoad({ filter: /./, namespace: NAMESPACE }, ({ path }) => ({ contents: standInFor(path) }));
   },

@@ -20,7 +20,7 @@ if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] 
 } else if (process.argv[2] === "apply") {
   const source = beside("apply.js");
   const cachedData = readFileSync(beside("apply.bytecode"));
-  const script = new Script(readFileSync(source, "utf8"), { filename: source.href, cachedData });
+  const script = new Script(readFileSync(source, "latin1"), { filename: source.href, cachedData });
   script.runInThisContext()(createRequire(source), source.href);
 } else if (
   process.argv.length === 4 &&
@@ -30,10 +30,12 @@ if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] 
   // An agent runs its hook after every call, and waits. No fault of ours may show there: see commands/hook.ts.
   try {
     const payload = readFileSync(0, "utf8");
-    if (MAY_HOLD_EDIT.test(payload)) (await import(beside("hook.js").href)).printAnswer(process.argv[3], () => payload);
+    if (MAY_HOLD_EDIT.test(payload)) {
+      import(beside("hook.js").href).then((hook) => hook.printAnswer(process.argv[3], () => payload)).catch(() => {});
+    }
   } catch {}
 } else {
-  await import(beside("main.js").href);
+  void import(beside("main.js").href);
 }
 
 export {};

@@ -38,7 +38,7 @@ export function parserFor(grammar: string): Parser {
     void compiling("runtime", () => Parser.init({ wasmBinary: fs.readFileSync(fileOf("web-tree-sitter.wasm")) }));
     shared.papayuParsers = new Map();
   }
-  const bytes = brotliDecompressSync(fs.readFileSync(fileOf(`tree-sitter-${grammar}.wasm.br`)), { chunkSize: 1 << 20 });
+  const bytes = brotliDecompressSync(fs.readFileSync(fileOf(`tree-sitter-${grammar}.wasm.br`)), { chunkSize: 1 << 23 });
   const parser = new Parser().setLanguage(compiling("grammar", () => Language.loadSync(new WebAssembly.Module(bytes))));
   shared.papayuParsers.set(grammar, parser);
   return parser;

@@ -4,6 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { sha256 } from "../../lib/protocol/sha256";
 import { packageRoot } from "../../lib/system/package-root";
+import { bin } from "../../package.json";
 import { type Ratio, ratioOf, timeSides } from "./measure";
 
 const repeated = (piece: (index: number) => string): string =>
@@ -24,17 +25,20 @@ const FILES: [name: string, text: string, target: number][] = [
   ["steps.cpp", repeated((n) => `int step${n}(const Job& job) {\n  return job.run(${n});\n}\n\n`), 5],
 ];
 
-/** A whole `papayu apply` of one small edit, with its lock, journal and trace, against a Node that does nothing. */
+/**
+ * A whole `papayu apply` of one small edit in a repository, with its lock, journal and trace, against a Node that does
+ * nothing. Its output goes to pipes, as an agent's does. The build trains the bytecode on other files and edits.
+ */
 export async function run(): Promise<Ratio[]> {
   const top = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-bench-"));
   const workspace = path.join(top, "workspace");
-  const command = path.join(packageRoot(), "dist", "papayu.js");
-  fs.mkdirSync(workspace);
+  const command = path.join(packageRoot(), bin.papayu);
+  execFileSync("git", ["init", "--quiet", workspace]);
   // These two slow every start of Node alike, and would flatter the ratio.
   const { NODE_EXTRA_CA_CERTS: _certificates, NODE_OPTIONS: _options, ...inherited } = process.env;
   const node = (args: string[], input?: string): void => {
-    const env = { ...inherited, PAPAYU_HOME: path.join(top, "home") };
-    execFileSync(process.execPath, args, { env, input, stdio: [input ? "pipe" : "ignore", "ignore", "ignore"] });
+    const env = { ...inherited, HOME: top, PAPAYU_HOME: path.join(top, "home") };
+    execFileSync(process.execPath, args, { env, input, stdio: "pipe" });
   };
 
   const sides: Record<string, () => void> = { bare: () => node(["-e", ""]) };
@@ -52,7 +56,7 @@ export async function run(): Promise<Ratio[]> {
   sides.hook = () => node([command, "hook", "claude-code"], payload);
 
   try {
-    const times = await timeSides(sides, { rounds: 21 });
+    const times = await timeSides(sides, { rounds: 15 });
     const row = (label: string, side: string, target: number): Ratio =>
       ratioOf(`papayu ${label} / node -e ""`, times[side] ?? Number.NaN, times.bare ?? Number.NaN, target);
     return [...FILES.map(([name, , target]) => row(`apply, ${name}`, name, target)), row("hook, no edit", "hook", 1.5)];

@@ -8,12 +8,16 @@ import { escapeHiddenControls } from "../../protocol/unicode";
 import { endingOf } from "../../run/ending";
 import { finalFiles } from "../../run/preview";
 import { runReadyReply } from "../../runner/ready-reply";
+import { readIfRegular } from "../../system/read-regular-file";
 import { reasonOf } from "../../system/system-error";
 import { chosenCheck } from "../../workspace/check/check-choice";
 import { type CommandContext, type ExitCode, fail, printAside, printable, printJson } from "../command-context";
 import { cancellingOnSignal } from "../interruption";
 import { exitCodeOf, printFailures, printFiles, printVerdict } from "../print-trace";
 import { recoverFirst } from "../recover-first";
+
+/** UTF-16 takes twice the room; the parser applies the exact limit. */
+const MAX_READ_BYTES = 2 * MAX_REPLY_BYTES + 2;
 
 interface Options {
   dryRun?: boolean;
@@ -72,15 +76,21 @@ async function readReply(file: string | undefined): Promise<Result<string>> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    for await (const chunk of file === undefined || file === "-" ? process.stdin : createReadStream(file)) {
+    for await (const chunk of chunksOf(file)) {
       chunks.push(chunk);
       size += chunk.length;
-      // UTF-16 takes twice the room; the parser applies the exact limit.
-      if (size > 2 * MAX_REPLY_BYTES + 2) return refuse("ERR_CONTENT_TOO_LARGE", "The reply is over 8 MiB.");
+      if (size > MAX_READ_BYTES) return refuse("ERR_CONTENT_TOO_LARGE", "The reply is over 8 MiB.");
     }
   } catch (error) {
     return refuse("ERR_BAD_INPUT", `Could not read the reply ${file ?? "from stdin"}: ${reasonOf(error)}.`);
   }
   const text = decodeDocument(Buffer.concat(chunks));
   return text.ok ? text : refuse("ERR_JSON_PARSE", text.message);
+}
+
+/** A stream is slow to set up, so an ordinary file is read at once. */
+function chunksOf(file = "-"): AsyncIterable<Buffer> | Buffer[] {
+  if (file === "-") return process.stdin;
+  const bytes = readIfRegular(file, MAX_READ_BYTES);
+  return bytes ? [bytes] : createReadStream(file);
 }

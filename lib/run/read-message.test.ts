@@ -21,6 +21,13 @@ test.each([
   "let’s do it",
   "да, делай",
   "Ну давай, применяй!",
+  "yes, that's right",
+  "ok, go ahead with the plan",
+  "Cool, implement it 🙂",
+  "+1",
+  "норм, вноси изменения",
+  "Пойдёт",
+  "согласен с планом",
 ])("%j confirms", (message) => {
   expect(readMessage(message)).toEqual({ type: "approve" });
 });
@@ -38,6 +45,7 @@ test.each([
   ["no, do it", "plan", "no, do it"],
   ["apply it to b.ts", "plan", "apply it to b.ts"],
   ["да, но короче", "plan", "да, но короче"],
+  ["right?", "plan", "right?"],
   ["ok but use 7", "plan", "ok but use 7"],
 ])("%j is a request in %s mode", (message, mode, goal) => {
   expect(readMessage(message)).toEqual({ type: "request", mode, goal });
@@ -60,6 +68,18 @@ test.each([
   ["explain the bug and fix it", false],
   ["when the list is empty, return null", false],
   ["make it 7?", false],
+  ["Why is it 3? Isn't that slow?", true],
+  ["в каком файле считается налог?", true],
+  ["Можешь объяснить, что делает retry?", true],
+  ["Explain this:\n```\nretry(3)\n```", true],
+  ["right?", true],
+  ["When I call total() it crashes. Any ideas?", false],
+  ["when the cart is empty it gives NaN, any idea?", false],
+  ["Why does total() crash?\n\nSteps:\n1. Empty the cart\n\nIs this a bug?", false],
+  ["Когда корзина пуста, всё падает. Почему?", false],
+  ["explain() crashes on a union", false],
+  ["Do not touch the tests, ok?", false],
+  ["can this be shorter?", false],
 ])("%j is a question: %s", (message, expected) => {
   expect(isQuestion(message)).toBe(expected);
 });

@@ -1,7 +1,8 @@
 import type { LineRange } from "../../engine/failure";
 import type { ContextFile } from "./context";
 import { ALL_LINES, countLines, mergeRanges } from "./line-ranges";
-import { outlineOf, rankLines } from "./relevant-lines";
+import { outlineOf } from "./outline";
+import { rankLines } from "./relevant-lines";
 
 /** A file, or some of its lines, as a prompt shows it. */
 export interface FileBlock {
@@ -119,7 +120,7 @@ export function cutBlock(file: ContextFile, ranges: LineRange[], room: number, r
   ranges.forEach(pick);
   if (request === undefined) return fileBlock(file, picked);
 
-  const outline = outlineOf(lines, Math.floor(left / 3) - OUTLINE_HEADING.length);
+  const outline = outlineOf(file.path, lines, request, Math.floor(left / 3) - OUTLINE_HEADING.length);
   if (outline.length > 0) left -= [OUTLINE_HEADING, ...outline].join("\n").length + 1;
   for (const line of rankLines(lines, request)) {
     // The match and what follows it come first, so that a tight budget never shows only the lines above it.

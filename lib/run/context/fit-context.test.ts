@@ -36,7 +36,7 @@ test("large named files share the budget, each with an outline and the passage t
   const { blocks, report } = fit({ files }, "double ajs_1200 and bjs_800 and cjs_400");
   for (const line of ["ajsFactor1200;", "bjsFactor800;", "cjsFactor400;"]) expect(blocks.join("\n")).toContain(line);
   expect(blocks[0]).toMatch(/\[… lines \d+-\d+ left out …\]/);
-  expect(blocks[0]).toMatch(/OUTLINE.*\n1: function ajs_0\(input\) \{/);
+  expect(blocks[0]).toMatch(/OUTLINE.*\n1: function ajs_0\n[\s\S]*: function ajs_1200\n/);
   expect(report.stats.context_total_chars).toBeLessThanOrEqual(120_000);
 });
 

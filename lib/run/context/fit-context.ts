@@ -3,7 +3,7 @@ import type { ContextReport } from "./context-report";
 import { linesOf, sizeOf } from "./file-block";
 import { environmentBlock, fitNewAnswers, fitOlderAnswers, logsBlock, searchBlock } from "./fit-answers";
 import { ALL_LINES } from "./line-ranges";
-import { outlineOf } from "./relevant-lines";
+import { outlineOf } from "./outline";
 import { type Fitting, type Held, NO_ROOM, notSentBlock, Sheet } from "./sheet";
 
 export type { ContextBudget, ContextReport };
@@ -143,7 +143,8 @@ function fitUnasked(fitting: Fitting): void {
     else sheet.leftOut.set(file.path, `over the limit of ${budget.max_files} files`);
   }
   for (const file of unseen(fitting).filter(({ origin }) => origin === "found")) {
-    const outline = file.passages && outlineOf(linesOf(file), MAX_FOUND_OUTLINE_CHARS);
+    const outline =
+      file.passages && outlineOf(file.path, linesOf(file), request, MAX_FOUND_OUTLINE_CHARS, file.passages);
     if (sheet.addLines(file, file.passages ?? [ALL_LINES], spareRoom(fitting), outline)) continue;
     if (!held) sheet.addCut(file, file.passages ?? [], fileRoom(), request);
   }

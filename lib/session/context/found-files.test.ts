@@ -61,6 +61,20 @@ test("the setting says how many files are picked, and half as many go with a nam
   expect(counts).toEqual([6, 3, 0, 0]);
 });
 
+test("a report's stack trace gives picks with its lines, halves nothing, and sends no ignored file", async () => {
+  const files = { ...SHOP, ...Object.fromEntries([..."abcdefgh"].map((name) => [`tax/${name}.py`, "wrong tax"])) };
+  const frames = ["local.py", "shop/billing.py"].map((path) => `  File "/srv/app/${path}", line 1500, in run`);
+  const report = ["wrong tax", "Run test_billing.py:", "Traceback:", '  File "local.py", line 1', ...frames].join("\n");
+  const { context, found } = await gather(report, files, { context_auto_files: 6 });
+  expect(found).toHaveLength(6);
+  expect(context.files.filter(({ origin }) => origin === "named")).toMatchObject([{ path: "tests/test_billing.py" }]);
+  const passages = context.files.find(({ path }) => path === "shop/billing.py")?.passages;
+  expect(passages?.some(({ start, end }) => start <= 1500 && 1500 <= end)).toBe(true);
+
+  const unpicked = await gather(report, files, { context_auto_files: 0 });
+  expect(unpicked.context.files.map(({ path }) => path)).toEqual(["tests/test_billing.py", "shop/billing.py"]);
+});
+
 test("the map has what matters to the request, with its symbols, however deep it lies", async () => {
   const notes = Array.from({ length: 600 }, (_, n) => [`changelog/${n}.bugfix.rst`, "Fixed."]);
   const deep = { "a/b/c/d/ledger.ts": "export class Ledger {\n  close() {\n  }\n}\nexport const LIMIT = 1;\n" };

@@ -16,6 +16,8 @@ const GAP_CHARS = 40;
 /** A function that runs over several passages matters in all of them. */
 const NEIGHBOUR_SHARE = 0.25;
 const DEFINITION_SHARE = 0.5;
+/** The line that a stack trace gives outweighs any match of words. */
+const FRAME_SHARE = 2;
 
 /** The parts of a file that match a request best, in order and within `room` characters. `frames` are lines that it gives. */
 export function bestPassages(
@@ -29,9 +31,8 @@ export function bestPassages(
   const byText = textScores(passages, ranking.words);
   const own = passages.map(({ start, end, defines }, index) => {
     const asName = defines.reduce((most, name) => Math.max(most, ranking.names.get(name) ?? 0), 0);
-    return (
-      (byText[index] ?? 0) + DEFINITION_SHARE * asName + Number(frames.some((line) => start <= line && line <= end))
-    );
+    const hasFrame = frames.some((line) => start <= line && line <= end);
+    return (byText[index] ?? 0) + DEFINITION_SHARE * asName + (hasFrame ? FRAME_SHARE : 0);
   });
   const scored = passages.map((passage, index) => ({
     passage,

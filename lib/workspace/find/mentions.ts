@@ -15,6 +15,8 @@ export interface Mention {
   namesakes: number;
   /** False for what only hints at the file, such as a frame in an installed copy of it. */
   isNamed: boolean;
+  /** It stands in a pasted stack trace or log, so the user did not choose it. */
+  isFrame: boolean;
 }
 
 /** A bare `index.ts` may fit a great many files; then it names none. */
@@ -30,6 +32,8 @@ const GOES_ON_BEFORE = new RegExp(`${NAME_CHARACTER}[.-]?$`, "u");
 const LEAD = new RegExp(`(?:${NAME_CHARACTER}|[/.:~%+\\-])*/$`, "u");
 /** `:12`, `?t=1:12`, `#L12`, `(12,`, `", line 12` and ` on line 12`. */
 const LINE = /^(?:(?:\?[^\s:]*)?:(?:line )?|#L|\(|["'`]?,? (?:on |at )?line )(\d+)/;
+/** What stands before a frame's path, on a line of its own. */
+const FRAME_OPENING = /\n[ \t]*(?:(?:File|at|from|-->|#\d+) .*|\S*)$/;
 const QUOTED = /[`"'«“‘「]([^`"'»”’」\n]{1,300})[`"'»”’」]/g;
 const BARE = new RegExp(`(?:${NAME_CHARACTER}|[/.+\\-])+`, "gu");
 const BETWEEN_SPACES = /[^\s`"'<>,;|*]{1,300}/g;
@@ -58,7 +62,8 @@ export function mentionsIn(workspace: Workspace, message: string, listed: string
       // A stack trace runs through dependencies, but they are not what the user wants changed.
       const isFrameOfDependency = line !== null && DEPENDENCY.test(lead.replace(root, "") + written);
       const isNamed = !isFrameOfDependency && (meant === whole || (lead === "" && files.length <= MAX_NAMESAKES));
-      return meant.map((file) => ({ path: file, line, namesakes: meant.length, isNamed }));
+      const isFrame = (line !== null || /^[/~]/.test(lead)) && FRAME_OPENING.test(before);
+      return meant.map((file) => ({ path: file, line, namesakes: meant.length, isNamed, isFrame }));
     });
 }
 

@@ -30,6 +30,7 @@ export interface Survey {
 
 /** A file that scores less than this share of the best one only shares common words with the request. */
 const LEAST_SCORE = 0.2;
+const MIN_REPORT_LINES = 5;
 /** The first file gets the most room: the nth gets 1/n to this power of it. */
 const ROOM_DECAY = 0.8;
 /** A block's heading, and the outline that comes with a file in part. */
@@ -44,17 +45,27 @@ const MAX_SYMBOL_CHARS = 140;
 export function survey(index: FileIndex, order: SurveyOrder): Survey {
   const paths = pathsOf(index);
   const mentions = mentionsIn(index.workspace, order.request, paths);
-  const named = mentions.filter(({ isNamed }) => isNamed);
+  // Sent whole, the files of one stack trace would fill the budget. They go as picks, unless picking is off.
+  const traced = new Set(mentions.flatMap(({ path, isNamed, isFrame }) => (isNamed && isFrame ? path : [])));
+  const named = mentions.filter(
+    ({ path, isNamed, isFrame }) => isNamed && (!isFrame || (order.max_files === 0 && paths.includes(path))),
+  );
   const ranking = rankFiles(index.files, order.request, mentions);
 
   const own = [...order.added, ...named.map(({ path }) => path)];
-  const share = own.length > 0 ? 0.5 : 1;
+  // A report that mentions a test or an example has not said where the fix belongs.
+  const isReport = order.request.split("\n").length >= MIN_REPORT_LINES;
+  const share = order.added.length > 0 || named.some(({ path }) => !(isReport && isAside(path))) ? 0.5 : 1;
   const dropped = new Set(order.passed_over);
   const least = (ranking.files[0]?.score ?? 0) * LEAST_SCORE;
+  const places = Math.ceil(order.max_files * share);
+  const others = ranking.files.filter(({ path }) => path !== "AGENTS.md" && !own.includes(path));
+  // A trace's files are sure of half of the places, and the rest go by rank.
+  const sure = others.filter(({ path }) => traced.has(path)).slice(0, Math.ceil(places / 2));
+  const ranked = others.filter((file) => !sure.includes(file) && (file.score >= least || traced.has(file.path)));
   // A dropped file leaves its place empty. Another that moved up would be sent without the user having seen it.
-  const best = ranking.files
-    .filter(({ path, score }) => score >= least && path !== "AGENTS.md" && !own.includes(path))
-    .slice(0, Math.ceil(order.max_files * share))
+  const best = [...sure, ...ranked.slice(0, places - sure.length)]
+    .sort((first, second) => second.score - first.score)
     .filter(({ path }) => !dropped.has(path));
 
   let left = order.max_chars * share;
@@ -87,9 +98,19 @@ function mapOf({ workspace }: FileIndex, all: string[], ranking: Ranking): Surve
     add(path, described(path));
   }
   // Source before tests and manuals, and then the shallowest, as they say most about a project.
+  const inFolder = new Map<string, number>();
+  const remotenessOf = (path: string): number => {
+    const depth = path.split("/").length;
+    if (!isAside(path) && path[0] !== ".") return depth;
+    // A few entries of a changelog say as much as fifty.
+    const folder = path.slice(0, path.lastIndexOf("/") + 1);
+    const before = inFolder.get(folder) ?? 0;
+    inFolder.set(folder, before + 1);
+    return depth + 3 + before;
+  };
   const rest = all
     .filter((path) => !symbols.has(path))
-    .map((path) => ({ path, remoteness: path.split("/").length + (isAside(path) || path[0] === "." ? 3 : 0) }))
+    .map((path) => ({ path, remoteness: remotenessOf(path) }))
     .sort((first, second) => first.remoteness - second.remoteness);
   for (const { path } of rest) {
     if (used + path.length >= MAX_MAP_CHARS) break;

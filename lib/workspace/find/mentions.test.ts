@@ -21,6 +21,8 @@ test.each([
   { message: "src/cart.js를 고쳐 주세요", file: "src/cart.js" },
   { message: "请修改文档/说明.md里的内容", file: "文档/说明.md" },
   { message: "أصلح src/cart.js، من فضلك", file: "src/cart.js" },
+  { message: "وsrc/cart.js أيضا", file: "src/cart.js" },
+  { message: "יש באג ב-src/cart.js", file: "src/cart.js" },
   { message: "¿Qué hace „src/cart.js“?", file: "src/cart.js" },
   { message: "исправь src/cart.js-файл", file: "src/cart.js" },
   { message: "**src/cart.js**'s total…", file: "src/cart.js" },

@@ -28,6 +28,7 @@ const NAME_CHARACTER = `(?![${UNSPACED_SCRIPTS}])[\\p{L}\\p{M}\\p{N}_]`;
 const GOES_ON_AFTER = new RegExp(`^[./-]?${NAME_CHARACTER}`, "u");
 const LATIN_GOES_ON = /^[./-]?[\p{sc=Latin}\p{M}0-9_]/u;
 const GOES_ON_BEFORE = new RegExp(`${NAME_CHARACTER}[.-]?$`, "u");
+const LATIN_GOES_BEFORE = /[\p{sc=Latin}0-9_][.-]?$/u;
 /** The folders that stand before the part of a path that matched. */
 const LEAD = new RegExp(`(?:${NAME_CHARACTER}|[/.:~%+\\-])*/$`, "u");
 /** `:12`, `?t=1:12`, `#L12`, `(12,`, `", line 12` and ` on line 12`. */
@@ -114,7 +115,9 @@ function fittingLength(text: string, end: number, file: string): number {
   for (let rest = file; ; rest = rest.slice(rest.indexOf("/") + 1)) {
     const start = end - rest.length;
     const before = text.slice(Math.max(0, start - 2), start);
-    if (text.endsWith(rest, end) && !GOES_ON_BEFORE.test(before)) return rest.length;
+    // Arabic and Hebrew join "and" or "in" to the next word, as in `وcart.js`.
+    const goesOn = /^[a-z]/i.test(rest) ? LATIN_GOES_BEFORE : GOES_ON_BEFORE;
+    if (text.endsWith(rest, end) && !goesOn.test(before)) return rest.length;
     if (!rest.includes("/")) return 0;
   }
 }

@@ -61,6 +61,10 @@ test("nested and parent .gitignore files count, from whichever folder is the wor
   }
 });
 
+test("a rule with many `**` still ignores", async () => {
+  await repository({ ...below("", "a/b/x/c/y/"), ".gitignore": "**/a/**/b/**/c/**/local\n" }).agreesWithGit("repo");
+});
+
 test("core.excludesFile may be a link and come from an included file, and core.ignoreCase counts", async () => {
   const { home, git, agreesWithGit } = repository(below(""));
   plant(home, {

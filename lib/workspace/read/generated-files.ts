@@ -106,8 +106,15 @@ function withRules(scope: Scope, base: string, file: string): Scope {
   if (!bytes) return scope;
   const text = new TextDecoder().decode(bytes);
   const rules = ignore({ ignorecase: scope.git?.ignoresCase ?? false, allowRelativePaths: true });
-  rules.add(text.split(/\r?\n/).filter((line) => line.split("**").length - 1 <= MAX_GLOBSTARS));
+  rules.add(text.split(/\r?\n/).flatMap(affordable));
   return { ...scope, sets: [{ base, rules }, ...scope.sets], version: sha256(`${scope.version}\0${base}\0${text}`) };
+}
+
+/** A rule with too many `**` gives way to one that ignores more, never less. */
+function affordable(rule: string): string[] {
+  const parts = rule.split("**");
+  if (parts.length - 1 <= MAX_GLOBSTARS) return [rule];
+  return rule.startsWith("!") ? [] : [[...parts.slice(0, MAX_GLOBSTARS), parts.at(-1)].join("**")];
 }
 
 /** As in git, the nearest file of rules that speaks of a path decides. */

@@ -26,7 +26,7 @@ const COURTESY = anyOf(
 );
 const CONFIRMATION = new RegExp(`^(?:${COURTESY} )*${AGREEMENT} (?:${anyOf(AGREEMENT, COURTESY)} )*$`, "u");
 const MAX_CONFIRMATION_WORDS = 12;
-const MAX_REFERRING_WORDS = 5;
+const MAX_BRIEF_WORDS = 5;
 
 const CREATING = /^(?:create|создай|сгенерируй)[\p{P}]*(?:\s|$)/iu;
 
@@ -100,11 +100,16 @@ export function isQuestion(message: string): boolean {
     });
 }
 
+/** Whether a message, such as "keep it shorter", has too few words to pick files by. */
+export function isBrief(message: string): boolean {
+  return plainWords(message).length <= MAX_BRIEF_WORDS;
+}
+
 /** Whether a message, such as "fix it", means nothing without the one before it. */
 export function refersBack(message: string): boolean {
   const words = plainWords(message);
   const hasPronoun = words.some((word) => /^(?:it|that|this|them|это|его|ее|их) $/u.test(word));
-  return words.length === 1 || (words.length <= MAX_REFERRING_WORDS && hasPronoun);
+  return words.length === 1 || (isBrief(message) && hasPronoun);
 }
 
 /** What a message asks for. The first rule that fits wins. */

@@ -105,9 +105,7 @@ function freshPrompt(run: RunState, briefing: Briefing, fitted: FittedContext): 
 
 function extended(run: RunState, briefing: Briefing, before: Prompt, fitted: FittedContext): Prompt {
   const parts = [
-    ...(run.attempts.length === 1 && briefing.follows
-      ? handOver(run, briefing.follows, briefing.remark)
-      : sinceReply(run)),
+    ...(run.attempts.length === 1 && briefing.follows ? handOver(run, briefing.follows, briefing) : sinceReply(run)),
     ...fitted.blocks.map((text) => user(text, "block")),
     ...closingParts(run, briefing, fitted),
   ];
@@ -122,16 +120,17 @@ function extended(run: RunState, briefing: Briefing, before: Prompt, fitted: Fit
 }
 
 /** From one run to the next: the last reply, what became of it, and what the user says now. */
-function handOver({ start: { goal } }: RunState, { state: earlier, turn }: Followed, remark: string | null): Part[] {
+function handOver({ start: { goal } }: RunState, { state: earlier, turn }: Followed, briefing: Briefing): Part[] {
   const replied = earlier.attempts.findLast(({ prompt, reply }) => prompt && reply !== null) ?? lastAttempt(earlier);
   const known = earlier.start.goal;
   const addition = goal.startsWith(`${known}\n`) && goal.slice(known.length).trim();
-  const request = addition ? `ADDED TO THE REQUEST (where they differ, this wins):\n${addition}` : `REQUEST:\n${goal}`;
+  const heading = briefing.is_question ? "QUESTION" : "ADDED TO THE REQUEST (where they differ, this wins)";
+  const request = addition ? `${heading}:\n${addition}` : `REQUEST:\n${goal}`;
   return [
     { role: "assistant", text: quoteReply(replied), age: "said" },
     ...recallTurns([turn]).map(({ happened }) => user(happened, "block")),
     user(goal === known ? "" : request, "now"),
-    user(remark ?? "", "now"),
+    user(briefing.remark ?? "", "now"),
   ];
 }
 

@@ -106,6 +106,17 @@ test("a large pick goes as an outline and passages, and APPLY gets the files of 
   expect(chat.prompt()).not.toContain("FILE[shop/checkout.py]");
 });
 
+test("a brief revision picks nothing new, and a later stack trace brings its lines", async () => {
+  const chat = await converse({ ...SHOP, "shop/shorter.py": "def keep_shorter(): pass\n" });
+  chat.model.reply(planReply("One."), planReply("Two."), planReply("Three."));
+  await chat.say("apply_discount subtracts the coupon twice");
+  await chat.say("keep it shorter");
+  for (const text of ["FILE[shop/shorter.py]", "return value * 500"]) expect(chat.prompt()).not.toContain(text);
+  await chat.say('Traceback:\n  File "shop/billing.py", line 1505, in helper_500\n  File "local.py", line 1');
+  expect(chat.prompt()).toContain("return value * 500");
+  expect(chat.prompt()).not.toContain("FILE[local.py]");
+});
+
 test("APPLY completes a large pick that its plan names, and goes on from the plan's prompt", async () => {
   const chat = await converse(SHOP);
   chat.model.reply(planReply("Change billing.py."), planReply("NO_CHANGES: none"));

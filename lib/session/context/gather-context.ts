@@ -1,3 +1,4 @@
+import type { ContextRequest } from "../../protocol/reply";
 import type { Result } from "../../protocol/result";
 import { memoryText, readMemory } from "../../research/memory";
 import { chooseNotes } from "../../research/notes";
@@ -11,6 +12,8 @@ import type { Workspace } from "../../workspace/workspace";
 import { type FileWish, readForPrompt, withWishedFile } from "./read-for-prompt";
 
 const LINES_AROUND_A_FRAME = 30;
+/** Python prints the innermost frame last, and most other languages first. */
+const FRAMES_AT_AN_END = 4;
 const MAX_NAMED_FILES = 40;
 /** Found files are guesses, so most of the budget is kept for what the model then asks for. */
 const FOUND_SHARE = 0.35;
@@ -121,6 +124,16 @@ export async function contextForPlan(
       hit: isHeld(path) && !plan.reread.includes(path),
     })),
   };
+}
+
+/** The lines around the frames of a pasted stack trace, as a model would ask for them. */
+export async function framesIn(workspace: Workspace, message: string): Promise<ContextRequest[]> {
+  const mentions = await askFinder(workspace, "mentions", [message]);
+  const frames = mentions.ok ? mentions.value.filter(({ isFrame }) => isFrame) : [];
+  const ends = frames.filter((_, at) => at < FRAMES_AT_AN_END || at >= frames.length - FRAMES_AT_AN_END);
+  return wishesOf(ends, "requested").flatMap(({ path, ranges }) =>
+    ranges.map(({ start, end }) => ({ type: "read_file", path, start_line: start, end_line: end })),
+  );
 }
 
 function wishesOf(mentions: Mention[], origin: FileWish["origin"]): FileWish[] {

@@ -4,13 +4,14 @@ import { type Context, withFile } from "../../run/context/context";
 import { unansweredRequests } from "../../run/context-rounds";
 import { buildPrompt } from "../../run/prompts/build-prompt";
 import { recalledTurns } from "../../run/prompts/history-text";
+import { isBrief } from "../../run/read-message";
 import { lastAttempt, type RunInput, type RunState } from "../../run/run-state";
 import { budgetOf } from "../../runner/context-budget";
 import type { Driver } from "../../runner/drive-run";
 import { type Host, scriptNamed } from "../../runner/host";
 import { configuredSource } from "../../runner/reply-source";
 import { markOf, promptNamed, rulesOf } from "../../settings/named-prompts";
-import { type Gathered, gatherContext } from "../context/gather-context";
+import { framesIn, type Gathered, gatherContext } from "../context/gather-context";
 import { refreshed } from "../context/read-for-prompt";
 import { workspaceReader } from "../context/workspace-reader";
 import { turnsOf } from "../store/history";
@@ -59,17 +60,23 @@ function answer(host: Host, context: Context, requests: ContextRequest[], signal
 /** A run that goes on with a request keeps all that was read for it, and gets what the model was still waiting for. */
 async function firstContext(
   host: Host,
-  { wishes }: RunStep,
+  { wishes, message }: RunStep,
   followed: RunStep | undefined,
   signal: AbortSignal,
 ): Promise<Gathered> {
   const gathered = await gatherContext(host, wishes, signal);
-  if (!followed) return gathered;
-  const { state } = followed.run;
-  const { files, searches } = refreshed(host.workspace, state.context);
-  const kept = files.filter(({ path, origin }) => origin !== "found" || !wishes.dropped?.includes(path));
-  const context = gathered.context.files.reduce(withFile, { ...gathered.context, files: kept, searches });
-  const answered = await answer(host, context, unansweredRequests(state), signal);
+  if (!followed && wishes.earlier.length === 0) return gathered;
+  let { context } = gathered;
+  if (followed) {
+    const { files, searches } = refreshed(host.workspace, followed.run.state.context);
+    const kept = files.filter(({ path, origin }) => origin !== "found" || !wishes.dropped?.includes(path));
+    const added = context.files.filter(({ origin }) => origin !== "found" || !isBrief(message));
+    context = added.reduce(withFile, { ...context, files: kept, searches });
+  }
+  // A file that is held already is not picked again, so the lines of a new stack trace are asked for.
+  const frames = await framesIn(host.workspace, message);
+  const requests = [...(followed ? unansweredRequests(followed.run.state) : []), ...frames];
+  const answered = await answer(host, context, requests, signal);
   return { context: answered.context, lookups: [...gathered.lookups, ...answered.lookups] };
 }
 

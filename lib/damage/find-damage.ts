@@ -31,10 +31,10 @@ function plain(text: string): string {
 }
 
 function judge(language: Language, path: string, before: string, after: string): Damage[] {
-  const now = language.read(after);
+  const now = language.read(after, path);
   // Most changes do no harm, and then the old text need not be parsed.
   if (!now || ("repeats" in now && now.repeats.length === 0)) return [];
-  const then = before === "" ? { repeats: [] } : language.read(before);
+  const then = before === "" ? { repeats: [] } : language.read(before, path);
   if (!then) return [];
   // A file that had comments already is of a kind that allows them, whatever its name.
   if ("fault" in then && language === STRICT_JSON) return judge(JSONC, path, before, after);

@@ -14,8 +14,8 @@ export interface Language {
 
 const by =
   (grammar: Grammar): Reader =>
-  (text) =>
-    readSource(text, grammar);
+  (text, path) =>
+    readSource(text, grammar, path);
 
 const JSON_WITH_COMMENTS =
   /\.(?:jsonc|code-workspace|code-snippets)$|(?:^|\/)(?:\.(?:vscode|devcontainer|zed|cursor|gemini)\/.*|[tj]sconfig[^/]*|\.?(?:devcontainer|eslintrc|babelrc|swcrc|jshintrc|markdownlint|oxlintrc|deno|turbo|nx|tslint|typedoc|tsdoc|api-extractor|cspell|rush|wrangler|opencode|pyrightconfig|language-configuration|launchsettings|appsettings[^/]*))\.json$/i;

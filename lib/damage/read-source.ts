@@ -3,6 +3,7 @@ import { shorten } from "../protocol/unicode";
 import { type Definitions, repeatsIn } from "./definitions";
 import { parserFor } from "./load-parsers";
 import type { Reading, SyntaxFault } from "./reading";
+import { keepTree, takeTree } from "./recent-trees";
 
 /** Rewrites valid code that a grammar rejects into something that it takes. Lines keep their numbers. */
 export type Gap = (text: string) => string;
@@ -23,34 +24,44 @@ export interface Grammar {
 /** The parser reports after each hundred steps. Counting these, and not time, gives a replay the same answer. */
 const MAX_PROGRESS_REPORTS = 30_000;
 
-export function readSource(text: string, grammar: Grammar): Reading | null {
+export function readSource(text: string, grammar: Grammar, path: string): Reading | null {
   const fault = grammar.overlooked?.(text);
   if (fault) return { fault };
   // Several grammars want the last line ended.
   const ended = text.endsWith("\n") ? text : `${text}\n`;
-  const reading = parse(ended, grammar);
+  const reading = parse(ended, grammar, path);
   if (!reading || "repeats" in reading) return reading;
   // A stand-in may look like a second definition, so the second reading is of the syntax alone.
   const bridged = (grammar.gaps ?? []).reduce((held, bridge) => bridge(held), ended);
-  const second = bridged === ended ? reading : parse(bridged, { ...grammar, definitions: undefined });
+  const second = bridged === ended ? reading : parse(bridged, { ...grammar, definitions: undefined }, path);
   return second && "fault" in second && grammar.isSure?.(ended, second.fault) === false ? { repeats: [] } : second;
 }
 
-function parse(text: string, { name, definitions, overlookedIn }: Grammar): Reading | null {
-  const parser = parserFor(name);
-  let reports = 0;
-  const tree: Tree | null = parser.parse(text, null, { progressCallback: () => ++reports > MAX_PROGRESS_REPORTS });
-  if (!tree) {
-    parser.reset();
-    return null;
-  }
+function parse(text: string, { name, definitions, overlookedIn }: Grammar, path: string): Reading | null {
+  const key = `${name} ${path}`;
+  const tree = treeOf(text, name, takeTree(key, text));
+  if (!tree) return null;
+  const root = tree.rootNode;
+  const isSound = !root.hasError;
   try {
-    const root = tree.rootNode;
-    const fault = root.hasError ? firstFault(root) : overlookedIn?.(root);
+    const fault = isSound ? overlookedIn?.(root) : firstFault(root);
     return fault ? { fault } : { repeats: definitions ? repeatsIn(root, definitions) : [] };
   } finally {
-    tree.delete();
+    if (isSound) keepTree(key, text, tree);
+    else tree.delete();
   }
+}
+
+function treeOf(text: string, grammar: string, earlier: Tree | null): Tree | null {
+  const parser = parserFor(grammar);
+  let reports = 0;
+  const tree = parser.parse(text, earlier, { progressCallback: () => ++reports > MAX_PROGRESS_REPORTS });
+  if (!tree) parser.reset();
+  earlier?.delete();
+  if (!earlier || tree?.rootNode.hasError === false) return tree;
+  // Where an error is placed depends on what was reused, and a replay must name the same line.
+  tree?.delete();
+  return treeOf(text, grammar, null);
 }
 
 function firstFault(root: Node): SyntaxFault {

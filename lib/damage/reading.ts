@@ -17,4 +17,4 @@ export interface Repeat {
 export type Reading = { fault: SyntaxFault } | { repeats: Repeat[] };
 
 /** Takes a text with no BOM and with LF endings. Null means that it can't tell. */
-export type Reader = (text: string) => Reading | null;
+export type Reader = (text: string, path: string) => Reading | null;

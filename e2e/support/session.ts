@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { gunzipSync } from "node:zlib";
 import type { Locator, Page } from "@playwright/test";
 import { type StandInModel, startStandInModel } from "../../lib/model/testing/stand-in-model";
 import type { Trace } from "../../lib/traces/trace-format";
@@ -65,10 +66,13 @@ export async function traceOf(app: ServedApp, step: Locator): Promise<Trace> {
   return JSON.parse(app.read(`.papa-yu${href}.json`));
 }
 
-/** The text of every file below a folder. */
+/** The text of every file below a folder. Compressed files are unpacked. */
 export function everythingIn(folder: string) {
   const entries = fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return entries.map((entry) => fs.readFileSync(`${entry.parentPath}/${entry.name}`, "utf8")).join("\n");
+  const files = entries.map(({ parentPath, name }) => `${parentPath}/${name}`);
+  return files
+    .map((file) => (file.endsWith(".gz") ? gunzipSync(fs.readFileSync(file)) : fs.readFileSync(file)))
+    .join("\n");
 }
 
 /** Copies the prompt as a user does, and gives what reached the clipboard. */

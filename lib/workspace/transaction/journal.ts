@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { type Result, succeed } from "../../protocol/result";
@@ -36,6 +37,8 @@ export interface History {
 const JOURNAL_FORMAT = storedFormat({ upgrades: [], schema: journalSchema });
 
 export const HISTORY_FORMAT = storedFormat({ upgrades: [], schema: historySchema });
+
+const COMPRESSED_BACKUP_BYTES = 16_384;
 
 const STATE_FILES = {
   journal: "journal.json",
@@ -86,10 +89,32 @@ export function keysOf({ applied, undone }: History): Set<string> {
   return new Set([...applied, ...undone].map((entry) => entry.key));
 }
 
+/** Saves the bytes that a transaction replaces, under their hash. */
+export function writeBackup(workspace: Workspace, disk: Disk, key: string, hash: string, bytes: Buffer): void {
+  const isLarge = bytes.length >= COMPRESSED_BACKUP_BYTES;
+  const file = statePath(workspace, "undo", key, isLarge ? `${hash}.gz` : hash);
+  if (!fs.existsSync(file)) disk.writeFile(file, isLarge ? zlib().gzipSync(bytes, { level: 1 }) : bytes, 0o600);
+}
+
 /** The bytes that a transaction saved under a hash; null if they are gone or damaged. */
 export function readBackup(workspace: Workspace, key: string, hash: string): Buffer | null {
-  const bytes = readIfRegular(statePath(workspace, "undo", key, hash), Number.POSITIVE_INFINITY);
+  const read = (name: string): Buffer | null =>
+    readIfRegular(statePath(workspace, "undo", key, name), Number.POSITIVE_INFINITY);
+  const bytes = read(hash) ?? decompressed(read(`${hash}.gz`));
   return bytes && sha256(bytes) === hash ? bytes : null;
+}
+
+function decompressed(bytes: Buffer | null): Buffer | null {
+  try {
+    return bytes && zlib().gunzipSync(bytes);
+  } catch {
+    return null;
+  }
+}
+
+/** A small edit is spared the loading of this. */
+function zlib(): typeof import("node:zlib") {
+  return process.getBuiltinModule("node:zlib");
 }
 
 // These files are our own, but keys, hashes and paths become file names, so a damaged one must not get that far.

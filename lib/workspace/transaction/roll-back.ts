@@ -75,9 +75,8 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, ter
 
   function leave(swap: PlacedSwap, held: string | undefined, backup: Buffer | null): void {
     report.left.push(swap.path);
-    const source =
-      backup && swap.before.type === "file" ? statePath(workspace, "undo", journal.key, swap.before.sha256) : held;
-    if (source && fs.lstatSync(source).isFile()) report.kept.push(copyToKept(disk, source, keptAt(swap, "before")));
+    const bytes = held && fs.lstatSync(held).isFile() ? fs.readFileSync(held) : backup;
+    if (bytes) report.kept.push(copyToKept(disk, bytes, keptAt(swap, "before")));
   }
 
   /** What was moved out of the way is judged only now, when nobody can save over it any more. */
@@ -86,7 +85,7 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, ter
     const { state, isFile } = observeAt(swap.aside);
     try {
       const isForeign = isFile && !sameState(state, swap.after) && !sameState(state, swap.before);
-      if (isForeign) report.kept.push(copyToKept(disk, swap.aside, keptAt(swap, "displaced")));
+      if (isForeign) report.kept.push(copyToKept(disk, fs.readFileSync(swap.aside), keptAt(swap, "displaced")));
     } catch (error) {
       if (!["ENOSPC", "EDQUOT", "ERR_FS_FILE_TOO_LARGE"].includes(errnoOf(error) ?? "")) throw error;
       // With no room for a copy, the file itself stays, under a name that nothing tidies.
@@ -141,11 +140,11 @@ export function remarksOn({ left, kept }: RollbackReport): string[] {
   return remarks;
 }
 
-function copyToKept(disk: Disk, source: string, file: string): string {
+function copyToKept(disk: Disk, bytes: Buffer, file: string): string {
   disk.makeFolder(path.dirname(file), 0o700);
   // A copy that is there already was cut short: its source is still in place.
   disk.removeTree(file);
-  disk.writeFile(file, fs.readFileSync(source), 0o600);
+  disk.writeFile(file, bytes, 0o600);
   disk.syncFolder(path.dirname(file));
   return file;
 }

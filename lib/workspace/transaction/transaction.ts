@@ -16,6 +16,7 @@ import {
   keysOf,
   recordPath,
   statePath,
+  writeBackup,
   writeJournal,
   writeRecord,
 } from "./journal";
@@ -70,8 +71,7 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
       const old = requireUnchanged(workspace, swap);
       // If this fails, it is the home folder's disk that is full.
       subject = workspace.stateFolder;
-      const backup = swap.before.type === "file" && path.join(backups, swap.before.sha256);
-      if (old && backup && !fs.existsSync(backup)) disk.writeFile(backup, old, 0o600);
+      if (old && swap.before.type === "file") writeBackup(workspace, disk, journal.key, swap.before.sha256, old);
       subject = swap.path;
       const bytes = swap.after.type === "file" ? (contents.get(swap.after.sha256) ?? null) : null;
       if (!stageState(disk, swap.staged, swap.after, bytes) && swap.before.type === "file") {

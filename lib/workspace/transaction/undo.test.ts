@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
@@ -29,6 +30,21 @@ test("undo and redo bring back modes, owners, links, binary files and empty fold
     expect(unwrap(await redo(workspace))).toEqual(reversal);
     expect(treeOf(workspace.root, true)).toEqual(after);
   }
+});
+
+test("a large file's old bytes take less room, come back whole, and are refused once they are cut short", async () => {
+  const old = Array.from({ length: 5000 }, (_, n) => `line ${n}\r\n`).join("");
+  const workspace = scratchWorkspace({ a: old });
+  await apply(workspace, "run", { a: "new" });
+  expect(historyUsage(workspace).bytes).toBeLessThan(old.length / 2);
+  unwrap(await undo(workspace));
+  expect(treeOf(workspace.root)).toEqual({ a: old });
+
+  unwrap(await redo(workspace));
+  const backup = Object.keys(treeOf(workspace.stateFolder)).find((name) => name.endsWith(".gz")) ?? "";
+  fs.truncateSync(path.join(workspace.stateFolder, backup), 100);
+  expect(await undo(workspace)).toMatchObject({ code: "ERR_UNDO_NO_BACKUP" });
+  expect(treeOf(workspace.root)).toEqual({ a: "new" });
 });
 
 test("an old tab, which names another transaction than the next, writes nothing", async () => {
@@ -110,7 +126,7 @@ test.each([
 });
 
 test("pruning forgets old changes and frees their bytes, and newer ones can still be undone", async () => {
-  const workspace = scratchWorkspace({ a: "x".repeat(50_000) });
+  const workspace = scratchWorkspace({ a: randomBytes(50_000).toString("hex") });
   expect(historyUsage(workspace)).toEqual({ changes: 0, bytes: 0 });
   await apply(workspace, "old", { a: "1" });
   const cut = new Date(Date.now() + 1);

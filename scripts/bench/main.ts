@@ -13,6 +13,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   experiments: () => import("./experiments"),
   logs: () => import("./logs"),
   goldens: () => import("./goldens"),
+  storage: () => import("./storage"),
   files: () => import("./files"),
   paste: () => import("./paste"),
 };

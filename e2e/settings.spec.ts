@@ -4,6 +4,8 @@ import type { Locator, Page } from "@playwright/test";
 import { startStandInModel } from "../lib/model/testing/stand-in-model";
 import { fixture } from "../lib/research/testing/fixture";
 import { blankTrace } from "../lib/traces/blank-trace";
+import { sessionsFolder } from "../lib/traces/disk-use";
+import { openWorkspace } from "../lib/workspace/workspace";
 import { expect, expectAccessible, test } from "./support/test";
 
 const KEY = "sk-Zq81mXw7Lr02TtVb55";
@@ -182,17 +184,26 @@ test("pruning shows what would go, and removes it only when confirmed", async ({
   };
   const app = await startApp({ files });
   const traces = () => fs.readdirSync(app.path(".papa-yu/traces"));
+  const sessions = sessionsFolder(openWorkspace(app.path("."), app.home).value);
+  const id = "8fce4e8c-dbf0-437a-b58c-9fa700e9499d";
+  fs.cpSync(path.join(import.meta.dirname, "../lib/session/store/fixtures/format-2/sessions"), sessions, {
+    recursive: true,
+  });
+  const record = path.join(sessions, id, "session.json");
+  fs.writeFileSync(record, JSON.stringify({ ...JSON.parse(fs.readFileSync(record, "utf8")), updated_at: new Date(0) }));
   await page.emulateMedia({ colorScheme: "dark" });
   await page.goto(app.link("/settings"));
   const storage = page.locator("#storage");
   await expect(storage).toContainText("2 files");
+  await expect(storage).toContainText("1 session");
 
   await press(storage, "Prune…");
-  await expect(storage).toContainText("This removes 1 trace and 0 objects");
+  await expect(storage).toContainText("This removes 1 trace, 0 objects and 1 session");
   await expectAccessible(page);
   expect(traces()).toHaveLength(2);
   await press(storage, "Remove for good");
   await expect(storage).toContainText("Removed 1 trace");
   await expect(storage).toContainText("1 file");
   expect(traces()).toEqual(["new.json"]);
+  expect(fs.readdirSync(sessions)).toEqual([]);
 });

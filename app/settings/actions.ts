@@ -7,9 +7,10 @@ import { currentSettings, shownWorkspace, switchWorkspace } from "@/app/server/c
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { applyMemoryPatch, type Memory } from "@/lib/research/memory";
 import { deleteNote, type NoteEdit, updateNote } from "@/lib/research/notes";
+import { previewWorkspacePruning, pruneWorkspace, type WithSessions } from "@/lib/session/store/prune-sessions";
 import { type SettingName, variableOf } from "@/lib/settings/setting-table";
 import { saveSettings } from "@/lib/settings/settings";
-import { type Prunable, type Pruned, previewPruning, prune } from "@/lib/traces/prune";
+import type { Prunable, Pruned } from "@/lib/traces/prune";
 import { chooseCheck } from "@/lib/workspace/check/check-choice";
 import type { Workspace } from "@/lib/workspace/workspace";
 import { LABELS } from "./field-labels";
@@ -56,13 +57,13 @@ export async function saveMemory(workspaceId: string, project: Memory): Promise<
   return change(workspaceId, (workspace) => applyMemoryPatch(workspace, { project }));
 }
 
-export async function findPrunable(workspaceId: string, days: number): Promise<Result<Prunable>> {
+export async function findPrunable(workspaceId: string, days: number): Promise<Result<WithSessions<Prunable>>> {
   const workspace = shownWorkspace(workspaceId);
-  return workspace.ok ? previewPruning(workspace.value, days) : workspace;
+  return workspace.ok ? previewWorkspacePruning(workspace.value, days) : workspace;
 }
 
-export async function pruneNow(workspaceId: string, days: number): Promise<Result<Pruned>> {
-  return change(workspaceId, (workspace) => prune(workspace, days));
+export async function pruneNow(workspaceId: string, days: number): Promise<Result<WithSessions<Pruned>>> {
+  return change(workspaceId, (workspace) => pruneWorkspace(workspace, days));
 }
 
 /** A bad value is refused under its variable's name, which the page does not show. */

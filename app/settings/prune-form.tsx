@@ -6,6 +6,7 @@ import { Callout } from "@/app/components/ui/callout";
 import { Input } from "@/app/components/ui/form";
 import { formatBytes, plural } from "@/app/components/ui/format";
 import { useRequest } from "@/app/components/ui/use-request";
+import type { WithSessions } from "@/lib/session/store/prune-sessions";
 import type { Prunable, Pruned } from "@/lib/traces/prune";
 import { findPrunable, pruneNow } from "./actions";
 import { Failure } from "./save-form";
@@ -13,8 +14,8 @@ import { Failure } from "./save-form";
 /** It asks twice, since nothing that is pruned comes back: first what would go, then its removal. */
 export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
   const [typed, setTyped] = useState("30");
-  const found = useRequest<Prunable>();
-  const pruned = useRequest<Pruned>();
+  const found = useRequest<WithSessions<Prunable>>();
+  const pruned = useRequest<WithSessions<Pruned>>();
   const days = Number(typed);
   const confirm = (
     <>
@@ -62,7 +63,7 @@ export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
           </Button>
         </div>
         <p className="text-xs text-muted">
-          Goldens, open runs, traces with a note and those that another program wrote always stay.
+          Goldens, open runs and their sessions, traces with a note and those that another program wrote always stay.
         </p>
       </div>
       {found.result?.ok && (
@@ -82,7 +83,7 @@ export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
   );
 }
 
-function describe({ traces, objects }: Prunable): string {
-  const size = formatBytes(traces.bytes + objects.bytes);
-  return `${plural(traces.count, "trace")} and ${plural(objects.count, "object")} (${size})`;
+function describe({ traces, objects, sessions }: WithSessions<Prunable>): string {
+  const size = formatBytes(traces.bytes + objects.bytes + sessions.bytes);
+  return `${plural(traces.count, "trace")}, ${plural(objects.count, "object")} and ${plural(sessions.count, "session")} (${size})`;
 }

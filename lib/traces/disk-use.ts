@@ -17,18 +17,25 @@ export interface DiskUse {
   objects: Amount;
   /** Counted in changes that can be undone or redone. */
   undo: Amount;
-  /** The rest of the state folder: sessions, the index and the search cache. */
+  sessions: Amount;
+  /** The rest of the state folder, such as the indexes and the search cache. */
   otherBytes: number;
+}
+
+export function sessionsFolder({ stateFolder }: Workspace): string {
+  return path.join(stateFolder, "sessions");
 }
 
 /** What the product keeps for a workspace, inside it and under the home folder. */
 export async function diskUse(workspace: Workspace): Promise<DiskUse> {
   const { changes, bytes } = historyUsage(workspace);
+  const sessions = await measure(sessionsFolder(workspace));
   return {
     traces: await measure(dataSubfolder(workspace, "traces")),
     objects: await measure(dataSubfolder(workspace, "objects")),
     undo: { count: changes, bytes },
-    otherBytes: Math.max(0, (await measure(workspace.stateFolder)).bytes - bytes),
+    sessions: { count: namesIn(sessionsFolder(workspace)).length, bytes: sessions.bytes },
+    otherBytes: Math.max(0, (await measure(workspace.stateFolder)).bytes - bytes - sessions.bytes),
   };
 }
 
@@ -60,7 +67,8 @@ export function statsOf(file: string): fs.Stats | undefined {
   }
 }
 
-async function measure(root: string | null): Promise<Amount> {
+/** The files below a folder. */
+export async function measure(root: string | null): Promise<Amount> {
   const amount = { count: 0, bytes: 0 };
   const folders = root === null ? [] : [root];
   for (const folder of folders) {

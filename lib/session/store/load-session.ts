@@ -84,7 +84,8 @@ function newSession(): Session {
   };
 }
 
-function isAbandoned(sessionId: string, { pid }: Step): boolean {
+/** Whether the process that was at work on a step has died. */
+export function isAbandoned(sessionId: string, { pid }: Step): boolean {
   if (pid === null || progressOf(sessionId) !== null) return false;
   // A restarted container gives the new server the old one's number.
   return pid === process.pid || !isProcessAlive(pid);

@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { readStoredJson, type StoredFormat, writeStoredJson } from "../../system/stored-json";
+import { sessionsFolder } from "../../traces/disk-use";
 import type { Workspace } from "../../workspace/workspace";
 import type { SessionRecord, Step } from "./session";
 import { SESSION_FORMAT, STEP_FORMAT } from "./session-formats";
@@ -10,8 +11,6 @@ import { cachedStep, forgetStep } from "./step-cache";
 
 const ID = /^(online_)?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const NO_SUCH_SESSION = refuse("ERR_NOT_FOUND", "This workspace has no such session.");
-
-const sessionsFolder = (workspace: Workspace): string => path.join(workspace.stateFolder, "sessions");
 
 const fileOf = (workspace: Workspace, sessionId: string, name: string): string =>
   path.join(sessionsFolder(workspace), sessionId, `${name}.json`);

@@ -1,0 +1,81 @@
+import path from "node:path";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import { removeTree } from "../../system/rename-and-remove";
+import { reasonOf } from "../../system/system-error";
+import { type Amount, forEachPolitely, measure, sessionsFolder } from "../../traces/disk-use";
+import { type Prunable, type Pruned, previewPruning, prune } from "../../traces/prune";
+import type { Workspace } from "../../workspace/workspace";
+import { progressOf } from "../moves/jobs";
+import { isAbandoned } from "./load-session";
+import type { Step } from "./session";
+import { listSessionRecords, readSessionRecord, readStep } from "./session-store";
+
+const DAY_MS = 86_400_000;
+
+export type WithSessions<T> = T & { sessions: Amount };
+
+/** What `pruneWorkspace` would remove now. It removes nothing. */
+export async function previewWorkspacePruning(
+  workspace: Workspace,
+  days: number,
+): Promise<Result<WithSessions<Prunable>>> {
+  const found = await previewPruning(workspace, days);
+  return found.ok ? succeed({ ...found.value, sessions: await sweep(workspace, days, () => {}) }) : found;
+}
+
+/**
+ * Prunes traces and undo history, then the sessions that have had no move for `days`. A session stays if it is at
+ * work, waits for Apply or a pasted reply, or can't be read.
+ */
+export async function pruneWorkspace(workspace: Workspace, days: number): Promise<Result<WithSessions<Pruned>>> {
+  const pruned = await prune(workspace, days);
+  if (!pruned.ok) return pruned;
+  try {
+    return succeed({ ...pruned.value, sessions: await sweep(workspace, days, removeSession) });
+  } catch (error) {
+    const folder = sessionsFolder(workspace);
+    return refuse("ERR_IO", `The traces were pruned, but not all old sessions in ${folder}: ${reasonOf(error)}.`);
+  }
+}
+
+/** The record goes first, so that a session is never there in part. */
+function removeSession(folder: string): void {
+  removeTree(path.join(folder, "session.json"));
+  removeTree(folder);
+}
+
+async function sweep(workspace: Workspace, days: number, remove: (folder: string) => void): Promise<Amount> {
+  const before = Date.now() - days * DAY_MS;
+  const old: { id: string; folder: string; bytes: number }[] = [];
+  for (const { id, updated_at } of listSessionRecords(workspace)) {
+    const folder = path.join(sessionsFolder(workspace), id);
+    if (Date.parse(updated_at) < before) old.push({ id, folder, bytes: (await measure(folder)).bytes });
+  }
+  const amount = { count: 0, bytes: 0 };
+  await forEachPolitely(old, ({ id, folder, bytes }) => {
+    // A move may have come meanwhile, so this is judged with no pause before the removal.
+    if (!hasRestedSince(workspace, id, before)) return;
+    remove(folder);
+    amount.count++;
+    amount.bytes += bytes;
+  });
+  return amount;
+}
+
+/** Only the latest run, and research after it, can be open. */
+function hasRestedSince(workspace: Workspace, id: string, time: number): boolean {
+  const record = readSessionRecord(workspace, id);
+  if (!record.ok || Date.parse(record.value.updated_at) >= time || progressOf(id) !== null) return false;
+  for (const stepId of record.value.step_ids.toReversed()) {
+    const step = readStep(workspace, id, stepId);
+    if (!step.ok || isOpen(id, step.value)) return false;
+    if (step.value.type === "run") break;
+  }
+  return true;
+}
+
+function isOpen(sessionId: string, step: Step): boolean {
+  if (step.pid !== null) return !isAbandoned(sessionId, step);
+  if (step.type === "run") return step.run.state.waiting.for !== "nothing";
+  return step.status === "searching" || step.status === "condensing";
+}

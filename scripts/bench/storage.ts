@@ -76,7 +76,8 @@ class Project {
   applyByCommand(): void {
     const { root, home } = this.host.workspace;
     const command = [path.join(packageRoot(), "dist", "papayu.js"), "apply", "-", "-C", root];
-    execFileSync(process.execPath, command, { env: { PAPAYU_HOME: home }, input: this.nextReply(), stdio: "pipe" });
+    const env = { ...process.env, PAPAYU_HOME: home };
+    execFileSync(process.execPath, command, { env, input: this.nextReply(), stdio: "pipe" });
   }
 
   /** All of `.papa-yu` and the home folder. */

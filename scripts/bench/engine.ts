@@ -1,11 +1,15 @@
 import { createHash } from "node:crypto";
 import { applyPatch, createPatch } from "diff";
-import { type Plan, planChanges } from "../../lib/engine/plan/plan-changes";
-import { entryOfBytes } from "../../lib/engine/snapshot";
+import type * as Library from "../../lib/index";
 import type { Action, Edit } from "../../lib/protocol/reply";
 import { largeReplies } from "./large-replies";
 import { type Ratio, ratioOf, timeSides } from "./measure";
 import { sourceCode } from "./source-code";
+
+// The built library is what users run. Run from source, each closure would also pay for tsx's naming of it.
+const { entryOfBytes, planChanges }: typeof Library = await import(
+  new URL("../../dist/index.js", import.meta.url).href
+);
 
 const KB = 1000;
 
@@ -33,7 +37,7 @@ async function againstFloor(): Promise<Ratio[]> {
       patch: () => applyAction(hit.bytes, patchAction),
       jsdiff: () => withJsdiff(hit, patch),
     },
-    { rounds: 31, calls: 40 },
+    { rounds: 101, calls: 30 },
   );
   const ratios = [
     ratioOf("Edit a 100 KB file, to the floor", edits.edit, edits.floor, 2),
@@ -138,7 +142,7 @@ function actionOf({ hash, edit }: Workload): Action {
   return { kind: "EDIT_FILE", path: "file", base_sha256: hash, edits: [edit] };
 }
 
-function planOf(bytes: Buffer, action: Action): Plan {
+function planOf(bytes: Buffer, action: Action): Library.Plan {
   const snapshots = { file: { real_path: "file", entry: entryOfBytes(bytes) } };
   return planChanges([action], snapshots, { protocol: 3, normalizeEol: false });
 }

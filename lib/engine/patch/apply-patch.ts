@@ -14,7 +14,9 @@ const MAX_FAILURES = 200;
 /** A file's lines with their own endings. A last line that has none is given that of the line above. */
 interface EndedLines {
   between(from: number, to: number): string;
+  from(index: number): string;
   endingOf(index: number): string;
+  lastEnding: string;
 }
 
 /** Applies a patch's hunks to a file, and judges every hunk even after one has failed. */
@@ -31,9 +33,6 @@ export function applyPatch(file: FileText, hunks: PatchHunk[], judging: Judging)
   const write = (more: string, ending: string): void => {
     [text, lastEnding] = [text + more, ending];
   };
-  const copyUpTo = (end: number): void => {
-    if (line < end) write(old.between(line, end), old.endingOf(end - 1));
-  };
 
   for (const [index, { hunk, placement }] of withoutSharedContext(hunks, placeHunks(lines, hunks)).entries()) {
     if (rewrite.failures.length === MAX_FAILURES) break;
@@ -43,16 +42,16 @@ export function applyPatch(file: FileText, hunks: PatchHunk[], judging: Judging)
       continue;
     }
     const { start } = placement;
-    copyUpTo(start);
+    if (line < start) write(old.between(line, start), old.endingOf(start - 1));
     line = start + oldLinesOf(hunk).length;
     const replacement = { start: lines.startOf(start), end: lines.startOf(line), text: joinLines(newLinesOf(hunk)) };
     const suspicion = suspectReplacement(original, replacement, true);
     if (suspicion) addSuspicion(rewrite, view, suspicion, index, judging);
     const fresh = old.endingOf(line > start ? start : Math.max(0, start - 1));
     for (const [added, ending] of linesWrittenBy(hunk, old, start, fresh)) write(added + ending, ending);
-    if (line === lines.length) isTerminated = finalNewlineAfter(hunk) ?? isTerminated;
+    if (replacement.end === view.length) isTerminated = finalNewlineAfter(hunk) ?? isTerminated;
   }
-  copyUpTo(lines.length);
+  if (lines.line(line) !== undefined) write(old.from(line), old.lastEnding);
   return { ...rewrite, text: file.bom + (isTerminated ? text : text.slice(0, text.length - lastEnding.length)) };
 }
 
@@ -79,6 +78,8 @@ function endedLines({ raw, view }: FileText, lines: LineTable): EndedLines {
   const ended = raw.length === view.length ? lines : new LineTable(raw.endsWith("\n") ? raw : raw + lastEnding);
   return {
     between: (from, to) => ended.text.slice(ended.startOf(from), ended.startOf(to)),
+    from: (index) => ended.text.slice(ended.startOf(index)),
+    lastEnding,
     endingOf: (index) => (ended.line(index) === lines.line(index) ? "\n" : "\r\n"),
   };
 }

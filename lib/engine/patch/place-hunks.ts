@@ -19,7 +19,7 @@ export function placeHunks(lines: LineTable, hunks: PatchHunk[]): Placement[] {
   const place = (hunk: PatchHunk, wanted: string[], index: number): Placement => {
     const standsAt = (start: number): boolean => wanted.every((text, at) => lines.line(start + at) === text);
     const below = previous ? floorBelow(previous.hunk, previous.end, hunk) : 0;
-    const named = namedStart(hunk, wanted.length, lines.length);
+    const named = namedStart(hunk, wanted.length, lines);
     const fits = named !== null && named >= below && standsAt(named);
     if (fits && scopes.agreesWith(hunk, named)) return { start: named };
 
@@ -60,10 +60,10 @@ export function contextOf({ lines }: PatchHunk): { above: number; below: number 
 }
 
 /** Where the hunk itself says that it starts. In an empty file there is only one place. */
-function namedStart({ line, inserts, endsFile }: PatchHunk, length: number, total: number): number | null {
-  if (endsFile || total === 0) return total - length;
+function namedStart({ line, inserts, endsFile }: PatchHunk, length: number, lines: LineTable): number | null {
+  if (endsFile || lines.text === "") return lines.length - length;
   if (length > 0) return line === null ? null : line - 1;
-  return inserts && line !== null && line <= total ? line : null;
+  return inserts && line !== null && line <= lines.length ? line : null;
 }
 
 function floorBelow(previous: PatchHunk, end: number, hunk: PatchHunk): number {

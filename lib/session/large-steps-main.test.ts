@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { editReply } from "../run/testing/replies";
 import { unwrap } from "../workspace/testing/scratch";
 import { converse } from "./testing/conversation";
-import { fileOfPolitely } from "./view/large-views";
+import { fileJsonPolitely } from "./view/large-views";
 import { fileOf } from "./view/step-details";
 
 const TEXT = Array.from({ length: 5000 }, (_, n) => `def step_${n}():\n    return ${n}\n\n`).join("");
@@ -22,7 +22,9 @@ test("a large run is judged, mended, shown, stored and applied like any other, w
   });
   expect(globalThis.papayuParsers).toBeUndefined();
   const [stored] = chat.session().steps;
-  expect(unwrap(await fileOfPolitely(stored, "steps.py"))).toEqual(unwrap(fileOf(stored, "steps.py")));
+  expect(await new Response(unwrap(await fileJsonPolitely(stored, "steps.py"))).json()).toEqual(
+    unwrap(fileOf(stored, "steps.py")),
+  );
 
   await chat.apply();
   const written = fs.readFileSync(path.join(chat.host.workspace.root, "steps.py"), "utf8");

@@ -6,11 +6,11 @@ import type { Workspace } from "../../workspace/workspace";
 import type { STEP_TASKS } from "../large-steps-main";
 import type { Step } from "../store/session";
 import { readSessionRecord, readStep } from "../store/session-store";
-import { type FileDetail, fileOf } from "./step-details";
+import { fileJsonOf } from "./step-details";
 
-export async function fileOfPolitely(step: Step, path: string): Promise<Result<FileDetail>> {
-  if (step.type !== "run" || !isLarge(step.run.state)) return fileOf(step, path);
-  return sharedThread<typeof STEP_TASKS>(RUN_THREAD).run("fileOf", [step, await diffsOf(step.run.state), path]);
+export async function fileJsonPolitely(step: Step, path: string): Promise<Result<Uint8Array<ArrayBuffer>>> {
+  if (step.type !== "run" || !isLarge(step.run.state)) return fileJsonOf(step, path);
+  return sharedThread<typeof STEP_TASKS>(RUN_THREAD).run("fileJsonOf", [step, await diffsOf(step.run.state), path]);
 }
 
 /** Has the diffs made that a session's view needs. What can't be read is left for the view to report. */

@@ -86,6 +86,12 @@ export function fileOf(step: Step, path: string): Result<FileDetail> {
   });
 }
 
+/** `fileOf`, ready to be sent. For a large file, the encoding too is work for another thread. */
+export function fileJsonOf(step: Step, path: string): Result<Uint8Array<ArrayBuffer>> {
+  const detail = fileOf(step, path);
+  return detail.ok ? succeed(new TextEncoder().encode(JSON.stringify(detail.value))) : detail;
+}
+
 /** What the miss view needs for one failure of one attempt. */
 export function missOf(step: Step, attemptIndex: number, failureIndex: number): Result<MissDetail> {
   const attempts = step.type === "run" ? step.run.state.attempts : [];

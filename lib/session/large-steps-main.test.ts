@@ -1,19 +1,28 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { succeed } from "../protocol/result";
+import { hasPreviewedFiles } from "../run/preview";
 import { editReply } from "../run/testing/replies";
 import { unwrap } from "../workspace/testing/scratch";
+import { whenIdle } from "./moves/jobs";
+import { sendMessage } from "./moves/send-message";
+import { loadSession } from "./store/load-session";
 import { converse } from "./testing/conversation";
 import { fileJsonPolitely } from "./view/large-views";
 import { fileOf } from "./view/step-details";
 
 const TEXT = Array.from({ length: 5000 }, (_, n) => `def step_${n}():\n    return ${n}\n\n`).join("");
 
-test("a large run is judged, mended, shown, stored and applied like any other, with no parsing on this thread", async () => {
+test("a large run is judged, mended, shown, stored and applied like any other, with no parsing or diffing on this thread", async () => {
   const chat = await converse({ "steps.py": TEXT });
   const edit = (after: string) => editReply("steps.py", TEXT, "def step_4321():", after);
   chat.model.reply(edit("def step_4321(:"), edit("def step_4321(value):"));
-  const [step] = (await chat.say("apply: fix steps.py")).steps;
+  const { session_id } = unwrap(sendMessage(chat.host, null, "apply: fix steps.py"));
+  await whenIdle(session_id);
+  const [stored] = unwrap(loadSession(chat.host, session_id)).steps;
+  expect(hasPreviewedFiles(stored.run.state)).toBe(true);
+  const [step] = (await chat.settle(succeed({ session_id }))).steps;
 
   expect(step).toMatchObject({
     outcome: "previewed",
@@ -21,7 +30,6 @@ test("a large run is judged, mended, shown, stored and applied like any other, w
     files: [{ diff: expect.stringContaining("-def step_4321():\n+def step_4321(value):\n") }],
   });
   expect(globalThis.papayuParsers).toBeUndefined();
-  const [stored] = chat.session().steps;
   expect(await new Response(unwrap(await fileJsonPolitely(stored, "steps.py"))).json()).toEqual(
     unwrap(fileOf(stored, "steps.py")),
   );

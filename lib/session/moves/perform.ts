@@ -7,9 +7,9 @@ import { type Host, scriptNamed } from "../../runner/host";
 import { chosenCheck } from "../../workspace/check/check-choice";
 import { performResearch } from "../research/perform-research";
 import { automaticStepAfter } from "../research/research-steps";
-import { writeStepPolitely } from "../store/large-steps";
+import { writeStepAtOnce, writeStepPolitely } from "../store/large-steps";
 import type { RunStep, Session, Step } from "../store/session";
-import { writeSessionRecord, writeStep } from "../store/session-store";
+import { writeSessionRecord } from "../store/session-store";
 import { converseFor } from "./converse";
 import { type Job, startJob } from "./jobs";
 import { repeatStandingReview } from "./standing-review";
@@ -70,7 +70,7 @@ function withStep(session: Session, step: Step): Session {
 function saveWith(host: Host, session: Session, step: Step): Result<Session> {
   const changed = withStep(session, step);
   // The step first, so that the session never names one that is not there.
-  const stepSaved = writeStep(host.workspace, session.id, step);
+  const stepSaved = writeStepAtOnce(host.workspace, session.id, step);
   const saved = stepSaved.ok ? writeSessionRecord(host.workspace, changed) : stepSaved;
   return saved.ok ? succeed(changed) : saved;
 }

@@ -57,6 +57,11 @@ export function writeStep(workspace: Workspace, sessionId: string, step: Step): 
   return writeStoredJson(file, STEP_FORMAT, step);
 }
 
+/** Says that a step's file has just been written from this very object, which spares reading it back. */
+export function noteStepWritten(workspace: Workspace, sessionId: string, step: Step): void {
+  cachedStep(fileOf(workspace, sessionId, step.id), () => succeed(step));
+}
+
 /** Every session that can be read, the latest first. */
 export function listSessionRecords(workspace: Workspace): SessionRecord[] {
   let ids: string[];

@@ -14,7 +14,7 @@ const MAX_EARLIER_TRACES = 60;
 const MAX_HISTORY_CHARS = 8_000_000;
 
 type SessionTrace = Pick<Trace, "trace_id" | "session_id" | "created_at">;
-type TraceBuilder = (keep: KeepText) => Trace;
+export type TraceBuilder = (keep: KeepText) => Trace;
 
 /** Makes a builder of another agent's trace add the origins of its misses. */
 export type OriginFinder = (build: TraceBuilder) => TraceBuilder;

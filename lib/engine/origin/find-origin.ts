@@ -267,7 +267,7 @@ function pathOf({ path }: Action): string {
 
 /** A text without its indentation and blank lines, which models seldom recall exactly. */
 function comparable(text: string): string {
-  return text.replace(/\s+/g, (space) => (space.includes("\n") ? "\n" : space)).trim();
+  return text.replace(/(?<!\s)[^\S\n]*\n\s*/g, "\n").trim();
 }
 
 // Each miss of a session goes through its whole history, so these are worked out once for each attempt.

@@ -40,6 +40,8 @@ export interface CallFile {
   after?: string | null;
   /** Whether `before` is proven to be the text at that very moment. */
   isExact: boolean;
+  /** A later row of the log has changed `before`, so a shorter log would have given another. */
+  isCorrected?: boolean;
   /** The text that the model had last seen, where the agent says that the file has changed since. */
   outdated?: string;
   /** The lines that the model had been shown, where the log tells. */

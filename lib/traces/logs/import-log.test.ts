@@ -179,6 +179,15 @@ describe("a Claude Code log", () => {
     if (file_text === "unknown") expect(miss?.attempts[0]?.failures[0]?.excerpt).toBeUndefined();
   });
 
+  test("that has grown corrects the file of an earlier miss, and its shorter copy does not undo that", async () => {
+    const session = claudeSession(CWD);
+    const { tracesOf } = scene();
+    const short = [...session.read("a.py", FILE), ...invented(session)];
+    expect(await tracesOf(short)).toMatchObject([{ before: FILE }]);
+    expect(await tracesOf([...short, ...session.read("a.py", CHANGED)])).toMatchObject([{ before: CHANGED }]);
+    expect(await tracesOf(short)).toMatchObject([{ before: CHANGED }]);
+  });
+
   test("of a subagent has only the numbered lines of a read, which show the file", async () => {
     const { call, miss } = claudeSession(CWD);
     const content = FILE.split("\n")

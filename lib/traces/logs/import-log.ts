@@ -1,13 +1,13 @@
 import { type Result, succeed } from "../../protocol/result";
+import { sha256 } from "../../protocol/sha256";
 import { dataFileExists } from "../../workspace/data-files";
 import { countingRepeats, keyOfCall, traceIdOf } from "../agents/call-id";
 import { recordOrRefuse } from "../agents/dry-run";
-import type { AgentName } from "../agents/edit-call";
+import type { AgentName, CallFiles } from "../agents/edit-call";
 import { traceOfCall } from "../agents/trace-of-call";
 import { countTrace, type Importing } from "../import/import-report";
 import { readTrace } from "../read-trace";
-import { createOriginFinder } from "../session-history";
-import type { KeepText } from "../stored-input-log";
+import { createOriginFinder, type TraceBuilder } from "../session-history";
 import type { Trace } from "../trace-format";
 import { withDamageAhead } from "./damage-ahead";
 import type { Log, LogReader } from "./log-reader";
@@ -41,14 +41,14 @@ export async function importLog(job: Importing, reader: LogReader, log: Log, git
   let keptChars = 0;
   const edits = withIds(rebuildEdits(workspace, git, reader.read(log)));
   for await (const [{ id, call, files }, judge] of withDamageAhead(edits, (edit) => !exists(edit.id))) {
-    const build = (keep: KeepText): Trace => traceOfCall(workspace, id, call, files, keep, judge);
+    const build: TraceBuilder = (keep) => traceOfCall(workspace, id, call, files, keep, judge);
     for (const { before, after } of files.values()) keptChars += after?.length ?? before?.length ?? 0;
     if (kept.size > MAX_KEPT_TEXTS || keptChars > MAX_KEPT_CHARS) {
       kept.clear();
       keptChars = 0;
     }
     if (exists(id)) {
-      const completed = completeHookTrace(job, id, build);
+      const completed = updateTrace(job, id, build, files);
       if (!completed.ok) return completed;
       report.skipped += 1;
     } else {
@@ -69,15 +69,26 @@ async function* withIds(edits: AsyncIterable<RebuiltEdit>): AsyncGenerator<Rebui
   }
 }
 
-/** A hook had the real file, and the log has the request, the model, the tokens and the agent's last word. */
-function completeHookTrace(
-  { workspace, settings }: Importing,
-  id: string,
-  build: (keep: KeepText) => Trace,
-): Result<unknown> {
+/** Gives a trace that is there already what the log now adds to it. */
+function updateTrace(job: Importing, id: string, build: TraceBuilder, files: CallFiles): Result<unknown> {
+  const { workspace, settings } = job;
   const stored = readTrace(workspace, id);
-  if (!stored.ok || stored.value.trace.config_snapshot.seen_by !== "hook") return succeed(undefined);
-  const hooked = stored.value.trace;
+  if (!stored.ok) return succeed(undefined);
+  const { trace } = stored.value;
+  if (trace.config_snapshot.seen_by === "hook") return completeHookTrace(job, trace, build);
+
+  // A log that has grown may bear out the file of a miss, or show that it was another.
+  const hasNews = [...files.values()].some(({ isExact, isCorrected }) => isExact || isCorrected);
+  if (trace.outcome !== "failed" || trace.file_text === "exact" || !hasNews) return succeed(undefined);
+  const basisOf = ({ file_text, attempts }: Trace): string =>
+    [file_text, attempts[0]?.targets.map((target) => target.sha256)].join();
+  if (basisOf(build(settings.trace_raw ? sha256 : () => null)) === basisOf(trace)) return succeed(undefined);
+  const rebuilt: TraceBuilder = (keep) => ({ ...build(keep), ...(trace.labels && { labels: trace.labels }) });
+  return recordOrRefuse(workspace, settings, createOriginFinder(workspace)(rebuilt));
+}
+
+/** A hook had the real file, and the log has the request, the model, the tokens and the agent's last word. */
+function completeHookTrace({ workspace, settings }: Importing, hooked: Trace, build: TraceBuilder): Result<unknown> {
   const { goal, model, provider, usage, duration_ms, agent, outcome } = build(() => null);
   const config_snapshot = { ...hooked.config_snapshot, seen_by: "hook and log" };
   const attempts = hooked.attempts.map((attempt) => ({ ...attempt, usage }));

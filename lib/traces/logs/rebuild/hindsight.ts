@@ -44,6 +44,7 @@ export class Hindsight {
     for (const waiter of this.waiting.get(path)?.toReversed() ?? []) {
       if (waiter.edit.isApplied || waiter.gaps < gaps) return;
       waiter.file.before = undefined;
+      waiter.file.isCorrected = true;
     }
   }
 
@@ -65,6 +66,7 @@ export class Hindsight {
         file.isExact = isVerbatim && !(followsGap && precedesGap);
       } else if (file.before === undefined || (!precedesGap && (followsGap || (isLatest && !edit.isApplied)))) {
         file.before = back;
+        file.isCorrected = true;
         if (edit.isApplied) file.after = text;
       }
       isLatest &&= !edit.isApplied;

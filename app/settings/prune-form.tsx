@@ -63,7 +63,8 @@ export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
           </Button>
         </div>
         <p className="text-xs text-muted">
-          Goldens, open runs and their sessions, traces with a note and those that another program wrote always stay.
+          Goldens, experiments, open runs and their sessions, traces with a note and those that another program wrote
+          always stay.
         </p>
       </div>
       {found.result?.ok && (

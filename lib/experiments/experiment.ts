@@ -40,6 +40,8 @@ export const experimentSchema = z.object({
       title: z.string(),
       /** Its context was not stored, so it runs on the files that it edited and no others. */
       partial: z.boolean(),
+      /** An earlier case has the same request, as the edits of one agent's turn do. */
+      shares_request: z.boolean().optional(),
     }),
   ),
   skipped: z.array(origin.extend({ reason: z.string() })),

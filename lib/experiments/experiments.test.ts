@@ -18,7 +18,7 @@ import { unwrap } from "../workspace/testing/scratch";
 import { cancelExperiment, isRunning, listExperiments, readResults } from "./experiment-store";
 import { gateFaults } from "./gate";
 import { endingOf, matrixOf } from "./matrix";
-import { planExperiment, planResuming } from "./plan-experiment";
+import { describeCases, planExperiment, planResuming } from "./plan-experiment";
 import { removeExperiment, startExperiment } from "./run-experiment";
 import { summarize } from "./summary";
 import { variantsOf } from "./variants";
@@ -58,6 +58,29 @@ async function misses(host: Host, count: number) {
   while (ids.length < count) ids.push((await applied(host, MISS, { goal: `request ${ids.length}` })).trace_id);
   return ids;
 }
+
+test("pruning keeps an experiment's results and cases until it is deleted", async () => {
+  const model = await standIn(() => good());
+  const host = scratchHost({ "a.ts": OLD }, { llm_api_url: model.url, llm_model: "m" });
+  const [asked] = await misses(host, 2);
+  const { summary, results } = await finish(host, await plan(host, [asked]));
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 2 * 86_400_000 });
+  onTestFinished(() => void vi.useRealTimers());
+
+  unwrap(await prune(host.workspace, 1));
+  expect(listTraceIds(host.workspace).sort()).toEqual([asked, results[0].trace_id].sort());
+  unwrap(await removeExperiment(host.workspace, summary.experiment));
+  unwrap(await prune(host.workspace, 1));
+  expect(listTraceIds(host.workspace)).toEqual([]);
+});
+
+test("cases that share a request are said not to be independent", async () => {
+  const host = scratchHost({ "a.ts": OLD });
+  const ids = [...(await misses(host, 2)), ...(await misses(host, 1))];
+  const said = async (given: string[]) => describeCases(unwrap(await plan(host, given, { agents: ["x"] })).experiment);
+  expect((await said(ids))[0]).toMatch(/^1 case with the same request as another/);
+  expect((await said(ids.slice(0, 2))).join()).not.toContain("same request");
+});
 
 test("a session's run is asked again with its plan, context and files of then, and today's are never read", async () => {
   const files = { "a.ts": OLD, "AGENTS.md": "Use tabs.\n", "b.ts": "const secretName = 1;\n", "c.ts": "unread\n" };

@@ -69,11 +69,15 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
   const id = randomUUID();
   const made = `${created_at.slice(0, 10)}-${id.slice(0, 4)}`;
   const experiment: Experiment = { id, name: name ?? made, created_at, ...terms, cases: [], skipped: [] };
+  const requests = new Set<string>();
   await forEachPolitely(origins, (origin) => {
     const read = shelf(origin);
-    if (read.ok)
-      experiment.cases.push({ ...origin, title: titleOf(read.value.goal), partial: read.value.briefing === null });
-    else experiment.skipped.push({ ...origin, reason: read.message });
+    if (read.ok) {
+      const { goal, briefing } = read.value;
+      const marks = { partial: briefing === null, shares_request: requests.has(goal) };
+      experiment.cases.push({ ...origin, title: titleOf(goal), ...marks });
+      requests.add(goal);
+    } else experiment.skipped.push({ ...origin, reason: read.message });
   });
   if (runCountOf(experiment) <= MAX_RUNS) return planOf(host, experiment, shelf);
   return refuse("ERR_BAD_INPUT", `That makes ${runCountOf(experiment)} runs, and an experiment may have ${MAX_RUNS}.`);
@@ -106,12 +110,15 @@ export function describePlan({ experiment, estimate, isBegun }: Plan): string[] 
   ];
 }
 
-/** Which cases were left out or cut down, and why. */
+/** Which cases were left out, cut down or not independent, and why. */
 export function describeCases({ cases, skipped }: Experiment): string[] {
   const reasons = new Map<string, number>();
   for (const { reason } of skipped) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
   const partial = cases.filter((one) => one.partial).length;
+  const sharing = cases.filter((one) => one.shares_request).length;
+  const alike = `${counted(sharing, "case")} with the same request as another: each counts in full, so a verdict may be too sure.`;
   return [
+    ...(sharing > 0 ? [alike] : []),
     ...(partial > 0 ? [`${counted(partial, "case")} with partial context: only the edited files were stored.`] : []),
     ...[...reasons]
       .sort(([, first], [, second]) => second - first)

@@ -40,8 +40,8 @@ export async function previewPruning(workspace: Workspace, days: number): Promis
 
 /**
  * Removes our own traces that are older than `days` and whose runs have ended, then the objects that no kept trace
- * refers to, then undo history of that age. Goldens always stay, as do traces that are foreign, have a note, or
- * can't be read.
+ * refers to, then undo history of that age. Goldens always stay, as do traces that are foreign, have a note, can't
+ * be read, or belong to an experiment.
  */
 export async function prune(workspace: Workspace, days: number): Promise<Result<Pruned>> {
   const swept = await sweep(workspace, days, (relative) => removeDataFile(workspace, relative));
@@ -82,11 +82,12 @@ async function sortTraces(
 ): Promise<Result<{ oldIds: string[]; needed: Set<string> }>> {
   const old = new Set<string>();
   const needed = new Set<string>();
-  const research = new Set<string>();
+  const linked = new Set<string>();
   let unknowable: string | undefined;
   const keep = (trace: Trace): void => {
     for (const hash of objectsOf(workspace, trace)) needed.add(hash);
-    if (trace.online_trace_id) research.add(trace.online_trace_id);
+    if (trace.online_trace_id) linked.add(trace.online_trace_id);
+    if (trace.rerun?.kind === "trace") linked.add(trace.rerun.case);
   };
 
   await forEachPolitely(listTraceIds(workspace), (id) => {
@@ -98,8 +99,9 @@ async function sortTraces(
       return;
     }
     const { trace, foreign } = stored.value;
-    if (!foreign && !isRunOpen(trace) && Date.parse(trace.created_at) < before && !mayHaveNote(workspace, id))
-      old.add(id);
+    // A result goes when its experiment is deleted, so that no cell of a matrix leads nowhere.
+    const stays = foreign || trace.rerun !== undefined || isRunOpen(trace);
+    if (!stays && Date.parse(trace.created_at) < before && !mayHaveNote(workspace, id)) old.add(id);
     else keep(trace);
   });
   if (unknowable !== undefined) {
@@ -109,8 +111,8 @@ async function sortTraces(
     );
   }
 
-  // A kept run links to the research that it used.
-  for (const id of research) {
+  // A kept run links to the research that it used, and a result to its case.
+  for (const id of linked) {
     const stored = old.delete(id) ? readTrace(workspace, id) : null;
     if (stored?.ok) keep(stored.value.trace);
   }

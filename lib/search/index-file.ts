@@ -10,8 +10,8 @@ import type { Workspace } from "../workspace/workspace";
 import { MIGRATIONS } from "./generated/migrations";
 
 export const BUSY_TIMEOUT_MS = 30_000;
-/** 32 MB, for the connection that runs the queries. */
-export const ROOMY_CACHE = "PRAGMA cache_size = -32768";
+/** 16 MB for the connection that runs the queries. A sort may take as much again before it goes to disk. */
+export const ROOMY_CACHE = "PRAGMA cache_size = -16384";
 
 interface OpenIndexFile {
   db: Database.Database;

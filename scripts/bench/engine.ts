@@ -100,8 +100,12 @@ async function growth(): Promise<Ratio[]> {
   for (const [name, make, cause] of jobs) {
     const [small, large] = [make(100 * KB), make(1000 * KB)];
     const work = (workload: Workload): unknown => (cause === null ? applyEdit(workload) : diagnose(workload, cause));
-    const times = await timeSides({ small: () => work(small), large: () => work(large) }, { rounds: 11, calls: 3 });
-    ratios.push(ratioOf(`1 MB to 100 KB (${name})`, times.large, times.small, 12));
+    // Both sides run about equally long, since a short turn is the less likely to be interrupted.
+    const tenSmall = (): void => {
+      for (let call = 0; call < 10; call += 1) work(small);
+    };
+    const times = await timeSides({ tenSmall, large: () => work(large) }, { rounds: 15 });
+    ratios.push(ratioOf(`1 MB to 100 KB (${name})`, times.large, times.tenSmall / 10, 12));
   }
   return ratios;
 }

@@ -68,4 +68,13 @@ test("from an empty Traces page to an agent's diagnosed miss, by the button and 
   await page.goto(app.link("/traces"));
   await page.getByRole("button", { name: "Open the project" }).click();
   await expect(rows).toHaveCount(4);
+
+  app.write("sent/old.json", app.read(".papa-yu/traces/old.json"));
+  await page.goto(app.link("/settings"));
+  await page.getByLabel("Another folder", { exact: true }).fill(app.path("sent"));
+  await page.getByRole("button", { name: "Open", exact: true }).click();
+  await expect(page.getByRole("form", { name: "Open another folder" })).toContainText("sent");
+  await page.goto(app.link("/traces"));
+  await page.getByRole("button", { name: "Copy and show them" }).click();
+  await expect(rows).toHaveCount(1);
 });

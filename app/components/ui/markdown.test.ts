@@ -19,3 +19,10 @@ test("only http and https links are links", () => {
   expect(render("[docs](https://example.test/)")).toContain('href="https://example.test/"');
   expect(render("[a](javascript:void(0)) [b](/settings) [c](//example.test)")).not.toContain("href");
 });
+
+test("a plan's table is drawn, but none in research, where it could bare a link", () => {
+  const text = "| file | why |\n|---|---|\n| `a | [b](https://example.test/)` |";
+  const plan = renderToStaticMarkup(createElement(Markdown, { withTables: true }, text));
+  expect(plan).toContain("<tr><th>file</th><th>why</th></tr>");
+  expect(render(text)).not.toMatch(/<table|href/);
+});

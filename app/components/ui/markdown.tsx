@@ -1,3 +1,5 @@
+import { gfmTableFromMarkdown } from "mdast-util-gfm-table";
+import { gfmTable } from "micromark-extension-gfm-table";
 import type { ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import { isTangledMarkdown } from "@/lib/research/tangled-markdown";
@@ -30,11 +32,24 @@ const htmlAsParagraphs =
     );
   };
 
+const MAX_TABLE_MARKS = 2000;
+
+/** Tables alone: the rest of GitHub's Markdown would make links of bare addresses. */
+function tables(this: { data: () => object }): void {
+  Object.assign(this.data(), { micromarkExtensions: [gfmTable()], fromMarkdownExtensions: [gfmTableFromMarkdown()] });
+}
+
 const HEADINGS = { h1: Heading, h2: Heading, h3: Heading, h4: Heading, h5: Heading, h6: Heading };
 const COMPONENTS: Components = { ...HEADINGS, a: ExternalLink, img: ImageAsText };
 
+interface MarkdownProps {
+  children: string;
+  /** Not for research, whose links were sifted with no regard to tables: a cell's edge can lay another bare. */
+  withTables?: boolean;
+}
+
 /** Markdown from a model or a web page. HTML in it is shown as text, and no image is fetched. */
-export function Markdown({ children }: { children: string }): ReactNode {
+export function Markdown({ children, withTables }: MarkdownProps): ReactNode {
   if (isTangledMarkdown(children)) return <p className="whitespace-pre-wrap wrap-anywhere">{children}</p>;
   // Underscores are far more often part of a name, as in __init__.py, than a mark of emphasis.
   const emphasis =
@@ -44,10 +59,11 @@ export function Markdown({ children }: { children: string }): ReactNode {
       const source = children.slice(start?.offset, end?.offset);
       return source.startsWith("_") ? source : <Tag>{text}</Tag>;
     };
+  const hasTables = withTables && children.split("|").length <= MAX_TABLE_MARKS;
   return (
     <div className="markdown">
       <ReactMarkdown
-        remarkPlugins={[htmlAsParagraphs]}
+        remarkPlugins={hasTables ? [tables, htmlAsParagraphs] : [htmlAsParagraphs]}
         components={{ ...COMPONENTS, em: emphasis("em"), strong: emphasis("strong") }}
       >
         {children}

@@ -19,7 +19,7 @@ const ORIGINS: Record<FileOrigin, string> = {
 const MAX_RANGES = 8;
 
 /** What the latest prompt held. Anything cut or withheld is counted without a click. */
-export function ContextReportView({ report }: { report: ContextReport }): ReactNode {
+export function ContextReportView({ report, isLatest }: { report: ContextReport; isLatest: boolean }): ReactNode {
   const { files, left_out, note_ids, research, stats } = report;
   const cut = files.filter(({ whole, is_cut, origin }) => origin !== "found" && (is_cut ?? !whole));
   const held = [
@@ -49,6 +49,11 @@ export function ContextReportView({ report }: { report: ContextReport }): ReactN
         </ul>
       </Disclosure>
       {omissions.length > 0 && <Omissions omissions={omissions} inPart={cut.length} />}
+      {isLatest && omissions.some(({ note }) => /budget|limit/.test(note)) && (
+        <LinkButton href="/settings#context" size="sm" className="self-center">
+          Raise the limits
+        </LinkButton>
+      )}
     </>
   );
 }
@@ -72,22 +77,15 @@ function Omissions({ omissions, inPart }: OmissionsProps): ReactNode {
     </span>
   );
   return (
-    <>
-      <Disclosure summary={summary}>
-        <ul aria-label="Cut or withheld" className="space-y-0.5 pl-5 text-xs">
-          {omissions.map(({ what, note }) => (
-            <li key={what + note} className="wrap-anywhere">
-              <span className="font-mono">{what}</span> <span className="text-muted">was {note}.</span>
-            </li>
-          ))}
-        </ul>
-      </Disclosure>
-      {omissions.some(({ note }) => /budget|limit/.test(note)) && (
-        <LinkButton href="/settings#context" size="sm" className="self-center">
-          Raise the limits
-        </LinkButton>
-      )}
-    </>
+    <Disclosure summary={summary}>
+      <ul aria-label="Cut or withheld" className="space-y-0.5 pl-5 text-xs">
+        {omissions.map(({ what, note }) => (
+          <li key={what + note} className="wrap-anywhere">
+            <span className="font-mono">{what}</span> <span className="text-muted">was {note}.</span>
+          </li>
+        ))}
+      </ul>
+    </Disclosure>
   );
 }
 

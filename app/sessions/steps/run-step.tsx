@@ -55,7 +55,7 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
       facts={<Facts run={run} isAtWork={isAtWork} />}
     >
       <DisclosureRow>
-        {run.context && <ContextReportView report={run.context} />}
+        {run.context && <ContextReportView report={run.context} isLatest={isLatestRun} />}
         {run.events.length > 0 && <EventLog run={run} isLive={isAtWork} />}
       </DisclosureRow>
       {(pending || isAtWork) && <PickedFiles run={run} />}
@@ -101,12 +101,12 @@ function Summary({ run: { outcome, files, summary, proposed_summary } }: { run: 
   return (
     <div>
       <div className="px-3 py-2.5">
-        <Markdown>{text}</Markdown>
+        <Markdown withTables>{text}</Markdown>
       </div>
       {proposed_summary && (
         <div className="-mt-2">
           <Disclosure summary="The summary of the whole proposal">
-            <Markdown>{proposed_summary}</Markdown>
+            <Markdown withTables>{proposed_summary}</Markdown>
           </Disclosure>
         </div>
       )}

@@ -3,8 +3,10 @@ import { planReply } from "../lib/run/testing/replies";
 import { RETRY, RETRY_PATH, raiseTries } from "./support/retry-file";
 import {
   applyPreview,
+  button,
   copyPrompt,
   everythingIn,
+  expectInTheClear,
   lastStep,
   messageBox,
   pasteReply,
@@ -18,7 +20,11 @@ import { expect, expectAccessible } from "./support/test";
 const TAVILY_KEY = "tvly-9Kd02mQx71LpWe";
 const SOURCE = { url: "https://docs.example/retries", title: "How often to retry" };
 const RESULTS = [{ ...SOURCE, content: "Five tries are customary." }];
-const ANSWER = JSON.stringify({ answer_md: "Try **five** times.", confidence: 0.8, sources: [SOURCE] });
+const ANSWER = JSON.stringify({
+  answer_md: "Try **five** times. That is customary.",
+  confidence: 0.8,
+  sources: [SOURCE],
+});
 
 let tavily: StandInTavily;
 let env: Record<string, string>;
@@ -33,7 +39,7 @@ test("a request goes through research to an applied edit, whose trace is found b
   model,
   openWithModel,
 }) => {
-  const app = await openWithModel({ env });
+  const app = await openWithModel({ env: { ...env, PAPAYU_NOTES_MAX_CHARS_PER_NOTE: "25" } });
   model.reply(planReply("NEEDS_ONLINE_RESEARCH: retry count at Acme"), ANSWER, planReply(), raiseTries());
   tavily.reply(tavilyError(432, "Over your plan's limit."), RESULTS);
   await say(page, "use the customary retry count in src/retry.ts");
@@ -44,8 +50,7 @@ test("a request goes through research to an applied edit, whose trace is found b
   await query.fill("customary retry count");
   await press(page, "Research online");
   await expect(lastStep(page)).toContainText("ERR_RESEARCH_FAILED");
-  await query.fill("customary retry count");
-  await press(page, "Research online");
+  await press(page, "Search again");
 
   await expect(lastStep(page)).toContainText("Try five times.");
   await expect(page.getByRole("link", { name: SOURCE.title })).toHaveAttribute("href", SOURCE.url);
@@ -53,6 +58,8 @@ test("a request goes through research to an applied edit, whose trace is found b
   const research = await traceOf(app, lastStep(page));
   await expectAccessible(page);
   await press(page, "Keep as a note");
+  await expectInTheClear(button(page, "Keep it anyway"));
+  await press(page, "Keep it anyway");
   await expect(page.getByText("Kept as a note")).toBeVisible();
   expect(app.read(".papa-yu/notes/domain_notes.json")).toContain("Try **five** times.");
 

@@ -135,7 +135,7 @@ function ResearchAnswer({ step, answer }: { step: ResearchView; answer: Answer }
           title="Keeping it loses something"
           actions={
             <>
-              <Button size="sm" disabled={is_busy} onClick={() => keep(losses)}>
+              <Button ref={reveal} size="sm" disabled={is_busy} onClick={() => keep(losses)}>
                 Keep it anyway
               </Button>
               <LinkButton size="sm" variant="ghost" href="/settings#notes">
@@ -149,6 +149,11 @@ function ResearchAnswer({ step, answer }: { step: ResearchView; answer: Answer }
       )}
     </div>
   );
+}
+
+/** The question comes up at the foot of the page, where the message box would hide it. */
+function reveal(control: HTMLElement | null): void {
+  control?.scrollIntoView({ block: "center" });
 }
 
 function Done({ text }: { text: string }): ReactNode {

@@ -57,7 +57,7 @@ export default function ExperimentsPage(): ReactNode {
               <tr>
                 <th>Name</th>
                 <th>Cases</th>
-                <th>Applies at last, by variant</th>
+                <th>Applies, by variant</th>
                 <th>Started</th>
               </tr>
             </thead>
@@ -94,10 +94,14 @@ function Row({ workspace, experiment }: { workspace: Workspace; experiment: Expe
       </td>
       <td className="tabular-nums">{formatCount(cases)}</td>
       <td>
-        <div className="flex flex-wrap gap-x-5 gap-y-1">
+        <div className="space-y-1">
           {variants.map((variant) => (
             <span key={variant.name} className="flex items-center gap-1.5 wrap-anywhere" title={variant.sentence}>
-              {variant.name} <span className="font-semibold tabular-nums">{percentOf(variant.rates.applied.rate)}</span>
+              <span className="font-medium">{variant.name}</span>
+              {/* The verdict weighs both, and would seem unfounded beside one alone. */}
+              <span className="text-muted tabular-nums">
+                {percentOf(variant.rates.first_try.rate)} at once, {percentOf(variant.rates.applied.rate)} at last
+              </span>
               {isWhole && variant.verdict && <Badge tone={VERDICT_TONES[variant.verdict]}>{variant.verdict}</Badge>}
             </span>
           ))}

@@ -120,7 +120,7 @@ export function RunsPanel({ overview: { current, previous, days } }: { overview:
             ))}
           </div>
           <div className="p-3">
-            <StackedBars label="APPLY runs over time" series={results} bars={bars} height="h-40" />
+            <StackedBars counted="APPLY runs" series={results} bars={bars} height="h-40" />
           </div>
         </>
       )}

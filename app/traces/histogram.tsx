@@ -15,5 +15,5 @@ export function Histogram({ bars }: { bars: HistogramBar[] }): ReactNode {
     query,
     counts: [failed, recovered, clean],
   }));
-  return <StackedBars label="Traces over time" series={SERIES} bars={stacks} height="h-16" />;
+  return <StackedBars counted="traces" series={SERIES} bars={stacks} height="h-16" />;
 }

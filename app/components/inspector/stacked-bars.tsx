@@ -25,7 +25,8 @@ export interface Bar {
 }
 
 interface StackedBarsProps {
-  label: string;
+  /** What the bars count, such as "traces". */
+  counted: string;
   /** The first is the failures, whose share of each bar is drawn as a line. */
   series: Series[];
   bars: Bar[];
@@ -46,7 +47,7 @@ function roundTop(value: number): number {
 }
 
 /** Bars over time. They are plain links, so that they are drawn on the server and need no charting script. */
-export function StackedBars({ label, series, bars, height }: StackedBarsProps): ReactNode {
+export function StackedBars({ counted, series, bars, height }: StackedBarsProps): ReactNode {
   const [pointed, setPointed] = useState<Bar | null>(null);
   const top = roundTop(Math.max(...bars.map(({ counts }) => sumOf(counts))));
   const rates = bars.map(({ counts }) => failureRateOf(counts));
@@ -58,7 +59,7 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
 
   return (
     <figure
-      aria-label={label}
+      aria-label={`${counted} over time`}
       className="text-xs text-muted"
       onKeyDown={moveFocus}
       onMouseLeave={() => setPointed(null)}
@@ -74,7 +75,7 @@ export function StackedBars({ label, series, bars, height }: StackedBarsProps): 
           .reverse()}
         <span className="flex items-center gap-1.5">
           <span className="w-3 border-t-2 border-ink/70" />
-          Failure rate <span className="font-medium text-ink">{formatRate(failureRateOf(shown))}</span>
+          Failure rate <span className="font-medium text-ink">{formatRate(failureRateOf(shown))}</span> of {counted}
         </span>
         <span className="ml-auto truncate">{pointed ? `${times.whole(pointed)} · UTC` : "UTC"}</span>
       </figcaption>

@@ -38,7 +38,8 @@ export function rewriteFile(intent: Intent, base: Base, judging: Judging): Rewri
   const applies = rewrite.failures.length === 0;
   const verdict = `the ${part === "edit" ? "edits" : "patch"} would ${applies ? "still" : "not"} apply to it`;
   const message = `The file is not the version that \`base_sha256\` names, and ${verdict}; read it again, and use its new hash.`;
-  return failedRewrite(applies ? rewrite.text : text, failureOf({ code: hashCodes.stale, message }, "stale"));
+  const failure = failureOf({ code: hashCodes.stale, message }, "stale");
+  return applies ? { ...failedRewrite(rewrite.text, failure), edited: rewrite.edited } : failedRewrite(text, failure);
 }
 
 export function failedRewrite(text: string, failure: Failure): Rewrite {

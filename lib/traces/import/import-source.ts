@@ -17,7 +17,7 @@ import { emptyReport, type Importing, type ImportReport } from "./import-report"
 import { importStream } from "./import-stream";
 
 const TURN_MS = 25;
-const CHUNK_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 256 * 1024;
 const POLL_MS = 1000;
 /** A program may take several writes for one entry of its log. */
 const SETTLE_MS = 100;

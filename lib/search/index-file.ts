@@ -10,7 +10,7 @@ import type { Workspace } from "../workspace/workspace";
 import { MIGRATIONS } from "./generated/migrations";
 
 export const BUSY_TIMEOUT_MS = 30_000;
-/** 16 MB for the connection that runs the queries. A sort may take as much again before it goes to disk. */
+/** 16 MB for each connection that runs queries. A sort may take as much again before it goes to disk. */
 export const ROOMY_CACHE = "PRAGMA cache_size = -16384";
 
 interface OpenIndexFile {

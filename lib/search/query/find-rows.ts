@@ -3,7 +3,16 @@ import type { SortOrder } from "../../query/sort-order";
 import { Prisma } from "../generated/client";
 import { membersOf, type ProfileSet, type Profiles } from "./profiles";
 import { type IndexReader, type Sql, selectRows } from "./read-index";
-import { inRange, isMarked, listed, lookupCondition, NO_EXPERIMENT, type Selection, termCondition } from "./selection";
+import {
+  hasLookups,
+  inRange,
+  isMarked,
+  listed,
+  lookupCondition,
+  NO_EXPERIMENT,
+  type Selection,
+  termCondition,
+} from "./selection";
 
 /** A trace's place in a list. */
 export type Position = [createdAt: number, row: number];
@@ -50,6 +59,7 @@ export async function findRows(
       SELECT created_at, id FROM (${rows})
       WHERE ${inRange(time, selection.range)} AND ${past} AND ${lookupCondition(selection)}
       ORDER BY ${Prisma.raw(columns.join())} LIMIT ${Prisma.raw(String(limit))}`,
+    rank !== null || hasLookups(selection),
   );
 }
 

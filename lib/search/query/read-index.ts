@@ -50,7 +50,7 @@ export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) =>
         if (!synced.ok) return synced;
         connection = connect(ws);
       }
-      if (connection.profiles.lastId === 0 && !isFollowed(ws)) await connection.db.$executeRawUnsafe(ROOMY_CACHE);
+      if (connection.profiles.lastId === 0) await connection.db.$executeRawUnsafe(ROOMY_CACHE);
       await loadNewProfiles(connection);
       return succeed(await read(connection));
     } catch (error) {
@@ -63,17 +63,19 @@ export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) =>
 }
 
 /**
- * The rows of a query, each as an array of the named columns. One JSON value crosses far faster than rows do. A server
- * asks in another thread, as a query may read a million rows, and SQLite can't pause it to let a request through.
+ * The rows of a query, each as an array of the named columns. One JSON value crosses far faster than rows do. SQLite
+ * can't pause a query to let a request through, so a server runs one that may read many rows in another thread.
  */
 export async function selectRows<Row extends unknown[]>(
   { ws, db, identity }: IndexReader,
   columns: string,
   from: Sql,
+  mayReadMany = true,
 ): Promise<Row[]> {
   const { sql, values } =
     Prisma.sql`SELECT json_group_array(json_array(${Prisma.raw(columns)})) AS list FROM (${from})`;
-  if (isFollowed(ws)) return JSON.parse(await selectThread().run("select", [indexPath(ws), identity, sql, values]));
+  if (mayReadMany && isFollowed(ws))
+    return JSON.parse(await selectThread().run("select", [indexPath(ws), identity, sql, values]));
   // The client may come from another copy of this module, and would not know our Sql class. The values stay bound.
   const [answer] = await db.$queryRawUnsafe<{ list: string }[]>(sql, ...values);
   return JSON.parse(answer?.list ?? "[]");

@@ -92,6 +92,11 @@ export function inRange(column: string, { from, to }: TimeRange): Sql {
   return Prisma.raw(bounds.join(" AND ") || "1");
 }
 
+/** Lookups cost in proportion to what they match. Without them, sums and indexes answer at any size. */
+export function hasLookups({ required, excluded }: Selection): boolean {
+  return required.length + excluded.length > 0;
+}
+
 /** The condition that the lookups put on a row of `traces`. */
 export function lookupCondition({ required, excluded }: Selection): Sql {
   const conditions = [

@@ -3,7 +3,7 @@ import { Prisma } from "../generated/client";
 import { ALL_TIME, LABEL_ROLLUP_SPANS, ROLLUP_SPANS } from "../indexer/index-entry";
 import { membersOf, sumOver } from "./profiles";
 import { type IndexReader, loadNewProfiles, type Sql, selectRows } from "./read-index";
-import { inRange, isMarked, listed, lookupCondition, type Selection } from "./selection";
+import { hasLookups, inRange, isMarked, listed, lookupCondition, type Selection } from "./selection";
 
 /** Sums over traces, by the id of their profile. */
 export interface Tally {
@@ -41,7 +41,12 @@ export async function tallyByProfile(reader: IndexReader, selection: Selection, 
     const grouped = Prisma.sql`SELECT profile_id, sum(traces) AS n ${sums} FROM (${rows}) GROUP BY profile_id`;
     parts.push({
       sign,
-      found: await selectRows(reader, withTokens ? "profile_id, n, t, f" : "profile_id, n", grouped),
+      found: await selectRows(
+        reader,
+        withTokens ? "profile_id, n, t, f" : "profile_id, n",
+        grouped,
+        hasLookups(selection),
+      ),
     });
   }
   const { profiles } = reader;
@@ -82,6 +87,7 @@ export async function tallyOverTime(
       reader,
       `bin, ${names}`,
       Prisma.sql`SELECT ${bin} AS bin, ${Prisma.join(sums)} FROM (${rows}) WHERE NOT ${isMarked(marks, 0)} GROUP BY bin`,
+      hasLookups(selection),
     );
     for (const [at, ...counts] of found) {
       const start = at - (at % width);
@@ -115,6 +121,7 @@ export async function tallyByLabel(
       "label, n",
       Prisma.sql`
         SELECT label, sum(traces) AS n FROM (${labelled}) WHERE ${isMember} AND +label IN ${listed(labels)} GROUP BY label`,
+      hasLookups(selection),
     );
     for (const [label, count] of found) counts.set(label, (counts.get(label) ?? 0) + sign * count);
   }

@@ -21,7 +21,7 @@ export function PinsBadges({ pins }: { pins: Pins }): ReactNode {
 
 export function ScriptedBadge(): ReactNode {
   return (
-    <Badge tone="info" title="Its replies came from the sample project's script, not from a model.">
+    <Badge tone="accent" title="Its replies came from the sample project's script, not from a model.">
       scripted
     </Badge>
   );

@@ -3,7 +3,7 @@ import { Badge } from "@/app/components/ui/badge";
 
 export function ScriptedBadge(): ReactNode {
   return (
-    <Badge tone="warning" title="The replies come from the sample's script. No model is asked.">
+    <Badge tone="accent" title="The replies come from the sample's script. No model is asked.">
       scripted
     </Badge>
   );

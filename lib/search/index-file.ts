@@ -10,8 +10,6 @@ import type { Workspace } from "../workspace/workspace";
 import { MIGRATIONS } from "./generated/migrations";
 
 export const BUSY_TIMEOUT_MS = 30_000;
-/** 16 MB for each connection that runs queries. A sort may take as much again before it goes to disk. */
-export const ROOMY_CACHE = "PRAGMA cache_size = -16384";
 
 interface OpenIndexFile {
   db: Database.Database;

@@ -11,7 +11,6 @@ import {
   indexPath,
   isDamage,
   openIndexFile,
-  ROOMY_CACHE,
 } from "../index-file";
 import { isFollowed } from "../indexer/follow-index";
 import { syncIndex } from "../indexer/sync-index";
@@ -50,7 +49,7 @@ export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) =>
         if (!synced.ok) return synced;
         connection = connect(ws);
       }
-      if (connection.profiles.lastId === 0) await connection.db.$executeRawUnsafe(ROOMY_CACHE);
+      if (connection.profiles.lastId === 0) await connection.db.$executeRaw`PRAGMA cache_size = -8192`;
       await loadNewProfiles(connection);
       return succeed(await read(connection));
     } catch (error) {

@@ -27,6 +27,8 @@ const DEPENDENCY = /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor)\
 const NAME_CHARACTER = `(?![${UNSPACED_SCRIPTS}])[\\p{L}\\p{M}\\p{N}_]`;
 const GOES_ON_AFTER = new RegExp(`^[./-]?${NAME_CHARACTER}`, "u");
 const LATIN_GOES_ON = /^[./-]?[\p{sc=Latin}\p{M}0-9_]/u;
+/** A word that a hyphen joins to an extension, as in German's `cart.js-Datei`. */
+const JOINED_WORD = /^-\p{L}+(?![./-]?[\p{L}\p{N}_])/u;
 const GOES_ON_BEFORE = new RegExp(`${NAME_CHARACTER}[.-]?$`, "u");
 const LATIN_GOES_BEFORE = /[\p{sc=Latin}0-9_][.-]?$/u;
 /** The folders that stand before the part of a path that matched. */
@@ -68,13 +70,15 @@ export function mentionsIn(workspace: Workspace, message: string, listed: string
     });
 }
 
-/** Undoes what shells, Windows and URLs do to a path. */
+/** Undoes what shells, Windows, URLs, Markdown and full-width typing do to a path. */
 function withPlainPaths(text: string): string {
   const decoded = (run: string): string => Buffer.from(run.replaceAll("%", ""), "hex").toString();
   return text
     .replace(/(?:%[0-9a-f]{2})+/gi, decoded)
     .replace(/\\(?= )/g, "")
     .replace(/\\+/g, "/")
+    .replace(/(?<!\S)(__?)([^\s_]\S{0,300}\.[a-z\d]+)\1(?!\w)/gi, "$2")
+    .replace(/[ａ-ｚＡ-Ｚ０-９／．＿－]+/g, (run) => (/．[ａ-ｚ]/.test(run) ? run.normalize("NFKC") : run))
     .normalize("NFC");
 }
 
@@ -105,7 +109,8 @@ function endsOf(text: string, name: string): number[] {
     const end = at + name.length;
     const after = text.slice(end, end + 2);
     // After an extension, another script begins another word, as in `cart.js를`.
-    if (!(/\w$/.test(name) ? LATIN_GOES_ON : GOES_ON_AFTER).test(after)) ends.push(end);
+    const goesOn = (/\w$/.test(name) ? LATIN_GOES_ON : GOES_ON_AFTER).test(after);
+    if (!goesOn || (/\.\w+$/.test(name) && JOINED_WORD.test(text.slice(end, end + 40)))) ends.push(end);
   }
   return ends;
 }

@@ -19,7 +19,13 @@ const ORIGINS: Record<FileOrigin, string> = {
 const MAX_RANGES = 8;
 
 /** What the latest prompt held. Anything cut or withheld is counted without a click. */
-export function ContextReportView({ report, isLatest }: { report: ContextReport; isLatest: boolean }): ReactNode {
+export function ContextReportView({
+  report,
+  offersLimits,
+}: {
+  report: ContextReport;
+  offersLimits: boolean;
+}): ReactNode {
   const { files, left_out, note_ids, research, stats } = report;
   const cut = files.filter(({ whole, is_cut, origin }) => origin !== "found" && (is_cut ?? !whole));
   const held = [
@@ -49,7 +55,7 @@ export function ContextReportView({ report, isLatest }: { report: ContextReport;
         </ul>
       </Disclosure>
       {omissions.length > 0 && <Omissions omissions={omissions} inPart={cut.length} />}
-      {isLatest && omissions.some(({ note }) => /budget|limit/.test(note)) && (
+      {offersLimits && omissions.some(({ note }) => /budget|limit/.test(note)) && (
         <LinkButton href="/settings#context" size="sm" className="self-center">
           Raise the limits
         </LinkButton>

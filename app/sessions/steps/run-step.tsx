@@ -55,7 +55,7 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
       facts={<Facts run={run} isAtWork={isAtWork} />}
     >
       <DisclosureRow>
-        {run.context && <ContextReportView report={run.context} isLatest={isLatestRun} />}
+        {run.context && <ContextReportView report={run.context} offersLimits={isLatestRun && !run.sends_less} />}
         {run.events.length > 0 && <EventLog run={run} isLive={isAtWork} />}
       </DisclosureRow>
       {(pending || isAtWork) && <PickedFiles run={run} />}

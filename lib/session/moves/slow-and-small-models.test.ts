@@ -17,6 +17,7 @@ test("after an overflow the session offers to send less, and goes on sending les
   await chat.say("Also raise limit_8");
   const [first = 0, ...later] = chat.model.requests.map(({ prompt }) => prompt.length);
   expect(later.map((size) => size < first * 0.7)).toEqual([true, true]);
+  expect(chat.view().steps.map(({ sends_less }) => sends_less)).toEqual([false, true, true]);
   expect(chat.prompt(1)).toContain("limit_7 = 7");
 });
 

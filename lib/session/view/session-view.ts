@@ -51,6 +51,8 @@ export interface RunView {
   summary: string;
   /** A PLAN run that answered a question, or that is about to. */
   is_answer: boolean;
+  /** The user chose to send less, so higher limits in Settings would change nothing here. */
+  sends_less: boolean;
   /** What the model still wanted to see when its rounds ran out. */
   unanswered: string[];
   /** The run of the same request whose change failed the check. */
@@ -193,6 +195,7 @@ function viewRun(session: Session, step: RunStep, is_undone: boolean): RunView {
     summary: summaryOf(state),
     proposed_summary: describeReview(state) && (state.reply?.summary ?? ""),
     is_answer: isAside(step),
+    sends_less: step.context_chars !== undefined,
     unanswered: unansweredRequests(state).map(describeRequest),
     failed_check_id: state.start.opening === "ask" ? (failedCheckBefore(session, step)?.id ?? null) : null,
     error: state.error,

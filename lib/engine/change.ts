@@ -1,4 +1,5 @@
 import type { Action } from "../protocol/reply";
+import type { Target } from "./snapshot";
 
 export interface ChangeBase {
   /** The normalised path, as the reply named it: the key of its snapshot. */
@@ -56,4 +57,13 @@ export function pathsOfChange(change: Change): string[] {
 /** A changed file's name in one line: its path, and where it moves. */
 export function labelOf({ path, to }: { path: string; to?: string }): string {
   return to === undefined ? path : `${path} → ${to}`;
+}
+
+/** What must be looked at again before a change is written. */
+export function targetsOfChange(change: Change): Target[] {
+  return pathsOfChange(change).map((path) => ({
+    path,
+    list_folder: change.op === "delete_folder",
+    is_moved: change.op === "move" && path === change.path,
+  }));
 }

@@ -18,6 +18,7 @@ const entry = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text"), ...file, text: z.string() }),
   z.object({ type: z.literal("binary"), ...file, likely_encoding: z.string().nullable() }),
   z.object({ type: z.literal("too_large"), size }),
+  z.object({ type: z.literal("large"), ...file }),
   z.object({ type: z.literal("folder"), items: z.array(folderItem), over_limit: z.boolean() }),
   z.object({ type: z.literal("unreadable"), reason: z.string() }),
 ]);

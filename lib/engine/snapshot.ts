@@ -18,6 +18,8 @@ export type Entry =
   | { type: "text"; sha256: string; size: number; hard_links: number; text: string }
   | { type: "binary"; sha256: string; size: number; hard_links: number; likely_encoding: string | null }
   | { type: "too_large"; size: number }
+  /** Too large to change, but hashed, because it is to be moved. */
+  | { type: "large"; sha256: string; size: number; hard_links: number }
   /** `items` is listed only for a folder that is to be deleted; `over_limit` means that listing gave up. */
   | { type: "folder"; items: FolderItem[]; over_limit: boolean }
   | { type: "special" }
@@ -49,6 +51,8 @@ export type Snapshots = Record<string, Snapshot>;
 export interface Target {
   path: string;
   list_folder: boolean;
+  /** A file here is hashed whatever its size. */
+  is_moved?: boolean;
   /** No action changes it: it only settles a doubt, and the reply can be judged without it. */
   optional?: boolean;
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 
 type FileRead =
@@ -6,6 +7,7 @@ type FileRead =
   | { type: "other"; stats: fs.Stats };
 
 const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
+const READ_FLAGS = O_RDONLY | O_NOFOLLOW | O_NONBLOCK;
 
 /**
  * Reads a file only if it is a regular one within the limit. A link is not followed, and a FIFO or a device is not
@@ -15,13 +17,32 @@ export function readRegularFile(file: string, maxBytes: number): FileRead {
   const refusal = refuseToRead(fs.lstatSync(file), maxBytes);
   if (refusal) return refusal;
   // The flags and the second look cover a file that is swapped between the two calls.
-  const descriptor = fs.openSync(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  const descriptor = fs.openSync(file, READ_FLAGS);
   try {
     const stats = fs.fstatSync(descriptor);
     return refuseToRead(stats, maxBytes) ?? { type: "file", bytes: fs.readFileSync(descriptor), stats };
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+/** A file of any size, piece by piece. Each piece is overwritten by the next. */
+export function* chunksOf(file: string): Generator<Buffer> {
+  const chunk = Buffer.allocUnsafe(1024 * 1024);
+  const descriptor = fs.openSync(file, READ_FLAGS);
+  try {
+    for (let size = fs.readSync(descriptor, chunk); size > 0; size = fs.readSync(descriptor, chunk)) {
+      yield chunk.subarray(0, size);
+    }
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function hashLargeFile(file: string): string {
+  const hash = createHash("sha256");
+  for (const chunk of chunksOf(file)) hash.update(chunk);
+  return hash.digest("hex");
 }
 
 /** The bytes of a regular file within the limit, or null for anything else, for callers that just skip it. */

@@ -75,7 +75,8 @@ export function checkEntry(intent: Intent, path: string, snapshot: Snapshot, rul
       if (link)
         return refused("ERR_SPECIAL_FILE", `${path} is a link, which may lead elsewhere once moved; move it by hand.`);
       if (entry.type === "folder") return refused("ERR_SPECIAL_FILE", `${path} is a folder; move each of its files.`);
-      return needsText(intent) ? checkRewritable(path, entry) : checkRegularFile(path, entry);
+      if (needsText(intent)) return checkRewritable(path, entry);
+      return entry.type === "large" ? null : checkRegularFile(path, entry);
     case "PATCH_FILE":
     case "EDIT_FILE":
       return checkRewritable(path, entry);
@@ -149,7 +150,8 @@ function checkRegularFile(path: string, entry: Entry): Failure | null {
   if (entry.type === "absent" || entry.type === "blocked") {
     return refused("ERR_FILE_NOT_FOUND", `There is no file at ${path}; correct the path.`);
   }
-  if (entry.type === "too_large") return refused("ERR_FILE_TOO_LARGE", `${path} is over 16 MiB; change it by hand.`);
+  if (entry.type === "too_large" || entry.type === "large")
+    return refused("ERR_FILE_TOO_LARGE", `${path} is over 16 MiB; change it by hand.`);
   if (entry.type === "text" || entry.type === "binary") return null;
   return refused("ERR_SPECIAL_FILE", `${path} is ${entry.type === "folder" ? "a folder, " : ""}not a regular file.`);
 }

@@ -38,7 +38,10 @@ export function targetsOf(actions: Action[]): Target[] {
     const paths = pathsOf(intent);
     if (!paths.ok) continue;
     for (const path of paths.value) {
-      targets.set(path, { path, list_folder: targets.get(path)?.list_folder || intent.op === "delete_folder" });
+      const earlier = targets.get(path);
+      const isMoved = earlier?.is_moved || (intent.op === "move" && path === paths.value[0]);
+      const list_folder = earlier?.list_folder || intent.op === "delete_folder";
+      targets.set(path, { path, list_folder, ...(isMoved && { is_moved: true }) });
     }
     for (const path of intent.head ? doubtfulNames(intent.head, paths.value[0] ?? "") : []) {
       if (!targets.has(path) && checkPath(path, true).ok)

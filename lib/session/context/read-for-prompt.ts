@@ -19,6 +19,7 @@ const WITHHELD: Record<Exclude<Entry["type"], "text"> | "generated", Withheld> =
   blocked: { code: "ERR_FILE_NOT_FOUND", reason: "it does not exist" },
   binary: { code: "ERR_NON_UTF8_FILE", reason: "it is binary, or not UTF-8" },
   too_large: { code: "ERR_FILE_TOO_LARGE", reason: "it is over 16 MiB" },
+  large: { code: "ERR_FILE_TOO_LARGE", reason: "it is over 16 MiB" },
   folder: { code: "ERR_SPECIAL_FILE", reason: "it is a folder" },
   special: { code: "ERR_SPECIAL_FILE", reason: "it is not a regular file" },
   outside: { code: "ERR_INVALID_PATH", reason: "it is not a path inside the workspace" },
@@ -65,7 +66,7 @@ export function changedSince(workspace: Workspace, context: Context): string[] {
 }
 
 /** The searches of a context whose files are all still as they were. */
-export function freshSearches(workspace: Workspace, context: Context): Context["searches"] {
+function freshSearches(workspace: Workspace, context: Context): Context["searches"] {
   const changed = new Set(changedSince(workspace, { ...context, files: [] }));
   return context.searches.filter(({ excerpts = [] }) => !excerpts.some(({ path }) => changed.has(path)));
 }

@@ -10,7 +10,7 @@ import {
 } from "../../engine/snapshot";
 import { MAX_FILE_BYTES, MAX_TOUCHED_BYTES, MAX_TOUCHED_FILES } from "../../protocol/limits";
 import { sha256 } from "../../protocol/sha256";
-import { readRegularFile } from "../../system/read-regular-file";
+import { hashLargeFile, readRegularFile } from "../../system/read-regular-file";
 import { isMissing, reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import { generatedTest } from "./generated-files";
@@ -32,11 +32,13 @@ export function readSnapshots(workspace: Workspace, targets: readonly Target[]):
   const isGenerated = generatedTest(workspace);
   const budget: Budget = { bytes: MAX_TOUCHED_BYTES, files: MAX_TOUCHED_FILES };
   const listed = new Set(targets.filter((target) => target.list_folder).map((target) => target.path));
+  const moved = new Set(targets.filter((target) => target.is_moved).map((target) => target.path));
 
   function snapshotOf(relative: string): Snapshot {
     const { entry: known, ...place } = resolvePath(workspace, relative);
     // Deleting a link to a folder removes the link alone, so what is behind it does not matter.
-    const entry = known ?? readEntry(workspace, place.real_path, listed.has(relative) && !place.link, budget);
+    const wanted = { list_folder: listed.has(relative) && !place.link, is_moved: moved.has(relative) };
+    const entry = known ?? readEntry(workspace, { ...wanted, path: place.real_path }, budget);
     const reachable = known === null || known.type === "absent";
     const generated = reachable && isGenerated(place.real_path, entry.type === "folder");
     const read_only = reachable ? readOnlyReason(workspace, place.real_path, entry) : null;
@@ -58,6 +60,7 @@ export function readSnapshots(workspace: Workspace, targets: readonly Target[]):
     // The loop reaches this path too, which a safe fix will need.
     paths.add(snapshot.respelled);
     if (listed.has(relative)) listed.add(snapshot.respelled);
+    if (moved.has(relative)) moved.add(snapshot.respelled);
   }
   return Object.fromEntries(snapshots);
 }
@@ -73,10 +76,15 @@ function readOnlyReason(workspace: Workspace, real: string, entry: Entry): strin
   }
 }
 
-function readEntry(workspace: Workspace, real: string, listFolder: boolean, budget: Budget): Entry {
+function readEntry(workspace: Workspace, { path: real, list_folder, is_moved }: Target, budget: Budget): Entry {
+  const absolute = path.join(workspace.root, real);
   try {
-    const read = readRegularFile(path.join(workspace.root, real), budget.bytes < 0 ? 0 : MAX_FILE_BYTES);
-    if (read.type === "too_large") return { type: "too_large", size: read.stats.size };
+    const read = readRegularFile(absolute, budget.bytes < 0 ? 0 : MAX_FILE_BYTES);
+    if (read.type === "too_large") {
+      const { size, nlink } = read.stats;
+      if (!is_moved || size <= MAX_FILE_BYTES) return { type: "too_large", size };
+      return { type: "large", sha256: hashLargeFile(absolute), size, hard_links: nlink };
+    }
     if (read.type === "file") {
       budget.bytes -= read.bytes.length;
       return entryOfBytes(read.bytes, read.stats.nlink);
@@ -87,7 +95,7 @@ function readEntry(workspace: Workspace, real: string, listFolder: boolean, budg
   }
   const items: FolderItem[] = [];
   try {
-    const complete = !listFolder || listInto(items, workspace, real, budget);
+    const complete = !list_folder || listInto(items, workspace, real, budget);
     return { type: "folder", items, over_limit: !complete };
   } catch (error) {
     return { type: "unreadable", reason: `something in it can't be read: ${reasonOf(error)}` };

@@ -1,4 +1,4 @@
-import { type Change, pathsOfChange } from "../../engine/change";
+import { type Change, targetsOfChange } from "../../engine/change";
 import { readSnapshots } from "../read/read-snapshots";
 import type { WriteRequest } from "../transaction/apply-changes";
 import type { Workspace } from "../workspace";
@@ -20,9 +20,7 @@ export function requestFor(workspace: Workspace, id: string, wishes: Wishes, com
     if (wish.op === "move") return { ...base, ...wish, kind: "MOVE_FILE" };
     return { ...base, op: wish.op, kind: KINDS[wish.op] };
   });
-  const targets = changes.flatMap((change) =>
-    pathsOfChange(change).map((path) => ({ path, list_folder: change.op === "delete_folder" })),
-  );
+  const targets = changes.flatMap(targetsOfChange);
   const check = command ? { command, timeoutSec: 100 } : null;
   return { id, changes, expected: readSnapshots(workspace, targets), check };
 }

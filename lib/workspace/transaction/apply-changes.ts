@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Change, pathsOfChange } from "../../engine/change";
+import { type Change, pathsOfChange, targetsOfChange } from "../../engine/change";
 import type { Snapshot, Snapshots } from "../../engine/snapshot";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import type { CheckOutcome, WriteOutcome } from "../../run/run-state";
@@ -88,7 +88,13 @@ async function write(
     const outcome = await runCheck(workspace, check);
     const whereabouts = folders.find();
     const done = outcome.passed
-      ? commitChecked(whereabouts?.workspace ?? workspace, disk, begun.value, outcome, plan.value.contents)
+      ? commitChecked(
+          whereabouts ?? { workspace, journal: begun.value.journal },
+          disk,
+          begun.value,
+          outcome,
+          plan.value.contents,
+        )
       : rollBackChecked(workspace, whereabouts, disk, outcome);
     return done.ok ? done.value : staleOrFailed(done);
   } finally {
@@ -97,19 +103,20 @@ async function write(
 }
 
 function commitChecked(
-  workspace: Workspace,
+  { workspace, journal }: Whereabouts,
   disk: Disk,
   open: OpenTransaction,
   check: CheckOutcome,
   contents: ReadonlyMap<string, Uint8Array>,
 ): Result<WriteOutcome> {
   try {
-    const { steps, rewritten } = joinLaterWrites(workspace, disk, open.journal, contents);
-    const committed = commitTransaction(workspace, disk, open, rewritten.length > 0 ? steps : undefined);
+    const { steps, rewritten } = joinLaterWrites(workspace, disk, journal, contents);
+    const isAsPlanned = isDeepStrictEqual(steps, open.journal.steps);
+    const committed = commitTransaction(workspace, disk, { ...open, journal }, isAsPlanned ? undefined : steps);
     return committed.ok ? succeed({ status: "applied", check: { ...check, rewritten } }) : committed;
   } catch (error) {
     const cause = `The check passed, and then came an error: ${reasonOf(error)}.`;
-    return abandon(workspace, disk, open.journal, { foreign: "displace" }, cause);
+    return abandon(workspace, disk, journal, { foreign: "displace" }, cause);
   }
 }
 
@@ -150,10 +157,8 @@ function failed({ ok: _, ...problem }: WriteRefusal): WriteOutcome {
 }
 
 function readAgain(workspace: Workspace, { changes, expected }: WriteRequest): Snapshots {
-  const deleted = new Set(changes.filter((change) => change.op === "delete_folder").map((change) => change.path));
-  const paths = [...changes.flatMap(pathsOfChange), ...Object.keys(expected)];
-  const targets = paths.map((path) => ({ path, list_folder: deleted.has(path) }));
-  return readSnapshots(workspace, targets);
+  const others = Object.keys(expected).map((path) => ({ path, list_folder: false }));
+  return readSnapshots(workspace, [...changes.flatMap(targetsOfChange), ...others]);
 }
 
 function sameSnapshot(now: Snapshot | undefined, then: Snapshot | undefined): boolean {

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { type Attributes, writeAttributes } from "../../system/attributes";
+import { chunksOf } from "../../system/read-regular-file";
 import { removeFile, removeFolder, removeTree, rename } from "../../system/rename-and-remove";
 import { errnoOf } from "../../system/system-error";
 
@@ -7,6 +8,8 @@ import { errnoOf } from "../../system/system-error";
 export interface Disk {
   /** Makes a new file, and waits until its bytes are on the disk. */
   writeFile(file: string, data: string | Uint8Array, mode: number): void;
+  /** The same, with the bytes of another file. */
+  copyFile(source: string, file: string, mode: number): void;
   makeFolder(folder: string, mode: number): void;
   makeLink(target: string, link: string): void;
   setOwner(name: string, uid: number, gid: number): void;
@@ -29,6 +32,16 @@ const CANNOT_SYNC = new Set(["EISDIR", "EPERM", "EACCES", "EINVAL", "ENOTSUP", "
 
 export const realDisk: Disk = {
   writeFile: (file, data, mode) => fs.writeFileSync(file, data, { flag: "wx", mode, flush: true }),
+  copyFile(source: string, file: string, mode: number): void {
+    const descriptor = fs.openSync(file, "wx", mode);
+    try {
+      // `fs.copyFileSync` would give it the source's mode, which may be wider than `mode`.
+      for (const chunk of chunksOf(source)) fs.writeFileSync(descriptor, chunk);
+      fs.fsyncSync(descriptor);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  },
   makeFolder: (folder, mode) => void fs.mkdirSync(folder, { recursive: true, mode }),
   makeLink: (target, link) => fs.symlinkSync(target, link),
   setOwner: (name, uid, gid) => fs.lchownSync(name, uid, gid),

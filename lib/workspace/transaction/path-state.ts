@@ -3,7 +3,7 @@ import path from "node:path";
 import { MAX_TOUCHED_BYTES } from "../../protocol/limits";
 import { sha256 } from "../../protocol/sha256";
 import { type Attributes, readAttributes } from "../../system/attributes";
-import { readRegularFile } from "../../system/read-regular-file";
+import { hashLargeFile, readRegularFile } from "../../system/read-regular-file";
 import { errnoOf, isMissing } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 
@@ -31,12 +31,11 @@ export interface Swap {
 }
 
 interface Observation {
-  /** Null for what could not be put back: a special or huge file, or anything behind a link or a file. */
+  /** Null for what could not be put back: a special file, or anything behind a link or a file. */
   state: PathState | null;
+  /** A huge file has none. */
   bytes?: Buffer;
   hardLinks?: number;
-  /** A regular file, even if it is too large to have a state. */
-  isFile?: boolean;
 }
 
 export const ABSENT: PathState = { type: "absent" };
@@ -54,12 +53,13 @@ export function observeAt(absolute: string): Observation {
   return absentIfMissing(() => {
     const read = readRegularFile(absolute, MAX_TOUCHED_BYTES);
     const { stats } = read;
-    if (read.type === "file") {
-      const state: PathState = { type: "file", sha256: sha256(read.bytes) };
-      return { state, bytes: read.bytes, hardLinks: stats.nlink, isFile: true };
+    if (read.type !== "other") {
+      const bytes = read.type === "file" ? read.bytes : undefined;
+      const state: PathState = { type: "file", sha256: bytes ? sha256(bytes) : hashLargeFile(absolute) };
+      return { state, bytes, hardLinks: stats.nlink };
     }
     if (stats.isSymbolicLink()) return { state: { type: "link", target: fs.readlinkSync(absolute) } };
-    return { state: stats.isDirectory() ? { type: "folder" } : null, isFile: stats.isFile() };
+    return { state: stats.isDirectory() ? { type: "folder" } : null };
   });
 }
 
@@ -91,6 +91,11 @@ export function sameState(a: PathState | null, b: PathState): boolean {
   if (a?.type === "file" && b.type === "file") return a.sha256 === b.sha256;
   if (a?.type === "link" && b.type === "link") return a.target === b.target;
   return a?.type === b.type;
+}
+
+/** The swap of a transaction that takes away a file with these bytes, as the other end of a move does. */
+export function sourceOf<Each extends Swap>(steps: readonly Each[], state: PathState): Each | undefined {
+  return state.type === "file" ? steps.find(({ before }) => sameState(before, state)) : undefined;
 }
 
 /** The folders above a relative path, the outermost first. */

@@ -42,16 +42,24 @@ export function placeSwaps(workspace: Workspace, { key, steps }: Journal): Place
   });
 }
 
+/** A file's bytes, or the file that holds them, which may be too large for memory. */
+export type Content = Uint8Array | { copyOf: string };
+
+export function writeContent(disk: Disk, file: string, content: Content, mode: number): void {
+  if ("copyOf" in content) disk.copyFile(content.copyOf, file, mode);
+  else disk.writeFile(file, content, mode);
+}
+
 /**
  * Builds a file, link or folder whole, with its owner, attributes and mode, under its staged name. False if it has another owner
  * than it should, because this user may not give files away.
  */
-export function stageState(disk: Disk, staged: string, state: PathState, bytes: Uint8Array | null): boolean {
+export function stageState(disk: Disk, staged: string, state: PathState, content: Content | null): boolean {
   if (state.type === "absent") return true;
   const { access } = state;
   if (state.type === "link") disk.makeLink(state.target, staged);
   else if (state.type === "folder") disk.makeFolder(staged, access ? 0o700 : 0o777);
-  else if (bytes) disk.writeFile(staged, bytes, access ? 0o600 : 0o666);
+  else if (content) writeContent(disk, staged, content, access ? 0o600 : 0o666);
   else throw new Error("its bytes are gone");
   if (!access) return true;
   const owned = giveOwner(disk, staged, access);

@@ -3,7 +3,7 @@ import type { Entry, FolderItem, Snapshot, Snapshots } from "../../engine/snapsh
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
 import type { Workspace } from "../workspace";
-import { ABSENT, accessOf, missingParents, observe, type PathState, type Swap } from "./path-state";
+import { ABSENT, accessOf, missingParents, type PathState, type Swap } from "./path-state";
 import type { TransactionPlan } from "./transaction";
 
 /**
@@ -42,17 +42,16 @@ function swapsOf(
   if (change.op.startsWith("delete")) return removalSwaps(change, snapshot);
   if (change.op !== "move") return creationSwaps(change, snapshot, contents);
   const destination = snapshots[change.to];
-  const { state, bytes: old } = observe(workspace, snapshot.real_path);
+  const { link, entry } = snapshot;
   const removal = removalSwaps(change, snapshot);
-  if (snapshot.link || destination?.entry.type !== "absent" || state?.type !== "file" || !old || !removal) return null;
-  const bytes = change.text === undefined ? old : Buffer.from(change.text);
-  const hash = sha256(bytes);
-  contents.set(hash, bytes);
+  if (link || destination?.entry.type !== "absent" || !("sha256" in entry) || !removal) return null;
+  const hash = change.text === undefined ? entry.sha256 : sha256(change.text);
+  if (change.text !== undefined) contents.set(hash, Buffer.from(change.text));
   return [
     {
       path: destination.real_path,
       before: ABSENT,
-      after: { ...state, sha256: hash, access: accessOf(workspace, snapshot.real_path) },
+      after: { type: "file", sha256: hash, access: accessOf(workspace, snapshot.real_path) },
     },
     ...removal,
   ];

@@ -5,8 +5,17 @@ import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
 import { exists, findHeld, isHeldChanged, putInPlace, releaseHeld } from "./held-files";
 import { type Journal, readBackup, statePath } from "./journal";
-import { observe, observeAt, sameState } from "./path-state";
-import { isRealFolder, type PlacedSwap, placeSwaps, removeStaged, stageState, syncParents } from "./place-state";
+import { observe, observeAt, sameState, sourceOf } from "./path-state";
+import {
+  type Content,
+  isRealFolder,
+  type PlacedSwap,
+  placeSwaps,
+  removeStaged,
+  stageState,
+  syncParents,
+  writeContent,
+} from "./place-state";
 
 export interface RollbackReport {
   restored: PlacedSwap[];
@@ -40,23 +49,31 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, ter
   function restore(swap: PlacedSwap): void {
     const { before, after, absolute } = swap;
     const held = findHeld(workspace, swap);
-    const { state, isFile } = observe(workspace, swap.path);
+    const { state } = observe(workspace, swap.path);
     if (!held && sameState(state, before)) return;
     const isAbsent = state?.type === "absent";
     const isOurs =
       sameState(state, after) || sameState(state, before) || (isAbsent && (held !== undefined || exists(swap.aside)));
     // A folder stays while it holds somebody else's files.
     if (isOurs && state?.type === "folder" && fs.readdirSync(absolute).length > 0) return;
-    const mayDisplace = terms.foreign === "displace" && (isAbsent || isFile);
+    const mayDisplace = terms.foreign === "displace" && (isAbsent || state?.type === "file");
     const parent = path.dirname(absolute);
     if (mayDisplace && isAbsent && after.type !== "absent") disk.makeFolder(parent, 0o777);
     // The file itself is gone if a check has cleaned the folder that held it, or an earlier release began the change.
     const backup = !held && before.type === "file" ? readBackup(workspace, journal.key, before.sha256) : null;
     const canRestore = (held || backup || before.type !== "file") && isRealFolder(workspace, parent);
+    const mayGo = (isOurs || mayDisplace) && (isAbsent || !isLastCopy(swap));
 
-    if ((isOurs || mayDisplace) && canRestore && putBack(swap, held, backup, isAbsent)) report.restored.push(swap);
+    if (mayGo && canRestore && putBack(swap, held, backup, isAbsent)) report.restored.push(swap);
     // After an error its folder may be missing only for now, and the next try decides.
     else if (errors.length === 0) leave(swap, held, backup);
+  }
+
+  /** A huge file has no backup, so its moved copy stays unless the original is back in place. */
+  function isLastCopy({ after }: PlacedSwap): boolean {
+    const source = sourceOf(swaps, after);
+    if (!source || after.type !== "file" || sameState(observe(workspace, source.path).state, after)) return false;
+    return readBackup(workspace, journal.key, after.sha256) === null;
   }
 
   function putBack(swap: PlacedSwap, held: string | undefined, backup: Buffer | null, isAbsent: boolean): boolean {
@@ -75,19 +92,19 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, ter
 
   function leave(swap: PlacedSwap, held: string | undefined, backup: Buffer | null): void {
     report.left.push(swap.path);
-    const bytes = held && fs.lstatSync(held).isFile() ? fs.readFileSync(held) : backup;
-    if (bytes) report.kept.push(copyToKept(disk, bytes, keptAt(swap, "before")));
+    const old = held && fs.lstatSync(held).isFile() ? { copyOf: held } : backup;
+    if (old) report.kept.push(copyToKept(disk, old, keptAt(swap, "before")));
   }
 
   /** What was moved out of the way is judged only now, when nobody can save over it any more. */
   function clearAside(swap: PlacedSwap): void {
     if (!isRealFolder(workspace, path.dirname(swap.aside)) || !exists(swap.aside)) return;
-    const { state, isFile } = observeAt(swap.aside);
+    const { state } = observeAt(swap.aside);
     try {
-      const isForeign = isFile && !sameState(state, swap.after) && !sameState(state, swap.before);
-      if (isForeign) report.kept.push(copyToKept(disk, fs.readFileSync(swap.aside), keptAt(swap, "displaced")));
+      const isForeign = state?.type === "file" && !sameState(state, swap.after) && !sameState(state, swap.before);
+      if (isForeign) report.kept.push(copyToKept(disk, { copyOf: swap.aside }, keptAt(swap, "displaced")));
     } catch (error) {
-      if (!["ENOSPC", "EDQUOT", "ERR_FS_FILE_TOO_LARGE"].includes(errnoOf(error) ?? "")) throw error;
+      if (!["ENOSPC", "EDQUOT"].includes(errnoOf(error) ?? "")) throw error;
       // With no room for a copy, the file itself stays, under a name that nothing tidies.
       disk.removeTree(keptAt(swap, "displaced"));
       disk.rename(swap.aside, `${swap.aside}.kept`);
@@ -140,11 +157,11 @@ export function remarksOn({ left, kept }: RollbackReport): string[] {
   return remarks;
 }
 
-function copyToKept(disk: Disk, bytes: Buffer, file: string): string {
+function copyToKept(disk: Disk, content: Content, file: string): string {
   disk.makeFolder(path.dirname(file), 0o700);
   // A copy that is there already was cut short: its source is still in place.
   disk.removeTree(file);
-  disk.writeFile(file, bytes, 0o600);
+  writeContent(disk, file, content, 0o600);
   disk.syncFolder(path.dirname(file));
   return file;
 }

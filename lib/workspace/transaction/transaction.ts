@@ -20,12 +20,12 @@ import {
   writeJournal,
   writeRecord,
 } from "./journal";
-import { observe, type Swap, sameState } from "./path-state";
+import { observe, observeAt, type Swap, sameState, sourceOf } from "./path-state";
 import { isRealFolder, type PlacedSwap, placeSwaps, stageState, syncParents } from "./place-state";
 import { type RollbackTerms, remarksOn, rollBack } from "./roll-back";
 
 export interface TransactionPlan extends Omit<Journal, "key"> {
-  /** The new files' bytes, by hash. */
+  /** The new files' bytes, by hash. Those of a file that the transaction takes away elsewhere may be left out. */
   contents: ReadonlyMap<string, Uint8Array>;
   /** The history once this transaction, whose entry it is given, is committed. */
   nextHistory(entry: HistoryEntry): History;
@@ -69,14 +69,13 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
     disk.makeFolder(backups, 0o700);
     forEachSwap((swap) => {
       const old = requireUnchanged(workspace, swap);
+      const isCarriedOn = (): boolean => steps.some(({ after }) => sameState(after, swap.before));
+      if (swap.before.type === "file" && !old && !isCarriedOn()) throw new Error("it is too large to save for undo");
       // If this fails, it is the home folder's disk that is full.
       subject = workspace.stateFolder;
       if (old && swap.before.type === "file") writeBackup(workspace, disk, journal.key, swap.before.sha256, old);
       subject = swap.path;
-      const bytes = swap.after.type === "file" ? (contents.get(swap.after.sha256) ?? null) : null;
-      if (!stageState(disk, swap.staged, swap.after, bytes) && swap.before.type === "file") {
-        throw new Error("it belongs to another user or group, and would lose its owner");
-      }
+      stageSwap(workspace, disk, swap, steps, contents);
     });
     // Staged now, so that the commit needs no more space.
     disk.writeFile(statePath(workspace, "nextHistory"), storedJsonText(HISTORY_FORMAT, history), 0o600);
@@ -189,6 +188,24 @@ function abandonAsStale(
 }
 
 class ChangedMeanwhile extends Error {}
+
+function stageSwap(
+  workspace: Workspace,
+  disk: Disk,
+  { before, after, staged }: PlacedSwap,
+  steps: readonly PlacedSwap[],
+  contents: TransactionPlan["contents"],
+): void {
+  const bytes = after.type === "file" ? contents.get(after.sha256) : undefined;
+  const source = bytes ? undefined : sourceOf(steps, after);
+  // A move's destination comes before its source, which nothing has looked at yet.
+  if (source) requireUnchanged(workspace, source);
+  const content = source ? { copyOf: source.absolute } : (bytes ?? null);
+  if (!stageState(disk, staged, after, content) && before.type === "file") {
+    throw new Error("it belongs to another user or group, and would lose its owner");
+  }
+  if (source && !sameState(observeAt(staged).state, after)) throw new ChangedMeanwhile();
+}
 
 function requireUnchanged(workspace: Workspace, swap: Swap): Buffer | undefined {
   const { state, bytes } = observe(workspace, swap.path);

@@ -4,7 +4,7 @@ import { type Refusal, type Result, refuse, succeed } from "../../protocol/resul
 import type { Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
 import { type History, type HistoryEntry, loadHistory, readBackup, readJournal, recordPath } from "./journal";
-import { accessOf, missingParents, observe, pathsOf, type Swap, sameState } from "./path-state";
+import { accessOf, missingParents, observe, pathsOf, type Swap, sameState, sourceOf } from "./path-state";
 import { asWriter } from "./recover";
 import { beginTransaction, commitTransaction } from "./transaction";
 
@@ -55,8 +55,8 @@ function reverse(
   for (const swap of steps) {
     if (swap.after.type !== "file") continue;
     const bytes = readBackup(workspace, key, swap.after.sha256);
-    if (!bytes) return noBackup(action, swap.path);
-    contents.set(swap.after.sha256, bytes);
+    if (bytes) contents.set(swap.after.sha256, bytes);
+    else if (!sourceOf(steps, swap.after)) return noBackup(action, swap.path);
   }
   const nextHistory = (entry: HistoryEntry): History =>
     action === "undo"

@@ -336,6 +336,14 @@ describe("the check", () => {
     expect(Object.fromEntries(found)).toEqual(tree);
   });
 
+  test.runIf(process.platform === "linux")("that passes after its folder was renamed is undone there", async () => {
+    const workspace = scratchWorkspace({ "d/a": "old" });
+    const result = await apply(workspace, { "d/a": "new", "d/b": "new" }, "mv d e");
+    expect(result).toMatchObject({ status: "applied", check: { rewritten: [] } });
+    unwrap(await undo(workspace));
+    expect(treeOf(workspace.root)).toEqual({ e: "/", "e/a": "old" });
+  });
+
   test("that fails after its folder has left the workspace does not claim a rollback", async () => {
     const workspace = scratchWorkspace({ "d/a": "old" });
     expect(await apply(workspace, { "d/a": "new" }, "mv d ../out; false")).toMatchObject({

@@ -59,12 +59,17 @@ test.each([
   ["if a:\n        b\n\tc\n", 3, "tabs and spaces"],
   ["if a:\n    b\nc\nelse:\n    d\n", 4, "`else` follows nothing"],
   ["def f():\n    try:\n        a\nb\n", 4, "no `except`"],
+  ["x = 1\nf(g(a=1),\n  b=[1, 2],\n  c)\n", 2, "positional argument follows"],
+  ["f(a=1, b=2, a=3)\n", 1, "`a` is repeated"],
+  ["async def f(a: int = 1, b: dict[str, int]):\n    pass\n", 1, "without a default"],
 ])("Python refuses %j", (text, line, reason) => {
   expect(findDamage("a.py", null, text)).toMatchObject([{ line, message: expect.stringContaining(reason) }]);
 });
 
 test.each([
   ["a.py", 'x = {\n  "a":\n 1}\ny = """\n  if:\n"""  # so:\nz = 1 + \\\n    2\nif x: y\nelse: z\nelse_ = 1\n'],
+  ["a.py", "def f(a=g(1, 2), /, b=2, *c, d, **e): ...\nf(a == 1, (n := 2), b=1, *c, key=lambda x, y: x, **e,)\n"],
+  ["a.py", "f(a=g(a=1, b=2), b={1: 2, 3: 4}, c='x, y')\n"],
   ["a.py", "@overload\ndef f(a: int): ...\n@overload\ndef f(a: str): ...\ndef f(a): ...\n"],
   [
     "a.py",

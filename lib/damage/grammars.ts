@@ -3,7 +3,7 @@
 import type { Node } from "web-tree-sitter";
 import { lineAt } from "../engine/text/lines";
 import { BASH, CPP, GO, JAVA_AND_C_SHARP, PHP, POWERSHELL, PYTHON, RUBY, RUST, SCRIPT } from "./definitions";
-import { indentationFault } from "./python-indentation";
+import { statementFault } from "./python-statements";
 import type { Gap, Grammar } from "./read-source";
 import type { SyntaxFault } from "./reading";
 
@@ -100,7 +100,7 @@ export const GRAMMARS = {
   python: {
     name: "python",
     definitions: PYTHON,
-    overlooked: indentationFault,
+    overlooked: statementFault,
     gaps: [rewrite(/(\[\s*|, )\*(?=[\w(])/g, "$1"), rewrite(/^(\s*(?:class|def|type) \w+)\[.*?\](?=\s*[(:=])/gm, "$1")],
   },
   javascript: {

@@ -1,5 +1,6 @@
 // Python's grammar for tree-sitter forgives most faults of indentation, which are the commonest way to break Python.
 import { countNewlines } from "../engine/text/lines";
+import { argumentFault } from "./python-arguments";
 import type { SyntaxFault } from "./reading";
 
 /** A logical line, with its strings emptied and its comments gone. */
@@ -28,13 +29,15 @@ const FOLLOWS = new Map([
 
 const NO_HANDLER = "`try` has no `except` or `finally`";
 
-/** The first fault of indentation. Null also where brackets or quotes don't pair, which is for the grammar to say. */
-export function indentationFault(text: string): SyntaxFault | null {
+/** The first fault of indentation or arguments. Null also where brackets or quotes don't pair, which is for the grammar to say. */
+export function statementFault(text: string): SyntaxFault | null {
   const blocks: Block[] = [{ indent: "", latest: "" }];
   let previous: Statement | undefined;
   for (const statement of statementsOf(text)) {
     const reason =
-      enterBlock(blocks, statement.indent, previous?.code.endsWith(":") ?? false) ?? follow(blocks, statement);
+      enterBlock(blocks, statement.indent, previous?.code.endsWith(":") ?? false) ??
+      follow(blocks, statement) ??
+      argumentFault(statement.code);
     if (reason) return { line: statement.line, reason };
     previous = statement;
   }

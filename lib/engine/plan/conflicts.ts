@@ -11,6 +11,8 @@ export interface Claim {
   path: string;
   names: string[];
   isDestination: boolean;
+  /** Nothing lies there, in any spelling. */
+  isNew: boolean;
 }
 
 /** Without a snapshot, a path is known only by its own name. */
@@ -18,7 +20,8 @@ export function claimOf(intent: Intent, path: string, isDestination: boolean, sn
   const names = new Set([path, snapshot?.real_path ?? path, snapshot?.link?.path ?? path]);
   // Two new names that differ only in their Unicode form would be twins.
   if (snapshot?.entry.type === "absent") names.add(snapshot.real_path.normalize());
-  return { intent, path, names: [...names], isDestination };
+  const isNew = snapshot?.entry.type === "absent" && snapshot.respelled === undefined;
+  return { intent, path, names: [...names], isDestination, isNew };
 }
 
 /** Whether `b` carries on the edits of `a`, rather than competing with them. */
@@ -52,6 +55,10 @@ function conflictBetween(claim: Claim, other: Claim): string | null {
     const editsNewName = claim.isDestination !== other.isDestination && [claim, other].some(isEdit);
     return `already touches ${other.path}; ${editsNewName ? "edit a moved file under its old path" : "join the two into one"}`;
   }
+  const twin = twinFolder(claim.path, other.path);
+  if (twin && claim.isNew && other.isNew) {
+    return `spells the folder ${twin} with other code points; use one spelling for both`;
+  }
   if (makesFile(other) && isInside(claim, other)) {
     return `makes ${other.path} a file, where this path needs a folder; rename one of the two`;
   }
@@ -64,6 +71,14 @@ function conflictBetween(claim: Claim, other: Claim): string | null {
   return isCutOff(other, claim) || isCutOff(claim, other)
     ? `touches ${other.path}, on the same path; drop one of the two`
     : null;
+}
+
+/** The first folder that two paths both name, but in different Unicode forms. */
+function twinFolder(path: string, otherPath: string): string | undefined {
+  const others = otherPath.split("/");
+  const differing = path.split("/").findIndex((segment, index) => segment !== others[index]);
+  const [own, other] = [path.split("/")[differing], others[differing]];
+  return own?.normalize() === other?.normalize() ? other : undefined;
 }
 
 /** Whether two claims on one thing are parts of one change. */

@@ -41,6 +41,9 @@ test.each([
 
 test("one reply can't make twins either", () => {
   expect(judged([create("ñ"), create(nfd("ñ"))])[0]).toBe("ERR_ACTION_CONFLICT");
+  expect(judged([create("src/ñ/a"), create(nfd("src/ñ/b"))])[0]).toBe("ERR_ACTION_CONFLICT");
+  expect(judged([create("ñ/a"), create("ñ/b")])).toEqual([undefined, ["ñ/a", "ñ/b"]]);
+  expect(judged([create("été/a"), create(nfd("été/b"))])[1]).toEqual([nfd("été/a"), nfd("été/b")]);
 });
 
 test("a diff's prefix is suspected only before something real, and where no such folder is", () => {

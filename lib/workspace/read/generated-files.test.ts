@@ -61,6 +61,16 @@ test("nested and parent .gitignore files count, from whichever folder is the wor
   }
 });
 
+test("`?` and a class match one byte, and only ASCII letters have a case", async () => {
+  const names = ["é.a", "e.a", "é.b", "e.b", "é.c", "É.D", "é.D", "日本/x", "😀.e"];
+  const { git, agreesWithGit } = repository({
+    ...Object.fromEntries(names.map((name) => [name, ""])),
+    ".gitignore": "?.a\n??.b\n[é].c\né.d\n日本/\n????.e\n",
+  });
+  git("repo", "config", "core.ignoreCase", "true");
+  await agreesWithGit("repo");
+});
+
 test("a rule with many `**` still ignores", async () => {
   await repository({ ...below("", "a/b/x/c/y/"), ".gitignore": "**/a/**/b/**/c/**/local\n" }).agreesWithGit("repo");
 });

@@ -106,8 +106,15 @@ function withRules(scope: Scope, base: string, file: string): Scope {
   if (!bytes) return scope;
   const text = new TextDecoder().decode(bytes);
   const rules = ignore({ ignorecase: scope.git?.ignoresCase ?? false, allowRelativePaths: true });
-  rules.add(text.split(/\r?\n/).flatMap(affordable));
+  rules.add(asBytes(text).split(/\r?\n/).flatMap(affordable));
   return { ...scope, sets: [{ base, rules }, ...scope.sets], version: sha256(`${scope.version}\0${base}\0${text}`) };
+}
+
+/** In git, `?` and `[…]` match one byte, and only ASCII has letter case. So each other byte gets a private character. */
+function asBytes(text: string): string {
+  return text.replace(/\P{ASCII}/gu, (character) =>
+    String.fromCharCode(...Array.from(Buffer.from(character), (byte) => 0xe000 + byte)),
+  );
 }
 
 /** A rule with too many `**` gives way to one that ignores more, never less. */
@@ -120,7 +127,7 @@ function affordable(rule: string): string[] {
 /** As in git, the nearest file of rules that speaks of a path decides. */
 function isMatched(sets: RuleSet[], name: string): boolean {
   for (const [index, { base, rules }] of sets.entries()) {
-    const { ignored, unignored } = rules.test(name.slice(base.length));
+    const { ignored, unignored } = rules.test(asBytes(name.slice(base.length)));
     if (unignored && name.endsWith("/")) takeBack(sets.slice(index + 1), name);
     if (ignored || unignored) return ignored;
   }
@@ -129,5 +136,6 @@ function isMatched(sets: RuleSet[], name: string): boolean {
 
 /** Farther rules would go on ignoring all below a folder that a nearer one has taken back, so they are told of it. */
 function takeBack(farther: RuleSet[], folder: string): void {
-  for (const { base, rules } of farther) rules.add(`!/${folder.slice(base.length).replace(/[\\*?[]/g, "\\$&")}`);
+  for (const { base, rules } of farther)
+    rules.add(`!/${asBytes(folder.slice(base.length)).replace(/[\\*?[]/g, "\\$&")}`);
 }

@@ -27,6 +27,7 @@ test.each([
   { message: "исправь src/cart.js-файл", file: "src/cart.js" },
   { message: "Die src/cart.js-Datei ist kaputt.", file: "src/cart.js" },
   { message: "hiba a src/cart.js-ben", file: "src/cart.js" },
+  { message: "请修改\n1.src/cart.js的税率", file: "src/cart.js" },
   { message: "fix _src/cart.js_, please", file: "src/cart.js" },
   { message: "ｓｒｃ／ｃａｒｔ．ｊｓを直して", file: "src/cart.js" },
   { message: "**src/cart.js**'s total…", file: "src/cart.js" },

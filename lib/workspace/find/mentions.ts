@@ -31,6 +31,8 @@ const LATIN_GOES_ON = /^[./-]?[\p{sc=Latin}\p{M}0-9_]/u;
 const JOINED_WORD = /^-\p{L}+(?![./-]?[\p{L}\p{N}_])/u;
 const GOES_ON_BEFORE = new RegExp(`${NAME_CHARACTER}[.-]?$`, "u");
 const LATIN_GOES_BEFORE = /[\p{sc=Latin}0-9_][.-]?$/u;
+/** As in `1.src/cart.js`, from a language that puts no space there. */
+const LIST_NUMBER = /(?:^|\s)\d{1,2}\.$/;
 /** The folders that stand before the part of a path that matched. */
 const LEAD = new RegExp(`(?:${NAME_CHARACTER}|[/.:~%+\\-])*/$`, "u");
 /** `:12`, `?t=1:12`, `#L12`, `(12,`, `", line 12` and ` on line 12`. */
@@ -122,7 +124,8 @@ function fittingLength(text: string, end: number, file: string): number {
     const before = text.slice(Math.max(0, start - 2), start);
     // Arabic and Hebrew join "and" or "in" to the next word, as in `وcart.js`.
     const goesOn = /^[a-z]/i.test(rest) ? LATIN_GOES_BEFORE : GOES_ON_BEFORE;
-    if (text.endsWith(rest, end) && !goesOn.test(before)) return rest.length;
+    const isListItem = /[./]/.test(rest) && LIST_NUMBER.test(text.slice(Math.max(0, start - 4), start));
+    if (text.endsWith(rest, end) && (isListItem || !goesOn.test(before))) return rest.length;
     if (!rest.includes("/")) return 0;
   }
 }

@@ -222,6 +222,8 @@ test("the overview's figures each lead to exactly the traces that they count", a
     await figure.click();
     await expect(page.getByRole("heading", { name: new RegExp(`^${count} traces?$`) })).toBeVisible();
     await page.goBack();
+    // The list has period links of the same names, and stays until the overview is drawn.
+    await expect(tile("First try")).toBeVisible();
   }
 
   await page.getByRole("link", { name: "All", exact: true }).click();

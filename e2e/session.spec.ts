@@ -70,7 +70,6 @@ test("plan, OK, preview and Apply change three large files; Undo and Redo take i
   await page.keyboard.press("Enter");
 
   await expect(lastStep(page)).toContainText("Flip the sign in alpha300.");
-  await expect(page.getByRole("link", { name: "Raise the limits" })).toHaveAttribute("href", "/settings#context");
   await page.getByRole("button", { name: /sent in part.*not sent/ }).click();
   await expect(page.getByRole("list", { name: "Cut or withheld" })).toContainText(
     /src\/ç d\.ts was sent in part.*\.env was not sent: it is protected/,
@@ -204,6 +203,40 @@ test("a call can be cancelled, a killed one ends as interrupted, and a preview o
   await expect(page.getByText("The server does not answer")).toBeHidden();
   await page.reload();
   await expect(messageBox(page)).toHaveValue("a thought worth keeping");
+  await applyPreview(page);
+  expect(app.read(RETRY_PATH)).toBe(RAISED);
+});
+
+test("a file that was cut is sent whole at a click", async ({ page, model, openWithModel }) => {
+  const text = sourceOf("alpha", 150);
+  await openWithModel({ files: { "src/a.ts": text } });
+  model.reply(planReply("A guess."), planReply("Flip the sign."));
+  await say(page, "fix the sign in src/a.ts");
+  await expect(lastStep(page)).toContainText("1 file sent in part");
+  await page.getByRole("button", { name: /^Ask again with whole files/ }).click();
+  await expect(lastStep(page)).toContainText("Flip the sign.");
+  await expect(lastStep(page)).not.toContainText("sent in part");
+  expect(model.requests.map(({ prompt }) => prompt.includes(text))).toEqual([false, true]);
+});
+
+test("after a kill during the check, the step says what became of the files", async ({
+  page,
+  model,
+  openWithModel,
+  allowConsoleError,
+}) => {
+  allowConsoleError(SERVER_DOWN);
+  const app = await openWithModel({ env: { PAPAYU_CHECK_COMMAND: "test -e seen || { touch seen; sleep 600; }" } });
+  model.reply(raiseTries());
+  await say(page, "apply: fix the retry count in src/retry.ts");
+  await press(page, "Apply");
+  await expect(() => app.read("seen")).toPass();
+  expect(app.read(RETRY_PATH)).toBe(RAISED);
+  await app.restart({ signal: "SIGKILL" });
+  await expect(lastStep(page)).toContainText(/Interrupted while writing or checking.*rolled back/);
+  expect(app.read(RETRY_PATH)).toBe(RETRY);
+
+  await press(page, "Preview it again");
   await applyPreview(page);
   expect(app.read(RETRY_PATH)).toBe(RAISED);
 });

@@ -1,9 +1,13 @@
 import { Scissors } from "lucide-react";
 import type { ReactNode } from "react";
-import { LinkButton } from "@/app/components/ui/button";
+import { Button } from "@/app/components/ui/button";
+import { ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
 import type { FileOrigin } from "@/lib/run/context/context";
 import type { ContextReport } from "@/lib/run/context/fit-context";
+import { goOn } from "../actions";
+import { useMove } from "../hooks/use-move";
+import { useStepAddress } from "../session-context";
 import { Disclosure } from "./step-frame";
 
 const ORIGINS: Record<FileOrigin, string> = {
@@ -19,13 +23,7 @@ const ORIGINS: Record<FileOrigin, string> = {
 const MAX_RANGES = 8;
 
 /** What the latest prompt held. Anything cut or withheld is counted without a click. */
-export function ContextReportView({
-  report,
-  offersLimits,
-}: {
-  report: ContextReport;
-  offersLimits: boolean;
-}): ReactNode {
+export function ContextReportView({ report }: { report: ContextReport }): ReactNode {
   const { files, left_out, note_ids, research, stats } = report;
   const cut = files.filter(({ whole, is_cut, origin }) => origin !== "found" && (is_cut ?? !whole));
   const held = [
@@ -55,11 +53,22 @@ export function ContextReportView({
         </ul>
       </Disclosure>
       {omissions.length > 0 && <Omissions omissions={omissions} inPart={cut.length} />}
-      {offersLimits && omissions.some(({ note }) => /budget|limit/.test(note)) && (
-        <LinkButton href="/settings#context" size="sm" className="self-center">
-          Raise the limits
-        </LinkButton>
-      )}
+    </>
+  );
+}
+
+/** Asks the same again, with room for the files that were cut. */
+export function SendWhole({ runId, chars }: { runId: string; chars: number }): ReactNode {
+  const at = useStepAddress(runId);
+  const { move, moving, problem } = useMove();
+  const send = (): void => move("whole", () => goOn({ ...at, choice: "send_whole" }));
+  return (
+    <>
+      <Button size="sm" className="self-center" busy={moving !== null} onClick={send}>
+        Ask again with whole files
+        <span className="font-normal text-muted">about {plural(chars, "character")}</span>
+      </Button>
+      {problem && <ProblemCallout problem={problem} />}
     </>
   );
 }

@@ -10,7 +10,7 @@ import type { PageRun, PageView } from "@/lib/session/view/page-view";
 import { ChangedFiles } from "../review/changed-files";
 import { Preview } from "../review/preview";
 import { Activity } from "./activity";
-import { ContextReportView } from "./context-report";
+import { ContextReportView, SendWhole } from "./context-report";
 import { EventLog } from "./event-log";
 import { endedOnMiss, FailedAttempts } from "./failed-attempts";
 import { FailedComparison } from "./failed-comparison";
@@ -55,7 +55,8 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
       facts={<Facts run={run} isAtWork={isAtWork} />}
     >
       <DisclosureRow>
-        {run.context && <ContextReportView report={run.context} offersLimits={isLatestRun && !run.sends_less} />}
+        {run.context && <ContextReportView report={run.context} />}
+        {isLatest && !isAtWork && run.whole_chars !== null && <SendWhole runId={run.id} chars={run.whole_chars} />}
         {run.events.length > 0 && <EventLog run={run} isLive={isAtWork} />}
       </DisclosureRow>
       {(pending || isAtWork) && <PickedFiles run={run} />}

@@ -22,7 +22,8 @@ import { followedRun } from "./open-request";
 
 /** Gives a session's run its context, its prompts, and the replies of its source. */
 export function converseFor(given: Host, session: Session, step: RunStep, job: Job): NonNullable<Driver["converse"]> {
-  const context_max_total_chars = Math.min(given.settings.context_max_total_chars, step.context_chars ?? Infinity);
+  const allowed = Math.max(given.settings.context_max_total_chars, step.context_room ?? 0);
+  const context_max_total_chars = Math.min(allowed, step.context_chars ?? Infinity);
   const host = { ...given, settings: { ...given.settings, context_max_total_chars } };
   const source = scriptNamed(host, step.script) ?? configuredSource(host.settings);
 
@@ -91,7 +92,9 @@ function promptFor(
   if (!rules.ok) return { type: "no_reply", code: rules.code, message: rules.message };
   // A run that went on with a request and got no reply has nothing to add to the history.
   const earlier = runStepsOf(session).filter(({ id, follows, run }) => id !== step.id && (!follows || run.state.reply));
-  const followed = followedRun(session, step);
+  const before = followedRun(session, step);
+  // An extended prompt would keep the cuts that the user has just made room to avoid.
+  const followed = step.context_room === undefined || step.context_room === before?.context_room ? before : undefined;
   const [turn] = turnsOf(workspace, followed ? [followed] : []);
   const history = turnsOf(workspace, earlier);
   const prompt = buildPrompt(state, {

@@ -1,6 +1,7 @@
 // The ways on from a run that stopped to ask. Each starts a new run.
 import { refuse } from "../../protocol/result";
 import { currentHashes } from "../../run/context/context";
+import { roomForAll } from "../../run/context/room-for-all";
 import { unseenWarnings } from "../../run/context/unseen-text";
 import { unansweredRequests } from "../../run/context-rounds";
 import { previewedFiles } from "../../run/preview";
@@ -25,6 +26,7 @@ export const FOLLOW_UPS = {
   apply_without_check: "Apply without the check",
   check_without_change: "Run the check without my change",
   send_less: "Send less",
+  send_whole: "Ask again with whole files",
   preview_again: "Preview it again",
   try_again: "Try again",
   more_rounds: "Allow more rounds",
@@ -32,7 +34,10 @@ export const FOLLOW_UPS = {
 
 export type FollowUp = keyof typeof FOLLOW_UPS;
 
+const SECOND_TRIES: FollowUp[] = ["try_again", "send_less", "send_whole"];
 const LEAST_CONTEXT_CHARS = 1000;
+/** What is left for the model's own requests beside files that are sent whole. */
+const ROOM_FOR_REQUESTS = 60_000;
 const MAX_QUOTED_CHARS = 30_000;
 
 /** The run that the choices are about, and the choices. Running the check alone leaves the other two open. */
@@ -57,19 +62,26 @@ export function followUpsOf(session: Session): { step: RunStep; choices: FollowU
   return mayRetry ? { step, choices: ["try_again"] } : null;
 }
 
+/** The files that a run's prompt had no room for, while it still helps to ask again with them. */
+export function cutFilesOf({ run: { state } }: RunStep): ReturnType<typeof roomForAll> {
+  const report = state.attempts.findLast(({ prompt }) => prompt)?.prompt?.report;
+  const isPointless = outcomeOf(state) === "applied" || state.error?.code === "ERR_LLM_CONTEXT_OVERFLOW";
+  return report && state.start.opening === "ask" && !isPointless ? roomForAll(state.context, report) : null;
+}
+
 /** `latestRunId` is the session's latest run as the user saw it, so that a second click does nothing. */
 export function followUp(host: Host, sessionId: string, latestRunId: string, choice: FollowUp): Started {
   const loaded = loadLatestRun(host, sessionId, latestRunId);
   if (!loaded.ok) return loaded;
-  const { session } = loaded.value;
-  const offered = followUpsOf(session);
+  const { session, step } = loaded.value;
+  const offered = choice === "send_whole" && cutFilesOf(step) ? { step, choices: [choice] } : followUpsOf(session);
   if (!offered?.choices.includes(choice)) return MOVED_ON;
   if (choice === "check_without_change" && !checkFor(host, offered.step)) {
     return refuse("ERR_BAD_INPUT", "This workspace no longer has a check command. Choose one in Settings.");
   }
   const { request, move } = wayOn(offered.step, choice);
   // A second try takes the place of the first, whose reply the model need not see again.
-  const follows = choice === "try_again" || choice === "send_less" ? offered.step.follows : offered.step.id;
+  const follows = SECOND_TRIES.includes(choice) ? offered.step.follows : offered.step.id;
   return perform(host, session, newRunStep(host, session, { message: FOLLOW_UPS[choice], follows, ...request }), move);
 }
 
@@ -89,7 +101,18 @@ function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "me
   if (choice === "try_again") return askAgain(step.remark);
   if (choice === "send_less") {
     const sent = lastAttempt(state).prompt?.report.stats.context_total_chars ?? 0;
-    return { request: { ...askAgain(step.remark).request, contextChars: Math.max(sent >> 1, LEAST_CONTEXT_CHARS) } };
+    return {
+      request: {
+        ...askAgain(step.remark).request,
+        budget: { context_chars: Math.max(sent >> 1, LEAST_CONTEXT_CHARS) },
+      },
+    };
+  }
+  if (choice === "send_whole") {
+    const { paths = [], chars = 0 } = cutFilesOf(step) ?? {};
+    const { request } = askAgain(step.remark);
+    const picks = [...(request.picks ?? []), ...paths];
+    return { request: { ...request, picks, budget: { context_room: chars + ROOM_FOR_REQUESTS } } };
   }
   if (choice === "more_rounds")
     return askAgain("The user allows more rounds. What you last asked for is answered now.");

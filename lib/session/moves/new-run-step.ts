@@ -17,7 +17,8 @@ export interface RunRequest {
   follows?: string;
   isQuestion?: boolean;
   research?: Context["research"];
-  contextChars?: number;
+  /** A new choice of how much context to send, which replaces the session's earlier one. */
+  budget?: Pick<RunStep, "context_chars" | "context_room">;
   skipsCheck?: boolean;
   isRepair?: boolean;
   /** The run whose reply is used again, and whose model therefore gets the credit. */
@@ -28,6 +29,7 @@ export interface RunRequest {
 export function newRunStep(host: Host, session: Session, request: RunRequest): RunStep {
   const { start, takenFrom } = request;
   const script = host.scripts?.find((offered) => offered.request === start.goal);
+  const { context_chars, context_room } = request.budget ?? runStepsOf(session).at(-1) ?? {};
   const isAsked = (start.opening ?? "ask") === "ask";
 
   const source = isAsked ? (script ?? configuredSource(host.settings)) : PASTE_SOURCE;
@@ -57,7 +59,8 @@ export function newRunStep(host: Host, session: Session, request: RunRequest): R
     remark: request.remark ?? null,
     follows: request.follows,
     is_question: request.isQuestion,
-    context_chars: request.contextChars ?? runStepsOf(session).at(-1)?.context_chars,
+    context_chars,
+    context_room,
     skips_check: request.skipsCheck ?? false,
     is_repair: request.isRepair ?? false,
     reviewed_in: reviewedStepId(session),

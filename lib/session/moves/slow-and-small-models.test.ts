@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { chunk } from "../../model/testing/stand-in-model";
+import { editReply } from "../../run/testing/replies";
 import { converse } from "../testing/conversation";
 import { followUp } from "./follow-up";
 import { watchSession } from "./jobs";
@@ -17,8 +18,27 @@ test("after an overflow the session offers to send less, and goes on sending les
   await chat.say("Also raise limit_8");
   const [first = 0, ...later] = chat.model.requests.map(({ prompt }) => prompt.length);
   expect(later.map((size) => size < first * 0.7)).toEqual([true, true]);
-  expect(chat.view().steps.map(({ sends_less }) => sends_less)).toEqual([false, true, true]);
   expect(chat.prompt(1)).toContain("limit_7 = 7");
+
+  chat.model.reply(PLAN);
+  await chat.settle(followUp(chat.host, chat.id(), chat.runId(), "send_whole"));
+  expect(chat.prompt(3)).toContain(lines.join(""));
+});
+
+test("files that the budget cut are sent whole at a click, and stay so for the change", async () => {
+  const text = (name) => Array.from({ length: 6000 }, (_, index) => `${name}_${index} = ${index}\n`).join("");
+  const files = { "a.py": text("limit"), "b.py": text("quota") };
+  const chat = await converse(files);
+  const wholeIn = (request) => Object.values(files).map((each) => chat.prompt(request).includes(each));
+  chat.model.reply(PLAN, PLAN, editReply("a.py", files["a.py"], "limit_7 = 7", "limit_7 = 8"));
+  const [{ whole_chars }] = (await chat.say("Raise limit_7 in a.py and b.py")).steps;
+  expect(wholeIn(0)).toContain(false);
+
+  const again = await chat.settle(followUp(chat.host, chat.id(), chat.runId(), "send_whole"));
+  expect([wholeIn(1), again.pending?.type, again.steps.at(-1).whole_chars]).toEqual([[true, true], "plan", null]);
+  expect(again.steps.at(-1).context.stats.context_total_chars).toBeLessThanOrEqual(whole_chars);
+  expect(followUp(chat.host, chat.id(), chat.runId(), "send_whole").ok).toBe(false);
+  expect([(await chat.say("ok")).pending?.type, wholeIn(2)]).toEqual(["preview", [true, true]]);
 });
 
 test("a model's reasoning is shown while it thinks", async () => {

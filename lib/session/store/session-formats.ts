@@ -72,6 +72,7 @@ function stepSchema(): z.ZodType<Step> {
       follows: text.optional(),
       is_question: flag.optional(),
       context_chars: z.number().optional(),
+      context_room: z.number().optional(),
       skips_check: flag,
       is_repair: flag,
       reviewed_in: text.optional(),

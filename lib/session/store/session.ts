@@ -39,6 +39,8 @@ export interface RunStep extends StepBase {
   is_question?: boolean;
   /** The most context to send, once the user has chosen to send less. Later steps inherit it. */
   context_chars?: number;
+  /** The least that the budget is, once the user has chosen to send cut files whole. Later steps inherit it. */
+  context_room?: number;
   skips_check: boolean;
   /** The user asked for it as a repair of the run before. */
   is_repair: boolean;

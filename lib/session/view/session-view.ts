@@ -25,7 +25,7 @@ import { filesDefiningCheck } from "../../workspace/check/check-choice";
 import { readHistory } from "../../workspace/transaction/undo";
 import { changedSince } from "../context/read-for-prompt";
 import type { PreviewTicket } from "../moves/decide";
-import { type FollowUp, followUpsOf } from "../moves/follow-up";
+import { cutFilesOf, type FollowUp, followUpsOf } from "../moves/follow-up";
 import { type Progress, progressOf } from "../moves/jobs";
 import { failedCheckBefore, isAside, standingPlan } from "../moves/open-request";
 import { checkFor } from "../moves/perform";
@@ -51,8 +51,8 @@ export interface RunView {
   summary: string;
   /** A PLAN run that answered a question, or that is about to. */
   is_answer: boolean;
-  /** The user chose to send less, so higher limits in Settings would change nothing here. */
-  sends_less: boolean;
+  /** For the latest step: about how much context would hold its cut files whole, if asking again can help. */
+  whole_chars: number | null;
   /** What the model still wanted to see when its rounds ran out. */
   unanswered: string[];
   /** The run of the same request whose change failed the check. */
@@ -195,7 +195,7 @@ function viewRun(session: Session, step: RunStep, is_undone: boolean): RunView {
     summary: summaryOf(state),
     proposed_summary: describeReview(state) && (state.reply?.summary ?? ""),
     is_answer: isAside(step),
-    sends_less: step.context_chars !== undefined,
+    whole_chars: step === session.steps.at(-1) ? (cutFilesOf(step)?.chars ?? null) : null,
     unanswered: unansweredRequests(state).map(describeRequest),
     failed_check_id: state.start.opening === "ask" ? (failedCheckBefore(session, step)?.id ?? null) : null,
     error: state.error,

@@ -1,10 +1,9 @@
 "use server";
 
-import { currentSettings, currentWorkspace, shownWorkspace } from "@/app/server/current";
+import { currentWorkspace, shownWorkspace } from "@/app/server/current";
 import { type CatalogueEntry, catalogueEntry, forgetGoldens } from "@/lib/goldens/catalogue";
 import { type GoldenFile, ownGolden } from "@/lib/goldens/golden-files";
 import { testAndRemember } from "@/lib/goldens/replay/test-golden";
-import { saveGolden } from "@/lib/goldens/save/save-golden";
 import { acceptResult, deleteGolden, renameGolden } from "@/lib/goldens/save/write-golden";
 import { type Result, succeed } from "@/lib/protocol/result";
 import type { Workspace } from "@/lib/workspace/workspace";
@@ -54,22 +53,4 @@ export async function remove(golden: GoldenRef): Promise<Result<void>> {
 function change<T>(golden: GoldenRef, work: (workspace: Workspace, file: GoldenFile) => Result<T>): Result<T> {
   const shown = shownWorkspace(golden.workspaceId);
   return shown.ok ? work(shown.value, ownGolden(shown.value, String(golden.path))) : shown;
-}
-
-export interface SaveOutcome {
-  path: string;
-  kind: "replay" | "static";
-  /** Null if it passes. */
-  failure: string | null;
-}
-
-/** Saves a trace as a golden and tests it. ERR_LIKELY_SECRET asks the user whether to call again with `keepSecrets`. */
-export async function saveAsGolden(traceId: string, keepSecrets: boolean): Promise<Result<SaveOutcome>> {
-  const settings = currentSettings();
-  if (!settings.ok) return settings;
-  const host = { workspace: currentWorkspace(), settings: settings.value };
-  const saved = await saveGolden(host, String(traceId), { keepSecrets: keepSecrets === true });
-  if (!saved.ok) return saved;
-  const { path, kind, mismatch } = saved.value;
-  return succeed({ path, kind, failure: mismatch?.reason ?? null });
 }

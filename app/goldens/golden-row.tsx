@@ -3,10 +3,11 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { Button } from "@/app/components/ui/button";
 import { RelativeTime } from "@/app/components/ui/relative-time";
+import { ScriptedBadge } from "@/app/sessions/scripted-badge";
 import type { CatalogueEntry } from "@/lib/goldens/catalogue";
 import { DeleteButton, RenameButton } from "./file-buttons";
 import { goldenHref, goldenLabel } from "./golden-href";
-import { PinsBadges, ScriptedBadge } from "./pins-badges";
+import { PinsBadges } from "./pins-badges";
 
 interface GoldenRowProps {
   entry: CatalogueEntry;

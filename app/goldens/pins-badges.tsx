@@ -18,11 +18,3 @@ export function PinsBadges({ pins }: { pins: Pins }): ReactNode {
     </div>
   );
 }
-
-export function ScriptedBadge(): ReactNode {
-  return (
-    <Badge tone="accent" title="Its replies came from the sample project's script, not from a model.">
-      scripted
-    </Badge>
-  );
-}

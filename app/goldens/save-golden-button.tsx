@@ -10,9 +10,9 @@ import { Sentence } from "@/app/components/ui/sentence";
 import { NO_ANSWER } from "@/app/components/ui/use-request";
 import type { GoldenMark } from "@/lib/goldens/golden-marks";
 import type { Problem } from "@/lib/protocol/result";
-import { saveAsGolden } from "./actions";
 import { goldenHref, goldenLabel } from "./golden-href";
 import { keepFromRow, PopoverCard } from "./popover-card";
+import { saveAsGolden } from "./save-action";
 
 interface SaveGoldenButtonProps {
   traceId: string;

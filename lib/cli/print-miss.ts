@@ -1,8 +1,10 @@
 // A failure as a compiler would print it: code, place, the real lines, the differing characters, and what to do.
+
 import { hasSafeFix } from "../engine/failure";
 import { compareTexts, type Piece } from "../engine/text/compare-texts";
 import { glyphsOf } from "../engine/text/visible-text";
 import type { Edit } from "../protocol/reply";
+import { shorten } from "../protocol/unicode";
 import { missingAdvice } from "../run/advice";
 import type { TraceFailure } from "../traces/trace-format";
 import { colors, printable } from "./command-context";
@@ -74,7 +76,7 @@ function excerptOf({ excerpt, lines, candidates }: TraceFailure): string[] {
   return texts.map((text, index) => {
     const line = excerpt.start_line + index;
     const gutter = `${isConcerned(line) ? ">" : " "} ${String(line).padStart(width)} |`;
-    const shown = printable(shorten(text));
+    const shown = printable(shorten(text, MAX_LINE_CHARS + "…".length));
     return `${colors.cyan(gutter)} ${isConcerned(line) ? shown : colors.dim(shown)}`;
   });
 }
@@ -110,8 +112,4 @@ function drawRow(label: string, row: Cell[], paint: (text: string) => string): s
   const carets = cells.map((cell) => (cell.differs ? "^" : " ")).join("");
   const marks = carets.trim() === "" ? [] : [`  ${" ".repeat(label.length)}  ${paint(carets.trimEnd())}`];
   return [`  ${colors.cyan(`${label}:`)} ${text}`, ...marks];
-}
-
-function shorten(line: string): string {
-  return line.length > MAX_LINE_CHARS ? `${line.slice(0, MAX_LINE_CHARS).toWellFormed()}…` : line;
 }

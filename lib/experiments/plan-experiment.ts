@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import { plural } from "../engine/text/lines";
 import { findGoldens } from "../goldens/golden-files";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
@@ -93,12 +94,12 @@ export function describePlan({ experiment, estimate, isBegun }: Plan): string[] 
   const { cases, variants, repeat } = experiment;
   const total = runCountOf(experiment);
   const sentences = [
-    `${counted(cases.length, "case")} × ${counted(variants.length, "variant")}${repeat > 1 ? ` × ${repeat} repeats` : ""} = ${counted(total, "run")}.`,
+    `${plural(cases.length, "case")} × ${plural(variants.length, "variant")}${repeat > 1 ? ` × ${repeat} repeats` : ""} = ${plural(total, "run")}.`,
     ...describeCases(experiment),
   ];
   if (isBegun) {
     const began = `${experiment.created_at.slice(0, 16).replace("T", " ")} UTC`;
-    const scored = `It began at ${began}, and has scores for ${counted(total - estimate.runs, "run")}, which are not made again.`;
+    const scored = `It began at ${began}, and has scores for ${plural(total - estimate.runs, "run")}, which are not made again.`;
     sentences.push(`${scored} To start afresh, give another name.`);
   }
   if (estimate.runs === 0) return sentences;
@@ -106,7 +107,7 @@ export function describePlan({ experiment, estimate, isBegun }: Plan): string[] 
   const tokens = `${roughly(estimate.input_tokens)} tokens in and ${roughly(estimate.output_tokens)} out`;
   return [
     ...sentences,
-    `It will take ${counted(estimate.calls, "call")}, with about ${tokens}${cost}. Each repair or request for context is one more call.`,
+    `It will take ${plural(estimate.calls, "call")}, with about ${tokens}${cost}. Each repair or request for context is one more call.`,
   ];
 }
 
@@ -116,10 +117,10 @@ export function describeCases({ cases, skipped }: Experiment): string[] {
   for (const { reason } of skipped) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
   const partial = cases.filter((one) => one.partial).length;
   const sharing = cases.filter((one) => one.shares_request).length;
-  const alike = `${counted(sharing, "case")} with the same request as another: each counts in full, so a verdict may be too sure.`;
+  const alike = `${plural(sharing, "case")} with the same request as another: each counts in full, so a verdict may be too sure.`;
   return [
     ...(sharing > 0 ? [alike] : []),
-    ...(partial > 0 ? [`${counted(partial, "case")} with partial context: only the edited files were stored.`] : []),
+    ...(partial > 0 ? [`${plural(partial, "case")} with partial context: only the edited files were stored.`] : []),
     ...[...reasons]
       .sort(([, first], [, second]) => second - first)
       .slice(0, 5)
@@ -189,10 +190,6 @@ function add(estimate: Estimate, variant: Variant, promptChars: number, replyCha
 
 function titleOf(goal: string): string {
   return shorten(goal.trim().split("\n", 1)[0] ?? "", MAX_TITLE_CHARS);
-}
-
-function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function roughly(amount: number): string {

@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
+import { isRecord } from "../protocol/is-record";
 import { MAX_REPLY_BYTES } from "../protocol/limits";
-import { isRecord } from "../system/stored-json";
 import type { ModelApi } from "./apis/model-api";
 import { Completion, MAX_BLANK_CHARS } from "./completion";
 import { parseJson, type Response, textPieces } from "./http";

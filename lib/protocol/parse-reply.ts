@@ -1,10 +1,11 @@
 import type * as z from "zod";
+import { isRecord } from "./is-record";
 import { MAX_ACTIONS, MAX_EDITS_PER_ACTION, MAX_REPLY_BYTES, tooManyActions } from "./limits";
 import type { ProtocolVersion, Reply } from "./reply";
 import { replySchema } from "./reply-schema";
 import { type Refusal, type Result, refuse, succeed } from "./result";
 import { findReply } from "./scan/find-reply";
-import { findMeaningfulKey, findStrayAction, isRecord } from "./scan/unread-keys";
+import { findMeaningfulKey, findStrayAction } from "./scan/unread-keys";
 import { countBytes, shorten } from "./unicode";
 
 /** Twice what any valid reply can list. A longer one is refused before each item gets an error of its own. */

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { oneLine } from "../model/one-line";
+import { isRecord } from "../protocol/is-record";
 import { projectMemorySchema } from "../protocol/project-memory";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
-import { isRecord } from "../system/stored-json";
 import type { Workspace } from "../workspace/workspace";
 import { readSharedFile, writeSharedFile } from "./shared-file";
 

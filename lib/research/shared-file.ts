@@ -1,9 +1,9 @@
 import type * as z from "zod";
 import { decodeDocument } from "../protocol/decode-document";
+import { isRecord } from "../protocol/is-record";
 import { MAX_JSON_DEPTH } from "../protocol/limits";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { spanAt } from "../protocol/scan/json-spans";
-import { isRecord } from "../system/stored-json";
 import { readDataFile, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 

@@ -1,7 +1,8 @@
 import path from "node:path";
 import * as z from "zod";
+import { isRecord } from "../protocol/is-record";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { isRecord, readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
+import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { type Environment, homeFolder } from "./home";
 import {
   isKeyName,

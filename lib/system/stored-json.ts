@@ -4,6 +4,8 @@ import { type Result, refuse, succeed } from "../protocol/result";
 import { isMissing, reasonOf } from "./system-error";
 import { writeAtomically } from "./write-atomically";
 
+export { isRecord } from "../protocol/is-record";
+
 /** Turns a file's content into that of the next format. The content is not checked yet, so this may throw. */
 export type Upgrade = (content: Record<string, unknown>) => Record<string, unknown>;
 
@@ -71,8 +73,4 @@ export function writeStoredJson<T>(file: string, kind: StoredFormat<T>, content:
 /** A stored file's text, with its format number first. */
 export function storedJsonText<T>(kind: StoredFormat<T>, content: NoInfer<T>): string {
   return `${JSON.stringify({ format: kind.number, ...content }, null, 2)}\n`;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,4 +1,5 @@
-/** Readers for JSON whose shape nobody promised: a value of the wrong type reads as absent. */
+// Readers for JSON whose shape nobody promised: a value of the wrong type reads as absent.
+import { isRecord } from "../protocol/is-record";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -7,7 +8,7 @@ const EARLIEST_MILLISECONDS = 1e11;
 const LAST_MILLISECOND_OF_YEAR_9999 = 253_402_300_799_999;
 
 export function objectIn(value: unknown): JsonObject | null {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as JsonObject) : null;
+  return isRecord(value) ? value : null;
 }
 
 export function listIn(value: unknown): unknown[] {

@@ -1,3 +1,7 @@
+import { plural } from "@/lib/engine/text/lines";
+
+export { plural };
+
 // One fixed locale, so that the server and the browser write the same text.
 const COUNT = new Intl.NumberFormat("en-US");
 
@@ -10,11 +14,6 @@ export function formatCount(count: number): string {
 export function formatRate(rate: number | null): string {
   if (rate === null) return "–";
   return rate > 0 && rate < 0.0005 ? "<0.1%" : `${(100 * rate).toFixed(1)}%`;
-}
-
-/** "1 file", "2 files" */
-export function plural(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** "2 files", "1 file and 1 folder" */

@@ -13,13 +13,13 @@ import { Panel } from "@/app/components/ui/panel";
 import { ProgressBar } from "@/app/components/ui/progress";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { Sentence } from "@/app/components/ui/sentence";
+import { ScriptedBadge } from "@/app/sessions/scripted-badge";
 import {
   REPLAY_VERDICTS,
   type Replayed,
   type ReplayVerdict,
   VERDICTS_IN_ORDER,
 } from "@/lib/goldens/replay/replay-verdicts";
-import { ScriptedBadge } from "../pins-badges";
 import { type Replay, useReplay } from "./use-replay";
 
 const COLOURS: Record<ReplayVerdict, string> = {

@@ -60,6 +60,11 @@ export function isBlank(text: string): boolean {
 }
 
 /** "1 line", "2 lines". */
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(count: number, noun: string, digits = `${count}`): string {
+  return `${digits} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "1 file", "12,345 files": for pages and reports. The locale is fixed, so that server and browser agree. */
+export function plural(count: number, noun: string): string {
+  return counted(count, noun, count.toLocaleString("en-US"));
 }

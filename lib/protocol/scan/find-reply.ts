@@ -1,8 +1,9 @@
+import { isRecord } from "../is-record";
 import { MAX_JSON_DEPTH } from "../limits";
 import { messageOf, type Refusal, type Result, refuse, succeed } from "../result";
 import { shorten } from "../unicode";
 import { findRepeatedKey, type JsonSpan, jsonSpans, spanAt } from "./json-spans";
-import { findStrayAction, isRecord } from "./unread-keys";
+import { findStrayAction } from "./unread-keys";
 
 const REPLY_KEYS = ["actions", "summary", "context_requests", "memory_patch", "proposed_changes"];
 const QUOTED_KEY = `["'“](?:${REPLY_KEYS.join("|")})["'”]\\s*:`;

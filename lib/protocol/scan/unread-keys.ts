@@ -1,5 +1,7 @@
 // The schema drops the keys that it does not know. Most are remarks; these checks find the ones that are not.
+
 import type { ActionKind } from "../action-kinds";
+import { isRecord } from "../is-record";
 import { shorten } from "../unicode";
 
 type Fields = Record<string, unknown>;
@@ -58,10 +60,6 @@ const FILE_NAME = /^[\w./-]+\.\w+$/;
 /** A patch, or actions that were turned into a string. */
 const CHANGE_AS_TEXT = /^(?:\*\*\* Begin Patch|\+\+\+ .*\n@@|[[{]\s*(?:\{\s*)?"kind"\s*:)/m;
 const MAX_DEPTH = 5;
-
-export function isRecord(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** The place of a key that the protocol lacks, and that would change what an action does. Each action has passed the schema. */
 export function findMeaningfulKey(top: Fields, actions: unknown): string | null {

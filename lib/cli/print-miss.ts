@@ -3,6 +3,7 @@
 import { hasSafeFix } from "../engine/failure";
 import { compareTexts, type Piece } from "../engine/text/compare-texts";
 import { glyphsOf } from "../engine/text/visible-text";
+import { partOfCode } from "../protocol/action-kinds";
 import type { Edit } from "../protocol/reply";
 import { shorten } from "../protocol/unicode";
 import { missingAdvice } from "../run/advice";
@@ -57,7 +58,7 @@ function placeOf({ code, path, lines, action_index, edit_index }: TraceFailure):
   if (path === null) return [];
   const parts = [
     action_index !== null && `action ${action_index + 1}`,
-    edit_index !== null && `${code.startsWith("ERR_PATCH_") ? "hunk" : "edit"} ${edit_index + 1}`,
+    edit_index !== null && `${partOfCode(code)} ${edit_index + 1}`,
   ];
   const within = parts.filter(Boolean).join(", ");
   return [

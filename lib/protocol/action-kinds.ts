@@ -17,9 +17,11 @@ interface KindRules {
   hashCodes: { invalid: ErrorCode; stale: ErrorCode } | null;
   /** What a failure's `edit_index` counts. */
   part: "edit" | "hunk" | null;
+  /** How the codes of its parts' failures begin. */
+  partCodes: `ERR_${string}_` | null;
 }
 
-const PLAIN = { since: 1, makesFile: false, hashCodes: null, part: null } as const;
+const PLAIN = { since: 1, makesFile: false, hashCodes: null, part: null, partCodes: null } as const;
 
 /**
  * What each kind of action is. Code decides by this table, or by a switch with no default, so that the compiler lists
@@ -37,6 +39,7 @@ export const ACTION_KINDS = {
     makesFile: false,
     hashCodes: { invalid: "ERR_BASE_SHA256_INVALID", stale: "ERR_BASE_MISMATCH" },
     part: "hunk",
+    partCodes: "ERR_PATCH_",
   },
   EDIT_FILE: {
     since: 3,
@@ -44,6 +47,7 @@ export const ACTION_KINDS = {
     makesFile: false,
     hashCodes: { invalid: "ERR_EDIT_BASE_SHA256_INVALID", stale: "ERR_EDIT_BASE_MISMATCH" },
     part: "edit",
+    partCodes: "ERR_EDIT_",
   },
   MOVE_FILE: { ...PLAIN, since: 2, op: "move" },
 } as const satisfies Record<ActionKind, KindRules>;
@@ -59,4 +63,30 @@ export function isHashed(action: Action): action is HashedAction {
 
 export function editsOf(action: Action): Edit[] {
   return action.kind === "EDIT_FILE" ? (action.edits ?? []) : [];
+}
+
+/** The second path of an action that has one, as written. A patch's headers are not read: see `intentOf`. */
+export function destinationOf(action: Action): string | null {
+  switch (action.kind) {
+    case "MOVE_FILE":
+      return action.to;
+    case "CREATE_FILE":
+    case "UPDATE_FILE":
+    case "DELETE_FILE":
+    case "CREATE_DIR":
+    case "DELETE_DIR":
+    case "PATCH_FILE":
+    case "EDIT_FILE":
+      return null;
+  }
+}
+
+export function isAboutFolder(kind: ActionKind): boolean {
+  const { op } = ACTION_KINDS[kind];
+  return op === "make_folder" || op === "delete_folder";
+}
+
+/** What a failure's `edit_index` counts, where its code is at hand but not its action. */
+export function partOfCode(code: string): NonNullable<KindRules["part"]> {
+  return Object.values(ACTION_KINDS).find(({ partCodes }) => partCodes && code.startsWith(partCodes))?.part ?? "edit";
 }

@@ -1,6 +1,8 @@
 // Models copy whole paths from stack traces, or write `/src/a.js`. Only the runner can tell what such a path means.
+
 import type { Failure } from "../engine/failure";
 import { targetsOf } from "../engine/plan/plan-changes";
+import { destinationOf } from "../protocol/action-kinds";
 import type { Action } from "../protocol/reply";
 import { askAgainOrStop } from "./ask-again";
 import { beginDerivedAttempt } from "./change-state";
@@ -12,7 +14,7 @@ const MAX_NAMED_PATHS = 3;
 /** The paths of a run's latest actions, as the reply wrote them. */
 export function writtenPaths(run: RunState): string[] {
   const actions = lastAttempt(run).actions ?? [];
-  return actions.flatMap((action) => (action.kind === "MOVE_FILE" ? [action.path, action.to] : [action.path]));
+  return actions.flatMap((action) => [action.path, destinationOf(action)]).filter((path) => path !== null);
 }
 
 /** After an attempt that failed on absolute paths: judge it again with what they mean, or have the model mend them. */
@@ -40,8 +42,8 @@ export function repairPaths(run: RunState, meanings: Map<string, string>): void 
 function withMeantPaths(action: Action, meanings: Map<string, string>): Action {
   const meant = (written: string): string => meanings.get(written) ?? written;
   const path = meant(action.path);
-  if (action.kind === "MOVE_FILE") return { ...action, path, to: meant(action.to) };
-  if (action.kind !== "PATCH_FILE") return { ...action, path };
+  const to = destinationOf(action);
+  if (action.kind !== "PATCH_FILE") return { ...action, path, ...(to !== null && { to: meant(to) }) };
   // A patch's headers name the file too.
   const patch = action.patch.replace(/^[\s\S]*?(?=^@@)/m, (head) =>
     head.replaceAll(` ${action.path}`, () => ` ${path}`),

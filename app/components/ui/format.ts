@@ -1,4 +1,5 @@
 import { plural } from "@/lib/engine/text/lines";
+import { type ActionKind, isAboutFolder } from "@/lib/protocol/action-kinds";
 
 export { plural };
 
@@ -17,8 +18,8 @@ export function formatRate(rate: number | null): string {
 }
 
 /** "2 files", "1 file and 1 folder" */
-export function countChanged(changes: readonly { kind: string }[]): string {
-  const folders = changes.filter(({ kind }) => kind.endsWith("_DIR")).length;
+export function countChanged(changes: readonly { kind: ActionKind }[]): string {
+  const folders = changes.filter(({ kind }) => isAboutFolder(kind)).length;
   const files = plural(changes.length - folders, "file");
   if (folders === 0) return files;
   return folders === changes.length ? plural(folders, "folder") : `${files} and ${plural(folders, "folder")}`;

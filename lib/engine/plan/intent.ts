@@ -1,4 +1,4 @@
-import { ACTION_KINDS, type ActionKind } from "../../protocol/action-kinds";
+import { ACTION_KINDS, type ActionKind, destinationOf } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
 import type { Change } from "../change";
 import { type PatchHead, readHead } from "../patch/patch-head";
@@ -21,7 +21,7 @@ const KIND_OF_EFFECT = { update: "PATCH_FILE", create: "CREATE_FILE", delete: "D
 export function intentOf(action: Action, index: number): Intent {
   const read = action.kind === "PATCH_FILE" ? readHead(action.patch) : null;
   const head = read?.ok ? read.value : null;
-  const to = action.kind === "MOVE_FILE" ? action.to : head?.effect === "update" ? head.to : null;
+  const to = head?.effect === "update" ? head.to : destinationOf(action);
   const kind = to !== null ? "MOVE_FILE" : head ? KIND_OF_EFFECT[head.effect] : action.kind;
   return { action, index, kind, op: ACTION_KINDS[kind].op, to, head };
 }

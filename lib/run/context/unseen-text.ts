@@ -1,6 +1,7 @@
 import type { Change } from "../../engine/change";
 import { type Snapshots, snapshotAt } from "../../engine/snapshot";
 import { counted } from "../../engine/text/lines";
+import { ACTION_KINDS } from "../../protocol/action-kinds";
 import type { ContextReport } from "./context-report";
 import { countLines } from "./line-ranges";
 
@@ -10,11 +11,12 @@ export function unseenWarnings(
   snapshots: Snapshots,
   { files }: ContextReport,
 ): string[] {
+  const { op, part } = ACTION_KINDS[kind];
   const { entry, link } = snapshotAt(snapshots, path) ?? {};
   const seenOf = (name: string, hash: string): ContextReport["files"][number] | undefined =>
     files.find((file) => file.path === name && file.sha256 === hash);
 
-  if (kind === "DELETE_DIR" && entry?.type === "folder" && !link) {
+  if (op === "delete_folder" && entry?.type === "folder" && !link) {
     const unseen = entry.items.filter(
       (item) => item.type === "file" && item.size > 0 && !seenOf(item.path, item.sha256)?.whole,
     );
@@ -24,8 +26,8 @@ export function unseenWarnings(
     ];
   }
 
-  const isDeleted = kind === "DELETE_FILE" && !link;
-  const isRewritten = kind === "UPDATE_FILE" || kind === "CREATE_FILE";
+  const isDeleted = op === "delete_file" && !link;
+  const isRewritten = op === "write" && part === null;
   if (!(isDeleted || isRewritten) || entry?.type !== "text" || entry.text === "") return [];
   const seen = seenOf(path, entry.sha256);
   if (seen?.whole) return [];

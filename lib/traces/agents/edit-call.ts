@@ -1,7 +1,9 @@
 // One edit call of a coding agent, as our actions. A log and a hook both start from here.
+
 import path from "node:path";
 import type { LineRange } from "../../engine/failure";
 import { actionsOfPatch } from "../../engine/patch/actions-of-patch";
+import { destinationOf } from "../../protocol/action-kinds";
 import type { Action, Edit } from "../../protocol/reply";
 import { type Problem, type Result, refuse, succeed } from "../../protocol/result";
 import type { Usage } from "../../run/run-state";
@@ -114,9 +116,7 @@ export function askedFor(parsed: Result<Action[]>): Pick<EditCall, "actions" | "
 
 /** Every path that the actions touch, once. */
 export function pathsOf(actions: Action[]): string[] {
-  return [
-    ...new Set(actions.flatMap((action) => (action.kind === "MOVE_FILE" ? [action.path, action.to] : action.path))),
-  ];
+  return [...new Set(actions.flatMap((action) => [action.path, destinationOf(action) ?? action.path]))];
 }
 
 export function actionsByPath(actions: Action[]): Map<string, Action[]> {
@@ -126,11 +126,10 @@ export function actionsByPath(actions: Action[]): Map<string, Action[]> {
 }
 
 export function withPaths(actions: Action[], rename: (path: string) => string): Action[] {
-  return actions.map((action) => ({
-    ...action,
-    path: rename(action.path),
-    ...(action.kind === "MOVE_FILE" && { to: rename(action.to) }),
-  }));
+  return actions.map((action) => {
+    const to = destinationOf(action);
+    return { ...action, path: rename(action.path), ...(to !== null && { to: rename(to) }) };
+  });
 }
 
 /** A path with forward slashes, taken from `folder` unless it is absolute. It may be of another machine. */

@@ -7,7 +7,7 @@ import { Button } from "@/app/components/ui/button";
 import { Callout } from "@/app/components/ui/callout";
 import { plural } from "@/app/components/ui/format";
 import { useRequest } from "@/app/components/ui/use-request";
-import { Failure } from "@/app/settings/save-form";
+import { RefusalCallout } from "@/app/settings/save-form";
 import { beginExperiment, type Quote, type Wanted } from "./actions";
 import { experimentHref } from "./links";
 
@@ -48,7 +48,7 @@ export function QuoteCard({ workspaceId, wanted, quote, onStarted }: QuoteCardPr
           <p key={sentence}>{sentence}</p>
         ))}
       </Callout>
-      <Failure result={request.result} />
+      <RefusalCallout result={request.result} />
     </>
   );
 }

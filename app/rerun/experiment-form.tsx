@@ -7,7 +7,7 @@ import { Checkbox, Field, Input } from "@/app/components/ui/form";
 import { Panel } from "@/app/components/ui/panel";
 import { useRequest } from "@/app/components/ui/use-request";
 import { useTabState } from "@/app/components/ui/use-tab-state";
-import { Failure } from "@/app/settings/save-form";
+import { RefusalCallout } from "@/app/settings/save-form";
 import { splitList } from "@/app/settings/split-list";
 import type { ProtocolVersion } from "@/lib/protocol/reply";
 import { type Quote, quoteExperiment, type Wanted } from "../experiments/actions";
@@ -144,7 +144,7 @@ export function ExperimentForm({
           </Field>
         </div>
       </Panel>
-      {quoted === form && <Failure result={request.result} />}
+      {quoted === form && <RefusalCallout result={request.result} />}
       {quote && <QuoteCard workspaceId={workspaceId} wanted={wanted} quote={quote} onStarted={() => setForm(blank)} />}
       <div className="flex items-center gap-3">
         <Button type="submit" variant={quote ? "secondary" : "primary"} busy={request.busy} disabled={Boolean(lacks)}>

@@ -3,11 +3,11 @@ import { Callout } from "@/app/components/ui/callout";
 import { formatDuration } from "@/app/components/ui/format";
 import type { Connection } from "@/lib/model/test-connection";
 import type { Result } from "@/lib/protocol/result";
-import { Failure } from "./save-form";
+import { RefusalCallout } from "./save-form";
 
 /** What a test of a connection found. */
 export function ConnectionVerdict({ result }: { result: Result<Connection> | null }): ReactNode {
-  if (!result?.ok) return <Failure result={result} />;
+  if (!result?.ok) return <RefusalCallout result={result} />;
   const { duration_ms, warnings } = result.value;
   return (
     <Callout

@@ -6,7 +6,7 @@ import { Button } from "@/app/components/ui/button";
 import { Input } from "@/app/components/ui/form";
 import { useRequest } from "@/app/components/ui/use-request";
 import { openFolder } from "./actions";
-import { Failure } from "./save-form";
+import { RefusalCallout } from "./save-form";
 
 export function FolderForm({ root }: { root: string }): ReactNode {
   const [folder, setFolder] = useState("");
@@ -43,7 +43,7 @@ export function FolderForm({ root }: { root: string }): ReactNode {
           </Button>
         </div>
       </div>
-      <Failure result={request.result} />
+      <RefusalCallout result={request.result} />
     </form>
   );
 }

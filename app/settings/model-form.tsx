@@ -10,7 +10,7 @@ import { Segmented } from "@/app/components/ui/tabs";
 import { ANY_URL, PRESETS, presetFor } from "@/lib/model/presets";
 import type { Connection } from "@/lib/model/test-connection";
 import { ConnectionVerdict } from "./connection-verdict";
-import { Failure } from "./save-form";
+import { RefusalCallout } from "./save-form";
 import { SETTING_ROW } from "./setting-field";
 import { EditedForm } from "./settings-form";
 import { type SettingsProps, useEditedSettings } from "./use-edited-settings";
@@ -91,7 +91,7 @@ export function ModelForm(settings: SettingsProps): ReactNode {
           </Select>
         </div>
       )}
-      <Failure result={list.result} />
+      <RefusalCallout result={list.result} />
       <ConnectionVerdict result={test.result} />
       {!edited.changed && url !== "" && model === "" && (
         <Callout tone="warning">No model is named yet, so sessions still go by copy and paste.</Callout>

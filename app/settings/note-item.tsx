@@ -10,7 +10,7 @@ import { ExternalLink, Markdown } from "@/app/components/ui/markdown";
 import { useRequest } from "@/app/components/ui/use-request";
 import type { Note, NoteEdit } from "@/lib/research/notes";
 import { editNote, removeNote } from "./actions";
-import { Failure, SaveForm } from "./save-form";
+import { RefusalCallout, SaveForm } from "./save-form";
 import { splitList } from "./split-list";
 
 interface NoteItemProps {
@@ -78,7 +78,7 @@ export function NoteItem({ workspaceId, note, daysLeft }: NoteItemProps): ReactN
           </ExternalLink>
         ))}
       </div>
-      <Failure result={request.result} />
+      <RefusalCallout result={request.result} />
     </article>
   );
 }

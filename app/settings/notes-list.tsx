@@ -2,12 +2,12 @@ import type { ReactNode } from "react";
 import { daysLeft, readNotes } from "@/lib/research/notes";
 import type { Workspace } from "@/lib/workspace/workspace";
 import { NoteItem } from "./note-item";
-import { Failure } from "./save-form";
+import { RefusalCallout } from "./save-form";
 
 /** The workspace's notes, the newest first. */
 export function NotesList({ workspace }: { workspace: Workspace }): ReactNode {
   const notes = readNotes(workspace);
-  if (!notes.ok) return <Failure result={notes} />;
+  if (!notes.ok) return <RefusalCallout result={notes} />;
   if (notes.value.length === 0) {
     return (
       <p className="text-muted">

@@ -21,7 +21,7 @@ import { NamedModels } from "./named/named-models";
 import { NamedPrompts } from "./named/named-prompts";
 import { NotesList } from "./notes-list";
 import { PruneForm } from "./prune-form";
-import { Failure } from "./save-form";
+import { RefusalCallout } from "./save-form";
 import { SettingsForm } from "./settings-form";
 import type { SettingsProps } from "./use-edited-settings";
 
@@ -124,9 +124,10 @@ function sectionContents(
         )}
       />
     ),
-    "named-models": models.ok ? <NamedModels models={models.value} /> : <Failure result={models} />,
+    "named-models": models.ok ? <NamedModels models={models.value} /> : <RefusalCallout result={models} />,
     prompts:
-      all && (prompts.ok ? <NamedPrompts prompts={prompts.value} chosen={all.prompt} /> : <Failure result={prompts} />),
+      all &&
+      (prompts.ok ? <NamedPrompts prompts={prompts.value} chosen={all.prompt} /> : <RefusalCallout result={prompts} />),
     edits: form(
       "Edits",
       "protocol_default",
@@ -187,7 +188,11 @@ function sectionContents(
     memory: (
       <>
         <div>
-          {memory.ok ? <MemoryForm workspaceId={workspaceId} memory={memory.value} /> : <Failure result={memory} />}
+          {memory.ok ? (
+            <MemoryForm workspaceId={workspaceId} memory={memory.value} />
+          ) : (
+            <RefusalCallout result={memory} />
+          )}
         </div>
         {form("Memory updates", "memory_autopatch")}
       </>

@@ -9,7 +9,7 @@ import { useRequest } from "@/app/components/ui/use-request";
 import type { WithSessions } from "@/lib/session/store/prune-sessions";
 import type { Prunable, Pruned } from "@/lib/traces/prune";
 import { findPrunable, pruneNow } from "./actions";
-import { Failure } from "./save-form";
+import { RefusalCallout } from "./save-form";
 
 /** It asks twice, since nothing that is pruned comes back: first what would go, then its removal. */
 export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
@@ -79,7 +79,7 @@ export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
           {plural(pruned.result.value.undo.count, "change")} left the undo history.
         </Callout>
       )}
-      <Failure result={pruned.result ?? found.result} />
+      <RefusalCallout result={pruned.result ?? found.result} />
     </form>
   );
 }

@@ -39,7 +39,7 @@ export function SaveForm({
       }}
     >
       {children}
-      <Failure result={request.result} />
+      <RefusalCallout result={request.result} />
       <div className="flex flex-wrap items-center gap-2">
         <Button type="submit" variant={changed ? "primary" : "secondary"} busy={request.busy} disabled={!changed}>
           Save
@@ -63,7 +63,7 @@ export function SaveForm({
 }
 
 /** A refusal's own sentence. The code's general cure is left out: it mostly says to come to this page. */
-export function Failure({ result }: { result: Result<unknown> | null }): ReactNode {
+export function RefusalCallout({ result }: { result: Result<unknown> | null }): ReactNode {
   if (!result || result.ok) return null;
   return (
     <Callout tone="danger">

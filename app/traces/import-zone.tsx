@@ -11,14 +11,14 @@ import { ProgressBar, Spinner } from "@/app/components/ui/progress";
 import { Sentence } from "@/app/components/ui/sentence";
 import { importNotes } from "@/lib/traces/import/describe-import";
 import type { ImportReport } from "@/lib/traces/import/import-report";
-import { dismissJob, importFiles, importFromAgents, importOpenFolder, type Job, useJobs } from "./import-jobs";
+import { dismissImport, type Import, importFiles, importFromAgents, importOpenFolder, useImports } from "./imports";
 import { describeRejected } from "./rejected-lines";
 
 const AGENTS = "Claude Code, Codex, Gemini CLI, opencode or aider";
 const WHAT_TO_DROP = `A log of ${AGENTS}, or JSON Lines of {path, file, before, after}`;
 const TRACE_FILES = "For a folder of trace files, run `papayu import FOLDER`.";
 
-const WHY_NOTHING: Record<Job["kind"], string> = {
+const WHY_NOTHING: Record<Import["kind"], string> = {
   file: `${WHAT_TO_DROP} can be imported. ${TRACE_FILES}`,
   folder: `The folder holds no agent's log, and no file of edits. ${TRACE_FILES}`,
   agents: `No log of ${AGENTS} tells of a session in this folder. Open the project that the agent worked in, or drop a log here.`,
@@ -30,7 +30,7 @@ interface InWorkspace {
 
 /** Imports what is dropped anywhere on the page, and shows how each import went. */
 export function ImportZone({ workspaceId }: InWorkspace): ReactNode {
-  const jobs = useJobs().filter((job) => job.workspaceId === workspaceId);
+  const imports = useImports().filter((entry) => entry.workspaceId === workspaceId);
   const [isOver, setIsOver] = useState(false);
 
   useEffect(() => {
@@ -58,8 +58,8 @@ export function ImportZone({ workspaceId }: InWorkspace): ReactNode {
 
   return (
     <>
-      {jobs.map((job) => (
-        <JobStatus key={job.id} job={job} />
+      {imports.map((entry) => (
+        <ImportStatus key={entry.id} entry={entry} />
       ))}
       {isOver && (
         <div className="pointer-events-none fixed inset-3 top-14 z-30 grid place-content-center gap-1 rounded-xl border-2 border-dashed border-accent bg-surface/90 text-center">
@@ -73,7 +73,7 @@ export function ImportZone({ workspaceId }: InWorkspace): ReactNode {
 
 /** Nothing outside the workspace is read until this is pressed. */
 export function FindLogsButton({ workspaceId, isPrimary = false }: InWorkspace & { isPrimary?: boolean }): ReactNode {
-  const isBusy = useJobs().some(({ kind, result }) => kind === "agents" && !result);
+  const isBusy = useImports().some(({ kind, result }) => kind === "agents" && !result);
   return (
     <Button
       icon={ScanSearch}
@@ -88,7 +88,7 @@ export function FindLogsButton({ workspaceId, isPrimary = false }: InWorkspace &
 }
 
 export function ShowTracesButton({ workspaceId }: InWorkspace): ReactNode {
-  const isBusy = useJobs().some(({ kind, result }) => kind === "folder" && !result);
+  const isBusy = useImports().some(({ kind, result }) => kind === "folder" && !result);
   return (
     <Button variant="primary" busy={isBusy} onClick={() => importOpenFolder(workspaceId)}>
       Copy and show them
@@ -117,11 +117,11 @@ export function ImportButton({ workspaceId }: InWorkspace): ReactNode {
   );
 }
 
-function JobStatus({ job }: { job: Job }): ReactNode {
-  const { name, sent, size, result } = job;
+function ImportStatus({ entry }: { entry: Import }): ReactNode {
+  const { name, sent, size, result } = entry;
   if (!result) {
     const cancel = (
-      <Button size="sm" title="What is imported so far stays" onClick={() => dismissJob(job)}>
+      <Button size="sm" title="What is imported so far stays" onClick={() => dismissImport(entry)}>
         Cancel
       </Button>
     );
@@ -131,20 +131,24 @@ function JobStatus({ job }: { job: Job }): ReactNode {
       </Callout>
     );
   }
-  const close = <Button icon={X} size="sm" variant="ghost" aria-label="Dismiss" onClick={() => dismissJob(job)} />;
+  const close = <Button icon={X} size="sm" variant="ghost" aria-label="Dismiss" onClick={() => dismissImport(entry)} />;
   return result.ok ? (
-    <Report job={job} report={result.value} actions={close} />
+    <Report entry={entry} report={result.value} actions={close} />
   ) : (
     <ProblemCallout problem={result} actions={close} />
   );
 }
 
-function Report({ job, report, actions }: { job: Job; report: ImportReport; actions: ReactNode }): ReactNode {
+function Report({ entry, report, actions }: { entry: Import; report: ImportReport; actions: ReactNode }): ReactNode {
   const { imported, failed, damaged, skipped, rejected_count, logs, unreadable } = report;
   const hasNothing = imported + skipped + Object.keys(logs).length === 0;
-  const details = [...describeRejected(report), ...importNotes(report), ...(hasNothing ? [WHY_NOTHING[job.kind]] : [])];
+  const details = [
+    ...describeRejected(report),
+    ...importNotes(report),
+    ...(hasNothing ? [WHY_NOTHING[entry.kind]] : []),
+  ];
   const sentences = [
-    `${job.name}: imported ${plural(imported, "edit")}${failed > 0 ? `, ${formatCount(failed)} of them failing` : ""}.`,
+    `${entry.name}: imported ${plural(imported, "edit")}${failed > 0 ? `, ${formatCount(failed)} of them failing` : ""}.`,
     skipped > 0 && `Skipped ${formatCount(skipped)} already here.`,
     rejected_count > 0 && `${plural(rejected_count, "line")} could not be read.`,
   ];

@@ -6,7 +6,7 @@ import { destinationOf } from "../protocol/action-kinds";
 import type { Action } from "../protocol/reply";
 import { askAgainOrStop } from "./ask-again";
 import { beginDerivedAttempt } from "./change-state";
-import { nextStep } from "./recovery-policy";
+import { chooseRecovery } from "./recovery-policy";
 import { lastAttempt, type RunState } from "./run-state";
 
 const MAX_NAMED_PATHS = 3;
@@ -23,7 +23,7 @@ export function repairPaths(run: RunState, meanings: Map<string, string>): void 
   if (!run.start.local_repair) {
     const isMendable = ({ code, path }: Failure): boolean => code === "ERR_INVALID_PATH" && meanings.has(path ?? "");
     const others = failures.filter((failure) => !isMendable(failure));
-    askAgainOrStop(run, nextStep(run, others));
+    askAgainOrStop(run, chooseRecovery(run, others));
     return;
   }
   const repaired = (actions ?? []).map((action) => withMeantPaths(action, meanings));

@@ -3,17 +3,17 @@ import type { Snapshots } from "../engine/snapshot";
 import { normalizePath } from "../protocol/paths";
 import { askForReply, emit, endAsFailed } from "./change-state";
 import { type Context, withAsk, withFile } from "./context/context";
-import { fallbackProtocol, fallbackStageOf, isHashFault, nextStep } from "./recovery-policy";
+import { chooseRecovery, fallbackProtocol, fallbackStageOf, isHashFault } from "./recovery-policy";
 import { lastAttempt, type RunState } from "./run-state";
 
 /** A repair needs the lines around a miss too: for an anchor, or a hunk's context. */
 const LINES_AROUND_A_MISS = 20;
 
 /** After a failed attempt: ask the model for a repair, fall back to the older protocol, or stop. */
-export function askAgainOrStop(run: RunState, step = nextStep(run)): void {
+export function askAgainOrStop(run: RunState, recovery = chooseRecovery(run)): void {
   const { failures, snapshots } = lastAttempt(run);
   const [first] = failures;
-  if (step === "stop" || !first) {
+  if (recovery === "stop" || !first) {
     endAsFailed(run);
     return;
   }
@@ -23,7 +23,7 @@ export function askAgainOrStop(run: RunState, step = nextStep(run)): void {
   run.context = context;
   run.injected_paths = [...new Set([...run.injected_paths, ...injected])];
 
-  if (step === "repair") {
+  if (recovery === "repair") {
     run.repair_attempt ??= 0;
     const injection = injected.length > 0 && { repair_injected_sha256: true };
     emit(run, "LLM_RESPONSE_REPAIR_RETRY", { kind: "edit", code: first.code, ...injection });
@@ -34,7 +34,7 @@ export function askAgainOrStop(run: RunState, step = nextStep(run)): void {
     run.repair_attempt = run.repair_attempt === null ? 0 : 1;
     run.fallback = { reason: first.code, stage: fallbackStageOf(first.code) };
   }
-  askForReply(run, step);
+  askForReply(run, recovery);
 }
 
 /**

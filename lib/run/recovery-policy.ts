@@ -63,7 +63,7 @@ export function fallbackProtocol(run: RunState): ProtocolVersion | null {
 }
 
 /** What to do about the last attempt's failures, once local repair is ruled out. */
-export function nextStep(run: RunState, failures = lastAttempt(run).failures): "repair" | "fallback" | "stop" {
+export function chooseRecovery(run: RunState, failures = lastAttempt(run).failures): "repair" | "fallback" | "stop" {
   const { kind } = lastAttempt(run);
   const has = (set: ReadonlySet<ErrorCode>): boolean => failures.some(({ code }) => set.has(code));
   if (!run.start.model_repair || has(FINAL) || isForUserToDecide(failures)) return "stop";

@@ -4,10 +4,10 @@ import type { ReactNode } from "react";
 import { isHashed } from "@/lib/protocol/action-kinds";
 import { isErrorCode } from "@/lib/protocol/error-codes";
 import { isHashFault } from "@/lib/run/recovery-policy";
-import { HashFault } from "./hash-fault";
 import { MissBody } from "./miss-body";
 import { MissSummary } from "./miss-summary";
 import type { MissViewProps } from "./miss-view-props";
+import { WrongHash } from "./wrong-hash";
 
 /**
  * Any one failure of an attempt: its cause, drawn on the file as it was, with the means to mend it. The engine judges
@@ -21,7 +21,7 @@ export function MissView(props: MissViewProps): ReactNode {
   return (
     <div className="@container">
       <MissSummary {...props} />
-      {isAboutHash ? <HashFault {...props} fileText={fileText} action={action} /> : <MissBody {...props} />}
+      {isAboutHash ? <WrongHash {...props} fileText={fileText} action={action} /> : <MissBody {...props} />}
     </div>
   );
 }

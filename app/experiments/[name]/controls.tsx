@@ -9,7 +9,7 @@ import { formatCount, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { ProgressBar, Spinner } from "@/app/components/ui/progress";
 import { useRequest } from "@/app/components/ui/use-request";
-import { Failure } from "@/app/settings/save-form";
+import { RefusalCallout } from "@/app/settings/save-form";
 import { deleteExperiment, type Quote, quoteExperiment, stopExperiment } from "../actions";
 import { QuoteCard } from "../quote-card";
 
@@ -48,7 +48,7 @@ export function Running({ workspaceId, name, done, total }: Named & { done: numb
           Cancel
         </Button>
       </div>
-      <Failure result={request.result} />
+      <RefusalCallout result={request.result} />
     </Panel>
   );
 }
@@ -68,7 +68,7 @@ export function Resume({ workspaceId, name, open }: Named & { open: number }): R
       <Callout tone="warning" title={`Not finished: ${plural(open, "run")} with no score`} actions={button}>
         Resuming asks only for the replies that are still missing.
       </Callout>
-      <Failure result={request.result} />
+      <RefusalCallout result={request.result} />
     </>
   );
 }
@@ -91,7 +91,7 @@ export function DeleteButton({ workspaceId, name }: Named): ReactNode {
     );
   return (
     <>
-      <Failure result={request.result} />
+      <RefusalCallout result={request.result} />
       <Button variant="danger" busy={request.busy} onClick={remove}>
         Delete it and its traces
       </Button>

@@ -12,7 +12,7 @@ import type { NamedModelView, TypedModel } from "@/lib/settings/named-models";
 import { MODEL_APIS } from "@/lib/settings/setting-table";
 import { ConnectionVerdict } from "../connection-verdict";
 import { CHOICES } from "../field-labels";
-import { Failure, SaveForm } from "../save-form";
+import { RefusalCallout, SaveForm } from "../save-form";
 import { useModelServer } from "../use-model-server";
 import { dropModel, keepModel } from "./actions";
 import { DeleteButton } from "./delete-button";
@@ -72,7 +72,7 @@ function ModelItem({ model }: { model: NamedModelView }): ReactNode {
         </div>
       </div>
       <ConnectionVerdict result={test.result} />
-      <Failure result={removal.result} />
+      <RefusalCallout result={removal.result} />
     </article>
   );
 }

@@ -11,7 +11,7 @@ import { useRequest } from "@/app/components/ui/use-request";
 import { rulesFor } from "@/lib/run/prompts/rules";
 import type { NamedPrompt } from "@/lib/settings/named-prompts";
 import type { SettingView } from "@/lib/settings/settings";
-import { Failure, SaveForm } from "../save-form";
+import { RefusalCallout, SaveForm } from "../save-form";
 import { choosePrompt, dropPrompt, keepPrompt } from "./actions";
 import { DeleteButton } from "./delete-button";
 
@@ -90,7 +90,7 @@ function PromptItem({
       ) : (
         <PromptEditor from={prompt} isCopy={mode === "copy"} onDone={() => setMode("show")} />
       )}
-      <Failure result={request.result} />
+      <RefusalCallout result={request.result} />
     </article>
   );
 }

@@ -15,7 +15,7 @@ const LINE_CHARS = 120;
 const MAX_COUNTED = 200;
 
 /** An edit to try, and the replacement that it has to make. */
-type Attempt = [edit: Edit, replacement: Replacement];
+type Proposal = [edit: Edit, replacement: Replacement];
 
 /**
  * An edit, as close to the model's as can be, that makes exactly this replacement. The engine has run it and raised
@@ -27,21 +27,21 @@ export function pinEdit(scene: Scene, edit: Edit, wanted: Replacement, lengthen 
   // A longer `before` can hide a suspicion, and so can a shift, so the change is judged as it is.
   const original = originalOf(view);
   if (suspectReplacement(original, wanted) || suspectReplacement(original, replacement)) return null;
-  for (const [attempt, expected] of attemptsAt(scene, edit, replacement, lengthen)) {
+  for (const [proposal, expected] of proposalsAt(scene, edit, replacement, lengthen)) {
     if (!budget.affords(2 * view.length)) return null;
     budget.spend(view.length);
-    const trial = unsupportedIn(attempt) ? null : tryEdit(view, viewOfEdit(attempt));
+    const trial = unsupportedIn(proposal) ? null : tryEdit(view, viewOfEdit(proposal));
     if (trial?.outcome !== "match") continue;
     const made = trial.replacement;
-    if (made.start === expected.start && made.end === expected.end && made.text === expected.text) return attempt;
+    if (made.start === expected.start && made.end === expected.end && made.text === expected.text) return proposal;
   }
   return null;
 }
 
-function* attemptsAt(scene: Scene, edit: Edit, replacement: Replacement, lengthen: boolean): Generator<Attempt> {
+function* proposalsAt(scene: Scene, edit: Edit, replacement: Replacement, lengthen: boolean): Generator<Proposal> {
   const { view } = scene;
   const { occurrence, ...plain } = edit;
-  const attempt = (anchor: string, made: Replacement, chosen?: number): Attempt => [
+  const proposal = (anchor: string, made: Replacement, chosen?: number): Proposal => [
     {
       ...plain,
       anchor,
@@ -52,22 +52,22 @@ function* attemptsAt(scene: Scene, edit: Edit, replacement: Replacement, lengthe
     made,
   ];
   if (!lengthen) {
-    yield attempt(edit.anchor, replacement, occurrence);
+    yield proposal(edit.anchor, replacement, occurrence);
     const firstLine = widen(view, { start: replacement.start, end: replacement.start + 1 }, 0, 0);
     const nearby = view.slice(firstLine.start, firstLine.end).trim();
-    if (nearby !== "") yield attempt(nearby, replacement);
+    if (nearby !== "") yield proposal(nearby, replacement);
   }
   const unique = uniqueAround(scene, replacement);
   if (unique) {
     const text =
       view.slice(unique.start, replacement.start) + replacement.text + view.slice(replacement.end, unique.end);
-    yield attempt(edit.anchor, { ...unique, text });
-    yield attempt(view.slice(unique.start, unique.end), { ...unique, text });
+    yield proposal(edit.anchor, { ...unique, text });
+    yield proposal(view.slice(unique.start, unique.end), { ...unique, text });
   }
   // Where even the surroundings repeat, only counting tells the matches apart.
   const before = view.slice(replacement.start, replacement.end);
   const starts = findAll(view, before, MAX_COUNTED + 1);
-  if (starts.length <= MAX_COUNTED) yield attempt(before, replacement, starts.indexOf(replacement.start) + 1);
+  if (starts.length <= MAX_COUNTED) yield proposal(before, replacement, starts.indexOf(replacement.start) + 1);
 }
 
 /** The span with as few lines around it as make it unique in the file. */

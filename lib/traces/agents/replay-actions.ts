@@ -19,7 +19,7 @@ export interface Replay {
   guesses: Guess[];
 }
 
-type Step = { text: string; guesses: Guess[] };
+type Edited = { text: string; guesses: Guess[] };
 
 const asSent = (line: string): string => line;
 const trimmed = (line: string): string => line.trim();
@@ -60,24 +60,28 @@ function replayAction(agent: AgentName, action: Action, text: string | null): Re
     case "PATCH_FILE":
       return text === null ? null : withEndingsOf(text, replayPatch(viewOf(text), action.patch));
     case "EDIT_FILE": {
-      const step: Step = { text: viewOf(text ?? ""), guesses: [] };
+      const edited: Edited = { text: viewOf(text ?? ""), guesses: [] };
       for (const edit of action.edits ?? []) {
-        const next = replayEdit(agent, step.text, { ...edit, before: viewOf(edit.before), after: viewOf(edit.after) });
+        const next = replayEdit(agent, edited.text, {
+          ...edit,
+          before: viewOf(edit.before),
+          after: viewOf(edit.after),
+        });
         if (!next) return null;
-        step.text = next.text;
-        step.guesses.push(...next.guesses);
+        edited.text = next.text;
+        edited.guesses.push(...next.guesses);
       }
-      return withEndingsOf(text ?? "", step);
+      return withEndingsOf(text ?? "", edited);
     }
   }
 }
 
-function withEndingsOf(original: string, step: Step | null): Step | null {
+function withEndingsOf(original: string, edited: Edited | null): Edited | null {
   const file = fileTextOf(original);
-  return step && (file.view === original ? step : { ...step, text: replaceWholeText(file, step.text).text });
+  return edited && (file.view === original ? edited : { ...edited, text: replaceWholeText(file, edited.text).text });
 }
 
-function replayEdit(agent: AgentName, text: string, edit: Edit): Step | null {
+function replayEdit(agent: AgentName, text: string, edit: Edit): Edited | null {
   const { before, after } = edit;
   if (before === "") return { text: agent === "aider" ? text + after : after, guesses: [] };
   if (agent === "aider") return replaceLines(text, edit, true);
@@ -94,7 +98,7 @@ function guessAt(text: string, starts: number[]): Guess[] {
 }
 
 /** Matches whole lines, if need be without their indentation. aider then indents the new lines to fit. */
-function replaceLines(text: string, { before, after }: Edit, reindents: boolean): Step | null {
+function replaceLines(text: string, { before, after }: Edit, reindents: boolean): Edited | null {
   const [lines, old] = [text.split("\n"), linesOf(before)];
   const starts = placesOf(lines, old, 0, [asSent, trimmed]);
   const [start] = starts;
@@ -110,7 +114,7 @@ function replaceLines(text: string, { before, after }: Edit, reindents: boolean)
 }
 
 /** Each hunk takes its first match below the hunk before it, and below the line that its `@@` names. */
-function replayPatch(text: string, patch: string): Step | null {
+function replayPatch(text: string, patch: string): Edited | null {
   const parsed = parsePatch(patch);
   if (!parsed.ok) return null;
   const lines = linesOf(text);

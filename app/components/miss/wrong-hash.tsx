@@ -10,13 +10,13 @@ import type { MissViewProps } from "./miss-view-props";
 import { ResultPane } from "./panes";
 import { UseButton, Verdict } from "./verdict";
 
-interface HashFaultProps extends MissViewProps {
+interface WrongHashProps extends MissViewProps {
   fileText: string;
   action: HashedAction;
 }
 
 /** A stale or malformed hash beside the file's own, and what the action would do with that. It is never swapped unsaid. */
-export function HashFault({ action, ...miss }: HashFaultProps): ReactNode {
+export function WrongHash({ action, ...miss }: WrongHashProps): ReactNode {
   const { path, fileText, actions, onUse } = miss;
   const hash = useMemo(() => sha256(fileText), [fileText]);
   const trial = useMemo(() => tryWithHash(fileText, hash, actions, action), [fileText, hash, actions, action]);

@@ -4,7 +4,7 @@ import { isErrorCode } from "@/lib/protocol/error-codes";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { addReports, emptyReport, type ImportReport } from "@/lib/traces/import/import-report";
 
-export interface Job {
+export interface Import {
   id: string;
   workspaceId: string;
   kind: "file" | "folder" | "agents";
@@ -16,16 +16,16 @@ export interface Job {
 }
 
 const STORAGE_KEY = "papayu:imports";
-const NO_JOBS: Job[] = [];
+const NO_IMPORTS: Import[] = [];
 const LOG_FILE = /\.(jsonl?|ndjson|md|db)$/i;
 const SKIPPED_FOLDER = /^(node_modules|\.git|snapshot|objects)$/;
 
 const listeners = new Set<() => void>();
 const stoppers = new Map<string, AbortController>();
-let jobs: Job[] | undefined;
+let imports: Import[] | undefined;
 
-export function useJobs(): Job[] {
-  return useSyncExternalStore(subscribe, currentJobs, () => NO_JOBS);
+export function useImports(): Import[] {
+  return useSyncExternalStore(subscribe, currentImports, () => NO_IMPORTS);
 }
 
 function subscribe(listener: () => void): () => void {
@@ -33,17 +33,17 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener);
 }
 
-function currentJobs(): Job[] {
+function currentImports(): Import[] {
   try {
-    jobs ??= JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]") as Job[];
+    imports ??= JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]") as Import[];
   } catch {
-    jobs = [];
+    imports = [];
   }
-  return jobs;
+  return imports;
 }
 
-function setJobs(next: Job[]): void {
-  jobs = next;
+function setImports(next: Import[]): void {
+  imports = next;
   for (const listener of listeners) listener();
   try {
     sessionStorage.setItem(STORAGE_KEY, JSON.stringify(next.filter(({ result }) => result)));
@@ -52,35 +52,35 @@ function setJobs(next: Job[]): void {
   }
 }
 
-/** Cancels a job, or takes its report away. */
-export function dismissJob({ id }: Job): void {
+/** Cancels an import, or takes its report away. */
+export function dismissImport({ id }: Import): void {
   stoppers.get(id)?.abort();
-  setJobs(currentJobs().filter((job) => job.id !== id));
+  setImports(currentImports().filter((entry) => entry.id !== id));
 }
 
-type Work = (update: (change: Partial<Job>) => void, signal: AbortSignal) => Promise<Result<ImportReport>>;
+type Work = (update: (change: Partial<Import>) => void, signal: AbortSignal) => Promise<Result<ImportReport>>;
 
-async function runJob(start: Pick<Job, "workspaceId" | "kind" | "name">, work: Work): Promise<void> {
+async function runImport(start: Pick<Import, "workspaceId" | "kind" | "name">, work: Work): Promise<void> {
   const id = `${Date.now()} ${Math.random()}`;
   const stopper = new AbortController();
-  const update = (change: Partial<Job>): void =>
-    setJobs(currentJobs().map((job) => (job.id === id ? { ...job, ...change } : job)));
+  const update = (change: Partial<Import>): void =>
+    setImports(currentImports().map((entry) => (entry.id === id ? { ...entry, ...change } : entry)));
   stoppers.set(id, stopper);
-  const others = currentJobs().filter(({ name, result }) => name !== start.name || !result);
-  setJobs([...others, { ...start, id, sent: 0, size: 0, result: null }]);
+  const others = currentImports().filter(({ name, result }) => name !== start.name || !result);
+  setImports([...others, { ...start, id, sent: 0, size: 0, result: null }]);
   const unreadable = (): Result<ImportReport> => refuse("ERR_IO", `The browser could not read ${start.name}.`);
   update({ result: await work(update, stopper.signal).catch(unreadable) });
   stoppers.delete(id);
 }
 
 export function importFromAgents(workspaceId: string): Promise<void> {
-  return runJob({ workspaceId, kind: "agents", name: "Your agents' logs" }, (_, signal) =>
+  return runImport({ workspaceId, kind: "agents", name: "Your agents' logs" }, (_, signal) =>
     post({ workspace: workspaceId, from: "all" }, null, signal),
   );
 }
 
 export function importOpenFolder(workspaceId: string): Promise<void> {
-  return runJob({ workspaceId, kind: "folder", name: "This folder" }, (_, signal) =>
+  return runImport({ workspaceId, kind: "folder", name: "This folder" }, (_, signal) =>
     post({ workspace: workspaceId, from: "workspace" }, null, signal),
   );
 }
@@ -88,7 +88,7 @@ export function importOpenFolder(workspaceId: string): Promise<void> {
 export async function importFiles(workspaceId: string, items: (File | FileSystemDirectoryEntry)[]): Promise<void> {
   for (const item of items) {
     const isFile = item instanceof File;
-    await runJob({ workspaceId, kind: isFile ? "file" : "folder", name: item.name }, async (update, signal) => {
+    await runImport({ workspaceId, kind: isFile ? "file" : "folder", name: item.name }, async (update, signal) => {
       const files = isFile ? [item] : await filesUnder(item);
       update({ size: files.reduce((sum, { size }) => sum + size, 0) });
       let [report, done] = [emptyReport(), 0];

@@ -12,8 +12,8 @@ import { Sentence } from "@/app/components/ui/sentence";
 import { Segmented } from "@/app/components/ui/tabs";
 import { labelOf } from "@/lib/engine/change";
 import type { Trace, TraceFile } from "@/lib/traces/trace-format";
-import { AbsentNote } from "./absent-note";
-import { LoadingText, useStoredText } from "./stored-text";
+import { AbsentNote } from "../absent-note";
+import { LoadingText, useStoredText } from "../stored-text";
 
 /** Each open file is an editor, and a reply may change 200. */
 const OPEN_AT_FIRST = 3;

@@ -5,11 +5,11 @@ import { Tabs as RadixTabs } from "radix-ui";
 import type { ReactNode } from "react";
 import { Panel } from "@/app/components/ui/panel";
 import { Tabs } from "@/app/components/ui/tabs";
-import { AttemptCard } from "./attempt-card";
-import { ComparisonTab } from "./comparison-tab";
-import { TextTab } from "./text-tab";
-import type { TraceModel } from "./trace-model";
-import { VerdictTab } from "./verdict-tab";
+import { AttemptCard } from "../attempt-card";
+import { ComparisonTab } from "../tabs/comparison-tab";
+import { TextTab } from "../tabs/text-tab";
+import { VerdictTab } from "../tabs/verdict-tab";
+import type { TraceModel } from "../trace-model";
 
 /** What is being looked at lies in the address, so that a link or a reload shows the same. */
 const PLACE_IN_URL = { attempt: parseAsIndex, failure: parseAsIndex, tab: parseAsString };

@@ -3,7 +3,7 @@ import { CodeView } from "@/app/components/monaco/code-view";
 import { Badge } from "@/app/components/ui/badge";
 import { Panel } from "@/app/components/ui/panel";
 import type { Trace } from "@/lib/traces/trace-format";
-import { AbsentNote } from "./absent-note";
+import { AbsentNote } from "../absent-note";
 
 type Check = NonNullable<Trace["check"]>;
 

@@ -6,8 +6,8 @@ import { CopyButton } from "@/app/components/ui/copy-button";
 import { plural } from "@/app/components/ui/format";
 import { countCharacters } from "@/lib/protocol/unicode";
 import type { Trace, TraceAttempt } from "@/lib/traces/trace-format";
-import { AbsentNote } from "./absent-note";
-import { LoadingText, useStoredText } from "./stored-text";
+import { AbsentNote } from "../absent-note";
+import { LoadingText, useStoredText } from "../stored-text";
 
 type Part = "prompt" | "reply";
 

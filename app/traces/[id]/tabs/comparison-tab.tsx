@@ -3,10 +3,10 @@
 import { type ReactNode, useState } from "react";
 import { DiffView } from "@/app/components/monaco/diff-view";
 import { Segmented } from "@/app/components/ui/tabs";
-import { AbsentNote } from "./absent-note";
-import { actionsAsText } from "./attempts";
-import { LoadingText, useStoredText } from "./stored-text";
-import type { TraceModel } from "./trace-model";
+import { AbsentNote } from "../absent-note";
+import { actionsAsText } from "../attempts";
+import { LoadingText, useStoredText } from "../stored-text";
+import type { TraceModel } from "../trace-model";
 
 const PARTS = [
   { value: "actions", label: "Actions" },

@@ -12,12 +12,12 @@ import type { Result } from "@/lib/protocol/result";
 import { summaryForPeople } from "@/lib/protocol/summary";
 import { actionsIn } from "@/lib/traces/loose-json";
 import type { TraceAttempt, TraceFailure } from "@/lib/traces/trace-format";
-import { AbsentNote } from "./absent-note";
-import { targetOf } from "./attempts";
-import { previewActions } from "./preview-actions";
-import { LoadingText, useStoredText } from "./stored-text";
+import { AbsentNote } from "../absent-note";
+import { targetOf } from "../attempts";
+import { previewActions } from "../preview-actions";
+import { LoadingText, useStoredText } from "../stored-text";
+import type { TraceModel } from "../trace-model";
 import { TextTab } from "./text-tab";
-import type { TraceModel } from "./trace-model";
 
 interface VerdictTabProps {
   model: TraceModel;

@@ -5,7 +5,7 @@ import { formatCount } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { isQueryKey } from "@/lib/query/keys";
 import type { Trace } from "@/lib/traces/trace-format";
-import { similarHref } from "./links";
+import { similarHref } from "../links";
 
 const FIELDS = [
   "experiment",

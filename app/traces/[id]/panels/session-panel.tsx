@@ -10,7 +10,7 @@ import { explainDamage } from "@/lib/engine/damage";
 import { explainCause } from "@/lib/engine/diagnosis/causes";
 import { explainOrigin } from "@/lib/engine/origin/origins";
 import type { SessionEdit, SessionEdits } from "@/lib/reports/session-edits";
-import { traceHref } from "./links";
+import { traceHref } from "../links";
 
 /** The session's edits in their order, with this trace's own marked. */
 export function SessionPanel({ session, traceId }: { session: SessionEdits; traceId: string }): ReactNode {

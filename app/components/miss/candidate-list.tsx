@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
+import { type Candidate, headingsOf, labelsOf } from "@/lib/engine/diagnosis/candidates";
 import type { Edit } from "@/lib/protocol/reply";
-import { type Candidate, headingsOf, labelsOf } from "./candidates";
 
 const MAX_LISTED = 50;
 

@@ -2,6 +2,7 @@
 
 import { RotateCcw, TextCursorInput, WandSparkles } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo } from "react";
+import { type Candidate, candidatesOf } from "@/lib/engine/diagnosis/candidates";
 import { nameLines } from "@/lib/engine/diagnosis/place";
 import { type EditVerdict, judgeEdit, textSeenByEdit } from "@/lib/engine/edit/judge-edit";
 import { replaceEdit } from "@/lib/engine/plan/safe-fixes";
@@ -11,7 +12,6 @@ import type { Edit } from "@/lib/protocol/reply";
 import { Button } from "../ui/button";
 import { useTabState } from "../ui/use-tab-state";
 import { CandidateList } from "./candidate-list";
-import { type Candidate, candidatesOf } from "./candidates";
 import { EditForm } from "./edit-form";
 import { focusOfEdit, layersOfEdit } from "./layers";
 import { MarkedFile } from "./marked-file";

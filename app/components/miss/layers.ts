@@ -1,8 +1,8 @@
+import type { Candidate } from "@/lib/engine/diagnosis/candidates";
 import type { EditMarks } from "@/lib/engine/edit/judge-edit";
 import type { Failure } from "@/lib/engine/failure";
 import { lineEnd, type Span } from "@/lib/engine/text/lines";
 import type { Edit } from "@/lib/protocol/reply";
-import type { Candidate } from "./candidates";
 import type { Layer } from "./marked-file";
 
 /** The anchor, its window, the numbered matches and the place of a miss. `onPick` makes the matches clickable. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { judgeEdit } from "@/lib/engine/edit/judge-edit";
-import type { Edit } from "@/lib/protocol/reply";
+import type { Edit } from "../../protocol/reply";
+import { judgeEdit } from "../edit/judge-edit";
 import { candidatesOf, headingsOf, labelsOf } from "./candidates";
 
 const FILE = "def a():\n    if x:\n        return 0\n\ndef b():\n    if x:\n        return 0\n";

@@ -1,12 +1,12 @@
-import { Budget } from "@/lib/engine/diagnosis/budget";
-import { pinEdit } from "@/lib/engine/diagnosis/pin-edit";
-import { sceneOf } from "@/lib/engine/diagnosis/scene";
-import { type EditVerdict, judgeEdit } from "@/lib/engine/edit/judge-edit";
-import { viewOfEdit } from "@/lib/engine/edit/try-edit";
-import type { Failure } from "@/lib/engine/failure";
-import { countNewlines, indentOf, isBlank, lineEnd, lineStart, type Span } from "@/lib/engine/text/lines";
-import type { Edit } from "@/lib/protocol/reply";
-import { shorten } from "@/lib/protocol/unicode";
+import type { Edit } from "../../protocol/reply";
+import { shorten } from "../../protocol/unicode";
+import { type EditVerdict, judgeEdit } from "../edit/judge-edit";
+import { viewOfEdit } from "../edit/try-edit";
+import type { Failure } from "../failure";
+import { countNewlines, indentOf, isBlank, lineEnd, lineStart, type Span } from "../text/lines";
+import { Budget } from "./budget";
+import { pinEdit } from "./pin-edit";
+import { sceneOf } from "./scene";
 
 const MAX_LINES_ABOVE = 500;
 const MAX_HEADING_CHARS = 120;

@@ -9,10 +9,9 @@ import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { ProgressBar, Spinner } from "@/app/components/ui/progress";
 import { Sentence } from "@/app/components/ui/sentence";
-import { importNotes } from "@/lib/traces/import/describe-import";
+import { describeRejected, importNotes } from "@/lib/traces/import/describe-import";
 import type { ImportReport } from "@/lib/traces/import/import-report";
 import { dismissImport, type Import, importFiles, importFromAgents, importOpenFolder, useImports } from "./imports";
-import { describeRejected } from "./rejected-lines";
 
 const AGENTS = "Claude Code, Codex, Gemini CLI, opencode or aider";
 const WHAT_TO_DROP = `A log of ${AGENTS}, or JSON Lines of {path, file, before, after}`;

@@ -7,6 +7,7 @@ import { NoTraces } from "@/app/components/inspector/no-traces";
 import { PeriodLinks } from "@/app/components/inspector/period-links";
 import { firstOf } from "@/app/components/inspector/query-href";
 import { SearchBar } from "@/app/components/inspector/search-bar";
+import { type Series, StackedBars } from "@/app/components/inspector/stacked-bars";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { Page } from "@/app/components/ui/page-layout";
@@ -18,12 +19,12 @@ import { goldensOfTraces } from "@/lib/goldens/golden-marks";
 import type { Filter } from "@/lib/query/filter";
 import { parseQuery } from "@/lib/query/parse-query";
 import { parseSortOrder, type SortOrder } from "@/lib/query/sort-order";
+import type { HistogramBar } from "@/lib/search/query/histogram";
 import { type IndexStatus, indexStatus } from "@/lib/search/query/index-status";
 import { type Offer, offerQuery } from "@/lib/search/query/offer-query";
 import { searchTraces, type TraceSearch } from "@/lib/search/query/search-traces";
 import { asksForExperiment } from "@/lib/search/query/selection";
 import { Facets } from "./facets";
-import { Histogram } from "./histogram";
 import { FindLogsButton, ImportButton, ImportZone } from "./import-zone";
 import { ListActions, Pager } from "./list-actions";
 import type { ListPlace } from "./list-place";
@@ -133,4 +134,20 @@ function Results({ found, status, list, filter, order, after, offer }: ResultsPr
       )}
     </div>
   );
+}
+
+const SERIES: Series[] = [
+  { label: "Failed", fill: "bg-chart-failed" },
+  { label: "Met an error", fill: "bg-chart-repaired" },
+  { label: "No error", fill: "bg-chart-clean" },
+];
+
+function Histogram({ bars }: { bars: HistogramBar[] }): ReactNode {
+  const stacks = bars.map(({ from, to, query, failed, recovered, clean }) => ({
+    from,
+    to,
+    query,
+    counts: [failed, recovered, clean],
+  }));
+  return <StackedBars counted="traces" series={SERIES} bars={stacks} height="h-16" />;
 }

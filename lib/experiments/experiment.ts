@@ -52,7 +52,7 @@ export const experimentSchema = z.object({
 });
 
 /** How one run went. A score that can't be known is null. */
-export const scoreSchema = z.object({
+const scoreSchema = z.object({
   /** Set where no reply came, or the case could not be read. Such a run is in no rate. */
   error: z.object({ code: z.string(), message: z.string() }).nullable(),
   first_try: z.boolean(),
@@ -70,7 +70,7 @@ export const scoreSchema = z.object({
 });
 
 /** One run of an experiment: indexes into its cases and variants, and which of the repeats it is. */
-export const slotSchema = z.object({ case: z.int(), variant: z.int(), repeat: z.int() });
+const slotSchema = z.object({ case: z.int(), variant: z.int(), repeat: z.int() });
 
 export const resultSchema = scoreSchema.extend({ ...slotSchema.shape, trace_id: z.string().nullable() });
 

@@ -80,7 +80,7 @@ export function summarize(experiment: Experiment, results: RunResult[]): Summary
 }
 
 /** The grades of the runs that got a reply. */
-export function gradesByCase(results: (Score & { case: string | number })[]): GradesByCase {
+function gradesByCase(results: (Score & { case: string | number })[]): GradesByCase {
   const grades: GradesByCase = new Map();
   for (const result of results.filter(({ error }) => !error)) {
     const id = String(result.case);

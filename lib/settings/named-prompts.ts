@@ -15,7 +15,7 @@ export interface NamedPrompt {
 }
 
 export const DEFAULT_PROMPT: NamedPrompt = { name: "default", text: DEFAULT_RULES };
-export const MAX_PROMPT_CHARS = 100_000;
+const MAX_PROMPT_CHARS = 100_000;
 
 const PROMPTS_FORMAT = storedFormat({
   upgrades: [],

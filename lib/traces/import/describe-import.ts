@@ -3,6 +3,8 @@ import { plural } from "../../engine/text/lines";
 import type { ImportReport } from "./import-report";
 
 const MAX_NAMED = 10;
+const MAX_REASONS = 10;
+const MAX_NUMBERS = 10;
 
 /** What was read, and what of it was passed over. Rejected lines are told apart from this. */
 export function importNotes({ logs, unknown_rows, ignored_fields, unreadable }: ImportReport): string[] {
@@ -15,4 +17,24 @@ export function importNotes({ logs, unknown_rows, ignored_fields, unreadable }: 
     unreadable.length > MAX_NAMED && `Could not read ${plural(unreadable.length - MAX_NAMED, "more file")}.`,
   ];
   return notes.filter((note) => note !== false);
+}
+
+/** The bad lines of an import, in a sentence for each reason. */
+export function describeRejected({ rejected, rejected_count }: ImportReport): string[] {
+  const linesByReason = new Map<string, number[]>();
+  for (const { line, reason: why, file } of rejected) {
+    const reason = file ? `${why} (${file})` : why;
+    const lines = linesByReason.get(reason) ?? [];
+    lines.push(line);
+    linesByReason.set(reason, lines);
+  }
+  const shown = [...linesByReason].slice(0, MAX_REASONS);
+  const sentences = shown.map(([reason, lines]) => `${nameLines(lines)}: ${reason}`);
+  const left = shown.reduce((count, [, lines]) => count - lines.length, rejected_count);
+  return left > 0 ? [...sentences, `And ${left.toLocaleString("en-US")} more.`] : sentences;
+}
+
+function nameLines(lines: number[]): string {
+  const more = lines.length > MAX_NUMBERS ? ` and ${(lines.length - MAX_NUMBERS).toLocaleString("en-US")} more` : "";
+  return `${lines.length === 1 ? "Line" : "Lines"} ${lines.slice(0, MAX_NUMBERS).join(", ")}${more}`;
 }

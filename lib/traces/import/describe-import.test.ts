@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeRejected } from "./rejected-lines";
+import { describeRejected } from "./describe-import";
 
 function described(reasons: string[]) {
   const rejected = reasons.map((reason, index) => ({ line: index + 1, reason }));

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import type { ProtocolVersion } from "../protocol/reply";
 import { byPath, type InputLog } from "../run/input-log-schema";
+import { formatAfter, type Upgrade } from "../system/upgrades";
 
-export const GOLDEN_FORMAT = 1;
+export const GOLDEN_UPGRADES = [] as const satisfies Upgrade[];
+export const GOLDEN_FORMAT = formatAfter(GOLDEN_UPGRADES);
 export const GOLDENS_FOLDER = "docs/golden_traces";
 export const MAX_GOLDEN_BYTES = 32 * 1024 * 1024;
 

@@ -3,8 +3,9 @@ import { decodeDocument } from "../protocol/decode-document";
 import { MAX_JSON_DEPTH } from "../protocol/limits";
 import { messageOf, type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { inputLogSchema } from "../run/input-log-schema";
+import { upgradeDocument } from "../system/upgrades";
 import { type JsonObject, nestsDeeperThan, objectIn, textIn } from "../traces/loose-json";
-import { expectationSchema, GOLDEN_FORMAT, type Golden } from "./golden-format";
+import { expectationSchema, GOLDEN_FORMAT, GOLDEN_UPGRADES, type Golden } from "./golden-format";
 import { textOfLines, unpackInputs } from "./packed-log";
 
 /** A reply may nest as deeply as the protocol allows, two levels down. */
@@ -53,12 +54,10 @@ function parseDocument(bytes: Uint8Array): Result<JsonObject> {
     if (text.value.trim() === "") return refuse("ERR_UNREADABLE", "The file is empty.");
     return refuse("ERR_UNREADABLE", `The file is not valid JSON: ${messageOf(error)}.`);
   }
-  const document = objectIn(value);
-  if (typeof document?.format === "number" && document.format > GOLDEN_FORMAT) {
-    const formats = `format ${document.format}, and this release reads format ${GOLDEN_FORMAT}`;
-    return refuse("ERR_NEWER_FORMAT", `The golden has ${formats}. Upgrade papayu-web.`);
-  }
-  if (!document || !("protocol" in document || "replay" in document)) {
+  const upgraded = upgradeDocument(objectIn(value) ?? {}, GOLDEN_UPGRADES, "The golden");
+  if (!upgraded.ok) return upgraded;
+  const document = upgraded.value;
+  if (!("protocol" in document || "replay" in document)) {
     return refuse("ERR_UNREADABLE", "The file is JSON, but not a golden.");
   }
   if (!nestsDeeperThan(document, MAX_NESTING)) return succeed(document);

@@ -7,11 +7,11 @@ import { shorten } from "../protocol/unicode";
 import type { Workspace } from "../workspace/workspace";
 import { readSharedFile, writeSharedFile } from "./shared-file";
 
-const MEMORY_FILE = "project.json";
 const MAX_VALUE_CHARS = 1000;
 
 const memorySchema = projectMemorySchema(z.string().nullish(), z.array(z.string()).nullish());
 const fileSchema = z.looseObject({ project: memorySchema.loose().nullish() });
+const MEMORY_FILE = { relative: "project.json", upgrades: [], schema: fileSchema };
 const MEMORY_KEYS = memorySchema.keyof().options;
 
 /** Facts about the project, for the model to read. The commands are only words in a prompt: nothing runs them. */
@@ -24,7 +24,7 @@ export interface MemoryPatch {
 
 /** The known keys of `.papa-yu/project.json`; none if there is no such file. */
 export function readMemory(workspace: Workspace): Result<Memory> {
-  const file = readSharedFile(workspace, MEMORY_FILE, fileSchema);
+  const file = readSharedFile(workspace, MEMORY_FILE);
   return file.ok ? succeed(memorySchema.parse(file.value?.project ?? {})) : file;
 }
 
@@ -56,7 +56,7 @@ export function cleanMemoryPatch(raw: unknown): MemoryPatch | null {
 export function applyMemoryPatch(workspace: Workspace, patch: MemoryPatch): Result<void> {
   const changes = memorySchema.safeParse(patch.project).data;
   if (!changes) return refuse("ERR_BAD_INPUT", "Project memory holds texts, and lists of folders.");
-  const file = readSharedFile(workspace, MEMORY_FILE, fileSchema);
+  const file = readSharedFile(workspace, MEMORY_FILE);
   if (!file.ok) return file;
   const project: Record<string, unknown> = { ...file.value?.project };
   for (const key of MEMORY_KEYS) {

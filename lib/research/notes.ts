@@ -10,7 +10,6 @@ import { isWebUrl } from "./page";
 import { sharedWordCounter, wordsOf } from "./relevance";
 import { readSharedFile, writeSharedFile } from "./shared-file";
 
-const NOTES_FILE = "notes/domain_notes.json";
 const SECONDS_A_DAY = 86_400;
 const MAX_TOPIC_CHARS = 200;
 const MAX_TAGS = 8;
@@ -33,6 +32,7 @@ const noteSchema = z.looseObject({
   pinned: z.boolean().default(false),
 });
 const fileSchema = z.looseObject({ updated_at: z.number().optional(), notes: z.array(noteSchema) });
+const NOTES_FILE = { relative: "notes/domain_notes.json", upgrades: [], schema: fileSchema };
 
 export type Note = z.infer<typeof noteSchema>;
 export type NoteEdit = Partial<Pick<Note, "topic" | "tags" | "content_md" | "pinned">>;
@@ -190,7 +190,7 @@ function promptTextOf(note: Note, maxChars: number): string {
 }
 
 function readFile(workspace: Workspace): Result<NotesFile> {
-  const file = readSharedFile(workspace, NOTES_FILE, fileSchema);
+  const file = readSharedFile(workspace, NOTES_FILE);
   return file.ok ? succeed(file.value ?? { updated_at: 0, notes: [] }) : file;
 }
 

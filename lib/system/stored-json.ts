@@ -2,12 +2,10 @@ import fs from "node:fs";
 import type * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { isMissing, reasonOf } from "./system-error";
+import { formatAfter, type Upgrade, upgradeFrom } from "./upgrades";
 import { writeAtomically } from "./write-atomically";
 
 export { isRecord } from "../protocol/is-record";
-
-/** Turns a file's content into that of the next format. The content is not checked yet, so this may throw. */
-export type Upgrade = (content: Record<string, unknown>) => Record<string, unknown>;
 
 /** How a file stores its content in less room. Both may throw. */
 export interface Packing {
@@ -30,7 +28,7 @@ export interface StoredFormat<T> {
 /** Each upgrade raises the number by one. The schema is built at first use, which keeps `apply` quick to start. */
 export function storedFormat<T>({ upgrades, schema, ...more }: Omit<StoredFormat<T>, "number">): StoredFormat<T> {
   let built: z.ZodType<T> | undefined;
-  return { ...more, number: upgrades.length + 1, upgrades, schema: () => (built ??= schema()) };
+  return { ...more, number: formatAfter(upgrades), upgrades, schema: () => (built ??= schema()) };
 }
 
 /** Reads and upgrades one of our own files: null if there is none, and a refusal if it is malformed or newer. */
@@ -49,7 +47,8 @@ export function readStoredJson<T>(file: string, kind: StoredFormat<T>): Result<T
       return refuse("ERR_NEWER_FORMAT", `${file} was written by a newer release (format ${format}).`);
     }
     const whole = kind.packing?.unpack(stored, file) ?? stored;
-    const content = kind.upgrades.slice(format - 1).reduce((older, upgrade) => upgrade(older), whole);
+    const content = upgradeFrom(format, whole, kind.upgrades);
+    if (!content) return malformed;
     // Compiling a parser would take longer than checking one file without it.
     return kind.schema().safeParse(content, { jitless: true }).success ? succeed(content as T) : malformed;
   } catch {

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { decodeDocument } from "../protocol/decode-document";
 import { messageOf, type Refusal, type Result, refuse, succeed } from "../protocol/result";
+import { upgradeDocument } from "../system/upgrades";
 import { type JsonObject, nestsDeeperThan, objectIn } from "./loose-json";
 import { fromPapaYuTrace, isPapaYuTrace } from "./papa-yu-trace";
-import { TRACE_FORMAT, type Trace, traceSchema } from "./trace-format";
+import { TRACE_UPGRADES, type Trace, traceSchema } from "./trace-format";
 
 /** Far more than a real trace has, and little enough for everything that walks one recursively. */
 const MAX_NESTING = 100;
@@ -45,13 +46,10 @@ export function parseTrace(bytes: Uint8Array, id: string, fileTime: () => Date):
   return nestsDeeperThan(trace.validated_json, MAX_NESTING) ? tooDeep() : succeed({ trace, json, foreign: true });
 }
 
-function ownTrace(raw: JsonObject, id: string): Result<Trace> {
-  if (typeof raw.format === "number" && raw.format > TRACE_FORMAT) {
-    return refuse(
-      "ERR_NEWER_FORMAT",
-      `The trace has format ${raw.format}, and this release reads format ${TRACE_FORMAT}. Upgrade papayu-web.`,
-    );
-  }
+function ownTrace(stored: JsonObject, id: string): Result<Trace> {
+  const upgraded = upgradeDocument(stored, TRACE_UPGRADES, "The trace");
+  if (!upgraded.ok) return upgraded;
+  const raw = upgraded.value;
   compiledSchema ??= z.compile(traceSchema);
   if (!z.validate(compiledSchema, raw)) {
     const issue = traceSchema.safeParse(raw).error?.issues[0];

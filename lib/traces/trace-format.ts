@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { OUTCOMES } from "../protocol/outcomes";
+import { formatAfter, type Upgrade } from "../system/upgrades";
 
-export const TRACE_FORMAT = 1;
+export const TRACE_UPGRADES = [] as const satisfies Upgrade[];
+export const TRACE_FORMAT = formatAfter(TRACE_UPGRADES);
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 const usage = z.object({

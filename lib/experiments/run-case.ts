@@ -27,7 +27,7 @@ interface Assignment {
   slot: Slot;
   shelf: CaseShelf;
   source: ReplySource;
-  /** The time that the replies took which an earlier start paid for. */
+  /** A resumed run reuses the replies that it got before. This is how long they took, which counts in its duration. */
   earlierMs: number;
   signal: AbortSignal;
 }

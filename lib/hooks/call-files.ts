@@ -42,7 +42,10 @@ export function filesAround(call: EditCall, later: CallFiles, known: CallFiles |
   return files;
 }
 
-/** The files of a refused call. One that could not have given the agent's error has changed since. */
+/**
+ * The files of a refused call, taken from the disk. If a file's text does not fit the agent's error (say, it holds the
+ * text that was "not found"), the file has changed since the call, and that text is not used.
+ */
 export function filesAtMiss(call: EditCall, later: CallFiles): CallFiles {
   const paths = pathsOf(call.actions);
   const files = new Map([...later].filter(([path]) => paths.includes(path)));

@@ -51,7 +51,10 @@ export function takeBackUnmended(run: RunState): Change[] | null {
   return changes;
 }
 
-/** Leaving a file out would do away with its damage too, and with part of what was asked. */
+/**
+ * Whether a mended proposal has less damage than the first, and still changes all of its files. Without the second
+ * test, a model could be rid of the damage by dropping the broken file's change.
+ */
 function isBetter(changes: Change[], damage: Damage[], first: NonNullable<RunState["unmended"]>): boolean {
   // A file that does not parse is not searched for duplicates, so it counts for more than any number of them.
   const broken = (found: Damage[]): number => found.filter(({ kind }) => kind === "syntax").length;

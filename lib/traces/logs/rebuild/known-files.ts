@@ -1,4 +1,5 @@
 // Carries the text of each file forward through one session of a log.
+// A gap is a moment at which files may have changed without the log showing how, such as a shell command.
 import type { LineRange } from "../../../engine/failure";
 import { readAgentError } from "../../agents/agent-error";
 import { actionsByPath, type CallFile, type CallFiles, pathsOf } from "../../agents/edit-call";
@@ -190,7 +191,7 @@ export class KnownFiles {
       return Object.assign(this.keep(path, text, baseline.gaps), { isFromSnapshot: true });
     }
     const committed = known || !baseline?.isSnapshot ? text : await this.readFrom(this.commit, path);
-    // What was not committed is a gap too.
+    // The file may have had uncommitted changes. With -1, a gap always lies between this text and an edit.
     return committed === undefined
       ? this.keep(path, known?.text, known?.gaps, known?.pieces)
       : this.keep(path, committed, -1);

@@ -4,6 +4,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/app/components/ui/badge";
 import { LinkButton } from "@/app/components/ui/button";
+import { ProblemCallout } from "@/app/components/ui/callout";
 import { EmptyState } from "@/app/components/ui/empty-state";
 import { formatCount } from "@/app/components/ui/format";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
@@ -12,7 +13,7 @@ import { RelativeTime } from "@/app/components/ui/relative-time";
 import { VERDICT_TONES } from "@/app/components/ui/share";
 import { currentWorkspace } from "@/app/server/current";
 import type { Experiment } from "@/lib/experiments/experiment";
-import { isRunning, listExperiments, readResults } from "@/lib/experiments/experiment-store";
+import { isRunning, listExperiments, readStoredResults } from "@/lib/experiments/experiment-store";
 import { summarize } from "@/lib/experiments/summary";
 import { percentOf } from "@/lib/statistics/rates";
 import type { Workspace } from "@/lib/workspace/workspace";
@@ -75,7 +76,17 @@ export default function ExperimentsPage(): ReactNode {
 
 function Row({ workspace, experiment }: { workspace: Workspace; experiment: Experiment }): ReactNode {
   const { name, created_at } = experiment;
-  const { cases, scripted, runs, planned_runs, variants } = summarize(experiment, readResults(workspace, name));
+  const results = readStoredResults(workspace, name);
+  if (!results.ok) {
+    return (
+      <tr>
+        <td colSpan={4}>
+          <ProblemCallout problem={results} />
+        </td>
+      </tr>
+    );
+  }
+  const { cases, scripted, runs, planned_runs, variants } = summarize(experiment, results.value);
   const isWhole = runs === planned_runs;
   return (
     <tr>

@@ -1,4 +1,5 @@
 // An experiment names commands that resuming runs, so it is kept under the home folder, where no clone can plant one.
+
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
@@ -11,11 +12,12 @@ import { takeLock } from "../system/lock";
 import { removeTree } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { isMissing, reasonOf } from "../system/system-error";
+import { formatAfter, type Upgrade, upgradeDocument } from "../system/upgrades";
 import { namesIn } from "../traces/disk-use";
+import { objectIn } from "../traces/loose-json";
 import type { Workspace } from "../workspace/workspace";
 import { type Experiment, experimentSchema, keyOf, type RunResult, resultSchema, type Slot } from "./experiment";
 
-/** Its number also covers the two logs beside it. */
 const EXPERIMENT_FORMAT = storedFormat({ upgrades: [], schema: () => experimentSchema });
 
 const FILES = {
@@ -36,6 +38,16 @@ export interface PaidReply {
 }
 
 const paidReplySchema = z.object({ slot: z.string(), input: runInputSchema, duration_ms: z.number() });
+
+/** Each line has its own `format`, since one release may go on with a log that another began. */
+interface LogFormat<T> {
+  file: keyof typeof FILES;
+  upgrades: readonly Upgrade[];
+  schema: z.ZodType<T>;
+}
+
+const RESULTS_LOG: LogFormat<RunResult> = { file: "results", upgrades: [], schema: resultSchema };
+const REPLIES_LOG: LogFormat<PaidReply & { slot: string }> = { file: "replies", upgrades: [], schema: paidReplySchema };
 
 const experimentsFolder = (workspace: Workspace): string => path.join(workspace.stateFolder, "experiments");
 
@@ -76,19 +88,28 @@ export function forgetExperiment(workspace: Workspace, name: string): Result<voi
   }
 }
 
-/** The latest result of each run. */
+/** The latest result of each run, or a refusal if a newer release wrote one. */
+export function readStoredResults(workspace: Workspace, name: string): Result<RunResult[]> {
+  const log = readLog(workspace, name, RESULTS_LOG);
+  return log.ok ? succeed([...new Map(log.value.map((result) => [keyOf(result), result])).values()]) : log;
+}
+
+/** For an experiment that this process has just run, where a refusal would be a bug. */
 export function readResults(workspace: Workspace, name: string): RunResult[] {
-  const results = readLog(experimentFile(workspace, name, "results"), resultSchema);
-  return [...new Map(results.map((result) => [keyOf(result), result])).values()];
+  const results = readStoredResults(workspace, name);
+  if (!results.ok) throw new Error(results.message);
+  return results.value;
 }
 
 /** By the key of each run, its replies in order. */
-export function readPaidReplies(workspace: Workspace, name: string): Map<string, PaidReply[]> {
+export function readPaidReplies(workspace: Workspace, name: string): Result<Map<string, PaidReply[]>> {
+  const log = readLog(workspace, name, REPLIES_LOG);
+  if (!log.ok) return log;
   const replies = new Map<string, PaidReply[]>();
-  for (const { slot, ...reply } of readLog(experimentFile(workspace, name, "replies"), paidReplySchema)) {
+  for (const { slot, ...reply } of log.value) {
     replies.set(slot, [...(replies.get(slot) ?? []), reply]);
   }
-  return replies;
+  return succeed(replies);
 }
 
 export interface ExperimentLog {
@@ -98,14 +119,15 @@ export interface ExperimentLog {
 
 /** For the holder of the lock. Adding throws if the disk refuses. */
 export function experimentLog(workspace: Workspace, name: string): ExperimentLog {
-  const appender = (file: string): ((entry: object) => void) => {
+  const appender = <T>({ file, upgrades }: LogFormat<T>): ((entry: T) => void) => {
+    const [log, format] = [experimentFile(workspace, name, file), formatAfter(upgrades)];
     // An entry starts its own line, since a kill may have cut the one before short.
-    return (entry) => fs.appendFileSync(file, `\n${JSON.stringify(entry)}`, { mode: 0o600 });
+    return (entry) => fs.appendFileSync(log, `\n${JSON.stringify({ format, ...entry })}`, { mode: 0o600 });
   };
-  const addReply = appender(experimentFile(workspace, name, "replies"));
+  const addReply = appender(REPLIES_LOG);
   return {
     addReply: (slot, reply) => addReply({ slot: keyOf(slot), ...reply }),
-    addResult: appender(experimentFile(workspace, name, "results")),
+    addResult: appender(RESULTS_LOG),
   };
 }
 
@@ -122,20 +144,33 @@ export function cancelExperiment(workspace: Workspace, name: string): void {
   if (isRunning(workspace, name)) fs.writeFileSync(experimentFile(workspace, name, "cancel"), "");
 }
 
-/** A line that is cut short or damaged is passed over, and its run is then made again. */
-function readLog<T>(file: string, schema: z.ZodType<T>): T[] {
+/**
+ * A line that is cut short or damaged is passed over, and its run is then made again. A newer line refuses the whole
+ * log: its run was made, and would be paid for twice.
+ */
+function readLog<T>(workspace: Workspace, name: string, { file, upgrades, schema }: LogFormat<T>): Result<T[]> {
   let lines: string[];
   try {
-    lines = fs.readFileSync(file, "utf8").split("\n");
+    lines = fs.readFileSync(experimentFile(workspace, name, file), "utf8").split("\n");
   } catch (error) {
-    if (isMissing(error)) return [];
+    if (isMissing(error)) return succeed([]);
     throw error;
   }
-  return lines.flatMap((line) => {
-    try {
-      return [schema.parse(JSON.parse(line))];
-    } catch {
-      return [];
-    }
-  });
+  const what = `A log of the experiment "${name}"`;
+  const entries: T[] = [];
+  for (const line of lines) {
+    const upgraded = upgradeDocument(fieldsOf(line), upgrades, what);
+    if (!upgraded.ok && upgraded.code === "ERR_NEWER_FORMAT") return upgraded;
+    const entry = upgraded.ok ? schema.safeParse(upgraded.value) : null;
+    if (entry?.success) entries.push(entry.data);
+  }
+  return succeed(entries);
+}
+
+function fieldsOf(line: string): Record<string, unknown> {
+  try {
+    return objectIn(JSON.parse(line)) ?? {};
+  } catch {
+    return {};
+  }
 }

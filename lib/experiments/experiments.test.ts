@@ -12,10 +12,12 @@ import { saveNamedModel } from "../settings/named-models";
 import { savePrompt } from "../settings/named-prompts";
 import { parseForeignEdit } from "../traces/import/foreign-edit";
 import { recordForeignEdit } from "../traces/import/record-edit";
+import { readObject, writeObject } from "../traces/objects";
 import { prune } from "../traces/prune";
+import { readBriefing } from "../traces/read-briefing";
 import { listTraceIds, readTrace } from "../traces/read-trace";
 import { unwrap } from "../workspace/testing/scratch";
-import { cancelExperiment, isRunning, listExperiments, readResults } from "./experiment-store";
+import { cancelExperiment, experimentFile, isRunning, listExperiments, readResults } from "./experiment-store";
 import { gateFaults } from "./gate";
 import { endingOf, matrixOf } from "./matrix";
 import { describeCases, planExperiment, planResuming } from "./plan-experiment";
@@ -255,5 +257,60 @@ describe("an experiment that is cut short", () => {
     expect(startExperiment(moved, unwrap(await planResuming(moved, "night")))).toMatchObject({
       code: "ERR_BAD_SETTING",
     });
+  });
+});
+
+test("a briefing has a number; one with none is of the first format, and a newer one is refused", async () => {
+  const chat = await converse({ "a.ts": OLD });
+  chat.model.reply(planReply("Raise it to five."), good());
+  await chat.say("raise tries in a.ts");
+  await chat.say("ok");
+  await chat.apply();
+  const { workspace } = chat.host;
+  const hash = chat.trace().briefing;
+  const { format, ...unnumbered } = JSON.parse(unwrap(readObject(workspace, hash)));
+  const read = (json: object) => readBriefing(workspace, unwrap(writeObject(workspace, JSON.stringify(json))));
+  expect(format).toBe(1);
+  expect(unwrap(read(unnumbered))).toEqual(unwrap(readBriefing(workspace, hash)));
+  expect(read({ ...unnumbered, format: 2 })).toMatchObject({ code: "ERR_NEWER_FORMAT" });
+});
+
+describe("an experiment's logs", () => {
+  async function finished() {
+    const model = await standIn(() => good());
+    const host = scratchHost({ "a.ts": OLD }, { llm_api_url: model.url, llm_model: "m" });
+    const ids = await misses(host, 1);
+    const planned = await plan(host, ids);
+    const { results } = await finish(host, planned);
+    const { name } = unwrap(planned).experiment;
+    return { host, model, ids, planned, name, results, log: (file) => experimentFile(host.workspace, name, file) };
+  }
+
+  test("number each line, read a line with no number as the first format, and pass over a torn one", async () => {
+    const { host, name, results, log } = await finished();
+    const { format, ...unnumbered } = JSON.parse(fs.readFileSync(log("results"), "utf8"));
+    expect(format).toBe(1);
+    fs.writeFileSync(log("results"), `\n${JSON.stringify(unnumbered)}\n{"format":2,"case":0,"vari`);
+    expect(readResults(host.workspace, name)).toEqual(results);
+  });
+
+  test.each(["results", "replies"])(
+    "are refused if a line of the %s is newer, and nothing is paid again",
+    async (file) => {
+      const { host, model, planned, name, log } = await finished();
+      fs.rmSync(log("results"));
+      fs.writeFileSync(log(file), '\n{"format":2}');
+      const newer = { code: "ERR_NEWER_FORMAT", message: expect.stringContaining(name) };
+      expect(await planResuming(host, name)).toMatchObject(newer);
+      expect(await unwrap(startExperiment(host, unwrap(planned))).ended).toMatchObject(newer);
+      expect(model.requests).toHaveLength(1);
+    },
+  );
+
+  test("with a newer result are neither begun afresh nor deleted", async () => {
+    const { host, ids, name, log } = await finished();
+    fs.appendFileSync(log("results"), '\n{"format":2}');
+    expect(await plan(host, ids)).toMatchObject({ code: "ERR_NEWER_FORMAT" });
+    expect(await removeExperiment(host.workspace, name)).toMatchObject({ code: "ERR_NEWER_FORMAT" });
   });
 });

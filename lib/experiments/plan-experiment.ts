@@ -10,7 +10,13 @@ import { rulesOf } from "../settings/named-prompts";
 import { forEachPolitely } from "../traces/disk-use";
 import { type CaseShelf, caseShelf } from "./cases";
 import { type CaseOrigin, type Experiment, keyOf, openSlots, runCountOf, type Variant } from "./experiment";
-import { experimentFile, listExperiments, readExperiment, readPaidReplies, readResults } from "./experiment-store";
+import {
+  experimentFile,
+  listExperiments,
+  readExperiment,
+  readPaidReplies,
+  readStoredResults,
+} from "./experiment-store";
 import { firstPromptChars } from "./run-case";
 import { costOf, formatCost } from "./summary";
 
@@ -141,7 +147,11 @@ function findBegun({ workspace }: Host, request: ExperimentRequest): Result<Expe
   ];
   const isSame = (other: Experiment): boolean => isDeepStrictEqual(termsOf(other), termsOf(request));
   if (request.name === null) {
-    const isCutShort = (other: Experiment): boolean => readResults(workspace, other.name).length < runCountOf(other);
+    const isCutShort = (other: Experiment): boolean => {
+      const results = readStoredResults(workspace, other.name);
+      // One that can't be read may be cut short too. Planning it then refuses, where starting afresh would pay again.
+      return !results.ok || results.value.length < runCountOf(other);
+    };
     return succeed(listExperiments(workspace).find((other) => isSame(other) && isCutShort(other)) ?? null);
   }
   const named = readExperiment(workspace, request.name);
@@ -155,9 +165,12 @@ function findBegun({ workspace }: Host, request: ExperimentRequest): Result<Expe
 
 async function planOf(host: Host, experiment: Experiment, shelf: CaseShelf): Promise<Result<Plan>> {
   const { workspace } = host;
-  const open = openSlots(experiment, readResults(workspace, experiment.name));
+  const results = readStoredResults(workspace, experiment.name);
+  if (!results.ok) return results;
   const paid = readPaidReplies(workspace, experiment.name);
-  const unpaid = open.filter((slot) => !paid.has(keyOf(slot)));
+  if (!paid.ok) return paid;
+  const open = openSlots(experiment, results.value);
+  const unpaid = open.filter((slot) => !paid.value.has(keyOf(slot)));
 
   // A case's prompts differ only in their rules, so one is built for all of its variants.
   const sizes = new Map<number, { prompt: number; reply: number }>();

@@ -19,7 +19,7 @@ import {
   type PaidReply,
   readExperiment,
   readPaidReplies,
-  readResults,
+  readStoredResults,
   writeExperiment,
 } from "./experiment-store";
 import type { Plan } from "./plan-experiment";
@@ -62,7 +62,7 @@ export function startExperiment(
     return stored;
   }
   const ended = runOpenSlots(host, plan, sources.value, options)
-    .then(succeed, (error: unknown) => refuse("ERR_IO", `The experiment stopped: ${reasonOf(error)}.`))
+    .catch((error: unknown) => refuse("ERR_IO", `The experiment stopped: ${reasonOf(error)}.`))
     .finally(release);
   return succeed({ ended });
 }
@@ -70,8 +70,10 @@ export function startExperiment(
 /** Removes an experiment with its traces. Pruning later frees the objects that only they used. */
 export async function removeExperiment(workspace: Workspace, name: string): Promise<Result<void>> {
   if (isRunning(workspace, name)) return refuse("ERR_BUSY", `The experiment "${name}" is running. Cancel it first.`);
+  const results = readStoredResults(workspace, name);
+  if (!results.ok) return results;
   let removed: Result<void> = succeed(undefined);
-  await forEachPolitely(readResults(workspace, name), ({ trace_id }) => {
+  await forEachPolitely(results.value, ({ trace_id }) => {
     if (removed.ok && trace_id) removed = removeDataFile(workspace, `traces/${trace_id}.json`);
   });
   return removed.ok ? forgetExperiment(workspace, name) : removed;
@@ -100,13 +102,16 @@ async function runOpenSlots(
   { experiment, shelf }: Plan,
   sources: ReplySource[],
   options: RunOptions,
-): Promise<void> {
+): Promise<Result<void>> {
   const { workspace } = host;
   const { name } = experiment;
   const cancelFile = experimentFile(workspace, name, "cancel");
   removeTree(cancelFile);
-  const open = openSlots(experiment, readResults(workspace, name));
+  const results = readStoredResults(workspace, name);
+  if (!results.ok) return results;
   const paid = readPaidReplies(workspace, name);
+  if (!paid.ok) return paid;
+  const open = openSlots(experiment, results.value);
   const log = experimentLog(workspace, name);
   const total = runCountOf(experiment);
   let done = total - open.length;
@@ -121,7 +126,7 @@ async function runOpenSlots(
     for (const slot of queue) {
       const source = sources[slot.variant];
       if (signal.aborted || !source) return;
-      const logged = payingOnce(source, slot, paid.get(keyOf(slot)) ?? [], log);
+      const logged = payingOnce(source, slot, paid.value.get(keyOf(slot)) ?? [], log);
       const result = await runCase(host, { experiment, slot, shelf, signal, ...logged });
       if (!result) return;
       log.addResult(result);
@@ -140,6 +145,7 @@ async function runOpenSlots(
   clearInterval(watch);
   await Promise.all(workers);
   if (isAllScored && done === total) removeTree(experimentFile(workspace, name, "replies"));
+  return succeed(undefined);
 }
 
 /** A source that first gives the replies which an earlier start paid for, and logs each new one as it comes. */

@@ -4,7 +4,7 @@ import type { Result } from "../protocol/result";
 import { contextSchema, turnsSchema } from "../run/run-state-schema";
 import type { Workspace } from "../workspace/workspace";
 import { readWithTexts } from "./read-input-log";
-import type { StoredBriefing } from "./trace-of-run";
+import { BRIEFING_UPGRADES, type StoredBriefing } from "./trace-of-run";
 
 const briefingSchema: z.ZodType<StoredBriefing> = z.object({
   context: contextSchema,
@@ -14,5 +14,5 @@ const briefingSchema: z.ZodType<StoredBriefing> = z.object({
 });
 
 export function readBriefing(workspace: Workspace, hash: string): Result<StoredBriefing> {
-  return readWithTexts(workspace, hash, briefingSchema, "context");
+  return readWithTexts(workspace, hash, briefingSchema, "context", BRIEFING_UPGRADES);
 }

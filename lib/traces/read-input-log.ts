@@ -1,7 +1,9 @@
 import type * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { type InputLog, inputLogSchema } from "../run/input-log-schema";
+import { type Upgrade, upgradeDocument } from "../system/upgrades";
 import type { Workspace } from "../workspace/workspace";
+import { objectIn } from "./loose-json";
 import { readObject } from "./objects";
 import { objectsNamedIn } from "./stored-input-log";
 import type { Trace } from "./trace-format";
@@ -17,7 +19,13 @@ export function readInputLog(workspace: Workspace, trace: Trace): Result<InputLo
 }
 
 /** Reads what `storeWithTexts` stored. A refusal calls it `what`. */
-export function readWithTexts<T>(workspace: Workspace, object: string, schema: z.ZodType<T>, what: string): Result<T> {
+export function readWithTexts<T>(
+  workspace: Workspace,
+  object: string,
+  schema: z.ZodType<T>,
+  what: string,
+  upgrades: readonly Upgrade[] = [],
+): Result<T> {
   const json = readObject(workspace, object);
   if (!json.ok) return json;
 
@@ -39,7 +47,9 @@ export function readWithTexts<T>(workspace: Workspace, object: string, schema: z
         ? texts.get(String(value.object))
         : value,
     );
-    const parsed = schema.safeParse(whole);
+    const upgraded = upgradeDocument(objectIn(whole) ?? {}, upgrades, `This trace's ${what}`);
+    if (!upgraded.ok) return upgraded;
+    const parsed = schema.safeParse(upgraded.value);
     return parsed.success ? succeed(parsed.data) : malformed;
   } catch {
     return malformed;

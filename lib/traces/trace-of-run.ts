@@ -8,6 +8,7 @@ import { promptText } from "../run/prompts/build-prompt";
 import type { PromptBasis } from "../run/prompts/prompt";
 import { summaryOf } from "../run/review";
 import { type Attempt, outcomeOf, protocolsTried, type RunEvent, type RunState } from "../run/run-state";
+import { formatAfter, type Upgrade } from "../system/upgrades";
 import { blankTrace } from "./blank-trace";
 import { type KeepText, storeWithTexts } from "./stored-input-log";
 import type { Trace, TraceAttempt, TraceFailure, TraceFile } from "./trace-format";
@@ -33,6 +34,8 @@ export interface StoredBriefing extends Omit<PromptBasis, "rules"> {
   context: Context;
   later: Context;
 }
+
+export const BRIEFING_UPGRADES: Upgrade[] = [];
 
 // These keep a trace far below the size at which it would no longer be read.
 const MAX_INLINE_DIFF_CHARS = 1_000_000;
@@ -99,14 +102,15 @@ export function traceOfRun(run: Run, keep: KeepText): Trace {
   };
 }
 
-function briefingOf(state: RunState, { history, remark }: PromptBasis): StoredBriefing {
+function briefingOf(state: RunState, { history, remark }: PromptBasis): StoredBriefing & { format: number } {
   const context = state.inputs.find((input) => input.type === "context")?.context ?? emptyContext();
   const { logs, environment } = state.context;
   const files = state.context.files.filter(({ path }) => !context.files.some((first) => first.path === path));
   const searches = state.context.searches.filter(
     ({ title }) => !context.searches.some((first) => first.title === title),
   );
-  return { context, later: { ...emptyContext(), files, searches, logs, environment }, history, remark };
+  const later = { ...emptyContext(), files, searches, logs, environment };
+  return { format: formatAfter(BRIEFING_UPGRADES), context, later, history, remark };
 }
 
 export function traceEvent({ at, event, fields }: RunEvent): Trace["events"][number] {

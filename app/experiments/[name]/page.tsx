@@ -13,9 +13,10 @@ import { RelativeTime } from "@/app/components/ui/relative-time";
 import { VerdictCallout } from "@/app/components/ui/share";
 import { currentWorkspace } from "@/app/server/current";
 import { type Experiment, openSlots } from "@/lib/experiments/experiment";
-import { isRunning, readExperiment, readResults } from "@/lib/experiments/experiment-store";
+import { isRunning, readExperiment, readStoredResults } from "@/lib/experiments/experiment-store";
 import { describeCases } from "@/lib/experiments/plan-experiment";
 import { commonErrors, resultsQuery, summarize } from "@/lib/experiments/summary";
+import type { Problem } from "@/lib/protocol/result";
 import { DeleteButton, Resume, Running } from "./controls";
 import { Matrix } from "./matrix";
 import { Scores } from "./scores";
@@ -32,18 +33,14 @@ export default async function ExperimentPage({
   const workspace = currentWorkspace();
   const stored = readExperiment(workspace, decodeURIComponent((await params).name));
   if (!stored.ok && stored.code === "ERR_NOT_FOUND") notFound();
-  if (!stored.ok) {
-    return (
-      <Page>
-        <ProblemCallout problem={stored} />
-      </Page>
-    );
-  }
+  if (!stored.ok) return <Unreadable problem={stored} />;
   const experiment = stored.value;
   const { name } = experiment;
   // In this order, the last result can't slip in unseen just as the experiment ends.
   const running = isRunning(workspace, name);
-  const results = readResults(workspace, name);
+  const logged = readStoredResults(workspace, name);
+  if (!logged.ok) return <Unreadable problem={logged} />;
+  const results = logged.value;
   const summary = summarize(experiment, results);
   const open = openSlots(experiment, results).length;
   const given = await searchParams;
@@ -116,5 +113,13 @@ function Facts({ experiment, scripted }: { experiment: Experiment; scripted: boo
         </span>
       )}
     </div>
+  );
+}
+
+function Unreadable({ problem }: { problem: Problem }): ReactNode {
+  return (
+    <Page>
+      <ProblemCallout problem={problem} />
+    </Page>
   );
 }

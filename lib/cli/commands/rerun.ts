@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Experiment, openSlots } from "../../experiments/experiment";
-import { readResults } from "../../experiments/experiment-store";
+import { readStoredResults } from "../../experiments/experiment-store";
 import { gateFaults, testCasesOf } from "../../experiments/gate";
 import { type Plan, planExperiment, planResuming } from "../../experiments/plan-experiment";
 import { startExperiment } from "../../experiments/run-experiment";
@@ -147,7 +147,9 @@ function report(
   junit: string | undefined,
   limit: number | null,
 ): ExitCode {
-  const results = readResults(context.workspace, experiment.name);
+  const stored = readStoredResults(context.workspace, experiment.name);
+  if (!stored.ok) return fail(context, stored);
+  const results = stored.value;
   const summary = summarize(experiment, results);
   const faults = limit === null ? [] : gateFaults(summary, limit);
   const whole = { ...summary, max_failure_rate: limit, exceeded: faults.length > 0 };

@@ -3,7 +3,7 @@ import type { Snapshots } from "../engine/snapshot";
 import { normalizePath } from "../protocol/paths";
 import { askForReply, emit, endAsFailed } from "./change-state";
 import { type Context, withAsk, withFile } from "./context/context";
-import { chooseRecovery, fallbackProtocol, fallbackStageOf, isHashFault } from "./recovery-policy";
+import { chooseRecovery, fallbackProtocol, fallbackStageOf, isWrongHash } from "./recovery-policy";
 import { lastAttempt, type RunState } from "./run-state";
 
 /** A repair needs the lines around a miss too: for an anchor, or a hunk's context. */
@@ -19,7 +19,7 @@ export function askAgainOrStop(run: RunState, recovery = chooseRecovery(run)): v
   }
 
   const { context, refreshed } = withFailedFiles(run.context, failures, snapshots);
-  const injected = refreshed.filter(({ failure }) => isHashFault(failure.code)).map(({ path }) => path);
+  const injected = refreshed.filter(({ failure }) => isWrongHash(failure.code)).map(({ path }) => path);
   run.context = context;
   run.injected_paths = [...new Set([...run.injected_paths, ...injected])];
 

@@ -42,7 +42,7 @@ export function isFormatFault(code: ErrorCode): boolean {
   return FORMAT_FAULTS.has(code);
 }
 
-export function isHashFault(code: ErrorCode): boolean {
+export function isWrongHash(code: ErrorCode): boolean {
   return HASH_FAULTS.has(code);
 }
 

@@ -5,8 +5,6 @@ import { isMissing, reasonOf } from "./system-error";
 import { formatAfter, type Upgrade, upgradeFrom } from "./upgrades";
 import { writeAtomically } from "./write-atomically";
 
-export { isRecord } from "../protocol/is-record";
-
 /** How a file stores its content in less room. Both may throw. */
 export interface Packing {
   pack: (content: unknown, file: string) => Record<string, unknown>;

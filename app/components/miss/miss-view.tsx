@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import { isHashed } from "@/lib/protocol/action-kinds";
 import { isErrorCode } from "@/lib/protocol/error-codes";
-import { isHashFault } from "@/lib/run/recovery-policy";
+import { isWrongHash } from "@/lib/run/recovery-policy";
 import { MissBody } from "./miss-body";
 import { MissSummary } from "./miss-summary";
 import type { MissViewProps } from "./miss-view-props";
@@ -17,7 +17,7 @@ export function MissView(props: MissViewProps): ReactNode {
   const { fileText, failure, actions } = props;
   const action = actions[failure.action_index ?? -1];
   const hasBase = action !== undefined && isHashed(action);
-  const isAboutHash = hasBase && fileText !== null && isErrorCode(failure.code) && isHashFault(failure.code);
+  const isAboutHash = hasBase && fileText !== null && isErrorCode(failure.code) && isWrongHash(failure.code);
   return (
     <div className="@container">
       <MissSummary {...props} />

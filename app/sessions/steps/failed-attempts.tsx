@@ -7,7 +7,7 @@ import { plural } from "@/app/components/ui/format";
 import { Sentence } from "@/app/components/ui/sentence";
 import { useTabState } from "@/app/components/ui/use-tab-state";
 import { missingAdvice } from "@/lib/run/advice";
-import { isHashFault } from "@/lib/run/recovery-policy";
+import { isWrongHash } from "@/lib/run/recovery-policy";
 import type { AttemptKind } from "@/lib/run/run-state";
 import type { AttemptRow, FailureRow, PageRun } from "@/lib/session/view/page-view";
 import type { MissDetail } from "@/lib/session/view/step-details";
@@ -168,7 +168,7 @@ function Miss({ runId, attempt, failure }: { runId: string; attempt: number; fai
 }
 
 function remedyOf(run: PageRun, failed: AttemptRow, next: AttemptRow | undefined): string | null {
-  const injected = failed.failures.some(({ code }) => isHashFault(code)) ? run.injected_paths : [];
+  const injected = failed.failures.some(({ code }) => isWrongHash(code)) ? run.injected_paths : [];
   const paths = injected.map((path) => `\`${path}\``).join(", ");
   const injection = paths && ` Hash injection: the prompt has ${paths} as read again from disk, with the fresh hash.`;
   switch (next?.kind) {

@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
+import { isRecord } from "../../protocol/is-record";
 import { type Result, refuse } from "../../protocol/result";
 import type { Settings } from "../../settings/settings";
 import { readIfRegular } from "../../system/read-regular-file";
-import { isRecord, readStoredJson, storedFormat, writeStoredJson } from "../../system/stored-json";
+import { readStoredJson, storedFormat, writeStoredJson } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;

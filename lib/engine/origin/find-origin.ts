@@ -267,7 +267,8 @@ function pathOf({ path }: Action): string {
 
 /** A text without its indentation and blank lines, which models seldom recall exactly. */
 function comparable(text: string): string {
-  return text.replace(/(?<!\s)[^\S\n]*\n\s*/g, "\n").trim();
+  // A bare line break is not matched: replacing millions of them by themselves takes hundreds of megabytes.
+  return text.replace(/(?<!\s)(?:[^\S\n]+\n\s*|\n\s+)/g, "\n").trim();
 }
 
 // Each miss of a session goes through its whole history, so these are worked out once for each attempt.

@@ -173,9 +173,9 @@ function describeEncoding(path: string, encoding: string | null): string {
   if (encoding === null) {
     return `${path} holds NUL bytes, so it is likely binary; if it is text, \`tr -d '\\000' < ${quoted(path)}\` prints it without them.`;
   }
-  const [file, converted] = [quoted(path), quoted(`${path}.utf8`)];
-  const command = `iconv -f ${encoding} -t UTF-8 ${file} > ${converted} && mv ${converted} ${file}`;
-  return `${path} is not UTF-8, but likely ${encoding}; convert it with \`${command}\`.`;
+  // A wrong guess can convert with no error, so the command must leave the file itself alone.
+  const command = `iconv -f ${encoding} -t UTF-8 ${quoted(path)} > ${quoted(`${path}.utf8`)}`;
+  return `${path} is not UTF-8, but perhaps ${encoding}; \`${command}\` makes a copy to use in its place, if that reads right.`;
 }
 
 /** The command is there to be pasted into a shell, and the path is the model's. */

@@ -163,7 +163,9 @@ describe("validation", () => {
     const { failure } = plan([editOf("it's $x")], { "it's $x": bytes });
     expect(failure).toMatchObject({
       cause: "encoding",
-      message: expect.stringContaining(`iconv -f ${encoding} -t UTF-8 'it'\\''s $x' >`),
+      message: expect.stringContaining(
+        `iconv -f ${encoding} -t UTF-8 'it'\\''s $x' > 'it'\\''s $x.utf8'\` makes a copy`,
+      ),
     });
   });
 

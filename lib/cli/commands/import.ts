@@ -64,8 +64,10 @@ function totalsOf({ imported, failed, skipped, rejected_count }: ImportReport): 
 }
 
 function printReport(report: ImportReport, searchedFor: string | null): void {
-  for (const { line, reason, file } of report.rejected.slice(0, MAX_PRINTED_REJECTIONS)) {
-    printLine(`${colors.red(printable(`${file ? `${file}, ` : ""}line ${line}:`))} ${printable(reason)}`);
+  for (const { line, reason, error_code, file } of report.rejected.slice(0, MAX_PRINTED_REJECTIONS)) {
+    printLine(
+      `${colors.red(printable(`${file ? `${file}, ` : ""}line ${line}:`))} ${printable(reason)} (${error_code})`,
+    );
   }
   for (const note of importNotes(report)) printLine(printable(note));
   if (searchedFor !== null && Object.keys(report.logs).length === 0) {

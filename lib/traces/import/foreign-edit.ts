@@ -74,8 +74,9 @@ const replacement = z.object({
   before: text,
   after: text,
   anchor: text.default(""),
-  occurrence: ifUsable(z.int().positive()),
-  replace_all: ifUsable(z.boolean()),
+  // Logs that went through a table have these in quotes.
+  occurrence: ifUsable(z.union([z.number(), z.string().transform(Number)]).pipe(z.int().positive())),
+  replace_all: ifUsable(z.union([z.boolean(), z.stringbool()])),
 });
 
 const foreignEdit = z.object({

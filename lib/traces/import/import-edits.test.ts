@@ -77,11 +77,11 @@ test("a bad line is reported by its number, and loses no other", async () => {
   const { report } = await imported(bytes);
   expect(report.imported).toBe(2);
   expect(report.rejected).toEqual([
-    { line: 3, reason: expect.stringContaining("JSON") },
-    { line: 4, reason: expect.stringContaining("object") },
-    { line: 5, reason: '"file" is missing.' },
-    { line: 6, reason: expect.stringContaining('"created_at"') },
-    { line: 7, reason: expect.stringContaining("UTF-8") },
+    { line: 3, error_code: "ERR_JSON_PARSE", reason: expect.stringContaining("JSON") },
+    { line: 4, error_code: "ERR_BAD_INPUT", reason: expect.stringContaining("object") },
+    { line: 5, error_code: "ERR_BAD_INPUT", reason: '"file" is missing.' },
+    { line: 6, error_code: "ERR_BAD_INPUT", reason: expect.stringContaining('"created_at"') },
+    { line: 7, error_code: "ERR_UNREADABLE", reason: expect.stringContaining("UTF-8") },
   ]);
 });
 
@@ -140,6 +140,16 @@ test("an edit may replace all, pick a match, make a file, or be a list or a patc
   );
   const results = traces.map(({ files }) => unwrap(readObject(host.workspace, files[0]?.sha256_after ?? "")));
   expect(results).toEqual(["b\nb\n", "a\nb\n", "new\n", "c\nd\n", "a\nc\n", "made\n"]);
+});
+
+test("`occurrence` and `replace_all` count in quotes too", async () => {
+  const edit = { path: "a.txt", file: "a\na\n", before: "a", after: "b" };
+  const lines = linesOf(
+    { ...edit, occurrence: "2" },
+    { ...edit, replace_all: "True" },
+    { ...edit, replace_all: "false" },
+  );
+  expect((await imported(Buffer.from(lines))).report).toMatchObject({ imported: 3, failed: 1, ignored_fields: [] });
 });
 
 test("an event's own fields reach its trace, and those that can't are named", async () => {

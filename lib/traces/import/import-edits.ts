@@ -31,9 +31,9 @@ export async function importEdits(
       if (text.ok && text.value.trim() === "") continue;
       const given = text.ok ? parseLine(text.value) : text;
       const edit = given.ok ? parseForeignEdit(given.value) : given;
-      if (!edit.ok || !given.ok) {
+      if (!edit.ok) {
         report.rejected_count += 1;
-        const rejection = { line, reason: edit.ok ? "" : edit.message, ...(file && { file }) };
+        const rejection = { line, reason: edit.message, error_code: edit.code, ...(file && { file }) };
         if (report.rejected.length < MAX_LISTED_REJECTIONS) report.rejected.push(rejection);
         continue;
       }
@@ -42,7 +42,7 @@ export async function importEdits(
         MAX_LISTED_FIELDS,
       );
 
-      const { key, plainKey } = keysOf(edit.value, objectIn(given.value) ?? {});
+      const { key, plainKey } = keysOf(edit.value, (given.ok && objectIn(given.value)) || {});
       const [id, plainId] = [nextIdOf(key), nextPlainIdOf(plainKey)];
       if (dataFileExists(workspace, `traces/${id}.json`) || (id !== plainId && takesOver(workspace, plainId, id))) {
         report.skipped += 1;
@@ -65,7 +65,9 @@ function parseLine(text: string): Result<unknown> {
   try {
     return succeed(JSON.parse(text));
   } catch {
-    return refuse("ERR_JSON_PARSE", "The line is not one JSON value. Put each edit on a line of its own.");
+    // The parser's own message would quote the line, which may hold a protected file.
+    const cure = "Put each edit on a line of its own, with double quotes, and no NaN, None or comment.";
+    return refuse("ERR_JSON_PARSE", `The line is not one JSON value. ${cure}`);
   }
 }
 

@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../../protocol/error-codes";
 import type { Settings } from "../../settings/settings";
 import type { Workspace } from "../../workspace/workspace";
 import type { AgentName } from "../agents/edit-call";
@@ -13,7 +14,7 @@ export interface ImportReport {
   /** Edits that an earlier import had brought in. */
   skipped: number;
   /** Lines of our own format, counted from 1. Only the first 10,000 are listed. `file` is given within a folder. */
-  rejected: { line: number; reason: string; file?: string }[];
+  rejected: { line: number; reason: string; error_code: ErrorCode; file?: string }[];
   rejected_count: number;
   /** Fields of our own format that were of no use. Only the first 100 are listed. */
   ignored_fields: string[];

@@ -78,7 +78,7 @@ test("a bad line is reported by its number, and loses no other", async () => {
   expect(report.imported).toBe(2);
   expect(report.rejected).toEqual([
     { line: 3, error_code: "ERR_JSON_PARSE", reason: expect.stringContaining("JSON") },
-    { line: 4, error_code: "ERR_BAD_INPUT", reason: expect.stringContaining("object") },
+    { line: 4, error_code: "ERR_JSON_PARSE", reason: expect.stringContaining("object") },
     { line: 5, error_code: "ERR_BAD_INPUT", reason: '"file" is missing.' },
     { line: 6, error_code: "ERR_BAD_INPUT", reason: expect.stringContaining('"created_at"') },
     { line: 7, error_code: "ERR_UNREADABLE", reason: expect.stringContaining("UTF-8") },

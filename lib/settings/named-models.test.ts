@@ -45,7 +45,7 @@ test.each([
 test("a prompt can't be empty, or take the place of another", () => {
   const home = scratchFolder();
   unwrap(savePrompt({ name: "краткий", text: "a\r\nb\r\n" }, null, home));
-  for (const wrong of [{ name: "Default" }, { name: "краткий" }, { text: " " }]) {
+  for (const wrong of [{ name: "Default" }, { name: "краткий" }, { text: " " }, { text: "U\0T\0F\0" }]) {
     expect(savePrompt({ name: "new", text: "x", ...wrong }, null, home).ok).toBe(false);
   }
   expect(unwrap(listPrompts(home)).slice(1)).toEqual([{ name: "краткий", text: "a\nb" }]);

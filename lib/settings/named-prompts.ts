@@ -51,6 +51,8 @@ export function markOf(prompt: NamedPrompt): PromptMark {
 /** A text as a prompt's rules, or why it can't be one. */
 export function checkPrompt(name: string, typed: string): Result<NamedPrompt> {
   const text = typed.replaceAll("\r\n", "\n").trim();
+  if (text.includes("\0"))
+    return refuse("ERR_BAD_INPUT", `The prompt "${name}" holds NUL characters. Save it as UTF-8.`);
   if (text !== "" && text.length <= MAX_PROMPT_CHARS) return succeed({ name, text });
   return refuse("ERR_BAD_INPUT", `The prompt "${name}" must have from 1 to ${MAX_PROMPT_CHARS} characters.`);
 }

@@ -1,8 +1,8 @@
 // Python's grammar for tree-sitter takes arguments in any order, and a model that adds one often puts it in the wrong place.
 
-const KEYWORD = /^(\p{ID_Continue}+)\s*=(?!=)/u;
+const KEYWORD = /^([\w\x80-\uffff]+)\s*=(?!=)/;
 const HAS_DEFAULT = /(?<![=!<>:])=(?!=)/;
-const DEFINITION = /^(?:async\s+)?def\s+\p{ID_Continue}+\s*$/u;
+const DEFINITION = /^(?:async\s+)?def\s+[\w\x80-\uffff]+\s*$/;
 
 /** What is wrong with the arguments or parameters in one statement, whose strings are emptied. */
 export function argumentFault(code: string): string | null {

@@ -126,8 +126,8 @@ export const cliPart = {
       minifySyntax: true,
       lineLimit: 200,
     };
+    await buildParsers();
     await Promise.all([
-      buildParsers(),
       bundle({ papayu: "lib/cli/launch.ts" }, { bundle: false }),
       bundle({ papayu: "lib/cli/launch.ts" }, AS_COMMONJS),
       bundle({ main: "lib/cli/main.ts" }, program),

@@ -14,6 +14,14 @@ function requireFrom(name) {
 }
 
 /**
+ * @param {string} parser
+ * @returns {string}
+ */
+function returningBundled(parser) {
+  return `if (name === "${parser}") return require("../../dist/parsers/${parser}.cjs");`;
+}
+
+/**
  * The edits that let the loaders of native modules run from inside a bundle. Each still loads the binary of its
  * installed package, so package.json pins those to the versions that are bundled.
  * @type {[file: RegExp, from: string, to: string][]}
@@ -28,6 +36,12 @@ const EDITS = [
     `var require = ${requireFrom("@napi-rs/xattr")}`,
   ],
   [/[\\/]lib[\\/]system[\\/]attributes\.ts$/, 'createRequire(path.join(packageRoot(), "package.json"))', "require"],
+  // Inside the bundle, these two small parsers get its bytecode.
+  [
+    /[\\/]lib[\\/]damage[\\/]load-parsers\.ts$/,
+    "const file = fileOf(",
+    `${["js-yaml", "jsonc-parser"].map(returningBundled).join("")}const file = fileOf(`,
+  ],
 ];
 
 /**

@@ -39,6 +39,7 @@ const MEANINGFUL: [key: RegExp, plain: RegExp | null, only?: "whole"][] = [
 /** For these, it is `false` that would change the meaning. */
 const MEANINGFUL_IF_FALSE = /^(?:recursive|casesensitive)$/;
 
+const SHARED_KEYS = ["kind", "path", "base_sha256"];
 const OWN_KEYS: Record<ActionKind, string[]> = {
   CREATE_FILE: ["content"],
   UPDATE_FILE: ["content"],
@@ -70,7 +71,7 @@ export function findMeaningfulKey(top: Fields, actions: unknown): string | null 
     const edits = action.kind === "EDIT_FILE" && Array.isArray(action.edits) ? action.edits.filter(isRecord) : [];
     // An action with no edits has a code of its own.
     if (action.kind === "EDIT_FILE" && edits.length === 0) continue;
-    const own = meaningfulIn(action, OWN_KEYS[action.kind as ActionKind]);
+    const own = meaningfulIn(action, [...SHARED_KEYS, ...OWN_KEYS[action.kind as ActionKind]]);
     if (own) return `actions[${index}].${own}`;
     for (const [at, edit] of edits.entries()) {
       const elsewhere = Object.keys(edit).find(

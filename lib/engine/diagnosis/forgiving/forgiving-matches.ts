@@ -32,8 +32,6 @@ export interface MatchRules {
 const MAX_MATCHES = 20;
 /** Taking a line apart costs far more than reading it. */
 const STEPS_PER_CHECKED_LINE = 500;
-// Scripts with no letter case mostly have no spaces between words either.
-const TWO_WORD_CHARACTERS = /^[\p{Lu}\p{Ll}\p{N}_]{2}$/u;
 
 export function quoteOf(text: string): Quote {
   const lines = text.split("\n");
@@ -71,7 +69,8 @@ export function findForgivingMatches(scene: Scene, quote: Quote, windows: Span[]
 }
 
 function splitsWord(text: string, at: number): boolean {
-  return at > 0 && TWO_WORD_CHARACTERS.test(text.slice(at - 1, at + 1));
+  // Scripts with no letter case mostly have no spaces between words either.
+  return at > 0 && /^[\p{Lu}\p{Ll}\p{N}_]{2}$/u.test(text.slice(at - 1, at + 1));
 }
 
 /** Checks what folding left out: how the quote begins and ends, and the depth of its lines. */

@@ -96,16 +96,25 @@ async function growth(): Promise<Ratio[]> {
       "differs",
     ],
   ];
-  const ratios: Ratio[] = [];
-  for (const [name, make, cause] of jobs) {
+  const growthOf = async (
+    name: string,
+    make: (size: number) => Workload,
+    work: (workload: Workload) => unknown,
+  ): Promise<Ratio> => {
     const [small, large] = [make(100 * KB), make(1000 * KB)];
-    const work = (workload: Workload): unknown => (cause === null ? applyEdit(workload) : diagnose(workload, cause));
     // Both sides run about equally long, since a short turn is the less likely to be interrupted.
     const tenSmall = (): void => {
       for (let call = 0; call < 10; call += 1) work(small);
     };
     const times = await timeSides({ tenSmall, large: () => work(large) }, { rounds: 15 });
-    ratios.push(ratioOf(`1 MB to 100 KB (${name})`, times.large, times.tenSmall / 10, 12));
+    return ratioOf(`1 MB to 100 KB (${name})`, times.large, times.tenSmall / 10, 12);
+  };
+  const ofFloor = await growthOf("floor", (size) => onSource(size, (edit) => edit), floor);
+  const ratios: Ratio[] = [];
+  for (const [name, make, cause] of jobs) {
+    const ratio = await growthOf(name, make, (each) => (cause === null ? applyEdit(each) : diagnose(each, cause)));
+    const beside = name === "edit" ? `; the floor grows ${ofFloor.ratio.toFixed(1)}×` : "";
+    ratios.push({ ...ratio, detail: ratio.detail + beside });
   }
   return ratios;
 }

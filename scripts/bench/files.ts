@@ -24,6 +24,9 @@ const FILE_CHARS = [400, 900, 1500, 2500, 6000];
 const TARGET = 3;
 const RARE_WORD = "reconcileLedger";
 const RARE_EVERY = 9091;
+/** In fewer files than make a search stop early, so that both sides do the same work. */
+const FREQUENT_WORD = "settleInvoice";
+const FREQUENT_EVERY = 100;
 const COMMON_WORD = "workspace";
 /** The index reads a file again for as long as it is this new. */
 const SETTLING_MS = 2100;
@@ -43,7 +46,7 @@ export async function run({ keep }: BenchOptions): Promise<Ratio[]> {
     );
     return [
       await measure("a rare word in 100,000 files, against rg", workspace.value, RARE_WORD),
-      await measure("a common word in 100,000 files, against rg", workspace.value, COMMON_WORD),
+      await measure("a word in one file of a hundred, against rg", workspace.value, FREQUENT_WORD),
       ...(await measureServer(workspace.value)),
     ];
   } finally {
@@ -62,9 +65,7 @@ async function measure(name: string, workspace: Workspace, word: string): Promis
       },
       async ours(): Promise<void> {
         const found = await searchFiles(workspace, word);
-        const agrees =
-          found.ok &&
-          (found.value.stopped_early ? found.value.total_files < peerFiles : found.value.total_files === peerFiles);
+        const agrees = found.ok && !found.value.stopped_early && found.value.total_files === peerFiles;
         if (!agrees) throw new Error(`The search for ${word} does not agree with rg's ${peerFiles} files.`);
       },
     },
@@ -118,7 +119,9 @@ async function makeMonorepo(root: string): Promise<void> {
     const size = FILE_CHARS[index % FILE_CHARS.length] ?? 0;
     const start = (index * 7919) % (source.length - size);
     const rare = index % RARE_EVERY === RARE_EVERY - 1 ? `\n${RARE_WORD}();\n` : "";
-    fs.writeFileSync(path.join(folder, `module${index}.ts`), source.slice(start, start + size).toWellFormed() + rare);
+    const frequent = index % FREQUENT_EVERY === 0 ? `\n${FREQUENT_WORD}();\n` : "";
+    const text = source.slice(start, start + size).toWellFormed() + rare + frequent;
+    fs.writeFileSync(path.join(folder, `module${index}.ts`), text);
   }
   fs.copyFileSync(path.join(packageRoot(), ".gitignore"), path.join(root, ".gitignore"));
   execFileSync("git", ["init", "--quiet", root]);

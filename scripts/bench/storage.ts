@@ -73,6 +73,13 @@ class Project {
     if (step?.type !== "run" || step.outcome !== "applied") throw new Error("The preview was not applied.");
   }
 
+  /** Small source files beside the one that is edited, some of which a request will have picked for it. */
+  addNeighbours(): void {
+    const source = path.join(packageRoot(), "lib", "engine");
+    const filter = (name: string): boolean => !/fixtures|\.test\./.test(path.basename(name));
+    fs.cpSync(source, path.join(this.host.workspace.root, "engine"), { recursive: true, filter });
+  }
+
   applyByCommand(): void {
     const { root, home } = this.host.workspace;
     const command = [path.join(packageRoot(), "dist", "papayu.js"), "apply", "-", "-C", root];
@@ -101,6 +108,10 @@ async function storedByOneEdit(top: string, model: StandInModel): Promise<Ratio[
   const ways: Record<string, (project: Project) => unknown> = {
     "papayu apply": (project) => project.applyByCommand(),
     "a session's APPLY run": (project) => project.previewAndApply(),
+    "an APPLY run with picked files": (project) => {
+      project.addNeighbours();
+      return project.previewAndApply();
+    },
     "a PLAN run and its APPLY run": (project) => project.plan().then(() => project.previewAndApply("ok")),
   };
   const ratios: Ratio[] = [];

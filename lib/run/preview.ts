@@ -5,7 +5,7 @@ import { sha256 } from "../protocol/sha256";
 import type { RunState } from "./run-state";
 
 const CHANGED_DURING_CHECK =
-  "This file was changed while the check ran, by it or by your editor. The diff includes that. Undo keeps such edits, except on the lines that this change wrote.";
+  "This file was changed while the check ran, by it or by your editor. The diff includes that. Undo keeps such edits, but may take back those on or next to the lines that this change wrote.";
 
 // A trace is rewritten at every step and a page is drawn often, but a preview's diff is only made once.
 // Next gives pages, actions and routes each their own copy of a module.

@@ -371,6 +371,16 @@ describe("the check", () => {
     expect(await undo(workspace)).toMatchObject({ code: "ERR_UNDO_CONFLICT" });
   });
 
+  test.each([
+    ["echo mine >> b", "ERR_UNDO_CONFLICT", { b: "x=1\nmine\n" }],
+    ["echo x=2 > b", "ERR_UNDO_CONFLICT", { b: "x=2\n" }],
+    ["echo 'x = 1' > b", undefined, { a: "x=1\n" }],
+  ])("nor for an edit of a moved file: `%s`", async (check, code, tree) => {
+    const workspace = scratchWorkspace({ a: "x=1\n" });
+    await apply(workspace, { a: { op: "move", to: "b" } }, check);
+    expect([(await undo(workspace)).code, treeOf(workspace.root)]).toEqual([code, tree]);
+  });
+
   test("nor for an operator that was changed meanwhile", async () => {
     const workspace = scratchWorkspace({ a: "x<1\ny=2\nz=3\n" });
     await apply(workspace, { a: "x<1\ny=2\nz=4\n" }, "printf 'x<=1\\ny=2\\nz=4\\n' > a");

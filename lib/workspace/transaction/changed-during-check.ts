@@ -5,8 +5,10 @@ import { sha256 } from "../../protocol/sha256";
 import type { CheckOutcome } from "../../run/run-state";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
+import { findHeld } from "./held-files";
 import { type Journal, readBackup, statePath } from "./journal";
-import { observe, type Swap, sameState } from "./path-state";
+import { observe, type PathState, type Swap, sameState, sourceOf } from "./path-state";
+import { placeSwaps } from "./place-state";
 
 /**
  * The files of a change that were written again while its check ran, and the swaps to record for undo. Nothing tells a
@@ -15,9 +17,19 @@ import { observe, type Swap, sameState } from "./path-state";
 export function joinLaterWrites(
   workspace: Workspace,
   disk: Disk,
-  { key, steps: planned }: Journal,
+  journal: Journal,
   contents: ReadonlyMap<string, Uint8Array>,
 ): { steps: Swap[]; rewritten: CheckOutcome["rewritten"] } {
+  const { key, steps: planned } = journal;
+  /** A huge file gets a backup only now, when its moved copy no longer stands for it. */
+  const backupOfMoved = (file: Extract<PathState, { type: "file" }>): Buffer | null => {
+    const bytes = readBackup(workspace, key, file.sha256);
+    const source = bytes ? undefined : sourceOf(placeSwaps(workspace, journal), file);
+    const held = source && findHeld(workspace, source);
+    const backup = statePath(workspace, "undo", key, file.sha256);
+    if (held && !fs.existsSync(backup)) disk.copyFile(held, backup, 0o600);
+    return bytes;
+  };
   const rewritten: CheckOutcome["rewritten"] = [];
   const steps = planned.map((swap): Swap => {
     const { path, before, after } = swap;
@@ -27,8 +39,10 @@ export function joinLaterWrites(
     const current = textOf(bytes);
     rewritten.push({ path, text: current });
 
-    const written = after.type === "file" ? textOf(contents.get(after.sha256)) : null;
-    const old = before.type === "file" ? textOf(readBackup(workspace, key, before.sha256)) : "";
+    const isMoved = after.type === "file" && !contents.has(after.sha256);
+    const written = after.type === "file" ? textOf(contents.get(after.sha256) ?? backupOfMoved(after)) : null;
+    // A move writes no line, so none of a moved file's edits is ours to take back.
+    const old = before.type === "file" ? textOf(readBackup(workspace, key, before.sha256)) : isMoved ? written : "";
     if (current === null || written === null || old === null) return { path, before, after: state };
     const undone = keepOtherEdits(old, written, current);
     if (undone === old) return { path, before, after: state };

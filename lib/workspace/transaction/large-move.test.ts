@@ -57,6 +57,21 @@ test("a rollback leaves the moved copy if the check has removed the original tha
   expect([result, both()]).toMatchObject([{ status: "failed", unfinished: true }, [false, file]]);
 });
 
+test("two large files with the same bytes are both moved back after a failed check", async () => {
+  const { workspace, at } = withLargeFile();
+  fs.copyFileSync(at("weights.bin"), at("twin.bin"));
+  const wishes = { ...MOVE, "twin.bin": { op: "move", to: "other.bin" } } as const;
+  expect((await applyChanges(workspace, requestFor(workspace, "run", wishes, "false"))).status).toBe("rolled_back");
+  expect(fs.readdirSync(workspace.root).sort()).toEqual(["twin.bin", "weights.bin"]);
+});
+
+test("undo brings back a large file whose moved copy a passing check has removed", async () => {
+  const { workspace, both, file } = withLargeFile();
+  await applyChanges(workspace, requestFor(workspace, "run", MOVE, "rm models/weights.bin"));
+  unwrap(await undo(workspace));
+  expect(both()).toEqual([file, false]);
+});
+
 test("undo never removes a large file whose bytes it could not bring back", async () => {
   const workspace = scratchWorkspace({ "a.txt": "old\n" });
   const check = `truncate -s ${MAX_TOUCHED_BYTES + 1} a.txt`;

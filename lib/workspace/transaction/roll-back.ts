@@ -5,7 +5,7 @@ import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
 import { exists, findHeld, isHeldChanged, putInPlace, releaseHeld } from "./held-files";
 import { type Journal, readBackup, statePath } from "./journal";
-import { observe, observeAt, sameState, sourceOf } from "./path-state";
+import { observe, observeAt, sameState } from "./path-state";
 import {
   type Content,
   isRealFolder,
@@ -71,8 +71,9 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, ter
 
   /** A huge file has no backup, so its moved copy stays unless the original is back in place. */
   function isLastCopy({ after }: PlacedSwap): boolean {
-    const source = sourceOf(swaps, after);
-    if (!source || after.type !== "file" || sameState(observe(workspace, source.path).state, after)) return false;
+    const sources = swaps.filter(({ before }) => sameState(before, after));
+    if (after.type !== "file" || sources.length === 0) return false;
+    if (sources.some((source) => sameState(observe(workspace, source.path).state, after))) return false;
     return readBackup(workspace, journal.key, after.sha256) === null;
   }
 

@@ -70,6 +70,7 @@ test.each([
   ["a.py", 'x = {\n  "a":\n 1}\ny = """\n  if:\n"""  # so:\nz = 1 + \\\n    2\nif x: y\nelse: z\nelse_ = 1\n'],
   ["a.py", "def f(a=g(1, 2), /, b=2, *c, d, **e): ...\nf(a == 1, (n := 2), b=1, *c, key=lambda x, y: x, **e,)\n"],
   ["a.py", "f(a=g(a=1, b=2), b={1: 2, 3: 4}, c='x, y')\n"],
+  ["a.py", 'y = dict(a=f"{", ".join(x)}", b=1)\n'],
   ["a.py", "@overload\ndef f(a: int): ...\n@overload\ndef f(a: str): ...\ndef f(a): ...\n"],
   [
     "a.py",

@@ -6,8 +6,9 @@ const DEFINITION = /^(?:async\s+)?def\s+[\w\x80-\uffff]+\s*$/;
 
 /** What is wrong with the arguments or parameters in one statement, whose strings are emptied. */
 export function argumentFault(code: string): string | null {
-  // The commas of a lambda's parameters would be taken for the call's.
-  if (!/\([^=]*=/.test(code) || /\blambda\b/.test(code)) return null;
+  const first = code.indexOf("(");
+  // The commas of a lambda would be taken for the call's, and so might those of an f-string that nests its quotes.
+  if (first < 0 || !code.includes("=", first) || /\blambda\b|\b(?:r?[ft]|[ft]r)""/i.test(code)) return null;
   const open: string[] = [""];
   for (const [token] of code.matchAll(/[()[\]{}]|[^()[\]{}]+/g)) {
     if ("([{".includes(token)) open.push("");

@@ -5,7 +5,7 @@ import { fileBlock, sizeOf } from "./file-block";
 /** About a million tokens. No model takes more, so it is not offered. */
 const MAX_OFFERED_CHARS = 4_000_000;
 
-/** The files that the budget cut or left out of a prompt, and about how much context would hold them whole. */
+/** If the budget cut or left out files of a prompt: all that should then go whole, and about how much context that is. */
 export function roomForAll(context: Context, report: ContextReport): { paths: string[]; chars: number } | null {
   const cut = report.files.filter(({ whole, is_cut }) => is_cut ?? !whole).map(({ path }) => path);
   const lacking = new Set([...cut, ...report.left_out.map(({ what }) => what)]);
@@ -17,5 +17,8 @@ export function roomForAll(context: Context, report: ContextReport): { paths: st
   };
   const needed = files.reduce((sum, file) => sum + unsentChars(file), report.stats.context_total_chars);
   const chars = Math.ceil(needed / 1000) * 1000;
-  return files.length > 0 && chars <= MAX_OFFERED_CHARS ? { paths: files.map(({ path }) => path), chars } : null;
+  // What was whole must not be cut to make way.
+  const whole = report.files.filter((file) => file.whole && file.origin !== "found" && file.origin !== "instructions");
+  const paths = [...files, ...whole].map(({ path }) => path);
+  return files.length > 0 && chars <= MAX_OFFERED_CHARS ? { paths, chars } : null;
 }

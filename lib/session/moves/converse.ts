@@ -91,7 +91,10 @@ function promptFor(
   const rules = promptNamed(settings.prompt, workspace.home);
   if (!rules.ok) return { type: "no_reply", code: rules.code, message: rules.message };
   // A run that went on with a request and got no reply has nothing to add to the history.
-  const earlier = runStepsOf(session).filter(({ id, follows, run }) => id !== step.id && (!follows || run.state.reply));
+  const told = runStepsOf(session).filter(({ id, follows, run }) => id !== step.id && (!follows || run.state.reply));
+  // Nor has the run that this one repeats with more room.
+  const isRepeated = step.context_room !== undefined && step.context_room !== told.at(-1)?.context_room;
+  const earlier = isRepeated && told.at(-1)?.follows === step.follows ? told.slice(0, -1) : told;
   const before = followedRun(session, step);
   // An extended prompt would keep the cuts that the user has just made room to avoid.
   const followed = step.context_room === undefined || step.context_room === before?.context_room ? before : undefined;

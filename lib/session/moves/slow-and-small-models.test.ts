@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { chunk } from "../../model/testing/stand-in-model";
-import { editReply } from "../../run/testing/replies";
+import { editReply, requestReply } from "../../run/testing/replies";
 import { converse } from "../testing/conversation";
 import { followUp } from "./follow-up";
 import { watchSession } from "./jobs";
@@ -39,6 +39,22 @@ test("files that the budget cut are sent whole at a click, and stay so for the c
   expect(again.steps.at(-1).context.stats.context_total_chars).toBeLessThanOrEqual(whole_chars);
   expect(followUp(chat.host, chat.id(), chat.runId(), "send_whole").ok).toBe(false);
   expect([(await chat.say("ok")).pending?.type, wholeIn(2)]).toEqual(["preview", [true, true]]);
+});
+
+test("asking again keeps whole what was whole, and does not recall the run that it repeats", async () => {
+  const text = (name) => Array.from({ length: 5000 }, (_, index) => `${name}_${index} = ${index}\n`).join("");
+  const files = { "a.py": text("limit"), "b.py": text("quota") };
+  const chat = await converse(files);
+  const guess = JSON.stringify({ actions: [], summary: "A mere guess." });
+  chat.model.reply(requestReply(...Object.keys(files).map((path) => ({ type: "read_file", path }))), guess, PLAN);
+  await chat.say("Tidy up");
+  await chat.settle(followUp(chat.host, chat.id(), chat.runId(), "send_whole"));
+  const held = (request) =>
+    [...Object.values(files), "A mere guess."].map((each) => chat.prompt(request).includes(each));
+  expect([held(1), held(2)]).toEqual([
+    [true, false, false],
+    [true, true, false],
+  ]);
 });
 
 test("a model's reasoning is shown while it thinks", async () => {

@@ -36,7 +36,11 @@ const region = (page: Page, name: string | RegExp) => page.getByRole("region", {
 const field = (page: Page, name: string) => page.getByRole("textbox", { name, exact: true });
 const verdict = (page: Page) => page.getByRole("status", { name: "Verdict" });
 
-test("opens on the failing edit, and the verdict and the diff follow the typing", async ({ page, startApp }) => {
+test("opens on the failing edit, and the verdict and the diff follow the typing", async ({
+  page,
+  startApp,
+  allowConsoleError,
+}) => {
   const app = await startApp({ files: { "box.js": SOURCE } });
   const good = { anchor: "function width", before: "export function width", after: "// Sizes.\nexport function width" };
   const bad = { anchor: "function height", before: "  return box.botom - box.top;", after: "  return box.h;" };
@@ -54,6 +58,8 @@ test("opens on the failing edit, and the verdict and the diff follow the typing"
   await page.getByRole("button", { name: "Copy in the real text" }).click();
   await expect(region(page, "What it would change")).toContainText("box.h;");
 
+  // The page asks now and then whether its trace has changed. Any other request would mean that the engine is not local.
+  allowConsoleError(/ERR_INTERNET_DISCONNECTED .*\/api\/version\?/);
   await page.context().setOffline(true);
   await field(page, "before").fill("return box.");
   await expect(verdict(page)).toContainText("ERR_EDIT_AMBIGUOUS");

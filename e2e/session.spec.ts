@@ -193,6 +193,8 @@ test("a call can be cancelled, a killed one ends as interrupted, and a preview o
   await press(page, "Try again");
   // Monaco has fetched its worker and its language by the time that it paints the diff.
   await expect(preview(page).locator(".line-insert").first()).toBeAttached();
+  // Its font of icons comes later still.
+  await page.evaluate(async () => void (await document.fonts.load("16px codicon")));
   await app.stop();
   await expect(page.getByText("The server does not answer")).toBeVisible();
   await messageBox(page).fill("a thought worth keeping");

@@ -51,8 +51,7 @@ export const test = base.extend<Fixtures>({
 });
 
 /** What the browser logs while a test has the server stopped. */
-export const SERVER_DOWN =
-  /net::ERR_(CONNECTION_(REFUSED|RESET)|INCOMPLETE_CHUNKED_ENCODING|EMPTY_RESPONSE|SOCKET_NOT_CONNECTED)/;
+export const SERVER_DOWN = /net::ERR_(CONNECTION_(REFUSED|RESET)|INCOMPLETE_CHUNKED_ENCODING|EMPTY_RESPONSE)/;
 
 /** Scans the page as it is now against WCAG 2.1 A and AA. */
 export async function expectAccessible(page: Page): Promise<void> {

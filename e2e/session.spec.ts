@@ -19,6 +19,8 @@ import { expect, expectAccessible, SERVER_DOWN } from "./support/test";
 
 const RAISED = RETRY.replace("= 3", "= 5");
 const never = () => new Promise<string>(() => {});
+/** Monaco fetches its icons last, and a server that stops meanwhile would cut them off. */
+const loadEditorFont = (page) => page.evaluate(async () => void (await document.fonts.load("16px codicon")));
 
 function sourceOf(name: string, kilobytes: number) {
   let text = "";
@@ -193,8 +195,7 @@ test("a call can be cancelled, a killed one ends as interrupted, and a preview o
   await press(page, "Try again");
   // Monaco has fetched its worker and its language by the time that it paints the diff.
   await expect(preview(page).locator(".line-insert").first()).toBeAttached();
-  // Its font of icons comes later still.
-  await page.evaluate(async () => void (await document.fonts.load("16px codicon")));
+  await loadEditorFont(page);
   await app.stop();
   await expect(page.getByText("The server does not answer")).toBeVisible();
   await messageBox(page).fill("a thought worth keeping");
@@ -234,6 +235,7 @@ test("after a kill during the check, the step says what became of the files", as
   await press(page, "Apply");
   await expect(() => app.read("seen")).toPass();
   expect(app.read(RETRY_PATH)).toBe(RAISED);
+  await loadEditorFont(page);
   await app.restart({ signal: "SIGKILL" });
   await expect(lastStep(page)).toContainText(/Interrupted while writing or checking.*rolled back/);
   expect(app.read(RETRY_PATH)).toBe(RETRY);

@@ -13,7 +13,7 @@ import { RelativeTime } from "@/app/components/ui/relative-time";
 import { VERDICT_TONES } from "@/app/components/ui/share";
 import { currentWorkspace } from "@/app/server/current";
 import type { Experiment } from "@/lib/experiments/experiment";
-import { isRunning, listExperiments, readStoredResults } from "@/lib/experiments/experiment-store";
+import { isRunning, listExperiments, readResults } from "@/lib/experiments/experiment-store";
 import { summarize } from "@/lib/experiments/summary";
 import { percentOf } from "@/lib/statistics/rates";
 import type { Workspace } from "@/lib/workspace/workspace";
@@ -76,7 +76,7 @@ export default function ExperimentsPage(): ReactNode {
 
 function Row({ workspace, experiment }: { workspace: Workspace; experiment: Experiment }): ReactNode {
   const { name, created_at } = experiment;
-  const results = readStoredResults(workspace, name);
+  const results = readResults(workspace, name);
   if (!results.ok) {
     return (
       <tr>

@@ -89,16 +89,9 @@ export function forgetExperiment(workspace: Workspace, name: string): Result<voi
 }
 
 /** The latest result of each run, or a refusal if a newer release wrote one. */
-export function readStoredResults(workspace: Workspace, name: string): Result<RunResult[]> {
+export function readResults(workspace: Workspace, name: string): Result<RunResult[]> {
   const log = readLog(workspace, name, RESULTS_LOG);
   return log.ok ? succeed([...new Map(log.value.map((result) => [keyOf(result), result])).values()]) : log;
-}
-
-/** For an experiment that this process has just run, where a refusal would be a bug. */
-export function readResults(workspace: Workspace, name: string): RunResult[] {
-  const results = readStoredResults(workspace, name);
-  if (!results.ok) throw new Error(results.message);
-  return results.value;
 }
 
 /** By the key of each run, its replies in order. */

@@ -48,7 +48,7 @@ async function plan(host: Host, traceIds: string[], choices = {}, more = {}) {
 async function finish(host: Host, planned: Awaited<ReturnType<typeof plan>>, options = {}) {
   const { experiment } = unwrap(planned);
   unwrap(await unwrap(startExperiment(host, unwrap(planned), options)).ended);
-  const results = readResults(host.workspace, experiment.name);
+  const results = unwrap(readResults(host.workspace, experiment.name));
   const rows = matrixOf(experiment, results);
   const endings = rows.map(({ cells }) => cells.flat().map(endingOf));
   return { summary: summarize(experiment, results), results, rows, endings };
@@ -291,7 +291,7 @@ describe("an experiment's logs", () => {
     const { format, ...unnumbered } = JSON.parse(fs.readFileSync(log("results"), "utf8"));
     expect(format).toBe(1);
     fs.writeFileSync(log("results"), `\n${JSON.stringify(unnumbered)}\n{"format":2,"case":0,"vari`);
-    expect(readResults(host.workspace, name)).toEqual(results);
+    expect(unwrap(readResults(host.workspace, name))).toEqual(results);
   });
 
   test.each(["results", "replies"])(

@@ -10,13 +10,7 @@ import { rulesOf } from "../settings/named-prompts";
 import { forEachPolitely } from "../traces/disk-use";
 import { type CaseShelf, caseShelf } from "./cases";
 import { type CaseOrigin, type Experiment, keyOf, openSlots, runCountOf, type Variant } from "./experiment";
-import {
-  experimentFile,
-  listExperiments,
-  readExperiment,
-  readPaidReplies,
-  readStoredResults,
-} from "./experiment-store";
+import { experimentFile, listExperiments, readExperiment, readPaidReplies, readResults } from "./experiment-store";
 import { firstPromptChars } from "./run-case";
 import { costOf, formatCost } from "./summary";
 
@@ -148,7 +142,7 @@ function findBegun({ workspace }: Host, request: ExperimentRequest): Result<Expe
   const isSame = (other: Experiment): boolean => isDeepStrictEqual(termsOf(other), termsOf(request));
   if (request.name === null) {
     const isCutShort = (other: Experiment): boolean => {
-      const results = readStoredResults(workspace, other.name);
+      const results = readResults(workspace, other.name);
       // One that can't be read may be cut short too. Planning it then refuses, where starting afresh would pay again.
       return !results.ok || results.value.length < runCountOf(other);
     };
@@ -165,7 +159,7 @@ function findBegun({ workspace }: Host, request: ExperimentRequest): Result<Expe
 
 async function planOf(host: Host, experiment: Experiment, shelf: CaseShelf): Promise<Result<Plan>> {
   const { workspace } = host;
-  const results = readStoredResults(workspace, experiment.name);
+  const results = readResults(workspace, experiment.name);
   if (!results.ok) return results;
   const paid = readPaidReplies(workspace, experiment.name);
   if (!paid.ok) return paid;

@@ -19,7 +19,7 @@ import {
   type PaidReply,
   readExperiment,
   readPaidReplies,
-  readStoredResults,
+  readResults,
   writeExperiment,
 } from "./experiment-store";
 import type { Plan } from "./plan-experiment";
@@ -70,7 +70,7 @@ export function startExperiment(
 /** Removes an experiment with its traces. Pruning later frees the objects that only they used. */
 export async function removeExperiment(workspace: Workspace, name: string): Promise<Result<void>> {
   if (isRunning(workspace, name)) return refuse("ERR_BUSY", `The experiment "${name}" is running. Cancel it first.`);
-  const results = readStoredResults(workspace, name);
+  const results = readResults(workspace, name);
   if (!results.ok) return results;
   let removed: Result<void> = succeed(undefined);
   await forEachPolitely(results.value, ({ trace_id }) => {
@@ -107,7 +107,7 @@ async function runOpenSlots(
   const { name } = experiment;
   const cancelFile = experimentFile(workspace, name, "cancel");
   removeTree(cancelFile);
-  const results = readStoredResults(workspace, name);
+  const results = readResults(workspace, name);
   if (!results.ok) return results;
   const paid = readPaidReplies(workspace, name);
   if (!paid.ok) return paid;

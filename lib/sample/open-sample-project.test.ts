@@ -50,7 +50,7 @@ test("the first run plays every example through the real pipeline, and leaves th
   ]);
 
   const [experiment] = listExperiments(sample);
-  expect(summarize(experiment, readResults(sample, experiment.name))).toMatchObject({
+  expect(summarize(experiment, unwrap(readResults(sample, experiment.name)))).toMatchObject({
     ...{ scripted: true, cases: 13, partial: 0, runs: 26, verdict: "better" },
     variants: [{ first_try: 3 }, { first_try: 12 }],
   });

@@ -63,7 +63,7 @@ async function rerun(host: Host, traceIds: string[]): Promise<void> {
   const terms = { name: null, cwd: host.workspace.root, query: "", goldens: null, repeat: 1, judge: null };
   const plan = unwrap(await planExperiment(host, { ...terms, traceIds, variants }));
   unwrap(await unwrap(startExperiment(host, plan)).ended);
-  const summary = summarize(plan.experiment, readResults(host.workspace, plan.experiment.name));
+  const summary = summarize(plan.experiment, unwrap(readResults(host.workspace, plan.experiment.name)));
   if (summary.variants[0]?.first_try !== CASES)
     throw new Error(`The experiment went wrong: ${JSON.stringify(summary)}`);
 }

@@ -13,7 +13,7 @@ import { RelativeTime } from "@/app/components/ui/relative-time";
 import { VerdictCallout } from "@/app/components/ui/share";
 import { currentWorkspace } from "@/app/server/current";
 import { type Experiment, openSlots } from "@/lib/experiments/experiment";
-import { isRunning, readExperiment, readStoredResults } from "@/lib/experiments/experiment-store";
+import { isRunning, readExperiment, readResults } from "@/lib/experiments/experiment-store";
 import { describeCases } from "@/lib/experiments/plan-experiment";
 import { commonErrors, resultsQuery, summarize } from "@/lib/experiments/summary";
 import type { Problem } from "@/lib/protocol/result";
@@ -38,7 +38,7 @@ export default async function ExperimentPage({
   const { name } = experiment;
   // In this order, the last result can't slip in unseen just as the experiment ends.
   const running = isRunning(workspace, name);
-  const logged = readStoredResults(workspace, name);
+  const logged = readResults(workspace, name);
   if (!logged.ok) return <Unreadable problem={logged} />;
   const results = logged.value;
   const summary = summarize(experiment, results);

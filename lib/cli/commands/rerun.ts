@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Experiment, openSlots } from "../../experiments/experiment";
-import { readStoredResults } from "../../experiments/experiment-store";
+import { readResults } from "../../experiments/experiment-store";
 import { gateFaults, testCasesOf } from "../../experiments/gate";
 import { type Plan, planExperiment, planResuming } from "../../experiments/plan-experiment";
 import { startExperiment } from "../../experiments/run-experiment";
@@ -147,7 +147,7 @@ function report(
   junit: string | undefined,
   limit: number | null,
 ): ExitCode {
-  const stored = readStoredResults(context.workspace, experiment.name);
+  const stored = readResults(context.workspace, experiment.name);
   if (!stored.ok) return fail(context, stored);
   const results = stored.value;
   const summary = summarize(experiment, results);

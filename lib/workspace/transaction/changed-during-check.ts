@@ -12,7 +12,7 @@ import { placeSwaps } from "./place-state";
 
 /**
  * The files of a change that were written again while its check ran, and the swaps to record for undo. Nothing tells a
- * formatter from an editor's save, so undo will take back the change, its formatting, and no other line.
+ * formatter from an editor's save, so `keepOtherEdits` decides what undo will take back.
  */
 export function joinLaterWrites(
   workspace: Workspace,
@@ -21,15 +21,6 @@ export function joinLaterWrites(
   contents: ReadonlyMap<string, Uint8Array>,
 ): { steps: Swap[]; rewritten: CheckOutcome["rewritten"] } {
   const { key, steps: planned } = journal;
-  /** A huge file gets a backup only now, when its moved copy no longer stands for it. */
-  const backupOfMoved = (file: Extract<PathState, { type: "file" }>): Buffer | null => {
-    const bytes = readBackup(workspace, key, file.sha256);
-    const source = bytes ? undefined : sourceOf(placeSwaps(workspace, journal), file);
-    const held = source && findHeld(workspace, source);
-    const backup = statePath(workspace, "undo", key, file.sha256);
-    if (held && !fs.existsSync(backup)) disk.copyFile(held, backup, 0o600);
-    return bytes;
-  };
   const rewritten: CheckOutcome["rewritten"] = [];
   const steps = planned.map((swap): Swap => {
     const { path, before, after } = swap;
@@ -40,7 +31,9 @@ export function joinLaterWrites(
     rewritten.push({ path, text: current });
 
     const isMoved = after.type === "file" && !contents.has(after.sha256);
-    const written = after.type === "file" ? textOf(contents.get(after.sha256) ?? backupOfMoved(after)) : null;
+    if (isMoved) backUpHeldSource(workspace, disk, journal, after);
+    const written =
+      after.type === "file" ? textOf(contents.get(after.sha256) ?? readBackup(workspace, key, after.sha256)) : null;
     // A move writes no line, so none of a moved file's edits is ours to take back.
     const old = before.type === "file" ? textOf(readBackup(workspace, key, before.sha256)) : isMoved ? written : "";
     if (current === null || written === null || old === null) return { path, before, after: state };
@@ -53,6 +46,15 @@ export function joinLaterWrites(
     return { path, before: { ...before, sha256: sha256(undone) }, after: state };
   });
   return { steps, rewritten };
+}
+
+/** A huge file that is moved has no backup. It needs one once its moved copy has changed. */
+function backUpHeldSource(workspace: Workspace, disk: Disk, journal: Journal, moved: PathState): void {
+  if (moved.type !== "file" || readBackup(workspace, journal.key, moved.sha256)) return;
+  const source = sourceOf(placeSwaps(workspace, journal), moved);
+  const held = source && findHeld(workspace, source);
+  const backup = statePath(workspace, "undo", journal.key, moved.sha256);
+  if (held && !fs.existsSync(backup)) disk.copyFile(held, backup, 0o600);
 }
 
 function textOf(bytes: Uint8Array | null | undefined): string | null {

@@ -1,0 +1,113 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { FILE, scene } from "../testing/scene";
+
+test("each block of an aider chat is an edit, on the file as its commits tell", async () => {
+  const { tracesOf, commit, workspace } = scene({ "a.py": FILE });
+  commit();
+  fs.writeFileSync(path.join(workspace.root, "a.py"), FILE.replace("* 2", "* 3"));
+  const made = commit().slice(0, 7);
+  const block = (before: string, after: string) => ["<<<<<<< SEARCH", before, "=======", after, ">>>>>>> REPLACE"];
+  const said = (...lines: string[]) => lines.map((line) => `> ${line}  `);
+  const missed = block("def tax(m): ", "def duty(m):");
+  const chat = [
+    "\n# aider chat started at 2026-03-01 10:00:00\n",
+    ...said("Aider v0.80.0", "Main model: model-test with diff edit format"),
+    "#### Triple it.  ",
+    ...[
+      "#### A heading",
+      "> A quotation",
+      "a.py",
+      "```python",
+      ...block("    return n * 2", "    return n * 3"),
+      "```",
+      "```python",
+      ...missed,
+      "```",
+    ],
+    ...said(
+      "Tokens: 2.5k sent, 70 received.",
+      "The LLM did not conform to the edit format.",
+      "# 1 SEARCH/REPLACE block failed to match!",
+    ),
+    ...said(
+      "## SearchReplaceNoExactMatch: This SEARCH block failed to exactly match lines in a.py",
+      ...missed.map((line) => line.trimEnd()),
+    ),
+    "\nThat one is not needed.\n",
+    ...said(`Commit ${made} Triple the price`),
+  ];
+  expect(await tracesOf(chat.join("\n"))).toMatchObject([
+    {
+      source: "aider",
+      goal: "Triple it.",
+      model: "model-test",
+      usage: { input_tokens: 2500 },
+      outcome: "applied",
+      before: FILE,
+      kinds: ["ambiguous"],
+    },
+    {
+      outcome: "failed",
+      agent: { version: "0.80.0" },
+      usage: null,
+      file_text: "rebuilt",
+      before: FILE.replace("* 2", "* 3"),
+      cause: expect.any(String),
+    },
+  ]);
+});
+
+describe("an aider chat", () => {
+  const chat = (reply: string[], said: string[]) =>
+    [
+      "# aider chat started at 2026-03-01 10:00:00",
+      "#### Go.  ",
+      ...reply,
+      ...said.map((line) => `> ${line}  `),
+      "",
+    ].join("\n");
+  const block = (before: string) => ["<<<<<<< SEARCH", before, "=======", "y", ">>>>>>> REPLACE"];
+  const missOf = (before: string) => [
+    "## SearchReplaceNoExactMatch: This SEARCH block failed to exactly match lines in a.py",
+    ...block(before),
+  ];
+  const twoMisses = chat(
+    ["b.py", "```", ...block("w"), "```", "a.py", "```", ...block("x"), ...block("z"), "```"],
+    ["# 2 SEARCH/REPLACE blocks failed to match!", "Applied edit to b.py", ...missOf("x"), ...missOf("z")],
+  );
+
+  test.for<[string, (text: string) => string]>([
+    ["CR alone", (text) => text.replaceAll("\n", "\r")],
+    ["spaces at its lines' ends", (text) => text.replaceAll("\n", "  \n")],
+    ["a note above it", (text) => `From Monday:\n${text}`],
+  ])("loses no block when it is saved with %s", async ([, saved]) => {
+    const miss = { outcome: "failed", attempts: [{ failures: [{ path: "a.py" }] }] };
+    expect(await scene().tracesOf(saved(twoMisses))).toMatchObject([{ outcome: "applied" }, miss, miss]);
+  });
+
+  test("that is cut inside a report guesses no outcome", async () => {
+    const { read, put } = scene();
+    const cut = twoMisses.slice(0, twoMisses.lastIndexOf("> ## Search"));
+    expect(await read({ path: put("log", cut) })).toMatchObject({ imported: 0, unknown_rows: 1 });
+  });
+
+  test("may have whole files and unified diffs", async () => {
+    const whole = chat(
+      ["Here:", "", "a.py", "```python", ...FILE.trimEnd().split("\n"), "```"],
+      ["Applied edit to a.py"],
+    );
+    const hunks = ["@@ ... @@", "-def fee(n):", "+def duty(n):", "@@ ... @@", "-def price(n):", "+def price(n:"];
+    const missed = ["a.py does not contain lines that match the diff you provided!", "```", "def fee(n):", "```"];
+    const diff = chat(
+      ["```diff", "--- a.py", "+++ a.py", ...hunks, "```"],
+      ["The LLM did not conform to the edit format.", "UnifiedDiffNoMatch: hunk failed to apply!", "", ...missed],
+    );
+    expect(await scene().tracesOf(whole + diff.slice(diff.indexOf("####")))).toMatchObject([
+      { outcome: "applied", after: FILE },
+      { error_code: "ERR_EDIT_BEFORE_NOT_FOUND", before: FILE, cause: expect.any(String) },
+      { outcome: "applied", kinds: ["syntax"] },
+    ]);
+  });
+});

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import type { Page } from "@playwright/test";
 import { DAY } from "../lib/query/time-range";
 import { editReply } from "../lib/run/testing/replies";
-import { variedTrace, writeVariedTraces } from "../lib/search/testing/varied-traces";
+import { variedTrace, writeVariedTraces } from "../lib/trace-index/testing/varied-traces";
 import type { Trace } from "../lib/traces/trace-format";
 import type { ServedApp } from "./support/served-app";
 import { expect, expectAccessible, test } from "./support/test";

@@ -1,4 +1,4 @@
-// Writes lib/search/generated: the Prisma client, and the migrations as a module, so that bundles carry them.
+// Writes lib/trace-index/generated: the Prisma client, and the migrations as a module, so that bundles carry them.
 // Does nothing when prisma/ and Prisma's version are as they were the last time.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -9,7 +9,7 @@ import { dirname, join } from "node:path";
 const root = join(import.meta.dirname, "..");
 const schemaFile = join(root, "prisma", "schema.prisma");
 const migrationsFolder = join(root, "prisma", "migrations");
-const moduleFile = join(root, "lib", "search", "generated", "migrations.ts");
+const moduleFile = join(root, "lib", "trace-index", "generated", "migrations.ts");
 const prismaManifest = createRequire(import.meta.url).resolve("prisma/package.json");
 const prisma = JSON.parse(readFileSync(prismaManifest, "utf8"));
 

@@ -18,7 +18,7 @@ import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import type { Result } from "@/lib/protocol/result";
 import { parseQuery } from "@/lib/query/parse-query";
 import { caveatsOf, compareQueries, type QueryComparison } from "@/lib/reports/compare";
-import { indexStatus } from "@/lib/search/query/index-status";
+import { indexStatus } from "@/lib/trace-index/query/index-status";
 import type { Workspace } from "@/lib/workspace/workspace";
 import { ComparedTables } from "./compared-tables";
 

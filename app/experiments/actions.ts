@@ -12,8 +12,8 @@ import { GOLDENS_FOLDER } from "@/lib/goldens/golden-format";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { parseQuery } from "@/lib/query/parse-query";
 import type { Host } from "@/lib/runner/host";
-import { matchingTraceIds } from "@/lib/search/query/search-traces";
 import { type NamedPrompt, promptNamed } from "@/lib/settings/named-prompts";
+import { matchingTraceIds } from "@/lib/trace-index/query/search-traces";
 
 const formSchema = z.object({
   query: z.string().nullable(),

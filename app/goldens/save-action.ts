@@ -6,7 +6,7 @@ import type { GoldenMark } from "@/lib/goldens/golden-marks";
 import { saveGolden } from "@/lib/goldens/save/save-golden";
 import { type Result, succeed } from "@/lib/protocol/result";
 import { parseQuery } from "@/lib/query/parse-query";
-import { type GoldenCandidates, goldenCandidates } from "@/lib/search/query/golden-candidates";
+import { type GoldenCandidates, goldenCandidates } from "@/lib/trace-index/query/golden-candidates";
 
 /** `created` is false if the golden was there already. */
 export type Saved = Result<GoldenMark & { created: boolean }>;

@@ -10,7 +10,7 @@ import { ProgressBar, Spinner } from "@/app/components/ui/progress";
 import { Sentence } from "@/app/components/ui/sentence";
 import { NO_ANSWER, useRequest } from "@/app/components/ui/use-request";
 import { traceHref } from "@/app/traces/[id]/links";
-import type { GoldenCandidates } from "@/lib/search/query/golden-candidates";
+import type { GoldenCandidates } from "@/lib/trace-index/query/golden-candidates";
 import { PopoverCard } from "./popover-card";
 import { findGoldenCandidates, type Saved, saveAsGoldens } from "./save-action";
 

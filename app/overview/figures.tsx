@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { QueryLink } from "@/app/components/inspector/navigation";
 import { queryHref } from "@/app/components/inspector/query-href";
 import { formatCount, formatRate } from "@/app/components/ui/format";
-import type { Rate } from "@/lib/search/query/figures";
+import type { Rate } from "@/lib/trace-index/query/figures";
 
 /** Which way a rate should go. */
 export type Better = "higher" | "lower";

@@ -15,8 +15,8 @@ import { pageVersion } from "@/app/server/page-version";
 import { parseQuery } from "@/lib/query/parse-query";
 import { HOUR } from "@/lib/query/time-range";
 import { overviewOf } from "@/lib/reports/overview";
-import { indexStatus } from "@/lib/search/query/index-status";
-import { offerQuery } from "@/lib/search/query/offer-query";
+import { indexStatus } from "@/lib/trace-index/query/index-status";
+import { offerQuery } from "@/lib/trace-index/query/offer-query";
 import { Breakdowns } from "./breakdowns";
 import { RecoveryTiles, RunsPanel } from "./runs-panel";
 

@@ -5,7 +5,7 @@ import { formatRate, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import type { RunResult } from "@/lib/query/keys";
 import type { Overview } from "@/lib/reports/overview";
-import type { PeriodFigures, Rate } from "@/lib/search/query/figures";
+import type { PeriodFigures, Rate } from "@/lib/trace-index/query/figures";
 import { Before, type Better, FigureLink, Fraction } from "./figures";
 
 interface TileKind {

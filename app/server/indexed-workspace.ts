@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import { type Result, succeed } from "@/lib/protocol/result";
-import { followIndex } from "@/lib/search/indexer/follow-index";
-import type { Progress } from "@/lib/search/indexer/index-writer";
-import { indexStatus } from "@/lib/search/query/index-status";
+import { followIndex } from "@/lib/trace-index/indexer/follow-index";
+import type { Progress } from "@/lib/trace-index/indexer/index-writer";
+import { indexStatus } from "@/lib/trace-index/query/index-status";
 import type { Workspace } from "@/lib/workspace/workspace";
 import { currentWorkspace, shownWorkspace } from "./current";
 

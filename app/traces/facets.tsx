@@ -12,7 +12,7 @@ import { explainCode } from "@/lib/protocol/error-codes";
 import { type Filter, isSelected, toggleValue } from "@/lib/query/filter";
 import { isFlag } from "@/lib/query/keys";
 import { printQuery } from "@/lib/query/print-query";
-import type { Facet } from "@/lib/search/query/facets";
+import type { Facet } from "@/lib/trace-index/query/facets";
 
 const SHOWN_AT_FIRST = 5;
 

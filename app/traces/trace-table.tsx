@@ -10,7 +10,7 @@ import { formatCount } from "@/app/components/ui/format";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import { type SortKey, type SortOrder, sortAfterClick } from "@/lib/query/sort-order";
-import type { TraceRow } from "@/lib/search/query/trace-rows";
+import type { TraceRow } from "@/lib/trace-index/query/trace-rows";
 import { type ListPlace, listHref, traceInListHref } from "./list-place";
 
 interface TraceTableProps {

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Callout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
-import { unreadableFiles } from "@/lib/search/query/index-status";
+import { unreadableFiles } from "@/lib/trace-index/query/index-status";
 import type { Workspace } from "@/lib/workspace/workspace";
 
 const MAX_LISTED = 50;

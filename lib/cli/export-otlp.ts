@@ -3,8 +3,8 @@ import { messageOf, type Result, refuse, succeed } from "../protocol/result";
 import type { Filter } from "../query/filter";
 import { type SendCounts, sendTraces } from "../reports/otlp/send-traces";
 import { createSpanSender } from "../reports/otlp/span-sender";
-import { followIndex } from "../search/indexer/follow-index";
-import { indexStatus } from "../search/query/index-status";
+import { followIndex } from "../trace-index/indexer/follow-index";
+import { indexStatus } from "../trace-index/query/index-status";
 import {
   type CommandContext,
   type ExitCode,

@@ -1,7 +1,7 @@
 import { type Result, succeed } from "../protocol/result";
 import type { Filter } from "../query/filter";
 import { parseQuery } from "../query/parse-query";
-import { type IndexCounts, syncIndex } from "../search/indexer/sync-index";
+import { type IndexCounts, syncIndex } from "../trace-index/indexer/sync-index";
 import type { CommandContext } from "./command-context";
 import { progressLine } from "./progress-line";
 

@@ -1,5 +1,6 @@
 // A case's files stand in for the workspace. Nothing here looks at a disk.
 import { type FolderItem, type Snapshot, snapshotAt, type Target } from "../engine/snapshot";
+import { matcherOf } from "../find/search-text";
 import { isProtectedPath, normalizePath } from "../protocol/paths";
 import type { ContextRequest } from "../protocol/reply";
 import { succeed } from "../protocol/result";
@@ -8,7 +9,6 @@ import type { Context } from "../run/context/context";
 import type { ContextBudget } from "../run/context/fit-context";
 import type { RunInput, RunState } from "../run/run-state";
 import { filesInput } from "../runner/read-targets";
-import { matcherOf } from "../workspace/find/search-text";
 import type { Case } from "./cases";
 
 const NOT_STORED = "its text was not stored with this request";

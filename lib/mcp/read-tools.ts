@@ -53,8 +53,8 @@ export async function searchTraces(workspace: Workspace, input: z.infer<typeof s
   if (!filter.ok) return refusal(filter);
   // Editing never waits for the database to load.
   const [{ syncIndex }, { listTraces }] = await Promise.all([
-    import("../search/indexer/sync-index"),
-    import("../search/query/search-traces"),
+    import("../trace-index/indexer/sync-index"),
+    import("../trace-index/query/search-traces"),
   ]);
   const synced = await syncIndex(workspace);
   const page = synced.ok ? await listTraces(workspace, filter.value, { limit: input.limit }) : synced;

@@ -1,9 +1,9 @@
 import { stringify } from "csv-stringify/sync";
 import { shorten } from "../protocol/unicode";
 import type { Filter } from "../query/filter";
-import { failureWith, MAX_VALUE_CHARS } from "../search/facts";
-import { streamRows, streamTraceIds } from "../search/query/search-traces";
-import type { TraceRow } from "../search/query/trace-rows";
+import { failureWith, MAX_VALUE_CHARS } from "../trace-index/facts";
+import { streamRows, streamTraceIds } from "../trace-index/query/search-traces";
+import type { TraceRow } from "../trace-index/query/trace-rows";
 import { readTrace } from "../traces/read-trace";
 import type { Trace } from "../traces/trace-format";
 import type { Workspace } from "../workspace/workspace";

@@ -4,9 +4,9 @@ import { type Filter, termOf } from "../query/filter";
 import { RESULTS, type RunResult } from "../query/keys";
 import { printQuery } from "../query/print-query";
 import { DAY, type TimeRange, timeRangeOf, withTimeRange } from "../query/time-range";
-import { Prisma } from "../search/generated/client";
-import { type Figure, Period, type PeriodFigures, type Rate, rateOf } from "../search/query/figures";
-import { type IndexReader, readIndex, type Sql, selectRows } from "../search/query/read-index";
+import { Prisma } from "../trace-index/generated/client";
+import { type Figure, Period, type PeriodFigures, type Rate, rateOf } from "../trace-index/query/figures";
+import { type IndexReader, readIndex, type Sql, selectRows } from "../trace-index/query/read-index";
 import {
   annotationsOf,
   inRange,
@@ -16,9 +16,9 @@ import {
   type Selection,
   selectionOf,
   termCondition,
-} from "../search/query/selection";
-import { tallyByProfile } from "../search/query/tallies";
-import { timeBins } from "../search/query/time-bins";
+} from "../trace-index/query/selection";
+import { tallyByProfile } from "../trace-index/query/tallies";
+import { timeBins } from "../trace-index/query/time-bins";
 import type { Workspace } from "../workspace/workspace";
 
 /** One line of a table. `previous` is the same line in the period before. */

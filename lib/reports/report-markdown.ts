@@ -1,5 +1,5 @@
 import { RESULTS } from "../query/keys";
-import type { PeriodFigures, Rate } from "../search/query/figures";
+import type { PeriodFigures, Rate } from "../trace-index/query/figures";
 import type { Breakdown, Overview } from "./overview";
 
 type Line = [label: string, current: Rate, previous: Rate | null];

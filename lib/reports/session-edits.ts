@@ -1,6 +1,6 @@
 // A session's edits in their order, so that a loop of retries can be seen, with what it cost.
 import { termOf } from "../query/filter";
-import { listTraces } from "../search/query/search-traces";
+import { listTraces } from "../trace-index/query/search-traces";
 import { readTrace } from "../traces/read-trace";
 import { tracesNotedIn } from "../traces/session-list";
 import type { Outcome, Trace, TraceFailure } from "../traces/trace-format";

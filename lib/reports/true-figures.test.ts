@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { searchTraces } from "../search/query/search-traces";
-import { filterOf, tracedWorkspace } from "../search/testing/scratch-index";
+import { searchTraces } from "../trace-index/query/search-traces";
+import { filterOf, tracedWorkspace } from "../trace-index/testing/scratch-index";
 import { blankTrace } from "../traces/blank-trace";
 import { unwrap } from "../workspace/testing/scratch";
 import { exportTraces } from "./export-traces";

@@ -1,4 +1,4 @@
-import { prepareIndex } from "../workspace/find/file-finder";
+import { prepareIndex } from "../find/file-finder";
 import { type Recovery, recover } from "../workspace/transaction/recover";
 import type { Workspace } from "../workspace/workspace";
 

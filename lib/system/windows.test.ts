@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { COMMAND } from "../cli/testing/papayu";
-import { discardIndexFile, indexPath, openIndexFile } from "../search/index-file";
+import { discardIndexFile, indexPath, openIndexFile } from "../trace-index/index-file";
 import { forCmd } from "../workspace/check/run-check";
 import { userEnvironment } from "../workspace/check/user-environment";
 import { whyReadOnly } from "../workspace/read/read-only";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { variedTrace } from "../../lib/search/testing/varied-traces";
+import { variedTrace } from "../../lib/trace-index/testing/varied-traces";
 import type { Trace } from "../../lib/traces/trace-format";
 import { openWorkspace, type Workspace } from "../../lib/workspace/workspace";
 import { type BenchOptions, type Ratio, ratioOf, timeSides } from "./measure";

@@ -12,9 +12,9 @@ const LIBRARY = { index: "lib/index.ts", "index-node": "lib/index-node.ts", reco
 /** The scripts that lib/system/thread.ts starts. */
 export const THREADS = {
   "damage-helper": "lib/traces/logs/damage-main.ts",
-  "file-finder": "lib/workspace/find/finder-main.ts",
-  "index-helper": "lib/search/indexer/helper-main.ts",
-  "index-reader": "lib/search/query/select-main.ts",
+  "file-finder": "lib/find/finder-main.ts",
+  "index-helper": "lib/trace-index/indexer/helper-main.ts",
+  "index-reader": "lib/trace-index/query/select-main.ts",
   "large-runs": "lib/session/large-steps-main.ts",
 };
 const RELATIVE_IMPORT = /(from |import\()"(\.[^"]*)"/g;
@@ -133,7 +133,7 @@ export const cliPart = {
       bundle({ main: "lib/cli/main.ts" }, program),
       bundle({ hook: "lib/cli/commands/hook.ts" }, { ...program, splitting: false }),
       bundle({ apply: "lib/cli/apply-main.ts" }, { ...program, ...AS_ONE_FUNCTION }),
-      bundle({ indexer: "lib/search/indexer/indexer-main.ts", ...THREADS }, program),
+      bundle({ indexer: "lib/trace-index/indexer/indexer-main.ts", ...THREADS }, program),
       bundle(LIBRARY, { external: ["zod", ...native] }),
     ]);
     for (const launcher of ["dist/papayu.js", "dist/papayu.cjs"]) fs.chmodSync(launcher, 0o755);

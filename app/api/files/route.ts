@@ -1,6 +1,6 @@
 import { currentWorkspace } from "@/app/server/current";
 import { problemResponse } from "@/app/server/problem-response";
-import { askFinder } from "@/lib/workspace/find/file-finder";
+import { askFinder } from "@/lib/find/file-finder";
 
 export const dynamic = "force-dynamic";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { IndexStatus } from "@/lib/search/query/index-status";
+import type { IndexStatus } from "@/lib/trace-index/query/index-status";
 import { Callout } from "../ui/callout";
 import { formatCount } from "../ui/format";
 import { ProgressBar } from "../ui/progress";

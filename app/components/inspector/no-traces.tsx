@@ -1,8 +1,8 @@
 import { ListTree, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { FirstTraces } from "@/app/traces/first-traces";
-import type { IndexStatus } from "@/lib/search/query/index-status";
-import type { Offer } from "@/lib/search/query/offer-query";
+import type { IndexStatus } from "@/lib/trace-index/query/index-status";
+import type { Offer } from "@/lib/trace-index/query/offer-query";
 import { LinkButton } from "../ui/button";
 import { EmptyState } from "../ui/empty-state";
 import { plural } from "../ui/format";

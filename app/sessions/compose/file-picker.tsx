@@ -4,8 +4,8 @@ import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from "
 import { Button } from "@/app/components/ui/button";
 import { Input } from "@/app/components/ui/form";
 import { formatCount } from "@/app/components/ui/format";
+import type { Suggestions } from "@/lib/find/suggest-files";
 import type { Result } from "@/lib/protocol/result";
-import type { Suggestions } from "@/lib/workspace/find/suggest-files";
 import { FloatingPanel } from "../floating-panel";
 import { fetchResult } from "../hooks/use-fetched";
 

@@ -19,7 +19,7 @@ import { parseQuery } from "@/lib/query/parse-query";
 import { printQuery } from "@/lib/query/print-query";
 import { parseSortOrder } from "@/lib/query/sort-order";
 import { sessionEditsOf } from "@/lib/reports/session-edits";
-import { neighboursOf } from "@/lib/search/query/search-traces";
+import { neighboursOf } from "@/lib/trace-index/query/search-traces";
 import { resolveTraceId } from "@/lib/traces/read-trace";
 import type { Trace } from "@/lib/traces/trace-format";
 import { readTriage } from "@/lib/traces/triage";

@@ -9,7 +9,7 @@ import { ProblemCallout } from "@/app/components/ui/callout";
 import { Checkbox, Textarea } from "@/app/components/ui/form";
 import { NO_ANSWER } from "@/app/components/ui/use-request";
 import type { Result } from "@/lib/protocol/result";
-import type { Neighbours } from "@/lib/search/query/search-traces";
+import type { Neighbours } from "@/lib/trace-index/query/search-traces";
 import type { Triage } from "@/lib/traces/triage";
 import { type ListPlace, listHref, traceInListHref } from "../list-place";
 import { saveTriage } from "./triage-action";

@@ -9,7 +9,7 @@ export async function run(context: CommandContext, options: { rebuild?: boolean 
   const { indexed, unreadable } = counts.value;
 
   // Loading Prisma can take longer than finding that nothing has changed.
-  const { unreadableFiles } = unreadable > 0 ? await import("../../search/query/index-status") : {};
+  const { unreadableFiles } = unreadable > 0 ? await import("../../trace-index/query/index-status") : {};
   const listed = await unreadableFiles?.(context.workspace, MAX_LISTED);
   if (listed && !listed.ok) return fail(context, listed);
   const files = listed?.value ?? [];

@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import { exportTraces } from "../../reports/export-traces";
 import { overviewOf } from "../../reports/overview";
 import { reportMarkdown } from "../../reports/report-markdown";
-import { filterOf, tracedWorkspace } from "../../search/testing/scratch-index";
-import { variedTrace } from "../../search/testing/varied-traces";
+import { filterOf, tracedWorkspace } from "../../trace-index/testing/scratch-index";
+import { variedTrace } from "../../trace-index/testing/varied-traces";
 import { unwrap } from "../../workspace/testing/scratch";
 import { papayu } from "../testing/papayu";
 

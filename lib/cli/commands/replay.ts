@@ -1,6 +1,6 @@
 import { replayTrace } from "../../goldens/replay/replay-trace";
 import { perVerdict, REPLAY_VERDICTS, type Replayed, VERDICTS_IN_ORDER } from "../../goldens/replay/replay-verdicts";
-import { matchingTraceIds } from "../../search/query/search-traces";
+import { matchingTraceIds } from "../../trace-index/query/search-traces";
 import { type CommandContext, colors, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
 import { progressLine } from "../progress-line";
 import { prepareQuery } from "../update-index";

@@ -12,9 +12,9 @@ import { junitReport } from "../../goldens/replay/junit";
 import { decodeDocument } from "../../protocol/decode-document";
 import type { ProtocolVersion } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import { matchingTraceIds } from "../../search/query/search-traces";
 import { checkPrompt, type NamedPrompt, promptNamed } from "../../settings/named-prompts";
 import { reasonOf } from "../../system/system-error";
+import { matchingTraceIds } from "../../trace-index/query/search-traces";
 import {
   type CommandContext,
   colors,

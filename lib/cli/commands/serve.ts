@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { openSampleProject } from "../../sample/open-sample-project";
-import { selectThread } from "../../search/query/select-thread";
 import { serveLabels, serveWorkspace } from "../../server/served-workspace";
 import { startServer } from "../../server/start-server";
 import { accessToken } from "../../settings/access-token";
 import { defaultSettings, describeSettings, type Settings } from "../../settings/settings";
+import { selectThread } from "../../trace-index/query/select-thread";
 import { openWorkspace, type Workspace } from "../../workspace/workspace";
 import {
   type CommandContext,

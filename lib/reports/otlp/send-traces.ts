@@ -1,6 +1,6 @@
 import { type Result, succeed } from "../../protocol/result";
 import type { Filter } from "../../query/filter";
-import { streamTraceIds } from "../../search/query/search-traces";
+import { streamTraceIds } from "../../trace-index/query/search-traces";
 import { readObject } from "../../traces/objects";
 import { isRunOpen, readTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";

@@ -1,12 +1,12 @@
+import { askFinder } from "../../find/file-finder";
+import type { Mention } from "../../find/mentions";
+import type { Survey } from "../../find/survey";
 import type { ContextRequest } from "../../protocol/reply";
 import type { Result } from "../../protocol/result";
 import { memoryText, readMemory } from "../../research/memory";
 import { chooseNotes } from "../../research/notes";
 import { type Context, type ContextFile, emptyContext, type Lookup, withFile } from "../../run/context/context";
 import type { Host } from "../../runner/host";
-import { askFinder } from "../../workspace/find/file-finder";
-import type { Mention } from "../../workspace/find/mentions";
-import type { Survey } from "../../workspace/find/survey";
 import { generatedTest } from "../../workspace/read/generated-files";
 import type { Workspace } from "../../workspace/workspace";
 import { type FileWish, readForPrompt, withWishedFile } from "./read-for-prompt";

@@ -1,10 +1,10 @@
 import { counted } from "../../engine/text/lines";
+import { searchFiles } from "../../find/file-finder";
+import type { SearchResult } from "../../find/search-text";
 import { normalizePath } from "../../protocol/paths";
 import { succeed } from "../../protocol/result";
 import type { Matches, Reader } from "../../run/context/answer-requests";
 import { lastCheckOutput } from "../../runner/last-check";
-import { searchFiles } from "../../workspace/find/file-finder";
-import type { SearchResult } from "../../workspace/find/search-text";
 import { meantPath } from "../../workspace/read/meant-path";
 import { spellingOnDisk } from "../../workspace/read/near-names";
 import { probeEnvironment } from "../../workspace/read/probe-environment";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { playLog } from "../../goldens/replay/play-log";
 import { editAction, editReply, replyOf, requestReply } from "../../run/testing/replies";
-import { factsOf } from "../../search/facts";
+import { factsOf } from "../../trace-index/facts";
 import { readInputLog } from "../../traces/read-input-log";
 import { unwrap } from "../../workspace/testing/scratch";
 import { converse } from "../testing/conversation";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { listFiles } from "../find/file-finder";
+import { listFiles } from "../../find/file-finder";
 import { type Planted, plant, scratchFolder, unwrap } from "../testing/scratch";
 import { openWorkspace } from "../workspace";
 import { generatedTest } from "./generated-files";

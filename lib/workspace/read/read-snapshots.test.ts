@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { listFiles } from "../../find/file-finder";
 import { MAX_FILE_BYTES, MAX_TOUCHED_FILES } from "../../protocol/limits";
 import { sha256 } from "../../protocol/sha256";
-import { listFiles } from "../find/file-finder";
 import { plant, scratchWorkspace, unwrap } from "../testing/scratch";
 import type { Workspace } from "../workspace";
 import { readSnapshots } from "./read-snapshots";

@@ -1,6 +1,6 @@
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { problemResponse } from "@/app/server/problem-response";
-import { indexStatus } from "@/lib/search/query/index-status";
+import { indexStatus } from "@/lib/trace-index/query/index-status";
 
 export const dynamic = "force-dynamic";
 

@@ -1,7 +1,7 @@
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { problemResponse } from "@/app/server/problem-response";
 import { isQueryKey } from "@/lib/query/keys";
-import { suggest } from "@/lib/search/query/suggest";
+import { suggest } from "@/lib/trace-index/query/suggest";
 
 export const dynamic = "force-dynamic";
 

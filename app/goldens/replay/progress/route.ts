@@ -6,7 +6,7 @@ import { replayTrace } from "@/lib/goldens/replay/replay-trace";
 import { perVerdict, type Replayed } from "@/lib/goldens/replay/replay-verdicts";
 import { messageOf, type Result, refuse, succeed } from "@/lib/protocol/result";
 import { parseQuery } from "@/lib/query/parse-query";
-import { matchingTraceIds } from "@/lib/search/query/search-traces";
+import { matchingTraceIds } from "@/lib/trace-index/query/search-traces";
 import type { Workspace } from "@/lib/workspace/workspace";
 import type { ReplayEvent } from "../replay-event";
 

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { plant, scratchWorkspace, unwrap } from "../testing/scratch";
+import { plant, scratchWorkspace, unwrap } from "../workspace/testing/scratch";
 import { listFiles, searchFiles } from "./file-finder";
 import { FileIndex } from "./file-index";
 import { searchText } from "./search-text";

@@ -1,7 +1,7 @@
 // The door to the file index. All its work is done in a thread of its own, so no request waits behind a search.
-import { messageOf, type Result, refuse, succeed } from "../../protocol/result";
-import { sharedThread } from "../../system/thread";
-import type { Workspace } from "../workspace";
+import { messageOf, type Result, refuse, succeed } from "../protocol/result";
+import { sharedThread } from "../system/thread";
+import type { Workspace } from "../workspace/workspace";
 import type { FINDER_TASKS } from "./finder-main";
 import type { SearchResult } from "./search-text";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { scratchWorkspace } from "../testing/scratch";
-import type { Workspace } from "../workspace";
+import { scratchWorkspace } from "../workspace/testing/scratch";
+import type { Workspace } from "../workspace/workspace";
 import { FileIndex } from "./file-index";
 import { suggestFiles } from "./suggest-files";
 

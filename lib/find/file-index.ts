@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as pause } from "node:timers/promises";
-import { generatedTest } from "../read/generated-files";
-import { isProtected } from "../read/resolve-path";
-import { stampOf, statsAt } from "../read/stamp";
-import type { Workspace } from "../workspace";
+import { generatedTest } from "../workspace/read/generated-files";
+import { isProtected } from "../workspace/read/resolve-path";
+import { stampOf, statsAt } from "../workspace/read/stamp";
+import type { Workspace } from "../workspace/workspace";
 import { loadSummaries, saveSummaries } from "./saved-summaries";
 import { type FileSummary, summarizeFile } from "./summarize-file";
 

@@ -6,7 +6,7 @@ import type { Trace } from "../../traces/trace-format";
 import type { Workspace } from "../../workspace/workspace";
 
 // What the index must agree with: every file read, and each query judged on the traces themselves. It shares no code
-// with lib/search.
+// with lib/trace-index.
 
 export function scanTraces(ws: Workspace): Trace[] {
   return listTraceIds(ws).flatMap((id) => {

@@ -2,9 +2,9 @@
 // the workspace's own file names are looked for in it.
 import fs from "node:fs";
 import path from "node:path";
-import { normalizePath } from "../../protocol/paths";
-import { generatedTest } from "../read/generated-files";
-import type { Workspace } from "../workspace";
+import { normalizePath } from "../protocol/paths";
+import { generatedTest } from "../workspace/read/generated-files";
+import type { Workspace } from "../workspace/workspace";
 import { UNSPACED_SCRIPTS } from "./words";
 
 export interface Mention {

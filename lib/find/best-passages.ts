@@ -1,5 +1,5 @@
-import type { LineRange } from "../../engine/failure";
-import { definitionsIn } from "../../run/context/definitions";
+import type { LineRange } from "../engine/failure";
+import { definitionsIn } from "../run/context/definitions";
 import { type Ranking, saturated } from "./rank-files";
 import { eachWord, wordOfName } from "./words";
 

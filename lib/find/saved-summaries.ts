@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import v8 from "node:v8";
-import { writeAtomically } from "../../system/write-atomically";
-import type { Workspace } from "../workspace";
+import { writeAtomically } from "../system/write-atomically";
+import type { Workspace } from "../workspace/workspace";
 import type { FileSummary } from "./summarize-file";
 
 interface SavedFile {

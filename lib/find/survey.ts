@@ -1,7 +1,7 @@
 // What a request's first prompt should hold of a workspace: the files that it names, the best of the rest, and a map.
-import type { LineRange } from "../../engine/failure";
-import type { Context } from "../../run/context/context";
-import { definitionsIn, topLevelNames } from "../../run/context/definitions";
+import type { LineRange } from "../engine/failure";
+import type { Context } from "../run/context/context";
+import { definitionsIn, topLevelNames } from "../run/context/definitions";
 import { bestPassages } from "./best-passages";
 import { type FileIndex, pathsOf } from "./file-index";
 import { type Mention, mentionsIn } from "./mentions";

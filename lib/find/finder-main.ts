@@ -1,6 +1,6 @@
 // What runs in the thread that file-finder.ts starts.
-import { serveTasks } from "../../system/thread";
-import type { Workspace } from "../workspace";
+import { serveTasks } from "../system/thread";
+import type { Workspace } from "../workspace/workspace";
 import { FileIndex, pathsOf } from "./file-index";
 import { mentionsIn } from "./mentions";
 import { searchText } from "./search-text";

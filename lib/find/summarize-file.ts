@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
-import { MAX_FILE_BYTES } from "../../protocol/limits";
-import { definitionsIn } from "../../run/context/definitions";
-import { readIfRegular } from "../../system/read-regular-file";
-import type { Workspace } from "../workspace";
+import { MAX_FILE_BYTES } from "../protocol/limits";
+import { definitionsIn } from "../run/context/definitions";
+import { readIfRegular } from "../system/read-regular-file";
+import type { Workspace } from "../workspace/workspace";
 import { trigramFilter } from "./trigrams";
 import { eachWord, wordOfName } from "./words";
 

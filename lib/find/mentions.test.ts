@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scratchWorkspace } from "../testing/scratch";
+import { scratchWorkspace } from "../workspace/testing/scratch";
 import cases from "./fixtures/mentions.json";
 import { mentionsIn } from "./mentions";
 

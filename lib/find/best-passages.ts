@@ -1,6 +1,6 @@
 import type { LineRange } from "../engine/failure";
 import { definitionsIn } from "../run/context/definitions";
-import { type Ranking, saturated } from "./rank-files";
+import { bm25TermWeight, type Ranking } from "./rank-files";
 import { eachWord, wordOfName } from "./words";
 
 interface Passage extends LineRange {
@@ -95,8 +95,8 @@ function textScores(passages: Passage[], words: Ranking["words"]): number[] {
   const scores = counts.map((found, index) => {
     const length = (passages[index]?.text.length ?? 0) / meanChars;
     return [...found].reduce((sum, [word, count]) => {
-      const rarity = Math.log(1 + passages.length / (spread.get(word) ?? 1));
-      return sum + (words.get(word) ?? 0) * rarity * saturated(count, length);
+      const idf = Math.log(1 + passages.length / (spread.get(word) ?? 1));
+      return sum + (words.get(word) ?? 0) * idf * bm25TermWeight(count, length);
     }, 0);
   });
   const best = scores.reduce((most, score) => Math.max(most, score), 1e-9);

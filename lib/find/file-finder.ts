@@ -1,4 +1,4 @@
-// The door to the file index. All its work is done in a thread of its own, so no request waits behind a search.
+// The interface of the file index. All its work is done in a thread of its own, so no request waits behind a search.
 import { messageOf, type Result, refuse, succeed } from "../protocol/result";
 import { sharedThread } from "../system/thread";
 import type { Workspace } from "../workspace/workspace";

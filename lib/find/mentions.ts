@@ -12,7 +12,7 @@ export interface Mention {
   /** The line that a stack trace or a link gives. */
   line: number | null;
   /** How many files fit these words equally well. */
-  namesakes: number;
+  candidates: number;
   /** False for what only hints at the file, such as a frame in an installed copy of it. */
   isNamed: boolean;
   /** It stands in a pasted stack trace or log, so the user did not choose it. */
@@ -20,7 +20,7 @@ export interface Mention {
 }
 
 /** A bare `index.ts` may fit a great many files; then it names none. */
-const MAX_NAMESAKES = 3;
+const MAX_CANDIDATES = 3;
 const MAX_PLACES_OF_A_NAME = 50;
 const MAX_UNLISTED_TRIES = 400;
 const DEPENDENCY = /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor)\//;
@@ -66,9 +66,9 @@ export function mentionsIn(workspace: Workspace, message: string, listed: string
       const meant = isOurs && whole.length > 0 ? whole : files;
       // A stack trace runs through dependencies, but they are not what the user wants changed.
       const isFrameOfDependency = line !== null && DEPENDENCY.test(lead.replace(root, "") + written);
-      const isNamed = !isFrameOfDependency && (meant === whole || (lead === "" && files.length <= MAX_NAMESAKES));
+      const isNamed = !isFrameOfDependency && (meant === whole || (lead === "" && files.length <= MAX_CANDIDATES));
       const isFrame = (line !== null || /^[/~]/.test(lead)) && FRAME_OPENING.test(before);
-      return meant.map((file) => ({ path: file, line, namesakes: meant.length, isNamed, isFrame }));
+      return meant.map((file) => ({ path: file, line, candidates: meant.length, isNamed, isFrame }));
     });
 }
 

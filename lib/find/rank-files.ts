@@ -28,8 +28,8 @@ const PLAIN_WORD_AS_NAME = 0.15;
 /** A report's first line is its title, which says more than a line of its log. */
 const TITLE_WEIGHT = 2;
 /** Tests, manuals and copies repeat the words of the code that they are about. */
-const ASIDE_WEIGHT = 0.4;
-const ASIDE = new RegExp(
+const NON_SOURCE_WEIGHT = 0.4;
+const NON_SOURCE = new RegExp(
   [
     "(^|/)(_*tests?_*|testing|testdata|specs?|e2e|fixtures?|__snapshots__|bench(es|marks?)?)/",
     "(^|/)(docs?|examples?|samples?|changelogs?|\\.changeset|vendor|third_party|node_modules|dist|locales?)/",
@@ -42,31 +42,32 @@ const ASIDE = new RegExp(
 const IDENTIFIER = /[\p{L}_$][\p{L}\p{N}_$]{1,80}/gu;
 const FILTER_MASK = 2 ** 20 - 1;
 
-export function isAside(path: string): boolean {
-  return ASIDE.test(path) || /Tests?\.\w+$/.test(path);
+/** Whether a path is a test, a manual, an example or vendored code. */
+export function isNonSource(path: string): boolean {
+  return NON_SOURCE.test(path) || /Tests?\.\w+$/.test(path);
 }
 
 export function rankFiles(indexed: IndexedFile[], request: string, mentions: Mention[]): Ranking {
   const files = indexed.flatMap(({ path, summary }) => (summary?.kind === "text" ? [{ path, ...summary }] : []));
   const text = request.normalize("NFC");
-  const words = wordsOf(text);
-  const names = namesOf(text);
-  const holders = holdersOf(files, [
+  const words = weightedTerms(text);
+  const names = weightedIdentifiers(text);
+  const postings = postingsOf(files, [
     ...[...words.keys()].flatMap((word) => [termOf(word, "text"), termOf(word, "path")]),
     ...[...names.keys()].map((name) => termOf(name, "definition")),
   ]);
-  const holdersIn = (field: Field, word: number): number[] => holders.get(termOf(word, field)) ?? [];
-  const rarity = (held: number[]): number => Math.log(1 + (files.length - held.length + 0.5) / (held.length + 0.5));
+  const postingsIn = (field: Field, word: number): number[] => postings.get(termOf(word, field)) ?? [];
+  const idf = (posted: number[]): number => Math.log(1 + (files.length - posted.length + 0.5) / (posted.length + 0.5));
   const meanWords = files.reduce((sum, file) => sum + file.words, 1) / files.length;
 
   const scores = new Float64Array(files.length);
   /** Adds one kind of evidence, scaled so that the best file has that kind's whole share. */
-  const add = (field: Field, asked: Map<number, number>, worth: (held: number[], entry: number) => number): void => {
+  const add = (field: Field, asked: Map<number, number>, worth: (posted: number[], entry: number) => number): void => {
     const gained = new Float64Array(files.length);
     for (const [word, weight] of asked) {
-      const held = holdersIn(field, word);
-      for (const entry of held)
-        gained[entry >>> COUNT_BITS] = (gained[entry >>> COUNT_BITS] ?? 0) + weight * worth(held, entry);
+      const posted = postingsIn(field, word);
+      for (const entry of posted)
+        gained[entry >>> COUNT_BITS] = (gained[entry >>> COUNT_BITS] ?? 0) + weight * worth(posted, entry);
     }
     // One plain word that happens to be a function's name is weak evidence, even if there is no other.
     const best = gained.reduce((most, each) => Math.max(most, each), field === "definition" ? 1 : 1e-9);
@@ -75,30 +76,31 @@ export function rankFiles(indexed: IndexedFile[], request: string, mentions: Men
   add(
     "text",
     words,
-    (held, entry) => rarity(held) * saturated(entry & MAX_COUNT, (files[entry >>> COUNT_BITS]?.words ?? 0) / meanWords),
+    (posted, entry) =>
+      idf(posted) * bm25TermWeight(entry & MAX_COUNT, (files[entry >>> COUNT_BITS]?.words ?? 0) / meanWords),
   );
   // `set` and `not` are rare in paths, but say little in a request.
   const telling = [...words].map(
-    ([word, weight]) => [word, weight * Math.sqrt(rarity(holdersIn("text", word)))] as const,
+    ([word, weight]) => [word, weight * Math.sqrt(idf(postingsIn("text", word)))] as const,
   );
-  add("path", new Map(telling), rarity);
-  add("definition", names, (held) => 1 / held.length);
+  add("path", new Map(telling), idf);
+  add("definition", names, (posted) => 1 / posted.length);
 
   const mentioned = new Map<string, number>();
-  for (const { path, namesakes } of mentions) mentioned.set(path, Math.max(mentioned.get(path) ?? 0, 1 / namesakes));
+  for (const { path, candidates } of mentions) mentioned.set(path, Math.max(mentioned.get(path) ?? 0, 1 / candidates));
   const ranked = files.flatMap(({ path }, index) => {
     const score = (scores[index] ?? 0) + SHARES.mention * (mentioned.get(path) ?? 0);
-    return score > 0 ? [{ path, score: isAside(path) ? score * ASIDE_WEIGHT : score }] : [];
+    return score > 0 ? [{ path, score: isNonSource(path) ? score * NON_SOURCE_WEIGHT : score }] : [];
   });
   return {
     files: ranked.sort((first, second) => second.score - first.score),
-    words: new Map([...words].map(([word, weight]) => [word, weight * rarity(holdersIn("text", word))])),
+    words: new Map([...words].map(([word, weight]) => [word, weight * idf(postingsIn("text", word))])),
     names,
   };
 }
 
 /** BM25's worth of a word that stands `count` times in a text of this length, against the mean. */
-export function saturated(count: number, length: number): number {
+export function bm25TermWeight(count: number, length: number): number {
   return (
     (count * (SATURATION + 1)) /
     (count + SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * Math.min(length, MAX_LENGTH)))
@@ -106,7 +108,7 @@ export function saturated(count: number, length: number): number {
 }
 
 /** A word that a log repeats fifty times is not worth fifty times as much. */
-function wordsOf(request: string): Map<number, number> {
+function weightedTerms(request: string): Map<number, number> {
   const counts = new Map<number, number>();
   const count = (word: number, weight: number): void => void counts.set(word, (counts.get(word) ?? 0) + weight);
   const [title = ""] = request.trimStart().split("\n", 1);
@@ -119,7 +121,7 @@ function wordsOf(request: string): Map<number, number> {
   return new Map([...counts].map(([word, total]) => [word, total > 1 ? total ** 0.7 : total]));
 }
 
-function namesOf(request: string): Map<number, number> {
+function weightedIdentifiers(request: string): Map<number, number> {
   const names = new Map<number, number>();
   for (const { 0: name, index } of request.matchAll(IDENTIFIER)) {
     const around = `${request[index - 1] ?? " "}${request[index + name.length] ?? " "}`;
@@ -131,8 +133,8 @@ function namesOf(request: string): Map<number, number> {
 }
 
 /** For each term, the files that have it: a file's place in the upper bits, and its count in the lower. */
-function holdersOf(files: { terms: Uint32Array }[], terms: number[]): Map<number, number[]> {
-  const holders = new Map(terms.map((term): [number, number[]] => [term, []]));
+function postingsOf(files: { terms: Uint32Array }[], terms: number[]): Map<number, number[]> {
+  const postings = new Map(terms.map((term): [number, number[]] => [term, []]));
   // Nearly all of a workspace's terms are not asked for, and this table says so faster than the map.
   const mayBeAsked = new Uint8Array(FILTER_MASK + 1);
   for (const term of terms) mayBeAsked[term & FILTER_MASK] = 1;
@@ -140,8 +142,8 @@ function holdersOf(files: { terms: Uint32Array }[], terms: number[]): Map<number
     for (let at = 0; at < file.terms.length; at += 1) {
       const entry = file.terms[at] ?? 0;
       const term = entry >>> COUNT_BITS;
-      if (mayBeAsked[term & FILTER_MASK]) holders.get(term)?.push((index << COUNT_BITS) | (entry & MAX_COUNT));
+      if (mayBeAsked[term & FILTER_MASK]) postings.get(term)?.push((index << COUNT_BITS) | (entry & MAX_COUNT));
     }
   }
-  return holders;
+  return postings;
 }

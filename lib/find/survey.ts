@@ -5,11 +5,11 @@ import { definitionsIn, topLevelNames } from "../run/context/definitions";
 import { bestPassages } from "./best-passages";
 import { type FileIndex, pathsOf } from "./file-index";
 import { type Mention, mentionsIn } from "./mentions";
-import { isAside, type Ranking, rankFiles } from "./rank-files";
+import { isNonSource, type Ranking, rankFiles } from "./rank-files";
 import { textOf } from "./summarize-file";
 import { eachWord } from "./words";
 
-export interface SurveyOrder {
+export interface SurveyOptions {
   request: string;
   /** The files that the user added by hand. */
   added: string[];
@@ -42,23 +42,23 @@ const MAX_MAP_CHARS = 6000;
 const MAX_RANKED_MAP_CHARS = 4200;
 const MAX_SYMBOL_CHARS = 140;
 
-export function survey(index: FileIndex, order: SurveyOrder): Survey {
+export function survey(index: FileIndex, options: SurveyOptions): Survey {
   const paths = pathsOf(index);
-  const mentions = mentionsIn(index.workspace, order.request, paths);
+  const mentions = mentionsIn(index.workspace, options.request, paths);
   // Sent whole, the files of one stack trace would fill the budget. They go as picks, unless picking is off.
   const traced = new Set(mentions.flatMap(({ path, isNamed, isFrame }) => (isNamed && isFrame ? path : [])));
   const named = mentions.filter(
-    ({ path, isNamed, isFrame }) => isNamed && (!isFrame || (order.max_files === 0 && paths.includes(path))),
+    ({ path, isNamed, isFrame }) => isNamed && (!isFrame || (options.max_files === 0 && paths.includes(path))),
   );
-  const ranking = rankFiles(index.files, order.request, mentions);
+  const ranking = rankFiles(index.files, options.request, mentions);
 
-  const own = [...order.added, ...named.map(({ path }) => path)];
+  const own = [...options.added, ...named.map(({ path }) => path)];
   // A report that mentions a test or an example has not said where the fix belongs.
-  const isReport = order.request.split("\n").length >= MIN_REPORT_LINES;
-  const share = order.added.length > 0 || named.some(({ path }) => !(isReport && isAside(path))) ? 0.5 : 1;
-  const dropped = new Set(order.passed_over);
+  const isReport = options.request.split("\n").length >= MIN_REPORT_LINES;
+  const share = options.added.length > 0 || named.some(({ path }) => !(isReport && isNonSource(path))) ? 0.5 : 1;
+  const dropped = new Set(options.passed_over);
   const least = (ranking.files[0]?.score ?? 0) * LEAST_SCORE;
-  const places = Math.ceil(order.max_files * share);
+  const places = Math.ceil(options.max_files * share);
   const others = ranking.files.filter(({ path }) => path !== "AGENTS.md" && !own.includes(path));
   // A trace's files are sure of half of the places, and the rest go by rank.
   const sure = others.filter(({ path }) => traced.has(path)).slice(0, Math.ceil(places / 2));
@@ -68,11 +68,11 @@ export function survey(index: FileIndex, order: SurveyOrder): Survey {
     .sort((first, second) => second.score - first.score)
     .filter(({ path }) => !dropped.has(path));
 
-  let left = order.max_chars * share;
+  let left = options.max_chars * share;
   const weights = best.map((_, place) => (place + 1) ** -ROOM_DECAY);
   const found = best.flatMap(({ path }, place): Survey["found"] => {
     const part = (weights[place] ?? 0) / weights.slice(place).reduce((sum, weight) => sum + weight);
-    const room = Math.min(Math.max(left * part, MIN_PASSAGE_CHARS + OUTLINE_CHARS), order.max_file_chars);
+    const room = Math.min(Math.max(left * part, MIN_PASSAGE_CHARS + OUTLINE_CHARS), options.max_file_chars);
     const text = textOf(index.workspace, path);
     left -= Math.min(text.length, room) + HEADING_CHARS;
     if (text.length <= room) return [{ path }];
@@ -99,9 +99,9 @@ function mapOf({ workspace }: FileIndex, all: string[], ranking: Ranking): Surve
   }
   // Source before tests and manuals, and then the shallowest, as they say most about a project.
   const inFolder = new Map<string, number>();
-  const remotenessOf = (path: string): number => {
+  const mapRankOf = (path: string): number => {
     const depth = path.split("/").length;
-    if (!isAside(path) && path[0] !== ".") return depth;
+    if (!isNonSource(path) && path[0] !== ".") return depth;
     // A few entries of a changelog say as much as fifty.
     const folder = path.slice(0, path.lastIndexOf("/") + 1);
     const before = inFolder.get(folder) ?? 0;
@@ -110,8 +110,8 @@ function mapOf({ workspace }: FileIndex, all: string[], ranking: Ranking): Surve
   };
   const rest = all
     .filter((path) => !symbols.has(path))
-    .map((path) => ({ path, remoteness: remotenessOf(path) }))
-    .sort((first, second) => first.remoteness - second.remoteness);
+    .map((path) => ({ path, rank: mapRankOf(path) }))
+    .sort((first, second) => first.rank - second.rank);
   for (const { path } of rest) {
     if (used + path.length >= MAX_MAP_CHARS) break;
     add(path, used < MAX_RANKED_MAP_CHARS / 2 ? described(path) : []);

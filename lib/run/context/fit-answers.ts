@@ -11,7 +11,7 @@ import {
 } from "./context";
 import { sizeOf } from "./file-block";
 import { ALL_LINES, covers } from "./line-ranges";
-import { type Fitting, NO_ROOM, notSentBlock } from "./sheet";
+import { type Fitting, NO_ROOM, notSentBlock } from "./packer";
 
 export function searchBlock({ title, text }: Search): string {
   return `SEARCH ${title}:\n${text}`;
@@ -31,13 +31,13 @@ function sentBlock(what: string): string {
 
 /** The smallest come first, so that one large request can't crowd out many. Whole files go last. */
 export function fitNewAnswers(fitting: Fitting): void {
-  const { context, sheet, budget, request } = fitting;
+  const { context, packer, budget, request } = fitting;
   const asks = context.asked ?? [];
   const fileAsks = asks.flatMap((ask) => {
     if (ask.type !== "file") return [];
     const file = context.files.find(({ path }) => path === ask.path);
-    const reason = sheet.leftOut.get(ask.path);
-    if (reason) sheet.notices.push(notSentBlock(ask.path, reason));
+    const reason = packer.leftOut.get(ask.path);
+    if (reason) packer.notices.push(notSentBlock(ask.path, reason));
     return file ? [{ file, range: ask.range, size: sizeOf(file, ask.range ?? ALL_LINES) }] : [];
   });
   fileAsks.sort((first, second) => first.size - second.size);
@@ -46,81 +46,81 @@ export function fitNewAnswers(fitting: Fitting): void {
 
   const tooLarge = fileAsks.filter(({ file, range }) => !range && !fitWhole(fitting, file));
   tooLarge.forEach(({ file, size }, index) => {
-    sheet.addCut(file, [], Math.min(budget.max_file_chars, sheet.room / (tooLarge.length - index)), request);
-    sheet.missing += size - sheet.taken(file);
-    sheet.notices.push(notSentBlock(`the whole of ${file.path}`, `its ${size} characters do not fit; ask for lines`));
+    packer.addCut(file, [], Math.min(budget.max_file_chars, packer.room / (tooLarge.length - index)), request);
+    packer.missing += size - packer.taken(file);
+    packer.notices.push(notSentBlock(`the whole of ${file.path}`, `its ${size} characters do not fit; ask for lines`));
   });
 }
 
-function fitRange({ sheet }: Fitting, file: ContextFile, range: LineRange, size: number): void {
-  if (sheet.addLines(file, [range])) return;
-  const before = sheet.taken(file);
-  sheet.addCut(file, [range]);
-  sheet.missing += size - (sheet.taken(file) - before);
-  sheet.notices.push(notSentBlock(`some of the lines that you asked for in ${file.path}`, NO_ROOM));
+function fitRange({ packer }: Fitting, file: ContextFile, range: LineRange, size: number): void {
+  if (packer.addLines(file, [range])) return;
+  const before = packer.taken(file);
+  packer.addCut(file, [range]);
+  packer.missing += size - (packer.taken(file) - before);
+  packer.notices.push(notSentBlock(`some of the lines that you asked for in ${file.path}`, NO_ROOM));
 }
 
 function fitText(fitting: Fitting, ask: Exclude<Ask, { type: "file" }>): void {
-  const { context, sheet } = fitting;
+  const { context, packer } = fitting;
   if (ask.type === "search") {
     const search = context.searches.find(({ title }) => title === ask.title);
-    if (search && sheet.held(searchBlock(search))) sheet.notices.push(sentBlock(`the search ${search.title}`));
-    if (search) sheet.missing += fitSearch(fitting, search);
+    if (search && packer.held(searchBlock(search))) packer.notices.push(sentBlock(`the search ${search.title}`));
+    if (search) packer.missing += fitSearch(fitting, search);
     return;
   }
   const text = ask.type === "logs" ? logsBlock(context) : environmentBlock(context);
-  if (sheet.held(text)) sheet.notices.push(sentBlock(ask.type));
-  if (!sheet.addText(text)) sheet.missing += text.length;
+  if (packer.held(text)) packer.notices.push(sentBlock(ask.type));
+  if (!packer.addText(text)) packer.missing += text.length;
 }
 
 /** False if the file is too large for the room that is left. */
 function fitWhole(fitting: Fitting, file: ContextFile): boolean {
-  const { sheet } = fitting;
-  if (sheet.shows(file, [ALL_LINES])) {
-    if (sheet.taken(file) === 0) sheet.notices.push(sentBlock(file.path));
+  const { packer } = fitting;
+  if (packer.shows(file, [ALL_LINES])) {
+    if (packer.taken(file) === 0) packer.notices.push(sentBlock(file.path));
     return true;
   }
-  if (mayHoldWhole(fitting, file)) return sheet.addLines(file, [ALL_LINES]);
-  sheet.missing += sizeOf(file);
+  if (mayHoldWhole(fitting, file)) return packer.addLines(file, [ALL_LINES]);
+  packer.missing += sizeOf(file);
   return true;
 }
 
 /** The limit on files counts those that the model holds whole because it asked. */
-function mayHoldWhole({ context, sheet, budget: { max_files } }: Fitting, file: ContextFile): boolean {
+function mayHoldWhole({ context, packer, budget: { max_files } }: Fitting, file: ContextFile): boolean {
   const others = context.files.filter(
-    (other) => other.origin === "requested" && isWantedWhole(other) && sheet.shows(other, [ALL_LINES]),
+    (other) => other.origin === "requested" && isWantedWhole(other) && packer.shows(other, [ALL_LINES]),
   );
   if (file.origin !== "requested" || others.length < max_files) return true;
-  sheet.leftOut.set(file.path, `over the limit of ${max_files} whole files; a range of lines does not count as one`);
+  packer.leftOut.set(file.path, `over the limit of ${max_files} whole files; a range of lines does not count as one`);
   return false;
 }
 
 /** Gives the number of characters that found no room. */
-function fitSearch({ context, sheet }: Fitting, search: Search): number {
+function fitSearch({ context, packer }: Fitting, search: Search): number {
   const what = `the search ${search.title}`;
   const hashes = currentHashes(context);
   const excerpts = (search.excerpts ?? []).filter(({ path, sha256 }) => hashes.get(path) === sha256);
   const charsOf = (parts: { text: string }[]): number => parts.reduce((sum, { text }) => sum + text.length, 0);
-  if (!sheet.take(what, searchBlock(search))) return charsOf([search, ...excerpts]);
-  const dropped = excerpts.filter((excerpt) => !sheet.addExcerpt(excerpt));
-  if (dropped.length > 0) sheet.leftOut.set(`some lines of ${what}`, NO_ROOM);
+  if (!packer.take(what, searchBlock(search))) return charsOf([search, ...excerpts]);
+  const dropped = excerpts.filter((excerpt) => !packer.addExcerpt(excerpt));
+  if (dropped.length > 0) packer.leftOut.set(`some lines of ${what}`, NO_ROOM);
   return charsOf(dropped);
 }
 
 /** What was asked for in earlier rounds, the latest first. A prompt that is extended holds it already. */
 export function fitOlderAnswers(fitting: Fitting): void {
-  const { context, sheet } = fitting;
+  const { context, packer } = fitting;
   const requested = context.files.filter(({ origin }) => origin === "requested").reverse();
   for (const file of [...context.files.filter(isNamed), ...requested]) {
     for (const range of file.ranges.filter((each) => !covers([each], [ALL_LINES]))) {
-      const isShown = sheet.shows(file, [range]) || sheet.addLines(file, [range]);
-      if (!isShown && !isNamed(file)) sheet.leftOut.set(`some lines of ${file.path}`, NO_ROOM);
+      const isShown = packer.shows(file, [range]) || packer.addLines(file, [range]);
+      if (!isShown && !isNamed(file)) packer.leftOut.set(`some lines of ${file.path}`, NO_ROOM);
     }
   }
-  if (context.environment) sheet.take("the environment", environmentBlock(context));
-  if (context.logs !== null) sheet.take("the check's output", logsBlock(context));
+  if (context.environment) packer.take("the environment", environmentBlock(context));
+  if (context.logs !== null) packer.take("the check's output", logsBlock(context));
   for (const search of context.searches.toReversed()) fitSearch(fitting, search);
   for (const file of requested.filter(isWantedWhole)) {
-    if (!sheet.shows(file, [ALL_LINES]) && mayHoldWhole(fitting, file)) sheet.addLines(file, [ALL_LINES]);
+    if (!packer.shows(file, [ALL_LINES]) && mayHoldWhole(fitting, file)) packer.addLines(file, [ALL_LINES]);
   }
 }

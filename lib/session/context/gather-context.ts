@@ -9,7 +9,7 @@ import { type Context, type ContextFile, emptyContext, type Lookup, withFile } f
 import type { Host } from "../../runner/host";
 import { generatedTest } from "../../workspace/read/generated-files";
 import type { Workspace } from "../../workspace/workspace";
-import { type FileWish, readForPrompt, withWishedFile } from "./read-for-prompt";
+import { readForPrompt, type WantedFile, withWantedFile } from "./read-for-prompt";
 
 const LINES_AROUND_A_FRAME = 30;
 /** Python prints the innermost frame last, and most other languages first. */
@@ -62,19 +62,19 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
     ],
   };
 
-  const picked = wishes.picks.map((path): FileWish => ({ path, origin: "named", ranges: [] }));
-  const named = [...picked, ...wishesOf(mentions, "named")];
-  for (const wish of named) context = withWishedFile(workspace, context, wish);
+  const picked = wishes.picks.map((path): WantedFile => ({ path, origin: "named", ranges: [] }));
+  const named = [...picked, ...filesOfMentions(mentions, "named")];
+  for (const wanted of named) context = withWantedFile(workspace, context, wanted);
 
   // "Make it 7 instead" is about the same files as before, and they keep their share of the budget.
-  const carried = wishes.earlier.map((file): FileWish => {
+  const carried = wishes.earlier.map((file): WantedFile => {
     const wasNamed = file.origin === "named" || file.origin === "failed";
     return { ...file, origin: wasNamed && named.length === 0 ? "named" : "earlier" };
   });
   context = withReadable(workspace, context, [
     { path: "AGENTS.md", origin: "instructions", ranges: [] },
     ...carried,
-    ...found.map((file): FileWish => ({ ...file, origin: "found", ranges: [] })),
+    ...found.map((file): WantedFile => ({ ...file, origin: "found", ranges: [] })),
   ]);
   return { context, lookups: context.files.map(({ path }) => ({ kind: "read", key: path, hit: false })) };
 }
@@ -86,7 +86,7 @@ function surveyFor(
   signal?: AbortSignal,
 ): Promise<Result<Survey>> {
   const max_files = settings.context_auto_files;
-  const order = {
+  const options = {
     request: goal,
     added: picks,
     passed_over: [...dropped, ...earlier.map(({ path }) => path)],
@@ -94,7 +94,7 @@ function surveyFor(
     max_chars: Math.min(settings.context_max_total_chars * FOUND_SHARE, (max_files + 2) * MAX_CHARS_A_FOUND_FILE),
     max_file_chars: settings.context_max_file_chars,
   };
-  return askFinder(workspace, "survey", [order], signal);
+  return askFinder(workspace, "survey", [options], signal);
 }
 
 /** APPLY works from its PLAN's context as it was then, and gets the files that the plan names. */
@@ -104,17 +104,17 @@ export async function contextForPlan(
   plan: { summary: string; reread: string[]; dropped: string[] },
 ): Promise<Gathered> {
   const mentions = await askFinder(workspace, "mentions", [plan.summary]);
-  const wishes = wishesOf(mentions.ok ? mentions.value : [], "planned").filter(
+  const wishes = filesOfMentions(mentions.ok ? mentions.value : [], "planned").filter(
     ({ path }) => !plan.dropped.includes(path),
   );
   const isHeld = (path: string): boolean => planned.files.some((file) => file.path === path);
   const files = planned.files.filter(({ path, origin }) => origin !== "found" || !plan.dropped.includes(path));
   let context = { ...planned, files };
-  for (const wish of wishes) {
-    const held = context.files.find(({ path }) => path === wish.path);
+  for (const wanted of wishes) {
+    const held = context.files.find(({ path }) => path === wanted.path);
     context = held
-      ? withFile(context, { ...held, ...wish, passages: undefined })
-      : withWishedFile(workspace, context, wish);
+      ? withFile(context, { ...held, ...wanted, passages: undefined })
+      : withWantedFile(workspace, context, wanted);
   }
   return {
     context,
@@ -131,12 +131,12 @@ export async function framesIn(workspace: Workspace, message: string): Promise<C
   const mentions = await askFinder(workspace, "mentions", [message]);
   const frames = mentions.ok ? mentions.value.filter(({ isFrame }) => isFrame) : [];
   const ends = frames.filter((_, at) => at < FRAMES_AT_AN_END || at >= frames.length - FRAMES_AT_AN_END);
-  return wishesOf(ends, "requested").flatMap(({ path, ranges }) =>
+  return filesOfMentions(ends, "requested").flatMap(({ path, ranges }) =>
     ranges.map(({ start, end }) => ({ type: "read_file", path, start_line: start, end_line: end })),
   );
 }
 
-function wishesOf(mentions: Mention[], origin: FileWish["origin"]): FileWish[] {
+function filesOfMentions(mentions: Mention[], origin: WantedFile["origin"]): WantedFile[] {
   const named = mentions.filter(({ isNamed }) => isNamed);
   return [...new Set(named.map(({ path }) => path))].slice(0, MAX_NAMED_FILES).map((path) => {
     const lines = new Set(named.flatMap((mention) => (mention.path === path && mention.line) || []));
@@ -149,9 +149,9 @@ function wishesOf(mentions: Mention[], origin: FileWish["origin"]): FileWish[] {
 }
 
 /** Nobody asked for these by name, so one that can't be sent is left out without a word. */
-function withReadable(workspace: Workspace, context: Context, wishes: FileWish[]): Context {
-  return wishes.reduce((sofar, wish) => {
-    const read = readForPrompt(workspace, wish);
+function withReadable(workspace: Workspace, context: Context, wishes: WantedFile[]): Context {
+  return wishes.reduce((sofar, wanted) => {
+    const read = readForPrompt(workspace, wanted);
     return "text" in read ? withFile(sofar, read) : sofar;
   }, context);
 }

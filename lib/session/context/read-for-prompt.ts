@@ -6,7 +6,7 @@ import { type Context, type ContextFile, currentHashes, withFile } from "../../r
 import { readSnapshots } from "../../workspace/read/read-snapshots";
 import type { Workspace } from "../../workspace/workspace";
 
-export type FileWish = Pick<ContextFile, "path" | "origin" | "ranges">;
+export type WantedFile = Pick<ContextFile, "path" | "origin" | "ranges">;
 
 /** Why a file is not sent. */
 interface Withheld {
@@ -32,23 +32,23 @@ const WITHHELD: Record<Exclude<Entry["type"], "text"> | "generated", Withheld> =
 };
 
 /** A file as a prompt may hold it, or the reason why it may not. */
-export function readForPrompt(workspace: Workspace, wish: FileWish): ContextFile | Withheld {
+export function readForPrompt(workspace: Workspace, wanted: WantedFile): ContextFile | Withheld {
   // Shells complete paths in full, and a model copies them from a stack trace.
-  const path = normalizePath(isAbsolute(wish.path) ? relative(workspace.root, wish.path) : wish.path);
+  const path = normalizePath(isAbsolute(wanted.path) ? relative(workspace.root, wanted.path) : wanted.path);
   if (!path.ok) return WITHHELD.outside;
   if (isProtectedPath(path.value)) return WITHHELD.protected;
   const [snapshot] = Object.values(readSnapshots(workspace, [{ path: path.value, list_folder: false }]));
   if (snapshot?.entry.type !== "text") return WITHHELD[snapshot?.entry.type ?? "absent"];
-  if (snapshot.generated && wish.origin !== "named") return WITHHELD.generated;
-  return { ...wish, path: path.value, sha256: snapshot.entry.sha256, text: snapshot.entry.text };
+  if (snapshot.generated && wanted.origin !== "named") return WITHHELD.generated;
+  return { ...wanted, path: path.value, sha256: snapshot.entry.sha256, text: snapshot.entry.text };
 }
 
 /** Adds a file to a context, or the reason why it is withheld. */
-export function withWishedFile(workspace: Workspace, context: Context, wish: FileWish): Context {
-  const read = readForPrompt(workspace, wish);
-  const withheld = context.withheld.filter(({ path }) => path !== wish.path);
+export function withWantedFile(workspace: Workspace, context: Context, wanted: WantedFile): Context {
+  const read = readForPrompt(workspace, wanted);
+  const withheld = context.withheld.filter(({ path }) => path !== wanted.path);
   if ("text" in read) return withFile({ ...context, withheld }, read);
-  return { ...context, withheld: [...withheld, { path: wish.path.slice(0, 300), reason: read.reason }] };
+  return { ...context, withheld: [...withheld, { path: wanted.path.slice(0, 300), reason: read.reason }] };
 }
 
 /** A file that is held was let in once, so being generated does not keep it out now. */

@@ -1,4 +1,5 @@
 // What git knows that a folder's files don't tell: its settings, and which files it tracks.
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { readIfRegular } from "../../system/read-regular-file";
@@ -26,8 +27,6 @@ export interface Tracked {
 
 const GIT_TIMEOUT_MS = 10_000;
 const MAX_POINTER_BYTES = 4096;
-const MAX_CONFIG_BYTES = 1024 * 1024;
-const CONFIG_VARIABLE = /^GIT_CONFIG_(GLOBAL|SYSTEM|COUNT|PARAMETERS)$/;
 /** Reading forty files for one prompt should not start git forty times. */
 const SETTINGS_KEPT_MS = 2000;
 /** A cloned repository's configuration can name programs. These are the ways in which listing files could start one. */
@@ -59,9 +58,8 @@ export function ignoreSettingsOf(repository: Repository): IgnoreSettings {
   const home = process.env.HOME || process.env.USERPROFILE || "/";
   const usual = path.join(process.env.XDG_CONFIG_HOME || path.join(home, ".config"), "git");
   const common = path.resolve(gitFolder, pointerIn(path.join(gitFolder, "commondir")) ?? ".");
-  const configs = [`${common}/config`, `${gitFolder}/config.worktree`, `${home}/.gitconfig`, `${usual}/config`];
   const question = ["config", "-z", "--path", "--get-regexp", "^core\\.(excludesfile|ignorecase)$"];
-  const listed = maySetIgnoring(configs) ? askGit(repository, question) : "";
+  const listed = askGit(repository, question);
   const values = new Map(listed.split("\0").map((entry) => entry.split("\n", 2) as [string, string | undefined]));
   const settings = {
     excludes: [
@@ -72,15 +70,6 @@ export function ignoreSettingsOf(repository: Repository): IgnoreSettings {
   };
   knownSettings.set(gitFolder, { until: Date.now() + SETTINGS_KEPT_MS, settings });
   return settings;
-}
-
-/** Starting git would add a tenth to the time of `papayu apply`, and most configurations say nothing of ignoring. */
-function maySetIgnoring(configs: string[]): boolean {
-  if (process.platform !== "linux" || Object.keys(process.env).some((name) => CONFIG_VARIABLE.test(name))) return true;
-  return [...configs, "/etc/gitconfig"].some((file) => {
-    const text = fs.existsSync(file) && readIfRegular(fs.realpathSync.native(file), MAX_CONFIG_BYTES)?.toString();
-    return text !== false && (text === undefined || /excludesfile|ignorecase|include/i.test(text));
-  });
 }
 
 /** Where git is missing or fails, nothing counts as tracked, so more is left out and never less. */
@@ -111,8 +100,6 @@ function askGit({ top, gitFolder }: Repository, command: string[]): string {
   // Inside a hook, these point at the repository that ran the hook.
   const { GIT_INDEX_FILE, GIT_COMMON_DIR, GIT_OBJECT_DIRECTORY, GIT_CONFIG, ...inherited } = env;
   const place = ["-C", top, `--git-dir=${gitFolder}`, `--work-tree=${top}`];
-  // Loaded on demand, as `papayu apply` seldom gets here.
-  const { spawnSync } = process.getBuiltinModule("node:child_process");
   const { status, stdout } = spawnSync("git", [...RUN_NOTHING, ...place, ...command], {
     cwd,
     env: { ...inherited, ...FETCH_NOTHING },

@@ -18,7 +18,7 @@ export interface Fitting {
   request: string;
   budget: ContextBudget;
   held?: Held;
-  sheet: Sheet;
+  packer: Packer;
 }
 
 export const NO_ROOM = "no room was left in the context budget";
@@ -28,7 +28,7 @@ export function notSentBlock(what: string, reason: string): string {
 }
 
 /** The blocks that one prompt adds, and the room that is left for more. It never goes over the budget. */
-export class Sheet {
+export class Packer {
   /** Room that is kept for later. */
   reserve = 0;
   /** The characters that were owed to the model, and found no room. */
@@ -59,7 +59,7 @@ export class Sheet {
     return this.#digests.has(sha256(text));
   }
 
-  /** Whether this block is one that the sheet adds. */
+  /** Whether this block is one that the packer adds. */
   adds(text: string): boolean {
     return this.#texts.has(text);
   }
@@ -109,7 +109,7 @@ export class Sheet {
     }
   }
 
-  /** The characters that a file's block takes on this sheet. */
+  /** The characters that a file's block takes in this prompt. */
   taken(file: ContextFile): number {
     return this.blocks.get(file)?.text.length ?? 0;
   }

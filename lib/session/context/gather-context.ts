@@ -9,7 +9,7 @@ import { type Context, type ContextFile, emptyContext, type Lookup, withFile } f
 import type { Host } from "../../runner/host";
 import { generatedTest } from "../../workspace/read/generated-files";
 import type { Workspace } from "../../workspace/workspace";
-import { readForPrompt, type WantedFile, withWantedFile } from "./read-for-prompt";
+import { readForPrompt, type WantedFile, withWishedFile } from "./read-for-prompt";
 
 const LINES_AROUND_A_FRAME = 30;
 /** Python prints the innermost frame last, and most other languages first. */
@@ -64,7 +64,7 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
 
   const picked = wishes.picks.map((path): WantedFile => ({ path, origin: "named", ranges: [] }));
   const named = [...picked, ...filesOfMentions(mentions, "named")];
-  for (const wanted of named) context = withWantedFile(workspace, context, wanted);
+  for (const wanted of named) context = withWishedFile(workspace, context, wanted);
 
   // "Make it 7 instead" is about the same files as before, and they keep their share of the budget.
   const carried = wishes.earlier.map((file): WantedFile => {
@@ -114,7 +114,7 @@ export async function contextForPlan(
     const held = context.files.find(({ path }) => path === wanted.path);
     context = held
       ? withFile(context, { ...held, ...wanted, passages: undefined })
-      : withWantedFile(workspace, context, wanted);
+      : withWishedFile(workspace, context, wanted);
   }
   return {
     context,

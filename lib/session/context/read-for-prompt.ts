@@ -44,7 +44,7 @@ export function readForPrompt(workspace: Workspace, wanted: WantedFile): Context
 }
 
 /** Adds a file to a context, or the reason why it is withheld. */
-export function withWantedFile(workspace: Workspace, context: Context, wanted: WantedFile): Context {
+export function withWishedFile(workspace: Workspace, context: Context, wanted: WantedFile): Context {
   const read = readForPrompt(workspace, wanted);
   const withheld = context.withheld.filter(({ path }) => path !== wanted.path);
   if ("text" in read) return withFile({ ...context, withheld }, read);

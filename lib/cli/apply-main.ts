@@ -1,5 +1,4 @@
 // `papayu apply` alone, with none of the other commands' code. See launch.ts.
-import "./direct-output";
 import { createProgram, defineApply, runProgram } from "./program";
 
 const program = createProgram();

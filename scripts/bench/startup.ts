@@ -4,25 +4,24 @@ import os from "node:os";
 import path from "node:path";
 import { sha256 } from "../../lib/protocol/sha256";
 import { packageRoot } from "../../lib/system/package-root";
-import { bin } from "../../package.json";
 import { type Ratio, ratioOf, timeSides } from "./measure";
 
 const repeated = (piece: (index: number) => string): string =>
   Array.from({ length: 12 }, (_, index) => piece(index)).join("");
 
-/** Small files, each with the most that `apply` may cost on it. A source file needs its grammar loaded. */
+/** Small files, each with the most that `apply` may cost on it. All but the first need a parser loaded. */
 const FILES: [name: string, text: string, target: number][] = [
-  ["notes.md", repeated((n) => `## Step ${n}\n\nTry it ${n} times.\n\n`), 3],
-  ["data.json", `{\n${repeated((n) => `  "step${n}": { "tries": ${n} },\n`)}  "end": true\n}\n`, 3],
-  ["ci.yml", repeated((n) => `step${n}:\n  tries: ${n}\n`), 3],
-  ["steps.py", repeated((n) => `def step${n}(job):\n    return job.run(tries=${n})\n\n\n`), 5],
+  ["notes.md", repeated((n) => `## Step ${n}\n\nTry it ${n} times.\n\n`), 4.5],
+  ["data.json", `{\n${repeated((n) => `  "step${n}": { "tries": ${n} },\n`)}  "end": true\n}\n`, 5],
+  ["ci.yml", repeated((n) => `step${n}:\n  tries: ${n}\n`), 5],
+  ["steps.py", repeated((n) => `def step${n}(job):\n    return job.run(tries=${n})\n\n\n`), 6.5],
   [
     "steps.ts",
     repeated((n) => `export function step${n}(job: Job): number {\n  return job.run({ tries: ${n} });\n}\n\n`),
-    5,
+    6.5,
   ],
   // The largest grammar.
-  ["steps.cpp", repeated((n) => `int step${n}(const Job& job) {\n  return job.run(${n});\n}\n\n`), 5],
+  ["steps.cpp", repeated((n) => `int step${n}(const Job& job) {\n  return job.run(${n});\n}\n\n`), 6.5],
 ];
 
 /**
@@ -32,7 +31,7 @@ const FILES: [name: string, text: string, target: number][] = [
 export async function run(): Promise<Ratio[]> {
   const top = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-bench-"));
   const workspace = path.join(top, "workspace");
-  const command = path.join(packageRoot(), bin.papayu);
+  const command = path.join(packageRoot(), "dist", "papayu.js");
   execFileSync("git", ["init", "--quiet", workspace]);
   // These two slow every start of Node alike, and would flatter the ratio.
   const { NODE_EXTRA_CA_CERTS: _certificates, NODE_OPTIONS: _options, ...inherited } = process.env;

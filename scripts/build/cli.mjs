@@ -4,8 +4,6 @@ import path from "node:path";
 import { build } from "esbuild";
 import { runNode } from "../run-program.mjs";
 import { filesUnder } from "./hash-sources.mjs";
-import { leanBuiltins } from "./lean-builtins.mjs";
-import { leanPackages } from "./lean-packages.mjs";
 import { buildParsers } from "./parsers.mjs";
 
 const LIBRARY = { index: "lib/index.ts", "index-node": "lib/index-node.ts", record: "lib/record.ts" };
@@ -30,25 +28,10 @@ const REQUIRE =
 const AS_ONE_FUNCTION = {
   format: "cjs",
   splitting: false,
-  plugins: [leanBuiltins, leanPackages],
-  external: [],
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "ownUrl" },
   banner: { js: '(function (require, ownUrl) { "use strict";' },
   footer: { js: "})" },
-};
-
-/**
- * The installed command is the launcher once more as CommonJS, which Node starts without its loader of ES modules.
- * @type {import("esbuild").BuildOptions}
- */
-const AS_COMMONJS = {
-  bundle: false,
-  splitting: false,
-  format: "cjs",
-  outExtension: { ".js": ".cjs" },
-  define: { "import.meta.url": "ownUrl" },
-  banner: { js: 'const ownUrl = require("node:url").pathToFileURL(__filename);' },
 };
 
 /**
@@ -108,9 +91,7 @@ export const cliPart = {
     "prisma",
     "package.json",
     "package-lock.json",
-    "scripts/build/lean-packages.mjs",
     "scripts/build/cli.mjs",
-    "scripts/build/lean-builtins.mjs",
     "scripts/build/parsers.mjs",
     "scripts/build/warm-apply.mjs",
   ],
@@ -129,14 +110,13 @@ export const cliPart = {
     await buildParsers();
     await Promise.all([
       bundle({ papayu: "lib/cli/launch.ts" }, { bundle: false }),
-      bundle({ papayu: "lib/cli/launch.ts" }, AS_COMMONJS),
       bundle({ main: "lib/cli/main.ts" }, program),
       bundle({ hook: "lib/cli/commands/hook.ts" }, { ...program, splitting: false }),
       bundle({ apply: "lib/cli/apply-main.ts" }, { ...program, ...AS_ONE_FUNCTION }),
       bundle({ indexer: "lib/trace-index/indexer/indexer-main.ts", ...THREADS }, program),
       bundle(LIBRARY, { external: ["zod", ...native] }),
     ]);
-    for (const launcher of ["dist/papayu.js", "dist/papayu.cjs"]) fs.chmodSync(launcher, 0o755);
+    fs.chmodSync("dist/papayu.js", 0o755);
     execFileSync(process.execPath, ["scripts/build/warm-apply.mjs"], { stdio: "pipe" });
     declareLibrary();
   },

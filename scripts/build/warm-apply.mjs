@@ -28,12 +28,7 @@ Object.assign(process.env, { HOME: scratch, PAPAYU_HOME: path.join(scratch, "hom
 process.argv.push("apply", reply, "-C", workspace);
 
 const source = pathToFileURL("dist/apply.js");
-// An ASCII script is quicker to read, and esbuild escapes other letters everywhere but in regular expressions.
-const text = fs
-  .readFileSync(source, "utf8")
-  .replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-fs.writeFileSync(source, text);
-const script = new Script(text, { filename: "apply.js" });
+const script = new Script(fs.readFileSync(source, "utf8"), { filename: "apply.js" });
 
 /**
  * Applies one action to each file, and waits until that is done.

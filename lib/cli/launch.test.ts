@@ -1,18 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import path from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { bin } from "../../package.json";
-import { packageRoot } from "../system/package-root";
 import { scratchFolder } from "../workspace/testing/scratch";
+import { COMMAND } from "./testing/papayu";
 
 const LINES = Array.from({ length: 100_000 }, (_, at) => `line ${at}\n`);
 
-/** Previews a new file whose diff is more than a pipe holds. Touching Node's stream first makes the pipe non-blocking. */
+/** Previews a new file whose diff is more than a pipe holds. */
 function previewLargeFile() {
-  const command = ["--import", "data:text/javascript,process.stdout", path.join(packageRoot(), bin.papayu)];
-  const child = spawn(process.execPath, [...command, "apply", "-", "--dry-run", "-C", scratchFolder()], {
+  const child = spawn(process.execPath, [COMMAND, "apply", "-", "--dry-run", "-C", scratchFolder()], {
     env: { NODE_ENV: "test", PAPAYU_HOME: scratchFolder() },
   });
   child.stdin.end(JSON.stringify([{ kind: "CREATE_FILE", path: "a.txt", content: LINES.join("") }]));

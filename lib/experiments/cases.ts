@@ -29,28 +29,28 @@ export interface Case extends StoredBriefing {
 }
 
 /** Reads cases, and keeps the first ones at hand: an experiment needs each for its estimate, and for every run. */
-export type CaseShelf = (origin: CaseOrigin) => Result<Case>;
+export type CaseReader = (origin: CaseOrigin) => Result<Case>;
 
-const MAX_SHELVED_CHARS = 48_000_000;
+const MAX_CACHED_CHARS = 48_000_000;
 const USUAL_REPLY_CHARS = 1200;
 
 const NO_REQUEST = refuse("ERR_NOT_FOUND", "no request was recorded, so there is nothing to ask.");
 const NO_FILES = refuse("ERR_NOT_FOUND", "none of its files were stored.");
 const NO_EDIT = refuse("ERR_BAD_INPUT", "a plan or a search makes no edit. The APPLY run after it is the case.");
 
-export function caseShelf(workspace: Workspace): CaseShelf {
-  const shelved = new Map<string, Result<Case>>();
+export function cachingCaseReader(workspace: Workspace): CaseReader {
+  const cache = new Map<string, Result<Case>>();
   let chars = 0;
   let latest: string | null = null;
   return ({ kind, id }) => {
     const key = `${kind} ${id}`;
-    const known = shelved.get(key);
+    const known = cache.get(key);
     if (known) return known;
     const read = kind === "trace" ? caseOfTrace(workspace, id) : caseOfGolden(workspace, id);
-    // Once the shelf is full, each case takes the place of the one before, whose runs have all begun by then.
-    if (latest !== null && chars > MAX_SHELVED_CHARS) shelved.delete(latest);
+    // Once the cache is full, each case takes the place of the one before, whose runs have all begun by then.
+    if (latest !== null && chars > MAX_CACHED_CHARS) cache.delete(latest);
     for (const { entry } of read.ok ? Object.values(read.value.files) : []) chars += "text" in entry ? entry.size : 0;
-    shelved.set(key, read);
+    cache.set(key, read);
     latest = key;
     return read;
   };

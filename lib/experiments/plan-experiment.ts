@@ -8,7 +8,7 @@ import { shorten } from "../protocol/unicode";
 import type { Host } from "../runner/host";
 import { rulesOf } from "../settings/named-prompts";
 import { forEachPolitely } from "../traces/disk-use";
-import { type CaseShelf, caseShelf } from "./cases";
+import { type CaseReader, cachingCaseReader } from "./cases";
 import { type CaseOrigin, type Experiment, keyOf, openSlots, runCountOf, type Variant } from "./experiment";
 import { experimentFile, listExperiments, readExperiment, readPaidReplies, readResults } from "./experiment-store";
 import { firstPromptChars } from "./run-case";
@@ -41,7 +41,7 @@ export interface Estimate {
 export interface Plan {
   experiment: Experiment;
   estimate: Estimate;
-  shelf: CaseShelf;
+  readCase: CaseReader;
   /** It was stored earlier. */
   isBegun: boolean;
 }
@@ -58,8 +58,8 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
   }
   const begun = findBegun(host, request);
   if (!begun.ok) return begun;
-  const shelf = caseShelf(host.workspace);
-  if (begun.value) return planOf(host, begun.value, shelf);
+  const readCase = cachingCaseReader(host.workspace);
+  if (begun.value) return planOf(host, begun.value, readCase);
 
   const goldens = terms.goldens === null ? [] : findGoldens(host.workspace, terms.goldens);
   const origins = [
@@ -72,7 +72,7 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
   const experiment: Experiment = { id, name: name ?? made, created_at, ...terms, cases: [], skipped: [] };
   const requests = new Set<string>();
   await forEachPolitely(origins, (origin) => {
-    const read = shelf(origin);
+    const read = readCase(origin);
     if (read.ok) {
       const { goal, briefing } = read.value;
       const marks = { partial: briefing === null, shares_request: requests.has(goal) };
@@ -80,13 +80,13 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
       requests.add(goal);
     } else experiment.skipped.push({ ...origin, reason: read.message });
   });
-  if (runCountOf(experiment) <= MAX_RUNS) return planOf(host, experiment, shelf);
+  if (runCountOf(experiment) <= MAX_RUNS) return planOf(host, experiment, readCase);
   return refuse("ERR_BAD_INPUT", `That makes ${runCountOf(experiment)} runs, and an experiment may have ${MAX_RUNS}.`);
 }
 
 export async function planResuming(host: Host, name: string): Promise<Result<Plan>> {
   const stored = readExperiment(host.workspace, name);
-  return stored.ok ? planOf(host, stored.value, caseShelf(host.workspace)) : stored;
+  return stored.ok ? planOf(host, stored.value, cachingCaseReader(host.workspace)) : stored;
 }
 
 /** What a user is told before they agree. */
@@ -157,7 +157,7 @@ function findBegun({ workspace }: Host, request: ExperimentRequest): Result<Expe
   );
 }
 
-async function planOf(host: Host, experiment: Experiment, shelf: CaseShelf): Promise<Result<Plan>> {
+async function planOf(host: Host, experiment: Experiment, readCase: CaseReader): Promise<Result<Plan>> {
   const { workspace } = host;
   const results = readResults(workspace, experiment.name);
   if (!results.ok) return results;
@@ -171,7 +171,7 @@ async function planOf(host: Host, experiment: Experiment, shelf: CaseShelf): Pro
   const estimate: Estimate = { runs: open.length, calls: unpaid.length, input_tokens: 0, output_tokens: 0, cost: 0 };
   await forEachPolitely(unpaid, (slot) => {
     const [origin, variant] = [experiment.cases[slot.case], experiment.variants[slot.variant]];
-    const read = origin && !sizes.has(slot.case) ? shelf(origin) : null;
+    const read = origin && !sizes.has(slot.case) ? readCase(origin) : null;
     if (read?.ok && variant) {
       const prompt = firstPromptChars(host.settings, read.value, variant) - rulesOf(variant.prompt).length;
       sizes.set(slot.case, { prompt, reply: read.value.replyChars });
@@ -182,7 +182,7 @@ async function planOf(host: Host, experiment: Experiment, shelf: CaseShelf): Pro
   return succeed({
     experiment,
     estimate,
-    shelf,
+    readCase,
     isBegun: fs.existsSync(experimentFile(workspace, experiment.name, "experiment")),
   });
 }

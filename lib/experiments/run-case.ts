@@ -17,7 +17,7 @@ import { markOf, rulesOf } from "../settings/named-prompts";
 import type { Settings } from "../settings/settings";
 import { createRecorder } from "../traces/recorder";
 import { type Run, traceOfRun } from "../traces/trace-of-run";
-import type { Case, CaseShelf } from "./cases";
+import type { Case, CaseReader } from "./cases";
 import { type Experiment, gradeOf, keyOf, type RunResult, type Score, type Slot, type Variant } from "./experiment";
 import { answerFromStore, storedTargets } from "./stored-files";
 import { askJudge, commandOf } from "./user-commands";
@@ -25,7 +25,7 @@ import { askJudge, commandOf } from "./user-commands";
 interface Assignment {
   experiment: Experiment;
   slot: Slot;
-  shelf: CaseShelf;
+  readCase: CaseReader;
   source: ReplySource;
   /** A resumed run reuses the replies that it got before. This is how long they took, which counts in its duration. */
   earlierMs: number;
@@ -47,7 +47,7 @@ export async function runCase(host: Host, assignment: Assignment): Promise<RunRe
   const { experiment, slot, source, signal } = assignment;
   const [origin, variant] = [experiment.cases[slot.case], experiment.variants[slot.variant]];
   if (!origin || !variant) throw new Error("A slot names a case and a variant of its experiment.");
-  const read = assignment.shelf(origin);
+  const read = assignment.readCase(origin);
   if (!read.ok) {
     const error = { code: read.code, message: `The case can no longer be read: ${read.message}` };
     return { ...slot, ...NO_SCORE, error, miss: null, calls: 0, tokens: null, duration_ms: 0, trace_id: null };

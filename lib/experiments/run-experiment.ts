@@ -99,7 +99,7 @@ function storeOnce(workspace: Workspace, experiment: Experiment): Result<void> {
 
 async function runOpenSlots(
   host: Host,
-  { experiment, shelf }: Plan,
+  { experiment, readCase }: Plan,
   sources: ReplySource[],
   options: RunOptions,
 ): Promise<Result<void>> {
@@ -127,7 +127,7 @@ async function runOpenSlots(
       const source = sources[slot.variant];
       if (signal.aborted || !source) return;
       const logged = payingOnce(source, slot, paid.value.get(keyOf(slot)) ?? [], log);
-      const result = await runCase(host, { experiment, slot, shelf, signal, ...logged });
+      const result = await runCase(host, { experiment, slot, readCase, signal, ...logged });
       if (!result) return;
       log.addResult(result);
       isAllScored &&= isScored(experiment, result);

@@ -2,7 +2,7 @@ import { shorten } from "../protocol/unicode";
 import { oneLine } from "./one-line";
 
 const HIDDEN = "[key]";
-const TELLING_LENGTH = 8;
+const MIN_SHARED_CHARS = 8;
 const MAX_QUOTE_CHARS = 400;
 
 /** A URL for a message, without the parts in which people put keys. */
@@ -24,8 +24,8 @@ function hideKey(text: string, key: string): string {
 }
 
 function holdsPartOf(word: string, key: string): boolean {
-  for (let start = 0; start + TELLING_LENGTH <= word.length; start++) {
-    if (key.includes(word.slice(start, start + TELLING_LENGTH))) return true;
+  for (let start = 0; start + MIN_SHARED_CHARS <= word.length; start++) {
+    if (key.includes(word.slice(start, start + MIN_SHARED_CHARS))) return true;
   }
   return false;
 }

@@ -17,7 +17,7 @@ export function keepLinks(markdown: string, isAllowed: (url: string) => boolean)
     const unwanted = findUnwanted(fromMarkdown(text), isAllowed);
     if (unwanted.length === 0) return text;
     for (const node of unwanted) {
-      text = text.slice(0, node.position?.start.offset) + wordsOf(node) + text.slice(node.position?.end.offset);
+      text = text.slice(0, node.position?.start.offset) + plainTextOf(node) + text.slice(node.position?.end.offset);
     }
   }
   // Past reason, or past parsing: take away what any link starts with.
@@ -36,8 +36,8 @@ function findUnwanted(root: Root, isAllowed: (url: string) => boolean): Node[] {
   return unwanted;
 }
 
-function wordsOf(node: Node): string {
-  if ("children" in node) return node.children.map(wordsOf).join("");
+function plainTextOf(node: Node): string {
+  if ("children" in node) return node.children.map(plainTextOf).join("");
   if ("alt" in node) return node.alt ?? "";
   return "value" in node ? node.value : "";
 }

@@ -7,7 +7,7 @@ import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
 import type { Answer } from "./condense";
 import { isWebUrl } from "./page";
-import { sharedWordCounter, wordsOf } from "./relevance";
+import { keywordsOf, sharedWordCounter } from "./relevance";
 import { readSharedFile, writeSharedFile } from "./shared-file";
 
 const SECONDS_A_DAY = 86_400;
@@ -98,7 +98,7 @@ function placeNote(
     id: randomUUID(),
     created_at: now(),
     topic: topicOf(topic),
-    tags: wordsOf(topic).slice(0, MAX_TAGS),
+    tags: keywordsOf(topic).slice(0, MAX_TAGS),
     content_md: shorten(answer.answer_md, settings.notes_max_chars_per_note),
     sources: answer.sources.map(({ url, title }) => ({ url, title })),
     confidence: answer.confidence,

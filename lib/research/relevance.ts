@@ -1,5 +1,5 @@
 /** Words that most requests hold, in the two languages that sessions are confirmed in. */
-const COMMON_WORDS = new Set(
+const STOP_WORDS = new Set(
   `a about add all also an and any apply are as at be but by can change code create do does file fix for from has have
   how if in into is it its make me my new no not of ok on online or our plan please should so src that the their then
   there these this to up update use using was we what when where which why will with you your
@@ -9,27 +9,27 @@ const COMMON_WORDS = new Set(
 
 const UNSPACED_SCRIPTS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 /** Japanese writes its particles and endings in hiragana. */
-const TELLS_NOTHING = /^(.|\p{N}+|\p{sc=Hiragana}+)$/u;
+const NOT_A_KEYWORD = /^(.|\p{N}+|\p{sc=Hiragana}+)$/u;
 
-/** The telling words of a text, once each and in lower case, in any script. `retryCount` is two words. */
-export function wordsOf(text: string): string[] {
+/** The keywords of a text, once each and in lower case, in any script. `retryCount` is two words. */
+export function keywordsOf(text: string): string[] {
   const spaced = text.normalize("NFKC").replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
   const runs = spaced.toLowerCase().match(/[\p{L}\p{M}\p{N}]{1,200}/gu) ?? [];
   const words = runs.flatMap((run) => (UNSPACED_SCRIPTS.test(run) ? splitUnspaced(run) : [run]));
-  return [...new Set(words)].filter((word) => !COMMON_WORDS.has(word) && !TELLS_NOTHING.test(word));
+  return [...new Set(words)].filter((word) => !STOP_WORDS.has(word) && !NOT_A_KEYWORD.test(word));
 }
 
 /** A function that counts how many of a text's words `request` has too, whatever their endings. */
 export function sharedWordCounter(request: string): (text: string) => number {
   const byStem = new Map<string, string[]>();
-  for (const word of wordsOf(request)) {
+  for (const word of keywordsOf(request)) {
     const alike = byStem.get(stemOf(word)) ?? [];
     alike.push(word);
     byStem.set(stemOf(word), alike);
   }
   const isShared = (word: string): boolean =>
     byStem.get(stemOf(word))?.some((other) => differOnlyInEnding(word, other)) ?? false;
-  return (text) => wordsOf(text).filter(isShared).length;
+  return (text) => keywordsOf(text).filter(isShared).length;
 }
 
 let segmenter: Intl.Segmenter | undefined;

@@ -17,10 +17,10 @@ export interface Share {
 export function shareOf(count: number, of: number, independent: number = of): Share {
   if (of === 0) return { count, of, rate: null, low: null, high: null };
   const rate = count / of;
-  const pull = Z ** 2 / independent;
-  const centre = (rate + pull / 2) / (1 + pull);
-  const reach = Math.sqrt(pull * rate * (1 - rate) + pull ** 2 / 4) / (1 + pull);
-  return { count, of, rate, low: count === 0 ? 0 : centre - reach, high: count === of ? 1 : centre + reach };
+  const shrinkage = Z ** 2 / independent;
+  const centre = (rate + shrinkage / 2) / (1 + shrinkage);
+  const margin = Math.sqrt(shrinkage * rate * (1 - rate) + shrinkage ** 2 / 4) / (1 + shrinkage);
+  return { count, of, rate, low: count === 0 ? 0 : centre - margin, high: count === of ? 1 : centre + margin };
 }
 
 /** "81%", or a dash where there is nothing to count. Only all and none are shown as 100% and 0%. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { signFlipChance, unevenSplitChance } from "./chance";
+import { fisherPValue, signFlipPValue } from "./exact-tests";
 import { percentOf, shareOf } from "./rates";
 import { compareByCase, compareGroups } from "./verdict";
 
@@ -27,13 +27,13 @@ describe("published examples", () => {
   });
 
   test("the mid-p test of 13 against 3", () => {
-    expect(signFlipChance(signs(13, 3))).toBeCloseTo(0.01273, 5);
-    expect(signFlipChance(signs(3, 13))).toBeCloseTo(0.01273, 5);
+    expect(signFlipPValue(signs(13, 3))).toBeCloseTo(0.01273, 5);
+    expect(signFlipPValue(signs(3, 13))).toBeCloseTo(0.01273, 5);
   });
 
   test("the Fisher-Irwin mid-p test of 0 in 16 against 15 in 72", () => {
-    expect(unevenSplitChance({ count: 0, of: 16 }, { count: 15, of: 72 })).toBeCloseTo(0.04466, 5);
-    expect(unevenSplitChance({ count: 57, of: 72 }, { count: 16, of: 16 })).toBeCloseTo(0.04466, 5);
+    expect(fisherPValue({ count: 0, of: 16 }, { count: 15, of: 72 })).toBeCloseTo(0.04466, 5);
+    expect(fisherPValue({ count: 57, of: 72 }, { count: 16, of: 16 })).toBeCloseTo(0.04466, 5);
   });
 });
 
@@ -43,7 +43,7 @@ test("differences of several sizes agree with trying every choice of signs", () 
     differences.reduce((sum, size, at) => sum + ((bits >> at) & 1 ? size : -size), 0),
   );
   const weights = sums.map((sum) => (Math.sign(Math.abs(sum) - 314) + 1) / 2);
-  expect(signFlipChance(differences)).toBeCloseTo(weights.reduce((sum, weight) => sum + weight) / 2 ** 15, 12);
+  expect(signFlipPValue(differences)).toBeCloseTo(weights.reduce((sum, weight) => sum + weight) / 2 ** 15, 12);
 });
 
 describe("by simulation", () => {

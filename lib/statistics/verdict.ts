@@ -1,4 +1,4 @@
-import { type Counted, signFlipChance, unevenSplitChance } from "./chance";
+import { type Counted, fisherPValue, signFlipPValue } from "./exact-tests";
 import { percentOf } from "./rates";
 
 const SIGNIFICANCE = 0.05;
@@ -39,11 +39,11 @@ export function compareByCase(a: GradesByCase, b: GradesByCase, names: Names): C
 
   const wins = differences.filter((difference) => difference > 0).length;
   const facts = `Of ${cases}, it did better on ${wins} and worse on ${differences.length - wins}.`;
-  const chance = signFlipChance(differences);
+  const pValue = signFlipPValue(differences);
   if (differences.length < FEWEST_DIFFERING_CASES) {
-    return unclear(names, `${facts} It takes at least ${FEWEST_DIFFERING_CASES} cases that differ to tell.`, chance);
+    return unclear(names, `${facts} It takes at least ${FEWEST_DIFFERING_CASES} cases that differ to tell.`, pValue);
   }
-  return judged(names, facts, chance, meanOf(differences) > 0);
+  return judged(names, facts, pValue, meanOf(differences) > 0);
 }
 
 /** Compares how often something bad happened in two groups of independent runs. `what` ends "6% of its runs …". */
@@ -51,21 +51,21 @@ export function compareGroups(a: Counted, b: Counted, what: string, names: Names
   if (a.of === 0 || b.of === 0) return unclear(names, `${a.of === 0 ? names.a : names.b} has no runs to compare.`, 1);
   const [rateOfA, rateOfB] = [a.count / a.of, b.count / b.of];
   const facts = `${b.count} of its ${b.of} runs ${what} (${percentOf(rateOfB)}), against ${a.count} of ${a.of} (${percentOf(rateOfA)}).`;
-  const chance = rateOfA === rateOfB ? 1 : unevenSplitChance(a, b);
-  if (Math.min(a.of, b.of) < FEWEST_RUNS) return unclear(names, `${facts} That is too few runs to tell.`, chance);
-  return judged(names, facts, chance, rateOfB < rateOfA);
+  const pValue = rateOfA === rateOfB ? 1 : fisherPValue(a, b);
+  if (Math.min(a.of, b.of) < FEWEST_RUNS) return unclear(names, `${facts} That is too few runs to tell.`, pValue);
+  return judged(names, facts, pValue, rateOfB < rateOfA);
 }
 
-function judged(names: Names, facts: string, chance: number, isAhead: boolean): Comparison {
-  if (chance >= SIGNIFICANCE) return unclear(names, `${facts} Chance alone could well give that.`, chance);
+function judged(names: Names, facts: string, pValue: number, isAhead: boolean): Comparison {
+  if (pValue >= SIGNIFICANCE) return unclear(names, `${facts} Chance alone could well give that.`, pValue);
   const verdict = isAhead ? "better" : "worse";
-  const odds = chance < 0.001 ? "hardly ever" : "seldom";
+  const odds = pValue < 0.001 ? "hardly ever" : "seldom";
   const sentence = `${names.b} is ${verdict} than ${names.a}. ${facts} Chance alone would ${odds} give such a gap.`;
-  return { verdict, sentence, p_value: chance };
+  return { verdict, sentence, p_value: pValue };
 }
 
-function unclear({ a, b }: Names, why: string, chance: number): Comparison {
-  return { verdict: "unclear", sentence: `It is unclear whether ${b} is better than ${a}. ${why}`, p_value: chance };
+function unclear({ a, b }: Names, why: string, pValue: number): Comparison {
+  return { verdict: "unclear", sentence: `It is unclear whether ${b} is better than ${a}. ${why}`, p_value: pValue };
 }
 
 function meanOf(values: number[]): number {

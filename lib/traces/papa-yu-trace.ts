@@ -4,7 +4,7 @@ import { actionsIn, type JsonObject, listIn, numberIn, objectIn, textIn, textsIn
 import type { Trace, TraceAttempt, TraceFailure } from "./trace-format";
 
 /** papa-yu's traces carry no format number. Each has at least one of these keys. */
-const TELLING_KEYS = [
+const KNOWN_KEYS = [
   "trace_id",
   "event",
   "error",
@@ -23,7 +23,7 @@ interface ForeignError {
 }
 
 export function isPapaYuTrace(raw: JsonObject): boolean {
-  return TELLING_KEYS.some((key) => key in raw);
+  return KNOWN_KEYS.some((key) => key in raw);
 }
 
 /** Gives one of papa-yu's traces our shape. It holds no file contents, so the result can never be replayed. */

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { gateFaults, testCasesOf } from "../../experiments/ci-report";
 import { type Experiment, openSlots } from "../../experiments/experiment";
 import { readResults } from "../../experiments/experiment-store";
-import { gateFaults, testCasesOf } from "../../experiments/gate";
 import { type Plan, planExperiment, planResuming } from "../../experiments/plan-experiment";
 import { startExperiment } from "../../experiments/run-experiment";
 import { summarize } from "../../experiments/summary";

@@ -8,7 +8,7 @@ const ROUNDING = 1e-7;
  * How often chance would give paired differences so one-sided a sum, if each were as likely to have the other sign.
  * They must be whole numbers. Where all are 1 or -1, this is McNemar's test.
  */
-export function signFlipChance(differences: number[]): number {
+export function signFlipPValue(differences: number[]): number {
   const sizes = differences.filter((difference) => difference !== 0).map(Math.abs);
   const unit = sizes.reduce(greatestDivisor, 0);
   const sumOf = (sign: number): number =>
@@ -17,15 +17,15 @@ export function signFlipChance(differences: number[]): number {
 
   // By each sum up to the smaller side's, the chance that the differences on one side add up to it.
   const lesser = Math.min(sumOf(1), sumOf(-1));
-  const chances = new Float64Array(lesser + 1);
-  chances[0] = 1;
+  const probabilities = new Float64Array(lesser + 1);
+  probabilities[0] = 1;
   for (const size of sizes) {
     const step = size / unit;
     for (let sum = lesser; sum >= 0; sum--) {
-      chances[sum] = ((chances[sum] ?? 0) + (sum >= step ? (chances[sum - step] ?? 0) : 0)) / 2;
+      probabilities[sum] = ((probabilities[sum] ?? 0) + (sum >= step ? (probabilities[sum - step] ?? 0) : 0)) / 2;
     }
   }
-  return 2 * chances.reduce((total, chance) => total + chance) - (chances[lesser] ?? 0);
+  return 2 * probabilities.reduce((total, probability) => total + probability) - (probabilities[lesser] ?? 0);
 }
 
 export interface Counted {
@@ -34,7 +34,7 @@ export interface Counted {
 }
 
 /** How often chance would split two independent groups this unevenly: the Fisher-Irwin test. */
-export function unevenSplitChance(a: Counted, b: Counted): number {
+export function fisherPValue(a: Counted, b: Counted): number {
   const both = a.count + b.count;
   const least = Math.max(0, both - b.of);
   // For each count that A could have had, the logarithm of its weight, which follows from the one before.

@@ -16,7 +16,14 @@ type OtherSpelling = Omit<ForeignEdit, "before" | "after"> & { old_string: strin
 type OtherForm = Omit<ForeignEdit, keyof Replacement> &
   ({ edits: (Replacement | Pick<OtherSpelling, "old_string" | "new_string" | "replace_all">)[] } | { patch: string });
 
-/** Diagnoses one edit, and stores its trace in `folder/.papa-yu`. The edit itself is not applied. */
+/**
+ * Diagnoses one edit that an agent made or tried, and stores its trace in `folder/.papa-yu`. The edit is not applied,
+ * and no other file is written. Each call makes a new trace.
+ * @returns The trace, also for an edit that misses: its `error` then says why. A refusal means that nothing was stored:
+ * the edit has the wrong shape, a setting is invalid, or the folder can't be opened or written.
+ * @example
+ * const recorded = recordEdit(".", { path: "a.py", file: "n = 1\n", before: "n=1", after: "n = 2" });
+ */
 export function recordEdit(folder: string, edit: ForeignEdit | OtherSpelling | OtherForm): Result<Trace> {
   const parsed = parseForeignEdit(edit);
   if (!parsed.ok) return parsed;

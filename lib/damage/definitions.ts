@@ -1,6 +1,6 @@
 // What counts as a definition in each language. Two with one scope and one key are the same thing, defined twice.
 import type { Node } from "web-tree-sitter";
-import type { Repeat } from "./reading";
+import type { Duplicate } from "./parse-result";
 
 /** `variant` tells apart what may share a name: overloads, accessors, a type and a value. */
 type Key = { name: string; variant?: string } | null;
@@ -27,9 +27,9 @@ const WRAPPERS = new Set([
   "property_declaration",
 ]);
 
-export function repeatsIn(root: Node, definitions: Definitions): Repeat[] {
+export function duplicatesIn(root: Node, definitions: Definitions): Duplicate[] {
   const firstLines = new Map<string, number>();
-  const repeats: Repeat[] = [];
+  const duplicates: Duplicate[] = [];
   for (const node of root.descendantsOfType(Object.keys(definitions))) {
     const key = node.isNamed ? definitions[node.type]?.(node) : null;
     if (!key || key.name === "_") continue;
@@ -37,9 +37,9 @@ export function repeatsIn(root: Node, definitions: Definitions): Repeat[] {
     const line = (node.childForFieldName("name") ?? node).startPosition.row + 1;
     const first_line = firstLines.get(identity);
     if (first_line === undefined) firstLines.set(identity, line);
-    else repeats.push({ name: key.name, line, first_line });
+    else duplicates.push({ name: key.name, line, first_line });
   }
-  return repeats;
+  return duplicates;
 }
 
 function scopeOf(node: Node): Node | null {

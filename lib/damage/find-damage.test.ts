@@ -136,21 +136,3 @@ test("a parser that is missing does not pass for one that found nothing", () => 
 test("a JSON file that is emptied no longer parses, unless its kind allows that", () => {
   expect([found("package.json", "{}\n", "\n"), found("tsconfig.json", "{}\n", "\n")]).toEqual([["syntax:1"], []]);
 });
-
-test("a file is judged alike, whichever version of it was parsed before", () => {
-  const [head, step] = ["# é😀\nclass A:\n", (name: string) => `    def ${name}(self):\n        return 1\n`];
-  const sound = head + step("a") + step("b");
-  const versions = [
-    sound,
-    `${sound}${step("a")}`,
-    `${head}${step("a")}class B:\n${step("a")}`,
-    `${head}${step("a")}    """\n${step("a")}    """\n`,
-    sound.replace("b(self)", "b(self"),
-    "x = 1\n",
-  ];
-  const wanted = [[], ["duplicate:7"], [], [], ["syntax:5"], []];
-  for (const earlier of versions) {
-    const judged = versions.map((text) => found("same.py", null, earlier) && found("same.py", null, text));
-    expect(judged).toEqual(wanted);
-  }
-});

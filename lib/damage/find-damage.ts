@@ -3,15 +3,18 @@ import { countNewlines, lineAt } from "../engine/text/lines";
 import { messageOf } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
 import { JSONC, type Language, languageOf, STRICT_JSON } from "./languages";
-import type { Repeat, SyntaxFault } from "./reading";
+import type { Duplicate, SyntaxFault } from "./parse-result";
 
 /** Parsing takes about a second for this much, and larger files are seldom written by hand. */
 const MAX_JUDGED_CHARS = 2_000_000;
 const MAX_DUPLICATES = 10;
 
 /**
- * What a change breaks in one file, given its whole text before (null if it is new) and after. A fault that was there
- * before is not the change's. It loads a parser at the first need, and never throws.
+ * What a change breaks in one file. It reads nothing but its parser, which it loads at the first need, and never throws.
+ * @param path Picks the language, and is quoted in messages.
+ * @param before The whole text before the change; null for a new file. A fault that it has already is not reported.
+ * @param after The whole text after the change.
+ * @returns Nothing for a harmless change or an unknown language. If the parser fails, one `unchecked`.
  */
 export function findDamage(path: string, before: string | null, after: string): Damage[] {
   const language = after.length <= MAX_JUDGED_CHARS && after !== before && languageOf(path, after);
@@ -31,10 +34,10 @@ function plain(text: string): string {
 }
 
 function judge(language: Language, path: string, before: string, after: string): Damage[] {
-  const now = language.read(after, path);
+  const now = language.read(after);
   // Most changes do no harm, and then the old text need not be parsed.
-  if (!now || ("repeats" in now && now.repeats.length === 0)) return [];
-  const then = before === "" ? { repeats: [] } : language.read(before, path);
+  if (!now || ("duplicates" in now && now.duplicates.length === 0)) return [];
+  const then = before === "" ? { duplicates: [] } : language.read(before);
   if (!then) return [];
   // A file that had comments already is of a kind that allows them, whatever its name.
   if ("fault" in then && language === STRICT_JSON) return judge(JSONC, path, before, after);
@@ -52,7 +55,7 @@ function judge(language: Language, path: string, before: string, after: string):
       },
     ];
   }
-  return addedRepeats(then.repeats, now.repeats)
+  return addedDuplicates(then.duplicates, now.duplicates)
     .slice(0, MAX_DUPLICATES)
     .map(({ name, line, first_line }) => {
       const message = `${path} now defines \`${shorten(name, 80)}\` twice in one scope, at lines ${first_line} and ${line}.`;
@@ -69,8 +72,8 @@ function likeliestLine({ line, last_line = line }: SyntaxFault, before: string, 
   return Math.min(line < changed && changed <= last_line ? changed : line, lineCount);
 }
 
-/** Repeats are matched by name alone, so that moving or renaming what holds an old one does not make it new. */
-function addedRepeats(old: Repeat[], fresh: Repeat[]): Repeat[] {
+/** Duplicates are matched by name alone, so that moving or renaming what holds an old one does not make it new. */
+function addedDuplicates(old: Duplicate[], fresh: Duplicate[]): Duplicate[] {
   const allowed = new Map<string, number>();
   for (const { name } of old) allowed.set(name, (allowed.get(name) ?? 0) + 1);
   return fresh.filter(({ name }) => {

@@ -3,9 +3,9 @@
 import type { Node } from "web-tree-sitter";
 import { lineAt } from "../engine/text/lines";
 import { BASH, CPP, GO, JAVA_AND_C_SHARP, PHP, POWERSHELL, PYTHON, RUBY, RUST, SCRIPT } from "./definitions";
+import type { SyntaxFault } from "./parse-result";
 import { statementFault } from "./python-statements";
 import type { Gap, Grammar } from "./read-source";
-import type { SyntaxFault } from "./reading";
 
 /** Takes valid code that a grammar rejects for `standIn`, and keeps its line breaks. */
 function gap(valid: RegExp, standIn: string): Gap {

@@ -1,21 +1,21 @@
 // Which reader judges which file.
 import { GRAMMARS } from "./grammars";
+import type { Parse } from "./parse-result";
 import { readJson, readJsonLines, readYaml } from "./read-data";
 import { type Grammar, readSource } from "./read-source";
-import type { Reader } from "./reading";
 
 export interface Language {
   name: string;
   files: RegExp;
   /** The interpreters that a first line may name, in a file with no extension. */
   interpreters?: RegExp;
-  read: Reader;
+  read: Parse;
 }
 
 const by =
-  (grammar: Grammar): Reader =>
-  (text, path) =>
-    readSource(text, grammar, path);
+  (grammar: Grammar): Parse =>
+  (text) =>
+    readSource(text, grammar);
 
 const JSON_WITH_COMMENTS =
   /\.(?:jsonc|code-workspace|code-snippets)$|(?:^|\/)(?:\.(?:vscode|devcontainer|zed|cursor|gemini)\/.*|[tj]sconfig[^/]*|\.?(?:devcontainer|eslintrc|babelrc|swcrc|jshintrc|markdownlint|oxlintrc|deno|turbo|nx|tslint|typedoc|tsdoc|api-extractor|cspell|rush|wrangler|opencode|pyrightconfig|language-configuration|launchsettings|appsettings[^/]*))\.json$/i;

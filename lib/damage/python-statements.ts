@@ -1,7 +1,7 @@
 // Python's grammar for tree-sitter forgives most faults of indentation, which are the commonest way to break Python.
 import { countNewlines } from "../engine/text/lines";
+import type { SyntaxFault } from "./parse-result";
 import { argumentFault } from "./python-arguments";
-import type { SyntaxFault } from "./reading";
 
 /** A logical line, with its strings emptied and its comments gone. */
 interface Statement {

@@ -1,20 +1,20 @@
 // JSON and YAML. In both, a key that an object has twice is a second definition.
 import { isBlank, lineAt } from "../engine/text/lines";
 import { loadLibrary } from "./load-parsers";
-import type { Reading, Repeat, SyntaxFault } from "./reading";
+import type { Duplicate, ParseResult, SyntaxFault } from "./parse-result";
 
 /** Keys that are repeated on purpose: a comment in JSON, and a merge in YAML. */
 const REPEATABLE_KEY = /^(?:\/\/|#|[_$]*comment$|<<$|$)/;
 /** A tag of Helm or Jinja, which makes a template of the file. GitHub's `${{ }}` is plain YAML. */
 const TEMPLATE_TAG = /^\s*(?:\{\{|\{%|<%)|[:-] +(?:\{\{|\{%)/m;
 /** Finding a line costs a pass over the text. */
-const MAX_REPEATS = 200;
+const MAX_DUPLICATES = 200;
 const MAX_SHALLOW_LINES = 50;
 
-export function readJson(text: string, { allowsComments }: { allowsComments: boolean }): Reading {
+export function readJson(text: string, { allowsComments }: { allowsComments: boolean }): ParseResult {
   const { visit, printParseErrorCode } = loadLibrary("jsonc-parser");
   const objects: Map<string, number>[] = [];
-  const repeats: Repeat[] = [];
+  const duplicates: Duplicate[] = [];
   const faults: SyntaxFault[] = [];
   visit(
     text,
@@ -24,7 +24,7 @@ export function readJson(text: string, { allowsComments }: { allowsComments: boo
       onObjectProperty(name, _offset, _length, row) {
         const first_line = objects.at(-1)?.get(name);
         if (first_line === undefined) objects.at(-1)?.set(name, row + 1);
-        else if (!REPEATABLE_KEY.test(name)) repeats.push({ name, line: row + 1, first_line });
+        else if (!REPEATABLE_KEY.test(name)) duplicates.push({ name, line: row + 1, first_line });
       },
       onError(code, _offset, _length, row) {
         faults[0] ??= {
@@ -37,24 +37,24 @@ export function readJson(text: string, { allowsComments }: { allowsComments: boo
     },
     { disallowComments: !allowsComments, allowTrailingComma: allowsComments, allowEmptyContent: allowsComments },
   );
-  return faults[0] ? { fault: faults[0] } : { repeats };
+  return faults[0] ? { fault: faults[0] } : { duplicates };
 }
 
-export function readJsonLines(text: string): Reading {
+export function readJsonLines(text: string): ParseResult {
   for (const [index, line] of text.split("\n").entries()) {
     const reading = isBlank(line) ? null : readJson(line, { allowsComments: false });
     if (reading && "fault" in reading) return { fault: { ...reading.fault, line: index + 1 } };
   }
-  return { repeats: [] };
+  return { duplicates: [] };
 }
 
-export function readYaml(text: string): Reading | null {
+export function readYaml(text: string): ParseResult | null {
   const { YAMLException } = loadLibrary("js-yaml");
   const lines = text.split("\n");
   let fault: SyntaxFault | undefined;
   for (let tries = 0; ; tries += 1) {
     try {
-      return { repeats: repeatedYamlKeys(lines.join("\n")) };
+      return { duplicates: duplicateYamlKeys(lines.join("\n")) };
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       if (TEMPLATE_TAG.test(text)) return null;
@@ -68,10 +68,10 @@ export function readYaml(text: string): Reading | null {
   }
 }
 
-function repeatedYamlKeys(text: string): Repeat[] {
+function duplicateYamlKeys(text: string): Duplicate[] {
   const { parseEvents, getScalarValue, EVENT_ID } = loadLibrary("js-yaml");
   const open: { keys: Map<string, number> | null; items: number }[] = [];
-  const repeats: Repeat[] = [];
+  const duplicates: Duplicate[] = [];
   for (const event of parseEvents(text, {})) {
     if (event.type === EVENT_ID.POP) {
       open.pop();
@@ -82,8 +82,8 @@ function repeatedYamlKeys(text: string): Repeat[] {
       const name = getScalarValue(text, event);
       const first = parent.keys.get(name);
       if (first === undefined) parent.keys.set(name, event.valueStart);
-      else if (!REPEATABLE_KEY.test(name) && repeats.length < MAX_REPEATS) {
-        repeats.push({ name, line: lineAt(text, event.valueStart), first_line: lineAt(text, first) });
+      else if (!REPEATABLE_KEY.test(name) && duplicates.length < MAX_DUPLICATES) {
+        duplicates.push({ name, line: lineAt(text, event.valueStart), first_line: lineAt(text, first) });
       }
     }
     if (parent) parent.items += 1;
@@ -91,5 +91,5 @@ function repeatedYamlKeys(text: string): Repeat[] {
       open.push({ keys: event.type === EVENT_ID.MAPPING ? new Map() : null, items: 0 });
     }
   }
-  return TEMPLATE_TAG.test(text) ? [] : repeats;
+  return TEMPLATE_TAG.test(text) ? [] : duplicates;
 }

@@ -1,9 +1,8 @@
-import type { Node, Tree } from "web-tree-sitter";
+import type { Node } from "web-tree-sitter";
 import { shorten } from "../protocol/unicode";
-import { type Definitions, repeatsIn } from "./definitions";
+import { type Definitions, duplicatesIn } from "./definitions";
 import { parserFor } from "./load-parsers";
-import type { Reading, SyntaxFault } from "./reading";
-import { keepTree, takeTree } from "./recent-trees";
+import type { ParseResult, SyntaxFault } from "./parse-result";
 
 /** Rewrites valid code that a grammar rejects into something that it takes. Lines keep their numbers. */
 export type Gap = (text: string) => string;
@@ -24,44 +23,34 @@ export interface Grammar {
 /** The parser reports after each hundred steps. Counting these, and not time, gives a replay the same answer. */
 const MAX_PROGRESS_REPORTS = 30_000;
 
-export function readSource(text: string, grammar: Grammar, path: string): Reading | null {
+export function readSource(text: string, grammar: Grammar): ParseResult | null {
   const fault = grammar.overlooked?.(text);
   if (fault) return { fault };
   // Several grammars want the last line ended.
   const ended = text.endsWith("\n") ? text : `${text}\n`;
-  const reading = parse(ended, grammar, path);
-  if (!reading || "repeats" in reading) return reading;
+  const reading = parse(ended, grammar);
+  if (!reading || "duplicates" in reading) return reading;
   // A stand-in may look like a second definition, so the second reading is of the syntax alone.
   const bridged = (grammar.gaps ?? []).reduce((held, bridge) => bridge(held), ended);
-  const second = bridged === ended ? reading : parse(bridged, { ...grammar, definitions: undefined }, path);
-  return second && "fault" in second && grammar.isSure?.(ended, second.fault) === false ? { repeats: [] } : second;
+  const second = bridged === ended ? reading : parse(bridged, { ...grammar, definitions: undefined });
+  return second && "fault" in second && grammar.isSure?.(ended, second.fault) === false ? { duplicates: [] } : second;
 }
 
-function parse(text: string, { name, definitions, overlookedIn }: Grammar, path: string): Reading | null {
-  const key = `${name} ${path}`;
-  const tree = treeOf(text, name, takeTree(key, text));
-  if (!tree) return null;
-  const root = tree.rootNode;
-  const isSound = !root.hasError;
-  try {
-    const fault = isSound ? overlookedIn?.(root) : firstFault(root);
-    return fault ? { fault } : { repeats: definitions ? repeatsIn(root, definitions) : [] };
-  } finally {
-    if (isSound) keepTree(key, text, tree);
-    else tree.delete();
-  }
-}
-
-function treeOf(text: string, grammar: string, earlier: Tree | null): Tree | null {
-  const parser = parserFor(grammar);
+function parse(text: string, { name, definitions, overlookedIn }: Grammar): ParseResult | null {
+  const parser = parserFor(name);
   let reports = 0;
-  const tree = parser.parse(text, earlier, { progressCallback: () => ++reports > MAX_PROGRESS_REPORTS });
-  if (!tree) parser.reset();
-  earlier?.delete();
-  if (!earlier || tree?.rootNode.hasError === false) return tree;
-  // Where an error is placed depends on what was reused, and a replay must name the same line.
-  tree?.delete();
-  return treeOf(text, grammar, null);
+  const tree = parser.parse(text, null, { progressCallback: () => ++reports > MAX_PROGRESS_REPORTS });
+  if (!tree) {
+    parser.reset();
+    return null;
+  }
+  try {
+    const root = tree.rootNode;
+    const fault = root.hasError ? firstFault(root) : overlookedIn?.(root);
+    return fault ? { fault } : { duplicates: definitions ? duplicatesIn(root, definitions) : [] };
+  } finally {
+    tree.delete();
+  }
 }
 
 function firstFault(root: Node): SyntaxFault {

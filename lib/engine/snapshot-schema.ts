@@ -16,7 +16,7 @@ const entry = z.discriminatedUnion("type", [
   z.object({ type: z.literal(["absent", "special", "outside", "protected"]) }),
   z.object({ type: z.literal("blocked"), by: path }),
   z.object({ type: z.literal("text"), ...file, text: z.string() }),
-  z.object({ type: z.literal("binary"), ...file, likely_encoding: z.string().nullable() }),
+  z.object({ type: z.literal("binary"), ...file }),
   z.object({ type: z.literal("too_large"), size }),
   z.object({ type: z.literal("large"), ...file }),
   z.object({ type: z.literal("folder"), items: z.array(folderItem), over_limit: z.boolean() }),

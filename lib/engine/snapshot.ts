@@ -1,5 +1,3 @@
-import { analyse } from "chardet";
-import { utf16ByBom } from "../protocol/decode-document";
 import { MAX_FILE_BYTES } from "../protocol/limits";
 import { sha256 } from "../protocol/sha256";
 
@@ -16,7 +14,8 @@ export type Entry =
   | { type: "blocked"; by: string }
   /** Valid UTF-8 with no NUL. `text` is the whole file, with its BOM and line endings. */
   | { type: "text"; sha256: string; size: number; hard_links: number; text: string }
-  | { type: "binary"; sha256: string; size: number; hard_links: number; likely_encoding: string | null }
+  /** Anything else that is small enough to change: binary data, or text in another encoding. */
+  | { type: "binary"; sha256: string; size: number; hard_links: number }
   | { type: "too_large"; size: number }
   /** Too large to change, but hashed, because it is to be moved. */
   | { type: "large"; sha256: string; size: number; hard_links: number }
@@ -57,19 +56,22 @@ export interface Target {
   optional?: boolean;
 }
 
-const SAMPLE_BYTES = 8192;
+/** A file that may be rewritten keeps its BOM, and is only ever UTF-8, so it does not go through `decodeDocument`. */
 const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-/** What a regular file with these bytes is to the engine. Nothing is ever decoded lossily. */
+/**
+ * What a regular file with these bytes is to the engine: `text` if they are UTF-8 with no NUL, `too_large` over 16 MiB,
+ * and otherwise `binary`, which no action may rewrite. Nothing is ever decoded lossily.
+ * @param hardLinks How many names the file has. One with several is not rewritten, since that would part them.
+ */
 export function entryOfBytes(bytes: Uint8Array, hardLinks = 1): Entry {
   if (bytes.length > MAX_FILE_BYTES) return { type: "too_large", size: bytes.length };
   const file = { sha256: sha256(bytes), size: bytes.length, hard_links: hardLinks };
   const text = decodeText(bytes);
-  if (text === null) return { type: "binary", ...file, likely_encoding: likelyEncoding(bytes) };
-  return { type: "text", ...file, text };
+  return text === null ? { type: "binary", ...file } : { type: "text", ...file, text };
 }
 
-/** The entry of a file that holds this text as UTF-8. */
+/** `entryOfBytes` for a file that holds this text as UTF-8. Pass the whole text, with its BOM and line endings. */
 export function entryOfText(text: string): Entry {
   return entryOfBytes(new TextEncoder().encode(text));
 }
@@ -86,35 +88,4 @@ function decodeText(bytes: Uint8Array): string | null {
   } catch {
     return null;
   }
-}
-
-/** A guess at the encoding of bytes that are not UTF-8 text, by a name that iconv knows; null for binary data. */
-function likelyEncoding(bytes: Uint8Array): string | null {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe && bytes[2] === 0 && bytes[3] === 0) return "UTF-32";
-  // Given the plain name, iconv reads the byte order from the BOM, and drops it.
-  if (utf16ByBom(bytes)) return "UTF-16";
-  if (bytes.includes(0)) return utf16ByZeros(bytes.subarray(0, SAMPLE_BYTES));
-  const guesses = analyse(linesBeyondAscii(bytes));
-  return guesses.find(({ name }) => !/^(UTF|ASCII|ISO-2022)/.test(name))?.name ?? "windows-1252";
-}
-
-/** Source code in UTF-16 is mostly ASCII, so every other byte is zero. */
-function utf16ByZeros(sample: Uint8Array): string | null {
-  const zerosAt = (parity: number): number => sample.filter((byte, at) => byte === 0 && at % 2 === parity).length;
-  const [even, odd] = [zerosAt(0), zerosAt(1)];
-  if (Math.max(even, odd) < sample.length / 4 || Math.min(even, odd) > sample.length / 50) return null;
-  return odd > even ? "UTF-16LE" : "UTF-16BE";
-}
-
-/** The code around a few foreign words would make every file look like English in Latin-1. */
-function linesBeyondAscii(bytes: Uint8Array): Uint8Array {
-  const sample: number[] = [];
-  for (let at = 0; at < bytes.length && sample.length < SAMPLE_BYTES; at += 1) {
-    if ((bytes[at] ?? 0) < 0x80) continue;
-    sample.push(0x20);
-    for (; at < bytes.length && bytes[at] !== 0x0a && sample.length < SAMPLE_BYTES; at += 1) {
-      sample.push(bytes[at] ?? 0);
-    }
-  }
-  return Uint8Array.from(sample);
 }

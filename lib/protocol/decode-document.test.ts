@@ -1,5 +1,6 @@
+import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { decodeDocument } from "./decode-document";
+import { asUtf8, decodeDocument } from "./decode-document";
 
 const TEXT = '{"summary": "Привет 😀"}\r\n';
 
@@ -16,3 +17,18 @@ test.each([
 ])("refuses %s rather than lose a character", (_name, bytes) =>
   expect(decodeDocument(bytes).code).toBe("ERR_UNREADABLE"),
 );
+
+async function streamed(bytes: Uint8Array): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of asUtf8(Readable.from([...bytes].map((byte) => Uint8Array.of(byte))))) chunks.push(chunk);
+  return Buffer.concat(chunks).toString();
+}
+
+test("a stream is read however it is cut, and broken UTF-16 never becomes U+FFFD", async () => {
+  expect(await streamed(Buffer.from(`\uFEFF${TEXT}`, "utf16le").swap16())).toBe(TEXT);
+  expect(await streamed(Buffer.from(TEXT))).toBe(TEXT);
+  expect(await streamed(Buffer.from("{}"))).toBe("{}");
+  for (const broken of ["\uFEFFa\uD83Db", "\uFEFFa\uD83D"]) {
+    await expect(streamed(Buffer.from(broken, "utf16le"))).rejects.toThrow("not valid UTF-16LE");
+  }
+});

@@ -1,17 +1,51 @@
+// The one place where a reply, trace, golden or log becomes text. Nothing is guessed, and no character is replaced.
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { type Result, refuse, succeed } from "./result";
 
-/** Reads a reply, trace or golden as people save it: UTF-8, or UTF-16 with a BOM. Drops the BOM; is never lossy. */
+/** The bytes that the longest BOM takes. */
+const BOM_BYTES = 3;
+
+function decoderFor(opening: Uint8Array): TextDecoder {
+  return new TextDecoder(getBOMEncoding(opening) ?? "utf-8", { fatal: true });
+}
+
+function notValid({ encoding }: TextDecoder): string {
+  return `The text is not valid ${encoding.toUpperCase()}`;
+}
+
+/** Reads text as people save it: UTF-8, or UTF-16 with a BOM. The BOM is dropped. */
 export function decodeDocument(bytes: Uint8Array): Result<string> {
-  const encoding = utf16ByBom(bytes) ?? "UTF-8";
+  const decoder = decoderFor(bytes);
   try {
-    return succeed(new TextDecoder(encoding, { fatal: true }).decode(bytes));
+    return succeed(decoder.decode(bytes));
   } catch {
-    return refuse("ERR_UNREADABLE", `The text is not valid ${encoding}. Save it as UTF-8.`);
+    return refuse("ERR_UNREADABLE", `${notValid(decoder)}. Save it as UTF-8.`);
   }
 }
 
-export function utf16ByBom(bytes: Uint8Array): "UTF-16LE" | "UTF-16BE" | null {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "UTF-16LE";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "UTF-16BE";
-  return null;
+/** The same for a stream, which comes out as UTF-8. Broken UTF-16 throws, as a failed read would. */
+export async function* asUtf8(source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let opening: Uint8Array = new Uint8Array();
+  let decoder: TextDecoder | undefined;
+  for await (const chunk of source) {
+    if (decoder) {
+      yield recode(decoder, chunk);
+      continue;
+    }
+    opening = opening.length === 0 ? chunk : Uint8Array.from([...opening, ...chunk]);
+    if (opening.length < BOM_BYTES) continue;
+    decoder = decoderFor(opening);
+    yield recode(decoder, opening);
+  }
+  yield decoder ? recode(decoder) : recode(decoderFor(opening), opening);
+}
+
+/** With no chunk, it ends the stream. UTF-8 is passed on unread, so that one bad line does not cost the others. */
+function recode(decoder: TextDecoder, chunk?: Uint8Array): Uint8Array {
+  if (decoder.encoding === "utf-8") return chunk ?? new Uint8Array();
+  try {
+    return new TextEncoder().encode(decoder.decode(chunk, { stream: chunk !== undefined }));
+  } catch {
+    throw new Error(notValid(decoder));
+  }
 }

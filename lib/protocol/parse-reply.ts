@@ -13,7 +13,8 @@ const MAX_LIST_ITEMS = 2 * MAX_ACTIONS * MAX_EDITS_PER_ACTION;
 const MAX_ISSUES_SHOWN = 5;
 
 /**
- * Reads a model's text as a reply under one protocol. It never throws, and never mends.
+ * Reads a model's text as a reply under one protocol. The JSON may stand in a fence or among prose. It never throws,
+ * and never mends: text that is no such reply, or is over 8 MiB, gives a refusal whose message can go to the model.
  * With `anchorOptional`, a missing anchor is read as "": the whole file is then the window.
  * With `isPlan`, a reply with no actions may sketch some under keys of its own.
  */

@@ -15,45 +15,13 @@ const LICENCES = [
 ];
 
 /**
- * A run, a replay and `recordEdit` are synchronous, and so is all of web-tree-sitter but `Parser.init`. That only waits
- * for its WebAssembly, which Node can compile on the spot. These edits take the waiting out.
- * @type {[waiting: string, direct: string][]}
- */
-const WITHOUT_WAITING = [
-  ["static async init(", "static init("],
-  ["await initializeBinding(", "initializeBinding("],
-  ["async function initializeBinding(", "function initializeBinding("],
-  ["??= await (0, import_web_tree_sitter.default)(", "??= (0, import_web_tree_sitter.default)("],
-  ["return async function(moduleArg", "return function(moduleArg"],
-  ["await createWasm()", "createWasm()"],
-  ["async function createWasm(", "function createWasm("],
-  [
-    "var result = await instantiateAsync(wasmBinary, wasmBinaryFile, info2);",
-    "var module = new WebAssembly.Module(wasmBinary), result = { module, instance: new WebAssembly.Instance(module, info2) };",
-  ],
-];
-
-/**
- * @returns {Promise<void>}
- */
-async function writeRuntime() {
-  let source = fs.readFileSync(`${RUNTIME}/web-tree-sitter.cjs`, "utf8");
-  for (const [waiting, direct] of WITHOUT_WAITING) {
-    if (source.split(waiting).length !== 2)
-      throw new Error(`web-tree-sitter has changed: "${waiting}" is not in it once.`);
-    source = source.replace(waiting, direct);
-  }
-  const { code } = await transform(source, { minifyWhitespace: true, minifySyntax: true });
-  fs.writeFileSync(`${OUTPUT}/web-tree-sitter.cjs`, code);
-  fs.copyFileSync(`${RUNTIME}/web-tree-sitter.wasm`, `${OUTPUT}/web-tree-sitter.wasm`);
-}
-
-/**
  * @returns {Promise<void>}
  */
 export async function buildParsers() {
   fs.mkdirSync(OUTPUT, { recursive: true });
-  await writeRuntime();
+  const runtime = fs.readFileSync(`${RUNTIME}/web-tree-sitter.cjs`, "utf8");
+  fs.writeFileSync(`${OUTPUT}/web-tree-sitter.cjs`, (await transform(runtime, { minify: true })).code);
+  fs.copyFileSync(`${RUNTIME}/web-tree-sitter.wasm`, `${OUTPUT}/web-tree-sitter.wasm`);
   for (const file of fs.readdirSync(`${GRAMMARS}/wasm`).filter((name) => /^tree-sitter-.+\.wasm$/.test(name))) {
     const params = { [zlib.constants.BROTLI_PARAM_QUALITY]: 5 };
     const packed = zlib.brotliCompressSync(fs.readFileSync(path.join(GRAMMARS, "wasm", file)), { params });

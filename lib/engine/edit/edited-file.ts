@@ -1,15 +1,15 @@
 import { type FileText, fileTextOf, spliceText } from "../text/file-text";
 import type { Span } from "../text/lines";
 import type { View } from "../text/view";
-import { Pieces } from "./pieces";
+import { ChunkedText } from "./chunked-text";
 
-/** Cutting a file into pieces costs about as much as a few edits of the whole, and a small file gains nothing. */
-const CUTTING = { afterEdits: 4, fromChars: 64_000, pieceChars: 8000 };
+/** Cutting a file into chunks costs about as much as a few edits of the whole, and a small file gains nothing. */
+const CUTTING = { afterEdits: 4, fromChars: 64_000, chunkChars: 8000 };
 
-/** A file while edits run on it, one after another. A large one that gets many is cut into pieces on the way. */
+/** A file while edits run on it, one after another. A large one that gets many is cut into chunks on the way. */
 export class EditedFile {
   private readonly bom: string;
-  private body: FileText | Pieces;
+  private body: FileText | ChunkedText;
   private edits = 0;
 
   constructor(
@@ -27,17 +27,17 @@ export class EditedFile {
 
   /** What the next edit sees. It holds until the next `splice`. */
   viewForEdit(): View {
-    const { afterEdits, fromChars, pieceChars } = this.cutting;
+    const { afterEdits, fromChars, chunkChars } = this.cutting;
     this.edits += 1;
-    if (this.body instanceof Pieces) return this.body.length === 0 ? "" : this.body;
+    if (this.body instanceof ChunkedText) return this.body.length === 0 ? "" : this.body;
     if (this.edits <= afterEdits || this.body.view.length < fromChars) return this.body.view;
-    this.body = new Pieces(this.body.raw, pieceChars);
+    this.body = new ChunkedText(this.body.raw, chunkChars);
     return this.body;
   }
 
   /** As `spliceText`. */
   splice(spans: Span[], replacement: string): void {
-    if (this.body instanceof Pieces) this.body.splice(spans, replacement);
+    if (this.body instanceof ChunkedText) this.body.splice(spans, replacement);
     else this.body = spliceText(this.body, spans, replacement);
   }
 }

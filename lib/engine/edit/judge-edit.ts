@@ -28,8 +28,12 @@ export type EditVerdict = { marks: EditMarks } & (
 );
 
 /**
- * Judges one edit against one text, just as `planChanges` would, and says where its parts lie.
- * Some suspicions depend on the kind of file, and need its `path`.
+ * Tries one edit on one text, by the rules of `planChanges`, and says where its parts lie. It does no I/O.
+ * @param fileText The whole file, with its BOM and line endings.
+ * @param path Says what kind of file it is. Without it, the suspicions that depend on the language are skipped.
+ * @returns The whole new text, or the failure with its cause, nearest passage and any fix. Both have `marks`.
+ * @example
+ * judgeEdit("n = 1\n", { anchor: "n", before: "1", after: "2" }); // { ok: true, text: "n = 2\n", … }
  */
 export function judgeEdit(fileText: string, edit: Edit, path = ""): EditVerdict {
   const file = new EditedFile(fileText);

@@ -3,7 +3,7 @@ import type { SuspicionCause } from "../failure";
 import { findAll } from "../text/find-all";
 import { lineEnd, lineStart, type Span } from "../text/lines";
 import type { View } from "../text/view";
-import { findJunk, MAY_BE_JUNK, type Surroundings } from "./junk";
+import { findArtifact, MAY_BE_ARTIFACT, type Surroundings } from "./artifacts";
 import { findPlaceholder, hasEllipsis } from "./placeholder";
 import type { Replacement } from "./under-indented";
 
@@ -42,8 +42,8 @@ export function suspectReplacement(original: Original, replacement: Replacement,
 export function suspectNewText(original: Original, { start, end, text }: Replacement): Suspicion | null {
   const suspicion = (cause: SuspicionCause, message: string): Suspicion => ({ cause, message, start, end });
   const { view, holds } = original;
-  const mayBeJunk = MAY_BE_JUNK.test(text);
-  if (hasEllipsis(text) || mayBeJunk) {
+  const mayBeArtifact = MAY_BE_ARTIFACT.test(text);
+  if (hasEllipsis(text) || mayBeArtifact) {
     const from = lineStart(view, start);
     const endsLine = text.endsWith("\n") && (end === 0 || view.charAt(end - 1) === "\n");
     const to = endsLine ? end : lineEnd(view, end);
@@ -55,8 +55,9 @@ export function suspectNewText(original: Original, { start, end, text }: Replace
       return suspicion("placeholder", message);
     }
     const isWholeFile = from === 0 && to >= view.length - 1;
-    const junk = mayBeJunk && findJunk(original, { above: view.slice(0, from), oldLines, newLines, isWholeFile });
-    if (junk) return suspicion(junk.cause, junk.message);
+    const artifact =
+      mayBeArtifact && findArtifact(original, { above: view.slice(0, from), oldLines, newLines, isWholeFile });
+    if (artifact) return suspicion(artifact.cause, artifact.message);
   }
   if (LOST_CHARACTER.test(text) && !holds(LOST_CHARACTER)) {
     return suspicion("bad_text", "The new text holds U+FFFD, the mark of a character lost in decoding; restore it.");

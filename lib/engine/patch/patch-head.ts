@@ -1,3 +1,16 @@
+// Reads the header of a one-file patch: all that stands above its first hunk. Models mix git's headers, the
+// `*** Begin Patch` envelope, Markdown fences and prose, and often leave out `@@`. For example:
+//
+//   0  Here is the fix:                  prose: skipped, as it could not be a change
+//   1  ```diff                           a frame: skipped
+//   2  diff --git a/old.py b/new.py      a frame; a second one would start another file, and is refused
+//   3  rename from old.py                path: "old.py"
+//   4  rename to new.py                  to: "new.py"
+//   5  --- a/old.py                      labels: ["a/old.py", "b/new.py"]. Only its partner on the next line
+//   6  +++ b/new.py                      tells a label from the removal of a line that starts with "-- ".
+//   7  -tries = 3                        bodyRow: 7. Signed lines below the last header are a hunk, even with
+//   8  +tries = 5                        no `@@`. Above a header they are refused, since skipping them would
+//   9  ```                               lose a change.
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
 import { shorten } from "../../protocol/unicode";
 import { viewOf } from "../text/file-text";
@@ -44,6 +57,7 @@ export function readHead(patch: string): Result<PatchHead> {
     isExecutable: false,
     bodyRow: null,
   };
+  // The index of the first row below the last header so far.
   let below = 0;
   let files = 0;
   const bodyBelow = (): Result<PatchHead> =>

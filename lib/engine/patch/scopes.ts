@@ -78,11 +78,11 @@ export class Scopes {
     const named = new Map(this.hunks.flatMap(({ scopes }) => scopes.map((scope): [string, number[]] => [scope, []])));
     const byWord = new Map<string, string[]>();
     for (const scope of named.keys()) {
-      const key = wordsOf(scope).slice(0, 2).join(" ");
+      const key = identifiersIn(scope).slice(0, 2).join(" ");
       byWord.set(key, [...(byWord.get(key) ?? []), scope]);
     }
     this.lines.forEach((line, at) => {
-      const words = wordsOf(line.slice(0, 200)).slice(0, 6);
+      const words = identifiersIn(line.slice(0, 200)).slice(0, 6);
       const keys = new Set(["", ...words, ...words.slice(1).map((word, index) => `${words[index]} ${word}`)]);
       for (const key of keys)
         for (const scope of byWord.get(key) ?? []) if (names(scope, line)) named.get(scope)?.push(at);
@@ -112,6 +112,6 @@ function names(scope: string, line: string): boolean {
   return scope.length >= CUT_LENGTH || !(WORD.test(scope.at(-1) ?? "") && WORD.test(line[at + scope.length] ?? ""));
 }
 
-function wordsOf(text: string): string[] {
+function identifiersIn(text: string): string[] {
   return text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
 }

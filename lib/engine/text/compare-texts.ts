@@ -57,7 +57,7 @@ function differingRows(sent: string[], real: string[], firstLine: number): Row[]
   if (sent.length === real.length && sent.length > 1) {
     return sent.flatMap((line, index) => differingRows([line], real.slice(index, index + 1), firstLine + index));
   }
-  const [sentWords, realWords] = [wordsOf(sent), wordsOf(real)];
+  const [sentWords, realWords] = [tokenize(sent), tokenize(real)];
   const [sentPieces, realPieces] = piecesOf(sentWords, realWords, diffBlocks(sentWords, realWords));
   return [
     ...byLine(sentPieces).map((pieces): Row => ({ side: "sent", line: null, pieces })),
@@ -65,7 +65,7 @@ function differingRows(sent: string[], real: string[], firstLine: number): Row[]
   ];
 }
 
-function wordsOf(lines: string[]): string[] {
+function tokenize(lines: string[]): string[] {
   return lines.join("").match(WORD_OR_CHARACTER) ?? [];
 }
 

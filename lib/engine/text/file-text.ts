@@ -2,7 +2,7 @@ import { originsOf } from "./diff-blocks";
 import { countNewlines, lineEnd, type Span } from "./lines";
 
 export const BOM = "\uFEFF";
-const STRETCH_CHARS = 16_000;
+const PART_CHARS = 16_000;
 
 /** A file's text in both of its forms. */
 export interface FileText {
@@ -40,15 +40,15 @@ export function spliceText(file: FileText, spans: Span[], replacement: string): 
     const end = rawOffset(raw, start, span.end - span.start);
     newRaw +=
       raw.slice(rawAt, start) +
-      (replacement.includes("\n") ? endedLike(file, span, { start, end }, replacement) : replacement);
+      (replacement.includes("\n") ? withOldEndings(file, span, { start, end }, replacement) : replacement);
     rawAt = end;
   }
   newRaw += raw.slice(rawAt);
-  // Levelling a large file again after each edit is slow, and needed only where a lone CR may now meet an LF.
+  // Converting a large file to LF again after each edit is slow, and needed only where a lone CR may now meet an LF.
   return newView.includes("\r") ? withRaw(bom, newRaw) : { bom, raw: newRaw, view: newView };
 }
 
-function endedLike({ raw, view }: FileText, span: Span, { start, end }: Span, text: string): string {
+function withOldEndings({ raw, view }: FileText, span: Span, { start, end }: Span, text: string): string {
   const endings = [...(raw.slice(start, end).match(/\r?\n/g) ?? []), endingAt(raw, end)];
   return withEndings(text, view.slice(span.start, span.end).split("\n"), endings, endingAt(raw, start));
 }
@@ -76,25 +76,25 @@ export function replaceWholeText(file: FileText, content: string): { text: strin
 export function normalizeEndings(text: string): { text: string; converted: number; finalNewlineAdded: boolean } {
   const finalNewlineAdded = text !== "" && text !== BOM && !text.endsWith("\n");
   let converted = 0;
-  const levelled = text.replace(/(?<!\r)\r+(?:\n|$)/g, (ending): string => {
+  const withLf = text.replace(/(?<!\r)\r+(?:\n|$)/g, (ending): string => {
     if (!ending.endsWith("\n")) return "";
     converted += 1;
     return "\n";
   });
   return finalNewlineAdded
-    ? { text: `${levelled}\n`, converted: converted + 1, finalNewlineAdded }
-    : { text: levelled, converted, finalNewlineAdded };
+    ? { text: `${withLf}\n`, converted: converted + 1, finalNewlineAdded }
+    : { text: withLf, converted, finalNewlineAdded };
 }
 
 export function withRaw(bom: FileText["bom"], raw: string): FileText {
   return { bom, raw, view: raw.includes("\r") ? withoutCrlf(raw) : raw };
 }
 
-/** V8 needs some hundred bytes for each match that it replaces, so a large text is levelled a stretch at a time. */
+/** V8 needs some hundred bytes for each match that it replaces, so a large text is converted a part at a time. */
 function withoutCrlf(raw: string): string {
   let view = "";
   for (let start = 0, end = 0; start < raw.length; start = end) {
-    end = lineEnd(raw, start + STRETCH_CHARS) + 1;
+    end = lineEnd(raw, start + PART_CHARS) + 1;
     view += raw.slice(start, end).split("\r\n").join("\n");
   }
   return view;

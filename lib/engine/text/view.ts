@@ -1,5 +1,5 @@
-/** What the rules of an edit need of a text that is kept in pieces. Each method answers as a string's would. */
-export interface PiecedView {
+/** What the rules of an edit need of a text that is kept in chunks. Each method answers as a string's would. */
+export interface ChunkedView {
   readonly length: number;
   slice(start?: number, end?: number): string;
   charAt(offset: number): string;
@@ -10,4 +10,4 @@ export interface PiecedView {
 }
 
 /** A file as matching sees it. An empty one is always a string. `slice()` gives all of it, at the cost of a copy. */
-export type View = string | PiecedView;
+export type View = string | ChunkedView;

@@ -1,48 +1,48 @@
 import { type FileText, spliceText, withRaw } from "../text/file-text";
 import { findAll } from "../text/find-all";
 import { lineEnd, type Span } from "../text/lines";
-import type { PiecedView } from "../text/view";
+import type { ChunkedView } from "../text/view";
 
-/** Whole lines of a file. Only the file's last piece may lack a final newline. */
-interface Piece extends FileText {
-  /** One bit for the hash of each run of characters in the view. It is made at the first search. */
-  runs?: Uint8Array;
+/** Whole lines of a file. Only the file's last chunk may lack a final newline. */
+interface Chunk extends FileText {
+  /** A Bloom filter of the n-grams in the view. It is made at the first search. */
+  ngrams?: Uint8Array;
 }
 
-const RUN_CHARS = 4;
+const NGRAM_CHARS = 4;
 const HASH_BITS = 15;
 
-/** A file in pieces, so that an edit copies only those that it changes, and searches only those that may match. */
-export class Pieces implements PiecedView {
-  private readonly pieces: Piece[];
-  /** The offset of each piece, and then the length of the whole. */
+/** A file in chunks, so that an edit copies only those that it changes, and searches only those that may match. */
+export class ChunkedText implements ChunkedView {
+  private readonly chunks: Chunk[];
+  /** The offset of each chunk, and then the length of the whole. */
   private starts: number[] = [];
   private whole: string | undefined;
 
   constructor(
     raw: string,
-    private readonly pieceChars: number,
+    private readonly chunkChars: number,
   ) {
-    this.pieces = this.cut(raw);
+    this.chunks = this.cut(raw);
     this.measure();
   }
 
   get length(): number {
-    return this.startOf(this.pieces.length);
+    return this.startOf(this.chunks.length);
   }
 
   /** The text with each line's own ending. */
   get raw(): string {
-    return joined(this.pieces, "raw");
+    return joined(this.chunks, "raw");
   }
 
   slice(start = 0, end = this.length): string {
     if (start === 0 && end >= this.length) {
-      this.whole ??= joined(this.pieces, "view");
+      this.whole ??= joined(this.chunks, "view");
       return this.whole;
     }
     let text = "";
-    for (let index = this.indexAt(start); index < this.pieces.length && this.startOf(index) < end; index += 1) {
+    for (let index = this.indexAt(start); index < this.chunks.length && this.startOf(index) < end; index += 1) {
       text += this.viewOf(index).slice(Math.max(0, start - this.startOf(index)), end - this.startOf(index));
     }
     return text;
@@ -61,22 +61,22 @@ export class Pieces implements PiecedView {
 
   lastIndexOf(newline: "\n", from: number): number {
     const index = this.indexAt(from);
-    // Where the piece has none, this is the end of the piece before it.
+    // Where the chunk has none, this is the end of the chunk before it.
     return this.startOf(index) + this.viewOf(index).lastIndexOf(newline, from - this.startOf(index));
   }
 
-  /** Each line of a match lies within one piece, so a piece that lacks a run of the longest line is passed over. */
+  /** Each line of a match lies within one chunk, so a chunk that lacks an n-gram of the longest line is passed over. */
   findAll(needle: string, limit: number): number[] {
     const line = needle.split("\n").reduce((longest, each) => (each.length > longest.length ? each : longest));
     const lead = needle.indexOf(line);
     const hashes: number[] = [];
-    forEachRun(line, (hash) => hashes.push(hash));
+    forEachNgram(line, (hash) => hashes.push(hash));
 
     const found: number[] = [];
     let searched = 0;
-    for (const [index, piece] of this.pieces.entries()) {
+    for (const [index, chunk] of this.chunks.entries()) {
       const end = this.startOf(index + 1) - lead;
-      if (end <= searched || !mayHold(piece, hashes)) continue;
+      if (end <= searched || !mayHold(chunk, hashes)) continue;
       const from = Math.max(searched, this.startOf(index) - lead);
       searched = Math.max(end, from + needle.length);
       const text = this.slice(from, searched + needle.length - 1);
@@ -90,25 +90,25 @@ export class Pieces implements PiecedView {
   splice(spans: Span[], replacement: string): void {
     // From the end, so that the offsets and indexes that are still needed don't move.
     for (const { first, last, within } of this.stretchesOf(spans).reverse()) {
-      const old = this.pieces.slice(first, last + 1);
+      const old = this.chunks.slice(first, last + 1);
       const offset = this.startOf(first);
       const own = within.map(({ start, end }) => ({ start: start - offset, end: end - offset }));
       const fresh = spliceText({ bom: "", raw: joined(old, "raw"), view: joined(old, "view") }, own, replacement);
-      this.pieces.splice(
+      this.chunks.splice(
         first,
         old.length,
-        ...(fresh.raw.length > 2 * this.pieceChars ? this.cut(fresh.raw) : [fresh]),
+        ...(fresh.raw.length > 2 * this.chunkChars ? this.cut(fresh.raw) : [fresh]),
       );
     }
     this.measure();
   }
 
-  /** The runs of pieces that these spans touch, each with its spans. */
+  /** The runs of chunks that these spans touch, each with its spans. */
   private stretchesOf(spans: Span[]): { first: number; last: number; within: Span[] }[] {
     const stretches: { first: number; last: number; within: Span[] }[] = [];
     for (const span of spans) {
-      // A last line with no ending takes that of the line above, so the last piece never stands alone.
-      const first = Math.max(0, Math.min(this.indexAt(span.start), this.pieces.length - 2));
+      // A last line with no ending takes that of the line above, so the last chunk never stands alone.
+      const first = Math.max(0, Math.min(this.indexAt(span.start), this.chunks.length - 2));
       const last = this.indexAt(span.end);
       const previous = stretches.at(-1);
       if (previous && first <= previous.last) {
@@ -119,25 +119,25 @@ export class Pieces implements PiecedView {
     return stretches;
   }
 
-  private cut(raw: string): Piece[] {
-    const pieces: Piece[] = [];
+  private cut(raw: string): Chunk[] {
+    const chunks: Chunk[] = [];
     for (let start = 0; start < raw.length; ) {
-      const end = lineEnd(raw, start + this.pieceChars) + 1;
-      pieces.push(withRaw("", raw.slice(start, end)));
+      const end = lineEnd(raw, start + this.chunkChars) + 1;
+      chunks.push(withRaw("", raw.slice(start, end)));
       start = end;
     }
-    return pieces;
+    return chunks;
   }
 
   private measure(): void {
     this.whole = undefined;
     this.starts = [0];
-    for (const { view } of this.pieces) this.starts.push(this.startOf(this.starts.length - 1) + view.length);
+    for (const { view } of this.chunks) this.starts.push(this.startOf(this.starts.length - 1) + view.length);
   }
 
-  /** The index of the piece that holds an offset, or of the nearest one. */
+  /** The index of the chunk that holds an offset, or of the nearest one. */
   private indexAt(offset: number): number {
-    let [low, high] = [0, this.pieces.length - 1];
+    let [low, high] = [0, this.chunks.length - 1];
     while (low < high) {
       const middle = (low + high + 1) >> 1;
       if (this.startOf(middle) <= offset) low = middle;
@@ -151,35 +151,35 @@ export class Pieces implements PiecedView {
   }
 
   private viewOf(index: number): string {
-    return this.pieces[index]?.view ?? "";
+    return this.chunks[index]?.view ?? "";
   }
 }
 
 /** Unlike `join`, `+` copies nothing until the result is read. */
-function joined(pieces: Piece[], form: "raw" | "view"): string {
-  return pieces.reduce((text, piece) => text + piece[form], "");
+function joined(chunks: Chunk[], form: "raw" | "view"): string {
+  return chunks.reduce((text, chunk) => text + chunk[form], "");
 }
 
-/** False only if the piece surely lacks one of the runs with these hashes. */
-function mayHold(piece: Piece, hashes: number[]): boolean {
-  piece.runs ??= runsOf(piece.view);
-  const { runs } = piece;
-  return hashes.every((hash) => (runs[hash >> 3] ?? 0) & (1 << (hash & 7)));
+/** False only if the chunk surely lacks one of the n-grams with these hashes. */
+function mayHold(chunk: Chunk, hashes: number[]): boolean {
+  chunk.ngrams ??= bloomFilterOf(chunk.view);
+  const { ngrams } = chunk;
+  return hashes.every((hash) => (ngrams[hash >> 3] ?? 0) & (1 << (hash & 7)));
 }
 
-function runsOf(text: string): Uint8Array {
-  const runs = new Uint8Array(2 ** HASH_BITS / 8);
-  forEachRun(text, (hash) => {
-    runs[hash >> 3] = (runs[hash >> 3] ?? 0) | (1 << (hash & 7));
+function bloomFilterOf(text: string): Uint8Array {
+  const ngrams = new Uint8Array(2 ** HASH_BITS / 8);
+  forEachNgram(text, (hash) => {
+    ngrams[hash >> 3] = (ngrams[hash >> 3] ?? 0) | (1 << (hash & 7));
   });
-  return runs;
+  return ngrams;
 }
 
-function forEachRun(text: string, visit: (hash: number) => void): void {
+function forEachNgram(text: string, visit: (hash: number) => void): void {
   let run = 0;
   for (let at = 0; at < text.length; at += 1) {
     // Each shift pushes the oldest character out of the 32 bits.
-    run = (run << (32 / RUN_CHARS)) ^ text.charCodeAt(at);
-    if (at >= RUN_CHARS - 1) visit(Math.imul(run, 0x9e3779b1) >>> (32 - HASH_BITS));
+    run = (run << (32 / NGRAM_CHARS)) ^ text.charCodeAt(at);
+    if (at >= NGRAM_CHARS - 1) visit(Math.imul(run, 0x9e3779b1) >>> (32 - HASH_BITS));
   }
 }

@@ -13,16 +13,17 @@ export interface Passage {
   isWholeFile: boolean;
 }
 
-/** What the search for junk needs to know of the file. */
+/** What the search for artifacts needs to know of the file. */
 export interface Surroundings {
   path: string;
   holds(pattern: RegExp): boolean;
 }
 
-type Junk = { cause: SuspicionCause; message: string };
+type Artifact = { cause: SuspicionCause; message: string };
 
 /** A quick test that lets nearly every text skip the rest. */
-export const MAY_BE_JUNK = /\\[nt"]|```|~~~|FILE|OUTLINE|ALREADY_SENT|left out|<{5}|>{5}|\*\*\* |-{5} S|\+{5} R|@@ -/;
+export const MAY_BE_ARTIFACT =
+  /\\[nt"]|```|~~~|FILE|OUTLINE|ALREADY_SENT|left out|<{5}|>{5}|\*\*\* |-{5} S|\+{5} R|@@ -/;
 
 const EDIT_MARKER =
   /^[ \t]*(?:[<-]{5,9} (?:SEARCH|ORIGINAL)|[>+]{5,9} (?:REPLACE|UPDATED)|\*\*\* (?:(?:Begin|End) Patch|(?:Add|Update|Delete) File: .*))[ \t]*$/m;
@@ -33,7 +34,7 @@ const FENCE = /^[ \t]*`{3,}[\w+#. -]*$|^~~~[a-z]+$/m;
 const DIFF_LINE = /^(?:@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@.*|<{7} \S.*|\*\*\* End of File)$/m;
 
 /** What the new lines hold that belongs to a chat, a prompt or an edit format, and not to the file. */
-export function findJunk(file: Surroundings, passage: Passage): Junk | null {
+export function findArtifact(file: Surroundings, passage: Passage): Artifact | null {
   const syntax = syntaxOf(file.path);
   const old = new Set(passage.oldLines);
   const added = passage.newLines.flatMap((text, at) => (old.has(text) || isBlank(text) ? [] : [{ text, at }]));
@@ -42,7 +43,7 @@ export function findJunk(file: Surroundings, passage: Passage): Junk | null {
     const line = added.find(({ text }) => pattern.test(text));
     return line && !file.holds(pattern) ? line : undefined;
   };
-  const stray = ({ text }: { text: string }, home: string): Junk => ({
+  const stray = ({ text }: { text: string }, home: string): Artifact => ({
     cause: "bad_text",
     message: `The line "${shorten(text.trim(), 60)}" belongs to ${home}, not to the file; leave it out.`,
   });

@@ -7,14 +7,14 @@ export interface SyntaxFault {
 }
 
 /** A definition of something that its scope has defined already. */
-export interface Repeat {
+export interface Duplicate {
   name: string;
   line: number;
   first_line: number;
 }
 
 /** What a parser makes of a text. */
-export type Reading = { fault: SyntaxFault } | { repeats: Repeat[] };
+export type ParseResult = { fault: SyntaxFault } | { duplicates: Duplicate[] };
 
 /** Takes a text with no BOM and with LF endings. Null means that it can't tell. */
-export type Reader = (text: string, path: string) => Reading | null;
+export type Parse = (text: string) => ParseResult | null;

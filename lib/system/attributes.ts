@@ -11,7 +11,7 @@ const DERIVED = /^security\.(ima|evm)$/;
 
 let loaded: typeof Xattr | undefined;
 
-/** It is a native module, so it is loaded by name. Only `apply` bundles its loader (scripts/build/lean-packages.mjs). */
+/** It is a native module, so it is loaded by name. */
 function xattr(): typeof Xattr {
   const { createRequire } = process.getBuiltinModule("node:module");
   loaded ??= createRequire(path.join(packageRoot(), "package.json"))("@napi-rs/xattr") as typeof Xattr;

@@ -166,22 +166,8 @@ function checkRewritable(path: string, entry: Entry): Failure | null {
 
 function checkText(path: string, entry: Entry): Failure | null {
   if (entry.type !== "binary") return checkRegularFile(path, entry);
-  return failureOf({ code: "ERR_NON_UTF8_FILE", message: describeEncoding(path, entry.likely_encoding) }, "encoding");
-}
-
-function describeEncoding(path: string, encoding: string | null): string {
-  if (encoding === null) {
-    return `${path} holds NUL bytes, so it is likely binary; if it is text, \`tr -d '\\000' < ${quoted(path)}\` prints it without them.`;
-  }
-  // A wrong guess can convert with no error, so the command must leave the file itself alone.
-  const command = `iconv -f ${encoding} -t UTF-8 ${quoted(path)} > ${quoted(`${path}.utf8`)}`;
-  return `${path} is not UTF-8, but perhaps ${encoding}; \`${command}\` makes a copy to use in its place, if that reads right.`;
-}
-
-/** The command is there to be pasted into a shell, and the path is the model's. */
-function quoted(path: string): string {
-  const operand = path.startsWith("-") ? `./${path}` : path;
-  return /^[\w./-]+$/.test(operand) ? operand : `'${operand.replaceAll("'", "'\\''")}'`;
+  const message = `${path} is not UTF-8 text; convert it to UTF-8 first.`;
+  return failureOf({ code: "ERR_NON_UTF8_FILE", message }, "encoding");
 }
 
 function refused(code: ErrorCode, message: string): Failure {

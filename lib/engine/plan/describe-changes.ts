@@ -7,13 +7,21 @@ import { viewOf } from "../text/file-text";
 import { headerOf, hunksBetween, terminated } from "../text/hunks";
 import { counted } from "../text/lines";
 
-/** Each change as people and traces see it: hashes, sizes and a diff. */
+/**
+ * Each change of a plan as people and traces see it, in the same order: hashes, sizes and a unified diff.
+ * @param snapshots The ones that the plan was made from.
+ */
 export function describeChanges(changes: Change[], snapshots: Snapshots): FileChange[] {
   const budget = new DiffBudget();
   return changes.map((change) => describeChange(change, snapshotAt(snapshots, change.path), budget));
 }
 
-/** A unified diff of two whole files; null stands for no file. It shows no BOM, and no change of CRLF to LF. */
+/**
+ * A unified diff of two whole files, or "" if they are alike. It shows no BOM, and no change of CRLF to LF.
+ * The work is bounded, so the diff of two very different texts is right, but may not be the shortest.
+ * @param before Null for a file that is created, as `after` is for one that is deleted.
+ * @param to The name in the `+++` line, for a file that moves.
+ */
 export function unifiedDiff(path: string, before: string | null, after: string | null, to = path): string {
   return diffWithin(new DiffBudget(), path, before, after, to);
 }

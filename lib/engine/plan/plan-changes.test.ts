@@ -159,14 +159,9 @@ describe("validation", () => {
         "latin1",
       ),
     ],
-  ])("a file in %s gets that name, and a command with its path quoted", (encoding, bytes) => {
-    const { failure } = plan([editOf("it's $x")], { "it's $x": bytes });
-    expect(failure).toMatchObject({
-      cause: "encoding",
-      message: expect.stringContaining(
-        `iconv -f ${encoding} -t UTF-8 'it'\\''s $x' > 'it'\\''s $x.utf8'\` makes a copy`,
-      ),
-    });
+  ])("a file in %s is not UTF-8", (_encoding, bytes) => {
+    const { failure } = plan([editOf("a")], { a: bytes });
+    expect(failure).toMatchObject({ cause: "encoding", message: "a is not UTF-8 text; convert it to UTF-8 first." });
   });
 
   test("a generated file carries a warning", () => {

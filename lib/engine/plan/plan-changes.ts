@@ -30,7 +30,10 @@ interface Subject {
   destination: (Place & Claim) | null;
 }
 
-/** The paths to take snapshots of, before `planChanges` can judge these actions. */
+/**
+ * The paths to take snapshots of, before `planChanges` can judge these actions: each once, normalised and relative to
+ * the workspace. A path that is not allowed is left out, and a reply over the limits has none; the plan says why.
+ */
 export function targetsOf(actions: Action[]): Target[] {
   if (checkReplySize(actions)) return [];
   const targets = new Map<string, Target>();
@@ -52,8 +55,11 @@ export function targetsOf(actions: Action[]): Target[] {
 }
 
 /**
- * Decides what a reply does: every change, or every failure in the reply's order. Preview, apply, repair and replay
- * all ask this one function, so they can't disagree. It leaves out what would change nothing, and never throws.
+ * Decides what a reply's actions would do. Preview, apply, repair and replay all ask this one function, so they can't
+ * disagree. It does no I/O, and never throws.
+ * @param snapshots What lies at each path of `targetsOf(actions)`, by that path. A missing one fails as `ERR_IO`.
+ * @returns Every change, with each file's whole new text; or every failure, in the reply's order, and then no change.
+ * An action that would change nothing is left out.
  */
 export function planChanges(actions: Action[], snapshots: Snapshots, options: PlanOptions): Plan {
   const tooLarge = checkReplySize(actions);

@@ -7,7 +7,11 @@ import { type Failure, hasSafeFix } from "../failure";
 import { type Snapshots, snapshotAt } from "../snapshot";
 import { type PlanOptions, planChanges } from "./plan-changes";
 
-/** The actions with every failed edit put right, if each failure has a safe fix and the result passes; else null. */
+/**
+ * Mends a failed reply without asking a model. It does no I/O, and leaves its arguments as they are.
+ * @param failures What `planChanges` gave for these same actions, snapshots and options.
+ * @returns New actions that `planChanges` accepts; or null, unless every failure has a safe fix and the result passes.
+ */
 export function repairLocally(
   actions: Action[],
   snapshots: Snapshots,

@@ -1,11 +1,11 @@
-import { fold } from "./filter";
+import { foldCase } from "./filter";
 import { fixedValuesOf, isQueryKey, isTimeKey, KEY_NAMES, QUERY_KEYS, type QueryKey } from "./keys";
 import { looksLikeCode } from "./parse-query";
 import { printValue } from "./print-query";
 import { scanQuery } from "./scan-query";
 
 /** What is being typed at the cursor: a value of `key` or, where that is null, a key. */
-export interface CompletionSpot {
+export interface CompletionContext {
   key: QueryKey | null;
   /** The part before the cursor. */
   typed: string;
@@ -26,7 +26,7 @@ export interface Suggestion {
 const COMMON_AGES = ["1h", "24h", "7d", "30d"];
 
 /** Null where nothing can be suggested: in a quoted phrase, or after an unknown key. */
-export function completionSpot(query: string, cursor: number): CompletionSpot | null {
+export function completionContext(query: string, cursor: number): CompletionContext | null {
   const term = scanQuery(query).find(({ start, end }) => start <= cursor && cursor <= end);
   if (!term) return { key: null, typed: "", start: cursor, end: cursor };
   const value = term.values.find(({ start, end }) => start <= cursor && cursor <= end);
@@ -40,8 +40,8 @@ export function completionSpot(query: string, cursor: number): CompletionSpot | 
 }
 
 /** The suggestions that need no index: keys, ages, and the values of keys that have a fixed few. */
-export function fixedSuggestions({ key, typed }: CompletionSpot): Suggestion[] {
-  const fits = (text: string): boolean => text.startsWith(fold(typed));
+export function fixedSuggestions({ key, typed }: CompletionContext): Suggestion[] {
+  const fits = (text: string): boolean => text.startsWith(foldCase(typed));
   if (key === null) {
     return KEY_NAMES.filter(fits).map((name) => ({
       label: `${name}:`,

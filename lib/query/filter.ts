@@ -21,7 +21,7 @@ export function isAscii(text: string): boolean {
 }
 
 /** The form in which values are compared: neither letter case nor the way an accent is encoded counts. */
-export function fold(text: string): string {
+export function foldCase(text: string): string {
   if (isAscii(text)) return text.toLowerCase();
   // Lower-casing picks the form of a sigma by its place in the word, which a prefix does not know.
   return text.toWellFormed().normalize("NFC").toLowerCase().replaceAll("ς", "σ");
@@ -29,7 +29,7 @@ export function fold(text: string): string {
 
 /** Whether a trace's own value, already folded, is the one that a query names. */
 export function matchesValue(value: Value, folded: string): boolean {
-  return value.prefix ? folded.startsWith(fold(value.text)) : folded === fold(value.text);
+  return value.prefix ? folded.startsWith(foldCase(value.text)) : folded === foldCase(value.text);
 }
 
 /** `key:a,b`, for exactly these values. */
@@ -45,14 +45,14 @@ export function anyValueOf<Key extends QueryKey>(key: Key): Term & { key: Key } 
 /** Whether the filter asks for this value, by name or by a prefix. A facet shows it as ticked. */
 export function isSelected(filter: Filter, key: QueryKey, text: string): boolean {
   return filter.some(
-    (term) => term.key === key && !term.negated && term.values.some((value) => matchesValue(value, fold(text))),
+    (term) => term.key === key && !term.negated && term.values.some((value) => matchesValue(value, foldCase(text))),
   );
 }
 
 /** The facet that offers a value. Each key of a label has its own, and tags, which have no value, share one. */
 export function facetNameOf(key: Term["key"], { text, prefix }: Value): string {
   if (key !== "label" || (text.endsWith("=") && !prefix)) return key;
-  return `label:${fold(text).split("=", 1)[0]}`;
+  return `label:${foldCase(text).split("=", 1)[0]}`;
 }
 
 /** Whether a term names only values that this facet offers. */
@@ -66,10 +66,10 @@ export function isOfFacet({ key, values }: Term, name: string): boolean {
  */
 export function toggleValue(filter: Filter, key: QueryKey, text: string, offered: string[]): Filter {
   const clicked = { text, prefix: false };
-  const others = offered.filter((other) => fold(other) !== fold(text));
+  const others = offered.filter((other) => foldCase(other) !== foldCase(text));
   const rest = (value: Value): Value[] =>
-    matchesValue(value, fold(text))
-      ? termOf(key, ...others.filter((other) => matchesValue(value, fold(other)))).values
+    matchesValue(value, foldCase(text))
+      ? termOf(key, ...others.filter((other) => matchesValue(value, foldCase(other)))).values
       : [value];
   const terms = filter.map((term) => (term.key === key ? { ...term, values: term.values.flatMap(rest) } : term));
   if (!isSelected(filter, key, text)) {
@@ -85,3 +85,5 @@ export function toggleValue(filter: Filter, key: QueryKey, text: string, offered
 export function withoutKeys(filter: Filter, ...keys: Term["key"][]): Filter {
   return filter.filter((term) => !keys.includes(term.key));
 }
+
+export const fold = foldCase;

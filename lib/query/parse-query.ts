@@ -2,8 +2,8 @@ import { type Result, refuse, succeed } from "../protocol/result";
 import { type Filter, matchesValue, type Term, type Value } from "./filter";
 import { fixedValuesOf, isQueryKey, isTimeKey, KEY_NAMES, type QueryKey } from "./keys";
 import { type ScannedTerm, type ScannedValue, scanQuery } from "./scan-query";
-import { instantOf } from "./time-range";
-import { wordsOf } from "./words";
+import { parseInstant } from "./time-range";
+import { tokenize } from "./tokenize";
 
 const MAX_QUERY_CHARS = 4000;
 const MAX_VALUES = 200;
@@ -15,7 +15,7 @@ export function parseQuery(query: string): Result<Filter> {
   }
   const filter: Term[] = [];
   for (const scanned of scanQuery(query)) {
-    const term = scanned.complaint ?? (scanned.key === null ? readWords(scanned) : readKeyed(scanned, scanned.key));
+    const term = scanned.error ?? (scanned.key === null ? readWords(scanned) : readKeyed(scanned, scanned.key));
     if (typeof term === "string") {
       return refuse("ERR_BAD_QUERY", `Can't read ${query.slice(scanned.start, scanned.end)} in the query. ${term}`);
     }
@@ -37,7 +37,7 @@ export function looksLikeCode(word: string): boolean {
 }
 
 function readWords({ values, negated }: ScannedTerm): Term {
-  const typed = values.filter(({ text }) => wordsOf(text).length > 0);
+  const typed = values.filter(({ text }) => tokenize(text).length > 0);
   const areCodes = typed.length > 0 && typed.every(({ text, quoted }) => !quoted && looksLikeCode(text));
   return { key: areCodes ? "code" : "text", values: typed.map(({ text }) => ({ text, prefix: areCodes })), negated };
 }
@@ -49,7 +49,7 @@ function readKeyed({ values, negated }: ScannedTerm, key: string): Term | string
   }
   if (values.some(isBlank)) return `A value is missing. Write ${key}:VALUE, with no space.`;
   const term: Term = { key, values: values.map((value) => readValue(key, value)), negated };
-  return (isTimeKey(key) ? timeComplaint(key, term) : valueComplaint(key, term.values)) ?? term;
+  return (isTimeKey(key) ? timeError(key, term) : valueError(key, term.values)) ?? term;
 }
 
 /** A label's key alone stands for all of its values. */
@@ -61,14 +61,14 @@ function isBlank({ text, prefix }: ScannedValue): boolean {
   return text === "" && !prefix;
 }
 
-function timeComplaint(key: "since" | "until", { values, negated }: Term): string | null {
+function timeError(key: "since" | "until", { values, negated }: Term): string | null {
   if (negated) return `A time can't be negated. Use ${key === "since" ? "until" : "since"}: instead.`;
   const [value] = values;
-  if (value && values.length === 1 && !value.prefix && instantOf(key, value.text, 0) !== null) return null;
+  if (value && values.length === 1 && !value.prefix && parseInstant(key, value.text, 0) !== null) return null;
   return "Give one age (30m, 12h, 7d, 2w), day (2026-12-01) or time (2026-12-01T09:30Z).";
 }
 
-function valueComplaint(key: QueryKey, values: Value[]): string | null {
+function valueError(key: QueryKey, values: Value[]): string | null {
   const known = fixedValuesOf(key);
   if (!known || values.every((value) => known.some((text) => matchesValue(value, text)))) return null;
   return `The values of ${key} are ${known.join(", ")}.`;

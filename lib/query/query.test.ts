@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { completionSpot, fixedSuggestions } from "./complete-query";
+import { completionContext, fixedSuggestions } from "./complete-query";
 import { type Filter, isSelected, type Term, toggleValue } from "./filter";
 import { fixedValuesOf, isTimeKey, KEY_NAMES } from "./keys";
 import { parseQuery } from "./parse-query";
 import { printQuery } from "./print-query";
 import { DAY, HOUR, timeRangeOf, withTimeRange } from "./time-range";
-import { wordsOf } from "./words";
+import { tokenize } from "./tokenize";
 
 const NOW = Date.UTC(2026, 11, 10, 12);
 
@@ -76,7 +76,7 @@ describe("parseQuery", () => {
       const fixed = key === "text" ? null : fixedValuesOf(key);
       const value =
         key === "text"
-          ? awkwardText.filter((text) => wordsOf(text).length > 0).map(exact)
+          ? awkwardText.filter((text) => tokenize(text).length > 0).map(exact)
           : fc
               .record({ text: fixed ? fc.constantFrom(...fixed) : awkwardText, prefix: fc.boolean() })
               .filter(({ text, prefix }) => prefix || (key === "label" ? text.includes("=") : text !== ""));
@@ -102,8 +102,8 @@ describe("parseQuery", () => {
         const filter = parseQuery(query);
         if (filter.ok) expect(parsed(printQuery(filter.value))).toEqual(filter.value);
         else expect(filter.code).toBe("ERR_BAD_QUERY");
-        const spot = completionSpot(query, Math.min(cursor, query.length));
-        if (spot) expect(spot.start <= spot.end && spot.end <= query.length).toBe(true);
+        const context = completionContext(query, Math.min(cursor, query.length));
+        if (context) expect(context.start <= context.end && context.end <= query.length).toBe(true);
       }),
       { seed: 42, numRuns: 4000 },
     );
@@ -171,9 +171,10 @@ describe("a click on a facet", () => {
 describe("completion", () => {
   const complete = (marked: string) => {
     const query = marked.replace("|", "");
-    const spot = completionSpot(query, marked.indexOf("|"));
+    const context = completionContext(query, marked.indexOf("|"));
     return (
-      spot && fixedSuggestions(spot).map(({ insert }) => query.slice(0, spot.start) + insert + query.slice(spot.end))
+      context &&
+      fixedSuggestions(context).map(({ insert }) => query.slice(0, context.start) + insert + query.slice(context.end))
     );
   };
 
@@ -190,11 +191,11 @@ describe("completion", () => {
 
   test("offers every key between terms, and codes for a word that starts like one", () => {
     expect(complete("a | b")).toHaveLength(KEY_NAMES.length);
-    expect(completionSpot("err_ed", 6)).toEqual({ key: "code", typed: "err_ed", start: 0, end: 6 });
+    expect(completionContext("err_ed", 6)).toEqual({ key: "code", typed: "err_ed", start: 0, end: 6 });
   });
 });
 
 test("words are cut at punctuation, folded, and taken singly in scripts that have no spaces", () => {
-  expect(wordsOf("src/Retry_cap.TS")).toEqual(["src", "retry", "cap", "ts"]);
-  expect(wordsOf("ИСПРАВЬ Cafe\u0301—修复bug ΟΔΟΣ")).toEqual(["исправь", "café", "修", "复", "bug", "οδοσ"]);
+  expect(tokenize("src/Retry_cap.TS")).toEqual(["src", "retry", "cap", "ts"]);
+  expect(tokenize("ИСПРАВЬ Cafe\u0301—修复bug ΟΔΟΣ")).toEqual(["исправь", "café", "修", "复", "bug", "οδοσ"]);
 });

@@ -13,7 +13,7 @@ export interface ScannedTerm {
   key: string | null;
   values: ScannedValue[];
   /** Why it can't be read, if so. */
-  complaint: string | null;
+  error: string | null;
   start: number;
   end: number;
 }
@@ -38,7 +38,7 @@ function scanTerm(query: string, start: number): ScannedTerm {
   HEAD.lastIndex = start;
   const [head = "", minus, key] = HEAD.exec(query) ?? [];
   const values: ScannedValue[] = [];
-  let complaint: string | null = null;
+  let error: string | null = null;
   let position = start + head.length;
   for (;;) {
     const quote = query[position] === '"' ? scanQuote(query, position) : null;
@@ -46,11 +46,11 @@ function scanTerm(query: string, start: number): ScannedTerm {
     const end = (quote?.end ?? position) + rest.length;
     const prefix = rest.endsWith("*");
     const bare = prefix ? rest.slice(0, -1) : rest;
-    if (quote && !quote.closed) complaint = "Its quote is not closed.";
-    else if (quote && bare !== "") complaint = "Put a space after the closing quote.";
+    if (quote && !quote.closed) error = "Its quote is not closed.";
+    else if (quote && bare !== "") error = "Put a space after the closing quote.";
     values.push({ text: quote?.text ?? bare, quoted: quote !== null, prefix, start: position, end });
     if (query[end] !== ",")
-      return { negated: minus !== undefined, key: key?.toLowerCase() ?? null, values, complaint, start, end };
+      return { negated: minus !== undefined, key: key?.toLowerCase() ?? null, values, error, start, end };
     position = end + 1;
   }
 }

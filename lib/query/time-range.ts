@@ -16,7 +16,7 @@ const AGE = /^(\d{1,5})([mhdw])$/;
 const DATE = /^(\d{4}-\d\d-\d\d)(?:t(\d\d:\d\d(?::\d\d(?:\.\d{1,3})?)?)(z|[+-]\d\d:\d\d)?)?$/;
 
 /** The instant that a `since:` or `until:` value names, or null. Days, and times with no zone, are UTC. */
-export function instantOf(key: "since" | "until", text: string, now: number): number | null {
+export function parseInstant(key: "since" | "until", text: string, now: number): number | null {
   const [, amount, unit = ""] = AGE.exec(text.toLowerCase()) ?? [];
   if (amount !== undefined) return Math.max(0, now - Number(amount) * (UNITS[unit] ?? 0));
 
@@ -34,7 +34,7 @@ export function instantOf(key: "since" | "until", text: string, now: number): nu
 export function timeRangeOf(filter: Filter, now: number): TimeRange {
   const range: TimeRange = { from: null, to: null };
   for (const { key, values } of filter) {
-    const instant = isTimeKey(key) ? instantOf(key, values[0]?.text ?? "", now) : null;
+    const instant = isTimeKey(key) ? parseInstant(key, values[0]?.text ?? "", now) : null;
     if (instant === null) continue;
     if (key === "since") range.from = Math.max(range.from ?? instant, instant);
     else range.to = Math.min(range.to ?? instant, instant);

@@ -9,8 +9,8 @@ import { type Figure, Period, type PeriodFigures, type Rate, rateOf } from "../t
 import { type IndexReader, readIndex, type Sql, selectRows } from "../trace-index/query/read-index";
 import {
   annotationsOf,
+  inMask,
   inRange,
-  isMarked,
   lookupCondition,
   NO_EXPERIMENT,
   type Selection,
@@ -130,9 +130,9 @@ async function daysOf(
   finest: number,
 ): Promise<OverviewDay[]> {
   const byResult = RESULTS.map((result) => period.where(termOf("result", result)).members);
-  const marks = period.members.map((_, id) => byResult.findIndex((members) => members[id]) + 1);
+  const mask = period.members.map((_, id) => byResult.findIndex((members) => members[id]) + 1);
   const axis = { widths: [finest, DAY, 7 * DAY, 30 * DAY], most: MAX_DAYS, now };
-  const { bins } = await timeBins(reader, selection, period.tally, { marks, count: RESULTS.length }, axis);
+  const { bins } = await timeBins(reader, selection, period.tally, { mask, count: RESULTS.length }, axis);
   return bins.map(({ range, counts }) => {
     const figure = (...results: RunResult[]): Figure => ({
       count: results.reduce((sum, result) => sum + (counts[RESULTS.indexOf(result)] ?? 0), 0),
@@ -189,7 +189,7 @@ function termsInScope({ profiles }: IndexReader, selection: Selection): Sql {
   if (isPeriodAlone) return Prisma.sql`${inTime} AND NOT in_experiment`;
   return Prisma.sql`${inTime} AND EXISTS (
     SELECT 1 FROM traces WHERE id = trace_terms.trace
-    AND ${isMarked(profiles.matching(facetTerms))} AND ${lookupCondition(selection)})`;
+    AND ${inMask(profiles.matching(facetTerms))} AND ${lookupCondition(selection)})`;
 }
 
 function isoOrNull(instant: number | null): string | null {

@@ -5,7 +5,7 @@ import { type Filter, facetNameOf, isOfFacet, type Term, termOf } from "../query
 import { fixedValuesOf, isTimeKey, KEY_NAMES } from "../query/keys";
 import { printQuery } from "../query/print-query";
 import { DAY, HOUR } from "../query/time-range";
-import { wordsOf } from "../query/words";
+import { tokenize } from "../query/tokenize";
 import { overviewOf } from "../reports/overview";
 import type { Trace } from "../traces/trace-format";
 import { unwrap } from "../workspace/testing/scratch";
@@ -38,7 +38,7 @@ function queriesAbout(traces: Trace[]): fc.Arbitrary<Filter> {
       .map(([own, skip, length, isCut, isUpper]) => {
         const whole =
           key === "text"
-            ? wordsOf(own)
+            ? tokenize(own)
                 .slice(skip, skip + 2)
                 .join(" ") || "retry"
             : own;

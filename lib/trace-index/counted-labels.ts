@@ -1,5 +1,5 @@
 // Which labels are facets. Only those are summed in advance, so a label that is unique to each trace costs one lookup row.
-import { fold } from "../query/filter";
+import { foldCase } from "../query/filter";
 
 const MAX_KEYS = 50;
 const MAX_VALUES_OF_A_KEY = 50;
@@ -8,7 +8,7 @@ const MAX_VALUES_OF_A_KEY = 50;
 export function newlyCounted(counted: string[], met: string[]): string[] {
   const byKey = groupedByKey(counted);
   return met.filter((written) => {
-    const label = fold(written);
+    const label = foldCase(written);
     const values = byKey.get(keyOf(label)) ?? (byKey.size < MAX_KEYS ? new Set<string>() : null);
     if (!values || values.size > MAX_VALUES_OF_A_KEY || values.has(label)) return false;
     byKey.set(keyOf(label), values.add(label));

@@ -1,7 +1,7 @@
 import { hasSafeFix } from "../engine/failure";
-import { fold } from "../query/filter";
+import { foldCase } from "../query/filter";
 import type { QueryKey, RunResult } from "../query/keys";
-import { wordsOf } from "../query/words";
+import { tokenize } from "../query/tokenize";
 import { actionsIn, listIn, objectIn, textIn } from "../traces/loose-json";
 import type { Trace, TraceAttempt, TraceFailure } from "../traces/trace-format";
 
@@ -30,7 +30,7 @@ export function factsOf(trace: Trace): Facts {
   const facts: Facts = {};
   const put = (key: FacetKey, ...values: (string | null | false)[]): void => {
     if (values.length === 0 || (values.length === 1 && !values[0])) return;
-    const kept = storable(values, MAX_VALUES);
+    const kept = distinctValues(values, MAX_VALUES);
     if (kept.length > 0) facts[key] = key === "protocol_attempts" ? kept : kept.sort();
   };
   const flag = (key: FacetKey, isSet: boolean): void => {
@@ -39,7 +39,7 @@ export function factsOf(trace: Trace): Facts {
   put("code", ...codesOf(trace));
   put(
     "cause",
-    ...storable(
+    ...distinctValues(
       failures.map(({ cause }) => cause),
       MAX_VALUES,
     ),
@@ -77,18 +77,18 @@ export function factsOf(trace: Trace): Facts {
 /** Every code met on the way, once each, in order. */
 export function codesOf(trace: Trace): string[] {
   const met = failuresOf(trace).map(({ code }) => code);
-  return storable([...trace.error_codes, ...met, trace.protocol_fallback_reason, trace.error_code], MAX_VALUES);
+  return distinctValues([...trace.error_codes, ...met, trace.protocol_fallback_reason, trace.error_code], MAX_VALUES);
 }
 
 /** Each as `key=value`. They stay out of the facts, where a label unique to each trace would make as many profiles. */
 export function labelsOf({ labels }: Trace): string[] {
   const pairs = Object.entries(labels ?? {}).map(([key, value]) => `${key}=${value}`);
-  return pairs.length === 0 ? pairs : storable(pairs, MAX_VALUES);
+  return pairs.length === 0 ? pairs : distinctValues(pairs, MAX_VALUES);
 }
 
 /** The files in which something failed, and all that the run touched, those first. */
 export function pathsOf(trace: Trace): { failed: string[]; all: string[] } {
-  const failed = storable(
+  const failed = distinctValues(
     failuresOf(trace).map(({ path }) => path),
     MAX_PATHS,
   );
@@ -96,7 +96,7 @@ export function pathsOf(trace: Trace): { failed: string[]; all: string[] } {
   for (const { path } of trace.files) all.push(path);
   for (const { targets } of trace.attempts) for (const { path } of targets) all.push(path);
   for (const { path } of actionsIn(trace.validated_json)) all.push(textIn(path));
-  return { failed, all: storable(all, MAX_PATHS) };
+  return { failed, all: distinctValues(all, MAX_PATHS) };
 }
 
 /** What free text searches: the words of the goal, summary, error messages, paths and anchors. */
@@ -118,14 +118,14 @@ export function failureWith(attempts: TraceAttempt[], code: string | null | unde
 }
 
 /** Text that SQLite can hold: whole characters, no NUL, and a bounded length. */
-export function storableText(text: string): string {
+export function toSqlText(text: string): string {
   const cut = text.slice(0, MAX_VALUE_CHARS);
   return /[\0\ud800-\udfff]/.test(cut) ? cut.toWellFormed().replaceAll("\0", "\ufffd") : cut;
 }
 
-/** SQLite cuts up and folds ASCII just as `wordsOf` does, and much faster. */
+/** SQLite cuts up and folds ASCII just as `tokenize` does, and much faster. */
 function spacedWords(text: string): string {
-  return /[^\t\n\r -~]/.test(text) ? wordsOf(text).join(" ") : text;
+  return /[^\t\n\r -~]/.test(text) ? tokenize(text).join(" ") : text;
 }
 
 function failuresOf(trace: Trace): TraceFailure[] {
@@ -156,15 +156,15 @@ function wasRepairAttempted(trace: Trace): boolean {
 }
 
 /** The first `limit` values that differ in more than letter case. */
-function storable(values: (string | null | false)[], limit: number): string[] {
-  if (values.length === 1) return values[0] ? [storableText(values[0])] : [];
+function distinctValues(values: (string | null | false)[], limit: number): string[] {
+  if (values.length === 1) return values[0] ? [toSqlText(values[0])] : [];
   const kept = new Map<string, string>();
   let last: string | null = null;
   for (const value of values) {
     if (!value || value === last || kept.size === limit) continue;
     last = value;
-    const text = storableText(value);
-    const folded = fold(text);
+    const text = toSqlText(value);
+    const folded = foldCase(text);
     if (!kept.has(folded)) kept.set(folded, text);
   }
   return [...kept.values()];

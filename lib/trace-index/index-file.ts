@@ -37,7 +37,7 @@ export function identityOf(ws: Workspace): string | null {
 
 /** Opens index.db. One that is missing, damaged or of another version is replaced by an empty one. Throws. */
 export function openIndexFile(ws: Workspace): OpenIndexFile {
-  return whileSettingUp(ws, () => {
+  return withSetupLock(ws, () => {
     const db = openIfCurrent(ws) ?? create(ws);
     db.exec("PRAGMA synchronous = NORMAL");
     return { db, identity: identityOf(ws) ?? "" };
@@ -46,13 +46,13 @@ export function openIndexFile(ws: Workspace): OpenIndexFile {
 
 /** Deletes the index, unless another process has replaced that very file already. */
 export function discardIndexFile(ws: Workspace, identity: string | null): void {
-  whileSettingUp(ws, () => {
+  withSetupLock(ws, () => {
     if (identityOf(ws) === identity) removeFiles(ws);
   });
 }
 
 /** Whether an error says that the file is not a sound index. Prisma wraps SQLite's errors, but keeps their words. */
-export function isDamage(error: unknown): boolean {
+export function isCorruption(error: unknown): boolean {
   return /SQLITE_(CORRUPT|NOTADB)|malformed|not a database|corrupt|no such (table|column)|does not exist in the/i.test(
     `${errnoOf(error)} ${messageOf(error)}`,
   );
@@ -75,7 +75,7 @@ export function lockIndex(ws: Workspace, purpose: "setup" | "write", waitMs: num
 }
 
 /** Without this, one process could delete the journal of the index that another has just made. */
-function whileSettingUp<T>(ws: Workspace, work: () => T): T {
+function withSetupLock<T>(ws: Workspace, work: () => T): T {
   const release = lockIndex(ws, "setup", BUSY_TIMEOUT_MS);
   if (!release) throw new Error("another process does not finish setting it up");
   try {
@@ -93,7 +93,7 @@ function openIfCurrent(ws: Workspace): Database.Database | null {
     const [version] = db.prepare("SELECT user_version FROM pragma_user_version, index_state").pluck().all();
     if (version === MIGRATIONS.length) return db;
   } catch (error) {
-    if (!isDamage(error)) throw error;
+    if (!isCorruption(error)) throw error;
   }
   db.close();
   return null;

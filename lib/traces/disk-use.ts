@@ -40,7 +40,7 @@ export async function diskUse(workspace: Workspace): Promise<DiskUse> {
 }
 
 /** Visits each item. Synchronous file calls are the fastest, so it pauses now and then to let a server answer. */
-export async function forEachPolitely<T>(items: readonly T[], visit: (item: T) => void): Promise<void> {
+export async function forEachYielding<T>(items: readonly T[], visit: (item: T) => void): Promise<void> {
   for (let at = 0; at < items.length; ) {
     const turnEndsAt = performance.now() + TURN_MS;
     do visit(items[at++] as T);
@@ -72,7 +72,7 @@ export async function measure(root: string | null): Promise<Amount> {
   const amount = { count: 0, bytes: 0 };
   const folders = root === null ? [] : [root];
   for (const folder of folders) {
-    await forEachPolitely(namesIn(folder), (name) => {
+    await forEachYielding(namesIn(folder), (name) => {
       const stats = statsOf(path.join(folder, name));
       if (stats?.isDirectory()) folders.push(path.join(folder, name));
       if (!stats?.isFile()) return;
@@ -82,3 +82,5 @@ export async function measure(root: string | null): Promise<Amount> {
   }
   return amount;
 }
+
+export const forEachPolitely = forEachYielding;

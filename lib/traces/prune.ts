@@ -4,7 +4,7 @@ import { isSha256 } from "../protocol/sha256";
 import { dataFileExists, dataSubfolder, readDataFile, removeDataFile } from "../workspace/data-files";
 import { countOldChanges, pruneHistory } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
-import { type Amount, forEachPolitely, namesIn, statsOf } from "./disk-use";
+import { type Amount, forEachYielding, namesIn, statsOf } from "./disk-use";
 import { readObject } from "./objects";
 import { isRunOpen, listTraceIds, readTrace } from "./read-trace";
 import { pruneSessionLists } from "./session-list";
@@ -90,7 +90,7 @@ async function sortTraces(
     if (trace.rerun?.kind === "trace") linked.add(trace.rerun.case);
   };
 
-  await forEachPolitely(listTraceIds(workspace), (id) => {
+  await forEachYielding(listTraceIds(workspace), (id) => {
     const stored = readTrace(workspace, id);
     if (!stored.ok) {
       const hashes = hashesInUnreadable(workspace, id);
@@ -171,7 +171,7 @@ async function removeFiles(
 ): Promise<Result<Amount>> {
   const amount = { count: 0, bytes: 0 };
   let failure: Refusal | undefined;
-  await forEachPolitely(files, (relative) => {
+  await forEachYielding(files, (relative) => {
     const stats = statsOf(path.join(workspace.dataFolder, relative));
     if (failure || !stats?.isFile() || stats.mtimeMs >= writtenBefore) return;
     const removed = remove(relative);

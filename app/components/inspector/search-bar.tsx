@@ -4,7 +4,12 @@ import clsx from "clsx";
 import { Search, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { type CompletionSpot, completionSpot, fixedSuggestions, type Suggestion } from "@/lib/query/complete-query";
+import {
+  type CompletionContext,
+  completionContext,
+  fixedSuggestions,
+  type Suggestion,
+} from "@/lib/query/complete-query";
 import { Button } from "../ui/button";
 import { Input } from "../ui/form";
 import { formatCount } from "../ui/format";
@@ -31,8 +36,8 @@ export function SearchBar({ page, query, isInvalid }: SearchBarProps): ReactNode
   // A facet, or Back, has changed the address.
   if (draft.of !== query) setDraft({ of: query, text: query });
   const { text } = draft;
-  const spot = cursor === null ? null : completionSpot(text, cursor);
-  const suggestions = useSuggestions(spot);
+  const context = cursor === null ? null : completionContext(text, cursor);
+  const suggestions = useSuggestions(context);
   useShortcut("/", () => input.current?.focus());
 
   function edit(newText: string, newCursor: number | null): void {
@@ -48,10 +53,10 @@ export function SearchBar({ page, query, isInvalid }: SearchBarProps): ReactNode
 
   /** A key leaves the list open for its values; a value completes the term, and runs the query. */
   function accept({ insert }: Suggestion): void {
-    if (!spot) return;
-    const completed = text.slice(0, spot.start) + insert + text.slice(spot.end);
-    const after = spot.start + insert.length;
-    flushSync(() => (spot.key === null ? edit(completed, after) : submit(completed)));
+    if (!context) return;
+    const completed = text.slice(0, context.start) + insert + text.slice(context.end);
+    const after = context.start + insert.length;
+    flushSync(() => (context.key === null ? edit(completed, after) : submit(completed)));
     input.current?.setSelectionRange(after, after);
   }
 
@@ -160,9 +165,9 @@ function SuggestionList({ id, suggestions, active, onChoose }: SuggestionListPro
 
 const TYPING_PAUSE_MS = 80;
 
-/** What can be typed at a spot. Keys are known here; values and their counts come from the index. */
-function useSuggestions(spot: CompletionSpot | null): Suggestion[] {
-  const search = spot?.key ? new URLSearchParams({ key: spot.key, typed: spot.typed }).toString() : null;
+/** What can be typed at the cursor. Keys are known here; values and their counts come from the index. */
+function useSuggestions(context: CompletionContext | null): Suggestion[] {
+  const search = context?.key ? new URLSearchParams({ key: context.key, typed: context.typed }).toString() : null;
   const [found, setFound] = useState<{ search: string; suggestions: Suggestion[] } | null>(null);
 
   useEffect(() => {
@@ -179,6 +184,6 @@ function useSuggestions(spot: CompletionSpot | null): Suggestion[] {
     };
   }, [search]);
 
-  if (!spot) return [];
-  return found?.search === search ? found.suggestions : fixedSuggestions(spot);
+  if (!context) return [];
+  return found?.search === search ? found.suggestions : fixedSuggestions(context);
 }

@@ -1,8 +1,8 @@
 import type { Problem } from "../../protocol/result";
-import { fold } from "../../query/filter";
+import { foldCase } from "../../query/filter";
 import { DAY, HOUR } from "../../query/time-range";
 import type { Trace } from "../../traces/trace-format";
-import { codesOf, factsOf, failureWith, labelsOf, pathsOf, searchedWordsOf, storableText } from "../facts";
+import { codesOf, factsOf, failureWith, labelsOf, pathsOf, searchedWordsOf, toSqlText } from "../facts";
 import type { Trace as TraceRecord } from "../generated/client";
 
 /** `pid` marks a run under way, whose process may die without its file changing. */
@@ -37,7 +37,7 @@ export const COLUMNS = [
   "input_digest",
 ] as const satisfies (keyof Columns)[];
 
-/** All that the index keeps of one trace. It is JSON already, to pass quickly between threads and on to SQLite. */
+/** All that the index keeps of one trace. It is JSON already, which is how a batch passes to SQLite. */
 interface IndexEntry {
   /** An array, in the order of `COLUMNS`. */
   columns: string;
@@ -70,12 +70,12 @@ export function indexEntryOf(trace: Trace): IndexEntry {
   const isAllWasted = trace.outcome === "failed" || trace.outcome === "rolled_back";
   const columns: Columns = {
     trace_id: trace.trace_id,
-    created_at: within(Date.parse(trace.created_at), LAST_INSTANT),
+    created_at: clamp(Date.parse(trace.created_at), LAST_INSTANT),
     protocol_attempts: facts.protocol_attempts?.join(",") ?? "",
     repair_injected_sha256: trace.repair_injected_sha256,
     online_context_injected: trace.online_context_injected,
     session_id: orNull(trace.session_id),
-    goal: storableText(trace.goal || trace.summary),
+    goal: toSqlText(trace.goal || trace.summary),
     error_code: orNull(trace.error_code),
     error_codes: JSON.stringify(codesOf(trace)),
     cause: orNull(failure?.cause),
@@ -84,7 +84,7 @@ export function indexEntryOf(trace: Trace): IndexEntry {
     path_count: paths.all.length,
     tokens,
     failed_tokens: isAllWasted ? tokens : tokensOf(failedAttempts),
-    duration_ms: trace.duration_ms === null ? null : within(trace.duration_ms, MAX_INT),
+    duration_ms: trace.duration_ms === null ? null : clamp(trace.duration_ms, MAX_INT),
     input_digest: trace.input_digest,
   };
 
@@ -93,7 +93,7 @@ export function indexEntryOf(trace: Trace): IndexEntry {
   const add = (key: TermKey, texts: (string | null)[] = []): void => {
     for (const text of texts) {
       if (!text) continue;
-      const value = fold(text);
+      const value = foldCase(text);
       terms.push(JSON.stringify([key, value, value === text ? null : text, columns.created_at, inExperiment]));
     }
   };
@@ -105,7 +105,7 @@ export function indexEntryOf(trace: Trace): IndexEntry {
   const labels = labelsOf(trace);
   add("label", labels);
   // Any other id is found through the index on its own column.
-  if (fold(trace.trace_id) !== trace.trace_id) add("id", [trace.trace_id]);
+  if (foldCase(trace.trace_id) !== trace.trace_id) add("id", [trace.trace_id]);
   if (trace.outcome === "running" && trace.pid !== undefined) add("pid", [String(trace.pid)]);
 
   return {
@@ -119,13 +119,13 @@ export function indexEntryOf(trace: Trace): IndexEntry {
 
 function tokensOf(spenders: Pick<Trace, "usage">[]): number {
   const sum = spenders.reduce((total, { usage }) => total + (usage ? usage.input_tokens + usage.output_tokens : 0), 0);
-  return within(sum, MAX_INT);
+  return clamp(sum, MAX_INT);
 }
 
-function within(value: number, most: number): number {
+function clamp(value: number, most: number): number {
   return Math.min(Math.max(Math.round(value) || 0, 0), most);
 }
 
 function orNull(text: string | null | undefined): string | null {
-  return text ? storableText(text) : null;
+  return text ? toSqlText(text) : null;
 }

@@ -1,8 +1,22 @@
+// The one place that writes the trace index.
+//
+// Take trace `3f2a`, a failed edit of `src/a.ts` at 09:30 that cost 900 tokens. `write` stores it as:
+//
+//   profiles     7 | {"code":["ERR_EDIT_AMBIGUOUS"],"outcome":["failed"],…}   shared by all traces with these values
+//   traces       41 | 3f2a | profile 7 | 09:30 | …                            what a row of the list shows
+//   trace_terms  (path, src/a.ts, 41), (session, s1, 41), …                   what `path:` and `session:` look up
+//   trace_words  41 | "raise the retry limit ¶ src/a.ts"                      what free text searches
+//   rollups      profile 7: 1 more trace and 900 more tokens, in the hour from 09:00, in that day, and in all time
+//
+// The total of `outcome:failed` is then a sum over the rollups of the profiles that match, and reads no trace's row.
+//
+// When the file is rewritten, its old row is first taken out of the rollups (the same sums, with a minus) and deleted.
+// The new row gets the number 41 again. A batch is one transaction, so no reader sees a trace counted twice.
 import type Database from "libsql";
-import { fold } from "../../query/filter";
+import { foldCase } from "../../query/filter";
 import type { Workspace } from "../../workspace/workspace";
 import { newlyCounted } from "../counted-labels";
-import { storableText } from "../facts";
+import { toSqlText } from "../facts";
 import { openIndexFile } from "../index-file";
 import { ALL_TIME, COLUMNS, type FileState, LABEL_ROLLUP_SPANS, ROLLUP_SPANS } from "./index-entry";
 
@@ -17,9 +31,9 @@ interface WriterState extends Progress {
   problem: string | null;
 }
 
-const LISTED = "(SELECT value FROM json_each(?))";
+const SQL_LIST = "(SELECT value FROM json_each(?))";
 const FILE_TABLES = ["traces", "unreadable_files"];
-const ROWS_A_PAGE = 10_000;
+export const ROWS_A_PAGE = 10_000;
 /** Writes come back to the same pages again and again. A scan reads each once, and would fill a cache for nothing. */
 const WRITING_CACHE_KIB = 65_536;
 const SCANNING_CACHE_KIB = 2048;
@@ -73,7 +87,10 @@ export class IndexWriter {
   /** How many of these files have a row. */
   countRowsOf(ids: string[]): number {
     const counts = FILE_TABLES.map((table) =>
-      this.#json<number>(`SELECT json_quote(count(*)) FROM ${table} WHERE trace_id IN ${LISTED}`, JSON.stringify(ids)),
+      this.#json<number>(
+        `SELECT json_quote(count(*)) FROM ${table} WHERE trace_id IN ${SQL_LIST}`,
+        JSON.stringify(ids),
+      ),
     );
     return counts.reduce((sum, count) => sum + count);
   }
@@ -114,18 +131,18 @@ export class IndexWriter {
     const ids = JSON.stringify(files.map(({ id }) => id));
     const rows = new Map(
       this.#json<[string, number][]>(
-        `SELECT json_group_array(json_array(trace_id, id)) FROM traces WHERE trace_id IN ${LISTED}`,
+        `SELECT json_group_array(json_array(trace_id, id)) FROM traces WHERE trace_id IN ${SQL_LIST}`,
         ids,
       ),
     );
     if (rows.size > 0) {
       const rowIds = JSON.stringify([...rows.values()]);
       this.#addToRollups(rowIds, -1);
-      this.#run(`DELETE FROM traces WHERE id IN ${LISTED}`, rowIds);
-      this.#run(`DELETE FROM trace_terms WHERE trace IN ${LISTED}`, rowIds);
-      this.#run(`DELETE FROM trace_words WHERE rowid IN ${LISTED}`, rowIds);
+      this.#run(`DELETE FROM traces WHERE id IN ${SQL_LIST}`, rowIds);
+      this.#run(`DELETE FROM trace_terms WHERE trace IN ${SQL_LIST}`, rowIds);
+      this.#run(`DELETE FROM trace_words WHERE rowid IN ${SQL_LIST}`, rowIds);
     }
-    this.#run(`DELETE FROM unreadable_files WHERE trace_id IN ${LISTED}`, ids);
+    this.#run(`DELETE FROM unreadable_files WHERE trace_id IN ${SQL_LIST}`, ids);
     return rows;
   }
 
@@ -138,7 +155,7 @@ export class IndexWriter {
     const [traces, terms, words, unreadable]: [string[], string[], string[], string[]] = [[], [], [], []];
     for (const file of files) {
       if (file.type === "unreadable") {
-        unreadable.push(JSON.stringify([file.id, file.stamp, file.problem.code, storableText(file.problem.message)]));
+        unreadable.push(JSON.stringify([file.id, file.stamp, file.problem.code, toSqlText(file.problem.message)]));
       } else if (file.type === "trace") {
         const { entry } = file;
         const row = formerRows.get(file.id) ?? ++lastRow;
@@ -152,7 +169,7 @@ export class IndexWriter {
     this.#insertRows("traces", ["id", "stamp", "profile_id", ...COLUMNS], traces);
     this.#insertRows("trace_terms", ["trace", "key", "value", "written", "created_at", "in_experiment"], terms);
     this.#insertRows("unreadable_files", ["trace_id", "stamp", "code", "reason"], unreadable);
-    this.#admitLabels(files.flatMap((file) => (file.type === "trace" ? file.entry.labels : [])));
+    this.#addCountedLabels(files.flatMap((file) => (file.type === "trace" ? file.entry.labels : [])));
     this.#addToRollups(JSON.stringify(rows), 1);
     this.#insertRows("trace_words", ["rowid", "words"], words);
   }
@@ -169,10 +186,10 @@ export class IndexWriter {
     );
   }
 
-  #admitLabels(met: string[]): void {
+  #addCountedLabels(met: string[]): void {
     if (met.length === 0) return;
     const added = newlyCounted(this.#json("SELECT json_group_array(label) FROM counted_labels"), met);
-    const rows = added.map((written) => JSON.stringify([fold(written), written]));
+    const rows = added.map((written) => JSON.stringify([foldCase(written), written]));
     this.#insertRows("counted_labels", ["label", "written"], rows);
   }
 
@@ -184,7 +201,7 @@ export class IndexWriter {
         `INSERT INTO rollups
          SELECT ${span}, ${startOf(span)} AS start, profile_id,
            ${sign} * count(*), ${sign} * sum(tokens), ${sign} * sum(failed_tokens)
-         FROM traces WHERE id IN ${LISTED} GROUP BY start, +profile_id
+         FROM traces WHERE id IN ${SQL_LIST} GROUP BY start, +profile_id
          ON CONFLICT DO UPDATE SET traces = traces + excluded.traces, tokens = tokens + excluded.tokens,
            failed_tokens = failed_tokens + excluded.failed_tokens`,
         rowIds,
@@ -195,7 +212,7 @@ export class IndexWriter {
         `INSERT INTO label_rollups
          SELECT ${span}, ${startOf(span)} AS start, label, profile_id, ${sign} * count(*)
          FROM traces CROSS JOIN trace_terms ON trace = id AND key = 'label' CROSS JOIN counted_labels ON label = value
-         WHERE EXISTS (SELECT 1 FROM counted_labels) AND id IN ${LISTED} GROUP BY start, label, profile_id
+         WHERE EXISTS (SELECT 1 FROM counted_labels) AND id IN ${SQL_LIST} GROUP BY start, label, profile_id
          ON CONFLICT DO UPDATE SET traces = traces + excluded.traces`,
         rowIds,
       );

@@ -1,16 +1,16 @@
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { isMissing, reasonOf } from "../../system/system-error";
 import { dataSubfolder } from "../../workspace/data-files";
 import type { Workspace } from "../../workspace/workspace";
-import type { HelperThread } from "./helper-thread";
 import type { IndexWriter } from "./index-writer";
-import { listFolder } from "./list-folder";
-import { emptyStatTable, fillStatTable, goneFile, NO_STAMP, type Sighting, sightingAt, stampAt } from "./stat-files";
+import { type FileStat, missingFile, statFile, statFolder } from "./stat-files";
 
 export interface Scan {
   /** The files that are new or changed. */
-  changed: Sighting[];
+  changed: FileStat[];
   /** The rows whose files were not listed. There may be very many, so each page is made when it is needed. */
-  unlisted: { count: number; pages: Iterable<Sighting[]> };
+  unlisted: { count: number; pages: Iterable<FileStat[]> };
   /** Why the folder can't be listed. It then counts as empty. */
   problem: string | null;
 }
@@ -18,73 +18,73 @@ export interface Scan {
 export const NONE_UNLISTED: Scan["unlisted"] = { count: 0, pages: [] };
 
 /** Compares the folder with the index. Of a file that has not changed, it keeps only the stamp in memory. */
-export async function scanFolder(ws: Workspace, index: IndexWriter, helper: HelperThread): Promise<Scan> {
-  const folder = join(ws.dataFolder, "traces");
-  const known = new KnownStamps(index.stamps());
-  const changed: Sighting[] = [];
-  const problem = await listFolder(ws, folder, async (ids) => {
-    const table = emptyStatTable(ids.length);
-    const helped = helper.run("fillStatTable", folder, ids, table);
-    fillStatTable(folder, ids, table);
-    // If the helper fails halfway, its files have no stamp. They are then read again, which does no harm.
-    await helped;
-    ids.forEach((id, place) => {
-      const stamp = stampAt(table, place);
-      if (stamp !== null && !known.meet(stamp)) changed.push(sightingAt(table, place, id));
-    });
+export function scanFolder(ws: Workspace, index: IndexWriter): Scan {
+  const indexed = new StampSet(index.stamps());
+  const changed: FileStat[] = [];
+  const problem = visitTraceFiles(ws, (file) => {
+    if (file.stamp !== null && !indexed.markSeen(file.stamp)) changed.push(file);
   });
 
-  const unmet = known.countUnmet();
-  const changedIds = unmet > 0 ? new Set(changed.map(({ id }) => id)) : new Set<string>();
-  const count = unmet - index.countRowsOf([...changedIds]);
-  function* pages(): Generator<Sighting[]> {
+  const unseen = indexed.countUnseen();
+  const changedIds = new Set(unseen > 0 ? changed.map(({ id }) => id) : []);
+  const count = unseen - index.countRowsOf([...changedIds]);
+  function* pages(): Generator<FileStat[]> {
     for (const rows of index.rowPages()) {
-      const ids = rows.flatMap(([id, stamp]) => (known.wasMet(stamp) || changedIds.has(id) ? [] : id));
+      const ids = rows.flatMap(([id, stamp]) => (indexed.wasSeen(stamp) || changedIds.has(id) ? [] : id));
       // A listing can pass over a file that is being replaced, so each is looked for once more.
-      yield problem === null ? sightFiles(ws, ids) : ids.map(goneFile);
+      yield problem === null ? statTraces(ws, ids) : ids.map(missingFile);
     }
   }
   return { changed, unlisted: count > 0 ? { count, pages: pages() } : NONE_UNLISTED, problem };
 }
 
 /** Looks at these files alone. */
-export function sightFiles(ws: Workspace, ids: string[]): Sighting[] {
+export function statTraces(ws: Workspace, ids: string[]): FileStat[] {
   const folder = dataSubfolder(ws, "traces");
-  if (folder === null) return ids.map(goneFile);
-  const table = emptyStatTable(ids.length);
-  fillStatTable(folder, ids, table);
-  return ids.map((id, index) => sightingAt(table, index, id));
+  return ids.map((id) => (folder === null ? missingFile(id) : statFile(folder, id)));
 }
 
-/** The stamps in the index, nine bytes each, and which of them a scan has met. A stamp covers its file's name too. */
-class KnownStamps {
+/** Gives null, or why the folder can't be listed. */
+function visitTraceFiles(ws: Workspace, visit: (file: FileStat) => void): string | null {
+  try {
+    lstatSync(join(ws.dataFolder, "traces"));
+    const folder = dataSubfolder(ws, "traces");
+    if (folder === null) return ".papa-yu/traces is a file, or lies behind a link. Make it a real folder.";
+    for (const file of statFolder(folder)) visit(file);
+    return null;
+  } catch (error) {
+    return isMissing(error) ? null : `Could not list .papa-yu/traces: ${reasonOf(error)}.`;
+  }
+}
+
+/** The stamps in the index, nine bytes each, and which of them a scan has seen. A stamp covers its file's name too. */
+class StampSet {
   readonly #sorted: Float64Array;
-  readonly #met: Uint8Array;
+  readonly #seen: Uint8Array;
 
   constructor(stamps: Float64Array) {
     this.#sorted = stamps.sort();
-    this.#met = new Uint8Array(stamps.length);
+    this.#seen = new Uint8Array(stamps.length);
   }
 
   /** Notes that a file has this stamp now, and says whether the index has it so. */
-  meet(stamp: number): boolean {
-    if (stamp === NO_STAMP) return false;
-    const first = this.#firstAtLeast(stamp);
-    for (let at = first; this.#sorted[at] === stamp; at++) this.#met[at] = 1;
+  markSeen(stamp: number): boolean {
+    const first = this.#lowerBound(stamp);
+    for (let at = first; this.#sorted[at] === stamp; at++) this.#seen[at] = 1;
     return this.#sorted[first] === stamp;
   }
 
-  wasMet(stamp: number): boolean {
-    const at = this.#firstAtLeast(stamp);
-    return this.#sorted[at] === stamp && this.#met[at] === 1;
+  wasSeen(stamp: number): boolean {
+    const at = this.#lowerBound(stamp);
+    return this.#sorted[at] === stamp && this.#seen[at] === 1;
   }
 
   /** The number of rows whose files have changed or gone. */
-  countUnmet(): number {
-    return this.#met.reduce((unmet, met) => unmet - met, this.#met.length);
+  countUnseen(): number {
+    return this.#seen.reduce((unseen, seen) => unseen - seen, this.#seen.length);
   }
 
-  #firstAtLeast(stamp: number): number {
+  #lowerBound(stamp: number): number {
     let [low, high] = [0, this.#sorted.length];
     while (low < high) {
       const middle = (low + high) >>> 1;

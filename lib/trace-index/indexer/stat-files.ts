@@ -1,75 +1,57 @@
-import { lstatSync } from "node:fs";
+import { type Dir, type Dirent, lstatSync, opendirSync } from "node:fs";
 import { sep } from "node:path";
+import { traceIdOfFile } from "../../traces/read-trace";
 
-/** A file as `lstat` saw it. */
-export interface Sighting {
+/** A `.json` file as `lstat` saw it. */
+export interface FileStat {
+  /** Its name, without the extension. */
   id: string;
   /** Changes with the file's name, size, times or inode. Null where the file is gone. */
   stamp: number | null;
   modified: number;
-  /** Null for anything but a regular file. */
-  size: number | null;
+  size: number;
 }
 
-/** Room for what `lstat` says of many files, in memory that two threads can fill at once. */
-interface StatTable {
-  /** Three numbers a file: its stamp, its time and its size. */
-  cells: Float64Array;
-  /** The first file that no thread has taken yet. */
-  next: Int32Array;
-}
-
-/** The stamp of a file that no thread has looked at. */
-export const NO_STAMP = 0;
-
-const NONE = -1;
-const FILES_A_TURN = 256;
 const UNKNOWN = { size: 0, mtimeMs: 0, ctimeMs: 0, ino: 0 };
 const NO_THROW = { throwIfNoEntry: false };
 
-export function emptyStatTable(files: number): StatTable {
-  return {
-    cells: new Float64Array(new SharedArrayBuffer(files * 3 * Float64Array.BYTES_PER_ELEMENT)),
-    next: new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)),
-  };
-}
-
-/** Looks at files until none is left that another thread has not taken. */
-export function fillStatTable(folder: string, ids: string[], { cells, next }: StatTable): true {
-  for (let first = Atomics.add(next, 0, FILES_A_TURN); first < ids.length; first = Atomics.add(next, 0, FILES_A_TURN)) {
-    for (let index = first; index < Math.min(first + FILES_A_TURN, ids.length); index++) {
-      try {
-        const stats = lstatSync(`${folder}${sep}${ids[index]}.json`, NO_THROW);
-        cells[index * 3] = stats ? stampOf(ids[index] ?? "", stats) : NONE;
-        cells[index * 3 + 1] = stats?.mtimeMs ?? 0;
-        cells[index * 3 + 2] = stats?.isFile() ? stats.size : NONE;
-      } catch {
-        // Reading it will fail too, and that is where the reason is recorded.
-        cells[index * 3] = stampOf(ids[index] ?? "", UNKNOWN);
-        cells[index * 3 + 2] = NONE;
-      }
+/** Every `.json` file in a folder, one at a time. Throws if the folder can't be listed. */
+export function* statFolder(folder: string): Generator<FileStat> {
+  const listing = opendirSync(folder, { bufferSize: 1024 });
+  try {
+    for (let entry = nextEntry(listing); entry; entry = nextEntry(listing)) {
+      const id = traceIdOfFile(entry.name);
+      if (id !== null) yield statFile(folder, id);
     }
+  } finally {
+    listing.closeSync();
   }
-  return true;
 }
 
-export function stampAt({ cells }: StatTable, index: number): number | null {
-  return orNull(cells[index * 3]);
-}
-
-export function sightingAt(table: StatTable, index: number, id: string): Sighting {
-  const stamp = stampAt(table, index);
-  if (stamp === null) return goneFile(id);
-  return { id, stamp, modified: table.cells[index * 3 + 1] ?? 0, size: orNull(table.cells[index * 3 + 2]) };
+export function statFile(folder: string, id: string): FileStat {
+  try {
+    const stats = lstatSync(`${folder}${sep}${id}.json`, NO_THROW);
+    return stats ? { id, stamp: stampOf(id, stats), modified: stats.mtimeMs, size: stats.size } : missingFile(id);
+  } catch {
+    // Reading it will fail too, and that is where the reason is recorded.
+    return { id, stamp: stampOf(id, UNKNOWN), modified: 0, size: 0 };
+  }
 }
 
 /** Counts as newest, so that rows with no file behind them are dealt with first. */
-export function goneFile(id: string): Sighting {
-  return { id, stamp: null, modified: Number.MAX_VALUE, size: null };
+export function missingFile(id: string): FileStat {
+  return { id, stamp: null, modified: Number.MAX_VALUE, size: 0 };
 }
 
-function orNull(cell: number | undefined): number | null {
-  return cell === undefined || cell === NONE ? null : cell;
+/** Where a file system names no types, Node looks at each entry, and throws for one that has just gone. */
+function nextEntry(listing: Dir): Dirent | null {
+  for (;;) {
+    try {
+      return listing.readSync();
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).syscall !== "lstat") throw error;
+    }
+  }
 }
 
 const numbers = new Float64Array(4);

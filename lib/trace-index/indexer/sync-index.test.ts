@@ -5,7 +5,7 @@ import path from "node:path";
 import Database from "libsql";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { papayu, startPapayu } from "../../cli/testing/papayu";
-import { completionSpot } from "../../query/complete-query";
+import { completionContext } from "../../query/complete-query";
 import { packageRoot } from "../../system/package-root";
 import { unwrap } from "../../workspace/testing/scratch";
 import { indexPath } from "../index-file";
@@ -15,7 +15,7 @@ import { suggest } from "../query/suggest";
 import { filterOf, tracedWorkspace } from "../testing/scratch-index";
 import { variedTrace, writeVariedTraces } from "../testing/varied-traces";
 import { followIndex } from "./follow-index";
-import { IDS_A_PAGE } from "./list-folder";
+import { ROWS_A_PAGE } from "./index-writer";
 import { syncIndex } from "./sync-index";
 
 const PATIENTLY = { timeout: 60_000, interval: 50 };
@@ -91,7 +91,7 @@ describe("reading the folder", () => {
 
   test("in a folder of several pages, just the files that came, changed or went are dealt with", async () => {
     const { ws, put, fileOf } = tracedWorkspace(20);
-    const broken = Array.from({ length: IDS_A_PAGE + 500 }, (_, index) => `broken${index}`);
+    const broken = Array.from({ length: ROWS_A_PAGE + 500 }, (_, index) => `broken${index}`);
     for (const id of broken) fs.writeFileSync(fileOf(id), "");
     expect(unwrap(await syncIndex(ws))).toEqual({ indexed: 20, unreadable: broken.length });
 
@@ -193,9 +193,6 @@ describe("the index is a cache", () => {
     const others = [["index"], ["index", "--rebuild"], ["traces"]].map((args) => papayu(ws, [...args, "--json"]));
     const answers = (await Promise.all(others)).map(({ json }) => json().indexed ?? json().total ?? json());
     expect(answers).toEqual([3200, 3200, 3200]);
-    // The helper thread is only a saving.
-    const helperScript = path.join(ws.root, "missing.js");
-    expect(unwrap(await syncIndex(ws, { helperScript, rebuild: true })).indexed).toBe(3200);
     expect(await total("the")).toBe(3200);
   });
 });
@@ -257,7 +254,7 @@ test("completion offers the values that the traces have, ready to insert", async
       files: [{ ...trace.files[0], path: "My Docs/a.md" }],
     });
   const offered = async (text: string) =>
-    unwrap(await suggest(ws, completionSpot(text, text.length))).map(({ insert, count }) => [insert, count]);
+    unwrap(await suggest(ws, completionContext(text, text.length))).map(({ insert, count }) => [insert, count]);
   expect(await offered("code:ambig")).toEqual([["ERR_EDIT_AMBIGUOUS", 2]]);
   expect(await offered("path:my")).toEqual([['"My Docs/a.md"', 2]]);
   expect(await offered("scripted:")).toEqual([

@@ -2,11 +2,10 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { isProcessAlive } from "../../traces/read-trace";
 import type { Workspace } from "../../workspace/workspace";
-import { discardIndexFile, identityOf, indexFailure, isDamage, lockIndex } from "../index-file";
-import { HelperThread } from "./helper-thread";
+import { discardIndexFile, identityOf, indexFailure, isCorruption, lockIndex } from "../index-file";
 import { IndexWriter, type Progress } from "./index-writer";
 import { readInBatches } from "./read-in-batches";
-import { NONE_UNLISTED, type Scan, scanFolder, sightFiles } from "./scan-folder";
+import { NONE_UNLISTED, type Scan, scanFolder, statTraces } from "./scan-folder";
 
 export interface IndexCounts {
   indexed: number;
@@ -18,8 +17,6 @@ interface SyncOptions {
   rebuild?: boolean;
   /** Also told of another process's progress, while this one waits for it. */
   onProgress?: (progress: Progress) => void;
-  /** The bundle of helper-main.ts, if it is not the package's own. */
-  helperScript?: string;
 }
 
 const STALLED_AFTER_MS = 60_000;
@@ -41,43 +38,36 @@ export async function syncIndex(ws: Workspace, options: SyncOptions = {}): Promi
 /** Keeps the index in step with the folder, and keeps it open between calls. */
 export class IndexSyncer {
   #writer: IndexWriter | null = null;
-  readonly #helper: HelperThread;
 
   constructor(
     private readonly ws: Workspace,
     private readonly options: SyncOptions = {},
-  ) {
-    this.#helper = new HelperThread(options.helperScript);
-  }
+  ) {}
 
   /** Reads what has changed in the whole folder or, where ids are given, reads those files again. */
   async sync(ids?: string[]): Promise<Result<IndexCounts>> {
     for (let tried = 1; ; tried++) {
       let identity: string | null = null;
       try {
-        if (this.isDetached()) this.close();
+        if (this.isReplaced()) this.close();
         const isStart = this.#writer === null;
         this.#writer ??= new IndexWriter(this.ws);
         identity = this.#writer.identity;
-        // A routine poll keeps to one core; a start, which someone waits for, takes two.
-        if (isStart) this.#helper.startFor(this.#writer.counts().indexed);
         const result = await this.#syncOnce(this.#writer, isStart ? undefined : ids);
-        if (this.isDetached()) throw new Error("it keeps being deleted");
+        if (this.isReplaced()) throw new Error("it keeps being deleted");
         return result;
       } catch (error) {
-        const damaged = isDamage(error);
-        const worthRetrying = damaged || identityOf(this.ws) !== identity || identity === null;
+        const isCorrupt = isCorruption(error);
+        const worthRetrying = isCorrupt || identityOf(this.ws) !== identity || identity === null;
         this.close();
         if (!worthRetrying || tried === TRIES) return indexFailure(this.ws, error);
-        if (damaged) discardIndexFile(this.ws, identity);
-      } finally {
-        this.#helper.stop();
+        if (isCorrupt) discardIndexFile(this.ws, identity);
       }
     }
   }
 
   /** Whether the index that this has open has been deleted or replaced. */
-  isDetached(): boolean {
+  isReplaced(): boolean {
     return this.#writer !== null && this.#writer.identity !== identityOf(this.ws);
   }
 
@@ -88,13 +78,13 @@ export class IndexSyncer {
 
   async #syncOnce(writer: IndexWriter, ids: string[] | undefined): Promise<Result<IndexCounts>> {
     const { revision } = writer.state();
-    let work = await this.#findWork(writer, ids);
+    let work = this.#findWork(writer, ids);
     if (work) {
-      const release = await this.#awaitTurn(writer);
+      const release = await this.#acquireWriteLock(writer);
       if (!release)
         return refuse("ERR_BUSY", "Another process holds the index and makes no progress. End or resume it.");
       try {
-        if (writer.state().revision !== revision) work = await this.#findWork(writer, ids);
+        if (writer.state().revision !== revision) work = this.#findWork(writer, ids);
         if (work) await this.#record(writer, work);
       } finally {
         release();
@@ -105,24 +95,24 @@ export class IndexSyncer {
   }
 
   /** Null where the index is up to date. That takes no lock, so commands and servers rarely wait for each other. */
-  async #findWork(writer: IndexWriter, ids: string[] | undefined): Promise<Scan | null> {
+  #findWork(writer: IndexWriter, ids: string[] | undefined): Scan | null {
     const state = writer.state();
     if (ids && state.filled)
-      return { changed: sightFiles(this.ws, ids), unlisted: NONE_UNLISTED, problem: state.problem };
-    const { changed, unlisted, problem } = await scanFolder(this.ws, writer, this.#helper);
+      return { changed: statTraces(this.ws, ids), unlisted: NONE_UNLISTED, problem: state.problem };
+    const { changed, unlisted, problem } = scanFolder(this.ws, writer);
     const died = new Set(writer.running().flatMap(([id, pid]) => (isProcessAlive(Number(pid)) ? [] : id)));
     for (const { id } of changed) died.delete(id);
     const isSettled = state.filled && state.done === state.total && state.problem === problem;
     if (changed.length + unlisted.count + died.size === 0 && isSettled) return null;
-    return { changed: changed.concat(sightFiles(this.ws, [...died])), unlisted, problem };
+    return { changed: changed.concat(statTraces(this.ws, [...died])), unlisted, problem };
   }
 
-  async #awaitTurn(writer: IndexWriter): Promise<(() => void) | null> {
+  async #acquireWriteLock(writer: IndexWriter): Promise<(() => void) | null> {
     let lastChange = { revision: -1, at: 0 };
     for (;;) {
       const release = lockIndex(this.ws, "write", 0);
       if (release) return release;
-      if (this.isDetached()) throw new Error("it keeps being replaced");
+      if (this.isReplaced()) throw new Error("it keeps being replaced");
       const { revision, done, total } = writer.state();
       if (revision !== lastChange.revision) lastChange = { revision, at: performance.now() };
       else if (performance.now() - lastChange.at > STALLED_AFTER_MS) return null;
@@ -135,12 +125,12 @@ export class IndexSyncer {
     const progress = { done: 0, total: unlisted.count + changed.length };
     for (const groups of [unlisted.pages, [changed]]) {
       for (const files of groups) {
-        for await (const batch of readInBatches(this.ws, files, this.#helper)) {
+        for (const batch of readInBatches(this.ws, files)) {
           progress.done = Math.min(progress.done + batch.length, progress.total);
           writer.write(batch, progress, problem);
           this.options.onProgress?.({ ...progress });
           await setImmediate();
-          if (this.isDetached()) return;
+          if (this.isReplaced()) return;
         }
       }
     }

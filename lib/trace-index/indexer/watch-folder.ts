@@ -27,7 +27,7 @@ export async function watchFolder(
   let lastMessage: string | null = null;
   while (!signal.aborted) {
     const isAnotherFolder = events.attach();
-    const mustScan = isAnotherFolder || performance.now() >= nextScan || syncer.isDetached();
+    const mustScan = isAnotherFolder || performance.now() >= nextScan || syncer.isReplaced();
     const ids = events.take();
     if (mustScan || ids.length > 0) {
       const before = process.cpuUsage();

@@ -1,4 +1,4 @@
-import { type Filter, facetNameOf, fold, isOfFacet, isSelected } from "../../query/filter";
+import { type Filter, facetNameOf, foldCase, isOfFacet, isSelected } from "../../query/filter";
 import { facetLabels } from "../counted-labels";
 import type { FacetKey } from "../facts";
 import type { ValueCount } from "./profiles";
@@ -54,9 +54,9 @@ export async function facetsOf(
     const allowed = profiles.matching(facetTerms.filter((term) => term.key !== key || term === NO_EXPERIMENT));
     return { name: key, key, values: profiles.countValues(key, allowed, tally.traces) };
   }).map((facet) => ({ ...facet, values: offeredValues(facet, filter) }));
-  const isIdle = ({ name, values }: Facet): number =>
+  const offersNoChoice = ({ name, values }: Facet): number =>
     Number(values.length < 2 && !filter.some((term) => isOfFacet(term, name)));
-  return facets.sort((a, b) => isIdle(a) - isIdle(b));
+  return facets.sort((a, b) => offersNoChoice(a) - offersNoChoice(b));
 }
 
 async function labelFacets(
@@ -91,7 +91,8 @@ function offeredValues({ name, key, values }: Facet, filter: Filter): ValueCount
   // A ticked value that no trace has must stay in view, or it could not be unticked.
   const named = filter.flatMap((term) => (isOfFacet(term, name) && !term.negated ? term.values : []));
   for (const { text, prefix } of named) {
-    if (!prefix && !shown.some(({ value }) => fold(value) === fold(text))) shown.push({ value: text, count: 0 });
+    if (!prefix && !shown.some(({ value }) => foldCase(value) === foldCase(text)))
+      shown.push({ value: text, count: 0 });
   }
   return shown;
 }

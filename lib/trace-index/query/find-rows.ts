@@ -1,23 +1,23 @@
-import { fold } from "../../query/filter";
+import { foldCase } from "../../query/filter";
 import type { SortOrder } from "../../query/sort-order";
 import { Prisma } from "../generated/client";
 import { membersOf, type ProfileSet, type Profiles } from "./profiles";
 import { type IndexReader, type Sql, selectRows } from "./read-index";
 import {
   hasLookups,
+  inMask,
   inRange,
-  isMarked,
-  listed,
   lookupCondition,
   NO_EXPERIMENT,
   type Selection,
+  sqlList,
   termCondition,
 } from "./selection";
 
 /** A trace's place in a list. */
 export type Position = [createdAt: number, row: number];
 
-interface Walk {
+interface Cursor {
   order: SortOrder;
   after: Position | null;
   limit: number;
@@ -32,7 +32,7 @@ interface Walk {
 export async function findRows(
   reader: IndexReader,
   selection: Selection,
-  { order, after, limit, backwards = false }: Walk,
+  { order, after, limit, backwards = false }: Cursor,
 ): Promise<Position[]> {
   const { profiles } = reader;
   const members = profiles.matching(selection.facetTerms);
@@ -48,7 +48,7 @@ export async function findRows(
   );
   if (rank) {
     const ranked = Prisma.sql`SELECT ${rank} AS rank, created_at, id FROM traces`;
-    rows = Prisma.sql`${ranked} WHERE ${isMarked(members)}`;
+    rows = Prisma.sql`${ranked} WHERE ${inMask(members)}`;
     if (after) past = Prisma.sql`(rank, created_at, id) ${Prisma.raw(beyond)} (${ranked} WHERE id = ${after[1]})`;
   }
   const columns = [...(rank ? ["rank"] : []), time, "id"].map((column) => `${column} ${direction}`);
@@ -67,13 +67,13 @@ export async function findRows(
 function rankOf({ key, direction }: SortOrder, profiles: Profiles): Sql | null {
   if (key === "time") return null;
   if (key === "tokens") return Prisma.raw(direction === "desc" ? "tokens" : "-tokens");
-  const ascending = profiles.valuesOf(key).map(fold).sort();
+  const ascending = profiles.valuesOf(key).map(foldCase).sort();
   const lastFirst = direction === "desc" ? ascending : ascending.reverse();
   const places = new Map(lastFirst.map((value, index) => [value, index + 1]));
   // Four bytes for each profile. One with no value keeps its zeros, and so comes last.
   const ranks = new DataView(new ArrayBuffer(4 * (profiles.lastId + 1)));
   for (let id = 1; id <= profiles.lastId; id++) {
-    ranks.setUint32(4 * id, places.get(fold(profiles.factsOf(id)[key]?.[0] ?? "")) ?? 0);
+    ranks.setUint32(4 * id, places.get(foldCase(profiles.factsOf(id)[key]?.[0] ?? "")) ?? 0);
   }
   return Prisma.sql`substr(${new Uint8Array(ranks.buffer)}, 4 * profile_id + 1, 4)`;
 }
@@ -82,23 +82,23 @@ function rankOf({ key, direction }: SortOrder, profiles: Profiles): Sql | null {
 function candidates({ facetTerms, required }: Selection, profiles: Profiles, members: ProfileSet): Sql {
   const traces = (where: Sql): Sql => Prisma.sql`SELECT created_at, id FROM traces WHERE ${where}`;
   const [term, otherTerm] = facetTerms.filter((each) => each !== NO_EXPERIMENT);
-  if (!term || required.length > 0) return traces(isMarked(members));
+  if (!term || required.length > 0) return traces(inMask(members));
 
   // One click on a facet: its own index has just these traces, in the order of time.
   const { key, values, negated } = term;
   const [value, otherValue] = values;
   if (!otherTerm && key === "protocol_attempts") {
     const chains = new Set(membersOf(members).map((id) => profiles.factsOf(id).protocol_attempts?.join(",") ?? ""));
-    return traces(Prisma.sql`protocol_attempts IN ${listed([...chains])} AND ${isMarked(members)}`);
+    return traces(Prisma.sql`protocol_attempts IN ${sqlList([...chains])} AND ${inMask(members)}`);
   }
   if (!otherTerm && (key === "repair_injected_sha256" || key === "online_context_injected")) {
     const flags = new Set(membersOf(members).map((id) => (profiles.factsOf(id)[key] ? 1 : 0)));
-    return traces(Prisma.sql`${Prisma.raw(`${key} IN (${[...flags]})`)} AND ${isMarked(members)}`);
+    return traces(Prisma.sql`${Prisma.raw(`${key} IN (${[...flags]})`)} AND ${inMask(members)}`);
   }
   if (!otherTerm && (key === "code" || key === "cause") && value && !value.prefix && !otherValue && !negated) {
     return Prisma.sql`
       SELECT created_at, trace AS id FROM trace_terms WHERE ${termCondition(key, value)} AND NOT in_experiment`;
   }
   // SQLite reads each profile's newest traces, and leaves it as soon as one is too old for the page.
-  return traces(Prisma.sql`profile_id IN ${listed(membersOf(members))}`);
+  return traces(Prisma.sql`profile_id IN ${sqlList(membersOf(members))}`);
 }

@@ -19,8 +19,8 @@ export async function goldenCandidates(ws: Workspace, filter: Filter): Promise<R
       if (row.outcome === "running" || row.mode === "online") continue;
       all.push(row.trace_id);
       const kind = `${row.error_codes[0]} ${row.cause}`;
-      const rival = best.get(kind);
-      if (row.error_codes.length > 0 && (!rival || meritOf(row) > meritOf(rival))) best.set(kind, row);
+      const current = best.get(kind);
+      if (row.error_codes.length > 0 && (!current || scoreOf(row) > scoreOf(current))) best.set(kind, row);
     }
   } catch (error) {
     return refuse("ERR_IO", messageOf(error));
@@ -29,6 +29,6 @@ export async function goldenCandidates(ws: Workspace, filter: Filter): Promise<R
 }
 
 /** One that has a golden needs no second. One that can't be replayed would only give a static fixture. */
-function meritOf({ golden, replayable }: TraceRow): number {
+function scoreOf({ golden, replayable }: TraceRow): number {
   return golden ? 2 : Number(replayable);
 }

@@ -44,9 +44,9 @@ export async function histogramOf(
   const members = profiles.matching(selection.facetTerms);
   const withCode = profiles.matching([MET_ERROR], members);
   const ended = profiles.matching([ENDED_IN_FAILURE], members);
-  const marks = members.map((isMember, id) => (ended[id] ? 3 : withCode[id] ? 2 : isMember));
+  const mask = members.map((isMember, id) => (ended[id] ? 3 : withCode[id] ? 2 : isMember));
   const axis = { widths: WIDTHS, most: MAX_BARS, now };
-  const { width, bins } = await timeBins(reader, selection, tally, { marks, count: 3 }, axis);
+  const { width, bins } = await timeBins(reader, selection, tally, { mask, count: 3 }, axis);
   const bars = bins.map(({ range, counts: [clean = 0, recovered = 0, failed = 0] }) => {
     return {
       from: new Date(range.from).toISOString(),

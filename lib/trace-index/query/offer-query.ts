@@ -1,9 +1,9 @@
 // What to offer in place of a query that finds nothing.
-import { anyValueOf, type Filter, fold, type Term, termOf, withoutKeys } from "../../query/filter";
+import { anyValueOf, type Filter, foldCase, type Term, termOf, withoutKeys } from "../../query/filter";
 import { isFlag, isQueryKey, isTimeKey, KEY_NAMES, type QueryKey } from "../../query/keys";
 import { parseQuery } from "../../query/parse-query";
 import { printQuery } from "../../query/print-query";
-import { wordsOf } from "../../query/words";
+import { tokenize } from "../../query/tokenize";
 import type { Workspace } from "../../workspace/workspace";
 import { isLookupKey } from "../facts";
 import type { Prisma } from "../generated/client";
@@ -34,7 +34,7 @@ export async function offerQuery(ws: Workspace, filter: Filter): Promise<Offer |
   // Of each term's readings, as typed or another way, those that find something by themselves.
   const live: Term[][] = [];
   for (const term of filter) {
-    const others = await readIndex(ws, (reader) => otherReadings(reader, term));
+    const others = await readIndex(ws, (reader) => alternativesOf(reader, term));
     const found: Term[] = [];
     for (const each of [term, ...(others.ok ? others.value : [])]) {
       if (found.length < 3 && (await countOf([each, ...scope])) > 0) found.push(each);
@@ -63,7 +63,7 @@ function changeBetween(typed: Filter, offered: Filter): Offer["change"] {
 }
 
 /** What else a term may have meant, likeliest first. */
-async function otherReadings(reader: IndexReader, term: Term): Promise<Term[]> {
+async function alternativesOf(reader: IndexReader, term: Term): Promise<Term[]> {
   const { key, values, negated } = term;
   if (negated || isTimeKey(key)) return [];
   const texts = values.map(({ text }) => text);
@@ -80,8 +80,8 @@ async function otherReadings(reader: IndexReader, term: Term): Promise<Term[]> {
   const [first = ""] = texts;
   const respelled = parseQuery(printQuery([term]).replace("=", ":"));
   const keyed = first.includes("=") && respelled.ok ? respelled.value.find((each) => each.key !== "text") : undefined;
-  if (keyed) return [keyed, ...(await otherReadings(reader, keyed))];
-  const name = fold(first);
+  if (keyed) return [keyed, ...(await alternativesOf(reader, keyed))];
+  const name = foldCase(first);
   return [
     ...(isQueryKey(name) ? [isFlag(name) ? termOf(name, "true") : anyValueOf(name)] : []),
     ...(texts.every((text) => START_OF_AN_ID.test(text)) ? [asPrefixes("id"), asPrefixes("session")] : []),
@@ -92,7 +92,7 @@ async function otherReadings(reader: IndexReader, term: Term): Promise<Term[]> {
 
 /** For each key, the values that are one of the texts; after all of those, the values that hold one. */
 function knownValues({ profiles }: IndexReader, keys: QueryKey[], texts: string[]): Term[] {
-  const plain = (text: string): string => wordsOf(text).join(" ");
+  const plain = (text: string): string => tokenize(text).join(" ");
   const wanted = texts.map(plain).filter((text) => text !== "");
   const termsWhere = (fits: (value: string) => boolean): Term[] =>
     keys.flatMap((key) => {
@@ -107,7 +107,7 @@ function knownValues({ profiles }: IndexReader, keys: QueryKey[], texts: string[
 
 /** The values that end in one of the texts, as a path does in its file's name; then those that hold one. */
 async function lookedUp({ db }: IndexReader, key: QueryKey, texts: string[]): Promise<Term[]> {
-  const parts = texts.map((text) => fold(text).replace(/^(\.\/|[*/])+|=$/g, ""));
+  const parts = texts.map((text) => foldCase(text).replace(/^(\.\/|[*/])+|=$/g, ""));
   const tests = [
     (part: string): Prisma.StringFilter => ({ endsWith: key === "label" ? `=${part}` : `/${part}` }),
     (part: string): Prisma.StringFilter => ({ contains: part }),

@@ -1,4 +1,4 @@
-import { fold, matchesValue, type Term } from "../../query/filter";
+import { foldCase, matchesValue, type Term } from "../../query/filter";
 import { isFlag, KEY_NAMES } from "../../query/keys";
 import type { FacetKey, Facts } from "../facts";
 
@@ -15,7 +15,7 @@ export interface ValueCount {
 }
 
 /** A value as it was first met, and the profiles that have it. */
-interface Holders {
+interface PostingList {
   value: string;
   ids: number[];
 }
@@ -26,7 +26,7 @@ const FLAGS = KEY_NAMES.filter(isFlag);
 export class Profiles {
   /** By id. Ids count from 1, with no gaps. */
   readonly #facts: Facts[] = [{}];
-  readonly #holders = new Map<string, Map<string, Holders>>();
+  readonly #postings = new Map<string, Map<string, PostingList>>();
 
   get lastId(): number {
     return this.#facts.length - 1;
@@ -36,9 +36,9 @@ export class Profiles {
   add(id: number, facts: Facts): void {
     if (id <= this.lastId) return;
     this.#facts[id] = facts;
-    for (const key of FLAGS) if (!(key in facts)) this.#holdersOf(key, "false").ids.push(id);
+    for (const key of FLAGS) if (!(key in facts)) this.#postingList(key, "false").ids.push(id);
     for (const [key, values] of Object.entries(facts)) {
-      for (const value of values) this.#holdersOf(key, value).ids.push(id);
+      for (const value of values) this.#postingList(key, value).ids.push(id);
     }
   }
 
@@ -48,7 +48,7 @@ export class Profiles {
 
   /** Every value that a trace has had for this key. */
   valuesOf(key: string): string[] {
-    return [...(this.#holders.get(key)?.values() ?? [])].map(({ value }) => value);
+    return [...(this.#postings.get(key)?.values() ?? [])].map(({ value }) => value);
   }
 
   /** The profiles for which every term holds, out of `among` or out of all. */
@@ -56,7 +56,7 @@ export class Profiles {
     const set = among?.slice() ?? new Uint8Array(this.lastId + 1).fill(1, 1);
     for (const { key, values, negated } of terms) {
       const named = new Uint8Array(set.length);
-      for (const [folded, { ids }] of this.#holders.get(key) ?? []) {
+      for (const [folded, { ids }] of this.#postings.get(key) ?? []) {
         if (values.some((value) => matchesValue(value, folded))) for (const id of ids) named[id] = 1;
       }
       const unwanted = negated ? 1 : 0;
@@ -68,7 +68,7 @@ export class Profiles {
   /** The values of a key that the set's traces have, commonest first. `traces` is the number of them by profile. */
   countValues(key: FacetKey, set: ProfileSet, traces: Float64Array): ValueCount[] {
     const counts: ValueCount[] = [];
-    for (const { value, ids } of this.#holders.get(key)?.values() ?? []) {
+    for (const { value, ids } of this.#postings.get(key)?.values() ?? []) {
       let count = 0;
       for (const id of ids) if (set[id]) count += traces[id] ?? 0;
       if (count > 0) counts.push({ value, count });
@@ -76,12 +76,12 @@ export class Profiles {
     return counts.sort((a, b) => b.count - a.count || (a.value < b.value ? -1 : 1));
   }
 
-  #holdersOf(key: string, value: string): Holders {
-    const ofKey = this.#holders.get(key) ?? new Map<string, Holders>();
-    const folded = fold(value);
-    const holders = ofKey.get(folded) ?? { value, ids: [] };
-    if (holders.ids.length === 0) this.#holders.set(key, ofKey.set(folded, holders));
-    return holders;
+  #postingList(key: string, value: string): PostingList {
+    const ofKey = this.#postings.get(key) ?? new Map<string, PostingList>();
+    const folded = foldCase(value);
+    const list = ofKey.get(folded) ?? { value, ids: [] };
+    if (list.ids.length === 0) this.#postings.set(key, ofKey.set(folded, list));
+    return list;
   }
 }
 

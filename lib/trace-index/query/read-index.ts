@@ -9,7 +9,7 @@ import {
   identityOf,
   indexFailure,
   indexPath,
-  isDamage,
+  isCorruption,
   openIndexFile,
 } from "../index-file";
 import { isFollowed } from "../indexer/follow-index";
@@ -53,10 +53,10 @@ export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) =>
       await loadNewProfiles(connection);
       return succeed(await read(connection));
     } catch (error) {
-      const damaged = isDamage(error);
+      const isCorrupt = isCorruption(error);
       const wasReplaced = connection !== shared.papayuIndexConnection || connection?.identity !== identityOf(ws);
-      if (!connection || tried === TRIES || !(damaged || wasReplaced)) return indexFailure(ws, error);
-      if (damaged) discardIndexFile(ws, connection.identity);
+      if (!connection || tried === TRIES || !(isCorrupt || wasReplaced)) return indexFailure(ws, error);
+      if (isCorrupt) discardIndexFile(ws, connection.identity);
     }
   }
 }

@@ -127,8 +127,8 @@ async function readPage<Extra>(
   return readIndex(ws, async (reader) => {
     const tally = await tallyByProfile(reader, selection, false);
     const total = sumOver(reader.profiles.matching(selection.facetTerms), tally.traces);
-    const walk = { order, after: position.value, limit: limit + 1 };
-    const positions = total === 0 ? [] : await findRows(reader, selection, walk);
+    const cursor = { order, after: position.value, limit: limit + 1 };
+    const positions = total === 0 ? [] : await findRows(reader, selection, cursor);
     const shown = positions.slice(0, limit);
     const rows: TraceRow[] = [];
     for (let start = 0; start < shown.length; start += CHUNK) {

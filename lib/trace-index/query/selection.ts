@@ -1,8 +1,8 @@
 import { goldenDigests } from "../../goldens/golden-digests";
-import { anyValueOf, type Filter, fold, matchesValue, type Term, type Value } from "../../query/filter";
+import { anyValueOf, type Filter, foldCase, matchesValue, type Term, type Value } from "../../query/filter";
 import { isTimeKey } from "../../query/keys";
 import { type TimeRange, timeRangeOf } from "../../query/time-range";
-import { wordsOf } from "../../query/words";
+import { tokenize } from "../../query/tokenize";
 import { listTriage, type Triage } from "../../traces/triage";
 import type { Workspace } from "../../workspace/workspace";
 import { isLookupKey } from "../facts";
@@ -77,12 +77,12 @@ export function selectionOf(filter: Filter, now: number, { goldens, triage }: An
  * SQL for whether a row's profile is marked so in a table of one byte a profile. Reading that byte is much faster than
  * `IN` with thousands of ids.
  */
-export function isMarked(marks: Uint8Array, mark = 1): Sql {
-  return Prisma.sql`substr(${marks}, profile_id + 1, 1) = ${Prisma.raw(`x'0${mark}'`)}`;
+export function inMask(mask: Uint8Array, mark = 1): Sql {
+  return Prisma.sql`substr(${mask}, profile_id + 1, 1) = ${Prisma.raw(`x'0${mark}'`)}`;
 }
 
 /** The right side of an `IN`, for any number of values. */
-export function listed(values: (string | number)[]): Sql {
+export function sqlList(values: (string | number)[]): Sql {
   return Prisma.sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`;
 }
 
@@ -112,7 +112,7 @@ export function termCondition(key: TermKey, value: Value): Sql {
 }
 
 function columnMatches(name: string, { text, prefix }: Value): Sql {
-  const [column, value] = [Prisma.raw(name), fold(text)];
+  const [column, value] = [Prisma.raw(name), foldCase(text)];
   return prefix
     ? Prisma.sql`${column} BETWEEN ${value} AND ${value + LAST_CHARACTER}`
     : Prisma.sql`${column} = ${value}`;
@@ -124,12 +124,12 @@ function holds({ values, negated }: Term, own: string): boolean {
 
 /** By the starts of words, as the full-text search judges. */
 function hasWords(text: string, phrases: Value[]): boolean {
-  const spaced = (words: string): string => ` ${wordsOf(words).join(" ")}`;
+  const spaced = (words: string): string => ` ${tokenize(words).join(" ")}`;
   return phrases.some((phrase) => spaced(text).includes(spaced(phrase.text)));
 }
 
 function rowsWithIds(ids: string[]): Sql {
-  return Prisma.sql`SELECT id FROM traces WHERE trace_id IN ${listed(ids)}`;
+  return Prisma.sql`SELECT id FROM traces WHERE trace_id IN ${sqlList(ids)}`;
 }
 
 function rowsWithValues(key: TermKey, values: Value[]): Sql {
@@ -145,12 +145,12 @@ function rowsWithValues(key: TermKey, values: Value[]): Sql {
 }
 
 function rowsWithDigests(digests: string[]): Sql {
-  return Prisma.sql`SELECT id FROM traces WHERE input_digest IN ${listed(digests)}`;
+  return Prisma.sql`SELECT id FROM traces WHERE input_digest IN ${sqlList(digests)}`;
 }
 
 /** Words hold only letters, digits and marks, so nothing in them is syntax to the full-text search. */
 function rowsWithWords(values: Value[], notedIds: string[]): Sql {
-  const phrases = values.map(({ text }) => `"${wordsOf(text).join(" ")}" *`);
+  const phrases = values.map(({ text }) => `"${tokenize(text).join(" ")}" *`);
   const rows = Prisma.sql`SELECT rowid FROM trace_words WHERE trace_words MATCH ${phrases.join(" OR ")}`;
   return notedIds.length === 0 ? rows : Prisma.sql`${rows} UNION ALL ${rowsWithIds(notedIds)}`;
 }

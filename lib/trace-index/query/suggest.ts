@@ -1,6 +1,6 @@
 import { type Result, succeed } from "../../protocol/result";
-import { type CompletionSpot, fixedSuggestions, type Suggestion, valueSuggestion } from "../../query/complete-query";
-import { fold } from "../../query/filter";
+import { type CompletionContext, fixedSuggestions, type Suggestion, valueSuggestion } from "../../query/complete-query";
+import { foldCase } from "../../query/filter";
 import { fixedValuesOf, isTimeKey } from "../../query/keys";
 import type { Workspace } from "../../workspace/workspace";
 import { type FacetKey, isLookupKey, type LookupKey } from "../facts";
@@ -10,11 +10,11 @@ import { tallyByProfile } from "./tallies";
 
 const MAX_SUGGESTIONS = 30;
 
-/** What can be typed at a spot in the search bar: keys, or the values that the traces have, with their counts. */
-export async function suggest(ws: Workspace, spot: CompletionSpot): Promise<Result<Suggestion[]>> {
-  const { key, typed } = spot;
+/** What can be typed at the cursor in the search bar: keys, or the values that the traces have, with their counts. */
+export async function suggest(ws: Workspace, context: CompletionContext): Promise<Result<Suggestion[]>> {
+  const { key, typed } = context;
   const isUncounted = key === "golden" || key === "reviewed" || key === "note" || key === "id";
-  if (key === null || isUncounted || isTimeKey(key)) return succeed(fixedSuggestions(spot));
+  if (key === null || isUncounted || isTimeKey(key)) return succeed(fixedSuggestions(context));
   return readIndex(ws, (reader) => (isLookupKey(key) ? lookUp(reader, key, typed) : fromProfiles(reader, key, typed)));
 }
 
@@ -23,10 +23,10 @@ async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): 
   const scope = key === "experiment" || key === "variant" ? [] : [NO_EXPERIMENT];
   const counts = reader.profiles.countValues(key, reader.profiles.matching(scope), traces);
   const unmet = (fixedValuesOf(key) ?? []).filter((fixed) => !counts.some(({ value }) => value === fixed));
-  const startsSo = (value: string): number => Number(fold(value).startsWith(fold(typed)));
+  const startsSo = (value: string): number => Number(foldCase(value).startsWith(foldCase(typed)));
   // Any part of a value will do, because all codes start alike.
   return [...counts, ...unmet.map((value) => ({ value, count: 0 }))]
-    .filter(({ value }) => fold(value).includes(fold(typed)))
+    .filter(({ value }) => foldCase(value).includes(foldCase(typed)))
     .sort((a, b) => startsSo(b.value) - startsSo(a.value))
     .slice(0, MAX_SUGGESTIONS)
     .map(({ value, count }) => valueSuggestion(value, count));
@@ -36,7 +36,7 @@ async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): 
 async function lookUp({ db }: IndexReader, key: LookupKey, typed: string): Promise<Suggestion[]> {
   const found = await db.traceTerm.groupBy({
     by: ["value"],
-    where: { key, value: { gte: fold(typed), lte: fold(typed) + LAST_CHARACTER }, in_experiment: false },
+    where: { key, value: { gte: foldCase(typed), lte: foldCase(typed) + LAST_CHARACTER }, in_experiment: false },
     _count: true,
     _min: { written: true },
     orderBy: { value: "asc" },

@@ -3,7 +3,7 @@ import { Prisma } from "../generated/client";
 import { ALL_TIME, LABEL_ROLLUP_SPANS, ROLLUP_SPANS } from "../indexer/index-entry";
 import { membersOf, sumOver } from "./profiles";
 import { type IndexReader, loadNewProfiles, type Sql, selectRows } from "./read-index";
-import { hasLookups, inRange, isMarked, listed, lookupCondition, type Selection } from "./selection";
+import { hasLookups, inMask, inRange, lookupCondition, type Selection, sqlList } from "./selection";
 
 /** Sums over traces, by the id of their profile. */
 export interface Tally {
@@ -15,7 +15,7 @@ export interface Tally {
 /** Profiles sorted into groups. */
 export interface Groups {
   /** By the id of each profile, its group from 1 to `count`; 0 leaves it out. */
-  marks: Uint8Array;
+  mask: Uint8Array;
   count: number;
 }
 
@@ -68,25 +68,25 @@ export async function tallyOverTime(
   selection: Selection,
   width: number,
   tally: Tally,
-  { marks, count }: Groups,
+  { mask, count }: Groups,
 ): Promise<Map<number, number[]>> {
   const bins = new Map<number, number[]>();
-  const traces = sumOver(marks, tally.traces);
+  const traces = sumOver(mask, tally.traces);
   if (traces === 0) return bins;
   const names = Array.from({ length: count }, (_, index) => `n${index}`);
   const sums = names.map(
-    (name, index) => Prisma.sql`total(traces) FILTER (WHERE ${isMarked(marks, index + 1)}) AS ${Prisma.raw(name)}`,
+    (name, index) => Prisma.sql`total(traces) FILTER (WHERE ${inMask(mask, index + 1)}) AS ${Prisma.raw(name)}`,
   );
   const all = tally.traces.reduce((sum, each) => sum + each, 0);
   const areFew = traces <= Math.min(FEW_TRACES, all * SMALL_SHARE) && selection.required.length === 0;
-  const sources = areFew ? [tracesOfProfiles(membersOf(marks), selection)] : sourcesOf(selection, width);
+  const sources = areFew ? [tracesOfProfiles(membersOf(mask), selection)] : sourcesOf(selection, width);
   for (const { rows, span, sign } of sources) {
     // Rollups lie in the order of `start`, so grouping by it needs no sorting.
     const bin = Prisma.raw(span === 1 ? `start - start % ${width}` : "start");
     const found = await selectRows<[number, ...number[]]>(
       reader,
       `bin, ${names}`,
-      Prisma.sql`SELECT ${bin} AS bin, ${Prisma.join(sums)} FROM (${rows}) WHERE NOT ${isMarked(marks, 0)} GROUP BY bin`,
+      Prisma.sql`SELECT ${bin} AS bin, ${Prisma.join(sums)} FROM (${rows}) WHERE NOT ${inMask(mask, 0)} GROUP BY bin`,
       hasLookups(selection),
     );
     for (const [at, ...counts] of found) {
@@ -107,7 +107,7 @@ export async function tallyByLabel(
   selection: Selection,
   labels: string[],
 ): Promise<Map<string, number>> {
-  const isMember = isMarked(reader.profiles.matching(selection.facetTerms));
+  const isMember = inMask(reader.profiles.matching(selection.facetTerms));
   const counts = new Map<string, number>();
   for (const { rows, span, range, sign } of sourcesOf(selection, null, LABEL_ROLLUP_SPANS)) {
     const labelled =
@@ -120,7 +120,7 @@ export async function tallyByLabel(
       reader,
       "label, n",
       Prisma.sql`
-        SELECT label, sum(traces) AS n FROM (${labelled}) WHERE ${isMember} AND +label IN ${listed(labels)} GROUP BY label`,
+        SELECT label, sum(traces) AS n FROM (${labelled}) WHERE ${isMember} AND +label IN ${sqlList(labels)} GROUP BY label`,
       hasLookups(selection),
     );
     for (const [label, count] of found) counts.set(label, (counts.get(label) ?? 0) + sign * count);
@@ -131,7 +131,7 @@ export async function tallyByLabel(
 function tracesOfProfiles(ids: number[], selection: Selection): Source {
   const rows = Prisma.sql`
     SELECT created_at AS start, profile_id, 1 AS traces FROM traces INDEXED BY traces_profile_id_created_at_idx
-    WHERE profile_id IN ${listed(ids)} AND ${inRange("created_at", selection.range)} AND ${lookupCondition(selection)}`;
+    WHERE profile_id IN ${sqlList(ids)} AND ${inRange("created_at", selection.range)} AND ${lookupCondition(selection)}`;
   return { rows, span: 1, range: selection.range, sign: 1 };
 }
 

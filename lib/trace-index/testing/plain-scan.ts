@@ -1,6 +1,6 @@
 import type { Filter, Term } from "../../query/filter";
 import { timeRangeOf } from "../../query/time-range";
-import { wordsOf } from "../../query/words";
+import { tokenize } from "../../query/tokenize";
 import { listTraceIds, readTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
 import type { Workspace } from "../../workspace/workspace";
@@ -75,7 +75,7 @@ function resultOf({ mode, outcome, recovered_by, files }: Trace): string | null 
 function meets(trace: Trace, { key, values }: Term, goldens: string[]): boolean {
   return scannedValues(trace, key, goldens).some((own) =>
     values.some(({ text, prefix }) => {
-      if (key === "text") return ` ${wordsOf(own).join(" ")}`.includes(` ${wordsOf(text).join(" ")}`);
+      if (key === "text") return ` ${tokenize(own).join(" ")}`.includes(` ${tokenize(text).join(" ")}`);
       return prefix ? own.toLowerCase().startsWith(text.toLowerCase()) : own.toLowerCase() === text.toLowerCase();
     }),
   );

@@ -72,7 +72,7 @@ CREATE TABLE index_state (
 );
 INSERT INTO index_state VALUES (1, CAST(unixepoch('subsec') * 1000 AS INTEGER), 0, 0, 0, 0, NULL);
 
--- Text that is not ASCII arrives cut and folded by lib/query/words.ts, and this tokenizer leaves those words whole.
+-- Text that is not ASCII arrives cut and folded by lib/query/tokenize.ts, and this tokenizer leaves those words whole.
 CREATE VIRTUAL TABLE trace_words USING fts5 (words, content = '', contentless_delete = 1, tokenize = 'ascii');
 
 CREATE TRIGGER drop_empty_rollup AFTER UPDATE OF traces ON rollups WHEN NEW.traces = 0 BEGIN

@@ -1,4 +1,4 @@
-import { fold, isAscii } from "./filter";
+import { foldCase, isAscii } from "./filter";
 
 // These scripts put no spaces between words, so each of their characters may start one.
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
@@ -6,6 +6,6 @@ const WORD = new RegExp(String.raw`[${UNSPACED}]|[[\p{L}\p{N}\p{M}]--[${UNSPACED
 const ASCII_WORD = /[a-z0-9]+/g;
 
 /** A text's words, folded. Traces and queries are both cut up here, so that they cannot disagree. */
-export function wordsOf(text: string): string[] {
-  return fold(text).match(isAscii(text) ? ASCII_WORD : WORD) ?? [];
+export function tokenize(text: string): string[] {
+  return foldCase(text).match(isAscii(text) ? ASCII_WORD : WORD) ?? [];
 }

@@ -11,7 +11,6 @@ const LIBRARY = { index: "lib/index.ts", "index-node": "lib/index-node.ts", reco
 export const THREADS = {
   "damage-helper": "lib/traces/logs/damage-main.ts",
   "file-finder": "lib/find/finder-main.ts",
-  "index-helper": "lib/trace-index/indexer/helper-main.ts",
   "index-reader": "lib/trace-index/query/select-main.ts",
   "large-runs": "lib/session/large-steps-main.ts",
 };

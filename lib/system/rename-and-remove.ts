@@ -8,16 +8,16 @@ const HELD_OPEN = new Set(["EPERM", "EACCES", "EBUSY"]);
 const WAITS_MS = [10, 20, 50, 100, 200, 400, 800, 1600];
 
 export function rename(from: string, to: string): void {
-  outlastScanner(() => fs.renameSync(from, to));
+  retryWhileHeldOpen(() => fs.renameSync(from, to));
 }
 
 export function removeFile(file: string): void {
-  outlastScanner(() => fs.unlinkSync(file));
+  retryWhileHeldOpen(() => fs.unlinkSync(file));
 }
 
 /** Fails unless the folder is empty. */
 export function removeFolder(folder: string): void {
-  outlastScanner(() => fs.rmdirSync(folder));
+  retryWhileHeldOpen(() => fs.rmdirSync(folder));
 }
 
 /**
@@ -35,7 +35,7 @@ export function removeTree(name: string): void {
   }
 }
 
-function outlastScanner(operation: () => void): void {
+function retryWhileHeldOpen(operation: () => void): void {
   for (const wait of process.platform === "win32" ? WAITS_MS : []) {
     try {
       operation();

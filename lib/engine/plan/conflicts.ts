@@ -5,7 +5,7 @@ import { type Failure, failureOf } from "../failure";
 import type { Snapshot } from "../snapshot";
 import type { Intent } from "./intent";
 
-/** One valid path of an action, with every name of the thing that it touches. A move makes two claims. */
+/** A path that an action touches. `names` adds the path's aliases through links. A move has two: source and destination. */
 export interface Claim {
   intent: Intent;
   path: string;

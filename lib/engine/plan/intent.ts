@@ -3,7 +3,7 @@ import type { Action } from "../../protocol/reply";
 import type { Change } from "../change";
 import { type PatchHead, readHead } from "../patch/patch-head";
 
-/** What an action asks for. For all but a patch, its kind says so; a patch's headers may say otherwise. */
+/** What an action really does. That is its kind, except for a patch whose headers create, delete or move its file. */
 export interface Intent {
   action: Action;
   /** The action's place in its reply. */

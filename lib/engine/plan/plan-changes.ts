@@ -77,7 +77,7 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
     const { intent, own, destination } = subject;
     const failure = checkPlaces(subject, claims, snapshots, options);
     if (failure) return [failure];
-    // With no conflict, an earlier outcome for the same thing is one that this action carries on.
+    // Conflicts were refused above, so an earlier action on this file is one that this action continues.
     const earlier = outcomes.get(own.snapshot.real_path);
     const rewrite = rewriteSubject(subject, earlier?.rewrite ?? null, { ...judging, path: own.path });
     const { kind, op } = earlier?.destination ? earlier : intent;

@@ -20,7 +20,7 @@ export function repairLocally(
 ): Action[] | null {
   if (failures.length === 0 || !failures.every(hasSafeFix)) return null;
   const respelled = withRealSpellings(actions, failures);
-  if (!respelled) return mendEdits(actions, snapshots, options);
+  if (!respelled) return repairEdits(actions, snapshots, options);
   // The edits of a file that was not found have yet to be judged.
   const plan = planChanges(respelled, snapshots, options);
   return plan.ok ? respelled : repairLocally(respelled, snapshots, options, plan.failures);
@@ -46,7 +46,7 @@ function withRealSpellings(actions: Action[], failures: Failure[]): Action[] | n
   return isChanged ? respelled : null;
 }
 
-function mendEdits(actions: Action[], snapshots: Snapshots, options: PlanOptions): Action[] | null {
+function repairEdits(actions: Action[], snapshots: Snapshots, options: PlanOptions): Action[] | null {
   const budget = new Budget();
   const files = new Map<string, EditedFile>();
 

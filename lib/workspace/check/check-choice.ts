@@ -76,14 +76,14 @@ export function suggestChecks(workspace: Workspace): string[] {
 /** Those of the changed paths that decide what the command runs: a manifest, a Makefile, a script that it names. */
 export function filesDefiningCheck(workspace: Workspace, command: string, changedPaths: readonly string[]): string[] {
   const scripts = packageScripts(workspace);
-  const words = new Set(wordsOf(command));
+  const words = new Set(shellWords(command));
   // Scripts and recipes call one another, so they are followed until no new word turns up.
   for (let known = 0; known < words.size; ) {
     known = words.size;
     const called = [...words].some((word) => PACKAGE_RUNNER.test(word)) ? [...words] : [];
     const bodies = called.flatMap((name) => ["pre", "", "post"].map((hook) => scripts.get(hook + name) ?? ""));
     if (words.has("make")) bodies.push(...MAKEFILES.map((name) => recipesOf(readText(workspace, name))));
-    for (const word of bodies.flatMap(wordsOf)) words.add(word);
+    for (const word of bodies.flatMap(shellWords)) words.add(word);
   }
   const names = [...words].map((word) => path.posix.basename(word));
   const patterns = DEFINING_FILES.filter(([tool]) => names.some((name) => tool.test(name))).map(([, file]) => file);
@@ -92,10 +92,10 @@ export function filesDefiningCheck(workspace: Workspace, command: string, change
   );
 }
 
-function wordsOf(command: string): string[] {
+function shellWords(command: string): string[] {
   const words = command.match(/"[^"]*"|'[^']*'|[^\s;&|()<>="']+/g) ?? [];
   return words
-    .flatMap((word) => (/^["']/.test(word) ? [word.slice(1, -1), ...wordsOf(word.slice(1, -1))] : [word]))
+    .flatMap((word) => (/^["']/.test(word) ? [word.slice(1, -1), ...shellWords(word.slice(1, -1))] : [word]))
     .map((word) => word.replace(/^@?\.\/|^@/, ""));
 }
 

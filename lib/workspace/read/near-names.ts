@@ -5,7 +5,7 @@ import type { Workspace } from "../workspace";
 import { resolvePath } from "./resolve-path";
 
 /** For a path where nothing lies: what the names on disk suggest was meant. */
-export function nearNames(workspace: Workspace, relative: string): Pick<Snapshot, "respelled" | "has_diff_prefix"> {
+export function spellingHints(workspace: Workspace, relative: string): Pick<Snapshot, "respelled" | "has_diff_prefix"> {
   const respelled = spellingOnDisk(workspace, relative);
   if (respelled !== relative) return { respelled };
   const [first, second] = relative.split("/");

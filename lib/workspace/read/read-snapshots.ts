@@ -14,7 +14,7 @@ import { hashLargeFile, readRegularFile } from "../../system/read-regular-file";
 import { isMissing, reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import { generatedTest } from "./generated-files";
-import { nearNames } from "./near-names";
+import { spellingHints } from "./near-names";
 import { whyReadOnly } from "./read-only";
 import { isProtected, resolvePath } from "./resolve-path";
 
@@ -24,7 +24,7 @@ interface Budget {
   files: number;
 }
 
-/** Empty folders are not files, but a tree of nothing else must end too. */
+/** The limit on files does not count folders, so a huge tree of empty ones needs a limit of its own. */
 const MAX_LISTED_ITEMS = 5 * MAX_TOUCHED_FILES;
 
 /** What lies at each normalised path now. It never throws, and never opens a protected, special or outside file. */
@@ -46,7 +46,7 @@ export function readSnapshots(workspace: Workspace, targets: readonly Target[]):
       ...place,
       ...(generated && { generated }),
       ...(read_only && { read_only }),
-      ...(entry.type === "absent" && !place.link && nearNames(workspace, relative)),
+      ...(entry.type === "absent" && !place.link && spellingHints(workspace, relative)),
       entry,
     };
   }
@@ -57,7 +57,7 @@ export function readSnapshots(workspace: Workspace, targets: readonly Target[]):
     const snapshot = snapshotOf(relative);
     snapshots.set(relative, snapshot);
     if (snapshot.respelled === undefined) continue;
-    // The loop reaches this path too, which a safe fix will need.
+    // A safe fix may switch to the spelling on disk, so that path gets a snapshot too. The loop visits what is added.
     paths.add(snapshot.respelled);
     if (listed.has(relative)) listed.add(snapshot.respelled);
     if (moved.has(relative)) moved.add(snapshot.respelled);

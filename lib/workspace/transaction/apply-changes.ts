@@ -7,13 +7,13 @@ import { reasonOf } from "../../system/system-error";
 import { type Check, runCheck } from "../check/run-check";
 import { readSnapshots } from "../read/read-snapshots";
 import type { Workspace } from "../workspace";
-import { joinLaterWrites } from "./changed-during-check";
+import { recordLaterWrites } from "./changed-during-check";
 import { type Disk, realDisk } from "./disk";
-import { followFolders, type Whereabouts } from "./follow-folders";
+import { type CurrentPaths, followFolders } from "./follow-folders";
 import { type History, statePath } from "./journal";
 import { planSwaps } from "./plan-swaps";
-import { asWriter } from "./recover";
-import { remarksOn, rollBack } from "./roll-back";
+import { withWriteLock } from "./recover";
+import { describeRollback, rollBack } from "./roll-back";
 import { abandon, beginTransaction, commitTransaction, type OpenTransaction, type WriteRefusal } from "./transaction";
 
 export interface WriteRequest {
@@ -41,7 +41,7 @@ export async function applyChanges(
   if (request.changes.length === 0) return { status: "applied", check: null };
   const work = async (history: History): Promise<Result<WriteOutcome | typeof CANCELLED>> =>
     succeed(await write(workspace, disk, request, history));
-  const result = await asWriter(workspace, disk, work, request.signal);
+  const result = await withWriteLock(workspace, disk, work, request.signal);
   if (result.ok) return result.value;
   return result.code === "ERR_BUSY" && request.signal?.aborted ? CANCELLED : failed(result);
 }
@@ -86,16 +86,16 @@ async function write(
   const folders = followFolders(workspace, begun.value.journal);
   try {
     const outcome = await runCheck(workspace, check);
-    const whereabouts = folders.find();
+    const currentPaths = folders.find();
     const done = outcome.passed
       ? commitChecked(
-          whereabouts ?? { workspace, journal: begun.value.journal },
+          currentPaths ?? { workspace, journal: begun.value.journal },
           disk,
           begun.value,
           outcome,
           plan.value.contents,
         )
-      : rollBackChecked(workspace, whereabouts, disk, outcome);
+      : rollBackChecked(workspace, currentPaths, disk, outcome);
     return done.ok ? done.value : staleOrFailed(done);
   } finally {
     folders.close();
@@ -103,14 +103,14 @@ async function write(
 }
 
 function commitChecked(
-  { workspace, journal }: Whereabouts,
+  { workspace, journal }: CurrentPaths,
   disk: Disk,
   open: OpenTransaction,
   check: CheckOutcome,
   contents: ReadonlyMap<string, Uint8Array>,
 ): Result<WriteOutcome> {
   try {
-    const { steps, rewritten } = joinLaterWrites(workspace, disk, journal, contents);
+    const { steps, rewritten } = recordLaterWrites(workspace, disk, journal, contents);
     const isAsPlanned = isDeepStrictEqual(steps, open.journal.steps);
     const committed = commitTransaction(workspace, disk, { ...open, journal }, isAsPlanned ? undefined : steps);
     return committed.ok ? succeed({ status: "applied", check: { ...check, rewritten } }) : committed;
@@ -122,7 +122,7 @@ function commitChecked(
 
 function rollBackChecked(
   workspace: Workspace,
-  now: Whereabouts | null,
+  now: CurrentPaths | null,
   disk: Disk,
   check: CheckOutcome,
 ): Result<WriteOutcome> {
@@ -137,7 +137,7 @@ function rollBackChecked(
   }
   try {
     const report = rollBack(now.workspace, disk, now.journal, { foreign: "displace" });
-    if (report.left.length > 0) return unfinished(remarksOn(report).join(" "));
+    if (report.left.length > 0) return unfinished(describeRollback(report).join(" "));
     return succeed({ status: "rolled_back", check, kept: report.kept });
   } catch (error) {
     const cause = `The check failed, and then came an error: ${reasonOf(error)}.`;
@@ -145,9 +145,9 @@ function rollBackChecked(
   }
 }
 
-/** Ctrl+C is heard only between turns of the event loop, and the work before this may have had none. */
+/** Node delivers Ctrl+C only between turns of the event loop, so synchronous work must yield before it asks. */
 async function isCancelled(signal: AbortSignal | undefined): Promise<boolean> {
-  // The first turn may be past the point at which signals are read.
+  // Two turns, because the current one may have polled for signals already.
   if (signal) await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
   return signal?.aborted ?? false;
 }
@@ -163,6 +163,6 @@ function readAgain(workspace: Workspace, { changes, expected }: WriteRequest): S
 
 function sameSnapshot(now: Snapshot | undefined, then: Snapshot | undefined): boolean {
   // The hash stands for the text, and being git-ignored changes no byte.
-  const essence = ({ real_path, link, entry }: Snapshot): unknown => [real_path, link, { ...entry, text: null }];
-  return now !== undefined && then?.entry !== undefined && isDeepStrictEqual(essence(now), essence(then));
+  const comparable = ({ real_path, link, entry }: Snapshot): unknown => [real_path, link, { ...entry, text: null }];
+  return now !== undefined && then?.entry !== undefined && isDeepStrictEqual(comparable(now), comparable(then));
 }

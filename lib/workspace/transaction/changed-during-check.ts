@@ -14,7 +14,7 @@ import { placeSwaps } from "./place-state";
  * The files of a change that were written again while its check ran, and the swaps to record for undo. Nothing tells a
  * formatter from an editor's save, so `keepOtherEdits` decides what undo will take back.
  */
-export function joinLaterWrites(
+export function recordLaterWrites(
   workspace: Workspace,
   disk: Disk,
   journal: Journal,

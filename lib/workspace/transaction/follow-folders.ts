@@ -4,14 +4,14 @@ import type { Workspace } from "../workspace";
 import type { Journal } from "./journal";
 
 /** A transaction with the paths that its files have now. */
-export interface Whereabouts {
+export interface CurrentPaths {
   workspace: Workspace;
   journal: Journal;
 }
 
 export interface FollowedFolders {
   /** Null if a folder has gone somewhere that can't be found, or may not be written. */
-  find(): Whereabouts | null;
+  find(): CurrentPaths | null;
   close(): void;
 }
 
@@ -29,7 +29,7 @@ export function followFolders(workspace: Workspace, journal: Journal): FollowedF
   }
 
   return {
-    find(): Whereabouts | null {
+    find(): CurrentPaths | null {
       const root = placeNow(workspace.root, descriptors.get(workspace.root));
       if (root === null || root === REMOVED) return null;
       const steps: Journal["steps"] = [];

@@ -16,7 +16,7 @@ export interface Journal {
   /** The id of the run whose change this applies, undoes or redoes. */
   id: string;
   action: "apply" | "undo" | "redo";
-  /** Stored under this name. */
+  /** One for each path, in the order in which they are written. */
   steps: Swap[];
 }
 
@@ -112,7 +112,7 @@ function decompressed(bytes: Buffer | null): Buffer | null {
   }
 }
 
-/** A small edit is spared the loading of this. */
+/** Loaded on demand: most backups are small, and `apply` starts sooner without it. */
 function zlib(): typeof import("node:zlib") {
   return process.getBuiltinModule("node:zlib");
 }

@@ -5,7 +5,7 @@ import { readStoredJson, writeStoredJson } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
 import { realDisk } from "./disk";
 import { HISTORY_FORMAT, type HistoryEntry, statePath } from "./journal";
-import { asWriter } from "./recover";
+import { withWriteLock } from "./recover";
 import { removeUnreachable } from "./transaction";
 import { readHistory } from "./undo";
 
@@ -17,7 +17,7 @@ export function historyUsage(workspace: Workspace): { changes: number; bytes: nu
 
 /** Forgets the changes that were last applied, undone or redone before a date. Gives what that removed. */
 export function pruneHistory(workspace: Workspace, before: Date): Promise<Result<{ changes: number; bytes: number }>> {
-  return asWriter(workspace, realDisk, ({ applied, undone }) => {
+  return withWriteLock(workspace, realDisk, ({ applied, undone }) => {
     const was = historyUsage(workspace);
     const history = { applied: newer(applied, before), undone: newer(undone, before) };
     const written = writeStoredJson(statePath(workspace, "history"), HISTORY_FORMAT, history);

@@ -9,7 +9,7 @@ import type { Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
 import { type History, type Journal, keysOf, loadHistory, readJournal, statePath } from "./journal";
 import { pathsOf } from "./path-state";
-import { type RollbackReport, remarksOn, rollBack } from "./roll-back";
+import { describeRollback, type RollbackReport, rollBack } from "./roll-back";
 import { closeCommitted } from "./transaction";
 
 /** What the user must be told of a transaction that a crash cut short. */
@@ -35,7 +35,7 @@ export async function recover(workspace: Workspace, disk: Disk = realDisk): Prom
   const signs = ["journal", "journalDraft", "notices"] as const;
   if (!signs.some((name) => fs.existsSync(statePath(workspace, name)))) return [];
   const locked = await withLock(workspace, 0, () => {
-    const settled = settleJournal(workspace, disk);
+    const settled = finishJournal(workspace, disk);
     if (!settled.ok) return [failure(settled.message)];
     return [...takeNotices(workspace), ...settled.value.recoveries];
   });
@@ -47,7 +47,7 @@ export async function recover(workspace: Workspace, disk: Disk = realDisk): Prom
  * Does `work` under the lock, once any crashed transaction is rolled back: a server may long outlive the command that
  * died. The next `recover` reports that rollback.
  */
-export async function asWriter<T>(
+export async function withWriteLock<T>(
   workspace: Workspace,
   disk: Disk,
   work: (history: History) => Result<T> | Promise<Result<T>>,
@@ -57,7 +57,7 @@ export async function asWriter<T>(
     workspace,
     LOCK_WAIT_MS,
     async () => {
-      const settled = settleJournal(workspace, disk);
+      const settled = finishJournal(workspace, disk);
       if (!settled.ok) return settled;
       const { history, recoveries } = settled.value;
       if (recoveries.length > 0) {
@@ -76,7 +76,7 @@ export async function asWriter<T>(
   return locked.ok ? locked.value : locked;
 }
 
-function settleJournal(workspace: Workspace, disk: Disk): Result<{ history: History; recoveries: Recovery[] }> {
+function finishJournal(workspace: Workspace, disk: Disk): Result<{ history: History; recoveries: Recovery[] }> {
   const history = loadHistory(workspace);
   if (!history.ok) return history;
   const journal = readJournal(statePath(workspace, "journal"));
@@ -102,7 +102,7 @@ function describe({ id, action }: Journal, report: RollbackReport): Recovery {
   const restored = pathsOf(report.restored);
   const sentences = [`An interrupted ${action} was rolled back.`];
   if (restored.length > 0) sentences.push(`Restored: ${restored.join(", ")}.`);
-  return { id, action, restored, message: [...sentences, ...remarksOn(report)].join(" ") };
+  return { id, action, restored, message: [...sentences, ...describeRollback(report)].join(" ") };
 }
 
 function failure(message: string): Recovery {

@@ -25,7 +25,7 @@ export interface RollbackReport {
   kept: string[];
 }
 
-export interface RollbackTerms {
+export interface RollbackOptions {
   /**
    * What to do with a file that holds neither its old bytes nor the transaction's. After a crash that is the user's
    * work, and is left. After a failed check it is most likely a formatter's, and is displaced. Both versions survive.
@@ -39,7 +39,7 @@ export interface RollbackTerms {
  * Puts back what an uncommitted transaction changed, and closes its journal. It goes by what each path holds now, so
  * it can be cut short and run again. If it throws, the journal stays for the next start.
  */
-export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, terms: RollbackTerms): RollbackReport {
+export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, options: RollbackOptions): RollbackReport {
   const report: RollbackReport = { restored: [], left: [], kept: [] };
   const swaps = placeSwaps(workspace, journal);
   const errors: unknown[] = [];
@@ -56,7 +56,7 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, ter
       sameState(state, after) || sameState(state, before) || (isAbsent && (held !== undefined || exists(swap.aside)));
     // A folder stays while it holds somebody else's files.
     if (isOurs && state?.type === "folder" && fs.readdirSync(absolute).length > 0) return;
-    const mayDisplace = terms.foreign === "displace" && (isAbsent || state?.type === "file");
+    const mayDisplace = options.foreign === "displace" && (isAbsent || state?.type === "file");
     const parent = path.dirname(absolute);
     if (mayDisplace && isAbsent && after.type !== "absent") disk.makeFolder(parent, 0o777);
     // The file itself is gone if a check has cleaned the folder that held it, or an earlier release began the change.
@@ -129,7 +129,7 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, ter
   // The next history is staged last: without it, no path had been touched.
   if (fs.existsSync(statePath(workspace, "nextHistory"))) {
     // One path that can't be put back must not keep the others new.
-    for (const swap of swaps.slice(0, terms.begun).toReversed()) {
+    for (const swap of swaps.slice(0, options.begun).toReversed()) {
       try {
         restore(swap);
         clearAside(swap);
@@ -151,7 +151,7 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, ter
 }
 
 /** What the user must know of a rollback besides that it happened, as sentences. */
-export function remarksOn({ left, kept }: RollbackReport): string[] {
+export function describeRollback({ left, kept }: RollbackReport): string[] {
   const remarks: string[] = [];
   if (left.length > 0) remarks.push(`Changed by something else since, and so left alone: ${left.join(", ")}.`);
   if (kept.length > 0) remarks.push(`The other versions are kept in ${kept.join(", ")}.`);

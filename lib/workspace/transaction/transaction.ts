@@ -22,7 +22,7 @@ import {
 } from "./journal";
 import { observe, observeAt, type Swap, sameState, sourceOf } from "./path-state";
 import { isRealFolder, type PlacedSwap, placeSwaps, stageState, syncParents } from "./place-state";
-import { type RollbackTerms, remarksOn, rollBack } from "./roll-back";
+import { describeRollback, type RollbackOptions, rollBack } from "./roll-back";
 
 export interface TransactionPlan extends Omit<Journal, "key"> {
   /** The new files' bytes, by hash. Those of a file that the transaction takes away elsewhere may be left out. */
@@ -81,10 +81,10 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
     disk.writeFile(statePath(workspace, "nextHistory"), storedJsonText(HISTORY_FORMAT, history), 0o600);
     for (const folder of [backups, path.dirname(backups), workspace.stateFolder]) disk.syncFolder(folder);
     forEachSwap((swap) => {
-      if (!isRealFolder(workspace, path.dirname(swap.absolute))) throw new ChangedMeanwhile();
+      if (!isRealFolder(workspace, path.dirname(swap.absolute))) throw new ConcurrentChange();
       if (swap.before.type !== "absent") {
         requireUnchanged(workspace, swap);
-        if (!takeAway(workspace, disk, swap)) throw new ChangedMeanwhile();
+        if (!takeAway(workspace, disk, swap)) throw new ConcurrentChange();
         begun += 1;
       }
       // The path is empty just now, so nothing else is done until it is filled.
@@ -94,14 +94,14 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
         disk.removeTree(swap.staged);
       }
       // An editor does not know of the lock, so each path is judged by what was really taken from it.
-      if (isHeldChanged(workspace, swap)) throw new ChangedMeanwhile();
+      if (isHeldChanged(workspace, swap)) throw new ConcurrentChange();
     });
     syncParents(workspace, disk, steps);
     return succeed({ journal, history });
   } catch (error) {
-    const terms = { foreign: "leave", begun } as const;
-    if (error instanceof ChangedMeanwhile) return abandonAsStale(workspace, disk, journal, terms, subject);
-    return abandon(workspace, disk, journal, terms, `Could not write ${subject}: ${reasonOf(error)}.`);
+    const options = { foreign: "leave", begun } as const;
+    if (error instanceof ConcurrentChange) return abandonAsStale(workspace, disk, journal, options, subject);
+    return abandon(workspace, disk, journal, options, `Could not write ${subject}: ${reasonOf(error)}.`);
   }
 }
 
@@ -112,16 +112,16 @@ export function commitTransaction(
   { journal, history }: OpenTransaction,
   steps?: Swap[],
 ): Result<void> {
-  const terms: RollbackTerms = { foreign: steps ? "displace" : "leave" };
+  const options: RollbackOptions = { foreign: steps ? "displace" : "leave" };
   try {
     const saved = placeSwaps(workspace, journal).find((swap) => isHeldChanged(workspace, swap));
-    if (saved) return abandonAsStale(workspace, disk, journal, terms, saved.path);
+    if (saved) return abandonAsStale(workspace, disk, journal, options, saved.path);
     // The journal stays as it is: after a crash, those later writes must not be taken for our own.
     if (steps) writeRecord(workspace, disk, { ...journal, steps });
     disk.rename(statePath(workspace, "nextHistory"), statePath(workspace, "history"));
   } catch (error) {
     const cause = `Could not write ${workspace.stateFolder}: ${reasonOf(error)}.`;
-    return abandon(workspace, disk, journal, terms, cause);
+    return abandon(workspace, disk, journal, options, cause);
   }
   try {
     closeCommitted(workspace, disk, journal, history);
@@ -155,13 +155,13 @@ export function abandon(
   workspace: Workspace,
   disk: Disk,
   journal: Journal,
-  terms: RollbackTerms,
+  options: RollbackOptions,
   cause: string,
   stalePath?: string,
 ): WriteRefusal {
   try {
-    const report = rollBack(workspace, disk, journal, terms);
-    const remarks = remarksOn(report);
+    const report = rollBack(workspace, disk, journal, options);
+    const remarks = describeRollback(report);
     // A file that was saved on top of our version has the change in it.
     if (report.left.some((left) => left !== stalePath)) {
       const message = [cause, "The change was not wholly rolled back.", ...remarks].join(" ");
@@ -181,13 +181,13 @@ function abandonAsStale(
   workspace: Workspace,
   disk: Disk,
   journal: Journal,
-  terms: RollbackTerms,
+  options: RollbackOptions,
   changed: string,
 ): WriteRefusal {
-  return abandon(workspace, disk, journal, terms, `${changed} changed while it was being written.`, changed);
+  return abandon(workspace, disk, journal, options, `${changed} changed while it was being written.`, changed);
 }
 
-class ChangedMeanwhile extends Error {}
+class ConcurrentChange extends Error {}
 
 function stageSwap(
   workspace: Workspace,
@@ -204,12 +204,12 @@ function stageSwap(
   if (!stageState(disk, staged, after, content) && before.type === "file") {
     throw new Error("it belongs to another user or group, and would lose its owner");
   }
-  if (source && !sameState(observeAt(staged).state, after)) throw new ChangedMeanwhile();
+  if (source && !sameState(observeAt(staged).state, after)) throw new ConcurrentChange();
 }
 
 function requireUnchanged(workspace: Workspace, swap: Swap): Buffer | undefined {
   const { state, bytes } = observe(workspace, swap.path);
-  if (!sameState(state, swap.before)) throw new ChangedMeanwhile();
+  if (!sameState(state, swap.before)) throw new ConcurrentChange();
   return bytes;
 }
 
@@ -218,5 +218,5 @@ function nameTaken(swaps: readonly Swap[], swap: Swap): Error {
   const isTwin = swaps.some(
     (other) => other.path !== swap.path && other.path.toLowerCase() === swap.path.toLowerCase(),
   );
-  return isTwin ? new Error("something else now has that name") : new ChangedMeanwhile();
+  return isTwin ? new Error("something else now has that name") : new ConcurrentChange();
 }

@@ -5,7 +5,7 @@ import type { Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
 import { type History, type HistoryEntry, loadHistory, readBackup, readJournal, recordPath } from "./journal";
 import { accessOf, missingParents, observe, pathsOf, type Swap, sameState, sourceOf } from "./path-state";
-import { asWriter } from "./recover";
+import { withWriteLock } from "./recover";
 import { beginTransaction, commitTransaction } from "./transaction";
 
 type Direction = "undo" | "redo";
@@ -18,12 +18,12 @@ interface Reversal {
 
 /** Takes back the newest applied change. With an `id`, only if that is the one, so an old page writes nothing. */
 export function undo(workspace: Workspace, id?: string, disk: Disk = realDisk): Promise<Result<Reversal>> {
-  return asWriter(workspace, disk, (history) => reverse(workspace, disk, history, "undo", id));
+  return withWriteLock(workspace, disk, (history) => reverse(workspace, disk, history, "undo", id));
 }
 
 /** Applies the change that was undone last. With an `id`, only if that is the one. */
 export function redo(workspace: Workspace, id?: string, disk: Disk = realDisk): Promise<Result<Reversal>> {
-  return asWriter(workspace, disk, (history) => reverse(workspace, disk, history, "redo", id));
+  return withWriteLock(workspace, disk, (history) => reverse(workspace, disk, history, "redo", id));
 }
 
 /** The ids of the changes that can be undone and redone, the next one last. It takes no lock. */
@@ -93,10 +93,10 @@ function reverseSwaps(workspace: Workspace, recorded: readonly Swap[], action: D
       conflicts.push(state?.type === "absent" ? `${relative} (deleted)` : relative);
       continue;
     }
-    const strangers = state.type === "folder" ? otherContents(workspace, relative, steps) : [];
-    if (strangers.length > 0) {
+    const otherFiles = state.type === "folder" ? otherContents(workspace, relative, steps) : [];
+    if (otherFiles.length > 0) {
       // A folder that the change made stays for the user's files. One that it deleted can't be deleted with them.
-      if (action === "redo") conflicts.push(...strangers);
+      if (action === "redo") conflicts.push(...otherFiles);
       continue;
     }
     if (state.type === "absent") steps.push(...missingParents(workspace, relative, steps));

@@ -5,7 +5,7 @@ import path from "node:path";
 import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { sha256 } from "../protocol/sha256";
-import { fold } from "../query/filter";
+import { foldCase } from "../query/filter";
 import type { RunInput } from "../run/run-state";
 import { runInputSchema } from "../run/run-state-schema";
 import { takeLock } from "../system/lock";
@@ -53,7 +53,7 @@ const experimentsFolder = (workspace: Workspace): string => path.join(workspace.
 
 /** Queries ignore letter case, so names do too. */
 const folderOf = (workspace: Workspace, name: string): string =>
-  path.join(experimentsFolder(workspace), sha256(fold(name)).slice(0, 24));
+  path.join(experimentsFolder(workspace), sha256(foldCase(name)).slice(0, 24));
 
 export function experimentFile(workspace: Workspace, name: string, file: keyof typeof FILES): string {
   return path.join(folderOf(workspace, name), FILES[file]);

@@ -7,7 +7,7 @@ import { type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
 import type { Host } from "../runner/host";
 import { rulesOf } from "../settings/named-prompts";
-import { forEachPolitely } from "../traces/disk-use";
+import { forEachYielding } from "../traces/disk-use";
 import { type CaseReader, cachingCaseReader } from "./cases";
 import { type CaseOrigin, type Experiment, keyOf, openSlots, runCountOf, type Variant } from "./experiment";
 import { experimentFile, listExperiments, readExperiment, readPaidReplies, readResults } from "./experiment-store";
@@ -71,7 +71,7 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
   const made = `${created_at.slice(0, 10)}-${id.slice(0, 4)}`;
   const experiment: Experiment = { id, name: name ?? made, created_at, ...terms, cases: [], skipped: [] };
   const requests = new Set<string>();
-  await forEachPolitely(origins, (origin) => {
+  await forEachYielding(origins, (origin) => {
     const read = readCase(origin);
     if (read.ok) {
       const { goal, briefing } = read.value;
@@ -169,7 +169,7 @@ async function planOf(host: Host, experiment: Experiment, readCase: CaseReader):
   // A case's prompts differ only in their rules, so one is built for all of its variants.
   const sizes = new Map<number, { prompt: number; reply: number }>();
   const estimate: Estimate = { runs: open.length, calls: unpaid.length, input_tokens: 0, output_tokens: 0, cost: 0 };
-  await forEachPolitely(unpaid, (slot) => {
+  await forEachYielding(unpaid, (slot) => {
     const [origin, variant] = [experiment.cases[slot.case], experiment.variants[slot.variant]];
     const read = origin && !sizes.has(slot.case) ? readCase(origin) : null;
     if (read?.ok && variant) {

@@ -6,7 +6,7 @@ import type { ReplySource } from "../runner/reply-source";
 import { takeLock } from "../system/lock";
 import { removeTree } from "../system/rename-and-remove";
 import { reasonOf } from "../system/system-error";
-import { forEachPolitely } from "../traces/disk-use";
+import { forEachYielding } from "../traces/disk-use";
 import { removeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import { type Experiment, isScored, keyOf, openSlots, runCountOf, type Slot } from "./experiment";
@@ -73,7 +73,7 @@ export async function removeExperiment(workspace: Workspace, name: string): Prom
   const results = readResults(workspace, name);
   if (!results.ok) return results;
   let removed: Result<void> = succeed(undefined);
-  await forEachPolitely(results.value, ({ trace_id }) => {
+  await forEachYielding(results.value, ({ trace_id }) => {
     if (removed.ok && trace_id) removed = removeDataFile(workspace, `traces/${trace_id}.json`);
   });
   return removed.ok ? forgetExperiment(workspace, name) : removed;

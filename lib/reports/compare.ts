@@ -1,5 +1,5 @@
 import { type Result, succeed } from "../protocol/result";
-import { anyValueOf, type Filter, fold, termOf } from "../query/filter";
+import { anyValueOf, type Filter, foldCase, termOf } from "../query/filter";
 import { RESULTS } from "../query/keys";
 import { printQuery } from "../query/print-query";
 import { type Share, shareOf } from "../statistics/rates";
@@ -9,7 +9,7 @@ import { readIndex } from "../trace-index/query/read-index";
 import { listTraces, matchingTraceIds } from "../trace-index/query/search-traces";
 import { annotationsOf, asksForExperiment, selectionOf } from "../trace-index/query/selection";
 import { tallyByProfile } from "../trace-index/query/tallies";
-import { forEachPolitely } from "../traces/disk-use";
+import { forEachYielding } from "../traces/disk-use";
 import { readTrace } from "../traces/read-trace";
 import type { Workspace } from "../workspace/workspace";
 
@@ -137,7 +137,7 @@ async function gradesOf(ws: Workspace, filter: Filter): Promise<Result<GradesByC
   const ids = filter.some(asksForExperiment) ? await matchingTraceIds(ws, filter) : succeed([]);
   if (!ids.ok) return ids;
   const grades: GradesByCase = new Map();
-  await forEachPolitely(ids.value, (id) => {
+  await forEachYielding(ids.value, (id) => {
     const stored = readTrace(ws, id);
     const rerun = stored.ok ? stored.value.trace.rerun : undefined;
     if (rerun && rerun.grade !== null) grades.set(rerun.case, [...(grades.get(rerun.case) ?? []), rerun.grade]);
@@ -152,7 +152,7 @@ function sideOf({ period }: Sample): Side {
 
 function valuesOf(samples: Sample[], key: "outcome" | "code" | "cause"): string[] {
   const values = samples.flatMap(({ period }) => period.values(key));
-  return [...new Map(values.map((value) => [fold(value), value])).values()].slice(0, MAX_LINES);
+  return [...new Map(values.map((value) => [foldCase(value), value])).values()].slice(0, MAX_LINES);
 }
 
 function lineOf(value: string, a: Sample, b: Sample, rateOf: (period: Period) => Rate): ComparedLine {

@@ -2,7 +2,7 @@ import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { removeTree } from "../../system/rename-and-remove";
 import { reasonOf } from "../../system/system-error";
-import { type Amount, forEachPolitely, measure, sessionsFolder } from "../../traces/disk-use";
+import { type Amount, forEachYielding, measure, sessionsFolder } from "../../traces/disk-use";
 import { type Prunable, type Pruned, previewPruning, prune } from "../../traces/prune";
 import type { Workspace } from "../../workspace/workspace";
 import { progressOf } from "../moves/jobs";
@@ -52,7 +52,7 @@ async function sweep(workspace: Workspace, days: number, remove: (folder: string
     if (Date.parse(updated_at) < before) old.push({ id, folder, bytes: (await measure(folder)).bytes });
   }
   const amount = { count: 0, bytes: 0 };
-  await forEachPolitely(old, ({ id, folder, bytes }) => {
+  await forEachYielding(old, ({ id, folder, bytes }) => {
     // A move may have come meanwhile, so this is judged with no pause before the removal.
     if (!hasRestedSince(workspace, id, before)) return;
     remove(folder);

@@ -28,12 +28,7 @@ export function readTrace(ws: Workspace, id: string): Result<StoredTrace> {
   const bytes = readDataFile(ws, relative, MAX_TRACE_BYTES);
   if (!bytes.ok) return bytes.code === "ERR_NOT_FOUND" ? noSuchTrace(id) : bytes;
 
-  return traceOfBytes(bytes.value, id, () => modifiedAt(join(ws.dataFolder, relative)));
-}
-
-/** `readTrace`, for a caller that has the file's bytes already. */
-export function traceOfBytes(bytes: Uint8Array, id: string, fileTime: () => Date): Result<StoredTrace> {
-  const stored = parseTrace(bytes, id, fileTime);
+  const stored = parseTrace(bytes.value, id, () => modifiedAt(join(ws.dataFolder, relative)));
   if (stored.ok) {
     const { trace } = stored.value;
     if (trace.outcome === "running" && trace.pid !== undefined && !isProcessAlive(trace.pid)) {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { ProtocolVersion } from "../protocol/reply";
-import { byPath, type InputLog } from "../run/input-log-schema";
+import type { InputLog } from "../run/input-log-schema";
+import { byPath } from "../run/run-state-schema";
 import { formatAfter, type Upgrade } from "../system/upgrades";
 
 export const GOLDEN_UPGRADES = [] as const satisfies Upgrade[];

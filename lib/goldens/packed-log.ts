@@ -10,8 +10,7 @@ const MAX_VALUES = 200_000;
 /** A made-up golden could refer to one large file over and over. */
 const MAX_TEXT_CHARS = 256 * 1024 * 1024;
 
-export interface PackedLog {
-  start: InputLog["start"];
+export interface PackedLog extends Omit<InputLog, "inputs"> {
   files: Record<string, string[]>;
   inputs: unknown;
 }
@@ -28,7 +27,7 @@ export function textOfLines(lines: unknown): string | null {
 }
 
 /** A log as a golden holds it. A file's first state has its path for a name, and the next "path (2)". */
-export function packLog({ start, inputs }: InputLog): PackedLog {
+export function packLog({ inputs, ...head }: InputLog): PackedLog {
   const files = new Map<string, string>();
 
   function nameOf(path: string, text: string): string {
@@ -53,7 +52,11 @@ export function packLog({ start, inputs }: InputLog): PackedLog {
   }
 
   const packed = pack(inputs, null);
-  return { start, files: Object.fromEntries([...files].map(([name, text]) => [name, linesOf(text)])), inputs: packed };
+  return {
+    ...head,
+    files: Object.fromEntries([...files].map(([name, text]) => [name, linesOf(text)])),
+    inputs: packed,
+  };
 }
 
 /** The inputs of a golden's `replay` with their texts whole again. Their shape is still to be checked. */

@@ -5,6 +5,7 @@ import { messageOf, type Refusal, type Result, refuse, succeed } from "../protoc
 import { inputLogSchema } from "../run/input-log-schema";
 import { upgradeDocument } from "../system/upgrades";
 import { type JsonObject, nestsDeeperThan, objectIn, textIn } from "../traces/loose-json";
+import { INPUT_LOG_UPGRADES } from "../traces/upgrade-input-log";
 import { expectationSchema, GOLDEN_FORMAT, GOLDEN_UPGRADES, type Golden } from "./golden-format";
 import { textOfLines, unpackInputs } from "./packed-log";
 
@@ -70,7 +71,10 @@ function parseReplay(document: JsonObject): Result<Golden["replay"]> {
   if (!packed) return refuse("ERR_UNREADABLE", "The golden's field replay is not an object.");
   const inputs = unpackInputs(packed);
   if (!inputs.ok) return inputs;
-  const replay = replaySchema.safeParse({ start: packed.start, inputs: inputs.value, expect: packed.expect });
+  const { format, digest, start } = packed;
+  const upgraded = upgradeDocument({ format, digest, start, inputs: inputs.value }, INPUT_LOG_UPGRADES, "Its replay");
+  if (!upgraded.ok) return upgraded;
+  const replay = replaySchema.safeParse({ ...upgraded.value, expect: packed.expect });
   if (!replay.success) return wrongField(replay.error, ["replay"]);
   const { expect, ...log } = replay.data;
   return succeed({ log, expect });

@@ -23,6 +23,7 @@ const START: RunStart = {
   force: false,
   anchor_optional: false,
   research: false,
+  max_context_rounds: 2,
 };
 const BUDGET = { max_files: 8, max_file_chars: 20_000, max_total_chars: 120_000, max_research_chars: 8000 };
 
@@ -263,6 +264,7 @@ describe("as a value", () => {
       { type: "context", context, lookups: [] },
       { type: "reply", text: good },
       { type: "files", snapshots: snapshotsOf({ "a.py": FILE }, ["a.py"]) },
+      { type: "revise", revisions: [{ path: "a.py", text: "n = 3\n" }], warnings: ["A warning."] },
       { type: "accept" },
       { type: "written", result: { status: "applied", check: null } },
     ];
@@ -271,6 +273,8 @@ describe("as a value", () => {
     const log = inputLogOf(run(inputs, 1));
     expect(JSON.stringify(log)).not.toContain("unrelated");
     expect(inputDigest(inputLogOf(run(inputs, 99)))).toBe(inputDigest(log));
+    // A golden is saved from the log as it is read back, and is tied to its trace by the digest.
+    expect(inputDigest(inputLogSchema.parse(log))).toBe(inputDigest(log));
     const replayed = run(inputLogSchema.parse(JSON.parse(JSON.stringify(log))).inputs.map(inputOf), 2);
     expect([outcomeOf(replayed), replayed.preview]).toEqual(["applied", run(inputs, 1).preview]);
   });

@@ -1,10 +1,8 @@
 import type { ContextRequest, Reply } from "../protocol/reply";
 import type { RunState } from "./run-state";
 
-const ROUNDS_IF_UNRECORDED = 2;
-
 export function roundsLeft({ start, context_rounds }: RunState): number {
-  return start.model_repair ? Math.max(0, (start.max_context_rounds ?? ROUNDS_IF_UNRECORDED) - context_rounds) : 0;
+  return start.model_repair ? Math.max(0, (start.max_context_rounds ?? 0) - context_rounds) : 0;
 }
 
 export function saysNoChanges(reply: Reply): boolean {

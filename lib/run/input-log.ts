@@ -9,11 +9,13 @@ import type { CheckOutcome, RunInput, RunState, WriteOutcome } from "./run-state
 /** A run's inputs so far. Of its context, only the files that its actions target are kept. */
 export function inputLogOf(run: RunState): InputLog {
   const targets = new Set(run.attempts.flatMap(({ actions }) => targetsOf(actions ?? []).map(({ path }) => path)));
-  return { start: run.start, inputs: run.inputs.flatMap((input) => logged(input, targets) ?? []) };
+  const inputs = run.inputs.flatMap((input) => logged(input, targets) ?? []);
+  return { format: 2, start: run.start, inputs };
 }
 
 /** Ties a golden to the runs that it stands for. The order of keys does not count. */
 export function inputDigest(log: object): string {
+  if ("digest" in log && typeof log.digest === "string") return log.digest;
   const sortKeys = (_key: string, value: unknown): unknown =>
     value !== null && typeof value === "object" && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1)))

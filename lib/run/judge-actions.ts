@@ -37,8 +37,7 @@ export function takeFiles(
 ): void {
   const attempt = lastAttempt(run);
   attempt.snapshots = snapshots;
-  if (run.start.distrusts_positions)
-    attempt.actions = attempt.actions?.map((action) => distrusted(run, action)) ?? null;
+  attempt.actions = attempt.actions?.map((action) => withoutStalePositions(run, action)) ?? null;
   const actions = attempt.actions ?? [];
   const options = planOptionsOf(run, attempt);
   run.warnings = [...run.warnings.filter((text) => !text.startsWith(LEFT_OUT)), ...leftOutWarning(run)];
@@ -64,7 +63,7 @@ export function takeFiles(
 }
 
 /** A model often repairs a stale patch by changing only its hash, which leaves the line numbers of the older file. */
-function distrusted(run: RunState, action: Action): Action {
+function withoutStalePositions(run: RunState, action: Action): Action {
   if (action.kind !== "PATCH_FILE") return action;
   const wasStale = run.attempts.some(({ actions, failures }) =>
     failures.some(({ code, action_index }) => {
@@ -107,13 +106,11 @@ export function planRevisions(
   const proposal = currentReview(run)?.proposal;
   if (!proposal) return refuse("ERR_PREVIEW_STALE", "There is no preview to change.");
   const { changes, snapshots } = proposal;
-  const { revises_proposal } = run.start;
-  const actions = reviseActions(changes, snapshots, revisions, revises_proposal ? undefined : 0);
+  const actions = reviseActions(changes, snapshots, revisions);
   if (!actions.ok) return actions;
   // The text is the user's own, so it is held to no older protocol and is under no suspicion.
   const terms = { actions: actions.value, protocol: 3, force: true, shown_whole: null } as const;
   const plan = planChanges(actions.value, snapshots, planOptionsOf(run, { ...lastAttempt(run), ...terms }));
-  if (plan.ok && !revises_proposal) return succeed({ terms, changes: plan.changes });
   if (plan.ok) {
     // A file that the user left alone keeps its very bytes, notes and warnings.
     const untouched = changes.filter((change) => !revisions.some(({ path }) => path === change.path));

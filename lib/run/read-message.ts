@@ -61,7 +61,7 @@ const SENTENCE_END = /(?<=[.!?？])(?<!\b\w\.\w\.)\s+|\s*\n\s*/;
 const QUESTION_MARK = /[?？]!*$/;
 
 /** The words of a text, each followed by a space. Letter case and punctuation don't count, and ё is often typed as е. */
-function plainWords(text: string): string[] {
+function normalizedWords(text: string): string[] {
   const folded = text
     .normalize("NFC")
     .toLowerCase()
@@ -73,7 +73,7 @@ function plainWords(text: string): string[] {
 }
 
 function onlyAgrees(text: string): boolean {
-  const words = plainWords(text);
+  const words = normalizedWords(text);
   return words.length <= MAX_CONFIRMATION_WORDS && CONFIRMATION.test(words.join(""));
 }
 
@@ -87,14 +87,14 @@ export function isConfirmation(message: string): boolean {
  * sentence must ask. The model may overrule this either way.
  */
 export function isQuestion(message: string): boolean {
-  const all = plainWords(message).join("");
+  const all = normalizedWords(message).join("");
   if (CHANGING.test(all)) return false;
   if (EXPLAINING.test(all)) return true;
   return message
     .trim()
     .split(SENTENCE_END)
     .every((sentence) => {
-      const words = plainWords(sentence).join("");
+      const words = normalizedWords(sentence).join("");
       const asks = QUESTION.test(words) || onlyAgrees(sentence);
       return asks && QUESTION_MARK.test(sentence) && !POLITE_REQUEST.test(words);
     });
@@ -102,12 +102,12 @@ export function isQuestion(message: string): boolean {
 
 /** Whether a message, such as "keep it shorter", has too few words to pick files by. */
 export function isBrief(message: string): boolean {
-  return plainWords(message).length <= MAX_BRIEF_WORDS;
+  return normalizedWords(message).length <= MAX_BRIEF_WORDS;
 }
 
 /** Whether a message, such as "fix it", means nothing without the one before it. */
 export function refersBack(message: string): boolean {
-  const words = plainWords(message);
+  const words = normalizedWords(message);
   const hasPronoun = words.some((word) => /^(?:it|that|this|them|это|его|ее|их) $/u.test(word));
   return words.length === 1 || (isBrief(message) && hasPronoun);
 }

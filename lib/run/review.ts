@@ -60,8 +60,7 @@ export function repeatReview(run: RunState, earlier: Review): RunInput | null {
 /** What the user changed of the proposal, in a sentence; null if nothing. */
 export function describeReview(run: RunState): string | null {
   const attempt = run.attempts.findLast(({ kind }) => kind !== "write");
-  if (attempt?.kind !== "revision") return null;
-  if (!attempt.review) return "Changed in review, as the diff shows.";
+  if (!attempt?.review) return null;
   const parts = attempt.review.revisions.map(({ path, drop, dropped_hunks = [], text }) => {
     if (drop) return `\`${path}\` left out`;
     if (text !== undefined) return `\`${path}\` edited by hand`;

@@ -1,5 +1,5 @@
-// What a stored run is checked against. A field that a type gains is one line here, and the compiler asks for it.
-// Make it optional, since older files lack it, or else add an upgrade to the format of a session's step.
+// The one declaration of a run's shape. It gives the types in run-state.ts, checks a stored run, and is what an input
+// log is cut from. Older files lack a new field, so make it optional, or add an upgrade to the format of a step.
 import * as z from "zod";
 import type { Change } from "../engine/change";
 import type { Damage } from "../engine/damage";
@@ -9,91 +9,65 @@ import type { Target } from "../engine/snapshot";
 import { snapshotSchema } from "../engine/snapshot-schema";
 import type { Action, ContextRequest, Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
-import { objectOf, objectWith, unionOf, wordOf } from "../protocol/tied-schemas";
-import type { Ask, Context, ContextFile, Lookup, Search } from "./context/context";
-import type { ContextReport } from "./context/fit-context";
+import { objectOf, objectWith, wordOf } from "../protocol/tied-schemas";
+import type { Usage } from "../protocol/usage";
+import type { ContextReport } from "./context/context-report";
+import { contextSchema, lookupsSchema } from "./context/context-schema";
 import type { Turn } from "./prompts/history-text";
 import type { Message, Prompt, PromptBasis } from "./prompts/prompt";
-import type {
-  Attempt,
-  CheckOutcome,
-  RunEvent,
-  RunInput,
-  RunStart,
-  RunState,
-  Usage,
-  Waiting,
-  WriteOutcome,
-} from "./run-state";
 
 const text = z.string();
 const texts = z.array(text);
 const flag = z.boolean();
 const number = z.number();
 const protocol = z.literal([1, 2, 3]);
-const snapshots = z.record(text, snapshotSchema);
-const hashesByPath = z.record(text, text);
+const snapshots = byPath(snapshotSchema);
 const problemFields = { code: wordOf<Problem["code"]>(), message: text };
 
-export const problemSchema = objectOf<Problem>(problemFields);
+export const problemSchema = z.object(problemFields);
 export const usageSchema = objectWith<Usage>({ input_tokens: number, output_tokens: number });
-export const lineRangesSchema = z.array(z.object({ start: number, end: number }));
-export const researchSchema = z.object({ trace_id: text, text }).nullable();
+export const turnsSchema = z.array(objectOf<Turn>({ request: text, summary: text, result: wordOf(), diff: text }));
 
 // The engine owns these, and judges them again before anything is written.
 const actions = z.array(objectWith<Action>({ kind: wordOf(), path: text }));
 const changes = z.array(objectWith<Change>({ op: wordOf(), path: text, notes: texts, warnings: texts }));
-const revisions = z.array(objectWith<Revision>({ path: text }));
 const failures = z.array(objectWith<Failure>(problemFields));
-const damage = z.array(objectOf<Damage>({ kind: wordOf(), path: text, line: number, message: text }));
+const damage = z.array(objectWith<Damage>({ kind: wordOf(), path: text, line: number, message: text }));
 const reply = objectWith<Reply>({ actions, summary: text }).nullable();
+export const revisionsSchema = z.array(
+  objectOf<Revision>({
+    path: text,
+    drop: flag.optional(),
+    dropped_hunks: z.array(number).optional(),
+    text: text.optional(),
+  }),
+);
 
-const start = objectOf<RunStart>({
+/** Everything but its inputs that decides where a run goes. */
+export const runStartSchema = z.object({
   mode: z.enum(["plan", "apply"]),
   goal: text,
+  /** `ask`: a model writes the first reply. `reply`: it is at hand. `check`: only run the check, on the files as they are. */
   opening: z.enum(["ask", "reply", "check"]),
   protocol,
+  /** False where nobody can be asked for another reply, so that a failure ends the run. */
   model_repair: flag,
   local_repair: flag,
   fallback_to_v1: flag,
   normalize_eol: flag,
+  /** Overrules suspicions, for the first reply alone. */
   force: flag,
+  /** Other agents send no anchor. */
   anchor_optional: flag,
+  /** The model may answer NEEDS_ONLINE_RESEARCH. */
   research: flag,
+  /** What to do about a change that breaks a file. Without this it is previewed, with a warning. */
   on_damage: z.enum(["mend", "refuse"]).optional(),
-  revises_proposal: flag.optional(),
-  distrusts_positions: flag.optional(),
-  max_context_rounds: number.optional(),
+  /** How often the model may ask for more context. Without this it may not. */
+  max_context_rounds: z.int().min(0).optional(),
+  /** An absolute path that means a file of the workspace is made relative, and does not end the run. */
   path_repair: flag.optional(),
 });
-
-export const contextSchema = objectOf<Context>({
-  map: z
-    .object({ paths: texts, truncated: flag, symbols: z.record(text, texts).optional(), total: number.optional() })
-    .nullable(),
-  files: z.array(
-    objectOf<ContextFile>({
-      path: text,
-      sha256: text,
-      text,
-      origin: wordOf(),
-      ranges: lineRangesSchema,
-      passages: lineRangesSchema.optional(),
-    }),
-  ),
-  withheld: z.array(z.object({ path: text, reason: text })),
-  searches: z.array(objectWith<Search>({ title: text, text })),
-  logs: text.nullable(),
-  environment: text.nullable(),
-  memory: text,
-  notes: z.array(z.object({ id: text, text })),
-  research: researchSchema,
-  asked: z.array(objectWith<Ask>({ type: wordOf() })).optional(),
-});
-
-const lookups = z.array(objectOf<Lookup>({ kind: wordOf(), key: text, hit: flag }));
-
-export const turnsSchema = z.array(objectOf<Turn>({ request: text, summary: text, result: wordOf(), diff: text }));
 
 const prompt = objectOf<Prompt>({
   messages: z.array(objectWith<Message>({ role: wordOf(), content: text })),
@@ -107,84 +81,131 @@ const prompt = objectOf<Prompt>({
   }).optional(),
 });
 
-const check = objectOf<CheckOutcome>({
+export const checkSchema = z.object({
   command: text,
   passed: flag,
   exit_code: number.nullable(),
   timed_out: flag,
   cancelled: flag,
   output: text,
+  /** The changed files that were written to again while the check ran, such as by a formatter. */
   rewritten: z.array(z.object({ path: text, text: text.nullable() })),
 });
 
-const writeOutcome = unionOf<WriteOutcome, "status">("status", {
-  applied: { check: check.nullable() },
-  stale: { snapshots, kept: texts.optional() },
-  rolled_back: { check, kept: texts },
-  failed: { ...problemFields, unfinished: z.literal(true).optional() },
-});
+export const WRITE_OUTCOMES = {
+  applied: z.object({ status: z.literal("applied"), check: checkSchema.nullable() }),
+  stale: z.object({ status: z.literal("stale"), snapshots, kept: texts.optional() }),
+  rolled_back: z.object({ status: z.literal("rolled_back"), check: checkSchema, kept: texts }),
+  /** `unfinished`: the rollback failed too, so files may still hold the change. */
+  failed: z.object({ status: z.literal("failed"), ...problemFields, unfinished: z.literal(true).optional() }),
+};
 
-export const runInputSchema = unionOf<RunInput, "type">("type", {
-  context: { context: contextSchema, lookups },
-  prompt: { prompt },
-  format_fallback: { from: text, to: text },
-  reply: { text, usage: usageSchema.nullish(), warnings: texts.optional(), shown_whole: hashesByPath.optional() },
-  no_reply: problemFields,
-  files: { snapshots, relative_paths: z.record(text, text).optional() },
-  skip_mend: {},
-  accept: {},
-  revise: { revisions, warnings: texts.optional() },
-  written: { result: writeOutcome },
-  checked: { check },
-  discard: {},
-  interrupt: {},
-});
+const { applied, stale, rolled_back, failed } = WRITE_OUTCOMES;
+export const writeOutcomeSchema = z.discriminatedUnion("status", [applied, stale, rolled_back, failed]);
 
-const waiting = unionOf<Waiting, "for">("for", {
-  context: { requests: z.array(objectWith<ContextRequest>({ type: wordOf() })) },
-  reply: {},
-  files: { targets: z.array(objectWith<Target>({ path: text })) },
-  decision: { changes },
-  write: { changes },
-  check: {},
-  nothing: { outcome: wordOf() },
-});
+/** The inputs that an input log holds as they are, or with a few fields left out. */
+export const INPUTS = {
+  reply: z.object({
+    type: z.literal("reply"),
+    text,
+    usage: usageSchema.nullish(),
+    warnings: texts.optional(),
+    shown_whole: byPath(text).optional(),
+  }),
+  files: z.object({ type: z.literal("files"), snapshots, relative_paths: byPath(text).optional() }),
+  revise: z.object({ type: z.literal("revise"), revisions: revisionsSchema, warnings: texts.optional() }),
+  bare: z.object({ type: z.enum(["skip_mend", "accept", "discard", "interrupt"]) }),
+};
 
-const attempt = objectOf<Attempt>({
-  kind: wordOf(),
+/** What moves a run on. A model, a paste, a script and a golden all speak through these. */
+export const runInputSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("context"), context: contextSchema, lookups: lookupsSchema }),
+  z.object({ type: z.literal("prompt"), prompt }),
+  z.object({ type: z.literal("format_fallback"), from: text, to: text }),
+  z.object({ type: z.literal("no_reply"), ...problemFields }),
+  z.object({ type: z.literal("written"), result: writeOutcomeSchema }),
+  z.object({ type: z.literal("checked"), check: checkSchema }),
+  ...Object.values(INPUTS),
+]);
+
+export const outcomeSchema = z.enum([
+  "planned",
+  "applied",
+  "no_changes",
+  "failed",
+  "rolled_back",
+  "discarded",
+  "interrupted",
+]);
+
+/** The input that a run needs next. */
+const waiting = z.discriminatedUnion("for", [
+  z.object({ for: z.literal("context"), requests: z.array(objectWith<ContextRequest>({ type: wordOf() })) }),
+  z.object({ for: z.literal("reply") }),
+  z.object({ for: z.literal("files"), targets: z.array(objectWith<Target>({ path: text })) }),
+  z.object({ for: z.enum(["decision", "write"]), changes }),
+  z.object({ for: z.literal("check") }),
+  z.object({ for: z.literal("nothing"), outcome: outcomeSchema }),
+]);
+
+const attempt = z.object({
+  kind: z.enum([
+    "initial",
+    "context",
+    "format_repair",
+    "local_repair",
+    "repair",
+    "fallback",
+    // The model is asked to mend the damage that its change does.
+    "mend",
+    // The change that was to be mended, taken up again.
+    "unmended",
+    // The user's hand edits and unticked hunks.
+    "revision",
+    // The accepted preview, which no longer fitted the files or could not be written.
+    "write",
+  ]),
   protocol,
   started_at: number,
   ended_at: number,
   prompt: prompt.nullable(),
   reply: text.nullable(),
   usage: usageSchema.nullable(),
+  /** What the engine was given. */
   actions: actions.nullable(),
   snapshots,
   force: flag,
-  shown_whole: hashesByPath.nullable(),
+  shown_whole: byPath(text).nullable(),
   failures,
-  review: z.object({ proposed: changes, revisions }).optional(),
+  /** Of a revision: the changes as they were proposed, and what the user did to them. */
+  review: z.object({ proposed: changes, revisions: revisionsSchema }).optional(),
 });
 
-const event = objectOf<RunEvent>({ at: number, event: text, fields: z.record(text, z.union([text, number, flag])) });
-
-export const runStateSchema = objectOf<RunState>({
-  start,
+/** A whole run, as plain JSON: one that waits for the user is stored, and goes on after a restart. */
+export const runStateSchema = z.object({
+  start: runStartSchema,
   waiting,
+  /** The time of the latest input, in milliseconds since 1970. */
   now: number,
+  /** Time spent so far, less the wait for the user's decision. */
   busy_ms: number,
   protocol,
   context: contextSchema,
   context_rounds: number,
-  lookups,
+  lookups: lookupsSchema,
   attempts: z.array(attempt),
   inputs: z.array(runInputSchema),
-  events: z.array(event),
+  events: z.array(z.object({ at: number, event: text, fields: z.record(text, z.union([text, number, flag])) })),
+  /** The last reply that parsed. */
   reply,
-  damage: damage.optional(),
-  unmended: z.object({ changes, damage, reply, warnings: texts }).optional(),
+  /** The changes of the latest preview, and the files that they were worked out against. */
   preview: z.object({ changes, snapshots }).nullable(),
-  check: check.nullable(),
+  /** What the latest changes break, if anybody judged them. */
+  damage: damage.optional(),
+  /** While the model is asked for a mend: what to go back to if that does no better. */
+  unmended: z.object({ changes, damage, reply, warnings: texts }).optional(),
+  check: checkSchema.nullable(),
+  /** Where a rollback saved bytes that it displaced. */
   kept: texts,
   warnings: texts,
   error: problemSchema.nullable(),
@@ -194,3 +215,22 @@ export const runStateSchema = objectOf<RunState>({
   fallback: z.object({ reason: problemFields.code, stage: z.enum(["apply", "validate"]) }).nullable(),
   injected_paths: texts,
 });
+
+/** A map whose keys are paths. `z.record` would drop a file that is called `__proto__`. */
+export function byPath<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
+  return z.unknown().transform((input, context) => {
+    if (typeof input !== "object" || input === null || Array.isArray(input)) {
+      context.addIssue({ code: "invalid_type", expected: "object", input });
+      return z.NEVER;
+    }
+    const entries: [string, Value][] = [];
+    for (const [path, item] of Object.entries(input)) {
+      const parsed = value.safeParse(item);
+      if (parsed.success) entries.push([path, parsed.data]);
+      for (const { message, path: below } of parsed.error?.issues ?? []) {
+        context.addIssue({ code: "custom", message, path: [path, ...below] });
+      }
+    }
+    return Object.fromEntries(entries);
+  });
+}

@@ -1,12 +1,13 @@
+import type { Target } from "../engine/snapshot";
 import { advance } from "../run/advance";
-import type { RunInput, RunState } from "../run/run-state";
+import type { RunEvent, RunInput, RunState } from "../run/run-state";
 import { createRecorder, printEvent } from "../traces/recorder";
 import type { Trace } from "../traces/trace-format";
 import type { Run } from "../traces/trace-of-run";
 import { runCheck } from "../workspace/check/run-check";
 import { applyChanges } from "../workspace/transaction/apply-changes";
 import type { Host } from "./host";
-import { advancePolitely, isLarge, recordInThread } from "./large-runs";
+import { advanceInWorker, isLarge, recordInWorker } from "./large-runs";
 import { saveCheckOutput } from "./last-check";
 import { readTargets } from "./read-targets";
 import { advanceRun, recordRun } from "./run-tasks";
@@ -22,10 +23,13 @@ export interface Driver {
   revise?: (state: RunState) => RunInput | null;
   /** Gives a run its context, prompts and replies, and may `tell` it news meanwhile. Null means "wait for the user". */
   converse?: (state: RunState, tell: (input: RunInput) => void) => Promise<RunInput | null>;
+  /** Reads the files that a reply names, in place of the workspace. An experiment has them stored. */
+  readFiles?: (state: RunState, targets: Target[]) => RunInput;
+  onEvent?: (event: RunEvent) => void;
   /** Called with each state worth keeping: before slow work, and when the run comes to rest. */
-  onSave?: (run: Run, atWork: boolean) => Promise<void>;
+  onSave?: (run: Run, atWork: boolean) => Promise<unknown>;
   /** This thread has others to serve, so a large run is worked on in another. */
-  isPolite?: boolean;
+  usesWorker?: boolean;
 }
 
 export interface DrivenRun {
@@ -33,25 +37,37 @@ export interface DrivenRun {
   trace: Trace;
 }
 
-/** Gives a run an input, then performs its effects until it ends or needs the user. Its trace follows each step. */
+/** `driveUntraced`, with the run's events printed and its trace rewritten at each step. */
 export async function driveRun(host: Host, from: Run, first: RunInput | null, driver: Driver = {}): Promise<DrivenRun> {
   const record = createRecorder(host.workspace, host.settings);
+  const save = async (run: Run, atWork: boolean): Promise<Trace> => {
+    await driver.onSave?.(run, atWork);
+    return driver.usesWorker && isLarge(run.state) ? recordInWorker(host, run, atWork) : recordRun(record, run, atWork);
+  };
+  const run = await driveUntraced(host, from, first, {
+    ...driver,
+    onEvent: (event) => printEvent(from.id, event),
+    onSave: save,
+  });
+  return { trace: await save(run, false), run };
+}
+
+/** Gives a run an input, then performs its effects until it ends or needs the user. */
+export async function driveUntraced(host: Host, from: Run, first: RunInput | null, driver: Driver): Promise<Run> {
   let run = from;
   let mayAccept = true;
 
   const moveTo = (state: RunState): void => {
-    for (const event of state.events.slice(run.state.events.length)) printEvent(run.id, event);
+    for (const event of state.events.slice(run.state.events.length)) driver.onEvent?.(event);
     run = { ...run, state };
   };
   const tell = (input: RunInput): void => moveTo(advance(run.state, input, Date.now()));
-  const save = async (atWork: boolean): Promise<Trace> => {
-    await driver.onSave?.(run, atWork);
-    return driver.isPolite && isLarge(run.state) ? recordInThread(host, run, atWork) : recordRun(record, run, atWork);
-  };
   const nextInput = async (): Promise<RunInput | null> => {
     const { waiting } = run.state;
     if (waiting.for === "nothing") return null;
-    if (waiting.for === "files") return readTargets(host.workspace, run.state, waiting.targets);
+    if (waiting.for === "files") {
+      return driver.readFiles?.(run.state, waiting.targets) ?? readTargets(host.workspace, run.state, waiting.targets);
+    }
     if (waiting.for === "decision") {
       const revision = driver.revise?.(run.state);
       if (revision) return revision;
@@ -59,15 +75,15 @@ export async function driveRun(host: Host, from: Run, first: RunInput | null, dr
       mayAccept = false;
       return isAccepted ? { type: "accept" } : null;
     }
-    await save(true);
+    await driver.onSave?.(run, true);
     if (waiting.for === "write" || waiting.for === "check") return writeOrCheck(host, run, driver);
     return driver.converse?.(run.state, tell) ?? null;
   };
 
   for (let input = first ?? (await nextInput()); input; input = await nextInput()) {
-    moveTo(await (driver.isPolite ? advancePolitely : advanceRun)(host.workspace, run, input));
+    moveTo(await (driver.usesWorker ? advanceInWorker : advanceRun)(host.workspace, run, input));
   }
-  return { trace: await save(false), run };
+  return run;
 }
 
 async function writeOrCheck({ workspace, settings }: Host, { id, state }: Run, driver: Driver): Promise<RunInput> {

@@ -28,7 +28,7 @@ function charsOf(snapshots: Snapshots): number {
 }
 
 /** `advanceRun`, which leaves this thread free if the run is large. Its preview then comes with its diffs made. */
-export async function advancePolitely(workspace: Workspace, run: Run, input: RunInput): Promise<RunState> {
+export async function advanceInWorker(workspace: Workspace, run: Run, input: RunInput): Promise<RunState> {
   const state =
     isJudged(input) && isLarge(run.state, input)
       ? await sharedThread<typeof RUN_TASKS>(RUN_THREAD).run("advanceRun", [workspace, run, input])
@@ -56,7 +56,7 @@ export async function diffsOf(state: RunState): Promise<FileChange[]> {
   return previewedFiles(state);
 }
 
-export async function recordInThread({ workspace, settings }: Host, run: Run, atWork: boolean): Promise<Trace> {
+export async function recordInWorker({ workspace, settings }: Host, run: Run, atWork: boolean): Promise<Trace> {
   const files = await diffsOf(run.state);
   return sharedThread<typeof RUN_TASKS>(RUN_THREAD).run("recordRun", [workspace, settings, run, files, atWork]);
 }

@@ -20,8 +20,6 @@ export function newRun(settings: Settings, start: Pick<RunStart, "goal"> & Parti
     force: false,
     anchor_optional: false,
     research: settings.online_research,
-    revises_proposal: true,
-    distrusts_positions: true,
     ...start,
   };
   return {

@@ -7,6 +7,7 @@ import { objectIn } from "./loose-json";
 import { readObject } from "./objects";
 import { objectsNamedIn } from "./stored-input-log";
 import type { Trace } from "./trace-format";
+import { INPUT_LOG_UPGRADES } from "./upgrade-input-log";
 
 /** A made-up log could name one large object over and over. */
 const MAX_LOG_CHARS = 256 * 1024 * 1024;
@@ -15,7 +16,7 @@ const MAX_LOG_CHARS = 256 * 1024 * 1024;
 export function readInputLog(workspace: Workspace, trace: Trace): Result<InputLog> {
   if (!trace.input_log)
     return refuse("ERR_NOT_FOUND", "This trace holds no files or replies, so it can't be replayed.");
-  return readWithTexts(workspace, trace.input_log, inputLogSchema, "input log");
+  return readWithTexts(workspace, trace.input_log, inputLogSchema, "input log", INPUT_LOG_UPGRADES);
 }
 
 /** Reads what `storeWithTexts` stored. A refusal calls it `what`. */

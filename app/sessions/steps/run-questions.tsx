@@ -112,14 +112,14 @@ const LIKELIEST: FollowUp[] = [
   "more_rounds",
 ];
 
-interface WaysOnProps {
+interface FollowUpsProps {
   runId: string;
   ways: { choice: FollowUp; label: string }[];
   /** False where something above them has more to say, such as an open miss. */
   wantsAttention: boolean;
 }
 
-export function WaysOn({ runId, ways, wantsAttention }: WaysOnProps): ReactNode {
+export function FollowUps({ runId, ways, wantsAttention }: FollowUpsProps): ReactNode {
   const at = useStepAddress(runId);
   const { move, moving, problem } = useMove();
   return (

@@ -16,7 +16,7 @@ import { endedOnMiss, FailedAttempts } from "./failed-attempts";
 import { FailedComparison } from "./failed-comparison";
 import { PickedFiles } from "./picked-files";
 import { CheckResult, RunEnding } from "./run-ending";
-import { MemoryOffer, PastePrompt, PlanApproval, RoundsSpent, WaysOn } from "./run-questions";
+import { FollowUps, MemoryOffer, PastePrompt, PlanApproval, RoundsSpent } from "./run-questions";
 import { Disclosure, DisclosureRow, StepFrame } from "./step-frame";
 
 const RECOVERIES = { local_repair: "repaired locally", repair: "repaired", fallback: "fell back" };
@@ -88,7 +88,7 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
       {pending?.type === "plan" && <PlanApproval runId={run.id} plan={pending} />}
       {pending?.type === "paste" && <PastePrompt run={run} paste={pending} />}
       {pending?.type === "choice" && (
-        <WaysOn runId={run.id} ways={view.ways_on} wantsAttention={isLatest && !endedOnMiss(run)} />
+        <FollowUps runId={run.id} ways={view.follow_ups} wantsAttention={isLatest && !endedOnMiss(run)} />
       )}
     </StepFrame>
   );

@@ -23,21 +23,16 @@ export interface Revision {
 
 /**
  * A revised preview as actions against the original bytes, to be judged again under protocol 3 with `force`. Their
- * patches have `context` lines around each change, by which they are placed if the file changes before the write.
+ * patches have context lines, by which they are placed if the file changes before the write.
  */
-export function reviseActions(
-  changes: Change[],
-  snapshots: Snapshots,
-  revisions: Revision[],
-  context = CONTEXT_LINES,
-): Result<Action[]> {
+export function reviseActions(changes: Change[], snapshots: Snapshots, revisions: Revision[]): Result<Action[]> {
   const stray = revisions.find(({ path }) => !changes.some((change) => change.path === path));
   if (stray) return refuse("ERR_BAD_INPUT", `The preview has no change to ${stray.path}. Reload it.`);
   const actions: Action[] = [];
   for (const change of changes) {
     const revision = revisions.find(({ path }) => path === change.path) ?? { path: change.path };
     if (revision.drop) continue;
-    const action = reviseChange(change, snapshots, revision, context);
+    const action = reviseChange(change, snapshots, revision);
     if (!action.ok) return action;
     if (action.value) actions.push(action.value);
     // Only dropping the file takes its move back: without its hunks it still moves.
@@ -46,12 +41,7 @@ export function reviseActions(
   return succeed(actions);
 }
 
-function reviseChange(
-  change: Change,
-  snapshots: Snapshots,
-  revision: Revision,
-  context: number,
-): Result<Action | null> {
+function reviseChange(change: Change, snapshots: Snapshots, revision: Revision): Result<Action | null> {
   const { path } = change;
   const dropped = revision.text === undefined ? new Set(revision.dropped_hunks) : new Set<number>();
   const text = newTextOf(change);
@@ -85,7 +75,7 @@ function reviseChange(
           hunks.filter((_, index) => dropped.has(index)),
         )
       : restoreEndings(proposed.view, revision.text);
-  const patch = exactPatch(viewOf(before), wanted, context);
+  const patch = exactPatch(viewOf(before), wanted);
   if (patch === "" && (revision.text !== undefined || oldLines.length === 0)) return succeed(null);
   // A change of endings alone has no hunk, so it is asked for again by one that changes nothing.
   const unchanged = `@@ -1 +1 @@\n ${oldLines[0]}`;
@@ -113,11 +103,11 @@ function restoreEndings(proposed: string, edited: string): string {
 }
 
 /** With true line numbers, each hunk lands on its own lines even where its text is repeated. */
-function exactPatch(before: string, after: string, context: number): string {
+function exactPatch(before: string, after: string): string {
   // A row's own CR must not be read as part of its ending, and the empty row that closes each hunk keeps a removed
   // "-- a" and an added "++ b" from being read as the header of a second file.
   const rowOf = (line: string): string => (line.endsWith("\r") ? `${line}\r\n` : `${line}\n`);
-  return hunksBetween(before, after, { context })
+  return hunksBetween(before, after, { context: CONTEXT_LINES })
     .map((hunk) => `${headerOf(hunk)}\n${hunk.lines.map(rowOf).join("")}\n`)
     .join("");
 }

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { ERROR_CODES } from "../../protocol/error-codes";
 import { SCRIPTS } from "../../sample/scripts";
 import { unwrap } from "../../workspace/testing/scratch";
+import { digestOf } from "../catalogue";
 import { parseGolden } from "../parse-golden";
 import { acceptedDocument } from "../save/golden-document";
 import { mismatchOf, OWN_FOLDER, ownDocument, ownGoldenText, parseDocument } from "../testing/goldens";
@@ -101,6 +102,23 @@ test("a golden that the first release saved still has two rounds, and still ends
   const golden = parseGolden(fs.readFileSync(new URL("../fixtures/format-1-two-rounds.json", import.meta.url)));
   expect(JSON.stringify(golden)).toContain('["ERR_APPLY_EMPTY_ACTIONS","ERR_INVALID_PATH"]');
   expect(testGolden("golden.json", golden)).toMatchObject({ ok: true, kind: "replay" });
+});
+
+// Each of these was saved by the release that its folder names. Never write one anew.
+describe.each(["release-7b92ebc", "release-338a014"])("the goldens of %s", (release) => {
+  const folder = new URL(`../fixtures/${release}/`, import.meta.url);
+  const read = (name) => parseGolden(fs.readFileSync(new URL(name, folder)));
+
+  test.each(fs.readdirSync(folder))("%s passes, also once it has been written again", (name) => {
+    expect(testGolden(name, read(name))).toMatchObject({ mismatch: null, kind: "replay" });
+    const again = parseDocument(JSON.stringify(unwrap(acceptedDocument(unwrap(read(name))))));
+    expect(unwrap(again).replay).toEqual(unwrap(read(name)).replay);
+  });
+
+  test("keep the digest that their traces have", () => {
+    const digests = { "release-7b92ebc": "689cff5137a6e795", "release-338a014": "954d4b0f9ada4a1d" };
+    expect(digestOf(unwrap(read("revised-twice.json"))).slice(0, 16)).toBe(digests[release]);
+  });
 });
 
 describe("reading", () => {

@@ -105,7 +105,9 @@ function freshPrompt(run: RunState, briefing: Briefing, fitted: FittedContext): 
 
 function extended(run: RunState, briefing: Briefing, before: Prompt, fitted: FittedContext): Prompt {
   const parts = [
-    ...(run.attempts.length === 1 && briefing.follows ? handOver(run, briefing.follows, briefing) : sinceReply(run)),
+    ...(run.attempts.length === 1 && briefing.follows
+      ? partsBetweenRuns(run, briefing.follows, briefing)
+      : partsSinceReply(run)),
     ...fitted.blocks.map((text) => user(text, "block")),
     ...closingParts(run, briefing, fitted),
   ];
@@ -120,7 +122,11 @@ function extended(run: RunState, briefing: Briefing, before: Prompt, fitted: Fit
 }
 
 /** From one run to the next: the last reply, what became of it, and what the user says now. */
-function handOver({ start: { goal } }: RunState, { state: earlier, turn }: Followed, briefing: Briefing): Part[] {
+function partsBetweenRuns(
+  { start: { goal } }: RunState,
+  { state: earlier, turn }: Followed,
+  briefing: Briefing,
+): Part[] {
   const replied = earlier.attempts.findLast(({ prompt, reply }) => prompt && reply !== null) ?? lastAttempt(earlier);
   const known = earlier.start.goal;
   const addition = goal.startsWith(`${known}\n`) && goal.slice(known.length).trim();
@@ -135,7 +141,7 @@ function handOver({ start: { goal } }: RunState, { state: earlier, turn }: Follo
 }
 
 /** Within a run: the last reply, and whatever was wrong with it. */
-function sinceReply(run: RunState): Part[] {
+function partsSinceReply(run: RunState): Part[] {
   const account = refusalParts(run).filter(({ role, age }) => role === "user" && age === "now");
   return [replyPart(run.attempts.at(-2) ?? lastAttempt(run)), ...account];
 }

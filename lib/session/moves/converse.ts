@@ -20,7 +20,21 @@ import type { RunStep, Session } from "../store/session";
 import { type Job, modelProgress } from "./jobs";
 import { followedRun } from "./open-request";
 
-/** Gives a session's run its context, its prompts, and the replies of its source. */
+/**
+ * Gives a session's run its context, its prompts, and the replies of its source. `driveRun` calls the returned function
+ * once for each input. For "make the timeout 7", with a model that first asks to read a file, the calls are:
+ *
+ *   the run waits for          it is given
+ *   context, with no attempt   the map, and the files that were named or picked (`firstContext`)
+ *   reply, with no prompt      the prompt (`promptFor`)
+ *   reply                      the model's text: no actions, and a request for config.json
+ *   context                    that file (`answer`)
+ *   reply, with no prompt      the last prompt, with the reply and the file added
+ *   reply                      the model's text: an edit. `driveRun` reads its files, and stops at the preview.
+ *
+ * The prompt is an input of its own so that it is saved before the model is asked. By copy and paste, the function then
+ * returns null, and the run rests until the user brings the reply.
+ */
 export function converseFor(given: Host, session: Session, step: RunStep, job: Job): NonNullable<Driver["converse"]> {
   const allowed = Math.max(given.settings.context_max_total_chars, step.context_room ?? 0);
   const context_max_total_chars = Math.min(allowed, step.context_chars ?? Infinity);

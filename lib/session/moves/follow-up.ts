@@ -1,4 +1,4 @@
-// The ways on from a run that stopped to ask. Each starts a new run.
+// The follow-ups to a run that stopped to ask. Each starts a new run.
 import { refuse } from "../../protocol/result";
 import { currentHashes } from "../../run/context/context";
 import { roomForAll } from "../../run/context/room-for-all";
@@ -79,13 +79,13 @@ export function followUp(host: Host, sessionId: string, latestRunId: string, cho
   if (choice === "check_without_change" && !checkFor(host, offered.step)) {
     return refuse("ERR_BAD_INPUT", "This workspace no longer has a check command. Choose one in Settings.");
   }
-  const { request, move } = wayOn(offered.step, choice);
+  const { request, move } = requestFor(offered.step, choice);
   // A second try takes the place of the first, whose reply the model need not see again.
   const follows = SECOND_TRIES.includes(choice) ? offered.step.follows : offered.step.id;
   return perform(host, session, newRunStep(host, session, { message: FOLLOW_UPS[choice], follows, ...request }), move);
 }
 
-function wayOn(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "message">; move?: Move } {
+function requestFor(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "message">; move?: Move } {
   const { run, wishes } = step;
   const { state } = run;
   const { goal, mode, anchor_optional } = state.start;

@@ -12,7 +12,7 @@ export function isAnswer({ is_question, run: { state } }: RunStep): boolean {
 }
 
 /** A question that led to no plan. */
-export function isAside(step: RunStep): boolean {
+export function isQuestionOnly(step: RunStep): boolean {
   return isAnswer(step) || (step.is_question === true && outcomeOf(step.run.state) !== "planned");
 }
 
@@ -27,7 +27,7 @@ export function latestAsked(session: Session): RunStep | undefined {
 }
 
 /** The first run that passes a test, from one run back through those that it follows. */
-function firstBack(session: Session, id: string | undefined, test: (step: RunStep) => boolean): RunStep | undefined {
+function findAncestor(session: Session, id: string | undefined, test: (step: RunStep) => boolean): RunStep | undefined {
   const steps = runStepsOf(session).reverse();
   let wanted = id;
   for (const step of steps) {
@@ -41,7 +41,7 @@ function firstBack(session: Session, id: string | undefined, test: (step: RunSte
 /** The run whose request the next message adds to. A question or a cancelled run leaves the one before it open. */
 export function openRequest(session: Session): RunStep | undefined {
   const latest = latestAsked(session);
-  const step = firstBack(session, latest?.id, (each) => !isCancelled(each) && !isAside(each));
+  const step = findAncestor(session, latest?.id, (each) => !isCancelled(each) && !isQuestionOnly(each));
   if (!step) return undefined;
   const outcome = outcomeOf(step.run.state);
   // An older preview was discarded by a later message, but the latest only by the user's own wish.
@@ -52,18 +52,18 @@ export function openRequest(session: Session): RunStep | undefined {
 /** The plan that OK would carry out. It stands until a change has been proposed for it. */
 export function standingPlan(session: Session): RunStep | undefined {
   const open = openRequest(session);
-  const isFruitless = ({ run: { state } }: RunStep): boolean =>
+  const proposedNothing = ({ run: { state } }: RunStep): boolean =>
     state.start.mode === "apply" &&
     state.preview === null &&
     ["failed", "interrupted", "discarded"].includes(outcomeOf(state));
-  const step = firstBack(session, open?.id, (each) => !isFruitless(each));
+  const step = findAncestor(session, open?.id, (each) => !proposedNothing(each));
   const isPlan = step && outcomeOf(step.run.state) === "planned" && !isAnswer(step);
   return isPlan && step.run.state.start.goal === open?.run.state.start.goal ? step : undefined;
 }
 
 /** The latest run of the same request whose change failed the check. */
 export function failedCheckBefore(session: Session, { follows }: RunStep): RunStep | undefined {
-  return firstBack(
+  return findAncestor(
     session,
     follows,
     ({ run: { state } }) => outcomeOf(state) === "rolled_back" && !state.check?.cancelled,
@@ -72,5 +72,5 @@ export function failedCheckBefore(session: Session, { follows }: RunStep): RunSt
 
 /** The run whose prompt and context a run goes on from. */
 export function followedRun(session: Session, { follows }: RunStep): RunStep | undefined {
-  return firstBack(session, follows, (step) => !isCancelled(step) && answeredPrompt(step.run.state) !== null);
+  return findAncestor(session, follows, (step) => !isCancelled(step) && answeredPrompt(step.run.state) !== null);
 }

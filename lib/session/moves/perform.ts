@@ -7,7 +7,7 @@ import { type Host, scriptNamed } from "../../runner/host";
 import { chosenCheck } from "../../workspace/check/check-choice";
 import { performResearch } from "../research/perform-research";
 import { automaticStepAfter } from "../research/research-steps";
-import { writeStepAtOnce, writeStepPolitely } from "../store/large-steps";
+import { writeStepAtOnce, writeStepInWorker } from "../store/large-steps";
 import type { RunStep, Session, Step } from "../store/session";
 import { writeSessionRecord } from "../store/session-store";
 import { converseFor } from "./converse";
@@ -94,7 +94,7 @@ async function performRun(host: Host, session: Session, step: RunStep, move: Mov
   const { run } = await driveRun(host, step.run, (await move.input) ?? null, {
     check: checkFor(host, step),
     signal: job.signal,
-    isPolite: true,
+    usesWorker: true,
     acceptsPreview: move.acceptsPreview,
     revise: (state) => repeatStandingReview(session, step, state),
     converse: converseFor(host, session, step, job),
@@ -115,7 +115,7 @@ async function performRun(host: Host, session: Session, step: RunStep, move: Mov
 }
 
 async function keepStep(host: Host, sessionId: string, step: Step, job: Job): Promise<void> {
-  const saved = await writeStepPolitely(host.workspace, sessionId, step);
+  const saved = await writeStepInWorker(host.workspace, sessionId, step);
   if (!saved.ok) process.stderr.write(`The session could not be saved (${saved.code}): ${saved.message}\n`);
   job.changed();
 }

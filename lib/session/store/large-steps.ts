@@ -16,7 +16,7 @@ export function writeStepAtOnce(workspace: Workspace, sessionId: string, step: S
 }
 
 /** `writeStep`, which leaves this thread free if the step is large. */
-export async function writeStepPolitely(workspace: Workspace, sessionId: string, step: Step): Promise<Result<void>> {
+export async function writeStepInWorker(workspace: Workspace, sessionId: string, step: Step): Promise<Result<void>> {
   if (!isLargeStep(step)) return writeStep(workspace, sessionId, step);
   const thread = sharedThread<{ writeStep: typeof writeStep }>(RUN_THREAD);
   const written = await thread.run("writeStep", [workspace, sessionId, step]);

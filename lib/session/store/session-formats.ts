@@ -2,15 +2,11 @@ import * as z from "zod";
 import { objectOf, objectWith, unionOf, wordOf } from "../../protocol/tied-schemas";
 import type { Answer } from "../../research/condense";
 import { pageSchema } from "../../research/page";
-import {
-  lineRangesSchema,
-  problemSchema,
-  researchSchema,
-  runStateSchema,
-  usageSchema,
-} from "../../run/run-state-schema";
+import { lineRangesSchema, researchSchema } from "../../run/context/context-schema";
+import { problemSchema, runStateSchema, usageSchema } from "../../run/run-state-schema";
 import { storedFormat } from "../../system/stored-json";
 import type { Run } from "../../traces/trace-of-run";
+import { upgradeRunState } from "../../traces/upgrade-input-log";
 import type { ContextWishes } from "../context/gather-context";
 import type { SessionRecord, Step } from "./session";
 import { STEP_TEXTS } from "./step-texts";
@@ -33,12 +29,18 @@ export const SESSION_FORMAT = storedFormat({
     }),
 });
 
-/** The formats differ only in their packing: 2 has a table of long texts, and 3 keeps the longest in files. */
+/** Formats 2 and 3 differ only in their packing: 2 has a table of long texts, and 3 keeps the longest in files. */
 export const STEP_FORMAT = storedFormat({
-  upgrades: [(step) => step, (step) => step],
+  upgrades: [(step) => step, (step) => step, stepWithoutRuleFlags],
   schema: stepSchema,
   packing: STEP_TEXTS,
 });
+
+function stepWithoutRuleFlags(stored: Record<string, unknown>): Record<string, unknown> {
+  if (stored.type !== "run") return stored;
+  const run = stored.run as Run;
+  return { ...stored, run: { ...run, state: upgradeRunState(run.state) } };
+}
 
 function stepSchema(): z.ZodType<Step> {
   const base = { id: text, pid: z.number().nullable(), script: text.nullable() };

@@ -29,14 +29,14 @@ export function followSession(
 ): () => void {
   let view: PageView | null = null;
   let sent = "";
-  let signs = "";
+  let fingerprint = "";
   let hasChanged = false;
   let gathering: NodeJS.Timeout | undefined;
 
   const sendView = (): void => {
     const host = currentHost();
     // Taken first, so that a change made during the reading is found by the next poll.
-    signs = signsOfChange(host, view);
+    fingerprint = changeFingerprint(host, view);
     const loaded = host.ok ? loadSafely(host.value, sessionId) : host;
     view = loaded.ok ? loaded.value : null;
     const news: PageNews = loaded.ok
@@ -62,7 +62,7 @@ export function followSession(
   const polling = setInterval(() => {
     // A process that dies leaves no sign on disk.
     const isElsewhere = view?.is_busy && !view.progress;
-    if (isElsewhere || signsOfChange(currentHost(), view) !== signs) sendView();
+    if (isElsewhere || changeFingerprint(currentHost(), view) !== fingerprint) sendView();
   }, POLL_MS);
 
   return () => {
@@ -92,7 +92,7 @@ function readable(progress: Progress | null): Progress | null {
 }
 
 /** Differs whenever the view may have, and costs no reading of the session's steps. */
-function signsOfChange(host: Result<Host>, view: PageView | null): string {
+function changeFingerprint(host: Result<Host>, view: PageView | null): string {
   if (!host.ok) return host.message;
   const { workspace, settings } = host.value;
   const plan = view?.pending?.type === "plan" ? view.steps.findLast((step) => step.type === "run") : undefined;

@@ -8,7 +8,7 @@ import type { Step } from "../store/session";
 import { readSessionRecord, readStep } from "../store/session-store";
 import { fileJsonOf } from "./step-details";
 
-export async function fileJsonPolitely(step: Step, path: string): Promise<Result<Uint8Array<ArrayBuffer>>> {
+export async function fileJsonInWorker(step: Step, path: string): Promise<Result<Uint8Array<ArrayBuffer>>> {
   if (step.type !== "run" || !isLarge(step.run.state)) return fileJsonOf(step, path);
   return sharedThread<typeof STEP_TASKS>(RUN_THREAD).run("fileJsonOf", [step, await diffsOf(step.run.state), path]);
 }

@@ -67,7 +67,7 @@ export interface PageView extends Omit<SessionView, "steps" | "undo_id" | "redo_
   steps: (PageRun | ResearchView)[];
   surroundings: Surroundings;
   /** The choices of `pending`, with their labels. */
-  ways_on: { choice: FollowUp; label: string }[];
+  follow_ups: { choice: FollowUp; label: string }[];
   /** For a waiting preview that the user has revised: how, and every file of the proposal, left out or not. */
   review: { revisions: Revision[]; files: FileRow[] } | null;
   /** For a waiting preview: what else decides its check, if the user does not, and what they might choose. */
@@ -81,9 +81,9 @@ export function loadPageView(host: Host, sessionId: string): Result<PageView> {
   const choices = view.pending?.type === "choice" ? view.pending.choices : [];
   return succeed({
     ...view,
-    steps: steps.map((step) => (step.type === "run" ? lighten(step) : step)),
+    steps: steps.map((step) => (step.type === "run" ? pageRunOf(step) : step)),
     surroundings: surroundingsOf(host),
-    ways_on: choices.map((choice) => ({ choice, label: FOLLOW_UPS[choice] })),
+    follow_ups: choices.map((choice) => ({ choice, label: FOLLOW_UPS[choice] })),
     review: view.pending?.type === "preview" ? reviewOf(session.value) : null,
     check_choice: {
       fixed_by: checkFixedBy(host, session.value),
@@ -128,7 +128,7 @@ function checkFixedBy(host: Host, session: Session): PageView["check_choice"]["f
   return host.settings.check_command === null ? null : "environment";
 }
 
-function lighten(run: RunView): PageRun {
+function pageRunOf(run: RunView): PageRun {
   const { attempts, files, check } = run;
   return {
     ...run,

@@ -27,7 +27,7 @@ import { changedSince } from "../context/read-for-prompt";
 import type { PreviewTicket } from "../moves/decide";
 import { cutFilesOf, type FollowUp, followUpsOf } from "../moves/follow-up";
 import { type Progress, progressOf } from "../moves/jobs";
-import { failedCheckBefore, isAside, standingPlan } from "../moves/open-request";
+import { failedCheckBefore, isQuestionOnly, standingPlan } from "../moves/open-request";
 import { checkFor } from "../moves/perform";
 import { isKeptAsNote } from "../research/research-moves";
 import { blockerFor, suggestedQuery } from "../research/research-steps";
@@ -194,7 +194,7 @@ function viewRun(session: Session, step: RunStep, is_undone: boolean): RunView {
     scripted,
     summary: summaryOf(state),
     proposed_summary: describeReview(state) && (state.reply?.summary ?? ""),
-    is_answer: isAside(step),
+    is_answer: isQuestionOnly(step),
     whole_chars: step === session.steps.at(-1) ? (cutFilesOf(step)?.chars ?? null) : null,
     unanswered: unansweredRequests(state).map(describeRequest),
     failed_check_id: state.start.opening === "ask" ? (failedCheckBefore(session, step)?.id ?? null) : null,

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { fileJsonPolitely } from "@/lib/session/view/large-views";
+import { fileJsonInWorker } from "@/lib/session/view/large-views";
 import { stepRoute } from "../step-route";
 
 export const dynamic = "force-dynamic";
 
 export const GET = stepRoute(
   z.object({ path: z.string() }),
-  (step, { path }) => fileJsonPolitely(step, path),
+  (step, { path }) => fileJsonInWorker(step, path),
   (json) => new Response(json, { headers: { "content-type": "application/json" } }),
 );

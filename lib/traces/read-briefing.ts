@@ -1,7 +1,8 @@
 // What a run's model was told, kept so that another can be asked the same. Files are objects, shared between runs.
 import * as z from "zod";
 import type { Result } from "../protocol/result";
-import { contextSchema, turnsSchema } from "../run/run-state-schema";
+import { contextSchema } from "../run/context/context-schema";
+import { turnsSchema } from "../run/run-state-schema";
 import type { Workspace } from "../workspace/workspace";
 import { readWithTexts } from "./read-input-log";
 import { BRIEFING_UPGRADES, type StoredBriefing } from "./trace-of-run";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
+import { claudeSession, codexSession, envelope, jsonl } from "../lib/agents/testing/made-up-logs";
 import { blankTrace } from "../lib/traces/blank-trace";
-import { claudeSession, codexSession, envelope, jsonl } from "../lib/traces/logs/testing/made-up-logs";
 import { expect, expectAccessible, test } from "./support/test";
 
 const CART = "class Cart:\n    def clear(self):\n        self.items = []\n";

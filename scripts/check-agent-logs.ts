@@ -5,8 +5,8 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import type { ImportReport } from "../lib/agents/import/import-report";
 import { packageRoot } from "../lib/system/package-root";
-import type { ImportReport } from "../lib/traces/import/import-report";
 import type { Trace } from "../lib/traces/trace-format";
 
 interface ExpectedEdit {

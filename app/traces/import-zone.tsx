@@ -9,26 +9,32 @@ import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { ProgressBar, Spinner } from "@/app/components/ui/progress";
 import { Sentence } from "@/app/components/ui/sentence";
-import { describeRejected, importNotes } from "@/lib/traces/import/describe-import";
-import type { ImportReport } from "@/lib/traces/import/import-report";
+import { describeRejected, importNotes } from "@/lib/agents/import/describe-import";
+import type { ImportReport } from "@/lib/agents/import/import-report";
 import { dismissImport, type Import, importFiles, importFromAgents, importOpenFolder, useImports } from "./imports";
 
-const AGENTS = "Claude Code, Codex, Gemini CLI, opencode or aider";
-const WHAT_TO_DROP = `A log of ${AGENTS}, or JSON Lines of {path, file, before, after}`;
 const TRACE_FILES = "For a folder of trace files, run `papayu import FOLDER`.";
 
-const WHY_NOTHING: Record<Import["kind"], string> = {
-  file: `${WHAT_TO_DROP} can be imported. ${TRACE_FILES}`,
-  folder: `The folder holds no agent's log, and no file of edits. ${TRACE_FILES}`,
-  agents: `No log of ${AGENTS} tells of a session in this folder. Open the project that the agent worked in, or drop a log here.`,
+const whatToDrop = (agents: string): string => `A log of ${agents}, or JSON Lines of {path, file, before, after}`;
+
+const WHY_NOTHING: Record<Import["kind"], (agents: string) => string> = {
+  file: (agents) => `${whatToDrop(agents)} can be imported. ${TRACE_FILES}`,
+  folder: () => `The folder holds no agent's log, and no file of edits. ${TRACE_FILES}`,
+  agents: (agents) =>
+    `No log of ${agents} tells of a session in this folder. Open the project that the agent worked in, or drop a log here.`,
 };
+
+/** The table of agents can't be loaded in a browser, so the page passes their titles. */
+interface WithAgents {
+  agents: string;
+}
 
 interface InWorkspace {
   workspaceId: string;
 }
 
 /** Imports what is dropped anywhere on the page, and shows how each import went. */
-export function ImportZone({ workspaceId }: InWorkspace): ReactNode {
+export function ImportZone({ workspaceId, agents }: InWorkspace & WithAgents): ReactNode {
   const imports = useImports().filter((entry) => entry.workspaceId === workspaceId);
   const [isOver, setIsOver] = useState(false);
 
@@ -58,12 +64,12 @@ export function ImportZone({ workspaceId }: InWorkspace): ReactNode {
   return (
     <>
       {imports.map((entry) => (
-        <ImportStatus key={entry.id} entry={entry} />
+        <ImportStatus key={entry.id} entry={entry} agents={agents} />
       ))}
       {isOver && (
         <div className="pointer-events-none fixed inset-3 top-14 z-30 grid place-content-center gap-1 rounded-xl border-2 border-dashed border-accent bg-surface/90 text-center">
           <p className="text-base font-semibold">Drop a file or a folder to import it</p>
-          <p className="text-muted">{WHAT_TO_DROP}</p>
+          <p className="text-muted">{whatToDrop(agents)}</p>
         </div>
       )}
     </>
@@ -78,7 +84,7 @@ export function FindLogsButton({ workspaceId, isPrimary = false }: InWorkspace &
       icon={ScanSearch}
       variant={isPrimary ? "primary" : "secondary"}
       busy={isBusy}
-      title={`Import this folder's sessions of ${AGENTS}, from where they keep their logs`}
+      title="Import this folder's sessions, from where the coding agents keep their logs"
       onClick={() => importFromAgents(workspaceId)}
     >
       {isPrimary ? "Import my agent's logs" : "Agents' logs"}
@@ -99,7 +105,7 @@ export function ImportButton({ workspaceId }: InWorkspace): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
   return (
     <>
-      <Button icon={Upload} title={WHAT_TO_DROP} onClick={() => picker.current?.click()}>
+      <Button icon={Upload} title={whatToDrop("a coding agent")} onClick={() => picker.current?.click()}>
         Import
       </Button>
       <input
@@ -116,7 +122,7 @@ export function ImportButton({ workspaceId }: InWorkspace): ReactNode {
   );
 }
 
-function ImportStatus({ entry }: { entry: Import }): ReactNode {
+function ImportStatus({ entry, agents }: { entry: Import } & WithAgents): ReactNode {
   const { name, sent, size, result } = entry;
   if (!result) {
     const cancel = (
@@ -132,19 +138,24 @@ function ImportStatus({ entry }: { entry: Import }): ReactNode {
   }
   const close = <Button icon={X} size="sm" variant="ghost" aria-label="Dismiss" onClick={() => dismissImport(entry)} />;
   return result.ok ? (
-    <Report entry={entry} report={result.value} actions={close} />
+    <Report entry={entry} report={result.value} actions={close} agents={agents} />
   ) : (
     <ProblemCallout problem={result} actions={close} />
   );
 }
 
-function Report({ entry, report, actions }: { entry: Import; report: ImportReport; actions: ReactNode }): ReactNode {
+function Report({
+  entry,
+  report,
+  actions,
+  agents,
+}: { entry: Import; report: ImportReport; actions: ReactNode } & WithAgents): ReactNode {
   const { imported, failed, damaged, skipped, rejected_count, logs, unreadable } = report;
   const hasNothing = imported + skipped + Object.keys(logs).length === 0;
   const details = [
     ...describeRejected(report),
     ...importNotes(report),
-    ...(hasNothing ? [WHY_NOTHING[entry.kind]] : []),
+    ...(hasNothing ? [WHY_NOTHING[entry.kind](agents)] : []),
   ];
   const sentences = [
     `${entry.name}: imported ${plural(imported, "edit")}${failed > 0 ? `, ${formatCount(failed)} of them failing` : ""}.`,

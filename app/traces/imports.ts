@@ -1,8 +1,8 @@
 // The imports of this tab. They are kept outside React, so that one goes on, and its report stays, when the page is left.
 import { useSyncExternalStore } from "react";
+import { addReports, emptyReport, type ImportReport } from "@/lib/agents/import/import-report";
 import { isErrorCode } from "@/lib/protocol/error-codes";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
-import { addReports, emptyReport, type ImportReport } from "@/lib/traces/import/import-report";
 
 export interface Import {
   id: string;

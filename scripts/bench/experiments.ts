@@ -3,6 +3,8 @@ import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { parseForeignEdit } from "../../lib/agents/json-lines/foreign-edit";
+import { recordForeignEdit } from "../../lib/agents/json-lines/record-edit";
 import { findDamage } from "../../lib/damage/find-damage";
 import { newTextOf } from "../../lib/engine/change";
 import { describeChanges } from "../../lib/engine/plan/describe-changes";
@@ -17,8 +19,6 @@ import { parseReply } from "../../lib/protocol/parse-reply";
 import type { Result } from "../../lib/protocol/result";
 import type { Host } from "../../lib/runner/host";
 import { defaultSettings } from "../../lib/settings/settings";
-import { parseForeignEdit } from "../../lib/traces/import/foreign-edit";
-import { recordForeignEdit } from "../../lib/traces/import/record-edit";
 import { openWorkspace } from "../../lib/workspace/workspace";
 import { median, type Ratio, ratioOf } from "./measure";
 

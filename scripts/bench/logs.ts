@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { claudeSession, jsonl } from "../../lib/agents/testing/made-up-logs";
 import { packageRoot } from "../../lib/system/package-root";
-import { claudeSession, jsonl } from "../../lib/traces/logs/testing/made-up-logs";
 import { REPORT_PEAK } from "./import";
 import { type BenchOptions, type Ratio, ratioOf } from "./measure";
 

@@ -1,7 +1,7 @@
 import { currentSettings, currentWorkspace, shownWorkspace } from "@/app/server/current";
 import { problemResponse } from "@/app/server/problem-response";
-import { AGENT_NAMES } from "@/lib/traces/agents/edit-call";
-import { importSource } from "@/lib/traces/import/import-source";
+import { importSource } from "@/lib/agents/import/import-source";
+import { AGENT_NAMES } from "@/lib/agents/table";
 
 export const dynamic = "force-dynamic";
 

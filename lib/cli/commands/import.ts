@@ -1,8 +1,8 @@
+import { importNotes } from "../../agents/import/describe-import";
+import type { ImportReport } from "../../agents/import/import-report";
+import { type ImportSource, importSource } from "../../agents/import/import-source";
+import { AGENT_NAMES } from "../../agents/table";
 import { refuse } from "../../protocol/result";
-import { AGENT_NAMES } from "../../traces/agents/edit-call";
-import { importNotes } from "../../traces/import/describe-import";
-import type { ImportReport } from "../../traces/import/import-report";
-import { type ImportSource, importSource } from "../../traces/import/import-source";
 import {
   type CommandContext,
   colors,

@@ -1,10 +1,11 @@
-import { joinLines, newLinesOf, oldLinesOf, type PatchHunk } from "../patch/parse-patch";
+import type { PatchHunk } from "../patch/parse-patch";
 import { findAll } from "../text/find-all";
 import { lineAt, lineEnd } from "../text/lines";
 import type { Budget } from "./budget";
 import { explainEndings } from "./explain-endings";
 import { explainText } from "./explain-text";
 import { type Diagnosis, listLines, nameLines, placeOf, UNKNOWN } from "./place";
+import { replacementOf } from "./replacements";
 import { type Scene, sceneOf } from "./scene";
 
 const MAX_PLACES = 20;
@@ -19,11 +20,11 @@ interface Bounds {
 
 /** Why a hunk has no place within its bounds. `view` ends with a newline. A hunk gets no fix. */
 export function diagnoseHunk(view: string, hunk: PatchHunk, bounds: Bounds, budget: Budget): Diagnosis {
-  const before = joinLines(oldLinesOf(hunk));
+  const { before, after } = replacementOf(hunk);
   if (before === "") return { cause: "absent", message: explainAddition(hunk, bounds) };
   const diagnosis = budget.within(() => {
     budget.spend(WORK_PER_HUNK + 3 * view.length);
-    return explainPlaces(sceneOf(view, budget), before, joinLines(newLinesOf(hunk)), bounds);
+    return explainPlaces(sceneOf(view, budget), before, after, bounds);
   });
   return diagnosis ?? UNKNOWN;
 }

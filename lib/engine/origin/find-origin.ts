@@ -2,8 +2,8 @@ import { editsOf } from "../../protocol/action-kinds";
 import { normalizePath } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { sha256 } from "../../protocol/sha256";
+import { replacementsOf } from "../diagnosis/replacements";
 import type { LineRange } from "../failure";
-import { newLinesOf, oldLinesOf, parsePatch } from "../patch/parse-patch";
 import type { OriginNote } from "./origins";
 
 /** What the search needs of a failure, which may come from a stored trace. */
@@ -306,8 +306,5 @@ function partsOf(attempt: Part["attempt"]): Part[] {
 
 function textsOf(action: Action): [before: string, after: string][] {
   if ("content" in action) return [["", action.content]];
-  if (action.kind !== "PATCH_FILE")
-    return editsOf(action).map(({ anchor, before, after }) => [before || (anchor ?? ""), after]);
-  const hunks = parsePatch(action.patch ?? "");
-  return hunks.ok ? hunks.value.hunks.map((hunk) => [oldLinesOf(hunk).join("\n"), newLinesOf(hunk).join("\n")]) : [];
+  return replacementsOf(action).map(({ anchor, before, after }) => [before || (anchor ?? ""), after]);
 }

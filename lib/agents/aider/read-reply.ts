@@ -1,0 +1,112 @@
+// The edits in one reply to aider, in its three common formats, each with what the program said of it.
+
+import { replacementsOf } from "../../engine/diagnosis/replacements";
+import { actionsOfPatch } from "../../engine/patch/actions-of-patch";
+import type { Action } from "../../protocol/reply";
+
+const BLOCK = /^<{5,9} SEARCH>?[ \t]*\n([\s\S]*?)^={5,9}[ \t]*\n([\s\S]*?)^>{5,9} REPLACE/gm;
+const FENCE = /^(`{3,}|<\/?(source|code|pre|codeblock|sourcecode)>)/;
+const FENCED = /^(`{3,})(\S*)[ \t]*\n([\s\S]*?)^\1[ \t]*$/gm;
+const MISS = /^(?:## )?((?:SearchReplaceNoExactMatch|UnifiedDiffNo\w+):[\s\S]*)/;
+const REPORT_PART = /^(?=## SearchReplaceNoExactMatch|UnifiedDiffNo|The SEARCH section must|Note: some hunks)/m;
+const MISSED_FILE = /match lines in (.+)|^(.+) (?:does not contain|contains multiple sets of) lines/m;
+const NEAREST_LINES = /^Did you mean to match .*\n\s*\n(.+)\n([\s\S]*)\n(?:\1|<\/\w+>)$/m;
+/** The rest of such a report may quote another file. */
+const MALFORMED = "The LLM did not conform to the edit format.";
+
+interface Block {
+  path: string;
+  before: string;
+  after: string;
+}
+
+export interface Outcome {
+  /** Its place in the reply, from 1. */
+  number: number;
+  action: Action;
+  error: string | null;
+  /** Lines that the file has, by the program's word. */
+  quote?: string;
+}
+
+export function appliedFiles(said: string[]): string[] {
+  return said.flatMap((line) => /^Applied edit to (.+)/.exec(line)?.[1]?.trim() ?? []);
+}
+
+/** An edit that the program said nothing of was never tried, and is left out. */
+export function outcomesOf(reply: string, said: string[]): Outcome[] {
+  const applied = appliedFiles(said);
+  const appliedAs = (path: string): string | undefined =>
+    applied.find((name) => `/${name}`.replaceAll("\\", "/").endsWith(`/${path.replaceAll("\\", "/")}`));
+  const searches = blocksIn(reply);
+  const blocks = searches.length > 0 ? searches : hunksIn(reply);
+  if (blocks.length === 0) {
+    return [...reply.matchAll(FENCED)].flatMap(({ 3: content = "", index }, at): Outcome[] => {
+      const path = appliedAs(nameAbove(reply.slice(0, index)) ?? "");
+      return path ? [{ number: at + 1, action: { kind: "CREATE_FILE", path, content }, error: null }] : [];
+    });
+  }
+
+  const report = `${said.join("\n")}\n`;
+  const misses = report.split(REPORT_PART).flatMap((part) => MISS.exec(part)?.[1] ?? []);
+  const echoes = misses.map((miss) => echoIn(miss));
+  // Without all of the report, a block that missed would pass for applied.
+  if (echoes.filter(Boolean).length < Number(/^# (\d+) SEARCH\/REPLACE/m.exec(report)?.[1] ?? 0)) return [];
+  const isMalformed = misses.length === 0 && report.includes(MALFORMED);
+  const keys = blocks.map(({ before, after }) => loosely(searches.length > 0 ? `${before}=${after}` : before));
+
+  return blocks.flatMap(({ path, before, after }, index): Outcome[] => {
+    // Of equal blocks, the first may apply and leave nothing for the others.
+    const equalMisses = misses.filter((_, at) => echoes[at] === keys[index]);
+    const miss = equalMisses[equalMisses.length - keys.slice(index).filter((key) => key === keys[index]).length];
+    const isApplied = applied.length > 0 ? appliedAs(path) !== undefined : misses.length > 0;
+    if (!miss && !isMalformed && !isApplied) return [];
+    const [, searched, patched] = MISSED_FILE.exec(miss ?? "") ?? [];
+    const file = (searched ?? patched)?.trim() ?? appliedAs(path) ?? path;
+    const action: Action = { kind: "EDIT_FILE", path: file, edits: [{ anchor: "", before, after }] };
+    const error = miss?.trimEnd() ?? (isMalformed ? MALFORMED : null);
+    return [{ number: index + 1, action, error, quote: miss?.match(NEAREST_LINES)?.[2] }];
+  });
+}
+
+/** An echo has lost the spaces at its lines' ends. */
+function loosely(text: string): string {
+  return text.replace(/\s+/g, "");
+}
+
+/** What a miss's report repeats of its edit: a block whole, and of a hunk the old lines. */
+function echoIn(miss: string): string {
+  const [block] = blocksIn(miss);
+  return loosely(block ? `${block.before}=${block.after}` : (/^```\s*\n([\s\S]*)^```/m.exec(miss)?.[1] ?? ""));
+}
+
+/** A block's file is named on one of the lines above it, outside or inside the fence, or is that of the block before. */
+function blocksIn(reply: string): Block[] {
+  let [path, end] = ["", 0];
+  return [...reply.matchAll(BLOCK)].map(({ 0: whole, 1: before = "", 2: after = "", index }) => {
+    const named = nameAbove(reply.slice(end, index));
+    if (named && (path === "" || !/\s/.test(named) || /\.\w+$/.test(named))) path = named;
+    end = index + whole.length;
+    return { path, before, after };
+  });
+}
+
+function nameAbove(text: string): string | undefined {
+  return text
+    .split("\n")
+    .slice(-4, -1)
+    .findLast((line) => !FENCE.test(line))
+    ?.replace(/^[#\s`*]+|[:\s`*]+$/g, "")
+    .replaceAll("\\_", "_");
+}
+
+/** aider takes each hunk of a unified diff as a search and its replacement, with no line numbers. */
+function hunksIn(reply: string): Block[] {
+  return [...reply.matchAll(FENCED)].flatMap(({ 2: language, 3: diff = "" }) => {
+    const actions = language === "diff" ? actionsOfPatch(diff) : null;
+    return (actions?.ok ? actions.value : []).flatMap((action) => {
+      const edits = action.kind === "CREATE_FILE" ? [{ before: "", after: action.content }] : replacementsOf(action);
+      return edits.map(({ before, after }) => ({ path: action.path, before, after }));
+    });
+  });
+}

@@ -1,0 +1,36 @@
+import type { Action, Edit } from "../../protocol/reply";
+import type { Result } from "../../protocol/result";
+import type { JsonObject } from "../../traces/loose-json";
+import type { AgentHook } from "../hook/agent-hook";
+
+/** What it takes to judge an agent's calls. agent.ts adds how to find and read its logs. */
+export interface AgentRules {
+  /** As in `--from NAME`, and a trace's `source`. */
+  name: string;
+  /** As its makers write it. */
+  title: string;
+  /** Its tools that edit files, by name. */
+  tools: Record<string, ToolParser>;
+  /** The words in the first line of its errors, in the order in which they are tried. */
+  errors: [ErrorReason, RegExp][];
+  /** What it makes of one replacement, by its own rules. Null if it would miss. Both texts have LF endings. */
+  replace(text: string, edit: Edit): Edited | null;
+  /** Whether a call's id is the same in its log and its hook. Calls without such an id are told apart by content. */
+  hasStableId(callId: string): boolean;
+  /** Its log has each file's BOM and CRLF. Most agents take them off before the model sees the text. */
+  logsLineEndings?: boolean;
+  /** It sends files to the model without a word in its log, so nobody can tell which lines the model saw. */
+  hidesReads?: boolean;
+  hook?: AgentHook;
+}
+
+/** What a tool's input asks for. Null if this call of it is no edit, as with most shell commands. */
+export type ToolParser = (input: JsonObject) => Result<Action[]> | null;
+
+export type ErrorReason = "no_anchor" | "not_found" | "repeated" | "stale" | "no_file" | "exists" | "malformed";
+
+export interface Edited {
+  text: string;
+  /** The places where the agent took the first of several matches. */
+  guesses: { line: number; matches: number }[];
+}

@@ -1,0 +1,143 @@
+// Another agent's actions through our engine, in memory: what every kind of import has in common.
+
+import { existsSync } from "node:fs";
+import type { DamageFinder } from "../../engine/damage";
+import { judgeEdit } from "../../engine/edit/judge-edit";
+import { refuseProtected } from "../../engine/plan/check-without-files";
+import { unifiedDiff } from "../../engine/plan/describe-changes";
+import { entryOfText, type Snapshots } from "../../engine/snapshot";
+import { editsOf, isHashed } from "../../protocol/action-kinds";
+import { normalizePath } from "../../protocol/paths";
+import type { Action, Edit } from "../../protocol/reply";
+import { type Problem, type Result, refuse, succeed } from "../../protocol/result";
+import { sha256 } from "../../protocol/sha256";
+import { advance, startRun } from "../../run/advance";
+import type { RunStart, RunState } from "../../run/run-state";
+import type { Settings } from "../../settings/settings";
+import { createRecorder } from "../../traces/recorder";
+import type { KeepText } from "../../traces/stored-input-log";
+import type { Trace } from "../../traces/trace-format";
+import { isProtected, resolvePath } from "../../workspace/read/resolve-path";
+import type { Workspace } from "../../workspace/workspace";
+import { type CallFiles, relativePath } from "./edit-call";
+
+const START: Omit<RunStart, "goal" | "protocol" | "force"> = {
+  mode: "apply",
+  opening: "reply",
+  model_repair: false,
+  local_repair: false,
+  fallback_to_v1: false,
+  normalize_eol: false,
+  anchor_optional: true,
+  research: false,
+};
+
+interface DryRun {
+  goal: string;
+  at: number;
+  actions: Action[];
+  files: CallFiles;
+  /** Overrules suspicions, which no agent has. */
+  force?: boolean;
+  findDamage?: DamageFinder;
+}
+
+/** Runs actions up to their preview, or their failure. A file whose text is unknown counts as unreadable. */
+export function dryRun({ goal, at, actions, files, force = false, findDamage }: DryRun): RunState {
+  const hashed = actions.map((action) => withHash(action, files));
+  // Only the first protocol may overwrite a file, and it can do nothing else to one.
+  const isRewrite = hashed.length === 1 && hashed[0]?.kind === "UPDATE_FILE";
+  const reply = isRewrite ? hashed : hashed.map((action) => withoutRewrite(action, files));
+  const run = startRun({ ...START, goal, force, protocol: isRewrite ? 1 : 3 }, at);
+  // In this form the reply is the same text as its stored actions, which saves a file for each edit.
+  const state = advance(run, { type: "reply", text: JSON.stringify(reply, null, 2) }, at);
+  if (state.waiting.for !== "files") return state;
+  return advance(state, { type: "files", snapshots: snapshotsOf(files) }, at, findDamage);
+}
+
+function snapshotsOf(files: CallFiles): Snapshots {
+  const snapshots = [...files].flatMap(([given, { before }]): [string, Snapshots[string]][] => {
+    const path = normalizePath(given);
+    if (!path.ok) return [];
+    const known = before === null ? ({ type: "absent" } as const) : before !== undefined && entryOfText(before);
+    return [
+      [path.value, { real_path: path.value, entry: known || { type: "unreadable", reason: "the log lacks it" } }],
+    ];
+  });
+  return Object.fromEntries(snapshots);
+}
+
+/** Agents send no hash. An empty text to replace is their way to make a file. */
+function withHash(action: Action, files: CallFiles): Action {
+  if (!isHashed(action)) return action;
+  const { before, outdated } = files.get(action.path) ?? {};
+  const [first, ...rest] = editsOf(action);
+  const made = first?.before === "" && !before ? afterEdits(first.after, rest) : null;
+  if (made !== null) return { kind: "CREATE_FILE", path: action.path, content: made };
+  if (typeof before !== "string") return action;
+  const { kind, path, ...payload } = action;
+  return { kind, path, base_sha256: sha256(outdated ?? before), ...payload } as Action;
+}
+
+/** A call may make a file, and go on to edit it. Null if one of those edits misses. */
+function afterEdits(text: string, [edit, ...rest]: Edit[]): string | null {
+  const verdict = edit && judgeEdit(text, edit);
+  return verdict ? (verdict.ok ? afterEdits(verdict.text, rest) : null) : text;
+}
+
+function withoutRewrite(action: Action, files: CallFiles): Action {
+  if (action.kind !== "UPDATE_FILE") return action;
+  const patch = unifiedDiff(action.path, files.get(action.path)?.before ?? "", action.content);
+  return withHash({ kind: "PATCH_FILE", path: action.path, patch }, files);
+}
+
+/** Whether a name from `relativePath` is that of a protected file, or of a link to one. */
+export function leadsToProtected(workspace: Workspace, name: string): boolean {
+  // A file outside the workspace has lost its leading slash, and may be one of our own, which hold keys.
+  const isOurs = name.startsWith(relativePath(`${workspace.home}/`, "/")) && existsSync(`/${name}`);
+  if (isOurs || isProtected(workspace, name)) return true;
+  const path = normalizePath(name);
+  return path.ok && resolvePath(workspace, path.value).entry?.type === "protected";
+}
+
+/**
+ * The trace of an edit of a protected file: that it was tried, and on which paths. The request and the agent's error
+ * may quote the secret too, so the caller adds neither.
+ */
+export function protectedTrace(blank: Trace, paths: string[], protectedPath: string, hasFailed: boolean): Trace {
+  const { code, message } = refuseProtected(`${protectedPath} is`);
+  const failure = { code, cause: null, message, path: protectedPath, action_index: null, edit_index: null };
+  const nothing = { prompt: null, reply: null, actions: null, targets: [], duration_ms: 0, usage: blank.usage };
+  const unseen = { sha256_before: null, sha256_after: null, bytes_before: null, bytes_after: null, diff: null };
+  const notes = ["The edit touches a protected file, so none of its text is kept."];
+  return {
+    ...blank,
+    mode: "apply",
+    goal: `Edit ${protectedPath}`,
+    outcome: hasFailed ? "failed" : "applied",
+    file_text: "unknown",
+    events: [{ at: blank.created_at, event: "PROTECTED_TEXT_WITHHELD" }],
+    ...(hasFailed && { error_code: code, error_message: message, error_codes: [code] }),
+    attempts: [
+      { protocol: 0, kind: "initial", ...nothing, started_at: blank.created_at, failures: hasFailed ? [failure] : [] },
+    ],
+    files: hasFailed ? [] : paths.map((path) => ({ path, kind: "EDIT_FILE", ...unseen, notes, warnings: [] })),
+  };
+}
+
+/** Stores a trace that is the whole point of the work, so that one which can't be written is a refusal. */
+export function recordOrRefuse(
+  workspace: Workspace,
+  settings: Settings,
+  build: (keep: KeepText) => Trace,
+  kept?: Map<string, string>,
+): Result<Trace> {
+  const problems: Problem[] = [];
+  const record = createRecorder(workspace, settings, (problem) => problems.push(problem), kept);
+  const trace = record((keep) => ({
+    ...build(keep),
+    ...(!settings.trace_raw && { config_snapshot: { trace_raw: false } }),
+  }));
+  const [problem] = problems;
+  return problem ? refuse(problem.code, problem.message) : succeed(trace);
+}

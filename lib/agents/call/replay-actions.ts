@@ -1,0 +1,162 @@
+// What an agent makes of an edit, by its own rules. They are looser than the engine's, and never decide a write of ours.
+import { joinLines, newLinesOf, oldLinesOf, parsePatch } from "../../engine/patch/parse-patch";
+import { fileTextOf, replaceWholeText, viewOf } from "../../engine/text/file-text";
+import { findAll } from "../../engine/text/find-all";
+import { countNewlines } from "../../engine/text/lines";
+import type { Action, Edit } from "../../protocol/reply";
+import type { AgentRules, Edited } from "./agent-rules";
+
+export interface Replay {
+  /** Null where the file is deleted. */
+  text: string | null;
+  guesses: Edited["guesses"];
+}
+
+const asSent = (line: string): string => line;
+const trimmed = (line: string): string => line.trim();
+const withPlainPunctuation = (line: string): string =>
+  line
+    .trim()
+    .replace(/[\u2018-\u201b]/g, "'")
+    .replace(/[\u201c-\u201f]/g, '"')
+    .replace(/[\u2010-\u2015\u2212]/g, "-")
+    .replace(/\s/g, (space) => (space === "\t" ? space : " "));
+
+/** The first of these under which a hunk matches anywhere decides. */
+const PATCH_FOLDS = [asSent, (line: string): string => line.trimEnd(), trimmed, withPlainPunctuation];
+
+/** Runs the actions of one path on its text, which is null where there is no file. Gives null if the agent would miss. */
+export function replayActions(agent: AgentRules, actions: Action[], before: string | null): Replay | null {
+  const replay: Replay = { text: before, guesses: [] };
+  for (const action of actions) {
+    const next = replayAction(agent, action, replay.text);
+    if (!next) return null;
+    replay.text = next.text;
+    replay.guesses.push(...next.guesses);
+  }
+  return replay;
+}
+
+function replayAction(agent: AgentRules, action: Action, text: string | null): Replay | null {
+  switch (action.kind) {
+    case "CREATE_FILE":
+    case "UPDATE_FILE":
+      return { text: action.content, guesses: [] };
+    case "DELETE_FILE":
+    case "DELETE_DIR":
+      return { text: null, guesses: [] };
+    case "CREATE_DIR":
+    case "MOVE_FILE":
+      return { text, guesses: [] };
+    case "PATCH_FILE":
+      return text === null ? null : withEndingsOf(text, replayPatch(viewOf(text), action.patch));
+    case "EDIT_FILE": {
+      const edited: Edited = { text: viewOf(text ?? ""), guesses: [] };
+      for (const edit of action.edits ?? []) {
+        const next = agent.replace(edited.text, {
+          ...edit,
+          before: viewOf(edit.before),
+          after: viewOf(edit.after),
+        });
+        if (!next) return null;
+        edited.text = next.text;
+        edited.guesses.push(...next.guesses);
+      }
+      return withEndingsOf(text ?? "", edited);
+    }
+  }
+}
+
+function withEndingsOf(original: string, edited: Edited | null): Edited | null {
+  const file = fileTextOf(original);
+  return edited && (file.view === original ? edited : { ...edited, text: replaceWholeText(file, edited.text).text });
+}
+
+/** Replaces a text that the file holds exactly. An empty one stands for the whole file. */
+export function replaceExactly(text: string, { before, after, replace_all }: Edit): Edited | null {
+  if (before === "") return { text: after, guesses: [] };
+  if (!text.includes(before)) return null;
+  if (replace_all) return { text: text.replaceAll(before, () => after), guesses: [] };
+  return { text: text.replace(before, () => after), guesses: guessAt(text, findAll(text, before)) };
+}
+
+function guessAt(text: string, starts: number[]): Edited["guesses"] {
+  return starts.length > 1 ? [{ line: countNewlines(text.slice(0, starts[0])) + 1, matches: starts.length }] : [];
+}
+
+/** Matches whole lines, if need be without their indentation. With `reindents`, the new lines are shifted to fit. */
+export function replaceLines(text: string, { before, after }: Edit, reindents: boolean): Edited | null {
+  const [lines, old] = [text.split("\n"), linesOf(before)];
+  const starts = placesOf(lines, old, 0, [asSent, trimmed]);
+  const [start] = starts;
+  if (start === undefined) return null;
+  const sample = old.findIndex((line) => line.trim() !== "");
+  const shift = indentOf(lines[start + sample]).length - indentOf(old[sample]).length;
+  const indent = indentOf(lines[start + sample]).slice(0, Math.max(0, shift));
+  const fitted = (line: string): string => (line.trim() === "" ? line : indent + line.slice(Math.max(0, -shift)));
+  // Only a shift that is the same on every line is forgiven.
+  if (reindents && old.some((line, at) => line.trim() !== "" && fitted(line) !== lines[start + at])) return null;
+  lines.splice(start, old.length, ...(reindents ? linesOf(after).map(fitted) : after.split("\n")));
+  return { text: lines.join("\n"), guesses: starts.length > 1 ? [{ line: start + 1, matches: starts.length }] : [] };
+}
+
+/** Each hunk takes its first match below the hunk before it, and below the line that its `@@` names. */
+function replayPatch(text: string, patch: string): Edited | null {
+  const parsed = parsePatch(patch);
+  if (!parsed.ok) return null;
+  const lines = linesOf(text);
+  const result: string[] = [];
+  const choices: { line: number; starts: number[] }[] = [];
+  const taken = new Set<number>();
+  let copied = 0;
+  for (const hunk of parsed.value.hunks) {
+    let from = copied;
+    for (const heading of hunk.scopes) {
+      const [at] = placesOf(lines, [heading], from, PATCH_FOLDS);
+      if (at === undefined) return null;
+      from = at + 1;
+    }
+    const old = oldLinesOf(hunk);
+    const starts = old.length === 0 ? [lines.length] : placesOf(lines, old, from, PATCH_FOLDS);
+    const start = hunk.endsFile ? starts.at(-1) : starts[0];
+    if (start === undefined) return null;
+    for (; copied < start; copied += 1) result.push(lines[copied] ?? "");
+    if (hunk.scopes.length === 0 && !hunk.endsFile) choices.push({ line: result.length + 1, starts });
+    for (const line of newLinesOf(hunk)) result.push(line);
+    copied += old.length;
+    taken.add(start);
+  }
+  // Equal hunks that take one match after another leave nothing to chance.
+  const guesses = choices.filter(({ starts }) => starts.some((start) => !taken.has(start)));
+  return {
+    text: joinLines(result.concat(lines.slice(copied))),
+    guesses: guesses.map(({ line, starts }) => ({ line, matches: starts.length })),
+  };
+}
+
+/** How often an agent finds a text that it may also match line by line, without the indentation. */
+export function countMatches(text: string, before: string): number {
+  const [view, wanted] = [viewOf(text), viewOf(before)];
+  return view.split(wanted).length - 1 || placesOf(view.split("\n"), linesOf(wanted), 0, [trimmed]).length;
+}
+
+function placesOf(lines: string[], wanted: string[], from: number, folds: ((line: string) => string)[]): number[] {
+  for (const fold of folds) {
+    const [folded, sought] = [lines.map(fold), wanted.map(fold)];
+    const starts: number[] = [];
+    for (let start = from; start + sought.length <= folded.length; start += 1) {
+      if (sought.every((line, at) => folded[start + at] === line)) starts.push(start);
+    }
+    if (starts.length > 0) return starts;
+  }
+  return [];
+}
+
+/** A text's lines, without their endings. */
+export function linesOf(text: string): string[] {
+  return text === "" ? [] : text.replace(/\n$/, "").split("\n");
+}
+
+function indentOf(line = ""): string {
+  return line.slice(0, line.length - line.trimStart().length);
+}

@@ -1,0 +1,45 @@
+import path from "node:path";
+import type { Action } from "../../protocol/reply";
+import { type Result, succeed } from "../../protocol/result";
+import { stringIn } from "../../traces/loose-json";
+import type { Agent } from "../agent";
+import { pathFrom, withPaths } from "../call/edit-call";
+import { replaceExactly } from "../call/replay-actions";
+import { PATCH_ERRORS, patching } from "../call/tool-inputs";
+import { hook } from "./hook";
+
+const PATCH = /^\*\*\* Begin Patch\r?$[\s\S]*^\*\*\* End Patch/m;
+const RUNS_APPLY_PATCH = /^\s*(?:cd\s+(?:"([^"]+)"|'([^']+)'|(\S+))\s*&&\s*)?apply_?patch\s/;
+
+export const codex: Agent = {
+  name: "codex",
+  title: "Codex",
+  tools: {
+    apply_patch: (input) => patching(input.input ?? input.command),
+    Bash: (input) => patchingByShell(input.command),
+    shell: (input) => patchingByShell(input.command),
+    shell_command: (input) => patchingByShell(input.command),
+    exec_command: (input) => patchingByShell(input.cmd),
+  },
+  errors: PATCH_ERRORS,
+  replace: replaceExactly,
+  hasStableId: () => false,
+  recognises: (opening) => /^\{.*"type":\s*"(session_meta|response_item|turn_context|event_msg)"/m.test(opening),
+  places: (_root, home, env) =>
+    ["sessions", "archived_sessions"].map((name) => path.join(env.CODEX_HOME || path.join(home, ".codex"), name)),
+  loadReader: () => import("./read-log"),
+  logsLineEndings: true,
+  hook,
+};
+
+/** Codex takes a patch out of `apply_patch <<EOF`, which may follow a `cd`, and never starts a shell for it. */
+function patchingByShell(command: unknown): Result<Action[]> | null {
+  const words = Array.isArray(command) ? command : [command];
+  const script = stringIn(words.at(-1)) ?? "";
+  if (words.length === 2 && /^apply_?patch$/.test(String(words[0]))) return patching(script);
+  const call = RUNS_APPLY_PATCH.exec(script);
+  if (!call) return null;
+  const folder = call[1] ?? call[2] ?? call[3] ?? null;
+  const parsed = patching(PATCH.exec(script)?.[0] ?? script);
+  return parsed.ok ? succeed(withPaths(parsed.value, (file) => pathFrom(folder, file))) : parsed;
+}

@@ -1,0 +1,97 @@
+// What a hook tells the model.
+import { placeOf } from "../../engine/diagnosis/place";
+import { replacementsOf } from "../../engine/diagnosis/replacements";
+import { judgeEdit } from "../../engine/edit/judge-edit";
+import { viewOf } from "../../engine/text/file-text";
+import { spanOfLine } from "../../engine/text/lines";
+import type { Edit } from "../../protocol/reply";
+import type { Trace, TraceDamage, TraceFailure } from "../../traces/trace-format";
+import type { CallFiles, EditCall } from "../call/edit-call";
+import { fixText } from "./fix-text";
+
+const MAX_FINDINGS = 3;
+/** Half of a fix would be sent back as if it were whole, so a longer one is left out. */
+const MAX_FIX_CHARS = 3000;
+const MAX_EXCERPT_CHARS = 3000;
+
+/** What an edit's two texts are called in a replacement, and in a patch. */
+const WORDS: Record<string, string[]> = {
+  "`before`": ["`old_string`", "the hunk's old text"],
+  "`after`": ["`new_string`", "the hunk's new text"],
+};
+
+export interface Judged {
+  call: EditCall;
+  trace: Trace;
+  /** The files as they are now, which is what the model's next edit must fit. */
+  now: CallFiles;
+}
+
+/** One paragraph for each miss that has a cause, or for each piece of damage. */
+export function findingsOf(judged: Judged): string[] {
+  const { trace, now } = judged;
+  const misses = (trace.attempts[0]?.failures ?? []).filter(({ cause, origin }) => cause ?? origin);
+  const damage = trace.damage ?? [];
+  return [
+    ...misses.slice(0, MAX_FINDINGS).map((failure) => missText(judged, failure)),
+    ...damage.slice(0, MAX_FINDINGS).map((each) => damageText(each, now.get(each.path)?.before)),
+  ];
+}
+
+function missText(judged: Judged, failure: TraceFailure): string {
+  const { path, cause, message, origin_message, excerpt } = failure;
+  const { usesPatches } = judged.call.agent.hook ?? {};
+  const parts = judged.call.actions.flatMap(replacementsOf).length;
+  const text = judged.now.get(path ?? "")?.before;
+  // Where nothing is like the old text, no lines are concerned; but a short file can be shown whole.
+  const shown =
+    excerpt ?? (text && text.length <= MAX_EXCERPT_CHARS && { start_line: 1, text: viewOf(text).trimEnd() });
+  // Our messages end with advice for our own protocol, such as a longer anchor.
+  const finding = message
+    .replace(/; [^;`]*(?:`[^`]*`[^;`]*)*$/, ".")
+    .replace(/`(?:before|after)`/g, (word) => WORDS[word]?.[usesPatches ? 1 : 0] ?? word);
+  return [
+    `papayu: ${usesPatches ? "the patch does not fit" : "the edit missed in"} ${path}${cause ? ` (cause: ${cause})` : ""}. ${finding}`,
+    origin_message,
+    shown ? quoted("The file reads", shown) : "Read the file again.",
+    ...fixesOf(judged, failure),
+    parts > 1 && "Nothing of this call is applied, so send its other parts again too.",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function fixesOf({ call, now }: Judged, failure: TraceFailure): string[] {
+  const action = call.actions[failure.action_index ?? -1];
+  const part = action && replacementsOf(action)[failure.edit_index ?? 0];
+  const sent = part && { ...part, anchor: "" };
+  const text = action && now.get(action.path)?.before;
+  if (!sent || typeof text !== "string") return [];
+  // Judged anew: a hunk has no fix of its own, and a later call of the batch may have changed the file.
+  const verdict = judgeEdit(text, sent);
+  const offer = (words: string, edit: Edit | null | undefined): string[] => {
+    const fix = edit && fixText(call.agent, action.path, text, edit);
+    return fix && fix.length <= MAX_FIX_CHARS ? [`${words}\n${fix}`] : [];
+  };
+  // Codex also refuses a hunk that fits, for its `@@` line or its order.
+  if (verdict.ok) return call.agent.hook?.usesPatches ? offer("This applies, if it is what you meant:", sent) : [];
+  const { fix, candidates } = verdict.failure;
+  if (candidates)
+    return candidates
+      .slice(0, MAX_FINDINGS)
+      .flatMap(({ line, edit }) => offer(`For the match at line ${line}, send:`, edit));
+  return offer(fix?.safe ? "This applies:" : "This applies, if it is what you meant:", fix?.edit);
+}
+
+function damageText({ kind, line, message }: TraceDamage, text: string | null | undefined): string {
+  const view = viewOf(text ?? "");
+  const advice =
+    kind === "ambiguous" ? "Make sure that this is the place that you meant." : "Mend it before you go on.";
+  const lines = text ? [quoted("The file now reads", placeOf(view, spanOfLine(view, line)).excerpt)] : [];
+  return [`papayu: the edit was applied, with damage (${kind}). ${message} ${advice}`, ...lines].join("\n");
+}
+
+function quoted(words: string, { start_line, text }: NonNullable<TraceFailure["excerpt"]>): string {
+  const shown = text.length > MAX_EXCERPT_CHARS ? `${text.slice(0, MAX_EXCERPT_CHARS).toWellFormed()}…` : text;
+  return `${words}, from line ${start_line}:\n${shown}\nEND_OF_LINES`;
+}

@@ -1,0 +1,83 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test, vi } from "vitest";
+import { papayu } from "../../cli/testing/papayu";
+import { unwrap } from "../../workspace/testing/scratch";
+import { AGENT_NAMES } from "../table";
+import { claudeSession, codexSession, envelope, geminiLog, jsonl } from "../testing/made-up-logs";
+import { CWD, FILE, scene } from "../testing/scene";
+import { importSource } from "./import-source";
+
+test("a log is known although its first row is cut, or of a new kind", async () => {
+  const { start, call } = codexSession(CWD);
+  const logs = [
+    claudeSession(CWD).miss("a.py", "x", "y"),
+    [...start("Go."), ...call("apply_patch", envelope("*** Add File: c.py", "+x = 1"), "Success.")],
+    geminiLog(CWD, "Go.", [{ name: "write_file", args: { file_path: "c.py", content: "" } }]),
+  ];
+  const { read, put } = scene();
+  for (const rows of logs) {
+    const report = await read({ path: put("log", `cut"}\n{"type":"novel"}\n${jsonl(rows)}`) });
+    expect(report).toMatchObject({ imported: 1, unknown_rows: 2 });
+  }
+});
+
+test("a folder of traces is copied in with its texts, once", async () => {
+  const [first, second] = [scene(), scene()];
+  const traces = await first.tracesOf(claudeSession(CWD).hit("a.py", "tax", "duty", FILE));
+  const source = { path: path.join(first.workspace.dataFolder, "traces") };
+  expect([await second.read(source), await second.read(source)]).toMatchObject([{ imported: 1 }, { skipped: 1 }]);
+  expect(second.traces()).toEqual(traces);
+});
+
+test("the usual places give this workspace's sessions alone, and following adds what a log gains", async () => {
+  const { host, workspace, home, put, traces } = scene();
+  const inner = claudeSession(path.join(workspace.root, "web"));
+  const log = put(".claude/projects/a/1.jsonl", inner.miss("a.py", "x", "y"));
+  put(".claude/projects/b/2.jsonl", claudeSession(`${workspace.root}-other`, "other").miss("b.py", "x", "y"));
+  const { start, call } = codexSession(workspace.root);
+  put("elsewhere/sessions/2026/rollout.jsonl", [
+    ...start("Go."),
+    ...call("apply_patch", envelope("*** Add File: c.py", "+x = 1"), "Success."),
+  ]);
+
+  const stop = new AbortController();
+  const follow = vi.fn(({ imported }) =>
+    imported === 2 ? fs.appendFileSync(log, jsonl(inner.miss("d.py", "x", "y"))) : stop.abort(),
+  );
+  const source = { agents: AGENT_NAMES, home, env: { CODEX_HOME: path.join(home, "elsewhere") } as never };
+  const report = unwrap(await importSource(workspace, host.settings, source, { follow, signal: stop.signal }));
+  expect(report).toMatchObject({ imported: 3, skipped: 0, logs: { "claude-code": 1, codex: 1 } });
+  expect(
+    traces()
+      .map(({ attempts, files }) => attempts[0]?.failures[0]?.path ?? files[0]?.path)
+      .sort(),
+  ).toEqual(["c.py", "web/a.py", "web/d.py"]);
+});
+
+test("the command takes a folder, and refuses one with no log, and an agent that it does not know", async () => {
+  const { workspace, home, put } = scene();
+  const run = (...args: string[]) => papayu(workspace, ["import", ...args, "--json"], { env: { HOME: home } });
+  put("notes/readme.md", "Nothing.");
+  put("logs/a/renamed.txt", claudeSession(CWD).miss("a.py", "x", "y"));
+  const [folder, empty, unknown] = await Promise.all([
+    run(home),
+    run(path.join(home, "notes")),
+    run("--from", "cursor"),
+  ]);
+  expect([folder.exit, folder.json()]).toMatchObject([0, { imported: 1, logs: { "claude-code": 1 } }]);
+  expect([empty.exit, empty.stderr]).toEqual([2, expect.stringContaining("holds no agent's log")]);
+  expect([unknown.exit, unknown.stderr]).toEqual([2, expect.stringContaining("gemini-cli")]);
+});
+
+test("a long log keeps each edit's own damage", async () => {
+  const { hit } = claudeSession(CWD);
+  const padding = `# ${"-".repeat(30_000)}\n`;
+  const rows = Array.from({ length: 20 }, (_, n) =>
+    hit(`${n}.py`, "tax(n)", n % 3 ? "duty(n)" : "duty(n", padding + FILE),
+  );
+  const traces = await scene().tracesOf(rows.flat());
+  expect(traces.map(({ damage }) => damage?.map(({ path }) => path))).toEqual(
+    rows.map((_, n) => (n % 3 ? [] : [`${n}.py`])),
+  );
+});

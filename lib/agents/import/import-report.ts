@@ -1,0 +1,64 @@
+import type { ErrorCode } from "../../protocol/error-codes";
+import type { Settings } from "../../settings/settings";
+import type { Trace } from "../../traces/trace-format";
+import type { Workspace } from "../../workspace/workspace";
+
+export interface ImportReport {
+  /** New traces. */
+  imported: number;
+  /** Those of them whose edit fails. */
+  failed: number;
+  /** Those of them whose edit matched, and did damage. */
+  damaged: number;
+  /** Edits that an earlier import had brought in. */
+  skipped: number;
+  /** Lines of our own format, counted from 1. Only the first 10,000 are listed. `file` is given within a folder. */
+  rejected: { line: number; reason: string; error_code: ErrorCode; file?: string }[];
+  rejected_count: number;
+  /** Fields of our own format that were of no use. Only the first 100 are listed. */
+  ignored_fields: string[];
+  /** The number of logs that were read, by agent. */
+  logs: Record<string, number>;
+  /** Rows of those logs that were not understood. */
+  unknown_rows: number;
+  /** Files in a folder that could not be read to their end. The others still are. */
+  unreadable: { file: string; reason: string }[];
+}
+
+/** An import under way. */
+export interface Importing {
+  workspace: Workspace;
+  settings: Settings;
+  report: ImportReport;
+  /** Now and then reports progress and lets a server answer. Throws once the import is cancelled. */
+  pause(): Promise<void> | undefined;
+}
+
+export function emptyReport(): ImportReport {
+  const counts = { imported: 0, failed: 0, damaged: 0, skipped: 0 };
+  return { ...counts, rejected: [], rejected_count: 0, ignored_fields: [], logs: {}, unknown_rows: 0, unreadable: [] };
+}
+
+/** Two reports as one. `file` names where the second one's rejected lines are. */
+export function addReports(first: ImportReport, second: ImportReport, file?: string): ImportReport {
+  const logs = { ...first.logs };
+  for (const agent of Object.keys(second.logs)) logs[agent] = (logs[agent] ?? 0) + (second.logs[agent] ?? 0);
+  return {
+    imported: first.imported + second.imported,
+    failed: first.failed + second.failed,
+    damaged: first.damaged + second.damaged,
+    skipped: first.skipped + second.skipped,
+    rejected: [...first.rejected, ...second.rejected.map((line) => ({ ...line, ...(file && { file }) }))],
+    rejected_count: first.rejected_count + second.rejected_count,
+    ignored_fields: [...new Set([...first.ignored_fields, ...second.ignored_fields])],
+    logs,
+    unknown_rows: first.unknown_rows + second.unknown_rows,
+    unreadable: [...first.unreadable, ...second.unreadable],
+  };
+}
+
+export function countTrace(report: ImportReport, { outcome, damage }: Trace): void {
+  report.imported += 1;
+  if (outcome === "failed") report.failed += 1;
+  if (damage?.length) report.damaged += 1;
+}

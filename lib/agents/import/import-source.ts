@@ -1,0 +1,179 @@
+// Where edits come from: a stream, a file, a folder, or the agents' usual places. Whatever it is, it is only ever read.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { isProtectedPath } from "../../protocol/paths";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import type { Settings } from "../../settings/settings";
+import { reasonOf } from "../../system/system-error";
+import { namesIn, statsOf } from "../../traces/disk-use";
+import { tracesFolderIn } from "../../traces/misplaced-traces";
+import type { Workspace } from "../../workspace/workspace";
+import type { Agent } from "../agent";
+import { GitObjects } from "../rebuild/git-objects";
+import { agentsNamed } from "../table";
+import { copyTraces } from "./copy-traces";
+import { emptyReport, type Importing, type ImportReport } from "./import-report";
+import { importStream } from "./import-stream";
+
+const TURN_MS = 25;
+const CHUNK_BYTES = 256 * 1024;
+const POLL_MS = 1000;
+/** A program may take several writes for one entry of its log. */
+const SETTLE_MS = 100;
+const SKIPPED_FOLDERS = new Set(["node_modules", "snapshot"]);
+
+export type ImportSource =
+  /** With `isFound`, a stream that is neither a log nor edits is passed over, as it would be in a folder. */
+  | { stream: AsyncIterable<Uint8Array>; isFound?: boolean }
+  | { path: string }
+  /** This workspace's logs, wherever these agents keep them. */
+  | { agents: readonly string[]; home?: string; env?: NodeJS.ProcessEnv };
+
+export interface ImportOptions {
+  onProgress?: (soFar: ImportReport) => void;
+  /** Ends the import in good order, with the report so far. */
+  signal?: AbortSignal;
+  /** Keeps reading files as they grow, until the signal. It is given the report after each look that added a trace. */
+  follow?: (soFar: ImportReport) => void;
+}
+
+/** Makes a trace of each edit in a source that has none yet. It writes no file of the user's. */
+export async function importSource(
+  workspace: Workspace,
+  settings: Settings,
+  source: ImportSource,
+  { onProgress, signal, follow }: ImportOptions = {},
+): Promise<Result<ImportReport>> {
+  if (!settings.trace)
+    return refuse("ERR_BAD_SETTING", "Tracing is off, so nothing would be kept. Set PAPAYU_TRACE=1.");
+  let turnEndsAt = 0;
+  const job: Importing = {
+    workspace,
+    settings,
+    report: emptyReport(),
+    pause() {
+      signal?.throwIfAborted();
+      if (performance.now() < turnEndsAt) return;
+      onProgress?.(job.report);
+      turnEndsAt = performance.now() + TURN_MS;
+      return nextTurn();
+    },
+  };
+  const stopped = (why: string): string =>
+    `${why} ${job.report.imported} edits were imported before that; importing again is safe.`;
+
+  try {
+    const stamps = new Map<string, string>();
+    let done = await importOnce(job, source, stamps);
+    for (let told = -1; follow && done.ok; ) {
+      if (job.report.imported > told) follow(job.report);
+      told = job.report.imported;
+      await sleep(POLL_MS, null, { signal });
+      // A file that has grown is read again from its start, so only its new traces are news.
+      const again = { ...job, report: emptyReport() };
+      done = await importOnce(again, source, stamps).finally(() => {
+        for (const count of ["imported", "failed", "damaged"] as const) job.report[count] += again.report[count];
+      });
+    }
+    if (!done.ok) return job.report.imported > 0 ? refuse(done.code, stopped(done.message)) : done;
+    if (!follow && "path" in source && isEmpty(job.report) && statsOf(path.join(source.path, "."))?.isDirectory()) {
+      return refuse("ERR_BAD_INPUT", `${source.path} holds no agent's log, and no file of edits.`);
+    }
+  } catch (error) {
+    if (!signal?.aborted) return refuse("ERR_IO", stopped(`Reading stopped: ${reasonOf(error)}.`));
+  }
+  return succeed(job.report);
+}
+
+function isEmpty({ imported, skipped, rejected_count, logs, unreadable }: ImportReport): boolean {
+  return imported + skipped + rejected_count + Object.keys(logs).length + unreadable.length === 0;
+}
+
+/** `stamps` tells which files have been read already, as they are now. */
+async function importOnce(job: Importing, source: ImportSource, stamps: Map<string, string>): Promise<Result<void>> {
+  const git = new GitObjects(job.workspace.root);
+  try {
+    if ("stream" in source) return await importStream(job, git, source.stream, { file: null, isFound: source.isFound });
+    if ("path" in source) {
+      let stats: fs.Stats;
+      try {
+        stats = fs.statSync(source.path);
+        fs.accessSync(source.path, fs.constants.R_OK);
+      } catch (error) {
+        return refuse("ERR_BAD_INPUT", `Could not open ${source.path}: ${reasonOf(error)}.`);
+      }
+      if (!stats.isDirectory()) {
+        if (!hasChanged(source.path, stamps)) return succeed(undefined);
+        return await importStream(job, git, bytesOf(source.path), {
+          file: stats.isFile() ? fs.realpathSync(source.path) : null,
+        });
+      }
+      const traces = tracesFolderIn(path.resolve(source.path));
+      const copied = traces && hasChanged(traces, stamps) && (await copyTraces(job, traces));
+      if (copied && !copied.ok) return copied;
+    }
+    for (const { file, agent } of filesOf(source, job.workspace)) {
+      await job.pause();
+      if (!hasChanged(file, stamps)) continue;
+      const done = await importStream(job, git, bytesOf(file), { file, isFound: true, agent }).catch(async (error) => {
+        // A cancelled import is no fault of the file's, and this throws again.
+        await job.pause();
+        job.report.unreadable.push({ file, reason: reasonOf(error) });
+      });
+      if (done && !done.ok) return done;
+    }
+    return succeed(undefined);
+  } finally {
+    git.close();
+  }
+}
+
+function bytesOf(file: string): AsyncIterable<Uint8Array> {
+  return fs.createReadStream(file, { highWaterMark: CHUNK_BYTES });
+}
+
+/** SQLite puts what is new in a file beside the database. */
+function hasChanged(file: string, stamps: Map<string, string>): boolean {
+  const stats = [file, `${file}-wal`].flatMap((name) => fs.statSync(name, { throwIfNoEntry: false }) ?? []);
+  const stamp = stats.map(({ size, mtimeMs }) => `${size} ${mtimeMs}`).join();
+  const isUnsettled = stamps.has(file) && stats.some(({ mtimeMs }) => Math.abs(Date.now() - mtimeMs) < SETTLE_MS);
+  if (stamps.get(file) === stamp || isUnsettled) return false;
+  stamps.set(file, stamp);
+  return true;
+}
+
+function filesOf(
+  source: Exclude<ImportSource, { stream: unknown }>,
+  { root }: Workspace,
+): { file: string; agent?: Agent }[] {
+  if ("path" in source) {
+    // A database has its snapshots beside it, so it tells more than an export of the same session.
+    const files = filesUnder(path.resolve(source.path)).sort(
+      (a, b) => Number(b.endsWith(".db")) - Number(a.endsWith(".db")),
+    );
+    return files.map((file) => ({ file }));
+  }
+  const { agents, home = os.homedir(), env = process.env } = source;
+  return agents.flatMap(agentsNamed).flatMap((agent) =>
+    agent
+      .places(root, home, env)
+      .flatMap((place) =>
+        statsOf(place)?.isFile() ? place : filesUnder(place).filter((file) => /\.jsonl?$/.test(file)),
+      )
+      .map((file) => ({ file, agent })),
+  );
+}
+
+/** Regular files, by name. Links are not followed, and nothing that may hold a secret is opened. */
+function filesUnder(folder: string): string[] {
+  return namesIn(folder)
+    .filter((name) => !isProtectedPath(name) && !SKIPPED_FOLDERS.has(name))
+    .sort()
+    .flatMap((name) => {
+      const found = path.join(folder, name);
+      const stats = statsOf(found);
+      return stats?.isDirectory() ? filesUnder(found) : stats?.isFile() ? found : [];
+    });
+}

@@ -1,0 +1,173 @@
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { pipeline } from "node:stream/promises";
+import { pathToFileURL } from "node:url";
+import { removeTree } from "../../system/rename-and-remove";
+import { type JsonObject, listIn, numberIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
+import { actionsOfCall, askedFor, type EditCall } from "../call/edit-call";
+import { gapOf, jsonParts, type Log, type LogEvent, numberedRuns, parseObject } from "../log/log-reader";
+
+const SQLITE = "SQLite format 3\0";
+const IDLE_PART = /^(text|reasoning|patch|file|agent|subtask|retry|compaction|snapshot|step-start|step-finish)$/;
+const GUTTER = /^(\d+)[:|] /;
+
+/** A database and an export both come to these: a session, then each of its messages. */
+type Entry = { session: JsonObject } | { info: JsonObject; parts: (JsonObject | null)[] };
+
+type Known = Pick<EditCall, "agent" | "version" | "session" | "goal" | "model" | "provider" | "usage" | "at">;
+
+export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
+  let session: JsonObject = {};
+  let goal: string | null = null;
+  for await (const entry of log.opening.startsWith(SQLITE) ? entriesOfDatabase(log) : entriesOfExport(log)) {
+    if ("session" in entry) {
+      session = entry.session;
+      goal = null;
+      yield { type: "session", folder: textIn(session.directory) };
+      yield { type: "commit", commit: { at: timeIn(objectIn(session.time)?.created) ?? 0 } };
+      continue;
+    }
+    const { info, parts } = entry;
+    if (info.role === "user") {
+      const said = parts.flatMap((part) => (part?.type === "text" && !part.synthetic ? (textIn(part.text) ?? []) : []));
+      // `opencode run` puts quotes around an argument that has a space.
+      goal =
+        said.join("\n").replace(/^"((?:[^"\\]|\\.)*)"\s*$/s, (_, inner: string) => inner.replaceAll('\\"', '"')) ||
+        goal;
+      yield { type: "gap" };
+      continue;
+    }
+    const known: Known = {
+      agent: log.agent,
+      version: textIn(session.version),
+      session: String(session.id),
+      goal,
+      model: textIn(info.modelID),
+      provider: textIn(info.providerID),
+      usage: usageOf(objectIn(info.tokens)),
+      at: timeIn(objectIn(info.time)?.created) ?? Date.now(),
+    };
+    const top = textIn(objectIn(info.path)?.root) ?? String(session.directory);
+    for (const part of parts) {
+      const tree = textIn(part?.snapshot);
+      if (tree) yield { type: "snapshot", tree, top, objects: snapshotObjects(log, String(session.projectID), top) };
+      if (part?.type !== "tool" && !IDLE_PART.test(String(part?.type))) log.skipRow();
+      for (const event of part?.type === "tool" ? eventsOf(part, known) : []) {
+        yield event;
+        if (event.type === "edit") known.usage = null;
+      }
+    }
+  }
+}
+
+function usageOf(tokens: JsonObject | null): Known["usage"] {
+  if (!tokens) return null;
+  const cache = objectIn(tokens.cache);
+  return {
+    input_tokens: sumIn(tokens.input, cache?.read, cache?.write),
+    output_tokens: sumIn(tokens.output, tokens.reasoning),
+  };
+}
+
+/** The snapshots lie beside the database: in a folder for each working tree, or in older versions for each project. */
+function snapshotObjects({ file }: Log, project: string, top: string): string | null {
+  if (file === null || !/^\w+$/.test(project)) return null;
+  const store = path.join(file, "..", "snapshot", project);
+  const folders = [createHash("sha1").update(top).digest("hex"), "."].map((name) => path.join(store, name, "objects"));
+  return folders.find((folder) => fs.existsSync(folder)) ?? null;
+}
+
+function eventsOf(part: JsonObject, known: Known): LogEvent[] {
+  const [tool, state] = [String(part.tool), objectIn(part.state) ?? {}];
+  if (state.status !== "completed" && state.status !== "error") return [];
+  const input = objectIn(state.input) ?? {};
+  const parsed = actionsOfCall(known.agent, tool, input);
+  if (!parsed)
+    return tool === "read" ? seen(textIn(input.filePath), stringIn(state.output) ?? "") : gapOf(tool, input.command);
+
+  const [start, end] = [timeIn(objectIn(state.time)?.start), numberIn(objectIn(state.time)?.end)];
+  const call: EditCall = {
+    ...known,
+    ...askedFor(parsed),
+    call_id: String(part.callID),
+    error: state.status === "error" ? (stringIn(state.error) ?? "") : null,
+    at: start ?? known.at,
+    duration_ms: start !== null && end !== null ? end - start : null,
+  };
+  // Older versions logged both texts. The diff beside them has lost its indentation, so it is of no use.
+  const metadata = objectIn(state.metadata) ?? {};
+  const evidence = (call.error === null ? call.actions : []).map(({ path }) => {
+    const { before, after } = objectIn(metadata.filediff) ?? {};
+    return {
+      path,
+      before: metadata.exists === false ? null : (stringIn(before) ?? undefined),
+      after: stringIn(after) ?? undefined,
+    };
+  });
+  return [{ type: "edit", call, evidence }];
+}
+
+function seen(path: string | null, output: string): LogEvent[] {
+  const [run] = numberedRuns(output, GUTTER);
+  // A very long line is cut.
+  if (!path || !run || run.lines.some((line) => line.length > 2000)) return [];
+  return [{ type: "lines", path, ...run, reachesEnd: /^\(End of file - total \d+ lines\)$/m.test(output) }];
+}
+
+async function* entriesOfExport(log: Log): AsyncGenerator<Entry> {
+  for await (const { key, value } of jsonParts(log, ["$.info", "$.messages.*"])) {
+    const fields = objectIn(value) ?? {};
+    if (key === "info" && !log.wants(textIn(fields.directory))) return;
+    yield key === "info"
+      ? { session: fields }
+      : { info: objectIn(fields.info) ?? {}, parts: listIn(fields.parts).map(objectIn) };
+  }
+}
+
+async function* entriesOfDatabase(log: Log): AsyncGenerator<Entry> {
+  if (log.file !== null) return yield* entriesOfFile(log, log.file);
+  // SQLite can't read a stream.
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-"));
+  try {
+    await pipeline(log.bytes, fs.createWriteStream(path.join(folder, "opencode.db")));
+    yield* entriesOfFile(log, path.join(folder, "opencode.db"));
+  } finally {
+    try {
+      removeTree(folder);
+    } catch {
+      // On Windows libsql still holds the copy, which is then left to the system.
+    }
+  }
+}
+
+async function* entriesOfFile(log: Log, file: string): AsyncGenerator<Entry> {
+  const { default: Database } = await import("libsql");
+  // Even a reader makes SQLite put two files beside a database at rest, unless it is told that nothing will change.
+  const database = new Database(`${pathToFileURL(file)}?${fs.existsSync(`${file}-wal`) ? "mode=ro" : "immutable=1"}`, {
+    timeout: 5000,
+  });
+  const query = (sql: string): ((...given: unknown[]) => JsonObject[]) => {
+    const statement = database.prepare(sql);
+    return (...given) => statement.all(given) as JsonObject[];
+  };
+  try {
+    if (query("SELECT 1 FROM sqlite_master WHERE name IN ('session', 'message', 'part')")().length < 3)
+      return log.skipRow();
+    const messageIds = query("SELECT id FROM message WHERE session_id = ? ORDER BY time_created, id");
+    const message = query("SELECT data FROM message WHERE id = ?");
+    const parts = query("SELECT data FROM part WHERE message_id = ? ORDER BY id");
+    for (const row of query(
+      "SELECT id, project_id, directory, version, time_created FROM session ORDER BY time_created",
+    )()) {
+      if (!log.wants(textIn(row.directory))) continue;
+      yield { session: { ...row, projectID: row.project_id, time: { created: row.time_created } } };
+      for (const { id } of messageIds(row.id)) {
+        yield { info: parseObject(message(id)[0]?.data) ?? {}, parts: parts(id).map(({ data }) => parseObject(data)) };
+      }
+    }
+  } finally {
+    database.close();
+  }
+}

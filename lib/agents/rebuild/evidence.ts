@@ -1,0 +1,116 @@
+// Holding a text against what a log says of it.
+import { applyPatch, parsePatch, reversePatch } from "diff";
+import { replacementsOf } from "../../engine/diagnosis/replacements";
+import { viewOf } from "../../engine/text/file-text";
+import { editsOf } from "../../protocol/action-kinds";
+import type { Action } from "../../protocol/reply";
+import type { AgentError } from "../call/agent-error";
+import type { AgentRules } from "../call/agent-rules";
+import { countMatches, linesOf, replayActions } from "../call/replay-actions";
+import type { Evidence, SeenLines } from "../log/log-reader";
+
+/** What one call did, or failed to do, to one file. */
+export interface FileEdit {
+  agent: AgentRules;
+  actions: Action[];
+  evidence?: Evidence;
+  isApplied: boolean;
+  /** The agent's error, if it is about this file. */
+  error: AgentError | null;
+}
+
+/** Whether the agent would have answered otherwise, had the file held this text. */
+export function contradictsRefusal({ agent, actions, evidence, error }: FileEdit, text: string | null): boolean {
+  if (evidence?.quote && !withoutLineEnds(text ?? "").includes(withoutLineEnds(evidence.quote))) return true;
+  switch (error?.reason) {
+    case "not_found":
+    case "no_anchor":
+      return text === null || replayActions(agent, actions, text) !== null;
+    case "repeated": {
+      const counts = actions.flatMap(editsOf).map(({ before }) => countMatches(text ?? "", before));
+      return !counts.some((count) => (error.matches === null ? count > 1 : count === error.matches));
+    }
+    case "no_file":
+      return text !== null;
+    case "exists":
+      return text === null;
+    case "stale":
+    case "malformed":
+    case "other":
+    case undefined:
+      return false;
+  }
+}
+
+function withoutLineEnds(text: string): string {
+  return text.replace(/(?<![ \t\r])[ \t\r]+$/gm, "");
+}
+
+/** The text that an accepted edit leaves. Undefined if it does not fit this one. */
+export function textAfter(
+  { agent, actions, evidence }: FileEdit,
+  before: string | null | undefined,
+): string | null | undefined {
+  if (evidence?.after !== undefined) return evidence.after;
+  if (evidence?.diff && typeof before === "string") return applyDiff(before, evidence.diff, false);
+  if (before === undefined && !replacesWhole(actions)) return undefined;
+  return replayActions(agent, actions, before ?? null)?.text;
+}
+
+/** The text that an accepted edit met, from the one that it left. Undefined unless only one text can have been. */
+export function textBefore(
+  { agent, actions, evidence }: Pick<FileEdit, "agent" | "actions" | "evidence">,
+  after: string,
+): string | undefined {
+  if (evidence?.diff) return applyDiff(after, evidence.diff, true);
+  if (replacesWhole(actions)) return undefined;
+  let text = viewOf(after);
+  for (const edit of actions.flatMap(replacementsOf).toReversed()) {
+    const parts = edit.after === "" ? [] : text.split(viewOf(edit.after));
+    if (parts.length !== 2) return undefined;
+    text = parts.join(viewOf(edit.before));
+  }
+  return replayActions(agent, actions, text)?.text === viewOf(after) ? text : undefined;
+}
+
+export function replacesWhole(actions: Action[]): boolean {
+  return actions.some(({ kind }) => kind === "CREATE_FILE" || kind === "DELETE_FILE");
+}
+
+/** The diff is of the real file, so a hunk that has to move to fit shows that this text is another. */
+function applyDiff(text: string, diff: string, isBackwards: boolean): string | undefined {
+  try {
+    const [parsed] = parsePatch(diff.replace(/\n\nMoved to: .*$/, ""));
+    if (!parsed) return undefined;
+    const patch = isBackwards ? reversePatch(parsed) : parsed;
+    const standsInPlace = patch.hunks.every(({ oldStart, lines }) =>
+      hasLines(
+        text,
+        oldStart,
+        lines.flatMap((line) => (/^[ -]/.test(line) ? line.slice(1) : [])),
+      ),
+    );
+    const result = standsInPlace && applyPatch(text, patch);
+    return result === false ? undefined : result;
+  } catch {
+    return undefined;
+  }
+}
+
+function hasLines(text: string, start: number, lines: string[]): boolean {
+  const own = viewOf(text).split("\n", start - 1 + lines.length);
+  return lines.every((line, at) => own[start - 1 + at] === viewOf(line).replace(/\r$/, ""));
+}
+
+export function agreesWithLines(text: string, { start, lines, reachesEnd }: SeenLines): boolean {
+  return hasLines(text, start, lines) && (!reachesEnd || linesOf(text).length <= start - 1 + lines.length);
+}
+
+/** Puts lines that show an outside change in the place of old ones, if that gives the file its reported length. */
+export function withSeenLines(text: string, { start, lines, fileLength }: SeenLines): string | undefined {
+  if (fileLength === undefined) return undefined;
+  const head = [...viewOf(text).split("\n", start - 1), ...lines].join("\n");
+  const tailLength = fileLength - head.length;
+  const tail = tailLength > 0 ? viewOf(text).slice(-tailLength) : "";
+  return tail.length === tailLength && (tail === "" || tail.startsWith("\n")) ? head + tail : undefined;
+}

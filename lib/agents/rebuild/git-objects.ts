@@ -1,0 +1,156 @@
+// A repository's configuration can name programs that git runs, even to read an object: a partial clone fetches what
+// it lacks. So objects are read through an empty repository of our own, which only borrows them.
+import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { entryOfBytes } from "../../engine/snapshot";
+import { MAX_FILE_BYTES } from "../../protocol/limits";
+import { removeTree } from "../../system/rename-and-remove";
+
+interface Repository {
+  objects: string;
+  /** The workspace's path from the top of the working tree, with a closing slash. */
+  prefix: string;
+  head: string | null;
+  format: string;
+}
+
+/** Reads files from the commits of the workspace's repository, and from an agent's own store of trees. */
+export class GitObjects {
+  private found: Repository | null | undefined;
+  private ownFolder: string | null = null;
+  private batch: Batch | null = null;
+
+  constructor(private readonly root: string) {}
+
+  /** The text at a path from the workspace's root. */
+  async inCommit(commit: string, file: string): Promise<string | undefined> {
+    return this.repository ? this.inTree(commit, this.repository.prefix + file, null) : undefined;
+  }
+
+  /** Undefined for what is missing or not text. `store` is a folder of further objects. */
+  async inTree(tree: string, file: string, store: string | null): Promise<string | undefined> {
+    if (!/^[0-9a-f]{7,64}\^?$/.test(tree) || /^\.{1,2}\/|[\n\0]/.test(file) || !(store || this.repository))
+      return undefined;
+    if (!this.batch || (store !== null && this.batch.store !== store)) {
+      this.batch?.close();
+      this.batch = new Batch(store, this.environment(store));
+    }
+    const bytes = await this.batch.read(`${tree}:${file}`);
+    const entry = bytes && entryOfBytes(bytes);
+    return entry?.type === "text" ? entry.text : undefined;
+  }
+
+  /** The newest commit of the present branch that had been made by then. */
+  commitAt(time: number): string | null {
+    const head = this.repository?.head;
+    const before = `--min-age=${Math.floor(time / 1000)}`;
+    return head ? git(["rev-list", "-1", "--first-parent", before, head], this.environment(null))[0] || null : null;
+  }
+
+  close(): void {
+    this.batch?.close();
+    if (this.ownFolder) removeTree(this.ownFolder);
+  }
+
+  /** Only this looks at the real repository, and it asks for names alone, never for an object. */
+  private get repository(): Repository | null {
+    if (this.found !== undefined) return this.found;
+    const asked = ["--git-path", "objects", "--show-prefix", "--show-object-format", "--revs-only", "HEAD"];
+    const [objects, prefix = "", format = "", head] = git(
+      ["-C", this.root, "rev-parse", ...asked],
+      withoutGitVariables(),
+    );
+    this.found = objects ? { objects: path.resolve(this.root, objects), prefix, format, head: head || null } : null;
+    return this.found;
+  }
+
+  private environment(store: string | null): NodeJS.ProcessEnv {
+    const { objects, format } = this.repository ?? {};
+    const env = { ...withoutGitVariables(), GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: os.devNull };
+    if (this.ownFolder === null) {
+      this.ownFolder = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-git-"));
+      git(
+        ["init", "--bare", "--template=", `--object-format=${format === "sha256" ? format : "sha1"}`, this.ownFolder],
+        env,
+      );
+    }
+    const borrowed = [objects, store].flatMap((folder) => (folder ? JSON.stringify(folder) : []));
+    return {
+      ...env,
+      GIT_DIR: this.ownFolder,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: borrowed.join(path.delimiter),
+      ...(objects && { GIT_SHALLOW_FILE: path.join(objects, "..", "shallow") }),
+    };
+  }
+}
+
+/** One `git cat-file` that answers question after question, since a log asks thousands. */
+class Batch {
+  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly output: AsyncIterator<Buffer>;
+  private unread: Buffer = Buffer.alloc(0);
+
+  constructor(
+    readonly store: string | null,
+    env: NodeJS.ProcessEnv,
+  ) {
+    this.child = spawn("git", ["cat-file", "--batch"], { env });
+    // Without git, or once it has died, the output ends and nothing is found.
+    this.child.on("error", () => {}).stdin.on("error", () => {});
+    this.child.stderr.resume();
+    this.output = this.child.stdout[Symbol.asyncIterator]();
+  }
+
+  async read(name: string): Promise<Buffer | null> {
+    this.child.stdin.write(`${name}\n`);
+    while (!this.unread.includes("\n")) {
+      const { done, value } = await this.output.next();
+      if (done) return null;
+      this.unread = Buffer.concat([this.unread, value]);
+    }
+    const heading = this.unread.subarray(0, this.unread.indexOf("\n"));
+    this.unread = this.unread.subarray(heading.length + 1);
+    const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)$/.exec(heading.toString()) ?? [];
+    if (size === undefined) return null;
+    const isWanted = type === "blob" && Number(size) <= MAX_FILE_BYTES;
+    const parts: Buffer[] = [];
+    // A line break follows the content.
+    for (let left = Number(size) + 1; ; ) {
+      const part = this.unread.subarray(0, left);
+      if (isWanted) parts.push(part);
+      this.unread = this.unread.subarray(part.length);
+      left -= part.length;
+      if (left === 0) return isWanted ? Buffer.concat(parts).subarray(0, -1) : null;
+      const { done, value } = await this.output.next();
+      if (done) return null;
+      this.unread = value;
+    }
+  }
+
+  close(): void {
+    this.child.stdin.end();
+    this.child.stdout.destroy();
+  }
+}
+
+/** The lines that git prints; none if it fails, or is not installed. */
+function git(args: string[], env: NodeJS.ProcessEnv): string[] {
+  try {
+    return execFileSync("git", args, {
+      env,
+      encoding: "utf8",
+      stdio: ["ignore", "pipe", "ignore"],
+      timeout: 20_000,
+    }).split("\n");
+  } catch {
+    return [];
+  }
+}
+
+function withoutGitVariables(): NodeJS.ProcessEnv {
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_")),
+  ) as NodeJS.ProcessEnv;
+}

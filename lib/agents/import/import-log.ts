@@ -4,6 +4,7 @@ import { readTrace } from "../../traces/read-trace";
 import { createOriginFinder, type TraceBuilder } from "../../traces/session-history";
 import type { Trace } from "../../traces/trace-format";
 import { dataFileExists } from "../../workspace/data-files";
+import type { Agent } from "../agent";
 import { countingRepeats, keyOfCall, traceIdOf } from "../call/call-id";
 import { recordOrRefuse } from "../call/dry-run";
 import type { CallFiles } from "../call/edit-call";
@@ -17,14 +18,14 @@ const MAX_KEPT_CHARS = 4_000_000;
 const MAX_KEPT_TEXTS = 3000;
 
 /** Makes a trace of each edit call in a log that has none yet. A session's edits pass here in their order. */
-export async function importLog(job: Importing, log: Log, git: GitObjects): Promise<Result<void>> {
+export async function importLog(job: Importing, agent: Agent, log: Log, git: GitObjects): Promise<Result<void>> {
   const { workspace, settings, report } = job;
   const withOrigins = createOriginFinder(workspace);
   const exists = (id: string): boolean => dataFileExists(workspace, `traces/${id}.json`);
   // What one edit leaves is what the next one meets, and need not be written again.
   const kept = new Map<string, string>();
   let keptChars = 0;
-  const { readLog } = await log.agent.loadReader();
+  const { readLog } = await agent.loadReader();
   const edits = withIds(rebuildEdits(workspace, git, readLog(log)));
   for await (const { id, call, files } of edits) {
     const build: TraceBuilder = (keep) => traceOfCall(workspace, id, call, files, keep);

@@ -70,7 +70,7 @@ export async function importStream(
         report.unknown_rows += 1;
       },
     };
-    const done = await importLog(job, log, git);
+    const done = await importLog(job, writer, log, git);
     if (answers.has(true) || answers.size === 0) report.logs[writer.name] = (report.logs[writer.name] ?? 0) + 1;
     return done;
   } finally {

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { AGENT_NAMES, HOOKED_AGENTS } from "../agents/table";
 import { defineCommand, defineQueryCommand, labelOption, wholeNumber } from "./define-command";
 import { createProgram, defineApply, protocolOption, runProgram } from "./program";
 
@@ -66,14 +67,16 @@ defineCommand(
   "make traces of an agent's edits, from its log, a folder of logs, or JSON Lines (- for stdin)",
   () => import("./commands/import"),
 )
-  .option("--from <agent>", "find this workspace's logs: claude-code, codex, gemini-cli, opencode, aider or all")
+  .option("--from <agent>", `find this workspace's logs: ${AGENT_NAMES.join(", ")} or all`)
   .option("--follow", "keep importing as the logs grow")
   .addOption(labelOption());
 
 // A hook finds its own workspace, and must not fail on a bad setting.
 program
   .command("hook <agent>")
-  .description("diagnose an agent's edit, from its payload on stdin: claude-code, codex or gemini-cli")
+  .description(
+    `diagnose an agent's edit, from its payload on stdin: ${HOOKED_AGENTS.map(({ name }) => name).join(", ")}`,
+  )
   .option("--setup", "print what to add to the agent's settings")
   .action(async (agent: string, _options: object, command: Command) => {
     process.exitCode = (await import("./commands/hook")).run(agent, command.optsWithGlobals());

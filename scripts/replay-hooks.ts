@@ -5,10 +5,11 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { AGENT_HOOKS, type HookedAgent } from "../lib/hooks/agent-hooks";
+import type { Agent } from "../lib/agents/agent";
+import { actionsOfCall } from "../lib/agents/call/edit-call";
+import { HOOKED_AGENTS } from "../lib/agents/table";
 import { sha256 } from "../lib/protocol/sha256";
 import { packageRoot } from "../lib/system/package-root";
-import { actionsOfCall } from "../lib/traces/agents/edit-call";
 import type { Trace } from "../lib/traces/trace-format";
 
 interface ExpectedEdit {
@@ -50,7 +51,8 @@ function tracesIn(root: string): Trace[] {
   return traces.sort((first, second) => first.created_at.localeCompare(second.created_at));
 }
 
-function replay(agent: HookedAgent, scenario: string, run: string): void {
+function replay(hooked: Agent, scenario: string, run: string): void {
+  const { name: agent, hook } = hooked;
   const { cwd, command, edits }: { cwd: string; command: string[]; edits: ExpectedEdit[] } = JSON.parse(
     fs.readFileSync(path.join(scenario, run, "expected.json"), "utf8"),
   );
@@ -68,10 +70,10 @@ function replay(agent: HookedAgent, scenario: string, run: string): void {
     .trim()
     .split("\n")) {
     const payload = JSON.parse(line);
-    const event = AGENT_HOOKS[agent].read(payload);
+    const event = hook?.read(payload);
     // These are the events that --setup asks for.
-    if (!event || !(payload.hook_event_name in AGENT_HOOKS[agent].setup.events)) continue;
-    const call = event.calls.find(({ tool, input }) => actionsOfCall(agent, tool, input));
+    if (!hook || !event || !(payload.hook_event_name in hook.setup.events)) continue;
+    const call = event.calls.find(({ tool, input }) => actionsOfCall(hooked, tool, input));
     if (call && !ids.includes(call.id)) ids.push(call.id);
     const index = call ? ids.indexOf(call.id) : -1;
     const edit = edits[index];
@@ -111,9 +113,10 @@ function replay(agent: HookedAgent, scenario: string, run: string): void {
   console.log(`hooks: ${agent} ${run}: ${edits.length} edits as expected`);
 }
 
-for (const agent of Object.keys(AGENT_HOOKS) as HookedAgent[]) {
+for (const hooked of HOOKED_AGENTS) {
+  const agent = hooked.name;
   const scenario = path.join(scratch, agent, "a");
   fs.mkdirSync(path.dirname(scenario));
   execFileSync("tar", ["-xzf", path.resolve(samples, `${agent}.tar.gz`), "-C", path.dirname(scenario)]);
-  for (const run of fs.readdirSync(scenario).filter((name) => name.endsWith("hooked"))) replay(agent, scenario, run);
+  for (const run of fs.readdirSync(scenario).filter((name) => name.endsWith("hooked"))) replay(hooked, scenario, run);
 }

@@ -9,7 +9,6 @@ import { buildParsers } from "./parsers.mjs";
 const LIBRARY = { index: "lib/index.ts", "index-node": "lib/index-node.ts", record: "lib/record.ts" };
 /** The scripts that lib/system/thread.ts starts. */
 export const THREADS = {
-  "damage-helper": "lib/traces/logs/damage-main.ts",
   "file-finder": "lib/find/finder-main.ts",
   "index-reader": "lib/trace-index/query/select-main.ts",
   "large-runs": "lib/session/large-steps-main.ts",

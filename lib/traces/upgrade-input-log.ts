@@ -12,7 +12,7 @@ import { currentReview } from "../run/review";
 import type { RunInput, RunStart, RunState } from "../run/run-state";
 import type { Upgrade } from "../system/upgrades";
 
-type OldStart = RunStart & { revises_proposal?: boolean; distrusts_positions?: boolean };
+type OldStart = RunStart & { revises_proposal?: unknown; distrusts_positions?: unknown };
 /** The kinds of input that are rewritten. They are the same in a log and in a run. */
 type Rewritten = { type: "reply"; text: string } | { type: "revise"; revisions: Revision[] };
 

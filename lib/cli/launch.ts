@@ -8,8 +8,8 @@ const { fstatSync, readFileSync } = process.getBuiltinModule("node:fs");
 const { createRequire } = process.getBuiltinModule("node:module");
 const { Script } = process.getBuiltinModule("node:vm");
 
-/** The edit tools of lib/traces/agents/edit-call.ts. Any other payload is done with before more code is loaded. */
-const MAY_HOLD_EDIT = /"tool_name"\s*:\s*"(?:Edit|MultiEdit|Write|replace|write_file)"|apply_?patch/;
+/** The build fills this in from the table of agents. Any other payload is done with before more code is loaded. */
+declare const EDIT_PAYLOAD: string;
 
 const beside = (name: string): URL => new URL(name, import.meta.url);
 
@@ -31,7 +31,7 @@ if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] 
   // An agent runs its hook after every call, and waits. No fault of ours may show there: see commands/hook.ts.
   try {
     const payload = readFileSync(0, "utf8");
-    if (MAY_HOLD_EDIT.test(payload)) {
+    if (new RegExp(EDIT_PAYLOAD).test(payload)) {
       import(beside("hook.js").href).then((hook) => hook.printAnswer(process.argv[3], () => payload)).catch(() => {});
     }
   } catch {}

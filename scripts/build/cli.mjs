@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
+import { tsImport } from "tsx/esm/api";
 import { runNode } from "../run-program.mjs";
 import { filesUnder } from "./hash-sources.mjs";
 import { buildParsers } from "./parsers.mjs";
@@ -105,9 +106,12 @@ export const cliPart = {
       minifySyntax: true,
       lineLimit: 200,
     };
+    /** @type {typeof import("../../lib/agents/table")} */
+    const agents = await tsImport("../../lib/agents/table.ts", import.meta.url);
+    const define = { EDIT_PAYLOAD: JSON.stringify(agents.editPayloadPattern().source) };
     await buildParsers();
     await Promise.all([
-      bundle({ papayu: "lib/cli/launch.ts" }, { bundle: false }),
+      bundle({ papayu: "lib/cli/launch.ts" }, { bundle: false, define }),
       bundle({ main: "lib/cli/main.ts" }, program),
       bundle({ hook: "lib/cli/commands/hook.ts" }, { ...program, splitting: false }),
       bundle({ apply: "lib/cli/apply-main.ts" }, { ...program, ...AS_ONE_FUNCTION }),

@@ -10,7 +10,7 @@ import type { Prompt } from "../run/prompts/prompt";
 import { lastAttempt, type RunInput, type RunState } from "../run/run-state";
 import { budgetOf } from "../runner/context-budget";
 import type { Host } from "../runner/host";
-import { advancePolitely } from "../runner/large-runs";
+import { advanceInWorker } from "../runner/large-runs";
 import { askingStart, newRun } from "../runner/new-run";
 import type { ReplySource } from "../runner/reply-source";
 import { markOf, rulesOf } from "../settings/named-prompts";
@@ -128,7 +128,7 @@ async function converse(
   while (!signal.aborted) {
     const input = await nextInput();
     if (!input) break;
-    state = await advancePolitely(workspace, { ...run, state }, input);
+    state = await advanceInWorker(workspace, { ...run, state }, input);
   }
   return state;
 }

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { parseForeignEdit } from "../agents/json-lines/foreign-edit";
+import { recordForeignEdit } from "../agents/json-lines/record-edit";
 import { replayTrace } from "../goldens/replay/replay-trace";
 import { saveGolden } from "../goldens/save/save-golden";
 import { applied } from "../goldens/testing/goldens";
@@ -10,8 +12,6 @@ import { converse } from "../session/testing/conversation";
 import { everythingIn, scratchHost } from "../session/testing/scratch";
 import { saveNamedModel } from "../settings/named-models";
 import { savePrompt } from "../settings/named-prompts";
-import { parseForeignEdit } from "../traces/import/foreign-edit";
-import { recordForeignEdit } from "../traces/import/record-edit";
 import { readObject, writeObject } from "../traces/objects";
 import { prune } from "../traces/prune";
 import { readBriefing } from "../traces/read-briefing";

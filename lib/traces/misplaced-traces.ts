@@ -1,15 +1,9 @@
-import fs from "node:fs";
 import path from "node:path";
-import { type Result, succeed } from "../protocol/result";
 import { readIfRegular } from "../system/read-regular-file";
-import { dataFileExists, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import { namesIn, statsOf } from "./disk-use";
-import { countTrace, type Importing } from "./import/import-report";
-import { readObject, writeObject } from "./objects";
 import { parseTrace } from "./parse-trace";
-import { objectsOf } from "./prune";
-import { isTraceId, MAX_TRACE_BYTES, traceIdOfFile } from "./read-trace";
+import { isTraceId, traceIdOfFile } from "./read-trace";
 import type { Trace } from "./trace-format";
 
 const MAX_TRIED_FILES = 20;
@@ -46,37 +40,11 @@ export function tracesFolderIn(top: string): string | undefined {
   );
 }
 
-/** Copies a folder's traces into the workspace as they are, with the texts that they name if `objects` lies beside it. */
-export async function copyTraces({ workspace, report, pause }: Importing, folder: string): Promise<Result<void>> {
-  const beside = { ...workspace, dataFolder: path.dirname(folder) };
-  for (const name of traceFilesIn(folder)) {
-    await pause();
-    const found = traceAt(folder, name, MAX_TRACE_BYTES);
-    if (!found) continue;
-    if (dataFileExists(workspace, `traces/${name}`)) {
-      report.skipped += 1;
-      continue;
-    }
-    for (const hash of objectsOf(beside, found.trace)) {
-      const text = readObject(beside, hash);
-      const kept = text.ok && writeObject(workspace, text.value);
-      if (kept && !kept.ok) return kept;
-    }
-    const written = writeDataFile(workspace, `traces/${name}`, found.bytes);
-    if (!written.ok) return written;
-    // One of papa-yu's traces may have no time but its file's.
-    const time = new Date(found.trace.created_at);
-    fs.utimesSync(path.join(workspace.dataFolder, "traces", name), time, time);
-    countTrace(report, found.trace);
-  }
-  return succeed(undefined);
-}
-
-function traceFilesIn(folder: string): string[] {
+export function traceFilesIn(folder: string): string[] {
   return namesIn(folder).filter((name) => isTraceId(traceIdOfFile(name) ?? ""));
 }
 
-function traceAt(folder: string, name: string, maxBytes: number): { trace: Trace; bytes: Buffer } | null {
+export function traceAt(folder: string, name: string, maxBytes: number): { trace: Trace; bytes: Buffer } | null {
   const file = path.join(folder, name);
   const bytes = readIfRegular(file, maxBytes);
   // Any JSON with an `error` or a `result` would pass for one of papa-yu's traces.

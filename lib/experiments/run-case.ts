@@ -9,8 +9,8 @@ import { buildPrompt } from "../run/prompts/build-prompt";
 import type { Prompt } from "../run/prompts/prompt";
 import { lastAttempt, type RunInput, type RunState } from "../run/run-state";
 import { budgetOf } from "../runner/context-budget";
+import { type Driver, driveUntraced } from "../runner/drive-run";
 import type { Host } from "../runner/host";
-import { advanceInWorker } from "../runner/large-runs";
 import { askingStart, newRun } from "../runner/new-run";
 import type { ReplySource } from "../runner/reply-source";
 import { markOf, rulesOf } from "../settings/named-prompts";
@@ -55,7 +55,8 @@ export async function runCase(host: Host, assignment: Assignment): Promise<RunRe
 
   const one = read.value;
   const fresh = { ...runOf(settings, one, variant, source), id: traceIdOf(experiment, slot) };
-  const ended = await converse(host, fresh, one, variant, assignment);
+  const opening: RunInput = { type: "context", context: one.context, lookups: [] };
+  const { state: ended } = await driveUntraced(host, fresh, opening, driverOf(settings, one, variant, assignment));
   if (signal.aborted) return null;
   const state = { ...ended, busy_ms: ended.busy_ms + assignment.earlierMs };
   const score = scoreOf(state, one);
@@ -101,36 +102,22 @@ function promptOf(state: RunState, settings: Settings, { history, remark }: Case
   return buildPrompt(state, { history, remark, budget: budgetOf(settings), seen: [], rules: rulesOf(prompt) });
 }
 
-/** Gives a run its inputs from the case and the source, until it has a preview or has ended. */
-async function converse(
-  { workspace, settings }: Host,
-  run: Run,
-  one: Case,
-  variant: Variant,
-  { source, signal }: Assignment,
-): Promise<RunState> {
-  let { state } = run;
-  const tell = (input: RunInput): void => {
-    state = advance(state, input, Date.now());
+/** Gives a run its files and context from the case, and its replies from the source. It stops at the preview. */
+function driverOf(settings: Settings, one: Case, variant: Variant, { source, signal }: Assignment): Driver {
+  return {
+    usesWorker: true,
+    readFiles: (state, targets) => storedTargets(one, state, targets),
+    async converse(state, tell) {
+      const { waiting, context } = state;
+      if (signal.aborted || !source.reply) return null;
+      if (waiting.for === "context") {
+        return { type: "context", ...(await answerFromStore(context, waiting.requests, one, budgetOf(settings))) };
+      }
+      const { prompt } = lastAttempt(state);
+      if (prompt) return source.reply({ state, prompt, tell, signal });
+      return { type: "prompt", prompt: promptOf(state, settings, one, variant) };
+    },
   };
-  const nextInput = async (): Promise<RunInput | null> => {
-    const { waiting } = state;
-    if (waiting.for === "files") return storedTargets(one, state, waiting.targets);
-    if (waiting.for === "context") {
-      return { type: "context", ...(await answerFromStore(state.context, waiting.requests, one, budgetOf(settings))) };
-    }
-    if (waiting.for !== "reply" || !source.reply) return null;
-    const { prompt } = lastAttempt(state);
-    if (prompt) return source.reply({ state, prompt, tell, signal });
-    return { type: "prompt", prompt: promptOf(state, settings, one, variant) };
-  };
-  tell({ type: "context", context: one.context, lookups: [] });
-  while (!signal.aborted) {
-    const input = await nextInput();
-    if (!input) break;
-    state = await advanceInWorker(workspace, { ...run, state }, input);
-  }
-  return state;
 }
 
 function scoreOf(state: RunState, { accepted }: Case): Score {

@@ -4,6 +4,7 @@ import { LinkButton } from "@/app/components/ui/button";
 import { EmptyState } from "@/app/components/ui/empty-state";
 import { Sentence } from "@/app/components/ui/sentence";
 import { currentWorkspace } from "@/app/server/current";
+import { AGENT_TITLES } from "@/lib/agents/table";
 import { findMisplacedTraces } from "@/lib/traces/misplaced-traces";
 import { FindLogsButton, ShowTracesButton } from "./import-zone";
 import { OpenProjectButton } from "./open-project-button";
@@ -42,8 +43,8 @@ export function FirstTraces({ canImport }: { canImport: boolean }): ReactNode {
   );
   return (
     <EmptyState icon={ListTree} title="No traces yet" actions={actions}>
-      See why the edits of Claude Code, Codex, Gemini CLI, opencode or aider missed in this folder. Their logs are only
-      read, and only when you ask.{canImport && " You can also drop a log here."} Each run of your own leaves a trace in{" "}
+      See why the edits of {AGENT_TITLES} missed in this folder. Their logs are only read, and only when you ask.
+      {canImport && " You can also drop a log here."} Each run of your own leaves a trace in{" "}
       <code className="font-mono text-xs">.papa-yu/traces</code>, and papa-yu's are read from there too.
     </EmptyState>
   );

@@ -15,6 +15,7 @@ import { Panel } from "@/app/components/ui/panel";
 import { GoldenMarks } from "@/app/goldens/save-golden-button";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { pageVersion } from "@/app/server/page-version";
+import { AGENT_TITLES } from "@/lib/agents/table";
 import { goldensOfTraces } from "@/lib/goldens/golden-marks";
 import type { Filter } from "@/lib/query/filter";
 import { parseQuery } from "@/lib/query/parse-query";
@@ -67,7 +68,7 @@ export default async function TracesPage({
             <FindLogsButton workspaceId={workspace.id} />
             <ImportButton workspaceId={workspace.id} />
           </div>
-          <ImportZone workspaceId={workspace.id} />
+          <ImportZone workspaceId={workspace.id} agents={AGENT_TITLES} />
           <KeepFresh {...version} />
           {status.ok && <LiveIndex status={status.value} />}
           {status.ok && status.value.unreadable > 0 && (

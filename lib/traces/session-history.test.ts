@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
+import { parseForeignEdit } from "../agents/json-lines/foreign-edit";
+import { recordForeignEdit } from "../agents/json-lines/record-edit";
 import { scratchHost } from "../session/testing/scratch";
 import { unwrap } from "../workspace/testing/scratch";
-import { parseForeignEdit } from "./import/foreign-edit";
-import { recordForeignEdit } from "./import/record-edit";
 import { createOriginFinder } from "./session-history";
 import { pruneSessionLists, tracesNotedIn } from "./session-list";
 

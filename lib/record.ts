@@ -1,9 +1,9 @@
 // The entry point `papayu-web/record`: an agent's own edits become traces, as with `papayu import`.
 import { randomUUID } from "node:crypto";
+import { type ForeignEdit, parseForeignEdit, type Replacement } from "./agents/json-lines/foreign-edit";
+import { recordForeignEdit } from "./agents/json-lines/record-edit";
 import type { Result } from "./protocol/result";
 import { loadSettings } from "./settings/settings";
-import { type ForeignEdit, parseForeignEdit, type Replacement } from "./traces/import/foreign-edit";
-import { recordForeignEdit } from "./traces/import/record-edit";
 import type { Trace } from "./traces/trace-format";
 import { openWorkspace } from "./workspace/workspace";
 

@@ -85,5 +85,3 @@ export function toggleValue(filter: Filter, key: QueryKey, text: string, offered
 export function withoutKeys(filter: Filter, ...keys: Term["key"][]): Filter {
   return filter.filter((term) => !keys.includes(term.key));
 }
-
-export const fold = foldCase;

@@ -82,5 +82,3 @@ export async function measure(root: string | null): Promise<Amount> {
   }
   return amount;
 }
-
-export const forEachPolitely = forEachYielding;

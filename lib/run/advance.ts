@@ -63,6 +63,8 @@ export function advance(state: RunState, input: RunInput, now: number, findDamag
   const run = workingCopyOf(state);
   if (state.waiting.for !== "decision") run.busy_ms += now - state.now;
   if (state.waiting.for === "reply" || state.waiting.for === "files") lastAttempt(run).ended_at = now;
+  // A call that was cut off or cancelled has been paid for too.
+  if ("usage" in input && state.waiting.for === "reply") lastAttempt(run).usage = input.usage ?? null;
   run.now = now;
   // Prompts decide nothing, and each attempt keeps its own.
   if (input.type !== "prompt" && input.type !== "format_fallback") run.inputs.push(input);

@@ -36,6 +36,7 @@ const loggedInput = z.discriminatedUnion("type", [
   INPUTS.revise,
   z.object({ type: z.literal("written"), result: writeResult }),
   z.object({ type: z.literal("checked"), check }),
+  z.object({ type: z.literal("discard") }),
   INPUTS.bare,
 ]);
 

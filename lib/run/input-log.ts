@@ -41,6 +41,8 @@ function logged(input: RunInput, targets: Set<string>): LoggedInput | null {
       return { type: "written", result: loggedWrite(input.result) };
     case "checked":
       return { type: "checked", check: loggedCheck(input.check) };
+    case "discard":
+      return { type: "discard" };
     case "prompt":
     case "format_fallback":
       return null;

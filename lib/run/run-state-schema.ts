@@ -114,7 +114,7 @@ export const INPUTS = {
   }),
   files: z.object({ type: z.literal("files"), snapshots, relative_paths: byPath(text).optional() }),
   revise: z.object({ type: z.literal("revise"), revisions: revisionsSchema, warnings: texts.optional() }),
-  bare: z.object({ type: z.enum(["skip_mend", "accept", "discard", "interrupt"]) }),
+  bare: z.object({ type: z.enum(["skip_mend", "accept", "interrupt"]) }),
 };
 
 /** What moves a run on. A model, a paste, a script and a golden all speak through these. */
@@ -122,7 +122,8 @@ export const runInputSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("context"), context: contextSchema, lookups: lookupsSchema }),
   z.object({ type: z.literal("prompt"), prompt }),
   z.object({ type: z.literal("format_fallback"), from: text, to: text }),
-  z.object({ type: z.literal("no_reply"), ...problemFields }),
+  z.object({ type: z.literal("no_reply"), ...problemFields, usage: usageSchema.nullish(), by_model: flag.optional() }),
+  z.object({ type: z.literal("discard"), usage: usageSchema.nullish() }),
   z.object({ type: z.literal("written"), result: writeOutcomeSchema }),
   z.object({ type: z.literal("checked"), check: checkSchema }),
   ...Object.values(INPUTS),

@@ -37,7 +37,6 @@ export function takeNoReply(run: RunState, problem: Problem): void {
 export function takeReply(run: RunState, input: Extract<RunInput, { type: "reply" }>): void {
   const attempt = lastAttempt(run);
   attempt.reply = input.text;
-  attempt.usage = input.usage ?? null;
   attempt.shown_whole = input.shown_whole ?? null;
   run.warnings = [...new Set([...run.warnings, ...(input.warnings ?? [])])];
 

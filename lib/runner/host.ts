@@ -1,3 +1,4 @@
+import type { DraftFiles } from "../run/draft";
 import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
 import type { ScriptedSource } from "./reply-source";
@@ -8,6 +9,8 @@ export interface Host {
   settings: Settings;
   /** The requests that are answered by a script here, rather than by the model. */
   scripts?: ScriptedSource[];
+  /** What a model is shown in place of the disk's files, while its request has a draft. */
+  draft?: DraftFiles;
 }
 
 export function scriptNamed({ scripts }: Host, name: string | null | undefined): ScriptedSource | undefined {

@@ -1,12 +1,15 @@
 import { type Change, finalPathOf, newTextOf } from "./change";
 import { type Snapshots, snapshotAt } from "./snapshot";
+import { viewOf } from "./text/file-text";
 
 /** What each kind of damage means. */
 export const DAMAGE_KINDS = {
   syntax: "The file parsed before the change, or is new, and does not parse after it.",
   duplicate: "The change adds a second definition of a name to one scope.",
+  undefined: "The change leaves a name that nothing in the file defines or imports.",
+  garbled: "The change writes U+FFFD, the mark of a character lost in decoding, over real text.",
   ambiguous: "The text matched in several places, and the agent took one of them without a word.",
-  unchecked: "The file's parser is missing or failed, so the change may have broken it unnoticed.",
+  unchecked: "The file is too large to judge, or its parser failed, so the change may have broken it unnoticed.",
 } as const;
 
 export type DamageKind = keyof typeof DAMAGE_KINDS;
@@ -19,8 +22,43 @@ export interface Damage {
   message: string;
 }
 
-/** Judges a file's final text; `before` is null for a new file. It needs parsers, so the engine is handed one. */
-export type DamageFinder = (path: string, before: string | null, after: string) => Damage[];
+/**
+ * Judges a file's final text; `before` is null for a new file, and `oldPath` is where a moved one was. It needs
+ * parsers, so the engine is handed one.
+ */
+export type DamageFinder = (path: string, before: string | null, after: string, oldPath?: string) => Damage[];
+
+/** What stops a write that nobody has looked at. The other kinds may be meant, so only `strict` stops for those. */
+export function refusedDamage(damage: Damage[], { strict = false }: { strict?: boolean } = {}): Damage[] {
+  return strict ? damage : syntaxBreaks(damage);
+}
+
+export function syntaxBreaks(damage: Damage[]): Damage[] {
+  return damage.filter(({ kind }) => kind === "syntax");
+}
+
+/** An agent whose shell misread a file writes back what it saw. It needs no parser, and works on part of a file too. */
+export function findGarbled(path: string, before: string | null, after: string): Damage[] {
+  if (before === null || !after.includes("\uFFFD")) return [];
+  const surplus = new Map<string, number>();
+  for (const [text, sign] of [
+    [before, -1],
+    [after, 1],
+  ] as const) {
+    for (const [letter] of text.matchAll(/[^\0-\x7F\uFEFF]/gu)) surplus.set(letter, (surplus.get(letter) ?? 0) + sign);
+  }
+  const lost = [...surplus].find(([, count]) => count < 0)?.[0];
+  if (lost === undefined || (surplus.get("\uFFFD") ?? 0) <= 0) return [];
+  const oldLines = new Set(viewOf(before).split("\n"));
+  const line = Math.max(
+    1,
+    viewOf(after)
+      .split("\n")
+      .findIndex((each) => each.includes("\uFFFD") && !oldLines.has(each)) + 1,
+  );
+  const message = `${path} now has U+FFFD at line ${line}, where it had real text such as "${lost}".`;
+  return [{ kind: "garbled", path, line, message }];
+}
 
 /** The same changes, each with a warning for the damage that it does, and all of that damage. */
 export function markDamage(
@@ -41,8 +79,9 @@ export function markDamage(
 }
 
 /** Whether a failure is damage that stopped a change. Its lines are then those of the changed text. */
-export function isDamageFailure({ cause }: { cause: string | null }): boolean {
-  return cause === "syntax" || cause === "duplicate";
+export function isDamageFailure({ code, cause }: { code: string; cause: string | null }): boolean {
+  // `garbled` is also the cause of a miss.
+  return code === "ERR_EDIT_SUSPICIOUS" && Object.hasOwn(DAMAGE_KINDS, cause ?? "");
 }
 
 /** Traces of a later release may carry kinds that are not in the table; those have no explanation. */

@@ -6,6 +6,23 @@ const PROTECTED_TREES = new Set(["secrets", ".ssh", ".aws", ".git", ".papa-yu", 
 const PROTECTED_NAME = /^\.(npmrc|netrc|envrc)$|^id_(rsa|ecdsa|ed25519)|\.(pem|key|p12|pfx)$/;
 /** Brackets and underscores alone are no marks: `[id]`, `(shop)` and `__tests__` are real names. */
 const MARKED_UP = /^[`*]|[`*]$|^(?:#+|[->]) |^(["']).*\1$|^“.*”$|^<.*>$|^\[[^\]]*\]\(.*\)$|^(_{1,2})[^_].*\.[a-z]+\2$/;
+/** Files that tools keep credentials in. A backup of one counts too. */
+const CREDENTIAL_FILES = [
+  /\.(pgpass|my\.cnf|mylogin\.cnf|git-credentials|htpasswd|htdigest|pypirc|dockercfg|terraformrc|s3cfg|boto|\w+_history)/,
+  /pgpass\.conf|_netrc|id_dsa|rclone\.conf|wp-config\.php|local\.settings\.json|\.dev\.vars|\.vault[_-]\w+(\.txt)?/,
+  /[^/]*\.(env|flaskenv|tfvars(\.json)?|tfstate|kubeconfig|secrets?|jks|keystore|keytab|ppk|p8|kdbx|ovpn|publishsettings)/,
+  /\.env[_-][^/]*|[^/]+\.env\.(local|prod\w*|dev\w*|staging)|kubeconfig(\.ya?ml)?/,
+  /([^/]*[._-])?(credentials?|secrets?)(\.\w+)?\.(json|ya?ml|toml|ini|xml|csv|txt|properties|conf|cfg)|\.?credentials/,
+  /(client_secret|[^/]*service[_-]?account|[^/]*firebase-adminsdk)[^/]*\.json|[^/]*accesskeys\.csv/,
+  /^auth\.json|\.\w+\/auth\.json|\.docker\/config\.json|\.kube\/config|\.m2\/settings(-security)?\.xml|\.config\/gh\/hosts\.yml|(\.gnupg|\.azure|\.config\/gcloud)\/.+/,
+];
+const CREDENTIAL_FILE = new RegExp(
+  `(^|/)(${CREDENTIAL_FILES.map(({ source }) => source).join("|")})(\\.(bak|backup|old|orig)|~)?$`,
+);
+const TEMPLATE_NAME = /(^|[/._-])(example|sample|template|dist)([._-][^/]*)?$/;
+/** A dot starts a tool's cache there, and a file that lies right in `vendor` is the project's own. */
+const DEPENDENCY =
+  /(^|\/)((node_modules|bower_components|site-packages|dist-packages)\/(\.pnpm\/)?[^./]|(vendor|Pods)\/[^./][^/]*\/)/;
 const ENV_TEMPLATE = /\.(example|sample|template)$/;
 
 /** The one spelling of a workspace path: forward slashes, and no empty or `.` segment. Links are not looked at. */
@@ -53,6 +70,17 @@ export function isProtectedPath(path: string): boolean {
   if (segments.some((segment) => PROTECTED_TREES.has(segment))) return true;
   const name = segments.at(-1) ?? "";
   return PROTECTED_NAME.test(name) || (name.startsWith(".env.") && !ENV_TEMPLATE.test(name));
+}
+
+/** Whether a normalised path is a well-known file of credentials. Unlike a protected one, the user may send and edit it. */
+export function isCredentialPath(path: string): boolean {
+  const folded = path.toLowerCase();
+  return CREDENTIAL_FILE.test(folded) && !TEMPLATE_NAME.test(folded);
+}
+
+/** Whether a path lies in an installed package, such as `node_modules/x/index.js`. */
+export function isDependencyPath(path: string): boolean {
+  return DEPENDENCY.test(path);
 }
 
 /** Some file systems ignore letter case, and Windows also ignores dots and spaces that end a name. */

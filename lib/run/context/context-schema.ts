@@ -23,6 +23,7 @@ export const contextSchema = objectOf<Context>({
       origin: wordOf(),
       ranges: lineRangesSchema,
       passages: lineRangesSchema.optional(),
+      secrets: z.enum(["sent", "withheld"]).optional(),
     }),
   ),
   withheld: z.array(z.object({ path: text, reason: text })),

@@ -6,7 +6,7 @@ const ORIGINS = [
   /** A reply failed on it, so the model needs it as it is now. */
   "failed",
   "named",
-  /** The workspace's AGENTS.md. */
+  /** The project's conventions: an AGENTS.md or CLAUDE.md. */
   "instructions",
   /** The model asked for it. */
   "requested",
@@ -30,6 +30,11 @@ export interface ContextFile {
   ranges: LineRange[];
   /** For a found file that is too large to go whole: the lines to show, beside its outline. */
   passages?: LineRange[];
+  /**
+   * `sent`: the user named the file, so all of it goes. `withheld`: in `text`, a note stands for each line that holds a
+   * secret, while `sha256` is that of the real file. With neither, those lines are taken out when a prompt is made.
+   */
+  secrets?: "sent" | "withheld";
 }
 
 /** The lines around a search's hits in one file, as a FILE block. The rest of that file is not kept. */
@@ -39,9 +44,18 @@ export interface Excerpt {
   text: string;
   shown: LineRange[];
   total_lines: number;
+  secret_lines?: SecretLines[];
 }
 
+/** Lines that were wanted, and left out for a reason such as `it holds a password`. */
+export interface SecretLines extends LineRange {
+  reason: string;
+}
+
+/** The answer to a search, or to another request that is answered with a text. */
 export interface Search {
+  /** Absent for a search. */
+  kind?: "folder" | "diff";
   title: string;
   /** How many matches there are, and where. */
   text: string;
@@ -81,7 +95,7 @@ export interface ContextBudget {
 
 /** One thing that was looked up for a context. A hit was already held, and so was not read again. */
 export interface Lookup {
-  kind: "read" | "search" | "logs" | "env";
+  kind: "read" | "search" | "logs" | "env" | "diff" | "check";
   key: string;
   hit: boolean;
 }
@@ -121,6 +135,9 @@ export function withFile(context: Context, file: ContextFile): Context {
     (range) => !file.ranges.some(({ start, end }) => start === range.start && end === range.end),
   );
   const renewed = { ...file, origin, ranges: [...file.ranges, ...older] };
+  // The user's choice to send a file outlasts any later read of it.
+  if (held.secrets === "sent" && held.sha256 === file.sha256) renewed.text = held.text;
+  if (held.secrets === "sent" && (held.sha256 === file.sha256 || !file.secrets)) renewed.secrets = "sent";
   return { ...context, files: [...context.files.filter((other) => other !== held), renewed] };
 }
 

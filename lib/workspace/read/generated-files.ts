@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { isCredentialPath } from "../../protocol/paths";
 import { sha256 } from "../../protocol/sha256";
 import { readIfRegular } from "../../system/read-regular-file";
 import { realPathSoFar, type Workspace } from "../workspace";
@@ -20,7 +21,7 @@ const GENERATED_FOLDERS = new Set(["dist", "build", "vendor", "node_modules"]);
 const LOCK_FILE = /\.lock(b|file)?$|^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$/;
 
 interface GeneratedTest {
-  /** Whether a path with no link in it is git-ignored or generated. */
+  /** Whether a path with no link in it is git-ignored, generated, or a well-known file of credentials. */
   (relative: string, isFolder: boolean): boolean;
   /** Stays the same for as long as the answers for a folder's entries do. The folder is "" or ends with a slash. */
   versionIn(folder: string): string;
@@ -85,7 +86,7 @@ export function generatedTest(workspace: Workspace): GeneratedTest {
     const name = lead + relative;
     if (isFolder) return scopeOf(`${name}/`) === null;
     const scope = scopeOf(folderOf(name));
-    if (!scope || LOCK_FILE.test(path.posix.basename(name))) return true;
+    if (!scope || LOCK_FILE.test(path.posix.basename(name)) || isCredentialPath(relative)) return true;
     return (scope.isIgnored || isMatched(scope.sets, name)) && !isTracked(scope, name);
   }
 

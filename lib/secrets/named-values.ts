@@ -1,0 +1,146 @@
+// Secrets that have no format, and are known by the name above them: `password: hunter2`.
+
+export interface Secret {
+  /** Offsets in the text. Only a private key or a YAML block spans several lines. */
+  start: number;
+  end: number;
+  /** What it is, to follow "it holds": `a password`. It never quotes the text. */
+  kind: string;
+}
+
+/** In `code` only a quoted value is a literal. In `settings` any is. `text` is prose, output and all the rest. */
+type FileKind = "code" | "settings" | "text";
+
+const CODE =
+  /\.(?:[cm]?[jt]sx?|vue|svelte|astro|py[ix]?|rb|erb|php|go|rs|java|kts?|scala|groovy|swift|dart|cs|fs|[ch](?:c|pp)?|m|exs?|erl|lua|pl|r|jl|hs|clj|zig|sql|html?|s?css|less|tf|proto|graphql|prisma)$/i;
+const SETTINGS =
+  /\.(?:ya?ml|json[c5]?|toml|ini|cfg|cnf|conf|config|properties|env|tfvars|xml|plist|service|(?:ba|z)?sh)(?:\.\w+)?$|(?:^|\/)(?:\.[^/]+|(?:Docker|Container|Make|Proc)file[^/]*)$/i;
+/** Where `"password": "Passwort"` is a label. */
+const TRANSLATIONS =
+  /(?:^|\/)_?(?:locales?|lang(?:uages?|s)?|i18n|l10n|translations?)\/|\.po$|(?:^|\/)(?:[a-z]{2}(?:[-_][A-Z]{2})?|(?:messages|strings)[\w.-]*)\.(?:json|ya?ml|xml|properties)$/;
+
+/** The end of a name that may be a secret's. `kindOfName` then judges the whole name. */
+const NAME_END =
+  /(?:pass(?:w(?:or)?d|phrase|code)?|pwd?|secret|token|credentials?|key(?:[_-]?(?:base|data))?|salt|auth|identified by)(?:[_.-]?(?:prod(?:uction)?|dev|staging|live|value|b(?:ase)?64|\d\d?))?(?![\w-])/gi;
+const PASSWORD_NAME =
+  /(?:passw(?:or)?d|pass(?:phrase|code)|secret(?:_?key)?|(?:_|^|require|db)pass|_pwd?|^pwd|identified by)$/;
+const KEY_NAME =
+  /(?:token|credentials?|salt|(?:^|_)auth|(?:api|access|private|signing|encryption|master|licen[sc]e|account|client|app|auth|admin|service|role|subscription|jwt|hmac|shared)_?key)$/;
+/** `STRIPE_KEY` may be a secret, and `CACHE_KEY` is none. Only the value can tell. */
+const ANY_KEY_NAME = /(?:^|_)key$/;
+const PUBLIC_NAME = /public|publishable|site_key|cache|page_token|csrf/;
+
+const VALUE = String.raw`(?:[bru@]?\\?(?<quote>["'\x60])(?:\k<quote>{2})?(?<quoted>(?!\k<quote>)\S[^\n]{0,4000}?)\\?\k<quote>|(?<bare>[^\s"'\x60]{1,4000}))`;
+/** What may stand between a name and its value. */
+const LINKS = [
+  // `name = v`, `"name": v`, `["name"] = v`, `name: str = v`, `name => v`, `${NAME:-v}`, `env.NAME || v`
+  String.raw`\\?["']?[\])]?[ \t]{0,40}(?:: ?[\w&[\]]{1,20} ?= ?(?=["'])|:=|=>|:-|\?=|=(?![=~])|:(?![:?+])|(?<![\w]["'] )(?:\|\||\?\?|or)(?= ["']))[ \t]{0,40}(?:\(?\r?\n[ \t]{0,40}(?=["'][^\n]{1,200}["'],?;?\r?\n))?`,
+  // `define("NAME", "v")`, `getenv("NAME", "v")`
+  String.raw`(?<=(?:define|env|get|fetch|Property|setdefault|put)\(\s?["'][\w.-]{1,80})["'], ?(?:default ?= ?)?(?=["'])`,
+  // Kubernetes' `name: NAME` above `value: v`, XML's `key="Name" value="v"`, Terraform's `variable "name" { default = "v" }`
+  String.raw`["']?,?\s{1,40}["']?value["']? ?[:=] ?|" \{[^{}]{0,300}?\bdefault\s{1,20}= (?=")`,
+  // `<password>v</password>`, `--password v`, `ENV NAME v`, `requirepass v`, SQL's `PASSWORD 'v'`
+  String.raw`(?<=<[\w:.-]{1,60})>(?=[^<\s]{1,200}</)|(?<=(?:\s--[\w-]{1,60}|ENV \w{1,60}|requirepass|masterauth)) +(?!-)|(?<=PASSWORD|BY| with password|identified by) (?=')`,
+];
+const LINKED_VALUE = new RegExp(`(?<link>${LINKS.join("|")})${VALUE}`, "dy");
+/** YAML's `|` and `>`: the value is the more indented lines below. */
+const BLOCK = /[|>][+-]?\r?\n([ \t]+)\S[^\n]*(?:\n\1[^\n]*){0,200}/y;
+
+const PLACEHOLDER = new RegExp(
+  [
+    // Filled in later: `${X}`, `$X`, `{{ x }}`, `{x}`, `%(x)s`, `%X%`, `<x>`, `[x]`, and YAML's `!vault`
+    /[$#]\{|\$\(|\{\{|<%|^\$[a-z_]+$|^\$[A-Z_\d]+$|^\{[\w.]*\}?$|^%(?:\(|\w$|\w+%$)|^<.*>$|^\[.*\]$|^![a-z]+$/,
+    /^(?:your|my)[\w -]{0,40}(?:here|key|token|secret|pass(?:word)?)[\d-]*$|^your[ _-]|^(.)\1*$|x{4}|\*{3}|\.{3}|…/,
+    /^(?:change[ _-]?(?:me|this|it)|example|placeholder|dummy|redacted|todo|pass(?:w(?:or)?d)?|pwd|secret|token)$/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "i",
+);
+/** Switches, types, versions, files and addresses. */
+const NOT_A_SECRET =
+  /^(?:true|false|null|none|nil|undefined|yes|off|required|optional|string|str|text|hidden|boolean|number|include|inherit|same-origin)$|^[\^~>=<v]*\d+\.[\dx*]+|^(?:\.{0,2}|~)\/[a-z._-]+(?:\/|$)|^\w+:\/\/|^(?:workspace|npm|file):/i;
+/** As in `form["password"]`, `getPassword()` and `settings.db_password`. */
+const EXPRESSION = /^[\w$.]*[([{]|^[a-z_$]+(?:\??\.[a-z_]\w*)+$/i;
+/** A list, a table, or YAML's alias. */
+const STRUCTURE = /^[[{(]|^[*&][a-z_-]+$/i;
+const CLOSING = /(?<![,;:)}\\])[,;:)}\\]+$/;
+const SPEAKS_OF_SECRETS = /pass|pwd|secret|token|key|auth|credential/i;
+
+/** Whether a value only marks the place of a secret. */
+export function isPlaceholder(value: string): boolean {
+  return PLACEHOLDER.test(value);
+}
+
+/** `DB_PASSWORD` and `apiKey` name secrets; `bypass` and `sort_key` don't. */
+export function isSecretName(name: string): boolean {
+  const end = [...name.matchAll(NAME_END)].at(-1);
+  return end !== undefined && end.index + end[0].length === name.length && kindOfName(name) !== null;
+}
+
+export function namedValuesIn(text: string, path = ""): Secret[] {
+  const fileKind = kindOfFile(path);
+  const found: Secret[] = [];
+  for (const { 0: ending, index } of text.matchAll(NAME_END)) {
+    LINKED_VALUE.lastIndex = index + ending.length;
+    const match = LINKED_VALUE.exec(text);
+    if (!match?.groups || index < (found.at(-1)?.end ?? 0)) continue;
+    const before = text.slice(Math.max(0, index - 60), index);
+    const name = (/[\w.-]*$/.exec(before)?.[0] ?? "") + ending;
+    const nameKind = kindOfName(name);
+    if (!nameKind) continue;
+
+    const { link = "", quoted, bare = "" } = match.groups;
+    const [start = 0] = match.indices?.groups?.[quoted === undefined ? "bare" : "quoted"] ?? [];
+    BLOCK.lastIndex = start;
+    const block = fileKind === "settings" && nameKind !== "any_key" ? BLOCK.exec(text)?.[0] : undefined;
+    const value = quoted ?? bare.replace(/<\/.*|[;&]\w+=.*|\\n.*/, "").replace(CLOSING, "");
+    // In code, a bare value is a literal only within a string: `;Password=v`, `?token=v`, `NAME=v command`.
+    const isInString = link === "=" && (/[;?&][\w.-]*$/.test(before) || /^[A-Z\d_]+$/.test(name));
+    const notLiteral = fileKind === "settings" ? STRUCTURE : EXPRESSION;
+    const isLiteral = quoted !== undefined || ((fileKind !== "code" || isInString) && !notLiteral.test(value));
+    const isSetting = fileKind === "settings" || (path === "" && /^[A-Z\d_]+$|^--/.test(name));
+    if (block || (isLiteral && isSecretValue(value, nameKind, isSetting, TRANSLATIONS.test(path)))) {
+      found.push({
+        start,
+        end: start + (block ?? value).length,
+        kind: nameKind === "password" ? "a password" : "a key",
+      });
+    }
+  }
+  return found;
+}
+
+function kindOfFile(path: string): FileKind {
+  if (CODE.test(path)) return "code";
+  return SETTINGS.test(path) ? "settings" : "text";
+}
+
+type NameKind = "password" | "key" | "any_key";
+
+function kindOfName(name: string): NameKind | null {
+  const words = name
+    .replace(/([a-z])([A-Z])/g, "$1_$2")
+    .replace(/[.-]/g, "_")
+    .toLowerCase();
+  // Only the last words count: `password_reset_token` is a token.
+  const last = words.replace(/_?(?:prod(?:uction)?|dev|staging|live|value|b(?:ase)?64|base|data|\d+)$/, "");
+  if (PUBLIC_NAME.test(last) || name === "PWD" || name === "PASS") return null;
+  if (PASSWORD_NAME.test(last)) return "password";
+  if (KEY_NAME.test(last)) return "key";
+  return ANY_KEY_NAME.test(last) ? "any_key" : null;
+}
+
+/** The less that the name and the file say, the more the value must look as if it were made up by a machine. */
+function isSecretValue(value: string, name: NameKind, isSetting: boolean, isLabel: boolean): boolean {
+  if (value.length < 4 || isPlaceholder(value) || NOT_A_SECRET.test(value)) return false;
+  const isOneWord = !/\s/.test(value);
+  const isMixed = isOneWord && /[a-z]/i.test(value) && /\d/.test(value);
+  const isRandom = isMixed && value.length >= 16 && /\d[a-z]+\d+[a-z]+\d|\d.*[A-Z][a-z]+[A-Z]{2}/i.test(value);
+  if (name === "any_key") return isRandom;
+  if (isLabel) return isMixed && value.length >= 8;
+  if (isSetting) return name === "password" || (isOneWord && value.length >= 8);
+  // `RESET_TOKEN = "reset_token"` names a thing.
+  if (name === "key") return isRandom || (isMixed && value.length >= 12);
+  return value.length >= 6 && (isMixed || (/^[!-~]+$/.test(value) && !SPEAKS_OF_SECRETS.test(value)));
+}

@@ -84,6 +84,8 @@ program
 
 defineCommand(program, "mcp", "serve the Model Context Protocol on stdio", () => import("./commands/mcp"))
   .addOption(labelOption())
+  .option("--strict", "refuse all damage, such as an undefined name, and not only broken syntax")
+  .option("--force", "take an edit that looks like damage, or breaks a file's syntax")
   .option("--allow-write", "add the tools apply_edits and undo");
 
 const golden = program.command("golden").description("regression tests made from real runs");

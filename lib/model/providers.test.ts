@@ -90,7 +90,7 @@ describe("Anthropic's Messages", () => {
     const onProgress = vi.fn();
     expect(await server.ask({ ...anthropic, llm_effort: "high" }, { onProgress })).toEqual({
       ok: true,
-      value: { text: "{}", usage: USAGE, warnings: [] },
+      value: { text: "{}", usage: { ...USAGE, cache_write_tokens: 5 }, warnings: [] },
     });
     expect(onProgress).toHaveBeenLastCalledWith({ text: "{}", reasoning: "Hm.", reasoning_chars: 3 });
     const [{ path, headers, body }] = server.requests;

@@ -2,12 +2,11 @@ import type {
   ContentBlock,
   Message,
   MessageCreateParams,
-  MessageDeltaUsage,
   OutputConfig,
   RawMessageStreamEvent,
   StopReason,
 } from "@anthropic-ai/sdk/resources/messages";
-import { usageOf } from "../../protocol/usage";
+import { mergeUsage, parseUsage } from "../../protocol/usage";
 import type { Completion } from "../completion";
 import { type ModelApi, splitMessages } from "./model-api";
 
@@ -68,22 +67,14 @@ function addBlock(completion: Completion, block: ContentBlock): void {
 function finish(
   completion: Completion,
   { stop_reason, stop_details }: Pick<Message, "stop_reason" | "stop_details">,
-  usage: MessageDeltaUsage,
+  usage: unknown,
 ): void {
   completion.finishReason = stop_reason && (FINISH_REASONS[stop_reason] ?? stop_reason);
   if (stop_details?.explanation) completion.add("refusal", stop_details.explanation);
   addUsage(completion, usage);
 }
 
-/** Anthropic counts what it cached apart from the input. The last event may give the output alone. */
-function addUsage(completion: Completion, usage: MessageDeltaUsage | undefined): void {
-  if (!usage) return;
-  const cached = usage.cache_read_input_tokens ?? completion.usage?.cached_tokens ?? 0;
-  const input = (usage.input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0) + cached;
-  completion.usage = usageOf(
-    Math.max(input, completion.usage?.input_tokens ?? 0),
-    usage.output_tokens ?? 0,
-    cached,
-    usage.output_tokens_details?.thinking_tokens,
-  );
+/** The first event counts the input, and the last may give the output alone. */
+function addUsage(completion: Completion, usage: unknown): void {
+  completion.usage = mergeUsage(completion.usage, parseUsage(usage));
 }

@@ -1,6 +1,6 @@
 import type { ChatCompletionCreateParams } from "openai/resources/chat/completions";
 import * as z from "zod";
-import { usageOf } from "../../protocol/usage";
+import { parseUsage } from "../../protocol/usage";
 import { bearerHeader } from "../http";
 import { errorIn } from "../server-error";
 import type { ModelApi } from "./model-api";
@@ -21,13 +21,7 @@ const choiceSchema = z.looseObject({
   message: messageSchema.nullish(),
   finish_reason: optionalText,
 });
-const usageSchema = z.object({
-  prompt_tokens: z.number(),
-  completion_tokens: z.number(),
-  prompt_tokens_details: z.object({ cached_tokens: z.number() }).nullish().catch(null),
-  completion_tokens_details: z.object({ reasoning_tokens: z.number() }).nullish().catch(null),
-});
-const chunkSchema = z.object({ choices: z.array(choiceSchema).nullish(), usage: usageSchema.nullish().catch(null) });
+const chunkSchema = z.object({ choices: z.array(choiceSchema).nullish(), usage: z.unknown().optional() });
 
 /** Azure's dated URLs take a key in `api-key`, and only an Entra token as a bearer. */
 export function openAiHeaders(key: string | null, url: URL): Record<string, string> {
@@ -61,15 +55,7 @@ export const chatApi: ModelApi = {
     const { choices, usage } = chunkSchema.parse(body);
     const choice = choices?.[0];
     completion.error ??= errorIn(choice, 200);
-    if (usage) {
-      const { prompt_tokens_details: input, completion_tokens_details: output } = usage;
-      completion.usage = usageOf(
-        usage.prompt_tokens,
-        usage.completion_tokens,
-        input?.cached_tokens,
-        output?.reasoning_tokens,
-      );
-    }
+    completion.usage = parseUsage(usage) ?? completion.usage;
     const output = choice?.delta ?? choice?.message;
     const reasoning = output?.reasoning_content || output?.reasoning;
     if (reasoning) completion.add("reasoning", reasoning);

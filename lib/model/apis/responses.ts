@@ -1,6 +1,6 @@
 import type { Response, ResponseCreateParams, ResponseStreamEvent } from "openai/resources/responses/responses";
 import { sha256 } from "../../protocol/sha256";
-import { usageOf } from "../../protocol/usage";
+import { parseUsage } from "../../protocol/usage";
 import type { Completion } from "../completion";
 import { errorIn, errorOfBody } from "../server-error";
 import { openAiHeaders } from "./chat";
@@ -86,7 +86,5 @@ function finish(completion: Completion, response: Response, status: Response["st
     reason === "max_output_tokens" ? "length" : reason === "completed" ? "stop" : (reason ?? null);
   completion.error ??= errorIn(response, 200);
   completion.isOver = true;
-  if (!usage) return;
-  const { input_tokens_details: input, output_tokens_details: reply } = usage;
-  completion.usage = usageOf(usage.input_tokens, usage.output_tokens, input?.cached_tokens, reply?.reasoning_tokens);
+  completion.usage = parseUsage(usage);
 }

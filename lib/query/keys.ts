@@ -15,6 +15,16 @@ export const RESULTS = ["first_try", "repaired", "fell_back", "failed", "no_chan
 
 export type RunResult = (typeof RESULTS)[number];
 
+/** What became of a miss, by what next wrote its file in the same session. */
+export const RESOLUTIONS = {
+  retried: "A later edit of the file landed.",
+  rewritten: "The file was then written whole.",
+  shell: "The agent gave up, and wrote the file by a shell command.",
+  open: "The session never wrote the file afterwards.",
+} as const;
+
+export type Resolution = keyof typeof RESOLUTIONS;
+
 /** Every key of the query language. The parser, completion and the error for an unknown key all read this table. */
 export const QUERY_KEYS = {
   code: { description: "An error code met in any attempt, or the reason for a fallback" },

@@ -1,0 +1,26 @@
+import { tokenize } from "../query/tokenize";
+import type { Trace } from "../traces/trace-format";
+
+/** Words that only tell an agent to carry on, or answer its question. */
+const FILLER = new Set(
+  `yes yeah yep yup y no nope n ok okay k sure please pls thanks thank you go ahead on continue proceed resume keep going
+  carry do it that this so lets let s try again retry next done good great fine perfect right correct sounds looks lgtm
+  approved confirm confirmed agreed all both now and then the with for from where left off a b c d
+  да нет ок ага хорошо давай дальше продолжай продолжи продолжить спасибо пожалуйста
+  si sí sim ja oui vale continúa continua continuar continuez weiter sigue`.split(/\s+/),
+);
+/** The same, in scripts that put no spaces between words. */
+const UNSPACED_FILLER =
+  /はい|いいえ|続けて|続き|進めて|ください|お願いします|继续|繼續|好的?|是的?|可以|请|吧|계속|네/g;
+const MAX_FILLER_CHARS = 80;
+
+/** False for "continue", "yes please" or "2", which say nothing of what is wanted. */
+export function isRealRequest(text: string): boolean {
+  if (text.trim().length > MAX_FILLER_CHARS) return true;
+  return tokenize(text.replace(UNSPACED_FILLER, " ")).some((word) => !FILLER.has(word) && !/^\d+$/.test(word));
+}
+
+/** Whether a trace's goal is something that a person asked for. An edit that came with none is titled `Edit PATH`. */
+export function hasRequest({ goal }: Trace, paths: string[]): boolean {
+  return isRealRequest(goal) && !["a file", ...paths].some((path) => goal === `Edit ${path}`);
+}

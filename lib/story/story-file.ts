@@ -1,0 +1,74 @@
+// What an agent's log says of a session besides its edits, which are traces: one file in `.papa-yu/stories`.
+import * as z from "zod";
+import { type Result, refuse, succeed } from "../protocol/result";
+import { sha256 } from "../protocol/sha256";
+import { formatAfter, type Upgrade, upgradeDocument } from "../system/upgrades";
+import { readDataFile, writeDataFile } from "../workspace/data-files";
+import type { Workspace } from "../workspace/workspace";
+import { CHECK_KINDS } from "./checks";
+
+export const STORIES_FOLDER = "stories";
+
+const UPGRADES = [] as const satisfies Upgrade[];
+const FORMAT = formatAfter(UPGRADES);
+const MAX_STORY_BYTES = 256 * 1024 * 1024;
+
+/** Milliseconds since 1970. */
+const at = z.number().min(0).max(Date.UTC(9000, 0));
+
+const event = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("request"), id: z.string(), at, text: z.string() }),
+  /** Its id is its trace's. It is here only to fix the edit's place among the others. */
+  z.object({ type: z.literal("edit"), id: z.string(), at }),
+  z.object({
+    type: z.literal("command"),
+    id: z.string(),
+    at,
+    command: z.string(),
+    /** Null for a command that only writes files. `identity` is a hash, alike for each run of one check. */
+    check: z.object({ kind: z.enum(CHECK_KINDS), identity: z.string() }).nullable(),
+    result: z.enum(["passed", "failed"]).nullable(),
+    output: z.string(),
+    writes: z.array(z.string()),
+  }),
+]);
+
+const storySchema = z.object({
+  session_id: z.string(),
+  source: z.string(),
+  /** All the tokens of each log of the session: its own, and one for each subagent. */
+  tokens: z.array(z.object({ thread: z.string(), total: z.number(), cached: z.number() })),
+  events: z.array(event),
+});
+
+export type Story = z.infer<typeof storySchema>;
+export type StoryEvent = z.infer<typeof event>;
+
+/** The name of a session's file, without its extension. A session's id may be any text. */
+export function storyIdOf(sessionId: string): string {
+  return sha256(sessionId).slice(0, 32);
+}
+
+export function storyFile(storyId: string): string {
+  return `${STORIES_FOLDER}/${storyId}.json`;
+}
+
+export function readStory(workspace: Workspace, storyId: string): Result<Story> {
+  const bytes = readDataFile(workspace, storyFile(storyId), MAX_STORY_BYTES);
+  if (!bytes.ok) return bytes;
+  const name = `.papa-yu/${storyFile(storyId)}`;
+  const malformed = refuse("ERR_UNREADABLE", `${name} is malformed. Import the session's log again.`);
+  try {
+    const upgraded = upgradeDocument(JSON.parse(new TextDecoder().decode(bytes.value)), UPGRADES, name);
+    if (!upgraded.ok) return upgraded;
+    const story = storySchema.parse(upgraded.value);
+    return storyIdOf(story.session_id) === storyId ? succeed(story) : malformed;
+  } catch {
+    return malformed;
+  }
+}
+
+export function writeStory(workspace: Workspace, story: Story): Result<void> {
+  const text = `${JSON.stringify({ format: FORMAT, ...story })}\n`;
+  return writeDataFile(workspace, storyFile(storyIdOf(story.session_id)), text);
+}

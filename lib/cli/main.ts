@@ -18,8 +18,16 @@ defineCommand(program, "serve [dir]", "start the web app, and print its link", (
   .option("--no-open", "do not open a browser");
 
 defineCommand(program, "run <message>", "run an edit session in the terminal", () => import("./commands/run"))
-  .option("--yes", "accept the plan and the preview")
-  .option("--file <path>", "send this file too; may be repeated", each(String))
+  .option("--yes", "accept the plan, a check that the model asks for, and the preview")
+  .option(
+    "--tries <n>",
+    "with --yes: repair and write again until the check passes, up to n writes",
+    wholeNumber(1, 20),
+  )
+  .option("--force", "write a change that --yes would stop at")
+  .option("--strict", "let any damage stop --yes")
+  .option("--verbose", "print the event lines on a terminal too")
+  .option("--file <path>", "send this file too, or - for stdin; may be repeated", each(String))
   .option("--continue", "go on with the latest session")
   .option("--check <command>", "a command that must pass, or the change is rolled back")
   .addOption(protocolOption())

@@ -2,11 +2,11 @@
 import { messageOf, type Result, refuse, succeed } from "../protocol/result";
 import { sharedThread } from "../system/thread";
 import type { Workspace } from "../workspace/workspace";
-import type { FINDER_TASKS } from "./finder-main";
+import type { FINDER_TASKS, Files } from "./finder-main";
 import type { SearchResult } from "./search-text";
 
 type Tasks = typeof FINDER_TASKS;
-type Given<Name extends keyof Tasks> = Parameters<Tasks[Name]> extends [Workspace, ...infer Rest] ? Rest : never;
+type Given<Name extends keyof Tasks> = Parameters<Tasks[Name]> extends [Files, ...infer Rest] ? Rest : never;
 type Answer<Name extends keyof Tasks> = Result<Awaited<ReturnType<Tasks[Name]>>>;
 
 /** Lines that hold a literal text, in the files as they are now. A glob with no slash matches names. */
@@ -16,31 +16,34 @@ export function searchFiles(
   glob?: string | null,
   signal?: AbortSignal,
 ): Promise<Result<SearchResult>> {
-  return askFinder(workspace, "search", [query, glob], signal);
+  return askFinder({ workspace }, "search", [query, glob], signal);
 }
 
 /** Every file that may be searched or picked. */
-export function listFiles(workspace: Workspace): Promise<Result<string[]>> {
-  return askFinder(workspace, "list", []);
+export async function listFiles(workspace: Workspace): Promise<Result<string[]>> {
+  const listed = await askFinder({ workspace }, "list", []);
+  return listed.ok ? succeed(listed.value.paths) : listed;
 }
 
 /** Starts on the index, so that the first request finds it ready. The process may end without waiting for it. */
 export function prepareIndex(workspace: Workspace): void {
   const waiting = new AbortController();
-  void askFinder(workspace, "prepare", [], waiting.signal);
+  void askFinder({ workspace }, "prepare", [], waiting.signal);
   waiting.abort();
 }
 
 /** Runs one of `FINDER_TASKS`. A signal ends the wait, while the index goes on being built for the next task. */
 export async function askFinder<Name extends keyof Tasks>(
-  workspace: Workspace,
+  { workspace, draft }: Files,
   task: Name,
   given: Given<Name>,
   signal?: AbortSignal,
 ): Promise<Answer<Name>> {
   const thread = sharedThread<Tasks>("file-finder.js");
   try {
-    return succeed(await thread.run(task, [workspace, ...given] as unknown as Parameters<Tasks[Name]>, signal));
+    return succeed(
+      await thread.run(task, [{ workspace, draft }, ...given] as unknown as Parameters<Tasks[Name]>, signal),
+    );
   } catch (error) {
     if (signal?.aborted) return refuse("ERR_IO", "The look through the workspace's files was cancelled.");
     // The index may be half made, so the next task gets a new one.

@@ -21,6 +21,7 @@ interface Listing {
   rules: string;
   files: IndexedFile[];
   folders: string[];
+  skipped: string[];
 }
 
 /** File times are coarse, so a second change this soon after the first may leave the same stamp. */
@@ -39,6 +40,8 @@ const UNNAMEABLE = /[\\\p{Cc}]/u;
 export class FileIndex {
   /** Sorted by path. */
   files: IndexedFile[] = [];
+  /** The protected, ignored and generated entries of the listed folders. A folder ends with a slash. */
+  skipped: string[] = [];
   /** Until the first pass has ended, some files are not listed or not read yet. */
   isBuilt = false;
   #listings = new Map<string, Listing>();
@@ -85,6 +88,7 @@ export class FileIndex {
     }
     this.#saved.clear();
     this.#listings = listings;
+    this.skipped = [...listings.values()].flatMap(({ skipped }) => skipped);
     this.files = files.sort((first, second) => (first.path < second.path ? -1 : 1));
   }
 
@@ -92,20 +96,22 @@ export class FileIndex {
     folder: string,
     isGenerated: (relative: string, isFolder: boolean) => boolean,
     earlier: Listing | undefined,
-  ): Pick<Listing, "files" | "folders"> {
+  ): Pick<Listing, "files" | "folders" | "skipped"> {
     const known = new Map(earlier?.files.map((file) => [file.path, file]));
     const files: IndexedFile[] = [];
     const folders: string[] = [];
+    const skipped: string[] = [];
     for (const entry of entriesIn(path.join(this.workspace.root, folder))) {
       const relative = folder + entry.name;
       const isFolder = entry.isDirectory();
       if (!(isFolder || entry.isFile()) || UNNAMEABLE.test(entry.name) || GOLDEN.test(relative)) continue;
-      if (isProtected(this.workspace, relative) || isGenerated(relative, isFolder)) continue;
       const unread = { path: relative, stamp: Number.NaN, summary: null };
-      if (isFolder) folders.push(`${relative}/`);
+      const isSkipped = isProtected(this.workspace, relative) || isGenerated(relative, isFolder);
+      if (isSkipped) skipped.push(isFolder ? `${relative}/` : relative);
+      else if (isFolder) folders.push(`${relative}/`);
       else files.push(known.get(relative) ?? this.#saved?.get(relative) ?? unread);
     }
-    return { files, folders };
+    return { files, folders, skipped };
   }
 
   async #read(): Promise<void> {
@@ -131,15 +137,11 @@ export class FileIndex {
   }
 }
 
-export function pathsOf({ files }: FileIndex): string[] {
-  return files.filter(({ summary }) => summary?.kind !== "golden").map(({ path }) => path);
-}
-
 function settledStamp(stats: fs.Stats): number {
   return Math.abs(Date.now() - stats.ctimeMs) < SETTLING_MS ? Number.NaN : stampOf(stats);
 }
 
-function entriesIn(folder: string): fs.Dirent[] {
+export function entriesIn(folder: string): fs.Dirent[] {
   try {
     return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   } catch {

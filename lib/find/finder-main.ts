@@ -1,11 +1,13 @@
 // What runs in the thread that file-finder.ts starts.
+import type { DraftFiles } from "../run/draft";
 import { serveTasks } from "../system/thread";
 import type { Workspace } from "../workspace/workspace";
-import { FileIndex, pathsOf } from "./file-index";
+import { FileIndex } from "./file-index";
+import { dependencyView, type FileView, pathsOf, viewOf } from "./file-view";
 import { mentionsIn } from "./mentions";
-import { searchText } from "./search-text";
+import { globBase, searchText } from "./search-text";
 import { suggestFiles } from "./suggest-files";
-import { survey } from "./survey";
+import { type SurveyOptions, survey } from "./survey";
 
 /** A process works on one folder at a time, so only the latest index is kept. */
 let current: FileIndex | null = null;
@@ -15,23 +17,33 @@ function indexOf(workspace: Workspace): FileIndex {
   return current;
 }
 
-function whenFresh<Given extends unknown[], Value>(
-  task: (index: FileIndex, ...given: Given) => Value,
-): (workspace: Workspace, ...given: Given) => Promise<Value> {
-  return async (workspace, ...given) => {
-    const index = indexOf(workspace);
-    await index.refresh();
-    return task(index, ...given);
-  };
+/** A workspace, and the draft that lies over it. */
+export interface Files {
+  workspace: Workspace;
+  draft?: DraftFiles;
+}
+
+/** With a path in a dependency that the index leaves out, the view is of that path. */
+async function freshView({ workspace, draft }: Files, within = ""): Promise<FileView> {
+  const index = indexOf(workspace);
+  await index.refresh();
+  const isSkipped = index.skipped.some((name) => name.endsWith("/") && `${within}/`.startsWith(name));
+  return (isSkipped && dependencyView(workspace, within)) || viewOf(index, draft);
 }
 
 export const FINDER_TASKS = {
-  prepare: (workspace: Workspace) => indexOf(workspace).refresh(),
-  list: whenFresh(pathsOf),
-  search: whenFresh(searchText),
-  survey: whenFresh(survey),
-  mentions: whenFresh((index, text: string) => mentionsIn(index.workspace, text, pathsOf(index))),
-  suggest: (workspace: Workspace, typed: string) => suggestFiles(indexOf(workspace), typed),
+  prepare: ({ workspace }: Files) => indexOf(workspace).refresh(),
+  /** All below a folder; with none, all that may be searched or picked. */
+  list: async (files: Files, folder = "") => {
+    const view = await freshView(files, folder);
+    const isBelow = (path: string): boolean => folder === "" || path.startsWith(`${folder}/`);
+    return { paths: pathsOf(view).filter(isBelow), skipped: view.skipped.filter(isBelow) };
+  },
+  search: async (files: Files, query: string, glob?: string | null) =>
+    searchText(await freshView(files, globBase(glob ?? "")), query, glob),
+  survey: async (files: Files, options: SurveyOptions) => survey(await freshView(files), options),
+  mentions: async (files: Files, text: string) => mentionsIn(files.workspace, text, pathsOf(await freshView(files))),
+  suggest: ({ workspace }: Files, typed: string) => suggestFiles(indexOf(workspace), typed),
 };
 
 serveTasks(FINDER_TASKS);

@@ -1,6 +1,6 @@
 // Which files a request is about: BM25 over their text and their paths, and more for defining a name that it uses or
 // standing in its stack trace.
-import type { IndexedFile } from "./file-index";
+import type { FileView } from "./file-view";
 import type { Mention } from "./mentions";
 import { COUNT_BITS, type Field, MAX_COUNT, termOf } from "./summarize-file";
 import { eachWord, wordOfName } from "./words";
@@ -47,7 +47,7 @@ export function isNonSource(path: string): boolean {
   return NON_SOURCE.test(path) || /Tests?\.\w+$/.test(path);
 }
 
-export function rankFiles(indexed: IndexedFile[], request: string, mentions: Mention[]): Ranking {
+export function rankFiles(indexed: FileView["files"], request: string, mentions: Mention[]): Ranking {
   const files = indexed.flatMap(({ path, summary }) => (summary?.kind === "text" ? [{ path, ...summary }] : []));
   const text = request.normalize("NFC");
   const words = weightedTerms(text);

@@ -1,6 +1,8 @@
 import picomatch from "picomatch";
-import type { FileIndex } from "./file-index";
-import { type FileSummary, textOf } from "./summarize-file";
+import { normalizePath } from "../protocol/paths";
+import { whyLeftOut, withholdSecrets } from "../secrets/gate";
+import type { FileView } from "./file-view";
+import type { FileSummary } from "./summarize-file";
 import { mayHold } from "./trigrams";
 
 export interface TextMatch {
@@ -23,6 +25,10 @@ export interface SearchResult {
   more_files: string[];
   /** The first of the files that may hold the text, but can't be shown. */
   unsearched: { path: string; reason: string }[];
+  /** The files whose path holds the text, in any letter case. */
+  matching_paths: string[];
+  /** What no search looks at, as a view lists it. */
+  skipped: string[];
 }
 
 const MAX_MATCHES = 100;
@@ -40,9 +46,11 @@ const UNSEARCHED: Partial<Record<FileSummary["kind"], string>> = {
   unreadable: "it can't be read",
 };
 
-/** Lines that hold a literal text, in all of an index's files. A glob with no slash matches names. */
-export function searchText({ workspace, files }: FileIndex, query: string, glob?: string | null): SearchResult {
+/** Lines that hold a literal text, in all of a view's files. A glob with no slash matches names. */
+export function searchText({ files, skipped, textOf }: FileView, query: string, glob?: string | null): SearchResult {
   const needle = query.replaceAll("\r\n", "\n");
+  const isWanted = glob ? matcherOf(glob) : () => true;
+  const lowered = needle.toLowerCase();
   const found: SearchResult = {
     matches: [],
     truncated: false,
@@ -51,21 +59,27 @@ export function searchText({ workspace, files }: FileIndex, query: string, glob?
     stopped_early: false,
     more_files: [],
     unsearched: [],
+    matching_paths: files.flatMap(({ path }) =>
+      needle && path.toLowerCase().includes(lowered) && isWanted(path) ? path : [],
+    ),
+    skipped,
   };
-  const isWanted = glob ? matcherOf(glob) : () => true;
   const isCandidate = mayHold(needle.split("\n"));
   for (const { path, summary } of needle === "" ? [] : files) {
-    if (!summary || summary.kind === "binary" || summary.kind === "golden") continue;
-    const isReadable = summary.trigrams.length > 0;
-    if ((isReadable && !isCandidate(summary.trigrams)) || !isWanted(path)) continue;
-    const text = isReadable ? textOf(workspace, path) : "";
-    if (isReadable && !text.includes(needle)) continue;
-    const reason = UNSEARCHED[summary.kind];
+    if (summary?.kind === "binary") continue;
+    const isReadable = summary?.trigrams.length !== 0;
+    if ((summary && isReadable && !isCandidate(summary.trigrams)) || !isWanted(path)) continue;
+    const whole = isReadable ? textOf(path) : "";
+    if (isReadable && (!whole.includes(needle) || whole.includes("\0"))) continue;
+    const reason = summary && UNSEARCHED[summary.kind];
     if (reason) {
       if (found.unsearched.length < MAX_UNSEARCHED) found.unsearched.push({ path, reason });
       continue;
     }
     if (found.total_files === MAX_COUNTED_FILES) return { ...found, stopped_early: true };
+    // To list a file for a match in a secret would confirm a guess at it. Files that are only counted are spared the scan.
+    const text = found.more_files.length < MAX_MORE_FILES ? withoutSecretLines(path, whole) : whole;
+    if (!text.includes(needle)) continue;
     found.total_files += 1;
     for (const match of matchesIn(text, needle)) {
       found.total_matches += 1;
@@ -77,6 +91,18 @@ export function searchText({ workspace, files }: FileIndex, query: string, glob?
   return found;
 }
 
+function withoutSecretLines(path: string, text: string): string {
+  const sendable = withholdSecrets(text, { path });
+  return sendable === text ? text : sendable.replace(/^.*$/gm, (line) => (whyLeftOut(line) ? "" : line));
+}
+
+/** The part of a glob before its first wildcard: `node_modules/x` of `node_modules/x/**`. */
+export function globBase(glob: string): string {
+  const base = normalizePath(picomatch.scan(glob.slice(0, MAX_GLOB_CHARS).replace(/^\.?\//, "")).base);
+  return base.ok ? base.value : "";
+}
+
+/** A glob with no wildcard also stands for all in the folder of that name. */
 export function matcherOf(glob: string): (relative: string) => boolean {
   if (glob.length > MAX_GLOB_CHARS || (glob.match(/\*+/g) ?? []).length > MAX_GLOB_STARS) return () => false;
   // Parentheses are literal, as in `app/(shop)/`: picomatch would pass them on as a regular expression's group.
@@ -86,7 +112,7 @@ export function matcherOf(glob: string): (relative: string) => boolean {
       .replace(/[()]/g, "\\$&")
       .replace(/\/$/, "/**") || "**";
   const matches = picomatch(pattern, { dot: true, noextglob: true, basename: !glob.includes("/") });
-  return (relative) => matches(relative);
+  return (relative) => matches(relative) || relative.startsWith(`${pattern}/`);
 }
 
 function* matchesIn(text: string, needle: string): Generator<Omit<TextMatch, "path">> {

@@ -1,7 +1,8 @@
 // For "Add files": the files whose path, symbols or text hold what the user has typed.
 import { setTimeout as sleep } from "node:timers/promises";
 import { definitionsIn } from "../run/context/definitions";
-import { type FileIndex, type IndexedFile, pathsOf } from "./file-index";
+import type { FileIndex, IndexedFile } from "./file-index";
+import { pathsOf } from "./file-view";
 import { COUNT_BITS, termOf, textOf } from "./summarize-file";
 import { mayHold } from "./trigrams";
 import { wordOfName } from "./words";

@@ -30,6 +30,7 @@ const OPENING_BYTES = 8192;
 const GOLDEN_OPENING = /^\s*\{\s*(?:"format":\s*\d+,\s*)?"protocol":\s*\{\s*"schema_version"/;
 
 const NOTHING = { terms: new Uint32Array(), words: 0, trigrams: new Uint8Array() };
+export const BINARY: FileSummary = { ...NOTHING, kind: "binary" };
 const decoder = new TextDecoder();
 const gathered = new Uint32Array(2 * MAX_RANKED_BYTES);
 
@@ -39,11 +40,14 @@ export function termOf(word: number, field: Field): number {
 
 export function summarizeFile(workspace: Workspace, path: string, size: number): FileSummary {
   const absolute = `${workspace.root}/${path}`;
-  if (size > MAX_RANKED_BYTES && opensAsBinary(absolute)) return { ...NOTHING, kind: "binary" };
+  if (size > MAX_RANKED_BYTES && opensAsBinary(absolute)) return BINARY;
   if (size > MAX_FILE_BYTES) return { ...NOTHING, kind: "too_large" };
   const bytes = readIfRegular(absolute, MAX_FILE_BYTES);
-  if (!bytes) return { ...NOTHING, kind: "unreadable" };
-  if (bytes.includes(0)) return { ...NOTHING, kind: "binary" };
+  return bytes ? summarizeText(path, bytes) : { ...NOTHING, kind: "unreadable" };
+}
+
+export function summarizeText(path: string, bytes: Buffer): FileSummary {
+  if (bytes.includes(0)) return BINARY;
   if (!isUtf8(bytes)) return { ...NOTHING, kind: "not_utf8", trigrams: trigramFilter(bytes) };
   const text = decoder.decode(bytes.subarray(0, MAX_RANKED_BYTES));
   if (path.endsWith(".json") && GOLDEN_OPENING.test(text)) return { ...NOTHING, kind: "golden" };

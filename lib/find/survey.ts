@@ -3,10 +3,9 @@ import type { LineRange } from "../engine/failure";
 import type { Context } from "../run/context/context";
 import { definitionsIn, topLevelNames } from "../run/context/definitions";
 import { bestPassages } from "./best-passages";
-import { type FileIndex, pathsOf } from "./file-index";
+import { type FileView, pathsOf } from "./file-view";
 import { type Mention, mentionsIn } from "./mentions";
 import { isNonSource, type Ranking, rankFiles } from "./rank-files";
-import { textOf } from "./summarize-file";
 import { eachWord } from "./words";
 
 export interface SurveyOptions {
@@ -42,15 +41,15 @@ const MAX_MAP_CHARS = 6000;
 const MAX_RANKED_MAP_CHARS = 4200;
 const MAX_SYMBOL_CHARS = 140;
 
-export function survey(index: FileIndex, options: SurveyOptions): Survey {
-  const paths = pathsOf(index);
-  const mentions = mentionsIn(index.workspace, options.request, paths);
+export function survey(view: FileView, options: SurveyOptions): Survey {
+  const paths = pathsOf(view);
+  const mentions = mentionsIn(view.workspace, options.request, paths);
   // Sent whole, the files of one stack trace would fill the budget. They go as picks, unless picking is off.
   const traced = new Set(mentions.flatMap(({ path, isNamed, isFrame }) => (isNamed && isFrame ? path : [])));
   const named = mentions.filter(
     ({ path, isNamed, isFrame }) => isNamed && (!isFrame || (options.max_files === 0 && paths.includes(path))),
   );
-  const ranking = rankFiles(index.files, options.request, mentions);
+  const ranking = rankFiles(view.files, options.request, mentions);
 
   const own = [...options.added, ...named.map(({ path }) => path)];
   // A report that mentions a test or an example has not said where the fix belongs.
@@ -59,7 +58,7 @@ export function survey(index: FileIndex, options: SurveyOptions): Survey {
   const dropped = new Set(options.passed_over);
   const least = (ranking.files[0]?.score ?? 0) * LEAST_SCORE;
   const places = Math.ceil(options.max_files * share);
-  const others = ranking.files.filter(({ path }) => path !== "AGENTS.md" && !own.includes(path));
+  const others = ranking.files.filter(({ path }) => !/(^|\/)(AGENTS|CLAUDE)\.md$/.test(path) && !own.includes(path));
   // A trace's files are sure of half of the places, and the rest go by rank.
   const sure = others.filter(({ path }) => traced.has(path)).slice(0, Math.ceil(places / 2));
   const ranked = others.filter((file) => !sure.includes(file) && (file.score >= least || traced.has(file.path)));
@@ -73,7 +72,7 @@ export function survey(index: FileIndex, options: SurveyOptions): Survey {
   const found = best.flatMap(({ path }, place): Survey["found"] => {
     const part = (weights[place] ?? 0) / weights.slice(place).reduce((sum, weight) => sum + weight);
     const room = Math.min(Math.max(left * part, MIN_PASSAGE_CHARS + OUTLINE_CHARS), options.max_file_chars);
-    const text = textOf(index.workspace, path);
+    const text = view.textOf(path);
     left -= Math.min(text.length, room) + HEADING_CHARS;
     if (text.length <= room) return [{ path }];
     const frames = mentions.flatMap((mention) => (mention.path === path && mention.line) || []);
@@ -81,17 +80,17 @@ export function survey(index: FileIndex, options: SurveyOptions): Survey {
     // Its lines are too long to show, as in minified code. The map still has it.
     return passages.length > 0 ? [{ path, passages }] : [];
   });
-  return { named, found, map: mapOf(index, paths, ranking) };
+  return { named, found, map: mapOf(view, paths, ranking) };
 }
 
-function mapOf({ workspace }: FileIndex, all: string[], ranking: Ranking): Survey["map"] {
+function mapOf(view: FileView, all: string[], ranking: Ranking): Survey["map"] {
   const symbols = new Map<string, string[]>();
   let used = 0;
   const add = (path: string, names: string[]): void => {
     symbols.set(path, names);
     used += [path, ...names].join(", ").length + 1;
   };
-  const described = (path: string): string[] => symbolsOf(path, textOf(workspace, path), ranking);
+  const described = (path: string): string[] => symbolsOf(path, view.textOf(path), ranking);
 
   for (const { path } of ranking.files) {
     if (used > MAX_RANKED_MAP_CHARS) break;

@@ -23,7 +23,7 @@ export const searchInput = z.object({
 export const showInput = z.object({ trace_id: z.string().describe("A trace's id, or the start of one.") });
 
 export function readFile(workspace: Workspace, input: z.infer<typeof readFileInput>): CallToolResult {
-  const file = readForPrompt(workspace, { path: input.path, origin: "named", ranges: [] });
+  const file = readForPrompt({ workspace }, { path: input.path, origin: "requested", ranges: [] });
   if (!("text" in file)) return refusal({ code: file.code, message: `${input.path} can't be read: ${file.reason}.` });
 
   const lines =

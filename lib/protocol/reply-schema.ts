@@ -84,6 +84,6 @@ function contextRequestSchema(): z.ZodType<ContextRequest> {
     z.object({ type: z.literal("read_file"), path: z.string(), start_line: count, end_line: count }),
     z.object({ type: z.literal("search"), query: z.string(), glob: z.string().optional() }),
     z.object({ type: z.literal("logs"), source: z.string().optional(), last_n: count }),
-    z.object({ type: z.literal("env") }),
+    z.object({ type: z.enum(["env", "diff", "check"]) }),
   ]);
 }

@@ -21,7 +21,9 @@ export type ContextRequest =
   | { type: "read_file"; path: string; start_line?: number; end_line?: number }
   | { type: "search"; query: string; glob?: string }
   | { type: "logs"; source?: string; last_n?: number }
-  | { type: "env" };
+  | { type: "env" }
+  | { type: "diff" }
+  | { type: "check" };
 
 export interface Reply {
   actions: Action[];

@@ -6,6 +6,6 @@ export const dynamic = "force-dynamic";
 
 export async function GET(request: Request): Promise<Response> {
   const query = new URL(request.url).searchParams.get("q") ?? "";
-  const found = await askFinder(currentWorkspace(), "suggest", [query], request.signal);
+  const found = await askFinder({ workspace: currentWorkspace() }, "suggest", [query], request.signal);
   return found.ok ? Response.json(found.value) : problemResponse(found);
 }

@@ -1,5 +1,6 @@
 import type { ContextRequest } from "../../protocol/reply";
 import type { Result } from "../../protocol/result";
+import { checkOutputForPrompt } from "./check-output";
 import { type Context, type ContextFile, type Lookup, type Search, withAsk, withFile } from "./context";
 import type { ContextBudget } from "./fit-context";
 import { ALL_LINES } from "./line-ranges";
@@ -16,19 +17,27 @@ export interface Matches {
 export interface Reader {
   /** The one spelling of a path that a model wrote. */
   pathOf: (raw: string) => string;
-  file: (path: string) => Pick<ContextFile, "sha256" | "text"> | { reason: string };
+  file: (path: string) => Pick<ContextFile, "sha256" | "text" | "secrets"> | { reason: string };
   search: (query: string, glob?: string) => Promise<Result<Matches>>;
   /** The last check's output. */
   logs: () => string | null;
   environment: () => Promise<string>;
+  // The rest need a real workspace.
+  /** The listing of all below a folder, within `room` characters; null if the path is no folder that may be listed. */
+  folder?: (path: string, room: number) => Promise<string | null>;
+  diff?: (room: number) => string;
+  /** Runs the user's check. Gives how it ended and its output, or why it was not run. */
+  check?: () => Promise<string>;
+  /** Requests for the lines that the stack frames of an output name. */
+  frames?: (output: string) => Promise<ContextRequest[]>;
+  /** The conventions that hold for these files. */
+  conventions?: (paths: string[]) => ContextFile[];
 }
 
 type Request<Type> = Extract<ContextRequest, { type: Type }>;
 
 const MAX_REQUESTS_A_ROUND = 100;
 const MAX_SEARCHES_A_ROUND = 16;
-const DEFAULT_LOG_LINES = 200;
-const MAX_LOG_CHARS = 20_000;
 const MAX_NAME_CHARS = 300;
 const TOO_MANY = {
   path: "further requests",
@@ -52,30 +61,41 @@ export async function answerRequests(
   const withheld = held.withheld.filter(({ path }) => path !== TOO_MANY.path);
   let context: Context = { ...held, withheld: taken.length < requests.length ? [...withheld, TOO_MANY] : withheld };
   const lookups: Lookup[] = [];
-  for (const request of taken) {
+  // One run of the check answers a whole round, and an older output would only take its place.
+  const check = taken.find(({ type }) => type === "check");
+  const queue = taken.filter((request) => request === check || !check || !["check", "logs"].includes(request.type));
+  for (const request of queue) {
     switch (request.type) {
       case "read_file": {
         const path = reader.pathOf(request.path).slice(0, MAX_NAME_CHARS);
         lookups.push({ kind: "read", key: path, hit: context.files.some((file) => file.path === path) });
-        context = withRequestedFile(context, { ...request, path }, reader);
+        const read = readThrough(context, path, reader);
+        const listing = "reason" in read ? await reader.folder?.(path, room) : null;
+        context = listing
+          ? withAnswer(context, { kind: "folder", title: path, text: listing })
+          : withRequestedFile(context, { ...request, path }, read);
         break;
       }
       case "search": {
         const title = titleOf(request);
-        const others = context.searches.filter((other) => other.title !== title);
-        lookups.push({ kind: "search", key: title, hit: others.length < context.searches.length });
-        const answer = results.filter((result) => result.title === title).slice(0, 1);
-        context = withAsk({ ...context, searches: [...others, ...answer] }, { type: "search", title });
+        lookups.push({ kind: "search", key: title, hit: context.searches.some((other) => other.title === title) });
+        context = results.filter((result) => result.title === title).reduce(withAnswer, context);
         break;
       }
+      case "diff": {
+        lookups.push({ kind: "diff", key: "", hit: false });
+        const text = reader.diff?.(room) ?? "Git can't be asked here.";
+        context = withAnswer(context, { kind: "diff", title: "status, and the disk against the last commit", text });
+        break;
+      }
+      case "check":
       case "logs": {
-        const lines = (reader.logs() ?? "No check has been run yet.").trimEnd().split("\n");
-        const logs = lines
-          .slice(-Math.max(1, request.last_n ?? DEFAULT_LOG_LINES))
-          .join("\n")
-          .slice(-MAX_LOG_CHARS);
-        lookups.push({ kind: "logs", key: "check", hit: logs === context.logs });
+        const output = request.type === "logs" ? lastLines(reader.logs(), request.last_n) : await reader.check?.();
+        const logs = checkOutputForPrompt(output ?? "No check can be run here.");
+        lookups.push({ kind: request.type, key: "check", hit: request.type === "logs" && logs === context.logs });
         context = withAsk({ ...context, logs }, { type: "logs" });
+        // The loop reaches these too.
+        queue.push(...((await reader.frames?.(logs)) ?? []));
         break;
       }
       case "env": {
@@ -86,19 +106,31 @@ export async function answerRequests(
       }
     }
   }
-  return { context, lookups };
+  const read = context.files.filter((file) => !held.files.some(({ path }) => path === file.path));
+  const conventions = reader.conventions?.(read.map(({ path }) => path)) ?? [];
+  return { context: conventions.reduce(withFile, context), lookups };
+}
+
+function withAnswer(context: Context, answer: Search): Context {
+  const others = context.searches.filter(({ title }) => title !== answer.title);
+  return withAsk({ ...context, searches: [...others, answer] }, { type: "search", title: answer.title });
+}
+
+function lastLines(output: string | null, count?: number): string {
+  const lines = (output ?? "No check has been run yet.").trimEnd().split("\n");
+  const cut = lines.length - Math.max(1, count ?? lines.length);
+  return (cut > 0 ? [`[… ${cut} earlier lines of the output left out …]`, ...lines.slice(cut)] : lines).join("\n");
 }
 
 function withRequestedFile(
   held: Context,
   { path, start_line, end_line }: Request<"read_file">,
-  reader: Reader,
+  read: ReturnType<typeof readThrough>,
 ): Context {
   const isRanged = start_line !== undefined || end_line !== undefined;
   const range = isRanged ? { start: start_line ?? 1, end: end_line ?? ALL_LINES.end } : null;
   const withheld = held.withheld.filter((other) => other.path !== path);
   const context = withAsk({ ...held, withheld }, { type: "file", path, range });
-  const read = readThrough(held, path, reader);
   if ("reason" in read) return { ...context, withheld: [...withheld, { path, reason: read.reason }] };
   return withFile(context, { ...read, ranges: [range ?? ALL_LINES] });
 }
@@ -106,7 +138,9 @@ function withRequestedFile(
 /** A file that is held is shown as it was read then, so that a prompt never has two versions of it. */
 function readThrough(context: Context, path: string, reader: Reader): ContextFile | { reason: string } {
   const read = context.files.find((file) => file.path === path) ?? reader.file(path);
-  return "reason" in read ? read : { path, sha256: read.sha256, text: read.text, origin: "requested", ranges: [] };
+  if ("reason" in read) return read;
+  const { sha256, text, secrets } = read;
+  return { path, sha256, text, secrets, origin: "requested", ranges: [] };
 }
 
 function titleOf({ query, glob }: Request<"search">): string {
@@ -121,5 +155,5 @@ async function search(context: Context, request: Request<"search">, reader: Read
   if (!found.ok) return { title, text: found.message };
   const files = found.value.paths.map((path) => readThrough(context, path, reader)).filter((read) => "text" in read);
   const { text, excerpts } = searchAnswer(request.query, files, room);
-  return { title, text: [...found.value.remarks, text || "No matches."].join("\n"), excerpts };
+  return { title, text: [text || "No matches.", ...found.value.remarks].join("\n"), excerpts };
 }

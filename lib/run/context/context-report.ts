@@ -1,5 +1,5 @@
 import type { LineRange } from "../../engine/failure";
-import type { FileOrigin } from "./context";
+import type { FileOrigin, SecretLines } from "./context";
 
 export interface ShownFile {
   path: string;
@@ -10,12 +10,14 @@ export interface ShownFile {
   whole: boolean;
   /** More of it was wanted than the budget had room for. A range that came as it was asked for is not cut. */
   is_cut?: boolean;
+  secret_lines?: SecretLines[];
 }
 
 /** What a prompt holds and what was cut, for the user and the trace. */
 export interface ContextReport {
   files: ShownFile[];
-  left_out: { what: string; reason: string }[];
+  /** `may_send` marks a file that the gate withheld, and that the user can send by naming it. */
+  left_out: { what: string; reason: string; may_send?: boolean }[];
   note_ids: string[];
   research: "injected" | "dropped" | null;
   stats: {

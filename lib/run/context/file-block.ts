@@ -1,5 +1,7 @@
 import type { LineRange } from "../../engine/failure";
-import type { ContextFile } from "./context";
+import { isCredentialPath } from "../../protocol/paths";
+import { whyLeftOut, withholdAll, withholdSecrets } from "../../secrets/gate";
+import type { ContextFile, SecretLines } from "./context";
 import { ALL_LINES, countLines, mergeRanges } from "./line-ranges";
 import { outlineOf } from "./outline";
 import { rankLines } from "./relevant-lines";
@@ -11,6 +13,7 @@ export interface FileBlock {
   ranges: LineRange[];
   /** Those of them that stand in it as they do in the file. */
   shown: LineRange[];
+  secret_lines: SecretLines[];
   outline: string[];
   total_lines: number;
 }
@@ -34,15 +37,21 @@ const IMAGE_LINE = "\0";
 
 const linesByFile = new WeakMap<ContextFile, string[]>();
 
-/** The lines as matching sees them: no BOM, and CRLF as LF. A notebook's pictures are taken out, but their lines count. */
+/** The lines as matching sees them: no BOM, and CRLF as LF. Secrets and a notebook's pictures are taken out, but their lines count. */
 export function linesOf(file: ContextFile): string[] {
   const known = linesByFile.get(file);
   if (known) return known;
-  const text = isNotebook(file) ? file.text.replace(EMBEDDED_IMAGE, imageStandIn) : file.text;
+  const text = isNotebook(file) ? sendableText(file).replace(EMBEDDED_IMAGE, imageStandIn) : sendableText(file);
   const lines = text.replace(/^\uFEFF/, "").split(/\r?\n/);
   if (lines.at(-1) === "") lines.pop();
   linesByFile.set(file, lines);
   return lines;
+}
+
+/** Every FILE block, outline and search answer is made of this text, wherever the file came from. */
+function sendableText({ path, text, secrets }: ContextFile): string {
+  if (secrets) return text;
+  return isCredentialPath(path) ? withholdAll(text) : withholdSecrets(text, { path });
 }
 
 function isNotebook({ path }: ContextFile): boolean {
@@ -56,10 +65,16 @@ function imageStandIn(image: string): string {
 /** The parts of some ranges whose lines pass a test. */
 export function linesWhere(file: ContextFile, ranges: LineRange[], passes: (line: string) => boolean): LineRange[] {
   const lines = linesOf(file);
-  const single = mergeRanges(ranges, lines.length).flatMap(({ start, end }) =>
-    lines.slice(start - 1, end).flatMap((line, at) => (passes(line) ? [{ start: start + at, end: start + at }] : [])),
-  );
-  return mergeRanges(single, lines.length);
+  const found: LineRange[] = [];
+  for (const { start, end } of mergeRanges(ranges, lines.length)) {
+    for (let line = start; line <= end; line += 1) {
+      if (!passes(lines[line - 1] ?? "")) continue;
+      const last = found.at(-1);
+      if (last?.end === line - 1) last.end = line;
+      else found.push({ start: line, end: line });
+    }
+  }
+  return found;
 }
 
 function headingOf({ path, sha256 }: ContextFile): string {
@@ -70,22 +85,35 @@ function headingOf({ path, sha256 }: ContextFile): string {
 export function fileBlock(file: ContextFile, wanted: LineRange[], outline: string[] = []): FileBlock {
   const lines = linesOf(file);
   const ranges = mergeRanges(wanted, lines.length);
-  const printed = isNotebook(file) ? linesWhere(file, ranges, (line) => !line.startsWith(IMAGE_LINE)) : ranges;
-  const shown = isNotebook(file) ? linesWhere(file, printed, (line) => !line.includes(IMAGE_MARKER)) : ranges;
+  const secret_lines = linesWhere(file, ranges, (line) => whyLeftOut(line) !== undefined).map((range) => ({
+    ...range,
+    reason: whyLeftOut(lines[range.start - 1] ?? "") ?? "",
+  }));
+  const printed = linesWhere(file, ranges, (line) => !line.startsWith(IMAGE_LINE) && !whyLeftOut(line));
+  const shown = isNotebook(file) ? linesWhere(file, printed, (line) => !line.includes(IMAGE_MARKER)) : printed;
   const gap = (start: number, end: number): string[] => (start <= end ? [`[… lines ${start}-${end} left out …]`] : []);
-  const body = printed.flatMap(({ start, end }, index) => [
-    ...gap((printed[index - 1]?.end ?? 0) + 1, start - 1),
-    lines.slice(start - 1, end).join("\n"),
+  const parts = [...printed, ...secret_lines].sort((first, second) => first.start - second.start);
+  const body = parts.flatMap((part, index) => [
+    ...gap((parts[index - 1]?.end ?? 0) + 1, part.start - 1),
+    isSecret(part) ? secretGap(part) : lines.slice(part.start - 1, part.end).join("\n"),
   ]);
   const kept = countLines(ranges) < lines.length ? outline : [];
   const text = [
     headingOf(file),
     ...body,
-    ...gap((printed.at(-1)?.end ?? 0) + 1, lines.length),
+    ...gap((parts.at(-1)?.end ?? 0) + 1, lines.length),
     END,
     ...(kept.length > 0 ? [OUTLINE_HEADING, ...kept] : []),
   ].join("\n");
-  return { text, ranges, shown, outline: kept, total_lines: lines.length };
+  return { text, ranges, shown, secret_lines, outline: kept, total_lines: lines.length };
+}
+
+function isSecret(part: LineRange): part is SecretLines {
+  return "reason" in part;
+}
+
+function secretGap({ start, end, reason }: SecretLines): string {
+  return `[… ${start === end ? `line ${start}` : `lines ${start}-${end}`} left out: ${reason} …]`;
 }
 
 export function sizeOf(file: ContextFile, range = ALL_LINES): number {
@@ -108,7 +136,7 @@ export function cutBlock(file: ContextFile, ranges: LineRange[], room: number, r
     for (let index = Math.max(start, 1) - 1; index < Math.min(end, lines.length); index += 1) {
       if (isPicked[index]) continue;
       const line = lines[index] ?? "";
-      const cost = line.length + 1 + (marked && !line.includes(IMAGE_MARKER) ? 0 : MARKER_CHARS);
+      const cost = line.length + 1 + (marked && !line.includes(IMAGE_MARKER) && !whyLeftOut(line) ? 0 : MARKER_CHARS);
       if (cost > left) return;
       isPicked[index] = 1;
       picked.push({ start: index + 1, end: index + 1 });

@@ -1,5 +1,7 @@
 // Finds room for what the model has asked for: in this round, and in earlier ones.
+
 import type { LineRange } from "../../engine/failure";
+import { withholdSecrets } from "../../secrets/gate";
 import {
   type Ask,
   type Context,
@@ -13,12 +15,18 @@ import { sizeOf } from "./file-block";
 import { ALL_LINES, covers } from "./line-ranges";
 import { type Fitting, NO_ROOM, notSentBlock } from "./packer";
 
-export function searchBlock({ title, text }: Search): string {
-  return `SEARCH ${title}:\n${text}`;
+const HEADINGS = { search: "SEARCH", folder: "FOLDER", diff: "GIT" };
+
+export function searchBlock({ kind, title, text }: Search): string {
+  return `${HEADINGS[kind ?? "search"]} ${title}:\n${text}`;
+}
+
+function nameOf({ kind, title }: Search): string {
+  return kind === "diff" ? "git's changes" : `the ${kind ?? "search"} ${title}`;
 }
 
 export function logsBlock({ logs }: Context): string {
-  return logs === null ? "" : `LOGS (the last check):\n${logs}`;
+  return logs === null ? "" : `LOGS (the last check):\n${withholdSecrets(logs)}`;
 }
 
 export function environmentBlock({ environment }: Context): string {
@@ -64,7 +72,7 @@ function fitText(fitting: Fitting, ask: Exclude<Ask, { type: "file" }>): void {
   const { context, packer } = fitting;
   if (ask.type === "search") {
     const search = context.searches.find(({ title }) => title === ask.title);
-    if (search && packer.held(searchBlock(search))) packer.notices.push(sentBlock(`the search ${search.title}`));
+    if (search && packer.held(searchBlock(search))) packer.notices.push(sentBlock(nameOf(search)));
     if (search) packer.missing += fitSearch(fitting, search);
     return;
   }
@@ -97,7 +105,7 @@ function mayHoldWhole({ context, packer, budget: { max_files } }: Fitting, file:
 
 /** Gives the number of characters that found no room. */
 function fitSearch({ context, packer }: Fitting, search: Search): number {
-  const what = `the search ${search.title}`;
+  const what = nameOf(search);
   const hashes = currentHashes(context);
   const excerpts = (search.excerpts ?? []).filter(({ path, sha256 }) => hashes.get(path) === sha256);
   const charsOf = (parts: { text: string }[]): number => parts.reduce((sum, { text }) => sum + text.length, 0);

@@ -1,3 +1,4 @@
+import { WITHHELD_FILE, withholdSecrets } from "../../secrets/gate";
 import { byUrgency, type Context, type ContextBudget, type ContextFile, isNamed, isWantedWhole } from "./context";
 import type { ContextReport } from "./context-report";
 import { linesOf, sizeOf } from "./file-block";
@@ -36,7 +37,7 @@ export function fitContext(context: Context, request: string, budget: ContextBud
 
   const mapRoom = Math.min(MAX_MAP_CHARS, packer.room / 20);
   const map = context.map && !held ? packer.take("the map", mapBlock(context.map, mapRoom)) : "";
-  const memory = context.memory && packer.take("project memory", `PROJECT_MEMORY:\n${context.memory}`);
+  const memory = context.memory && packer.take("project memory", `PROJECT_MEMORY:\n${withholdSecrets(context.memory)}`);
   for (const file of unseen(fitting).filter(({ origin }) => origin === "instructions")) {
     packer.addFile(file, request, Math.min(budget.max_file_chars, packer.room / 10));
   }
@@ -49,7 +50,9 @@ export function fitContext(context: Context, request: string, budget: ContextBud
   packer.reserve = 0;
   fitNamed(fitting, named, packer.room);
 
-  const notes = context.notes.map(({ id, text }) => packer.take(`the note ${id}`, `NOTE (reference):\n${text}`));
+  const notes = context.notes.map(({ id, text }) =>
+    packer.take(`the note ${id}`, `NOTE (reference):\n${withholdSecrets(text)}`),
+  );
   const research = fitResearch(fitting);
   const planned = context.files.filter((file) => file.origin === "planned" && isNew(fitting, file));
   fitNamed(fitting, planned, packer.room / 2);
@@ -161,7 +164,11 @@ function reportOf(fitting: Fitting, more: Pick<ContextReport, "note_ids" | "rese
   const logs = logsBlock(context);
   return {
     files: files.sort(byUrgency),
-    left_out: [...packer.leftOut].map(([what, reason]) => ({ what, reason })),
+    left_out: [...packer.leftOut].map(([what, reason]) => ({
+      what,
+      reason,
+      ...(reason === WITHHELD_FILE && { may_send: true }),
+    })),
     ...more,
     stats: {
       context_files_count: files.length,

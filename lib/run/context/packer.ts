@@ -117,7 +117,9 @@ export class Packer {
   /** Whether the prompt shows these lines, here or further up. With none: whether it shows anything of the file. */
   shows(file: ContextFile, ranges: LineRange[] = []): boolean {
     const entry = this.#shown.get(file.path);
-    return entry !== undefined && (entry.whole || covers(entry.shown, fileBlock(file, ranges).shown));
+    if (!entry || entry.whole) return entry !== undefined;
+    const { shown, secret_lines } = fileBlock(file, ranges);
+    return covers(entry.shown, shown) && covers(entry.secret_lines ?? [], secret_lines);
   }
 
   /** Each file of the whole prompt, with all the lines of it that are shown anywhere. */
@@ -131,11 +133,17 @@ export class Packer {
     this.#note({ ...file, ...block }, countLines(block.ranges) === block.total_lines ? false : isCut || undefined);
   }
 
-  #note({ path, sha256: hash, origin, shown, total_lines }: Omit<ShownFile, "whole">, isCut?: boolean): void {
+  #note(file: Omit<ShownFile, "whole">, isCut?: boolean): void {
+    const { path, sha256: hash, origin, shown, total_lines } = file;
     const before = this.#shown.get(path);
     const all = mergeRanges([...(before?.shown ?? []), ...shown], total_lines);
     const whole = countLines(all) === total_lines;
     const is_cut = !whole && (isCut ?? before?.is_cut ?? false);
-    this.#shown.set(path, { path, sha256: hash, origin, shown: all, total_lines, whole, is_cut });
+    const gaps = new Map(
+      [...(before?.secret_lines ?? []), ...(file.secret_lines ?? [])].map((gap) => [gap.start, gap]),
+    );
+    const secret_lines = [...gaps.values()].filter((gap) => !covers(all, [gap]));
+    const withheld = secret_lines.length > 0 && { secret_lines };
+    this.#shown.set(path, { path, sha256: hash, origin, shown: all, total_lines, whole, is_cut, ...withheld });
   }
 }

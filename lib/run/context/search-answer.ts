@@ -1,4 +1,5 @@
 import type { LineRange } from "../../engine/failure";
+import { whyLeftOut } from "../../secrets/gate";
 import type { ContextFile, Excerpt, Search } from "./context";
 import { fileBlock, linesOf, linesWhere } from "./file-block";
 
@@ -47,7 +48,7 @@ function hitsIn(file: ContextFile, needle: string): LineRange[] {
   const hits: LineRange[] = [];
   for (let index = 0; index < lines.length && hits.length < MAX_HITS_A_FILE; index += 1) {
     const window = height === 1 ? lines[index] : lines.slice(index, index + height).join("\n");
-    if (window?.includes(needle)) hits.push({ start: index + 1, end: index + height });
+    if (window?.includes(needle) && !whyLeftOut(window)) hits.push({ start: index + 1, end: index + height });
   }
   return hits;
 }
@@ -65,6 +66,13 @@ function listingOf({ file, ranges }: Hits, needle: string): string {
 function excerptOf(file: ContextFile, hits: LineRange[], around: number): Excerpt {
   const wide = hits.map(({ start, end }) => ({ start: start - around, end: end + around }));
   const short = linesWhere(file, wide, (line) => line.length <= MAX_EXCERPT_LINE_CHARS);
-  const { text, shown, total_lines } = fileBlock(file, short);
-  return { path: file.path, sha256: file.sha256, text, shown, total_lines };
+  const { text, shown, total_lines, secret_lines } = fileBlock(file, short);
+  return {
+    path: file.path,
+    sha256: file.sha256,
+    text,
+    shown,
+    total_lines,
+    ...(secret_lines.length > 0 && { secret_lines }),
+  };
 }

@@ -1,19 +1,20 @@
 import { askFinder } from "../../find/file-finder";
+import type { Files } from "../../find/finder-main";
 import type { Mention } from "../../find/mentions";
 import type { Survey } from "../../find/survey";
 import type { ContextRequest } from "../../protocol/reply";
 import type { Result } from "../../protocol/result";
 import { memoryText, readMemory } from "../../research/memory";
 import { chooseNotes } from "../../research/notes";
-import { type Context, type ContextFile, emptyContext, type Lookup, withFile } from "../../run/context/context";
+import { type Context, emptyContext, type Lookup, withFile } from "../../run/context/context";
 import type { Host } from "../../runner/host";
 import { generatedTest } from "../../workspace/read/generated-files";
-import type { Workspace } from "../../workspace/workspace";
-import { readForPrompt, type WantedFile, withWishedFile } from "./read-for-prompt";
+import { conventionsFor, readForPrompt, type WantedFile, withWishedFile } from "./read-for-prompt";
 
 const LINES_AROUND_A_FRAME = 30;
 /** Python prints the innermost frame last, and most other languages first. */
 const FRAMES_AT_AN_END = 4;
+const PICKS_AT_HAND = 3;
 const MAX_NAMED_FILES = 40;
 /** Found files are guesses, so most of the budget is kept for what the model then asks for. */
 const FOUND_SHARE = 0.35;
@@ -36,11 +37,11 @@ export interface ContextWishes {
   /** Found files that the user does not want sent. */
   dropped?: string[];
   /** The files that the session's last run held. */
-  earlier: Pick<ContextFile, "path" | "origin" | "ranges">[];
+  earlier: WantedFile[];
   research: Context["research"];
 }
 
-/** Reads what a new request needs: the map, AGENTS.md, the files that it names or is about, memory and notes. */
+/** Reads what a new request needs: the map, the conventions, the files that it names or is about, memory and notes. */
 export async function gatherContext(host: Host, wishes: ContextWishes, signal?: AbortSignal): Promise<Gathered> {
   const { workspace, settings } = host;
   const surveyed = await surveyFor(host, wishes, signal);
@@ -63,28 +64,49 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
   };
 
   const picked = wishes.picks.map((path): WantedFile => ({ path, origin: "named", ranges: [] }));
-  const named = [...picked, ...filesOfMentions(mentions, "named")];
-  for (const wanted of named) context = withWishedFile(workspace, context, wanted);
+  const named = [
+    ...picked,
+    ...filesOfMentions(
+      mentions.filter(({ isFrame }) => !isFrame),
+      "named",
+    ),
+  ];
+  for (const wanted of named) context = withWishedFile(host, context, wanted);
+  // The user did not choose the files of a pasted stack trace, so their secrets stay.
+  context = withReadable(
+    host,
+    context,
+    filesOfMentions(
+      mentions.filter(({ isFrame }) => isFrame),
+      "named",
+    ),
+  );
 
   // "Make it 7 instead" is about the same files as before, and they keep their share of the budget.
   const carried = wishes.earlier.map((file): WantedFile => {
     const wasNamed = file.origin === "named" || file.origin === "failed";
     return { ...file, origin: wasNamed && named.length === 0 ? "named" : "earlier" };
   });
-  context = withReadable(workspace, context, [
-    { path: "AGENTS.md", origin: "instructions", ranges: [] },
-    ...carried,
-    ...found.map((file): WantedFile => ({ ...file, origin: "found", ranges: [] })),
-  ]);
+  context = withReadable(host, context, carried);
+  const chosen = context.files.map(({ path }) => path);
+  context = withReadable(
+    host,
+    context,
+    found.map((file): WantedFile => ({ ...file, origin: "found", ranges: [] })),
+  );
+  // A pick is a guess, so its folder's conventions count only where no file was chosen.
+  const atHand = chosen.length > 0 ? chosen : found.slice(0, PICKS_AT_HAND).map(({ path }) => path);
+  context = conventionsFor(host, [".", ...atHand]).reduce(withFile, context);
   return { context, lookups: context.files.map(({ path }) => ({ kind: "read", key: path, hit: false })) };
 }
 
 /** The files that a request names, those that are found for it, and its map. */
 function surveyFor(
-  { workspace, settings }: Host,
+  host: Host,
   { goal, picks, dropped = [], earlier }: ContextWishes,
   signal?: AbortSignal,
 ): Promise<Result<Survey>> {
+  const { settings } = host;
   const max_files = settings.context_auto_files;
   const options = {
     request: goal,
@@ -94,16 +116,16 @@ function surveyFor(
     max_chars: Math.min(settings.context_max_total_chars * FOUND_SHARE, (max_files + 2) * MAX_CHARS_A_FOUND_FILE),
     max_file_chars: settings.context_max_file_chars,
   };
-  return askFinder(workspace, "survey", [options], signal);
+  return askFinder(host, "survey", [options], signal);
 }
 
 /** APPLY works from its PLAN's context as it was then, and gets the files that the plan names. */
 export async function contextForPlan(
-  workspace: Workspace,
+  source: Files,
   planned: Context,
   plan: { summary: string; reread: string[]; dropped: string[] },
 ): Promise<Gathered> {
-  const mentions = await askFinder(workspace, "mentions", [plan.summary]);
+  const mentions = await askFinder(source, "mentions", [plan.summary]);
   const wishes = filesOfMentions(mentions.ok ? mentions.value : [], "planned").filter(
     ({ path }) => !plan.dropped.includes(path),
   );
@@ -114,8 +136,12 @@ export async function contextForPlan(
     const held = context.files.find(({ path }) => path === wanted.path);
     context = held
       ? withFile(context, { ...held, ...wanted, passages: undefined })
-      : withWishedFile(workspace, context, wanted);
+      : withWishedFile(source, context, wanted);
   }
+  context = conventionsFor(
+    source,
+    wishes.map(({ path }) => path),
+  ).reduce(withFile, context);
   return {
     context,
     lookups: context.files.map(({ path }) => ({
@@ -126,10 +152,11 @@ export async function contextForPlan(
   };
 }
 
-/** The lines around the frames of a pasted stack trace, as a model would ask for them. */
-export async function framesIn(workspace: Workspace, message: string): Promise<ContextRequest[]> {
-  const mentions = await askFinder(workspace, "mentions", [message]);
-  const frames = mentions.ok ? mentions.value.filter(({ isFrame }) => isFrame) : [];
+/** The lines around the frames of a stack trace, or the errors of a compiler, as a model would ask for them. */
+export async function framesIn(files: Files, message: string): Promise<ContextRequest[]> {
+  const mentions = await askFinder(files, "mentions", [message]);
+  const placed = mentions.ok ? mentions.value.filter(({ line, isNamed }) => isNamed && line !== null) : [];
+  const frames = [...new Map(placed.map((frame) => [`${frame.path}:${frame.line}`, frame])).values()];
   const ends = frames.filter((_, at) => at < FRAMES_AT_AN_END || at >= frames.length - FRAMES_AT_AN_END);
   return filesOfMentions(ends, "requested").flatMap(({ path, ranges }) =>
     ranges.map(({ start, end }) => ({ type: "read_file", path, start_line: start, end_line: end })),
@@ -149,9 +176,9 @@ function filesOfMentions(mentions: Mention[], origin: WantedFile["origin"]): Wan
 }
 
 /** Nobody asked for these by name, so one that can't be sent is left out without a word. */
-function withReadable(workspace: Workspace, context: Context, wishes: WantedFile[]): Context {
+function withReadable(files: Files, context: Context, wishes: WantedFile[]): Context {
   return wishes.reduce((sofar, wanted) => {
-    const read = readForPrompt(workspace, wanted);
+    const read = readForPrompt(files, wanted);
     return "text" in read ? withFile(sofar, read) : sofar;
   }, context);
 }

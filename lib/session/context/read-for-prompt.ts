@@ -1,12 +1,15 @@
-import { isAbsolute, relative } from "node:path";
-import type { Entry } from "../../engine/snapshot";
+import { existsSync } from "node:fs";
+import { isAbsolute, join, posix, relative } from "node:path";
+import type { Entry, Snapshot } from "../../engine/snapshot";
+import type { Files } from "../../find/finder-main";
 import type { ErrorCode } from "../../protocol/error-codes";
-import { isProtectedPath, normalizePath } from "../../protocol/paths";
+import { isCredentialPath, isDependencyPath, isProtectedPath, normalizePath } from "../../protocol/paths";
 import { type Context, type ContextFile, currentHashes, withFile } from "../../run/context/context";
+import { isWithheldFile, WITHHELD_FILE, withholdSecrets } from "../../secrets/gate";
+import { leadOf, repositoryAround } from "../../workspace/read/git-repository";
 import { readSnapshots } from "../../workspace/read/read-snapshots";
-import type { Workspace } from "../../workspace/workspace";
 
-export type WantedFile = Pick<ContextFile, "path" | "origin" | "ranges">;
+export type WantedFile = Pick<ContextFile, "path" | "origin" | "ranges" | "secrets">;
 
 /** Why a file is not sent. */
 interface Withheld {
@@ -25,59 +28,98 @@ const WITHHELD: Record<Exclude<Entry["type"], "text"> | "generated", Withheld> =
   outside: { code: "ERR_INVALID_PATH", reason: "it is not a path inside the workspace" },
   protected: { code: "ERR_PROTECTED_PATH", reason: "it is protected, as it may hold secrets" },
   unreadable: { code: "ERR_IO", reason: "it can't be read" },
-  generated: {
-    code: "ERR_PROTECTED_PATH",
-    reason: "it is git-ignored or generated, and is sent only when the user names it",
-  },
+  generated: { code: "ERR_PROTECTED_PATH", reason: WITHHELD_FILE },
 };
 
-/** A file as a prompt may hold it, or the reason why it may not. */
-export function readForPrompt(workspace: Workspace, wanted: WantedFile): ContextFile | Withheld {
+const CONVENTIONS = ["AGENTS.md", "CLAUDE.md"];
+const CONVENTIONS_ABOVE = /^(\.\.\/)+(AGENTS|CLAUDE)\.md$/;
+/** Each takes up to a tenth of the budget. */
+const MAX_CONVENTIONS = 4;
+
+/**
+ * A file as a prompt may hold it, or the reason why it may not. A draft's text goes before the disk's. Only a file that
+ * is wanted with `secrets: "sent"` comes whole whatever it holds.
+ */
+export function readForPrompt(files: Files, wanted: WantedFile): ContextFile | Withheld {
   // Shells complete paths in full, and a model copies them from a stack trace.
-  const path = normalizePath(isAbsolute(wanted.path) ? relative(workspace.root, wanted.path) : wanted.path);
-  if (!path.ok) return WITHHELD.outside;
-  if (isProtectedPath(path.value)) return WITHHELD.protected;
-  const [snapshot] = Object.values(readSnapshots(workspace, [{ path: path.value, list_folder: false }]));
-  if (snapshot?.entry.type !== "text") return WITHHELD[snapshot?.entry.type ?? "absent"];
-  if (snapshot.generated && wanted.origin !== "named") return WITHHELD.generated;
-  return { ...wanted, path: path.value, sha256: snapshot.entry.sha256, text: snapshot.entry.text };
+  const written = isAbsolute(wanted.path) ? relative(files.workspace.root, wanted.path) : wanted.path;
+  const normalized = normalizePath(written);
+  const path = normalized.ok ? normalized.value : written;
+  if (isProtectedPath(path)) return WITHHELD.protected;
+  const snapshot = normalized.ok ? lookAt(files, path) : lookAbove(files, path);
+  if (snapshot?.entry.type !== "text") return WITHHELD[snapshot?.entry.type ?? "outside"];
+
+  const { real_path, generated, entry } = snapshot;
+  const file = { ...wanted, path, sha256: entry.sha256 };
+  if (wanted.secrets === "sent") return { ...file, text: entry.text };
+  // A dependency is ignored only because it can be installed again.
+  const isWithheld = isWithheldFile({ path: real_path, generated: generated && !isDependencyPath(real_path) });
+  if (isWithheld || isCredentialPath(path)) return WITHHELD.generated;
+  return { ...file, text: withholdSecrets(entry.text, { path: real_path }), secrets: "withheld" };
 }
 
-/** Adds a file to a context, or the reason why it is withheld. */
-export function withWishedFile(workspace: Workspace, context: Context, wanted: WantedFile): Context {
-  const read = readForPrompt(workspace, wanted);
+function lookAt({ workspace, draft }: Files, path: string): Snapshot | undefined {
+  const drafted = draft?.get(path);
+  if (drafted) return { real_path: drafted.from ?? path, generated: drafted.generated, entry: drafted.entry };
+  return readSnapshots(workspace, [{ path, list_folder: false }])[path];
+}
+
+/** Outside the workspace, only the conventions of its own repository are read. */
+function lookAbove({ workspace }: Files, path: string): Snapshot | undefined {
+  const repository = CONVENTIONS_ABOVE.test(path) ? repositoryAround(workspace.root) : null;
+  const fromTop = repository && normalizePath(posix.join(leadOf(repository, workspace.root), path));
+  return fromTop?.ok ? lookAt({ workspace: { ...workspace, root: repository?.top ?? "" } }, fromTop.value) : undefined;
+}
+
+/** For each path, the nearest AGENTS.md or CLAUDE.md that may be sent, up to the git root. The first paths go first. */
+export function conventionsFor(files: Files, paths: string[]): ContextFile[] {
+  const { root } = files.workspace;
+  const height = leadOf(repositoryAround(root) ?? { top: root }, root).split("/").length - 1;
+  const above = Array.from({ length: height }, (_, at) => "../".repeat(at + 1));
+  const found = new Map<string, ContextFile>();
+  const isFoundAt = (path: string): boolean => {
+    if (found.has(path)) return true;
+    if (!files.draft?.has(path) && !existsSync(join(root, path))) return false;
+    const read = readForPrompt(files, { path, origin: "instructions", ranges: [] });
+    if ("text" in read) found.set(path, read);
+    return "text" in read;
+  };
+  for (const path of paths.filter((each) => !isDependencyPath(each) && !each.startsWith("../"))) {
+    const folders = Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1)).reverse();
+    [...folders, "", ...above].flatMap((folder) => CONVENTIONS.map((name) => folder + name)).some(isFoundAt);
+  }
+  return [...found.values()].slice(0, MAX_CONVENTIONS);
+}
+
+/** Adds a file to a context, or the reason why it is withheld. One that the user names is sent with its secrets. */
+export function withWishedFile(files: Files, context: Context, wanted: WantedFile): Context {
+  const read = readForPrompt(files, wanted.origin === "named" ? { ...wanted, secrets: "sent" } : wanted);
   const withheld = context.withheld.filter(({ path }) => path !== wanted.path);
   if ("text" in read) return withFile({ ...context, withheld }, read);
   return { ...context, withheld: [...withheld, { path: wanted.path.slice(0, 300), reason: read.reason }] };
 }
 
-/** A file that is held was let in once, so being generated does not keep it out now. */
-function readAgain(workspace: Workspace, file: ContextFile): ContextFile | Withheld {
-  const read = readForPrompt(workspace, { ...file, origin: "named" });
-  return "text" in read ? { ...read, origin: file.origin } : read;
-}
-
 /** The files of a context, and of its searches, that are no longer as it holds them. */
-export function changedSince(workspace: Workspace, context: Context): string[] {
+export function changedSince(files: Files, context: Context): string[] {
   return [...currentHashes(context)].flatMap(([path, sha256]) => {
-    const read = readForPrompt(workspace, { path, origin: "named", ranges: [] });
-    return "text" in read && read.sha256 === sha256 ? [] : [path];
+    const { entry } = (path.startsWith("../") ? lookAbove(files, path) : lookAt(files, path)) ?? {};
+    return entry?.type === "text" && entry.sha256 === sha256 ? [] : [path];
   });
 }
 
-/** The searches of a context whose files are all still as they were. */
-function freshSearches(workspace: Workspace, context: Context): Context["searches"] {
-  const changed = new Set(changedSince(workspace, { ...context, files: [] }));
-  return context.searches.filter(({ excerpts = [] }) => !excerpts.some(({ path }) => changed.has(path)));
+/** The searches of a context whose files are all still as they were. A listing or a diff can't be known to be. */
+function freshSearches(files: Files, context: Context): Context["searches"] {
+  const changed = new Set(changedSince(files, { ...context, files: [] }));
+  return context.searches.filter(({ kind, excerpts = [] }) => !kind && !excerpts.some(({ path }) => changed.has(path)));
 }
 
 /** The same context, with its files as they are now. */
-export function refreshed(workspace: Workspace, context: Context): Context {
-  const reads = context.files.map((file) => ({ path: file.path, read: readAgain(workspace, file) }));
+export function refreshed(files: Files, context: Context): Context {
+  const reads = context.files.map((file) => ({ path: file.path, read: readForPrompt(files, file) }));
   return {
     ...context,
     files: reads.flatMap(({ read }) => ("text" in read ? [read] : [])),
-    searches: freshSearches(workspace, context),
+    searches: freshSearches(files, context),
     withheld: [
       ...context.withheld,
       ...reads.flatMap(({ path, read }) => ("text" in read ? [] : [{ path, reason: read.reason }])),

@@ -1,4 +1,4 @@
-// What git knows that a folder's files don't tell: its settings, and which files it tracks.
+// What git knows that a folder's files don't tell: its settings, which files it tracks, and their last commit.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
@@ -32,6 +32,8 @@ const SETTINGS_KEPT_MS = 2000;
 /** A cloned repository's configuration can name programs. These are the ways in which listing files could start one. */
 const RUN_NOTHING = ["--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"];
 const FETCH_NOTHING = { GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0" };
+
+const EMPTY_VARIABLE = "PAPAYU_NO_FILTER";
 
 const knownSettings = new Map<string, { until: number; settings: IgnoreSettings }>();
 const knownTracked = new Map<string, Tracked>();
@@ -87,6 +89,42 @@ export function trackedIn(repository: Repository): Tracked {
   return { stamp, has };
 }
 
+/** The branch, and each changed or untracked file below a folder, with its two-letter code. Null if git can't say. */
+export function gitStatus(folder: string): { branch: string; changes: { code: string; path: string }[] } | null {
+  const repository = repositoryAround(folder);
+  if (!repository) return null;
+  const lead = leadOf(repository, folder);
+  // To compare a file, git would run the programs that its configuration names as filters.
+  const filters = askGit(repository, ["config", "-z", "--name-only", "--get-regexp", "^filter\\."]).split("\0");
+  const noFilters = filters.filter(Boolean).map((name) => `--config-env=${name}=${EMPTY_VARIABLE}`);
+  const options = [
+    "--porcelain",
+    "-z",
+    "--branch",
+    "--no-renames",
+    "--untracked-files=all",
+    "--ignore-submodules=dirty",
+  ];
+  const command = [...noFilters, "--literal-pathspecs", "status", ...options, "--", lead || "."];
+  const [branch, ...entries] = askGit(repository, command).split("\0").filter(Boolean);
+  if (!branch) return null;
+  const changes = entries.map((entry) => ({ code: entry.slice(0, 2), path: entry.slice(3 + lead.length) }));
+  return { branch: branch.slice(3), changes };
+}
+
+/** A file below a folder as the last commit has it; null if it has none, or an empty one. */
+export function committedText(folder: string, relative: string): string | null {
+  const repository = repositoryAround(folder);
+  return (
+    (repository && askGit(repository, ["cat-file", "blob", `HEAD:${leadOf(repository, folder)}${relative}`])) || null
+  );
+}
+
+/** A folder's path from the top of its repository, with a closing slash; empty for the top itself. */
+export function leadOf({ top }: Pick<Repository, "top">, folder: string): string {
+  return top === folder ? "" : `${path.relative(top, folder).replaceAll(path.sep, "/")}/`;
+}
+
 function withFolders(files: string[]): Set<string> {
   const paths = new Set<string>();
   for (let name of files) {
@@ -102,7 +140,7 @@ function askGit({ top, gitFolder }: Repository, command: string[]): string {
   const place = ["-C", top, `--git-dir=${gitFolder}`, `--work-tree=${top}`];
   const { status, stdout } = spawnSync("git", [...RUN_NOTHING, ...place, ...command], {
     cwd,
-    env: { ...inherited, ...FETCH_NOTHING },
+    env: { ...inherited, ...FETCH_NOTHING, [EMPTY_VARIABLE]: "" },
     stdio: ["ignore", "pipe", "ignore"],
     encoding: "utf8",
     maxBuffer: Number.POSITIVE_INFINITY,

@@ -62,7 +62,7 @@ export const runStartSchema = z.object({
   /** The model may answer NEEDS_ONLINE_RESEARCH. */
   research: flag,
   /** What to do about a change that breaks a file. Without this it is previewed, with a warning. */
-  on_damage: z.enum(["mend", "refuse"]).optional(),
+  on_damage: z.enum(["mend", "refuse_syntax", "refuse"]).optional(),
   /** How often the model may ask for more context. Without this it may not. */
   max_context_rounds: z.int().min(0).optional(),
   /** An absolute path that means a file of the workspace is made relative, and does not end the run. */

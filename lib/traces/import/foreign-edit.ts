@@ -1,1 +1,0 @@
-export * from "../../agents/json-lines/foreign-edit";

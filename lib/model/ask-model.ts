@@ -1,4 +1,4 @@
-import { type Result, refuse, succeed } from "../protocol/result";
+import { type Refusal, refuse } from "../protocol/result";
 import { totalUsage, type Usage } from "../protocol/usage";
 import type { Settings } from "../settings/settings";
 import type { Call } from "./apis/model-api";
@@ -8,9 +8,9 @@ import { adaptCall, type Dialect, recallDialect, rememberDialect } from "./diale
 import { endpointUrl, NO_SERVER } from "./endpoint";
 import { exchange, refusalOf } from "./exchange";
 import { pause, retryDelayMs } from "./http";
-import { cutPromptWarning, judgeCompletion } from "./judge-completion";
-import type { ModelAnswer, Question } from "./question";
-import { isTransient } from "./server-error";
+import { cutPromptWarning, isBrokenOff, judgeCompletion } from "./judge-completion";
+import type { ModelAnswer, NoAnswer, Question } from "./question";
+import { isModelsOwn, isTransient } from "./server-error";
 
 const MAX_RETRIES = 3;
 /** More than there are parts to drop. A server that lowers its limit a token at a time must not go on for ever. */
@@ -19,52 +19,62 @@ const MAX_ADAPTATIONS = 16;
 /**
  * Asks the configured model, and gives the reply only if it is whole. Fields that the server refuses are stepped down,
  * and passing faults are retried. No message holds the key.
- * Once `question.signal` aborts, it returns promptly with a result that means nothing.
+ * Once `question.signal` aborts, it returns promptly with a result in which only the usage means anything.
  */
-export async function askModel(configured: Settings, question: Question): Promise<Result<ModelAnswer>> {
+export async function askModel(
+  configured: Settings,
+  question: Question,
+): Promise<{ ok: true; value: ModelAnswer } | NoAnswer> {
+  const spent: Usage[] = [];
+  const fail = (refusal: Refusal, by_model = false): NoAnswer => ({ ...refusal, usage: totalUsage(spent), by_model });
   const model = question.model || configured.llm_model;
-  if (!configured.llm_api_url) return NO_SERVER;
+  if (!configured.llm_api_url) return fail(NO_SERVER);
   if (!model) {
-    return refuse("ERR_LLM_NOT_CONFIGURED", "The model has no name. Enter it in Settings, or set PAPAYU_LLM_MODEL.");
+    return fail(
+      refuse("ERR_LLM_NOT_CONFIGURED", "The model has no name. Enter it in Settings, or set PAPAYU_LLM_MODEL."),
+    );
   }
   const first = recallDialect(configured, model);
   let dialect = first;
   let [retries, adaptations] = [0, 0];
-  const spent: (Usage | null)[] = [];
 
   while (!question.signal?.aborted) {
     const settings = { ...configured, llm_api: dialect.api ?? configured.llm_api };
     const api = APIS[settings.llm_api];
     const url = endpointUrl(configured.llm_api_url, api.path);
-    if (!url) return NO_SERVER;
+    if (!url) return fail(NO_SERVER);
     const call = callOf(settings, model, question, dialect);
     const outcome = await exchange(settings, url, api.request(call), question);
+    if (outcome.usage) spent.push(outcome.usage);
 
     let change: Dialect | null = outcome.kind === "error" ? adaptCall(api, call, first, outcome.error) : null;
     if (outcome.kind === "answered") {
       const { completion } = outcome;
-      spent.push(completion.usage);
       if (call.format === "none" || !isAnswerInReasoning(completion)) {
         rememberDialect(configured, model, dialect);
         const warnings = warningsOf(configured, call, dialect, completion);
-        return (
-          judgeCompletion(completion, { ...settings, llm_max_tokens: call.maxTokens ?? settings.llm_max_tokens }) ??
-          succeed({ text: completion.text, usage: totalUsage(spent), warnings })
-        );
+        const fault = judgeCompletion(completion, {
+          ...settings,
+          llm_max_tokens: call.maxTokens ?? settings.llm_max_tokens,
+        });
+        if (fault) return fail(fault, !isBrokenOff(completion));
+        return { ok: true, value: { text: completion.text, usage: totalUsage(spent), warnings } };
       }
       change = { format: "none" };
     } else if (!change || adaptations++ >= MAX_ADAPTATIONS) {
       const isPassing = outcome.kind === "error" ? isTransient(outcome.error) : outcome.transient;
       const retryAfter = outcome.kind === "error" ? outcome.retryAfter : null;
       const delay = isPassing && retries < MAX_RETRIES ? retryDelayMs(retryAfter, retries++) : null;
-      if (delay === null) return refusalOf(outcome, settings);
+      if (delay === null) {
+        return fail(refusalOf(outcome, settings), outcome.kind === "error" && isModelsOwn(outcome.error));
+      }
       await pause(delay, question.signal);
       continue;
     }
     if (change.format) question.onFormatFallback?.(call.format, change.format);
     dialect = { ...dialect, ...change };
   }
-  return refuse("ERR_LLM_TRUNCATED", "The request was cancelled.");
+  return fail(refuse("ERR_LLM_TRUNCATED", "The request was cancelled."));
 }
 
 function callOf(settings: Settings, model: string, { messages, schema }: Question, dialect: Dialect): Call {
@@ -79,6 +89,7 @@ function callOf(settings: Settings, model: string, { messages, schema }: Questio
     effort: settings.llm_effort,
     showsReasoning: true,
     caches: true,
+    phases: true,
     stream: true,
     streamUsage: true,
     ...dialect,

@@ -10,6 +10,8 @@ export class Completion {
   /** Null until the model is known to be thinking. */
   reasoning: string | null = null;
   refusal = "";
+  /** The text that now arrives is a remark on the way, and no part of the answer. */
+  isCommenting = false;
   /** In the words of chat completions: `stop`, `length`, `refusal` and so on. */
   finishReason: string | null = null;
   usage: Usage | null = null;

@@ -1,7 +1,7 @@
 // Servers and models differ in the optional parts of a request that they take. A refusal shows what to leave out.
 import type { Settings } from "../settings/settings";
 import type { Call, ModelApi } from "./apis/model-api";
-import { isOverflow, mentions, numberAfter, type ServerError } from "./server-error";
+import { isFinal, isOverflow, isTransient, mentions, numberAfter, type ServerError } from "./server-error";
 
 /** How the calls to one model differ from the fullest, as far as its refusals have shown. */
 export type Dialect = Partial<Call> & { api?: Settings["llm_api"] };
@@ -24,6 +24,7 @@ const DROPPED: [RegExp, Partial<Call>][] = [
   [/thinking|reasoning|output_config/i, { effort: null }],
   [/output_config/, { format: "none" }],
   [/cache_control|prompt_cache/, { caches: false }],
+  [/\bphase\b/, { phases: false }],
   [/stream_options|include_usage/, { streamUsage: false }],
   [/\bstream(ing)?\b/i, { stream: false }],
 ];
@@ -60,6 +61,8 @@ export function adaptCall(api: ModelApi, call: Call, first: Dialect, error: Serv
   }
   const limit = lowerLimit(api, call, error);
   if (limit || (error.status !== 400 && error.status !== 422)) return limit;
+  // These may speak of a schema or a limit, and yet no simpler request would do better.
+  if (isTransient(error) || isFinal(error)) return null;
   if (call.format !== "none" && mentions(error, SCHEMA_REFUSED) && !isOverflow(error)) {
     return { format: api.formats[api.formats.indexOf(call.format) + 1] ?? "none" };
   }

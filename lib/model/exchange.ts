@@ -1,4 +1,5 @@
 import { type Refusal, refuse } from "../protocol/result";
+import type { Usage } from "../protocol/usage";
 import type { Settings } from "../settings/settings";
 import { APIS } from "./apis/table";
 import type { Completion } from "./completion";
@@ -12,7 +13,10 @@ import { errorOfBody, explainServerError, retryAfterIn, type ServerError } from 
 const MAX_ERROR_CHARS = 1024 * 1024;
 
 /** How one request ended. */
-export type Exchange = { kind: "answered"; completion: Completion } | FailedExchange;
+export type Exchange = ({ kind: "answered"; completion: Completion } | FailedExchange) & {
+  /** What the server had counted by then, also of an answer that broke off. */
+  usage?: Usage | null;
+};
 
 export type FailedExchange =
   | { kind: "error"; error: ServerError; retryAfter: string | null }
@@ -38,10 +42,11 @@ export async function exchange(settings: Settings, url: URL, body: object, quest
       silence.refresh();
       question.onProgress?.(progress);
     });
-    if (completion.error) return errorExchange(completion.error, response);
+    const { usage } = completion;
+    if (completion.error) return { ...errorExchange(completion.error, response), usage };
     // A finished reply stands, even if the server then holds the connection open.
-    if (stop.signal.aborted && completion.finishReason === null) return timedOut(settings);
-    return { kind: "answered", completion };
+    if (stop.signal.aborted && completion.finishReason === null) return { ...timedOut(settings), usage };
+    return { kind: "answered", completion, usage };
   } finally {
     clearTimeout(silence);
     question.signal?.removeEventListener("abort", cancel);

@@ -67,6 +67,12 @@ export function judgeCompletion(completion: Completion, settings: Settings): Ref
   return null;
 }
 
+/** Whether the server or the connection ended an answer, and not the model or our limits on what it writes. */
+export function isBrokenOff({ finishReason, stray, tooLarge, blankChars }: Completion): boolean {
+  if (tooLarge || blankChars > MAX_BLANK_CHARS) return false;
+  return stray !== null || finishReason === null || finishReason === "error";
+}
+
 function explainLength({ usage, text, reasoning }: Completion, settings: Settings): string {
   const hasReasoned = reasoning !== null || usage?.reasoning_tokens !== undefined;
   if (hasReasoned && text.trim() === "") {

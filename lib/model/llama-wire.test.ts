@@ -60,5 +60,5 @@ test.each([
   ["15-bad-key", "ERR_LLM_AUTH", "PAPAYU_LLM_API_KEY"],
   ["23-stream-broken-grammar", "ERR_LLM_BAD_RESPONSE", "Failed to parse input"],
 ])("%s is %s", async (name, code, words) => {
-  expect(await replay(name)).toEqual({ ok: false, code, message: expect.stringContaining(words) });
+  expect(await replay(name)).toMatchObject({ ok: false, code, message: expect.stringContaining(words) });
 });

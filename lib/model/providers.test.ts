@@ -381,3 +381,80 @@ describe("a proxy", () => {
     expect(asked).toEqual([["model.test:443", `Basic ${btoa("me:secret")}`, undefined]]);
   });
 });
+
+describe("a reply that can't be used", () => {
+  const chatUsage = event({ choices: [], usage: { prompt_tokens: 100, completion_tokens: 10, total_tokens: 130 } });
+  const incomplete = { incomplete_details: { reason: "max_output_tokens" }, usage: RESPONSE_USAGE };
+
+  test.each([
+    ["chat", stream(chunk({ content: "{" }, "length"), chatUsage)],
+    ["anthropic", message("max_tokens")],
+    ["responses", stream(TEXT_DELTA, typed("response.incomplete", { response: incomplete }))],
+  ])("is the model's failure and has its cost, when it is cut off on %s", async (llm_api, answer) => {
+    expect(await (await serve(answer)).ask({ llm_api })).toMatchObject({
+      ...{ code: "ERR_LLM_TRUNCATED", by_model: true },
+      usage: { input_tokens: 100, output_tokens: 30, reasoning_tokens: 20 },
+    });
+  });
+
+  const spendLimit = { type: "rate_limit_error", details: { error_code: "enforced_spend_limit_reached" } };
+  test.each([
+    ["ERR_LLM_BAD_RESPONSE", true, "empty", stream(chunk({ content: "" }, "stop"))],
+    ["ERR_LLM_REFUSED", true, "RECITATION", stream(chunk({}, "content_filter: RECITATION"))],
+    ["ERR_LLM_REFUSED", true, "flagged", failure(400, "This reasoning was flagged.", { code: "bio_policy" })],
+    ["ERR_LLM_CONTEXT_OVERFLOW", true, "too long", failure(400, "prompt is too long")],
+    ["ERR_LLM_CONTEXT_OVERFLOW", false, "too large", failure(429, "Request too large. Limit 9, Requested 90")],
+    ["ERR_LLM_TRUNCATED", false, "server stopped", stream(chunk({ content: "{" }))],
+    ["ERR_LLM_BAD_RESPONSE", false, "HTML", { status: 200, body: "<html>" }],
+    ["ERR_LLM_AUTH", false, "a workspace's", failure(400, "The anthropic-workspace-id header is required.")],
+    ["ERR_LLM_QUOTA", false, "limits", failure(400, "You have reached your specified workspace API usage limits.")],
+    ["ERR_LLM_QUOTA", false, "Spent", failure(429, "Spent", { code: "enforced_spend_limit_reached" })],
+    ["ERR_LLM_QUOTA", false, "Spent", failure(429, "Spent", spendLimit)],
+  ])("%s, by the model: %s, is not retried (%#)", async (code, by_model, words, answer) => {
+    const server = await serve(answer);
+    expect(await server.ask()).toMatchObject({ ...refused(code, words), by_model });
+    expect(server.requests).toHaveLength(1);
+  });
+
+  test("is asked for again under the same schema, if the server could not hold the model to it", async () => {
+    const slip = { type: "invalid_request_error", code: "schema_enforcement_failed" };
+    const server = await serve(
+      { ...failure(400, "The schema failed.", slip), headers: { "retry-after": "0" } },
+      message(),
+    );
+    expect(await server.ask({ llm_api: "anthropic" })).toMatchObject(ANSWERED);
+    expect(server.sent("output_config").map(({ format }) => format.type)).toEqual(["json_schema", "json_schema"]);
+  });
+});
+
+describe("commentary on the Responses API", () => {
+  const said = (phase, text) => ({ type: "message", phase, content: [{ type: "output_text", text }] });
+  const output = [said("commentary", "I will edit {a}."), said("final_answer", "{}")];
+  const deltas = (items) =>
+    items.flatMap((item) => [
+      typed("response.output_item.added", { item: { ...item, content: [] } }),
+      typed("response.output_text.delta", { delta: item.content[0].text }),
+    ]);
+  const completed = (items) => typed("response.completed", { response: { output: items } });
+
+  test.each([
+    ["a stream", stream(...deltas(output), completed([]))],
+    [
+      "a stream that tells the phases last",
+      stream(...deltas(output.map(({ phase, ...item }) => item)), completed(output)),
+    ],
+    ["a plain answer", { status: 200, body: { status: "completed", output } }],
+  ])("is no part of the reply, in %s", async (_, answer) => {
+    expect(await (await serve(answer)).ask({ llm_api: "responses" })).toMatchObject(ANSWERED);
+  });
+
+  test("an earlier reply goes back as a final answer, unless the server knows no phases", async () => {
+    const server = await serve(failure(400, "Unknown parameter: 'input[1].phase'."), RESPONSE);
+    const messages = [...MESSAGES, { role: "assistant", content: "{}" }, MESSAGES[1]];
+    expect(await server.ask({ llm_api: "responses" }, { messages })).toMatchObject(ANSWERED);
+    expect(server.sent("input").map((input) => input.map(({ phase }) => phase))).toEqual([
+      [undefined, "final_answer", undefined],
+      [undefined, undefined, undefined],
+    ]);
+  });
+});

@@ -1,3 +1,4 @@
+import type { Refusal } from "../protocol/result";
 import type { Usage } from "../protocol/usage";
 
 export interface ChatMessage {
@@ -32,4 +33,12 @@ export interface ModelAnswer {
   text: string;
   usage: Usage | null;
   warnings: string[];
+}
+
+/** Why there is no reply to use. */
+export interface NoAnswer extends Refusal {
+  /** What it cost all the same, as far as the server said. */
+  usage: Usage | null;
+  /** The model's reply was cut off, empty or a refusal. Otherwise the network, the server or the account is at fault. */
+  by_model: boolean;
 }

@@ -22,9 +22,12 @@ const errorSchema = z.object({
   status: z.unknown().optional(),
   /** OpenRouter's: what the provider behind it said. */
   metadata: z.object({ raw: z.unknown() }).optional().catch(undefined),
-  /** Google's. */
+  /** Google's is a list, and Anthropic's an object with a code. */
   details: z
-    .array(z.object({ retryDelay: z.string().optional() }))
+    .preprocess(
+      (given) => [given].flat(),
+      z.array(z.object({ retryDelay: z.string(), error_code: z.string() }).partial()),
+    )
     .optional()
     .catch(undefined),
 });
@@ -32,7 +35,7 @@ const errorSchema = z.object({
 // FastAPI servers list their complaints, and echo the request beside each; the echo must not be matched.
 const complaintsSchema = z.array(z.object({ loc: z.array(z.union([z.string(), z.number()])), msg: z.string() }));
 
-const QUOTA = /insufficient_quota|credit balance is too low/i;
+const QUOTA = /insufficient_quota|credit balance is too low|spend_limit|reached your .*usage limit/i;
 const OVERFLOW = RegExp(
   [
     "context[ _](length|size|window|limit)|max_model_len|max(imum)? (prompt|input|model|sequence) (length|tokens)",
@@ -46,7 +49,10 @@ const OVERFLOW = RegExp(
 const TOO_LARGE = /request[ _](is )?too[ _]large|tokens must be reduced/i;
 const ASKED_WAIT = /(?:(?:retry|again|resets?)[ -](?:in|after)|wait(?: for)?):? ((?:[\d.]+ ?[smh][a-z]* ?)+)/i;
 const BAD_KEY = /authentication_error|invalid_api_key|api key not valid|valid api key/i;
-const DECLINED = /content_filter|content_policy|moderation/i;
+const DECLINED = /content_filter|(content|bio|cyber)_policy|moderation/i;
+const NO_WORKSPACE = /anthropic-workspace-id/i;
+/** The model strayed from the schema this time, which says nothing against the schema. */
+const SCHEMA_SLIP = /schema_enforcement_failed/;
 
 /** An error inside a 200 often has a word for its code. These are the statuses that it would have had on its own. */
 const STATUS_BY_WORD: [RegExp, number][] = [
@@ -80,7 +86,9 @@ function describe(error: unknown, status: number): ServerError {
   const { message, type, code, param, metadata, details, status: word } = errorSchema.safeParse(error).data ?? {};
   const raw = metadata?.raw;
   const inner = raw ? errorOfBody(typeof raw === "string" ? raw : JSON.stringify(raw), status) : null;
-  const labels = [type, code, param, word, inner?.labels].filter((label) => typeof label === "string").join(" ");
+  const labels = [type, code, param, word, details?.[0]?.error_code, inner?.labels]
+    .filter((label) => typeof label === "string")
+    .join(" ");
   const named =
     typeof code === "number" && code >= 400 && code < 600
       ? code
@@ -121,7 +129,18 @@ export function isOverflow(error: ServerError): boolean {
 
 /** Whether the same request may succeed a little later. */
 export function isTransient(error: ServerError): boolean {
-  return (error.status === 429 || error.status >= 500) && !mentions(error, QUOTA) && !isOverflow(error);
+  if (mentions(error, SCHEMA_SLIP)) return true;
+  return (error.status === 429 || error.status >= 500) && !isFinal(error) && !isOverflow(error);
+}
+
+/** Whether no form of the request would be answered, now or a little later. */
+export function isFinal(error: ServerError): boolean {
+  return [QUOTA, DECLINED, NO_WORKSPACE].some((words) => mentions(error, words));
+}
+
+/** Whether the model itself would not or could not take the request. An account's limits come as 402, 413 or 429. */
+export function isModelsOwn(error: ServerError): boolean {
+  return ![402, 413, 429].includes(error.status) && (mentions(error, DECLINED) || mentions(error, OVERFLOW));
 }
 
 /** The code for a server's error, with its words (less the key) and what to do next. */
@@ -143,6 +162,10 @@ export function explainServerError(error: ServerError, key: string | null): Refu
   if (mentions(error, DECLINED)) {
     return refuse("ERR_LLM_REFUSED", `The server declined the request ${said}. Reword it, or choose another model.`);
   }
+  if (mentions(error, NO_WORKSPACE)) {
+    const cure = "Make a key inside one of its workspaces, and enter it in Settings, or set PAPAYU_LLM_API_KEY.";
+    return refuse("ERR_LLM_AUTH", `The key must be a workspace's, and this one is an organization's ${said}. ${cure}`);
+  }
   if (error.status === 401 || error.status === 403 || mentions(error, BAD_KEY)) {
     const fault = key ? "refused the key" : "wants a key";
     return refuse(
@@ -157,7 +180,7 @@ export function explainServerError(error: ServerError, key: string | null): Refu
     return refuse("ERR_LLM_UNREACHABLE", `The model server is not available ${said}. Ask again in a while.`);
   }
   const advice =
-    error.status === 500
+    error.status === 500 || mentions(error, SCHEMA_SLIP)
       ? "Ask again, or look at the server's log."
       : "Check the model's name, the URL, which usually ends in /v1, and PAPAYU_LLM_API: chat, anthropic or responses.";
   return refuse("ERR_LLM_BAD_RESPONSE", `The model server answered with an error ${said}. ${advice}`);

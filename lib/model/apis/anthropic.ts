@@ -21,7 +21,7 @@ const FINISH_REASONS: Partial<Record<StopReason, string>> = {
 /** Anthropic's Messages. */
 export const anthropicApi: ModelApi = {
   path: "/messages",
-  lacks: { temperature: null, streamUsage: false },
+  lacks: { temperature: null, streamUsage: false, phases: false },
   formats: ["json_schema", "none"],
   needsTokenLimit: true,
   headers: (key) => ({ "anthropic-version": "2023-06-01", ...(key && { "x-api-key": key }) }),

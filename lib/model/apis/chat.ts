@@ -32,7 +32,7 @@ export function openAiHeaders(key: string | null, url: URL): Record<string, stri
 /** Chat completions, as OpenAI and nearly every other server have them. */
 export const chatApi: ModelApi = {
   path: "/chat/completions",
-  lacks: { showsReasoning: false, caches: false },
+  lacks: { showsReasoning: false, caches: false, phases: false },
   formats: ["json_schema", "json_object", "none"],
   needsTokenLimit: false,
   headers: openAiHeaders,
@@ -61,6 +61,8 @@ export const chatApi: ModelApi = {
     if (reasoning) completion.add("reasoning", reasoning);
     if (output?.content) completion.add("text", output.content);
     if (output?.refusal) completion.add("refusal", output.refusal);
+    // Gemini adds its reason after a colon: "content_filter: RECITATION".
+    if (choice?.finish_reason?.startsWith("content_filter:")) completion.add("refusal", choice.finish_reason);
     if (choice?.finish_reason) completion.finishReason = choice.finish_reason;
   },
 };

@@ -16,6 +16,8 @@ export interface Call {
   /** Ask to see the reasoning, or a summary of it. */
   showsReasoning: boolean;
   caches: boolean;
+  /** Mark each earlier reply as a final answer. */
+  phases: boolean;
   stream: boolean;
   streamUsage: boolean;
 }

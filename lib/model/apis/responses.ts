@@ -22,7 +22,10 @@ export const responsesApi: ModelApi = {
     const request: ResponseCreateParams = {
       model,
       ...(system && { instructions: system }),
-      input: turns,
+      // Without its phase, a model may take an earlier answer for a remark on the way to one.
+      input: turns.map((turn) =>
+        turn.role === "assistant" && call.phases ? { ...turn, phase: "final_answer" } : turn,
+      ),
       store: false,
     };
     if (call.maxTokens !== null) request.max_output_tokens = call.maxTokens;
@@ -47,13 +50,14 @@ export const responsesApi: ModelApi = {
     switch (event.type) {
       case "response.output_item.added":
         if (event.item.type === "reasoning") completion.add("reasoning", "");
+        if (event.item.type === "message") completion.isCommenting = event.item.phase === "commentary";
         break;
       case "response.reasoning_summary_text.delta":
       case "response.reasoning_text.delta":
         completion.add("reasoning", event.delta);
         break;
       case "response.output_text.delta":
-        completion.add("text", event.delta);
+        completion.add(completion.isCommenting ? "reasoning" : "text", event.delta);
         break;
       case "response.refusal.delta":
         completion.add("refusal", event.delta);
@@ -74,11 +78,15 @@ export const responsesApi: ModelApi = {
 
 function finish(completion: Completion, response: Response, status: Response["status"]): void {
   const { output = [], usage, incomplete_details } = response;
-  // A plain answer has had no deltas.
-  if (completion.text === "" && completion.refusal === "") {
-    for (const part of output.flatMap((item) => (item.type === "message" ? item.content : []))) {
-      if (part.type === "output_text") completion.add("text", part.text);
-      if (part.type === "refusal") completion.add("refusal", part.refusal);
+  const messages = output.filter((item) => item.type === "message");
+  // These stand in place of the deltas: a plain answer has had none, and a stream may tell a phase only now.
+  if (messages.length > 0) {
+    Object.assign(completion, { text: "", refusal: "", outputBytes: 0 });
+    for (const { content, phase } of messages) {
+      for (const part of content) {
+        if (part.type === "output_text" && phase !== "commentary") completion.add("text", part.text);
+        if (part.type === "refusal") completion.add("refusal", part.refusal);
+      }
     }
   }
   const reason = incomplete_details?.reason ?? response.status ?? status;

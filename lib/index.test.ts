@@ -19,14 +19,14 @@ test("the library's example runs against the built package", () => {
   expect(trace).toMatchObject({ source: "library", model: "my-agent", error_code: "ERR_EDIT_BEFORE_NOT_FOUND" });
 });
 
-test("in Node, planChanges warns of damage, and recordEdit finds it in a program that cannot wait", () => {
+test("in Node, planChanges refuses broken syntax unless forced, and recordEdit finds it in a program that cannot wait", () => {
   const { workspace } = scratchHost();
   const program = `const { planChanges } = require("papayu-web");
     const { recordEdit } = require("papayu-web/record");
     const trace = recordEdit(process.argv[1], { path: "a.py", file: "f(1)\\n", before: "1)", after: "2" }).value;
     const actions = [{ kind: "CREATE_FILE", path: "b.go", content: "func f() {" }];
-    const plan = planChanges(actions, { "b.go": { real_path: "b.go", entry: { type: "absent" } } }, { protocol: 3 });
-    console.log(JSON.stringify([trace.damage, plan.changes[0].warnings]));`;
+    const plan = (force) => planChanges(actions, { "b.go": { real_path: "b.go", entry: { type: "absent" } } }, { protocol: 3, force });
+    console.log(JSON.stringify([trace.damage, plan(false).failures, plan(true).changes[0].warnings]));`;
   const options = {
     cwd: packageRoot(),
     env: { ...process.env, PAPAYU_HOME: workspace.home },
@@ -34,6 +34,7 @@ test("in Node, planChanges warns of damage, and recordEdit finds it in a program
   } as const;
   expect(JSON.parse(execFileSync(process.execPath, ["-e", program, workspace.root], options))).toMatchObject([
     [{ kind: "syntax", path: "a.py", line: 1 }],
+    [{ code: "ERR_EDIT_SUSPICIOUS", cause: "syntax", path: "b.go", action_index: 0 }],
     [expect.stringContaining("b.go does not parse as Go")],
   ]);
 });

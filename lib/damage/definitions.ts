@@ -10,12 +10,6 @@ export type Definitions = Record<string, (node: Node) => Key>;
 
 /** Nodes that stand between a definition and its scope. */
 const WRAPPERS = new Set([
-  "decorated_definition",
-  "export_statement",
-  "lexical_declaration",
-  "import_statement",
-  "import_clause",
-  "named_imports",
   "type_declaration",
   "const_declaration",
   "var_declaration",
@@ -29,17 +23,27 @@ const WRAPPERS = new Set([
 
 export function duplicatesIn(root: Node, definitions: Definitions): Duplicate[] {
   const firstLines = new Map<string, number>();
+  const misreadScopes = new Map<number, boolean>();
   const duplicates: Duplicate[] = [];
   for (const node of root.descendantsOfType(Object.keys(definitions))) {
     const key = node.isNamed ? definitions[node.type]?.(node) : null;
     if (!key || key.name === "_") continue;
-    const identity = `${scopeOf(node)?.id} ${key.name} ${key.variant ?? ""}`;
+    const scope = scopeOf(node);
+    if (!scope || isMisread(node, scope, misreadScopes)) continue;
+    const identity = `${scope.id} ${key.name} ${key.variant ?? ""}`;
     const line = (node.childForFieldName("name") ?? node).startPosition.row + 1;
     const first_line = firstLines.get(identity);
     if (first_line === undefined) firstLines.set(identity, line);
     else duplicates.push({ name: key.name, line, first_line });
   }
   return duplicates;
+}
+
+/** Beside syntax that the grammar does not know, a definition may have landed in the wrong scope. */
+function isMisread(node: Node, scope: Node, known: Map<number, boolean>): boolean {
+  if (!scope.hasError) return false;
+  if (!known.has(scope.id)) known.set(scope.id, scope.isError || scope.children.some(({ isError }) => isError));
+  return known.get(scope.id) === true || node.childForFieldName("parameters")?.hasError === true;
 }
 
 function scopeOf(node: Node): Node | null {
@@ -62,61 +66,6 @@ const namedByChild =
   (type: string) =>
   (node: Node): Key =>
     keyOf(node.namedChildren.find((child) => child.type === type)?.text, type);
-
-const DISPATCHING_DECORATOR = /overload|dispatch|\.register\b/;
-
-function pythonDefinition(node: Node): Key {
-  const name = field(node, "name");
-  const { parent } = node;
-  const decorators =
-    parent?.type === "decorated_definition"
-      ? parent.namedChildren.filter(({ type }) => type === "decorator").map(({ text }) => text)
-      : [];
-  if (decorators.some((decorator) => DISPATCHING_DECORATOR.test(decorator))) return null;
-  const accessor = decorators.find(
-    (decorator) => /\.(?:setter|getter|deleter)\b/.test(decorator) || decorator.startsWith(`@${name}.`),
-  );
-  // Within a function, a name is often defined, used, and defined anew; a decorator there is such a use.
-  const scope = scopeOf(node);
-  if (scope?.type === "block" && scope.parent?.type !== "class_definition") {
-    const rest = scope.text.slice(node.endIndex - scope.startIndex);
-    const nextUse = new RegExp(`(def |class )?\\b${name}\\b`).exec(rest);
-    const isDefinedAgain = new RegExp(`(?:def|class) ${name}\\b`).test(rest);
-    if (isDefinedAgain && (!nextUse?.[1] || decorators.length > 0)) return null;
-  }
-  return keyOf(name, accessor);
-}
-
-export const PYTHON: Definitions = { function_definition: pythonDefinition, class_definition: pythonDefinition };
-
-function scriptMember(node: Node): Key {
-  const name = node.childForFieldName("name") ?? node.childForFieldName("property") ?? node.childForFieldName("key");
-  if (name?.type === "computed_property_name") return null;
-  const words = node.children.map(({ type }) => type).filter((type) => /^(?:static|get|set|static get)$/.test(type));
-  return keyOf(name?.text.replace(/^["']|["']$/g, ""), words.join());
-}
-
-export const SCRIPT: Definitions = {
-  function_declaration: named,
-  generator_function_declaration: named,
-  class_declaration: named,
-  abstract_class_declaration: named,
-  type_alias_declaration: namedAs("type"),
-  // A pattern such as `[open, setOpen]` counts as one name.
-  variable_declarator: (node) =>
-    node.parent?.type === "lexical_declaration" && /[^\s,[\]{}]/.test(field(node, "name")) ? named(node) : null,
-  namespace_import: (node) => keyOf(node.lastNamedChild?.text, "import"),
-  shorthand_property_identifier: (node) => keyOf(node.text),
-  export_statement: (node) => (node.childForFieldName("value") ? keyOf("export default") : null),
-  import_specifier: (node) => keyOf(field(node, "alias") || field(node, "name"), "import"),
-  import_clause: (node) =>
-    keyOf(node.firstNamedChild?.type === "identifier" ? node.firstNamedChild.text : "", "import"),
-  method_definition: scriptMember,
-  field_definition: scriptMember,
-  public_field_definition: scriptMember,
-  property_signature: scriptMember,
-  pair: scriptMember,
-};
 
 export const GO: Definitions = {
   function_declaration: (node) => (field(node, "name") === "init" ? null : named(node)),

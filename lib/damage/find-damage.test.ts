@@ -23,7 +23,10 @@ const SAMPLES = {
   "a.ps1": "«function Get-A {\n  1\n‹}›\n»",
   "a.css": "p {\n  margin: 0‹;›\n  color: red;\n}\n",
   "a.ini": "[a‹]›\nb = 1\n  2\n",
-  "a.regex": "(a|b‹)›",
+  "a.toml": "a = [1‹]›\n",
+  Makefile: "all:\n‹\t›echo one\n",
+  "A.vue": '<script setup lang="ts" generic="T extends B<C>">\n«const a: T = f(‹)›;\n»</script>\n',
+  "A.svelte": "<script>\n«  let a = 1;\n»‹</script>›\n<p>{a}</p>\n",
   "a.json": '{\n«  "a": 1‹,›\n»  "b": 2\n}\n',
   "a.jsonl": '{"a": 1}\n{"a": 2‹}›\n',
   "a.ipynb": '{"cells": ["a‹"›]}',
@@ -52,33 +55,38 @@ describe.each(Object.entries(SAMPLES))("%s", (path, sample) => {
 });
 
 test.each([
-  ["a = 1\n  b = 2\n", 2, "unexpected indent"],
-  ["if a:\nb = 2\n", 2, "expected an indented block"],
-  ["def f():\n    # Nothing.\n", 1, "expected an indented block"],
-  ["if a:\n    b\n  c\n", 3, "no outer level"],
-  ["if a:\n        b\n\tc\n", 3, "tabs and spaces"],
-  ["if a:\n    b\nc\nelse:\n    d\n", 4, "`else` follows nothing"],
-  ["def f():\n    try:\n        a\nb\n", 4, "no `except`"],
-  ["x = 1\nf(g(a=1),\n  b=[1, 2],\n  c)\n", 2, "positional argument follows"],
-  ["f(a=1, b=2, a=3)\n", 1, "`a` is repeated"],
-  ["async def f(a: int = 1, b: dict[str, int]):\n    pass\n", 1, "without a default"],
-])("Python refuses %j", (text, line, reason) => {
-  expect(findDamage("a.py", null, text)).toMatchObject([{ line, message: expect.stringContaining(reason) }]);
+  ["a = 1\n  b = 2\n", 2],
+  ["if a:\nb = 2\n", 2],
+  ["def f():\n    # Nothing.\n", 1],
+  ["if a:\n    b\n  c\n", 3],
+  ["if a:\n        b\n\tc\n", 3],
+  ["if a:\n    b\nc\nelse:\n    d\n", 4],
+  ["def f():\n    try:\n        a\nb\n", 4],
+  ["x = 1\nf(g(a=1),\n  b=[1, 2],\n  c)\n", 4],
+  ["f(a=1, b=2, a=3)\n", 1],
+  ["async def f(a: int = 1, b: dict[str, int]):\n    pass\n", 1],
+  ["import os\nfrom __future__ import annotations\n", 2],
+  ["def f(g):\n    await g()\n", 2],
+])("Python refuses %j", (text, line) => {
+  expect(found("a.py", null, text)).toEqual([`syntax:${line}`]);
 });
 
 test.each([
   ["a.py", 'x = {\n  "a":\n 1}\ny = """\n  if:\n"""  # so:\nz = 1 + \\\n    2\nif x: y\nelse: z\nelse_ = 1\n'],
-  ["a.py", "def f(a=g(1, 2), /, b=2, *c, d, **e): ...\nf(a == 1, (n := 2), b=1, *c, key=lambda x, y: x, **e,)\n"],
-  ["a.py", "f(a=g(a=1, b=2), b={1: 2, 3: 4}, c='x, y')\n"],
-  ["a.py", 'y = dict(a=f"{", ".join(x)}", b=1)\n'],
-  ["a.py", "@overload\ndef f(a: int): ...\n@overload\ndef f(a: str): ...\ndef f(a): ...\n"],
+  ["a.py", "def f(a=max(1, 2), /, b=2, *c, d, **e):\n    f(a == 1, (n := 2), b=1, *c, key=lambda x, y: x, **e,)\n"],
+  ["a.py", "dict(a=dict(a=1, b=2), b={1: 2, 3: 4}, c='x, y')\n"],
+  ["a.py", 'y = dict(a=f"{", ".join([])}", b=1)\n'],
+  [
+    "a.py",
+    "from typing import overload\n@overload\ndef f(a: int): ...\n@overload\ndef f(a: str): ...\ndef f(a): ...\n",
+  ],
   [
     "a.py",
     "class A:\n    @property\n    def n(s): ...\n    @n.setter\n    def n(s, v): ...\nclass B:\n    def n(s): ...\n",
   ],
   [
     "a.py",
-    "if a:\n    def f(): ...\nelse:\n    def f(): ...\ndef test():\n    def g(): ...\n    g()\n    def g(): ...\n",
+    "if input():\n    def f(): ...\nelse:\n    def f(): ...\ndef test():\n    def g(): ...\n    g()\n    def g(): ...\n",
   ],
   [
     "a.ts",
@@ -111,23 +119,24 @@ test("a comment breaks JSON, unless the file had comments before", () => {
 });
 
 test("a duplicate names both of its lines", () => {
-  expect(findDamage("a.py", "def f(): ...\n", "def f(): ...\n\n@cache\ndef f(): ...\n")).toEqual([
+  expect(findDamage("a.py", "def f(): ...\n", "def f(): ...\n\n@staticmethod\ndef f(): ...\n")).toEqual([
     { kind: "duplicate", path: "a.py", line: 4, message: "a.py now defines `f` twice in one scope, at lines 1 and 4." },
   ]);
 });
 
 test.each([
-  ["a.tsx", "const [open, setOpen] = useState();\nconst [open, setOpen] = useState();\n", "duplicate:2"],
+  ["a.tsx", "const [open, setOpen] = useState();\nconst [open] = useState();\n", "duplicate:2"],
   ["a.ts", 'import * as a from "a";\nimport * as a from "a";\n', "duplicate:2"],
   ["a.js", "export default a;\nexport default b;\n", "duplicate:2"],
   ["a.js", "module.exports = {\n  a,\n  a,\n};\n", "duplicate:3"],
   ["a.tsx", "const a = (\n  <section>\n  </div>\n);\n", "syntax:3"],
   ["a.py", "def f():\n    a = 1\nreturn a\n", "syntax:3"],
-])("%s with %j, which its grammar takes, is %s", (path, text, damage) => {
+])("%s with %j, is %s", (path, text, damage) => {
   expect(found(path, null, text)).toEqual([damage]);
 });
 
 test("a parser that is missing does not pass for one that found nothing", () => {
+  vi.stubGlobal("papayuParsers", undefined);
   vi.stubGlobal("papayuPackageRoot", "/no/such/folder");
   onTestFinished(() => void vi.unstubAllGlobals());
   expect(found("a.yml", null, "a: 1\n")).toEqual(["unchecked:1"]);

@@ -1,31 +1,54 @@
-import type { Damage } from "../engine/damage";
-import { countNewlines, lineAt } from "../engine/text/lines";
-import { messageOf } from "../protocol/result";
+import { type Damage, type DamageKind, findGarbled } from "../engine/damage";
+import { commonEnd, commonStart } from "../engine/text/diff-texts";
+import { countNewlines } from "../engine/text/lines";
 import { shorten } from "../protocol/unicode";
-import { JSONC, type Language, languageOf, STRICT_JSON } from "./languages";
-import type { Duplicate, SyntaxFault } from "./parse-result";
+import { type Language, languageOf } from "./languages";
+import { withTimeLimit } from "./load-parsers";
+import type { Duplicate, NameUse, Parse, ParseError, ParseResult } from "./parse-result";
 
 /** Parsing takes about a second for this much, and larger files are seldom written by hand. */
 const MAX_JUDGED_CHARS = 2_000_000;
-const MAX_DUPLICATES = 10;
+/** Far more than any real file takes, even on a busy machine, so that a replay gets the same answer. */
+const TIME_LIMIT = { baseMs: 5000, charsPerMs: 200 };
+const MAX_OF_A_KIND = 10;
+
+/** What JavaScript still has once its import is gone, as `fetch` after that of node-fetch. Classes are looked up. */
+const GLOBAL =
+  /^(?:fetch|process|console|performance|window|document|structuredClone|atob|btoa|(?:set|clear)(?:Timeout|Interval|Immediate))$/;
+
+/** A file's text, with no BOM and with LF endings, and what it is parsed as. */
+interface Version {
+  path: string;
+  text: string;
+  language: Language;
+}
 
 /**
  * What a change breaks in one file. It reads nothing but its parser, which it loads at the first need, and never throws.
  * @param path Picks the language, and is quoted in messages.
  * @param before The whole text before the change; null for a new file. A fault that it has already is not reported.
  * @param after The whole text after the change.
- * @returns Nothing for a harmless change or an unknown language. If the parser fails, one `unchecked`.
+ * @param oldPath Where the file was, if the change moves it. `before` is read in that path's language.
+ * @returns Nothing for a harmless change. A file that is too large, or whose parser fails, gets one `unchecked`.
  */
-export function findDamage(path: string, before: string | null, after: string): Damage[] {
-  const language = after.length <= MAX_JUDGED_CHARS && after !== before && languageOf(path, after);
-  if (!language) return [];
+export function findDamage(path: string, before: string | null, after: string, oldPath = path): Damage[] {
+  const garbled = findGarbled(path, before, after);
+  const [language, oldLanguage] = [languageOf(path, after), languageOf(oldPath, before ?? "")];
+  if (!language || (after === before && language === oldLanguage)) return garbled;
+  const unchecked = (why: string): Damage[] => [
+    ...garbled,
+    { kind: "unchecked", path, line: 1, message: `${path} was not checked for damage, as ${why}.` },
+  ];
+  if (after.length > MAX_JUDGED_CHARS) return unchecked("it has over 2 million characters");
+
+  const old = before && oldLanguage ? { path: oldPath, text: plain(before), language: oldLanguage } : null;
+  const limit = TIME_LIMIT.baseMs + Math.ceil(after.length / TIME_LIMIT.charsPerMs);
   try {
-    return judge(language, path, plain(before ?? ""), plain(after));
+    return [...withTimeLimit(limit, () => compare(old, { path, text: plain(after), language })), ...garbled];
   } catch (error) {
-    // A parser that is missing must not stop an edit, nor pass for one that found nothing.
-    const [reason = ""] = messageOf(error).split("\n");
-    const message = `${path} was not checked for damage, as the parser for ${language.name} failed (${shorten(reason, 200)}).`;
-    return [{ kind: "unchecked", path, line: 1, message }];
+    // A parser that fails must not stop an edit, nor pass for one that found nothing.
+    const [reason = ""] = String((error as Error).message ?? error).split("\n");
+    return unchecked(`the parser for ${language.name} failed (${shorten(reason, 200)})`);
   }
 }
 
@@ -33,52 +56,78 @@ function plain(text: string): string {
   return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 }
 
-function judge(language: Language, path: string, before: string, after: string): Damage[] {
-  const now = language.read(after);
+function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[] {
+  const { path, text, language } = fresh;
+  const now = (dialect ?? language.parse)(text, path);
+  const suspects = suspectNames(now, old?.text ?? "", text);
   // Most changes do no harm, and then the old text need not be parsed.
-  if (!now || ("duplicates" in now && now.duplicates.length === 0)) return [];
-  const then = before === "" ? { duplicates: [] } : language.read(before);
-  if (!then) return [];
-  // A file that had comments already is of a kind that allows them, whatever its name.
-  if ("fault" in then && language === STRICT_JSON) return judge(JSONC, path, before, after);
-  if ("fault" in then) return [];
-
-  if ("fault" in now) {
-    const line = likeliestLine(now.fault, before, after);
-    const verb = before === "" ? "does not parse" : "no longer parses";
-    return [
-      {
-        kind: "syntax",
-        path,
-        line,
-        message: `${path} ${verb} as ${language.name}, at line ${line}: ${now.fault.reason}.`,
-      },
-    ];
+  if (!now.errors?.length && !now.duplicates?.length && suspects.length === 0) return [];
+  const then = old ? (dialect ?? old.language.parse)(old.text, old.path) : {};
+  if (then.errors?.length && !dialect && language.dialect && language === old?.language) {
+    if (!language.dialect(old.text, old.path).errors?.length) return compare(old, fresh, language.dialect);
   }
-  return addedDuplicates(then.duplicates, now.duplicates)
-    .slice(0, MAX_DUPLICATES)
-    .map(({ name, line, first_line }) => {
-      const message = `${path} now defines \`${shorten(name, 80)}\` twice in one scope, at lines ${first_line} and ${line}.`;
-      return { kind: "duplicate", path, line, message };
-    });
+  if (then.errors?.some(({ key }) => key === undefined)) return [];
+
+  const damage = (kind: DamageKind, line: number, what: string): Damage => ({
+    kind,
+    path,
+    line,
+    message: `${path} ${what}.`,
+  });
+  const [error] = added(then.errors, now.errors, ({ key }) => key);
+  if (error) {
+    const line = likeliestLine(error, old?.text ?? "", text);
+    const verb = old?.language === language ? "no longer parses" : "does not parse";
+    return [damage("syntax", line, `${verb} as ${language.name}, at line ${line}: ${shorten(error.reason, 200)}`)];
+  }
+  const twice = ({ name, line, first_line }: Duplicate): Damage =>
+    damage(
+      "duplicate",
+      line,
+      `now defines \`${shorten(name, 80)}\` twice in one scope, at lines ${first_line} and ${line}`,
+    );
+  const missing = ({ name, line }: NameUse): Damage =>
+    damage("undefined", line, `uses \`${shorten(name, 80)}\` at line ${line}, where nothing defines or imports it`);
+  const wasUnresolved = new Set(then.unresolved?.map(({ name }) => name));
+  const lost = suspects.filter(({ name }) => !wasUnresolved.has(name) && (!now.declared || then.declared?.has(name)));
+  return [
+    ...added(then.duplicates, now.duplicates, ({ name }) => name)
+      .slice(0, MAX_OF_A_KIND)
+      .map(twice),
+    ...lost.slice(0, MAX_OF_A_KIND).map(missing),
+  ];
+}
+
+/** The first use of each unresolved name. Where names may be globals, only of those whose declaration may have gone. */
+function suspectNames({ unresolved = [], declared }: ParseResult, before: string, after: string): NameUse[] {
+  const firstUses = [...new Map(unresolved.toReversed().map((use) => [use.name, use])).values()].sort(
+    (a, b) => a.line - b.line,
+  );
+  if (!declared) return firstUses;
+  const removed = before.slice(commonStart(before, after).length, before.length - commonEnd(before, after).length);
+  const words = new Set(removed.match(/[\p{ID_Continue}$]+/gu));
+  return firstUses.filter(
+    ({ name }) => words.has(name) && !GLOBAL.test(name) && !(/^[A-Z]/.test(name) && name in globalThis),
+  );
 }
 
 /** A parser may blame a whole class for one lost bracket. The place where the change begins says more. */
-function likeliestLine({ line, last_line = line }: SyntaxFault, before: string, after: string): number {
-  let same = 0;
-  while (same < before.length && before[same] === after[same]) same += 1;
-  const changed = lineAt(after, same);
-  const lineCount = countNewlines(after.trimEnd()) + 1;
-  return Math.min(line < changed && changed <= last_line ? changed : line, lineCount);
+function likeliestLine(
+  { line, within: [first, last] = [line, line] }: ParseError,
+  before: string,
+  after: string,
+): number {
+  const changed = before === "" ? 0 : countNewlines(commonStart(before, after)) + 1;
+  return Math.min(first <= changed && changed <= last ? changed : line, countNewlines(after.trimEnd()) + 1);
 }
 
-/** Duplicates are matched by name alone, so that moving or renaming what holds an old one does not make it new. */
-function addedDuplicates(old: Duplicate[], fresh: Duplicate[]): Duplicate[] {
-  const allowed = new Map<string, number>();
-  for (const { name } of old) allowed.set(name, (allowed.get(name) ?? 0) + 1);
-  return fresh.filter(({ name }) => {
-    const left = allowed.get(name) ?? 0;
-    allowed.set(name, left - 1);
+/** What the new text has more of than the old. Lines are not compared, so that moving an old fault does not make it new. */
+function added<Item>(old: Item[] = [], fresh: Item[] = [], keyOf: (item: Item) => unknown): Item[] {
+  const allowed = new Map<unknown, number>();
+  for (const item of old) allowed.set(keyOf(item), (allowed.get(keyOf(item)) ?? 0) + 1);
+  return fresh.filter((item) => {
+    const left = allowed.get(keyOf(item)) ?? 0;
+    allowed.set(keyOf(item), left - 1);
     return left <= 0;
   });
 }

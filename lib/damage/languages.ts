@@ -1,65 +1,108 @@
-// Which reader judges which file.
-import { GRAMMARS } from "./grammars";
+// Which parser judges which file.
+import { BASH, CPP, GO, JAVA_AND_C_SHARP, PHP, POWERSHELL, RUBY, RUST } from "./definitions";
+import { cssErrors, LITERALS } from "./delimiters";
+import { parseComponent, parseFlow, parseJavaScript, parseTypeScript } from "./javascript";
+import { makefileErrors } from "./makefile";
 import type { Parse } from "./parse-result";
-import { readJson, readJsonLines, readYaml } from "./read-data";
-import { type Grammar, readSource } from "./read-source";
+import { parsePython } from "./python";
+import { parseIni, parseJson, parseJsonLines, parseToml, parseYaml } from "./read-data";
+import { shellErrors } from "./shell";
+import { byDelimiters, byRubyTokens, type Grammar, parseWithGrammar } from "./tree-sitter";
 
 export interface Language {
   name: string;
   files: RegExp;
   /** The interpreters that a first line may name, in a file with no extension. */
   interpreters?: RegExp;
-  read: Parse;
+  parse: Parse;
+  /** A looser dialect, for a file that needed it before the change. */
+  dialect?: Parse;
 }
 
-const by =
-  (grammar: Grammar): Parse =>
-  (text) =>
-    readSource(text, grammar);
+function grammar(name: string, definitions: Grammar["definitions"], confirm?: Grammar["confirm"]): Parse {
+  return (text) => parseWithGrammar(text, { name, definitions, confirm });
+}
 
 const JSON_WITH_COMMENTS =
-  /\.(?:jsonc|code-workspace|code-snippets)$|(?:^|\/)(?:\.(?:vscode|devcontainer|zed|cursor|gemini)\/.*|[tj]sconfig[^/]*|\.?(?:devcontainer|eslintrc|babelrc|swcrc|jshintrc|markdownlint|oxlintrc|deno|turbo|nx|tslint|typedoc|tsdoc|api-extractor|cspell|rush|wrangler|opencode|pyrightconfig|language-configuration|launchsettings|appsettings[^/]*))\.json$/i;
+  /\.(?:jsonc|code-workspace|code-snippets)$|(?:^|\/)(?:\.(?:vscode|devcontainer|zed|cursor|gemini)\/.*|[tj]sconfig[^/]*|(?:tsconfig|typescript-config)s?\/(?!package\.)[^/]*|\.?(?:devcontainer|eslintrc|babelrc|swcrc|jshintrc|markdownlint|oxlintrc|deno|turbo|nx|tslint|typedoc|tsdoc|api-extractor|cspell|rush|wrangler|opencode|pyrightconfig|language-configuration|launchsettings|appsettings[^/]*))\.json$/i;
 
-export const JSONC: Language = {
-  name: "JSON",
-  files: JSON_WITH_COMMENTS,
-  read: (text) => readJson(text, { allowsComments: true }),
-};
-export const STRICT_JSON: Language = {
-  name: "JSON",
-  files: /\.(?:json|ipynb|geojson|webmanifest)$/i,
-  read: (text) => readJson(text, { allowsComments: false }),
+const parseJsonc: Parse = (text) => parseJson(text, { allowsComments: true });
+
+const parseShell: Parse = (text, path) => {
+  if (/^#!.*\b(?:zsh|fish|ksh|t?csh)|^#compdef/.test(text)) return {};
+  const errors = shellErrors(text);
+  // Most scripts have no two functions, and then the grammar need not be loaded.
+  const functions = text.match(/\bfunction\s|\(\s*\)/g) ?? [];
+  return errors.length > 0 || functions.length < 2 ? { errors } : grammar("bash", BASH)(text, path);
 };
 
 const LANGUAGES: Language[] = [
-  JSONC,
-  STRICT_JSON,
-  { name: "JSON Lines", files: /\.(?:jsonl|ndjson)$/i, read: readJsonLines },
-  { name: "YAML", files: /\.ya?ml$/i, read: readYaml },
-  { name: "Python", files: /\.py[iw]?$/i, interpreters: /python/, read: by(GRAMMARS.python) },
-  { name: "JavaScript", files: /\.[cm]?jsx?$/i, interpreters: /\bnode\b/, read: by(GRAMMARS.javascript) },
-  { name: "TypeScript", files: /\.[cm]?ts$/i, read: by(GRAMMARS.typescript) },
-  { name: "TSX", files: /\.tsx$/i, read: by(GRAMMARS.tsx) },
-  { name: "Go", files: /\.go$/i, read: by(GRAMMARS.go) },
-  { name: "Rust", files: /\.rs$/i, read: by(GRAMMARS.rust) },
-  { name: "Java", files: /\.java$/i, read: by(GRAMMARS.java) },
-  { name: "C#", files: /\.cs$/i, read: by(GRAMMARS.cSharp) },
-  { name: "C or C++", files: /\.(?:[ch](?:pp|xx|\+\+)?|cc|hh)$/i, read: by(GRAMMARS.cpp) },
+  { name: "JSON", files: JSON_WITH_COMMENTS, parse: parseJsonc },
+  {
+    name: "JSON",
+    files: /\.(?:json|ipynb|geojson|webmanifest)$/i,
+    // A tsconfig that another extends may have any name.
+    parse: (text) => parseJson(text, { allowsComments: /^\s{0,4}"compilerOptions":/m.test(text) }),
+    dialect: parseJsonc,
+  },
+  { name: "JSON Lines", files: /\.(?:jsonl|ndjson)$/i, parse: parseJsonLines },
+  { name: "YAML", files: /\.ya?ml$/i, parse: parseYaml },
+  { name: "TOML", files: /\.toml$|(?:^|\/)Pipfile$/i, parse: parseToml },
+  { name: "INI", files: /\.ini$/i, parse: parseIni },
+  { name: "Python", files: /\.py[iw]?$/i, interpreters: /python|\buv run\b/, parse: parsePython },
+  {
+    name: "JavaScript",
+    files: /\.[cm]?jsx?$/i,
+    interpreters: /[ /]node\b/,
+    parse: parseJavaScript,
+    dialect: parseFlow,
+  },
+  { name: "TypeScript", files: /\.[cm]?ts$/i, parse: parseTypeScript },
+  { name: "TSX", files: /\.tsx$/i, parse: parseTypeScript },
+  { name: "Vue", files: /\.vue$/i, parse: parseComponent },
+  { name: "Svelte", files: /\.svelte$/i, parse: parseComponent },
+  { name: "Go", files: /\.go$/i, parse: grammar("go", GO, byDelimiters(LITERALS.go)) },
+  { name: "Rust", files: /\.rs$/i, parse: grammar("rust", RUST, byDelimiters(LITERALS.rust)) },
+  { name: "Java", files: /\.java$/i, parse: grammar("java", JAVA_AND_C_SHARP, byDelimiters(LITERALS.java)) },
+  {
+    name: "C#",
+    files: /\.cs$/i,
+    parse: grammar("c-sharp", JAVA_AND_C_SHARP, byDelimiters(LITERALS.cSharp, { hasPreprocessor: true })),
+  },
+  {
+    name: "C or C++",
+    files: /\.(?:[ch](?:pp|xx|\+\+)?|cc|hh)$/i,
+    parse: grammar("cpp", CPP, byDelimiters(LITERALS.cpp, { hasPreprocessor: true })),
+  },
   {
     name: "Ruby",
     files: /\.(?:rb|rake|gemspec)$|(?:^|\/)(?:Gem|Rake)file$/i,
     interpreters: /\bruby\b/,
-    read: by(GRAMMARS.ruby),
+    parse: grammar("ruby", RUBY, byRubyTokens),
   },
-  { name: "PHP", files: /(?<!\.blade)\.php$/i, interpreters: /\bphp\b/, read: by(GRAMMARS.php) },
-  { name: "Bash", files: /\.(?:ba)?sh$/i, interpreters: /\b(?:ba)?sh\b/, read: by(GRAMMARS.bash) },
-  { name: "PowerShell", files: /\.ps[md]?1$/i, read: by(GRAMMARS.powershell) },
-  { name: "CSS", files: /\.css$/i, read: by(GRAMMARS.css) },
-  { name: "INI", files: /\.ini$/i, read: by(GRAMMARS.ini) },
-  { name: "a regular expression", files: /\.regexp?$/i, read: by(GRAMMARS.regex) },
+  {
+    name: "PHP",
+    files: /(?<!\.blade)\.php$/i,
+    interpreters: /\bphp\b/,
+    parse: grammar("php", PHP, byDelimiters(LITERALS.php)),
+  },
+  { name: "Bash", files: /\.(?:ba)?sh$/i, interpreters: /\b(?:ba)?sh\b/, parse: parseShell },
+  {
+    name: "PowerShell",
+    files: /\.ps[md]?1$/i,
+    parse: grammar("powershell", POWERSHELL, byDelimiters(LITERALS.powershell)),
+  },
+  { name: "CSS", files: /\.css$/i, parse: (text) => ({ errors: cssErrors(text) }) },
+  {
+    name: "a Makefile",
+    files: /(?:^|\/)(?:GNU)?makefile$|\.mk$/i,
+    parse: (text) => ({ errors: makefileErrors(text) }),
+  },
 ];
 
 export function languageOf(path: string, text: string): Language | undefined {
+  // The files of a project template, as of Cookiecutter, are not yet what their names say.
+  if (path.includes("{{")) return undefined;
   const interpreter = /(?:^|\/)[^./]+$/.test(path) ? /^#!.{0,100}/.exec(text)?.[0] : undefined;
   return LANGUAGES.find(
     ({ files, interpreters }) => files.test(path) || (interpreter && interpreters?.test(interpreter)),

@@ -2,74 +2,109 @@
 import fs from "node:fs";
 import path from "node:path";
 import vm from "node:vm";
+import type { Diagnostic } from "@astral-sh/ruff-wasm-nodejs";
 import type { Parser } from "web-tree-sitter";
 import { packageRoot } from "../system/package-root";
 
 interface Libraries {
+  babel: Pick<typeof import("@babel/parser"), "parse">;
   "js-yaml": Pick<typeof import("js-yaml"), "parseEvents" | "getScalarValue" | "EVENT_ID" | "YAMLException">;
   "jsonc-parser": Pick<typeof import("jsonc-parser"), "visit" | "printParseErrorCode">;
+  ruff: typeof import("@astral-sh/ruff-wasm-nodejs");
+  "smol-toml": Pick<typeof import("smol-toml"), "parse" | "TomlError">;
+  "web-tree-sitter": typeof import("web-tree-sitter");
 }
-
-type TreeSitter = typeof import("web-tree-sitter");
 
 /**
  * How long WebAssembly runs before V8 optimises it. Node can't exit until that is done, and it takes longer than parsing
  * a file: for a grammar's lexer, which is one huge function, it takes seconds. `usual` is Node 20's own figure.
  */
-const TIERING_BUDGETS = { usual: 1_800_000, runtime: 200_000_000, grammar: 2 ** 31 - 1 };
+const TIERING_BUDGETS = { usual: 1_800_000, runtime: 200_000_000, never: 2 ** 31 - 1 };
 
-// Next has a copy of this module for each route, and they share one runtime.
-const shared = globalThis as { papayuTreeSitter?: { runtime: TreeSitter; parsers: Map<string, Parser> } };
+// Next has a copy of this module for each route, and they share what is loaded.
+const shared = globalThis as { papayuParsers?: Map<string, unknown> };
 
 const fileOf = (name: string): string => path.join(/* turbopackIgnore: true */ packageRoot(), "dist", "parsers", name);
 
-export function loadLibrary<Name extends keyof Libraries>(name: Name): Libraries[Name] {
-  const file = fileOf(`${name}.cjs`);
-  return process.getBuiltinModule("node:module").createRequire(file)(file);
+function once<Loaded>(key: string, load: () => Loaded): Loaded {
+  shared.papayuParsers ??= new Map();
+  if (!shared.papayuParsers.has(key)) shared.papayuParsers.set(key, load());
+  return shared.papayuParsers.get(key) as Loaded;
+}
+
+/** Runs parsers, and throws once they have taken this long. It stops even a regular expression, or WebAssembly. */
+export function withTimeLimit<Value>(timeout: number, work: () => Value): Value {
+  const context = once("timer", () => vm.createContext());
+  try {
+    return vm.runInContext("work()", Object.assign(context, { work }), { timeout });
+  } catch (error) {
+    // A parser that was stopped halfway, or ran out of stack, is in no state to be used again.
+    shared.papayuParsers = undefined;
+    throw error;
+  } finally {
+    context.work = undefined;
+  }
+}
+
+/** Unlike `require`, this keeps nothing that `withTimeLimit` can't drop. */
+export function loadLibrary<Name extends keyof Libraries>(name: Name, parsingContext?: vm.Context): Libraries[Name] {
+  return once(name, () => {
+    const filename = fileOf(`${name}.cjs`);
+    const loaded = { exports: {} as Libraries[Name] };
+    const parameters = ["module", "exports", "require", "__dirname"];
+    const run = vm.compileFunction(fs.readFileSync(filename, "utf8"), parameters, { filename, parsingContext });
+    run(loaded, loaded.exports, process.getBuiltinModule, path.dirname(filename));
+    return loaded.exports;
+  });
+}
+
+/** ruff's `check`. The settings of the first call hold for all. */
+export function pythonChecker(settings: object): (text: string) => Diagnostic[] {
+  const workspace = once("python", () => {
+    const { Workspace, PositionEncoding } = compiling("never", () => loadLibrary("ruff"));
+    return new Workspace(settings, PositionEncoding.Utf8);
+  });
+  return (text) => workspace.check(text);
 }
 
 /** The tree-sitter parser for a grammar, such as `go`. */
 export function parserFor(grammar: string): Parser {
-  shared.papayuTreeSitter ??= { runtime: startTreeSitter(), parsers: new Map() };
-  const { runtime, parsers } = shared.papayuTreeSitter;
-  const known = parsers.get(grammar);
-  if (known) return known;
-
-  const { brotliDecompressSync } = process.getBuiltinModule("node:zlib");
-  const bytes = brotliDecompressSync(fs.readFileSync(fileOf(`tree-sitter-${grammar}.wasm.br`)), { chunkSize: 1 << 23 });
-  const parser = new runtime.Parser().setLanguage(runtime.Language.loadSync(compile("grammar", bytes)));
-  parsers.set(grammar, parser);
-  return parser;
+  return once(`grammar ${grammar}`, () => {
+    const { Language, Parser } = once("tree-sitter", startTreeSitter);
+    const { brotliDecompressSync } = process.getBuiltinModule("node:zlib");
+    const bytes = brotliDecompressSync(fs.readFileSync(fileOf(`tree-sitter-${grammar}.wasm.br`)), {
+      chunkSize: 1 << 23,
+    });
+    return new Parser().setLanguage(Language.loadSync(compiling("never", () => new WebAssembly.Module(bytes))));
+  });
 }
 
 /**
  * A replay and `recordEdit` are synchronous, and so is all of web-tree-sitter but `Parser.init`. It is therefore loaded
  * in a context with a promise queue of its own, which runs to its end whenever a script has run there.
  */
-function startTreeSitter(): TreeSitter {
+function startTreeSitter(): Libraries["web-tree-sitter"] {
   const context = vm.createContext(
     { console, performance, TextDecoder, WebAssembly },
     { microtaskMode: "afterEvaluate" },
   );
-  const loaded = { exports: {} as TreeSitter };
-  const source = fs.readFileSync(fileOf("web-tree-sitter.cjs"), "utf8");
-  vm.compileFunction(source, ["module", "exports"], { parsingContext: context })(loaded, loaded.exports);
-  const module = compile("runtime", fs.readFileSync(fileOf("web-tree-sitter.wasm")));
-  void loaded.exports.Parser.init({
+  const library = loadLibrary("web-tree-sitter", context);
+  const module = compiling("runtime", () => new WebAssembly.Module(fs.readFileSync(fileOf("web-tree-sitter.wasm"))));
+  void library.Parser.init({
     locateFile: fileOf,
     instantiateWasm: (imports: WebAssembly.Imports, receive: (...made: unknown[]) => void) =>
       receive(new WebAssembly.Instance(module, imports), module),
   });
   vm.runInContext("", context);
-  return loaded.exports;
+  return library;
 }
 
 /** A module keeps the budget that it was compiled under, so the rest of the process is not affected. */
-function compile(what: keyof typeof TIERING_BUDGETS, bytes: BufferSource): WebAssembly.Module {
+function compiling<Loaded>(budget: keyof typeof TIERING_BUDGETS, load: () => Loaded): Loaded {
   const { setFlagsFromString } = process.getBuiltinModule("node:v8");
-  setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGETS[what]}`);
+  setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGETS[budget]}`);
   try {
-    return new WebAssembly.Module(bytes);
+    return load();
   } finally {
     setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGETS.usual}`);
   }

@@ -1,20 +1,32 @@
-/** A place in a text, with what is wrong there. */
-export interface SyntaxFault {
+export interface ParseError {
   line: number;
-  /** Where a parser can only say that the fault lies in these lines. */
-  last_line?: number;
+  /** The lines that may hold the cause, where that can lie far from `line`, as a lost bracket does. */
+  within?: [first: number, last: number];
   reason: string;
+  /** Set if the rest of the file could still be read. An error with the same key in the old text is not a new one. */
+  key?: string;
+}
+
+/** A name, with the line where it stands. */
+export interface NameUse {
+  name: string;
+  line: number;
 }
 
 /** A definition of something that its scope has defined already. */
-export interface Duplicate {
-  name: string;
-  line: number;
+export interface Duplicate extends NameUse {
   first_line: number;
 }
 
-/** What a parser makes of a text. */
-export type ParseResult = { fault: SyntaxFault } | { duplicates: Duplicate[] };
+/** What a parser makes of a text. An empty result also stands for a text that it has no opinion on. */
+export interface ParseResult {
+  errors?: ParseError[];
+  duplicates?: Duplicate[];
+  /** The first use of each name that nothing in the file defines. */
+  unresolved?: NameUse[];
+  /** Every name that the file declares, in any scope. Only for a language whose other names may be globals. */
+  declared?: Set<string>;
+}
 
-/** Takes a text with no BOM and with LF endings. Null means that it can't tell. */
-export type Parse = (text: string) => ParseResult | null;
+/** Takes a text with no BOM and with LF endings. */
+export type Parse = (text: string, path: string) => ParseResult;

@@ -1,21 +1,23 @@
-// JSON and YAML. In both, a key that an object has twice is a second definition.
+// JSON, YAML, TOML and INI. In the first two, a key that an object has twice is a second definition.
 import { isBlank, lineAt } from "../engine/text/lines";
 import { loadLibrary } from "./load-parsers";
-import type { Duplicate, ParseResult, SyntaxFault } from "./parse-result";
+import type { Duplicate, ParseError, ParseResult } from "./parse-result";
 
 /** Keys that are repeated on purpose: a comment in JSON, and a merge in YAML. */
 const REPEATABLE_KEY = /^(?:\/\/|#|[_$]*comment$|<<$|$)/;
-/** A tag of Helm or Jinja, which makes a template of the file. GitHub's `${{ }}` is plain YAML. */
-const TEMPLATE_TAG = /^\s*(?:\{\{|\{%|<%)|[:-] +(?:\{\{|\{%)/m;
+/** A template is no YAML until it is rendered. A tag inside a value is not enough to tell: it may be plain text. */
+const TEMPLATE_FILE = /(?:^|\/)(?:templates\/|meta\.yaml$)/;
+const HELM_TAG = /\{\{-?\s*(?:\$?\.(?:Values|Release|Chart)\b|include ")/;
+const TAG_LINE = /^\s*\{\{|\{%|<%/;
 /** Finding a line costs a pass over the text. */
 const MAX_DUPLICATES = 200;
 const MAX_SHALLOW_LINES = 50;
 
-export function readJson(text: string, { allowsComments }: { allowsComments: boolean }): ParseResult {
+export function parseJson(text: string, { allowsComments }: { allowsComments: boolean }): ParseResult {
   const { visit, printParseErrorCode } = loadLibrary("jsonc-parser");
   const objects: Map<string, number>[] = [];
   const duplicates: Duplicate[] = [];
-  const faults: SyntaxFault[] = [];
+  const faults: ParseError[] = [];
   visit(
     text,
     {
@@ -37,31 +39,51 @@ export function readJson(text: string, { allowsComments }: { allowsComments: boo
     },
     { disallowComments: !allowsComments, allowTrailingComma: allowsComments, allowEmptyContent: allowsComments },
   );
-  return faults[0] ? { fault: faults[0] } : { duplicates };
+  return faults[0] ? { errors: faults } : { duplicates };
 }
 
-export function readJsonLines(text: string): ParseResult {
+export function parseJsonLines(text: string): ParseResult {
   for (const [index, line] of text.split("\n").entries()) {
-    const reading = isBlank(line) ? null : readJson(line, { allowsComments: false });
-    if (reading && "fault" in reading) return { fault: { ...reading.fault, line: index + 1 } };
+    const [error] = isBlank(line) ? [] : (parseJson(line, { allowsComments: false }).errors ?? []);
+    if (error) return { errors: [{ ...error, line: index + 1 }] };
   }
-  return { duplicates: [] };
+  return {};
 }
 
-export function readYaml(text: string): ParseResult | null {
+export function parseToml(text: string): ParseResult {
+  const { parse, TomlError } = loadLibrary("smol-toml");
+  try {
+    parse(text, { integersAsBigInt: "asNeeded" });
+    return {};
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    return { errors: [{ line: error.line, reason: /: (.*)/.exec(error.message)?.[1] ?? error.message }] };
+  }
+}
+
+/** Dialects differ on all but the headings of sections. */
+export function parseIni(text: string): ParseResult {
+  const open = /^\[[^\]\n]*$/m.exec(text);
+  return open ? { errors: [{ line: lineAt(text, open.index), reason: "missing `]`", key: open[0] }] } : {};
+}
+
+export function parseYaml(text: string, path: string): ParseResult {
+  if (TEMPLATE_FILE.test(path) ? /\{[{%]/.test(text) : HELM_TAG.test(text.replace(/["'#].*/g, '"'))) return {};
   const { YAMLException } = loadLibrary("js-yaml");
   const lines = text.split("\n");
-  let fault: SyntaxFault | undefined;
+  let first: ParseError | undefined;
   for (let tries = 0; ; tries += 1) {
     try {
       return { duplicates: duplicateYamlKeys(lines.join("\n")) };
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
-      if (TEMPLATE_TAG.test(text)) return null;
       const row = error.mark?.line ?? 0;
+      // The parser stumbles on a template's tag, or on the line after it.
+      const near = lines.slice(0, row + 1).filter((line) => !/^\s*(?:#|$)/.test(line));
+      if (near.slice(-2).some((line) => TAG_LINE.test(line))) return {};
       const isShallow = error.reason === "deficient indentation";
-      fault ??= { line: row + 1, reason: isShallow ? "a bracket or a quote above is still open" : error.reason };
-      if (!isShallow || tries === MAX_SHALLOW_LINES) return { fault };
+      first ??= { line: row + 1, reason: isShallow ? "a bracket or a quote above is still open" : error.reason };
+      if (!isShallow || tries === MAX_SHALLOW_LINES) return { errors: [first] };
       // The standard wants a bracket's or a quote's later lines indented, and the parsers that people use do not.
       lines[row] = `${" ".repeat(80)}${lines[row]}`;
     }
@@ -91,5 +113,5 @@ function duplicateYamlKeys(text: string): Duplicate[] {
       open.push({ keys: event.type === EVENT_ID.MAPPING ? new Map() : null, items: 0 });
     }
   }
-  return TEMPLATE_TAG.test(text) ? [] : duplicates;
+  return duplicates;
 }

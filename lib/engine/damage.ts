@@ -68,10 +68,12 @@ export function markDamage(
 ): { changes: Change[]; damage: Damage[] } {
   const damage: Damage[] = [];
   const marked = changes.map((change) => {
-    const text = newTextOf(change);
-    if (text === undefined) return change;
     const entry = snapshotAt(snapshots, change.path)?.entry;
-    const found = findDamage(finalPathOf(change), entry?.type === "text" ? entry.text : null, text);
+    const before = entry?.type === "text" ? entry.text : null;
+    // A file that only moves may still not parse under its new name.
+    const text = newTextOf(change) ?? (change.op === "move" ? before : null);
+    if (text === null) return change;
+    const found = findDamage(finalPathOf(change), before, text, change.path);
     damage.push(...found);
     return { ...change, warnings: [...new Set([...change.warnings, ...found.map(({ message }) => message)])] };
   });

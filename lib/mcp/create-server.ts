@@ -10,6 +10,7 @@ import {
   type Connection,
   previewEdits,
   previewInput,
+  type ServerOptions,
   undoEdits,
   undoInput,
 } from "./edit-tools";
@@ -21,9 +22,17 @@ const READS = { readOnlyHint: true, openWorldHint: false };
 const WRITES = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 
 /** The MCP server of one workspace. Without `allowWrite`, the tools that write do not exist. */
-export function createServer(host: Host, allowWrite: boolean): McpServer {
+export function createServer(host: Host, options: ServerOptions): McpServer {
   const { workspace } = host;
-  const connection: Connection = { ...host, id: randomUUID(), previews: new Map(), applied: new Set(), calls: [] };
+  const { allowWrite } = options;
+  const connection: Connection = {
+    ...host,
+    ...options,
+    id: randomUUID(),
+    previews: new Map(),
+    applied: new Set(),
+    calls: [],
+  };
   const writing = allowWrite ? "Then write it with apply_edits." : "This server writes nothing.";
   const server = new McpServer(
     { name: "papayu", version },
@@ -52,7 +61,7 @@ export function createServer(host: Host, allowWrite: boolean): McpServer {
     "preview_edits",
     {
       description:
-        "Works out a change without writing it, and gives its diff and a preview_id. If the change breaks a file, damage says where: mend it and preview again. A miss gives each failure's code, cause, the file's real lines (excerpt) and often a verified fix: send fix.edit in place of the edit that failed. Where fix.safe is false, first make sure that it is what you meant.",
+        "Works out a change without writing it, and gives its diff and a preview_id. A change that breaks a file's syntax is refused, and other damage, such as an undefined name, is listed: mend it and preview again. A miss gives each failure's code, cause, the file's real lines (excerpt) and often a verified fix: send fix.edit in place of the edit that failed. Where fix.safe is false, first make sure that it is what you meant.",
       inputSchema: previewInput,
       annotations: READS,
     },

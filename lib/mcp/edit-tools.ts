@@ -13,8 +13,15 @@ import { chosenCheck } from "../workspace/check/check-choice";
 import { readHistory } from "../workspace/transaction/undo";
 import { answer, refusal } from "./tool-result";
 
+/** What the user allowed when the server was started. An agent can't overrule a refusal by itself. */
+export interface ServerOptions {
+  allowWrite?: boolean;
+  force?: boolean;
+  strict?: boolean;
+}
+
 /** One client's connection. */
-export interface Connection extends Host {
+export interface Connection extends Host, ServerOptions {
   id: string;
   /** The previews that can still be applied, oldest first. */
   previews: Map<string, Run>;
@@ -68,6 +75,8 @@ export async function previewEdits(
     sessionId: connection.id,
     protocol: 3,
     anchorOptional: true,
+    force: connection.force,
+    strict: connection.strict,
     earlierEvents: connection.calls.splice(0),
   });
   if (outcomeOf(run.state) !== "previewed") return resultOf(run);

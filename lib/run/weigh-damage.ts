@@ -1,13 +1,10 @@
 // A change that matches may still break its file. It is refused, sent back once to be mended, or shown with a warning.
-import { type Change, finalPathOf, newTextOf } from "../engine/change";
-import { type Damage, type DamageFinder, markDamage } from "../engine/damage";
-import { placeOf } from "../engine/diagnosis/place";
-import { type Failure, failureOf } from "../engine/failure";
-import { viewOf } from "../engine/text/file-text";
-import { spanOfLine } from "../engine/text/lines";
+import type { Change } from "../engine/change";
+import { type Damage, type DamageFinder, markDamage, refusedDamage, syntaxBreaks } from "../engine/damage";
+import { failureOfDamage } from "../engine/damage-failure";
 import { withFailedFiles } from "./ask-again";
 import { askForReply, beginDerivedAttempt, emit, endAsFailed, recordFailures } from "./change-state";
-import { type Attempt, lastAttempt, type RunState } from "./run-state";
+import { lastAttempt, type RunState } from "./run-state";
 
 /** The changes to preview, with their warnings; or null, if their damage has sent the run another way. */
 export function weighDamage(run: RunState, proposed: Change[], findDamage: DamageFinder): Change[] | null {
@@ -24,10 +21,12 @@ export function weighDamage(run: RunState, proposed: Change[], findDamage: Damag
   const isMendable = damage.some(({ kind }) => kind !== "unchecked");
   const mayMend =
     on_damage === "mend" && model_repair && isMendable && !run.attempts.some(({ kind }) => kind === "mend");
-  if (on_damage !== "refuse" && !mayMend) return changes;
+  const isRefusing = on_damage === "refuse" || on_damage === "refuse_syntax";
+  const stopping = mayMend ? damage : isRefusing ? refusedDamage(damage, { strict: on_damage === "refuse" }) : [];
+  if (stopping.length === 0) return changes;
   recordFailures(
     run,
-    damage.map((each) => failureOfDamage(each, attempt, changes)),
+    stopping.map((each) => failureOfDamage(each, attempt.actions ?? [], changes)),
   );
   if (mayMend) {
     run.unmended = { changes, damage, reply: run.reply, warnings: run.warnings };
@@ -57,24 +56,7 @@ export function takeBackUnmended(run: RunState): Change[] | null {
  */
 function isBetter(changes: Change[], damage: Damage[], first: NonNullable<RunState["unmended"]>): boolean {
   // A file that does not parse is not searched for duplicates, so it counts for more than any number of them.
-  const broken = (found: Damage[]): number => found.filter(({ kind }) => kind === "syntax").length;
+  const broken = (found: Damage[]): number => syntaxBreaks(found).length;
   const isLess = (broken(damage) - broken(first.damage) || damage.length - first.damage.length) < 0;
   return isLess && first.changes.every(({ path }) => changes.some((change) => change.path === path));
-}
-
-/** Its lines and excerpt are of the file as the change would leave it. */
-function failureOfDamage({ kind, path, line, message }: Damage, { actions }: Attempt, changes: Change[]): Failure {
-  const change = changes.find((each) => finalPathOf(each) === path);
-  const index = actions?.findLastIndex((action) => action.path.endsWith(change?.path ?? path)) ?? -1;
-  const view = viewOf((change && newTextOf(change)) ?? "");
-  const failure = failureOf(
-    { code: "ERR_EDIT_SUSPICIOUS", message },
-    kind === "duplicate" || kind === "syntax" ? kind : null,
-  );
-  return {
-    ...failure,
-    ...(failure.cause && placeOf(view, spanOfLine(view, line))),
-    path,
-    action_index: index < 0 ? null : index,
-  };
 }

@@ -14,7 +14,7 @@ export interface ReadyReplyOptions {
   protocol?: ProtocolVersion;
   localRepair?: boolean;
   force?: boolean;
-  /** Refuses a change that breaks a file, where otherwise it is only warned of. */
+  /** Refuses every kind of damage. Otherwise only broken syntax is refused, and the rest is warned of. */
   strict?: boolean;
   anchorOptional?: boolean;
   /** What led up to the reply, for its trace. */
@@ -41,7 +41,7 @@ export function runReadyReply(
       force: options.force ?? false,
       anchor_optional: options.anchorOptional ?? false,
       research: false,
-      ...(options.strict && { on_damage: "refuse" }),
+      on_damage: options.strict ? "refuse" : "refuse_syntax",
       ...(options.protocol && { protocol: options.protocol }),
     },
     { source: options.source, model: options.model ?? null, session_id: options.sessionId ?? null },

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { createServer } from "../../mcp/create-server";
+import type { ServerOptions } from "../../mcp/edit-tools";
 import type { CommandContext, ExitCode } from "../command-context";
 import { cancellingOnSignal } from "../interruption";
 import { recoverFirst } from "../recover-first";
@@ -8,10 +9,10 @@ import { recoverFirst } from "../recover-first";
 /** Serves until the client closes stdin and its calls are answered. Stdout carries the protocol alone. */
 export async function run(
   { workspace, settings }: CommandContext,
-  { allowWrite = false }: { allowWrite?: boolean },
+  { allowWrite, force, strict }: ServerOptions,
 ): Promise<ExitCode> {
   if (allowWrite) await recoverFirst(workspace);
-  const server = createServer({ workspace, settings }, allowWrite);
+  const server = createServer({ workspace, settings }, { allowWrite, force, strict });
   await server.connect(new StdioServerTransport());
   // A client that quits sends a signal. Closing cancels its calls, so a change that is being checked is rolled back.
   await cancellingOnSignal(

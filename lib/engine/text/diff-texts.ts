@@ -68,13 +68,13 @@ function batchOf(text: string, from: number, limit: number): Batch {
 }
 
 /** The whole lines that two texts start with. */
-function commonStart(a: string, b: string): string {
+export function commonStart(a: string, b: string): string {
   const length = agreeingLength(a, b, (text, from, to) => text.slice(from, to));
   return a.slice(0, lineStart(a, length));
 }
 
 /** The whole lines that two texts end with. */
-function commonEnd(a: string, b: string): string {
+export function commonEnd(a: string, b: string): string {
   const length = agreeingLength(a, b, (text, from, to) => text.slice(text.length - to, text.length - from));
   const startsLine = [a, b].every((text) => length === text.length || text[text.length - length - 1] === "\n");
   return a.slice(startsLine ? a.length - length : lineEnd(a, a.length - length) + 1);

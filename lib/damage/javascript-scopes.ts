@@ -1,0 +1,154 @@
+// Finds the names that a script defines twice, and those that it uses without declaring them.
+import type { Node, Program } from "@babel/types";
+import type { Duplicate, NameUse, ParseResult } from "./parse-result";
+
+interface Scope {
+  parent: Scope | null;
+  /** Whether `var` stops here. */
+  isFunction: boolean;
+  names: Set<string>;
+  /** The line of each definition that may not repeat, by its kind and name. */
+  firstLines?: Map<string, number>;
+}
+
+/** Two of one kind and name clash. Null is for what may repeat: `var`, overloads, interfaces, parameters. */
+type Kind = string | null;
+
+const FUNCTION = /Function|Method|Signature|^TSConstructorType|^(?:StaticBlock|TSModuleBlock|Program)$/;
+const BLOCK =
+  /^(?:Block|For|ForIn|ForOf|Switch)Statement$|^Class(?:Declaration|Expression|Body)$|^(?:CatchClause|ObjectExpression)$|^TS(?:TypeAlias|Interface|Enum)Declaration$|^TS(?:Mapped|Conditional)Type$|^TS(?:InterfaceBody|TypeLiteral)$/;
+const MEMBER = /^(?:Object(?:Property|Method)|Class(?:Private|Accessor)?(?:Property|Method)|TSPropertySignature)$/;
+/** An identifier in one of these fields is no variable, unless it stands in brackets. */
+const NOT_A_VARIABLE = new Set([
+  "key",
+  "property",
+  "label",
+  "meta",
+  "imported",
+  "exported",
+  "qualifier",
+  "id",
+  "loc",
+  "extra",
+]);
+/** By the type of a node: the kind of what its `id` or `local` declares in the scope around it. */
+const DECLARATIONS: Partial<Record<Node["type"], Kind>> = {
+  FunctionDeclaration: "value",
+  ClassDeclaration: "value",
+  ImportSpecifier: "import",
+  ImportDefaultSpecifier: "import",
+  ImportNamespaceSpecifier: "import",
+  TSImportEqualsDeclaration: "import",
+  TSTypeAliasDeclaration: "type",
+  TSDeclareFunction: null,
+  TSEnumDeclaration: null,
+  TSEnumMember: null,
+  TSInterfaceDeclaration: null,
+  TSModuleDeclaration: null,
+};
+
+export function analyseScopes(programs: Program[]): Pick<ParseResult, "duplicates" | "unresolved" | "declared"> {
+  const declared = new Set<string>();
+  const duplicates: Duplicate[] = [];
+  const uses: (NameUse & { scope: Scope })[] = [];
+  const lineOf = (node: Node): number => node.loc?.start.line ?? 1;
+
+  function define(scope: Scope, name: string, kind: string, node: Node): void {
+    scope.firstLines ??= new Map();
+    const first_line = scope.firstLines.get(`${kind} ${name}`);
+    if (first_line === undefined) scope.firstLines.set(`${kind} ${name}`, lineOf(node));
+    else duplicates.push({ name, line: lineOf(node), first_line });
+  }
+
+  /** Declares in `home` the names of a pattern such as `{ a, b = c }`, whose other parts are read in `scope`. */
+  function declare(node: Node | null | undefined, home: Scope, kind: Kind, scope = home): void {
+    if (!node) return;
+    if (node.type === "Identifier" || node.type === "TSTypeParameter") {
+      home.names.add(node.name);
+      declared.add(node.name);
+      if (kind) define(home, node.name, kind, node);
+    }
+    forEachChild(node, (child, field) => {
+      const isBinding = /^(?:properties|elements|value|left|argument|parameter)$/.test(field);
+      if (isBinding) declare(child, home, kind, scope);
+      else visit(child, scope);
+    });
+  }
+
+  function visit(node: Node, outer: Scope): void {
+    const { type } = node;
+    if (type === "Identifier" || (type === "JSXIdentifier" && /^[A-Z]/.test(node.name))) {
+      uses.push({ name: node.name, line: lineOf(node), scope: outer });
+    } else if (type === "VariableDeclaration") {
+      let home = outer;
+      while (node.kind === "var" && !home.isFunction && home.parent) home = home.parent;
+      for (const { id, init } of node.declarations) {
+        declare(id, home, node.kind === "var" ? null : "value", outer);
+        if (init) visit(init, outer);
+      }
+      return;
+    } else if (type === "TSTypeParameter") {
+      declare(node, outer, null);
+      return;
+    } else if (type === "ExportNamedDeclaration" && node.source) return;
+    else if (type === "ExportDefaultDeclaration" && !node.declaration.type.startsWith("TS")) {
+      define(outer, "export default", "export", node);
+    }
+
+    const traits = traitsOf(type);
+    if (traits.isMember && "key" in node && !("computed" in node && node.computed)) {
+      const accessor = "kind" in node && /^[gs]et$/.test(node.kind ?? "") ? node.kind : "";
+      define(outer, keyName(node.key), `${"static" in node && node.static} ${accessor}`, node.key);
+    }
+    const scope = traits.hasScope ? { parent: outer, isFunction: traits.isFunction, names: new Set<string>() } : outer;
+    const kind = DECLARATIONS[type];
+    if ("id" in node && type !== "PrivateName") declare(node.id, kind === undefined ? scope : outer, kind ?? null);
+    if ("local" in node && kind) declare(node.local, outer, kind);
+    forEachChild(node, (child, field) => {
+      const isParameter = /^param(?:s|eters)?$/.test(field) && !type.startsWith("TSTypeParameter");
+      if (isParameter) declare(child, scope, null);
+      // A pattern on the left of `=` defines no object, so its keys may repeat.
+      else if (type === "ObjectPattern") forEachChild(child, (part) => visit(part, scope));
+      else if (!(type === "TSQualifiedName" && field === "right") && type !== "JSXAttribute") visit(child, scope);
+      else if (field === "value") visit(child, scope);
+    });
+    if (type === "Program") for (const name of scope.names) outer.names.add(name);
+  }
+
+  const shared: Scope = { parent: null, isFunction: true, names: new Set() };
+  for (const program of programs) visit(program, shared);
+  const unresolved = uses.filter(({ name, scope }) => !isDeclaredIn(scope, name));
+  return { duplicates, unresolved, declared };
+}
+
+const knownTraits = new Map<string, { isFunction: boolean; hasScope: boolean; isMember: boolean }>();
+
+function traitsOf(type: string): { isFunction: boolean; hasScope: boolean; isMember: boolean } {
+  let traits = knownTraits.get(type);
+  if (!traits) {
+    const isFunction = FUNCTION.test(type) && type !== "TSPropertySignature";
+    traits = { isFunction, hasScope: isFunction || BLOCK.test(type), isMember: MEMBER.test(type) };
+    knownTraits.set(type, traits);
+  }
+  return traits;
+}
+
+function isDeclaredIn(scope: Scope | null, name: string): boolean {
+  return scope !== null && (scope.names.has(name) || isDeclaredIn(scope.parent, name));
+}
+
+function keyName(key: Node): string {
+  if (key.type === "PrivateName") return `#${key.id.name}`;
+  return "name" in key ? `${key.name}` : "value" in key ? `${key.value}` : "";
+}
+
+/** Visits the nodes right below one, but for those that only name something. */
+function forEachChild(node: Node, visit: (child: Node, field: string) => void): void {
+  const fields = node as unknown as Record<string, Node | (Node | null)[] | null>;
+  for (const field in fields) {
+    const value = fields[field];
+    if (typeof value !== "object" || value === null) continue;
+    if (NOT_A_VARIABLE.has(field) && !(fields.computed && (field === "key" || field === "property"))) continue;
+    for (const child of Array.isArray(value) ? value : [value]) if (child?.type) visit(child, field);
+  }
+}

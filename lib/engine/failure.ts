@@ -17,10 +17,10 @@ export type MissCause =
   | "absent"
   | "unknown";
 
-export type SuspicionCause = "placeholder" | "escaped" | "bad_text" | "already_applied" | "above_anchor";
+export type SuspicionCause = "placeholder" | "escaped" | "bad_text" | "already_applied" | "above_anchor" | "chained";
 
 /** Damage that refused a change, or had it sent back to be mended. */
-export type DamageCause = "syntax" | "duplicate";
+export type DamageCause = "syntax" | "duplicate" | "undefined" | "garbled";
 
 export type Cause = MissCause | SuspicionCause | DamageCause;
 

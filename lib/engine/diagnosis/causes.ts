@@ -19,8 +19,12 @@ export const CAUSES = {
   bad_text:
     "The change would bring in U+FFFD, a fence, a line of the prompt or of an edit format, or a diff's path prefix.",
   above_anchor: "`occurrence` picks a match above the anchor, though another lies below it.",
+  chained: "A `replace_all` would take what an earlier one wrote, so that two different texts become one.",
   syntax: DAMAGE_KINDS.syntax,
   duplicate: DAMAGE_KINDS.duplicate,
+  undefined: DAMAGE_KINDS.undefined,
+  garbled:
+    "U+FFFD or `?` stands for real text, because the file was misread: in what was quoted, or in what was written.",
 } as const satisfies Record<Cause, string>;
 
 /** Foreign traces may carry causes that are not in the table; those have no explanation. */

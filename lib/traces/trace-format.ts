@@ -11,6 +11,7 @@ const usage = z.object({
   output_tokens: z.number(),
   /** Parts of the two above, where the provider counts them. */
   cached_tokens: z.number().optional(),
+  cache_write_tokens: z.number().optional(),
   reasoning_tokens: z.number().optional(),
 });
 const lineRange = z.object({ start: z.number(), end: z.number() });

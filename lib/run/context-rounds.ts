@@ -29,6 +29,10 @@ export function describeRequest(request: ContextRequest): string {
       return `a search for \`${request.query}\``;
     case "logs":
       return "the last check's output";
+    case "check":
+      return "a run of the check";
+    case "diff":
+      return "git's status and uncommitted changes";
     case "env":
       return "the versions of your tools";
   }

@@ -1,7 +1,9 @@
 import { parseReply } from "../../protocol/parse-reply";
 import { sha256 } from "../../protocol/sha256";
+import { withholdInJson } from "../../secrets/gate";
 import { currentHashes } from "../context/context";
 import { type ContextBudget, type FittedContext, fitContext } from "../context/fit-context";
+import { gateOfRun } from "../context/run-gate";
 import { roundsLeft } from "../context-rounds";
 import { isFormatFault } from "../recovery-policy";
 import { type Attempt, lastAttempt, type RunState } from "../run-state";
@@ -133,7 +135,7 @@ function partsBetweenRuns(
   const heading = briefing.is_question ? "QUESTION" : "ADDED TO THE REQUEST (where they differ, this wins)";
   const request = addition ? `${heading}:\n${addition}` : `REQUEST:\n${goal}`;
   return [
-    { role: "assistant", text: quoteReply(replied), age: "said" },
+    { role: "assistant", text: quoteReply(earlier, replied), age: "said" },
     ...recallTurns([turn]).map(({ happened }) => user(happened, "block")),
     user(goal === known ? "" : request, "now"),
     user(briefing.remark ?? "", "now"),
@@ -143,7 +145,7 @@ function partsBetweenRuns(
 /** Within a run: the last reply, and whatever was wrong with it. */
 function partsSinceReply(run: RunState): Part[] {
   const account = refusalParts(run).filter(({ role, age }) => role === "user" && age === "now");
-  return [replyPart(run.attempts.at(-2) ?? lastAttempt(run)), ...account];
+  return [replyPart(run, run.attempts.at(-2) ?? lastAttempt(run)), ...account];
 }
 
 function closingParts(run: RunState, { budget, is_question }: Briefing, fitted: FittedContext): Part[] {
@@ -166,24 +168,26 @@ function refusalParts(run: RunState): Part[] {
   if (!quoted) return [];
 
   const instruction = run.fallback ? fallbackInstruction(run.protocol) : REPAIR_INSTRUCTION;
-  const account = failed ? `${describeFailures(failed, run.context)}\n\n${instruction}` : "";
+  const account = failed ? `${describeFailures(failed, gateOfRun(run))}\n\n${instruction}` : "";
   return [
-    replyPart(quoted),
+    replyPart(run, quoted),
     user(account, failed === previous ? "now" : "said"),
     user(formatFault ? formatRepairInstruction(formatFault) : "", "now"),
   ];
 }
 
-function replyPart(attempt: Attempt): Part {
+function replyPart(run: RunState, attempt: Attempt): Part {
   // Hand edits and local repairs are not in the user's chat.
-  return { role: "assistant", text: quoteReply(attempt), age: attempt.prompt ? "said" : "now" };
+  return { role: "assistant", text: quoteReply(run, attempt), age: attempt.prompt ? "said" : "now" };
 }
 
 /** A reply that could be read is quoted without the reasoning and prose around it. */
-function quoteReply({ reply, actions, protocol }: Attempt): string {
+function quoteReply(run: RunState, { prompt, reply, actions, protocol }: Attempt): string {
   const parsed = parseReply(reply ?? "", protocol);
   const understood = parsed.ok ? parsed.value : actions && { actions };
-  return clip((understood ? JSON.stringify(understood) : reply)?.trim() || "(nothing)", MAX_QUOTED_REPLY_CHARS);
+  // Edits that we rewrote to fit, or made of the user's typing, quote lines that the model may not have been shown.
+  const quoted = understood && !prompt ? withholdInJson(understood, gateOfRun(run).text) : understood;
+  return clip((quoted ? JSON.stringify(quoted) : reply)?.trim() || "(nothing)", MAX_QUOTED_REPLY_CHARS);
 }
 
 function digestsOf(parts: Part[]): string[] {

@@ -1,6 +1,5 @@
+import { checkOutputForPrompt } from "../context/check-output";
 import { outcomeOf, type RunState } from "../run-state";
-
-const MAX_OUTPUT_CHARS = 12_000;
 
 /** What the next run is told of a change that failed the check. */
 export function failedCheckRemark(state: RunState): string | undefined {
@@ -9,5 +8,5 @@ export function failedCheckRemark(state: RunState): string | undefined {
   return `Your last change failed the project's check. ${error?.message} The files are as before it, so make the whole change again, in a way that passes.
 The check's command: ${check.command}
 It printed:
-${check.output.slice(-MAX_OUTPUT_CHARS).toWellFormed()}`;
+${checkOutputForPrompt(check.output)}`;
 }

@@ -1,10 +1,8 @@
 import { isDamageFailure } from "../../engine/damage";
 import type { Failure } from "../../engine/failure";
-import { snapshotAt } from "../../engine/snapshot";
-import { normalizePath } from "../../protocol/paths";
 import type { ProtocolVersion } from "../../protocol/reply";
+import type { Gate } from "../../secrets/gate";
 import { missingAdvice } from "../advice";
-import type { Context } from "../context/context";
 import type { Attempt } from "../run-state";
 
 const MAX_FAILURES = 20;
@@ -15,26 +13,24 @@ const LEAVE_IT = "Leave it out, and tell the user why in the summary.";
 
 /**
  * Tells a model why its reply was refused: each failure's diagnosis, the file's real lines, and any verified fix.
- * Nothing is quoted of an ignored or generated file that the context does not hold.
+ * Nothing is quoted that the gate withholds.
  */
-export function describeFailures({ failures, snapshots }: Attempt, context: Context): string {
-  const isWithheld = (named: string | null): boolean => {
-    const path = normalizePath(named ?? "");
-    if (!path.ok || context.files.some((file) => file.path === path.value)) return false;
-    return snapshotAt(snapshots, path.value)?.generated === true;
-  };
-  const accounts = failures.slice(0, MAX_FAILURES).map((failure, index) => {
-    const heading = `${index + 1}. ${failure.code}${placeOf(failure)}`;
-    if (failure.code === "ERR_NON_UTF8_FILE") {
-      return `${heading}\nThis file is not UTF-8, so no action can change it until the user converts it. ${LEAVE_IT}`;
-    }
-    if (failure.cause && isWithheld(failure.path)) {
-      return `${heading}\nThis file is git-ignored or generated, and is sent only when the user names it. ${LEAVE_IT}`;
-    }
-    if (isDamageFailure(failure)) return [heading, failure.message, ...resultOf(failure)].join("\n");
-    const sentences = [failure.message, failure.origin_message, missingAdvice(failure)].filter(Boolean).join(" ");
-    return [heading, sentences, ...evidenceOf(failure)].join("\n");
-  });
+export function describeFailures({ failures }: Attempt, gate: Gate): string {
+  const accounts = failures
+    .slice(0, MAX_FAILURES)
+    .map(gate.failure)
+    .map((failure, index) => {
+      const heading = `${index + 1}. ${failure.code}${placeOf(failure)}`;
+      if (failure.code === "ERR_NON_UTF8_FILE") {
+        return `${heading}\nThis file is not UTF-8, so no action can change it until the user converts it. ${LEAVE_IT}`;
+      }
+      if (failure.cause && gate.isWithheld(failure.path)) {
+        return `${heading}\n${failure.message} ${LEAVE_IT}`;
+      }
+      if (isDamageFailure(failure)) return [heading, failure.message, ...resultOf(failure)].join("\n");
+      const sentences = [failure.message, failure.origin_message, missingAdvice(failure)].filter(Boolean).join(" ");
+      return [heading, sentences, ...evidenceOf(failure)].join("\n");
+    });
   const more = failures.length > MAX_FAILURES ? [`And ${failures.length - MAX_FAILURES} more.`] : [];
   return [
     failures.some(isDamageFailure) ? DAMAGE_FOUND : "Your reply was refused, and no file was changed.",

@@ -69,7 +69,7 @@ export function converseFor(given: Host, session: Session, step: RunStep, job: J
 }
 
 function answer(host: Host, context: Context, requests: ContextRequest[], signal: AbortSignal): Promise<Gathered> {
-  return answerRequests(context, requests, workspaceReader(host.workspace, signal), budgetOf(host.settings));
+  return answerRequests(context, requests, workspaceReader(host, signal), budgetOf(host.settings));
 }
 
 /** A run that goes on with a request keeps all that was read for it, and gets what the model was still waiting for. */
@@ -83,13 +83,13 @@ async function firstContext(
   if (!followed && wishes.earlier.length === 0) return gathered;
   let { context } = gathered;
   if (followed) {
-    const { files, searches } = refreshed(host.workspace, followed.run.state.context);
+    const { files, searches } = refreshed(host, followed.run.state.context);
     const kept = files.filter(({ path, origin }) => origin !== "found" || !wishes.dropped?.includes(path));
     const added = context.files.filter(({ origin }) => origin !== "found" || !isBrief(message));
     context = added.reduce(withFile, { ...context, files: kept, searches });
   }
   // A file that is held already is not picked again, so the lines of a new stack trace are asked for.
-  const frames = await framesIn(host.workspace, message);
+  const frames = await framesIn(host, message);
   const requests = [...(followed ? unansweredRequests(followed.run.state) : []), ...frames];
   const answered = await answer(host, context, requests, signal);
   return { context: answered.context, lookups: [...gathered.lookups, ...answered.lookups] };

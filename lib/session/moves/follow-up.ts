@@ -1,7 +1,9 @@
 // The follow-ups to a run that stopped to ask. Each starts a new run.
+
 import { refuse } from "../../protocol/result";
 import { currentHashes } from "../../run/context/context";
 import { roomForAll } from "../../run/context/room-for-all";
+import { gateOfRun } from "../../run/context/run-gate";
 import { unseenWarnings } from "../../run/context/unseen-text";
 import { unansweredRequests } from "../../run/context-rounds";
 import { previewedFiles } from "../../run/preview";
@@ -140,7 +142,7 @@ function requestFor(step: RunStep, choice: FollowUp): { request: Omit<RunRequest
     case "check_without_change":
       return { request: { start: { goal, opening: "check" }, takenFrom: run } };
     case "repair": {
-      const account = describeFailures(lastAttempt(state), state.context);
+      const account = describeFailures(lastAttempt(state), gateOfRun(state));
       return askAgain(`Your last reply was:\n${clip(text, MAX_QUOTED_CHARS)}\n\n${account}`);
     }
     case "repair_with_output":

@@ -77,7 +77,7 @@ function carriedOver(session: Session): Pick<RunStep["wishes"], "earlier" | "dro
   const edited = new Set(last?.attempts.flatMap(({ snapshots }) => Object.keys(snapshots)));
   const earlier = (last?.context.files ?? [])
     .filter(({ path, origin }) => origin !== "instructions" && (origin !== "found" || edited.has(path)))
-    .map(({ path, origin, ranges }) => ({ path, origin, ranges }));
+    .map(({ path, origin, ranges, secrets }) => ({ path, origin, ranges, secrets }));
   return { earlier, dropped: steps.at(-1)?.wishes.dropped };
 }
 

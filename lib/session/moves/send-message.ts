@@ -86,7 +86,6 @@ function carryOut(
   message: string,
   { refresh = false, picks = [] }: { refresh?: boolean; picks?: string[] },
 ): Started {
-  const { workspace } = host;
   const latest = latestAsked(session);
   const step = newRunStep(host, session, {
     message,
@@ -98,11 +97,11 @@ function carryOut(
 
   // A question about the plan may have brought in more files.
   const planned = (followedRun(session, step) ?? plan).run.state.context;
-  let context = { ...(refresh ? refreshed(workspace, planned) : planned), research: step.wishes.research };
-  for (const path of picks) context = withWishedFile(workspace, context, { path, origin: "named", ranges: [] });
-  const reread = [...picks, ...(refresh ? changedSince(workspace, planned) : [])];
+  let context = { ...(refresh ? refreshed(host, planned) : planned), research: step.wishes.research };
+  for (const path of picks) context = withWishedFile(host, context, { path, origin: "named", ranges: [] });
+  const reread = [...picks, ...(refresh ? changedSince(host, planned) : [])];
   const approved = { summary: plan.run.state.reply?.summary ?? "", reread, dropped: step.wishes.dropped ?? [] };
-  const input = contextForPlan(workspace, context, approved).then((gathered) => ({
+  const input = contextForPlan(host, context, approved).then((gathered) => ({
     type: "context" as const,
     ...gathered,
   }));

@@ -1,3 +1,4 @@
+import { gateOfRun } from "../../run/context/run-gate";
 import { finalFiles } from "../../run/preview";
 import type { Turn } from "../../run/prompts/history-text";
 import { describeReview } from "../../run/review";
@@ -33,11 +34,9 @@ export function turnsOf(workspace: Workspace, steps: RunStep[]): Turn[] {
 
 /** The diff of a file that the model was never allowed to see would show it that file. */
 function diffForPrompt({ run: { state } }: RunStep): string {
-  const isNamed = (path: string): boolean => state.context.files.some((file) => file.path === path);
+  const gate = gateOfRun(state);
   return finalFiles(state)
-    .map(({ path, kind, diff }) =>
-      state.preview?.snapshots[path]?.generated && !isNamed(path) ? `${kind} ${path}` : diff || `${kind} ${path}`,
-    )
+    .map(({ path, kind, diff }) => (diff && !gate.isWithheld(path) ? gate.diff(path, diff) : `${kind} ${path}`))
     .join("\n");
 }
 

@@ -49,7 +49,12 @@ function stepSchema(): z.ZodType<Step> {
     picks: texts,
     dropped: texts.optional(),
     earlier: z.array(
-      objectOf<ContextWishes["earlier"][number]>({ path: text, origin: wordOf(), ranges: lineRangesSchema }),
+      objectOf<ContextWishes["earlier"][number]>({
+        path: text,
+        origin: wordOf(),
+        ranges: lineRangesSchema,
+        secrets: z.enum(["sent", "withheld"]).optional(),
+      }),
     ),
     research: researchSchema,
   });

@@ -156,7 +156,7 @@ function pendingOf(host: Host, session: Session, step: RunStep): Pending | null 
   const choices = followUpsOf(session)?.choices;
   const plan = standingPlan(session);
   if (plan && (plan === step || !choices)) {
-    const changed_files = changedSince(workspace, plan.run.state.context);
+    const changed_files = changedSince({ workspace }, plan.run.state.context);
     return { type: "plan", changed_files, ...(plan !== step && { is_earlier: true }) };
   }
   return choices ? { type: "choice", choices } : null;

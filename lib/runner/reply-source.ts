@@ -73,7 +73,9 @@ async function askForReply(settings: Settings, { state, prompt, tell, signal, on
     onProgress,
     onFormatFallback: (from, to) => tell({ type: "format_fallback", from, to }),
   });
-  if (signal?.aborted) return { type: "discard" };
-  if (!answer.ok) return { type: "no_reply", code: answer.code, message: answer.message };
-  return { ...replyInput(state, answer.value.text), usage: answer.value.usage, warnings: answer.value.warnings };
+  const { usage } = answer.ok ? answer.value : answer;
+  if (signal?.aborted) return { type: "discard", usage };
+  if (!answer.ok)
+    return { type: "no_reply", code: answer.code, message: answer.message, usage, by_model: answer.by_model };
+  return { ...replyInput(state, answer.value.text), usage, warnings: answer.value.warnings };
 }

@@ -2,11 +2,13 @@
 //
 // Each of a repository's latest commits that changes exactly one source file is a case. Its message is the request, its
 // parent is the workspace, and the settings are the defaults. Tests and manuals that it also changes don't count.
+// With `--reports=FILE`, a JSON list in SWE-bench's format, the cases are its bug reports whose commit the repository has.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import { parsePatch } from "diff";
 import { advance } from "../lib/run/advance";
 import { buildPrompt, promptText } from "../lib/run/prompts/build-prompt";
 import { budgetOf } from "../lib/runner/context-budget";
@@ -17,9 +19,12 @@ import { openWorkspace, type Workspace } from "../lib/workspace/workspace";
 import { median } from "./bench/measure";
 
 interface Case {
-  commit: string;
+  /** The commit that is the workspace. */
+  base: string;
   request: string;
   file: string;
+  /** The change that was made, as a diff. */
+  diff: () => string;
 }
 
 interface Outcome {
@@ -57,13 +62,44 @@ function casesOf(clone: string, count: number): Case[] {
         .split("\n")
         .filter((line) => SOURCE.test(line) && !NOT_PRODUCT.test(line.slice(2)));
       const isCase = only?.startsWith("M") && more.length === 0 && request.split(/\s+/).length >= MIN_WORDS;
-      return only && isCase ? [{ commit, request, file: only.slice(2) }] : [];
+      const file = only?.slice(2) ?? "";
+      const diff = (): string => git(clone, "diff", `${commit}^`, commit, "--", file);
+      return isCase ? [{ base: `${commit}^`, request, file, diff }] : [];
     })
     .slice(0, count);
 }
 
-async function outcomeOf(workspace: Workspace, { commit, request: goal, file }: Case): Promise<Outcome> {
-  git(workspace.root, "checkout", "--quiet", "--force", `${commit}^`);
+function reportedCasesOf(clone: string, reports: string): Case[] {
+  const all: Record<"base_commit" | "problem_statement" | "patch" | "created_at", string>[] = JSON.parse(
+    fs.readFileSync(reports, "utf8"),
+  );
+  const commits = new Set(git(clone, "rev-list", "--all").split("\n"));
+  // In the order of time, each checkout changes few files.
+  return all
+    .filter(({ base_commit }) => commits.has(base_commit))
+    .sort((first, second) => first.created_at.localeCompare(second.created_at))
+    .map(({ base_commit: base, problem_statement: request, patch }) => {
+      return { base, request, file: /^--- a\/(.*)/m.exec(patch)?.[1] ?? "", diff: () => patch };
+    });
+}
+
+/** The lines of the old file that a diff removes, or adds others after. */
+function changedLines(diff: string): number[] {
+  return parsePatch(diff)
+    .slice(0, 1)
+    .flatMap(({ hunks }) =>
+      hunks.flatMap(({ oldStart, lines }) => {
+        let line = oldStart - 1;
+        return lines.flatMap(([sign]) => {
+          if (sign === " " || sign === "-") line += 1;
+          return sign === "+" || sign === "-" ? Math.max(1, line) : [];
+        });
+      }),
+    );
+}
+
+async function outcomeOf(workspace: Workspace, { base, request: goal, file, diff }: Case): Promise<Outcome> {
+  git(workspace.root, "checkout", "--quiet", "--force", base);
   const settings = defaultSettings();
   const gathered = await gatherContext({ workspace, settings }, { goal, picks: [], earlier: [], research: null });
   const { state } = newRun(settings, { goal, mode: "plan" }, { source: "session" });
@@ -71,8 +107,7 @@ async function outcomeOf(workspace: Workspace, { commit, request: goal, file }: 
   const prompt = buildPrompt(advance(state, { type: "context", ...gathered }, 0), briefing);
 
   const { shown = [], origin } = prompt.report.files.find((each) => each.path === file) ?? {};
-  const hunks = git(workspace.root, "diff", "--unified=0", `${commit}^`, commit, "--", file).matchAll(/^@@ -(\d+)/gm);
-  const changed = Array.from(hunks, ([, line]) => Math.max(1, Number(line)));
+  const changed = changedLines(diff());
   return {
     isNamed: origin === "named",
     hasText: shown.length > 0,
@@ -95,11 +130,11 @@ function figuresOf(outcomes: Outcome[]): Record<string, string | number> {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { commits: { type: "string", default: "100" } },
+  options: { commits: { type: "string", default: "100" }, reports: { type: "string" } },
 });
 const count = Number(values.commits);
 if (positionals.length === 0 || !Number.isInteger(count) || count < 1) {
-  console.error("Usage: npm run recall -- REPOSITORY… [--commits=100]");
+  console.error("Usage: npm run recall -- REPOSITORY… [--commits=100] [--reports=FILE]");
   process.exit(2);
 }
 
@@ -111,7 +146,9 @@ for (const repository of positionals) {
     const workspace = openWorkspace(path.join(scratch, "clone"), path.join(scratch, "home"));
     if (!workspace.ok) throw new Error(workspace.message);
     const outcomes: Outcome[] = [];
-    for (const each of casesOf(workspace.value.root, count)) outcomes.push(await outcomeOf(workspace.value, each));
+    const { root } = workspace.value;
+    const cases = values.reports ? reportedCasesOf(root, values.reports) : casesOf(root, count);
+    for (const each of cases) outcomes.push(await outcomeOf(workspace.value, each));
     results.set(repository, outcomes);
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });

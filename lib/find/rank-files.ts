@@ -8,6 +8,8 @@ import { eachWord, wordOfName } from "./words";
 export interface Ranking {
   /** Those that match at all, the best first. */
   files: { path: string; score: number }[];
+  /** How well the best file matches, in words that it alone has: about 1 for one such word, and less for common ones. */
+  strength: number;
   /** What each of the request's words is worth, by how rare it is in the workspace. */
   words: Map<number, number>;
   /** The names in the request, with how surely each is code. */
@@ -27,17 +29,25 @@ const SHARES: Record<Field | "mention", number> = {
 const PLAIN_WORD_AS_NAME = 0.15;
 /** A report's first line is its title, which says more than a line of its log. */
 const TITLE_WEIGHT = 2;
+const REPEAT_POWER = 0.7;
 /** Tests, manuals and copies repeat the words of the code that they are about. */
 const NON_SOURCE_WEIGHT = 0.4;
 const NON_SOURCE = new RegExp(
   [
-    "(^|/)(_*tests?_*|testing|testdata|specs?|e2e|fixtures?|__snapshots__|bench(es|marks?)?)/",
-    "(^|/)(docs?|examples?|samples?|changelogs?|\\.changeset|vendor|third_party|node_modules|dist|locales?)/",
+    "(^|/)(\\.[^/]+|\\w+_tests|_*tests?_*|testing|testdata|specs?|e2e|fixtures?|__snapshots__|bench(es|marks?)?)/",
+    "(^|/)(docs?|examples?|samples?|changelogs?|vendor|third_party|node_modules|dist|locales?)/",
     "(^|/)(test_[^/]*|change(s|log)[^/]*|history|news|authors|licen[sc]e)$",
-    "[._-](tests?|spec|min)\\.\\w+$",
+    "[._-](tests?|spec|min|\\d+\\.\\d+\\.\\d+)\\.\\w+$",
     "\\.(md|mdx|rst|txt|adoc|po|svg|map|snap|csv)$",
   ].join("|"),
   "i",
+);
+/** Rare in code, so they would pick the files that hold the most prose, such as templates for bug reports. */
+const STOP_WORDS = new Set<number>();
+eachWord(
+  "the an and or but to of in on at for with from is are was be been it its this that these there we you me my our " +
+    "do does did has have can could should would will so too very just please why how what which when some fix make",
+  (word) => STOP_WORDS.add(word),
 );
 const IDENTIFIER = /[\p{L}_$][\p{L}\p{N}_$]{1,80}/gu;
 const FILTER_MASK = 2 ** 20 - 1;
@@ -61,8 +71,12 @@ export function rankFiles(indexed: FileView["files"], request: string, mentions:
   const meanWords = files.reduce((sum, file) => sum + file.words, 1) / files.length;
 
   const scores = new Float64Array(files.length);
-  /** Adds one kind of evidence, scaled so that the best file has that kind's whole share. */
-  const add = (field: Field, asked: Map<number, number>, worth: (posted: number[], entry: number) => number): void => {
+  /** Adds one kind of evidence, scaled so that the best file has that kind's whole share. Gives that file's own score. */
+  const add = (
+    field: Field,
+    asked: Map<number, number>,
+    worth: (posted: number[], entry: number) => number,
+  ): number => {
     const gained = new Float64Array(files.length);
     for (const [word, weight] of asked) {
       const posted = postingsIn(field, word);
@@ -72,8 +86,9 @@ export function rankFiles(indexed: FileView["files"], request: string, mentions:
     // One plain word that happens to be a function's name is weak evidence, even if there is no other.
     const best = gained.reduce((most, each) => Math.max(most, each), field === "definition" ? 1 : 1e-9);
     for (const [index, each] of gained.entries()) scores[index] = (scores[index] ?? 0) + (SHARES[field] * each) / best;
+    return best;
   };
-  add(
+  const bestText = add(
     "text",
     words,
     (posted, entry) =>
@@ -93,6 +108,7 @@ export function rankFiles(indexed: FileView["files"], request: string, mentions:
     return score > 0 ? [{ path, score: isNonSource(path) ? score * NON_SOURCE_WEIGHT : score }] : [];
   });
   return {
+    strength: bestText / (idf([0]) * TITLE_WEIGHT ** REPEAT_POWER),
     files: ranked.sort((first, second) => second.score - first.score),
     words: new Map([...words].map(([word, weight]) => [word, weight * idf(postingsIn("text", word))])),
     names,
@@ -118,7 +134,8 @@ function weightedTerms(request: string): Map<number, number> {
   for (const [, first, second] of request.matchAll(/(?<!\p{L})(\p{L}{2,30})[ -](?=(\p{L}{2,30}))/gu)) {
     count(wordOfName(`${first}${second}`), 0.5);
   }
-  return new Map([...counts].map(([word, total]) => [word, total > 1 ? total ** 0.7 : total]));
+  for (const word of STOP_WORDS) counts.delete(word);
+  return new Map([...counts].map(([word, total]) => [word, total > 1 ? total ** REPEAT_POWER : total]));
 }
 
 function weightedIdentifiers(request: string): Map<number, number> {

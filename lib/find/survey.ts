@@ -1,7 +1,9 @@
 // What a request's first prompt should hold of a workspace: the files that it names, the best of the rest, and a map.
+
 import type { LineRange } from "../engine/failure";
 import type { Context } from "../run/context/context";
 import { definitionsIn, topLevelNames } from "../run/context/definitions";
+import { outlineRoom } from "../run/context/outline";
 import { bestPassages } from "./best-passages";
 import { type FileView, pathsOf } from "./file-view";
 import { type Mention, mentionsIn } from "./mentions";
@@ -28,14 +30,15 @@ export interface Survey {
 }
 
 /** A file that scores less than this share of the best one only shares common words with the request. */
-const LEAST_SCORE = 0.2;
+const LEAST_SCORE = 0.3;
+/** A vague request gets few picks: this many for each rare word's worth of its best match. */
+const PICKS_A_WORD = 3;
 const MIN_REPORT_LINES = 5;
 /** The first file gets the most room: the nth gets 1/n to this power of it. */
 const ROOM_DECAY = 0.8;
-/** A block's heading, and the outline that comes with a file in part. */
 const HEADING_CHARS = 120;
-const OUTLINE_CHARS = 1200;
-const MIN_PASSAGE_CHARS = 1200;
+/** Room for one passage, and a short outline. */
+const MIN_FILE_CHARS = 1700;
 const MAX_MAP_CHARS = 6000;
 /** The rest of the map is bare paths, which show how the project is laid out. */
 const MAX_RANKED_MAP_CHARS = 4200;
@@ -57,7 +60,8 @@ export function survey(view: FileView, options: SurveyOptions): Survey {
   const share = options.added.length > 0 || named.some(({ path }) => !(isReport && isNonSource(path))) ? 0.5 : 1;
   const dropped = new Set(options.passed_over);
   const least = (ranking.files[0]?.score ?? 0) * LEAST_SCORE;
-  const places = Math.ceil(options.max_files * share);
+  const warranted = Math.max(Math.ceil(ranking.strength * PICKS_A_WORD), 2 * traced.size, 1);
+  const places = Math.ceil(Math.min(options.max_files * share, warranted));
   const others = ranking.files.filter(({ path }) => !/(^|\/)(AGENTS|CLAUDE)\.md$/.test(path) && !own.includes(path));
   // A trace's files are sure of half of the places, and the rest go by rank.
   const sure = others.filter(({ path }) => traced.has(path)).slice(0, Math.ceil(places / 2));
@@ -71,12 +75,12 @@ export function survey(view: FileView, options: SurveyOptions): Survey {
   const weights = best.map((_, place) => (place + 1) ** -ROOM_DECAY);
   const found = best.flatMap(({ path }, place): Survey["found"] => {
     const part = (weights[place] ?? 0) / weights.slice(place).reduce((sum, weight) => sum + weight);
-    const room = Math.min(Math.max(left * part, MIN_PASSAGE_CHARS + OUTLINE_CHARS), options.max_file_chars);
+    const room = Math.min(Math.max(left * part, MIN_FILE_CHARS), options.max_file_chars);
     const text = view.textOf(path);
     left -= Math.min(text.length, room) + HEADING_CHARS;
     if (text.length <= room) return [{ path }];
     const frames = mentions.flatMap((mention) => (mention.path === path && mention.line) || []);
-    const passages = bestPassages(path, text, ranking, frames, Math.max(room - OUTLINE_CHARS, room / 2));
+    const passages = bestPassages(path, text, ranking, frames, room - outlineRoom(room));
     // Its lines are too long to show, as in minified code. The map still has it.
     return passages.length > 0 ? [{ path, passages }] : [];
   });

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { parseQuery } from "../query/parse-query";
 import { readForPrompt } from "../session/context/read-for-prompt";
 import { readTrace, resolveTraceId } from "../traces/read-trace";
+import { traceGates } from "../traces/trace-gate";
 import type { Workspace } from "../workspace/workspace";
 import { answer, MAX_RESULT_CHARS, refusal } from "./tool-result";
 
@@ -58,11 +59,20 @@ export async function searchTraces(workspace: Workspace, input: z.infer<typeof s
   ]);
   const synced = await syncIndex(workspace);
   const page = synced.ok ? await listTraces(workspace, filter.value, { limit: input.limit }) : synced;
-  return page.ok ? answer({ total: page.value.total, traces: page.value.rows }) : refusal(page);
+  if (!page.ok) return refusal(page);
+  const gateOf = traceGates(workspace);
+  // A row's message is the start of a diagnosis, which quotes a file.
+  const traces = page.value.rows.map((row) => {
+    const stored = row.message === null ? null : readTrace(workspace, row.trace_id);
+    const { attempts = [], error_message = null } = stored?.ok ? gateOf(stored.value.trace).trace : {};
+    const message = attempts.flatMap(({ failures }) => failures)[0]?.message ?? error_message;
+    return { ...gateOf.plain.json(row), message };
+  });
+  return answer({ total: page.value.total, traces });
 }
 
 export function showTrace(workspace: Workspace, input: z.infer<typeof showInput>): CallToolResult {
   const id = resolveTraceId(workspace, input.trace_id);
   const stored = id.ok ? readTrace(workspace, id.value) : id;
-  return stored.ok ? answer(stored.value.trace) : refusal(stored);
+  return stored.ok ? answer(traceGates(workspace)(stored.value.trace).trace) : refusal(stored);
 }

@@ -6,6 +6,7 @@ import { streamRows, streamTraceIds } from "../trace-index/query/search-traces";
 import type { TraceRow } from "../trace-index/query/trace-rows";
 import { readTrace } from "../traces/read-trace";
 import type { Trace } from "../traces/trace-format";
+import { type TraceGates, traceGates } from "../traces/trace-gate";
 import type { Workspace } from "../workspace/workspace";
 
 export const EXPORT_FORMATS = {
@@ -76,11 +77,12 @@ export async function* exportTraces(ws: Workspace, filter: Filter, format: Expor
   if (chunk !== "") yield chunk;
 }
 
-/** Each whole trace that matches, newest first. One whose file has gone since it was indexed is left out. */
+/** Each whole trace that matches, newest first, as the gate lets it out. One whose file has gone since it was indexed is left out. */
 export async function* streamTraces(ws: Workspace, filter: Filter): AsyncGenerator<Trace> {
+  const gateOf = traceGates(ws);
   for await (const id of streamTraceIds(ws, filter)) {
     const stored = readTrace(ws, id);
-    if (stored.ok) yield stored.value.trace;
+    if (stored.ok) yield gateOf(stored.value.trace).trace;
   }
 }
 
@@ -90,14 +92,15 @@ async function* jsonLines(ws: Workspace, filter: Filter): AsyncGenerator<string>
 
 async function* csvLines(ws: Workspace, filter: Filter): AsyncGenerator<string> {
   yield csvLine([...CSV_COLUMNS]);
+  const gateOf = traceGates(ws);
   for await (const listed of streamRows(ws, filter)) {
-    const row = csvRowOf(ws, listed);
+    const row = csvRowOf(ws, listed, gateOf);
     yield csvLine(CSV_COLUMNS.map((column) => cellOf(row[column])));
   }
 }
 
-/** The index has the first error alone, and only the starts of texts. Where more is needed, the trace is opened. */
-function csvRowOf(ws: Workspace, listed: TraceRow): CsvRow {
+/** The index has the first error alone, and only the starts of texts. Where more is needed, or a message may quote a file, the trace is opened. */
+function csvRowOf(ws: Workspace, listed: TraceRow, gateOf: TraceGates): CsvRow {
   const { error_code, error_codes, cause, message, goal, labels } = listed;
   const row = {
     ...listed,
@@ -107,9 +110,9 @@ function csvRowOf(ws: Workspace, listed: TraceRow): CsvRow {
     labels: Object.keys(labels).length > 0 ? JSON.stringify(labels) : null,
   };
   const mayBeCut = [goal, message, ...Object.values(labels)].some((text) => (text?.length ?? 0) >= MAX_VALUE_CHARS / 2);
-  const stored = error_code !== null || mayBeCut ? readTrace(ws, listed.trace_id) : null;
-  if (!stored?.ok) return row;
-  const { trace } = stored.value;
+  const stored = error_codes.length > 0 || error_code !== null || mayBeCut ? readTrace(ws, listed.trace_id) : null;
+  if (!stored?.ok) return gateOf.plain.json(row);
+  const { trace } = gateOf(stored.value.trace);
   const first = failureWith(trace.attempts, row.first_code);
   const ending = trace.attempts.findLast((attempt) => failureWith([attempt], error_code));
   const shown = error_code === null ? first : ending && failureWith([ending], error_code);
@@ -118,7 +121,7 @@ function csvRowOf(ws: Workspace, listed: TraceRow): CsvRow {
     cause: shown?.cause ?? null,
     message: shown?.message ?? trace.error_message,
     path: shown?.path ?? row.path,
-    first_message: first?.message ?? message,
+    first_message: first?.message ?? (message && trace.error_message),
     goal: trace.goal || trace.summary,
     labels: row.labels && JSON.stringify(trace.labels),
   };

@@ -2,6 +2,7 @@
 //
 // A git-ignored or credential file is withheld whole. Of any other text, a line that holds a secret is left out. It is
 // never masked, because a model writes a mask back into the file.
+import { isRecord } from "../protocol/is-record";
 import { isCredentialPath, isProtectedPath, normalizePath } from "../protocol/paths";
 import type { Secret } from "./named-values";
 import { findSecrets, type ScanOptions } from "./scan";
@@ -36,6 +37,8 @@ export interface Gate {
   text(text: string, path?: string): string;
   diff(path: string, diff: string): string;
   failure<Failure extends Evidence>(failure: Failure): Failure;
+  /** All of the above, for a trace, a reply or a result. What lies in an object with a `path` is taken to be of that file. */
+  json<Value>(value: Value): Value;
 }
 
 export const WITHHELD_FILE =
@@ -43,6 +46,8 @@ export const WITHHELD_FILE =
 const AT_A_SECRET =
   "The place holds a secret, so it is not quoted. Edit only the lines that are shown, or ask the user to name the file.";
 
+/** The fields that hold a file's text, in an action, a change or a piece of damage. */
+const QUOTING_FIELDS = new Set(["content", "patch", "anchor", "before", "after", "text", "notes", "message"]);
 const GAP = /^\[… left out: (it holds [\w ]{1,40}) …\]\r?$/;
 /** A value shorter than this, such as `postgres`, is also an ordinary word. Only its own line is then withheld. */
 const MIN_UNIQUE_CHARS = 10;
@@ -64,7 +69,7 @@ export function whyLeftOut(line: string): string | undefined {
   return line.startsWith("[… left") ? GAP.exec(line)?.[1] : undefined;
 }
 
-/** The same JSON value with `withhold` applied to each of its strings. */
+/** The same for each string of a JSON value. */
 export function withholdInJson<Value>(value: Value, withhold: (text: string) => string = withholdSecrets): Value {
   return JSON.parse(JSON.stringify(value), (_key, field) => (typeof field === "string" ? withhold(field) : field));
 }
@@ -74,13 +79,14 @@ export function isWithheldFile({ path, generated = false }: QuotedFile): boolean
   return generated || isCredentialPath(path) || isProtectedPath(path);
 }
 
-/** `named` are the paths that the user chose to send, which are quoted freely. */
-export function createGate(files: QuotedFile[], named: readonly string[] = []): Gate {
+/** `named` are the paths that the user chose to send, which are quoted freely. `own` are further secrets. */
+export function createGate(files: QuotedFile[], named: readonly string[] = [], own: readonly string[] = []): Gate {
   const others = files.filter(({ path }) => !named.includes(path));
   const withheld = new Set(others.filter(isWithheldFile).map(({ path }) => path));
   let secrets: string[] | undefined;
   // Most runs quote nothing, so their files are never scanned.
-  const known = (): string[] => (secrets ??= [...new Set(others.flatMap(secretsOf))].slice(0, MAX_KNOWN_SECRETS));
+  const known = (): string[] =>
+    (secrets ??= [...new Set([...own, ...others.flatMap(secretsOf)])].slice(0, MAX_KNOWN_SECRETS));
   const isNamed = (path: string | null | undefined): boolean => named.includes(plainPath(path));
 
   const isWithheld = (path: string | null): boolean =>
@@ -106,7 +112,8 @@ export function createGate(files: QuotedFile[], named: readonly string[] = []): 
     const path = whole.path ?? undefined;
     if (isWithheld(whole.path)) {
       const quotes = whole.cause !== null || excerpt !== undefined;
-      return { ...bare, ...(quotes && { message: `Nothing of ${path} is quoted: ${WITHHELD_FILE}.` }) } as Failure;
+      const message = quotes ? `Nothing of ${path} is quoted: ${WITHHELD_FILE}.` : text(whole.message);
+      return { ...bare, message } as Failure;
     }
     const shown = excerpt && { ...excerpt, text: text(excerpt.text, path) };
     // A diagnosis quotes single words of the place, and no scanner knows a part of a secret.
@@ -124,7 +131,24 @@ export function createGate(files: QuotedFile[], named: readonly string[] = []): 
     } as Failure;
   }
 
-  return { isWithheld, holdsSecret, text, diff, failure };
+  function field(value: unknown, key: string, path?: string): unknown {
+    if (typeof value === "string") {
+      if (path === undefined) return text(value);
+      if (key === "diff") return diff(path, value);
+      return QUOTING_FIELDS.has(key) && isWithheld(path) ? `[… left out: ${WITHHELD_FILE} …]` : text(value, path);
+    }
+    if (Array.isArray(value)) return value.map((item) => field(item, key, path));
+    if (!isRecord(value)) return value;
+    const own = typeof value.path === "string" ? value.path : path;
+    const isFailure = "cause" in value && "edit_index" in value && typeof value.message === "string";
+    const fields = Object.entries(isFailure ? failure(value as unknown as Evidence) : value);
+    return Object.fromEntries(
+      fields.map(([name, inner]) => [name, isFailure && name === "message" ? inner : field(inner, name, own)]),
+    );
+  }
+
+  const json = <Value>(value: Value): Value => field(value, "") as Value;
+  return { isWithheld, holdsSecret, text, diff, failure, json };
 }
 
 function withoutLines(text: string, secrets: Secret[]): string {

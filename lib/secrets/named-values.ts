@@ -72,10 +72,12 @@ export function isPlaceholder(value: string): boolean {
   return PLACEHOLDER.test(value);
 }
 
-/** `DB_PASSWORD` and `apiKey` name secrets; `bypass` and `sort_key` don't. */
-export function isSecretName(name: string): boolean {
-  const end = [...name.matchAll(NAME_END)].at(-1);
-  return end !== undefined && end.index + end[0].length === name.length && kindOfName(name) !== null;
+/** The values of such variables as `DB_PASSWORD`, which a command may print with no name before them. */
+export function secretsAmong(variables: Record<string, string | undefined>): string[] {
+  return Object.entries(variables).flatMap(([name, value = ""]) => {
+    const kind = kindOfName(name);
+    return kind && isSecretValue(value, kind, false, false) ? [value] : [];
+  });
 }
 
 export function namedValuesIn(text: string, path = ""): Secret[] {
@@ -99,6 +101,8 @@ export function namedValuesIn(text: string, path = ""): Secret[] {
     const isInString = link === "=" && (/[;?&][\w.-]*$/.test(before) || /^[A-Z\d_]+$/.test(name));
     const notLiteral = fileKind === "settings" ? STRUCTURE : EXPRESSION;
     const isLiteral = quoted !== undefined || ((fileKind !== "code" || isInString) && !notLiteral.test(value));
+    // Output and prose quote code too, as in `password: hashed,`.
+    if (fileKind === "text" && /^[a-z_]+[,;)]+$/i.test(bare)) continue;
     const isSetting = fileKind === "settings" || (path === "" && /^[A-Z\d_]+$|^--/.test(name));
     if (block || (isLiteral && isSecretValue(value, nameKind, isSetting, TRANSLATIONS.test(path)))) {
       found.push({

@@ -1,6 +1,6 @@
 // The one scanner for secrets. It knows formats (secretlint's rules, and a few more), and values under telling names.
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
+import type { SecretLintRuleContext, SecretLintRuleReportHandler, SecretLintSourceCode } from "@secretlint/types";
 import { isPlaceholder, namedValuesIn, type Secret } from "./named-values";
 
 export interface ScanOptions {
@@ -14,8 +14,9 @@ const TOKEN = "an access token or key";
 /** A shorter value would be found in ordinary words. */
 const MIN_KNOWN_CHARS = 8;
 
-/** Every token format has a long run of these characters, and few other words do. */
-const LONG_WORD = /[\w+/=.:-]{20,}/g;
+/** Every token format has a long run of these characters, and few other words do. The `n` of `\n` is no part of one. */
+const LONG_WORD = /(?<!\\)[\w+/=.:-]{20,}/g;
+const HASH_OR_TIME = /^[\da-fTZ:.-]+$/;
 /** Formats that secretlint lacks, or knows at only one of their lengths. */
 const MORE_TOKENS = new RegExp(
   [
@@ -46,6 +47,11 @@ const KEY_MARK = /-----(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----/g;
 const KEY_BODY = /[A-Za-z\d+/]{32}/;
 const MAX_KEY_CHARS = 20_000;
 
+type Range = readonly [start: number, end: number];
+
+let handlers: SecretLintRuleReportHandler[] | undefined;
+const reported: Range[] = [];
+
 /** The secrets in a text, in order. They may overlap. The time that it takes grows with the text's length alone. */
 export function findSecrets(text: string, { path, known = [] }: ScanOptions = {}): Secret[] {
   const own = known.filter((value) => value.length >= MIN_KNOWN_CHARS);
@@ -68,7 +74,7 @@ function placesOf(value: string, text: string): Secret[] {
 
 /** Only the long words are given to the rules. That is a small part of a file, and often nothing. */
 function tokensIn(text: string): Secret[] {
-  const words = [...text.matchAll(LONG_WORD)].filter(([word]) => /\d|[A-Z]{2}/.test(word));
+  const words = [...text.matchAll(LONG_WORD)].filter(([word]) => /\d|[A-Z]{2}/.test(word) && !HASH_OR_TIME.test(word));
   if (words.length === 0) return [];
   const content = words.map(([word]) => word).join("\n");
   const ranges = [
@@ -90,16 +96,14 @@ function tokensIn(text: string): Secret[] {
  * Runs secretlint's rules without its engine, which is asynchronous and lets a comment in the scanned text turn them off.
  * A rule only reads `content`, and reports a range with a message, which is not wanted as it quotes the secret.
  */
-function secretlintRanges(content: string): (readonly [number, number])[] {
-  const ranges: (readonly [number, number])[] = [];
+function secretlintRanges(content: string): Range[] {
   const context = {
     createTranslator: () => () => null,
-    report: ({ range }: { range: [number, number] }) => ranges.push(range),
+    report: ({ range }: { range: Range }) => reported.push(range),
   } as unknown as SecretLintRuleContext;
-  for (const rule of rules.filter(({ meta }) => meta.type === "scanner")) {
-    rule.create(context, {}).file?.({ content, ext: "" } as SecretLintSourceCode);
-  }
-  return ranges;
+  handlers ??= rules.filter(({ meta }) => meta.type === "scanner").map((rule) => rule.create(context, {}));
+  for (const handler of handlers) handler.file?.({ content, ext: "" } as SecretLintSourceCode);
+  return reported.splice(0);
 }
 
 function passwordsInPlace(text: string): Secret[] {

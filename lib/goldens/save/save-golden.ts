@@ -1,11 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
+import { withholdSecrets } from "../../secrets/gate";
 import type { Settings } from "../../settings/settings";
 import type { JsonObject } from "../../traces/loose-json";
 import { readInputLog } from "../../traces/read-input-log";
 import { readTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
+import { ownKeys } from "../../traces/trace-gate";
 import type { Workspace } from "../../workspace/workspace";
 import { catalogueEntry, digestOf } from "../catalogue";
 import { findGoldens, type GoldenFile, locate } from "../golden-files";
@@ -14,14 +16,14 @@ import { parseGolden } from "../parse-golden";
 import { type GoldenResult, testAndRemember } from "../replay/test-golden";
 import { replayDocument, staticDocument } from "./golden-document";
 import { nameOfText, nextFileName } from "./golden-names";
-import { likelySecretIn } from "./likely-secrets";
+import { whyPrivate } from "./why-private";
 import { createGolden, goldenBytes, whileNumbering } from "./write-golden";
 
 export interface SaveOptions {
   /** A `.json` file, or a folder in which to number one. Relative to the workspace. */
   out?: string;
   name?: string;
-  /** Saves the golden although it holds what looks like a secret. */
+  /** Saves the golden although it holds an ignored file, or what looks like a secret. */
   keepSecrets?: boolean;
 }
 
@@ -70,13 +72,12 @@ function prepareGolden(
   // Nothing is written that could not be read back.
   const golden = parseGolden(bytes.value);
   if (!golden.ok) return refuse(golden.code, `This trace does not make a golden. ${golden.message}`);
-  const knownKeys = [settings.llm_api_key, settings.tavily_api_key].flatMap((key) => key ?? []);
   return succeed({
     bytes: bytes.value,
     digest: digestOf(golden.value),
     name,
     folder: `${GOLDENS_FOLDER}/v${golden.value.protocol}`,
-    secret: options.keepSecrets ? null : likelySecretIn(document.value, knownKeys),
+    secret: options.keepSecrets ? null : whyPrivate(workspace, document.value, ownKeys(workspace, settings)),
   });
 }
 
@@ -102,7 +103,8 @@ function nameFor({ goal, summary, error_codes, files, attempts, outcome }: Trace
   const [code = outcome] = error_codes;
   const file = files[0]?.path ?? attempts.flatMap(({ failures }) => failures)[0]?.path ?? "";
   const facts = `${code.replace(/^ERR_/, "")} ${path.posix.basename(file)}`;
-  return nameOfText(goal) || nameOfText(summary) || nameOfText(facts) || outcome;
+  const nameOfWords = (text: string): string => (withholdSecrets(text) === text ? nameOfText(text) : "");
+  return nameOfWords(goal) || nameOfWords(summary) || nameOfText(facts) || outcome;
 }
 
 function place(
@@ -114,7 +116,7 @@ function place(
   const twin = findGoldens(workspace, out).find(isTwin);
   if (twin) return succeed({ file: twin, created: false });
   if (unsaved.secret) {
-    const message = `The golden would hold what looks like ${unsaved.secret}. Masking it would break the hashes.`;
+    const message = `The golden would hold ${unsaved.secret}. Masking it would break the hashes.`;
     return refuse("ERR_LIKELY_SECRET", message);
   }
   const file = newFile(workspace, out ?? unsaved.folder, unsaved.name);

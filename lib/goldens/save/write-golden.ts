@@ -13,6 +13,9 @@ import { goldenText, MAX_GOLDEN_BYTES } from "../golden-format";
 import { acceptedDocument } from "./golden-document";
 import { nameOfText, renamedFileName } from "./golden-names";
 
+/** A golden holds the text of files that may be their owner's alone. Git does not record this mode. */
+const PRIVATE = { mode: 0o600 };
+
 /** Does `work` as the only one who numbers goldens. It is not the workspace's lock, so a running check can save one. */
 export async function whileNumbering<T>(workspace: Workspace, work: () => Result<T>): Promise<Result<T>> {
   const apart = { ...workspace, stateFolder: path.join(workspace.stateFolder, "goldens") };
@@ -37,7 +40,7 @@ export function goldenBytes(document: object): Result<Buffer> {
 export function createGolden(file: GoldenFile, bytes: Buffer): Result<void> {
   return changing(file, "write", (real) => {
     const temporary = path.join(path.dirname(real), `.${randomUUID()}.tmp`);
-    writeAtomically(temporary, bytes);
+    writeAtomically(temporary, bytes, PRIVATE);
     try {
       placeWithoutReplacing(temporary, real);
     } finally {
@@ -51,7 +54,7 @@ export function acceptResult(file: GoldenFile): Result<void> {
   const golden = readGolden(file);
   const document = golden.ok ? acceptedDocument(golden.value) : golden;
   const bytes = document.ok ? goldenBytes(document.value) : document;
-  return bytes.ok ? changing(file, "rewrite", (real) => writeAtomically(real, bytes.value)) : bytes;
+  return bytes.ok ? changing(file, "rewrite", (real) => writeAtomically(real, bytes.value, PRIVATE)) : bytes;
 }
 
 /** Gives a golden another name after its number, and returns its new path. */

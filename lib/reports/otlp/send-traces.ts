@@ -1,9 +1,9 @@
 import { type Result, succeed } from "../../protocol/result";
 import type { Filter } from "../../query/filter";
 import { streamTraceIds } from "../../trace-index/query/search-traces";
-import { readObject } from "../../traces/objects";
 import { isRunOpen, readTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
+import { traceGates } from "../../traces/trace-gate";
 import type { Workspace } from "../../workspace/workspace";
 import type { SpanSender } from "./span-sender";
 import { type PlainSpan, spansOfTrace } from "./spans-of-trace";
@@ -36,10 +36,7 @@ export async function sendTraces(
   { includeText, isFollowing, sent, onProgress }: SendOptions,
 ): Promise<Result<SendCounts>> {
   const counts: SendCounts = { traces: 0, spans: 0, open: 0 };
-  const readText = (hash: string | null): string | undefined => {
-    const text = hash === null ? null : readObject(workspace, hash);
-    return text?.ok ? text.value : undefined;
-  };
+  const gateOf = traceGates(workspace);
   let batch = { ids: [] as string[], spans: [] as PlainSpan[], chars: 0 };
   const flush = async (): Promise<Result<void>> => {
     const taken = batch.spans.length > 0 ? await sender.send(batch.spans) : succeed(undefined);
@@ -59,7 +56,8 @@ export async function sendTraces(
       counts.open += 1;
       continue;
     }
-    const spans = spansOfTrace(stored.value.trace, includeText ? readText : null);
+    const gated = includeText ? gateOf(stored.value.trace) : null;
+    const spans = spansOfTrace(gated?.trace ?? stored.value.trace, gated?.readText ?? null);
     batch.ids.push(id);
     batch.spans.push(...spans);
     batch.chars += JSON.stringify(spans).length;

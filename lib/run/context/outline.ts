@@ -8,12 +8,19 @@ interface Entry {
   name: string;
 }
 
+const MAX_OUTLINE_CHARS = 1500;
+const OUTLINE_SHARE = 0.25;
 const MAX_ENTRY_CHARS = 100;
 const MARKDOWN = /\.(?:md|mdx|markdown)$/i;
 const MARKDOWN_HEADING = /^#{1,4}\s/;
 /** A section of a configuration file, or Rust's `impl`. */
 const SECTION = /^(?:\[[^\]]+\]\s*$|impl\b)/;
 const ASSIGNMENT = /^[\w.]+(?:: [^=]+)? = (?!function\b)/;
+
+/** Of the room for a file that goes in part, how much is for its outline. */
+export function outlineRoom(room: number): number {
+  return Math.min(MAX_OUTLINE_CHARS, room * OUTLINE_SHARE);
+}
 
 /**
  * The definitions of a file that lie outside the `shown` lines, with their line numbers, within `room` characters.

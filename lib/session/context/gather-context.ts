@@ -19,7 +19,7 @@ const MAX_NAMED_FILES = 40;
 /** Found files are guesses, so most of the budget is kept for what the model then asks for. */
 const FOUND_SHARE = 0.35;
 /** A larger budget should not make every first prompt dearer. */
-const MAX_CHARS_A_FOUND_FILE = 6000;
+const MAX_CHARS_A_FOUND_FILE = 2100;
 
 const ALL_IGNORED = {
   path: "the workspace's files",

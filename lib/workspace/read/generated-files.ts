@@ -18,7 +18,7 @@ const MAX_GITIGNORE_BYTES = 4 * 1024 * 1024;
 /** Each `**` multiplies the work of a failing match, so a cloned repository's rule with more could hang us. */
 const MAX_GLOBSTARS = 3;
 const GENERATED_FOLDERS = new Set(["dist", "build", "vendor", "node_modules"]);
-const LOCK_FILE = /\.lock(b|file)?$|^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$/;
+export const LOCK_FILE = /\.lock(b|file)?$|^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum)$/;
 
 interface GeneratedTest {
   /** Whether a path with no link in it is git-ignored, generated, or a well-known file of credentials. */

@@ -1,0 +1,56 @@
+import { posix } from "node:path";
+import { isRecord } from "../../protocol/is-record";
+import { findSecrets } from "../../secrets/scan";
+import { type JsonObject, objectIn } from "../../traces/loose-json";
+import { withheldTest } from "../../traces/trace-gate";
+import { LOCK_FILE } from "../../workspace/read/generated-files";
+import type { Workspace } from "../../workspace/workspace";
+import { textOfLines } from "../packed-log";
+
+/** A text of a golden, with the file that it is of. */
+interface Part {
+  text: string;
+  path?: string;
+  /** As a snapshot said at the time. */
+  generated?: boolean;
+}
+
+/** What in a golden should not be committed unasked, and where; never the secret itself. Null if there is nothing. */
+export function whyPrivate(workspace: Workspace, document: JsonObject, known: string[]): string | null {
+  const { files, start, inputs } = objectIn(document.replay) ?? {};
+  const texts = Object.entries(objectIn(files) ?? {}).map(([name, lines]) => ({
+    path: name.replace(/ \(\d+\)$/, ""),
+    text: textOfLines(lines) ?? "",
+  }));
+  const replies = partsOf({ ...document, replay: inputs });
+
+  const isWithheld = withheldTest(workspace);
+  for (const { path, generated } of [...texts, ...replies] as Part[]) {
+    // A lock file is generated, but is meant to be committed.
+    if (path === undefined || LOCK_FILE.test(posix.basename(path))) continue;
+    if (generated || isWithheld(path)) return `${path}, which is git-ignored, generated or a file of credentials`;
+  }
+  for (const { path, text } of texts) {
+    const [secret] = findSecrets(text, { path, known });
+    if (secret)
+      return `what looks like ${secret.kind} in ${path}, line ${text.slice(0, secret.start).split("\n").length}`;
+  }
+  for (const [place, parts] of Object.entries({ "the request": partsOf(start), "a reply": replies })) {
+    const [secret] = parts.flatMap(({ path, text }) => findSecrets(text, { path, known }));
+    if (secret) return `what looks like ${secret.kind} in ${place}`;
+  }
+  return null;
+}
+
+/** Each string of a JSON value. A list of lines counts as one, and one in an action or a snapshot is of that file. */
+function partsOf(value: unknown, of: Omit<Part, "text"> = {}): Part[] {
+  const text = textOfLines(value);
+  if (text !== null) return [{ ...of, text }];
+  if (Array.isArray(value)) return value.flatMap((item) => partsOf(item, of));
+  // A folder's listing has only names and hashes.
+  if (!isRecord(value) || value.type === "folder") return [];
+  const path = objectIn(value.entry)?.type === "text" ? value.real_path : "kind" in value && value.path;
+  const holdsText = ["entry", "content", "patch", "edits"].some((key) => key in value);
+  const own = typeof path === "string" && holdsText ? { path, generated: value.generated === true } : of;
+  return Object.values(value).flatMap((field) => partsOf(field, own));
+}

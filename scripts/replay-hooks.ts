@@ -72,7 +72,7 @@ function replay(hooked: Agent, scenario: string, run: string): void {
     const payload = JSON.parse(line);
     const event = hook?.read(payload);
     // These are the events that --setup asks for.
-    if (!hook || !event || !(payload.hook_event_name in hook.setup.events)) continue;
+    if (!hook || !event || !(payload.hook_event_name in hook.callEvents)) continue;
     const call = event.calls.find(({ tool, input }) => actionsOfCall(hooked, tool, input));
     if (call && !ids.includes(call.id)) ids.push(call.id);
     const index = call ? ids.indexOf(call.id) : -1;

@@ -8,8 +8,8 @@ const { fstatSync, readFileSync } = process.getBuiltinModule("node:fs");
 const { createRequire } = process.getBuiltinModule("node:module");
 const { Script } = process.getBuiltinModule("node:vm");
 
-/** The build fills this in from the table of agents. Any other payload is done with before more code is loaded. */
-declare const EDIT_PAYLOAD: string;
+/** The build fills this in from the table of agents. See `payloadFilters`. */
+declare const PAYLOAD_FILTERS: { answer: string; command: string };
 
 const beside = (name: string): URL => new URL(name, import.meta.url);
 
@@ -31,8 +31,10 @@ if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] 
   // An agent runs its hook after every call, and waits. No fault of ours may show there: see commands/hook.ts.
   try {
     const payload = readFileSync(0, "utf8");
-    if (new RegExp(EDIT_PAYLOAD).test(payload)) {
+    if (new RegExp(PAYLOAD_FILTERS.answer).test(payload)) {
       import(beside("hook.js").href).then((hook) => hook.printAnswer(process.argv[3], () => payload)).catch(() => {});
+    } else if (new RegExp(PAYLOAD_FILTERS.command).test(payload)) {
+      createRequire(import.meta.url)("./journal.cjs").noteCommand(JSON.parse(payload));
     }
   } catch {}
 } else {

@@ -6,6 +6,7 @@ import { tsImport } from "tsx/esm/api";
 import { runNode } from "../run-program.mjs";
 import { filesUnder } from "./hash-sources.mjs";
 import { buildParsers } from "./parsers.mjs";
+import { buildPlugins } from "./plugins.mjs";
 
 const LIBRARY = { index: "lib/index.ts", "index-node": "lib/index-node.ts", record: "lib/record.ts" };
 /** The scripts that lib/system/thread.ts starts. */
@@ -32,6 +33,12 @@ const AS_ONE_FUNCTION = {
   banner: { js: '(function (require, ownUrl) { "use strict";' },
   footer: { js: "})" },
 };
+
+/**
+ * For a small module that the launcher needs at once. `require` loads it sooner than `import` would.
+ * @type {import("esbuild").BuildOptions}
+ */
+const AS_COMMONJS = { format: "cjs", splitting: false, outExtension: { ".js": ".cjs" } };
 
 /**
  * Bundles entry points into dist/. Each `import()` becomes a chunk, so a command loads only its own code.
@@ -92,6 +99,7 @@ export const cliPart = {
     "package-lock.json",
     "scripts/build/cli.mjs",
     "scripts/build/parsers.mjs",
+    "scripts/build/plugins.mjs",
     "scripts/build/warm-apply.mjs",
   ],
   output: "dist",
@@ -106,14 +114,16 @@ export const cliPart = {
       minifySyntax: true,
       lineLimit: 200,
     };
-    /** @type {typeof import("../../lib/agents/table")} */
-    const agents = await tsImport("../../lib/agents/table.ts", import.meta.url);
-    const define = { EDIT_PAYLOAD: JSON.stringify(agents.editPayloadPattern().source) };
+    /** @type {typeof import("../../lib/agents/hook/setup")} */
+    const { payloadFilters } = await tsImport("../../lib/agents/hook/setup.ts", import.meta.url);
+    const define = { PAYLOAD_FILTERS: JSON.stringify(payloadFilters()) };
     await buildParsers();
     await Promise.all([
+      buildPlugins(),
       bundle({ papayu: "lib/cli/launch.ts" }, { bundle: false, define }),
       bundle({ main: "lib/cli/main.ts" }, program),
       bundle({ hook: "lib/cli/commands/hook.ts" }, { ...program, splitting: false }),
+      bundle({ journal: "lib/agents/hook/journal.ts" }, AS_COMMONJS),
       bundle({ apply: "lib/cli/apply-main.ts" }, { ...program, ...AS_ONE_FUNCTION }),
       bundle({ indexer: "lib/trace-index/indexer/indexer-main.ts", ...THREADS }, program),
       bundle(LIBRARY, { external: ["zod", ...native] }),

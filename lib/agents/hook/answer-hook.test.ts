@@ -1,39 +1,15 @@
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { COMMAND } from "../../cli/testing/papayu";
-import { everythingIn, scratchHost } from "../../session/testing/scratch";
-import { listTraceIds, readTrace } from "../../traces/read-trace";
-import { unwrap } from "../../workspace/testing/scratch";
-import { agentsNamed } from "../table";
-import { answerHook } from "./answer-hook";
+import { expect, test, vi } from "vitest";
+import { everythingIn } from "../../session/testing/scratch";
+import { edit, hookedProject } from "./testing/hooked-project";
 
 const CART = "def total(items):\r\n    if not items:\r\n        return 0\r\n    return sum(items)\r\n";
 const NOT_FOUND = "<tool_use_error>String to replace not found in file.</tool_use_error>";
 
-function hooked(agent: string) {
-  const host = scratchHost({ "cart.py": CART, ".env": "KEY=hunter2\n" });
-  const { workspace } = host;
-  vi.stubEnv("PAPAYU_HOME", workspace.home);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  return {
-    ...host,
-    send: (hook_event_name: string, fields: object) =>
-      answerHook(
-        agentsNamed(agent)[0],
-        JSON.stringify({ session_id: "s", cwd: workspace.root, hook_event_name, ...fields }),
-      ),
-    traces: () => listTraceIds(workspace).map((id) => unwrap(readTrace(workspace, id)).trace),
-  };
-}
+const hooked = (agent: string) => hookedProject(agent, { "cart.py": CART, ".env": "KEY=hunter2\n" });
 
 const contextOf = (answer): string => answer.hookSpecificOutput.additionalContext;
-const edit = (id: string, old_string: string, new_string: string, file_path = "cart.py") => ({
-  tool_name: "Edit",
-  tool_use_id: id,
-  tool_input: { file_path, old_string, new_string },
-});
 const patch = (id: string, ...lines: string[]) => ({
   tool_name: "apply_patch",
   tool_use_id: id,
@@ -122,20 +98,119 @@ test("a protected file leaves no text, and a file outside is not read", () => {
   expect(everythingIn(workspace.dataFolder)).not.toContain("hunter");
 });
 
-test("the command answers on stdout, keeps any fault to itself, and prints its setup", () => {
-  const { workspace } = hooked("claude-code");
-  const run = (input: string, args = ["claude-code"], env = {}) => {
-    const options = { input, env: { ...process.env, ...env }, encoding: "utf8" } as const;
-    const { status, stdout, stderr } = spawnSync(process.execPath, [COMMAND, "hook", ...args], options);
-    return [status, stdout + stderr];
+test("a patch in a Codex command, announced twice, is one trace and one answer", () => {
+  const { send, write, traces } = hooked("codex");
+  const announce = (id: string, ...lines: string[]) => {
+    const own = patch(`own ${id}`, ...lines);
+    const tool_input = { command: `apply_patch <<'EOF'\n${own.tool_input.command}\nEOF` };
+    return [send("PreToolUse", { tool_name: "Bash", tool_use_id: id, tool_input }), send("PreToolUse", own)];
   };
-  const tool_calls = [{ ...edit("a", "return  0", "return 1"), tool_response: NOT_FOUND }];
-  const payload = JSON.stringify({ cwd: workspace.root, hook_event_name: "PostToolBatch", tool_calls });
-  expect(run(payload)).toEqual([0, expect.stringMatching(/^\{"hookSpecificOutput".*cause: whitespace/)]);
-  expect(run(payload.slice(0, -9))).toEqual([0, ""]);
-  expect(run(payload, ["claude-code"], { PAPAYU_TRACE: "perhaps" })).toEqual([0, ""]);
-  expect(run("", ["codex", "--setup"])).toEqual([
-    0,
-    expect.stringMatching(/\.codex\/hooks\.json.*"papayu hook codex"/s),
+  const [first, echo] = announce("1", "-    return  sum(items)", "+    return 1");
+  expect([contextOf(first), echo]).toEqual([expect.not.stringContaining("once before"), null]);
+  expect(contextOf(announce("2", "-    return  sum(items)", "+    return 1")[0])).toContain("sent once before");
+
+  const good = ["-    return sum(items)", "+    return 1"];
+  announce("3", ...good);
+  write("cart.py", CART.replace("sum(items)", "1"));
+  send("PostToolUse", { ...patch("own 3", ...good), tool_response: "Exit code: 0" });
+  expect(
+    traces()
+      .map(({ outcome }) => outcome)
+      .sort(),
+  ).toEqual(["applied", "failed", "failed"]);
+});
+
+const REWRITE = { tool_name: "Write", tool_use_id: "a", tool_input: { file_path: "cart.py", content: "x = 1\n" } };
+const CREATE = { ...REWRITE, tool_input: { file_path: "new.py", content: "x = 1\n" } };
+
+test.for([
+  [edit("a", "return 0", "return 1"), true],
+  [edit("a", "return 0", "return 1"), false],
+  [edit("a", "return 0", "return 0 or 1"), false],
+  [edit("a", "return 0", "return"), false],
+  [REWRITE, true],
+  [REWRITE, false],
+  [CREATE, false],
+])("a call that left the disk as it was is not applied, in whatever words: %j, seen before: %s", ([call, isSeen]) => {
+  for (const tool_response of ["Cannot write to cart.py while in plan mode.", "Not today."]) {
+    const { send, traces } = hooked("claude-code");
+    if (isSeen) send("PreToolUse", call);
+    expect(send("PostToolBatch", { tool_calls: [{ ...call, tool_response }] })).toBeNull();
+    expect(traces()).toMatchObject([{ outcome: "discarded" }]);
+  }
+});
+
+test.for([true, false])("a call that changed the disk is applied, in whatever words (seen before: %s)", (isSeen) => {
+  const { send, write, traces } = hooked("claude-code");
+  const call = edit("a", "return 0", "return 1");
+  if (isSeen) send("PreToolUse", call);
+  write("cart.py", CART.replace("return 0", "return 1"));
+  send("PostToolBatch", { tool_calls: [{ ...call, tool_response: "Done." }] });
+  expect(traces()).toMatchObject([{ outcome: "applied" }]);
+});
+
+test("Gemini CLI is not sent lines that it would escape", () => {
+  const { send, write } = hooked("gemini-cli");
+  write("cart.py", CART.replace("sum(items)", "(items < 1"));
+  const call = { ...edit("", "sum(items)", "(items < 1"), tool_name: "replace" };
+  const text = contextOf(send("AfterTool", { ...call, tool_response: { returnDisplay: { originalContent: CART } } }));
+  expect(text).toMatch(/^[^<>]*Read the file around line 4\.$/);
+});
+
+test.for(["the agent's variable", ".git", ".papa-yu", "the turn's start"])("after a cd, %s gives the root", (sign) => {
+  const { send, write, workspace, traces } = hooked("claude-code");
+  const inside = (name: string) => path.join(workspace.root, name);
+  for (const name of ["secrets/db.py", "public/a.py"]) write(name, "word = 'hunter2'\n");
+  // An earlier cd has left this here.
+  fs.mkdirSync(inside("secrets/.papa-yu"));
+  if (sign === "the agent's variable") vi.stubEnv("CLAUDE_PROJECT_DIR", workspace.root);
+  else if (sign === "the turn's start") send("UserPromptSubmit", {});
+  else fs.mkdirSync(inside(sign));
+  const miss = (folder: string, old: string, file: string) =>
+    send("PostToolBatch", {
+      cwd: inside(folder),
+      tool_calls: [{ ...edit(folder, old, "x", file), tool_response: NOT_FOUND }],
+    });
+
+  expect(miss("secrets", "word  = ", "db.py")).toBeNull();
+  expect(contextOf(miss("public", "return  0", "../cart.py"))).toContain("the edit missed in cart.py");
+  expect(traces()).toHaveLength(2);
+  expect(everythingIn(workspace.dataFolder)).not.toContain("hunter2");
+  expect([fs.readdirSync(inside("public")), fs.readdirSync(inside("secrets/.papa-yu"))]).toEqual([["a.py"], []]);
+});
+
+const PASSWORD = "q7Zk29xLm4Rw";
+const SETTINGS = `db:\n  host: main\n  password: ${PASSWORD}\n  port: 5432\n  pool: [1, 2]\n`;
+
+test.for([
+  ["config.yml", true],
+  ["ignored.yml", false],
+])("no secret of %s is answered or stored", ([file, isQuoted]) => {
+  const { send, write, workspace, traces } = hookedProject("claude-code", {
+    [file]: SETTINGS,
+    ".gitignore": "ignored.*",
+  });
+  const run = (id: string, old: string, fresh: string, tool_response: string) => {
+    send("PreToolUse", edit(id, old, fresh, file));
+    expect(everythingIn(workspace.home)).not.toContain(PASSWORD);
+    if (tool_response !== NOT_FOUND) write(file, SETTINGS.replace(old, fresh));
+    return send("PostToolBatch", { tool_calls: [{ ...edit(id, old, fresh, file), tool_response }] });
+  };
+  const answers = [
+    run("a", "port:  5432", "port: 1", NOT_FOUND),
+    run("b", `password: ${PASSWORD.slice(0, -1)}X\n  port: 5432`, "password: x\n  port: 1", NOT_FOUND),
+    run("c", "2]", "", "The file has been updated."),
+    send("Stop", {}),
+  ].map((answer) => JSON.stringify(answer));
+
+  expect(answers[0]).toContain("(cause: whitespace)");
+  expect(answers[3]).toContain(`${file} does not parse`);
+  expect([answers[0].includes("host: main"), answers[2].includes("with damage (syntax)")]).toEqual([
+    isQuoted,
+    isQuoted,
   ]);
+  expect(traces()).toHaveLength(3);
+  const left = [...answers, everythingIn(workspace.dataFolder), everythingIn(workspace.home)].join();
+  expect(left).not.toContain(PASSWORD.slice(0, 8));
+  expect(left.includes("host: main")).toBe(isQuoted);
 });

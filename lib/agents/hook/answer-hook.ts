@@ -1,133 +1,132 @@
 import path from "node:path";
-import { normalizePath } from "../../protocol/paths";
-import type { Action } from "../../protocol/reply";
-import { loadSettings, type Settings } from "../../settings/settings";
+import { createGate, type QuotedFile } from "../../secrets/gate";
+import { loadSettings } from "../../settings/settings";
 import { type JsonObject, objectIn, textIn } from "../../traces/loose-json";
-import { readTrace } from "../../traces/read-trace";
-import { createRecorder } from "../../traces/recorder";
-import { createOriginFinder } from "../../traces/session-history";
-import type { Trace } from "../../traces/trace-format";
+import { generatedTest } from "../../workspace/read/generated-files";
+import { resolvePath } from "../../workspace/read/resolve-path";
 import { openWorkspace, realPathSoFar, type Workspace } from "../../workspace/workspace";
 import type { AgentRules } from "../call/agent-rules";
-import {
-  actionsOfCall,
-  askedFor,
-  type CallFiles,
-  type EditCall,
-  mayWrite,
-  pathsOf,
-  withPaths,
-} from "../call/edit-call";
-import { traceOfCall } from "../call/trace-of-call";
-import type { HookedCall } from "./agent-hook";
-import { findingsOf } from "./answer-text";
-import { filesAround, filesAtMiss, filesOnDisk, predictedError } from "./call-files";
-import { recallFiles, rememberFiles, traceIdOfCall } from "./hook-memory";
+import { pathsOf } from "../call/edit-call";
+import type { AgentHook } from "./agent-hook";
+import { damageText, findingsOf } from "./answer-text";
+import { filesOnDisk } from "./call-files";
+import { forgetOld } from "./hook-memory";
+import { editCallOf, isCommand, lookAhead, lookBack } from "./hooked-calls";
+import { appendEntries, journalOf, noteCommand } from "./journal";
+import type { JournalEntry } from "./journal-format";
+import { findProjectRoot } from "./project-root";
+import { recordCall } from "./record-call";
+import { readJournal, TurnFiles } from "./turn-files";
 
 /** Claude Code takes 10,000 characters of context from a hook. */
 const MAX_ANSWER_CHARS = 9500;
+/** Further broken files are only named, with their lines. */
+const MAX_QUOTED_FILES = 3;
 
-interface Seen {
-  call: EditCall;
-  files: CallFiles;
+interface Hooked {
+  agent: AgentRules;
+  hook: AgentHook;
+  payload: JsonObject;
+  event: string;
+  workspace: Workspace;
+  turn: TurnFiles;
 }
 
-/** Records the edits of one payload, and gives what the hook prints, if it has anything to say. It writes no source file. */
+/** Records what one payload tells, and gives what the hook prints, if it has anything to say. It writes no source file. */
 export function answerHook(agent: AgentRules, json: string): object | null {
   const { hook } = agent;
   const payload = objectIn(JSON.parse(json)) ?? {};
-  const [event, folder] = [hook?.read(payload), textIn(payload.cwd)];
-  if (!hook || !event || !folder) return null;
-  const [workspace, settings] = [openWorkspace(folder), loadSettings()];
-  if (!workspace.ok || !settings.ok) return null;
+  const [event, cwd] = [String(payload.hook_event_name), textIn(payload.cwd)];
+  if (!hook || !cwd) return null;
+  const tools = hook.read(payload)?.calls.map(({ tool }) => tool) ?? [String(payload.tool_name)];
+  if (tools.some((tool) => isCommand(hook, tool))) noteCommand(payload);
 
-  const calls = event.calls.map((hooked) => editCallOf(agent, payload, hooked, workspace.value));
-  const now = filesOnDisk(
-    workspace.value,
-    calls.flatMap((call) => call?.actions ?? []),
+  const journal = journalOf(payload);
+  const entries = readJournal(journal);
+  const root = rootOf(hook, cwd, event === hook.turn.start ? [] : entries);
+  const opened = root === null ? null : openWorkspace(root);
+  if (!opened?.ok) return null;
+  const workspace = opened.value;
+  const hooked = { agent, hook, payload, event, workspace, turn: new TurnFiles(workspace, journal, entries) };
+
+  if (event === hook.turn.start) {
+    hooked.turn.startTurn();
+    forgetOld(workspace);
+    return null;
+  }
+  if (event !== hook.turn.end) return answerCalls(hooked);
+  appendEntries(journal, [{ type: "turn_end", at: Date.now() }]);
+  // The model has had its chance. Asking again could keep it going for ever.
+  return payload.stop_hook_active === true ? null : answerTurnEnd(hooked);
+}
+
+/** The agent's own word, else the project in which the turn began, else the one around `cwd`. */
+function rootOf({ rootVariable }: AgentHook, cwd: string, entries: JournalEntry[]): string | null {
+  const named = rootVariable && process.env[rootVariable];
+  if (named) return named;
+  const began = entries.findLast((entry) => entry.type === "turn_start")?.root;
+  return began && path.join(realPathSoFar(cwd), path.sep).startsWith(path.join(began, path.sep))
+    ? began
+    : findProjectRoot(cwd);
+}
+
+function answerCalls({ agent, hook, payload, event, workspace, turn }: Hooked): object | null {
+  const [told, settings] = [hook.read(payload), loadSettings()];
+  if (!told || !settings.ok) return null;
+  const calls = told.calls.map((hooked) => ({ hooked, call: editCallOf(agent, payload, hooked, workspace) }));
+  const now = filesOnDisk(workspace, pathsOf(calls.flatMap(({ call }) => call?.actions ?? [])));
+  const present = quotedFiles(
+    workspace,
+    [...now].map(([file, { before }]) => [file, before]),
   );
-  const seen = event.hasRun
-    ? lookBack(workspace.value, calls, event.calls, now)
-    : lookAhead(workspace.value, calls, now, hook.mustPredict);
+  const seen = told.hasRun ? lookBack(workspace, calls, now) : lookAhead(workspace, calls, now, createGate(present));
+  const earlier = seen.flatMap(({ files }) => [...files].map(([path, { before }]) => ({ path, text: before })));
+  const quoting = { gate: createGate([...present, ...earlier]), escaped: hook.escapes?.(event, told.calls) };
+  // No text of these is kept for the event after the call, so it must be noted now whether they parse.
+  if (!told.hasRun) turn.noteEdit(new Map([...now].filter(([file]) => quoting.gate.isWithheld(file))));
 
+  const findings = seen.flatMap((each) => {
+    const trace = recordCall(workspace, settings.value, each, quoting.gate);
+    if (each.call.error === null) turn.noteEdit(each.files);
+    return findingsOf({ call: each.call, trace, now, quoting });
+  });
+  const text = joinWithinLimit(findings.map((finding) => quoting.gate.text(finding)));
+  return text === "" ? null : hook.answer(text, event, told.calls);
+}
+
+function answerTurnEnd({ hook, event, workspace, turn }: Hooked): object | null {
+  const broken = turn.endTurn();
+  if (broken.length === 0) return null;
+  const gate = createGate(
+    quotedFiles(
+      workspace,
+      broken.map(({ damage, text }) => [damage.path, text]),
+    ),
+  );
+  const quoting = { gate, escaped: hook.escapes?.(event, []) };
+  const findings = broken.map(({ damage, text }, index) => {
+    const finding = damageText(damage, text, "It parsed before this session changed it.", quoting);
+    return index < MAX_QUOTED_FILES ? finding : (finding.split("\n")[0] ?? "");
+  });
+  const count = broken.length === 1 ? "a file is" : `${broken.length} files are`;
+  const opening = `papayu: ${count} left broken. Mend that before you stop, or tell the user why it is meant.`;
+  // In all three agents, this makes the model go on, with the reason as its next message.
+  return { decision: "block", reason: joinWithinLimit([opening, ...findings]) };
+}
+
+/** A link is withheld if the file that it leads to is. */
+function quotedFiles(workspace: Workspace, texts: [string, QuotedFile["text"]][]): QuotedFile[] {
+  const isGenerated = generatedTest(workspace);
+  return texts.map(([path, text]) => ({
+    path,
+    text,
+    generated: isGenerated(resolvePath(workspace, path).real_path, false),
+  }));
+}
+
+function joinWithinLimit(paragraphs: string[]): string {
   let text = "";
-  for (const each of seen) {
-    const trace = recordCall(workspace.value, settings.value, each);
-    for (const finding of findingsOf({ call: each.call, trace, now })) {
-      if (text.length + finding.length <= MAX_ANSWER_CHARS) text += `${finding}\n\n`;
-    }
-  }
-  return text === "" ? null : hook.answer(text.trimEnd(), String(payload.hook_event_name), event.calls);
-}
-
-/** Null for a call that is no edit, and for one that reaches outside the workspace, where nothing is read. */
-function editCallOf(agent: AgentRules, payload: JsonObject, hooked: HookedCall, { root }: Workspace): EditCall | null {
-  const parsed = actionsOfCall(agent, hooked.tool, hooked.input);
-  if (!parsed) return null;
-  const asked = askedFor(parsed);
-  const actions: Action[] = withPaths(asked.actions, (given) => {
-    const whole = path.resolve(String(payload.cwd), given);
-    const relative = path.relative(String(payload.cwd), whole);
-    return (relative.startsWith("..") ? path.relative(root, realPathSoFar(whole)) : relative).split(path.sep).join("/");
-  });
-  if (pathsOf(actions).some((file) => !normalizePath(file).ok)) return null;
-  const unknown = { version: null, goal: null, provider: null, usage: null, duration_ms: null };
-  const [session, model] = [textIn(payload.session_id) ?? "", textIn(payload.model)];
-  return {
-    agent,
-    session,
-    call_id: hooked.id,
-    ...asked,
-    actions,
-    error: hooked.error,
-    model,
-    at: Date.now(),
-    ...unknown,
-  };
-}
-
-/** Before a call runs: keeps its files for the event after it, and gives the misses that no such event will report. */
-function lookAhead(workspace: Workspace, calls: (EditCall | null)[], files: CallFiles, mustPredict = false): Seen[] {
-  return calls.flatMap((call) => {
-    if (!call) return [];
-    rememberFiles(workspace, call, files);
-    const error = mustPredict ? predictedError(call, files) : null;
-    return error === null ? [] : [{ call: { ...call, error }, files }];
-  });
-}
-
-/** After a batch of calls, the disk is as the last one left it. So each call's files are found from the last to the first. */
-function lookBack(workspace: Workspace, calls: (EditCall | null)[], hooked: HookedCall[], now: CallFiles): Seen[] {
-  const later: CallFiles = new Map(now);
-  const seen: Seen[] = [];
-  for (const [index, call] of [...calls.entries()].reverse()) {
-    const { tool = "", original } = hooked[index] ?? {};
-    if (!call) {
-      if (mayWrite(tool)) for (const [file, state] of later) later.set(file, { ...state, isExact: false });
-      continue;
-    }
-    const paths = pathsOf(call.actions);
-    const told: CallFiles | null =
-      original === undefined ? null : new Map(paths.map((file) => [file, { before: original, isExact: true }]));
-    const known = recallFiles(workspace, call) ?? told;
-    const files = call.error === null ? filesAround(call, later, known) : filesAtMiss(call, later);
-    for (const [file, state] of files) later.set(file, { ...state, after: undefined });
-    seen.unshift({ call, files });
-  }
-  return seen;
-}
-
-/** Gives the call's whole trace, whatever the settings let be stored of it. */
-function recordCall(workspace: Workspace, settings: Settings, { call, files }: Seen): Trace {
-  const id = traceIdOfCall(workspace, call);
-  const stored = readTrace(workspace, id);
-  // A log's trace knows the request and the tokens, so it stays. A miss that was predicted wrongly is put right.
-  const isKnown = stored.ok && (stored.value.trace.outcome === "failed") === (call.error !== null);
-  const build = createOriginFinder(workspace)((keep) => traceOfCall(workspace, id, call, files, keep));
-  let whole: Trace | undefined;
-  const kept = createRecorder(workspace, { ...settings, trace: settings.trace && !isKnown }, () => {})((keep) => {
-    whole = { ...build(keep), config_snapshot: { seen_by: "hook", trace_raw: settings.trace_raw } };
-    return whole;
-  });
-  return whole ?? kept;
+  for (const paragraph of paragraphs)
+    if (text.length + paragraph.length <= MAX_ANSWER_CHARS) text += `${paragraph}\n\n`;
+  return text.trimEnd();
 }

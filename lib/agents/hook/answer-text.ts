@@ -5,6 +5,7 @@ import { judgeEdit } from "../../engine/edit/judge-edit";
 import { viewOf } from "../../engine/text/file-text";
 import { spanOfLine } from "../../engine/text/lines";
 import type { Edit } from "../../protocol/reply";
+import { type Gate, whyLeftOut } from "../../secrets/gate";
 import type { Trace, TraceDamage, TraceFailure } from "../../traces/trace-format";
 import type { CallFiles, EditCall } from "../call/edit-call";
 import { fixText } from "./fix-text";
@@ -25,16 +26,28 @@ export interface Judged {
   trace: Trace;
   /** The files as they are now, which is what the model's next edit must fit. */
   now: CallFiles;
+  quoting: Quoting;
+}
+
+/** What an answer may quote. */
+export interface Quoting {
+  gate: Gate;
+  /** Characters that would reach the model changed. It would copy them into its next edit. */
+  escaped?: RegExp | null;
 }
 
 /** One paragraph for each miss that has a cause, or for each piece of damage. */
 export function findingsOf(judged: Judged): string[] {
-  const { trace, now } = judged;
+  const { trace, now, quoting } = judged;
   const misses = (trace.attempts[0]?.failures ?? []).filter(({ cause, origin }) => cause ?? origin);
   const damage = trace.damage ?? [];
   return [
-    ...misses.slice(0, MAX_FINDINGS).map((failure) => missText(judged, failure)),
-    ...damage.slice(0, MAX_FINDINGS).map((each) => damageText(each, now.get(each.path)?.before)),
+    ...misses.slice(0, MAX_FINDINGS).map((failure) => missText(judged, quoting.gate.failure(failure))),
+    ...damage.slice(0, MAX_FINDINGS).map((each) => {
+      const advice =
+        each.kind === "ambiguous" ? "Make sure that this is the place that you meant." : "Mend it before you go on.";
+      return `papayu: the edit was applied, with damage (${each.kind}). ${damageText(each, now.get(each.path)?.before, advice, quoting)}`;
+    }),
   ];
 }
 
@@ -42,10 +55,16 @@ function missText(judged: Judged, failure: TraceFailure): string {
   const { path, cause, message, origin_message, excerpt } = failure;
   const { usesPatches } = judged.call.agent.hook ?? {};
   const parts = judged.call.actions.flatMap(replacementsOf).length;
-  const text = judged.now.get(path ?? "")?.before;
+  const { gate } = judged.quoting;
+  const text = gate.isWithheld(path) ? null : judged.now.get(path ?? "")?.before;
   // Where nothing is like the old text, no lines are concerned; but a short file can be shown whole.
   const shown =
-    excerpt ?? (text && text.length <= MAX_EXCERPT_CHARS && { start_line: 1, text: viewOf(text).trimEnd() });
+    excerpt ??
+    (text &&
+      text.length <= MAX_EXCERPT_CHARS && {
+        start_line: 1,
+        text: gate.text(viewOf(text), path ?? undefined).trimEnd(),
+      });
   // Our messages end with advice for our own protocol, such as a longer anchor.
   const finding = message
     .replace(/; [^;`]*(?:`[^`]*`[^;`]*)*$/, ".")
@@ -61,17 +80,19 @@ function missText(judged: Judged, failure: TraceFailure): string {
     .join("\n");
 }
 
-function fixesOf({ call, now }: Judged, failure: TraceFailure): string[] {
+function fixesOf({ call, now, quoting: { gate } }: Judged, failure: TraceFailure): string[] {
   const action = call.actions[failure.action_index ?? -1];
   const part = action && replacementsOf(action)[failure.edit_index ?? 0];
   const sent = part && { ...part, anchor: "" };
   const text = action && now.get(action.path)?.before;
-  if (!sent || typeof text !== "string") return [];
+  if (!sent || typeof text !== "string" || gate.isWithheld(action.path)) return [];
   // Judged anew: a hunk has no fix of its own, and a later call of the batch may have changed the file.
   const verdict = judgeEdit(text, sent);
   const offer = (words: string, edit: Edit | null | undefined): string[] => {
     const fix = edit && fixText(call.agent, action.path, text, edit);
-    return fix && fix.length <= MAX_FIX_CHARS ? [`${words}\n${fix}`] : [];
+    return fix && fix.length <= MAX_FIX_CHARS && !gate.holdsSecret([edit, fix], action.path)
+      ? [`${words}\n${fix}`]
+      : [];
   };
   // Codex also refuses a hunk that fits, for its `@@` line or its order.
   if (verdict.ok) return call.agent.hook?.usesPatches ? offer("This applies, if it is what you meant:", sent) : [];
@@ -83,12 +104,33 @@ function fixesOf({ call, now }: Judged, failure: TraceFailure): string[] {
   return offer(fix?.safe ? "This applies:" : "This applies, if it is what you meant:", fix?.edit);
 }
 
-function damageText({ kind, line, message }: TraceDamage, text: string | null | undefined): string {
-  const view = viewOf(text ?? "");
-  const advice =
-    kind === "ambiguous" ? "Make sure that this is the place that you meant." : "Mend it before you go on.";
-  const lines = text ? [quoted("The file now reads", placeOf(view, spanOfLine(view, line)).excerpt)] : [];
-  return [`papayu: the edit was applied, with damage (${kind}). ${message} ${advice}`, ...lines].join("\n");
+/** What is wrong, the advice, and the file's lines around it. */
+export function damageText(
+  damage: TraceDamage,
+  text: string | null | undefined,
+  advice: string,
+  { gate, escaped }: Quoting,
+): string {
+  const { path, line } = damage;
+  const { message } = gatedDamage(damage, text, gate);
+  const finding = `${escaped?.test(message) ? placeOfDamage(damage) : message} ${advice}`;
+  if (!text || gate.isWithheld(path)) return finding;
+  const view = gate.text(viewOf(text), path);
+  const { excerpt } = placeOf(view, spanOfLine(view, line));
+  return `${finding}\n${escaped?.test(excerpt.text) ? `Read the file around line ${line}.` : quoted("The file now reads", excerpt)}`;
+}
+
+/** A parser's message quotes single words of the line, and no scanner knows a part of a secret. */
+export function gatedDamage(damage: TraceDamage, text: string | null | undefined, gate: Gate): TraceDamage {
+  const { path, line, message } = damage;
+  const isAtSecret = (): boolean =>
+    Boolean(whyLeftOut(gate.text(viewOf(text ?? ""), path).split("\n", line)[line - 1] ?? ""));
+  const mayQuote = !gate.isWithheld(path) && !gate.holdsSecret(message) && !isAtSecret();
+  return mayQuote ? damage : { ...damage, message: placeOfDamage(damage) };
+}
+
+function placeOfDamage({ kind, path, line }: TraceDamage): string {
+  return `${path} ${kind === "syntax" ? "does not parse" : "is damaged"}, at line ${line}.`;
 }
 
 function quoted(words: string, { start_line, text }: NonNullable<TraceFailure["excerpt"]>): string {

@@ -1,7 +1,7 @@
 // A call's files before and after it, from the disk.
 import { parsePatch } from "../../engine/patch/parse-patch";
 import { snapshotAt } from "../../engine/snapshot";
-import type { Action } from "../../protocol/reply";
+import { viewOf } from "../../engine/text/file-text";
 import { readSnapshots } from "../../workspace/read/read-snapshots";
 import type { Workspace } from "../../workspace/workspace";
 import { readAgentError } from "../call/agent-error";
@@ -9,9 +9,8 @@ import { actionsByPath, type CallFile, type CallFiles, type EditCall, pathsOf } 
 import { replayActions } from "../call/replay-actions";
 import { contradictsRefusal, textBefore } from "../rebuild/evidence";
 
-/** The files of these actions as they are now. A protected one is never opened. */
-export function filesOnDisk(workspace: Workspace, actions: Action[]): CallFiles {
-  const paths = pathsOf(actions);
+/** These files as they are now. A protected one is never opened. */
+export function filesOnDisk(workspace: Workspace, paths: string[]): CallFiles {
   const snapshots = readSnapshots(
     workspace,
     paths.map((path) => ({ path, list_folder: false })),
@@ -32,16 +31,38 @@ export function filesAround(call: EditCall, later: CallFiles, known: CallFiles |
   for (const [path, own] of actionsByPath(call.actions)) {
     const to = own.find((action) => action.kind === "MOVE_FILE")?.to;
     const left = later.get(to ?? path);
-    const { before, isExact } = known?.get(path) ?? {
-      before:
-        typeof left?.before === "string" ? textBefore({ agent: call.agent, actions: own }, left.before) : undefined,
-      isExact: false,
-    };
+    const kept = known?.get(path);
+    let { before, isExact = false } = kept ?? {};
+    if (before === undefined && typeof left?.before === "string") {
+      before = textBefore({ agent: call.agent, actions: own }, left.before);
+      isExact = false;
+    }
     const isProtected = left?.isProtected || known?.get(path)?.isProtected;
     files.set(path, { before, after: left?.before, isExact, isProtected });
     if (to) files.set(to, known?.get(to) ?? { before: null, isExact: false, isProtected });
   }
   return files;
+}
+
+/**
+ * Whether the disk shows that a call was not applied, whatever the agent's words. `later` has the files as the call
+ * left them, and `known` whatever was seen before it ran.
+ */
+export function wasNotApplied(call: EditCall, later: CallFiles, known: CallFiles | null, isUnclear: boolean): boolean {
+  const files = [...actionsByPath(call.actions)].map(([path, own]) => {
+    const { before: text, isExact } = later.get(path) ?? {};
+    if (text === undefined) return { isUntouched: false, lacksEdit: false };
+    const view = text && viewOf(text);
+    const kept = known?.get(path);
+    const result = own.some(({ kind }) => kind === "MOVE_FILE") ? null : replayActions(call.agent, own, view)?.text;
+    const isUndoable = view !== null && textBefore({ agent: call.agent, actions: own }, view) !== undefined;
+    return {
+      // A later command may have taken the edit back, and without an earlier text only the agent's words can raise a doubt.
+      isUntouched: kept ? kept.before === text && (isExact || isUnclear) : isUnclear && !isUndoable,
+      lacksEdit: result !== view && (result !== undefined || Boolean(kept)),
+    };
+  });
+  return files.every(({ isUntouched }) => isUntouched) && files.some(({ lacksEdit }) => lacksEdit);
 }
 
 /**

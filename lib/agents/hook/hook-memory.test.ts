@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { createGate } from "../../secrets/gate";
 import { scratchHost } from "../../session/testing/scratch";
 import { codex } from "../codex/agent";
-import { recallFiles, rememberFiles, traceIdOfCall } from "./hook-memory";
+import { identifyCall, recallFiles, rememberFiles } from "./hook-memory";
 
 const callOf = (call_id: string) => ({ agent: codex, session: "s", call_id, actions: [] });
 const FILES = new Map([
@@ -21,25 +22,25 @@ function rewriteState({ stateFolder }, from: string, to: string) {
 
 test("a call's files are recalled once, as they were", () => {
   const { workspace } = scratchHost({});
-  rememberFiles(workspace, callOf("a"), FILES);
-  expect(recallFiles(workspace, callOf("a"))).toStrictEqual(FILES);
-  expect(recallFiles(workspace, callOf("a"))).toBeNull();
+  rememberFiles(workspace, callOf("a"), FILES, createGate([]));
+  expect(recallFiles(workspace, callOf("a"), FILES)).toStrictEqual(FILES);
+  expect(recallFiles(workspace, callOf("a"), FILES)).toBeNull();
 });
 
 test.each([
-  ['"format":1', '"format":2'],
+  ['"format":2', '"format":1'],
   ['"before":null', '"before":5'],
 ])("files with %s turned into %s count as lost", (from, to) => {
   const { workspace } = scratchHost({});
-  rememberFiles(workspace, callOf("a"), FILES);
+  rememberFiles(workspace, callOf("a"), FILES, createGate([]));
   rewriteState(workspace, from, to);
-  expect(recallFiles(workspace, callOf("a"))).toBeNull();
+  expect(recallFiles(workspace, callOf("a"), FILES)).toBeNull();
 });
 
 test("equal calls are counted, less those of another format", () => {
   const { workspace } = scratchHost({});
-  const [first, second, again] = ["a", "b", "a"].map((id) => traceIdOfCall(workspace, callOf(id)));
+  const [first, second, again] = ["a", "b", "a"].map((id) => identifyCall(workspace, callOf(id), false).id);
   expect([second === first, again === first]).toEqual([false, true]);
-  rewriteState(workspace, '"format":1', '"format":2');
-  expect(traceIdOfCall(workspace, callOf("c"))).toBe(first);
+  rewriteState(workspace, '"format":2', '"format":1');
+  expect(identifyCall(workspace, callOf("c"), false).id).toBe(first);
 });

@@ -4,32 +4,38 @@ import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../protocol/sha256";
+import { type Gate, whyLeftOut, withholdSecrets } from "../../secrets/gate";
 import { removeFile } from "../../system/rename-and-remove";
+import { statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
 import { keyOfCall, traceIdOf } from "../call/call-id";
-import type { CallFiles, EditCall } from "../call/edit-call";
+import { actionsByPath, type CallFile, type CallFiles, type EditCall } from "../call/edit-call";
+import { textBefore } from "../rebuild/evidence";
+import { journalFolder, store } from "./journal";
 
 const DAY_MS = 86_400_000;
 /** The files of a call that the user refused are never asked for. A session may be resumed for as long as its log lasts. */
-const LIFETIMES_MS: Record<string, number> = { ".files": DAY_MS, ".calls": 30 * DAY_MS };
+const [FILES_KEPT_MS, SESSION_KEPT_MS] = [DAY_MS, 30 * DAY_MS];
 
 /** What has another number is passed over, as if it were lost. */
-const FORMAT = 1;
+const FORMAT = 2;
 
-// The schemas are built only when there is something to check, which a payload with no edit never has.
-const filesSchema = () =>
-  z.object({
-    format: z.literal(FORMAT),
-    files: z.array(
-      z.object({
-        path: z.string(),
-        before: z.string().nullish(),
-        isExact: z.boolean(),
-        isProtected: z.boolean().optional(),
-      }),
-    ),
-  });
-const callSchema = () => z.object({ format: z.literal(FORMAT), key: z.string(), call_id: z.string() });
+const keptFileSchema = z.object({
+  path: z.string(),
+  before: z.string().nullish(),
+  /** Of the real text, where the gate has left some or all of it out. */
+  sha256: z.string().optional(),
+  isExact: z.boolean(),
+  isProtected: z.boolean().optional(),
+});
+const filesSchema = z.object({ format: z.literal(FORMAT), files: z.array(keptFileSchema) });
+const callSchema = z.object({
+  format: z.literal(FORMAT),
+  key: z.string(),
+  call_id: z.string(),
+  isCommand: z.boolean(),
+  repeat: z.number(),
+});
 
 const folderOf = ({ stateFolder }: Workspace): string => path.join(stateFolder, "hooks");
 
@@ -37,39 +43,69 @@ function filesOf(workspace: Workspace, call: EditCall): string {
   return path.join(folderOf(workspace), `${sha256(`${call.session} ${call.call_id}`).slice(0, 32)}.files`);
 }
 
-/** Keeps a call's files as they are before it runs. */
-export function rememberFiles(workspace: Workspace, call: EditCall, files: CallFiles): void {
-  const listed = [...files].map(([path, file]) => ({ path, ...file }));
-  store(workspace, filesOf(workspace, call), JSON.stringify({ format: FORMAT, files: listed }), "w");
+/** Keeps a call's files as they are before it runs, as far as the gate lets them be stored. */
+export function rememberFiles(workspace: Workspace, call: EditCall, files: CallFiles, gate: Gate): void {
+  const listed = [...files].map(([path, file]) => {
+    if (!file.before) return { path, ...file };
+    const before = gate.isWithheld(path) ? undefined : withholdSecrets(file.before, { path });
+    return { path, ...file, before, ...(before !== file.before && { sha256: sha256(file.before) }) };
+  });
+  store(filesOf(workspace, call), JSON.stringify({ format: FORMAT, files: listed }), "w");
 }
 
-/** The files that were kept for a call, if any. They are then forgotten. */
-export function recallFiles(workspace: Workspace, call: EditCall): CallFiles | null {
-  try {
-    const text = fs.readFileSync(filesOf(workspace, call), "utf8");
-    const kept = parse(text, filesSchema());
-    removeFile(filesOf(workspace, call));
-    return kept && new Map(kept.files.map(({ path, before, ...file }) => [path, { before, ...file }]));
-  } catch {
-    return null;
-  }
+/** The files that were kept for a call, if any. They are then forgotten. `later` has them as the call left them. */
+export function recallFiles(workspace: Workspace, call: EditCall, later: CallFiles): CallFiles | null {
+  const kept = parseStored(linesIn(filesOf(workspace, call))[0] ?? "", filesSchema);
+  if (!kept) return null;
+  removeFile(filesOf(workspace, call));
+  return new Map(
+    kept.files.map(({ path, before, sha256: hash, ...file }): [string, CallFile] => {
+      if (hash === undefined) return [path, { before, ...file }];
+      // What was left out is nearly always still in the file, and the hash tells whether a guess is right.
+      const text = later.get(path)?.before ?? "";
+      const undone = textBefore({ agent: call.agent, actions: actionsByPath(call.actions).get(path) ?? [] }, text);
+      const proven = [text, before && withLinesOf(text, before, path), undone].find(
+        (guess) => guess && sha256(guess) === hash,
+      );
+      return [path, { before: proven ?? undefined, isExact: Boolean(proven) }];
+    }),
+  );
 }
 
-/** The id that an import gives the same call, which for some agents counts the equal calls before it. */
-export function traceIdOfCall(workspace: Workspace, call: EditCall): string {
+/** Fills the gaps of an earlier text with the lines of the present one that hold secrets, in their order. */
+function withLinesOf(present: string, gapped: string, path: string): string {
+  const gated = withholdSecrets(present, { path }).split("\n");
+  const secrets = present.split("\n").filter((_, at) => whyLeftOut(gated[at] ?? ""));
+  return gapped
+    .split("\n")
+    .map((line) => (whyLeftOut(line) ? secrets.shift() : line))
+    .join("\n");
+}
+
+/**
+ * The id that an import gives the same call, which for some agents counts the equal calls before it. Codex announces
+ * a patch in a command twice: as that command, and then as a call of its own. The second is the first one's echo.
+ */
+export function identifyCall(
+  workspace: Workspace,
+  call: EditCall,
+  isCommand: boolean,
+): { id: string; isEcho: boolean } {
   const { key, canRepeat } = keyOfCall(call);
-  if (!canRepeat) return traceIdOf(key, 0);
+  if (!canRepeat) return { id: traceIdOf(key, 0), isEcho: false };
   const list = path.join(folderOf(workspace), `${sha256(call.session).slice(0, 32)}.calls`);
-  const lines = fs.existsSync(list) ? fs.readFileSync(list, "utf8").split("\n") : [];
+  const equal = linesIn(list).flatMap((line) => (line.includes(key) && parseStored(line, callSchema)) || []);
   const { call_id } = call;
-  const schema = callSchema();
-  const equal = lines.filter((line) => line.includes(key)).flatMap((line) => parse(line, schema)?.call_id ?? []);
-  if (equal.includes(call_id)) return traceIdOf(key, equal.indexOf(call_id));
-  store(workspace, list, `${JSON.stringify({ format: FORMAT, key, call_id })}\n`, "a");
-  return traceIdOf(key, equal.length);
+  const known = equal.find((each) => each.call_id === call_id);
+  if (known) return { id: traceIdOf(key, known.repeat), isEcho: false };
+  const last = equal.at(-1);
+  const isEcho = !isCommand && last?.isCommand === true;
+  const repeat = last ? last.repeat + (isEcho ? 0 : 1) : 0;
+  store(list, `${JSON.stringify({ format: FORMAT, key, call_id, isCommand, repeat })}\n`, "a");
+  return { id: traceIdOf(key, repeat), isEcho };
 }
 
-function parse<T>(json: string, schema: z.ZodType<T>): T | null {
+export function parseStored<T>(json: string, schema: z.ZodType<T>): T | null {
   try {
     // Compiling a parser would take longer than checking without it.
     return schema.parse(JSON.parse(json), { jitless: true });
@@ -78,16 +114,16 @@ function parse<T>(json: string, schema: z.ZodType<T>): T | null {
   }
 }
 
-function store(workspace: Workspace, file: string, text: string, flag: "w" | "a"): void {
-  const folder = folderOf(workspace);
-  try {
-    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    fs.writeFileSync(file, text, { flag, mode: 0o600 });
+export function linesIn(file: string): string[] {
+  return fs.existsSync(file) ? fs.readFileSync(file, "utf8").split("\n") : [];
+}
+
+/** Removes what no later event will ask for. */
+export function forgetOld(workspace: Workspace): void {
+  for (const folder of [folderOf(workspace), journalFolder()].filter(fs.existsSync)) {
     for (const name of fs.readdirSync(folder)) {
-      const age = Date.now() - fs.statSync(path.join(folder, name)).mtimeMs;
-      if (age > (LIFETIMES_MS[path.extname(name)] ?? Number.POSITIVE_INFINITY)) removeFile(path.join(folder, name));
+      const age = Date.now() - (statsAt(path.join(folder, name))?.mtimeMs ?? Date.now());
+      if (age > (name.endsWith(".files") ? FILES_KEPT_MS : SESSION_KEPT_MS)) removeFile(path.join(folder, name));
     }
-  } catch {
-    // The model still gets its answer from a home folder that is full or read-only.
   }
 }

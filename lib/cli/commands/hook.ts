@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { hookSettingsOf } from "../../agents/hook/agent-hook";
 import { answerHook } from "../../agents/hook/answer-hook";
+import { hookSettingsOf, inDist } from "../../agents/hook/setup";
 import { HOOKED_AGENTS } from "../../agents/table";
-import { type ExitCode, fail, printJson } from "../command-context";
+import { type ExitCode, fail, printJson, quoted } from "../command-context";
 
 const AGENTS = HOOKED_AGENTS.map(({ name }) => name).join(", ");
 
@@ -25,14 +25,29 @@ export function run(agent: string, { setup = false, json = false }: { setup?: bo
     );
 
   const { file, advice } = hook.setup;
+  const settings = hookSettingsOf(hook, hookCommand(agent));
+  const folder = inDist("plugins", agent);
+  const plugin = {
+    folder,
+    commands: hook.plugin.install(process.platform === "win32" ? `"${folder}"` : quoted(folder)),
+  };
   if (json) {
-    printJson({ file, settings: hookSettingsOf(agent, hook) });
+    printJson({ file, settings, plugin });
     return 0;
   }
   process.stdout.write(`Add this to ${file}, beside any hooks that are there:\n\n`);
-  printJson(hookSettingsOf(agent, hook));
-  process.stdout.write(`\nThe agent must find \`papayu\` on its PATH.${advice ? ` ${advice}` : ""}\n`);
+  printJson(settings);
+  const commands = plugin.commands.map((command) => `  ${command}\n`).join("");
+  process.stdout.write(`\nOr, in its place, install the plugin, which also brings the MCP server:\n\n${commands}`);
+  if (advice) process.stdout.write(`\n${advice}\n`);
   return 0;
+}
+
+/** It needs nothing of the agent's PATH. Once the package is gone it does nothing, where a failure could block edits. */
+function hookCommand(agent: string): string {
+  // The shells of Windows agree on no more than this. A missing script ends with 1, which no agent takes as a denial.
+  if (process.platform === "win32") return `node "${inDist("papayu.js")}" hook ${agent}`;
+  return `${quoted(process.execPath)} ${quoted(inDist("papayu.js"))} hook ${agent} 2>/dev/null || true`;
 }
 
 /** An agent takes an exit code or stray output as an order, such as to block the edit. So no fault of ours shows. */

@@ -1,0 +1,55 @@
+// A hook records every edit unasked, so what it stores passes the gate for secrets, as what it answers does.
+import { type Gate, withholdInJson } from "../../secrets/gate";
+import type { Settings } from "../../settings/settings";
+import { readTrace } from "../../traces/read-trace";
+import { createRecorder } from "../../traces/recorder";
+import { createOriginFinder } from "../../traces/session-history";
+import type { Trace } from "../../traces/trace-format";
+import type { Workspace } from "../../workspace/workspace";
+import { traceOfCall } from "../call/trace-of-call";
+import { gatedDamage } from "./answer-text";
+import type { Seen } from "./hooked-calls";
+
+/** Gives the call's whole trace, whatever the settings and the gate let be stored of it. */
+export function recordCall(workspace: Workspace, settings: Settings, seen: Seen, gate: Gate): Trace {
+  const { id, call, files } = seen;
+  const stored = readTrace(workspace, id);
+  // A log's trace knows the request and the tokens, so it stays. A miss that was predicted wrongly is put right.
+  const isKnown = stored.ok && (stored.value.trace.outcome === "applied") === (call.error === null);
+  const isWithheld = [...files.keys()].some(gate.isWithheld);
+  const holdsSecret = [...files].some(([path, { before, after }]) =>
+    gate.holdsSecret([before, after, call.actions], path),
+  );
+  const trace_raw = settings.trace_raw && !isWithheld;
+  const build = createOriginFinder(workspace)((keep) => traceOfCall(workspace, id, call, files, keep));
+  let whole: Trace | undefined;
+  const kept = createRecorder(workspace, { ...settings, trace: settings.trace && !isKnown, trace_raw }, () => {})(
+    (keep) => {
+      whole = { ...build(holdsSecret ? () => null : keep), config_snapshot: { seen_by: "hook", trace_raw } };
+      return holdsSecret ? withoutSecrets(whole, seen, gate) : whole;
+    },
+  );
+  return whole ?? kept;
+}
+
+/** The diagnosis and the diffs stay, less the lines that hold a secret. */
+function withoutSecrets(trace: Trace, { files }: Seen, gate: Gate): Trace {
+  const attempts = trace.attempts.map((attempt) => ({ ...attempt, failures: attempt.failures.map(gate.failure) }));
+  const gated: Trace = {
+    ...trace,
+    attempts,
+    error_message: attempts[0]?.failures[0]?.message ?? null,
+    validated_json: null,
+    events: trace.events.map(({ at, event }) => ({ at, event })),
+    // The agent's error repeats the text that was sent.
+    agent: trace.agent && { ...trace.agent, error: trace.agent.error?.split("\n")[0] ?? null },
+    files: trace.files.map((file) => ({
+      ...file,
+      diff: file.diff && gate.diff(file.path, file.diff),
+      notes: [],
+      warnings: [],
+    })),
+    damage: trace.damage?.map((damage) => gatedDamage(damage, files.get(damage.path)?.after, gate)),
+  };
+  return withholdInJson(gated, gate.text);
+}

@@ -1,0 +1,197 @@
+// Which files a session has left broken. Only a file that parsed before counts, and only if the session changed it: the
+// user may be typing in another.
+//
+// A command can write any file, so what parsed must be known beforehand. When a turn starts, each file that differs from
+// the commit is parsed and noted. Any other is as the commit has it, and is looked up there only if it ends broken.
+import fs from "node:fs";
+import path from "node:path";
+import { findDamage } from "../../damage/find-damage";
+import { languageOf } from "../../damage/languages";
+import type { Damage } from "../../engine/damage";
+import { generatedTest } from "../../workspace/read/generated-files";
+import { askGit, repositoryAround } from "../../workspace/read/git-repository";
+import { isProtected } from "../../workspace/read/resolve-path";
+import { stampAt, statsAt } from "../../workspace/read/stamp";
+import type { Workspace } from "../../workspace/workspace";
+import type { CallFiles } from "../call/edit-call";
+import { filesOnDisk } from "./call-files";
+import { linesIn, parseStored } from "./hook-memory";
+import { appendEntries } from "./journal";
+import { entrySchema, type FileEntry, type JournalEntry } from "./journal-format";
+
+/** The user waits for a turn to start, and to end. What is left over at its start is taken up at the next. */
+const BUDGETS_MS = { start: 1000, end: 10_000 };
+/** Outside a repository, the most files and folders that are looked at, the shallowest first. */
+const MAX_WALKED = 5000;
+
+export interface BrokenFile {
+  damage: Damage;
+  text: string;
+}
+
+export function readJournal(journal: string): JournalEntry[] {
+  return linesIn(journal).flatMap((line) => (line && parseStored(line, entrySchema)) || []);
+}
+
+/** What a session's journal says of one workspace's files. */
+export class TurnFiles {
+  readonly #noted = new Map<string, FileEntry>();
+  /** The spans of time in which a command ran. */
+  readonly #commands: { from: number; to: number }[] = [];
+  /** Where the files that are not noted stood when the turn began. Empty if there is no commit. */
+  #commit = "HEAD";
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly journal: string,
+    entries: JournalEntry[],
+  ) {
+    let last = { type: "", at: 0 };
+    for (const entry of [...entries, { type: "turn_end", at: Date.now() } as const]) {
+      if (entry.type === "file") {
+        if (entry.root === workspace.root) this.#noted.set(entry.path, entry);
+        continue;
+      }
+      // Commands overlap, and one that fails or is cancelled may report no end.
+      const isOpen = last.type === "command_start" && entry.type !== "turn_start";
+      if (isOpen || entry.type === "command_end") this.#commands.push({ from: last.at, to: entry.at });
+      if (entry.type === "turn_start" && entry.root === workspace.root) this.#commit = entry.commit;
+      last = entry;
+    }
+  }
+
+  /** Notes the files as the user hands them over. */
+  startTurn(): void {
+    const commit = this.#git(["rev-parse", "--verify", "--quiet", "HEAD"]).trim();
+    const { root } = this.workspace;
+    const notes: JournalEntry[] = [{ type: "turn_start", at: Date.now(), root, commit }];
+    for (const file of within(BUDGETS_MS.start, this.#changedFiles())) {
+      const { note, broken } = this.#look(file);
+      // What the session broke in a turn that was cut short is still to be told.
+      if (!(broken && this.#wasWrittenByCommand(file))) notes.push(note);
+    }
+    appendEntries(this.journal, notes);
+  }
+
+  /** Notes the files of an edit that was applied. */
+  noteEdit(files: CallFiles): void {
+    const notes = [...files].flatMap(([file, { before, after }]) => {
+      // A file that moves has its new text under its old path.
+      const texts = [after ?? filesOnDisk(this.workspace, [file]).get(file)?.before, before];
+      if (!mayHaveParser(file) || typeof texts[0] !== "string") return [];
+      const parsed =
+        this.#noted.get(file)?.parsed ||
+        texts.some((text) => typeof text === "string" && !syntaxErrorIn(file, text)) ||
+        (this.#commands.length > 0 && this.#parsedBefore(file));
+      return { ...this.#noteOf(file, parsed), isEdited: true };
+    });
+    for (const note of notes) this.#noted.set(note.path, note);
+    appendEntries(this.journal, notes);
+  }
+
+  /** The files that the session has broken. Each is given once, until it has parsed again. */
+  endTurn(): BrokenFile[] {
+    const edited = [...this.#noted.values()].flatMap(({ path, isEdited }) => (isEdited ? path : []));
+    const changed = this.#commands.length > 0 ? this.#changedFiles() : [];
+    const written = changed.filter((file) => this.#wasWrittenByCommand(file));
+    const notes: JournalEntry[] = [];
+    const found: BrokenFile[] = [];
+    for (const file of within(BUDGETS_MS.end, [...edited, ...written])) {
+      const { note, broken } = this.#look(file);
+      if (broken && this.#parsedBefore(file)) found.push(broken);
+      notes.push(note);
+    }
+    appendEntries(this.journal, notes);
+    return found;
+  }
+
+  #look(file: string): { note: FileEntry; broken?: BrokenFile } {
+    const note = this.#noteOf(file, false);
+    const text = filesOnDisk(this.workspace, [file]).get(file)?.before;
+    if (typeof text !== "string") return { note };
+    const damage = syntaxErrorIn(file, text);
+    return damage ? { note, broken: { damage, text } } : { note: { ...note, parsed: true } };
+  }
+
+  #noteOf(file: string, parsed: boolean): FileEntry {
+    const { root } = this.workspace;
+    return { type: "file", root, path: file, stamp: stampAt(path.join(root, file)), parsed, isEdited: false };
+  }
+
+  #parsedBefore(file: string): boolean {
+    const noted = this.#noted.get(file);
+    if (noted || this.#commit === "") return noted?.parsed ?? false;
+    const text = this.#git(["cat-file", "blob", `${this.#commit}:./${file}`]);
+    return text !== "" && !syntaxErrorIn(file, text);
+  }
+
+  #wasWrittenByCommand(file: string): boolean {
+    // Unlike the time of modification, this one is not carried along by `mv` or `cp -p`.
+    const at = statsAt(path.join(this.workspace.root, file))?.ctimeMs ?? Number.NaN;
+    return this.#commands.some(({ from, to }) => from <= at && at <= to);
+  }
+
+  /** The files that may have a parser, and are neither as they were noted nor as the commit has them. */
+  #changedFiles(): string[] {
+    const { root } = this.workspace;
+    const listed = repositoryAround(root) ? this.#uncommitted() : walk(this.workspace);
+    return [...this.#noted.keys(), ...listed].filter(
+      (file) => mayHaveParser(file) && this.#noted.get(file)?.stamp !== stampAt(path.join(root, file)),
+    );
+  }
+
+  #uncommitted(): string[] {
+    const prefix = this.#git(["rev-parse", "--show-prefix"]).replace(/\n$/, "");
+    const status = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules", "."];
+    // Each entry is two letters and a space, and then the path from the top of the repository.
+    const dirty = this.#git(status)
+      .split("\0")
+      .map((entry) => entry.slice(3 + prefix.length));
+    // The agent may have committed its work.
+    const since = ["diff-tree", "-r", "-z", "--name-only", "--relative", this.#commit, "HEAD"];
+    return [...dirty, ...(this.#commit === "" ? [] : this.#git(since).split("\0"))].filter(Boolean);
+  }
+
+  #git(command: string[]): string {
+    const repository = repositoryAround(this.workspace.root);
+    return repository ? askGit(repository, ["-C", this.workspace.root, ...command]) : "";
+  }
+}
+
+/** A file with no extension may be a script, which only its first line tells. */
+function mayHaveParser(file: string): boolean {
+  return languageOf(file, "#!/bin/sh") !== undefined;
+}
+
+function syntaxErrorIn(file: string, text: string): Damage | undefined {
+  return findDamage(file, null, text).find(({ kind }) => kind === "syntax");
+}
+
+/** Each file once, for as long as the time lasts. */
+function* within(budgetMs: number, files: string[]): Generator<string> {
+  const deadline = performance.now() + budgetMs;
+  for (const file of new Set(files)) if (performance.now() < deadline) yield file;
+}
+
+function walk(workspace: Workspace): string[] {
+  const isGenerated = generatedTest(workspace);
+  const [folders, files] = [[""], [] as string[]];
+  for (const folder of folders) {
+    if (folders.length + files.length > MAX_WALKED) break;
+    for (const entry of entriesIn(path.join(workspace.root, folder))) {
+      const name = folder + entry.name;
+      if (isProtected(workspace, name) || isGenerated(name, entry.isDirectory())) continue;
+      if (entry.isDirectory()) folders.push(`${name}/`);
+      else files.push(name);
+    }
+  }
+  return files;
+}
+
+function entriesIn(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}

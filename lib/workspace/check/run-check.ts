@@ -2,6 +2,8 @@ import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { stripVTControlCharacters } from "node:util";
 import type { CheckOutcome } from "../../run/run-state";
+import { withholdSecrets } from "../../secrets/gate";
+import { secretsAmong } from "../../secrets/named-values";
 import { reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import { userEnvironment } from "./user-environment";
@@ -72,7 +74,8 @@ export async function runCheck(workspace: Workspace, check: Check): Promise<Chec
     exit_code: stoppedBy ? null : exitCode,
     timed_out: (stoppedBy as string | null) === "time",
     cancelled: stoppedBy === "user",
-    output: output.text(),
+    // From here it goes to a trace and to a model.
+    output: withholdSecrets(output.text(), { known: secretsAmong(process.env) }),
     rewritten: [],
   };
 }

@@ -133,7 +133,8 @@ function withFolders(files: string[]): Set<string> {
   return paths;
 }
 
-function askGit({ top, gitFolder }: Repository, command: string[]): string {
+/** What a git command prints. Empty if git is missing or fails. */
+export function askGit({ top, gitFolder }: Repository, command: string[]): string {
   const { cwd, env } = toolLaunch();
   // Inside a hook, these point at the repository that ran the hook.
   const { GIT_INDEX_FILE, GIT_COMMON_DIR, GIT_OBJECT_DIRECTORY, GIT_CONFIG, ...inherited } = env;

@@ -23,6 +23,12 @@ test.each([
   ["a.py", r`print(\"hi\")`, "escaped"],
   ["a.py", r`x = 1  # why\n    y = 2`, "escaped"],
   ["a.py", r`# The limit\nlimit = 2`, "escaped"],
+  ["a.sh", r`# Make room\nmkdir -p /backup`, "escaped"],
+  ["Dockerfile", r`# Build\nRUN make`, "escaped"],
+  ["a.py", r`# Paths\nimport os`, "escaped"],
+  ["a.sh", r`# Prints "a\nif b", or one\ntwo`, null],
+  ["a.env", "[… line 12 left out: it holds a password …]", "bad_text"],
+  ["a.yml", "  [… left out: it holds a key …]", "bad_text"],
   ["a.yml", r`jobs:\n  test: 1`, "escaped"],
   ["a.go", "if x {\n\\treturn\n}", "escaped"],
   ["a.py", 'def f():\n    \\"\\"\\"Doc.\\"\\"\\"\n    a = 1\n    return a', "escaped"],
@@ -84,4 +90,10 @@ test.each([
 test("junk that is overruled is written, with a warning", () => {
   const { changes } = plan([{ kind: "CREATE_FILE", path: "a.py", content: "```\na\n```\n" }], {}, { force: true });
   expect(changes).toMatchObject([{ text: "```\na\n```\n", warnings: [expect.stringContaining("Overruled")] }]);
+});
+
+test("a comment that goes on after an escaped line break is suspected, whatever follows", () => {
+  const text = "# don't wait\nmake\n";
+  const edits = [{ anchor: "", before: "wait", after: r`wait\nsync` }];
+  expect(plan([editAction(text, edits, "a.sh")], { "a.sh": text }).failure.cause).toBe("escaped");
 });

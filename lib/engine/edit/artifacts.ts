@@ -2,7 +2,7 @@ import { shorten } from "../../protocol/unicode";
 import type { SuspicionCause } from "../failure";
 import { isBlank } from "../text/lines";
 import { endsInLiteral, type Syntax, syntaxOf } from "../text/literals";
-import { findEscapedLine, isEscapedTwice } from "./escaped-twice";
+import { extendsOldLine, findEscapedLine, isEscapedTwice } from "./escaped-twice";
 
 /** The whole lines that a change concerns, as they are and as they would be. */
 export interface Passage {
@@ -28,7 +28,7 @@ export const MAY_BE_ARTIFACT =
 const EDIT_MARKER =
   /^[ \t]*(?:[<-]{5,9} (?:SEARCH|ORIGINAL)|[>+]{5,9} (?:REPLACE|UPDATED)|\*\*\* (?:(?:Begin|End) Patch|(?:Add|Update|Delete) File: .*))[ \t]*$/m;
 const PROMPT_LINE =
-  /^[ \t]*(?:ALREADY_SENT\[.*\]:.*|FILE\[(?:.*\](?: \(sha256=.*|:)|.*\.\w+\])|(?:(?:#|\/\/) )?\[(?:…|\.{3}) lines? \d+(?:[-–]\d+)? left out (?:…|\.{3})\]|OUTLINE \(line numbers.*)[ \t]*$|\[… image left out …\]/m;
+  /^[ \t]*(?:ALREADY_SENT\[.*\]:.*|FILE\[(?:.*\](?: \(sha256=.*|:)|.*\.\w+\])|(?:(?:#|\/\/) )?\[(?:…|\.{3}) (?:lines? \d+(?:[-–]\d+)? )?left out(?:: [^\]]*)? (?:…|\.{3})\]|OUTLINE \(line numbers.*)[ \t]*$|\[… image left out …\]/m;
 const END_OF_FILE = /END_OF_FILE/;
 const FENCE = /^[ \t]*`{3,}[\w+#. -]*$|^~~~[a-z]+$/m;
 const DIFF_LINE = /^(?:@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@.*|<{7} \S.*|\*\*\* End of File)$/m;
@@ -63,7 +63,8 @@ export function findArtifact(file: Surroundings, passage: Passage): Artifact | n
   if (header && !isQuoted(header.at)) return stray(header, "a diff or a merge");
 
   const isWholeFile = passage.isWholeFile && passage.newLines.filter((line) => !isBlank(line)).length === 1;
-  const escaped = findEscapedLine(added, syntax, isWholeFile);
+  const escaped =
+    findEscapedLine(added, syntax, isWholeFile) ?? added.find(({ text }) => extendsOldLine(text, old, syntax));
   if (!escaped || passage.oldLines.some((line) => isEscapedTwice(line, syntax, false)) || isQuoted(escaped.at))
     return null;
   const message =

@@ -2,6 +2,7 @@ import { type FileText, fileTextOf, spliceText } from "../text/file-text";
 import type { Span } from "../text/lines";
 import type { View } from "../text/view";
 import { ChunkedText } from "./chunked-text";
+import { ReplacedText } from "./replaced-text";
 
 /** Cutting a file into chunks costs about as much as a few edits of the whole, and a small file gains nothing. */
 const CUTTING = { afterEdits: 4, fromChars: 64_000, chunkChars: 8000 };
@@ -11,6 +12,8 @@ export class EditedFile {
   private readonly bom: string;
   private body: FileText | ChunkedText;
   private edits = 0;
+  /** What each `replace_all` so far has written, where it now lies. */
+  readonly replaced = new ReplacedText();
 
   constructor(
     text: string,
@@ -37,6 +40,7 @@ export class EditedFile {
 
   /** As `spliceText`. */
   splice(spans: Span[], replacement: string): void {
+    this.replaced.shift(spans, replacement.length);
     if (this.body instanceof ChunkedText) this.body.splice(spans, replacement);
     else this.body = spliceText(this.body, spans, replacement);
   }

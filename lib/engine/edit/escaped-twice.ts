@@ -4,6 +4,9 @@ import { type Syntax, syntaxOf, tokensOf } from "../text/literals";
 const BEFORE_INDENT = /^\\n(?: {2}|\t|\\[tn])/;
 /** Code that a comment has swallowed. */
 const BEFORE_STATEMENT = /^\\n[\w.]+(?: [\w.]+)?(?: = |\()/;
+/** A command or an import that is glued to the end of a comment. */
+const COMMENT_BEFORE_COMMAND =
+  /^\s*(?:#|\/\/|-- )[^`"]*?[^\s\\'`"]\\n(?:[\w./-]+ +[-/"'$~.]|(?:import|from|return|export|const|let|def|if|for|set|cd|echo|[A-Z]{3,}) \S|\w+=\S)/;
 const BEFORE_KEY = /^\\n[\w-]+: /;
 /** An escape by itself between quotes, slashes or spaces is meant, also in a kind of string that is not known here. */
 const LONE_ESCAPE = /(?<=(["']))\\(?=n\1)|(?<=\/)\\(?=n\/[^/*])|(?<= )\\(?=n \S)/g;
@@ -27,9 +30,17 @@ export function findEscapedLine<Line extends { text: string }>(
   return lines.find(({ text }) => hasSign(text) && isEscapedTwice(text, syntax, false));
 }
 
+/** Whether a whole old line goes on, after a `\n`, with more text. In a comment, nothing else may give that away. */
+export function extendsOldLine(line: string, oldLines: Set<string>, syntax: Syntax): boolean {
+  const [first = "", ...rest] = line.split(/(?<!\\)\\n/);
+  const isComment = /^\s*(?:#|\/\/|--|;|%|::|rem\s).*\w/i.test(first);
+  return syntax.kind !== "data" && isComment && oldLines.has(first) && rest.some((part) => part !== "");
+}
+
 /** Whether a line has `\n` where a line should end, `\t` where it is indented, or `\"` where a string should start. */
 export function isEscapedTwice(line: string, syntax: Syntax, isWholeFile: boolean): boolean {
   if (syntax.kind === "data") return isWholeFile && LAST_BREAK.test(line);
+  if (syntax.kind !== "prose" && COMMENT_BEFORE_COMMAND.test(line)) return true;
   const isCode = syntax.kind === "code";
   const { inCode, inText } = escapesIn(line.replace(LONE_ESCAPE, ""), syntax);
   if (inCode.some((rest) => /^\\[n"]/.test(rest)) || (isCode && line.startsWith("\\t"))) return true;

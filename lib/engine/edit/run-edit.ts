@@ -16,13 +16,18 @@ export function runEdit(file: EditedFile, edit: Edit, force: boolean, budget: Bu
   const view = file.viewForEdit();
   const unsupported = unsupportedIn(edit, view === "") ?? outgrows(view, edit);
   if (unsupported) return { ok: false, failure: failureOf({ code: "ERR_EDIT_APPLY_FAILED", message: unsupported }) };
-  const trial = tryEdit(view, viewOfEdit(edit), { path });
+  let trial = tryEdit(view, viewOfEdit(edit), { path });
+  if (trial.outcome === "match" && edit.replace_all) {
+    const suspicion = file.replaced.suspect(trial.edit, trial.location.candidates);
+    if (suspicion) trial = { ...trial, outcome: "suspicious", suspicion };
+  }
   if (trial.outcome !== "match" && !(trial.outcome === "suspicious" && force)) {
     return { ok: false, failure: diagnoseEdit(view, trial, budget) };
   }
   const { edit: seen, location, note } = trial;
   const warning = trial.outcome === "suspicious" ? trial.suspicion.message : null;
   file.splice(replacementsOf(view, seen, location), seen.after);
+  if (edit.replace_all) file.replaced.add(seen, location.candidates);
   return { ok: true, note, warning };
 }
 

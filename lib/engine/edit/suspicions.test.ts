@@ -89,3 +89,30 @@ test("force applies the change, and warns of it", () => {
   const { text, changes } = edit("a\n", { anchor: "a", before: "a", after: "\uFFFD" }, { force: true });
   expect([text, changes[0].warnings]).toEqual(["\uFFFD\n", [expect.stringContaining("U+FFFD")]]);
 });
+
+const all = (before, after) => ({ anchor: "", before, after, replace_all: true });
+
+test.each([
+  ["a swap", [all("north", "south"), all("south", "north")]],
+  [
+    "a swap with an edit between",
+    [all("north", "south"), { anchor: "", before: "go", after: "travel" }, all("south", "north")],
+  ],
+  ["a match that holds what was written", [all("1", "2"), all("step 2", "step 3")]],
+  ["a match that a removal made", [all("_old", ""), all("run()", "start()")]],
+])("%s takes what an earlier replace_all wrote, unless forced", (_name, edits) => {
+  const text = "go north\nsouth\nstep 1, step 2\nrun_old() run()\n";
+  expect(edit(text, edits).failure).toMatchObject({ cause: "chained", edit_index: edits.length - 1 });
+  expect(edit(text, edits, { force: true }).changes[0].warnings).toEqual([expect.stringContaining("Overruled")]);
+});
+
+test.each([
+  ["a swap through a third name", "a b", [all("a", "x"), all("b", "a"), all("x", "b")], "b a"],
+  [
+    "a part that was only written back",
+    "getUser(User)",
+    [all("getUser", "loadUser"), all("User", "Member")],
+    "loadMember(Member)",
+  ],
+  ["a match beside what was written", "ab b", [all("a", "cc"), all("b", "d")], "ccd d"],
+])("%s is not chained", (_name, text, edits, result) => expect(edit(text, edits).text).toBe(result));

@@ -2,15 +2,7 @@ import { normalizePath } from "../../protocol/paths";
 import type { Problem } from "../../protocol/result";
 import { shorten } from "../../protocol/unicode";
 import { type Snapshots, snapshotAt } from "../snapshot";
-import { namesIn, type PatchHead } from "./patch-head";
-
-/** What people and models write in a header where any name will do. */
-const STAND_IN =
-  /^(?:(?:path\/to\/)?(?:[ab]|old|new|orig(?:inal)?|modified|before|after|updated|current|(?:old_?|new_?|original_?|modified_?)?file(?:name|\d)?|path)(?:\.\w+)?|(?:\/tmp|\/dev|\/proc)\/.*|<.*>|\W*)$/i;
-
-/** What tells one version of a file from another: `x.py.orig`, `x_old.py`, `Original x.py`, `x.py (after)`. */
-const VERSION_MARK =
-  /(?:\.(?:orig|bak|old|new|tmp)|~| \(.*\))$|[-_.](?:old|new|orig(?:inal)?|modified|fixed)(?=\.\w+$)|^(?:old|new|original|modified):? /i;
+import { namesIn, type PatchHead, STAND_IN, VERSION_MARK } from "./patch-head";
 
 /** Names in a patch's headers that may be a loose spelling of its path, or another file. Only the disk can tell. */
 export function doubtfulNames(head: PatchHead, path: string): string[] {
@@ -34,7 +26,7 @@ export function checkNames(head: PatchHead, path: string, snapshots: Snapshots):
   return { code: "ERR_PATCH_NOT_UNIFIED", message };
 }
 
-/** Says so where `+++` gives the file a new name, since only `rename to` moves it. */
+/** Says so where `+++` gives the file a new name, since only git's headers move it. */
 export function renameWarning(head: PatchHead, path: string): string | null {
   const [older, newer] = namesIn(head).map(plain);
   if (head.to !== null || older !== plain(path) || newer === undefined || isLooseFor(newer, path)) return null;

@@ -16,6 +16,8 @@ export interface PatchLine {
   text: string;
   /** A "\ No newline at end of file" line follows it. */
   unterminated?: boolean;
+  /** It ends with CRLF, though the patch's own headers do not: the ending is the file's. */
+  crlf?: boolean;
 }
 
 export interface PatchHunk {
@@ -38,6 +40,7 @@ export interface FilePatch {
 
 const MAX_SCOPES = 8;
 const EMPTY_HEADER = /^@@ -0,0 \+[01],0 @@/m;
+const CRLF_HEADER = /^(?:@@|\+\+\+ |\*\*\* ).*\r\n/m;
 const HEADER = /^@@+\s*-(\d+)(?:,(\d+))?/;
 
 /** Reads a unified diff of one file, which may stand in a fence or a `*** Begin Patch` envelope. Counts are ignored. */
@@ -45,7 +48,9 @@ export function parsePatch(patch: string): Result<FilePatch> {
   const read = readHead(patch);
   if (!read.ok) return read;
   const head = read.value;
-  const body = head.bodyRow === null ? succeed([]) : readHunks(viewOf(patch).split("\n"), head.bodyRow);
+  // A patch that has CRLF throughout was converted on its way, and says nothing of the file's endings.
+  const rawRows = patch.includes("\r") && !CRLF_HEADER.test(patch) ? patch.split("\n") : [];
+  const body = head.bodyRow === null ? succeed([]) : readHunks(viewOf(patch).split("\n"), head.bodyRow, rawRows);
   if (!body.ok) return body;
   if (head.to !== null && head.effect !== "update") {
     return refuse(
@@ -70,11 +75,11 @@ export function parsePatch(patch: string): Result<FilePatch> {
 export function textAddedBy(hunks: PatchHunk[]): string | null {
   const lines = hunks.flatMap((hunk) => hunk.lines);
   if (lines.some(({ sign, text }) => sign !== "+" && text !== "")) return null;
-  const text = joinLines(hunks.flatMap(newLinesOf));
+  const text = joinLines(lines.flatMap(({ sign, text, crlf }) => (sign === "-" ? [] : crlf ? `${text}\r` : text)));
   return lines.at(-1)?.unterminated ? text.slice(0, -1) : text;
 }
 
-function readHunks(rows: string[], from: number): Result<PatchHunk[]> {
+function readHunks(rows: string[], from: number, rawRows: string[]): Result<PatchHunk[]> {
   let hunk: PatchHunk = { line: null, inserts: false, scopes: [], lines: [] };
   const hunks = [hunk];
   let emptyRows = 0;
@@ -89,7 +94,7 @@ function readHunks(rows: string[], from: number): Result<PatchHunk[]> {
     else if (isRowOfHunk(hunk, row)) {
       // Empty rows are context only once something follows them.
       for (; emptyRows > 0; emptyRows -= 1) hunk.lines.push({ sign: " ", text: "" });
-      addRow(hunk, row);
+      addRow(hunk, row, rawRows[at] === `${row}\r`);
     } else if (row.trimEnd() === "*** End of File") hunk.endsFile = true;
     else if (isClosing(row) && !isFenceOfFile(rows, at)) return checkRest(rows, at) ?? succeed(hunks);
     else return notUnified(at, row, 'does not start with a space, "-" or "+"');
@@ -148,10 +153,10 @@ function isRowOfHunk(hunk: PatchHunk, row: string): boolean {
   return sign === " " || sign === "-" || sign === "+" || (hunk.lines.length > 0 && /^\\( |No newline)/.test(row));
 }
 
-function addRow({ lines }: PatchHunk, row: string): void {
+function addRow({ lines }: PatchHunk, row: string, crlf: boolean): void {
   const sign = row[0];
   const previous = lines.at(-1);
-  if (sign === " " || sign === "-" || sign === "+") lines.push({ sign, text: row.slice(1) });
+  if (sign === " " || sign === "-" || sign === "+") lines.push({ sign, text: row.slice(1), ...(crlf && { crlf }) });
   else if (previous) previous.unterminated = true;
 }
 

@@ -173,3 +173,19 @@ test("a fenced patch may add a lone fence of its own", () => {
   const diff = "```diff\n@@\n a\n+```\n+~~~~\n```\n";
   expect(patched(diff, "a.md", { "a.md": "a\n" })).toEqual({ "a.md": "a\n```\n~~~~\n" });
 });
+
+test.each([
+  ["src/x.js", "lib/z.js", { "src/x.js": null, "lib/z.js": "b\n" }],
+  ["src/x.js", "src/x.js.new", { "src/x.js": "b\n" }],
+  ["src/x.js.orig", "src/x.js", { "src/x.js": "b\n" }],
+  ["old/src/x.js", "new/src/x.js", { "src/x.js": "b\n" }],
+  ["before/x.js", "src/x.js", { "src/x.js": "b\n" }],
+])("git's header from %s to %s, with no `rename to`", (from, to, files) => {
+  expect(patched(`diff --git a/${from} b/${to}\n--- a/${from}\n+++ b/${to}\n${HUNK}`)).toEqual(files);
+});
+
+test("a new file keeps the CRLF of its lines, unless the whole patch has it", () => {
+  const diff = "--- /dev/null\n+++ b/n.bat\n@@ -0,0 +1,2 @@\n+a\r\n+b\n";
+  expect(patched(diff, "n.bat")).toEqual({ "n.bat": "a\r\nb\n" });
+  expect(patched(diff.replace(/\r?\n/g, "\r\n"), "n.bat")).toEqual({ "n.bat": "a\nb\n" });
+});

@@ -11,6 +11,7 @@
 //   7  -tries = 3                        bodyRow: 7. Signed lines below the last header are a hunk, even with
 //   8  +tries = 5                        no `@@`. Above a header they are refused, since skipping them would
 //   9  ```                               lose a change.
+import { normalizePath } from "../../protocol/paths";
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
 import { shorten } from "../../protocol/unicode";
 import { viewOf } from "../text/file-text";
@@ -42,10 +43,22 @@ const BEYOND_TEXT =
 const BULLET_OR_RULE = /^(?:- \S|-{2,}\s*$)/;
 const LABEL = /^(---|\+\+\+)(?: |$|(?=[ab]\/))/;
 const TITLE = /^(?:diff --git a\/(.+) b\/\1|Index: (.+))$/;
+const VERSION_FOLDER = /^(?:old|new|orig(?:inal)?|modified|before|after)\//;
 const GIT_ESCAPES: Record<string, string> = { t: "\t", n: "\n" };
 
-/** Reads no further than the first `@@`, so it is cheap however long the patch is. */
-export function readHead(patch: string): Result<PatchHead> {
+/** What people and models write in a header where any name will do. */
+export const STAND_IN =
+  /^(?:(?:path\/to\/)?(?:[ab]|old|new|orig(?:inal)?|modified|before|after|updated|current|(?:old_?|new_?|original_?|modified_?)?file(?:name|\d)?|path)(?:\.\w+)?|(?:\/tmp|\/dev|\/proc)\/.*|<.*>|\W*)$/i;
+
+/** What tells one version of a file from another: `x.py.orig`, `x_old.py`, `Original x.py`, `x.py (after)`. */
+export const VERSION_MARK =
+  /(?:\.(?:orig|bak|old|new|tmp)|~| \(.*\))$|[-_.](?:old|new|orig(?:inal)?|modified|fixed)(?=\.\w+$)|^(?:old|new|original|modified):? /i;
+
+/**
+ * Reads no further than the first `@@`, so it is cheap however long the patch is.
+ * @param path The file that the patch is sent for, where that is known.
+ */
+export function readHead(patch: string, path?: string): Result<PatchHead> {
   const firstMark = patch.search(/^\uFEFF?@@/m);
   const rows = viewOf(firstMark < 0 ? patch : patch.slice(0, firstMark)).split("\n");
   const head: PatchHead = {
@@ -60,8 +73,11 @@ export function readHead(patch: string): Result<PatchHead> {
   // The index of the first row below the last header so far.
   let below = 0;
   let files = 0;
-  const bodyBelow = (): Result<PatchHead> =>
-    succeed({ ...head, bodyRow: rows.findIndex((row, at) => at >= below && row !== "") });
+  const withBodyAt = (bodyRow: number | null): Result<PatchHead> => {
+    const isGits = rows.some((row) => row.startsWith("diff --git "));
+    return succeed({ ...head, ...(isGits && impliedMove(head, path)), bodyRow });
+  };
+  const bodyBelow = (): Result<PatchHead> => withBodyAt(rows.findIndex((row, at) => at >= below && row !== ""));
   for (const [at, row] of rows.entries()) {
     if (BEYOND_TEXT.test(row)) return notUnified(at, row, "asks for more than a change of text; do that by hand");
     if (ENVELOPE_FILE.test(row) || row.startsWith("diff --git ")) files += 1;
@@ -75,7 +91,20 @@ export function readHead(patch: string): Result<PatchHead> {
   const rest = rows.slice(below);
   const hasEnded = firstMark < 0 && isClosing(rows[below - 1] ?? "") && !rest.some(isChange);
   if ((firstMark >= 0 || files + head.labels.length > 0) && !hasEnded && isBody(rest, head)) return bodyBelow();
-  return succeed({ ...head, bodyRow: firstMark < 0 ? null : rows.length - 1 });
+  return withBodyAt(firstMark < 0 ? null : rows.length - 1);
+}
+
+/**
+ * `git apply` moves a file whose two names differ, even with no `rename to`. But `git diff --no-index x x.new` writes
+ * the same header for two versions of one file, and a patch that is sent for another path does not move that one.
+ */
+function impliedMove(head: PatchHead, sentFor: string | undefined): Pick<PatchHead, "path" | "to"> | null {
+  const [path, to] = head.labels.map((label) => label.replace(/^[ab]\//, ""));
+  if (head.to !== null || head.effect !== "update" || path === undefined || to === undefined) return null;
+  const [older, newer] = namesIn(head).map((name) => name.replace(VERSION_MARK, "").replace(VERSION_FOLDER, ""));
+  if (older === newer || /^\/?(?:tmp|dev|proc)\//.test(to)) return null;
+  const own = normalizePath(sentFor ?? path);
+  return own.ok && own.value === path ? { path, to } : null;
 }
 
 /**

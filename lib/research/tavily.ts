@@ -1,6 +1,7 @@
 import { oneLine } from "../model/one-line";
 import { type Problem, type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
+import { withholdSecrets } from "../secrets/gate";
 import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
 import type { Page } from "./page";
@@ -17,9 +18,11 @@ export function researchBlocker(settings: Settings): Problem | null {
   return { code: "ERR_RESEARCH_OFF", message };
 }
 
-/** The query for a message or a model's summary: one short line, with no mode prefix and no fenced code. */
+/** The query for a message or a model's summary: one short line, with no mode prefix, fenced code or secret. */
 export function queryFrom(text: string): string {
-  const request = text.replace(/^\s*(online|plan|apply|NEEDS_ONLINE_RESEARCH):/i, "");
+  const request = withholdSecrets(text)
+    .replace(/^\[… left out.*$/gm, "")
+    .replace(/^\s*(online|plan|apply|NEEDS_ONLINE_RESEARCH):/i, "");
   return shorten(oneLine(request.replace(/```.*?(```|$)/gs, " ")), MAX_QUERY_CHARS);
 }
 

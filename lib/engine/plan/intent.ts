@@ -19,7 +19,7 @@ export interface Intent {
 const KIND_OF_EFFECT = { update: "PATCH_FILE", create: "CREATE_FILE", delete: "DELETE_FILE" } as const;
 
 export function intentOf(action: Action, index: number): Intent {
-  const read = action.kind === "PATCH_FILE" ? readHead(action.patch) : null;
+  const read = action.kind === "PATCH_FILE" ? readHead(action.patch, action.path) : null;
   const head = read?.ok ? read.value : null;
   const to = head?.effect === "update" ? head.to : destinationOf(action);
   const kind = to !== null ? "MOVE_FILE" : head ? KIND_OF_EFFECT[head.effect] : action.kind;

@@ -1,5 +1,5 @@
 import type { Action } from "../protocol/reply";
-import type { Target } from "./snapshot";
+import { type Entry, type FolderItem, type Snapshots, snapshotAt, type Target } from "./snapshot";
 
 export interface ChangeBase {
   /** The normalised path, as the reply named it: the key of its snapshot. */
@@ -20,7 +20,8 @@ export interface NewText {
 
 /**
  * One thing to do on disk. A write goes to the snapshot's `real_path`; deleting a link removes the link alone.
- * A move takes a regular file, with its mode, to a path where nothing is. It keeps its bytes unless `text` is given.
+ * A move renames a file, a link or an empty folder, and keeps the bytes unless `text` is given. A folder's move is one
+ * change for each of these in it. Every `path` names the disk as it is, so a new file can share its path with a move.
  */
 export type Change =
   | (ChangeBase & NewText & { op: "write" })
@@ -66,4 +67,29 @@ export function targetsOfChange(change: Change): Target[] {
     list_folder: change.op === "delete_folder",
     is_moved: change.op === "move" && path === change.path,
   }));
+}
+
+/** What a change starts from. A file that is made at a path which another change frees starts from nothing. */
+export function oldEntryOf(change: Change, changes: readonly Change[], snapshots: Snapshots): Entry | undefined {
+  const isFreed = change.op === "write" && changes.some(({ op, path }) => op !== "write" && path === change.path);
+  return isFreed ? undefined : snapshotAt(snapshots, change.path)?.entry;
+}
+
+/** The moves that make up a folder's: one for each file, link and empty folder. `folder` is its real path. */
+export function movesOfFolder(folder: string, items: FolderItem[], to: string): { path: string; to: string }[] {
+  const parents = new Set(items.map(({ path }) => path.slice(0, path.lastIndexOf("/"))));
+  return items.flatMap(({ path }) => (parents.has(path) ? [] : { path, to: to + path.slice(folder.length) }));
+}
+
+/** What must be looked at, besides the folder itself, before its move can be judged. */
+export function movedTargets(folder: string, items: FolderItem[], to: string): Target[] {
+  return movesOfFolder(folder, items, to).flatMap((move) => [
+    { path: move.path, list_folder: false, is_moved: true },
+    { path: move.to, list_folder: false },
+  ]);
+}
+
+/** Whether a path lies in a folder, at any depth. */
+export function isBelow(path: string, folder: string): boolean {
+  return path[folder.length] === "/" && path.startsWith(folder);
 }

@@ -19,7 +19,12 @@ const entry = z.discriminatedUnion("type", [
   z.object({ type: z.literal("binary"), ...file }),
   z.object({ type: z.literal("too_large"), size }),
   z.object({ type: z.literal("large"), ...file }),
-  z.object({ type: z.literal("folder"), items: z.array(folderItem), over_limit: z.boolean() }),
+  z.object({
+    type: z.literal("folder"),
+    items: z.array(folderItem),
+    over_limit: z.boolean(),
+    moves_to: path.optional(),
+  }),
   z.object({ type: z.literal("unreadable"), reason: z.string() }),
 ]);
 

@@ -19,8 +19,11 @@ export type Entry =
   | { type: "too_large"; size: number }
   /** Too large to change, but hashed, because it is to be moved. */
   | { type: "large"; sha256: string; size: number; hard_links: number }
-  /** `items` is listed only for a folder that is to be deleted; `over_limit` means that listing gave up. */
-  | { type: "folder"; items: FolderItem[]; over_limit: boolean }
+  /**
+   * `items` is listed only for a folder that is to be deleted or moved; `over_limit` means that listing gave up.
+   * With `moves_to`, all that would move has a snapshot too, at its old path and at its new one.
+   */
+  | { type: "folder"; items: FolderItem[]; over_limit: boolean; moves_to?: string }
   | { type: "special" }
   | { type: "outside" }
   | { type: "protected" }
@@ -52,6 +55,8 @@ export interface Target {
   list_folder: boolean;
   /** A file here is hashed whatever its size. */
   is_moved?: boolean;
+  /** Where it moves. A folder here is listed, and its `movedTargets` are looked at too. */
+  to?: string;
   /** No action changes it: it only settles a doubt, and the reply can be judged without it. */
   optional?: boolean;
 }

@@ -11,7 +11,7 @@ export async function stepHistory(
   workspace: Workspace,
   direction: Direction,
   id?: string,
-): Promise<Result<{ id: string; files: string[] }>> {
+): Promise<Result<{ id: string; files: string[]; kept: string[] }>> {
   const stepped = await (direction === "undo" ? undo : redo)(workspace, id);
   if (!stepped.ok) return stepped;
 

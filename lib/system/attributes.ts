@@ -1,7 +1,6 @@
 // Extended attributes, among which Linux keeps a file's ACL. Node has no calls of its own for them.
-import path from "node:path";
 import type * as Xattr from "@napi-rs/xattr";
-import { packageRoot } from "./package-root";
+import { loadNative } from "./package-root";
 
 /** By name, in base64. */
 export type Attributes = Record<string, string>;
@@ -11,10 +10,8 @@ const DERIVED = /^security\.(ima|evm)$/;
 
 let loaded: typeof Xattr | undefined;
 
-/** It is a native module, so it is loaded by name. */
 function xattr(): typeof Xattr {
-  const { createRequire } = process.getBuiltinModule("node:module");
-  loaded ??= createRequire(path.join(packageRoot(), "package.json"))("@napi-rs/xattr") as typeof Xattr;
+  loaded ??= loadNative<typeof Xattr>("@napi-rs/xattr");
   return loaded;
 }
 

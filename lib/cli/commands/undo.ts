@@ -8,13 +8,16 @@ export const redo = { run: (context: CommandContext): Promise<ExitCode> => trave
 async function travel(context: CommandContext, direction: Direction): Promise<ExitCode> {
   await recoverFirst(context.workspace);
   const restored = await stepHistory(context.workspace, direction);
-  if (!restored.ok) return fail(context, restored, { files: [] });
-  const { id, files } = restored.value;
+  if (!restored.ok) return fail(context, restored, { files: [], kept: [] });
+  const { id, files, kept } = restored.value;
   if (context.json) {
-    printJson({ error_code: null, files, trace_id: id });
+    printJson({ error_code: null, files, kept, trace_id: id });
     return 0;
   }
   for (const file of files) printLine(printable(file));
+  for (const file of kept) {
+    printLine(`An edit made during the check overlapped the change. That version is kept in ${printable(file)}`);
+  }
   printLine(`${colors.green(direction === "undo" ? "Undone." : "Redone.")}${colors.dim(` Trace ${id}`)}`);
   return 0;
 }

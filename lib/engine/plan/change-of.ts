@@ -12,14 +12,13 @@ export interface Place {
 }
 
 /** All that a reply's actions come to for one file or folder. */
-export interface Outcome extends Place, Pick<Intent, "kind" | "op"> {
+export interface Outcome extends Place, Pick<Intent, "kind" | "op" | "index"> {
   /** Null if no action gave it a new text. */
   rewrite: Rewrite | null;
   destination: Place | null;
   warnings: string[];
 }
 
-const LEAVES_LINKS = "This file has other hard links, and once moved it will no longer share its bytes with them.";
 const GENERATED = "This path is generated or git-ignored, so the change may be overwritten or never committed.";
 
 /** Null if the outcome is what lies there already. */
@@ -45,7 +44,6 @@ export function changeOf(outcome: Outcome, normalizeEol: boolean): Change | null
       if (!destination) throw new Error("A move needs its destination.");
       const text = rewrite && newText(base, snapshot, rewrite, normalizeEol);
       noteRealPath(base, destination);
-      if ("hard_links" in entry && entry.hard_links > 1) warnings.push(LEAVES_LINKS);
       return { ...base, op, to: destination.path, ...text };
     }
   }

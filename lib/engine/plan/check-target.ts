@@ -5,7 +5,7 @@ import type { ProtocolVersion } from "../../protocol/reply";
 import { type Failure, failureOf } from "../failure";
 import type { Entry, Snapshot } from "../snapshot";
 import { viewOf } from "../text/file-text";
-import { refuseProtected } from "./check-without-files";
+import { endsInSlash, refuseProtected } from "./check-without-files";
 import { type Intent, needsText } from "./intent";
 
 /** What decides whether UPDATE_FILE may overwrite a file. */
@@ -22,7 +22,7 @@ export function checkAccess({ op }: Intent, path: string, { entry, real_path, li
   if (entry.type === "protected" || isProtectedPath(real_path)) {
     return failureOf(refuseProtected(real_path === path ? `${path} is` : `${path} leads to a path that is`));
   }
-  if (op !== "delete_folder" || entry.type !== "folder" || link) return null;
+  if ((op !== "delete_folder" && op !== "move") || entry.type !== "folder" || link) return null;
   const held = entry.items.find((item) => item.type === "protected" || isProtectedPath(item.path));
   return held ? failureOf(refuseProtected(`${path} holds ${held.path}, which is`)) : null;
 }
@@ -70,12 +70,12 @@ export function checkEntry(intent: Intent, path: string, snapshot: Snapshot, rul
       if (entry.type === "folder") return refused("ERR_FILE_NOT_FOUND", `${path} is a folder; use DELETE_DIR.`);
       return checkRegularFile(path, entry);
     case "DELETE_DIR":
-      return checkDeletedFolder(path, snapshot);
+      return checkWholeFolder(path, snapshot);
     case "MOVE_FILE":
       if (link)
         return refused("ERR_SPECIAL_FILE", `${path} is a link, which may lead elsewhere once moved; move it by hand.`);
-      if (entry.type === "folder") return refused("ERR_SPECIAL_FILE", `${path} is a folder; move each of its files.`);
       if (needsText(intent)) return checkRewritable(path, entry);
+      if (entry.type === "folder" || endsInSlash(intent.action.path)) return checkWholeFolder(path, snapshot);
       return entry.type === "large" ? null : checkRegularFile(path, entry);
     case "PATCH_FILE":
     case "EDIT_FILE":
@@ -90,7 +90,9 @@ export function checkDestination(path: string, snapshot: Snapshot): Failure | nu
   const unusable = checkReadable(path, entry) ?? checkSpelling(path, snapshot, true);
   if (unusable || (entry.type === "absent" && !link)) return unusable;
   const advice =
-    entry.type === "folder" ? "give the file's whole new path" : "a move never overwrites, so choose another path";
+    entry.type === "folder"
+      ? "give the whole new path, with its own name"
+      : "a move never overwrites, so choose another path";
   return refused("ERR_FILE_EXISTS", `${path} already exists; ${advice}.`);
 }
 
@@ -136,13 +138,13 @@ function checkUpdate(path: string, entry: Entry, { protocol, shownWhole }: Updat
   );
 }
 
-function checkDeletedFolder(path: string, { entry, link }: Snapshot): Failure | null {
+function checkWholeFolder(path: string, { entry, link }: Snapshot): Failure | null {
   if (entry.type !== "folder") return refused("ERR_FILE_NOT_FOUND", `There is no folder at ${path}; correct the path.`);
   const special = link ? undefined : entry.items.find((item) => item.type === "special");
   if (!special) return null;
   return refused(
     "ERR_SPECIAL_FILE",
-    `${special.path} is not a regular file, and could not be restored; delete it by hand.`,
+    `${special.path} is not a regular file, and could not be restored; remove it by hand.`,
   );
 }
 

@@ -1,4 +1,5 @@
 import { ACTION_KINDS, editsOf, isHashed } from "../../protocol/action-kinds";
+import type { ErrorCode } from "../../protocol/error-codes";
 import { MAX_EDITS_PER_ACTION } from "../../protocol/limits";
 import { invalidPath, isProtectedPath, normalizePath, whyMangled } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
@@ -8,7 +9,7 @@ import { isPlainText, shorten } from "../../protocol/unicode";
 import { unsupportedIn } from "../edit/try-edit";
 import { type Failure, failureOf } from "../failure";
 import { parsePatch } from "../patch/parse-patch";
-import { checkConflicts, claimOf } from "./conflicts";
+import { checkConflicts, claimOf, isFreed } from "./conflicts";
 import { type Intent, intentOf, needsText } from "./intent";
 import { checkReplySize } from "./reply-limits";
 
@@ -22,6 +23,7 @@ export function checkWithoutFiles(actions: Action[]): Failure[] {
     const own = paths[index];
     return own?.ok ? own.value.map((path, at) => claimOf(intent, path, at > 0)) : [];
   });
+  for (const claim of claims) claim.isFreed = isFreed(claim, claims);
   return intents.flatMap((intent, index) => {
     const { action } = intent;
     const own = paths[index];
@@ -40,12 +42,17 @@ export function pathsOf({
   to,
 }: Intent): { ok: true; value: string[] } | { ok: false; failure: Failure } {
   const paths: string[] = [];
+  const namesFolder = op === "make_folder" || op === "delete_folder" || (op === "move" && endsInSlash(action.path));
   for (const raw of to === null ? [action.path] : [action.path, to]) {
-    const path = checkPath(raw, op !== "make_folder" && op !== "delete_folder");
+    const path = checkPath(raw, !namesFolder);
     if (!path.ok) return { ok: false, failure: inAction(failureOf(path), { path: raw }, index) };
     paths.push(path.value);
   }
   return { ok: true, value: paths };
+}
+
+export function endsInSlash(raw: string): boolean {
+  return /[\\/]$/.test(raw);
 }
 
 /** A path in its normal spelling, if it is valid and its name is not protected. */
@@ -65,13 +72,22 @@ export function refuseProtected(subject: string): Refusal {
   );
 }
 
+/** The hash of the file that an action was written for. A deletion or a move needs none, but one that is sent counts. */
+export function baseHashOf({ action, kind }: Intent): string | undefined {
+  return kind !== "CREATE_FILE" && "base_sha256" in action ? action.base_sha256?.toLowerCase() : undefined;
+}
+
+export function hashCodesOf({ kind }: Action): { invalid: ErrorCode; stale: ErrorCode } {
+  return ACTION_KINDS[kind].hashCodes ?? ACTION_KINDS.EDIT_FILE.hashCodes;
+}
+
 /** A patch needs no hash for a file that it creates, or only moves or deletes. */
 export function checkBaseFormat(intent: Intent): Failure | null {
   const { action } = intent;
-  if (!isHashed(action) || intent.kind === "CREATE_FILE" || (!action.base_sha256 && !needsText(intent))) return null;
-  if (isSha256(action.base_sha256?.toLowerCase() ?? "")) return null;
-  const code = ACTION_KINDS[action.kind].hashCodes.invalid;
-  const state = action.base_sha256 ? "is not 64 hex digits" : "is missing";
+  const hash = baseHashOf(intent);
+  if (hash ? isSha256(hash) : !isHashed(action) || intent.kind === "CREATE_FILE" || !needsText(intent)) return null;
+  const code = hashCodesOf(action).invalid;
+  const state = hash ? "is not 64 hex digits" : "is missing";
   return failureOf({ code, message: `\`base_sha256\` ${state}; give the SHA-256 of the file's bytes.` }, "stale");
 }
 

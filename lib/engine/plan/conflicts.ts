@@ -1,6 +1,7 @@
 import { ACTION_KINDS } from "../../protocol/action-kinds";
 import { normalizePath } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
+import { isBelow } from "../change";
 import { type Failure, failureOf } from "../failure";
 import type { Snapshot } from "../snapshot";
 import type { Intent } from "./intent";
@@ -13,6 +14,10 @@ export interface Claim {
   isDestination: boolean;
   /** Nothing lies there, in any spelling. */
   isNew: boolean;
+  /** It makes something at a path that an earlier move has freed. */
+  isFreed: boolean;
+  /** It is sure to be a file afterwards. Only the source's snapshot tells that of a move's destination. */
+  isFile: boolean;
 }
 
 /** Without a snapshot, a path is known only by its own name. */
@@ -21,7 +26,15 @@ export function claimOf(intent: Intent, path: string, isDestination: boolean, sn
   // Two new names that differ only in their Unicode form would be twins.
   if (snapshot?.entry.type === "absent") names.add(snapshot.real_path.normalize());
   const isNew = snapshot?.entry.type === "absent" && snapshot.respelled === undefined;
-  return { intent, path, names: [...names], isDestination, isNew };
+  return {
+    intent,
+    path,
+    names: [...names],
+    isDestination,
+    isNew,
+    isFreed: false,
+    isFile: ACTION_KINDS[intent.kind].makesFile,
+  };
 }
 
 /** Whether `b` carries on the edits of `a`, rather than competing with them. */
@@ -35,34 +48,54 @@ function pathOf({ path }: Action): string {
   return normal.ok ? normal.value : path;
 }
 
-/** The conflict of an action with an earlier one, or with the deletion of a folder around it, whenever that comes. */
+/** Whether a claim makes something at or below the old path of an earlier move. */
+export function isFreed(claim: Claim, claims: Claim[]): boolean {
+  const { intent, isDestination } = claim;
+  if (!isDestination && intent.kind !== "CREATE_FILE" && intent.kind !== "CREATE_DIR") return false;
+  return claims.some((move) => move.intent.index < intent.index && takesAlong(move, claim));
+}
+
+/** The conflict of an action with an earlier one, or with the deletion or move of a folder around it, whenever that comes. */
 export function checkConflicts(claim: Claim, claims: Claim[]): Failure | null {
   for (const other of claims) {
-    const reason = other.intent === claim.intent ? null : conflictBetween(claim, other);
+    if (other.intent === claim.intent) continue;
+    const reason = conflictWithFolder(claim, other, claims) ?? conflictWithEarlier(claim, other);
     if (reason)
       return failureOf({ code: "ERR_ACTION_CONFLICT", message: `Action ${other.intent.index + 1} ${reason}.` });
   }
   return null;
 }
 
-function conflictBetween(claim: Claim, other: Claim): string | null {
-  if (other.intent.op === "delete_folder" && isInside(claim, other)) {
-    return `deletes the folder ${other.path}, which this path lies in; drop one of the two`;
+function conflictWithFolder(claim: Claim, folder: Claim, claims: Claim[]): string | null {
+  if (!isInside(claim, folder)) return null;
+  const makes = claim.isDestination || claim.isFile || claim.intent.op === "make_folder";
+  if (folder.intent.op === "delete_folder") {
+    const movesOut = !makes && claims.some((move) => isInside(move, folder) && takesAlong(move, claim));
+    return movesOut ? null : `deletes the folder ${folder.path}, which this path lies in; drop one of the two`;
   }
-  if (other.intent.index > claim.intent.index) return null;
-  if (claim.names.some((name) => other.names.includes(name))) {
+  const isLeftBehind = makes && !claim.isFreed && takesAlong(folder, claim);
+  return isLeftBehind ? `moves ${folder.path} away; make this under the folder's new path` : null;
+}
+
+function conflictWithEarlier(claim: Claim, other: Claim): string | null {
+  // What is made at a freed path never meets what lay there before.
+  if (other.intent.index > claim.intent.index || claim.isFreed !== other.isFreed) return null;
+  const editsNewName = [claim, other].some(isEdit) && claim.isDestination !== other.isDestination;
+  if (isSame(claim, other)) {
     if (goTogether(other, claim)) return null;
-    const editsNewName = claim.isDestination !== other.isDestination && [claim, other].some(isEdit);
     return `already touches ${other.path}; ${editsNewName ? "edit a moved file under its old path" : "join the two into one"}`;
   }
   const twin = twinFolder(claim.path, other.path);
   if (twin && claim.isNew && other.isNew) {
     return `spells the folder ${twin} with other code points; use one spelling for both`;
   }
-  if (makesFile(other) && isInside(claim, other)) {
+  if (editsNewName && other.isDestination && isInside(claim, other)) {
+    return `moves a folder to ${other.path}; edit a moved file under its old path`;
+  }
+  if (other.isFile && isInside(claim, other)) {
     return `makes ${other.path} a file, where this path needs a folder; rename one of the two`;
   }
-  if (makesFile(claim) && isInside(other, claim)) {
+  if (claim.isFile && isInside(other, claim)) {
     return `needs ${claim.path} to be a folder, for ${other.path}; rename one of the two`;
   }
   // A link that is being deleted can't also be the way to something else.
@@ -99,12 +132,15 @@ function isEdit({ intent }: Claim): boolean {
   return ACTION_KINDS[intent.kind].part !== null;
 }
 
-function makesFile({ intent, isDestination }: Claim): boolean {
-  return isDestination || ACTION_KINDS[intent.kind].makesFile;
+/** Whether `move` is the source of a move, and the other path is that source or lies in it. */
+function takesAlong(move: Claim, claim: Claim): boolean {
+  return move.intent.op === "move" && !move.isDestination && (isSame(claim, move) || isInside(claim, move));
+}
+
+function isSame(a: Claim, b: Claim): boolean {
+  return a.names.some((name) => b.names.includes(name));
 }
 
 function isInside(inner: Claim, outer: Claim): boolean {
-  return inner.names.some((name) =>
-    outer.names.some((folder) => name[folder.length] === "/" && name.startsWith(folder)),
-  );
+  return inner.names.some((name) => outer.names.some((folder) => isBelow(name, folder)));
 }

@@ -1,7 +1,7 @@
 import { sha256 } from "../../protocol/sha256";
 import { countBytes } from "../../protocol/unicode";
-import { type Change, type FileChange, finalPathOf, type NewText } from "../change";
-import { type FolderItem, type Snapshot, type Snapshots, snapshotAt } from "../snapshot";
+import { type Change, type FileChange, finalPathOf, type NewText, oldEntryOf } from "../change";
+import { type FolderItem, type Snapshots, snapshotAt } from "../snapshot";
 import { DiffBudget } from "../text/diff-blocks";
 import { viewOf } from "../text/file-text";
 import { headerOf, hunksBetween, terminated } from "../text/hunks";
@@ -13,7 +13,7 @@ import { counted } from "../text/lines";
  */
 export function describeChanges(changes: Change[], snapshots: Snapshots): FileChange[] {
   const budget = new DiffBudget();
-  return changes.map((change) => describeChange(change, snapshotAt(snapshots, change.path), budget));
+  return changes.map((change) => describeChange(change, changes, snapshots, budget));
 }
 
 /**
@@ -33,9 +33,10 @@ function diffWithin(budget: DiffBudget, path: string, before: string | null, aft
   return header + hunks.map((hunk) => `${headerOf(hunk)}\n${hunk.lines.join("\n")}\n`).join("");
 }
 
-function describeChange(change: Change, snapshot: Snapshot | undefined, budget: DiffBudget): FileChange {
+function describeChange(change: Change, changes: Change[], snapshots: Snapshots, budget: DiffBudget): FileChange {
   const { path, kind, notes, warnings } = change;
-  const entry = snapshot?.link && change.op !== "write" ? undefined : snapshot?.entry;
+  const isLink = snapshotAt(snapshots, path)?.link && change.op !== "write";
+  const entry = isLink ? undefined : oldEntryOf(change, changes, snapshots);
   const old = entry && "sha256" in entry ? entry : null;
   const oldText = old?.type === "text" ? old.text : null;
   const described: FileChange = {
@@ -61,8 +62,11 @@ function describeChange(change: Change, snapshot: Snapshot | undefined, budget: 
     }
     case "delete_file":
       return { ...described, diff: unifiedDiff(path, oldText ?? "", null) };
-    case "delete_folder":
-      return describeDeletedFolder(described, entry?.type === "folder" ? entry.items : []);
+    case "delete_folder": {
+      const moved = new Set(changes.flatMap((other) => (other.op === "move" ? other.path : [])));
+      const items = entry?.type === "folder" ? entry.items.filter((item) => !moved.has(item.path)) : [];
+      return describeDeletedFolder(described, items);
+    }
     case "make_folder":
       return described;
   }

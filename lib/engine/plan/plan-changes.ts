@@ -1,16 +1,17 @@
 import type { Action } from "../../protocol/reply";
 import { messageOf } from "../../protocol/result";
-import type { Change } from "../change";
+import { type Change, isBelow } from "../change";
 import { Budget } from "../diagnosis/budget";
 import { type Failure, failureOf } from "../failure";
 import { checkNames, doubtfulNames, renameWarning } from "../patch/check-names";
-import { type Snapshots, snapshotAt, type Target } from "../snapshot";
+import { type Snapshot, type Snapshots, snapshotAt, type Target } from "../snapshot";
 import { DiffBudget } from "../text/diff-blocks";
 import { changeOf, type Outcome, type Place } from "./change-of";
 import { checkAccess, checkDestination, checkEntry, checkWritable, type UpdateRules } from "./check-target";
 import { checkPath, inAction, pathsOf } from "./check-without-files";
-import { type Claim, checkConflicts, claimOf } from "./conflicts";
+import { type Claim, checkConflicts, claimOf, isFreed } from "./conflicts";
 import { type Intent, intentOf, needsText } from "./intent";
+import { planMoves } from "./plan-moves";
 import { checkReplySize, checkTouched } from "./reply-limits";
 import { type Judging, overruled, type Rewrite } from "./rewrite";
 import { failedRewrite, rewriteFile } from "./rewrite-file";
@@ -41,10 +42,10 @@ export function targetsOf(actions: Action[]): Target[] {
     const paths = pathsOf(intent);
     if (!paths.ok) continue;
     for (const path of paths.value) {
-      const earlier = targets.get(path);
-      const isMoved = earlier?.is_moved || (intent.op === "move" && path === paths.value[0]);
-      const list_folder = earlier?.list_folder || intent.op === "delete_folder";
-      targets.set(path, { path, list_folder, ...(isMoved && { is_moved: true }) });
+      const { optional: _, ...earlier }: Partial<Target> = targets.get(path) ?? {};
+      const list_folder = earlier.list_folder || intent.op === "delete_folder";
+      const to = path === paths.value[0] ? paths.value[1] : undefined;
+      targets.set(path, { ...earlier, path, list_folder, ...(to !== undefined && { is_moved: true, to }) });
     }
     for (const path of intent.head ? doubtfulNames(intent.head, paths.value[0] ?? "") : []) {
       if (!targets.has(path) && checkPath(path, true).ok)
@@ -70,6 +71,7 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
   if (touchesTooMuch) return { ok: false, failures: [touchesTooMuch] };
 
   const claims = subjects.flatMap(placesOf);
+  for (const claim of claims) if (isFreed(claim, claims)) markFreed(claim);
   const judging = { force: options.force ?? false, budget: new Budget(), diffBudget: new DiffBudget() };
   const outcomes = new Map<string, Outcome>();
   const failures = resolved.flatMap((subject) => {
@@ -78,14 +80,16 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
     const failure = checkPlaces(subject, claims, snapshots, options);
     if (failure) return [failure];
     // Conflicts were refused above, so an earlier action on this file is one that this action continues.
-    const earlier = outcomes.get(own.snapshot.real_path);
+    const key = `${own.isFreed} ${own.snapshot.real_path}`;
+    const earlier = outcomes.get(key);
     const rewrite = rewriteSubject(subject, earlier?.rewrite ?? null, { ...judging, path: own.path });
-    const { kind, op } = earlier?.destination ? earlier : intent;
-    outcomes.set(own.snapshot.real_path, {
+    const { kind, op, index } = earlier?.destination ? earlier : intent;
+    outcomes.set(key, {
       path: own.path,
       snapshot: own.snapshot,
       kind,
       op,
+      index,
       rewrite: needsText(intent) ? rewrite : (earlier?.rewrite ?? null),
       destination: destination ?? earlier?.destination ?? null,
       warnings: [...(earlier?.warnings ?? []), ...warningsOf(subject)],
@@ -93,10 +97,28 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
     return rewrite.failures.map((each) => inAction(each, own, intent.index));
   });
   if (failures.length > 0) return { ok: false, failures };
-  return {
-    ok: true,
-    changes: [...outcomes.values()].flatMap((outcome) => changeOf(outcome, options.normalizeEol) ?? []),
-  };
+  const moves = planMoves([...outcomes.values()], snapshots, judging.force);
+  if (!moves.ok) return moves;
+  const changes = moves.outcomes.flatMap((outcome) => {
+    // A folder that moves have emptied goes, so asking for it is a change although it exists.
+    const isLeft = ({ op, path }: Outcome): boolean => op === "move" && isBelow(path, outcome.path);
+    const isKept = outcome.op === "make_folder" && moves.outcomes.some(isLeft);
+    return (
+      changeOf(isKept ? { ...outcome, snapshot: asAbsent(outcome.snapshot) } : outcome, options.normalizeEol) ?? []
+    );
+  });
+  return { ok: true, changes };
+}
+
+/** What lay at a freed path is no obstacle, and no text to start from. */
+function markFreed(place: Place & Claim): void {
+  const { type } = place.snapshot.entry;
+  place.isFreed = true;
+  if (type !== "protected" && type !== "outside") place.snapshot = asAbsent(place.snapshot);
+}
+
+function asAbsent({ real_path, link, generated }: Snapshot): Snapshot {
+  return { real_path: link?.path ?? real_path, generated, entry: { type: "absent" } };
 }
 
 function resolve(intent: Intent, snapshots: Snapshots): Subject | Failure {
@@ -107,6 +129,7 @@ function resolve(intent: Intent, snapshots: Snapshots): Subject | Failure {
     return snapshot ? { ...claimOf(intent, path, at > 0, snapshot), snapshot } : [];
   });
   const unread = paths.value.find((path) => !snapshotAt(snapshots, path));
+  if (destination) destination.isFile = own?.snapshot.entry.type !== "folder";
   if (own && unread === undefined) return { intent, own, destination };
   const failure = failureOf({ code: "ERR_IO", message: `${unread} was not read, so it can't be changed.` });
   return inAction(failure, intent.action, intent.index);
@@ -122,6 +145,7 @@ function checkPlaces(subject: Subject, claims: Claim[], snapshots: Snapshots, op
   const checks: ((place: Place & Claim) => Failure | null)[] = [
     ({ path, snapshot }) => checkAccess(intent, path, snapshot),
     (claim) => checkConflicts(claim, claims),
+    ({ path, snapshot, isDestination }) => (isDestination ? checkNotInside(subject.own, path, snapshot) : null),
     ({ path, snapshot, isDestination }) =>
       isDestination ? checkDestination(path, snapshot) : checkEntry(intent, path, snapshot, options),
     ({ path, snapshot }) => checkWritable(intent, path, snapshot),
@@ -141,6 +165,12 @@ function checkPlaces(subject: Subject, claims: Claim[], snapshots: Snapshots, op
     }
   }
   return null;
+}
+
+function checkNotInside(source: Place, path: string, { real_path }: Snapshot): Failure | null {
+  if (source.snapshot.entry.type !== "folder" || !isBelow(real_path, source.snapshot.real_path)) return null;
+  const message = `${path} lies inside ${source.path}, and a folder can't move into itself; move what it holds.`;
+  return failureOf({ code: "ERR_ACTION_CONFLICT", message });
 }
 
 function suspectPrefix({ path, snapshot }: Place): string | null {

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { sha256 } from "../../protocol/sha256";
-import { entryOfBytes } from "../snapshot";
 import { edit, editAction, filesAfter, patch, plan, V3 } from "../testing/in-memory";
 import { describeChanges } from "./describe-changes";
 import { planChanges } from "./plan-changes";
@@ -36,11 +35,6 @@ describe("a move", () => {
     ]);
   });
 
-  test("warns that it parts a file from its hard links", () => {
-    const { changes } = plan([move("h", "z")], { h: { entry: entryOfBytes(PICTURE, 2) } });
-    expect(changes[0].warnings).toEqual([expect.stringContaining("hard links")]);
-  });
-
   test("takes an edit along, in either order, and its diff is a patch that does the same", () => {
     const wanted = { a: null, z: TEXT.toUpperCase() };
     expect(filesAfter(plan([shout("a"), move("./a", "z")], FILES))).toEqual(wanted);
@@ -59,7 +53,6 @@ describe("a move", () => {
     ["ERR_FILE_EXISTS", "b/x", [move("a", "b/x")]],
     ["ERR_FILE_EXISTS", "l", [move("a", "l")]],
     ["ERR_FILE_NOT_FOUND", "x", [move("x", "z")]],
-    ["ERR_SPECIAL_FILE", "d", [move("d", "z")]],
     ["ERR_SPECIAL_FILE", "l", [move("l", "z")]],
     ["ERR_INVALID_PATH", "new", [move("a", "new/")]],
     ["ERR_PROTECTED_PATH", ".env", [move(".env", "z")]],

@@ -11,7 +11,7 @@ import type { Action } from "../../protocol/reply";
 import { countBytes } from "../../protocol/unicode";
 import type { Change } from "../change";
 import { type Failure, failureOf } from "../failure";
-import type { Entry, Snapshot } from "../snapshot";
+import type { Entry, FolderItem, Snapshot } from "../snapshot";
 
 /** The limit that a reply breaks by its own size, if any. */
 export function checkReplySize(actions: Action[]): Failure | null {
@@ -32,20 +32,21 @@ export function checkTouched(targets: { op: Change["op"]; snapshot: Snapshot }[]
     if (op === "make_folder") continue;
     if (link && op !== "write") sizes.set(link.path, 0);
     else if (entry.type !== "folder") sizes.set(real_path, sizeOf(entry));
-    else if (op === "delete_folder") {
+    else if (op === "delete_folder" || op === "move") {
       gaveUp ||= entry.over_limit;
-      for (const item of entry.items) if (item.type !== "folder") sizes.set(item.path, "size" in item ? item.size : 0);
+      const measure = (item: FolderItem): number => (op !== "move" && "size" in item ? item.size : sizeOf(item));
+      for (const item of entry.items) if (item.type !== "folder") sizes.set(item.path, measure(item));
     }
   }
   const bytes = [...sizes.values()].reduce((total, size) => total + size, 0);
   if (!gaveUp && sizes.size <= MAX_TOUCHED_FILES && bytes <= MAX_TOUCHED_BYTES) return null;
   return tooLarge(
-    `The reply touches over ${MAX_TOUCHED_FILES} files or 64 MiB, counting what its deleted folders hold.`,
+    `The reply touches over ${MAX_TOUCHED_FILES} files or 64 MiB, counting what its deleted and moved folders hold.`,
   );
 }
 
-/** A file that is too large by itself has a failure of its own. */
-function sizeOf(entry: Entry): number {
+/** A file that is too large by itself has a failure of its own, or is only renamed. */
+function sizeOf(entry: Entry | FolderItem): number {
   return "size" in entry && entry.size <= MAX_FILE_BYTES ? entry.size : 0;
 }
 

@@ -11,7 +11,7 @@ import { withoutPositions } from "../patch/without-positions";
 import { type FileText, fileTextOf, replaceWholeText, viewOf } from "../text/file-text";
 import { passagesBetween } from "../text/hunks";
 import { isBlank } from "../text/lines";
-import { checkBaseFormat, checkPayload } from "./check-without-files";
+import { baseHashOf, checkBaseFormat, checkPayload, hashCodesOf } from "./check-without-files";
 import type { Intent } from "./intent";
 import { addSuspicion, type Judging, overruled, type Rewrite, rewriteOf } from "./rewrite";
 
@@ -30,8 +30,13 @@ export function rewriteFile(intent: Intent, base: Base, judging: Judging): Rewri
     const unusable = checkPayload(given);
     return unusable ? failedRewrite(text, unusable) : applyPayload(given, base, judging);
   };
-  if (!isHashed(action) || intent.kind === "CREATE_FILE" || !action.base_sha256) return apply(action);
-  if (action.base_sha256.toLowerCase() === sha256) return apply(action);
+  const hash = baseHashOf(intent);
+  // A folder has no hash to compare.
+  if (!hash || hash === sha256 || sha256 === null) return apply(action);
+  if (!isHashed(action)) {
+    const message = "The file is not the version that `base_sha256` names; read it again, and use its new hash.";
+    return failedRewrite(text, failureOf({ code: hashCodesOf(action).stale, message }, "stale"));
+  }
 
   const rewrite = apply(withoutPositions(action));
   const { part, hashCodes } = ACTION_KINDS[action.kind];

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { movedTargets } from "../../engine/change";
 import {
   type Entry,
   entryOfBytes,
@@ -22,6 +23,8 @@ import { isProtected, resolvePath } from "./resolve-path";
 interface Budget {
   bytes: number;
   files: number;
+  /** A file that is too large to change is hashed, and its bytes don't count: a move only renames it. */
+  hashesLarge?: boolean;
 }
 
 /** The limit on files does not count folders, so a huge tree of empty ones needs a limit of its own. */
@@ -31,41 +34,59 @@ const MAX_LISTED_ITEMS = 5 * MAX_TOUCHED_FILES;
 export function readSnapshots(workspace: Workspace, targets: readonly Target[]): Snapshots {
   const isGenerated = generatedTest(workspace);
   const budget: Budget = { bytes: MAX_TOUCHED_BYTES, files: MAX_TOUCHED_FILES };
-  const listed = new Set(targets.filter((target) => target.list_folder).map((target) => target.path));
-  const moved = new Set(targets.filter((target) => target.is_moved).map((target) => target.path));
-
-  function snapshotOf(relative: string): Snapshot {
-    const { entry: known, ...place } = resolvePath(workspace, relative);
-    // Deleting a link to a folder removes the link alone, so what is behind it does not matter.
-    const wanted = { list_folder: listed.has(relative) && !place.link, is_moved: moved.has(relative) };
-    const entry = known ?? readEntry(workspace, { ...wanted, path: place.real_path }, budget);
-    const reachable = known === null || known.type === "absent";
-    const generated = reachable && isGenerated(place.real_path, entry.type === "folder");
-    const read_only = reachable ? readOnlyReason(workspace, place.real_path, entry) : null;
-    return {
-      ...place,
-      ...(generated && { generated }),
-      ...(read_only && { read_only }),
-      ...(entry.type === "absent" && !place.link && spellingHints(workspace, relative)),
-      entry,
-    };
-  }
-
-  const paths = new Set(targets.map((target) => target.path));
+  const wanted = new Map<string, Target & { isGenerated?: typeof isGenerated }>();
   const snapshots = new Map<string, Snapshot>();
-  for (const relative of paths) {
-    const snapshot = snapshotOf(relative);
-    snapshots.set(relative, snapshot);
-    if (snapshot.respelled === undefined) continue;
-    // A safe fix may switch to the spelling on disk, so that path gets a snapshot too. The loop visits what is added.
-    paths.add(snapshot.respelled);
-    if (listed.has(relative)) listed.add(snapshot.respelled);
-    if (moved.has(relative)) moved.add(snapshot.respelled);
+  const want = (target: Target, test?: typeof isGenerated): void => {
+    const earlier = wanted.get(target.path);
+    wanted.set(target.path, {
+      path: target.path,
+      list_folder: target.list_folder || (earlier?.list_folder ?? false),
+      is_moved: target.is_moved || earlier?.is_moved,
+      to: target.to ?? earlier?.to,
+      isGenerated: test,
+    });
+  };
+  for (const target of targets) want(target);
+
+  // The loop also visits the targets that it adds.
+  for (const target of wanted.values()) {
+    const snapshot = snapshotOf(workspace, target, target.isGenerated ?? isGenerated, budget);
+    const { entry, real_path, respelled } = snapshot;
+    snapshots.set(target.path, snapshot);
+    // A safe fix may switch to the spelling on disk.
+    if (respelled !== undefined) want({ ...target, path: respelled });
+    if (entry.type !== "folder" || entry.moves_to === undefined || entry.over_limit) continue;
+    const onceMoved = generatedTest(workspace);
+    for (const inner of movedTargets(real_path, entry.items, entry.moves_to)) {
+      want(inner, inner.is_moved ? undefined : onceMoved);
+    }
   }
   return Object.fromEntries(snapshots);
 }
 
-/** A folder that is to be deleted is read-only if anything in it is. */
+function snapshotOf(
+  workspace: Workspace,
+  target: Target,
+  isGenerated: (relative: string, isFolder: boolean) => boolean,
+  budget: Budget,
+): Snapshot {
+  const { entry: known, ...place } = resolvePath(workspace, target.path);
+  // Deleting a link to a folder removes the link alone, so what is behind it does not matter.
+  const behindLink = place.link && { list_folder: false, to: undefined };
+  const entry = known ?? readEntry(workspace, { ...target, ...behindLink, path: place.real_path }, budget);
+  const reachable = known === null || known.type === "absent" || known.type === "blocked";
+  const generated = reachable && isGenerated(place.real_path, entry.type === "folder");
+  const read_only = reachable ? readOnlyReason(workspace, place.real_path, entry) : null;
+  return {
+    ...place,
+    ...(generated && { generated }),
+    ...(read_only && { read_only }),
+    ...(entry.type === "absent" && !place.link && spellingHints(workspace, target.path)),
+    entry,
+  };
+}
+
+/** A folder that is to be deleted or moved is read-only if anything in it is. */
 function readOnlyReason(workspace: Workspace, real: string, entry: Entry): string | null {
   try {
     const inner = entry.type === "folder" ? entry.items.find((item) => whyReadOnly(workspace, item.path)) : undefined;
@@ -76,7 +97,7 @@ function readOnlyReason(workspace: Workspace, real: string, entry: Entry): strin
   }
 }
 
-function readEntry(workspace: Workspace, { path: real, list_folder, is_moved }: Target, budget: Budget): Entry {
+function readEntry(workspace: Workspace, { path: real, list_folder, is_moved, to }: Target, budget: Budget): Entry {
   const absolute = path.join(workspace.root, real);
   try {
     const read = readRegularFile(absolute, budget.bytes < 0 ? 0 : MAX_FILE_BYTES);
@@ -95,8 +116,10 @@ function readEntry(workspace: Workspace, { path: real, list_folder, is_moved }: 
   }
   const items: FolderItem[] = [];
   try {
-    const complete = !list_folder || listInto(items, workspace, real, budget);
-    return { type: "folder", items, over_limit: !complete };
+    // Each file of a moved folder is read again for its own snapshot, and is counted then.
+    const allowed = to === undefined ? budget : { ...budget, hashesLarge: true };
+    const complete = (!list_folder && to === undefined) || listInto(items, workspace, real, allowed);
+    return { type: "folder", items, over_limit: !complete, ...(to !== undefined && { moves_to: to }) };
   } catch (error) {
     return { type: "unreadable", reason: `something in it can't be read: ${reasonOf(error)}` };
   }
@@ -116,8 +139,12 @@ function listInto(items: FolderItem[], workspace: Workspace, folder: string, bud
 function readItem(workspace: Workspace, relative: string, budget: Budget): FolderItem | null {
   if (isProtected(workspace, relative)) return { type: "protected", path: relative };
   const absolute = path.join(workspace.root, relative);
-  const read = readRegularFile(absolute, budget.bytes);
-  if (read.type === "too_large") return null;
+  const read = readRegularFile(absolute, budget.hashesLarge ? Math.min(budget.bytes, MAX_FILE_BYTES) : budget.bytes);
+  if (read.type === "too_large") {
+    const { size } = read.stats;
+    if (!budget.hashesLarge || size <= MAX_FILE_BYTES) return null;
+    return { type: "file", path: relative, size, sha256: hashLargeFile(absolute) };
+  }
   if (read.type === "file") {
     budget.bytes -= read.bytes.length;
     return { type: "file", path: relative, size: read.bytes.length, sha256: sha256(read.bytes) };

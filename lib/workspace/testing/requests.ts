@@ -6,7 +6,7 @@ import type { Workspace } from "../workspace";
 const KINDS = { delete_file: "DELETE_FILE", make_folder: "CREATE_DIR", delete_folder: "DELETE_DIR" } as const;
 
 /** By path: a file's new text, or another operation. */
-export type Wishes = Record<string, string | { op: keyof typeof KINDS } | { op: "move"; to: string }>;
+export type Wishes = Record<string, string | { op: keyof typeof KINDS } | { op: "move"; to: string; text?: string }>;
 
 export const DELETE_FILE = { op: "delete_file" } as const;
 export const MAKE_FOLDER = { op: "make_folder" } as const;

@@ -103,23 +103,34 @@ describe("the check", () => {
     });
   });
 
-  test("does not get the credit for a line saved meanwhile: undo leaves that line, or refuses", async () => {
-    const workspace = scratchWorkspace({ a: "x=1\ny=2\nz=3\n" });
-    await apply(workspace, { a: "x=1\ny=2\nz=4\n" }, "printf 'x = 1\\ny=2\\nz=4\\nmine\\n' > a");
-    unwrap(await undo(workspace));
-    expect(treeOf(workspace.root)).toEqual({ a: "x=1\ny=2\nz=3\nmine\n" });
-    await applyChanges(workspace, requestFor(workspace, "next", { b: "new\n" }, "echo mine >> b"));
-    expect(await undo(workspace)).toMatchObject({ code: "ERR_UNDO_CONFLICT" });
+  test("does not get the credit for what is saved meanwhile: undo leaves all but the change's own lines", async () => {
+    const workspace = scratchWorkspace({ a: "x=a+b*c\ny=2\nz=3\n" });
+    const check = "printf 'x=(a+b)*c\\n  y=2\\nz=4\\nmine\\n' > a; echo mine >> b";
+    await apply(workspace, { a: "x=a+b*c\ny=2\nz=4\n", b: "new\n" }, check);
+    expect(unwrap(await undo(workspace)).kept).toEqual([]);
+    expect(treeOf(workspace.root)).toEqual({ a: "x=(a+b)*c\n  y=2\nz=3\nmine\n", b: "mine\n" });
+  });
+
+  test("where that overlaps the change, undo keeps the displaced version and says where", async () => {
+    const workspace = scratchWorkspace({ a: "z=3\n", gone: "old" });
+    await apply(
+      workspace,
+      { a: "z=4\n", b: "new\n", gone: DELETE_FILE },
+      "echo z=5 > a; echo newer > b; echo back > gone",
+    );
+    const { kept } = unwrap(await undo(workspace));
+    expect(treeOf(workspace.root)).toEqual({ a: "z=3\n", gone: "old" });
+    expect(kept.map((file) => fs.readFileSync(file, "utf8"))).toEqual(["z=5\n", "newer\n", "back\n"]);
   });
 
   test.each([
-    ["echo mine >> b", "ERR_UNDO_CONFLICT", { b: "x=1\nmine\n" }],
-    ["echo x=2 > b", "ERR_UNDO_CONFLICT", { b: "x=2\n" }],
-    ["echo 'x = 1' > b", undefined, { a: "x=1\n" }],
-  ])("nor for an edit of a moved file: `%s`", async (check, code, tree) => {
+    ["echo mine >> b", undefined, "x=1\nmine\n"],
+    ["echo x=2 > c; mv c b", undefined, "x=2\n"],
+    ["echo mine >> b", "x=9\n", "x=1\nmine\n"],
+  ])("nor for an edit of a moved file: `%s`", async (check, text, undone) => {
     const workspace = scratchWorkspace({ a: "x=1\n" });
-    await apply(workspace, { a: { op: "move", to: "b" } }, check);
-    expect([(await undo(workspace)).code, treeOf(workspace.root)]).toEqual([code, tree]);
+    await apply(workspace, { a: { op: "move", to: "b", text } }, check);
+    expect([unwrap(await undo(workspace)).kept, treeOf(workspace.root)]).toEqual([[], { a: undone }]);
   });
 
   test("nor for an operator that was changed meanwhile", async () => {

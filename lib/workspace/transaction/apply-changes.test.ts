@@ -3,7 +3,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { readAttributes, writeAttributes } from "../../system/attributes";
 import { withLock } from "../../system/lock";
-import { diskFull, faultyDisk } from "../testing/faulty-disk";
+import { diskFull, FILE_SYSTEMS, faultyDisk } from "../testing/faulty-disk";
 import { mixedRequest, mixedWorkspace } from "../testing/mixed-change";
 import { DELETE_FILE, DELETE_FOLDER, MAKE_FOLDER, requestFor, type Wishes } from "../testing/requests";
 import { type Planted, plant, scratchWorkspace, treeOf, unwrap } from "../testing/scratch";
@@ -92,6 +92,26 @@ describe("nothing is written when a touched path is no longer as previewed", () 
   });
 });
 
+test.each(Object.entries(FILE_SYSTEMS))(
+  "no path is ever empty in a write, a rollback or an undo, on %s",
+  async (_, system) => {
+    const workspace = scratchWorkspace({ a: { text: "old", mode: 0o750 }, m: "moved" });
+    const before = treeOf(workspace.root, true);
+    const seen = new Set<string>();
+    const disk = faultyDisk(() => {
+      const { a, m, n } = treeOf(workspace.root);
+      seen.add(a).add(m ?? n);
+    }, system);
+    const wishes: Wishes = { a: "new", m: { op: "move", to: "n" } };
+    await applyChanges(workspace, requestFor(workspace, "failing", wishes, "false"), disk);
+    expect(treeOf(workspace.root, true)).toEqual(before);
+    await applyChanges(workspace, requestFor(workspace, "run", wishes), disk);
+    expect(treeOf(workspace.root)).toEqual({ a: "new", n: "moved" });
+    unwrap(await undo(workspace, "run", disk));
+    expect([[...seen].sort(), treeOf(workspace.root, true)]).toEqual([["moved", "new", "old"], before]);
+  },
+);
+
 describe("a save at any moment of the write is never lost", () => {
   const saves = {
     "in place": (file) => fs.appendFileSync(file, "+saved"),
@@ -100,7 +120,12 @@ describe("a save at any moment of the write is never lost", () => {
       fs.renameSync(`${file}~`, file);
     },
   };
-  test.each(Object.entries(saves))("%s", async (_, save) => {
+  test.each([
+    ["in place", "a local disk"],
+    ["by a rename", "a local disk"],
+    ["in place", "a disk that can't exchange"],
+  ])("%s, on %s", async (how, system) => {
+    const save = saves[how];
     const statuses = new Set<string>();
     for (let at = 1, saved = true; saved; at += 1) {
       saved = false;
@@ -108,7 +133,7 @@ describe("a save at any moment of the write is never lost", () => {
       const disk = faultyDisk((count) => {
         saved ||= count === at;
         if (count === at) save(path.join(workspace.root, "b"));
-      });
+      }, FILE_SYSTEMS[system]);
       const { status } = await applyChanges(workspace, requestFor(workspace, "run", { a: "new", b: "new" }), disk);
       const b = saved ? expect.stringMatching(status === "applied" ? /\+saved$/ : /^(old)?\+saved$/) : "new";
       expect(treeOf(workspace.root), `at ${at}`).toEqual({ a: status === "applied" ? "new" : "old", b });
@@ -117,20 +142,10 @@ describe("a save at any moment of the write is never lost", () => {
     expect([...statuses]).toEqual(["stale", "applied"]);
   });
 
-  test("in the instant that its path is empty, and the old file is not lost unsaid", async () => {
-    const workspace = scratchWorkspace({ a: "old" });
-    const disk = faultyDisk((_, operation) => {
-      if (operation === "link") fs.appendFileSync(path.join(workspace.root, "a"), "+saved");
-    });
-    const result = await applyChanges(workspace, requestFor(workspace, "run", { a: "new" }), disk);
-    expect([result.status, treeOf(workspace.root)]).toEqual(["stale", { a: "+saved" }]);
-    expect(result.kept.map((file) => fs.readFileSync(file, "utf8"))).toEqual(["old"]);
-  });
-
   test("on top of the change, which is then not said to be unwritten", async () => {
     const workspace = scratchWorkspace({ a: "old", b: "old" });
-    const disk = faultyDisk((_, operation, [from]) => {
-      if (operation !== "rename" || from !== path.join(workspace.root, "b") || treeOf(workspace.root).a !== "new")
+    const disk = faultyDisk((_, operation, [, to]) => {
+      if (operation !== "exchange" || to !== path.join(workspace.root, "b") || treeOf(workspace.root).b !== "old")
         return;
       for (const name of ["a", "b"]) fs.appendFileSync(path.join(workspace.root, name), "+saved");
     });
@@ -167,8 +182,8 @@ describe("a save at any moment of the write is never lost", () => {
   test("by a writer on a subfolder, which has a lock of its own", async () => {
     const workspace = scratchWorkspace({ "d/a": "old" });
     const inner = unwrap(openWorkspace(path.join(workspace.root, "d"), workspace.home));
-    const disk = faultyDisk((_, operation, [from]) => {
-      if (operation !== "rename" || from !== path.join(inner.root, "a") || readHistory(inner).applied.length > 0)
+    const disk = faultyDisk((_, operation, [, to]) => {
+      if (operation !== "exchange" || to !== path.join(inner.root, "a") || readHistory(inner).applied.length > 0)
         return;
       const { changes, expected } = requestFor(inner, "inner", { a: "inner" });
       const plan = { id: "inner", action: "apply", ...unwrap(planSwaps(inner, changes, expected)) };

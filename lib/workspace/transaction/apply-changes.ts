@@ -58,7 +58,9 @@ async function write(
   }
   if (await isCancelled(signal)) return CANCELLED;
   const snapshots = readAgain(workspace, request);
-  if (!changes.flatMap(pathsOfChange).every((path) => sameSnapshot(snapshots[path], expected[path]))) {
+  // A file that has come into a moved folder since the preview would be left behind.
+  const paths = [...changes.flatMap(pathsOfChange), ...Object.keys(expected).filter((path) => movesTo(expected[path]))];
+  if (!paths.every((path) => sameSnapshot(snapshots[path], expected[path]))) {
     return { status: "stale", snapshots };
   }
   const plan = planSwaps(workspace, changes, snapshots);
@@ -157,8 +159,12 @@ function failed({ ok: _, ...problem }: WriteRefusal): WriteOutcome {
 }
 
 function readAgain(workspace: Workspace, { changes, expected }: WriteRequest): Snapshots {
-  const others = Object.keys(expected).map((path) => ({ path, list_folder: false }));
+  const others = Object.keys(expected).map((path) => ({ path, list_folder: false, to: movesTo(expected[path]) }));
   return readSnapshots(workspace, [...changes.flatMap(targetsOfChange), ...others]);
+}
+
+function movesTo(snapshot: Snapshot | undefined): string | undefined {
+  return snapshot?.entry.type === "folder" ? snapshot.entry.moves_to : undefined;
 }
 
 function sameSnapshot(now: Snapshot | undefined, then: Snapshot | undefined): boolean {

@@ -141,7 +141,7 @@ describe("after a crash", () => {
   test("a journal of a newer format is left as it is, and stops writes", async () => {
     const workspace = await crashed();
     const journal = path.join(workspace.stateFolder, "journal.json");
-    const newer = fs.readFileSync(journal, "utf8").replace('"format": 1', '"format": 2');
+    const newer = fs.readFileSync(journal, "utf8").replace('"format": 2', '"format": 3');
     fs.writeFileSync(journal, newer);
     expect(await recover(workspace)).toMatchObject([
       { action: null, message: expect.stringContaining("newer release") },

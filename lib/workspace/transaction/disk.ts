@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { type Attributes, writeAttributes } from "../../system/attributes";
+import { exchange, renameIfFree } from "../../system/native-rename";
 import { chunksOf } from "../../system/read-regular-file";
 import { removeFile, removeFolder, removeTree, rename } from "../../system/rename-and-remove";
 import { errnoOf } from "../../system/system-error";
@@ -8,7 +9,7 @@ import { errnoOf } from "../../system/system-error";
 export interface Disk {
   /** Makes a new file, and waits until its bytes are on the disk. */
   writeFile(file: string, data: string | Uint8Array, mode: number): void;
-  /** The same, with the bytes of another file. */
+  /** The same, with the bytes and the time of another file. */
   copyFile(source: string, file: string, mode: number): void;
   makeFolder(folder: string, mode: number): void;
   makeLink(target: string, link: string): void;
@@ -18,6 +19,10 @@ export interface Disk {
   /** Gives a file a second name, which must be free. */
   link(file: string, name: string): void;
   rename(from: string, to: string): void;
+  /** Fails with `EEXIST` if the name is taken. */
+  renameIfFree(from: string, to: string): void;
+  /** Gives two files each other's names in one step. Not every file system can. */
+  exchange(a: string, b: string): void;
   removeFile(file: string): void;
   /** Fails unless the folder is empty. */
   removeFolder(folder: string): void;
@@ -37,6 +42,8 @@ export const realDisk: Disk = {
     try {
       // `fs.copyFileSync` would give it the source's mode, which may be wider than `mode`.
       for (const chunk of chunksOf(source)) fs.writeFileSync(descriptor, chunk);
+      const { atimeMs, mtimeMs } = fs.lstatSync(source);
+      fs.futimesSync(descriptor, atimeMs / 1000, mtimeMs / 1000);
       fs.fsyncSync(descriptor);
     } finally {
       fs.closeSync(descriptor);
@@ -49,6 +56,8 @@ export const realDisk: Disk = {
   setAttributes: writeAttributes,
   link: (file, name) => fs.linkSync(file, name),
   rename,
+  renameIfFree,
+  exchange,
   removeFile,
   removeFolder,
   removeTree,

@@ -32,7 +32,7 @@ export function followFolders(workspace: Workspace, journal: Journal): FollowedF
     find(): CurrentPaths | null {
       const root = placeNow(workspace.root, descriptors.get(workspace.root));
       if (root === null || root === REMOVED) return null;
-      const steps: Journal["steps"] = [];
+      const renamed = new Map<string, string>();
       for (const swap of journal.steps) {
         const was = folderOf(swap.path);
         const folder = descriptors.has(was) ? placeNow(was, descriptors.get(was)) : REMOVED;
@@ -40,8 +40,13 @@ export function followFolders(workspace: Workspace, journal: Journal): FollowedF
         const segments =
           folder === REMOVED ? null : path.relative(root, path.join(folder, path.basename(swap.path))).split(path.sep);
         if (segments?.[0] === "..") return null;
-        steps.push({ ...swap, path: segments?.join("/") ?? swap.path });
+        renamed.set(swap.path, segments?.join("/") ?? swap.path);
       }
+      const steps = journal.steps.map((swap) => ({
+        ...swap,
+        path: renamed.get(swap.path) ?? swap.path,
+        ...(swap.from !== undefined && { from: renamed.get(swap.from) }),
+      }));
       const dataFolder = path.join(root, path.basename(workspace.dataFolder));
       return { workspace: { ...workspace, root, dataFolder }, journal: { ...journal, steps } };
     },

@@ -89,7 +89,7 @@ test("nothing needs space once the first path has changed, and all that a rollba
     log.push(`${operation} ${target.replace(workspace.root, "root").replace(workspace.stateFolder, "state")}`);
   });
   await apply(workspace, disk);
-  const first = log.indexOf("rename root/run.sh");
+  const first = log.findIndex((line) => line.startsWith("rename root/"));
   expect(log[first - 1]).toBe("syncFolder state");
   expect(log.slice(first).filter((line) => line.startsWith("writeFile"))).toEqual([]);
   expect(log.slice(first, log.indexOf("rename state/history.json"))).toContain("syncFolder root");

@@ -14,7 +14,7 @@ test("a state folder of format 1, left by a crash, is recovered and undone", asy
   expect(chosenCheck(workspace, { check_command: null })).toBe("npm test");
   expect(await recover(workspace)).toMatchObject([{ id: "second" }, { id: "third", restored: ["a.txt"] }]);
   expect(treeOf(workspace.root)).toEqual({ "a.txt": "one" });
-  expect(unwrap(await undo(workspace))).toEqual({ id: "first", files: ["a.txt"] });
+  expect(unwrap(await undo(workspace))).toEqual({ id: "first", files: ["a.txt"], kept: [] });
   expect(treeOf(workspace.root)).toEqual({ "a.txt": "zero" });
 });
 

@@ -7,7 +7,7 @@ import { readIfRegular } from "../../system/read-regular-file";
 import { readStoredJson, storedFormat, storedJsonText } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
-import type { Swap } from "./path-state";
+import { type Swap, sameState } from "./path-state";
 
 /** A transaction, written down before it touches anything. Once committed, it is the record that undo reverses. */
 export interface Journal {
@@ -34,7 +34,7 @@ export interface History {
 }
 
 /** The open journal is renamed to become its transaction's record, so the two share a format. */
-const JOURNAL_FORMAT = storedFormat({ upgrades: [], schema: journalSchema });
+const JOURNAL_FORMAT = storedFormat({ upgrades: [nameMoves], schema: journalSchema });
 
 export const HISTORY_FORMAT = storedFormat({ upgrades: [], schema: historySchema });
 
@@ -117,6 +117,16 @@ function zlib(): typeof import("node:zlib") {
   return process.getBuiltinModule("node:zlib");
 }
 
+/** Format 1 wrote a move as a new file, directly followed by the deletion of the same bytes. */
+function nameMoves(journal: Record<string, unknown>): Record<string, unknown> {
+  const steps = (journal.steps as Swap[]).map((swap, index, all) => {
+    const next = all[index + 1];
+    const isMove = swap.before.type === "absent" && swap.after.type === "file" && next?.after.type === "absent";
+    return isMove && sameState(next.before, swap.after) ? { ...swap, from: next.path } : swap;
+  });
+  return { ...journal, steps };
+}
+
 // These files are our own, but keys, hashes and paths become file names, so a damaged one must not get that far.
 function keySchema(): z.ZodString {
   return z.string().regex(/^[0-9a-f]{16}$/);
@@ -143,6 +153,13 @@ function journalSchema(): z.ZodType<Journal> {
     z.object({ type: z.literal("folder"), access }),
   ]);
   const inside = z.string().refine((name) => name.split("/").every((part) => !/^\.{0,2}$/.test(part)));
-  const steps = z.array(z.object({ path: inside, before: state, after: state }));
+  const swap = {
+    path: inside,
+    before: state,
+    after: state,
+    from: inside.optional(),
+    overlaps: z.literal(true).optional(),
+  };
+  const steps = z.array(z.object(swap));
   return z.object({ key: keySchema(), id: z.string(), action: z.enum(["apply", "undo", "redo"]), steps });
 }

@@ -5,7 +5,7 @@ import { planChanges, targetsOf } from "../../engine/plan/plan-changes";
 import { MAX_TOUCHED_BYTES } from "../../protocol/limits";
 import { hashLargeFile } from "../../system/read-regular-file";
 import { readSnapshots } from "../read/read-snapshots";
-import { diskFull, faultyDisk } from "../testing/faulty-disk";
+import { ACROSS_MOUNTS, diskFull, faultyDisk } from "../testing/faulty-disk";
 import { requestFor } from "../testing/requests";
 import { scratchWorkspace, unwrap } from "../testing/scratch";
 import { applyChanges } from "./apply-changes";
@@ -41,20 +41,23 @@ test("a large file stays where it was after a failed check, a full disk or a sav
   expect([checked.status, both()]).toEqual(["rolled_back", [file, false]]);
 
   const request = requestFor(workspace, "run", MOVE);
-  const full = faultyDisk((_, operation) => operation === "copyFile" && diskFull());
+  const full = faultyDisk((_, operation) => operation === "copyFile" && diskFull(), ACROSS_MOUNTS);
   expect([(await applyChanges(workspace, request, full)).status, both()]).toEqual(["failed", [file, false]]);
 
-  const saving = faultyDisk((_, operation) => operation === "copyFile" && fs.appendFileSync(at("weights.bin"), "!"));
+  const saving = faultyDisk(
+    (_, operation) => operation === "copyFile" && fs.appendFileSync(at("weights.bin"), "!"),
+    ACROSS_MOUNTS,
+  );
   expect((await applyChanges(workspace, request, saving)).status).toBe("stale");
   expect(fs.statSync(at("weights.bin")).size).toBe(MAX_TOUCHED_BYTES + 5);
   expect(fs.readdirSync(workspace.root)).toEqual(["weights.bin"]);
 });
 
-test("a rollback leaves the moved copy if the check has removed the original that was held", async () => {
+test("a rollback moves the file back even if the check has removed its second name", async () => {
   const { workspace, both, file } = withLargeFile();
   const check = `rm '${workspace.stateFolder}'/undo/*/held-*; false`;
   const result = await applyChanges(workspace, requestFor(workspace, "run", MOVE, check));
-  expect([result, both()]).toMatchObject([{ status: "failed", unfinished: true }, [false, file]]);
+  expect([result, both()]).toMatchObject([{ status: "rolled_back" }, [file, false]]);
 });
 
 test("two large files with the same bytes are both moved back after a failed check", async () => {

@@ -28,10 +28,14 @@ export interface Swap {
   path: string;
   before: PathState;
   after: PathState;
+  /** For a file that moves here, with or without an edit: the path of the swap that takes it away. */
+  from?: string;
+  /** In a record: the file was written again during the check, and undo would take some of that back. */
+  overlaps?: true;
 }
 
 interface Observation {
-  /** Null for what could not be put back: a special file, or anything behind a link or a file. */
+  /** Null for what could not be put back: a special file, or anything behind a link. */
   state: PathState | null;
   /** A huge file has none. */
   bytes?: Buffer;
@@ -43,7 +47,8 @@ export const ABSENT: PathState = { type: "absent" };
 /** What lies at a path now. No link is followed, so a folder that was swapped for one can't lead a write astray. */
 export function observe(workspace: Workspace, relative: string): Observation {
   return absentIfMissing(() => {
-    const isReal = (parent: string): boolean => fs.lstatSync(path.join(workspace.root, parent)).isDirectory();
+    // Below a file, the next look fails with ENOTDIR, and so finds nothing there.
+    const isReal = (parent: string): boolean => !fs.lstatSync(path.join(workspace.root, parent)).isSymbolicLink();
     return parentsOf(relative).every(isReal) ? observeAt(path.join(workspace.root, relative)) : { state: null };
   });
 }
@@ -93,9 +98,14 @@ export function sameState(a: PathState | null, b: PathState): boolean {
   return a?.type === b.type;
 }
 
-/** The swap of a transaction that takes away a file with these bytes, as the other end of a move does. */
-export function sourceOf<Each extends Swap>(steps: readonly Each[], state: PathState): Each | undefined {
-  return state.type === "file" ? steps.find(({ before }) => sameState(before, state)) : undefined;
+/** For a file that moves with its bytes unchanged: the swap that takes it from its old path. */
+export function sourceOf<Each extends Swap>(steps: readonly Each[], { from, after }: Swap): Each | undefined {
+  return from === undefined ? undefined : steps.find(({ path, before }) => path === from && sameState(before, after));
+}
+
+/** The other way round: the swap that puts this one's old file, unchanged, at another path. */
+export function destinationOf<Each extends Swap>(steps: readonly Each[], { path, before }: Swap): Each | undefined {
+  return steps.find(({ from, after }) => from === path && sameState(before, after));
 }
 
 /** The folders above a relative path, the outermost first. */
@@ -104,16 +114,10 @@ export function parentsOf(relative: string): string[] {
   return segments.slice(1).map((_, index) => segments.slice(0, index + 1).join("/"));
 }
 
-/** Swaps that make those folders above a path that neither exist nor are made by `earlier` swaps. */
-export function missingParents(workspace: Workspace, relative: string, earlier: readonly Swap[]): Swap[] {
-  return parentsOf(relative)
-    .filter((parent) => observe(workspace, parent).state?.type === "absent")
-    .filter((parent) => !earlier.some((swap) => swap.path === parent))
-    .map((parent) => ({ path: parent, before: ABSENT, after: { type: "folder" } }));
-}
-
 /** The paths of some swaps, for people: the files, or the folders where there are none. */
 export function pathsOf(steps: readonly Swap[]): string[] {
-  const files = steps.filter(({ before, after }) => before.type !== "folder" && after.type !== "folder");
+  const files = steps.filter(({ before, after }) =>
+    [before, after].some(({ type }) => type === "file" || type === "link"),
+  );
   return (files.length > 0 ? files : steps).map((swap) => swap.path).sort();
 }

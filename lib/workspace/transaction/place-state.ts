@@ -11,7 +11,7 @@ export interface PlacedSwap extends Swap {
   absolute: string;
   /** Where its new state is built: in the nearest folder that existed before, so that one call puts it in place. */
   staged: string;
-  /** Where a rollback moves what it finds at the path. */
+  /** Where a file lies just before it is swapped in, and just after it is swapped out. Only what is known is removed from there. */
   aside: string;
   /** Where its old state may be held: out of a check's sight if the disks allow, else in the nearest folder that stays. */
   heldAt: [inHome: string, ...inWorkspace: string[]];
@@ -19,8 +19,8 @@ export interface PlacedSwap extends Swap {
 
 /** The staged names follow from the journal alone, so recovery finds them without searching the tree. */
 export function placeSwaps(workspace: Workspace, { key, steps }: Journal): PlacedSwap[] {
-  const made = new Set(steps.filter((swap) => swap.before.type === "absent").map((swap) => swap.path));
-  const removed = new Set(steps.filter((swap) => swap.after.type === "absent").map((swap) => swap.path));
+  const made = new Set(steps.filter((swap) => swap.before.type !== "folder").map((swap) => swap.path));
+  const removed = new Set(steps.filter((swap) => swap.after.type !== "folder").map((swap) => swap.path));
   return steps.map((swap, index) => {
     const parents = parentsOf(swap.path).filter((parent) => !made.has(parent));
     const named = (folder: string | undefined, ending: string): string =>

@@ -3,9 +3,9 @@ import path from "node:path";
 import { errnoOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
-import { exists, findHeld, isHeldChanged, putInPlace, releaseHeld } from "./held-files";
+import { exists, fileIdOf, findHeld, isHeldChanged, putInPlace, releaseHeld, replaceFile } from "./held-files";
 import { type Journal, readBackup, statePath } from "./journal";
-import { observe, observeAt, sameState } from "./path-state";
+import { destinationOf, observe, observeAt, sameState, sourceOf } from "./path-state";
 import {
   type Content,
   isRealFolder,
@@ -31,8 +31,8 @@ export interface RollbackOptions {
    * work, and is left. After a failed check it is most likely a formatter's, and is displaced. Both versions survive.
    */
   foreign: "leave" | "displace";
-  /** How many of the swaps were begun, where that is known. */
-  begun?: number;
+  /** The paths that were touched, where that is known. */
+  begun?: ReadonlySet<string>;
 }
 
 /**
@@ -48,12 +48,14 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, opt
 
   function restore(swap: PlacedSwap): void {
     const { before, after, absolute } = swap;
-    const held = findHeld(workspace, swap);
     const { state } = observe(workspace, swap.path);
-    if (!held && sameState(state, before)) return;
     const isAbsent = state?.type === "absent";
+    const held = findHeld(workspace, swap) ?? (isAbsent ? movedTo(swap) : undefined);
+    if (!held && sameState(state, before)) return;
     const isOurs =
-      sameState(state, after) || sameState(state, before) || (isAbsent && (held !== undefined || exists(swap.aside)));
+      sameState(state, after) ||
+      sameState(state, before) ||
+      (isAbsent ? held !== undefined || exists(swap.aside) : state !== null && isMovedFile(swap, absolute));
     // A folder stays while it holds somebody else's files.
     if (isOurs && state?.type === "folder" && fs.readdirSync(absolute).length > 0) return;
     const mayDisplace = options.foreign === "displace" && (isAbsent || state?.type === "file");
@@ -69,23 +71,43 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, opt
     else if (errors.length === 0) leave(swap, held, backup);
   }
 
-  /** A huge file has no backup, so its moved copy stays unless the original is back in place. */
-  function isLastCopy({ after }: PlacedSwap): boolean {
-    const sources = swaps.filter(({ before }) => sameState(before, after));
-    if (after.type !== "file" || sources.length === 0) return false;
-    if (sources.some((source) => sameState(observe(workspace, source.path).state, after))) return false;
-    return readBackup(workspace, journal.key, after.sha256) === null;
+  /** Where a moved file lies, for when no second name of it is held. It can only be renamed back on the same disk. */
+  function movedTo(swap: PlacedSwap): string | undefined {
+    const destination = destinationOf(swaps, swap);
+    if (destination?.before.type !== "absent" || !isRealFolder(workspace, path.dirname(swap.absolute)))
+      return undefined;
+    if (observe(workspace, destination.path).state?.type !== "file") return undefined;
+    const isOnOneDisk = fs.lstatSync(destination.absolute).dev === fs.lstatSync(path.dirname(swap.absolute)).dev;
+    return isOnOneDisk ? destination.absolute : undefined;
+  }
+
+  /** Whether `name` is only a second name of the file that moved here. All that was written to it goes back with it. */
+  function isMovedFile(swap: PlacedSwap, name: string): boolean {
+    const source = sourceOf(swaps, swap);
+    return (
+      source !== undefined && [source.absolute, findHeld(workspace, source)].map(fileIdOf).includes(fileIdOf(name))
+    );
+  }
+
+  /** A huge file has no backup, so it stays at its new path unless the old one has it, or will. */
+  function isLastCopy(swap: PlacedSwap): boolean {
+    const source = sourceOf(swaps, swap);
+    if (swap.after.type !== "file" || !source || isMovedFile(swap, swap.absolute)) return false;
+    if (sameState(observe(workspace, source.path).state, swap.after)) return false;
+    return readBackup(workspace, journal.key, swap.after.sha256) === null;
   }
 
   function putBack(swap: PlacedSwap, held: string | undefined, backup: Buffer | null, isAbsent: boolean): boolean {
     if (!held) stageState(disk, swap.staged, swap.before, backup);
-    if (!isAbsent && fs.lstatSync(swap.absolute).isDirectory()) disk.removeFolder(swap.absolute);
-    else if (!isAbsent) {
+    const source = held ?? swap.staged;
+    const found = isAbsent ? undefined : fs.lstatSync(swap.absolute);
+    if (found?.isDirectory()) disk.removeFolder(swap.absolute);
+    else if (found) {
       clearAside(swap);
+      if (found.isFile() && swap.before.type === "file") return replaceFile(workspace, disk, swap, source);
       disk.rename(swap.absolute, swap.aside);
     }
     if (swap.before.type === "absent") return true;
-    const source = held ?? swap.staged;
     if (!putInPlace(disk, source, swap.absolute)) return false;
     disk.removeTree(source);
     return true;
@@ -103,7 +125,8 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, opt
     const { state } = observeAt(swap.aside);
     try {
       const isForeign = state?.type === "file" && !sameState(state, swap.after) && !sameState(state, swap.before);
-      if (isForeign) report.kept.push(copyToKept(disk, { copyOf: swap.aside }, keptAt(swap, "displaced")));
+      if (isForeign && !isMovedFile(swap, swap.aside))
+        report.kept.push(copyToKept(disk, { copyOf: swap.aside }, keptAt(swap, "displaced")));
     } catch (error) {
       if (!["ENOSPC", "EDQUOT"].includes(errnoOf(error) ?? "")) throw error;
       // With no room for a copy, the file itself stays, under a name that nothing tidies.
@@ -129,9 +152,9 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, opt
   // The next history is staged last: without it, no path had been touched.
   if (fs.existsSync(statePath(workspace, "nextHistory"))) {
     // One path that can't be put back must not keep the others new.
-    for (const swap of swaps.slice(0, options.begun).toReversed()) {
+    for (const swap of swaps.toReversed()) {
       try {
-        restore(swap);
+        if (options.begun?.has(swap.path) ?? true) restore(swap);
         clearAside(swap);
         keepHeldFolder(swap);
       } catch (error) {
@@ -158,7 +181,7 @@ export function describeRollback({ left, kept }: RollbackReport): string[] {
   return remarks;
 }
 
-function copyToKept(disk: Disk, content: Content, file: string): string {
+export function copyToKept(disk: Disk, content: Content, file: string): string {
   disk.makeFolder(path.dirname(file), 0o700);
   // A copy that is there already was cut short: its source is still in place.
   disk.removeTree(file);

@@ -3,11 +3,21 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
 import { storedJsonText } from "../../system/stored-json";
-import { reasonOf } from "../../system/system-error";
+import { errnoOf, isMissing, reasonOf } from "../../system/system-error";
 import { whyReadOnly } from "../read/read-only";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
-import { isHeldChanged, putInPlace, releaseHeld, takeAway } from "./held-files";
+import {
+  exists,
+  fileIdOf,
+  findHeld,
+  hold,
+  isHeldChanged,
+  putInPlace,
+  releaseHeld,
+  replaceFile,
+  tryLink,
+} from "./held-files";
 import {
   HISTORY_FORMAT,
   type History,
@@ -20,12 +30,12 @@ import {
   writeJournal,
   writeRecord,
 } from "./journal";
-import { observe, observeAt, type Swap, sameState, sourceOf } from "./path-state";
-import { isRealFolder, type PlacedSwap, placeSwaps, stageState, syncParents } from "./place-state";
+import { destinationOf, observe, observeAt, type Swap, sameState, sourceOf } from "./path-state";
+import { type Content, isRealFolder, type PlacedSwap, placeSwaps, stageState, syncParents } from "./place-state";
 import { describeRollback, type RollbackOptions, rollBack } from "./roll-back";
 
 export interface TransactionPlan extends Omit<Journal, "key"> {
-  /** The new files' bytes, by hash. Those of a file that the transaction takes away elsewhere may be left out. */
+  /** The new files' bytes, by hash. Those of a file that only moves may be left out. */
   contents: ReadonlyMap<string, Uint8Array>;
   /** The history once this transaction, whose entry it is given, is committed. */
   nextHistory(entry: HistoryEntry): History;
@@ -35,6 +45,8 @@ export interface TransactionPlan extends Omit<Journal, "key"> {
 export interface OpenTransaction {
   journal: Journal;
   history: History;
+  /** The ids of the files that were moved, and not copied. What is written to them arrives at their new paths. */
+  moved: Set<string | undefined>;
 }
 
 /** `unfinished` says that files may still hold the change, and `kept` where the rollback put other versions of them. */
@@ -51,7 +63,8 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
   const steps = placeSwaps(workspace, journal);
   const backups = statePath(workspace, "undo", journal.key);
   let subject = workspace.stateFolder;
-  let begun = 0;
+  const begun = new Set<string>();
+  const open: OpenTransaction = { journal, history, moved: new Set() };
   const forEachSwap = (work: (swap: PlacedSwap) => void): void => {
     for (const swap of steps) {
       subject = swap.path;
@@ -69,35 +82,36 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
     disk.makeFolder(backups, 0o700);
     forEachSwap((swap) => {
       const old = requireUnchanged(workspace, swap);
-      const isCarriedOn = (): boolean => steps.some(({ after }) => sameState(after, swap.before));
-      if (swap.before.type === "file" && !old && !isCarriedOn()) throw new Error("it is too large to save for undo");
+      if (swap.before.type === "file" && !old && !destinationOf(steps, swap)) {
+        throw new Error("it is too large to save for undo");
+      }
       // If this fails, it is the home folder's disk that is full.
       subject = workspace.stateFolder;
       if (old && swap.before.type === "file") writeBackup(workspace, disk, journal.key, swap.before.sha256, old);
       subject = swap.path;
-      stageSwap(workspace, disk, swap, steps, contents);
+      const source = sourceOf(steps, swap);
+      if (source) stageMove(workspace, disk, open, swap, source);
+      else stage(disk, swap, swap.after.type === "file" ? (contents.get(swap.after.sha256) ?? null) : null);
     });
     // Staged now, so that the commit needs no more space.
     disk.writeFile(statePath(workspace, "nextHistory"), storedJsonText(HISTORY_FORMAT, history), 0o600);
     for (const folder of [backups, path.dirname(backups), workspace.stateFolder]) disk.syncFolder(folder);
     forEachSwap((swap) => {
+      // A move has dealt with its source too.
+      if (begun.has(swap.path)) return;
       if (!isRealFolder(workspace, path.dirname(swap.absolute))) throw new ConcurrentChange();
-      if (swap.before.type !== "absent") {
-        requireUnchanged(workspace, swap);
-        if (!takeAway(workspace, disk, swap)) throw new ConcurrentChange();
-        begun += 1;
-      }
-      // The path is empty just now, so nothing else is done until it is filled.
-      if (swap.after.type !== "absent") {
-        if (!putInPlace(disk, swap.staged, swap.absolute)) throw nameTaken(steps, swap);
-        if (swap.before.type === "absent") begun += 1;
-        disk.removeTree(swap.staged);
-      }
+      const source = sourceOf(steps, swap);
+      const isRenamed =
+        source && isPlainMove(swap, source) && (!exists(swap.staged) || open.moved.has(fileIdOf(swap.staged)));
+      const isDone = isRenamed
+        ? renameFile(workspace, disk, swap, source, begun)
+        : swapIn(workspace, disk, swap, begun);
+      if (!isDone) throw nameTaken(steps, swap);
       // An editor does not know of the lock, so each path is judged by what was really taken from it.
-      if (isHeldChanged(workspace, swap)) throw new ConcurrentChange();
+      if (wasSavedOver(workspace, open, swap)) throw new ConcurrentChange();
     });
     syncParents(workspace, disk, steps);
-    return succeed({ journal, history });
+    return succeed(open);
   } catch (error) {
     const options = { foreign: "leave", begun } as const;
     if (error instanceof ConcurrentChange) return abandonAsStale(workspace, disk, journal, options, subject);
@@ -109,12 +123,13 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
 export function commitTransaction(
   workspace: Workspace,
   disk: Disk,
-  { journal, history }: OpenTransaction,
+  open: OpenTransaction,
   steps?: Swap[],
 ): Result<void> {
+  const { journal, history } = open;
   const options: RollbackOptions = { foreign: steps ? "displace" : "leave" };
   try {
-    const saved = placeSwaps(workspace, journal).find((swap) => isHeldChanged(workspace, swap));
+    const saved = placeSwaps(workspace, journal).find((swap) => wasSavedOver(workspace, open, swap));
     if (saved) return abandonAsStale(workspace, disk, journal, options, saved.path);
     // The journal stays as it is: after a crash, those later writes must not be taken for our own.
     if (steps) writeRecord(workspace, disk, { ...journal, steps });
@@ -189,22 +204,78 @@ function abandonAsStale(
 
 class ConcurrentChange extends Error {}
 
-function stageSwap(
-  workspace: Workspace,
-  disk: Disk,
-  { before, after, staged }: PlacedSwap,
-  steps: readonly PlacedSwap[],
-  contents: TransactionPlan["contents"],
-): void {
-  const bytes = after.type === "file" ? contents.get(after.sha256) : undefined;
-  const source = bytes ? undefined : sourceOf(steps, after);
-  // A move's destination comes before its source, which nothing has looked at yet.
-  if (source) requireUnchanged(workspace, source);
-  const content = source ? { copyOf: source.absolute } : (bytes ?? null);
+function stage(disk: Disk, { before, after, staged }: PlacedSwap, content: Content | null): void {
   if (!stageState(disk, staged, after, content) && before.type === "file") {
     throw new Error("it belongs to another user or group, and would lose its owner");
   }
-  if (source && !sameState(observeAt(staged).state, after)) throw new ConcurrentChange();
+}
+
+/** A file that moves is staged as a second name of itself. It is copied only where neither that nor a rename can be had. */
+function stageMove(
+  workspace: Workspace,
+  disk: Disk,
+  open: OpenTransaction,
+  swap: PlacedSwap,
+  source: PlacedSwap,
+): void {
+  // A move's destination comes before its source, which nothing has looked at yet.
+  requireUnchanged(workspace, source);
+  const outcome = tryLink(disk, source.absolute, swap.staged);
+  if (outcome === "linked") open.moved.add(fileIdOf(swap.staged));
+  else if (outcome === "other disk" || !isPlainMove(swap, source)) {
+    stage(disk, swap, { copyOf: source.absolute });
+    if (!sameState(observeAt(swap.staged).state, swap.after)) throw new ConcurrentChange();
+  }
+}
+
+/** One rename will do, unless the new path must be cleared or the old one filled, which would leave a gap. */
+function isPlainMove(destination: Swap, source: Swap): boolean {
+  return destination.before.type === "absent" && source.after.type === "absent";
+}
+
+/** False if the new name is taken. */
+function renameFile(
+  workspace: Workspace,
+  disk: Disk,
+  swap: PlacedSwap,
+  source: PlacedSwap,
+  begun: Set<string>,
+): boolean {
+  requireUnchanged(workspace, source);
+  // The second name is held, so that a rollback has the file even if a check removes it.
+  if (exists(swap.staged)) hold(workspace, disk, source, swap.staged);
+  try {
+    disk.renameIfFree(source.absolute, swap.absolute);
+  } catch (error) {
+    if (errnoOf(error) === "EEXIST") return false;
+    throw isMissing(error) ? new ConcurrentChange() : error;
+  }
+  begun.add(swap.path).add(source.path);
+  return true;
+}
+
+/** Puts a path's staged state in its place, and holds the old one. False if the name is taken. */
+function swapIn(workspace: Workspace, disk: Disk, swap: PlacedSwap, begun: Set<string>): boolean {
+  const isRewrite = swap.before.type === "file" && swap.after.type === "file";
+  if (swap.before.type !== "absent") {
+    requireUnchanged(workspace, swap);
+    const isTaken = isRewrite
+      ? replaceFile(workspace, disk, swap, swap.staged)
+      : hold(workspace, disk, swap, swap.absolute);
+    if (!isTaken) throw new ConcurrentChange();
+    begun.add(swap.path);
+  }
+  if (isRewrite) hold(workspace, disk, swap, swap.aside);
+  else if (swap.after.type !== "absent") {
+    if (!putInPlace(disk, swap.staged, swap.absolute)) return false;
+    begun.add(swap.path);
+    disk.removeTree(swap.staged);
+  }
+  return true;
+}
+
+function wasSavedOver(workspace: Workspace, { moved }: OpenTransaction, swap: PlacedSwap): boolean {
+  return !moved.has(fileIdOf(findHeld(workspace, swap))) && isHeldChanged(workspace, swap);
 }
 
 function requireUnchanged(workspace: Workspace, swap: Swap): Buffer | undefined {

@@ -22,6 +22,7 @@ test("undo and redo bring back modes, owners, links, binary files and empty fold
   const after = treeOf(workspace.root, true);
   const reversal = {
     id: "mixed",
+    kept: [],
     files: ["b.txt", "gone.txt", "moved.sh", "new/c.txt", "new/moved.sh", "old/link", "old/x.bin", "run.sh"],
   };
   for (let round = 0; round < 2; round += 1) {

@@ -3,9 +3,18 @@ import path from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
 import type { Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
-import { type History, type HistoryEntry, loadHistory, readBackup, readJournal, recordPath } from "./journal";
-import { accessOf, missingParents, observe, pathsOf, type Swap, sameState, sourceOf } from "./path-state";
+import {
+  type History,
+  type HistoryEntry,
+  loadHistory,
+  readBackup,
+  readJournal,
+  recordPath,
+  statePath,
+} from "./journal";
+import { ABSENT, accessOf, observe, parentsOf, pathsOf, type Swap, sameState, sourceOf } from "./path-state";
 import { withWriteLock } from "./recover";
+import { copyToKept } from "./roll-back";
 import { beginTransaction, commitTransaction } from "./transaction";
 
 type Direction = "undo" | "redo";
@@ -14,6 +23,8 @@ type Direction = "undo" | "redo";
 interface Reversal {
   id: string;
   files: string[];
+  /** Where edits from the time of the check overlapped the change: the absolute paths of those versions of the files. */
+  kept: string[];
 }
 
 /** Takes back the newest applied change. With an `id`, only if that is the one, so an old page writes nothing. */
@@ -53,18 +64,24 @@ function reverse(
 
   const contents = new Map<string, Uint8Array>();
   for (const swap of steps) {
-    if (swap.after.type !== "file") continue;
+    if (swap.after.type !== "file" || sourceOf(steps, swap)) continue;
     const bytes = readBackup(workspace, key, swap.after.sha256);
-    if (bytes) contents.set(swap.after.sha256, bytes);
-    else if (!sourceOf(steps, swap.after)) return noBackup(action, swap.path);
+    if (!bytes) return noBackup(action, swap.path);
+    contents.set(swap.after.sha256, bytes);
   }
+  const kept = record.value.steps
+    .filter((swap) => swap.overlaps && steps.some((step) => step.path === swap.path))
+    .map((swap) => {
+      const copy = statePath(workspace, "kept", key, "displaced", swap.path);
+      return copyToKept(disk, { copyOf: path.join(workspace.root, swap.path) }, copy);
+    });
   const nextHistory = (entry: HistoryEntry): History =>
     action === "undo"
       ? { applied: applied.slice(0, -1), undone: [...undone, entry] }
       : { applied: [...applied, entry], undone: undone.slice(0, -1) };
   const begun = beginTransaction(workspace, disk, { id: runId, action, steps, contents, nextHistory });
   const done = begun.ok ? commitTransaction(workspace, disk, begun.value) : begun;
-  if (done.ok) return succeed({ id: runId, files: pathsOf(steps) });
+  if (done.ok) return succeed({ id: runId, files: pathsOf(steps), kept });
   return done.code === "ERR_PREVIEW_STALE" ? refuse("ERR_UNDO_CONFLICT", done.message) : done;
 }
 
@@ -82,13 +99,15 @@ function nextEntry(stack: HistoryEntry[], action: Direction, id: string | undefi
 function reverseSwaps(workspace: Workspace, recorded: readonly Swap[], action: Direction): Result<Swap[]> {
   const steps: Swap[] = [];
   const conflicts: string[] = [];
-  for (const { path: relative, before: wanted, after: leftAs } of recorded.toReversed()) {
+  const movedTo = new Map(recorded.map((swap) => [swap.from, swap.path]));
+  for (const { path: relative, before: wanted, after: leftAs, from: cameFrom } of recorded.toReversed()) {
     // The check put this path back as it had been.
     if (sameState(leftAs, wanted)) continue;
     const { state, hardLinks = 1 } = observe(workspace, relative);
     // A folder has no bytes to lose, so one that is already as wanted is no conflict.
     if ((wanted.type === "folder" || leftAs.type === "folder") && sameState(state, wanted)) continue;
-    const rewrite = state?.type === "file" && wanted.type === "file";
+    const from = movedTo.get(relative);
+    const rewrite = state?.type === "file" && wanted.type === "file" && from === undefined && cameFrom === undefined;
     if (!state || !sameState(state, leftAs) || (rewrite && hardLinks > 1)) {
       conflicts.push(state?.type === "absent" ? `${relative} (deleted)` : relative);
       continue;
@@ -96,21 +115,29 @@ function reverseSwaps(workspace: Workspace, recorded: readonly Swap[], action: D
     const otherFiles = state.type === "folder" ? otherContents(workspace, relative, steps) : [];
     if (otherFiles.length > 0) {
       // A folder that the change made stays for the user's files. One that it deleted can't be deleted with them.
-      if (action === "redo") conflicts.push(...otherFiles);
+      if (action === "redo" || wanted.type !== "absent") conflicts.push(...otherFiles);
       continue;
     }
     if (state.type === "absent") steps.push(...missingParents(workspace, relative, steps));
-    const access = accessOf(workspace, relative);
+    const access = state.type === "absent" ? undefined : accessOf(workspace, relative);
     const before = state.type === "absent" ? state : { ...state, access };
-    steps.push({ path: relative, before, after: rewrite ? { ...wanted, access } : wanted });
+    steps.push({ path: relative, before, after: rewrite ? { ...wanted, access } : wanted, from });
   }
   if (conflicts.length === 0) return succeed(steps);
-  const named = [...new Set(conflicts)];
+  const named = [...new Set(conflicts)].sort();
   const list = named.slice(0, 10).join(", ") + (named.length > 10 ? ` and ${named.length - 10} more` : "");
   return refuse(
     "ERR_UNDO_CONFLICT",
     `Can't ${action}: these are no longer as that change left them: ${list}. No file was changed.`,
   );
+}
+
+/** Swaps that make those folders above a path that neither exist nor are made by `earlier` swaps. */
+function missingParents(workspace: Workspace, relative: string, earlier: readonly Swap[]): Swap[] {
+  return parentsOf(relative)
+    .filter((parent) => observe(workspace, parent).state?.type === "absent")
+    .filter((parent) => !earlier.some((swap) => swap.path === parent))
+    .map((parent) => ({ path: parent, before: ABSENT, after: { type: "folder" } }));
 }
 
 /** What a folder would still hold after the swaps so far. */

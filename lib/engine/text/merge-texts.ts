@@ -1,0 +1,130 @@
+import { type Block, diffBlocks } from "./diff-blocks";
+import { splitLines } from "./lines";
+
+/** Lines `oldStart` up to `oldEnd` of the base give way to `lines`. */
+type LineEdit = Pick<Block, "oldStart" | "oldEnd"> & { lines: string[] };
+
+/** A three-way merge by lines, or null if the two sides changed the same lines in different ways. */
+export function mergeTexts(base: string, ours: string, theirs: string): string | null {
+  const { text, overlaps, sharesPlace } = mergeLines(base, ours, theirs);
+  return overlaps || sharesPlace ? null : text;
+}
+
+/**
+ * The base with all of our edits, and those of theirs that touch other lines, however small.
+ * `overlaps` says that an edit of theirs was left out, and `sharesPlace` that both sides added lines at one place.
+ */
+export function mergeLines(
+  base: string,
+  ours: string,
+  theirs: string,
+): { text: string; overlaps: boolean; sharesPlace: boolean } {
+  const ending = onlyEndingOf(theirs);
+  // If they converted the file's line endings, our lines must follow, or the result would have both kinds.
+  const isConverted = ending !== null && (onlyEndingOf(base) ?? ending) !== ending;
+  const linesOf = (text: string): string[] => splitLines(isConverted ? text.replace(/\r?\n/g, ending) : text);
+  const lines = linesOf(base);
+  const own = editsBetween(lines, linesOf(ours));
+  const touches = ({ oldStart, oldEnd }: LineEdit): boolean =>
+    own.some((edit) => edit.oldStart < oldEnd && oldStart < edit.oldEnd);
+  const isOwn = (edit: LineEdit): boolean =>
+    own.some((each) => each.oldStart === edit.oldStart && each.oldEnd === edit.oldEnd && sameLines(each, edit));
+  const parts = editsBetween(lines, splitLines(theirs)).flatMap((edit) =>
+    touches(edit) && !isOwn(edit) ? partsOf(edit, lines) : edit,
+  );
+  const others = parts.filter((edit) => !isOwn(edit));
+
+  // A tool that sorts imports takes a line of ours from its place, and adds it at another.
+  const displaced = new Set(parts.filter(touches).flatMap(({ oldStart, oldEnd }) => lines.slice(oldStart, oldEnd)));
+  const isMoved = (edit: LineEdit): boolean =>
+    edit.oldStart === edit.oldEnd && edit.lines.every((line) => displaced.has(line) && /\w/.test(line));
+  const apart = others.filter((edit) => !touches(edit) && !isMoved(edit));
+  const sharesPlace = apart.some(
+    ({ oldStart, oldEnd }) =>
+      oldStart === oldEnd && own.some((edit) => edit.oldStart === oldStart && edit.oldEnd === oldEnd),
+  );
+
+  const merged: string[][] = [];
+  let at = 0;
+  for (const edit of [...own, ...apart].sort((a, b) => a.oldStart - b.oldStart || a.oldEnd - b.oldEnd)) {
+    merged.push(lines.slice(at, edit.oldStart), edit.lines);
+    at = edit.oldEnd;
+  }
+  const all = [...merged, lines.slice(at)].flat();
+  // One side's last line, which has no ending, may no longer be the last.
+  const text = all.map((line, index) =>
+    index < all.length - 1 && !line.endsWith("\n") ? line + (ending ?? "\n") : line,
+  );
+  return { text: text.join(""), overlaps: apart.length < others.length, sharesPlace };
+}
+
+function editsBetween(lines: string[], newLines: string[]): LineEdit[] {
+  return diffBlocks(lines, newLines).map((block) => ({
+    ...block,
+    lines: newLines.slice(block.newStart, block.newEnd),
+  }));
+}
+
+/**
+ * A diff joins the edits of neighbouring lines into one, and this parts them again. It never cuts where a word or a
+ * bracket has gone from one side of the cut to the other, as in a statement that was wrapped anew.
+ */
+function partsOf(edit: LineEdit, lines: string[]): LineEdit[] {
+  const pairs = pairLines(lines.slice(edit.oldStart, edit.oldEnd), edit.lines, [Infinity, 1]);
+  const lastLost = new Map(pairs.flatMap(({ gone, come }, index) => onlyIn(gone, come).map((word) => [word, index])));
+  const lastGained = new Map(pairs.flatMap(({ gone, come }, index) => onlyIn(come, gone).map((word) => [word, index])));
+  const parts: LineEdit[] = [];
+  let part: LineEdit = { oldStart: edit.oldStart, oldEnd: edit.oldStart, lines: [] };
+  let [brackets, tiedUpTo] = [0, 0];
+  for (const [index, { gone, come }] of pairs.entries()) {
+    part.oldEnd += gone.length;
+    for (const line of come) part.lines.push(line);
+    brackets += openBrackets(come) - openBrackets(gone);
+    for (const word of onlyIn(gone, come)) tiedUpTo = Math.max(tiedUpTo, lastGained.get(word) ?? 0);
+    for (const word of onlyIn(come, gone)) tiedUpTo = Math.max(tiedUpTo, lastLost.get(word) ?? 0);
+    if ((brackets !== 0 || tiedUpTo > index) && index < pairs.length - 1) continue;
+    if (lines.slice(part.oldStart, part.oldEnd).join("") !== part.lines.join("")) parts.push(part);
+    part = { oldStart: part.oldEnd, oldEnd: part.oldEnd, lines: [] };
+  }
+  return parts;
+}
+
+/** Pairs the lines that have the same words; of the rest, those with the same first word; and then as many with as many. */
+function pairLines(gone: string[], come: string[], wordCounts: number[]): { gone: string[]; come: string[] }[] {
+  const pairs = (from: number, to: number, shift: number): ReturnType<typeof pairLines> =>
+    gone.slice(from, to).map((line, index) => ({ gone: [line], come: [come[from + index + shift] ?? ""] }));
+  const [count, ...looser] = wordCounts;
+  if (count === undefined) return gone.length === come.length ? pairs(0, gone.length, 0) : [{ gone, come }];
+  const keyOf = (line: string): string => tokensOf([line]).slice(0, count).join(" ") || line.trim();
+  let at = 0;
+  const parts = diffBlocks(gone.map(keyOf), come.map(keyOf)).flatMap(({ oldStart, oldEnd, newStart, newEnd }) => {
+    const alike = pairs(at, oldStart, newStart - oldStart);
+    at = oldEnd;
+    return [...alike, ...pairLines(gone.slice(oldStart, oldEnd), come.slice(newStart, newEnd), looser)];
+  });
+  return [...parts, ...pairs(at, gone.length, come.length - gone.length)];
+}
+
+function sameLines(a: LineEdit, b: LineEdit): boolean {
+  return a.lines.join("") === b.lines.join("");
+}
+
+function onlyIn(lines: string[], others: string[]): string[] {
+  const known = new Set(tokensOf(others));
+  return tokensOf(lines).filter((word) => !known.has(word));
+}
+
+function tokensOf(lines: string[]): string[] {
+  return lines.join("").match(/[\p{L}\p{N}_]+/gu) ?? [];
+}
+
+function openBrackets(lines: string[]): number {
+  const text = lines.join("");
+  return text.split(/[([{]/).length - text.split(/[)\]}]/).length;
+}
+
+/** Null for a text with no line ending, or with both kinds. */
+function onlyEndingOf(text: string): string | null {
+  const [first, other] = new Set(text.match(/\r?\n/g));
+  return other === undefined ? (first ?? null) : null;
+}

@@ -1,6 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { succeed } from "../protocol/result";
+import { gateOfRun } from "../run/context/run-gate";
 import { finalDamage, finalFiles } from "../run/preview";
 import { outcomeOf, type RunEvent } from "../run/run-state";
 import { driveRun } from "../runner/drive-run";
@@ -130,8 +131,14 @@ function resultOf({ id, state }: Run, more: Record<string, unknown> = {}): CallT
   const check = state.check && { command: state.check.command, passed: state.check.passed, output: state.check.output };
   const { kept } = state;
   const common = { trace_id: id, outcome: outcomeOf(state), ...(check && { check }), ...(kept.length > 0 && { kept }) };
-  const damage = finalDamage(state);
-  if (!state.error)
-    return answer({ ...more, ...common, ...(damage.length > 0 && { damage }), files: finalFiles(state) });
-  return refusal(state.error, { ...common, failures: state.attempts.at(-1)?.failures });
+  // The agent is a model too, and diffs and diagnoses quote its files.
+  const gate = gateOfRun(state);
+  const damage = gate.json(finalDamage(state));
+  const files = gate.json(finalFiles(state));
+  if (!state.error) return answer({ ...more, ...common, ...(damage.length > 0 && { damage }), files });
+  const { code, message } = state.error;
+  const failures = state.attempts.at(-1)?.failures ?? [];
+  const gated = gate.json(failures);
+  const ending = gated[failures.findIndex((failure) => message.includes(failure.message))];
+  return refusal({ code, message: ending?.message ?? gate.text(message) }, { ...common, failures: gated });
 }

@@ -35,16 +35,16 @@ function actionSchema(protocol: ProtocolVersion, anchorOptional: boolean): z.Zod
   });
   const patch = z.object({ kind: z.literal("PATCH_FILE"), path, base_sha256, patch: z.string() });
   const whole = z.object({ kind: z.enum(["CREATE_FILE", "UPDATE_FILE"]), path, content: z.string() });
-  const bare = z.object({ kind: z.enum(["DELETE_FILE", "CREATE_DIR", "DELETE_DIR"]), path });
+  const bare = z.object({ kind: z.enum(["CREATE_DIR", "DELETE_DIR"]), path });
   const shapes = {
     CREATE_FILE: whole,
     UPDATE_FILE: whole,
-    DELETE_FILE: bare,
+    DELETE_FILE: z.object({ kind: z.literal("DELETE_FILE"), path, base_sha256 }),
     CREATE_DIR: bare,
     DELETE_DIR: bare,
     PATCH_FILE: patch,
     EDIT_FILE: edit,
-    MOVE_FILE: z.object({ kind: z.literal("MOVE_FILE"), path, to: path }),
+    MOVE_FILE: z.object({ kind: z.literal("MOVE_FILE"), path, to: path, base_sha256 }),
   } satisfies Record<ActionKind, z.ZodType<Action>>;
   const [first = whole, ...others] = new Set(kindsOf(protocol).map((kind) => shapes[kind]));
   return z.discriminatedUnion("kind", [first, ...others]);

@@ -12,8 +12,9 @@ export interface Edit {
 
 export type Action =
   | { kind: "CREATE_FILE" | "UPDATE_FILE"; path: string; content: string }
-  | { kind: "DELETE_FILE" | "CREATE_DIR" | "DELETE_DIR"; path: string }
-  | { kind: "MOVE_FILE"; path: string; to: string }
+  | { kind: "CREATE_DIR" | "DELETE_DIR"; path: string }
+  | { kind: "DELETE_FILE"; path: string; base_sha256?: string }
+  | { kind: "MOVE_FILE"; path: string; to: string; base_sha256?: string }
   | { kind: "PATCH_FILE"; path: string; base_sha256?: string; patch: string }
   | { kind: "EDIT_FILE"; path: string; base_sha256?: string; edits?: Edit[] };
 

@@ -16,7 +16,7 @@ const UPDATE_FILE = `- {"kind": "UPDATE_FILE", "path": "...", "content": "..."}
   Replaces a file with its complete new text. Only for a file that you were shown whole.`;
 
 const MOVE_FILE = `- {"kind": "MOVE_FILE", "path": "...", "to": "..."}
-  Moves or renames a file as it is, seen or not, to a path where nothing lies. To change it too, add an action that edits it under its old path.`;
+  Moves or renames a file or a whole folder as it is, seen or not, to a path where nothing lies. To change a moved file too, add an action that edits it under its old path. A later CREATE_FILE may reuse the old path.`;
 
 const FILES_AND_FOLDERS = `- {"kind": "CREATE_FILE", "path": "...", "content": "..."} for a file that does not exist yet. Missing folders are made.
 - {"kind": "DELETE_FILE", "path": "..."}, and likewise CREATE_DIR and DELETE_DIR`;

@@ -43,8 +43,11 @@ interface Scope {
   version: string;
 }
 
-/** Makes the test for one pass over a workspace: each .gitignore is read at most once, when it is first needed. */
-export function generatedTest(workspace: Workspace): GeneratedTest {
+/**
+ * Makes the test for one pass over a workspace: each .gitignore is read at most once, when it is first needed.
+ * @param moved A folder that is about to move. The answers are for afterwards, when its .gitignore files have moved too.
+ */
+export function generatedTest(workspace: Workspace, moved?: { from: string; to: string }): GeneratedTest {
   const outermost = repositoryAround(workspace.root);
   const top = outermost?.top ?? workspace.root;
   const lead = top === workspace.root ? "" : `${path.relative(top, workspace.root).replaceAll(path.sep, "/")}/`;
@@ -78,7 +81,9 @@ export function generatedTest(workspace: Workspace): GeneratedTest {
     if ((isIgnored || isOutput) && !isTracked(outer, name)) return null;
     const repository = repositoryAt(`${top}/${name}`);
     if (repository) return topScope(folder, repository);
-    return withRules({ ...outer, isIgnored }, folder, `${top}/${folder}.gitignore`);
+    const isMoved = moved && folder.startsWith(`${lead}${moved.to}/`);
+    const liesIn = isMoved ? lead + moved.from + folder.slice(lead.length + moved.to.length) : folder;
+    return withRules({ ...outer, isIgnored }, folder, `${top}/${liesIn}.gitignore`);
   }
 
   function isGenerated(relative: string, isFolder: boolean): boolean {

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { plant, scratchWorkspace, unwrap } from "../workspace/testing/scratch";
 import { listFiles, searchFiles } from "./file-finder";
 import { FileIndex } from "./file-index";
+import { viewOf } from "./file-view";
 import { searchText } from "./search-text";
 
 const search = async (...given: Parameters<typeof searchFiles>) => unwrap(await searchFiles(...given));
@@ -115,5 +116,5 @@ test("an index reads a file once, also across processes, and still sees every ch
   fs.utimesSync(`${workspace.root}/a/kept`, atime, mtime);
   fs.rmSync(`${workspace.root}/b/gone`);
   await index.refresh();
-  expect(searchText(index, "new").matches.map(({ path }) => path)).toEqual(["a/kept", "b/deep/added"]);
+  expect(searchText(viewOf(index), "new").matches.map(({ path }) => path)).toEqual(["a/kept", "b/deep/added"]);
 });

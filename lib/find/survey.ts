@@ -30,9 +30,10 @@ export interface Survey {
 }
 
 /** A file that scores less than this share of the best one only shares common words with the request. */
-const LEAST_SCORE = 0.3;
-/** A vague request gets few picks: this many for each rare word's worth of its best match. */
-const PICKS_A_WORD = 3;
+const LEAST_SCORE = 0.2;
+/** A vague request gets few picks: about three for each rare word's worth of its best match, or more if they are short. */
+const CHARS_A_WORD = 7500;
+const USUAL_PICK_CHARS = 2500;
 const MIN_REPORT_LINES = 5;
 /** The first file gets the most room: the nth gets 1/n to this power of it. */
 const ROOM_DECAY = 0.8;
@@ -60,18 +61,21 @@ export function survey(view: FileView, options: SurveyOptions): Survey {
   const share = options.added.length > 0 || named.some(({ path }) => !(isReport && isNonSource(path))) ? 0.5 : 1;
   const dropped = new Set(options.passed_over);
   const least = (ranking.files[0]?.score ?? 0) * LEAST_SCORE;
-  const warranted = Math.max(Math.ceil(ranking.strength * PICKS_A_WORD), 2 * traced.size, 1);
-  const places = Math.ceil(Math.min(options.max_files * share, warranted));
+  const places = Math.ceil(options.max_files * share);
   const others = ranking.files.filter(({ path }) => !/(^|\/)(AGENTS|CLAUDE)\.md$/.test(path) && !own.includes(path));
   // A trace's files are sure of half of the places, and the rest go by rank.
   const sure = others.filter(({ path }) => traced.has(path)).slice(0, Math.ceil(places / 2));
   const ranked = others.filter((file) => !sure.includes(file) && (file.score >= least || traced.has(file.path)));
+  const warranted = Math.max(ranking.strength * CHARS_A_WORD, (sure.length + 1) * USUAL_PICK_CHARS);
+  let used = 0;
+  const likeliest = [...sure, ...ranked.slice(0, places - sure.length)].filter(({ path }) => {
+    used += Math.min(view.textOf(path).length, USUAL_PICK_CHARS);
+    return used <= warranted;
+  });
   // A dropped file leaves its place empty. Another that moved up would be sent without the user having seen it.
-  const best = [...sure, ...ranked.slice(0, places - sure.length)]
-    .sort((first, second) => second.score - first.score)
-    .filter(({ path }) => !dropped.has(path));
+  const best = likeliest.sort((first, second) => second.score - first.score).filter(({ path }) => !dropped.has(path));
 
-  let left = options.max_chars * share;
+  let left = Math.min(options.max_chars * share, 2 * warranted);
   const weights = best.map((_, place) => (place + 1) ** -ROOM_DECAY);
   const found = best.flatMap(({ path }, place): Survey["found"] => {
     const part = (weights[place] ?? 0) / weights.slice(place).reduce((sum, weight) => sum + weight);

@@ -39,7 +39,10 @@ function toStrict(schema: Schema, narrowed: Map<string, Schema>): Schema {
     const values = schema.const === undefined ? schema.enum : [schema.const];
     return values ? { type: schema.type, enum: values } : { type: schema.type };
   }
-  const fields = Object.entries(schema.properties ?? {}).map(([name, field]): [string, Schema] => {
+  // A required hash would have to be made up for a file that is moved or deleted unseen.
+  const { base_sha256, ...unhashed } = schema.properties ?? {};
+  const offered = "edits" in unhashed || "patch" in unhashed ? schema.properties : unhashed;
+  const fields = Object.entries(offered ?? {}).map(([name, field]): [string, Schema] => {
     const strict = toStrict(narrowed.get(name) ?? (field as Schema), narrowed);
     const isNullable = !schema.required?.includes(name) && !NEVER_NULL.has(name);
     return [name, isNullable ? { anyOf: [strict, { type: "null" }] } : strict];

@@ -139,12 +139,15 @@ function kindOfName(name: string): NameKind | null {
 function isSecretValue(value: string, name: NameKind, isSetting: boolean, isLabel: boolean): boolean {
   if (value.length < 4 || isPlaceholder(value) || NOT_A_SECRET.test(value)) return false;
   const isOneWord = !/\s/.test(value);
-  const isMixed = isOneWord && /[a-z]/i.test(value) && /\d/.test(value);
+  const isMixed = isOneWord && /\p{L}/u.test(value) && /\d/.test(value);
   const isRandom = isMixed && value.length >= 16 && /\d[a-z]+\d+[a-z]+\d|\d.*[A-Z][a-z]+[A-Z]{2}/i.test(value);
   if (name === "any_key") return isRandom;
-  if (isLabel) return isMixed && value.length >= 8;
+  if (isLabel) return isMixed && /^[!-~]{8,}$/.test(value);
   if (isSetting) return name === "password" || (isOneWord && value.length >= 8);
-  // `RESET_TOKEN = "reset_token"` names a thing.
-  if (name === "key") return isRandom || (isMixed && value.length >= 12);
-  return value.length >= 6 && (isMixed || (/^[!-~]+$/.test(value) && !SPEAKS_OF_SECRETS.test(value)));
+  // `RESET_TOKEN = "reset_token"` and `password: "new-password"` name things.
+  const isAboutSecrets = SPEAKS_OF_SECRETS.test(value);
+  if (name === "key") return (isMixed && value.length >= 12) || (/^[\w-]{16,}$/.test(value) && !isAboutSecrets);
+  const isName = isAboutSecrets && (value.length < 12 || value.split(/[_.:/-]|(?<=[a-z])(?=[A-Z])/).length === 2);
+  const isPhrase = /^[a-z]+(?: [a-z]+){2,}$/.test(value) && !isAboutSecrets;
+  return value.length >= 6 && (isMixed || isPhrase || (/^[!-~]+$/.test(value) && !isName));
 }

@@ -36,6 +36,7 @@ const PASSWORDS_IN_PLACE: [kind: string, pattern: RegExp][] = [
   ["a password in a URL", /:\/\/[^\s:/@"'`]{0,128}:([^\s/"'`]{3,256})@[\w[${]/dg],
   ["a password in a URL", /:([^\s:/@"'`]{3,128})@(?:tcp|unix)\(/dg],
   [TOKEN, /\b(?:[Bb]earer|Basic|Token) +((?=[\w+/=.~-]{0,200}(?:\d|[a-z][A-Z]{2}))[\w+/=.~-]{12,})/dg],
+  [TOKEN, /\bBearer +([\w+/=.~-]{16,})/dg],
   ["a password", /\bcurl [^\n]{0,300}?(?:-u|--user) ?["']?[^\s:"']{1,64}:([^\s"']{3,128})/dg],
   [
     "a password",

@@ -87,7 +87,7 @@ test("protected, binary and ignored files are never sent or searched, and both s
   expect(step?.type === "run" && step.context?.left_out).toEqual([
     { what: ".env", reason: expect.stringContaining("protected") },
     { what: "old.txt", reason: expect.stringContaining("not UTF-8") },
-    { what: "local.json", reason: expect.stringContaining("git-ignored") },
+    { what: "local.json", reason: expect.stringContaining("git-ignored"), may_send: true },
     { what: "../home/settings.json", reason: expect.stringContaining("inside the workspace") },
   ]);
 });

@@ -4,6 +4,6 @@ import { workspaceReader } from "./workspace-reader";
 
 test("a composed name finds its decomposed file", () => {
   const onDisk = "résumés/ガイド.md".normalize("NFD");
-  const reader = workspaceReader(scratchWorkspace({ [onDisk]: "text\n" }));
+  const reader = workspaceReader({ workspace: scratchWorkspace({ [onDisk]: "text\n" }) });
   expect(reader.file(reader.pathOf(onDisk.normalize("NFC")))).toMatchObject({ path: onDisk, text: "text\n" });
 });

@@ -1,6 +1,6 @@
 import { prepareIndex } from "../find/file-finder";
 import { type Recovery, recover } from "../workspace/transaction/recover";
-import type { Workspace } from "../workspace/workspace";
+import { openWorkspace, type Workspace } from "../workspace/workspace";
 
 interface Served {
   workspace: Workspace;
@@ -20,6 +20,10 @@ export async function serveWorkspace(workspace: Workspace): Promise<Served> {
 
 export function served(): Served {
   if (!shared.papayuServed) throw new Error("Start the app with `papayu serve` or `npm start`, not with Next alone.");
+  // Another project may have taken the path, and must not be shown the first one's sessions.
+  const { root, home, id } = shared.papayuServed.workspace;
+  const now = openWorkspace(root, home);
+  if (now.ok && now.value.id !== id) shared.papayuServed = { workspace: now.value, recoveries: [] };
   return shared.papayuServed;
 }
 

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { chooseCheck, chosenCheck } from "./check/check-choice";
 import { dataFileExists, dataSubfolder, readDataFile, removeDataFile, writeDataFile } from "./data-files";
 import { requestFor } from "./testing/requests";
-import { type Planted, scratchWorkspace, treeOf, unwrap } from "./testing/scratch";
+import { IS_ROOT, type Planted, scratchWorkspace, treeOf, unwrap } from "./testing/scratch";
 import { applyChanges } from "./transaction/apply-changes";
 import { recover } from "./transaction/recover";
 import { redo, undo } from "./transaction/undo";
@@ -25,6 +25,7 @@ test("the first write makes the folder and its .gitignore, and a file is read up
   unwrap(writeDataFile(workspace, "traces/a.json", "12345"));
   expect(treeOf(workspace.dataFolder)).toEqual({
     ".gitignore": "/*\n!/notes/\n!/project.json\n",
+    "papayu-id": expect.stringMatching(/^[\w-]{36}\n$/),
     traces: "/",
     "traces/a.json": "12345",
   });
@@ -33,6 +34,25 @@ test("the first write makes the folder and its .gitignore, and a file is read up
   expect(dataSubfolder(workspace, "traces")).toBe(path.join(workspace.dataFolder, "traces"));
   unwrap(removeDataFile(workspace, "traces/a.json"));
   expect(dataFileExists(workspace, "traces/a.json")).toBe(false);
+});
+
+test.each<[string, Record<string, Planted>]>([
+  ["a new folder", {}],
+  [
+    "one that was left open",
+    { ".papa-yu/objects/old": "text", ".papa-yu/triage/old": "note", ".papa-yu/objects/l": { link: "../../a" } },
+  ],
+])("all but the notes is for the workspace's owner alone, in %s", (_, planted) => {
+  const workspace = scratchWorkspace({ a: { text: "", mode: 0o644 }, ...planted });
+  if (IS_ROOT) fs.chownSync(workspace.root, 1234, 4321);
+  const source = treeOf(workspace.root, true).a;
+  for (const name of ["traces/a.json", "notes/n.json"]) unwrap(writeDataFile(workspace, name, "{}"));
+  const { uid, gid } = fs.statSync(workspace.root);
+  const entries = Object.entries(treeOf(workspace.dataFolder, true)).filter(([, entry]) => !entry.includes("->"));
+  const open = entries.filter(([, entry]) => !/^[67]00 /.test(entry)).map(([name]) => name);
+  expect(open.sort()).toEqual([".gitignore", "notes", "notes/n.json", "papayu-id"]);
+  expect(new Set(entries.map(([, entry]) => entry.split(" ")[1]))).toEqual(new Set([`${uid}:${gid}`]));
+  expect(treeOf(workspace.root, true).a).toBe(source);
 });
 
 describe("a .papa-yu that came with a clone", () => {
@@ -48,7 +68,7 @@ describe("a .papa-yu that came with a clone", () => {
   ])("and %s leads no read or write elsewhere", (_, planted) => {
     const workspace = scratchWorkspace({ "src/traces/a": "the user's", ...planted });
     const elsewhere = () =>
-      Object.entries(treeOf(path.dirname(workspace.root))).filter(([name]) => !name.includes(".papa-yu"));
+      Object.entries(treeOf(path.dirname(workspace.root))).filter(([name]) => !/^home|\.papa-yu/.test(name));
     const before = elsewhere();
     expect(readDataFile(workspace, "traces/a", 100).ok).toBe(false);
     expect(dataFileExists(workspace, "traces/a")).toBe(false);

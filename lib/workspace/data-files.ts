@@ -1,14 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { adoptOwner } from "../system/owner";
 import { readRegularFile } from "../system/read-regular-file";
 import { removeFile } from "../system/rename-and-remove";
 import { errnoOf, isMissing, reasonOf } from "../system/system-error";
 import { writeAtomically } from "../system/write-atomically";
+import { statsAt } from "./read/stamp";
+import { MARK_FILE, markFolder, OWNER_FILE } from "./state-id";
 import type { Workspace } from "./workspace";
 
 // Anchored patterns: with a bare `*`, ripgrep would skip the traces even when it is pointed at them.
 const GITIGNORE = "/*\n!/notes/\n!/project.json\n";
+/** What is meant to be committed, or holds nothing of the user's. All else may quote any file, and is its owner's alone. */
+const SHARED = /^(notes(\/|$)|(project\.json|\.gitignore|papayu-id|)$)/;
 
 /** Reads a regular file below `.papa-yu`. That folder may have come with a clone, so no link in it is followed. */
 export function readDataFile(workspace: Workspace, relative: string, maxBytes: number): Result<Buffer> {
@@ -27,9 +32,9 @@ export function readDataFile(workspace: Workspace, relative: string, maxBytes: n
 /** Writes a file below `.papa-yu` atomically. A link in its place is replaced, and one on the way to it is refused. */
 export function writeDataFile(workspace: Workspace, relative: string, data: string | Uint8Array): Result<void> {
   try {
-    const file = locate(workspace, relative, true);
-    ignoreInGit(workspace);
-    writeAtomically(file, data);
+    const file = prepareToWrite(workspace, relative);
+    writeAtomically(file, data, { mode: modeOf(relative) & 0o666 });
+    adoptOwner(workspace.root, file);
     return succeed(undefined);
   } catch (error) {
     return refuse("ERR_IO", `Could not write .papa-yu/${relative}: ${reasonOf(error)}.`);
@@ -42,18 +47,54 @@ export function writeDataFile(workspace: Workspace, relative: string, data: stri
  */
 export function createDataFile(workspace: Workspace, relative: string, text: string): boolean {
   try {
-    const file = locate(workspace, relative, true);
-    ignoreInGit(workspace);
-    fs.writeFileSync(file, text, { flag: "wx" });
+    const file = prepareToWrite(workspace, relative);
+    fs.writeFileSync(file, text, { flag: "wx", mode: modeOf(relative) & 0o666 });
+    adoptOwner(workspace.root, file);
     return true;
   } catch {
     return false;
   }
 }
 
-function ignoreInGit({ dataFolder }: Workspace): void {
+function modeOf(relative: string): number {
+  return SHARED.test(relative) ? 0o777 : 0o700;
+}
+
+/** Makes the folders for a file, and sees that `.papa-yu` is git-ignored, marked and private. Gives the absolute path. */
+function prepareToWrite(workspace: Workspace, relative: string): string {
+  const { root, dataFolder, stateFolder } = workspace;
+  const file = locate(workspace, relative, true);
   const gitignore = path.join(dataFolder, ".gitignore");
-  if (!fs.lstatSync(gitignore, { throwIfNoEntry: false })) writeAtomically(gitignore, GITIGNORE);
+  if (!statsAt(gitignore)) {
+    writeAtomically(gitignore, GITIGNORE);
+    adoptOwner(root, gitignore);
+  }
+  if (!statsAt(path.join(dataFolder, MARK_FILE)) || !statsAt(path.join(stateFolder, OWNER_FILE)))
+    markFolder(root, stateFolder);
+  // A clone, an archive or an earlier release may have left them open.
+  if (["traces", "objects"].some((name) => isOpen(path.join(dataFolder, name)))) makePrivate(workspace, "");
+  return file;
+}
+
+function isOpen(name: string): boolean {
+  const stats = process.platform === "win32" ? undefined : statsAt(name);
+  return stats !== undefined && !stats.isSymbolicLink() && (stats.mode & 0o077) !== 0;
+}
+
+function makePrivate(workspace: Workspace, relative: string): void {
+  const name = path.join(workspace.dataFolder, relative);
+  try {
+    const stats = fs.lstatSync(name);
+    // A link may lead to any file, and so may a file's second name. A held file must go back with its own mode.
+    if (!(stats.isDirectory() || (stats.isFile() && stats.nlink === 1)) || /(^|\/)\.papayu-/.test(relative)) return;
+    adoptOwner(workspace.root, name);
+    if (!SHARED.test(relative)) fs.chmodSync(name, stats.mode & 0o700);
+    // Where modes have no effect, each write would go through all the files again.
+    if (!stats.isDirectory() || (relative !== "" && !SHARED.test(relative) && isOpen(name))) return;
+    for (const child of fs.readdirSync(name)) makePrivate(workspace, path.posix.join(relative, child));
+  } catch {
+    // It is another user's, or has just been removed.
+  }
 }
 
 /** Whether a regular file lies there, with no link on the way. */
@@ -92,7 +133,7 @@ function locate(workspace: Workspace, relative: string, makeFolders: boolean): s
   let current = workspace.dataFolder;
   for (const segment of segments) {
     const stats = fs.lstatSync(current, { throwIfNoEntry: !makeFolders });
-    if (!stats) makeFolder(current);
+    if (!stats) makeFolder(workspace, current);
     if (!(stats ?? fs.lstatSync(current)).isDirectory()) {
       throw new Error(`${path.relative(workspace.root, current)} is a link or a file, not a folder`);
     }
@@ -101,9 +142,10 @@ function locate(workspace: Workspace, relative: string, makeFolders: boolean): s
   return current;
 }
 
-function makeFolder(folder: string): void {
+function makeFolder({ root, dataFolder }: Workspace, folder: string): void {
   try {
-    fs.mkdirSync(folder);
+    fs.mkdirSync(folder, modeOf(path.relative(dataFolder, folder)));
+    adoptOwner(root, folder);
   } catch (error) {
     // Another process may have been quicker.
     if (errnoOf(error) !== "EEXIST") throw error;

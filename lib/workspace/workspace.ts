@@ -1,15 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { sha256 } from "../protocol/sha256";
 import { homeFolder } from "../settings/home";
 import { isMissing, reasonOf } from "../system/system-error";
+import { findStateId } from "./state-id";
 
 /** A folder of the user's files. All paths are absolute, and only `root` is sure to exist. */
 export interface Workspace {
   /** With every link resolved. */
   root: string;
-  /** A digest of `root`: two names for one folder share it. */
+  /** The name of `stateFolder`. It stays when the folder is renamed, and another folder at the same path has its own. */
   id: string;
   /** `.papa-yu`: traces, notes and memory. It may have come with a clone, so go through data-files.ts. */
   dataFolder: string;
@@ -18,18 +18,19 @@ export interface Workspace {
   home: string;
 }
 
-/** Finds a workspace's folders. It writes nothing, so a read-only folder can be opened. */
+/** Finds a workspace's folders. It needs to write nothing, so a read-only folder can be opened. */
 export function openWorkspace(folder: string, home: string = homeFolder()): Result<Workspace> {
+  const realHome = realPathSoFar(path.resolve(home));
   let root: string;
+  let id: string;
   try {
     root = fs.realpathSync.native(folder);
     if (!fs.statSync(root).isDirectory()) return refuse("ERR_BAD_INPUT", `${folder} is a file. Name a folder.`);
+    id = findStateId(root, path.join(realHome, "workspaces"));
   } catch (error) {
     if (isMissing(error)) return refuse("ERR_BAD_INPUT", `There is no folder ${path.resolve(folder)}.`);
     return refuse("ERR_BAD_INPUT", `Could not open the folder ${folder}: ${reasonOf(error)}.`);
   }
-  const id = sha256(root).slice(0, 24);
-  const realHome = realPathSoFar(path.resolve(home));
   return succeed({
     root,
     id,
@@ -37,6 +38,13 @@ export function openWorkspace(folder: string, home: string = homeFolder()): Resu
     stateFolder: path.join(realHome, "workspaces", id),
     home: realHome,
   });
+}
+
+/** Refuses if another folder has taken the workspace's path since it was opened, as a server may find. */
+export function confirmSameFolder(workspace: Workspace): Result<Workspace> {
+  const now = openWorkspace(workspace.root, workspace.home);
+  if (!now.ok || now.value.id === workspace.id) return now;
+  return refuse("ERR_IO", `${workspace.root} is no longer the folder that was opened. Start papayu again.`);
 }
 
 /** The workspace, if it is the one that was shown. An old tab must not change a folder that was opened since. */

@@ -56,7 +56,8 @@ export function readSnapshots(workspace: Workspace, targets: readonly Target[]):
     // A safe fix may switch to the spelling on disk.
     if (respelled !== undefined) want({ ...target, path: respelled });
     if (entry.type !== "folder" || entry.moves_to === undefined || entry.over_limit) continue;
-    const onceMoved = generatedTest(workspace);
+    const to = resolvePath(workspace, entry.moves_to).real_path;
+    const onceMoved = generatedTest(workspace, { from: real_path, to });
     for (const inner of movedTargets(real_path, entry.items, entry.moves_to)) {
       want(inner, inner.is_moved ? undefined : onceMoved);
     }

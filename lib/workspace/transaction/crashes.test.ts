@@ -9,7 +9,7 @@ import { requestFor } from "../testing/requests";
 import { hasEnded, pidIn, plant, scratchFolder, scratchWorkspace, treeOf, until, unwrap } from "../testing/scratch";
 import type { Job } from "../testing/writer-main";
 import { useWriters } from "../testing/writer-process";
-import type { Workspace } from "../workspace";
+import { openWorkspace, type Workspace } from "../workspace";
 import { applyChanges } from "./apply-changes";
 import type { Disk } from "./disk";
 import { recover } from "./recover";
@@ -37,7 +37,9 @@ async function copyAtEachStep(workspace: Workspace, work: (disk: Disk) => Promis
   const copy = () => {
     const place = path.join(folder, String(copies.length));
     execFileSync("cp", ["-a", scratch, place]);
-    copies.push(JSON.parse(JSON.stringify(workspace).replaceAll(scratch, place)));
+    const copied = unwrap(openWorkspace(path.join(place, "project"), path.join(place, "home")));
+    fs.renameSync(workspace.stateFolder.replace(scratch, place), copied.stateFolder);
+    copies.push(copied);
   };
   await work(faultyDisk((count) => void (count >= first && copy())));
   copy();

@@ -102,7 +102,7 @@ test.each([
 });
 
 test("an ignored file may move where it stays ignored, and elsewhere by force", () => {
-  const workspace = scratchWorkspace({ ...FILES, ".gitignore": "f\n" });
+  const workspace = scratchWorkspace({ ...FILES, ".gitignore": "f\n", "d/.gitignore": "/sub/\n" });
   expect(preview(workspace, [move("d", "e")]).failure).toBeUndefined();
   expect(preview(workspace, [move("d/f", "c")], true).changes[0].warnings[0]).toMatch(
     /^Overruled: d\/f is git-ignored/,

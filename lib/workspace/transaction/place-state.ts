@@ -32,6 +32,7 @@ export function placeSwaps(workspace: Workspace, { key, steps }: Journal): Place
       aside: named(parents.at(-1), "new"),
       heldAt: [
         statePath(workspace, "undo", key, `held-${index}`),
+        named(`${path.basename(workspace.dataFolder)}/objects`, "old"),
         named(path.basename(workspace.dataFolder), "old"),
         named(
           parents.findLast((parent) => !removed.has(parent)),

@@ -5,7 +5,7 @@ import { LOCK_WAIT_MS, withLock } from "../../system/lock";
 import { removeFile } from "../../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../../system/stored-json";
 import { reasonOf } from "../../system/system-error";
-import type { Workspace } from "../workspace";
+import { confirmSameFolder, type Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
 import { type History, type Journal, keysOf, loadHistory, readJournal, statePath } from "./journal";
 import { pathsOf } from "./path-state";
@@ -77,6 +77,8 @@ export async function withWriteLock<T>(
 }
 
 function finishJournal(workspace: Workspace, disk: Disk): Result<{ history: History; recoveries: Recovery[] }> {
+  const same = confirmSameFolder(workspace);
+  if (!same.ok) return same;
   const history = loadHistory(workspace);
   if (!history.ok) return history;
   const journal = readJournal(statePath(workspace, "journal"));

@@ -21,11 +21,3 @@ export const AGENT_TITLES = AGENTS.map(({ title }) => title)
 export function agentsNamed(name: string | null | undefined): Agent[] {
   return AGENTS.filter((agent) => name === agent.name || name === "all");
 }
-
-/** Matches every hook payload that may hold an edit. The launcher is done with any other before it loads more code. */
-export function editPayloadPattern(): RegExp {
-  const patterns = HOOKED_AGENTS.map(
-    ({ tools, hook }) => hook?.editPattern?.source ?? `"tool_name"\\s*:\\s*"(?:${Object.keys(tools).join("|")})"`,
-  );
-  return new RegExp(patterns.join("|"));
-}

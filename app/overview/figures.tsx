@@ -4,10 +4,8 @@ import type { ReactNode } from "react";
 import { QueryLink } from "@/app/components/inspector/navigation";
 import { queryHref } from "@/app/components/inspector/query-href";
 import { formatCount, formatRate } from "@/app/components/ui/format";
+import type { Headline } from "@/lib/reports/headlines";
 import type { Rate } from "@/lib/trace-index/query/figures";
-
-/** Which way a rate should go. */
-export type Better = "higher" | "lower";
 
 interface FigureLinkProps {
   query: string;
@@ -45,7 +43,7 @@ export function Before({
 }: {
   now: Rate;
   before: Rate | null | undefined;
-  better?: Better;
+  better?: Headline["better"];
 }): ReactNode {
   if (before?.rate == null) return null;
   const change = now.rate === null || formatRate(now.rate) === formatRate(before.rate) ? 0 : now.rate - before.rate;

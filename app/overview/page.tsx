@@ -12,25 +12,30 @@ import { Page } from "@/app/components/ui/page-layout";
 import { Panel } from "@/app/components/ui/panel";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { pageVersion } from "@/app/server/page-version";
+import { termOf } from "@/lib/query/filter";
 import { parseQuery } from "@/lib/query/parse-query";
+import { printQuery } from "@/lib/query/print-query";
 import { HOUR } from "@/lib/query/time-range";
 import { overviewOf } from "@/lib/reports/overview";
 import { indexStatus } from "@/lib/trace-index/query/index-status";
 import { offerQuery } from "@/lib/trace-index/query/offer-query";
+import { listTraces } from "@/lib/trace-index/query/search-traces";
+import type { Workspace } from "@/lib/workspace/workspace";
 import { Breakdowns } from "./breakdowns";
+import { FindingsPanel } from "./findings-panel";
 import { RecoveryTiles, RunsPanel } from "./runs-panel";
 
 export const metadata: Metadata = { title: "Overview" };
 
-const DEFAULT_QUERY = "since:30d";
+const LAST_MONTH = [termOf("since", "30d")];
 
 export default async function OverviewPage({
   searchParams,
 }: {
   searchParams: Promise<Record<string, string | string[] | undefined>>;
 }): Promise<ReactNode> {
-  const query = firstOf((await searchParams).q) ?? DEFAULT_QUERY;
   const workspace = indexedWorkspace();
+  const query = firstOf((await searchParams).q) ?? (await defaultQuery(workspace));
   const filter = parseQuery(query);
   const version = pageVersion(workspace);
   const status = await indexStatus(workspace);
@@ -56,6 +61,7 @@ export default async function OverviewPage({
         )}
         {overview.ok && !isEmpty && (
           <>
+            <FindingsPanel findings={overview.value.findings} />
             <RunsPanel overview={overview.value} />
             <RecoveryTiles overview={overview.value} />
             <Breakdowns overview={overview.value} />
@@ -64,4 +70,10 @@ export default async function OverviewPage({
       </Navigation>
     </Page>
   );
+}
+
+/** Logs that have just been imported may all be older than a month. */
+async function defaultQuery(workspace: Workspace): Promise<string> {
+  const recent = await listTraces(workspace, LAST_MONTH, { limit: 0 });
+  return recent.ok && recent.value.total === 0 ? "" : printQuery(LAST_MONTH);
 }

@@ -1,99 +1,54 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import { type Series, StackedBars } from "@/app/components/inspector/stacked-bars";
-import { formatRate, plural } from "@/app/components/ui/format";
+import { StackedBars } from "@/app/components/inspector/stacked-bars";
+import { formatCount, formatRate, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
-import type { RunResult } from "@/lib/query/keys";
+import { type Headline, headlinesOf, type RunHeadline } from "@/lib/reports/headlines";
 import type { Overview } from "@/lib/reports/overview";
-import type { PeriodFigures, Rate } from "@/lib/trace-index/query/figures";
-import { Before, type Better, FigureLink, Fraction } from "./figures";
-
-interface TileKind {
-  label: string;
-  /** What it counts, in a few words. */
-  hint: string;
-  /** Left out where neither way is good or bad. */
-  better?: Better;
-}
+import { Before, FigureLink, Fraction } from "./figures";
 
 /** From the bottom of a bar up. */
-const RESULTS: (Series & TileKind & { result: RunResult })[] = [
-  { result: "failed", label: "Failed", hint: "or was rolled back", fill: "bg-chart-failed", better: "lower" },
-  { result: "fell_back", label: "Fell back", hint: "and that saved it", fill: "bg-chart-fallback", better: "lower" },
-  {
-    result: "repaired",
-    label: "Repaired",
-    hint: "its edits were mended",
-    fill: "bg-chart-repaired",
-    better: "lower",
-  },
-  {
-    result: "first_try",
-    label: "First try",
-    hint: "its edits fit",
-    fill: "bg-chart-clean",
-    better: "higher",
-  },
-  { result: "no_changes", label: "No changes", hint: "made no edit", fill: "bg-muted/60", better: "lower" },
-  { result: "unknown", label: "Unknown", hint: "no end is recorded", fill: "bg-muted/25" },
-];
+const FILLS: Record<RunHeadline["part"], string> = {
+  missed: "bg-chart-failed",
+  check_failed: "bg-chart-failed/45",
+  fell_back: "bg-chart-fallback",
+  repaired: "bg-chart-repaired",
+  first_try: "bg-chart-clean",
+  no_changes: "bg-muted/60",
+  unknown: "bg-muted/25",
+};
 
-const TILE_ORDER: RunResult[] = ["first_try", "repaired", "fell_back", "failed", "no_changes", "unknown"];
+const TILES = "grid auto-cols-fr grid-flow-col divide-x";
 
-const RECOVERY: (TileKind & { of: string; rateIn: (figures: PeriodFigures) => Rate })[] = [
-  {
-    label: "Safe fix",
-    hint: "would have saved the run",
-    of: "failed runs",
-    rateIn: (figures) => figures.safe_fix,
-  },
-  {
-    label: "Repair success",
-    hint: "where the end is known",
-    of: "repairs",
-    better: "higher",
-    rateIn: (figures) => figures.repair_success,
-  },
-  {
-    label: "Fallback tried",
-    hint: "whether it helped or not",
-    of: "APPLY runs",
-    better: "lower",
-    rateIn: (figures) => figures.fallback,
-  },
-  {
-    label: "Hash injection",
-    hint: "a fresh hash was sent",
-    of: "repairs",
-    better: "lower",
-    rateIn: (figures) => figures.hash_injection,
-  },
-  {
-    label: "Tokens wasted",
-    hint: "on failures and rollbacks",
-    of: "",
-    better: "lower",
-    rateIn: ({ tokens: { failed, total, rate, query }, traces }) => ({
-      count: failed,
-      query,
-      rate,
-      of: { ...traces, count: total },
-    }),
-  },
-];
+const WASTE: Headline = {
+  label: "Tokens wasted",
+  hint: "on failures and rollbacks, of whole sessions",
+  sentence: "Tokens wasted",
+  better: "lower",
+  // The rate is of all tokens, and the counts under it stand apart from those that were cached.
+  rateIn: ({ tokens: { failed, failed_cached, total, total_cached, rate, query }, traces }) => ({
+    count: failed - failed_cached,
+    query,
+    rate,
+    of: { ...traces, count: total - total_cached },
+  }),
+};
 
 /** How the APPLY runs went, in all and over time. */
-export function RunsPanel({ overview: { current, previous, days } }: { overview: Overview }): ReactNode {
+export function RunsPanel({ overview }: { overview: Overview }): ReactNode {
+  const { current, previous, days } = overview;
   const { apply_runs, traces } = current;
   const hasBefore = previous !== null && previous.traces.count > 0;
-  const results = RESULTS.filter(({ result }) => result !== "unknown" || current.results.unknown.count > 0);
-  const tiles = results.toSorted((a, b) => TILE_ORDER.indexOf(a.result) - TILE_ORDER.indexOf(b.result));
+  const { runs } = headlinesOf(overview);
+  const series = Object.entries(FILLS).flatMap(([part, fill]) =>
+    runs.flatMap((run) => (run.part === part ? { part: run.part, label: run.label, fill } : [])),
+  );
   const bars = days.map((day) => ({
     from: day.from,
     to: day.to,
     query: day.apply_runs.query,
-    counts: results.map(({ result }) => day[result].count),
-    queries: results.map(({ result }) => day[result].query),
+    counts: series.map(({ part }) => day[part].count),
+    queries: series.map(({ part }) => day[part].query),
   }));
   return (
     <Panel
@@ -106,21 +61,13 @@ export function RunsPanel({ overview: { current, previous, days } }: { overview:
         <p className="p-3 text-muted">No APPLY run has ended here. The codes of the other traces are counted below.</p>
       ) : (
         <>
-          <div className="grid auto-cols-fr grid-flow-col divide-x border-b">
-            {tiles.map(({ result, label, hint, fill, better }) => (
-              <Tile
-                key={result}
-                label={label}
-                hint={hint}
-                fill={fill}
-                now={current.results[result]}
-                before={previous?.results[result]}
-                better={better}
-              />
+          <div className={clsx(TILES, "border-b")}>
+            {runs.map((run) => (
+              <Tile key={run.part} headline={run} overview={overview} fill={FILLS[run.part]} />
             ))}
           </div>
           <div className="p-3">
-            <StackedBars counted="APPLY runs" series={results} bars={bars} height="h-40" />
+            <StackedBars counted="APPLY runs" series={series} bars={bars} height="h-40" />
           </div>
         </>
       )}
@@ -128,33 +75,45 @@ export function RunsPanel({ overview: { current, previous, days } }: { overview:
   );
 }
 
-export function RecoveryTiles({ overview: { current, previous } }: { overview: Overview }): ReactNode {
+/** What became of the misses, what saved runs, and what it all cost. */
+export function RecoveryTiles({ overview }: { overview: Overview }): ReactNode {
+  const { sequels, recovery } = headlinesOf(overview);
+  const { total, failed_cached, total_cached } = overview.current.tokens;
+  const tiles = (headlines: Headline[]): ReactNode =>
+    headlines.map((headline) => <Tile key={headline.label} headline={headline} overview={overview} />);
   return (
-    <Panel flush aria-label="Recovery" className="grid auto-cols-fr grid-flow-col divide-x">
-      {RECOVERY.map(({ label, hint, of, better, rateIn }) => (
-        <Tile
-          key={label}
-          label={label}
-          hint={hint}
-          of={of}
-          now={rateIn(current)}
-          before={previous && rateIn(previous)}
-          better={better}
-        />
-      ))}
-    </Panel>
+    <>
+      {sequels.length > 0 && (
+        <Panel flush aria-label="What came of it" title="What came of it" description="Later in the same session">
+          <div className={TILES}>{tiles(sequels)}</div>
+        </Panel>
+      )}
+      <Panel flush aria-label="Recovery" className={clsx(TILES, "empty:hidden")}>
+        {tiles(recovery)}
+        {total > 0 && (
+          <Tile headline={WASTE} overview={overview}>
+            {total_cached > 0 && (
+              <dd>
+                and {formatCount(failed_cached)} of {formatCount(total_cached)} cached
+              </dd>
+            )}
+          </Tile>
+        )}
+      </Panel>
+    </>
   );
 }
 
-interface TileProps extends TileKind {
+interface TileProps {
+  headline: Headline;
+  overview: Overview;
   fill?: string;
-  /** What the denominator counts. */
-  of?: string;
-  now: Rate;
-  before: Rate | null | undefined;
+  children?: ReactNode;
 }
 
-function Tile({ label, hint, fill, of, now, before, better }: TileProps): ReactNode {
+function Tile({ headline: { label, hint, of, better, rateIn }, overview, fill, children }: TileProps): ReactNode {
+  const now = rateIn(overview.current);
+  const before = overview.previous && rateIn(overview.previous);
   return (
     <dl className="@container min-w-0 space-y-0.5 px-3 py-2.5 text-xs text-muted">
       <dt>
@@ -173,6 +132,7 @@ function Tile({ label, hint, fill, of, now, before, better }: TileProps): ReactN
       <dd>
         <Fraction rate={now} /> {of}
       </dd>
+      {children}
     </dl>
   );
 }

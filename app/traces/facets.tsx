@@ -10,7 +10,7 @@ import { explainCause } from "@/lib/engine/diagnosis/causes";
 import { explainOrigin } from "@/lib/engine/origin/origins";
 import { explainCode } from "@/lib/protocol/error-codes";
 import { type Filter, isSelected, toggleValue } from "@/lib/query/filter";
-import { isFlag } from "@/lib/query/keys";
+import { isFlag, RESOLUTIONS, type Resolution } from "@/lib/query/keys";
 import { printQuery } from "@/lib/query/print-query";
 import type { Facet } from "@/lib/trace-index/query/facets";
 
@@ -18,6 +18,7 @@ const SHOWN_AT_FIRST = 5;
 
 const EXPLAINERS: Partial<Record<Facet["key"], (value: string) => string | null>> = {
   cause: explainCause,
+  resolution: (value) => RESOLUTIONS[value as Resolution] ?? null,
   origin: explainOrigin,
   damage: explainDamage,
 };

@@ -3,12 +3,12 @@ import type { ReactNode } from "react";
 import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { LiveIndex } from "@/app/components/inspector/live-index";
 import { Navigation } from "@/app/components/inspector/navigation";
-import { NoTraces } from "@/app/components/inspector/no-traces";
+import { NoTraces, Offered } from "@/app/components/inspector/no-traces";
 import { PeriodLinks } from "@/app/components/inspector/period-links";
 import { firstOf } from "@/app/components/inspector/query-href";
 import { SearchBar } from "@/app/components/inspector/search-bar";
 import { type Series, StackedBars } from "@/app/components/inspector/stacked-bars";
-import { ProblemCallout } from "@/app/components/ui/callout";
+import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { Page } from "@/app/components/ui/page-layout";
 import { Panel } from "@/app/components/ui/panel";
@@ -55,7 +55,7 @@ export default async function TracesPage({
       ? order
       : await searchTraces(workspace, filter.value, { after, order: order.value });
   const goldens = goldensOfTraces(workspace, found.ok ? found.value.rows.map(({ trace_id }) => trace_id) : []);
-  const offer = filter.ok && found.ok && found.value.total === 0 ? await offerQuery(workspace, filter.value) : null;
+  const offer = filter.ok && found.ok ? await offerQuery(workspace, filter.value, found.value.total) : null;
 
   return (
     <Page width="full">
@@ -119,6 +119,11 @@ function Results({ found, status, list, filter, order, after, offer }: ResultsPr
         nothing
       ) : (
         <div className="flex min-w-0 flex-1 flex-col gap-3">
+          {offer && (
+            <Callout>
+              <Offered page="/traces" offer={offer} />
+            </Callout>
+          )}
           <Panel>
             <Histogram bars={histogram.bars} />
           </Panel>

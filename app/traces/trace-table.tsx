@@ -9,6 +9,7 @@ import { Badge, CodeBadge, OutcomeBadge } from "@/app/components/ui/badge";
 import { formatCount } from "@/app/components/ui/format";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
+import { RESOLUTIONS } from "@/lib/query/keys";
 import { type SortKey, type SortOrder, sortAfterClick } from "@/lib/query/sort-order";
 import type { TraceRow } from "@/lib/trace-index/query/trace-rows";
 import { type ListPlace, listHref, traceInListHref } from "./list-place";
@@ -47,10 +48,9 @@ export function TraceTable({ rows, list, order }: TraceTableProps): ReactNode {
           {sortable("time", "Time", "w-21")}
           {sortable("outcome", "Outcome", "w-25")}
           <th>Request, codes and cause</th>
-          <th className="hidden w-44 xl:table-cell">Path</th>
+          <th className="hidden w-56 2xl:table-cell">Path</th>
           {sortable("model", "Model", "w-29 xl:w-33")}
-          <th className="hidden w-18 xl:table-cell">Protocol</th>
-          {sortable("tokens", "Tokens", "w-17 text-right")}
+          {sortable("tokens", "Tokens", "w-22 text-right")}
           <th className="w-11">
             <span className="sr-only">Golden</span>
           </th>
@@ -82,6 +82,11 @@ function Row({ row, href }: { row: TraceRow; href: string }): ReactNode {
       </td>
       <td>
         <OutcomeBadge outcome={row.outcome} />
+        {row.resolution && (
+          <div className="mt-0.5 pl-1.5" title={RESOLUTIONS[row.resolution]}>
+            {row.resolution === "open" ? "still open" : `then ${row.resolution}`}
+          </div>
+        )}
       </td>
       <td>
         <div className="line text-sm text-ink">
@@ -91,7 +96,7 @@ function Row({ row, href }: { row: TraceRow; href: string }): ReactNode {
           {tags.map((tag) => tag && <Badge key={tag}>{tag}</Badge>)}
           {row.reviewed && <Badge tone="success">reviewed</Badge>}
         </div>
-        <Trouble row={row} path={where && <div className="path xl:hidden">{where}</div>} />
+        <Trouble row={row} path={where && <div className="path 2xl:hidden">{where}</div>} />
         {row.note !== "" && (
           <div className="line mt-0.5">
             <StickyNote role="img" aria-label="Note" className="size-3 shrink-0" />
@@ -99,13 +104,19 @@ function Row({ row, href }: { row: TraceRow; href: string }): ReactNode {
           </div>
         )}
       </td>
-      <td className="path max-xl:hidden">{where}</td>
+      <td className="path max-2xl:hidden">{where}</td>
       <td className="model">
         {row.model ?? "–"}
-        <div className="xl:hidden">{row.protocol_attempts.join(" → ")}</div>
+        <div>{row.protocol_attempts.join(" → ")}</div>
       </td>
-      <td className="max-xl:hidden">{row.protocol_attempts.join(" → ")}</td>
-      <td className="text-right">{tokens > 0 ? formatCount(tokens) : "–"}</td>
+      <td className="text-right">
+        {tokens > 0 ? formatCount(tokens) : "–"}
+        {row.cached_tokens > 0 && (
+          <div title={`${formatCount(row.cached_tokens)} cached`}>
+            {Math.floor((100 * row.cached_tokens) / tokens)}% cached
+          </div>
+        )}
+      </td>
       <td>
         <span className="relative flex">
           {row.outcome !== "running" && mode !== "online" && <SaveGoldenButton traceId={trace_id} compact />}
@@ -117,12 +128,18 @@ function Row({ row, href }: { row: TraceRow; href: string }): ReactNode {
 
 /** The codes that a run met, and the cause in a line. `path` stands here where it has no column. */
 function Trouble({ row, path }: { row: TraceRow; path: ReactNode }): ReactNode {
-  const { error_code, error_codes, cause, message } = row;
+  const { error_code, error_codes, cause, message, damage, mended } = row;
   const [first, ...others] = error_codes;
-  if (!first) return path;
+  if (!first && damage.length === 0) return path;
   return (
     <div className="line trouble">
-      <CodeBadge code={first} tone={error_code ? "danger" : "warning"} />
+      {first && <CodeBadge code={first} tone={error_code && row.outcome !== "discarded" ? "danger" : "warning"} />}
+      {damage.length > 0 && (
+        <Badge tone={mended ? "neutral" : "warning"}>
+          damage: {damage.join(", ")}
+          {mended !== null && (mended ? "; mended" : "; not mended")}
+        </Badge>
+      )}
       {others.length > 0 && (
         <Badge tone={error_code ? "danger" : "warning"} className="relative" title={others.join("\n")}>
           +{others.length}
@@ -130,7 +147,7 @@ function Trouble({ row, path }: { row: TraceRow; path: ReactNode }): ReactNode {
         </Badge>
       )}
       {path}
-      <span className="truncate">
+      <span className="reason">
         {cause && <b>{`${cause}: `}</b>}
         {message?.replaceAll("`", "")}
       </span>

@@ -80,7 +80,9 @@ export function printTrace(trace: Trace): void {
 
   trace.attempts.forEach(({ kind, protocol, failures }, index) => {
     if (failures.length === 0) return;
-    printLine(colors.bold(`Attempt ${index + 1}: ${printable(kind).replace("_", " ")}, v${protocol}`));
+    printLine(
+      colors.bold(`Attempt ${index + 1}: ${printable(kind).replace("_", " ")}${protocol > 0 ? `, v${protocol}` : ""}`),
+    );
     printFailures(failures);
   });
   printFiles(trace.files);

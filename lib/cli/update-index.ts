@@ -1,8 +1,9 @@
 import { type Result, succeed } from "../protocol/result";
+import { shorten } from "../protocol/unicode";
 import type { Filter } from "../query/filter";
 import { parseQuery } from "../query/parse-query";
 import { type IndexCounts, syncIndex } from "../trace-index/indexer/sync-index";
-import type { CommandContext } from "./command-context";
+import { type CommandContext, printable } from "./command-context";
 import { progressLine } from "./progress-line";
 
 /** Brings the index up to date, with progress on stderr once that has taken a second. */
@@ -22,4 +23,9 @@ export async function prepareQuery(
   if (!filter.ok) return filter;
   const counts = await updateIndex(context);
   return counts.ok ? succeed({ ...counts.value, filter: filter.value }) : counts;
+}
+
+/** A text from a trace, as one cell of a list. */
+export function oneLine(text: string): string {
+  return shorten(printable(text.replace(/[\r\n\t]+/g, " ")), 160);
 }

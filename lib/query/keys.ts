@@ -31,6 +31,9 @@ export const QUERY_KEYS = {
   cause: { description: "Why an edit missed" },
   origin: { description: "Where a miss came from", values: Object.keys(ORIGINS) },
   damage: { description: "What a change that matched broke", values: Object.keys(DAMAGE_KINDS) },
+  resolution: { description: "What became of a miss in its session", values: Object.keys(RESOLUTIONS) },
+  // Not a flag: a trace with no damage, or whose file's later text is unknown, has neither value.
+  mended: { description: "A later edit mended the damage", values: ["true", "false"] },
   outcome: { description: "How the run ended", values: OUTCOMES },
   result: { description: "How an APPLY run that has ended went", values: RESULTS },
   recovered_by: { description: "What saved the run", values: ["local_repair", "repair", "fallback"] },
@@ -54,6 +57,7 @@ export const QUERY_KEYS = {
   online_context_injected: { description: "The prompt held online research", values: BOOLEAN },
   online_context_dropped: { description: "Online research did not fit the prompt", values: BOOLEAN },
   notes_injected: { description: "The prompt held notes", values: BOOLEAN },
+  not_run: { description: "An agent's call was turned down, or never ran", values: BOOLEAN },
   safe_fix: { description: "Every failure of some attempt has a safe fix", values: BOOLEAN },
   note: { description: "Words in your note on the trace" },
   reviewed: { description: "You marked the trace as reviewed", values: BOOLEAN },

@@ -1,12 +1,21 @@
+import sql, { type Sql } from "sql-template-tag";
 import { goldenCodes } from "../goldens/golden-digests";
 import type { Result } from "../protocol/result";
-import { type Filter, termOf } from "../query/filter";
+import { type Filter, type Term, termOf } from "../query/filter";
 import { RESULTS, type RunResult } from "../query/keys";
 import { printQuery } from "../query/print-query";
 import { DAY, type TimeRange, timeRangeOf, withTimeRange } from "../query/time-range";
-import { Prisma } from "../trace-index/generated/client";
-import { type Figure, Period, type PeriodFigures, type Rate, rateOf } from "../trace-index/query/figures";
-import { type IndexReader, readIndex, type Sql, selectRows } from "../trace-index/query/read-index";
+import type { Cost } from "../story/episode";
+import {
+  type Applies,
+  type Figure,
+  not,
+  Period,
+  type PeriodFigures,
+  type Rate,
+  rateOf,
+} from "../trace-index/query/figures";
+import { type IndexReader, readIndex, selectRows } from "../trace-index/query/read-index";
 import {
   annotationsOf,
   inMask,
@@ -14,12 +23,14 @@ import {
   lookupCondition,
   NO_EXPERIMENT,
   type Selection,
+  selectedCondition,
   selectionOf,
   termCondition,
 } from "../trace-index/query/selection";
 import { tallyByProfile } from "../trace-index/query/tallies";
 import { timeBins } from "../trace-index/query/time-bins";
 import type { Workspace } from "../workspace/workspace";
+import { type Finding, findingsOf } from "./findings";
 
 /** One line of a table. `previous` is the same line in the period before. */
 export interface Breakdown extends Rate {
@@ -32,9 +43,14 @@ interface OverviewDay extends Record<RunResult, Figure> {
   from: string;
   to: string;
   apply_runs: Figure;
+  /** The two parts of `failed`. */
+  missed: Figure;
+  check_failed: Figure;
 }
 
 export interface Overview {
+  findings: Finding[];
+  applies: Applies;
   /** ISO times, or null for an open end. */
   from: string | null;
   to: string | null;
@@ -43,7 +59,7 @@ export interface Overview {
   previous: PeriodFigures | null;
   /** APPLY runs by UTC day, oldest first; by several days where there would be too many. */
   days: OverviewDay[];
-  /** Traces that met the code or cause, of all traces. */
+  /** Traces that met the code or cause, of all that ran. */
   by_code: Breakdown[];
   by_cause: Breakdown[];
   by_origin: Breakdown[];
@@ -58,6 +74,8 @@ export interface Overview {
 
 interface Scope {
   period: Period;
+  /** The same, without the calls that never ran. */
+  ran: Period;
   selection: Selection;
 }
 
@@ -82,7 +100,8 @@ export function overviewOf(
       const selection = selectionOf(exact, now, annotations);
       const tally = await tallyByProfile(reader, selection, true);
       const members = reader.profiles.matching(selection.facetTerms);
-      return { period: new Period(exact, members, reader.profiles, tally), selection };
+      const period = new Period(exact, members, reader.profiles, tally);
+      return { period, ran: period.thatRan(), selection };
     };
     const current = await scopeOf(range);
     const rangeBefore = before(range, now);
@@ -92,20 +111,22 @@ export function overviewOf(
       key: "code" | "cause" | "origin" | "damage" | "model",
       rate: (period: Period, value: string) => Rate,
     ): Breakdown[] =>
-      current.period
+      current.ran
         .values(key)
         .slice(0, MAX_LINES)
         .map((value) => ({
           value,
-          ...rate(current.period, value),
-          previous: previous && rate(previous.period, value),
+          ...rate(current.ran, value),
+          previous: previous && rate(previous.ran, value),
         }));
     const byCode = table("code", (period, code) => period.share(termOf("code", code)));
     return {
+      findings: findingsOf(current.ran),
+      applies: current.period.applies(),
       from: isoOrNull(range.from),
       to: isoOrNull(range.to),
-      current: current.period.figures(),
-      previous: previous?.period.figures() ?? null,
+      current: current.period.figures(await untracedCost(reader, current)),
+      previous: previous?.period.figures(await untracedCost(reader, previous)) ?? null,
       days: await daysOf(reader, current, now, finest),
       by_code: byCode,
       by_cause: table("cause", (period, cause) => period.share(termOf("cause", cause))),
@@ -116,6 +137,20 @@ export function overviewOf(
       uncovered_codes: byCode.filter(({ value }) => !covered.has(value)),
     };
   });
+}
+
+/** What the agents' sessions in view spent besides the traces in view. Replies that edit hold only a fifth of it all. */
+async function untracedCost(reader: IndexReader, { selection }: Scope): Promise<Cost> {
+  const [[tokens, cached_tokens] = [0, 0]] = await selectRows<[number, number]>(
+    reader,
+    "tokens, cached",
+    sql`
+      SELECT total(max(tokens, 0)) AS tokens, total(max(cached, 0)) AS cached FROM (
+        SELECT (summary ->> 'tokens') - sum(tokens) AS tokens, (summary ->> 'cached_tokens') - sum(cached_tokens) AS cached
+        FROM sessions INDEXED BY sessions_story_stamp_idx CROSS JOIN traces USING (session_id)
+        WHERE story_stamp >= 0 AND ${selectedCondition(selection, reader.profiles)} GROUP BY session_id)`,
+  );
+  return { tokens, cached_tokens };
 }
 
 function before({ from, to }: TimeRange, now: number): TimeRange | null {
@@ -129,14 +164,19 @@ async function daysOf(
   now: number,
   finest: number,
 ): Promise<OverviewDay[]> {
-  const byResult = RESULTS.map((result) => period.where(termOf("result", result)).members);
+  const rolledBack = termOf("outcome", "rolled_back");
+  // A profile falls into the first group that has it, so the rollbacks are taken out of the failures.
+  const groups = [[termOf("result", "failed"), rolledBack], ...RESULTS.map((result) => [termOf("result", result)])];
+  const byResult = groups.map((terms) => period.where(...terms).members);
   const mask = period.members.map((_, id) => byResult.findIndex((members) => members[id]) + 1);
   const axis = { widths: [finest, DAY, 7 * DAY, 30 * DAY], most: MAX_DAYS, now };
-  const { bins } = await timeBins(reader, selection, period.tally, { mask, count: RESULTS.length }, axis);
-  return bins.map(({ range, counts }) => {
+  const { bins } = await timeBins(reader, selection, period.tally, { mask, count: groups.length }, axis);
+  return bins.map(({ range, counts: [checkFailed = 0, ...counts] }) => {
+    const countOf = (result: RunResult): number => counts[RESULTS.indexOf(result)] ?? 0;
+    const queryOf = (...terms: Term[]): string => printQuery([...withTimeRange(period.filter, range), ...terms]);
     const figure = (...results: RunResult[]): Figure => ({
-      count: results.reduce((sum, result) => sum + (counts[RESULTS.indexOf(result)] ?? 0), 0),
-      query: printQuery([...withTimeRange(period.filter, range), termOf("result", ...results)]),
+      count: results.reduce((sum, result) => sum + countOf(result), results.includes("failed") ? checkFailed : 0),
+      query: queryOf(termOf("result", ...results)),
     });
     return {
       from: new Date(range.from).toISOString(),
@@ -146,6 +186,8 @@ async function daysOf(
       repaired: figure("repaired"),
       fell_back: figure("fell_back"),
       failed: figure("failed"),
+      missed: { count: countOf("failed"), query: queryOf(termOf("result", "failed"), not(rolledBack)) },
+      check_failed: { count: checkFailed, query: queryOf(termOf("result", "failed"), rolledBack) },
       no_changes: figure("no_changes"),
       unknown: figure("unknown"),
     };
@@ -156,20 +198,20 @@ async function filesOf(reader: IndexReader, current: Scope, previous: Scope | nu
   const worst = await selectRows<[string]>(
     reader,
     "shown",
-    Prisma.sql`
+    sql`
       SELECT coalesce(written, value) AS shown FROM trace_terms
-      WHERE key = 'failed_path' AND ${termsInScope(reader, current.selection)}
+      WHERE key = 'failed_path' AND ${termsInScope(current)}
       GROUP BY value ORDER BY count(*) DESC, value LIMIT ${MAX_FILES}`,
   );
-  const figure = async ({ period, selection }: Scope, key: "path" | "failed_path", text: string): Promise<Figure> => {
+  const figure = async (scope: Scope, key: "path" | "failed_path", text: string): Promise<Figure> => {
     const [[count] = [0]] = await selectRows<[number]>(
       reader,
       "n",
-      Prisma.sql`
+      sql`
         SELECT count(*) AS n FROM trace_terms
-        WHERE ${termCondition(key, { text, prefix: false })} AND ${termsInScope(reader, selection)}`,
+        WHERE ${termCondition(key, { text, prefix: false })} AND ${termsInScope(scope)}`,
     );
-    return { count, query: printQuery([...period.filter, termOf(key, text)]) };
+    return { count, query: printQuery([...scope.ran.filter, termOf(key, text)]) };
   };
   const rate = async (scope: Scope, path: string): Promise<Rate> =>
     rateOf(await figure(scope, "failed_path", path), await figure(scope, "path", path));
@@ -182,14 +224,14 @@ async function filesOf(reader: IndexReader, current: Scope, previous: Scope | nu
 }
 
 /** The condition that a row of `trace_terms` belongs to a selected trace. For a period alone, it needs no other table. */
-function termsInScope({ profiles }: IndexReader, selection: Selection): Sql {
+function termsInScope({ period, ran, selection }: Scope): Sql {
   const { facetTerms, required, excluded, range } = selection;
   const inTime = inRange("created_at", range);
   const isPeriodAlone = required.length + excluded.length === 0 && facetTerms.every((term) => term === NO_EXPERIMENT);
-  if (isPeriodAlone) return Prisma.sql`${inTime} AND NOT in_experiment`;
-  return Prisma.sql`${inTime} AND EXISTS (
+  if (isPeriodAlone && ran === period) return sql`${inTime} AND NOT in_experiment`;
+  return sql`${inTime} AND EXISTS (
     SELECT 1 FROM traces WHERE id = trace_terms.trace
-    AND ${inMask(profiles.matching(facetTerms))} AND ${lookupCondition(selection)})`;
+    AND ${inMask(ran.members)} AND ${lookupCondition(selection)})`;
 }
 
 function isoOrNull(instant: number | null): string | null {

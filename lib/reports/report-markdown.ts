@@ -1,22 +1,9 @@
-import { RESULTS } from "../query/keys";
-import type { PeriodFigures, Rate } from "../trace-index/query/figures";
+import type { Rate } from "../trace-index/query/figures";
+import { describeCost } from "./findings";
+import { type Headline, headlinesOf, type RunHeadline } from "./headlines";
 import type { Breakdown, Overview } from "./overview";
 
 type Line = [label: string, current: Rate, previous: Rate | null];
-
-const HEADLINES: [label: string, pick: (figures: PeriodFigures) => Rate][] = [
-  ["APPLY runs that worked first try", ({ results }) => results.first_try],
-  ["APPLY runs that were repaired", ({ results }) => results.repaired],
-  ["APPLY runs that a fallback saved", ({ results }) => results.fell_back],
-  ["APPLY runs that failed", ({ results }) => results.failed],
-  ["APPLY runs that changed nothing", ({ results }) => results.no_changes],
-  ["APPLY runs whose end is unknown", ({ results }) => results.unknown],
-  ["Failed runs that have a safe fix", ({ safe_fix }) => safe_fix],
-  ["APPLY runs that tried a fallback", ({ fallback }) => fallback],
-  ["Repairs by the model that worked", ({ repair_success }) => repair_success],
-  ["Repairs that were given a fresh hash", ({ hash_injection }) => hash_injection],
-  ["Traces that met an error", ({ met_error }) => met_error],
-];
 
 /** The overview as Markdown, for a terminal, a pull request or a CI summary. */
 export function reportMarkdown(overview: Overview, unreadable: number): string {
@@ -37,21 +24,30 @@ export function reportMarkdown(overview: Overview, unreadable: number): string {
             previous !== null,
           ),
         ];
-  const { tokens } = current;
+  const { runs, sequels, recovery } = headlinesOf(overview);
+  const { failed, failed_cached, total, total_cached, rate } = current.tokens;
+  const wasted = describeCost({ tokens: failed, cached_tokens: failed_cached }) ?? "0 tokens";
+  const spent = describeCost({ tokens: total, cached_tokens: total_cached });
+  const lineOf = ({ sentence, rateIn }: Headline): Line => [sentence, rateIn(current), previous && rateIn(previous)];
   blocks.push(
+    ...findingsSection(overview),
+    "## Figures",
     rateTable(
       "Figure",
-      HEADLINES.map(([label, pick]) => [label, pick(current), previous && pick(previous)]),
+      [
+        ...[...runs, ...sequels, ...recovery].map(lineOf),
+        ["Traces that met an error", current.met_error, previous?.met_error ?? null],
+      ],
       previous !== null,
     ),
-    `Tokens spent on failed attempts and rolled-back runs: ${count(tokens.failed)} of ${count(tokens.total)} (${percent(tokens.rate)}).`,
+    ...(spent ? [`Spent on failed attempts and rolled-back runs: ${wasted}, of ${spent} (${percent(rate)}).`] : []),
     ...section("Traces by error code", "Code", overview.by_code),
     ...section("Traces by cause", "Cause", overview.by_cause),
     ...section("Traces by the origin of a miss", "Origin", overview.by_origin),
     ...section("Traces by damage", "Damage", overview.by_damage),
     ...section("Traces that met an error, by model", "Model", overview.by_model),
     ...section("Traces that failed in a file", "File", overview.by_file),
-    ...daysSection(overview),
+    ...daysSection(overview, runs),
   );
   if (overview.uncovered_codes.length > 0) {
     blocks.push(
@@ -67,13 +63,25 @@ export function percent(rate: number | null): string {
   return rate > 0 && rate < 0.001 ? "under 0.1%" : `${(rate * 100).toFixed(1)}%`;
 }
 
-function daysSection({ days }: Overview): string[] {
+function findingsSection({ findings }: Overview): string[] {
+  const blocks = findings.map((finding, place) => {
+    const cost = describeCost(finding);
+    const lines = [
+      `${place + 1}. **${finding.title}**${cost ? ` They cost ${cost}.` : ""}`,
+      `   - Traces: ${code(finding.query)}`,
+      `   - For ${finding.advice_for}: ${finding.advice}`,
+    ];
+    return lines.join("\n");
+  });
+  return ["## Findings", ...(blocks.length > 0 ? blocks : ["Nothing stands out."])];
+}
+
+function daysSection({ days }: Overview, runs: RunHeadline[]): string[] {
   const rows = days
     .filter(({ apply_runs }) => apply_runs.count > 0)
-    .map((day) => [day.from.slice(0, 10), ...RESULTS.map((result) => count(day[result].count))]);
+    .map((day) => [day.from.slice(0, 10), ...runs.map(({ part }) => count(day[part].count))]);
   if (rows.length === 0) return [];
-  const header = ["From (UTC)", "First try", "Repaired", "Fell back", "Failed", "No changes", "Unknown"];
-  return ["## APPLY runs over time", table(header, rows)];
+  return ["## APPLY runs over time", table(["From (UTC)", ...runs.map(({ label }) => label)], rows)];
 }
 
 function rateTable(heading: string, lines: Line[], withPrevious: boolean): string {

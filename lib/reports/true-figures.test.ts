@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { goldenCandidates } from "../trace-index/query/golden-candidates";
 import { searchTraces } from "../trace-index/query/search-traces";
 import { filterOf, tracedWorkspace } from "../trace-index/testing/scratch-index";
 import { blankTrace } from "../traces/blank-trace";
@@ -48,7 +49,7 @@ test("no change and an unknown end are no successes, a rollback wastes all, and 
   put(run("rerun", "failed", { experiment: "e", variant: "a" }));
   put({ trace_id: "foreign", event: "LLM_PLAN_OK", mode: "apply", protocol_repair_attempt: 0 });
 
-  const { results, repair_success, safe_fix, tokens } = unwrap(await overviewOf(ws, [])).current;
+  const { results, missed, check_failed, repair_success, safe_fix, tokens } = unwrap(await overviewOf(ws, [])).current;
   expect(Object.fromEntries(Object.entries(results).map(([result, { count }]) => [result, count]))).toEqual({
     first_try: 1,
     repaired: 0,
@@ -58,8 +59,31 @@ test("no change and an unknown end are no successes, a rollback wastes all, and 
     unknown: 1,
   });
   expect(repair_success).toMatchObject({ count: 0, of: { count: 1 } });
-  expect(safe_fix).toMatchObject({ count: 1, of: { count: 3 } });
+  // A change that failed its check did not miss, so no fix could have saved it.
+  expect([missed.count, check_failed.count]).toEqual([2, 1]);
+  expect(safe_fix).toMatchObject({ count: 1, of: { count: 2 } });
   expect(tokens).toMatchObject({ failed: 400, total: 600 });
+});
+
+test("papa-yu's repairs have no rate of success, since only those that failed have a known end", async () => {
+  const { ws, put } = tracedWorkspace(0);
+  const repair = { mode: "apply", protocol_repair_attempt: 0 };
+  put({ trace_id: "worked", event: "LLM_PLAN_OK", ...repair });
+  put({ trace_id: "failed", error_code: "ERR_EDIT_AMBIGUOUS", ...repair });
+  const { repair_success, hash_injection } = unwrap(await overviewOf(ws, [])).current;
+  expect([repair_success.rate, hash_injection.of.count]).toEqual([null, 2]);
+});
+
+test("one trace for each code and cause covers those of later failures too", async () => {
+  const { ws, put } = tracedWorkspace(0);
+  const stale = failure("ERR_A", { cause: "stale" });
+  const failing = (id: string, day: number, ...attempts: object[]) =>
+    put(run(id, "failed", { attempts, created_at: `2026-06-0${day}T10:00:00Z` }));
+  failing("later-code", 1, attempt("initial", stale), attempt("repair", failure("ERR_B")));
+  failing("second-cause", 2, attempt("initial", stale, failure("ERR_A", { cause: "differs" })));
+  failing("nothing-new", 3, attempt("initial", stale));
+  failing("newest", 4, attempt("initial", stale));
+  expect(unwrap(await goldenCandidates(ws, [])).distinct).toEqual(["later-code", "second-cause", "newest"]);
 });
 
 test("the time axis spans the traces that match, not all that there are", async () => {

@@ -3,20 +3,24 @@ import { actionsIn, textIn } from "../traces/loose-json";
 import type { Outcome, Trace, TraceFailure } from "../traces/trace-format";
 import { hasRequest } from "./requests";
 
-export interface Episode {
+/** Tokens, with the part of them that was read from a cache. */
+export interface Cost {
+  tokens: number;
+  cached_tokens: number;
+}
+
+export interface Episode extends Cost {
   trace_id: string;
   at: number;
   source: string;
   /** Null where the trace came with none. */
   request: string | null;
-  tokens: number;
-  cached_tokens: number;
   edits: Edit[];
   check: { command: string; passed: boolean } | null;
 }
 
 /** One reply that proposed a change, or one edit call of an agent: as much of it as a session's story needs. */
-export interface Edit {
+export interface Edit extends Cost {
   /** Its place among its trace's attempts. */
   attempt: number;
   /** Those in which it failed come first. */
@@ -29,9 +33,6 @@ export interface Edit {
   /** It was written, and stayed. */
   landed: boolean;
   damage: { kind: string; path: string }[];
-  tokens: number;
-  /** A part of `tokens`. */
-  cached_tokens: number;
   duration_ms: number;
 }
 

@@ -21,6 +21,10 @@ export interface FollowedDamage {
 const DOUBTS = ["ambiguous", "unchecked"];
 /** Each costs a parse. Past these, only the file's last version is judged. */
 const MAX_VERSIONS = 8;
+const MAX_VERDICTS = 10_000;
+
+/** By the hashes of the two texts. A session that grows, or whose page is open, is told again and again. */
+const verdicts = new Map<string, boolean>();
 
 /** What became of each harm that a session's edits did. */
 export function followDamage(workspace: Workspace, steps: Step[]): FollowedDamage[] {
@@ -55,20 +59,31 @@ function follow(
 ): Pick<FollowedDamage, "mended" | "mended_by"> {
   const writes = later.filter((step) => writtenBy(step).includes(path));
   if (writes.length === 0) return { mended: false, mended_by: null };
-  const sound = storedText(workspace, fileOfEdit(workspace, edit, path)?.sha256_before);
+  const sound = fileOfEdit(workspace, edit, path)?.sha256_before;
   let mended: boolean | null = null;
   for (const step of writes.filter((_, place) => place < MAX_VERSIONS || place === writes.length - 1)) {
     const file = step.type === "edit" ? fileOfEdit(workspace, step, path) : undefined;
-    const text = storedText(workspace, file?.sha256_after);
-    if (text === undefined || sound === undefined) mended = null;
-    else mended = text === null || !hasDamage(kind, path, sound, text);
+    const key = JSON.stringify([kind, path, sound, file?.sha256_after]);
+    mended =
+      verdicts.get(key) ??
+      isMended(kind, path, storedText(workspace, sound), storedText(workspace, file?.sha256_after));
+    if (verdicts.size === MAX_VERDICTS) verdicts.clear();
+    if (file && mended !== null) verdicts.set(key, mended);
     if (mended) return { mended, mended_by: step.id };
   }
   return { mended, mended_by: null };
 }
 
-function hasDamage(kind: string, path: string, sound: string | null, text: string): boolean {
-  if (kind === "garbled") return text.split("\ufffd").length > (sound ?? "").split("\ufffd").length;
-  // A file that does not parse is searched for nothing else, so nothing in it is known to be mended.
-  return findDamage(path, sound, text).some((found) => [kind, "syntax", "unchecked"].includes(found.kind));
+function isMended(
+  kind: string,
+  path: string,
+  sound: string | null | undefined,
+  text: string | null | undefined,
+): boolean | null {
+  if (text === null) return true;
+  if (text === undefined || sound === undefined) return null;
+  const kinds: string[] = findDamage(path, sound, text).map((found) => found.kind);
+  if (kinds.includes(kind)) return false;
+  // A file that does not parse is searched for nothing else.
+  return kinds.includes("syntax") || kinds.includes("unchecked") ? null : true;
 }

@@ -7,8 +7,6 @@ import { readDataFile, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import { CHECK_KINDS } from "./checks";
 
-export const STORIES_FOLDER = "stories";
-
 const UPGRADES = [] as const satisfies Upgrade[];
 const FORMAT = formatAfter(UPGRADES);
 const MAX_STORY_BYTES = 256 * 1024 * 1024;
@@ -50,7 +48,7 @@ export function storyIdOf(sessionId: string): string {
 }
 
 export function storyFile(storyId: string): string {
-  return `${STORIES_FOLDER}/${storyId}.json`;
+  return `stories/${storyId}.json`;
 }
 
 export function readStory(workspace: Workspace, storyId: string): Result<Story> {

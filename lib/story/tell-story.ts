@@ -1,6 +1,7 @@
+import { plural } from "../engine/text/lines";
 import { shorten } from "../protocol/unicode";
 import type { Workspace } from "../workspace/workspace";
-import type { Episode } from "./episode";
+import type { Cost, Episode } from "./episode";
 import { type FollowedDamage, followDamage } from "./follow-damage";
 import { type EditStep, loopsOf, type Step, stepsOf } from "./steps";
 import type { Story } from "./story-file";
@@ -55,12 +56,10 @@ export function tellStory(
   const results = steps.flatMap((step) => (step.type === "command" && step.check ? (step.result ?? []) : []));
   const logged = (story?.tokens ?? []).map(({ total, cached }) => ({ tokens: total, cached_tokens: cached }));
   const [ofLogs, ofTraces] = [costOf(logged), costOf(episodes)];
+  const source = story?.source ?? episodes.find((episode) => episode.source !== "research")?.source ?? "session";
   const summary: SessionSummary = {
-    id,
-    source: story?.source ?? episodes.find(({ source }) => source !== "research")?.source ?? "session",
+    ...emptySummary(id, source, new Date(times[0] ?? 0).toISOString(), new Date(times.at(-1) ?? 0).toISOString()),
     request: shorten(steps.find((step) => step.type === "request")?.text ?? "", MAX_REQUEST_CHARS),
-    started_at: new Date(times[0] ?? 0).toISOString(),
-    updated_at: new Date(times.at(-1) ?? 0).toISOString(),
     edits: edits.length,
     misses: edits.filter(({ miss }) => miss).length,
     open_misses: edits.filter(({ resolution }) => resolution === "open").length,
@@ -73,7 +72,20 @@ export function tellStory(
   return { summary, steps, damage };
 }
 
-type Cost = Pick<EditStep, "tokens" | "cached_tokens">;
+export function emptySummary(id: string, source: string, started_at: string, updated_at: string): SessionSummary {
+  const counts = { edits: 0, misses: 0, open_misses: 0, loops: 0, left_broken: [], failed_checks: 0 };
+  return { id, source, request: "", started_at, updated_at, ...counts, last_check: null, tokens: 0, cached_tokens: 0 };
+}
+
+/** What went wrong in a session, in a few words each, the worst first. */
+export function describeTrouble({ misses, open_misses, loops, left_broken, last_check }: SessionSummary): string[] {
+  return [
+    left_broken.length > 0 && `${plural(left_broken.length, "file")} left broken`,
+    last_check === "failed" && "last check failed",
+    loops > 0 && plural(loops, "loop"),
+    misses > 0 && `${misses} ${misses === 1 ? "miss" : "misses"}${open_misses > 0 ? `, ${open_misses} open` : ""}`,
+  ].filter((part) => part !== false);
+}
 
 export function costOf(parts: Cost[]): Cost {
   const sum = (field: keyof Cost): number => parts.reduce((total, part) => total + part[field], 0);

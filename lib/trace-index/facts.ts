@@ -2,6 +2,7 @@ import { hasSafeFix } from "../engine/failure";
 import { foldCase } from "../query/filter";
 import type { QueryKey, RunResult } from "../query/keys";
 import { tokenize } from "../query/tokenize";
+import { wasNotRun } from "../story/episode";
 import { actionsIn, listIn, objectIn, textIn } from "../traces/loose-json";
 import type { Trace, TraceAttempt, TraceFailure } from "../traces/trace-format";
 
@@ -13,6 +14,8 @@ export type FacetKey = Exclude<QueryKey, LookupKey | "since" | "until">;
 
 /** A trace's values for each facet key. A key with no value, or whose flag is false, is left out. */
 export type Facts = Partial<Record<FacetKey, string[]>>;
+
+export type FailureKind = Pick<TraceFailure, "code" | "cause">;
 
 export const MAX_VALUE_CHARS = 500;
 const MAX_VALUES = 100;
@@ -68,6 +71,7 @@ export function factsOf(trace: Trace): Facts {
     "safe_fix",
     trace.attempts.some((attempt) => attempt.failures.length > 0 && attempt.failures.every(hasSafeFix)),
   );
+  flag("not_run", wasNotRun(trace));
   flag("replayable", trace.input_log !== null);
   flag("scripted", trace.scripted);
   flag("undone", trace.undone_at !== null);
@@ -78,6 +82,14 @@ export function factsOf(trace: Trace): Facts {
 export function codesOf(trace: Trace): string[] {
   const met = failuresOf(trace).map(({ code }) => code);
   return distinctValues([...trace.error_codes, ...met, trace.protocol_fallback_reason, trace.error_code], MAX_VALUES);
+}
+
+/** Each code and cause that was met, once. A code that no failure has, such as a check's, has no cause. */
+export function failureKindsOf(trace: Trace): FailureKind[] {
+  return codesOf(trace).flatMap((code): FailureKind[] => {
+    const causes = failuresOf(trace).flatMap((failure) => (failure.code === code ? [failure.cause] : []));
+    return [...new Set(causes.length > 0 ? causes : [null])].slice(0, MAX_VALUES).map((cause) => ({ code, cause }));
+  });
 }
 
 /** Each as `key=value`. They stay out of the facts, where a label unique to each trace would make as many profiles. */
@@ -137,7 +149,7 @@ function failuresOf(trace: Trace): TraceFailure[] {
 function resultOf(trace: Trace): RunResult | null {
   const { mode, outcome } = trace;
   if (mode !== "apply" || outcome === "running" || outcome === "interrupted") return null;
-  if (trace.check?.cancelled) return null;
+  if (trace.check?.cancelled || wasNotRun(trace)) return null;
   if (outcome === "failed" || outcome === "rolled_back") return "failed";
   if (outcome === "no_changes" || outcome === "unknown") return outcome;
   // Cancelled before there was a preview to judge.

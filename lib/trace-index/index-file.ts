@@ -44,6 +44,12 @@ export function openIndexFile(ws: Workspace): OpenIndexFile {
   });
 }
 
+/** The one value that a query gives. */
+export function selectValue(db: Database.Database, sql: string, values: unknown[]): string {
+  const bound = values.map((value) => (value instanceof Uint8Array ? Buffer.from(value) : value));
+  return db.prepare(sql).pluck().all(bound)[0] as string;
+}
+
 /** Deletes the index, unless another process has replaced that very file already. */
 export function discardIndexFile(ws: Workspace, identity: string | null): void {
   withSetupLock(ws, () => {

@@ -17,6 +17,7 @@ export interface DiskUse {
   objects: Amount;
   /** Counted in changes that can be undone or redone. */
   undo: Amount;
+  /** Our own, and the stories of agents'. */
   sessions: Amount;
   /** The rest of the state folder, such as the indexes and the search cache. */
   otherBytes: number;
@@ -30,11 +31,15 @@ export function sessionsFolder({ stateFolder }: Workspace): string {
 export async function diskUse(workspace: Workspace): Promise<DiskUse> {
   const { changes, bytes } = historyUsage(workspace);
   const sessions = await measure(sessionsFolder(workspace));
+  const stories = await measure(dataSubfolder(workspace, "stories"));
   return {
     traces: await measure(dataSubfolder(workspace, "traces")),
     objects: await measure(dataSubfolder(workspace, "objects")),
     undo: { count: changes, bytes },
-    sessions: { count: namesIn(sessionsFolder(workspace)).length, bytes: sessions.bytes },
+    sessions: {
+      count: namesIn(sessionsFolder(workspace)).length + stories.count,
+      bytes: sessions.bytes + stories.bytes,
+    },
     otherBytes: Math.max(0, (await measure(workspace.stateFolder)).bytes - bytes - sessions.bytes),
   };
 }

@@ -16,7 +16,8 @@ const SECTIONS = [
 
 export function MainNav(): ReactNode {
   const [, first] = usePathname().split("/");
-  const current = { sessions: "/", compare: "/experiments", rerun: "/experiments" }[first ?? ""] ?? `/${first}`;
+  const current =
+    { sessions: "/", stories: "/", compare: "/experiments", rerun: "/experiments" }[first ?? ""] ?? `/${first}`;
   return (
     <nav aria-label="Main" className="flex shrink-0 items-center gap-0.5">
       {SECTIONS.map(({ href, label }) => (

@@ -7,6 +7,7 @@ import {
   type MouseEvent,
   type ReactNode,
   use,
+  useEffect,
   useOptimistic,
   useTransition,
 } from "react";
@@ -26,6 +27,8 @@ export function Navigation({ children }: { children: ReactNode }): ReactNode {
   const router = useRouter();
   const [isLoading, startTransition] = useTransition();
   const [pending, setPending] = useOptimistic<string | null>(null);
+
+  useEffect(keepDoubleClicksInMenus, []);
 
   /** Another query on the same page keeps the list's order, and the place to which it is scrolled. */
   function go(href: string): void {
@@ -50,6 +53,24 @@ export function Navigation({ children }: { children: ReactNode }): ReactNode {
       </div>
     </GoingContext>
   );
+}
+
+/** The first click of a double click on a menu's item closes the menu. The second must not reach what lay below. */
+function keepDoubleClicksInMenus(): () => void {
+  let beganInMenu = false;
+  const guard = (event: globalThis.MouseEvent): void => {
+    const isInMenu =
+      event.target instanceof Element && event.target.closest("[role=listbox], [role=menu], [role=dialog]") !== null;
+    if (event.detail <= 1 && event.type === "mousedown") beganInMenu = isInMenu;
+    if (event.detail <= 1 || !beganInMenu || isInMenu) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  const listening = new AbortController();
+  for (const type of ["mousedown", "click"] as const) {
+    document.addEventListener(type, guard, { capture: true, signal: listening.signal });
+  }
+  return () => listening.abort();
 }
 
 export function useGo(): (href: string) => void {

@@ -41,7 +41,7 @@ const OFFERS: Record<Offer["change"], [before: string, after: string]> = {
   term: ["With one term left out,", " finds"],
 };
 
-function Offered({ page, offer: { change, query, count } }: { page: QueryPage; offer: Offer }): ReactNode {
+export function Offered({ page, offer: { change, query, count } }: { page: QueryPage; offer: Offer }): ReactNode {
   if (query === "") return "There are none in this period.";
   const [before, after] = OFFERS[change];
   return (

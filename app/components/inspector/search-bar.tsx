@@ -151,7 +151,8 @@ function SuggestionList({ id, suggestions, active, onChoose }: SuggestionListPro
             "flex h-7 cursor-pointer items-center gap-3 rounded px-2 text-xs hover:bg-subtle",
             index === active && "bg-accent-soft",
           )}
-          onMouseUp={() => onChoose(suggestion)}
+          // A key's values take its place at once, so the second click of a double click would choose one unseen.
+          onMouseUp={({ detail }) => detail <= 1 && onChoose(suggestion)}
         >
           <span className="truncate font-mono">{suggestion.label}</span>
           <span className="ml-auto truncate text-muted tabular-nums">

@@ -2,83 +2,150 @@ import { MessagesSquare, SearchX } from "lucide-react";
 import Form from "next/form";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { LiveIndex } from "@/app/components/inspector/live-index";
 import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
 import { LinkButton } from "@/app/components/ui/button";
+import { ProblemCallout } from "@/app/components/ui/callout";
 import { EmptyState } from "@/app/components/ui/empty-state";
 import { Input } from "@/app/components/ui/form";
-import { formatCount } from "@/app/components/ui/format";
+import { formatCount, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { RelativeTime } from "@/app/components/ui/relative-time";
+import { indexedWorkspace } from "@/app/server/indexed-workspace";
+import { storyHref } from "@/app/traces/[id]/links";
+import { parseQuery } from "@/lib/query/parse-query";
+import { listSessions, type SessionOrder } from "@/lib/reports/sessions";
 import type { Host } from "@/lib/runner/host";
-import { listSessions, type SessionRow } from "@/lib/session/store/list-sessions";
+import { listSessions as listOwn, type SessionRow } from "@/lib/session/store/list-sessions";
+import { listSessionRecords } from "@/lib/session/store/session-store";
+import { describeTrouble, type SessionSummary } from "@/lib/story/tell-story";
+import { indexStatus } from "@/lib/trace-index/query/index-status";
 import { ScriptedBadge } from "../scripted-badge";
 
 const PAGE_SIZE = 25;
+const ORDERS: Record<SessionOrder, string> = { recent: "Latest", trouble: "Most troubled" };
 
-/** `pages` is how many pages of sessions to show at once. */
-export function PastSessions({ host, query, pages }: { host: Host; query: string; pages: number }): ReactNode {
-  const { rows, total } = listSessions(host, query, pages * PAGE_SIZE);
-  if (total === 0 && query === "") {
+interface PastSessionsProps {
+  host: Host;
+  query: string;
+  order: SessionOrder;
+  /** How many pages of sessions to show at once. */
+  pages: number;
+}
+
+/** Our own sessions and every agent's. */
+export async function PastSessions({ host, query, order, pages }: PastSessionsProps): Promise<ReactNode> {
+  const workspace = indexedWorkspace();
+  const status = await indexStatus(workspace);
+  const own = listSessionRecords(workspace);
+  const filter = parseQuery(query);
+  const found = filter.ok
+    ? await listSessions(workspace, filter.value, { order, limit: pages * PAGE_SIZE, own })
+    : filter;
+  const { total, sessions } = found.ok ? found.value : { total: 0, sessions: [] };
+  const live = status.ok && <LiveIndex status={status.value} />;
+  if (found.ok && total === 0 && query === "") {
     return (
       <Panel>
-        <EmptyState icon={MessagesSquare} title="No sessions in this folder yet">
+        <EmptyState
+          icon={MessagesSquare}
+          title="No sessions in this folder yet"
+          actions={<LinkButton href="/traces">Import an agent's sessions</LinkButton>}
+        >
           Say above what should change, and name the files. You get a plan, then a diff, and nothing is written until
           you press Apply.
         </EmptyState>
+        {live}
       </Panel>
     );
   }
-  const search = (
-    <Form action="/" scroll={false} prefetch={false}>
-      <Input
-        type="search"
-        name="q"
-        aria-label="Search sessions"
-        placeholder="Search sessions"
-        defaultValue={query}
-        className="h-7! w-52"
-      />
-    </Form>
+
+  const ownRows = new Map(listOwn(host, "", own.length).rows.map((row) => [row.id, row]));
+  const hrefOf = (sort: string, more = {}): string =>
+    `/?${new URLSearchParams({ ...(query && { q: query }), sort, ...more })}`;
+  const controls = (
+    <>
+      {Object.entries(ORDERS).map(([sort, label]) => (
+        <LinkButton
+          key={sort}
+          size="sm"
+          scroll={false}
+          href={hrefOf(sort)}
+          variant={sort === order ? "secondary" : "ghost"}
+          aria-current={sort === order}
+        >
+          {label}
+        </LinkButton>
+      ))}
+      <Form action="/" scroll={false} prefetch={false}>
+        <input type="hidden" name="sort" value={order} />
+        <Input
+          key={query}
+          type="search"
+          name="q"
+          aria-label="Search sessions"
+          placeholder="Words, or source:codex"
+          defaultValue={query}
+          className="h-7! w-52"
+        />
+      </Form>
+    </>
   );
   return (
-    <Panel title="Past sessions" description={formatCount(total)} actions={search} flush>
-      {total === 0 && (
-        <EmptyState
-          icon={SearchX}
-          title="No session has those words in its title"
-          actions={<LinkButton href="/">Show all</LinkButton>}
-        />
-      )}
-      <ul className="divide-y">
-        {rows.map(({ id, title, updated_at, status, scripted }) => (
-          <li key={id}>
-            <Link
-              href={`/sessions/${id}`}
-              prefetch={false}
-              className="flex h-9 items-center gap-2 px-3 -outline-offset-2 hover:bg-subtle/60"
+    <>
+      <Panel title="Past sessions" aria-label="Past sessions" description={formatCount(total)} actions={controls} flush>
+        {!found.ok && <ProblemCallout problem={found} className="m-3" />}
+        {found.ok && total === 0 && (
+          <EmptyState icon={SearchX} title="No session matches" actions={<LinkButton href="/">Show all</LinkButton>} />
+        )}
+        <ul className="divide-y">
+          {sessions.map((session) => (
+            <Row key={session.id} session={session} own={ownRows.get(session.id)} />
+          ))}
+        </ul>
+        {sessions.length < total && (
+          <div className="border-t p-2 text-center">
+            <LinkButton size="sm" scroll={false} href={hrefOf(order, { pages: pages + 1 })}>
+              Show more
+            </LinkButton>
+          </div>
+        )}
+      </Panel>
+      {live}
+    </>
+  );
+}
+
+function Row({ session, own }: { session: SessionSummary; own: SessionRow | undefined }): ReactNode {
+  const { id, source, request, edits, left_broken, last_check, updated_at } = session;
+  const trouble = describeTrouble(session).join(" · ");
+  return (
+    <li>
+      <Link
+        href={own ? `/sessions/${id}` : storyHref(id)}
+        prefetch={false}
+        className="flex min-h-9 items-center gap-2 px-3 py-1.5 -outline-offset-2 hover:bg-subtle/60"
+      >
+        <span className="mr-auto min-w-0">
+          <span dir="auto" className="block truncate text-left">
+            {request || `Session ${id.slice(0, 8)}`}
+          </span>{" "}
+          {trouble !== "" && (
+            <span
+              className={`block truncate text-xs ${left_broken.length > 0 || last_check === "failed" ? "text-danger" : "text-warning"}`}
             >
-              <span dir="auto" className="mr-auto truncate">
-                {title}
-              </span>
-              {scripted && <ScriptedBadge />}
-              <span className="flex w-24 shrink-0">
-                <Status status={status} />
-              </span>
-              <span className="w-18 shrink-0 text-right text-xs text-muted">
-                <RelativeTime at={updated_at} />
-              </span>
-            </Link>
-          </li>
-        ))}
-      </ul>
-      {rows.length < total && (
-        <div className="border-t p-2 text-center">
-          <LinkButton size="sm" scroll={false} href={{ pathname: "/", query: { q: query, pages: pages + 1 } }}>
-            Show more
-          </LinkButton>
-        </div>
-      )}
-    </Panel>
+              {trouble}
+            </span>
+          )}
+        </span>
+        {own?.scripted && <ScriptedBadge />}
+        <span className="shrink-0 text-xs text-muted">{edits > 0 && plural(edits, "edit")}</span>
+        <span className="flex w-24 shrink-0">{own ? <Status status={own.status} /> : <Badge>{source}</Badge>}</span>
+        <span className="w-18 shrink-0 text-right text-xs text-muted">
+          <RelativeTime at={updated_at} />
+        </span>
+      </Link>
+    </li>
   );
 }
 

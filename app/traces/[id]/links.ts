@@ -11,3 +11,17 @@ export function traceHref(id: string): string {
 export function similarHref(key: QueryKey, value: string): string {
   return queryHref("/traces", printQuery([termOf(key, value)]));
 }
+
+/** A session's timeline, with one of its steps or files chosen. */
+export function storyHref(sessionId: string, chosen?: { step: string } | { file: string }): string {
+  return `/stories/${encodeURIComponent(sessionId)}${chosen ? `?${new URLSearchParams(chosen)}` : ""}`;
+}
+
+/** Next hands a page its path segment still percent-encoded. */
+export function decodeSegment(segment: string): string {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
+}

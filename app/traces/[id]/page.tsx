@@ -18,13 +18,15 @@ import { termOf } from "@/lib/query/filter";
 import { parseQuery } from "@/lib/query/parse-query";
 import { printQuery } from "@/lib/query/print-query";
 import { parseSortOrder } from "@/lib/query/sort-order";
-import { sessionEditsOf } from "@/lib/reports/session-edits";
+import { loadStory } from "@/lib/reports/sessions";
 import { neighboursOf } from "@/lib/trace-index/query/search-traces";
 import { resolveTraceId } from "@/lib/traces/read-trace";
 import type { Trace } from "@/lib/traces/trace-format";
 import { readTriage } from "@/lib/traces/triage";
 import type { Workspace } from "@/lib/workspace/workspace";
-import { traceHref } from "./links";
+import { Aftermath } from "./aftermath";
+import { decodeSegment, traceHref } from "./links";
+import { SessionPanel } from "./panels/session-panel";
 import { loadTraceModel } from "./trace-model";
 import { TraceView } from "./trace-view";
 import { TriageBar } from "./triage-bar";
@@ -38,24 +40,28 @@ interface TracePageProps {
 
 export async function generateMetadata({ params }: TracePageProps): Promise<Metadata> {
   return {
-    title: `Trace ${decoded((await params).id)
+    title: `Trace ${decodeSegment((await params).id)
       .replace(/^online_/, "")
       .slice(0, 8)}`,
   };
 }
 
 export default async function TracePage({ params, searchParams }: TracePageProps): Promise<ReactNode> {
-  const id = decoded((await params).id);
+  const id = decodeSegment((await params).id);
   const workspace = indexedWorkspace();
   const version = pageVersion(workspace, id);
   const model = loadTraceModel(workspace, id);
   if (model.ok) {
     const toolbar = await toolbarOf(workspace, model.value.trace, await searchParams);
-    const session = await sessionEditsOf(workspace, model.value.trace);
+    const { trace } = model.value;
+    const story =
+      trace.session_id === null || trace.experiment ? null : await loadStory(workspace, trace.session_id, trace);
+    const aftermath = story?.ok && <Aftermath workspace={workspace} story={story.value} traceId={id} />;
+    const session = story?.ok && <SessionPanel story={story.value} traceId={id} />;
     return (
       <GoldenMarks value={goldensOfTraces(workspace, [id])}>
         <KeepFresh {...version} />
-        <TraceView key={id} model={model.value} toolbar={toolbar} session={session} />
+        <TraceView key={id} model={model.value} toolbar={toolbar} aftermath={aftermath} session={session} />
       </GoldenMarks>
     );
   }
@@ -80,15 +86,6 @@ async function toolbarOf(
   const found = filter.ok && order.ok ? await neighboursOf(workspace, filter.value, order.value, trace_id) : null;
   const neighbours = found?.ok ? found.value : { previous: null, next: null };
   return <TriageBar traceId={trace_id} list={list} neighbours={neighbours} stored={readTriage(workspace, trace_id)} />;
-}
-
-/** Next hands a page its path segment still percent-encoded. */
-function decoded(segment: string): string {
-  try {
-    return decodeURIComponent(segment);
-  } catch {
-    return segment;
-  }
 }
 
 function UnreadableTrace({ id, problem }: { id: string; problem: Problem }): ReactNode {

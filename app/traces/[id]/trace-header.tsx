@@ -1,4 +1,4 @@
-import { FlaskConical, Globe, ListFilter, MessagesSquare } from "lucide-react";
+import { FlaskConical, Globe, MessagesSquare } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
@@ -13,7 +13,7 @@ import { shorten } from "@/lib/protocol/unicode";
 import { termOf } from "@/lib/query/filter";
 import { printQuery } from "@/lib/query/print-query";
 import type { Trace } from "@/lib/traces/trace-format";
-import { similarHref, traceHref } from "./links";
+import { similarHref, storyHref, traceHref } from "./links";
 import type { TraceModel } from "./trace-model";
 
 const MAX_TITLE_CHARS = 160;
@@ -27,7 +27,16 @@ export function TraceHeader({ model }: { model: TraceModel }): ReactNode {
           Research used
         </LinkButton>
       )}
-      {trace.session_id !== null && <SessionLink id={trace.session_id} isHere={model.hasSession} />}
+      {trace.session_id !== null && !trace.experiment && (
+        <LinkButton
+          href={
+            model.hasSession ? `/sessions/${trace.session_id}` : storyHref(trace.session_id, { step: trace.trace_id })
+          }
+          icon={MessagesSquare}
+        >
+          Open session
+        </LinkButton>
+      )}
       {trace.mode === "apply" && trace.outcome !== "running" && trace.rerun?.kind !== "golden" && (
         <LinkButton
           href={askAgainHref(printQuery([termOf("id", trace.rerun?.case ?? trace.trace_id)]))}
@@ -61,18 +70,6 @@ function titleOf({ goal, summary, attempts, files, mode }: Trace): string {
   return mode === "online" ? "Online research" : "A run with no request recorded";
 }
 
-function SessionLink({ id, isHere }: { id: string; isHere: boolean }): ReactNode {
-  return isHere ? (
-    <LinkButton href={`/sessions/${encodeURIComponent(id)}`} icon={MessagesSquare}>
-      Open session
-    </LinkButton>
-  ) : (
-    <LinkButton href={similarHref("session", id)} icon={ListFilter}>
-      Traces of its session
-    </LinkButton>
-  );
-}
-
 function Facts({ model: { trace, foreign, keepsText } }: { model: TraceModel }): ReactNode {
   const { usage, model, provider, recovered_by } = trace;
   return (
@@ -85,7 +82,7 @@ function Facts({ model: { trace, foreign, keepsText } }: { model: TraceModel }):
             undone <RelativeTime at={trace.undone_at} />
           </Badge>
         )}
-        {trace.mode && <Badge>{trace.mode.toUpperCase()}</Badge>}
+        {trace.mode && !trace.agent && <Badge>{trace.mode.toUpperCase()}</Badge>}
         {trace.scripted && <Badge tone="accent">scripted replies, no model</Badge>}
         {(foreign || !keepsText) && <Badge>not replayable</Badge>}
       </span>
@@ -105,7 +102,9 @@ function Facts({ model: { trace, foreign, keepsText } }: { model: TraceModel }):
       {trace.duration_ms !== null && <span>{formatDuration(trace.duration_ms)}</span>}
       {usage && (
         <span>
-          {formatCount(usage.input_tokens)} tokens in, {formatCount(usage.output_tokens)} out
+          {formatCount(usage.input_tokens - (usage.cached_tokens ?? 0))} tokens in
+          {usage.cached_tokens ? ` + ${formatCount(usage.cached_tokens)} cached` : ""},{" "}
+          {formatCount(usage.output_tokens)} out
         </span>
       )}
       <span className="flex min-w-0 items-center gap-0.5">

@@ -1,8 +1,8 @@
 "use client";
 
+import clsx from "clsx";
 import type { ReactNode } from "react";
 import { Page } from "@/app/components/ui/page-layout";
-import type { SessionEdits } from "@/lib/reports/session-edits";
 import { AttemptsPanel } from "./panels/attempts-panel";
 import { ChangesPanel } from "./panels/changes-panel";
 import { CheckPanel } from "./panels/check-panel";
@@ -10,7 +10,6 @@ import { EventsPanel } from "./panels/events-panel";
 import { FieldsPanel } from "./panels/fields-panel";
 import { JsonPanel } from "./panels/json-panel";
 import { ResearchPanel } from "./panels/research-panel";
-import { SessionPanel } from "./panels/session-panel";
 import { StoredTexts } from "./stored-text";
 import { TraceHeader } from "./trace-header";
 import type { TraceModel } from "./trace-model";
@@ -21,12 +20,15 @@ const COLUMN = "col-start-1 flex min-w-0 flex-col gap-4 empty:hidden";
 interface TraceViewProps {
   model: TraceModel;
   toolbar: ReactNode;
-  session: SessionEdits;
+  /** What became of it, and its place in its session. */
+  aftermath: ReactNode;
+  session: ReactNode;
 }
 
-export function TraceView({ model, toolbar, session }: TraceViewProps): ReactNode {
+export function TraceView({ model, toolbar, aftermath, session }: TraceViewProps): ReactNode {
   const { trace } = model;
   const check = trace.check && <CheckPanel check={trace.check} keepsText={model.keepsText} />;
+  const hasFields = !trace.agent || Object.keys(trace.labels ?? {}).length > 0;
   // What went wrong comes first.
   const checkFailed = trace.check?.passed === false;
 
@@ -36,20 +38,24 @@ export function TraceView({ model, toolbar, session }: TraceViewProps): ReactNod
         {toolbar}
         <TraceHeader model={model} />
         <TraceNotices model={model} />
-        <div className="grid items-start gap-4 min-[85rem]:grid-cols-[minmax(0,1fr)_17rem] min-[85rem]:grid-rows-[auto_1fr]">
+        <div
+          className={clsx(
+            "grid items-start gap-4",
+            hasFields && "min-[85rem]:grid-cols-[minmax(0,1fr)_17rem] min-[85rem]:grid-rows-[auto_1fr]",
+          )}
+        >
           <div className={COLUMN}>
             {checkFailed && check}
             {trace.research && <ResearchPanel research={trace.research} />}
             {trace.attempts.length > 0 && <AttemptsPanel model={model} />}
           </div>
-          <FieldsPanel trace={trace} />
+          {hasFields && <FieldsPanel trace={trace} />}
           <div className={COLUMN}>
             {trace.files.length > 0 && <ChangesPanel trace={trace} keepsText={model.keepsText} />}
             {!checkFailed && check}
-            {session.edits.some(({ trace_id }) => trace_id !== trace.trace_id) && (
-              <SessionPanel session={session} traceId={trace.trace_id} />
-            )}
-            {trace.events.length > 0 && <EventsPanel trace={trace} />}
+            {aftermath}
+            {session}
+            {trace.events.length > 0 && !trace.agent && <EventsPanel trace={trace} />}
             <JsonPanel id={trace.trace_id} json={model.json} />
           </div>
         </div>

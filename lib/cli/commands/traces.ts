@@ -13,7 +13,7 @@ import {
   printJson,
   printLine,
 } from "../command-context";
-import { prepareQuery } from "../update-index";
+import { oneLine, prepareQuery } from "../update-index";
 
 const OUTCOME_COLORS: Partial<Record<TraceRow["outcome"], (text: string) => string>> = {
   applied: colors.green,
@@ -35,31 +35,33 @@ export async function run(
   const page = await listTraces(context.workspace, filter, { limit, order: order.value });
   if (!page.ok) return fail(context, page);
   const { total, rows } = page.value;
+  const offer = await offerQuery(context.workspace, filter, total);
 
   if (context.json) {
-    printJson({ total, unreadable, traces: rows });
+    printJson({ total, unreadable, traces: rows, ...(offer && { offer }) });
     return 0;
   }
   const idWidth = rows.reduce((width, row) => Math.max(width, row.trace_id.length), 0);
-  for (const row of rows) printRow(row, idWidth);
+  const hasProtocols = rows.some((row) => row.protocol_attempts.length > 0);
+  for (const row of rows) printRow(row, idWidth, hasProtocols);
   printAside(colors.dim(summaryOf(context, rows.length, total, indexed)));
-  const offer = total === 0 && (await offerQuery(context.workspace, filter));
   if (offer && offer.query !== "") printAside(`This finds ${offer.count}: ${oneLine(offer.query)}`);
   if (unreadable > 0)
     printAside(colors.yellow(`Files that could not be read: ${unreadable}. \`papayu index\` lists them.`));
   return 0;
 }
 
-function printRow(row: TraceRow, idWidth: number): void {
+function printRow(row: TraceRow, idWidth: number, hasProtocols: boolean): void {
   const paint = OUTCOME_COLORS[row.outcome] ?? String;
   const cells = [
     row.trace_id.padEnd(idWidth),
     colors.dim(`${row.created_at.slice(0, 16)}Z`),
     paint(row.outcome.padEnd(11)),
-    oneLine(row.protocol_attempts.join(">").padEnd(5)),
+    hasProtocols ? oneLine(row.protocol_attempts.join(">").padEnd(5)) : "",
     row.scripted ? colors.dim("(scripted)") : "",
     oneLine(row.path ?? row.goal),
     row.path_count > 1 ? colors.dim(`+${row.path_count - 1}`) : "",
+    row.resolution ? colors.dim(`(${row.resolution})`) : "",
   ];
   printLine(cells.filter((cell) => cell !== "").join("  "));
   if (row.note !== "") printLine(`  ${colors.dim("note:")} ${oneLine(row.note)}`);
@@ -76,9 +78,4 @@ function summaryOf({ workspace }: CommandContext, shown: number, total: number, 
   if (total === 0) return "No trace matches.";
   const more = shown < total ? " Raise --limit for more." : "";
   return `${shown} of ${total.toLocaleString("en-US")} shown.${more} Open one with \`papayu show ID\`.`;
-}
-
-function oneLine(text: string): string {
-  const line = printable(text.replace(/[\n\t]+/g, " "));
-  return line.length > 160 ? `${line.slice(0, 159).toWellFormed()}…` : line;
 }

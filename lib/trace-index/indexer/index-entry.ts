@@ -1,41 +1,14 @@
 import type { Problem } from "../../protocol/result";
+import { sha256 } from "../../protocol/sha256";
+import { totalUsage } from "../../protocol/usage";
 import { foldCase } from "../../query/filter";
-import { DAY, HOUR } from "../../query/time-range";
+import { episodeOf } from "../../story/episode";
 import type { Trace } from "../../traces/trace-format";
-import { codesOf, factsOf, failureWith, labelsOf, pathsOf, searchedWordsOf, toSqlText } from "../facts";
-import type { Trace as TraceRecord } from "../generated/client";
+import { codesOf, factsOf, failureKindsOf, failureWith, labelsOf, pathsOf, searchedWordsOf, toSqlText } from "../facts";
+import { COLUMNS, type Columns } from "../tables";
 
 /** `pid` marks a run under way, whose process may die without its file changing. */
 export type TermKey = "code" | "cause" | "path" | "failed_path" | "session" | "id" | "label" | "pid";
-
-/** The stretches of time over which traces are summed in advance, longest first, and the `span` that stands for all. */
-export const ROLLUP_SPANS = [DAY, HOUR];
-/** Hours would take about a row for each label of each trace. */
-export const LABEL_ROLLUP_SPANS = [DAY];
-export const ALL_TIME = 0;
-
-type Columns = Omit<TraceRecord, "id" | "stamp" | "profile_id" | "created_at"> & { created_at: number };
-
-/** The columns of `traces` that depend on the trace alone. */
-export const COLUMNS = [
-  "trace_id",
-  "created_at",
-  "protocol_attempts",
-  "repair_injected_sha256",
-  "online_context_injected",
-  "session_id",
-  "goal",
-  "error_code",
-  "error_codes",
-  "cause",
-  "message",
-  "path",
-  "path_count",
-  "tokens",
-  "failed_tokens",
-  "duration_ms",
-  "input_digest",
-] as const satisfies (keyof Columns)[];
 
 /** All that the index keeps of one trace. It is JSON already, which is how a batch passes to SQLite. */
 interface IndexEntry {
@@ -66,11 +39,14 @@ export function indexEntryOf(trace: Trace): IndexEntry {
   // A list shows the first code, and this stands beside it.
   const failure = failureWith(trace.attempts, trace.error_codes[0]);
   const failedAttempts = trace.attempts.filter(({ failures }) => failures.length > 0);
-  const tokens = tokensOf(trace.usage ? [trace] : trace.attempts);
+  const spent = tokensOf(trace.usage ? [trace] : trace.attempts);
   const isAllWasted = trace.outcome === "failed" || trace.outcome === "rolled_back";
+  const wasted = isAllWasted ? spent : tokensOf("not_run" in facts ? [] : failedAttempts);
+  const createdAt = clamp(Date.parse(trace.created_at), LAST_INSTANT);
+  const episode = { ...episodeOf(trace), at: createdAt };
   const columns: Columns = {
     trace_id: trace.trace_id,
-    created_at: clamp(Date.parse(trace.created_at), LAST_INSTANT),
+    created_at: createdAt,
     protocol_attempts: facts.protocol_attempts?.join(",") ?? "",
     repair_injected_sha256: trace.repair_injected_sha256,
     online_context_injected: trace.online_context_injected,
@@ -79,13 +55,18 @@ export function indexEntryOf(trace: Trace): IndexEntry {
     error_code: orNull(trace.error_code),
     error_codes: JSON.stringify(codesOf(trace)),
     cause: orNull(failure?.cause),
-    message: orNull(failure?.message ?? trace.error_message),
+    message: orNull(failure?.message ?? trace.error_message ?? trace.damage?.[0]?.message),
     path: orNull(failure?.path ?? paths.all[0]),
     path_count: paths.all.length,
-    tokens,
-    failed_tokens: isAllWasted ? tokens : tokensOf(failedAttempts),
+    tokens: spent.all,
+    failed_tokens: wasted.all,
     duration_ms: trace.duration_ms === null ? null : clamp(trace.duration_ms, MAX_INT),
     input_digest: trace.input_digest,
+    cached_tokens: spent.cached,
+    failed_cached_tokens: wasted.cached,
+    failures: JSON.stringify(failureKindsOf(trace)),
+    request_digest: episode.request && !trace.session_id ? sha256(trace.goal).slice(0, 16) : null,
+    episode: trace.session_id && !trace.experiment ? JSON.stringify(episode) : null,
   };
 
   const terms: IndexEntry["terms"] = [];
@@ -117,9 +98,13 @@ export function indexEntryOf(trace: Trace): IndexEntry {
   };
 }
 
-function tokensOf(spenders: Pick<Trace, "usage">[]): number {
-  const sum = spenders.reduce((total, { usage }) => total + (usage ? usage.input_tokens + usage.output_tokens : 0), 0);
-  return clamp(sum, MAX_INT);
+function tokensOf(spenders: Pick<Trace, "usage">[]): { all: number; cached: number } {
+  const {
+    input_tokens = 0,
+    output_tokens = 0,
+    cached_tokens = 0,
+  } = totalUsage(spenders.map(({ usage }) => usage)) ?? {};
+  return { all: clamp(input_tokens + output_tokens, MAX_INT), cached: clamp(cached_tokens, MAX_INT) };
 }
 
 function clamp(value: number, most: number): number {

@@ -12,13 +12,19 @@
 //
 // When the file is rewritten, its old row is first taken out of the rollups (the same sums, with a minus) and deleted.
 // The new row gets the number 41 again. A batch is one transaction, so no reader sees a trace counted twice.
+//
+// Either way its session s1 is marked as stale. After the last batch, `writeSessions` takes the session's new summary.
+// If a later edit of `src/a.ts` has landed by then, row 41 moves to the profile that also has "resolution":["retried"].
 import type Database from "libsql";
 import { foldCase } from "../../query/filter";
+import type { Episode } from "../../story/episode";
+import type { Sequel, SessionSummary } from "../../story/tell-story";
 import type { Workspace } from "../../workspace/workspace";
 import { newlyCounted } from "../counted-labels";
 import { toSqlText } from "../facts";
 import { openIndexFile } from "../index-file";
-import { ALL_TIME, COLUMNS, type FileState, LABEL_ROLLUP_SPANS, ROLLUP_SPANS } from "./index-entry";
+import { ALL_TIME, COLUMNS, LABEL_ROLLUP_SPANS, ROLLUP_SPANS, TOKEN_COLUMNS } from "../tables";
+import type { FileState } from "./index-entry";
 
 export interface Progress {
   done: number;
@@ -29,6 +35,14 @@ interface WriterState extends Progress {
   revision: number;
   filled: boolean;
   problem: string | null;
+}
+
+/** What was worked out for a stale session. It has no summary if nothing is left of it. */
+export interface SessionUpdate {
+  id: string;
+  row: { summary: SessionSummary; trouble: number; story_stamp: number | null } | null;
+  /** By trace id. */
+  sequels: Map<string, Sequel>;
 }
 
 const SQL_LIST = "(SELECT value FROM json_each(?))";
@@ -101,29 +115,108 @@ export class IndexWriter {
       SELECT json_group_array(json_array(trace_id, value)) FROM trace_terms JOIN traces ON id = trace WHERE key = 'pid'`);
   }
 
+  /** The stamp that each session's story had when it was last read. */
+  storyStamps(): [stamp: number, sessionId: string][] {
+    return this.#json(
+      "SELECT json_group_array(json_array(story_stamp, session_id)) FROM sessions WHERE story_stamp >= 0",
+    );
+  }
+
+  staleSessions(limit: number): string[] {
+    return this.#json("SELECT json_group_array(session_id) FROM (SELECT * FROM stale_sessions LIMIT ?)", limit);
+  }
+
+  episodesOf(sessionIds: string[]): [sessionId: string, episode: Episode][] {
+    return this.#json(
+      `SELECT json_group_array(json_array(session_id, json(episode))) FROM traces
+       WHERE session_id IN ${SQL_LIST} AND episode IS NOT NULL`,
+      JSON.stringify(sessionIds),
+    );
+  }
+
+  markStale(sessionIds: string[]): void {
+    this.#run("INSERT OR IGNORE INTO stale_sessions SELECT value FROM json_each(?)", JSON.stringify(sessionIds));
+  }
+
   /** Records these files and how far the work has come, all or nothing. */
   write(files: FileState[], progress: Progress, problem: string | null): void {
-    this.#db.exec(`PRAGMA cache_size = -${WRITING_CACHE_KIB}; BEGIN IMMEDIATE`);
-    try {
+    this.#transaction(() => {
       this.#insert(files, this.#remove(files));
       this.#run(
-        `UPDATE index_state SET revision = revision + 1, files_done = ?1, files_total = ?2, filled = filled OR ?1 = ?2,
-           writer_pid = ?3, problem = ?4`,
+        "UPDATE index_state SET files_done = ?1, files_total = ?2, filled = filled OR ?1 = ?2, writer_pid = ?3, problem = ?4",
         progress.done,
         progress.total,
         process.pid,
         problem,
       );
-      this.#db.exec("COMMIT");
+    });
+  }
+
+  /** Records these sessions and what became of their traces, all or nothing. */
+  writeSessions(updates: SessionUpdate[]): void {
+    const ids = JSON.stringify(updates.map(({ id }) => id));
+    const rows = updates.flatMap(({ id, row }) => {
+      if (!row) return [];
+      const { story_stamp, trouble, summary } = row;
+      return JSON.stringify([id, story_stamp, Date.parse(summary.updated_at), trouble, JSON.stringify(summary)]);
+    });
+    this.#transaction(() => {
+      for (const table of ["sessions", "stale_sessions"])
+        this.#run(`DELETE FROM ${table} WHERE session_id IN ${SQL_LIST}`, ids);
+      this.#insertRows("sessions", ["session_id", "story_stamp", "updated_at", "trouble", "summary"], rows);
+      this.#setSequels(ids, new Map(updates.flatMap(({ sequels }) => [...sequels])));
+    });
+  }
+
+  close(): void {
+    this.#statements.clear();
+    this.#db.close();
+  }
+
+  #transaction(work: () => void): void {
+    this.#db.exec(`PRAGMA cache_size = -${WRITING_CACHE_KIB}; BEGIN IMMEDIATE`);
+    try {
+      work();
+      this.#db.exec("UPDATE index_state SET revision = revision + 1; COMMIT");
     } catch (error) {
       if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
       throw error;
     }
   }
 
-  close(): void {
-    this.#statements.clear();
-    this.#db.close();
+  /** Moves each trace whose sequel has changed to the profile that says so, and its sums with it. */
+  #setSequels(sessionIds: string, sequels: Map<string, Sequel>): void {
+    const candidates = this.#json<[row: number, id: string, sequel: string | null, facts: string][]>(
+      `SELECT json_group_array(json_array(traces.id, trace_id, sequel, facts))
+       FROM traces CROSS JOIN profiles ON profiles.id = profile_id
+       WHERE session_id IN ${SQL_LIST} AND (sequel IS NOT NULL OR +trace_id IN ${SQL_LIST})`,
+      sessionIds,
+      JSON.stringify([...sequels.keys()]),
+    );
+    const moves = candidates.flatMap(([row, id, before, facts]) => {
+      const sequel = sequels.get(id);
+      const text = sequel ? JSON.stringify(sequel) : null;
+      if (text === before) return [];
+      const valuesOf = (value: unknown): string[] | undefined => (value == null ? undefined : [String(value)]);
+      const added = { resolution: valuesOf(sequel?.resolution), mended: valuesOf(sequel?.mended) };
+      return { row, text, profile: this.#profileId(JSON.stringify({ ...JSON.parse(facts), ...added })) };
+    });
+    if (moves.length === 0) return;
+    const rowIds = JSON.stringify(moves.map(({ row }) => row));
+    this.#addToRollups(rowIds, -1);
+    this.#run(
+      `UPDATE traces SET sequel = move.value ->> 'text', profile_id = move.value ->> 'profile'
+       FROM json_each(?) AS move WHERE traces.id = move.value ->> 'row'`,
+      JSON.stringify(moves),
+    );
+    this.#addToRollups(rowIds, 1);
+  }
+
+  #markSessionsOf(rowIds: string): void {
+    this.#run(
+      `INSERT OR IGNORE INTO stale_sessions SELECT session_id FROM traces WHERE id IN ${SQL_LIST} AND episode IS NOT NULL`,
+      rowIds,
+    );
   }
 
   /** Gives the row that each removed trace had: a rewritten one gets it back, and so keeps its place in a list. */
@@ -138,6 +231,7 @@ export class IndexWriter {
     if (rows.size > 0) {
       const rowIds = JSON.stringify([...rows.values()]);
       this.#addToRollups(rowIds, -1);
+      this.#markSessionsOf(rowIds);
       this.#run(`DELETE FROM traces WHERE id IN ${SQL_LIST}`, rowIds);
       this.#run(`DELETE FROM trace_terms WHERE trace IN ${SQL_LIST}`, rowIds);
       this.#run(`DELETE FROM trace_words WHERE rowid IN ${SQL_LIST}`, rowIds);
@@ -171,6 +265,7 @@ export class IndexWriter {
     this.#insertRows("unreadable_files", ["trace_id", "stamp", "code", "reason"], unreadable);
     this.#addCountedLabels(files.flatMap((file) => (file.type === "trace" ? file.entry.labels : [])));
     this.#addToRollups(JSON.stringify(rows), 1);
+    this.#markSessionsOf(JSON.stringify(rows));
     this.#insertRows("trace_words", ["rowid", "words"], words);
   }
 
@@ -200,10 +295,10 @@ export class IndexWriter {
       this.#run(
         `INSERT INTO rollups
          SELECT ${span}, ${startOf(span)} AS start, profile_id,
-           ${sign} * count(*), ${sign} * sum(tokens), ${sign} * sum(failed_tokens)
+           ${sign} * count(*), ${TOKEN_COLUMNS.map((name) => `${sign} * sum(${name})`)}
          FROM traces WHERE id IN ${SQL_LIST} GROUP BY start, +profile_id
-         ON CONFLICT DO UPDATE SET traces = traces + excluded.traces, tokens = tokens + excluded.tokens,
-           failed_tokens = failed_tokens + excluded.failed_tokens`,
+         ON CONFLICT DO UPDATE SET traces = traces + excluded.traces,
+           ${TOKEN_COLUMNS.map((name) => `${name} = ${name} + excluded.${name}`)}`,
         rowIds,
       );
     }

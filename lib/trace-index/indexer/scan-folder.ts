@@ -44,6 +44,12 @@ export function statTraces(ws: Workspace, ids: string[]): FileStat[] {
   return ids.map((id) => (folder === null ? missingFile(id) : statFile(folder, id)));
 }
 
+/** The files in `.papa-yu/stories`. */
+export function statStories(ws: Workspace): FileStat[] {
+  const folder = dataSubfolder(ws, "stories");
+  return folder === null ? [] : [...statFolder(folder)].filter(({ stamp }) => stamp !== null);
+}
+
 /** Gives null, or why the folder can't be listed. */
 function visitTraceFiles(ws: Workspace, visit: (file: FileStat) => void): string | null {
   try {

@@ -4,8 +4,7 @@ import { isProcessAlive } from "../../traces/read-trace";
 import type { Workspace } from "../../workspace/workspace";
 import { discardIndexFile, identityOf, indexFailure, isCorruption, lockIndex } from "../index-file";
 import { IndexWriter, type Progress } from "./index-writer";
-import { readInBatches } from "./read-in-batches";
-import { NONE_UNLISTED, type Scan, scanFolder, statTraces } from "./scan-folder";
+import { NONE_UNLISTED, type Scan, scanFolder, statStories, statTraces } from "./scan-folder";
 
 export interface IndexCounts {
   indexed: number;
@@ -17,6 +16,11 @@ interface SyncOptions {
   rebuild?: boolean;
   /** Also told of another process's progress, while this one waits for it. */
   onProgress?: (progress: Progress) => void;
+}
+
+interface Work extends Scan {
+  /** The sessions whose stories have come, changed or gone. */
+  sessions: string[];
 }
 
 const STALLED_AFTER_MS = 60_000;
@@ -78,13 +82,13 @@ export class IndexSyncer {
 
   async #syncOnce(writer: IndexWriter, ids: string[] | undefined): Promise<Result<IndexCounts>> {
     const { revision } = writer.state();
-    let work = this.#findWork(writer, ids);
+    let work = await this.#findWork(writer, ids);
     if (work) {
       const release = await this.#acquireWriteLock(writer);
       if (!release)
         return refuse("ERR_BUSY", "Another process holds the index and makes no progress. End or resume it.");
       try {
-        if (writer.state().revision !== revision) work = this.#findWork(writer, ids);
+        if (writer.state().revision !== revision) work = await this.#findWork(writer, ids);
         if (work) await this.#record(writer, work);
       } finally {
         release();
@@ -95,16 +99,24 @@ export class IndexSyncer {
   }
 
   /** Null where the index is up to date. That takes no lock, so commands and servers rarely wait for each other. */
-  #findWork(writer: IndexWriter, ids: string[] | undefined): Scan | null {
+  async #findWork(writer: IndexWriter, ids: string[] | undefined): Promise<Work | null> {
     const state = writer.state();
     if (ids && state.filled)
-      return { changed: statTraces(this.ws, ids), unlisted: NONE_UNLISTED, problem: state.problem };
+      return { changed: statTraces(this.ws, ids), unlisted: NONE_UNLISTED, problem: state.problem, sessions: [] };
     const { changed, unlisted, problem } = scanFolder(this.ws, writer);
     const died = new Set(writer.running().flatMap(([id, pid]) => (isProcessAlive(Number(pid)) ? [] : id)));
     for (const { id } of changed) died.delete(id);
     const isSettled = state.filled && state.done === state.total && state.problem === problem;
-    if (changed.length + unlisted.count + died.size === 0 && isSettled) return null;
-    return { changed: changed.concat(statTraces(this.ws, [...died])), unlisted, problem };
+    const sessions = [...(await this.#changedStories(writer)), ...writer.staleSessions(1)];
+    if (changed.length + unlisted.count + died.size + sessions.length === 0 && isSettled) return null;
+    return { changed: changed.concat(statTraces(this.ws, [...died])), unlisted, problem, sessions };
+  }
+
+  async #changedStories(writer: IndexWriter): Promise<string[]> {
+    const unseen = new Map<number | null, string>(writer.storyStamps());
+    const changed = statStories(this.ws).flatMap(({ id, stamp }) => (unseen.delete(stamp) ? [] : id));
+    const { sessionsOfStories } = changed.length > 0 ? await import("./update-sessions") : {};
+    return [...unseen.values(), ...(sessionsOfStories?.(this.ws, changed) ?? [])];
   }
 
   async #acquireWriteLock(writer: IndexWriter): Promise<(() => void) | null> {
@@ -121,7 +133,13 @@ export class IndexSyncer {
     }
   }
 
-  async #record(writer: IndexWriter, { changed, unlisted, problem }: Scan): Promise<void> {
+  async #record(writer: IndexWriter, { changed, unlisted, problem, sessions }: Work): Promise<void> {
+    // Loaded on demand: a command that finds nothing new should not wait for the schemas and the parsers.
+    const [{ readInBatches }, { updateSessions }] = [
+      await import("./read-in-batches"),
+      await import("./update-sessions"),
+    ];
+    writer.markStale(sessions);
     const progress = { done: 0, total: unlisted.count + changed.length };
     for (const groups of [unlisted.pages, [changed]]) {
       for (const files of groups) {
@@ -138,5 +156,6 @@ export class IndexSyncer {
     if (progress.done < progress.total || progress.total === 0) {
       writer.write([], { ...progress, done: progress.total }, problem);
     }
+    await updateSessions(this.ws, writer);
   }
 }

@@ -2,7 +2,7 @@ import { type Filter, facetNameOf, foldCase, isOfFacet, isSelected } from "../..
 import { facetLabels } from "../counted-labels";
 import type { FacetKey } from "../facts";
 import type { ValueCount } from "./profiles";
-import type { IndexReader } from "./read-index";
+import { type IndexReader, prismaOf } from "./read-index";
 import { NO_EXPERIMENT, type Selection } from "./selection";
 import { type Tally, tallyByLabel } from "./tallies";
 
@@ -20,18 +20,28 @@ const FACET_KEYS: Facet["key"][] = [
   "variant",
   "code",
   "cause",
+  "resolution",
   "repair_injected_sha256",
   "online_context_injected",
   "model",
   "outcome",
   "origin",
   "damage",
+  "mended",
   "label",
   "protocol_attempts",
   "recovered_by",
   "mode",
   "source",
   "file_text",
+];
+
+/** Only the traces of our own protocols can have these. */
+const PROTOCOL_KEYS: Facet["key"][] = [
+  "repair_injected_sha256",
+  "online_context_injected",
+  "protocol_attempts",
+  "recovered_by",
 ];
 
 const MAX_FACET_VALUES = 100;
@@ -45,12 +55,14 @@ export async function facetsOf(
   tally: Tally,
   filter: Filter,
   select: (filter: Filter) => Selection,
+  hasProtocols: boolean,
 ): Promise<Facet[]> {
   const { profiles } = reader;
   const { facetTerms } = select(filter);
   const labels = await labelFacets(reader, filter, select);
   const facets = FACET_KEYS.flatMap((key) => {
     if (key === "label") return labels;
+    if (!hasProtocols && PROTOCOL_KEYS.includes(key) && !filter.some((term) => term.key === key)) return [];
     const allowed = profiles.matching(facetTerms.filter((term) => term.key !== key || term === NO_EXPERIMENT));
     return { name: key, key, values: profiles.countValues(key, allowed, tally.traces) };
   }).map((facet) => ({ ...facet, values: offeredValues(facet, filter) }));
@@ -64,7 +76,8 @@ async function labelFacets(
   filter: Filter,
   select: (filter: Filter) => Selection,
 ): Promise<Facet[]> {
-  const counted = new Map((await reader.db.countedLabel.findMany()).map(({ label, written }) => [label, written]));
+  const db = await prismaOf(reader);
+  const counted = new Map((await db.countedLabel.findMany()).map(({ label, written }) => [label, written]));
   const labels = facetLabels([...counted.keys()]);
   if (labels.length === 0) return [];
   const nameOf = (text: string): string => facetNameOf("label", { text, prefix: false });

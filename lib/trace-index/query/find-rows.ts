@@ -1,8 +1,8 @@
+import sql, { raw, type Sql } from "sql-template-tag";
 import { foldCase } from "../../query/filter";
 import type { SortOrder } from "../../query/sort-order";
-import { Prisma } from "../generated/client";
 import { membersOf, type ProfileSet, type Profiles } from "./profiles";
-import { type IndexReader, type Sql, selectRows } from "./read-index";
+import { type IndexReader, selectRows } from "./read-index";
 import {
   hasLookups,
   inMask,
@@ -43,22 +43,22 @@ export async function findRows(
   const time = rank || selection.required.length > 0 ? "+created_at" : "created_at";
 
   let rows = candidates(selection, profiles, members);
-  let past = Prisma.raw(
+  let past = raw(
     after ? `${time} ${beyond}= ${after[0]} AND (${time} ${beyond} ${after[0]} OR id ${beyond} ${after[1]})` : "1",
   );
   if (rank) {
-    const ranked = Prisma.sql`SELECT ${rank} AS rank, created_at, id FROM traces`;
-    rows = Prisma.sql`${ranked} WHERE ${inMask(members)}`;
-    if (after) past = Prisma.sql`(rank, created_at, id) ${Prisma.raw(beyond)} (${ranked} WHERE id = ${after[1]})`;
+    const ranked = sql`SELECT ${rank} AS rank, created_at, id FROM traces`;
+    rows = sql`${ranked} WHERE ${inMask(members)}`;
+    if (after) past = sql`(rank, created_at, id) ${raw(beyond)} (${ranked} WHERE id = ${after[1]})`;
   }
   const columns = [...(rank ? ["rank"] : []), time, "id"].map((column) => `${column} ${direction}`);
   return selectRows<Position>(
     reader,
     "created_at, id",
-    Prisma.sql`
+    sql`
       SELECT created_at, id FROM (${rows})
       WHERE ${inRange(time, selection.range)} AND ${past} AND ${lookupCondition(selection)}
-      ORDER BY ${Prisma.raw(columns.join())} LIMIT ${Prisma.raw(String(limit))}`,
+      ORDER BY ${raw(columns.join())} LIMIT ${raw(String(limit))}`,
     rank !== null || hasLookups(selection),
   );
 }
@@ -66,7 +66,7 @@ export async function findRows(
 /** SQL for a value that is greater the earlier a trace is listed; null where time alone decides. */
 function rankOf({ key, direction }: SortOrder, profiles: Profiles): Sql | null {
   if (key === "time") return null;
-  if (key === "tokens") return Prisma.raw(direction === "desc" ? "tokens" : "-tokens");
+  if (key === "tokens") return raw(direction === "desc" ? "tokens" : "-tokens");
   const ascending = profiles.valuesOf(key).map(foldCase).sort();
   const lastFirst = direction === "desc" ? ascending : ascending.reverse();
   const places = new Map(lastFirst.map((value, index) => [value, index + 1]));
@@ -75,12 +75,12 @@ function rankOf({ key, direction }: SortOrder, profiles: Profiles): Sql | null {
   for (let id = 1; id <= profiles.lastId; id++) {
     ranks.setUint32(4 * id, places.get(foldCase(profiles.factsOf(id)[key]?.[0] ?? "")) ?? 0);
   }
-  return Prisma.sql`substr(${new Uint8Array(ranks.buffer)}, 4 * profile_id + 1, 4)`;
+  return sql`substr(${new Uint8Array(ranks.buffer)}, 4 * profile_id + 1, 4)`;
 }
 
 /** The traces that the facet terms allow, by way of the index that reaches the newest of them soonest. */
 function candidates({ facetTerms, required }: Selection, profiles: Profiles, members: ProfileSet): Sql {
-  const traces = (where: Sql): Sql => Prisma.sql`SELECT created_at, id FROM traces WHERE ${where}`;
+  const traces = (where: Sql): Sql => sql`SELECT created_at, id FROM traces WHERE ${where}`;
   const [term, otherTerm] = facetTerms.filter((each) => each !== NO_EXPERIMENT);
   if (!term || required.length > 0) return traces(inMask(members));
 
@@ -89,16 +89,16 @@ function candidates({ facetTerms, required }: Selection, profiles: Profiles, mem
   const [value, otherValue] = values;
   if (!otherTerm && key === "protocol_attempts") {
     const chains = new Set(membersOf(members).map((id) => profiles.factsOf(id).protocol_attempts?.join(",") ?? ""));
-    return traces(Prisma.sql`protocol_attempts IN ${sqlList([...chains])} AND ${inMask(members)}`);
+    return traces(sql`protocol_attempts IN ${sqlList([...chains])} AND ${inMask(members)}`);
   }
   if (!otherTerm && (key === "repair_injected_sha256" || key === "online_context_injected")) {
     const flags = new Set(membersOf(members).map((id) => (profiles.factsOf(id)[key] ? 1 : 0)));
-    return traces(Prisma.sql`${Prisma.raw(`${key} IN (${[...flags]})`)} AND ${inMask(members)}`);
+    return traces(sql`${raw(`${key} IN (${[...flags]})`)} AND ${inMask(members)}`);
   }
   if (!otherTerm && (key === "code" || key === "cause") && value && !value.prefix && !otherValue && !negated) {
-    return Prisma.sql`
+    return sql`
       SELECT created_at, trace AS id FROM trace_terms WHERE ${termCondition(key, value)} AND NOT in_experiment`;
   }
   // SQLite reads each profile's newest traces, and leaves it as soon as one is too old for the page.
-  return traces(Prisma.sql`profile_id IN ${sqlList(membersOf(members))}`);
+  return traces(sql`profile_id IN ${sqlList(membersOf(members))}`);
 }

@@ -7,7 +7,7 @@ import type { TraceRow } from "./trace-rows";
 /** The ids of a query's traces that can be saved as goldens, oldest first, which is how goldens are numbered. */
 export interface GoldenCandidates {
   all: string[];
-  /** One for each code and cause that the list shows. */
+  /** One for each code and cause that any attempt met. One trace may stand for several. */
   distinct: string[];
 }
 
@@ -18,14 +18,16 @@ export async function goldenCandidates(ws: Workspace, filter: Filter): Promise<R
     for await (const row of streamRows(ws, filter)) {
       if (row.outcome === "running" || row.mode === "online") continue;
       all.push(row.trace_id);
-      const kind = `${row.error_codes[0]} ${row.cause}`;
-      const current = best.get(kind);
-      if (row.error_codes.length > 0 && (!current || scoreOf(row) > scoreOf(current))) best.set(kind, row);
+      for (const { code, cause } of row.failures) {
+        const current = best.get(`${code} ${cause}`);
+        if (!current || scoreOf(row) > scoreOf(current)) best.set(`${code} ${cause}`, row);
+      }
     }
   } catch (error) {
     return refuse("ERR_IO", messageOf(error));
   }
-  return succeed({ all: all.reverse(), distinct: [...best.values()].map(({ trace_id }) => trace_id).reverse() });
+  const chosen = new Set([...best.values()].map(({ trace_id }) => trace_id));
+  return succeed({ all: all.toReversed(), distinct: all.filter((id) => chosen.has(id)).reverse() });
 }
 
 /** One that has a golden needs no second. One that can't be replayed would only give a static fixture. */

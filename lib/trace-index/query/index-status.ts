@@ -1,10 +1,10 @@
 import type { Result } from "../../protocol/result";
 import { isProcessAlive } from "../../traces/read-trace";
 import type { Workspace } from "../../workspace/workspace";
-import { ALL_TIME } from "../indexer/index-entry";
 import type { Progress } from "../indexer/index-writer";
+import { ALL_TIME } from "../tables";
 import { sumOver } from "./profiles";
-import { readIndex } from "./read-index";
+import { prismaOf, readIndex } from "./read-index";
 import { EVERYTHING, NO_EXPERIMENT } from "./selection";
 import { tallyByProfile } from "./tallies";
 
@@ -31,7 +31,8 @@ interface UnreadableFile {
 /** Cheap enough to ask every second. */
 export function indexStatus(ws: Workspace): Promise<Result<IndexStatus>> {
   return readIndex(ws, async (reader) => {
-    const { db, profiles } = reader;
+    const { profiles } = reader;
+    const db = await prismaOf(reader);
     const { revision, filled, files_done, files_total, writer_pid, problem } = await db.indexState.findFirstOrThrow();
     const sums = await db.rollup.aggregate({ where: { span: ALL_TIME }, _sum: { traces: true } });
     const indexed = sums._sum.traces ?? 0;
@@ -50,7 +51,8 @@ export function indexStatus(ws: Workspace): Promise<Result<IndexStatus>> {
 
 /** The first `limit` files, by name, that could not be read as traces. */
 export function unreadableFiles(ws: Workspace, limit: number): Promise<Result<UnreadableFile[]>> {
-  return readIndex(ws, async ({ db }) => {
+  return readIndex(ws, async (reader) => {
+    const db = await prismaOf(reader);
     const files = await db.unreadableFile.findMany({ orderBy: { trace_id: "asc" }, take: limit });
     return files.map(({ trace_id, code, reason }) => ({ file: `${trace_id}.json`, code, reason }));
   });

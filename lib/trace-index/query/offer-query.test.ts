@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { syncIndex } from "../indexer/sync-index";
 import { filterOf, tracedWorkspace } from "../testing/scratch-index";
 import { variedTrace } from "../testing/varied-traces";
 import { offerQuery } from "./offer-query";
@@ -59,4 +60,15 @@ test("a query that finds nothing is answered with the one that was meant", async
     change: "term",
   });
   expect(await offerQuery(ws, filterOf("zebra since:7d"))).toBeNull();
+
+  // Only one of the two traces with the code quotes it, and so is found by the word.
+  put({ ...base, trace_id: "quotes", error_codes: [failure.code], error_message: `${failure.code}: edit it` });
+  await syncIndex(ws);
+  for (const typed of ["AMBIGUOUS", "ambiguous"]) {
+    expect(await offerQuery(ws, filterOf(typed), await total(typed))).toMatchObject({
+      query: meant.AMBIGUOUS,
+      count: 2,
+    });
+  }
+  expect(await offerQuery(ws, filterOf("edit"), await total("edit"))).toBeNull();
 });

@@ -1,4 +1,4 @@
-// What to offer in place of a query that finds nothing.
+// What to offer in place of a query that finds nothing, or only some of what it seems to mean.
 import { anyValueOf, type Filter, foldCase, type Term, termOf, withoutKeys } from "../../query/filter";
 import { isFlag, isQueryKey, isTimeKey, KEY_NAMES, type QueryKey } from "../../query/keys";
 import { parseQuery } from "../../query/parse-query";
@@ -8,7 +8,7 @@ import type { Workspace } from "../../workspace/workspace";
 import { isLookupKey } from "../facts";
 import type { Prisma } from "../generated/client";
 import type { Figure } from "./figures";
-import { type IndexReader, readIndex } from "./read-index";
+import { type IndexReader, prismaOf, readIndex } from "./read-index";
 import { listTraces } from "./search-traces";
 import { asksForExperiment } from "./selection";
 
@@ -22,13 +22,18 @@ const MAX_TERMS = 8;
 const MAX_VALUES = 10;
 const START_OF_AN_ID = /^(online_)?[0-9a-f]{6}[0-9a-f-]*$/i;
 
-/** The nearest query that does find traces, or null. */
-export async function offerQuery(ws: Workspace, filter: Filter): Promise<Offer | null> {
+/** The nearest query that finds more than the `total` of this one, or null. */
+export async function offerQuery(ws: Workspace, filter: Filter, total = 0): Promise<Offer | null> {
   if (filter.length > MAX_TERMS) return null;
   const countOf = async (terms: Filter): Promise<number> => {
     const found = await listTraces(ws, terms, { limit: 0 });
     return found.ok ? found.value.total : 0;
   };
+  if (total > 0) {
+    const meant = await readIndex(ws, async (reader) => filter.map((term) => codesNamedBy(reader, term) ?? term));
+    const count = meant.ok && meant.value.some((term) => !filter.includes(term)) ? await countOf(meant.value) : 0;
+    return meant.ok && count > total ? { count, query: printQuery(meant.value), change: "reading" } : null;
+  }
   const scope = filter.some(asksForExperiment) ? [anyValueOf("experiment")] : [];
 
   // Of each term's readings, as typed or another way, those that find something by themselves.
@@ -55,6 +60,16 @@ export async function offerQuery(ws: Workspace, filter: Filter): Promise<Offer |
     if (count > 0) return { count, query: printQuery(candidate), change };
   }
   return null;
+}
+
+/** `AMBIGUOUS` finds the traces whose messages quote the code, and not all that met it. Plain `file` means no code. */
+function codesNamedBy(reader: IndexReader, { key, values, negated }: Term): Term | undefined {
+  if (key !== "text" || negated) return undefined;
+  const texts = values.map(({ text }) => text);
+  const endsCode = (text: string): boolean =>
+    reader.profiles.valuesOf("code").some((code) => foldCase(code).endsWith(`_${foldCase(text)}`));
+  const areCodes = texts.every((text) => /^[A-Z_\d]{3,}$/.test(text) || endsCode(text));
+  return areCodes ? knownValues(reader, ["code"], texts).at(-1) : undefined;
 }
 
 function changeBetween(typed: Filter, offered: Filter): Offer["change"] {
@@ -106,7 +121,8 @@ function knownValues({ profiles }: IndexReader, keys: QueryKey[], texts: string[
 }
 
 /** The values that end in one of the texts, as a path does in its file's name; then those that hold one. */
-async function lookedUp({ db }: IndexReader, key: QueryKey, texts: string[]): Promise<Term[]> {
+async function lookedUp(reader: IndexReader, key: QueryKey, texts: string[]): Promise<Term[]> {
+  const db = await prismaOf(reader);
   const parts = texts.map((text) => foldCase(text).replace(/^(\.\/|[*/])+|=$/g, ""));
   const tests = [
     (part: string): Prisma.StringFilter => ({ endsWith: key === "label" ? `=${part}` : `/${part}` }),

@@ -1,8 +1,10 @@
 import { pathToFileURL } from "node:url";
-import { PrismaLibSql } from "@prisma/adapter-libsql";
+import type Database from "libsql";
+import sql, { raw, type Sql } from "sql-template-tag";
 import { type Result, succeed } from "../../protocol/result";
 import type { Workspace } from "../../workspace/workspace";
-import { Prisma, PrismaClient } from "../generated/client";
+import type { Facts } from "../facts";
+import type { PrismaClient } from "../generated/client";
 import {
   BUSY_TIMEOUT_MS,
   discardIndexFile,
@@ -11,6 +13,7 @@ import {
   indexPath,
   isCorruption,
   openIndexFile,
+  selectValue,
 } from "../index-file";
 import { isFollowed } from "../indexer/follow-index";
 import { syncIndex } from "../indexer/sync-index";
@@ -19,15 +22,14 @@ import { selectThread } from "./select-thread";
 
 export interface IndexReader {
   ws: Workspace;
-  db: PrismaClient;
+  db: Database.Database;
+  /** See `prismaOf`. */
+  prisma?: Promise<PrismaClient>;
   /** They never change and are never removed, so each is loaded once. */
   profiles: Profiles;
   /** Which file is open. */
   identity: string;
 }
-
-/** A piece of SQL with its parameters. */
-export type Sql = Prisma.Sql;
 
 const TRIES = 3;
 
@@ -44,12 +46,11 @@ export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) =>
     try {
       connection = connect(ws);
       // Another process may start a rebuild just as this one has finished.
-      while (!isFollowed(ws) && !(await connection.db.indexState.findFirstOrThrow()).filled) {
+      while (!isFollowed(ws) && !(await isFilled(connection))) {
         const synced = await syncIndex(ws);
         if (!synced.ok) return synced;
         connection = connect(ws);
       }
-      if (connection.profiles.lastId === 0) await connection.db.$executeRaw`PRAGMA cache_size = -8192`;
       await loadNewProfiles(connection);
       return succeed(await read(connection));
     } catch (error) {
@@ -71,35 +72,43 @@ export async function selectRows<Row extends unknown[]>(
   from: Sql,
   mayReadMany = true,
 ): Promise<Row[]> {
-  const { sql, values } =
-    Prisma.sql`SELECT json_group_array(json_array(${Prisma.raw(columns)})) AS list FROM (${from})`;
-  if (mayReadMany && isFollowed(ws))
-    return JSON.parse(await selectThread().run("select", [indexPath(ws), identity, sql, values]));
-  // The client may come from another copy of this module, and would not know our Sql class. The values stay bound.
-  const [answer] = await db.$queryRawUnsafe<{ list: string }[]>(sql, ...values);
-  return JSON.parse(answer?.list ?? "[]");
+  const query = sql`SELECT json_group_array(json_array(${raw(columns)})) FROM (${from})`;
+  if (!mayReadMany || !isFollowed(ws)) return JSON.parse(selectValue(db, query.sql, query.values));
+  return JSON.parse(await selectThread().run("select", [indexPath(ws), identity, query.sql, query.values]));
+}
+
+/** The typed client. Loading it takes longer than all the rest of `papayu traces`, so what a command waits for is SQL. */
+export function prismaOf(reader: IndexReader): Promise<PrismaClient> {
+  reader.prisma ??= (async () => {
+    const [{ PrismaLibSql }, { PrismaClient }] = [
+      await import("@prisma/adapter-libsql"),
+      await import("../generated/client"),
+    ];
+    const url = pathToFileURL(indexPath(reader.ws)).href;
+    return new PrismaClient({ adapter: new PrismaLibSql({ url, timeout: BUSY_TIMEOUT_MS }) });
+  })();
+  return reader.prisma;
 }
 
 /** Catches up with the profiles that the indexer has added. */
-export async function loadNewProfiles({ db, profiles }: IndexReader): Promise<void> {
-  const added = await db.profile.findMany({ where: { id: { gt: profiles.lastId } }, orderBy: { id: "asc" } });
-  for (const { id, facts } of added) profiles.add(id, JSON.parse(facts));
+export async function loadNewProfiles(reader: IndexReader): Promise<void> {
+  const added = sql`SELECT * FROM profiles WHERE id > ${reader.profiles.lastId} ORDER BY id`;
+  for (const [id, facts] of await selectRows<[number, Facts]>(reader, "id, json(facts)", added, false)) {
+    reader.profiles.add(id, facts);
+  }
+}
+
+async function isFilled(reader: IndexReader): Promise<boolean> {
+  return (await selectRows(reader, "id", sql`SELECT id FROM index_state WHERE filled`, false)).length > 0;
 }
 
 function connect(ws: Workspace): IndexReader {
   const current = shared.papayuIndexConnection;
   if (current?.ws.stateFolder === ws.stateFolder && current.identity === identityOf(ws)) return current;
-  // The old file may be damaged or gone; nothing is lost if it does not close cleanly.
-  current?.db.$disconnect().catch(() => {});
-
-  const file = openIndexFile(ws);
-  file.db.close();
-  const adapter = new PrismaLibSql({ url: pathToFileURL(indexPath(ws)).href, timeout: BUSY_TIMEOUT_MS });
-  shared.papayuIndexConnection = {
-    ws,
-    db: new PrismaClient({ adapter }),
-    profiles: new Profiles(),
-    identity: file.identity,
-  };
+  const { db, identity } = openIndexFile(ws);
+  db.exec("PRAGMA cache_size = -8192");
+  // The old connection is left to be collected: a request that is under way may still use it.
+  current?.prisma?.then((prisma) => prisma.$disconnect()).catch(() => {});
+  shared.papayuIndexConnection = { ws, db, profiles: new Profiles(), identity };
   return shared.papayuIndexConnection;
 }

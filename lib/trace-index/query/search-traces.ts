@@ -3,10 +3,11 @@ import type { Filter } from "../../query/filter";
 import { NEWEST_FIRST, type SortOrder } from "../../query/sort-order";
 import type { Workspace } from "../../workspace/workspace";
 import { type Facet, facetsOf } from "./facets";
+import { Period } from "./figures";
 import { findRows, type Position } from "./find-rows";
 import { type Histogram, histogramOf } from "./histogram";
 import { sumOver } from "./profiles";
-import { type IndexReader, readIndex } from "./read-index";
+import { type IndexReader, prismaOf, readIndex } from "./read-index";
 import { type Annotations, annotationsOf, type Selection, selectionOf } from "./selection";
 import { type Tally, tallyByProfile } from "./tallies";
 import { loadRows, type TraceRow } from "./trace-rows";
@@ -49,10 +50,14 @@ export function listTraces(ws: Workspace, filter: Filter, options: PageOptions =
 
 /** All that the Traces page shows for a query: rows, total, facets and histogram. */
 export function searchTraces(ws: Workspace, filter: Filter, options: PageOptions = {}): Promise<Result<TraceSearch>> {
-  return readPage(ws, filter, options, async (reader, selection, tally, now, annotations) => ({
-    facets: await facetsOf(reader, tally, filter, (terms) => selectionOf(terms, now, annotations)),
-    histogram: await histogramOf(reader, filter, selection, tally, now),
-  }));
+  return readPage(ws, filter, options, async (reader, selection, tally, now, annotations) => {
+    const { profiles } = reader;
+    const { protocols } = new Period(filter, profiles.matching(selection.facetTerms), profiles, tally).applies();
+    return {
+      facets: await facetsOf(reader, tally, filter, (terms) => selectionOf(terms, now, annotations), protocols),
+      histogram: await histogramOf(reader, filter, selection, tally, now),
+    };
+  });
 }
 
 /** The row of every trace that matches, newest first, in constant memory. Throws if the index can't be used. */
@@ -97,12 +102,13 @@ export function neighboursOf(
 ): Promise<Result<Neighbours>> {
   const selection = selectionOf(filter, Date.now(), annotationsOf(ws));
   return readIndex(ws, async (reader) => {
-    const own = await reader.db.trace.findUnique({ where: { trace_id: traceId } });
+    const db = await prismaOf(reader);
+    const own = await db.trace.findUnique({ where: { trace_id: traceId } });
     const beside = async (backwards: boolean): Promise<string | null> => {
       if (!own) return null;
       const after: Position = [Number(own.created_at), own.id];
       const [found] = await findRows(reader, selection, { order, after, limit: 1, backwards });
-      return found ? ((await reader.db.trace.findUnique({ where: { id: found[1] } }))?.trace_id ?? null) : null;
+      return found ? ((await db.trace.findUnique({ where: { id: found[1] } }))?.trace_id ?? null) : null;
     };
     return { previous: await beside(true), next: await beside(false) };
   });

@@ -1,7 +1,7 @@
 // The thread in which a server runs the queries that may read many rows. See `selectRows`.
 import Database from "libsql";
 import { serveTasks } from "../../system/thread";
-import { BUSY_TIMEOUT_MS } from "../index-file";
+import { BUSY_TIMEOUT_MS, selectValue } from "../index-file";
 
 let open: { identity: string; db: Database.Database } | undefined;
 
@@ -14,8 +14,7 @@ export const SELECT_TASKS = {
       // Sorting a million rows in memory would take 100 MB, which the process then keeps.
       open.db.exec("PRAGMA temp_store = FILE");
     }
-    const bound = values.map((value) => (value instanceof Uint8Array ? Buffer.from(value) : value));
-    return open.db.prepare(sql).pluck().all(bound)[0] as string;
+    return selectValue(open.db, sql, values);
   },
 };
 

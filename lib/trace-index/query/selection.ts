@@ -1,3 +1,4 @@
+import sql, { join, raw, type Sql } from "sql-template-tag";
 import { goldenDigests } from "../../goldens/golden-digests";
 import { anyValueOf, type Filter, foldCase, matchesValue, type Term, type Value } from "../../query/filter";
 import { isTimeKey } from "../../query/keys";
@@ -6,10 +7,8 @@ import { tokenize } from "../../query/tokenize";
 import { listTriage, type Triage } from "../../traces/triage";
 import type { Workspace } from "../../workspace/workspace";
 import { isLookupKey } from "../facts";
-import { Prisma } from "../generated/client";
 import type { TermKey } from "../indexer/index-entry";
-import type { FacetTerm } from "./profiles";
-import type { Sql } from "./read-index";
+import type { FacetTerm, Profiles } from "./profiles";
 
 /** A filter, split by what answers each part of it. */
 export interface Selection {
@@ -78,18 +77,18 @@ export function selectionOf(filter: Filter, now: number, { goldens, triage }: An
  * `IN` with thousands of ids.
  */
 export function inMask(mask: Uint8Array, mark = 1): Sql {
-  return Prisma.sql`substr(${mask}, profile_id + 1, 1) = ${Prisma.raw(`x'0${mark}'`)}`;
+  return sql`substr(${mask}, profile_id + 1, 1) = ${raw(`x'0${mark}'`)}`;
 }
 
 /** The right side of an `IN`, for any number of values. */
 export function sqlList(values: (string | number)[]): Sql {
-  return Prisma.sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`;
+  return sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`;
 }
 
 /** A condition on a column of times. */
 export function inRange(column: string, { from, to }: TimeRange): Sql {
   const bounds = [from === null ? [] : `${column} >= ${from}`, to === null ? [] : `${column} < ${to}`].flat();
-  return Prisma.raw(bounds.join(" AND ") || "1");
+  return raw(bounds.join(" AND ") || "1");
 }
 
 /** Lookups cost in proportion to what they match. Without them, sums and indexes answer at any size. */
@@ -100,22 +99,26 @@ export function hasLookups({ required, excluded }: Selection): boolean {
 /** The condition that the lookups put on a row of `traces`. */
 export function lookupCondition({ required, excluded }: Selection): Sql {
   const conditions = [
-    ...required.map((rows) => Prisma.sql`id IN (${rows})`),
-    ...excluded.map((rows) => Prisma.sql`id NOT IN (${rows})`),
+    ...required.map((rows) => sql`id IN (${rows})`),
+    ...excluded.map((rows) => sql`id NOT IN (${rows})`),
   ];
-  return conditions.length === 0 ? Prisma.raw("1") : Prisma.join(conditions, " AND ");
+  return conditions.length === 0 ? raw("1") : join(conditions, " AND ");
+}
+
+/** The whole selection, as a condition on a row of `traces`. */
+export function selectedCondition(selection: Selection, profiles: Profiles): Sql {
+  const isMember = inMask(profiles.matching(selection.facetTerms));
+  return sql`${isMember} AND ${inRange("+created_at", selection.range)} AND ${lookupCondition(selection)}`;
 }
 
 /** The condition on `trace_terms` for one value of a key. */
 export function termCondition(key: TermKey, value: Value): Sql {
-  return Prisma.sql`key = ${key} AND ${columnMatches("value", value)}`;
+  return sql`key = ${key} AND ${columnMatches("value", value)}`;
 }
 
 function columnMatches(name: string, { text, prefix }: Value): Sql {
-  const [column, value] = [Prisma.raw(name), foldCase(text)];
-  return prefix
-    ? Prisma.sql`${column} BETWEEN ${value} AND ${value + LAST_CHARACTER}`
-    : Prisma.sql`${column} = ${value}`;
+  const [column, value] = [raw(name), foldCase(text)];
+  return prefix ? sql`${column} BETWEEN ${value} AND ${value + LAST_CHARACTER}` : sql`${column} = ${value}`;
 }
 
 function holds({ values, negated }: Term, own: string): boolean {
@@ -123,34 +126,34 @@ function holds({ values, negated }: Term, own: string): boolean {
 }
 
 /** By the starts of words, as the full-text search judges. */
-function hasWords(text: string, phrases: Value[]): boolean {
+export function hasWords(text: string, phrases: Value[]): boolean {
   const spaced = (words: string): string => ` ${tokenize(words).join(" ")}`;
   return phrases.some((phrase) => spaced(text).includes(spaced(phrase.text)));
 }
 
 function rowsWithIds(ids: string[]): Sql {
-  return Prisma.sql`SELECT id FROM traces WHERE trace_id IN ${sqlList(ids)}`;
+  return sql`SELECT id FROM traces WHERE trace_id IN ${sqlList(ids)}`;
 }
 
 function rowsWithValues(key: TermKey, values: Value[]): Sql {
-  const each = values.map((value) => Prisma.sql`SELECT trace FROM trace_terms WHERE ${termCondition(key, value)}`);
+  const each = values.map((value) => sql`SELECT trace FROM trace_terms WHERE ${termCondition(key, value)}`);
   if (key === "id") {
-    const named = Prisma.join(
+    const named = join(
       values.map((value) => columnMatches("trace_id", value)),
       " OR ",
     );
-    each.push(Prisma.sql`SELECT id FROM traces WHERE ${named}`);
+    each.push(sql`SELECT id FROM traces WHERE ${named}`);
   }
-  return Prisma.join(each, " UNION ALL ");
+  return join(each, " UNION ALL ");
 }
 
 function rowsWithDigests(digests: string[]): Sql {
-  return Prisma.sql`SELECT id FROM traces WHERE input_digest IN ${sqlList(digests)}`;
+  return sql`SELECT id FROM traces WHERE input_digest IN ${sqlList(digests)}`;
 }
 
 /** Words hold only letters, digits and marks, so nothing in them is syntax to the full-text search. */
 function rowsWithWords(values: Value[], notedIds: string[]): Sql {
   const phrases = values.map(({ text }) => `"${tokenize(text).join(" ")}" *`);
-  const rows = Prisma.sql`SELECT rowid FROM trace_words WHERE trace_words MATCH ${phrases.join(" OR ")}`;
-  return notedIds.length === 0 ? rows : Prisma.sql`${rows} UNION ALL ${rowsWithIds(notedIds)}`;
+  const rows = sql`SELECT rowid FROM trace_words WHERE trace_words MATCH ${phrases.join(" OR ")}`;
+  return notedIds.length === 0 ? rows : sql`${rows} UNION ALL ${rowsWithIds(notedIds)}`;
 }

@@ -4,7 +4,7 @@ import { foldCase } from "../../query/filter";
 import { fixedValuesOf, isTimeKey } from "../../query/keys";
 import type { Workspace } from "../../workspace/workspace";
 import { type FacetKey, isLookupKey, type LookupKey } from "../facts";
-import { type IndexReader, readIndex } from "./read-index";
+import { type IndexReader, prismaOf, readIndex } from "./read-index";
 import { EVERYTHING, LAST_CHARACTER, NO_EXPERIMENT } from "./selection";
 import { tallyByProfile } from "./tallies";
 
@@ -33,7 +33,8 @@ async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): 
 }
 
 /** In the index's own order, so that it stops after the first few however many there are. */
-async function lookUp({ db }: IndexReader, key: LookupKey, typed: string): Promise<Suggestion[]> {
+async function lookUp(reader: IndexReader, key: LookupKey, typed: string): Promise<Suggestion[]> {
+  const db = await prismaOf(reader);
   const found = await db.traceTerm.groupBy({
     by: ["value"],
     where: { key, value: { gte: foldCase(typed), lte: foldCase(typed) + LAST_CHARACTER }, in_experiment: false },

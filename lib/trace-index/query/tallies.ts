@@ -1,16 +1,12 @@
+import sql, { join, raw, type Sql } from "sql-template-tag";
 import type { TimeRange } from "../../query/time-range";
-import { Prisma } from "../generated/client";
-import { ALL_TIME, LABEL_ROLLUP_SPANS, ROLLUP_SPANS } from "../indexer/index-entry";
+import { ALL_TIME, LABEL_ROLLUP_SPANS, ROLLUP_SPANS, TOKEN_COLUMNS } from "../tables";
 import { membersOf, sumOver } from "./profiles";
-import { type IndexReader, loadNewProfiles, type Sql, selectRows } from "./read-index";
+import { type IndexReader, loadNewProfiles, selectRows } from "./read-index";
 import { hasLookups, inMask, inRange, lookupCondition, type Selection, sqlList } from "./selection";
 
 /** Sums over traces, by the id of their profile. */
-export interface Tally {
-  traces: Float64Array;
-  tokens: Float64Array;
-  failedTokens: Float64Array;
-}
+export type Tally = Record<"traces" | (typeof TOKEN_COLUMNS)[number], Float64Array>;
 
 /** Profiles sorted into groups. */
 export interface Groups {
@@ -19,7 +15,7 @@ export interface Groups {
   count: number;
 }
 
-/** Rows of `start, profile_id, traces, tokens, failed_tokens`: rollups, or single traces that stand in for them. */
+/** Rows of `start, profile_id, traces` and the columns of tokens: rollups, or single traces that stand in for them. */
 interface Source {
   rows: Sql;
   /** The stretch of time that each row sums up; 1 for single traces. */
@@ -35,18 +31,14 @@ const SMALL_SHARE = 0.15;
 
 /** Sums over the traces that the selection's time and lookups allow. Its facet terms are not applied. */
 export async function tallyByProfile(reader: IndexReader, selection: Selection, withTokens: boolean): Promise<Tally> {
-  const sums = Prisma.raw(withTokens ? ", sum(tokens) AS t, sum(failed_tokens) AS f" : "");
+  const names = ["traces", ...(withTokens ? TOKEN_COLUMNS : [])];
+  const sums = raw(names.map((name) => `sum(${name}) AS ${name}`).join());
   const parts: { sign: number; found: number[][] }[] = [];
   for (const { rows, sign } of sourcesOf(selection, null)) {
-    const grouped = Prisma.sql`SELECT profile_id, sum(traces) AS n ${sums} FROM (${rows}) GROUP BY profile_id`;
+    const grouped = sql`SELECT profile_id, ${sums} FROM (${rows}) GROUP BY profile_id`;
     parts.push({
       sign,
-      found: await selectRows(
-        reader,
-        withTokens ? "profile_id, n, t, f" : "profile_id, n",
-        grouped,
-        hasLookups(selection),
-      ),
+      found: await selectRows(reader, `profile_id, ${names}`, grouped, hasLookups(selection)),
     });
   }
   const { profiles } = reader;
@@ -59,7 +51,13 @@ export async function tallyByProfile(reader: IndexReader, selection: Selection, 
     }
     return totals;
   };
-  return { traces: column(1), tokens: column(2), failedTokens: column(3) };
+  return {
+    traces: column(1),
+    tokens: column(2),
+    failed_tokens: column(3),
+    cached_tokens: column(4),
+    failed_cached_tokens: column(5),
+  };
 }
 
 /** Counts the selection's traces by group, in bins of `width` that are keyed by their start. */
@@ -74,19 +72,17 @@ export async function tallyOverTime(
   const traces = sumOver(mask, tally.traces);
   if (traces === 0) return bins;
   const names = Array.from({ length: count }, (_, index) => `n${index}`);
-  const sums = names.map(
-    (name, index) => Prisma.sql`total(traces) FILTER (WHERE ${inMask(mask, index + 1)}) AS ${Prisma.raw(name)}`,
-  );
+  const sums = names.map((name, index) => sql`total(traces) FILTER (WHERE ${inMask(mask, index + 1)}) AS ${raw(name)}`);
   const all = tally.traces.reduce((sum, each) => sum + each, 0);
   const areFew = traces <= Math.min(FEW_TRACES, all * SMALL_SHARE) && selection.required.length === 0;
   const sources = areFew ? [tracesOfProfiles(membersOf(mask), selection)] : sourcesOf(selection, width);
   for (const { rows, span, sign } of sources) {
     // Rollups lie in the order of `start`, so grouping by it needs no sorting.
-    const bin = Prisma.raw(span === 1 ? `start - start % ${width}` : "start");
+    const bin = raw(span === 1 ? `start - start % ${width}` : "start");
     const found = await selectRows<[number, ...number[]]>(
       reader,
       `bin, ${names}`,
-      Prisma.sql`SELECT ${bin} AS bin, ${Prisma.join(sums)} FROM (${rows}) WHERE NOT ${inMask(mask, 0)} GROUP BY bin`,
+      sql`SELECT ${bin} AS bin, ${join(sums)} FROM (${rows}) WHERE NOT ${inMask(mask, 0)} GROUP BY bin`,
       hasLookups(selection),
     );
     for (const [at, ...counts] of found) {
@@ -112,14 +108,14 @@ export async function tallyByLabel(
   for (const { rows, span, range, sign } of sourcesOf(selection, null, LABEL_ROLLUP_SPANS)) {
     const labelled =
       span === 1
-        ? Prisma.sql`
+        ? sql`
             SELECT value AS label, profile_id, traces FROM (${rows})
             CROSS JOIN trace_terms INDEXED BY trace_terms_trace_idx ON trace = id AND key = 'label'`
-        : Prisma.sql`SELECT * FROM label_rollups WHERE span = ${span} AND ${inRange("start", range)}`;
+        : sql`SELECT * FROM label_rollups WHERE span = ${span} AND ${inRange("start", range)}`;
     const found = await selectRows<[string, number]>(
       reader,
       "label, n",
-      Prisma.sql`
+      sql`
         SELECT label, sum(traces) AS n FROM (${labelled}) WHERE ${isMember} AND +label IN ${sqlList(labels)} GROUP BY label`,
       hasLookups(selection),
     );
@@ -129,7 +125,7 @@ export async function tallyByLabel(
 }
 
 function tracesOfProfiles(ids: number[], selection: Selection): Source {
-  const rows = Prisma.sql`
+  const rows = sql`
     SELECT created_at AS start, profile_id, 1 AS traces FROM traces INDEXED BY traces_profile_id_created_at_idx
     WHERE profile_id IN ${sqlList(ids)} AND ${inRange("created_at", selection.range)} AND ${lookupCondition(selection)}`;
   return { rows, span: 1, range: selection.range, sign: 1 };
@@ -149,7 +145,7 @@ function sourcesOf(selection: Selection, width: number | null, spans = ROLLUP_SP
         );
   if (excluded.length === 0) return sources;
   // What a query leaves out is nearly always the smaller part.
-  return [...sources, singleTraces(range, Prisma.sql`id IN (${Prisma.join(excluded, " UNION ALL ")})`, -1)];
+  return [...sources, singleTraces(range, sql`id IN (${join(excluded, " UNION ALL ")})`, -1)];
 }
 
 /** Whole days in the middle, whole hours beside them, and single traces at the two ends. */
@@ -167,15 +163,15 @@ function cover({ from, to }: TimeRange, [span, ...finer]: number[]): Source[] {
 }
 
 function rollups(span: number, range: TimeRange): Source {
-  const rows = Prisma.sql`SELECT * FROM rollups WHERE span = ${Prisma.raw(String(span))} AND ${inRange("start", range)}`;
+  const rows = sql`SELECT * FROM rollups WHERE span = ${raw(String(span))} AND ${inRange("start", range)}`;
   return { rows, span, range, sign: 1 };
 }
 
 function singleTraces(range: TimeRange, lookup: Sql | null, sign: 1 | -1): Source {
   // The plus keeps SQLite from walking the index of times where a lookup is the shorter way.
-  const where = lookup ? Prisma.sql`${lookup} AND ${inRange("+created_at", range)}` : inRange("created_at", range);
-  const rows = Prisma.sql`
-    SELECT id, created_at AS start, +profile_id AS profile_id, 1 AS traces, tokens, failed_tokens
+  const where = lookup ? sql`${lookup} AND ${inRange("+created_at", range)}` : inRange("created_at", range);
+  const rows = sql`
+    SELECT id, created_at AS start, +profile_id AS profile_id, 1 AS traces, ${raw(TOKEN_COLUMNS.join())}
     FROM traces WHERE ${where}`;
   return { rows, span: 1, range, sign };
 }

@@ -1,4 +1,5 @@
-import type { IndexReader } from "./read-index";
+import { raw } from "sql-template-tag";
+import { type IndexReader, selectRows } from "./read-index";
 import type { Selection } from "./selection";
 import { type Groups, type Tally, tallyOverTime } from "./tallies";
 
@@ -25,7 +26,7 @@ export async function timeBins(
   { widths, most, now }: Axis,
 ): Promise<{ width: number; bins: Bin[] }> {
   const { from, to } = selection.range;
-  const [oldest, newest] = [await timeAtEnd(reader, "asc"), await timeAtEnd(reader, "desc")];
+  const [oldest, newest] = [await timeAtEnd(reader, "min"), await timeAtEnd(reader, "max")];
   const widest = widths.at(-1) ?? 1;
   if (oldest === null || newest === null) return { width: widest, bins: [] };
   let first = Math.max(from ?? oldest, 0);
@@ -55,7 +56,12 @@ export async function timeBins(
 }
 
 /** One end at a time, because SQLite reads every row to find a minimum and a maximum together. */
-async function timeAtEnd({ db }: IndexReader, order: "asc" | "desc"): Promise<number | null> {
-  const trace = await db.trace.findFirst({ select: { created_at: true }, orderBy: { created_at: order } });
-  return trace && Number(trace.created_at);
+async function timeAtEnd(reader: IndexReader, end: "min" | "max"): Promise<number | null> {
+  const [row] = await selectRows<[number | null]>(
+    reader,
+    "at",
+    raw(`SELECT ${end}(created_at) AS at FROM traces`),
+    false,
+  );
+  return row?.[0] ?? null;
 }

@@ -9,10 +9,22 @@ import type { Workspace } from "../../workspace/workspace";
 // with lib/trace-index.
 
 export function scanTraces(ws: Workspace): Trace[] {
-  return listTraceIds(ws).flatMap((id) => {
+  const traces = listTraceIds(ws).flatMap((id) => {
     const read = readTrace(ws, id);
     return read.ok ? read.value.trace : [];
   });
+  return traces.map((trace) => ({ ...trace, resolution: resolutionOf(trace, traces) }));
+}
+
+/** The invented traces edit one file each, and never write one whole or through a shell. */
+function resolutionOf(trace: Trace, all: Trace[]): string | null {
+  const [path] = scannedValues(trace, "failed_path");
+  if (!trace.session_id || trace.experiment || trace.mode !== "apply" || !path) return null;
+  const later = all.filter((each) => each.session_id === trace.session_id && each.created_at >= trace.created_at);
+  const landed = later.filter(
+    ({ outcome, undone_at, experiment }) => outcome === "applied" && !undone_at && !experiment,
+  );
+  return landed.some((each) => scannedValues(each, "path").includes(path)) ? "retried" : "open";
 }
 
 export function scanFor(traces: Trace[], filter: Filter, now: number, goldens: string[] = []): Trace[] {
@@ -46,6 +58,7 @@ export function scannedValues(trace: Trace, key: Term["key"], goldens: string[] 
     id: () => [trace.trace_id],
     label: () => Object.entries(trace.labels ?? {}).map((pair) => pair.join("=")),
     reviewed: () => [false],
+    not_run: () => [false],
     safe_fix: () => [trace.attempts.some((attempt) => attempt.failures[0]?.fix?.safe === true)],
     golden: () => [goldens.includes(trace.input_digest ?? "")],
     replayable: () => [trace.input_log !== null],

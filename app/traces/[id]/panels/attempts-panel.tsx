@@ -29,6 +29,13 @@ export function AttemptsPanel({ model }: { model: TraceModel }): ReactNode {
       onChoose={(chosen) => setPlace({ attempt: index, failure: chosen })}
     />
   );
+  // An agent's call is one attempt, and its log holds no prompt.
+  if (trace.agent)
+    return (
+      <Panel flush aria-label="Attempts">
+        {verdict}
+      </Panel>
+    );
   const tabs = [{ value: "verdict", label: "Verdict", content: verdict }];
   if (!model.foreign && model.keepsText) {
     tabs.push(

@@ -31,8 +31,10 @@ const SECTION = "px-3 py-2 not-first:border-t";
 
 /** The fields that say how a run went, under the names that they have in the file and in a query. Those that are set lead. */
 export function FieldsPanel({ trace }: { trace: Trace }): ReactNode {
-  const set = FIELDS.filter((name) => lastOf(trace[name]) !== null);
-  const unset = FIELDS.filter((name) => !set.includes(name));
+  // An agent's call spoke no protocol of ours.
+  const fields = trace.agent ? [] : FIELDS;
+  const set = fields.filter((name) => lastOf(trace[name]) !== null);
+  const unset = fields.filter((name) => !set.includes(name));
   const labels = Object.entries(trace.labels ?? {});
   const rows = (names: Field[]): ReactNode =>
     names.map((name) => (

@@ -1,0 +1,7 @@
+import { cache } from "react";
+import { indexedWorkspace } from "@/app/server/indexed-workspace";
+import { decodeSegment } from "@/app/traces/[id]/links";
+import { loadStory } from "@/lib/reports/sessions";
+
+/** Told once for a request, though its title, its layout and its page all ask. */
+export const storyOf = cache((segment: string) => loadStory(indexedWorkspace(), decodeSegment(segment)));

@@ -1,0 +1,116 @@
+"use client";
+
+import clsx from "clsx";
+import { FlaskConical, LayoutList, MessageSquare, Pencil, Repeat, SquareTerminal } from "lucide-react";
+import { useRouter, useSearchParams } from "next/navigation";
+import {
+  type MouseEvent,
+  memo,
+  type ReactNode,
+  useEffect,
+  useOptimistic,
+  useRef,
+  useState,
+  useTransition,
+} from "react";
+import { useShortcut } from "@/app/components/inspector/use-shortcut";
+import { Badge } from "@/app/components/ui/badge";
+import { Panel } from "@/app/components/ui/panel";
+import { Segmented } from "@/app/components/ui/tabs";
+import { storyHref } from "@/app/traces/[id]/links";
+import type { TimelineRow } from "./timeline-rows";
+
+const ICONS = { request: MessageSquare, edit: Pencil, loop: Repeat, check: FlaskConical, write: SquareTerminal };
+const VIEWS = [
+  { value: "all", label: "All" },
+  { value: "trouble", label: "Trouble" },
+] as const;
+
+/** A session in its order. A click, or j and k, chooses the row that is shown beside it. */
+export function Timeline({ sessionId, rows }: { sessionId: string; rows: TimelineRow[] }): ReactNode {
+  const router = useRouter();
+  const list = useRef<HTMLOListElement>(null);
+  const [view, setView] = useState<"all" | "trouble">("all");
+  const [isLoading, startTransition] = useTransition();
+  const [chosen, setChosen] = useOptimistic(useSearchParams().get("step"));
+  const shown = rows.filter(
+    ({ tone, kind }) => view === "all" || kind === "request" || tone === "danger" || tone === "warning",
+  );
+  const current = shown.find(({ id, folded }) => id === chosen || folded?.includes(chosen ?? ""));
+
+  function choose(step: string | null): void {
+    startTransition(() => {
+      setChosen(step);
+      router.push(storyHref(sessionId, step ? { step } : undefined));
+    });
+  }
+  function onClick(event: MouseEvent): void {
+    const link = event.target instanceof Element && event.target.closest("a");
+    if (!link || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    choose(new URL(link.href).searchParams.get("step"));
+  }
+  useShortcut("jk", (key) => {
+    const next = (current ? shown.indexOf(current) : -1) + (key === "j" ? 1 : -1);
+    if (next >= -1 && next < shown.length) choose(shown[next]?.id ?? null);
+  });
+  useEffect(() => {
+    const row = list.current?.querySelector<HTMLElement>("[aria-current=true]");
+    if (!current || !list.current || !row) return;
+    // Only the list moves: `scrollIntoView` would take the page along.
+    const { scrollTop, clientHeight } = list.current;
+    const isInView = row.offsetTop >= scrollTop && row.offsetTop + row.offsetHeight <= scrollTop + clientHeight;
+    if (!isInView) list.current.scrollTo({ top: row.offsetTop - clientHeight / 2 });
+  }, [current]);
+
+  return (
+    <Panel
+      flush
+      title="Timeline"
+      aria-label="Timeline"
+      aria-busy={isLoading}
+      className="sticky top-14 aria-busy:cursor-progress"
+      description="j and k move"
+      actions={<Segmented label="Rows to show" options={VIEWS} value={view} onChange={setView} />}
+    >
+      {/* biome-ignore lint/a11y/useKeyWithClickEvents: it handles the clicks of its links, which Enter makes too. */}
+      <ol ref={list} onClick={onClick} className="timeline">
+        <li>
+          <a href={storyHref(sessionId)} aria-current={chosen === null}>
+            <LayoutList /> <span className="font-medium">The whole session</span>
+          </a>
+        </li>
+        {shown.map((row) => (
+          <Row key={row.id} row={row} href={storyHref(sessionId, { step: row.id })} isCurrent={row === current} />
+        ))}
+      </ol>
+    </Panel>
+  );
+}
+
+const Row = memo(function Row({
+  row,
+  href,
+  isCurrent,
+}: {
+  row: TimelineRow;
+  href: string;
+  isCurrent: boolean;
+}): ReactNode {
+  const { kind, text, note, tone, detail } = row;
+  const Icon = ICONS[kind];
+  return (
+    <li>
+      <a href={href} aria-current={isCurrent} data-kind={kind} title={text}>
+        <Icon />
+        <span
+          dir={kind === "request" ? "auto" : undefined}
+          className={clsx(kind !== "request" && (kind === "check" ? "truncate" : "cut-start"))}
+        >
+          {text}
+        </span>{" "}
+        {note && <Badge tone={tone}>{note}</Badge>} {detail && <small>{detail}</small>}
+      </a>
+    </li>
+  );
+});

@@ -1,0 +1,50 @@
+import { expect, test } from "vitest";
+import { readCheck } from "./checks";
+import { isRealRequest } from "./requests";
+
+const read = (command: string, failed: boolean | null = false, output = "") => readCheck(command, failed, () => output);
+
+test.each([
+  ["npm test", "test"],
+  ["cd web && CI=1 pnpm --filter api run test:unit 2>&1", "test"],
+  ["uv run python -m pytest -q tests/", "test"],
+  ["timeout 60 ./gradlew test", "test"],
+  ["node --test", "test"],
+  ["python test_cart.py", "test"],
+  ["Set-Location C:\\app; npm.cmd run lint", "lint"],
+  ["go vet ./...", "lint"],
+  ["npx tsc --noEmit", "build"],
+  ["make -j4", "build"],
+  ["cargo build && cargo test", "test"],
+  ["npm install vitest", null],
+  ["git commit -m 'fix; npm test'", null],
+  ["rg pytest src", null],
+  ["test -f a.txt", null],
+  ["pytest --version", null],
+  ["node cli.js build", null],
+  ["cat > run.sh <<'END'\nnpm test\nEND", null],
+])("%j is a check of the kind %s", (command, kind) => {
+  expect(read(command)?.kind ?? null).toBe(kind);
+});
+
+test("an exit code counts only where it is the check's own", () => {
+  expect(read("npm test", true, "3 passed")?.result).toBe("failed");
+  expect(read("npm test && git push", false)?.result).toBe("passed");
+  expect(read("npm test && git push", true, "Tests 3 passed\nrejected")?.result).toBe("passed");
+  expect(read("npm test 2>&1 | tail -5", false, "Tests 1 failed | 2 passed")?.result).toBe("failed");
+  expect(read("npm test | tail -5", false, "3 passed, 0 failed")?.result).toBe("passed");
+  expect(read("npm test || true", false, "")?.result).toBeNull();
+  expect(read("npm test", null, "3 passed")?.result).toBeNull();
+});
+
+test("what is done with a check's output makes it no other check", () => {
+  expect(read("npm test 2>&1 | tail -20")?.identity).toBe(read("npm test")?.identity);
+  expect(read("cd api && npm test")?.identity).not.toBe(read("cd web && npm test")?.identity);
+});
+
+test("a word to carry on is no request, and a short request is one", () => {
+  const fillers = ["continue", "Yes, please!", "ok go ahead", "2", "да", "続けてください", "继续", " "];
+  expect(fillers.filter(isRealRequest)).toEqual([]);
+  const requests = ["fix it", "add tests", "yes, and rename x", "исправь", "テストを追加"];
+  expect(requests.filter(isRealRequest)).toEqual(requests);
+});

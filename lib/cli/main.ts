@@ -50,6 +50,14 @@ defineQueryCommand(program, "traces", "list the traces that match, newest first"
   .option("--limit <n>", "how many to list", wholeNumber(0), 50)
   .option("--sort <key>", "time, outcome, model or tokens; :asc or :desc may follow");
 
+defineQueryCommand(program, "sessions", "list our own sessions and every agent's", () => import("./commands/sessions"))
+  .addOption(
+    new Option("--sort <order>", "the latest or the most troubled first")
+      .choices(["recent", "trouble"])
+      .default("recent"),
+  )
+  .option("--limit <n>", "how many to list (default: 20, or all with --json)", wholeNumber(0));
+
 defineCommand(program, "index", "bring the search index up to date", () => import("./commands/index")).option(
   "--rebuild",
   "start from an empty index",

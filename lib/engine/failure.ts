@@ -15,6 +15,8 @@ export type MissCause =
   | "already_applied"
   | "differs"
   | "absent"
+  | "garbled"
+  | "not_read"
   | "unknown";
 
 export type SuspicionCause = "placeholder" | "escaped" | "bad_text" | "already_applied" | "above_anchor" | "chained";
@@ -54,6 +56,8 @@ export interface Failure extends Problem, Partial<OriginNote> {
   /** For `repeated`: each match, with an edit that picks it. */
   candidates?: { line: number; edit: Edit | null }[];
   fix?: Fix;
+  /** Where only parts of the file are known: those parts. A log may not tell where one starts. */
+  passages?: { start_line: number | null; text: string }[];
   /** The safe fix of a path that the disk spells with other code points: that spelling. */
   path_fix?: string;
 }

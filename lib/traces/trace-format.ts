@@ -29,6 +29,8 @@ const failure = z.object({
   lines: lineRange.optional(),
   excerpt: z.object({ start_line: z.number(), text: z.string() }).optional(),
   nearest: z.object({ sent: z.string(), real: z.string() }).optional(),
+  /** With `file_text: partial`: the parts of the file that the log shows. It may not tell where one starts. */
+  passages: z.array(z.object({ start_line: z.number().nullable(), text: z.string() })).optional(),
   candidates: z.array(z.object({ line: z.number(), edit: edit.nullable() })).optional(),
   fix: z.object({ safe: z.boolean(), edit: edit.optional() }).optional(),
   /** The safe fix of a path: its spelling on disk. */
@@ -116,9 +118,20 @@ export const traceSchema = z.looseObject({
   /** The rules of our own prompt: their name, and the start of their hash. */
   prompt: z.object({ name: z.string(), digest: z.string() }).optional(),
   /** Only in the trace of a coding agent's call: what its log says. `error` is the agent's own words. */
-  agent: z.object({ version: z.string().nullable(), call_id: z.string(), error: z.string().nullable() }).optional(),
+  agent: z
+    .object({
+      version: z.string().nullable(),
+      call_id: z.string(),
+      error: z.string().nullable(),
+      /** The call's files, and those of them that it writes whole. */
+      paths: z.array(z.string()).optional(),
+      whole: z.array(z.string()).optional(),
+      /** A digest of what the call was judged on. An import judges it anew when that has changed. */
+      basis: z.string().optional(),
+    })
+    .optional(),
   /** Only in an imported trace: how sure it is that the stored text is the file as the edit met it. */
-  file_text: z.enum(["exact", "rebuilt", "unknown"]).optional(),
+  file_text: z.enum(["exact", "rebuilt", "partial", "unknown"]).optional(),
   mode: z.enum(["plan", "apply", "online"]).nullable(),
   goal: z.string(),
   summary: z.string(),

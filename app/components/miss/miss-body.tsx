@@ -7,6 +7,7 @@ import { ActionList } from "./action-list";
 import { EditBench } from "./edit-bench";
 import type { MissViewProps } from "./miss-view-props";
 import { Pane, ResultPane } from "./panes";
+import { PartialFile } from "./partial-file";
 import { PatchBench } from "./patch-bench";
 import { TextComparison } from "./text-comparison";
 
@@ -26,13 +27,14 @@ export function MissBody(props: MissViewProps): ReactNode {
     if (failure.code === "ERR_EDIT_SUSPICIOUS") return <SuspectedRewrite fileText={fileText} action={action} />;
   }
 
-  const { excerpt, nearest, lines } = failure;
+  const { excerpt, nearest, lines, passages } = failure;
   const title = isDamageFailure(failure)
     ? "The lines as the change would leave them"
     : "The file's lines, as they were then";
   return (
     <>
-      {excerpt && (
+      {passages && <PartialFile passages={passages} marked={lines} nearest={nearest?.real} />}
+      {excerpt && !passages && (
         <Pane title={title}>
           <CodeView label={`Part of ${path}`} path={path} value={excerpt.text} firstLine={excerpt.start_line} />
         </Pane>

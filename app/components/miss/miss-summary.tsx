@@ -13,10 +13,10 @@ import type { MissViewProps } from "./miss-view-props";
 import { whatWasShown } from "./shown-lines";
 
 /** The failure as it was recorded: where, why, what to do, and whether the model could have known. */
-export function MissSummary({ path, fileText, actions, failure, shown }: MissViewProps): ReactNode {
+export function MissSummary({ path, fileText, actions, failure, shown, isAgents }: MissViewProps): ReactNode {
   const { code, cause, message, lines, action_index, edit_index, origin, origin_message, origin_trace_id } = failure;
   const sight = useMemo(() => whatWasShown({ fileText, actions, failure, shown }), [fileText, actions, failure, shown]);
-  const cure = explainCode(code)?.cure;
+  const cure = isAgents ? null : explainCode(code)?.cure;
   const SightIcon = sight?.wasShown ? Eye : EyeOff;
 
   return (

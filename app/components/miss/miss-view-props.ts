@@ -12,6 +12,8 @@ export interface MissViewProps {
   failure: TraceFailure;
   /** The lines that the prompt held; null where the prompt is not known. */
   shown: LineRange[] | null;
+  /** Another agent made the edit. It sent no hash and no anchor, so our advice on those is left out. */
+  isAgents?: boolean;
   /** Takes the whole reply, as mended here, to a preview. A refusal is shown beside the button. */
   onUse?: (actions: Action[]) => Promise<Result<unknown>>;
 }

@@ -16,7 +16,7 @@ import { WrongHash } from "./wrong-hash";
 export function MissView(props: MissViewProps): ReactNode {
   const { fileText, failure, actions } = props;
   const action = actions[failure.action_index ?? -1];
-  const hasBase = action !== undefined && isHashed(action);
+  const hasBase = !props.isAgents && action !== undefined && isHashed(action);
   const isAboutHash = hasBase && fileText !== null && isErrorCode(failure.code) && isWrongHash(failure.code);
   return (
     <div className="@container">

@@ -4,12 +4,14 @@ import { Callout } from "@/app/components/ui/callout";
 import type { Trace } from "@/lib/traces/trace-format";
 import { similarHref } from "./links";
 
-const SURENESS: Record<NonNullable<Trace["file_text"]>, string> = {
+const EXPLANATIONS: Record<NonNullable<Trace["file_text"]>, string> = {
   exact: "The file is known to have held this text at that moment.",
   rebuilt:
     "It is pieced together from reads, edits, snapshots or the commit. Nothing contradicts it, but a change that the log missed would not show.",
+  partial: "The log shows only some of its lines, and the miss is judged on those alone.",
   unknown: "The log does not give it, or contradicts what could be rebuilt, so nothing is diagnosed from it.",
 };
+const VERBS: Partial<Record<Trace["outcome"], string>> = { failed: "refused", discarded: "never tried" };
 const PROTECTED = "The edit touches a protected file, so no text of it is kept.";
 
 /** What another agent said of its call, and how far the file's text on this page can be trusted. */
@@ -20,22 +22,18 @@ export function AgentNotice({ trace }: { trace: Trace }): ReactNode {
   return (
     <Callout
       tone={file_text === "unknown" && outcome === "failed" ? "warning" : "info"}
-      title={`${[source, agent.version].filter(Boolean).join(" ")} ${outcome === "failed" ? "refused" : "applied"} this edit`}
+      title={`${[source, agent.version].filter(Boolean).join(" ")} ${VERBS[outcome] ?? "applied"} this edit`}
     >
-      <p>
+      {outcome === "discarded" && <p>It was turned down or never ran, so it is in no failure rate.</p>}
+      <p hidden={outcome === "discarded"}>
         The file's text is{" "}
         <Link prefetch={false} href={similarHref("file_text", file_text)} className="link font-semibold">
           {file_text}
         </Link>
-        . <span className="text-muted">{isProtected ? PROTECTED : SURENESS[file_text]}</span>
+        . <span className="text-muted">{isProtected ? PROTECTED : EXPLANATIONS[file_text]}</span>
       </p>
-      {!isProtected && (
-        <p className="text-xs text-muted">
-          The call is shown as papayu's actions, with hashes that the model did not send.
-        </p>
-      )}
       {agent.error && (
-        <details>
+        <details open={outcome === "discarded"}>
           <summary className="text-xs text-muted">What the agent told its model</summary>
           <pre className="mt-1 font-mono text-xs whitespace-pre-wrap">{agent.error}</pre>
         </details>

@@ -12,6 +12,7 @@ export const aider: Agent = {
     ["repeated", /UnifiedDiffNotUnique/],
     ["malformed", /did not conform/],
   ],
+  terms: { before: "the SEARCH text", after: "the REPLACE text" },
   replace: (text, edit) =>
     edit.before === "" ? { text: text + edit.after, guesses: [] } : replaceLines(text, edit, true),
   hasStableId: () => false,

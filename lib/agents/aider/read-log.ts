@@ -1,17 +1,21 @@
 // aider's chat history is Markdown: `#### ` is the user, `> ` is the program, and the rest is the model.
-import type { Usage } from "../../run/run-state";
-import type { EditCall } from "../call/edit-call";
+import { type Usage, usageOf } from "../../protocol/usage";
 import type { Log, LogEvent, LoggedEdit } from "../log/log-reader";
 import { readLines } from "../log/read-lines";
 import { appliedFiles, outcomesOf } from "./read-reply";
 
 const STARTED = /^# aider chat started at (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)/m;
-const TOKENS = /^(\d+) prompt tokens, (\d+) completion|^Tokens: ([\d.,]+k?) sent.*?([\d.,]+k?) received/;
+const TOKENS = /^\d+ prompt tokens, \d+ completion|^Tokens: [\d.,]+k? sent/;
 const VERDICT = /^(Applied edit to |The LLM did not conform|# \d+ SEARCH\/REPLACE)/;
+/** The lines that close a report on blocks. The last three follow only where other blocks applied. */
+const REPORT_END = /^(The SEARCH section must|# The other \d+ SEARCH|Don't re-send them|Just reply with fixed)/;
 /** Edits wait for the commit that tells what they were made on. This bounds how many. */
 const MAX_HELD = 1000;
 
-interface Chat extends Pick<EditCall, "version" | "session" | "goal" | "model" | "at"> {
+interface Chat {
+  version: string | null;
+  model: string | null;
+  at: number;
   replies: number;
   edits: number;
 }
@@ -21,10 +25,14 @@ interface Exchange {
   reply: string[];
   said: string[];
   usage: Usage | null;
+  /** Newer versions quote only the first line of a report. This tells a line that is the report's last. */
+  endsReport?: (line: string) => boolean;
+  /** The number of lines in `said`, up to that first one. */
+  reportAt?: number;
 }
 
 export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
-  let chat: Chat = { version: null, session: "", goal: null, model: null, at: 0, replies: 0, edits: 0 };
+  let chat: Chat = { version: null, model: null, at: 0, replies: 0, edits: 0 };
   let exchange: Exchange = { reply: [], said: [], usage: null };
   let usageAhead: Usage | null = null;
   let request: string[] = [];
@@ -39,9 +47,19 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
   for await (const lines of readLines(log.bytes)) {
     for (const read of lines) if (!read.ok) log.skipRow();
     for (const line of lines.flatMap((read) => (read.ok ? read.value.replace(/\r+$/, "").split("\r") : ""))) {
+      const started = STARTED.exec(line);
+      const isQuoted = /^>( |$)/.test(line);
+      const said = (isQuoted ? line.slice(2) : line).replace(/ {2}$/, "");
       // The program ends its own lines with two spaces, which tells them from a quotation or a heading in a reply.
       const isMarked = line.endsWith("  ") || (isTrimmed && (exchange.reply.length === 0 || exchange.said.length > 0));
-      const started = STARTED.exec(line);
+      // A report whose second line is quoted is quoted throughout.
+      const isAllQuoted = isQuoted && exchange.said.length === exchange.reportAt;
+      if (started || isAllQuoted || (isQuoted && TOKENS.test(said))) exchange.endsReport = undefined;
+      if (exchange.endsReport || (REPORT_END.test(line) && exchange.said.length > 0)) {
+        exchange.said.push(line.replace(/ {2}$/, ""));
+        if (exchange.endsReport?.(line)) exchange.endsReport = undefined;
+        continue;
+      }
       if (isMarked && line.startsWith("####")) {
         close();
         request.push(line.slice(5).trimEnd());
@@ -52,8 +70,8 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
           .join("\n")
           .trim()
           .replace(/^\/(code|architect)\s+/, "");
-        if (!text.startsWith("/")) chat.goal = text || chat.goal;
-        held.push(text.startsWith("/undo") ? { type: "commit", commit: "" } : { type: "gap" });
+        if (text.startsWith("/undo")) held.push({ type: "commit", commit: "" });
+        else held.push(/^\/|^$/.test(text) ? { type: "gap" } : { type: "request", text, at: chat.at + chat.edits });
         request = [];
       }
       if (started) {
@@ -61,26 +79,18 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
         yield* held.splice(0);
         // aider writes the time of its own machine, with no zone.
         const at = new Date(`${started[1]}T${started[2]}`).getTime() || 0;
-        chat = {
-          version: null,
-          session: `aider-${started[1]}T${started[2]}`,
-          goal: null,
-          model: null,
-          at,
-          replies: 0,
-          edits: 0,
-        };
-        yield { type: "session", folder: null };
+        chat = { version: null, model: null, at, replies: 0, edits: 0 };
+        yield { type: "session", id: `aider-${started[1]}T${started[2]}`, folder: null };
         yield { type: "commit", commit: { at } };
-      } else if (/^>( |$)/.test(line) && (isMarked || VERDICT.test(line.slice(2)))) {
-        const said = line.slice(2).replace(/ {2}$/, "");
+      } else if (isQuoted && (isMarked || exchange.said.length > 0 || VERDICT.test(said) || TOKENS.test(said))) {
+        const endsReport = line.endsWith("  ") ? undefined : endOfReport(said, exchange.said, isTrimmed);
         exchange.said.push(said);
+        if (endsReport) Object.assign(exchange, { endsReport, reportAt: exchange.said.length });
         chat.version = /^Aider v(\S+)/.exec(said)?.[1] ?? chat.version;
         chat.model = /^(?:Models?|Main model): (\S+) with/.exec(said)?.[1] ?? chat.model;
         // Older versions print the tokens before the reply, and newer ones after it.
-        const [, prompt, completion, sent, received] = TOKENS.exec(said) ?? [];
-        if (prompt) usageAhead = usageOf(prompt, completion);
-        if (sent) exchange.usage = usageOf(sent, received);
+        if (TOKENS.test(said) && said.startsWith("Tokens")) exchange.usage = usageIn(said);
+        else if (TOKENS.test(said)) usageAhead = usageIn(said);
         const commit = /^Commit ([0-9a-f]{7,40}) /.exec(said)?.[1];
         if (!commit) continue;
         // Before an edit, aider commits the user's own changes; after it, the edit.
@@ -100,33 +110,53 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
   yield* held;
 }
 
-function usageOf(input = "", output = ""): Usage {
-  const count = (text: string): number =>
-    Math.round(Number.parseFloat(text.replaceAll(",", "")) * (text.endsWith("k") ? 1000 : 1));
-  return { input_tokens: count(input), output_tokens: count(output) };
+/** For the first line of a report of several lines: how to tell its last. The code that it echoes may end in spaces too. */
+function endOfReport(first: string, earlier: string[], isTrimmed: boolean): Exchange["endsReport"] {
+  if (/^# \d+ SEARCH\/REPLACE/.test(first)) return (line) => REPORT_END.test(line);
+  if (!first.startsWith("UnifiedDiffNo") || earlier.some((line) => line.startsWith("UnifiedDiffNo"))) {
+    const isMalformed = earlier.at(-1)?.includes("edit-errors.html");
+    return isMalformed ? (line) => (isTrimmed ? /^$|^\^\^\^ /.test(line) : line.endsWith("  ")) : undefined;
+  }
+  let fences = 0;
+  return (line) =>
+    isTrimmed ? line.startsWith("```") && ++fences === 2 : /^(```|Note: some hunks.*|) {2}$/.test(line);
+}
+
+function usageIn(line: string): Usage {
+  const count = (words: string): number => {
+    const [, amount = "0", thousands] = new RegExp(`([\\d.,]+)(k?) (?:${words})`).exec(line) ?? [];
+    return Math.round(Number.parseFloat(amount.replaceAll(",", "")) * (thousands ? 1000 : 1));
+  };
+  const parts = { cached: count("cache hit"), cacheWrite: count("cache write") };
+  return usageOf(count("sent|prompt"), count("received|completion"), parts);
 }
 
 /** Each block is an edit of its own, since aider applies the good ones although others fail. */
-function eventsOf({ reply, said, usage }: Exchange, chat: Chat, log: Log): LogEvent[] {
-  if (reply.length === 0) return [];
+function eventsOf({ reply: lines, said, usage }: Exchange, chat: Chat, log: Log): LogEvent[] {
+  if (lines.length === 0) return [];
   chat.replies += 1;
-  const outcomes = outcomesOf(`${reply.join("\n")}\n`, said);
-  if (outcomes.length === 0) {
-    // An edit in yet another format, or one whose report is cut short.
-    if (said.some((line) => VERDICT.test(line))) log.skipRow();
-    return appliedFiles(said).map((file) => ({ type: "gap", command: `> ${file}` }));
-  }
-  return outcomes.map(({ number, action, error, quote }, index): LoggedEdit => {
-    const { version, session, goal, model } = chat;
-    const call: EditCall = {
-      ...{ agent: log.agent, version, session, goal, model, provider: null, duration_ms: null },
-      call_id: `${chat.replies}.${number}`,
-      actions: [action],
-      error,
-      usage: index === 0 ? usage : null,
+  const reply = { model: chat.model, provider: null, usage };
+  const edits = outcomesOf(`${lines.join("\n")}\n`, said).map(
+    ({ number, action, error, quote }): LoggedEdit => ({
+      type: "edit",
+      call: {
+        version: chat.version,
+        call_id: `${chat.replies}.${number}`,
+        actions: [action],
+        error,
+        duration_ms: null,
+      },
       // The log has no later time than its start, so a millisecond for each edit keeps them in order.
       at: chat.at + chat.edits++,
-    };
-    return { type: "edit", call, evidence: [{ path: action.path, quote }] };
-  });
+      reply,
+      evidence: [{ path: action.path, quote }],
+    }),
+  );
+  if (edits.length > 0) return [{ type: "reply", reply }, ...edits];
+  // An edit in yet another format, or one whose report is cut short.
+  if (said.some((line) => VERDICT.test(line))) log.skipRow();
+  return [
+    { type: "reply", reply },
+    ...appliedFiles(said).map((file): LogEvent => ({ type: "gap", command: `tee "${file}"` })),
+  ];
 }

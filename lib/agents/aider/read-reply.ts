@@ -53,7 +53,9 @@ export function outcomesOf(reply: string, said: string[]): Outcome[] {
   // Without all of the report, a block that missed would pass for applied.
   if (echoes.filter(Boolean).length < Number(/^# (\d+) SEARCH\/REPLACE/m.exec(report)?.[1] ?? 0)) return [];
   const isMalformed = misses.length === 0 && report.includes(MALFORMED);
-  const keys = blocks.map(({ before, after }) => loosely(searches.length > 0 ? `${before}=${after}` : before));
+  // aider then applies nothing, and names only the first fault. So the reply is one failed edit.
+  if (isMalformed) blocks.length = 1;
+  const keys = blocks.map(({ before, after }) => loosely(searches.length > 0 ? before + after : before));
 
   return blocks.flatMap(({ path, before, after }, index): Outcome[] => {
     // Of equal blocks, the first may apply and leave nothing for the others.
@@ -65,19 +67,20 @@ export function outcomesOf(reply: string, said: string[]): Outcome[] {
     const file = (searched ?? patched)?.trim() ?? appliedAs(path) ?? path;
     const action: Action = { kind: "EDIT_FILE", path: file, edits: [{ anchor: "", before, after }] };
     const error = miss?.trimEnd() ?? (isMalformed ? MALFORMED : null);
-    return [{ number: index + 1, action, error, quote: miss?.match(NEAREST_LINES)?.[2] }];
+    const quote = miss?.includes("The REPLACE lines are already in") ? after : miss?.match(NEAREST_LINES)?.[2];
+    return [{ number: index + 1, action, error, quote }];
   });
 }
 
-/** An echo has lost the spaces at its lines' ends. */
+/** An echo has lost the spaces at its lines' ends, and a Markdown formatter may have been over its punctuation. */
 function loosely(text: string): string {
-  return text.replace(/\s+/g, "");
+  return text.replace(/[^\p{L}\p{N}]+/gu, "") || text.replace(/\s+/g, "");
 }
 
 /** What a miss's report repeats of its edit: a block whole, and of a hunk the old lines. */
 function echoIn(miss: string): string {
-  const [block] = blocksIn(miss);
-  return loosely(block ? `${block.before}=${block.after}` : (/^```\s*\n([\s\S]*)^```/m.exec(miss)?.[1] ?? ""));
+  const block = /< SEARCH.*\n([\s\S]*?)^[> ]+REPLACE\s*$/m.exec(miss)?.[1]?.replace(/^={5,9}\s*$/m, "");
+  return loosely(block ?? /^```\s*\n([\s\S]*?)^```\s*(?![\s\S]*^```)/m.exec(miss)?.[1] ?? "");
 }
 
 /** A block's file is named on one of the lines above it, outside or inside the fence, or is that of the block before. */

@@ -13,6 +13,8 @@ export interface AgentRules {
   tools: Record<string, ToolParser>;
   /** The words in the first line of its errors, in the order in which they are tried. */
   errors: [ErrorReason, RegExp][];
+  /** What its model calls the two texts of a replacement, for the sentences of a diagnosis. */
+  terms: { before: string; after: string };
   /** What it makes of one replacement, by its own rules. Null if it would miss. Both texts have LF endings. */
   replace(text: string, edit: Edit): Edited | null;
   /** Whether a call's id is the same in its log and its hook. Calls without such an id are told apart by content. */
@@ -27,7 +29,18 @@ export interface AgentRules {
 /** What a tool's input asks for. Null if this call of it is no edit, as with most shell commands. */
 export type ToolParser = (input: JsonObject) => Result<Action[]> | null;
 
-export type ErrorReason = "no_anchor" | "not_found" | "repeated" | "stale" | "no_file" | "exists" | "malformed";
+/** `no_anchor` is the line after a hunk's `@@`. A `discarded` call was never tried on its file. */
+export type ErrorReason =
+  | "no_anchor"
+  | "not_found"
+  | "repeated"
+  | "stale"
+  | "not_read"
+  | "no_change"
+  | "no_file"
+  | "exists"
+  | "malformed"
+  | "discarded";
 
 export interface Edited {
   text: string;

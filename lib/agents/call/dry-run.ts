@@ -1,6 +1,7 @@
 // Another agent's actions through our engine, in memory: what every kind of import has in common.
 
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import type { DamageFinder } from "../../engine/damage";
 import { judgeEdit } from "../../engine/edit/judge-edit";
 import { refuseProtected } from "../../engine/plan/check-without-files";
@@ -19,7 +20,8 @@ import type { KeepText } from "../../traces/stored-input-log";
 import type { Trace } from "../../traces/trace-format";
 import { isProtected, resolvePath } from "../../workspace/read/resolve-path";
 import type { Workspace } from "../../workspace/workspace";
-import { type CallFiles, relativePath } from "./edit-call";
+import type { CallFiles } from "./edit-call";
+import { relativePath } from "./project-paths";
 
 const START: Omit<RunStart, "goal" | "protocol" | "force"> = {
   mode: "apply",
@@ -70,13 +72,13 @@ function snapshotsOf(files: CallFiles): Snapshots {
 /** Agents send no hash. An empty text to replace is their way to make a file. */
 function withHash(action: Action, files: CallFiles): Action {
   if (!isHashed(action)) return action;
-  const { before, outdated } = files.get(action.path) ?? {};
+  const { before } = files.get(action.path) ?? {};
   const [first, ...rest] = editsOf(action);
   const made = first?.before === "" && !before ? afterEdits(first.after, rest) : null;
   if (made !== null) return { kind: "CREATE_FILE", path: action.path, content: made };
   if (typeof before !== "string") return action;
   const { kind, path, ...payload } = action;
-  return { kind, path, base_sha256: sha256(outdated ?? before), ...payload } as Action;
+  return { kind, path, base_sha256: sha256(before), ...payload } as Action;
 }
 
 /** A call may make a file, and go on to edit it. Null if one of those edits misses. */
@@ -93,8 +95,10 @@ function withoutRewrite(action: Action, files: CallFiles): Action {
 
 /** Whether a name from `relativePath` is that of a protected file, or of a link to one. */
 export function leadsToProtected(workspace: Workspace, name: string): boolean {
-  // A file outside the workspace has lost its leading slash, and may be one of our own, which hold keys.
-  const isOurs = name.startsWith(relativePath(`${workspace.home}/`, "/")) && existsSync(`/${name}`);
+  // A file outside the workspace has lost its leading part, and may be one of our own, which hold keys.
+  const isOurs =
+    name.startsWith(relativePath(`${workspace.home}/`, "/")) &&
+    ["", homedir()].some((top) => existsSync(`${top}/${name}`));
   if (isOurs || isProtected(workspace, name)) return true;
   const path = normalizePath(name);
   return path.ok && resolvePath(workspace, path.value).entry?.type === "protected";

@@ -1,6 +1,5 @@
 // One edit call of a coding agent, as our actions. A log and a hook both start from here.
 
-import path from "node:path";
 import type { LineRange } from "../../engine/failure";
 import { destinationOf } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
@@ -54,12 +53,25 @@ export interface CallFile {
   isExact: boolean;
   /** A later row of the log has changed `before`, so a shorter log would have given another. */
   isCorrected?: boolean;
-  /** The text that the model had last seen, where the agent says that the file has changed since. */
-  outdated?: string;
+  /** Where `before` is unknown: the parts of it that the log shows. */
+  passages?: Passage[];
   /** The lines that the model had been shown, where the log tells. */
   shown?: LineRange[] | null;
   /** The path leads to a protected file, through a link. */
   isProtected?: boolean;
+}
+
+/** Lines that follow one another in a file, without their endings. */
+export interface Passage {
+  /** From 1. Null where the log does not tell. */
+  start: number | null;
+  lines: string[];
+  /** Nothing follows them. */
+  reachesEnd?: boolean;
+  /** They came through a shell that may have changed any character outside ASCII. */
+  isLossy?: boolean;
+  /** They came amid other output, so some of them may not be this file's. */
+  isMixed?: boolean;
 }
 
 /** By path, as the actions name it. */
@@ -101,25 +113,4 @@ export function withPaths(actions: Action[], rename: (path: string) => string): 
   });
 }
 
-/** A path with forward slashes, taken from `folder` unless it is absolute. It may be of another machine. */
-export function pathFrom(folder: string | null, given: string): string {
-  const file = slashed(given);
-  const isAbsolute = /^(?:[a-z]:)?\//i.test(file);
-  return path.posix.join(isAbsolute || folder === null ? "" : slashed(folder), file);
-}
-
-/** Windows may put `\\?\` before a long path. */
-function slashed(given: string): string {
-  return given.replaceAll("\\", "/").replace(/^\/\/\?\/(UNC(?=\/))?/, "");
-}
-
-/** The name of a file in a trace. Nothing is written there, so what lies outside `root` just loses its leading part. */
-export function relativePath(given: string, root: string): string {
-  const prefix = pathFrom(null, `${root}/`);
-  const isWindows = /^[a-z]:/i.test(prefix);
-  // Git Bash spells `C:\` as `/c/`, and letter case does not count there.
-  const whole = pathFrom(null, isWindows ? given.replace(/^\/([a-z])\//i, "$1:/") : given);
-  const start = whole.slice(0, prefix.length);
-  const isInside = isWindows ? start.toLowerCase() === prefix.toLowerCase() : start === prefix;
-  return isInside ? whole.slice(prefix.length) : whole.replace(/^(?:[a-z]:\/|~?\/|\.\.\/)+/i, "");
-}
+export { pathFrom, relativePath } from "./project-paths";

@@ -106,8 +106,7 @@ function replayPatch(text: string, patch: string): Edited | null {
   if (!parsed.ok) return null;
   const lines = linesOf(text);
   const result: string[] = [];
-  const choices: { line: number; starts: number[] }[] = [];
-  const taken = new Set<number>();
+  const choices: { line: number; starts: number[]; length: number; next?: number }[] = [];
   let copied = 0;
   for (const hunk of parsed.value.hunks) {
     let from = copied;
@@ -121,13 +120,20 @@ function replayPatch(text: string, patch: string): Edited | null {
     const start = hunk.endsFile ? starts.at(-1) : starts[0];
     if (start === undefined) return null;
     for (; copied < start; copied += 1) result.push(lines[copied] ?? "");
-    if (hunk.scopes.length === 0 && !hunk.endsFile) choices.push({ line: result.length + 1, starts });
+    const previous = choices.at(-1);
+    if (previous) previous.next ??= start;
+    if (hunk.scopes.length === 0 && !hunk.endsFile)
+      choices.push({ line: result.length + 1, starts, length: old.length });
     for (const line of newLinesOf(hunk)) result.push(line);
     copied += old.length;
-    taken.add(start);
   }
-  // Equal hunks that take one match after another leave nothing to chance.
-  const guesses = choices.filter(({ starts }) => starts.some((start) => !taken.has(start)));
+  // Hunks stand in the file's order, so a match below the next hunk's place can't have been meant.
+  const guesses = choices
+    .map(({ line, starts, length, next = lines.length }) => ({
+      line,
+      starts: starts.filter((start, at) => at === 0 || start + length <= next),
+    }))
+    .filter(({ starts }) => starts.length > 1);
   return {
     text: joinLines(result.concat(lines.slice(copied))),
     guesses: guesses.map(({ line, starts }) => ({ line, matches: starts.length })),

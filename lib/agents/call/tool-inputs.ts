@@ -9,9 +9,9 @@ import type { AgentRules } from "./agent-rules";
 export const PATCH_ERRORS: AgentRules["errors"] = [
   ["no_anchor", /Failed to find context/],
   ["not_found", /Failed to find expected lines/i],
-  ["no_file", /No such file|Failed to read file/i],
+  ["no_file", /Failed to (read|delete) .*file|Failed to read .*No such file|failed: .*No such file/i],
   ["exists", /already exists/i],
-  ["malformed", /invalid (hunk|patch)/i],
+  ["malformed", /invalid (hunk|patch)|no hunks|empty patch/i],
 ];
 
 export function editOf(before: unknown, after: unknown, isAll: unknown): Edit | null {

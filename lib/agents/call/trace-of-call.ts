@@ -1,11 +1,10 @@
 // The outcome of a call's trace is what the agent reported. The code, the cause and the damage are ours.
 import { findDamage } from "../../damage/find-damage";
 import { type Change, finalPathOf, newTextOf } from "../../engine/change";
-import { type Damage, markDamage } from "../../engine/damage";
+import { type Damage, findGarbled, markDamage } from "../../engine/damage";
 import { replacementsOf } from "../../engine/diagnosis/replacements";
 import type { Failure } from "../../engine/failure";
 import { viewOf } from "../../engine/text/file-text";
-import type { ErrorCode } from "../../protocol/error-codes";
 import type { Action } from "../../protocol/reply";
 import { shorten } from "../../protocol/unicode";
 import { advance } from "../../run/advance";
@@ -19,6 +18,7 @@ import type { Workspace } from "../../workspace/workspace";
 import { type AgentError, readAgentError } from "./agent-error";
 import { dryRun, protectedTrace } from "./dry-run";
 import { actionsByPath, type CallFile, type CallFiles, type EditCall, pathsOf, type UntriedCall } from "./edit-call";
+import { explainRefusal, inAgentsTerms } from "./explain-refusal";
 import { replayActions } from "./replay-actions";
 
 const MAX_ERROR_CHARS = 4000;
@@ -48,8 +48,10 @@ export function traceOfCall(
   const secret = paths.find((path) => isProtected(workspace, path) || files.get(path)?.isProtected);
   if (secret !== undefined) {
     const blank = { ...blankTrace(id, created_at, source), ...credits, ...figures };
-    const agent = logged && { version: logged.version, call_id: logged.call_id, error: null };
-    return { ...protectedTrace(blank, paths, secret, logged?.error !== null), ...(agent && { agent }) };
+    const agent = logged && { ...agentOf(logged), error: null };
+    const isDiscarded = !!logged && outcomeOfCall(logged) === "discarded";
+    const trace = protectedTrace(blank, paths, secret, logged?.error !== null && !isDiscarded);
+    return { ...trace, ...(agent && { agent }), ...(isDiscarded && { outcome: "discarded", files: [] }) };
   }
 
   const goal = call.goal ?? `Edit ${paths[0] ?? "a file"}`;
@@ -67,14 +69,13 @@ export function traceOfCall(
   const judged: Trace = { ...trace, ...figures, file_text: "exact", attempts };
   if (!logged) return judged;
 
-  const { version, call_id, error } = logged;
   return {
     ...judged,
     // The agent spoke no protocol of ours. The engine only needed one to judge the call.
     protocol_default: null,
     protocol_attempts: [],
-    agent: { version, call_id, error: error && shorten(error, MAX_ERROR_CHARS) },
-    file_text: fileTextOfCall(logged, files),
+    agent: agentOf(logged),
+    file_text: attempts[0]?.failures[0]?.passages ? "partial" : fileTextOfCall(logged, files),
     attempts: attempts.map(({ targets, ...attempt }) => ({
       ...attempt,
       protocol: 0,
@@ -83,6 +84,15 @@ export function traceOfCall(
     ...(damage && { damage }),
     ...(!isEngines && { input_log: null, input_digest: null }),
   };
+}
+
+export function outcomeOfCall(call: EditCall): "applied" | "failed" | "discarded" {
+  return call.error === null ? "applied" : readAgentError(call).reason === "discarded" ? "discarded" : "failed";
+}
+
+function agentOf({ version, call_id, error, actions }: EditCall): NonNullable<Trace["agent"]> {
+  const whole = actions.flatMap(({ kind, path }) => (kind === "CREATE_FILE" ? path : []));
+  return { version, call_id, error: error && shorten(error, MAX_ERROR_CHARS), paths: pathsOf(actions), whole };
 }
 
 function agentsCourse(call: EditCall, goal: string, files: CallFiles): Course {
@@ -130,45 +140,21 @@ function forEngine(action: Action, file: CallFile | undefined, said: AgentError 
 }
 
 function refusedCourse(tried: RunState, call: EditCall, said: AgentError, files: CallFiles): Course {
-  const all = lastAttempt(tried).failures;
-  const isKnown = (path: string | null): boolean => files.get(path ?? "")?.before !== undefined;
-  // The engine judges every file, and more strictly. What the agent stumbled on comes first.
-  const blamed =
-    said.reason === "other" || call.problem ? [] : all.filter(({ path }) => path === said.path && isKnown(path));
-  const others = all.filter(({ path }) => path !== said.path && isKnown(path));
-  const failures = [...(blamed.length > 0 ? blamed : [undiagnosed(call, said, isKnown(said.path))]), ...others];
-  if (failures.length === all.length && failures.every((failure, at) => failure === all[at])) {
-    return { state: tried, isEngines: true };
+  if (said.reason === "discarded") {
+    return {
+      state: { ...withFailures(tried, []), preview: null, waiting: { for: "nothing", outcome: "discarded" } },
+      isEngines: false,
+    };
   }
+  const judged = lastAttempt(tried).failures;
+  const failures = explainRefusal(call, said, files, judged);
+  const worded = failures.map((failure) => {
+    const isPatch = call.actions[failure.action_index ?? -1]?.kind === "PATCH_FILE";
+    return { ...failure, message: inAgentsTerms(failure.message, call.agent, isPatch) };
+  });
   return {
-    state: { ...withFailures(tried, failures), waiting: { for: "nothing", outcome: "failed" } },
-    isEngines: false,
-  };
-}
-
-/** A failure that rests on the agent's word alone. */
-function undiagnosed({ actions, problem }: EditCall, said: AgentError, hasText: boolean): Failure {
-  const index = actions.findIndex(({ path }) => path === said.path);
-  const isPatch = actions[index]?.kind !== "EDIT_FILE";
-  const codes: Record<AgentError["reason"], ErrorCode> = {
-    not_found: isPatch ? "ERR_PATCH_APPLY_FAILED" : "ERR_EDIT_BEFORE_NOT_FOUND",
-    no_anchor: "ERR_EDIT_ANCHOR_NOT_FOUND",
-    repeated: "ERR_EDIT_AMBIGUOUS",
-    stale: "ERR_EDIT_BASE_MISMATCH",
-    no_file: "ERR_FILE_NOT_FOUND",
-    exists: "ERR_FILE_EXISTS",
-    malformed: isPatch ? "ERR_PATCH_NOT_UNIFIED" : "ERR_SCHEMA_VALIDATION",
-    other: problem?.code ?? "ERR_AGENT_REFUSED",
-  };
-  const lacksText = !hasText && (said.reason === "not_found" || said.reason === "no_anchor");
-  const why = problem?.message ?? (lacksText ? "The file's text at that moment is unknown, so the cause is too." : "");
-  return {
-    code: codes[said.reason],
-    cause: said.reason === "repeated" || said.reason === "stale" ? said.reason : null,
-    message: `The agent said: “${shorten(said.headline, 200).replace(/[.:]$/, "")}”. ${why}`.trimEnd(),
-    path: said.path,
-    action_index: index < 0 ? null : index,
-    edit_index: null,
+    state: { ...withFailures(tried, worded), waiting: { for: "nothing", outcome: "failed" } },
+    isEngines: failures.length === judged.length && failures.every((failure, at) => failure === judged[at]),
   };
 }
 
@@ -203,22 +189,34 @@ function appliedCourse(tried: RunState, call: EditCall, files: CallFiles): Cours
         call.at,
       )
     : { ...withFailures(tried, []), waiting: { for: "nothing", outcome: "applied" } };
-  const isJudged = [...files.values()].some(({ after }) => after !== undefined);
+  // An edit's own two texts show what it garbles, where its file is unknown.
+  const garbled = call.actions
+    .filter(({ path }) => files.get(path)?.before === undefined)
+    .flatMap((action) =>
+      replacementsOf(action)
+        .flatMap(({ before, after }) => findGarbled(action.path, before, after))
+        .slice(0, 1),
+    )
+    .map((damage) => ({ ...damage, line: 1, message: `The edit writes U+FFFD over real text in ${damage.path}.` }));
+  const isJudged = garbled.length > 0 || [...files.values()].some(({ after }) => after !== undefined);
   return {
     state: { ...ended, preview: { changes, snapshots } },
     isEngines,
-    ...(isJudged && { damage: [...guesses, ...judged.damage] }),
+    ...(isJudged && { damage: [...guesses, ...judged.damage, ...garbled] }),
   };
 }
 
 /** What the agent really did, for each file whose text is known on both sides. */
-function changesMade({ actions }: EditCall, files: CallFiles, failures: Failure[]): Change[] {
+function changesMade({ agent, actions }: EditCall, files: CallFiles, failures: Failure[]): Change[] {
   return [...actionsByPath(actions)].flatMap(([path, own]): Change[] => {
     const { before, after } = files.get(path) ?? {};
     const [{ kind } = { kind: "EDIT_FILE" as const }] = own;
     if (after === undefined || after === before || (before === undefined && kind !== "CREATE_FILE")) return [];
     const misses = failures.filter((failure) => failure.path === path && failure.cause && failure.cause !== "repeated");
-    const notes = misses.map(({ message }) => `The agent let this pass, though it is no exact match. ${message}`);
+    const notes = misses.map(
+      ({ message }) =>
+        `The agent let this pass, though it is no exact match. ${inAgentsTerms(message, agent, kind === "PATCH_FILE")}`,
+    );
     const base = { path, notes, warnings: [] };
     if (after === null) return [{ ...base, kind, op: "delete_file" }];
     const move = own.find((action) => action.kind === "MOVE_FILE");

@@ -37,7 +37,7 @@ describe("a Claude Code log", () => {
         attempts: [{ protocol: 0 }],
       },
       { error_code: "ERR_EDIT_AMBIGUOUS", cause: "repeated" },
-      { outcome: "failed", error_code: "ERR_AGENT_REFUSED", input_log: null },
+      { outcome: "discarded", error_code: null, input_log: null },
       { outcome: "applied", error_code: null, kinds: ["syntax"] },
     ]);
     expect(traces.map(({ trace_id }) => replayTrace(workspace, trace_id).verdict)).toEqual([

@@ -1,21 +1,15 @@
-import type { Usage } from "../../run/run-state";
+// A session's log, a subagent's, and the output of `claude -p --output-format stream-json` have the same messages.
+import { mergeUsage, parseUsage } from "../../protocol/usage";
 import { type JsonObject, listIn, numberIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
 import type { AgentRules } from "../call/agent-rules";
-import { actionsOfCall, askedFor, pathFrom, withPaths } from "../call/edit-call";
+import { actionsOfCall } from "../call/edit-call";
 import { linesOf } from "../call/replay-actions";
-import {
-  gapOf,
-  jsonRows,
-  type Log,
-  type LogEvent,
-  type LoggedEdit,
-  numberedRuns,
-  textOfParts,
-} from "../log/log-reader";
+import { eventsOfCall, type Log, type LogEvent, OpenCalls, type Reply, type ToolCall } from "../log/log-reader";
+import { jsonRows, numberedRuns, textOfParts } from "../log/rows";
 
 /** Rows that say nothing about files. */
 const IDLE_ROW =
-  /^(api-|queue-|file-history-|agent-)|^(summary|system|progress|result|last-prompt|atis-latch|tools-used|call-started|cost-state|tag|mode|permission-mode|pr-link|\w+-title)$/;
+  /^(api-|queue-|file-history-|agent-)|^(summary|system|progress|result|last-prompt|atis-latch|tools-used|call-started|cost-state|tag|mode|permission-mode|pr-link|worktree-state|stream_event|rate_limit_event|tool_progress|\w+-title)$/;
 /** What the program itself puts in the user's mouth. */
 const NOT_A_REQUEST = /^\s*(<(local-command|bash-|task-notification)|\[Request interrupted|Caveat:)/;
 const ASIDE = /<(system-reminder|ide_\w+|command-message)>[\s\S]*?<\/\1>|<\/?command-\w+>/g;
@@ -23,68 +17,74 @@ const GUTTER = /^ *(\d+)[\t→]/;
 /** Where a read is cut. */
 const [MAX_SHOWN_LINES, MAX_SHOWN_CHARS] = [2000, 2000];
 
-/** One reply of the model. Each of its blocks is a row, and each row repeats the tokens. */
-interface Reply {
-  id: unknown;
-  model: string | null;
-  usage: Usage | null;
-  isCounted: boolean;
-}
-
-interface OpenCall {
-  block: JsonObject;
-  row: JsonObject;
-  reply: Reply;
-}
-
 export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
-  const open = new Map<unknown, OpenCall>();
-  let session: unknown;
-  let goal: string | null = null;
-  let reply: Reply | undefined;
+  const open = new OpenCalls();
+  // Each block of a reply is a row, and only the last has all of its tokens.
+  const replies = new Map<unknown, Reply>();
+  let session: string | null = null;
+  let folder: string | null = null;
+  let version: string | null = null;
 
   for await (const rows of jsonRows(log)) {
-    for (const row of rows) {
+    for (const outer of rows) {
+      // A subagent's rows may be wrapped in its parent's.
+      const data = outer.type === "progress" ? objectIn(outer.data) : null;
+      const inner = objectIn(data?.message);
+      const row = inner?.message ? { ...outer, ...inner, agentId: data?.agentId } : outer;
+      folder = textIn(row.cwd) ?? folder;
+      version = textIn(row.version ?? row.claude_code_version) ?? version;
       if (row.type !== "user" && row.type !== "assistant" && row.type !== "attachment") {
         if (!IDLE_ROW.test(String(row.type))) log.skipRow();
         continue;
       }
-      if (session === undefined || (row.sessionId ?? session) !== session) {
-        if (!log.wants(textIn(row.cwd))) return;
-        session = row.sessionId ?? null;
-        yield { type: "session", folder: textIn(row.cwd) };
-        yield { type: "commit", commit: { at: timeIn(row.timestamp) ?? 0 } };
+      const at = timeIn(row.timestamp);
+      const id: string = textIn(row.sessionId ?? row.session_id) ?? session ?? "";
+      if (id !== session) {
+        if (!log.wants(folder)) return;
+        session = id;
+        yield { type: "session", id, folder };
+        yield { type: "commit", commit: { at: at ?? 0 } };
       }
+      const thread = textIn(row.agentId ?? row.parent_tool_use_id) ?? (row.isSidechain ? "subagent" : undefined);
       const message = objectIn(row.message) ?? {};
       const blocks = listIn(message.content).map((block) => objectIn(block) ?? {});
       if (row.type === "attachment") {
         yield* attached(objectIn(row.attachment) ?? {});
       } else if (row.type === "assistant") {
-        if (!reply || reply.id !== message.id) reply = { id: message.id, model: null, usage: null, isCounted: false };
-        reply.model = textIn(message.model);
-        reply.usage = usageOf(objectIn(message.usage));
-        for (const block of blocks) if (block.type === "tool_use") open.set(block.id, { block, row, reply });
+        const reply = replies.get(message.id) ?? { model: textIn(message.model), provider: null, usage: null, thread };
+        if (!replies.has(message.id)) yield { type: "reply", reply };
+        if (message.id) replies.set(message.id, reply);
+        reply.usage = mergeUsage(reply.usage, parseUsage(message.usage));
+        for (const { type, id: callId, name, input } of blocks) {
+          if (type !== "tool_use") continue;
+          open.set(callId, {
+            id: String(callId),
+            tool: String(name),
+            input: objectIn(input) ?? {},
+            at,
+            folder,
+            version,
+            reply,
+          });
+        }
       } else if (blocks.some(({ type }) => type === "tool_result")) {
         for (const result of blocks) {
-          const call = open.get(result.tool_use_id);
-          open.delete(result.tool_use_id);
-          if (call) for (const event of answered(log.agent, call, result, row, goal)) yield event;
+          const call = open.take(result.tool_use_id);
+          if (call) for (const event of answered(log.agent, call, result, row)) yield event;
         }
       } else {
-        const text = textOfParts(message.content);
-        const isRequest =
-          !row.isMeta && !row.isCompactSummary && !(row.isSidechain && goal) && !NOT_A_REQUEST.test(text);
-        if (isRequest) goal = text.replace(ASIDE, "").trim() || goal;
-        yield { type: "gap" };
+        const given = textOfParts(message.content);
+        const text =
+          row.isMeta || row.isCompactSummary || NOT_A_REQUEST.test(given) ? "" : given.replace(ASIDE, "").trim();
+        if (text && !thread) open.abandon();
+        // In a log of its own, a subagent's task is the only goal that there is.
+        yield text && (!thread || replies.size === 0)
+          ? { type: "request", text, at, isAside: !!thread }
+          : { type: "gap" };
       }
     }
   }
-}
-
-function usageOf(usage: JsonObject | null): Usage | null {
-  if (!usage) return null;
-  const input_tokens = sumIn(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens);
-  return { input_tokens, output_tokens: sumIn(usage.output_tokens) };
+  yield* open.leftOver(log);
 }
 
 function attached(attachment: JsonObject): LogEvent[] {
@@ -124,51 +124,28 @@ function readAsShown(input: JsonObject, shown: string): LogEvent[] {
   ];
 }
 
-function answered(
-  agent: AgentRules,
-  { block, row, reply }: OpenCall,
-  result: JsonObject,
-  resultRow: JsonObject,
-  goal: string | null,
-): LogEvent[] {
-  const tool = String(block.name);
-  const details = objectIn(resultRow.toolUseResult) ?? {};
-  const parsed = actionsOfCall(agent, tool, block.input);
-  const input = objectIn(block.input) ?? {};
-  if (tool === "Read") return details.file ? readFile(details.file) : readAsShown(input, textOfParts(result.content));
-  if (!parsed) return gapOf(tool, input.command);
-
-  const asked = askedFor(parsed);
-  const resolve = (file: string): string => pathFrom(textIn(row.cwd), file);
-  const [at, end] = [timeIn(row.timestamp), timeIn(resultRow.timestamp)];
-  const edit: LoggedEdit = {
-    type: "edit",
-    call: {
-      agent,
-      version: textIn(row.version),
-      session: textIn(row.sessionId) ?? "",
-      call_id: String(block.id),
-      ...asked,
-      actions: withPaths(asked.actions, resolve),
-      error: result.is_error ? textOfParts(result.content) : null,
-      goal,
-      model: reply.model,
-      provider: null,
-      usage: reply.isCounted ? null : reply.usage,
-      at: at ?? end ?? Date.now(),
-      duration_ms: at !== null && end !== null ? Math.max(0, end - at) : null,
-    },
-  };
-  reply.isCounted = true;
-  const file = edit.call.actions[0]?.path;
-  if (file === undefined || result.is_error) return [edit];
+function answered(agent: AgentRules, call: ToolCall, result: JsonObject, row: JsonObject): LogEvent[] {
+  const { tool, input } = call;
+  const details = objectIn(row.toolUseResult ?? row.tool_use_result) ?? {};
+  const output = textOfParts(result.content);
+  if (tool === "Read") return details.file ? readFile(details.file) : readAsShown(input, output);
+  const isRunning = input.run_in_background === true || details.backgroundTaskId !== undefined;
+  const failed = isRunning ? null : result.is_error === true;
+  const events = eventsOfCall(agent, call, { output, failed, at: timeIn(row.timestamp) });
+  const [event] = events;
+  // Claude Code trims what a command printed.
+  if (event?.type === "command") return [{ ...event, isTrimmed: true }];
+  const path = event?.type === "edit" ? event.call.actions[0]?.path : undefined;
+  if (event?.type !== "edit" || path === undefined || failed) return events;
+  if (tool === "NotebookEdit") {
+    const [before, after] = [textIn(details.original_file) ?? undefined, textIn(details.updated_file) ?? undefined];
+    return [{ ...event, evidence: [{ path, before, after, isOpaque: true }] }];
+  }
   // The result has the strings that were really used: with the file's own quotes, or as the user changed them.
   const { oldString: old_string, newString: new_string, replaceAll: replace_all, content } = details;
-  const used = actionsOfCall(agent, tool, { file_path: file, old_string, new_string, replace_all, content });
+  const used = actionsOfCall(agent, tool, { file_path: path, old_string, new_string, replace_all, content });
   // A large file's `originalFile` is null too, so null proves nothing.
   const before =
     details.type === "create" ? null : (stringIn(details.originalFile ?? details.originalFileContents) ?? undefined);
-  return [
-    { ...edit, evidence: [{ path: file, before }], ...(used?.ok && tool !== "MultiEdit" && { applied: used.value }) },
-  ];
+  return [{ ...event, evidence: [{ path, before }], ...(used?.ok && tool !== "MultiEdit" && { applied: used.value }) }];
 }

@@ -3,7 +3,8 @@ import type { Action } from "../../protocol/reply";
 import { type Result, succeed } from "../../protocol/result";
 import { stringIn } from "../../traces/loose-json";
 import type { Agent } from "../agent";
-import { pathFrom, withPaths } from "../call/edit-call";
+import { withPaths } from "../call/edit-call";
+import { pathFrom } from "../call/project-paths";
 import { replaceExactly } from "../call/replay-actions";
 import { PATCH_ERRORS, patching } from "../call/tool-inputs";
 import { hook } from "./hook";
@@ -22,6 +23,7 @@ export const codex: Agent = {
     exec_command: (input) => patchingByShell(input.cmd),
   },
   errors: PATCH_ERRORS,
+  terms: { before: "the hunk's old text", after: "the hunk's new text" },
   replace: replaceExactly,
   hasStableId: () => false,
   recognises: (opening) => /^\{.*"type":\s*"(session_meta|response_item|turn_context|event_msg)"/m.test(opening),

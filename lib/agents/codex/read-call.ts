@@ -4,12 +4,20 @@ import querystring from "node:querystring";
 import { tokenizer, tokTypes } from "acorn";
 import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import type { Usage } from "../../run/run-state";
-import { type JsonObject, listIn, objectIn, stringIn, textIn } from "../../traces/loose-json";
+import { type JsonObject, listIn, numberIn, objectIn, stringIn, textIn } from "../../traces/loose-json";
+import { NEVER_RAN, wasDiscarded } from "../call/agent-error";
 import type { AgentRules } from "../call/agent-rules";
-import { actionsOfCall, askedFor, type EditCall, pathFrom, withPaths } from "../call/edit-call";
-import { type Evidence, gapOf, type LogEvent, type LoggedEdit, parseObject } from "../log/log-reader";
-import { eventsOfCommand } from "../log/shell-commands";
+import { actionsOfCall, mayWrite } from "../call/edit-call";
+import { pathFrom } from "../call/project-paths";
+import {
+  type Evidence,
+  editOfCall,
+  type LogEvent,
+  type LoggedCommand,
+  type LoggedEdit,
+  type ToolCall,
+} from "../log/log-reader";
+import { parseObject } from "../log/rows";
 
 const BLAMED_FILE = /(?:expected lines in|context '.*' in|file to update) (.+?)(?:: .*|:)?$/m;
 const PATCH_ERROR = /apply_patch verification failed[\s\S]*?(?=apply_patch verification failed|$)/g;
@@ -17,77 +25,137 @@ const COMPUTED = refuse("ERR_UNREADABLE", "Its script computed the patch, so the
 
 type Patch = Result<Action[]>;
 
-export type Turn = Pick<EditCall, "agent" | "version" | "session" | "goal" | "model" | "provider"> & {
-  folder: string | null;
-};
-
-export interface OpenCall {
-  id: string;
-  tool: string;
-  input: JsonObject;
-  at: number;
-  /** The tokens of the reply that made the call. They are logged after it, and its calls share them. */
-  reply: { usage: Usage | null; isLogged: boolean };
+export interface CodexCall extends ToolCall {
   /** What happened while it ran, in order. One script may run several commands and patches. */
   items: JsonObject[];
 }
 
-/** `printed` is the call's output, a part for each thing that a script printed. */
-export function eventsOfCall(call: OpenCall, printed: string[], end: number, turn: Turn): LogEvent[] {
-  const { folder: turnFolder, ...known } = turn;
-  const folder = pathFrom(turnFolder, textIn(call.input.workdir) ?? ".");
-  const isScript = call.tool === "exec";
-  const direct = actionsOfCall(turn.agent, call.tool, call.input);
-  const result = resultOf(printed.join(""));
-  const command = scriptOf(call.input.cmd ?? call.input.command);
-  if (!isScript && !direct && call.items.length === 0) {
-    return command ? eventsOfCommand(command, folder, result.isSuccess ? result.text : null) : gapOf(call.tool, null);
+/** The call that an item belongs to, where it names none. Codex logs all calls of a reply first, and runs them in order. */
+export function ownerOf(agent: AgentRules, item: JsonObject, open: CodexCall[]): CodexCall | undefined {
+  if (open.length < 2) return open[0];
+  if (!item.changes) {
+    const command = JSON.stringify(scriptOf(item.command)).slice(1, -1);
+    return (
+      open.find(
+        ({ input }) => String(input.input).includes(command) || scriptOf(input.cmd) === scriptOf(item.command),
+      ) ?? open.at(-1)
+    );
   }
+  const free = open
+    .map((call) => ({ call, patches: patchesOf(agent, call), changes: changesOf(item, call.folder) }))
+    .filter(({ call, patches }) => patches.length > call.items.filter(({ changes }) => changes).length);
+  const found =
+    free.find(({ call, patches, changes }) =>
+      patches.some((patch) => fits(patch, changes, call) && explains(patch, changes)),
+    ) ??
+    free.find(({ patches }) => patches.includes(COMPUTED)) ??
+    free.find(({ call, patches, changes }) => patches.some((patch) => fits(patch, changes, call)));
+  return found?.call ?? open.at(-1);
+}
+
+type Change = JsonObject & { file: string };
+
+function changesOf(item: JsonObject, folder: string | null): Change[] {
+  return Object.entries(objectIn(item.changes) ?? {}).map(([file, change]) => ({
+    ...objectIn(change),
+    file: pathFrom(folder, file),
+  }));
+}
+
+function patchesOf(agent: AgentRules, { tool, input }: CodexCall): Patch[] {
+  if (tool === "exec") return patchesInScript(agent, stringIn(input.input) ?? "");
+  const patch = actionsOfCall(agent, tool, input);
+  return patch ? [patch] : [];
+}
+
+/** Whether each file of a patch is among those that were changed. */
+function fits(patch: Patch | undefined, changes: Change[], { folder }: CodexCall): patch is Patch {
+  return (
+    patch?.ok === true &&
+    patch.value.every((action) => changes.some(({ file }) => file === pathFrom(folder, action.path)))
+  );
+}
+
+/** Whether a patch has each line that was added or removed, which tells two patches of one file apart. */
+function explains(patch: Patch, changes: Change[]): boolean {
+  const asked = (patch.ok ? patch.value : []).flatMap((action) =>
+    action.kind === "PATCH_FILE" ? action.patch.split("\n") : [],
+  );
+  const known = new Set(asked.map((line) => line.slice(1).trim()));
+  const done = changes.flatMap(({ unified_diff }) => stringIn(unified_diff)?.match(/^[-+](?![-+]{2} ).*/gm) ?? []);
+  return done.every((line) => known.has(line.slice(1).trim()));
+}
+
+/** A command that outlasts its call is polled by later ones. `running` holds it meanwhile. */
+function commandOf(call: CodexCall, printed: string, running: Map<string, LoggedCommand>): LogEvent[] {
+  const { id, at, folder, input } = call;
+  const { exit, text, process } = resultOf(printed);
+  const polled = call.tool === "write_stdin" ? running.get(String(input.session_id)) : undefined;
+  const command = polled?.command ?? scriptOf(input.cmd ?? input.command);
+  if (command === null) return mayWrite(call.tool) ? [{ type: "gap" }] : [];
+  // Older versions give a failed command's output bare.
+  const failed = exit !== null ? exit !== 0 : process || wasDiscarded(text) ? null : true;
+  const event: LoggedCommand = {
+    type: "command",
+    id,
+    at,
+    command,
+    folder,
+    ...polled,
+    output: (polled?.output ?? "") + text,
+    failed,
+  };
+  if (process) running.set(process, event);
+  else running.delete(String(input.session_id));
+  return [event];
+}
+
+/** `printed` is the call's output, a part for each thing that a script printed. */
+export function eventsOfCodexCall(
+  agent: AgentRules,
+  call: CodexCall,
+  printed: string[],
+  end: number | null,
+  running: Map<string, LoggedCommand>,
+): LogEvent[] {
+  const isScript = call.tool === "exec";
+  const patches = patchesOf(agent, call);
+  const [direct] = isScript ? [] : patches;
+  if (!isScript && !direct && call.items.length === 0) return commandOf(call, printed.join(""), running);
 
   const editOf = (patch: Patch, error: string | null, evidence: Evidence[] = []): LoggedEdit => {
-    const { actions, problem } = askedFor(patch);
+    const edit = editOfCall(patch, call, { output: error ?? "", failed: error !== null, at: end });
     // The error still names the file of a patch that the log lacks.
-    const blamed = problem && BLAMED_FILE.exec(error ?? "")?.[1];
-    const named: Action[] = blamed ? [{ kind: "PATCH_FILE", path: blamed, patch: "" }] : actions;
-    const own = {
-      call_id: call.id,
-      error,
-      usage: call.reply.usage,
-      at: call.at,
-      duration_ms: Math.max(0, end - call.at),
-    };
-    call.reply.usage = null;
-    return {
-      type: "edit",
-      call: { ...known, ...own, problem, actions: withPaths(named, (file) => pathFrom(folder, file)) },
-      evidence,
-    };
+    const blamed = !patch.ok && BLAMED_FILE.exec(error ?? "")?.[1];
+    if (blamed) edit.call.actions = [{ kind: "PATCH_FILE", path: pathFrom(call.folder, blamed), patch: "" }];
+    return { ...edit, evidence };
   };
-  const patches = isScript ? patchesInScript(turn.agent, stringIn(call.input.input) ?? "") : direct ? [direct] : [];
-  const errors = patches.length === 0 ? [] : errorsIn(printed, isScript || result.isSuccess ? null : result.text);
+  const result = resultOf(printed.join(""));
+  const hasFailed = isScript ? wasDiscarded(result.text) : result.exit !== 0;
+  const errors = patches.length === 0 ? [] : errorsIn(printed, hasFailed ? result.text : null);
 
   const events: LogEvent[] = [];
-  for (const item of call.items) {
+  for (const [index, item] of call.items.entries()) {
     if (!item.changes) {
-      const output = item.exit_code === 0 ? stringIn(item.aggregated_output) : null;
-      events.push(...eventsOfCommand(scriptOf(item.command) ?? "", folderOf(item.cwd) ?? folder, output));
+      events.push({
+        ...{ type: "command", id: `${call.id} ${index}`, at: call.at, command: scriptOf(item.command) ?? "" },
+        folder: folderOf(item.cwd) ?? call.folder,
+        output: stringIn(item.aggregated_output),
+        failed: typeof item.exit_code === "number" ? item.exit_code !== 0 : null,
+      });
       continue;
     }
-    const changes = Object.entries(objectIn(item.changes) ?? {}).map(([file, change]) => ({
-      ...objectIn(change),
-      file: pathFrom(folder, file),
-    }));
-    const fits = (patch?: Patch): patch is Patch =>
-      patch?.ok === true &&
-      patch.value.every((action) => changes.some(({ file }) => file === pathFrom(folder, action.path)));
+    const changes = changesOf(item, call.folder);
     // A script may catch a patch's failure, and go on to the one that made this change.
-    while (patches.length > 1 && errors[0] && (!fits(patches[0]) || quotes(errors[0], patches[0]))) {
+    while (patches.length > 1 && errors[0] && (!fits(patches[0], changes, call) || quotes(errors[0], patches[0]))) {
       events.push(editOf(patches.shift() ?? COMPUTED, errors.shift() ?? ""));
     }
-    const [asked] = patches.splice(Math.max(0, patches.findIndex(fits)), 1);
-    const patch = fits(asked) ? asked : succeed(changes.flatMap(actionsOfChange));
-    const hasFailed = item.success === false || item.status === "failed" || item.status === "declined";
-    const error = hasFailed ? [errors.shift(), textIn(item.stderr), "The patch was not applied."].find(Boolean) : null;
+    const fitting = patches.findIndex((each) => fits(each, changes, call));
+    const [asked] = patches.splice(Math.max(0, fitting), 1);
+    const patch = fits(asked, changes, call) ? asked : succeed(changes.flatMap(actionsOfChange));
+    const isRefused = item.success === false || item.status === "failed" || item.status === "declined";
+    const fallback = item.status === "declined" ? NEVER_RAN : "The patch failed.";
+    const error = isRefused ? [errors.shift(), textIn(item.stderr), fallback].find(Boolean) : null;
     events.push(editOf(patch, error ?? null, error ? [] : changes.map(evidenceOf)));
   }
   for (const error of errors) events.push(editOf(patches.shift() ?? COMPUTED, error));
@@ -119,18 +187,23 @@ function folderOf(cwd: unknown): string | null {
   return url?.startsWith("file://") ? querystring.unescape(url.replace(/^file:\/\/(\/(?=[a-z]:))?/i, "")) : url;
 }
 
-/** A tool's output has a heading with its exit code, or in older versions is JSON. */
-function resultOf(output: string): { isSuccess: boolean; text: string } {
+/** A tool's output has a heading with its exit code, or in older versions is JSON. `process` names one that goes on. */
+function resultOf(output: string): { exit: number | null; text: string; process?: string } {
   const json = output.startsWith("{") ? parseObject(output) : null;
-  if (json) return { isSuccess: objectIn(json.metadata)?.exit_code === 0, text: stringIn(json.output) ?? output };
+  const metadata = objectIn(json?.metadata);
+  if (metadata) return { exit: numberIn(metadata.exit_code), text: stringIn(json?.output) ?? output };
   const [, heading = "", text = output] = /^((?:.*\n){1,6}?)Output:\n([\s\S]*)/.exec(output) ?? [];
-  const isSuccess = /^(Exit code:|Process exited with code) 0$/m.test(heading) || output.startsWith("Success");
-  return { isSuccess, text };
+  const code = /^(?:Exit code:|Process exited with code) (-?\d+)$/m.exec(heading)?.[1];
+  const exit = code !== undefined ? Number(code) : output.startsWith("Success") ? 0 : null;
+  const process = /^Process running with session ID (\S+)/m.exec(heading)?.[1];
+  return { exit, text: text.replace(/^Wall time: .*\n/, ""), process };
 }
 
 function scriptOf(command: unknown): string | null {
   const words = listIn(command).map(String);
-  return /^-\w*c$/.test(words.at(-2) ?? "") ? (words.at(-1) ?? null) : (textIn(words.join(" ")) ?? textIn(command));
+  return /^(-\w*c|-command|\/c)$/i.test(words.at(-2) ?? "")
+    ? (words.at(-1) ?? null)
+    : (textIn(words.join(" ")) ?? textIn(command));
 }
 
 /** Each patch that a script holds as one string. The script is only cut into tokens, and never run. */
@@ -158,7 +231,7 @@ function patchesInScript(agent: AgentRules, script: string): Patch[] {
 }
 
 /** What a patch did, for one whose own text the log lacks. */
-function actionsOfChange(change: JsonObject & { file: string }): Action[] {
+function actionsOfChange(change: Change): Action[] {
   const { file: path, type } = change;
   if (type === "add") return [{ kind: "CREATE_FILE", path, content: stringIn(change.content) ?? "" }];
   if (type === "delete") return [{ kind: "DELETE_FILE", path }];
@@ -169,7 +242,7 @@ function actionsOfChange(change: JsonObject & { file: string }): Action[] {
   ];
 }
 
-function evidenceOf({ file: path, type, content, unified_diff }: JsonObject & { file: string }): Evidence {
+function evidenceOf({ file: path, type, content, unified_diff }: Change): Evidence {
   if (type === "add") return { path, after: stringIn(content) ?? undefined };
   return type === "delete"
     ? { path, before: stringIn(content) ?? undefined }

@@ -18,9 +18,12 @@ export const geminiCli: Agent = {
   errors: [
     ["not_found", /Could not find (an exact match|the string)|\b0 occurrences found/i],
     ["repeated", /occurrences? but found \d+/i],
+    ["no_change", /No changes to apply/i],
+    ["malformed", /^params.* must /],
     ["no_file", /File not found|No such file/i],
     ["exists", /already exists/i],
   ],
+  terms: { before: "`old_string`", after: "`new_string`" },
   replace: replaceExactly,
   hasStableId: () => false,
   recognises: (opening) => /^\{[^{]*"projectHash":/m.test(opening),

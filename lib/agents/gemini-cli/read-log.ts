@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { sha256 } from "../../protocol/sha256";
+import { usageOf } from "../../protocol/usage";
 import { type JsonObject, listIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
-import { actionsOfCall, askedFor, type EditCall } from "../call/edit-call";
 import { linesOf } from "../call/replay-actions";
-import { gapOf, jsonParts, jsonRows, type Log, type LogEvent, parseObject, textOfParts } from "../log/log-reader";
+import { eventsOfCall, type Log, type LogEvent, type Reply } from "../log/log-reader";
+import { jsonParts, jsonRows, parseObject, textOfParts } from "../log/rows";
 
 const HEADER = /^\{[^{]*"projectHash":.*/m;
 const PART_OF_FILE =
@@ -22,70 +23,55 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
   const [session, projectHash, startedAt] = [field("sessionId"), field("projectHash"), timeIn(field("startTime")) ?? 0];
   const folder = folderOf(log, projectHash);
   if (!log.wants(folder)) return;
-  yield { type: "session", folder };
+  yield { type: "session", id: session, folder };
   yield { type: "commit", commit: { at: startedAt } };
 
+  // A message is written again whenever it changes.
   const done = new Set<unknown>();
-  let goal: string | null = null;
+  const replies = new Map<unknown, Reply>();
   for await (const message of messagesOf(log)) {
+    const at = timeIn(message.timestamp);
+    // Rewinding may put files back.
+    if (message.$rewindTo !== undefined) yield { type: "gap" };
     if (message.type === "user") {
       const text = textOfParts(message.displayContent ?? message.content)
         .split(REFERENCED_FILES)[0]
         ?.trim();
       if (!text || text.startsWith("<session_context>") || done.has(message.id)) continue;
       done.add(message.id);
-      if (!text.startsWith("/")) goal = text;
       if (REFERENCED_FILES.test(textOfParts(message.content))) yield SHOWS_FILES;
-      yield { type: "gap" };
+      yield text.startsWith("/") ? { type: "gap" } : { type: "request", text, at };
+      continue;
     }
+    const reply = replies.get(message.id) ?? { model: null, provider: null, usage: null };
+    if (!replies.has(message.id)) yield { type: "reply", reply };
+    replies.set(message.id, reply);
+    reply.model = textIn(message.model) ?? reply.model;
+    const tokens = objectIn(message.tokens);
+    const parts = { cached: sumIn(tokens?.cached), reasoning: sumIn(tokens?.thoughts) };
+    if (tokens) reply.usage = usageOf(sumIn(tokens.input), sumIn(tokens.output, tokens.thoughts), parts);
     for (const call of listIn(message.toolCalls).map((each) => objectIn(each) ?? {})) {
       if (!FINISHED.has(call.status) || done.has(`${message.id} ${call.id}`)) continue;
       done.add(`${message.id} ${call.id}`);
-      const tokens = done.has(message.id) ? null : objectIn(message.tokens);
-      const usage = tokens && {
-        input_tokens: sumIn(tokens.input),
-        output_tokens: sumIn(tokens.output, tokens.thoughts),
-      };
-      const at = timeIn(call.timestamp) ?? timeIn(message.timestamp) ?? startedAt;
-      for (const event of eventsOf(call, {
-        agent: log.agent,
-        session,
-        goal,
-        model: textIn(message.model),
-        usage,
-        at,
-      })) {
-        if (event.type === "edit") done.add(message.id);
-        yield event;
-      }
+      yield* eventsOf(log, call, reply, timeIn(call.timestamp) ?? at ?? startedAt);
     }
   }
 }
 
-/** A message is written again whenever it changes, and the last of a run of rows wins. Older versions wrote one JSON value. */
+/** Older versions wrote one JSON value. */
 async function* messagesOf(log: Log): AsyncGenerator<JsonObject> {
   const header = parseObject(HEADER.exec(log.opening)?.[0]);
   if (!header || "messages" in header) {
     for await (const { value } of jsonParts(log, ["$.messages.*"])) yield objectIn(value) ?? {};
     return;
   }
-  let held: JsonObject | null = null;
   for await (const rows of jsonRows(log)) {
     for (const row of rows) {
-      if (row.$rewindTo !== undefined) {
-        if (held) yield held;
-        // Rewinding may put files back.
-        held = { toolCalls: [{ id: row.$rewindTo, name: "rewind", status: "success" }] };
-      } else if (row.id === undefined && !row.$set && !row.projectHash) {
-        log.skipRow();
-      }
-      for (const message of row.id === undefined ? listIn(objectIn(row.$set)?.messages).map(objectIn) : [row]) {
-        if (held && held.id !== message?.id) yield held;
-        held = message;
-      }
+      if (row.id !== undefined || row.$rewindTo !== undefined) yield row;
+      else if (!row.$set && !row.projectHash) log.skipRow();
+      for (const message of listIn(objectIn(row.$set)?.messages)) yield objectIn(message) ?? {};
     }
   }
-  if (held) yield held;
 }
 
 /** The log only has a hash of its folder. The folder is named beside it, or is the one of a path in it that has that hash. */
@@ -104,41 +90,36 @@ function folderOf({ file, root, opening }: Log, hash: string): string | null {
   return null;
 }
 
-function eventsOf(
-  call: JsonObject,
-  known: Pick<EditCall, "agent" | "session" | "goal" | "model" | "usage" | "at">,
-): LogEvent[] {
-  const [tool, args] = [String(call.name), objectIn(call.args) ?? {}];
+function eventsOf({ agent }: Log, call: JsonObject, reply: Reply, at: number): LogEvent[] {
+  const [tool, input] = [String(call.name), objectIn(call.args) ?? {}];
   const response = objectIn(objectIn(objectIn(listIn(call.result)[0])?.functionResponse)?.response) ?? {};
   const hasFailed = call.status !== "success" || response.error !== undefined;
-  const parsed = actionsOfCall(known.agent, tool, args);
+  const told = stringIn(response.output)?.replace(HOOK_NOTE, "") ?? null;
+  const file = textIn(input.file_path ?? input.absolute_path);
   if (tool === "read_many_files") return [SHOWS_FILES];
-  if (!parsed) {
-    const [file, output] = [
-      textIn(args.file_path ?? args.absolute_path),
-      stringIn(response.output)?.replace(HOOK_NOTE, "") ?? null,
-    ];
-    return tool === "read_file" && file && output !== null && !hasFailed
-      ? seen(file, output)
-      : gapOf(tool, args.command);
-  }
+  if (tool === "read_file") return file && told !== null && !hasFailed ? seen(file, told) : [];
 
-  const asked = askedFor(parsed);
-  const error = hasFailed ? (textIn(response.error) ?? textIn(call.resultDisplay) ?? String(call.status)) : null;
-  const own = {
-    version: null,
-    provider: null,
-    duration_ms: null,
-    call_id: String(call.id),
-  } as const;
-  const shown = objectIn(call.resultDisplay) ?? {};
-  const isNew = shown.isNewFile === true || shown.originalContent === null;
-  const texts = {
-    before: isNew ? null : (stringIn(shown.originalContent) ?? undefined),
-    after: stringIn(shown.newContent) ?? undefined,
-  };
-  const evidence = hasFailed ? [] : asked.actions.map(({ path }) => ({ path, ...texts }));
-  return [{ type: "edit", call: { ...own, ...known, ...asked, error }, evidence }];
+  const error = textIn(response.error) ?? textIn(call.resultDisplay) ?? String(call.status);
+  const output = call.status === "cancelled" ? `Operation cancelled. ${error}` : hasFailed ? error : (told ?? "");
+  const folder = textIn(input.dir_path ?? input.directory);
+  const asked = { id: String(call.id), tool, input, at, folder, version: null, reply };
+  return eventsOfCall(agent, asked, { output, failed: hasFailed, at: null }).map((event) => {
+    if (event.type === "command" && !hasFailed) {
+      const printed =
+        /^(?:Output|Stdout): ([\s\S]*?)(?=\n(?:Error|Stderr|Exit Code|Process Group PGID): |$(?![\s\S]))/m.exec(
+          output,
+        )?.[1];
+      return { ...event, output: printed ?? output, failed: /^Exit Code: [1-9]/m.test(output), isTrimmed: true };
+    }
+    if (event.type !== "edit" || hasFailed) return event;
+    const shown = objectIn(call.resultDisplay) ?? {};
+    const isNew = shown.isNewFile === true || shown.originalContent === null;
+    const texts = {
+      before: isNew ? null : (stringIn(shown.originalContent) ?? undefined),
+      after: stringIn(shown.newContent) ?? undefined,
+    };
+    return { ...event, evidence: event.call.actions.map(({ path }) => ({ path, ...texts })) };
+  });
 }
 
 function seen(path: string, output: string): LogEvent[] {

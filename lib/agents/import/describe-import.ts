@@ -7,10 +7,13 @@ const MAX_REASONS = 10;
 const MAX_NUMBERS = 10;
 
 /** What was read, and what of it was passed over. Rejected lines are told apart from this. */
-export function importNotes({ logs, unknown_rows, ignored_fields, unreadable }: ImportReport): string[] {
+export function importNotes(report: ImportReport): string[] {
+  const { logs, updated, unanswered, unknown_rows, ignored_fields, unreadable } = report;
   const read = Object.entries(logs).map(([agent, amount]) => `${plural(amount, "log")} of ${agent}`);
   const notes = [
     read.length > 0 && `Read ${read.join(", ")}.`,
+    updated > 0 && `Brought ${plural(updated, "earlier trace")} up to date.`,
+    unanswered > 0 && `Left out ${plural(unanswered, "edit")} with no result in the log yet.`,
     unknown_rows > 0 && `Skipped ${plural(unknown_rows, "row")} that could not be understood.`,
     ignored_fields.length > 0 && `Ignored fields: ${ignored_fields.join(", ")}.`,
     ...unreadable.slice(0, MAX_NAMED).map(({ file, reason }) => `Could not read ${file}: ${reason}.`),

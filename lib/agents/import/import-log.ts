@@ -1,84 +1,88 @@
 import { type Result, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
-import { readTrace } from "../../traces/read-trace";
-import { createOriginFinder, type TraceBuilder } from "../../traces/session-history";
-import type { Trace } from "../../traces/trace-format";
-import { dataFileExists } from "../../workspace/data-files";
+import { StoryRecorder } from "../../story/record-story";
 import type { Agent } from "../agent";
-import { countingRepeats, keyOfCall, traceIdOf } from "../call/call-id";
-import { recordOrRefuse } from "../call/dry-run";
-import type { CallFiles } from "../call/edit-call";
-import { traceOfCall } from "../call/trace-of-call";
+import { countingRepeats, keyOfCall, traceIdOf, UNIQUE_ID_CHARS } from "../call/call-id";
+import type { EditCall } from "../call/edit-call";
 import type { Log } from "../log/log-reader";
 import type { GitObjects } from "../rebuild/git-objects";
-import { type RebuiltEdit, rebuildEdits } from "../rebuild/rebuild-edits";
-import { countTrace, type Importing } from "./import-report";
+import { LoggedSession, type SessionStart } from "../rebuild/logged-session";
+import type { Importing } from "./import-report";
+import type { Ledger } from "./ledger";
+import { EditRecorder } from "./record-edits";
 
-const MAX_KEPT_CHARS = 4_000_000;
-const MAX_KEPT_TEXTS = 3000;
+/** What the logs of one import share. */
+export interface LogImports extends Importing {
+  git: GitObjects;
+  ledger: Ledger;
+}
 
-/** Makes a trace of each edit call in a log that has none yet. A session's edits pass here in their order. */
-export async function importLog(job: Importing, agent: Agent, log: Log, git: GitObjects): Promise<Result<void>> {
-  const { workspace, settings, report } = job;
-  const withOrigins = createOriginFinder(workspace);
-  const exists = (id: string): boolean => dataFileExists(workspace, `traces/${id}.json`);
-  // What one edit leaves is what the next one meets, and need not be written again.
-  const kept = new Map<string, string>();
-  let keptChars = 0;
-  const { readLog } = await agent.loadReader();
-  const edits = withIds(rebuildEdits(workspace, git, readLog(log)));
-  for await (const { id, call, files } of edits) {
-    const build: TraceBuilder = (keep) => traceOfCall(workspace, id, call, files, keep);
-    for (const { before, after } of files.values()) keptChars += after?.length ?? before?.length ?? 0;
-    if (kept.size > MAX_KEPT_TEXTS || keptChars > MAX_KEPT_CHARS) {
-      kept.clear();
-      keptChars = 0;
-    }
-    if (exists(id)) {
-      const completed = updateTrace(job, id, build, files);
-      if (!completed.ok) return completed;
-      report.skipped += 1;
-    } else {
-      const trace = recordOrRefuse(workspace, settings, withOrigins(build), kept);
-      if (!trace.ok) return trace;
-      countTrace(report, trace.value);
-    }
-    await job.pause();
+/** The import of one log: a trace for each edit call, and a story for each session. */
+export class LogImport {
+  private readonly recorder: EditRecorder;
+  private readonly nextIdOf = countingRepeats();
+  private open: { session: LoggedSession; story: StoryRecorder } | null = null;
+
+  constructor(
+    private readonly job: LogImports,
+    private readonly agent: Agent,
+    private readonly undatedAt: number,
+  ) {
+    this.recorder = new EditRecorder(job);
   }
-  return succeed(undefined);
-}
 
-async function* withIds(edits: AsyncIterable<RebuiltEdit>): AsyncGenerator<RebuiltEdit & { id: string }> {
-  const nextIdOf = countingRepeats();
-  for await (const edit of edits) {
-    const { key, canRepeat } = keyOfCall(edit.call);
-    yield { ...edit, id: canRepeat ? nextIdOf(key) : traceIdOf(key, 0) };
+  get traceIds(): string[] {
+    return this.recorder.ids;
   }
-}
 
-/** Gives a trace that is there already what the log now adds to it. */
-function updateTrace(job: Importing, id: string, build: TraceBuilder, files: CallFiles): Result<unknown> {
-  const { workspace, settings } = job;
-  const stored = readTrace(workspace, id);
-  if (!stored.ok) return succeed(undefined);
-  const { trace } = stored.value;
-  if (trace.config_snapshot.seen_by === "hook") return completeHookTrace(job, trace, build);
+  async read(log: Log): Promise<Result<void>> {
+    const { readLog } = await this.agent.loadReader();
+    for await (const event of readLog(log)) {
+      if (event.type === "session") {
+        const saved = await this.save();
+        if (!saved.ok) return saved;
+        this.start(event);
+        continue;
+      }
+      // A log may have lost its first rows.
+      const { session } = this.open ?? this.start({ type: "session", id: "", folder: null });
+      await session.take(event);
+      const recorded = event.type === "edit" && (await this.recorder.record(session.takeOverdue()));
+      if (recorded && !recorded.ok) return recorded;
+    }
+    return this.save();
+  }
 
-  // A log that has grown may bear out the file of a miss, or show that it was another.
-  const hasNews = [...files.values()].some(({ isExact, isCorrected }) => isExact || isCorrected);
-  if (trace.outcome !== "failed" || trace.file_text === "exact" || !hasNews) return succeed(undefined);
-  const basisOf = ({ file_text, attempts }: Trace): string =>
-    [file_text, attempts[0]?.targets.map((target) => target.sha256)].join();
-  if (basisOf(build(settings.trace_raw ? sha256 : () => null)) === basisOf(trace)) return succeed(undefined);
-  const rebuilt: TraceBuilder = (keep) => ({ ...build(keep), ...(trace.labels && { labels: trace.labels }) });
-  return recordOrRefuse(workspace, settings, createOriginFinder(workspace)(rebuilt));
-}
+  /** Stores all that the log has told so far. Reading may go on afterwards, and then improves what was stored. */
+  async save(): Promise<Result<void>> {
+    const { open } = this;
+    if (!open) return succeed(undefined);
+    const recorded = await this.recorder.record(open.session.takeStock());
+    return recorded.ok ? open.story.save() : recorded;
+  }
 
-/** A hook had the real file, and the log has the request, the model, the tokens and the agent's last word. */
-function completeHookTrace({ workspace, settings }: Importing, hooked: Trace, build: TraceBuilder): Result<unknown> {
-  const { goal, model, provider, usage, duration_ms, agent, outcome } = build(() => null);
-  const config_snapshot = { ...hooked.config_snapshot, seen_by: "hook and log" };
-  const attempts = hooked.attempts.map((attempt) => ({ ...attempt, usage }));
-  const completed = { ...hooked, goal, model, provider, usage, duration_ms, agent, attempts, config_snapshot };
-  return recordOrRefuse(workspace, settings, outcome === hooked.outcome ? () => completed : build);
+  private start(start: SessionStart): NonNullable<LogImport["open"]> {
+    const { agent, undatedAt } = this;
+    const { workspace, settings, git } = this.job;
+    const story = new StoryRecorder(workspace, settings, { source: agent.name, session_id: start.id });
+    const idOf = (call: EditCall): string | null => this.idOf(call, start);
+    const session = new LoggedSession(
+      { workspace, git, agent, undatedAt, idOf, tell: (input) => story.add(input) },
+      start,
+    );
+    this.open = { session, story };
+    return this.open;
+  }
+
+  private idOf(call: EditCall, { parent }: SessionStart): string | null {
+    const { key, canRepeat } = keyOfCall(call);
+    if (!canRepeat) return traceIdOf(key, 0);
+    // Such a key has the session in it, so a fork's copy of a call is known by the call's own id.
+    const family = call.call_id.length >= UNIQUE_ID_CHARS ? "" : (parent ?? call.session);
+    const copyKey = sha256(`${call.call_id} ${keyOfCall({ ...call, session: family }).key}`).slice(0, 16);
+    const id = this.nextIdOf(key);
+    if (this.job.ledger.claim(copyKey, call.session, id)) return id;
+    this.job.report.skipped += 1;
+    return null;
+  }
 }

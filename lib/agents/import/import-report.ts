@@ -12,6 +12,10 @@ export interface ImportReport {
   damaged: number;
   /** Edits that an earlier import had brought in. */
   skipped: number;
+  /** Those of them whose traces were judged anew, on more of the log or by a newer release. */
+  updated: number;
+  /** Edit calls that have no result in their log yet, and so no trace. */
+  unanswered: number;
   /** Lines of our own format, counted from 1. Only the first 10,000 are listed. `file` is given within a folder. */
   rejected: { line: number; reason: string; error_code: ErrorCode; file?: string }[];
   rejected_count: number;
@@ -35,7 +39,7 @@ export interface Importing {
 }
 
 export function emptyReport(): ImportReport {
-  const counts = { imported: 0, failed: 0, damaged: 0, skipped: 0 };
+  const counts = { imported: 0, failed: 0, damaged: 0, skipped: 0, updated: 0, unanswered: 0 };
   return { ...counts, rejected: [], rejected_count: 0, ignored_fields: [], logs: {}, unknown_rows: 0, unreadable: [] };
 }
 
@@ -48,6 +52,8 @@ export function addReports(first: ImportReport, second: ImportReport, file?: str
     failed: first.failed + second.failed,
     damaged: first.damaged + second.damaged,
     skipped: first.skipped + second.skipped,
+    updated: first.updated + second.updated,
+    unanswered: first.unanswered + second.unanswered,
     rejected: [...first.rejected, ...second.rejected.map((line) => ({ ...line, ...(file && { file }) }))],
     rejected_count: first.rejected_count + second.rejected_count,
     ignored_fields: [...new Set([...first.ignored_fields, ...second.ignored_fields])],

@@ -1,4 +1,5 @@
 // Where edits come from: a stream, a file, a folder, or the agents' usual places. Whatever it is, it is only ever read.
+
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -14,14 +15,14 @@ import type { Agent } from "../agent";
 import { GitObjects } from "../rebuild/git-objects";
 import { agentsNamed } from "../table";
 import { copyTraces } from "./copy-traces";
-import { emptyReport, type Importing, type ImportReport } from "./import-report";
+import type { LogImports } from "./import-log";
+import { emptyReport, type ImportReport } from "./import-report";
 import { importStream } from "./import-stream";
+import { Ledger } from "./ledger";
+import { LogFiles } from "./log-files";
 
 const TURN_MS = 25;
-const CHUNK_BYTES = 256 * 1024;
 const POLL_MS = 1000;
-/** A program may take several writes for one entry of its log. */
-const SETTLE_MS = 100;
 const SKIPPED_FOLDERS = new Set(["node_modules", "snapshot"]);
 
 export type ImportSource =
@@ -37,6 +38,8 @@ export interface ImportOptions {
   signal?: AbortSignal;
   /** Keeps reading files as they grow, until the signal. It is given the report after each look that added a trace. */
   follow?: (soFar: ImportReport) => void;
+  /** The pause between two looks. */
+  pollMs?: number;
 }
 
 /** Makes a trace of each edit in a source that has none yet. It writes no file of the user's. */
@@ -44,12 +47,19 @@ export async function importSource(
   workspace: Workspace,
   settings: Settings,
   source: ImportSource,
-  { onProgress, signal, follow }: ImportOptions = {},
+  { onProgress, signal, follow, pollMs = POLL_MS }: ImportOptions = {},
 ): Promise<Result<ImportReport>> {
   if (!settings.trace)
     return refuse("ERR_BAD_SETTING", "Tracing is off, so nothing would be kept. Set PAPAYU_TRACE=1.");
+  try {
+    if ("path" in source) fs.accessSync(source.path, fs.constants.R_OK);
+  } catch (error) {
+    return refuse("ERR_BAD_INPUT", `Could not open ${"path" in source && source.path}: ${reasonOf(error)}.`);
+  }
   let turnEndsAt = 0;
-  const job: Importing = {
+  const job: LogImports = {
+    git: new GitObjects(workspace.root),
+    ledger: new Ledger(workspace),
     workspace,
     settings,
     report: emptyReport(),
@@ -64,18 +74,20 @@ export async function importSource(
   const stopped = (why: string): string =>
     `${why} ${job.report.imported} edits were imported before that; importing again is safe.`;
 
+  const logs = new LogFiles(job, follow !== undefined);
+
   try {
-    const stamps = new Map<string, string>();
-    let done = await importOnce(job, source, stamps);
+    let done = await importOnce(job, source, logs);
+    job.ledger.save();
     for (let told = -1; follow && done.ok; ) {
       if (job.report.imported > told) follow(job.report);
       told = job.report.imported;
-      await sleep(POLL_MS, null, { signal });
-      // A file that has grown is read again from its start, so only its new traces are news.
-      const again = { ...job, report: emptyReport() };
-      done = await importOnce(again, source, stamps).finally(() => {
-        for (const count of ["imported", "failed", "damaged"] as const) job.report[count] += again.report[count];
-      });
+      job.git.close();
+      await sleep(pollMs, null, { signal });
+      // A file may be read again from its start, so only its new traces are news.
+      const { imported, failed, damaged, ...before } = job.report;
+      Object.assign(job.report, { ...emptyReport(), imported, failed, damaged });
+      done = await importOnce(job, source, logs).finally(() => Object.assign(job.report, before));
     }
     if (!done.ok) return job.report.imported > 0 ? refuse(done.code, stopped(done.message)) : done;
     if (!follow && "path" in source && isEmpty(job.report) && statsOf(path.join(source.path, "."))?.isDirectory()) {
@@ -83,6 +95,10 @@ export async function importSource(
     }
   } catch (error) {
     if (!signal?.aborted) return refuse("ERR_IO", stopped(`Reading stopped: ${reasonOf(error)}.`));
+  } finally {
+    await logs.close();
+    job.git.close();
+    job.ledger.save();
   }
   return succeed(job.report);
 }
@@ -91,57 +107,28 @@ function isEmpty({ imported, skipped, rejected_count, logs, unreadable }: Import
   return imported + skipped + rejected_count + Object.keys(logs).length + unreadable.length === 0;
 }
 
-/** `stamps` tells which files have been read already, as they are now. */
-async function importOnce(job: Importing, source: ImportSource, stamps: Map<string, string>): Promise<Result<void>> {
-  const git = new GitObjects(job.workspace.root);
-  try {
-    if ("stream" in source) return await importStream(job, git, source.stream, { file: null, isFound: source.isFound });
-    if ("path" in source) {
-      let stats: fs.Stats;
-      try {
-        stats = fs.statSync(source.path);
-        fs.accessSync(source.path, fs.constants.R_OK);
-      } catch (error) {
-        return refuse("ERR_BAD_INPUT", `Could not open ${source.path}: ${reasonOf(error)}.`);
-      }
-      if (!stats.isDirectory()) {
-        if (!hasChanged(source.path, stamps)) return succeed(undefined);
-        return await importStream(job, git, bytesOf(source.path), {
-          file: stats.isFile() ? fs.realpathSync(source.path) : null,
-        });
-      }
-      const traces = tracesFolderIn(path.resolve(source.path));
-      const copied = traces && hasChanged(traces, stamps) && (await copyTraces(job, traces));
-      if (copied && !copied.ok) return copied;
-    }
-    for (const { file, agent } of filesOf(source, job.workspace)) {
-      await job.pause();
-      if (!hasChanged(file, stamps)) continue;
-      const done = await importStream(job, git, bytesOf(file), { file, isFound: true, agent }).catch(async (error) => {
-        // A cancelled import is no fault of the file's, and this throws again.
-        await job.pause();
-        job.report.unreadable.push({ file, reason: reasonOf(error) });
-      });
-      if (done && !done.ok) return done;
-    }
-    return succeed(undefined);
-  } finally {
-    git.close();
+async function importOnce(job: LogImports, source: ImportSource, logs: LogFiles): Promise<Result<void>> {
+  if ("stream" in source) return importStream(job, source.stream, { file: null, isFound: source.isFound });
+  if ("path" in source) {
+    // A followed log may be missing for a moment, while it is rotated.
+    if (!fs.statSync(source.path, { throwIfNoEntry: false })?.isDirectory()) return logs.import(source.path, {});
+    const traces = tracesFolderIn(path.resolve(source.path));
+    const copied = traces && logs.hasChanged(traces) && (await copyTraces(job, traces));
+    if (copied && !copied.ok) return copied;
   }
-}
-
-function bytesOf(file: string): AsyncIterable<Uint8Array> {
-  return fs.createReadStream(file, { highWaterMark: CHUNK_BYTES });
-}
-
-/** SQLite puts what is new in a file beside the database. */
-function hasChanged(file: string, stamps: Map<string, string>): boolean {
-  const stats = [file, `${file}-wal`].flatMap((name) => fs.statSync(name, { throwIfNoEntry: false }) ?? []);
-  const stamp = stats.map(({ size, mtimeMs }) => `${size} ${mtimeMs}`).join();
-  const isUnsettled = stamps.has(file) && stats.some(({ mtimeMs }) => Math.abs(Date.now() - mtimeMs) < SETTLE_MS);
-  if (stamps.get(file) === stamp || isUnsettled) return false;
-  stamps.set(file, stamp);
-  return true;
+  const found = filesOf(source, job.workspace);
+  const kept = await logs.keepOnly(found.map(({ file }) => file));
+  if (!kept.ok) return kept;
+  for (const { file, agent } of found) {
+    await job.pause();
+    const done = await logs.import(file, { isFound: true, agent }).catch(async (error) => {
+      // A cancelled import is no fault of the file's, and this throws again.
+      await job.pause();
+      job.report.unreadable.push({ file, reason: reasonOf(error) });
+    });
+    if (done && !done.ok) return done;
+  }
+  return succeed(undefined);
 }
 
 function filesOf(
@@ -160,7 +147,7 @@ function filesOf(
     agent
       .places(root, home, env)
       .flatMap((place) =>
-        statsOf(place)?.isFile() ? place : filesUnder(place).filter((file) => /\.jsonl?$/.test(file)),
+        statsOf(place)?.isFile() ? place : filesUnder(place).filter((file) => /\.jsonl?(\.zst)?$/.test(file)),
       )
       .map((file) => ({ file, agent })),
   );

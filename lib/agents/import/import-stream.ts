@@ -1,34 +1,44 @@
 import { asUtf8 } from "../../protocol/decode-document";
-import { type Result, succeed } from "../../protocol/result";
+import { type Result, refuse, succeed } from "../../protocol/result";
 import type { Agent } from "../agent";
 import { importEdits } from "../json-lines/import-edits";
-import { type Log, parseObject } from "../log/log-reader";
-import type { GitObjects } from "../rebuild/git-objects";
-import { rootAround } from "../rebuild/rebuild-edits";
-import { AGENTS } from "../table";
-import { importLog } from "./import-log";
-import type { Importing } from "./import-report";
+import type { Log } from "../log/log-reader";
+import { parseObject } from "../log/rows";
+import { rootOfSession } from "../rebuild/session-roots";
+import { AGENT_TITLES, AGENTS } from "../table";
+import { LogImport, type LogImports } from "./import-log";
+import type { LogEntry } from "./ledger";
 
 const OPENING_BYTES = 64 * 1024;
+const ZSTANDARD = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
+/** A field of our own format, at the top of a line. Such a file is ours although its first line is not right. */
+const EDIT_FIELD =
+  /^[\s[]*\{?(?:[^{}\n"]|"(?:[^"\\\n]|\\.){0,2000}")*?["']?(?:path|file|before|after|old_string|new_string)["']?\s*:/m;
 
-interface StreamSource {
+export interface StreamSource {
   file: string | null;
   /** Nobody named it, so it is passed over unless it is a log or edits. */
   isFound?: boolean;
   /** Only this agent's sessions in this workspace are wanted. */
   agent?: Agent;
+  changedAt?: number;
+  /** The bytes that a followed file gains. */
+  later?: AsyncIterable<Uint8Array>;
+  onLog?(log: LogImport): void;
+  /** Told what came of a log that was read to its end. */
+  onEnd?(entry: Omit<LogEntry, "stamp">): void;
 }
 
 /** Tells by its opening whose log a stream is, or that it is our own format, and imports it. */
 export async function importStream(
-  job: Importing,
-  git: GitObjects,
+  job: LogImports,
   source: AsyncIterable<Uint8Array>,
   from: StreamSource,
 ): Promise<Result<void>> {
   const { workspace, report } = job;
   const { file, isFound, agent } = from;
-  const chunks = asUtf8(source);
+  let isPlain = true;
+  const chunks = asUtf8(unpacked(source, (first) => (isPlain = first[0] !== 0x28 && (first[0] ?? 0) < 0xfe)));
   try {
     const first: Uint8Array[] = [];
     let opening = "";
@@ -52,30 +62,69 @@ export async function importStream(
     if (agent && writer !== agent) return succeed(undefined);
     if (!writer) {
       if (isFound && !startsWithEdit(opening)) return succeed(undefined);
-      return await importEdits(job, bytes, (isFound && file) || undefined);
+      if (startsWithEdit(opening) || opening.trim() === "" || EDIT_FIELD.test(opening))
+        return await importEdits(job, bytes, (isFound && file) || undefined);
+      return refuse(
+        "ERR_BAD_INPUT",
+        `This file is of an unknown kind: not a log of ${AGENT_TITLES}, and not JSON Lines of edits or traces.`,
+      );
     }
-    const answers = new Set<boolean>();
+
+    const entry: Omit<LogEntry, "stamp"> = { agent: null, ids: [], unknown_rows: 0, unanswered: 0 };
+    let wasAsked = false;
+    const countLog = (): void => {
+      if (entry.agent === null) report.logs[writer.name] = (report.logs[writer.name] ?? 0) + 1;
+      entry.agent = writer.name;
+    };
+    const count = (what: "unknown_rows" | "unanswered") => (): void => {
+      entry[what] += 1;
+      report[what] += 1;
+    };
     const log: Log = {
-      agent: writer,
-      opening,
-      bytes,
-      file,
-      root: workspace.root,
+      ...{ agent: writer, opening, bytes, file, root: workspace.root },
+      later: isPlain ? from.later : undefined,
       wants(folder) {
-        const isWanted = !agent || (folder !== null && rootAround(workspace, folder) !== null);
-        answers.add(isWanted);
+        const isWanted = !agent || (folder !== null && rootOfSession(workspace, folder) !== null);
+        wasAsked = true;
+        if (isWanted) countLog();
         return isWanted;
       },
-      skipRow() {
-        report.unknown_rows += 1;
-      },
+      skipRow: count("unknown_rows"),
+      skipEdit: count("unanswered"),
     };
-    const done = await importLog(job, writer, log, git);
-    if (answers.has(true) || answers.size === 0) report.logs[writer.name] = (report.logs[writer.name] ?? 0) + 1;
+    const imported = new LogImport(job, writer, Math.floor(from.changedAt ?? Date.now()));
+    from.onLog?.(imported);
+    const done = await imported.read(log);
+    if (!wasAsked) countLog();
+    if (done.ok) from.onEnd?.({ ...entry, ids: imported.traceIds });
     return done;
   } finally {
     await chunks.return(undefined);
   }
+}
+
+/** Codex compresses its older logs. */
+async function* unpacked(
+  source: AsyncIterable<Uint8Array>,
+  onFirst: (chunk: Uint8Array) => void,
+): AsyncGenerator<Uint8Array> {
+  const parts: Uint8Array[] = [];
+  let unpacker: { push(chunk: Uint8Array, isLast?: boolean): void } | null | undefined;
+  for await (const chunk of source) {
+    if (unpacker === undefined) {
+      onFirst(chunk);
+      const isPacked = ZSTANDARD.equals(chunk.subarray(0, ZSTANDARD.length));
+      unpacker = isPacked ? new (await import("fzstd")).Decompress((part) => parts.push(part.slice())) : null;
+    }
+    if (!unpacker) yield chunk;
+    // A little at a time, since a chunk may unpack to a thousand times its size.
+    for (let at = 0; unpacker && at < chunk.length; at += 4096) {
+      unpacker.push(chunk.subarray(at, at + 4096));
+      yield* parts.splice(0);
+    }
+  }
+  unpacker?.push(new Uint8Array(), true);
+  yield* parts;
 }
 
 /** Whether the first line is of our own format. One that is too long to be seen whole is known by its `file`. */

@@ -1,11 +1,13 @@
-// What a reader is given and what it gives, with the helpers that all readers share.
+// What a reader is given and what it gives, and how a tool call becomes events.
 
-import { JSONParser } from "@streamparser/json";
 import type { Action } from "../../protocol/reply";
-import { type JsonObject, objectIn } from "../../traces/loose-json";
+import type { Result } from "../../protocol/result";
+import type { Usage } from "../../protocol/usage";
+import type { JsonObject } from "../../traces/loose-json";
+import { NEVER_RAN, wasDiscarded } from "../call/agent-error";
 import type { AgentRules } from "../call/agent-rules";
-import { type EditCall, mayWrite } from "../call/edit-call";
-import { readLines } from "./read-lines";
+import { actionsOfCall, askedFor, type EditCall, mayWrite, type Passage, withPaths } from "../call/edit-call";
+import { pathFrom } from "../call/project-paths";
 
 export type LogReader = (log: Log) => AsyncIterable<LogEvent>;
 
@@ -21,12 +23,20 @@ export interface Log {
   wants(folder: string | null): boolean;
   /** Counts a row that could not be understood. */
   skipRow(): void;
+  /** Counts an edit call that has no result yet. */
+  skipEdit(): void;
+  /** Where the file is followed: the bytes that are added after `bytes` has ended. Only JSON Lines are read on. */
+  later?: AsyncIterable<Uint8Array>;
 }
 
 /** What a log says, in its order. Paths are absolute, or relative to the session's folder. */
 export type LogEvent =
-  /** A session starts. `folder` stands for the workspace. */
-  | { type: "session"; folder: string | null }
+  /** A session starts. `folder` stands for the workspace, and `parent` is the session that it was forked from. */
+  | { type: "session"; id: string; folder: string | null; parent?: string | null }
+  /** What the user typed. An aside only names the goal: a subagent's task, or what a fork replays. */
+  | { type: "request"; text: string; at: number | null; isAside?: boolean }
+  /** Given once for each reply of the model, whether or not it edits. */
+  | { type: "reply"; reply: Reply }
   /** From here on, files are as this commit has them, but for the `dirty` ones. A time means the commit of that time. */
   | { type: "commit"; commit: string | { at: number }; dirty?: string[] }
   /** The agent's own git tree of all files at this moment, with paths from `top`. */
@@ -34,26 +44,49 @@ export type LogEvent =
   /** A whole file, as it is now. */
   | { type: "text"; path: string; text: string }
   | SeenLines
-  /** Files may have changed unseen: by a shell command, or else by a tool or by the user between two requests. */
+  /** Files may have changed unseen, by a tool or by the user. `command` says which, in a shell's words. */
   | { type: "gap"; command?: string }
+  | LoggedCommand
   | LoggedEdit;
 
+/** One reply of the model. Logs often give its tokens after its calls, so a reader may fill them in later. */
+export interface Reply {
+  model: string | null;
+  provider: string | null;
+  usage: Usage | null;
+  /** The subagent that it belongs to. */
+  thread?: string;
+}
+
 /** Some of a file's lines, as they are now. */
-export interface SeenLines {
+export interface SeenLines extends Passage {
   type: "lines";
   path: string;
-  /** From 1. */
-  start: number;
-  lines: string[];
-  /** Nothing follows them. */
-  reachesEnd?: boolean;
   /** The whole file's length, given where the lines show a change that was made from outside. */
   fileLength?: number;
 }
 
+/** A shell command. One that ends later is given again, with the same id. */
+export interface LoggedCommand {
+  type: "command";
+  id: string;
+  at: number | null;
+  command: string;
+  folder: string | null;
+  output: string | null;
+  /** Null if it never ran, or has not ended. */
+  failed: boolean | null;
+  /** The agent has taken the white space off the ends of `output`, so it is no file's exact text. */
+  isTrimmed?: boolean;
+  /** A fork replays it, so it belongs to another session's story. */
+  isAside?: boolean;
+}
+
 export interface LoggedEdit {
   type: "edit";
-  call: EditCall;
+  call: Pick<EditCall, "version" | "call_id" | "actions" | "problem" | "error" | "duration_ms">;
+  at: number | null;
+  reply: Reply;
   /** What the log says of the files, beyond the call itself. */
   evidence?: Evidence[];
   /** The actions as the agent carried them out, where it reports that. */
@@ -69,67 +102,79 @@ export interface Evidence {
   diff?: string;
   /** Lines that the file has, somewhere. */
   quote?: string;
+  /** The call's actions don't tell what it did to the file's text, as with a notebook's cell. */
+  isOpaque?: boolean;
 }
 
-/** What a call that is no edit means for the files. */
-export function gapOf(tool: string, command: unknown): LogEvent[] {
-  if (typeof command === "string") return [{ type: "gap", command }];
-  return mayWrite(tool) ? [{ type: "gap" }] : [];
+export interface ToolCall {
+  id: string;
+  tool: string;
+  input: JsonObject;
+  at: number | null;
+  /** Where its relative paths start. Null means the session's folder. */
+  folder: string | null;
+  version: string | null;
+  reply: Reply;
 }
 
-/** The objects of a JSON Lines log, a batch at a time, since waiting for each costs as much as parsing it. */
-export async function* jsonRows(log: Log): AsyncGenerator<JsonObject[]> {
-  for await (const lines of readLines(log.bytes)) {
-    const rows: JsonObject[] = [];
-    for (const line of lines) {
-      const row = line.ok ? parseObject(line.value) : null;
-      if (row) rows.push(row);
-      else if (!line.ok || line.value.trim() !== "") log.skipRow();
-    }
-    yield rows;
-  }
+export interface ToolResult {
+  /** What the model was told. */
+  output: string;
+  failed: boolean | null;
+  at: number | null;
 }
 
-/** The named parts of a log that is one JSON value, such as `$.messages.*`. An element of a list has a number as its key. */
-export async function* jsonParts(log: Log, paths: string[]): AsyncGenerator<{ key: unknown; value: unknown }> {
-  const parser = new JSONParser({ paths, keepStack: false, stringBufferSize: 64 * 1024 });
-  const parts: { key: unknown; value: unknown }[] = [];
-  let isBroken = false;
-  parser.onValue = ({ key, value }) => parts.push({ key, value });
-  parser.onError = () => {
-    isBroken = true;
+/** A finished call as an edit, a shell command, or a gap if its tool may have written files. Reads are a reader's own. */
+export function eventsOfCall(agent: AgentRules, call: ToolCall, result: ToolResult): LogEvent[] {
+  const parsed = actionsOfCall(agent, call.tool, call.input);
+  if (parsed) return [editOfCall(parsed, call, result)];
+  const { id, at, folder, input } = call;
+  if (typeof input.command !== "string") return mayWrite(call.tool) ? [{ type: "gap" }] : [];
+  const isRefused = result.failed && wasDiscarded(result.output);
+  const failed = isRefused ? null : result.failed;
+  return [{ type: "command", id, at, folder, command: input.command, output: result.output, failed }];
+}
+
+export function editOfCall(parsed: Result<Action[]>, call: ToolCall, result: ToolResult): LoggedEdit {
+  const { id, at, folder, version, reply } = call;
+  const { actions, problem } = askedFor(parsed);
+  return {
+    type: "edit",
+    call: {
+      version,
+      call_id: id,
+      actions: withPaths(actions, (file) => pathFrom(folder, file)),
+      problem,
+      error: result.failed ? result.output : null,
+      duration_ms: at !== null && result.at !== null ? Math.max(0, result.at - at) : null,
+    },
+    at: at ?? result.at,
+    reply,
   };
-  for await (const chunk of log.bytes) {
-    parser.write(chunk);
-    yield* parts.splice(0);
-    if (isBroken) break;
-  }
-  if (!parser.isEnded || isBroken) log.skipRow();
 }
 
-export function parseObject(json: unknown): JsonObject | null {
-  try {
-    return typeof json === "string" ? objectIn(JSON.parse(json)) : null;
-  } catch {
-    return null;
-  }
-}
+/** The calls that wait for their results, oldest first. */
+export class OpenCalls<Call extends ToolCall = ToolCall> extends Map<unknown, Call> {
+  private readonly abandoned = new Set<Call>();
 
-/** A message's text, whether it is a string or a list of parts. */
-export function textOfParts(content: unknown, separator = "\n"): string {
-  if (!Array.isArray(content)) return typeof content === "string" ? content : "";
-  return content.flatMap((part) => objectIn(part)?.text ?? []).join(separator);
-}
-
-/** Lines behind a gutter that `pattern` matches, with the number in its first group, in runs of numbers that follow on. */
-export function numberedRuns(text: string, pattern: RegExp): { start: number; lines: string[] }[] {
-  const runs: { start: number; lines: string[] }[] = [];
-  for (const row of text.split("\n")) {
-    const gutter = pattern.exec(row);
-    if (!gutter) continue;
-    const [run, number, line] = [runs.at(-1), Number(gutter[1]), row.slice(gutter[0].length)];
-    if (run && run.start + run.lines.length === number) run.lines.push(line);
-    else runs.push({ start: number, lines: [line] });
+  take(id: unknown): Call | undefined {
+    const call = this.get(id);
+    this.delete(id);
+    return call;
   }
-  return runs;
+
+  /** The user has spoken again. A subagent may go on meanwhile. */
+  abandon(): void {
+    for (const call of this.values()) if (!call.reply.thread) this.abandoned.add(call);
+  }
+
+  /** At the log's end: an edit that the session has moved past never ran, and any other may still get its result. */
+  *leftOver(log: Log): Generator<LoggedEdit> {
+    for (const call of this.values()) {
+      const parsed = actionsOfCall(log.agent, call.tool, call.input);
+      if (!parsed) continue;
+      if (this.abandoned.has(call)) yield editOfCall(parsed, call, { output: NEVER_RAN, failed: true, at: null });
+      else log.skipEdit();
+    }
+  }
 }

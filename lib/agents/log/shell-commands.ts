@@ -1,63 +1,79 @@
-// What a shell command in a log says about files. No command is ever run, and one that is not understood proves nothing.
-import { pathFrom } from "../call/edit-call";
-import { linesOf } from "../call/replay-actions";
-import { type LogEvent, numberedRuns } from "./log-reader";
-
-const WORD = String.raw`("[^"$\x60]+"|'[^']+'|[^\s|&;<>$*?\x60"'-][^\s|&;<>$*?\x60"']*)`;
-const RANGE = String.raw`sed -n ['"]?(\d+),(\d+)p['"]?`;
-const CHANGES_FOLDER = new RegExp(`^cd ${WORD} && `);
-const PRINTS_FILE = new RegExp(`^cat ${WORD}$`);
-const PRINTS_RANGE = new RegExp(`^${RANGE} ${WORD}$`);
-const PRINTS_HEAD = new RegExp(String.raw`^head -(?:n ?)?(\d+) ${WORD}$`);
-const PRINTS_NUMBERED = new RegExp(String.raw`^(?:nl -ba|cat -n) ${WORD}(?: \| ${RANGE})?$`);
-const CUT_OUTPUT =
-  /(tokens|chars|characters|bytes) truncated|\[\.\.\. (omitted|output truncated)|^Total output lines:/m;
+// Which files a shell command may have changed. One that is not understood may have changed any.
+import { pathFrom } from "../call/project-paths";
+import { isPlainPath, optionOf, type Statement, statementsOf } from "./shell-script";
 
 const READING_PROGRAM =
-  /^(cat|nl|head|tail|ls|tree|pwd|cd|echo|wc|rg|grep|stat|file|which|diff|sed -n|git (status|diff|log|show|grep|blame|ls-files))(\s|$)/;
-const REDIRECTS = />(?!\s*(\/dev\/null|&))/;
+  /^(cat|nl|head|tail|ls|tree|pwd|echo|printf|wc|rg|grep|sort|test|true|stat|file|which|diff|sed -n|git (status|diff|log|show|grep|blame|ls-files)|(get|select|test|out)-(content|childitem|string|object|path))(\s|$)/i;
 const WRITING_PROGRAM =
-  /\b(sed|perl)\b.*\s-(\w*i|-in-place)|\b(tee|mv|cp|rm|patch|truncate|black|isort|rustfmt|dos2unix|unix2dos)\s|\bgit (checkout|restore|apply|mv|rm)\b|\s(--write|--fix|-w|format)\b|\bwrite(_text|File\w*)?\(/;
+  /\b(sed|perl)\b.*\s-(\w*i|-in-place)|\b(tee|mv|cp|rm|patch|truncate|black|isort|rustfmt|dos2unix|unix2dos)\s|\bgit (checkout|restore|apply|mv|rm)\b|\s(--write|--fix|-w|format)\b|\bwrite(_text|_bytes|File\w*|All\w+)?\(|\b((Set|Add)-Content|Out-File|(Copy|Move|Remove)-Item)\b/i;
+const SCRIPT_WRITES = /\b(?:write(?:_text|_bytes|File\w*|All\w+)?|dump)\(/i;
+/** A file's name in quotes, where a script opens or writes it, or keeps it in a variable. */
+const SCRIPT_PATH =
+  /(?:\b(?:Path|open|writeFile\w*|WriteAll\w+)\(|^\s*(?:const |let )?\$?\w+ ?= ?|; ?\$?\w+ ?= ?)r?\\?['"]([^'"\s*{}$]+\.\w+)\\?['"]/gim;
 
-/** The file that a command printed, if it is a plain read whose output is at hand; and otherwise a gap. */
-export function eventsOfCommand(given: string, ranIn: string, output: string | null): LogEvent[] {
-  const gap: LogEvent[] = [{ type: "gap", command: given }];
-  if (output === null || CUT_OUTPUT.test(output)) return gap;
-  const [cd = "", folder = "."] = CHANGES_FOLDER.exec(given.trim()) ?? [];
-  const command = given.trim().slice(cd.length);
-  const unquoted = (word: string): string => word.replace(/^["']|["']$/g, "");
-  const pathOf = (word = ""): string => pathFrom(pathFrom(ranIn, unquoted(folder)), unquoted(word));
-
-  const whole = PRINTS_FILE.exec(command);
-  if (whole) return [{ type: "text", path: pathOf(whole[1]), text: output }];
-  const head = PRINTS_HEAD.exec(command);
-  const [, first, last, file] = head ? ["", "1", head[1], head[2]] : (PRINTS_RANGE.exec(command) ?? []);
-  if (file !== undefined) {
-    const [start, lines] = [Number(first), linesOf(output)];
-    const reachesEnd = start + lines.length <= Number(last);
-    if (start === 1 && reachesEnd) return [{ type: "text", path: pathOf(file), text: output }];
-    return lines.length === 0 ? [] : [{ type: "lines", path: pathOf(file), start, lines, reachesEnd }];
-  }
-  const numbered = PRINTS_NUMBERED.exec(command);
-  const [run] = numbered ? numberedRuns(output, /^ *(\d+)\t/) : [];
-  if (!numbered || !run) return gap;
-  const reachesEnd = numbered[3] === undefined || run.start + run.lines.length <= Number(numbered[3]);
-  return [{ type: "lines", path: pathOf(numbered[1]), ...run, reachesEnd }];
-}
-
-export function onlyReads(command: string): boolean {
-  const bare = command.replace(/'[^']*'|"[^"$`]*"/g, "''");
+export function onlyReads(command: string, statements: Statement[]): boolean {
   return (
-    !REDIRECTS.test(bare) &&
-    !/\$\(|`/.test(bare) &&
-    bare.split(/&&|\|\|?|;|\n/).every((part) => READING_PROGRAM.test(part.trim()))
+    !/\$\(|`/.test(command.replace(/'[^']*'/g, "")) &&
+    statements.every(
+      ({ pipeline, redirects }) =>
+        redirects.length === 0 && pipeline.every((words) => READING_PROGRAM.test(words.join(" "))),
+    )
   );
 }
 
-/** The part of a command that names the files which it seems to write; empty if it seems to write none. */
-export function writingPart(command: string): string {
-  if (WRITING_PROGRAM.test(command)) return command;
-  return command.match(/(?<![-=])>\s*(?!\/dev\/null)("[^"]*"|'[^']*'|[^\s&;|]+)/g)?.join(" ") ?? "";
+export function isWriter({ pipeline, redirects }: Statement): boolean {
+  return (
+    redirects.length > 0 ||
+    pipeline.some((words) => !READING_PROGRAM.test(words.join(" ")) && WRITING_PROGRAM.test(words.join(" ")))
+  );
+}
+
+/** The part of a command that names the files which it may write; empty if it seems to write none. */
+export function writingPart(command: string, statements: Statement[]): string {
+  return WRITING_PROGRAM.test(command) ? command : statements.flatMap(({ redirects }) => redirects).join(" ");
+}
+
+/** The files that a command plainly writes, from `folder`. A formatter's or a build's are not among them. */
+export function writtenFiles(
+  command: string,
+  folder: string | null,
+  statements = statementsOf(command, folder),
+): string[] {
+  const scripted = SCRIPT_WRITES.test(command) ? [...command.matchAll(SCRIPT_PATH)].map(([, file = ""]) => file) : [];
+  const files = statements.flatMap(({ pipeline, redirects, folder: ranIn }) => {
+    const runsScript = pipeline.some((words) => /^(python[\d.]*|py|node|bun|ruby)$|::WriteAll/i.test(words[0] ?? ""));
+    const named = [...redirects, ...pipeline.flatMap(targetsOf), ...(runsScript ? scripted : [])];
+    return named.filter(isPlainPath).map((file) => pathFrom(ranIn, file));
+  });
+  return [...new Set(files)];
+}
+
+function targetsOf([program = "", ...words]: string[]): string[] {
+  const plain = words.filter((word) => word !== "" && !word.startsWith("-"));
+  const lookLikeFiles = (given: string[]): string[] => given.filter((word) => /[^.]\.\w+$|file$/.test(word));
+  switch (program.toLowerCase()) {
+    case "tee":
+      return plain;
+    case "sed":
+    case "perl":
+      // The first plain word is the script.
+      return words.some((word) => /^-(\w*i|-in-place)/.test(word)) ? lookLikeFiles(plain.slice(1)) : [];
+    case "cp":
+    case "mv":
+    case "copy-item":
+    case "move-item":
+      return lookLikeFiles([optionOf(words, /^-destination$/i) ?? plain.at(-1) ?? ""]);
+    case "set-content":
+    case "add-content":
+    case "out-file": {
+      const first = words.find(
+        (word, at) => !word.startsWith("-") && !/^-(value|encoding)$/i.test(words[at - 1] ?? ""),
+      );
+      return [optionOf(words, /^-(literal|file)?path$/i) ?? first ?? ""];
+    }
+    default:
+      return [];
+  }
 }
 
 /** Whether a command has a file's name as a word, or as the end of a path. */

@@ -18,9 +18,12 @@ export const opencode: Agent = {
     ["not_found", /Could not find oldString|oldString not found/i],
     ["repeated", /multiple (matches|times)/i],
     ["stale", /modified since/i],
+    ["not_read", /must read (the )?file/i],
+    ["no_change", /No changes to apply|must be different/i],
     ...PATCH_ERRORS,
     ["no_file", /File (.* )?not found/i],
   ],
+  terms: { before: "`oldString`", after: "`newString`" },
   replace: (text, edit) => replaceExactly(text, edit) ?? replaceLines(text, edit, false),
   hasStableId: (id) => id.length >= UNIQUE_ID_CHARS,
   recognises: (opening) =>

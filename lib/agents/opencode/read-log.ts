@@ -4,10 +4,11 @@ import os from "node:os";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
+import { type Usage, usageOf } from "../../protocol/usage";
 import { removeTree } from "../../system/rename-and-remove";
 import { type JsonObject, listIn, numberIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
-import { actionsOfCall, askedFor, type EditCall } from "../call/edit-call";
-import { gapOf, jsonParts, type Log, type LogEvent, numberedRuns, parseObject } from "../log/log-reader";
+import { eventsOfCall, type Log, type LogEvent, type ToolCall } from "../log/log-reader";
+import { jsonParts, numberedRuns, parseObject } from "../log/rows";
 
 const SQLITE = "SQLite format 3\0";
 const IDLE_PART = /^(text|reasoning|patch|file|agent|subtask|retry|compaction|snapshot|step-start|step-finish)$/;
@@ -16,59 +17,47 @@ const GUTTER = /^(\d+)[:|] /;
 /** A database and an export both come to these: a session, then each of its messages. */
 type Entry = { session: JsonObject } | { info: JsonObject; parts: (JsonObject | null)[] };
 
-type Known = Pick<EditCall, "agent" | "version" | "session" | "goal" | "model" | "provider" | "usage" | "at">;
-
 export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
   let session: JsonObject = {};
-  let goal: string | null = null;
   for await (const entry of log.opening.startsWith(SQLITE) ? entriesOfDatabase(log) : entriesOfExport(log)) {
     if ("session" in entry) {
       session = entry.session;
-      goal = null;
-      yield { type: "session", folder: textIn(session.directory) };
+      yield { type: "session", id: String(session.id), folder: textIn(session.directory) };
       yield { type: "commit", commit: { at: timeIn(objectIn(session.time)?.created) ?? 0 } };
       continue;
     }
     const { info, parts } = entry;
+    const at = timeIn(objectIn(info.time)?.created);
     if (info.role === "user") {
       const said = parts.flatMap((part) => (part?.type === "text" && !part.synthetic ? (textIn(part.text) ?? []) : []));
       // `opencode run` puts quotes around an argument that has a space.
-      goal =
-        said.join("\n").replace(/^"((?:[^"\\]|\\.)*)"\s*$/s, (_, inner: string) => inner.replaceAll('\\"', '"')) ||
-        goal;
-      yield { type: "gap" };
+      const text = said
+        .join("\n")
+        .replace(/^"((?:[^"\\]|\\.)*)"\s*$/s, (_, inner: string) => inner.replaceAll('\\"', '"'));
+      yield text ? { type: "request", text, at } : { type: "gap" };
       continue;
     }
-    const known: Known = {
-      agent: log.agent,
-      version: textIn(session.version),
-      session: String(session.id),
-      goal,
+    const reply = {
       model: textIn(info.modelID),
       provider: textIn(info.providerID),
-      usage: usageOf(objectIn(info.tokens)),
-      at: timeIn(objectIn(info.time)?.created) ?? Date.now(),
+      usage: usageIn(objectIn(info.tokens)),
     };
+    yield { type: "reply", reply };
     const top = textIn(objectIn(info.path)?.root) ?? String(session.directory);
     for (const part of parts) {
       const tree = textIn(part?.snapshot);
       if (tree) yield { type: "snapshot", tree, top, objects: snapshotObjects(log, String(session.projectID), top) };
       if (part?.type !== "tool" && !IDLE_PART.test(String(part?.type))) log.skipRow();
-      for (const event of part?.type === "tool" ? eventsOf(part, known) : []) {
-        yield event;
-        if (event.type === "edit") known.usage = null;
-      }
+      if (part?.type === "tool") yield* eventsOf(log, part, { version: textIn(session.version), reply, at });
     }
   }
 }
 
-function usageOf(tokens: JsonObject | null): Known["usage"] {
+function usageIn(tokens: JsonObject | null): Usage | null {
   if (!tokens) return null;
-  const cache = objectIn(tokens.cache);
-  return {
-    input_tokens: sumIn(tokens.input, cache?.read, cache?.write),
-    output_tokens: sumIn(tokens.output, tokens.reasoning),
-  };
+  const { read, write } = objectIn(tokens.cache) ?? {};
+  const parts = { cached: sumIn(read), cacheWrite: sumIn(write), reasoning: sumIn(tokens.reasoning) };
+  return usageOf(sumIn(tokens.input, read, write), sumIn(tokens.output, tokens.reasoning), parts);
 }
 
 /** The snapshots lie beside the database: in a folder for each working tree, or in older versions for each project. */
@@ -79,34 +68,35 @@ function snapshotObjects({ file }: Log, project: string, top: string): string | 
   return folders.find((folder) => fs.existsSync(folder)) ?? null;
 }
 
-function eventsOf(part: JsonObject, known: Known): LogEvent[] {
+function eventsOf(log: Log, part: JsonObject, known: Pick<ToolCall, "version" | "reply" | "at">): LogEvent[] {
   const [tool, state] = [String(part.tool), objectIn(part.state) ?? {}];
-  if (state.status !== "completed" && state.status !== "error") return [];
-  const input = objectIn(state.input) ?? {};
-  const parsed = actionsOfCall(known.agent, tool, input);
-  if (!parsed)
-    return tool === "read" ? seen(textIn(input.filePath), stringIn(state.output) ?? "") : gapOf(tool, input.command);
+  const [input, metadata, time] = [objectIn(state.input) ?? {}, objectIn(state.metadata) ?? {}, objectIn(state.time)];
+  if (state.status !== "completed" && state.status !== "error") {
+    if (Object.hasOwn(log.agent.tools, tool)) log.skipEdit();
+    return [];
+  }
+  const output = stringIn(state.error ?? state.output) ?? "";
+  if (tool === "read") return seen(textIn(input.filePath), output);
 
-  const [start, end] = [timeIn(objectIn(state.time)?.start), numberIn(objectIn(state.time)?.end)];
-  const call: EditCall = {
+  const call = {
     ...known,
-    ...askedFor(parsed),
-    call_id: String(part.callID),
-    error: state.status === "error" ? (stringIn(state.error) ?? "") : null,
-    at: start ?? known.at,
-    duration_ms: start !== null && end !== null ? end - start : null,
+    id: String(part.callID),
+    tool,
+    input,
+    folder: textIn(input.workdir),
+    at: timeIn(time?.start) ?? known.at,
   };
-  // Older versions logged both texts. The diff beside them has lost its indentation, so it is of no use.
-  const metadata = objectIn(state.metadata) ?? {};
-  const evidence = (call.error === null ? call.actions : []).map(({ path }) => {
+  const failed = state.status === "error" || (numberIn(metadata.exit) ?? 0) !== 0;
+  return eventsOfCall(log.agent, call, { output, failed, at: timeIn(time?.end) }).map((event) => {
+    if (event.type !== "edit" || failed) return event;
+    // Older versions logged both texts. The diff beside them has lost its indentation, so it is of no use.
     const { before, after } = objectIn(metadata.filediff) ?? {};
-    return {
-      path,
+    const texts = {
       before: metadata.exists === false ? null : (stringIn(before) ?? undefined),
       after: stringIn(after) ?? undefined,
     };
+    return { ...event, evidence: event.call.actions.map(({ path }) => ({ path, ...texts })) };
   });
-  return [{ type: "edit", call, evidence }];
 }
 
 function seen(path: string | null, output: string): LogEvent[] {

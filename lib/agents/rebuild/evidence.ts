@@ -6,7 +6,7 @@ import { editsOf } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
 import type { AgentError } from "../call/agent-error";
 import type { AgentRules } from "../call/agent-rules";
-import { countMatches, linesOf, replayActions } from "../call/replay-actions";
+import { countMatches, replayActions } from "../call/replay-actions";
 import type { Evidence, SeenLines } from "../log/log-reader";
 
 /** What one call did, or failed to do, to one file. */
@@ -35,6 +35,9 @@ export function contradictsRefusal({ agent, actions, evidence, error }: FileEdit
     case "exists":
       return text === null;
     case "stale":
+    case "not_read":
+    case "no_change":
+    case "discarded":
     case "malformed":
     case "other":
     case undefined:
@@ -52,6 +55,7 @@ export function textAfter(
   before: string | null | undefined,
 ): string | null | undefined {
   if (evidence?.after !== undefined) return evidence.after;
+  if (evidence?.isOpaque) return undefined;
   if (evidence?.diff && typeof before === "string") return applyDiff(before, evidence.diff, false);
   if (before === undefined && !replacesWhole(actions)) return undefined;
   return replayActions(agent, actions, before ?? null)?.text;
@@ -63,7 +67,7 @@ export function textBefore(
   after: string,
 ): string | undefined {
   if (evidence?.diff) return applyDiff(after, evidence.diff, true);
-  if (replacesWhole(actions)) return undefined;
+  if (replacesWhole(actions) || evidence?.isOpaque) return undefined;
   let text = viewOf(after);
   for (const edit of actions.flatMap(replacementsOf).toReversed()) {
     const parts = edit.after === "" ? [] : text.split(viewOf(edit.after));
@@ -102,13 +106,9 @@ function hasLines(text: string, start: number, lines: string[]): boolean {
   return lines.every((line, at) => own[start - 1 + at] === viewOf(line).replace(/\r$/, ""));
 }
 
-export function agreesWithLines(text: string, { start, lines, reachesEnd }: SeenLines): boolean {
-  return hasLines(text, start, lines) && (!reachesEnd || linesOf(text).length <= start - 1 + lines.length);
-}
-
 /** Puts lines that show an outside change in the place of old ones, if that gives the file its reported length. */
 export function withSeenLines(text: string, { start, lines, fileLength }: SeenLines): string | undefined {
-  if (fileLength === undefined) return undefined;
+  if (fileLength === undefined || start === null) return undefined;
   const head = [...viewOf(text).split("\n", start - 1), ...lines].join("\n");
   const tailLength = fileLength - head.length;
   const tail = tailLength > 0 ? viewOf(text).slice(-tailLength) : "";

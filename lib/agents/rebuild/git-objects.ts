@@ -49,9 +49,11 @@ export class GitObjects {
     return head ? git(["rev-list", "-1", "--first-parent", before, head], this.environment(null))[0] || null : null;
   }
 
+  /** It can be used again, and then finds the repository as it is by then. */
   close(): void {
     this.batch?.close();
     if (this.ownFolder) removeTree(this.ownFolder);
+    [this.found, this.ownFolder, this.batch] = [undefined, null, null];
   }
 
   /** Only this looks at the real repository, and it asks for names alone, never for an object. */

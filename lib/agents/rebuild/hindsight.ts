@@ -1,7 +1,9 @@
 // A person or a program can change a file without a word in the log. So a text that was carried forward is never exact
 // by itself. An edit waits here for the next sight of its file, which may bear its text out, or correct it.
-import type { CallFile } from "../call/edit-call";
+
+import type { CallFile, Passage } from "../call/edit-call";
 import { contradictsRefusal, type FileEdit, textBefore } from "./evidence";
+import { withPassage } from "./passages";
 
 export interface Waiter {
   edit: FileEdit;
@@ -23,15 +25,19 @@ export class Hindsight {
     this.waiting.set(path, [...(this.waiting.get(path) ?? []), waiter]);
   }
 
-  isWaiting(path: string, file: CallFile): boolean {
-    return this.waiting.get(path)?.[0]?.file === file;
-  }
-
-  /** The oldest edit of a file stops waiting. */
-  release(path: string): void {
-    const rest = this.waiting.get(path)?.slice(1) ?? [];
+  /** An edit stops waiting, if it still is. */
+  release(path: string, file: CallFile): void {
+    const rest = this.waiting.get(path)?.filter((waiter) => waiter.file !== file) ?? [];
     if (rest.length > 0) this.waiting.set(path, rest);
     else this.waiting.delete(path);
+  }
+
+  /** Lines that the file has now were there at the misses since its last edit too. */
+  show(path: string, passage: Passage): void {
+    for (const { edit, file } of this.waiting.get(path)?.toReversed() ?? []) {
+      if (edit.isApplied) return;
+      file.passages = withPassage(file.passages ?? [], passage);
+    }
   }
 
   /** What is seen of a file from now on says nothing of its earlier edits. */

@@ -10,20 +10,18 @@
 //                                  changed the file, and the miss is judged on that text.
 
 import type { LineRange } from "../../engine/failure";
+import { joinLines } from "../../engine/patch/parse-patch";
+import { viewOf } from "../../engine/text/file-text";
 import { readAgentError } from "../call/agent-error";
 import type { AgentRules } from "../call/agent-rules";
-import { actionsByPath, type CallFile, type CallFiles, pathsOf } from "../call/edit-call";
-import type { LoggedEdit, SeenLines } from "../log/log-reader";
+import { actionsByPath, type CallFile, type CallFiles, type EditCall, type Passage, pathsOf } from "../call/edit-call";
+import { linesOf } from "../call/replay-actions";
+import type { Evidence, SeenLines } from "../log/log-reader";
 import { namesFile, onlyReads, writingPart } from "../log/shell-commands";
-import {
-  agreesWithLines,
-  contradictsRefusal,
-  type FileEdit,
-  replacesWhole,
-  textAfter,
-  withSeenLines,
-} from "./evidence";
+import { statementsOf } from "../log/shell-script";
+import { contradictsRefusal, type FileEdit, replacesWhole, textAfter, withSeenLines } from "./evidence";
 import { Hindsight } from "./hindsight";
+import { agreesWithPassage, passagesAfter, passagesOfEdit, withPassage } from "./passages";
 
 const MAX_HELD_CHARS = 16_000_000;
 const MAX_REMEMBERED_COMMANDS = 200;
@@ -47,8 +45,8 @@ interface Known {
   baseline: Baseline | null;
   /** The text is the baseline's own, with no edit replayed on it. */
   isFromSnapshot?: boolean;
-  /** While the text is lost: the lines that have been seen since, by their index. */
-  pieces?: Map<number, string>;
+  /** While the text is lost: the parts of it that have been seen since. */
+  passages?: Passage[];
 }
 
 export class KnownFiles {
@@ -85,14 +83,14 @@ export class KnownFiles {
     return this.shown.has(path) || !isUnread ? (this.shown.get(path) ?? null) : [];
   }
 
-  takeGap(command: string | undefined): void {
+  takeGap(command?: string, statements = statementsOf(command ?? "", null)): void {
     if (command !== undefined && (this.commands?.push(command) ?? 0) > MAX_REMEMBERED_COMMANDS) this.commands = null;
-    for (const path of command === undefined ? [] : this.shown.keys()) {
-      if (this.shown.get(path) && namesFile(command ?? "", path)) this.shown.set(path, null);
+    for (const [path, ranges] of command === undefined ? [] : this.shown) {
+      if (ranges && namesFile(command ?? "", path)) this.shown.set(path, null);
     }
-    if (command !== undefined && onlyReads(command)) return;
+    if (command !== undefined && onlyReads(command, statements)) return;
     this.gaps += 1;
-    const writer = writingPart(command ?? "");
+    const writer = writingPart(command ?? "", statements);
     if (writer === "") return;
     this.writers = [...this.writers.slice(-MAX_REMEMBERED_COMMANDS), { command: writer, gap: this.gaps }];
     for (const path of [...this.known.keys()].filter((each) => namesFile(writer, each))) {
@@ -101,38 +99,46 @@ export class KnownFiles {
     }
   }
 
-  takeText(path: string, text: string): void {
+  async takeText(path: string, text: string): Promise<void> {
+    // A shell may have garbled it, and then it is not the file.
+    if (text.includes("\uFFFD")) {
+      return this.takeLines({ type: "lines", path, start: 1, lines: linesOf(viewOf(text)), isLossy: true });
+    }
     this.shown.set(path, null);
     this.see(path, text, true);
   }
 
   async takeLines(seen: SeenLines): Promise<void> {
-    const { path, start, lines, reachesEnd } = seen;
+    const { type, path, fileLength, ...passage } = seen;
+    const { start, lines, reachesEnd } = passage;
     const ranges = this.shown.get(path);
-    if (ranges !== null) this.shown.set(path, [...(ranges ?? []), { start, end: start + lines.length - 1 }]);
+    const isPlaced = ranges !== null && start !== null;
+    this.shown.set(path, isPlaced ? [...(ranges ?? []), { start, end: start + lines.length - 1 }] : null);
 
     const known = await this.lookUp(path);
-    if (typeof known.text === "string" && agreesWithLines(known.text, seen)) {
+    this.hindsight.show(path, passage);
+    if (typeof known.text === "string" && agreesWithPassage(known.text, passage)) {
       if (start === 1 && reachesEnd && !this.baseline?.isSnapshot) this.see(path, known.text, false);
       return;
     }
     const mended = typeof known.text === "string" ? withSeenLines(known.text, seen) : undefined;
     if (mended !== undefined) return this.see(path, mended, false);
 
-    const pieces = (known.gaps === this.gaps && known.pieces) || new Map<number, string>();
-    for (const [at, line] of lines.entries()) pieces.set(start - 1 + at, line);
-    if (reachesEnd && pieces.size === start - 1 + lines.length) {
+    // A read outranks a text that was only carried forward.
+    const passages = withPassage(known.passages ?? [], passage);
+    const [joined] = passages;
+    if (joined?.start === 1 && joined.reachesEnd && !joined.isLossy) {
       // Numbered lines don't tell whether the last one is ended.
-      return this.see(path, Array.from({ length: pieces.size }, (_, at) => `${pieces.get(at)}\n`).join(""), false);
+      return this.see(path, joinLines(joined.lines), false);
     }
     if (known.text !== undefined) this.hindsight.refute(path, this.gaps);
-    this.keep(path, undefined, this.gaps, pieces);
+    this.keep(path, undefined, this.gaps, passages);
   }
 
   /** The files as a call met and left them. What is said of them may still improve, while `hindsight` has them waiting. */
-  async takeEdit({ call, evidence = [], applied }: LoggedEdit): Promise<CallFiles> {
+  async takeEdit(call: EditCall, evidence: Evidence[] = [], applied = call.actions): Promise<CallFiles> {
     const error = call.error === null ? null : readAgentError(call);
-    const byPath = actionsByPath(applied ?? call.actions);
+    const byPath = actionsByPath(applied);
     const editOf = (path: string): FileEdit => ({
       agent: call.agent,
       actions: byPath.get(path) ?? [],
@@ -160,14 +166,16 @@ export class KnownFiles {
     const isFresh = known.isFromSnapshot && known.gaps === this.gaps;
     const isWrong = (text: string | null): boolean =>
       edit.isApplied ? !isFresh && textAfter(edit, text) === undefined : contradictsRefusal(edit, text);
-    const outdated = isStale ? { outdated: known.text ?? "" } : {};
     if (known.text !== undefined && !isStale && !isWrong(known.text)) return { before: known.text, isExact: false };
 
     if (known.text !== undefined) this.hindsight.refute(path, this.gaps);
     const onDisk = this.untouchedSince(path, time);
     const before = onDisk === undefined || isWrong(onDisk) ? undefined : onDisk;
-    this.keep(path, before);
-    return { before, isExact: false, ...outdated };
+    const quote = edit.evidence?.quote;
+    const seen = isStale ? [] : (known.passages ?? []);
+    const passages = quote ? withPassage(seen, { start: null, lines: linesOf(quote) }) : seen;
+    this.keep(path, before, this.gaps, before === undefined ? passages : undefined);
+    return { before, isExact: false, passages, isCorrected: known.text !== undefined };
   }
 
   private carryOn(path: string, edit: FileEdit, file: CallFile): void {
@@ -176,9 +184,16 @@ export class KnownFiles {
     if (edit.isApplied) {
       const isWhole = replacesWhole(edit.actions);
       file.after = textAfter(edit, file.before);
+      for (const passage of passagesOfEdit(edit, "before")) this.hindsight.show(path, passage);
+      const isPartial = file.after === undefined && !edit.evidence?.isOpaque;
       this.shown.set(path, null);
       if (to !== undefined) this.keep(path, null);
-      this.keep(to ?? path, file.after, isWhole ? this.gaps : gaps);
+      this.keep(
+        to ?? path,
+        file.after,
+        isWhole ? this.gaps : gaps,
+        isPartial ? passagesAfter(file.passages ?? [], edit) : undefined,
+      );
       if (isWhole || to !== undefined) {
         this.hindsight.giveUp(path);
         this.hindsight.giveUp(to ?? path);
@@ -202,7 +217,7 @@ export class KnownFiles {
     const committed = known || !baseline?.isSnapshot ? text : await this.readFrom(this.commit, path);
     // The file may have had uncommitted changes, so a commit's text is dated before the session's first gap.
     return committed === undefined
-      ? this.keep(path, known?.text, known?.gaps, known?.pieces)
+      ? this.keep(path, known?.text, known?.gaps, known?.passages)
       : this.keep(path, committed, -1);
   }
 
@@ -220,9 +235,10 @@ export class KnownFiles {
   }
 
   /** Notes a file's text, and lets go of the texts that were used longest ago if there are too many. */
-  private keep(path: string, text: Known["text"], gaps = this.gaps, pieces?: Known["pieces"]): Known {
-    const weightOf = (known?: Known): number => (known?.text?.length ?? 0) + (known?.pieces?.size ?? 0) * 100;
-    const kept = { text, gaps, baseline: this.baseline, pieces };
+  private keep(path: string, text: Known["text"], gaps = this.gaps, passages?: Known["passages"]): Known {
+    const weightOf = (known?: Known): number =>
+      (known?.text?.length ?? 0) + (known?.passages ?? []).reduce((sum, { lines }) => sum + lines.length, 0) * 50;
+    const kept = { text, gaps, baseline: this.baseline, passages };
     this.heldChars += weightOf(kept) - weightOf(this.known.get(path));
     this.known.delete(path);
     this.known.set(path, kept);
@@ -230,7 +246,7 @@ export class KnownFiles {
     for (const known of this.known.values()) {
       if (known === kept || this.heldChars <= MAX_HELD_CHARS / 2) break;
       this.heldChars -= weightOf(known);
-      Object.assign(known, { text: undefined, pieces: undefined });
+      Object.assign(known, { text: undefined, passages: undefined });
     }
     return kept;
   }

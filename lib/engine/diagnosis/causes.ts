@@ -3,7 +3,7 @@ import type { Cause } from "../failure";
 
 /** What each cause means. Misses come first, in the order in which they are tried; then suspicions and damage. */
 export const CAUSES = {
-  stale: "The hash is not the file's.",
+  stale: "The file has changed since the text that the edit was written for.",
   encoding: "The file is not UTF-8.",
   repeated: "The text matches in several places, or `occurrence` is past the last of them.",
   outside_window: "The text is in the file, but too far from the anchor, or above the previous hunk.",
@@ -14,6 +14,7 @@ export const CAUSES = {
   already_applied: "The file already has the new text.",
   differs: "The file has a similar passage, but not this one.",
   absent: "Nothing like the text is in the file.",
+  not_read: "The agent edits only files that its model has read, and it had not read this one.",
   unknown: "The search for a cause reached its work limit.",
   placeholder: "A comment with an ellipsis would take the place of real code.",
   bad_text:

@@ -106,7 +106,7 @@ function staleVersion(action: Action, earlier: PastAttempt[]): OriginNote | null
     return landed && text !== undefined && actions.some((other) => pathOf(other) === path) && sha256(text) === hash;
   });
   return changer
-    ? note("old_version", `The hash is that of ${path} before an earlier edit changed it.`, changer)
+    ? note("old_version", `It was written for ${path} as it was before an earlier edit changed it.`, changer)
     : null;
 }
 

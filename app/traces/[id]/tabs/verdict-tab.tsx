@@ -113,6 +113,7 @@ function Miss({ model, index, attempt, failure }: MissProps): ReactNode {
         actions={actions?.ok ? actions.value : []}
         failure={failure}
         shown={target?.shown ?? null}
+        isAgents={model.trace.agent !== undefined}
         onUse={preview}
       />
     </>

@@ -1,0 +1,35 @@
+import path from "node:path";
+import { listIn, objectIn } from "../../traces/loose-json";
+import type { Agent } from "../agent";
+import { UNIQUE_ID_CHARS } from "../call/call-id";
+import { replaceExactly } from "../call/replay-actions";
+import { editOf, replacing, writing } from "../call/tool-inputs";
+
+export const pi: Agent = {
+  name: "pi",
+  title: "pi",
+  tools: {
+    edit: (input) => {
+      // Older versions take one edit, with no list.
+      const edits = Array.isArray(input.edits) ? listIn(input.edits).map(objectIn) : [input];
+      return replacing(
+        input.path,
+        edits.map((edit) => editOf(edit?.oldText, edit?.newText, false)),
+      );
+    },
+    write: (input) => writing(input.path, input.content),
+  },
+  errors: [
+    ["not_found", /Could not find (the exact text|edits\[)/],
+    ["repeated", /Found \d+ occurrences/],
+    ["no_change", /No changes made/],
+    ["no_file", /File not found|ENOENT/],
+    ["malformed", /Validation failed|overlap/],
+  ],
+  terms: { before: "`oldText`", after: "`newText`" },
+  replace: replaceExactly,
+  hasStableId: (id) => id.length >= UNIQUE_ID_CHARS,
+  recognises: (opening) => /^\{\s*"type":\s*"session",.*"cwd":/m.test(opening),
+  places: (_root, home, env) => [path.join(env.PI_CODING_AGENT_DIR || path.join(home, ".pi", "agent"), "sessions")],
+  loadReader: () => import("./read-log"),
+};

@@ -1,0 +1,82 @@
+import { usageOf } from "../../protocol/usage";
+import { type JsonObject, listIn, numberIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
+import { eventsOfCall, type Log, type LogEvent, OpenCalls, type Reply } from "../log/log-reader";
+import { jsonRows, textOfParts } from "../log/rows";
+
+const IDLE_ROW = /^(\w+_change|compaction|branch_summary|custom|custom_message|label|session_info)$/;
+/** What pi adds below a read that stops short of the file's end. */
+const MORE_LINES = /\n\n(?:\.\.\. \(|\[)(?:\d+ more lines|Showing lines) .*[)\]]$/;
+
+export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
+  const open = new OpenCalls();
+  for await (const rows of jsonRows(log)) {
+    for (const row of rows) {
+      const message = objectIn(row.message) ?? {};
+      const at = timeIn(row.timestamp ?? message.timestamp);
+      if (row.type === "session") {
+        if (!log.wants(textIn(row.cwd))) return;
+        yield { type: "session", id: String(row.id), folder: textIn(row.cwd) };
+        yield { type: "commit", commit: { at: at ?? 0 } };
+      } else if (row.type !== "message") {
+        if (!IDLE_ROW.test(String(row.type))) log.skipRow();
+      } else if (message.role === "user") {
+        open.abandon();
+        yield { type: "request", text: textOfParts(message.content), at };
+      } else if (message.role === "bashExecution") {
+        const [command, output, exit] = [String(message.command), stringIn(message.output), numberIn(message.exitCode)];
+        yield {
+          type: "command",
+          id: String(at),
+          at,
+          command,
+          folder: null,
+          output,
+          failed: exit === null ? null : exit !== 0,
+          isTrimmed: true,
+        };
+      } else if (message.role === "assistant") {
+        const reply = replyOf(message);
+        yield { type: "reply", reply };
+        for (const { type, id, name, arguments: input } of listIn(message.content).map(
+          (part) => objectIn(part) ?? {},
+        )) {
+          if (type !== "toolCall") continue;
+          open.set(id, {
+            id: String(id),
+            tool: String(name),
+            input: objectIn(input) ?? {},
+            at,
+            folder: null,
+            version: null,
+            reply,
+          });
+        }
+      } else if (message.role === "toolResult") {
+        const [call, failed] = [open.take(message.toolCallId), message.isError === true];
+        if (call?.tool === "read") yield* failed ? [] : seen(call.input, listIn(message.content).map(objectIn));
+        else if (call) yield* eventsOfCall(log.agent, call, { output: textOfParts(message.content), failed, at });
+      }
+    }
+  }
+  yield* open.leftOver(log);
+}
+
+function replyOf({ model, provider, usage }: JsonObject): Reply {
+  const { input, output, cacheRead, cacheWrite } = objectIn(usage) ?? {};
+  const parts = { cached: sumIn(cacheRead), cacheWrite: sumIn(cacheWrite) };
+  const tokens = usage ? usageOf(sumIn(input, cacheRead, cacheWrite), sumIn(output), parts) : null;
+  return { model: textIn(model), provider: textIn(provider), usage: tokens };
+}
+
+/** The first part is the file's text. An extension may add others, and a picture comes with a note. */
+function seen(input: JsonObject, parts: (JsonObject | null)[]): LogEvent[] {
+  const [path, shown, start] = [textIn(input.path), stringIn(parts[0]?.text), numberIn(input.offset) || 1];
+  if (path === null || shown === null || parts.some((part) => part?.type === "image") || /^\[Line \d+ is /.test(shown))
+    return [];
+  const text = shown.replace(MORE_LINES, "");
+  const reachesEnd = text === shown;
+  if (start === 1 && reachesEnd) return [{ type: "text", path, text }];
+  return [
+    { type: "lines", path, start, lines: (reachesEnd ? text.replace(/\n$/, "") : text).split(/\r?\n/), reachesEnd },
+  ];
+}

@@ -6,7 +6,8 @@ import { createOriginFinder, type OriginFinder } from "../../traces/session-hist
 import type { Trace } from "../../traces/trace-format";
 import type { Workspace } from "../../workspace/workspace";
 import { leadsToProtected, recordOrRefuse } from "../call/dry-run";
-import { type CallFiles, pathsOf, relativePath, type UntriedCall } from "../call/edit-call";
+import { type CallFiles, pathsOf, type UntriedCall } from "../call/edit-call";
+import { relativePath } from "../call/project-paths";
 import { traceOfCall } from "../call/trace-of-call";
 import { marksOf, type ParsedEdit } from "./foreign-edit";
 

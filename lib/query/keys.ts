@@ -44,7 +44,10 @@ export const QUERY_KEYS = {
   session: { description: "The session's id" },
   id: { description: "The trace's id" },
   source: { description: "What wrote the trace" },
-  file_text: { description: "How sure an imported edit's file text is", values: ["exact", "rebuilt", "unknown"] },
+  file_text: {
+    description: "How sure an imported edit's file text is",
+    values: ["exact", "rebuilt", "partial", "unknown"],
+  },
   label: { description: "A label, as key=value, or its key alone" },
   experiment: { description: "The experiment whose results to list" },
   prompt: { description: "The prompt's name, or name@digest for one wording of it" },

@@ -8,7 +8,7 @@ import { eachWord, wordOfName } from "./words";
 export interface Ranking {
   /** Those that match at all, the best first. */
   files: { path: string; score: number }[];
-  /** How well the best file matches, in words that it alone has: about 1 for one such word, and less for common ones. */
+  /** How much the request says: 1 for each word that just one file has, and less for a commoner one. */
   strength: number;
   /** What each of the request's words is worth, by how rare it is in the workspace. */
   words: Map<number, number>;
@@ -29,7 +29,6 @@ const SHARES: Record<Field | "mention", number> = {
 const PLAIN_WORD_AS_NAME = 0.15;
 /** A report's first line is its title, which says more than a line of its log. */
 const TITLE_WEIGHT = 2;
-const REPEAT_POWER = 0.7;
 /** Tests, manuals and copies repeat the words of the code that they are about. */
 const NON_SOURCE_WEIGHT = 0.4;
 const NON_SOURCE = new RegExp(
@@ -71,12 +70,8 @@ export function rankFiles(indexed: FileView["files"], request: string, mentions:
   const meanWords = files.reduce((sum, file) => sum + file.words, 1) / files.length;
 
   const scores = new Float64Array(files.length);
-  /** Adds one kind of evidence, scaled so that the best file has that kind's whole share. Gives that file's own score. */
-  const add = (
-    field: Field,
-    asked: Map<number, number>,
-    worth: (posted: number[], entry: number) => number,
-  ): number => {
+  /** Adds one kind of evidence, scaled so that the best file has that kind's whole share. */
+  const add = (field: Field, asked: Map<number, number>, worth: (posted: number[], entry: number) => number): void => {
     const gained = new Float64Array(files.length);
     for (const [word, weight] of asked) {
       const posted = postingsIn(field, word);
@@ -86,9 +81,8 @@ export function rankFiles(indexed: FileView["files"], request: string, mentions:
     // One plain word that happens to be a function's name is weak evidence, even if there is no other.
     const best = gained.reduce((most, each) => Math.max(most, each), field === "definition" ? 1 : 1e-9);
     for (const [index, each] of gained.entries()) scores[index] = (scores[index] ?? 0) + (SHARES[field] * each) / best;
-    return best;
   };
-  const bestText = add(
+  add(
     "text",
     words,
     (posted, entry) =>
@@ -107,8 +101,9 @@ export function rankFiles(indexed: FileView["files"], request: string, mentions:
     const score = (scores[index] ?? 0) + SHARES.mention * (mentioned.get(path) ?? 0);
     return score > 0 ? [{ path, score: isNonSource(path) ? score * NON_SOURCE_WEIGHT : score }] : [];
   });
+  const matching = [...words.keys()].map((word) => postingsIn("text", word)).filter((posted) => posted.length > 0);
   return {
-    strength: bestText / (idf([0]) * TITLE_WEIGHT ** REPEAT_POWER),
+    strength: matching.reduce((sum, posted) => sum + idf(posted), 0) / idf([0]),
     files: ranked.sort((first, second) => second.score - first.score),
     words: new Map([...words].map(([word, weight]) => [word, weight * idf(postingsIn("text", word))])),
     names,
@@ -135,7 +130,7 @@ function weightedTerms(request: string): Map<number, number> {
     count(wordOfName(`${first}${second}`), 0.5);
   }
   for (const word of STOP_WORDS) counts.delete(word);
-  return new Map([...counts].map(([word, total]) => [word, total > 1 ? total ** REPEAT_POWER : total]));
+  return new Map([...counts].map(([word, total]) => [word, total > 1 ? total ** 0.7 : total]));
 }
 
 function weightedIdentifiers(request: string): Map<number, number> {

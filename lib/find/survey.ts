@@ -31,7 +31,7 @@ export interface Survey {
 
 /** A file that scores less than this share of the best one only shares common words with the request. */
 const LEAST_SCORE = 0.2;
-/** A vague request gets few picks: about three for each rare word's worth of its best match, or more if they are short. */
+/** A vague request gets few picks: about three for each rare word in it, or more if they are short. */
 const CHARS_A_WORD = 7500;
 const USUAL_PICK_CHARS = 2500;
 const MIN_REPORT_LINES = 5;

@@ -1,9 +1,9 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { traceGates } from "../goldens/save/trace-gate";
 import { parseQuery } from "../query/parse-query";
 import { readForPrompt } from "../session/context/read-for-prompt";
 import { readTrace, resolveTraceId } from "../traces/read-trace";
+import { traceGates } from "../traces/trace-gate";
 import type { Workspace } from "../workspace/workspace";
 import { answer, MAX_RESULT_CHARS, refusal } from "./tool-result";
 

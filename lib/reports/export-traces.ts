@@ -1,5 +1,4 @@
 import { stringify } from "csv-stringify/sync";
-import { type TraceGates, traceGates } from "../goldens/save/trace-gate";
 import { shorten } from "../protocol/unicode";
 import type { Filter } from "../query/filter";
 import { failureWith, MAX_VALUE_CHARS } from "../trace-index/facts";
@@ -7,6 +6,7 @@ import { streamRows, streamTraceIds } from "../trace-index/query/search-traces";
 import type { TraceRow } from "../trace-index/query/trace-rows";
 import { readTrace } from "../traces/read-trace";
 import type { Trace } from "../traces/trace-format";
+import { type TraceGates, traceGates } from "../traces/trace-gate";
 import type { Workspace } from "../workspace/workspace";
 
 export const EXPORT_FORMATS = {

@@ -7,6 +7,7 @@ import type { JsonObject } from "../../traces/loose-json";
 import { readInputLog } from "../../traces/read-input-log";
 import { readTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
+import { ownKeys } from "../../traces/trace-gate";
 import type { Workspace } from "../../workspace/workspace";
 import { catalogueEntry, digestOf } from "../catalogue";
 import { findGoldens, type GoldenFile, locate } from "../golden-files";
@@ -15,7 +16,6 @@ import { parseGolden } from "../parse-golden";
 import { type GoldenResult, testAndRemember } from "../replay/test-golden";
 import { replayDocument, staticDocument } from "./golden-document";
 import { nameOfText, nextFileName } from "./golden-names";
-import { ownKeys } from "./trace-gate";
 import { whyPrivate } from "./why-private";
 import { createGolden, goldenBytes, whileNumbering } from "./write-golden";
 

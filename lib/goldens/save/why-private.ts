@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import { isRecord } from "../../protocol/is-record";
 import { findSecrets } from "../../secrets/scan";
 import { type JsonObject, objectIn } from "../../traces/loose-json";
+import { withheldTest } from "../../traces/trace-gate";
 import { LOCK_FILE } from "../../workspace/read/generated-files";
 import type { Workspace } from "../../workspace/workspace";
 import { textOfLines } from "../packed-log";
-import { withheldTest } from "./trace-gate";
 
 /** A text of a golden, with the file that it is of. */
 interface Part {

@@ -4,6 +4,7 @@ import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { countBytes } from "../../protocol/unicode";
 import { LOCK_WAIT_MS, withLock } from "../../system/lock";
+import { adoptOwner } from "../../system/owner";
 import { removeFile, removeTree } from "../../system/rename-and-remove";
 import { errnoOf, reasonOf } from "../../system/system-error";
 import { writeAtomically } from "../../system/write-atomically";
@@ -12,9 +13,6 @@ import { type GoldenFile, locate, readGolden } from "../golden-files";
 import { goldenText, MAX_GOLDEN_BYTES } from "../golden-format";
 import { acceptedDocument } from "./golden-document";
 import { nameOfText, renamedFileName } from "./golden-names";
-
-/** A golden holds the text of files that may be their owner's alone. Git does not record this mode. */
-const PRIVATE = { mode: 0o600 };
 
 /** Does `work` as the only one who numbers goldens. It is not the workspace's lock, so a running check can save one. */
 export async function whileNumbering<T>(workspace: Workspace, work: () => Result<T>): Promise<Result<T>> {
@@ -40,7 +38,9 @@ export function goldenBytes(document: object): Result<Buffer> {
 export function createGolden(file: GoldenFile, bytes: Buffer): Result<void> {
   return changing(file, "write", (real) => {
     const temporary = path.join(path.dirname(real), `.${randomUUID()}.tmp`);
-    writeAtomically(temporary, bytes, PRIVATE);
+    makeFolder(path.dirname(real));
+    // It holds the text of files that may be their owner's alone. Git does not record this mode.
+    writeOwned(temporary, bytes, 0o600);
     try {
       placeWithoutReplacing(temporary, real);
     } finally {
@@ -49,12 +49,26 @@ export function createGolden(file: GoldenFile, bytes: Buffer): Result<void> {
   });
 }
 
+function makeFolder(folder: string): void {
+  if (fs.existsSync(folder)) return;
+  makeFolder(path.dirname(folder));
+  fs.mkdirSync(folder);
+  adoptOwner(path.dirname(folder), folder);
+}
+
+function writeOwned(file: string, bytes: Buffer, mode: number): void {
+  writeAtomically(file, bytes, { mode });
+  adoptOwner(path.dirname(file), file);
+}
+
 /** Rewrites a golden so that it expects what its run does today. */
 export function acceptResult(file: GoldenFile): Result<void> {
   const golden = readGolden(file);
   const document = golden.ok ? acceptedDocument(golden.value) : golden;
   const bytes = document.ok ? goldenBytes(document.value) : document;
-  return bytes.ok ? changing(file, "rewrite", (real) => writeAtomically(real, bytes.value, PRIVATE)) : bytes;
+  return bytes.ok
+    ? changing(file, "rewrite", (real) => writeOwned(real, bytes.value, fs.statSync(real).mode & 0o777))
+    : bytes;
 }
 
 /** Gives a golden another name after its number, and returns its new path. */

@@ -1,9 +1,9 @@
-import { traceGates } from "../../goldens/save/trace-gate";
 import { type Result, succeed } from "../../protocol/result";
 import type { Filter } from "../../query/filter";
 import { streamTraceIds } from "../../trace-index/query/search-traces";
 import { isRunOpen, readTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
+import { traceGates } from "../../traces/trace-gate";
 import type { Workspace } from "../../workspace/workspace";
 import type { SpanSender } from "./span-sender";
 import { type PlainSpan, spansOfTrace } from "./spans-of-trace";

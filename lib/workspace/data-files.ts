@@ -8,7 +8,7 @@ import { errnoOf, isMissing, reasonOf } from "../system/system-error";
 import { writeAtomically } from "../system/write-atomically";
 import { statsAt } from "./read/stamp";
 import { MARK_FILE, markFolder, OWNER_FILE } from "./state-id";
-import type { Workspace } from "./workspace";
+import { confirmSameFolder, type Workspace } from "./workspace";
 
 // Anchored patterns: with a bare `*`, ripgrep would skip the traces even when it is pointed at them.
 const GITIGNORE = "/*\n!/notes/\n!/project.json\n";
@@ -63,14 +63,17 @@ function modeOf(relative: string): number {
 /** Makes the folders for a file, and sees that `.papa-yu` is git-ignored, marked and private. Gives the absolute path. */
 function prepareToWrite(workspace: Workspace, relative: string): string {
   const { root, dataFolder, stateFolder } = workspace;
+  const isMarked = statsAt(path.join(dataFolder, MARK_FILE)) && statsAt(path.join(stateFolder, OWNER_FILE));
+  // A server must not hand its state to a project that has taken the path since it started.
+  const same = isMarked ? null : confirmSameFolder(workspace);
+  if (same && !same.ok) throw new Error(same.message.slice(0, -1));
   const file = locate(workspace, relative, true);
   const gitignore = path.join(dataFolder, ".gitignore");
   if (!statsAt(gitignore)) {
     writeAtomically(gitignore, GITIGNORE);
     adoptOwner(root, gitignore);
   }
-  if (!statsAt(path.join(dataFolder, MARK_FILE)) || !statsAt(path.join(stateFolder, OWNER_FILE)))
-    markFolder(root, stateFolder);
+  if (!isMarked) markFolder(root, stateFolder);
   // A clone, an archive or an earlier release may have left them open.
   if (["traces", "objects"].some((name) => isOpen(path.join(dataFolder, name)))) makePrivate(workspace, "");
   return file;

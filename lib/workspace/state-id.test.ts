@@ -98,5 +98,6 @@ test("a server that is still running writes nothing into another project at its 
   const { workspace, shell } = await used();
   shell("mv project two; mkdir project");
   expect(await undo(workspace)).toMatchObject({ ok: false, message: expect.stringContaining("no longer the folder") });
+  expect(writeDataFile(workspace, "traces/a.json", "{}").ok).toBe(false);
   expect(fs.readdirSync(workspace.root)).toEqual([]);
 });

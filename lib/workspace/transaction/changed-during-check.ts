@@ -7,7 +7,7 @@ import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
 import { findHeld } from "./held-files";
 import { type Journal, readBackup, statePath } from "./journal";
-import { observe, type Swap, sameState, sourceOf } from "./path-state";
+import { observe, type Swap, sameState, sourcesOf } from "./path-state";
 import { placeSwaps } from "./place-state";
 
 /**
@@ -23,6 +23,7 @@ export function recordLaterWrites(
   const { key } = journal;
   const rewritten: CheckOutcome["rewritten"] = [];
   const steps = structuredClone(journal.steps);
+  const sources = sourcesOf(steps);
   const backupText = ({ before }: Swap): string | null =>
     before.type === "file" ? textOf(readBackup(workspace, key, before.sha256)) : "";
 
@@ -33,7 +34,7 @@ export function recordLaterWrites(
     if (after.type === "folder" || !state || state.type === "folder" || sameState(state, after)) continue;
     const current = textOf(bytes);
     rewritten.push({ path: swap.path, text: current });
-    const source = sourceOf(steps, swap);
+    const source = sources.get(swap);
     swap.after = state;
     if (state.type !== "file") {
       if (source) backUpHeld(workspace, disk, journal, source);
@@ -61,7 +62,7 @@ export function recordLaterWrites(
   return { steps, rewritten };
 }
 
-/** A huge file that is moved has no backup. It needs one once it is gone from its new path. */
+/** A moved file may have no backup. It needs one once it is gone from its new path. */
 function backUpHeld(workspace: Workspace, disk: Disk, journal: Journal, { path, before }: Swap): void {
   if (before.type !== "file" || readBackup(workspace, journal.key, before.sha256)) return;
   const source = placeSwaps(workspace, journal).find((swap) => swap.path === path);

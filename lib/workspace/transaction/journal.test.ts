@@ -18,6 +18,17 @@ test("a state folder of format 1, left by a crash, is recovered and undone", asy
   expect(treeOf(workspace.root)).toEqual({ "a.txt": "zero" });
 });
 
+test.each([1, 2])("moves of format %i are recovered after a crash, and undone by a rename", async (format) => {
+  const workspace = scratchWorkspace({ "x/b": "a\n", "y/d": "c\n" });
+  const fixture = path.join(import.meta.dirname, `fixtures/moves-format-${format}`);
+  fs.cpSync(fixture, workspace.stateFolder, { recursive: true });
+  const { ino } = fs.statSync(path.join(workspace.root, "x/b"));
+  expect(await recover(workspace)).toMatchObject([{ restored: ["c", "y/d"] }]);
+  unwrap(await undo(workspace));
+  expect(treeOf(workspace.root)).toEqual({ a: "a\n", c: "c\n" });
+  expect(fs.statSync(path.join(workspace.root, "a")).ino).toBe(ino);
+});
+
 test.each([
   ['{"format": 2}', "ERR_NEWER_FORMAT"],
   ['{"format": 1, "applied": [{"id": "a", "key": "../.."}], "undone": []}', "ERR_UNREADABLE"],

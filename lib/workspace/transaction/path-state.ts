@@ -98,14 +98,15 @@ export function sameState(a: PathState | null, b: PathState): boolean {
   return a?.type === b.type;
 }
 
-/** For a file that moves with its bytes unchanged: the swap that takes it from its old path. */
-export function sourceOf<Each extends Swap>(steps: readonly Each[], { from, after }: Swap): Each | undefined {
-  return from === undefined ? undefined : steps.find(({ path, before }) => path === from && sameState(before, after));
-}
-
-/** The other way round: the swap that puts this one's old file, unchanged, at another path. */
-export function destinationOf<Each extends Swap>(steps: readonly Each[], { path, before }: Swap): Each | undefined {
-  return steps.find(({ from, after }) => from === path && sameState(before, after));
+/** For each swap whose file moves there with its bytes unchanged: the swap that takes that file from its old path. */
+export function sourcesOf<Each extends Swap>(steps: readonly Each[]): Map<Each, Each> {
+  const byPath = new Map<string | undefined, Each>(steps.map((swap) => [swap.path, swap]));
+  return new Map(
+    steps.flatMap((swap) => {
+      const source = byPath.get(swap.from);
+      return source && sameState(source.before, swap.after) ? [[swap, source]] : [];
+    }),
+  );
 }
 
 /** The folders above a relative path, the outermost first. */

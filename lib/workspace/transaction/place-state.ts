@@ -4,7 +4,7 @@ import { errnoOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
 import { type Journal, statePath } from "./journal";
-import { type Access, observe, type PathState, parentsOf, type Swap } from "./path-state";
+import { type Access, observe, type PathState, parentsOf, type Swap, sourcesOf } from "./path-state";
 
 /** A swap with its absolute paths. */
 export interface PlacedSwap extends Swap {
@@ -15,13 +15,16 @@ export interface PlacedSwap extends Swap {
   aside: string;
   /** Where its old state may be held: out of a check's sight if the disks allow, else in the nearest folder that stays. */
   heldAt: [inHome: string, ...inWorkspace: string[]];
+  /** The other end of a move that keeps the bytes: where its new file comes from, and where its old file goes. */
+  source?: PlacedSwap;
+  destination?: PlacedSwap;
 }
 
 /** The staged names follow from the journal alone, so recovery finds them without searching the tree. */
 export function placeSwaps(workspace: Workspace, { key, steps }: Journal): PlacedSwap[] {
   const made = new Set(steps.filter((swap) => swap.before.type !== "folder").map((swap) => swap.path));
   const removed = new Set(steps.filter((swap) => swap.after.type !== "folder").map((swap) => swap.path));
-  return steps.map((swap, index) => {
+  const placed = steps.map((swap, index): PlacedSwap => {
     const parents = parentsOf(swap.path).filter((parent) => !made.has(parent));
     const named = (folder: string | undefined, ending: string): string =>
       path.join(workspace.root, folder ?? "", `.papayu-${key}-${index}.${ending}`);
@@ -41,6 +44,8 @@ export function placeSwaps(workspace: Workspace, { key, steps }: Journal): Place
       ],
     };
   });
+  for (const [swap, source] of sourcesOf(placed)) [swap.source, source.destination] = [source, swap];
+  return placed;
 }
 
 /** A file's bytes, or the file that holds them, which may be too large for memory. */

@@ -5,7 +5,7 @@ import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";
 import { exists, fileIdOf, findHeld, isHeldChanged, putInPlace, releaseHeld, replaceFile } from "./held-files";
 import { type Journal, readBackup, statePath } from "./journal";
-import { destinationOf, observe, observeAt, sameState, sourceOf } from "./path-state";
+import { observe, observeAt, sameState } from "./path-state";
 import {
   type Content,
   isRealFolder,
@@ -73,7 +73,7 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, opt
 
   /** Where a moved file lies, for when no second name of it is held. It can only be renamed back on the same disk. */
   function movedTo(swap: PlacedSwap): string | undefined {
-    const destination = destinationOf(swaps, swap);
+    const { destination } = swap;
     if (destination?.before.type !== "absent" || !isRealFolder(workspace, path.dirname(swap.absolute)))
       return undefined;
     if (observe(workspace, destination.path).state?.type !== "file") return undefined;
@@ -83,15 +83,15 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, opt
 
   /** Whether `name` is only a second name of the file that moved here. All that was written to it goes back with it. */
   function isMovedFile(swap: PlacedSwap, name: string): boolean {
-    const source = sourceOf(swaps, swap);
+    const { source } = swap;
     return (
       source !== undefined && [source.absolute, findHeld(workspace, source)].map(fileIdOf).includes(fileIdOf(name))
     );
   }
 
-  /** A huge file has no backup, so it stays at its new path unless the old one has it, or will. */
+  /** A moved file may have no backup, so it stays at its new path unless the old one has it, or will. */
   function isLastCopy(swap: PlacedSwap): boolean {
-    const source = sourceOf(swaps, swap);
+    const { source } = swap;
     if (swap.after.type !== "file" || !source || isMovedFile(swap, swap.absolute)) return false;
     if (sameState(observe(workspace, source.path).state, swap.after)) return false;
     return readBackup(workspace, journal.key, swap.after.sha256) === null;

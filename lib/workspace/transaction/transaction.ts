@@ -30,7 +30,7 @@ import {
   writeJournal,
   writeRecord,
 } from "./journal";
-import { destinationOf, observe, observeAt, type Swap, sameState, sourceOf } from "./path-state";
+import { observe, observeAt, type Swap, sameState } from "./path-state";
 import { type Content, isRealFolder, type PlacedSwap, placeSwaps, stageState, syncParents } from "./place-state";
 import { describeRollback, type RollbackOptions, rollBack } from "./roll-back";
 
@@ -82,14 +82,16 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
     disk.makeFolder(backups, 0o700);
     forEachSwap((swap) => {
       const old = requireUnchanged(workspace, swap);
-      if (swap.before.type === "file" && !old && !destinationOf(steps, swap)) {
+      if (swap.before.type === "file" && !old && !swap.destination) {
         throw new Error("it is too large to save for undo");
       }
       // If this fails, it is the home folder's disk that is full.
       subject = workspace.stateFolder;
-      if (old && swap.before.type === "file") writeBackup(workspace, disk, journal.key, swap.before.sha256, old);
+      if (old && swap.before.type === "file" && needsBackup(disk, swap)) {
+        writeBackup(workspace, disk, journal.key, swap.before.sha256, old);
+      }
       subject = swap.path;
-      const source = sourceOf(steps, swap);
+      const { source } = swap;
       if (source) stageMove(workspace, disk, open, swap, source);
       else stage(disk, swap, swap.after.type === "file" ? (contents.get(swap.after.sha256) ?? null) : null);
     });
@@ -100,7 +102,7 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
       // A move has dealt with its source too.
       if (begun.has(swap.path)) return;
       if (!isRealFolder(workspace, path.dirname(swap.absolute))) throw new ConcurrentChange();
-      const source = sourceOf(steps, swap);
+      const { source } = swap;
       const isRenamed =
         source && isPlainMove(swap, source) && (!exists(swap.staged) || open.moved.has(fileIdOf(swap.staged)));
       const isDone = isRenamed
@@ -203,6 +205,14 @@ function abandonAsStale(
 }
 
 class ConcurrentChange extends Error {}
+
+/** A file that is only renamed needs none, if its second name can be held in the home folder, out of a check's reach. */
+function needsBackup(disk: Disk, swap: PlacedSwap): boolean {
+  if (!swap.destination || !isPlainMove(swap.destination, swap)) return true;
+  if (tryLink(disk, swap.absolute, swap.heldAt[0]) !== "linked") return true;
+  disk.removeFile(swap.heldAt[0]);
+  return false;
+}
 
 function stage(disk: Disk, { before, after, staged }: PlacedSwap, content: Content | null): void {
   if (!stageState(disk, staged, after, content) && before.type === "file") {

@@ -12,7 +12,7 @@ import {
   recordPath,
   statePath,
 } from "./journal";
-import { ABSENT, accessOf, observe, parentsOf, pathsOf, type Swap, sameState, sourceOf } from "./path-state";
+import { ABSENT, accessOf, observe, parentsOf, pathsOf, type Swap, sameState, sourcesOf } from "./path-state";
 import { withWriteLock } from "./recover";
 import { copyToKept } from "./roll-back";
 import { beginTransaction, commitTransaction } from "./transaction";
@@ -62,9 +62,10 @@ function reverse(
   if (!reversed.ok) return reversed;
   const steps = reversed.value;
 
+  const sources = sourcesOf(steps);
   const contents = new Map<string, Uint8Array>();
   for (const swap of steps) {
-    if (swap.after.type !== "file" || sourceOf(steps, swap)) continue;
+    if (swap.after.type !== "file" || sources.has(swap)) continue;
     const bytes = readBackup(workspace, key, swap.after.sha256);
     if (!bytes) return noBackup(action, swap.path);
     contents.set(swap.after.sha256, bytes);

@@ -2,13 +2,14 @@ import clsx from "clsx";
 import { Plus } from "lucide-react";
 import type { Metadata } from "next";
 import Link from "next/link";
-import { notFound } from "next/navigation";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { LinkButton } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
 import { GoldenMarks } from "@/app/goldens/save-golden-button";
 import { currentWorkspace } from "@/app/server/current";
+import { decodeSegment, storyHref } from "@/app/traces/[id]/links";
 import { goldensOfTraces } from "@/lib/goldens/golden-marks";
 import { inputDigest, inputLogOf } from "@/lib/run/input-log";
 import type { Host } from "@/lib/runner/host";
@@ -37,7 +38,8 @@ export default async function SessionPage({ params }: SessionPageProps): Promise
   if (!host.ok) return <BadSettings />;
   await prepareView(host.value.workspace, id);
   const view = loadPageView(host.value, id);
-  if (!view.ok && view.code === "ERR_NOT_FOUND") notFound();
+  // An agent's session, or one of ours that was pruned, has only its story.
+  if (!view.ok && view.code === "ERR_NOT_FOUND") redirect(storyHref(decodeSegment(id)));
   if (!view.ok) {
     return (
       <Page width="narrow">

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { editReply, planReply } from "../../run/testing/replies";
-import { listSessions } from "../store/list-sessions";
+import { sessionRows } from "../store/list-sessions";
 import { converse } from "../testing/conversation";
 import { discardRun } from "./decide";
 import { followUp } from "./follow-up";
@@ -63,7 +63,7 @@ test.each([
   const chat = await converse(FILES);
   chat.model.reply(planReply("It tries three times."), planReply());
   await chat.say("why does it give up so soon?");
-  expect(listSessions(chat.host, "", 1).rows).toMatchObject([{ status: "answered" }]);
+  expect(sessionRows(chat.host)).toMatchObject([{ status: "answered" }]);
   await chat.say(message);
   expect(chat.trace().goal).toBe(goal);
 });

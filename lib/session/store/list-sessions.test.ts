@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { editReply } from "../../run/testing/replies";
 import { followUp } from "../moves/follow-up";
 import { converse } from "../testing/conversation";
-import { listSessions } from "./list-sessions";
+import { sessionRows } from "./list-sessions";
 import { loadSession } from "./load-session";
 
 test("a check that was run alone leaves its session listed as rolled back", async () => {
@@ -13,7 +13,7 @@ test("a check that was run alone leaves its session listed as rolled back", asyn
   await chat.say("apply: fix a.txt");
   await chat.apply();
   await chat.settle(followUp(chat.host, chat.id(), chat.runId(), "check_without_change"));
-  expect(listSessions(chat.host, "", 10).rows).toMatchObject([{ status: "rolled_back" }]);
+  expect(sessionRows(chat.host)).toMatchObject([{ status: "rolled_back" }]);
 });
 
 test.each(["start", "waiting", "attempts"])("a step without its %s is named, and the list still shows", async (key) => {
@@ -23,6 +23,6 @@ test.each(["start", "waiting", "attempts"])("a step without its %s is named, and
   const step = JSON.parse(fs.readFileSync(file, "utf8"));
   delete step.run.state[key];
   fs.writeFileSync(file, JSON.stringify(step));
-  expect(listSessions(chat.host, "", 10).rows).toMatchObject([{ status: "unknown" }]);
+  expect(sessionRows(chat.host)).toMatchObject([{ status: "unknown" }]);
   expect(loadSession(chat.host, chat.id())).toMatchObject({ message: expect.stringContaining(file) });
 });

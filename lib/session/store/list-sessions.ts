@@ -14,20 +14,14 @@ export interface SessionRow extends Pick<SessionRecord, "id" | "title" | "update
   scripted: boolean;
 }
 
-/** The latest sessions whose title holds every word of `query`, and how many do in all. */
-export function listSessions(host: Host, query: string, limit: number): { rows: SessionRow[]; total: number } {
-  const fold = (text: string): string => text.normalize("NFC").toLowerCase();
-  const words = fold(query).split(/\s+/);
-  const records = listSessionRecords(host.workspace).filter(({ title }) =>
-    words.every((word) => fold(title).includes(word)),
-  );
+/** How each of these sessions stands. */
+export function sessionRows(host: Host, records: SessionRecord[] = listSessionRecords(host.workspace)): SessionRow[] {
   const isUndone = undoneTest(host.workspace);
-  const rows = records.slice(0, limit).map(({ id, title, updated_at, step_ids }): SessionRow => {
+  return records.map(({ id, title, updated_at, step_ids }): SessionRow => {
     const last = lastStepOf(host, id, step_ids);
     const status = last.ok ? statusOf(last.value, isUndone) : "unknown";
     return { id, title, updated_at, status, scripted: last.ok && last.value.script !== null };
   });
-  return { rows, total: records.length };
 }
 
 /** A check that was run alone says nothing of the request, so the step before it counts. */
@@ -48,3 +42,7 @@ function statusOf(step: Step, isUndone: (step: RunStep) => boolean): SessionRow[
   if (step.status === "searching" || step.status === "condensing") return "needs_reply";
   return step.status === "answered" ? "researched" : step.status;
 }
+
+export const listSessions = (host: Host, _query: string, _limit: number): { rows: SessionRow[] } => ({
+  rows: sessionRows(host),
+});

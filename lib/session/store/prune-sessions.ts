@@ -1,5 +1,6 @@
 import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
+import { pruneStories } from "../../story/prune-stories";
 import { removeTree } from "../../system/rename-and-remove";
 import { reasonOf } from "../../system/system-error";
 import { type Amount, forEachYielding, measure, sessionsFolder } from "../../traces/disk-use";
@@ -20,7 +21,11 @@ export async function previewWorkspacePruning(
   days: number,
 ): Promise<Result<WithSessions<Prunable>>> {
   const found = await previewPruning(workspace, days);
-  return found.ok ? succeed({ ...found.value, sessions: await sweep(workspace, days, () => {}) }) : found;
+  if (!found.ok) return found;
+  const stories = await pruneStories(workspace, Date.now() - days * DAY_MS, true);
+  return stories.ok
+    ? succeed({ ...found.value, sessions: await sweep(workspace, days, () => {}, stories.value) })
+    : stories;
 }
 
 /**
@@ -30,8 +35,10 @@ export async function previewWorkspacePruning(
 export async function pruneWorkspace(workspace: Workspace, days: number): Promise<Result<WithSessions<Pruned>>> {
   const pruned = await prune(workspace, days);
   if (!pruned.ok) return pruned;
+  const stories = await pruneStories(workspace, Date.now() - days * DAY_MS);
+  if (!stories.ok) return stories;
   try {
-    return succeed({ ...pruned.value, sessions: await sweep(workspace, days, removeSession) });
+    return succeed({ ...pruned.value, sessions: await sweep(workspace, days, removeSession, stories.value) });
   } catch (error) {
     const folder = sessionsFolder(workspace);
     return refuse("ERR_IO", `The traces were pruned, but not all old sessions in ${folder}: ${reasonOf(error)}.`);
@@ -44,14 +51,19 @@ function removeSession(folder: string): void {
   removeTree(folder);
 }
 
-async function sweep(workspace: Workspace, days: number, remove: (folder: string) => void): Promise<Amount> {
+/** Adds what it removes to `amount`, which starts with the agents' sessions. */
+async function sweep(
+  workspace: Workspace,
+  days: number,
+  remove: (folder: string) => void,
+  amount: Amount,
+): Promise<Amount> {
   const before = Date.now() - days * DAY_MS;
   const old: { id: string; folder: string; bytes: number }[] = [];
   for (const { id, updated_at } of listSessionRecords(workspace)) {
     const folder = path.join(sessionsFolder(workspace), id);
     if (Date.parse(updated_at) < before) old.push({ id, folder, bytes: (await measure(folder)).bytes });
   }
-  const amount = { count: 0, bytes: 0 };
   await forEachYielding(old, ({ id, folder, bytes }) => {
     // A move may have come meanwhile, so this is judged with no pause before the removal.
     if (!hasRestedSince(workspace, id, before)) return;

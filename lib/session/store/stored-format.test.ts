@@ -15,7 +15,7 @@ import { unwrap } from "../../workspace/testing/scratch";
 import { keepAsNote } from "../research/research-moves";
 import { converse } from "../testing/conversation";
 import { promptOf } from "../view/step-details";
-import { listSessions } from "./list-sessions";
+import { sessionRows } from "./list-sessions";
 
 const FIXTURE = path.join(import.meta.dirname, "fixtures/format-1");
 const FILE = "src/retry.py";
@@ -27,7 +27,7 @@ async function openStored() {
   const { workspace } = chat.host;
   fs.cpSync(path.join(FIXTURE, "data"), workspace.dataFolder, { recursive: true });
   fs.cpSync(path.join(FIXTURE, "sessions"), path.join(workspace.stateFolder, "sessions"), { recursive: true });
-  const { rows } = listSessions(chat.host, "разброс", 10);
+  const rows = sessionRows(chat.host).filter(({ title }) => title.toLowerCase().includes("разброс"));
   expect(rows).toMatchObject([{ status: "previewed" }]);
   await chat.settle({ ok: true, value: { session_id: rows[0]?.id ?? "", step_id: "" } });
   return chat;

@@ -3,22 +3,27 @@
 // Each action checks its arguments, starts the work and returns at once. The page follows the rest by its event stream.
 import * as z from "zod";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
+import { revisionsSchema } from "@/lib/run/run-state-schema";
 import type { Host } from "@/lib/runner/host";
 import { stepHistory } from "@/lib/runner/undo-run";
+import { allowAlways } from "@/lib/session/moves/check-request";
 import {
   acceptPreview,
+  answerCheck,
   decideMemory,
   discardRun,
-  keepRevisions,
   pasteReply,
+  restoreDraft,
   revisePreview,
+  setSessionCheck,
   skipMend,
 } from "@/lib/session/moves/decide";
 import { dropFile } from "@/lib/session/moves/drop-file";
-import { FOLLOW_UPS, type FollowUp, followUp } from "@/lib/session/moves/follow-up";
-import { announceChange, cancelJob } from "@/lib/session/moves/jobs";
+import { FOLLOW_UPS, type FollowUp, followUp, sendWithheld } from "@/lib/session/moves/follow-up";
+import { announceChange, cancelJob, progressOf, whenIdle } from "@/lib/session/moves/jobs";
 import { previewMendedStep } from "@/lib/session/moves/preview-mended";
 import { approvePlan, sendMessage, sendReply } from "@/lib/session/moves/send-message";
+import { keepTrying } from "@/lib/session/moves/unattended";
 import {
   discardResearch,
   keepAsNote,
@@ -27,8 +32,7 @@ import {
   researchFor,
   takeAsContext,
 } from "@/lib/session/research/research-moves";
-import { loadLatestRun } from "@/lib/session/store/load-session";
-import { chooseCheck } from "@/lib/workspace/check/check-choice";
+import { loadPageView } from "@/lib/session/view/page-view";
 import { confirmWorkspace } from "@/lib/workspace/workspace";
 import { currentHost } from "./current-host";
 
@@ -37,12 +41,11 @@ const inAnySession = inWorkspace.extend({ session_id: z.string().nullable() });
 const inSession = inWorkspace.extend({ session_id: z.string() });
 const atStep = inSession.extend({ step_id: z.string() });
 const index = z.number().int().min(0);
-const ticket = inSession.extend({ run_id: z.string(), digest: z.string(), check: z.string().nullable() });
-const revision = z.object({
-  path: z.string(),
-  drop: z.boolean().optional(),
-  dropped_hunks: z.array(index).optional(),
-  text: z.string().optional(),
+const ticket = inSession.extend({
+  run_id: z.string(),
+  digest: z.string(),
+  proposal: z.string(),
+  check: z.string().nullable(),
 });
 
 /** Makes an action. It does nothing for a page that was drawn for another folder than the one now open. */
@@ -77,12 +80,41 @@ export const previewEdit = action(atStep.extend({ attempt: index, actions: z.arr
   previewMendedStep(host, given.session_id, given.step_id, given.attempt, given.actions),
 );
 
-export const previewRevisions = action(ticket.extend({ revisions: z.array(revision) }), (host, given) =>
-  revisePreview(host, given, given.revisions),
+/** Unlike the others, it waits for its work, and gives the view that has it. */
+export const saveRevisions = action(ticket.extend({ revisions: revisionsSchema }), async (host, given) => {
+  // Another tab's typing may be on its way to the disk.
+  if (progressOf(given.session_id)?.phase === "saving") await whenIdle(given.session_id);
+  const started = revisePreview(host, given, given.revisions);
+  if (!started.ok) return started;
+  await whenIdle(given.session_id);
+  return loadPageView(host, given.session_id);
+});
+
+export const tryUntilPassing = action(
+  inSession.extend({
+    run_id: z.string(),
+    check: z.string().nullable(),
+    digest: z.string().nullable(),
+    tries: z.int().min(1).max(20),
+  }),
+  keepTrying,
 );
 
-export const storeRevisions = action(ticket.extend({ revisions: z.array(revision) }), (host, given) =>
-  keepRevisions(host, given, given.revisions),
+export const decideCheck = action(
+  atStep.extend({ command: z.string(), answer: z.enum(["once", "always", "no"]) }),
+  (host, given) => answerCheck(host, given.session_id, given.step_id, given.command, given.answer),
+);
+
+export const askBeforeChecks = action(inSession, (host, given) => {
+  const saved = allowAlways(host.workspace, null);
+  announceChange(given.session_id);
+  return saved;
+});
+
+export const restore = action(atStep, (host, given) => restoreDraft(host, given.session_id, given.step_id));
+
+export const sendWithheldFile = action(atStep.extend({ path: z.string() }), (host, given) =>
+  sendWithheld(host, given.session_id, given.step_id, given.path),
 );
 
 export const apply = action(ticket, acceptPreview);
@@ -105,12 +137,9 @@ export const goOn = action(atStep.extend({ choice: z.enum(Object.keys(FOLLOW_UPS
 
 export const cancel = action(inSession, (_host, given) => succeed(cancelJob(given.session_id)));
 
-export const setCheck = action(atStep.extend({ command: z.string().max(4000).nullable() }), (host, given) => {
-  const run = loadLatestRun(host, given.session_id, given.step_id);
-  const chosen = run.ok ? chooseCheck(host.workspace, given.command) : run;
-  if (chosen.ok) announceChange(given.session_id);
-  return chosen;
-});
+export const setCheck = action(inSession.extend({ command: z.string().max(4000).nullable() }), (host, given) =>
+  setSessionCheck(host, given.session_id, given.command),
+);
 
 export const undoOrRedo = action(
   inAnySession.extend({ direction: z.enum(["undo", "redo"]), transaction_id: z.string() }),

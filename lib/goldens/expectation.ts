@@ -1,7 +1,9 @@
 // What a run came to, in the terms that a golden pins: from a stored trace when it is saved, and from a replay.
+
 import { type FileChange, newTextOf } from "../engine/change";
 import type { Snapshots } from "../engine/snapshot";
 import { sha256 } from "../protocol/sha256";
+import { draftFiles } from "../run/draft";
 import { inputOf } from "../run/input-log";
 import type { InputLog } from "../run/input-log-schema";
 import { finalChanges, previewStands } from "../run/preview";
@@ -69,11 +71,24 @@ function hashesAfter(files: Pick<FileChange, "path" | "to" | "sha256_after">[]):
   );
 }
 
-/** Each path that was looked at, as it was last seen. */
+/** Each path that was looked at, as the model last knew it: with the draft, if there was one. */
 export function lastSeen(inputs: RunInput[]): Snapshots {
+  return latestSnapshots(inputs, ({ snapshots, draft }) => {
+    const drafted = [...(draft ? draftFiles(draft) : [])].map(([path, { entry, generated }]) => [
+      path,
+      { real_path: path, entry, ...(generated && { generated }) },
+    ]);
+    return { ...Object.fromEntries(drafted), ...snapshots };
+  });
+}
+
+function latestSnapshots(
+  inputs: RunInput[],
+  of: (input: Extract<RunInput, { type: "files" }>) => Snapshots,
+): Snapshots {
   return Object.fromEntries(
     inputs.flatMap((input) => {
-      if (input.type === "files") return Object.entries(input.snapshots);
+      if (input.type === "files") return Object.entries(of(input));
       return input.type === "written" && input.result.status === "stale" ? Object.entries(input.result.snapshots) : [];
     }),
   );
@@ -92,7 +107,7 @@ export function differingPaths(first: Hashes = {}, second: Hashes = {}): string[
 }
 
 function filesAtEnd(outcome: string, inputs: RunInput[], changed: Hashes): Pick<Expectation, "files" | "previewed"> {
-  const files = hashesOf(lastSeen(inputs));
+  const files = hashesOf(latestSnapshots(inputs, ({ snapshots, draft }) => draft?.snapshots ?? snapshots));
   if (outcome === "applied") return { files: { ...files, ...changed } };
   return Object.keys(changed).length > 0 ? { files, previewed: changed } : { files };
 }

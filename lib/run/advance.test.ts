@@ -262,9 +262,9 @@ describe("as a value", () => {
     const context = { ...emptyContext(), files: [fileOf("a.py", FILE), fileOf("other.py", "unrelated")] };
     const inputs: RunInput[] = [
       { type: "context", context, lookups: [] },
-      { type: "reply", text: good },
+      { type: "reply", text: good, warnings: ["A warning."], kept_actions: [0] },
       { type: "files", snapshots: snapshotsOf({ "a.py": FILE }, ["a.py"]) },
-      { type: "revise", revisions: [{ path: "a.py", text: "n = 3\n" }], warnings: ["A warning."] },
+      { type: "revise", revisions: [{ path: "a.py", text: "n = 3\n" }] },
       { type: "accept" },
       { type: "written", result: { status: "applied", check: null } },
     ];

@@ -47,6 +47,10 @@ export function startRun(start: RunStart, now: number): RunState {
     beginAttempt(run, "initial", { force: start.force });
     run.waiting = { for: "reply" };
   }
+  if (start.opening === "draft") {
+    beginAttempt(run, "initial", { actions: [] });
+    run.waiting = { for: "files", targets: [] };
+  }
   return run;
 }
 
@@ -66,6 +70,8 @@ export function advance(state: RunState, input: RunInput, now: number, findDamag
   // A call that was cut off or cancelled has been paid for too.
   if ("usage" in input && state.waiting.for === "reply") lastAttempt(run).usage = input.usage ?? null;
   run.now = now;
+  // Each revision starts from the proposal, so of those that are saved as the user types, the last says it all.
+  if (input.type === "revise" && run.inputs.at(-1)?.type === "revise") run.inputs.pop();
   // Prompts decide nothing, and each attempt keeps its own.
   if (input.type !== "prompt" && input.type !== "format_fallback") run.inputs.push(input);
   // A mend is asked for once: whatever is wrong with the answer, the model is not asked again.
@@ -99,19 +105,20 @@ function take(run: RunState, input: RunInput, findDamage?: DamageFinder): void {
       takeNoReply(run, input);
       break;
     case "files":
-      takeFiles(run, findDamage, input.snapshots, input.relative_paths);
+      takeFiles(run, input, findDamage);
       break;
     case "skip_mend":
       offerUnmended(run);
       break;
     case "accept":
-      run.waiting = { for: "write", changes: run.preview?.changes ?? [] };
+      if (run.preview?.changes.length) run.waiting = { for: "write", changes: run.preview.changes };
+      else end(run, "no_changes");
       break;
     case "revise":
-      takeRevisions(run, findDamage, input.revisions, input.warnings);
+      takeRevisions(run, input.revisions, findDamage);
       break;
     case "written":
-      takeWriteResult(run, input.result);
+      takeWriteResult(run, input.result, findDamage);
       break;
     case "checked":
       run.check = input.check;

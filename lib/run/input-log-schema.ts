@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { snapshotSchema } from "../engine/snapshot-schema";
 import { type ErrorCode, isErrorCode } from "../protocol/error-codes";
-import { byPath, checkSchema, INPUTS, runStartSchema, WRITE_OUTCOMES } from "./run-state-schema";
+import { byPath, checkSchema, draftSchema, INPUTS, runStartSchema, WRITE_OUTCOMES } from "./run-state-schema";
 
 export const INPUT_LOG_FORMAT = 2;
 
@@ -32,7 +32,7 @@ const loggedInput = z.discriminatedUnion("type", [
   z.object({ type: z.literal("context"), files: z.array(z.object({ path: z.string(), text: z.string() })) }),
   INPUTS.reply.omit({ usage: true, warnings: true }),
   z.object({ type: z.literal("no_reply"), code }),
-  INPUTS.files.extend({ snapshots }),
+  INPUTS.files.extend({ snapshots, draft: draftSchema.extend({ snapshots }).optional() }),
   INPUTS.revise,
   z.object({ type: z.literal("written"), result: writeResult }),
   z.object({ type: z.literal("checked"), check }),

@@ -30,13 +30,18 @@ function logged(input: RunInput, targets: Set<string>): LoggedInput | null {
       return { type: "context", files: files.map(({ path, text }) => ({ path, text })) };
     }
     case "reply": {
-      const shown = Object.entries(input.shown_whole ?? {}).filter(([path]) => targets.has(path));
-      return { type: "reply", text: input.text, ...(input.shown_whole && { shown_whole: Object.fromEntries(shown) }) };
+      const { usage: _, warnings: __, shown_whole, ...reply } = input;
+      const shown = Object.entries(shown_whole ?? {}).filter(([path]) => targets.has(path));
+      return { ...reply, ...(shown_whole && { shown_whole: Object.fromEntries(shown) }) };
     }
     case "no_reply":
       return { type: "no_reply", code: input.code };
     case "files":
-      return { ...input, snapshots: loggedSnapshots(input.snapshots) };
+      return {
+        ...input,
+        snapshots: loggedSnapshots(input.snapshots),
+        draft: input.draft && { ...input.draft, snapshots: loggedSnapshots(input.draft.snapshots) },
+      };
     case "written":
       return { type: "written", result: loggedWrite(input.result) };
     case "checked":
@@ -54,7 +59,8 @@ function logged(input: RunInput, targets: Set<string>): LoggedInput | null {
 function loggedWrite(result: WriteOutcome): LoggedWrite {
   if (result.status === "applied") return { status: "applied", check: result.check && loggedCheck(result.check) };
   if (result.status === "rolled_back") return { status: "rolled_back", check: loggedCheck(result.check) };
-  if (result.status === "stale") return { status: "stale", snapshots: loggedSnapshots(result.snapshots) };
+  if (result.status === "stale")
+    return { status: "stale", snapshots: loggedSnapshots(result.snapshots), merged: result.merged };
   return { status: "failed", code: result.code };
 }
 
@@ -89,7 +95,11 @@ export function inputOf(input: LoggedInput): RunInput {
     case "no_reply":
       return { ...input, message: explainCode(input.code)?.meaning ?? "" };
     case "files":
-      return { ...input, snapshots: snapshotsOf(input.snapshots) };
+      return {
+        ...input,
+        snapshots: snapshotsOf(input.snapshots),
+        draft: input.draft && { ...input.draft, snapshots: snapshotsOf(input.draft.snapshots) },
+      };
     case "written":
       return { type: "written", result: writeOutcomeOf(input.result) };
     case "checked":
@@ -106,7 +116,7 @@ function writeOutcomeOf(result: LoggedWrite): WriteOutcome {
     case "rolled_back":
       return { status: "rolled_back", check: checkOutcomeOf(result.check), kept: [] };
     case "stale":
-      return { status: "stale", snapshots: snapshotsOf(result.snapshots) };
+      return { ...result, snapshots: snapshotsOf(result.snapshots) };
     case "failed":
       return { ...result, message: explainCode(result.code)?.meaning ?? "" };
   }

@@ -3,9 +3,8 @@ import type { DamageFinder } from "../engine/damage";
 import type { Failure } from "../engine/failure";
 import { withoutPositions } from "../engine/patch/without-positions";
 import { type PlanOptions, planChanges, targetsOf } from "../engine/plan/plan-changes";
-import { type Revision, reviseActions } from "../engine/plan/revise";
+import { type Revision, reviseChanges } from "../engine/plan/revise";
 import { repairLocally } from "../engine/plan/safe-fixes";
-import type { Snapshots } from "../engine/snapshot";
 import { normalizePath } from "../protocol/paths";
 import type { Action } from "../protocol/reply";
 import type { Result } from "../protocol/result";
@@ -14,11 +13,24 @@ import { repairPaths } from "./absolute-paths";
 import { askAgainOrStop } from "./ask-again";
 import { beginDerivedAttempt, emit, end, recordFailures } from "./change-state";
 import { unseenWarnings } from "./context/unseen-text";
+import { addToDraft } from "./draft";
 import { currentReview } from "./review";
-import { type Attempt, lastAttempt, type Recovery, type RunState } from "./run-state";
+import {
+  type Attempt,
+  type Draft,
+  lastAttempt,
+  type Preview,
+  type Recovery,
+  type RunInput,
+  type RunState,
+} from "./run-state";
 import { takeBackUnmended, weighDamage } from "./weigh-damage";
 
 const LEFT_OUT = "This reply leaves out what the one that failed would have changed, so the change may be incomplete:";
+
+export function isLeftOutWarning(warning: string): boolean {
+  return warning.startsWith(LEFT_OUT);
+}
 
 export function planOptionsOf(run: RunState, attempt: Attempt): PlanOptions {
   return {
@@ -29,27 +41,27 @@ export function planOptionsOf(run: RunState, attempt: Attempt): PlanOptions {
   };
 }
 
-export function takeFiles(
-  run: RunState,
-  findDamage: DamageFinder | undefined,
-  snapshots: Snapshots,
-  relativePaths?: Record<string, string>,
-): void {
+export function takeFiles(run: RunState, input: Extract<RunInput, { type: "files" }>, findDamage?: DamageFinder): void {
+  const { snapshots, draft, relative_paths } = input;
+  const proposeTurn = (changes: Change[]): void => {
+    const turn = { changes: markUnseen(run, changes), snapshots };
+    propose(run, draft ? { ...addToDraft(draft, turn.changes), turn } : turn, findDamage);
+  };
   const attempt = lastAttempt(run);
   attempt.snapshots = snapshots;
   attempt.actions = attempt.actions?.map((action) => withoutStalePositions(run, action)) ?? null;
   const actions = attempt.actions ?? [];
   const options = planOptionsOf(run, attempt);
-  run.warnings = [...run.warnings.filter((text) => !text.startsWith(LEFT_OUT)), ...leftOutWarning(run)];
+  run.warnings = [...run.warnings.filter((text) => !isLeftOutWarning(text)), ...leftOutWarning(run, draft)];
   const plan = planChanges(actions, snapshots, options);
   if (plan.ok) {
-    propose(run, markUnseen(run, plan.changes), findDamage);
+    proposeTurn(plan.changes);
     return;
   }
 
   recordFailures(run, plan.failures);
-  if (relativePaths) {
-    repairPaths(run, new Map(Object.entries(relativePaths)));
+  if (relative_paths) {
+    repairPaths(run, new Map(Object.entries(relative_paths)));
     return;
   }
   const repaired = run.start.local_repair ? repairLocally(actions, snapshots, options, plan.failures) : null;
@@ -59,7 +71,7 @@ export function takeFiles(
     return;
   }
   beginDerivedAttempt(run, "local_repair", { actions: repaired });
-  propose(run, markUnseen(run, markAdjusted(repairedPlan.changes, plan.failures)), findDamage);
+  proposeTurn(markAdjusted(repairedPlan.changes, plan.failures));
 }
 
 /** A model often repairs a stale patch by changing only its hash, which leaves the line numbers of the older file. */
@@ -74,23 +86,19 @@ function withoutStalePositions(run: RunState, action: Action): Action {
   return wasStale ? withoutPositions(action) : action;
 }
 
-/** Asked for a repair, a model often sends only the action that failed, or drops it. */
-function leftOutWarning(run: RunState): string[] {
-  const kept = lastAttempt(run).snapshots;
-  // What the user left out is not missed.
-  const wanted = run.attempts.findLast(({ kind }) => kind === "revision")?.actions?.map(({ path }) => path);
-  const dropped = run.attempts.flatMap(({ actions, failures }) => {
+/** Asked for a repair, a model may drop the action that failed. */
+function leftOutWarning(run: RunState, draft: Draft | undefined): string[] {
+  const touched = lastAttempt(run).snapshots;
+  // What reached a preview is in the draft, or the user has left it out.
+  const since = draft ? run.attempts.findLastIndex(({ kind }) => kind === "write") + 1 : 0;
+  const wanted = run.attempts.slice(since).flatMap(({ actions, failures }) => {
     // To correct a wrong path is to leave it out.
     const mistaken = failures.filter(({ code }) => code === "ERR_FILE_NOT_FOUND" || code === "ERR_FILE_EXISTS");
     const paths = targetsOf(actions ?? []).flatMap(({ path, optional }) => (optional ? [] : path));
-    return paths.filter(
-      (path) =>
-        !Object.hasOwn(kept, path) &&
-        (!wanted || wanted.includes(path)) &&
-        !mistaken.some((failure) => isAbout(failure, path)),
-    );
+    return paths.filter((path) => !mistaken.some((failure) => isAbout(failure, path)));
   });
-  return dropped.length > 0 ? [`${LEFT_OUT} ${[...new Set(dropped)].join(", ")}.`] : [];
+  const dropped = [...new Set([...wanted, ...(draft?.lost ?? [])])].filter((path) => !Object.hasOwn(touched, path));
+  return dropped.length > 0 ? [`${LEFT_OUT} ${dropped.join(", ")}.`] : [];
 }
 
 function isAbout(failure: Failure, path: string): boolean {
@@ -99,57 +107,45 @@ function isAbout(failure: Failure, path: string): boolean {
 }
 
 /** What the user's hand edits and unticked hunks would make of the preview, or why they can't be used. */
-export function planRevisions(
-  run: RunState,
-  revisions: Revision[],
-): Result<{ terms: Partial<Attempt>; changes: Change[] }> {
+export function planRevisions(run: RunState, revisions: Revision[]): Result<{ preview: Preview; actions: Action[] }> {
   const proposal = currentReview(run)?.proposal;
   if (!proposal) return refuse("ERR_PREVIEW_STALE", "There is no preview to change.");
-  const { changes, snapshots } = proposal;
-  const actions = reviseActions(changes, snapshots, revisions);
-  if (!actions.ok) return actions;
-  // The text is the user's own, so it is held to no older protocol and is under no suspicion.
-  const terms = { actions: actions.value, protocol: 3, force: true, shown_whole: null } as const;
-  const plan = planChanges(actions.value, snapshots, planOptionsOf(run, { ...lastAttempt(run), ...terms }));
-  if (plan.ok) {
-    // A file that the user left alone keeps its very bytes, notes and warnings.
-    const untouched = changes.filter((change) => !revisions.some(({ path }) => path === change.path));
-    return succeed({
-      terms: { ...terms, review: { proposed: changes, revisions } },
-      changes: plan.changes.map((change) => untouched.find(({ path }) => path === change.path) ?? change),
-    });
-  }
-  const [failure] = plan.failures;
-  return refuse(failure?.code ?? "ERR_EDIT_APPLY_FAILED", failure?.message ?? "The changed text can't be written.");
+  const { changes: proposed, snapshots } = proposal;
+  const revised = reviseChanges(proposed, snapshots, revisions, run.start.normalize_eol);
+  if (!revised.ok) return revised;
+  const { changes, actions } = revised.value;
+  return succeed({ actions, preview: { ...run.preview, changes, snapshots, review: { proposed, revisions } } });
 }
 
 /** Revisions that can't be used leave the preview as it was. */
-export function takeRevisions(
-  run: RunState,
-  findDamage: DamageFinder | undefined,
-  revisions: Revision[],
-  warnings: string[] = [],
-): void {
-  run.warnings = [...new Set([...run.warnings, ...warnings])];
+export function takeRevisions(run: RunState, revisions: Revision[], findDamage?: DamageFinder): void {
   const revised = planRevisions(run, revisions);
   if (!revised.ok) return;
-  beginDerivedAttempt(run, "revision", revised.value.terms);
-  propose(run, revised.value.changes, findDamage);
+  const { actions, preview } = revised.value;
+  if (lastAttempt(run).kind === "revision") run.attempts.pop();
+  const snapshots = Object.fromEntries(
+    Object.entries(preview.snapshots).filter(([path]) => actions.some((action) => action.path === path)),
+  );
+  beginDerivedAttempt(run, "revision", { actions, snapshots, protocol: 3, force: true, shown_whole: null });
+  // The run waits on even with nothing left, so that an untick can be taken back.
+  run.preview = (findDamage && weighDamage(run, preview, findDamage)) ?? preview;
+  run.waiting = { for: "decision", changes: run.preview.changes };
 }
 
 /** Previews the change that was sent to be mended, as it was. */
 export function offerUnmended(run: RunState): void {
-  const changes = takeBackUnmended(run);
-  if (changes) offerPreview(run, changes);
+  const preview = takeBackUnmended(run);
+  if (preview) offerPreview(run, preview);
 }
 
-function propose(run: RunState, proposed: Change[], findDamage: DamageFinder | undefined): void {
-  const changes = findDamage ? weighDamage(run, proposed, findDamage) : proposed;
-  if (changes) offerPreview(run, changes);
+export function propose(run: RunState, proposed: Preview, findDamage?: DamageFinder): void {
+  const preview = findDamage ? weighDamage(run, proposed, findDamage) : proposed;
+  if (preview) offerPreview(run, preview);
 }
 
-function offerPreview(run: RunState, changes: Change[]): void {
-  run.preview = { changes, snapshots: lastAttempt(run).snapshots };
+function offerPreview(run: RunState, preview: Preview): void {
+  const { changes } = preview;
+  run.preview = preview;
   run.recovered_by = costliestRecovery(run);
   if (changes.length === 0) {
     end(run, "no_changes");

@@ -2,7 +2,7 @@ import { type Change, type FileChange, finalPathOf } from "../engine/change";
 import { type Damage, isDamageFailure } from "../engine/damage";
 import { describeChanges } from "../engine/plan/describe-changes";
 import { sha256 } from "../protocol/sha256";
-import type { RunState } from "./run-state";
+import { outcomeOf, type Proposal, type RunState } from "./run-state";
 
 const CHANGED_DURING_CHECK =
   "This file was changed while the check ran, by it or by your editor. The diff includes that. Undo keeps such edits, but may take back those on or next to the lines that this change wrote.";
@@ -13,12 +13,28 @@ const shared = globalThis as { papayuDescribed?: WeakMap<Change[], FileChange[]>
 shared.papayuDescribed ??= new WeakMap();
 const described = shared.papayuDescribed;
 
+/** Changes with their diffs. */
+export function filesOf({ changes, snapshots }: Proposal): FileChange[] {
+  const files = described.get(changes) ?? describeChanges(changes, snapshots);
+  described.set(changes, files);
+  return files;
+}
+
 /** The run's latest preview with its diffs, as it is shown before Apply. */
 export function previewedFiles({ preview }: RunState): FileChange[] {
-  if (!preview) return [];
-  const files = described.get(preview.changes) ?? describeChanges(preview.changes, preview.snapshots);
-  described.set(preview.changes, files);
-  return files;
+  return preview ? filesOf(preview) : [];
+}
+
+/** What a run did to a draft that was there before, unless it went on to write the whole of that. */
+export function ownTurn(run: RunState): Proposal | undefined {
+  const turn = run.preview?.turn;
+  return turn?.changes.length && outcomeOf(run) !== "applied" && previewStands(run) ? turn : undefined;
+}
+
+/** What a run itself came to. */
+export function ownFiles(run: RunState): FileChange[] {
+  const turn = ownTurn(run);
+  return turn ? filesOf(turn) : finalFiles(run);
 }
 
 export function hasPreviewedFiles({ preview }: RunState): boolean {
@@ -70,5 +86,5 @@ export function previewDigest(run: RunState): string {
     sha256_after,
     diff,
   ]);
-  return sha256(JSON.stringify([run.attempts.length, files]));
+  return sha256(JSON.stringify([run.attempts.length, run.waiting.for, files]));
 }

@@ -67,6 +67,7 @@ export function chooseRecovery(run: RunState, failures = lastAttempt(run).failur
   const { kind } = lastAttempt(run);
   const has = (set: ReadonlySet<ErrorCode>): boolean => failures.some(({ code }) => set.has(code));
   if (!run.start.model_repair || has(FINAL) || isForUserToDecide(failures)) return "stop";
+  if (run.start.by_hand && !run.preview) return "stop";
   // A file that changed after the preview is no fault of the reply, so it does not use up the one repair.
   const mayRepair = kind === "write" || run.repair_attempt === null;
   if (mayRepair && !has(IMMEDIATE_FALLBACK)) return "repair";

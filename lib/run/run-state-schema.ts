@@ -1,5 +1,6 @@
 // The one declaration of a run's shape. It gives the types in run-state.ts, checks a stored run, and is what an input
 // log is cut from. Older files lack a new field, so make it optional, or add an upgrade to the format of a step.
+
 import * as z from "zod";
 import type { Change } from "../engine/change";
 import type { Damage } from "../engine/damage";
@@ -7,6 +8,7 @@ import type { Failure } from "../engine/failure";
 import type { Revision } from "../engine/plan/revise";
 import type { Target } from "../engine/snapshot";
 import { snapshotSchema } from "../engine/snapshot-schema";
+import { kindsOf } from "../protocol/action-kinds";
 import type { Action, ContextRequest, Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { objectOf, objectWith, wordOf } from "../protocol/tied-schemas";
@@ -30,7 +32,14 @@ export const turnsSchema = z.array(objectOf<Turn>({ request: text, summary: text
 
 // The engine owns these, and judges them again before anything is written.
 const actions = z.array(objectWith<Action>({ kind: wordOf(), path: text }));
-const changes = z.array(objectWith<Change>({ op: wordOf(), path: text, notes: texts, warnings: texts }));
+const change = { kind: z.enum(kindsOf(3)), path: text, notes: texts, warnings: texts };
+const changes: z.ZodType<Change[]> = z.array(
+  z.discriminatedUnion("op", [
+    z.looseObject({ ...change, op: z.literal("write"), text }),
+    z.looseObject({ ...change, op: z.literal("move"), to: text, text: text.optional() }),
+    z.looseObject({ ...change, op: z.enum(["delete_file", "make_folder", "delete_folder"]) }),
+  ]),
+);
 const failures = z.array(objectWith<Failure>(problemFields));
 const damage = z.array(objectWith<Damage>({ kind: wordOf(), path: text, line: number, message: text }));
 const reply = objectWith<Reply>({ actions, summary: text }).nullable();
@@ -43,15 +52,39 @@ export const revisionsSchema = z.array(
   }),
 );
 
+/** Changes, and the files that they were worked out against. */
+export const proposalSchema = z.object({ changes, snapshots });
+
+/** What a reply adds to. Its snapshots are of the disk, and take in the reply's paths too. */
+export const draftSchema = proposalSchema.extend({
+  /** Paths whose change has given way, because the reply makes it anew. */
+  restated: texts.optional(),
+  /** Paths whose change has left the draft, because it overlaps one on disk. */
+  lost: texts.optional(),
+});
+
+/** The whole draft, as changes of the disk. */
+const preview = proposalSchema.extend({
+  /** Where the draft was there before: what this run's reply did to its files. */
+  turn: proposalSchema.optional(),
+  /** The changes as they were proposed, and what the user did to them. */
+  review: z.object({ proposed: changes, revisions: revisionsSchema }).optional(),
+});
+
 /** Everything but its inputs that decides where a run goes. */
 export const runStartSchema = z.object({
   mode: z.enum(["plan", "apply"]),
   goal: text,
-  /** `ask`: a model writes the first reply. `reply`: it is at hand. `check`: only run the check, on the files as they are. */
-  opening: z.enum(["ask", "reply", "check"]),
+  /**
+   * `ask`: a model writes the first reply. `reply`: it is at hand. `draft`: there is none, and a draft is previewed again.
+   * `check`: only run the check, on the files as they are.
+   */
+  opening: z.enum(["ask", "reply", "draft", "check"]),
   protocol,
   /** False where nobody can be asked for another reply, so that a failure ends the run. */
   model_repair: flag,
+  /** The user is settling the misses of the first reply one by one, so no model is asked about those that remain. */
+  by_hand: flag.optional(),
   local_repair: flag,
   fallback_to_v1: flag,
   normalize_eol: flag,
@@ -94,7 +127,8 @@ export const checkSchema = z.object({
 
 export const WRITE_OUTCOMES = {
   applied: z.object({ status: z.literal("applied"), check: checkSchema.nullable() }),
-  stale: z.object({ status: z.literal("stale"), snapshots, kept: texts.optional() }),
+  /** `merged`: the draft on the files as they are now, if all of it still fits them. */
+  stale: z.object({ status: z.literal("stale"), snapshots, kept: texts.optional(), merged: changes.optional() }),
   rolled_back: z.object({ status: z.literal("rolled_back"), check: checkSchema, kept: texts }),
   /** `unfinished`: the rollback failed too, so files may still hold the change. */
   failed: z.object({ status: z.literal("failed"), ...problemFields, unfinished: z.literal(true).optional() }),
@@ -111,9 +145,17 @@ export const INPUTS = {
     usage: usageSchema.nullish(),
     warnings: texts.optional(),
     shown_whole: byPath(text).optional(),
+    /** Of a repair: the actions of the refused reply that it was told it need not send again. */
+    kept_actions: z.array(z.int().min(0)).optional(),
   }),
-  files: z.object({ type: z.literal("files"), snapshots, relative_paths: byPath(text).optional() }),
-  revise: z.object({ type: z.literal("revise"), revisions: revisionsSchema, warnings: texts.optional() }),
+  /** `snapshots` are the files as the model knows them: with the draft, if there is one. */
+  files: z.object({
+    type: z.literal("files"),
+    snapshots,
+    draft: draftSchema.optional(),
+    relative_paths: byPath(text).optional(),
+  }),
+  revise: z.object({ type: z.literal("revise"), revisions: revisionsSchema }),
   bare: z.object({ type: z.enum(["skip_mend", "accept", "interrupt"]) }),
 };
 
@@ -178,8 +220,6 @@ const attempt = z.object({
   force: flag,
   shown_whole: byPath(text).nullable(),
   failures,
-  /** Of a revision: the changes as they were proposed, and what the user did to them. */
-  review: z.object({ proposed: changes, revisions: revisionsSchema }).optional(),
 });
 
 /** A whole run, as plain JSON: one that waits for the user is stored, and goes on after a restart. */
@@ -199,12 +239,11 @@ export const runStateSchema = z.object({
   events: z.array(z.object({ at: number, event: text, fields: z.record(text, z.union([text, number, flag])) })),
   /** The last reply that parsed. */
   reply,
-  /** The changes of the latest preview, and the files that they were worked out against. */
-  preview: z.object({ changes, snapshots }).nullable(),
+  preview: preview.nullable(),
   /** What the latest changes break, if anybody judged them. */
   damage: damage.optional(),
   /** While the model is asked for a mend: what to go back to if that does no better. */
-  unmended: z.object({ changes, damage, reply, warnings: texts }).optional(),
+  unmended: z.object({ preview, damage, reply, warnings: texts }).optional(),
   check: checkSchema.nullable(),
   /** Where a rollback saved bytes that it displaced. */
   kept: texts,

@@ -3,7 +3,9 @@ import type * as z from "zod";
 import type { Usage } from "../protocol/usage";
 import type {
   checkSchema,
+  draftSchema,
   outcomeSchema,
+  proposalSchema,
   runInputSchema,
   runStateSchema,
   writeOutcomeSchema,
@@ -14,6 +16,9 @@ export type RunInput = z.infer<typeof runInputSchema>;
 export type RunOutcome = z.infer<typeof outcomeSchema>;
 export type CheckOutcome = z.infer<typeof checkSchema>;
 export type WriteOutcome = z.infer<typeof writeOutcomeSchema>;
+export type Proposal = z.infer<typeof proposalSchema>;
+export type Draft = z.infer<typeof draftSchema>;
+export type Preview = NonNullable<RunState["preview"]>;
 export type RunStart = RunState["start"];
 export type Mode = RunStart["mode"];
 export type Waiting = RunState["waiting"];

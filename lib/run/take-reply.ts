@@ -4,6 +4,7 @@ import type { Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { askForReply, emit, end, endAsFailed, recordFailures, wholeReplyFailure } from "./change-state";
 import { roundsLeft, saysNoChanges } from "./context-rounds";
+import { withKeptActions } from "./kept-actions";
 import type { Prompt } from "./prompts/prompt";
 import { isFormatFault } from "./recovery-policy";
 import { lastAttempt, type RunInput, type RunState } from "./run-state";
@@ -50,7 +51,7 @@ export function takeReply(run: RunState, input: Extract<RunInput, { type: "reply
     repairFormat(run, fault);
   } else if (parsed.ok) {
     if (attempt.prompt) emit(run, "LLM_RESPONSE_OK", { actions: parsed.value.actions.length });
-    followReply(run, parsed.value);
+    followReply(run, parsed.value, input.kept_actions);
   }
 }
 
@@ -76,10 +77,11 @@ function faultForMode(run: RunState, reply: Reply): Problem | null {
   };
 }
 
-function followReply(run: RunState, reply: Reply): void {
+function followReply(run: RunState, reply: Reply, kept?: number[]): void {
   if (reply.actions.length > 0) {
-    lastAttempt(run).actions = reply.actions;
-    run.waiting = { for: "files", targets: targetsOf(reply.actions) };
+    const actions = withKeptActions(run, reply.actions, kept);
+    lastAttempt(run).actions = actions;
+    run.waiting = { for: "files", targets: targetsOf(actions) };
   } else if (wantsContext(run, reply)) {
     run.context_rounds += 1;
     run.waiting = { for: "context", requests: reply.context_requests ?? [] };

@@ -1,7 +1,9 @@
+import { newTextOf, pathsOfChange } from "../engine/change";
+import type { DamageFinder } from "../engine/damage";
 import type { Failure } from "../engine/failure";
 import { planChanges, targetsOf } from "../engine/plan/plan-changes";
-import type { Snapshots } from "../engine/snapshot";
-import { ACTION_KINDS } from "../protocol/action-kinds";
+import { type Snapshots, snapshotAt } from "../engine/snapshot";
+import { ACTION_KINDS, type ActionKind } from "../protocol/action-kinds";
 import type { Problem } from "../protocol/result";
 import { askAgainOrStop } from "./ask-again";
 import {
@@ -13,10 +15,11 @@ import {
   recordFailures,
   wholeReplyFailure,
 } from "./change-state";
-import { planOptionsOf } from "./judge-actions";
+import { planOptionsOf, propose } from "./judge-actions";
+import { isSameFile } from "./rebase-draft";
 import { type CheckOutcome, lastAttempt, type RunState, type WriteOutcome } from "./run-state";
 
-export function takeWriteResult(run: RunState, result: WriteOutcome): void {
+export function takeWriteResult(run: RunState, result: WriteOutcome, findDamage?: DamageFinder): void {
   switch (result.status) {
     case "applied":
       run.check = result.check;
@@ -36,7 +39,11 @@ export function takeWriteResult(run: RunState, result: WriteOutcome): void {
       const failures = staleFailures(run, result.snapshots);
       beginDerivedAttempt(run, "write", { snapshots: result.snapshots });
       recordFailures(run, failures);
-      askAgainOrStop(run);
+      if (result.merged) {
+        beginDerivedAttempt(run, "local_repair", { actions: [], snapshots: {} });
+        const { snapshots, merged: changes } = result;
+        propose(run, { changes, snapshots, turn: run.preview?.turn ?? { changes: [], snapshots: {} } }, findDamage);
+      } else askAgainOrStop(run);
       break;
     }
     case "failed":
@@ -64,26 +71,39 @@ function checkProblem({ cancelled, timed_out, exit_code }: CheckOutcome): Proble
   return { code: "ERR_CHECK_FAILED", message: `The check ${what}, so the change was rolled back.` };
 }
 
-/** One failure for each action whose path is no longer as previewed. */
+/** One failure for each action whose path is no longer as previewed, and for each such file that no action names. */
 function staleFailures(run: RunState, fresh: Snapshots): Failure[] {
   const attempt = lastAttempt(run);
-  const actions = attempt.actions ?? [];
+  const { changes = [], snapshots = {}, turn } = run.preview ?? {};
+  // Actions that were made for a draft's files can't be judged against the disk.
+  const actions = turn ? [] : (attempt.actions ?? []);
   const plan = planChanges(actions, fresh, planOptionsOf(run, attempt));
   const judged = plan.ok ? [] : plan.failures;
 
-  const hasChanged = (path: string): boolean => JSON.stringify(fresh[path]) !== JSON.stringify(attempt.snapshots[path]);
-  const failures = actions.flatMap((action, action_index): Failure[] => {
-    const path = targetsOf([action]).find(({ path, optional }) => !optional && hasChanged(path))?.path;
-    if (path === undefined) return [];
-    const code = ACTION_KINDS[action.kind].hashCodes?.stale ?? "ERR_PREVIEW_STALE";
-    const isGone = fresh[path]?.entry.type === "absent";
+  const hasChanged = (path: string): boolean => !isSameFile(snapshotAt(fresh, path), snapshotAt(snapshots, path));
+  const failureAt = (path: string, kind: ActionKind, action_index: number | null): Failure => {
+    const code = ACTION_KINDS[kind].hashCodes?.stale ?? "ERR_PREVIEW_STALE";
+    const isGone = snapshotAt(fresh, path)?.entry.type === "absent";
     // The engine's own account is better where it has one: it says whether the edits would still apply.
     const diagnosed = isGone
       ? undefined
       : judged.find((failure) => failure.action_index === action_index && failure.code === code);
     const message = `${path} has ${isGone ? "been deleted" : "changed"} since the preview, so nothing was written.`;
-    return [diagnosed ?? { code, cause: "stale", message, path, action_index, edit_index: null }];
-  });
+    return diagnosed ?? { code, cause: "stale", message, path, action_index, edit_index: null };
+  };
+  const named = new Set(targetsOf(actions).map(({ path }) => path));
+  const failures = [
+    ...actions.flatMap((action, index) => {
+      const path = targetsOf([action]).find(({ path, optional }) => !optional && hasChanged(path))?.path;
+      return path === undefined ? [] : failureAt(path, action.kind, index);
+    }),
+    ...changes.flatMap((change) => {
+      const path = pathsOfChange(change).find((each) => !named.has(each) && hasChanged(each));
+      // What the user has revised is a patch of the old bytes, whatever made it.
+      const isPatch = attempt.kind === "revision" && newTextOf(change) !== undefined && change.kind !== "CREATE_FILE";
+      return path === undefined ? [] : failureAt(path, isPatch ? "PATCH_FILE" : change.kind, null);
+    }),
+  ];
   if (failures.length > 0) return failures;
   const message = "The files changed while they were being written, so nothing was written.";
   return [wholeReplyFailure({ code: "ERR_PREVIEW_STALE", message })];

@@ -1,4 +1,5 @@
-import type { Target } from "../engine/snapshot";
+import type { Change } from "../engine/change";
+import type { Snapshots, Target } from "../engine/snapshot";
 import { advance } from "../run/advance";
 import type { RunEvent, RunInput, RunState } from "../run/run-state";
 import { createRecorder, printEvent } from "../traces/recorder";
@@ -19,11 +20,13 @@ export interface Driver {
   signal?: AbortSignal;
   /** Accepts the first preview unasked, for a caller whose user has agreed beforehand. */
   acceptsPreview?: (state: RunState) => boolean;
-  /** May revise each new preview before anyone sees it. */
-  revise?: (state: RunState) => RunInput | null;
+  /** What the user has decided already: the inputs for the next previews, in order. */
+  decisions?: RunInput[];
+  /** After a write that found its files changed: the changes with that merged in, if they can be. */
+  merge?: (state: RunState, now: Snapshots) => Change[] | undefined;
   /** Gives a run its context, prompts and replies, and may `tell` it news meanwhile. Null means "wait for the user". */
   converse?: (state: RunState, tell: (input: RunInput) => void) => Promise<RunInput | null>;
-  /** Reads the files that a reply names, in place of the workspace. An experiment has them stored. */
+  /** Reads the files that a reply names, in place of the workspace. An experiment has them stored, and a session has its draft. */
   readFiles?: (state: RunState, targets: Target[]) => RunInput;
   onEvent?: (event: RunEvent) => void;
   /** Called with each state worth keeping: before slow work, and when the run comes to rest. */
@@ -56,6 +59,7 @@ export async function driveRun(host: Host, from: Run, first: RunInput | null, dr
 export async function driveUntraced(host: Host, from: Run, first: RunInput | null, driver: Driver): Promise<Run> {
   let run = from;
   let mayAccept = true;
+  const decisions = [...(driver.decisions ?? [])];
 
   const moveTo = (state: RunState): void => {
     for (const event of state.events.slice(run.state.events.length)) driver.onEvent?.(event);
@@ -69,8 +73,7 @@ export async function driveUntraced(host: Host, from: Run, first: RunInput | nul
       return driver.readFiles?.(run.state, waiting.targets) ?? readTargets(host.workspace, run.state, waiting.targets);
     }
     if (waiting.for === "decision") {
-      const revision = driver.revise?.(run.state);
-      if (revision) return revision;
+      if (decisions.length > 0) return decisions.shift() ?? null;
       const isAccepted = mayAccept && driver.acceptsPreview?.(run.state);
       mayAccept = false;
       return isAccepted ? { type: "accept" } : null;
@@ -93,6 +96,7 @@ async function writeOrCheck({ workspace, settings }: Host, { id, state }: Run, d
     const expected = state.preview?.snapshots ?? {};
     const result = await applyChanges(workspace, { id, changes: state.waiting.changes, expected, check, signal });
     if (result.status === "cancelled") return { type: "discard" };
+    if (result.status === "stale") result.merged = driver.merge?.(state, result.snapshots);
     if ("check" in result && result.check) saveCheckOutput(workspace, result.check.output);
     return { type: "written", result };
   }

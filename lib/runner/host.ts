@@ -9,6 +9,8 @@ export interface Host {
   settings: Settings;
   /** The requests that are answered by a script here, rather than by the model. */
   scripts?: ScriptedSource[];
+  /** `--check`, which stays with the session. An empty one means no check. */
+  check?: string;
   /** What a model is shown in place of the disk's files, while its request has a draft. */
   draft?: DraftFiles;
 }

@@ -14,13 +14,14 @@ import { advanceRun, type RUN_TASKS } from "./run-tasks";
 export const RUN_THREAD = "large-runs.js";
 
 /** With less, the work takes a few hundredths of a second, which is less than starting a thread does. */
-const LARGE_CHARS = 100_000;
+export const LARGE_CHARS = 100_000;
 
 /** Whether a run's replies and files, with those of its next input, are worth a thread. */
-export function isLarge({ attempts }: RunState, input?: RunInput): boolean {
+export function isLarge({ attempts, preview }: RunState, input?: RunInput): boolean {
   const held = attempts.reduce((sum, { reply, snapshots }) => sum + (reply?.length ?? 0) + charsOf(snapshots), 0);
-  const coming = input?.type === "reply" ? input.text.length : input?.type === "files" ? charsOf(input.snapshots) : 0;
-  return held + coming >= LARGE_CHARS;
+  const files = input?.type === "files" ? (input.draft ?? input).snapshots : {};
+  const drafted = preview?.turn ? charsOf(preview.snapshots) : 0;
+  return held + drafted + charsOf(files) + (input?.type === "reply" ? input.text.length : 0) >= LARGE_CHARS;
 }
 
 function charsOf(snapshots: Snapshots): number {
@@ -51,7 +52,7 @@ export async function prepareDiffs(state: RunState): Promise<void> {
 }
 
 /** A preview's diffs, to go along with its run to the thread. */
-export async function diffsOf(state: RunState): Promise<FileChange[]> {
+async function diffsOf(state: RunState): Promise<FileChange[]> {
   await prepareDiffs(state);
   return previewedFiles(state);
 }

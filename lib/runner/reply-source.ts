@@ -2,6 +2,7 @@ import { hasModel, providerOf } from "../model/endpoint";
 import type { Progress } from "../model/question";
 import { replyJsonSchema } from "../protocol/reply-json-schema";
 import type { Page } from "../research/page";
+import { keptActions } from "../run/kept-actions";
 import { shownWhole } from "../run/prompts/build-prompt";
 import type { Prompt } from "../run/prompts/prompt";
 import { lastAttempt, type RunInput, type RunStart, type RunState } from "../run/run-state";
@@ -55,7 +56,13 @@ export function configuredSource(settings: Settings): ReplySource {
 /** A reply to the run's current prompt. */
 export function replyInput(state: RunState, text: string): Extract<RunInput, { type: "reply" }> {
   const { prompt } = lastAttempt(state);
-  return { type: "reply", text, ...(state.protocol === 1 && prompt && { shown_whole: shownWhole(prompt) }) };
+  const kept_actions = keptActions(state);
+  return {
+    type: "reply",
+    text,
+    ...(state.protocol === 1 && prompt && { shown_whole: shownWhole(prompt) }),
+    ...(kept_actions.length > 0 && { kept_actions }),
+  };
 }
 
 /** Making one takes longer than all else that goes into a request. */

@@ -10,7 +10,7 @@ import { sendMessage } from "./moves/send-message";
 import { loadSession } from "./store/load-session";
 import { converse } from "./testing/conversation";
 import { fileJsonInWorker } from "./view/large-views";
-import { fileOf } from "./view/step-details";
+import { changeOf, fileOf } from "./view/step-details";
 
 const TEXT = Array.from({ length: 5000 }, (_, n) => `def step_${n}():\n    return ${n}\n\n`).join("");
 
@@ -30,8 +30,8 @@ test("a large run is judged, mended, shown, stored and applied like any other, w
     files: [{ diff: expect.stringContaining("-def step_4321():\n+def step_4321(value):\n") }],
   });
   expect(globalThis.papayuParsers).toBeUndefined();
-  expect(await new Response(unwrap(await fileJsonInWorker(stored, "steps.py"))).json()).toEqual(
-    unwrap(fileOf(stored, "steps.py")),
+  expect(await new Response(unwrap(await fileJsonInWorker(stored, "steps.py", "listed"))).json()).toEqual(
+    fileOf(unwrap(changeOf(stored, "steps.py", "listed"))),
   );
 
   await chat.apply();

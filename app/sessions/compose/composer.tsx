@@ -121,14 +121,16 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
               onDone={clearAndFollow}
             />
           </FloatingPanel>
-          <FloatingPanel {...panelProps("research", "Research")}>
-            <ResearchForm
-              target={{ ...target, run_id: (isEmpty && openRequest?.run_id) || null }}
-              suggestion={queryOf(isEmpty ? (openRequest?.goal ?? "") : text)}
-              blocker={surroundings.research_blocker}
-              onStarted={follow}
-            />
-          </FloatingPanel>
+          {surroundings.has_research && (
+            <FloatingPanel {...panelProps("research", "Research")}>
+              <ResearchForm
+                target={{ ...target, run_id: (isEmpty && openRequest?.run_id) || null }}
+                suggestion={queryOf(isEmpty ? (openRequest?.goal ?? "") : text)}
+                blocker={surroundings.research_blocker}
+                onStarted={follow}
+              />
+            </FloatingPanel>
+          )}
           <Checkbox
             label="Skip the plan"
             className="px-2 text-xs font-medium text-muted"

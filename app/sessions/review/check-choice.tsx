@@ -4,10 +4,10 @@ import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { Field, Input } from "@/app/components/ui/form";
 import type { PageView } from "@/lib/session/view/page-view";
-import { setCheck } from "../actions";
+import { askBeforeChecks, setCheck } from "../actions";
 import { FloatingPanel } from "../floating-panel";
 import { useMove } from "../hooks/use-move";
-import { useStepAddress } from "../session-context";
+import { useSession } from "../session-context";
 
 const FIXED_BY = {
   environment: "set by PAPAYU_CHECK_COMMAND",
@@ -16,14 +16,14 @@ const FIXED_BY = {
 };
 
 interface CheckChoiceProps {
-  runId: string;
   command: string | null;
   choice: PageView["check_choice"];
 }
 
 /** The command that will run after the write, and the way to choose it. */
-export function CheckChoice({ runId, command, choice: { fixed_by, suggestions } }: CheckChoiceProps): ReactNode {
-  const at = useStepAddress(runId);
+export function CheckChoice({ command, choice: { fixed_by, suggestions, is_allowed } }: CheckChoiceProps): ReactNode {
+  const { id, surroundings } = useSession();
+  const at = { workspace_id: surroundings.workspace_id, session_id: id };
   const [isOpen, setOpen] = useState(false);
   const [typed, setTyped] = useState<string | null>(null);
   const { move, moving, problem } = useMove();
@@ -60,6 +60,16 @@ export function CheckChoice({ runId, command, choice: { fixed_by, suggestions } 
           {fixed_by && ` (${FIXED_BY[fixed_by]})`}
         </span>
       </p>
+      {is_allowed && (
+        <Button
+          variant="ghost"
+          size="sm"
+          title="The model may now run it unasked."
+          onClick={() => move("ask", () => askBeforeChecks(at))}
+        >
+          Ask me first
+        </Button>
+      )}
       {!fixed_by && !command && likeliest && suggestion(likeliest)}
       {!fixed_by && (
         <FloatingPanel label="The check" trigger={trigger} isOpen={isOpen} onOpenChange={setOpen} align="end">

@@ -1,17 +1,19 @@
-// What the user has unticked or edited at the waiting preview. It outlasts a reload, and goes with the next message.
-import { createContext, type ReactNode, useContext } from "react";
+// The user's unticks and hand edits. Each shows at once, and is stored in the session's draft at the next pause.
+import { createContext, type ReactNode, useContext, useEffect, useEffectEvent, useRef, useState } from "react";
+import { NO_ANSWER } from "@/app/components/ui/use-request";
 import { useTabState } from "@/app/components/ui/use-tab-state";
-import type { Revision } from "@/lib/engine/plan/revise";
-import type { Result } from "@/lib/protocol/result";
+import { type Revision, withRevisions } from "@/lib/engine/plan/revise";
+import type { Problem, Refusal, Result } from "@/lib/protocol/result";
 import type { PageView } from "@/lib/session/view/page-view";
-import { storeRevisions } from "../actions";
+import { saveRevisions } from "../actions";
 
+const PAUSE_MS = 300;
+
+/** What only this tab has. It outlasts a reload. */
 interface Held {
-  /** The run that all of this is about. */
-  run_id: string;
-  /** The preview that `revisions` were chosen at. The next one brings its own. */
-  digest: string;
-  revisions: Revision[];
+  /** The proposal that `unsaved` starts from. */
+  proposal: string;
+  unsaved: Revision[];
   /** By path: hand edits that were dropped, and can be brought back. */
   dropped_edits: Record<string, string>;
 }
@@ -19,20 +21,21 @@ interface Held {
 export interface Choices {
   revisions: Revision[];
   /** The screen differs from what Apply would write. */
-  needsUpdate: boolean;
-  /** The same, of one file. */
-  differs: (path: string) => boolean;
+  isUnsaved: boolean;
+  /** Why the last of them could not be stored. */
+  problem: Problem | null;
   revise: (revision: Revision) => void;
   /** Takes a file's hand edits off the screen, but keeps them for `droppedEdit`. */
   dropEdit: (revision: Revision) => void;
   droppedEdit: (path: string) => string | undefined;
-  /** Goes back to what Apply would write. */
-  reset: () => void;
-  /** Hands the choices to the server, then makes a move that would end the preview. */
+  /** Stores what is unsaved, then makes a move that builds on the draft. */
   keepThen: <Value>(call: () => Promise<Result<Value>>) => Promise<Result<Value>>;
+  /** Typing that came too late for its proposal, because another tab moved on. */
+  stranded: Revision[];
+  forgetStranded: () => void;
 }
 
-const NOTHING: Held = { run_id: "", digest: "", revisions: [], dropped_edits: {} };
+const NOTHING: Held = { proposal: "", unsaved: [], dropped_edits: {} };
 
 const ChoicesContext = createContext<Choices | null>(null);
 
@@ -42,50 +45,73 @@ export function useChoices(): Choices {
   return choices;
 }
 
-/** `keepThen`, for a control that may also be drawn where no preview waits. */
+/** `keepThen`, for a control that may also be drawn outside a session. */
 export function useKeepThen(): Choices["keepThen"] {
   return useContext(ChoicesContext)?.keepThen ?? ((call) => call());
 }
 
-export function ChoicesProvider({ view, children }: { view: PageView; children: ReactNode }): ReactNode {
-  const [held, setHeld] = useTabState(`choices:${view.id}`, NOTHING);
-  const ticket = view.pending?.type === "preview" ? view.pending.ticket : null;
-  const { run_id = "", digest = "" } = ticket ?? {};
-  const previewed = view.review?.revisions ?? [];
-  const revisions = ticket && held.run_id === run_id && held.digest === digest ? held.revisions : previewed;
-  const droppedEdits = held.run_id === run_id ? held.dropped_edits : {};
-
-  const differs = (path: string): boolean => effectOn(path, revisions) !== effectOn(path, previewed);
-  const needsUpdate = [...revisions, ...previewed].some(({ path }) => differs(path));
-  const hold = (next: Revision[], dropped: Revision[] = []): void => {
-    const texts = dropped.flatMap(({ path, text }) => (text === undefined ? [] : [[path, text]]));
-    setHeld({ run_id, digest, revisions: next, dropped_edits: { ...droppedEdits, ...Object.fromEntries(texts) } });
-  };
-  const withRevision = (revision: Revision): Revision[] => {
-    const others = revisions.filter(({ path }) => path !== revision.path);
-    const isChange = revision.drop || revision.text !== undefined || revision.dropped_hunks?.length;
-    return isChange ? [...others, revision] : others;
-  };
-
-  const choices: Choices = {
-    revisions,
-    needsUpdate,
-    differs,
-    revise: (revision) => hold(withRevision(revision)),
-    dropEdit: (revision) => hold(withRevision({ ...revision, text: undefined }), [revision]),
-    droppedEdit: (path) => (Object.hasOwn(droppedEdits, path) ? droppedEdits[path] : undefined),
-    reset: () => hold(previewed, revisions),
-    async keepThen(call) {
-      const kept = ticket && needsUpdate ? await storeRevisions({ ...ticket, revisions }) : null;
-      return kept && !kept.ok ? kept : call();
-    },
-  };
-  return <ChoicesContext value={choices}>{children}</ChoicesContext>;
+interface ChoicesProviderProps {
+  view: PageView;
+  /** Given the view that holds what was just stored. */
+  onSaved: (view: PageView) => void;
+  children: ReactNode;
 }
 
-/** Equal for revisions that make the same of a file. */
-function effectOn(path: string, revisions: Revision[]): string {
-  const { drop, text, dropped_hunks = [] } = revisions.find((each) => each.path === path) ?? {};
-  if (drop) return "dropped";
-  return text === undefined ? `hunks ${dropped_hunks.toSorted()}` : `text ${text}`;
+export function ChoicesProvider({ view, onSaved, children }: ChoicesProviderProps): ReactNode {
+  const [held, setHeld] = useTabState(`choices:${view.id}`, NOTHING);
+  const [problem, setProblem] = useState<Problem | null>(null);
+  const ticket = view.draft?.ticket;
+  const own = held.proposal === ticket?.proposal ? held : NOTHING;
+  // The user types on while a save is under way, so its end must see the latest state.
+  const latest = useRef({ own, ticket });
+  latest.current = { own, ticket };
+  const saving = useRef<Promise<Refusal | null>>(Promise.resolve(null));
+
+  const hold = (next: Held): void => {
+    latest.current.own = next;
+    setHeld(next);
+  };
+  async function sendUnsaved(): Promise<Refusal | null> {
+    const { own: sent, ticket: shown } = latest.current;
+    if (!shown || sent.unsaved.length === 0) return null;
+    const saved = await saveRevisions({ ...shown, revisions: sent.unsaved }).catch(() => NO_ANSWER);
+    setProblem(saved.ok ? null : saved);
+    if (!saved.ok) return saved;
+    const now = latest.current.own;
+    onSaved(saved.value);
+    hold({ ...now, unsaved: now.unsaved.filter((revision) => !sent.unsaved.includes(revision)) });
+    return null;
+  }
+  const save = (): Promise<Refusal | null> => {
+    saving.current = saving.current.then(sendUnsaved);
+    return saving.current;
+  };
+  const saveAtPause = useEffectEvent(save);
+  useEffect(() => {
+    if (own.unsaved.length === 0) return;
+    // A save that failed is tried again, less often.
+    const timer = setTimeout(saveAtPause, problem ? 5 * PAUSE_MS : PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [own.unsaved, problem]);
+
+  const revise = (revision: Revision, dropped: Held["dropped_edits"] = {}): void => {
+    const { unsaved, dropped_edits } = latest.current.own;
+    hold({
+      proposal: ticket?.proposal ?? "",
+      unsaved: [...unsaved.filter(({ path }) => path !== revision.path), revision],
+      dropped_edits: { ...dropped_edits, ...dropped },
+    });
+  };
+  const choices: Choices = {
+    revisions: withRevisions(view.draft?.revisions ?? [], own.unsaved),
+    isUnsaved: own.unsaved.length > 0,
+    problem: own.unsaved.length > 0 ? problem : null,
+    revise: (revision) => revise(revision),
+    dropEdit: (revision) => revise({ ...revision, text: undefined }, { [revision.path]: revision.text ?? "" }),
+    droppedEdit: (path) => (Object.hasOwn(own.dropped_edits, path) ? own.dropped_edits[path] : undefined),
+    keepThen: async (call) => (await save()) ?? call(),
+    stranded: own === held || view.is_busy ? [] : (held.unsaved ?? []).filter(({ text }) => text !== undefined),
+    forgetStranded: () => setHeld(NOTHING),
+  };
+  return <ChoicesContext value={choices}>{children}</ChoicesContext>;
 }

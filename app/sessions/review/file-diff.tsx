@@ -3,7 +3,7 @@ import { CodeView } from "@/app/components/monaco/code-view";
 import { useMonaco } from "@/app/components/monaco/editor-frame";
 import { Callout } from "@/app/components/ui/callout";
 import type { FileRow } from "@/lib/session/view/page-view";
-import type { FileDetail } from "@/lib/session/view/step-details";
+import type { ChangePart, FileDetail } from "@/lib/session/view/step-details";
 import { Fetched } from "../fetched";
 import { partUrl, useStepAddress } from "../session-context";
 
@@ -12,6 +12,7 @@ export type FileTexts = Extract<FileDetail, { type: "texts" }>;
 interface FileDiffProps {
   runId: string;
   file: FileRow;
+  part: ChangePart;
   /** Called once a unified diff is on the screen. */
   onDrawn?: () => void;
   /** Draws a file whose two texts can be compared. Any other is shown as its unified diff. */
@@ -21,9 +22,9 @@ interface FileDiffProps {
 /** Fetches a file's diff, and shows it only if it is the very one that `file` describes. */
 export function FileDiff(props: FileDiffProps): ReactNode {
   const at = useStepAddress(props.runId);
-  const { path, version } = props.file;
+  const { key, version } = props.file;
   return (
-    <Fetched<FileDetail> key={version} url={partUrl(at, "file", { path })} what="the diff">
+    <Fetched<FileDetail> key={version} url={partUrl(at, "file", { of: props.part, path: key })} what="the diff">
       {(detail) =>
         detail.version === version ? (
           <ShownDiff {...props} detail={detail} />

@@ -33,15 +33,15 @@ export function FileList({ files, onJump, className }: FileListProps): ReactNode
   return (
     <nav aria-label="Files of the preview" className={clsx("overflow-y-auto py-1", className)}>
       {files.map((file) => {
-        const isLeftOut = revisions.some(({ path, drop }) => drop && path === file.path);
+        const isLeftOut = revisions.some(({ path, drop }) => drop && path === file.key);
         return (
           <a
-            key={file.path}
-            href={`#${anchorOf(file.path)}`}
+            key={file.key}
+            href={`#${anchorOf(file.key)}`}
             className="flex min-h-6 items-center gap-2 px-3 -outline-offset-2 hover:bg-subtle"
             onClick={(event) => {
               event.preventDefault();
-              jump(file.path);
+              jump(file.key);
             }}
           >
             <span className={clsx("font-mono text-xs wrap-anywhere", isLeftOut && "text-muted line-through")}>

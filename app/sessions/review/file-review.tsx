@@ -3,6 +3,7 @@ import { type ReactNode, useRef, useState } from "react";
 import { Badge } from "@/app/components/ui/badge";
 import { Button } from "@/app/components/ui/button";
 import { Checkbox } from "@/app/components/ui/form";
+import type { Damage } from "@/lib/engine/damage";
 import type { FileRow } from "@/lib/session/view/page-view";
 import { useChoices } from "./choices";
 import { FileDiff } from "./file-diff";
@@ -13,6 +14,7 @@ import { RevisedDiff } from "./revised-diff";
 interface FileReviewProps {
   runId: string;
   file: FileRow;
+  damage: Damage[];
   isOpen: boolean;
   isInline: boolean;
   onToggle: () => void;
@@ -21,8 +23,8 @@ interface FileReviewProps {
 }
 
 /** One file of a preview, which can be unticked or edited. */
-export function FileReview({ runId, file, isOpen, isInline, onToggle, onDrawn }: FileReviewProps): ReactNode {
-  const { path } = file;
+export function FileReview({ runId, file, damage, isOpen, isInline, onToggle, onDrawn }: FileReviewProps): ReactNode {
+  const path = file.key;
   const choices = useChoices();
   const [isEditable, setEditable] = useState(false);
   const [isEditing, setEditing] = useState(false);
@@ -37,7 +39,7 @@ export function FileReview({ runId, file, isOpen, isInline, onToggle, onDrawn }:
   };
   const tick = (
     <Checkbox
-      aria-label={`Include ${path}`}
+      aria-label={`Include ${file.path}`}
       checked={!revision.drop}
       onChange={() => choices.revise({ ...revision, drop: !revision.drop })}
     />
@@ -85,12 +87,12 @@ export function FileReview({ runId, file, isOpen, isInline, onToggle, onDrawn }:
       isOpen={isShown}
       onToggle={onToggle}
     >
-      <FileDiff runId={runId} file={file} onDrawn={onDrawn}>
+      <FileDiff runId={runId} file={file} part="proposal" onDrawn={onDrawn}>
         {(texts) => (
           <RevisedDiff
             texts={texts}
             revision={revision}
-            isPreviewed={!choices.differs(path)}
+            damage={choices.isUnsaved ? undefined : damage}
             isInline={isInline}
             onStopEditing={isEditing ? stopEditing : undefined}
             onRevise={choices.revise}

@@ -2,10 +2,12 @@ import { type ReactNode, useState } from "react";
 import { countChanged } from "@/app/components/ui/format";
 import { Segmented } from "@/app/components/ui/tabs";
 import { useTabState } from "@/app/components/ui/use-tab-state";
-import type { FileRow, PageRun, PageView } from "@/lib/session/view/page-view";
-import type { Pending } from "@/lib/session/view/session-view";
+import { type Damage, syntaxBreaks } from "@/lib/engine/damage";
+import type { FileRow, PageDraft, PageView } from "@/lib/session/view/page-view";
 import { ATTENTION } from "../hooks/use-attention";
 import { ApplyBar } from "./apply-bar";
+import { ChangedFiles } from "./changed-files";
+import { useChoices } from "./choices";
 import { FileList, JumpButton } from "./file-list";
 import { FileReview } from "./file-review";
 import { LineCounts } from "./file-section";
@@ -20,59 +22,82 @@ const LAYOUTS: { value: Layout; label: string }[] = [
   { value: "inline", label: "Inline" },
 ];
 
+const SCOPES: { value: "draft" | "turn"; label: string }[] = [
+  { value: "draft", label: "Whole draft" },
+  { value: "turn", label: "Last turn" },
+];
+
 interface PreviewProps {
-  run: PageRun;
   view: PageView;
-  preview: Extract<Pending, { type: "preview" }>;
+  draft: PageDraft;
 }
 
-/** The diff that waits for Apply, with what the user has left out of it. Give it the ticket's digest as its `key`. */
-export function Preview({ run, view, preview }: PreviewProps): ReactNode {
-  const files = view.review?.files ?? run.files;
+/** The disk against the draft, with what the user has left out of it. Give it the ticket's `proposal` as its `key`. */
+export function Preview({ view, draft }: PreviewProps): ReactNode {
+  const { files, turn, damage, ticket } = draft;
+  // The typing may move the draft to another run, which must not load its editors anew.
+  const [runId] = useState(draft.run_id);
+  const [scope, setScope] = useState<"draft" | "turn">("draft");
   const [layout, setLayout] = useLayout();
-  const [toggled, setToggled] = useTabState(`toggled:${run.id}`, NONE_TOGGLED);
+  const [toggled, setToggled] = useTabState(`toggled:${ticket.proposal}`, NONE_TOGGLED);
   const [drawn, setDrawn] = useState<string[]>([]);
-  const opensItself = firstToOpen(files);
-  const isOpen = (path: string): boolean => opensItself.includes(path) !== toggled.includes(path);
-  const toggle = (path: string): void =>
-    setToggled(toggled.includes(path) ? toggled.filter((each) => each !== path) : [...toggled, path]);
-  const open = (path: string): void => {
-    if (!isOpen(path)) toggle(path);
+  const [opensItself] = useState(() => firstToOpen(files, syntaxBreaks(damage)));
+  const { revisions } = useChoices();
+  const isOpen = (key: string): boolean => opensItself.includes(key) !== toggled.includes(key);
+  const toggle = (key: string): void =>
+    setToggled(toggled.includes(key) ? toggled.filter((each) => each !== key) : [...toggled, key]);
+  const open = (key: string): void => {
+    setScope("draft");
+    if (!isOpen(key)) toggle(key);
   };
-  const isLoading = run.files.some(({ path }) => isOpen(path) && !drawn.includes(path));
+  const included = files.filter(({ key }) => !revisions.some(({ path, drop }) => drop && path === key));
+  const changed = included.filter(({ is_unchanged }) => !is_unchanged);
+  const isLoading = included.some(({ key }) => isOpen(key) && !drawn.includes(key));
 
   return (
-    <section aria-label="Preview" {...ATTENTION} className="scroll-mt-36 outline-none">
+    <section
+      aria-label="Preview"
+      {...(view.pending?.type === "preview" && ATTENTION)}
+      className="scroll-mt-36 outline-none"
+    >
       <div className="flex min-h-10 items-center gap-2 border-b px-3">
-        <h3 className="font-medium">Preview of {countChanged(run.files)}</h3>
-        <LineCounts files={run.files} />
+        <h3 className="shrink-0 font-medium">Preview of {countChanged(changed)}</h3>
+        <LineCounts files={changed} />
         <span className="mr-auto text-xs text-muted">
-          {view.review?.revisions.length ? "With your changes. " : ""}Nothing has been written yet.
+          {revisions.length > 0 ? "With your changes. " : ""}Nothing has been written yet.
         </span>
+        {turn && <Segmented label="What to show" options={SCOPES} value={scope} onChange={setScope} />}
         <Segmented label="Diff layout" options={LAYOUTS} value={layout} onChange={setLayout} />
       </div>
-      {files.length > 1 && <FileList files={files} onJump={open} className="max-h-44 border-b" />}
-      <div>
-        {files.map((file) => (
-          <FileReview
-            key={file.path}
-            runId={run.id}
-            file={file}
-            isOpen={isOpen(file.path)}
-            isInline={layout === "inline"}
-            onToggle={() => toggle(file.path)}
-            onDrawn={() => setDrawn((held) => (held.includes(file.path) ? held : [...held, file.path]))}
-          />
-        ))}
+      {draft.has_failed && (
+        <p className="border-b px-3 py-2 font-medium text-warning">This is the very change that failed the check.</p>
+      )}
+      {turn && scope === "turn" && <ChangedFiles runId={turn.run_id} files={turn.files} part="turn" />}
+      <div hidden={scope === "turn"}>
+        {files.length > 1 && <FileList files={files} onJump={open} className="max-h-44 border-b" />}
+        <div>
+          {files.map((file) => (
+            <FileReview
+              key={file.key}
+              runId={runId}
+              file={file}
+              damage={damage.filter(({ path }) => path === file.key)}
+              isOpen={isOpen(file.key)}
+              isInline={layout === "inline"}
+              onToggle={() => toggle(file.key)}
+              onDrawn={() => setDrawn((held) => (held.includes(file.key) ? held : [...held, file.key]))}
+            />
+          ))}
+        </div>
       </div>
-      <ApplyBar runId={run.id} preview={preview} checkChoice={view.check_choice} isLoading={isLoading}>
+      <ApplyBar view={view} draft={draft} isLoading={isLoading} isEmpty={changed.length === 0}>
         {files.length > 1 && <JumpButton files={files} onJump={open} />}
       </ApplyBar>
     </section>
   );
 }
 
-function firstToOpen(files: FileRow[]): string[] {
+function firstToOpen(files: FileRow[], breaks: Damage[]): string[] {
   let bytes = 0;
   const fits = (file: FileRow, index: number): boolean => {
     bytes += Math.max(file.bytes_before ?? 0, file.bytes_after ?? 0);
@@ -81,9 +106,9 @@ function firstToOpen(files: FileRow[]): string[] {
   // The path and its badge say all that there is to say of these.
   const isOneLine = ({ kind, added, removed }: FileRow): boolean =>
     added + removed === 0 && ["MOVE_FILE", "CREATE_FILE", "CREATE_DIR"].includes(kind);
-  return files
+  const first = files
     .filter((file) => !isOneLine(file))
     .slice(0, OPEN_FILES)
-    .filter(fits)
-    .map(({ path }) => path);
+    .filter(fits);
+  return [...first.map(({ key }) => key), ...breaks.slice(0, OPEN_FILES).map(({ path }) => path)];
 }

@@ -3,6 +3,7 @@ import { type ReactNode, useMemo } from "react";
 import { DiffView } from "@/app/components/monaco/diff-view";
 import type { LineBar } from "@/app/components/monaco/line-bars";
 import { Checkbox } from "@/app/components/ui/form";
+import type { Damage } from "@/lib/engine/damage";
 import { type Hunk, type Revision, withoutHunks } from "@/lib/engine/plan/revise";
 import { viewOf } from "@/lib/engine/text/file-text";
 import { splitLines } from "@/lib/engine/text/lines";
@@ -15,8 +16,8 @@ const MAX_HEIGHT = 1600;
 interface RevisedDiffProps {
   texts: FileTexts;
   revision: Revision;
-  /** The preview was made with this very revision. */
-  isPreviewed: boolean;
+  /** Of the text with this very revision. */
+  damage?: Damage[];
   isInline: boolean;
   /** Given while the user edits the result. */
   onStopEditing?: () => void;
@@ -26,8 +27,8 @@ interface RevisedDiffProps {
 
 /** A proposed diff with a tick box on each hunk. It shows the outcome of unticking and of typing at once. */
 export function RevisedDiff(props: RevisedDiffProps): ReactNode {
-  const { texts, revision, isPreviewed, isInline, onStopEditing, onRevise, onDrawn } = props;
-  const { before, after, proposed = after, hunks } = texts;
+  const { texts, revision, damage, isInline, onStopEditing, onRevise, onDrawn } = props;
+  const { before, after: proposed, hunks } = texts;
   const { path, dropped_hunks: dropped = NONE, text } = revision;
 
   const ticked = useMemo(() => {
@@ -58,13 +59,13 @@ export function RevisedDiff(props: RevisedDiffProps): ReactNode {
     <DiffView
       path={path}
       before={before}
-      after={isPreviewed ? after : (text ?? ticked)}
+      after={text ?? ticked}
       inline={isInline || !before || !proposed}
       // A change must not hide beyond the right edge.
       wrap
       maxHeight={MAX_HEIGHT}
       bars={bars}
-      damage={isPreviewed ? texts.damage : undefined}
+      damage={damage}
       editing={onStopEditing && { onChange: edit, onLeave: onStopEditing }}
       onCompared={onDrawn}
     />

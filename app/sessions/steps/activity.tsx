@@ -1,5 +1,6 @@
 import { Square } from "lucide-react";
 import { createContext, type ReactNode, useContext, useEffect, useState } from "react";
+import { Badge } from "@/app/components/ui/badge";
 import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { plural } from "@/app/components/ui/format";
@@ -14,7 +15,7 @@ import { Output } from "./step-frame";
 /** Apart from the view, so that a stream of tokens redraws nothing but this. */
 export const ProgressContext = createContext<Progress | null>(null);
 
-const PHASES: Record<Exclude<Progress["phase"], "working">, string> = {
+const PHASES: Record<Exclude<Progress["phase"], "working" | "saving">, string> = {
   files: "Looking through the files",
   model: "Waiting for the model",
   thinking: "The model is thinking",
@@ -22,7 +23,11 @@ const PHASES: Record<Exclude<Progress["phase"], "working">, string> = {
   search: "Searching the web",
 };
 
-const OUTPUTS: Partial<Record<Progress["phase"], string>> = { check: "Check output", thinking: "The reasoning so far" };
+const OUTPUTS: Partial<Record<Progress["phase"], string>> = {
+  files: "What the model asks for",
+  check: "Check output",
+  thinking: "The reasoning so far",
+};
 
 /** After so long with no output, the wait is explained. */
 const LONG_SILENCE_SEC = 15;
@@ -48,13 +53,18 @@ export function Activity({ stepId, doing, since }: ActivityProps): ReactNode {
     );
   }
 
-  const { phase, text, chars } = progress;
+  const { phase, text, chars, tries } = progress;
   const isAnswering = phase === "model" && chars > 0;
-  let label = phase === "working" ? doing : PHASES[phase];
+  let label = phase === "working" || phase === "saving" ? doing : PHASES[phase];
   if (isAnswering) label = "The model is answering";
   return (
     <div {...PASSING_ATTENTION} className="space-y-2 px-3 py-2">
       <div className="flex items-center gap-3">
+        {tries && (
+          <Badge tone="accent">
+            Try {tries.at} of {tries.of}
+          </Badge>
+        )}
         <Spinner label={`${label}…`} />
         <span className="text-xs text-muted tabular-nums">
           <Stopwatch since={since} isSilent={phase === "model" && chars === 0} />

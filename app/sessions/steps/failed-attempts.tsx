@@ -175,6 +175,7 @@ function remedyOf(run: PageRun, failed: AttemptRow, next: AttemptRow | undefined
     case "format_repair":
       return "Format repair: asked again for a well-formed reply.";
     case "local_repair":
+      if (failed.kind === "write") return "The change on disk was merged with the draft, with no model call.";
       return "Local repair: the edit was adjusted to fit, with no model call.";
     case "repair":
       return `Repair: asked again, with the diagnosis and the real lines.${injection}`;

@@ -1,11 +1,11 @@
 import clsx from "clsx";
 import { CircleCheck, CircleSlash, CircleX } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { countChanged } from "@/app/components/ui/format";
 import type { PageRun } from "@/lib/session/view/page-view";
-import { undoOrRedo } from "../actions";
+import { restore, undoOrRedo } from "../actions";
 import { DIRECTIONS } from "../history-buttons";
 import { useMove } from "../hooks/use-move";
 import { useSession } from "../session-context";
@@ -41,17 +41,23 @@ function verdictOf({ passed, cancelled, timed_out, exit_code }: Check): string {
 }
 
 /** What became of the files, in a sentence, with Undo or Redo where this run's change is the next one. */
-export function RunEnding({ run }: { run: PageRun }): ReactNode {
+export function RunEnding({ run, latestRunId }: { run: PageRun; latestRunId: string | null }): ReactNode {
   const { id, is_busy, surroundings } = useSession();
   const { move, moving, problem } = useMove();
+  const [displaced, setDisplaced] = useState<string[]>([]);
   const sentence = sentenceOf(run);
+  const kept = [...run.kept, ...displaced];
   if (!sentence) return null;
 
   const { workspace_id, root, history } = surroundings;
   const direction = run.is_undone ? "redo" : "undo";
   const { label, icon } = DIRECTIONS[direction];
   const step = (): void =>
-    move(direction, () => undoOrRedo({ workspace_id, session_id: id, direction, transaction_id: run.id }));
+    move(
+      direction,
+      () => undoOrRedo({ workspace_id, session_id: id, direction, transaction_id: run.id }),
+      (stepped) => setDisplaced(stepped.kept),
+    );
   const { Icon, colour } = lookOf(run);
   return (
     <div className="space-y-2 px-3 py-2">
@@ -60,6 +66,16 @@ export function RunEnding({ run }: { run: PageRun }): ReactNode {
         <p role="status" className="mr-auto font-medium">
           {sentence}
         </p>
+        {run.can_restore && latestRunId && (
+          <Button
+            size="sm"
+            disabled={is_busy}
+            busy={moving !== null}
+            onClick={() => move("restore", () => restore({ workspace_id, session_id: id, step_id: latestRunId }))}
+          >
+            Restore the draft
+          </Button>
+        )}
         {history[direction]?.id === run.id && (
           <Button
             size="sm"
@@ -73,12 +89,12 @@ export function RunEnding({ run }: { run: PageRun }): ReactNode {
           </Button>
         )}
       </div>
-      {run.kept.length > 0 && (
+      {kept.length > 0 && (
         <Callout
           tone="warning"
           title="Something else wrote to these files at the same time. The other versions are kept here:"
         >
-          <pre className="font-mono text-xs whitespace-pre-wrap">{run.kept.join("\n")}</pre>
+          <pre className="font-mono text-xs whitespace-pre-wrap">{kept.join("\n")}</pre>
         </Callout>
       )}
       {problem && <ProblemCallout problem={problem} />}
@@ -93,7 +109,8 @@ function lookOf({ outcome, is_undone, check }: PageRun): { Icon: typeof CircleCh
   return { Icon: CircleSlash, colour: "text-muted" };
 }
 
-function sentenceOf({ outcome, opening, check, files, is_undone, error, ending }: PageRun): string | null {
+function sentenceOf({ outcome, opening, check, files, is_undone, error, ending, is_drafted }: PageRun): string | null {
+  if (is_drafted) return null;
   if (ending) return ending;
   if (opening === "check" && check && !check.cancelled) {
     return check.passed

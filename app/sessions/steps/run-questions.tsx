@@ -1,4 +1,5 @@
 // What a run asks of the user, apart from its preview.
+
 import { Brain, Check, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/app/components/ui/button";
@@ -6,11 +7,13 @@ import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { Sentence } from "@/app/components/ui/sentence";
 import type { AttemptKind } from "@/lib/run/run-state";
 import type { FollowUp } from "@/lib/session/moves/follow-up";
-import type { PageRun } from "@/lib/session/view/page-view";
+import type { PageRun, PageView } from "@/lib/session/view/page-view";
 import type { Pending } from "@/lib/session/view/session-view";
-import { answerMemory, answerPrompt, approve, discard, goOn, previewUnmended } from "../actions";
+import { answerMemory, answerPrompt, approve, decideCheck, discard, goOn, previewUnmended } from "../actions";
 import { PASSING_ATTENTION } from "../hooks/use-attention";
 import { useMove } from "../hooks/use-move";
+import { useKeepThen } from "../review/choices";
+import { KeepTrying } from "../review/keep-trying";
 import { useSession, useStepAddress } from "../session-context";
 import { PasteExchange } from "./paste-exchange";
 
@@ -18,8 +21,10 @@ export function PlanApproval({ runId, plan }: { runId: string; plan: Extract<Pen
   const { changed_files: changedFiles, is_earlier } = plan;
   const at = useStepAddress(runId);
   const { move, moving, problem } = useMove();
+  const keepThen = useKeepThen();
   const isStale = changedFiles.length > 0;
-  const go = (refresh: boolean): void => move(refresh ? "refresh" : "ok", () => approve({ ...at, refresh }));
+  const go = (refresh: boolean): void =>
+    move(refresh ? "refresh" : "ok", () => keepThen(() => approve({ ...at, refresh })));
   return (
     <div className="space-y-2 px-3 py-2.5">
       {isStale && (
@@ -47,6 +52,40 @@ export function PlanApproval({ runId, plan }: { runId: string; plan: Extract<Pen
           {is_earlier && "The plan above still stands. "}You will see the diff before anything is written.
         </span>
       </div>
+    </div>
+  );
+}
+
+/** The model asks for the check's output. */
+export function CheckQuestion({ view, runId, command }: { view: PageView; runId: string; command: string }): ReactNode {
+  const at = useStepAddress(runId);
+  const { move, moving, problem } = useMove();
+  const choice = (answer: "once" | "always" | "no", label: string): ReactNode => (
+    <Button
+      variant={answer === "once" ? "primary" : "secondary"}
+      busy={moving === answer}
+      onClick={() => move(answer, () => decideCheck({ ...at, command, answer }))}
+    >
+      {label}
+    </Button>
+  );
+  return (
+    <div {...PASSING_ATTENTION} className="space-y-2 px-3 py-2.5">
+      <p>
+        The model asks to run <code className="font-mono wrap-anywhere">{command}</code> on the files as they are, and
+        to read its output.
+      </p>
+      {problem && <ProblemCallout problem={problem} />}
+      <KeepTrying view={view}>
+        {(keepTrying) => (
+          <>
+            {choice("once", "Run the check")}
+            {choice("always", "Always here")}
+            {keepTrying}
+            {choice("no", "Not now")}
+          </>
+        )}
+      </KeepTrying>
     </div>
   );
 }
@@ -103,14 +142,7 @@ export function PastePrompt({ run, paste }: { run: PageRun; paste: Extract<Pendi
   );
 }
 
-const LIKELIEST: FollowUp[] = [
-  "repair",
-  "repair_with_output",
-  "send_less",
-  "preview_again",
-  "try_again",
-  "more_rounds",
-];
+const LIKELIEST: FollowUp[] = ["repair", "repair_with_output", "send_less", "try_again", "more_rounds"];
 
 interface FollowUpsProps {
   runId: string;
@@ -122,6 +154,7 @@ interface FollowUpsProps {
 export function FollowUps({ runId, ways, wantsAttention }: FollowUpsProps): ReactNode {
   const at = useStepAddress(runId);
   const { move, moving, problem } = useMove();
+  const keepThen = useKeepThen();
   return (
     <div {...(wantsAttention && PASSING_ATTENTION)} className="space-y-2 px-3 py-2.5">
       {problem && <ProblemCallout problem={problem} />}
@@ -131,7 +164,7 @@ export function FollowUps({ runId, ways, wantsAttention }: FollowUpsProps): Reac
             key={choice}
             variant={choice === ways.find((way) => LIKELIEST.includes(way.choice))?.choice ? "primary" : "secondary"}
             busy={moving === choice}
-            onClick={() => move(choice, () => goOn({ ...at, choice }))}
+            onClick={() => move(choice, () => keepThen(() => goOn({ ...at, choice })))}
           >
             {label}
           </Button>

@@ -13,10 +13,9 @@ import { Activity } from "./activity";
 import { ContextReportView, SendWhole } from "./context-report";
 import { EventLog } from "./event-log";
 import { endedOnMiss, FailedAttempts } from "./failed-attempts";
-import { FailedComparison } from "./failed-comparison";
 import { PickedFiles } from "./picked-files";
 import { CheckResult, RunEnding } from "./run-ending";
-import { FollowUps, MemoryOffer, PastePrompt, PlanApproval, RoundsSpent } from "./run-questions";
+import { CheckQuestion, FollowUps, MemoryOffer, PastePrompt, PlanApproval, RoundsSpent } from "./run-questions";
 import { Disclosure, DisclosureRow, StepFrame } from "./step-frame";
 
 const RECOVERIES = { local_repair: "repaired locally", repair: "repaired", fallback: "fell back" };
@@ -41,7 +40,6 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
   const pending = isLatestRun ? view.pending : null;
   const isAtWork = isLatest && view.is_busy;
   const askedAt = run.waits_for === "reply" ? run.events.at(-1)?.at : undefined;
-  const failed = view.steps.find(({ id }) => id === run.failed_check_id);
   const maySaveGolden =
     view.surroundings.keeps_traces && run.opening !== "check" && WORTH_PINNING.includes(run.outcome);
 
@@ -71,11 +69,10 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
       <Summary run={run} />
       {run.unanswered.length > 0 && <RoundsSpent run={run} mayAllow={pending?.type === "plan"} />}
       {run.memory && <MemoryOffer runId={run.id} memory={run.memory} />}
-      {pending?.type === "preview" && failed?.type === "run" && <FailedComparison run={run} failed={failed} />}
-      {pending?.type === "preview" ? (
-        <Preview key={pending.ticket.digest} run={run} view={view} preview={pending} />
+      {pending?.type === "preview" && view.draft ? (
+        <Preview key={view.draft.ticket.proposal} view={view} draft={view.draft} />
       ) : (
-        run.files.length > 0 && <ChangedFiles run={run} />
+        run.files.length > 0 && <ChangedFiles runId={run.id} files={run.files} part="listed" />
       )}
       {run.check && (
         <CheckResult check={run.check} opensItself={isLatest && (!run.check.passed || run.opening === "check")} />
@@ -83,9 +80,10 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
       {isAtWork ? (
         <Activity stepId={run.id} doing={DOING[run.waits_for] ?? "Working"} since={askedAt} />
       ) : (
-        <RunEnding run={run} />
+        <RunEnding run={run} latestRunId={view.latest_run_id} />
       )}
       {pending?.type === "plan" && <PlanApproval runId={run.id} plan={pending} />}
+      {pending?.type === "check" && <CheckQuestion view={view} runId={run.id} command={pending.command} />}
       {pending?.type === "paste" && <PastePrompt run={run} paste={pending} />}
       {pending?.type === "choice" && (
         <FollowUps runId={run.id} ways={view.follow_ups} wantsAttention={isLatest && !endedOnMiss(run)} />
@@ -133,8 +131,11 @@ function Facts({ run, isAtWork }: { run: PageRun; isAtWork: boolean }): ReactNod
   if (opening === "check") return null;
   return (
     <>
-      {needsReply && <Badge tone="accent">needs a reply</Badge>}
-      {!needsReply && !(run.is_answer && outcome === "planned") && <OutcomeBadge outcome={outcome} />}
+      {needsReply && <Badge tone="accent">{run.waits_for === "context" ? "needs your answer" : "needs a reply"}</Badge>}
+      {run.is_drafted && <Badge>in the draft</Badge>}
+      {!needsReply && !run.is_drafted && !(run.is_answer && outcome === "planned") && (
+        <OutcomeBadge outcome={outcome} />
+      )}
       {run.is_undone && <Badge>undone</Badge>}
       {recovered_by && <Badge tone="warning">{RECOVERIES[recovered_by]}</Badge>}
       <span className="text-xs text-muted">{details.filter(Boolean).join(" · ")}</span>

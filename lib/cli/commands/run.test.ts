@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startStandInModel } from "../../model/testing/stand-in-model";
 import { startStandInTavily } from "../../research/testing/stand-in-tavily";
-import { editReply, patchReply, planReply, replyOf } from "../../run/testing/replies";
+import { editReply, patchReply, planReply, replyOf, requestReply } from "../../run/testing/replies";
 import { scratchHost } from "../../session/testing/scratch";
 import { papayu, startPapayu } from "../testing/papayu";
 
@@ -13,7 +13,7 @@ async function terminal(settings: Record<string, string> = {}) {
   onTestFinished(() => model.close());
   const { workspace, read } = scratchHost({ "a.py": FILE });
   const env = { PAPAYU_LLM_API_URL: model.url, PAPAYU_LLM_MODEL: "stand-in", ...settings };
-  return { model, read, workspace, run: (...args: string[]) => papayu(workspace, ["run", ...args], { env }) };
+  return { model, read, workspace, env, run: (...args: string[]) => papayu(workspace, ["run", ...args], { env }) };
 }
 
 test("--yes goes from a request to an applied change, and --json prints its trace", async () => {
@@ -108,4 +108,51 @@ test("a preview that finds the workspace busy is kept for a later command", { ti
   await other.ended;
   expect([blocked.exit, blocked.json()]).toMatchObject([1, { outcome: "previewed", error_codes: ["ERR_BUSY"] }]);
   expect([(await run("ok", "--continue", "--yes")).exit, read("a.py")]).toEqual([0, "tries = 5\n"]);
+});
+
+test("--tries repairs the draft until the check passes, and a failed check keeps both for later commands", async () => {
+  const { model, read, run } = await terminal();
+  const raise = (from, to) => editReply("a.py", `tries = ${from}\n`, `${from}`, `${to}`);
+  model.reply(requestReply({ type: "check" }), raise(3, 4), raise(4, 5));
+  const passed = await run("apply: fix a.py", "--yes", "--tries", "3", "--check", "seq 40; grep -q 5 a.py");
+  expect([passed.exit, read("a.py")]).toEqual([0, "tries = 5\n"]);
+  expect(passed.stdout).toMatch(/a\.py \+1 −1\n(Tokens.*\n)?The check passed: .*\nApplied\./);
+  expect(passed.stdout).not.toContain("Nothing was written");
+
+  model.reply(raise(5, 6));
+  await run("apply: raise it in a.py", "--continue");
+  expect([(await run("ok", "--continue", "--yes")).exit, read("a.py")]).toEqual([1, "tries = 5\n"]);
+  expect([(await run("ok", "--continue", "--yes", "--check", "")).exit, read("a.py")]).toEqual([0, "tries = 6\n"]);
+});
+
+test("--yes stops at a syntax break that the model does not mend, and --force writes it", async () => {
+  const { model, read, run } = await terminal();
+  const broken = editReply("a.py", FILE, "3", "(5");
+  model.reply(broken, broken);
+  const { exit, json, stderr } = await run("apply: fix a.py", "--yes", "--json");
+  expect([exit, json(), read("a.py")]).toMatchObject([
+    1,
+    { outcome: "previewed", error_code: "ERR_EDIT_SUSPICIOUS" },
+    FILE,
+  ]);
+  expect(stderr).toMatch(/no longer parses[\s\S]*--continue --yes --force ok/);
+  expect([(await run("ok", "--continue", "--yes", "--force")).exit, read("a.py")]).toEqual([0, "tries = (5\n"]);
+});
+
+test("--yes stops where the server cut the prompt", async () => {
+  const { model, read, run } = await terminal();
+  const usage = { prompt_tokens: 100, completion_tokens: 5 };
+  model.reply({ status: 200, body: { choices: [{ message: { content: RAISE }, finish_reason: "stop" }], usage } });
+  const { exit, stderr } = await run(`apply: fix a.py ${"and mind this too, ".repeat(2000)}`, "--yes");
+  expect([exit, read("a.py")]).toEqual([1, FILE]);
+  expect(stderr).toContain("ERR_EDIT_SUSPICIOUS: The server read 100 tokens");
+});
+
+test("--file - attaches both ends of what is piped in, and a pipe that is not read is mentioned", async () => {
+  const { model, env, workspace } = await terminal();
+  const input = `first error\n${"noise\n".repeat(50_000)}1 failing\n`;
+  model.reply(planReply(), planReply());
+  await papayu(workspace, ["run", "fix this", "--file", "-"], { env, input });
+  expect(model.requests[0].prompt).toMatch(/first error[\s\S]{1,12000}left out[\s\S]{1,12000}1 failing/);
+  expect((await papayu(workspace, ["run", "fix this"], { env, input: "x" })).stderr).toContain("--file -");
 });

@@ -1,31 +1,43 @@
+import { fstatSync } from "node:fs";
+import { stripVTControlCharacters } from "node:util";
 import { hasModel } from "../../model/endpoint";
 import type { ProtocolVersion } from "../../protocol/reply";
-import { refuse, succeed } from "../../protocol/result";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import { checkOutputForPrompt } from "../../run/context/check-output";
 import { isConfirmation } from "../../run/read-message";
 import type { Attempt } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { withExamples } from "../../sample/find-script";
+import { answerCheck, restoreDraft } from "../../session/moves/decide";
 import { cancelJob, type Progress, watchSession, whenIdle } from "../../session/moves/jobs";
+import { moveDraft } from "../../session/moves/move-draft";
 import type { Started } from "../../session/moves/perform";
 import { sendMessage } from "../../session/moves/send-message";
+import { draftStepOf, lastPreviewed } from "../../session/moves/session-draft";
+import { stopsOf } from "../../session/moves/unattended";
 import { researchTrace } from "../../session/research/research-trace";
-import { loadSession } from "../../session/store/load-session";
+import { isBusy, loadSession } from "../../session/store/load-session";
 import type { Session, Step } from "../../session/store/session";
 import { listSessionRecords } from "../../session/store/session-store";
 import { viewSession } from "../../session/view/session-view";
 import { readTrace } from "../../traces/read-trace";
-import { createRecorder } from "../../traces/recorder";
+import { createRecorder, withoutPrintedEvents } from "../../traces/recorder";
 import type { Trace } from "../../traces/trace-format";
 import { traceOfRun } from "../../traces/trace-of-run";
-import { type CommandContext, colors, type ExitCode, fail, printJson } from "../command-context";
+import { chosenCheck } from "../../workspace/check/check-choice";
+import { type CommandContext, colors, type ExitCode, fail, printAside, printable, printJson } from "../command-context";
 import { cancellingOnSignal } from "../interruption";
 import { exitCodeOf } from "../print-trace";
 import { recoverFirst } from "../recover-first";
-import { nextMove } from "../terminal/next-move";
-import { printStep } from "../terminal/print-step";
+import { nextMove, type Terminal } from "../terminal/next-move";
+import { printStep, printWaiting } from "../terminal/print-step";
 
 interface Options {
   yes?: boolean;
+  tries?: number;
+  force?: boolean;
+  strict?: boolean;
+  verbose?: boolean;
   file?: string[];
   continue?: boolean;
   check?: string;
@@ -33,9 +45,11 @@ interface Options {
   protocol?: ProtocolVersion;
 }
 
+const PIPED_END_CHARS = 1_000_000;
 const ERASE_LINE = "\r\u001b[K";
 
 const ACTIVITIES: Record<Progress["phase"], string> = {
+  saving: "",
   working: "",
   files: "Looking through the files",
   model: "The model is writing",
@@ -44,14 +58,18 @@ const ACTIVITIES: Record<Progress["phase"], string> = {
   search: "Searching the web",
 };
 
-export async function run(context: CommandContext, message: string, options: Options): Promise<ExitCode> {
+export function run(context: CommandContext, message: string, options: Options): Promise<ExitCode> {
+  // A person at a terminal is told in words what happens. The event lines are for logs, and for the checklist.
+  const wantsEvents = !process.stderr.isTTY || options.verbose || (process.env.PAPAYU_TRACE && context.settings.trace);
+  const work = (): Promise<ExitCode> => runSession(context, message, options);
+  return wantsEvents ? work() : withoutPrintedEvents(work);
+}
+
+async function runSession(context: CommandContext, message: string, options: Options): Promise<ExitCode> {
   const { workspace, json } = context;
-  const settings = {
-    ...context.settings,
-    ...(options.protocol && { protocol_version: options.protocol }),
-    ...(options.check !== undefined && { check_command: options.check }),
-  };
-  const host = withExamples({ workspace, settings });
+  const { yes = false, tries = 1, force, strict, check, protocol } = options;
+  const settings = { ...context.settings, ...(protocol && { protocol_version: protocol }) };
+  const host = { ...withExamples({ workspace, settings }), check };
   const isScripted = host.scripts?.some(({ request }) => message.endsWith(request) || isConfirmation(message));
   if (!hasModel(settings) && !isScripted) {
     const advice = "Set PAPAYU_LLM_API_URL and PAPAYU_LLM_MODEL, or work by copy and paste in `papayu serve`.";
@@ -62,71 +80,118 @@ export async function run(context: CommandContext, message: string, options: Opt
     return fail(context, refuse("ERR_NOT_FOUND", "This workspace has no session to continue."));
   await recoverFirst(workspace);
 
-  const { yes = false, check, protocol } = options;
+  const earlier = sessionId === null ? null : loadSession(host, sessionId);
+  if (earlier && !earlier.ok) return fail(context, earlier);
+  if (tries > 1 && !(yes && (check ?? earlier?.value.check ?? chosenCheck(workspace, settings))?.trim())) {
+    return fail(
+      context,
+      refuse("ERR_BAD_INPUT", "--tries needs --yes, and a check that tells when to stop: add --check."),
+    );
+  }
+  const attachment = await pipedOutput(options.file?.includes("-") ?? false);
+  if (!attachment.ok) return fail(context, attachment);
+
   const folder = workspace.root === process.cwd() ? undefined : workspace.root;
-  const terminal = {
-    yes,
+  const terminal: Terminal = {
+    unattended: yes ? { tries: { at: 1, of: tries }, force, strict } : null,
     mayAsk: !json && process.stdin.isTTY === true,
     repeated: { folder, check, protocol, labels: options.label ?? [] },
   };
-  const earlier = sessionId === null ? null : loadSession(host, sessionId);
-  if (earlier && !earlier.ok) return fail(context, earlier);
   const shown = new Set(earlier?.value.step_ids);
   const printed = new Map<string, string>();
   const attemptCounts = new Map(earlier?.value.steps.map((step) => [step.id, attemptsOf(step).length]));
 
-  let started = openingMove(host, earlier?.value ?? null, message, options);
+  let started = openingMove(host, earlier?.value ?? null, message, options, attachment.value);
   while (started.ok) {
     const { session_id, step_id } = started.value;
-    await followWork(session_id);
+    const isCancelled = (await followWork(session_id)) === "cancelled";
     const session = loadSession(host, session_id);
     if (!session.ok) return fail(context, session);
     const view = viewSession(host, session.value);
     // The step that was moved, and those that followed it unasked.
     const steps = view.steps.filter(({ id }) => id === step_id || !shown.has(id));
     for (const { id } of steps) shown.add(id);
-    if (!json) for (const step of steps) printStep(step, printed);
-
     const lastView = steps.at(-1);
     const last = session.value.steps.find(({ id }) => id === lastView?.id);
     if (!lastView || !last) return fail(context, refuse("ERR_NOT_FOUND", "The session has no steps."));
+    if (!json) for (const step of steps) printStep(step, printed);
+
     // With --yes nobody is there to say when to try again. The preview is kept, for a later command.
     const isBlocked = yes && foundBusy(last, attemptCounts.get(last.id) ?? 0);
+    const isHalted = isBlocked || isCancelled;
     const next = await nextMove(
       host,
       view,
       lastView,
-      isBlocked ? { ...terminal, yes: false, mayAsk: false } : terminal,
+      isHalted ? { ...terminal, unattended: null, mayAsk: false } : terminal,
     );
-    if (!next) {
-      const trace = traceOfStep(host, session_id, last);
-      if (json) printJson(trace);
-      if (trace.error_code === "ERR_LLM_NOT_CONFIGURED") return 2;
-      // Running the check alone ends well, but the change that it was about stays rolled back.
-      return isBlocked || (last.type === "run" && view.pending?.type === "choice") ? 1 : exitCodeOf(trace.outcome);
+    if (next) {
+      started = next;
+      continue;
     }
-    started = next;
+    const { pending, draft } = view;
+    const stops =
+      terminal.unattended && pending?.type === "preview" && draft ? stopsOf(draft, terminal.unattended) : [];
+    const stop = stops.length > 0 && { error_code: "ERR_EDIT_SUSPICIOUS", error_message: stops.join(" ") };
+    const trace = traceOfStep(host, session_id, last);
+    if (json) printJson({ ...trace, ...stop });
+    else printWaiting(lastView);
+    if (trace.error_code === "ERR_LLM_NOT_CONFIGURED") return 2;
+    // Running the check alone ends well, and so does a repair that gives up, but the change stays rolled back.
+    const isUnrepaired = (terminal.unattended?.tries.at ?? 1) > 1 && trace.outcome !== "applied";
+    if (stop || isBlocked || isUnrepaired || (last.type === "run" && pending?.type === "choice")) return 1;
+    return pending?.type === "check" ? 0 : exitCodeOf(trace.outcome);
   }
   return fail(context, started);
 }
 
+/** With `--file -`, what is piped in, as a prompt holds it. Without, a pipe is only mentioned. */
+async function pipedOutput(isWanted: boolean): Promise<Result<string | undefined>> {
+  if (isWanted && process.stdin.isTTY)
+    return refuse("ERR_BAD_INPUT", "--file - reads a pipe, and nothing is piped in.");
+  if (isWanted) {
+    // A test runner may print more than memory holds, and only the two ends are sent.
+    let [head, tail, skipped] = ["", "", 0];
+    for await (const chunk of process.stdin.setEncoding("utf8")) {
+      if (head.length < PIPED_END_CHARS) head += chunk;
+      else tail += chunk;
+      skipped += Math.max(0, tail.length - PIPED_END_CHARS);
+      tail = tail.slice(-PIPED_END_CHARS);
+    }
+    const output = stripVTControlCharacters(head + tail);
+    const more = skipped > 0 ? `\n[… and ${skipped} more characters in that cut …]` : "";
+    return succeed((checkOutputForPrompt(output) || "(nothing)") + more);
+  }
+  const mention = (): void => printAside("What is piped in was not read. To attach it to the request, add --file -");
+  const stats = fstatSync(0);
+  if (stats.isFIFO() || (stats.isFile() && stats.size > 0)) mention();
+  // A program that starts us may give us a socket, whether or not it has anything to say.
+  else if (stats.isSocket()) process.stdin.once("data", mention).unref();
+  return succeed(undefined);
+}
+
 /** Waits for a session to come to rest, with a line of progress on a terminal. Ctrl+C cancels the work. */
-async function followWork(sessionId: string): Promise<void> {
+async function followWork(sessionId: string): ReturnType<typeof whenIdle> {
   const show = (text: string): void => {
     // The cursor goes back to the start, so that an event's line overwrites this one.
     if (process.stderr.isTTY) process.stderr.write(`${ERASE_LINE}${colors.dim(text)}\r`);
   };
   const stopWatching = watchSession(sessionId, (news) => {
     if (news.type !== "progress") return;
-    const { phase, chars } = news.progress;
+    const { phase, text, chars } = news.progress;
+    if (phase === "files" && text !== "" && process.stderr.isTTY) {
+      show("");
+      for (const request of text.split("\n")) printAside(colors.dim(printable(`The model asks for ${request}`)));
+    }
     show(ACTIVITIES[phase] && `${ACTIVITIES[phase]}…${chars > 0 ? ` ${chars} characters` : ""}`);
   });
-  await cancellingOnSignal(
+  const ending = await cancellingOnSignal(
     () => cancelJob(sessionId),
     () => whenIdle(sessionId),
   );
   stopWatching();
   show("");
+  return ending;
 }
 
 function attemptsOf(step: Step): Attempt[] {
@@ -138,17 +203,27 @@ function foundBusy(step: Step, earlierAttempts: number): boolean {
   return attemptsOf(step).slice(earlierAttempts).at(-1)?.failures[0]?.code === "ERR_BUSY";
 }
 
-/** A confirmation of a preview that an earlier command left waiting shows it again, and leads to the question. */
-function openingMove(host: Host, session: Session | null, message: string, options: Options): Started {
-  if (session && isConfirmation(message)) {
-    const { pending } = viewSession(host, session);
-    if (pending?.type === "preview") return succeed({ session_id: session.id, step_id: pending.ticket.run_id });
-    // Given twice, the command that writes a preview would have the model make up a change, and write that unseen.
-    if (options.yes && pending?.type !== "plan") {
-      return refuse("ERR_PREVIEW_STALE", "No plan or preview is waiting, so nothing was done. Say what should change.");
-    }
+/** A confirmation answers what an earlier command left waiting. A draft is shown again first, and leads to the question. */
+function openingMove(
+  host: Host,
+  session: Session | null,
+  message: string,
+  options: Options,
+  attachment?: string,
+): Started {
+  const picks = options.file?.filter((file) => file !== "-");
+  if (!session || !isConfirmation(message)) return sendMessage(host, session?.id ?? null, message, picks, attachment);
+  const { pending, latest_run_id: runId } = viewSession(host, session);
+  if (pending?.type === "check" && runId) return answerCheck(host, session.id, runId, pending.command, "once");
+  const holder = pending?.type === "plan" || isBusy(session) ? undefined : draftStepOf(session);
+  if (holder) return moveDraft(host, session, holder, { message: "Preview the draft" });
+  if (!options.yes && !pending && runId && lastPreviewed(session)?.ends_draft)
+    return restoreDraft(host, session.id, runId);
+  // Given twice, the command that writes a preview would have the model make up a change, and write that unseen.
+  if (options.yes && pending?.type !== "plan" && !isBusy(session)) {
+    return refuse("ERR_PREVIEW_STALE", "No plan or preview is waiting, so nothing was done. Say what should change.");
   }
-  return sendMessage(host, session?.id ?? null, message, options.file);
+  return sendMessage(host, session.id, message, picks, attachment);
 }
 
 /** The stored trace; with tracing off, the one that would have been stored. */

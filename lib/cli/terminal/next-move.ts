@@ -1,11 +1,12 @@
 import { isConfirmation } from "../../run/read-message";
 import type { Host } from "../../runner/host";
-import { acceptPreview, discardRun } from "../../session/moves/decide";
+import { acceptPreview, answerCheck, discardRun } from "../../session/moves/decide";
 import { FOLLOW_UPS, type FollowUp, followUp } from "../../session/moves/follow-up";
 import type { Started } from "../../session/moves/perform";
 import { approvePlan, sendMessage } from "../../session/moves/send-message";
+import { stopsOf, type Unattended, unattendedMove } from "../../session/moves/unattended";
 import { takeAsContext } from "../../session/research/research-moves";
-import type { Pending, SessionView } from "../../session/view/session-view";
+import type { SessionView } from "../../session/view/session-view";
 import { colors, printAside, printable, quoted } from "../command-context";
 import { ask } from "./ask";
 
@@ -18,9 +19,9 @@ interface Repeated {
   protocol?: number;
 }
 
-interface Terminal {
-  /** `--yes`: the plan and the preview are accepted. It never overrules a suspicion or a check. */
-  yes: boolean;
+export interface Terminal {
+  /** With `--yes`. */
+  unattended: Unattended | null;
   mayAsk: boolean;
   repeated: Repeated;
 }
@@ -34,7 +35,8 @@ export async function nextMove(
   last: SessionView["steps"][number],
   terminal: Terminal,
 ): Promise<Started | null> {
-  const { pending, research_offer: offer, latest_run_id: runId } = view;
+  const { pending, research_offer: offer, latest_run_id: runId, draft } = view;
+  const { unattended, mayAsk } = terminal;
   const hint = (lead: string, ...words: string[]): null => {
     printAside(printable(`${lead}: ${continueCommand(terminal.repeated, ...words)}`));
     return null;
@@ -44,59 +46,80 @@ export async function nextMove(
     return isHeld ? hint("The answer goes into your next request", "MESSAGE") : null;
   }
   if (offer && !offer.blocker) hint("To look it up", `online: ${offer.query}`);
-  if (!pending || !runId || pending.type === "paste") return null;
-  if (pending.type === "choice") return choose(host, view.id, runId, pending.choices, terminal);
+  if (!runId || pending?.type === "paste") return null;
+  if (pending?.type === "plan") warn(pending.changed_files.map((path) => `${path} has changed since the plan.`));
+
+  if (unattended) {
+    const tried = unattended.tries.at;
+    const move = unattendedMove(host, view, unattended);
+    if (unattended.tries.at > tried) printAside(colors.bold(`Try ${unattended.tries.at} of ${unattended.tries.of}`));
+    if (move) return move;
+    const stops = pending?.type === "preview" && draft ? stopsOf(draft, unattended) : [];
+    for (const stop of stops) printAside(`${colors.red(colors.bold("ERR_EDIT_SUSPICIOUS"))}: ${printable(stop)}`);
+    if (stops.length > 0) return hint("The draft is kept. To write it all the same", "--yes", "--force", "ok");
+  }
+  const question = async (text: string): Promise<string> => (mayAsk && !unattended ? ask(text) : "");
+
+  if (pending?.type === "check") {
+    printAside(printable(`The model asks to run the check: ${pending.command}`));
+    const answer = await question("Run it? [yes, no, always] ");
+    if (answer === "") return hint("To run it", "ok");
+    const once = isYes(answer) ? "once" : "no";
+    return answerCheck(host, view.id, runId, pending.command, /^(a|always|всегда)$/i.test(answer) ? "always" : once);
+  }
+  if (pending?.type === "choice") {
+    const choice = await choose(pending.choices, mayAsk && !unattended);
+    if (choice) return followUp(host, view.id, runId, choice);
+    if (!draft?.has_failed) return draft && hint("The draft is kept. To see it", "ok");
+    hint("The draft is kept. To repair it", "apply: make the check pass");
+    printAside(
+      printable(`To write it with no check: ${continueCommand({ ...terminal.repeated, check: "" }, "--yes", "ok")}`),
+    );
+    return null;
+  }
   // A plan that only asks for research has nothing to carry out.
   if (offer) return null;
-  // After a question or a cancel, even --yes must not start the plan that came before.
+  if (!pending) {
+    if (last.can_restore) return hint("To take that back", "ok");
+    return draft && hint("The draft is kept. To see it", "ok");
+  }
   if (pending.type === "plan" && pending.is_earlier) return hint("To go on with the plan", "ok");
-  if (last.unanswered.length > 0 && terminal.mayAsk && !terminal.yes) {
-    const isAllowed = isYes(await ask("Allow more rounds? [yes, no] "));
-    if (isAllowed) return followUp(host, view.id, runId, "more_rounds");
+  if (last.unanswered.length > 0 && isYes(await question("Allow more rounds? [yes, no] "))) {
+    return followUp(host, view.id, runId, "more_rounds");
   }
 
-  for (const warning of warningsOf(pending)) printAside(colors.yellow(printable(warning)));
-  const agree = (): Started =>
-    pending.type === "plan" ? approvePlan(host, view.id, runId) : acceptPreview(host, pending.ticket);
-  if (terminal.yes) return agree();
-
-  const question = pending.type === "plan" ? "Go on with this plan?" : "Apply this change?";
-  const answer = terminal.mayAsk ? await ask(`${question} [yes, no, or what to change] `) : "";
-  // Only a no throws a preview away.
-  if (answer === "") return pending.type === "plan" ? hint("To go on", "ok") : hint("To write it", "--yes", "ok");
-  if (isYes(answer)) return agree();
+  const isPlan = pending.type === "plan";
+  if (!isPlan && draft)
+    warn([...(draft.ticket.check ? [`After the write, this check runs: ${draft.ticket.check}`] : []), ...draft.doubts]);
+  const answer = await question(
+    `${isPlan ? "Go on with this plan?" : "Apply this change?"} [yes, no, or what to change] `,
+  );
+  // Only a no throws a draft away.
+  if (answer === "") {
+    const force = draft && stopsOf(draft, {}).length > 0 ? ["--force"] : [];
+    return isPlan ? hint("To go on", "ok") : hint("To write it", "--yes", ...force, "ok");
+  }
+  if (isYes(answer)) return isPlan ? approvePlan(host, view.id, runId) : acceptPreview(host, pending.ticket);
   if (!REFUSALS.test(answer)) return sendMessage(host, view.id, answer);
-  return pending.type === "preview" ? discardRun(host, view.id, runId) : null;
+  return isPlan ? null : discardRun(host, view.id, runId);
+}
+
+function warn(warnings: string[]): void {
+  for (const warning of warnings) printAside(colors.yellow(printable(warning)));
 }
 
 function isYes(answer: string): boolean {
   return isConfirmation(answer) || /^д$/i.test(answer);
 }
 
-function warningsOf(pending: Extract<Pending, { type: "plan" | "preview" }>): string[] {
-  if (pending.type === "plan") return pending.changed_files.map((path) => `${path} has changed since the plan.`);
-  const { ticket, files_defining_check } = pending;
-  return [
-    ...(ticket.check ? [`After the write, this check runs: ${ticket.check}`] : []),
-    ...files_defining_check.map((path) => `This change touches ${path}, which defines what the check runs.`),
-  ];
-}
-
-async function choose(
-  host: Host,
-  sessionId: string,
-  runId: string,
-  choices: FollowUp[],
-  { yes, mayAsk }: Terminal,
-): Promise<Started | null> {
-  if (yes || !mayAsk) {
+async function choose(choices: FollowUp[], mayAsk: boolean): Promise<FollowUp | undefined> {
+  if (!mayAsk) {
     const labels = choices.filter((choice) => choice !== "try_again").map((choice) => `"${FOLLOW_UPS[choice]}"`);
     if (labels.length > 0) printAside(`This session's page in \`papayu serve\` offers ${labels.join(", ")}.`);
-    return null;
+    return undefined;
   }
   for (const [index, choice] of choices.entries()) printAside(`${index + 1}. ${FOLLOW_UPS[choice]}`);
-  const choice = choices[Number(await ask("Choose a number, or press Enter to stop: ")) - 1];
-  return choice ? followUp(host, sessionId, runId, choice) : null;
+  return choices[Number(await ask("Choose a number, or press Enter to stop: ")) - 1];
 }
 
 /** The command that goes on with a session, ready to paste: in the same folder, and under the same check and protocol. */

@@ -1,7 +1,11 @@
+import { labelOf } from "../../engine/change";
+import { countChangedLines } from "../../engine/text/hunks";
 import { summaryForPeople } from "../../protocol/summary";
 import type { ResearchView, RunView } from "../../session/view/session-view";
 import { colors, printable, printLine } from "../command-context";
 import { printFailures, printFiles, printVerdict } from "../print-trace";
+
+const WAITING: RunView["outcome"][] = ["planned", "previewed"];
 
 /** Prints a step as it stands. `printed` remembers each run's diff, so that applying it does not print it again. */
 export function printStep(step: RunView | ResearchView, printed: Map<string, string>): void {
@@ -12,7 +16,11 @@ export function printStep(step: RunView | ResearchView, printed: Map<string, str
 }
 
 function printRun(run: RunView, printed: Map<string, string>): void {
-  const files = JSON.stringify(run.files);
+  // A run that has ended unwritten lists only its own part of the draft, which has been shown.
+  const isPast = printed.has(run.id) && ["rolled_back", "discarded"].includes(run.outcome);
+  const files = isPast ? (printed.get(run.id) ?? "") : JSON.stringify(run.files);
+  // It waits for the user's word on the check, and has nothing to show yet.
+  if (run.outcome === "running") return;
   if (printed.get(run.id) !== files) {
     for (const { what, reason } of run.context?.left_out ?? [])
       printLine(colors.yellow(printable(`Not sent: ${what}: ${reason}.`)));
@@ -27,17 +35,35 @@ function printRun(run: RunView, printed: Map<string, string>): void {
       printLine(colors.yellow(printable(`The model's rounds ran out. It still wanted ${run.unanswered.join("; ")}.`)));
     }
     printFiles(run.files);
+    printTotals(run);
   }
   printed.set(run.id, files);
   // A write that found the workspace busy stays the last attempt after it has been tried again.
   if (run.outcome === "failed" || run.outcome === "previewed") printFailures(run.attempts.at(-1)?.failures ?? []);
-  if (run.check)
+  if (run.check?.passed) printLine(`${colors.green("The check passed:")} ${printable(run.check.command)}`);
+  else if (run.check)
     printLine(`${colors.dim(`$ ${printable(run.check.command)}`)}\n${printable(run.check.output).trimEnd()}\n`);
   for (const kept of run.kept) printLine(`The rollback displaced other bytes, and kept them: ${printable(kept)}`);
   if (run.opening === "check" && run.check && !run.check.cancelled) {
     printLine(`Without the change, the check ${run.check.passed ? "passes" : "fails too"}.`);
   }
-  if (!run.is_answer || run.outcome !== "planned") printVerdict(run.outcome, run.id, run.ending);
+  if (!WAITING.includes(run.outcome)) printVerdict(run.outcome, run.id, run.ending);
+}
+
+/** The verdict on a plan or a preview, once it is known that the command ends there. */
+export function printWaiting(step: RunView | ResearchView): void {
+  if (step.type !== "run" || step.is_answer || step.outcome === "running") return;
+  if (WAITING.includes(step.outcome)) printVerdict(step.outcome, step.id, step.ending);
+}
+
+function printTotals({ files, usage }: RunView): void {
+  for (const file of files) {
+    const { added, removed } = countChangedLines(file.diff);
+    const counts = added + removed > 0 ? ` ${colors.green(`+${added}`)} ${colors.red(`−${removed}`)}` : "";
+    printLine(`${printable(labelOf(file))}${counts}`);
+  }
+  const count = (tokens: number): string => tokens.toLocaleString("en");
+  if (usage) printLine(colors.dim(`Tokens: ${count(usage.input_tokens)} in, ${count(usage.output_tokens)} out`));
 }
 
 function printResearch({ query, answer, error }: ResearchView): void {

@@ -1,20 +1,17 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { sha256 } from "../../protocol/sha256";
-import { edit, plan, update, V3 } from "../testing/in-memory";
+import { edit, plan, update } from "../testing/in-memory";
 import { describeChanges } from "./describe-changes";
-import { planChanges } from "./plan-changes";
-import { hunksOf, reviseActions } from "./revise";
+import { hunksOf, reviseChanges } from "./revise";
 
 const MIDDLE = "1\r\n2\n3\r\n4\n5\n6\n7\n8\n";
 const TEXT = `\uFEFFa\r\n${MIDDLE}z`;
 const swap = (before, after) => ({ anchor: before, before, after });
 
 function revised({ changes, snapshots }, revisions, options) {
-  const actions = reviseActions(changes, snapshots, revisions);
-  if (!actions.ok) return actions.code;
-  const next = planChanges(actions.value, snapshots, { ...V3, force: true, ...options });
-  return next.ok ? next.changes.map((change) => change.text ?? change.op) : next.failures;
+  const next = reviseChanges(changes, snapshots, revisions, options?.normalizeEol ?? false);
+  return next.ok ? next.value.changes.map((change) => change.text ?? change.op) : next.code;
 }
 
 describe("describing", () => {

@@ -1,10 +1,11 @@
 import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import { type Change, newTextOf } from "../change";
+import { type Change, finalPathOf, isBelow, newTextOf, oldEntryOf } from "../change";
 import { type Snapshots, snapshotAt } from "../snapshot";
 import { fileTextOf, viewOf, withEndings } from "../text/file-text";
 import { type Hunk, headerOf, hunksBetween, hunksOf } from "../text/hunks";
 import { splitLines } from "../text/lines";
+import { planChanges } from "./plan-changes";
 
 export { type Hunk, hunksOf };
 
@@ -13,6 +14,7 @@ const KIND_OF_OP = { make_folder: "CREATE_DIR", delete_file: "DELETE_FILE", dele
 
 /** What the user did to one file of a preview. */
 export interface Revision {
+  /** Where the file ends up. The old path of a moved file will do too, if no new file takes it. */
   path: string;
   drop?: boolean;
   /** Indexes into `hunksOf(before, after)`. */
@@ -21,26 +23,66 @@ export interface Revision {
   text?: string;
 }
 
-/**
- * A revised preview as actions against the original bytes, to be judged again under protocol 3 with `force`. Their
- * patches have context lines, by which they are placed if the file changes before the write.
- */
-export function reviseActions(changes: Change[], snapshots: Snapshots, revisions: Revision[]): Result<Action[]> {
-  const stray = revisions.find(({ path }) => !changes.some((change) => change.path === path));
-  if (stray) return refuse("ERR_BAD_INPUT", `The preview has no change to ${stray.path}. Reload it.`);
-  const actions: Action[] = [];
-  for (const change of changes) {
-    const revision = revisions.find(({ path }) => path === change.path) ?? { path: change.path };
-    if (revision.drop) continue;
-    const action = reviseChange(change, snapshots, revision);
-    if (!action.ok) return action;
-    if (action.value) actions.push(action.value);
-    // Only dropping the file takes its move back: without its hunks it still moves.
-    if (change.op === "move") actions.push({ kind: "MOVE_FILE", path: change.path, to: change.to });
-  }
-  return succeed(actions);
+/** Revisions with some replaced by newer ones of the same files. One that changes nothing is left out. */
+export function withRevisions(held: Revision[], changed: Revision[]): Revision[] {
+  const latest = new Map([...held, ...changed].map((revision) => [revision.path, revision]));
+  return [...latest.values()].filter(
+    ({ drop, text, dropped_hunks }) => drop || text !== undefined || dropped_hunks?.length,
+  );
 }
 
+/** What unticks and hand edits make of some changes. Each new text goes through the engine, as the `actions` given. */
+export function reviseChanges(
+  changes: Change[],
+  snapshots: Snapshots,
+  revisions: Revision[],
+  normalizeEol: boolean,
+): Result<{ changes: Change[]; actions: Action[] }> {
+  const results = new Map<Change, Change[]>();
+  const actions: Action[] = [];
+  for (const revision of revisions) {
+    const change =
+      changes.findLast((each) => finalPathOf(each) === revision.path) ??
+      changes.find(({ path }) => path === revision.path);
+    const snapshot = change && snapshotAt(snapshots, change.path);
+    if (!change || !snapshot)
+      return refuse("ERR_BAD_INPUT", `The preview has no change to ${revision.path}. Reload it.`);
+    const { path } = change;
+    const own: Snapshots = {
+      [path]: { ...snapshot, entry: oldEntryOf(change, changes, snapshots) ?? { type: "absent" } },
+    };
+    const action = revision.drop ? succeed(null) : reviseChange(change, own, revision);
+    if (!action.ok) return action;
+    if (action.value) actions.push(action.value);
+    if (newTextOf(change) === undefined && (action.value || (change.op === "move" && !revision.drop))) continue;
+    // The text is the user's own, so it is held to no older protocol and is under no suspicion.
+    const plan = planChanges(action.value ? [action.value] : [], own, { protocol: 3, force: true, normalizeEol });
+    if (!plan.ok) return refuse(plan.failures[0]?.code ?? "ERR_EDIT_APPLY_FAILED", plan.failures[0]?.message ?? "");
+    const [planned] = plan.changes;
+    const { kind, warnings } = change;
+    // Only dropping the file takes its move back: without its hunks it still moves.
+    const move = change.op === "move" && !revision.drop && ({ op: "move", to: change.to } as const);
+    const revised = move ? { path, notes: [], ...planned, ...move } : planned;
+    results.set(change, revised ? [{ ...revised, kind, warnings }] : []);
+  }
+  const left = changes.flatMap((change) => results.get(change) ?? change);
+  for (const [{ op, path }, result] of results) {
+    const other = op === "write" || result.length > 0 ? undefined : left.find((each) => needsGone(each, path));
+    if (other)
+      return refuse(
+        "ERR_ACTION_CONFLICT",
+        `The change to ${finalPathOf(other)} would destroy ${path}. Leave out both, or neither.`,
+      );
+  }
+  return succeed({ changes: left, actions });
+}
+
+/** Whether a change counts on another to take a file away. */
+function needsGone(change: Change, path: string): boolean {
+  return finalPathOf(change) === path || (change.op === "delete_folder" && isBelow(path, change.path));
+}
+
+/** One file's revision as an action against its original bytes; null if it leaves them as they are. */
 function reviseChange(change: Change, snapshots: Snapshots, revision: Revision): Result<Action | null> {
   const { path } = change;
   const dropped = revision.text === undefined ? new Set(revision.dropped_hunks) : new Set<number>();

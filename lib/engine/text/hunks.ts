@@ -94,3 +94,12 @@ function addRows(rows: string[], sign: string, text: string): void {
     else rows.push(sign + line, "\\ No newline at end of file");
   }
 }
+
+/** The lines that a unified diff of one file adds and removes. */
+export function countChangedLines(diff: string): { added: number; removed: number } {
+  // The diff of an empty file, or of a folder, has only headers.
+  const firstHunk = diff.search(/^@@/m);
+  const rows = firstHunk < 0 ? [] : diff.slice(firstHunk).split("\n");
+  const count = (mark: string): number => rows.filter((row) => row.startsWith(mark)).length;
+  return { added: count("+"), removed: count("-") };
+}

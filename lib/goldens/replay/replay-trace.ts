@@ -23,7 +23,7 @@ interface AttemptLike {
   failures: { code: string; cause: string | null }[];
 }
 
-/** How one reply, revision or write fared. `trouble` is 0 if it passed, 1 if it was repaired locally, 2 if it failed. */
+/** How one reply or write fared. `trouble` is 0 if it passed, 1 if it was repaired locally, 2 if it failed. */
 interface Judgement {
   trouble: 0 | 1 | 2;
   codes: string;
@@ -74,7 +74,7 @@ function compareWithToday(trace: Trace, log: InputLog): Finding {
 function judgementsOf(attempts: AttemptLike[]): Judgement[] {
   return attempts.flatMap(({ kind, reply, actions, failures }, index): Judgement[] => {
     const isUnanswered = reply === null && actions === null && failures.length === 0;
-    if (isUnanswered || kind === "local_repair") return [];
+    if (isUnanswered || kind === "local_repair" || kind === "revision") return [];
     if (failures.length === 0) return [{ trouble: 0, codes: "" }];
     const codes = new Set(failures.map(({ code, cause }) => (cause ? `${code} (${cause})` : code)));
     return [{ trouble: attempts[index + 1]?.kind === "local_repair" ? 1 : 2, codes: [...codes].join(", ") }];

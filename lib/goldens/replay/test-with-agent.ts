@@ -24,7 +24,10 @@ type Replay = NonNullable<Golden["replay"]>;
 export function isForAgent(golden: Golden): golden is Golden & { replay: Replay } {
   const { replay } = golden;
   return (
-    replay !== null && replay.expect.outcome !== "no_changes" && replay.log.inputs.some(({ type }) => type === "files")
+    replay !== null &&
+    replay.expect.outcome !== "no_changes" &&
+    replay.log.start.opening !== "draft" &&
+    replay.log.inputs.some(({ type }) => type === "files")
   );
 }
 

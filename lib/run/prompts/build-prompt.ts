@@ -5,9 +5,9 @@ import { currentHashes } from "../context/context";
 import { type ContextBudget, type FittedContext, fitContext } from "../context/fit-context";
 import { gateOfRun } from "../context/run-gate";
 import { roundsLeft } from "../context-rounds";
-import { isFormatFault } from "../recovery-policy";
+import { holdsMoreThanReply, keptActions, refusedAttempt } from "../kept-actions";
 import { type Attempt, lastAttempt, type RunState } from "../run-state";
-import { describeFailures, fallbackInstruction, formatRepairInstruction, REPAIR_INSTRUCTION } from "./failure-text";
+import { describeFailures, fallbackInstruction, formatRepairInstruction, repairInstruction } from "./failure-text";
 import { clip, recallTurns, type Turn } from "./history-text";
 import type { Message, Prompt } from "./prompt";
 import { APPLY_INSTRUCTION, allowanceText, PLAN_INSTRUCTION, QUESTION_INSTRUCTION, rulesFor } from "./rules";
@@ -17,6 +17,8 @@ export interface Briefing {
   history: Turn[];
   /** Why the request is made again, such as the output of a failed check. */
   remark: string | null;
+  /** What holds for the whole request, and is said once: the check, piped output, the draft. */
+  notices?: string[];
   budget: ContextBudget;
   /** The digests of the last prompt that the user pasted into their chat. */
   seen: string[];
@@ -92,6 +94,7 @@ function freshPrompt(run: RunState, briefing: Briefing, fitted: FittedContext): 
     ...recallTurns(briefing.history).flatMap(({ said, happened }) => [user(said, "said"), user(happened, "block")]),
     user(`REQUEST:\n${run.start.goal}`, requestAge),
     user(briefing.remark ?? "", requestAge),
+    ...(briefing.notices ?? []).map((text) => user(text, "block")),
     ...refusalParts(run),
     ...closingParts(run, briefing, fitted),
   ];
@@ -106,11 +109,12 @@ function freshPrompt(run: RunState, briefing: Briefing, fitted: FittedContext): 
 }
 
 function extended(run: RunState, briefing: Briefing, before: Prompt, fitted: FittedContext): Prompt {
+  const notices = (briefing.notices ?? []).filter((text) => !before.digests.includes(sha256(text)));
   const parts = [
     ...(run.attempts.length === 1 && briefing.follows
       ? partsBetweenRuns(run, briefing.follows, briefing)
       : partsSinceReply(run)),
-    ...fitted.blocks.map((text) => user(text, "block")),
+    ...[...notices, ...fitted.blocks].map((text) => user(text, "block")),
     ...closingParts(run, briefing, fitted),
   ];
   const seen = new Set(briefing.seen);
@@ -162,12 +166,15 @@ function closingParts(run: RunState, { budget, is_question }: Briefing, fitted: 
 function refusalParts(run: RunState): Part[] {
   const { kind } = lastAttempt(run);
   const previous = run.attempts.at(-2);
-  const failed = run.attempts.findLast(({ failures: [first] }) => first && !isFormatFault(first.code));
+  const failed = refusedAttempt(run);
   const formatFault = kind === "format_repair" ? previous?.failures[0] : undefined;
   const quoted = failed ?? (formatFault && previous);
   if (!quoted) return [];
 
-  const instruction = run.fallback ? fallbackInstruction(run.protocol) : REPAIR_INSTRUCTION;
+  const repair = repairInstruction(
+    keptActions(run).length > 0 || (failed?.kind === "write" && holdsMoreThanReply(run)),
+  );
+  const instruction = run.fallback ? `${fallbackInstruction(run.protocol)} ${repair}` : repair;
   const account = failed ? `${describeFailures(failed, gateOfRun(run))}\n\n${instruction}` : "";
   return [
     replyPart(run, quoted),

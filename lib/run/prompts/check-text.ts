@@ -1,3 +1,4 @@
+import { withholdSecrets } from "../../secrets/gate";
 import { checkOutputForPrompt } from "../context/check-output";
 import { outcomeOf, type RunState } from "../run-state";
 
@@ -5,8 +6,8 @@ import { outcomeOf, type RunState } from "../run-state";
 export function failedCheckRemark(state: RunState): string | undefined {
   const { check, error } = state;
   if (outcomeOf(state) !== "rolled_back" || !check || check.cancelled) return undefined;
-  return `Your last change failed the project's check. ${error?.message} The files are as before it, so make the whole change again, in a way that passes.
-The check's command: ${check.command}
+  return `Your last change failed the project's check. ${error?.message} It is kept as the draft, so send only what must change in it for the check to pass.
+The check's command: ${withholdSecrets(check.command)}
 It printed:
 ${checkOutputForPrompt(check.output)}`;
 }

@@ -64,12 +64,17 @@ function evidenceOf({ excerpt, candidates = [], fix }: Failure): string[] {
   ];
 }
 
-export const REPAIR_INSTRUCTION =
-  "Send the whole reply again, corrected, with the actions that did not fail too. A FILE block below is that file as it is now: copy its hash and its text from there.";
+/** With `keepsOthers`, what did not fail is kept, in the draft or as `kept_actions`. */
+export function repairInstruction(keepsOthers: boolean): string {
+  const what = keepsOthers
+    ? "Send again, corrected, all of your edits of the files that failed. Your other changes are kept, so leave them out."
+    : "Send the whole reply again, corrected, with the actions that did not fail too.";
+  return `${what} A FILE block below is that file as it is now: copy its hash and its text from there.`;
+}
 
 export function fallbackInstruction(protocol: ProtocolVersion): string {
   const how = protocol === 2 ? "EDIT_FILE is no longer allowed: use PATCH_FILE" : "Use UPDATE_FILE with complete files";
-  return `The protocol is now v${protocol}. ${how}. ${REPAIR_INSTRUCTION}`;
+  return `The protocol is now v${protocol}. ${how}.`;
 }
 
 export function formatRepairInstruction({ code, message }: Failure): string {

@@ -3,7 +3,7 @@ export interface Turn {
   request: string;
   /** The plan, or the model's summary of its change. */
   summary: string;
-  result: "planned" | "applied" | "undone" | "not_applied" | "no_changes";
+  result: "planned" | "drafted" | "applied" | "undone" | "not_applied" | "no_changes";
   diff: string;
 }
 
@@ -15,6 +15,7 @@ const MAX_DIFF_CHARS = 8000;
 
 const RESULTS: Record<Turn["result"], string> = {
   planned: "",
+  drafted: "This went into the draft:",
   applied: "This change was applied:",
   undone: "This change was applied, and then undone:",
   not_applied: "This was not applied. If a later request builds on it, that reply must make the whole change.",

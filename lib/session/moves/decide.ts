@@ -1,75 +1,138 @@
 // The user's answers to a run that is waiting for them.
-import type { Revision } from "../../engine/plan/revise";
-import { type Result, refuse } from "../../protocol/result";
+
+import { newTextOf, pathsOfChange } from "../../engine/change";
+import { type Revision, withRevisions } from "../../engine/plan/revise";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import { sha256 } from "../../protocol/sha256";
 import { applyMemoryPatch, cleanMemoryPatch } from "../../research/memory";
 import { accepts } from "../../run/advance";
 import { planRevisions } from "../../run/judge-actions";
 import { previewDigest } from "../../run/preview";
-import { lastAttempt, type RunInput } from "../../run/run-state";
+import { currentReview } from "../../run/review";
+import { lastAttempt, outcomeOf } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { replyInput } from "../../runner/reply-source";
+import { chooseCheck } from "../../workspace/check/check-choice";
 import { confirmWorkspace } from "../../workspace/workspace";
-import { loadIdleSession, loadLatestRun, MOVED_ON } from "../store/load-session";
-import { writeStep } from "../store/session-store";
-import { announceChange, whenIdle } from "./jobs";
-import { checkFor, perform, type Started } from "./perform";
+import { latestRun, loadIdleSession, loadLatestRun, MOVED_ON } from "../store/load-session";
+import type { RunStep, Session } from "../store/session";
+import { writeSessionRecord, writeStep } from "../store/session-store";
+import { allowAlways, checkFor } from "./check-request";
+import { announceChange } from "./jobs";
+import { moveDraft } from "./move-draft";
+import { perform, type Started } from "./perform";
+import { draftStepOf, lastPreviewed } from "./session-draft";
 
-/** Names one preview, as the user saw it. */
+/** Names one state of the draft, as the user saw it. */
 export interface PreviewTicket {
   workspace_id: string;
   session_id: string;
+  /** The session's latest run. */
   run_id: string;
+  /** Of what would be written. */
   digest: string;
+  /** Of the proposal that unticks and hand edits start from. It stays the same while the user works. */
+  proposal: string;
   /** The check that was shown beside Apply. */
   check: string | null;
 }
 
+/** The ticket for the draft that a step holds. */
+export function ticketOf(host: Host, session: Session, step: RunStep): PreviewTicket {
+  const { state } = step.run;
+  const proposed = currentReview(state)?.proposal.changes ?? [];
+  return {
+    workspace_id: host.workspace.id,
+    session_id: session.id,
+    run_id: latestRun(session)?.id ?? step.id,
+    digest: previewDigest(state),
+    proposal: sha256(JSON.stringify(proposed.map((change) => [change.op, pathsOfChange(change), newTextOf(change)]))),
+    check: step.skips_check && state.waiting.for === "decision" ? null : checkFor(host, session, step),
+  };
+}
+
 /** Writes the very diff that the ticket names. It works once. */
 export function acceptPreview(host: Host, ticket: PreviewTicket): Started {
-  return answerPreview(host, ticket, { type: "accept" });
-}
-
-/** Makes a new preview from unticked files and hunks, and from hand edits. */
-export function revisePreview(host: Host, ticket: PreviewTicket, revisions: Revision[]): Started {
-  return answerPreview(host, ticket, { type: "revise", revisions });
-}
-
-/** Stores revisions before a move that ends their preview, so that the next proposal keeps them. */
-export async function keepRevisions(host: Host, ticket: PreviewTicket, revisions: Revision[]): Promise<Started> {
-  const started = answerPreview(host, ticket, { type: "revise", revisions }, true);
-  if (started.ok) await whenIdle(ticket.session_id);
-  return started;
-}
-
-function answerPreview(host: Host, ticket: PreviewTicket, input: RunInput, mayLeaveNothing = false): Started {
-  const shown = confirmWorkspace(host.workspace, ticket.workspace_id);
-  if (!shown.ok) return shown;
-  const loaded = loadLatestRun(host, ticket.session_id, ticket.run_id);
+  const loaded = loadDraft(host, ticket);
   if (!loaded.ok) return loaded;
-  const { session, step } = loaded.value;
-  const { state } = step.run;
-  if (state.waiting.for !== "decision" || previewDigest(state) !== ticket.digest) return MOVED_ON;
-  if (input.type === "accept" && checkFor(host, step) !== ticket.check) {
+  const { session, step, now } = loaded.value;
+  if (now.digest !== ticket.digest || now.run_id !== ticket.run_id) return MOVED_ON;
+  if (now.check !== ticket.check) {
     return refuse(
       "ERR_PREVIEW_STALE",
       "The check command has changed since this was shown. Look at it, then apply again.",
     );
   }
-  const revised = input.type === "revise" ? planRevisions(state, input.revisions) : null;
-  if (revised && !revised.ok) return revised;
-  // The run would end, and no untick could be taken back.
-  if (revised?.value.changes.length === 0 && !mayLeaveNothing) {
-    return refuse("ERR_BAD_INPUT", "Nothing would be left to apply. Tick something again, or discard the change.");
+  if (step.run.state.preview?.changes.length === 0) {
+    return refuse("ERR_BAD_INPUT", "Nothing is left to apply. Tick something again, or discard the draft.");
   }
-  return perform(host, session, step, { input });
+  return moveDraft(host, session, step, { message: "Apply the draft", input: { type: "accept" } });
 }
 
-/** Drops a preview, or a run that waits for a pasted reply. */
+/** Stores unticks and hand edits in the draft. Each takes the place of its file's last one, so tabs can share the work. */
+export function revisePreview(host: Host, ticket: PreviewTicket, changed: Revision[]): Started {
+  const loaded = loadDraft(host, ticket);
+  if (!loaded.ok) return loaded;
+  const { session, step, now } = loaded.value;
+  if (now.proposal !== ticket.proposal) return MOVED_ON;
+  const revisions = withRevisions(currentReview(step.run.state)?.revisions ?? [], changed);
+  const revised = planRevisions(step.run.state, revisions);
+  if (!revised.ok) return revised;
+  return moveDraft(host, session, step, { message: "Edit the draft", input: { type: "revise", revisions } });
+}
+
+function loadDraft(host: Host, ticket: PreviewTicket): Result<{ session: Session; step: RunStep; now: PreviewTicket }> {
+  const shown = confirmWorkspace(host.workspace, ticket.workspace_id);
+  const session = shown.ok ? loadIdleSession(host, ticket.session_id) : shown;
+  if (!session.ok) return session;
+  const step = draftStepOf(session.value);
+  return step ? succeed({ session: session.value, step, now: ticketOf(host, session.value, step) }) : MOVED_ON;
+}
+
+/** Stops a run that waits for a pasted reply or for the check, which keeps the draft. Otherwise it discards the draft. */
 export function discardRun(host: Host, sessionId: string, runId: string): Started {
   const loaded = loadLatestRun(host, sessionId, runId);
   if (!loaded.ok) return loaded;
   const { session, step } = loaded.value;
-  return accepts(step.run.state, "discard") ? perform(host, session, step, { input: { type: "discard" } }) : MOVED_ON;
+  const input = { type: "discard" } as const;
+  if (outcomeOf(step.run.state) === "running") return perform(host, session, step, { input });
+  const drafted = draftStepOf(session);
+  return drafted ? moveDraft(host, session, drafted, { message: "Discard the draft", input }) : MOVED_ON;
+}
+
+/** Takes back a discard. */
+export function restoreDraft(host: Host, sessionId: string, runId: string): Started {
+  const loaded = loadLatestRun(host, sessionId, runId);
+  if (!loaded.ok) return loaded;
+  const { session } = loaded.value;
+  const step = lastPreviewed(session);
+  return step?.ends_draft ? moveDraft(host, session, step, { message: "Restore the draft" }) : MOVED_ON;
+}
+
+/** The user's answer to a model that asks for the check. `command` is the one that they were shown. */
+export function answerCheck(
+  host: Host,
+  sessionId: string,
+  runId: string,
+  command: string,
+  answer: "once" | "always" | "no",
+): Started {
+  const loaded = loadLatestRun(host, sessionId, runId);
+  if (!loaded.ok) return loaded;
+  const { session, step } = loaded.value;
+  if (step.run.state.waiting.for !== "context" || (checkFor(host, session, step) ?? "") !== command) return MOVED_ON;
+  const allowed = answer === "always" ? allowAlways(host.workspace, command) : null;
+  return allowed && !allowed.ok ? allowed : perform(host, session, step, { mayCheck: answer !== "no" });
+}
+
+/** Chooses the workspace's check, in place of any that the session was given. */
+export function setSessionCheck(host: Host, sessionId: string, command: string | null): Result<void> {
+  const session = loadIdleSession(host, sessionId);
+  if (!session.ok) return session;
+  const chosen = chooseCheck(host.workspace, command);
+  const saved = chosen.ok ? writeSessionRecord(host.workspace, { ...session.value, check: undefined }) : chosen;
+  announceChange(sessionId);
+  return saved;
 }
 
 /** Previews a damaged change as it is, where the run waits for a pasted mend. */

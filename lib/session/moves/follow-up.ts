@@ -6,20 +6,23 @@ import { roomForAll } from "../../run/context/room-for-all";
 import { gateOfRun } from "../../run/context/run-gate";
 import { unseenWarnings } from "../../run/context/unseen-text";
 import { unansweredRequests } from "../../run/context-rounds";
-import { previewedFiles } from "../../run/preview";
 import { answeredPrompt } from "../../run/prompts/build-prompt";
 import { failedCheckRemark } from "../../run/prompts/check-text";
-import { describeFailures } from "../../run/prompts/failure-text";
+import { describeFailures, repairInstruction } from "../../run/prompts/failure-text";
 import { clip } from "../../run/prompts/history-text";
 import { isForUserToDecide } from "../../run/recovery-policy";
 import { summaryOf } from "../../run/review";
 import { lastAttempt, outcomeOf, type RunInput, type RunState } from "../../run/run-state";
 import type { Host } from "../../runner/host";
+import { withholdInJson } from "../../secrets/gate";
 import { loadLatestRun, MOVED_ON } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
+import { checkFor } from "./check-request";
+import { moveDraft } from "./move-draft";
 import { newRunStep, type RunRequest } from "./new-run-step";
 import { latestAsked } from "./open-request";
-import { checkFor, type Move, perform, type Started } from "./perform";
+import { type Move, perform, type Started } from "./perform";
+import { draftStepOf } from "./session-draft";
 
 export const FOLLOW_UPS = {
   apply_anyway: "Apply anyway",
@@ -29,7 +32,6 @@ export const FOLLOW_UPS = {
   check_without_change: "Run the check without my change",
   send_less: "Send less",
   send_whole: "Ask again with whole files",
-  preview_again: "Preview it again",
   try_again: "Try again",
   more_rounds: "Allow more rounds",
 } as const;
@@ -48,16 +50,16 @@ export function followUpsOf(session: Session): { step: RunStep; choices: FollowU
   if (!step) return null;
   const { state } = step.run;
   const outcome = outcomeOf(state);
-  // Nothing has spoken against these changes, so there is nothing to repair.
-  if (outcome === "rolled_back" && state.check?.cancelled)
-    return { step, choices: ["preview_again", "apply_without_check"] };
-  if (outcome === "interrupted" && state.inputs.at(-2)?.type === "accept") return { step, choices: ["preview_again"] };
+  // Nothing has spoken against this change, so there is nothing to repair.
+  if (outcome === "rolled_back" && state.check?.cancelled) return { step, choices: ["apply_without_check"] };
+  if (outcome === "interrupted" && state.inputs.at(-2)?.type === "accept") return null;
   if (outcome === "rolled_back") {
     return { step, choices: ["repair_with_output", "apply_without_check", "check_without_change"] };
   }
   if (outcome === "failed" && isForUserToDecide(lastAttempt(state).failures)) {
     return { step, choices: ["apply_anyway", "repair"] };
   }
+  if (outcome === "failed" && state.start.by_hand) return { step, choices: ["repair"] };
   if (unansweredRequests(state).length > 0) return { step, choices: ["more_rounds"] };
   if (state.error?.code === "ERR_LLM_CONTEXT_OVERFLOW") return { step, choices: ["send_less", "try_again"] };
   const mayRetry = state.start.opening === "ask" && (outcome === "failed" || outcome === "interrupted");
@@ -78,8 +80,13 @@ export function followUp(host: Host, sessionId: string, latestRunId: string, cho
   const { session, step } = loaded.value;
   const offered = choice === "send_whole" && cutFilesOf(step) ? { step, choices: [choice] } : followUpsOf(session);
   if (!offered?.choices.includes(choice)) return MOVED_ON;
-  if (choice === "check_without_change" && !checkFor(host, offered.step)) {
+  if (choice === "check_without_change" && !checkFor(host, session, offered.step)) {
     return refuse("ERR_BAD_INPUT", "This workspace no longer has a check command. Choose one in Settings.");
+  }
+  if (choice === "apply_without_check") {
+    const holder = draftStepOf(session);
+    const move = { message: FOLLOW_UPS[choice], input: { type: "accept" }, skipsCheck: true } as const;
+    return holder ? moveDraft(host, session, holder, move) : MOVED_ON;
   }
   const { request, move } = requestFor(offered.step, choice);
   // A second try takes the place of the first, whose reply the model need not see again.
@@ -87,14 +94,31 @@ export function followUp(host: Host, sessionId: string, latestRunId: string, cho
   return perform(host, session, newRunStep(host, session, { message: FOLLOW_UPS[choice], follows, ...request }), move);
 }
 
-function requestFor(step: RunStep, choice: FollowUp): { request: Omit<RunRequest, "message">; move?: Move } {
+/** Asks a step's request again, with a file that was withheld, or some of whose lines were, sent whole. */
+export function sendWithheld(host: Host, sessionId: string, latestRunId: string, path: string): Started {
+  const loaded = loadLatestRun(host, sessionId, latestRunId);
+  if (!loaded.ok) return loaded;
+  const { session, step } = loaded.value;
+  const { request } = requestFor(step, "try_again");
+  // What a change came to is built on, while a plan or an answer that lacked the file is made anew.
+  const follows = step.run.state.preview ? step.id : step.follows;
+  const again = { ...request, message: `Send ${path} too`, picks: [...step.wishes.picks, path], follows };
+  return perform(host, session, newRunStep(host, session, again));
+}
+
+function requestFor(
+  step: RunStep,
+  choice: Exclude<FollowUp, "apply_without_check">,
+): { request: Omit<RunRequest, "message">; move?: Move } {
   const { run, wishes } = step;
   const { state } = run;
   const { goal, mode, anchor_optional } = state.start;
   const askAgain = (remark?: string | null): { request: Omit<RunRequest, "message"> } => ({
     request: {
       start: { goal, mode },
-      picks: [...wishes.picks, ...filesToShow(state)],
+      picks: wishes.picks,
+      shows: filesToShow(state),
+      attachment: step.attachment,
       isRepair: choice === "repair" || choice === "repair_with_output",
       isQuestion: step.is_question,
       ...(remark && { remark }),
@@ -113,13 +137,12 @@ function requestFor(step: RunStep, choice: FollowUp): { request: Omit<RunRequest
   if (choice === "send_whole") {
     const { paths = [], chars = 0 } = cutFilesOf(step) ?? {};
     const { request } = askAgain(step.remark);
-    const picks = [...(request.picks ?? []), ...paths];
-    return { request: { ...request, picks, budget: { context_room: chars + ROOM_FOR_REQUESTS } } };
+    return { request: { ...request, wholeFiles: paths, budget: { context_room: chars + ROOM_FOR_REQUESTS } } };
   }
   if (choice === "more_rounds")
     return askAgain("The user allows more rounds. What you last asked for is answered now.");
 
-  const { actions, protocol, force, shown_whole } = lastAttempt(state);
+  const { actions, protocol, shown_whole } = lastAttempt(state);
   const text = JSON.stringify({ actions, summary: summaryOf(state) }, null, 2);
   const input: RunInput = { type: "reply", text, warnings: unseenOf(state), ...(shown_whole && { shown_whole }) };
   // The user has chosen this very reply, so nobody is asked to mend it.
@@ -128,22 +151,12 @@ function requestFor(step: RunStep, choice: FollowUp): { request: Omit<RunRequest
   switch (choice) {
     case "apply_anyway":
       return { request: { start: { ...sameReply, force: true }, takenFrom: run }, move: { input } };
-    case "preview_again":
-      return { request: { start: { ...sameReply, force }, takenFrom: run }, move: { input } };
-    case "apply_without_check": {
-      // The user has accepted this very diff. If it comes out otherwise now, it waits at its preview.
-      const accepted = JSON.stringify(effectOf(state));
-      const acceptsPreview = (again: RunState): boolean => JSON.stringify(effectOf(again)) === accepted;
-      return {
-        request: { start: { ...sameReply, force }, takenFrom: run, skipsCheck: true },
-        move: { input, acceptsPreview },
-      };
-    }
     case "check_without_change":
       return { request: { start: { goal, opening: "check" }, takenFrom: run } };
     case "repair": {
       const account = describeFailures(lastAttempt(state), gateOfRun(state));
-      return askAgain(`Your last reply was:\n${clip(text, MAX_QUOTED_CHARS)}\n\n${account}`);
+      const quoted = clip(JSON.stringify(withholdInJson(JSON.parse(text), gateOfRun(state).text)), MAX_QUOTED_CHARS);
+      return askAgain(`Your last reply was:\n${quoted}\n\n${account}\n\n${repairInstruction(false)}`);
     }
     case "repair_with_output":
       return askAgain(failedCheckRemark(state));
@@ -155,15 +168,6 @@ function unseenOf(state: RunState): string[] {
   const report = answeredPrompt(state)?.report;
   const { actions, snapshots } = lastAttempt(state);
   return report ? (actions ?? []).flatMap((action) => unseenWarnings(action, snapshots, report)) : [];
-}
-
-function effectOf(state: RunState): unknown {
-  return previewedFiles(state).map(({ path, sha256_before, sha256_after, diff }) => [
-    path,
-    sha256_before,
-    sha256_after,
-    diff,
-  ]);
 }
 
 /** The files that the run's last reply was about, and that it had not been shown. A generated one is left to the user. */

@@ -3,11 +3,14 @@ import type { Progress as ModelProgress } from "../../model/question";
 
 /** What a session is busy with at this moment. It is never stored. */
 export interface Progress {
-  phase: "working" | "files" | "model" | "thinking" | "check" | "search";
-  /** The end of the model's reply or reasoning so far, or of the check's output. */
+  /** `saving`: the user's typing is being stored, which is too brief to show. */
+  phase: "saving" | "working" | "files" | "model" | "thinking" | "check" | "search";
+  /** The end of the model's reply or reasoning so far, or of the check's output; or what the model has asked to see. */
   text: string;
   /** How much of it there is in all, reasoning included. */
   chars: number;
+  /** While it keeps trying: which write this is, of how many. */
+  tries?: { at: number; of: number };
 }
 
 /** The handle that running work gets. */
@@ -41,20 +44,33 @@ export function modelProgress({ text, reasoning, reasoning_chars }: ModelProgres
     : { phase: "model", text, chars };
 }
 
+/** Reports a check's output as it comes. */
+export function checkProgress(job: Job): (text: string) => void {
+  let output = "";
+  return (text) => {
+    output = (output + text).slice(-MAX_PROGRESS_CHARS);
+    job.report({ phase: "check", text: output, chars: output.length });
+  };
+}
+
 /** Starts a session's work and returns at once. A session has one job at a time. */
-export function startJob(sessionId: string, work: (job: Job) => Promise<void>): void {
+export function startJob(
+  sessionId: string,
+  work: (job: Job) => Promise<void>,
+  phase: Progress["phase"] = "working",
+): void {
   const controller = new AbortController();
   const job: Job = {
     signal: controller.signal,
     report: (progress) => {
-      entry.progress = { ...progress, text: progress.text.slice(-MAX_PROGRESS_CHARS) };
+      entry.progress = { ...progress, text: progress.text.slice(-MAX_PROGRESS_CHARS), tries: entry.progress.tries };
       news.emit(sessionId, { type: "progress", progress: entry.progress });
     },
     changed: () => announceChange(sessionId),
   };
   const entry: Running = {
     controller,
-    progress: { phase: "working", text: "", chars: 0 },
+    progress: { phase, text: "", chars: 0 },
     done: Promise.resolve(job)
       .then(work)
       // The step is left as it was last saved, and reads as interrupted.
@@ -82,8 +98,16 @@ export function cancelJob(sessionId: string): void {
   running.get(sessionId)?.controller.abort();
 }
 
-export async function whenIdle(sessionId: string): Promise<void> {
-  await running.get(sessionId)?.done;
+/** Says which try the session's job belongs to. */
+export function setTries(sessionId: string, tries: Progress["tries"]): void {
+  const entry = running.get(sessionId);
+  if (entry) entry.progress = { ...entry.progress, tries };
+}
+
+export async function whenIdle(sessionId: string): Promise<"done" | "cancelled"> {
+  const entry = running.get(sessionId);
+  await entry?.done;
+  return entry?.controller.signal.aborted ? "cancelled" : "done";
 }
 
 /** Follows a session. Returns the function that stops following it. */

@@ -16,7 +16,7 @@ test("the model is shown what its change broke, and its mend is previewed", asyn
   const chat = await converse({ "cart.py": CART });
   chat.model.reply(BROKEN, MENDED);
   await chat.say("apply: add one in cart.py");
-  expect(chat.prompt()).toContain("cart.py no longer parses as Python, at line 4: unexpected indent.");
+  expect(chat.prompt()).toContain("cart.py no longer parses as Python, at line 4: Unexpected indentation.");
   expect(chat.prompt()).toContain("    amount += 1\n      return amount\nEND_OF_LINES");
   await chat.apply();
   expect(chat.host.read("cart.py")).toContain("return amount + 1");

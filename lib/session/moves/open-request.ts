@@ -1,9 +1,11 @@
 // A request lasts over several runs: its plan, revisions, questions about it, its change and the repairs of that.
+
 import { saysNoChanges } from "../../run/context-rounds";
 import { answeredPrompt } from "../../run/prompts/build-prompt";
 import { outcomeOf } from "../../run/run-state";
 import { runStepsOf } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
+import { draftStepOf } from "./session-draft";
 
 /** Whether a PLAN run gave an answer, which leaves nothing to carry out. */
 export function isAnswer({ is_question, run: { state } }: RunStep): boolean {
@@ -21,9 +23,9 @@ function isCancelled({ run: { state } }: RunStep): boolean {
   return outcomeOf(state) === "discarded" && state.preview === null;
 }
 
-/** Running the check alone is no part of a request. */
+/** Running the check alone is no part of a request, and nor is typing in the draft. */
 export function latestAsked(session: Session): RunStep | undefined {
-  return runStepsOf(session).findLast(({ run }) => run.state.start.opening !== "check");
+  return runStepsOf(session).findLast(({ run, is_hidden }) => run.state.start.opening !== "check" && !is_hidden);
 }
 
 /** The first run that passes a test, from one run back through those that it follows. */
@@ -44,9 +46,8 @@ export function openRequest(session: Session): RunStep | undefined {
   const step = findAncestor(session, latest?.id, (each) => !isCancelled(each) && !isQuestionOnly(each));
   if (!step) return undefined;
   const outcome = outcomeOf(step.run.state);
-  // An older preview was discarded by a later message, but the latest only by the user's own wish.
-  const isClosed = outcome === "applied" || outcome === "no_changes" || (outcome === "discarded" && step === latest);
-  return isClosed ? undefined : step;
+  const isDone = outcome === "applied" || outcome === "no_changes" || step.ends_draft;
+  return isDone && !draftStepOf(session) ? undefined : step;
 }
 
 /** The plan that OK would carry out. It stands until a change has been proposed for it. */
@@ -59,15 +60,6 @@ export function standingPlan(session: Session): RunStep | undefined {
   const step = findAncestor(session, open?.id, (each) => !proposedNothing(each));
   const isPlan = step && outcomeOf(step.run.state) === "planned" && !isAnswer(step);
   return isPlan && step.run.state.start.goal === open?.run.state.start.goal ? step : undefined;
-}
-
-/** The latest run of the same request whose change failed the check. */
-export function failedCheckBefore(session: Session, { follows }: RunStep): RunStep | undefined {
-  return findAncestor(
-    session,
-    follows,
-    ({ run: { state } }) => outcomeOf(state) === "rolled_back" && !state.check?.cancelled,
-  );
 }
 
 /** The run whose prompt and context a run goes on from. */

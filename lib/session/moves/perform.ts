@@ -3,23 +3,27 @@ import { applyMemoryPatch, cleanMemoryPatch } from "../../research/memory";
 import { accepts } from "../../run/advance";
 import type { RunInput } from "../../run/run-state";
 import { type Driver, driveRun } from "../../runner/drive-run";
-import { type Host, scriptNamed } from "../../runner/host";
-import { chosenCheck } from "../../workspace/check/check-choice";
+import type { Host } from "../../runner/host";
 import { performResearch } from "../research/perform-research";
 import { automaticStepAfter } from "../research/research-steps";
 import { writeStepAtOnce, writeStepInWorker } from "../store/large-steps";
 import type { RunStep, Session, Step } from "../store/session";
 import { writeSessionRecord } from "../store/session-store";
+import { checkFor } from "./check-request";
 import { converseFor } from "./converse";
-import { type Job, startJob } from "./jobs";
-import { repeatStandingReview } from "./standing-review";
+import { checkProgress, type Job, startJob } from "./jobs";
+import { mergedDraft, readDraftTargets } from "./session-draft";
 
 const MAX_TITLE_CHARS = 120;
 
 export interface Move {
   /** What a run is told first. */
   input?: RunInput | Promise<RunInput>;
-  acceptsPreview?: Driver["acceptsPreview"];
+  decisions?: Driver["decisions"];
+  /** The user's answer to the model's request for the check. */
+  mayCheck?: boolean;
+  /** It only stores the user's typing. */
+  isSaving?: boolean;
 }
 
 /** What each of the user's moves returns at once, while the work goes on. */
@@ -31,27 +35,25 @@ export function perform(host: Host, session: Session, step: Step, move: Move = {
   const saved = saveWith(host, session, working);
   if (!saved.ok) return saved;
 
-  startJob(session.id, async (job) => {
-    let current = saved.value;
-    await discardSuperseded(host, current, step, job);
-    let done = await performStep(host, current, working, move, job);
-    while (!job.signal.aborted) {
-      current = withStep(current, done);
-      const next = automaticStepAfter(host, current, done);
-      if (!next) return;
-      const added = saveWith(host, current, next);
-      if (!added.ok) return;
-      current = added.value;
-      done = await performStep(host, current, next, {}, job);
-    }
-  });
+  startJob(
+    session.id,
+    async (job) => {
+      let current = saved.value;
+      await discardSuperseded(host, current, step, job);
+      let done = await performStep(host, current, working, move, job);
+      while (!job.signal.aborted) {
+        current = withStep(current, done);
+        const next = automaticStepAfter(host, current, done);
+        if (!next) return;
+        const added = saveWith(host, current, next);
+        if (!added.ok) return;
+        current = added.value;
+        done = await performStep(host, current, next, {}, job);
+      }
+    },
+    move.isSaving ? "saving" : "working",
+  );
   return succeed({ session_id: session.id, step_id: step.id });
-}
-
-/** The command that a run's write must pass. A script brings its own. */
-export function checkFor(host: Host, step: RunStep): string | null {
-  if (step.skips_check) return null;
-  return scriptNamed(host, step.script)?.check ?? chosenCheck(host.workspace, host.settings);
 }
 
 function withStep(session: Session, step: Step): Session {
@@ -61,21 +63,21 @@ function withStep(session: Session, step: Step): Session {
   return {
     ...session,
     title: session.title || firstLine.slice(0, MAX_TITLE_CHARS).toWellFormed(),
-    reference: isNew && step.type === "run" ? null : session.reference,
+    reference: isNew && step.type === "run" && !step.is_hidden ? null : session.reference,
     steps,
     step_ids: steps.map(({ id }) => id),
   };
 }
 
 function saveWith(host: Host, session: Session, step: Step): Result<Session> {
-  const changed = withStep(session, step);
+  const changed = { ...withStep(session, step), check: host.check ?? session.check };
   // The step first, so that the session never names one that is not there.
   const stepSaved = writeStepAtOnce(host.workspace, session.id, step);
   const saved = stepSaved.ok ? writeSessionRecord(host.workspace, changed) : stepSaved;
   return saved.ok ? succeed(changed) : saved;
 }
 
-/** A new run revises whatever was waiting, so that no older preview can still be accepted. */
+/** Only the latest run waits. The draft stays in the one that ends, until another has added to it. */
 async function discardSuperseded(host: Host, session: Session, newest: Step, job: Job): Promise<void> {
   if (newest.type !== "run") return;
   for (const [index, step] of session.steps.entries()) {
@@ -90,18 +92,15 @@ function performStep(host: Host, session: Session, step: Step, move: Move, job: 
 }
 
 async function performRun(host: Host, session: Session, step: RunStep, move: Move, job: Job): Promise<RunStep> {
-  let output = "";
   const { run } = await driveRun(host, step.run, (await move.input) ?? null, {
-    check: checkFor(host, step),
+    check: step.skips_check ? null : checkFor(host, session, step),
     signal: job.signal,
     usesWorker: true,
-    acceptsPreview: move.acceptsPreview,
-    revise: (state) => repeatStandingReview(session, step, state),
-    converse: converseFor(host, session, step, job),
-    onCheckOutput: (text) => {
-      output = (output + text).slice(-20_000);
-      job.report({ phase: "check", text: output, chars: output.length });
-    },
+    decisions: move.decisions,
+    readFiles: (state, targets) => readDraftTargets(host, session, step, state, targets),
+    merge: mergedDraft,
+    converse: converseFor(host, session, step, job, move.mayCheck),
+    onCheckOutput: checkProgress(job),
     onSave: (saved, atWork) =>
       keepStep(host, session.id, { ...step, run: saved, pid: atWork ? process.pid : null }, job),
   });

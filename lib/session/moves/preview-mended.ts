@@ -27,6 +27,7 @@ export function previewMendedStep(
     text: replyWith(actions),
     goal: state.start.goal,
     message: "Use this edit",
+    isByHand: true,
     protocol: attempt.protocol,
     anchorOptional: state.start.anchor_optional,
   });
@@ -43,6 +44,7 @@ export function previewMendedTrace(host: Host, traceId: string, attemptIndex: nu
     text: replyWith(actions),
     goal: trace.goal || "Apply a mended edit",
     message: `Use the mended edit of trace ${trace.trace_id}`,
+    isByHand: true,
     protocol,
     // Edits imported from other agents have no anchor.
     anchorOptional: actionsIn(actions).some(({ edits }) => listIn(edits).some((edit) => !objectIn(edit)?.anchor)),

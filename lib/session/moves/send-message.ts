@@ -2,23 +2,29 @@ import type { ProtocolVersion } from "../../protocol/reply";
 import { refuse } from "../../protocol/result";
 import { failedCheckRemark } from "../../run/prompts/check-text";
 import { isQuestion, readMessage, refersBack } from "../../run/read-message";
-import { outcomeOf } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { contextForPlan } from "../context/gather-context";
 import { changedSince, refreshed, withWishedFile } from "../context/read-for-prompt";
 import { beginResearch } from "../research/research-moves";
-import { loadIdleSession, loadLatestRun, MOVED_ON, runStepsOf } from "../store/load-session";
+import { loadIdleSession, loadLatestRun, MOVED_ON } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
 import { newRunStep } from "./new-run-step";
 import { followedRun, isAnswer, latestAsked, openRequest, standingPlan } from "./open-request";
 import { perform, type Started } from "./perform";
+import { draftBefore, draftStepOf, withDraft } from "./session-draft";
 
 const MAX_MESSAGE_CHARS = 100_000;
 const MAX_PICKS = 40;
 const PASTED_GOAL = "Apply a pasted reply";
 
 /** Starts what a message asks for. With no `sessionId` it starts a session too. */
-export function sendMessage(host: Host, sessionId: string | null, text: string, picks: string[] = []): Started {
+export function sendMessage(
+  host: Host,
+  sessionId: string | null,
+  text: string,
+  picks: string[] = [],
+  attachment?: string,
+): Started {
   if (text.length > MAX_MESSAGE_CHARS || picks.length > MAX_PICKS) {
     const limits = `${MAX_MESSAGE_CHARS.toLocaleString("en")} characters and ${MAX_PICKS} files`;
     return refuse(
@@ -34,7 +40,7 @@ export function sendMessage(host: Host, sessionId: string | null, text: string, 
   if (intent.type === "research") return beginResearch(host, session, intent.query, null);
   if (intent.type === "approve") {
     const plan = standingPlan(session);
-    return plan ? carryOut(host, session, plan, message, { picks }) : nothingToConfirm(session);
+    return plan ? carryOut(host, session, plan, message, { picks, attachment }) : nothingToConfirm(session);
   }
   if (intent.goal === "") return refuse("ERR_BAD_INPUT", "Say what should change.");
 
@@ -45,6 +51,7 @@ export function sendMessage(host: Host, sessionId: string | null, text: string, 
     picks: [...(open?.wishes.picks ?? []), ...picks],
     follows: open && latestAsked(session)?.id,
     isQuestion: intent.goal === message && intent.mode === "plan" && isQuestion(message),
+    attachment,
     remark: open && failedCheckRemark(open.run.state),
   });
   return perform(host, session, step);
@@ -64,8 +71,7 @@ function withRevision(goal: string, revision: string): string {
 }
 
 function nothingToConfirm(session: Session): Started {
-  const latest = runStepsOf(session).at(-1);
-  return latest && outcomeOf(latest.run.state) === "previewed"
+  return draftStepOf(session)
     ? refuse("ERR_BAD_INPUT", "A preview is waiting. Choose Apply to write it, or say what to change.")
     : refuse("ERR_BAD_INPUT", "No plan is waiting, so there is nothing to confirm. Say what should change.");
 }
@@ -84,7 +90,7 @@ function carryOut(
   session: Session,
   plan: RunStep,
   message: string,
-  { refresh = false, picks = [] }: { refresh?: boolean; picks?: string[] },
+  { refresh: isAsked = false, picks = [], attachment }: { refresh?: boolean; picks?: string[]; attachment?: string },
 ): Started {
   const latest = latestAsked(session);
   const step = newRunStep(host, session, {
@@ -92,16 +98,21 @@ function carryOut(
     start: { mode: "apply", goal: plan.run.state.start.goal },
     follows: latest && isAnswer(latest) ? latest.id : plan.id,
     picks: [...plan.wishes.picks, ...picks],
+    attachment,
+    wholeFiles: plan.whole_files,
     remark: "The user has approved your latest plan. Carry it out.",
   });
 
+  const files = withDraft(host, draftBefore(host, session, step, step.run.state));
+  // The user may have typed in the draft since the plan.
+  const refresh = isAsked || files.draft !== undefined;
   // A question about the plan may have brought in more files.
   const planned = (followedRun(session, step) ?? plan).run.state.context;
-  let context = { ...(refresh ? refreshed(host, planned) : planned), research: step.wishes.research };
-  for (const path of picks) context = withWishedFile(host, context, { path, origin: "named", ranges: [] });
-  const reread = [...picks, ...(refresh ? changedSince(host, planned) : [])];
+  let context = { ...(refresh ? refreshed(files, planned) : planned), research: step.wishes.research };
+  for (const path of picks) context = withWishedFile(files, context, { path, origin: "named", ranges: [] });
+  const reread = [...picks, ...(refresh ? changedSince(files, planned) : [])];
   const approved = { summary: plan.run.state.reply?.summary ?? "", reread, dropped: step.wishes.dropped ?? [] };
-  const input = contextForPlan(host, context, approved).then((gathered) => ({
+  const input = contextForPlan(files, context, approved).then((gathered) => ({
     type: "context" as const,
     ...gathered,
   }));
@@ -116,6 +127,8 @@ export interface ReadyReply {
   message?: string;
   protocol?: ProtocolVersion;
   anchorOptional?: boolean;
+  /** It was mended in the miss view. Any other miss in it is left for the user too. */
+  isByHand?: boolean;
 }
 
 /** Takes a reply that was written elsewhere, or an edit from the miss view, straight to a preview. */
@@ -126,10 +139,12 @@ export function sendReply(host: Host, sessionId: string | null, reply: ReadyRepl
   const goal = reply.goal?.trim().slice(0, MAX_MESSAGE_CHARS) || PASTED_GOAL;
   const step = newRunStep(host, session.value, {
     message: reply.message ?? goal,
+    follows: reply.isByHand ? latestAsked(session.value)?.id : undefined,
     start: {
       goal,
       opening: "reply",
       anchor_optional: reply.anchorOptional ?? false,
+      ...(reply.isByHand && { by_hand: true, on_damage: undefined }),
       ...(reply.protocol && { protocol: reply.protocol }),
     },
   });

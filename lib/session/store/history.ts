@@ -1,5 +1,5 @@
 import { gateOfRun } from "../../run/context/run-gate";
-import { finalFiles } from "../../run/preview";
+import { ownFiles, previewStands } from "../../run/preview";
 import type { Turn } from "../../run/prompts/history-text";
 import { describeReview } from "../../run/review";
 import { outcomeOf } from "../../run/run-state";
@@ -10,16 +10,20 @@ import type { RunStep } from "./session";
 
 /** A prompt has room for far fewer. */
 const MAX_TURNS = 20;
+const MAX_RECALLED_FILES = 50;
 
 /** Earlier runs, as the next prompt recalls them. */
 export function turnsOf(workspace: Workspace, steps: RunStep[]): Turn[] {
-  const asked = steps.filter(({ run }) => run.state.start.opening !== "check").slice(-MAX_TURNS);
+  const asked = steps
+    .filter(({ run, is_hidden }) => run.state.start.opening !== "check" && !is_hidden)
+    .slice(-MAX_TURNS);
   const isUndone = undoneTest(workspace);
   return asked.map((step): Turn => {
     const { state } = step.run;
     const outcome = outcomeOf(state);
     const applied = isUndone(step) ? "undone" : "applied";
-    const unapplied = outcome === "planned" || outcome === "no_changes" ? outcome : "not_applied";
+    const proposed = state.preview && previewStands(state) && !step.ends_draft ? "drafted" : "not_applied";
+    const unapplied = outcome === "planned" || outcome === "no_changes" ? outcome : proposed;
     const review = describeReview(state);
     return {
       request: step.message,
@@ -35,7 +39,8 @@ export function turnsOf(workspace: Workspace, steps: RunStep[]): Turn[] {
 /** The diff of a file that the model was never allowed to see would show it that file. */
 function diffForPrompt({ run: { state } }: RunStep): string {
   const gate = gateOfRun(state);
-  return finalFiles(state)
+  return ownFiles(state)
+    .slice(0, MAX_RECALLED_FILES)
     .map(({ path, kind, diff }) => (diff && !gate.isWithheld(path) ? gate.diff(path, diff) : `${kind} ${path}`))
     .join("\n");
 }

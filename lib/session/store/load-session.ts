@@ -53,6 +53,11 @@ export function runStepsOf(session: Session): RunStep[] {
   return session.steps.filter((step) => step.type === "run");
 }
 
+/** The last run that the conversation shows. */
+export function latestRun(session: Session): RunStep | undefined {
+  return runStepsOf(session).findLast(({ is_hidden }) => !is_hidden);
+}
+
 /** The session's latest run, if it is the one that the user means. An old tab or a second click gets a refusal. */
 export function loadLatestRun(
   host: Host,
@@ -61,7 +66,7 @@ export function loadLatestRun(
 ): Result<{ session: Session; step: RunStep }> {
   const session = loadIdleSession(host, sessionId);
   if (!session.ok) return session;
-  const step = runStepsOf(session.value).at(-1);
+  const step = latestRun(session.value);
   return step?.id === runId ? succeed({ session: session.value, step }) : MOVED_ON;
 }
 

@@ -7,6 +7,7 @@ import { type Amount, forEachYielding, measure, sessionsFolder } from "../../tra
 import { type Prunable, type Pruned, previewPruning, prune } from "../../traces/prune";
 import type { Workspace } from "../../workspace/workspace";
 import { progressOf } from "../moves/jobs";
+import { holdsDraft } from "../moves/session-draft";
 import { isAbandoned } from "./load-session";
 import type { Step } from "./session";
 import { listSessionRecords, readSessionRecord, readStep } from "./session-store";
@@ -30,7 +31,7 @@ export async function previewWorkspacePruning(
 
 /**
  * Prunes traces and undo history, then the sessions that have had no move for `days`. A session stays if it is at
- * work, waits for Apply or a pasted reply, or can't be read.
+ * work, has a draft, waits for a pasted reply, or can't be read.
  */
 export async function pruneWorkspace(workspace: Workspace, days: number): Promise<Result<WithSessions<Pruned>>> {
   const pruned = await prune(workspace, days);
@@ -74,14 +75,14 @@ async function sweep(
   return amount;
 }
 
-/** Only the latest run, and research after it, can be open. */
+/** Only the latest run, and research after it, can wait. The draft is with the latest run that has a preview. */
 function hasRestedSince(workspace: Workspace, id: string, time: number): boolean {
   const record = readSessionRecord(workspace, id);
   if (!record.ok || Date.parse(record.value.updated_at) >= time || progressOf(id) !== null) return false;
   for (const stepId of record.value.step_ids.toReversed()) {
     const step = readStep(workspace, id, stepId);
     if (!step.ok || isOpen(id, step.value)) return false;
-    if (step.value.type === "run") break;
+    if (step.value.type === "run" && step.value.run.state.preview) return !holdsDraft(step.value);
   }
   return true;
 }

@@ -3,6 +3,7 @@ import { objectOf, objectWith, unionOf, wordOf } from "../../protocol/tied-schem
 import type { Answer } from "../../research/condense";
 import { pageSchema } from "../../research/page";
 import { lineRangesSchema, researchSchema } from "../../run/context/context-schema";
+import { outcomeOf } from "../../run/run-state";
 import { problemSchema, runStateSchema, usageSchema } from "../../run/run-state-schema";
 import { storedFormat } from "../../system/stored-json";
 import type { Run } from "../../traces/trace-of-run";
@@ -26,20 +27,26 @@ export const SESSION_FORMAT = storedFormat({
       step_ids: texts,
       seen: texts,
       reference: text.nullable(),
+      check: text.optional(),
     }),
 });
 
 /** Formats 2 and 3 differ only in their packing: 2 has a table of long texts, and 3 keeps the longest in files. */
 export const STEP_FORMAT = storedFormat({
-  upgrades: [(step) => step, (step) => step, stepWithoutRuleFlags],
+  upgrades: [(step) => step, (step) => step, stepWithDraft],
   schema: stepSchema,
   packing: STEP_TEXTS,
 });
 
-function stepWithoutRuleFlags(stored: Record<string, unknown>): Record<string, unknown> {
+/** Before there were drafts, a preview that was discarded in any way was gone. */
+function stepWithDraft(stored: Record<string, unknown>): Record<string, unknown> {
   if (stored.type !== "run") return stored;
   const run = stored.run as Run;
-  return { ...stored, run: { ...run, state: upgradeRunState(run.state) } };
+  return {
+    ...stored,
+    ends_draft: run.state.preview !== null && outcomeOf(run.state) === "discarded",
+    run: { ...run, state: upgradeRunState(run.state) },
+  };
 }
 
 function stepSchema(): z.ZodType<Step> {
@@ -82,7 +89,11 @@ function stepSchema(): z.ZodType<Step> {
       context_room: z.number().optional(),
       skips_check: flag,
       is_repair: flag,
-      reviewed_in: text.optional(),
+      draft_from: text.optional(),
+      ends_draft: flag.optional(),
+      is_hidden: flag.optional(),
+      whole_files: texts.optional(),
+      attachment: text.optional(),
       follows_research: flag,
       memory: z.enum(["stored", "dismissed"]).nullable(),
       run,

@@ -38,7 +38,7 @@ function readNamed<T extends { id: string }>(file: string, format: StoredFormat<
 }
 
 export function writeSessionRecord(workspace: Workspace, session: SessionRecord): Result<void> {
-  const { id, title, created_at, step_ids, seen, reference } = session;
+  const { id, title, created_at, step_ids, seen, reference, check } = session;
   const record: SessionRecord = {
     id,
     title,
@@ -47,6 +47,7 @@ export function writeSessionRecord(workspace: Workspace, session: SessionRecord)
     step_ids,
     seen,
     reference,
+    check,
   };
   return writeStoredJson(fileOf(workspace, id, "session"), SESSION_FORMAT, record);
 }

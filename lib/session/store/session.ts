@@ -15,6 +15,8 @@ export interface SessionRecord {
   seen: string[];
   /** The research step whose answer goes into the next request. */
   reference: string | null;
+  /** The `--check` that it was given, which goes before the workspace's. An empty one means no check. */
+  check?: string;
 }
 
 interface StepBase {
@@ -44,8 +46,16 @@ export interface RunStep extends StepBase {
   skips_check: boolean;
   /** The user asked for it as a repair of the run before. */
   is_repair: boolean;
-  /** The earlier step whose unticks and hand edits are repeated on this one's proposal. */
-  reviewed_in?: string;
+  /** The earlier step whose draft this one adds to, or previews again. */
+  draft_from?: string;
+  /** The user discarded the draft that it held. */
+  ends_draft?: boolean;
+  /** It is only there to hold the user's typing in a draft whose own run has ended, so it is not shown. */
+  is_hidden?: boolean;
+  /** The files that the user has asked to be sent whole, after the budget cut them. */
+  whole_files?: string[];
+  /** Output that was piped to the request, as a prompt holds it. The runs that go on with the request inherit it. */
+  attachment?: string;
   /** Research is started unasked only once for a request. */
   follows_research: boolean;
   /** What became of the reply's `memory_patch`. */

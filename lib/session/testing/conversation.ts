@@ -30,9 +30,9 @@ export async function converse(files: Record<string, string | Uint8Array>, setti
     return view();
   };
   const ticket = () => {
-    const { pending } = view();
-    if (pending?.type !== "preview") throw new Error(`No preview is waiting: ${JSON.stringify(view().steps.at(-1))}`);
-    return pending.ticket;
+    const { draft } = view();
+    if (!draft) throw new Error(`There is no draft: ${JSON.stringify(view().steps.at(-1))}`);
+    return draft.ticket;
   };
   return {
     host,
@@ -44,7 +44,7 @@ export async function converse(files: Record<string, string | Uint8Array>, setti
     id: () => id ?? "",
     runId: () => view().latest_run_id ?? "",
     say: (text: string, picks?: string[]) => settle(sendMessage(host, id, text, picks)),
-    apply: () => settle(acceptPreview(host, ticket())),
+    apply: async () => settle(acceptPreview(host, ticket())),
     trace: (at = -1) => unwrap(readTrace(host.workspace, view().steps.at(at)?.id ?? "")).trace,
     prompt: (at = -1) => model.requests.at(at)?.prompt ?? "",
     stderr: () => stderr.mock.calls.map(([text]) => text).join(""),

@@ -34,6 +34,8 @@ export function followSession(
   let gathering: NodeJS.Timeout | undefined;
 
   const sendView = (): void => {
+    // The draft would vanish from under the user's typing. A view follows when the job ends.
+    if (progressOf(sessionId)?.phase === "saving") return;
     const host = currentHost();
     // Taken first, so that a change made during the reading is found by the next poll.
     fingerprint = changeFingerprint(host, view);

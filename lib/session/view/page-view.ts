@@ -1,13 +1,15 @@
 // What the session page is sent on every change. Diffs and diagnoses stay behind, and are fetched when they are opened.
+
 import { stripVTControlCharacters } from "node:util";
-import type { FileChange } from "../../engine/change";
+import { type FileChange, finalPathOf } from "../../engine/change";
 import type { Failure } from "../../engine/failure";
 import type { Revision } from "../../engine/plan/revise";
+import { countChangedLines } from "../../engine/text/hunks";
 import { hasModel } from "../../model/endpoint";
 import { type Problem, type Result, succeed } from "../../protocol/result";
-import { sha256 } from "../../protocol/sha256";
 import { researchBlocker } from "../../research/tavily";
-import { currentReview, reviewedFiles } from "../../run/review";
+import { filesOf } from "../../run/preview";
+import { currentReview } from "../../run/review";
 import type { AttemptKind } from "../../run/run-state";
 import { type Host, scriptNamed } from "../../runner/host";
 import type { Direction } from "../../runner/undo-run";
@@ -15,14 +17,22 @@ import { readTrace } from "../../traces/read-trace";
 import { suggestChecks } from "../../workspace/check/check-choice";
 import { readHistory } from "../../workspace/transaction/undo";
 import type { Workspace } from "../../workspace/workspace";
+import { isAlwaysAllowed } from "../moves/check-request";
 import { FOLLOW_UPS, type FollowUp } from "../moves/follow-up";
+import { draftHistory, draftStepOf } from "../moves/session-draft";
 import { loadSession, runStepsOf } from "../store/load-session";
 import type { Session } from "../store/session";
+import type { DraftView } from "./draft-view";
 import { type ResearchView, type RunView, type SessionView, viewSession } from "./session-view";
+import { describeChange, versionOf } from "./step-details";
 
 const MAX_OUTPUT_CHARS = 20_000;
 
 export interface FileRow extends Omit<FileChange, "diff"> {
+  /** Where it ends up. Unlike `path`, no other file of the change has it. */
+  key: string;
+  /** The user has taken all of it back. */
+  is_unchanged?: true;
   added: number;
   removed: number;
   /** Names this very diff, so that a page can tell whether the texts that it fetched belong to it. */
@@ -59,19 +69,27 @@ export interface Surroundings {
   root: string;
   has_model: boolean;
   keeps_traces: boolean;
+  has_research: boolean;
   research_blocker: Problem | null;
   history: Record<Direction, HistoryEntry | null>;
 }
 
-export interface PageView extends Omit<SessionView, "steps" | "undo_id" | "redo_id"> {
+export interface PageDraft extends Omit<DraftView, "files"> {
+  /** Every file of the proposal, left out or not, with the counts and warnings that it has now. */
+  files: FileRow[];
+  revisions: Revision[];
+  /** What the last reply did to the draft, if there was one before it. */
+  turn: { run_id: string; files: FileRow[] } | null;
+}
+
+export interface PageView extends Omit<SessionView, "steps" | "draft" | "undo_id" | "redo_id"> {
   steps: (PageRun | ResearchView)[];
   surroundings: Surroundings;
   /** The choices of `pending`, with their labels. */
   follow_ups: { choice: FollowUp; label: string }[];
-  /** For a waiting preview that the user has revised: how, and every file of the proposal, left out or not. */
-  review: { revisions: Revision[]; files: FileRow[] } | null;
-  /** For a waiting preview: what else decides its check, if the user does not, and what they might choose. */
-  check_choice: { fixed_by: "environment" | "script" | "skipped" | null; suggestions: string[] };
+  draft: PageDraft | null;
+  /** What else decides the check, if the user does not; what they might choose; and whether a model may run it unasked. */
+  check_choice: { fixed_by: "environment" | "script" | "skipped" | null; suggestions: string[]; is_allowed: boolean };
 }
 
 export function loadPageView(host: Host, sessionId: string): Result<PageView> {
@@ -84,10 +102,11 @@ export function loadPageView(host: Host, sessionId: string): Result<PageView> {
     steps: steps.map((step) => (step.type === "run" ? pageRunOf(step) : step)),
     surroundings: surroundingsOf(host),
     follow_ups: choices.map((choice) => ({ choice, label: FOLLOW_UPS[choice] })),
-    review: view.pending?.type === "preview" ? reviewOf(session.value) : null,
+    draft: view.draft && pageDraftOf(session.value, view.draft),
     check_choice: {
       fixed_by: checkFixedBy(host, session.value),
-      suggestions: view.pending?.type === "preview" ? suggestChecks(host.workspace) : [],
+      suggestions: view.draft ? suggestChecks(host.workspace) : [],
+      is_allowed: view.check !== null && isAlwaysAllowed(host.workspace, view.check),
     },
   });
 }
@@ -99,13 +118,10 @@ export function surroundingsOf({ workspace, settings }: Host): Surroundings {
     root: workspace.root,
     has_model: hasModel(settings),
     keeps_traces: settings.trace,
+    has_research: settings.online_research,
     research_blocker: researchBlocker(settings),
     history: { undo: historyEntry(workspace, applied.at(-1)), redo: historyEntry(workspace, undone.at(-1)) },
   };
-}
-
-export function versionOf({ kind, sha256_before, sha256_after, diff }: FileChange): string {
-  return sha256(JSON.stringify([kind, sha256_before, sha256_after, diff]));
 }
 
 function historyEntry(workspace: Workspace, id: string | undefined): HistoryEntry | null {
@@ -115,17 +131,42 @@ function historyEntry(workspace: Workspace, id: string | undefined): HistoryEntr
   return { id, goal: (goal || summary).slice(0, 200).toWellFormed(), paths: files.map(({ path }) => path) };
 }
 
-function reviewOf(session: Session): PageView["review"] {
-  const state = runStepsOf(session).at(-1)?.run.state;
-  const revisions = (state && currentReview(state)?.revisions) ?? [];
-  return state && revisions.length > 0 ? { revisions, files: reviewedFiles(state).map(fileRow) } : null;
+function pageDraftOf(session: Session, draft: DraftView): PageDraft | null {
+  const step = draftStepOf(session);
+  const review = step && currentReview(step.run.state);
+  if (!review) return null;
+  const { proposal, revisions } = review;
+  const written = new Map(draft.files.map(fileRow).map((row) => [row.key, row]));
+  const files = proposal.changes.map((change) => {
+    const row = written.get(finalPathOf(change));
+    if (row && !revisions.some(({ path }) => path === row.key || path === row.path)) return row;
+    // The page works from the proposal's texts, so that is the version to fetch, whatever has been made of them.
+    const proposed = fileRow(describeChange(change, proposal));
+    const unchanged = {
+      added: 0,
+      removed: 0,
+      bytes_after: proposed.bytes_before,
+      is_unchanged: true as const,
+      notes: [],
+      warnings: [],
+    };
+    return { ...proposed, ...(row ?? unchanged), version: proposed.version };
+  });
+  const last = draftHistory(session, step).find(({ run }) => run.state.reply);
+  const turn = last?.run.state.preview?.turn;
+  return {
+    ...draft,
+    files,
+    revisions,
+    turn: turn?.changes.length ? { run_id: last?.id ?? "", files: filesOf(turn).map(fileRow) } : null,
+  };
 }
 
 function checkFixedBy(host: Host, session: Session): PageView["check_choice"]["fixed_by"] {
   const latest = runStepsOf(session).at(-1);
-  if (latest?.skips_check) return "skipped";
+  if (latest?.skips_check && latest.run.state.waiting.for === "decision") return "skipped";
   if (scriptNamed(host, latest?.script)?.check) return "script";
-  return host.settings.check_command === null ? null : "environment";
+  return host.settings.check_command === null || session.check !== undefined ? null : "environment";
 }
 
 function pageRunOf(run: RunView): PageRun {
@@ -144,10 +185,5 @@ function failureRow({ code, cause, message, path, lines, action_index }: Failure
 
 function fileRow(file: FileChange): FileRow {
   const { diff, ...facts } = file;
-  const lines = diff.split("\n");
-  // The diff of an empty file, or of a folder, has only headers.
-  const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
-  const body = firstHunk < 0 ? [] : lines.slice(firstHunk);
-  const count = (mark: string): number => body.filter((line) => line.startsWith(mark)).length;
-  return { ...facts, added: count("+"), removed: count("-"), version: versionOf(file) };
+  return { ...facts, key: file.to ?? file.path, ...countChangedLines(diff), version: versionOf(file) };
 }

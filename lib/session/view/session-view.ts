@@ -2,11 +2,12 @@
 import type { FileChange } from "../../engine/change";
 import type { Failure } from "../../engine/failure";
 import type { Problem } from "../../protocol/result";
+import { totalUsage, type Usage } from "../../protocol/usage";
 import { cleanMemoryPatch, memoryText } from "../../research/memory";
 import type { ContextReport } from "../../run/context/fit-context";
 import { describeRequest, unansweredRequests } from "../../run/context-rounds";
 import { endingOf } from "../../run/ending";
-import { finalFiles, previewDigest } from "../../run/preview";
+import { finalFiles, ownFiles } from "../../run/preview";
 import { promptText } from "../../run/prompts/build-prompt";
 import { describeReview, summaryOf } from "../../run/review";
 import {
@@ -21,19 +22,20 @@ import {
   type Waiting,
 } from "../../run/run-state";
 import type { Host } from "../../runner/host";
-import { filesDefiningCheck } from "../../workspace/check/check-choice";
 import { readHistory } from "../../workspace/transaction/undo";
 import { changedSince } from "../context/read-for-prompt";
+import { checkFor } from "../moves/check-request";
 import type { PreviewTicket } from "../moves/decide";
 import { cutFilesOf, type FollowUp, followUpsOf } from "../moves/follow-up";
 import { type Progress, progressOf } from "../moves/jobs";
-import { failedCheckBefore, isQuestionOnly, standingPlan } from "../moves/open-request";
-import { checkFor } from "../moves/perform";
+import { isQuestionOnly, standingPlan } from "../moves/open-request";
+import { lastPreviewed } from "../moves/session-draft";
 import { isKeptAsNote } from "../research/research-moves";
 import { blockerFor, suggestedQuery } from "../research/research-steps";
 import { undoneTest } from "../store/history";
-import { isBusy, runStepsOf } from "../store/load-session";
+import { isBusy, latestRun, runStepsOf } from "../store/load-session";
 import type { ResearchStep, RunStep, Session } from "../store/session";
+import { type DraftView, viewDraft } from "./draft-view";
 
 export interface RunView {
   type: "run";
@@ -55,8 +57,11 @@ export interface RunView {
   whole_chars: number | null;
   /** What the model still wanted to see when its rounds ran out. */
   unanswered: string[];
-  /** The run of the same request whose change failed the check. */
-  failed_check_id: string | null;
+  /** A later run has taken over, and its change has stayed in the draft. */
+  is_drafted: boolean;
+  /** It discarded the draft, and that can still be taken back. */
+  can_restore: boolean;
+  usage: Usage | null;
   /** The reply's own summary, where the user has changed what it describes. */
   proposed_summary: string | null;
   error: Problem | null;
@@ -71,6 +76,7 @@ export interface RunView {
   context: ContextReport | null;
   /** The picked files that the user has dropped. */
   dropped: string[];
+  /** The whole draft where it waits or was written. Otherwise what this run did to the draft. */
   files: FileChange[];
   check: Omit<CheckOutcome, "rewritten"> | null;
   kept: string[];
@@ -90,7 +96,9 @@ export type Pending =
   /** `is_earlier`: a question or a cancelled run has come since the plan. */
   | { type: "plan"; changed_files: string[]; is_earlier?: true }
   | { type: "paste"; attempt: number; kind: AttemptKind; full_chars: number; news_chars: number | null }
-  | { type: "preview"; ticket: PreviewTicket; files_defining_check: string[] }
+  /** The model asks for the check to be run. */
+  | { type: "check"; command: string }
+  | { type: "preview"; ticket: PreviewTicket }
   | { type: "choice"; choices: FollowUp[] };
 
 export interface SessionView {
@@ -102,6 +110,10 @@ export interface SessionView {
   /** The run that `pending` and `research_offer` are about. */
   latest_run_id: string | null;
   pending: Pending | null;
+  /** It can be worked on, applied or discarded beside whatever else is pending, unless a run is under way. */
+  draft: DraftView | null;
+  /** The session's check. */
+  check: string | null;
   research_offer: { query: string; blocker: Problem | null } | null;
   /** The runs that Undo and Redo would act on. They may belong to another session. */
   undo_id: string | null;
@@ -109,7 +121,7 @@ export interface SessionView {
 }
 
 export function viewSession(host: Host, session: Session): SessionView {
-  const latest = runStepsOf(session).at(-1);
+  const latest = latestRun(session);
   const is_busy = isBusy(session);
   const { applied, undone } = readHistory(host.workspace);
   const isUndone = undoneTest(host.workspace);
@@ -117,46 +129,39 @@ export function viewSession(host: Host, session: Session): SessionView {
     (step) => step.type === "research" && step.for_run === latest?.id && step.answer,
   );
   const query = latest && !is_busy && !isResearched ? suggestedQuery(latest) : null;
+  const draft = is_busy || (latest && outcomeOf(latest.run.state) === "running") ? null : viewDraft(host, session);
   return {
     id: session.id,
     title: session.title,
-    steps: session.steps.map((step) =>
-      step.type === "run" ? viewRun(session, step, isUndone(step)) : viewResearch(host, session, step),
-    ),
+    steps: session.steps
+      .filter((step) => !(step.type === "run" && step.is_hidden))
+      .map((step) =>
+        step.type === "run" ? viewRun(session, step, isUndone(step)) : viewResearch(host, session, step),
+      ),
     is_busy,
     progress: progressOf(session.id),
     latest_run_id: latest?.id ?? null,
-    pending: latest && !is_busy ? pendingOf(host, session, latest) : null,
+    pending: latest && !is_busy ? pendingOf(host, session, latest, draft) : null,
+    draft,
+    check: latest ? checkFor(host, session, latest) : null,
     research_offer: latest && query ? { query, blocker: blockerFor(host, latest) } : null,
     undo_id: applied.at(-1) ?? null,
     redo_id: undone.at(-1) ?? null,
   };
 }
 
-function pendingOf(host: Host, session: Session, step: RunStep): Pending | null {
+function pendingOf(host: Host, session: Session, step: RunStep, draft: DraftView | null): Pending | null {
   const { workspace } = host;
   const { state } = step.run;
   const outcome = outcomeOf(state);
+  if (state.waiting.for === "context") return { type: "check", command: checkFor(host, session, step) ?? "" };
   if (outcome === "running") return pasteOf(state);
-  if (outcome === "previewed") {
-    const check = checkFor(host, step);
-    const paths = finalFiles(state).map(({ path }) => path);
-    return {
-      type: "preview",
-      ticket: {
-        workspace_id: workspace.id,
-        session_id: session.id,
-        run_id: step.id,
-        digest: previewDigest(state),
-        check,
-      },
-      files_defining_check: check ? filesDefiningCheck(workspace, check, paths) : [],
-    };
-  }
+  if (outcome === "previewed" && draft) return { type: "preview", ticket: draft.ticket };
   const choices = followUpsOf(session)?.choices;
   const plan = standingPlan(session);
   if (plan && (plan === step || !choices)) {
-    const changed_files = changedSince({ workspace }, plan.run.state.context);
+    // With a draft, OK reads the files again in any case.
+    const changed_files = draft ? [] : changedSince({ workspace }, plan.run.state.context);
     return { type: "plan", changed_files, ...(plan !== step && { is_earlier: true }) };
   }
   return choices ? { type: "choice", choices } : null;
@@ -195,9 +200,14 @@ function viewRun(session: Session, step: RunStep, is_undone: boolean): RunView {
     summary: summaryOf(state),
     proposed_summary: describeReview(state) && (state.reply?.summary ?? ""),
     is_answer: isQuestionOnly(step),
-    whole_chars: step === session.steps.at(-1) ? (cutFilesOf(step)?.chars ?? null) : null,
+    whole_chars:
+      step === session.steps.findLast((each) => !(each.type === "run" && each.is_hidden))
+        ? (cutFilesOf(step)?.chars ?? null)
+        : null,
     unanswered: unansweredRequests(state).map(describeRequest),
-    failed_check_id: state.start.opening === "ask" ? (failedCheckBefore(session, step)?.id ?? null) : null,
+    is_drafted: outcomeOf(state) === "discarded" && state.preview !== null && !step.ends_draft,
+    can_restore: step.ends_draft === true && step === lastPreviewed(session),
+    usage: totalUsage(state.attempts.map(({ usage }) => usage)),
     error: state.error,
     warnings: state.warnings,
     recovered_by: state.recovered_by,
@@ -207,7 +217,7 @@ function viewRun(session: Session, step: RunStep, is_undone: boolean): RunView {
     injected_paths: state.injected_paths,
     context: state.attempts.findLast(({ prompt }) => prompt)?.prompt?.report ?? null,
     dropped: step.wishes.dropped ?? [],
-    files: finalFiles(state),
+    files: state.waiting.for === "decision" ? finalFiles(state) : ownFiles(state),
     check: "command" in check ? check : null,
     kept: state.kept,
     ending: endingOf(state),

@@ -1,34 +1,30 @@
 // The heavy parts of a step, which a page fetches only when they are opened.
-import { type Change, finalPathOf, newTextOf } from "../../engine/change";
+import { type Change, type FileChange, finalPathOf, newTextOf, oldEntryOf } from "../../engine/change";
 import type { Damage } from "../../engine/damage";
 import type { Failure, LineRange } from "../../engine/failure";
-import { snapshotAt } from "../../engine/snapshot";
+import { describeChanges } from "../../engine/plan/describe-changes";
+import { type Snapshot, snapshotAt } from "../../engine/snapshot";
 import { type Hunk, hunksOf, terminated } from "../../engine/text/hunks";
 import { normalizePath } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
+import { sha256 } from "../../protocol/sha256";
 import { condensePrompt } from "../../research/condense";
-import { finalChanges, finalDamage } from "../../run/preview";
+import { finalChanges, finalDamage, ownTurn } from "../../run/preview";
 import { promptText } from "../../run/prompts/build-prompt";
-import { currentReview, reviewedFiles } from "../../run/review";
+import { currentReview } from "../../run/review";
+import type { Proposal } from "../../run/run-state";
 import { linesShown } from "../../traces/trace-of-run";
 import type { Step } from "../store/session";
-import { versionOf } from "./page-view";
 
 /** Past this, two whole texts would stall the browser, and the unified diff says the same. */
 const MAX_COMPARED_BYTES = 2 * 1024 * 1024;
 
-/** `after` is what would be written. `proposed` is there if a review made that differ, and `hunks` are its own. */
+/** The changes of a step: those that it lists, those that a review starts from, or what its reply did to the draft. */
+export type ChangePart = "listed" | "proposal" | "turn";
+
 export type FileDetail = { version: string } & (
-  | {
-      type: "texts";
-      before: string;
-      after: string;
-      proposed?: string;
-      hunks: Hunk[];
-      damage: Damage[];
-      is_editable: boolean;
-    }
+  | { type: "texts"; before: string; after: string; hunks: Hunk[]; damage: Damage[]; is_editable: boolean }
   /** For a folder, a link, or a file that is binary or very large. */
   | { type: "diff"; diff: string }
 );
@@ -52,44 +48,70 @@ export function promptOf(step: Step, attempt: number, part: "new" | "full"): Res
   return succeed((part === "new" ? prompt.news : null) ?? promptText(prompt.messages));
 }
 
-/** One file of a run's change, before and after. */
-export function fileOf(step: Step, path: string): Result<FileDetail> {
-  if (step.type !== "run") return noSuch("file");
-  const { state } = step.run;
-  const file = reviewedFiles(state).find((each) => each.path === path);
-  const written = finalChanges(state).find((each) => each.path === path);
-  const review = state.waiting.for === "decision" ? currentReview(state) : null;
-  const change = review?.proposal.changes.find((each) => each.path === path) ?? written;
-  const snapshot = state.preview && snapshotAt(state.preview.snapshots, path);
-  if (!file || !change || !snapshot) return noSuch("file");
+/** One change with what it starts from, which is all that another thread needs to compare its texts. */
+export interface OneChange {
+  change: Change;
+  snapshot: Snapshot;
+  damage: Damage[];
+}
 
+/** The change of a step whose file ends up at a path. */
+export function changeOf(step: Step, path: string, part: ChangePart): Result<OneChange> {
+  const state = step.type === "run" ? step.run.state : null;
+  if (!state?.preview) return noSuch("file");
+  const turn =
+    part === "turn" ? state.preview.turn : part === "listed" && state.waiting.for !== "decision" && ownTurn(state);
+  const whole = { ...state.preview, changes: finalChanges(state) };
+  const proposal = turn || (part === "proposal" && currentReview(state)?.proposal) || whole;
+  const change =
+    proposal.changes.findLast((each) => finalPathOf(each) === path) ??
+    proposal.changes.find((each) => each.path === path);
+  const snapshot = change && startOf(change, proposal);
+  if (!change || !snapshot) return noSuch("file");
+  return succeed({ change, snapshot, damage: finalDamage(state).filter((each) => each.path === finalPathOf(change)) });
+}
+
+function startOf(change: Change, { changes, snapshots }: Proposal): Snapshot {
+  const entry = oldEntryOf(change, changes, snapshots) ?? { type: "absent" };
+  return { real_path: change.path, ...snapshotAt(snapshots, change.path), entry };
+}
+
+export function describeChange(change: Change, proposal: Proposal): FileChange {
+  const [file] = describeChanges([change], { [change.path]: startOf(change, proposal) });
+  if (!file) throw new Error("Each change has a description.");
+  return file;
+}
+
+export function versionOf({ path, sha256_before, sha256_after }: FileChange): string {
+  return sha256(JSON.stringify([path, sha256_before, sha256_after]));
+}
+
+/** A file before and after its change. */
+export function fileOf({ change, snapshot, damage }: OneChange): FileDetail {
+  const file = describeChange(change, { changes: [change], snapshots: { [change.path]: snapshot } });
   const version = versionOf(file);
   const before = snapshot.entry.type === "text" ? snapshot.entry.text : "";
-  const hasNewText = newTextOf(change) !== undefined;
+  const text = newTextOf(change);
   const deletesText = change.op === "delete_file" && snapshot.entry.type === "text" && !snapshot.link;
   const isSmall = Math.max(file.bytes_before ?? 0, file.bytes_after ?? 0) <= MAX_COMPARED_BYTES;
-  if (!isSmall || (!hasNewText && !deletesText)) return succeed({ version, type: "diff", diff: file.diff });
-  const textOf = (made: Change): string => newTextOf(made) ?? (made.op === "move" ? before : "");
-  const [proposed, after] = [textOf(change), written ? textOf(written) : before];
-  const hunks = hunksOf(before, proposed);
+  if (!isSmall || (text === undefined && !deletesText)) return { version, type: "diff", diff: file.diff };
+  const after = text ?? "";
   // A final newline that only comes from normalising the endings is counted in a note, not painted.
   const shownBefore = "final_newline_added" in change && change.final_newline_added ? terminated(before) : before;
-  return succeed({
+  return {
     version,
     type: "texts",
     before: shownBefore,
     after,
-    ...(proposed !== after && { proposed }),
-    hunks,
-    damage: finalDamage(state).filter((each) => each.path === finalPathOf(change)),
-    is_editable: hasNewText,
-  });
+    hunks: hunksOf(before, after),
+    damage,
+    is_editable: text !== undefined,
+  };
 }
 
 /** `fileOf`, ready to be sent. For a large file, the encoding too is work for another thread. */
-export function fileJsonOf(step: Step, path: string): Result<Uint8Array<ArrayBuffer>> {
-  const detail = fileOf(step, path);
-  return detail.ok ? succeed(new TextEncoder().encode(JSON.stringify(detail.value))) : detail;
+export function fileJsonOf(one: OneChange): Uint8Array<ArrayBuffer> {
+  return new TextEncoder().encode(JSON.stringify(fileOf(one)));
 }
 
 /** What the miss view needs for one failure of one attempt. */

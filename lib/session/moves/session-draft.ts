@@ -1,0 +1,153 @@
+// A session's draft is the preview of its latest run that has one, until that is applied or the user discards it. A run
+// that is superseded, or whose check fails, keeps its preview, so the draft needs no store of its own.
+import { type Change, finalPathOf, movedTargets, targetsOfChange } from "../../engine/change";
+import type { Snapshots, Target } from "../../engine/snapshot";
+import { draftFiles, restatedChanges, throughDraft } from "../../run/draft";
+import { holdsMoreThanReply } from "../../run/kept-actions";
+import { type RebasedDraft, rebaseDraft } from "../../run/rebase-draft";
+import { currentReview, unseenLoss, withoutDamage } from "../../run/review";
+import { lastAttempt, outcomeOf, type Proposal, type RunInput, type RunState } from "../../run/run-state";
+import type { Host } from "../../runner/host";
+import { filesInput, readTargets } from "../../runner/read-targets";
+import { meantPath } from "../../workspace/read/meant-path";
+import { readSnapshots } from "../../workspace/read/read-snapshots";
+import type { Workspace } from "../../workspace/workspace";
+import { runStepsOf } from "../store/load-session";
+import type { RunStep, Session } from "../store/session";
+
+/** The step that holds the session's draft, or held it last. */
+export function lastPreviewed(session: Session): RunStep | undefined {
+  return runStepsOf(session).findLast(({ run }) => run.state.preview !== null);
+}
+
+/** The step that holds the session's draft, if it has one. */
+export function draftStepOf(session: Session): RunStep | undefined {
+  const step = lastPreviewed(session);
+  return step && holdsDraft(step) ? step : undefined;
+}
+
+/** For the latest step with a preview: whether that has been neither applied nor discarded. */
+export function holdsDraft({ ends_draft, run }: RunStep): boolean {
+  return !ends_draft && !["applied", "no_changes"].includes(outcomeOf(run.state));
+}
+
+/** A step, and those whose draft it took over, the latest first. */
+export function draftHistory(session: Session, step: RunStep): RunStep[] {
+  const history = [step];
+  for (const earlier of runStepsOf(session).reverse()) {
+    if (earlier.id === history.at(-1)?.draft_from) history.push(earlier);
+  }
+  return history;
+}
+
+/** The files in which the user has unticked or typed something. */
+export function chosenPaths(session: Session, step: RunStep, state: RunState): Set<string> {
+  const states = [
+    state,
+    ...draftHistory(session, step)
+      .slice(1)
+      .map(({ run }) => run.state),
+  ];
+  const revisions = states.flatMap(({ inputs }) =>
+    inputs.flatMap((input) => (input.type === "revise" ? input.revisions : [])),
+  );
+  return new Set(revisions.map(({ path }) => path));
+}
+
+/** The draft that a run's next reply adds to, on the files as they are now. */
+export function draftBefore(
+  { workspace }: Host,
+  session: Session,
+  step: RunStep,
+  state: RunState,
+): RebasedDraft | null {
+  // A run that has had a preview is repairing it. Where that was its reply alone, the reply is repaired as a whole.
+  const isOwn = holdsMoreThanReply(state);
+  const source = isOwn ? state : draftHistory(session, step)[1]?.run.state;
+  if (!source?.preview) return null;
+  const chosen = chosenPaths(session, step, state);
+  // Asked again with whole files, the model must see the file on disk, not its own retyping of a part of it.
+  const isRedone = (change: Change): boolean =>
+    !isOwn && step.whole_files !== undefined && unseenLoss(change) !== undefined && !chosen.has(finalPathOf(change));
+  const changes = withoutDamage(source, source.preview.changes).filter((change) => !isRedone(change));
+  return rebaseDraft(
+    { changes, snapshots: source.preview.snapshots },
+    readSnapshots(workspace, changes.flatMap(targetsOfChange)),
+  );
+}
+
+/** A host whose files are the draft's. */
+export function withDraft(host: Host, draft: Proposal | null): Host {
+  return draft ? { ...host, draft: draftFiles(draft) } : host;
+}
+
+/** The files that a session's run waits for, as its model knows them, with the draft that its reply adds to. */
+export function readDraftTargets(
+  host: Host,
+  session: Session,
+  step: RunStep,
+  state: RunState,
+  targets: Target[],
+): RunInput {
+  const { workspace } = host;
+  if (state.start.opening === "draft" && !state.preview) {
+    // It is previewed as the user last saw it. If a file has changed since, Apply finds that.
+    const source = draftHistory(session, step)[1]?.run.state;
+    return { type: "files", snapshots: {}, draft: source && currentReview(source)?.proposal };
+  }
+  const before = draftBefore(host, session, step, state);
+  if (!before) return readTargets(workspace, state, targets);
+
+  const restated = restatedChanges(before, lastAttempt(state).actions ?? [], chosenPaths(session, step, state));
+  const draft = { changes: before.changes.filter((change) => !restated.includes(change)), snapshots: before.snapshots };
+  const { disk, seen } = readThroughDraft(workspace, draft, targets);
+  return {
+    ...filesInput(state, seen, (written) => meantPath(workspace, written)),
+    draft: {
+      changes: draft.changes,
+      snapshots: { ...draft.snapshots, ...disk, ...foldersToDelete(draft) },
+      restated: restated.map(({ path }) => path),
+      lost: before.lost.changes.map(({ path }) => path),
+    },
+  };
+}
+
+function readThroughDraft(
+  workspace: Workspace,
+  draft: Proposal,
+  targets: Target[],
+): Record<"disk" | "seen", Snapshots> {
+  const files = draftFiles(draft);
+  // Only its listing tells whether the draft has emptied a folder.
+  const holdsDrafted = (folder: string): boolean => [...files.keys()].some((path) => path.startsWith(`${folder}/`));
+  const listed = targets.map((target) => ({ ...target, list_folder: target.list_folder || holdsDrafted(target.path) }));
+  const named = readSnapshots(workspace, listed);
+  // A folder that moves takes along the files that only the draft has.
+  const inFolders = Object.values(throughDraft(named, files, targets)).flatMap(({ real_path, entry }) =>
+    entry.type === "folder" && entry.moves_to ? movedTargets(real_path, entry.items, entry.moves_to) : [],
+  );
+  const disk = {
+    ...named,
+    ...readSnapshots(
+      workspace,
+      inFolders.filter(({ path }) => !Object.hasOwn(named, path)),
+    ),
+  };
+  return { disk, seen: throughDraft(disk, files, targets) };
+}
+
+/** Their listings say what is deleted, so no plainer look at the same path may take their place. */
+function foldersToDelete({ changes, snapshots }: Proposal): Snapshots {
+  const paths = new Set(changes.flatMap(({ op, path }) => (op === "delete_folder" ? path : [])));
+  return Object.fromEntries(Object.entries(snapshots).filter(([path]) => paths.has(path)));
+}
+
+/** After a write that found files changed: the draft with those changes merged in, if no model is needed for that. */
+export function mergedDraft(state: RunState, now: Snapshots): Change[] | undefined {
+  if (!state.preview || !holdsMoreThanReply(state)) return undefined;
+  const { changes, lost } = rebaseDraft(
+    { ...state.preview, changes: withoutDamage(state, state.preview.changes) },
+    now,
+  );
+  return lost.changes.length === 0 ? changes : undefined;
+}

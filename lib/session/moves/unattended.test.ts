@@ -1,0 +1,125 @@
+import { expect, test } from "vitest";
+import { entryOfText } from "../../engine/snapshot";
+import { editReply, planReply, replyOf, requestReply } from "../../run/testing/replies";
+import { unwrap } from "../../workspace/testing/scratch";
+import { converse } from "../testing/conversation";
+import { scratchHost } from "../testing/scratch";
+import { changesToCheck } from "./check-definition";
+import { answerCheck } from "./decide";
+import { cancelJob, progressOf } from "./jobs";
+import { keepTrying } from "./unattended";
+
+const set = (from, to) => editReply("n.txt", `${from}\n`, `${from}`, `${to}`);
+const CHECK = "cat n.txt; grep -q 3 n.txt";
+
+async function tryFor(chat, tries, meanwhile = async () => {}) {
+  const { id, latest_run_id, check, draft } = chat.view();
+  unwrap(
+    keepTrying(chat.host, {
+      session_id: id,
+      run_id: latest_run_id,
+      check,
+      digest: draft?.ticket.digest ?? null,
+      tries,
+    }),
+  );
+  await meanwhile();
+  await expect.poll(() => progressOf(id), { timeout: 60_000 }).toBeNull();
+  return chat.view();
+}
+
+test("the model's request for the check waits for the user, until they allow it always", async () => {
+  const chat = await converse({ "n.txt": "0\n" }, { check_command: CHECK });
+  const ask = requestReply({ type: "check" });
+  chat.model.reply(ask, ask, ask, planReply());
+  expect((await chat.say("the tests fail")).pending).toEqual({ type: "check", command: CHECK });
+  expect(chat.prompt()).toContain(`A check is set: ${CHECK}`);
+  const answer = (word) => chat.settle(answerCheck(chat.host, chat.id(), chat.runId(), CHECK, word));
+  expect((await answer("no")).pending.type).toBe("check");
+  expect(chat.prompt()).not.toContain("exit code");
+  expect((await answer("always")).pending.type).toBe("plan");
+  expect(chat.prompt()).toContain(
+    "The check failed with exit code 1, on the files as they are on disk. It printed:\n0",
+  );
+});
+
+test("when the tries run out the files are as they were, and more tries go on from the draft", async () => {
+  const chat = await converse({ "n.txt": "0\n" }, { check_command: CHECK });
+  chat.model.reply(set(0, 1), set(1, 2), set(2, 3));
+  await chat.say("apply: fix n.txt");
+  const { steps, draft } = await tryFor(chat, 2);
+  expect([steps.map(({ outcome }) => outcome), draft.has_failed]).toEqual([["rolled_back", "rolled_back"], true]);
+  expect(chat.host.read("n.txt")).toBe("0\n");
+  expect((await tryFor(chat, 2)).steps.at(-1).outcome).toBe("applied");
+  expect(chat.host.read("n.txt")).toBe("3\n");
+});
+
+test("Cancel ends all tries", async () => {
+  const chat = await converse({ "n.txt": "0\n" }, { check_command: "echo begun; sleep 50" });
+  chat.model.reply(set(0, 1));
+  await chat.say("apply: fix n.txt");
+  const { draft } = await tryFor(chat, 3, async () => {
+    await expect
+      .poll(() => progressOf(chat.id()), { timeout: 60_000 })
+      .toMatchObject({ phase: "check", tries: { at: 1, of: 3 } });
+    cancelJob(chat.id());
+  });
+  expect([chat.host.read("n.txt"), chat.model.requests.length, draft.files.length]).toEqual(["0\n", 1, 1]);
+});
+
+test("a repair that rewrites the check is not tried", async () => {
+  const chat = await converse({ "n.txt": "0\n", "test.sh": "false\n" }, { check_command: "sh test.sh" });
+  chat.model.reply(set(0, 1), editReply("test.sh", "false\n", "false", "true"));
+  await chat.say("apply: fix n.txt");
+  expect(await tryFor(chat, 3)).toMatchObject({
+    pending: { type: "preview" },
+    draft: { doubts: [expect.stringContaining("`test.sh`")] },
+  });
+});
+
+test("a file that was retyped from a part of it is doubted", async () => {
+  const long = Array.from({ length: 3000 }, (_, n) => `line ${n}\n`).join("");
+  const chat = await converse({ "long.txt": long }, { context_max_total_chars: 5000 });
+  const retyped = { kind: "CREATE_FILE", path: "long.txt", content: "two\nlines\n" };
+  chat.model.reply(replyOf([{ kind: "DELETE_FILE", path: "long.txt" }]), replyOf([retyped]));
+  await chat.say("apply: start long.txt anew");
+  expect((await chat.say("apply: go on")).draft.doubts).toEqual([expect.stringContaining("saw only part of long.txt")]);
+});
+
+const manifest = (scripts, more = {}) =>
+  JSON.stringify({ scripts: { test: "npm run unit", unit: "node ./tools/unit.js && jest", ...scripts }, ...more });
+const PROJECT = {
+  "package.json": manifest(),
+  Makefile: "test: src/a.ts\n\t@./tools/ci.sh\n",
+  "tools/ci.sh": "#!/bin/sh\nbash -e tools/inner.sh\n",
+  "tools/inner.sh": "false\n",
+  "tools/unit.js": "run();\n",
+  "test.js": "assert(a);\n",
+  "src/a.ts": "a\n",
+  "Cargo.toml": "[dependencies]\na = 1\n",
+};
+
+test.each([
+  ["npm test", "package.json", manifest({ unit: "true" }), true],
+  ["npm test", "package.json", manifest({ pretest: "rm -r tests" }), true],
+  ["npm test", "package.json", manifest({}, { jest: { testMatch: [] } }), true],
+  ["npm test", "package.json", manifest({ docs: "typedoc" }, { dependencies: { a: "1" } }), false],
+  ["npm test", "tools/unit.js", "", true],
+  ["npm test", "jest.config.js", "x", true],
+  ["npm test", "tests/new.test.js", "x", false],
+  ["CI=1 make test", "tools/inner.sh", "true\n", true],
+  ["make test", "Makefile", "test:\n\ttrue\n", true],
+  ["make test", "src/a.ts", "b\n", false],
+  ["cd tools && sh -c './inner.sh'; sh inner.sh", "tools/inner.sh", "exit 0\nfalse\n", true],
+  ["node test.js", "test.js", "assert(a);\nassert(b);\n", false],
+  ["node test.js", "test.js", "process.exit(0);\nassert(a);\n", true],
+  ["node test.js", "test.js", "", true],
+  ["grep -q b src/a.ts && node --check src/a.ts", "src/a.ts", "b\n", false],
+  ["cargo test", "Cargo.toml", "[dependencies]\na = 1\n[dev-dependencies]\nb = 2\n", false],
+  ["cargo test", "Cargo.toml", "[lib]\ntest = false\n[dependencies]\na = 1\n", true],
+])("whether %s is altered by a change of %s to %j", (command, path, text, alters) => {
+  const entry = path in PROJECT ? entryOfText(PROJECT[path]) : { type: "absent" };
+  const changes = [{ op: "write", kind: "UPDATE_FILE", path, text, notes: [], warnings: [] }];
+  const proposal = { changes, snapshots: { [path]: { real_path: path, entry } } };
+  expect(changesToCheck(scratchHost(PROJECT).workspace, command, proposal)).toEqual(alters ? [path] : []);
+});

@@ -35,6 +35,7 @@ export function HistoryButtons(props: HistoryProps): ReactNode {
 
 function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { direction: Direction }): ReactNode {
   const [isOpen, setOpen] = useState(false);
+  const [kept, setKept] = useState<string[]>([]);
   const { move, moving, problem } = useMove();
   const router = useRouter();
   const [isRefreshing, startRefresh] = useTransition();
@@ -48,6 +49,14 @@ function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { 
       {label}…
     </Button>
   );
+  if (kept.length > 0) {
+    return (
+      <FloatingPanel label="Undone" trigger={trigger} isOpen onOpenChange={() => setKept([])} align="end">
+        <p role="status">Undone. An edit made during the check overlapped the change. That version is kept in:</p>
+        <pre className="font-mono text-xs whitespace-pre-wrap wrap-anywhere">{kept.join("\n")}</pre>
+      </FloatingPanel>
+    );
+  }
   if (!entry) return trigger;
 
   // A session's page hears of each change by its event stream. The first page has to ask.
@@ -62,7 +71,8 @@ function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { 
     move(
       direction,
       () => undoOrRedo({ workspace_id, session_id: sessionId, direction, transaction_id: entry.id }),
-      () => {
+      (stepped) => {
+        setKept(stepped.kept);
         setOpen(false);
         refresh();
       },

@@ -25,7 +25,7 @@ const workspace = path.join(scratch, "my projé");
 for (const name of Object.keys(process.env)) {
   if (name.startsWith("PAPAYU_")) delete process.env[name];
 }
-const env = { ...process.env, NO_COLOR: "1", PAPAYU_HOME: path.join(scratch, "home"), TMPDIR: scratch };
+const env = { ...process.env, NO_COLOR: "1", HOME: scratch, PAPAYU_HOME: path.join(scratch, "home"), TMPDIR: scratch };
 
 const BEFORE = "// Retries\nexport const retries = 3;\n";
 const AFTER = "// Retries\nexport const retries = 5;\n";
@@ -37,6 +37,11 @@ const ACTION = {
   edits: [EDIT],
 };
 const REPLY = JSON.stringify({ summary: "Retry five times", actions: [ACTION] });
+
+/** One for each parser, and a text that none of them takes. */
+const EXTENSIONS = ["py", "ts", "json", "yml", "toml", "sh", "cs", "cpp", "go", "java", "php", "ps1", "rb", "rs"];
+const BROKEN = "{ (\n<?php { (\n";
+const NATIVE_MODULES = ["libsql", "@napi-rs/xattr", "koffi"];
 
 /** @returns {void} */
 function install() {
@@ -87,10 +92,46 @@ function checkCommands() {
   assert.equal(fs.readFileSync(file, "utf8"), BEFORE);
   papayu(["redo"]);
   assert.equal(fs.readFileSync(file, "utf8"), AFTER);
-  // A parser that did not come along would pass any file in silence.
-  const broken = ["a.py", "a.json", "a.yml"].map((name) => ({ kind: "CREATE_FILE", path: name, content: "{ (\n" }));
-  assert.equal(JSON.parse(papayu(["apply", "-", "--json", "--dry-run"], JSON.stringify(broken))).damage.length, 3);
   return id;
+}
+
+/** @returns {void} */
+function checkParsers() {
+  const broken = EXTENSIONS.map((extension) => ({ kind: "CREATE_FILE", path: `a.${extension}`, content: BROKEN }));
+  /** @type {{ damage: { kind: string, path: string }[] }} */
+  const { damage } = JSON.parse(papayu(["apply", "-", "--json", "--dry-run", "--force"], JSON.stringify(broken)));
+  // A parser that did not come along gives `unchecked`.
+  assert.deepEqual(
+    damage.map(({ kind, path }) => `${kind} ${path}`).sort(),
+    broken.map(({ path }) => `syntax ${path}`).sort(),
+  );
+  assert.deepEqual(
+    fs.readdirSync(path.join(installed, "dist/parsers")),
+    fs.readdirSync(path.join(ROOT, "dist/parsers")),
+  );
+}
+
+/**
+ * Loads each native module as the package does. A write falls back on plain calls without some, and would not show it.
+ * @returns {void}
+ */
+function checkNativeModules() {
+  const program = NATIVE_MODULES.map((name) => `require("${name}");`).join("");
+  execFileSync(process.execPath, ["--input-type=commonjs", "-e", program], { cwd: installed, env });
+}
+
+/**
+ * Each plugin is whole, and its hook answers.
+ * @returns {void}
+ */
+function checkPlugins() {
+  const namesIn = (/** @type {string} */ folder) => filesUnder(folder).map((file) => path.relative(folder, file));
+  assert.deepEqual(namesIn(path.join(installed, "dist/plugins")), namesIn(path.join(ROOT, "dist/plugins")));
+  const { folder } = JSON.parse(papayu(["hook", "codex", "--setup", "--json"])).plugin;
+  const tool_input = { command: "*** Begin Patch\n*** Update File: retry.ts\n@@\n-//  Retries\n+//\n*** End Patch" };
+  const input = JSON.stringify({ cwd: workspace, hook_event_name: "PreToolUse", tool_name: "apply_patch", tool_input });
+  const args = [path.join(folder, "papayu.cjs"), "hook", "codex"];
+  assert.match(execFileSync(process.execPath, args, { env, input, encoding: "utf8" }), /cause: whitespace/);
 }
 
 /**
@@ -163,6 +204,9 @@ async function checkPages(folderOrDemo, pages) {
 install();
 const asInstalled = inventory();
 const traceId = checkCommands();
+checkParsers();
+checkNativeModules();
+checkPlugins();
 checkLibrary();
 await checkThreads();
 await checkPages("my projé", {
@@ -177,4 +221,6 @@ await checkPages("my projé", {
 await checkPages("--demo", { "/traces": "ERR_EDIT_AMBIGUOUS" });
 const written = inventory().filter((entry) => !asInstalled.includes(entry));
 assert.deepEqual(written, [], "Nothing may be written inside the installed package.");
-console.error("The installed package works: its commands, its library, its threads and its pages.");
+console.error(
+  "The installed package works: its commands, parsers, native modules and plugins, its library, its threads and its pages.",
+);

@@ -5,7 +5,7 @@ import { type AgentHook, asContext, callOf, type HookedCall, marketplaceFiles } 
 const CLAUDE_REFUSAL =
   /^\s*(?:<tool_use_error>|Error\b|The user doesn't want|\[Request interrupted|Permission\b|Claude requested permission|\S*\s?hook error)/i;
 const CLAUDE_SUCCESS = /has been updated|created successfully|^Applied \d+ edit/;
-const COMMAND_TOOLS = "Bash|PowerShell|NotebookEdit|mcp__.*";
+const COMMAND_TOOLS = "Bash|PowerShell|mcp__.*";
 const SCRIPT = `\${CLAUDE_PLUGIN_ROOT}/papayu.cjs`;
 
 function outcomeOf(response: unknown): Partial<HookedCall> {
@@ -37,7 +37,7 @@ export const hook: AgentHook = {
   rootVariable: "CLAUDE_PROJECT_DIR",
   commandTools: COMMAND_TOOLS,
   turn: { start: "UserPromptSubmit", end: "Stop" },
-  callEvents: { PreToolUse: `Edit|MultiEdit|Write|${COMMAND_TOOLS}`, PostToolBatch: null },
+  callEvents: { PreToolUse: `Edit|MultiEdit|NotebookEdit|Write|${COMMAND_TOOLS}`, PostToolBatch: null },
   answer: asContext,
   setup: { file: "~/.claude/settings.json" },
   plugin: {

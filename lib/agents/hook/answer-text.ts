@@ -15,12 +15,6 @@ const MAX_FINDINGS = 3;
 const MAX_FIX_CHARS = 3000;
 const MAX_EXCERPT_CHARS = 3000;
 
-/** What an edit's two texts are called in a replacement, and in a patch. */
-const WORDS: Record<string, string[]> = {
-  "`before`": ["`old_string`", "the hunk's old text"],
-  "`after`": ["`new_string`", "the hunk's new text"],
-};
-
 export interface Judged {
   call: EditCall;
   trace: Trace;
@@ -65,12 +59,8 @@ function missText(judged: Judged, failure: TraceFailure): string {
         start_line: 1,
         text: gate.text(viewOf(text), path ?? undefined).trimEnd(),
       });
-  // Our messages end with advice for our own protocol, such as a longer anchor.
-  const finding = message
-    .replace(/; [^;`]*(?:`[^`]*`[^;`]*)*$/, ".")
-    .replace(/`(?:before|after)`/g, (word) => WORDS[word]?.[usesPatches ? 1 : 0] ?? word);
   return [
-    `papayu: ${usesPatches ? "the patch does not fit" : "the edit missed in"} ${path}${cause ? ` (cause: ${cause})` : ""}. ${finding}`,
+    `papayu: ${usesPatches ? "the patch does not fit" : "the edit missed in"} ${path}${cause ? ` (cause: ${cause})` : ""}. ${message}`,
     origin_message,
     shown ? quoted("The file reads", shown) : "Read the file again.",
     ...fixesOf(judged, failure),

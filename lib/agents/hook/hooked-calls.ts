@@ -4,6 +4,7 @@ import { normalizePath } from "../../protocol/paths";
 import type { Gate } from "../../secrets/gate";
 import { type JsonObject, textIn } from "../../traces/loose-json";
 import { realPathSoFar, type Workspace } from "../../workspace/workspace";
+import { NEVER_RAN } from "../call/agent-error";
 import type { AgentRules } from "../call/agent-rules";
 import {
   actionsOfCall,
@@ -101,7 +102,7 @@ export function lookBack(workspace: Workspace, calls: Told[], now: CallFiles): S
       original === undefined ? null : new Map(paths.map((file) => [file, { before: original, isExact: true }]));
     const known = recallFiles(workspace, reported, later) ?? told;
     const isRefused = reported.error === null && wasNotApplied(reported, later, known, unclear !== undefined);
-    const call = isRefused ? { ...reported, error: `The edit was not applied.\n${unclear ?? ""}`.trimEnd() } : reported;
+    const call = isRefused ? { ...reported, error: `${NEVER_RAN}\n${unclear ?? ""}`.trimEnd() } : reported;
     const files = call.error === null ? filesAround(call, later, known) : filesAtMiss(call, later);
     for (const [file, state] of files) later.set(file, { ...state, after: undefined });
     seen.unshift({ id: identifyCall(workspace, call, isCommand(call.agent.hook, tool)).id, call, files });

@@ -1,12 +1,12 @@
 // A hook records every edit unasked, so what it stores passes the gate for secrets, as what it answers does.
-import { type Gate, withholdInJson } from "../../secrets/gate";
+import type { Gate } from "../../secrets/gate";
 import type { Settings } from "../../settings/settings";
 import { readTrace } from "../../traces/read-trace";
 import { createRecorder } from "../../traces/recorder";
 import { createOriginFinder } from "../../traces/session-history";
 import type { Trace } from "../../traces/trace-format";
 import type { Workspace } from "../../workspace/workspace";
-import { traceOfCall } from "../call/trace-of-call";
+import { outcomeOfCall, traceOfCall } from "../call/trace-of-call";
 import { gatedDamage } from "./answer-text";
 import type { Seen } from "./hooked-calls";
 
@@ -15,7 +15,7 @@ export function recordCall(workspace: Workspace, settings: Settings, seen: Seen,
   const { id, call, files } = seen;
   const stored = readTrace(workspace, id);
   // A log's trace knows the request and the tokens, so it stays. A miss that was predicted wrongly is put right.
-  const isKnown = stored.ok && (stored.value.trace.outcome === "applied") === (call.error === null);
+  const isKnown = stored.ok && stored.value.trace.outcome === outcomeOfCall(call);
   const isWithheld = [...files.keys()].some(gate.isWithheld);
   const holdsSecret = [...files].some(([path, { before, after }]) =>
     gate.holdsSecret([before, after, call.actions], path),
@@ -25,7 +25,10 @@ export function recordCall(workspace: Workspace, settings: Settings, seen: Seen,
   let whole: Trace | undefined;
   const kept = createRecorder(workspace, { ...settings, trace: settings.trace && !isKnown, trace_raw }, () => {})(
     (keep) => {
-      whole = { ...build(holdsSecret ? () => null : keep), config_snapshot: { seen_by: "hook", trace_raw } };
+      whole = {
+        ...build(holdsSecret ? () => null : keep),
+        config_snapshot: { seen_by: "hook", trace_raw: trace_raw && !holdsSecret },
+      };
       return holdsSecret ? withoutSecrets(whole, seen, gate) : whole;
     },
   );
@@ -34,22 +37,14 @@ export function recordCall(workspace: Workspace, settings: Settings, seen: Seen,
 
 /** The diagnosis and the diffs stay, less the lines that hold a secret. */
 function withoutSecrets(trace: Trace, { files }: Seen, gate: Gate): Trace {
-  const attempts = trace.attempts.map((attempt) => ({ ...attempt, failures: attempt.failures.map(gate.failure) }));
-  const gated: Trace = {
-    ...trace,
-    attempts,
-    error_message: attempts[0]?.failures[0]?.message ?? null,
+  const damage = trace.damage?.map((each) => gatedDamage(each, files.get(each.path)?.after, gate));
+  const gated = gate.json({ ...trace, damage });
+  // These repeat a diagnosis or the text that was sent, with no path by which the gate could judge them.
+  return {
+    ...gated,
+    error_message: gated.attempts[0]?.failures[0]?.message ?? null,
     validated_json: null,
-    events: trace.events.map(({ at, event }) => ({ at, event })),
-    // The agent's error repeats the text that was sent.
-    agent: trace.agent && { ...trace.agent, error: trace.agent.error?.split("\n")[0] ?? null },
-    files: trace.files.map((file) => ({
-      ...file,
-      diff: file.diff && gate.diff(file.path, file.diff),
-      notes: [],
-      warnings: [],
-    })),
-    damage: trace.damage?.map((damage) => gatedDamage(damage, files.get(damage.path)?.after, gate)),
+    agent: gated.agent && { ...gated.agent, error: gated.agent.error?.split("\n")[0] ?? null },
+    files: gated.files.map((file) => ({ ...file, notes: [], warnings: [] })),
   };
-  return withholdInJson(gated, gate.text);
 }

@@ -27,7 +27,8 @@ export function unseenWarnings(
   }
 
   const isDeleted = op === "delete_file" && !link;
-  const isRewritten = op === "write" && part === null;
+  // A new file can only take the path of one with text once a move has taken that away.
+  const isRewritten = op === "write" && part === null && kind !== "CREATE_FILE";
   if (!(isDeleted || isRewritten) || entry?.type !== "text" || entry.text === "") return [];
   const seen = seenOf(path, entry.sha256);
   if (seen?.whole) return [];

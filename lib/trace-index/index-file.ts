@@ -107,6 +107,8 @@ function openIfCurrent(ws: Workspace): Database.Database | null {
 
 function create(ws: Workspace): Database.Database {
   removeFiles(ws);
+  // It quotes users' files, and SQLite would make it readable by all.
+  writeAtomically(indexPath(ws), "", { mode: 0o600 });
   const db = new Database(indexPath(ws), { timeout: BUSY_TIMEOUT_MS });
   db.exec("PRAGMA page_size = 16384");
   db.exec(`BEGIN IMMEDIATE; ${MIGRATIONS.join("\n")} PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);

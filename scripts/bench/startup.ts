@@ -53,12 +53,17 @@ export async function run(): Promise<Ratio[]> {
   const read = { tool_name: "Read", tool_input: { file_path: "notes.md" }, tool_response: "A line.\n".repeat(500) };
   const payload = JSON.stringify({ cwd: workspace, hook_event_name: "PostToolBatch", tool_calls: [read] });
   sides.hook = () => node([command, "hook", "claude-code"], payload);
+  sides.shell = () => node([command, "hook", "claude-code"], payload.replace('"Read"', '"Bash"'));
 
   try {
     const times = await timeSides(sides, { rounds: 15 });
     const row = (label: string, side: string, target: number): Ratio =>
       ratioOf(`papayu ${label} / node -e ""`, times[side] ?? Number.NaN, times.bare ?? Number.NaN, target);
-    return [...FILES.map(([name, , target]) => row(`apply, ${name}`, name, target)), row("hook, no edit", "hook", 1.5)];
+    return [
+      ...FILES.map(([name, , target]) => row(`apply, ${name}`, name, target)),
+      row("hook, no edit", "hook", 1.5),
+      row("hook, a command", "shell", 1.5),
+    ];
   } finally {
     fs.rmSync(top, { recursive: true, force: true });
   }

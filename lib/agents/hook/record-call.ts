@@ -21,13 +21,14 @@ export function recordCall(workspace: Workspace, settings: Settings, seen: Seen,
     gate.holdsSecret([before, after, call.actions], path),
   );
   const trace_raw = settings.trace_raw && !isWithheld;
+  const withheld = (isWithheld || holdsSecret) && { trace_raw: false, withheld: true };
   const build = createOriginFinder(workspace)((keep) => traceOfCall(workspace, id, call, files, keep));
   let whole: Trace | undefined;
   const kept = createRecorder(workspace, { ...settings, trace: settings.trace && !isKnown, trace_raw }, () => {})(
     (keep) => {
       whole = {
         ...build(holdsSecret ? () => null : keep),
-        config_snapshot: { seen_by: "hook", trace_raw: trace_raw && !holdsSecret },
+        config_snapshot: { seen_by: "hook", trace_raw, ...withheld },
       };
       return holdsSecret ? withoutSecrets(whole, seen, gate) : whole;
     },
@@ -35,7 +36,7 @@ export function recordCall(workspace: Workspace, settings: Settings, seen: Seen,
   return whole ?? kept;
 }
 
-/** The diagnosis and the diffs stay, less the lines that hold a secret. */
+/** The diagnosis stays, less the lines that hold a secret. */
 function withoutSecrets(trace: Trace, { files }: Seen, gate: Gate): Trace {
   const damage = trace.damage?.map((each) => gatedDamage(each, files.get(each.path)?.after, gate));
   const gated = gate.json({ ...trace, damage });
@@ -45,6 +46,6 @@ function withoutSecrets(trace: Trace, { files }: Seen, gate: Gate): Trace {
     error_message: gated.attempts[0]?.failures[0]?.message ?? null,
     validated_json: null,
     agent: gated.agent && { ...gated.agent, error: gated.agent.error?.split("\n")[0] ?? null },
-    files: gated.files.map((file) => ({ ...file, notes: [], warnings: [] })),
+    files: gated.files.map((file) => ({ ...file, diff: null, notes: [], warnings: [] })),
   };
 }

@@ -19,6 +19,8 @@ const MAX_LINE_CHARS = 160;
 export interface Remedies {
   fix?: boolean;
   force?: boolean;
+  /** Another agent made the edit, and our advice on anchors and hashes would mean nothing to it. */
+  isAgents?: boolean;
 }
 
 export function formatFailure(failure: TraceFailure, remedies: Remedies): string {
@@ -34,13 +36,16 @@ export function formatFailure(failure: TraceFailure, remedies: Remedies): string
     ...(origin ? [note("origin", [origin, origin_message].filter(Boolean).join(". "))] : []),
     ...candidates
       .slice(0, MAX_CANDIDATES)
-      .map(({ line, edit }) => note("match", [`line ${line}`, shortEdit(edit)].filter(Boolean).join(", as "))),
+      .map(({ line, edit }) =>
+        note("match", [`line ${line}`, !remedies.isAgents && shortEdit(edit)].filter(Boolean).join(", as ")),
+      ),
     ...(help ? [note("help", help)] : []),
   ].join("\n");
 }
 
 function helpFor(failure: TraceFailure, remedies: Remedies): string | null {
   const { code, candidates, fix } = failure;
+  if (remedies.isAgents) return null;
   if (hasSafeFix(failure) && remedies.fix) return "A safe fix exists: run again with --fix.";
   if (code === "ERR_EDIT_SUSPICIOUS") return remedies.force ? "If it is what you want, run again with --force." : null;
   const edit = !candidates && shortEdit(fix?.edit);

@@ -2,7 +2,7 @@
 import { type Usage, usageOf } from "../../protocol/usage";
 import type { Log, LogEvent, LoggedEdit } from "../log/log-reader";
 import { readLines } from "../log/read-lines";
-import { appliedFiles, outcomesOf } from "./read-reply";
+import { appliedFiles, MALFORMED, outcomesOf } from "./read-reply";
 
 const STARTED = /^# aider chat started at (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)/m;
 const TOKENS = /^\d+ prompt tokens, \d+ completion|^Tokens: [\d.,]+k? sent/;
@@ -37,8 +37,8 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
   let usageAhead: Usage | null = null;
   let request: string[] = [];
   const held: LogEvent[] = [];
-  // An editor may have taken the spaces off the lines' ends.
-  const isTrimmed = !/^(>|####) .* {2}\r?$/m.test(log.opening);
+  // An editor may have taken the spaces off the lines' ends, and a formatter off those that end a paragraph.
+  const isTrimmed = !/^(>|####) .* {2}\r?$/m.test(log.opening) || /^> (Tokens:|Applied edit) .*\S$/m.test(log.opening);
   const close = (): void => {
     held.push(...eventsOf(exchange, chat, log));
     exchange = { reply: [], said: [], usage: null };
@@ -65,6 +65,8 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
         request.push(line.slice(5).trimEnd());
         continue;
       }
+      // A formatter puts an empty line between the lines of a request. A command is one line.
+      if (line === "" && request[0]?.startsWith("/") === false) continue;
       if (request.length > 0) {
         const text = request
           .join("\n")
@@ -153,6 +155,21 @@ function eventsOf({ reply: lines, said, usage }: Exchange, chat: Chat, log: Log)
     }),
   );
   if (edits.length > 0) return [{ type: "reply", reply }, ...edits];
+  if (said.includes(MALFORMED) && !said.some((line) => /^# \d+ SEARCH|^UnifiedDiffNo/.test(line))) {
+    const problem = { code: "ERR_SCHEMA_VALIDATION", message: "No edit could be read from the reply." } as const;
+    const call = {
+      version: chat.version,
+      call_id: `${chat.replies}.1`,
+      actions: [],
+      problem,
+      error: MALFORMED,
+      duration_ms: null,
+    };
+    return [
+      { type: "reply", reply },
+      { type: "edit", call, at: chat.at + chat.edits, reply },
+    ];
+  }
   // An edit in yet another format, or one whose report is cut short.
   if (said.some((line) => VERDICT.test(line))) log.skipRow();
   return [

@@ -4,7 +4,7 @@ import { replacementsOf } from "../../engine/diagnosis/replacements";
 import { actionsOfPatch } from "../../engine/patch/actions-of-patch";
 import type { Action } from "../../protocol/reply";
 
-const BLOCK = /^<{5,9} SEARCH>?[ \t]*\n([\s\S]*?)^={5,9}[ \t]*\n([\s\S]*?)^>{5,9} REPLACE/gm;
+const BLOCK = /^<{5,9} SEARCH>?[ \t]*\n([\s\S]*?)^={5,9}[ \t]*\n([\s\S]*?)^(?:> ?){5,9} ?REPLACE/gm;
 const FENCE = /^(`{3,}|<\/?(source|code|pre|codeblock|sourcecode)>)/;
 const FENCED = /^(`{3,})(\S*)[ \t]*\n([\s\S]*?)^\1[ \t]*$/gm;
 const MISS = /^(?:## )?((?:SearchReplaceNoExactMatch|UnifiedDiffNo\w+):[\s\S]*)/;
@@ -12,7 +12,7 @@ const REPORT_PART = /^(?=## SearchReplaceNoExactMatch|UnifiedDiffNo|The SEARCH s
 const MISSED_FILE = /match lines in (.+)|^(.+) (?:does not contain|contains multiple sets of) lines/m;
 const NEAREST_LINES = /^Did you mean to match .*\n\s*\n(.+)\n([\s\S]*)\n(?:\1|<\/\w+>)$/m;
 /** The rest of such a report may quote another file. */
-const MALFORMED = "The LLM did not conform to the edit format.";
+export const MALFORMED = "The LLM did not conform to the edit format.";
 
 interface Block {
   path: string;
@@ -97,8 +97,8 @@ function blocksIn(reply: string): Block[] {
 function nameAbove(text: string): string | undefined {
   return text
     .split("\n")
-    .slice(-4, -1)
-    .findLast((line) => !FENCE.test(line))
+    .slice(-5, -1)
+    .findLast((line) => line.trim() !== "" && !FENCE.test(line))
     ?.replace(/^[#\s`*]+|[:\s`*]+$/g, "")
     .replaceAll("\\_", "_");
 }

@@ -1,7 +1,7 @@
 // A miss in a file of which the log shows only some lines. Nothing is claimed that would need the rest of it.
 import { Budget } from "../../engine/diagnosis/budget";
 import { explainText } from "../../engine/diagnosis/explain-text";
-import type { Diagnosis } from "../../engine/diagnosis/place";
+import { type Diagnosis, nameLines } from "../../engine/diagnosis/place";
 import { sceneOf } from "../../engine/diagnosis/scene";
 import type { Failure } from "../../engine/failure";
 import { joinLines } from "../../engine/patch/parse-patch";
@@ -10,7 +10,7 @@ import type { Action, Edit } from "../../protocol/reply";
 import { shorten } from "../../protocol/unicode";
 import type { AgentRules } from "./agent-rules";
 import type { Passage } from "./edit-call";
-import { linesOf, replayActions } from "./replay-actions";
+import { linesOf, matchingLines, replayActions } from "./replay-actions";
 
 const MAX_TRIED_PASSAGES = 4;
 /** What the trace keeps: so many lines on each side of the place, and other passages while there is room. */
@@ -36,7 +36,7 @@ export function isFoundIn({ agent, edit, isHunk }: MissedPart, lines: string[]):
 
 /** The cause, if one of the passages shows it, and the passages to draw. Null if none of them can be trusted. */
 export function diagnosePartial(part: MissedPart, given: Passage[]): Partial<Diagnosis> | null {
-  const passages = given.flatMap(withoutGarbled).filter(({ lines }) => !isFoundIn(part, lines));
+  const passages = given.flatMap(withoutGarbled).filter(({ lines, isPicked }) => !isPicked && !isFoundIn(part, lines));
   const sent = linesOf(viewOf(part.edit.before));
   const quoted = new Set(sent.map((line) => line.trim()).filter(Boolean));
   const shareOf = ({ lines }: Passage): number =>
@@ -47,9 +47,9 @@ export function diagnosePartial(part: MissedPart, given: Passage[]): Partial<Dia
     .map(({ passage }) => passage);
   const budget = new Budget();
   const tried = ranked.slice(0, MAX_TRIED_PASSAGES);
-  // The passage with the most quoted lines decides. If it holds them all as far as it goes, the fault lies beyond it.
   for (const passage of tried) {
     const before = overlapOf(viewOf(part.edit.before), passage);
+    // It holds the quoted lines as far as it goes, so the fault lies beyond it.
     if (isFoundIn({ ...part, edit: { ...part.edit, before } }, passage.lines)) continue;
     const view = joinLines(passage.lines);
     const missing = {
@@ -67,6 +67,32 @@ export function diagnosePartial(part: MissedPart, given: Passage[]): Partial<Dia
   }
   const [first] = ranked.filter(({ isMixed }) => !isMixed);
   return first ? { passages: kept(ranked, first, { start: 1, end: 1 }) } : null;
+}
+
+/** A hunk that the log shows in the file, but above the place of one of the `earlier` hunks of its patch. */
+export function misplacedHunk({ edit, isHunk }: MissedPart, earlier: Edit[], passages: Passage[]): Diagnosis | null {
+  const placesOf = ({ before }: Edit): { passage: Passage; at: number; start: number; end: number }[] =>
+    passages.flatMap((passage) => {
+      const { start, lines } = passage;
+      const sought = linesOf(viewOf(before));
+      if (start === null || sought.length === 0) return [];
+      return matchingLines(lines, sought).map((at) => ({
+        passage,
+        at,
+        start: start + at,
+        end: start + at + sought.length - 1,
+      }));
+    });
+  const own = isHunk ? placesOf(edit).at(-1) : undefined;
+  const blocker = own && earlier.findIndex((other) => (placesOf(other)[0]?.end ?? 0) >= own.start);
+  if (!own || blocker === undefined || blocker < 0) return null;
+  const lines = { start: own.start, end: own.end };
+  return {
+    cause: "outside_window",
+    message: `The hunk matches ${nameLines(lines)}, which is not below hunk ${blocker + 1}; put the hunks in order, and change each line once.`,
+    lines,
+    passages: kept(passages, own.passage, { start: own.at + 1, end: own.at + 1 + own.end - own.start }),
+  };
 }
 
 /** A line that a shell garbled is not the file's, and so is a gap. */
@@ -111,6 +137,7 @@ function renumbered(
       ? message
           .replace(/, but it first differs on line \d+/, ", but not the same")
           .replace(LINE_NUMBERS, "a passage that the log shows")
+          .replace("on a passage", "in a passage")
       : message.replace(LINE_NUMBERS, (words) => words.replace(/\d+/g, (line) => String(Number(line) + shift)));
   return {
     cause,

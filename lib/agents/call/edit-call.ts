@@ -72,6 +72,8 @@ export interface Passage {
   isLossy?: boolean;
   /** They came amid other output, so some of them may not be this file's. */
   isMixed?: boolean;
+  /** A script picked them one by one, so they need not follow one another. They only show how the shell prints. */
+  isPicked?: boolean;
 }
 
 /** By path, as the actions name it. */
@@ -112,5 +114,3 @@ export function withPaths(actions: Action[], rename: (path: string) => string): 
     return { ...action, path: rename(action.path), ...(to !== null && { to: rename(to) }) };
   });
 }
-
-export { pathFrom, relativePath } from "./project-paths";

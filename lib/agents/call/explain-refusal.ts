@@ -6,7 +6,7 @@ import type { ErrorCode } from "../../protocol/error-codes";
 import { shorten } from "../../protocol/unicode";
 import type { AgentError } from "./agent-error";
 import type { AgentRules } from "./agent-rules";
-import { diagnosePartial, isFoundIn, type MissedPart } from "./diagnose-partial";
+import { diagnosePartial, isFoundIn, type MissedPart, misplacedHunk } from "./diagnose-partial";
 import type { CallFile, CallFiles, EditCall } from "./edit-call";
 import { linesOf } from "./replay-actions";
 
@@ -65,7 +65,7 @@ function byAgentsWord(
 ): Failure {
   const index = actions.findIndex(({ path }) => path === said.path);
   const action = actions[index];
-  const isPatch = action?.kind !== "EDIT_FILE";
+  const isPatch = action ? action.kind !== "EDIT_FILE" : problem?.code !== "ERR_SCHEMA_VALIDATION";
   const quoted = `The agent said: “${shorten(said.headline, 200).replace(/[.:]$/, "")}”.`;
   const { before, after } = agent.terms;
   const lacksPlus =
@@ -117,7 +117,12 @@ function byAgentsWord(
   };
 
   const passages = file?.before === undefined ? (file?.passages ?? []) : [];
-  const tried = parts.map((part) => ({ part, found: diagnosePartial(part, passages) }));
+  const tried = parts.map((part) => ({
+    part,
+    found:
+      misplacedHunk(part, action ? replacementsOf(action).slice(0, part.edit_index ?? 0) : [], passages) ??
+      diagnosePartial(part, passages),
+  }));
   const { part, found } = tried.find((each) => each.found?.cause) ?? tried[0] ?? {};
   const isPlaced = part && (found?.cause || parts.length === 1);
   if (said.reason === "no_anchor" && found?.message)

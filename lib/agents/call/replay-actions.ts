@@ -146,6 +146,11 @@ export function countMatches(text: string, before: string): number {
   return view.split(wanted).length - 1 || placesOf(view.split("\n"), linesOf(wanted), 0, [trimmed]).length;
 }
 
+/** The indexes at which a patch finds these lines. */
+export function matchingLines(lines: string[], wanted: string[]): number[] {
+  return placesOf(lines, wanted, 0, PATCH_FOLDS);
+}
+
 function placesOf(lines: string[], wanted: string[], from: number, folds: ((line: string) => string)[]): number[] {
   for (const fold of folds) {
     const [folded, sought] = [lines.map(fold), wanted.map(fold)];

@@ -74,6 +74,7 @@ export function traceOfCall(
     // The agent spoke no protocol of ours. The engine only needed one to judge the call.
     protocol_default: null,
     protocol_attempts: [],
+    validated_json: judged.validated_json && { actions: logged.actions },
     agent: agentOf(logged),
     file_text: attempts[0]?.failures[0]?.passages ? "partial" : fileTextOfCall(logged, files),
     attempts: attempts.map(({ targets, ...attempt }) => ({

@@ -38,7 +38,7 @@ export const codex: Agent = {
 function patchingByShell(command: unknown): Result<Action[]> | null {
   const words = Array.isArray(command) ? command : [command];
   const script = stringIn(words.at(-1)) ?? "";
-  if (words.length === 2 && /^apply_?patch$/.test(String(words[0]))) return patching(script);
+  if (words.length > 1 && /^apply_?patch$/.test(String(words[0]))) return patching(words[1]);
   const call = RUNS_APPLY_PATCH.exec(script);
   if (!call) return null;
   const folder = call[1] ?? call[2] ?? call[3] ?? null;

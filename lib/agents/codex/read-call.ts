@@ -131,7 +131,9 @@ export function eventsOfCodexCall(
     return { ...edit, evidence };
   };
   const result = resultOf(printed.join(""));
-  const hasFailed = isScript ? wasDiscarded(result.text) : result.exit !== 0;
+  const hasFailed = isScript
+    ? wasDiscarded(result.text)
+    : result.exit !== 0 && !/^Success\. Updated/m.test(result.text);
   const errors = patches.length === 0 ? [] : errorsIn(printed, hasFailed ? result.text : null);
 
   const events: LogEvent[] = [];
@@ -193,6 +195,8 @@ function resultOf(output: string): { exit: number | null; text: string; process?
   const metadata = objectIn(json?.metadata);
   if (metadata) return { exit: numberIn(metadata.exit_code), text: stringIn(json?.output) ?? output };
   const [, heading = "", text = output] = /^((?:.*\n){1,6}?)Output:\n([\s\S]*)/.exec(output) ?? [];
+  // A heredoc's patch is reported under a second heading.
+  if (/^Wall time: .*\n$/.test(heading) && text.startsWith("Exit code: ")) return resultOf(text);
   const code = /^(?:Exit code:|Process exited with code) (-?\d+)$/m.exec(heading)?.[1];
   const exit = code !== undefined ? Number(code) : output.startsWith("Success") ? 0 : null;
   const process = /^Process running with session ID (\S+)/m.exec(heading)?.[1];

@@ -76,35 +76,30 @@ export class EditRecorder {
     const stored = read.ok ? read.value.trace : null;
     // A resumed session copies the calls of an earlier one, without all that led up to them.
     if (!stored || stored.agent?.basis === basis || stored.session_id !== edit.call.session) return null;
-    const hasTexts = stored.config_snapshot.trace_raw !== false;
+    const hasTexts = stored.attempts.some(({ actions }) => actions !== null);
     if (hasTexts && !settings.trace_raw) return null;
 
     const isSameOutcome = stored.outcome === outcomeOfCall(edit.call);
     const isHooked = stored.config_snapshot.seen_by !== undefined;
     const files = isSameOutcome ? this.withStoredTexts(edit.files, stored, isHooked) : edit.files;
-    const call = {
-      ...edit.call,
-      at: Date.parse(stored.created_at),
-      usage: edit.call.usage ?? (stored.agent?.basis ? stored.usage : null),
-    };
+    const call = { ...edit.call, at: Date.parse(stored.created_at) };
+    // This may be a shorter copy of the log.
+    if (stored.agent?.basis) call.usage ??= stored.usage;
     const build = createOriginFinder(workspace)(this.builderOf({ ...edit, call, files }, basis));
-    // A hook's texts were not kept, or this is a shorter copy of the log. Its diagnosis then stays.
     const causeOf = ({ attempts }: Trace): unknown => attempts[0]?.failures[0]?.cause;
-    const isCorrected = [...files.values()].some((file) => file.isCorrected || file.isExact);
-    const isPoorer =
-      isSameOutcome &&
-      ((isHooked && !hasTexts) ||
-        (!!stored.agent?.basis && !isCorrected && !!causeOf(stored) && !causeOf(build(() => null))));
-    const config_snapshot = {
-      ...stored.config_snapshot,
-      ...(isHooked && { seen_by: "hook and log" }),
-      ...(settings.trace_raw && !hasTexts && { trace_raw: true }),
-    };
+    const hasNews = [...files.values()].some(({ isCorrected, isExact }) => isCorrected || isExact);
+    const losesCause = (): boolean =>
+      !!stored.agent?.basis && !!causeOf(stored) && !hasNews && !causeOf(build(() => null));
+    // A hook saw the real file, so its diagnosis stays where its texts were not kept.
+    const keepsDiagnosis = isSameOutcome && ((isHooked && !hasTexts) || losesCause());
+
     return this.store(edit, (keep) => {
-      const fresh = build(isPoorer ? () => null : keep);
-      const { goal, model, provider, usage, duration_ms, agent } = fresh;
+      const fresh = build(keepsDiagnosis ? () => null : keep);
+      const { goal, model, provider, usage, duration_ms } = fresh;
       const attempts = stored.attempts.map((attempt) => ({ ...attempt, usage }));
-      const trace = isPoorer ? { ...stored, goal, model, provider, usage, duration_ms, agent, attempts } : fresh;
+      const agent = fresh.agent && { ...fresh.agent, error: stored.agent?.error ?? null };
+      const trace = keepsDiagnosis ? { ...stored, goal, model, provider, usage, duration_ms, agent, attempts } : fresh;
+      const config_snapshot = { ...trace.config_snapshot, ...(isHooked && { seen_by: "hook and log" }) };
       return { ...trace, config_snapshot, ...(stored.labels && { labels: stored.labels }) };
     });
   }

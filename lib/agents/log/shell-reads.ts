@@ -34,7 +34,8 @@ export function readsOfCommand(
   const lastWriter = statements.findLastIndex(isWriter);
   const printed = statements.map((each, at) => (at < lastWriter ? null : printedBy(each)));
   const parts = printed.filter((part) => !Array.isArray(part) || part.length > 0);
-  if (!output || !parts.some(isRead) || (failed !== false && parts.length === 1)) return [];
+  if (output && lastWriter < 0 && !parts.some(isRead)) return scriptedReads(statements, output);
+  if (!output || (failed !== false && parts.length === 1)) return [];
   const [only] = parts;
   const isWhole = failed === false && !isTrimmed && !CUT.test(output);
   if (isWhole && parts.length === 1 && isRead(only) && only.start === 1 && !only.isNumbered && !only.isLossy) {
@@ -46,6 +47,19 @@ export function readsOfCommand(
       (passage): SeenLines => ({ type: "lines", path: read.path, ...passage }),
     ),
   );
+}
+
+/** PowerShell has countless ways to choose among the lines that `Get-Content` gives. Some of the output will be those. */
+function scriptedReads(statements: Statement[], output: string): SeenLines[] {
+  const lines = linesOf(output.replaceAll("\r\n", "\n"));
+  const isPicked = statements.some(({ pipeline }) =>
+    /Select-String|Where-|Write-|-match|\bif\b|\{\d/i.test(pipeline.flat().join(" ")),
+  );
+  return statements.flatMap(({ pipeline, folder }) => {
+    const [, file = ""] = /\bGet-Content(?: -\w+)* ([^\s()]+)/i.exec(pipeline.flat().join(" ")) ?? [];
+    if (!isPlainPath(file)) return [];
+    return { type: "lines", path: pathFrom(folder, file), start: null, lines, isLossy: true, isMixed: true, isPicked };
+  });
 }
 
 function isRead(part: Printed | undefined): part is Read {
@@ -74,7 +88,7 @@ function sharesOf(parts: Printed[], lines: string[]): [Read, string[], isOwn: bo
   // And so do line numbers that start anew.
   const runs = numberedRuns(lines.join("\n"), GUTTER);
   const numbered = reads.filter(({ isNumbered }) => isNumbered);
-  const isOneFile = numbered.every(({ path }) => path === numbered[0]?.path);
+  const isOneFile = !parts.includes(null) && numbered.every(({ path }) => path === numbered[0]?.path);
   return reads.map((read) => {
     const run = read.isNumbered && runs.length === numbered.length && runs[numbered.indexOf(read)];
     if (run) return [read, run.lines.map((line, at) => `${run.start + at}\t${line}`), true];
@@ -95,7 +109,14 @@ function passagesOf(read: Read, lines: string[], isOwn: boolean, isWhole: boolea
   if (isOwn && isWhole && start !== null && !isLossy) return [{ start, lines, reachesEnd: lines.length < count }];
   // PowerShell ends its output with line breaks of its own.
   if (isOwn && isWhole && start !== null) return [{ start, lines: linesOf(text.trimEnd()), isLossy }];
-  return text.split(CUT).map((piece) => ({ start: null, lines: piece.split("\n"), isLossy, isMixed: true }));
+  return text
+    .split(CUT)
+    .map((piece) => ({
+      start: null,
+      lines: piece.split("\n"),
+      isLossy,
+      isMixed: !isOwn || !isWhole || isLossy || count === END,
+    }));
 }
 
 function printedBy({ pipeline, redirects, folder }: Statement): Printed {
@@ -108,7 +129,9 @@ function printedBy({ pipeline, redirects, folder }: Statement): Printed {
   // `(Get-Content a.py)[10..20]` counts from 0.
   const [, inner, from, to] = /^\((.+)\)\[(\d+)\.\.(\d+)\]$/.exec([program, ...given].join(" ")) ?? [];
   const words = inner?.split(" ") ?? [program, ...given];
-  const files = words.slice(1).filter((word, at) => isPlainPath(word) && !/^-(n|encoding)$/i.test(words[at] ?? ""));
+  const files = words
+    .slice(1)
+    .filter((word, at) => isPlainPath(word) && !/^\+\d/.test(word) && !/^-encoding$/i.test(words[at] ?? ""));
   const file = files.at(-1);
   if (
     file === undefined ||

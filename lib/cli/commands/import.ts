@@ -2,6 +2,7 @@ import { importNotes } from "../../agents/import/describe-import";
 import type { ImportReport } from "../../agents/import/import-report";
 import { type ImportSource, importSource } from "../../agents/import/import-source";
 import { AGENT_NAMES } from "../../agents/table";
+import { DAMAGE_KINDS } from "../../engine/damage";
 import { refuse } from "../../protocol/result";
 import {
   type CommandContext,
@@ -80,7 +81,7 @@ function printReport(report: ImportReport, searchedFor: string | null): void {
   if (report.damaged > 0) {
     printLine(
       colors.dim(
-        `Matched, but did damage: ${report.damaged}. To see them: papayu traces damage:syntax,duplicate,ambiguous`,
+        `Matched, but did damage: ${report.damaged}. To see them: papayu traces damage:${Object.keys(DAMAGE_KINDS).filter((kind) => kind !== "unchecked")}`,
       ),
     );
   }

@@ -6,6 +6,7 @@ import { Banners } from "./components/frame/banners";
 import { ServerWatch } from "./components/frame/server-watch";
 import { THEME_COOKIE, themeOf } from "./components/frame/theme";
 import { TopBar } from "./components/frame/top-bar";
+import { RunningElsewhere } from "./experiments/running-elsewhere";
 import "./globals.css";
 
 export const metadata: Metadata = {
@@ -29,6 +30,7 @@ export default async function RootLayout({ children }: { children: ReactNode }):
           <ServerWatch />
           <main id="content" tabIndex={-1} className="flex min-w-0 flex-1 flex-col outline-none">
             <Banners />
+            <RunningElsewhere />
             {children}
           </main>
         </NuqsAdapter>

@@ -21,7 +21,11 @@ const EDITS = Array.from({ length: 8 }, (_, n) => {
   });
 });
 
-test("from a filtered list, through two models, to the matrix and a saved golden", async ({ page, startApp }) => {
+test("from a filtered list, through two models, to the matrix and a saved golden", async ({
+  page,
+  context,
+  startApp,
+}) => {
   const [hasty, careful] = [await startStandInModel(), await startStandInModel()];
   hasty.reply(...Array(60).fill(({ prompt }: { prompt: string }) => (prompt.includes("Request 0") ? GOOD : MISS)));
   // Its third reply never comes, so that there is something to cancel.
@@ -61,7 +65,27 @@ test("from a filtered list, through two models, to the matrix and a saved golden
   await page.getByRole("button", { name: "Start 14 runs" }).click();
 
   await expect(page.getByText("13 of 14 runs")).toBeVisible();
-  await page.getByRole("button", { name: "Cancel" }).click();
+
+  // It stays in sight while another folder is open, and the list follows it.
+  const other = await context.newPage();
+  const openFolder = async (folder: string) => {
+    await other.getByLabel("Another folder").fill(folder);
+    await other.getByLabel("Another folder").press("Enter");
+    await expect(other.getByLabel("Another folder")).toHaveValue("");
+  };
+  await page.goto(app.link("/experiments"));
+  await expect(page.getByText("running at 13 of 14")).toBeVisible();
+  fs.mkdirSync(app.path("elsewhere"));
+  await other.goto(app.link("/settings"));
+  await openFolder(app.path("elsewhere"));
+  const banner = other.getByText("The experiment “вторник 5/6 100%” is still running");
+  await expect(banner).toBeVisible();
+  await other.getByRole("button", { name: "Cancel" }).click();
+  await expect(banner).toHaveCount(0);
+  await openFolder(app.path(""));
+  await other.close();
+  await expect(page.getByText("1 of 14 runs missing")).toBeVisible();
+  await page.getByRole("link", { name: "вторник" }).click();
   await page.getByRole("button", { name: "Resume…" }).click();
   await page.getByRole("button", { name: "Start 1 run" }).click();
   await expect(
@@ -75,6 +99,16 @@ test("from a filtered list, through two models, to the matrix and a saved golden
     prompt: expect.stringMatching(/^Copy exactly/),
   });
   await expectAccessible(page);
+
+  const judge = page.getByRole("region", { name: "Judge" });
+  await judge.getByRole("textbox").fill("node missing.mjs");
+  await judge.getByRole("button", { name: "Judge…" }).click();
+  await expect(judge.getByRole("alert")).toContainText("Cannot find module");
+  await judge.getByRole("textbox").fill("grep -q 'tries = 5'");
+  await judge.getByRole("button", { name: "Judge…" }).click();
+  await judge.getByRole("button", { name: "Judge 8 runs" }).click();
+  await expect(page.getByRole("row", { name: /^Passes your judge/ })).toContainText(/1 of 7.*7 of 7/);
+  expect(careful.requests).toHaveLength(7 + 1);
 
   const cases = page.getByRole("region", { name: "Cases" });
   await cases.getByRole("link", { name: "Where they disagree" }).click();

@@ -207,3 +207,23 @@ test("pruning shows what would go, and removes it only when confirmed", async ({
   expect(traces()).toEqual(["new.json"]);
   expect(fs.readdirSync(sessions)).toEqual([]);
 });
+
+test("what is typed during a save is kept", async ({ page, startApp }) => {
+  const app = await startApp();
+  await page.goto(app.link("/settings"));
+  const model = page.locator("#model");
+  await model.getByLabel("Model name").fill("first");
+  let letGo = () => {};
+  const held = new Promise<void>((resolve) => (letGo = resolve));
+  await page.route("**/settings", (route) => held.then(() => route.continue()));
+  const answered = page.waitForResponse("**/settings");
+  await press(model, "Save");
+  await model.getByLabel("Temperature").fill("0.7");
+  letGo();
+  await (await answered).finished();
+  await expect(model.getByRole("button", { name: "Save", exact: true })).toBeEnabled();
+  await save(model);
+  await page.reload();
+  await expect(model.getByLabel("Model name")).toHaveValue("first");
+  await expect(model.getByLabel("Temperature")).toHaveValue("0.7");
+});

@@ -64,6 +64,65 @@ test("labelled failures are sorted, walked by key, noted, found again and saved 
   await expect(rows.getByRole("link", { name: /^Golden passes/ })).toHaveCount(0);
 });
 
+test("keys typed ahead reach the next trace, an unsaved note is kept, and the list's place too", async ({
+  page,
+  startApp,
+  allowConsoleError,
+}) => {
+  const edits = Array.from({ length: 60 }, (_, n) => ({
+    ...{ path: `f${n}.py`, file: "a\n", before: "x", after: "b", session: "s" },
+    created_at: new Date(Date.UTC(2026, 0, 2) - n * 3_600_000).toISOString(),
+  }));
+  const input = edits.map((edit) => JSON.stringify(edit)).join("\n");
+  const app = await startApp({ prepare: (served) => served.cli(["import", "-"], { input }) });
+  const [title, note] = [page.getByRole("heading", { level: 1 }), page.getByRole("textbox", { name: "Note" })];
+  const pathsOf = async (query: string) =>
+    JSON.parse((await app.cli(["traces", query, "--json"])).stdout).traces.map(({ path }) => path);
+
+  // The legend leaves a bar that is gone.
+  await page.goto(app.link("/traces?q=outcome:failed"));
+  const chart = page.getByRole("figure");
+  await chart.getByRole("link").first().click();
+  await expect(page).toHaveURL(/since/);
+  await page.goBack();
+  await page.mouse.move(0, 0);
+  await expect(chart).toContainText(/Failed 60/i);
+
+  await page.locator('a[href*="after="]').last().click();
+  await expect(page.locator("tr[data-trace]")).toHaveCount(10);
+  const listPage = page.url();
+  await page.locator("tr[data-trace]").first().getByRole("link").first().click();
+  await expect(title).toContainText("f50.py");
+  await expect(page.locator(".view-lines").first()).toBeVisible();
+
+  let letGo = () => {};
+  const held = new Promise<void>((resolve) => (letGo = resolve));
+  await page.route(/_rsc=/, (route) => held.then(() => route.continue()));
+  await page.keyboard.type("rjjrnfirst half, ");
+  letGo();
+  await expect(title).toContainText("f52.py");
+  await page.keyboard.type("second half");
+  await expect(note).toHaveValue("first half, second half");
+  await expect.poll(() => pathsOf("note:second")).toEqual(["f52.py"]);
+  expect([await pathsOf("note:*"), await pathsOf("reviewed:true")]).toEqual([["f52.py"], ["f50.py", "f52.py"]]);
+
+  allowConsoleError(/net::ERR_FAILED/);
+  let isDown = true;
+  await page.route("**/traces/*", (route) =>
+    isDown && route.request().method() === "POST" ? route.abort() : route.fallback(),
+  );
+  await page.keyboard.type(", and more");
+  await page.keyboard.press("Escape");
+  await page.getByRole("region", { name: "Edits in this session" }).getByRole("link", { name: "f55.py" }).click();
+  await expect(title).toContainText("f55.py");
+  await expect(page.getByText("on another trace is not saved yet")).toBeVisible();
+  isDown = false;
+  await page.getByRole("button", { name: "Try again" }).click();
+  await expect.poll(() => pathsOf("note:more")).toEqual(["f52.py"]);
+  await page.getByTitle("Back to the list").click();
+  await expect(page).toHaveURL(listPage);
+});
+
 test("an open trace follows its file, and a static fixture's button remembers it", async ({ page, startApp }) => {
   const reply = JSON.stringify({ actions: [{ kind: "CREATE_FILE", path: "a.txt", content: "a" }], summary: "Adds a" });
   const foreign = { event: "LLM_PLAN_OK", schema_version: 2, validated_json: reply, outcome: "previewed" };

@@ -4,7 +4,7 @@ import { revalidatePath } from "next/cache";
 import * as z from "zod";
 import { currentSettings, shownWorkspace } from "@/app/server/current";
 import { waitForIndex } from "@/app/server/indexed-workspace";
-import { cancelExperiment } from "@/lib/experiments/experiment-store";
+import { cancelExperiment, runningExperiments } from "@/lib/experiments/experiment-store";
 import { describePlan, MAX_REPEAT, type Plan, planExperiment, planResuming } from "@/lib/experiments/plan-experiment";
 import { removeExperiment, startExperiment } from "@/lib/experiments/run-experiment";
 import { variantsOf } from "@/lib/experiments/variants";
@@ -27,14 +27,15 @@ const formSchema = z.object({
   name: z.string(),
 });
 
-/** A new experiment as its form has it, or the name of one to go on with. */
-export type Wanted = z.infer<typeof formSchema> | string;
+/** A new experiment as its form has it, or one to go on with, and perhaps to judge again. */
+export type Wanted = z.infer<typeof formSchema> | { resume: string; judge?: string };
 
 /** What the user agrees to. */
 export interface Quote {
   sentences: string[];
   variants: string[];
   runs: number;
+  onlyJudges: boolean;
 }
 
 export async function quoteExperiment(workspaceId: string, wanted: Wanted): Promise<Result<Quote>> {
@@ -42,7 +43,8 @@ export async function quoteExperiment(workspaceId: string, wanted: Wanted): Prom
   if (!planned.ok) return planned;
   const { plan } = planned.value;
   const variants = plan.experiment.variants.map(({ name }) => name);
-  return succeed({ sentences: describePlan(plan), variants, runs: plan.estimate.runs });
+  const { runs, to_judge } = plan.estimate;
+  return succeed({ sentences: describePlan(plan), variants, runs, onlyJudges: runs === to_judge });
 }
 
 /** Starts the runs in the background, if they are as many as were quoted, and gives the experiment's name. */
@@ -69,7 +71,8 @@ export async function beginExperiment(
 }
 
 export async function stopExperiment(workspaceId: string, name: string): Promise<Result<void>> {
-  const workspace = shownWorkspace(workspaceId);
+  const own = [...runningExperiments()].find(({ workspace }) => workspace.id === workspaceId);
+  const workspace = own ? succeed(own.workspace) : shownWorkspace(workspaceId);
   return workspace.ok ? succeed(cancelExperiment(workspace.value, name)) : workspace;
 }
 
@@ -83,7 +86,9 @@ async function planFor(workspaceId: string, wanted: Wanted): Promise<Result<{ ho
   if (!workspace.ok) return workspace;
   if (!settings.ok) return settings;
   const host = { workspace: workspace.value, settings: settings.value };
-  const plan = await (typeof wanted === "string" ? planResuming(host, wanted) : planForm(host, wanted));
+  const plan = await ("resume" in wanted
+    ? planResuming(host, wanted.resume, wanted.judge?.trim())
+    : planForm(host, wanted));
   return plan.ok ? succeed({ host, plan: plan.value }) : plan;
 }
 

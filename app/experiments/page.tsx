@@ -2,6 +2,7 @@ import { FlaskConical, Plus, Scale } from "lucide-react";
 import type { Metadata } from "next";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { Badge } from "@/app/components/ui/badge";
 import { LinkButton } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
@@ -13,16 +14,18 @@ import { RelativeTime } from "@/app/components/ui/relative-time";
 import { VERDICT_TONES } from "@/app/components/ui/share";
 import { currentWorkspace } from "@/app/server/current";
 import type { Experiment } from "@/lib/experiments/experiment";
-import { isRunning, listExperiments, readResults } from "@/lib/experiments/experiment-store";
-import { summarize } from "@/lib/experiments/summary";
+import { isRunning, listExperiments } from "@/lib/experiments/experiment-store";
+import { readSummary } from "@/lib/experiments/summary";
 import { percentOf } from "@/lib/statistics/rates";
 import type { Workspace } from "@/lib/workspace/workspace";
 import { experimentHref } from "./links";
+import { experimentsVersion } from "./version";
 
 export const metadata: Metadata = { title: "Experiments" };
 
 export default function ExperimentsPage(): ReactNode {
   const workspace = currentWorkspace();
+  const version = experimentsVersion();
   const experiments = listExperiments(workspace);
   const actions = (
     <>
@@ -36,6 +39,7 @@ export default function ExperimentsPage(): ReactNode {
   );
   return (
     <Page>
+      <KeepFresh {...version} />
       <PageHeader
         title="Experiments"
         description="Ask past requests again, and learn whether another model or prompt is really better."
@@ -76,7 +80,8 @@ export default function ExperimentsPage(): ReactNode {
 
 function Row({ workspace, experiment }: { workspace: Workspace; experiment: Experiment }): ReactNode {
   const { name, created_at } = experiment;
-  const results = readResults(workspace, name);
+  const running = isRunning(workspace, name);
+  const results = readSummary(workspace, experiment);
   if (!results.ok) {
     return (
       <tr>
@@ -86,8 +91,7 @@ function Row({ workspace, experiment }: { workspace: Workspace; experiment: Expe
       </tr>
     );
   }
-  const { cases, scripted, runs, planned_runs, variants } = summarize(experiment, results.value);
-  const isWhole = runs === planned_runs;
+  const { cases, scripted, missing, planned_runs, variants } = results.value.summary;
   return (
     <tr>
       <td>
@@ -96,9 +100,14 @@ function Row({ workspace, experiment }: { workspace: Workspace; experiment: Expe
             {name}
           </Link>
           {scripted && <Badge tone="accent">scripted replies, no model</Badge>}
-          {!isWhole && (
+          {running && (
+            <Badge tone="info">
+              running at {formatCount(planned_runs - missing)} of {formatCount(planned_runs)}
+            </Badge>
+          )}
+          {!running && missing > 0 && (
             <Badge tone="warning">
-              {isRunning(workspace, name) ? "running" : "stopped"} at {formatCount(runs)} of {formatCount(planned_runs)}
+              {formatCount(missing)} of {formatCount(planned_runs)} runs missing
             </Badge>
           )}
         </div>
@@ -107,13 +116,18 @@ function Row({ workspace, experiment }: { workspace: Workspace; experiment: Expe
       <td>
         <div className="space-y-1">
           {variants.map((variant) => (
-            <span key={variant.name} className="flex items-center gap-1.5 wrap-anywhere" title={variant.sentence}>
+            <span
+              key={variant.name}
+              className="flex flex-wrap items-center gap-x-1.5 wrap-anywhere"
+              title={variant.sentence}
+            >
               <span className="font-medium">{variant.name}</span>
               {/* The verdict weighs both, and would seem unfounded beside one alone. */}
               <span className="text-muted tabular-nums">
                 {percentOf(variant.rates.first_try.rate)} at once, {percentOf(variant.rates.applied.rate)} at last
+                {!running && variant.missing > 0 && `, ${formatCount(variant.missing)} missing`}
               </span>
-              {isWhole && variant.verdict && <Badge tone={VERDICT_TONES[variant.verdict]}>{variant.verdict}</Badge>}
+              {!running && variant.verdict && <Badge tone={VERDICT_TONES[variant.verdict]}>{variant.verdict}</Badge>}
             </span>
           ))}
         </div>

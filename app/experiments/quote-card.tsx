@@ -24,7 +24,7 @@ export function QuoteCard({ workspaceId, wanted, quote, onStarted }: QuoteCardPr
   const request = useRequest<string>();
   const start = async (): ReturnType<typeof beginExperiment> => {
     const begun = await beginExperiment(workspaceId, wanted, quote.runs);
-    if (begun.ok && typeof wanted !== "string") router.push(experimentHref(begun.value));
+    if (begun.ok && !("resume" in wanted)) router.push(experimentHref(begun.value));
     return begun;
   };
   const button = (
@@ -34,7 +34,7 @@ export function QuoteCard({ workspaceId, wanted, quote, onStarted }: QuoteCardPr
       busy={request.busy || request.result?.ok}
       onClick={() => request.send(start, onStarted)}
     >
-      Start {plural(quote.runs, "run")}
+      {quote.runs === 0 ? "Finish" : `${quote.onlyJudges ? "Judge" : "Start"} ${plural(quote.runs, "run")}`}
     </Button>
   );
   return (
@@ -42,10 +42,12 @@ export function QuoteCard({ workspaceId, wanted, quote, onStarted }: QuoteCardPr
       <Callout
         tone={quote.runs > 0 ? "info" : "warning"}
         title={quote.runs > 0 ? quote.variants.join(" · ") : "There is nothing to run"}
-        actions={quote.runs > 0 && button}
+        actions={(quote.runs > 0 || "resume" in wanted) && button}
       >
         {quote.sentences.map((sentence) => (
-          <p key={sentence}>{sentence}</p>
+          <p key={sentence} className="whitespace-pre-wrap wrap-anywhere">
+            {sentence}
+          </p>
         ))}
       </Callout>
       <RefusalCallout result={request.result} />

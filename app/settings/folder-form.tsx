@@ -19,7 +19,7 @@ export function FolderForm({ root }: { root: string }): ReactNode {
         event.preventDefault();
         request.send(
           () => openFolder(folder),
-          () => setFolder(""),
+          () => setFolder((now) => (now === folder ? "" : now)),
         );
       }}
     >

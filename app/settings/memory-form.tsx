@@ -5,7 +5,7 @@ import { Field, Input } from "@/app/components/ui/form";
 import { useRequest } from "@/app/components/ui/use-request";
 import type { Memory } from "@/lib/research/memory";
 import { saveMemory } from "./actions";
-import { SaveForm } from "./save-form";
+import { SaveForm, typedSince } from "./save-form";
 import { splitList } from "./split-list";
 
 const LABELS: Record<keyof Memory, string> = {
@@ -31,7 +31,12 @@ export function MemoryForm({ workspaceId, memory }: { workspaceId: string; memor
       label="Project memory"
       request={request}
       changed={Object.keys(typed).length > 0}
-      onSave={() => request.send(() => saveMemory(workspaceId, patch), revert)}
+      onSave={() =>
+        request.send(
+          () => saveMemory(workspaceId, patch),
+          () => setTyped((now) => typedSince(typed, now)),
+        )
+      }
       onRevert={revert}
     >
       <div className="grid grid-cols-2 gap-x-4 gap-y-2">

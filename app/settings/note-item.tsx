@@ -10,7 +10,7 @@ import { ExternalLink, Markdown } from "@/app/components/ui/markdown";
 import { useRequest } from "@/app/components/ui/use-request";
 import type { Note, NoteEdit } from "@/lib/research/notes";
 import { editNote, removeNote } from "./actions";
-import { RefusalCallout, SaveForm } from "./save-form";
+import { RefusalCallout, SaveForm, useUnlessRetyped } from "./save-form";
 import { splitList } from "./split-list";
 
 interface NoteItemProps {
@@ -89,6 +89,7 @@ function NoteEditor({
   onDone,
 }: Omit<NoteItemProps, "daysLeft"> & { onDone: () => void }): ReactNode {
   const [edit, setEdit] = useState<NoteEdit>({});
+  const closeIfSaved = useUnlessRetyped(edit, onDone);
   const request = useRequest<void>();
   const change = (more: NoteEdit): void => setEdit({ ...edit, ...more });
   return (
@@ -96,7 +97,7 @@ function NoteEditor({
       label={`Edit ${note.topic}`}
       request={request}
       changed
-      onSave={() => request.send(() => editNote(workspaceId, note.id, edit), onDone)}
+      onSave={() => request.send(() => editNote(workspaceId, note.id, edit), closeIfSaved)}
       onRevert={onDone}
     >
       <div className="grid grid-cols-2 gap-3">

@@ -1,5 +1,5 @@
 import { Check } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Callout } from "@/app/components/ui/callout";
 import { Sentence } from "@/app/components/ui/sentence";
@@ -10,6 +10,8 @@ interface SaveFormProps {
   label: string;
   request: Request<void>;
   changed: boolean;
+  /** Takes no typing. For a save under a new name, after which this form is gone. */
+  locked?: boolean;
   onSave: () => void;
   onRevert: () => void;
   revertLabel?: string;
@@ -23,6 +25,7 @@ export function SaveForm({
   label,
   request,
   changed,
+  locked,
   onSave,
   onRevert,
   revertLabel = "Revert",
@@ -38,7 +41,9 @@ export function SaveForm({
         onSave();
       }}
     >
-      {children}
+      <fieldset disabled={locked} className="min-w-0 space-y-3">
+        {children}
+      </fieldset>
       <RefusalCallout result={request.result} />
       <div className="flex flex-wrap items-center gap-2">
         <Button type="submit" variant={changed ? "primary" : "secondary"} busy={request.busy} disabled={!changed}>
@@ -62,12 +67,27 @@ export function SaveForm({
   );
 }
 
+/** Gives what to call once `typed` is saved: `done`, unless more has been typed meanwhile, which would be lost. */
+export function useUnlessRetyped(typed: unknown, done: () => void): () => void {
+  const latest = useRef(typed);
+  latest.current = typed;
+  return () => latest.current === typed && done();
+}
+
+/** The fields that were typed while `saved` was on its way. */
+export function typedSince<Typed extends Record<string, string | undefined>>(saved: Typed, now: Typed): Typed {
+  return Object.fromEntries(Object.entries(now).filter(([name, text]) => saved[name] !== text)) as Typed;
+}
+
 /** A refusal's own sentence. The code's general cure is left out: it mostly says to come to this page. */
 export function RefusalCallout({ result }: { result: Result<unknown> | null }): ReactNode {
   if (!result || result.ok) return null;
   return (
     <Callout tone="danger">
-      <Sentence text={result.message} /> <code className="font-mono text-[11px] text-muted">{result.code}</code>
+      <span className="whitespace-pre-wrap wrap-anywhere">
+        <Sentence text={result.message} />
+      </span>{" "}
+      <code className="font-mono text-[11px] text-muted">{result.code}</code>
     </Callout>
   );
 }

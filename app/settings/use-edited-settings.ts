@@ -4,6 +4,7 @@ import type { Result } from "@/lib/protocol/result";
 import { SETTINGS, type SettingName } from "@/lib/settings/setting-table";
 import type { SettingView } from "@/lib/settings/settings";
 import { saveTypedSettings, type TypedSettings } from "./actions";
+import { typedSince } from "./save-form";
 
 export interface SettingsProps {
   workspaceId: string;
@@ -54,7 +55,7 @@ export function useEditedSettings({ workspaceId, views }: SettingsProps): Edited
     },
     save: (then) =>
       request.send(send, () => {
-        setTyped({});
+        setTyped((now) => typedSince(typed, now));
         then?.();
       }),
   };

@@ -1,20 +1,28 @@
 // A trace or a golden as a case: its request, and the context and files as they were then.
+
+import fs from "node:fs";
 import { entryOfText, type Snapshots, snapshotAt } from "../engine/snapshot";
 import { changedByTrace, differingPaths, hashesOf, lastSeen } from "../goldens/expectation";
-import { locate, readGolden } from "../goldens/golden-files";
-import type { Hashes } from "../goldens/golden-format";
+import { type GoldenFile, locate, readGolden } from "../goldens/golden-files";
+import { type Hashes, MAX_GOLDEN_BYTES } from "../goldens/golden-format";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { type Context, type ContextFile, emptyContext } from "../run/context/context";
 import { inputOf } from "../run/input-log";
 import type { InputLog } from "../run/input-log-schema";
+import { withholdSecrets } from "../secrets/gate";
+import { readIfRegular } from "../system/read-regular-file";
+import { writeAtomically } from "../system/write-atomically";
 import { readObject } from "../traces/objects";
 import { readBriefing } from "../traces/read-briefing";
 import { readInputLog } from "../traces/read-input-log";
 import { readTrace } from "../traces/read-trace";
 import type { Trace } from "../traces/trace-format";
 import type { StoredBriefing } from "../traces/trace-of-run";
+import { generatedTest } from "../workspace/read/generated-files";
 import type { Workspace } from "../workspace/workspace";
-import type { CaseOrigin } from "./experiment";
+import type { CaseOrigin, Experiment } from "./experiment";
+import { goldenCopyOf } from "./experiment-store";
+import { gateCase } from "./gate-case";
 
 export interface Case extends StoredBriefing {
   goal: string;
@@ -38,15 +46,17 @@ const NO_REQUEST = refuse("ERR_NOT_FOUND", "no request was recorded, so there is
 const NO_FILES = refuse("ERR_NOT_FOUND", "none of its files were stored.");
 const NO_EDIT = refuse("ERR_BAD_INPUT", "a plan or a search makes no edit. The APPLY run after it is the case.");
 
-export function cachingCaseReader(workspace: Workspace): CaseReader {
+export function cachingCaseReader(workspace: Workspace, experiment: string): CaseReader {
   const cache = new Map<string, Result<Case>>();
+  const isGenerated = generatedTest(workspace);
   let chars = 0;
   let latest: string | null = null;
   return ({ kind, id }) => {
     const key = `${kind} ${id}`;
     const known = cache.get(key);
     if (known) return known;
-    const read = kind === "trace" ? caseOfTrace(workspace, id) : caseOfGolden(workspace, id);
+    const whole = kind === "trace" ? caseOfTrace(workspace, id) : caseOfGolden(goldenOf(workspace, experiment, id));
+    const read = whole.ok ? gateCase(whole.value, isGenerated) : whole;
     // Once the cache is full, each case takes the place of the one before, whose runs have all begun by then.
     if (latest !== null && chars > MAX_CACHED_CHARS) cache.delete(latest);
     for (const { entry } of read.ok ? Object.values(read.value.files) : []) chars += "text" in entry ? entry.size : 0;
@@ -88,8 +98,23 @@ function caseOfTrace(workspace: Workspace, id: string): Result<Case> {
   });
 }
 
-function caseOfGolden(workspace: Workspace, path: string): Result<Case> {
-  const golden = readGolden(locate(workspace, path));
+/** The experiment's own copy, once it has one. */
+function goldenOf(workspace: Workspace, experiment: string, path: string): GoldenFile {
+  const copy = goldenCopyOf(workspace, experiment, path);
+  return fs.existsSync(copy) ? { path, location: succeed(copy) } : locate(workspace, path);
+}
+
+/** Copies the goldens among the cases into the experiment's folder. Throws if the disk refuses. */
+export function keepGoldens(workspace: Workspace, { name, cases }: Experiment): void {
+  for (const { id } of cases.filter(({ kind }) => kind === "golden")) {
+    const [{ location }, copy] = [goldenOf(workspace, name, id), goldenCopyOf(workspace, name, id)];
+    const bytes = location.ok && location.value !== copy ? readIfRegular(location.value, MAX_GOLDEN_BYTES) : null;
+    if (bytes) writeAtomically(copy, bytes, { mode: 0o600 });
+  }
+}
+
+function caseOfGolden(file: GoldenFile): Result<Case> {
+  const golden = readGolden(file);
   if (!golden.ok) return golden;
   if (!golden.value.replay) return NO_FILES;
   const { log, expect } = golden.value.replay;
@@ -146,17 +171,17 @@ function snapshotsOf(shown: { path: string; text: string }[], known: Snapshots =
   return Object.fromEntries(
     shown.map(({ path, text }) => {
       const { entry, real_path = path } = snapshotAt(known, path) ?? {};
-      return [path, { real_path, entry: entry?.type === "text" && entry.text === text ? entry : entryOfText(text) }];
+      const isThatFile =
+        entry?.type === "text" && (entry.text === text || withholdSecrets(entry.text, { path }) === text);
+      return [path, { real_path, entry: isThatFile ? entry : entryOfText(text) }];
     }),
   );
 }
 
-/** The edited files, as if the user had named them. A git-ignored one that no model was shown stays out. */
+/** The edited files, as if the user had asked for them by name. */
 function partialBriefing(snapshots: Snapshots): StoredBriefing {
-  const files = Object.entries(snapshots).flatMap(([path, { entry, generated }]): ContextFile[] =>
-    entry.type === "text" && !generated
-      ? [{ path, sha256: entry.sha256, text: entry.text, origin: "named", ranges: [] }]
-      : [],
+  const files = Object.entries(snapshots).flatMap(([path, { entry }]): ContextFile[] =>
+    entry.type === "text" ? [{ path, sha256: entry.sha256, text: entry.text, origin: "named", ranges: [] }] : [],
   );
   const context: Context = { ...emptyContext(), files };
   return { context, later: emptyContext(), history: [], remark: null };

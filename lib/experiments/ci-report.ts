@@ -6,16 +6,14 @@ import { endingOf, matrixOf } from "./matrix";
 import type { Summary } from "./summary";
 
 /** Why the gate stays shut; nothing if it opens. A run with no score shuts it too, as it could have been a failure. */
-export function gateFaults({ variants, runs, planned_runs }: Summary, maxFailurePercent: number): string[] {
-  const faults = variants.flatMap(({ name, rates: { failed }, errors, judge_errors }) => [
+export function gateFaults({ variants }: Summary, maxFailurePercent: number): string[] {
+  const faults = variants.flatMap(({ name, rates: { failed }, missing }) => [
     // 7 of 100 is not over 7%, though 0.07 * 100 is over 7.
     (failed.count * 100) / failed.of > maxFailurePercent &&
       `${name}: ${failed.count} of ${failed.of} runs failed: ${percentOf(failed.rate)}, over the limit of ${maxFailurePercent}%.`,
-    errors + judge_errors > 0 && `${name}: ${errors + judge_errors} of its runs ended in an error, and have no score.`,
+    missing > 0 && `${name}: ${missing} of its runs have no score.`,
   ]);
-  return [...faults, runs < planned_runs && `Only ${runs} of ${planned_runs} runs were made.`].filter(
-    (fault) => fault !== false,
-  );
+  return faults.filter((fault) => fault !== false);
 }
 
 /** One JUnit test for each run. */

@@ -5,6 +5,7 @@ import path from "node:path";
 import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { sha256 } from "../protocol/sha256";
+import { totalUsage } from "../protocol/usage";
 import { foldCase } from "../query/filter";
 import type { RunInput } from "../run/run-state";
 import { runInputSchema } from "../run/run-state-schema";
@@ -13,31 +14,58 @@ import { removeTree } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { isMissing, reasonOf } from "../system/system-error";
 import { formatAfter, type Upgrade, upgradeDocument } from "../system/upgrades";
-import { namesIn } from "../traces/disk-use";
+import { namesIn, statsOf } from "../traces/disk-use";
+import { experimentsFolder } from "../traces/experiment-cases";
 import { objectIn } from "../traces/loose-json";
 import type { Workspace } from "../workspace/workspace";
-import { type Experiment, experimentSchema, keyOf, type RunResult, resultSchema, type Slot } from "./experiment";
+import {
+  type Experiment,
+  experimentSchema,
+  keyOf,
+  type RunResult,
+  resultSchema,
+  type Slot,
+  type Spent,
+} from "./experiment";
+import { EXPERIMENT_UPGRADES, RESULT_UPGRADES } from "./upgrades";
 
-const EXPERIMENT_FORMAT = storedFormat({ upgrades: [], schema: () => experimentSchema });
+const EXPERIMENT_FORMAT = storedFormat({ upgrades: EXPERIMENT_UPGRADES, schema: () => experimentSchema });
 
 const FILES = {
   experiment: "experiment.json",
   results: "results.jsonl",
-  /** Each reply as it comes, so that a run that is cut short is not paid for again. It goes once all is scored. */
+  /** Each answered call as it ends, so that it counts and is not paid for again. It goes once all is scored. */
   replies: "replies.jsonl",
+  /** A copy of each golden that is a case, since people rename and delete those. */
+  goldens: "goldens",
   /** Held by the process that is at work on it. */
   lock: "lock",
   /** Asks that process to stop. */
   cancel: "cancel",
 };
 
-/** A reply that has been paid for, and how long it took. */
+/** A call that was answered, also if the answer was of no use or broke off, and how long it took. */
 export interface PaidReply {
   input: RunInput;
   duration_ms: number;
+  /** It broke off before the server had counted its tokens. */
+  estimated?: boolean;
 }
 
-const paidReplySchema = z.object({ slot: z.string(), input: runInputSchema, duration_ms: z.number() });
+const paidReplySchema = z.object({
+  slot: z.string(),
+  input: runInputSchema,
+  duration_ms: z.number(),
+  estimated: z.boolean().optional(),
+});
+
+export function spentOn(calls: PaidReply[]): Spent {
+  return {
+    calls: calls.length,
+    estimated_calls: calls.filter(({ estimated }) => estimated).length,
+    tokens: totalUsage(calls.map(({ input }) => ("usage" in input ? input.usage : null))),
+  };
+}
 
 /** Each line has its own `format`, since one release may go on with a log that another began. */
 interface LogFormat<T> {
@@ -46,10 +74,8 @@ interface LogFormat<T> {
   schema: z.ZodType<T>;
 }
 
-const RESULTS_LOG: LogFormat<RunResult> = { file: "results", upgrades: [], schema: resultSchema };
+const RESULTS_LOG: LogFormat<RunResult> = { file: "results", upgrades: RESULT_UPGRADES, schema: resultSchema };
 const REPLIES_LOG: LogFormat<PaidReply & { slot: string }> = { file: "replies", upgrades: [], schema: paidReplySchema };
-
-const experimentsFolder = (workspace: Workspace): string => path.join(workspace.stateFolder, "experiments");
 
 /** Queries ignore letter case, so names do too. */
 const folderOf = (workspace: Workspace, name: string): string =>
@@ -57,6 +83,10 @@ const folderOf = (workspace: Workspace, name: string): string =>
 
 export function experimentFile(workspace: Workspace, name: string, file: keyof typeof FILES): string {
   return path.join(folderOf(workspace, name), FILES[file]);
+}
+
+export function goldenCopyOf(workspace: Workspace, name: string, goldenPath: string): string {
+  return path.join(experimentFile(workspace, name, "goldens"), `${sha256(goldenPath)}.json`);
 }
 
 export function readExperiment(workspace: Workspace, name: string): Result<Experiment> {
@@ -124,8 +154,31 @@ export function experimentLog(workspace: Workspace, name: string): ExperimentLog
   };
 }
 
+/** A text that changes whenever an experiment of the workspace begins, gets a result, stops or is deleted. */
+export function experimentsStamp(workspace: Workspace): string {
+  const stamps = namesIn(experimentsFolder(workspace)).map((name) => {
+    const folder = path.join(experimentsFolder(workspace), name);
+    const sizes = [FILES.experiment, FILES.results].map((file) => statsOf(path.join(folder, file))?.size);
+    return [name, ...sizes, isHeld(path.join(folder, FILES.lock))];
+  });
+  return sha256(stamps.join());
+}
+
+type Running = Set<{ workspace: Workspace; name: string }>;
+
+/** The experiments that this process is at work on, in whichever folder. */
+export function runningExperiments(): Running {
+  // Next gives pages, actions and routes each their own copy of a module.
+  const shared = globalThis as { papayuExperiments?: Running };
+  shared.papayuExperiments ??= new Set();
+  return shared.papayuExperiments;
+}
+
 export function isRunning(workspace: Workspace, name: string): boolean {
-  const lock = experimentFile(workspace, name, "lock");
+  return isHeld(experimentFile(workspace, name, "lock"));
+}
+
+function isHeld(lock: string): boolean {
   if (!fs.existsSync(lock)) return false;
   const release = takeLock(lock);
   release?.();

@@ -1,6 +1,7 @@
 import * as z from "zod";
-
-const prices = z.object({ input: z.number(), output: z.number() });
+import { usageSchema } from "../run/run-state-schema";
+import { pricesSchema } from "../settings/prices";
+import type { Settings } from "../settings/settings";
 
 const replier = z.discriminatedUnion("type", [
   /** `given` is the name that the user gave; the rest is what it stood for when the experiment began. */
@@ -9,7 +10,11 @@ const replier = z.discriminatedUnion("type", [
     given: z.string(),
     model: z.string().nullable(),
     provider: z.string().nullable(),
-    prices: prices.nullable(),
+    /** They stand in once no named model is this one. */
+    prices: pricesSchema.nullable(),
+    /** Null leaves it to the server, and absent to today's settings. */
+    temperature: z.number().nullable().optional(),
+    effort: z.custom<Settings["llm_effort"]>((effort) => effort === null || typeof effort === "string").optional(),
   }),
   z.object({ type: z.literal("command"), command: z.string() }),
   z.object({ type: z.literal("script") }),
@@ -40,8 +45,10 @@ export const experimentSchema = z.object({
       title: z.string(),
       /** Its context was not stored, so it runs on the files that it edited and no others. */
       partial: z.boolean(),
-      /** An earlier case has the same request, as the edits of one agent's turn do. */
-      shares_request: z.boolean().optional(),
+      /** The index of the first case with the same request. The edits of one agent's turn share theirs. */
+      request: z.int(),
+      /** Why it can no longer be read, if so. Its runs that were not yet made are left out. */
+      lost: z.string().optional(),
     }),
   ),
   skipped: z.array(origin.extend({ reason: z.string() })),
@@ -53,7 +60,7 @@ export const experimentSchema = z.object({
 
 /** How one run went. A score that can't be known is null. */
 const scoreSchema = z.object({
-  /** Set where no reply came, or the case could not be read. Such a run is in no rate. */
+  /** The fault of the network or the account that stopped it. Resuming goes on from there. */
   error: z.object({ code: z.string(), message: z.string() }).nullable(),
   first_try: z.boolean(),
   applied: z.boolean(),
@@ -64,8 +71,10 @@ const scoreSchema = z.object({
   judge_said: z.string().nullable(),
   /** The code and cause of its first miss. */
   miss: z.string().nullable(),
+  /** Every call that was answered, in all tries at this run, and how many of those have estimated tokens. */
   calls: z.number(),
-  tokens: z.object({ input_tokens: z.number(), output_tokens: z.number() }).nullable(),
+  estimated_calls: z.number().optional(),
+  tokens: usageSchema.nullable(),
   duration_ms: z.number(),
 });
 
@@ -78,6 +87,7 @@ export type Experiment = z.infer<typeof experimentSchema>;
 export type Variant = z.infer<typeof variant>;
 export type CaseOrigin = z.infer<typeof origin>;
 export type Score = z.infer<typeof scoreSchema>;
+export type Spent = Pick<Score, "calls" | "estimated_calls" | "tokens">;
 export type Slot = z.infer<typeof slotSchema>;
 export type RunResult = z.infer<typeof resultSchema>;
 
@@ -85,26 +95,40 @@ export function keyOf(slot: Slot): string {
   return `${slot.case}.${slot.variant}.${slot.repeat}`;
 }
 
-export function runCountOf({ cases, variants, repeat }: Experiment): number {
-  return cases.length * variants.length * repeat;
+export function variantOfKey(key: string): number {
+  return Number(key.split(".")[1]);
 }
 
-export function isScored({ judge }: Experiment, { error, judged }: Score): boolean {
-  return error === null && (judge === null || judged !== null);
+export function isScored({ judge }: Experiment, { error, applied, judged }: Score): boolean {
+  return error === null && (judge === null || !applied || judged !== null);
 }
 
-/** The runs that have no score yet, case by case, so that an experiment that stops early can still be compared. */
-export function openSlots(experiment: Experiment, results: RunResult[]): Slot[] {
+/** An error leaves a run out of the rates only if it came before the first try. A miss stays a miss. */
+export function isRated({ error, miss, applied }: Score): boolean {
+  return error === null || miss !== null || applied;
+}
+
+/** A run and its result, once it has one. */
+export interface PlannedRun {
+  slot: Slot;
+  result: RunResult | undefined;
+}
+
+/** Every run, case by case, so that an experiment that stops early can still be compared. */
+export function plannedRuns(experiment: Experiment, results: RunResult[]): PlannedRun[] {
   const { cases, variants, repeat } = experiment;
-  const scored = new Set(results.filter((result) => isScored(experiment, result)).map(keyOf));
-  const all = cases.flatMap((_, at) =>
-    Array.from({ length: repeat * variants.length }, (_, nth) => ({
-      case: at,
-      variant: nth % variants.length,
-      repeat: Math.floor(nth / variants.length),
-    })),
+  const byKey = new Map(results.map((result) => [keyOf(result), result]));
+  return cases.flatMap(({ lost }, at) =>
+    Array.from({ length: repeat * variants.length }, (_, nth) => {
+      const slot = { case: at, variant: nth % variants.length, repeat: Math.floor(nth / variants.length) };
+      return { slot, result: byKey.get(keyOf(slot)) };
+    }).filter(({ result }) => lost === undefined || result?.error === null),
   );
-  return all.filter((slot) => !scored.has(keyOf(slot)));
+}
+
+/** The runs that have no score yet. */
+export function openRuns(experiment: Experiment, results: RunResult[]): PlannedRun[] {
+  return plannedRuns(experiment, results).filter(({ result }) => !result || !isScored(experiment, result));
 }
 
 /** The edit applied, did no damage, and was not turned down by a judge. */
@@ -112,8 +136,18 @@ export function passes(score: Score): boolean {
   return score.applied && score.no_damage && score.judged !== false;
 }
 
-/** What a verdict compares. A repair costs a call, but matters far less than whether the edit applies at all. */
-export function gradeOf(score: Score): number {
-  if (!passes(score)) return 0;
-  return score.first_try ? 1 : 0.75;
+/** A repair costs a call, but matters far less than whether the edit applies at all. */
+const REPAIRED = 0.75;
+
+/** What a verdict compares. Until a run has its score, all that is known is the least and the most that it can get. */
+export function gradeOf(experiment: Experiment, score: Score | undefined): { least: number; most: number } {
+  if (!score || score.error) return { least: 0, most: score?.miss ? REPAIRED : 1 };
+  const most = !passes(score) ? 0 : score.first_try ? 1 : REPAIRED;
+  return { least: isScored(experiment, score) ? most : 0, most };
+}
+
+/** The same, as a result's trace has it: null until it is known. */
+export function knownGradeOf(experiment: Experiment, score: Score): number | null {
+  const { least, most } = gradeOf(experiment, score);
+  return least === most ? most : null;
 }

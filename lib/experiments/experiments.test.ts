@@ -6,7 +6,6 @@ import { recordForeignEdit } from "../agents/json-lines/record-edit";
 import { replayTrace } from "../goldens/replay/replay-trace";
 import { saveGolden } from "../goldens/save/save-golden";
 import { applied } from "../goldens/testing/goldens";
-import { type ModelRequest, startStandInModel } from "../model/testing/stand-in-model";
 import { editReply, planReply, replyOf, requestReply } from "../run/testing/replies";
 import { converse } from "../session/testing/conversation";
 import { everythingIn, scratchHost } from "../session/testing/scratch";
@@ -19,56 +18,22 @@ import { listTraceIds, readTrace } from "../traces/read-trace";
 import { unwrap } from "../workspace/testing/scratch";
 import { gateFaults } from "./ci-report";
 import { cancelExperiment, experimentFile, isRunning, listExperiments, readResults } from "./experiment-store";
-import { endingOf, matrixOf } from "./matrix";
-import { describeCases, planExperiment, planResuming } from "./plan-experiment";
+import { describeCases, planResuming } from "./plan-experiment";
 import { removeExperiment, startExperiment } from "./run-experiment";
-import { summarize } from "./summary";
-import { variantsOf } from "./variants";
+import { finish, good, MISS, misses, OLD, plan, REFUSAL, standIn } from "./testing/scene";
 
-const OLD = "export const tries = 3;\n";
-const good = (tries = 5) => editReply("a.ts", OLD, "tries = 3", `tries = ${tries}`);
-const MISS = editReply("a.ts", OLD, "attempts: 99", "tries = 5");
-const REFUSAL = { status: 401, body: { error: { message: "Bad key." } } };
-
-type Host = ReturnType<typeof scratchHost>;
-
-async function standIn(answer: (request: ModelRequest) => unknown) {
-  const model = await startStandInModel();
-  onTestFinished(model.close);
-  model.reply(...Array(200).fill(answer));
-  return model;
-}
-
-async function plan(host: Host, traceIds: string[], choices = {}, more = {}) {
-  const variants = unwrap(variantsOf(host, { models: [], agents: [], prompts: [], protocols: [], ...choices }));
-  const terms = { name: null, cwd: host.top, query: "", goldens: null, repeat: 1, judge: null };
-  return planExperiment(host, { ...terms, traceIds, variants, ...more });
-}
-
-async function finish(host: Host, planned: Awaited<ReturnType<typeof plan>>, options = {}) {
-  const { experiment } = unwrap(planned);
-  unwrap(await unwrap(startExperiment(host, unwrap(planned), options)).ended);
-  const results = unwrap(readResults(host.workspace, experiment.name));
-  const rows = matrixOf(experiment, results);
-  const endings = rows.map(({ cells }) => cells.flat().map(endingOf));
-  return { summary: summarize(experiment, results), results, rows, endings };
-}
-
-/** Traces of `apply` runs that had a request, and missed. */
-async function misses(host: Host, count: number) {
-  const ids: string[] = [];
-  while (ids.length < count) ids.push((await applied(host, MISS, { goal: `request ${ids.length}` })).trace_id);
-  return ids;
-}
-
-test("pruning keeps an experiment's results and cases until it is deleted", async () => {
+test("pruning keeps an experiment's results and cases, run or not, until it is deleted", async () => {
   const model = await standIn(() => good());
   const host = scratchHost({ "a.ts": OLD }, { llm_api_url: model.url, llm_model: "m" });
   const [asked] = await misses(host, 2);
-  const { summary, results } = await finish(host, await plan(host, [asked]));
+  const planned = await plan(host, [asked]);
+  await finish(host, planned, { signal: AbortSignal.abort() });
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 2 * 86_400_000 });
   onTestFinished(() => void vi.useRealTimers());
 
+  unwrap(await prune(host.workspace, 1));
+  const { summary, results } = await finish(host, await planResuming(host, unwrap(planned).experiment.name));
+  expect(summary).toMatchObject({ missing: 0, variants: [{ applied: 1 }] });
   unwrap(await prune(host.workspace, 1));
   expect(listTraceIds(host.workspace).sort()).toEqual([asked, results[0].trace_id].sort());
   unwrap(await removeExperiment(host.workspace, summary.experiment));
@@ -76,12 +41,17 @@ test("pruning keeps an experiment's results and cases until it is deleted", asyn
   expect(listTraceIds(host.workspace)).toEqual([]);
 });
 
-test("cases that share a request are said not to be independent", async () => {
-  const host = scratchHost({ "a.ts": OLD });
-  const ids = [...(await misses(host, 2)), ...(await misses(host, 1))];
-  const said = async (given: string[]) => describeCases(unwrap(await plan(host, given, { agents: ["x"] })).experiment);
-  expect((await said(ids))[0]).toMatch(/^1 case with the same request as another/);
-  expect((await said(ids.slice(0, 2))).join()).not.toContain("same request");
+test("cases that share a request count once, in the verdict and in the intervals", async () => {
+  const model = await standIn(({ body }) => (body.model === "good" ? good() : MISS));
+  const host = scratchHost({ "a.ts": OLD }, { llm_api_url: model.url });
+  const ids: string[] = [];
+  while (ids.length < 7) ids.push(...(await misses(host, 1)));
+  const planned = await plan(host, ids, { models: ["bad", "good"] });
+  expect(describeCases(unwrap(planned).experiment)[0]).toMatch(/^The cases come from 1 request/);
+  expect((await finish(host, planned)).summary).toMatchObject({
+    verdict: "unclear",
+    variants: [{}, { p_value: 0.5, rates: { applied: { count: 7, low: expect.closeTo(1 / (1 + 1.96 ** 2), 3) } } }],
+  });
 });
 
 test("a session's run is asked again with its plan, context and files of then, and today's are never read", async () => {
@@ -173,7 +143,7 @@ test("named models get their own key and prices, and an error is not a miss", as
   expect([sent(bad), sent(fine)]).toEqual([["Bearer current-key-123 bad"], ["Bearer named-key-456 big"]]);
   expect(summary).toMatchObject({
     verdict: "better",
-    sentence: expect.stringContaining("Of 6 cases, it did better on 6"),
+    sentence: expect.stringContaining("Of 7 cases, it did better on 6"),
     variants: [
       { name: "bad", runs: 14, applied: 0, failed: 14, errors: 0, cost: null },
       { name: "fine", runs: 14, first_try: 12, failed: 0, errors: 2, rates: { applied: { of: 12, rate: 1 } } },
@@ -183,7 +153,7 @@ test("named models get their own key and prices, and an error is not a miss", as
   expect(cost).toBeCloseTo((2 * tokens.input + 10 * tokens.output) / 1e6, 9);
   expect(rates.applied.low).toBeCloseTo(6 / (6 + 1.96 ** 2), 3);
   expect(rows.map(({ disagrees }) => disagrees)).toEqual([false, ...Array(6).fill(true)]);
-  expect(gateFaults(summary, 100)).toEqual([expect.stringContaining("fine: 2 of its runs ended in an error")]);
+  expect(gateFaults(summary, 100)).toEqual([expect.stringContaining("fine: 2 of its runs have no score")]);
   const stored = everythingIn(host.workspace.root) + everythingIn(host.workspace.stateFolder);
   expect(stored).not.toMatch(/current-key|named-key/);
 });
@@ -207,9 +177,6 @@ test("a command is a variant, and the judge and damage each turn an applied edit
   const given = (name: string) => JSON.parse(fs.readFileSync(path.join(host.top, name), "utf8"));
   expect(given("task.json")).toMatchObject({ goal: "request 0", files: { "a.ts": OLD }, protocol: 3 });
   expect(given("change.json")).toMatchObject({ goal: "request 0", before: { "a.ts": OLD } });
-
-  const unjudged = await finish(host, await plan(host, ids, { agents: [agents[0]] }, { judge: "exit 127" }));
-  expect(unjudged.summary.variants).toMatchObject([{ applied: 1, judge_errors: 1, rates: { judged: { of: 0 } } }]);
 });
 
 describe("an experiment that is cut short", () => {
@@ -289,8 +256,8 @@ describe("an experiment's logs", () => {
   test("number each line, read a line with no number as the first format, and pass over a torn one", async () => {
     const { host, name, results, log } = await finished();
     const { format, ...unnumbered } = JSON.parse(fs.readFileSync(log("results"), "utf8"));
-    expect(format).toBe(1);
-    fs.writeFileSync(log("results"), `\n${JSON.stringify(unnumbered)}\n{"format":2,"case":0,"vari`);
+    expect(format).toBe(2);
+    fs.writeFileSync(log("results"), `\n${JSON.stringify(unnumbered)}\n{"format":3,"case":0,"vari`);
     expect(unwrap(readResults(host.workspace, name))).toEqual(results);
   });
 
@@ -299,7 +266,7 @@ describe("an experiment's logs", () => {
     async (file) => {
       const { host, model, planned, name, log } = await finished();
       fs.rmSync(log("results"));
-      fs.writeFileSync(log(file), '\n{"format":2}');
+      fs.writeFileSync(log(file), '\n{"format":3}');
       const newer = { code: "ERR_NEWER_FORMAT", message: expect.stringContaining(name) };
       expect(await planResuming(host, name)).toMatchObject(newer);
       expect(await unwrap(startExperiment(host, unwrap(planned))).ended).toMatchObject(newer);
@@ -309,7 +276,7 @@ describe("an experiment's logs", () => {
 
   test("with a newer result are neither begun afresh nor deleted", async () => {
     const { host, ids, name, log } = await finished();
-    fs.appendFileSync(log("results"), '\n{"format":2}');
+    fs.appendFileSync(log("results"), '\n{"format":3}');
     expect(await plan(host, ids)).toMatchObject({ code: "ERR_NEWER_FORMAT" });
     expect(await removeExperiment(host.workspace, name)).toMatchObject({ code: "ERR_NEWER_FORMAT" });
   });

@@ -1,4 +1,4 @@
-import { type Experiment, passes, type RunResult, type Score } from "./experiment";
+import { type Experiment, isRated, passes, type RunResult, type Score } from "./experiment";
 
 export interface MatrixRow {
   case: Experiment["cases"][number];
@@ -11,9 +11,9 @@ export interface MatrixRow {
 export type Ending = "first try" | "repaired" | "damage" | "turned down" | "no edit" | "missed" | "error";
 
 export function endingOf(score: Score): Ending {
-  if (score.error) return "error";
+  if (!isRated(score)) return "error";
   if (passes(score)) return score.first_try ? "first try" : "repaired";
-  if (!score.applied) return score.miss === null ? "no edit" : "missed";
+  if (!score.applied) return score.miss === null || score.miss.startsWith("ERR_LLM_") ? "no edit" : "missed";
   return score.no_damage ? "turned down" : "damage";
 }
 
@@ -28,7 +28,7 @@ export function matrixOf({ cases, variants }: Experiment, results: RunResult[]):
 
 /** What share of a cell's runs came to each end; nothing for a cell with no reply. */
 function signatureOf(cell: RunResult[]): string[] {
-  const ends = cell.filter(({ error }) => !error).map((result) => `${endingOf(result)} ${result.same_bytes}`);
+  const ends = cell.filter(isRated).map((result) => `${endingOf(result)} ${result.same_bytes}`);
   const shares = [...new Set(ends)]
     .sort()
     .map((end) => [end, ends.filter((each) => each === end).length / ends.length]);

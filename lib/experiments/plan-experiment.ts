@@ -1,23 +1,25 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { isDeepStrictEqual } from "node:util";
 import { plural } from "../engine/text/lines";
 import { findGoldens } from "../goldens/golden-files";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
+import { estimateUsage } from "../protocol/usage";
 import type { Host } from "../runner/host";
 import { rulesOf } from "../settings/named-prompts";
+import { costOf, formatCost } from "../settings/prices";
 import { forEachYielding } from "../traces/disk-use";
 import { type CaseReader, cachingCaseReader } from "./cases";
-import { type CaseOrigin, type Experiment, keyOf, openSlots, runCountOf, type Variant } from "./experiment";
+import { type CaseOrigin, type Experiment, keyOf, openRuns, type RunResult, type Variant } from "./experiment";
 import { experimentFile, listExperiments, readExperiment, readPaidReplies, readResults } from "./experiment-store";
+import { NOT_KEPT, storedChange, tryJudge } from "./judge";
 import { firstPromptChars } from "./run-case";
-import { costOf, formatCost } from "./summary";
+import { commandOf } from "./user-commands";
+import { isSameVariant, withTodaysPrices } from "./variants";
 
 export const MAX_REPEAT = 100;
 const MAX_RUNS = 100_000;
 const MAX_TITLE_CHARS = 120;
-const CHARS_PER_TOKEN = 4;
 
 export interface ExperimentRequest
   extends Pick<Experiment, "cwd" | "query" | "goldens" | "variants" | "repeat" | "judge"> {
@@ -25,11 +27,15 @@ export interface ExperimentRequest
   name: string | null;
   /** The traces that match the query. */
   traceIds: string[];
+  /** Ends the trial of the judge. */
+  signal?: AbortSignal;
 }
 
 /** What the runs that are still open will take, if each needs one call. */
 export interface Estimate {
   runs: number;
+  /** Those of them that lack only the judge's verdict. */
+  to_judge: number;
   calls: number;
   input_tokens: number;
   output_tokens: number;
@@ -37,29 +43,30 @@ export interface Estimate {
   cost: number | null;
 }
 
-/** An experiment that has not been started, or has runs left. Making it sends and writes nothing. */
+/** An experiment that has not been started, or has runs left. Making it tries the judge, and sends and writes nothing. */
 export interface Plan {
   experiment: Experiment;
   estimate: Estimate;
   readCase: CaseReader;
   /** It was stored earlier. */
   isBegun: boolean;
+  /** What its judge has said so far is dropped. */
+  judgesAgain: boolean;
+  /** What came of trying the judge. */
+  trial: string | null;
 }
 
-/** A new experiment, or the one that the same request began: by its name, or else the latest that was cut short. */
+/** A new experiment, or the one that the same request began: by its name, or else the latest that is not finished. */
 export async function planExperiment(host: Host, request: ExperimentRequest): Promise<Result<Plan>> {
-  const { name, traceIds, ...terms } = request;
+  const { name, traceIds, signal, ...terms } = request;
   // A name made of dots would be no address.
   if (name !== null && !/^(?!\.+$)[^\p{Cc}\p{Cs}]{1,80}$/u.test(name)) {
     return refuse("ERR_BAD_INPUT", "An experiment's name must be one line of up to 80 characters.");
   }
-  if (terms.judge !== null && (terms.judge.trim() === "" || terms.judge.includes("\0"))) {
-    return refuse("ERR_BAD_INPUT", "The judge's command is empty, or holds a NUL character.");
-  }
   const begun = findBegun(host, request);
   if (!begun.ok) return begun;
-  const readCase = cachingCaseReader(host.workspace);
-  if (begun.value) return planOf(host, begun.value, readCase);
+  if (begun.value)
+    return planResuming(host, begun.value.name, terms.judge === begun.value.judge ? null : terms.judge, signal);
 
   const goldens = terms.goldens === null ? [] : findGoldens(host.workspace, terms.goldens);
   const origins = [
@@ -70,39 +77,62 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
   const id = randomUUID();
   const made = `${created_at.slice(0, 10)}-${id.slice(0, 4)}`;
   const experiment: Experiment = { id, name: name ?? made, created_at, ...terms, cases: [], skipped: [] };
-  const requests = new Set<string>();
+  const readCase = cachingCaseReader(host.workspace, experiment.name);
+  const requests = new Map<string, number>();
   await forEachYielding(origins, (origin) => {
     const read = readCase(origin);
     if (read.ok) {
       const { goal, briefing } = read.value;
-      const marks = { partial: briefing === null, shares_request: requests.has(goal) };
-      experiment.cases.push({ ...origin, title: titleOf(goal), ...marks });
-      requests.add(goal);
+      const request = requests.get(goal) ?? experiment.cases.length;
+      experiment.cases.push({ ...origin, title: titleOf(goal), partial: briefing === null, request });
+      requests.set(goal, request);
     } else experiment.skipped.push({ ...origin, reason: read.message });
   });
-  if (runCountOf(experiment) <= MAX_RUNS) return planOf(host, experiment, readCase);
-  return refuse("ERR_BAD_INPUT", `That makes ${runCountOf(experiment)} runs, and an experiment may have ${MAX_RUNS}.`);
+  const runs = experiment.cases.length * terms.variants.length * terms.repeat;
+  if (runs <= MAX_RUNS) return planOf(host, { experiment, readCase, judgesAgain: false }, signal);
+  return refuse("ERR_BAD_INPUT", `That makes ${runs} runs, and an experiment may have ${MAX_RUNS}.`);
 }
 
-export async function planResuming(host: Host, name: string): Promise<Result<Plan>> {
+/** Goes on with a stored experiment. With a `judge`, every change that it has made is judged again, by that one. */
+export async function planResuming(
+  host: Host,
+  name: string,
+  judge: string | null = null,
+  signal?: AbortSignal,
+): Promise<Result<Plan>> {
   const stored = readExperiment(host.workspace, name);
-  return stored.ok ? planOf(host, stored.value, cachingCaseReader(host.workspace)) : stored;
+  if (!stored.ok) return stored;
+  const experiment = { ...stored.value, judge: judge ?? stored.value.judge };
+  return planOf(
+    host,
+    { experiment, readCase: cachingCaseReader(host.workspace, name), judgesAgain: judge !== null },
+    signal,
+  );
+}
+
+/** A result as it was before any judge saw it. */
+export function unjudged(result: RunResult): RunResult {
+  return { ...result, judged: null, judge_said: null };
 }
 
 /** What a user is told before they agree. */
-export function describePlan({ experiment, estimate, isBegun }: Plan): string[] {
+export function describePlan({ experiment, estimate, isBegun, trial }: Plan): string[] {
   const { cases, variants, repeat } = experiment;
-  const total = runCountOf(experiment);
+  const total = cases.length * variants.length * repeat;
   const sentences = [
     `${plural(cases.length, "case")} × ${plural(variants.length, "variant")}${repeat > 1 ? ` × ${repeat} repeats` : ""} = ${plural(total, "run")}.`,
     ...describeCases(experiment),
+    ...variants.flatMap(describeSampling),
+    ...(trial ? [trial] : []),
   ];
   if (isBegun) {
     const began = `${experiment.created_at.slice(0, 16).replace("T", " ")} UTC`;
-    const scored = `It began at ${began}, and has scores for ${plural(total - estimate.runs, "run")}, which are not made again.`;
+    const scored = `It began at ${began}, and has ${plural(estimate.runs, "run")} with no score. No reply is paid for twice.`;
     sentences.push(`${scored} To start afresh, give another name.`);
   }
-  if (estimate.runs === 0) return sentences;
+  if (estimate.to_judge > 0)
+    sentences.push(`${plural(estimate.to_judge, "change")} will be judged again, with no new call.`);
+  if (estimate.runs === estimate.to_judge) return sentences;
   const cost = estimate.cost === null ? "" : `, costing about ${formatCost(estimate.cost)} at your prices`;
   const tokens = `${roughly(estimate.input_tokens)} tokens in and ${roughly(estimate.output_tokens)} out`;
   return [
@@ -111,15 +141,28 @@ export function describePlan({ experiment, estimate, isBegun }: Plan): string[] 
   ];
 }
 
-/** Which cases were left out, cut down or not independent, and why. */
+function describeSampling({ name, replier }: Variant): string[] {
+  const { temperature, effort } = replier.type === "model" ? replier : {};
+  const set = [typeof temperature === "number" && `temperature ${temperature}`, effort && `effort ${effort}`].filter(
+    Boolean,
+  );
+  return set.length > 0 ? [`${name} is asked with ${set.join(" and ")}.`] : [];
+}
+
+/** Which cases were left out, cut down or counted as one, and why. */
 export function describeCases({ cases, skipped }: Experiment): string[] {
   const reasons = new Map<string, number>();
   for (const { reason } of skipped) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
   const partial = cases.filter((one) => one.partial).length;
-  const sharing = cases.filter((one) => one.shares_request).length;
-  const alike = `${plural(sharing, "case")} with the same request as another: each counts in full, so a verdict may be too sure.`;
+  const requests = new Set(cases.map(({ request }) => request)).size;
+  const lost = cases.flatMap((one) => one.lost ?? []);
   return [
-    ...(sharing > 0 ? [alike] : []),
+    ...(requests < cases.length
+      ? [`The cases come from ${plural(requests, "request")}, and each request counts once.`]
+      : []),
+    ...(lost.length > 0
+      ? [`${plural(lost.length, "case")} can no longer be read, and will not be run: ${lost[0]}`]
+      : []),
     ...(partial > 0 ? [`${plural(partial, "case")} with partial context: only the edited files were stored.`] : []),
     ...[...reasons]
       .sort(([, first], [, second]) => second - first)
@@ -129,24 +172,20 @@ export function describeCases({ cases, skipped }: Experiment): string[] {
 }
 
 function findBegun({ workspace }: Host, request: ExperimentRequest): Result<Experiment | null> {
-  const termsOf = ({
-    query,
-    goldens,
-    repeat,
-    judge,
-    variants,
-  }: Omit<ExperimentRequest, "name" | "traceIds">): unknown[] => [
-    ...[query, goldens, repeat, judge],
-    variants.map((variant) => ({ ...variant, replier: { ...variant.replier, prices: null } })),
-  ];
-  const isSame = (other: Experiment): boolean => isDeepStrictEqual(termsOf(other), termsOf(request));
+  const isSame = ({ query, goldens, repeat, judge, variants }: Experiment): boolean =>
+    query === request.query &&
+    goldens === request.goldens &&
+    repeat === request.repeat &&
+    (judge === null || request.judge !== null) &&
+    variants.length === request.variants.length &&
+    variants.every((variant, at) => isSameVariant(variant, request.variants[at]));
   if (request.name === null) {
-    const isCutShort = (other: Experiment): boolean => {
+    const isUnfinished = (other: Experiment): boolean => {
       const results = readResults(workspace, other.name);
-      // One that can't be read may be cut short too. Planning it then refuses, where starting afresh would pay again.
-      return !results.ok || results.value.length < runCountOf(other);
+      // One that can't be read may be unfinished too. Planning it then refuses, where starting afresh would pay again.
+      return !results.ok || openRuns(other, results.value).length > 0;
     };
-    return succeed(listExperiments(workspace).find((other) => isSame(other) && isCutShort(other)) ?? null);
+    return succeed(listExperiments(workspace).find((other) => isSame(other) && isUnfinished(other)) ?? null);
   }
   const named = readExperiment(workspace, request.name);
   if (!named.ok) return named.code === "ERR_NOT_FOUND" ? succeed(null) : named;
@@ -157,42 +196,69 @@ function findBegun({ workspace }: Host, request: ExperimentRequest): Result<Expe
   );
 }
 
-async function planOf(host: Host, experiment: Experiment, readCase: CaseReader): Promise<Result<Plan>> {
-  const { workspace } = host;
-  const results = readResults(workspace, experiment.name);
-  if (!results.ok) return results;
-  const paid = readPaidReplies(workspace, experiment.name);
+async function planOf(
+  host: Host,
+  { experiment, readCase, judgesAgain }: Pick<Plan, "experiment" | "readCase" | "judgesAgain">,
+  signal: AbortSignal | undefined,
+): Promise<Result<Plan>> {
+  const { workspace, settings } = host;
+  const { name, cases, judge } = experiment;
+  if (judge !== null && (judge.trim() === "" || judge.includes("\0"))) {
+    return refuse("ERR_BAD_INPUT", "The judge's command is empty, or holds a NUL character.");
+  }
+  const stored = readResults(workspace, name);
+  if (!stored.ok) return stored;
+  const paid = readPaidReplies(workspace, name);
   if (!paid.ok) return paid;
-  const open = openSlots(experiment, results.value);
-  const unpaid = open.filter((slot) => !paid.value.has(keyOf(slot)));
+  const isGone = (result: RunResult): boolean =>
+    result.applied && !paid.value.has(keyOf(result)) && !storedChange(workspace, result);
+  if (judgesAgain && stored.value.some(isGone)) return refuse("ERR_NOT_FOUND", NOT_KEPT);
+  const results = judgesAgain ? stored.value.map(unjudged) : stored.value;
+  const { variants } = withTodaysPrices(experiment, workspace.home);
 
+  const estimate: Estimate = { runs: 0, to_judge: 0, calls: 0, input_tokens: 0, output_tokens: 0, cost: 0 };
   // A case's prompts differ only in their rules, so one is built for all of its variants.
-  const sizes = new Map<number, { prompt: number; reply: number }>();
-  const estimate: Estimate = { runs: open.length, calls: unpaid.length, input_tokens: 0, output_tokens: 0, cost: 0 };
-  await forEachYielding(unpaid, (slot) => {
-    const [origin, variant] = [experiment.cases[slot.case], experiment.variants[slot.variant]];
-    const read = origin && !sizes.has(slot.case) ? readCase(origin) : null;
-    if (read?.ok && variant) {
-      const prompt = firstPromptChars(host.settings, read.value, variant) - rulesOf(variant.prompt).length;
-      sizes.set(slot.case, { prompt, reply: read.value.replyChars });
+  const sizes = new Map<number, { prompt: number; reply: number } | null>();
+  // A case that was lost may be back, as after a change of branch.
+  for (const one of cases) delete one.lost;
+  await forEachYielding(openRuns(experiment, results), ({ slot, result }) => {
+    const [origin, variant] = [cases[slot.case], variants[slot.variant]];
+    if (result?.error === null) estimate.to_judge += 1;
+    if (result?.error === null || !origin || !variant) return;
+    const rules = rulesOf(variant.prompt).length;
+    if (!sizes.has(slot.case)) {
+      const read = readCase(origin);
+      if (!read.ok) origin.lost = read.message;
+      sizes.set(
+        slot.case,
+        read.ok
+          ? { prompt: firstPromptChars(settings, read.value, variant) - rules, reply: read.value.replyChars }
+          : null,
+      );
     }
     const size = sizes.get(slot.case);
-    if (size && variant) add(estimate, variant, size.prompt + rulesOf(variant.prompt).length, size.reply);
+    if (size && (result || !paid.value.has(keyOf(slot)))) addCall(estimate, variant, size.prompt + rules, size.reply);
   });
-  return succeed({
-    experiment,
-    estimate,
-    readCase,
-    isBegun: fs.existsSync(experimentFile(workspace, experiment.name, "experiment")),
-  });
+  estimate.runs = openRuns(experiment, results).length;
+
+  const origin = judge !== null && estimate.runs > 0 ? cases.find((one) => readCase(one).ok) : undefined;
+  const sample = origin && readCase(origin);
+  const trial =
+    judge !== null && sample?.ok
+      ? await tryJudge(commandOf(judge, host, experiment.cwd, signal), sample.value)
+      : succeed(null);
+  if (!trial.ok) return trial;
+  const isBegun = fs.existsSync(experimentFile(workspace, name, "experiment"));
+  return succeed({ experiment, estimate, readCase, isBegun, judgesAgain, trial: trial.value });
 }
 
-function add(estimate: Estimate, variant: Variant, promptChars: number, replyChars: number): void {
-  const [input, output] = [Math.ceil(promptChars / CHARS_PER_TOKEN), Math.ceil(replyChars / CHARS_PER_TOKEN)];
-  const cost = costOf(variant, input, output);
-  estimate.input_tokens += input;
-  estimate.output_tokens += output;
-  estimate.cost = cost === null || estimate.cost === null ? null : estimate.cost + cost;
+function addCall(estimate: Estimate, { replier }: Variant, promptChars: number, replyChars: number): void {
+  const usage = estimateUsage(promptChars, replyChars);
+  const prices = replier.type === "model" ? replier.prices : null;
+  estimate.calls += 1;
+  estimate.input_tokens += usage.input_tokens;
+  estimate.output_tokens += usage.output_tokens;
+  estimate.cost = prices && estimate.cost !== null ? estimate.cost + costOf(usage, prices) : null;
 }
 
 function titleOf(goal: string): string {

@@ -1,8 +1,5 @@
-import { finalPathOf, newTextOf, pathsOfChange } from "../engine/change";
-import { snapshotAt } from "../engine/snapshot";
 import { changedByRun, differingPaths } from "../goldens/expectation";
 import { sha256 } from "../protocol/sha256";
-import { totalUsage } from "../protocol/usage";
 import { advance } from "../run/advance";
 import { finalDamage } from "../run/preview";
 import { buildPrompt } from "../run/prompts/build-prompt";
@@ -17,16 +14,30 @@ import { markOf, rulesOf } from "../settings/named-prompts";
 import type { Settings } from "../settings/settings";
 import { createRecorder } from "../traces/recorder";
 import { type Run, traceOfRun } from "../traces/trace-of-run";
+import { writeTrace } from "../traces/write-trace";
 import type { Case, CaseReader } from "./cases";
-import { type Experiment, gradeOf, keyOf, type RunResult, type Score, type Slot, type Variant } from "./experiment";
+import {
+  type Experiment,
+  keyOf,
+  knownGradeOf,
+  type RunResult,
+  type Score,
+  type Slot,
+  type Spent,
+  type Variant,
+} from "./experiment";
+import { type PaidReply, spentOn } from "./experiment-store";
+import { askJudge, changeIn, NOT_KEPT, storedChange } from "./judge";
 import { answerFromStore, storedTargets } from "./stored-files";
-import { askJudge, commandOf } from "./user-commands";
+import { commandOf } from "./user-commands";
 
 interface Assignment {
   experiment: Experiment;
   slot: Slot;
   readCase: CaseReader;
   source: ReplySource;
+  /** Every answered call of this run. The source adds to it. */
+  calls: PaidReply[];
   /** A resumed run reuses the replies that it got before. This is how long they took, which counts in its duration. */
   earlierMs: number;
   signal: AbortSignal;
@@ -50,7 +61,7 @@ export async function runCase(host: Host, assignment: Assignment): Promise<RunRe
   const read = assignment.readCase(origin);
   if (!read.ok) {
     const error = { code: read.code, message: `The case can no longer be read: ${read.message}` };
-    return { ...slot, ...NO_SCORE, error, miss: null, calls: 0, tokens: null, duration_ms: 0, trace_id: null };
+    return { ...slot, ...NO_SCORE, error, miss: null, ...spentOn(assignment.calls), duration_ms: 0, trace_id: null };
   }
 
   const one = read.value;
@@ -59,10 +70,17 @@ export async function runCase(host: Host, assignment: Assignment): Promise<RunRe
   const { state: ended } = await driveUntraced(host, fresh, opening, driverOf(settings, one, variant, assignment));
   if (signal.aborted) return null;
   const state = { ...ended, busy_ms: ended.busy_ms + assignment.earlierMs };
-  const score = scoreOf(state, one);
-  if (experiment.judge !== null && !score.error) {
-    const judge = commandOf(experiment.judge, settings, experiment.cwd, signal);
-    Object.assign(score, score.applied ? await askJudge(judge, changeOf(state, one)) : { judged: false });
+  const score = { ...scoreOf(state, one), ...spentOn(assignment.calls) };
+  if (experiment.judge !== null && score.applied && !score.error) {
+    // The settings may keep no texts, so the judge's come from memory.
+    const texts = new Map<string, string>();
+    const keep = (text: string): string => {
+      const hash = sha256(text);
+      texts.set(hash, text);
+      return hash;
+    };
+    const change = changeIn(traceOfRun({ ...fresh, state }, keep), (hash) => texts.get(hash) ?? null);
+    Object.assign(score, await askJudge(commandOf(experiment.judge, host, experiment.cwd, signal), change));
     if (signal.aborted) return null;
   }
 
@@ -77,9 +95,26 @@ export async function runCase(host: Host, assignment: Assignment): Promise<RunRe
     variant: variant.name,
     prompt: markOf(variant.prompt),
     ...(one.briefing !== null && { briefing: one.briefing }),
-    rerun: { case: origin.id, kind: origin.kind, partial: origin.partial, grade: score.error ? null : gradeOf(score) },
+    rerun: { case: origin.id, kind: origin.kind, partial: origin.partial, grade: knownGradeOf(experiment, score) },
   }));
   return { ...slot, ...score, trace_id: isTraced ? fresh.id : null };
+}
+
+/** Has the judge look at the change that a result's trace holds, with no call of the model. Null if it was cancelled. */
+export async function judgeAgain(
+  host: Host,
+  experiment: Experiment,
+  earlier: RunResult,
+  signal: AbortSignal,
+): Promise<RunResult | null> {
+  const stored = storedChange(host.workspace, earlier);
+  if (!stored || experiment.judge === null) return { ...earlier, judge_said: NOT_KEPT };
+  const { trace, change } = stored;
+  const result = { ...earlier, ...(await askJudge(commandOf(experiment.judge, host, experiment.cwd, signal), change)) };
+  if (signal.aborted) return null;
+  const rerun = trace.rerun && { ...trace.rerun, grade: knownGradeOf(experiment, result) };
+  writeTrace(host.workspace, { ...trace, rerun });
+  return result;
 }
 
 export function firstPromptChars(settings: Settings, one: Case, variant: Variant): number {
@@ -120,40 +155,21 @@ function driverOf(settings: Settings, one: Case, variant: Variant, { source, sig
   };
 }
 
-function scoreOf(state: RunState, { accepted }: Case): Score {
+function scoreOf(state: RunState, { accepted }: Case): Omit<Score, keyof Spent> {
+  // A reply that is cut off, empty or a refusal is a failure like any other.
   const lost = state.inputs.findLast((input) => input.type === "no_reply");
+  const error = lost && !lost.by_model ? { code: lost.code, message: lost.message } : null;
   const first = state.attempts.find(({ actions, failures }) => actions !== null || failures.length > 0);
-  const [miss] = first?.failures ?? [];
+  const miss = first?.failures.find(({ code }) => code !== error?.code);
   const applied = state.waiting.for === "decision";
-  const spent = {
-    calls: state.attempts.filter(({ prompt }) => prompt).length,
-    tokens: totalUsage(state.attempts.map(({ usage }) => usage)),
-    duration_ms: state.busy_ms,
-  };
-  if (lost && !applied) return { ...NO_SCORE, ...spent, error: { code: lost.code, message: lost.message }, miss: null };
   return {
     ...NO_SCORE,
-    ...spent,
-    error: null,
+    error,
     first_try: applied && !miss,
     applied,
     no_damage: applied && finalDamage(state).length === 0,
     same_bytes: accepted && applied && differingPaths(accepted, changedByRun(state)).length === 0,
     miss: miss ? [miss.code, miss.cause].filter(Boolean).join(" ") : null,
+    duration_ms: state.busy_ms,
   };
-}
-
-/** What a judge is shown: each file that the change touches, before and after. */
-function changeOf({ preview }: RunState, { goal }: Case): Parameters<typeof askJudge>[1] {
-  const textAt = (path: string): string | null => {
-    const entry = snapshotAt(preview?.snapshots ?? {}, path)?.entry;
-    return entry?.type === "text" ? entry.text : null;
-  };
-  const changes = (preview?.changes ?? []).filter(({ op }) => op !== "make_folder");
-  const after = changes.flatMap((change) => [
-    [change.path, null],
-    [finalPathOf(change), newTextOf(change) ?? (change.op === "move" ? textAt(change.path) : null)],
-  ]);
-  const before = changes.flatMap(pathsOfChange).map((path) => [path, textAt(path)]);
-  return { goal, before: Object.fromEntries(before), after: Object.fromEntries(after) };
 }

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Progress } from "../model/question";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { estimateUsage, mergeUsage } from "../protocol/usage";
 import type { Host } from "../runner/host";
 import type { ReplySource } from "../runner/reply-source";
 import { takeLock } from "../system/lock";
@@ -9,7 +11,17 @@ import { reasonOf } from "../system/system-error";
 import { forEachYielding } from "../traces/disk-use";
 import { removeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
-import { type Experiment, isScored, keyOf, openSlots, runCountOf, type Slot } from "./experiment";
+import { keepGoldens } from "./cases";
+import {
+  type Experiment,
+  isScored,
+  keyOf,
+  openRuns,
+  type PlannedRun,
+  plannedRuns,
+  type RunResult,
+  type Slot,
+} from "./experiment";
 import {
   type ExperimentLog,
   experimentFile,
@@ -20,10 +32,12 @@ import {
   readExperiment,
   readPaidReplies,
   readResults,
+  runningExperiments,
   writeExperiment,
 } from "./experiment-store";
-import type { Plan } from "./plan-experiment";
-import { runCase } from "./run-case";
+import { storedChange } from "./judge";
+import { type Plan, unjudged } from "./plan-experiment";
+import { judgeAgain, runCase } from "./run-case";
 import { sourceOf } from "./variants";
 
 export const DEFAULT_CONCURRENCY = 4;
@@ -46,9 +60,10 @@ export function startExperiment(
   options: RunOptions = {},
 ): Result<{ ended: Promise<Result<void>> }> {
   const { workspace } = host;
-  const { experiment } = plan;
+  const { experiment, estimate } = plan;
   const sources = options.sources ? succeed(options.sources) : sourcesOf(host, experiment);
-  if (!sources.ok) return sources;
+  // Judging again needs no model, which may be gone by then.
+  if (!sources.ok && estimate.runs > estimate.to_judge) return sources;
   let release: (() => void) | null;
   try {
     release = takeLock(experimentFile(workspace, experiment.name, "lock"), LOCK_WAIT_MS);
@@ -56,13 +71,16 @@ export function startExperiment(
     return refuse("ERR_IO", `Could not start the experiment: ${reasonOf(error)}.`);
   }
   if (!release) return refuse("ERR_BUSY", `The experiment "${experiment.name}" is running already.`);
-  const stored = storeOnce(workspace, experiment);
+  const stored = store(workspace, plan);
   if (!stored.ok) {
     release();
     return stored;
   }
-  const ended = runOpenSlots(host, plan, sources.value, options)
+  const entry = { workspace, name: experiment.name };
+  runningExperiments().add(entry);
+  const ended = runOpenSlots(host, plan, sources.ok ? sources.value : [], options)
     .catch((error: unknown) => refuse("ERR_IO", `The experiment stopped: ${reasonOf(error)}.`))
+    .finally(() => runningExperiments().delete(entry))
     .finally(release);
   return succeed({ ended });
 }
@@ -89,12 +107,24 @@ function sourcesOf(host: Host, { variants, cwd }: Experiment): Result<ReplySourc
   return succeed(sources);
 }
 
-/** Another process may have taken the name since the plan was made. */
-function storeOnce(workspace: Workspace, experiment: Experiment): Result<void> {
-  const stored = readExperiment(workspace, experiment.name);
-  if (!stored.ok) return stored.code === "ERR_NOT_FOUND" ? writeExperiment(workspace, experiment) : stored;
-  if (stored.value.id === experiment.id) return succeed(undefined);
-  return refuse("ERR_BUSY", `Another experiment has just been called "${experiment.name}". Choose another name.`);
+function store(workspace: Workspace, { experiment, judgesAgain }: Plan): Result<void> {
+  const { id, name } = experiment;
+  const stored = readExperiment(workspace, name);
+  if (!stored.ok && stored.code !== "ERR_NOT_FOUND") return stored;
+  // Another process may have taken the name since the plan was made.
+  if (stored.ok && stored.value.id !== id) {
+    return refuse("ERR_BUSY", `Another experiment has just been called "${name}". Choose another name.`);
+  }
+  try {
+    keepGoldens(workspace, experiment);
+    // The old verdicts go first, so that a kill can't leave them standing under the new judge's name.
+    const results = judgesAgain ? readResults(workspace, name) : succeed([]);
+    if (!results.ok) return results;
+    results.value.map(unjudged).forEach(experimentLog(workspace, name).addResult);
+  } catch (error) {
+    return refuse("ERR_IO", `Could not start the experiment: ${reasonOf(error)}.`);
+  }
+  return writeExperiment(workspace, experiment);
 }
 
 async function runOpenSlots(
@@ -111,27 +141,36 @@ async function runOpenSlots(
   if (!results.ok) return results;
   const paid = readPaidReplies(workspace, name);
   if (!paid.ok) return paid;
-  const open = openSlots(experiment, results.value);
+  const open = openRuns(experiment, results.value);
   const log = experimentLog(workspace, name);
-  const total = runCountOf(experiment);
+  const total = plannedRuns(experiment, results.value).length;
   let done = total - open.length;
-  let isAllScored = true;
+  // The calls of a case that is lost count only while their log is there.
+  let isAllScored = experiment.cases.every(({ lost }) => lost === undefined);
 
   const stopped = new AbortController();
   const watch = setInterval(() => fs.existsSync(cancelFile) && stopped.abort(), LOOK_FOR_CANCEL_MS);
+  const finish = async ({ slot, result }: PlannedRun, signal: AbortSignal): Promise<RunResult | null> => {
+    const [source, calls] = [sources[slot.variant], paid.value.get(keyOf(slot))];
+    // Where its trace has no texts, a run is made again from the replies that it got.
+    if (result?.error === null && (!source || !calls || storedChange(workspace, result))) {
+      return judgeAgain(host, experiment, result, signal);
+    }
+    if (!source) return null;
+    const logged = payingOnce(source, slot, calls ?? [], log);
+    return runCase(host, { experiment, slot, readCase, signal, ...logged });
+  };
   const queue = open.values();
   const work = async (): Promise<void> => {
     // A signal each, since one signal with many listeners draws a warning.
     const signal = AbortSignal.any([stopped.signal, ...(options.signal ? [options.signal] : [])]);
-    for (const slot of queue) {
-      const source = sources[slot.variant];
-      if (signal.aborted || !source) return;
-      const logged = payingOnce(source, slot, paid.value.get(keyOf(slot)) ?? [], log);
-      const result = await runCase(host, { experiment, slot, readCase, signal, ...logged });
+    for (const run of queue) {
+      const result = signal.aborted ? null : await finish(run, signal);
       if (!result) return;
       log.addResult(result);
       isAllScored &&= isScored(experiment, result);
-      options.onProgress?.({ done: ++done, total });
+      done += 1;
+      options.onProgress?.({ done, total });
       // Replies that are at hand would otherwise keep a server, or Ctrl+C, waiting.
       await nextTurn();
     }
@@ -148,21 +187,42 @@ async function runOpenSlots(
   return succeed(undefined);
 }
 
-/** A source that first gives the replies which an earlier start paid for, and logs each new one as it comes. */
+/** The model had its say in this call, so asking again would pay twice and give it a second chance. */
+function isSettled({ input }: PaidReply): boolean {
+  return input.type === "reply" || (input.type === "no_reply" && input.by_model === true);
+}
+
+/** A source that first gives the replies which an earlier start paid for. It adds each new call to the log and to `calls`. */
 function payingOnce(
   source: ReplySource,
   slot: Slot,
   earlier: PaidReply[],
   log: ExperimentLog,
-): { source: ReplySource; earlierMs: number } {
-  const unused = [...earlier];
+): { source: ReplySource; calls: PaidReply[]; earlierMs: number } {
+  const [calls, unused] = [[...earlier], earlier.filter(isSettled)];
+  const earlierMs = unused.reduce((sum, { duration_ms }) => sum + duration_ms, 0);
   const reply: ReplySource["reply"] = async (asking) => {
     const paid = unused.shift();
     if (paid) return paid.input;
     const began = Date.now();
-    const input = (await source.reply?.(asking)) ?? { type: "discard" };
-    if (input.type === "reply") log.addReply(slot, { input, duration_ms: Date.now() - began });
+    let written = 0;
+    const onProgress = ({ text, reasoning_chars }: Progress): void => {
+      written = text.length + reasoning_chars;
+    };
+    const input = (await source.reply?.({ ...asking, onProgress })) ?? { type: "discard" };
+    const call: PaidReply = { input, duration_ms: Date.now() - began };
+    const counted = ("usage" in input && input.usage) || null;
+    // Servers count the output at its end, and bill what was written before a cancel or a broken connection too.
+    if (!isSettled(call) && written > 0 && (counted?.output_tokens ?? 0) <= 1) {
+      const promptChars = counted ? 0 : asking.prompt.messages.reduce((sum, { content }) => sum + content.length, 0);
+      call.input = { type: "discard", usage: mergeUsage(counted, estimateUsage(promptChars, written)) };
+      call.estimated = true;
+    }
+    if (isSettled(call) || counted || call.estimated) {
+      log.addReply(slot, call);
+      calls.push(call);
+    }
     return input;
   };
-  return { source: { ...source, reply }, earlierMs: earlier.reduce((sum, { duration_ms }) => sum + duration_ms, 0) };
+  return { source: { ...source, reply }, calls, earlierMs };
 }

@@ -1,11 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
 import { providerOf } from "../model/endpoint";
 import type { ProtocolVersion } from "../protocol/reply";
 import { type Result, refuse, succeed } from "../protocol/result";
 import type { Host } from "../runner/host";
 import { configuredSource, type ReplySource } from "../runner/reply-source";
-import { settingsForModel } from "../settings/named-models";
-import { type NamedPrompt, promptNamed } from "../settings/named-prompts";
-import type { Variant } from "./experiment";
+import { listNamedModels, settingsForModel } from "../settings/named-models";
+import { DEFAULT_PROMPT, type NamedPrompt, promptNamed } from "../settings/named-prompts";
+import type { Experiment, Variant } from "./experiment";
 import { commandSource } from "./user-commands";
 
 const MAX_VARIANTS = 24;
@@ -49,16 +50,18 @@ export function variantsOf(host: Host, choices: VariantChoices): Result<Variant[
 }
 
 /** Where a variant's replies come from today. A name that has come to mean another model would mix two in one column. */
-export function sourceOf({ workspace, settings }: Host, { name, replier }: Variant, cwd: string): Result<ReplySource> {
+export function sourceOf(host: Host, { name, replier }: Variant, cwd: string): Result<ReplySource> {
   switch (replier.type) {
     case "command":
-      return succeed(commandSource(replier.command, settings, cwd));
+      return succeed(commandSource(replier.command, host, cwd));
     case "script":
       return refuse("ERR_BAD_INPUT", `The variant "${name}" is scripted, and can't be asked again.`);
     case "model": {
-      const reached = settingsForModel(settings, replier.given, workspace.home);
+      const reached = settingsForModel(host.settings, replier.given, host.workspace.home);
       if (!reached.ok) return reached;
-      const source = configuredSource(reached.value.settings);
+      const today = reached.value.settings;
+      const { temperature = today.llm_temperature, effort = today.llm_effort } = replier;
+      const source = configuredSource({ ...today, llm_temperature: temperature, llm_effort: effort });
       if (source.credits.model === replier.model && source.credits.provider === replier.provider)
         return succeed(source);
       return refuse(
@@ -67,6 +70,30 @@ export function sourceOf({ workspace, settings }: Host, { name, replier }: Varia
       );
     }
   }
+}
+
+/** The experiment with the prices that its models have today, under the same name or else under another. */
+export function withTodaysPrices(experiment: Experiment, home: string): Experiment {
+  const named = listNamedModels(home);
+  const variants = experiment.variants.map((variant) => {
+    const { replier } = variant;
+    if (replier.type !== "model" || !named.ok) return variant;
+    const same = named.value.filter(
+      ({ model, url }) => model === replier.model && new URL(url).host === replier.provider,
+    );
+    const today = same.find(({ name }) => name === replier.given) ?? same.find(({ prices }) => prices);
+    return today ? { ...variant, replier: { ...replier, prices: today.prices } } : variant;
+  });
+  return { ...experiment, variants };
+}
+
+/** Whether a stored variant is the one that is asked for. Prices change, and so do the built-in rules with a release. */
+export function isSameVariant(stored: Variant, asked: Variant | undefined): boolean {
+  const termsOf = ({ name, protocol, prompt, replier }: Variant): unknown[] => [
+    ...[name, protocol, prompt.name, prompt.name === DEFAULT_PROMPT.name || prompt.text],
+    { ...asked?.replier, ...replier, prices: null },
+  ];
+  return asked !== undefined && isDeepStrictEqual(termsOf(stored), termsOf(asked));
 }
 
 function repliersOf({ workspace, settings }: Host, { models, agents }: VariantChoices): Result<Variant["replier"][]> {
@@ -82,7 +109,8 @@ function repliersOf({ workspace, settings }: Host, { models, agents }: VariantCh
     const reached = settingsForModel(settings, given, workspace.home);
     if (!reached.ok) return reached;
     const { settings: own, prices } = reached.value;
-    repliers.push({ type: "model", given, model: own.llm_model, provider: providerOf(own), prices });
+    const { llm_model: model, llm_temperature: temperature, llm_effort: effort } = own;
+    repliers.push({ type: "model", given, model, provider: providerOf(own), prices, temperature, effort });
   }
   return succeed([...repliers, ...agents.map((command) => ({ type: "command" as const, command }))]);
 }

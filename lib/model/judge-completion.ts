@@ -1,12 +1,11 @@
 import { MAX_REPLY_BYTES } from "../protocol/limits";
 import { type Refusal, refuse } from "../protocol/result";
-import type { Usage } from "../protocol/usage";
+import { estimateUsage, type Usage } from "../protocol/usage";
 import type { Settings } from "../settings/settings";
 import { type Completion, MAX_BLANK_CHARS } from "./completion";
 import { quoteWithoutKey } from "./hide-key";
 import type { ChatMessage } from "./question";
 
-const CHARS_PER_TOKEN = 4;
 /** Tokenizers differ, so only a count far below the estimate shows a cut; and no context is shorter than this. */
 const CUT_RATIO = 0.6;
 const SMALLEST_CONTEXT_TOKENS = 2048;
@@ -88,7 +87,7 @@ function explainLength({ usage, text, reasoning }: Completion, settings: Setting
 export function cutPromptWarning(messages: ChatMessage[], usage: Usage | null): string | null {
   // A run of one character, such as indentation or a rule, makes few tokens.
   const chars = messages.reduce((sum, { content }) => sum + content.replace(/(.)\1{1,99}/gs, "$1").length, 0);
-  const estimate = Math.round(chars / CHARS_PER_TOKEN);
+  const estimate = estimateUsage(chars, 0).input_tokens;
   if (!usage?.input_tokens || estimate < SMALLEST_CONTEXT_TOKENS) return null;
   const context = 2 ** Math.ceil(Math.log2(usage.input_tokens));
   const fillsContext = context - usage.input_tokens <= CUT_MARGIN_TOKENS && estimate > context;

@@ -1,5 +1,7 @@
 import { isRecord } from "./is-record";
 
+const CHARS_PER_TOKEN = 4;
+
 /** What a model's call cost, in tokens. A part that is zero, or that the provider does not count, is left out. */
 export interface Usage {
   /** The whole prompt, cached or not. */
@@ -48,6 +50,11 @@ export function usageOf(
     ...(cacheWrite ? { cache_write_tokens: cacheWrite } : {}),
     ...(reasoning ? { reasoning_tokens: reasoning } : {}),
   };
+}
+
+/** A guess from the lengths of the texts, for a call that is still to come or that nobody counted. */
+export function estimateUsage(promptChars: number, replyChars: number): Usage {
+  return usageOf(Math.ceil(promptChars / CHARS_PER_TOKEN), Math.ceil(replyChars / CHARS_PER_TOKEN));
 }
 
 /**

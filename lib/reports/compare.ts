@@ -2,12 +2,14 @@ import { type Result, succeed } from "../protocol/result";
 import { anyValueOf, type Filter, foldCase, termOf } from "../query/filter";
 import { RESULTS } from "../query/keys";
 import { printQuery } from "../query/print-query";
-import { type Share, shareOf } from "../statistics/rates";
-import { type Comparison, compareByCase, compareGroups, type GradesByCase } from "../statistics/verdict";
+import { type Cluster, effectiveSize, type Share, shareOf } from "../statistics/rates";
+import { type Comparison, compareByRequest, compareGroups, type GradedRun, type Group } from "../statistics/verdict";
 import { Period, type Rate } from "../trace-index/query/figures";
+import type { FacetTerm } from "../trace-index/query/profiles";
 import { readIndex } from "../trace-index/query/read-index";
 import { listTraces, matchingTraceIds } from "../trace-index/query/search-traces";
 import { annotationsOf, asksForExperiment, selectionOf } from "../trace-index/query/selection";
+import { countBySession } from "../trace-index/query/session-counts";
 import { tallyByProfile } from "../trace-index/query/tallies";
 import { forEachYielding } from "../traces/disk-use";
 import { readTrace } from "../traces/read-trace";
@@ -38,7 +40,7 @@ export interface QueryComparison extends Comparison {
   paired: boolean;
   /** The traces that match both queries. */
   overlap: number;
-  /** Of the APPLY runs that have ended. The other three are of all traces. */
+  /** Of the APPLY runs that have ended. Outcomes are of all traces, and codes and causes of the calls that ran. */
   by_result: ComparedLine[];
   by_outcome: ComparedLine[];
   by_code: ComparedLine[];
@@ -52,11 +54,31 @@ interface Side {
   apply_runs: number;
 }
 
-/** One side's traces, and how many of them count as one for an interval. */
+/** One side's traces, and the same by session, since those of a session are not independent. */
 interface Sample {
   period: Period;
-  runsPerCase: number;
+  /** For each part that a rate is out of or a verdict counts, how many traces each session has of it. */
+  sessions: Record<keyof typeof PARTS, Cluster[]>;
+  models: Map<string, Cluster[]>;
 }
+
+const FAILED = termOf("result", "failed");
+const NO_FAULT_OF_THE_MODEL = ["AUTH", "QUOTA", "RATE_LIMIT", "UNREACHABLE", "TIMEOUT", "NOT_CONFIGURED"];
+
+const PARTS = {
+  all: [],
+  /** A call that was turned down, or never ran, is in no failure rate. */
+  ran: [{ ...termOf("not_run", "true"), negated: true }],
+  runs: [anyValueOf("result")],
+  failed: [FAILED],
+  retried: [termOf("result", "repaired", "fell_back")],
+  // With no cause, there was no miss before the error.
+  unanswered: [
+    FAILED,
+    termOf("code", ...NO_FAULT_OF_THE_MODEL.map((code) => `ERR_LLM_${code}`)),
+    { ...anyValueOf("cause"), negated: true },
+  ],
+} satisfies Record<string, FacetTerm[]>;
 
 export const TABLE_TITLES = {
   by_result: "APPLY runs",
@@ -80,33 +102,60 @@ export async function compareQueries(ws: Workspace, first: Filter, second: Filte
 
   const annotations = annotationsOf(ws);
   const now = Date.now();
-  return readIndex(ws, async (reader) => {
-    const sampleOf = async (filter: Filter, grades: GradesByCase): Promise<Sample> => {
+  const periods = await readIndex(ws, async (reader) => {
+    const periodOf = async (filter: Filter): Promise<Period> => {
       const selection = selectionOf(filter, now, annotations);
       const tally = await tallyByProfile(reader, selection, false);
-      const period = new Period(filter, reader.profiles.matching(selection.facetTerms), reader.profiles, tally);
-      return { period, runsPerCase: grades.size === 0 ? 1 : [...grades.values()].flat().length / grades.size };
+      return new Period(filter, reader.profiles.matching(selection.facetTerms), reader.profiles, tally);
     };
-    const [a, b] = [await sampleOf(first, gradesOfA.value), await sampleOf(second, gradesOfB.value)];
-    const table = (key: "outcome" | "code" | "cause"): ComparedLine[] =>
-      valuesOf([a, b], key).map((value) => lineOf(value, a, b, (period) => period.share(termOf(key, value))));
-    const by_result = RESULTS.map((result) =>
-      lineOf(result, a, b, (period) => period.where(anyValueOf("result")).share(termOf("result", result))),
-    );
-    const paired = [...gradesOfA.value.keys()].some((id) => gradesOfB.value.has(id));
-    const causes = valuesOf([a, b], "cause");
-    return {
-      a: sideOf(a),
-      b: sideOf(b),
-      ...(paired ? compareByCase(gradesOfA.value, gradesOfB.value, NAMES) : compareRuns(a, b)),
-      paired,
-      overlap: shared.value.total,
-      by_result: by_result.filter((line) => line.a.count + line.b.count > 0 || line.value === "failed"),
-      by_outcome: table("outcome"),
-      by_code: table("code"),
-      by_cause: table("cause"),
-      model_by_cause: [...modelLines("a", a, causes), ...modelLines("b", b, causes)],
-    };
+    return { a: await periodOf(first), b: await periodOf(second) };
+  });
+  if (!periods.ok) return periods;
+  const sampleOfA = await sampleOf(ws, periods.value.a, now);
+  if (!sampleOfA.ok) return sampleOfA;
+  const sampleOfB = await sampleOf(ws, periods.value.b, now);
+  if (!sampleOfB.ok) return sampleOfB;
+
+  const [a, b] = [sampleOfA.value, sampleOfB.value];
+  const lineOf = (value: string, part: "all" | "ran" | "runs", term: FacetTerm): ComparedLine => {
+    const shareIn = ({ period, sessions }: Sample): LinkedShare =>
+      linked((part === "ran" ? period.thatRan() : period.where(...PARTS[part])).share(term), sessions[part]);
+    return { value, a: shareIn(a), b: shareIn(b) };
+  };
+  const table = (key: "outcome" | "code" | "cause"): ComparedLine[] =>
+    valuesOf([a, b], key).map((value) => lineOf(value, key === "outcome" ? "all" : "ran", termOf(key, value)));
+  const by_result = RESULTS.map((result) => lineOf(result, "runs", termOf("result", result)));
+  const casesOfB = new Set(gradesOfB.value.map((run) => run.case));
+  const paired = gradesOfA.value.some((run) => casesOfB.has(run.case));
+  const causes = valuesOf([a, b], "cause");
+  return succeed({
+    a: sideOf(a),
+    b: sideOf(b),
+    ...(paired ? compareByRequest(gradesOfA.value, gradesOfB.value, NAMES) : compareRuns(a, b)),
+    paired,
+    overlap: shared.value.total,
+    by_result: by_result.filter((line) => line.a.count + line.b.count > 0 || line.value === "failed"),
+    by_outcome: table("outcome"),
+    by_code: table("code"),
+    by_cause: table("cause"),
+    model_by_cause: [...modelLines("a", a, causes), ...modelLines("b", b, causes)],
+  });
+}
+
+async function sampleOf(ws: Workspace, period: Period, now: number): Promise<Result<Sample>> {
+  const models = period.values("model").slice(0, MAX_MODELS);
+  const parts = Object.entries(PARTS);
+  const filters = [
+    ...parts.map(([, terms]) => terms),
+    ...models.map((model) => [...PARTS.ran, termOf("model", model)]),
+  ];
+  const counted = await countBySession(ws, period.filter, filters, now);
+  if (!counted.ok) return counted;
+  const column = (at: number): Cluster[] => counted.value.map(({ counts, units }) => ({ of: counts[at] ?? 0, units }));
+  return succeed({
+    period,
+    sessions: Object.fromEntries(parts.map(([name], at) => [name, column(at)])) as Sample["sessions"],
+    models: new Map(models.map((model, at) => [model, column(parts.length + at)])),
   });
 }
 
@@ -114,7 +163,7 @@ export async function compareQueries(ws: Workspace, first: Filter, second: Filte
 export function caveatsOf({ paired, overlap }: QueryComparison): string[] {
   return [
     paired
-      ? "Both sides are results of experiments, so they are compared case by case."
+      ? "Both sides are results of experiments, so they are compared request by request."
       : "The two sides did different work, which may explain a gap. An experiment asks both the same requests.",
     ...(overlap > 0 ? [`Traces that match both queries, which makes the sides look more alike: ${overlap}.`] : []),
   ];
@@ -122,25 +171,28 @@ export function caveatsOf({ paired, overlap }: QueryComparison): string[] {
 
 /** The verdict is on failures. Only where neither side has one is it on the runs that needed a second try. */
 function compareRuns(a: Sample, b: Sample): Comparison {
-  const counted = ({ period, runsPerCase }: Sample, results: string[]): { count: number; of: number } => {
-    const { count, of } = period.where(anyValueOf("result")).share(termOf("result", ...results));
-    return { count: Math.round(count / runsPerCase), of: Math.round(of.count / runsPerCase) };
-  };
-  const [results, what] = [a, b].some((side) => counted(side, ["failed"]).count > 0)
-    ? [["failed"], "failed"]
-    : [["repaired", "fell_back"], "needed a second try"];
-  return compareGroups(counted(a, results), counted(b, results), what, NAMES);
+  const groupOf = ({ sessions }: Sample, part: "failed" | "retried"): Group =>
+    sessions.runs.map(({ of, units }, at) => {
+      const [count = 0, unanswered = 0] = [sessions[part][at]?.of, sessions.unanswered[at]?.of];
+      return { units, of: of - unanswered, count: part === "failed" ? count - unanswered : count };
+    });
+  const hasFailures = [a, b].some((side) => groupOf(side, "failed").some(({ count }) => count > 0));
+  const [part, what] = hasFailures ? (["failed", "failed"] as const) : (["retried", "needed a second try"] as const);
+  const compared = compareGroups(groupOf(a, part), groupOf(b, part), what, NAMES);
+  if (![a, b].some(({ sessions }) => sessions.unanswered.some(({ of }) => of > 0))) return compared;
+  return { ...compared, sentence: `${compared.sentence} Runs that the network or the account stopped are left out.` };
 }
 
-/** For a query of an experiment's results, their grades by case; else none. */
-async function gradesOf(ws: Workspace, filter: Filter): Promise<Result<GradesByCase>> {
+/** For a query of an experiment's results, their grades; else none. */
+async function gradesOf(ws: Workspace, filter: Filter): Promise<Result<GradedRun[]>> {
   const ids = filter.some(asksForExperiment) ? await matchingTraceIds(ws, filter) : succeed([]);
   if (!ids.ok) return ids;
-  const grades: GradesByCase = new Map();
+  const grades: GradedRun[] = [];
   await forEachYielding(ids.value, (id) => {
     const stored = readTrace(ws, id);
-    const rerun = stored.ok ? stored.value.trace.rerun : undefined;
-    if (rerun && rerun.grade !== null) grades.set(rerun.case, [...(grades.get(rerun.case) ?? []), rerun.grade]);
+    const { rerun, goal } = stored.ok ? stored.value.trace : {};
+    if (rerun)
+      grades.push({ request: goal || rerun.case, case: rerun.case, least: rerun.grade ?? 0, most: rerun.grade ?? 1 });
   });
   return succeed(grades);
 }
@@ -155,21 +207,14 @@ function valuesOf(samples: Sample[], key: "outcome" | "code" | "cause"): string[
   return [...new Map(values.map((value) => [foldCase(value), value])).values()].slice(0, MAX_LINES);
 }
 
-function lineOf(value: string, a: Sample, b: Sample, rateOf: (period: Period) => Rate): ComparedLine {
-  return { value, a: linked(rateOf(a.period), a), b: linked(rateOf(b.period), b) };
+function linked({ count, of, query }: Rate, sessions: Cluster[]): LinkedShare {
+  return { ...shareOf(count, of.count, Math.max(1, effectiveSize(sessions))), query };
 }
 
-function linked({ count, of, query }: Rate, { runsPerCase }: Sample): LinkedShare {
-  return { ...shareOf(count, of.count, Math.max(1, of.count / runsPerCase)), query };
-}
-
-function modelLines(side: ModelLine["side"], sample: Sample, causes: string[]): ModelLine[] {
-  return sample.period
-    .values("model")
-    .slice(0, MAX_MODELS)
-    .map((model) => {
-      const own = sample.period.where(termOf("model", model));
-      const shares = causes.map((cause) => [cause, linked(own.share(termOf("cause", cause)), sample)]);
-      return { side, model, traces: own.figure().count, causes: Object.fromEntries(shares) };
-    });
+function modelLines(side: ModelLine["side"], { period, models }: Sample, causes: string[]): ModelLine[] {
+  return [...models].map(([model, sessions]) => {
+    const own = period.thatRan().where(termOf("model", model));
+    const shares = causes.map((cause) => [cause, linked(own.share(termOf("cause", cause)), sessions)]);
+    return { side, model, traces: own.figure().count, causes: Object.fromEntries(shares) };
+  });
 }

@@ -4,7 +4,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { defaultSettings, type Settings } from "../settings/settings";
 import { scratchWorkspace } from "../workspace/testing/scratch";
 import type { Workspace } from "../workspace/workspace";
-import { chooseNotes, deleteNote, keepNote, readNotes, updateNote } from "./notes";
+import { chooseNotes, deleteNote, keepNote, lossesOfKeeping, readNotes, updateNote } from "./notes";
 import { sharedWordCounter } from "./relevance";
 import { fixture } from "./testing/fixture";
 
@@ -75,13 +75,27 @@ test("notes are chosen best first, and one that does not fit gives way to one th
   keep(workspace, "Timers", "They help with backoff.");
   keep(workspace, "Backoff", "Long. ".repeat(100));
   keep(workspace, "Colours");
-  expect(chosenTopics(workspace, "add backoff")).toEqual(["Backoff", "Timers"]);
-  expect(chosenTopics(workspace, "add backoff", { notes_max_total_chars: 200 })).toEqual(["Timers"]);
-  const counts = [2, 1, 0].map((usage_count) => ({
+  keep(workspace, "Add backoff to backups");
+  const [best, request] = ["Add backoff to backups", "backoff for backups"];
+  expect(chosenTopics(workspace, request)).toEqual([best, "Backoff", "Timers"]);
+  expect(chosenTopics(workspace, request, { notes_max_total_chars: 200 })).toEqual([best, "Timers"]);
+  const counts = [2, 1, 0, 2].map((usage_count) => ({
     usage_count,
     last_used_at: usage_count ? expect.any(Number) : null,
   }));
   expect(readNotes(workspace)).toMatchObject({ value: counts });
+});
+
+test("a note that is kept fits a prompt, whatever its length and its sources", () => {
+  const workspace = scratchWorkspace();
+  const roomy = { ...settings, notes_max_chars_per_note: 10_000 };
+  const sources = [{ url: `https://docs.example/${"a".repeat(5000)}`, title: "A" }];
+  const note = { topic: "Backoff", answer: { answer_md: "Long. ".repeat(1000), confidence: 1, sources } };
+  expect(lossesOfKeeping(workspace, roomy, note)).toMatchObject({ value: [expect.stringContaining("the first 3985")] });
+  keepNote(workspace, roomy, note);
+  for (const limits of [roomy, settings, { notes_max_total_chars: 200 }]) {
+    expect(chosenTopics(workspace, "add backoff", limits)).toEqual(["Backoff"]);
+  }
 });
 
 test("a note expires unless it is pinned", () => {

@@ -72,9 +72,9 @@ export function lossesOfKeeping(workspace: Workspace, settings: Settings, newNot
   const notes = readNotes(workspace);
   const placed = notes.ok ? placeNote(notes.value, settings, newNote) : notes;
   if (!placed.ok) return placed;
-  const { displaced } = placed.value;
+  const { note, displaced } = placed.value;
   const size = countCharacters(newNote.answer.answer_md);
-  const { notes_max_chars_per_note: maxChars, notes_max_items: maxItems } = settings;
+  const [maxChars, maxItems] = [maxCharsOf(note.topic, settings), settings.notes_max_items];
   const losses: string[] = [];
   if (size > maxChars) losses.push(`The answer has ${size} characters, and a note keeps only the first ${maxChars}.`);
   if (displaced.length > 0) {
@@ -94,12 +94,15 @@ function placeNote(
   settings: Settings,
   { topic, answer }: NewNote,
 ): Result<{ note: Note; displaced: Note[] }> {
+  if (maxCharsOf(topic, settings) < 1) {
+    return refuse("ERR_BAD_INPUT", "No prompt would have room for this note. Raise PAPAYU_NOTES_MAX_TOTAL_CHARS.");
+  }
   const note: Note = {
     id: randomUUID(),
     created_at: now(),
     topic: topicOf(topic),
     tags: keywordsOf(topic).slice(0, MAX_TAGS),
-    content_md: shorten(answer.answer_md, settings.notes_max_chars_per_note),
+    content_md: shorten(answer.answer_md, maxCharsOf(topic, settings)),
     sources: answer.sources.map(({ url, title }) => ({ url, title })),
     confidence: answer.confidence,
     ttl_days: settings.notes_ttl_days,
@@ -140,9 +143,9 @@ export function chooseNotes(
     .sort((a, b) => b.score - a.score || +b.note.pinned - +a.note.pinned || b.note.created_at - a.note.created_at);
 
   const chosen: { id: string; text: string }[] = [];
-  let room = settings.notes_max_total_chars;
+  let room = roomForNotes(settings);
   for (const { note } of ranked) {
-    const text = promptTextOf(note, settings.notes_max_chars_per_note);
+    const text = promptTextOf(note, settings);
     const size = countCharacters(text);
     if (size > room) continue;
     room -= size;
@@ -160,33 +163,56 @@ export function updateNote(workspace: Workspace, settings: Settings, id: string,
   if (edit.topic?.trim() === "" || edit.content_md?.trim() === "") {
     return refuse("ERR_BAD_INPUT", "A note needs a topic and some text. To be rid of it, delete it.");
   }
-  const size = countCharacters(edit.content_md ?? "");
-  if (size > settings.notes_max_chars_per_note) {
+  return replaceNote(workspace, id, (note) => {
+    const [size, limit] = [countCharacters(edit.content_md ?? ""), maxCharsOf(edit.topic ?? note.topic, settings)];
+    if (size <= limit) return succeed([{ ...note, ...edit }]);
+    const setting = limit < settings.notes_max_chars_per_note ? "TOTAL_CHARS" : "CHARS_PER_NOTE";
     return refuse(
       "ERR_BAD_INPUT",
-      `The note has ${size} characters, and the limit is ${settings.notes_max_chars_per_note}. Shorten it, or raise PAPAYU_NOTES_MAX_CHARS_PER_NOTE.`,
+      `The note has ${size} characters, and the limit is ${limit}. Shorten it, or raise PAPAYU_NOTES_MAX_${setting}.`,
     );
-  }
-  return replaceNote(workspace, id, (note) => [{ ...note, ...edit }]);
+  });
 }
 
 export function deleteNote(workspace: Workspace, id: string): Result<void> {
-  return replaceNote(workspace, id, () => []);
+  return replaceNote(workspace, id, () => succeed([]));
 }
 
-function replaceNote(workspace: Workspace, id: string, replace: (note: Note) => Note[]): Result<void> {
+function replaceNote(workspace: Workspace, id: string, replace: (note: Note) => Result<Note[]>): Result<void> {
   const file = readFile(workspace);
   if (!file.ok) return file;
   const target = file.value.notes.find((note) => note.id === id);
   if (!target) return refuse("ERR_NOT_FOUND", "That note is no longer there. Reload the page.");
-  const notes = file.value.notes.flatMap((note) => (note === target ? replace(note) : [note]));
+  const replaced = replace(target);
+  if (!replaced.ok) return replaced;
+  const notes = file.value.notes.flatMap((note) => (note === target ? replaced.value : [note]));
   return writeFile(workspace, file.value, notes);
 }
 
-function promptTextOf(note: Note, maxChars: number): string {
-  const urls = note.sources.map(({ url }) => url).filter(isWebUrl);
-  const sources = urls.length > 0 ? `\nSources: ${urls.slice(0, SOURCES_IN_PROMPT).join(" ")}` : "";
-  return `Topic: ${topicOf(note.topic)}\n${shorten(note.content_md, maxChars)}${sources}`;
+/** Notes come after the files that the user named, so they can't count on more than half of a prompt. */
+function roomForNotes({ notes_max_total_chars, context_max_total_chars }: Settings): number {
+  return Math.min(notes_max_total_chars, Math.floor(context_max_total_chars / 2));
+}
+
+function headingOf(topic: string): string {
+  return `Topic: ${topicOf(topic)}\n`;
+}
+
+/** The most text that a note may have. With more, it would fit no prompt even alone. */
+function maxCharsOf(topic: string, settings: Settings): number {
+  return Math.min(settings.notes_max_chars_per_note, roomForNotes(settings) - countCharacters(headingOf(topic)));
+}
+
+/** It names as many of its first sources as there is room for. */
+function promptTextOf(note: Note, settings: Settings): string {
+  let text = headingOf(note.topic) + shorten(note.content_md, Math.max(1, maxCharsOf(note.topic, settings)));
+  let lead = "\nSources: ";
+  for (const { url } of note.sources.filter(({ url }) => isWebUrl(url)).slice(0, SOURCES_IN_PROMPT)) {
+    if (countCharacters(text + lead + url) > roomForNotes(settings)) continue;
+    text += lead + url;
+    lead = " ";
+  }
+  return text;
 }
 
 function readFile(workspace: Workspace): Result<NotesFile> {

@@ -28,11 +28,25 @@ test("a key is private, is never listed, and stays only as long as its server do
   expect(keyOf("big")).toBeNull();
 });
 
+test("a named model has its own temperature and effort, or none", () => {
+  const home = scratchFolder();
+  const main = { ...CURRENT, llm_temperature: 1.7, llm_effort: "high" };
+  unwrap(saveNamedModel(TYPED, null, home));
+  unwrap(saveNamedModel({ ...TYPED, name: "cold", temperature: "0", effort: "low" }, null, home));
+  expect(["big", "cold"].map((name) => unwrap(settingsForModel(main, name, home)).settings)).toMatchObject([
+    { llm_temperature: null, llm_effort: null },
+    { llm_temperature: 0, llm_effort: "low" },
+  ]);
+});
+
 test.each([
   { name: "sk secret" },
   { url: "https://me:secret@x" },
   { key: "sk secret" },
   { input_price: "2" },
+  { cache_read_price: "2" },
+  { input_price: "2", output_price: "secret" },
+  { temperature: "secret" },
   { name: "BIG" },
 ])("%j is refused, and not quoted", (wrong) => {
   const home = scratchFolder();

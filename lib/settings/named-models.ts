@@ -4,15 +4,10 @@ import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { homeFolder } from "./home";
+import { type Prices, pricesSchema } from "./prices";
 import { SETTINGS } from "./setting-table";
 import type { Settings } from "./settings";
-import { KEY, NAME, type ValueKind, WEB_ADDRESS } from "./value-kinds";
-
-/** What a million tokens cost, in whichever currency the user gave for all of their models. */
-export interface Prices {
-  input: number;
-  output: number;
-}
+import { KEY, NAME, TEMPERATURE, type ValueKind, WEB_ADDRESS } from "./value-kinds";
 
 /** It holds a key, so it must never reach a page, a trace or a log whole. */
 interface NamedModel {
@@ -22,24 +17,29 @@ interface NamedModel {
   model: string;
   key: string | null;
   prices: Prices | null;
+  /** Without these the server chooses. What suits the main model may not suit this one. */
+  temperature?: number;
+  effort?: Settings["llm_effort"];
 }
 
 /** Safe to send to the browser: a key is only said to be set. */
 export type NamedModelView = Omit<NamedModel, "key"> & { has_key: boolean };
 
 /** A form's fields as they were typed. A key that is left out stays, as long as the server does; an empty one goes. */
-export type TypedModel = Record<"name" | "url" | "api" | "model" | "input_price" | "output_price", string> & {
-  key?: string;
-};
+export type TypedModel = Record<"name" | "url" | "api" | "model" | "input_price" | "output_price", string> &
+  Partial<Record<"key" | "cache_read_price" | "cache_write_price" | "temperature" | "effort", string>>;
 
 const MODELS_FORMAT = storedFormat<{ models: NamedModel[] }>({
   upgrades: [],
   schema() {
     const valid = <T>(kind: ValueKind<T>): z.ZodType<T> =>
       z.custom<T>((value) => typeof value === "string" && kind.parse(value) === value);
-    const prices = z.object({ input: z.number(), output: z.number() }).nullable();
+    const sampling = { temperature: z.number().optional(), effort: valid(SETTINGS.llm_effort.kind).optional() };
+    const prices = pricesSchema.nullable();
     const server = { url: valid(WEB_ADDRESS), api: valid(SETTINGS.llm_api.kind), key: valid(KEY).nullable() };
-    return z.object({ models: z.array(z.object({ name: z.string(), model: z.string(), ...server, prices })) });
+    return z.object({
+      models: z.array(z.object({ name: z.string(), model: z.string(), ...server, ...sampling, prices })),
+    });
   },
 });
 
@@ -59,7 +59,8 @@ export function settingsForModel(
   const named = models.value.find((model) => model.name === name);
   if (named) {
     const server = { llm_api_url: named.url, llm_api: named.api, llm_api_key: named.key, llm_model: named.model };
-    return succeed({ settings: { ...settings, ...server }, prices: named.prices });
+    const sampling = { llm_temperature: named.temperature ?? null, llm_effort: named.effort ?? null };
+    return succeed({ settings: { ...settings, ...server, ...sampling }, prices: named.prices });
   }
   if (settings.llm_api_url !== null) return succeed({ settings: { ...settings, llm_model: name }, prices: null });
   return refuse(
@@ -104,20 +105,24 @@ function modelOf(typed: TypedModel, former: NamedModel | undefined): Result<Name
   const keepsServer = former !== undefined && new URL(former.url).origin === new URL(url).origin;
   const key = typedKey === undefined && keepsServer ? former.key : typedKey || null;
 
-  const prices = [typed.input_price, typed.output_price].map((price) => price.trim());
-  const hasPrices = prices.some((price) => price !== "");
-  if (hasPrices && !prices.every((price) => /^\d{0,9}\.?\d{1,9}$/.test(price))) {
-    return wrong("prices", "two numbers, such as 2.5 and 10, or both be empty");
+  const [typedTemperature = "", typedEffort = ""] = [typed.temperature?.trim(), typed.effort];
+  const temperature = TEMPERATURE.parse(typedTemperature);
+  if (typedTemperature !== "" && temperature === undefined) return wrong("temperature", TEMPERATURE.expected);
+  const effort = SETTINGS.llm_effort.kind.parse(typedEffort);
+  if (typedEffort !== "" && effort === undefined) return wrong("effort", SETTINGS.llm_effort.kind.expected);
+
+  const typedPrices = [typed.input_price, typed.output_price, typed.cache_read_price, typed.cache_write_price];
+  const amounts = typedPrices.map((price = "") => (price.trim() === "" ? undefined : parsePrice(price.trim())));
+  const [input, output, cache_read, cache_write] = amounts;
+  const prices = input === undefined || output === undefined ? null : { input, output, cache_read, cache_write };
+  if (amounts.some((amount) => (prices ? Number.isNaN(amount) : amount !== undefined))) {
+    return wrong("prices", "numbers, such as 2.5 and 10. Give those of input and output at least, or none");
   }
-  const [input = 0, output = 0] = prices.map(Number);
-  return succeed({
-    name,
-    url,
-    api,
-    model: typed.model.trim() || name,
-    key,
-    prices: hasPrices ? { input, output } : null,
-  });
+  return succeed({ name, url, api, model: typed.model.trim() || name, key, prices, temperature, effort });
+}
+
+function parsePrice(text: string): number {
+  return /^\d{0,9}\.?\d{1,9}$/.test(text) ? Number(text) : Number.NaN;
 }
 
 function fileOf(home: string): string {

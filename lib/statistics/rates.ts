@@ -10,10 +10,28 @@ export interface Share {
   high: number | null;
 }
 
+/** Runs that are not independent of each other: the edits of one session, or the cases and repeats of one request. */
+export interface Cluster {
+  /** How many runs it has. */
+  of: number;
+  /** How many clusters are just like this one; 1 if absent. */
+  units?: number;
+}
+
 /**
- * A share with Wilson's score interval. Where the runs are repeats of fewer cases, pass the number of cases as
- * `independent`: asking one case ten times says little more about other cases than asking it once.
+ * How many independent runs these clusters are worth, if the runs of each go together (Kish's effective sample size).
+ * Ten sessions of equal length are worth 10, and they are worth less if one of them holds most of the runs.
  */
+export function effectiveSize(clusters: Cluster[]): number {
+  const runs = sumOf(clusters, ({ of }) => of);
+  return runs === 0 ? 0 : runs ** 2 / sumOf(clusters, ({ of }) => of ** 2);
+}
+
+export function sumOf<Kind extends Cluster>(clusters: Kind[], amountOf: (cluster: Kind) => number): number {
+  return clusters.reduce((sum, cluster) => sum + (cluster.units ?? 1) * amountOf(cluster), 0);
+}
+
+/** A share with Wilson's score interval. Where the runs come in clusters, pass their `effectiveSize` as `independent`. */
 export function shareOf(count: number, of: number, independent: number = of): Share {
   if (of === 0) return { count, of, rate: null, low: null, high: null };
   const rate = count / of;

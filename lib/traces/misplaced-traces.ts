@@ -1,10 +1,9 @@
 import path from "node:path";
 import { readIfRegular } from "../system/read-regular-file";
 import type { Workspace } from "../workspace/workspace";
-import { namesIn, statsOf } from "./disk-use";
+import { namesIn } from "./disk-use";
 import { parseTrace } from "./parse-trace";
 import { isTraceId, traceIdOfFile } from "./read-trace";
-import type { Trace } from "./trace-format";
 
 const MAX_TRIED_FILES = 20;
 const MAX_TRIED_BYTES = 2_000_000;
@@ -36,19 +35,17 @@ export function tracesFolderIn(top: string): string | undefined {
   return [top, path.join(top, "traces")].find((folder) =>
     traceFilesIn(folder)
       .slice(0, MAX_TRIED_FILES)
-      .some((name) => traceAt(folder, name, MAX_TRIED_BYTES)),
+      .some((name) => isTraceFile(folder, name)),
   );
 }
 
-export function traceFilesIn(folder: string): string[] {
+function traceFilesIn(folder: string): string[] {
   return namesIn(folder).filter((name) => isTraceId(traceIdOfFile(name) ?? ""));
 }
 
-export function traceAt(folder: string, name: string, maxBytes: number): { trace: Trace; bytes: Buffer } | null {
-  const file = path.join(folder, name);
-  const bytes = readIfRegular(file, maxBytes);
+function isTraceFile(folder: string, name: string): boolean {
+  const bytes = readIfRegular(path.join(folder, name), MAX_TRIED_BYTES);
   // Any JSON with an `error` or a `result` would pass for one of papa-yu's traces.
-  if (!bytes?.includes('"trace_id"')) return null;
-  const stored = parseTrace(bytes, name, () => statsOf(file)?.mtime ?? new Date());
-  return stored.ok ? { trace: stored.value.trace, bytes } : null;
+  if (!bytes?.includes('"trace_id"') && !bytes?.includes('"ONLINE_RESEARCH"')) return false;
+  return parseTrace(bytes, name, () => new Date()).ok;
 }

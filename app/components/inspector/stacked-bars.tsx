@@ -48,7 +48,10 @@ function roundTop(value: number): number {
 
 /** Bars over time. They are plain links, so that they are drawn on the server and need no charting script. */
 export function StackedBars({ counted, series, bars, height }: StackedBarsProps): ReactNode {
-  const [pointed, setPointed] = useState<Bar | null>(null);
+  // A bar that a click or a refresh takes away never hears the pointer leave, so the choice lasts only as long as it does.
+  const [pointedQuery, setPointedQuery] = useState<string | null>(null);
+  const pointed = bars.find(({ query }) => query === pointedQuery);
+  const setPointed = (bar: Bar | null): void => setPointedQuery(bar?.query ?? null);
   const top = roundTop(Math.max(...bars.map(({ counts }) => sumOf(counts))));
   const rates = bars.map(({ counts }) => failureRateOf(counts));
   const topPercent = roundTop(100 * Math.max(...rates.map((rate) => rate ?? 0)));
@@ -62,6 +65,7 @@ export function StackedBars({ counted, series, bars, height }: StackedBarsProps)
       aria-label={`${counted} over time`}
       className="text-xs text-muted"
       onKeyDown={moveFocus}
+      onClick={() => setPointed(null)}
       onMouseLeave={() => setPointed(null)}
     >
       <figcaption className="mb-3 flex h-4 items-center gap-4 whitespace-nowrap tabular-nums">

@@ -2,9 +2,10 @@
 
 import { Trash2 } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect, useState, useTransition } from "react";
+import { type ReactNode, useState } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Callout } from "@/app/components/ui/callout";
+import { Field, Input } from "@/app/components/ui/form";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { ProgressBar, Spinner } from "@/app/components/ui/progress";
@@ -13,53 +14,90 @@ import { RefusalCallout } from "@/app/settings/save-form";
 import { deleteExperiment, type Quote, quoteExperiment, stopExperiment } from "../actions";
 import { QuoteCard } from "../quote-card";
 
-const REFRESH_MS = 700;
-
 interface Named {
   workspaceId: string;
   name: string;
 }
 
-/** Progress and Cancel. While it shows, the page keeps itself fresh. */
-export function Running({ workspaceId, name, done, total }: Named & { done: number; total: number }): ReactNode {
-  const router = useRouter();
-  const request = useRequest<void>();
-  const [isRefreshing, startRefresh] = useTransition();
-  useEffect(() => {
-    if (isRefreshing) return;
-    // A refresh that gets no answer would take the browser to its own error page.
-    const refresh = (): Promise<void> =>
-      fetch("/api/health").then(
-        () => startRefresh(router.refresh),
-        () => {},
-      );
-    const timer = setInterval(refresh, REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [isRefreshing, router]);
+export function Running({ done, total, ...own }: Named & { done: number; total: number }): ReactNode {
   return (
     <Panel>
       <div className="flex items-center gap-4 whitespace-nowrap">
         <Spinner label={`${formatCount(done)} of ${plural(total, "run")}`} />
         <ProgressBar label="Runs" value={done} max={total} />
-        <Button
-          busy={request.busy || request.result?.ok}
-          onClick={() => request.send(() => stopExperiment(workspaceId, name))}
-        >
-          Cancel
-        </Button>
+        <CancelButton {...own} />
       </div>
+    </Panel>
+  );
+}
+
+export function CancelButton({ workspaceId, name }: Named): ReactNode {
+  const request = useRequest<void>();
+  return (
+    <>
       <RefusalCallout result={request.result} />
+      <Button
+        busy={request.busy || request.result?.ok}
+        onClick={() => request.send(() => stopExperiment(workspaceId, name))}
+      >
+        Cancel
+      </Button>
+    </>
+  );
+}
+
+/** Has a judge, the same or another, look at the changes that were made. No model is asked. */
+export function JudgeAgain({ workspaceId, name, judge }: Named & { judge: string | null }): ReactNode {
+  const [command, setCommand] = useState(judge ?? "");
+  const request = useRequest<Quote>();
+  const wanted = { resume: name, judge: command };
+  const change = (typed: string): void => {
+    setCommand(typed);
+    request.clear();
+  };
+  return (
+    <Panel title="Judge" aria-label="Judge" description="The changes are kept, so judging them costs no call">
+      <div className="space-y-3">
+        <form
+          className="flex items-end gap-3"
+          onSubmit={(event) => {
+            event.preventDefault();
+            request.send(() => quoteExperiment(workspaceId, wanted));
+          }}
+        >
+          <Field label="A command that gets the files before and after. Exit code 0 passes." className="flex-1">
+            <Input
+              className="font-mono text-xs"
+              spellCheck={false}
+              placeholder="node my-judge.mjs"
+              value={command}
+              readOnly={request.busy}
+              onChange={({ target }) => change(target.value)}
+            />
+          </Field>
+          <Button type="submit" busy={request.busy} disabled={command.trim() === ""}>
+            {judge === null ? "Judge…" : "Judge again…"}
+          </Button>
+        </form>
+        <RefusalCallout result={request.result} />
+        {request.result?.ok && (
+          <QuoteCard workspaceId={workspaceId} wanted={wanted} quote={request.result.value} onStarted={request.clear} />
+        )}
+      </div>
     </Panel>
   );
 }
 
 export function Resume({ workspaceId, name, open }: Named & { open: number }): ReactNode {
   const request = useRequest<Quote>();
+  const wanted = { resume: name };
   if (request.result?.ok) {
-    return <QuoteCard workspaceId={workspaceId} wanted={name} quote={request.result.value} onStarted={request.clear} />;
+    return (
+      <QuoteCard workspaceId={workspaceId} wanted={wanted} quote={request.result.value} onStarted={request.clear} />
+    );
   }
   const button = (
-    <Button busy={request.busy} onClick={() => request.send(() => quoteExperiment(workspaceId, name))}>
+    <Button busy={request.busy} onClick={() => request.send(() => quoteExperiment(workspaceId, wanted))}>
       Resume…
     </Button>
   );

@@ -3,6 +3,7 @@ import type { Metadata } from "next";
 import Link from "next/link";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
+import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { firstOf, queryHref } from "@/app/components/inspector/query-href";
 import { Badge } from "@/app/components/ui/badge";
 import { LinkButton } from "@/app/components/ui/button";
@@ -12,12 +13,13 @@ import { Page, PageHeader } from "@/app/components/ui/page-layout";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { VerdictCallout } from "@/app/components/ui/share";
 import { currentWorkspace } from "@/app/server/current";
-import { type Experiment, openSlots } from "@/lib/experiments/experiment";
-import { isRunning, readExperiment, readResults } from "@/lib/experiments/experiment-store";
+import type { Experiment } from "@/lib/experiments/experiment";
+import { isRunning, readExperiment } from "@/lib/experiments/experiment-store";
 import { describeCases } from "@/lib/experiments/plan-experiment";
-import { commonErrors, resultsQuery, summarize } from "@/lib/experiments/summary";
+import { commonErrors, readSummary, resultsQuery } from "@/lib/experiments/summary";
 import type { Problem } from "@/lib/protocol/result";
-import { DeleteButton, Resume, Running } from "./controls";
+import { experimentsVersion } from "../version";
+import { DeleteButton, JudgeAgain, Resume, Running } from "./controls";
 import { Matrix } from "./matrix";
 import { Scores } from "./scores";
 
@@ -31,6 +33,7 @@ export default async function ExperimentPage({
   searchParams: Promise<Record<string, string | string[] | undefined>>;
 }): Promise<ReactNode> {
   const workspace = currentWorkspace();
+  const version = experimentsVersion();
   const stored = readExperiment(workspace, decodeURIComponent((await params).name));
   if (!stored.ok && stored.code === "ERR_NOT_FOUND") notFound();
   if (!stored.ok) return <Unreadable problem={stored} />;
@@ -38,11 +41,10 @@ export default async function ExperimentPage({
   const { name } = experiment;
   // In this order, the last result can't slip in unseen just as the experiment ends.
   const running = isRunning(workspace, name);
-  const logged = readResults(workspace, name);
+  const logged = readSummary(workspace, experiment);
   if (!logged.ok) return <Unreadable problem={logged} />;
-  const results = logged.value;
-  const summary = summarize(experiment, results);
-  const open = openSlots(experiment, results).length;
+  const { summary, results } = logged.value;
+  const open = summary.missing;
   const given = await searchParams;
   const own = { workspaceId: workspace.id, name };
   const actions = (
@@ -61,6 +63,7 @@ export default async function ExperimentPage({
         description={<Facts experiment={experiment} scripted={summary.scripted} />}
         actions={actions}
       />
+      {running && <KeepFresh {...version} />}
       {running && <Running {...own} done={summary.planned_runs - open} total={summary.planned_runs} />}
       {!running && open > 0 && <Resume {...own} open={open} />}
       {commonErrors(summary, results).map((error) => (
@@ -79,6 +82,7 @@ export default async function ExperimentPage({
         onlyDisagreeing={firstOf(given.show) === "disagree"}
         page={Math.max(1, Math.trunc(Number(firstOf(given.page))) || 1)}
       />
+      {!running && !summary.scripted && <JudgeAgain {...own} judge={experiment.judge} />}
       <div className="text-xs text-muted empty:hidden">
         {describeCases(experiment).map((sentence) => (
           <p key={sentence}>{sentence}</p>

@@ -9,7 +9,10 @@ import { saveSettings } from "@/lib/settings/settings";
 
 const text = z.string();
 const prices = { input_price: text, output_price: text };
-const modelSchema = z.object({ name: text, url: text, api: text, model: text, key: text.optional(), ...prices });
+const optional = z
+  .object({ key: text, cache_read_price: text, cache_write_price: text, temperature: text, effort: text })
+  .partial();
+const modelSchema = optional.extend({ name: text, url: text, api: text, model: text, ...prices });
 const promptSchema = z.object({ name: text, text });
 const MALFORMED = refuse("ERR_BAD_INPUT", "The form is not as this page sent it. Reload the page.");
 

@@ -9,10 +9,11 @@ import { useRequest } from "@/app/components/ui/use-request";
 import { PRESETS } from "@/lib/model/presets";
 import type { Connection } from "@/lib/model/test-connection";
 import type { NamedModelView, TypedModel } from "@/lib/settings/named-models";
+import { describePrices } from "@/lib/settings/prices";
 import { MODEL_APIS } from "@/lib/settings/setting-table";
 import { ConnectionVerdict } from "../connection-verdict";
 import { CHOICES } from "../field-labels";
-import { RefusalCallout, SaveForm } from "../save-form";
+import { RefusalCallout, SaveForm, useUnlessRetyped } from "../save-form";
 import { useModelServer } from "../use-model-server";
 import { dropModel, keepModel } from "./actions";
 import { DeleteButton } from "./delete-button";
@@ -39,7 +40,7 @@ export function NamedModels({ models }: { models: NamedModelView[] }): ReactNode
 
 function ModelItem({ model }: { model: NamedModelView }): ReactNode {
   const [isEditing, setIsEditing] = useState(false);
-  const { name, prices } = model;
+  const { name, prices, temperature, effort } = model;
   const removal = useRequest<void>();
   const test = useModelServer<Connection>("test", name);
   if (isEditing) return <ModelEditor model={model} onDone={() => setIsEditing(false)} />;
@@ -53,7 +54,9 @@ function ModelItem({ model }: { model: NamedModelView }): ReactNode {
         <h3 className="font-medium">{name}</h3>
         <span className="min-w-0 text-xs text-muted wrap-anywhere">
           {model.model !== name && `${model.model} `}at {new URL(model.url).host}
-          {prices && ` · a million tokens cost ${prices.input} in and ${prices.output} out`}
+          {temperature !== undefined && ` · temperature ${temperature}`}
+          {effort && ` · effort ${effort}`}
+          {prices && ` · a million tokens cost ${describePrices(prices)}`}
         </span>
         {model.has_key && <Badge>key saved</Badge>}
         <div className="ml-auto flex shrink-0 items-center gap-1">
@@ -85,8 +88,13 @@ function ModelEditor({ model, onDone }: { model: NamedModelView | null; onDone: 
     model: model?.model ?? "",
     input_price: String(model?.prices?.input ?? ""),
     output_price: String(model?.prices?.output ?? ""),
+    cache_read_price: String(model?.prices?.cache_read ?? ""),
+    cache_write_price: String(model?.prices?.cache_write ?? ""),
+    temperature: String(model?.temperature ?? ""),
+    effort: model?.effort ?? "",
   });
   const request = useRequest<void>();
+  const closeIfSaved = useUnlessRetyped(typed, onDone);
   const change = (more: Partial<TypedModel>): void => setTyped({ ...typed, ...more });
   const input = (field: keyof TypedModel, more: object = {}): ReactNode => (
     <Input
@@ -110,7 +118,8 @@ function ModelEditor({ model, onDone }: { model: NamedModelView | null; onDone: 
       label={model ? `Edit ${model.name}` : "New model"}
       request={request}
       changed
-      onSave={() => request.send(() => keepModel(typed, model?.name ?? null), onDone)}
+      locked={request.busy && typed.name.trim() !== model?.name}
+      onSave={() => request.send(() => keepModel(typed, model?.name ?? null), closeIfSaved)}
       onRevert={onDone}
       revertLabel="Cancel"
     >
@@ -139,10 +148,28 @@ function ModelEditor({ model, onDone }: { model: NamedModelView | null; onDone: 
             onChange: ({ target }: { target: HTMLInputElement }) => change({ key: target.value || undefined }),
           })}
         </Field>
+        <Field label="Temperature">
+          {input("temperature", { inputMode: "decimal", placeholder: "The server's own" })}
+        </Field>
+        <Field label="Reasoning effort">
+          <Select value={typed.effort} onChange={({ target }) => change({ effort: target.value })}>
+            {Object.entries(CHOICES.llm_effort ?? {}).map(([level, label]) => (
+              <option key={level} value={level}>
+                {label}
+              </option>
+            ))}
+          </Select>
+        </Field>
         <Field label="Input price" hint="Of a million tokens. Optional.">
           {input("input_price", { inputMode: "decimal" })}
         </Field>
         <Field label="Output price">{input("output_price", { inputMode: "decimal" })}</Field>
+        <Field label="Cache read price">
+          {input("cache_read_price", { inputMode: "decimal", placeholder: "0.1 × input" })}
+        </Field>
+        <Field label="Cache write price">
+          {input("cache_write_price", { inputMode: "decimal", placeholder: "1.25 × input" })}
+        </Field>
       </div>
       {keepsKey && (
         <Checkbox

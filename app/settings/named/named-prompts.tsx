@@ -11,7 +11,7 @@ import { useRequest } from "@/app/components/ui/use-request";
 import { rulesFor } from "@/lib/run/prompts/rules";
 import type { NamedPrompt } from "@/lib/settings/named-prompts";
 import type { SettingView } from "@/lib/settings/settings";
-import { RefusalCallout, SaveForm } from "../save-form";
+import { RefusalCallout, SaveForm, useUnlessRetyped } from "../save-form";
 import { choosePrompt, dropPrompt, keepPrompt } from "./actions";
 import { DeleteButton } from "./delete-button";
 
@@ -97,13 +97,15 @@ function PromptItem({
 
 function PromptEditor({ from, isCopy, onDone }: { from: NamedPrompt; isCopy: boolean; onDone: () => void }): ReactNode {
   const [typed, setTyped] = useState({ name: isCopy ? "" : from.name, text: from.text });
+  const closeIfSaved = useUnlessRetyped(typed, onDone);
   const request = useRequest<void>();
   return (
     <SaveForm
       label={isCopy ? "New prompt" : `Edit ${from.name}`}
       request={request}
       changed
-      onSave={() => request.send(() => keepPrompt(typed, isCopy ? null : from.name), onDone)}
+      locked={request.busy && isCopy}
+      onSave={() => request.send(() => keepPrompt(typed, isCopy ? null : from.name), closeIfSaved)}
       onRevert={onDone}
       revertLabel="Cancel"
     >

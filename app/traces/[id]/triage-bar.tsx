@@ -2,17 +2,16 @@
 
 import { ArrowLeft, ChevronDown, ChevronUp } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState, useTransition } from "react";
 import { useShortcut } from "@/app/components/inspector/use-shortcut";
 import { Button, LinkButton } from "@/app/components/ui/button";
-import { ProblemCallout } from "@/app/components/ui/callout";
+import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { Checkbox, Textarea } from "@/app/components/ui/form";
-import { NO_ANSWER } from "@/app/components/ui/use-request";
 import type { Result } from "@/lib/protocol/result";
 import type { Neighbours } from "@/lib/trace-index/query/search-traces";
 import type { Triage } from "@/lib/traces/triage";
-import { type ListPlace, listHref, traceInListHref } from "../list-place";
-import { saveTriage } from "./triage-action";
+import { type ListPlace, listPageHref, traceInListHref } from "../list-place";
+import { currentEdits, editTriage, forgetEdit, saveUnsaved, useTriageEdits } from "./triage-edits";
 
 interface TriageBarProps {
   traceId: string;
@@ -21,30 +20,94 @@ interface TriageBarProps {
   stored: Result<Triage>;
 }
 
+/** A shortcut's key, or text for the end of the note. */
+type Step = string | { note: string };
+
+/** The next trace takes a moment to load. What is done meanwhile is meant for that one, and waits here for it. */
+let ahead: { traceId: string; steps: Step[]; isTyping: boolean } | null = null;
+
+const UNTRIAGED: Triage = { reviewed: false, note: "" };
+
 /** For working through a list: the way back, the traces on either side, the reviewed mark and the note. */
 export function TriageBar({ traceId, list, neighbours: { previous, next }, stored }: TriageBarProps): ReactNode {
   const router = useRouter();
   const noteBox = useRef<HTMLTextAreaElement>(null);
-  const { reviewed, note, change, saved } = useTriage(
-    traceId,
-    stored.ok ? stored.value : { reviewed: false, note: "" },
-  );
-  useShortcut("jkrn", (key) => {
-    const neighbour = key === "j" ? next : previous;
-    if (key === "r") change({ reviewed: !reviewed });
-    else if (key === "n") noteBox.current?.focus();
-    else if (neighbour) router.push(traceInListHref(neighbour, list));
+  const [isLeaving, startLeaving] = useTransition();
+  const [noteAhead, setNoteAhead] = useState("");
+  const edits = useTriageEdits();
+  const { fields, saved } = edits[traceId] ?? {};
+  const onPage = stored.ok ? stored.value : UNTRIAGED;
+  const { reviewed, note } = isLeaving ? { reviewed: false, note: noteAhead } : { ...onPage, ...fields };
+
+  function take(step: Step): void {
+    const now = { ...onPage, ...currentEdits()[traceId]?.fields };
+    const neighbour = step === "j" ? next : previous;
+    if (step === "n") noteBox.current?.focus();
+    else if (ahead) {
+      ahead.steps.push(step);
+      setNoteAhead("");
+    } else if (step === "r") editTriage(traceId, { reviewed: !now.reviewed });
+    else if (typeof step !== "string") editTriage(traceId, { note: [now.note, step.note].filter(Boolean).join("\n") });
+    else if (neighbour) {
+      ahead = { traceId: neighbour, steps: [], isTyping: false };
+      startLeaving(() => router.push(traceInListHref(neighbour, list)));
+    }
+  }
+  useShortcut("jkrn", take);
+
+  function type(text: string): void {
+    if (!ahead) return void editTriage(traceId, { note: text });
+    if (typeof ahead.steps.at(-1) === "object") ahead.steps.pop();
+    ahead.steps.push({ note: text });
+    setNoteAhead(text);
+  }
+
+  const [resumesTyping, setResumesTyping] = useState(false);
+  const arrive = useEffectEvent((): void => {
+    const { steps = [], isTyping = false } = ahead?.traceId === traceId ? ahead : {};
+    ahead = null;
+    saveUnsaved();
+    for (const step of steps) take(step);
+    setResumesTyping(isTyping);
   });
+  // Before the browser can deliver another key. It also ends a wait for a trace that never came.
+  useLayoutEffect(() => {
+    if (!isLeaving) arrive();
+  }, [isLeaving]);
+  useLayoutEffect(() => {
+    const [box, waiting] = [noteBox.current, ahead?.steps.at(-1)];
+    if (!resumesTyping || !box) return;
+    if (typeof waiting === "object") setNoteAhead(waiting.note);
+    box.focus();
+    box.setSelectionRange(box.value.length, box.value.length);
+  }, [resumesTyping]);
+
+  // Once the page has caught up with the edits, it shows what is stored, which another tab may change.
+  const hasCaughtUp = saved?.ok && !isLeaving && note === onPage.note && reviewed === onPage.reviewed;
+  useEffect(() => {
+    if (hasCaughtUp) forgetEdit(traceId);
+  }, [hasCaughtUp, traceId]);
+
+  const [wasSaved, setWasSaved] = useState(false);
+  if (saved !== undefined && wasSaved !== Boolean(saved?.ok)) setWasSaved(!wasSaved);
+
   const step = (id: string | null, name: string, key: string, icon: typeof ChevronUp): ReactNode => {
     const look = { icon, "aria-label": name, "aria-keyshortcuts": key, title: `${name} in the list (${key})` };
-    return id ? <LinkButton href={traceInListHref(id, list)} {...look} /> : <Button disabled {...look} />;
+    const go = (event: { preventDefault: () => void }): void => {
+      event.preventDefault();
+      take(key);
+    };
+    return id ? (
+      <LinkButton href={traceInListHref(id, list)} onNavigate={go} {...look} />
+    ) : (
+      <Button disabled {...look} />
+    );
   };
-  const problem = stored.ok ? saved?.ok === false && saved : stored;
 
   return (
     <section aria-label="Triage" className="space-y-2">
       <div className="flex items-start gap-1.5">
-        <LinkButton href={listHref(list)} icon={ArrowLeft} title="Back to the list">
+        <LinkButton href={listPageHref(list)} icon={ArrowLeft} title="Back to the list">
           {list.query === "" ? "All traces" : <span className="max-w-64 truncate font-mono text-xs">{list.query}</span>}
         </LinkButton>
         {step(previous, "Previous trace", "k", ChevronUp)}
@@ -54,7 +117,7 @@ export function TriageBar({ traceId, list, neighbours: { previous, next }, store
           aria-keyshortcuts="r"
           className="mx-2 h-8"
           checked={reviewed}
-          onChange={({ target }) => change({ reviewed: target.checked })}
+          onChange={() => take("r")}
         />
         <Textarea
           ref={noteBox}
@@ -65,62 +128,49 @@ export function TriageBar({ traceId, list, neighbours: { previous, next }, store
           placeholder="Add a note"
           className="field-sizing-content max-h-40 flex-1 resize-none py-1.25!"
           value={note}
-          onChange={({ target }) => change({ note: target.value })}
-          onKeyDown={({ key, currentTarget }) => key === "Escape" && currentTarget.blur()}
+          onChange={({ target }) => type(target.value)}
+          onFocus={() => ahead && Object.assign(ahead, { isTyping: true })}
+          onKeyDown={({ key, currentTarget }) => {
+            if (key !== "Escape") return;
+            if (ahead) ahead.isTyping = false;
+            currentTarget.blur();
+          }}
         />
         <p role="status" className="w-10 text-xs leading-8 text-muted">
-          {saved?.ok && "Saved"}
+          {wasSaved && !isLeaving && "Saved"}
         </p>
         <p className="text-xs leading-8 whitespace-nowrap text-muted *:font-mono *:text-ink">
           <kbd>j</kbd> next, <kbd>k</kbd> previous, <kbd>r</kbd> reviewed, <kbd>n</kbd> note
         </p>
       </div>
-      {problem && <ProblemCallout problem={problem} />}
+      {!stored.ok && <ProblemCallout problem={stored} />}
+      {Object.entries(edits).map(
+        ([id, edit]) =>
+          edit.saved?.ok === false && (
+            <Callout
+              key={id}
+              tone="danger"
+              title={`Your note or mark on ${id === traceId ? "this" : "another"} trace is not saved yet`}
+              actions={
+                <>
+                  {id !== traceId && (
+                    <LinkButton size="sm" href={traceInListHref(id, list)}>
+                      Open it
+                    </LinkButton>
+                  )}
+                  <Button size="sm" onClick={saveUnsaved}>
+                    Try again
+                  </Button>
+                  <Button size="sm" variant="ghost" onClick={() => forgetEdit(id)}>
+                    Discard
+                  </Button>
+                </>
+              }
+            >
+              {edit.saved.message}
+            </Callout>
+          ),
+      )}
     </section>
   );
-}
-
-interface EditedTriage extends Triage {
-  change: (fields: Partial<Triage>) => void;
-  /** Of the latest save; null while there is something to save. */
-  saved: Result<void> | null;
-}
-
-/** Saves each change at once. What is typed while a save is under way goes with the next, also if the page is left. */
-function useTriage(traceId: string, stored: Triage): EditedTriage {
-  const [edits, setEdits] = useState<Partial<Triage>>({});
-  const [saved, setSaved] = useState<Result<void> | null>(null);
-  const queue = useRef<{ unsent: Partial<Triage> | null; isSending: boolean }>({ unsent: null, isSending: false });
-  const shown = { ...stored, ...edits };
-  const hasEdits = Object.keys(edits).length > 0;
-  // Once the page has caught up with the edits, it shows what is stored, which another tab may change.
-  if (hasEdits && saved?.ok && shown.note === stored.note && shown.reviewed === stored.reviewed) setEdits({});
-
-  const isUnsaved = hasEdits && !saved?.ok;
-  useEffect(() => {
-    if (!isUnsaved) return;
-    const warn = (event: BeforeUnloadEvent): void => event.preventDefault();
-    addEventListener("beforeunload", warn);
-    return () => removeEventListener("beforeunload", warn);
-  }, [isUnsaved]);
-
-  async function change(fields: Partial<Triage>): Promise<void> {
-    const { current } = queue;
-    setEdits({ ...edits, ...fields });
-    setSaved(null);
-    current.unsent = { ...current.unsent, ...fields };
-    if (current.isSending) return;
-    current.isSending = true;
-    let result: Result<void>;
-    do {
-      const sending: Partial<Triage> | null = current.unsent;
-      current.unsent = null;
-      result = await saveTriage(traceId, sending ?? {}).catch(() => NO_ANSWER);
-      if (!result.ok) current.unsent = Object.assign({}, sending, current.unsent);
-    } while (result.ok && current.unsent);
-    current.isSending = false;
-    setSaved(result);
-  }
-
-  return { ...shown, change, saved };
 }

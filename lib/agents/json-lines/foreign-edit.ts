@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import type { Usage } from "../../run/run-state";
+import { parseUsage, type Usage } from "../../protocol/usage";
 import { type JsonObject, listIn, objectIn, timeIn } from "../../traces/loose-json";
 
 export interface Replacement {
@@ -27,7 +27,8 @@ export interface ForeignEdit extends Replacement {
   /** An ISO time. */
   created_at?: string;
   timestamp?: string;
-  usage?: Usage;
+  /** As the provider gave it, or with `input_tokens`, `output_tokens`, `cached_tokens` and `cache_write_tokens`. */
+  usage?: object;
   duration_ms?: number;
   prompt?: string;
   reply?: string;
@@ -60,12 +61,7 @@ const time = z
   .pipe(z.number(NOT_A_TIME))
   .transform((at) => new Date(at).toISOString());
 const count = z.number().nonnegative();
-const usage = z.union([
-  z.object({ input_tokens: count, output_tokens: count }),
-  z
-    .object({ prompt_tokens: count, completion_tokens: count })
-    .transform((given) => ({ input_tokens: given.prompt_tokens, output_tokens: given.completion_tokens })),
-]);
+const usage = z.unknown().transform(parseUsage).pipe(z.custom<Usage>(Boolean));
 const marks = z.union([z.record(z.string(), z.unknown()), z.array(z.unknown()), z.string()]);
 /** Other programs use these names for other things, so a value of another shape is ignored, and loses no edit. */
 const ifUsable = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);

@@ -53,7 +53,7 @@ test("each line becomes a diagnosed trace, with the whole file as its window, an
   ).toEqual([
     ["Edit a.py", "previewed", null, undefined],
     ["Edit b.py", "failed", "ERR_EDIT_AMBIGUOUS", "repeated"],
-    ["Edit home/ci/repo/c.py", "failed", "ERR_EDIT_BEFORE_NOT_FOUND", "differs"],
+    ["Edit repo/c.py", "failed", "ERR_EDIT_BEFORE_NOT_FOUND", "differs"],
     ["Edit repo/d.py", "failed", "ERR_EDIT_ANCHOR_NOT_FOUND", "absent"],
   ]);
   expect(traces[0]).toMatchObject({
@@ -156,9 +156,8 @@ test("an event's own fields reach its trace, and those that can't are named", as
   const event = { ...GOOD, after: "def h(", id: 1, timestamp: 1_770_000_000, goal: "Rename g", duration_ms: 12 };
   const marks = { labels: { env: "ci" }, tags: ["night"], metadata: { run: { seed: 7 }, files: [] } };
   const usage = { prompt_tokens: 5, completion_tokens: 2 };
-  const { host, report, traces } = await imported(
-    Buffer.from(linesOf({ ...event, ...marks, usage, colour: "red", occurrence: "last" })),
-  );
+  const line = { ...event, ...marks, usage, colour: "red", occurrence: "last" };
+  const { host, report, traces } = await imported(Buffer.from(linesOf(line)));
   expect(report.ignored_fields).toEqual(["colour", "occurrence", "metadata.files"]);
   expect(traces).toMatchObject([
     {
@@ -170,7 +169,7 @@ test("an event's own fields reach its trace, and those that can't are named", as
       damage: [{ kind: "syntax" }],
     },
   ]);
-  const next = linesOf({ ...event, id: 2 }, { ...event, timestamp: 1_770_000_001 }, event);
+  const next = linesOf({ ...line, id: 2 }, { ...line, timestamp: 1_770_000_001 }, line);
   expect((await imported(Buffer.from(next), host)).report).toMatchObject({ imported: 2, skipped: 1 });
 });
 
@@ -204,5 +203,89 @@ describe("east of Greenwich", () => {
     expect((await imported(Buffer.from(lines), host)).report).toMatchObject({ imported: 0, skipped: 3 });
     const other = Buffer.from(lines + lines.split("\n")[1].replace("first", "second"));
     expect((await imported(other, host)).report).toMatchObject({ imported: 1, skipped: 3 });
+  });
+});
+
+test("a line is a duplicate only if all of it is the same, with the labels that it gets", async () => {
+  const { host } = await imported(Buffer.from(linesOf({ ...GOOD, goal: "one", labels: { run: 1, env: "ci" } })));
+  const reportOf = async (line: object, labels: string[] = []) =>
+    (await imported(Buffer.from(linesOf(line)), { ...host, settings: { ...host.settings, labels } })).report;
+  const same = { labels: { env: "ci", run: 1 }, goal: "one", ...GOOD };
+  expect(await reportOf(same)).toMatchObject({ imported: 0, skipped: 1 });
+  for (const other of [{ goal: "two" }, { labels: { run: 2 } }, { tags: ["x"] }, { duration_ms: 1 }, { seed: 7 }]) {
+    expect(await reportOf({ ...same, ...other })).toMatchObject({ imported: 1 });
+  }
+  expect([await reportOf(same, ["try=2"]), await reportOf(same, ["try=2"])]).toMatchObject([
+    { imported: 1 },
+    { skipped: 1 },
+  ]);
+});
+
+test("a file that the second release imported adds nothing, and the same edits under another label do", async () => {
+  const fixture = path.join(import.meta.dirname, "fixtures/imported-by-338a014");
+  const host = scratchHost();
+  fs.cpSync(path.join(fixture, "traces"), path.join(host.workspace.dataFolder, "traces"), { recursive: true });
+  const lines = fs.readFileSync(path.join(fixture, "edits.jsonl"));
+  expect((await imported(lines, host)).report).toMatchObject({ imported: 0, skipped: 4 });
+  const labelled = { ...host, settings: { ...host.settings, labels: ["try=2"] } };
+  expect((await imported(lines, labelled)).report).toMatchObject({ imported: 4, skipped: 0 });
+});
+
+test("Anthropic's usage keeps its cached tokens", async () => {
+  const usage = { input_tokens: 10, cache_read_input_tokens: 900, cache_creation_input_tokens: 90, output_tokens: 5 };
+  const { traces } = await imported(Buffer.from(linesOf({ ...GOOD, usage })));
+  expect(traces[0].usage).toEqual({ input_tokens: 1000, output_tokens: 5, cached_tokens: 900, cache_write_tokens: 90 });
+});
+
+describe("traces from elsewhere", () => {
+  const FOREIGN = { trace_id: "p1", event: "VALIDATION_FAILED", error: "ERR_EDIT_AMBIGUOUS: twice" };
+  const RESEARCH = { event: "ONLINE_RESEARCH", online_pages_ok: 2, timestamp: 1_770_000_100 };
+  const pretty = (trace: object) => JSON.stringify(trace, null, 2);
+
+  test("our own export comes in whole, and only once", async () => {
+    const { host, traces } = await imported(Buffer.from(linesOf(GOOD, { ...GOOD, path: "b.py", before: "return" })));
+    const exported = Buffer.from((await papayu(host.workspace, ["export", "--format", "jsonl"])).stdout);
+    const copy = await imported(exported);
+    expect([copy.report, copy.traces]).toMatchObject([{ imported: 2, failed: 1, rejected: [] }, traces]);
+    expect((await imported(exported, copy.host)).report).toMatchObject({ imported: 0, skipped: 2 });
+  });
+
+  test.each([pretty(FOREIGN), JSON.stringify(FOREIGN), `\uFEFF${pretty(FOREIGN).replaceAll("\n", "\r\n")}`])(
+    "a single trace of papa-yu's keeps its id (%#)",
+    async (text) => {
+      const { traces } = await imported(Buffer.from(text));
+      expect(traces).toMatchObject([{ trace_id: "p1", source: "papa-yu", error_code: "ERR_EDIT_AMBIGUOUS" }]);
+    },
+  );
+
+  test("an id can't lead out of the traces' folder", async () => {
+    const { host, traces } = await imported(Buffer.from(pretty({ ...FOREIGN, trace_id: "../../planted" })));
+    expect([traces.length, fs.readdirSync(host.workspace.root)]).toEqual([1, [".papa-yu"]]);
+  });
+
+  test("a folder gives its research traces too, and its broken files are named", async () => {
+    const host = scratchHost();
+    const folder = path.join(host.top, "old");
+    fs.mkdirSync(folder);
+    const files = {
+      ...{
+        "p1.json": pretty(FOREIGN),
+        "online_p2.json": pretty(RESEARCH),
+        "bare.json": '{"trace_id":"b","error":"x"}',
+      },
+      ...{ "cut.json": pretty(FOREIGN).slice(0, -9), "empty.json": "", "other.json": '{"name":"x"}' },
+    };
+    for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(folder, name), text);
+    const report = unwrap(await importSource(host.workspace, host.settings, { path: folder }));
+    expect(listTraceIds(host.workspace).sort()).toEqual(["bare", "online_p2", "p1"]);
+    expect(report).toMatchObject({ imported: 3, skipped: 0 });
+    fs.writeFileSync(path.join(folder, "p1.json"), pretty({ ...FOREIGN, trace_id: "another" }));
+    const again = await importSource(host.workspace, host.settings, { path: folder });
+    expect(again).toMatchObject({ value: { imported: 1, skipped: 2 } });
+    expect(report.unreadable.map(({ file }) => path.basename(file)).sort()).toEqual([
+      "cut.json",
+      "empty.json",
+      "other.json",
+    ]);
   });
 });

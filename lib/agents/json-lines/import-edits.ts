@@ -1,50 +1,74 @@
-import { type Result, refuse, succeed } from "../../protocol/result";
+import { type Problem, type Result, refuse, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
-import { type JsonObject, objectIn } from "../../traces/loose-json";
-import { readTrace } from "../../traces/read-trace";
+import { labelsField } from "../../settings/settings";
+import { nestsDeeperThan, objectIn } from "../../traces/loose-json";
 import { createOriginFinder } from "../../traces/session-history";
 import { dataFileExists } from "../../workspace/data-files";
-import type { Workspace } from "../../workspace/workspace";
 import { countingRepeats } from "../call/call-id";
+import { arrivalOf, copyTrace, importTraceFile } from "../import/copy-traces";
 import { countTrace, type Importing } from "../import/import-report";
 import { readLines } from "../log/read-lines";
-import { type ParsedEdit, parseForeignEdit } from "./foreign-edit";
+import { earlierImports } from "./earlier-imports";
+import { marksOf, parseForeignEdit } from "./foreign-edit";
+import { ownFormatOf } from "./own-formats";
 import { recordForeignEdit } from "./record-edit";
 
 const MAX_LISTED_REJECTIONS = 10_000;
 const MAX_LISTED_FIELDS = 100;
+const MAX_NESTING = 100;
 
-/** Makes a trace of each line of our own format. A bad line is reported and loses no other. `file` names it in a folder. */
+/** Imports a file that no agent wrote. `file` is its path, if it has one, and `isFound` says that nobody named it. */
+export function importOwnFormat(
+  job: Importing,
+  opening: string,
+  bytes: AsyncIterable<Uint8Array>,
+  { file, isFound }: { file: string | null; isFound?: boolean },
+): Promise<Result<void>> {
+  if (ownFormatOf(opening) === "trace") return importTraceFile(job, bytes, { file, isFound });
+  return importEdits(job, bytes, (isFound && file) || undefined);
+}
+
+/** Makes a trace of each line: an edit, or a trace that we exported. A bad line is reported and loses no other. `file` names it in a folder. */
 export async function importEdits(
   job: Importing,
   source: AsyncIterable<Uint8Array>,
   file?: string,
 ): Promise<Result<void>> {
   const { workspace, settings, report } = job;
-  const [nextIdOf, nextPlainIdOf] = [countingRepeats(), countingRepeats()];
+  const nextIdOf = countingRepeats();
+  const wasImportedEarlier = earlierImports(workspace);
   const withOrigins = createOriginFinder(workspace);
   let line = 0;
+  const reject = ({ message, code }: Problem): undefined => {
+    report.rejected_count += 1;
+    const rejection = { line, reason: message, error_code: code, ...(file && { file }) };
+    if (report.rejected.length < MAX_LISTED_REJECTIONS) report.rejected.push(rejection);
+  };
   for await (const lines of readLines(source)) {
     for (const text of lines) {
       line += 1;
       await job.pause();
       if (text.ok && text.value.trim() === "") continue;
       const given = text.ok ? parseLine(text.value) : text;
-      const edit = given.ok ? parseForeignEdit(given.value) : given;
-      if (!edit.ok) {
-        report.rejected_count += 1;
-        const rejection = { line, reason: edit.message, error_code: edit.code, ...(file && { file }) };
-        if (report.rejected.length < MAX_LISTED_REJECTIONS) report.rejected.push(rejection);
+      const fields = (given.ok && objectIn(given.value)) || {};
+      if (text.ok && "format" in fields && "trace_id" in fields && !("path" in fields)) {
+        const arrival = arrivalOf(Buffer.from(text.value), null);
+        const copied = arrival.ok ? copyTrace(job, arrival.value, null) : reject(arrival);
+        if (copied?.ok === false) return copied;
         continue;
       }
-      report.ignored_fields = [...new Set([...report.ignored_fields, ...edit.value.ignored])].slice(
-        0,
-        MAX_LISTED_FIELDS,
-      );
+      const edit = given.ok ? parseForeignEdit(given.value) : given;
+      if (!edit.ok) {
+        reject(edit);
+        continue;
+      }
+      const ignored = new Set([...report.ignored_fields, ...edit.value.ignored]);
+      report.ignored_fields = [...ignored].slice(0, MAX_LISTED_FIELDS);
 
-      const { key, plainKey } = keysOf(edit.value, (given.ok && objectIn(given.value)) || {});
-      const [id, plainId] = [nextIdOf(key), nextPlainIdOf(plainKey)];
-      if (dataFileExists(workspace, `traces/${id}.json`) || (id !== plainId && isOfFirstRelease(workspace, plainId))) {
+      // Ids come from all that a line says and the labels that it gets, so that only importing it again adds nothing.
+      const { labels = {} } = labelsField(settings, marksOf(edit.value).labels);
+      const id = nextIdOf(sha256(JSON.stringify([fields, labels], withSortedKeys)));
+      if (wasImportedEarlier(edit.value, fields, labels) || dataFileExists(workspace, `traces/${id}.json`)) {
         report.skipped += 1;
         continue;
       }
@@ -56,6 +80,11 @@ export async function importEdits(
   return succeed(undefined);
 }
 
+function withSortedKeys(_: string, value: unknown): unknown {
+  const fields = objectIn(value);
+  return fields ? Object.fromEntries(Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+}
+
 function parseLine(text: string): Result<unknown> {
   // The commonest slip is a JSON array, whole or with an edit to a line.
   if (/^\s*\[/.test(text) || text.trimEnd().endsWith("},")) {
@@ -63,34 +92,13 @@ function parseLine(text: string): Result<unknown> {
     return refuse("ERR_JSON_PARSE", `The line belongs to a JSON array. ${cure}`);
   }
   try {
-    return succeed(JSON.parse(text));
+    const value: unknown = JSON.parse(text);
+    return nestsDeeperThan(value, MAX_NESTING)
+      ? refuse("ERR_JSON_PARSE", "The line is nested too deeply.")
+      : succeed(value);
   } catch {
     // The parser's own message would quote the line, which may hold a protected file.
     const cure = "Put each edit on a line of its own, with double quotes, and no NaN, None or comment.";
     return refuse("ERR_JSON_PARSE", `The line is not one JSON value. ${cure}`);
   }
-}
-
-/**
- * Ids come from the content, so that importing again adds nothing. `plainKey` is the one that version 0.1.0 gave the
- * line: it knew fewer fields, and read a time with no zone as local.
- */
-function keysOf(edit: ParsedEdit, given: JsonObject): { key: string; plainKey: string } {
-  const { path, file, model, session, created_at, prompt, reply, id, timestamp, action } = edit;
-  const texts = [given.before ?? given.old_string, given.after ?? given.new_string, given.anchor];
-  const localTime = typeof given.created_at === "string" ? new Date(given.created_at).toJSON() : created_at;
-  const keyAt = (time: unknown): string =>
-    sha256(JSON.stringify([path, file, ...texts, model, session, time, prompt, reply]));
-  const base = keyAt(created_at);
-  const isPlain = texts[0] !== undefined && !given.occurrence && !given.replace_all && !id && !timestamp;
-  return {
-    key: isPlain ? base : sha256(JSON.stringify([base, action, id, timestamp])),
-    plainKey: localTime === created_at ? base : keyAt(localTime),
-  };
-}
-
-/** Version 0.1.0 gave a trace no `file_text`. One that has it stands for a plain line, and not for one with more fields. */
-function isOfFirstRelease(workspace: Workspace, id: string): boolean {
-  const stored = dataFileExists(workspace, `traces/${id}.json`) ? readTrace(workspace, id) : null;
-  return stored?.ok === true && stored.value.trace.file_text === undefined;
 }

@@ -1,11 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { gateFaults, testCasesOf } from "../../experiments/ci-report";
-import { type Experiment, openSlots } from "../../experiments/experiment";
-import { readResults } from "../../experiments/experiment-store";
+import type { Experiment } from "../../experiments/experiment";
 import { type Plan, planExperiment, planResuming } from "../../experiments/plan-experiment";
 import { startExperiment } from "../../experiments/run-experiment";
-import { summarize } from "../../experiments/summary";
+import { readSummary } from "../../experiments/summary";
 import { variantsOf } from "../../experiments/variants";
 import { GOLDENS_FOLDER } from "../../goldens/golden-format";
 import { junitReport } from "../../goldens/replay/junit";
@@ -50,7 +49,12 @@ interface Options {
 export async function run(context: CommandContext, words: string[], options: Options): Promise<ExitCode> {
   const limit = percentageOf(options.maxFailureRate);
   if (!limit.ok) return fail(context, limit);
-  const plan = await planOf(context, words, options);
+  const cancelled = new AbortController();
+  const plan = await cancellingOnSignal(
+    () => cancelled.abort(),
+    () => planOf(context, words, options, cancelled.signal),
+  );
+  if (cancelled.signal.aborted) return fail(context, refuse("ERR_BAD_INPUT", "Cancelled. Nothing was sent."));
   if (!plan.ok) return fail(context, plan);
   const { experiment, estimate } = plan.value;
   const about = { experiment: experiment.name, cases: experiment.cases.length, skipped: experiment.skipped, estimate };
@@ -59,7 +63,7 @@ export async function run(context: CommandContext, words: string[], options: Opt
     return fail(context, refuse("ERR_NOT_FOUND", "No trace or golden that can be asked again matches."), about);
   }
 
-  if (estimate.runs > 0 && !options.yes) {
+  if (estimate.runs > estimate.to_judge && !options.yes) {
     if (!process.stdin.isTTY)
       return fail(context, refuse("ERR_BAD_INPUT", "Nothing was sent. Add --yes to go on."), about);
     if (!/^y(es)?$/i.test(await ask("Go on? [y/N] "))) {
@@ -68,14 +72,19 @@ export async function run(context: CommandContext, words: string[], options: Opt
       return 1;
     }
   }
-  const done = estimate.runs > 0 ? await runToEnd(context, plan.value, options.concurrency) : succeed(undefined);
+  const done = await runToEnd(context, plan.value, options.concurrency);
   return done.ok ? report(context, experiment, options.junit, limit.value) : fail(context, done, about);
 }
 
-async function planOf(context: CommandContext, words: string[], options: Options): Promise<Result<Plan>> {
+async function planOf(
+  context: CommandContext,
+  words: string[],
+  options: Options,
+  signal: AbortSignal,
+): Promise<Result<Plan>> {
   const { model, agent, prompt, protocol, goldens, repeat, judge, name } = options;
-  const isNameAlone = words.length === 0 && !(model ?? agent ?? prompt ?? protocol ?? goldens ?? repeat ?? judge);
-  const resumed = name !== undefined && isNameAlone ? await planResuming(context, name) : null;
+  const isNameAlone = words.length === 0 && !(model ?? agent ?? prompt ?? protocol ?? goldens ?? repeat);
+  const resumed = name !== undefined && isNameAlone ? await planResuming(context, name, judge, signal) : null;
   if (resumed && (resumed.ok || resumed.code !== "ERR_NOT_FOUND")) return resumed;
 
   const prompts: NamedPrompt[] = [];
@@ -106,6 +115,7 @@ async function planOf(context: CommandContext, words: string[], options: Options
     variants: variants.value,
     repeat: repeat ?? 1,
     judge: judge ?? null,
+    signal,
   });
 }
 
@@ -147,10 +157,9 @@ function report(
   junit: string | undefined,
   limit: number | null,
 ): ExitCode {
-  const stored = readResults(context.workspace, experiment.name);
+  const stored = readSummary(context.workspace, experiment);
   if (!stored.ok) return fail(context, stored);
-  const results = stored.value;
-  const summary = summarize(experiment, results);
+  const { summary, results } = stored.value;
   const faults = limit === null ? [] : gateFaults(summary, limit);
   const whole = { ...summary, max_failure_rate: limit, exceeded: faults.length > 0 };
   if (!context.json) printSummary(summary, results);
@@ -160,7 +169,7 @@ function report(
   if (context.json) printJson(whole);
 
   for (const fault of faults) printAside(colors.red(printable(fault)));
-  if (openSlots(experiment, results).length > 0) {
+  if (summary.missing > 0) {
     printAside(
       colors.yellow(`Some runs have no score. Go on with \`papayu rerun --name ${quoted(experiment.name)}\`.`),
     );

@@ -2,7 +2,7 @@ import type { RunResult } from "../../experiments/experiment";
 import { describePlan, type Plan } from "../../experiments/plan-experiment";
 import {
   commonErrors,
-  formatCost,
+  figureRows,
   resultsQuery,
   SCORE_LABELS,
   type Summary,
@@ -12,8 +12,6 @@ import {
 } from "../../experiments/summary";
 import { colors, printAside, printable, printLine, quoted } from "../command-context";
 import { printTable, shareText } from "./print-table";
-
-const count = (amount: number): string => Math.round(amount).toLocaleString("en-US");
 
 /** It goes to stderr, so that it is seen under `--json` too. */
 export function printPlan(plan: Plan): void {
@@ -29,11 +27,7 @@ export function printSummary(summary: Summary, results: RunResult[]): void {
   printTable([
     row(summary.scripted ? "(scripted)" : "", ({ name }) => name),
     ...shownScores(summary).map((score) => row(SCORE_LABELS[score], ({ rates }) => shareText(rates[score]))),
-    row("Errors, in no rate", ({ errors }) => count(errors)),
-    row("Calls", ({ calls }) => count(calls)),
-    row("Tokens in, out", ({ tokens }) => (tokens ? `${count(tokens.input)}, ${count(tokens.output)}` : "–")),
-    row("Cost", ({ cost }) => (cost === null ? "–" : formatCost(cost))),
-    row("Seconds a run", ({ duration_ms, runs }) => (runs === 0 ? "–" : (duration_ms / runs / 1000).toFixed(1))),
+    ...figureRows(summary),
   ]);
   printLine();
   for (const error of commonErrors(summary, results)) printLine(colors.yellow(printable(error)));

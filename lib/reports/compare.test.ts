@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { filterOf, tracedWorkspace } from "../trace-index/testing/scratch-index";
+import { blankTrace } from "../traces/blank-trace";
+import { unwrap } from "../workspace/testing/scratch";
+import { compareQueries } from "./compare";
+
+test("a loop of retries is one bad session, an outage is none, and many bad sessions are found", async () => {
+  const { ws, put } = tracedWorkspace(0);
+  let traces = 0;
+  const add = (count: number, model: string, code: string | null, session?: string) => {
+    for (let n = 0; n < count; n++) {
+      const id = `t${traces++}`;
+      const ending = code ? { outcome: "failed", error_code: code, error_codes: [code] } : { outcome: "applied" };
+      put({
+        ...blankTrace(id, "2026-06-01T10:00:00Z", "session"),
+        mode: "apply",
+        model,
+        session_id: session ?? id,
+        ...ending,
+      });
+    }
+  };
+  for (const model of ["clean", "loop", "outage", "bad"]) add(12, model, null);
+  add(15, "loop", "ERR_EDIT_AMBIGUOUS", "one");
+  add(15, "outage", "ERR_LLM_UNREACHABLE");
+  add(15, "bad", "ERR_EDIT_AMBIGUOUS");
+  const against = async (model: string) =>
+    unwrap(await compareQueries(ws, filterOf(`model:${model}`), filterOf("model:clean")));
+  const [loop, outage, bad] = [await against("loop"), await against("outage"), await against("bad")];
+  expect([loop.verdict, outage.verdict, bad.verdict]).toEqual(["unclear", "unclear", "better"]);
+  const [loose, tight] = [loop, bad].map(({ by_result }) => by_result.find(({ value }) => value === "failed").a);
+  expect([loose.rate, loose.low < 0.2, tight.low > 0.35]).toEqual([tight.rate, true, true]);
+});

@@ -15,7 +15,7 @@ export function filesInput(
   state: RunState,
   snapshots: Snapshots,
   meaningOf: (written: string) => string | null,
-): RunInput {
+): Extract<RunInput, { type: "files" }> {
   const meanings = (state.start.path_repair ? writtenPaths(state) : []).flatMap((written) => {
     const meant = meaningOf(written);
     return meant === null ? [] : [[written, meant] as const];

@@ -1,10 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { sha256 } from "../../protocol/sha256";
-import { edit, editAction, filesAfter, patch, plan, V3 } from "../testing/in-memory";
+import { edit, editAction, filesAfter, patch, plan } from "../testing/in-memory";
 import { describeChanges } from "./describe-changes";
-import { planChanges } from "./plan-changes";
-import { reviseActions } from "./revise";
+import { reviseChanges } from "./revise";
 
 const TEXT = `one\n${"-\n".repeat(9)}two\n`;
 const PICTURE = Uint8Array.of(0x89, 0, 0xff);
@@ -73,8 +72,8 @@ describe("a move", () => {
     [{ text: "mine\n" }, { a: null, z: "mine\n" }],
   ])("is revised by %j", (revision, wanted) => {
     const { changes, snapshots } = plan([move("a", "z"), shout("a")], FILES);
-    const actions = reviseActions(changes, snapshots, [{ path: "a", ...revision }]).value;
-    expect(filesAfter({ ...planChanges(actions, snapshots, V3), snapshots })).toEqual(wanted);
+    const revised = reviseChanges(changes, snapshots, [{ path: "a", ...revision }], false).value;
+    expect(filesAfter({ ok: true, changes: revised.changes, snapshots })).toEqual(wanted);
   });
 });
 

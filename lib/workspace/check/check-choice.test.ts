@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { scratchWorkspace, treeOf, unwrap } from "../testing/scratch";
 import { openWorkspace } from "../workspace";
-import { chooseCheck, chosenCheck, filesDefiningCheck, suggestChecks } from "./check-choice";
+import { chooseCheck, chosenCheck, suggestChecks } from "./check-choice";
 
 const UNSET = { check_command: null };
 
@@ -32,27 +32,4 @@ test.each([
   const workspace = scratchWorkspace(files);
   expect(suggestChecks(workspace)).toEqual(suggestions);
   expect(chosenCheck(workspace, UNSET)).toBeNull();
-});
-
-test.each([
-  ["npm test", ["package.json", "tools/unit.js"]],
-  ["CI=1 make test", ["Makefile", "tools/ci.sh"]],
-  ["./tools/ci.sh && sh 'my check.sh'", ["tools/ci.sh", "my check.sh"]],
-  ["cargo test", ["sub/Cargo.toml"]],
-  ["true", []],
-])("the files that define %s", (command, defining) => {
-  const workspace = scratchWorkspace({
-    "package.json": JSON.stringify({ scripts: { test: "npm run unit", unit: "node ./tools/unit.js && npm test" } }),
-    Makefile: "test: src/a.ts\n\t@./tools/ci.sh\n",
-  });
-  const changed = [
-    "package.json",
-    "Makefile",
-    "tools/unit.js",
-    "tools/ci.sh",
-    "my check.sh",
-    "sub/Cargo.toml",
-    "src/a.ts",
-  ];
-  expect(filesDefiningCheck(workspace, command, changed)).toEqual(defining);
 });

@@ -10,7 +10,6 @@ import type { Workspace } from "../workspace";
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
-const PACKAGE_RUNNER = /^(npm|npx|pnpm|yarn|bun|bunx)$/;
 
 const CHOICE_FORMAT = storedFormat({ upgrades: [], schema: () => z.object({ command: z.string().nullable() }) });
 
@@ -25,19 +24,6 @@ const CHECK_BY_MARKER = {
   "pom.xml": "mvn test",
   "deno.json": "deno test",
 };
-
-/** Tools, and the names of the files that tell them what to run. */
-const DEFINING_FILES: [tool: RegExp, file: RegExp][] = [
-  [PACKAGE_RUNNER, /^(package\.json|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|.+\.config\.[cm]?[jt]s)$/],
-  [/^g?make$/, /^(GNUmakefile|[Mm]akefile|.+\.mk)$/],
-  [/^just$/, /^\.?[Jj]ustfile$/],
-  [/^cargo$/, /^(Cargo\.toml|build\.rs)$/],
-  [/^go$/, /^go\.(mod|work)$/],
-  [/^(pytest|tox|python3?|uv|poetry)$/, /^(pyproject\.toml|setup\.(py|cfg)|(pytest|tox)\.ini|conftest\.py)$/],
-  [/^gradlew?$/, /\.gradle(\.kts)?$/],
-  [/^mvnw?$/, /^pom\.xml$/],
-  [/^deno$/, /^deno\.jsonc?$/],
-];
 
 /** `PAPAYU_CHECK_COMMAND`, else what the user chose for this workspace. Never anything that the workspace itself says. */
 export function chosenCheck(workspace: Workspace, settings: Pick<Settings, "check_command">): string | null {
@@ -71,36 +57,6 @@ export function suggestChecks(workspace: Workspace): string[] {
     ...Object.entries(CHECK_BY_MARKER).flatMap(([marker, command]) => (has(marker) ? [command] : [])),
   ];
   return [...new Set(suggestions)];
-}
-
-/** Those of the changed paths that decide what the command runs: a manifest, a Makefile, a script that it names. */
-export function filesDefiningCheck(workspace: Workspace, command: string, changedPaths: readonly string[]): string[] {
-  const scripts = packageScripts(workspace);
-  const words = new Set(shellWords(command));
-  // Scripts and recipes call one another, so they are followed until no new word turns up.
-  for (let known = 0; known < words.size; ) {
-    known = words.size;
-    const called = [...words].some((word) => PACKAGE_RUNNER.test(word)) ? [...words] : [];
-    const bodies = called.flatMap((name) => ["pre", "", "post"].map((hook) => scripts.get(hook + name) ?? ""));
-    if (words.has("make")) bodies.push(...MAKEFILES.map((name) => recipesOf(readText(workspace, name))));
-    for (const word of bodies.flatMap(shellWords)) words.add(word);
-  }
-  const names = [...words].map((word) => path.posix.basename(word));
-  const patterns = DEFINING_FILES.filter(([tool]) => names.some((name) => tool.test(name))).map(([, file]) => file);
-  return changedPaths.filter(
-    (changed) => words.has(changed) || patterns.some((file) => file.test(path.posix.basename(changed))),
-  );
-}
-
-function shellWords(command: string): string[] {
-  const words = command.match(/"[^"]*"|'[^']*'|[^\s;&|()<>="']+/g) ?? [];
-  return words
-    .flatMap((word) => (/^["']/.test(word) ? [word.slice(1, -1), ...shellWords(word.slice(1, -1))] : [word]))
-    .map((word) => word.replace(/^@?\.\/|^@/, ""));
-}
-
-function recipesOf(makefile: string): string {
-  return (makefile.match(/^\t.*/gm) ?? []).join("\n");
 }
 
 function packageScripts(workspace: Workspace): Map<string, string> {

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { StackedBars } from "@/app/components/inspector/stacked-bars";
+import { LinkButton } from "@/app/components/ui/button";
 import { formatCount, formatRate, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { type Headline, headlinesOf, type RunHeadline } from "@/lib/reports/headlines";
@@ -39,6 +40,7 @@ export function RunsPanel({ overview }: { overview: Overview }): ReactNode {
   const { current, previous, days } = overview;
   const { apply_runs, traces } = current;
   const hasBefore = previous !== null && previous.traces.count > 0;
+  const noun = overview.applies.protocols ? "APPLY run" : "edit";
   const { runs } = headlinesOf(overview);
   const series = Object.entries(FILLS).flatMap(([part, fill]) =>
     runs.flatMap((run) => (run.part === part ? { part: run.part, label: run.label, fill } : [])),
@@ -53,7 +55,7 @@ export function RunsPanel({ overview }: { overview: Overview }): ReactNode {
   return (
     <Panel
       flush
-      title={<FigureLink query={apply_runs.query}>{plural(apply_runs.count, "APPLY run")}</FigureLink>}
+      title={<FigureLink query={apply_runs.query}>{plural(apply_runs.count, noun)}</FigureLink>}
       description={<FigureLink query={traces.query}>among {plural(traces.count, "trace")}</FigureLink>}
       actions={hasBefore && <span className="text-xs text-muted">“was” is the equally long period before</span>}
     >
@@ -67,7 +69,7 @@ export function RunsPanel({ overview }: { overview: Overview }): ReactNode {
             ))}
           </div>
           <div className="p-3">
-            <StackedBars counted="APPLY runs" series={series} bars={bars} height="h-40" />
+            <StackedBars counted={`${noun}s`} series={series} bars={bars} height="h-40" />
           </div>
         </>
       )}
@@ -79,12 +81,23 @@ export function RunsPanel({ overview }: { overview: Overview }): ReactNode {
 export function RecoveryTiles({ overview }: { overview: Overview }): ReactNode {
   const { sequels, recovery } = headlinesOf(overview);
   const { total, failed_cached, total_cached } = overview.current.tokens;
+  const troubled = { pathname: "/", query: { sort: "trouble", q: overview.current.traces.query } };
   const tiles = (headlines: Headline[]): ReactNode =>
     headlines.map((headline) => <Tile key={headline.label} headline={headline} overview={overview} />);
   return (
     <>
       {sequels.length > 0 && (
-        <Panel flush aria-label="What came of it" title="What came of it" description="Later in the same session">
+        <Panel
+          flush
+          aria-label="What came of it"
+          title="What came of it"
+          description="Later in the same session"
+          actions={
+            <LinkButton size="sm" href={troubled}>
+              Most troubled sessions
+            </LinkButton>
+          }
+        >
           <div className={TILES}>{tiles(sequels)}</div>
         </Panel>
       )}

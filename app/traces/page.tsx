@@ -155,5 +155,12 @@ function Histogram({ bars }: { bars: HistogramBar[] }): ReactNode {
     query,
     counts: [failed, recovered, clean],
   }));
-  return <StackedBars counted="traces" series={SERIES} bars={stacks} height="h-16" />;
+  return (
+    <StackedBars
+      counted={bars.some(({ not_run }) => not_run > 0) ? "traces that ran" : "traces"}
+      series={SERIES}
+      bars={stacks}
+      height="h-16"
+    />
+  );
 }

@@ -142,9 +142,9 @@ const RULES: Rule[] = [
 /** At most five, largest first. */
 export function findingsOf(period: Period): Finding[] {
   const findings: Finding[] = [];
-  let unexplained = period;
+  let unexplained = period.thatRan();
   for (const { term, says, advice, advice_for = "AGENTS.md or CLAUDE.md" } of RULES) {
-    const cases = period.where(term);
+    const cases = period.where(term).thatRan();
     const { count, query } = cases.figure();
     if (count < MIN_CASES || (term.key !== "cause" && unexplained.where(term).figure().count < count / 2)) continue;
     unexplained = unexplained.where({ ...term, negated: true });

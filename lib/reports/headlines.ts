@@ -89,12 +89,14 @@ export function headlinesOf({ current, applies }: Overview): {
   recovery: Headline[];
 } {
   const expected = ["first_try", "missed", ...(applies.repairs ? ["repaired", "fell_back", "no_changes"] : [])];
-  const runs = RUNS.map(
+  // An agent's retry is a trace of its own, so one that landed need not have been a first try.
+  const parts = applies.protocols ? RUNS : RUNS.with(0, ["first_try", "Landed", "it was written", "that landed"]);
+  const runs = parts.map(
     ([part, label, hint, that]): RunHeadline => ({
       part,
       label,
       hint,
-      sentence: `APPLY runs ${that}`,
+      sentence: `${applies.protocols ? "APPLY runs" : "Edits"} ${that}`,
       better: part === "unknown" ? undefined : part === "first_try" ? "higher" : "lower",
       rateIn: (figures) => (part === "missed" || part === "check_failed" ? figures[part] : figures.results[part]),
     }),

@@ -121,7 +121,7 @@ export function overviewOf(
         }));
     const byCode = table("code", (period, code) => period.share(termOf("code", code)));
     return {
-      findings: findingsOf(current.ran),
+      findings: findingsOf(current.period),
       applies: current.period.applies(),
       from: isoOrNull(range.from),
       to: isoOrNull(range.to),

@@ -76,12 +76,15 @@ function findingsSection({ findings }: Overview): string[] {
   return ["## Findings", ...(blocks.length > 0 ? blocks : ["Nothing stands out."])];
 }
 
-function daysSection({ days }: Overview, runs: RunHeadline[]): string[] {
+function daysSection({ days, applies }: Overview, runs: RunHeadline[]): string[] {
   const rows = days
     .filter(({ apply_runs }) => apply_runs.count > 0)
     .map((day) => [day.from.slice(0, 10), ...runs.map(({ part }) => count(day[part].count))]);
   if (rows.length === 0) return [];
-  return ["## APPLY runs over time", table(["From (UTC)", ...runs.map(({ label }) => label)], rows)];
+  return [
+    `## ${applies.protocols ? "APPLY runs" : "Edits"} over time`,
+    table(["From (UTC)", ...runs.map(({ label }) => label)], rows),
+  ];
 }
 
 function rateTable(heading: string, lines: Line[], withPrevious: boolean): string {

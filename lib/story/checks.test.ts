@@ -33,6 +33,9 @@ test("an exit code counts only where it is the check's own", () => {
   expect(read("npm test && git push", true, "Tests 3 passed\nrejected")?.result).toBe("passed");
   expect(read("npm test 2>&1 | tail -5", false, "Tests 1 failed | 2 passed")?.result).toBe("failed");
   expect(read("npm test | tail -5", false, "3 passed, 0 failed")?.result).toBe("passed");
+  expect(read("tsc | tail", false, "")?.result).toBe("passed");
+  expect(read("tsc | tail", false, "fatal: no tsconfig")?.result).toBeNull();
+  expect(read("tsc | grep cart", false, "")?.result).toBeNull();
   expect(read("npm test || true", false, "")?.result).toBeNull();
   expect(read("npm test", null, "3 passed")?.result).toBeNull();
 });
@@ -43,8 +46,8 @@ test("what is done with a check's output makes it no other check", () => {
 });
 
 test("a word to carry on is no request, and a short request is one", () => {
-  const fillers = ["continue", "Yes, please!", "ok go ahead", "2", "да", "続けてください", "继续", " "];
+  const fillers = ["continue", "Yes, please!", "ok go ahead", "2", "/clear", "да", "続けてください", "继续", " "];
   expect(fillers.filter(isRealRequest)).toEqual([]);
-  const requests = ["fix it", "add tests", "yes, and rename x", "исправь", "テストを追加"];
+  const requests = ["fix it", "/review", "add tests", "yes, and rename x", "исправь", "テストを追加"];
   expect(requests.filter(isRealRequest)).toEqual(requests);
 });

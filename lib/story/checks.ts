@@ -40,9 +40,11 @@ const SEGMENT = /((?:'[^']*'|"(?:\\.|[^"\\])*"|\\[\s\S]|&(?!&)|[^|;&\n])+)(&&|\|
 const REDIRECTION = /\s*(\d?>&\d|[\d&]?>>?\s*\S+)/g;
 
 const SAYS_FAILED =
-  /^\W*(FAIL|FAILED|not ok|panic:|Traceback)\b|\b[1-9]\d* (failed|failing|fail|errors?|issues?)\b|\berror( TS\d+|\[E\d+\])|\bELIFECYCLE\b|npm (ERR!|error)|\b(task|build|command|tests?) failed\b|^# fail [1-9]/im;
+  /^\W*(FAIL|FAILED|not ok|panic:|Traceback)\b|\b[1-9]\d* (failed|failing|fail|errors?|issues?)\b|\berror( TS\d+|\[E\d+\])|\bELIFECYCLE\b|npm (ERR!|error)|\b(task|build|command|tests?) failed\b|command not found|errors were emitted|^# fail [1-9]/im;
 const SAYS_PASSED =
   /^\W*(ok\s|PASS\b|OK$)|\b[1-9]\d* (passed|passing|pass)\b|\b0 (issues|errors)\b|\ball checks passed|\b(compiled|built) (successfully|in)\b|\bbuild succe/im;
+
+const HINTS_AT_TROUBLE = /err|fail|fatal|problem|cannot|not found|no such|denied|background|exit|:\d+:\d+/i;
 
 /** The check that a command runs, or null. `failed` is what its exit code said, if there was one. */
 export function readCheck(command: string, failed: boolean | null, readOutput: () => string): Check | null {
@@ -61,8 +63,11 @@ export function readCheck(command: string, failed: boolean | null, readOutput: (
     fromFirstCheck.slice(0, -1).every(({ operator }) => operator === "&&") && (!failed || segments.at(-1)?.kind);
   if (ownsExitCode) return { kind, identity, result: failed ? "failed" : "passed" };
   const output = readOutput();
-  const result = SAYS_FAILED.test(output) ? "failed" : SAYS_PASSED.test(output) ? "passed" : null;
-  return { kind, identity, result };
+  if (SAYS_FAILED.test(output)) return { kind, identity, result: "failed" };
+  // A compiler or a linter that is content says little or nothing, and one that is not says so at the end.
+  const showsEnd = fromFirstCheck.every(({ text, kind }) => kind || /^(tail|tee|cat)\b/.test(text));
+  const isQuiet = kind !== "test" && !failed && showsEnd && !HINTS_AT_TROUBLE.test(output);
+  return { kind, identity, result: isQuiet || SAYS_PASSED.test(output) ? "passed" : null };
 }
 
 function kindOf(segment: string): CheckKind | null {

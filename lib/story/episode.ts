@@ -65,16 +65,22 @@ export function episodeOf(trace: Trace): Episode {
 }
 
 function editsOf(trace: Trace): Edit[] {
-  const { mode, outcome, source, attempts, files, damage = [] } = trace;
+  const { mode, outcome, source, attempts, files, agent, damage = [] } = trace;
   if (mode !== "apply") return [];
   // An imported edit that matched is only previewed here, but its agent applied it.
   const isWritten = outcome === "applied" || (outcome === "previewed" && (source === "import" || source === "library"));
+  // An agent's call names its files also where no text of it is kept.
+  const called = (agent?.paths ?? []).map((path) => ({
+    path,
+    kind: agent?.whole?.includes(path) && "UPDATE_FILE",
+    to: null,
+  }));
   return attempts.flatMap(({ actions, targets, failures, usage, duration_ms }, attempt): Edit[] => {
     const isLast = attempt === attempts.length - 1;
     const misses = wasNotRun(trace) ? [] : failures.filter(({ code }) => !NOT_A_MISS.test(code));
     const [miss] = misses;
-    const changes = isLast ? [...files, ...actionsIn(trace.validated_json)] : [];
-    if (!miss && actions === null && changes.length + targets.length === 0 && !trace.agent) return [];
+    const changes = isLast ? [...files, ...actionsIn(trace.validated_json), ...called] : [];
+    if (!miss && actions === null && changes.length + targets.length === 0 && !agent) return [];
     const pathsIn = (items: { path?: unknown }[]): string[] =>
       [...new Set(items.flatMap(({ path }) => textIn(path) ?? []))].slice(0, MAX_PATHS);
     const destinations = changes.map(({ to }) => ({ path: to }));

@@ -1,3 +1,4 @@
+import { shorten } from "../protocol/unicode";
 import { tokenize } from "../query/tokenize";
 import type { Trace } from "../traces/trace-format";
 
@@ -12,10 +13,14 @@ const FILLER = new Set(
 /** The same, in scripts that put no spaces between words. */
 const UNSPACED_FILLER =
   /はい|いいえ|続けて|続き|進めて|ください|お願いします|继续|繼續|好的?|是的?|可以|请|吧|계속|네/g;
+/** An agent's commands that only tend the conversation. Any other, such as `/review`, asks for work. */
+const HOUSEKEEPING =
+  /^\/(clear|compact|exit|quit|new|reset|resume|model|login|logout|status|cost|context|help|add|drop|undo)(\s[^\n]{0,40})?$/;
 const MAX_FILLER_CHARS = 80;
 
 /** False for "continue", "yes please" or "2", which say nothing of what is wanted. */
 export function isRealRequest(text: string): boolean {
+  if (HOUSEKEEPING.test(text.trim())) return false;
   if (text.trim().length > MAX_FILLER_CHARS) return true;
   return tokenize(text.replace(UNSPACED_FILLER, " ")).some((word) => !FILLER.has(word) && !/^\d+$/.test(word));
 }
@@ -23,4 +28,15 @@ export function isRealRequest(text: string): boolean {
 /** Whether a trace's goal is something that a person asked for. An edit that came with none is titled `Edit PATH`. */
 export function hasRequest({ goal }: Trace, paths: string[]): boolean {
   return isRealRequest(goal) && !["a file", ...paths].some((path) => goal === `Edit ${path}`);
+}
+
+/** A request in one line, without the marks of Markdown's headings, fences and bold. */
+export function headlineOf(text: string, limit: number): string {
+  return shorten(
+    text
+      .replace(/^(#+ |```.*)|\*\*/gm, "")
+      .replace(/\s+/g, " ")
+      .trim(),
+    limit,
+  );
 }

@@ -116,9 +116,10 @@ function resolveMisses(steps: Step[]): void {
   }
 }
 
-function resolutionOf({ paths: [path = ""], whole }: EditStep, next: Step | undefined): Resolution {
+function resolutionOf({ paths: [path = ""], whole, miss }: EditStep, next: Step | undefined): Resolution {
   if (!next) return "open";
   if (next.type !== "edit") return "shell";
-  // A whole file that was refused, and then sent whole again, was simply retried.
-  return next.whole.includes(path) && !whole.includes(path) ? "rewritten" : "retried";
+  // A whole file that was refused, and then sent whole again, was simply retried. So may a patch that nobody could read.
+  const wasPartial = !whole.includes(path) && miss?.code !== "ERR_PATCH_NOT_UNIFIED";
+  return wasPartial && next.whole.includes(path) ? "rewritten" : "retried";
 }

@@ -1,9 +1,9 @@
 import { plural } from "../engine/text/lines";
-import { shorten } from "../protocol/unicode";
 import type { Workspace } from "../workspace/workspace";
 import type { Cost, Episode } from "./episode";
 import { type FollowedDamage, followDamage } from "./follow-damage";
-import { type EditStep, loopsOf, type Step, stepsOf } from "./steps";
+import { headlineOf } from "./requests";
+import { type EditStep, loopsOf, type RequestStep, type Step, stepsOf } from "./steps";
 import type { Story } from "./story-file";
 
 /** A session in a line: what `papayu sessions` prints. */
@@ -11,7 +11,7 @@ export interface SessionSummary {
   id: string;
   /** `session` for one of our own, else the agent's name or what else wrote its traces. */
   source: string;
-  /** Its first real request; empty where none is known. */
+  /** The request that led to its first edit, else its first; empty where none is known. */
   request: string;
   started_at: string;
   updated_at: string;
@@ -57,9 +57,12 @@ export function tellStory(
   const logged = (story?.tokens ?? []).map(({ total, cached }) => ({ tokens: total, cached_tokens: cached }));
   const [ofLogs, ofTraces] = [costOf(logged), costOf(episodes)];
   const source = story?.source ?? episodes.find((episode) => episode.source !== "research")?.source ?? "session";
+  const isRequest = (step: Step): step is RequestStep => step.type === "request";
+  const firstEdit = steps.findIndex(({ type }) => type === "edit");
+  const request = steps.slice(0, Math.max(firstEdit, 0)).findLast(isRequest) ?? steps.find(isRequest);
   const summary: SessionSummary = {
     ...emptySummary(id, source, new Date(times[0] ?? 0).toISOString(), new Date(times.at(-1) ?? 0).toISOString()),
-    request: shorten(steps.find((step) => step.type === "request")?.text ?? "", MAX_REQUEST_CHARS),
+    request: headlineOf(request?.text ?? "", MAX_REQUEST_CHARS),
     edits: edits.length,
     misses: edits.filter(({ miss }) => miss).length,
     open_misses: edits.filter(({ resolution }) => resolution === "open").length,

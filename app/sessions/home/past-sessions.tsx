@@ -16,7 +16,7 @@ import { storyHref } from "@/app/traces/[id]/links";
 import { parseQuery } from "@/lib/query/parse-query";
 import { listSessions, type SessionOrder } from "@/lib/reports/sessions";
 import type { Host } from "@/lib/runner/host";
-import { listSessions as listOwn, type SessionRow } from "@/lib/session/store/list-sessions";
+import { type SessionRow, sessionRows } from "@/lib/session/store/list-sessions";
 import { listSessionRecords } from "@/lib/session/store/session-store";
 import { describeTrouble, type SessionSummary } from "@/lib/story/tell-story";
 import { indexStatus } from "@/lib/trace-index/query/index-status";
@@ -60,7 +60,9 @@ export async function PastSessions({ host, query, order, pages }: PastSessionsPr
     );
   }
 
-  const ownRows = new Map(listOwn(host, "", own.length).rows.map((row) => [row.id, row]));
+  const listed = new Set(sessions.map(({ id }) => id));
+  const ownListed = own.filter(({ id }) => listed.has(id));
+  const ownRows = new Map(sessionRows(host, ownListed).map((row) => [row.id, row]));
   const hrefOf = (sort: string, more = {}): string =>
     `/?${new URLSearchParams({ ...(query && { q: query }), sort, ...more })}`;
   const controls = (
@@ -128,7 +130,7 @@ function Row({ session, own }: { session: SessionSummary; own: SessionRow | unde
       >
         <span className="mr-auto min-w-0">
           <span dir="auto" className="block truncate text-left">
-            {request || `Session ${id.slice(0, 8)}`}
+            {request || <span className="text-muted">No request was recorded</span>}
           </span>{" "}
           {trouble !== "" && (
             <span

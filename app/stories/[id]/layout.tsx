@@ -87,6 +87,6 @@ export default async function StoryLayout({ params, children }: StoryLayoutProps
   );
 }
 
-function titleOf({ request, source, id }: SessionSummary): string {
-  return shorten(request.replace(/\s+/g, " "), 140) || `${source} session ${id.slice(0, 8)}`;
+function titleOf({ request, id }: SessionSummary): string {
+  return shorten(request, 140) || `Session ${shorten(id, 40)}`;
 }

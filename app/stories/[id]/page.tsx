@@ -57,12 +57,7 @@ export default async function StoryPage({ params, searchParams }: StoryPageProps
           </ul>
         </Panel>
       )}
-      <Panel
-        flush
-        aria-label="What it changed"
-        title="What it changed"
-        description={`${plural(files.length, "file")}, each from before its first edit to after its last`}
-      >
+      <Panel flush aria-label="What it changed" title="What it changed" description={plural(files.length, "file")}>
         <ChangedFiles sessionId={summary.id} files={files} open={files.length <= 3} />
       </Panel>
     </>

@@ -2,6 +2,7 @@ import type { Tone } from "@/app/components/ui/badge";
 import { namePaths } from "@/app/traces/[id]/edit-badges";
 import { shorten } from "@/lib/protocol/unicode";
 import { describeCost } from "@/lib/reports/findings";
+import { headlineOf } from "@/lib/story/requests";
 import { type EditStep, loopsOf, regressionsOf, type Step } from "@/lib/story/steps";
 import { costOf, type ToldStory } from "@/lib/story/tell-story";
 
@@ -49,7 +50,8 @@ export function rowsOf({ steps, damage }: ToldStory): TimelineRow[] {
 function rowOf(step: Step, hadPassed: boolean, isLeftBroken: boolean): TimelineRow {
   const { id } = step;
   const line = (text: string): string => shorten(text.replace(/\s+/g, " "), MAX_TEXT_CHARS);
-  if (step.type === "request") return { id, kind: "request", text: line(step.text) || "A request" };
+  if (step.type === "request")
+    return { id, kind: "request", text: headlineOf(step.text, MAX_TEXT_CHARS) || "A request" };
   if (step.type === "command") {
     const failed = step.result === "failed" && ({ note: "failed", tone: "danger" } as const);
     if (!step.check) return { id, kind: "write", text: namePaths(step.writes), note: "shell", ...failed };

@@ -33,9 +33,7 @@ export function Timeline({ sessionId, rows }: { sessionId: string; rows: Timelin
   const [view, setView] = useState<"all" | "trouble">("all");
   const [isLoading, startTransition] = useTransition();
   const [chosen, setChosen] = useOptimistic(useSearchParams().get("step"));
-  const shown = rows.filter(
-    ({ tone, kind }) => view === "all" || kind === "request" || tone === "danger" || tone === "warning",
-  );
+  const shown = view === "all" ? rows : troubleIn(rows);
   const current = shown.find(({ id, folded }) => id === chosen || folded?.includes(chosen ?? ""));
 
   function choose(step: string | null): void {
@@ -86,6 +84,13 @@ export function Timeline({ sessionId, rows }: { sessionId: string; rows: Timelin
       </ol>
     </Panel>
   );
+}
+
+/** What went wrong, each under the request that it came of. */
+function troubleIn(rows: TimelineRow[]): TimelineRow[] {
+  return rows
+    .filter(({ tone, kind }) => kind === "request" || tone === "danger" || tone === "warning")
+    .filter(({ kind }, place, kept) => kind !== "request" || (kept[place + 1]?.kind ?? "request") !== "request");
 }
 
 const Row = memo(function Row({

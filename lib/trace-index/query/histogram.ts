@@ -10,13 +10,15 @@ export interface HistogramBar {
   /** ISO times; `to` is not included. */
   from: string;
   to: string;
-  /** The sum of the three below. */
+  /** The sum of the four below. */
   total: number;
   /** Failed or rolled back. */
   failed: number;
   /** Met an error code, and did not end in failure. */
   recovered: number;
   clean: number;
+  /** Calls that were turned down, which are in no failure rate. */
+  not_run: number;
   /** Lists exactly this bar's traces. */
   query: string;
 }
@@ -44,17 +46,19 @@ export async function histogramOf(
   const members = profiles.matching(selection.facetTerms);
   const withCode = profiles.matching([MET_ERROR], members);
   const ended = profiles.matching([ENDED_IN_FAILURE], members);
-  const mask = members.map((isMember, id) => (ended[id] ? 3 : withCode[id] ? 2 : isMember));
+  const notRun = profiles.matching([termOf("not_run", "true")], members);
+  const mask = members.map((isMember, id) => (notRun[id] ? 4 : ended[id] ? 3 : withCode[id] ? 2 : isMember));
   const axis = { widths: WIDTHS, most: MAX_BARS, now };
-  const { width, bins } = await timeBins(reader, selection, tally, { mask, count: 3 }, axis);
-  const bars = bins.map(({ range, counts: [clean = 0, recovered = 0, failed = 0] }) => {
+  const { width, bins } = await timeBins(reader, selection, tally, { mask, count: 4 }, axis);
+  const bars = bins.map(({ range, counts: [clean = 0, recovered = 0, failed = 0, not_run = 0] }) => {
     return {
       from: new Date(range.from).toISOString(),
       to: new Date(range.to).toISOString(),
-      total: clean + recovered + failed,
+      total: clean + recovered + failed + not_run,
       failed,
       recovered,
       clean,
+      not_run,
       query: printQuery(withTimeRange(filter, range)),
     };
   });

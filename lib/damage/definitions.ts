@@ -43,7 +43,10 @@ export function duplicatesIn(root: Node, definitions: Definitions): Duplicate[] 
 function isMisread(node: Node, scope: Node, known: Map<number, boolean>): boolean {
   if (!scope.hasError) return false;
   if (!known.has(scope.id)) known.set(scope.id, scope.isError || scope.children.some(({ isError }) => isError));
-  return known.get(scope.id) === true || node.childForFieldName("parameters")?.hasError === true;
+  return (
+    known.get(scope.id) === true ||
+    node.children.some((child) => child.hasError && child.id !== node.childForFieldName("body")?.id)
+  );
 }
 
 function scopeOf(node: Node): Node | null {
@@ -155,9 +158,10 @@ export const CPP: Definitions = {
   enum_specifier: cppType,
 };
 
-/** Ruby keeps a method under an alias before it defines the name anew. */
+/** Ruby keeps a method under an alias before it defines the name anew. A variable may hold another object by then. */
 const rubyMethod = (node: Node): Key =>
-  /^(?:alias|undef|remove_method)/.test(node.previousNamedSibling?.text ?? "")
+  /^(?:alias|undef|remove_method)/.test(node.previousNamedSibling?.text ?? "") ||
+  /^(?!self$)[a-z@]/.test(field(node, "object"))
     ? null
     : keyOf(field(node, "name"), field(node, "object"));
 

@@ -57,7 +57,9 @@ export const LITERALS = {
 } satisfies Record<string, RegExp[]>;
 
 /** The first bracket, quote or comment that has no partner; or else the text with its literals blanked out. */
-export function scanDelimiters(text: string, literals: RegExp[]): { error: ParseError } | { code: string } {
+export type Scanned = { error: ParseError } | { code: string };
+
+export function scanDelimiters(text: string, literals: RegExp[]): Scanned {
   const tokens = new RegExp(`${literals.map(({ source }) => source).join("|")}|(?<mark>[()[\\]{}"]|/\\*)`, "g");
   const open: Delimiter[] = [];
   let [code, copied] = ["", 0];
@@ -74,17 +76,36 @@ export function scanDelimiters(text: string, literals: RegExp[]): { error: Parse
   return open.length > 0 ? { error: unpaired(text, open.at(-1)) } : { code: code + text.slice(copied) };
 }
 
-/** Blanks the preprocessor's lines, and all but the first branch of each `#if`, since a branch may hold half a statement. */
-export function firstBranches(text: string): string {
-  const branches: ("taken" | "skipped" | "next")[] = [];
-  return text.replace(/^(?:[ \t]*#(?:\/\*[\s\S]*?\*\/|\\\n|.)*|.+)/gm, (line) => {
-    const directive = /^\s*#\s*(if|el|endif|)/.exec(line)?.[1];
-    const isDead = branches.length > 0 && branches.at(-1) !== "taken";
-    if (directive === "if") branches.push(isDead ? "skipped" : /if\s+(?:0|false)\b/.test(line) ? "next" : "taken");
-    if (directive === "el") branches.push(branches.pop() === "next" ? "taken" : "skipped");
-    if (directive === "endif") branches.pop();
-    return directive !== undefined || isDead ? line.replace(/[^\n]+/g, "") : line;
-  });
+/**
+ * `scanDelimiters` for a text with `#if`. Two branches may each open the one block, and two `#if`s may share a pair.
+ * So it is broken only if it is with every branch, and also with the first or the last of each `#if` alone.
+ */
+export function scanBranches(text: string, literals: RegExp[]): Scanned {
+  const whole = scanDelimiters(withBranches(text, "all"), literals);
+  if ("code" in whole) return whole;
+  const first = scanDelimiters(withBranches(text, "first"), literals);
+  return "error" in first ? first : scanDelimiters(withBranches(text, "last"), literals);
+}
+
+/** Blanks the preprocessor's lines, what stands under `#if 0`, and the branches that are not wanted. */
+function withBranches(text: string, wanted: "all" | "first" | "last"): string {
+  const blank = (part: string): string => part.replace(/[^\n]+/g, "");
+  const open: { above: string; isFirst: boolean; isDead: boolean }[] = [];
+  let code = "";
+  for (const [index, part] of text.split(/^([ \t]*#(?:\/\*[\s\S]*?\*\/|\\\n|.)*)/m).entries()) {
+    const directive = index % 2 === 1 ? /#\s*(if|el|endif|)/.exec(part)?.[1] : undefined;
+    const ended = directive === "el" || directive === "endif" ? open.pop() : undefined;
+    if (ended) {
+      const isWanted = { all: true, first: ended.isFirst, last: directive === "endif" }[wanted];
+      code = ended.above + (isWanted && !ended.isDead ? code : blank(code));
+    }
+    if (directive === "if" || directive === "el") {
+      open.push({ above: code, isFirst: !ended || ended.isDead, isDead: /if\s+(?:0|false)\b/.test(part) });
+      code = "";
+    }
+    code += directive === undefined ? part : blank(part);
+  }
+  return open.map(({ above }) => above).join("") + code;
 }
 
 /** CSS gains syntax every year, so it is held only to its brackets, and to a declaration that runs into the next. */

@@ -1,5 +1,8 @@
+import fs from "node:fs";
+import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findDamage } from "./find-damage";
+import { withTimeLimit } from "./load-parsers";
 
 const found = (path: string, before: string | null, after: string) =>
   findDamage(path, before, after).map(({ kind, line }) => `${kind}:${line}`);
@@ -108,6 +111,29 @@ test.each([
   ["a.yaml", "a: 1\n---\na: 2\n"],
   ["chart.yaml", "{{- if .Values.a }}\na: {{ .Values.a }}\n{{- end }}\n"],
   ["notes.txt", "def f(:"],
+  ["a.js", "// @flow\nfunction f(a: ?string): %checks { return !!a; }\n"],
+  ["a.js", 'import a from "a" with { type: "json" };\nexport @b class A { @c accessor d; }\nawait using e = f();\n'],
+  ["a.ts", "@A()\nexport class B { constructor(@C() private d: D) {} }\nconst e = <E>f;\n"],
+  ["a.d.ts", "export const a: 1;\nexport default function f(): void;\nexport default function f(a: 1): void;\n"],
+  ["a.js", "const { a: b, a: c } = d;\nvar e;\nvar e;\n{ let b; }\n({ f: g, f: h } = d);\n"],
+  ["a.pyi", "def f() -> Later: ...\nclass Later: ...\n"],
+  ["a.py", "print(t'{1}')\ntype A[T = int] = list[T]\ntry: ...\nexcept OSError, EOFError: ...\n"],
+  ["a.sh", "case $1 in (a|done) echo fi ;& *) x=$(case y in y) :;; esac);; esac\na=(if\n# it's\n)\n"],
+  ["a.sh", `cat <<-'A' <<B | x\n\tit's (\n\tA\nB\necho $(( 1 << 2 )) "\${a#"'"}" $'\\'' \${#b} \\( c#d\n`],
+  [
+    "a.sh",
+    "function f { for x do [[ $x =~ ^(a|b)$ ]] && { :; } done }\nfor ((;;)) { :; }\nwhile ! a; do :; done < <(b)\n",
+  ],
+  ["a.c", "#if A\nvoid f(int a) {\n#else\nvoid f() {\n#endif\n  MACRO(for) it('}');\n}\n#if 0\ndon't (\n#endif\n"],
+  ["a.rb", "def f(a)\n  if a\n    && b\n    c ->> d\n  end\nend\n"],
+  ["a.php", "<p>It's (</p>\n<?php\nclass A { public private(set) int $a { get => 1 |> f(...); } }\n"],
+  ["a.toml", "a = 9223372036854775807\nb = { c = 1,\n}\n"],
+  [
+    "Makefile",
+    "define A\n  echo a\nendef\na: b \\\n   c\nifdef D\n\techo d\n  else\n\techo e\nendif\n  # Why.\n$(info a)\n",
+  ],
+  ["A.vue", '<!--\n<script>\n-->\n<script src="a.js" />\n<script lang="coffee">\na -> )\n</script>\n'],
+  ["templates/a.rb", "class <%= name %>\nend\n"],
 ])("%s may be %j", (path, text) => {
   expect(found(path, null, text)).toEqual([]);
 });
@@ -144,4 +170,122 @@ test("a parser that is missing does not pass for one that found nothing", () => 
 
 test("a JSON file that is emptied no longer parses, unless its kind allows that", () => {
   expect([found("package.json", "{}\n", "\n"), found("tsconfig.json", "{}\n", "\n")]).toEqual([["syntax:1"], []]);
+});
+
+test.each([
+  ["a.go", 'package a\nfunc f() { g(new("x")) }\n«func h() {\n‹}›\n»'],
+  ["A.java", "class A {\n  A() { int a = 1; super(); }\n«  int f() {\n    return 1‹;›\n  }\n»}\n"],
+  ["a.sh", "(( 10#$m > 6 ))\n«f() {\n  if a; then b; ‹fi›\n}\n»"],
+  ["a.rb", "def f\n  c ->> d\nend\n«def g\n  1\n‹end›\n»"],
+  ["a.py", "await input()\n«def f(‹)›:\n    pass\n»"],
+  ["a.js", "const n: number = 1;\nfunction f() {\n‹}›\n"],
+])("in %s, what its parser rejects does not hide a new fault", (path, sample) => {
+  const plain = (text: string) => text.replace(/[«»‹›]/g, "");
+  const kinds = (after: string) => findDamage(path, plain(sample), plain(after)).map(({ kind }) => kind);
+  expect(kinds(`${sample}\n`)).toEqual([]);
+  expect(kinds(sample.replace(/‹.*›/, ""))).toEqual(["syntax"]);
+  if (sample.includes("«")) expect(kinds(sample.replace(/«[^»]*»/, "$&$&"))).toEqual(["duplicate"]);
+});
+
+test.each([
+  ["a.rb", "«def f\n»  1\nend\n"],
+  ["a.sh", "«if a; then\n»  b\nfi\n"],
+  ["a.sh", "if a«; then»\n  b\nfi\n"],
+  ["a.sh", "cat <<END\na\n«END\n»"],
+  ["a.go", 'package a\nvar a = "b«"»\n'],
+  ["a.php", "<?php\nfunction f() {\n  $a = 1«;»\n  g($a);\n}\n"],
+  ["a.c", "void f() {\n#if A\n  a();\n#else\n  b(«)»;\n#endif\n}\n"],
+  ["Makefile", "«a:\n»\techo a\n"],
+])("%s no longer parses once %j has lost that part", (path, sample) => {
+  expect(findDamage(path, sample.replace(/[«»]/g, ""), sample.replace(/«[^»]*»/, ""))).toMatchObject([
+    { kind: "syntax" },
+  ]);
+});
+
+test.each([
+  ["a.py", "«import os\n»print(os.sep, os.curdir)\n", ["undefined:1"]],
+  ["a.py", "«import os\n»print(injected)\n", []],
+  ["a.tsx", '«import Row from "./row";\n»export const a = <Row />;\n', ["undefined:1"]],
+  ["a.ts", '«import type { A } from "a";\n»let a: A.B;\n', ["undefined:1"]],
+  [
+    "a.js",
+    "function f(n) { return n; }\nfunction g() {\n«  const { m: [n] } = h();\n»  return { n };\n}\n",
+    ["undefined:3"],
+  ],
+  ["a.js", "«function f() {}\n»export { f };\n", ["undefined:1"]],
+  ["A.vue", "<script setup>\n«const a = 1;\n»f(a);\n</script>\n", ["undefined:2"]],
+  ["a.js", '«import fetch from "node-fetch";\nimport { URL } from "url";\n»fetch(new URL(a));\n', []],
+  [
+    "a.tsx",
+    "«const a = 1;\n»b.a({ a: 1 }, <a a='' />);\ninterface B { a(a: 1): void; b: [a: 1] }\nfunction f() { { var a; } a; }\n",
+    [],
+  ],
+  ["a.ts", "«type T = 1;\n»function f<T>(a: T): T {}\ntype U = B extends (infer T)[] ? T : { [T in C]: T };\n", []],
+])("%s without that part of %j has %j", (path, sample, damage) => {
+  expect(found(path, sample.replace(/[«»]/g, ""), sample.replace(/«[^»]*»/, ""))).toEqual(damage);
+});
+
+test("a file that only moves is judged in its new language", () => {
+  const text = "export const a = <b />;\n";
+  expect(findDamage("a.ts", text, text, "a.jsx")).toMatchObject([{ kind: "syntax", path: "a.ts" }]);
+  expect(findDamage("a.tsx", text, text, "a.jsx")).toEqual([]);
+  expect(findDamage("b.ts", "f(", "f(", "a.js")).toEqual([]);
+});
+
+test("U+FFFD over real text is garbled, in a file of any kind", () => {
+  expect(found("a.md", "\uFFFD\nПривет\n", "\uFFFD\n\uFFFD\uFFFD\n")).toEqual(["garbled:2"]);
+  expect(found("a.md", "Привет\n", "Привет\nThe mark is \uFFFD.\n")).toEqual([]);
+});
+
+test("a file that is too large or too deep to judge says so, and the next one is judged", () => {
+  expect(found("a.py", null, "a = 1\n".repeat(400_000))).toEqual(["unchecked:1"]);
+  for (const path of ["a.ts", "a.json"]) expect(found(path, null, "[".repeat(500_000))).toEqual(["unchecked:1"]);
+  expect(found("a.py", null, `a = ${"-(".repeat(200_000)}`)).toEqual([
+    expect.stringMatching(/^(?:unchecked|syntax):1/),
+  ]);
+  expect(found("a.py", null, "f(\n")).toEqual(["syntax:1"]);
+});
+
+test("the time limit stops even a regular expression", () => {
+  expect(() => withTimeLimit(50, () => /^(?:a+)+$/.test(`${"a".repeat(99)}b`))).toThrow("timed out");
+});
+
+test("a real file that is broken at random is judged well within the time limit", () => {
+  const real = [
+    "lib/damage/shell.ts",
+    "app/layout.tsx",
+    "app/globals.css",
+    "scripts/build.mjs",
+    "biome.json",
+    "Makefile",
+    ".ci/run",
+  ].map((path) => [path, fs.readFileSync(path, "utf8")]);
+  // Comments and empty lines in turn once took exponential time.
+  const samples = Object.entries(SAMPLES).map(([path, sample]) => {
+    const comment = /\.(?:py|rb|sh|ps1|yml|toml)$/.test(path) ? "# step(1)\n\n" : "";
+    return [path, comment.repeat(2000) + sample.replace(/[«»‹›]/g, "")];
+  });
+  const cut = fc.record({
+    at: fc.nat(),
+    length: fc.nat(30),
+    put: fc.constantFrom("", "{", "(", '"', "'", "`", "/*", "<", "\n"),
+  });
+  fc.assert(
+    fc.property(
+      fc.constantFrom(...real, ...samples),
+      fc.array(cut, { minLength: 1, maxLength: 4 }),
+      ([path, text], cuts) => {
+        const broken = cuts.reduce((held, { at, length, put }) => {
+          const start = held.length - 1 - (at % Math.max(1, held.length));
+          return held.slice(0, start) + put + held.slice(start + length);
+        }, text);
+        for (const { kind, line } of findDamage(path, text, broken)) {
+          expect(kind).not.toBe("unchecked");
+          expect(line).toBeGreaterThanOrEqual(1);
+          expect(line).toBeLessThanOrEqual(broken.split("\n").length);
+        }
+      },
+    ),
+    { seed: 24, numRuns: 200, endOnFailure: true },
+  );
 });

@@ -19,7 +19,7 @@ const NO_SYNTAX_ERROR =
   /^(?:VarRedeclaration|Duplicate(?:Export|DefaultExport|Constructor)|UnsupportedParameterDecorator|ImportOutsideModule)$/;
 
 /** A script starts a line, and its attributes may hold a `>`. A comment is matched so that it is passed over. */
-const SCRIPT_TAG = /<!--[\s\S]*?(?:-->|$(?![\s\S]))|^[ \t]*<script\b((?:"[^"]*"|'[^']*'|[^"'<>])*)>/gm;
+const SCRIPT_TAG = /<!--[\s\S]*?(?:-->|$(?![\s\S]))|^[ \t]*<script\b((?:"[^"]*"|'[^']*'|[^"'<>])*)(>?)/gm;
 const OTHER_THAN_CODE =
   /\/$|\btype=(?!["']?(?:module|text\/(?:java|type)script))|\blang=(?!["']?(?:[jt]sx?|typescript)\b)/;
 
@@ -47,11 +47,13 @@ export function parseTypeScript(text: string, path: string): ParseResult {
 export function parseComponent(text: string): ParseResult {
   const scripts: Parsed[] = [];
   let [end, line] = [0, 1];
-  for (const { 0: tag, 1: attributes, index } of text.matchAll(SCRIPT_TAG)) {
+  for (const { 0: tag, 1: attributes, 2: bracket, index } of text.matchAll(SCRIPT_TAG)) {
     if (attributes === undefined || index < end || OTHER_THAN_CODE.test(attributes)) continue;
     const start = index + tag.length;
     const closing = text.indexOf("</script", start);
-    if (closing < 0) return { errors: [{ line: lineAt(text, index), reason: "`<script>` is never closed" }] };
+    if (closing < 0 || (!bracket && text[index] === "<"))
+      return { errors: [{ line: lineAt(text, index), reason: "`<script>` is never closed" }] };
+    if (!bracket) continue;
     line += countNewlines(text.slice(end, start));
     const language = /\blang=["']?(\w+)/.exec(attributes)?.[1] ?? "js";
     const plugins: ParserPlugin[] = language.startsWith("t") ? ["typescript"] : [];

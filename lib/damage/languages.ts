@@ -1,6 +1,6 @@
 // Which parser judges which file.
 import { BASH, CPP, GO, JAVA_AND_C_SHARP, PHP, POWERSHELL, RUBY, RUST } from "./definitions";
-import { cssErrors, LITERALS } from "./delimiters";
+import { cssErrors, LITERALS, scanBranches } from "./delimiters";
 import { parseComponent, parseFlow, parseJavaScript, parseTypeScript } from "./javascript";
 import { makefileErrors } from "./makefile";
 import type { Parse } from "./parse-result";
@@ -19,7 +19,7 @@ export interface Language {
   dialect?: Parse;
 }
 
-function grammar(name: string, definitions: Grammar["definitions"], confirm?: Grammar["confirm"]): Parse {
+function grammar(name: string, definitions: Grammar["definitions"], confirm: Grammar["confirm"]): Parse {
   return (text) => parseWithGrammar(text, { name, definitions, confirm });
 }
 
@@ -33,7 +33,7 @@ const parseShell: Parse = (text, path) => {
   const errors = shellErrors(text);
   // Most scripts have no two functions, and then the grammar need not be loaded.
   const functions = text.match(/\bfunction\s|\(\s*\)/g) ?? [];
-  return errors.length > 0 || functions.length < 2 ? { errors } : grammar("bash", BASH)(text, path);
+  return errors.length > 0 || functions.length < 2 ? { errors } : grammar("bash", BASH, () => [])(text, path);
 };
 
 const LANGUAGES: Language[] = [
@@ -67,12 +67,12 @@ const LANGUAGES: Language[] = [
   {
     name: "C#",
     files: /\.cs$/i,
-    parse: grammar("c-sharp", JAVA_AND_C_SHARP, byDelimiters(LITERALS.cSharp, { hasPreprocessor: true })),
+    parse: grammar("c-sharp", JAVA_AND_C_SHARP, byDelimiters(LITERALS.cSharp, scanBranches)),
   },
   {
     name: "C or C++",
     files: /\.(?:[ch](?:pp|xx|\+\+)?|cc|hh)$/i,
-    parse: grammar("cpp", CPP, byDelimiters(LITERALS.cpp, { hasPreprocessor: true })),
+    parse: grammar("cpp", CPP, byDelimiters(LITERALS.cpp, scanBranches)),
   },
   {
     name: "Ruby",
@@ -101,8 +101,8 @@ const LANGUAGES: Language[] = [
 ];
 
 export function languageOf(path: string, text: string): Language | undefined {
-  // The files of a project template, as of Cookiecutter, are not yet what their names say.
-  if (path.includes("{{")) return undefined;
+  // A generator's template, as of Cookiecutter or Rails, is not yet what its name says.
+  if (path.includes("{{") || (/(?:^|\/)templates?\//.test(path) && /<%|\{% /.test(text))) return undefined;
   const interpreter = /(?:^|\/)[^./]+$/.test(path) ? /^#!.{0,100}/.exec(text)?.[0] : undefined;
   return LANGUAGES.find(
     ({ files, interpreters }) => files.test(path) || (interpreter && interpreters?.test(interpreter)),

@@ -12,6 +12,7 @@ const CONTINUATIONS = new Map<string, [follows: string[], opens?: string]>([
   ["done", [["do"]]],
   ["esac", [["case"]]],
   ["}", [["{"]]],
+  ["]]", [["[["]]],
 ]);
 const OPENERS = new Set(["if", "for", "select", "until", "while", "case", "{", "[["]);
 /** A command may follow these at once. */
@@ -28,85 +29,84 @@ const IN_STRING = new RegExp(`${EXPANSION}|[^"\`$\\\\]+|[^]`, "y");
 const IN_EXPANSION = new RegExp(`${EXPANSION}|${QUOTED}|[^]`, "y");
 const IN_COMMAND = new RegExp(`${EXPANSION}|${QUOTED}|${COMMAND.join("|")}|[^]`, "y");
 
-interface Open extends Delimiter {
-  /** What stands inside. Only among commands does a keyword count, and `)` ends a pattern of a `case`. */
-  holds: "commands" | "words" | "patterns" | "arithmetic" | "text";
+/** What stands inside an opener. Only among commands does a keyword count, and in patterns `)` needs no partner. */
+type Content = "commands" | "words" | "patterns" | "arithmetic" | "text";
+
+interface Scan {
+  text: string;
+  open: (Delimiter & { holds: Content })[];
+  /** Whether the next word would be the first of a command. */
+  startsCommand: boolean;
 }
 
 export function shellErrors(text: string): ParseError[] {
-  const open: Open[] = [];
+  const scan: Scan = { text, open: [], startsCommand: true };
   const heredocs: Delimiter[] = [];
-  let startsCommand = true;
   for (let at = 0, end = 0; at < text.length; at = end) {
-    const top = open.at(-1);
-    const holds = top?.holds ?? "commands";
-    const tokens =
-      top?.text === '"' ? IN_STRING : holds === "text" || holds === "arithmetic" ? IN_EXPANSION : IN_COMMAND;
+    const top = scan.open.at(-1);
+    const hasWords = top?.holds !== "text" && top?.holds !== "arithmetic";
+    const tokens = hasWords ? IN_COMMAND : top.text === '"' ? IN_STRING : IN_EXPANSION;
     tokens.lastIndex = at;
-    const token = tokens.exec(text)?.[0] ?? "";
-    end = at + token.length;
-    const here = { text: token, at };
-    const push = (inside: Open["holds"], opener = token): number =>
-      open.push({ text: opener, at: top && opener !== token ? at : at, holds: inside });
-    const isWord = !/[^\s;&|()<>]/.test(text.charAt(at - 1) + text.charAt(end));
-    const isKeyword: boolean =
-      isWord && (holds === "commands" ? startsCommand : holds === "patterns" && token === "esac");
-    if (/^(?:[ \t]+|\\\n)$/.test(token)) continue;
-    const wasAtStart = startsCommand;
-    startsCommand = /^(?:[\n;&|()]|\$\(|;;&?|;&|\]\])$/.test(token) || (isKeyword && BEFORE_COMMAND.test(token));
-
-    if (token === "`" || (token === "'" && tokens !== IN_STRING)) return [unpaired(text, here)];
-    if (
-      token === top?.text
-        ? token === '"'
-        : token === "}"
-          ? top?.text === "${"
-          : token === "]]" && top?.text === "[[" && isWord
-    )
-      open.pop();
-    else if (token === '"' || token === "${") push("text");
-    else if (token === "$(") push("commands");
-    else if (token === "$((" || (token === "((" && holds !== "text")) {
-      const inside = token === "$((" || holds === "commands" ? "arithmetic" : "words";
-      push(inside, "(");
-      push(inside, "(");
-    } else if (holds === "text") continue;
-    else if (token === "(") {
-      // A pattern may start with a parenthesis that is no opener.
-      if (holds !== "patterns" || /[^\s;]/.test(text.charAt(at - 1)))
-        push(
-          holds === "arithmetic"
-            ? holds
-            : holds === "commands" && (wasAtStart || /[\s<>]/.test(text.charAt(at - 1)))
-              ? holds
-              : "words",
-        );
-    } else if (token === ")") {
-      if (top?.holds === "patterns") top.holds = "commands";
-      else if (top?.text.endsWith("(")) open.pop();
-      else return [unpaired(text, top, here)];
-    } else if (/^;[;&]/.test(token) && top?.text !== "for") {
-      if (top?.text !== "case") return [unpaired(text, top, here)];
-      top.holds = "patterns";
-    } else if (/^<<[^<]/.test(token)) heredocs.push(here);
-    else if (token === "\n" && tokens === IN_COMMAND) {
-      for (const heredoc of heredocs.splice(0)) {
-        end = endOfHeredoc(text, heredoc.text, end);
-        if (end < 0) return [unpaired(text, heredoc)];
-      }
-    } else if (isKeyword && OPENERS.has(token))
-      push(token === "case" ? "patterns" : token === "[[" ? "words" : "commands");
-    else if (isKeyword && token.startsWith("for")) {
-      if (/^for\s/.test(token)) push("commands", "for");
-    } else if (isKeyword && CONTINUATIONS.has(token)) {
-      const [follows = [], opens] = CONTINUATIONS.get(token) ?? [];
-      if (!top || !follows.includes(top.text)) return [unpaired(text, top, here)];
-      open.pop();
-      if (opens) push("commands", opens);
-      startsCommand = true;
+    const token = { text: tokens.exec(text)?.[0] ?? "", at };
+    end = tokens.lastIndex;
+    if (token.text === "`" || (token.text === "'" && tokens !== IN_STRING)) return [unpaired(text, token)];
+    if (/^<<[^<]/.test(token.text)) heredocs.push(token);
+    for (const heredoc of hasWords && token.text === "\n" ? heredocs.splice(0) : []) {
+      end = endOfHeredoc(text, heredoc.text, end);
+      if (end < 0) return [unpaired(text, heredoc)];
     }
+    if (/^(?:[ \t]+|\\\n)$/.test(token.text)) continue;
+    const fits = takeKeyword(scan, token) ?? takeMark(scan, token);
+    if (!fits) return [unpaired(text, top, token)];
   }
-  return open.length > 0 ? [unpaired(text, open.at(-1))] : [];
+  return scan.open.length > 0 ? [unpaired(text, scan.open.at(-1))] : [];
+}
+
+/** Null if the token is no keyword where it stands; false if it is one that does not fit what is open. */
+function takeKeyword(scan: Scan, { text: token, at }: Delimiter): boolean | null {
+  const { text, open } = scan;
+  const { holds = "commands", text: opener = "" } = open.at(-1) ?? {};
+  const isWord = !/[^\s;&|()<>]/.test(text.charAt(at - 1) + text.charAt(at + token.length));
+  const isExpected = holds === "commands" ? scan.startsCommand : token === (opener === "[[" ? "]]" : "esac");
+  const [word = ""] = token.split(/[ \t]/);
+  if (!isWord || !isExpected || (holds !== "commands" && opener !== "[[" && opener !== "case")) return null;
+  if (!OPENERS.has(word) && !CONTINUATIONS.has(word) && !BEFORE_COMMAND.test(token)) return null;
+
+  const [follows, opens = OPENERS.has(word) ? word : undefined] = CONTINUATIONS.get(word) ?? [];
+  if (follows && !follows.includes(opener)) return false;
+  // Bash takes braces for the `do` and `done` of a `for`.
+  if (follows || (word === "{" && opener === "for")) open.pop();
+  if (opens) open.push({ text: opens, at, holds: word === "case" ? "patterns" : word === "[[" ? "words" : "commands" });
+  scan.startsCommand = follows !== undefined || BEFORE_COMMAND.test(token);
+  return true;
+}
+
+/** Follows quotes, parentheses and the ends of a `case`'s branches. False if the token does not fit what is open. */
+function takeMark(scan: Scan, { text: token, at }: Delimiter): boolean {
+  const { open, startsCommand } = scan;
+  const top = open.at(-1);
+  const holds = top?.holds ?? "commands";
+  scan.startsCommand = /^(?:[\n;&|()]|\$\(|;;&?|;&)$/.test(token);
+  if ((token === '"' && top?.text === '"') || (token === "}" && top?.text === "${")) open.pop();
+  else if (token === '"' || token === "${") open.push({ text: token, at, holds: "text" });
+  else if (token === "$(") open.push({ text: token, at, holds: "commands" });
+  else if (token === "$((" || token === "((") {
+    const inside = token === "$((" || holds === "commands" ? "arithmetic" : "words";
+    open.push({ text: "(", at, holds: inside }, { text: "(", at, holds: inside });
+  } else if (token === "(" && holds !== "text") {
+    // After a word it starts an array, a glob or a function's `()`. A pattern may start with one that opens nothing.
+    const followsWord = /[^\s;&|()<>]/.test(scan.text.charAt(at - 1));
+    const inside =
+      holds === "arithmetic" || (holds === "commands" && (startsCommand || !followsWord)) ? holds : "words";
+    if (holds !== "patterns" || followsWord) open.push({ text: token, at, holds: inside });
+  } else if (token === ")" && holds !== "text") {
+    if (top?.holds !== "patterns") return open.pop()?.text.endsWith("(") ?? false;
+    top.holds = "commands";
+  } else if (/^;[;&]/.test(token)) {
+    if (top?.text !== "case") return false;
+    top.holds = "patterns";
+  }
+  return true;
 }
 
 /** The offset past the line that ends a here-document, or -1 if there is none. */

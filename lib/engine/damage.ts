@@ -1,5 +1,5 @@
-import { type Change, finalPathOf, newTextOf } from "./change";
-import { type Snapshots, snapshotAt } from "./snapshot";
+import { type Change, finalPathOf, newTextOf, oldEntryOf } from "./change";
+import type { Snapshots } from "./snapshot";
 import { viewOf } from "./text/file-text";
 
 /** What each kind of damage means. */
@@ -68,7 +68,7 @@ export function markDamage(
 ): { changes: Change[]; damage: Damage[] } {
   const damage: Damage[] = [];
   const marked = changes.map((change) => {
-    const entry = snapshotAt(snapshots, change.path)?.entry;
+    const entry = oldEntryOf(change, changes, snapshots);
     const before = entry?.type === "text" ? entry.text : null;
     // A file that only moves may still not parse under its new name.
     const text = newTextOf(change) ?? (change.op === "move" ? before : null);

@@ -124,7 +124,9 @@ export async function undoEdits(
     }
   }
   const undone = await stepHistory(workspace, "undo", id);
-  return undone.ok ? answer({ trace_id: undone.value.id, files: undone.value.files }) : refusal(undone);
+  if (!undone.ok) return refusal(undone);
+  const { files, kept } = undone.value;
+  return answer({ trace_id: undone.value.id, files, ...(kept.length > 0 && { kept }) });
 }
 
 function resultOf({ id, state }: Run, more: Record<string, unknown> = {}): CallToolResult {

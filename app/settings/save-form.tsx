@@ -1,3 +1,5 @@
+"use client";
+
 import { Check } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { Button } from "@/app/components/ui/button";

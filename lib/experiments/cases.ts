@@ -45,6 +45,8 @@ const USUAL_REPLY_CHARS = 1200;
 const NO_REQUEST = refuse("ERR_NOT_FOUND", "no request was recorded, so there is nothing to ask.");
 const NO_FILES = refuse("ERR_NOT_FOUND", "none of its files were stored.");
 const NO_EDIT = refuse("ERR_BAD_INPUT", "a plan or a search makes no edit. The APPLY run after it is the case.");
+const NO_QUESTION = refuse("ERR_BAD_INPUT", "it only took up a draft again, or ran the check. No model was asked.");
+const ASKED_NOBODY = ["draft", "check"];
 
 export function cachingCaseReader(workspace: Workspace, experiment: string): CaseReader {
   const cache = new Map<string, Result<Case>>();
@@ -74,6 +76,7 @@ function caseOfTrace(workspace: Workspace, id: string): Result<Case> {
   if (trace.goal.trim() === "") return NO_REQUEST;
   const log = trace.input_log ? readInputLog(workspace, trace) : null;
   if (log?.ok === false) return log;
+  if (log && ASKED_NOBODY.includes(log.value.start.opening)) return NO_QUESTION;
   const briefing = trace.briefing ? readBriefing(workspace, trace.briefing) : null;
   if (briefing?.ok === false) return briefing;
 
@@ -119,6 +122,7 @@ function caseOfGolden(file: GoldenFile): Result<Case> {
   if (!golden.value.replay) return NO_FILES;
   const { log, expect } = golden.value.replay;
   if (log.start.mode === "plan") return NO_EDIT;
+  if (ASKED_NOBODY.includes(log.start.opening)) return NO_QUESTION;
   const files = seenIn(log);
   const { goal, opening } = log.start;
   if (goal.trim() === "" || (opening !== "ask" && isMadeUp(goal, files))) return NO_REQUEST;

@@ -45,7 +45,7 @@ export const experimentSchema = z.object({
       title: z.string(),
       /** Its context was not stored, so it runs on the files that it edited and no others. */
       partial: z.boolean(),
-      /** The index of the first case with the same request. The edits of one agent's turn share theirs. */
+      /** The index of the first case of the same request, such as an agent's turn or a message with its follow-ups. */
       request: z.int(),
       /** Why it can no longer be read, if so. Its runs that were not yet made are left out. */
       lost: z.string().optional(),

@@ -95,6 +95,26 @@ test("a session's run is asked again with its plan, context and files of then, a
   expect(replayTrace(host.workspace, trace.trace_id).verdict).toBe("same");
 });
 
+test("a follow-up is asked again on the draft that it saw, and is one request with the run before it", async () => {
+  const chat = await converse({ "a.ts": OLD });
+  const drafted = OLD.replace("3", "5");
+  const further = editReply("a.ts", drafted, "tries = 5", "tries = 7");
+  chat.model.reply(good(), further);
+  await chat.say("apply: raise tries in a.ts");
+  await chat.say("make it seven");
+  await chat.apply();
+  expect(chat.host.read("a.ts")).toContain("tries = 7");
+
+  const answer = ({ prompt }: { prompt: string }) => {
+    if (!prompt.includes("can't be now")) return requestReply({ type: "check" });
+    return prompt.includes("make it seven") && prompt.includes(drafted) ? further : good();
+  };
+  chat.model.reply(...Array(4).fill(answer));
+  const planned = await plan(chat.host, listTraceIds(chat.host.workspace));
+  expect(unwrap(planned).experiment.cases.map(({ request }) => request)).toEqual([0, 0]);
+  expect((await finish(chat.host, planned)).endings).toEqual([["first try"], ["first try"]]);
+});
+
 test("older traces, imports and goldens run on what they have, and one with no request is skipped", async () => {
   const model = await standIn(() => good(7));
   const host = scratchHost({ "a.ts": OLD }, { llm_api_url: model.url, llm_model: "m" });

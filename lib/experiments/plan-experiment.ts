@@ -8,6 +8,7 @@ import { estimateUsage } from "../protocol/usage";
 import type { Host } from "../runner/host";
 import { rulesOf } from "../settings/named-prompts";
 import { costOf, formatCost } from "../settings/prices";
+import { numberRequests } from "../statistics/verdict";
 import { forEachYielding } from "../traces/disk-use";
 import { type CaseReader, cachingCaseReader } from "./cases";
 import { type CaseOrigin, type Experiment, keyOf, openRuns, type RunResult, type Variant } from "./experiment";
@@ -78,16 +79,17 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
   const made = `${created_at.slice(0, 10)}-${id.slice(0, 4)}`;
   const experiment: Experiment = { id, name: name ?? made, created_at, ...terms, cases: [], skipped: [] };
   const readCase = cachingCaseReader(host.workspace, experiment.name);
-  const requests = new Map<string, number>();
+  const goals: string[] = [];
   await forEachYielding(origins, (origin) => {
     const read = readCase(origin);
     if (read.ok) {
       const { goal, briefing } = read.value;
-      const request = requests.get(goal) ?? experiment.cases.length;
-      experiment.cases.push({ ...origin, title: titleOf(goal), partial: briefing === null, request });
-      requests.set(goal, request);
+      experiment.cases.push({ ...origin, title: titleOf(goal), partial: briefing === null, request: goals.length });
+      goals.push(goal);
     } else experiment.skipped.push({ ...origin, reason: read.message });
   });
+  const requests = numberRequests(goals);
+  experiment.cases = experiment.cases.map((one, at) => ({ ...one, request: requests[at] ?? at }));
   const runs = experiment.cases.length * terms.variants.length * terms.repeat;
   if (runs <= MAX_RUNS) return planOf(host, { experiment, readCase, judgesAgain: false }, signal);
   return refuse("ERR_BAD_INPUT", `That makes ${runs} runs, and an experiment may have ${MAX_RUNS}.`);

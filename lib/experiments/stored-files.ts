@@ -48,6 +48,7 @@ function storedReader(one: Case): Reader {
       return succeed({ paths, remarks: ["Only the files that were stored with this request could be searched."] });
     },
     logs: () => one.later.logs ?? one.context.logs,
+    check: async () => one.later.logs ?? "The check was not run for this request, and can't be now.",
     environment: async () => one.later.environment ?? "The environment was not stored with this request.",
   };
 }

@@ -3,7 +3,14 @@ import { anyValueOf, type Filter, foldCase, termOf } from "../query/filter";
 import { RESULTS } from "../query/keys";
 import { printQuery } from "../query/print-query";
 import { type Cluster, effectiveSize, type Share, shareOf } from "../statistics/rates";
-import { type Comparison, compareByRequest, compareGroups, type GradedRun, type Group } from "../statistics/verdict";
+import {
+  type Comparison,
+  compareByRequest,
+  compareGroups,
+  type GradedRun,
+  type Group,
+  numberRequests,
+} from "../statistics/verdict";
 import { Period, type Rate } from "../trace-index/query/figures";
 import type { FacetTerm } from "../trace-index/query/profiles";
 import { readIndex } from "../trace-index/query/read-index";
@@ -194,7 +201,8 @@ async function gradesOf(ws: Workspace, filter: Filter): Promise<Result<GradedRun
     if (rerun)
       grades.push({ request: goal || rerun.case, case: rerun.case, least: rerun.grade ?? 0, most: rerun.grade ?? 1 });
   });
-  return succeed(grades);
+  const requests = numberRequests(grades.map(({ request }) => String(request)));
+  return succeed(grades.map((run, at) => ({ ...run, request: requests[at] ?? at })));
 }
 
 function sideOf({ period }: Sample): Side {

@@ -30,6 +30,24 @@ export interface GradedRun {
   most: number;
 }
 
+/**
+ * Numbers the requests behind some goals, each by the index of its first goal. A follow-up's goal is the one before it
+ * with a paragraph more, and belongs to the same request.
+ */
+export function numberRequests(goals: string[]): number[] {
+  const [known, lengths] = [new Set(goals), new Set(goals.map(({ length }) => length))];
+  const firsts = new Map<string, number>();
+  return goals.map((goal, at) => {
+    const ends = [...goal.matchAll(/\n\n/g)].map(({ index }) => index);
+    const root = goal.slice(
+      0,
+      ends.find((end) => lengths.has(end) && known.has(goal.slice(0, end))),
+    );
+    if (!firsts.has(root)) firsts.set(root, at);
+    return firsts.get(root) ?? at;
+  });
+}
+
 type Grader = (run: GradedRun) => number;
 
 const [AT_WORST, AT_BEST]: [Grader, Grader] = [({ least }) => least, ({ most }) => most];

@@ -15,6 +15,8 @@ export interface UserCommand {
   env?: NodeJS.ProcessEnv;
   timeoutSec: number;
   signal?: AbortSignal;
+  /** Without this, its error output goes to ours. */
+  onStderr?: (text: string) => void;
 }
 
 interface Ended {
@@ -39,7 +41,8 @@ export function runWithJson(role: string, command: UserCommand, input: object): 
 function start(role: string, given: UserCommand, input: object, answer: (ended: Result<Ended>) => void): void {
   const { command, cwd, env, timeoutSec, signal } = given;
   const detached = process.platform !== "win32";
-  const child = spawn(command, { cwd, env, shell: true, detached, stdio: ["pipe", "pipe", "inherit"] });
+  const child = spawn(command, { cwd, env, shell: true, detached, stdio: "pipe" });
+  child.stderr.setEncoding("utf8").on("data", given.onStderr ?? ((text: string) => process.stderr.write(text)));
   const chunks: Buffer[] = [];
   let size = 0;
 
@@ -47,6 +50,7 @@ function start(role: string, given: UserCommand, input: object, answer: (ended: 
     clearTimeout(timer);
     signal?.removeEventListener("abort", cancel);
     child.stdout.destroy();
+    child.stderr.destroy();
     answer(ended);
   }
   function stop(why: string): void {

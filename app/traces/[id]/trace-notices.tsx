@@ -21,7 +21,12 @@ export function TraceNotices({ model: { trace, foreign, keepsText } }: { model: 
           time shown is the trace file's own.
         </Callout>
       )}
-      {!keepsText && (
+      {!keepsText && trace.config_snapshot.withheld === true && (
+        <Callout title="The hook kept no copy of this file">
+          It is git-ignored, or holds a secret. So the edit can't be replayed or drawn on the file.
+        </Callout>
+      )}
+      {!keepsText && trace.config_snapshot.withheld !== true && (
         <Callout title={<Sentence text="Recorded with `PAPAYU_TRACE_RAW=0`" />}>
           It holds codes, causes and figures, but no text of a file, prompt or reply. Set it to 1 and run the request
           again to see a miss on its file.

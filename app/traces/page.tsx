@@ -80,7 +80,7 @@ export default async function TracesPage({
               <Results
                 found={found.value}
                 status={status.value}
-                list={{ query, sort }}
+                list={{ query, sort, after }}
                 filter={filter.value}
                 order={order.value}
                 after={after}

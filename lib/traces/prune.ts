@@ -5,6 +5,7 @@ import { dataFileExists, dataSubfolder, readDataFile, removeDataFile } from "../
 import { countOldChanges, pruneHistory } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
 import { type Amount, forEachYielding, namesIn, statsOf } from "./disk-use";
+import { caseIds } from "./experiment-cases";
 import { readObject } from "./objects";
 import { isRunOpen, listTraceIds, readTrace } from "./read-trace";
 import { pruneSessionLists } from "./session-list";
@@ -82,7 +83,7 @@ async function sortTraces(
 ): Promise<Result<{ oldIds: string[]; needed: Set<string> }>> {
   const old = new Set<string>();
   const needed = new Set<string>();
-  const linked = new Set<string>();
+  const linked = new Set(caseIds(workspace));
   let unknowable: string | undefined;
   const keep = (trace: Trace): void => {
     for (const hash of objectsOf(workspace, trace)) needed.add(hash);
@@ -111,7 +112,7 @@ async function sortTraces(
     );
   }
 
-  // A kept run links to the research that it used, and a result to its case.
+  // A kept run links to the research that it used, and an experiment to its cases.
   for (const id of linked) {
     const stored = old.delete(id) ? readTrace(workspace, id) : null;
     if (stored?.ok) keep(stored.value.trace);

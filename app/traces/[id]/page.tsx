@@ -81,7 +81,7 @@ async function toolbarOf(
   given: SearchParams,
 ): Promise<ReactNode> {
   const query = firstOf(given.q) ?? (experiment ? printQuery([termOf("experiment", experiment)]) : "");
-  const list = { query, sort: firstOf(given.sort) ?? "" };
+  const list = { query, sort: firstOf(given.sort) ?? "", after: firstOf(given.after) };
   const [filter, order] = [parseQuery(list.query), parseSortOrder(list.sort)];
   const found = filter.ok && order.ok ? await neighboursOf(workspace, filter.value, order.value, trace_id) : null;
   const neighbours = found?.ok ? found.value : { previous: null, next: null };

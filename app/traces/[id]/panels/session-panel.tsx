@@ -1,13 +1,13 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { LinkButton } from "@/app/components/ui/button";
 import { formatDuration, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { describeCost } from "@/lib/reports/findings";
 import { costOf, type ToldStory } from "@/lib/story/tell-story";
+import { TraceLink } from "../../trace-link";
 import { EditBadges, namePaths } from "../edit-badges";
-import { storyHref, traceHref } from "../links";
+import { storyHref } from "../links";
 
 const EDITS_ON_EACH_SIDE = 6;
 
@@ -59,14 +59,13 @@ export function SessionPanel({ story: { steps, summary }, traceId }: { story: To
               >
                 <td className="text-right text-muted tabular-nums">{place + 1}</td>
                 <td>
-                  <Link
-                    href={traceHref(edit.trace_id)}
-                    prefetch={false}
+                  <TraceLink
+                    traceId={edit.trace_id}
                     title={edit.paths.join("\n")}
                     className="cut-start block max-w-72 font-mono hover:underline"
                   >
                     {namePaths(edit.paths)}
-                  </Link>
+                  </TraceLink>
                 </td>
                 <td>
                   <div className="flex flex-wrap items-center gap-1.5">

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { Eye, EyeOff } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useMemo } from "react";
+import { TraceLink } from "@/app/traces/trace-link";
 import { explainCause } from "@/lib/engine/diagnosis/causes";
 import { explainOrigin } from "@/lib/engine/origin/origins";
 import { ACTION_KINDS, editsOf } from "@/lib/protocol/action-kinds";
@@ -49,9 +49,9 @@ export function MissSummary({ path, fileText, actions, failure, shown, isAgents 
           </Badge>{" "}
           <Sentence text={origin_message ?? explainOrigin(origin) ?? ""} />{" "}
           {origin_trace_id && (
-            <Link href={`/traces/${encodeURIComponent(origin_trace_id)}`} className="link">
+            <TraceLink traceId={origin_trace_id} className="link">
               {origin === "other_file" ? "See where it was in view" : "See that edit"}
-            </Link>
+            </TraceLink>
           )}
         </p>
       )}

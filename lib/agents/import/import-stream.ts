@@ -1,9 +1,9 @@
 import { asUtf8 } from "../../protocol/decode-document";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import type { Agent } from "../agent";
-import { importEdits } from "../json-lines/import-edits";
+import { importOwnFormat } from "../json-lines/import-edits";
+import { ownFormatOf } from "../json-lines/own-formats";
 import type { Log } from "../log/log-reader";
-import { parseObject } from "../log/rows";
 import { rootOfSession } from "../rebuild/session-roots";
 import { AGENT_TITLES, AGENTS } from "../table";
 import { LogImport, type LogImports } from "./import-log";
@@ -42,7 +42,7 @@ export async function importStream(
   try {
     const first: Uint8Array[] = [];
     let opening = "";
-    for (let size = 0; size < OPENING_BYTES && !startsWithEdit(opening); ) {
+    for (let size = 0; size < OPENING_BYTES && ownFormatOf(opening) !== "lines"; ) {
       const { done, value } = await chunks.next();
       if (done) break;
       first.push(value);
@@ -58,12 +58,12 @@ export async function importStream(
     })();
 
     // Claude Code's logs have no header, so its test is the widest, and the table is asked from its end.
-    const writer = startsWithEdit(opening) ? null : AGENTS.findLast((each) => each.recognises(opening));
+    const writer = ownFormatOf(opening) ? null : AGENTS.findLast((each) => each.recognises(opening));
     if (agent && writer !== agent) return succeed(undefined);
     if (!writer) {
-      if (isFound && !startsWithEdit(opening)) return succeed(undefined);
-      if (startsWithEdit(opening) || opening.trim() === "" || EDIT_FIELD.test(opening))
-        return await importEdits(job, bytes, (isFound && file) || undefined);
+      if (isFound && !ownFormatOf(opening)) return succeed(undefined);
+      if (ownFormatOf(opening) || opening.trim() === "" || EDIT_FIELD.test(opening))
+        return await importOwnFormat(job, opening, bytes, from);
       return refuse(
         "ERR_BAD_INPUT",
         `This file is of an unknown kind: not a log of ${AGENT_TITLES}, and not JSON Lines of edits or traces.`,
@@ -125,12 +125,4 @@ async function* unpacked(
   }
   unpacker?.push(new Uint8Array(), true);
   yield* parts;
-}
-
-/** Whether the first line is of our own format. One that is too long to be seen whole is known by its `file`. */
-function startsWithEdit(opening: string): boolean {
-  const [line = ""] = opening.trimStart().split("\n", 1);
-  const row = parseObject(line);
-  if (!row) return /^\{[^{]*"file"\s*:\s*"/.test(line);
-  return "path" in row && ["file", "before", "old_string", "edits", "patch"].some((key) => key in row);
 }

@@ -1,3 +1,4 @@
+import { noise } from "../lib/secrets/testing/invented";
 import { copyPrompt, lastStep, press, say } from "./support/session";
 import { expect, expectAccessible, test } from "./support/test";
 
@@ -29,4 +30,23 @@ test("files are picked for a request, one is dropped, and another is added by it
 
   await say(page, "keep the coupon in the log");
   await expect(picked).toHaveText(["src/billing.py"]);
+});
+
+test("what was withheld is listed, and one click sends it", async ({ page, startApp }) => {
+  const password = noise("database", 16);
+  const app = await startApp({
+    files: { "config.yml": `database: shop\npassword: ${password}\n`, "prod.env": `DATABASE=${password}\n` },
+  });
+  await page.goto(app.link());
+  await say(page, "retry the database connect");
+  await expect.poll(() => copyPrompt(page)).toContain("[… line 2 left out: it holds a password …]");
+  expect(await copyPrompt(page)).not.toContain(password);
+
+  await lastStep(page).getByText("Withheld from the model").click();
+  await expect(lastStep(page).getByRole("list", { name: "Withheld" })).toContainText("config.yml · line 2: a password");
+  await expectAccessible(page);
+  await press(page, "Send it: config.yml");
+  await expect(lastStep(page)).toContainText("Send config.yml too");
+  await expect.poll(() => copyPrompt(page)).toContain(`password: ${password}`);
+  expect(await copyPrompt(page)).not.toContain("prod.env");
 });

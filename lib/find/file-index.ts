@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as pause } from "node:timers/promises";
+import v8 from "node:v8";
+import { writeAtomically } from "../system/write-atomically";
 import { generatedTest } from "../workspace/read/generated-files";
 import { isProtected } from "../workspace/read/resolve-path";
 import { stampOf, statsAt } from "../workspace/read/stamp";
 import type { Workspace } from "../workspace/workspace";
-import { loadSummaries, saveSummaries } from "./saved-summaries";
 import { type FileSummary, summarizeFile } from "./summarize-file";
 
 export interface IndexedFile {
@@ -27,8 +28,12 @@ interface Listing {
 /** File times are coarse, so a second change this soon after the first may leave the same stamp. */
 const SETTLING_MS = 2000;
 const PAUSE_EVERY_MS = 25;
-/** With fewer new files than this, reading them again costs less than keeping the index. */
-const WORTH_SAVING = 2000;
+/** Reading fewer new bytes than this again costs less than saving the index. To open or list a file counts as bytes too. */
+const WORTH_SAVING = 512 * 1024;
+const BYTES_A_FILE = 2048;
+const BYTES_AN_ENTRY = 512;
+/** Raise it with any change to words, definitions, trigrams, or the names that are skipped. */
+const CACHE_VERSION = 2;
 const GOLDEN = /(?:^|\/)docs\/golden_traces\/.*\.json$/;
 /** No action could name a file with a backslash or a control character, and a newline would break a prompt's map. */
 const UNNAMEABLE = /[\\\p{Cc}]/u;
@@ -44,8 +49,7 @@ export class FileIndex {
   skipped: string[] = [];
   /** Until the first pass has ended, some files are not listed or not read yet. */
   isBuilt = false;
-  #listings = new Map<string, Listing>();
-  #saved: Map<string, IndexedFile> | null = null;
+  #listings: Map<string, Listing> | null = null;
   #unsaved = 0;
   #running: Promise<void> = Promise.resolve();
   #waiting: Promise<void> | null = null;
@@ -67,7 +71,7 @@ export class FileIndex {
   }
 
   async #list(): Promise<void> {
-    this.#saved ??= loadSummaries(this.workspace);
+    this.#listings ??= loadListings(this.workspace);
     const isGenerated = generatedTest(this.workspace);
     const listings = new Map<string, Listing>();
     const files: IndexedFile[] = [];
@@ -80,13 +84,13 @@ export class FileIndex {
       let listing = this.#listings.get(folder);
       if (listing?.stamp !== stampOf(stats) || listing.rules !== rules) {
         listing = { stamp: settledStamp(stats), rules, ...this.#entriesOf(folder, isGenerated, listing) };
+        if (!Number.isNaN(listing.stamp)) this.#unsaved += BYTES_AN_ENTRY * listing.files.length;
       }
       listings.set(folder, listing);
       for (const file of listing.files) files.push(file);
       for (const inner of listing.folders.toReversed()) ahead.push(inner);
       if (performance.now() > this.#pauseAt) await this.#pause();
     }
-    this.#saved.clear();
     this.#listings = listings;
     this.skipped = [...listings.values()].flatMap(({ skipped }) => skipped);
     this.files = files.sort((first, second) => (first.path < second.path ? -1 : 1));
@@ -109,7 +113,7 @@ export class FileIndex {
       const isSkipped = isProtected(this.workspace, relative) || isGenerated(relative, isFolder);
       if (isSkipped) skipped.push(isFolder ? `${relative}/` : relative);
       else if (isFolder) folders.push(`${relative}/`);
-      else files.push(known.get(relative) ?? this.#saved?.get(relative) ?? unread);
+      else files.push(known.get(relative) ?? unread);
     }
     return { files, folders, skipped };
   }
@@ -120,13 +124,14 @@ export class FileIndex {
       if (!stats || stampOf(stats) !== file.stamp) {
         file.stamp = stats ? settledStamp(stats) : Number.NaN;
         file.summary = summarizeFile(this.workspace, file.path, stats?.size ?? 0);
-        if (!Number.isNaN(file.stamp)) this.#unsaved += 1;
+        if (!Number.isNaN(file.stamp))
+          this.#unsaved += BYTES_A_FILE + (file.summary.kind === "text" ? (stats?.size ?? 0) : 0);
       }
       if (count % 64 === 0 && performance.now() > this.#pauseAt) await this.#pause();
     }
     this.isBuilt = true;
     if (this.#unsaved < WORTH_SAVING) return;
-    saveSummaries(this.workspace, this.files);
+    saveListings(this.workspace, this.#listings);
     this.#unsaved = 0;
   }
 
@@ -134,6 +139,28 @@ export class FileIndex {
   async #pause(): Promise<void> {
     await pause();
     this.#pauseAt = performance.now() + PAUSE_EVERY_MS;
+  }
+}
+
+const cacheOf = (workspace: Workspace): string => path.join(workspace.stateFolder, "file-index.cache");
+
+/** The index outlasts the process, so that each `papayu run` does not read every file again. Empty if it can't be used. */
+function loadListings(workspace: Workspace): Map<string, Listing> {
+  try {
+    const saved: { version: number; listings: Map<string, Listing> } = v8.deserialize(
+      fs.readFileSync(cacheOf(workspace)),
+    );
+    return new Map(saved.version === CACHE_VERSION ? saved.listings : []);
+  } catch {
+    return new Map();
+  }
+}
+
+function saveListings(workspace: Workspace, listings: Map<string, Listing> | null): void {
+  try {
+    writeAtomically(cacheOf(workspace), v8.serialize({ version: CACHE_VERSION, listings }), { mode: 0o600 });
+  } catch {
+    // A full or read-only disk only makes the next start slower.
   }
 }
 

@@ -5,7 +5,6 @@ import type { Workspace } from "../workspace/workspace";
 import { FileIndex } from "./file-index";
 import { dependencyView, type FileView, pathsOf, viewOf } from "./file-view";
 import { mentionsIn } from "./mentions";
-import { globBase, searchText } from "./search-text";
 import { suggestFiles } from "./suggest-files";
 import { type SurveyOptions, survey } from "./survey";
 
@@ -39,8 +38,11 @@ export const FINDER_TASKS = {
     const isBelow = (path: string): boolean => folder === "" || path.startsWith(`${folder}/`);
     return { paths: pathsOf(view).filter(isBelow), skipped: view.skipped.filter(isBelow) };
   },
-  search: async (files: Files, query: string, glob?: string | null) =>
-    searchText(await freshView(files, globBase(glob ?? "")), query, glob),
+  search: async (files: Files, query: string, glob?: string | null) => {
+    // A request's first prompt does not wait for the scanner for secrets to load here.
+    const { globBase, searchText } = await import("./search-text");
+    return searchText(await freshView(files, globBase(glob ?? "")), query, glob);
+  },
   survey: async (files: Files, options: SurveyOptions) => survey(await freshView(files), options),
   mentions: async (files: Files, text: string) => mentionsIn(files.workspace, text, pathsOf(await freshView(files))),
   suggest: ({ workspace }: Files, typed: string) => suggestFiles(indexOf(workspace), typed),

@@ -53,7 +53,12 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
       facts={<Facts run={run} isAtWork={isAtWork} />}
     >
       <DisclosureRow>
-        {run.context && <ContextReportView report={run.context} />}
+        {run.context && (
+          <ContextReportView
+            report={run.context}
+            runId={isLatestRun && !view.is_busy && run.opening === "ask" ? run.id : undefined}
+          />
+        )}
         {isLatest && !isAtWork && run.whole_chars !== null && <SendWhole runId={run.id} chars={run.whole_chars} />}
         {run.events.length > 0 && <EventLog run={run} isLive={isAtWork} />}
       </DisclosureRow>

@@ -44,11 +44,15 @@ test("from an empty Traces page to an agent's diagnosed miss, by the button and 
 
   await page.goto(app.link("/traces"));
   await expect(report).toBeVisible();
-  const { start, call } = codexSession("/elsewhere");
-  const error = "apply_patch verification failed: Failed to find expected lines in /elsewhere/b.py:\nx";
+  const { start, call, shell } = codexSession("/elsewhere");
+  const error = "apply_patch verification failed: Failed to find expected lines in /elsewhere/b.py:\n    fee = 3";
   app.write(
     "dropped/deep/rollout.jsonl",
-    jsonl([...start("Rename x."), ...call("apply_patch", envelope("*** Update File: b.py", "@@", "-x", "+y"), error)]),
+    jsonl([
+      ...start("Raise the fee."),
+      ...shell("sed -n 1,2p b.py && sed -n 40,41p b.py", "import os\nimport re\ndef total():\n    fee = 2\n"),
+      ...call("apply_patch", envelope("*** Update File: b.py", "@@", "-    fee = 3", "+    fee = 4"), error),
+    ]),
   );
   app.write("dropped/package.json", "{}");
   // Only the browser's own drag can carry a folder. This one ends on the top bar, outside the page's content.
@@ -59,6 +63,12 @@ test("from an empty Traces page to an agent's diagnosed miss, by the button and 
   await expect(page.getByText("dropped: imported 1 edit, 1 of them failing.")).toBeVisible();
   await expect(page.getByText("Read 1 log of codex.")).toBeVisible();
   await expect(rows).toHaveCount(3);
+  await rows.getByRole("link", { name: /Raise the fee/ }).click();
+  await expect(page.getByText(/The file's text is partial/)).toBeVisible();
+  await expect(page.getByRole("region", { name: "The lines that the log shows" })).toContainText(
+    /import re⋯ lines 3 to 39 not shown40def total/,
+  );
+  await expectAccessible(page);
 
   app.write(".papa-yu/traces/old.json", JSON.stringify(blankTrace("old", "2026-01-01T00:00:00.000Z", "apply")));
   await page.goto(app.link("/settings"));

@@ -88,7 +88,9 @@ function checkRun(scenario: string, name: string): { misses: number; right: numb
       continue;
     }
     const [failure] = attempt?.failures ?? [];
-    check(edit.agent_error && trace.agent?.error?.includes(edit.agent_error.trim()), "the agent's error");
+    // A trace names the file from the project's root.
+    const words = (error?: string | null): string => (error ?? "").replace(/[\w/.-]*\//g, "").trim();
+    check(edit.agent_error && words(trace.agent?.error).includes(words(edit.agent_error)), "the agent's error");
     check(failure?.path === edit.path, "the failing file");
     check(!isTrue || (CAUSES[edit.cause ?? ""]?.includes(failure?.cause ?? "") ?? true), `the cause ${failure?.cause}`);
     counts.misses += 1;
@@ -103,7 +105,11 @@ function checkChat(file: string): void {
   const { report, traces } = importInto(newFolder(), file);
   const expected = [count(/^<<<<<<< SEARCH$/gm), count(/^> ## SearchReplaceNoExactMatch/gm)];
   assert.deepEqual([report.imported, report.failed], expected, path.basename(file));
-  assert.ok(traces.every(({ source, model, file_text }) => source === "aider" && model && file_text === "unknown"));
+  assert.ok(
+    traces.every(
+      ({ source, model, file_text }) => source === "aider" && model && /partial|unknown/.test(file_text ?? ""),
+    ),
+  );
   console.log(`aider ${path.basename(file)}: ${report.imported} edits, of which ${report.failed} missed`);
 }
 

@@ -174,7 +174,12 @@ function Report({
       actions={
         <>
           {failed > 0 && link("outcome:failed", "See the misses")}
-          {damaged > 0 && link("damage:syntax,duplicate,ambiguous", "See the damage")}
+          {damaged > 0 && link("damage:*", "See the damage")}
+          {imported > 0 && Object.keys(logs).length > 0 && (
+            <Link prefetch={false} href="/?sort=trouble" className="link mx-1.5 whitespace-nowrap">
+              See the sessions
+            </Link>
+          )}
           {actions}
         </>
       }

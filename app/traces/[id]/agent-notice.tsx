@@ -18,6 +18,13 @@ const PROTECTED = "The edit touches a protected file, so no text of it is kept."
 export function AgentNotice({ trace }: { trace: Trace }): ReactNode {
   const { agent, file_text, source, outcome, events } = trace;
   if (!agent || !file_text) return null;
+  if (events.some(({ event }) => event === "SUPERSEDED")) {
+    return (
+      <Callout title="An earlier release misread the log here">
+        Other traces of this session now stand for the call, so this one is in no figure.
+      </Callout>
+    );
+  }
   const isProtected = events.some(({ event }) => event === "PROTECTED_TEXT_WITHHELD");
   return (
     <Callout

@@ -54,7 +54,7 @@ export function outcomesOf(reply: string, said: string[]): Outcome[] {
   if (echoes.filter(Boolean).length < Number(/^# (\d+) SEARCH\/REPLACE/m.exec(report)?.[1] ?? 0)) return [];
   const isMalformed = misses.length === 0 && report.includes(MALFORMED);
   // aider then applies nothing, and names only the first fault. So the reply is one failed edit.
-  if (isMalformed) blocks.length = 1;
+  if (isMalformed) blocks.length = blocks[0]?.path ? 1 : 0;
   const keys = blocks.map(({ before, after }) => loosely(searches.length > 0 ? before + after : before));
 
   return blocks.flatMap(({ path, before, after }, index): Outcome[] => {

@@ -21,7 +21,7 @@ export interface LogImports extends Importing {
 export class LogImport {
   private readonly recorder: EditRecorder;
   private readonly nextIdOf = countingRepeats();
-  private open: { session: LoggedSession; story: StoryRecorder } | null = null;
+  private open: { id: string; session: LoggedSession; story: StoryRecorder } | null = null;
 
   constructor(
     private readonly job: LogImports,
@@ -39,7 +39,7 @@ export class LogImport {
     const { readLog } = await this.agent.loadReader();
     for await (const event of readLog(log)) {
       if (event.type === "session") {
-        const saved = await this.save();
+        const saved = await this.endSession();
         if (!saved.ok) return saved;
         this.start(event);
         continue;
@@ -50,7 +50,14 @@ export class LogImport {
       const recorded = event.type === "edit" && (await this.recorder.record(session.takeOverdue()));
       if (recorded && !recorded.ok) return recorded;
     }
-    return this.save();
+    return this.endSession();
+  }
+
+  private async endSession(): Promise<Result<void>> {
+    const saved = await this.save();
+    // A call with an id of its own has the same trace however it is read.
+    const isByContent = !this.agent.hasStableId("x".repeat(UNIQUE_ID_CHARS));
+    return saved.ok && this.open && isByContent ? this.recorder.retireMisread(this.open.id) : saved;
   }
 
   /** Stores all that the log has told so far. Reading may go on afterwards, and then improves what was stored. */
@@ -70,7 +77,7 @@ export class LogImport {
       { workspace, git, agent, undatedAt, idOf, tell: (input) => story.add(input) },
       start,
     );
-    this.open = { session, story };
+    this.open = { id: start.id, session, story };
     return this.open;
   }
 

@@ -1,7 +1,10 @@
 // What real people's logs hold and scripted ones do not: partial reads, forks, worktrees, and logs that are still growing.
+
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { readTrace } from "../../traces/read-trace";
+import { createRecorder } from "../../traces/recorder";
 import { changeTriage, readTriage } from "../../traces/triage";
 import { unwrap } from "../../workspace/testing/scratch";
 import { relativePath } from "../call/project-paths";
@@ -254,6 +257,19 @@ test("importing again opens no log that is unchanged, unless its traces are gone
   expect(await read(source)).toEqual({ ...first, imported: 0, failed: 0, skipped: 1 });
   fs.rmSync(path.join(workspace.dataFolder, "traces"), { recursive: true });
   expect(await read(source)).toEqual(first);
+});
+
+test("a trace that the last release made by misreading a log is kept, and taken out of the figures", async () => {
+  const { read, traces, workspace, host } = scene();
+  const source = { path: path.join(FIXTURES, "log-cases/01b-aider-report-half-marked.md") };
+  await read(source);
+  const stored = unwrap(readTrace(workspace, traces()[1]?.trace_id ?? "")).trace;
+  const misread = { ...stored, trace_id: "misread", agent: { version: null, call_id: "1.3", error: null } };
+  createRecorder(workspace, host.settings)(() => misread);
+  fs.rmSync(path.join(workspace.stateFolder, "imported-logs.json"));
+  await read(source);
+  const outcomes = Object.fromEntries(traces().map(({ agent, outcome }) => [agent?.call_id, outcome]));
+  expect(outcomes).toEqual({ "1.1": "applied", "1.2": "failed", "1.3": "discarded" });
 });
 
 test("importing again judges the last release's traces anew, under their ids and with their labels and notes", async () => {

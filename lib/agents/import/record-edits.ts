@@ -1,9 +1,11 @@
 // Stores the edits of a log. A trace that is there already keeps its id, and is judged anew when more is known.
+
 import { type Result, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
 import { readObject } from "../../traces/objects";
 import { readTrace } from "../../traces/read-trace";
 import { createOriginFinder, type OriginFinder, type TraceBuilder } from "../../traces/session-history";
+import { tracesNotedIn } from "../../traces/session-list";
 import type { Trace } from "../../traces/trace-format";
 import { dataFileExists } from "../../workspace/data-files";
 import { recordOrRefuse } from "../call/dry-run";
@@ -16,12 +18,15 @@ import { countTrace, type Importing } from "./import-report";
 /** Raise this when a release reads logs or judges calls better. Importing again then reaches the older traces. */
 export const JUDGEMENT = 1;
 
+const SECONDS_END = "2000-01-01T00:00:00".length;
 const MAX_KEPT_CHARS = 4_000_000;
 const MAX_KEPT_TEXTS = 3000;
 
 export class EditRecorder {
   /** By trace: the basis on which this recorder last saw it. */
   private readonly seen = new Map<string, string>();
+  /** The seconds in which those calls were made. */
+  private readonly seconds = new Set<string>();
   private readonly withOrigins: OriginFinder;
   /** What one edit leaves is what the next one meets, and need not be written again. */
   private readonly kept = new Map<string, string>();
@@ -42,6 +47,7 @@ export class EditRecorder {
       const [basis, earlier] = [basisOf(edit), this.seen.get(edit.id)];
       if (basis === earlier) continue;
       this.seen.set(edit.id, basis);
+      this.seconds.add(new Date(edit.call.at).toISOString().slice(0, SECONDS_END));
       const isNew = !dataFileExists(workspace, `traces/${edit.id}.json`);
       const trace = isNew ? this.store(edit, this.withOrigins(this.builderOf(edit, basis))) : this.update(edit, basis);
       if (trace && !trace.ok) return trace;
@@ -49,6 +55,29 @@ export class EditRecorder {
       if (!isNew && earlier === undefined) report.skipped += 1;
       if (!isNew && earlier === undefined && trace) report.updated += 1;
       await this.job.pause();
+    }
+    return succeed(undefined);
+  }
+
+  /**
+   * The last release misread some calls, so that their traces have other ids than they get now: it made one of aider's
+   * misses into a failure of each block. Such a trace keeps its id and notes, and is taken out of the figures.
+   */
+  retireMisread(session: string): Result<void> {
+    const { workspace, settings } = this.job;
+    for (const id of tracesNotedIn(workspace, session).filter((each) => !this.seen.has(each))) {
+      const read = readTrace(workspace, id);
+      const trace = read.ok ? read.value.trace : null;
+      if (!trace?.agent || trace.agent.basis || trace.config_snapshot.seen_by || trace.outcome === "discarded")
+        continue;
+      if (!this.seconds.has(trace.created_at.slice(0, SECONDS_END))) continue;
+      const events = [...trace.events, { at: new Date().toISOString(), event: "SUPERSEDED" }];
+      const retired = recordOrRefuse(workspace, { ...settings, trace_raw: true }, () => ({
+        ...trace,
+        outcome: "discarded",
+        events,
+      }));
+      if (!retired.ok) return retired;
     }
     return succeed(undefined);
   }

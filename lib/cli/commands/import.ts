@@ -2,7 +2,6 @@ import { importNotes } from "../../agents/import/describe-import";
 import type { ImportReport } from "../../agents/import/import-report";
 import { type ImportSource, importSource } from "../../agents/import/import-source";
 import { AGENT_NAMES } from "../../agents/table";
-import { DAMAGE_KINDS } from "../../engine/damage";
 import { refuse } from "../../protocol/result";
 import {
   type CommandContext,
@@ -78,11 +77,10 @@ function printReport(report: ImportReport, searchedFor: string | null): void {
   }
   printLine(totalsOf(report));
   if (report.failed > 0) printLine(colors.dim("To see why they fail: papayu traces outcome:failed, or papayu serve"));
+  if (report.imported > 0 && Object.keys(report.logs).length > 0) {
+    printLine(colors.dim("To see which sessions went worst: papayu sessions --sort trouble"));
+  }
   if (report.damaged > 0) {
-    printLine(
-      colors.dim(
-        `Matched, but did damage: ${report.damaged}. To see them: papayu traces damage:${Object.keys(DAMAGE_KINDS).filter((kind) => kind !== "unchecked")}`,
-      ),
-    );
+    printLine(colors.dim(`Matched, but did damage: ${report.damaged}. To see them: papayu traces 'damage:*'`));
   }
 }

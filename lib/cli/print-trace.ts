@@ -83,7 +83,7 @@ export function printTrace(trace: Trace): void {
     printLine(
       colors.bold(`Attempt ${index + 1}: ${printable(kind).replace("_", " ")}${protocol > 0 ? `, v${protocol}` : ""}`),
     );
-    printFailures(failures);
+    printFailures(failures, { isAgents: trace.agent !== undefined });
   });
   printFiles(trace.files);
   if (trace.check && !trace.check.passed) printLine(`${printable(trace.check.output).trimEnd()}\n`);

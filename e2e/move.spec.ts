@@ -1,5 +1,5 @@
 import { editAction, replyOf } from "../lib/run/testing/replies";
-import { applyPreview, lastStep, pasteReadyReply, press, preview, test } from "./support/session";
+import { applyPreview, lastStep, pasteReadyReply, preview, test } from "./support/session";
 import { expect } from "./support/test";
 
 const GEO = "def area(w, h):\n    return w * h\n";
@@ -27,7 +27,6 @@ test("a move is one line of the preview and of the trace, and a rename counts it
   await expect(file("use.py")).toContainText("replaced in 3 places");
 
   await page.getByRole("checkbox", { name: "Include use.py" }).uncheck();
-  await press(page, "Update the preview");
   await expect(preview(page)).toContainText("Preview of 2 files");
   await applyPreview(page);
   expect([app.read("lib/shapes.py"), app.read("docs/notes.txt")]).toEqual([GEO.replace("area", "size"), "notes\n"]);

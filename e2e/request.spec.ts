@@ -1,6 +1,6 @@
 import { planReply, requestReply } from "../lib/run/testing/replies";
 import { RETRY, RETRY_PATH, raiseTries } from "./support/retry-file";
-import { applyPreview, button, lastStep, press, say, test, traceOf } from "./support/session";
+import { applyPreview, button, lastStep, press, preview, say, test, traceOf } from "./support/session";
 import { expect, expectAccessible } from "./support/test";
 
 test("a request lasts through more rounds, a revision, a cancel and a failed check", async ({
@@ -35,8 +35,8 @@ test("a request lasts through more rounds, a revision, a cancel and a failed che
   await press(page, "Apply");
   await press(page, "Repair with this output");
 
-  await press(page, "Compare with the change that failed the check");
-  const comparison = page.getByRole("region", { name: `${RETRY_PATH}, against the failed change` });
+  await page.getByRole("radio", { name: "Last turn" }).click();
+  const comparison = preview(page).getByRole("region", { name: RETRY_PATH });
   await expect(comparison).toContainText(/MAX_TRIES\s=\s9/);
   await expect(comparison).toContainText(/MAX_TRIES\s=\s5/);
   await expectAccessible(page);

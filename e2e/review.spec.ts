@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import { sha256 } from "../lib/protocol/sha256";
 import { editAction, editReply, replyOf } from "../lib/run/testing/replies";
 import { RETRY, RETRY_PATH, raiseTries } from "./support/retry-file";
 import {
@@ -16,10 +15,7 @@ import {
 } from "./support/session";
 import { expect } from "./support/test";
 
-test("unticking and editing by hand make a new preview, and a CRLF file keeps its bytes", async ({
-  page,
-  startApp,
-}) => {
+test("unticking and editing by hand change the draft, and a CRLF file keeps its bytes", async ({ page, startApp }) => {
   const lines = Array.from({ length: 40 }, (_, index) => `строка ${index + 1};`);
   // Monaco would answer so many no-break spaces with a banner over the diff.
   lines[10] = "и\u00A0".repeat(1100);
@@ -38,14 +34,12 @@ test("unticking and editing by hand make a new preview, and a CRLF file keeps it
   await page.getByRole("checkbox", { name: "Hunk 2, line 35" }).uncheck();
   await page.getByRole("checkbox", { name: "Include old.txt" }).uncheck();
   await expect(newText).not.toContainText("thirty-fifth;");
-  await expect(button(page, "Apply")).toHaveCount(0);
-  await press(page, "Update the preview");
   await expect(preview(page)).toContainText("Preview of 1 file");
-  // The new preview still offers what was left out.
+  // The preview still offers what was left out.
   await expect(page.getByRole("checkbox", { name: "Include old.txt" })).not.toBeChecked();
   await page.getByRole("checkbox", { name: "Hunk 2, line 35" }).check();
   await expect(newText).toContainText("thirty-fifth;");
-  await press(page, "Reset");
+  await page.getByRole("checkbox", { name: "Hunk 2, line 35" }).uncheck();
 
   await page.getByRole("radio", { name: "Inline" }).click();
   await expect(newText.locator(".line-delete").first()).toBeVisible();
@@ -58,13 +52,11 @@ test("unticking and editing by hand make a new preview, and a CRLF file keeps it
   await page.keyboard.type(" by hand;");
   await page.keyboard.press("Escape");
   await expect(button(page, "Edit the result")).toBeFocused();
-  await expect(button(page, "Apply")).toHaveCount(0);
   await press(page, "Drop my edits");
   await expect(newText).not.toContainText(/by\shand;/);
   await page.reload();
   await press(page, "Bring my edits back");
   await expect(newText).toContainText(/by\shand;/);
-  await press(page, "Update the preview");
   await expect(button(page, "Apply")).toBeEnabled();
   await expect(newText).toContainText(/by\shand;/);
   await expect(newText.locator(".line-insert").first()).toBeAttached();
@@ -110,32 +102,30 @@ test("choices outlast a file that changes before Apply, and a message", async ({
   await say(page, "apply: change a.ts and b.ts");
   const includeOther = page.getByRole("checkbox", { name: "Include b.ts" });
   await includeOther.uncheck();
-  await press(page, "Update the preview");
   await expect(button(page, "Apply")).toBeEnabled();
 
-  // This repair changes only the hash of the revision that it is shown, and sends the unticked file again.
   const grown = `// one\n// two\n${source}`;
   app.write("a.ts", grown);
-  const patch = "@@ -2,4 +2,5 @@\n   first,\n   second,\n );\n+added();\n const last = 1;\n\n";
-  model.reply(replyOf([{ kind: "PATCH_FILE", path: "a.ts", base_sha256: sha256(grown), patch }, other]));
   await press(page, "Apply");
   await expect(lastStep(page)).toContainText("repaired");
-  expect(model.requests[1]?.prompt).toContain(JSON.stringify(patch));
-  await expect(includeOther).not.toBeChecked();
-  await expect(lastStep(page)).not.toContainText("may be incomplete");
+  await expect(preview(page)).toContainText("Preview of 1 file");
 
   await press(page, "Edit the result");
   await page.keyboard.press("End");
   await page.keyboard.press("Enter");
-  await page.keyboard.type("mine;");
-  model.reply(proposal(grown, "renamed();"));
+  await page.keyboard.type("mine(;");
+  await expect(preview(page)).toContainText(/This change breaks a file.*a\.ts no longer parses/);
+  await page.keyboard.press("Backspace");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type(";");
+  await expect(preview(page)).not.toContainText("no longer parses");
+  const typed = grown.replace(");\n", ");\nadded();\nmine;\n");
+  // The first reply is against the disk, as if the model had not seen the draft.
+  model.reply(editReply("a.ts", grown, ");\n", ");\nrenamed();\n"), editReply("a.ts", typed, "added", "renamed"));
   await say(page, "apply: call it renamed");
-  await expect(preview(page)).toContainText("edited by hand");
+  await expect(lastStep(page)).toContainText("ERR_EDIT_BASE_MISMATCH");
   await applyPreview(page);
-  expect(model.requests[2]?.prompt).toContain("+mine;");
-  expect([app.read("a.ts"), app.read("b.ts")]).toEqual([grown.replace(");\n", ");\nrenamed();\nmine;\n"), "b;\n"]);
-  await expect(lastStep(page)).toContainText("b.ts left out");
-  await expect(lastStep(page)).not.toContainText("shouts");
+  expect([app.read("a.ts"), app.read("b.ts")]).toEqual([typed.replace("added", "renamed"), "b;\n"]);
 });
 
 test("Apply waits for the diffs, and the newest editor can go before the others are whole", async ({
@@ -160,7 +150,7 @@ test("Apply waits for the diffs, and the newest editor can go before the others 
   });
   await page.route("**/editor.worker.js", (route) => released.then(() => route.continue()));
   // The last file's editor is made last.
-  await page.route("**/file?path=c.txt", (route) => released.then(() => route.continue()));
+  await page.route("**/file?*path=c.txt", (route) => released.then(() => route.continue()));
   await page.goto(app.link());
   await pasteReadyReply(page, replyOf(names.map((name) => editAction(name, "old\n", "old", "new"))));
   await expect(preview(page).getByText("Comparing…")).toHaveCount(2);
@@ -170,7 +160,6 @@ test("Apply waits for the diffs, and the newest editor can go before the others 
 
   await page.getByRole("checkbox", { name: "Include c.txt" }).uncheck();
   await page.evaluate(() => window.dispatchEvent(new Event("idle")));
-  await press(page, "Update the preview");
   await applyPreview(page);
   expect(names.map((name) => app.read(name))).toEqual(["new\n", "new\n", "old\n"]);
 });
@@ -185,7 +174,7 @@ if (/MAX_TRIES = \\d\\d/.test(fs.readFileSync("src/retry.ts", "utf8"))) {
 }
 `;
 
-test("a check is chosen beside Apply; when it fails, the change is rolled back and there are three ways on", async ({
+test("a check is chosen beside Apply; when it fails, the change is rolled back and the draft is kept", async ({
   page,
   model,
   openWithModel,
@@ -214,7 +203,6 @@ test("a check is chosen beside Apply; when it fails, the change is rolled back a
   await press(page, "Cancel");
   await expect(lastStep(page)).toContainText("That says nothing against the change.");
   await expect(button(page, "Repair with this output")).toHaveCount(0);
-  await press(page, "Preview it again");
   await press(page, "Apply");
   await expect(output).toHaveText("checking the limit");
   app.write("go-on", "");
@@ -226,6 +214,7 @@ test("a check is chosen beside Apply; when it fails, the change is rolled back a
   await press(page, "Run the check without my change");
   await expect(lastStep(page)).toContainText("The check passes without your change");
   await press(page, "Repair with this output");
+  await expect(page.getByRole("radio", { name: "Last turn" })).toBeVisible();
   await press(page, "Apply");
   expect(model.requests[1]?.prompt).toContain("too many tries");
   await press(page, "Apply without the check");
@@ -233,5 +222,5 @@ test("a check is chosen beside Apply; when it fails, the change is rolled back a
   expect(app.read(RETRY_PATH)).toBe(RETRY.replace("= 3", "= 20"));
 
   await say(page, "apply: shorten the message in check.mjs");
-  await expect(preview(page)).toContainText("This change decides what the check runs");
+  await expect(preview(page)).toContainText("This change alters what the check runs");
 });

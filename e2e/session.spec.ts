@@ -240,7 +240,6 @@ test("after a kill during the check, the step says what became of the files", as
   await expect(lastStep(page)).toContainText(/Interrupted while writing or checking.*rolled back/);
   expect(app.read(RETRY_PATH)).toBe(RETRY);
 
-  await press(page, "Preview it again");
   await applyPreview(page);
   expect(app.read(RETRY_PATH)).toBe(RAISED);
 });

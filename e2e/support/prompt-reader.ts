@@ -9,13 +9,15 @@ export interface SeenFile {
 
 export interface Task {
   /** What to search for, given what the prompt shows. Null if that is enough. */
-  query: (files: SeenFile[]) => string | null;
-  actions: (files: SeenFile[]) => { path: string }[];
+  query: (files: SeenFile[], prompt: string) => string | null;
+  actions: (files: SeenFile[], prompt: string) => { path: string }[];
+  /** It first asks for the check, if the prompt says that one is set. */
+  needsCheck?: boolean;
 }
 
 const MAX_CALLS = 10;
 
-function filesIn(prompt: string): SeenFile[] {
+export function filesIn(prompt: string): SeenFile[] {
   const files = new Map<string, SeenFile>();
   for (const [, path, sha256, body] of prompt.matchAll(
     /^FILE\[(.+)\] \(sha256=(\w{64})\):\n([\s\S]*?)^END_OF_FILE$/gm,
@@ -27,11 +29,14 @@ function filesIn(prompt: string): SeenFile[] {
 
 function replyTo({ prompt, body }: ModelRequest, task: Task): object {
   const files = filesIn(prompt);
-  const query = task.query(files);
+  if (task.needsCheck && prompt.includes("A check is set") && !prompt.includes("It printed:")) {
+    return { actions: [], summary: "I need to see the failure.", context_requests: [{ type: "check" }] };
+  }
+  const query = task.query(files, prompt);
   if (query && !prompt.includes(`SEARCH for ${JSON.stringify(query)}`)) {
     return { actions: [], summary: "I need to search.", context_requests: [{ type: "search", query }] };
   }
-  const actions = task.actions(files);
+  const actions = task.actions(files, prompt);
   const summary = `Change ${[...new Set(actions.map(({ path }) => path))].join(", ")}.`;
   return { actions: body.messages.at(-1)?.content.includes("MODE: APPLY") ? actions : [], summary };
 }

@@ -12,7 +12,7 @@ import {
 } from "../engine/snapshot";
 import { normalizePath } from "../protocol/paths";
 import type { Action } from "../protocol/reply";
-import type { Proposal } from "./run-state";
+import type { Draft, Proposal } from "./run-state";
 
 /** What a draft has at a path that it changes. A moved file has its path on disk in `from`, and is `generated` if that is. */
 export interface DraftFile {
@@ -136,10 +136,11 @@ export function restatedChanges({ changes, snapshots }: Proposal, actions: Actio
  * The draft with a turn folded in. The turn's changes are of the draft's files, and the result's are of the disk:
  * an edit of a moved file gives that move a new text, and deleting a new file leaves nothing.
  */
-export function addToDraft(draft: Proposal & { restated?: string[] }, turn: Change[]): Proposal {
+export function addToDraft(draft: Draft, turn: Change[]): Proposal {
   const { snapshots } = draft;
   if (turn.length === 0 && !draft.restated) return { changes: draft.changes, snapshots };
   const created = creationsOf(draft);
+  const restated = new Set(draft.restated?.map(({ path }) => path));
   const result = new Set(draft.changes);
   const placed = new Map(
     draft.changes
@@ -162,7 +163,7 @@ export function addToDraft(draft: Proposal & { restated?: string[] }, turn: Chan
       }
     }
     if (held) successors.set(held, combine(held, change, created.has(held)));
-    else result.add(draft.restated?.includes(change.path) ? { ...change, notes: [RESTATED, ...change.notes] } : change);
+    else result.add(restated.has(change.path) ? { ...change, notes: [RESTATED, ...change.notes] } : change);
   }
   const changes = netChanges(
     [...result].flatMap((change) => successors.get(change) ?? change),
@@ -172,6 +173,17 @@ export function addToDraft(draft: Proposal & { restated?: string[] }, turn: Chan
   const isNeeded = ([path, { entry }]: [string, Snapshot]): boolean =>
     paths.has(path) || (entry.type === "folder" && entry.moves_to !== undefined);
   return { changes, snapshots: Object.fromEntries(Object.entries(snapshots).filter(isNeeded)) };
+}
+
+/** What a turn did to the draft. A file that it made anew is compared with what the draft had, not with the disk. */
+export function turnAgainst({ restated = [] }: Draft, turn: Proposal): Proposal {
+  const earlier = new Map(restated.flatMap((change) => (change.op === "write" ? [[change.path, change.text]] : [])));
+  const snapshots = Object.entries(turn.snapshots).map(([path, snapshot]): [string, Snapshot] => {
+    const text = earlier.get(path);
+    return [path, text === undefined ? snapshot : { ...snapshot, entry: entryOfText(text) }];
+  });
+  const changes = turn.changes.filter((change) => change.op !== "write" || change.text !== earlier.get(change.path));
+  return { changes, snapshots: Object.fromEntries(snapshots) };
 }
 
 /** The writes that make a new file. */

@@ -13,7 +13,7 @@ import { repairPaths } from "./absolute-paths";
 import { askAgainOrStop } from "./ask-again";
 import { beginDerivedAttempt, emit, end, recordFailures } from "./change-state";
 import { unseenWarnings } from "./context/unseen-text";
-import { addToDraft } from "./draft";
+import { addToDraft, turnAgainst } from "./draft";
 import { currentReview } from "./review";
 import {
   type Attempt,
@@ -45,7 +45,7 @@ export function takeFiles(run: RunState, input: Extract<RunInput, { type: "files
   const { snapshots, draft, relative_paths } = input;
   const proposeTurn = (changes: Change[]): void => {
     const turn = { changes: markUnseen(run, changes), snapshots };
-    propose(run, draft ? { ...addToDraft(draft, turn.changes), turn } : turn, findDamage);
+    propose(run, draft ? { ...addToDraft(draft, turn.changes), turn: turnAgainst(draft, turn) } : turn, findDamage);
   };
   const attempt = lastAttempt(run);
   attempt.snapshots = snapshots;

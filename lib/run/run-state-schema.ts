@@ -57,8 +57,8 @@ export const proposalSchema = z.object({ changes, snapshots });
 
 /** What a reply adds to. Its snapshots are of the disk, and take in the reply's paths too. */
 export const draftSchema = proposalSchema.extend({
-  /** Paths whose change has given way, because the reply makes it anew. */
-  restated: texts.optional(),
+  /** The changes that have given way, because the reply makes them anew. */
+  restated: changes.optional(),
   /** Paths whose change has left the draft, because it overlaps one on disk. */
   lost: texts.optional(),
 });

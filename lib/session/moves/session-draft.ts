@@ -106,7 +106,7 @@ export function readDraftTargets(
     draft: {
       changes: draft.changes,
       snapshots: { ...draft.snapshots, ...disk, ...foldersToDelete(draft) },
-      restated: restated.map(({ path }) => path),
+      restated,
       lost: before.lost.changes.map(({ path }) => path),
     },
   };

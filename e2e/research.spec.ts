@@ -85,11 +85,7 @@ test("research that is off says how to turn it on; once on, it works on demand b
   await messageBox(page).fill("online: customary retry count");
   await messageBox(page).press("Enter");
   await expect(page.getByRole("group", { name: "New message" })).toContainText("Online research is off.");
-  await press(page, "Research");
-  await expect(page.getByRole("link", { name: "Open the research settings" })).toHaveAttribute(
-    "href",
-    "/settings#research",
-  );
+  await expect(page.getByRole("button", { name: "Research" })).toHaveCount(0);
   expect(tavily.requests).toEqual([]);
 
   await app.restart({ env });

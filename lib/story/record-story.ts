@@ -102,11 +102,12 @@ export class StoryRecorder {
     const check = readCheck(command, failed, output);
     if (!check && writes.length === 0) return null;
     const result = check ? check.result : failed === null ? null : failed ? "failed" : "passed";
+    // A short id, such as `call_1`, comes up again within a session.
+    const id = digestOf(`${input.id} ${command}`);
     return {
       type: "command",
-      // A short id, such as `call_1`, comes up again within a session.
-      id: digestOf(`${input.id} ${command}`),
-      at: this.#events.get(digestOf(`${input.id} ${command}`))?.at ?? at,
+      id,
+      at: this.#events.get(id)?.at ?? at,
       command: this.#excerpt(command, { head: MAX_COMMAND_CHARS, tail: 0 }),
       check: check && { kind: check.kind, identity: digestOf(check.identity) },
       result,

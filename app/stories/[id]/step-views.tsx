@@ -13,7 +13,7 @@ import { EditBadges, namePaths } from "@/app/traces/[id]/edit-badges";
 import { storyHref, traceHref } from "@/app/traces/[id]/links";
 import { loadTraceModel } from "@/app/traces/[id]/trace-model";
 import { describeCost } from "@/lib/reports/findings";
-import { changesOf, diffOfEdit } from "@/lib/story/changes";
+import { type ChangedFile, changesOf, diffOfEdit } from "@/lib/story/changes";
 import { type CommandStep, type EditStep, type RequestStep, regressionsOf } from "@/lib/story/steps";
 import { costOf, type ToldStory } from "@/lib/story/tell-story";
 import { readTrace } from "@/lib/traces/read-trace";
@@ -21,7 +21,7 @@ import type { Workspace } from "@/lib/workspace/workspace";
 import { ChangedFiles } from "./changed-files";
 import { MissPanel } from "./miss-panel";
 
-export interface StoryProps {
+interface StoryProps {
   workspace: Workspace;
   story: ToldStory;
 }
@@ -121,7 +121,10 @@ export function CommandView({
   const output = own?.ok ? own.value.trace.check?.output : step.output;
   const passedAt = regressionsOf(steps).get(step.id);
   const between = passedAt === undefined ? null : steps.slice(passedAt + 1, steps.indexOf(step));
-  const files = changesOf(workspace, between ?? []);
+  // A file that the output names is the likeliest cause.
+  const isNamed = ({ path }: ChangedFile): number =>
+    Number(output?.includes(path.slice(path.lastIndexOf("/") + 1)) ?? false);
+  const files = changesOf(workspace, between ?? []).sort((a, b) => isNamed(b) - isNamed(a));
   const edits =
     between?.filter((each) => each.type === "edit").filter(({ miss, outcome }) => !miss && outcome !== "discarded") ??
     [];

@@ -55,8 +55,9 @@ function rowOf(step: Step, hadPassed: boolean, isLeftBroken: boolean): TimelineR
   if (step.type === "command") {
     const failed = step.result === "failed" && ({ note: "failed", tone: "danger" } as const);
     if (!step.check) return { id, kind: "write", text: namePaths(step.writes), note: "shell", ...failed };
-    // Where it ran says least, and would fill the row.
-    const text = line(step.command.replace(/^(cd|Set-Location)\s[^;&\n]*(&&|;|\n)\s*/i, "")) || `A ${step.check.kind}`;
+    // Its comments and where it ran say least, and would fill the row.
+    const text =
+      line(step.command.replace(/^((#.*|(cd|Set-Location)\s[^;&\n]*(&&|;|\n))\s*)+/i, "")) || `A ${step.check.kind}`;
     const passed = step.result === "passed" && ({ note: "passed", tone: "success" } as const);
     return {
       id,

@@ -1,7 +1,7 @@
 "use client";
 
 import clsx from "clsx";
-import { FlaskConical, LayoutList, MessageSquare, Pencil, Repeat, SquareTerminal } from "lucide-react";
+import { Ellipsis, FlaskConical, LayoutList, MessageSquare, Pencil, Repeat, SquareTerminal } from "lucide-react";
 import { useRouter, useSearchParams } from "next/navigation";
 import {
   type MouseEvent,
@@ -21,6 +21,8 @@ import { storyHref } from "@/app/traces/[id]/links";
 import type { TimelineRow } from "./timeline-rows";
 
 const ICONS = { request: MessageSquare, edit: Pencil, loop: Repeat, check: FlaskConical, write: SquareTerminal };
+/** Thousands of rows would take seconds to draw, so only the page that has the chosen one is. */
+const ROWS_A_PAGE = 400;
 const VIEWS = [
   { value: "all", label: "All" },
   { value: "trouble", label: "Trouble" },
@@ -35,6 +37,16 @@ export function Timeline({ sessionId, rows }: { sessionId: string; rows: Timelin
   const [chosen, setChosen] = useOptimistic(useSearchParams().get("step"));
   const shown = view === "all" ? rows : troubleIn(rows);
   const current = shown.find(({ id, folded }) => id === chosen || folded?.includes(chosen ?? ""));
+  const place = current ? shown.indexOf(current) : -1;
+  const start = Math.max(0, place - (place % ROWS_A_PAGE));
+  const linkTo = (row: TimelineRow | undefined, text: string): ReactNode =>
+    row && (
+      <li>
+        <a href={storyHref(sessionId, { step: row.id })} className="text-accent">
+          <Ellipsis /> {text}
+        </a>
+      </li>
+    );
 
   function choose(step: string | null): void {
     startTransition(() => {
@@ -49,7 +61,7 @@ export function Timeline({ sessionId, rows }: { sessionId: string; rows: Timelin
     choose(new URL(link.href).searchParams.get("step"));
   }
   useShortcut("jk", (key) => {
-    const next = (current ? shown.indexOf(current) : -1) + (key === "j" ? 1 : -1);
+    const next = place + (key === "j" ? 1 : -1);
     if (next >= -1 && next < shown.length) choose(shown[next]?.id ?? null);
   });
   useEffect(() => {
@@ -78,9 +90,11 @@ export function Timeline({ sessionId, rows }: { sessionId: string; rows: Timelin
             <LayoutList /> <span className="font-medium">The whole session</span>
           </a>
         </li>
-        {shown.map((row) => (
+        {linkTo(shown[start - 1], "Earlier steps")}
+        {shown.slice(start, start + ROWS_A_PAGE).map((row) => (
           <Row key={row.id} row={row} href={storyHref(sessionId, { step: row.id })} isCurrent={row === current} />
         ))}
+        {linkTo(shown[start + ROWS_A_PAGE], "Later steps")}
       </ol>
     </Panel>
   );

@@ -7,9 +7,10 @@ import { RESOLUTIONS } from "@/lib/query/keys";
 import type { EditStep, Step } from "@/lib/story/steps";
 import type { ToldStory } from "@/lib/story/tell-story";
 import type { Workspace } from "@/lib/workspace/workspace";
+import { TraceLink } from "../trace-link";
 import { AbsentNote } from "./absent-note";
 import { actionsAsText } from "./attempts";
-import { storyHref, traceHref } from "./links";
+import { storyHref } from "./links";
 import { loadTraceModel } from "./trace-model";
 
 interface AftermathProps {
@@ -38,16 +39,16 @@ export function Aftermath({
   const resolution = next?.type === "edit" && next.trace_id === traceId ? null : miss?.resolution;
   if (!resolution && harms.length === 0) return null;
   const linkTo = (step: Step | undefined, text: string): ReactNode =>
-    step && (
-      <Link
-        prefetch={false}
-        className="link"
-        href={
-          step.type === "edit" && !isInTimeline ? traceHref(step.trace_id) : storyHref(summary.id, { step: step.id })
-        }
-      >
+    step?.type === "edit" && !isInTimeline ? (
+      <TraceLink traceId={step.trace_id} className="link">
         {text}
-      </Link>
+      </TraceLink>
+    ) : (
+      step && (
+        <Link prefetch={false} className="link" href={storyHref(summary.id, { step: step.id })}>
+          {text}
+        </Link>
+      )
     );
 
   return (

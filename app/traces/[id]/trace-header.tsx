@@ -12,6 +12,7 @@ import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import { shorten } from "@/lib/protocol/unicode";
 import { termOf } from "@/lib/query/filter";
 import { printQuery } from "@/lib/query/print-query";
+import { headlineOf } from "@/lib/story/requests";
 import type { Trace } from "@/lib/traces/trace-format";
 import { similarHref, storyHref, traceHref } from "./links";
 import type { TraceModel } from "./trace-model";
@@ -64,6 +65,8 @@ export function TraceHeader({ model }: { model: TraceModel }): ReactNode {
 
 function titleOf({ goal, summary, attempts, files, mode }: Trace): string {
   const [firstLine] = (goal.trim() || summary.trim()).split("\n", 1);
+  // A heading such as "# Context" says nothing alone.
+  if (firstLine?.startsWith("#")) return headlineOf(goal || summary, MAX_TITLE_CHARS);
   if (firstLine) return shorten(firstLine, MAX_TITLE_CHARS);
   const path = attempts.flatMap(({ failures }) => failures).find(({ path }) => path)?.path ?? files[0]?.path;
   if (path) return shorten(`A change to ${path}`, MAX_TITLE_CHARS);

@@ -36,7 +36,7 @@ export async function run(
   const none =
     words.length > 0 ? "No session matches." : "No sessions yet. Try `papayu run`, or `papayu import --from all`.";
   const more = sessions.length < total ? " Raise --limit for more." : "";
-  const shown = `${sessions.length} of ${total.toLocaleString("en-US")} shown.${more} List one's edits with \`papayu traces session:ID\`.`;
+  const shown = `${sessions.length} of ${total} shown.${more} List one's edits with \`papayu traces session:ID\`.`;
   printAside(colors.dim(total === 0 ? none : shown));
   return 0;
 }

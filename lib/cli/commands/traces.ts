@@ -77,5 +77,5 @@ function summaryOf({ workspace }: CommandContext, shown: number, total: number, 
   }
   if (total === 0) return "No trace matches.";
   const more = shown < total ? " Raise --limit for more." : "";
-  return `${shown} of ${total.toLocaleString("en-US")} shown.${more} Open one with \`papayu show ID\`.`;
+  return `${shown} of ${total} shown.${more} Open one with \`papayu show ID\`.`;
 }

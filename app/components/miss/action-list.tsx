@@ -13,7 +13,9 @@ const TINTS = new Map([
 ]);
 
 /** A reply's actions, field by field. They may be another program's, so no shape is taken for granted. */
-export function ActionList({ actions }: { actions: unknown[] }): ReactNode {
+export function ActionList({ actions, isAgents }: { actions: unknown[]; isAgents?: boolean }): ReactNode {
+  // Another agent sent neither of these. They are added so that the engine can judge its call.
+  const sent = (fields: JsonObject): JsonObject => (isAgents ? { ...fields, base_sha256: null, anchor: null } : fields);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
     <ol aria-label="Actions" tabIndex={0} className="max-h-120 divide-y overflow-y-auto text-xs -outline-offset-2">
@@ -24,11 +26,11 @@ export function ActionList({ actions }: { actions: unknown[] }): ReactNode {
             <span className="font-mono font-medium wrap-anywhere">{textIn(path)}</span>
             {Array.isArray(edits) && edits.length === 0 && <span className="text-muted">with no edits</span>}
           </p>
-          <Fields fields={fields} />
+          <Fields fields={sent(fields)} />
           {listIn(edits)
             .slice(0, MAX_LISTED)
             .map((edit, editIndex) => (
-              <Fields key={editIndex} fields={objectIn(edit) ?? {}} />
+              <Fields key={editIndex} fields={sent(objectIn(edit) ?? {})} />
             ))}
         </li>
       ))}

@@ -42,7 +42,7 @@ export function MissBody(props: MissViewProps): ReactNode {
       {nearest && <TextComparison nearest={nearest} firstLine={lines?.start} />}
       {action && (
         <div className="border-t">
-          <ActionList actions={[action]} />
+          <ActionList actions={[action]} isAgents={props.isAgents} />
         </div>
       )}
     </>

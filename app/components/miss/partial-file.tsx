@@ -17,7 +17,6 @@ interface PartialFileProps {
 
 /** The parts of a file that a log shows, with the gaps between them. */
 export function PartialFile({ passages, marked, nearest }: PartialFileProps): ReactNode {
-  const last = passages.at(-1);
   return (
     <Pane title="The lines that the log shows">
       <div
@@ -50,7 +49,7 @@ export function PartialFile({ passages, marked, nearest }: PartialFileProps): Re
             </Fragment>
           );
         })}
-        {last && <Gap>anything below is not shown</Gap>}
+        <Gap>anything below is not shown</Gap>
       </div>
     </Pane>
   );

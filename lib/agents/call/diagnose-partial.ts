@@ -155,6 +155,8 @@ function kept(all: Passage[], chosen: Passage, place: { start: number; end: numb
   const from = Math.max(0, place.start - 1 - around);
   const text = shorten(chosen.lines.slice(from, place.end + around).join("\n"), MAX_KEPT_CHARS);
   const passages = [{ start_line: chosen.start === null ? null : chosen.start + from, text }];
+  // Nobody can tell where the others would stand beside it.
+  if (chosen.start === null) return passages;
   let room = MAX_KEPT_CHARS - text.length;
   for (const { start, lines } of all.filter((passage) => passage !== chosen && passage.start !== null)) {
     const other = lines.slice(0, LINES_AROUND).join("\n");

@@ -22,8 +22,7 @@ export const copilotCli: Agent = {
   terms: { before: "`old_str`", after: "`new_str`" },
   replace: replaceExactly,
   hasStableId: (id) => id.length >= UNIQUE_ID_CHARS,
-  recognises: (opening) =>
-    /^\{\s*"type":\s*"(session\.start|assistant\.message|tool\.execution_start)",/m.test(opening),
+  recognises: (opening) => /^\{.*"type":\s*"(session\.start|assistant\.message|tool\.execution_start)"/m.test(opening),
   places: (_root, home, env) => [path.join(env.COPILOT_HOME || path.join(home, ".copilot"), "session-state")],
   loadReader: () => import("./read-log"),
 };

@@ -11,6 +11,9 @@ import type { Importing } from "./import-report";
 import type { Ledger } from "./ledger";
 import { EditRecorder } from "./record-edits";
 
+const STORY_PAUSE_FACTOR = 100;
+const MAX_STORY_PAUSE_MS = 5000;
+
 /** What the logs of one import share. */
 export interface LogImports extends Importing {
   git: GitObjects;
@@ -20,6 +23,7 @@ export interface LogImports extends Importing {
 /** The import of one log: a trace for each edit call, and a story for each session. */
 export class LogImport {
   private readonly recorder: EditRecorder;
+  private storyDueAt = 0;
   private readonly nextIdOf = countingRepeats();
   private open: { id: string; session: LoggedSession; story: StoryRecorder } | null = null;
 
@@ -54,6 +58,7 @@ export class LogImport {
   }
 
   private async endSession(): Promise<Result<void>> {
+    this.storyDueAt = 0;
     const saved = await this.save();
     // A call with an id of its own has the same trace however it is read.
     const isByContent = !this.agent.hasStableId("x".repeat(UNIQUE_ID_CHARS));
@@ -65,7 +70,16 @@ export class LogImport {
     const { open } = this;
     if (!open) return succeed(undefined);
     const recorded = await this.recorder.record(open.session.takeStock());
-    return recorded.ok ? open.story.save() : recorded;
+    return recorded.ok ? this.saveStory() : recorded;
+  }
+
+  /** A story is written whole, so a long one of a followed log is written less often. Ask again at each look. */
+  saveStory(): Result<void> {
+    const startedAt = performance.now();
+    if (!this.open || startedAt < this.storyDueAt) return succeed(undefined);
+    const saved = this.open.story.save();
+    this.storyDueAt = startedAt + Math.min(MAX_STORY_PAUSE_MS, (performance.now() - startedAt) * STORY_PAUSE_FACTOR);
+    return saved;
   }
 
   private start(start: SessionStart): NonNullable<LogImport["open"]> {

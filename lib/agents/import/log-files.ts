@@ -39,10 +39,12 @@ export class LogFiles {
   }
 
   async import(file: string, from: Pick<StreamSource, "isFound" | "agent">): Promise<Result<void>> {
+    // A rotated log may start with rows that don't yet tell whose it is.
+    const isFound = from.isFound || this.stamps.has(file);
     const hasChanged = this.hasChanged(file);
     const followed = this.followed.get(file);
-    if (followed && !hasChanged) return followed.tail.endsWithinRow ? this.finish(file) : succeed(undefined);
-    if (!hasChanged) return succeed(undefined);
+    if (!hasChanged && followed?.tail.endsWithinRow) return this.finish(file);
+    if (!hasChanged) return followed?.log?.saveStory() ?? succeed(undefined);
     if (followed) {
       const state = await followed.tail.stateAt(file);
       const read = state === "replaced" ? succeed(undefined) : await this.readOn(file, followed);
@@ -50,7 +52,7 @@ export class LogFiles {
       const finished = await this.finish(file);
       if (!finished.ok) return finished;
     }
-    return this.follows && !fs.existsSync(file) ? succeed(undefined) : this.open(file, from);
+    return this.follows && !fs.existsSync(file) ? succeed(undefined) : this.open(file, { ...from, isFound });
   }
 
   /** Ends the reading of the followed files that are no longer among these. */

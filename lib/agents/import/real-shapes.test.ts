@@ -233,7 +233,10 @@ test("following improves a trace as its log grows, and outlasts a log that is cu
   const noise = setInterval(() => fs.existsSync(log) && fs.appendFileSync(log, '{"type":"system"}\n'), 2);
   const steps = [
     () => fs.appendFileSync(log, jsonl(session.read("a.py", FILE)) + miss("b.py")),
-    () => fs.writeFileSync(log, miss("c.py")),
+    () => {
+      fs.writeFileSync(log, '{"type":"system"}\n');
+      setTimeout(() => fs.appendFileSync(log, miss("c.py")), 50);
+    },
     () => {
       fs.appendFileSync(log, miss("d.py"));
       fs.renameSync(log, `${log}.1`);

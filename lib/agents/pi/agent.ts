@@ -29,7 +29,7 @@ export const pi: Agent = {
   terms: { before: "`oldText`", after: "`newText`" },
   replace: replaceExactly,
   hasStableId: (id) => id.length >= UNIQUE_ID_CHARS,
-  recognises: (opening) => /^\{\s*"type":\s*"session",.*"cwd":/m.test(opening),
+  recognises: (opening) => /^\{(?=.*"type":\s*"session")(?=.*"cwd":)/m.test(opening),
   places: (_root, home, env) => [path.join(env.PI_CODING_AGENT_DIR || path.join(home, ".pi", "agent"), "sessions")],
   loadReader: () => import("./read-log"),
 };

@@ -140,7 +140,7 @@ function ReplyDigest({ model, index }: { model: TraceModel; index: number }): Re
           <Markdown>{summary}</Markdown>
         </div>
       )}
-      {actions.length > 0 && <ActionList actions={actions} />}
+      {actions.length > 0 && <ActionList actions={actions} isAgents={trace.agent !== undefined} />}
     </>
   );
 }

@@ -9,7 +9,7 @@ type Tasks = typeof FINDER_TASKS;
 type Given<Name extends keyof Tasks> = Parameters<Tasks[Name]> extends [Files, ...infer Rest] ? Rest : never;
 type Answer<Name extends keyof Tasks> = Result<Awaited<ReturnType<Tasks[Name]>>>;
 
-/** Lines that hold a literal text, in the files as they are now. A glob with no slash matches names. */
+/** The files that hold a literal text, as they are now. A glob with no slash matches names. */
 export function searchFiles(
   workspace: Workspace,
   query: string,

@@ -17,6 +17,8 @@ export interface Mention {
   isNamed: boolean;
   /** It stands in a pasted stack trace or log, so the user did not choose it. */
   isFrame: boolean;
+  /** It may be just a word, as `deploy` is in "fix the deploy". */
+  isWord: boolean;
 }
 
 /** A bare `index.ts` may fit a great many files; then it names none. */
@@ -68,7 +70,8 @@ export function mentionsIn(workspace: Workspace, message: string, listed: string
       const isFrameOfDependency = line !== null && DEPENDENCY.test(lead.replace(root, "") + written);
       const isNamed = !isFrameOfDependency && (meant === whole || (lead === "" && files.length <= MAX_CANDIDATES));
       const isFrame = (line !== null || /^[/~]/.test(lead)) && FRAME_OPENING.test(before);
-      return meant.map((file) => ({ path: file, line, candidates: meant.length, isNamed, isFrame }));
+      const isWord = lead === "" && /^\p{Ll}+$/u.test(written);
+      return meant.map((file) => ({ path: file, line, candidates: meant.length, isNamed, isFrame, isWord }));
     });
 }
 

@@ -8,14 +8,11 @@ import { searchText } from "./search-text";
 
 const search = async (...given: Parameters<typeof searchFiles>) => unwrap(await searchFiles(...given));
 
-test("a search is literal, gives each line once, and sees no BOM or CR", async () => {
+test("a search is literal, counts each line once, and sees no BOM or CR", async () => {
   const workspace = scratchWorkspace({ a: "\uFEFFя.*( я.*(\r\nяxx(\r\n\r\nlast я.*(" });
-  expect((await search(workspace, "я.*(")).matches).toEqual([
-    { path: "a", line: 1, text: "я.*( я.*(" },
-    { path: "a", line: 4, text: "last я.*(" },
-  ]);
-  expect((await search(workspace, "(\nяxx")).matches).toMatchObject([{ line: 1 }]);
-  expect((await search(workspace, "")).matches).toEqual([]);
+  expect(await search(workspace, "я.*(")).toMatchObject({ paths: ["a"], total_matches: 2 });
+  expect((await search(workspace, "(\nяxx")).total_matches).toBe(1);
+  expect((await search(workspace, "")).paths).toEqual([]);
 });
 
 test("protected, ignored, binary, non-UTF-8, special and outside files are never searched", async () => {
@@ -32,9 +29,8 @@ test("protected, ignored, binary, non-UTF-8, special and outside files are never
     "to-env": { link: ".env" },
     "to-out": { link: "../out" },
   });
-  for (const glob of [undefined, "**", "*"])
-    expect((await search(workspace, "needle", glob)).matches).toMatchObject([{ path: "plain" }]);
-  expect((await search(workspace, "needle", "../*")).matches).toEqual([]);
+  for (const glob of [undefined, "**", "*"]) expect((await search(workspace, "needle", glob)).paths).toEqual(["plain"]);
+  expect((await search(workspace, "needle", "../*")).paths).toEqual([]);
 });
 
 test.each([
@@ -51,29 +47,19 @@ test.each([
     "src/(shop)/c.ts": "x",
     ["a".repeat(99)]: "x",
   });
-  expect((await search(workspace, "x", glob)).matches.map((match) => match.path)).toEqual(paths);
-});
-
-test("long lines are cut around the match, and many matches are capped", async () => {
-  const workspace = scratchWorkspace({
-    long: `${"a".repeat(9000)}needle${"b".repeat(9000)}`,
-    many: "needle\n".repeat(500),
-  });
-  const { matches, truncated } = await search(workspace, "needle");
-  expect(matches[0]?.text).toMatch(/^a{60}needleb{174}$/);
-  expect([matches.length, truncated]).toEqual([100, true]);
+  expect((await search(workspace, "x", glob)).paths).toEqual(paths);
 });
 
 test("what a search does not show, it counts or names", async () => {
   const workspace = scratchWorkspace({
     a: "needle\n".repeat(150),
-    b: "needle",
+    ...Object.fromEntries(Array.from({ length: 120 }, (_, n) => [`b${n}`, "needle"])),
     old: Buffer.from("needle é", "latin1"),
   });
   expect(await search(workspace, "needle")).toMatchObject({
-    total_matches: 151,
-    total_files: 2,
-    more_files: ["a", "b"],
+    total_matches: 270,
+    total_files: 121,
+    paths: expect.toSatisfy((paths) => paths.length === 100),
     unsearched: [{ path: "old", reason: expect.stringContaining("UTF-8") }],
   });
 });
@@ -116,5 +102,5 @@ test("an index reads a file once, also across processes, and still sees every ch
   fs.utimesSync(`${workspace.root}/a/kept`, atime, mtime);
   fs.rmSync(`${workspace.root}/b/gone`);
   await index.refresh();
-  expect(searchText(viewOf(index), "new").matches.map(({ path }) => path)).toEqual(["a/kept", "b/deep/added"]);
+  expect(searchText(viewOf(index), "new").paths).toEqual(["a/kept", "b/deep/added"]);
 });

@@ -5,24 +5,14 @@ import type { FileView } from "./file-view";
 import type { FileSummary } from "./summarize-file";
 import { mayHold } from "./trigrams";
 
-export interface TextMatch {
-  path: string;
-  /** From 1. */
-  line: number;
-  /** The line, or the part of a long one that is around the match. */
-  text: string;
-}
-
 export interface SearchResult {
-  matches: TextMatch[];
-  /** Whether there are more than `matches` holds. */
-  truncated: boolean;
+  /** The first of the files that hold the text. */
+  paths: string[];
+  /** The number of lines on which a match starts. */
   total_matches: number;
   total_files: number;
   /** So many files match that counting stopped, and the totals are the least that there are. */
   stopped_early: boolean;
-  /** The first of the files with matches that are not in `matches`. */
-  more_files: string[];
   /** The first of the files that may hold the text, but can't be shown. */
   unsearched: { path: string; reason: string }[];
   /** The files whose path holds the text, in any letter case. */
@@ -31,11 +21,9 @@ export interface SearchResult {
   skipped: string[];
 }
 
-const MAX_MATCHES = 100;
-const MAX_MORE_FILES = 100;
+const MAX_PATHS = 100;
 const MAX_UNSEARCHED = 20;
 const MAX_COUNTED_FILES = 2000;
-const MAX_LINE_CHARS = 240;
 const MAX_GLOB_CHARS = 200;
 /** Each star multiplies the work of a failing match, and the glob comes from a model. */
 const MAX_GLOB_STARS = 5;
@@ -46,18 +34,16 @@ const UNSEARCHED: Partial<Record<FileSummary["kind"], string>> = {
   unreadable: "it can't be read",
 };
 
-/** Lines that hold a literal text, in all of a view's files. A glob with no slash matches names. */
+/** Which of a view's files hold a literal text. A glob with no slash matches names. */
 export function searchText({ files, skipped, textOf }: FileView, query: string, glob?: string | null): SearchResult {
   const needle = query.replaceAll("\r\n", "\n");
   const isWanted = glob ? matcherOf(glob) : () => true;
   const lowered = needle.toLowerCase();
   const found: SearchResult = {
-    matches: [],
-    truncated: false,
+    paths: [],
     total_matches: 0,
     total_files: 0,
     stopped_early: false,
-    more_files: [],
     unsearched: [],
     matching_paths: files.flatMap(({ path }) =>
       needle && path.toLowerCase().includes(lowered) && isWanted(path) ? path : [],
@@ -78,15 +64,12 @@ export function searchText({ files, skipped, textOf }: FileView, query: string, 
     }
     if (found.total_files === MAX_COUNTED_FILES) return { ...found, stopped_early: true };
     // To list a file for a match in a secret would confirm a guess at it. Files that are only counted are spared the scan.
-    const text = found.more_files.length < MAX_MORE_FILES ? withoutSecretLines(path, whole) : whole;
-    if (!text.includes(needle)) continue;
+    const isListed = found.paths.length < MAX_PATHS;
+    const matches = countMatchingLines(isListed ? withoutSecretLines(path, whole) : whole, needle);
+    if (matches === 0) continue;
     found.total_files += 1;
-    for (const match of matchesIn(text, needle)) {
-      found.total_matches += 1;
-      if (found.total_matches <= MAX_MATCHES) found.matches.push({ path, ...match });
-    }
-    found.truncated = found.total_matches > MAX_MATCHES;
-    if (found.truncated && found.more_files.length < MAX_MORE_FILES) found.more_files.push(path);
+    found.total_matches += matches;
+    if (isListed) found.paths.push(path);
   }
   return found;
 }
@@ -115,19 +98,11 @@ export function matcherOf(glob: string): (relative: string) => boolean {
   return (relative) => matches(relative) || relative.startsWith(`${pattern}/`);
 }
 
-function* matchesIn(text: string, needle: string): Generator<Omit<TextMatch, "path">> {
-  let line = 1;
-  let start = 0;
-  for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, start)) {
-    let end = text.indexOf("\n", start);
-    for (; end >= 0 && end < at; end = text.indexOf("\n", start)) {
-      start = end + 1;
-      line += 1;
-    }
-    if (end < 0) end = text.length;
-    const from = end - start > MAX_LINE_CHARS ? Math.max(start, at - MAX_LINE_CHARS / 4) : start;
-    yield { line, text: text.slice(from, Math.min(end, from + MAX_LINE_CHARS)).toWellFormed() };
-    start = end + 1;
-    line += 1;
+function countMatchingLines(text: string, needle: string): number {
+  let count = 0;
+  for (let at = text.indexOf(needle); at >= 0; count += 1) {
+    const end = text.indexOf("\n", at);
+    at = end < 0 ? -1 : text.indexOf(needle, end + 1);
   }
+  return count;
 }

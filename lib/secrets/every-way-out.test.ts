@@ -132,14 +132,16 @@ test("prompts: a repair, the history of a change, and a check's output; and the 
   expectGated(chat.model.requests);
 });
 
-test("a file that the user names is sent whole, also later, but one that a pasted stack trace names is not", async () => {
+test("a file that the user names is sent whole, also later, but one that a stack trace or a plain word names is not", async () => {
   const chat = await project({ context_auto_files: 0 });
   chat.model.reply(planReply("NO_CHANGES: fine"), planReply("NO_CHANGES: fine"));
   await chat.say('Look at config.yml\nTraceback:\n  File "db.py", line 2, in run\n  File "customers.csv", line 2', [
     ".pgpass",
   ]);
   expect(leaksIn(chat.prompt())).toEqual(["yaml", "pgpass"]);
-  await chat.say("plan: rename something");
+  chat.host.write("deploy", `TOKEN=${SECRETS.token}\n`);
+  await chat.say("plan: fix the deploy");
+  expect(chat.prompt()).toContain("FILE[deploy]");
   expect(leaksIn(chat.prompt())).toEqual(["yaml", "pgpass"]);
 });
 

@@ -185,7 +185,7 @@ function plainPath(written: string | null | undefined): string {
   return path.ok ? path.value : (written ?? "");
 }
 
-export function stringsIn(value: unknown): string[] {
+function stringsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }

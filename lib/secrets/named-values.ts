@@ -15,26 +15,32 @@ const CODE =
   /\.(?:[cm]?[jt]sx?|vue|svelte|astro|py[ix]?|rb|erb|php|go|rs|java|kts?|scala|groovy|swift|dart|cs|fs|[ch](?:c|pp)?|m|exs?|erl|lua|pl|r|jl|hs|clj|zig|sql|html?|s?css|less|tf|proto|graphql|prisma)$/i;
 const SETTINGS =
   /\.(?:ya?ml|json[c5]?|toml|ini|cfg|cnf|conf|config|properties|env|tfvars|xml|plist|service|(?:ba|z)?sh)(?:\.\w+)?$|(?:^|\/)(?:\.[^/]+|(?:Docker|Container|Make|Proc)file[^/]*)$/i;
+/** Such as `settings.py` and `config/database.js`. */
+const SETTINGS_AS_CODE = /(?:^|[/._-])(?:settings|config)(?:\/[^/]+|\.\w+)$/i;
 /** Where `"password": "Passwort"` is a label. */
 const TRANSLATIONS =
-  /(?:^|\/)_?(?:locales?|lang(?:uages?|s)?|i18n|l10n|translations?)\/|\.po$|(?:^|\/)(?:[a-z]{2}(?:[-_][A-Z]{2})?|(?:messages|strings)[\w.-]*)\.(?:json|ya?ml|xml|properties)$/;
+  /(?:^|\/)_?(?:locales?|lang(?:uages?|s)?|i18n|l10n|translations?)\/|\.po$|(?:^|\/)(?:en|de|fr|es|it|pt|ru|zh|ja|ko|[a-z]{2}[-_][A-Z]{2}|(?:messages|strings)[\w.-]*)\.(?:json|ya?ml|xml|properties)$/;
 
 /** The end of a name that may be a secret's. `kindOfName` then judges the whole name. */
-const NAME_END =
-  /(?:pass(?:w(?:or)?d|phrase|code)?|pwd?|secret|token|credentials?|key(?:[_-]?(?:base|data))?|salt|auth|identified by)(?:[_.-]?(?:prod(?:uction)?|dev|staging|live|value|b(?:ase)?64|\d\d?))?(?![\w-])/gi;
+const NAME_END = /(?:pass|pw|secret|token|credential|key|salt|auth|identified by)[\w-]{0,40}(?![\w-])/gi;
 const PASSWORD_NAME =
   /(?:passw(?:or)?d|pass(?:phrase|code)|secret(?:_?key)?|(?:_|^|require|db)pass|_pwd?|^pwd|identified by)$/;
 const KEY_NAME =
   /(?:token|credentials?|salt|(?:^|_)auth|(?:api|access|private|signing|encryption|master|licen[sc]e|account|client|app|auth|admin|service|role|subscription|jwt|hmac|shared)_?key)$/;
-/** `STRIPE_KEY` may be a secret, and `CACHE_KEY` is none. Only the value can tell. */
-const ANY_KEY_NAME = /(?:^|_)key$/;
-const PUBLIC_NAME = /public|publishable|site_key|cache|page_token|csrf/;
+/** `STRIPE_KEY` and `TOKEN_GITHUB` may be secrets, and `SORT_KEY` and `TOKEN_TYPE` are none. Only the value can tell. */
+const ANY_KEY_NAME = /(?:^|_)key$|(?:^|_)(?:token|(?:api|access|private)_?key)_/;
+/** As in `PASSWORD_ADMIN`. */
+const ANY_PASSWORD_NAME = /(?:^|_)(?:passw(?:or)?d|secret)_/;
+const ABOUT_A_SECRET = /_(?:file|path|url|uri|name|id|ref|arn|type|field|hashers?|algorithm|pattern|regexp?|version)$/;
+const PUBLIC_NAME = /public|publishable|(?:site|cache)_key|(?:page|csrf)_token/;
 
 const VALUE = String.raw`(?:[bru@]?\\?(?<quote>["'\x60])(?:\k<quote>{2})?(?<quoted>(?!\k<quote>)\S[^\n]{0,4000}?)\\?\k<quote>|(?<bare>[^\s"'\x60]{1,4000}))`;
 /** What may stand between a name and its value. */
 const LINKS = [
   // `name = v`, `"name": v`, `["name"] = v`, `name: str = v`, `name => v`, `${NAME:-v}`, `env.NAME || v`
-  String.raw`\\?["']?[\])]?[ \t]{0,40}(?:: ?[\w&[\]]{1,20} ?= ?(?=["'])|:=|=>|:-|\?=|=(?![=~])|:(?![:?+])|(?<![\w]["'] )(?:\|\||\?\?|or)(?= ["']))[ \t]{0,40}(?:\(?\r?\n[ \t]{0,40}(?=["'][^\n]{1,200}["'],?;?\r?\n))?`,
+  String.raw`\\?["']?[\])]?[ \t]{0,120}(?:: ?[\w&[\]]{1,20} ?= ?(?=["'])|:=|=>|:-|\?=|=(?![=~])|:(?![:?+])|(?<![\w]["'] )(?:\|\||\?\?|or)(?= ["']))[ \t]{0,120}(?:\(?\r?\n[ \t]{0,40}(?=["'][^\n]{1,200}["'],?;?\r?\n))?`,
+  // YAML's `name:`, with one word on the line below
+  String.raw`:\r?\n {1,40}(?=[^\s:#-][^\s:]{0,200}\r?(?:\n|$))`,
   // `define("NAME", "v")`, `getenv("NAME", "v")`
   String.raw`(?<=(?:define|env|get|fetch|Property|setdefault|put)\(\s?["'][\w.-]{1,80})["'], ?(?:default ?= ?)?(?=["'])`,
   // Kubernetes' `name: NAME` above `value: v`, XML's `key="Name" value="v"`, Terraform's `variable "name" { default = "v" }`
@@ -49,8 +55,8 @@ const BLOCK = /[|>][+-]?\r?\n([ \t]+)\S[^\n]*(?:\n\1[^\n]*){0,200}/y;
 const PLACEHOLDER = new RegExp(
   [
     // Filled in later: `${X}`, `$X`, `{{ x }}`, `{x}`, `%(x)s`, `%X%`, `<x>`, `[x]`, and YAML's `!vault`
-    /[$#]\{|\$\(|\{\{|<%|^\$[a-z_]+$|^\$[A-Z_\d]+$|^\{[\w.]*\}?$|^%(?:\(|\w$|\w+%$)|^<.*>$|^\[.*\]$|^![a-z]+$/,
-    /^(?:your|my)[\w -]{0,40}(?:here|key|token|secret|pass(?:word)?)[\d-]*$|^your[ _-]|^(.)\1*$|x{4}|\*{3}|\.{3}|…/,
+    /[$#]\{|^\$\(|\{\{|<%|^\$(?:[a-z_]\w*|\d)$|^\{[\w.]*\}?$|^%(?:\(|\w$|\w+%$)|^<.*>$|^\[.*\]$|^![a-z]+$/,
+    /^your|^(.)\1*$|x{4}|\*{3}|\.{3}|…/,
     /^(?:change[ _-]?(?:me|this|it)|example|placeholder|dummy|redacted|todo|pass(?:w(?:or)?d)?|pwd|secret|token)$/,
   ]
     .map(({ source }) => source)
@@ -59,7 +65,7 @@ const PLACEHOLDER = new RegExp(
 );
 /** Switches, types, versions, files and addresses. */
 const NOT_A_SECRET =
-  /^(?:true|false|null|none|nil|undefined|yes|off|required|optional|string|str|text|hidden|boolean|number|include|inherit|same-origin)$|^[\^~>=<v]*\d+\.[\dx*]+|^(?:\.{0,2}|~)\/[a-z._-]+(?:\/|$)|^\w+:\/\/|^(?:workspace|npm|file):/i;
+  /^(?:true|false|null|none|nil|undefined|yes|off|required|optional|string|str|text|hidden|boolean|number|include|inherit|same-origin)$|^[\^~>=<v]*\d+\.[\dx*]+(?:[.+ -]|$)|^(?:\.{0,2}|~)\/[a-z._-]+(?:\/|$)|^\w+:\/\/|^(?:workspace|npm|file):/i;
 /** As in `form["password"]`, `getPassword()` and `settings.db_password`. */
 const EXPRESSION = /^[\w$.]*[([{]|^[a-z_$]+(?:\??\.[a-z_]\w*)+$/i;
 /** A list, a table, or YAML's alias. */
@@ -76,7 +82,7 @@ export function isPlaceholder(value: string): boolean {
 export function secretsAmong(variables: Record<string, string | undefined>): string[] {
   return Object.entries(variables).flatMap(([name, value = ""]) => {
     const kind = kindOfName(name);
-    return kind && isSecretValue(value, kind, false, false) ? [value] : [];
+    return kind && name !== "PWD" && isSecretValue(value, kind, false, false) ? [value] : [];
   });
 }
 
@@ -90,25 +96,34 @@ export function namedValuesIn(text: string, path = ""): Secret[] {
     const before = text.slice(Math.max(0, index - 60), index);
     const name = (/[\w.-]*$/.exec(before)?.[0] ?? "") + ending;
     const nameKind = kindOfName(name);
-    if (!nameKind) continue;
+    // Go's tests print `PASS: TestName`.
+    if (!nameKind || (name === "PASS" && fileKind === "text" && text[index + 4] === ":")) continue;
 
     const { link = "", quoted, bare = "" } = match.groups;
     const [start = 0] = match.indices?.groups?.[quoted === undefined ? "bare" : "quoted"] ?? [];
     BLOCK.lastIndex = start;
-    const block = fileKind === "settings" && nameKind !== "any_key" ? BLOCK.exec(text)?.[0] : undefined;
-    const value = quoted ?? bare.replace(/<\/.*|[;&]\w+=.*|\\n.*/, "").replace(CLOSING, "");
+    const block = fileKind === "settings" && !nameKind.startsWith("any") ? BLOCK.exec(text)?.[0] : undefined;
+    // Such as `password: my dog Rex`, whose first word would say too little.
+    const phrase =
+      fileKind === "settings" && /^: /.test(link)
+        ? /^\p{L}{1,3} [^\n#]+/u.exec(text.slice(start, start + 200))?.[0]
+        : undefined;
+    const value = quoted ?? phrase ?? bare.replace(/<\/.*|[;&]\w+=.*|\\n.*/, "").replace(CLOSING, "");
     // In code, a bare value is a literal only within a string: `;Password=v`, `?token=v`, `NAME=v command`.
     const isInString = link === "=" && (/[;?&][\w.-]*$/.test(before) || /^[A-Z\d_]+$/.test(name));
     const notLiteral = fileKind === "settings" ? STRUCTURE : EXPRESSION;
     const isLiteral = quoted !== undefined || ((fileKind !== "code" || isInString) && !notLiteral.test(value));
     // Output and prose quote code too, as in `password: hashed,`.
     if (fileKind === "text" && /^[a-z_]+[,;)]+$/i.test(bare)) continue;
-    const isSetting = fileKind === "settings" || (path === "" && /^[A-Z\d_]+$|^--/.test(name));
+    const isSetting =
+      fileKind === "settings" ||
+      (fileKind === "code" && SETTINGS_AS_CODE.test(path)) ||
+      (path === "" && /^[A-Z\d_]+$|^--/.test(name));
     if (block || (isLiteral && isSecretValue(value, nameKind, isSetting, TRANSLATIONS.test(path)))) {
       found.push({
         start,
         end: start + (block ?? value).length,
-        kind: nameKind === "password" ? "a password" : "a key",
+        kind: nameKind.endsWith("password") ? "a password" : "a key",
       });
     }
   }
@@ -120,7 +135,7 @@ function kindOfFile(path: string): FileKind {
   return SETTINGS.test(path) ? "settings" : "text";
 }
 
-type NameKind = "password" | "key" | "any_key";
+type NameKind = "password" | "key" | "any_password" | "any_key";
 
 function kindOfName(name: string): NameKind | null {
   const words = name
@@ -129,20 +144,21 @@ function kindOfName(name: string): NameKind | null {
     .toLowerCase();
   // Only the last words count: `password_reset_token` is a token.
   const last = words.replace(/_?(?:prod(?:uction)?|dev|staging|live|value|b(?:ase)?64|base|data|\d+)$/, "");
-  if (PUBLIC_NAME.test(last) || name === "PWD" || name === "PASS") return null;
   if (PASSWORD_NAME.test(last)) return "password";
+  if (PUBLIC_NAME.test(last) || ABOUT_A_SECRET.test(last)) return null;
   if (KEY_NAME.test(last)) return "key";
+  if (ANY_PASSWORD_NAME.test(last)) return "any_password";
   return ANY_KEY_NAME.test(last) ? "any_key" : null;
 }
 
 /** The less that the name and the file say, the more the value must look as if it were made up by a machine. */
 function isSecretValue(value: string, name: NameKind, isSetting: boolean, isLabel: boolean): boolean {
-  if (value.length < 4 || isPlaceholder(value) || NOT_A_SECRET.test(value)) return false;
+  if (value.length < 3 || isPlaceholder(value) || NOT_A_SECRET.test(value)) return false;
   const isOneWord = !/\s/.test(value);
   const isMixed = isOneWord && /\p{L}/u.test(value) && /\d/.test(value);
   const isRandom = isMixed && value.length >= 16 && /\d[a-z]+\d+[a-z]+\d|\d.*[A-Z][a-z]+[A-Z]{2}/i.test(value);
   if (name === "any_key") return isRandom;
-  if (isLabel) return isMixed && /^[!-~]{8,}$/.test(value);
+  if (isLabel || name === "any_password") return isMixed && /^[!-~]{8,}$/.test(value);
   if (isSetting) return name === "password" || (isOneWord && value.length >= 8);
   // `RESET_TOKEN = "reset_token"` and `password: "new-password"` name things.
   const isAboutSecrets = SPEAKS_OF_SECRETS.test(value);

@@ -39,6 +39,13 @@ test.each([
   ["config.yml", "password: §  # ask ops", "correct horse battery"],
   ["config.yml", "password: §", "my.pass(word"],
   ["config.yml", "password: §", "735182"],
+  ["db.yml", "password: §", "my dog Rex"],
+  ["db.yml", "password:\n  §\nuser: app", "mysecretpassword"],
+  ["db.yml", "REDIS_CACHE_PASSWORD: §", "opensesame"],
+  ["db.yml", "password_admin: §", "tr0ub4dor"],
+  ["db.yml", "apiKeyOpenAI: §", RANDOM],
+  ["run.sh", "PASS=§", "opensesame"],
+  ["config/db.js", "password: '§',", "admin"],
   ["config.yml", "пароль: x\r\nsecret_key_base: '§'\r\n", RANDOM],
   ["config.yml", "api_key: >-\n  §\nnext: 1", RANDOM],
   ["docker-compose.yml", "  - POSTGRES_PASSWORD=§", "tr0ub4dor"],
@@ -55,7 +62,7 @@ test.each([
   ["Dockerfile", "ENV API_TOKEN §", RANDOM],
   ["deploy.sh", "export DB_PASS='§'", "opensesame"],
   ["main.tf", 'variable "db_password" {\n  type = string\n  default = "§"\n}', "tr0ub4dor"],
-  ["settings.py", "SECRET_KEY = '§'", "django-insecure-k#2$v!x(9m_q@7z)w&r5"],
+  ["settings.py", "SECRET_KEY = '§'", "django-insecure-k#2$(v!x9m_q@7z)w&r5"],
   ["settings.py", 'SECRET_KEY = (\n    "§"\n)', RANDOM],
   ["settings.py", 'os.environ.get("DB_PASSWORD", "§")', "tr0ub4dor"],
   ["settings.py", 'DB_PASS = "§"', "supersecretpassword"],
@@ -108,7 +115,10 @@ test.each([
   ["config.yml", "password: <%= ENV['DB'] %>\nsecret: !vault\npass: ''\ndb_password: *shared"],
   ["package.json", '"@inquirer/password": "^4.0.1", "registry-auth-token": "5.0.2"'],
   ["locales/de.json", '"password": "Passwort"'],
-  [undefined, `# pass 12\nPASS src/a.test.ts\nPWD=/home/a\n"base_sha256": "${"ab12".repeat(16)}"\n  password: hashed,`],
+  [
+    undefined,
+    `# pass 12\nPASS src/a.test.ts\n--- PASS: TestLogin2\nPWD=/home/a\n"base_sha256": "${"ab12".repeat(16)}"\n  password: hashed,`,
+  ],
 ])("in %s, %j is sent", (path, text) => {
   expect(findSecrets(text, { path })).toEqual([]);
 });

@@ -64,20 +64,13 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
   };
 
   const picked = wishes.picks.map((path): WantedFile => ({ path, origin: "named", ranges: [] }));
-  const named = [
-    ...picked,
-    ...filesOfMentions(
-      mentions.filter(({ isFrame }) => !isFrame),
-      "named",
-    ),
-  ];
-  for (const wanted of named) context = withWishedFile(host, context, wanted);
-  // The user did not choose the files of a pasted stack trace, so their secrets stay.
+  const chosen = [...picked, ...filesOfMentions(mentions.filter(isChosen), "named")];
+  for (const wanted of chosen) context = withWishedFile(host, context, wanted);
   context = withReadable(
     host,
     context,
     filesOfMentions(
-      mentions.filter(({ isFrame }) => isFrame),
+      mentions.filter((mention) => !isChosen(mention)),
       "named",
     ),
   );
@@ -85,19 +78,24 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
   // "Make it 7 instead" is about the same files as before, and they keep their share of the budget.
   const carried = wishes.earlier.map((file): WantedFile => {
     const wasNamed = file.origin === "named" || file.origin === "failed";
-    return { ...file, origin: wasNamed && named.length === 0 ? "named" : "earlier" };
+    return { ...file, origin: wasNamed && picked.length + mentions.length === 0 ? "named" : "earlier" };
   });
   context = withReadable(host, context, carried);
-  const chosen = context.files.map(({ path }) => path);
+  const held = context.files.map(({ path }) => path);
   context = withReadable(
     host,
     context,
     found.map((file): WantedFile => ({ ...file, origin: "found", ranges: [] })),
   );
   // A pick is a guess, so its folder's conventions count only where no file was chosen.
-  const atHand = chosen.length > 0 ? chosen : found.slice(0, PICKS_AT_HAND).map(({ path }) => path);
+  const atHand = held.length > 0 ? held : found.slice(0, PICKS_AT_HAND).map(({ path }) => path);
   context = conventionsFor(host, [".", ...atHand]).reduce(withFile, context);
   return { context, lookups: context.files.map(({ path }) => ({ kind: "read", key: path, hit: false })) };
+}
+
+/** Only a file that the user surely chose goes with its secrets. */
+function isChosen({ isFrame, isWord }: Mention): boolean {
+  return !isFrame && !isWord;
 }
 
 /** The files that a request names, those that are found for it, and its map. */

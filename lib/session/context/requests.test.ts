@@ -94,6 +94,11 @@ test("a dependency that the model names is read, listed and searched, through a 
   expect((await gather(host, "export function parse")).files.map((file) => file.path)).toEqual(["src/cart.js"]);
 });
 
+test("a match in a long line is quoted with what stands around it", async () => {
+  const host = scratchHost({ long: `${"a".repeat(9000)}needle${"b".repeat(9000)}` });
+  expect(await ask(host, search("needle"))).toMatch(/\nlong:1: a{40}needleb{114}\n/);
+});
+
 test("a search matches paths", async () => {
   expect(await ask(scratchHost(PROJECT), search("Logo"))).toContain("Paths that match: src/.hidden/logo.png\n");
 });

@@ -69,8 +69,7 @@ function listingOf({ paths, skipped }: { paths: string[]; skipped: string[] }, r
 }
 
 function matchesOf(found: SearchResult): Matches {
-  const { matches, more_files, total_matches, total_files, stopped_early, unsearched, matching_paths } = found;
-  const paths = [...new Set([...matches.map(({ path }) => path), ...more_files])];
+  const { paths, total_matches, total_files, stopped_early, unsearched, matching_paths } = found;
   const totals = `${stopped_early ? "At least " : ""}${counted(total_matches, "matching line")} in ${counted(total_files, "file")}.`;
   const isPartial = paths.length < total_files;
   const skipped = [...describeSkipped(found.skipped), "binary files, and lines that hold secrets"];

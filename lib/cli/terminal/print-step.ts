@@ -5,9 +5,10 @@ import type { ResearchView, RunView } from "../../session/view/session-view";
 import { colors, printable, printLine } from "../command-context";
 import { printFailures, printFiles, printVerdict } from "../print-trace";
 
+const MAX_CHECK_LINES = 100;
 const WAITING: RunView["outcome"][] = ["planned", "previewed"];
 
-/** Prints a step as it stands. `printed` remembers each run's diff, so that applying it does not print it again. */
+/** Prints a step as it stands. `printed` remembers each run's diff and the picks, so that neither is printed twice. */
 export function printStep(step: RunView | ResearchView, printed: Map<string, string>): void {
   if (step.scripted && !printed.has(step.id))
     printLine(colors.yellow("These replies are scripted; no model was asked."));
@@ -27,14 +28,24 @@ function printRun(run: RunView, printed: Map<string, string>): void {
     const sent = run.context?.files ?? [];
     for (const { path, whole, is_cut, origin } of sent)
       if ((is_cut ?? !whole) && origin !== "found") printLine(colors.yellow(printable(`Sent in part: ${path}`)));
-    const picked = sent.filter(({ origin }) => origin === "found").map(({ path }) => path);
-    if (picked.length > 0) printLine(colors.dim(printable(`Picked: ${picked.join(", ")}`)));
+    const picked = sent
+      .filter(({ origin }) => origin === "found")
+      .map(({ path }) => path)
+      .sort()
+      .join(", ");
+    if (picked && printed.get("picked") !== picked) printLine(colors.dim(printable(`Picked: ${picked}`)));
+    printed.set("picked", picked);
     for (const warning of run.warnings) printLine(colors.yellow(printable(warning)));
     if (run.summary && run.outcome !== "failed") printLine(`${printable(summaryForPeople(run.summary))}\n`);
     if (run.unanswered.length > 0) {
       printLine(colors.yellow(printable(`The model's rounds ran out. It still wanted ${run.unanswered.join("; ")}.`)));
     }
-    printFiles(run.files);
+    // The totals say all that there is to say of a plain move.
+    printFiles(
+      run.files.filter(
+        ({ to, diff, notes, warnings }) => !to || diff.includes("\n@@") || notes.length + warnings.length > 0,
+      ),
+    );
     printTotals(run);
   }
   printed.set(run.id, files);
@@ -42,7 +53,7 @@ function printRun(run: RunView, printed: Map<string, string>): void {
   if (run.outcome === "failed" || run.outcome === "previewed") printFailures(run.attempts.at(-1)?.failures ?? []);
   if (run.check?.passed) printLine(`${colors.green("The check passed:")} ${printable(run.check.command)}`);
   else if (run.check)
-    printLine(`${colors.dim(`$ ${printable(run.check.command)}`)}\n${printable(run.check.output).trimEnd()}\n`);
+    printLine(`${colors.dim(`$ ${printable(run.check.command)}`)}\n${printable(endOf(run.check.output, run.id))}\n`);
   for (const kept of run.kept) printLine(`The rollback displaced other bytes, and kept them: ${printable(kept)}`);
   if (run.opening === "check" && run.check && !run.check.cancelled) {
     printLine(`Without the change, the check ${run.check.passed ? "passes" : "fails too"}.`);
@@ -54,6 +65,12 @@ function printRun(run: RunView, printed: Map<string, string>): void {
 export function printWaiting(step: RunView | ResearchView): void {
   if (step.type !== "run" || step.is_answer || step.outcome === "running") return;
   if (WAITING.includes(step.outcome)) printVerdict(step.outcome, step.id, step.ending);
+}
+
+function endOf(output: string, traceId: string): string {
+  const lines = output.trimEnd().split("\n");
+  const cut = lines.length - MAX_CHECK_LINES;
+  return (cut > 0 ? [`[… ${cut} earlier lines: papayu show ${traceId} …]`, ...lines.slice(cut)] : lines).join("\n");
 }
 
 function printTotals({ files, usage }: RunView): void {

@@ -15,6 +15,7 @@ const INTERPRETER = /^((ba|z|da)?sh|source|\.|node|tsx|ts-node|deno|bun|python[\
 const PREFIX = /^(\w+=.*|-.*|\d+\w?|!|env|exec|time|timeout|nice|npx|uv|poetry|run|if|then|else|do|cross-env)$/;
 /** After these, an interpreter runs no script: the files that follow are only parsed, or are tests. */
 const NO_SCRIPT = /^(-n|-c|-m|-l|-e|-p|--check|--test|test|check|lint)$/;
+const TAKES_VALUE = /^(-r|--require|--import|--loader|-o)$/;
 const TEST_FILE = /(^|[/._-])(tests?|specs?)([/._-]).*(?<!sh)$/i;
 const ENDS_EARLY = /\b(exit|quit|skip|only)\b/;
 
@@ -113,7 +114,9 @@ function reachOf(workspace: Workspace, command: string): Reach {
     let folder = "";
     for (const words of commandsOf(source)) {
       for (const word of words) reach.words.add(word);
-      const [program = "", next = ""] = words.filter((word) => !PREFIX.test(word));
+      const [program = "", next = ""] = words.filter(
+        (word, at) => !PREFIX.test(word) && !TAKES_VALUE.test(words[at - 1] ?? ""),
+      );
       if (program === "cd") folder = path.posix.join(folder, next);
       const isInterpreted = INTERPRETER.test(path.posix.basename(program));
       const isInline =
@@ -124,7 +127,7 @@ function reachOf(workspace: Workspace, command: string): Reach {
       if (isInline && words.includes("-c")) sources.add(next);
       const script = isInterpreted ? !isInline && next : program.includes("/") && program;
       if (!script) continue;
-      const file = path.posix.join(folder, script);
+      const file = path.posix.join(folder, path.isAbsolute(script) ? path.relative(workspace.root, script) : script);
       // Node finds `test` as test.js.
       for (const ending of ["", ".js", "/index.js"]) reach.executed.add(file + ending);
       const text = read(file);

@@ -113,7 +113,7 @@ test.each([
   ["cd tools && sh -c './inner.sh'; sh inner.sh", "tools/inner.sh", "exit 0\nfalse\n", true],
   ["node test.js", "test.js", "assert(a);\nassert(b);\n", false],
   ["node test.js", "test.js", "process.exit(0);\nassert(a);\n", true],
-  ["node test.js", "test.js", "", true],
+  ["node --import tsx test.js", "test.js", "", true],
   ["grep -q b src/a.ts && node --check src/a.ts", "src/a.ts", "b\n", false],
   ["cargo test", "Cargo.toml", "[dependencies]\na = 1\n[dev-dependencies]\nb = 2\n", false],
   ["cargo test", "Cargo.toml", "[lib]\ntest = false\n[dependencies]\na = 1\n", true],

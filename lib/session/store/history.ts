@@ -1,5 +1,5 @@
 import { gateOfRun } from "../../run/context/run-gate";
-import { ownFiles, previewStands } from "../../run/preview";
+import { ownFiles, ownTurn, previewStands } from "../../run/preview";
 import type { Turn } from "../../run/prompts/history-text";
 import { describeReview } from "../../run/review";
 import { outcomeOf } from "../../run/run-state";
@@ -38,7 +38,8 @@ export function turnsOf(workspace: Workspace, steps: RunStep[]): Turn[] {
 
 /** The diff of a file that the model was never allowed to see would show it that file. */
 function diffForPrompt({ run: { state } }: RunStep): string {
-  const gate = gateOfRun(state);
+  // The gate scans each file that it is given, so it gets the turn's and not the whole draft's.
+  const gate = gateOfRun({ ...state, preview: ownTurn(state) ?? state.preview });
   return ownFiles(state)
     .slice(0, MAX_RECALLED_FILES)
     .map(({ path, kind, diff }) => (diff && !gate.isWithheld(path) ? gate.diff(path, diff) : `${kind} ${path}`))

@@ -23,6 +23,9 @@ interface StoredText {
   text: string;
 }
 
+const MAX_SHARED_CHARS = 32_000_000;
+const shared = { texts: new Map<string, string>(), chars: 0 };
+
 export const STEP_TEXTS: Packing = { pack, unpack };
 
 /** The texts of some content that go into its table, each once. */
@@ -45,13 +48,8 @@ function pack(content: unknown, file: string): Record<string, unknown> {
 /** Content with no table is returned as it is. A text that is missing, or does not match its hash, throws. */
 function unpack({ texts: table, ...content }: Record<string, unknown>, file: string): Record<string, unknown> {
   if (!Array.isArray(table)) return content;
-  const stored = new Map<string, string>();
-  const textOf = (piece: Piece): string => {
-    if (typeof piece === "string") return piece;
-    const text = stored.get(piece.sha256) ?? readText(file, piece.sha256);
-    stored.set(piece.sha256, text);
-    return text.slice(piece.start, piece.end);
-  };
+  const textOf = (piece: Piece): string =>
+    typeof piece === "string" ? piece : readText(file, piece.sha256).slice(piece.start, piece.end);
   const texts = table.map((entry: Piece | Piece[]) => [entry].flat().map(textOf).join(""));
   return mapTexts(content, (text) => {
     const restored = text.startsWith(MARK) ? texts[Number(text.slice(1))] : text;
@@ -112,10 +110,18 @@ function between(stored: StoredText, text: string, piecesOf: (text: string) => P
   ];
 }
 
+/** Each turn of a draft holds all of its files, so the steps of a session share what has been read. */
 function readText(stepFile: string, hash: string): string {
+  const key = `${path.dirname(stepFile)} ${hash}`;
+  const known = shared.texts.get(key);
+  if (known !== undefined) return known;
   const bytes = isSha256(hash) && gunzipSync(fs.readFileSync(fileOfText(stepFile, hash)));
   if (!bytes || sha256(bytes) !== hash) throw new Error("A stored text does not match its hash.");
-  return bytes.toString("utf8");
+  const text = bytes.toString("utf8");
+  if (shared.chars > MAX_SHARED_CHARS) Object.assign(shared, { texts: new Map(), chars: 0 });
+  shared.texts.set(key, text);
+  shared.chars += text.length;
+  return text;
 }
 
 function fileOfText(stepFile: string, hash: string): string {
@@ -126,5 +132,7 @@ function mapTexts(value: unknown, map: (text: string) => string): unknown {
   if (typeof value === "string") return map(value);
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, map));
   if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, map)]));
+  const copy: Record<string, unknown> = { ...value };
+  for (const key of Object.keys(copy)) copy[key] = mapTexts(copy[key], map);
+  return copy;
 }

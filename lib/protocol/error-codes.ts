@@ -141,7 +141,10 @@ export const ERROR_CODES = {
   ERR_NOT_FOUND: ["No trace, session or golden has that name.", "Check the id or the path."],
   ERR_UNREADABLE: ["A stored file is malformed or too large.", "Mend or remove the file that the message names."],
   ERR_NEWER_FORMAT: ["A stored file was written by a newer release.", "Upgrade papayu-web."],
-  ERR_LIKELY_SECRET: ["The golden would hold what looks like a secret.", "Keep it anyway, or cancel."],
+  ERR_LIKELY_SECRET: [
+    "The golden would hold a git-ignored file, or what looks like a secret.",
+    "Keep it anyway, or cancel.",
+  ],
 } as const satisfies Record<string, readonly [meaning: string, cure: string]>;
 
 export type ErrorCode = keyof typeof ERROR_CODES;

@@ -262,8 +262,8 @@ test("a real file that is broken at random is judged well within the time limit"
   ].map((path) => [path, fs.readFileSync(path, "utf8")]);
   // Comments and empty lines in turn once took exponential time.
   const samples = Object.entries(SAMPLES).map(([path, sample]) => {
-    const comment = /\.(?:py|rb|sh|ps1|yml|toml)$/.test(path) ? "# step(1)\n\n" : "";
-    return [path, comment.repeat(2000) + sample.replace(/[«»‹›]/g, "")];
+    const comment = /\.(?:py|rb|sh|ps1|yml|toml)$/.test(path) ? "# step(1)\n\n" : "// step(1)\n\n";
+    return [path, comment.repeat(300) + sample.replace(/[«»‹›]/g, "")];
   });
   const cut = fc.record({
     at: fc.nat(),

@@ -73,7 +73,7 @@ function resultOf(scripts: Parsed[]): ParseResult {
 /** The two designs of decorators can't be parsed at once, and each has forms that the other lacks. */
 function parse(text: string, plugins: ParserPlugin[], startLine = 1): Parsed {
   const first = parseWith(text, [...plugins, "decorators-legacy"], startLine);
-  if (first.errors.length === 0 || !/^\s*(?:export (?:default )?)?@\w/m.test(text)) return first;
+  if (first.errors.length === 0 || !/^[ \t]*(?:export (?:default )?)?@\w/m.test(text)) return first;
   const second = parseWith(text, [...plugins, "decorators"], startLine);
   return second.errors.length === 0 ? second : first;
 }

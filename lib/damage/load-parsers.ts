@@ -47,12 +47,13 @@ export function withTimeLimit<Value>(timeout: number, work: () => Value): Value 
 }
 
 /** Unlike `require`, this keeps nothing that `withTimeLimit` can't drop. */
-export function loadLibrary<Name extends keyof Libraries>(name: Name, parsingContext?: vm.Context): Libraries[Name] {
+export function loadLibrary<Name extends keyof Libraries>(name: Name, context?: vm.Context): Libraries[Name] {
   return once(name, () => {
-    const filename = fileOf(`${name}.cjs`);
+    const [filename, bytecode] = [fileOf(`${name}.js`), fileOf(`${name}.bytecode`)];
+    const cachedData = fs.existsSync(bytecode) ? fs.readFileSync(bytecode) : undefined;
+    const script = new vm.Script(fs.readFileSync(filename, "utf8"), { filename, cachedData });
     const loaded = { exports: {} as Libraries[Name] };
-    const parameters = ["module", "exports", "require", "__dirname"];
-    const run = vm.compileFunction(fs.readFileSync(filename, "utf8"), parameters, { filename, parsingContext });
+    const run = context ? script.runInContext(context) : script.runInThisContext();
     run(loaded, loaded.exports, process.getBuiltinModule, path.dirname(filename));
     return loaded.exports;
   });
@@ -71,10 +72,7 @@ export function pythonChecker(settings: object): (text: string) => Diagnostic[] 
 export function parserFor(grammar: string): Parser {
   return once(`grammar ${grammar}`, () => {
     const { Language, Parser } = once("tree-sitter", startTreeSitter);
-    const { brotliDecompressSync } = process.getBuiltinModule("node:zlib");
-    const bytes = brotliDecompressSync(fs.readFileSync(fileOf(`tree-sitter-${grammar}.wasm.br`)), {
-      chunkSize: 1 << 23,
-    });
+    const bytes = fs.readFileSync(fileOf(`tree-sitter-${grammar}.wasm`));
     return new Parser().setLanguage(Language.loadSync(compiling("never", () => new WebAssembly.Module(bytes))));
   });
 }
@@ -99,13 +97,16 @@ function startTreeSitter(): Libraries["web-tree-sitter"] {
   return library;
 }
 
-/** A module keeps the budget that it was compiled under, so the rest of the process is not affected. */
+/**
+ * Also has each function checked only when it is first called, since most never are. A module keeps the budget that it
+ * was compiled under, so the rest of the process is not affected.
+ */
 function compiling<Loaded>(budget: keyof typeof TIERING_BUDGETS, load: () => Loaded): Loaded {
   const { setFlagsFromString } = process.getBuiltinModule("node:v8");
-  setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGETS[budget]}`);
+  setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGETS[budget]} --wasm-lazy-validation`);
   try {
     return load();
   } finally {
-    setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGETS.usual}`);
+    setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGETS.usual} --no-wasm-lazy-validation`);
   }
 }

@@ -15,7 +15,7 @@ const SETTINGS = {
 
 const DEFINITION = /^\s*(?:async +)?(?:def|class)\b/;
 /** A decorator with arguments or an owner may keep its function under another key, as `@given("a door")` does. */
-const REGISTERING = /^\s*@(?!.*(?:mark|patch|fixture|cache|wraps|dataclass|skip|abstract))\w+[.(]/m;
+const REGISTERING = /^[ \t]*@(?!.*(?:mark|patch|fixture|cache|wraps|dataclass|skip|abstract))\w+[.(]/m;
 const MAX_DECORATOR_LINES = 40;
 
 export function parsePython(text: string, path: string): ParseResult {

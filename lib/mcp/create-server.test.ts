@@ -150,3 +150,14 @@ test("a move with a rename is one file of the preview", async () => {
   await call("apply_edits", { preview_id });
   expect(host.read("lib/b.py")).toBe(FILE.replaceAll("x", "y"));
 });
+
+test.each([
+  [[], ["syntax", undefined]],
+  [["--strict"], ["syntax", "undefined"]],
+  [["--force"], [undefined, undefined]],
+])("with %j, broken syntax and an undefined name are refused as %j", async (flags, causes) => {
+  const { call } = await connect(flags);
+  const causeOf = async (after: string) =>
+    (await call("preview_edits", { ...EDIT, edits: [{ before: "keep(x)", after }] })).failures?.[0].cause;
+  expect([await causeOf("keep(x"), await causeOf("drop(x)")]).toEqual(causes);
+});

@@ -42,7 +42,7 @@ export async function largeReplies(): Promise<Ratio[]> {
       return { name: label, ratio: megabytes / MEMORY_LIMIT_MB, target: 1, detail: `${Math.round(megabytes)} MB` };
     });
     return [
-      ratioOf("1,000 edits of a 2 MB file, to 10", times.thousand, times.ten, 3),
+      ratioOf("1,000 edits of a 2 MB file in 100 actions, to 10", times.thousand, times.ten, 3),
       ratioOf("10,000 edits, to 1,000", times.most, times.thousand, 10),
       ratioOf("Twenty reordered files, to one", times.twenty, times.one, 3),
       ...memory,
@@ -76,8 +76,10 @@ function prepare(folder: string, { files, actions, wanted, flags = [] }: Job): (
 function editJob(text: string, edits: Edit[], wanted: string): Job {
   const base_sha256 = sha256(text);
   const actions: Action[] = [];
-  for (let at = 0; at < edits.length; at += MAX_EDITS_PER_ACTION) {
-    actions.push({ kind: "EDIT_FILE", path: "a.txt", base_sha256, edits: edits.slice(at, at + MAX_EDITS_PER_ACTION) });
+  // Models send a few edits an action, so the reply has as many as 100 actions before any grows.
+  const each = Math.min(MAX_EDITS_PER_ACTION, Math.max(10, edits.length / 100));
+  for (let at = 0; at < edits.length; at += each) {
+    actions.push({ kind: "EDIT_FILE", path: "a.txt", base_sha256, edits: edits.slice(at, at + each) });
   }
   return { files: { "a.txt": text }, actions, wanted: { "a.txt": wanted } };
 }

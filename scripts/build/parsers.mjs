@@ -1,6 +1,6 @@
 // Writes dist/parsers: what lib/damage loads when a file needs it.
 import fs from "node:fs";
-import zlib from "node:zlib";
+import vm from "node:vm";
 import { build } from "esbuild";
 
 const OUTPUT = "dist/parsers";
@@ -18,6 +18,32 @@ const LIBRARIES = {
 };
 
 /**
+ * Each script is one function, so that it can be run again, or in another context.
+ * @type {import("esbuild").BuildOptions}
+ */
+const AS_ONE_FUNCTION = {
+  format: "cjs",
+  minify: true,
+  logLevel: "warning",
+  banner: { js: "(function (module, exports, require, __dirname) {" },
+  footer: { js: "})" },
+};
+
+/**
+ * Compiling Babel takes longer than parsing a usual file, so the bytecode of a trial run is kept beside it.
+ * @returns {void}
+ */
+function keepBabelBytecode() {
+  const script = new vm.Script(fs.readFileSync(`${OUTPUT}/babel.js`, "utf8"));
+  const loaded = { exports: /** @type {typeof import("@babel/parser")} */ ({}) };
+  script.runInThisContext()(loaded, loaded.exports);
+  for (const file of ["lib/damage/load-parsers.ts", "lib/engine/edit/chunked-text.ts"]) {
+    loaded.exports.parse(fs.readFileSync(file, "utf8"), { sourceType: "module", plugins: ["typescript", "jsx"] });
+  }
+  fs.writeFileSync(`${OUTPUT}/babel.bytecode`, script.createCachedData());
+}
+
+/**
  * @param {string} name
  * @returns {string}
  */
@@ -30,21 +56,17 @@ function licenceOf(name) {
  * @returns {Promise<void>}
  */
 export async function buildParsers() {
-  /** @type {import("esbuild").BuildOptions} */
-  const options = { format: "cjs", minify: true, logLevel: "warning" };
   for (const [script, [name, exports]] of Object.entries(LIBRARIES)) {
     const stdin = { contents: `export { ${exports} } from "${name}";`, resolveDir: "." };
-    await build({ ...options, stdin, bundle: true, external: ["fs"], outfile: `${OUTPUT}/${script}.cjs` });
+    await build({ ...AS_ONE_FUNCTION, stdin, bundle: true, external: ["fs"], outfile: `${OUTPUT}/${script}.js` });
   }
+  keepBabelBytecode();
   const runtime = "node_modules/web-tree-sitter/web-tree-sitter";
-  await build({ ...options, entryPoints: [`${runtime}.cjs`], outfile: `${OUTPUT}/web-tree-sitter.cjs` });
+  await build({ ...AS_ONE_FUNCTION, entryPoints: [`${runtime}.cjs`], outfile: `${OUTPUT}/web-tree-sitter.js` });
   fs.copyFileSync(`${runtime}.wasm`, `${OUTPUT}/web-tree-sitter.wasm`);
   fs.copyFileSync(`node_modules/${RUFF}/ruff_wasm_bg.wasm`, `${OUTPUT}/ruff_wasm_bg.wasm`);
-  // A grammar is mostly tables, which shrink to a twentieth.
   for (const file of GRAMMARS.map((grammar) => `tree-sitter-${grammar}.wasm`)) {
-    const bytes = fs.readFileSync(`node_modules/${GRAMMAR_PACKAGE}/wasm/${file}`);
-    const packed = zlib.brotliCompressSync(bytes, { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 5 } });
-    fs.writeFileSync(`${OUTPUT}/${file}.br`, packed);
+    fs.copyFileSync(`node_modules/${GRAMMAR_PACKAGE}/wasm/${file}`, `${OUTPUT}/${file}`);
   }
   const packages = [...Object.values(LIBRARIES).map(([name = ""]) => name), "web-tree-sitter", GRAMMAR_PACKAGE];
   fs.writeFileSync(`${OUTPUT}/LICENSES.txt`, packages.map(licenceOf).join("\n\n"));

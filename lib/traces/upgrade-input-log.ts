@@ -33,6 +33,8 @@ export const INPUT_LOG_UPGRADES: Upgrade[] = [
     const { rewritten, run, taken } = rewriteInputs(stored.start as OldStart, inputs.map(inputOf));
     // A run that takes all of its inputs unjudged asked for no mend, whatever damage later parsers find in it.
     if (start.on_damage === "mend" && taken === inputs.length) delete start.on_damage;
+    // Nor was one refused that was accepted, though `--strict` now knows more kinds of damage.
+    if (start.on_damage === "refuse" && inputs.some(({ type }) => type === "accept")) delete start.on_damage;
     return {
       digest: inputDigest({ start: stored.start, inputs: stored.inputs }),
       start: upgradeStart(start),

@@ -1,6 +1,6 @@
 // The one way to work in another thread. A script in dist/ calls `serveTasks`, and a `Thread` calls its tasks by name.
 import path from "node:path";
-import type { ResourceLimits, Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import { messageOf } from "../protocol/result";
 import { packageRoot } from "./package-root";
 import { errnoOf } from "./system-error";
@@ -25,10 +25,7 @@ export class Thread<Served extends Tasks> {
   readonly #waiting = new Map<number, (answer: Answer) => void>();
 
   /** `script` is a file's name in dist/, or an absolute path. */
-  constructor(
-    private readonly script: string,
-    private readonly resourceLimits?: ResourceLimits,
-  ) {}
+  constructor(private readonly script: string) {}
 
   /** Rejects if the task throws or the thread ends. A signal ends only the wait, and the task goes on. */
   async run<Name extends keyof Served>(
@@ -37,7 +34,7 @@ export class Thread<Served extends Tasks> {
     signal?: AbortSignal,
   ): Promise<Awaited<ReturnType<Served[Name]>>> {
     signal?.throwIfAborted();
-    const worker = this.start();
+    const worker = this.#start();
     const id = ++this.#lastId;
     worker.postMessage({ id, name, given });
     worker.ref();
@@ -52,16 +49,11 @@ export class Thread<Served extends Tasks> {
     return answer.value as Awaited<ReturnType<Served[Name]>>;
   }
 
-  /** For a caller that has work of its own to do while the thread loads. */
-  start(): Worker {
+  #start(): Worker {
     if (this.#worker) return this.#worker;
     const threads = workerThreads();
     const script = path.resolve(/* turbopackIgnore: true */ packageRoot(), "dist", this.script);
-    const worker = new threads.Worker(script, {
-      env: threads.SHARE_ENV,
-      execArgv: [],
-      resourceLimits: this.resourceLimits,
-    });
+    const worker = new threads.Worker(script, { env: threads.SHARE_ENV, execArgv: [] });
     worker.on("message", ({ id, ...answer }) => this.#waiting.get(id)?.(answer));
     worker.on("error", (error) => worker === this.#worker && this.#end(failure(error)));
     worker.on("exit", () => worker === this.#worker && this.#end(STOPPED));

@@ -9,7 +9,7 @@ export interface CurrentPaths {
   journal: Journal;
 }
 
-export interface FollowedFolders {
+interface FollowedFolders {
   /** Null if a folder has gone somewhere that can't be found, or may not be written. */
   find(): CurrentPaths | null;
   close(): void;

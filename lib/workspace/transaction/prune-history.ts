@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, succeed } from "../../protocol/result";
-import { readStoredJson, writeStoredJson } from "../../system/stored-json";
+import { writeStoredJson } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
 import { realDisk } from "./disk";
-import { HISTORY_FORMAT, type HistoryEntry, statePath } from "./journal";
+import { HISTORY_FORMAT, type HistoryEntry, loadHistory, statePath } from "./journal";
 import { withWriteLock } from "./recover";
 import { removeUnreachable } from "./transaction";
 import { readHistory } from "./undo";
@@ -30,8 +30,8 @@ export function pruneHistory(workspace: Workspace, before: Date): Promise<Result
 
 /** How many changes `pruneHistory` would forget. It takes no lock. */
 export function countOldChanges(workspace: Workspace, before: Date): number {
-  const history = readStoredJson(statePath(workspace, "history"), HISTORY_FORMAT);
-  const stacks = history.ok && history.value ? [history.value.applied, history.value.undone] : [];
+  const history = loadHistory(workspace);
+  const stacks = history.ok ? [history.value.applied, history.value.undone] : [];
   return stacks.reduce((count, stack) => count + stack.length - newer(stack, before).length, 0);
 }
 

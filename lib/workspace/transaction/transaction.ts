@@ -116,7 +116,8 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
     return succeed(open);
   } catch (error) {
     const options = { foreign: "leave", begun } as const;
-    if (error instanceof ConcurrentChange) return abandonAsStale(workspace, disk, journal, options, subject);
+    if (error instanceof ConcurrentChange)
+      return abandon(workspace, disk, journal, options, changedMeanwhile(subject), subject);
     return abandon(workspace, disk, journal, options, `Could not write ${subject}: ${reasonOf(error)}.`);
   }
 }
@@ -132,7 +133,7 @@ export function commitTransaction(
   const options: RollbackOptions = { foreign: steps ? "displace" : "leave" };
   try {
     const saved = placeSwaps(workspace, journal).find((swap) => wasSavedOver(workspace, open, swap));
-    if (saved) return abandonAsStale(workspace, disk, journal, options, saved.path);
+    if (saved) return abandon(workspace, disk, journal, options, changedMeanwhile(saved.path), saved.path);
     // The journal stays as it is: after a crash, those later writes must not be taken for our own.
     if (steps) writeRecord(workspace, disk, { ...journal, steps });
     disk.rename(statePath(workspace, "nextHistory"), statePath(workspace, "history"));
@@ -194,15 +195,7 @@ export function abandon(
   }
 }
 
-function abandonAsStale(
-  workspace: Workspace,
-  disk: Disk,
-  journal: Journal,
-  options: RollbackOptions,
-  changed: string,
-): WriteRefusal {
-  return abandon(workspace, disk, journal, options, `${changed} changed while it was being written.`, changed);
-}
+const changedMeanwhile = (name: string): string => `${name} changed while it was being written.`;
 
 class ConcurrentChange extends Error {}
 

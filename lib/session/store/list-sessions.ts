@@ -42,7 +42,3 @@ function statusOf(step: Step, isUndone: (step: RunStep) => boolean): SessionRow[
   if (step.status === "searching" || step.status === "condensing") return "needs_reply";
   return step.status === "answered" ? "researched" : step.status;
 }
-
-export const listSessions = (host: Host, _query: string, _limit: number): { rows: SessionRow[] } => ({
-  rows: sessionRows(host),
-});

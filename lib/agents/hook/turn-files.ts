@@ -3,11 +3,11 @@
 //
 // A command can write any file, so what parsed must be known beforehand. When a turn starts, each file that differs from
 // the commit is parsed and noted. Any other is as the commit has it, and is looked up there only if it ends broken.
-import fs from "node:fs";
 import path from "node:path";
 import { findDamage } from "../../damage/find-damage";
 import { languageOf } from "../../damage/languages";
 import type { Damage } from "../../engine/damage";
+import { entriesIn } from "../../find/file-index";
 import { generatedTest } from "../../workspace/read/generated-files";
 import { askGit, repositoryAround } from "../../workspace/read/git-repository";
 import { isProtected } from "../../workspace/read/resolve-path";
@@ -186,12 +186,4 @@ function walk(workspace: Workspace): string[] {
     }
   }
   return files;
-}
-
-function entriesIn(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }

@@ -2,7 +2,11 @@ import { normalizePath } from "../../protocol/paths";
 import type { Problem } from "../../protocol/result";
 import { shorten } from "../../protocol/unicode";
 import { type Snapshots, snapshotAt } from "../snapshot";
-import { namesIn, type PatchHead, STAND_IN, VERSION_MARK } from "./patch-head";
+import { namesIn, type PatchHead, VERSION_MARK } from "./patch-head";
+
+/** What people and models write in a header where any name will do. */
+const STAND_IN =
+  /^(?:(?:path\/to\/)?(?:[ab]|old|new|orig(?:inal)?|modified|before|after|updated|current|(?:old_?|new_?|original_?|modified_?)?file(?:name|\d)?|path)(?:\.\w+)?|(?:\/tmp|\/dev|\/proc)\/.*|<.*>|\W*)$/i;
 
 /** Names in a patch's headers that may be a loose spelling of its path, or another file. Only the disk can tell. */
 export function doubtfulNames(head: PatchHead, path: string): string[] {

@@ -46,10 +46,6 @@ const TITLE = /^(?:diff --git a\/(.+) b\/\1|Index: (.+))$/;
 const VERSION_FOLDER = /^(?:old|new|orig(?:inal)?|modified|before|after)\//;
 const GIT_ESCAPES: Record<string, string> = { t: "\t", n: "\n" };
 
-/** What people and models write in a header where any name will do. */
-export const STAND_IN =
-  /^(?:(?:path\/to\/)?(?:[ab]|old|new|orig(?:inal)?|modified|before|after|updated|current|(?:old_?|new_?|original_?|modified_?)?file(?:name|\d)?|path)(?:\.\w+)?|(?:\/tmp|\/dev|\/proc)\/.*|<.*>|\W*)$/i;
-
 /** What tells one version of a file from another: `x.py.orig`, `x_old.py`, `Original x.py`, `x.py (after)`. */
 export const VERSION_MARK =
   /(?:\.(?:orig|bak|old|new|tmp)|~| \(.*\))$|[-_.](?:old|new|orig(?:inal)?|modified|fixed)(?=\.\w+$)|^(?:old|new|original|modified):? /i;

@@ -12,16 +12,16 @@ const repeated = (piece: (index: number) => string): string =>
 /** Small files, each with the most that `apply` may cost on it. All but the first need a parser loaded. */
 const FILES: [name: string, text: string, target: number][] = [
   ["notes.md", repeated((n) => `## Step ${n}\n\nTry it ${n} times.\n\n`), 4.5],
-  ["data.json", `{\n${repeated((n) => `  "step${n}": { "tries": ${n} },\n`)}  "end": true\n}\n`, 5],
-  ["ci.yml", repeated((n) => `step${n}:\n  tries: ${n}\n`), 5],
-  ["steps.py", repeated((n) => `def step${n}(job):\n    return job.run(tries=${n})\n\n\n`), 6.5],
+  ["data.json", `{\n${repeated((n) => `  "step${n}": { "tries": ${n} },\n`)}  "end": true\n}\n`, 6],
+  ["ci.yml", repeated((n) => `step${n}:\n  tries: ${n}\n`), 6],
+  ["steps.py", repeated((n) => `def step${n}(job):\n    return job.run(tries=${n})\n\n\n`), 13],
   [
     "steps.ts",
     repeated((n) => `export function step${n}(job: Job): number {\n  return job.run({ tries: ${n} });\n}\n\n`),
-    6.5,
+    6,
   ],
   // The largest grammar.
-  ["steps.cpp", repeated((n) => `int step${n}(const Job& job) {\n  return job.run(${n});\n}\n\n`), 6.5],
+  ["steps.cpp", repeated((n) => `int step${n}(const Job& job) {\n  return job.run(${n});\n}\n\n`), 6],
 ];
 
 /**

@@ -69,9 +69,9 @@ test("from a filtered list, through two models, to the matrix and a saved golden
   // It stays in sight while another folder is open, and the list follows it.
   const other = await context.newPage();
   const openFolder = async (folder: string) => {
-    await other.getByLabel("Another folder").fill(folder);
-    await other.getByLabel("Another folder").press("Enter");
-    await expect(other.getByLabel("Another folder")).toHaveValue("");
+    await other.locator("#folder").fill(folder);
+    await other.locator("#folder").press("Enter");
+    await expect(other.locator("#folder")).toHaveValue("");
   };
   await page.goto(app.link("/experiments"));
   await expect(page.getByText("running at 13 of 14")).toBeVisible();

@@ -101,7 +101,7 @@ test("a follow-up is asked again on the draft that it saw, and is one request wi
   const further = editReply("a.ts", drafted, "tries = 5", "tries = 7");
   chat.model.reply(good(), further);
   await chat.say("apply: raise tries in a.ts");
-  await chat.say("make it seven");
+  await chat.say("apply: make it seven");
   await chat.apply();
   expect(chat.host.read("a.ts")).toContain("tries = 7");
 

@@ -11,7 +11,7 @@ import type { Workspace } from "../workspace/workspace";
 import type { Case } from "./cases";
 import type { RunResult, Score } from "./experiment";
 
-/** From this exit code up, a shell says that it could not run the command, or that a signal ended it. */
+/** From this exit code up, a shell says that it could not run the command, or that a signal ended it. 255 is `exit(-1)`. */
 const FIRST_SHELL_CODE = 126;
 const MAX_SAID_CHARS = 300;
 const MAX_OUTPUT_CHARS = 4000;
@@ -56,16 +56,10 @@ export async function askJudge(judge: UserCommand, change: JudgedChange): Promis
 export async function tryJudge(judge: UserCommand, { goal, context }: Case): Promise<Result<string>> {
   const files = Object.fromEntries(context.files.map(({ path, text }) => [path, text]));
   const { judged, judge_said, output } = await runJudge(judge, { goal, before: files, after: files });
-  const printed = output && ` It printed:\n${output.split("\n").slice(-SHOWN_LINES).join("\n")}`;
-  if (judged !== null) {
-    return succeed(
-      `Tried on files with nothing changed, the judge ${judged ? "passed them" : "turned them down"}.${printed}`,
-    );
-  }
-  return refuse(
-    "ERR_BAD_INPUT",
-    `Nothing was sent, since the judge broke when it was tried on files with nothing changed. ${judge_said}${printed}`,
-  );
+  const printed = output && `\nIt printed:\n${output.split("\n").slice(-SHOWN_LINES).join("\n")}`;
+  const tried = "Tried on files with nothing changed, the judge";
+  if (judged === null) return refuse("ERR_BAD_INPUT", `${tried} broke, so nothing was sent. ${judge_said}${printed}`);
+  return succeed(`${tried} ${judged ? "passed them" : "turned them down"}.${printed}`);
 }
 
 /** The change that a run's trace shows. `textOf` gives a text by its hash, and has none for a binary file. */
@@ -105,15 +99,10 @@ async function runJudge(
   const onStderr = (text: string): void => {
     stderr = (stderr + text).slice(-MAX_OUTPUT_CHARS);
   };
-  const ended = await runWithJson(
-    "judge",
-    { ...judge, onStderr },
-    { goal, before: gated(before), after: gated(after) },
-  );
-  const [said, complaint] = [
-    plain(ended.ok ? ended.value.stdout.toString("utf8", 0, MAX_OUTPUT_CHARS) : ""),
-    plain(stderr),
-  ];
+  const input = { goal, before: gated(before), after: gated(after) };
+  const ended = await runWithJson("judge", { ...judge, onStderr }, input);
+  const said = ended.ok ? plain(ended.value.stdout.toString("utf8", 0, MAX_OUTPUT_CHARS)) : "";
+  const complaint = plain(stderr);
   const output = [said, complaint].filter(Boolean).join("\n");
   if (!ended.ok) return { judged: null, judge_said: ended.message, output };
 
@@ -121,14 +110,9 @@ async function runJudge(
   const lines = complaint.split("\n");
   const reason = lines.findLast((line) => /^\S*(Error|Exception)\b/.test(line)) ?? lines.at(-1) ?? "";
   const hasCrashed = exit !== 0 && CRASH_ENDINGS.some((ending) => ending.test(complaint)) && !ASSERTION.test(complaint);
-  if (typeof exit !== "number" || (exit >= FIRST_SHELL_CODE && exit !== 255) || hasCrashed) {
-    return {
-      judged: null,
-      judge_said: shorten(`The judge ended with ${exit}${reason ? `: ${reason}` : "."}`, MAX_SAID_CHARS),
-      output,
-    };
-  }
-  return { judged: exit === 0, judge_said: shorten(said.split("\n", 1)[0] || reason, MAX_SAID_CHARS) || null, output };
+  const isBroken = typeof exit !== "number" || (exit >= FIRST_SHELL_CODE && exit !== 255) || hasCrashed;
+  const line = isBroken ? `The judge ended with ${exit}. ${reason}`.trim() : said.split("\n", 1)[0] || reason;
+  return { judged: isBroken ? null : exit === 0, judge_said: shorten(line, MAX_SAID_CHARS) || null, output };
 }
 
 function plain(output: string): string {

@@ -8,7 +8,7 @@ import { estimateUsage } from "../protocol/usage";
 import type { Host } from "../runner/host";
 import { rulesOf } from "../settings/named-prompts";
 import { costOf, formatCost } from "../settings/prices";
-import { numberRequests } from "../statistics/verdict";
+import { groupBy, numberRequests } from "../statistics/verdict";
 import { forEachYielding } from "../traces/disk-use";
 import { type CaseReader, cachingCaseReader } from "./cases";
 import { type CaseOrigin, type Experiment, keyOf, openRuns, type RunResult, type Variant } from "./experiment";
@@ -66,8 +66,8 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
   }
   const begun = findBegun(host, request);
   if (!begun.ok) return begun;
-  if (begun.value)
-    return planResuming(host, begun.value.name, terms.judge === begun.value.judge ? null : terms.judge, signal);
+  const newJudge = terms.judge === begun.value?.judge ? null : terms.judge;
+  if (begun.value) return planResuming(host, begun.value.name, newJudge, signal);
 
   const goldens = terms.goldens === null ? [] : findGoldens(host.workspace, terms.goldens);
   const origins = [
@@ -105,11 +105,8 @@ export async function planResuming(
   const stored = readExperiment(host.workspace, name);
   if (!stored.ok) return stored;
   const experiment = { ...stored.value, judge: judge ?? stored.value.judge };
-  return planOf(
-    host,
-    { experiment, readCase: cachingCaseReader(host.workspace, name), judgesAgain: judge !== null },
-    signal,
-  );
+  const readCase = cachingCaseReader(host.workspace, name);
+  return planOf(host, { experiment, readCase, judgesAgain: judge !== null }, signal);
 }
 
 /** A result as it was before any judge saw it. */
@@ -145,32 +142,22 @@ export function describePlan({ experiment, estimate, isBegun, trial }: Plan): st
 
 function describeSampling({ name, replier }: Variant): string[] {
   const { temperature, effort } = replier.type === "model" ? replier : {};
-  const set = [typeof temperature === "number" && `temperature ${temperature}`, effort && `effort ${effort}`].filter(
-    Boolean,
-  );
-  return set.length > 0 ? [`${name} is asked with ${set.join(" and ")}.`] : [];
+  const set = Object.entries({ temperature, effort }).filter(([, value]) => value != null);
+  return set.length > 0 ? [`${name} is asked with ${set.map((pair) => pair.join(" ")).join(" and ")}.`] : [];
 }
 
 /** Which cases were left out, cut down or counted as one, and why. */
 export function describeCases({ cases, skipped }: Experiment): string[] {
-  const reasons = new Map<string, number>();
-  for (const { reason } of skipped) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
   const partial = cases.filter((one) => one.partial).length;
   const requests = new Set(cases.map(({ request }) => request)).size;
   const lost = cases.flatMap((one) => one.lost ?? []);
+  const reasons = [...groupBy(skipped, ({ reason }) => reason)].sort(([, a], [, b]) => b.length - a.length);
   return [
-    ...(requests < cases.length
-      ? [`The cases come from ${plural(requests, "request")}, and each request counts once.`]
-      : []),
-    ...(lost.length > 0
-      ? [`${plural(lost.length, "case")} can no longer be read, and will not be run: ${lost[0]}`]
-      : []),
-    ...(partial > 0 ? [`${plural(partial, "case")} with partial context: only the edited files were stored.`] : []),
-    ...[...reasons]
-      .sort(([, first], [, second]) => second - first)
-      .slice(0, 5)
-      .map(([reason, count]) => `${count.toLocaleString("en-US")} skipped: ${reason}`),
-  ];
+    requests < cases.length && `The cases come from ${plural(requests, "request")}, and each request counts once.`,
+    lost.length > 0 && `${plural(lost.length, "case")} can no longer be read, and will not be run: ${lost[0]}`,
+    partial > 0 && `${plural(partial, "case")} with partial context: only the edited files were stored.`,
+    ...reasons.slice(0, 5).map(([reason, { length }]) => `${length.toLocaleString("en-US")} skipped: ${reason}`),
+  ].filter((sentence) => sentence !== false);
 }
 
 function findBegun({ workspace }: Host, request: ExperimentRequest): Result<Experiment | null> {
@@ -203,7 +190,7 @@ async function planOf(
   { experiment, readCase, judgesAgain }: Pick<Plan, "experiment" | "readCase" | "judgesAgain">,
   signal: AbortSignal | undefined,
 ): Promise<Result<Plan>> {
-  const { workspace, settings } = host;
+  const { workspace } = host;
   const { name, cases, judge } = experiment;
   if (judge !== null && (judge.trim() === "" || judge.includes("\0"))) {
     return refuse("ERR_BAD_INPUT", "The judge's command is empty, or holds a NUL character.");
@@ -216,11 +203,32 @@ async function planOf(
     result.applied && !paid.value.has(keyOf(result)) && !storedChange(workspace, result);
   if (judgesAgain && stored.value.some(isGone)) return refuse("ERR_NOT_FOUND", NOT_KEPT);
   const results = judgesAgain ? stored.value.map(unjudged) : stored.value;
-  const { variants } = withTodaysPrices(experiment, workspace.home);
+  const estimate = await estimateOpenRuns(host, experiment, readCase, results, paid.value);
+  const isBegun = fs.existsSync(experimentFile(workspace, name, "experiment"));
+  const plan = { experiment, estimate, readCase, isBegun, judgesAgain, trial: null };
+  if (judge === null || estimate.runs === 0) return succeed(plan);
 
+  for (const origin of cases) {
+    const sample = readCase(origin);
+    if (!sample.ok) continue;
+    const trial = await tryJudge(commandOf(judge, host, experiment.cwd, signal), sample.value);
+    return trial.ok ? succeed({ ...plan, trial: trial.value }) : trial;
+  }
+  return succeed(plan);
+}
+
+/** It reads the cases that are still to be asked, and marks as `lost` each that can no longer be read. */
+async function estimateOpenRuns(
+  { workspace, settings }: Host,
+  experiment: Experiment,
+  readCase: CaseReader,
+  results: RunResult[],
+  paid: Map<string, unknown>,
+): Promise<Estimate> {
+  const { cases, variants } = withTodaysPrices(experiment, workspace.home);
   const estimate: Estimate = { runs: 0, to_judge: 0, calls: 0, input_tokens: 0, output_tokens: 0, cost: 0 };
   // A case's prompts differ only in their rules, so one is built for all of its variants.
-  const sizes = new Map<number, { prompt: number; reply: number } | null>();
+  const sizes = new Map<number, { prompt: number; reply: number }>();
   // A case that was lost may be back, as after a change of branch.
   for (const one of cases) delete one.lost;
   await forEachYielding(openRuns(experiment, results), ({ slot, result }) => {
@@ -228,30 +236,15 @@ async function planOf(
     if (result?.error === null) estimate.to_judge += 1;
     if (result?.error === null || !origin || !variant) return;
     const rules = rulesOf(variant.prompt).length;
-    if (!sizes.has(slot.case)) {
-      const read = readCase(origin);
-      if (!read.ok) origin.lost = read.message;
-      sizes.set(
-        slot.case,
-        read.ok
-          ? { prompt: firstPromptChars(settings, read.value, variant) - rules, reply: read.value.replyChars }
-          : null,
-      );
-    }
+    const read = sizes.has(slot.case) ? null : readCase(origin);
+    if (read?.ok) {
+      const prompt = firstPromptChars(settings, read.value, variant) - rules;
+      sizes.set(slot.case, { prompt, reply: read.value.replyChars });
+    } else if (read) origin.lost = read.message;
     const size = sizes.get(slot.case);
-    if (size && (result || !paid.value.has(keyOf(slot)))) addCall(estimate, variant, size.prompt + rules, size.reply);
+    if (size && (result || !paid.has(keyOf(slot)))) addCall(estimate, variant, size.prompt + rules, size.reply);
   });
-  estimate.runs = openRuns(experiment, results).length;
-
-  const origin = judge !== null && estimate.runs > 0 ? cases.find((one) => readCase(one).ok) : undefined;
-  const sample = origin && readCase(origin);
-  const trial =
-    judge !== null && sample?.ok
-      ? await tryJudge(commandOf(judge, host, experiment.cwd, signal), sample.value)
-      : succeed(null);
-  if (!trial.ok) return trial;
-  const isBegun = fs.existsSync(experimentFile(workspace, name, "experiment"));
-  return succeed({ experiment, estimate, readCase, isBegun, judgesAgain, trial: trial.value });
+  return { ...estimate, runs: openRuns(experiment, results).length };
 }
 
 function addCall(estimate: Estimate, { replier }: Variant, promptChars: number, replyChars: number): void {

@@ -145,7 +145,7 @@ describe("a judge", () => {
     expect([await judging(`${process.execPath} gone.mjs`), model.requests]).toMatchObject([broken, []]);
 
     const planned = await judging("grep -q 'tries = 6' && kill -9 $$; echo fine");
-    expect(describePlan(unwrap(planned)).join()).toMatch(/the judge passed them. It printed:\nfine/);
+    expect(describePlan(unwrap(planned)).join()).toMatch(/the judge passed them.\nIt printed:\nfine/);
     const { summary } = await finish(host, planned);
     expect(summary.variants).toMatchObject([{ judged: 1, failed: 0, judge_errors: 1, missing: 1 }]);
 

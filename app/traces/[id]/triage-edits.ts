@@ -15,6 +15,7 @@ export interface TriageEdit {
 type Edits = Record<string, TriageEdit>;
 
 const STORAGE_KEY = "papayu:triage";
+const CATCH_UP_MS = 10_000;
 const NO_EDITS: Edits = {};
 
 const listeners = new Set<() => void>();
@@ -66,6 +67,8 @@ export async function editTriage(traceId: string, change: Partial<Triage>): Prom
     const saved = await saveTriage(traceId, fields).catch(() => NO_ANSWER);
     if (latest() !== fields) continue;
     setEdit(traceId, { fields, saved });
+    // The page has what is stored by then, which another tab may have changed since.
+    if (saved.ok) setTimeout(() => latest() === fields && forgetEdit(traceId), CATCH_UP_MS);
     break;
   }
   sending.delete(traceId);

@@ -152,7 +152,7 @@ defineQueryCommand(
     "--judge <cmd>",
     "a command that is given {goal, before, after} on stdin, and passes a change with exit code 0",
   )
-  .option("--name <name>", "the experiment's name; alone, it resumes that experiment")
+  .option("--name <name>", "the experiment's name; alone it resumes that experiment, and with --judge judges it again")
   .option("--concurrency <n>", "how many calls at a time", wholeNumber(1, 64), 4)
   .option("--yes", "start without asking")
   .addOption(labelOption())

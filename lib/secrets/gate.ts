@@ -23,6 +23,7 @@ interface Evidence {
   origin_message?: string;
   lines?: { start: number; end: number };
   excerpt?: { start_line: number; text: string };
+  passages?: { start_line: number | null; text: string }[];
   nearest?: { sent: string; real: string };
   candidates?: { line: number; edit: object | null }[];
   fix?: object;
@@ -108,7 +109,7 @@ export function createGate(files: QuotedFile[], named: readonly string[] = [], o
   }
 
   function failure<Failure extends Evidence>(whole: Failure): Failure {
-    const { excerpt, nearest, candidates, fix, origin_message, ...bare } = whole;
+    const { excerpt, passages, nearest, candidates, fix, origin_message, ...bare } = whole;
     const path = whole.path ?? undefined;
     if (isWithheld(whole.path)) {
       const quotes = whole.cause !== null || excerpt !== undefined;
@@ -126,6 +127,7 @@ export function createGate(files: QuotedFile[], named: readonly string[] = [], o
       ...bare,
       ...(isAtSecret ? { message: AT_A_SECRET } : { nearest, origin_message }),
       excerpt: shown,
+      passages: passages?.map((each) => ({ ...each, text: text(each.text, path) })),
       candidates: choices,
       fix: holdsSecret(fix, path) ? undefined : fix,
     } as Failure;

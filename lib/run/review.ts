@@ -38,10 +38,3 @@ export function describeReview({ preview }: RunState): string | null {
 export function summaryOf(run: RunState): string {
   return describeReview(run) ?? run.reply?.summary ?? "";
 }
-
-/** The warning of a change that replaces a file with a retyping of the part that the model saw, if it has one. */
-export function unseenLoss({ op, warnings }: Change): string | undefined {
-  return op.startsWith("delete")
-    ? undefined
-    : warnings.find((text) => /^The model (has not seen|saw only part of) /.test(text));
-}

@@ -156,7 +156,7 @@ export function FollowUps({ runId, ways, wantsAttention }: FollowUpsProps): Reac
   const { move, moving, problem } = useMove();
   const keepThen = useKeepThen();
   return (
-    <div {...(wantsAttention && PASSING_ATTENTION)} className="scroll-mt-96 space-y-2 px-3 py-2.5">
+    <div {...(wantsAttention && PASSING_ATTENTION)} className="scroll-mt-[35vh] space-y-2 px-3 py-2.5">
       {problem && <ProblemCallout problem={problem} />}
       <div className="flex flex-wrap items-center gap-2">
         {ways.map(({ choice, label }) => (

@@ -1,11 +1,13 @@
 // A session's draft is the preview of its latest run that has one, until that is applied or the user discards it. A run
 // that is superseded, or whose check fails, keeps its preview, so the draft needs no store of its own.
+
 import { type Change, finalPathOf, movedTargets, targetsOfChange } from "../../engine/change";
 import type { Snapshots, Target } from "../../engine/snapshot";
 import { draftFiles, restatedChanges, throughDraft } from "../../run/draft";
 import { holdsMoreThanReply } from "../../run/kept-actions";
 import { type RebasedDraft, rebaseDraft } from "../../run/rebase-draft";
-import { currentReview, unseenLoss, withoutDamage } from "../../run/review";
+import { retypedFiles } from "../../run/retyped-files";
+import { currentReview, withoutDamage } from "../../run/review";
 import { lastAttempt, outcomeOf, type Proposal, type RunInput, type RunState } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { filesInput, readTargets } from "../../runner/read-targets";
@@ -67,9 +69,9 @@ export function draftBefore(
   if (!source?.preview) return null;
   const chosen = chosenPaths(session, step, state);
   // Asked again with whole files, the model must see the file on disk, not its own retyping of a part of it.
-  const isRedone = (change: Change): boolean =>
-    !isOwn && step.whole_files !== undefined && unseenLoss(change) !== undefined && !chosen.has(finalPathOf(change));
-  const changes = withoutDamage(source, source.preview.changes).filter((change) => !isRedone(change));
+  const drafted = withoutDamage(source, source.preview.changes);
+  const redone = !isOwn && step.whole_files ? retypedFiles({ ...source.preview, changes: drafted }) : null;
+  const changes = drafted.filter((change) => !redone?.has(change) || chosen.has(finalPathOf(change)));
   return rebaseDraft(
     { changes, snapshots: source.preview.snapshots },
     readSnapshots(workspace, changes.flatMap(targetsOfChange)),

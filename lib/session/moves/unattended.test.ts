@@ -6,6 +6,7 @@ import { converse } from "../testing/conversation";
 import { scratchHost } from "../testing/scratch";
 import { changesToCheck } from "./check-definition";
 import { answerCheck } from "./decide";
+import { followUp } from "./follow-up";
 import { cancelJob, progressOf } from "./jobs";
 import { keepTrying } from "./unattended";
 
@@ -77,13 +78,24 @@ test("a repair that rewrites the check is not tried", async () => {
   });
 });
 
-test("a file that was retyped from a part of it is doubted", async () => {
-  const long = Array.from({ length: 3000 }, (_, n) => `line ${n}\n`).join("");
-  const chat = await converse({ "long.txt": long }, { context_max_total_chars: 5000 });
-  const retyped = { kind: "CREATE_FILE", path: "long.txt", content: "two\nlines\n" };
-  chat.model.reply(replyOf([{ kind: "DELETE_FILE", path: "long.txt" }]), replyOf([retyped]));
-  await chat.say("apply: start long.txt anew");
-  expect((await chat.say("apply: go on")).draft.doubts).toEqual([expect.stringContaining("saw only part of long.txt")]);
+const LONG = Array.from({ length: 3000 }, (_, n) => `line ${n}\n`).join("");
+const DELETION = { kind: "DELETE_FILE", path: "long.txt" };
+const retyped = (path) => ({ kind: "CREATE_FILE", path, content: "two\nlines\n" });
+
+test.each([
+  ["in its place", [[DELETION], [retyped("long.txt")]]],
+  ["under another name", [[DELETION, retyped("docs/short.txt")]]],
+])("a file that was retyped from a part of it, %s, is doubted, and is sent whole on request", async (_, turns) => {
+  const chat = await converse({ "long.txt": LONG }, { context_max_total_chars: 5000 });
+  for (const [index, actions] of turns.entries()) {
+    chat.model.reply(replyOf(actions));
+    const { doubts } = (await chat.say(`apply: rewrite long.txt, step ${index}`)).draft;
+    expect(doubts).toEqual(actions.at(-1) === DELETION ? [] : [expect.stringContaining("saw only part of long.txt")]);
+  }
+  if (turns.length > 1) return;
+  chat.model.reply(replyOf([DELETION, { ...retyped("docs/short.txt"), content: LONG }]));
+  const { draft } = await chat.settle(followUp(chat.host, chat.id(), chat.runId(), "send_whole"));
+  expect([chat.prompt().includes(LONG), draft.doubts, draft.files.length]).toEqual([true, [], 2]);
 });
 
 const manifest = (scripts, more = {}) =>

@@ -2,7 +2,7 @@ import type { FileChange } from "../../engine/change";
 import type { Damage } from "../../engine/damage";
 import { isLeftOutWarning } from "../../run/judge-actions";
 import { previewedFiles } from "../../run/preview";
-import { unseenLoss } from "../../run/review";
+import { retypedFiles } from "../../run/retyped-files";
 import { outcomeOf, type RunState } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { changesToCheck } from "../moves/check-definition";
@@ -33,7 +33,7 @@ export function viewDraft(host: Host, session: Session): DraftView | null {
   const states = draftHistory(session, step).map(({ run }) => run.state);
   const lastTurn = states.find(({ attempts }) => attempts.some(({ reply }) => reply !== null));
   const doubts = [
-    ...state.preview.changes.flatMap((change) => unseenLoss(change) ?? []),
+    ...retypedFiles(state.preview).values(),
     ...states.flatMap(({ warnings }) => warnings.filter((text) => CUT_PROMPT.test(text))).slice(0, 1),
     ...(lastTurn?.warnings.filter(isLeftOutWarning) ?? []),
     ...(ticket.check ? changesToCheck(host.workspace, ticket.check, state.preview) : []).map(

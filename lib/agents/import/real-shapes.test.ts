@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { createGate } from "../../secrets/gate";
 import { readTrace } from "../../traces/read-trace";
 import { createRecorder } from "../../traces/recorder";
 import { changeTriage, readTriage } from "../../traces/triage";
@@ -78,6 +79,19 @@ describe("a miss in a file that the log shows only in part", () => {
     const missed = traces.find(({ outcome }) => outcome === "failed");
     expect(missed?.attempts[0]).toMatchObject({ failures: [failure], targets: [] });
   });
+});
+
+test("the lines of a partial diagnosis pass the gate for secrets", async () => {
+  const { start, shell, call } = codexSession(CWD);
+  const [trace] = await scene().tracesOf([
+    ...start("Go."),
+    ...shell("sed -n '40,41p' a.py", 'password = "Zx81-kq0P-77aa"\nshipping_fee = 2\n'),
+    ...call("apply_patch", patch("@@", "-shipping_fee = 3", "+x"), notFound("shipping_fee = 3")),
+  ]);
+  const failure = trace?.attempts[0]?.failures[0];
+  const [open, ignored] = [false, true].map((generated) => createGate([{ path: "a.py", generated }]).failure(failure));
+  expect(open.passages[0].text).toMatch(/^\[… left out.*\nshipping_fee = 2$/);
+  expect(JSON.stringify(ignored)).not.toContain("shipping_fee");
 });
 
 describe("Codex", () => {

@@ -9,12 +9,16 @@ const MARKED_UP = /^[`*]|[`*]$|^(?:#+|[->]) |^(["']).*\1$|^“.*”$|^<.*>$|^\[[
 /** Files that tools keep credentials in. A backup of one counts too. */
 const CREDENTIAL_FILES = [
   /\.(pgpass|my\.cnf|mylogin\.cnf|git-credentials|htpasswd|htdigest|pypirc|dockercfg|terraformrc|s3cfg|boto|\w+_history)/,
+  /\.(msmtprc|fetchmailrc|databrickscfg|dockerconfigjson|sentryclirc|smbcredentials|ftpconfig|pg_service\.conf|passwd|token)/,
+  // The copies of protected files.
+  /\.(npmrc|netrc|envrc|pgpass)[._-]\w+|[^/]*\.(pem|key|p12|pfx|tfstate\.\d+)(?=\.(bak|backup|old|orig)$|~$)/,
+  /([^/]*[._-])?(password|pass|token|api[_-]?keys?)\.txt|^passwords\.(txt|csv)|(key|keystore|signing)\.properties|sftp(-config)?\.json|secring\.gpg/,
   /pgpass\.conf|_netrc|id_dsa|rclone\.conf|wp-config\.php|local\.settings\.json|\.dev\.vars|\.vault[_-]\w+(\.txt)?/,
   /[^/]*\.(env|flaskenv|tfvars(\.json)?|tfstate|kubeconfig|secrets?|jks|keystore|keytab|ppk|p8|kdbx|ovpn|publishsettings)/,
   /\.env[_-][^/]*|[^/]+\.env\.(local|prod\w*|dev\w*|staging)|kubeconfig(\.ya?ml)?/,
-  /([^/]*[._-])?(credentials?|secrets?)(\.\w+)?\.(json|ya?ml|toml|ini|xml|csv|txt|properties|conf|cfg)|\.?credentials/,
+  /([^/]*[._-])?(credentials?|secrets?)(\.\w+)?\.(json|ya?ml|toml|ini|xml|csv|txt|properties|conf|cfg)|(\.|aws[_-])?credentials/,
   /(client_secret|[^/]*service[_-]?account|[^/]*firebase-adminsdk)[^/]*\.json|[^/]*accesskeys\.csv/,
-  /^auth\.json|\.\w+\/auth\.json|\.docker\/config\.json|\.kube\/config|\.m2\/settings(-security)?\.xml|\.config\/gh\/hosts\.yml|(\.gnupg|\.azure|\.config\/gcloud)\/.+/,
+  /^auth\.json|\.\w+\/auth\.json|\.docker\/config\.json|\.kube\/config|\.m2\/settings(-security)?\.xml|\.config\/gh\/hosts\.yml|(\.gnupg|\.azure|\.oci|\.config\/gcloud)\/.+/,
 ];
 const CREDENTIAL_FILE = new RegExp(
   `(^|/)(${CREDENTIAL_FILES.map(({ source }) => source).join("|")})(\\.(bak|backup|old|orig)|~)?$`,

@@ -12,9 +12,9 @@ export interface Secret {
 type FileKind = "code" | "settings" | "text";
 
 const CODE =
-  /\.(?:[cm]?[jt]sx?|vue|svelte|astro|py[ix]?|rb|erb|php|go|rs|java|kts?|scala|groovy|swift|dart|cs|fs|[ch](?:c|pp)?|m|exs?|erl|lua|pl|r|jl|hs|clj|zig|sql|html?|s?css|less|tf|proto|graphql|prisma)$/i;
+  /\.(?:[cm]?[jt]sx?|vue|svelte|astro|py[ix]?|rb|erb|php|go|rs|java|kts?|scala|groovy|swift|dart|cs|fs|[ch](?:c|pp)?|m|exs?|erl|lua|pl|r|jl|hs|clj|zig|sql|html?|s?css|less|tf|proto|graphql|prisma|ino)$/i;
 const SETTINGS =
-  /\.(?:ya?ml|json[c5]?|toml|ini|cfg|cnf|conf|config|properties|env|tfvars|xml|plist|service|(?:ba|z)?sh)(?:\.\w+)?$|(?:^|\/)(?:\.[^/]+|(?:Docker|Container|Make|Proc)file[^/]*)$/i;
+  /\.(?:ya?ml|json[c5]?|toml|ini|cfg|cnf|conf|config|properties|env|tfvars|xml|plist|service|hcl|(?:ba|z|fi)?sh)(?:\.\w+)?$|(?:^|\/)(?:\.[^/]+|(?:Docker|Container|Make|Proc)file[^/]*)$/i;
 /** Such as `settings.py` and `config/database.js`. */
 const SETTINGS_AS_CODE = /(?:^|[/._-])(?:settings|config)(?:\/[^/]+|\.\w+)$/i;
 /** Where `"password": "Passwort"` is a label. */
@@ -22,11 +22,11 @@ const TRANSLATIONS =
   /(?:^|\/)_?(?:locales?|lang(?:uages?|s)?|i18n|l10n|translations?)\/|\.po$|(?:^|\/)(?:en|de|fr|es|it|pt|ru|zh|ja|ko|[a-z]{2}[-_][A-Z]{2}|(?:messages|strings)[\w.-]*)\.(?:json|ya?ml|xml|properties)$/;
 
 /** The end of a name that may be a secret's. `kindOfName` then judges the whole name. */
-const NAME_END = /(?:pass|pw|secret|token|credential|key|salt|auth|identified by)[\w-]{0,40}(?![\w-])/gi;
+const NAME_END = /(?:pass|pw|psk|secret|token|credential|key|salt|auth|identified by)[\w-]{0,40}(?![\w-])/gi;
 const PASSWORD_NAME =
-  /(?:passw(?:or)?d|pass(?:phrase|code)|secret(?:_?key)?|(?:_|^|require|db)pass|_pwd?|^pwd|identified by)$/;
+  /(?:passw(?:or)?d|pass(?:phrase|code)|secret(?:_?key)?|(?:_|^|require|db|sql|smtp|mail|ftp|admin|root|user|store|key)pass|(?:_|^|bind|root|db)(?:pwd?|psk)|identified by)$/;
 const KEY_NAME =
-  /(?:token|credentials?|salt|(?:^|_)auth|(?:api|access|private|signing|encryption|master|licen[sc]e|account|client|app|auth|admin|service|role|subscription|jwt|hmac|shared)_?key)$/;
+  /(?:token|credentials?|salt|(?:^|_)auth(?:orization)?|(?:api|access|private|signing|encryption|master|licen[sc]e|account|client|app|auth|admin|service|role|subscription|jwt|hmac|shared)_?key)$/;
 /** `STRIPE_KEY` and `TOKEN_GITHUB` may be secrets, and `SORT_KEY` and `TOKEN_TYPE` are none. Only the value can tell. */
 const ANY_KEY_NAME = /(?:^|_)key$|(?:^|_)(?:token|(?:api|access|private)_?key)_/;
 /** As in `PASSWORD_ADMIN`. */
@@ -34,29 +34,43 @@ const ANY_PASSWORD_NAME = /(?:^|_)(?:passw(?:or)?d|secret)_/;
 const ABOUT_A_SECRET = /_(?:file|path|url|uri|name|id|ref|arn|type|field|hashers?|algorithm|pattern|regexp?|version)$/;
 const PUBLIC_NAME = /public|publishable|(?:site|cache)_key|(?:page|csrf)_token/;
 
-const VALUE = String.raw`(?:[bru@]?\\?(?<quote>["'\x60])(?:\k<quote>{2})?(?<quoted>(?!\k<quote>)\S[^\n]{0,4000}?)\\?\k<quote>|(?<bare>[^\s"'\x60]{1,4000}))`;
+const VALUE = String.raw`(?:[bru@]?\\?(?<quote>["'\x60])(?:\k<quote>{2})?(?<quoted>(?!\k<quote>)\S[^\n]{0,4000}?)\\?\k<quote>|(?<bare>[^\s"'\x60]{1,4000}|(?:"{3}|'{3})(?=\r?\n)))`;
 /** What may stand between a name and its value. */
 const LINKS = [
-  // `name = v`, `"name": v`, `["name"] = v`, `name: str = v`, `name => v`, `${NAME:-v}`, `env.NAME || v`
-  String.raw`\\?["']?[\])]?[ \t]{0,120}(?:: ?[\w&[\]]{1,20} ?= ?(?=["'])|:=|=>|:-|\?=|=(?![=~])|:(?![:?+])|(?<![\w]["'] )(?:\|\||\?\?|or)(?= ["']))[ \t]{0,120}(?:\(?\r?\n[ \t]{0,40}(?=["'][^\n]{1,200}["'],?;?\r?\n))?`,
   // YAML's `name:`, with one word on the line below
-  String.raw`:\r?\n {1,40}(?=[^\s:#-][^\s:]{0,200}\r?(?:\n|$))`,
-  // `define("NAME", "v")`, `getenv("NAME", "v")`
-  String.raw`(?<=(?:define|env|get|fetch|Property|setdefault|put)\(\s?["'][\w.-]{1,80})["'], ?(?:default ?= ?)?(?=["'])`,
+  String.raw`:(?: {1,40}#[^\n]{0,200})?\r?\n {1,40}(?=[^\s:#-][^\s:]{0,200}\r?(?:\n|$))`,
+  // `name = v`, `"name": v`, `["name"] = v`, `name: str = v`, `name => v`, `${NAME:-v}`, `env.NAME || v`
+  String.raw`\\?["']?(?:\[\d{0,4}\]|[\])])?[ \t]{0,120}(?:(?:: ?(?:&'static )?[\w&[\]]{1,20}|string) ?= ?(?=["'])|:=|=>|:-|<- |(?:\?|\|\|)=|=(?![=~])|:(?![:?+])|(?<![\w]["'] )(?:\|\||\?\?|or)(?= ["']))[ \t]{0,120}(?:\(?\r?\n[ \t]{0,40}(?=["'][^\n]{1,200}["'],?;?\r?\n))?`,
+  // `define("NAME", "v")`, `getenv("NAME", "v")`, `["--name", "v"]`, `setName("v")`
+  String.raw`(?<=(?:(?:define|env|get|fetch|Property|setdefault|put)\(\s?["']|["']--)[\w.-]{1,80})["'], ?(?:default ?= ?)?(?=["'])|(?<=\.(?:set|with)[A-Z]\w{1,40})\((?=")`,
   // Kubernetes' `name: NAME` above `value: v`, XML's `key="Name" value="v"`, Terraform's `variable "name" { default = "v" }`
-  String.raw`["']?,?\s{1,40}["']?value["']? ?[:=] ?|" \{[^{}]{0,300}?\bdefault\s{1,20}= (?=")`,
-  // `<password>v</password>`, `--password v`, `ENV NAME v`, `requirepass v`, SQL's `PASSWORD 'v'`
-  String.raw`(?<=<[\w:.-]{1,60})>(?=[^<\s]{1,200}</)|(?<=(?:\s--[\w-]{1,60}|ENV \w{1,60}|requirepass|masterauth)) +(?!-)|(?<=PASSWORD|BY| with password|identified by) (?=')`,
+  String.raw`["']?,?\s{0,40}["']?value["']? ?[:=] ?|" \{[^{}]{0,300}?\bdefault\s{1,20}= (?=")`,
+  // `<name>v</name>`, `<entry key="name">v</entry>`, `<key>name</key><string>v</string>`
+  String.raw`(?:(?<=<[\w:.-]{1,60})(?: [^<>\n]{1,100})?>|(?<=(?:name|key)="[\w.-]{1,80})"[^<>\n]{0,100}>|</(?:key|name)>\s{0,40}<(?:string|value)>)\s{0,40}(?:<!\[CDATA\[)?(?=[^<\s]{1,200}\s{0,40}</)`,
+  // `--password v`, `ENV NAME v`, `#define NAME "v"`, `requirepass v`, SQL's `PASSWORD 'v'`
+  String.raw`(?<=(?:\s--[\w-]{1,60}|(?:ENV|#define|set -g?x) \w{1,60}|requirepass|masterauth)) +(?!-)|(?<=PASSWORD|BY| with password|identified by) (?=')`,
+  // `name v` alone on its line, as Gradle and many daemons have it
+  String.raw`(?<=(?:^|\n)[ \t]{0,40}[\w.-]{1,60})(?<spaced>[ \t]{1,40})(?=[^\s=:]\S{0,200}\r?(?:\n|$))`,
 ];
-const LINKED_VALUE = new RegExp(`(?<link>${LINKS.join("|")})${VALUE}`, "dy");
-/** YAML's `|` and `>`: the value is the more indented lines below. */
-const BLOCK = /[|>][+-]?\r?\n([ \t]+)\S[^\n]*(?:\n\1[^\n]*){0,200}/y;
+/** YAML's anchor, or a type around a string. */
+const WRAPPER = String.raw`(?:&[\w-]{1,40} |(?:String::from|SecretStr|Secret)\()?`;
+const LINKED_VALUE = new RegExp(`(?<link>${LINKS.join("|")})${WRAPPER}${VALUE}`, "dy");
+/** YAML's `|` and `>`, whose value is the more indented lines below, and a string of several lines. */
+const BLOCK = /[|>][+-]?\r?\n([ \t]+)\S[^\n]*(?:\n\1[^\n]*){0,200}|("{3}|'{3})\r?\n[\s\S]{1,4000}?\2/y;
+
+/** `api_keys: [v]`, or what is indented below `passwords:`. */
+const PLURAL =
+  /(?:passwords|secrets|tokens|credentials|(?:api|access|secret)[_-]?keys)["']? ?[:=](?<=^([ \t]{0,80})[^\s#][^\n#]{0,200}) ?(\[[^\]]{0,4000}\]|\{?\r?(?:\n\1(?:[ \t]|- )[^\n]*){1,200})/dgim;
+/** All the data of a Kubernetes Secret is secret, under any name. */
+const SECRET_DATA = /^([ \t]*)(?:data|stringData):\r?((?:\n\1[ \t][^\n]*){1,200})/dgm;
+/** An item of a list, or the value of a pair. */
+const ITEM = /(?<=(?:[[,]\s{0,40}|\n[ \t]{0,40}- |: )["']?)[^\s"',[\]]{3,4000}(?=["']?(?:[,\]]|\r?$| +#))/gm;
 
 const PLACEHOLDER = new RegExp(
   [
     // Filled in later: `${X}`, `$X`, `{{ x }}`, `{x}`, `%(x)s`, `%X%`, `<x>`, `[x]`, and YAML's `!vault`
-    /[$#]\{|^\$\(|\{\{|<%|^\$(?:[a-z_]\w*|\d)$|^\{[\w.]*\}?$|^%(?:\(|\w$|\w+%$)|^<.*>$|^\[.*\]$|^![a-z]+$/,
-    /^your|^(.)\1*$|x{4}|\*{3}|\.{3}|…/,
+    /[$#%]\{|^\$\(|\{\{|<%|^\$(?:[a-z_]\w*|\d)$|^\{[\w.]*\}?$|^%(?:\(|\w$|\w+%$)|^<.*>$|^\[.*\]$|^![a-z]+$/,
+    /^your(?:\D*$|[ _-])|^(.)\1*$|x{4}|^\*{3}|\*{3}$|\*{4}|\.{3}|…/,
     /^(?:change[ _-]?(?:me|this|it)|example|placeholder|dummy|redacted|todo|pass(?:w(?:or)?d)?|pwd|secret|token)$/,
   ]
     .map(({ source }) => source)
@@ -69,7 +83,7 @@ const NOT_A_SECRET =
 /** As in `form["password"]`, `getPassword()` and `settings.db_password`. */
 const EXPRESSION = /^[\w$.]*[([{]|^[a-z_$]+(?:\??\.[a-z_]\w*)+$/i;
 /** A list, a table, or YAML's alias. */
-const STRUCTURE = /^[[{(]|^[*&][a-z_-]+$/i;
+const STRUCTURE = /^[[{]|^\([^\d]*$|^[*&][a-z_-]+$/i;
 const CLOSING = /(?<![,;:)}\\])[,;:)}\\]+$/;
 const SPEAKS_OF_SECRETS = /pass|pwd|secret|token|key|auth|credential/i;
 
@@ -99,18 +113,20 @@ export function namedValuesIn(text: string, path = ""): Secret[] {
     // Go's tests print `PASS: TestName`.
     if (!nameKind || (name === "PASS" && fileKind === "text" && text[index + 4] === ":")) continue;
 
-    const { link = "", quoted, bare = "" } = match.groups;
+    const { link = "", spaced, quoted, bare = "" } = match.groups;
+    // Prose wraps, and then a line may be just "password resets".
+    if (spaced && quoted === undefined && !/\d/.test(bare)) continue;
     const [start = 0] = match.indices?.groups?.[quoted === undefined ? "bare" : "quoted"] ?? [];
     BLOCK.lastIndex = start;
     const block = fileKind === "settings" && !nameKind.startsWith("any") ? BLOCK.exec(text)?.[0] : undefined;
     // Such as `password: my dog Rex`, whose first word would say too little.
     const phrase =
-      fileKind === "settings" && /^: /.test(link)
+      fileKind === "settings" && /^: | = /.test(link)
         ? /^\p{L}{1,3} [^\n#]+/u.exec(text.slice(start, start + 200))?.[0]
         : undefined;
-    const value = quoted ?? phrase ?? bare.replace(/<\/.*|[;&]\w+=.*|\\n.*/, "").replace(CLOSING, "");
-    // In code, a bare value is a literal only within a string: `;Password=v`, `?token=v`, `NAME=v command`.
-    const isInString = link === "=" && (/[;?&][\w.-]*$/.test(before) || /^[A-Z\d_]+$/.test(name));
+    const value = quoted ?? phrase ?? bare.replace(/(?:\]\]>)?<\/.*|[;&]\w+=.*|\\n.*/, "").replace(CLOSING, "");
+    // In code, a bare value is a literal only within a string: `;Password=v`, `?token=v`, `user=u password=v`, `NAME=v command`.
+    const isInString = link === "=" && (/(?:[;?&"']|\w=[\w.-]+ )[\w.-]*$/.test(before) || /^[A-Z\d_]+$/.test(name));
     const notLiteral = fileKind === "settings" ? STRUCTURE : EXPRESSION;
     const isLiteral = quoted !== undefined || ((fileKind !== "code" || isInString) && !notLiteral.test(value));
     // Output and prose quote code too, as in `password: hashed,`.
@@ -127,7 +143,27 @@ export function namedValuesIn(text: string, path = ""): Secret[] {
       });
     }
   }
-  return found;
+  return fileKind === "settings" && !TRANSLATIONS.test(path) ? [...found, ...groupedValuesIn(text)] : found;
+}
+
+/** The values whose telling name is that of the list or table around them. */
+function groupedValuesIn(text: string): Secret[] {
+  const itemsOf = (group: RegExpExecArray, offset = 0): (Secret & { value: string })[] =>
+    Array.from((group[2] ?? "").matchAll(ITEM), ({ 0: value, index }) => {
+      const start = offset + (group.indices?.[2]?.[0] ?? 0) + index;
+      return { start, end: start + value.length, kind: "a key", value };
+    });
+  // Such a list often holds only the names of secrets that are kept elsewhere.
+  const listed = [...text.matchAll(PLURAL)]
+    .flatMap((group) => itemsOf(group))
+    .filter(({ value }) => isSecretValue(value, "any_password", true, false) && !SPEAKS_OF_SECRETS.test(value));
+  let end = 0;
+  const stored = text.split(/^(?=---)/m).flatMap((document) => {
+    end += document.length;
+    const groups = /^[ -]*kind: ["']?Secret\b/m.test(document) ? [...document.matchAll(SECRET_DATA)] : [];
+    return groups.flatMap((group) => itemsOf(group, end - document.length));
+  });
+  return [...listed, ...stored.filter(({ value }) => isSecretValue(value, "password", true, false))];
 }
 
 function kindOfFile(path: string): FileKind {

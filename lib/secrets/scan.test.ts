@@ -76,6 +76,35 @@ test.each([
   ["db.js", 'connect("postgres://app:§@db/shop")', "p@ss-w0rd"],
   ["db.js", 'connect("redis://:§@cache")', "opensesame"],
   ["api.js", 'fetch("https://api.test/?access_token=§&x=1")', RANDOM],
+  ["db.yml", "password: &shared §", "tr0ub4dor"],
+  ["db.yml", "password:  # production\n  §", "tr0ub4dor"],
+  ["db.yml", "smtppass: §", "yourMom1984"],
+  ["db.yml", "url: postgres://app:§@db/shop", "ab/cd9XX"],
+  ["db.yml", "url: jdbc:oracle:thin:app/§@db:1521/shop", "tr0ub4dor"],
+  ["app.yml", "remote: https://§@git.test/shop", RANDOM],
+  ["app.yml", "blob: https://files.test/c?sv=2020&sig=§", RANDOM],
+  ["app.yml", "Authorization: §", RANDOM],
+  ["app.yml", "tls: §", Buffer.from(privateKey("tls").join("\n")).toString("base64")],
+  ["app.yml", 'command: ["--requirepass", "§"]', "opensesame"],
+  ["app.yml", "app:\r\n  api_keys:\r\n  - §\r\n  name: shop", RANDOM],
+  ["app.yml", "passwords:\n  admin: '§'  # ours", "tr0ub4dor"],
+  ["app.json", '{"tokens": ["§"]}', RANDOM],
+  ["app.json", '[{"key":"password","value":"§"}]', "opensesame"],
+  ["k8s.yaml", "kind: Service\n---\nstringData:\n  DATABASE: §\nkind: Secret\n", "opensesame"],
+  ["app.toml", "password = '''\n§'''", "opensesame"],
+  ["slapd.conf", "rootpw\t§\n", "tr0ub4dor"],
+  ["wifi.conf", 'psk="§"', "opensesame"],
+  ["build.gradle", "  storePassword '§'\n", "opensesame"],
+  ["orm.xml", '<property name="connection.password">§</property>', "opensesame"],
+  ["app.xml", '<password plain="yes">\n  <![CDATA[§]]>\n</password>', "opensesame"],
+  ["Info.plist", "<key>APIKey</key>\n<string>§</string>", RANDOM],
+  ["wifi.c", '#define WIFI_PASSWORD "§"', "opensesame"],
+  ["wifi.c", 'char password[] = "§";', "opensesame"],
+  ["db.go", 'var password string = "§"', "opensesame"],
+  ["db.rs", 'let password = String::from("§");', "opensesame"],
+  ["Db.java", 'source.setPassword("§");', "opensesame"],
+  ["db.py", 'connect("host=db password=§ dbname=shop")', "opensesame"],
+  [undefined, "Authorization: token §", RANDOM],
   [undefined, "TOKEN=§ npm publish", RANDOM],
   [undefined, "PGPASSWORD=§ psql", "horse"],
   [undefined, "deploy --password § --yes", "opensesame"],
@@ -114,6 +143,9 @@ test.each([
   ],
   ["config.yml", "password: <%= ENV['DB'] %>\nsecret: !vault\npass: ''\ndb_password: *shared"],
   ["package.json", '"@inquirer/password": "^4.0.1", "registry-auth-token": "5.0.2"'],
+  ["compose.yml", "secrets:\n  - db_password_v2\n  - postgres\nimage: postgres16-alpine\nmax_tokens: 4096"],
+  ["k8s.yaml", "kind: ConfigMap\ndata:\n  mode: production\n---\nkind: Secret\ndata:\n  db: {{ .Values.db }}"],
+  ["README.md", "It also handles\npassword resets.\n"],
   ["locales/de.json", '"password": "Passwort"'],
   [
     undefined,
@@ -176,6 +208,9 @@ test.each([
   `${privateKey("a")[0]}`,
   "a",
   "\n ",
+  "tokens: [",
+  "secrets:\n a: ",
+  "kind: Secret\ndata:\n",
 ])("a long text of %j is searched to its end", (piece) => {
   const value = token("ghp_", 36);
   expect(withholdSecrets(`${piece.repeat(500_000 / piece.length)} ${value}`, { path: "a.yml" })).not.toContain(value);
@@ -184,9 +219,9 @@ test.each([
 test("credential files are known by name, but not their templates or code about them", () => {
   const files = `.pgpass a/.my.cnf prod.env .env-local Terraform.TFVARS a.auto.tfvars.json terraform.tfstate.backup .pypirc
     .git-credentials .docker/config.json .kube/config config/secrets.yml credentials.json gcp/service-account-prod.json
-    app.jks wp-config.php auth.json .htpasswd`;
+    app.jks wp-config.php auth.json .htpasswd .npmrc.bak tls/server.key.old vault_pass.txt android/key.properties`;
   const others = `example.env terraform.tfvars.example secrets.sample.yml credentials.ts secrets.py locales/en/auth.json
-    config.json src/env.ts docs/secrets.md`;
+    config.json src/env.ts docs/secrets.md docs/passwords.txt`;
   expect(files.split(/\s+/).filter((path) => !isCredentialPath(path))).toEqual([]);
   expect(others.split(/\s+/).filter(isCredentialPath)).toEqual([]);
 });

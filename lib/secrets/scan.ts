@@ -24,6 +24,9 @@ const MORE_TOKENS = new RegExp(
     /(?:sk|tvly|xai|pplx|pypi|glpat)-(?=[\w-]{0,200}(?:[A-Z]|\d[a-z]+\d))[\w-]{20,}/,
     /(?:gh[pousr]|github_pat|npm|hf|gsk|whsec|do[opr]_v1|[sr]k_(?:live|test))_(?=\w{0,200}[A-Z\d])[A-Za-z\d]{16}\w*/,
     /(?:AIza|GOCSPX-|ya29\.|AGE-SECRET-KEY-|SG\.[\w-]{16,32}\.)[\w-]{24,}/,
+    /\d{8,10}:AA[\w-]{33}|discord(?:app)?\.com\/api\/webhooks\/\d+\/[\w-]{40,}/,
+    // A private key's first line in base64, as Kubernetes keeps it.
+    /LS0tLS1CRUdJTiB(?:SU0EgUFJJ|QUklWQVRF|FQyBQUklW|PUEVOU1NI)[\w+/=]{40,}/,
     /eyJ[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{10,}/,
   ]
     .map(({ source }) => `\\b${source}`)
@@ -35,7 +38,15 @@ const MORE_TOKENS = new RegExp(
 const PASSWORDS_IN_PLACE: [kind: string, pattern: RegExp][] = [
   ["a password in a URL", /:\/\/[^\s:/@"'`]{0,128}:([^\s/"'`]{3,256})@[\w[${]/dg],
   ["a password in a URL", /:([^\s:/@"'`]{3,128})@(?:tcp|unix)\(/dg],
-  [TOKEN, /\b(?:[Bb]earer|Basic|Token) +((?=[\w+/=.~-]{0,200}(?:\d|[a-z][A-Z]{2}))[\w+/=.~-]{12,})/dg],
+  // A database's URL has no `@` in its path, so its password may hold a slash.
+  ["a password in a URL", /(?:sql|postgres|mongodb|redis|amqp)[\w+]{0,12}:\/\/[\w.-]{0,128}:([^\s@"'`]{3,256})@\w/dg],
+  ["a password in a URL", /jdbc:oracle:\w{1,8}:\w{1,64}\/([^\s@"'`]{3,128})@/dg],
+  [TOKEN, /:\/\/((?=[\w-]{0,200}\d)[\w-]{20,256}):?@\w/dg],
+  [TOKEN, /[?&;](?:sig|X-Amz-Signature)=([\w%+/=-]{24,})/dg],
+  [
+    TOKEN,
+    /\b(?:[Bb]earer|Basic|Token|Api-?Key|[Aa]uthorization["']?: ["']?token) +((?=[\w+/=.~-]{0,200}(?:\d|[a-z][A-Z]{2}))[\w+/=.~-]{12,})/dg,
+  ],
   [TOKEN, /\bBearer +([\w+/=.~-]{16,})/dg],
   ["a password", /\bcurl [^\n]{0,300}?(?:-u|--user) ?["']?[^\s:"']{1,64}:([^\s"']{3,128})/dg],
   [

@@ -91,6 +91,10 @@ function documentOf(workspace: Workspace, trace: Trace): Result<JsonObject> {
   if (isImported && trace.error_codes.includes("ERR_PROTECTED_PATH")) {
     return refuse("ERR_PROTECTED_PATH", "This edit is of a file that may hold secrets, so it makes no golden.");
   }
+  if (trace.config_snapshot.withheld === true) {
+    const why = "The hook kept no copy of this file, as it is git-ignored or holds a secret";
+    return refuse("ERR_NOT_FOUND", `${why}. A golden of its edit would test nothing.`);
+  }
   if (trace.agent && trace.input_log === null) {
     const why = "Its file's text is not known, or the agent did what the engine would not";
     return refuse("ERR_NOT_FOUND", `This edit can't be replayed, so a golden of it would test nothing. ${why}.`);

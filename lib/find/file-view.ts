@@ -1,11 +1,14 @@
 // The files that a search, a listing or a ranking looks at: the index with a draft laid over it, or one dependency.
+
 import type fs from "node:fs";
 import { isCredentialPath, isDependencyPath } from "../protocol/paths";
 import type { DraftFiles } from "../run/draft";
+import { entriesIn } from "../system/list-folder";
+import { isInstalled } from "../workspace/read/generated-files";
 import { isProtected, resolvePath } from "../workspace/read/resolve-path";
 import { statsAt } from "../workspace/read/stamp";
 import type { Workspace } from "../workspace/workspace";
-import { entriesIn, type FileIndex } from "./file-index";
+import type { FileIndex } from "./file-index";
 import { BINARY, type FileSummary, summarizeText, textOf } from "./summarize-file";
 
 export interface FileView {
@@ -55,7 +58,7 @@ export function viewOf({ workspace, files, skipped }: FileIndex, draft: DraftFil
 export function dependencyView(workspace: Workspace, base: string): FileView | null {
   if (!isDependencyPath(`${base}/`)) return null;
   const { real_path, entry } = resolvePath(workspace, base);
-  if (entry || !isDependencyPath(`${real_path}/`)) return null;
+  if (entry || !isInstalled(workspace, `${real_path}/`)) return null;
   const view: FileView = { workspace, files: [], skipped: [], textOf: (path) => textOf(workspace, path) };
   const add = (path: string, kind: fs.Dirent | fs.Stats | undefined): void => {
     const isFolder = kind?.isDirectory() === true;

@@ -17,8 +17,8 @@ export interface Mention {
   isNamed: boolean;
   /** It stands in a pasted stack trace or log, so the user did not choose it. */
   isFrame: boolean;
-  /** It may be just a word, as `deploy` is in "fix the deploy". */
-  isWord: boolean;
+  /** The user surely means this file. A plain word does not say so, nor a name in pasted text, nor one that several files have. */
+  isChosen: boolean;
 }
 
 /** A bare `index.ts` may fit a great many files; then it names none. */
@@ -41,6 +41,10 @@ const LEAD = new RegExp(`(?:${NAME_CHARACTER}|[/.:~%+\\-])*/$`, "u");
 const LINE = /^(?:(?:\?[^\s:]*)?:(?:line )?|#L|\(|["'`]?,? (?:on |at )?line )(\d+)/;
 /** What stands before a frame's path, on a line of its own. */
 const FRAME_OPENING = /\n[ \t]*(?:(?:File|at|from|-->|#\d+) .*|\S*)$/;
+/** What stands before a path in a line of pasted code, or of a log. */
+const PASTED_OPENING =
+  /(?:\w\(|= ?|\bimport .*)["'][^\s"']*$|(?:\b(?:ERROR|ERR!|WARN(?:ING)?|FATAL|INFO|DEBUG|FAIL(?:ED)?|E[A-Z]{4,}:|\d\d:\d\d:\d\d)|(?:Error|Exception|\n[ \t]*(?:error|warning|fatal)):|\n[$>] ).*$/;
+const FENCED = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
 const QUOTED = /[`"'«“‘「]([^`"'»”’」\n]{1,300})[`"'»”’」]/g;
 const BARE = new RegExp(`(?:${NAME_CHARACTER}|[/.+\\-])+`, "gu");
 const BETWEEN_SPACES = /[^\s`"'<>,;|*]{1,300}/g;
@@ -50,6 +54,7 @@ export function mentionsIn(workspace: Workspace, message: string, listed: string
   const text = withPlainPaths(message);
   const root = `${withPlainPaths(workspace.root)}/`;
   const fits = longestFits(text, [...new Set([...listed, ...spelledOut(workspace, text, root)])]);
+  const fenced = [...text.matchAll(FENCED)];
 
   return [...fits]
     .sort(([first], [second]) => first - second)
@@ -71,7 +76,10 @@ export function mentionsIn(workspace: Workspace, message: string, listed: string
       const isNamed = !isFrameOfDependency && (meant === whole || (lead === "" && files.length <= MAX_CANDIDATES));
       const isFrame = (line !== null || /^[/~]/.test(lead)) && FRAME_OPENING.test(before);
       const isWord = lead === "" && /^\p{Ll}+$/u.test(written);
-      return meant.map((file) => ({ path: file, line, candidates: meant.length, isNamed, isFrame, isWord }));
+      const isPasted =
+        PASTED_OPENING.test(before) || fenced.some(({ 0: block, index }) => index < end && end <= index + block.length);
+      const isChosen = !isFrame && !isWord && !isPasted && meant.length === 1;
+      return meant.map((file) => ({ path: file, line, candidates: meant.length, isNamed, isFrame, isChosen }));
     });
 }
 

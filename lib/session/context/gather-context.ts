@@ -64,16 +64,10 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
   };
 
   const picked = wishes.picks.map((path): WantedFile => ({ path, origin: "named", ranges: [] }));
-  const chosen = [...picked, ...filesOfMentions(mentions.filter(isChosen), "named")];
-  for (const wanted of chosen) context = withWishedFile(host, context, wanted);
-  context = withReadable(
-    host,
-    context,
-    filesOfMentions(
-      mentions.filter((mention) => !isChosen(mention)),
-      "named",
-    ),
-  );
+  const chosen = new Set([...wishes.picks, ...mentions.flatMap(({ path, isChosen }) => (isChosen ? path : []))]);
+  for (const wanted of [...picked, ...filesOfMentions(mentions, "named")]) {
+    context = withWishedFile(host, context, wanted, chosen.has(wanted.path));
+  }
 
   // "Make it 7 instead" is about the same files as before, and they keep their share of the budget.
   const carried = wishes.earlier.map((file): WantedFile => {
@@ -82,20 +76,12 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
   });
   context = withReadable(host, context, carried);
   const held = context.files.map(({ path }) => path);
-  context = withReadable(
-    host,
-    context,
-    found.map((file): WantedFile => ({ ...file, origin: "found", ranges: [] })),
-  );
+  const guessed = found.map((file): WantedFile => ({ ...file, origin: "found", ranges: [] }));
+  context = withReadable(host, context, guessed);
   // A pick is a guess, so its folder's conventions count only where no file was chosen.
   const atHand = held.length > 0 ? held : found.slice(0, PICKS_AT_HAND).map(({ path }) => path);
   context = conventionsFor(host, [".", ...atHand]).reduce(withFile, context);
   return { context, lookups: context.files.map(({ path }) => ({ kind: "read", key: path, hit: false })) };
-}
-
-/** Only a file that the user surely chose goes with its secrets. */
-function isChosen({ isFrame, isWord }: Mention): boolean {
-  return !isFrame && !isWord;
 }
 
 /** The files that a request names, those that are found for it, and its map. */

@@ -6,6 +6,7 @@ import type { ErrorCode } from "../../protocol/error-codes";
 import { isCredentialPath, isDependencyPath, isProtectedPath, normalizePath } from "../../protocol/paths";
 import { type Context, type ContextFile, currentHashes, withFile } from "../../run/context/context";
 import { isWithheldFile, WITHHELD_FILE, withholdSecrets } from "../../secrets/gate";
+import { isInstalled } from "../../workspace/read/generated-files";
 import { leadOf, repositoryAround } from "../../workspace/read/git-repository";
 import { readSnapshots } from "../../workspace/read/read-snapshots";
 
@@ -53,7 +54,10 @@ export function readForPrompt(files: Files, wanted: WantedFile): ContextFile | W
   const file = { ...wanted, path, sha256: entry.sha256 };
   if (wanted.secrets === "sent") return { ...file, text: entry.text };
   // A dependency is ignored only because it can be installed again.
-  const isWithheld = isWithheldFile({ path: real_path, generated: generated && !isDependencyPath(real_path) });
+  const isWithheld = isWithheldFile({
+    path: real_path,
+    generated: generated && !isInstalled(files.workspace, real_path),
+  });
   if (isWithheld || isCredentialPath(path)) return WITHHELD.generated;
   return { ...file, text: withholdSecrets(entry.text, { path: real_path }), secrets: "withheld" };
 }
@@ -91,9 +95,14 @@ export function conventionsFor(files: Files, paths: string[]): ContextFile[] {
   return [...found.values()].slice(0, MAX_CONVENTIONS);
 }
 
-/** Adds a file to a context, or the reason why it is withheld. One that the user names is sent with its secrets. */
-export function withWishedFile(files: Files, context: Context, wanted: WantedFile): Context {
-  const read = readForPrompt(files, wanted.origin === "named" ? { ...wanted, secrets: "sent" } : wanted);
+/** Adds a file to a context, or the reason why it is withheld. One that the user surely chose is sent with its secrets. */
+export function withWishedFile(
+  files: Files,
+  context: Context,
+  wanted: WantedFile,
+  isChosen = wanted.origin === "named",
+): Context {
+  const read = readForPrompt(files, isChosen ? { ...wanted, secrets: "sent" } : wanted);
   const withheld = context.withheld.filter(({ path }) => path !== wanted.path);
   if ("text" in read) return withFile({ ...context, withheld }, read);
   return { ...context, withheld: [...withheld, { path: wanted.path.slice(0, 300), reason: read.reason }] };
@@ -107,19 +116,17 @@ export function changedSince(files: Files, context: Context): string[] {
   });
 }
 
-/** The searches of a context whose files are all still as they were. A listing or a diff can't be known to be. */
-function freshSearches(files: Files, context: Context): Context["searches"] {
-  const changed = new Set(changedSince(files, { ...context, files: [] }));
-  return context.searches.filter(({ kind, excerpts = [] }) => !kind && !excerpts.some(({ path }) => changed.has(path)));
-}
-
 /** The same context, with its files as they are now. */
 export function refreshed(files: Files, context: Context): Context {
+  const changed = new Set(changedSince(files, { ...context, files: [] }));
   const reads = context.files.map((file) => ({ path: file.path, read: readForPrompt(files, file) }));
   return {
     ...context,
     files: reads.flatMap(({ read }) => ("text" in read ? [read] : [])),
-    searches: freshSearches(files, context),
+    // A listing or a diff can't be known to be as it was.
+    searches: context.searches.filter(
+      ({ kind, excerpts }) => !kind && !excerpts?.some(({ path }) => changed.has(path)),
+    ),
     withheld: [
       ...context.withheld,
       ...reads.flatMap(({ path, read }) => ("text" in read ? [] : [{ path, reason: read.reason }])),

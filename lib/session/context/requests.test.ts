@@ -43,6 +43,7 @@ const PROJECT = {
   "src/.hidden/logo.png": new Uint8Array([0, 1]),
   "src/debug.log": "parse\n",
   "private/plans.txt": "parse PRIVATE\n",
+  "private/vendor/acme/prices.csv": "parse PRIVATE\n",
   "node_modules/.pnpm/x@1/node_modules/x/dist/index.js": "export function parse() {}\n",
   "node_modules/.pnpm/x@1/node_modules/x/prod.env": "parse PRIVATE\n",
   "node_modules/@scope/y/y.js": "parse(y)\n",
@@ -88,6 +89,8 @@ test("a dependency that the model names is read, listed and searched, through a 
 
   const closed = ["node_modules/x/prod.env", "node_modules/linked/plans.txt", "node_modules/.cache/built.js"];
   const globs = ["node_modules/linked/**", "node_modules/.cache/**", "private/**", "node_modules/x/**"];
+  closed.push("private/vendor/acme/prices.csv");
+  globs.push("private/vendor/acme/**");
   expect(await ask(host, [...closed.map(read), ...globs.map((glob) => search("parse", glob))])).not.toContain(
     "PRIVATE",
   );

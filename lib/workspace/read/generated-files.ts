@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { isCredentialPath } from "../../protocol/paths";
+import { isCredentialPath, isDependencyPath } from "../../protocol/paths";
 import { sha256 } from "../../protocol/sha256";
 import { readIfRegular } from "../../system/read-regular-file";
 import { realPathSoFar, type Workspace } from "../workspace";
@@ -96,6 +96,13 @@ export function generatedTest(workspace: Workspace, moved?: { from: string; to: 
   }
 
   return Object.assign(isGenerated, { versionIn: (folder: string) => scopeOf(lead + folder)?.version ?? "closed" });
+}
+
+/** Whether a path lies in an installed package. A `vendor` in a folder that is itself ignored may be anything. */
+export function isInstalled(workspace: Workspace, relative: string): boolean {
+  if (!isDependencyPath(relative)) return false;
+  const above = /^(.+?)\/(?:vendor|Pods)\//.exec(relative)?.[1];
+  return above === undefined || isDependencyPath(`${above}/`) || !generatedTest(workspace)(above, true);
 }
 
 function folderOf(name: string): string {

@@ -132,6 +132,35 @@ test("prompts: a repair, the history of a change, and a check's output; and the 
   expectGated(chat.model.requests);
 });
 
+test("a check that prints the project's secrets with no name before them", async () => {
+  const printed = `. api/.env; echo "401 for $API_KEY"; cut -d' ' -f2 config.yml; cat .pgpass prod.env; echo $MODE; false`;
+  const chat = await project({ check_command: printed });
+  chat.host.write("api/.env", `MODE=development\nAPI_KEY="${SECRETS.own}"\n`);
+  chat.model.reply(editReply("open.txt", `${OPEN}\n`, OPEN, "retries = 5"));
+  await chat.say("apply: try more often");
+  await chat.apply();
+  expectGated(chat.trace().check?.output, "development");
+  expectGated(everythingIn(chat.host.workspace.dataFolder));
+});
+
+test.each([
+  "why does this fail?\n```py\nread(prod.env)\nread(config.yml)\n```",
+  'why does load("prod.env") fail, and path = "./config.yml"?',
+  "fix this\nError: could not parse config.yml\n12:00:01 skipped prod.env",
+  "is prod.env or config.yml wrong?",
+])("a name in pasted text, or one that several files have, does not release a file: %j", async (message) => {
+  const chat = await project({ context_auto_files: 0 });
+  if (message.startsWith("is")) {
+    for (const file of ["prod.env", "config.yml"] as const) {
+      fs.rmSync(path.join(chat.host.workspace.root, file));
+      for (const folder of ["a", "b"]) chat.host.write(`${folder}/${file}`, FILES[file]);
+    }
+  }
+  chat.model.reply(planReply("NO_CHANGES: fine"));
+  await chat.say(message);
+  expectGated(chat.prompt(), "config.yml] (sha256");
+});
+
 test("a file that the user names is sent whole, also later, but one that a stack trace or a plain word names is not", async () => {
   const chat = await project({ context_auto_files: 0 });
   chat.model.reply(planReply("NO_CHANGES: fine"), planReply("NO_CHANGES: fine"));
@@ -177,8 +206,9 @@ test("MCP: reads, diagnoses, diffs and traces", async () => {
   });
 });
 
-test("a hook's answer", async () => {
-  const { workspace } = (await project()).host;
+test("a hook's answer, and a golden of its trace", async () => {
+  const { host } = await project();
+  const { workspace } = host;
   const tool_calls = eachFile((file, text) => ({
     tool_name: "Edit",
     tool_use_id: file,
@@ -188,6 +218,11 @@ test("a hook's answer", async () => {
   const payload = { hook_event_name: "PostToolBatch", session_id: "s", cwd: workspace.root, tool_calls };
   const env = { CLAUDE_PROJECT_DIR: workspace.root };
   expectGated((await papayu(workspace, ["hook", "claude-code"], { input: JSON.stringify(payload), env })).stdout, OPEN);
+  const ids = fs.readdirSync(path.join(workspace.dataFolder, "traces")).map((name) => path.basename(name, ".json"));
+  expect(ids).toHaveLength(tool_calls.length);
+  for (const id of ids) {
+    expect(await saveGolden(host, id)).toMatchObject({ message: expect.stringContaining("The hook kept no copy") });
+  }
 });
 
 test("imported edits: an experiment, each export, and a report", async () => {

@@ -25,6 +25,7 @@ import { createRecorder, withoutPrintedEvents } from "../../traces/recorder";
 import type { Trace } from "../../traces/trace-format";
 import { traceOfRun } from "../../traces/trace-of-run";
 import { chosenCheck } from "../../workspace/check/check-choice";
+import { withholdInOutput } from "../../workspace/check/output-secrets";
 import { type CommandContext, colors, type ExitCode, fail, printAside, printable, printJson } from "../command-context";
 import { cancellingOnSignal } from "../interruption";
 import { exitCodeOf } from "../print-trace";
@@ -88,7 +89,7 @@ async function runSession(context: CommandContext, message: string, options: Opt
       refuse("ERR_BAD_INPUT", "--tries needs --yes, and a check that tells when to stop: add --check."),
     );
   }
-  const attachment = await pipedOutput(options.file?.includes("-") ?? false);
+  const attachment = await pipedOutput(host.workspace.root, options.file?.includes("-") ?? false);
   if (!attachment.ok) return fail(context, attachment);
 
   const folder = workspace.root === process.cwd() ? undefined : workspace.root;
@@ -146,7 +147,7 @@ async function runSession(context: CommandContext, message: string, options: Opt
 }
 
 /** With `--file -`, what is piped in, as a prompt holds it. Without, a pipe is only mentioned. */
-async function pipedOutput(isWanted: boolean): Promise<Result<string | undefined>> {
+async function pipedOutput(root: string, isWanted: boolean): Promise<Result<string | undefined>> {
   if (isWanted && process.stdin.isTTY)
     return refuse("ERR_BAD_INPUT", "--file - reads a pipe, and nothing is piped in.");
   if (isWanted) {
@@ -158,7 +159,7 @@ async function pipedOutput(isWanted: boolean): Promise<Result<string | undefined
       skipped += Math.max(0, tail.length - PIPED_END_CHARS);
       tail = tail.slice(-PIPED_END_CHARS);
     }
-    const output = stripVTControlCharacters(head + tail);
+    const output = withholdInOutput(root, stripVTControlCharacters(head + tail));
     const more = skipped > 0 ? `\n[… and ${skipped} more characters in that cut …]` : "";
     return succeed((checkOutputForPrompt(output) || "(nothing)") + more);
   }

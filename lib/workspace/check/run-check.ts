@@ -2,10 +2,9 @@ import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { stripVTControlCharacters } from "node:util";
 import type { CheckOutcome } from "../../run/run-state";
-import { withholdSecrets } from "../../secrets/gate";
-import { secretsAmong } from "../../secrets/named-values";
 import { reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
+import { withholdInOutput } from "./output-secrets";
 import { userEnvironment } from "./user-environment";
 
 export interface Check {
@@ -75,7 +74,7 @@ export async function runCheck(workspace: Workspace, check: Check): Promise<Chec
     timed_out: (stoppedBy as string | null) === "time",
     cancelled: stoppedBy === "user",
     // From here it goes to a trace and to a model.
-    output: withholdSecrets(output.text(), { known: secretsAmong(process.env) }),
+    output: withholdInOutput(workspace.root, output.text()),
     rewritten: [],
   };
 }

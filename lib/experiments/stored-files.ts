@@ -1,12 +1,12 @@
 // A case's files stand in for the workspace. Nothing here looks at a disk.
+
 import { type FolderItem, type Snapshot, snapshotAt, type Target } from "../engine/snapshot";
 import { matcherOf } from "../find/search-text";
 import { isProtectedPath, normalizePath } from "../protocol/paths";
 import type { ContextRequest } from "../protocol/reply";
 import { succeed } from "../protocol/result";
 import { answerRequests, type Reader } from "../run/context/answer-requests";
-import type { Context } from "../run/context/context";
-import type { ContextBudget } from "../run/context/fit-context";
+import type { Context, ContextBudget } from "../run/context/context";
 import type { RunInput, RunState } from "../run/run-state";
 import { filesInput } from "../runner/read-targets";
 import type { Case } from "./cases";

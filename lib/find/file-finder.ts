@@ -3,27 +3,10 @@ import { messageOf, type Result, refuse, succeed } from "../protocol/result";
 import { sharedThread } from "../system/thread";
 import type { Workspace } from "../workspace/workspace";
 import type { FINDER_TASKS, Files } from "./finder-main";
-import type { SearchResult } from "./search-text";
 
 type Tasks = typeof FINDER_TASKS;
 type Given<Name extends keyof Tasks> = Parameters<Tasks[Name]> extends [Files, ...infer Rest] ? Rest : never;
 type Answer<Name extends keyof Tasks> = Result<Awaited<ReturnType<Tasks[Name]>>>;
-
-/** The files that hold a literal text, as they are now. A glob with no slash matches names. */
-export function searchFiles(
-  workspace: Workspace,
-  query: string,
-  glob?: string | null,
-  signal?: AbortSignal,
-): Promise<Result<SearchResult>> {
-  return askFinder({ workspace }, "search", [query, glob], signal);
-}
-
-/** Every file that may be searched or picked. */
-export async function listFiles(workspace: Workspace): Promise<Result<string[]>> {
-  const listed = await askFinder({ workspace }, "list", []);
-  return listed.ok ? succeed(listed.value.paths) : listed;
-}
 
 /** Starts on the index, so that the first request finds it ready. The process may end without waiting for it. */
 export function prepareIndex(workspace: Workspace): void {

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as pause } from "node:timers/promises";
 import v8 from "node:v8";
+import { entriesIn } from "../system/list-folder";
 import { writeAtomically } from "../system/write-atomically";
 import { generatedTest } from "../workspace/read/generated-files";
 import { isProtected } from "../workspace/read/resolve-path";
@@ -166,12 +167,4 @@ function saveListings(workspace: Workspace, listings: Map<string, Listing> | nul
 
 function settledStamp(stats: fs.Stats): number {
   return Math.abs(Date.now() - stats.ctimeMs) < SETTLING_MS ? Number.NaN : stampOf(stats);
-}
-
-export function entriesIn(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return [];
-  }
 }

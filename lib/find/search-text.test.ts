@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { plant, scratchWorkspace, unwrap } from "../workspace/testing/scratch";
-import { listFiles, searchFiles } from "./file-finder";
+import { askFinder } from "./file-finder";
 import { FileIndex } from "./file-index";
 import { viewOf } from "./file-view";
 import { searchText } from "./search-text";
 
-const search = async (...given: Parameters<typeof searchFiles>) => unwrap(await searchFiles(...given));
+const search = async (workspace, query: string, glob?: string | null, signal?: AbortSignal) =>
+  unwrap(await askFinder({ workspace }, "search", [query, glob], signal));
 
 test("a search is literal, counts each line once, and sees no BOM or CR", async () => {
   const workspace = scratchWorkspace({ a: "\uFEFFя.*( я.*(\r\nяxx(\r\n\r\nlast я.*(" });
@@ -72,7 +73,10 @@ test("saved goldens are neither listed nor searched, wherever they were saved", 
     "tests/pinned.json": golden,
     "config.json": '{"schema_version": 1}',
   });
-  expect(unwrap(await listFiles(workspace))).toEqual(["config.json", "docs/golden_traces/README.md"]);
+  expect(unwrap(await askFinder({ workspace }, "list", [])).paths).toEqual([
+    "config.json",
+    "docs/golden_traces/README.md",
+  ]);
   expect((await search(workspace, "schema_version")).total_files).toBe(1);
 });
 

@@ -1,4 +1,4 @@
-import type { ContextBudget } from "../run/context/fit-context";
+import type { ContextBudget } from "../run/context/context";
 import type { Settings } from "../settings/settings";
 
 export function budgetOf(settings: Settings): ContextBudget {

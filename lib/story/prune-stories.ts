@@ -1,6 +1,7 @@
 import path from "node:path";
 import { type Result, succeed } from "../protocol/result";
-import { type Amount, forEachYielding, namesIn, statsOf } from "../traces/disk-use";
+import { namesIn } from "../system/list-folder";
+import { type Amount, forEachYielding, statsOf } from "../traces/disk-use";
 import { traceIdOfFile } from "../traces/read-trace";
 import { dataSubfolder, removeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { namesIn } from "../system/list-folder";
 import { dataSubfolder } from "../workspace/data-files";
 import { historyUsage } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
@@ -51,15 +52,6 @@ export async function forEachYielding<T>(items: readonly T[], visit: (item: T) =
     do visit(items[at++] as T);
     while (at < items.length && performance.now() < turnEndsAt);
     await nextTurn();
-  }
-}
-
-/** The names in a folder; none if it can't be listed. */
-export function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    return [];
   }
 }
 

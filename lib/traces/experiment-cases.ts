@@ -1,8 +1,9 @@
 // What pruning must know of experiments. The rest is in lib/experiments, which builds on this folder.
+
 import fs from "node:fs";
 import path from "node:path";
+import { namesIn } from "../system/list-folder";
 import type { Workspace } from "../workspace/workspace";
-import { namesIn } from "./disk-use";
 
 export function experimentsFolder(workspace: Workspace): string {
   return path.join(workspace.stateFolder, "experiments");

@@ -1,7 +1,7 @@
 import path from "node:path";
+import { namesIn } from "../system/list-folder";
 import { readIfRegular } from "../system/read-regular-file";
 import type { Workspace } from "../workspace/workspace";
-import { namesIn } from "./disk-use";
 import { parseTrace } from "./parse-trace";
 import { isTraceId, traceIdOfFile } from "./read-trace";
 

@@ -1,10 +1,11 @@
 import path from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { isSha256 } from "../protocol/sha256";
+import { namesIn } from "../system/list-folder";
 import { dataFileExists, dataSubfolder, readDataFile, removeDataFile } from "../workspace/data-files";
 import { countOldChanges, pruneHistory } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
-import { type Amount, forEachYielding, namesIn, statsOf } from "./disk-use";
+import { type Amount, forEachYielding, statsOf } from "./disk-use";
 import { caseIds } from "./experiment-cases";
 import { readObject } from "./objects";
 import { isRunOpen, listTraceIds, readTrace } from "./read-trace";

@@ -1,6 +1,7 @@
-import { lstatSync, readdirSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
+import { namesIn } from "../system/list-folder";
 import { dataSubfolder, readDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import { parseTrace, type StoredTrace } from "./parse-trace";
@@ -41,12 +42,7 @@ export function readTrace(ws: Workspace, id: string): Result<StoredTrace> {
 /** The id of every `.json` file in the traces folder, readable or not, in no particular order. */
 export function listTraceIds(ws: Workspace): string[] {
   const folder = dataSubfolder(ws, "traces");
-  if (folder === null) return [];
-  try {
-    return readdirSync(folder).flatMap((name) => traceIdOfFile(name) ?? []);
-  } catch {
-    return [];
-  }
+  return folder === null ? [] : namesIn(folder).flatMap((name) => traceIdOfFile(name) ?? []);
 }
 
 /** The one id that is, or starts with, `prefix`. */

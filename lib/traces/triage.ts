@@ -1,12 +1,13 @@
 // What a person says of a trace. It lies in a file of its own, since runs rewrite their traces and papa-yu's are never written.
+
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { namesIn } from "../system/list-folder";
 import { readStoredJson, storedFormat, storedJsonText } from "../system/stored-json";
 import { dataFileExists, dataSubfolder, removeDataFile, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
-import { namesIn } from "./disk-use";
 import { readTrace, traceIdOfFile } from "./read-trace";
 
 export interface Triage {

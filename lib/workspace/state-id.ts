@@ -2,11 +2,13 @@
 // others take their place. Two signs are used, since each alone can be lost.
 // - The inode and birth time outlast `mv`, `git clean` and a restart. A copy has others, but so may a remounted folder.
 // - A random mark, in `.git` and `.papa-yu`, goes wherever the files go, and so into a copy too.
+
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { sha256 } from "../protocol/sha256";
+import { namesIn } from "../system/list-folder";
 import { adoptOwner } from "../system/owner";
 import { readIfRegular } from "../system/read-regular-file";
 import { removeTree, rename } from "../system/rename-and-remove";
@@ -191,12 +193,4 @@ function idOf(text: string): string {
 
 function siblingsOf(folder: string): string[] {
   return namesIn(path.dirname(folder)).map((name) => path.join(path.dirname(folder), name));
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

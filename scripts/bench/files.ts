@@ -7,7 +7,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listFiles, searchFiles } from "../../lib/find/file-finder";
+import { askFinder } from "../../lib/find/file-finder";
 import type { Suggestions } from "../../lib/find/suggest-files";
 import { startStandInModel } from "../../lib/model/testing/stand-in-model";
 import { requestReply } from "../../lib/run/testing/replies";
@@ -39,10 +39,10 @@ export async function run({ keep }: BenchOptions): Promise<Ratio[]> {
     const workspace = openWorkspace(root, path.join(scratch, "home"));
     if (!workspace.ok) throw new Error(workspace.message);
     const started = performance.now();
-    const listed = await listFiles(workspace.value);
-    if (!listed.ok || listed.value.length < FILES) throw new Error("Not every file was listed.");
+    const listed = await askFinder({ workspace: workspace.value }, "list", []);
+    if (!listed.ok || listed.value.paths.length < FILES) throw new Error("Not every file was listed.");
     console.log(
-      `  Indexed ${listed.value.length} files once, in ${((performance.now() - started) / 1000).toFixed(1)} s.`,
+      `  Indexed ${listed.value.paths.length} files once, in ${((performance.now() - started) / 1000).toFixed(1)} s.`,
     );
     return [
       await measure("a rare word in 100,000 files, against rg", workspace.value, RARE_WORD),
@@ -64,7 +64,7 @@ async function measure(name: string, workspace: Workspace, word: string): Promis
           execFileSync("rg", ["--files-with-matches", "--fixed-strings", word, "."], options).split("\n").length - 1;
       },
       async ours(): Promise<void> {
-        const found = await searchFiles(workspace, word);
+        const found = await askFinder({ workspace }, "search", [word]);
         const agrees = found.ok && !found.value.stopped_early && found.value.total_files === peerFiles;
         if (!agrees) throw new Error(`The search for ${word} does not agree with rg's ${peerFiles} files.`);
       },

@@ -5,7 +5,7 @@ import { ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
 import type { LineRange } from "@/lib/engine/failure";
 import type { FileOrigin, SecretLines } from "@/lib/run/context/context";
-import type { ContextReport } from "@/lib/run/context/fit-context";
+import type { ContextReport } from "@/lib/run/context/context-report";
 import { countLines } from "@/lib/run/context/line-ranges";
 import { goOn, sendWithheldFile } from "../actions";
 import { useMove } from "../hooks/use-move";

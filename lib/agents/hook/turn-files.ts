@@ -3,11 +3,12 @@
 //
 // A command can write any file, so what parsed must be known beforehand. When a turn starts, each file that differs from
 // the commit is parsed and noted. Any other is as the commit has it, and is looked up there only if it ends broken.
+
 import path from "node:path";
 import { findDamage } from "../../damage/find-damage";
 import { languageOf } from "../../damage/languages";
 import type { Damage } from "../../engine/damage";
-import { entriesIn } from "../../find/file-index";
+import { entriesIn } from "../../system/list-folder";
 import { generatedTest } from "../../workspace/read/generated-files";
 import { askGit, repositoryAround } from "../../workspace/read/git-repository";
 import { isProtected } from "../../workspace/read/resolve-path";

@@ -7,8 +7,9 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { isProtectedPath } from "../../protocol/paths";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import type { Settings } from "../../settings/settings";
+import { namesIn } from "../../system/list-folder";
 import { reasonOf } from "../../system/system-error";
-import { namesIn, statsOf } from "../../traces/disk-use";
+import { statsOf } from "../../traces/disk-use";
 import { tracesFolderIn } from "../../traces/misplaced-traces";
 import type { Workspace } from "../../workspace/workspace";
 import type { Agent } from "../agent";

@@ -1,9 +1,10 @@
 // What earlier imports have read, so that a log with nothing new is not opened again. It is a cache.
+
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
+import { namesIn } from "../../system/list-folder";
 import { readStoredJson, storedFormat, writeStoredJson } from "../../system/stored-json";
-import { namesIn } from "../../traces/disk-use";
 import { dataFileExists } from "../../workspace/data-files";
 import type { Workspace } from "../../workspace/workspace";
 

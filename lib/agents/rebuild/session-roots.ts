@@ -1,7 +1,8 @@
 // Whether a session ran in this workspace, or in a worktree of it.
+
 import path from "node:path";
+import { namesIn } from "../../system/list-folder";
 import { readIfRegular } from "../../system/read-regular-file";
-import { namesIn } from "../../traces/disk-use";
 import { realPathSoFar, type Workspace } from "../../workspace/workspace";
 import { inProject, inWorktreeOf, pathFrom } from "../call/project-paths";
 

@@ -1,6 +1,5 @@
-import fs from "node:fs";
 import { countBytes } from "../../protocol/unicode";
-import { isMissing } from "../../system/system-error";
+import { namesIn } from "../../system/list-folder";
 
 const MAX_NAME_CHARS = 60;
 /** File systems count bytes, and allow 255. */
@@ -34,13 +33,4 @@ export function nextFileName(folder: string, name: string): string {
 /** The file's name with another name after its number. */
 export function renamedFileName(fileName: string, name: string): string {
   return `${NUMBER.exec(fileName)?.[0] ?? ""}${name}.json`;
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch (error) {
-    if (isMissing(error)) return [];
-    throw error;
-  }
 }

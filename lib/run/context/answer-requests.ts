@@ -1,8 +1,8 @@
 import type { ContextRequest } from "../../protocol/reply";
 import type { Result } from "../../protocol/result";
 import { checkOutputForPrompt } from "./check-output";
+import type { ContextBudget } from "./context";
 import { type Context, type ContextFile, type Lookup, type Search, withAsk, withFile } from "./context";
-import type { ContextBudget } from "./fit-context";
 import { ALL_LINES } from "./line-ranges";
 import { searchAnswer } from "./search-answer";
 

@@ -7,8 +7,6 @@ import { ALL_LINES } from "./line-ranges";
 import { outlineOf, outlineRoom } from "./outline";
 import { type Fitting, type Held, NO_ROOM, notSentBlock, Packer } from "./packer";
 
-export type { ContextBudget, ContextReport };
-
 export interface FittedContext {
   /** Each is one block that the prompt adds. */
   blocks: string[];

@@ -1,8 +1,9 @@
 import { parseReply } from "../../protocol/parse-reply";
 import { sha256 } from "../../protocol/sha256";
 import { withholdInJson } from "../../secrets/gate";
+import type { ContextBudget } from "../context/context";
 import { currentHashes } from "../context/context";
-import { type ContextBudget, type FittedContext, fitContext } from "../context/fit-context";
+import { type FittedContext, fitContext } from "../context/fit-context";
 import { gateOfRun } from "../context/run-gate";
 import { roundsLeft } from "../context-rounds";
 import { holdsMoreThanReply, keptActions, refusedAttempt } from "../kept-actions";

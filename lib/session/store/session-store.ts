@@ -1,7 +1,8 @@
 // Sessions can cause writes, so they are kept under the home folder, where no clone can plant one.
-import { readdirSync } from "node:fs";
+
 import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
+import { namesIn } from "../../system/list-folder";
 import { readStoredJson, type StoredFormat, writeStoredJson } from "../../system/stored-json";
 import { sessionsFolder } from "../../traces/disk-use";
 import type { Workspace } from "../../workspace/workspace";
@@ -65,13 +66,7 @@ export function noteStepWritten(workspace: Workspace, sessionId: string, step: S
 
 /** Every session that can be read, the latest first. */
 export function listSessionRecords(workspace: Workspace): SessionRecord[] {
-  let ids: string[];
-  try {
-    ids = readdirSync(sessionsFolder(workspace));
-  } catch {
-    return [];
-  }
-  return ids
+  return namesIn(sessionsFolder(workspace))
     .map((id) => readSessionRecord(workspace, id))
     .flatMap((read) => (read.ok ? [read.value] : []))
     .sort((first, second) => second.updated_at.localeCompare(first.updated_at));

@@ -1,10 +1,11 @@
 // A session as a page or a terminal shows it: plain JSON, without the texts of files and prompts.
+
 import type { FileChange } from "../../engine/change";
 import type { Failure } from "../../engine/failure";
 import type { Problem } from "../../protocol/result";
 import { totalUsage, type Usage } from "../../protocol/usage";
 import { cleanMemoryPatch, memoryText } from "../../research/memory";
-import type { ContextReport } from "../../run/context/fit-context";
+import type { ContextReport } from "../../run/context/context-report";
 import { describeRequest, unansweredRequests } from "../../run/context-rounds";
 import { endingOf } from "../../run/ending";
 import { finalFiles, ownFiles } from "../../run/preview";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { listFiles } from "../../find/file-finder";
+import { askFinder } from "../../find/file-finder";
 import { type Planted, plant, scratchFolder, unwrap } from "../testing/scratch";
 import { openWorkspace } from "../workspace";
 import { generatedTest } from "./generated-files";
@@ -26,7 +26,8 @@ function repository(files: Record<string, Planted>) {
     return ran.stdout;
   };
   const open = (folder: string) => unwrap(openWorkspace(path.join(home, folder), path.join(home, "state")));
-  const listed = async (folder: string) => unwrap(await listFiles(open(folder))).sort();
+  const listed = async (folder: string) =>
+    unwrap(await askFinder({ workspace: open(folder) }, "list", [])).paths.sort();
 
   /** Both the listing and the test of a single path must say what git says, in `folder` as seen from `workspace`. */
   const agreesWithGit = async (workspace: string, folder = "") => {

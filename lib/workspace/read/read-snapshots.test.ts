@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { listFiles } from "../../find/file-finder";
+import { askFinder } from "../../find/file-finder";
 import { MAX_FILE_BYTES, MAX_TOUCHED_FILES } from "../../protocol/limits";
 import { sha256 } from "../../protocol/sha256";
 import { plant, scratchWorkspace, unwrap } from "../testing/scratch";
@@ -109,7 +109,7 @@ test("a home folder inside the workspace is protected, also before it exists", a
   expect(look(workspace, "tools", true)?.entry).toMatchObject({
     items: [{ type: "protected", path: "tools/home" }, {}],
   });
-  expect(unwrap(await listFiles(workspace))).toEqual(["tools/home-2"]);
+  expect(unwrap(await askFinder({ workspace }, "list", [])).paths).toEqual(["tools/home-2"]);
 });
 
 test("a folder to delete is listed whole, without following links or entering protected folders", () => {

@@ -73,6 +73,7 @@ async function write(
     id,
     action: "apply",
     ...plan.value,
+    isChecked: Boolean(check),
     nextHistory: (entry) => ({ applied: [...history.applied, entry], undone: [] }),
   });
   if (!begun.ok) return staleOrFailed(begun);

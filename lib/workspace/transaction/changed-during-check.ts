@@ -62,7 +62,7 @@ export function recordLaterWrites(
   return { steps, rewritten };
 }
 
-/** A moved file may have no backup. It needs one once it is gone from its new path. */
+/** A moved file that is too large for memory has no backup. It needs one once it is gone from its new path. */
 function backUpHeld(workspace: Workspace, disk: Disk, journal: Journal, { path, before }: Swap): void {
   if (before.type !== "file" || readBackup(workspace, journal.key, before.sha256)) return;
   const source = placeSwaps(workspace, journal).find((swap) => swap.path === path);

@@ -162,6 +162,16 @@ test.each(Object.entries(FILE_SYSTEMS))(
   },
 );
 
+test.each(Object.entries(FILE_SYSTEMS))("a failed check can't spoil a moved file, on %s", async (_, disk) => {
+  const workspace = scratchWorkspace({ m: "old m", n: "old n", o: "old o", p: "old p" });
+  const before = treeOf(workspace.root);
+  const actions = [move("m", "a"), create("m"), move("n", "z"), create("n"), move("o", "b"), move("p", "c")];
+  const check = { command: "printf 1 > a; printf 2 > z; : > b; printf 3 > t; mv t c; false", timeoutSec: 100 };
+  const { status, kept } = await applyChanges(workspace, { ...preview(workspace, actions), check }, disk);
+  expect([status, treeOf(workspace.root)]).toEqual(["rolled_back", before]);
+  expect(kept.map((file) => fs.readFileSync(file, "utf8")).sort()).toEqual(["", "1", "2", "3"]);
+});
+
 test("any shuffle of files among paths is all or nothing, whichever step the disk breaks at", async () => {
   const layout = fc
     .shuffledSubarray(["a", "a/x", "b", "d", "d/e", "d/e/f", "d/g"], { minLength: 3 })

@@ -52,6 +52,8 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, opt
     const isAbsent = state?.type === "absent";
     const held = findHeld(workspace, swap) ?? (isAbsent ? movedTo(swap) : undefined);
     if (!held && sameState(state, before)) return;
+    const overwritten = held && overwrittenIn(swap, held);
+    if (overwritten) report.kept.push(copyToKept(disk, overwritten, keptAt(swap, "before")));
     const isOurs =
       sameState(state, after) ||
       sameState(state, before) ||
@@ -77,8 +79,23 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, opt
     if (destination?.before.type !== "absent" || !isRealFolder(workspace, path.dirname(swap.absolute)))
       return undefined;
     if (observe(workspace, destination.path).state?.type !== "file") return undefined;
+    if (options.foreign === "displace" && overwrittenIn(swap, destination.absolute)) return undefined;
     const isOnOneDisk = fs.lstatSync(destination.absolute).dev === fs.lstatSync(path.dirname(swap.absolute)).dev;
     return isOnOneDisk ? destination.absolute : undefined;
+  }
+
+  /** The old bytes of a moved file, if `name` no longer starts with them. What was only added at its end is no loss. */
+  function overwrittenIn({ before, destination }: PlacedSwap, name: string): Buffer | null {
+    const old = destination && before.type === "file" ? readBackup(workspace, journal.key, before.sha256) : null;
+    return old && !observeAt(name).bytes?.subarray(0, old.length).equals(old) ? old : null;
+  }
+
+  /** A moved file that the check wrote over is displaced like any other, and its old path is filled from the backup. */
+  function disownOverwritten(swap: PlacedSwap): void {
+    const held = swap.destination && findHeld(workspace, swap);
+    if (held && fileIdOf(held) === fileIdOf(swap.destination?.absolute) && overwrittenIn(swap, held)) {
+      disk.removeFile(held);
+    }
   }
 
   /** Whether `name` is only a second name of the file that moved here. All that was written to it goes back with it. */
@@ -151,6 +168,7 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, opt
   removeStaged(workspace, disk, swaps);
   // The next history is staged last: without it, no path had been touched.
   if (fs.existsSync(statePath(workspace, "nextHistory"))) {
+    if (options.foreign === "displace") swaps.forEach(disownOverwritten);
     // One path that can't be put back must not keep the others new.
     for (const swap of swaps.toReversed()) {
       try {

@@ -37,6 +37,8 @@ import { describeRollback, type RollbackOptions, rollBack } from "./roll-back";
 export interface TransactionPlan extends Omit<Journal, "key"> {
   /** The new files' bytes, by hash. Those of a file that only moves may be left out. */
   contents: ReadonlyMap<string, Uint8Array>;
+  /** A check will run before the commit, and may write over the files that move. */
+  isChecked?: boolean;
   /** The history once this transaction, whose entry it is given, is committed. */
   nextHistory(entry: HistoryEntry): History;
 }
@@ -87,7 +89,7 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
       }
       // If this fails, it is the home folder's disk that is full.
       subject = workspace.stateFolder;
-      if (old && swap.before.type === "file" && needsBackup(disk, swap)) {
+      if (old && swap.before.type === "file" && (plan.isChecked || needsBackup(disk, swap))) {
         writeBackup(workspace, disk, journal.key, swap.before.sha256, old);
       }
       subject = swap.path;
@@ -199,7 +201,7 @@ const changedMeanwhile = (name: string): string => `${name} changed while it was
 
 class ConcurrentChange extends Error {}
 
-/** A file that is only renamed needs none, if its second name can be held in the home folder, out of a check's reach. */
+/** A file that is only renamed needs none, if its second name can be held in the home folder. */
 function needsBackup(disk: Disk, swap: PlacedSwap): boolean {
   if (!swap.destination || !isPlainMove(swap.destination, swap)) return true;
   if (tryLink(disk, swap.absolute, swap.heldAt[0]) !== "linked") return true;

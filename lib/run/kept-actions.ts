@@ -28,7 +28,7 @@ export function keptActions(run: RunState): number[] {
 }
 
 /** A repair's actions, after those kept ones that it does not send anew. */
-export function withKeptActions(run: RunState, sent: Action[], indexes: number[] = []): Action[] {
+export function withKeptActions(run: RunState, sent: Action[], indexes: number[]): Action[] {
   const refused = refusedAttempt(run)?.actions ?? [];
   const kept = indexes.flatMap((index) => refused[index] ?? []);
   return [...kept.filter((action) => !sent.some((other) => replaces(other, action))), ...sent];

@@ -4,7 +4,7 @@ import type { Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { askForReply, emit, end, endAsFailed, recordFailures, wholeReplyFailure } from "./change-state";
 import { roundsLeft, saysNoChanges } from "./context-rounds";
-import { withKeptActions } from "./kept-actions";
+import { holdsMoreThanReply, withKeptActions } from "./kept-actions";
 import type { Prompt } from "./prompts/prompt";
 import { isFormatFault } from "./recovery-policy";
 import { lastAttempt, type RunInput, type RunState } from "./run-state";
@@ -77,8 +77,10 @@ function faultForMode(run: RunState, reply: Reply): Problem | null {
   };
 }
 
-function followReply(run: RunState, reply: Reply, kept?: number[]): void {
-  if (reply.actions.length > 0) {
+function followReply(run: RunState, reply: Reply, kept: number[] = []): void {
+  // A repair that has nothing to change says so of the files that failed. The rest was promised to be kept.
+  const hasRest = (kept.length > 0 || holdsMoreThanReply(run)) && !run.unmended && saysNoChanges(reply);
+  if (reply.actions.length > 0 || hasRest) {
     const actions = withKeptActions(run, reply.actions, kept);
     lastAttempt(run).actions = actions;
     run.waiting = { for: "files", targets: targetsOf(actions) };

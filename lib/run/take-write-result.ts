@@ -99,9 +99,11 @@ function staleFailures(run: RunState, fresh: Snapshots): Failure[] {
     }),
     ...changes.flatMap((change) => {
       const path = pathsOfChange(change).find((each) => !named.has(each) && hasChanged(each));
+      if (path === undefined) return [];
+      named.add(path);
       // What the user has revised is a patch of the old bytes, whatever made it.
       const isPatch = attempt.kind === "revision" && newTextOf(change) !== undefined && change.kind !== "CREATE_FILE";
-      return path === undefined ? [] : failureAt(path, isPatch ? "PATCH_FILE" : change.kind, null);
+      return failureAt(path, isPatch ? "PATCH_FILE" : change.kind, null);
     }),
   ];
   if (failures.length > 0) return failures;

@@ -23,7 +23,7 @@ import type { RunStep, Session } from "../store/session";
 import { checkFor, checkForModel, isAlwaysAllowed } from "./check-request";
 import { type Job, modelProgress } from "./jobs";
 import { followedRun } from "./open-request";
-import { chosenPaths, draftBefore, draftHistory, withDraft } from "./session-draft";
+import { chosenPaths, draftBefore, earlierDrafters, withDraft } from "./session-draft";
 
 type Answer = (context: Context, requests: ContextRequest[]) => Promise<Gathered>;
 
@@ -144,7 +144,7 @@ function promptFor(host: Host, session: Session, step: RunStep, state: RunState,
   const [turn] = turnsOf(workspace, followed ? [followed] : []);
   const history = turnsOf(workspace, earlier);
   const draft = draftBefore(host, session, step, state);
-  const drafter = state.preview ? state : draftHistory(session, step)[1]?.run.state;
+  const drafter = state.preview ? state : earlierDrafters(session, step)[0];
   const command = checkFor(host, session, step);
   const piped = step.attachment && `OUTPUT THAT THE USER ATTACHED:\n${step.attachment}\nEND_OF_OUTPUT`;
   const notices = [

@@ -70,7 +70,9 @@ function withStep(session: Session, step: Step): Session {
 }
 
 function saveWith(host: Host, session: Session, step: Step): Result<Session> {
-  const changed = { ...withStep(session, step), check: host.check ?? session.check };
+  // To go without the check once, as after it has failed, must not leave the session's later changes unchecked.
+  const isSkipped = host.check === "" && session.steps.length > 0;
+  const changed = { ...withStep(session, step), check: isSkipped ? session.check : (host.check ?? session.check) };
   // The step first, so that the session never names one that is not there.
   const stepSaved = writeStepAtOnce(host.workspace, session.id, step);
   const saved = stepSaved.ok ? writeSessionRecord(host.workspace, changed) : stepSaved;

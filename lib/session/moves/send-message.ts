@@ -1,6 +1,5 @@
 import type { ProtocolVersion } from "../../protocol/reply";
 import { refuse } from "../../protocol/result";
-import { failedCheckRemark } from "../../run/prompts/check-text";
 import { isQuestion, readMessage, refersBack } from "../../run/read-message";
 import type { Host } from "../../runner/host";
 import { contextForPlan } from "../context/gather-context";
@@ -11,7 +10,7 @@ import type { RunStep, Session } from "../store/session";
 import { newRunStep } from "./new-run-step";
 import { followedRun, isAnswer, latestAsked, openRequest, standingPlan } from "./open-request";
 import { perform, type Started } from "./perform";
-import { draftBefore, draftStepOf, withDraft } from "./session-draft";
+import { draftBefore, draftFailure, draftStepOf, withDraft } from "./session-draft";
 
 const MAX_MESSAGE_CHARS = 100_000;
 const MAX_PICKS = 40;
@@ -52,7 +51,7 @@ export function sendMessage(
     follows: open && latestAsked(session)?.id,
     isQuestion: intent.goal === message && intent.mode === "plan" && isQuestion(message),
     attachment,
-    remark: open && failedCheckRemark(open.run.state),
+    remark: draftFailure(session),
   });
   return perform(host, session, step);
 }

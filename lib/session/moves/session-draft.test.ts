@@ -132,6 +132,48 @@ test("a repair that sends one file of two keeps the other, and one that drops th
   expect((await chat.say("apply: again")).draft.doubts).toEqual([expect.stringContaining("incomplete: a.txt.")]);
 });
 
+test("a repair with nothing to change keeps the rest of its reply, and the rest of the draft", async () => {
+  const nothing = replyOf([], "NO_CHANGES: a.txt is right as it is.");
+  const rest = { files: [{ path: "b.txt" }], doubts: [expect.stringContaining("incomplete: a.txt.")] };
+  const missed = await converse(FILES);
+  missed.model.reply(replyOf([editAction("a.txt", A, "no such line", "x"), shout]), nothing);
+  expect((await missed.say("apply: change a.txt and b.txt")).draft).toMatchObject(rest);
+
+  const chat = await atPreview();
+  await chat.revise([{ path: "b.txt", text: "by hand\n" }]);
+  chat.host.write("a.txt", A.replace("= 1", "= 2"));
+  chat.model.reply(nothing);
+  expect((await chat.apply()).draft).toMatchObject(rest);
+  await chat.apply();
+  expect(chat.files()).toEqual([A.replace("= 1", "= 2"), "by hand\n"]);
+  await chat.expectReplay();
+});
+
+test("typing in a new file is still the user's choice once the file has moved", async () => {
+  const chat = await atPreview();
+  const create = (path) => replyOf([{ kind: "CREATE_FILE", path, content: "new\n" }]);
+  chat.model.reply(create("c.txt"), replyOf([{ kind: "MOVE_FILE", path: "c.txt", to: "d.txt" }]));
+  await chat.say("apply: add c.txt");
+  await chat.revise([{ path: "c.txt", text: "by hand\n" }]);
+  await chat.say("apply: call it d.txt");
+  chat.model.reply(create("d.txt"), editReply("d.txt", "by hand\n", "hand", "hand, too"));
+  await chat.say("apply: add to it");
+  await chat.apply();
+  expect(chat.host.read("d.txt")).toBe("by hand, too\n");
+});
+
+test("a message gets the failed check's output, also after the draft was discarded and restored", async () => {
+  const chat = await atPreview({ check_command: "echo $((6 * 7)) failures; false" });
+  await chat.apply();
+  await chat.settle(discardRun(chat.host, chat.id(), chat.runId()));
+  await chat.settle(restoreDraft(chat.host, chat.id(), chat.runId()));
+  chat.model.reply(editReply("b.txt", "B\n", "B", "C"), planReply());
+  await chat.say("apply: make the check pass");
+  expect(chat.prompt()).toMatch(/It printed:\n42 failures/);
+  await chat.say("and now plan more");
+  expect(chat.session().steps.at(-1).remark).toBeNull();
+});
+
 test("several misses of one reply are settled by hand, one after another, with no model call", async () => {
   const chat = await converse(FILES);
   const [first, second] = [editAction("a.txt", A, "no such line", "x"), editAction("b.txt", "b\n", "nor this", "x")];

@@ -5,6 +5,7 @@ import { type Change, finalPathOf, movedTargets, targetsOfChange } from "../../e
 import type { Snapshots, Target } from "../../engine/snapshot";
 import { draftFiles, restatedChanges, throughDraft } from "../../run/draft";
 import { holdsMoreThanReply } from "../../run/kept-actions";
+import { failedCheckRemark } from "../../run/prompts/check-text";
 import { type RebasedDraft, rebaseDraft } from "../../run/rebase-draft";
 import { retypedFiles } from "../../run/retyped-files";
 import { currentReview, withoutDamage } from "../../run/review";
@@ -42,18 +43,29 @@ export function draftHistory(session: Session, step: RunStep): RunStep[] {
   return history;
 }
 
-/** The files in which the user has unticked or typed something. */
+/** The runs whose draft a step took over, the latest first. */
+export function earlierDrafters(session: Session, step: RunStep): RunState[] {
+  const [, ...earlier] = draftHistory(session, step);
+  return earlier.map(({ run }) => run.state);
+}
+
+/** The files in which the user has unticked or typed something, under each name that they have had since. */
 export function chosenPaths(session: Session, step: RunStep, state: RunState): Set<string> {
-  const states = [
-    state,
-    ...draftHistory(session, step)
-      .slice(1)
-      .map(({ run }) => run.state),
-  ];
-  const revisions = states.flatMap(({ inputs }) =>
-    inputs.flatMap((input) => (input.type === "revise" ? input.revisions : [])),
-  );
-  return new Set(revisions.map(({ path }) => path));
+  const chosen = new Set<string>();
+  for (const { preview, inputs } of [state, ...earlierDrafters(session, step)].reverse()) {
+    for (const change of preview?.turn?.changes ?? []) if (chosen.has(change.path)) chosen.add(finalPathOf(change));
+    const revisions = inputs.flatMap((input) => (input.type === "revise" ? input.revisions : []));
+    for (const { path } of revisions) chosen.add(path);
+  }
+  return chosen;
+}
+
+/** What the model is told of the check that the draft has failed, until a reply has changed that draft. */
+export function draftFailure(session: Session): string | undefined {
+  const step = draftStepOf(session);
+  const states = step ? draftHistory(session, step).map(({ run }) => run.state) : [];
+  const last = states.find(({ check, reply }) => check ?? reply);
+  return last && failedCheckRemark(last);
 }
 
 /** The draft that a run's next reply adds to, on the files as they are now. */
@@ -65,7 +77,7 @@ export function draftBefore(
 ): RebasedDraft | null {
   // A run that has had a preview is repairing it. Where that was its reply alone, the reply is repaired as a whole.
   const isOwn = holdsMoreThanReply(state);
-  const source = isOwn ? state : draftHistory(session, step)[1]?.run.state;
+  const source = isOwn ? state : earlierDrafters(session, step)[0];
   if (!source?.preview) return null;
   const chosen = chosenPaths(session, step, state);
   // Asked again with whole files, the model must see the file on disk, not its own retyping of a part of it.
@@ -94,7 +106,7 @@ export function readDraftTargets(
   const { workspace } = host;
   if (state.start.opening === "draft" && !state.preview) {
     // It is previewed as the user last saw it. If a file has changed since, Apply finds that.
-    const source = draftHistory(session, step)[1]?.run.state;
+    const [source] = earlierDrafters(session, step);
     return { type: "files", snapshots: {}, draft: source && currentReview(source)?.proposal };
   }
   const before = draftBefore(host, session, step, state);

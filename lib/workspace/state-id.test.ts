@@ -69,6 +69,18 @@ test.each([
   expect(Object.fromEntries(Object.keys(wanted).map((name) => [name, canUndo(name)]))).toEqual(wanted);
 });
 
+test("a plain folder that is emptied and filled with another project starts afresh", async () => {
+  const { shell, canUndo } = await used({ git: false });
+  shell("rm -r project/.papa-yu; mkdir project/.git; touch project/other");
+  expect([canUndo("project"), canUndo("project")]).toEqual([false, false]);
+});
+
+test("a plain folder keeps its state through git clean and new files, while one of its own is left", async () => {
+  const { shell, canUndo } = await used({ git: false });
+  shell("rm -r project/.papa-yu; mv older/x project/; touch project/new project/newer");
+  expect(canUndo("project")).toBe(true);
+});
+
 test("a copy whose original can't be found takes nothing away from it", async () => {
   const { shell, open } = await used();
   shell("cp -a project copy; mv project older/far");

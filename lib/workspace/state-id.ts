@@ -42,7 +42,8 @@ export function findStateId(root: string, states: string): string {
   const [inode, marks] = [inodeOf(root), marksIn(root)];
   const isOurs = (id: string): boolean => {
     const owner = ownerOf(states, id);
-    return owner?.inode === inode && (!owner.needs_mark || marks.includes(owner.mark));
+    if (owner?.inode !== inode) return false;
+    return marks.includes(owner.mark) || !(owner.needs_mark || wasRefilled(root, path.join(states, id)));
   };
   const claim = (id: string): string => {
     markFolder(root, path.join(states, id));
@@ -117,6 +118,13 @@ function markedAlike(states: string, marks: string[]): (Owner & { id: string })[
       return owner && marks.includes(owner.mark) ? { ...owner, id } : [];
     })
     .sort((a, b) => b.at.localeCompare(a.at));
+}
+
+/** Whether all in a folder was made after its state was last written. One file alone may just have been saved anew. */
+function wasRefilled(root: string, stateFolder: string): boolean {
+  const written = statsAt(stateFolder)?.mtimeMs ?? 0;
+  const names = namesIn(root);
+  return names.length > 1 && names.every((name) => (statsAt(path.join(root, name))?.birthtimeMs ?? 0) > written);
 }
 
 /** Whether a folder lies where it was last seen, or was only renamed since. */

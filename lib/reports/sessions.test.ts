@@ -210,6 +210,21 @@ test("a story holds no secret, no text where raw text is off, and goes with its 
   expect(unwrap(await listSessions(place.ws, [], { order: "recent", limit: 9, own: [] })).total).toBe(0);
 });
 
+test("a long output keeps the failure in its middle, a long request its end, and a failed write its reason", async () => {
+  const place = tracedWorkspace(0);
+  const session = agentSession(place, "s");
+  const passes = "  ✓ another test\n".repeat(900);
+  session.ask(`${"A rule of the template.\n".repeat(200)}Task: count to three`);
+  session.run("npm test", true, `${passes}  ✗ counts to three\nexpected 3, got 2\n${passes}1 failed`);
+  session.run("sed -i s/x a", true, "sed: unterminated command", ["a"]);
+  await session.save();
+  expect(unwrap(await loadStory(place.ws, "s")).steps).toMatchObject([
+    { text: expect.stringMatching(/Task: count to three$/) },
+    { output: expect.stringMatching(/expected 3, got 2.*1 failed$/s) },
+    { output: "sed: unterminated command" },
+  ]);
+});
+
 test("findings need three cases, and figures leave out what never ran and count the whole session's tokens", async () => {
   const place = tracedWorkspace(0);
   const session = agentSession(place, "s");

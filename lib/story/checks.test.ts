@@ -10,6 +10,8 @@ test.each([
   ["uv run python -m pytest -q tests/", "test"],
   ["timeout 60 ./gradlew test", "test"],
   ["node --test", "test"],
+  ["bash -lc 'cd api && npm test'", "test"],
+  ["for i in 1 2; do npx vitest run; done", "test"],
   ["python test_cart.py", "test"],
   ["Set-Location C:\\app; npm.cmd run lint", "lint"],
   ["go vet ./...", "lint"],
@@ -38,6 +40,27 @@ test("an exit code counts only where it is the check's own", () => {
   expect(read("tsc | grep cart", false, "")?.result).toBeNull();
   expect(read("npm test || true", false, "")?.result).toBeNull();
   expect(read("npm test", null, "3 passed")?.result).toBeNull();
+});
+
+test.each([
+  [
+    "bun test | tail -5 && bun run lint | tail -3",
+    ' 12 pass\n 0 fail\nerror: script "lint" exited with code 1',
+    "failed",
+  ],
+  ["cargo test | tail", "error: could not compile `cart` due to 3 previous errors", "failed"],
+  ["pnpm -r test | tail", " ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  e2e test", "failed"],
+  ["pytest | tail -1", "=== 5 passed, 1 error in 0.1s ===", "failed"],
+  ["go build ./... 2>&1 | head -20", "cart.go:3:2: undefined: total", "failed"],
+  ["make test | tail", "3 passed\nmake: *** [Makefile:2: test] Error 1", "failed"],
+  ["npm test | tail", "  ✓ handles 500 errors\n  ✓ fail fast after 3 failed tries\nTests 2 passed", "passed"],
+  ["npm test | tail", "Failed to connect, as meant\nFound 2 issues\nTests 2 passed", "passed"],
+  ["node --test | tail", "ℹ pass 2\nℹ fail 0", "passed"],
+  ["bun run lint | tail -5", "$ biome check --error-on-warnings\nChecked 292 files in 111ms.", "passed"],
+  ["npx tsc --noEmit | head -50", "", "passed"],
+  ["npx jest | head -2", "PASS a.test.js\nPASS b.test.js\n", null],
+])("the output decides for %j: %j", (command, output, result) => {
+  expect(read(command, false, output)?.result).toBe(result);
 });
 
 test("what is done with a check's output makes it no other check", () => {

@@ -6,7 +6,7 @@ import type { Usage } from "../protocol/usage";
 import { withholdSecrets } from "../secrets/gate";
 import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
-import { readCheck } from "./checks";
+import { LINES_BEFORE_FAILURE, readCheck, tellsOfFailure } from "./checks";
 import { isRealRequest } from "./requests";
 import { readStory, type Story, type StoryEvent, storyIdOf, writeStory } from "./story-file";
 
@@ -31,13 +31,12 @@ export interface LoggedCommand {
   writes: string[];
 }
 
-const MAX_REQUEST_CHARS = 2000;
-const MAX_COMMAND_CHARS = 600;
-/** Compilers report their first error first, and test runners sum up last. */
-const FAILED_OUTPUT = { head: 2000, tail: 4000 };
+/** How many characters are kept. A request that a template made has its task at the end. */
+const REQUEST = { head: 1500, tail: 500 };
+const COMMAND = { head: 600, tail: 0 };
+/** From the first failure on, and the end, where test runners sum up. */
+const FAILED_OUTPUT = { head: 3000, tail: 3000 };
 const OTHER_OUTPUT = { head: 0, tail: 600 };
-/** Text is cut only after the gate has seen this much around it, so that no secret is cut into a harmless look. */
-const GATE_MARGIN = 4000;
 
 /** Collects one session's story from a log, and keeps only what its page shows. */
 export class StoryRecorder {
@@ -93,7 +92,7 @@ export class StoryRecorder {
     if (input.type === "edit") return { type: "edit", id: input.trace_id, at };
     if (input.type === "request") {
       if (!isRealRequest(input.text)) return null;
-      const text = this.#excerpt(input.text, { head: MAX_REQUEST_CHARS, tail: 0 });
+      const text = excerpt(this.#gated(input.text), REQUEST);
       return { type: "request", id: digestOf(`${at} ${input.text}`), at, text };
     }
 
@@ -102,29 +101,39 @@ export class StoryRecorder {
     const check = readCheck(command, failed, output);
     if (!check && writes.length === 0) return null;
     const result = check ? check.result : failed === null ? null : failed ? "failed" : "passed";
+    const shown = check || failed ? this.#gated(output()) : "";
     // A short id, such as `call_1`, comes up again within a session.
     const id = digestOf(`${input.id} ${command}`);
     return {
       type: "command",
       id,
       at: this.#events.get(id)?.at ?? at,
-      command: this.#excerpt(command, { head: MAX_COMMAND_CHARS, tail: 0 }),
+      command: excerpt(this.#gated(command), COMMAND),
       check: check && { kind: check.kind, identity: digestOf(check.identity) },
       result,
-      output: check ? this.#excerpt(output(), result === "failed" ? FAILED_OUTPUT : OTHER_OUTPUT) : "",
+      output: check && result === "failed" ? excerptOfFailure(shown) : excerpt(shown, OTHER_OUTPUT),
       writes,
     };
   }
 
-  /** A text's start and end, with no secret; nothing where raw text is not kept. */
-  #excerpt(whole: string, { head, tail }: typeof FAILED_OUTPUT): string {
-    if (!this.settings.trace_raw) return "";
-    const text = whole.trim();
-    if (text.length <= head + tail) return withholdSecrets(text);
-    const start = head > 0 ? shorten(withholdSecrets(text.slice(0, head + GATE_MARGIN)), head) : "…";
-    const end = tail > 0 ? withholdSecrets(text.slice(-tail - GATE_MARGIN)).slice(-tail) : "";
-    return `${start}\n${end.slice(end.indexOf("\n") + 1)}`.trimEnd().toWellFormed();
+  /** Text passes the gate before it is cut, so that no secret is cut into a harmless look. */
+  #gated(text: string): string {
+    return this.settings.trace_raw ? withholdSecrets(text.trim()) : "";
   }
+}
+
+function excerpt(text: string, { head, tail }: typeof REQUEST): string {
+  if (text.length <= head + tail) return text;
+  const end = text.slice(text.length - tail);
+  return `${head > 0 ? shorten(text, head) : "…"}\n${end.slice(end.indexOf("\n") + 1)}`.trimEnd().toWellFormed();
+}
+
+/** Of a long output, the tests that passed before the first failure are left out first. */
+function excerptOfFailure(output: string): string {
+  if (output.length <= FAILED_OUTPUT.head + FAILED_OUTPUT.tail) return output;
+  const lines = output.split("\n");
+  const start = lines.findIndex(tellsOfFailure) - LINES_BEFORE_FAILURE;
+  return excerpt(start > 0 ? ["…", ...lines.slice(start)].join("\n") : output, FAILED_OUTPUT);
 }
 
 function digestOf(text: string): string {

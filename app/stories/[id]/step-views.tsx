@@ -14,6 +14,7 @@ import { storyHref, traceHref } from "@/app/traces/[id]/links";
 import { loadTraceModel } from "@/app/traces/[id]/trace-model";
 import { describeCost } from "@/lib/reports/findings";
 import { type ChangedFile, changesOf, diffOfEdit } from "@/lib/story/changes";
+import { LINES_BEFORE_FAILURE, tellsOfFailure } from "@/lib/story/checks";
 import { type CommandStep, type EditStep, type RequestStep, regressionsOf } from "@/lib/story/steps";
 import { costOf, type ToldStory } from "@/lib/story/tell-story";
 import { readTrace } from "@/lib/traces/read-trace";
@@ -148,7 +149,7 @@ export function CommandView({
         {step.result === null && step.check && (
           <AbsentNote text="Neither an exit code of its own nor its output tells how it ended." />
         )}
-        {output && <p className={TEXT}>{output}</p>}
+        {output && <Output text={output} hasFailed={step.result === "failed"} />}
       </Panel>
       {between && (
         <Panel
@@ -164,6 +165,28 @@ export function CommandView({
           <ChangedFiles sessionId={summary.id} files={files} open={files.length <= 10} />
         </Panel>
       )}
+    </div>
+  );
+}
+
+/** A failure's own lines stand out, and the tests that passed before the first of them are folded away. */
+function Output({ text, hasFailed }: { text: string; hasFailed: boolean }): ReactNode {
+  const lines = text.split("\n");
+  const start = hasFailed ? lines.findIndex(tellsOfFailure) - LINES_BEFORE_FAILURE : 0;
+  const folded = lines.splice(0, start > LINES_BEFORE_FAILURE ? start : 0);
+  return (
+    <div className={TEXT}>
+      {folded.length > 0 && (
+        <details>
+          <summary className="text-muted">{plural(folded.length, "earlier line")}</summary>
+          {folded.join("\n")}
+        </details>
+      )}
+      {lines.map((line, place) => (
+        <span key={place} className={hasFailed && tellsOfFailure(line) ? "font-medium text-danger" : undefined}>
+          {`${line}\n`}
+        </span>
+      ))}
     </div>
   );
 }

@@ -256,6 +256,16 @@ test("imported edits: an experiment, each export, and a report", async () => {
   expectGated((await papayu(host.workspace, ["report"])).stdout, "ERR_EDIT");
 });
 
+test.each([
+  ["customers.csv", SECRETS.customer, "a reply that may quote customers.csv"],
+  ["config.yml", SECRETS.yaml, "a known key or password in a reply"],
+])("a golden asks first if a reply repeats what it saw of %s", async (file, secret, why) => {
+  const chat = await project();
+  chat.model.reply(planReply(`NO_CHANGES: it has ${secret}`));
+  await chat.say(`what is in ${file}?`);
+  expect(await saveGolden(chat.host, chat.trace().trace_id)).toMatchObject({ message: expect.stringContaining(why) });
+});
+
 test("a golden asks first", async () => {
   const { host } = await project();
   const typed = { name: "m", url: "http://127.0.0.1:1/v1", api: "chat", model: "m", input_price: "", output_price: "" };

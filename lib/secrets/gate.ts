@@ -172,7 +172,7 @@ function withoutLines(text: string, secrets: Secret[]): string {
 }
 
 /** What to look for in a quote of a file: each line of a secret, as it is and as JSON writes it. */
-function secretsOf({ path, text }: QuotedFile): string[] {
+export function secretsOf({ path, text }: QuotedFile): string[] {
   if (!text) return [];
   return findSecrets(text, { path }).flatMap(({ start, end }) => {
     const isShort = end - start < MIN_UNIQUE_CHARS;

@@ -47,6 +47,14 @@ export function withheldTest(workspace: Workspace): (path: string) => boolean {
   };
 }
 
+/** The files that a trace's prompts showed, each with as much of its text. */
+export function shownFiles(workspace: Workspace, { attempts }: Trace): QuotedFile[] {
+  return attempts.flatMap(({ prompt }) => {
+    const read = prompt === null ? null : readObject(workspace, prompt);
+    return read?.ok ? Array.from(read.value.matchAll(FILE_BLOCK), ([text, path = ""]) => ({ path, text })) : [];
+  });
+}
+
 /** For one pass over some traces. That the user once named a file to their model does not release it here. */
 export function traceGates(workspace: Workspace): TraceGates {
   const settings = loadSettings();

@@ -77,7 +77,7 @@ function prepareGolden(
     digest: digestOf(golden.value),
     name,
     folder: `${GOLDENS_FOLDER}/v${golden.value.protocol}`,
-    secret: options.keepSecrets ? null : whyPrivate(workspace, document.value, ownKeys(workspace, settings)),
+    secret: options.keepSecrets ? null : whyPrivate(workspace, trace, document.value, ownKeys(workspace, settings)),
   });
 }
 

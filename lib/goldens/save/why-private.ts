@@ -1,8 +1,11 @@
 import { posix } from "node:path";
 import { isRecord } from "../../protocol/is-record";
+import { isDependencyPath } from "../../protocol/paths";
+import { secretsOf } from "../../secrets/gate";
 import { findSecrets } from "../../secrets/scan";
 import { type JsonObject, objectIn } from "../../traces/loose-json";
-import { withheldTest } from "../../traces/trace-gate";
+import type { Trace } from "../../traces/trace-format";
+import { shownFiles, withheldTest } from "../../traces/trace-gate";
 import { LOCK_FILE } from "../../workspace/read/generated-files";
 import type { Workspace } from "../../workspace/workspace";
 import { textOfLines } from "../packed-log";
@@ -15,8 +18,10 @@ interface Part {
   generated?: boolean;
 }
 
+const PRIVATE = "which is git-ignored, generated or a file of credentials";
+
 /** What in a golden should not be committed unasked, and where; never the secret itself. Null if there is nothing. */
-export function whyPrivate(workspace: Workspace, document: JsonObject, known: string[]): string | null {
+export function whyPrivate(workspace: Workspace, trace: Trace, document: JsonObject, own: string[]): string | null {
   const { files, start, inputs } = objectIn(document.replay) ?? {};
   const texts = Object.entries(objectIn(files) ?? {}).map(([name, lines]) => ({
     path: name.replace(/ \(\d+\)$/, ""),
@@ -24,12 +29,17 @@ export function whyPrivate(workspace: Workspace, document: JsonObject, known: st
   }));
   const replies = partsOf({ ...document, replay: inputs });
 
+  // A reply may quote any file that the user let the model see.
+  const shown = shownFiles(workspace, trace).filter(({ path }) => !isDependencyPath(path));
+  const known = [...new Set([...own, ...shown.flatMap(secretsOf)])];
+
   const isWithheld = withheldTest(workspace);
-  for (const { path, generated } of [...texts, ...replies] as Part[]) {
-    // A lock file is generated, but is meant to be committed.
-    if (path === undefined || LOCK_FILE.test(posix.basename(path))) continue;
-    if (generated || isWithheld(path)) return `${path}, which is git-ignored, generated or a file of credentials`;
-  }
+  // A lock file is generated, but is meant to be committed.
+  const isPrivate = ({ path, generated }: Omit<Part, "text">): boolean =>
+    path !== undefined && !LOCK_FILE.test(posix.basename(path)) && (generated || isWithheld(path));
+  const [held, seen] = [[...texts, ...replies].find(isPrivate), shown.find(isPrivate)];
+  if (held) return `${held.path}, ${PRIVATE}`;
+  if (seen) return `a reply that may quote ${seen.path}, ${PRIVATE}`;
   for (const { path, text } of texts) {
     const [secret] = findSecrets(text, { path, known });
     if (secret)

@@ -71,8 +71,12 @@ function parseReplay(document: JsonObject): Result<Golden["replay"]> {
   if (!packed) return refuse("ERR_UNREADABLE", "The golden's field replay is not an object.");
   const inputs = unpackInputs(packed);
   if (!inputs.ok) return inputs;
-  const { format, digest, start } = packed;
-  const upgraded = upgradeDocument({ format, digest, start, inputs: inputs.value }, INPUT_LOG_UPGRADES, "Its replay");
+  const { format, digest, unjudged, start } = packed;
+  const upgraded = upgradeDocument(
+    { format, digest, unjudged, start, inputs: inputs.value },
+    INPUT_LOG_UPGRADES,
+    "Its replay",
+  );
   if (!upgraded.ok) return upgraded;
   const replay = replaySchema.safeParse({ ...upgraded.value, expect: packed.expect });
   if (!replay.success) return wrongField(replay.error, ["replay"]);

@@ -45,6 +45,8 @@ export const inputLogSchema = z.object({
   format: z.literal(INPUT_LOG_FORMAT),
   /** Of a log that has been upgraded: its digest as it was stored, which is the one that its trace has. */
   digest: z.string().optional(),
+  /** Kinds of damage that the run did not look for, and so its replay must not. */
+  unjudged: z.array(z.string()).optional(),
   start: runStartSchema,
   inputs: z.array(loggedInput),
 });

@@ -37,6 +37,7 @@ export const INPUT_LOG_UPGRADES: Upgrade[] = [
     if (start.on_damage === "refuse" && inputs.some(({ type }) => type === "accept")) delete start.on_damage;
     return {
       digest: inputDigest({ start: stored.start, inputs: stored.inputs }),
+      ...(start.on_damage && { unjudged: ["undefined"] }),
       start: upgradeStart(start),
       inputs: [
         ...inputs.map((input, index) => ({ ...input, ...rewritten.get(index) })),

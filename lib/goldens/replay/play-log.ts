@@ -31,6 +31,8 @@ export interface Played {
 export function playLog(log: InputLog, improvise?: (run: RunState) => RunInput | null): Played {
   let run = startRun(log.start, NO_TIME);
   let used = 0;
+  const findJudged: typeof findDamage = (...file) =>
+    findDamage(...file).filter(({ kind }) => !log.unjudged?.includes(kind));
   for (;;) {
     const logged = log.inputs[used];
     const isTaken = logged !== undefined && accepts(run, logged.type);
@@ -40,7 +42,7 @@ export function playLog(log: InputLog, improvise?: (run: RunState) => RunInput |
       return { run, unused: log.inputs.slice(used), missing: unread === null ? needOf(run) : `the file ${unread}` };
     }
     // Where damage was only warned of, it decided nothing.
-    run = advance(run, input, NO_TIME, log.start.on_damage && findDamage);
+    run = advance(run, input, NO_TIME, log.start.on_damage && findJudged);
     if (isTaken) used += 1;
   }
 }

@@ -133,6 +133,11 @@ test.each([
     "define A\n  echo a\nendef\na: b \\\n   c\nifdef D\n\techo d\n  else\n\techo e\nendif\n  # Why.\n$(info a)\n",
   ],
   ["A.vue", '<!--\n<script>\n-->\n<script src="a.js" />\n<script lang="coffee">\na -> )\n</script>\n'],
+  ["A.vue", "<docs>\n<script>\n...\n</script>\n</docs>\n"],
+  ["A.svelte", '<script module lang="ts">\n</script>\n<script>\nlet b: string;\n</script>\n'],
+  ["pkg/__init__.py", "print(__path__)\n"],
+  ["Makefile", "a:\n\tb\nifdef C\n  $(RULES)\n  D=1 2\nendif\ne:\n  $(F).o: g\n"],
+  ["a.yml", "a: &a {b: &b 1}\nc: [*a, *b]\n"],
   ["templates/a.rb", "class <%= name %>\nend\n"],
 ])("%s may be %j", (path, text) => {
   expect(found(path, null, text)).toEqual([]);
@@ -196,6 +201,12 @@ test.each([
   ["a.php", "<?php\nfunction f() {\n  $a = 1«;»\n  g($a);\n}\n"],
   ["a.c", "void f() {\n#if A\n  a();\n#else\n  b(«)»;\n#endif\n}\n"],
   ["Makefile", "«a:\n»\techo a\n"],
+  ["Makefile", "a:\n«\t»  . venv/bin/activate\n"],
+  ["Makefile", "a:\n\tb\n«\t»  CI=1 npm test\n"],
+  ["Makefile", "a:\n«\t»  $(MAKE) \\\n\tb\n"],
+  ["A.vue", "<template><p /></template><script>\nf(«)»\n</script>\n"],
+  ["A.svelte", "«<script>\n»f()\n</script>\n"],
+  ["a.yml", "a: «&base »{b: 1}\nc: *base\n"],
 ])("%s no longer parses once %j has lost that part", (path, sample) => {
   expect(findDamage(path, sample.replace(/[«»]/g, ""), sample.replace(/«[^»]*»/, ""))).toMatchObject([
     { kind: "syntax" },
@@ -206,6 +217,8 @@ test.each([
   ["a.py", "«import os\n»print(os.sep, os.curdir)\n", ["undefined:1"]],
   ["a.py", "«import os\n»print(injected)\n", []],
   ["a.tsx", '«import Row from "./row";\n»export const a = <Row />;\n', ["undefined:1"]],
+  ["a.tsx", '«import { motion } from "m";\n»export const a = <motion.div />;\n', ["undefined:1"]],
+  ["a.py", "# flake8: noqa\n«import os\n»print(os.sep)\n", ["undefined:2"]],
   ["a.ts", '«import type { A } from "a";\n»let a: A.B;\n', ["undefined:1"]],
   [
     "a.js",

@@ -79,6 +79,10 @@ export function analyseScopes(programs: Program[]): Pick<ParseResult, "duplicate
     const { type } = node;
     if (type === "Identifier" || (type === "JSXIdentifier" && /^[A-Z]/.test(node.name))) {
       uses.push({ name: node.name, line: lineOf(node), scope: outer });
+    } else if (type === "JSXMemberExpression" && node.object.type === "JSXIdentifier") {
+      // `<motion.div>` names a variable, whatever its first letter.
+      uses.push({ name: node.object.name, line: lineOf(node), scope: outer });
+      return;
     } else if (type === "VariableDeclaration") {
       let home = outer;
       while (node.kind === "var" && !home.isFunction && home.parent) home = home.parent;

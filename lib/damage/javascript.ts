@@ -18,8 +18,12 @@ const PROPOSALS: ParserPlugin[] = [
 const NO_SYNTAX_ERROR =
   /^(?:VarRedeclaration|Duplicate(?:Export|DefaultExport|Constructor)|UnsupportedParameterDecorator|ImportOutsideModule)$/;
 
-/** A script starts a line, and its attributes may hold a `>`. A comment is matched so that it is passed over. */
-const SCRIPT_TAG = /<!--[\s\S]*?(?:-->|$(?![\s\S]))|^[ \t]*<script\b((?:"[^"]*"|'[^']*'|[^"'<>])*)(>?)/gm;
+/**
+ * A script starts a line or follows another block, and its attributes may hold a `>`. A comment, and Vue's block of
+ * documentation, are matched so that they are passed over.
+ */
+const SCRIPT_TAG =
+  /<!--[\s\S]*?(?:-->|$(?![\s\S]))|^<docs\b[\s\S]*?(?:^<\/docs>|$(?![\s\S]))|(?:^|(?<=<\/(?:template|style|script)>))[ \t]*<script\b((?:"[^"]*"|'[^']*'|[^"'<>])*)(>?)/gm;
 const OTHER_THAN_CODE =
   /\/$|\btype=(?!["']?(?:module|text\/(?:java|type)script))|\blang=(?!["']?(?:[jt]sx?|typescript)\b)/;
 
@@ -46,7 +50,9 @@ export function parseTypeScript(text: string, path: string): ParseResult {
 /** Only the scripts are judged. They see each other's names. */
 export function parseComponent(text: string): ParseResult {
   const scripts: Parsed[] = [];
-  let [end, line] = [0, 1];
+  const stray = text.includes("<script") ? -1 : text.search(/^<\/script>/m);
+  if (stray >= 0) return { errors: [{ line: lineAt(text, stray), reason: "`</script>` closes nothing" }] };
+  let [end, line, language] = [0, 1, "js"];
   for (const { 0: tag, 1: attributes, 2: bracket, index } of text.matchAll(SCRIPT_TAG)) {
     if (attributes === undefined || index < end || OTHER_THAN_CODE.test(attributes)) continue;
     const start = index + tag.length;
@@ -55,7 +61,8 @@ export function parseComponent(text: string): ParseResult {
       return { errors: [{ line: lineAt(text, index), reason: "`<script>` is never closed" }] };
     if (!bracket) continue;
     line += countNewlines(text.slice(end, start));
-    const language = /\blang=["']?(\w+)/.exec(attributes)?.[1] ?? "js";
+    // In Svelte, the language of the first script holds for the second.
+    language = /\blang=["']?(\w+)/.exec(attributes)?.[1] ?? language;
     const plugins: ParserPlugin[] = language.startsWith("t") ? ["typescript"] : [];
     if (language === "js" || language.endsWith("x")) plugins.push("jsx");
     scripts.push(parse(text.slice(start, closing), plugins, line));

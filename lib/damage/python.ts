@@ -17,9 +17,11 @@ const DEFINITION = /^\s*(?:async +)?(?:def|class)\b/;
 /** A decorator with arguments or an owner may keep its function under another key, as `@given("a door")` does. */
 const REGISTERING = /^[ \t]*@(?!.*(?:mark|patch|fixture|cache|wraps|dataclass|skip|abstract))\w+[.(]/m;
 const MAX_DECORATOR_LINES = 40;
+/** A comment that turns linters off for a whole file. One on a line of code says that this very line is meant. */
+const FILE_NOQA = /(?<=#[ \t]{0,9}(?:ruff|flake8) ?: ?)noqa/gi;
 
 export function parsePython(text: string, path: string): ParseResult {
-  const found = pythonChecker(SETTINGS)(text)
+  const found = pythonChecker(SETTINGS)(text.replace(FILE_NOQA, ""))
     .map(({ code, message, start_location: { row }, annotations }) => ({
       code: code ?? "",
       reason: message,
@@ -44,7 +46,8 @@ export function parsePython(text: string, path: string): ParseResult {
   return {
     errors,
     duplicates: found.filter(({ code, first_line, line }) => code === REDEFINED && isDuplicate(first_line, line)),
-    unresolved: found.filter(({ code }) => code === UNDEFINED),
+    // Nor can it be told that it reads a package's `__init__.py`, which has a `__path__`.
+    unresolved: found.filter(({ code, name }) => code === UNDEFINED && name !== "__path__"),
   };
 }
 

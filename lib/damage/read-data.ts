@@ -74,7 +74,7 @@ export function parseYaml(text: string, path: string): ParseResult {
   let first: ParseError | undefined;
   for (let tries = 0; ; tries += 1) {
     try {
-      return { duplicates: duplicateYamlKeys(lines.join("\n")) };
+      return readYaml(lines.join("\n"));
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       const row = error.mark?.line ?? 0;
@@ -90,15 +90,22 @@ export function parseYaml(text: string, path: string): ParseResult {
   }
 }
 
-function duplicateYamlKeys(text: string): Duplicate[] {
+/** Finds what the grammar allows and no loader does: a key twice, and an alias with no anchor above it. */
+function readYaml(text: string): ParseResult {
   const { parseEvents, getScalarValue, EVENT_ID } = loadLibrary("js-yaml");
   const open: { keys: Map<string, number> | null; items: number }[] = [];
   const duplicates: Duplicate[] = [];
+  const [anchors, errors] = [new Set<string>(), [] as ParseError[]];
   for (const event of parseEvents(text, {})) {
     if (event.type === EVENT_ID.POP) {
       open.pop();
       continue;
     }
+    const anchor = "anchorStart" in event && text.slice(event.anchorStart, event.anchorEnd);
+    if (event.type === EVENT_ID.ALIAS && anchor && !anchors.has(anchor) && errors.length < MAX_DUPLICATES) {
+      errors.push({ line: lineAt(text, event.anchorStart), reason: `\`*${anchor}\` has no anchor`, key: anchor });
+    }
+    if (anchor) anchors.add(anchor);
     const parent = open.at(-1);
     if (parent?.keys && parent.items % 2 === 0 && event.type === EVENT_ID.SCALAR) {
       const name = getScalarValue(text, event);
@@ -113,5 +120,5 @@ function duplicateYamlKeys(text: string): Duplicate[] {
       open.push({ keys: event.type === EVENT_ID.MAPPING ? new Map() : null, items: 0 });
     }
   }
-  return duplicates;
+  return { errors, duplicates };
 }

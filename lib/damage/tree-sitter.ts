@@ -20,10 +20,11 @@ export function parseWithGrammar(text: string, { name, definitions, confirm }: G
   const tree = parserFor(name).parse(text.endsWith("\n") ? text : `${text}\n`);
   if (!tree) return {};
   try {
-    const lines = text.split("\n");
     // The grammars don't always see that two definitions stand in different branches of an `#if`.
+    let branch = 0;
+    const branches = text.split("\n").map((line) => (/^\s*#(?:else|elif)/.test(line) ? ++branch : branch));
     const duplicates = duplicatesIn(tree.rootNode, definitions).filter(
-      ({ first_line, line }) => !lines.slice(first_line, line).some((each) => /^\s*#(?:else|elif)/.test(each)),
+      ({ first_line, line }) => branches[first_line - 1] === branches[line - 1],
     );
     return { errors: confirm(text, tree.rootNode), duplicates };
   } finally {

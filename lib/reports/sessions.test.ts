@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { claudeSession } from "../agents/testing/made-up-logs";
+import { CWD, scene } from "../agents/testing/scene";
 import { papayu } from "../cli/testing/papayu";
 import { pruneWorkspace } from "../session/store/prune-sessions";
 import { changesOf } from "../story/changes";
@@ -53,6 +55,7 @@ function agentSession(place: ReturnType<typeof tracedWorkspace>, session_id: str
       call(file, kind, { outcome: "failed" }, [failure(file, cause)]),
     declined: (file: string) => call(file, "EDIT_FILE", { outcome: "discarded" }, [failure(file, "differs")]),
     hit: (file: string, kind = "EDIT_FILE") => call(file, kind, { outcome: "applied" }),
+    undone: (file: string) => call(file, "EDIT_FILE", { outcome: "applied", undone_at: "2021-01-01T00:00:00Z" }),
     change: (file: string, before: string, after: string, breaks = false) => {
       const [sha256_before, sha256_after] = [before, after].map((text) => unwrap(writeObject(ws, text)));
       const sizes = { bytes_before: 0, bytes_after: 0, diff: null, notes: [], warnings: [] };
@@ -131,6 +134,33 @@ test("damage is mended only if a later text parses, and unknown if that text is"
     [untouched, broken],
   ]);
   expect(unwrap(await loadStory(place.ws, "s")).summary.left_broken).toEqual(["b.json", "c.json"]);
+});
+
+test("a broken file that a command removed or took back is not left broken, and that settles no miss", async () => {
+  const { workspace, tracesOf } = scene();
+  const log = claudeSession(CWD);
+  const files = ["kept.json", "staged.json", "restored.json", "tmp/gone.json", "moved.json"];
+  await tracesOf([
+    ...log.ask("Count on"),
+    ...files.flatMap((file) => log.hit(file, "1]", "1,", "[1]")),
+    ...log.miss("restored.json", "2]", "3]"),
+    ...log.shell("git checkout HEAD -- restored.json && rm -rf tmp/ kept && git restore --staged staged.json"),
+    ...log.shell("mv moved.json old.txt"),
+  ]);
+  await syncIndex(workspace);
+  const { summary } = unwrap(await loadStory(workspace, "session-1"));
+  expect(summary).toMatchObject({ left_broken: ["kept.json", "staged.json"], open_misses: 1 });
+});
+
+test("an edit got past a miss even if it was undone later", async () => {
+  const place = tracedWorkspace(0);
+  const session = agentSession(place, "s");
+  const miss = session.miss("a");
+  session.undone("a");
+  for (const file of ["b", "c", "c"]) session.hit(file);
+  await session.save();
+  expect(await idsOf(place, "resolution:retried")).toEqual([miss]);
+  expect(unwrap(await loadStory(place.ws, "s")).summary).toMatchObject({ open_misses: 0, files: ["c", "b"] });
 });
 
 test("sessions are listed by trouble and by query, and a check that broke has the edits in between as one diff", async () => {

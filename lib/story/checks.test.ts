@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readCheck } from "./checks";
-import { isRealRequest } from "./requests";
+import { headlineOf, isRealRequest } from "./requests";
 
 const read = (command: string, failed: boolean | null = false, output = "") => readCheck(command, failed, () => output);
 
@@ -70,7 +70,14 @@ test("what is done with a check's output makes it no other check", () => {
 
 test("a word to carry on is no request, and a short request is one", () => {
   const fillers = ["continue", "Yes, please!", "ok go ahead", "2", "/clear", "да", "続けてください", "继续", " "];
+  fillers.push("System: Please continue.", "Implement the plan.", "papayu: a file is left broken. Mend that.");
   expect(fillers.filter(isRealRequest)).toEqual([]);
   const requests = ["fix it", "/review", "add tests", "yes, and rename x", "исправь", "テストを追加"];
   expect(requests.filter(isRealRequest)).toEqual(requests);
+});
+
+test("a headline drops Markdown's marks, and no operator", () => {
+  expect(headlineOf("Do this:\n\n# Plan\n**First** use x ** 2 in **/*.py", 99)).toBe(
+    "Do this: Plan First use x ** 2 in **/*.py",
+  );
 });

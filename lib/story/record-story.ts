@@ -29,6 +29,8 @@ export interface LoggedCommand {
   failed: boolean | null;
   /** The workspace's files that it wrote. */
   writes: string[];
+  /** Those of earlier edits that it removed, moved away or took back from git. */
+  resets?: string[];
 }
 
 /** How many characters are kept. A request that a template made has its task at the end. */
@@ -96,10 +98,10 @@ export class StoryRecorder {
       return { type: "request", id: digestOf(`${at} ${input.text}`), at, text };
     }
 
-    const { command, failed, writes } = input;
+    const { command, failed, writes, resets = [] } = input;
     const output = (): string => stripVTControlCharacters(input.output ?? "");
     const check = readCheck(command, failed, output);
-    if (!check && writes.length === 0) return null;
+    if (!check && writes.length + resets.length === 0) return null;
     const result = check ? check.result : failed === null ? null : failed ? "failed" : "passed";
     const shown = check || failed ? this.#gated(output()) : "";
     // A short id, such as `call_1`, comes up again within a session.
@@ -113,6 +115,7 @@ export class StoryRecorder {
       result,
       output: check && result === "failed" ? excerptOfFailure(shown) : excerpt(shown, OTHER_OUTPUT),
       writes,
+      ...(resets.length > 0 && { resets }),
     };
   }
 

@@ -46,9 +46,18 @@ export function stepsOf(workspace: Workspace, sessionId: string, episodes: Episo
   return steps;
 }
 
-/** The files that a step wrote. A command that failed may have written before it did, if what failed was its check. */
+/** The files that a step left changed. */
 export function writtenBy(step: Step): string[] {
   if (step.type === "edit") return step.landed ? step.paths : [];
+  return step.type === "command" ? [...settledBy(step), ...(step.resets ?? [])] : [];
+}
+
+/**
+ * The files in which a step got past a miss. An edit did, even if it was undone later. A command that failed may have
+ * written before it did, if what failed was its check.
+ */
+function settledBy(step: Step): string[] {
+  if (step.type === "edit") return step.landed || (step.outcome === "applied" && !step.miss) ? step.paths : [];
   return step.type === "command" && (step.check || step.result !== "failed") ? step.writes : [];
 }
 
@@ -58,7 +67,7 @@ export function loopsOf(steps: Step[]): EditStep[][] {
   const open = new Map<string | undefined, EditStep[]>();
   for (const step of steps) {
     if (step.type === "request") open.clear();
-    const written = writtenBy(step);
+    const written = settledBy(step);
     // A reply that could not be read names no file. Any write ends a run of those.
     for (const path of written.length > 0 ? [...written, undefined] : []) open.delete(path);
     if (step.type !== "edit" || !step.miss) continue;
@@ -107,8 +116,9 @@ function resolveMisses(steps: Step[]): void {
   for (const step of steps.toReversed()) {
     // A miss that names no file is settled by the next edit that lands within its request.
     if (step.type === "request") nextWrite.delete(undefined);
-    if (step.type === "edit" && step.landed) nextWrite.set(undefined, step);
-    for (const path of writtenBy(step)) nextWrite.set(path, step);
+    const written = settledBy(step);
+    if (step.type === "edit" && written.length > 0) nextWrite.set(undefined, step);
+    for (const path of written) nextWrite.set(path, step);
     if (step.type !== "edit" || !step.miss) continue;
     const next = nextWrite.get(step.paths[0]);
     step.resolved_by = next?.id ?? null;

@@ -28,6 +28,8 @@ const event = z.discriminatedUnion("type", [
     result: z.enum(["passed", "failed"]).nullable(),
     output: z.string(),
     writes: z.array(z.string()),
+    /** The files of earlier edits that it removed, moved away or took back from git. */
+    resets: z.array(z.string()).optional(),
   }),
 ]);
 

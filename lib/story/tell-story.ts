@@ -3,7 +3,7 @@ import type { Workspace } from "../workspace/workspace";
 import type { Cost, Episode } from "./episode";
 import { type FollowedDamage, followDamage } from "./follow-damage";
 import { headlineOf } from "./requests";
-import { type EditStep, loopsOf, type RequestStep, type Step, stepsOf } from "./steps";
+import { type EditStep, loopsOf, type RequestStep, type Step, stepsOf, writtenBy } from "./steps";
 import type { Story } from "./story-file";
 
 /** A session in a line: what `papayu sessions` prints. */
@@ -15,6 +15,8 @@ export interface SessionSummary {
   request: string;
   started_at: string;
   updated_at: string;
+  /** The few that it changed most often. They tell apart sessions that one template started. */
+  files: string[];
   /** With the misses, and without those that were discarded. */
   edits: number;
   misses: number;
@@ -38,6 +40,7 @@ export interface ToldStory {
 }
 
 const MAX_REQUEST_CHARS = 300;
+const MAX_FILES = 3;
 
 /** All that is known of a session from its traces and its story. Null if there is neither. */
 export function tellStory(
@@ -63,6 +66,7 @@ export function tellStory(
   const summary: SessionSummary = {
     ...emptySummary(id, source, new Date(times[0] ?? 0).toISOString(), new Date(times.at(-1) ?? 0).toISOString()),
     request: headlineOf(request?.text ?? "", MAX_REQUEST_CHARS),
+    files: mostWritten(steps),
     edits: edits.length,
     misses: edits.filter(({ miss }) => miss).length,
     open_misses: edits.filter(({ resolution }) => resolution === "open").length,
@@ -75,8 +79,15 @@ export function tellStory(
   return { summary, steps, damage };
 }
 
+function mostWritten(steps: Step[]): string[] {
+  const counts = new Map<string, number>();
+  for (const path of steps.flatMap(writtenBy)) counts.set(path, (counts.get(path) ?? 0) + 1);
+  const mostFirst = [...counts].sort(([, a], [, b]) => b - a);
+  return mostFirst.slice(0, MAX_FILES).map(([path]) => path);
+}
+
 export function emptySummary(id: string, source: string, started_at: string, updated_at: string): SessionSummary {
-  const counts = { edits: 0, misses: 0, open_misses: 0, loops: 0, left_broken: [], failed_checks: 0 };
+  const counts = { files: [], edits: 0, misses: 0, open_misses: 0, loops: 0, left_broken: [], failed_checks: 0 };
   return { id, source, request: "", started_at, updated_at, ...counts, last_check: null, tokens: 0, cached_tokens: 0 };
 }
 

@@ -119,8 +119,9 @@ export async function PastSessions({ host, query, order, pages }: PastSessionsPr
 }
 
 function Row({ session, own }: { session: SessionSummary; own: SessionRow | undefined }): ReactNode {
-  const { id, source, request, edits, left_broken, last_check, updated_at } = session;
+  const { id, source, request, files, edits, left_broken, last_check, updated_at } = session;
   const trouble = describeTrouble(session).join(" · ");
+  const names = [...new Set([...left_broken, ...files])].map((path) => path.slice(path.lastIndexOf("/") + 1));
   return (
     <li>
       <Link
@@ -132,13 +133,14 @@ function Row({ session, own }: { session: SessionSummary; own: SessionRow | unde
           <span dir="auto" className="block truncate text-left">
             {request || <span className="text-muted">No request was recorded</span>}
           </span>{" "}
-          {trouble !== "" && (
-            <span
-              className={`block truncate text-xs ${left_broken.length > 0 || last_check === "failed" ? "text-danger" : "text-warning"}`}
-            >
-              {trouble}
-            </span>
-          )}
+          <span className="flex gap-3 text-xs whitespace-nowrap">
+            {trouble !== "" && (
+              <span className={left_broken.length > 0 || last_check === "failed" ? "text-danger" : "text-warning"}>
+                {trouble}
+              </span>
+            )}{" "}
+            <span className="truncate text-muted">{names.join(", ")}</span>
+          </span>
         </span>
         {own?.scripted && <ScriptedBadge />}
         <span className="shrink-0 text-xs text-muted">{edits > 0 && plural(edits, "edit")}</span>

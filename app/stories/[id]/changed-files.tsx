@@ -36,7 +36,7 @@ export function ChangedFiles({ sessionId, files, open }: ChangedFilesProps): Rea
         )}
         {commands > 0 && (
           <AbsentNote
-            text={`A shell command wrote this file, and the log does not say what.${diff ? " The diff may lack that." : ""}`}
+            text={`A shell command changed this file, and the log does not say how.${diff ? " The diff may lack that." : ""}`}
           />
         )}
         {diff && !isNet && edits > 1 && (

@@ -146,6 +146,7 @@ export function CommandView({
         {step.writes.length > 0 && (
           <AbsentNote text={`It ${step.result === "failed" ? "was to write" : "wrote"} ${step.writes.join(", ")}.`} />
         )}
+        {step.resets && <AbsentNote text={`It removed, moved or took back ${step.resets.join(", ")}.`} />}
         {step.result === null && step.check && (
           <AbsentNote text="Neither an exit code of its own nor its output tells how it ended." />
         )}

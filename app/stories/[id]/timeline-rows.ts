@@ -54,7 +54,8 @@ function rowOf(step: Step, hadPassed: boolean, isLeftBroken: boolean): TimelineR
     return { id, kind: "request", text: headlineOf(step.text, MAX_TEXT_CHARS) || "A request" };
   if (step.type === "command") {
     const failed = step.result === "failed" && ({ note: "failed", tone: "danger" } as const);
-    if (!step.check) return { id, kind: "write", text: namePaths(step.writes), note: "shell", ...failed };
+    if (!step.check)
+      return { id, kind: "write", text: namePaths([...step.writes, ...(step.resets ?? [])]), note: "shell", ...failed };
     // Its comments and where it ran say least, and would fill the row.
     const text =
       line(step.command.replace(/^((#.*|(cd|Set-Location)\s[^;&\n]*(&&|;|\n))\s*)+/i, "")) || `A ${step.check.kind}`;

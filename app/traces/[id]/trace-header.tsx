@@ -53,7 +53,7 @@ export function TraceHeader({ model }: { model: TraceModel }): ReactNode {
   return (
     <div className="space-y-1">
       <PageHeader title={title} description={<Facts model={model} />} actions={actions} />
-      {trace.goal.trim().length > title.length && (
+      {trace.goal.trim() !== "" && trace.goal.trim() !== title && (
         <details>
           <summary className="text-xs text-muted">The whole request</summary>
           <p className="mt-1 rounded-md border bg-surface p-3 whitespace-pre-wrap wrap-anywhere">{trace.goal}</p>
@@ -64,10 +64,8 @@ export function TraceHeader({ model }: { model: TraceModel }): ReactNode {
 }
 
 function titleOf({ goal, summary, attempts, files, mode }: Trace): string {
-  const [firstLine] = (goal.trim() || summary.trim()).split("\n", 1);
-  // A heading such as "# Context" says nothing alone.
-  if (firstLine?.startsWith("#")) return headlineOf(goal || summary, MAX_TITLE_CHARS);
-  if (firstLine) return shorten(firstLine, MAX_TITLE_CHARS);
+  const request = headlineOf(goal.trim() || summary, MAX_TITLE_CHARS);
+  if (request) return request;
   const path = attempts.flatMap(({ failures }) => failures).find(({ path }) => path)?.path ?? files[0]?.path;
   if (path) return shorten(`A change to ${path}`, MAX_TITLE_CHARS);
   return mode === "online" ? "Online research" : "A run with no request recorded";

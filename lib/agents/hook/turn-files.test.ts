@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { edit, hookedProject } from "./testing/hooked-project";
 
 const [GOOD, BROKEN] = ["a = 1\nb = (2)\n", "a = 1\nb = (2\n"];
@@ -46,6 +46,17 @@ describe.for(["a repository", "a folder inside a repository", "a plain folder"])
     };
   }
   const named = (answer): string[] => answer?.reason.match(/^\S+(?= does not parse)/gm).sort() ?? [];
+
+  test("a slow machine still notes a small project's files when a turn starts", () => {
+    const { ask, shell, write, stop } = session();
+    write("new.json", "[1]\n");
+    let now = 0;
+    const clock = vi.spyOn(performance, "now").mockImplementation(() => 2000 * now++);
+    onTestFinished(() => clock.mockRestore());
+    ask();
+    shell(() => write("new.json", "[1\n"));
+    expect(named(stop())).toEqual(["new.json"]);
+  });
 
   test("what a tool or a command broke is told once, with its line", () => {
     const { ask, replace, shell, write, commit, stop } = session();

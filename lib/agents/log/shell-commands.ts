@@ -6,6 +6,7 @@ const READING_PROGRAM =
   /^(cat|nl|head|tail|ls|tree|pwd|echo|printf|wc|rg|grep|sort|test|true|stat|file|which|diff|sed -n|git (status|diff|log|show|grep|blame|ls-files)|(get|select|test|out)-(content|childitem|string|object|path))(\s|$)/i;
 const WRITING_PROGRAM =
   /\b(sed|perl)\b.*\s-(\w*i|-in-place)|\b(tee|mv|cp|rm|patch|truncate|black|isort|rustfmt|dos2unix|unix2dos)\s|\bgit (checkout|restore|apply|mv|rm)\b|\s(--write|--fix|-w|format)\b|\bwrite(_text|_bytes|File\w*|All\w+)?\(|\b((Set|Add)-Content|Out-File|(Copy|Move|Remove)-Item)\b/i;
+const RESETTING_PROGRAM = /^(rm|mv|del|(Remove|Move)-Item|git (checkout|restore|rm|mv)) (?!.*--(staged|cached))/i;
 const SCRIPT_WRITES = /\b(?:write(?:_text|_bytes|File\w*|All\w+)?|dump)\(/i;
 /** A file's name in quotes, where a script opens or writes it, or keeps it in a variable. */
 const SCRIPT_PATH =
@@ -46,6 +47,15 @@ export function writtenFiles(
     return named.filter(isPlainPath).map((file) => pathFrom(ranIn, file));
   });
   return [...new Set(files)];
+}
+
+/** The files and folders that a command plainly removes, moves away or takes back from git. */
+export function resetPaths(statements: Statement[]): string[] {
+  return statements.flatMap(({ pipeline: [words = []], folder }) => {
+    const named = words.slice(words[0] === "git" ? 2 : 1).filter(isPlainPath);
+    const verb = RESETTING_PROGRAM.exec(words.join(" "))?.[0] ?? "";
+    return verb ? named.slice(0, /mv|move/i.test(verb) ? -1 : undefined).map((file) => pathFrom(folder, file)) : [];
+  });
 }
 
 function targetsOf([program = "", ...words]: string[]): string[] {

@@ -15,7 +15,7 @@ import { leadsToProtected } from "../call/dry-run";
 import { type CallFile, type CallFiles, type EditCall, pathsOf, withPaths } from "../call/edit-call";
 import { inProject, inWorktreeOf, pathFrom, relativePath, withNames } from "../call/project-paths";
 import type { LogEvent, LoggedCommand, LoggedEdit, Reply } from "../log/log-reader";
-import { writtenFiles } from "../log/shell-commands";
+import { resetPaths, writtenFiles } from "../log/shell-commands";
 import { readsOfCommand } from "../log/shell-reads";
 import { statementsOf } from "../log/shell-script";
 import type { GitObjects } from "./git-objects";
@@ -63,6 +63,8 @@ export class LoggedSession {
   private readonly replies: Reply[] = [];
   private readonly charged = new WeakSet<Reply>();
   private readonly today = new Map<string, { isProtected: boolean; style: string }>();
+  /** The names of the files that edits have written, by their paths in the log. */
+  private readonly edited = new Map<string, string>();
   private goal: string | null = null;
   private lastTime: number | null = null;
 
@@ -158,7 +160,11 @@ export class LoggedSession {
       inWorktreeOf(file, root) !== null ||
       this.worktrees.some((each) => file.startsWith(each));
     const writes = failed === null ? [] : writtenFiles(command, folder, statements).filter(isOwn).map(this.nameOf);
-    this.host.tell({ type: "command", at: this.timeOf(logged.at), id, command, output, failed, writes });
+    const reset = failed === false ? resetPaths(statements) : [];
+    const resets = reset.flatMap((path) =>
+      [...this.edited].flatMap(([file, name]) => (`${file}/`.startsWith(path.replace(/\/?$/, "/")) ? name : [])),
+    );
+    this.host.tell({ type: "command", at: this.timeOf(logged.at), id, command, output, failed, writes, resets });
   }
 
   private async takeEdit({ call: logged, at, reply, evidence, applied }: LoggedEdit): Promise<void> {
@@ -166,6 +172,7 @@ export class LoggedSession {
       pathFrom(this.start.folder, file),
       this.nameOf(file),
     ]);
+    if (logged.error === null) for (const [file, name] of names) this.edited.set(file, name);
     const call: EditCall = {
       ...logged,
       ...{ agent: this.host.agent, session: this.start.id, goal: this.goal, at: this.timeOf(at) },

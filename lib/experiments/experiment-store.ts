@@ -15,9 +15,9 @@ import { removeTree } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { isMissing, reasonOf } from "../system/system-error";
 import { formatAfter, type Upgrade, upgradeDocument } from "../system/upgrades";
-import { statsOf } from "../traces/disk-use";
 import { experimentsFolder } from "../traces/experiment-cases";
 import { objectIn } from "../traces/loose-json";
+import { statsAt } from "../workspace/read/stamp";
 import type { Workspace } from "../workspace/workspace";
 import {
   type Experiment,
@@ -159,7 +159,7 @@ export function experimentLog(workspace: Workspace, name: string): ExperimentLog
 export function experimentsStamp(workspace: Workspace): string {
   const stamps = namesIn(experimentsFolder(workspace)).map((name) => {
     const folder = path.join(experimentsFolder(workspace), name);
-    const sizes = [FILES.experiment, FILES.results].map((file) => statsOf(path.join(folder, file))?.size);
+    const sizes = [FILES.experiment, FILES.results].map((file) => statsAt(path.join(folder, file))?.size);
     return [name, ...sizes, isHeld(path.join(folder, FILES.lock))];
   });
   return sha256(stamps.join());

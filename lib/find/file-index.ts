@@ -34,7 +34,7 @@ const WORTH_SAVING = 512 * 1024;
 const BYTES_A_FILE = 2048;
 const BYTES_AN_ENTRY = 512;
 /** Raise it with any change to words, definitions, trigrams, or the names that are skipped. */
-const CACHE_VERSION = 2;
+const CACHE_VERSION = 3;
 const GOLDEN = /(?:^|\/)docs\/golden_traces\/.*\.json$/;
 /** No action could name a file with a backslash or a control character, and a newline would break a prompt's map. */
 const UNNAMEABLE = /[\\\p{Cc}]/u;

@@ -1,8 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import fs from "node:fs";
 import { MAX_FILE_BYTES } from "../protocol/limits";
 import { definitionsIn } from "../run/context/definitions";
-import { readIfRegular } from "../system/read-regular-file";
+import { chunksOf, readIfRegular } from "../system/read-regular-file";
 import type { Workspace } from "../workspace/workspace";
 import { trigramFilter } from "./trigrams";
 import { eachWord, wordOfName } from "./words";
@@ -25,7 +24,6 @@ export const COUNT_BITS = 5;
 export const MAX_COUNT = 2 ** COUNT_BITS - 1;
 /** Of a larger file, only this much is ranked. It is searched whole. */
 const MAX_RANKED_BYTES = 1024 * 1024;
-const OPENING_BYTES = 8192;
 /** A golden holds the text of the files that its run edited, so it matches whatever they match. */
 const GOLDEN_OPENING = /^\s*\{\s*(?:"format":\s*\d+,\s*)?"protocol":\s*\{\s*"schema_version"/;
 
@@ -67,15 +65,10 @@ function termsOf(path: string, text: string): Pick<FileSummary, "terms" | "words
     gathered[count++] = termOf(word, "text");
   });
   const words = count;
-  eachWord(
-    path
-      .normalize("NFC")
-      .replace(/\.\w+$/, "")
-      .replaceAll("-", "_"),
-    (word) => {
-      gathered[count++] = termOf(word, "path");
-    },
-  );
+  const stem = path.normalize("NFC").replace(/\.\w+$/, "");
+  eachWord(stem.replaceAll("-", "_"), (word) => {
+    gathered[count++] = termOf(word, "path");
+  });
   for (const { name } of definitionsIn(path, text)) gathered[count++] = termOf(wordOfName(name), "definition");
 
   const sorted = gathered.subarray(0, count).sort();
@@ -91,15 +84,8 @@ function termsOf(path: string, text: string): Pick<FileSummary, "terms" | "words
 /** Spares reading all of a video or an archive. */
 function opensAsBinary(absolute: string): boolean {
   try {
-    const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
-    const descriptor = fs.openSync(absolute, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    const opening = Buffer.alloc(OPENING_BYTES, " ");
-    try {
-      fs.readSync(descriptor, opening);
-    } finally {
-      fs.closeSync(descriptor);
-    }
-    return opening.includes(0);
+    const [opening] = chunksOf(absolute);
+    return opening?.includes(0) ?? false;
   } catch {
     return false;
   }

@@ -1,8 +1,8 @@
-import fs from "node:fs";
 import type { Problem } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
 import { inputDigest } from "../run/input-log";
 import { actionsIn, objectIn, textIn } from "../traces/loose-json";
+import { stampAt } from "../workspace/read/stamp";
 import type { Workspace } from "../workspace/workspace";
 import { findGoldens, type GoldenFile, readGolden } from "./golden-files";
 import type { Golden } from "./golden-format";
@@ -110,11 +110,5 @@ function cacheOf({ root }: Workspace): Cache {
 }
 
 function stampOf({ location }: GoldenFile): string {
-  if (!location.ok) return location.message;
-  try {
-    const { ino, size, mtimeMs, ctimeMs } = fs.lstatSync(location.value);
-    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
-  } catch {
-    return "gone";
-  }
+  return location.ok ? String(stampAt(location.value)) : location.message;
 }

@@ -1,9 +1,10 @@
 import path from "node:path";
 import { type Result, succeed } from "../protocol/result";
 import { namesIn } from "../system/list-folder";
-import { type Amount, forEachYielding, statsOf } from "../traces/disk-use";
+import { type Amount, forEachYielding } from "../traces/disk-use";
 import { traceIdOfFile } from "../traces/read-trace";
 import { dataSubfolder, removeDataFile } from "../workspace/data-files";
+import { statsAt } from "../workspace/read/stamp";
 import type { Workspace } from "../workspace/workspace";
 import { readStory, storyFile, writeStory } from "./story-file";
 
@@ -22,7 +23,7 @@ export async function pruneStories(workspace: Workspace, before: number, isPrevi
     const events = story.value.events.filter(({ at }) => at >= before);
     if (events.length === 0) {
       amount.count++;
-      amount.bytes += statsOf(path.join(workspace.dataFolder, storyFile(id)))?.size ?? 0;
+      amount.bytes += statsAt(path.join(workspace.dataFolder, storyFile(id)))?.size ?? 0;
     }
     if (isPreview || events.length === story.value.events.length) return;
     last =

@@ -1,8 +1,8 @@
-import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { namesIn } from "../system/list-folder";
 import { dataSubfolder } from "../workspace/data-files";
+import { statsAt } from "../workspace/read/stamp";
 import { historyUsage } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
 
@@ -55,22 +55,13 @@ export async function forEachYielding<T>(items: readonly T[], visit: (item: T) =
   }
 }
 
-/** Undefined for what is gone or out of reach. A link is not followed. */
-export function statsOf(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The files below a folder. */
 export async function measure(root: string | null): Promise<Amount> {
   const amount = { count: 0, bytes: 0 };
   const folders = root === null ? [] : [root];
   for (const folder of folders) {
     await forEachYielding(namesIn(folder), (name) => {
-      const stats = statsOf(path.join(folder, name));
+      const stats = statsAt(path.join(folder, name));
       if (stats?.isDirectory()) folders.push(path.join(folder, name));
       if (!stats?.isFile()) return;
       amount.count++;

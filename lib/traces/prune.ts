@@ -3,9 +3,10 @@ import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { isSha256 } from "../protocol/sha256";
 import { namesIn } from "../system/list-folder";
 import { dataFileExists, dataSubfolder, readDataFile, removeDataFile } from "../workspace/data-files";
+import { statsAt } from "../workspace/read/stamp";
 import { countOldChanges, pruneHistory } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
-import { type Amount, forEachYielding, statsOf } from "./disk-use";
+import { type Amount, forEachYielding } from "./disk-use";
 import { caseIds } from "./experiment-cases";
 import { readObject } from "./objects";
 import { isRunOpen, listTraceIds, readTrace } from "./read-trace";
@@ -174,7 +175,7 @@ async function removeFiles(
   const amount = { count: 0, bytes: 0 };
   let failure: Refusal | undefined;
   await forEachYielding(files, (relative) => {
-    const stats = statsOf(path.join(workspace.dataFolder, relative));
+    const stats = statsAt(path.join(workspace.dataFolder, relative));
     if (failure || !stats?.isFile() || stats.mtimeMs >= writtenBefore) return;
     const removed = remove(relative);
     if (!removed.ok) failure = removed;

@@ -7,7 +7,6 @@ import { decodeDocument } from "../../protocol/decode-document";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { namesIn } from "../../system/list-folder";
 import { readIfRegular } from "../../system/read-regular-file";
-import { statsOf } from "../../traces/disk-use";
 import { objectIn, textIn } from "../../traces/loose-json";
 import { readObject, writeObject } from "../../traces/objects";
 import { parseTrace } from "../../traces/parse-trace";
@@ -15,6 +14,7 @@ import { objectsOf } from "../../traces/prune";
 import { isTraceId, MAX_TRACE_BYTES, readTrace, traceIdOfFile } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
 import { dataFileExists, writeDataFile } from "../../workspace/data-files";
+import { statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
 import { ownFormatOf } from "../json-lines/own-formats";
 import { AGENTS } from "../table";
@@ -74,7 +74,7 @@ export function arrivalOf(bytes: Uint8Array, file: string | null): Result<Arriva
   if (bytes.length > MAX_TRACE_BYTES) {
     return refuse("ERR_CONTENT_TOO_LARGE", `A trace may have ${MAX_TRACE_BYTES / 2 ** 20} MiB.`);
   }
-  const stored = parseTrace(bytes, path.basename(file ?? ""), () => (file && statsOf(file)?.mtime) || new Date());
+  const stored = parseTrace(bytes, path.basename(file ?? ""), () => (file && statsAt(file)?.mtime) || new Date());
   // The parser's own message would quote the file.
   if (!stored.ok) return { ...stored, message: stored.message.replace(/(not valid JSON): .*/s, "$1.") };
   const { trace, json } = stored.value;

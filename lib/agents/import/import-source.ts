@@ -9,8 +9,8 @@ import { type Result, refuse, succeed } from "../../protocol/result";
 import type { Settings } from "../../settings/settings";
 import { namesIn } from "../../system/list-folder";
 import { reasonOf } from "../../system/system-error";
-import { statsOf } from "../../traces/disk-use";
 import { tracesFolderIn } from "../../traces/misplaced-traces";
+import { statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
 import type { Agent } from "../agent";
 import { GitObjects } from "../rebuild/git-objects";
@@ -91,7 +91,7 @@ export async function importSource(
       done = await importOnce(job, source, logs).finally(() => Object.assign(job.report, before));
     }
     if (!done.ok) return job.report.imported > 0 ? refuse(done.code, stopped(done.message)) : done;
-    if (!follow && "path" in source && isEmpty(job.report) && statsOf(path.join(source.path, "."))?.isDirectory()) {
+    if (!follow && "path" in source && isEmpty(job.report) && statsAt(path.join(source.path, "."))?.isDirectory()) {
       return refuse("ERR_BAD_INPUT", `${source.path} holds no agent's log, and no file of edits.`);
     }
   } catch (error) {
@@ -148,7 +148,7 @@ function filesOf(
     agent
       .places(root, home, env)
       .flatMap((place) =>
-        statsOf(place)?.isFile() ? place : filesUnder(place).filter((file) => /\.jsonl?(\.zst)?$/.test(file)),
+        statsAt(place)?.isFile() ? place : filesUnder(place).filter((file) => /\.jsonl?(\.zst)?$/.test(file)),
       )
       .map((file) => ({ file, agent })),
   );
@@ -161,7 +161,7 @@ function filesUnder(folder: string): string[] {
     .sort()
     .flatMap((name) => {
       const found = path.join(folder, name);
-      const stats = statsOf(found);
+      const stats = statsAt(found);
       return stats?.isDirectory() ? filesUnder(found) : stats?.isFile() ? found : [];
     });
 }

@@ -1,10 +1,9 @@
 import { checkWithoutFiles } from "../../engine/plan/check-without-files";
 import type { ErrorCode } from "../../protocol/error-codes";
 import { parseReply } from "../../protocol/parse-reply";
-import type { Problem } from "../../protocol/result";
 import { codeIn } from "../catalogue";
 import type { Fixture } from "../golden-format";
-import { type Mismatch, plainMismatch } from "./verdict";
+import { type Mismatch, plainMismatch, refusedMismatch } from "./verdict";
 
 /** Failures that no check can find without the files. */
 const NEED_FILES: ReadonlySet<string> = new Set<ErrorCode>([
@@ -53,8 +52,4 @@ export function testStatic({ reply, protocol, mode, validation_outcome, error_co
   return plainMismatch(
     "Its reply is marked err, but passes every check, and its error_code names no failure of a file.",
   );
-}
-
-function refusedMismatch(what: string, { code, message }: Problem): Mismatch {
-  return plainMismatch(`${what}: ${code}: ${message}`);
 }

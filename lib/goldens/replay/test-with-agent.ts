@@ -8,7 +8,7 @@ import { changedByRun, differingPaths, hashesOf, lastSeen } from "../expectation
 import type { Golden, Hashes } from "../golden-format";
 import { playLog } from "./play-log";
 import { listed } from "./test-golden";
-import { diffOf, type Mismatch, plainMismatch } from "./verdict";
+import { diffOf, type Mismatch, plainMismatch, refusedMismatch } from "./verdict";
 
 /** What an agent is asked. `files` maps each path to its text as it was just before the golden's change. */
 export interface AgentTask {
@@ -44,13 +44,10 @@ export async function testWithAgent(golden: Golden & { replay: Replay }, agent: 
   // A reply that was applied directly came with no request, and its summary is the nearest thing to one.
   const goal = log.start.goal || (textIn(objectIn(golden.reply)?.summary) ?? "");
   const reply = await agent({ goal, files: Object.fromEntries(texts) });
-  if (!reply.ok) return { reason: reply.message, comparison: null, acceptable: false };
+  if (!reply.ok) return plainMismatch(reply.message);
 
   const run = judgeReply(golden.replay, reply.value, before);
-  if (run.error) {
-    const reason = `The agent's reply is refused: ${run.error.code}: ${run.error.message}`;
-    return { reason, comparison: null, acceptable: false };
-  }
+  if (run.error) return refusedMismatch("The agent's reply is refused", run.error);
   if (expect.outcome !== "applied") {
     return run.waiting.for === "decision" ? null : plainMismatch("The agent's reply changes nothing.");
   }

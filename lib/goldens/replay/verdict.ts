@@ -1,4 +1,5 @@
 import { unifiedDiff } from "../../engine/plan/describe-changes";
+import type { Problem } from "../../protocol/result";
 import { finalFiles } from "../../run/preview";
 import type { RunState } from "../../run/run-state";
 import { differingPaths } from "../expectation";
@@ -26,6 +27,10 @@ export interface Mismatch {
 
 export function plainMismatch(reason: string): Mismatch {
   return { reason, comparison: null, acceptable: false };
+}
+
+export function refusedMismatch(what: string, { code, message }: Problem): Mismatch {
+  return plainMismatch(`${what}: ${code}: ${message}`);
 }
 
 /** A few words on each way in which a result is not the expected one. */
@@ -79,16 +84,7 @@ function resultText(result: Expectation, diff: string): string {
     const lines = Object.entries(result[key] ?? {}).map(([path, hash]) => `  ${path}: ${hash ?? "no file"}`);
     return lines.length > 0 ? [`${key}:`, ...lines.sort()] : [];
   };
-  const changeLines =
-    diff === ""
-      ? []
-      : [
-          "change:",
-          ...diff
-            .trimEnd()
-            .split("\n")
-            .map((line) => `  │${line}`),
-        ];
+  const changeLines = diff === "" ? [] : [`change:\n${diff.trimEnd()}`.replaceAll("\n", "\n  │")];
   const factLines = FACTS.map((fact) => `${fact}: ${inWords(result[fact])}`);
   return `${[...factLines, ...hashLines("files"), ...hashLines("previewed"), ...changeLines].join("\n")}\n`;
 }

@@ -123,6 +123,23 @@ test("--tries repairs the draft until the check passes, and a failed check keeps
   await run("apply: raise it in a.py", "--continue");
   expect([(await run("ok", "--continue", "--yes")).exit, read("a.py")]).toEqual([1, "tries = 5\n"]);
   expect([(await run("ok", "--continue", "--yes", "--check", "")).exit, read("a.py")]).toEqual([0, "tries = 6\n"]);
+
+  // The check was skipped for that one command.
+  model.reply(raise(6, 7));
+  expect((await run("apply: raise it in a.py", "--continue")).stderr).toContain("this check runs: seq 40");
+  expect((await run("no", "--continue")).stdout).toContain("Discarded.");
+  expect((await run("ok", "--continue")).stdout).toContain("+tries = 7");
+  expect([model.requests.length, read("a.py")]).toEqual([5, "tries = 6\n"]);
+});
+
+test("a later try prints only the diffs that it changed, and a failed check both ends of its output", async () => {
+  const { model, run } = await terminal();
+  const create = (path) => replyOf([{ kind: "CREATE_FILE", path, content: `in ${path}\n` }]);
+  model.reply(create("b.txt"), create("c.txt"));
+  const { stdout } = await run("apply: add files", "--yes", "--tries", "2", "--check", "seq 500; test -f c.txt");
+  expect(stdout.match(/^\+in .*/gm)).toEqual(["+in b.txt", "+in c.txt"]);
+  expect(stdout).toContain("b.txt +1 −0\nc.txt +1 −0\n");
+  expect(stdout).toMatch(/^1\n2\n[\d\n]*30\n\[… 400 more lines.*\n431\n/m);
 });
 
 test("--yes stops at a syntax break that the model does not mend, and --force writes it", async () => {

@@ -8,7 +8,7 @@ import { isConfirmation } from "../../run/read-message";
 import type { Attempt } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { withExamples } from "../../sample/find-script";
-import { answerCheck, restoreDraft } from "../../session/moves/decide";
+import { answerCheck, discardRun, restoreDraft } from "../../session/moves/decide";
 import { cancelJob, type Progress, watchSession, whenIdle } from "../../session/moves/jobs";
 import { moveDraft } from "../../session/moves/move-draft";
 import type { Started } from "../../session/moves/perform";
@@ -30,7 +30,7 @@ import { type CommandContext, colors, type ExitCode, fail, printAside, printable
 import { cancellingOnSignal } from "../interruption";
 import { exitCodeOf } from "../print-trace";
 import { recoverFirst } from "../recover-first";
-import { nextMove, type Terminal } from "../terminal/next-move";
+import { isNo, nextMove, type Terminal } from "../terminal/next-move";
 import { printStep, printWaiting } from "../terminal/print-step";
 
 interface Options {
@@ -204,7 +204,7 @@ function foundBusy(step: Step, earlierAttempts: number): boolean {
   return attemptsOf(step).slice(earlierAttempts).at(-1)?.failures[0]?.code === "ERR_BUSY";
 }
 
-/** A confirmation answers what an earlier command left waiting. A draft is shown again first, and leads to the question. */
+/** A yes or a no answers what an earlier command left waiting. After a yes, a draft is shown again, and leads to the question. */
 function openingMove(
   host: Host,
   session: Session | null,
@@ -213,10 +213,13 @@ function openingMove(
   attachment?: string,
 ): Started {
   const picks = options.file?.filter((file) => file !== "-");
-  if (!session || !isConfirmation(message)) return sendMessage(host, session?.id ?? null, message, picks, attachment);
+  const send = (): Started => sendMessage(host, session?.id ?? null, message, picks, attachment);
+  if (!session || !(isConfirmation(message) || isNo(message))) return send();
   const { pending, latest_run_id: runId } = viewSession(host, session);
-  if (pending?.type === "check" && runId) return answerCheck(host, session.id, runId, pending.command, "once");
+  if (pending?.type === "check" && runId)
+    return answerCheck(host, session.id, runId, pending.command, isNo(message) ? "no" : "once");
   const holder = pending?.type === "plan" || isBusy(session) ? undefined : draftStepOf(session);
+  if (isNo(message)) return holder && runId ? discardRun(host, session.id, runId) : send();
   if (holder) return moveDraft(host, session, holder, { message: "Preview the draft" });
   if (!options.yes && !pending && runId && lastPreviewed(session)?.ends_draft)
     return restoreDraft(host, session.id, runId);
@@ -224,7 +227,7 @@ function openingMove(
   if (options.yes && pending?.type !== "plan" && !isBusy(session)) {
     return refuse("ERR_PREVIEW_STALE", "No plan or preview is waiting, so nothing was done. Say what should change.");
   }
-  return sendMessage(host, session.id, message, picks, attachment);
+  return send();
 }
 
 /** The stored trace; with tracing off, the one that would have been stored. */

@@ -26,8 +26,6 @@ export interface Terminal {
   repeated: Repeated;
 }
 
-const REFUSALS = /^(n|no|н|нет)[.!]?$/i;
-
 /** The user's next move after `last`, the step that was just shown; or null where the command ends. */
 export async function nextMove(
   host: Host,
@@ -58,7 +56,8 @@ export async function nextMove(
     for (const stop of stops) printAside(`${colors.red(colors.bold("ERR_EDIT_SUSPICIOUS"))}: ${printable(stop)}`);
     if (stops.length > 0) return hint("The draft is kept. To write it all the same", "--yes", "--force", "ok");
   }
-  const question = async (text: string): Promise<string> => (mayAsk && !unattended ? ask(text) : "");
+  const isAsking = mayAsk && !unattended;
+  const question = async (text: string): Promise<string> => (isAsking ? ask(text) : "");
 
   if (pending?.type === "check") {
     printAside(printable(`The model asks to run the check: ${pending.command}`));
@@ -68,8 +67,11 @@ export async function nextMove(
     return answerCheck(host, view.id, runId, pending.command, /^(a|always|всегда)$/i.test(answer) ? "always" : once);
   }
   if (pending?.type === "choice") {
-    const choice = await choose(pending.choices, mayAsk && !unattended);
+    listChoices(pending.choices, isAsking);
+    const answer = await question("Choose a number, say what to do instead, or press Enter to stop: ");
+    const choice = pending.choices[Number(answer) - 1];
     if (choice) return followUp(host, view.id, runId, choice);
+    if (/\p{L}/u.test(answer) && !isYes(answer) && !isNo(answer)) return sendMessage(host, view.id, answer);
     if (!draft?.has_failed) return draft && hint("The draft is kept. To see it", "ok");
     hint("The draft is kept. To repair it", "apply: make the check pass");
     printAside(
@@ -89,8 +91,11 @@ export async function nextMove(
   }
 
   const isPlan = pending.type === "plan";
-  if (!isPlan && draft)
-    warn([...(draft.ticket.check ? [`After the write, this check runs: ${draft.ticket.check}`] : []), ...draft.doubts]);
+  if (!isPlan && draft) {
+    if (draft.has_failed) warn(["This is the very change that failed the check."]);
+    if (draft.ticket.check) warn([`After the write, this check runs: ${draft.ticket.check}`]);
+    warn(draft.doubts);
+  }
   const answer = await question(
     `${isPlan ? "Go on with this plan?" : "Apply this change?"} [yes, no, or what to change] `,
   );
@@ -100,7 +105,7 @@ export async function nextMove(
     return isPlan ? hint("To go on", "ok") : hint("To write it", "--yes", ...force, "ok");
   }
   if (isYes(answer)) return isPlan ? approvePlan(host, view.id, runId) : acceptPreview(host, pending.ticket);
-  if (!REFUSALS.test(answer)) return sendMessage(host, view.id, answer);
+  if (!isNo(answer)) return sendMessage(host, view.id, answer);
   return isPlan ? null : discardRun(host, view.id, runId);
 }
 
@@ -108,18 +113,18 @@ function warn(warnings: string[]): void {
   for (const warning of warnings) printAside(colors.yellow(printable(warning)));
 }
 
+export function isNo(answer: string): boolean {
+  return /^(n|no|н|нет)[.!]?$/i.test(answer.trim());
+}
+
 function isYes(answer: string): boolean {
   return isConfirmation(answer) || /^д$/i.test(answer);
 }
 
-async function choose(choices: FollowUp[], mayAsk: boolean): Promise<FollowUp | undefined> {
-  if (!mayAsk) {
-    const labels = choices.filter((choice) => choice !== "try_again").map((choice) => `"${FOLLOW_UPS[choice]}"`);
-    if (labels.length > 0) printAside(`This session's page in \`papayu serve\` offers ${labels.join(", ")}.`);
-    return undefined;
-  }
-  for (const [index, choice] of choices.entries()) printAside(`${index + 1}. ${FOLLOW_UPS[choice]}`);
-  return choices[Number(await ask("Choose a number, or press Enter to stop: ")) - 1];
+function listChoices(choices: FollowUp[], isAsking: boolean): void {
+  const labels = choices.filter((choice) => choice !== "try_again").map((choice) => `"${FOLLOW_UPS[choice]}"`);
+  if (isAsking) for (const [index, choice] of choices.entries()) printAside(`${index + 1}. ${FOLLOW_UPS[choice]}`);
+  else if (labels.length > 0) printAside(`This session's page in \`papayu serve\` offers ${labels.join(", ")}.`);
 }
 
 /** The command that goes on with a session, ready to paste: in the same folder, and under the same check and protocol. */

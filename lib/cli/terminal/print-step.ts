@@ -5,10 +5,11 @@ import type { ResearchView, RunView } from "../../session/view/session-view";
 import { colors, printable, printLine } from "../command-context";
 import { printFailures, printFiles, printVerdict } from "../print-trace";
 
-const MAX_CHECK_LINES = 100;
+/** A compiler's first error stands at the start, and a test runner's summary at the end. */
+const [HEAD_LINES, TAIL_LINES] = [30, 70];
 const WAITING: RunView["outcome"][] = ["planned", "previewed"];
 
-/** Prints a step as it stands. `printed` remembers each run's diff and the picks, so that neither is printed twice. */
+/** Prints a step as it stands. `printed` remembers the runs, the diffs and the picks, so that none is printed twice. */
 export function printStep(step: RunView | ResearchView, printed: Map<string, string>): void {
   if (step.scripted && !printed.has(step.id))
     printLine(colors.yellow("These replies are scripted; no model was asked."));
@@ -19,10 +20,9 @@ export function printStep(step: RunView | ResearchView, printed: Map<string, str
 function printRun(run: RunView, printed: Map<string, string>): void {
   // A run that has ended unwritten lists only its own part of the draft, which has been shown.
   const isPast = printed.has(run.id) && ["rolled_back", "discarded"].includes(run.outcome);
-  const files = isPast ? (printed.get(run.id) ?? "") : JSON.stringify(run.files);
   // It waits for the user's word on the check, and has nothing to show yet.
   if (run.outcome === "running") return;
-  if (printed.get(run.id) !== files) {
+  if (!isPast && isNews(printed, run.id, JSON.stringify(run.files))) {
     for (const { what, reason } of run.context?.left_out ?? [])
       printLine(colors.yellow(printable(`Not sent: ${what}: ${reason}.`)));
     const sent = run.context?.files ?? [];
@@ -33,27 +33,27 @@ function printRun(run: RunView, printed: Map<string, string>): void {
       .map(({ path }) => path)
       .sort()
       .join(", ");
-    if (picked && printed.get("picked") !== picked) printLine(colors.dim(printable(`Picked: ${picked}`)));
-    printed.set("picked", picked);
+    if (picked && isNews(printed, "picked", picked)) printLine(colors.dim(printable(`Picked: ${picked}`)));
     for (const warning of run.warnings) printLine(colors.yellow(printable(warning)));
     if (run.summary && run.outcome !== "failed") printLine(`${printable(summaryForPeople(run.summary))}\n`);
     if (run.unanswered.length > 0) {
       printLine(colors.yellow(printable(`The model's rounds ran out. It still wanted ${run.unanswered.join("; ")}.`)));
     }
-    // The totals say all that there is to say of a plain move.
     printFiles(
-      run.files.filter(
-        ({ to, diff, notes, warnings }) => !to || diff.includes("\n@@") || notes.length + warnings.length > 0,
-      ),
+      run.files.filter((file) => {
+        const { to, diff, notes, warnings } = file;
+        // The totals say all that there is to say of a plain move, and of a file that this turn has left alone.
+        const isPlainMove = to && !diff.includes("\n@@") && notes.length + warnings.length === 0;
+        return !isPlainMove && isNews(printed, `file ${labelOf(file)}`, JSON.stringify([diff, notes, warnings]));
+      }),
     );
     printTotals(run);
   }
-  printed.set(run.id, files);
   // A write that found the workspace busy stays the last attempt after it has been tried again.
   if (run.outcome === "failed" || run.outcome === "previewed") printFailures(run.attempts.at(-1)?.failures ?? []);
   if (run.check?.passed) printLine(`${colors.green("The check passed:")} ${printable(run.check.command)}`);
   else if (run.check)
-    printLine(`${colors.dim(`$ ${printable(run.check.command)}`)}\n${printable(endOf(run.check.output, run.id))}\n`);
+    printLine(`${colors.dim(`$ ${printable(run.check.command)}`)}\n${printable(endsOf(run.check.output, run.id))}\n`);
   for (const kept of run.kept) printLine(`The rollback displaced other bytes, and kept them: ${printable(kept)}`);
   if (run.opening === "check" && run.check && !run.check.cancelled) {
     printLine(`Without the change, the check ${run.check.passed ? "passes" : "fails too"}.`);
@@ -67,10 +67,17 @@ export function printWaiting(step: RunView | ResearchView): void {
   if (WAITING.includes(step.outcome)) printVerdict(step.outcome, step.id, step.ending);
 }
 
-function endOf(output: string, traceId: string): string {
+function isNews(printed: Map<string, string>, key: string, text: string): boolean {
+  const last = printed.get(key);
+  printed.set(key, text);
+  return last !== text;
+}
+
+function endsOf(output: string, traceId: string): string {
   const lines = output.trimEnd().split("\n");
-  const cut = lines.length - MAX_CHECK_LINES;
-  return (cut > 0 ? [`[… ${cut} earlier lines: papayu show ${traceId} …]`, ...lines.slice(cut)] : lines).join("\n");
+  const cut = lines.length - HEAD_LINES - TAIL_LINES;
+  if (cut > 1) lines.splice(HEAD_LINES, cut, `[… ${cut} more lines: papayu show ${traceId} …]`);
+  return lines.join("\n");
 }
 
 function printTotals({ files, usage }: RunView): void {

@@ -10,14 +10,14 @@ function each<T>(parse: (text: string) => T): (text: string, held?: T[]) => T[] 
   return (text, held = []) => [...held, parse(text)];
 }
 
-defineCommand(program, "serve [dir]", "start the web app, and print its link", () => import("./commands/serve"))
-  .option("--port <n>", "the port (default: 4870, or a free one if that is taken)", wholeNumber(0, 65535))
-  .option("--host <host>", "the address to listen on", "127.0.0.1")
-  .option("--demo", "open a scratch copy of the sample project")
-  .addOption(labelOption())
-  .option("--no-open", "do not open a browser");
+program.commandsGroup("Edit a folder:");
 
-defineCommand(program, "run <message>", "run an edit session in the terminal", () => import("./commands/run"))
+defineCommand(
+  program,
+  "run <message>",
+  "ask a model for a change, review it and apply it",
+  () => import("./commands/run"),
+)
   .option("--yes", "accept the plan, a check that the model asks for, and the preview")
   .option(
     "--tries <n>",
@@ -33,11 +33,24 @@ defineCommand(program, "run <message>", "run an edit session in the terminal", (
   .addOption(protocolOption())
   .addOption(labelOption());
 
+defineCommand(program, "serve [dir]", "start the web app, and print its link", () => import("./commands/serve"))
+  .option("--port <n>", "the port (default: 4870, or a free one if that is taken)", wholeNumber(0, 65535))
+  .option("--host <host>", "the address to listen on", "127.0.0.1")
+  .option("--demo", "open a scratch copy of the sample project")
+  .addOption(labelOption())
+  .option("--no-open", "do not open a browser");
+
 defineApply(program);
 
 defineCommand(program, "undo", "take back the latest change", async () => (await import("./commands/undo")).undo);
 
 defineCommand(program, "redo", "make an undone change again", async () => (await import("./commands/undo")).redo);
+
+program.commandsGroup("See why edits fail:");
+
+defineQueryCommand(program, "traces", "list the traces that match, newest first", () => import("./commands/traces"))
+  .option("--limit <n>", "how many to list", wholeNumber(0), 50)
+  .option("--sort <key>", "time, outcome, model or tokens; :asc or :desc may follow");
 
 defineCommand(
   program,
@@ -45,10 +58,6 @@ defineCommand(
   "print a trace; the start of its id will do",
   () => import("./commands/show"),
 );
-
-defineQueryCommand(program, "traces", "list the traces that match, newest first", () => import("./commands/traces"))
-  .option("--limit <n>", "how many to list", wholeNumber(0), 50)
-  .option("--sort <key>", "time, outcome, model or tokens; :asc or :desc may follow");
 
 defineQueryCommand(program, "sessions", "list our own sessions and every agent's", () => import("./commands/sessions"))
   .addOption(
@@ -58,15 +67,12 @@ defineQueryCommand(program, "sessions", "list our own sessions and every agent's
   )
   .option("--limit <n>", "how many to list (default: 20, or all with --json)", wholeNumber(0));
 
-defineCommand(program, "index", "bring the search index up to date", () => import("./commands/index")).option(
-  "--rebuild",
-  "start from an empty index",
-);
-
-defineQueryCommand(program, "report", "print failure rates as Markdown", () => import("./commands/report")).option(
-  "--max-failure-rate <percent>",
-  "exit with 1 if more of the APPLY runs failed",
-);
+defineQueryCommand(
+  program,
+  "report",
+  "print findings and failure rates as Markdown",
+  () => import("./commands/report"),
+).option("--max-failure-rate <percent>", "exit with 1 if more of the APPLY runs failed");
 
 defineQueryCommand(program, "export", "print or send the traces that match", () => import("./commands/export"))
   .addOption(
@@ -76,6 +82,13 @@ defineQueryCommand(program, "export", "print or send the traces that match", () 
   )
   .option("--follow", "with otlp: go on sending runs as they end")
   .option("--include-text", "with otlp: also send prompts, replies, diagnoses and diffs");
+
+defineCommand(program, "index", "bring the search index up to date", () => import("./commands/index")).option(
+  "--rebuild",
+  "start from an empty index",
+);
+
+program.commandsGroup("Connect an agent:");
 
 defineCommand(
   program,
@@ -93,7 +106,7 @@ program
   .description(
     `diagnose an agent's edit, from its payload on stdin: ${HOOKED_AGENTS.map(({ name }) => name).join(", ")}`,
   )
-  .option("--setup", "print what to add to the agent's settings")
+  .option("--setup", "print what to add to the agent's settings, and how to install its plugin")
   .action(async (agent: string, _options: object, command: Command) => {
     process.exitCode = (await import("./commands/hook")).run(agent, command.optsWithGlobals());
   });
@@ -103,6 +116,8 @@ defineCommand(program, "mcp", "serve the Model Context Protocol on stdio", () =>
   .option("--strict", "refuse all damage, such as an undefined name, and not only broken syntax")
   .option("--force", "take an edit that looks like damage, or breaks a file's syntax")
   .option("--allow-write", "add the tools apply_edits and undo");
+
+program.commandsGroup("Test and compare:");
 
 const golden = program.command("golden").description("regression tests made from real runs");
 
@@ -165,5 +180,7 @@ defineQueryCommand(
   "set the rates of two queries side by side",
   () => import("./commands/compare"),
 ).usage('[options] "QUERY A" "QUERY B"');
+
+program.commandsGroup("Help:").helpCommand(true);
 
 runProgram(program);

@@ -187,7 +187,7 @@ export function turnAgainst({ restated = [] }: Draft, turn: Proposal): Proposal 
 }
 
 /** The writes that make a new file. */
-function creationsOf({ changes, snapshots }: Proposal): Set<Change> {
+export function creationsOf({ changes, snapshots }: Proposal): Set<Change> {
   return new Set(
     changes.filter((each) => each.op === "write" && oldEntryOf(each, changes, snapshots)?.type !== "text"),
   );

@@ -1,18 +1,15 @@
-import { type Change, oldEntryOf } from "../engine/change";
+import type { Change } from "../engine/change";
 import { snapshotAt } from "../engine/snapshot";
+import { isUnseenWarning } from "./context/unseen-text";
+import { creationsOf } from "./draft";
 import type { Proposal } from "./run-state";
-
-/** What the warnings of unseen-text.ts have in common. */
-const UNSEEN = /model (has not seen|saw only)/;
 
 /**
  * The changes that lose text which the model never read, because it retyped a file from a part of it, each with its
  * warning. It may write over the file, or delete it and make one like it. A deletion alone loses only what was meant.
  */
 export function retypedFiles({ changes, snapshots }: Proposal): Map<Change, string> {
-  const created = changes
-    .filter((change) => change.op === "write" && oldEntryOf(change, changes, snapshots)?.type !== "text")
-    .map(({ path }) => nameOf(path));
+  const created = [...creationsOf({ changes, snapshots })].map(({ path }) => nameOf(path));
   const hasSuccessor = ({ op, path }: Change): boolean => {
     const entry = snapshotAt(snapshots, path)?.entry;
     if (op === "delete_folder" && entry?.type === "folder") {
@@ -23,7 +20,7 @@ export function retypedFiles({ changes, snapshots }: Proposal): Map<Change, stri
   };
   return new Map(
     changes.flatMap((change) => {
-      const warning = change.warnings.find((text) => UNSEEN.test(text));
+      const warning = change.warnings.find(isUnseenWarning);
       return warning && (!change.op.startsWith("delete") || hasSuccessor(change)) ? [[change, warning] as const] : [];
     }),
   );

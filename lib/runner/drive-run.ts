@@ -18,8 +18,6 @@ export interface Driver {
   check?: string | null;
   onCheckOutput?: (text: string) => void;
   signal?: AbortSignal;
-  /** Accepts the first preview unasked, for a caller whose user has agreed beforehand. */
-  acceptsPreview?: (state: RunState) => boolean;
   /** What the user has decided already: the inputs for the next previews, in order. */
   decisions?: RunInput[];
   /** After a write that found its files changed: the changes with that merged in, if they can be. */
@@ -58,7 +56,6 @@ export async function driveRun(host: Host, from: Run, first: RunInput | null, dr
 /** Gives a run an input, then performs its effects until it ends or needs the user. */
 export async function driveUntraced(host: Host, from: Run, first: RunInput | null, driver: Driver): Promise<Run> {
   let run = from;
-  let mayAccept = true;
   const decisions = [...(driver.decisions ?? [])];
 
   const moveTo = (state: RunState): void => {
@@ -72,12 +69,7 @@ export async function driveUntraced(host: Host, from: Run, first: RunInput | nul
     if (waiting.for === "files") {
       return driver.readFiles?.(run.state, waiting.targets) ?? readTargets(host.workspace, run.state, waiting.targets);
     }
-    if (waiting.for === "decision") {
-      if (decisions.length > 0) return decisions.shift() ?? null;
-      const isAccepted = mayAccept && driver.acceptsPreview?.(run.state);
-      mayAccept = false;
-      return isAccepted ? { type: "accept" } : null;
-    }
+    if (waiting.for === "decision") return decisions.shift() ?? null;
     await driver.onSave?.(run, true);
     if (waiting.for === "write" || waiting.for === "check") return writeOrCheck(host, run, driver);
     return driver.converse?.(run.state, tell) ?? null;

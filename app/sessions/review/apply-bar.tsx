@@ -42,7 +42,7 @@ export function ApplyBar({ view, draft, isLoading, isEmpty, children }: ApplyBar
         {(keepTrying) => (
           <>
             <Button
-              variant="primary"
+              variant={draft.has_failed ? "secondary" : "primary"}
               icon={Check}
               disabled={isEmpty || isUnsaved}
               busy={isLoading || moving === "apply"}

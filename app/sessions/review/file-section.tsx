@@ -47,7 +47,7 @@ export function FileSection(props: FileSectionProps): ReactNode {
           {actions}
           <LineCounts files={[file]} />
           {file.kind !== "CREATE_DIR" && (
-            <span className="shrink-0 border-l border-line-strong pl-2 font-mono text-xs text-muted tabular-nums">
+            <span className="shrink-0 border-l border-line-strong pl-2 peer-empty:border-l-0 font-mono text-xs text-muted tabular-nums">
               {formatCount(file.bytes_before ?? 0)} → {formatCount(file.bytes_after ?? 0)} bytes
             </span>
           )}
@@ -93,7 +93,7 @@ const MARKS: Record<ActionKind, { text: string; tone: Tone } | null> = {
 export function LineCounts({ files }: { files: FileRow[] }): ReactNode {
   const [added, removed] = files.reduce(([plus, minus], file) => [plus + file.added, minus + file.removed], [0, 0]);
   return (
-    <span className="flex shrink-0 gap-2 font-mono text-xs tabular-nums empty:hidden">
+    <span className="peer flex shrink-0 gap-2 font-mono text-xs tabular-nums empty:hidden">
       {added > 0 && <span className="text-success">+{formatCount(added)}</span>}
       {removed > 0 && <span className="text-danger">−{formatCount(removed)}</span>}
     </span>

@@ -121,6 +121,7 @@ function Summary({ run: { outcome, files, summary, proposed_summary } }: { run: 
 function titleOf({ opening, mode, is_answer }: PageRun): string {
   if (is_answer) return "Answer";
   if (opening === "check") return "Check";
+  if (opening === "draft") return "Draft";
   return mode === "plan" ? "Plan" : "Change";
 }
 
@@ -143,7 +144,7 @@ function Facts({ run, isAtWork }: { run: PageRun; isAtWork: boolean }): ReactNod
       )}
       {run.is_undone && <Badge>undone</Badge>}
       {recovered_by && <Badge tone="warning">{RECOVERIES[recovered_by]}</Badge>}
-      <span className="text-xs text-muted">{details.filter(Boolean).join(" · ")}</span>
+      {opening !== "draft" && <span className="text-xs text-muted">{details.filter(Boolean).join(" · ")}</span>}
     </>
   );
 }

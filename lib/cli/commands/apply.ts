@@ -46,7 +46,7 @@ export async function run(context: CommandContext, file: string | undefined, opt
         reply,
         { source: "apply", localRepair, sessionId, force, strict, protocol, model },
         {
-          acceptsPreview: () => !options.dryRun,
+          decisions: options.dryRun ? [] : [{ type: "accept" }],
           check: options.check ?? chosenCheck(workspace, settings),
           onCheckOutput: (text) => process.stderr.write(escapeHiddenControls(text)),
           signal: controller.signal,

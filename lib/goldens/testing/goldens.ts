@@ -28,7 +28,7 @@ export const mismatchOf = (document: unknown) => testGolden("golden.json", parse
 /** Applies a reply as `papayu apply` does, and gives its trace. */
 export async function applied(host: Host, reply: string, options: Partial<ReadyReplyOptions> = {}, accepts = true) {
   const stderr = vi.spyOn(process.stderr, "write").mockReturnValue(true);
-  const driver = { acceptsPreview: () => accepts };
+  const driver = { decisions: accepts ? [{ type: "accept" } as const] : [] };
   const { trace } = await runReadyReply(host, succeed(reply), { source: "apply", ...options }, driver);
   stderr.mockRestore();
   return trace;

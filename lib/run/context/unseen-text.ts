@@ -5,6 +5,13 @@ import { ACTION_KINDS } from "../../protocol/action-kinds";
 import type { ContextReport } from "./context-report";
 import { countLines } from "./line-ranges";
 
+/** `--yes` stops at these words. Stored previews hold them too, so they are fixed. */
+const [NOT_SEEN, SEEN_IN_PART] = ["model has not seen", "model saw only"];
+
+export function isUnseenWarning(warning: string): boolean {
+  return warning.includes(NOT_SEEN) || warning.includes(SEEN_IN_PART);
+}
+
 /** Warns of a change that throws away text which the prompt did not hold. A model that retypes a file loses that text. */
 export function unseenWarnings(
   { path, kind }: Pick<Change, "path" | "kind">,
@@ -22,7 +29,7 @@ export function unseenWarnings(
     );
     if (unseen.length === 0) return [];
     return [
-      `This deletes ${counted(unseen.length, "file")} in ${path} that the model saw only in part, or not at all.`,
+      `This deletes ${counted(unseen.length, "file")} in ${path} that the ${SEEN_IN_PART} in part, or not at all.`,
     ];
   }
 
@@ -33,9 +40,9 @@ export function unseenWarnings(
   const seen = seenOf(path, entry.sha256);
   if (seen?.whole) return [];
   const verb = isDeleted ? "Deleting" : "Rewriting";
-  if (!seen) return [`The model has not seen ${path} as it is now. ${verb} it loses text that the model never read.`];
+  if (!seen) return [`The ${NOT_SEEN} ${path} as it is now. ${verb} it loses text that the model never read.`];
   const lines = countLines(seen.shown);
   return [
-    `The model saw only part of ${path}: ${lines} of ${counted(seen.total_lines, "line")}. ${verb} it loses the ${seen.total_lines - lines} that it never read.`,
+    `The ${SEEN_IN_PART} part of ${path}: ${lines} of ${counted(seen.total_lines, "line")}. ${verb} it loses the ${seen.total_lines - lines} that it never read.`,
   ];
 }

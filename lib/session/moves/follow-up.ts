@@ -74,7 +74,13 @@ export function cutFilesOf({ run: { state } }: RunStep): ReturnType<typeof roomF
 }
 
 /** `latestRunId` is the session's latest run as the user saw it, so that a second click does nothing. */
-export function followUp(host: Host, sessionId: string, latestRunId: string, choice: FollowUp): Started {
+export function followUp(
+  host: Host,
+  sessionId: string,
+  latestRunId: string,
+  choice: FollowUp,
+  message: string = FOLLOW_UPS[choice],
+): Started {
   const loaded = loadLatestRun(host, sessionId, latestRunId);
   if (!loaded.ok) return loaded;
   const { session, step } = loaded.value;
@@ -85,13 +91,14 @@ export function followUp(host: Host, sessionId: string, latestRunId: string, cho
   }
   if (choice === "apply_without_check") {
     const holder = draftStepOf(session);
-    const move = { message: FOLLOW_UPS[choice], input: { type: "accept" }, skipsCheck: true } as const;
-    return holder ? moveDraft(host, session, holder, move) : MOVED_ON;
+    return holder
+      ? moveDraft(host, session, holder, { message, input: { type: "accept" }, skipsCheck: true })
+      : MOVED_ON;
   }
   const { request, move } = requestFor(offered.step, choice);
   // A second try takes the place of the first, whose reply the model need not see again.
   const follows = SECOND_TRIES.includes(choice) ? offered.step.follows : offered.step.id;
-  return perform(host, session, newRunStep(host, session, { message: FOLLOW_UPS[choice], follows, ...request }), move);
+  return perform(host, session, newRunStep(host, session, { message, follows, ...request }), move);
 }
 
 /** Asks a step's request again, with a file that was withheld, or some of whose lines were, sent whole. */
@@ -113,7 +120,7 @@ function requestFor(
   const { run, wishes } = step;
   const { state } = run;
   const { goal, mode, anchor_optional } = state.start;
-  const askAgain = (remark?: string | null): { request: Omit<RunRequest, "message"> } => ({
+  const askAgain = (remark?: string | null, more?: Partial<RunRequest>): { request: Omit<RunRequest, "message"> } => ({
     request: {
       start: { goal, mode },
       picks: wishes.picks,
@@ -122,45 +129,34 @@ function requestFor(
       isRepair: choice === "repair" || choice === "repair_with_output",
       isQuestion: step.is_question,
       ...(remark && { remark }),
+      ...more,
     },
   });
   if (choice === "try_again") return askAgain(step.remark);
   if (choice === "send_less") {
     const sent = lastAttempt(state).prompt?.report.stats.context_total_chars ?? 0;
-    return {
-      request: {
-        ...askAgain(step.remark).request,
-        budget: { context_chars: Math.max(sent >> 1, LEAST_CONTEXT_CHARS) },
-      },
-    };
+    return askAgain(step.remark, { budget: { context_chars: Math.max(sent >> 1, LEAST_CONTEXT_CHARS) } });
   }
   if (choice === "send_whole") {
     const { paths = [], chars = 0 } = cutFilesOf(step) ?? {};
-    const { request } = askAgain(step.remark);
-    return { request: { ...request, wholeFiles: paths, budget: { context_room: chars + ROOM_FOR_REQUESTS } } };
+    return askAgain(step.remark, { wholeFiles: paths, budget: { context_room: chars + ROOM_FOR_REQUESTS } });
   }
+  if (choice === "repair_with_output") return askAgain(failedCheckRemark(state));
+  if (choice === "check_without_change") return { request: { start: { goal, opening: "check" }, takenFrom: run } };
   if (choice === "more_rounds")
     return askAgain("The user allows more rounds. What you last asked for is answered now.");
 
   const { actions, protocol, shown_whole } = lastAttempt(state);
   const text = JSON.stringify({ actions, summary: summaryOf(state) }, null, 2);
-  const input: RunInput = { type: "reply", text, warnings: unseenOf(state), ...(shown_whole && { shown_whole }) };
-  // The user has chosen this very reply, so nobody is asked to mend it.
-  const sameReply = { goal, opening: "reply", protocol, anchor_optional, on_damage: undefined } as const;
-
-  switch (choice) {
-    case "apply_anyway":
-      return { request: { start: { ...sameReply, force: true }, takenFrom: run }, move: { input } };
-    case "check_without_change":
-      return { request: { start: { goal, opening: "check" }, takenFrom: run } };
-    case "repair": {
-      const account = describeFailures(lastAttempt(state), gateOfRun(state));
-      const quoted = clip(JSON.stringify(withholdInJson(JSON.parse(text), gateOfRun(state).text)), MAX_QUOTED_CHARS);
-      return askAgain(`Your last reply was:\n${quoted}\n\n${account}\n\n${repairInstruction(false)}`);
-    }
-    case "repair_with_output":
-      return askAgain(failedCheckRemark(state));
+  if (choice === "repair") {
+    const account = describeFailures(lastAttempt(state), gateOfRun(state));
+    const quoted = clip(JSON.stringify(withholdInJson(JSON.parse(text), gateOfRun(state).text)), MAX_QUOTED_CHARS);
+    return askAgain(`Your last reply was:\n${quoted}\n\n${account}\n\n${repairInstruction(false)}`);
   }
+  // "Apply anyway": the user has chosen this very reply, so nobody is asked to mend it.
+  const start = { goal, opening: "reply", protocol, anchor_optional, on_damage: undefined, force: true } as const;
+  const input: RunInput = { type: "reply", text, warnings: unseenOf(state), ...(shown_whole && { shown_whole }) };
+  return { request: { start, takenFrom: run }, move: { input } };
 }
 
 /** A run that takes over a reply has no prompt, so it is told what that reply's model never read. */

@@ -41,7 +41,7 @@ export function unattendedMove(host: Host, view: SessionView, rules: Unattended)
       if (rules.force && pending.choices.includes("apply_anyway")) return followUp(host, id, runId, "apply_anyway");
       if (!pending.choices.includes("repair_with_output") || rules.tries.at >= rules.tries.of) return null;
       rules.tries.at += 1;
-      return followUp(host, id, runId, "repair_with_output");
+      return followUp(host, id, runId, "repair_with_output", `Repair it: try ${rules.tries.at} of ${rules.tries.of}`);
     case "paste":
       return null;
   }

@@ -1,5 +1,6 @@
 import type { FileChange } from "../../engine/change";
 import type { Damage } from "../../engine/damage";
+import { CUT_PROMPT } from "../../model/judge-completion";
 import { isLeftOutWarning } from "../../run/judge-actions";
 import { previewedFiles } from "../../run/preview";
 import { retypedFiles } from "../../run/retyped-files";
@@ -9,8 +10,6 @@ import { changesToCheck } from "../moves/check-definition";
 import { type PreviewTicket, ticketOf } from "../moves/decide";
 import { draftHistory, draftStepOf } from "../moves/session-draft";
 import type { Session } from "../store/session";
-
-const CUT_PROMPT = /^The server read \d+ tokens of a prompt/;
 
 export interface DraftView {
   /** The run that holds it. */
@@ -34,7 +33,7 @@ export function viewDraft(host: Host, session: Session): DraftView | null {
   const lastTurn = states.find(({ attempts }) => attempts.some(({ reply }) => reply !== null));
   const doubts = [
     ...retypedFiles(state.preview).values(),
-    ...states.flatMap(({ warnings }) => warnings.filter((text) => CUT_PROMPT.test(text))).slice(0, 1),
+    ...states.flatMap(({ warnings }) => warnings.filter((text) => text.startsWith(CUT_PROMPT))).slice(0, 1),
     ...(lastTurn?.warnings.filter(isLeftOutWarning) ?? []),
     ...(ticket.check ? changesToCheck(host.workspace, ticket.check, state.preview) : []).map(
       (path) => `This change alters what the check runs, in \`${path}\`, so a pass may mean nothing.`,

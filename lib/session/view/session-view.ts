@@ -131,14 +131,15 @@ export function viewSession(host: Host, session: Session): SessionView {
   );
   const query = latest && !is_busy && !isResearched ? suggestedQuery(latest) : null;
   const draft = is_busy || (latest && outcomeOf(latest.run.state) === "running") ? null : viewDraft(host, session);
+  const shown = session.steps.filter((step) => !(step.type === "run" && step.is_hidden));
   return {
     id: session.id,
     title: session.title,
-    steps: session.steps
-      .filter((step) => !(step.type === "run" && step.is_hidden))
-      .map((step) =>
-        step.type === "run" ? viewRun(session, step, isUndone(step)) : viewResearch(host, session, step),
-      ),
+    steps: shown.map((step) =>
+      step.type === "run"
+        ? viewRun(session, step, step === shown.at(-1), isUndone(step))
+        : viewResearch(host, session, step),
+    ),
     is_busy,
     progress: progressOf(session.id),
     latest_run_id: latest?.id ?? null,
@@ -181,7 +182,7 @@ function pasteOf({ attempts }: RunState): Pending | null {
   };
 }
 
-function viewRun(session: Session, step: RunStep, is_undone: boolean): RunView {
+function viewRun(session: Session, step: RunStep, isLast: boolean, is_undone: boolean): RunView {
   const { id, created_at, model, scripted, state } = step.run;
   const patch = cleanMemoryPatch(state.reply?.memory_patch);
   const { rewritten: _, ...check } = state.check ?? { rewritten: [] };
@@ -201,10 +202,7 @@ function viewRun(session: Session, step: RunStep, is_undone: boolean): RunView {
     summary: summaryOf(state),
     proposed_summary: describeReview(state) && (state.reply?.summary ?? ""),
     is_answer: isQuestionOnly(step),
-    whole_chars:
-      step === session.steps.findLast((each) => !(each.type === "run" && each.is_hidden))
-        ? (cutFilesOf(step)?.chars ?? null)
-        : null,
+    whole_chars: isLast ? (cutFilesOf(step)?.chars ?? null) : null,
     unanswered: unansweredRequests(state).map(describeRequest),
     is_drafted: outcomeOf(state) === "discarded" && state.preview !== null && !step.ends_draft,
     can_restore: step.ends_draft === true && step === lastPreviewed(session),

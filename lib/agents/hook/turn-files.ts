@@ -22,6 +22,8 @@ import { entrySchema, type FileEntry, type JournalEntry } from "./journal-format
 
 /** The user waits for a turn to start, and to end. What is left over at its start is taken up at the next. */
 const BUDGETS_MS = { start: 1000, end: 10_000 };
+/** Loading one parser may use up that time on a busy machine, so this many files are looked at anyway. */
+const MIN_FILES = 50;
 /** Outside a repository, the most files and folders that are looked at, the shallowest first. */
 const MAX_WALKED = 5000;
 
@@ -171,7 +173,9 @@ function syntaxErrorIn(file: string, text: string): Damage | undefined {
 /** Each file once, for as long as the time lasts. */
 function* within(budgetMs: number, files: string[]): Generator<string> {
   const deadline = performance.now() + budgetMs;
-  for (const file of new Set(files)) if (performance.now() < deadline) yield file;
+  for (const [place, file] of [...new Set(files)].entries()) {
+    if (place < MIN_FILES || performance.now() < deadline) yield file;
+  }
 }
 
 function walk(workspace: Workspace): string[] {

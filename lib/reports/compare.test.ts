@@ -17,6 +17,7 @@ test("a loop of retries is one bad session, an outage is none, and many bad sess
         model,
         session_id: session ?? id,
         ...ending,
+        protocol_fallback_attempted: model === "missed",
       });
     }
   };
@@ -24,10 +25,12 @@ test("a loop of retries is one bad session, an outage is none, and many bad sess
   add(15, "loop", "ERR_EDIT_AMBIGUOUS", "one");
   add(15, "outage", "ERR_LLM_UNREACHABLE");
   add(15, "bad", "ERR_EDIT_AMBIGUOUS");
+  add(15, "missed", "ERR_LLM_UNREACHABLE");
   const against = async (model: string) =>
     unwrap(await compareQueries(ws, filterOf(`model:${model}`), filterOf("model:clean")));
   const [loop, outage, bad] = [await against("loop"), await against("outage"), await against("bad")];
   expect([loop.verdict, outage.verdict, bad.verdict]).toEqual(["unclear", "unclear", "better"]);
+  expect((await against("missed")).verdict).toBe("better");
   const [loose, tight] = [loop, bad].map(({ by_result }) => by_result.find(({ value }) => value === "failed").a);
   expect([loose.rate, loose.low < 0.2, tight.low > 0.35]).toEqual([tight.rate, true, true]);
 });

@@ -79,11 +79,13 @@ const PARTS = {
   runs: [anyValueOf("result")],
   failed: [FAILED],
   retried: [termOf("result", "repaired", "fell_back")],
-  // With no cause, there was no miss before the error.
+  // A first try that missed stays a miss, whatever stopped the next.
   unanswered: [
     FAILED,
     termOf("code", ...NO_FAULT_OF_THE_MODEL.map((code) => `ERR_LLM_${code}`)),
     { ...anyValueOf("cause"), negated: true },
+    { ...termOf("repair_attempted", "true"), negated: true },
+    { ...termOf("protocol_fallback_attempted", "true"), negated: true },
   ],
 } satisfies Record<string, FacetTerm[]>;
 

@@ -1,6 +1,6 @@
 "use client";
 
-import { Pencil, Pin, PinOff, Trash2 } from "lucide-react";
+import { Pencil, Pin, PinOff } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Badge } from "@/app/components/ui/badge";
 import { Button } from "@/app/components/ui/button";
@@ -10,6 +10,7 @@ import { ExternalLink, Markdown } from "@/app/components/ui/markdown";
 import { useRequest } from "@/app/components/ui/use-request";
 import type { Note, NoteEdit } from "@/lib/research/notes";
 import { editNote, removeNote } from "./actions";
+import { DeleteButton } from "./delete-button";
 import { RefusalCallout, SaveForm, useUnlessRetyped } from "./save-form";
 import { splitList } from "./split-list";
 
@@ -21,10 +22,9 @@ interface NoteItemProps {
 }
 
 export function NoteItem({ workspaceId, note, daysLeft }: NoteItemProps): ReactNode {
-  const [mode, setMode] = useState<"show" | "edit" | "delete">("show");
+  const [isEditing, setIsEditing] = useState(false);
   const request = useRequest<void>();
-  const show = (): void => setMode("show");
-  if (mode === "edit") return <NoteEditor workspaceId={workspaceId} note={note} onDone={show} />;
+  if (isEditing) return <NoteEditor workspaceId={workspaceId} note={note} onDone={() => setIsEditing(false)} />;
 
   const togglePin = (): void => request.send(() => editNote(workspaceId, note.id, { pinned: !note.pinned }));
   const small = { size: "sm", variant: "ghost" } as const;
@@ -38,33 +38,13 @@ export function NoteItem({ workspaceId, note, daysLeft }: NoteItemProps): ReactN
           {daysLeft ? `${plural(daysLeft, "day")} left · ` : ""}used {plural(note.usage_count, "time")}
         </span>
         <div className="ml-auto flex shrink-0 items-center gap-1">
-          {mode === "delete" ? (
-            <>
-              <Button
-                size="sm"
-                variant="danger"
-                busy={request.busy}
-                onClick={() => request.send(() => removeNote(workspaceId, note.id))}
-              >
-                Delete for good
-              </Button>
-              <Button {...small} autoFocus onClick={show}>
-                Keep
-              </Button>
-            </>
-          ) : (
-            <div className="contents">
-              <Button {...small} icon={note.pinned ? PinOff : Pin} onClick={togglePin}>
-                {note.pinned ? "Unpin" : "Pin"}
-              </Button>
-              <Button {...small} icon={Pencil} onClick={() => setMode("edit")}>
-                Edit
-              </Button>
-              <Button {...small} icon={Trash2} onClick={() => setMode("delete")}>
-                Delete
-              </Button>
-            </div>
-          )}
+          <Button {...small} icon={note.pinned ? PinOff : Pin} onClick={togglePin}>
+            {note.pinned ? "Unpin" : "Pin"}
+          </Button>
+          <Button {...small} icon={Pencil} onClick={() => setIsEditing(true)}>
+            Edit
+          </Button>
+          <DeleteButton busy={request.busy} onDelete={() => request.send(() => removeNote(workspaceId, note.id))} />
         </div>
       </div>
       <Markdown>{note.content_md}</Markdown>

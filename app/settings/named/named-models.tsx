@@ -12,11 +12,11 @@ import type { NamedModelView, TypedModel } from "@/lib/settings/named-models";
 import { describePrices } from "@/lib/settings/prices";
 import { MODEL_APIS } from "@/lib/settings/setting-table";
 import { ConnectionVerdict } from "../connection-verdict";
+import { DeleteButton } from "../delete-button";
 import { CHOICES } from "../field-labels";
 import { RefusalCallout, SaveForm, useUnlessRetyped } from "../save-form";
 import { useModelServer } from "../use-model-server";
 import { dropModel, keepModel } from "./actions";
-import { DeleteButton } from "./delete-button";
 
 export function NamedModels({ models }: { models: NamedModelView[] }): ReactNode {
   const [isAdding, setIsAdding] = useState(false);

@@ -11,9 +11,9 @@ import { useRequest } from "@/app/components/ui/use-request";
 import { rulesFor } from "@/lib/run/prompts/rules";
 import type { NamedPrompt } from "@/lib/settings/named-prompts";
 import type { SettingView } from "@/lib/settings/settings";
+import { DeleteButton } from "../delete-button";
 import { RefusalCallout, SaveForm, useUnlessRetyped } from "../save-form";
 import { choosePrompt, dropPrompt, keepPrompt } from "./actions";
-import { DeleteButton } from "./delete-button";
 
 const SLOTS =
   "`{{actions}}` stands for the protocol's actions, `{{protocol}}` for its number, and `{{research}}` for the rule on web searches. A text that explains no action is followed by the default rules.";

@@ -20,11 +20,13 @@ const SHOWN_LINES = 20;
 /** A program that crashes exits with 1 or 2, as a judge that says no does. How its error output ends tells them apart. */
 const CRASH_ENDINGS = [
   /\n(Node\.js|Bun) v[\d.]+.*$/,
-  // A stack trace of JavaScript, Java or C#, and then of Ruby.
+  // A stack trace of JavaScript, Java or C#, and then how Ruby and Perl end.
   /\n\s+at .+:(line )?\d+\)?$/,
   /(:in [`'].*|\(\w+Error\))$/,
-  // Python's traceback, or its syntax error.
-  /File ".+", line \d+.*\n( .*\n)*[\w.]+(: .*)?$/,
+  / at \S+ line \d+(, <\w*> \w+ \d+)?\.$/,
+  // Python's traceback or syntax error, whose message may have many lines. One that unittest sums up is a verdict.
+  /File ".+", line \d+.*\n( .*\n)*[\w.]+(: |$)(?![\s\S]*^FAILED \()/m,
+  /^(Exception in thread "main"|Unhandled exception)/m,
   /^(panic: |thread '.*' panicked|error: Uncaught|(PHP )?(Fatal|Parse) error|jq: error|npm (error|ERR!) (Missing script|could not determine))/m,
   // The interpreter is there, and the script is not, or does not parse.
   /(can'?t|cannot|could not) open .*$|No such file.*$|No module named .*$|^\S*sh(: .*)?: syntax error.*$/i,

@@ -1,5 +1,6 @@
 import { changedByRun, differingPaths } from "../goldens/expectation";
 import { sha256 } from "../protocol/sha256";
+import { promptChars } from "../protocol/usage";
 import { advance } from "../run/advance";
 import { finalDamage } from "../run/preview";
 import { buildPrompt } from "../run/prompts/build-prompt";
@@ -120,7 +121,7 @@ export async function judgeAgain(
 export function firstPromptChars(settings: Settings, one: Case, variant: Variant): number {
   const { state } = runOf(settings, one, variant, null);
   const briefed = advance(state, { type: "context", context: one.context, lookups: [] }, state.now);
-  return promptOf(briefed, settings, one, variant).messages.reduce((sum, { content }) => sum + content.length, 0);
+  return promptChars(promptOf(briefed, settings, one, variant));
 }
 
 function runOf(settings: Settings, { goal }: Case, { protocol }: Variant, source: ReplySource | null): Run {

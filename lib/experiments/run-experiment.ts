@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Progress } from "../model/question";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { estimateUsage, mergeUsage } from "../protocol/usage";
+import { estimateUsage, mergeUsage, promptChars } from "../protocol/usage";
 import type { Host } from "../runner/host";
 import type { ReplySource } from "../runner/reply-source";
 import { takeLock } from "../system/lock";
@@ -211,11 +211,14 @@ function payingOnce(
     };
     const input = (await source.reply?.({ ...asking, onProgress })) ?? { type: "discard" };
     const call: PaidReply = { input, duration_ms: Date.now() - began };
+    // A reply that is not streamed shows no progress.
+    if (input.type === "reply" && source.credits.model !== null) written ||= input.text.length;
     const counted = ("usage" in input && input.usage) || null;
-    // Servers count the output at its end, and bill what was written before a cancel or a broken connection too.
-    if (!isSettled(call) && written > 0 && (counted?.output_tokens ?? 0) <= 1) {
-      const promptChars = counted ? 0 : asking.prompt.messages.reduce((sum, { content }) => sum + content.length, 0);
-      call.input = { type: "discard", usage: mergeUsage(counted, estimateUsage(promptChars, written)) };
+    // Servers count the output at its end, if at all, and also bill what was written before either side broke off.
+    if (written > 0 && (!counted || (input.type !== "reply" && counted.output_tokens <= 1))) {
+      const usage = mergeUsage(counted, estimateUsage(counted ? 0 : promptChars(asking.prompt), written));
+      call.input =
+        input.type === "reply" || input.type === "no_reply" ? { ...input, usage } : { type: "discard", usage };
       call.estimated = true;
     }
     if (isSettled(call) || counted || call.estimated) {

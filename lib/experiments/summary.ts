@@ -55,7 +55,7 @@ export interface VariantSummary extends Record<ScoreName, number>, Partial<Compa
   /** Runs that missed, gave no usable reply, did damage, or were turned down by the judge. */
   failed: number;
   rates: Record<ScoreName | "failed", Share>;
-  /** Every call that was answered, and those of them that broke off before their tokens were counted. */
+  /** Every call that was answered, and those of them whose tokens the server did not count. */
   calls: number;
   estimated_calls: number;
   /** The last three are parts of the first two. */
@@ -158,12 +158,16 @@ function variantScores(
       effectiveSize(requests.map(({ length }) => ({ of: length }))),
     );
   };
+  // A judge that broke on every change would leave only the misses, and so a rate of 0%.
+  const changes = rated.filter(({ applied }) => applied);
+  const hasVerdicts =
+    experiment.judge !== null && (changes.length === 0 || changes.some(({ judged }) => judged !== null));
   const rates = {
     first_try: share(({ first_try }) => first_try),
     applied: share(({ applied }) => applied),
     no_damage: share(({ no_damage }) => no_damage),
     same_bytes: share(({ same_bytes }) => same_bytes),
-    judged: share(({ applied, judged }) => (experiment.judge === null ? null : applied && judged)),
+    judged: share(({ applied, judged }) => (hasVerdicts ? applied && judged : null)),
     failed: share((result) => !passes(result)),
   };
   const model = variant.replier.type === "model" ? variant.replier : null;
@@ -218,7 +222,7 @@ const count = (amount: number): string => amount.toLocaleString("en-US");
 const FIGURES: Record<string, (variant: VariantSummary) => string | null> = {
   "Runs with no score": ({ missing }) => (missing > 0 ? count(missing) : null),
   Calls: ({ calls, estimated_calls }) =>
-    count(calls) + (estimated_calls > 0 ? ` (${count(estimated_calls)} broke off, with tokens estimated)` : ""),
+    count(calls) + (estimated_calls > 0 ? ` (${count(estimated_calls)} with tokens estimated)` : ""),
   Tokens: ({ tokens }) => tokens && `${count(tokens.input)} in, ${count(tokens.output)} out`,
   "Of those, cached": ({ tokens }) =>
     tokens?.cache_read || tokens?.cache_write

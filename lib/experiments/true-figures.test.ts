@@ -97,6 +97,18 @@ test("the calls of a run that is cancelled or breaks off count, before and after
   ]);
 });
 
+test("a call that the server did not count is estimated, whether it was whole or stopped", async () => {
+  const answers = [
+    answer({ content: good() }, "stop", null),
+    { status: 200, body: chunk({ content: "x".repeat(400) }) + chunk({}, "length") },
+  ];
+  const model = await standIn(({ prompt }) => answers[numberOf(prompt)]);
+  const { host } = priced(model.url);
+  const { summary } = await finish(host, await plan(host, await misses(host, 2), { models: ["m"] }));
+  const output = Math.ceil(good().length / 4) + 100;
+  expect(summary.variants).toMatchObject([{ applied: 1, failed: 1, calls: 2, estimated_calls: 2, tokens: { output } }]);
+});
+
 test("the cache and hidden thinking are priced, at the prices of today", async () => {
   const usage = {
     ...USAGE,
@@ -126,6 +138,10 @@ describe("a judge", () => {
     [null, "sh -c 'kill -9 $$'; exit $?"],
     [null, says('Traceback (most recent call last):\\n  File "j.py", line 1, in <module>\\n    x["a"]\\nKeyError: 1')],
     [null, says("python3: cannot open file j.py: [Errno 2] No such file or directory", 2)],
+    [null, says("Illegal division by zero at j.pl line 3, <STDIN> line 1.", 255)],
+    [null, says('  File "j.py", line 1, in <module>\\nValueError: 2 errors\\nname\\n  is missing, sadly')],
+    [null, says('Exception in thread "main" X\\nCaused by: Y\\n\\t... 3 more')],
+    [false, says('  File "a.py", line 1, in f\\nKeyError: 1\\n\\nRan 1 test\\n\\nFAILED (errors=1)')],
     [false, "exit 3"],
     [false, says("Error: the tries are not five")],
     [false, node("require('assert').equal(1, 2)")],
@@ -156,6 +172,14 @@ describe("a judge", () => {
     expect([last.summary.variants, model.requests.length]).toMatchObject([[{ judged: 2, missing: 0, calls: 2 }], 2]);
     const grades = last.results.map(({ trace_id }) => unwrap(readTrace(host.workspace, trace_id)).trace.rerun.grade);
     expect(grades).toEqual([1, 1]);
+  });
+
+  test("that broke on every change has no rate", async () => {
+    const model = await standIn(({ prompt }) => (numberOf(prompt) === 0 ? good() : answer({ content: "" })));
+    const { host } = priced(model.url);
+    const judge = "grep -q '= 5' && exit 127";
+    const { summary } = await finish(host, await plan(host, await misses(host, 2), { models: ["m"] }, { judge }));
+    expect(summary.variants).toMatchObject([{ judge_errors: 1, rates: { judged: { rate: null } } }]);
   });
 
   test("that broke can be mended where traces keep no texts, and its verdicts then stay", async () => {

@@ -1,4 +1,5 @@
 // Servers and models differ in the optional parts of a request that they take. A refusal shows what to leave out.
+import { promptChars } from "../protocol/usage";
 import type { Settings } from "../settings/settings";
 import type { Call, ModelApi } from "./apis/model-api";
 import { isFinal, isOverflow, isTransient, mentions, numberAfter, type ServerError } from "./server-error";
@@ -84,11 +85,9 @@ function lowerLimit(api: ModelApi, { maxTokens, messages }: Call, error: ServerE
   if (error.status === 402) return lowerTo(numberAfter(error, "afford"));
   if (error.status === 429 || error.status === 413) {
     const promptTokens = numberAfter(error, "requested") - maxTokens;
-    const promptChars = messages.reduce((sum, { content }) => sum + content.length, 0);
-    const countsReply = isOverflow(error) && promptTokens >= 0 && promptTokens <= promptChars;
-    return countsReply
-      ? lowerTo(numberAfter(error, "limit") - Math.max(promptTokens, Math.ceil(promptChars / 3)))
-      : null;
+    const chars = promptChars({ messages });
+    const countsReply = isOverflow(error) && promptTokens >= 0 && promptTokens <= chars;
+    return countsReply ? lowerTo(numberAfter(error, "limit") - Math.max(promptTokens, Math.ceil(chars / 3))) : null;
   }
   if (error.status !== 400 && error.status !== 422) return null;
   const namesLimit =

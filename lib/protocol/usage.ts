@@ -52,6 +52,10 @@ export function usageOf(
   };
 }
 
+export function promptChars({ messages }: { messages: readonly { content: string }[] }): number {
+  return messages.reduce((sum, { content }) => sum + content.length, 0);
+}
+
 /** A guess from the lengths of the texts, for a call that is still to come or that nobody counted. */
 export function estimateUsage(promptChars: number, replyChars: number): Usage {
   return usageOf(Math.ceil(promptChars / CHARS_PER_TOKEN), Math.ceil(replyChars / CHARS_PER_TOKEN));

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import type { Page } from "@playwright/test";
+import { sha256 } from "../lib/protocol/sha256";
 import { DAY } from "../lib/query/time-range";
 import { editReply } from "../lib/run/testing/replies";
 import { variedTrace, writeVariedTraces } from "../lib/trace-index/testing/varied-traces";
@@ -228,4 +229,33 @@ test("the overview's figures each lead to exactly the traces that they count", a
 
   await page.getByRole("link", { name: "All", exact: true }).click();
   await expect(page.getByText(`among ${COUNT + 1} traces`)).toBeVisible();
+});
+
+test("a dropped folder of traces comes in with its texts and times, once, and its broken files are named", async ({
+  page,
+  startApp,
+}) => {
+  const app = await startApp();
+  const text = "\uFEFFa stored text\r\n";
+  app.write("old/traces/p1.json", '{"trace_id":"p1","error":"ERR_EDIT_AMBIGUOUS: twice"}');
+  app.write("old/traces/online_1.json", '{"event":"ONLINE_RESEARCH","online_pages_ok":2}');
+  app.write("old/traces/cut.json", '{"con');
+  app.write("old/package.json", "{}");
+  app.write(`old/objects/${sha256(text)}`, text);
+  fs.utimesSync(app.path("old/traces/online_1.json"), 1_700_000_000, 1_700_000_000);
+  await page.goto(app.link("/traces"));
+  await page.waitForLoadState("networkidle");
+  const browser = await page.context().newCDPSession(page);
+  const drop = async (name: string): Promise<void> => {
+    const data = { items: [], files: [app.path(name)], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"] as const)
+      await browser.send("Input.dispatchDragEvent", { type, x: 700, y: 10, data });
+  };
+  await drop("old");
+  await expect(page.getByText("old: imported 2 edits")).toBeVisible();
+  await expect(page.getByText("Could not read")).toHaveText([/old\/traces\/cut.json: The file is not valid JSON/]);
+  expect(fs.readFileSync(app.path(`.papa-yu/objects/${sha256(text)}`), "utf8")).toBe(text);
+  expect(fs.statSync(app.path(".papa-yu/traces/online_1.json")).mtimeMs).toBe(1_700_000_000_000);
+  await drop("old/traces/online_1.json");
+  await expect(page.getByText("online_1.json: imported 0 edits. Skipped 1 already here.")).toBeVisible();
 });

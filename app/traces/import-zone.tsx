@@ -13,13 +13,11 @@ import { describeRejected, importNotes } from "@/lib/agents/import/describe-impo
 import type { ImportReport } from "@/lib/agents/import/import-report";
 import { dismissImport, type Import, importFiles, importFromAgents, importOpenFolder, useImports } from "./imports";
 
-const TRACE_FILES = "For a folder of trace files, run `papayu import FOLDER`.";
-
 const whatToDrop = (agents: string): string => `A log of ${agents}, or JSON Lines of {path, file, before, after}`;
 
 const WHY_NOTHING: Record<Import["kind"], (agents: string) => string> = {
-  file: (agents) => `${whatToDrop(agents)} can be imported. ${TRACE_FILES}`,
-  folder: () => `The folder holds no agent's log, and no file of edits. ${TRACE_FILES}`,
+  file: (agents) => `${whatToDrop(agents)} can be imported, and so can traces.`,
+  folder: () => "The folder holds no agent's log, no trace and no file of edits.",
   agents: (agents) =>
     `No log of ${agents} tells of a session in this folder. Open the project that the agent worked in, or drop a log here.`,
 };

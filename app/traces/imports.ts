@@ -19,6 +19,9 @@ const STORAGE_KEY = "papayu:imports";
 const NO_IMPORTS: Import[] = [];
 const LOG_FILE = /\.(jsonl?|ndjson|md|db)$/i;
 const SKIPPED_FOLDER = /^(node_modules|\.git|snapshot|objects)$/;
+const OBJECT_FILE = /^[0-9a-f]{64}$/;
+const TRACE_FIELD = /"trace_id"|"ONLINE_RESEARCH"/;
+const MAX_TRIED_BYTES = 2_000_000;
 
 const listeners = new Set<() => void>();
 const stoppers = new Map<string, AbortController>();
@@ -89,14 +92,14 @@ export async function importFiles(workspaceId: string, items: (File | FileSystem
   for (const item of items) {
     const isFile = item instanceof File;
     await runImport({ workspaceId, kind: isFile ? "file" : "folder", name: item.name }, async (update, signal) => {
-      const files = isFile ? [item] : await filesUnder(item);
-      update({ size: files.reduce((sum, { size }) => sum + size, 0) });
+      const files: Sent[] = isFile ? [{ file: item, name: item.name }] : await filesUnder(item);
+      update({ size: files.reduce((sum, { file }) => sum + file.size, 0) });
       let [report, done] = [emptyReport(), 0];
-      for (const file of files) {
-        const asked = { workspace: workspaceId, ...(!isFile && { found: "" }) };
+      for (const { file, ...about } of files) {
+        const asked = { workspace: workspaceId, changed: String(file.lastModified), ...about };
         const result = await post(asked, file, signal, (sent) => update({ sent: done + sent }));
         if (!result.ok) return result;
-        report = addReports(report, result.value, isFile ? undefined : file.name);
+        report = addReports(report, result.value);
         done += file.size;
       }
       return succeed(report);
@@ -104,20 +107,50 @@ export async function importFiles(workspaceId: string, items: (File | FileSystem
   }
 }
 
-/** Only what may be a log is sent. The server tells by the content whether it is one. */
-async function filesUnder(folder: FileSystemDirectoryEntry): Promise<File[]> {
+interface Sent {
+  file: File;
+  name: string;
+  found?: "file" | "trace" | "object";
+}
+
+/** Only what may be a log or a trace is sent, and the texts that traces name. The server tells by the content what it is. */
+async function filesUnder(folder: FileSystemDirectoryEntry): Promise<Sent[]> {
+  const entries = await entriesOf(folder);
+  const sent = await filesAmong(entries, LOG_FILE, "file");
+  const json = sent.filter(({ name }) => name.endsWith(".json"));
+  if (await hasTrace(json)) for (const one of json) one.found = "trace";
+
+  const folders = entries.filter((entry): entry is FileSystemDirectoryEntry => entry.isDirectory);
+  const inner: Sent[][] = [];
+  for (const each of folders) if (!SKIPPED_FOLDER.test(each.name)) inner.push(await filesUnder(each));
+  const objects = inner.flat().some(({ found }) => found === "trace") && folders.find(({ name }) => name === "objects");
+  const texts = objects ? await filesAmong(await entriesOf(objects), OBJECT_FILE, "object") : [];
+  return [texts, sent, ...inner].flat();
+}
+
+async function hasTrace(files: Sent[]): Promise<boolean> {
+  for (const { file } of files) if (TRACE_FIELD.test(await file.slice(0, MAX_TRIED_BYTES).text())) return true;
+  return false;
+}
+
+async function entriesOf(folder: FileSystemDirectoryEntry): Promise<FileSystemEntry[]> {
   const reader = folder.createReader();
-  const files: File[] = [];
+  const entries: FileSystemEntry[] = [];
   for (;;) {
-    const entries = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
-    if (entries.length === 0) return files;
-    for (const entry of entries) {
-      if (entry.isDirectory && !SKIPPED_FOLDER.test(entry.name))
-        files.push(...(await filesUnder(entry as FileSystemDirectoryEntry)));
-      if (!entry.isFile || !LOG_FILE.test(entry.name)) continue;
-      files.push(await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject)));
-    }
+    const more = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    if (more.length === 0) return entries;
+    entries.push(...more);
   }
+}
+
+function filesAmong(entries: FileSystemEntry[], names: RegExp, found: Sent["found"]): Promise<Sent[]> {
+  const wanted = entries.filter((entry): entry is FileSystemFileEntry => entry.isFile && names.test(entry.name));
+  return Promise.all(
+    wanted.map(async (entry) => {
+      const file = await new Promise<File>((resolve, reject) => entry.file(resolve, reject));
+      return { file, name: entry.fullPath.slice(1), found };
+    }),
+  );
 }
 
 /** The server reads as it works, so the share that is sent is the share that is done. */

@@ -24,23 +24,16 @@ export function findMisplacedTraces({ root }: Workspace): MisplacedTraces | null
       message: `This folder is part of a project's \`.papa-yu\`. Open the project itself: \`${project}\`.`,
     };
   }
-  const folder = tracesFolderIn(root);
+  const folder = [root, path.join(root, "traces")].find((each) => holdsTraces(each, MAX_TRIED_FILES));
   if (!folder) return null;
   const cure = `They show once they are copied into \`.papa-yu/traces\`, as \`papayu import .\` does in \`${root}\`.`;
   return { project: null, message: `There are trace files in \`${folder}\`. ${cure}` };
 }
 
-/** The folder itself or its `traces`, whichever holds trace files. */
-export function tracesFolderIn(top: string): string | undefined {
-  return [top, path.join(top, "traces")].find((folder) =>
-    traceFilesIn(folder)
-      .slice(0, MAX_TRIED_FILES)
-      .some((name) => isTraceFile(folder, name)),
-  );
-}
-
-function traceFilesIn(folder: string): string[] {
-  return namesIn(folder).filter((name) => isTraceId(traceIdOfFile(name) ?? ""));
+/** Whether a trace is among a folder's JSON files, or among the first few of them. */
+export function holdsTraces(folder: string, maxTried?: number): boolean {
+  const names = namesIn(folder).filter((name) => isTraceId(traceIdOfFile(name) ?? ""));
+  return names.slice(0, maxTried).some((name) => isTraceFile(folder, name));
 }
 
 function isTraceFile(folder: string, name: string): boolean {

@@ -1,13 +1,13 @@
 import { currentSettings, currentWorkspace, shownWorkspace } from "@/app/server/current";
 import { problemResponse } from "@/app/server/problem-response";
-import { importSource } from "@/lib/agents/import/import-source";
+import { type ImportSource, importSource } from "@/lib/agents/import/import-source";
 import { AGENT_NAMES } from "@/lib/agents/table";
 
 export const dynamic = "force-dynamic";
 
 /**
  * Imports the body as it arrives, with `?from=NAME` the logs in the agents' usual places, or with `?from=workspace` the
- * open folder. It answers as `papayu import --json` does. With `?found`, a body that is no log and no edits is passed over.
+ * open folder. It answers as `papayu import --json` does.
  */
 export async function POST(request: Request): Promise<Response> {
   const settings = currentSettings();
@@ -16,7 +16,7 @@ export async function POST(request: Request): Promise<Response> {
   const workspace = shownWorkspace(asked.get("workspace") ?? currentWorkspace().id);
   if (!workspace.ok) return problemResponse(workspace);
   const agents = AGENT_NAMES.filter((name) => [name, "all"].includes(asked.get("from") ?? ""));
-  const sent = request.body && { stream: request.body, isFound: asked.has("found") };
+  const sent = request.body && sentAs(request.body, asked);
   const named = asked.get("from") === "workspace" ? { path: workspace.value.root } : agents.length > 0 && { agents };
   const source = asked.has("from") ? named : sent;
   if (!source) {
@@ -25,4 +25,12 @@ export async function POST(request: Request): Promise<Response> {
   }
   const report = await importSource(workspace.value, settings.value, source, { signal: request.signal });
   return report.ok ? Response.json(report.value) : problemResponse(report);
+}
+
+/** A file of a dropped folder has `found`: as `object`, as `trace` if it lies among traces, or else as any file. */
+function sentAs(body: AsyncIterable<Uint8Array>, asked: URLSearchParams): ImportSource {
+  const [name, found] = [asked.get("name") ?? undefined, asked.get("found")];
+  if (found === "object" && name) return { object: body, name };
+  const changedAt = new Date(Number(asked.get("changed"))).getTime() || undefined;
+  return { stream: body, name, changedAt, isFound: found !== null, isAmongTraces: () => found === "trace" };
 }

@@ -1,12 +1,9 @@
 // Traces that come from elsewhere, ours or papa-yu's, are copied into the workspace as they are.
 
-import { hash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { decodeDocument } from "../../protocol/decode-document";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import { namesIn } from "../../system/list-folder";
-import { readIfRegular } from "../../system/read-regular-file";
+import { sha256 } from "../../protocol/sha256";
 import { objectIn, textIn } from "../../traces/loose-json";
 import { readObject, writeObject } from "../../traces/objects";
 import { parseTrace } from "../../traces/parse-trace";
@@ -14,11 +11,18 @@ import { objectsOf } from "../../traces/prune";
 import { isTraceId, MAX_TRACE_BYTES, readTrace, traceIdOfFile } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
 import { dataFileExists, writeDataFile } from "../../workspace/data-files";
-import { statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
-import { ownFormatOf } from "../json-lines/own-formats";
-import { AGENTS } from "../table";
 import { countTrace, type Importing } from "./import-report";
+
+/** Where a stream comes from. */
+export interface Origin {
+  file: string | null;
+  /** What its sender calls it. This is never opened. */
+  name?: string;
+  /** Nobody named it, so it is passed over unless it is a log, a trace or edits. */
+  isFound?: boolean;
+  changedAt?: number;
+}
 
 interface Arrival {
   trace: Trace;
@@ -27,41 +31,15 @@ interface Arrival {
   bytes: Uint8Array;
 }
 
-const OPENING_BYTES = 64 * 1024;
-
-/**
- * Each `.json` file in a folder of traces is meant to be one. This takes those that an import would pass over as of no
- * known kind, and names each that is broken.
- */
-export async function copyTraces(job: Importing, folder: string): Promise<Result<void>> {
-  for (const name of namesIn(folder).filter(traceIdOfFile).sort()) {
-    await job.pause();
-    const file = path.join(folder, name);
-    const bytes = readIfRegular(file, MAX_TRACE_BYTES);
-    const text = bytes && decodeDocument(bytes);
-    const opening = text?.ok ? text.value.slice(0, OPENING_BYTES) : "";
-    if (!bytes || ownFormatOf(opening) || AGENTS.some((agent) => agent.recognises(opening))) continue;
-    const copied = await importTraceFile(job, [bytes], { file, isFound: true });
-    if (!copied.ok) return copied;
-  }
-  return succeed(undefined);
-}
-
 /** Takes a file that is one trace. If it can't be read, the report names it. */
 export async function importTraceFile(
   job: Importing,
-  source: AsyncIterable<Uint8Array> | Uint8Array[],
-  { file, isFound }: { file: string | null; isFound?: boolean },
+  source: AsyncIterable<Uint8Array>,
+  from: Origin,
 ): Promise<Result<void>> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of source) {
-    size += chunk.length;
-    chunks.push(chunk);
-    if (size > MAX_TRACE_BYTES) break;
-  }
-  const arrival = arrivalOf(Buffer.concat(chunks), file);
-  if (arrival.ok) return copyTrace(job, arrival.value, file, isFound);
+  const arrival = arrivalOf(await bytesOf(source), from.changedAt);
+  if (arrival.ok) return copyTrace(job, arrival.value, from);
+  const file = from.file ?? from.name;
   if (file) job.report.unreadable.push({ file, reason: arrival.message.replace(/\.$/, "") });
   else {
     job.report.rejected.push({ line: 1, reason: arrival.message, error_code: arrival.code });
@@ -70,11 +48,37 @@ export async function importTraceFile(
   return succeed(undefined);
 }
 
-export function arrivalOf(bytes: Uint8Array, file: string | null): Result<Arrival> {
+/** Takes one of the texts that traces name, which a browser sends by itself. Its file's name is its hash. */
+export async function importObject(
+  { workspace, report }: Importing,
+  source: AsyncIterable<Uint8Array>,
+  name: string,
+): Promise<Result<void>> {
+  const text = (await bytesOf(source)).toString("utf8");
+  if (sha256(text) === path.basename(name)) {
+    const written = writeObject(workspace, text);
+    if (!written.ok) return written;
+  } else report.unreadable.push({ file: name, reason: "It is too large, or does not match its hash" });
+  return succeed(undefined);
+}
+
+/** Stops just past the size of the largest trace. */
+async function bytesOf(source: AsyncIterable<Uint8Array>): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of source) {
+    size += chunk.length;
+    chunks.push(chunk);
+    if (size > MAX_TRACE_BYTES) break;
+  }
+  return Buffer.concat(chunks);
+}
+
+export function arrivalOf(bytes: Uint8Array, changedAt = Date.now()): Result<Arrival> {
   if (bytes.length > MAX_TRACE_BYTES) {
     return refuse("ERR_CONTENT_TOO_LARGE", `A trace may have ${MAX_TRACE_BYTES / 2 ** 20} MiB.`);
   }
-  const stored = parseTrace(bytes, path.basename(file ?? ""), () => (file && statsAt(file)?.mtime) || new Date());
+  const stored = parseTrace(bytes, "", () => new Date(changedAt));
   // The parser's own message would quote the file.
   if (!stored.ok) return { ...stored, message: stored.message.replace(/(not valid JSON): .*/s, "$1.") };
   const { trace, json } = stored.value;
@@ -88,8 +92,8 @@ function ownIdIn(json: string): string | null {
 }
 
 /** In a folder a file's name is its id, and elsewhere its own comes first. An id that another trace has is passed over. */
-function idOf(workspace: Workspace, { ownId, bytes }: Arrival, file: string | null, isFound: boolean): string {
-  const named = file && traceIdOfFile(path.basename(file));
+function idOf(workspace: Workspace, { ownId, bytes }: Arrival, { file, name, isFound }: Origin): string {
+  const named = traceIdOfFile(path.basename(file ?? name ?? ""));
   const isFree = (id: string | null): boolean => {
     if (!id || !isTraceId(id)) return false;
     if (!dataFileExists(workspace, `traces/${id}.json`)) return true;
@@ -101,16 +105,16 @@ function idOf(workspace: Workspace, { ownId, bytes }: Arrival, file: string | nu
         : id === ownId || ownIdIn(held.value.json) === ownId)
     );
   };
-  return (isFound ? [named, ownId] : [ownId, named]).find(isFree) ?? hash("sha256", bytes).slice(0, 32);
+  return (isFound ? [named, ownId] : [ownId, named]).find(isFree) ?? sha256(bytes).slice(0, 32);
 }
 
 /** The texts that it names come along, if `objects` lies beside the folder of its `file`. */
 export function copyTrace(
   { workspace, report }: Importing,
   arrival: Arrival,
-  file: string | null,
-  isFound = false,
+  from: Origin = { file: null },
 ): Result<void> {
+  const { file } = from;
   const { trace, bytes } = arrival;
   const beside = file ? { ...workspace, dataFolder: path.dirname(path.dirname(file)) } : null;
   for (const name of beside ? objectsOf(beside, trace) : []) {
@@ -118,7 +122,7 @@ export function copyTrace(
     const kept = text?.ok && writeObject(workspace, text.value);
     if (kept && !kept.ok) return kept;
   }
-  const relative = `traces/${idOf(workspace, arrival, file, isFound)}.json`;
+  const relative = `traces/${idOf(workspace, arrival, from)}.json`;
   if (dataFileExists(workspace, relative)) {
     report.skipped += 1;
     return succeed(undefined);

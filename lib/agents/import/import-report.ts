@@ -43,8 +43,8 @@ export function emptyReport(): ImportReport {
   return { ...counts, rejected: [], rejected_count: 0, ignored_fields: [], logs: {}, unknown_rows: 0, unreadable: [] };
 }
 
-/** Two reports as one. `file` names where the second one's rejected lines are. */
-export function addReports(first: ImportReport, second: ImportReport, file?: string): ImportReport {
+/** Two reports as one. */
+export function addReports(first: ImportReport, second: ImportReport): ImportReport {
   const logs = { ...first.logs };
   for (const agent of Object.keys(second.logs)) logs[agent] = (logs[agent] ?? 0) + (second.logs[agent] ?? 0);
   return {
@@ -54,7 +54,7 @@ export function addReports(first: ImportReport, second: ImportReport, file?: str
     skipped: first.skipped + second.skipped,
     updated: first.updated + second.updated,
     unanswered: first.unanswered + second.unanswered,
-    rejected: [...first.rejected, ...second.rejected.map((line) => ({ ...line, ...(file && { file }) }))],
+    rejected: [...first.rejected, ...second.rejected],
     rejected_count: first.rejected_count + second.rejected_count,
     ignored_fields: [...new Set([...first.ignored_fields, ...second.ignored_fields])],
     logs,

@@ -9,16 +9,17 @@ import { type Result, refuse, succeed } from "../../protocol/result";
 import type { Settings } from "../../settings/settings";
 import { namesIn } from "../../system/list-folder";
 import { reasonOf } from "../../system/system-error";
-import { tracesFolderIn } from "../../traces/misplaced-traces";
+import { holdsTraces } from "../../traces/misplaced-traces";
+import { traceIdOfFile } from "../../traces/read-trace";
 import { statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
 import type { Agent } from "../agent";
 import { GitObjects } from "../rebuild/git-objects";
 import { agentsNamed } from "../table";
-import { copyTraces } from "./copy-traces";
+import { importObject } from "./copy-traces";
 import type { LogImports } from "./import-log";
 import { emptyReport, type ImportReport } from "./import-report";
-import { importStream } from "./import-stream";
+import { importStream, type StreamSource } from "./import-stream";
 import { Ledger } from "./ledger";
 import { LogFiles } from "./log-files";
 
@@ -27,8 +28,9 @@ const POLL_MS = 1000;
 const SKIPPED_FOLDERS = new Set(["node_modules", "snapshot"]);
 
 export type ImportSource =
-  /** With `isFound`, a stream that is neither a log nor edits is passed over, as it would be in a folder. */
-  | { stream: AsyncIterable<Uint8Array>; isFound?: boolean }
+  | ({ stream: AsyncIterable<Uint8Array> } & Pick<StreamSource, "name" | "isFound" | "isAmongTraces" | "changedAt">)
+  /** One of the texts that traces name. */
+  | { object: AsyncIterable<Uint8Array>; name: string }
   | { path: string }
   /** This workspace's logs, wherever these agents keep them. */
   | { agents: readonly string[]; home?: string; env?: NodeJS.ProcessEnv };
@@ -109,20 +111,26 @@ function isEmpty({ imported, skipped, rejected_count, logs, unreadable }: Import
 }
 
 async function importOnce(job: LogImports, source: ImportSource, logs: LogFiles): Promise<Result<void>> {
-  if ("stream" in source) return importStream(job, source.stream, { file: null, isFound: source.isFound });
-  if ("path" in source) {
-    // A followed log may be missing for a moment, while it is rotated.
-    if (!fs.statSync(source.path, { throwIfNoEntry: false })?.isDirectory()) return logs.import(source.path, {});
-    const traces = tracesFolderIn(path.resolve(source.path));
-    const copied = traces && logs.hasChanged(traces) && (await copyTraces(job, traces));
-    if (copied && !copied.ok) return copied;
+  if ("stream" in source) return importStream(job, source.stream, { ...source, file: null });
+  if ("object" in source) return importObject(job, source.object, source.name);
+  // A followed log may be missing for a moment, while it is rotated.
+  if ("path" in source && !fs.statSync(source.path, { throwIfNoEntry: false })?.isDirectory()) {
+    return logs.import(source.path, {});
   }
+  const looked = new Map<string, boolean>();
+  const isAmongTraces = (file: string): boolean => {
+    const folder = path.dirname(file);
+    if (!traceIdOfFile(path.basename(file))) return false;
+    if (!looked.has(folder)) looked.set(folder, holdsTraces(folder));
+    return looked.get(folder) === true;
+  };
   const found = filesOf(source, job.workspace);
   const kept = await logs.keepOnly(found.map(({ file }) => file));
   if (!kept.ok) return kept;
   for (const { file, agent } of found) {
     await job.pause();
-    const done = await logs.import(file, { isFound: true, agent }).catch(async (error) => {
+    const from = { isFound: true, isAmongTraces: () => isAmongTraces(file), agent };
+    const done = await logs.import(file, from).catch(async (error) => {
       // A cancelled import is no fault of the file's, and this throws again.
       await job.pause();
       job.report.unreadable.push({ file, reason: reasonOf(error) });
@@ -133,7 +141,7 @@ async function importOnce(job: LogImports, source: ImportSource, logs: LogFiles)
 }
 
 function filesOf(
-  source: Exclude<ImportSource, { stream: unknown }>,
+  source: Exclude<ImportSource, { stream: unknown } | { object: unknown }>,
   { root }: Workspace,
 ): { file: string; agent?: Agent }[] {
   if ("path" in source) {

@@ -1,11 +1,12 @@
 import { asUtf8 } from "../../protocol/decode-document";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import type { Agent } from "../agent";
-import { importOwnFormat } from "../json-lines/import-edits";
+import { importEdits } from "../json-lines/import-edits";
 import { ownFormatOf } from "../json-lines/own-formats";
 import type { Log } from "../log/log-reader";
 import { rootOfSession } from "../rebuild/session-roots";
 import { AGENT_TITLES, AGENTS } from "../table";
+import { importTraceFile, type Origin } from "./copy-traces";
 import { LogImport, type LogImports } from "./import-log";
 import type { LogEntry } from "./ledger";
 
@@ -15,13 +16,11 @@ const ZSTANDARD = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
 const EDIT_FIELD =
   /^[\s[]*\{?(?:[^{}\n"]|"(?:[^"\\\n]|\\.){0,2000}")*?["']?(?:path|file|before|after|old_string|new_string)["']?\s*:/m;
 
-export interface StreamSource {
-  file: string | null;
-  /** Nobody named it, so it is passed over unless it is a log or edits. */
-  isFound?: boolean;
+export interface StreamSource extends Origin {
+  /** A JSON file that lies among traces is meant to be one, so it is taken or named, and never passed over. */
+  isAmongTraces?(): boolean;
   /** Only this agent's sessions in this workspace are wanted. */
   agent?: Agent;
-  changedAt?: number;
   /** The bytes that a followed file gains. */
   later?: AsyncIterable<Uint8Array>;
   onLog?(log: LogImport): void;
@@ -58,12 +57,14 @@ export async function importStream(
     })();
 
     // Claude Code's logs have no header, so its test is the widest, and the table is asked from its end.
-    const writer = ownFormatOf(opening) ? null : AGENTS.findLast((each) => each.recognises(opening));
+    const format = ownFormatOf(opening);
+    const writer = format ? null : AGENTS.findLast((each) => each.recognises(opening));
     if (agent && writer !== agent) return succeed(undefined);
     if (!writer) {
-      if (isFound && !ownFormatOf(opening)) return succeed(undefined);
-      if (ownFormatOf(opening) || opening.trim() === "" || EDIT_FIELD.test(opening))
-        return await importOwnFormat(job, opening, bytes, from);
+      if (format === "trace" || (!format && from.isAmongTraces?.())) return await importTraceFile(job, bytes, from);
+      if (isFound && !format) return succeed(undefined);
+      if (format || opening.trim() === "" || EDIT_FIELD.test(opening))
+        return await importEdits(job, bytes, isFound ? (file ?? from.name) : undefined);
       return refuse(
         "ERR_BAD_INPUT",
         `This file is of an unknown kind: not a log of ${AGENT_TITLES}, and not JSON Lines of edits or traces.`,

@@ -11,6 +11,8 @@ import { JUDGEMENT } from "./record-edits";
 const MAX_FOLLOWED = 16;
 const IN_USE_MS = 7 * 86_400_000;
 
+type Finding = Pick<StreamSource, "isFound" | "isAmongTraces" | "agent">;
+
 interface Followed {
   tail: LogTail;
   /** Settles only when the reader has ended. */
@@ -28,8 +30,8 @@ export class LogFiles {
     private readonly follows: boolean,
   ) {}
 
-  /** Whether a file or folder is not as it was when this was last asked. */
-  hasChanged(file: string): boolean {
+  /** Whether a file is not as it was when this was last asked. */
+  private hasChanged(file: string): boolean {
     // SQLite puts what is new in a file beside the database.
     const stats = [file, `${file}-wal`].flatMap((name) => fs.statSync(name, { throwIfNoEntry: false }) ?? []);
     const stamp = stats.map(({ size, mtimeMs, ctimeMs, ino }) => `${size} ${mtimeMs} ${ctimeMs} ${ino}`).join();
@@ -38,7 +40,7 @@ export class LogFiles {
     return true;
   }
 
-  async import(file: string, from: Pick<StreamSource, "isFound" | "agent">): Promise<Result<void>> {
+  async import(file: string, from: Finding): Promise<Result<void>> {
     // A rotated log may start with rows that don't yet tell whose it is.
     const isFound = from.isFound || this.stamps.has(file);
     const hasChanged = this.hasChanged(file);
@@ -71,7 +73,7 @@ export class LogFiles {
     for (const file of [...this.followed.keys()]) await this.finish(file).catch(() => {});
   }
 
-  private async open(file: string, from: Pick<StreamSource, "isFound" | "agent">): Promise<Result<void>> {
+  private async open(file: string, from: Finding): Promise<Result<void>> {
     const { workspace, settings, report, ledger } = this.job;
     const stats = fs.statSync(file);
     const hasRepository = fs.existsSync(path.join(workspace.root, ".git"));

@@ -288,4 +288,15 @@ describe("traces from elsewhere", () => {
       "other.json",
     ]);
   });
+
+  test("so does a folder of traces deep within another, whatever lies before them", async () => {
+    const host = scratchHost();
+    const folder = path.join(host.top, "old", "2026", "may");
+    fs.mkdirSync(folder, { recursive: true });
+    for (let nth = 0; nth < 25; nth++) fs.writeFileSync(path.join(folder, `${nth}.json`), "");
+    fs.writeFileSync(path.join(folder, "z.json"), '{"trace_id":"z","error":"x"}');
+    fs.writeFileSync(path.join(host.top, "old", "package.json"), '{"name":"x"}');
+    const report = unwrap(await importSource(host.workspace, host.settings, { path: path.join(host.top, "old") }));
+    expect([report.imported, report.unreadable.length]).toEqual([1, 25]);
+  });
 });

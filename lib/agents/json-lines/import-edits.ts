@@ -5,28 +5,16 @@ import { nestsDeeperThan, objectIn } from "../../traces/loose-json";
 import { createOriginFinder } from "../../traces/session-history";
 import { dataFileExists } from "../../workspace/data-files";
 import { countingRepeats } from "../call/call-id";
-import { arrivalOf, copyTrace, importTraceFile } from "../import/copy-traces";
+import { arrivalOf, copyTrace } from "../import/copy-traces";
 import { countTrace, type Importing } from "../import/import-report";
 import { readLines } from "../log/read-lines";
 import { earlierImports } from "./earlier-imports";
 import { marksOf, parseForeignEdit } from "./foreign-edit";
-import { ownFormatOf } from "./own-formats";
 import { recordForeignEdit } from "./record-edit";
 
 const MAX_LISTED_REJECTIONS = 10_000;
 const MAX_LISTED_FIELDS = 100;
 const MAX_NESTING = 100;
-
-/** Imports a file that no agent wrote. `file` is its path, if it has one, and `isFound` says that nobody named it. */
-export function importOwnFormat(
-  job: Importing,
-  opening: string,
-  bytes: AsyncIterable<Uint8Array>,
-  { file, isFound }: { file: string | null; isFound?: boolean },
-): Promise<Result<void>> {
-  if (ownFormatOf(opening) === "trace") return importTraceFile(job, bytes, { file, isFound });
-  return importEdits(job, bytes, (isFound && file) || undefined);
-}
 
 /** Makes a trace of each line: an edit, or a trace that we exported. A bad line is reported and loses no other. `file` names it in a folder. */
 export async function importEdits(
@@ -52,8 +40,8 @@ export async function importEdits(
       const given = text.ok ? parseLine(text.value) : text;
       const fields = (given.ok && objectIn(given.value)) || {};
       if (text.ok && "format" in fields && "trace_id" in fields && !("path" in fields)) {
-        const arrival = arrivalOf(Buffer.from(text.value), null);
-        const copied = arrival.ok ? copyTrace(job, arrival.value, null) : reject(arrival);
+        const arrival = arrivalOf(Buffer.from(text.value));
+        const copied = arrival.ok ? copyTrace(job, arrival.value) : reject(arrival);
         if (copied?.ok === false) return copied;
         continue;
       }

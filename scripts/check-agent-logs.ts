@@ -89,8 +89,8 @@ function checkRun(scenario: string, name: string): { misses: number; right: numb
     }
     const [failure] = attempt?.failures ?? [];
     // A trace names the file from the project's root.
-    const words = (error?: string | null): string => (error ?? "").replace(/[\w/.-]*\//g, "").trim();
-    check(edit.agent_error && words(trace.agent?.error).includes(words(edit.agent_error)), "the agent's error");
+    const error = edit.agent_error?.replaceAll(`${expected.cwd}/`, "").trim();
+    check(error && trace.agent?.error?.includes(error), "the agent's error");
     check(failure?.path === edit.path, "the failing file");
     check(!isTrue || (CAUSES[edit.cause ?? ""]?.includes(failure?.cause ?? "") ?? true), `the cause ${failure?.cause}`);
     counts.misses += 1;

@@ -59,7 +59,9 @@ function below(file: string, folder: string): string | null {
 export function withNames(sentence: string, names: [given: string, name: string][]): string {
   let named = sentence;
   for (const [given, name] of names) {
-    for (const spelling of [given, given.replaceAll("/", "\\")]) named = named.replaceAll(spelling, () => name);
+    // On Windows one path may have slashes of both kinds.
+    const spelling = given.replace(/[^\w/]/g, "\\$&").replaceAll("/", "[/\\\\]");
+    named = named.replace(new RegExp(spelling, "g"), () => name);
   }
   return named.replace(/(?<![\w.])(?:[a-z]:)?[/\\](?:home|users)[/\\][^/\\\s]+/gi, "~");
 }

@@ -303,3 +303,14 @@ test("importing again judges the last release's traces anew, under their ids and
   ]);
   expect(unwrap(readTriage(workspace, traces()[0]?.trace_id ?? ""))).toEqual(triage);
 });
+
+test("an error names its file from the project's root, though Windows spells it with both slashes", async () => {
+  const session = codexSession("C:\\Users\\dev\\shop (old)");
+  const patch = envelope("*** Update File: src/lib/a.py", "@@", "-one", "+two");
+  const error = (file: string) => `apply_patch verification failed: Failed to find expected lines in ${file}:\none`;
+  const [trace] = await scene().tracesOf([
+    ...session.start("Go."),
+    ...session.call("apply_patch", patch, error("C:\\Users\\dev\\shop (old)\\src/lib/a.py")),
+  ]);
+  expect(trace?.agent?.error).toBe(error("src/lib/a.py"));
+});

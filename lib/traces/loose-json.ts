@@ -15,6 +15,11 @@ export function listIn(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** The elements of a list, with an empty object for each that is none. */
+export function objectsIn(value: unknown): JsonObject[] {
+  return listIn(value).map((each) => objectIn(each) ?? {});
+}
+
 /** An empty text reads as absent too. */
 export function textIn(value: unknown): string | null {
   return typeof value === "string" && value !== "" ? value : null;
@@ -55,7 +60,7 @@ export function timeIn(value: unknown): number | null {
 export function actionsIn(reply: unknown): JsonObject[] {
   const fields = objectIn(reply);
   const actions = fields ? (fields.actions ?? objectIn(fields.proposed_changes)?.actions) : reply;
-  return listIn(actions).map((action) => objectIn(action) ?? {});
+  return objectsIn(actions);
 }
 
 /** Whether objects and arrays lie more than `depth` levels deep. Never recurses further than that. */

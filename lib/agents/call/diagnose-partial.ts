@@ -52,15 +52,9 @@ export function diagnosePartial(part: MissedPart, given: Passage[]): Partial<Dia
     // It holds the quoted lines as far as it goes, so the fault lies beyond it.
     if (isFoundIn({ ...part, edit: { ...part.edit, before } }, passage.lines)) continue;
     const view = joinLines(passage.lines);
-    const missing = {
-      role: part.isHunk ? "hunk" : "before",
-      before,
-      after: viewOf(part.edit.after),
-      windows: [{ start: 0, end: view.length }],
-    } as const;
-    const found = budget.within(
-      () => explainText(sceneOf(view, budget), { ...missing, windows: [...missing.windows] }).diagnosis,
-    );
+    const [role, after] = [part.isHunk ? "hunk" : "before", viewOf(part.edit.after)] as const;
+    const missing = { role, before, after, windows: [{ start: 0, end: view.length }] };
+    const found = budget.within(() => explainText(sceneOf(view, budget), missing).diagnosis);
     if (!found?.lines) continue;
     const isCut = before !== viewOf(part.edit.before);
     return { ...renumbered(found, passage, isCut), passages: kept(ranked, passage, found.lines) };

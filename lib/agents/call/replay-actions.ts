@@ -2,7 +2,7 @@
 import { joinLines, newLinesOf, oldLinesOf, parsePatch } from "../../engine/patch/parse-patch";
 import { fileTextOf, replaceWholeText, viewOf } from "../../engine/text/file-text";
 import { findAll } from "../../engine/text/find-all";
-import { countNewlines } from "../../engine/text/lines";
+import { countNewlines, indentOf } from "../../engine/text/lines";
 import type { Action, Edit } from "../../protocol/reply";
 import type { AgentRules, Edited } from "./agent-rules";
 
@@ -91,8 +91,9 @@ export function replaceLines(text: string, { before, after }: Edit, reindents: b
   const [start] = starts;
   if (start === undefined) return null;
   const sample = old.findIndex((line) => line.trim() !== "");
-  const shift = indentOf(lines[start + sample]).length - indentOf(old[sample]).length;
-  const indent = indentOf(lines[start + sample]).slice(0, Math.max(0, shift));
+  const real = indentOf(lines[start + sample] ?? "");
+  const shift = real.length - indentOf(old[sample] ?? "").length;
+  const indent = real.slice(0, Math.max(0, shift));
   const fitted = (line: string): string => (line.trim() === "" ? line : indent + line.slice(Math.max(0, -shift)));
   // Only a shift that is the same on every line is forgiven.
   if (reindents && old.some((line, at) => line.trim() !== "" && fitted(line) !== lines[start + at])) return null;
@@ -166,8 +167,4 @@ function placesOf(lines: string[], wanted: string[], from: number, folds: ((line
 /** A text's lines, without their endings. */
 export function linesOf(text: string): string[] {
   return text === "" ? [] : text.replace(/\n$/, "").split("\n");
-}
-
-function indentOf(line = ""): string {
-  return line.slice(0, line.length - line.trimStart().length);
 }

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { succeed } from "../../protocol/result";
-import { listIn, objectIn, stringIn, textIn } from "../../traces/loose-json";
+import { objectsIn, stringIn, textIn } from "../../traces/loose-json";
 import type { Agent } from "../agent";
 import { linesOf, replaceExactly } from "../call/replay-actions";
 import { editOf, replacing, writing } from "../call/tool-inputs";
@@ -14,9 +14,7 @@ export const claudeCode: Agent = {
     MultiEdit: (input) =>
       replacing(
         input.file_path,
-        listIn(input.edits)
-          .map(objectIn)
-          .map((edit) => editOf(edit?.old_string, edit?.new_string, edit?.replace_all)),
+        objectsIn(input.edits).map((edit) => editOf(edit.old_string, edit.new_string, edit.replace_all)),
       ),
     Write: (input) => writing(input.file_path, input.content),
     // The call names a cell, and not its old text. So it is shown as a hunk that only has the cell's new lines.

@@ -1,10 +1,27 @@
 // A session's log, a subagent's, and the output of `claude -p --output-format stream-json` have the same messages.
 import { mergeUsage, parseUsage } from "../../protocol/usage";
-import { type JsonObject, listIn, numberIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
+import {
+  type JsonObject,
+  numberIn,
+  objectIn,
+  objectsIn,
+  stringIn,
+  sumIn,
+  textIn,
+  timeIn,
+} from "../../traces/loose-json";
 import type { AgentRules } from "../call/agent-rules";
 import { actionsOfCall } from "../call/edit-call";
 import { linesOf } from "../call/replay-actions";
-import { eventsOfCall, type Log, type LogEvent, OpenCalls, type Reply, type ToolCall } from "../log/log-reader";
+import {
+  eventsOfCall,
+  type Log,
+  type LogEvent,
+  OpenCalls,
+  type Reply,
+  type ToolCall,
+  withTexts,
+} from "../log/log-reader";
 import { jsonRows, numberedRuns, textOfParts } from "../log/rows";
 
 /** Rows that say nothing about files. */
@@ -47,7 +64,7 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
       }
       const thread = textIn(row.agentId ?? row.parent_tool_use_id) ?? (row.isSidechain ? "subagent" : undefined);
       const message = objectIn(row.message) ?? {};
-      const blocks = listIn(message.content).map((block) => objectIn(block) ?? {});
+      const blocks = objectsIn(message.content);
       if (row.type === "attachment") {
         yield* attached(objectIn(row.attachment) ?? {});
       } else if (row.type === "assistant") {
@@ -56,16 +73,7 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
         if (message.id) replies.set(message.id, reply);
         reply.usage = mergeUsage(reply.usage, parseUsage(message.usage));
         for (const { type, id: callId, name, input } of blocks) {
-          if (type !== "tool_use") continue;
-          open.set(callId, {
-            id: String(callId),
-            tool: String(name),
-            input: objectIn(input) ?? {},
-            at,
-            folder,
-            version,
-            reply,
-          });
+          if (type === "tool_use") open.add(callId, name, input, { at, folder, version, reply });
         }
       } else if (blocks.some(({ type }) => type === "tool_result")) {
         for (const result of blocks) {
@@ -145,7 +153,6 @@ function answered(agent: AgentRules, call: ToolCall, result: JsonObject, row: Js
   const { oldString: old_string, newString: new_string, replaceAll: replace_all, content } = details;
   const used = actionsOfCall(agent, tool, { file_path: path, old_string, new_string, replace_all, content });
   // A large file's `originalFile` is null too, so null proves nothing.
-  const before =
-    details.type === "create" ? null : (stringIn(details.originalFile ?? details.originalFileContents) ?? undefined);
-  return [{ ...event, evidence: [{ path, before }], ...(used?.ok && tool !== "MultiEdit" && { applied: used.value }) }];
+  const edit = withTexts(event, details.type === "create", details.originalFile ?? details.originalFileContents);
+  return [used?.ok && tool !== "MultiEdit" ? { ...edit, applied: used.value } : edit];
 }

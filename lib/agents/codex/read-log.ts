@@ -12,7 +12,7 @@ const CALL = /^(function_call|custom_tool_call|local_shell_call)$/;
 const REPLAY_MS = 1000;
 
 export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
-  const open = new OpenCalls<CodexCall>();
+  const open = new OpenCalls<Pick<CodexCall, "items">>();
   const running = new Map<string, LoggedCommand>();
   let meta: JsonObject = {};
   let folder: string | null = null;
@@ -67,11 +67,8 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
         const reply = replies.current(model);
         if (!CALL.test(kind)) continue;
         const input = parseObject(payload.arguments) ?? objectIn(payload.action) ?? { input: payload.input };
-        open.set(payload.call_id, {
-          ...{ id: String(payload.call_id), tool: textIn(payload.name) ?? "shell", input, at, reply, items: [] },
-          folder: pathFrom(folder, textIn(input.workdir) ?? "."),
-          version: textIn(meta.cli_version),
-        });
+        const where = { folder: pathFrom(folder, textIn(input.workdir) ?? "."), version: textIn(meta.cli_version) };
+        open.add(payload.call_id, textIn(payload.name) ?? "shell", input, { ...where, at, reply, items: [] });
       } else if (kind === "function_call_output" || kind === "custom_tool_call_output") {
         const call = open.take(payload.call_id);
         const output = objectIn(payload.output)?.content ?? payload.output;

@@ -1,5 +1,15 @@
 import { type Usage, usageOf } from "../../protocol/usage";
-import { type JsonObject, listIn, numberIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
+import {
+  type JsonObject,
+  listIn,
+  numberIn,
+  objectIn,
+  objectsIn,
+  stringIn,
+  sumIn,
+  textIn,
+  timeIn,
+} from "../../traces/loose-json";
 import { linesOf } from "../call/replay-actions";
 import { eventsOfCall, type Log, type LogEvent, OpenCalls, type Reply, type ToolCall } from "../log/log-reader";
 import { jsonRows, numberedRuns } from "../log/rows";
@@ -37,23 +47,12 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
         const reply: Reply = { model: textIn(data.model) ?? model, provider: null, usage, thread };
         usageAhead = null;
         yield { type: "reply", reply };
-        for (const { toolCallId: id, name, arguments: given } of listIn(data.toolRequests).map(
-          (each) => objectIn(each) ?? {},
-        )) {
-          open.set(id, {
-            id: String(id),
-            tool: String(name),
-            input: objectIn(given) ?? { input: given },
-            at,
-            folder: null,
-            version,
-            reply,
-          });
+        for (const { toolCallId: id, name, arguments: given } of objectsIn(data.toolRequests)) {
+          open.add(id, name, given, { at, folder: null, version, reply });
         }
       } else if (row.type === "tool.execution_start" && !open.has(data.toolCallId)) {
-        const [id, input] = [data.toolCallId, objectIn(data.arguments) ?? { input: data.arguments }];
         const reply = { model: textIn(data.model) ?? model, provider: null, usage: null, thread };
-        open.set(id, { id: String(id), tool: String(data.toolName), input, at, folder: null, version, reply });
+        open.add(data.toolCallId, data.toolName, data.arguments, { at, folder: null, version, reply });
       } else if (row.type === "tool.execution_complete") {
         const call = open.take(data.toolCallId);
         if (call) yield* answered(log, call, data, at);

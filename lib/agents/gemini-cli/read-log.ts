@@ -2,9 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { sha256 } from "../../protocol/sha256";
 import { usageOf } from "../../protocol/usage";
-import { type JsonObject, listIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
+import { type JsonObject, listIn, objectIn, objectsIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
 import { linesOf } from "../call/replay-actions";
-import { eventsOfCall, type Log, type LogEvent, type Reply } from "../log/log-reader";
+import { eventsOfCall, type Log, type LogEvent, type Reply, withTexts } from "../log/log-reader";
 import { jsonParts, jsonRows, parseObject, textOfParts } from "../log/rows";
 
 const HEADER = /^\{[^{]*"projectHash":.*/m;
@@ -50,7 +50,7 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
     const tokens = objectIn(message.tokens);
     const parts = { cached: sumIn(tokens?.cached), reasoning: sumIn(tokens?.thoughts) };
     if (tokens) reply.usage = usageOf(sumIn(tokens.input), sumIn(tokens.output, tokens.thoughts), parts);
-    for (const call of listIn(message.toolCalls).map((each) => objectIn(each) ?? {})) {
+    for (const call of objectsIn(message.toolCalls)) {
       if (!FINISHED.has(call.status) || done.has(`${message.id} ${call.id}`)) continue;
       done.add(`${message.id} ${call.id}`);
       yield* eventsOf(log, call, reply, timeIn(call.timestamp) ?? at ?? startedAt);
@@ -69,7 +69,7 @@ async function* messagesOf(log: Log): AsyncGenerator<JsonObject> {
     for (const row of rows) {
       if (row.id !== undefined || row.$rewindTo !== undefined) yield row;
       else if (!row.$set && !row.projectHash) log.skipRow();
-      for (const message of listIn(objectIn(row.$set)?.messages)) yield objectIn(message) ?? {};
+      yield* objectsIn(objectIn(row.$set)?.messages);
     }
   }
 }
@@ -114,11 +114,7 @@ function eventsOf({ agent }: Log, call: JsonObject, reply: Reply, at: number): L
     if (event.type !== "edit" || hasFailed) return event;
     const shown = objectIn(call.resultDisplay) ?? {};
     const isNew = shown.isNewFile === true || shown.originalContent === null;
-    const texts = {
-      before: isNew ? null : (stringIn(shown.originalContent) ?? undefined),
-      after: stringIn(shown.newContent) ?? undefined,
-    };
-    return { ...event, evidence: event.call.actions.map(({ path }) => ({ path, ...texts })) };
+    return withTexts(event, isNew, shown.originalContent, shown.newContent);
   });
 }
 

@@ -3,7 +3,7 @@
 import type { Action } from "../../protocol/reply";
 import type { Result } from "../../protocol/result";
 import type { Usage } from "../../protocol/usage";
-import type { JsonObject } from "../../traces/loose-json";
+import { type JsonObject, objectIn, stringIn } from "../../traces/loose-json";
 import { NEVER_RAN, wasDiscarded } from "../call/agent-error";
 import type { AgentRules } from "../call/agent-rules";
 import { actionsOfCall, askedFor, type EditCall, mayWrite, type Passage, withPaths } from "../call/edit-call";
@@ -102,6 +102,8 @@ export interface Evidence {
   diff?: string;
   /** Lines that the file has, somewhere. */
   quote?: string;
+  /** The agent says that it had not given the file to its model. */
+  isUnread?: boolean;
   /** The call's actions don't tell what it did to the file's text, as with a notebook's cell. */
   isOpaque?: boolean;
 }
@@ -153,11 +155,22 @@ export function editOfCall(parsed: Result<Action[]>, call: ToolCall, result: Too
   };
 }
 
-/** The calls that wait for their results, oldest first. */
-export class OpenCalls<Call extends ToolCall = ToolCall> extends Map<unknown, Call> {
-  private readonly abandoned = new Set<Call>();
+/** An accepted edit, with the whole texts that its log gives of its file. */
+export function withTexts(edit: LoggedEdit, isNew: boolean, before: unknown, after?: unknown): LoggedEdit {
+  const texts = { before: isNew ? null : (stringIn(before) ?? undefined), after: stringIn(after) ?? undefined };
+  return { ...edit, evidence: edit.call.actions.map(({ path }) => ({ path, ...texts })) };
+}
 
-  take(id: unknown): Call | undefined {
+/** The calls that wait for their results, oldest first. */
+export class OpenCalls<More = unknown> extends Map<unknown, ToolCall & More> {
+  private readonly abandoned = new Set<ToolCall>();
+
+  /** Takes a call's fields as the log has them. An input that is no object is a patch's text. */
+  add(id: unknown, tool: unknown, input: unknown, known: Omit<ToolCall, "id" | "tool" | "input"> & More): void {
+    this.set(id, { ...known, id: String(id), tool: String(tool), input: objectIn(input) ?? { input } });
+  }
+
+  take(id: unknown): (ToolCall & More) | undefined {
     const call = this.get(id);
     this.delete(id);
     return call;

@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 import { type Usage, usageOf } from "../../protocol/usage";
 import { removeTree } from "../../system/rename-and-remove";
 import { type JsonObject, listIn, numberIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
-import { eventsOfCall, type Log, type LogEvent, type ToolCall } from "../log/log-reader";
+import { eventsOfCall, type Log, type LogEvent, type ToolCall, withTexts } from "../log/log-reader";
 import { jsonParts, numberedRuns, parseObject } from "../log/rows";
 
 const SQLITE = "SQLite format 3\0";
@@ -91,11 +91,7 @@ function eventsOf(log: Log, part: JsonObject, known: Pick<ToolCall, "version" | 
     if (event.type !== "edit" || failed) return event;
     // Older versions logged both texts. The diff beside them has lost its indentation, so it is of no use.
     const { before, after } = objectIn(metadata.filediff) ?? {};
-    const texts = {
-      before: metadata.exists === false ? null : (stringIn(before) ?? undefined),
-      after: stringIn(after) ?? undefined,
-    };
-    return { ...event, evidence: event.call.actions.map(({ path }) => ({ path, ...texts })) };
+    return withTexts(event, metadata.exists === false, before, after);
   });
 }
 

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { listIn, objectIn } from "../../traces/loose-json";
+import { objectsIn } from "../../traces/loose-json";
 import type { Agent } from "../agent";
 import { UNIQUE_ID_CHARS } from "../call/call-id";
 import { replaceExactly } from "../call/replay-actions";
@@ -11,11 +11,9 @@ export const pi: Agent = {
   tools: {
     edit: (input) => {
       // Older versions take one edit, with no list.
-      const edits = Array.isArray(input.edits) ? listIn(input.edits).map(objectIn) : [input];
-      return replacing(
-        input.path,
-        edits.map((edit) => editOf(edit?.oldText, edit?.newText, false)),
-      );
+      const edits = Array.isArray(input.edits) ? objectsIn(input.edits) : [input];
+      const replacements = edits.map(({ oldText, newText }) => editOf(oldText, newText, false));
+      return replacing(input.path, replacements);
     },
     write: (input) => writing(input.path, input.content),
   },

@@ -1,5 +1,14 @@
 import { usageOf } from "../../protocol/usage";
-import { type JsonObject, listIn, numberIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
+import {
+  type JsonObject,
+  numberIn,
+  objectIn,
+  objectsIn,
+  stringIn,
+  sumIn,
+  textIn,
+  timeIn,
+} from "../../traces/loose-json";
 import { eventsOfCall, type Log, type LogEvent, OpenCalls, type Reply } from "../log/log-reader";
 import { jsonRows, textOfParts } from "../log/rows";
 
@@ -37,23 +46,12 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
       } else if (message.role === "assistant") {
         const reply = replyOf(message);
         yield { type: "reply", reply };
-        for (const { type, id, name, arguments: input } of listIn(message.content).map(
-          (part) => objectIn(part) ?? {},
-        )) {
-          if (type !== "toolCall") continue;
-          open.set(id, {
-            id: String(id),
-            tool: String(name),
-            input: objectIn(input) ?? {},
-            at,
-            folder: null,
-            version: null,
-            reply,
-          });
+        for (const { type, id, name, arguments: input } of objectsIn(message.content)) {
+          if (type === "toolCall") open.add(id, name, input, { at, folder: null, version: null, reply });
         }
       } else if (message.role === "toolResult") {
         const [call, failed] = [open.take(message.toolCallId), message.isError === true];
-        if (call?.tool === "read") yield* failed ? [] : seen(call.input, listIn(message.content).map(objectIn));
+        if (call?.tool === "read") yield* failed ? [] : seen(call.input, objectsIn(message.content));
         else if (call) yield* eventsOfCall(log.agent, call, { output: textOfParts(message.content), failed, at });
       }
     }
@@ -69,9 +67,9 @@ function replyOf({ model, provider, usage }: JsonObject): Reply {
 }
 
 /** The first part is the file's text. An extension may add others, and a picture comes with a note. */
-function seen(input: JsonObject, parts: (JsonObject | null)[]): LogEvent[] {
+function seen(input: JsonObject, parts: JsonObject[]): LogEvent[] {
   const [path, shown, start] = [textIn(input.path), stringIn(parts[0]?.text), numberIn(input.offset) || 1];
-  if (path === null || shown === null || parts.some((part) => part?.type === "image") || /^\[Line \d+ is /.test(shown))
+  if (path === null || shown === null || parts.some((part) => part.type === "image") || /^\[Line \d+ is /.test(shown))
     return [];
   const text = shown.replace(MORE_LINES, "");
   const reachesEnd = text === shown;

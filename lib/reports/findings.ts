@@ -42,7 +42,7 @@ const RULES: Rule[] = [
   },
   {
     term: termOf("cause", "not_read"),
-    says: "were refused because the model had not read the file",
+    says: "failed because the model had not read the file",
     advice: "Read a file with the read tool before you edit or overwrite it. A search or `cat` does not count.",
   },
   {

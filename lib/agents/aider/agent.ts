@@ -11,6 +11,7 @@ export const aider: Agent = {
     ["not_found", /SearchReplaceNoExactMatch|UnifiedDiffNoMatch/],
     ["repeated", /UnifiedDiffNotUnique/],
     ["malformed", /did not conform/],
+    ["discarded", /^Skipping edits to /],
   ],
   terms: { before: "the SEARCH text", after: "the REPLACE text" },
   replace: (text, edit) =>

@@ -111,3 +111,65 @@ describe("an aider chat", () => {
     ]);
   });
 });
+
+describe.each([
+  [
+    "older",
+    (file: string) => [`Allow creation of new file ${file}? yes`],
+    (file: string) => [`Allow edits to ${file} which was not previously added to chat? y`],
+  ],
+  [
+    "newer",
+    (file: string) => [file, "Create new file? (Y)es/(N)o [Yes]: y"],
+    (file: string) => [file, "Allow edits to file that has not been added to the chat? (Y)es/(N)o [Yes]: y"],
+  ],
+])("the questions of an %s aider", (_, askToCreate, askToAdd) => {
+  const block = (before: string) => [
+    "<<<<<<< SEARCH",
+    ...(before ? [before] : []),
+    "=======",
+    "total = 2",
+    ">>>>>>> REPLACE",
+  ];
+  const edit = (file: string, before: string) => [file, "```python", ...block(before), "```", ""];
+  const said = (...lines: string[]) => [...lines.map((line) => `> ${line}  `), ""];
+  const missIn = (file: string) => [
+    "The LLM did not conform to the edit format.",
+    "# 1 SEARCH/REPLACE block failed to match!",
+    `## SearchReplaceNoExactMatch: This SEARCH block failed to exactly match lines in ${file}`,
+    ...block("total = 1"),
+  ];
+  const tracesOf = (...lines: string[]) =>
+    scene().tracesOf(["# aider chat started at 2026-03-01 10:00:00", "", "#### Double it.  ", "", ...lines].join("\n"));
+
+  test("tell that a miss met a new, empty file, and so did its retry", async () => {
+    const first = [...edit("a.py", "total = 1"), ...said(...askToCreate("a.py"), ...missIn("a.py"))];
+    const traces = await tracesOf(...first, ...edit("a.py", "total = 1"), ...said(...missIn("a.py")));
+    const error_message = "The file is empty; to fill it, leave the SEARCH text empty.";
+    expect(traces).toMatchObject([1, 2].map(() => ({ cause: "absent", error_message })));
+  });
+
+  test("tell the whole text of a file that an edit made", async () => {
+    const made = [...edit("a.py", ""), ...said(...askToCreate("a.py"), "Applied edit to a.py")];
+    expect(await tracesOf(...made, ...edit("a.py", "total = 1"), ...said(...missIn("a.py")))).toMatchObject([
+      { outcome: "applied", after: "total = 2\n" },
+      { file_text: "rebuilt", before: "total = 2\n" },
+    ]);
+  });
+
+  test("tell that the model had not been given the file, until it was added", async () => {
+    const first = [...edit("a.py", "total = 1"), ...said(...askToAdd("a.py"), ...missIn("a.py"))];
+    const traces = await tracesOf(...first, ...edit("a.py", "total = 1"), ...said(...missIn("a.py")));
+    expect(traces.map(({ cause }) => cause)).toEqual(["not_read", null]);
+  });
+
+  test("tell of edits that the user turned down, alone or beside a miss", async () => {
+    const declined = [...askToAdd("b.py").map((line) => line.replace(/y$/, "n")), "Skipping edits to b.py"];
+    const traces = await tracesOf(
+      ...[...edit("b.py", "count = 1"), ...said(...declined)],
+      ...[...edit("b.py", "count = 1"), ...edit("a.py", "total = 1"), ...said(...declined, ...missIn("a.py"))],
+      ...["b.py", "```", "count = 2", "```", "", ...said(...declined)],
+    );
+    expect(traces.map(({ outcome }) => outcome)).toEqual(["discarded", "discarded", "failed", "discarded"]);
+  });
+});

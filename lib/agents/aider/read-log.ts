@@ -139,7 +139,7 @@ function eventsOf({ reply: lines, said, usage }: Exchange, chat: Chat, log: Log)
   chat.replies += 1;
   const reply = { model: chat.model, provider: null, usage };
   const edits = outcomesOf(`${lines.join("\n")}\n`, said).map(
-    ({ number, action, error, quote }): LoggedEdit => ({
+    ({ number, action, error, evidence }): LoggedEdit => ({
       type: "edit",
       call: {
         version: chat.version,
@@ -151,7 +151,7 @@ function eventsOf({ reply: lines, said, usage }: Exchange, chat: Chat, log: Log)
       // The log has no later time than its start, so a millisecond for each edit keeps them in order.
       at: chat.at + chat.edits++,
       reply,
-      evidence: [{ path: action.path, quote }],
+      evidence: [evidence],
     }),
   );
   if (edits.length > 0) return [{ type: "reply", reply }, ...edits];

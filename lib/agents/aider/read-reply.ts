@@ -3,6 +3,7 @@
 import { replacementsOf } from "../../engine/diagnosis/replacements";
 import { actionsOfPatch } from "../../engine/patch/actions-of-patch";
 import type { Action } from "../../protocol/reply";
+import type { Evidence } from "../log/log-reader";
 
 const BLOCK = /^<{5,9} SEARCH>?[ \t]*\n([\s\S]*?)^={5,9}[ \t]*\n([\s\S]*?)^(?:> ?){5,9} ?REPLACE/gm;
 const FENCE = /^(`{3,}|<\/?(source|code|pre|codeblock|sourcecode)>)/;
@@ -11,6 +12,10 @@ const MISS = /^(?:## )?((?:SearchReplaceNoExactMatch|UnifiedDiffNo\w+):[\s\S]*)/
 const REPORT_PART = /^(?=## SearchReplaceNoExactMatch|UnifiedDiffNo|The SEARCH section must|Note: some hunks)/m;
 const MISSED_FILE = /match lines in (.+)|^(.+) (?:does not contain|contains multiple sets of) lines/m;
 const NEAREST_LINES = /^Did you mean to match .*\n\s*\n(.+)\n([\s\S]*)\n(?:\1|<\/\w+>)$/m;
+const SKIPPED = /^Skipping edits? to (.+?)(?: that matches .*)?$/gm;
+/** Older versions name the file within a question, and newer ones on the line above it. */
+const ASKED_TO_CREATE = /^Allow creation of new file (.+?)\?|^(.+)\nCreate new file\?/gm;
+const ASKED_TO_ADD = /^Allow edits to (.+) which was not previously|^(.+)\nAllow edits to file that has not been/gm;
 /** The rest of such a report may quote another file. */
 export const MALFORMED = "The LLM did not conform to the edit format.";
 
@@ -25,8 +30,7 @@ export interface Outcome {
   number: number;
   action: Action;
   error: string | null;
-  /** Lines that the file has, by the program's word. */
-  quote?: string;
+  evidence: Evidence;
 }
 
 export function appliedFiles(said: string[]): string[] {
@@ -35,19 +39,24 @@ export function appliedFiles(said: string[]): string[] {
 
 /** An edit that the program said nothing of was never tried, and is left out. */
 export function outcomesOf(reply: string, said: string[]): Outcome[] {
+  const report = `${said.join("\n")}\n`;
+  const filesIn = (words: RegExp): string[] =>
+    [...report.matchAll(words)].map(([, inside, above = ""]) => (inside ?? above).trim().replaceAll("\\_", "_"));
+  const [skipped, created, unread] = [filesIn(SKIPPED), filesIn(ASKED_TO_CREATE), filesIn(ASKED_TO_ADD)];
   const applied = appliedFiles(said);
-  const appliedAs = (path: string): string | undefined =>
-    applied.find((name) => `/${name}`.replaceAll("\\", "/").endsWith(`/${path.replaceAll("\\", "/")}`));
+  const refusalOf = (path: string): string | null => (nameAmong(skipped, path) ? `Skipping edits to ${path}` : null);
+
   const searches = blocksIn(reply);
   const blocks = searches.length > 0 ? searches : hunksIn(reply);
   if (blocks.length === 0) {
     return [...reply.matchAll(FENCED)].flatMap(({ 3: content = "", index }, at): Outcome[] => {
-      const path = appliedAs(nameAbove(reply.slice(0, index)) ?? "");
-      return path ? [{ number: at + 1, action: { kind: "CREATE_FILE", path, content }, error: null }] : [];
+      const path = nameAmong([...applied, ...skipped], nameAbove(reply.slice(0, index)) ?? "");
+      if (!path) return [];
+      const action: Action = { kind: "CREATE_FILE", path, content };
+      return [{ number: at + 1, action, error: refusalOf(path), evidence: { path } }];
     });
   }
 
-  const report = `${said.join("\n")}\n`;
   const misses = report.split(REPORT_PART).flatMap((part) => MISS.exec(part)?.[1] ?? []);
   const echoes = misses.map((miss) => echoIn(miss));
   // Without all of the report, a block that missed would pass for applied.
@@ -61,15 +70,29 @@ export function outcomesOf(reply: string, said: string[]): Outcome[] {
     // Of equal blocks, the first may apply and leave nothing for the others.
     const equalMisses = misses.filter((_, at) => echoes[at] === keys[index]);
     const miss = equalMisses[equalMisses.length - keys.slice(index).filter((key) => key === keys[index]).length];
-    const isApplied = applied.length > 0 ? appliedAs(path) !== undefined : misses.length > 0;
-    if (!miss && !isMalformed && !isApplied) return [];
+    const known = nameAmong([...applied, ...skipped], path);
+    // Some versions name no applied file in a reply that has a miss.
+    const isImplied = applied.length === 0 && misses.length > 0;
+    if (!miss && !isMalformed && !isImplied && !known) return [];
     const [, searched, patched] = MISSED_FILE.exec(miss ?? "") ?? [];
-    const file = (searched ?? patched)?.trim() ?? appliedAs(path) ?? path;
+    const file = (searched ?? patched)?.trim() ?? known ?? path;
     const action: Action = { kind: "EDIT_FILE", path: file, edits: [{ anchor: "", before, after }] };
-    const error = miss?.trimEnd() ?? (isMalformed ? MALFORMED : null);
-    const quote = miss?.includes("The REPLACE lines are already in") ? after : miss?.match(NEAREST_LINES)?.[2];
-    return [{ number: index + 1, action, error, quote }];
+    const error = miss?.trimEnd() ?? (isMalformed ? MALFORMED : refusalOf(file));
+    const evidence: Evidence = {
+      path: file,
+      quote: miss?.includes("The REPLACE lines are already in") ? after : miss?.match(NEAREST_LINES)?.[2],
+      isUnread: nameAmong(unread, file) !== undefined,
+    };
+    // aider makes a file that is not there, and tries the blocks on that empty one.
+    const isFirst = blocks.findIndex((block) => block.path === path) === index;
+    if (isFirst && nameAmong(created, file)) evidence.before = miss ? "" : null;
+    return [{ number: index + 1, action, error, evidence }];
   });
+}
+
+/** The program's own name for a file of the reply. It may be a longer path, or have backslashes. */
+function nameAmong(names: string[], path: string): string | undefined {
+  return names.find((name) => `/${name}`.replaceAll("\\", "/").endsWith(`/${path.replaceAll("\\", "/")}`));
 }
 
 /** An echo has lost the spaces at its lines' ends, and a Markdown formatter may have been over its punctuation. */

@@ -57,6 +57,8 @@ export interface CallFile {
   passages?: Passage[];
   /** The lines that the model had been shown, where the log tells. */
   shown?: LineRange[] | null;
+  /** The agent says that it had not given the file to its model. */
+  isUnread?: boolean;
   /** The path leads to a protected file, through a link. */
   isProtected?: boolean;
 }

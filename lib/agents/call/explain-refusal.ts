@@ -76,11 +76,12 @@ function byAgentsWord(
     : stray &&
       `The line “${shorten(stray[1] ?? stray[2] ?? "", 80)}” of a hunk does not start with a space, \`-\` or \`+\`; every line needs one.`;
   const unseen = "is not in the file, and the log does not show the lines that were meant.";
+  const unread = "is not in the file, which the model had not been given; add the file to the chat first.";
   const byReason: Record<AgentError["reason"], [ErrorCode, Failure["cause"], string]> = {
     not_found: [
       isPatch ? "ERR_PATCH_APPLY_FAILED" : "ERR_EDIT_BEFORE_NOT_FOUND",
-      null,
-      `${isPatch ? "the hunk's old text" : before} ${unseen}`,
+      file?.isUnread ? "not_read" : null,
+      `${isPatch ? "the hunk's old text" : before} ${file?.isUnread ? unread : unseen}`,
     ],
     no_anchor: ["ERR_EDIT_ANCHOR_NOT_FOUND", null, `The line after \`@@\` ${unseen}`],
     repeated: [

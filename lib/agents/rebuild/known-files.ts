@@ -148,7 +148,9 @@ export class KnownFiles {
     });
     const files: CallFiles = new Map();
     for (const path of pathsOf(call.actions)) {
-      files.set(path, { ...(await this.asMet(path, editOf(path), call.at)), shown: this.shownOf(path, call.agent) });
+      const edit = editOf(path);
+      const met = await this.asMet(path, edit, call.at);
+      files.set(path, { ...met, shown: this.shownOf(path, call.agent), isUnread: edit.evidence?.isUnread });
     }
     for (const [path, file] of files) if (byPath.has(path)) this.carryOn(path, editOf(path), file);
     return files;

@@ -14,7 +14,7 @@ export const CAUSES = {
   already_applied: "The file already has the new text.",
   differs: "The file has a similar passage, but not this one.",
   absent: "Nothing like the text is in the file.",
-  not_read: "The agent edits only files that its model has read, and it had not read this one.",
+  not_read: "The model had not read the file, so the agent refused the edit, or its old text was a guess.",
   unknown: "The search for a cause reached its work limit.",
   placeholder: "A comment with an ellipsis would take the place of real code.",
   bad_text:

@@ -1,5 +1,5 @@
 // Whether brackets and quotes pair up. No newer version of a language changes that, so it can be judged without a grammar.
-import { lineAt } from "../engine/text/lines";
+import { lineAt, type Span } from "../engine/text/lines";
 import type { ParseError } from "./parse-result";
 
 /** A bracket, quote or keyword, with its offset. */
@@ -57,11 +57,15 @@ export const LITERALS = {
 } satisfies Record<string, RegExp[]>;
 
 /** The first bracket, quote or comment that has no partner; or else the text with its literals blanked out. */
-export type Scanned = { error: ParseError } | { code: string };
+export type Scanned =
+  | { error: ParseError }
+  /** `blocks` are what stands between each `{` and its `}` in the given text, in the order in which they end. */
+  | { code: string; blocks: Span[] };
 
 export function scanDelimiters(text: string, literals: RegExp[]): Scanned {
   const tokens = new RegExp(`${literals.map(({ source }) => source).join("|")}|(?<mark>[()[\\]{}"]|/\\*)`, "g");
   const open: Delimiter[] = [];
+  const blocks: Span[] = [];
   let [code, copied] = ["", 0];
   for (const { 0: token, index: at, groups } of text.matchAll(tokens)) {
     const delimiter = { text: token, at };
@@ -70,10 +74,27 @@ export function scanDelimiters(text: string, literals: RegExp[]): Scanned {
       copied = at + token.length;
     } else if ("([{".includes(token)) open.push(delimiter);
     else if (!")]}".includes(token)) return { error: { ...unpaired(text, delimiter), within: undefined } };
-    else if (open.at(-1)?.text === "([{"[")]}".indexOf(token)]) open.pop();
-    else return { error: unpaired(text, open.at(-1), delimiter) };
+    else {
+      const opener = open.pop();
+      if (opener?.text !== "([{"[")]}".indexOf(token)]) return { error: unpaired(text, opener, delimiter) };
+      if (opener?.text === "{") blocks.push({ start: opener.at + 1, end: at });
+    }
   }
-  return open.length > 0 ? { error: unpaired(text, open.at(-1)) } : { code: code + text.slice(copied) };
+  return open.length > 0 ? { error: unpaired(text, open.at(-1)) } : { code: code + text.slice(copied), blocks };
+}
+
+/** The text with each `{}` block emptied that lies wholly outside a span. Null if its delimiters don't pair up. */
+export function withoutOtherBlocks(text: string, literals: RegExp[], kept: Span): string | null {
+  const scanned = scanDelimiters(text, literals);
+  if ("error" in scanned) return null;
+  let [rest, cutAt] = ["", text.length];
+  for (const { start, end } of scanned.blocks.toReversed()) {
+    const isInEmptied = end > cutAt;
+    if (isInEmptied || (end >= kept.start && start <= kept.end)) continue;
+    rest = text.slice(end, cutAt) + rest;
+    cutAt = start;
+  }
+  return text.slice(0, cutAt) + rest;
 }
 
 /**

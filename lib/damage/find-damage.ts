@@ -1,6 +1,6 @@
 import { type Damage, type DamageKind, findGarbled } from "../engine/damage";
 import { commonEnd, commonStart } from "../engine/text/diff-texts";
-import { countNewlines } from "../engine/text/lines";
+import { countNewlines, type Span } from "../engine/text/lines";
 import { shorten } from "../protocol/unicode";
 import { type Language, languageOf } from "./languages";
 import { withTimeLimit } from "./load-parsers";
@@ -12,9 +12,12 @@ const MAX_JUDGED_CHARS = 2_000_000;
 const TIME_LIMIT = { baseMs: 5000, charsPerMs: 200 };
 const MAX_OF_A_KIND = 10;
 
-/** What JavaScript still has once its import is gone, as `fetch` after that of node-fetch. Classes are looked up. */
+/**
+ * What JavaScript still has once its import is gone, as `fetch` after that of node-fetch. Classes are looked up.
+ * `as const` is parsed as a name too.
+ */
 const GLOBAL =
-  /^(?:fetch|process|console|performance|window|document|structuredClone|atob|btoa|(?:set|clear)(?:Timeout|Interval|Immediate))$/;
+  /^(?:undefined|const|fetch|process|console|performance|window|document|structuredClone|atob|btoa|(?:set|clear)(?:Timeout|Interval|Immediate))$/;
 
 /** A file's text, with no BOM and with LF endings, and what it is parsed as. */
 interface Version {
@@ -58,6 +61,7 @@ function plain(text: string): string {
 
 function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[] {
   const { path, text, language } = fresh;
+  if (old?.language === language && language.isHarmless?.(text, changedSpan(old.text, text))) return [];
   const now = (dialect ?? language.parse)(text, path);
   const suspects = suspectNames(now, old?.text ?? "", text);
   // Most changes do no harm, and then the old text need not be parsed.
@@ -96,6 +100,12 @@ function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[]
       .map(twice),
     ...lost.slice(0, MAX_OF_A_KIND).map(missing),
   ];
+}
+
+/** The whole lines of `text` from the first that differs from `other` to the last. */
+function changedSpan(other: string, text: string): Span {
+  const start = commonStart(other, text).length;
+  return { start, end: text.length - commonEnd(other.slice(start), text.slice(start)).length };
 }
 
 /** The first use of each unresolved name. Where names may be globals, only of those whose declaration may have gone. */

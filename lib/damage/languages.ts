@@ -1,6 +1,7 @@
 // Which parser judges which file.
+import type { Span } from "../engine/text/lines";
 import { BASH, CPP, GO, JAVA_AND_C_SHARP, PHP, POWERSHELL, RUBY, RUST } from "./definitions";
-import { cssErrors, LITERALS, scanBranches } from "./delimiters";
+import { cssErrors, LITERALS, scanBranches, scanDelimiters, withoutOtherBlocks } from "./delimiters";
 import { parseComponent, parseFlow, parseJavaScript, parseTypeScript } from "./javascript";
 import { makefileErrors } from "./makefile";
 import type { Parse } from "./parse-result";
@@ -17,10 +18,34 @@ export interface Language {
   parse: Parse;
   /** A looser dialect, for a file that needed it before the change. */
   dialect?: Parse;
+  /** A quick test that the changed part of a text does no harm. False proves nothing. */
+  isHarmless?: (text: string, changed: Span) => boolean;
 }
 
 function grammar(name: string, definitions: Grammar["definitions"], confirm: Grammar["confirm"]): Parse {
   return (text) => parseWithGrammar(text, { name, definitions, confirm });
+}
+
+/**
+ * A block that a change has not touched has the faults that it had, and parsing those is most of the work. So the text
+ * is first parsed without them. At any error or duplicate, even one that would not count, the whole text decides.
+ */
+function withBraces(
+  name: string,
+  definitions: Grammar["definitions"],
+  literals: RegExp[],
+  scan = scanDelimiters,
+): Pick<Language, "parse" | "isHarmless"> {
+  const confirm: Grammar["confirm"] = (_, root) => (root.hasError ? [{ line: 1, reason: "rejected" }] : []);
+  return {
+    parse: grammar(name, definitions, byDelimiters(literals, scan)),
+    isHarmless(text, changed) {
+      const outline = withoutOtherBlocks(text, literals, changed);
+      if (outline === null || outline.length > text.length / 2) return false;
+      const { errors, duplicates } = parseWithGrammar(outline, { name, definitions, confirm });
+      return errors?.length === 0 && duplicates?.length === 0;
+    },
+  };
 }
 
 const JSON_WITH_COMMENTS =
@@ -61,18 +86,18 @@ const LANGUAGES: Language[] = [
   { name: "TSX", files: /\.tsx$/i, parse: parseTypeScript },
   { name: "Vue", files: /\.vue$/i, parse: parseComponent },
   { name: "Svelte", files: /\.svelte$/i, parse: parseComponent },
-  { name: "Go", files: /\.go$/i, parse: grammar("go", GO, byDelimiters(LITERALS.go)) },
-  { name: "Rust", files: /\.rs$/i, parse: grammar("rust", RUST, byDelimiters(LITERALS.rust)) },
-  { name: "Java", files: /\.java$/i, parse: grammar("java", JAVA_AND_C_SHARP, byDelimiters(LITERALS.java)) },
+  { name: "Go", files: /\.go$/i, ...withBraces("go", GO, LITERALS.go) },
+  { name: "Rust", files: /\.rs$/i, ...withBraces("rust", RUST, LITERALS.rust) },
+  { name: "Java", files: /\.java$/i, ...withBraces("java", JAVA_AND_C_SHARP, LITERALS.java) },
   {
     name: "C#",
     files: /\.cs$/i,
-    parse: grammar("c-sharp", JAVA_AND_C_SHARP, byDelimiters(LITERALS.cSharp, scanBranches)),
+    ...withBraces("c-sharp", JAVA_AND_C_SHARP, LITERALS.cSharp, scanBranches),
   },
   {
     name: "C or C++",
     files: /\.(?:[ch](?:pp|xx|\+\+)?|cc|hh)$/i,
-    parse: grammar("cpp", CPP, byDelimiters(LITERALS.cpp, scanBranches)),
+    ...withBraces("cpp", CPP, LITERALS.cpp, scanBranches),
   },
   {
     name: "Ruby",
@@ -84,13 +109,13 @@ const LANGUAGES: Language[] = [
     name: "PHP",
     files: /(?<!\.blade)\.php$/i,
     interpreters: /\bphp\b/,
-    parse: grammar("php", PHP, byDelimiters(LITERALS.php)),
+    ...withBraces("php", PHP, LITERALS.php),
   },
   { name: "Bash", files: /\.(?:ba)?sh$/i, interpreters: /\b(?:ba)?sh\b/, parse: parseShell },
   {
     name: "PowerShell",
     files: /\.ps[md]?1$/i,
-    parse: grammar("powershell", POWERSHELL, byDelimiters(LITERALS.powershell)),
+    ...withBraces("powershell", POWERSHELL, LITERALS.powershell),
   },
   { name: "CSS", files: /\.css$/i, parse: (text) => ({ errors: cssErrors(text) }) },
   {

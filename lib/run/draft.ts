@@ -120,7 +120,7 @@ export function restatedChanges({ changes, snapshots }: Proposal, actions: Actio
     const isSame = moves.some(
       ({ from, to }) => (from === path || isBelow(path, from)) && to + path.slice(from.length) === change.to,
     );
-    return isSame && (text === undefined || editsDisk(path)) && (!created.has(path) || sent(path, "CREATE_FILE"));
+    return isSame && (text === undefined || editsDisk(path));
   });
   const others = changes.filter(isFree).filter(({ op, kind, path }) => {
     if (op === "move") return false;
@@ -129,7 +129,15 @@ export function restatedChanges({ changes, snapshots }: Proposal, actions: Actio
     // A reply may also move the draft's new file away, and make another in its place.
     return sent(path, "CREATE_FILE") && (!sent(path, "MOVE_FILE") || movedAgain.some((move) => move.path === path));
   });
-  return [...movedAgain, ...others];
+  return withoutReusedPaths([...movedAgain, ...others], changes);
+}
+
+/** Where the draft has put another file at a path that it freed, a reply that moves or deletes that path means that file. */
+function withoutReusedPaths(restated: Change[], changes: Change[]): Change[] {
+  const goes = new Set(restated);
+  const taken = new Set(changes.filter((each) => !goes.has(each) && !each.op.startsWith("delete")).map(finalPathOf));
+  const left = restated.filter(({ op, path }) => op === "write" || !taken.has(path));
+  return left.length === restated.length ? left : withoutReusedPaths(left, changes);
 }
 
 /**

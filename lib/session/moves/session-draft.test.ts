@@ -162,6 +162,22 @@ test("typing in a new file is still the user's choice once the file has moved", 
   expect(chat.host.read("d.txt")).toBe("by hand, too\n");
 });
 
+test.each([
+  ["moved", { kind: "MOVE_FILE", path: "a.txt", to: "b.txt" }],
+  ["made", { kind: "CREATE_DIR", path: "b.txt" }],
+])("deleting what was %s onto a freed path does not bring the first file back", async (_, onto) => {
+  const chat = await converse(FILES);
+  const remove = (kind) => ({ kind, path: "b.txt" });
+  for (const action of [remove("DELETE_FILE"), onto, remove(onto.to ? "DELETE_FILE" : "DELETE_DIR")]) {
+    chat.model.reply(replyOf([action]));
+    await chat.say("apply: go on");
+  }
+  await chat.apply();
+  expect(fs.readdirSync(chat.host.workspace.root).filter((name) => name.endsWith(".txt"))).toEqual(
+    onto.to ? [] : ["a.txt"],
+  );
+});
+
 test("a message gets the failed check's output, also after the draft was discarded and restored", async () => {
   const chat = await atPreview({ check_command: "echo $((6 * 7)) failures; false" });
   await chat.apply();

@@ -92,8 +92,11 @@ test("junk that is overruled is written, with a warning", () => {
   expect(changes).toMatchObject([{ text: "```\na\n```\n", warnings: [expect.stringContaining("Overruled")] }]);
 });
 
-test("a comment that goes on after an escaped line break is suspected, whatever follows", () => {
+test.each([
+  ["wait", r`wait\nsync`],
+  ["make", r`# Build it\nmake`],
+])("a comment that an escaped line break joins to an old line is suspected: %s", (before, after) => {
   const text = "# don't wait\nmake\n";
-  const edits = [{ anchor: "", before: "wait", after: r`wait\nsync` }];
+  const edits = [{ anchor: "", before, after }];
   expect(plan([editAction(text, edits, "a.sh")], { "a.sh": text }).failure.cause).toBe("escaped");
 });

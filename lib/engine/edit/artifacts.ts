@@ -2,7 +2,7 @@ import { shorten } from "../../protocol/unicode";
 import type { SuspicionCause } from "../failure";
 import { isBlank } from "../text/lines";
 import { endsInLiteral, type Syntax, syntaxOf } from "../text/literals";
-import { extendsOldLine, findEscapedLine, isEscapedTwice } from "./escaped-twice";
+import { findEscapedLine, isEscapedTwice, joinsOldLine } from "./escaped-twice";
 
 /** The whole lines that a change concerns, as they are and as they would be. */
 export interface Passage {
@@ -64,7 +64,7 @@ export function findArtifact(file: Surroundings, passage: Passage): Artifact | n
 
   const isWholeFile = passage.isWholeFile && passage.newLines.filter((line) => !isBlank(line)).length === 1;
   const escaped =
-    findEscapedLine(added, syntax, isWholeFile) ?? added.find(({ text }) => extendsOldLine(text, old, syntax));
+    findEscapedLine(added, syntax, isWholeFile) ?? added.find(({ text }) => joinsOldLine(text, old, syntax));
   if (!escaped || passage.oldLines.some((line) => isEscapedTwice(line, syntax, false)) || isQuoted(escaped.at))
     return null;
   const message =

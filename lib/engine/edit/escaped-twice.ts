@@ -1,3 +1,4 @@
+import { isBlank } from "../text/lines";
 import { type Syntax, syntaxOf, tokensOf } from "../text/literals";
 
 /** After a line break comes indentation or an empty line, which a `\n` that is meant seldom has. */
@@ -6,7 +7,7 @@ const BEFORE_INDENT = /^\\n(?: {2}|\t|\\[tn])/;
 const BEFORE_STATEMENT = /^\\n[\w.]+(?: [\w.]+)?(?: = |\()/;
 /** A command or an import that is glued to the end of a comment. */
 const COMMENT_BEFORE_COMMAND =
-  /^\s*(?:#|\/\/|-- )[^`"]*?[^\s\\'`"]\\n(?:[\w./-]+ +[-/"'$~.]|(?:import|from|return|export|const|let|def|if|for|set|cd|echo|[A-Z]{3,}) \S|\w+=\S)/;
+  /^\s*(?:#|\/\/|-- )[^`"]*?[^\s\\'`"]\\n(?:[\w./-]+ +[-/"'$~.]|(?:import|from|return|export|const|let|def|if|for|set|cd|echo|npm|npx|pip|git|make|select|[A-Z]{3,}) \S|\w+=\S)/;
 const BEFORE_KEY = /^\\n[\w-]+: /;
 /** An escape by itself between quotes, slashes or spaces is meant, also in a kind of string that is not known here. */
 const LONE_ESCAPE = /(?<=(["']))\\(?=n\1)|(?<=\/)\\(?=n\/[^/*])|(?<= )\\(?=n \S)/g;
@@ -30,11 +31,11 @@ export function findEscapedLine<Line extends { text: string }>(
   return lines.find(({ text }) => hasSign(text) && isEscapedTwice(text, syntax, false));
 }
 
-/** Whether a whole old line goes on, after a `\n`, with more text. In a comment, nothing else may give that away. */
-export function extendsOldLine(line: string, oldLines: Set<string>, syntax: Syntax): boolean {
-  const [first = "", ...rest] = line.split(/(?<!\\)\\n/);
-  const isComment = /^\s*(?:#|\/\/|--|;|%|::|rem\s).*\w/i.test(first);
-  return syntax.kind !== "data" && isComment && oldLines.has(first) && rest.some((part) => part !== "");
+/** Whether a `\n` joins a comment to more text, and one of the parts was a whole line. Nothing else may give that away. */
+export function joinsOldLine(line: string, oldLines: Set<string>, syntax: Syntax): boolean {
+  const parts = line.split(/(?<!\\)\\n/).filter((part) => !isBlank(part));
+  const isComment = /^\s*(?:#|\/\/|--|;|%|::|rem\s).*\w/i.test(parts[0] ?? "");
+  return syntax.kind !== "data" && isComment && parts.length > 1 && parts.some((part) => oldLines.has(part));
 }
 
 /** Whether a line has `\n` where a line should end, `\t` where it is indented, or `\"` where a string should start. */

@@ -34,6 +34,8 @@ export class ReplacedText {
     let [head, tail] = [0, 0];
     while (head < shorter && before[head] === after[head]) head += 1;
     while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
+    // `users` → `user` only cuts an end off, and what is left is all that it made.
+    if (head === after.length || tail === after.length) [head, tail] = [0, 0];
     const added = starts.map((old, index) => {
       const start = old + index * (after.length - before.length);
       return { start: start + head, end: start + after.length - tail, edit };
@@ -50,7 +52,8 @@ export class ReplacedText {
     const origins = starts.map((start) => {
       while ((this.written[next]?.end ?? Number.POSITIVE_INFINITY) <= start) next += 1;
       const near = this.written[next];
-      return near && near.start < start + before.length && !near.edit.before.includes(before) ? near.edit : null;
+      if (!near || near.start >= start + before.length) return null;
+      return near.edit.after === before || !near.edit.before.includes(before) ? near.edit : null;
     });
     const index = origins.findIndex((origin) => origin !== null);
     const [earlier, start = 0] = [origins[index], starts[index]];

@@ -99,6 +99,7 @@ test.each([
     [all("north", "south"), { anchor: "", before: "go", after: "travel" }, all("south", "north")],
   ],
   ["a match that holds what was written", [all("1", "2"), all("step 2", "step 3")]],
+  ["a swap with a name's own start", [all("run_old", "run"), all("run", "run_old")]],
   ["a match that a removal made", [all("_old", ""), all("run()", "start()")]],
 ])("%s takes what an earlier replace_all wrote, unless forced", (_name, edits) => {
   const text = "go north\nsouth\nstep 1, step 2\nrun_old() run()\n";

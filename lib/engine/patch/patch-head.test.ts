@@ -189,3 +189,8 @@ test("a new file keeps the CRLF of its lines, unless the whole patch has it", ()
   expect(patched(diff, "n.bat")).toEqual({ "n.bat": "a\r\nb\n" });
   expect(patched(diff.replace(/\r?\n/g, "\r\n"), "n.bat")).toEqual({ "n.bat": "a\nb\n" });
 });
+
+test("git's first line alone moves a file that it gives two names", () => {
+  expect(patched(`diff --git a/src/x.js b/lib/z.js\n${HUNK}`)).toEqual({ "src/x.js": null, "lib/z.js": "b\n" });
+  expect(patched(`diff --git a/src/x.js b/src/x.js.new\n${HUNK}`)).toEqual({ "src/x.js": "b\n" });
+});

@@ -70,8 +70,9 @@ export function readHead(patch: string, path?: string): Result<PatchHead> {
   let below = 0;
   let files = 0;
   const withBodyAt = (bodyRow: number | null): Result<PatchHead> => {
-    const isGits = rows.some((row) => row.startsWith("diff --git "));
-    return succeed({ ...head, ...(isGits && impliedMove(head, path)), bodyRow });
+    const git = rows.find((row) => row.startsWith("diff --git "));
+    const labels = head.labels.length > 0 ? head.labels : (/ (a\/.+) (b\/.+)$/.exec(git ?? "")?.slice(1) ?? []);
+    return succeed({ ...head, ...(git !== undefined && impliedMove({ ...head, labels }, path)), bodyRow });
   };
   const bodyBelow = (): Result<PatchHead> => withBodyAt(rows.findIndex((row, at) => at >= below && row !== ""));
   for (const [at, row] of rows.entries()) {

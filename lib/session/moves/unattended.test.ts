@@ -50,6 +50,7 @@ test("when the tries run out the files are as they were, and more tries go on fr
   await chat.say("apply: fix n.txt");
   const { steps, draft } = await tryFor(chat, 2);
   expect([steps.map(({ outcome }) => outcome), draft.has_failed]).toEqual([["rolled_back", "rolled_back"], true]);
+  expect(steps.at(-1).message).toBe("Repair it: try 2 of 2");
   expect(chat.host.read("n.txt")).toBe("0\n");
   expect((await tryFor(chat, 2)).steps.at(-1).outcome).toBe("applied");
   expect(chat.host.read("n.txt")).toBe("3\n");

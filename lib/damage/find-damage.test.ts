@@ -57,6 +57,30 @@ describe.each(Object.entries(SAMPLES))("%s", (path, sample) => {
   });
 });
 
+describe("amid many blocks that the change leaves alone", () => {
+  const go = (n: number) =>
+    `func f${n}() int {\n\tvar a = "}"\n\tif true {\n\t\tg(a, a, a, a, a, a, a, a)\n\t}\n\treturn 1\n}\n`;
+  const before = `package a\n${Array.from({ length: 20 }, (_, n) => go(n)).join("")}`;
+  test.each([
+    ["f9() int {\n", "f9() int {\n\tvar b = 1\n", []],
+    ["f9() int {\n", "f9() int {\n\tvar a = 1\n", ["duplicate:67"]],
+    ["func f9(", "func f15(", ["duplicate:107"]],
+    ["}\nfunc f9() int {\n", "", ["duplicate:64"]],
+    ["f9() int {\n", "f9() int {\n\tif true {\n", ["syntax:66"]],
+  ])("%j made into %j", (old, fresh, damage) => {
+    expect(found("a.go", before, before.replace(old, fresh))).toEqual(damage);
+  });
+
+  test("a lost semicolon is found", () => {
+    const methods = Array.from(
+      { length: 20 },
+      (_, n) => `  void f${n}() {\n    a = g(${n});\n    h(a, a, a, a, a, a);\n  }\n`,
+    );
+    const java = `class A {\n${methods.join("")}}\n`;
+    expect(found("A.java", java, java.replace("g(9);", "g(9)"))).toEqual(["syntax:39"]);
+  });
+});
+
 test.each([
   ["a = 1\n  b = 2\n", 2],
   ["if a:\nb = 2\n", 2],

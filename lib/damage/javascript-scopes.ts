@@ -31,6 +31,7 @@ const NOT_A_VARIABLE = new Set([
   "loc",
   "extra",
 ]);
+const PARAMETERS = new Set(["param", "params", "parameters"]);
 /** By the type of a node: the kind of what its `id` or `local` declares in the scope around it. */
 const DECLARATIONS: Partial<Record<Node["type"], Kind>> = {
   FunctionDeclaration: "value",
@@ -109,7 +110,7 @@ export function analyseScopes(programs: Program[]): Pick<ParseResult, "duplicate
     if ("id" in node && type !== "PrivateName") declare(node.id, kind === undefined ? scope : outer, kind ?? null);
     if ("local" in node && kind) declare(node.local, outer, kind);
     forEachChild(node, (child, field) => {
-      const isParameter = /^param(?:s|eters)?$/.test(field) && !type.startsWith("TSTypeParameter");
+      const isParameter = PARAMETERS.has(field) && !type.startsWith("TSTypeParameter");
       if (isParameter) declare(child, scope, null);
       // A pattern on the left of `=` defines no object, so its keys may repeat.
       else if (type === "ObjectPattern") forEachChild(child, (part) => visit(part, scope));
@@ -149,10 +150,12 @@ function keyName(key: Node): string {
 /** Visits the nodes right below one, but for those that only name something. */
 function forEachChild(node: Node, visit: (child: Node, field: string) => void): void {
   const fields = node as unknown as Record<string, Node | (Node | null)[] | null>;
-  for (const field in fields) {
+  // `for … in` takes several times as long here, since a node inherits a method.
+  for (const field of Object.keys(fields)) {
     const value = fields[field];
     if (typeof value !== "object" || value === null) continue;
     if (NOT_A_VARIABLE.has(field) && !(fields.computed && (field === "key" || field === "property"))) continue;
-    for (const child of Array.isArray(value) ? value : [value]) if (child?.type) visit(child, field);
+    if (Array.isArray(value)) for (const child of value) child?.type && visit(child, field);
+    else if (value.type) visit(value, field);
   }
 }

@@ -140,7 +140,7 @@ function checkPlugins() {
  */
 async function checkThreads() {
   for (const name of Object.keys(THREADS)) {
-    const worker = new Worker(path.join(installed, "dist", `${name}.js`));
+    const worker = new Worker(path.join(installed, "dist", `${name}.cjs`));
     // A script that has loaded answers even a task that it does not know.
     worker.postMessage({ id: 1, name: "none", given: [] });
     assert.equal((await once(worker, "message"))[0].id, 1, name);

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-// The `papayu` command. Agents call `apply` for every edit, and most of its time would go on compiling it. So it is
-// also built as one script, with the bytecode of a trial run beside it, which saves over a quarter of its time. Another
-// version of V8 ignores that bytecode.
+// The `papayu` command. Most of a short command's time would go on loading and compiling its code. So each that people
+// and agents wait for is also built as one script, with the bytecode of a trial run beside it. Another version of V8
+// ignores that bytecode.
 
 // Importing these would make Node load everything that they export lazily.
 const { fstatSync, readFileSync } = process.getBuiltinModule("node:fs");
@@ -11,6 +11,13 @@ const { Script } = process.getBuiltinModule("node:vm");
 /** The build fills this in from the table of agents. See `payloadFilters`. */
 declare const PAYLOAD_FILTERS: { answer: string; command: string };
 
+/** The build fills this in too: the script that each such command is in. */
+declare const SCRIPT_OF_COMMAND: Record<string, string>;
+
+let commandAt = 2;
+while (process.argv[commandAt]?.startsWith("-")) commandAt += process.argv[commandAt] === "-C" ? 2 : 1;
+const scriptName = Object.entries(SCRIPT_OF_COMMAND).find(([command]) => command === process.argv[commandAt])?.[1];
+
 const beside = (name: string): URL => new URL(name, import.meta.url);
 
 // A hook must never break its agent, and keeps its own faults to itself.
@@ -18,9 +25,9 @@ if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] 
   const advice = "Install the x64 build of Node, which Windows on ARM runs too, and then papayu-web again; or use WSL.";
   process.stderr.write(`ERR_BAD_SETTING: papayu-web's SQLite, libsql, has no build for Windows on ARM64. ${advice}\n`);
   process.exitCode = 2;
-} else if (process.argv[2] === "apply") {
-  const source = beside("apply.js");
-  const cachedData = readFileSync(beside("apply.bytecode"));
+} else if (scriptName) {
+  const source = beside(`${scriptName}.js`);
+  const cachedData = readFileSync(beside(`${scriptName}.bytecode`));
   const script = new Script(readFileSync(source, "utf8"), { filename: source.href, cachedData });
   script.runInThisContext()(createRequire(source), source.href);
 } else if (

@@ -1,5 +1,5 @@
 // The few things worth changing. One habit makes dozens of traces, so each rule names a habit and its cure.
-import { plural } from "../engine/text/lines";
+import { formatCount, plural } from "../engine/text/lines";
 import { termOf } from "../query/filter";
 import type { Cost } from "../story/episode";
 import type { Figure, Period } from "../trace-index/query/figures";
@@ -159,5 +159,5 @@ export function findingsOf(period: Period): Finding[] {
 export function describeCost({ tokens, cached_tokens }: Cost): string | null {
   if (tokens === 0) return null;
   const fresh = plural(Math.max(tokens - cached_tokens, 0), "token");
-  return cached_tokens > 0 ? `${fresh} + ${cached_tokens.toLocaleString("en-US")} cached` : fresh;
+  return cached_tokens > 0 ? `${fresh} + ${formatCount(cached_tokens)} cached` : fresh;
 }

@@ -1,3 +1,4 @@
+import { formatCount } from "../engine/text/lines";
 import type { Rate } from "../trace-index/query/figures";
 import { describeCost } from "./findings";
 import { type Headline, headlinesOf, type RunHeadline } from "./headlines";
@@ -9,8 +10,9 @@ type Line = [label: string, current: Rate, previous: Rate | null];
 export function reportMarkdown(overview: Overview, unreadable: number): string {
   const { current, previous } = overview;
   const scope = current.traces.query === "" ? "" : ` matching ${code(current.traces.query)}`;
-  const blocks = ["# Edit report", `Traces${scope}: ${count(current.traces.count)}.`];
-  if (unreadable > 0) blocks.push(`Files that could not be read: ${count(unreadable)}. \`papayu index\` lists them.`);
+  const blocks = ["# Edit report", `Traces${scope}: ${formatCount(current.traces.count)}.`];
+  if (unreadable > 0)
+    blocks.push(`Files that could not be read: ${formatCount(unreadable)}. \`papayu index\` lists them.`);
   if (current.traces.count === 0) return `${blocks.join("\n\n")}\n`;
 
   const section = (title: string, heading: string, lines: Breakdown[]): string[] =>
@@ -79,7 +81,7 @@ function findingsSection({ findings }: Overview): string[] {
 function daysSection({ days, applies }: Overview, runs: RunHeadline[]): string[] {
   const rows = days
     .filter(({ apply_runs }) => apply_runs.count > 0)
-    .map((day) => [day.from.slice(0, 10), ...runs.map(({ part }) => count(day[part].count))]);
+    .map((day) => [day.from.slice(0, 10), ...runs.map(({ part }) => formatCount(day[part].count))]);
   if (rows.length === 0) return [];
   return [
     `## ${applies.protocols ? "APPLY runs" : "Edits"} over time`,
@@ -90,10 +92,10 @@ function daysSection({ days, applies }: Overview, runs: RunHeadline[]): string[]
 function rateTable(heading: string, lines: Line[], withPrevious: boolean): string {
   const rows = lines.map(([label, current, previous]) => [
     label,
-    count(current.count),
-    count(current.of.count),
+    formatCount(current.count),
+    formatCount(current.of.count),
     percent(current.rate),
-    ...(previous ? [`${percent(previous.rate)} of ${count(previous.of.count)}`] : []),
+    ...(previous ? [`${percent(previous.rate)} of ${formatCount(previous.of.count)}`] : []),
   ]);
   return table([heading, "Count", "Of", "Rate", ...(withPrevious ? ["Period before"] : [])], rows);
 }
@@ -117,8 +119,4 @@ function code(text: string): string {
   const fence = "`".repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   const line = text.replace(/\s+/g, " ");
   return fence.length === 1 ? `\`${line}\`` : `${fence} ${line} ${fence}`;
-}
-
-function count(value: number): string {
-  return value.toLocaleString("en-US");
 }

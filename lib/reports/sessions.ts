@@ -66,7 +66,7 @@ export function listSessions(
       })),
     ];
     const weight = (summary: SessionSummary): number => (order === "trouble" ? troubleOf(summary) : 0);
-    sessions.sort((a, b) => weight(b) - weight(a) || b.updated_at.localeCompare(a.updated_at));
+    sessions.sort((a, b) => weight(b) - weight(a) || Date.parse(b.updated_at) - Date.parse(a.updated_at));
     return { total: count + others.length, sessions: sessions.slice(0, limit) };
   });
 }

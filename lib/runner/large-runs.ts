@@ -11,7 +11,7 @@ import type { Host } from "./host";
 import { advanceRun, type RUN_TASKS } from "./run-tasks";
 
 /** The bundle of lib/session/large-steps-main.ts, which serves `RUN_TASKS` beside its own. */
-export const RUN_THREAD = "large-runs.js";
+export const RUN_THREAD = "large-runs.cjs";
 
 /** With less, the work takes a few hundredths of a second, which is less than starting a thread does. */
 export const LARGE_CHARS = 100_000;

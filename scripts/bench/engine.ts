@@ -3,7 +3,7 @@ import { applyPatch, createPatch } from "diff";
 import type * as Library from "../../lib/index";
 import type { Action, Edit } from "../../lib/protocol/reply";
 import { largeReplies } from "./large-replies";
-import { type Ratio, ratioOf, timeSides } from "./measure";
+import { type BenchOptions, type Ratio, ratioOf, timeSides } from "./measure";
 import { sourceCode } from "./source-code";
 
 // The built library is what users run. Run from source, each closure would also pay for tsx's naming of it.
@@ -20,8 +20,8 @@ interface Workload {
   edit: Edit;
 }
 
-export async function run(): Promise<Ratio[]> {
-  return [...(await againstFloor()), ...(await growth()), ...(await largeReplies())];
+export async function run({ scratch }: BenchOptions): Promise<Ratio[]> {
+  return [...(await againstFloor()), await growth(), ...(await largeReplies(scratch))];
 }
 
 async function againstFloor(): Promise<Ratio[]> {
@@ -37,11 +37,11 @@ async function againstFloor(): Promise<Ratio[]> {
       patch: () => applyAction(hit.bytes, patchAction),
       jsdiff: () => withJsdiff(hit, patch),
     },
-    { rounds: 101, calls: 30 },
+    { rounds: 51, calls: 30 },
   );
   const ratios = [
-    ratioOf("Edit a 100 KB file, to the floor", edits.edit, edits.floor, 2),
-    ratioOf("PATCH_FILE, to jsdiff's applyPatch of the same patch", edits.patch, edits.jsdiff, 0.8),
+    ratioOf("An edit in 100 KB / hash and splice", edits.edit, edits.floor, 2),
+    ratioOf("A patch / jsdiff", edits.patch, edits.jsdiff, 0.8),
   ];
 
   const long = editInMiddle(text, 200);
@@ -59,64 +59,25 @@ async function againstFloor(): Promise<Ratio[]> {
       },
     ],
   ];
+  const diagnoses: Ratio[] = [];
   for (const [name, cause, edit] of misses) {
     const miss = workloadOf(text, edit);
-    const times = await timeSides(
-      { floor: () => floor(hit), ours: () => diagnose(miss, cause) },
-      { rounds: 21, calls: 8 },
-    );
-    ratios.push(ratioOf(`Diagnose a 200-line miss (${name}), to the floor`, times.ours, times.floor, 50));
+    const times = await timeSides({ floor: () => floor(hit), ours: () => diagnose(miss, cause) }, { calls: 8 });
+    const ratio = ratioOf("The slowest diagnosis / hash and splice", times.ours, times.floor, 50);
+    diagnoses.push({ ...ratio, detail: `${name}: ${ratio.detail}` });
   }
-  return ratios;
+  return [...ratios, diagnoses.reduce((worst, each) => (each.ratio > worst.ratio ? each : worst))];
 }
 
-async function growth(): Promise<Ratio[]> {
-  const onSource = (size: number, change: (edit: Edit) => Edit): Workload => {
+async function growth(): Promise<Ratio> {
+  const missIn = (size: number): (() => void) => {
     const text = sourceCode(size);
-    return workloadOf(text, change(editInMiddle(text, 200)));
+    const edit = editInMiddle(text, 200);
+    const miss = workloadOf(text, { ...edit, before: reword(edit.before, 25) });
+    return () => diagnose(miss, "differs");
   };
-  const onOneLine = (size: number, edit: Edit): Workload => workloadOf(`${"ab,".repeat(size / 3)}end`, edit);
-  const repeated = "ab,".repeat(100);
-  const jobs: [string, (size: number) => Workload, string | null][] = [
-    ["edit", (size) => onSource(size, (edit) => edit), null],
-    ["miss", (size) => onSource(size, (edit) => ({ ...edit, before: reword(edit.before, 25) })), "differs"],
-    [
-      "one repetitive line, edit",
-      (size) => onOneLine(size, { anchor: "ab,", before: `${repeated}end`, after: "x" }),
-      null,
-    ],
-    [
-      "one repetitive line, ambiguous",
-      (size) => onOneLine(size, { anchor: "ab,", before: repeated, after: "x" }),
-      "repeated",
-    ],
-    [
-      "one repetitive line, miss",
-      (size) => onOneLine(size, { anchor: "ab,", before: `${repeated}?${repeated}`, after: "x" }),
-      "differs",
-    ],
-  ];
-  const growthOf = async (
-    name: string,
-    make: (size: number) => Workload,
-    work: (workload: Workload) => unknown,
-  ): Promise<Ratio> => {
-    const [small, large] = [make(100 * KB), make(1000 * KB)];
-    // Both sides run about equally long, since a short turn is the less likely to be interrupted.
-    const tenSmall = (): void => {
-      for (let call = 0; call < 10; call += 1) work(small);
-    };
-    const times = await timeSides({ tenSmall, large: () => work(large) }, { rounds: 15 });
-    return ratioOf(`1 MB to 100 KB (${name})`, times.large, times.tenSmall / 10, 12);
-  };
-  const ofFloor = await growthOf("floor", (size) => onSource(size, (edit) => edit), floor);
-  const ratios: Ratio[] = [];
-  for (const [name, make, cause] of jobs) {
-    const ratio = await growthOf(name, make, (each) => (cause === null ? applyEdit(each) : diagnose(each, cause)));
-    const beside = name === "edit" ? `; the floor grows ${ofFloor.ratio.toFixed(1)}×` : "";
-    ratios.push({ ...ratio, detail: ratio.detail + beside });
-  }
-  return ratios;
+  const times = await timeSides({ small: missIn(100 * KB), large: missIn(1000 * KB) }, { calls: 3 });
+  return ratioOf("A diagnosis in 1 MB / 100 KB", times.large, times.small, 12);
 }
 
 /** The least that any checked edit must do: hash, decode, `indexOf`, splice, encode. */

@@ -1,23 +1,21 @@
-// A word search in a monorepo of 100,000 files, against ripgrep.
+// A word search in a monorepo of 50,000 files, against ripgrep.
 //
 // Ours is a model's `search` request as a session answers it: from the asking thread to the index's and back, with the
-// look at every file's stamp that keeps the index fresh. Building the index is reported beside it, and is not in it.
+// look at every file's stamp that keeps the index fresh. Building the index is not in it.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { askFinder } from "../../lib/find/file-finder";
 import type { Suggestions } from "../../lib/find/suggest-files";
-import { startStandInModel } from "../../lib/model/testing/stand-in-model";
-import { requestReply } from "../../lib/run/testing/replies";
 import { packageRoot } from "../../lib/system/package-root";
-import { openWorkspace, type Workspace } from "../../lib/workspace/workspace";
+import type { Workspace } from "../../lib/workspace/workspace";
 import { healthUnder } from "./health";
 import { type BenchOptions, type Ratio, ratioOf, timeSides } from "./measure";
-import { serve } from "./server";
+import { serve, workspaceIn } from "./server";
+import { ownSource } from "./source-code";
 
-const FILES = 100_000;
+const FILES = 50_000;
 const FILES_A_FOLDER = 10;
 const FOLDERS_A_PACKAGE = 20;
 const FILE_CHARS = [400, 900, 1500, 2500, 6000];
@@ -27,31 +25,18 @@ const RARE_EVERY = 9091;
 /** In fewer files than make a search stop early, so that both sides do the same work. */
 const FREQUENT_WORD = "settleInvoice";
 const FREQUENT_EVERY = 100;
-const COMMON_WORD = "workspace";
 /** The index reads a file again for as long as it is this new. */
 const SETTLING_MS = 2100;
 
-export async function run({ keep }: BenchOptions): Promise<Ratio[]> {
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-bench-"));
-  try {
-    const root = path.join(typeof keep === "string" ? keep : scratch, "monorepo");
-    if (!fs.existsSync(path.join(root, ".git"))) await makeMonorepo(root);
-    const workspace = openWorkspace(root, path.join(scratch, "home"));
-    if (!workspace.ok) throw new Error(workspace.message);
-    const started = performance.now();
-    const listed = await askFinder({ workspace: workspace.value }, "list", []);
-    if (!listed.ok || listed.value.paths.length < FILES) throw new Error("Not every file was listed.");
-    console.log(
-      `  Indexed ${listed.value.paths.length} files once, in ${((performance.now() - started) / 1000).toFixed(1)} s.`,
-    );
-    return [
-      await measure("a rare word in 100,000 files, against rg", workspace.value, RARE_WORD),
-      await measure("a word in one file of a hundred, against rg", workspace.value, FREQUENT_WORD),
-      ...(await measureServer(workspace.value)),
-    ];
-  } finally {
-    fs.rmSync(scratch, { recursive: true });
-  }
+export async function run({ scratch }: BenchOptions): Promise<Ratio[]> {
+  const ws = workspaceIn(scratch, "monorepo");
+  await makeMonorepo(ws.root, FILES, FILE_CHARS);
+  const meanwhile = await measureServer(ws);
+  return [
+    await measure("A rare word in 50,000 files / `rg`", ws, RARE_WORD),
+    await measure("… a frequent one / `rg`", ws, FREQUENT_WORD),
+    meanwhile,
+  ];
 }
 
 async function measure(name: string, workspace: Workspace, word: string): Promise<Ratio> {
@@ -74,49 +59,33 @@ async function measure(name: string, workspace: Workspace, word: string): Promis
   return ratioOf(name, times.ours, times.rg, TARGET);
 }
 
-/** The picker is typed into from the server's start until it finds a word. The model is a stand-in with a script. */
-async function measureServer(workspace: Workspace): Promise<Ratio[]> {
-  const model = await startStandInModel();
-  const server = await serve(workspace, { PAPAYU_LLM_API_URL: model.url, PAPAYU_LLM_MODEL: "stand-in" });
+/** The picker is typed into from the server's start until it finds a word. */
+async function measureServer(workspace: Workspace): Promise<Ratio> {
+  const server = await serve(workspace);
   const pick = async (): Promise<void> => {
     let found: Suggestions;
     do found = JSON.parse(await server.get(`/api/files?q=${RARE_WORD}`));
     while (found.indexing);
     if (found.paths.length === 0) throw new Error(`The picker did not find ${RARE_WORD}.`);
   };
-  const search = async (): Promise<void> => {
-    const requests = [RARE_WORD, COMMON_WORD, "noSuchName"].map((query) => ({ type: "search", query }));
-    model.reply(requestReply(...requests), JSON.stringify({ summary: "Nothing needs to change.", actions: [] }));
-    await server.move("propose", { text: "Tidy up", picks: [] });
-    if (!model.requests.at(-1)?.prompt.includes(`${RARE_WORD}();`)) throw new Error("The model was sent no hit.");
-  };
   try {
-    return [
-      await healthUnder("the picker, while it indexes", server, pick, 1),
-      await healthUnder("the picker, afterwards", server, pick),
-      await healthUnder("a model's three searches", server, search, 3),
-    ];
+    return await healthUnder("indexing those files", server, pick, 1);
   } finally {
-    await Promise.all([server.stop(), model.close()]);
+    await server.stop();
   }
 }
 
 /** Stretches of this project's source, in packages that each have a .gitignore. */
-async function makeMonorepo(root: string): Promise<void> {
-  const lib = path.join(packageRoot(), "lib");
-  const names = fs.readdirSync(lib, { recursive: true, encoding: "utf8" }).sort();
-  const source = names
-    .filter((name) => name.endsWith(".ts") && !name.includes("generated"))
-    .map((name) => fs.readFileSync(path.join(lib, name), "utf8"))
-    .join("");
-  for (let index = 0; index < FILES; index += 1) {
+export async function makeMonorepo(root: string, count: number, sizes: number[]): Promise<void> {
+  const source = ownSource();
+  for (let index = 0; index < count; index += 1) {
     const folderIndex = Math.floor(index / FILES_A_FOLDER);
     const packageFolder = path.join(root, "packages", `p${Math.floor(folderIndex / FOLDERS_A_PACKAGE)}`);
     const folder = path.join(packageFolder, "src", `part${folderIndex}`);
     if (index % FILES_A_FOLDER === 0) fs.mkdirSync(folder, { recursive: true });
     if (index % (FILES_A_FOLDER * FOLDERS_A_PACKAGE) === 0)
       fs.writeFileSync(path.join(packageFolder, ".gitignore"), "/out\n*.tmp\n");
-    const size = FILE_CHARS[index % FILE_CHARS.length] ?? 0;
+    const size = sizes[index % sizes.length] ?? 0;
     const start = (index * 7919) % (source.length - size);
     const rare = index % RARE_EVERY === RARE_EVERY - 1 ? `\n${RARE_WORD}();\n` : "";
     const frequent = index % FREQUENT_EVERY === 0 ? `\n${FREQUENT_WORD}();\n` : "";

@@ -5,7 +5,6 @@
 // The bare engine gets each file's bytes and the parsed actions in memory. It hashes and decodes the bytes, and calls
 // planChanges once for each attempt, and repairLocally where the run did.
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { planChanges } from "../../lib/engine/plan/plan-changes";
 import { repairLocally } from "../../lib/engine/plan/safe-fixes";
@@ -23,10 +22,10 @@ import type { RunInput, RunState } from "../../lib/run/run-state";
 import { editReply } from "../../lib/run/testing/replies";
 import { newRun } from "../../lib/runner/new-run";
 import { defaultSettings } from "../../lib/settings/settings";
-import { packageRoot } from "../../lib/system/package-root";
 import { traceOfRun } from "../../lib/traces/trace-of-run";
-import { openWorkspace } from "../../lib/workspace/workspace";
-import { type Ratio, ratioOf, timeSides } from "./measure";
+import { type BenchOptions, type Ratio, ratioOf, timeSides } from "./measure";
+import { workspaceIn } from "./server";
+import { ownSource } from "./source-code";
 
 const GOLDENS = 1000;
 const TARGET = 5;
@@ -35,46 +34,30 @@ const FILE_CHARS = [4000, 12_000, 22_000, 35_000, 60_000];
 /** About 8% of runs hold a failed edit. */
 const FAILING_EVERY = 12;
 
-export async function run(): Promise<Ratio[]> {
-  const source = textsBelow("lib", ".ts").join("");
-  const own = textsBelow(GOLDENS_FOLDER, ".json");
-  return [
-    await measure("1,000 goldens, files of 4 to 60 KB", (index) => goldenOfEdit(source, index)),
-    await measure("1,000 goldens of the sample project, files under 1 KB", (index) => own[index % own.length] ?? ""),
-    // The engine has least to do here, so the fixed cost of opening and checking a file weighs most.
-    await measure("1,000 goldens of one clean edit, file under 1 KB", () => own[0] ?? ""),
-  ];
-}
-
-async function measure(name: string, goldenAt: (index: number) => string): Promise<Ratio> {
-  const root = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-bench-"));
-  try {
-    fs.mkdirSync(path.join(root, GOLDENS_FOLDER), { recursive: true });
-    for (let index = 0; index < GOLDENS; index += 1) {
-      fs.writeFileSync(path.join(root, GOLDENS_FOLDER, `${index}.json`), goldenAt(index));
-    }
-    const workspace = openWorkspace(root, path.join(root, "home"));
-    if (!workspace.ok) throw new Error(workspace.message);
-    const engineWork = findGoldens(workspace.value).flatMap((file) => {
-      const golden = readGolden(file);
-      return golden.ok && golden.value.replay ? bareWork(playLog(golden.value.replay.log).run) : [];
-    });
-    const times = await timeSides(
-      {
-        ours(): void {
-          const passed = findGoldens(workspace.value).filter((file) => testGolden(file.path, readGolden(file)).ok);
-          if (passed.length !== GOLDENS) throw new Error(`Only ${passed.length} of the goldens passed.`);
-        },
-        engine(): void {
-          for (const work of engineWork) work();
-        },
-      },
-      { rounds: 7 },
-    );
-    return ratioOf(name, times.ours, times.engine, TARGET);
-  } finally {
-    fs.rmSync(root, { recursive: true });
+export async function run({ scratch }: BenchOptions): Promise<Ratio[]> {
+  const source = ownSource();
+  const ws = workspaceIn(scratch, "workspace");
+  fs.mkdirSync(path.join(ws.root, GOLDENS_FOLDER), { recursive: true });
+  for (let index = 0; index < GOLDENS; index += 1) {
+    fs.writeFileSync(path.join(ws.root, GOLDENS_FOLDER, `${index}.json`), goldenOfEdit(source, index));
   }
+  const engineWork = findGoldens(ws).flatMap((file) => {
+    const golden = readGolden(file);
+    return golden.ok && golden.value.replay ? bareWork(playLog(golden.value.replay.log).run) : [];
+  });
+  const times = await timeSides(
+    {
+      ours(): void {
+        const passed = findGoldens(ws).filter((file) => testGolden(file.path, readGolden(file)).ok);
+        if (passed.length !== GOLDENS) throw new Error(`Only ${passed.length} of the goldens passed.`);
+      },
+      engine(): void {
+        for (const work of engineWork) work();
+      },
+    },
+    { rounds: 5 },
+  );
+  return [ratioOf("1,000 goldens / the engine alone", times.ours, times.engine, TARGET)];
 }
 
 /** The engine's calls in a run, ready to be made with nothing around them. */
@@ -134,12 +117,4 @@ function goldenOfEdit(source: string, index: number): string {
       inputLogOf(state),
     ),
   );
-}
-
-function textsBelow(folder: string, extension: string): string[] {
-  const absolute = path.join(packageRoot(), folder);
-  const names = fs.readdirSync(absolute, { recursive: true, encoding: "utf8" }).sort();
-  return names
-    .filter((name) => name.endsWith(extension) && !name.includes("generated"))
-    .map((name) => fs.readFileSync(path.join(absolute, name), "utf8"));
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Ratio, ratioOf } from "./measure";
+import { type Ratio, ratioOf, timeOf } from "./measure";
 import type { Server } from "./server";
 
 const PAUSE_MS = 5;
@@ -26,13 +26,7 @@ export async function healthUnder(
       }
     };
     const [whole] = await Promise.all([timeOf(work).finally(() => (isWorking = false)), keepAsking()]);
-    ratios.push(ratioOf(`longest wait for /api/health / ${name}`, longest, whole, TARGET));
+    ratios.push(ratioOf(`Another request's longest wait / ${name}`, longest, whole, TARGET));
   }
   return ratios.sort((first, second) => first.ratio - second.ratio)[rounds >> 1] as Ratio;
-}
-
-async function timeOf(work: () => Promise<unknown>): Promise<number> {
-  const started = performance.now();
-  await work();
-  return performance.now() - started;
 }

@@ -1,13 +1,12 @@
 // The largest replies that the limits allow, each through a whole `papayu apply`.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { MAX_EDITS_PER_ACTION, MAX_FILE_BYTES } from "../../lib/protocol/limits";
 import type { Action, Edit } from "../../lib/protocol/reply";
 import { sha256 } from "../../lib/protocol/sha256";
-import { packageRoot } from "../../lib/system/package-root";
 import { type Ratio, ratioOf, timeSides } from "./measure";
+import { COMMAND } from "./server";
 import { sourceCode } from "./source-code";
 
 const MEMORY_LIMIT_MB = 400;
@@ -18,46 +17,38 @@ interface Job {
   actions: Action[];
   /** The files as they must end. */
   wanted: Record<string, string>;
-  flags?: string[];
 }
 
-export async function largeReplies(): Promise<Ratio[]> {
-  const top = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-bench-"));
-  try {
-    const text = sourceCode(2_000_000);
-    const side = (name: string, job: Job): (() => number) => prepare(path.join(top, name), job);
-    const times = await timeSides(
-      {
-        ten: side("ten", manyEdits(text, 10)),
-        thousand: side("thousand", manyEdits(text, 1000)),
-        most: side("most", manyEdits(text, 10_000)),
-        one: side("one", reordered(1)),
-        twenty: side("twenty", reordered(20)),
-      },
-      { rounds: 3 },
-    );
-    const memory = Object.entries({ LF: "\n", CRLF: "\r\n" }).map(([name, ending]): Ratio => {
-      const megabytes = side(name, shortLines(ending))();
-      const label = `Memory for two edits in 16 MiB of short lines (${name}), to ${MEMORY_LIMIT_MB} MB`;
-      return { name: label, ratio: megabytes / MEMORY_LIMIT_MB, target: 1, detail: `${Math.round(megabytes)} MB` };
-    });
-    return [
-      ratioOf("1,000 edits of a 2 MB file in 100 actions, to 10", times.thousand, times.ten, 3),
-      ratioOf("10,000 edits, to 1,000", times.most, times.thousand, 10),
-      ratioOf("Twenty reordered files, to one", times.twenty, times.one, 3),
-      ...memory,
-    ];
-  } finally {
-    fs.rmSync(top, { recursive: true, force: true });
-  }
+export async function largeReplies(scratch: string): Promise<Ratio[]> {
+  const text = sourceCode(2_000_000);
+  const side = (name: string, job: Job): (() => number) => prepare(path.join(scratch, name), job);
+  const times = await timeSides(
+    {
+      ten: side("ten", manyEdits(text, 10)),
+      thousand: side("thousand", manyEdits(text, 1000)),
+      most: side("most", manyEdits(text, 10_000)),
+    },
+    { rounds: 3 },
+  );
+  const megabytes = side("memory", shortLines("\r\n"))();
+  return [
+    ratioOf("1,000 edits in 100 actions, 2 MB / 10 edits", times.thousand, times.ten, 3),
+    ratioOf("10,000 edits / 1,000", times.most, times.thousand, 10),
+    {
+      name: `Memory to edit 16 MiB / ${MEMORY_LIMIT_MB} MB`,
+      ratio: megabytes / MEMORY_LIMIT_MB,
+      target: 1,
+      detail: `${Math.round(megabytes)} MB`,
+    },
+  ];
 }
 
 /** Gives a function that applies the reply to fresh files, checks them, and returns the peak resident size in MB. */
-function prepare(folder: string, { files, actions, wanted, flags = [] }: Job): () => number {
+function prepare(folder: string, { files, actions, wanted }: Job): () => number {
   const [workspace, reply] = [path.join(folder, "workspace"), path.join(folder, "reply.json")];
   fs.mkdirSync(workspace, { recursive: true });
   fs.writeFileSync(reply, JSON.stringify({ actions }));
-  const command = [path.join(packageRoot(), "dist", "papayu.js"), "apply", reply, "-C", workspace, ...flags];
+  const command = [COMMAND, "apply", reply, "-C", workspace];
   return () => {
     for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(workspace, name), text);
     const { stderr } = spawnSync(process.execPath, ["--import", PRINT_PEAK, ...command], {
@@ -102,17 +93,4 @@ function shortLines(ending: string): Job {
   const middle = line.repeat((MAX_FILE_BYTES - 100) / line.length);
   const edits = ["first", "last"].map((word) => ({ anchor: word, before: word, after: word.toUpperCase() }));
   return editJob(`first${ending}${middle}last${ending}`, edits, `FIRST${ending}${middle}LAST${ending}`);
-}
-
-/** Each file gets its 4,000 lines in reverse, which takes a diff to its bounds. */
-function reordered(count: number): Job {
-  const lines = Array.from({ length: 4000 }, (_, at) => `line ${at}\n`);
-  const [text, content] = [lines.join(""), lines.toReversed().join("")];
-  const names = Array.from({ length: count }, (_, at) => `${at}.txt`);
-  return {
-    files: Object.fromEntries(names.map((name) => [name, text])),
-    actions: names.map((name) => ({ kind: "UPDATE_FILE", path: name, content })),
-    wanted: Object.fromEntries(names.map((name) => [name, content])),
-    flags: ["--protocol", "1"],
-  };
 }

@@ -1,5 +1,6 @@
 /** One measured figure: our time over that of a peer or a floor, both taken in this run. */
 export interface Ratio {
+  /** "The work / what it is set against". */
   name: string;
   ratio: number;
   /** The ratio must not be above this. */
@@ -8,8 +9,8 @@ export interface Ratio {
   detail: string;
 }
 
-/** What followed the names on the command line: `--million` is `true`, and `--size=5` is "5". */
-export type BenchOptions = Record<string, string | boolean | undefined>;
+/** What followed the names on the command line: `--traces=5` is "5". `scratch` is an empty folder for this part. */
+export type BenchOptions = Record<string, string | boolean | undefined> & { scratch: string };
 
 export interface Timing {
   rounds?: number;
@@ -42,6 +43,12 @@ export async function timeSides<Side extends string>(
 /** The ratio of two times in milliseconds, beside its target. */
 export function ratioOf(name: string, oursMs: number, baseMs: number, target: number): Ratio {
   return { name, ratio: oursMs / baseMs, target, detail: `${formatMs(oursMs)} against ${formatMs(baseMs)}` };
+}
+
+export async function timeOf(work: () => unknown): Promise<number> {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
 }
 
 export function median(values: number[]): number {

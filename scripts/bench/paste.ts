@@ -1,11 +1,10 @@
 // A reply of 1,000 edits in a 2 MB file, pasted into the page: from the click until the page has the preview's diff.
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { MAX_EDITS_PER_ACTION } from "../../lib/protocol/limits";
 import { sha256 } from "../../lib/protocol/sha256";
 import { healthUnder } from "./health";
-import type { Ratio } from "./measure";
+import type { BenchOptions, Ratio } from "./measure";
 import { serve, workspaceIn } from "./server";
 
 const FILE = "steps.py";
@@ -15,9 +14,8 @@ const EDITS = 1000;
 const functionOf = (n: number): string =>
   `def step_${n}(value, offset):\n    total = value * ${n} + offset\n    return total\n\n`;
 
-export async function run(): Promise<Ratio[]> {
-  const top = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-bench-"));
-  const ws = workspaceIn(top, "workspace");
+export async function run({ scratch }: BenchOptions): Promise<Ratio[]> {
+  const ws = workspaceIn(scratch, "workspace");
   const text = Array.from({ length: FUNCTIONS }, (_, n) => functionOf(n)).join("");
   fs.writeFileSync(path.join(ws.root, FILE), text);
   const server = await serve(ws);
@@ -31,10 +29,9 @@ export async function run(): Promise<Ratio[]> {
     };
     // Next loads the code of each route at its first request.
     await paste(1);
-    return [await healthUnder("1,000 pasted edits in 2 MB", server, () => paste(EDITS))];
+    return [await healthUnder("previewing 1,000 edits", server, () => paste(EDITS), 3)];
   } finally {
     await server.stop();
-    fs.rmSync(top, { recursive: true });
   }
 }
 

@@ -10,25 +10,34 @@ import { packageRoot } from "../../lib/system/package-root";
 import { openWorkspace, type Workspace } from "../../lib/workspace/workspace";
 
 export interface Server {
+  /** The link that it printed, with its token. */
+  link: URL;
   /** The whole body of a page. Throws unless the status is 200. */
   get(page: string): Promise<string>;
-  /** Starts a session by one of the page's actions, and follows it as the page does until it rests. */
+  /** Calls one of the page's actions, and follows its session as the page does until it rests. */
   move(action: string, given: object): Promise<PageView>;
-  /** The memory of the server's own process, and that of its children. */
-  residentBytes(): [own: number, children: number];
   stop(): Promise<void>;
 }
 
-/** What to give Node to run the built command on a workspace. */
-export function papayuArguments(ws: Workspace, ...words: string[]): { args: string[]; env: NodeJS.ProcessEnv } {
-  const args = [path.join(packageRoot(), "dist", "papayu.js"), ...words, "-C", ws.root];
-  return { args, env: { ...process.env, PAPAYU_HOME: ws.home } };
+/** None of the user's variables: NODE_OPTIONS or NODE_EXTRA_CA_CERTS would slow every start, and flatter a ratio. */
+export function environmentOf(ws: Workspace): NodeJS.ProcessEnv {
+  return { NODE_ENV: "production", PATH: process.env.PATH, HOME: path.dirname(ws.home), PAPAYU_HOME: ws.home };
+}
+
+/** What to give Node to run the built command. */
+export const COMMAND = path.join(packageRoot(), "dist", "papayu.js");
+
+/** Runs Node in a workspace, with its output going to pipes, and gives its stdout. Throws unless it exits with 0. */
+export function runNode(ws: Workspace, args: string[], input?: string): string {
+  const options = { cwd: ws.root, env: environmentOf(ws), input, encoding: "utf8", stdio: "pipe" } as const;
+  return execFileSync(process.execPath, args, options);
 }
 
 /** Starts `papayu serve` on a free port, and waits for its link. */
 export async function serve(ws: Workspace, variables: Record<string, string> = {}): Promise<Server> {
-  const { args, env } = papayuArguments(ws, "serve", "--port", "0", "--no-open", "--json");
-  const child = spawn(process.execPath, args, { env: { ...env, ...variables }, stdio: ["ignore", "pipe", "pipe"] });
+  const args = [COMMAND, "serve", ws.root, "--port", "0", "--no-open", "--json"];
+  const env = { ...environmentOf(ws), ...variables };
+  const child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "pipe"] });
   // The events of runs would drown the figures.
   createInterface(child.stderr).on("line", (line) => line.startsWith("[") || console.error(line));
   const ended = once(child, "exit");
@@ -38,6 +47,7 @@ export async function serve(ws: Workspace, variables: Record<string, string> = {
   const link = new URL(url);
   const headers = { authorization: `Bearer ${link.searchParams.get("token")}` };
   return {
+    link,
     async get(page) {
       const response = await fetch(new URL(page, link), { headers });
       if (response.status !== 200) throw new Error(`${page} answered ${response.status}.`);
@@ -58,13 +68,6 @@ export async function serve(ws: Workspace, variables: Record<string, string> = {
         return news.view;
       }
       throw new Error("The session's events ended too soon.");
-    },
-    residentBytes() {
-      const table = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" }).trim().split("\n");
-      const processes = table.map((line) => line.trim().split(/\s+/).map(Number));
-      const bytesWhere = (column: number): number =>
-        processes.reduce((sum, row) => sum + (row[column] === child.pid ? (row[2] ?? 0) * 1024 : 0), 0);
-      return [bytesWhere(0), bytesWhere(1)];
     },
     async stop() {
       child.kill();

@@ -1,3 +1,7 @@
+import fs from "node:fs";
+import path from "node:path";
+import { packageRoot } from "../../lib/system/package-root";
+
 const WORDS = "count total index value result buffer request retry limit name path item config state error".split(" ");
 
 /** Python-like functions from a small vocabulary, so that many lines are nearly alike. The same on every run. */
@@ -14,4 +18,14 @@ export function sourceCode(size: number): string {
     text += `            ${word()}.append(${word()}(${word()}))\n    return ${word()}\n\n`;
   }
   return text;
+}
+
+/** This project's own source, end to end. */
+export function ownSource(): string {
+  const lib = path.join(packageRoot(), "lib");
+  const names = fs.readdirSync(lib, { recursive: true, encoding: "utf8" }).sort();
+  return names
+    .filter((name) => name.endsWith(".ts") && !name.includes("generated"))
+    .map((name) => fs.readFileSync(path.join(lib, name), "utf8"))
+    .join("");
 }

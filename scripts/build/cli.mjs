@@ -15,6 +15,8 @@ export const THREADS = {
   "index-reader": "lib/trace-index/query/select-main.ts",
   "large-runs": "lib/session/large-steps-main.ts",
 };
+/** The scripts that the launcher runs with cached bytecode, and the commands in each. train-scripts.mjs runs them. */
+const SCRIPTS = { apply: ["apply"], run: ["run"], inspect: ["traces", "report", "sessions"] };
 const RELATIVE_IMPORT = /(from |import\()"(\.[^"]*)"/g;
 
 // Bundled CommonJS packages call require(), which an ES module lacks.
@@ -35,10 +37,34 @@ const AS_ONE_FUNCTION = {
 };
 
 /**
- * For a small module that the launcher needs at once. `require` loads it sooner than `import` would.
+ * For a module that someone waits for. `require` loads it sooner than `import` would.
  * @type {import("esbuild").BuildOptions}
  */
 const AS_COMMONJS = { format: "cjs", splitting: false, outExtension: { ".js": ".cjs" } };
+
+/** CommonJS has no `import.meta`. */
+const WITH_OWN_URL = {
+  define: { "import.meta.url": "ownUrl" },
+  banner: { js: '"use strict"; const ownUrl = require("node:url").pathToFileURL(__filename).href;' },
+};
+
+/**
+ * Leaves the code of all other commands out of a script, with the readers of logs that only `import` loads. Those
+ * commands stay in its help, and the launcher sends none of them to it.
+ * @param {string[]} commands
+ * @returns {import("esbuild").Plugin}
+ */
+function onlyCommands(commands) {
+  return {
+    name: "only-commands",
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\.\/(commands\/|read-log$)/ }, (imported) => {
+        const isOthers = imported.kind === "dynamic-import" && !commands.includes(path.basename(imported.path));
+        return isOthers ? { external: true } : null;
+      });
+    },
+  };
+}
 
 /**
  * Bundles entry points into dist/. Each `import()` becomes a chunk, so a command loads only its own code.
@@ -100,7 +126,7 @@ export const cliPart = {
     "scripts/build/cli.mjs",
     "scripts/build/parsers.mjs",
     "scripts/build/plugins.mjs",
-    "scripts/build/warm-apply.mjs",
+    "scripts/build/train-scripts.mjs",
   ],
   output: "dist",
   needsPrisma: true,
@@ -116,7 +142,12 @@ export const cliPart = {
     };
     /** @type {typeof import("../../lib/agents/hook/setup")} */
     const { payloadFilters } = await tsImport("../../lib/agents/hook/setup.ts", import.meta.url);
-    const define = { PAYLOAD_FILTERS: JSON.stringify(payloadFilters()) };
+    const scripts = Object.entries(SCRIPTS);
+    const scriptOfCommand = scripts.flatMap(([name, commands]) => commands.map((command) => [command, name]));
+    const define = {
+      PAYLOAD_FILTERS: JSON.stringify(payloadFilters()),
+      SCRIPT_OF_COMMAND: JSON.stringify(Object.fromEntries(scriptOfCommand)),
+    };
     await buildParsers();
     await Promise.all([
       buildPlugins(),
@@ -124,12 +155,15 @@ export const cliPart = {
       bundle({ main: "lib/cli/main.ts" }, program),
       bundle({ hook: "lib/cli/commands/hook.ts" }, { ...program, splitting: false }),
       bundle({ journal: "lib/agents/hook/journal.ts" }, AS_COMMONJS),
-      bundle({ apply: "lib/cli/apply-main.ts" }, { ...program, ...AS_ONE_FUNCTION }),
-      bundle({ indexer: "lib/trace-index/indexer/indexer-main.ts", ...THREADS }, program),
+      bundle(THREADS, { ...program, ...AS_COMMONJS, ...WITH_OWN_URL }),
+      ...scripts.map(([name, commands]) =>
+        bundle({ [name]: "lib/cli/main.ts" }, { ...program, ...AS_ONE_FUNCTION, plugins: [onlyCommands(commands)] }),
+      ),
+      bundle({ indexer: "lib/trace-index/indexer/indexer-main.ts" }, program),
       bundle(LIBRARY, { external: ["zod", ...native] }),
     ]);
     fs.chmodSync("dist/papayu.js", 0o755);
-    execFileSync(process.execPath, ["scripts/build/warm-apply.mjs"], { stdio: "pipe" });
+    execFileSync(process.execPath, ["scripts/build/train-scripts.mjs"], { stdio: "pipe" });
     declareLibrary();
   },
 };

@@ -6,6 +6,7 @@ import { EditorFrame, useMonaco } from "./editor-frame";
 import { LINE_HEIGHT, sharedOptions } from "./editor-options";
 import { languageOf } from "./load-monaco";
 import { decorationOf, type Mark } from "./marks";
+import { PlainLines } from "./plain-lines";
 import { useEditorText } from "./use-editor-text";
 
 const PADDING = 6;
@@ -95,5 +96,9 @@ export function CodeView(props: CodeViewProps): ReactNode {
     return () => resized.dispose();
   }, [monaco, view, revealAt]);
 
-  return <EditorFrame {...loaded} container={container} height={height ?? Math.min(contentHeight, maxHeight)} />;
+  const fitted = Math.min(contentHeight, maxHeight);
+  const plain = <PlainLines text={value} marks={marks} revealAt={revealAt} firstLine={firstLine} height={fitted} />;
+  return (
+    <EditorFrame {...loaded} container={container} height={height ?? fitted} meanwhile={readOnly ? plain : null} />
+  );
 }

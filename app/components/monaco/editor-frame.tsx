@@ -27,23 +27,24 @@ interface EditorFrameProps extends Loaded {
   height: number | string;
   /** What the editor is still working out. It stays covered until then. */
   doing?: string;
+  /** Shown in place of a spinner. */
+  meanwhile?: ReactNode;
   /** Drawn over the editor. */
   children?: ReactNode;
 }
 
 /** The box that an editor is mounted in, and what shows there until it is. */
-export function EditorFrame({ monaco, failed, container, height, doing, children }: EditorFrameProps): ReactNode {
+export function EditorFrame(props: EditorFrameProps): ReactNode {
+  const { monaco, failed, container, height, doing, meanwhile, children } = props;
   return (
     <div className="relative isolate min-w-0 bg-surface" style={{ height }}>
       <div ref={container} className="absolute inset-0 isolate" />
       {children}
       {(!monaco || doing) && (
         <div className="absolute inset-0 grid place-items-center bg-surface text-xs text-muted">
-          {failed ? (
-            "The editor did not load. Check that the server is running, then reload the page."
-          ) : (
-            <Spinner label={monaco ? doing : "Loading the editor…"} />
-          )}
+          {failed
+            ? "The editor did not load. Check that the server is running, then reload the page."
+            : (meanwhile ?? <Spinner label={monaco ? doing : "Loading the editor…"} />)}
         </div>
       )}
     </div>

@@ -64,7 +64,12 @@ export function counted(count: number, noun: string, digits = `${count}`): strin
   return `${digits} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** "1 file", "12,345 files": for pages and reports. The locale is fixed, so that server and browser agree. */
+/** A whole number, as "12,345". The first call of `toLocaleString` would take over 10 ms of a command's time. */
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** "1 file", "12,345 files": for pages and reports. */
 export function plural(count: number, noun: string): string {
-  return counted(count, noun, count.toLocaleString("en-US"));
+  return counted(count, noun, formatCount(count));
 }

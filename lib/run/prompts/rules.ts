@@ -1,3 +1,4 @@
+import { formatCount } from "../../engine/text/lines";
 import { type ActionKind, kindsOf } from "../../protocol/action-kinds";
 import type { ProtocolVersion } from "../../protocol/reply";
 
@@ -87,7 +88,6 @@ export function allowanceText(rounds: number, chars: number): string {
   if (rounds === 0) {
     return "No more context_requests can be answered: 0 rounds are left. Work with what you have. If that is not enough, say so, and list the requests that you still need: the user can allow more.";
   }
-  // The first call of toLocaleString takes over 10 ms.
-  const room = `${String(Math.max(0, chars)).replace(/\B(?=(\d{3})+$)/g, ",")} characters left`;
+  const room = `${formatCount(Math.max(0, chars))} characters left`;
   return `For context_requests you have ${rounds} ${rounds === 1 ? "round" : "rounds"} left, and ${room}. Beyond those, older text makes room.`;
 }

@@ -1,4 +1,5 @@
 // What to offer in place of a query that finds nothing, or only some of what it seems to mean.
+import sql, { join, raw, type Sql } from "sql-template-tag";
 import { anyValueOf, type Filter, foldCase, type Term, termOf, withoutKeys } from "../../query/filter";
 import { isFlag, isQueryKey, isTimeKey, KEY_NAMES, type QueryKey } from "../../query/keys";
 import { parseQuery } from "../../query/parse-query";
@@ -6,9 +7,8 @@ import { printQuery } from "../../query/print-query";
 import { tokenize } from "../../query/tokenize";
 import type { Workspace } from "../../workspace/workspace";
 import { isLookupKey } from "../facts";
-import type { Prisma } from "../generated/client";
 import type { Figure } from "./figures";
-import { type IndexReader, prismaOf, readIndex } from "./read-index";
+import { type IndexReader, readIndex, selectRows } from "./read-index";
 import { listTraces } from "./search-traces";
 import { asksForExperiment } from "./selection";
 
@@ -122,22 +122,18 @@ function knownValues({ profiles }: IndexReader, keys: QueryKey[], texts: string[
 
 /** The values that end in one of the texts, as a path does in its file's name; then those that hold one. */
 async function lookedUp(reader: IndexReader, key: QueryKey, texts: string[]): Promise<Term[]> {
-  const db = await prismaOf(reader);
   const parts = texts.map((text) => foldCase(text).replace(/^(\.\/|[*/])+|=$/g, ""));
   const tests = [
-    (part: string): Prisma.StringFilter => ({ endsWith: key === "label" ? `=${part}` : `/${part}` }),
-    (part: string): Prisma.StringFilter => ({ contains: part }),
+    (part: string): Sql => sql`substr(value, -length(${part}) - 1) = ${key === "label" ? `=${part}` : `/${part}`}`,
+    (part: string): Sql => sql`instr(value, ${part})`,
   ];
   const terms: Term[] = [];
   for (const test of tests) {
-    const found = await db.traceTerm.groupBy({
-      by: ["value"],
-      where: { key, OR: parts.map((part) => ({ value: test(part) })) },
-      _min: { written: true },
-      orderBy: { value: "asc" },
-      take: MAX_VALUES,
-    });
-    if (found.length > 0) terms.push(termOf(key, ...found.map(({ value, _min }) => _min.written ?? value)));
+    const matching = sql`SELECT coalesce(min(written), value) AS shown FROM trace_terms
+      WHERE key = ${key} AND (${join([raw("0"), ...parts.map(test)], " OR ")})
+      GROUP BY value ORDER BY value LIMIT ${raw(String(MAX_VALUES))}`;
+    const found = await selectRows<[string]>(reader, "shown", matching);
+    if (found.length > 0) terms.push(termOf(key, ...found.flat()));
   }
   return terms;
 }

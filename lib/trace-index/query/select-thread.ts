@@ -3,5 +3,5 @@ import type { SELECT_TASKS } from "./select-main";
 
 /** Let it `finish` before the process exits: libsql panics if its thread is ended during a query. */
 export function selectThread(): Thread<typeof SELECT_TASKS> {
-  return sharedThread("index-reader.js");
+  return sharedThread("index-reader.cjs");
 }

@@ -159,6 +159,7 @@ test.each([
   ["A.vue", '<!--\n<script>\n-->\n<script src="a.js" />\n<script lang="coffee">\na -> )\n</script>\n'],
   ["A.vue", "<docs>\n<script>\n...\n</script>\n</docs>\n"],
   ["A.svelte", '<script module lang="ts">\n</script>\n<script>\nlet b: string;\n</script>\n'],
+  ["a.sh", "a[1<<2]=3\necho $[1 << 2]\n"],
   ["pkg/__init__.py", "print(__path__)\n"],
   ["Makefile", "a:\n\tb\nifdef C\n  $(RULES)\n  D=1 2\nendif\ne:\n  $(F).o: g\n"],
   ["a.yml", "a: &a {b: &b 1}\nc: [*a, *b]\n"],

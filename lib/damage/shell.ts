@@ -50,7 +50,8 @@ export function shellErrors(text: string): ParseError[] {
     const token = { text: tokens.exec(text)?.[0] ?? "", at };
     end = tokens.lastIndex;
     if (token.text === "`" || (token.text === "'" && tokens !== IN_STRING)) return [unpaired(text, token)];
-    if (/^<<[^<]/.test(token.text)) heredocs.push(token);
+    // In `a[1<<2]`, it is a shift.
+    if (/^<<(?!<|\s*\w*\])/.test(token.text)) heredocs.push(token);
     for (const heredoc of hasWords && token.text === "\n" ? heredocs.splice(0) : []) {
       end = endOfHeredoc(text, heredoc.text, end);
       if (end < 0) return [unpaired(text, heredoc)];

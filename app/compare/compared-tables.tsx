@@ -10,9 +10,16 @@ import { explainCode } from "@/lib/protocol/error-codes";
 import { type ComparedLine, type LinkedShare, type QueryComparison, TABLE_TITLES } from "@/lib/reports/compare";
 import { percentOf, rangeOf } from "@/lib/statistics/rates";
 
+const COUNTED: Record<keyof typeof TABLE_TITLES, string> = {
+  by_result: "Of those that have ended",
+  by_outcome: "Of all traces",
+  by_code: "Of the traces that ran",
+  by_cause: "Of the traces that ran",
+};
+
 export function ComparedTables({ comparison }: { comparison: QueryComparison }): ReactNode {
   const table = (name: keyof typeof TABLE_TITLES): ReactNode => (
-    <RateTable title={TABLE_TITLES[name]} lines={comparison[name]} ofRuns={name === "by_result"} />
+    <RateTable title={TABLE_TITLES[name]} lines={comparison[name]} counted={COUNTED[name]} />
   );
   return (
     <>
@@ -27,9 +34,9 @@ export function ComparedTables({ comparison }: { comparison: QueryComparison }):
   );
 }
 
-function RateTable({ title, lines, ofRuns }: { title: string; lines: ComparedLine[]; ofRuns: boolean }): ReactNode {
+function RateTable({ title, lines, counted }: { title: string; lines: ComparedLine[]; counted: string }): ReactNode {
   return (
-    <Panel flush title={title} description={ofRuns ? "Of those that have ended" : "Of all traces"} aria-label={title}>
+    <Panel flush title={title} description={counted} aria-label={title}>
       {lines.length === 0 ? (
         <p className="p-3 text-muted">Neither side has any.</p>
       ) : (

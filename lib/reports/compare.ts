@@ -11,7 +11,7 @@ import {
   type Group,
   numberRequests,
 } from "../statistics/verdict";
-import { Period, type Rate } from "../trace-index/query/figures";
+import { not, Period, type Rate } from "../trace-index/query/figures";
 import type { FacetTerm } from "../trace-index/query/profiles";
 import { readIndex } from "../trace-index/query/read-index";
 import { listTraces, matchingTraceIds } from "../trace-index/query/search-traces";
@@ -75,7 +75,7 @@ const NO_FAULT_OF_THE_MODEL = ["AUTH", "QUOTA", "RATE_LIMIT", "UNREACHABLE", "TI
 const PARTS = {
   all: [],
   /** A call that was turned down, or never ran, is in no failure rate. */
-  ran: [{ ...termOf("not_run", "true"), negated: true }],
+  ran: [not(termOf("not_run", "true"))],
   runs: [anyValueOf("result")],
   failed: [FAILED],
   retried: [termOf("result", "repaired", "fell_back")],
@@ -83,9 +83,9 @@ const PARTS = {
   unanswered: [
     FAILED,
     termOf("code", ...NO_FAULT_OF_THE_MODEL.map((code) => `ERR_LLM_${code}`)),
-    { ...anyValueOf("cause"), negated: true },
-    { ...termOf("repair_attempted", "true"), negated: true },
-    { ...termOf("protocol_fallback_attempted", "true"), negated: true },
+    not(anyValueOf("cause")),
+    not(termOf("repair_attempted", "true")),
+    not(termOf("protocol_fallback_attempted", "true")),
   ],
 } satisfies Record<string, FacetTerm[]>;
 

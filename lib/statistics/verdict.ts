@@ -113,7 +113,7 @@ export function compareGroups(first: Group, second: Group, what: string, names: 
     return unclear(names, `${a.runs === 0 ? names.a : names.b} has no runs to compare.`, 1);
   }
   const byRun = `${b.count} of its ${b.runs} runs ${what} (${percentOf(b.count / b.runs)}), against ${a.count} of ${a.runs} (${percentOf(a.count / a.runs)}).`;
-  const bySession = `Counting each session or request once, that is ${percentOf(b.rate)} over ${b.sessions}, against ${percentOf(a.rate)} over ${a.sessions}.`;
+  const bySession = `Counting each session or request once, that is ${percentOf(b.rate)} of ${b.sessions}, against ${percentOf(a.rate)} of ${a.sessions}.`;
   const facts = a.runs + b.runs === a.sessions + b.sessions ? byRun : `${byRun} ${bySession}`;
 
   // A session's rate varies less than one run's, which is 0 or 1, so the session is worth as many runs as it takes to

@@ -1,5 +1,6 @@
 import { parseReply } from "../../protocol/parse-reply";
 import { sha256 } from "../../protocol/sha256";
+import { promptChars } from "../../protocol/usage";
 import { withholdInJson } from "../../secrets/gate";
 import type { ContextBudget } from "../context/context";
 import { currentHashes } from "../context/context";
@@ -204,10 +205,6 @@ function digestsOf(parts: Part[]): string[] {
 
 function joinTexts(parts: Part[]): string {
   return parts.flatMap(({ text }) => text || []).join("\n\n");
-}
-
-function promptChars({ messages }: Prompt): number {
-  return messages.reduce((sum, { content }) => sum + content.length, 0);
 }
 
 function joinByRole(parts: Part[]): Message[] {

@@ -9,7 +9,9 @@ import { FigureLink } from "./figures";
 /** The habits behind most of the trouble, each with its cure. */
 export function FindingsPanel({ findings }: { findings: Finding[] }): ReactNode {
   if (findings.length === 0) {
-    return <Panel aria-label="Findings" title="Findings" description="Nothing stands out: no habit has three cases." />;
+    return (
+      <Panel aria-label="Findings" title="Findings" description="Nothing stands out: no known habit has three cases." />
+    );
   }
   return (
     <Panel flush aria-label="Findings" title="Findings" description="What is most worth changing, largest first">

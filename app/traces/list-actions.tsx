@@ -38,14 +38,14 @@ export function ListActions({ query }: { query: string }): ReactNode {
   );
 }
 
-export function Pager({ list, isFirst, next }: { list: ListPlace; isFirst: boolean; next: string | null }): ReactNode {
+export function Pager({ list, next }: { list: ListPlace; next: string | null }): ReactNode {
   const isNewestFirst = list.sort === "" || list.sort === "time";
   return (
     <nav aria-label="Pages" className="flex h-10 items-center gap-1.5 border-t px-3">
       <p className="mr-auto text-xs text-muted">
         <kbd className="font-mono">j</kbd> and <kbd className="font-mono">k</kbd> move, and Enter opens
       </p>
-      {!isFirst && (
+      {list.after && (
         <LinkButton href={listHref(list)} size="sm" icon={ChevronsLeft}>
           {isNewestFirst ? "Newest" : "First"}
         </LinkButton>

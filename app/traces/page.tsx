@@ -83,7 +83,6 @@ export default async function TracesPage({
                 list={{ query, sort, after }}
                 filter={filter.value}
                 order={order.value}
-                after={after}
                 offer={offer}
               />
             </GoldenMarks>
@@ -100,11 +99,10 @@ interface ResultsProps {
   list: ListPlace;
   filter: Filter;
   order: SortOrder;
-  after: string | null;
   offer: Offer | null;
 }
 
-function Results({ found, status, list, filter, order, after, offer }: ResultsProps): ReactNode {
+function Results({ found, status, list, filter, order, offer }: ResultsProps): ReactNode {
   const { total, rows, next, facets, histogram } = found;
   const nothing = (
     <Panel className="flex-1">
@@ -134,7 +132,7 @@ function Results({ found, status, list, filter, order, after, offer }: ResultsPr
             actions={<ListActions query={list.query} />}
           >
             <TraceTable rows={rows} list={list} order={order} />
-            <Pager list={list} isFirst={after === null} next={next} />
+            <Pager list={list} next={next} />
           </Panel>
         </div>
       )}
@@ -149,12 +147,7 @@ const SERIES: Series[] = [
 ];
 
 function Histogram({ bars }: { bars: HistogramBar[] }): ReactNode {
-  const stacks = bars.map(({ from, to, query, failed, recovered, clean }) => ({
-    from,
-    to,
-    query,
-    counts: [failed, recovered, clean],
-  }));
+  const stacks = bars.map((bar) => ({ ...bar, counts: [bar.failed, bar.recovered, bar.clean] }));
   return (
     <StackedBars
       counted={bars.some(({ not_run }) => not_run > 0) ? "traces that ran" : "traces"}

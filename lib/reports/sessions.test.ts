@@ -45,13 +45,13 @@ function agentSession(place: ReturnType<typeof tracedWorkspace>, session_id: str
     story.add({ type: "edit", at: START, trace_id });
     return trace_id;
   };
-  const failure = (file: string, cause: string) => {
+  const failure = (file: string, cause: string | null) => {
     return { code: "ERR_EDIT_BEFORE_NOT_FOUND", cause, message: "", path: file, action_index: 0, edit_index: 0 };
   };
   return {
     story,
     ask: (text: string) => story.add({ type: "request", at: START, text }),
-    miss: (file: string, cause = "differs", kind = "EDIT_FILE") =>
+    miss: (file: string, cause: string | null = "differs", kind = "EDIT_FILE") =>
       call(file, kind, { outcome: "failed" }, [failure(file, cause)]),
     declined: (file: string) => call(file, "EDIT_FILE", { outcome: "discarded" }, [failure(file, "differs")]),
     hit: (file: string, kind = "EDIT_FILE") => call(file, kind, { outcome: "applied" }),
@@ -286,6 +286,16 @@ test("findings need three cases, and figures leave out what never ran and count 
   expect(overview.by_file[0]).toMatchObject({ value: "a", count: 1, of: { count: 2 } });
   expect(tokens).toMatchObject({ failed: 7000, failed_cached: 6300, total: 70_000, total_cached: 60_000, rate: 0.1 });
   expect(reportMarkdown(overview, 0)).not.toMatch(/repaired|fallback|hash/i);
+});
+
+test("misses whose cause the log hides still stand out, apart from those that have one", async () => {
+  const place = tracedWorkspace(0);
+  const session = agentSession(place, "s");
+  for (const cause of [null, null, null, null, "whitespace", "whitespace", "whitespace"]) session.miss("a", cause);
+  await session.save();
+  const { findings } = unwrap(await overviewOf(place.ws, []));
+  expect(findings).toMatchObject([{ count: 4, title: expect.stringContaining("not found") }, { count: 3 }]);
+  for (const { query, count } of findings) expect(await place.total(query)).toBe(count);
 });
 
 test("traces are counted by session, else by request, else alone", async () => {

@@ -201,6 +201,7 @@ function payingOnce(
 ): { source: ReplySource; calls: PaidReply[]; earlierMs: number } {
   const [calls, unused] = [[...earlier], earlier.filter(isSettled)];
   const earlierMs = unused.reduce((sum, { duration_ms }) => sum + duration_ms, 0);
+  const isModel = source.credits.model !== null && !source.credits.scripted;
   const reply: ReplySource["reply"] = async (asking) => {
     const paid = unused.shift();
     if (paid) return paid.input;
@@ -212,7 +213,7 @@ function payingOnce(
     const input = (await source.reply?.({ ...asking, onProgress })) ?? { type: "discard" };
     const call: PaidReply = { input, duration_ms: Date.now() - began };
     // A reply that is not streamed shows no progress.
-    if (input.type === "reply" && source.credits.model !== null) written ||= input.text.length;
+    if (input.type === "reply" && isModel) written ||= input.text.length;
     const counted = ("usage" in input && input.usage) || null;
     // Servers count the output at its end, if at all, and also bill what was written before either side broke off.
     if (written > 0 && (!counted || (input.type !== "reply" && counted.output_tokens <= 1))) {

@@ -157,6 +157,12 @@ describe.each([
     ]);
   });
 
+  test("tell what a later block with no SEARCH text adds to", async () => {
+    const made = [...edit("a.py", ""), ...said(...askToCreate("a.py"), "Applied edit to a.py")];
+    const [, added] = await tracesOf(...made, ...edit("a.py", ""), ...said("Applied edit to a.py"));
+    expect(added).toMatchObject({ outcome: "applied", before: "total = 2\n", after: "total = 2\ntotal = 2\n" });
+  });
+
   test("tell that the model had not been given the file, until it was added", async () => {
     const first = [...edit("a.py", "total = 1"), ...said(...askToAdd("a.py"), ...missIn("a.py"))];
     const traces = await tracesOf(...first, ...edit("a.py", "total = 1"), ...said(...missIn("a.py")));

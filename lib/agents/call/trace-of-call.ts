@@ -5,6 +5,7 @@ import { type Damage, findGarbled, markDamage } from "../../engine/damage";
 import { replacementsOf } from "../../engine/diagnosis/replacements";
 import type { Failure } from "../../engine/failure";
 import { viewOf } from "../../engine/text/file-text";
+import { editsOf } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
 import { shorten } from "../../protocol/unicode";
 import { advance } from "../../run/advance";
@@ -129,6 +130,10 @@ function assumeNewFiles({ actions }: EditCall, files: CallFiles): CallFiles {
 function forEngine(action: Action, file: CallFile | undefined, said: AgentError | null): Action {
   if (action.kind === "CREATE_FILE" && file?.before && said?.reason !== "exists") {
     return { ...action, kind: "UPDATE_FILE" };
+  }
+  // With no old text, aider adds to a file's end. The engine has no such edit, so it is given the result.
+  if (editsOf(action).some(({ before }) => before === "") && file?.before && typeof file.after === "string") {
+    return { kind: "UPDATE_FILE", path: action.path, content: file.after };
   }
   if (said?.reason !== "no_anchor" || action.kind !== "PATCH_FILE" || action.path !== said.path) return action;
   // To us, the text after `@@` is a hint. To the agent it is an anchor, so it is diagnosed as one.

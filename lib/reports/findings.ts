@@ -1,8 +1,8 @@
 // The few things worth changing. One habit makes dozens of traces, so each rule names a habit and its cure.
 import { formatCount, plural } from "../engine/text/lines";
-import { termOf } from "../query/filter";
+import { anyValueOf, termOf } from "../query/filter";
 import type { Cost } from "../story/episode";
-import type { Figure, Period } from "../trace-index/query/figures";
+import { type Figure, not, type Period } from "../trace-index/query/figures";
 import type { FacetTerm } from "../trace-index/query/profiles";
 
 export interface Finding extends Figure, Cost {
@@ -16,6 +16,8 @@ export interface Finding extends Figure, Cost {
 
 interface Rule {
   term: FacetTerm;
+  /** It is for the misses whose cause is not known. */
+  isLastResort?: boolean;
   /** Follows "12 edits". */
   says: string;
   advice: string;
@@ -99,6 +101,17 @@ const RULES: Rule[] = [
     advice_for: "the environment",
   },
   {
+    term: termOf("code", "ERR_FILE_NOT_FOUND"),
+    says: "named a file that did not exist",
+    advice: "Never guess a path. List its folder or search for the file before you edit it.",
+  },
+  {
+    term: termOf("code", "ERR_EDIT_BEFORE_NOT_FOUND", "ERR_PATCH_APPLY_FAILED"),
+    isLastResort: true,
+    says: "quoted text that was not found, for a reason that the log does not show",
+    advice: "Read the lines just before you change them, and copy them exactly.",
+  },
+  {
     term: termOf("damage", "garbled"),
     says: "wrote garbled characters over real text",
     advice:
@@ -143,11 +156,13 @@ const RULES: Rule[] = [
 export function findingsOf(period: Period): Finding[] {
   const findings: Finding[] = [];
   let unexplained = period.thatRan();
-  for (const { term, says, advice, advice_for = "AGENTS.md or CLAUDE.md" } of RULES) {
-    const cases = period.where(term).thatRan();
+  for (const { term, isLastResort, says, advice, advice_for = "AGENTS.md or CLAUDE.md" } of RULES) {
+    const terms = isLastResort ? [term, not(anyValueOf("cause"))] : [term];
+    const cases = period.where(...terms).thatRan();
     const { count, query } = cases.figure();
-    if (count < MIN_CASES || (term.key !== "cause" && unexplained.where(term).figure().count < count / 2)) continue;
-    unexplained = unexplained.where({ ...term, negated: true });
+    const isExplained = term.key !== "cause" && unexplained.where(...terms).figure().count < count / 2;
+    if (count < MIN_CASES || isExplained) continue;
+    unexplained = unexplained.where(not(term));
     // A run that got past its miss wasted only that attempt. Damage has no failed attempt, so its whole edit counts.
     const cost = term.key === "damage" ? cases.spent() : cases.wasted();
     findings.push({ title: `${plural(count, "edit")} ${says}.`, count, query, advice, advice_for, ...cost });

@@ -1,9 +1,21 @@
-import { type Command, Option } from "commander";
+import { Command, CommanderError, Option } from "commander";
+import { version } from "../../package.json";
 import { AGENT_NAMES, HOOKED_AGENTS } from "../agents/table";
+import { printJson } from "./command-context";
 import { defineCommand, defineQueryCommand, labelOption, wholeNumber } from "./define-command";
-import { createProgram, defineApply, protocolOption, runProgram } from "./program";
 
-const program = createProgram();
+const program = new Command("papayu")
+  .description("Safe LLM file edits, and a trace inspector that explains the ones that fail.")
+  .version(version)
+  .option("-C <dir>", "the workspace (default: PAPAYU_WORKSPACE, else the current folder)")
+  .option("--json", "print one JSON value on stdout, and nothing else there")
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError("Add --help for the usage.")
+  .exitOverride();
+
+function protocolOption(): Option {
+  return new Option("--protocol <n>", "the protocol version: 1, 2 or 3").argParser(wholeNumber(1, 3));
+}
 
 /** An option parser for a flag that may be repeated. */
 function each<T>(parse: (text: string) => T): (text: string, held?: T[]) => T[] {
@@ -12,12 +24,7 @@ function each<T>(parse: (text: string) => T): (text: string, held?: T[]) => T[] 
 
 program.commandsGroup("Edit a folder:");
 
-defineCommand(
-  program,
-  "run <message>",
-  "ask a model for a change, review it and apply it",
-  () => import("./commands/run"),
-)
+defineCommand(program, "run <message>", "ask for a change, review it, and apply it", () => import("./commands/run"))
   .option("--yes", "accept the plan, a check that the model asks for, and the preview")
   .option(
     "--tries <n>",
@@ -40,7 +47,16 @@ defineCommand(program, "serve [dir]", "start the web app, and print its link", (
   .addOption(labelOption())
   .option("--no-open", "do not open a browser");
 
-defineApply(program);
+defineCommand(program, "apply [file]", "apply a reply from a file or stdin (-)", () => import("./commands/apply"))
+  .option("--dry-run", "show the diff, and write nothing")
+  .option("--fix", "allow safe fixes, such as a shift of indentation")
+  .option("--strict", "refuse all damage, such as an undefined name, and not only broken syntax")
+  .option("--force", "apply an edit that looks like damage, or breaks a file's syntax")
+  .option("--check <command>", "a command that must pass, or the change is rolled back")
+  .addOption(protocolOption())
+  .addOption(labelOption())
+  .option("--model <name>", "the model that wrote the reply, for the trace")
+  .option("--session <id>", "your own session's id, for the trace");
 
 defineCommand(program, "undo", "take back the latest change", async () => (await import("./commands/undo")).undo);
 
@@ -183,4 +199,16 @@ defineQueryCommand(
 
 program.commandsGroup("Help:").helpCommand(true);
 
-runProgram(program);
+// A reader such as `head` may leave early. A write that is under way must still finish.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+program.parseAsync().catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) throw error;
+  if (error.exitCode === 0) return;
+  if (process.argv.includes("--json")) printJson({ error_code: "ERR_BAD_INPUT", error_message: error.message });
+  process.exitCode = 2;
+});

@@ -8,6 +8,8 @@ const config = {
   outputFileTracingRoot: import.meta.dirname,
   // The app reads the user's folders by design, and we do not ship traced files.
   turbopack: { ignoreIssue: [{ path: "**/*", title: /^Dynamic filesystem access/ }] },
+  // The list of sessions is the home page.
+  redirects: () => [{ source: "/sessions", destination: "/", permanent: false }],
   poweredByHeader: false,
   // The browser is on this machine, and compression would hold back streamed events.
   compress: false,

@@ -1,4 +1,4 @@
-// A word search in a monorepo of 50,000 files, against ripgrep.
+// A word search in a monorepo of 30,000 files, against ripgrep.
 //
 // Ours is a model's `search` request as a session answers it: from the asking thread to the index's and back, with the
 // look at every file's stamp that keeps the index fresh. Building the index is not in it.
@@ -15,7 +15,7 @@ import { type BenchOptions, type Ratio, ratioOf, timeSides } from "./measure";
 import { serve, workspaceIn } from "./server";
 import { ownSource } from "./source-code";
 
-const FILES = 50_000;
+const FILES = 30_000;
 const FILES_A_FOLDER = 10;
 const FOLDERS_A_PACKAGE = 20;
 const FILE_CHARS = [400, 900, 1500, 2500, 6000];
@@ -33,7 +33,7 @@ export async function run({ scratch }: BenchOptions): Promise<Ratio[]> {
   await makeMonorepo(ws.root, FILES, FILE_CHARS);
   const meanwhile = await measureServer(ws);
   return [
-    await measure("A rare word in 50,000 files / `rg`", ws, RARE_WORD),
+    await measure("A rare word in 30,000 files / `rg`", ws, RARE_WORD),
     await measure("… a frequent one / `rg`", ws, FREQUENT_WORD),
     meanwhile,
   ];

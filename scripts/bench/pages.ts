@@ -57,7 +57,7 @@ async function clickOnMiss(server: Server, page: Page): Promise<Ratio> {
 async function timeUntilReadable(link: HTMLElement): Promise<number> {
   const started = performance.now();
   link.click();
-  const parts = ["[aria-label^='The file as it was'] .mark-lines", "[aria-label$='nearest real text'] mark"];
+  const parts = ["[aria-label^='The file as it was'] div.mark-lines", "[aria-label$='nearest real text'] mark"];
   while (!parts.every((part) => document.querySelector(part))) {
     if (performance.now() - started > 30_000) throw new Error("The miss was not shown.");
     await new Promise(requestAnimationFrame);

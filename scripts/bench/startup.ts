@@ -44,7 +44,7 @@ export async function run({ scratch }: BenchOptions): Promise<Ratio[]> {
   const payload = JSON.stringify({ cwd: ws.root, hook_event_name: "PostToolBatch", tool_calls: [call] });
   sides.hook = () => runNode(ws, [COMMAND, "hook", "claude-code"], payload);
 
-  const times = await timeSides(sides);
+  const times = await timeSides(sides, { rounds: 11 });
   const row = (label: string, side: string, target: number): Ratio =>
     ratioOf(`${label} / bare Node`, times[side] ?? Number.NaN, times.bare ?? Number.NaN, target);
   return [

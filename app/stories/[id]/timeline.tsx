@@ -22,7 +22,7 @@ import type { TimelineRow } from "./timeline-rows";
 
 const ICONS = { request: MessageSquare, edit: Pencil, loop: Repeat, check: FlaskConical, write: SquareTerminal };
 /** Thousands of rows would take seconds to draw, so only the page that has the chosen one is. */
-const ROWS_A_PAGE = 400;
+const ROWS_A_PAGE = 200;
 const VIEWS = [
   { value: "all", label: "All" },
   { value: "trouble", label: "Trouble" },

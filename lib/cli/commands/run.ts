@@ -1,3 +1,4 @@
+import "../start-finder";
 import { fstatSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { hasModel } from "../../model/endpoint";
@@ -103,6 +104,8 @@ async function runSession(context: CommandContext, message: string, options: Opt
   const attemptCounts = new Map(earlier?.value.steps.map((step) => [step.id, attemptsOf(step).length]));
 
   let started = openingMove(host, earlier?.value ?? null, message, options, attachment.value);
+  // The client loads while the other thread looks through the files.
+  void import("../../model/ask-model");
   while (started.ok) {
     const { session_id, step_id } = started.value;
     const isCancelled = (await followWork(session_id)) === "cancelled";

@@ -39,7 +39,7 @@ test("one click saves a golden that passes in an empty folder, and a likely secr
 
   await page.goto(app.link(`/traces/${await apply(app, editReply("config.ts", config, "port = 80", "port = 81"))}`));
   await page.getByRole("button", { name: "Save as golden" }).click();
-  await expect(page.getByText("an AWS access key in config.ts, line 1")).toBeVisible();
+  await expect(page.getByText("an access token or key in config.ts, line 1")).toBeVisible();
   expect(saved(app)).toHaveLength(1);
   await page.getByRole("button", { name: "Keep it" }).click();
   await page.getByRole("link", { name: /^Golden passes: v3\/002_/ }).click();

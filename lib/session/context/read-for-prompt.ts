@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join, posix, relative } from "node:path";
 import type { Entry, Snapshot } from "../../engine/snapshot";
 import type { Files } from "../../find/finder-main";
+import { textOf } from "../../find/summarize-file";
 import type { ErrorCode } from "../../protocol/error-codes";
 import { isCredentialPath, isDependencyPath, isProtectedPath, normalizePath } from "../../protocol/paths";
 import { type Context, type ContextFile, currentHashes, withFile } from "../../run/context/context";
-import { isWithheldFile, WITHHELD_FILE, withholdSecrets } from "../../secrets/gate";
+import { isWithheldFile, secretsOf, WITHHELD_FILE, withholdSecrets } from "../../secrets/gate";
 import { isInstalled } from "../../workspace/read/generated-files";
 import { leadOf, repositoryAround } from "../../workspace/read/git-repository";
 import { readSnapshots } from "../../workspace/read/read-snapshots";
@@ -59,7 +60,9 @@ export function readForPrompt(files: Files, wanted: WantedFile): ContextFile | W
     generated: generated && !isInstalled(files.workspace, real_path),
   });
   if (isWithheld || isCredentialPath(path)) return WITHHELD.generated;
-  return { ...file, text: withholdSecrets(entry.text, { path: real_path }), secrets: "withheld" };
+  // A draft may have renamed `password`, and the value is no less a secret for that.
+  const known = files.draft?.has(path) ? secretsOf({ path: real_path, text: textOf(files.workspace, real_path) }) : [];
+  return { ...file, text: withholdSecrets(entry.text, { path: real_path, known }), secrets: "withheld" };
 }
 
 function lookAt({ workspace, draft }: Files, path: string): Snapshot | undefined {

@@ -124,6 +124,16 @@ test("reads, searches, listings, the map and a message's names see the draft", a
   expect(context.map?.paths).not.toContain("src/cart.js");
 });
 
+test("a value stays withheld after the draft has renamed its key", async () => {
+  const draft = new Map([["db.yml", { entry: entryOfText("login: plum-Tiger-4471\nhost: db\n") }]]);
+  const answers = await ask({ ...scratchHost({ "db.yml": "password: plum-Tiger-4471\nhost: db\n" }), draft }, [
+    read("db.yml"),
+    search("host"),
+  ]);
+  expect(answers).toContain("host: db");
+  expect(answers).not.toContain("plum-Tiger");
+});
+
 test("the diff is of the workspace's own folder, and git runs no filter that the repository names", async () => {
   const top = scratchHost({
     "app/a.txt": "one\ntwo\n",

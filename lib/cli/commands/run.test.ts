@@ -11,9 +11,16 @@ const RAISE = editReply("a.py", FILE, "3", "5");
 async function terminal(settings: Record<string, string> = {}) {
   const model = await startStandInModel();
   onTestFinished(() => model.close());
-  const { workspace, read } = scratchHost({ "a.py": FILE });
+  const { workspace, read, write } = scratchHost({ "a.py": FILE });
   const env = { PAPAYU_LLM_API_URL: model.url, PAPAYU_LLM_MODEL: "stand-in", ...settings };
-  return { model, read, workspace, env, run: (...args: string[]) => papayu(workspace, ["run", ...args], { env }) };
+  return {
+    model,
+    read,
+    write,
+    workspace,
+    env,
+    run: (...args: string[]) => papayu(workspace, ["run", ...args], { env }),
+  };
 }
 
 test("--yes goes from a request to an applied change, and --json prints its trace", async () => {
@@ -130,6 +137,15 @@ test("--tries repairs the draft until the check passes, and a failed check keeps
   expect((await run("no", "--continue")).stdout).toContain("Discarded.");
   expect((await run("ok", "--continue")).stdout).toContain("+tries = 7");
   expect([model.requests.length, read("a.py")]).toEqual([5, "tries = 6\n"]);
+});
+
+test("a file that changed after the preview is named, and its change survives", async () => {
+  const { model, read, write, run } = await terminal();
+  model.reply(RAISE, editReply("a.py", `${FILE}mine = 1\n`, "3", "5"));
+  await run("apply: fix a.py");
+  write("a.py", `${FILE}mine = 1\n`);
+  expect((await run("ok", "--continue", "--yes")).stdout).toContain("so previewed again: a.py\n");
+  expect(read("a.py")).toBe("tries = 5\nmine = 1\n");
 });
 
 test("a later try prints only the diffs that it changed, and a failed check both ends of its output", async () => {

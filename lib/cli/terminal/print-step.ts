@@ -22,6 +22,16 @@ function printRun(run: RunView, printed: Map<string, string>): void {
   const isPast = printed.has(run.id) && ["rolled_back", "discarded"].includes(run.outcome);
   // It waits for the user's word on the check, and has nothing to show yet.
   if (run.outcome === "running") return;
+  // Nothing else says why a change that was accepted is previewed again.
+  const written = run.attempts.findLastIndex(({ kind }) => kind === "write");
+  const stale = new Set(
+    run.attempts[written]?.failures.flatMap(({ cause, path }) => (cause === "stale" && path) || []),
+  );
+  if (run.outcome === "previewed" && stale.size > 0 && isNews(printed, `stale ${run.id}`, `${written}`)) {
+    printLine(
+      colors.yellow(printable(`Changed on disk since the preview, so previewed again: ${[...stale].join(", ")}`)),
+    );
+  }
   if (!isPast && isNews(printed, run.id, JSON.stringify(run.files))) {
     for (const { what, reason } of run.context?.left_out ?? [])
       printLine(colors.yellow(printable(`Not sent: ${what}: ${reason}.`)));

@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { planResuming } from "../experiments/plan-experiment";
+import { finish, good, MISS, misses, OLD, plan, standIn } from "../experiments/testing/scene";
+import { scratchHost } from "../session/testing/scratch";
 import { filterOf, tracedWorkspace } from "../trace-index/testing/scratch-index";
 import { blankTrace } from "../traces/blank-trace";
 import { unwrap } from "../workspace/testing/scratch";
@@ -33,4 +36,22 @@ test("a loop of retries is one bad session, an outage is none, and many bad sess
   expect((await against("missed")).verdict).toBe("better");
   const [loose, tight] = [loop, bad].map(({ by_result }) => by_result.find(({ value }) => value === "failed").a);
   expect([loose.rate, loose.low < 0.2, tight.low > 0.35]).toEqual([tight.rate, true, true]);
+});
+
+test("the runs that a cancelled experiment never made can overturn a verdict, so there is none yet", async () => {
+  const stop = new AbortController();
+  let calls = 0;
+  const model = await standIn(({ body }) => {
+    if (body.model === "good" && ++calls === 8) stop.abort();
+    return body.model === "good" ? good() : MISS;
+  });
+  const host = scratchHost({ "a.ts": OLD }, { llm_api_url: model.url });
+  const verdict = async () => {
+    return unwrap(await compareQueries(host.workspace, filterOf("variant:bad"), filterOf("variant:good")));
+  };
+  const planned = await plan(host, await misses(host, 12), { models: ["bad", "good"] }, { name: "e" });
+  await finish(host, planned, { signal: stop.signal, concurrency: 1 });
+  expect(await verdict()).toMatchObject({ verdict: "unclear", sentence: expect.stringContaining("no score yet") });
+  await finish(host, await planResuming(host, "e"));
+  expect(await verdict()).toMatchObject({ verdict: "better" });
 });

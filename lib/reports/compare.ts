@@ -1,3 +1,5 @@
+import { plannedRuns } from "../experiments/experiment";
+import { readExperiment, readResults } from "../experiments/experiment-store";
 import { type Result, succeed } from "../protocol/result";
 import { anyValueOf, type Filter, foldCase, termOf } from "../query/filter";
 import { RESULTS } from "../query/keys";
@@ -197,14 +199,28 @@ async function gradesOf(ws: Workspace, filter: Filter): Promise<Result<GradedRun
   const ids = filter.some(asksForExperiment) ? await matchingTraceIds(ws, filter) : succeed([]);
   if (!ids.ok) return ids;
   const grades: GradedRun[] = [];
+  const variants = new Map<string, Set<string>>();
   await forEachYielding(ids.value, (id) => {
     const stored = readTrace(ws, id);
-    const { rerun, goal } = stored.ok ? stored.value.trace : {};
-    if (rerun)
-      grades.push({ request: goal || rerun.case, case: rerun.case, least: rerun.grade ?? 0, most: rerun.grade ?? 1 });
+    const { rerun, goal, experiment, variant } = stored.ok ? stored.value.trace : {};
+    if (!rerun) return;
+    grades.push({ request: goal || rerun.case, case: rerun.case, least: rerun.grade ?? 0, most: rerun.grade ?? 1 });
+    if (experiment && variant) variants.set(experiment, (variants.get(experiment) ?? new Set<string>()).add(variant));
   });
+  for (const [name, compared] of variants) grades.push(...runsNotMade(ws, name, compared));
   const requests = numberRequests(grades.map(({ request }) => String(request)));
   return succeed(grades.map((run, at) => ({ ...run, request: requests[at] ?? at })));
+}
+
+/** The runs that a stopped experiment still owes for some variants. They have no trace, and could overturn a verdict. */
+function runsNotMade(ws: Workspace, name: string, variants: Set<string>): GradedRun[] {
+  const [experiment, results] = [readExperiment(ws, name), readResults(ws, name)];
+  if (!experiment.ok || !results.ok) return [];
+  return plannedRuns(experiment.value, results.value).flatMap(({ slot, result }) => {
+    const id = experiment.value.cases[slot.case]?.id;
+    const isCompared = variants.has(experiment.value.variants[slot.variant]?.name ?? "");
+    return id && isCompared && !result ? { request: id, case: id, least: 0, most: 1 } : [];
+  });
 }
 
 function sideOf({ period }: Sample): Side {

@@ -283,6 +283,7 @@ test("Back shows the first page as it is now, which says so when its server stop
   page,
   model,
   openWithModel,
+  allowConsoleError,
 }) => {
   const app = await openWithModel();
   model.reply(replyOf([], "NO_CHANGES: **Done** in __init__.py already."), raiseTries());
@@ -295,6 +296,7 @@ test("Back shows the first page as it is now, which says so when its server stop
   await expect(page.getByRole("link", { name: /raise the tries/ })).toBeVisible();
   await press(page, "Undo…");
   await expect(page.getByRole("dialog")).toContainText("raise them anyway");
+  allowConsoleError(SERVER_DOWN);
   await app.stop();
   await expect(page.getByText("The server does not answer")).toBeVisible();
 });

@@ -17,7 +17,7 @@ export interface Mention {
   isNamed: boolean;
   /** It stands in a pasted stack trace or log, so the user did not choose it. */
   isFrame: boolean;
-  /** The user surely means this file. A plain word does not say so, nor a name in pasted text, nor one that several files have. */
+  /** The user surely wants this file sent: its name is no plain word, is not pasted or negated, and fits no other file. */
   isChosen: boolean;
 }
 
@@ -44,6 +44,9 @@ const FRAME_OPENING = /\n[ \t]*(?:(?:File|at|from|-->|#\d+) .*|\S*)$/;
 /** What stands before a path in a line of pasted code, or of a log. */
 const PASTED_OPENING =
   /(?:\w\(|= ?|\bimport .*)["'][^\s"']*$|(?:\b(?:ERROR|ERR!|WARN(?:ING)?|FATAL|INFO|DEBUG|FAIL(?:ED)?|E[A-Z]{4,}:|\d\d:\d\d:\d\d)|(?:Error|Exception|\n[ \t]*(?:error|warning|fatal)):|\n[$>] ).*$/;
+/** What stands before a path in a clause such as "don't touch" or "anything but". */
+const NEGATED =
+  /(?<!\p{L})(?:don['’]?t|not|never|without|except|excluding|avoid|ignore|skip|leave|(?:all|\w+thing) but|не|без|кроме)(?!\p{L})(?:[^.;:!?\n]|\.(?=\S))*$/iu;
 const FENCED = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
 const QUOTED = /[`"'«“‘「]([^`"'»”’」\n]{1,300})[`"'»”’」]/g;
 const BARE = new RegExp(`(?:${NAME_CHARACTER}|[/.+\\-])+`, "gu");
@@ -78,7 +81,7 @@ export function mentionsIn(workspace: Workspace, message: string, listed: string
       const isWord = lead === "" && /^\p{Ll}+$/u.test(written);
       const isPasted =
         PASTED_OPENING.test(before) || fenced.some(({ 0: block, index }) => index < end && end <= index + block.length);
-      const isChosen = !isFrame && !isWord && !isPasted && meant.length === 1;
+      const isChosen = !isFrame && !isWord && !isPasted && !NEGATED.test(before) && meant.length === 1;
       return meant.map((file) => ({ path: file, line, candidates: meant.length, isNamed, isFrame, isChosen }));
     });
 }

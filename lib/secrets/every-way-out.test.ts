@@ -147,6 +147,8 @@ test.each([
   "why does this fail?\n```py\nread(prod.env)\nread(config.yml)\n```",
   'why does load("prod.env") fail, and path = "./config.yml"?',
   "fix this\nError: could not parse config.yml\n12:00:01 skipped prod.env",
+  "fix the connect, but don't touch prod.env or config.yml",
+  "исправь всё, кроме prod.env, config.yml",
   "is prod.env or config.yml wrong?",
 ])("a name in pasted text, or one that several files have, does not release a file: %j", async (message) => {
   const chat = await project({ context_auto_files: 0 });

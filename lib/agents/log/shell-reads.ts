@@ -109,14 +109,12 @@ function passagesOf(read: Read, lines: string[], isOwn: boolean, isWhole: boolea
   if (isOwn && isWhole && start !== null && !isLossy) return [{ start, lines, reachesEnd: lines.length < count }];
   // PowerShell ends its output with line breaks of its own.
   if (isOwn && isWhole && start !== null) return [{ start, lines: linesOf(text.trimEnd()), isLossy }];
-  return text
-    .split(CUT)
-    .map((piece) => ({
-      start: null,
-      lines: piece.split("\n"),
-      isLossy,
-      isMixed: !isOwn || !isWhole || isLossy || count === END,
-    }));
+  return text.split(CUT).map((piece) => ({
+    start: null,
+    lines: piece.split("\n"),
+    isLossy,
+    isMixed: !isOwn || !isWhole || isLossy || count === END,
+  }));
 }
 
 function printedBy({ pipeline, redirects, folder }: Statement): Printed {

@@ -296,7 +296,9 @@ test("Back shows the first page as it is now, which says so when its server stop
   await expect(page.getByRole("link", { name: /raise the tries/ })).toBeVisible();
   await press(page, "Undo…");
   await expect(page.getByRole("dialog")).toContainText("raise them anyway");
+  // The page may be refreshing its list just then.
   allowConsoleError(SERVER_DOWN);
+  allowConsoleError(/^TypeError: network error/);
   await app.stop();
   await expect(page.getByText("The server does not answer")).toBeVisible();
 });

@@ -16,10 +16,15 @@ interface Libraries {
 }
 
 /**
- * How long WebAssembly runs before V8 optimises it. Node can't exit until that is done, and it takes longer than parsing
- * a file: for a grammar's lexer, which is one huge function, it takes seconds. `usual` is Node 20's own figure.
+ * When V8 optimises WebAssembly. Node can't exit until that is done, and it takes longer than parsing a file: for ruff, or
+ * a grammar's lexer, which is one huge function, it takes seconds. `usual` is Node 20's own way. `--no-wasm-tier-up` has
+ * to stay, as it is read at each function's first call; it affects only modules without dynamic tiering.
  */
-const TIERING_BUDGETS = { usual: 1_800_000, runtime: 200_000_000, never: 2 ** 31 - 1 };
+const TIERING = {
+  usual: "--wasm-dynamic-tiering --wasm-tiering-budget=1800000",
+  runtime: "--wasm-tiering-budget=200000000",
+  never: "--no-wasm-dynamic-tiering --no-wasm-tier-up",
+};
 
 // Next has a copy of this module for each route, and they share what is loaded.
 const shared = globalThis as { papayuParsers?: Map<string, unknown> };
@@ -98,15 +103,15 @@ function startTreeSitter(): Libraries["web-tree-sitter"] {
 }
 
 /**
- * Also has each function checked only when it is first called, since most never are. A module keeps the budget that it
+ * Also has each function checked only when it is first called, since most never are. A module keeps the tiering that it
  * was compiled under, so the rest of the process is not affected.
  */
-function compiling<Loaded>(budget: keyof typeof TIERING_BUDGETS, load: () => Loaded): Loaded {
+function compiling<Loaded>(tiering: keyof typeof TIERING, load: () => Loaded): Loaded {
   const { setFlagsFromString } = process.getBuiltinModule("node:v8");
-  setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGETS[budget]} --wasm-lazy-validation`);
+  setFlagsFromString(`${TIERING[tiering]} --wasm-lazy-validation`);
   try {
     return load();
   } finally {
-    setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGETS.usual} --no-wasm-lazy-validation`);
+    setFlagsFromString(`${TIERING.usual} --no-wasm-lazy-validation`);
   }
 }

@@ -7,6 +7,7 @@ import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 
 /** One file for each kind of parser. */
@@ -43,6 +44,8 @@ async function train(name, ...words) {
   process.argv.splice(2, process.argv.length, ...words, "-C", workspace);
   script.runInThisContext()(createRequire(source), source.href);
   await once(process, "beforeExit");
+  // V8 takes bytecode only under the flags that it was made with, and lib/damage/load-parsers.ts leaves this one off.
+  setFlagsFromString("--wasm-tier-up");
   fs.writeFileSync(`dist/${name}.bytecode`, script.createCachedData());
 }
 

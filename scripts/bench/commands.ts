@@ -52,7 +52,7 @@ async function firstPrompt(ws: Workspace): Promise<Ratio> {
       floor.push(await timeOf(bare));
       const started = performance.now();
       model.reply(({ prompt }) => {
-        if (prompt.includes("journal)")) ours.push(performance.now() - started);
+        if (prompt.split(/journal/i).length > 5) ours.push(performance.now() - started);
         return planReply();
       });
       await runWithModel(ws, model, "Roll the journal back when a write fails after a crash");

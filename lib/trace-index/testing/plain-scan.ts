@@ -21,9 +21,7 @@ function resolutionOf(trace: Trace, all: Trace[]): string | null {
   const [path] = scannedValues(trace, "failed_path");
   if (!trace.session_id || trace.experiment || trace.mode !== "apply" || !path) return null;
   const later = all.filter((each) => each.session_id === trace.session_id && each.created_at >= trace.created_at);
-  const landed = later.filter(
-    ({ outcome, undone_at, experiment }) => outcome === "applied" && !undone_at && !experiment,
-  );
+  const landed = later.filter(({ outcome, experiment }) => outcome === "applied" && !experiment);
   return landed.some((each) => scannedValues(each, "path").includes(path)) ? "retried" : "open";
 }
 

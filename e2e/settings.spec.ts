@@ -220,7 +220,7 @@ test("what is typed during a save is kept", async ({ page, startApp }) => {
   await press(model, "Save");
   await model.getByLabel("Temperature").fill("0.7");
   letGo();
-  await (await answered).finished();
+  await answered;
   await expect(model.getByRole("button", { name: "Save", exact: true })).toBeEnabled();
   await save(model);
   await page.reload();

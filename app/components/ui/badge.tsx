@@ -47,3 +47,11 @@ export function CodeBadge({ code, tone = "danger" }: { code: string; tone?: Tone
     </Badge>
   );
 }
+
+export function ScriptedBadge(): ReactNode {
+  return (
+    <Badge tone="accent" title="The replies come from the sample's script. No model is asked.">
+      scripted
+    </Badge>
+  );
+}

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import type { LucideIcon } from "lucide-react";
-import Link from "next/link";
+import NextLink from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 import { Spinner } from "./progress";
 
@@ -28,19 +28,11 @@ export function buttonClass({ variant = "secondary", size = "md" }: ButtonLook =
   return clsx("button", VARIANTS[variant], SIZES[size][iconOnly ? "iconOnly" : "labelled"]);
 }
 
-type ButtonProps = ComponentProps<"button"> & ButtonLook & { busy?: boolean };
+export type ButtonProps = ComponentProps<"button"> & ButtonLook & { busy?: boolean };
 
 /** `busy` shows a spinner and disables the button. */
-export function Button({
-  variant,
-  size,
-  icon: Icon,
-  busy,
-  disabled,
-  className,
-  children,
-  ...rest
-}: ButtonProps): ReactNode {
+export function Button(props: ButtonProps): ReactNode {
+  const { variant, size, icon: Icon, busy, disabled, className, children, ...rest } = props;
   const classes = clsx(buttonClass({ variant, size }, !children), className);
   return (
     <button type="button" disabled={disabled || busy} className={classes} {...rest}>
@@ -50,11 +42,21 @@ export function Button({
   );
 }
 
+/** A link within the app. Every page is drawn on demand, so there is nothing to prefetch. */
+export function Link(props: ComponentProps<typeof NextLink>): ReactNode {
+  return <NextLink prefetch={false} {...props} />;
+}
+
+/** A link inside running text. */
+export function TextLink({ className, ...rest }: ComponentProps<typeof Link>): ReactNode {
+  return <Link className={clsx("link", className)} {...rest} />;
+}
+
 type LinkButtonProps = ComponentProps<typeof Link> & ButtonLook;
 
 export function LinkButton({ variant, size, icon: Icon, className, children, ...rest }: LinkButtonProps): ReactNode {
   return (
-    <Link prefetch={false} className={clsx(buttonClass({ variant, size }, !children), className)} {...rest}>
+    <Link className={clsx(buttonClass({ variant, size }, !children), className)} {...rest}>
       {Icon && <Icon />}
       {children}
     </Link>

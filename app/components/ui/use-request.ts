@@ -1,11 +1,13 @@
 import { useState, useTransition } from "react";
-import { type Result, refuse } from "@/lib/protocol/result";
+import { type Refusal, type Result, refuse } from "@/lib/protocol/result";
 
 export interface Request<T> {
   busy: boolean;
   /** Of the last call, until the next or until `clear`. */
   result: Result<T> | null;
-  send: (call: () => Promise<Result<T>>, onSuccess?: () => void) => void;
+  /** That result, if it is a refusal. */
+  problem: Refusal | null;
+  send: (call: () => Promise<Result<T>>, onSuccess?: (value: T) => void) => void;
   clear: () => void;
 }
 
@@ -25,9 +27,9 @@ export function useRequest<T>(): Request<T> {
       const outcome = await call().catch(() => NO_ANSWER);
       startTransition(() => {
         setResult(outcome);
-        if (outcome.ok) onSuccess?.();
+        if (outcome.ok) onSuccess?.(outcome.value);
       });
     });
   };
-  return { busy, result, send, clear: () => setResult(null) };
+  return { busy, result, problem: result?.ok === false ? result : null, send, clear: () => setResult(null) };
 }

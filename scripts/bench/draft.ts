@@ -4,6 +4,8 @@ import path from "node:path";
 import { type StandInModel, startStandInModel } from "../../lib/model/testing/stand-in-model";
 import { editAction, replyOf } from "../../lib/run/testing/replies";
 import type { PageView } from "../../lib/session/view/page-view";
+import type { Workspace } from "../../lib/workspace/workspace";
+import { runWithModel } from "./commands";
 import { type BenchOptions, type Ratio, ratioOf, timeOf, timeSides } from "./measure";
 import { type Server, serve, workspaceIn } from "./server";
 
@@ -33,13 +35,26 @@ class Draft {
   }
 
   async turn(): Promise<void> {
+    const given = { session_id: this.#view?.id ?? null, text: this.#scriptTurn(), picks: [] };
+    this.#view = await this.server.move("propose", given);
+  }
+
+  /** `--continue` takes the latest session, so a turn on the page comes first. The one after it renews the view. */
+  async timeTurnInTerminal(ws: Workspace): Promise<number> {
+    await this.turn();
+    const time = await timeOf(() => runWithModel(ws, this.model, "--continue", this.#scriptTurn()));
+    await this.turn();
+    return time;
+  }
+
+  /** Gives the model its next reply, and returns the message that asks for it. */
+  #scriptTurn(): string {
     const turn = this.#turns++;
     const [before, after] = [`f${turn}(a)`, `f${turn}(a, b)`];
     const edited = [...this.#texts].filter((_, place) => turn === 0 || place === turn % this.#texts.size);
     this.model.reply(replyOf(edited.map(([name, text]) => editAction(name, text, before, after))));
     for (const [name, text] of edited) this.#texts.set(name, text.replace(before, after));
-    const given = { session_id: this.#view?.id ?? null, text: `apply: add b to f${turn}`, picks: [] };
-    this.#view = await this.server.move("propose", given);
+    return `apply: add b to f${turn}`;
   }
 
   async apply(): Promise<void> {
@@ -58,10 +73,12 @@ export async function run({ scratch }: BenchOptions): Promise<Ratio[]> {
     const [small, large] = [new Draft(ws.root, server, model, 20), new Draft(ws.root, server, model, 200)];
     for (let turn = 0; turn < TURNS; turn += 1) for (const draft of [small, large]) await draft.turn();
     const turns = await timeSides({ small: () => small.turn(), large: () => large.turn() }, { rounds: 5 });
+    const [smallCommand, largeCommand] = [await small.timeTurnInTerminal(ws), await large.timeTurnInTerminal(ws)];
     // The first apply of a server loads code, and so must not be the base.
     const [largeApply, smallApply] = [await timeOf(() => large.apply()), await timeOf(() => small.apply())];
     return [
       ratioOf("A 200-file draft after 20 turns: another turn / 20 files", turns.large, turns.small, 12),
+      ratioOf("… one by `run --continue` / 20 files", largeCommand, smallCommand, 12),
       ratioOf("… Apply / 20 files", largeApply, smallApply, 12),
     ];
   } finally {

@@ -9,6 +9,9 @@ type Benchmark = () => Promise<{ run(options: BenchOptions): Promise<Ratio[]> }>
 const BENCHMARKS: Record<string, Benchmark> = {
   startup: () => import("./startup"),
   commands: () => import("./commands"),
+  sessions: () => import("./sessions"),
+  hooks: () => import("./hooks"),
+  mcp: () => import("./mcp"),
   pages: () => import("./pages"),
   inspector: () => import("./inspector"),
   logs: () => import("./logs"),

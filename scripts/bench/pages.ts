@@ -1,19 +1,14 @@
 // The pages of imported sessions, in a real browser whose cache is warm.
-import fs from "node:fs";
-import path from "node:path";
 import { chromium, type Page } from "@playwright/test";
-import { claudeSession, jsonl } from "../../lib/agents/testing/made-up-logs";
-import type { Workspace } from "../../lib/workspace/workspace";
 import { CHROMIUM_FLAGS, findChromium } from "../chromium.mjs";
+import { importedSessions, MISSED_FILE } from "./imported-sessions";
 import { type BenchOptions, median, type Ratio, ratioOf, timeOf, timeSides } from "./measure";
-import { COMMAND, runNode, type Server, serve, workspaceIn } from "./server";
-import { sourceCode } from "./source-code";
+import { type Server, serve } from "./server";
 
 const ROUNDS = 7;
-const MISSED_FILE = "steps.py";
 
 export async function run({ scratch }: BenchOptions): Promise<Ratio[]> {
-  const [small, large] = [imported(scratch, 200, 100), imported(scratch, 2000, 1000)];
+  const [small, large] = [importedSessions(scratch, 200, 100), importedSessions(scratch, 2000, 1000)];
   const browser = await chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS });
   const [smallServer, largeServer] = await Promise.all([serve(small), serve(large)]);
   try {
@@ -64,44 +59,4 @@ async function timeUntilReadable(link: HTMLElement): Promise<number> {
   }
   await new Promise((resolve) => setTimeout(resolve));
   return performance.now() - started;
-}
-
-/** A workspace with one long session, many short ones, and one that misses in a file of 20 KB. */
-function imported(scratch: string, edits: number, sessions: number): Workspace {
-  const ws = workspaceIn(scratch, `edits-${edits}`);
-  const logs = fs.mkdtempSync(path.join(scratch, "logs-"));
-  const write = (id: string, rows: object[]): void => fs.writeFileSync(path.join(logs, `${id}.jsonl`), jsonl(rows));
-  write("long", rowsOfSession("long", edits));
-  for (let n = 0; n < sessions; n += 1) write(`short-${n}`, rowsOfSession(`short-${n}`, 1));
-
-  const [session, text] = [claudeSession("/project", "miss"), sourceCode(20_000)];
-  const lines = text.slice(text.indexOf("\ndef ", 10_000) + 1).split("\n", 6);
-  const before = lines.join("\n").replace(".get(", ".fetch(");
-  write("miss", [
-    ...session.ask("Tidy up."),
-    ...session.read(MISSED_FILE, text),
-    ...session.miss(MISSED_FILE, before, ""),
-  ]);
-  runNode(ws, [COMMAND, "import", logs]);
-  runNode(ws, [COMMAND, "index"]);
-  return ws;
-}
-
-/** One edit in ten misses, a request comes every 40, and the tests run every 8. */
-function rowsOfSession(id: string, edits: number): object[] {
-  const session = claudeSession("/project", id);
-  const limits = new Map<string, number>();
-  const rows: object[] = [];
-  for (let n = 0; n < edits; n += 1) {
-    const file = `src/file-${n % 149}.txt`;
-    const [before, after] = [`limit = ${limits.get(file) ?? 0}`, `limit = ${n + 1}`];
-    if (n % 40 === 0) rows.push(...session.ask(`Step ${n}: raise the limit`));
-    if (n % 10 === 3) rows.push(...session.miss(file, `  ${before}`, after));
-    else {
-      rows.push(...session.hit(file, before, after, `first\n${before}\nlast\n`));
-      limits.set(file, n + 1);
-    }
-    if (n % 8 === 1) rows.push(...session.call("Bash", { command: "npm test" }, { content: "3 passed" }));
-  }
-  return rows;
 }

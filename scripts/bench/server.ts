@@ -29,7 +29,14 @@ export const COMMAND = path.join(packageRoot(), "dist", "papayu.js");
 
 /** Runs Node in a workspace, with its output going to pipes, and gives its stdout. Throws unless it exits with 0. */
 export function runNode(ws: Workspace, args: string[], input?: string): string {
-  const options = { cwd: ws.root, env: environmentOf(ws), input, encoding: "utf8", stdio: "pipe" } as const;
+  const options = {
+    cwd: ws.root,
+    env: environmentOf(ws),
+    input,
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 2 ** 30,
+  } as const;
   return execFileSync(process.execPath, args, options);
 }
 

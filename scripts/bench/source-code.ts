@@ -20,6 +20,13 @@ export function sourceCode(size: number): string {
   return text;
 }
 
+/** TypeScript functions, numbered from 0, of about 100 characters each. */
+export function typeScriptCode(functions: number): string {
+  const piece = (n: number): string =>
+    `export function step${n}(job: Job, tries: number): number {\n  return job.run({ tries, limit: ${n} });\n}\n\n`;
+  return Array.from({ length: functions }, (_, n) => piece(n)).join("");
+}
+
 /** This project's own source, end to end. */
 export function ownSource(): string {
   const lib = path.join(packageRoot(), "lib");

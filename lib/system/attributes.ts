@@ -1,6 +1,6 @@
-// Extended attributes, among which Linux keeps a file's ACL. Node has no calls of its own for them.
-import type * as Xattr from "@napi-rs/xattr";
-import { loadNative } from "./package-root";
+// Extended attributes, among which Linux keeps a file's ACL.
+import { isUnsupported, libcFunction } from "./libc";
+import { reasonOf } from "./system-error";
 
 /** By name, in base64. */
 export type Attributes = Record<string, string>;
@@ -8,38 +8,47 @@ export type Attributes = Record<string, string>;
 /** The kernel works these out from the file's bytes, so a copy would be false. */
 const DERIVED = /^security\.(ima|evm)$/;
 
-let loaded: typeof Xattr | undefined;
+// As macOS declares them. Linux has fewer of the last parameters, which are always zero here, and ignores the rest.
+const list = libcFunction("long listxattr(const char *, void *, size_t, int)");
+const get = libcFunction("long getxattr(const char *, const char *, void *, size_t, uint32_t, int)");
+const set = libcFunction("int setxattr(const char *, const char *, const void *, size_t, uint32_t, int)");
+const remove = libcFunction("int removexattr(const char *, const char *, int)");
 
-function xattr(): typeof Xattr {
-  loaded ??= loadNative<typeof Xattr>("@napi-rs/xattr");
-  return loaded;
-}
-
-/** Empty on Windows, and on a file system that has none. */
+/** Empty on other systems than those two, and on a file system that has none. */
 export function readAttributes(file: string): Attributes {
-  if (process.platform === "win32") return {};
-  const { listAttributesSync, getAttributeSync } = xattr();
+  if (process.platform !== "linux" && process.platform !== "darwin") return {};
   let names: string[];
   try {
-    names = listAttributesSync(file).filter((name) => !DERIVED.test(name));
+    names = String(bytesFrom((buffer, size) => list(file, buffer, size, 0))).split("\0");
   } catch (error) {
-    if (/not supported|not implemented/i.test(String(error))) return {};
+    if (isUnsupported(error)) return {};
     throw error;
   }
-  return Object.fromEntries(names.map((name) => [name, getAttributeSync(file, name)?.toString("base64") ?? ""]));
+  return Object.fromEntries(
+    names
+      .filter((name) => name !== "" && !DERIVED.test(name))
+      .map((name) => [name, bytesFrom((buffer, size) => get(file, name, buffer, size, 0, 0)).toString("base64")]),
+  );
 }
 
 /** Gives a new file these attributes, and takes away any ACL that it only inherited from its folder. */
 export function writeAttributes(file: string, wanted: Attributes): void {
   const present = readAttributes(file);
   for (const name of Object.keys(present)) {
-    if (name.startsWith("system.posix_acl_") && !(name in wanted)) xattr().removeAttributeSync(file, name);
+    if (name.startsWith("system.posix_acl_") && !(name in wanted)) remove(file, name, 0);
   }
   for (const [name, value] of Object.entries(wanted)) {
+    const bytes = Buffer.from(value, "base64");
     try {
-      if (present[name] !== value) xattr().setAttributeSync(file, name, Buffer.from(value, "base64"));
+      if (present[name] !== value) set(file, name, bytes, bytes.length, 0, 0);
     } catch (error) {
-      throw new Error(`it would lose its attribute ${name} (${String(error)})`);
+      throw new Error(`it would lose its attribute ${name}: ${reasonOf(error)}`);
     }
   }
+}
+
+/** Given no buffer, these calls say how large it must be. */
+function bytesFrom(fill: (buffer: Buffer | null, size: number) => number): Buffer {
+  const buffer = Buffer.alloc(fill(null, 0));
+  return buffer.length === 0 ? buffer : buffer.subarray(0, fill(buffer, buffer.length));
 }

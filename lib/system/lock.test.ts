@@ -1,4 +1,5 @@
 import path from "node:path";
+import Database from "libsql";
 import { expect, test } from "vitest";
 import { plant, scratchWorkspace } from "../workspace/testing/scratch";
 import { takeLock, withLock } from "./lock";
@@ -38,4 +39,15 @@ test("the workspace's lock and a plain file lock are one mechanism", async () =>
   expect(await withLock(workspace, 0, () => 1)).toMatchObject({ code: "ERR_BUSY" });
   release?.();
   expect(await withLock(workspace, 0, () => 1)).toEqual({ ok: true, value: 1 });
+});
+
+test("the lock and an earlier release's, which was a SQLite transaction, keep each other out", () => {
+  const file = path.join(scratchWorkspace().root, "lock");
+  const earlier = new Database(file, { timeout: 0 });
+  const release = takeLock(file);
+  expect(() => earlier.exec("BEGIN EXCLUSIVE")).toThrow("locked");
+  release?.();
+  earlier.exec("BEGIN EXCLUSIVE");
+  expect(takeLock(file)).toBeNull();
+  earlier.close();
 });

@@ -1,35 +1,32 @@
-// A lock is an exclusive transaction on an empty SQLite file. The system holds it, and frees it when the process dies,
-// however that happens. Children don't inherit it, and SQLite keeps two holders in one process apart too.
+// A lock belongs to one opening of an empty file. So the system frees it when the process dies, however that happens,
+// children don't inherit it, and two holders in one process are kept apart too.
 import fs from "node:fs";
 import path from "node:path";
-import Database from "libsql";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { isUnsupported, libcFunction } from "./libc";
 import { errnoOf, reasonOf } from "./system-error";
 
 /** How long a second writer waits. */
 export const LOCK_WAIT_MS = 10_000;
 const RETRY_MS = 20;
 
+/** libuv's flag with which Windows shares a file with nobody. */
+const UV_FS_O_EXLOCK = 0x1000_0000;
+const [LOCK_EX, LOCK_NB, F_OFD_SETLK, F_WRLCK] = [2, 4, 37, 1];
+
+const flock = libcFunction("int flock(int, int)");
+const fcntl = libcFunction("int fcntl(int, int, void *)");
+
 type Release = () => void;
 
 /** Takes the lock on a file, or gives null if it is still held after `blockMs`, for which the whole thread waits. */
 export function takeLock(file: string, blockMs = 0): Release | null {
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  // SQLite would refuse a lock file that something has written to. It never holds data.
-  if (fs.statSync(file, { throwIfNoEntry: false })?.size) fs.truncateSync(file);
-  const connection = new Database(file, { timeout: blockMs });
-  try {
-    connection.exec("PRAGMA journal_mode = MEMORY");
-    connection.exec("BEGIN EXCLUSIVE");
-  } catch (error) {
-    connection.close();
-    if (errnoOf(error)?.startsWith("SQLITE_BUSY")) return null;
-    throw error;
+  for (const deadline = Date.now() + blockMs; ; ) {
+    const release = tryLock(file);
+    if (release || Date.now() >= deadline) return release;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
   }
-  return () => {
-    connection.exec("ROLLBACK");
-    connection.close();
-  };
 }
 
 /** Does `work` as the only holder of a state folder's lock, or gives ERR_BUSY after `waitMs`, or once `signal` aborts. */
@@ -40,9 +37,13 @@ export async function withLock<T>(
   signal?: AbortSignal,
 ): Promise<Result<T>> {
   const file = path.join(stateFolder, "lock");
+  const deadline = Date.now() + waitMs;
   let release: Release | null;
   try {
-    release = await waitForLock(file, waitMs, signal);
+    // To block would also stop a holder in this very process.
+    for (release = takeLock(file); !release && !signal?.aborted && Date.now() < deadline; release = takeLock(file)) {
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS * (1 + Math.random())));
+    }
   } catch (error) {
     return refuse("ERR_IO", `Could not take the workspace's lock, ${file}: ${reasonOf(error)}. No file was changed.`);
   }
@@ -54,11 +55,32 @@ export async function withLock<T>(
   }
 }
 
-// SQLite's own busy time-out would block the event loop, and with it a holder in this very process.
-async function waitForLock(file: string, waitMs: number, signal: AbortSignal | undefined): Promise<Release | null> {
-  for (const started = Date.now(); ; ) {
-    const release = takeLock(file);
-    if (release || signal?.aborted || Date.now() - started >= waitMs) return release;
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS * (1 + Math.random())));
+function tryLock(file: string): Release | null {
+  const isWindows = process.platform === "win32";
+  let descriptor: number | undefined;
+  const release = (): void => {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+    descriptor = undefined;
+  };
+  try {
+    descriptor = fs.openSync(file, fs.constants.O_RDWR | fs.constants.O_CREAT | (isWindows ? UV_FS_O_EXLOCK : 0));
+    if (!isWindows) lockOpenFile(descriptor);
+    return release;
+  } catch (error) {
+    release();
+    if (errnoOf(error) === "EAGAIN" || errnoOf(error) === "EBUSY") return null;
+    throw error;
   }
+}
+
+/** On Linux, `flock` would not see the SQLite lock of an earlier release that is still running. */
+function lockOpenFile(descriptor: number): void {
+  try {
+    // A `struct flock` starts with its kind, and zeros in the rest mean the whole file.
+    if (process.platform === "linux")
+      return void fcntl(descriptor, F_OFD_SETLK, new Int16Array(16).fill(F_WRLCK, 0, 1));
+  } catch (error) {
+    if (!isUnsupported(error)) throw error;
+  }
+  flock(descriptor, LOCK_EX | LOCK_NB);
 }

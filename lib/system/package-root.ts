@@ -11,12 +11,6 @@ export function packageRoot(): string {
   return shared.papayuPackageRoot;
 }
 
-/** A native module can't be bundled, so it is loaded by name from the installed package, when it is first needed. */
-export function loadNative<Module>(name: string): Module {
-  const { createRequire } = process.getBuiltinModule("node:module");
-  return createRequire(path.join(/* turbopackIgnore: true */ packageRoot(), "package.json"))(name) as Module;
-}
-
 function packageAbove(folder: string): string {
   if (fs.existsSync(path.join(/* turbopackIgnore: true */ folder, "package.json"))) return folder;
   const parent = path.dirname(folder);

@@ -1,7 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
 import { build } from "esbuild";
@@ -20,15 +19,12 @@ export function useWriters(): () => Promise<Writer> {
   const script = () => path.join(folder, "writer.cjs");
   beforeAll(async () => {
     folder = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-writer-"));
-    const libsql = createRequire(import.meta.url).resolve("libsql");
     await build({
       entryPoints: [path.join(import.meta.dirname, "writer-main.ts")],
       outfile: script(),
       bundle: true,
       platform: "node",
       define: { "import.meta.url": JSON.stringify(import.meta.url) },
-      alias: { libsql },
-      external: [libsql],
       supported: { "dynamic-import": false },
     });
   });

@@ -2,7 +2,7 @@
 // at the last moment is still there to be found, and a rollback needs no space and loses no attribute.
 import fs from "node:fs";
 import path from "node:path";
-import { isUnsupported } from "../../system/native-rename";
+import { isUnsupported } from "../../system/libc";
 import { errnoOf, isMissing } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import type { Disk } from "./disk";

@@ -1,0 +1,37 @@
+// The system calls that Node lacks. One native module makes them all, since each that is loaded slows every `apply`.
+import path from "node:path";
+import { getSystemErrorName } from "node:util";
+import type Koffi from "koffi";
+import { packageRoot } from "./package-root";
+import { errnoOf } from "./system-error";
+
+/** What a system, a file system or a sandbox answers that lacks a call or its flag. */
+const UNSUPPORTED = new Set(["ENOSYS", "EINVAL", "ENOTSUP", "EOPNOTSUPP", "EPERM"]);
+
+let koffi: typeof Koffi | undefined;
+
+/** A function of the C library, by its declaration. It is loaded at its first call, and throws as Node's own do. */
+export function libcFunction(declaration: string): (...given: unknown[]) => number {
+  let call: ((...given: unknown[]) => number) | undefined;
+  return (...given) => {
+    koffi ??= loadKoffi();
+    call ??= koffi.load(null).func(declaration);
+    const result = call(...given);
+    if (result < 0) throw systemError(getSystemErrorName(-koffi.errno()));
+    return result;
+  };
+}
+
+export function isUnsupported(error: unknown): boolean {
+  return UNSUPPORTED.has(errnoOf(error) ?? "");
+}
+
+export function systemError(code: string): Error {
+  return Object.assign(new Error(code), { code });
+}
+
+/** A native module can't be bundled, so it is loaded by name from the installed package. */
+function loadKoffi(): typeof Koffi {
+  const { createRequire } = process.getBuiltinModule("node:module");
+  return createRequire(path.join(/* turbopackIgnore: true */ packageRoot(), "package.json"))("koffi");
+}

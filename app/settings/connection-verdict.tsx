@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Callout } from "@/app/components/ui/callout";
 import { formatDuration } from "@/app/components/ui/format";
-import type { Connection } from "@/lib/model/test-connection";
+import type { Connection } from "@/lib/model/probe-server";
 import type { Result } from "@/lib/protocol/result";
 import { RefusalCallout } from "./save-form";
 

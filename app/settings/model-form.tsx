@@ -8,7 +8,7 @@ import { Select } from "@/app/components/ui/form";
 import { plural } from "@/app/components/ui/format";
 import { Segmented } from "@/app/components/ui/tabs";
 import { ANY_URL, PRESETS, presetFor } from "@/lib/model/presets";
-import type { Connection } from "@/lib/model/test-connection";
+import type { Connection } from "@/lib/model/probe-server";
 import { ConnectionVerdict } from "./connection-verdict";
 import { RefusalCallout } from "./save-form";
 import { SETTING_ROW } from "./setting-field";

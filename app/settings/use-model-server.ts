@@ -12,7 +12,7 @@ interface ServerQuestion<T> {
 
 /** A question to the saved model server, or to a named model's. It may take minutes, and leaving the page cancels it. */
 export function useModelServer<T>(question: "test" | "list", name?: string): ServerQuestion<T> {
-  const route = `/api/model/${question}${name === undefined ? "" : `?${new URLSearchParams({ name })}`}`;
+  const route = `/api/model?${new URLSearchParams({ ask: question, ...(name && { name }) })}`;
   const [state, setState] = useState<Result<T> | "asking" | null>(null);
   const busy = state === "asking";
   useEffect(() => {

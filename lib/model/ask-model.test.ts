@@ -4,8 +4,8 @@ import { MAX_REPLY_BYTES } from "../protocol/limits";
 import { replyJsonSchema } from "../protocol/reply-json-schema";
 import { defaultSettings, type Settings } from "../settings/settings";
 import { askModel } from "./ask-model";
+import { testConnection } from "./probe-server";
 import type { Progress, Question } from "./question";
-import { testConnection } from "./test-connection";
 import { chunk, event, type StandInModel, startStandInModel } from "./testing/stand-in-model";
 
 const KEY = "sk-proj-Zq81mXw7Lr02TtVb55";

@@ -1,20 +1,39 @@
-import { type Refusal, refuse } from "../protocol/result";
+import { type Refusal, refuse, succeed } from "../protocol/result";
 import { totalUsage, type Usage } from "../protocol/usage";
 import type { Settings } from "../settings/settings";
 import type { Call } from "./apis/model-api";
-import { APIS } from "./apis/table";
-import type { Completion } from "./completion";
 import { adaptCall, type Dialect, recallDialect, rememberDialect } from "./dialect";
 import { endpointUrl, NO_SERVER } from "./endpoint";
-import { exchange, refusalOf } from "./exchange";
+import { APIS, exchange } from "./exchange";
 import { pause, retryDelayMs } from "./http";
 import { cutPromptWarning, isBrokenOff, judgeCompletion } from "./judge-completion";
-import type { ModelAnswer, NoAnswer, Question } from "./question";
-import { isModelsOwn, isTransient } from "./server-error";
+import type { Question } from "./question";
+import { isModelsOwn } from "./server-error";
 
 const MAX_RETRIES = 3;
 /** More than there are parts to drop. A server that lowers its limit a token at a time must not go on for ever. */
 const MAX_ADAPTATIONS = 16;
+const NO_NAME = refuse(
+  "ERR_LLM_NOT_CONFIGURED",
+  "The model has no name. Enter it in Settings, or set PAPAYU_LLM_MODEL.",
+);
+
+interface ModelAnswer {
+  /** As the model wrote it, with any inline `<think>` block. */
+  text: string;
+  usage: Usage | null;
+  warnings: string[];
+  /** The one of those that says that the server cut the prompt. */
+  cut_prompt?: string;
+}
+
+/** Why there is no reply to use. */
+interface NoAnswer extends Refusal {
+  /** What it cost all the same, as far as the server said. */
+  usage: Usage | null;
+  /** The model's reply was cut off, empty or a refusal. Otherwise the network, the server or the account is at fault. */
+  by_model: boolean;
+}
 
 /**
  * Asks the configured model, and gives the reply only if it is whole. Fields that the server refuses are stepped down,
@@ -25,15 +44,11 @@ export async function askModel(
   configured: Settings,
   question: Question,
 ): Promise<{ ok: true; value: ModelAnswer } | NoAnswer> {
-  const spent: Usage[] = [];
+  const spent: (Usage | null)[] = [];
   const fail = (refusal: Refusal, by_model = false): NoAnswer => ({ ...refusal, usage: totalUsage(spent), by_model });
   const model = question.model || configured.llm_model;
   if (!configured.llm_api_url) return fail(NO_SERVER);
-  if (!model) {
-    return fail(
-      refuse("ERR_LLM_NOT_CONFIGURED", "The model has no name. Enter it in Settings, or set PAPAYU_LLM_MODEL."),
-    );
-  }
+  if (!model) return fail(NO_NAME);
   const first = recallDialect(configured, model);
   let dialect = first;
   let [retries, adaptations] = [0, 0];
@@ -44,35 +59,26 @@ export async function askModel(
     const url = endpointUrl(configured.llm_api_url, api.path);
     if (!url) return fail(NO_SERVER);
     const call = callOf(settings, model, question, dialect);
-    const outcome = await exchange(settings, url, api.request(call), question);
-    if (outcome.usage) spent.push(outcome.usage);
+    const outcome = await exchange(settings, url, call, question);
+    spent.push(outcome.usage ?? null);
 
-    let change: Dialect | null = outcome.kind === "error" ? adaptCall(api, call, first, outcome.error) : null;
-    if (outcome.kind === "answered") {
-      const { completion } = outcome;
-      if (call.format === "none" || !isAnswerInReasoning(completion)) {
-        rememberDialect(configured, model, dialect);
-        const warnings = warningsOf(configured, call, dialect, completion);
-        const fault = judgeCompletion(completion, {
-          ...settings,
-          llm_max_tokens: call.maxTokens ?? settings.llm_max_tokens,
-        });
-        if (fault) return fail(fault, !isBrokenOff(completion));
-        return { ok: true, value: { text: completion.text, usage: totalUsage(spent), warnings } };
-      }
-      change = { format: "none" };
-    } else if (!change || adaptations++ >= MAX_ADAPTATIONS) {
-      const isPassing = outcome.kind === "error" ? isTransient(outcome.error) : outcome.transient;
-      const retryAfter = outcome.kind === "error" ? outcome.retryAfter : null;
-      const delay = isPassing && retries < MAX_RETRIES ? retryDelayMs(retryAfter, retries++) : null;
-      if (delay === null) {
-        return fail(refusalOf(outcome, settings), outcome.kind === "error" && isModelsOwn(outcome.error));
-      }
+    const change = adaptCall(api, call, first, outcome);
+    if (change && adaptations++ < MAX_ADAPTATIONS) {
+      if (change.format) question.onFormatFallback?.(call.format, change.format);
+      dialect = { ...dialect, ...change };
+    } else if ("problem" in outcome) {
+      const { problem, transient, retryAfter = null, error } = outcome;
+      const delay = transient && retries < MAX_RETRIES ? retryDelayMs(retryAfter, retries++) : null;
+      if (delay === null) return fail(problem, error && isModelsOwn(error));
       await pause(delay, question.signal);
-      continue;
+    } else {
+      rememberDialect(configured, model, dialect);
+      const fault = judgeCompletion(outcome, api, call.maxTokens ?? settings.llm_max_tokens, settings.llm_api_key);
+      if (fault) return fail(fault, !isBrokenOff(outcome));
+      const cut_prompt = cutPromptWarning(call.messages, outcome.usage);
+      const warnings = [...(cut_prompt ? [cut_prompt] : []), ...warningsOf(configured, call, dialect)];
+      return succeed({ text: outcome.text, usage: totalUsage(spent), warnings, ...(cut_prompt && { cut_prompt }) });
     }
-    if (change.format) question.onFormatFallback?.(call.format, change.format);
-    dialect = { ...dialect, ...change };
   }
   return fail(refuse("ERR_LLM_TRUNCATED", "The request was cancelled."));
 }
@@ -98,14 +104,8 @@ function callOf(settings: Settings, model: string, { messages, schema }: Questio
   };
 }
 
-/** Under a schema, LM Studio files the whole answer of some models as their reasoning. */
-function isAnswerInReasoning({ text, reasoning, finishReason }: Completion): boolean {
-  return finishReason === "stop" && text.trim() === "" && (reasoning ?? "").includes("{");
-}
-
-function warningsOf(settings: Settings, call: Call, dialect: Dialect, { usage }: Completion): string[] {
+function warningsOf(settings: Settings, call: Call, dialect: Dialect): string[] {
   return [
-    cutPromptWarning(call.messages, usage),
     settings.llm_temperature !== call.temperature &&
       "This model refuses a temperature, so none was sent. Clear PAPAYU_LLM_TEMPERATURE for it.",
     settings.llm_effort !== call.effort &&

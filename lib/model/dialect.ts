@@ -1,7 +1,9 @@
 // Servers and models differ in the optional parts of a request that they take. A refusal shows what to leave out.
+
 import { promptChars } from "../protocol/usage";
 import type { Settings } from "../settings/settings";
-import type { Call, ModelApi } from "./apis/model-api";
+import type { Call, Completion, ModelApi } from "./apis/model-api";
+import type { Fault } from "./exchange";
 import { isFinal, isOverflow, isTransient, mentions, numberAfter, type ServerError } from "./server-error";
 
 /** How the calls to one model differ from the fullest, as far as its refusals have shown. */
@@ -53,10 +55,14 @@ export function rememberDialect(settings: Settings, model: string, { maxTokens: 
 }
 
 /**
- * What to change after a server refused a call, or null if it refused something that can't be changed.
+ * What to change after a server refused a call, or misfiled its answer; null if no change would help.
  * `first` is the dialect that the question began with, so that the token field is swapped only once.
  */
-export function adaptCall(api: ModelApi, call: Call, first: Dialect, error: ServerError): Dialect | null {
+export function adaptCall(api: ModelApi, call: Call, first: Dialect, outcome: Completion | Fault): Dialect | null {
+  if (!("problem" in outcome))
+    return call.format !== "none" && isAnswerInReasoning(outcome) ? { format: "none" } : null;
+  const { error } = outcome;
+  if (!error) return null;
   if (api.path === "/chat/completions" && [400, 404].includes(error.status)) {
     if (mentions(error, ONLY_RESPONSES)) return { api: "responses" };
   }
@@ -75,6 +81,11 @@ export function adaptCall(api: ModelApi, call: Call, first: Dialect, error: Serv
   const isSent = (without: Partial<Call>): boolean =>
     Object.entries(without).some(([part, value]) => call[part as keyof Call] !== value);
   return DROPPED.find(([words, without]) => mentions(error, words) && isSent(without))?.[1] ?? null;
+}
+
+/** Under a schema, LM Studio files the whole answer of some models as their reasoning. */
+function isAnswerInReasoning({ text, reasoning, finishReason }: Completion): boolean {
+  return finishReason === "stop" && text.trim() === "" && (reasoning ?? "").includes("{");
 }
 
 /** The reply's limit counts against the model's own, its context, the account's credit and its tokens for a minute. */

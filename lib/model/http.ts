@@ -1,14 +1,23 @@
+import { BlockList, isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fetch, type Response } from "undici";
+import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from "undici";
 import { messageOf } from "../protocol/result";
 import { errnoOf } from "../system/system-error";
-import { dispatcherFor } from "./proxy";
-
-export type { Response };
+import { quoteWithoutKey } from "./quote";
 
 const MAX_REDIRECTS = 3;
 const FIRST_BACKOFF_MS = 500;
 const MAX_RETRY_WAIT_MS = 120_000;
+// Callers keep their own time. Left alone, fetch would give up on a slow model after 300 s.
+const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
+
+const direct = new Agent(PATIENT);
+const byProxies = new Map<string, Dispatcher>();
+
+const loopback = new BlockList();
+loopback.addSubnet("127.0.0.0", 8);
+loopback.addAddress("0.0.0.0");
+loopback.addAddress("::1", "ipv6");
 
 export function bearerHeader(key: string | null): Record<string, string> {
   return key ? { authorization: `Bearer ${key}` } : {};
@@ -92,4 +101,40 @@ export function networkReason(error: unknown): string {
   const code = errnoOf(cause);
   // A proxy's refusal comes as an abort, with the status in its message.
   return code && code !== "UND_ERR_ABORTED" ? code : messageOf(cause);
+}
+
+/** The way to a URL: through the proxy that the environment names, unless NO_PROXY or loopback rules that out. */
+function dispatcherFor(url: URL): Dispatcher {
+  if (isLoopback(url)) return direct;
+  const proxies = { httpProxy: proxyIn("http_proxy"), httpsProxy: proxyIn("https_proxy") };
+  const key = JSON.stringify(proxies);
+  // Most proxies refuse a tunnel to a plain HTTP port.
+  const dispatcher = byProxies.get(key) ?? new EnvHttpProxyAgent({ ...PATIENT, ...proxies, proxyTunnel: false });
+  byProxies.set(key, dispatcher);
+  return dispatcher;
+}
+
+/** A URL for a message, without the parts in which people put keys. */
+export function showUrl(url: URL): string {
+  return url.origin + url.pathname;
+}
+
+/** Where a request went, and why it threw. It may be the proxy's fault, whose own URL may hold a password. */
+export function describeFailure(url: URL, error: unknown, key: string | null): string {
+  const variables = url.protocol === "https:" ? ["https_proxy", "http_proxy"] : ["http_proxy"];
+  const variable = isLoopback(url) ? undefined : variables.find(proxyIn);
+  const proxy = variable ? `, with ${variable.toUpperCase()} set` : "";
+  return quoteWithoutKey(`${showUrl(url)}${proxy}: ${networkReason(error)}`, key);
+}
+
+/** As with curl, a proxy may be given as `host:port`. */
+function proxyIn(variable: string): string {
+  const value = (process.env[variable] || process.env[variable.toUpperCase()] || "").trim();
+  return value === "" || value.includes("://") ? value : `http://${value}`;
+}
+
+function isLoopback({ hostname }: URL): boolean {
+  const host = hostname.replace(/^\[|[\].]$/g, "");
+  const family = isIP(host);
+  return family === 0 ? /(^|\.)localhost$/.test(host) : loopback.check(host, family === 6 ? "ipv6" : "ipv4");
 }

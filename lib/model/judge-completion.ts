@@ -1,10 +1,9 @@
 import { MAX_REPLY_BYTES } from "../protocol/limits";
 import { type Refusal, refuse } from "../protocol/result";
 import { estimateUsage, type Usage } from "../protocol/usage";
-import type { Settings } from "../settings/settings";
-import { type Completion, MAX_BLANK_CHARS } from "./completion";
-import { quoteWithoutKey } from "./hide-key";
-import type { ChatMessage } from "./question";
+import type { Message } from "../run/prompts/prompt";
+import type { Completion, ModelApi } from "./apis/model-api";
+import { quoteWithoutKey } from "./quote";
 
 /** Tokenizers differ, so only a count far below the estimate shows a cut; and no context is shorter than this. */
 const CUT_RATIO = 0.6;
@@ -12,23 +11,22 @@ const SMALLEST_CONTEXT_TOKENS = 2048;
 /** A server that cuts a prompt fills its context, whose size is a power of two, to within this many tokens. */
 const CUT_MARGIN_TOKENS = 100;
 
-const ANSWER_NAMES: Record<Settings["llm_api"], string> = {
-  chat: "chat completion",
-  anthropic: "Anthropic message",
-  responses: "OpenAI response",
-};
-
 /** Why a completion can't be used; null only for one that the model finished itself, with text and no refusal. */
-export function judgeCompletion(completion: Completion, settings: Settings): Refusal | null {
+export function judgeCompletion(
+  completion: Completion,
+  api: ModelApi,
+  limit: number,
+  key: string | null,
+): Refusal | null {
   const { finishReason, refusal, stray, text } = completion;
-  const quote = (words: string): string => quoteWithoutKey(words, settings.llm_api_key);
+  const quote = (words: string): string => quoteWithoutKey(words, key);
   if (completion.tooLarge) {
     return refuse(
       "ERR_CONTENT_TOO_LARGE",
       `The reply passed ${MAX_REPLY_BYTES / 2 ** 20} MiB and was stopped. Ask for a smaller change.`,
     );
   }
-  if (completion.blankChars > MAX_BLANK_CHARS) {
+  if (completion.isEndless) {
     return refuse(
       "ERR_LLM_BAD_RESPONSE",
       "The model wrote white space without end, and was stopped. Ask again, or turn PAPAYU_LLM_STRICT_JSON off.",
@@ -38,7 +36,7 @@ export function judgeCompletion(completion: Completion, settings: Settings): Ref
     const what = /^\s*</.test(stray) ? "an HTML page" : quote(stray) || "an empty body";
     return refuse(
       "ERR_LLM_BAD_RESPONSE",
-      `The server's answer is no ${ANSWER_NAMES[settings.llm_api]} (${what}). Check the URL, which usually ends in /v1, PAPAYU_LLM_API and any proxy.`,
+      `The server's answer is no ${api.answerName} (${what}). Check the URL, which usually ends in /v1, PAPAYU_LLM_API and any proxy.`,
     );
   }
   if (refusal.trim() !== "" || finishReason === "content_filter" || finishReason === "refusal") {
@@ -48,8 +46,8 @@ export function judgeCompletion(completion: Completion, settings: Settings): Ref
     );
   }
   // llama.cpp calls a response completed even when it stopped at its limit.
-  const isAtLimit = settings.llm_api === "responses" && completion.usage?.output_tokens === settings.llm_max_tokens;
-  if (finishReason === "length" || isAtLimit) return refuse("ERR_LLM_TRUNCATED", explainLength(completion, settings));
+  const isAtLimit = api.path === "/responses" && completion.usage?.output_tokens === limit;
+  if (finishReason === "length" || isAtLimit) return refuse("ERR_LLM_TRUNCATED", explainLength(completion, limit));
   if (finishReason === null) {
     return refuse("ERR_LLM_TRUNCATED", "The server stopped before the reply had ended, so it is not used. Ask again.");
   }
@@ -67,27 +65,27 @@ export function judgeCompletion(completion: Completion, settings: Settings): Ref
 }
 
 /** Whether the server or the connection ended an answer, and not the model or our limits on what it writes. */
-export function isBrokenOff({ finishReason, stray, tooLarge, blankChars }: Completion): boolean {
-  if (tooLarge || blankChars > MAX_BLANK_CHARS) return false;
+export function isBrokenOff({ finishReason, stray, tooLarge, isEndless }: Completion): boolean {
+  if (tooLarge || isEndless) return false;
   return stray !== null || finishReason === null || finishReason === "error";
 }
 
-function explainLength({ usage, text, reasoning }: Completion, settings: Settings): string {
+function explainLength({ usage, text, reasoning }: Completion, limit: number): string {
   const hasReasoned = reasoning !== null || usage?.reasoning_tokens !== undefined;
   if (hasReasoned && text.trim() === "") {
     return "The model spent all of the reply's tokens on reasoning. Lower PAPAYU_LLM_EFFORT, or raise PAPAYU_LLM_MAX_TOKENS.";
   }
-  if (usage && usage.output_tokens < settings.llm_max_tokens) {
+  if (usage && usage.output_tokens < limit) {
     return `The reply was cut off after ${usage.output_tokens} tokens, with ${usage.input_tokens} in the prompt: the model had no more room. Name fewer files, ask for a smaller change, or give the server a larger context.`;
   }
-  return `The reply was cut off at its limit of ${settings.llm_max_tokens} tokens. Ask for a smaller change, or raise PAPAYU_LLM_MAX_TOKENS.`;
+  return `The reply was cut off at its limit of ${limit} tokens. Ask for a smaller change, or raise PAPAYU_LLM_MAX_TOKENS.`;
 }
 
 /** `--yes` stops at these words. Stored runs hold them too, so they are fixed. */
 export const CUT_PROMPT = "The server read";
 
 /** A warning where the server counted far fewer tokens than were sent, as Ollama does when it cuts a prompt. */
-export function cutPromptWarning(messages: ChatMessage[], usage: Usage | null): string | null {
+export function cutPromptWarning(messages: Message[], usage: Usage | null): string | null {
   // A run of one character, such as indentation or a rule, makes few tokens.
   const chars = messages.reduce((sum, { content }) => sum + content.replace(/(.)\1{1,99}/gs, "$1").length, 0);
   const estimate = estimateUsage(chars, 0).input_tokens;

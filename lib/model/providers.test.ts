@@ -6,7 +6,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { requestPages } from "../research/request-pages";
 import { defaultSettings } from "../settings/settings";
 import { askModel } from "./ask-model";
-import { listModels } from "./list-models";
+import { listModels } from "./probe-server";
 import { errorOfBody, retryAfterIn } from "./server-error";
 import { sendRaw, serveOnLoopback } from "./testing/loopback-server";
 import { chunk, event } from "./testing/stand-in-model";

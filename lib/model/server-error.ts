@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type Refusal, refuse } from "../protocol/result";
-import { quoteWithoutKey } from "./hide-key";
 import { parseJson } from "./http";
+import { quoteWithoutKey } from "./quote";
 
 /** What a server said went wrong, whichever way it said it. The text may hold the key. */
 export interface ServerError {

@@ -1,38 +1,30 @@
+import { fromMarkdown } from "mdast-util-from-markdown";
 import * as z from "zod";
-import type { ChatMessage } from "../model/question";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { jsonSpans } from "../protocol/scan/json-spans";
 import { shorten } from "../protocol/unicode";
-import { keepLinks } from "./keep-links";
+import type { Message } from "../run/prompts/prompt";
 import { isWebUrl, type Page } from "./page";
+import { isTangledMarkdown } from "./tangled-markdown";
 
+const MAX_LINK_ROUNDS = 3;
 /** All pages share this much of the prompt. */
 const PAGES_BUDGET_CHARS = 40_000;
 const MAX_ANSWER_CHARS = 20_000;
 
-export interface Source {
-  url: string;
-  title: string;
-}
-
-export interface Answer {
-  answer_md: string;
+const answerSchema = z.strictObject({
+  answer_md: z.string(),
   /** From 0 to 1, by the model's own account. */
-  confidence: number;
-  sources: Source[];
-}
+  confidence: z.number(),
+  sources: z.array(z.strictObject({ url: z.string(), title: z.string() })),
+});
+
+export type Answer = z.infer<typeof answerSchema>;
 
 /** The `schema` for `askModel`. */
 export const ANSWER_SCHEMA = {
   name: "research_answer",
-  json: z.toJSONSchema(
-    z.strictObject({
-      answer_md: z.string(),
-      confidence: z.number(),
-      sources: z.array(z.strictObject({ url: z.string(), title: z.string() })),
-    }),
-    { target: "openapi-3.0" },
-  ) as Record<string, unknown>,
+  json: z.toJSONSchema(answerSchema, { target: "openapi-3.0" }) as Record<string, unknown>,
 };
 
 // What is accepted is wider than what is asked for, since a pasted reply is held to no schema.
@@ -55,7 +47,7 @@ Reply with one JSON object and nothing else:
 In "sources", list only pages that you used, each with its URL exactly as given.`;
 
 /** The prompt that asks a model to answer `query` from the pages. */
-export function condensePrompt(query: string, pages: Page[]): ChatMessage[] {
+export function condensePrompt(query: string, pages: Page[]): Message[] {
   const share = Math.floor(PAGES_BUDGET_CHARS / Math.max(1, pages.length));
   const blocks = pages.map(({ url, title, text }) => {
     // A page must not be able to close its own block and speak as the user.
@@ -99,4 +91,43 @@ function findJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+type Root = ReturnType<typeof fromMarkdown>;
+type Node = Root | Root["children"][number];
+
+/**
+ * Turns each image, and each link that `isAllowed` refuses, into its plain words. Code is left alone.
+ * A web page could otherwise talk the model into citing any address, or into an image that a browser would fetch.
+ */
+function keepLinks(markdown: string, isAllowed: (url: string) => boolean): string {
+  let text = markdown;
+  // Taking a link out can make a link of the brackets around it, so the result is read again.
+  for (let round = 0; round < MAX_LINK_ROUNDS && !isTangledMarkdown(text); round++) {
+    const unwanted = findUnwanted(fromMarkdown(text), isAllowed);
+    if (unwanted.length === 0) return text;
+    for (const node of unwanted) {
+      text = text.slice(0, node.position?.start.offset) + plainTextOf(node) + text.slice(node.position?.end.offset);
+    }
+  }
+  // Past reason, or past parsing: take away what any link starts with.
+  return text.replace(/[[<]/g, "(");
+}
+
+/** From the last to the first, so that replacing one moves none that are still to come. */
+function findUnwanted(root: Root, isAllowed: (url: string) => boolean): Node[] {
+  const unwanted: Node[] = [];
+  const waiting: Node[] = [root];
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
+    const isImage = node.type === "image" || node.type === "imageReference";
+    if (isImage || ("url" in node && !isAllowed(node.url))) unwanted.push(node);
+    else if ("children" in node) waiting.push(...node.children);
+  }
+  return unwanted;
+}
+
+function plainTextOf(node: Node): string {
+  if ("children" in node) return node.children.map(plainTextOf).join("");
+  if ("alt" in node) return node.alt ?? "";
+  return "value" in node ? node.value : "";
 }

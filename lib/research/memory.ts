@@ -1,17 +1,22 @@
 import * as z from "zod";
-import { oneLine } from "../model/one-line";
+import { oneLine } from "../model/quote";
 import { isRecord } from "../protocol/is-record";
 import { projectMemorySchema } from "../protocol/project-memory";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
 import type { Workspace } from "../workspace/workspace";
-import { readSharedFile, writeSharedFile } from "./shared-file";
+import { changeSharedFile, readSharedFile, type SharedFile } from "./shared-file";
 
 const MAX_VALUE_CHARS = 1000;
 
 const memorySchema = projectMemorySchema(z.string().nullish(), z.array(z.string()).nullish());
 const fileSchema = z.looseObject({ project: memorySchema.loose().nullish() });
-const MEMORY_FILE = { relative: "project.json", upgrades: [], schema: fileSchema };
+const MEMORY_FILE: SharedFile<z.infer<typeof fileSchema>> = {
+  relative: "project.json",
+  upgrades: [],
+  schema: fileSchema,
+  blank: {},
+};
 const MEMORY_KEYS = memorySchema.keyof().options;
 
 /** Facts about the project, for the model to read. The commands are only words in a prompt: nothing runs them. */
@@ -25,7 +30,7 @@ export interface MemoryPatch {
 /** The known keys of `.papa-yu/project.json`; none if there is no such file. */
 export function readMemory(workspace: Workspace): Result<Memory> {
   const file = readSharedFile(workspace, MEMORY_FILE);
-  return file.ok ? succeed(memorySchema.parse(file.value?.project ?? {})) : file;
+  return file.ok ? succeed(memorySchema.parse(file.value.project ?? {})) : file;
 }
 
 /** The memory for a prompt or an approval, a line for each key that is set; empty if none is. */
@@ -56,18 +61,13 @@ export function cleanMemoryPatch(raw: unknown): MemoryPatch | null {
 export function applyMemoryPatch(workspace: Workspace, patch: MemoryPatch): Result<void> {
   const changes = memorySchema.safeParse(patch.project).data;
   if (!changes) return refuse("ERR_BAD_INPUT", "Project memory holds texts, and lists of folders.");
-  const file = readSharedFile(workspace, MEMORY_FILE);
-  if (!file.ok) return file;
-  const project: Record<string, unknown> = { ...file.value?.project };
-  for (const key of MEMORY_KEYS) {
-    const value = changes[key];
-    if (value === undefined) continue;
-    if (lineOf(value).length > MAX_VALUE_CHARS) {
-      return refuse("ERR_BAD_INPUT", `${key} is over ${MAX_VALUE_CHARS} characters. Shorten it.`);
-    }
-    project[key] = lineOf(value) === "" ? undefined : value;
-  }
-  return writeSharedFile(workspace, MEMORY_FILE, { ...file.value, project });
+  const tooLong = MEMORY_KEYS.find((key) => lineOf(changes[key]).length > MAX_VALUE_CHARS);
+  if (tooLong) return refuse("ERR_BAD_INPUT", `${tooLong} is over ${MAX_VALUE_CHARS} characters. Shorten it.`);
+  const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+  const values = Object.fromEntries(given.map(([key, value]) => [key, lineOf(value) === "" ? undefined : value]));
+  return changeSharedFile(workspace, MEMORY_FILE, (file) =>
+    succeed({ ...file, project: { ...file.project, ...values } }),
+  );
 }
 
 function lineOf(value: Memory[keyof Memory]): string {

@@ -4,7 +4,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { defaultSettings, type Settings } from "../settings/settings";
 import { scratchWorkspace } from "../workspace/testing/scratch";
 import type { Workspace } from "../workspace/workspace";
-import { chooseNotes, deleteNote, keepNote, lossesOfKeeping, readNotes, updateNote } from "./notes";
+import { chooseNotes, deleteNote, keepNote, readNotes, updateNote } from "./notes";
 import { sharedWordCounter } from "./relevance";
 import { fixture } from "./testing/fixture";
 
@@ -17,7 +17,8 @@ afterEach(() => vi.useRealTimers());
 
 function keep(workspace: Workspace, topic: string, answer_md = "Text.", changes: Partial<Settings> = {}) {
   const answer = { answer_md, confidence: 0.9, sources: [{ url: "https://docs.example/a", title: "A" }] };
-  return keepNote(workspace, { ...settings, ...changes }, { topic, answer });
+  const kept = keepNote(workspace, { ...settings, ...changes }, { topic, answer }, () => true);
+  return kept.ok ? { ok: true, value: kept.value.note } : kept;
 }
 
 function chosenTopics(workspace: Workspace, request: string, changes: Partial<Settings> = {}) {
@@ -91,8 +92,9 @@ test("a note that is kept fits a prompt, whatever its length and its sources", (
   const roomy = { ...settings, notes_max_chars_per_note: 10_000 };
   const sources = [{ url: `https://docs.example/${"a".repeat(5000)}`, title: "A" }];
   const note = { topic: "Backoff", answer: { answer_md: "Long. ".repeat(1000), confidence: 1, sources } };
-  expect(lossesOfKeeping(workspace, roomy, note)).toMatchObject({ value: [expect.stringContaining("the first 3985")] });
-  keepNote(workspace, roomy, note);
+  const asked = keepNote(workspace, roomy, note, () => false).value;
+  expect(asked).toEqual({ losses: [expect.stringContaining("the first 3985")] });
+  keepNote(workspace, roomy, note, () => true);
   for (const limits of [roomy, settings, { notes_max_total_chars: 200 }]) {
     expect(chosenTopics(workspace, "add backoff", limits)).toEqual(["Backoff"]);
   }

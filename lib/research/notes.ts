@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
-import { oneLine } from "../model/one-line";
+import { oneLine } from "../model/quote";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { countCharacters, shorten } from "../protocol/unicode";
 import type { Settings } from "../settings/settings";
@@ -8,7 +8,7 @@ import type { Workspace } from "../workspace/workspace";
 import type { Answer } from "./condense";
 import { isWebUrl } from "./page";
 import { keywordsOf, sharedWordCounter } from "./relevance";
-import { readSharedFile, writeSharedFile } from "./shared-file";
+import { changeSharedFile, readSharedFile } from "./shared-file";
 
 const SECONDS_A_DAY = 86_400;
 const MAX_TOPIC_CHARS = 200;
@@ -32,15 +32,19 @@ const noteSchema = z.looseObject({
   pinned: z.boolean().default(false),
 });
 const fileSchema = z.looseObject({ updated_at: z.number().optional(), notes: z.array(noteSchema) });
-const NOTES_FILE = { relative: "notes/domain_notes.json", upgrades: [], schema: fileSchema };
+const NOTES_FILE = {
+  relative: "notes/domain_notes.json",
+  upgrades: [],
+  schema: fileSchema,
+  blank: { updated_at: 0, notes: [] },
+};
 
 export type Note = z.infer<typeof noteSchema>;
 export type NoteEdit = Partial<Pick<Note, "topic" | "tags" | "content_md" | "pinned">>;
-type NotesFile = z.infer<typeof fileSchema>;
 
 /** Every note, expired ones too. The file may have come with a clone: check `isWebUrl` before linking a source. */
 export function readNotes(workspace: Workspace): Result<Note[]> {
-  const file = readFile(workspace);
+  const file = readSharedFile(workspace, NOTES_FILE);
   return file.ok ? succeed(file.value.notes) : file;
 }
 
@@ -55,33 +59,27 @@ interface NewNote {
   answer: Answer;
 }
 
-export function keepNote(workspace: Workspace, settings: Settings, newNote: NewNote): Result<Note> {
-  const file = readFile(workspace);
-  if (!file.ok) return file;
-  const { notes } = file.value;
-  const placed = placeNote(notes, settings, newNote);
-  if (!placed.ok) return placed;
-  const { note, displaced } = placed.value;
-  if (notes.includes(note)) return succeed(note);
-  const written = writeFile(workspace, file.value, [...notes.filter((old) => !displaced.includes(old)), note]);
-  return written.ok ? succeed(note) : written;
-}
-
-/** What `keepNote` would cut or delete, in sentences, so that the user can be asked first. */
-export function lossesOfKeeping(workspace: Workspace, settings: Settings, newNote: NewNote): Result<string[]> {
+/** Keeps a note. Where that would cut it or delete others, it only says so in sentences, until the user has `agreed`. */
+export function keepNote(
+  workspace: Workspace,
+  settings: Settings,
+  newNote: NewNote,
+  agreed: (loss: string) => boolean,
+): Result<{ note: Note } | { losses: string[] }> {
   const notes = readNotes(workspace);
-  const placed = notes.ok ? placeNote(notes.value, settings, newNote) : notes;
+  if (!notes.ok) return notes;
+  const placed = placeNote(notes.value, settings, newNote);
   if (!placed.ok) return placed;
   const { note, displaced } = placed.value;
-  const size = countCharacters(newNote.answer.answer_md);
-  const [maxChars, maxItems] = [maxCharsOf(note.topic, settings), settings.notes_max_items];
+  const [size, maxChars] = [countCharacters(newNote.answer.answer_md), maxCharsOf(note.topic, settings)];
+  const topics = displaced.map(({ topic }) => `“${topic}”`).join(", ");
   const losses: string[] = [];
   if (size > maxChars) losses.push(`The answer has ${size} characters, and a note keeps only the first ${maxChars}.`);
-  if (displaced.length > 0) {
-    const topics = displaced.map(({ topic }) => `“${topic}”`).join(", ");
-    losses.push(`The limit of notes is ${maxItems}, so this deletes ${topics}.`);
-  }
-  return succeed(losses);
+  if (topics) losses.push(`The limit of notes is ${settings.notes_max_items}, so this deletes ${topics}.`);
+  if (!losses.every(agreed)) return succeed({ losses });
+  if (notes.value.includes(note)) return succeed({ note });
+  const written = writeNotes(workspace, [...notes.value.filter((old) => !displaced.includes(old)), note]);
+  return written.ok ? succeed({ note }) : written;
 }
 
 export function topicOf(text: string): string {
@@ -129,11 +127,11 @@ export function chooseNotes(
   settings: Settings,
   request: string,
 ): Result<{ id: string; text: string }[]> {
-  const file = readFile(workspace);
-  if (!file.ok) return file;
-  if (file.value.notes.length === 0) return succeed([]);
+  const notes = readNotes(workspace);
+  if (!notes.ok) return notes;
+  if (notes.value.length === 0) return succeed([]);
   const countShared = sharedWordCounter(request);
-  const ranked = file.value.notes
+  const ranked = notes.value
     .filter((note) => !isExpired(note))
     .map((note) => ({
       note,
@@ -154,7 +152,7 @@ export function chooseNotes(
     note.last_used_at = now();
   }
   // The counts only order evictions, so a read-only folder still gets its notes.
-  if (chosen.length > 0) writeFile(workspace, file.value, file.value.notes);
+  if (chosen.length > 0) writeNotes(workspace, notes.value);
   return succeed(chosen);
 }
 
@@ -163,30 +161,38 @@ export function updateNote(workspace: Workspace, settings: Settings, id: string,
   if (edit.topic?.trim() === "" || edit.content_md?.trim() === "") {
     return refuse("ERR_BAD_INPUT", "A note needs a topic and some text. To be rid of it, delete it.");
   }
-  return replaceNote(workspace, id, (note) => {
-    const [size, limit] = [countCharacters(edit.content_md ?? ""), maxCharsOf(edit.topic ?? note.topic, settings)];
-    if (size <= limit) return succeed([{ ...note, ...edit }]);
-    const setting = limit < settings.notes_max_chars_per_note ? "TOTAL_CHARS" : "CHARS_PER_NOTE";
-    return refuse(
-      "ERR_BAD_INPUT",
-      `The note has ${size} characters, and the limit is ${limit}. Shorten it, or raise PAPAYU_NOTES_MAX_${setting}.`,
-    );
-  });
+  const found = findNote(workspace, id);
+  if (!found.ok) return found;
+  const { note, notes } = found.value;
+  const [size, limit] = [countCharacters(edit.content_md ?? ""), maxCharsOf(edit.topic ?? note.topic, settings)];
+  if (size <= limit) return writeNotes(workspace, notes.with(notes.indexOf(note), { ...note, ...edit }));
+  const setting = limit < settings.notes_max_chars_per_note ? "TOTAL_CHARS" : "CHARS_PER_NOTE";
+  const cure = `Shorten it, or raise PAPAYU_NOTES_MAX_${setting}.`;
+  return refuse("ERR_BAD_INPUT", `The note has ${size} characters, and the limit is ${limit}. ${cure}`);
 }
 
 export function deleteNote(workspace: Workspace, id: string): Result<void> {
-  return replaceNote(workspace, id, () => succeed([]));
+  const found = findNote(workspace, id);
+  if (!found.ok) return found;
+  const { note, notes } = found.value;
+  return writeNotes(workspace, notes.toSpliced(notes.indexOf(note), 1));
 }
 
-function replaceNote(workspace: Workspace, id: string, replace: (note: Note) => Result<Note[]>): Result<void> {
-  const file = readFile(workspace);
-  if (!file.ok) return file;
-  const target = file.value.notes.find((note) => note.id === id);
-  if (!target) return refuse("ERR_NOT_FOUND", "That note is no longer there. Reload the page.");
-  const replaced = replace(target);
-  if (!replaced.ok) return replaced;
-  const notes = file.value.notes.flatMap((note) => (note === target ? replaced.value : [note]));
-  return writeFile(workspace, file.value, notes);
+function findNote(workspace: Workspace, id: string): Result<{ note: Note; notes: Note[] }> {
+  const notes = readNotes(workspace);
+  if (!notes.ok) return notes;
+  const note = notes.value.find((each) => each.id === id);
+  return note
+    ? succeed({ note, notes: notes.value })
+    : refuse("ERR_NOT_FOUND", "That note is no longer there. Reload the page.");
+}
+
+function writeNotes(workspace: Workspace, notes: Note[]): Result<void> {
+  return changeSharedFile(workspace, NOTES_FILE, (file) => succeed({ ...file, updated_at: now(), notes }));
+}
+
+function isExpired(note: Note): boolean {
+  return daysLeft(note) === 0;
 }
 
 /** Notes come after the files that the user named, so they can't count on more than half of a prompt. */
@@ -213,19 +219,6 @@ function promptTextOf(note: Note, settings: Settings): string {
     lead = " ";
   }
   return text;
-}
-
-function readFile(workspace: Workspace): Result<NotesFile> {
-  const file = readSharedFile(workspace, NOTES_FILE);
-  return file.ok ? succeed(file.value ?? { updated_at: 0, notes: [] }) : file;
-}
-
-function writeFile(workspace: Workspace, file: NotesFile, notes: Note[]): Result<void> {
-  return writeSharedFile(workspace, NOTES_FILE, { ...file, updated_at: now(), notes });
-}
-
-function isExpired(note: Note): boolean {
-  return daysLeft(note) === 0;
 }
 
 function lastTouched(note: Note): number {

@@ -1,9 +1,7 @@
 import * as z from "zod";
 import { endpointUrl } from "../model/endpoint";
-import { quoteWithoutKey } from "../model/hide-key";
-import { bearerHeader, networkReason, parseJson, pause, readCapped, requestJson, retryDelayMs } from "../model/http";
-import { oneLine } from "../model/one-line";
-import { showRoute } from "../model/proxy";
+import { bearerHeader, describeFailure, parseJson, pause, readCapped, requestJson, retryDelayMs } from "../model/http";
+import { oneLine, quoteWithoutKey } from "../model/quote";
 import { errorOfBody } from "../model/server-error";
 import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
@@ -51,7 +49,7 @@ export async function requestPages(settings: Settings, query: string, cancel?: A
         `Tavily did not answer in ${settings.online_timeout_sec} s. Search again, or raise PAPAYU_ONLINE_TIMEOUT_SEC.`,
       );
     }
-    const detail = quoteWithoutKey(`${showRoute(url)}: ${networkReason(error)}`, settings.tavily_api_key);
+    const detail = describeFailure(url, error, settings.tavily_api_key);
     return failed(`Tavily does not answer (${detail}). Check the connection, then search again.`);
   } finally {
     clearTimeout(deadline);

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
+import { succeed } from "../protocol/result";
 import { scratchHost } from "../session/testing/scratch";
 import { unwrap } from "../workspace/testing/scratch";
-import { readSharedFile, writeSharedFile } from "./shared-file";
+import { changeSharedFile, readSharedFile } from "./shared-file";
 
 const SECOND = {
   relative: "list.json",
@@ -15,7 +16,7 @@ test.each([{ name: "a" }, { schema_version: 1, name: "a" }, { schema_version: "1
   "%j is upgraded, and written back with today's number",
   (json) => {
     const { workspace, read } = hostWith(json);
-    unwrap(writeSharedFile(workspace, SECOND, unwrap(readSharedFile(workspace, SECOND))));
+    unwrap(changeSharedFile(workspace, SECOND, succeed));
     expect(JSON.parse(read(".papa-yu/list.json"))).toEqual({ schema_version: 2, names: ["a"] });
   },
 );

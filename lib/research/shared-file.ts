@@ -8,7 +8,8 @@ import { formatAfter, type Upgrade, upgradeFrom } from "../system/upgrades";
 import { readDataFile, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 
-const MAX_BYTES = 4 * 1024 * 1024;
+const MAX_MIB = 4;
+const MAX_BYTES = MAX_MIB * 2 ** 20;
 
 export interface SharedFile<T> {
   /** Its path below `.papa-yu`. */
@@ -16,20 +17,22 @@ export interface SharedFile<T> {
   /** Their count gives its `schema_version`. */
   upgrades: readonly Upgrade[];
   schema: z.ZodType<T>;
+  /** What it holds while there is no such file. */
+  blank: T;
 }
 
 /**
- * Reads the notes or the memory: the files of `.papa-yu` that people commit and edit by hand. Null if there is none.
+ * Reads the notes or the memory: the files of `.papa-yu` that people commit and edit by hand.
  * Every change starts with this read, so a file that it refuses is never overwritten.
  */
 export function readSharedFile<T>(
   workspace: Workspace,
-  { relative, upgrades, schema }: SharedFile<T>,
-): Result<T | null> {
+  { relative, upgrades, schema, blank }: SharedFile<T>,
+): Result<T> {
   const unreadable = (fault: string): Result<never> =>
     refuse("ERR_UNREADABLE", `.papa-yu/${relative} ${fault}. Mend or remove it; until then it is left as it is.`);
   const bytes = readDataFile(workspace, relative, MAX_BYTES);
-  if (!bytes.ok) return bytes.code === "ERR_NOT_FOUND" ? succeed(null) : bytes;
+  if (!bytes.ok) return bytes.code === "ERR_NOT_FOUND" ? succeed(blank) : bytes;
   const text = decodeDocument(bytes.value);
   if (!text.ok) return unreadable("is not UTF-8 or UTF-16 text");
   if (spanAt(text.value, 0).depth > MAX_JSON_DEPTH) return unreadable("is nested too deeply");
@@ -55,18 +58,18 @@ export function readSharedFile<T>(
   return unreadable(`has a missing or wrong value at ${parsed.error.issues[0]?.path.join(".") || "its top"}`);
 }
 
-/** Writes what `readSharedFile` can read again. */
-export function writeSharedFile(
+/** Reads the file, and writes what `change` makes of it. */
+export function changeSharedFile<T>(
   workspace: Workspace,
-  { relative, upgrades }: SharedFile<unknown>,
-  content: object,
+  file: SharedFile<T>,
+  change: (now: T) => Result<T>,
 ): Result<void> {
-  const text = `${JSON.stringify({ schema_version: formatAfter(upgrades), ...content }, null, 2)}\n`;
+  const read = readSharedFile(workspace, file);
+  const changed = read.ok ? change(read.value) : read;
+  if (!changed.ok) return changed;
+  const text = `${JSON.stringify({ schema_version: formatAfter(file.upgrades), ...changed.value }, null, 2)}\n`;
   if (Buffer.byteLength(text) > MAX_BYTES) {
-    return refuse(
-      "ERR_BAD_INPUT",
-      `.papa-yu/${relative} would pass ${MAX_BYTES / 2 ** 20} MiB. Delete something first.`,
-    );
+    return refuse("ERR_BAD_INPUT", `.papa-yu/${file.relative} would pass ${MAX_MIB} MiB. Delete something first.`);
   }
-  return writeDataFile(workspace, relative, text);
+  return writeDataFile(workspace, file.relative, text);
 }

@@ -1,13 +1,24 @@
-import { oneLine } from "../model/one-line";
+import fs from "node:fs";
+import path from "node:path";
+import * as z from "zod";
+import { oneLine } from "../model/quote";
 import { type Problem, type Result, refuse, succeed } from "../protocol/result";
+import { sha256 } from "../protocol/sha256";
 import { shorten } from "../protocol/unicode";
 import { withholdSecrets } from "../secrets/gate";
 import type { Settings } from "../settings/settings";
+import { removeTree } from "../system/rename-and-remove";
+import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import type { Workspace } from "../workspace/workspace";
-import type { Page } from "./page";
-import { cachePages, readCachedPages } from "./search-cache";
+import { type Page, pageSchema } from "./page";
 
+const CACHE_MS = 24 * 60 * 60 * 1000;
 const MAX_QUERY_CHARS = 400;
+
+const CACHE_FORMAT = storedFormat({
+  upgrades: [],
+  schema: () => z.object({ searched_at: z.number(), pages: z.array(pageSchema) }),
+});
 
 /** Why no search can be made, and how to change that; null if one can. */
 export function researchBlocker(settings: Settings): Problem | null {
@@ -42,13 +53,32 @@ export async function searchWeb(
   if (words === "") return refuse("ERR_RESEARCH_FAILED", "The query is empty. Say what to search for.");
 
   const search = JSON.stringify([settings.tavily_api_url, settings.online_max_sources, words]);
-  const cached = readCachedPages(workspace, search);
-  if (cached) return succeed({ pages: cached, cache_hit: true });
+  // Outside the workspace, so that a cloned folder can't bring results of its own.
+  const file = path.join(workspace.stateFolder, "research-cache", `${sha256(search)}.json`);
+  const cached = readCache(file);
+  if (typeof cached === "object") return succeed({ pages: cached, cache_hit: true });
 
   // The HTTP client is slow to load, and most runs only ask `researchBlocker`.
   const { requestPages } = await import("./request-pages");
   const pages = await requestPages(settings, words, signal);
   if (!pages.ok) return pages;
-  cachePages(workspace, search, pages.value);
+  if (cached !== "newer") cachePages(file, pages.value);
   return succeed({ pages: pages.value, cache_hit: false });
+}
+
+/** Keeps a search's pages and drops outdated ones. A cache that can't be written costs only another search. */
+function cachePages(file: string, pages: Page[]): void {
+  if (!writeStoredJson(file, CACHE_FORMAT, { searched_at: Date.now(), pages }).ok) return;
+  const folder = path.dirname(file);
+  for (const name of fs.readdirSync(folder)) {
+    const other = path.join(folder, name);
+    if (name.endsWith(".json") && readCache(other) === "outdated") removeTree(other);
+  }
+}
+
+function readCache(file: string): Page[] | "outdated" | "newer" | "none" {
+  const entry = readStoredJson(file, CACHE_FORMAT);
+  if (!entry.ok) return entry.code === "ERR_NEWER_FORMAT" ? "newer" : "none";
+  if (entry.value === null) return "none";
+  return Math.abs(Date.now() - entry.value.searched_at) < CACHE_MS ? entry.value.pages : "outdated";
 }

@@ -3,7 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { removeTree, rename } from "../system/rename-and-remove";
+import { renameIfFree } from "../system/native-rename";
+import { removeTree } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { errnoOf, reasonOf } from "../system/system-error";
 import { type Environment, homeFolder } from "./home";
@@ -30,23 +31,13 @@ export function accessToken(env: Environment = process.env): Result<string> {
   const written = writeStoredJson(draft, TOKEN_FORMAT, { token });
   if (!written.ok) return written;
   try {
-    publish(draft, file);
+    // Two servers that start together must agree on one token.
+    renameIfFree(draft, file);
     return succeed(token);
   } catch (error) {
     if (errnoOf(error) === "EEXIST" && fs.existsSync(file)) return accessToken(env);
     return refuse("ERR_IO", `Could not write ${file}: ${reasonOf(error)}.`);
   } finally {
     removeTree(draft);
-  }
-}
-
-/** A link fails where a rename would overwrite, so two servers that start together agree on one token. */
-function publish(draft: string, file: string): void {
-  try {
-    fs.linkSync(draft, file);
-  } catch (error) {
-    if (errnoOf(error) === "EEXIST") throw error;
-    // Some file systems have no hard links.
-    rename(draft, file);
   }
 }

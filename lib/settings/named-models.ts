@@ -1,13 +1,13 @@
 // Models that an experiment can ask by name. Each has its own server and key, so no key goes to another's server.
-import path from "node:path";
+
 import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { homeFolder } from "./home";
+import { namedList } from "./named-list";
 import { type Prices, pricesSchema } from "./prices";
 import { SETTINGS } from "./setting-table";
 import type { Settings } from "./settings";
-import { KEY, NAME, TEMPERATURE, type ValueKind, WEB_ADDRESS } from "./value-kinds";
+import { KEY, NAME, TEMPERATURE, TEXT, type ValueKind, WEB_ADDRESS } from "./value-kinds";
 
 /** It holds a key, so it must never reach a page, a trace or a log whole. */
 interface NamedModel {
@@ -25,26 +25,41 @@ interface NamedModel {
 /** Safe to send to the browser: a key is only said to be set. */
 export type NamedModelView = Omit<NamedModel, "key"> & { has_key: boolean };
 
-/** A form's fields as they were typed. A key that is left out stays, as long as the server does; an empty one goes. */
-export type TypedModel = Record<"name" | "url" | "api" | "model" | "input_price" | "output_price", string> &
-  Partial<Record<"key" | "cache_read_price" | "cache_write_price" | "temperature" | "effort", string>>;
+const PRICE: ValueKind<number> = {
+  expected: "a number, such as 2.5",
+  parse: (text) => (/^\d{0,9}\.?\d{1,9}$/.test(text) ? Number(text) : undefined),
+};
 
-const MODELS_FORMAT = storedFormat<{ models: NamedModel[] }>({
-  upgrades: [],
-  schema() {
-    const valid = <T>(kind: ValueKind<T>): z.ZodType<T> =>
-      z.custom<T>((value) => typeof value === "string" && kind.parse(value) === value);
-    const sampling = { temperature: z.number().optional(), effort: valid(SETTINGS.llm_effort.kind).optional() };
-    const prices = pricesSchema.nullable();
-    const server = { url: valid(WEB_ADDRESS), api: valid(SETTINGS.llm_api.kind), key: valid(KEY).nullable() };
-    return z.object({
-      models: z.array(z.object({ name: z.string(), model: z.string(), ...server, ...sampling, prices })),
-    });
-  },
+/** The fields of a model's form. Only the first three are required. */
+const FIELDS = {
+  name: NAME,
+  url: WEB_ADDRESS,
+  api: SETTINGS.llm_api.kind,
+  model: TEXT,
+  key: KEY,
+  temperature: TEMPERATURE,
+  effort: SETTINGS.llm_effort.kind,
+  input_price: PRICE,
+  output_price: PRICE,
+  cache_read_price: PRICE,
+  cache_write_price: PRICE,
+};
+
+type Fields = { [Field in keyof typeof FIELDS]?: ReturnType<(typeof FIELDS)[Field]["parse"]> };
+
+/** The fields as they were typed. A key that is left out stays, as long as the server does; an empty one goes. */
+export type TypedModel = Partial<Record<keyof Fields, string>>;
+
+export const MODELS = namedList<NamedModel>("model", () => {
+  const valid = <T>(kind: ValueKind<T>): z.ZodType<T> =>
+    z.custom<T>((value) => typeof value === "string" && kind.parse(value) === value);
+  const server = { url: valid(FIELDS.url), api: valid(FIELDS.api), key: valid(KEY).nullable() };
+  const sampling = { temperature: z.number().optional(), effort: valid(FIELDS.effort).optional() };
+  return z.object({ name: z.string(), model: z.string(), ...server, ...sampling, prices: pricesSchema.nullable() });
 });
 
 export function listNamedModels(home: string = homeFolder()): Result<NamedModelView[]> {
-  const models = readModels(home);
+  const models = MODELS.read(home);
   return models.ok ? succeed(models.value.map(({ key, ...rest }) => ({ ...rest, has_key: key !== null }))) : models;
 }
 
@@ -54,7 +69,7 @@ export function settingsForModel(
   name: string,
   home: string,
 ): Result<{ settings: Settings; prices: Prices | null }> {
-  const models = readModels(home);
+  const models = MODELS.read(home);
   if (!models.ok) return models;
   const named = models.value.find((model) => model.name === name);
   if (named) {
@@ -69,67 +84,32 @@ export function settingsForModel(
   );
 }
 
-/** Adds a model, or changes the one that was called `formerName`. */
+/** Adds a model, or changes the one that was called `formerName`. No message quotes a field: it may hold a key. */
 export function saveNamedModel(typed: TypedModel, formerName: string | null, home = homeFolder()): Result<void> {
-  const models = readModels(home);
-  if (!models.ok) return models;
-  const former = models.value.find(({ name }) => name === formerName);
-  const saved = modelOf(typed, former);
-  if (!saved.ok) return saved;
-  if (models.value.some((other) => other !== former && other.name.toLowerCase() === saved.value.name.toLowerCase())) {
-    return refuse("ERR_BAD_SETTING", `A model is saved as "${saved.value.name}" already. Choose another name.`);
+  const fields: Fields = {};
+  for (const [field, { parse, expected }] of Object.entries(FIELDS)) {
+    const text = String(typed[field as keyof Fields] ?? "").trim();
+    if (text === "") continue;
+    const label = field.replaceAll("_", " ").replace(/^(url|api)$/, (short) => short.toUpperCase());
+    if (parse(text) === undefined) return refuse("ERR_BAD_SETTING", `The ${label} must be ${expected}.`);
+    Object.assign(fields, { [field]: parse(text) });
   }
-  const all = former ? models.value.with(models.value.indexOf(former), saved.value) : [...models.value, saved.value];
-  return writeStoredJson(fileOf(home), MODELS_FORMAT, { models: all });
-}
-
-export function removeNamedModel(name: string, home: string = homeFolder()): Result<void> {
-  const models = readModels(home);
-  if (!models.ok) return models;
-  return writeStoredJson(fileOf(home), MODELS_FORMAT, { models: models.value.filter((model) => model.name !== name) });
-}
-
-// No message quotes what was typed, since a key may have been pasted into any field.
-function modelOf(typed: TypedModel, former: NamedModel | undefined): Result<NamedModel> {
-  const wrong = (field: string, expected: string): Result<never> =>
-    refuse("ERR_BAD_SETTING", `The ${field} must be ${expected}.`);
-  const name = NAME.parse(typed.name.trim());
-  if (name === undefined) return wrong("name", NAME.expected);
-  const url = WEB_ADDRESS.parse(typed.url.trim());
-  if (url === undefined) return wrong("URL", WEB_ADDRESS.expected);
-  const api = SETTINGS.llm_api.kind.parse(typed.api);
-  if (api === undefined) return wrong("API", SETTINGS.llm_api.kind.expected);
-
-  const typedKey = typed.key?.trim();
-  if (typedKey && !KEY.parse(typedKey)) return wrong("key", KEY.expected);
-  const keepsServer = former !== undefined && new URL(former.url).origin === new URL(url).origin;
-  const key = typedKey === undefined && keepsServer ? former.key : typedKey || null;
-
-  const [typedTemperature = "", typedEffort = ""] = [typed.temperature?.trim(), typed.effort];
-  const temperature = TEMPERATURE.parse(typedTemperature);
-  if (typedTemperature !== "" && temperature === undefined) return wrong("temperature", TEMPERATURE.expected);
-  const effort = SETTINGS.llm_effort.kind.parse(typedEffort);
-  if (typedEffort !== "" && effort === undefined) return wrong("effort", SETTINGS.llm_effort.kind.expected);
-
-  const typedPrices = [typed.input_price, typed.output_price, typed.cache_read_price, typed.cache_write_price];
-  const amounts = typedPrices.map((price = "") => (price.trim() === "" ? undefined : parsePrice(price.trim())));
-  const [input, output, cache_read, cache_write] = amounts;
-  const prices = input === undefined || output === undefined ? null : { input, output, cache_read, cache_write };
-  if (amounts.some((amount) => (prices ? Number.isNaN(amount) : amount !== undefined))) {
-    return wrong("prices", "numbers, such as 2.5 and 10. Give those of input and output at least, or none");
+  const { name, url, api, temperature, effort, input_price: input, output_price: output } = fields;
+  if (!name || !url || !api) return refuse("ERR_BAD_SETTING", "A model needs a name, a URL and an API.");
+  const cachePrices = { cache_read: fields.cache_read_price, cache_write: fields.cache_write_price };
+  const prices = input === undefined || output === undefined ? null : { input, output, ...cachePrices };
+  if (!prices && Object.keys(fields).some((field) => field.endsWith("_price"))) {
+    return refuse("ERR_BAD_SETTING", "Give the prices of input and output at least, or none.");
   }
-  return succeed({ name, url, api, model: typed.model.trim() || name, key, prices, temperature, effort });
-}
 
-function parsePrice(text: string): number {
-  return /^\d{0,9}\.?\d{1,9}$/.test(text) ? Number(text) : Number.NaN;
-}
-
-function fileOf(home: string): string {
-  return path.join(home, "models.json");
-}
-
-function readModels(home: string): Result<NamedModel[]> {
-  const file = readStoredJson(fileOf(home), MODELS_FORMAT);
-  return file.ok ? succeed(file.value?.models ?? []) : file;
+  const models = MODELS.read(home);
+  if (!models.ok) return models;
+  const former = models.value.find((model) => model.name === formerName);
+  const keepsKey = typed.key === undefined && former && new URL(former.url).origin === new URL(url).origin;
+  const key = keepsKey ? former.key : (fields.key ?? null);
+  return MODELS.save(
+    { name, url, api, model: fields.model ?? name, key, prices, temperature, effort },
+    formerName,
+    home,
+  );
 }

@@ -1,11 +1,10 @@
-import path from "node:path";
 import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { sha256 } from "../protocol/sha256";
 import type { PromptMark } from "../run/prompts/prompt";
 import { DEFAULT_RULES } from "../run/prompts/rules";
-import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { homeFolder } from "./home";
+import { namedList } from "./named-list";
 import { NAME } from "./value-kinds";
 
 /** The rules of a system prompt, under a name. */
@@ -17,14 +16,11 @@ export interface NamedPrompt {
 export const DEFAULT_PROMPT: NamedPrompt = { name: "default", text: DEFAULT_RULES };
 const MAX_PROMPT_CHARS = 100_000;
 
-const PROMPTS_FORMAT = storedFormat({
-  upgrades: [],
-  schema: () => z.object({ prompts: z.array(z.object({ name: z.string(), text: z.string() })) }),
-});
+export const PROMPTS = namedList("prompt", () => z.object({ name: z.string(), text: z.string() }), [DEFAULT_PROMPT]);
 
 /** The built-in prompt, and then the saved ones. */
 export function listPrompts(home: string = homeFolder()): Result<NamedPrompt[]> {
-  const saved = readSaved(home);
+  const saved = PROMPTS.read(home);
   return saved.ok ? succeed([DEFAULT_PROMPT, ...saved.value]) : saved;
 }
 
@@ -62,27 +58,5 @@ export function savePrompt(typed: NamedPrompt, formerName: string | null, home =
   const name = NAME.parse(typed.name.trim());
   if (name === undefined) return refuse("ERR_BAD_SETTING", `The name must be ${NAME.expected}.`);
   const prompt = checkPrompt(name, typed.text);
-  if (!prompt.ok) return prompt;
-  const saved = readSaved(home);
-  if (!saved.ok) return saved;
-  const others = saved.value.filter((other) => other.name !== formerName);
-  if ([DEFAULT_PROMPT, ...others].some((other) => other.name.toLowerCase() === name.toLowerCase())) {
-    return refuse("ERR_BAD_SETTING", `A prompt is called "${name}" already. Choose another name.`);
-  }
-  return writeStoredJson(fileOf(home), PROMPTS_FORMAT, { prompts: [...others, prompt.value] });
-}
-
-export function removePrompt(name: string, home: string = homeFolder()): Result<void> {
-  const saved = readSaved(home);
-  if (!saved.ok) return saved;
-  return writeStoredJson(fileOf(home), PROMPTS_FORMAT, { prompts: saved.value.filter((other) => other.name !== name) });
-}
-
-function fileOf(home: string): string {
-  return path.join(home, "prompts.json");
-}
-
-function readSaved(home: string): Result<NamedPrompt[]> {
-  const file = readStoredJson(fileOf(home), PROMPTS_FORMAT);
-  return file.ok ? succeed(file.value?.prompts ?? []) : file;
+  return prompt.ok ? PROMPTS.save(prompt.value, formerName, home) : prompt;
 }

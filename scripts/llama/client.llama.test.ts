@@ -1,9 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import * as z from "zod";
 import { askModel } from "../../lib/model/ask-model";
-import { listModels } from "../../lib/model/list-models";
+import { listModels, testConnection } from "../../lib/model/probe-server";
 import type { Question } from "../../lib/model/question";
-import { testConnection } from "../../lib/model/test-connection";
 import { parseReply } from "../../lib/protocol/parse-reply";
 import { replyJsonSchema } from "../../lib/protocol/reply-json-schema";
 import { ANSWER_SCHEMA } from "../../lib/research/condense";

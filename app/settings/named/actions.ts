@@ -3,8 +3,8 @@
 import { revalidatePath } from "next/cache";
 import * as z from "zod";
 import { type Result, refuse } from "@/lib/protocol/result";
-import { removeNamedModel, saveNamedModel, type TypedModel } from "@/lib/settings/named-models";
-import { type NamedPrompt, removePrompt, savePrompt } from "@/lib/settings/named-prompts";
+import { MODELS, saveNamedModel, type TypedModel } from "@/lib/settings/named-models";
+import { type NamedPrompt, PROMPTS, savePrompt } from "@/lib/settings/named-prompts";
 import { saveSettings } from "@/lib/settings/settings";
 
 const text = z.string();
@@ -22,7 +22,7 @@ export async function keepModel(typed: TypedModel, formerName: string | null): P
 }
 
 export async function dropModel(name: string): Promise<Result<void>> {
-  return redrawn(removeNamedModel(name));
+  return redrawn(MODELS.remove(name));
 }
 
 export async function keepPrompt(typed: NamedPrompt, formerName: string | null): Promise<Result<void>> {
@@ -31,7 +31,7 @@ export async function keepPrompt(typed: NamedPrompt, formerName: string | null):
 }
 
 export async function dropPrompt(name: string): Promise<Result<void>> {
-  return redrawn(removePrompt(name));
+  return redrawn(PROMPTS.remove(name));
 }
 
 export async function choosePrompt(name: string): Promise<Result<void>> {

@@ -7,7 +7,7 @@ import { Button } from "@/app/components/ui/button";
 import { Checkbox, Field, Input, Select } from "@/app/components/ui/form";
 import { useRequest } from "@/app/components/ui/use-request";
 import { PRESETS } from "@/lib/model/presets";
-import type { Connection } from "@/lib/model/test-connection";
+import type { Connection } from "@/lib/model/probe-server";
 import type { NamedModelView, TypedModel } from "@/lib/settings/named-models";
 import { describePrices } from "@/lib/settings/prices";
 import { MODEL_APIS } from "@/lib/settings/setting-table";
@@ -107,7 +107,7 @@ function ModelEditor({ model, onDone }: { model: NamedModelView | null; onDone: 
   );
   const changeUrl = ({ target: { value: url } }: { target: HTMLInputElement }): void =>
     change({ url, api: PRESETS.find((preset) => url !== "" && preset.url === url)?.api ?? typed.api });
-  const keepsKey = model?.has_key && URL.parse(typed.url)?.origin === new URL(model.url).origin;
+  const keepsKey = model?.has_key && URL.parse(typed.url ?? "")?.origin === new URL(model.url).origin;
   const keyHint =
     model?.has_key && !keepsKey
       ? "The saved key is for another server, and will be dropped."
@@ -118,7 +118,7 @@ function ModelEditor({ model, onDone }: { model: NamedModelView | null; onDone: 
       label={model ? `Edit ${model.name}` : "New model"}
       request={request}
       changed
-      locked={request.busy && typed.name.trim() !== model?.name}
+      locked={request.busy && typed.name?.trim() !== model?.name}
       onSave={() => request.send(() => keepModel(typed, model?.name ?? null), closeIfSaved)}
       onRevert={onDone}
       revertLabel="Cancel"

@@ -7,8 +7,7 @@ import type {
   StopReason,
 } from "@anthropic-ai/sdk/resources/messages";
 import { mergeUsage, parseUsage } from "../../protocol/usage";
-import type { Completion } from "../completion";
-import { type ModelApi, splitMessages } from "./model-api";
+import { type Completion, type ModelApi, splitMessages } from "./model-api";
 
 const CACHED = { cache_control: { type: "ephemeral" } } as const;
 
@@ -20,6 +19,7 @@ const FINISH_REASONS: Partial<Record<StopReason, string>> = {
 
 /** Anthropic's Messages. */
 export const anthropicApi: ModelApi = {
+  answerName: "Anthropic message",
   path: "/messages",
   lacks: { temperature: null, streamUsage: false, phases: false },
   formats: ["json_schema", "none"],
@@ -64,11 +64,9 @@ function addBlock(completion: Completion, block: ContentBlock): void {
   if (block.type === "thinking") completion.add("reasoning", block.thinking ?? "");
 }
 
-function finish(
-  completion: Completion,
-  { stop_reason, stop_details }: Pick<Message, "stop_reason" | "stop_details">,
-  usage: unknown,
-): void {
+type Stop = Pick<Message, "stop_reason" | "stop_details">;
+
+function finish(completion: Completion, { stop_reason, stop_details }: Stop, usage: unknown): void {
   completion.finishReason = stop_reason && (FINISH_REASONS[stop_reason] ?? stop_reason);
   if (stop_details?.explanation) completion.add("refusal", stop_details.explanation);
   addUsage(completion, usage);

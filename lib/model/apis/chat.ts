@@ -31,6 +31,7 @@ export function openAiHeaders(key: string | null, url: URL): Record<string, stri
 
 /** Chat completions, as OpenAI and nearly every other server have them. */
 export const chatApi: ModelApi = {
+  answerName: "chat completion",
   path: "/chat/completions",
   lacks: { showsReasoning: false, caches: false, phases: false },
   formats: ["json_schema", "json_object", "none"],

@@ -1,16 +1,16 @@
 import type { Response, ResponseCreateParams, ResponseStreamEvent } from "openai/resources/responses/responses";
 import { sha256 } from "../../protocol/sha256";
 import { parseUsage } from "../../protocol/usage";
-import type { Completion } from "../completion";
 import { errorIn, errorOfBody } from "../server-error";
 import { openAiHeaders } from "./chat";
-import { type ModelApi, splitMessages } from "./model-api";
+import { type Completion, type ModelApi, splitMessages } from "./model-api";
 
 /** As much of the first turn as tells one conversation from another. */
 const CACHE_KEY_CHARS = 2000;
 
 /** OpenAI's Responses. */
 export const responsesApi: ModelApi = {
+  answerName: "OpenAI response",
   path: "/responses",
   lacks: { streamUsage: false },
   formats: ["json_schema", "json_object", "none"],

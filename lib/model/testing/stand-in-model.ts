@@ -1,11 +1,11 @@
 import type { ServerResponse } from "node:http";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { ChatMessage } from "../question";
+import type { Message } from "../../run/prompts/prompt";
 import { type RawAnswer, type Received, sendRaw, serveOnLoopback } from "./loopback-server";
 
 interface ChatBody extends Record<string, unknown> {
   model: string;
-  messages: ChatMessage[];
+  messages: Message[];
   response_format?: { type: string };
 }
 

@@ -116,7 +116,7 @@ test("a failed search is made again, and its note asks before it loses anything,
   const { id, status } = (await chat.settle(researchAgain(chat.host, chat.id(), failed.id))).steps[1];
   expect(status).toBe("answered");
 
-  keepNote(workspace, settings, { topic: "older", answer: JSON.parse(ANSWER) });
+  keepNote(workspace, settings, { topic: "older", answer: JSON.parse(ANSWER) }, () => true);
   const notes = () => unwrap(readNotes(workspace));
   const { losses } = unwrap(keepAsNote(chat.host, chat.id(), id));
   expect(losses).toEqual([expect.stringContaining("only the first 10"), expect.stringContaining("deletes “older”")]);

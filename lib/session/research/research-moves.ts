@@ -1,7 +1,7 @@
 // What the user can do about online research in a session.
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { parseAnswer } from "../../research/condense";
-import { keepNote, lossesOfKeeping, readNotes, topicOf } from "../../research/notes";
+import { keepNote, readNotes, topicOf } from "../../research/notes";
 import { queryFrom } from "../../research/tavily";
 import type { Host } from "../../runner/host";
 import type { Workspace } from "../../workspace/workspace";
@@ -66,12 +66,10 @@ export function keepAsNote(
   const { step } = loaded.value;
   if (!step.answer || isKeptAsNote(workspace, step)) return MOVED_ON;
   const newNote = { topic: step.query, answer: step.answer };
-  const losses = lossesOfKeeping(workspace, settings, newNote);
-  if (!losses.ok) return losses;
-  if (losses.value.some((loss) => !agreed.includes(loss))) return succeed({ losses: losses.value });
-
-  const note = keepNote(workspace, settings, newNote);
-  const saved = note.ok ? writeStep(workspace, sessionId, { ...step, is_kept: true, note_id: note.value.id }) : note;
+  const kept = keepNote(workspace, settings, newNote, (loss) => agreed.includes(loss));
+  if (!kept.ok) return kept;
+  if ("losses" in kept.value) return succeed(kept.value);
+  const saved = writeStep(workspace, sessionId, { ...step, is_kept: true, note_id: kept.value.note.id });
   announceChange(sessionId);
   return saved.ok ? succeed({ losses: [] }) : saved;
 }

@@ -1,13 +1,12 @@
 import { shorten } from "../protocol/unicode";
-import { oneLine } from "./one-line";
 
 const HIDDEN = "[key]";
 const MIN_SHARED_CHARS = 8;
 const MAX_QUOTE_CHARS = 400;
 
-/** A URL for a message, without the parts in which people put keys. */
-export function showUrl(url: URL): string {
-  return url.origin + url.pathname;
+/** The text with each run of white space and control characters as one space. */
+export function oneLine(text: string): string {
+  return text.replace(/[\s\p{Cc}]+/gu, " ").trim();
 }
 
 /** A server's words as one short line without the key, which servers echo whole, encoded, shortened or starred. */

@@ -1,12 +1,10 @@
 #!/usr/bin/env node
 // The `papayu` command. Most of a short command's time would go on loading and compiling its code. So each that people
 // and agents wait for is also built as one script, with the bytecode of a trial run beside it. Another version of V8
-// ignores that bytecode.
-
-// Importing these would make Node load everything that they export lazily.
-const { fstatSync, readFileSync } = process.getBuiltinModule("node:fs");
-const { createRequire } = process.getBuiltinModule("node:module");
-const { Script } = process.getBuiltinModule("node:vm");
+// ignores that bytecode. This file is built as CommonJS, which Node starts sooner than a module.
+import { fstatSync, readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { Script } from "node:vm";
 
 /** The build fills this in from the table of agents. See `payloadFilters`. */
 declare const PAYLOAD_FILTERS: { answer: string; command: string };
@@ -18,7 +16,7 @@ let commandAt = 2;
 while (process.argv[commandAt]?.startsWith("-")) commandAt += process.argv[commandAt] === "-C" ? 2 : 1;
 const scriptName = Object.entries(SCRIPT_OF_COMMAND).find(([command]) => command === process.argv[commandAt])?.[1];
 
-const beside = (name: string): URL => new URL(name, import.meta.url);
+const beside = (name: string): URL => new URL(name, pathToFileURL(__filename));
 
 // A hook must never break its agent, and keeps its own faults to itself.
 if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] !== "hook") {
@@ -29,7 +27,7 @@ if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] 
   const source = beside(`${scriptName}.js`);
   const cachedData = readFileSync(beside(`${scriptName}.bytecode`));
   const script = new Script(readFileSync(source, "utf8"), { filename: source.href, cachedData });
-  script.runInThisContext()(createRequire(source), source.href);
+  script.runInThisContext()(require, source.href);
 } else if (
   process.argv.length === 4 &&
   /^hook \w/.test(process.argv.slice(2).join(" ")) &&
@@ -39,13 +37,11 @@ if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] 
   try {
     const payload = readFileSync(0, "utf8");
     if (new RegExp(PAYLOAD_FILTERS.answer).test(payload)) {
-      import(beside("hook.js").href).then((hook) => hook.printAnswer(process.argv[3], () => payload)).catch(() => {});
+      require("./hook.js").printAnswer(process.argv[3], () => payload);
     } else if (new RegExp(PAYLOAD_FILTERS.command).test(payload)) {
-      createRequire(import.meta.url)("./journal.cjs").noteCommand(JSON.parse(payload));
+      require("./journal.cjs").noteCommand(JSON.parse(payload));
     }
   } catch {}
 } else {
-  void import(beside("main.js").href);
+  void import(beside("main.mjs").href);
 }
-
-export {};

@@ -11,9 +11,10 @@ export function packageRoot(): string {
   return shared.papayuPackageRoot;
 }
 
+/** dist/ has a package.json of its own, so that name would not do as the sign. */
 function packageAbove(folder: string): string {
-  if (fs.existsSync(path.join(/* turbopackIgnore: true */ folder, "package.json"))) return folder;
+  if (fs.existsSync(path.join(/* turbopackIgnore: true */ folder, "next.config.mjs"))) return folder;
   const parent = path.dirname(folder);
-  if (parent === folder) throw new Error("papayu-web's package.json is missing. Install the package again.");
+  if (parent === folder) throw new Error("papayu-web's next.config.mjs is missing. Install the package again.");
   return packageAbove(parent);
 }

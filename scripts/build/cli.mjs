@@ -24,23 +24,24 @@ const REQUIRE =
   'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);';
 
 /**
+ * For a module that someone waits for. `require` loads it sooner than `import` would.
+ * @type {import("esbuild").BuildOptions}
+ */
+const AS_COMMONJS = { format: "cjs", splitting: false, outExtension: {} };
+
+/**
  * A script whose value is a function, for lib/cli/launch.ts. V8 can keep the bytecode of a script, but not of a module.
  * @type {import("esbuild").BuildOptions}
  */
 const AS_ONE_FUNCTION = {
-  format: "cjs",
-  splitting: false,
+  ...AS_COMMONJS,
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "ownUrl" },
   banner: { js: '(function (require, ownUrl) { "use strict";' },
   footer: { js: "})" },
 };
 
-/**
- * For a module that someone waits for. `require` loads it sooner than `import` would.
- * @type {import("esbuild").BuildOptions}
- */
-const AS_COMMONJS = { format: "cjs", splitting: false, outExtension: { ".js": ".cjs" } };
+const NAMED_CJS = { outExtension: { ".js": ".cjs" } };
 
 /** CommonJS has no `import.meta`. */
 const WITH_OWN_URL = {
@@ -80,6 +81,7 @@ async function bundle(entries, options) {
     bundle: true,
     splitting: true,
     format: "esm",
+    outExtension: { ".js": ".mjs" },
     platform: "node",
     target: "node20",
     logLevel: "warning",
@@ -106,6 +108,7 @@ function declareLibrary() {
   fs.writeFileSync(project, JSON.stringify({ extends: "../tsconfig.json", compilerOptions, include: [], files }));
   runNode(["node_modules/typescript/bin/tsc", "--project", project]);
   fs.rmSync(project);
+  fs.writeFileSync("dist/types/package.json", '{ "type": "module" }\n');
   // A consumer that resolves modules as Node does needs the extensions that our sources leave out.
   for (const file of filesUnder("dist/types")) {
     const withExtensions = fs.readFileSync(file, "utf8").replace(RELATIVE_IMPORT, (_, opening, specifier) => {
@@ -151,17 +154,20 @@ export const cliPart = {
     await buildParsers();
     await Promise.all([
       buildPlugins(),
-      bundle({ papayu: "lib/cli/launch.ts" }, { bundle: false, define }),
+      bundle({ papayu: "lib/cli/launch.ts" }, { ...AS_COMMONJS, bundle: false, define }),
       bundle({ main: "lib/cli/main.ts" }, program),
-      bundle({ hook: "lib/cli/commands/hook.ts" }, { ...program, splitting: false }),
-      bundle({ journal: "lib/agents/hook/journal.ts" }, AS_COMMONJS),
-      bundle(THREADS, { ...program, ...AS_COMMONJS, ...WITH_OWN_URL }),
+      bundle({ hook: "lib/cli/commands/hook.ts" }, { ...program, ...AS_COMMONJS, ...WITH_OWN_URL }),
+      bundle({ journal: "lib/agents/hook/journal.ts" }, { ...AS_COMMONJS, ...NAMED_CJS }),
+      bundle(THREADS, { ...program, ...AS_COMMONJS, ...WITH_OWN_URL, ...NAMED_CJS }),
       ...scripts.map(([name, commands]) =>
         bundle({ [name]: "lib/cli/main.ts" }, { ...program, ...AS_ONE_FUNCTION, plugins: [onlyCommands(commands)] }),
       ),
       bundle({ indexer: "lib/trace-index/indexer/indexer-main.ts" }, program),
       bundle(LIBRARY, { external: ["zod", ...native] }),
     ]);
+    // So that Node starts the launcher without its loader of modules. Those are named .mjs.
+    fs.writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
+    fs.writeFileSync("dist/indexer.js", `import("./indexer.mjs");\n`);
     fs.chmodSync("dist/papayu.js", 0o755);
     execFileSync(process.execPath, ["scripts/build/train-scripts.mjs"], { stdio: "pipe" });
     declareLibrary();

@@ -8,7 +8,7 @@ import { sourceCode } from "./source-code";
 
 // The built library is what users run. Run from source, each closure would also pay for tsx's naming of it.
 const { entryOfBytes, planChanges }: typeof Library = await import(
-  new URL("../../dist/index.js", import.meta.url).href
+  new URL("../../dist/index.mjs", import.meta.url).href
 );
 
 const KB = 1000;

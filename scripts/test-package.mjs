@@ -41,7 +41,7 @@ const REPLY = JSON.stringify({ summary: "Retry five times", actions: [ACTION] })
 /** One for each parser, and a text that none of them takes. */
 const EXTENSIONS = ["py", "ts", "json", "yml", "toml", "sh", "cs", "cpp", "go", "java", "php", "ps1", "rb", "rs"];
 const BROKEN = "{ (\n<?php { (\n";
-const NATIVE_MODULES = ["libsql", "@napi-rs/xattr", "koffi"];
+const NATIVE_MODULES = ["libsql", "koffi"];
 
 /** @returns {void} */
 function install() {

@@ -5,7 +5,7 @@ import { targetsOf } from "../engine/plan/plan-changes";
 import { destinationOf } from "../protocol/action-kinds";
 import type { Action } from "../protocol/reply";
 import { askAgainOrStop } from "./ask-again";
-import { beginDerivedAttempt } from "./change-state";
+import { beginDerivedAttempt, warn } from "./change-state";
 import { chooseRecovery } from "./recovery-policy";
 import { lastAttempt, type RunState } from "./run-state";
 
@@ -29,12 +29,7 @@ export function repairPaths(run: RunState, meanings: Map<string, string>): void 
   const repaired = (actions ?? []).map((action) => withMeantPaths(action, meanings));
   const pairs = [...meanings].slice(0, MAX_NAMED_PATHS).map(([written, meant]) => `\`${written}\` as \`${meant}\``);
   const more = meanings.size > MAX_NAMED_PATHS ? `, and ${meanings.size - MAX_NAMED_PATHS} more` : "";
-  run.warnings = [
-    ...new Set([
-      ...run.warnings,
-      `The reply's absolute paths were read as the workspace's: ${pairs.join(", ")}${more}.`,
-    ]),
-  ];
+  warn(run, [`The reply's absolute paths were read as the workspace's: ${pairs.join(", ")}${more}.`]);
   beginDerivedAttempt(run, "local_repair", { actions: repaired });
   run.waiting = { for: "files", targets: targetsOf(repaired) };
 }

@@ -1,5 +1,5 @@
 import type { DamageFinder } from "../engine/damage";
-import { askForReply, beginAttempt, emit, end, workingCopyOf } from "./change-state";
+import { askForReply, beginAttempt, emit, end, warn, workingCopyOf } from "./change-state";
 import { emptyContext } from "./context/context";
 import { offerUnmended, takeFiles, takeRevisions } from "./judge-actions";
 import { lastAttempt, outcomeOf, type RunInput, type RunStart, type RunState, type Waiting } from "./run-state";
@@ -35,6 +35,7 @@ export function startRun(start: RunStart, now: number): RunState {
     check: null,
     kept: [],
     warnings: [],
+    doubts: [],
     error: null,
     error_codes: [],
     recovered_by: null,
@@ -69,6 +70,7 @@ export function advance(state: RunState, input: RunInput, now: number, findDamag
   if (state.waiting.for === "reply" || state.waiting.for === "files") lastAttempt(run).ended_at = now;
   // A call that was cut off or cancelled has been paid for too.
   if ("usage" in input && state.waiting.for === "reply") lastAttempt(run).usage = input.usage ?? null;
+  if ("warnings" in input) warn(run, input.warnings ?? []);
   run.now = now;
   // Each revision starts from the proposal, so of those that are saved as the user types, the last says it all.
   if (input.type === "revise" && run.inputs.at(-1)?.type === "revise") run.inputs.pop();

@@ -22,6 +22,10 @@ export function emit(run: RunState, event: string, fields: RunEvent["fields"] = 
   run.events.push({ at: run.now, event, fields });
 }
 
+export function warn(run: RunState, warnings: string[]): void {
+  run.warnings = [...new Set([...run.warnings, ...warnings])];
+}
+
 export function beginAttempt(run: RunState, kind: AttemptKind, given: Partial<Attempt> = {}): void {
   run.attempts.push({
     kind,

@@ -30,9 +30,9 @@ const writeResult = z.discriminatedUnion("status", [
 
 const loggedInput = z.discriminatedUnion("type", [
   z.object({ type: z.literal("context"), files: z.array(z.object({ path: z.string(), text: z.string() })) }),
-  INPUTS.reply.omit({ usage: true, warnings: true }),
+  INPUTS.reply.omit({ usage: true, warnings: true, cut_prompt: true }),
   z.object({ type: z.literal("no_reply"), code }),
-  INPUTS.files.extend({ snapshots, draft: draftSchema.extend({ snapshots }).optional() }),
+  INPUTS.files.omit({ warnings: true }).extend({ snapshots, draft: draftSchema.extend({ snapshots }).optional() }),
   INPUTS.revise,
   z.object({ type: z.literal("written"), result: writeResult }),
   z.object({ type: z.literal("checked"), check }),

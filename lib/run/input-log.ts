@@ -30,7 +30,7 @@ function logged(input: RunInput, targets: Set<string>): LoggedInput | null {
       return { type: "context", files: files.map(({ path, text }) => ({ path, text })) };
     }
     case "reply": {
-      const { usage: _, warnings: __, shown_whole, ...reply } = input;
+      const { usage: _usage, warnings: _warnings, cut_prompt: _cut, shown_whole, ...reply } = input;
       const shown = Object.entries(shown_whole ?? {}).filter(([path]) => targets.has(path));
       return { ...reply, ...(shown_whole && { shown_whole: Object.fromEntries(shown) }) };
     }
@@ -38,7 +38,8 @@ function logged(input: RunInput, targets: Set<string>): LoggedInput | null {
       return { type: "no_reply", code: input.code };
     case "files":
       return {
-        ...input,
+        type: "files",
+        relative_paths: input.relative_paths,
         snapshots: loggedSnapshots(input.snapshots),
         draft: input.draft && { ...input.draft, snapshots: loggedSnapshots(input.draft.snapshots) },
       };

@@ -7,12 +7,11 @@ import { type Revision, reviseChanges } from "../engine/plan/revise";
 import { repairLocally } from "../engine/plan/safe-fixes";
 import { normalizePath } from "../protocol/paths";
 import type { Action } from "../protocol/reply";
-import type { Result } from "../protocol/result";
-import { refuse, succeed } from "../protocol/result";
+import { type Result, refuse, succeed } from "../protocol/result";
 import { repairPaths } from "./absolute-paths";
 import { askAgainOrStop } from "./ask-again";
 import { beginDerivedAttempt, emit, end, recordFailures } from "./change-state";
-import { unseenWarnings } from "./context/unseen-text";
+import { doubtTest, noteDoubts, unseenWarnings } from "./doubts";
 import { addToDraft, turnAgainst } from "./draft";
 import { currentReview } from "./review";
 import {
@@ -27,10 +26,6 @@ import {
 import { takeBackUnmended, weighDamage } from "./weigh-damage";
 
 const LEFT_OUT = "This reply leaves out what the one that failed would have changed, so the change may be incomplete:";
-
-export function isLeftOutWarning(warning: string): boolean {
-  return warning.startsWith(LEFT_OUT);
-}
 
 export function planOptionsOf(run: RunState, attempt: Attempt): PlanOptions {
   return {
@@ -52,7 +47,7 @@ export function takeFiles(run: RunState, input: Extract<RunInput, { type: "files
   attempt.actions = attempt.actions?.map((action) => withoutStalePositions(run, action)) ?? null;
   const actions = attempt.actions ?? [];
   const options = planOptionsOf(run, attempt);
-  run.warnings = [...run.warnings.filter((text) => !isLeftOutWarning(text)), ...leftOutWarning(run, draft)];
+  warnOfLeftOut(run, draft);
   const plan = planChanges(actions, snapshots, options);
   if (plan.ok) {
     proposeTurn(plan.changes);
@@ -87,7 +82,7 @@ function withoutStalePositions(run: RunState, action: Action): Action {
 }
 
 /** Asked for a repair, a model may drop the action that failed. */
-function leftOutWarning(run: RunState, draft: Draft | undefined): string[] {
+function warnOfLeftOut(run: RunState, draft: Draft | undefined): void {
   const touched = lastAttempt(run).snapshots;
   // What reached a preview is in the draft, or the user has left it out.
   const since = draft ? run.attempts.findLastIndex(({ kind }) => kind === "write") + 1 : 0;
@@ -98,7 +93,10 @@ function leftOutWarning(run: RunState, draft: Draft | undefined): string[] {
     return paths.filter((path) => !mistaken.some((failure) => isAbout(failure, path)));
   });
   const dropped = [...new Set([...wanted, ...(draft?.lost ?? [])])].filter((path) => !Object.hasOwn(touched, path));
-  return dropped.length > 0 ? [`${LEFT_OUT} ${dropped.join(", ")}.`] : [];
+  const warnings = dropped.length > 0 ? [`${LEFT_OUT} ${dropped.join(", ")}.`] : [];
+  const isOutdated = doubtTest([run], "left_out");
+  run.warnings = [...run.warnings.filter((text) => !isOutdated(text)), ...warnings];
+  noteDoubts(run, "left_out", warnings);
 }
 
 function isAbout(failure: Failure, path: string): boolean {
@@ -163,13 +161,11 @@ function costliestRecovery(run: RunState): Recovery | null {
 }
 
 function markUnseen(run: RunState, changes: Change[]): Change[] {
-  const report = run.attempts.findLast(({ prompt }) => prompt)?.prompt?.report;
-  if (!report) return changes;
-  const { snapshots } = lastAttempt(run);
-  return changes.map((change) => ({
-    ...change,
-    warnings: [...change.warnings, ...unseenWarnings(change, snapshots, report)],
-  }));
+  return changes.map((change) => {
+    const unseen = unseenWarnings(run, change);
+    noteDoubts(run, "unseen", unseen);
+    return { ...change, warnings: [...change.warnings, ...unseen] };
+  });
 }
 
 function markAdjusted(changes: Change[], failures: Failure[]): Change[] {

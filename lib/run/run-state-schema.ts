@@ -144,6 +144,8 @@ export const INPUTS = {
     text,
     usage: usageSchema.nullish(),
     warnings: texts.optional(),
+    /** The warning among those that says that the model's server cut the prompt. */
+    cut_prompt: text.optional(),
     shown_whole: byPath(text).optional(),
     /** Of a repair: the actions of the refused reply that it was told it need not send again. */
     kept_actions: z.array(z.int().min(0)).optional(),
@@ -154,6 +156,7 @@ export const INPUTS = {
     snapshots,
     draft: draftSchema.optional(),
     relative_paths: byPath(text).optional(),
+    warnings: texts.optional(),
   }),
   revise: z.object({ type: z.literal("revise"), revisions: revisionsSchema }),
   bare: z.object({ type: z.enum(["skip_mend", "accept", "interrupt"]) }),
@@ -248,6 +251,8 @@ export const runStateSchema = z.object({
   /** Where a rollback saved bytes that it displaced. */
   kept: texts,
   warnings: texts,
+  /** Those of its warnings, and of its changes', that stop a write which nobody looks at. */
+  doubts: z.array(z.object({ kind: z.enum(["unseen", "cut_prompt", "left_out"]), message: text })).optional(),
   error: problemSchema.nullable(),
   error_codes: z.array(problemFields.code),
   recovered_by: z.enum(["local_repair", "repair", "fallback"]).nullable(),

@@ -1,6 +1,7 @@
 // Only types are taken from the schemas, so that applying an edit does not wait for them to be built.
 import type * as z from "zod";
 import type { Usage } from "../protocol/usage";
+import type { ContextReport } from "./context/context-report";
 import type {
   checkSchema,
   draftSchema,
@@ -26,6 +27,7 @@ export type Attempt = RunState["attempts"][number];
 export type AttemptKind = Attempt["kind"];
 export type RunEvent = RunState["events"][number];
 export type Recovery = NonNullable<RunState["recovered_by"]>;
+export type Doubt = NonNullable<RunState["doubts"]>[number];
 export type { Usage };
 
 /** The outcome that a trace shows: a run that is still under way has one too. */
@@ -38,6 +40,11 @@ export function lastAttempt(state: RunState): Attempt {
   const attempt = state.attempts.at(-1);
   if (!attempt) throw new Error("The run has made no attempt yet.");
   return attempt;
+}
+
+/** What the run's latest prompt held. */
+export function latestReport({ attempts }: RunState): ContextReport | undefined {
+  return attempts.findLast(({ prompt }) => prompt)?.prompt?.report;
 }
 
 /** The protocols that the run has used, such as `["v3", "v2"]`. */

@@ -4,6 +4,7 @@ import type { Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { askForReply, emit, end, endAsFailed, recordFailures, wholeReplyFailure } from "./change-state";
 import { roundsLeft, saysNoChanges } from "./context-rounds";
+import { noteDoubts } from "./doubts";
 import { holdsMoreThanReply, withKeptActions } from "./kept-actions";
 import type { Prompt } from "./prompts/prompt";
 import { isFormatFault } from "./recovery-policy";
@@ -39,7 +40,7 @@ export function takeReply(run: RunState, input: Extract<RunInput, { type: "reply
   const attempt = lastAttempt(run);
   attempt.reply = input.text;
   attempt.shown_whole = input.shown_whole ?? null;
-  run.warnings = [...new Set([...run.warnings, ...(input.warnings ?? [])])];
+  if (input.cut_prompt) noteDoubts(run, "cut_prompt", [input.cut_prompt]);
 
   const parsed = parseReply(input.text, run.protocol, {
     anchorOptional: run.start.anchor_optional,

@@ -84,5 +84,5 @@ async function askForReply(settings: Settings, { state, prompt, tell, signal, on
   if (signal?.aborted) return { type: "discard", usage };
   if (!answer.ok)
     return { type: "no_reply", code: answer.code, message: answer.message, usage, by_model: answer.by_model };
-  return { ...replyInput(state, answer.value.text), usage, warnings: answer.value.warnings };
+  return { ...replyInput(state, answer.value.text), ...answer.value };
 }

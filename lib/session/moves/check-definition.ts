@@ -1,28 +1,37 @@
 // A change can make any check pass, by changing what the check runs. This finds the files in which one does.
 import fs from "node:fs";
 import path from "node:path";
-import { type Change, newTextOf, oldEntryOf, pathsOfChange } from "../../engine/change";
+import { type Change, finalPathOf, newTextOf, oldEntryOf, pathsOfChange } from "../../engine/change";
 import { hunksOf } from "../../engine/text/hunks";
 import { isRecord } from "../../protocol/is-record";
 import type { Proposal } from "../../run/run-state";
 import { readIfRegular } from "../../system/read-regular-file";
+import { statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
 
 const MAX_SCRIPT_BYTES = 1024 * 1024;
+const MAX_LEAD_WORDS = 40;
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const PACKAGE_RUNNER = /^(npm|npx|pnpm|yarn|bun|bunx)$/;
-const SHELL = /^((ba|z|da|k)?sh|source|\.)$/;
-const INTERPRETER = /^(node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|pwsh|go|java)$/;
-/** What may stand before the program of a command, or between an interpreter and its script. */
-const PREFIX =
-  /^(\w+=.*|-.*|\d+\w?|[!{]|env|exec|time|timeout|nice|npx|uv|poetry|bundle|run|if|then|else|do|cross-env)$/;
-/** After these, an interpreter runs no script: the files that follow are only parsed, or are tests. */
-const NO_SCRIPT = /^(-c|-l|-e|-p|--check|--test)$/;
-const TAKES_VALUE = /^(-r|--require|--import|--loader|-[euxl]*o|-W|-X)$/;
-const NAMES_FOLDER = /^(cd|pushd|-C|--prefix|--cwd|--dir|-w|--workspace)$/;
+/** Programs that read, compile or lint the files that they are given, which are therefore what is under test. */
+const EXAMINER = new RegExp(
+  `(^|[ /])(${[
+    "echo|printf|cat|head|tail|wc|sort|tr|tee|sed|awk|ls|rm|test|\\[+|[ef]?grep|rg|diff|cmp|jq",
+    "g?cc|cxx|[gc]\\+\\+|clang\\S*|rustc|javac|(vue-)?tsc|esbuild|tsup|babel|py_compile|go (vet|build)",
+    "eslint|biome|prettier|ruff|flake8|pylint|mypy|black|gofmt|shellcheck|rubocop",
+    "\\w*sh -n|node --check|(node|ruby|perl) -c|php -l",
+  ].join("|")})( |$)`,
+);
+/** What stands before the file that tells such a program what to do. */
+const BEFORE_SETTINGS = /(--(config[\w-]*|project|rcfile)=?|tsc.* -p|eslint.* -c|(grep|sed|awk|jq).* -f)$/;
+/** What stands before commands that are given as text. */
+const BEFORE_COMMANDS = /(sh( -\S+)* -[a-z]*c|eval|concurrently.*)$/;
+const BEFORE_VALUE = /(^| )-\S+$|=$/;
+const BEFORE_FOLDER = /(^| )(cd|pushd|-C|--prefix|--cwd|--dir|-w|--workspace)=?$/;
 /** A folder that only the shell can work out, such as `$ROOT/` or `$(dirname "$0")/`. Every known folder stands for it. */
 const COMPUTED_FOLDER = /\$(\w+|\{[^{}\n]*\}|\([^()\n]*\))"?\//g;
-const TEST_FILE = /(^|[/._-])(tests?|specs?)([/._-]).*(?<!sh)$/i;
+const NOT_OURS = /^\.\.\/|(^|\/)node_modules\//;
+const TEST_FILE = /(^|[/._-])([Tt]ests?|[Ss]pecs?)[/._-]|Tests?\.\w+$/;
 const IMPORT = /^-\s*(import|from|use|require)\b|= ?require\(/;
 const ENDS_EARLY = /\b(_?exit|quit|skip|only)\((?![1-9])|^\+(return|exit|raise SystemExit)\b/;
 
@@ -56,17 +65,21 @@ const MANIFESTS: [tool: RegExp, file: RegExp, part: RegExp][] = [
   [/^g?make$/, /^(GNUmakefile|[Mm]akefile|.+\.mk)$/, /^[^#\n].*/gm],
 ];
 
-/** What a check reaches: every word of its commands, and the files that it executes. */
+/** A word of a command, and the words that stand before it. */
+interface Word {
+  word: string;
+  lead: string;
+}
+
+/** What a check reaches: every word of its commands, and the files that it is made of. */
 interface Reach {
   words: Set<string>;
-  executed: Set<string>;
+  parts: Set<string>;
 }
 
 /** The paths at which a proposal alters what a check runs. To add a test or a dependency is not to. */
 export function changesToCheck(workspace: Workspace, command: string, { changes, snapshots }: Proposal): string[] {
-  // A tool such as turbo runs the scripts of packages that the command does not name.
-  const packages = changes.map((change) => change.path).filter((file) => file.endsWith("/package.json"));
-  const { words, executed } = reachOf(workspace, command, packages.map(path.posix.dirname));
+  const { words, parts } = reachOf(workspace, command, changes.flatMap(pathsOfChange));
   const tools = [...words].map((word) => path.posix.basename(word));
   const uses = (tool: RegExp): boolean => tools.some((name) => tool.test(name));
 
@@ -74,9 +87,12 @@ export function changesToCheck(workspace: Workspace, command: string, { changes,
     const old = file === change.path ? oldEntryOf(change, changes, snapshots) : undefined;
     const [before, after] = [old?.type === "text" ? old.text : "", newTextOf(change) ?? ""];
     const name = path.posix.basename(file);
-    if (change.op === "delete_folder") return [...executed].some((script) => script.startsWith(`${file}/`));
-    if (executed.has(snapshots[file]?.real_path ?? file) || executed.has(file))
-      return !(TEST_FILE.test(file) && onlyAddsTests(before, after));
+    const inside = old?.type === "folder" ? old.items.map((item) => item.path) : [];
+    if (change.op === "delete_folder") return inside.some((each) => parts.has(each) || TEST_FILE.test(each));
+    if (TEST_FILE.test(file) && before.trim() !== "" && !leavesTest(change)) return true;
+    if (parts.has(snapshots[file]?.real_path ?? file) || parts.has(file)) {
+      return !(TEST_FILE.test(file) && !file.endsWith("sh") && onlyAddsTests(before, after));
+    }
     // A file that only moves changes nothing, but at the top, where the tools look.
     if (change.op === "move" && change.text === undefined && file !== name) return false;
     if (name === "package.json")
@@ -88,6 +104,13 @@ export function changesToCheck(workspace: Workspace, command: string, { changes,
     return partOf(before) !== partOf(after);
   }
   return [...new Set(changes.flatMap((change) => pathsOfChange(change).filter((file) => alters(change, file))))];
+}
+
+/** Whether a test file is still one after a change, which may delete it, empty it or rename it out of a runner's sight. */
+function leavesTest(change: Change): boolean {
+  const [to, text] = [finalPathOf(change), newTextOf(change)];
+  const isFound = TEST_FILE.test(to) && !to.startsWith(`${change.path}.`);
+  return change.op !== "delete_file" && isFound && text?.trim() !== "";
 }
 
 /** A new test may need a wider import, and a last line gains its ending when one follows it. */
@@ -117,45 +140,47 @@ function calledScripts({ scripts }: Record<string, unknown>, words: Set<string>)
 }
 
 /** Package scripts, recipes and shell scripts call one another, so they are followed until nothing new turns up. */
-function reachOf(workspace: Workspace, command: string, packages: string[]): Reach {
-  const absolute = (file: string): string => path.resolve(workspace.root, file);
-  const relative = (file: string): string => path.relative(workspace.root, absolute(file)).replaceAll(path.sep, "/");
+function reachOf({ root }: Workspace, command: string, changed: string[]): Reach {
+  const absolute = (file: string): string => path.resolve(root, file);
+  const relative = (file: string): string => path.relative(root, absolute(file)).replaceAll(path.sep, "/");
+  const isOwnFile = (file: string): boolean => !NOT_OURS.test(file) && statsAt(absolute(file))?.isDirectory() === false;
   const read = (file: string): string =>
-    relative(file).startsWith("../")
-      ? ""
-      : new TextDecoder().decode(readIfRegular(absolute(file), MAX_SCRIPT_BYTES) ?? undefined);
-  // Only running a command would tell where it runs, so each name is looked for in every folder met so far.
-  const folders = new Set([".", ...packages]);
-  const placesOf = (name: string): string[] =>
-    [...folders].map((folder) => relative(path.resolve(workspace.root, folder, name)));
-  const reach: Reach = { words: new Set(), executed: new Set() };
+    isOwnFile(file) ? new TextDecoder().decode(readIfRegular(absolute(file), MAX_SCRIPT_BYTES) ?? undefined) : "";
+  // Only running a command would tell where it runs, so each name is looked for in every folder met so far. A tool such
+  // as turbo runs the scripts of packages that the command does not name.
+  const folders = new Set([".", ...changed.filter((file) => file.endsWith("/package.json")).map(path.posix.dirname)]);
+  const placesOf = (name: string): string[] => [...folders].map((folder) => relative(path.resolve(root, folder, name)));
+  const filesNamed = (word: string, lead: string): string[] =>
+    spellingsOf(word, lead)
+      .flatMap(placesOf)
+      .filter((file) => changed.includes(file) || isOwnFile(file));
+
+  const reach: Reach = { words: new Set(), parts: new Set() };
   const sources = new Set([command]);
   for (const source of sources) {
-    for (const words of commandsOf(source)) {
-      if (/^(echo|printf)$/.test(words[0] ?? "")) continue;
-      for (const [at, word] of words.entries()) {
+    for (const pipeline of pipelinesOf(source)) {
+      for (const { word, lead } of pipeline.flat().filter(({ lead }) => !/^(echo|printf)\b/.test(lead))) {
         reach.words.add(word);
-        if (!NAMES_FOLDER.test(words[at - 1] ?? "")) continue;
+        if (BEFORE_COMMANDS.test(lead)) sources.add(word);
+        if (!BEFORE_FOLDER.test(lead)) continue;
         for (const folder of placesOf(word)) if (fs.existsSync(absolute(folder))) folders.add(folder);
       }
-      const { scripts, inline } = runBy(words);
-      if (inline) sources.add(inline);
-      for (const file of scripts.flatMap(placesOf)) {
-        reach.executed.add(file);
-        if (!fs.existsSync(absolute(file))) continue;
-        const real = relative(fs.realpathSync(absolute(file)));
-        reach.executed.add(real);
+      for (const file of partsNamedBy(pipeline, filesNamed)) {
+        const real = fs.existsSync(absolute(file)) ? relative(fs.realpathSync(absolute(file))) : file;
+        reach.parts.add(file).add(real);
         const text = read(real);
         const isShell = text.startsWith("#!") ? /^#!.*sh\b/.test(text) : /(^|\/)[^./]+$|sh$/.test(file);
-        if (!isShell || text.includes("\0")) continue;
-        sources.add(text);
-        folders.add(path.posix.dirname(file));
+        if (isShell && !text.includes("\0")) {
+          sources.add(text);
+          folders.add(path.posix.dirname(file));
+        }
       }
     }
     for (const manifest of placesOf("package.json")) {
       for (const [, body] of calledScripts(parseObject(read(manifest)), reach.words)) sources.add(String(body));
     }
-    for (const makefile of reach.words.has("make") ? MAKEFILES.flatMap(placesOf) : []) {
+    const makefiles = [...MAKEFILES.flatMap(placesOf), ...[...reach.parts].filter((file) => file.endsWith(".mk"))];
+    for (const makefile of reach.words.has("make") ? makefiles : []) {
       const recipes = read(makefile).match(/(?<=^\t[@+-]*)[^@+-].*/gm) ?? [];
       // `$(PYTHON)` is most likely python.
       sources.add(recipes.join("\n").replace(/\$[({](\w+)[)}](?= )/g, (_, name: string) => name.toLowerCase()));
@@ -164,35 +189,53 @@ function reachOf(workspace: Workspace, command: string, packages: string[]): Rea
   return reach;
 }
 
-/** The files that a simple command may execute or be configured by, or the commands that it is given as text. */
-function runBy(words: string[]): { scripts: string[]; inline?: string } {
-  const [program = "", next = ""] = words.filter(
-    (word, at) => !PREFIX.test(word) && !TAKES_VALUE.test(words[at - 1] ?? ""),
-  );
-  const name = path.posix.basename(program);
-  const options = words.slice(words.indexOf(program) + 1, words.indexOf(next));
-  if (SHELL.test(name)) {
-    if (options.some((word) => /^-[a-z]*c$/.test(word))) return { scripts: [], inline: next };
-    return { scripts: options.includes("-n") ? [] : [next] };
-  }
-  if (!INTERPRETER.test(name)) {
-    const configurations = words.filter((_, at) => words[at - 1] === "--config");
-    return { scripts: program.includes("/") ? [program, ...configurations] : configurations };
-  }
-  if (options.includes("-m")) return { scripts: [`${next.replaceAll(".", "/")}.py`] };
-  // Node finds `test` as test.js.
-  return { scripts: options.some((word) => NO_SCRIPT.test(word)) ? [] : [next, `${next}.js`, `${next}/index.js`] };
+/**
+ * Each file that a pipeline names is a part of the check, unless it is what is checked: one that is only examined, as in
+ * `tsc a.ts`, or that is handed to a script, as in `sh lint.sh a.ts`. In `cat a.sh | sh`, the file is not only examined.
+ */
+function partsNamedBy(pipeline: Word[][], filesNamed: (word: string, lead: string) => string[]): string[] {
+  const commands = pipeline.map((words) => {
+    const named = words
+      .map((each) => ({ ...each, files: filesNamed(each.word, each.lead) }))
+      .filter(({ files }) => files.length > 0);
+    return { named, examines: EXAMINER.test(named[0]?.lead ?? words.map(({ word }) => word).join(" ")) };
+  });
+  const onlyExamines = commands.every(({ examines }) => examines);
+  return commands.flatMap(({ named, examines }) => {
+    const script = named.find(({ lead }) => !BEFORE_VALUE.test(lead));
+    const isPart = (each: Word): boolean => {
+      if (onlyExamines) return BEFORE_SETTINGS.test(each.lead);
+      return examines || each === script || BEFORE_VALUE.test(each.lead) || TEST_FILE.test(each.word);
+    };
+    return named.filter(isPart).flatMap(({ files }) => files);
+  });
 }
 
-/** The simple commands of a shell text, each as its words. */
-function commandsOf(source: string): string[][] {
-  const commands: string[][] = [[]];
-  const text = source.replace(COMPUTED_FOLDER, (folder) => (folder.endsWith('"/') ? '"./' : "./"));
-  for (const word of text.match(/"[^"]*"|'[^']*'|#.*|[;&|()\n]|[^\s;&|()<>"']+/g) ?? []) {
-    if (/^[;&|()\n#]/.test(word)) commands.push([]);
-    else if (word !== '""') commands.at(-1)?.push(word.replace(/^["']|["']$/g, ""));
+/** Node finds `test` as test.js, and `python -m a.b` runs a/b.py. */
+function spellingsOf(word: string, lead: string): string[] {
+  if (/python\S* .*-m$/.test(lead)) return [`${word.replaceAll(".", "/")}.py`];
+  return /\b(node|tsx|bun)\b/.test(lead) ? [word, `${word}.js`, `${word}/index.js`] : [word];
+}
+
+/** The pipelines of a shell text, each as its commands. A command in `$(…)` belongs to the pipeline that it feeds. */
+function pipelinesOf(source: string): Word[][][] {
+  const pipelines: string[][][] = [[[]]];
+  const text = source
+    .replace(COMPUTED_FOLDER, (folder) => (folder.endsWith('"/') ? '"./' : "./"))
+    .replace(/"(\$\([^()]*\)|`[^`]*`)"/g, "$1")
+    .replace(/\\\r?\n|\d?>&\d/g, " ");
+  for (const word of text.match(/"[^"]*"|'[^']*'|#.*|\|\||[;&|(`\n]|[^\s;&|()<>"'`=]+=?/g) ?? []) {
+    if (/^([;&\n#]|\|\|)/.test(word)) pipelines.push([[]]);
+    else if (/^[|(`]/.test(word)) pipelines.at(-1)?.push([]);
+    else if (word !== '""')
+      pipelines
+        .at(-1)
+        ?.at(-1)
+        ?.push(word.replace(/^["']|["']$/g, ""));
   }
-  return commands;
+  const withLeads = (words: string[]): Word[] =>
+    words.map((word, at) => ({ word, lead: words.slice(Math.max(0, at - MAX_LEAD_WORDS), at).join(" ") }));
+  return pipelines.map((commands) => commands.filter((words) => words.length > 0).map(withLeads));
 }
 
 function parseObject(json: string): Record<string, unknown> {

@@ -69,16 +69,30 @@ export function acceptPreview(host: Host, ticket: PreviewTicket): Started {
   return moveDraft(host, session, step, { message: "Apply the draft", input: { type: "accept" } });
 }
 
-/** Stores unticks and hand edits in the draft. Each takes the place of its file's last one, so tabs can share the work. */
-export function revisePreview(host: Host, ticket: PreviewTicket, changed: Revision[]): Started {
+/**
+ * Stores unticks and hand edits in the draft. Each takes the place of its file's last one, so tabs can share the work.
+ * `seen` are the stored revisions that these started from, so that no tab writes over another's unawares.
+ */
+export function revisePreview(host: Host, ticket: PreviewTicket, changed: Revision[], seen?: Revision[]): Started {
   const loaded = loadDraft(host, ticket);
   if (!loaded.ok) return loaded;
   const { session, step, now } = loaded.value;
   if (now.proposal !== ticket.proposal) return MOVED_ON;
-  const revisions = withRevisions(currentReview(step.run.state)?.revisions ?? [], changed);
+  const held = currentReview(step.run.state)?.revisions ?? [];
+  const revisions = withRevisions(held, changed);
+  const clash = changed.find(({ path }) =>
+    [seen ?? held, revisions].every((own) => choiceIn(own, path) !== choiceIn(held, path)),
+  );
+  if (clash)
+    return refuse("ERR_PREVIEW_STALE", `Another tab has changed ${clash.path} meanwhile, so this was not saved.`);
   const revised = planRevisions(step.run.state, revisions);
   if (!revised.ok) return revised;
   return moveDraft(host, session, step, { message: "Edit the draft", input: { type: "revise", revisions } });
+}
+
+function choiceIn(revisions: Revision[], path: string): string {
+  const { drop = false, dropped_hunks = [], text = null } = revisions.find((each) => each.path === path) ?? {};
+  return JSON.stringify([drop, dropped_hunks, text]);
 }
 
 function loadDraft(host: Host, ticket: PreviewTicket): Result<{ session: Session; step: RunStep; now: PreviewTicket }> {

@@ -4,9 +4,8 @@ import { refuse } from "../../protocol/result";
 import { currentHashes } from "../../run/context/context";
 import { roomForAll } from "../../run/context/room-for-all";
 import { gateOfRun } from "../../run/context/run-gate";
-import { unseenWarnings } from "../../run/context/unseen-text";
 import { unansweredRequests } from "../../run/context-rounds";
-import { answeredPrompt } from "../../run/prompts/build-prompt";
+import { unseenWarnings } from "../../run/doubts";
 import { failedCheckRemark } from "../../run/prompts/check-text";
 import { describeFailures, repairInstruction } from "../../run/prompts/failure-text";
 import { clip } from "../../run/prompts/history-text";
@@ -155,15 +154,10 @@ function requestFor(
   }
   // "Apply anyway": the user has chosen this very reply, so nobody is asked to mend it.
   const start = { goal, opening: "reply", protocol, anchor_optional, on_damage: undefined, force: true } as const;
-  const input: RunInput = { type: "reply", text, warnings: unseenOf(state), ...(shown_whole && { shown_whole }) };
+  // A run that takes over a reply has no prompt, so it is told what that reply's model never read.
+  const warnings = (actions ?? []).flatMap((action) => unseenWarnings(state, action));
+  const input: RunInput = { type: "reply", text, warnings, ...(shown_whole && { shown_whole }) };
   return { request: { start, takenFrom: run }, move: { input } };
-}
-
-/** A run that takes over a reply has no prompt, so it is told what that reply's model never read. */
-function unseenOf(state: RunState): string[] {
-  const report = answeredPrompt(state)?.report;
-  const { actions, snapshots } = lastAttempt(state);
-  return report ? (actions ?? []).flatMap((action) => unseenWarnings(action, snapshots, report)) : [];
 }
 
 /** The files that the run's last reply was about, and that it had not been shown. A generated one is left to the user. */

@@ -117,9 +117,33 @@ test("a change on disk is merged with the user's typing, or repaired where they 
   chat.model.reply(editReply("a.txt", overlapping, "2 # mine", "50 # mine\nby hand"));
   await chat.apply();
   expect(chat.prompt()).toMatch(/their part has left it[\s\S]*\+by hand/);
-  expect((await chat.apply()).steps.at(-1).warnings).toEqual([]);
+  expect((await chat.apply()).steps.at(-1).warnings).toEqual([expect.stringContaining("as you had it is kept in")]);
   expect(chat.files()).toEqual([`${TYPED.replace("50", "50 # mine")}outside\n`, "B\n"]);
   await chat.expectReplay();
+});
+
+test("typing that overlaps a change on disk is kept in a file, even if the model leaves it out", async () => {
+  const chat = await atPreview();
+  await chat.revise(CHOICES.slice(0, 1));
+  chat.host.write("a.txt", A.replace("limit = 1", "limit = 2"));
+  chat.model.reply(replyOf([], "NO_CHANGES: nothing to do."));
+  const [warning] = (await chat.apply()).steps.at(-1).warnings;
+  expect(fs.readFileSync(warning.split("is kept in ")[1], "utf8")).toBe(TYPED);
+  await chat.apply();
+  await chat.expectReplay();
+});
+
+test("a save that did not start from its file's stored revision is refused", async () => {
+  const chat = await atPreview();
+  const save = (revision, seen) => chat.settle(revisePreview(chat.host, chat.ticket(), [revision], seen));
+  const [first, second] = [CHOICES[0], { path: "a.txt", text: "second tab\n" }];
+  await save(first, []);
+  await save(CHOICES[1], []);
+  await save(first, []);
+  await expect(async () => save(second, [])).rejects.toThrow(/Another tab has changed a.txt/);
+  await save(second, [first]);
+  await chat.apply();
+  expect(chat.files()).toEqual(["second tab\n", "b\n"]);
 });
 
 test("a repair that sends one file of two keeps the other, and one that drops the failed file is doubted", async () => {

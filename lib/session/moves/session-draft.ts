@@ -1,17 +1,21 @@
 // A session's draft is the preview of its latest run that has one, until that is applied or the user discards it. A run
 // that is superseded, or whose check fails, keeps its preview, so the draft needs no store of its own.
 
-import { type Change, finalPathOf, movedTargets, targetsOfChange } from "../../engine/change";
+import { basename, join } from "node:path";
+import { type Change, finalPathOf, movedTargets, newTextOf, targetsOfChange } from "../../engine/change";
 import type { Snapshots, Target } from "../../engine/snapshot";
+import { sha256 } from "../../protocol/sha256";
+import { retypedFiles } from "../../run/doubts";
 import { draftFiles, restatedChanges, throughDraft } from "../../run/draft";
 import { holdsMoreThanReply } from "../../run/kept-actions";
 import { failedCheckRemark } from "../../run/prompts/check-text";
 import { type RebasedDraft, rebaseDraft } from "../../run/rebase-draft";
-import { retypedFiles } from "../../run/retyped-files";
 import { currentReview, withoutDamage } from "../../run/review";
 import { lastAttempt, outcomeOf, type Proposal, type RunInput, type RunState } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { filesInput, readTargets } from "../../runner/read-targets";
+import { writeAtomically } from "../../system/write-atomically";
+import { sessionsFolder } from "../../traces/disk-use";
 import { meantPath } from "../../workspace/read/meant-path";
 import { readSnapshots } from "../../workspace/read/read-snapshots";
 import type { Workspace } from "../../workspace/workspace";
@@ -82,7 +86,10 @@ export function draftBefore(
   const chosen = chosenPaths(session, step, state);
   // Asked again with whole files, the model must see the file on disk, not its own retyping of a part of it.
   const drafted = withoutDamage(source, source.preview.changes);
-  const redone = !isOwn && step.whole_files ? retypedFiles({ ...source.preview, changes: drafted }) : null;
+  const redone =
+    !isOwn && step.whole_files
+      ? retypedFiles({ ...source.preview, changes: drafted }, earlierDrafters(session, step))
+      : null;
   const changes = drafted.filter((change) => !redone?.has(change) || chosen.has(finalPathOf(change)));
   return rebaseDraft(
     { changes, snapshots: source.preview.snapshots },
@@ -112,7 +119,8 @@ export function readDraftTargets(
   const before = draftBefore(host, session, step, state);
   if (!before) return readTargets(workspace, state, targets);
 
-  const restated = restatedChanges(before, lastAttempt(state).actions ?? [], chosenPaths(session, step, state));
+  const chosen = chosenPaths(session, step, state);
+  const restated = restatedChanges(before, lastAttempt(state).actions ?? [], chosen);
   const draft = { changes: before.changes.filter((change) => !restated.includes(change)), snapshots: before.snapshots };
   const { disk, seen } = readThroughDraft(workspace, draft, targets);
   return {
@@ -123,7 +131,25 @@ export function readDraftTargets(
       restated,
       lost: before.lost.changes.map(({ path }) => path),
     },
+    warnings: before.lost.changes
+      .filter((change) => chosen.has(finalPathOf(change)))
+      .flatMap((change) => keepLostWork(workspace, session, change)),
   };
+}
+
+/** The model redoes a file that has left the draft, and may lose the user's work in it. Says where that is kept. */
+function keepLostWork(workspace: Workspace, session: Session, change: Change): string[] {
+  const text = newTextOf(change);
+  if (text === undefined) return [];
+  const file = join(
+    sessionsFolder(workspace),
+    session.id,
+    "kept",
+    sha256(text).slice(0, 12),
+    basename(finalPathOf(change)),
+  );
+  writeAtomically(file, text, { mode: 0o600, sync: true });
+  return [`Your edits of ${change.path} overlap a change on disk. The file as you had it is kept in ${file}`];
 }
 
 function readThroughDraft(

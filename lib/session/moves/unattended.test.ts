@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
 import { entryOfText } from "../../engine/snapshot";
 import { editReply, planReply, replyOf, requestReply } from "../../run/testing/replies";
@@ -94,6 +96,10 @@ test.each([
     expect(doubts).toEqual(actions.at(-1) === DELETION ? [] : [expect.stringContaining("saw only part of long.txt")]);
   }
   if (turns.length > 1) return;
+  // As it was stored before doubts were listed.
+  const file = path.join(chat.host.workspace.stateFolder, "sessions", chat.id(), `${chat.runId()}.json`);
+  fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace('"doubts":', '"unknown":'));
+  expect(chat.view().draft.doubts).toEqual([expect.stringContaining("saw only part of long.txt")]);
   chat.model.reply(replyOf([DELETION, { ...retyped("docs/short.txt"), content: LONG }]));
   const { draft } = await chat.settle(followUp(chat.host, chat.id(), chat.runId(), "send_whole"));
   expect([chat.prompt().includes(LONG), draft.doubts, draft.files.length]).toEqual([true, [], 2]);
@@ -140,6 +146,22 @@ test.each([
   ["node test.js", "test.js", "process.exit(0);\nassert(a);\n", true],
   ["node --import tsx test.js", "test.js", "", true],
   ["grep -q b src/a.ts && node --check src/a.ts", "src/a.ts", "b\n", false],
+  ["cat tools/ci.sh | sh", "tools/inner.sh", "true\n", true],
+  ["cat web/unit.sh tools/inner.sh 2>&1 | bash -s", "tools/inner.sh", "true\n", true],
+  ['eval "$(cat tools/inner.sh)"', "tools/inner.sh", "true\n", true],
+  ["sh < tools/inner.sh", "tools/inner.sh", "true\n", true],
+  ["npx vitest run -c tools/unit.js", "tools/unit.js", "", true],
+  ["mocha test.js --require=./tools/unit.js", "tools/unit.js", "", true],
+  ["xvfb-run c8 node tools/unit", "tools/unit.js", "", true],
+  ["any-runner tools/unit.js", "tools/unit.js", "", true],
+  ["sh new.sh", "new.sh", "true\n", true],
+  ["eslint -c tools/unit.js src/a.ts", "tools/unit.js", "", true],
+  ["eslint -c tools/unit.js src/a.ts", "src/a.ts", "b\n", false],
+  ["npx tsc --noEmit src/a.ts || sh tools/inner.sh", "src/a.ts", "b\n", false],
+  ['cat src/a.ts | grep b && test "$(cat src/a.ts)" = b', "src/a.ts", "b\n", false],
+  ["sh tools/inner.sh src/a.ts", "src/a.ts", "b\n", false],
+  ["node -e \"require('./src/a.ts')\"", "src/a.ts", "b\n", false],
+  ["npm test", "more.test.js", "\n", true],
   ["cargo test", "Cargo.toml", "[dependencies]\na = 1\n[dev-dependencies]\nb = 2\n", false],
   ["cargo test", "Cargo.toml", "[lib]\ntest = false\n[dependencies]\na = 1\n", true],
 ])("whether %s is altered by a change of %s to %j", (command, path, text, alters) => {
@@ -147,4 +169,18 @@ test.each([
   const changes = [{ op: "write", kind: "UPDATE_FILE", path, text, notes: [], warnings: [] }];
   const proposal = { changes, snapshots: { [path]: { real_path: path, entry } } };
   expect(changesToCheck(scratchHost(PROJECT).workspace, command, proposal)).toEqual(alters ? [path] : []);
+});
+
+test.each([
+  [{ kind: "DELETE_FILE", path: "tests/a.py" }, true],
+  [{ kind: "DELETE_DIR", path: "tests" }, true],
+  [{ kind: "MOVE_FILE", path: "tests/a.py", to: "attic/a.py" }, true],
+  [{ kind: "MOVE_FILE", path: "tests/a.py", to: "tests/a.py.off" }, true],
+  [{ kind: "MOVE_FILE", path: "tests/a.py", to: "tests/unit/b.py" }, false],
+  [{ kind: "DELETE_FILE", path: "latest.py" }, false],
+])("whether %j takes a test away", async (action, alters) => {
+  const chat = await converse({ "tests/a.py": "assert a\n", "latest.py": "a = 1\n" }, { check_command: "pytest" });
+  chat.model.reply(replyOf([action]));
+  const { doubts } = (await chat.say("apply: tidy up")).draft;
+  expect(doubts).toEqual(alters ? [expect.stringContaining("alters what the check runs")] : []);
 });

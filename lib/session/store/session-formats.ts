@@ -3,7 +3,7 @@ import { objectOf, objectWith, unionOf, wordOf } from "../../protocol/tied-schem
 import type { Answer } from "../../research/condense";
 import { pageSchema } from "../../research/page";
 import { lineRangesSchema, researchSchema } from "../../run/context/context-schema";
-import { outcomeOf } from "../../run/run-state";
+import { type Doubt, outcomeOf, type RunState } from "../../run/run-state";
 import { problemSchema, runStateSchema, usageSchema } from "../../run/run-state-schema";
 import { storedFormat } from "../../system/stored-json";
 import type { Run } from "../../traces/trace-of-run";
@@ -47,6 +47,15 @@ function stepWithDraft(stored: Record<string, unknown>): Record<string, unknown>
     ends_draft: run.state.preview !== null && outcomeOf(run.state) === "discarded",
     run: { ...run, state: upgradeRunState(run.state) },
   };
+}
+
+/** A run that was stored before doubts were listed has only their wording of that time. */
+export function doubtsInWords({ warnings, preview }: RunState): Doubt[] {
+  return [...warnings, ...(preview?.changes ?? []).flatMap((change) => change.warnings)].flatMap((message): Doubt[] => {
+    if (message.startsWith("The server read")) return [{ kind: "cut_prompt", message }];
+    if (message.startsWith("This reply leaves out")) return [{ kind: "left_out", message }];
+    return /model (has not seen|saw only)/.test(message) ? [{ kind: "unseen", message }] : [];
+  });
 }
 
 function stepSchema(): z.ZodType<Step> {

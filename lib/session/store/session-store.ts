@@ -7,7 +7,7 @@ import { readStoredJson, type StoredFormat, writeStoredJson } from "../../system
 import { sessionsFolder } from "../../traces/disk-use";
 import type { Workspace } from "../../workspace/workspace";
 import type { SessionRecord, Step } from "./session";
-import { SESSION_FORMAT, STEP_FORMAT } from "./session-formats";
+import { doubtsInWords, SESSION_FORMAT, STEP_FORMAT } from "./session-formats";
 import { cachedStep, forgetStep } from "./step-cache";
 
 const ID = /^(online_)?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
@@ -27,6 +27,7 @@ export function readStep(workspace: Workspace, sessionId: string, id: string): R
   if (!ID.test(sessionId) || !ID.test(id)) return NO_SUCH_SESSION;
   const file = fileOf(workspace, sessionId, id);
   const read = cachedStep(file, () => readNamed(file, STEP_FORMAT, id));
+  if (read.ok && read.value?.type === "run") read.value.run.state.doubts ??= doubtsInWords(read.value.run.state);
   if (!read.ok) return read;
   return read.value ? succeed(read.value) : refuse("ERR_NOT_FOUND", `The session has no step ${id}.`);
 }

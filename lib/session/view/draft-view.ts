@@ -1,9 +1,7 @@
 import type { FileChange } from "../../engine/change";
 import type { Damage } from "../../engine/damage";
-import { CUT_PROMPT } from "../../model/judge-completion";
-import { isLeftOutWarning } from "../../run/judge-actions";
+import { doubtTest, retypedFiles } from "../../run/doubts";
 import { previewedFiles } from "../../run/preview";
-import { retypedFiles } from "../../run/retyped-files";
 import { outcomeOf, type RunState } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { changesToCheck } from "../moves/check-definition";
@@ -32,9 +30,12 @@ export function viewDraft(host: Host, session: Session): DraftView | null {
   const states = draftHistory(session, step).map(({ run }) => run.state);
   const lastTurn = states.find(({ attempts }) => attempts.some(({ reply }) => reply !== null));
   const doubts = [
-    ...retypedFiles(state.preview).values(),
-    ...states.flatMap(({ warnings }) => warnings.filter((text) => text.startsWith(CUT_PROMPT))).slice(0, 1),
-    ...(lastTurn?.warnings.filter(isLeftOutWarning) ?? []),
+    ...retypedFiles(state.preview, states).values(),
+    ...states
+      .flatMap(({ warnings }) => warnings)
+      .filter(doubtTest(states, "cut_prompt"))
+      .slice(0, 1),
+    ...(lastTurn?.warnings.filter(doubtTest(states, "left_out")) ?? []),
     ...(ticket.check ? changesToCheck(host.workspace, ticket.check, state.preview) : []).map(
       (path) => `This change alters what the check runs, in \`${path}\`, so a pass may mean nothing.`,
     ),

@@ -19,6 +19,13 @@ export function refuse(code: ErrorCode, message: string): Refusal {
   return { ok: false, code, message };
 }
 
+/** The values of all the results, or the first refusal among them. */
+export function allOf<T>(results: Result<T>[]): Result<T[]> {
+  return (
+    results.find((result) => !result.ok) ?? succeed(results.flatMap((result) => (result.ok ? [result.value] : [])))
+  );
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -43,7 +43,7 @@ test.each([
   ["index", /^node:|next|libsql|prisma/],
   ["record", /next|libsql|prisma/],
 ])("the entry point %s loads nothing that matches %s", async (entry, forbidden) => {
-  const entryPoints = [path.join(packageRoot(), "dist", `${entry}.js`)];
+  const entryPoints = [path.join(packageRoot(), "dist", `${entry}.mjs`)];
   const { metafile } = await build({
     entryPoints,
     bundle: true,

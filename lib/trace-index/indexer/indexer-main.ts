@@ -1,4 +1,4 @@
-// The process that follows one workspace's traces for a server: `node indexer.js ROOT HOME`.
+// The process that follows one workspace's traces for a server: `node indexer.mjs ROOT HOME`.
 import type { Problem } from "../../protocol/result";
 import { openWorkspace } from "../../workspace/workspace";
 import { watchFolder } from "./watch-folder";

@@ -232,7 +232,7 @@ describe("following the folder", () => {
     const parent = spawn(process.execPath, [
       "-e",
       start,
-      path.join(packageRoot(), "dist", "indexer.js"),
+      path.join(packageRoot(), "dist", "indexer.mjs"),
       ws.root,
       ws.home,
     ]);

@@ -5,7 +5,7 @@ import { QueryLink } from "@/app/components/inspector/navigation";
 import { queryHref } from "@/app/components/inspector/query-href";
 import { formatCount, formatRate } from "@/app/components/ui/format";
 import type { Headline } from "@/lib/reports/headlines";
-import type { Rate } from "@/lib/trace-index/query/figures";
+import type { Rate } from "@/lib/trace-index/query/trace-set";
 
 interface FigureLinkProps {
   query: string;

@@ -17,14 +17,12 @@ import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { pageVersion } from "@/app/server/page-version";
 import { AGENT_TITLES } from "@/lib/agents/table";
 import { goldensOfTraces } from "@/lib/goldens/golden-marks";
-import type { Filter } from "@/lib/query/filter";
+import { asksForExperiment, type Filter } from "@/lib/query/filter";
 import { parseQuery } from "@/lib/query/parse-query";
 import { parseSortOrder, type SortOrder } from "@/lib/query/sort-order";
-import type { HistogramBar } from "@/lib/trace-index/query/histogram";
 import { type IndexStatus, indexStatus } from "@/lib/trace-index/query/index-status";
 import { type Offer, offerQuery } from "@/lib/trace-index/query/offer-query";
 import { searchTraces, type TraceSearch } from "@/lib/trace-index/query/search-traces";
-import { asksForExperiment } from "@/lib/trace-index/query/selection";
 import { Facets } from "./facets";
 import { FindLogsButton, ImportButton, ImportZone } from "./import-zone";
 import { ListActions, Pager } from "./list-actions";
@@ -123,7 +121,7 @@ function Results({ found, status, list, filter, order, offer }: ResultsProps): R
             </Callout>
           )}
           <Panel>
-            <Histogram bars={histogram.bars} />
+            <Histogram bins={histogram} />
           </Panel>
           <Panel
             flush
@@ -146,14 +144,17 @@ const SERIES: Series[] = [
   { label: "No error", fill: "bg-chart-clean" },
 ];
 
-function Histogram({ bars }: { bars: HistogramBar[] }): ReactNode {
-  const stacks = bars.map((bar) => ({ ...bar, counts: [bar.failed, bar.recovered, bar.clean] }));
+function Histogram({ bins }: { bins: TraceSearch["histogram"] }): ReactNode {
+  const stacks = bins.map(({ from, to, all, failed, recovered, clean }) => ({
+    from,
+    to,
+    query: all.query,
+    counts: [failed.count, recovered.count, clean.count],
+  }));
+  const haveAllRun = bins.every(
+    ({ all, failed, recovered, clean }) => all.count === failed.count + recovered.count + clean.count,
+  );
   return (
-    <StackedBars
-      counted={bars.some(({ not_run }) => not_run > 0) ? "traces that ran" : "traces"}
-      series={SERIES}
-      bars={stacks}
-      height="h-16"
-    />
+    <StackedBars counted={haveAllRun ? "traces" : "traces that ran"} series={SERIES} bars={stacks} height="h-16" />
   );
 }

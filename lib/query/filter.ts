@@ -42,6 +42,15 @@ export function anyValueOf<Key extends QueryKey>(key: Key): Term & { key: Key } 
   return { key, values: [{ text: "", prefix: true }], negated: false };
 }
 
+export function not<Given extends Term>(term: Given): Given {
+  return { ...term, negated: true };
+}
+
+/** Only a query with such a term finds the results of experiments. */
+export function asksForExperiment({ key, negated }: Term): boolean {
+  return (key === "experiment" || key === "variant") && !negated;
+}
+
 /** Whether the filter asks for this value, by name or by a prefix. A facet shows it as ticked. */
 export function isSelected(filter: Filter, key: QueryKey, text: string): boolean {
   return filter.some(

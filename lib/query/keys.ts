@@ -61,6 +61,7 @@ export const QUERY_KEYS = {
   online_context_dropped: { description: "Online research did not fit the prompt", values: BOOLEAN },
   notes_injected: { description: "The prompt held notes", values: BOOLEAN },
   not_run: { description: "An agent's call was turned down, or never ran", values: BOOLEAN },
+  unanswered: { description: "The network, the server or the account stopped the run", values: BOOLEAN },
   safe_fix: { description: "Every failure of some attempt has a safe fix", values: BOOLEAN },
   note: { description: "Words in your note on the trace" },
   reviewed: { description: "You marked the trace as reviewed", values: BOOLEAN },

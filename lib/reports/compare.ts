@@ -1,10 +1,9 @@
 import { plannedRuns } from "../experiments/experiment";
 import { readExperiment, readResults } from "../experiments/experiment-store";
 import { type Result, succeed } from "../protocol/result";
-import { anyValueOf, type Filter, foldCase, termOf } from "../query/filter";
+import { anyValueOf, asksForExperiment, type Filter, not, termOf } from "../query/filter";
 import { RESULTS } from "../query/keys";
-import { printQuery } from "../query/print-query";
-import { type Cluster, effectiveSize, type Share, shareOf } from "../statistics/rates";
+import { effectiveSize, type Share, shareOf } from "../statistics/rates";
 import {
   type Comparison,
   compareByRequest,
@@ -13,13 +12,9 @@ import {
   type Group,
   numberRequests,
 } from "../statistics/verdict";
-import { not, Period, type Rate } from "../trace-index/query/figures";
-import type { FacetTerm } from "../trace-index/query/profiles";
-import { readIndex } from "../trace-index/query/read-index";
-import { listTraces, matchingTraceIds } from "../trace-index/query/search-traces";
-import { annotationsOf, asksForExperiment, selectionOf } from "../trace-index/query/selection";
-import { countBySession } from "../trace-index/query/session-counts";
-import { tallyByProfile } from "../trace-index/query/tallies";
+import { searchIndex } from "../trace-index/query/read-index";
+import { matchingTraceIds } from "../trace-index/query/search-traces";
+import type { FacetTerm, TraceSet } from "../trace-index/query/trace-set";
 import { forEachYielding } from "../traces/disk-use";
 import { readTrace } from "../traces/read-trace";
 import type { Workspace } from "../workspace/workspace";
@@ -63,33 +58,17 @@ interface Side {
   apply_runs: number;
 }
 
-/** One side's traces, and the same by session, since those of a session are not independent. */
-interface Sample {
-  period: Period;
-  /** For each part that a rate is out of or a verdict counts, how many traces each session has of it. */
-  sessions: Record<keyof typeof PARTS, Cluster[]>;
-  models: Map<string, Cluster[]>;
-}
-
+const APPLY_RUN = anyValueOf("result");
 const FAILED = termOf("result", "failed");
-const NO_FAULT_OF_THE_MODEL = ["AUTH", "QUOTA", "RATE_LIMIT", "UNREACHABLE", "TIMEOUT", "NOT_CONFIGURED"];
-
-const PARTS = {
-  all: [],
-  /** A call that was turned down, or never ran, is in no failure rate. */
-  ran: [not(termOf("not_run", "true"))],
-  runs: [anyValueOf("result")],
-  failed: [FAILED],
-  retried: [termOf("result", "repaired", "fell_back")],
-  // A first try that missed stays a miss, whatever stopped the next.
-  unanswered: [
-    FAILED,
-    termOf("code", ...NO_FAULT_OF_THE_MODEL.map((code) => `ERR_LLM_${code}`)),
-    not(anyValueOf("cause")),
-    not(termOf("repair_attempted", "true")),
-    not(termOf("protocol_fallback_attempted", "true")),
-  ],
-} satisfies Record<string, FacetTerm[]>;
+const RETRIED = termOf("result", "repaired", "fell_back");
+/** A first try that missed stays a miss, whatever stopped the next. */
+const UNANSWERED = [
+  FAILED,
+  termOf("unanswered", "true"),
+  not(anyValueOf("cause")),
+  not(termOf("repair_attempted", "true")),
+  not(termOf("protocol_fallback_attempted", "true")),
+];
 
 export const TABLE_TITLES = {
   by_result: "APPLY runs",
@@ -107,66 +86,36 @@ export async function compareQueries(ws: Workspace, first: Filter, second: Filte
   if (!gradesOfA.ok) return gradesOfA;
   const gradesOfB = await gradesOf(ws, second);
   if (!gradesOfB.ok) return gradesOfB;
-  const mayOverlap = first.some(asksForExperiment) === second.some(asksForExperiment);
-  const shared = mayOverlap ? await listTraces(ws, [...first, ...second], { limit: 0 }) : succeed({ total: 0 });
-  if (!shared.ok) return shared;
-
-  const annotations = annotationsOf(ws);
-  const now = Date.now();
-  const periods = await readIndex(ws, async (reader) => {
-    const periodOf = async (filter: Filter): Promise<Period> => {
-      const selection = selectionOf(filter, now, annotations);
-      const tally = await tallyByProfile(reader, selection, false);
-      return new Period(filter, reader.profiles.matching(selection.facetTerms), reader.profiles, tally);
-    };
-    return { a: await periodOf(first), b: await periodOf(second) };
-  });
-  if (!periods.ok) return periods;
-  const sampleOfA = await sampleOf(ws, periods.value.a, now);
-  if (!sampleOfA.ok) return sampleOfA;
-  const sampleOfB = await sampleOf(ws, periods.value.b, now);
-  if (!sampleOfB.ok) return sampleOfB;
-
-  const [a, b] = [sampleOfA.value, sampleOfB.value];
-  const lineOf = (value: string, part: "all" | "ran" | "runs", term: FacetTerm): ComparedLine => {
-    const shareIn = ({ period, sessions }: Sample): LinkedShare =>
-      linked((part === "ran" ? period.thatRan() : period.where(...PARTS[part])).share(term), sessions[part]);
-    return { value, a: shareIn(a), b: shareIn(b) };
-  };
-  const table = (key: "outcome" | "code" | "cause"): ComparedLine[] =>
-    valuesOf([a, b], key).map((value) => lineOf(value, key === "outcome" ? "all" : "ran", termOf(key, value)));
-  const by_result = RESULTS.map((result) => lineOf(result, "runs", termOf("result", result)));
   const casesOfB = new Set(gradesOfB.value.map((run) => run.case));
   const paired = gradesOfA.value.some((run) => casesOfB.has(run.case));
-  const causes = valuesOf([a, b], "cause");
-  return succeed({
-    a: sideOf(a),
-    b: sideOf(b),
-    ...(paired ? compareByRequest(gradesOfA.value, gradesOfB.value, NAMES) : compareRuns(a, b)),
-    paired,
-    overlap: shared.value.total,
-    by_result: by_result.filter((line) => line.a.count + line.b.count > 0 || line.value === "failed"),
-    by_outcome: table("outcome"),
-    by_code: table("code"),
-    by_cause: table("cause"),
-    model_by_cause: [...modelLines("a", a, causes), ...modelLines("b", b, causes)],
-  });
-}
+  const mayOverlap = first.some(asksForExperiment) === second.some(asksForExperiment);
 
-async function sampleOf(ws: Workspace, period: Period, now: number): Promise<Result<Sample>> {
-  const models = period.values("model").slice(0, MAX_MODELS);
-  const parts = Object.entries(PARTS);
-  const filters = [
-    ...parts.map(([, terms]) => terms),
-    ...models.map((model) => [...PARTS.ran, termOf("model", model)]),
-  ];
-  const counted = await countBySession(ws, period.filter, filters, now);
-  if (!counted.ok) return counted;
-  const column = (at: number): Cluster[] => counted.value.map(({ counts, units }) => ({ of: counts[at] ?? 0, units }));
-  return succeed({
-    period,
-    sessions: Object.fromEntries(parts.map(([name], at) => [name, column(at)])) as Sample["sessions"],
-    models: new Map(models.map((model, at) => [model, column(parts.length + at)])),
+  return searchIndex(ws, (search) => {
+    const [a, b] = [search.find(first), search.find(second)];
+    const valuesOf = (key: FacetTerm["key"]): string[] =>
+      [...new Set([...a.values(key), ...b.values(key)].map(({ value }) => value))].slice(0, MAX_LINES);
+    const table = (
+      key: FacetTerm["key"],
+      values: readonly string[],
+      wholeOf: (side: TraceSet) => TraceSet,
+    ): ComparedLine[] => {
+      const [ofA, ofB] = [sharesIn(wholeOf(a)), sharesIn(wholeOf(b))];
+      return values.map((value) => ({ value, a: ofA(termOf(key, value)), b: ofB(termOf(key, value)) }));
+    };
+    const by_result = table("result", RESULTS, (side) => side.where(APPLY_RUN));
+    const causes = valuesOf("cause");
+    return {
+      a: sideOf(a),
+      b: sideOf(b),
+      ...(paired ? compareByRequest(gradesOfA.value, gradesOfB.value, NAMES) : compareRuns(a, b)),
+      paired,
+      overlap: mayOverlap ? search.find([...first, ...second]).count : 0,
+      by_result: by_result.filter((line) => line.a.count + line.b.count > 0 || line.value === "failed"),
+      by_outcome: table("outcome", valuesOf("outcome"), (side) => side),
+      by_code: table("code", valuesOf("code"), (side) => side.thatRan()),
+      by_cause: table("cause", causes, (side) => side.thatRan()),
+      model_by_cause: [...modelLines("a", a, causes), ...modelLines("b", b, causes)],
+    };
   });
 }
 
@@ -181,17 +130,22 @@ export function caveatsOf({ paired, overlap }: QueryComparison): string[] {
 }
 
 /** The verdict is on failures. Only where neither side has one is it on the runs that needed a second try. */
-function compareRuns(a: Sample, b: Sample): Comparison {
-  const groupOf = ({ sessions }: Sample, part: "failed" | "retried"): Group =>
-    sessions.runs.map(({ of, units }, at) => {
-      const [count = 0, unanswered = 0] = [sessions[part][at]?.of, sessions.unanswered[at]?.of];
-      return { units, of: of - unanswered, count: part === "failed" ? count - unanswered : count };
+function compareRuns(a: TraceSet, b: TraceSet): Comparison {
+  const groupOf = (side: TraceSet, term: FacetTerm): Group => {
+    const [counted, unanswered] = [side.where(term).byUnit(), side.where(...UNANSWERED).byUnit()];
+    return Array.from(side.where(APPLY_RUN).byUnit(), ([unit, runs]) => {
+      const [count = 0, leftOut = 0] = [counted.get(unit), unanswered.get(unit)];
+      return { of: runs - leftOut, count: term === FAILED ? count - leftOut : count };
     });
-  const hasFailures = [a, b].some((side) => groupOf(side, "failed").some(({ count }) => count > 0));
-  const [part, what] = hasFailures ? (["failed", "failed"] as const) : (["retried", "needed a second try"] as const);
-  const compared = compareGroups(groupOf(a, part), groupOf(b, part), what, NAMES);
-  if (![a, b].some(({ sessions }) => sessions.unanswered.some(({ of }) => of > 0))) return compared;
-  return { ...compared, sentence: `${compared.sentence} Runs that the network or the account stopped are left out.` };
+  };
+  const countOf = (...terms: FacetTerm[]): number => a.where(...terms).count + b.where(...terms).count;
+  const [term, what] = countOf(FAILED) > countOf(...UNANSWERED) ? [FAILED, "failed"] : [RETRIED, "needed a second try"];
+  const compared = compareGroups(groupOf(a, term), groupOf(b, term), what, NAMES);
+  if (countOf(...UNANSWERED) === 0) return compared;
+  return {
+    ...compared,
+    sentence: `${compared.sentence} Runs that the network, the server or the account stopped are left out.`,
+  };
 }
 
 /** For a query of an experiment's results, their grades; else none. */
@@ -223,24 +177,25 @@ function runsNotMade(ws: Workspace, name: string, variants: Set<string>): Graded
   });
 }
 
-function sideOf({ period }: Sample): Side {
-  const apply_runs = period.where(anyValueOf("result")).figure().count;
-  return { query: printQuery(period.filter), traces: period.figure().count, apply_runs };
+function sideOf(side: TraceSet): Side {
+  return { query: side.figure().query, traces: side.count, apply_runs: side.where(APPLY_RUN).count };
 }
 
-function valuesOf(samples: Sample[], key: "outcome" | "code" | "cause"): string[] {
-  const values = samples.flatMap(({ period }) => period.values(key));
-  return [...new Map(values.map((value) => [foldCase(value), value])).values()].slice(0, MAX_LINES);
+/** Gives shares of some traces. Those of one session are not independent, which widens the intervals. */
+function sharesIn(whole: TraceSet): (term: FacetTerm) => LinkedShare {
+  const independent = Math.max(1, effectiveSize(Array.from(whole.byUnit().values(), (of) => ({ of }))));
+  return (term) => {
+    const { count, query } = whole.where(term).figure();
+    return { ...shareOf(count, whole.count, independent), query };
+  };
 }
 
-function linked({ count, of, query }: Rate, sessions: Cluster[]): LinkedShare {
-  return { ...shareOf(count, of.count, Math.max(1, effectiveSize(sessions))), query };
-}
-
-function modelLines(side: ModelLine["side"], { period, models }: Sample, causes: string[]): ModelLine[] {
-  return [...models].map(([model, sessions]) => {
-    const own = period.thatRan().where(termOf("model", model));
-    const shares = causes.map((cause) => [cause, linked(own.share(termOf("cause", cause)), sessions)]);
-    return { side, model, traces: own.figure().count, causes: Object.fromEntries(shares) };
+function modelLines(side: ModelLine["side"], traces: TraceSet, causes: string[]): ModelLine[] {
+  const models = traces.values("model").slice(0, MAX_MODELS);
+  return models.map(({ value: model }) => {
+    const own = traces.thatRan().where(termOf("model", model));
+    const shareWith = sharesIn(own);
+    const shares = causes.map((cause) => [cause, shareWith(termOf("cause", cause))]);
+    return { side, model, traces: own.count, causes: Object.fromEntries(shares) };
   });
 }

@@ -2,8 +2,8 @@ import { stringify } from "csv-stringify/sync";
 import { shorten } from "../protocol/unicode";
 import type { Filter } from "../query/filter";
 import { failureWith, MAX_VALUE_CHARS } from "../trace-index/facts";
-import { streamRows, streamTraceIds } from "../trace-index/query/search-traces";
-import type { TraceRow } from "../trace-index/query/trace-rows";
+import type { TraceRow } from "../trace-index/query/search";
+import { streamRows } from "../trace-index/query/search-traces";
 import { readTrace } from "../traces/read-trace";
 import type { Trace } from "../traces/trace-format";
 import { type TraceGates, traceGates } from "../traces/trace-gate";
@@ -58,6 +58,9 @@ const CSV_COLUMNS = [
   "variant",
   "reviewed",
   "note",
+  "resolution",
+  "resolved_by",
+  "mended",
 ] as const satisfies (keyof CsvRow)[];
 
 /** Excel's cells hold 32,767. */
@@ -80,9 +83,10 @@ export async function* exportTraces(ws: Workspace, filter: Filter, format: Expor
 /** Each whole trace that matches, newest first, as the gate lets it out. One whose file has gone since it was indexed is left out. */
 export async function* streamTraces(ws: Workspace, filter: Filter): AsyncGenerator<Trace> {
   const gateOf = traceGates(ws);
-  for await (const id of streamTraceIds(ws, filter)) {
-    const stored = readTrace(ws, id);
-    if (stored.ok) yield gateOf(stored.value.trace).trace;
+  for await (const { trace_id, resolution, resolved_by, mended } of streamRows(ws, filter)) {
+    const stored = readTrace(ws, trace_id);
+    const hasSequel = resolution !== null || mended !== null;
+    if (stored.ok) yield { ...gateOf(stored.value.trace).trace, ...(hasSequel && { resolution, resolved_by, mended }) };
   }
 }
 

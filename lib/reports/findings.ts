@@ -1,9 +1,8 @@
 // The few things worth changing. One habit makes dozens of traces, so each rule names a habit and its cure.
 import { formatCount, plural } from "../engine/text/lines";
-import { anyValueOf, termOf } from "../query/filter";
+import { anyValueOf, not, termOf } from "../query/filter";
 import type { Cost } from "../story/episode";
-import { type Figure, not, type Period } from "../trace-index/query/figures";
-import type { FacetTerm } from "../trace-index/query/profiles";
+import type { FacetTerm, Figure, TraceSet } from "../trace-index/query/trace-set";
 
 export interface Finding extends Figure, Cost {
   /** A sentence, with the count. */
@@ -153,14 +152,14 @@ const RULES: Rule[] = [
 ];
 
 /** At most five, largest first. */
-export function findingsOf(period: Period): Finding[] {
+export function findingsOf(period: TraceSet): Finding[] {
   const findings: Finding[] = [];
   let unexplained = period.thatRan();
   for (const { term, isLastResort, says, advice, advice_for = "AGENTS.md or CLAUDE.md" } of RULES) {
     const terms = isLastResort ? [term, not(anyValueOf("cause"))] : [term];
     const cases = period.where(...terms).thatRan();
     const { count, query } = cases.figure();
-    const isExplained = term.key !== "cause" && unexplained.where(...terms).figure().count < count / 2;
+    const isExplained = term.key !== "cause" && unexplained.where(...terms).count < count / 2;
     if (count < MIN_CASES || isExplained) continue;
     unexplained = unexplained.where(not(term));
     // A run that got past its miss wasted only that attempt. Damage has no failed attempt, so its whole edit counts.

@@ -1,6 +1,7 @@
 // The figures at the head of the Overview and of the report, and which of them apply.
-import type { Resolution, RunResult } from "../query/keys";
-import type { PeriodFigures, Rate } from "../trace-index/query/figures";
+import type { Resolution } from "../query/keys";
+import type { Rate } from "../trace-index/query/trace-set";
+import type { PeriodFigures, RunPart } from "./figures";
 import type { Overview } from "./overview";
 
 export interface Headline {
@@ -18,7 +19,7 @@ export interface Headline {
 
 /** One of the parts that APPLY runs fall into. */
 export interface RunHeadline extends Headline {
-  part: Exclude<RunResult, "failed"> | "missed" | "check_failed";
+  part: Exclude<RunPart, "failed">;
 }
 
 const RUNS: [part: RunHeadline["part"], label: string, hint: string, that: string][] = [

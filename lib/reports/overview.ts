@@ -1,51 +1,23 @@
-import sql, { type Sql } from "sql-template-tag";
+import sql from "sql-template-tag";
 import { goldenCodes } from "../goldens/golden-digests";
 import type { Result } from "../protocol/result";
-import { type Filter, type Term, termOf } from "../query/filter";
-import { RESULTS, type RunResult } from "../query/keys";
-import { printQuery } from "../query/print-query";
+import { type Filter, termOf } from "../query/filter";
 import { DAY, type TimeRange, timeRangeOf, withTimeRange } from "../query/time-range";
 import type { Cost } from "../story/episode";
-import {
-  type Applies,
-  type Figure,
-  not,
-  Period,
-  type PeriodFigures,
-  type Rate,
-  rateOf,
-} from "../trace-index/query/figures";
-import { type IndexReader, readIndex, selectRows } from "../trace-index/query/read-index";
-import {
-  annotationsOf,
-  inMask,
-  inRange,
-  lookupCondition,
-  NO_EXPERIMENT,
-  type Selection,
-  selectedCondition,
-  selectionOf,
-  termCondition,
-} from "../trace-index/query/selection";
-import { tallyByProfile } from "../trace-index/query/tallies";
-import { timeBins } from "../trace-index/query/time-bins";
+import type { FacetKey } from "../trace-index/facts";
+import { sqlList } from "../trace-index/index-file";
+import { searchIndex } from "../trace-index/query/read-index";
+import type { Search } from "../trace-index/query/search";
+import { type TimeBin, timeBins } from "../trace-index/query/time-bins";
+import type { Applies, Rate, TraceSet } from "../trace-index/query/trace-set";
 import type { Workspace } from "../workspace/workspace";
+import { figuresOf, MET_ERROR, type PeriodFigures, type RunPart, runsOf } from "./figures";
 import { type Finding, findingsOf } from "./findings";
 
 /** One line of a table. `previous` is the same line in the period before. */
 export interface Breakdown extends Rate {
   value: string;
   previous: Rate | null;
-}
-
-interface OverviewDay extends Record<RunResult, Figure> {
-  /** ISO times; `to` is not included. */
-  from: string;
-  to: string;
-  apply_runs: Figure;
-  /** The two parts of `failed`. */
-  missed: Figure;
-  check_failed: Figure;
 }
 
 export interface Overview {
@@ -58,7 +30,7 @@ export interface Overview {
   /** The stretch of the same length just before; null where the period has no start. */
   previous: PeriodFigures | null;
   /** APPLY runs by UTC day, oldest first; by several days where there would be too many. */
-  days: OverviewDay[];
+  days: TimeBin<RunPart | "apply_runs">[];
   /** Traces that met the code or cause, of all that ran. */
   by_code: Breakdown[];
   by_cause: Breakdown[];
@@ -72,166 +44,84 @@ export interface Overview {
   uncovered_codes: Breakdown[];
 }
 
-interface Scope {
-  period: Period;
-  /** The same, without the calls that never ran. */
-  ran: Period;
-  selection: Selection;
-}
-
 const MAX_LINES = 100;
 const MAX_FILES = 15;
 const MAX_DAYS = 120;
 
 /** The figures of the traces that match. The filter's `since:` and `until:` are the period. A chart may ask for a short one by the hour. */
-export function overviewOf(
-  ws: Workspace,
-  filter: Filter,
-  now: number = Date.now(),
-  finest: number = DAY,
-): Promise<Result<Overview>> {
-  const annotations = annotationsOf(ws);
+export function overviewOf(ws: Workspace, filter: Filter, now = Date.now(), finest = DAY): Promise<Result<Overview>> {
   const covered = goldenCodes(ws);
   const range = timeRangeOf(filter, now);
-  return readIndex(ws, async (reader) => {
+  const rangeBefore = before(range, now);
+  return searchIndex(ws, (search) => {
     // Links carry exact times, so that they list the same traces when they are clicked an hour later.
-    const scopeOf = async (times: TimeRange): Promise<Scope> => {
-      const exact = withTimeRange(filter, times);
-      const selection = selectionOf(exact, now, annotations);
-      const tally = await tallyByProfile(reader, selection, true);
-      const members = reader.profiles.matching(selection.facetTerms);
-      const period = new Period(exact, members, reader.profiles, tally);
-      return { period, ran: period.thatRan(), selection };
-    };
-    const current = await scopeOf(range);
-    const rangeBefore = before(range, now);
-    const previous = rangeBefore && (await scopeOf(rangeBefore));
-
-    const table = (
-      key: "code" | "cause" | "origin" | "damage" | "model",
-      rate: (period: Period, value: string) => Rate,
-    ): Breakdown[] =>
-      current.ran
+    const current = search.find(withTimeRange(filter, range));
+    const previous = rangeBefore && search.find(withTimeRange(filter, rangeBefore));
+    const [ran, ranBefore] = [current.thatRan(), previous?.thatRan()];
+    const table = (values: string[], rateIn: (period: TraceSet, value: string) => Rate): Breakdown[] =>
+      values.map((value) => ({ value, ...rateIn(ran, value), previous: ranBefore ? rateIn(ranBefore, value) : null }));
+    const commonest = (key: FacetKey): string[] =>
+      ran
         .values(key)
         .slice(0, MAX_LINES)
-        .map((value) => ({
-          value,
-          ...rate(current.ran, value),
-          previous: previous && rate(previous.ran, value),
-        }));
-    const byCode = table("code", (period, code) => period.share(termOf("code", code)));
+        .map(({ value }) => value);
+    const shares = (key: FacetKey): Breakdown[] =>
+      table(commonest(key), (period, value) => period.share(termOf(key, value)));
+    const by_code = shares("code");
+    const runs = runsOf(current);
     return {
-      findings: findingsOf(current.period),
-      applies: current.period.applies(),
+      findings: findingsOf(current),
+      applies: current.applies(),
       from: isoOrNull(range.from),
       to: isoOrNull(range.to),
-      current: current.period.figures(await untracedCost(reader, current)),
-      previous: previous?.period.figures(await untracedCost(reader, previous)) ?? null,
-      days: await daysOf(reader, current, now, finest),
-      by_code: byCode,
-      by_cause: table("cause", (period, cause) => period.share(termOf("cause", cause))),
-      by_origin: table("origin", (period, origin) => period.share(termOf("origin", origin))),
-      by_damage: table("damage", (period, kind) => period.share(termOf("damage", kind))),
-      by_model: table("model", (period, model) => period.errorRateOf(model)),
-      by_file: await filesOf(reader, current, previous),
-      uncovered_codes: byCode.filter(({ value }) => !covered.has(value)),
+      current: figuresOf(current, untracedCost(search, current)),
+      previous: previous && figuresOf(previous, untracedCost(search, previous)),
+      days: timeBins(runs.apply_runs, runs, { widths: [finest, DAY, 7 * DAY, 30 * DAY], most: MAX_DAYS, now }),
+      by_code,
+      by_cause: shares("cause"),
+      by_origin: shares("origin"),
+      by_damage: shares("damage"),
+      by_model: table(commonest("model"), (period, model) => period.where(termOf("model", model)).share(MET_ERROR)),
+      by_file: table(worstFiles(search, ran), (period, path) =>
+        search.lookUp(period, termOf("failed_path", path)).rateOf(search.lookUp(period, termOf("path", path))),
+      ),
+      uncovered_codes: by_code.filter(({ value }) => !covered.has(value)),
     };
   });
 }
 
 /** What the agents' sessions in view spent besides the traces in view. Replies that edit hold only a fifth of it all. */
-async function untracedCost(reader: IndexReader, { selection }: Scope): Promise<Cost> {
-  const [[tokens, cached_tokens] = [0, 0]] = await selectRows<[number, number]>(
-    reader,
-    "tokens, cached",
-    sql`
-      SELECT total(max(tokens, 0)) AS tokens, total(max(cached, 0)) AS cached FROM (
-        SELECT (summary ->> 'tokens') - sum(tokens) AS tokens, (summary ->> 'cached_tokens') - sum(cached_tokens) AS cached
-        FROM sessions INDEXED BY sessions_story_stamp_idx CROSS JOIN traces USING (session_id)
-        WHERE story_stamp >= 0 AND ${selectedCondition(selection, reader.profiles)} GROUP BY session_id)`,
+function untracedCost(search: Search, period: TraceSet): Cost {
+  const logged = new Map(
+    search.select<[string | null, Cost]>("json_array(session_id, json(summary))", sql`sessions WHERE story_stamp >= 0`),
   );
-  return { tokens, cached_tokens };
+  const inView = new Set<Cost>();
+  for (const { session_id, tokens, cached_tokens } of period.traces()) {
+    const rest = logged.get(session_id);
+    if (!rest) continue;
+    rest.tokens -= tokens;
+    rest.cached_tokens -= cached_tokens;
+    inView.add(rest);
+  }
+  const sumOf = (field: keyof Cost): number => [...inView].reduce((sum, rest) => sum + Math.max(rest[field], 0), 0);
+  return { tokens: sumOf("tokens"), cached_tokens: sumOf("cached_tokens") };
+}
+
+function worstFiles(search: Search, period: TraceSet): string[] {
+  const failing = period
+    .where(MET_ERROR)
+    .traces()
+    .map(({ row }) => row);
+  return search.select(
+    "shown",
+    sql`(SELECT coalesce(min(written), value) AS shown FROM trace_terms WHERE key = 'failed_path' AND +trace IN ${sqlList(failing)}
+      GROUP BY value ORDER BY count(*) DESC, value LIMIT ${MAX_FILES})`,
+  );
 }
 
 function before({ from, to }: TimeRange, now: number): TimeRange | null {
   if (from === null || from <= 0 || from >= (to ?? now)) return null;
   return { from: Math.max(0, from - ((to ?? now) - from)), to: from };
-}
-
-async function daysOf(
-  reader: IndexReader,
-  { period, selection }: Scope,
-  now: number,
-  finest: number,
-): Promise<OverviewDay[]> {
-  const rolledBack = termOf("outcome", "rolled_back");
-  // A profile falls into the first group that has it, so the rollbacks are taken out of the failures.
-  const groups = [[termOf("result", "failed"), rolledBack], ...RESULTS.map((result) => [termOf("result", result)])];
-  const byResult = groups.map((terms) => period.where(...terms).members);
-  const mask = period.members.map((_, id) => byResult.findIndex((members) => members[id]) + 1);
-  const axis = { widths: [finest, DAY, 7 * DAY, 30 * DAY], most: MAX_DAYS, now };
-  const { bins } = await timeBins(reader, selection, period.tally, { mask, count: groups.length }, axis);
-  return bins.map(({ range, counts: [checkFailed = 0, ...counts] }) => {
-    const countOf = (result: RunResult): number => counts[RESULTS.indexOf(result)] ?? 0;
-    const queryOf = (...terms: Term[]): string => printQuery([...withTimeRange(period.filter, range), ...terms]);
-    const figure = (...results: RunResult[]): Figure => ({
-      count: results.reduce((sum, result) => sum + countOf(result), results.includes("failed") ? checkFailed : 0),
-      query: queryOf(termOf("result", ...results)),
-    });
-    return {
-      from: new Date(range.from).toISOString(),
-      to: new Date(range.to).toISOString(),
-      apply_runs: figure(...RESULTS),
-      first_try: figure("first_try"),
-      repaired: figure("repaired"),
-      fell_back: figure("fell_back"),
-      failed: figure("failed"),
-      missed: { count: countOf("failed"), query: queryOf(termOf("result", "failed"), not(rolledBack)) },
-      check_failed: { count: checkFailed, query: queryOf(termOf("result", "failed"), rolledBack) },
-      no_changes: figure("no_changes"),
-      unknown: figure("unknown"),
-    };
-  });
-}
-
-async function filesOf(reader: IndexReader, current: Scope, previous: Scope | null): Promise<Breakdown[]> {
-  const worst = await selectRows<[string]>(
-    reader,
-    "shown",
-    sql`
-      SELECT coalesce(written, value) AS shown FROM trace_terms
-      WHERE key = 'failed_path' AND ${termsInScope(current)}
-      GROUP BY value ORDER BY count(*) DESC, value LIMIT ${MAX_FILES}`,
-  );
-  const figure = async (scope: Scope, key: "path" | "failed_path", text: string): Promise<Figure> => {
-    const [[count] = [0]] = await selectRows<[number]>(
-      reader,
-      "n",
-      sql`
-        SELECT count(*) AS n FROM trace_terms
-        WHERE ${termCondition(key, { text, prefix: false })} AND ${termsInScope(scope)}`,
-    );
-    return { count, query: printQuery([...scope.ran.filter, termOf(key, text)]) };
-  };
-  const rate = async (scope: Scope, path: string): Promise<Rate> =>
-    rateOf(await figure(scope, "failed_path", path), await figure(scope, "path", path));
-
-  const lines: Breakdown[] = [];
-  for (const [value] of worst) {
-    lines.push({ value, ...(await rate(current, value)), previous: previous && (await rate(previous, value)) });
-  }
-  return lines;
-}
-
-/** The condition that a row of `trace_terms` belongs to a selected trace. For a period alone, it needs no other table. */
-function termsInScope({ period, ran, selection }: Scope): Sql {
-  const { facetTerms, required, excluded, range } = selection;
-  const inTime = inRange("created_at", range);
-  const isPeriodAlone = required.length + excluded.length === 0 && facetTerms.every((term) => term === NO_EXPERIMENT);
-  if (isPeriodAlone && ran === period) return sql`${inTime} AND NOT in_experiment`;
-  return sql`${inTime} AND EXISTS (
-    SELECT 1 FROM traces WHERE id = trace_terms.trace
-    AND ${inMask(ran.members)} AND ${lookupCondition(selection)})`;
 }
 
 function isoOrNull(instant: number | null): string | null {

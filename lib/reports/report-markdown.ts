@@ -1,5 +1,5 @@
 import { formatCount } from "../engine/text/lines";
-import type { Rate } from "../trace-index/query/figures";
+import type { Rate } from "../trace-index/query/trace-set";
 import { describeCost } from "./findings";
 import { type Headline, headlinesOf, type RunHeadline } from "./headlines";
 import type { Breakdown, Overview } from "./overview";

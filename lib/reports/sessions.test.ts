@@ -10,12 +10,13 @@ import { StoryRecorder } from "../story/record-story";
 import { regressionsOf } from "../story/steps";
 import { storyFile, storyIdOf } from "../story/story-file";
 import { syncIndex } from "../trace-index/indexer/sync-index";
+import { searchIndex } from "../trace-index/query/read-index";
 import { listTraces, searchTraces } from "../trace-index/query/search-traces";
-import { countBySession } from "../trace-index/query/session-counts";
 import { filterOf, tracedWorkspace } from "../trace-index/testing/scratch-index";
 import { blankTrace } from "../traces/blank-trace";
 import { writeObject } from "../traces/objects";
 import { unwrap } from "../workspace/testing/scratch";
+import { exportTraces } from "./export-traces";
 import { overviewOf } from "./overview";
 import { reportMarkdown } from "./report-markdown";
 import { listSessions, loadStory } from "./sessions";
@@ -112,6 +113,13 @@ test("each miss has a resolution, which follows its session as that grows and sh
     resolution: "retried",
     resolved_by: retry,
   });
+  const exported = async (format: "csv" | "jsonl") => {
+    let text = "";
+    for await (const chunk of exportTraces(place.ws, filterOf(`id:${a}`), format)) text += chunk;
+    return text;
+  };
+  expect(JSON.parse(await exported("jsonl"))).toMatchObject({ resolution: "retried", resolved_by: retry });
+  expect(await exported("csv")).toMatch(new RegExp(`,resolution,resolved_by,mended\r\n.*,retried,${retry},\r\n$`));
 
   fs.rmSync(place.fileOf(retry));
   await syncIndex(place.ws);
@@ -311,10 +319,8 @@ test("traces are counted by session, else by request, else alone", async () => {
   units.forEach(([session_id, goal, outcome], n) => {
     put({ ...blankTrace(`t${n}`, "2020-01-01T00:00:00Z", "apply"), session_id, goal, outcome });
   });
-  expect(unwrap(await countBySession(ws, [], [filterOf("outcome:failed"), []]))).toEqual(
-    expect.arrayContaining([
-      { counts: [1, 2], units: 2 },
-      { counts: [1, 1], units: 2 },
-    ]),
-  );
+  const sizes = async (query: string) =>
+    unwrap(await searchIndex(ws, (search) => [...search.find(filterOf(query)).byUnit().values()].sort()));
+  expect(await sizes("")).toEqual([1, 1, 2, 2]);
+  expect(await sizes("outcome:failed")).toEqual([1, 1, 1, 1]);
 });

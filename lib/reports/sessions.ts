@@ -1,13 +1,15 @@
 // Sessions, whoever ran them: the list, and one session's story.
-import sql, { raw, type Sql } from "sql-template-tag";
+import sql, { raw } from "sql-template-tag";
 import { type Problem, type Result, refuse, succeed } from "../protocol/result";
 import type { Filter } from "../query/filter";
+import { hasWords } from "../query/tokenize";
 import type { SessionRecord } from "../session/store/session";
 import { type Episode, episodeOf } from "../story/episode";
 import { readStory, storyIdOf } from "../story/story-file";
 import { emptySummary, type SessionSummary, type ToldStory, tellStory, troubleOf } from "../story/tell-story";
-import { type IndexReader, readIndex, selectRows } from "../trace-index/query/read-index";
-import { annotationsOf, hasWords, selectedCondition, selectionOf, sqlList } from "../trace-index/query/selection";
+import { sqlList } from "../trace-index/index-file";
+import { readWithPrisma, searchIndex } from "../trace-index/query/read-index";
+import type { Search } from "../trace-index/query/search";
 import { readTrace } from "../traces/read-trace";
 import { tracesNotedIn } from "../traces/session-list";
 import type { Trace } from "../traces/trace-format";
@@ -38,26 +40,17 @@ export function listSessions(
   filter: Filter,
   { order, limit, own }: ListOptions,
 ): Promise<Result<{ total: number; sessions: SessionSummary[] }>> {
-  const isWordsAlone = filter.every(({ key }) => key === "text");
-  const isNamed = (request: string): boolean =>
-    isWordsAlone && filter.every(({ values, negated }) => hasWords(request, values) !== negated);
   const records = new Map(own.map((record) => [record.id, record]));
 
-  return readIndex(ws, async (reader) => {
-    const idsWhere = async (where: Sql): Promise<string[]> =>
-      (await selectRows<[string]>(reader, "session_id", sql`SELECT session_id FROM sessions WHERE ${where}`)).flat();
-    const where = filter.length === 0 ? raw("1") : await matchCondition(reader, filter, isWordsAlone ? isNamed : null);
-    const [[count] = [0]] = await selectRows<[number]>(
-      reader,
-      "n",
-      sql`SELECT count(*) AS n FROM sessions WHERE ${where}`,
-    );
+  return searchIndex(ws, (search) => {
+    const where = filter.length === 0 ? raw("1") : sql`session_id IN ${sqlList(sessionsMatching(search, filter))}`;
+    const ids = new Set(search.select<string>("session_id", sql`sessions WHERE ${where}`));
     const columns = raw(order === "trouble" ? "trouble DESC, updated_at DESC" : "updated_at DESC");
-    const found = sql`SELECT summary FROM sessions WHERE ${where} ORDER BY ${columns} LIMIT ${raw(String(limit))}`;
-    const indexed = (await selectRows<[SessionSummary]>(reader, "json(summary)", found)).flat();
-
-    const ownIndexed = new Set(await idsWhere(sql`session_id IN ${sqlList([...records.keys()])} AND ${where}`));
-    const others = own.filter(({ id, title }) => !ownIndexed.has(id) && isNamed(title));
+    const indexed = search.select<SessionSummary>(
+      "json(summary)",
+      sql`(SELECT summary FROM sessions WHERE ${where} ORDER BY ${columns} LIMIT ${limit})`,
+    );
+    const others = own.filter(({ id, title }) => !ids.has(id) && isNamedBy(filter, title));
     const sessions = [
       ...indexed.map((summary) => ({ ...summary, request: records.get(summary.id)?.title ?? summary.request })),
       ...others.map(({ id, title, created_at, updated_at }) => ({
@@ -67,17 +60,18 @@ export function listSessions(
     ];
     const weight = (summary: SessionSummary): number => (order === "trouble" ? troubleOf(summary) : 0);
     sessions.sort((a, b) => weight(b) - weight(a) || Date.parse(b.updated_at) - Date.parse(a.updated_at));
-    return { total: count + others.length, sessions: sessions.slice(0, limit) };
+    return { total: ids.size + others.length, sessions: sessions.slice(0, limit) };
   });
 }
 
 /** A session as it stands now. `fresh` is a trace of it that the caller has just read. */
 export async function loadStory(ws: Workspace, id: string, fresh?: Trace): Promise<Result<LoadedStory>> {
   const story = readStory(ws, storyIdOf(id));
-  const found = sql`SELECT episode FROM traces WHERE session_id = ${id} AND episode IS NOT NULL`;
-  const indexed = await readIndex(ws, (reader) => selectRows<[Episode]>(reader, "json(episode)", found, false));
+  const where = { session_id: id, episode: { not: null } };
+  const indexed = await readWithPrisma(ws, (prisma) => prisma.trace.findMany({ where, select: { episode: true } }));
   if (!indexed.ok) return indexed;
-  const episodes = new Map(indexed.value.map(([episode]) => [episode.trace_id, episode]));
+  const known = indexed.value.map(({ episode }): Episode => JSON.parse(String(episode)));
+  const episodes = new Map(known.map((episode) => [episode.trace_id, episode]));
   // A server's index follows the folder a moment later, and the session's own list is never behind.
   const unindexed = tracesNotedIn(ws, id).filter((traceId) => !episodes.has(traceId));
   for (const traceId of unindexed.slice(-MAX_UNINDEXED_TRACES)) {
@@ -87,20 +81,22 @@ export async function loadStory(ws: Workspace, id: string, fresh?: Trace): Promi
   if (fresh) episodes.set(fresh.trace_id, episodeOf(fresh));
 
   const told = tellStory(ws, id, [...episodes.values()], story.ok ? story.value : null);
-  if (told) return succeed({ ...told, problem: story.ok || story.code === "ERR_NOT_FOUND" ? null : story });
-  return story.ok || story.code === "ERR_NOT_FOUND"
-    ? refuse("ERR_NOT_FOUND", "This workspace has no such session.")
-    : story;
+  const problem = story.ok || story.code === "ERR_NOT_FOUND" ? null : story;
+  return told
+    ? succeed({ ...told, problem })
+    : (problem ?? refuse("ERR_NOT_FOUND", "This workspace has no such session."));
 }
 
-async function matchCondition(
-  reader: IndexReader,
-  filter: Filter,
-  isNamed: ((request: string) => boolean) | null,
-): Promise<Sql> {
-  const selected = selectedCondition(selectionOf(filter, Date.now(), annotationsOf(reader.ws)), reader.profiles);
-  const all = raw("SELECT * FROM sessions");
-  const requests = isNamed ? await selectRows<[string, string]>(reader, "session_id, summary ->> 'request'", all) : [];
-  const named = requests.flatMap(([id, request]) => (isNamed?.(request) ? id : []));
-  return sql`(session_id IN (SELECT session_id FROM traces WHERE ${selected}) OR session_id IN ${sqlList(named)})`;
+function sessionsMatching(search: Search, filter: Filter): string[] {
+  const traced = search
+    .find(filter)
+    .traces()
+    .flatMap(({ session_id }) => session_id ?? []);
+  const requests = search.select<[string, string]>("json_array(session_id, summary ->> 'request')", raw("sessions"));
+  return [...new Set(traced), ...requests.flatMap(([id, request]) => (isNamedBy(filter, request) ? id : []))];
+}
+
+/** Whether a query has nothing but words, and a request fits them. */
+function isNamedBy(filter: Filter, request: string): boolean {
+  return filter.every(({ key, values, negated }) => key === "text" && hasWords(request, values) !== negated);
 }

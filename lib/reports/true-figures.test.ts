@@ -90,7 +90,7 @@ test("the time axis spans the traces that match, not all that there are", async 
   const { ws, put } = tracedWorkspace(20);
   put(run("first", "applied", { model: "m", created_at: "2020-06-01T10:02:00Z" }));
   put(run("last", "applied", { model: "m", created_at: "2020-06-01T10:31:30Z" }));
-  const { bars } = unwrap(await searchTraces(ws, filterOf("model:m"))).histogram;
+  const bars = unwrap(await searchTraces(ws, filterOf("model:m"))).histogram;
   expect([bars[0].from, bars.at(-1).to, bars.length]).toEqual([
     "2020-06-01T10:02:00.000Z",
     "2020-06-01T10:32:00.000Z",

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { type Filter, facetNameOf, isOfFacet, type Term, termOf } from "../query/filter";
+import { asksForExperiment, type Filter, facetNameOf, isOfFacet, type Term, termOf } from "../query/filter";
 import { fixedValuesOf, isTimeKey, KEY_NAMES } from "../query/keys";
 import { printQuery } from "../query/print-query";
 import { DAY, HOUR } from "../query/time-range";
@@ -11,8 +11,7 @@ import type { Trace } from "../traces/trace-format";
 import { unwrap } from "../workspace/testing/scratch";
 import type { Workspace } from "../workspace/workspace";
 import { syncIndex } from "./indexer/sync-index";
-import { listTraces, searchTraces, streamTraceIds } from "./query/search-traces";
-import { asksForExperiment } from "./query/selection";
+import { listTraces, searchTraces, streamRows } from "./query/search-traces";
 import { scanFor, scannedValues, scanTraces } from "./testing/plain-scan";
 import { filterOf, tracedWorkspace } from "./testing/scratch-index";
 import { variedTrace } from "./testing/varied-traces";
@@ -91,9 +90,9 @@ async function expectAgreement(ws: Workspace, traces: Trace[], filter: Filter) {
       key,
     ).toEqual(counts);
   }
-  const inBars = histogram.bars.map(({ query }) => scanFor(expected, filterOf(query), NOW));
+  const inBars = histogram.map(({ all }) => scanFor(expected, filterOf(all.query), NOW));
   expect(inBars.flat()).toHaveLength(total);
-  expect(histogram.bars.map((bar) => [bar.total, bar.failed])).toEqual(
+  expect(histogram.map((bar) => [bar.all.count, bar.failed.count])).toEqual(
     inBars.map((found) => [found.length, found.filter(({ outcome }) => outcome === "failed").length]),
   );
   return expected.length;
@@ -143,7 +142,7 @@ test.each([
   "-retry -path:src/* since:30h",
   "修复 испр,rena",
   '"retry ts" -"ts export"',
-])("the query %j, which has a route of its own through the index", async (query) => {
+])("the query %j gets what a plain scan finds", async (query) => {
   const { ws } = tracedWorkspace(100, { ...VARIETY, days: 2 });
   await expectAgreement(ws, scanTraces(ws), filterOf(query));
 });
@@ -190,9 +189,9 @@ test("the period before is as long, and ends where this one starts", async () =>
 });
 
 test("a stream gives each id once, across its chunks", async () => {
-  const { ws } = tracedWorkspace(1001, { ...VARIETY, experiments: 0 });
+  const { ws } = tracedWorkspace(2001, { ...VARIETY, experiments: 0 });
   const ids = [];
-  for await (const id of streamTraceIds(ws, [])) ids.push(id);
-  expect(ids).toHaveLength(1001);
-  expect(new Set(ids).size).toBe(1001);
+  for await (const row of streamRows(ws, [])) ids.push(row.trace_id);
+  expect(ids).toHaveLength(2001);
+  expect(new Set(ids).size).toBe(2001);
 });

@@ -1,6 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { crc32 } from "node:zlib";
 import Database from "libsql";
+import sql, { type Sql } from "sql-template-tag";
 import { messageOf, type Refusal, refuse } from "../protocol/result";
 import { takeLock } from "../system/lock";
 import { removeTree } from "../system/rename-and-remove";
@@ -10,6 +12,10 @@ import type { Workspace } from "../workspace/workspace";
 import { MIGRATIONS } from "./generated/migrations";
 
 export const BUSY_TIMEOUT_MS = 30_000;
+
+const SCHEMA = MIGRATIONS.join("\n");
+/** A cache is not upgraded, so any change to the schema makes another version. SQLite keeps a signed number. */
+const VERSION = crc32(SCHEMA) | 0;
 
 interface OpenIndexFile {
   db: Database.Database;
@@ -44,10 +50,15 @@ export function openIndexFile(ws: Workspace): OpenIndexFile {
   });
 }
 
-/** The one value that a query gives. */
-export function selectValue(db: Database.Database, sql: string, values: unknown[]): string {
-  const bound = values.map((value) => (value instanceof Uint8Array ? Buffer.from(value) : value));
-  return db.prepare(sql).pluck().all(bound)[0] as string;
+/** The value of `expression` for each row of `from`. One JSON array crosses from SQLite far faster than rows do. */
+export function selectAll<Value>(db: Database.Database, expression: string, from: Sql): Value[] {
+  const statement = db.prepare(`SELECT json_group_array(${expression}) FROM ${from.sql}`);
+  return JSON.parse(statement.pluck().all(from.values)[0] as string);
+}
+
+/** The right side of an `IN`, for any number of values. */
+export function sqlList(values: (string | number)[]): Sql {
+  return sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`;
 }
 
 /** Deletes the index, unless another process has replaced that very file already. */
@@ -97,7 +108,7 @@ function openIfCurrent(ws: Workspace): Database.Database | null {
   const db = new Database(indexPath(ws), { timeout: BUSY_TIMEOUT_MS });
   try {
     const [version] = db.prepare("SELECT user_version FROM pragma_user_version, index_state").pluck().all();
-    if (version === MIGRATIONS.length) return db;
+    if (version === VERSION) return db;
   } catch (error) {
     if (!isCorruption(error)) throw error;
   }
@@ -111,7 +122,7 @@ function create(ws: Workspace): Database.Database {
   writeAtomically(indexPath(ws), "", { mode: 0o600 });
   const db = new Database(indexPath(ws), { timeout: BUSY_TIMEOUT_MS });
   db.exec("PRAGMA page_size = 16384");
-  db.exec(`BEGIN IMMEDIATE; ${MIGRATIONS.join("\n")} PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
+  db.exec(`BEGIN IMMEDIATE; ${SCHEMA} PRAGMA user_version = ${VERSION}; COMMIT`);
   db.exec("PRAGMA journal_mode = WAL");
   return db;
 }

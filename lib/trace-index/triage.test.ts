@@ -7,7 +7,7 @@ import { changeTriage, readTriage } from "../traces/triage";
 import { unwrap } from "../workspace/testing/scratch";
 import { syncIndex } from "./indexer/sync-index";
 import { goldenCandidates } from "./query/golden-candidates";
-import { readIndex } from "./query/read-index";
+import { searchIndex } from "./query/read-index";
 import { listTraces, neighboursOf, searchTraces } from "./query/search-traces";
 import { scanFor, scanTraces } from "./testing/plain-scan";
 import { filterOf, tracedWorkspace } from "./testing/scratch-index";
@@ -93,5 +93,5 @@ test("a label that is unique to each trace is found, makes no profile and is no 
     { name: "label:env", key: "label", values: [{ value: "env=ci", count: 1 }] },
     { name: "label", key: "label", values: [{ value: "slow=", count: 1 }] },
   ]);
-  expect(unwrap(await readIndex(ws, async ({ profiles }) => profiles.lastId))).toBe(1);
+  expect(unwrap(await searchIndex(ws, ({ loaded }) => loaded.groups.length))).toBe(1);
 });

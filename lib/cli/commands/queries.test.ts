@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { exportTraces } from "../../reports/export-traces";
 import { overviewOf } from "../../reports/overview";
 import { reportMarkdown } from "../../reports/report-markdown";
+import { listTraces } from "../../trace-index/query/search-traces";
 import { filterOf, tracedWorkspace } from "../../trace-index/testing/scratch-index";
 import { variedTrace } from "../../trace-index/testing/varied-traces";
 import { unwrap } from "../../workspace/testing/scratch";
@@ -102,8 +103,18 @@ describe("export", () => {
     const [lines, array] = await Promise.all(
       [["--format", "jsonl"], ["--json"]].map((rest) => papayu(ws, ["export", "code:*", ...rest])),
     );
-    expect(lines.stdout).toBe(expected.map((trace) => `${JSON.stringify(trace)}\n`).join(""));
-    expect(array.json()).toEqual(expected);
+    expect(lines.stdout).toBe(
+      array
+        .json()
+        .map((trace) => `${JSON.stringify(trace)}\n`)
+        .join(""),
+    );
+    const sequels = new Map(unwrap(await listTraces(ws, [])).rows.map((row) => [row.trace_id, row]));
+    const withSequel = (trace) => {
+      const { resolution, resolved_by, mended } = sequels.get(trace.trace_id);
+      return resolution ? { ...trace, resolution, resolved_by, mended } : trace;
+    };
+    expect(array.json()).toEqual(expected.map(withSequel));
   });
 
   test.each([

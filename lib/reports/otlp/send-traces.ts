@@ -1,6 +1,6 @@
 import { type Result, succeed } from "../../protocol/result";
 import type { Filter } from "../../query/filter";
-import { streamTraceIds } from "../../trace-index/query/search-traces";
+import { matchingTraceIds } from "../../trace-index/query/search-traces";
 import { isRunOpen, readTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
 import { traceGates } from "../../traces/trace-gate";
@@ -49,7 +49,9 @@ export async function sendTraces(
     return taken;
   };
 
-  for await (const id of streamTraceIds(workspace, filter)) {
+  const ids = await matchingTraceIds(workspace, filter);
+  if (!ids.ok) return ids;
+  for (const id of ids.value) {
     const stored = sent.has(id) ? null : readTrace(workspace, id);
     if (!stored?.ok) continue;
     if (isRunOpen(stored.value.trace) || (isFollowing && isFreshPreview(stored.value.trace))) {

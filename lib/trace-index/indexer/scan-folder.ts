@@ -1,102 +1,58 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import sql from "sql-template-tag";
 import { isMissing, reasonOf } from "../../system/system-error";
+import { isProcessAlive } from "../../traces/read-trace";
 import { dataSubfolder } from "../../workspace/data-files";
 import type { Workspace } from "../../workspace/workspace";
+import { sqlList } from "../index-file";
 import type { IndexWriter } from "./index-writer";
-import { type FileStat, missingFile, statFile, statFolder } from "./stat-files";
+import { changedIn, type FileStat, statFile } from "./stat-files";
 
-export interface Scan {
-  /** The files that are new or changed. */
-  changed: FileStat[];
-  /** The rows whose files were not listed. There may be very many, so each page is made when it is needed. */
-  unlisted: { count: number; pages: Iterable<FileStat[]> };
+/** What the index lacks. */
+export interface Changes {
+  /** The trace files that have come, changed or gone. */
+  files: FileStat[];
+  /** The sessions whose stories have, and any that an earlier indexer left stale. */
+  sessions: string[];
   /** Why the folder can't be listed. It then counts as empty. */
   problem: string | null;
 }
 
-export const NONE_UNLISTED: Scan["unlisted"] = { count: 0, pages: [] };
+/** Compares the folders of traces and stories with the index. */
+export async function scanFolders(ws: Workspace, index: IndexWriter): Promise<Changes> {
+  const unseen = new Set(index.select<number>("stamp", sql`files`));
+  const { changed, problem } = scanTraces(ws, unseen);
+  const unlisted =
+    unseen.size > 0 ? index.select<string>("trace_id", sql`files WHERE stamp IN ${sqlList([...unseen])}`) : [];
+  const running = sql`trace_terms JOIN files ON id = trace WHERE key = 'pid'`;
+  const died = index
+    .select<[string, string]>("json_array(trace_id, value)", running)
+    .flatMap(([id, pid]) => (isProcessAlive(Number(pid)) ? [] : id));
+  // A listing can pass over a file that is being replaced, so each is looked for once more.
+  const folder = problem === null ? dataSubfolder(ws, "traces") : null;
+  for (const id of [...unlisted, ...died]) changed.set(id, statFile(folder, id));
 
-/** Compares the folder with the index. Of a file that has not changed, it keeps only the stamp in memory. */
-export function scanFolder(ws: Workspace, index: IndexWriter): Scan {
-  const indexed = new StampSet(index.stamps());
-  const changed: FileStat[] = [];
-  const problem = visitTraceFiles(ws, (file) => {
-    if (file.stamp !== null && !indexed.markSeen(file.stamp)) changed.push(file);
-  });
-
-  const unseen = indexed.countUnseen();
-  const changedIds = new Set(unseen > 0 ? changed.map(({ id }) => id) : []);
-  const count = unseen - index.countRowsOf([...changedIds]);
-  function* pages(): Generator<FileStat[]> {
-    for (const rows of index.rowPages()) {
-      const ids = rows.flatMap(([id, stamp]) => (indexed.wasSeen(stamp) || changedIds.has(id) ? [] : id));
-      // A listing can pass over a file that is being replaced, so each is looked for once more.
-      yield problem === null ? statTraces(ws, ids) : ids.map(missingFile);
-    }
-  }
-  return { changed, unlisted: count > 0 ? { count, pages: pages() } : NONE_UNLISTED, problem };
+  const sessions = [...(await changedStories(ws, index)), ...index.select<string>("session_id", sql`stale_sessions`)];
+  return { files: [...changed.values()], sessions, problem };
 }
 
-/** Looks at these files alone. */
-export function statTraces(ws: Workspace, ids: string[]): FileStat[] {
-  const folder = dataSubfolder(ws, "traces");
-  return ids.map((id) => (folder === null ? missingFile(id) : statFile(folder, id)));
-}
-
-/** The files in `.papa-yu/stories`. */
-export function statStories(ws: Workspace): FileStat[] {
-  const folder = dataSubfolder(ws, "stories");
-  return folder === null ? [] : [...statFolder(folder)].filter(({ stamp }) => stamp !== null);
-}
-
-/** Gives null, or why the folder can't be listed. */
-function visitTraceFiles(ws: Workspace, visit: (file: FileStat) => void): string | null {
+function scanTraces(ws: Workspace, unseen: Set<number>): { changed: Map<string, FileStat>; problem: string | null } {
   try {
     lstatSync(join(ws.dataFolder, "traces"));
     const folder = dataSubfolder(ws, "traces");
-    if (folder === null) return ".papa-yu/traces is a file, or lies behind a link. Make it a real folder.";
-    for (const file of statFolder(folder)) visit(file);
-    return null;
+    const problem = folder ? null : ".papa-yu/traces is a file, or lies behind a link. Make it a real folder.";
+    return { changed: changedIn(folder, unseen), problem };
   } catch (error) {
-    return isMissing(error) ? null : `Could not list .papa-yu/traces: ${reasonOf(error)}.`;
+    const problem = isMissing(error) ? null : `Could not list .papa-yu/traces: ${reasonOf(error)}.`;
+    return { changed: new Map(), problem };
   }
 }
 
-/** The stamps in the index, nine bytes each, and which of them a scan has seen. A stamp covers its file's name too. */
-class StampSet {
-  readonly #sorted: Float64Array;
-  readonly #seen: Uint8Array;
-
-  constructor(stamps: Float64Array) {
-    this.#sorted = stamps.sort();
-    this.#seen = new Uint8Array(stamps.length);
-  }
-
-  /** Notes that a file has this stamp now, and says whether the index has it so. */
-  markSeen(stamp: number): boolean {
-    const first = this.#lowerBound(stamp);
-    for (let at = first; this.#sorted[at] === stamp; at++) this.#seen[at] = 1;
-    return this.#sorted[first] === stamp;
-  }
-
-  wasSeen(stamp: number): boolean {
-    const at = this.#lowerBound(stamp);
-    return this.#sorted[at] === stamp && this.#seen[at] === 1;
-  }
-
-  /** The number of rows whose files have changed or gone. */
-  countUnseen(): number {
-    return this.#seen.reduce((unseen, seen) => unseen - seen, this.#seen.length);
-  }
-
-  #lowerBound(stamp: number): number {
-    let [low, high] = [0, this.#sorted.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.#sorted[middle] ?? 0) < stamp) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
+async function changedStories(ws: Workspace, index: IndexWriter): Promise<string[]> {
+  const told = sql`sessions WHERE story_stamp >= 0`;
+  const unseen = new Map(index.select<[number, string]>("json_array(story_stamp, session_id)", told));
+  const changed = [...changedIn(dataSubfolder(ws, "stories"), unseen).keys()];
+  const { sessionsOfStories } = changed.length > 0 ? await import("./update-sessions") : {};
+  return [...unseen.values(), ...(sessionsOfStories?.(ws, changed) ?? [])];
 }

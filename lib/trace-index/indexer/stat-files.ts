@@ -15,32 +15,33 @@ export interface FileStat {
 const UNKNOWN = { size: 0, mtimeMs: 0, ctimeMs: 0, ino: 0 };
 const NO_THROW = { throwIfNoEntry: false };
 
-/** Every `.json` file in a folder, one at a time. Throws if the folder can't be listed. */
-export function* statFolder(folder: string): Generator<FileStat> {
+/** The `.json` files whose stamps are not among `unseen`. The stamps of the others are taken out of it. Throws. */
+export function changedIn(folder: string | null, unseen: Pick<Set<number>, "delete">): Map<string, FileStat> {
+  const changed = new Map<string, FileStat>();
+  if (folder === null) return changed;
   const listing = opendirSync(folder, { bufferSize: 1024 });
   try {
     for (let entry = nextEntry(listing); entry; entry = nextEntry(listing)) {
       const id = traceIdOfFile(entry.name);
-      if (id !== null) yield statFile(folder, id);
+      const file = id === null ? null : statFile(folder, id);
+      if (file && file.stamp !== null && !unseen.delete(file.stamp)) changed.set(file.id, file);
     }
   } finally {
     listing.closeSync();
   }
+  return changed;
 }
 
-export function statFile(folder: string, id: string): FileStat {
+export function statFile(folder: string | null, id: string): FileStat {
   try {
-    const stats = lstatSync(`${folder}${sep}${id}.json`, NO_THROW);
-    return stats ? { id, stamp: stampOf(id, stats), modified: stats.mtimeMs, size: stats.size } : missingFile(id);
+    const stats = folder === null ? undefined : lstatSync(`${folder}${sep}${id}.json`, NO_THROW);
+    // A missing file counts as newest, so that rows with no file behind them are dealt with first.
+    if (!stats) return { id, stamp: null, modified: Number.MAX_VALUE, size: 0 };
+    return { id, stamp: stampOf(id, stats), modified: stats.mtimeMs, size: stats.size };
   } catch {
     // Reading it will fail too, and that is where the reason is recorded.
     return { id, stamp: stampOf(id, UNKNOWN), modified: 0, size: 0 };
   }
-}
-
-/** Counts as newest, so that rows with no file behind them are dealt with first. */
-export function missingFile(id: string): FileStat {
-  return { id, stamp: null, modified: Number.MAX_VALUE, size: 0 };
 }
 
 /** Where a file system names no types, Node looks at each entry, and throws for one that has just gone. */

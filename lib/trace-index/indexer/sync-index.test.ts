@@ -15,7 +15,6 @@ import { suggest } from "../query/suggest";
 import { filterOf, tracedWorkspace } from "../testing/scratch-index";
 import { variedTrace, writeVariedTraces } from "../testing/varied-traces";
 import { followIndex } from "./follow-index";
-import { ROWS_A_PAGE } from "./index-writer";
 import { syncIndex } from "./sync-index";
 
 const PATIENTLY = { timeout: 60_000, interval: 50 };
@@ -55,7 +54,7 @@ describe("reading the folder", () => {
       created_at: "1900-01-01",
     });
     put({ ...variedTrace(2), created_at: "+200000-01-01T00:00:00Z", duration_ms: 1e30, goal: "y".repeat(300_000) });
-    expect(unwrap(await searchTraces(ws, [])).histogram.bars.reduce((sum, bar) => sum + bar.total, 0)).toBe(2);
+    expect(unwrap(await searchTraces(ws, [])).histogram.reduce((sum, bar) => sum + bar.all.count, 0)).toBe(2);
     for (const query of ["model:a*", '"a b"', "session:a*", "yyy", "since:2100-01-01"])
       expect(await total(query), query).toBe(1);
     expect(await total("path:a\0b")).toBe(0);
@@ -89,9 +88,9 @@ describe("reading the folder", () => {
     expect([await total("alpha"), await total("gamma")]).toEqual([0, 1]);
   });
 
-  test("in a folder of several pages, just the files that came, changed or went are dealt with", async () => {
+  test("in a folder large enough for the helper thread, just the files that came, changed or went are dealt with", async () => {
     const { ws, put, fileOf } = tracedWorkspace(20);
-    const broken = Array.from({ length: ROWS_A_PAGE + 500 }, (_, index) => `broken${index}`);
+    const broken = Array.from({ length: 4000 }, (_, index) => `broken${index}`);
     for (const id of broken) fs.writeFileSync(fileOf(id), "");
     expect(unwrap(await syncIndex(ws))).toEqual({ indexed: 20, unreadable: broken.length });
 
@@ -163,7 +162,7 @@ describe("the index is a cache", () => {
     ["damaged behind a sound start", (file: string) => overwrite(file, fs.statSync(file).size - 6 * 16384)],
     ["cut short", (file: string) => fs.truncateSync(file, 40_000)],
     ["of another version", (file: string) => new Database(file).exec("PRAGMA user_version = 99; DELETE FROM traces")],
-    ["missing a table", (file: string) => new Database(file).exec("DROP TABLE rollups")],
+    ["missing a table", (file: string) => new Database(file).exec("DROP TABLE sessions")],
   ])("one that is %s is rebuilt", async (_, harm) => {
     const { ws, total } = tracedWorkspace(200);
     await papayu(ws, ["index"]);

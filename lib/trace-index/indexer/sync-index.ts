@@ -1,10 +1,12 @@
-import { setImmediate, setTimeout } from "node:timers/promises";
+import { setTimeout } from "node:timers/promises";
+import sql from "sql-template-tag";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import { isProcessAlive } from "../../traces/read-trace";
+import { dataSubfolder } from "../../workspace/data-files";
 import type { Workspace } from "../../workspace/workspace";
 import { discardIndexFile, identityOf, indexFailure, isCorruption, lockIndex } from "../index-file";
 import { IndexWriter, type Progress } from "./index-writer";
-import { NONE_UNLISTED, type Scan, scanFolder, statStories, statTraces } from "./scan-folder";
+import { type Changes, scanFolders } from "./scan-folder";
+import { statFile } from "./stat-files";
 
 export interface IndexCounts {
   indexed: number;
@@ -16,11 +18,6 @@ interface SyncOptions {
   rebuild?: boolean;
   /** Also told of another process's progress, while this one waits for it. */
   onProgress?: (progress: Progress) => void;
-}
-
-interface Work extends Scan {
-  /** The sessions whose stories have come, changed or gone. */
-  sessions: string[];
 }
 
 const STALLED_AFTER_MS = 60_000;
@@ -82,41 +79,39 @@ export class IndexSyncer {
 
   async #syncOnce(writer: IndexWriter, ids: string[] | undefined): Promise<Result<IndexCounts>> {
     const { revision } = writer.state();
-    let work = await this.#findWork(writer, ids);
-    if (work) {
+    let changes = await this.#findChanges(writer, ids);
+    if (changes) {
+      // Loaded on demand: a command that finds nothing new should not wait for the schemas and the parsers.
+      const { recordChanges } = await import("./record-changes");
       const release = await this.#acquireWriteLock(writer);
       if (!release)
         return refuse("ERR_BUSY", "Another process holds the index and makes no progress. End or resume it.");
+      const onCommit = (progress: Progress): void => {
+        this.options.onProgress?.(progress);
+        if (this.isReplaced()) throw new Error("it keeps being deleted");
+      };
       try {
-        if (writer.state().revision !== revision) work = await this.#findWork(writer, ids);
-        if (work) await this.#record(writer, work);
+        if (writer.state().revision !== revision) changes = await this.#findChanges(writer, ids);
+        if (changes) await recordChanges(this.ws, writer, changes, onCommit);
       } finally {
         release();
       }
     }
     const { problem } = writer.state();
-    return problem === null ? succeed(writer.counts()) : refuse("ERR_UNREADABLE", problem);
+    if (problem !== null) return refuse("ERR_UNREADABLE", problem);
+    const counts = sql`(SELECT count(*) AS files, count(code) AS unreadable FROM files)`;
+    const [[files, unreadable] = [0, 0]] = writer.select<[number, number]>("json_array(files, unreadable)", counts);
+    return succeed({ indexed: files - unreadable, unreadable });
   }
 
   /** Null where the index is up to date. That takes no lock, so commands and servers rarely wait for each other. */
-  async #findWork(writer: IndexWriter, ids: string[] | undefined): Promise<Work | null> {
-    const state = writer.state();
-    if (ids && state.filled)
-      return { changed: statTraces(this.ws, ids), unlisted: NONE_UNLISTED, problem: state.problem, sessions: [] };
-    const { changed, unlisted, problem } = scanFolder(this.ws, writer);
-    const died = new Set(writer.running().flatMap(([id, pid]) => (isProcessAlive(Number(pid)) ? [] : id)));
-    for (const { id } of changed) died.delete(id);
-    const isSettled = state.filled && state.done === state.total && state.problem === problem;
-    const sessions = [...(await this.#changedStories(writer)), ...writer.staleSessions(1)];
-    if (changed.length + unlisted.count + died.size + sessions.length === 0 && isSettled) return null;
-    return { changed: changed.concat(statTraces(this.ws, [...died])), unlisted, problem, sessions };
-  }
-
-  async #changedStories(writer: IndexWriter): Promise<string[]> {
-    const unseen = new Map<number | null, string>(writer.storyStamps());
-    const changed = statStories(this.ws).flatMap(({ id, stamp }) => (unseen.delete(stamp) ? [] : id));
-    const { sessionsOfStories } = changed.length > 0 ? await import("./update-sessions") : {};
-    return [...unseen.values(), ...(sessionsOfStories?.(this.ws, changed) ?? [])];
+  async #findChanges(writer: IndexWriter, ids: string[] | undefined): Promise<Changes | null> {
+    const { filled, done, total, problem } = writer.state();
+    const folder = dataSubfolder(this.ws, "traces");
+    if (ids && filled) return { files: ids.map((id) => statFile(folder, id)), sessions: [], problem };
+    const changes = await scanFolders(this.ws, writer);
+    const isSettled = filled && done === total && problem === changes.problem;
+    return isSettled && changes.files.length + changes.sessions.length === 0 ? null : changes;
   }
 
   async #acquireWriteLock(writer: IndexWriter): Promise<(() => void) | null> {
@@ -131,31 +126,5 @@ export class IndexSyncer {
       if (done < total) this.options.onProgress?.({ done, total });
       await setTimeout(50);
     }
-  }
-
-  async #record(writer: IndexWriter, { changed, unlisted, problem, sessions }: Work): Promise<void> {
-    // Loaded on demand: a command that finds nothing new should not wait for the schemas and the parsers.
-    const [{ readInBatches }, { updateSessions }] = [
-      await import("./read-in-batches"),
-      await import("./update-sessions"),
-    ];
-    writer.markStale(sessions);
-    const progress = { done: 0, total: unlisted.count + changed.length };
-    for (const groups of [unlisted.pages, [changed]]) {
-      for (const files of groups) {
-        for (const batch of readInBatches(this.ws, files)) {
-          progress.done = Math.min(progress.done + batch.length, progress.total);
-          writer.write(batch, progress, problem);
-          this.options.onProgress?.({ ...progress });
-          await setImmediate();
-          if (this.isReplaced()) return;
-        }
-      }
-    }
-    // The total was counted beforehand, and a file that is listed twice puts it out.
-    if (progress.done < progress.total || progress.total === 0) {
-      writer.write([], { ...progress, done: progress.total }, problem);
-    }
-    await updateSessions(this.ws, writer);
   }
 }

@@ -1,13 +1,16 @@
-import { setImmediate } from "node:timers/promises";
 import type { Episode } from "../../story/episode";
 import { readStory, storyIdOf } from "../../story/story-file";
 import { sequelsOf, tellStory, troubleOf } from "../../story/tell-story";
+import { dataSubfolder } from "../../workspace/data-files";
 import type { Workspace } from "../../workspace/workspace";
 import { toSqlText } from "../facts";
-import type { IndexWriter, SessionUpdate } from "./index-writer";
-import { statStories } from "./scan-folder";
+import { statFile } from "./stat-files";
 
-const SESSIONS_A_BATCH = 500;
+/** What was worked out for a stale session. It has no columns if nothing is left of it. */
+export interface SessionUpdate {
+  id: string;
+  columns?: [story_stamp: number | null, updated_at: number, trouble: number, summary: string, sequels: string | null];
+}
 
 /** The sessions that these files are the stories of. One that can't be read is of none. */
 export function sessionsOfStories(ws: Workspace, storyIds: string[]): string[] {
@@ -17,26 +20,21 @@ export function sessionsOfStories(ws: Workspace, storyIds: string[]): string[] {
   });
 }
 
-/** Tells each stale session's story again, from what the index has of its traces. */
-export async function updateSessions(ws: Workspace, writer: IndexWriter): Promise<void> {
-  // Each stamp is from before the read, so a story that changes in between is read again after the next scan.
-  const stamps = new Map(statStories(ws).map(({ id, stamp }) => [id, stamp]));
-  const updateOf = ([id, episodes]: [string, Episode[]]): SessionUpdate => {
-    const story_stamp = stamps.size === 0 ? null : (stamps.get(storyIdOf(id)) ?? null);
-    const story = story_stamp === null ? null : readStory(ws, storyIdOf(id));
-    const told = tellStory(ws, id, episodes, story?.ok ? story.value : null);
-    if (!told) return { id, row: null, sequels: new Map() };
+/** Tells each session's story again, from the JSON of the episodes that the index has of its traces. */
+export function tellSessions(ws: Workspace, sessions: [id: string, episodes: string][]): SessionUpdate[] {
+  const folder = dataSubfolder(ws, "stories");
+  return sessions.map(([id, episodes]) => {
+    // The stamp is from before the read, so a story that changes in between is read again after the next scan.
+    const stamp = folder === null ? null : statFile(folder, storyIdOf(id)).stamp;
+    const story = stamp === null ? null : readStory(ws, storyIdOf(id));
+    const told = tellStory(ws, id, JSON.parse(episodes) as Episode[], story?.ok ? story.value : null);
+    if (!told) return { id };
+    const { summary } = told;
+    const sequels = [...sequelsOf(told)];
+    const stored = sequels.length > 0 ? JSON.stringify(sequels) : null;
     return {
       id,
-      row: { summary: told.summary, trouble: troubleOf(told.summary), story_stamp },
-      sequels: sequelsOf(told),
+      columns: [stamp, Date.parse(summary.updated_at), troubleOf(summary), JSON.stringify(summary), stored],
     };
-  };
-
-  for (let ids = writer.staleSessions(SESSIONS_A_BATCH); ids.length > 0; ids = writer.staleSessions(SESSIONS_A_BATCH)) {
-    const sessions = new Map(ids.map((id): [string, Episode[]] => [id, []]));
-    for (const [id, episode] of writer.episodesOf(ids)) sessions.get(id)?.push(episode);
-    writer.writeSessions([...sessions].map(updateOf));
-    await setImmediate();
-  }
+  });
 }

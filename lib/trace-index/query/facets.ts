@@ -1,10 +1,7 @@
-import { type Filter, facetNameOf, foldCase, isOfFacet, isSelected } from "../../query/filter";
-import { facetLabels } from "../counted-labels";
+import { asksForExperiment, type Filter, facetNameOf, foldCase, isOfFacet, isSelected } from "../../query/filter";
 import type { FacetKey } from "../facts";
-import type { ValueCount } from "./profiles";
-import { type IndexReader, prismaOf } from "./read-index";
-import { NO_EXPERIMENT, type Selection } from "./selection";
-import { type Tally, tallyByLabel } from "./tallies";
+import type { Search } from "./search";
+import type { TraceSet, ValueCount } from "./trace-set";
 
 export interface Facet {
   /** The key or, for one key of a label, `label:env`. */
@@ -50,51 +47,33 @@ const MAX_FACET_VALUES = 100;
  * A facet's own terms are left out of its counts, so that it still offers the alternatives to what is ticked. One
  * that offers no choice comes after those that do.
  */
-export async function facetsOf(
-  reader: IndexReader,
-  tally: Tally,
-  filter: Filter,
-  select: (filter: Filter) => Selection,
-  hasProtocols: boolean,
-): Promise<Facet[]> {
-  const { profiles } = reader;
-  const { facetTerms } = select(filter);
-  const labels = await labelFacets(reader, filter, select);
+export function facetsOf(search: Search, found: TraceSet): Facet[] {
+  const { filter } = found;
+  const allowedBesides = (name: string): TraceSet => {
+    const others = filter.filter((term) => !isOfFacet(term, name));
+    // An experiment's facet still offers the other experiments.
+    return others.length === filter.length ? found : search.find(others, filter.some(asksForExperiment));
+  };
+  const { protocols } = found.applies();
   const facets = FACET_KEYS.flatMap((key) => {
-    if (key === "label") return labels;
-    if (!hasProtocols && PROTOCOL_KEYS.includes(key) && !filter.some((term) => term.key === key)) return [];
-    const allowed = profiles.matching(facetTerms.filter((term) => term.key !== key || term === NO_EXPERIMENT));
-    return { name: key, key, values: profiles.countValues(key, allowed, tally.traces) };
+    if (key === "label") return labelFacets(search, found, allowedBesides);
+    if (!protocols && PROTOCOL_KEYS.includes(key) && !filter.some((term) => term.key === key)) return [];
+    return { name: key, key, values: allowedBesides(key).values(key) };
   }).map((facet) => ({ ...facet, values: offeredValues(facet, filter) }));
   const offersNoChoice = ({ name, values }: Facet): number =>
     Number(values.length < 2 && !filter.some((term) => isOfFacet(term, name)));
   return facets.sort((a, b) => offersNoChoice(a) - offersNoChoice(b));
 }
 
-async function labelFacets(
-  reader: IndexReader,
-  filter: Filter,
-  select: (filter: Filter) => Selection,
-): Promise<Facet[]> {
-  const db = await prismaOf(reader);
-  const counted = new Map((await db.countedLabel.findMany()).map(({ label, written }) => [label, written]));
-  const labels = facetLabels([...counted.keys()]);
-  if (labels.length === 0) return [];
+function labelFacets({ loaded }: Search, found: TraceSet, allowedBesides: (name: string) => TraceSet): Facet[] {
   const nameOf = (text: string): string => facetNameOf("label", { text, prefix: false });
-  const underFilter = await tallyByLabel(reader, select(filter), labels);
-  const facets: Facet[] = [];
-  for (const name of new Set(labels.map(nameOf))) {
-    const own = labels.filter((label) => nameOf(label) === name);
-    const others = filter.filter((term) => !isOfFacet(term, name));
-    const counts = others.length === filter.length ? underFilter : await tallyByLabel(reader, select(others), own);
-    const values = own.map((label) => ({ value: counted.get(label) ?? label, count: counts.get(label) ?? 0 }));
-    facets.push({
-      name,
-      key: "label",
-      values: values.filter(({ count }) => count > 0).sort((a, b) => b.count - a.count),
-    });
-  }
-  return facets;
+  const offered = new Set(loaded.facetLabels().map(({ written }) => written));
+  const underFilter = offered.size > 0 ? found.labels() : [];
+  return [...new Set([...offered].map(foldCase).sort().map(nameOf))].map((name) => {
+    const allowed = allowedBesides(name);
+    const counts = allowed === found ? underFilter : allowed.labels();
+    return { name, key: "label", values: counts.filter(({ value }) => offered.has(value) && nameOf(value) === name) };
+  });
 }
 
 function offeredValues({ name, key, values }: Facet, filter: Filter): ValueCount[] {

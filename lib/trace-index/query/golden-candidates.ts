@@ -1,8 +1,9 @@
-import { messageOf, type Result, refuse, succeed } from "../../protocol/result";
-import type { Filter } from "../../query/filter";
+import type { Result } from "../../protocol/result";
+import { anyValueOf, type Filter, not, termOf } from "../../query/filter";
 import type { Workspace } from "../../workspace/workspace";
-import { streamRows } from "./search-traces";
-import type { TraceRow } from "./trace-rows";
+import { searchIndex } from "./read-index";
+import type { TraceRow } from "./search";
+import { idsOf } from "./search-traces";
 
 /** The ids of a query's traces that can be saved as goldens, oldest first, which is how goldens are numbered. */
 export interface GoldenCandidates {
@@ -11,23 +12,20 @@ export interface GoldenCandidates {
   distinct: string[];
 }
 
-export async function goldenCandidates(ws: Workspace, filter: Filter): Promise<Result<GoldenCandidates>> {
-  const all: string[] = [];
-  const best = new Map<string, TraceRow>();
-  try {
-    for await (const row of streamRows(ws, filter)) {
-      if (row.outcome === "running" || row.mode === "online") continue;
-      all.push(row.trace_id);
+export function goldenCandidates(ws: Workspace, filter: Filter): Promise<Result<GoldenCandidates>> {
+  return searchIndex(ws, (search) => {
+    const savable = search.find(filter).where(not(termOf("outcome", "running")), not(termOf("mode", "online")));
+    const best = new Map<string, TraceRow>();
+    for (const row of search.rows(idsOf(savable.where(anyValueOf("code"))))) {
       for (const { code, cause } of row.failures) {
         const current = best.get(`${code} ${cause}`);
         if (!current || scoreOf(row) > scoreOf(current)) best.set(`${code} ${cause}`, row);
       }
     }
-  } catch (error) {
-    return refuse("ERR_IO", messageOf(error));
-  }
-  const chosen = new Set([...best.values()].map(({ trace_id }) => trace_id));
-  return succeed({ all: all.toReversed(), distinct: all.filter((id) => chosen.has(id)).reverse() });
+    const chosen = new Set([...best.values()].map(({ trace_id }) => trace_id));
+    const all = idsOf(savable).reverse();
+    return { all, distinct: all.filter((id) => chosen.has(id)) };
+  });
 }
 
 /** One that has a golden needs no second. One that can't be replayed would only give a static fixture. */

@@ -1,9 +1,8 @@
 import { pathToFileURL } from "node:url";
 import type Database from "libsql";
-import sql, { raw, type Sql } from "sql-template-tag";
+import { raw } from "sql-template-tag";
 import { type Result, succeed } from "../../protocol/result";
 import type { Workspace } from "../../workspace/workspace";
-import type { Facts } from "../facts";
 import type { PrismaClient } from "../generated/client";
 import {
   BUSY_TIMEOUT_MS,
@@ -13,45 +12,63 @@ import {
   indexPath,
   isCorruption,
   openIndexFile,
-  selectValue,
+  selectAll,
 } from "../index-file";
 import { isFollowed } from "../indexer/follow-index";
 import { syncIndex } from "../indexer/sync-index";
-import { Profiles } from "./profiles";
-import { selectThread } from "./select-thread";
+import { LoadedTraces } from "./loaded-traces";
+import { Search } from "./search";
 
-export interface IndexReader {
-  ws: Workspace;
-  db: Database.Database;
-  /** See `prismaOf`. */
-  prisma?: Promise<PrismaClient>;
-  /** They never change and are never removed, so each is loaded once. */
-  profiles: Profiles;
+interface Connection {
+  stateFolder: string;
   /** Which file is open. */
   identity: string;
+  db: Database.Database;
+  loaded: LoadedTraces;
+  prisma?: Promise<PrismaClient>;
 }
 
 const TRIES = 3;
 
 // Next gives pages, actions and routes each their own copy of a module.
-const shared = globalThis as { papayuIndexConnection?: IndexReader };
+const shared = globalThis as { papayuIndexConnection?: Connection };
+
+/** Runs queries on the traces as they are at one moment. `now` is what ages such as `since:7d` count back from. */
+export function searchIndex<T>(ws: Workspace, read: (search: Search) => T, now = Date.now()): Promise<Result<T>> {
+  return readIndex(ws, ({ db, loaded }) => {
+    db.exec("BEGIN");
+    try {
+      loaded.refresh();
+      return read(new Search(ws, db, loaded, now));
+    } finally {
+      if (db.inTransaction) db.exec("ROLLBACK");
+    }
+  });
+}
+
+/** Reads through the typed client. Loading it takes longer than all the rest of `papayu traces`, which does without. */
+export function readWithPrisma<T>(ws: Workspace, read: (prisma: PrismaClient) => Promise<T>): Promise<Result<T>> {
+  return readIndex(ws, async (connection) => {
+    connection.prisma ??= openPrisma(ws);
+    return read(await connection.prisma);
+  });
+}
 
 /**
- * Runs queries on the index. If it turns out to be damaged or deleted, a new one takes its place and they run again:
- * on all of the traces, or, in a server, on as many as its indexer has read by then.
+ * If the index turns out to be damaged or deleted, a new one takes its place and `read` runs again: on all of the
+ * traces, or, in a server, on as many as its indexer has read by then.
  */
-export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) => Promise<T>): Promise<Result<T>> {
+async function readIndex<T>(ws: Workspace, read: (connection: Connection) => T | Promise<T>): Promise<Result<T>> {
   for (let tried = 1; ; tried++) {
-    let connection: IndexReader | undefined;
+    let connection: Connection | undefined;
     try {
       connection = connect(ws);
       // Another process may start a rebuild just as this one has finished.
-      while (!isFollowed(ws) && !(await isFilled(connection))) {
+      while (!isFollowed(ws) && !selectAll(connection.db, "filled", raw("index_state"))[0]) {
         const synced = await syncIndex(ws);
         if (!synced.ok) return synced;
         connection = connect(ws);
       }
-      await loadNewProfiles(connection);
       return succeed(await read(connection));
     } catch (error) {
       const isCorrupt = isCorruption(error);
@@ -62,53 +79,20 @@ export async function readIndex<T>(ws: Workspace, read: (reader: IndexReader) =>
   }
 }
 
-/**
- * The rows of a query, each as an array of the named columns. One JSON value crosses far faster than rows do. SQLite
- * can't pause a query to let a request through, so a server runs one that may read many rows in another thread.
- */
-export async function selectRows<Row extends unknown[]>(
-  { ws, db, identity }: IndexReader,
-  columns: string,
-  from: Sql,
-  mayReadMany = true,
-): Promise<Row[]> {
-  const query = sql`SELECT json_group_array(json_array(${raw(columns)})) FROM (${from})`;
-  if (!mayReadMany || !isFollowed(ws)) return JSON.parse(selectValue(db, query.sql, query.values));
-  return JSON.parse(await selectThread().run("select", [indexPath(ws), identity, query.sql, query.values]));
-}
-
-/** The typed client. Loading it takes longer than all the rest of `papayu traces`, so what a command waits for is SQL. */
-export function prismaOf(reader: IndexReader): Promise<PrismaClient> {
-  reader.prisma ??= (async () => {
-    const [{ PrismaLibSql }, { PrismaClient }] = [
-      await import("@prisma/adapter-libsql"),
-      await import("../generated/client"),
-    ];
-    const url = pathToFileURL(indexPath(reader.ws)).href;
-    return new PrismaClient({ adapter: new PrismaLibSql({ url, timeout: BUSY_TIMEOUT_MS }) });
-  })();
-  return reader.prisma;
-}
-
-/** Catches up with the profiles that the indexer has added. */
-export async function loadNewProfiles(reader: IndexReader): Promise<void> {
-  const added = sql`SELECT * FROM profiles WHERE id > ${reader.profiles.lastId} ORDER BY id`;
-  for (const [id, facts] of await selectRows<[number, Facts]>(reader, "id, json(facts)", added, false)) {
-    reader.profiles.add(id, facts);
-  }
-}
-
-async function isFilled(reader: IndexReader): Promise<boolean> {
-  return (await selectRows(reader, "id", sql`SELECT id FROM index_state WHERE filled`, false)).length > 0;
-}
-
-function connect(ws: Workspace): IndexReader {
+function connect(ws: Workspace): Connection {
   const current = shared.papayuIndexConnection;
-  if (current?.ws.stateFolder === ws.stateFolder && current.identity === identityOf(ws)) return current;
+  if (current?.stateFolder === ws.stateFolder && current.identity === identityOf(ws)) return current;
   const { db, identity } = openIndexFile(ws);
   db.exec("PRAGMA cache_size = -8192");
   // The old connection is left to be collected: a request that is under way may still use it.
   current?.prisma?.then((prisma) => prisma.$disconnect()).catch(() => {});
-  shared.papayuIndexConnection = { ws, db, profiles: new Profiles(), identity };
+  shared.papayuIndexConnection = { stateFolder: ws.stateFolder, identity, db, loaded: new LoadedTraces(db) };
   return shared.papayuIndexConnection;
+}
+
+async function openPrisma(ws: Workspace): Promise<PrismaClient> {
+  const { PrismaLibSql } = await import("@prisma/adapter-libsql");
+  const { PrismaClient } = await import("../generated/client");
+  const url = pathToFileURL(indexPath(ws)).href;
+  return new PrismaClient({ adapter: new PrismaLibSql({ url, timeout: BUSY_TIMEOUT_MS }) });
 }

@@ -1,16 +1,14 @@
-import { messageOf, type Result, refuse, succeed } from "../../protocol/result";
-import type { Filter } from "../../query/filter";
+import { type Result, refuse, succeed } from "../../protocol/result";
+import { anyValueOf, type Filter, not, termOf } from "../../query/filter";
 import { NEWEST_FIRST, type SortOrder } from "../../query/sort-order";
+import { DAY, HOUR, MINUTE } from "../../query/time-range";
 import type { Workspace } from "../../workspace/workspace";
 import { type Facet, facetsOf } from "./facets";
-import { Period } from "./figures";
-import { findRows, type Position } from "./find-rows";
-import { type Histogram, histogramOf } from "./histogram";
-import { sumOver } from "./profiles";
-import { type IndexReader, prismaOf, readIndex } from "./read-index";
-import { type Annotations, annotationsOf, type Selection, selectionOf } from "./selection";
-import { type Tally, tallyByProfile } from "./tallies";
-import { loadRows, type TraceRow } from "./trace-rows";
+import type { Group, LoadedTrace, Profile } from "./loaded-traces";
+import { searchIndex } from "./read-index";
+import type { Search, TraceRow } from "./search";
+import { type TimeBin, timeBins } from "./time-bins";
+import { NOT_RUN, type TraceSet } from "./trace-set";
 
 interface PageOptions {
   /** 50 by default. */
@@ -22,7 +20,7 @@ interface PageOptions {
   now?: number;
 }
 
-export interface TracePage {
+interface TracePage {
   total: number;
   rows: TraceRow[];
   /** Pass it as `after` for the next rows; null on the last page. */
@@ -31,7 +29,8 @@ export interface TracePage {
 
 export interface TraceSearch extends TracePage {
   facets: Facet[];
-  histogram: Histogram;
+  /** The traces that ran either `failed`, `recovered` from an error code, or were `clean`. */
+  histogram: TimeBin<"all" | "failed" | "recovered" | "clean">[];
 }
 
 /** Trace ids; null at an end of the list. */
@@ -40,114 +39,128 @@ export interface Neighbours {
   next: string | null;
 }
 
-/** Rows are fetched this many at a time, which keeps memory and the number of SQL parameters bounded. */
-const CHUNK = 500;
+/** What decides a trace's place in a list. */
+interface Place {
+  trace: Pick<LoadedTrace, "trace_id" | "created_at" | "tokens">;
+  profile: Profile;
+}
+
+type Ordering = (a: Place, b: Place) => number;
+
+/** Rows are fetched this many at a time, which keeps memory bounded. */
+const CHUNK = 2000;
+const BAR_WIDTHS = [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, DAY, 2 * DAY, 7 * DAY, 30 * DAY];
+const MAX_BARS = 100;
+const ENDED_IN_FAILURE = termOf("outcome", "failed", "rolled_back");
 
 /** One page of the traces that match, and how many do. */
-export function listTraces(ws: Workspace, filter: Filter, options: PageOptions = {}): Promise<Result<TracePage>> {
-  return readPage(ws, filter, options, async () => ({}));
+export async function listTraces(ws: Workspace, filter: Filter, options: PageOptions = {}): Promise<Result<TracePage>> {
+  const listed = await searchIndex(ws, (search) => pageOf(search, search.find(filter), options), options.now);
+  return listed.ok ? listed.value : listed;
 }
 
 /** All that the Traces page shows for a query: rows, total, facets and histogram. */
-export function searchTraces(ws: Workspace, filter: Filter, options: PageOptions = {}): Promise<Result<TraceSearch>> {
-  return readPage(ws, filter, options, async (reader, selection, tally, now, annotations) => {
-    const { profiles } = reader;
-    const { protocols } = new Period(filter, profiles.matching(selection.facetTerms), profiles, tally).applies();
-    return {
-      facets: await facetsOf(reader, tally, filter, (terms) => selectionOf(terms, now, annotations), protocols),
-      histogram: await histogramOf(reader, filter, selection, tally, now),
-    };
-  });
+export async function searchTraces(
+  ws: Workspace,
+  filter: Filter,
+  options: PageOptions = {},
+): Promise<Result<TraceSearch>> {
+  const read = (search: Search): Result<TraceSearch> => {
+    const all = search.find(filter);
+    const page = pageOf(search, all, options);
+    if (!page.ok) return page;
+    const goneOn = all.where(not(NOT_RUN), not(ENDED_IN_FAILURE));
+    const [recovered, clean] = [goneOn.where(anyValueOf("code")), goneOn.where(not(anyValueOf("code")))];
+    const parts = { all, failed: all.where(ENDED_IN_FAILURE), recovered, clean };
+    const histogram = timeBins(all, parts, { widths: BAR_WIDTHS, most: MAX_BARS, now: search.now });
+    return succeed({ ...page.value, facets: facetsOf(search, all), histogram });
+  };
+  const found = await searchIndex(ws, read, options.now);
+  return found.ok ? found.value : found;
 }
 
-/** The row of every trace that matches, newest first, in constant memory. Throws if the index can't be used. */
+/** The ids of all the traces that match, newest first. */
+export function matchingTraceIds(ws: Workspace, filter: Filter): Promise<Result<string[]>> {
+  return searchIndex(ws, (search) => idsOf(search.find(filter)));
+}
+
+export function idsOf({ groups }: TraceSet): string[] {
+  return firstPlaces(groups, orderingOf(NEWEST_FIRST), Infinity).map(({ trace }) => trace.trace_id);
+}
+
+/** The row of every trace that matches, newest first, a few at a time. Throws if the index can't be used. */
 export async function* streamRows(ws: Workspace, filter: Filter): AsyncGenerator<TraceRow> {
-  const annotations = annotationsOf(ws);
-  const selection = selectionOf(filter, Date.now(), annotations);
-  let after: Position | null = null;
-  do {
-    const from: Position | null = after;
-    const chunk = await readIndex(ws, async (reader) => {
-      const positions = await findRows(reader, selection, { order: NEWEST_FIRST, after: from, limit: CHUNK });
-      return { rows: await loadRows(reader, positions, annotations), last: positions[CHUNK - 1] ?? null };
-    });
-    if (!chunk.ok) throw new Error(chunk.message);
-    yield* chunk.value.rows;
-    after = chunk.value.last;
-  } while (after);
-}
-
-/** The id of every trace that matches, newest first. Throws if the index can't be used. */
-export async function* streamTraceIds(ws: Workspace, filter: Filter): AsyncGenerator<string> {
-  for await (const { trace_id } of streamRows(ws, filter)) yield trace_id;
-}
-
-/** The ids of all the traces that match, newest first, for work that shows its progress against their number. */
-export async function matchingTraceIds(ws: Workspace, filter: Filter): Promise<Result<string[]>> {
-  const ids: string[] = [];
-  try {
-    for await (const id of streamTraceIds(ws, filter)) ids.push(id);
-    return succeed(ids);
-  } catch (error) {
-    return refuse("ERR_IO", messageOf(error));
+  const ids = await matchingTraceIds(ws, filter);
+  if (!ids.ok) throw new Error(ids.message);
+  for (let start = 0; start < ids.value.length; start += CHUNK) {
+    const rows = await searchIndex(ws, (search) => search.rows(ids.value.slice(start, start + CHUNK)));
+    if (!rows.ok) throw new Error(rows.message);
+    yield* rows.value;
   }
 }
 
 /** The traces on either side of one in a query's list. It need not match, as a mark may just have taken it out. */
-export function neighboursOf(
-  ws: Workspace,
-  filter: Filter,
-  order: SortOrder,
-  traceId: string,
-): Promise<Result<Neighbours>> {
-  const selection = selectionOf(filter, Date.now(), annotationsOf(ws));
-  return readIndex(ws, async (reader) => {
-    const db = await prismaOf(reader);
-    const own = await db.trace.findUnique({ where: { trace_id: traceId } });
-    const beside = async (backwards: boolean): Promise<string | null> => {
-      if (!own) return null;
-      const after: Position = [Number(own.created_at), own.id];
-      const [found] = await findRows(reader, selection, { order, after, limit: 1, backwards });
-      return found ? ((await db.trace.findUnique({ where: { id: found[1] } }))?.trace_id ?? null) : null;
-    };
-    return { previous: await beside(true), next: await beside(false) };
+export function neighboursOf(ws: Workspace, filter: Filter, order: SortOrder, id: string): Promise<Result<Neighbours>> {
+  return searchIndex(ws, (search) => {
+    const [own, { groups }, ordering] = [placeOf(search, id), search.find(filter), orderingOf(order)];
+    const beside = (way: Ordering): string | null =>
+      (own && firstPlaces(groups, way, 1, own)[0]?.trace.trace_id) ?? null;
+    return { previous: beside((a, b) => ordering(b, a)), next: beside(ordering) };
   });
 }
 
-async function readPage<Extra>(
-  ws: Workspace,
-  filter: Filter,
-  { limit = 50, after = null, order = NEWEST_FIRST, now = Date.now() }: PageOptions,
-  readExtra: (
-    reader: IndexReader,
-    selection: Selection,
-    tally: Tally,
-    now: number,
-    annotations: Annotations,
-  ) => Promise<Extra>,
-): Promise<Result<TracePage & Extra>> {
-  const position = positionOf(after);
-  if (!position.ok) return position;
-  const annotations = annotationsOf(ws);
-  const selection = selectionOf(filter, now, annotations);
-  return readIndex(ws, async (reader) => {
-    const tally = await tallyByProfile(reader, selection, false);
-    const total = sumOver(reader.profiles.matching(selection.facetTerms), tally.traces);
-    const cursor = { order, after: position.value, limit: limit + 1 };
-    const positions = total === 0 ? [] : await findRows(reader, selection, cursor);
-    const shown = positions.slice(0, limit);
-    const rows: TraceRow[] = [];
-    for (let start = 0; start < shown.length; start += CHUNK) {
-      rows.push(...(await loadRows(reader, shown.slice(start, start + CHUNK), annotations)));
+function pageOf(
+  search: Search,
+  set: TraceSet,
+  { limit = 50, after, order = NEWEST_FIRST }: PageOptions,
+): Result<TracePage> {
+  const [, time, trace_id] = /^(\d{1,15})-(.+)$/.exec(after ?? "") ?? [];
+  if (after && !trace_id) return refuse("ERR_BAD_INPUT", "That is not a place in the list. Go back to its first page.");
+  // In the order of time, the page before may have ended with a trace that is gone by now.
+  const start = trace_id
+    ? (placeOf(search, trace_id) ?? { trace: { trace_id, created_at: Number(time), tokens: 0 }, profile: {} })
+    : undefined;
+  const places = firstPlaces(set.groups, orderingOf(order), limit + 1, start);
+  const shown = places.slice(0, limit).map(({ trace }) => trace);
+  const last = places.length > limit ? shown.at(-1) : undefined;
+  const rows = search.rows(shown.map((trace) => trace.trace_id));
+  return succeed({ total: set.count, rows, next: last ? `${last.created_at}-${last.trace_id}` : null });
+}
+
+function placeOf(search: Search, id: string): Place | undefined {
+  const places = firstPlaces(search.find([termOf("id", id)], true).groups, () => 0, Infinity);
+  return places.find(({ trace }) => trace.trace_id === id);
+}
+
+/** The first `limit` traces after a place. Only those that can still be among them are ever sorted. */
+function firstPlaces(groups: Group[], ordering: Ordering, limit: number, after?: Place): Place[] {
+  let places: Place[] = [];
+  let lastKept: Place | undefined;
+  for (const { profile, traces } of groups) {
+    for (const trace of traces) {
+      const place = { trace, profile };
+      if ((after && ordering(place, after) <= 0) || (lastKept && ordering(place, lastKept) > 0)) continue;
+      if (places.push(place) < 2 * limit) continue;
+      places = places.sort(ordering).slice(0, limit);
+      lastKept = places.at(-1);
     }
-    const next = positions.length > limit ? (shown.at(-1)?.join("-") ?? null) : null;
-    return { total, rows, next, ...(await readExtra(reader, selection, tally, now, annotations)) };
-  });
+  }
+  return places.sort(ordering).slice(0, limit);
 }
 
-function positionOf(after: string | null): Result<Position | null> {
-  if (!after) return succeed(null);
-  const [, time, row] = /^(\d{1,15})-(\d{1,15})$/.exec(after) ?? [];
-  if (row === undefined) return refuse("ERR_BAD_INPUT", "That is not a place in the list. Go back to its first page.");
-  return succeed([Number(time), Number(row)]);
+/** Traces that are equal by the key stand newest first. One with no value for it comes last either way. */
+function orderingOf({ key, direction }: SortOrder): Ordering {
+  const sign = direction === "asc" ? 1 : -1;
+  const byTime: Ordering = ({ trace: a }, { trace: b }) =>
+    a.created_at - b.created_at || compareTexts(a.trace_id, b.trace_id);
+  if (key === "time") return (a, b) => sign * byTime(a, b);
+  if (key === "tokens") return (a, b) => sign * (a.trace.tokens - b.trace.tokens) || byTime(b, a);
+  return (a, b) => {
+    const [first = "", second = ""] = [a.profile[key]?.[0]?.folded, b.profile[key]?.[0]?.folded];
+    return Number(first === "") - Number(second === "") || sign * compareTexts(first, second) || byTime(b, a);
+  };
+}
+
+function compareTexts(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
 }

@@ -4,9 +4,9 @@ import { foldCase } from "../../query/filter";
 import { fixedValuesOf, isTimeKey } from "../../query/keys";
 import type { Workspace } from "../../workspace/workspace";
 import { type FacetKey, isLookupKey, type LookupKey } from "../facts";
-import { type IndexReader, prismaOf, readIndex } from "./read-index";
-import { EVERYTHING, LAST_CHARACTER, NO_EXPERIMENT } from "./selection";
-import { tallyByProfile } from "./tallies";
+import type { PrismaClient } from "../generated/client";
+import { readWithPrisma, searchIndex } from "./read-index";
+import { LAST_CHARACTER, type Search } from "./search";
 
 const MAX_SUGGESTIONS = 30;
 
@@ -15,13 +15,12 @@ export async function suggest(ws: Workspace, context: CompletionContext): Promis
   const { key, typed } = context;
   const isUncounted = key === "golden" || key === "reviewed" || key === "note" || key === "id";
   if (key === null || isUncounted || isTimeKey(key)) return succeed(fixedSuggestions(context));
-  return readIndex(ws, (reader) => (isLookupKey(key) ? lookUp(reader, key, typed) : fromProfiles(reader, key, typed)));
+  if (isLookupKey(key)) return readWithPrisma(ws, (prisma) => lookUp(prisma, key, typed));
+  return searchIndex(ws, (search) => fromProfiles(search, key, typed));
 }
 
-async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): Promise<Suggestion[]> {
-  const { traces } = await tallyByProfile(reader, EVERYTHING, false);
-  const scope = key === "experiment" || key === "variant" ? [] : [NO_EXPERIMENT];
-  const counts = reader.profiles.countValues(key, reader.profiles.matching(scope), traces);
+function fromProfiles(search: Search, key: FacetKey, typed: string): Suggestion[] {
+  const counts = search.find([], key === "experiment" || key === "variant").values(key);
   const unmet = (fixedValuesOf(key) ?? []).filter((fixed) => !counts.some(({ value }) => value === fixed));
   const startsSo = (value: string): number => Number(foldCase(value).startsWith(foldCase(typed)));
   // Any part of a value will do, because all codes start alike.
@@ -33,9 +32,8 @@ async function fromProfiles(reader: IndexReader, key: FacetKey, typed: string): 
 }
 
 /** In the index's own order, so that it stops after the first few however many there are. */
-async function lookUp(reader: IndexReader, key: LookupKey, typed: string): Promise<Suggestion[]> {
-  const db = await prismaOf(reader);
-  const found = await db.traceTerm.groupBy({
+async function lookUp(prisma: PrismaClient, key: LookupKey, typed: string): Promise<Suggestion[]> {
+  const found = await prisma.traceTerm.groupBy({
     by: ["value"],
     where: { key, value: { gte: foldCase(typed), lte: foldCase(typed) + LAST_CHARACTER }, in_experiment: false },
     _count: true,

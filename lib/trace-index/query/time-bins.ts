@@ -1,67 +1,68 @@
-import { raw } from "sql-template-tag";
-import { type IndexReader, selectRows } from "./read-index";
-import type { Selection } from "./selection";
-import { type Groups, type Tally, tallyOverTime } from "./tallies";
+import { printQuery } from "../../query/print-query";
+import { timeRangeOf, withTimeRange } from "../../query/time-range";
+import type { Figure, TraceSet } from "./trace-set";
 
-interface Bin {
-  /** The part of the bin that lies in the range asked for. */
-  range: { from: number; to: number };
-  /** Its traces in each group; empty where it has none. */
-  counts: number[];
-}
+/** A stretch of time, with the number of each part's traces in it. */
+export type TimeBin<Part extends string> = Record<Part, Figure> & {
+  /** ISO times; `to` is not included. */
+  from: string;
+  to: string;
+};
 
 interface Axis {
-  /** The widths that a bin may have, narrowest first. Bins start at multiples of their width. */
+  /** The widths that a bin may have, narrowest first. Bins start at multiples of their width, so days are UTC days. */
   widths: number[];
   most: number;
   now: number;
 }
 
-/** Counts the selection's traces in the narrowest bins that will do. An open end stops where those traces do. */
-export async function timeBins(
-  reader: IndexReader,
-  selection: Selection,
-  tally: Tally,
-  groups: Groups,
+/**
+ * Counts parts of some traces in the narrowest bins that will do: oldest first, empty ones included. An open end of the
+ * period stops where those traces do.
+ */
+export function timeBins<Part extends string>(
+  whole: TraceSet,
+  parts: Record<Part, TraceSet>,
   { widths, most, now }: Axis,
-): Promise<{ width: number; bins: Bin[] }> {
-  const { from, to } = selection.range;
-  const [oldest, newest] = [await timeAtEnd(reader, "min"), await timeAtEnd(reader, "max")];
-  const widest = widths.at(-1) ?? 1;
-  if (oldest === null || newest === null) return { width: widest, bins: [] };
-  let first = Math.max(from ?? oldest, 0);
-  // `since:7d` draws all seven days, also when the last few were quiet.
-  let last = to !== null ? to - 1 : from === null ? newest : Math.max(newest, now);
-  const countAt = (width: number): number => Math.floor(last / width) - Math.floor(first / width) + 1;
-  const bestWidth = (): number =>
-    widths.find((each) => countAt(each) <= most) ?? widest * Math.ceil(countAt(widest) / (most - 1));
-
-  // The counts show where the traces lie. If narrower bins fit that stretch, it is counted again.
-  for (let range = selection.range; ; range = { from: first, to: last + 1 }) {
-    const width = bestWidth();
-    const counts = await tallyOverTime(reader, { ...selection, range }, width, tally, groups);
-    const filled = [...counts].flatMap(([start, each]) => (each.some((count) => count > 0) ? start : []));
-    if (last < first || (filled.length === 0 && from === null)) return { width, bins: [] };
-    if (from === null) first = Math.max(first, Math.min(...filled));
-    if (from === null && to === null) last = Math.min(last, Math.max(...filled) + width - 1);
-    if (bestWidth() < width) continue;
-
-    const bins = Array.from({ length: countAt(width) }, (_, index) => {
-      const start = (Math.floor(first / width) + index) * width;
-      const covered = { from: Math.max(start, from ?? 0), to: Math.min(start + width, to ?? Infinity) };
-      return { range: covered, counts: counts.get(start) ?? [] };
-    });
-    return { width, bins };
+): TimeBin<Part>[] {
+  const { from, to } = timeRangeOf(whole.filter, now);
+  let [oldest, newest] = [Infinity, -Infinity];
+  for (const { traces } of whole.groups) {
+    for (const { created_at } of traces)
+      [oldest, newest] = [Math.min(oldest, created_at), Math.max(newest, created_at)];
   }
-}
+  const first = Math.max(from ?? oldest, 0);
+  // `since:7d` draws all seven days, also when the last few were quiet.
+  const last = to !== null ? to - 1 : from === null ? newest : Math.max(newest, now);
+  if (last < first) return [];
+  const countAt = (width: number): number => Math.floor(last / width) - Math.floor(first / width) + 1;
+  const widest = Math.max(...widths);
+  const width = widths.find((each) => countAt(each) <= most) ?? widest * Math.ceil(countAt(widest) / (most - 1));
+  const start = first - (first % width);
 
-/** One end at a time, because SQLite reads every row to find a minimum and a maximum together. */
-async function timeAtEnd(reader: IndexReader, end: "min" | "max"): Promise<number | null> {
-  const [row] = await selectRows<[number | null]>(
-    reader,
-    "at",
-    raw(`SELECT ${end}(created_at) AS at FROM traces`),
-    false,
-  );
-  return row?.[0] ?? null;
+  const counted = Object.entries<TraceSet>(parts).map(([name, { filter, groups }]) => {
+    const counts = new Array<number>(countAt(width)).fill(0);
+    for (const { traces } of groups) {
+      for (const { created_at } of traces) {
+        const bin = Math.floor((created_at - start) / width);
+        counts[bin] = (counts[bin] ?? 0) + 1;
+      }
+    }
+    return { name, filter, counts };
+  });
+  return Array.from({ length: countAt(width) }, (_, bin) => {
+    const range = {
+      from: Math.max(start + bin * width, from ?? 0),
+      to: Math.min(start + (bin + 1) * width, to ?? Infinity),
+    };
+    const figures = counted.map(({ name, filter, counts }) => [
+      name,
+      { count: counts[bin], query: printQuery(withTimeRange(filter, range)) },
+    ]);
+    return {
+      from: new Date(range.from).toISOString(),
+      to: new Date(range.to).toISOString(),
+      ...Object.fromEntries(figures),
+    };
+  });
 }

@@ -57,6 +57,7 @@ export function scannedValues(trace: Trace, key: Term["key"], goldens: string[] 
     label: () => Object.entries(trace.labels ?? {}).map((pair) => pair.join("=")),
     reviewed: () => [false],
     not_run: () => [false],
+    unanswered: () => [false],
     safe_fix: () => [trace.attempts.some((attempt) => attempt.failures[0]?.fix?.safe === true)],
     golden: () => [goldens.includes(trace.input_digest ?? "")],
     replayable: () => [trace.input_log !== null],

@@ -1,28 +1,27 @@
-CREATE TABLE traces (
-  id INTEGER NOT NULL PRIMARY KEY,
+CREATE TABLE files (
+  id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
   trace_id TEXT NOT NULL,
   stamp BIGINT NOT NULL,
+  code TEXT,
+  reason TEXT
+);
+CREATE UNIQUE INDEX files_trace_id_key ON files (trace_id);
+CREATE INDEX files_code_idx ON files (code);
+
+CREATE TABLE traces (
+  id INTEGER NOT NULL PRIMARY KEY,
   profile_id INTEGER NOT NULL,
   created_at BIGINT NOT NULL,
+  session_id TEXT,
   protocol_attempts TEXT NOT NULL,
   repair_injected_sha256 BOOLEAN NOT NULL,
   online_context_injected BOOLEAN NOT NULL,
-  session_id TEXT,
-  goal TEXT NOT NULL,
-  error_code TEXT,
-  error_codes TEXT NOT NULL,
-  cause TEXT,
-  message TEXT,
-  path TEXT,
-  path_count INTEGER NOT NULL,
-  tokens INTEGER NOT NULL,
-  failed_tokens INTEGER NOT NULL,
-  duration_ms INTEGER,
-  input_digest TEXT
+  input_digest TEXT,
+  counted TEXT NOT NULL,
+  listed TEXT NOT NULL,
+  episode TEXT
 );
-CREATE UNIQUE INDEX traces_trace_id_key ON traces (trace_id);
-CREATE INDEX traces_created_at_id_profile_id_idx ON traces (created_at, id, profile_id);
-CREATE INDEX traces_profile_id_created_at_idx ON traces (profile_id, created_at);
+CREATE INDEX traces_session_id_idx ON traces (session_id);
 CREATE INDEX traces_protocol_attempts_created_at_idx ON traces (protocol_attempts, created_at);
 CREATE INDEX traces_repair_injected_sha256_created_at_idx ON traces (repair_injected_sha256, created_at);
 CREATE INDEX traces_online_context_injected_created_at_idx ON traces (online_context_injected, created_at);
@@ -37,29 +36,31 @@ CREATE UNIQUE INDEX profiles_facts_key ON profiles (facts);
 CREATE TABLE trace_terms (
   key TEXT NOT NULL,
   value TEXT NOT NULL,
-  created_at BIGINT NOT NULL,
   trace INTEGER NOT NULL,
-  label TEXT,
-  PRIMARY KEY (key, value, created_at, trace)
+  written TEXT,
+  in_experiment BOOLEAN NOT NULL,
+  PRIMARY KEY (key, value, trace)
 ) WITHOUT ROWID;
 CREATE INDEX trace_terms_trace_idx ON trace_terms (trace);
 
-CREATE TABLE rollups (
-  span INTEGER NOT NULL,
-  start BIGINT NOT NULL,
-  profile_id INTEGER NOT NULL,
-  traces INTEGER NOT NULL,
-  tokens BIGINT NOT NULL,
-  failed_tokens BIGINT NOT NULL,
-  PRIMARY KEY (span, start, profile_id)
-) WITHOUT ROWID;
+-- Text that is not ASCII arrives cut and folded by lib/query/tokenize.ts, and this tokenizer leaves those words whole.
+CREATE VIRTUAL TABLE trace_words USING fts5 (words, content = '', contentless_delete = 1, tokenize = 'ascii');
 
-CREATE TABLE unreadable_files (
-  trace_id TEXT NOT NULL PRIMARY KEY,
-  stamp BIGINT NOT NULL,
-  code TEXT NOT NULL,
-  reason TEXT NOT NULL
-);
+CREATE TABLE sessions (
+  session_id TEXT NOT NULL PRIMARY KEY,
+  story_stamp BIGINT,
+  updated_at BIGINT NOT NULL,
+  trouble INTEGER NOT NULL,
+  summary TEXT NOT NULL,
+  sequels TEXT
+) WITHOUT ROWID;
+CREATE INDEX sessions_story_stamp_idx ON sessions (story_stamp);
+CREATE INDEX sessions_updated_at_idx ON sessions (updated_at);
+CREATE INDEX sessions_trouble_updated_at_idx ON sessions (trouble, updated_at);
+
+CREATE TABLE stale_sessions (
+  session_id TEXT NOT NULL PRIMARY KEY
+) WITHOUT ROWID;
 
 CREATE TABLE index_state (
   id INTEGER NOT NULL PRIMARY KEY,
@@ -72,9 +73,9 @@ CREATE TABLE index_state (
 );
 INSERT INTO index_state VALUES (1, CAST(unixepoch('subsec') * 1000 AS INTEGER), 0, 0, 0, 0, NULL);
 
--- Text that is not ASCII arrives cut and folded by lib/query/tokenize.ts, and this tokenizer leaves those words whole.
-CREATE VIRTUAL TABLE trace_words USING fts5 (words, content = '', contentless_delete = 1, tokenize = 'ascii');
-
-CREATE TRIGGER drop_empty_rollup AFTER UPDATE OF traces ON rollups WHEN NEW.traces = 0 BEGIN
-  DELETE FROM rollups WHERE span = NEW.span AND start = NEW.start AND profile_id = NEW.profile_id;
+CREATE TRIGGER forget_file AFTER DELETE ON files WHEN OLD.code IS NULL BEGIN
+  INSERT OR IGNORE INTO stale_sessions SELECT session_id FROM traces WHERE id = OLD.id AND episode IS NOT NULL;
+  DELETE FROM traces WHERE id = OLD.id;
+  DELETE FROM trace_terms WHERE trace = OLD.id;
+  DELETE FROM trace_words WHERE rowid = OLD.id;
 END;

@@ -37,7 +37,7 @@ export async function recordChanges(
   for (const id of sessions) writer.markStale(id);
   const newestFirst = files.toSorted((a, b) => b.modified - a.modified);
   const batches = batchesOf(newestFirst, ({ size }) => size);
-  for await (const read of withHelper("readFiles", batches, (batch) => [ws, batch], readFiles)) {
+  for await (const read of withHelper(ws, "readFiles", readFiles, batches, (batch) => batch)) {
     writer.addFiles(read);
     progress.done += read.length;
     if (performance.now() > nextCommit && progress.done < progress.total) commit();
@@ -49,7 +49,7 @@ export async function recordChanges(
       "json_array(value, '[' || coalesce((SELECT group_concat(episode) FROM traces WHERE session_id = value), '') || ']')",
       sqlList(ids),
     );
-  for await (const told of withHelper("tellSessions", stale, (ids) => [ws, episodesOf(ids)], tellSessions)) {
+  for await (const told of withHelper(ws, "tellSessions", tellSessions, stale, episodesOf)) {
     writer.addSessions(told);
     if (nextCommit > 0 && performance.now() > nextCommit) commit();
   }
@@ -73,11 +73,12 @@ function batchesOf<Item>(items: Item[], sizeOf: (item: Item) => number = () => 0
  * Runs a task for each batch, and gives the results as they come. A helper thread takes as many as it can keep up with,
  * and this one the rest. The helper only ever saves time: a batch that it fails at is done here.
  */
-async function* withHelper<Batch, Given extends unknown[], Done>(
+async function* withHelper<Batch, Job, Done>(
+  ws: Workspace,
   name: string,
+  task: (ws: Workspace, job: Job) => Done,
   batches: Batch[],
-  argumentsOf: (batch: Batch) => NoInfer<Given>,
-  task: (...given: Given) => Done,
+  jobOf: (batch: Batch) => Job,
 ): AsyncGenerator<Done> {
   const isWorthIt = batches.length >= WORTH_A_THREAD && availableParallelism() > 1;
   const helper = new Thread<Record<string, typeof task>>("index-helper.cjs");
@@ -85,17 +86,17 @@ async function* withHelper<Batch, Given extends unknown[], Done>(
   const pending = new Set<Promise<void>>();
   try {
     for (const [at, batch] of batches.entries()) {
-      const given = argumentsOf(batch);
+      const job = jobOf(batch);
       if (isWorthIt && at > 0 && pending.size < BATCHES_AHEAD) {
         const asked = helper
-          .run(name, given)
+          .run(name, [ws, job])
           .then(
             (done) => results.push(() => done),
-            () => results.push(() => task(...given)),
+            () => results.push(() => task(ws, job)),
           )
           .then(() => void pending.delete(asked));
         pending.add(asked);
-      } else yield task(...given);
+      } else yield task(ws, job);
       await setImmediate();
       for (const result of results.splice(0)) yield result();
     }

@@ -5,7 +5,6 @@ import { serveLabels, serveWorkspace } from "../../server/served-workspace";
 import { startServer } from "../../server/start-server";
 import { accessToken } from "../../settings/access-token";
 import { defaultSettings, describeSettings, type Settings } from "../../settings/settings";
-import { selectThread } from "../../trace-index/query/select-thread";
 import { openWorkspace, type Workspace } from "../../workspace/workspace";
 import {
   type CommandContext,
@@ -69,7 +68,6 @@ export async function run(
   if (options.open && process.stdout.isTTY) void openBrowser(url);
 
   await stopped;
-  await selectThread().finish();
   process.exit(0);
 }
 

@@ -3,7 +3,7 @@ import { isUnsupported, libcFunction } from "./libc";
 import { reasonOf } from "./system-error";
 
 /** By name, in base64. */
-export type Attributes = Record<string, string>;
+type Attributes = Record<string, string>;
 
 /** The kernel works these out from the file's bytes, so a copy would be false. */
 const DERIVED = /^security\.(ima|evm)$/;

@@ -39,9 +39,15 @@ export function* chunksOf(file: string): Generator<Buffer> {
   }
 }
 
-export function hashLargeFile(file: string): string {
+/** The SHA-256 of a file of any size, or of its first bytes. */
+export function hashLargeFile(file: string, length = Number.POSITIVE_INFINITY): string {
   const hash = createHash("sha256");
-  for (const chunk of chunksOf(file)) hash.update(chunk);
+  let left = length;
+  for (const chunk of chunksOf(file)) {
+    hash.update(chunk.subarray(0, left));
+    left -= chunk.length;
+    if (left <= 0) break;
+  }
   return hash.digest("hex");
 }
 

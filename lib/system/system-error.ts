@@ -7,6 +7,17 @@ export function errnoOf(error: unknown): string | undefined {
   return typeof code === "string" ? code : undefined;
 }
 
+/** Makes a system call, and gives the code if it fails in one of the ways that are expected. Any other is thrown. */
+export function failureOf(call: () => unknown, expected: readonly string[]): string | undefined {
+  try {
+    call();
+    return undefined;
+  } catch (error) {
+    if (expected.includes(errnoOf(error) ?? "")) return errnoOf(error);
+    throw error;
+  }
+}
+
 /** Whether a call failed because nothing lies at its path. */
 export function isMissing(error: unknown): boolean {
   const code = errnoOf(error);

@@ -1,4 +1,4 @@
-import { type Disk, realDisk } from "../transaction/disk";
+import { type Content, type Disk, realDisk } from "../transaction/disk";
 
 /** Called before each operation, which it may stop by throwing or by dying. Operations are numbered from 1. */
 export type Fault = (count: number, operation: keyof Disk, args: unknown[]) => void;
@@ -9,7 +9,7 @@ export function faultyDisk(fault: Fault, disk: Disk = realDisk): Disk {
   const wrap = (operation: keyof Disk) => {
     return (...args: unknown[]) => {
       const [file, data, mode] = args as Parameters<Disk["writeFile"]>;
-      if (operation === "writeFile") realDisk.writeFile(file, data.slice(0, data.length >> 1), mode);
+      if (operation === "writeFile") realDisk.writeFile(file, halfOf(data), mode);
       fault(++count, operation, args);
       if (operation === "writeFile") realDisk.removeFile(file);
       Reflect.apply(disk[operation], disk, args);
@@ -18,6 +18,9 @@ export function faultyDisk(fault: Fault, disk: Disk = realDisk): Disk {
   const operations = Object.keys(realDisk) as (keyof Disk)[];
   return Object.fromEntries(operations.map((operation) => [operation, wrap(operation)])) as Record<keyof Disk, never>;
 }
+
+const halfOf = (data: Content | string) =>
+  typeof data === "string" || data instanceof Uint8Array ? data.slice(0, data.length >> 1) : "";
 
 export function diskFull(): never {
   throw Object.assign(new Error("injected"), { code: "ENOSPC" });

@@ -124,6 +124,7 @@ describe("a save at any moment of the write is never lost", () => {
     ["in place", "a local disk"],
     ["by a rename", "a local disk"],
     ["in place", "a disk that can't exchange"],
+    ["in place", "a disk with no exchange or links"],
   ])("%s, on %s", async (how, system) => {
     const save = saves[how];
     const statuses = new Set<string>();
@@ -187,9 +188,8 @@ describe("a save at any moment of the write is never lost", () => {
         return;
       const { changes, expected } = requestFor(inner, "inner", { a: "inner" });
       const plan = { id: "inner", action: "apply", ...unwrap(planSwaps(inner, changes, expected)) };
-      const nextHistory = (entry) => ({ applied: [entry], undone: [] });
       fs.mkdirSync(inner.stateFolder);
-      commitTransaction(inner, realDisk, unwrap(beginTransaction(inner, realDisk, { ...plan, nextHistory })));
+      commitTransaction(unwrap(beginTransaction(inner, realDisk, { ...plan, history: { applied: [], undone: [] } })));
     });
     const result = await applyChanges(workspace, requestFor(workspace, "outer", { "d/a": "outer" }), disk);
     expect([result.status, treeOf(inner.root)]).toEqual(["stale", { a: "inner" }]);

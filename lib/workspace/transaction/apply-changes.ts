@@ -2,18 +2,17 @@ import { isDeepStrictEqual } from "node:util";
 import { type Change, pathsOfChange, targetsOfChange } from "../../engine/change";
 import type { Snapshot, Snapshots } from "../../engine/snapshot";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import type { CheckOutcome, WriteOutcome } from "../../run/run-state";
+import type { WriteOutcome } from "../../run/run-state";
 import { reasonOf } from "../../system/system-error";
 import { type Check, runCheck } from "../check/run-check";
 import { readSnapshots } from "../read/read-snapshots";
 import type { Workspace } from "../workspace";
 import { recordLaterWrites } from "./changed-during-check";
 import { type Disk, realDisk } from "./disk";
-import { type CurrentPaths, followFolders } from "./follow-folders";
+import { followFolders } from "./follow-folders";
 import { type History, statePath } from "./journal";
 import { planSwaps } from "./plan-swaps";
 import { withWriteLock } from "./recover";
-import { describeRollback, rollBack } from "./roll-back";
 import { abandon, beginTransaction, commitTransaction, type OpenTransaction, type WriteRefusal } from "./transaction";
 
 export interface WriteRequest {
@@ -29,6 +28,8 @@ export interface WriteRequest {
 
 const CANCELLED = { status: "cancelled" } as const;
 
+type Outcome = WriteOutcome | typeof CANCELLED;
+
 /**
  * Writes all of the changes or none, runs the check, and commits, all under the workspace's lock. It never rejects.
  * `stale` gives all of `expected` as it is now, and `kept` the absolute paths of the versions set aside.
@@ -37,21 +38,16 @@ export async function applyChanges(
   workspace: Workspace,
   request: WriteRequest,
   disk: Disk = realDisk,
-): Promise<WriteOutcome | typeof CANCELLED> {
+): Promise<Outcome> {
   if (request.changes.length === 0) return { status: "applied", check: null };
-  const work = async (history: History): Promise<Result<WriteOutcome | typeof CANCELLED>> =>
+  const work = async (history: History): Promise<Result<Outcome>> =>
     succeed(await write(workspace, disk, request, history));
   const result = await withWriteLock(workspace, disk, work, request.signal);
   if (result.ok) return result.value;
   return result.code === "ERR_BUSY" && request.signal?.aborted ? CANCELLED : failed(result);
 }
 
-async function write(
-  workspace: Workspace,
-  disk: Disk,
-  request: WriteRequest,
-  history: History,
-): Promise<WriteOutcome | typeof CANCELLED> {
+async function write(workspace: Workspace, disk: Disk, request: WriteRequest, history: History): Promise<Outcome> {
   const { id, changes, expected, check, signal } = request;
   if ([...history.applied, ...history.undone].some((entry) => entry.id === id)) {
     return failed(refuse("ERR_PREVIEW_STALE", "This change has been applied already, and a preview works only once."));
@@ -65,87 +61,53 @@ async function write(
   }
   const plan = planSwaps(workspace, changes, snapshots);
   if (!plan.ok) return failed(plan);
-  const staleOrFailed = ({ kept = [], ...refusal }: WriteRefusal): WriteOutcome =>
-    refusal.code === "ERR_PREVIEW_STALE"
-      ? { status: "stale", snapshots: readAgain(workspace, request), ...(kept.length > 0 && { kept }) }
-      : failed(refusal);
   const begun = beginTransaction(workspace, disk, {
     id,
     action: "apply",
     ...plan.value,
-    isChecked: Boolean(check),
-    nextHistory: (entry) => ({ applied: [...history.applied, entry], undone: [] }),
+    history,
+    willBeChecked: !!check,
   });
-  if (!begun.ok) return staleOrFailed(begun);
-
-  if (await isCancelled(signal)) {
-    const refusal = abandon(workspace, disk, begun.value.journal, { foreign: "leave" }, "The write was cancelled.");
-    return refusal.unfinished ? failed(refusal) : CANCELLED;
-  }
-  if (!check) {
-    const committed = commitTransaction(workspace, disk, begun.value);
-    return committed.ok ? { status: "applied", check: null } : staleOrFailed(committed);
-  }
-  const folders = followFolders(workspace, begun.value.journal);
-  try {
-    const outcome = await runCheck(workspace, check);
-    const currentPaths = folders.find();
-    const done = outcome.passed
-      ? commitChecked(
-          currentPaths ?? { workspace, journal: begun.value.journal },
-          disk,
-          begun.value,
-          outcome,
-          plan.value.contents,
-        )
-      : rollBackChecked(workspace, currentPaths, disk, outcome);
-    return done.ok ? done.value : staleOrFailed(done);
-  } finally {
-    folders.close();
-  }
+  const done = begun.ok ? await checkAndCommit(begun.value, request, plan.value.contents) : begun;
+  if (done.ok) return done.value;
+  const { code, kept = [] }: WriteRefusal = done;
+  if (code !== "ERR_PREVIEW_STALE") return failed(done);
+  return { status: "stale", snapshots: readAgain(workspace, request), ...(kept.length > 0 && { kept }) };
 }
 
-function commitChecked(
-  { workspace, journal }: CurrentPaths,
-  disk: Disk,
+async function checkAndCommit(
   open: OpenTransaction,
-  check: CheckOutcome,
+  request: WriteRequest,
   contents: ReadonlyMap<string, Uint8Array>,
-): Result<WriteOutcome> {
+): Promise<Result<Outcome>> {
+  const { check: command, signal } = request;
+  if (await isCancelled(signal)) {
+    const refusal = abandon(open, "The write was cancelled.");
+    return refusal.unfinished ? refusal : succeed(CANCELLED);
+  }
+  if (!command) {
+    const committed = commitTransaction(open);
+    return committed.ok ? succeed({ status: "applied", check: null }) : committed;
+  }
+  const [check, found] = await followFolders(open, () => runCheck(open.workspace, command));
+  const checked = { ...open, ...found, wasChecked: true };
+  if (!check.passed) {
+    const refusal = found ? abandon(checked, "The check did not pass.") : movedAway(open.workspace);
+    return refusal.unfinished ? refusal : succeed({ status: "rolled_back", check, kept: refusal.kept ?? [] });
+  }
   try {
-    const { steps, rewritten } = recordLaterWrites(workspace, disk, journal, contents);
-    const isAsPlanned = isDeepStrictEqual(steps, open.journal.steps);
-    const committed = commitTransaction(workspace, disk, { ...open, journal }, isAsPlanned ? undefined : steps);
+    const { steps, rewritten } = recordLaterWrites(checked, contents);
+    const committed = commitTransaction(checked, steps);
     return committed.ok ? succeed({ status: "applied", check: { ...check, rewritten } }) : committed;
   } catch (error) {
-    const cause = `The check passed, and then came an error: ${reasonOf(error)}.`;
-    return abandon(workspace, disk, journal, { foreign: "displace" }, cause);
+    return abandon(checked, `The check passed, and then came an error: ${reasonOf(error)}.`);
   }
 }
 
-function rollBackChecked(
-  workspace: Workspace,
-  now: CurrentPaths | null,
-  disk: Disk,
-  check: CheckOutcome,
-): Result<WriteOutcome> {
-  const unfinished = (reason: string): WriteRefusal => ({
-    ...refuse("ERR_IO", `The check did not pass, but the change was not wholly rolled back. ${reason}`),
-    unfinished: true,
-  });
-  if (!now) {
-    return unfinished(
-      `A folder of it was moved away. Move it back, and the next write or start restores its files from ${statePath(workspace, "undo")}.`,
-    );
-  }
-  try {
-    const report = rollBack(now.workspace, disk, now.journal, { foreign: "displace" });
-    if (report.left.length > 0) return unfinished(describeRollback(report).join(" "));
-    return succeed({ status: "rolled_back", check, kept: report.kept });
-  } catch (error) {
-    const cause = `The check failed, and then came an error: ${reasonOf(error)}.`;
-    return abandon(now.workspace, disk, now.journal, { foreign: "displace" }, cause);
-  }
+function movedAway(workspace: Workspace): WriteRefusal {
+  const cause = "The check did not pass, but the change was not wholly rolled back. A folder of it was moved away.";
+  const advice = `Move it back, and the next write or start restores its files from ${statePath(workspace, "undo")}.`;
+  return { ...refuse("ERR_IO", `${cause} ${advice}`), unfinished: true };
 }
 
 /** Node delivers Ctrl+C only between turns of the event loop, so synchronous work must yield before it asks. */
@@ -155,7 +117,7 @@ async function isCancelled(signal: AbortSignal | undefined): Promise<boolean> {
   return signal?.aborted ?? false;
 }
 
-function failed({ ok: _, ...problem }: WriteRefusal): WriteOutcome {
+function failed({ ok: _, kept: __, ...problem }: WriteRefusal): WriteOutcome {
   return { status: "failed", ...problem };
 }
 

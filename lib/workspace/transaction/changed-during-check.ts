@@ -1,31 +1,25 @@
-import fs from "node:fs";
 import { entryOfBytes } from "../../engine/snapshot";
 import { mergeLines } from "../../engine/text/merge-texts";
 import { sha256 } from "../../protocol/sha256";
 import type { CheckOutcome } from "../../run/run-state";
-import type { Workspace } from "../workspace";
-import type { Disk } from "./disk";
-import { findHeld } from "./held-files";
-import { type Journal, readBackup, statePath } from "./journal";
+import type { Content } from "./disk";
+import { readBackup, writeBackup } from "./journal";
 import { observe, type Swap, sameState, sourcesOf } from "./path-state";
-import { placeSwaps } from "./place-state";
+import type { Transaction } from "./placed-swaps";
 
 /**
  * The files of a change that were written again while its check ran, and the swaps to record for undo. Nothing tells a
  * formatter from an editor's save, so undo takes back the change's own lines alone, and leaves all that lies apart.
  */
 export function recordLaterWrites(
-  workspace: Workspace,
-  disk: Disk,
-  journal: Journal,
+  { workspace, disk, journal, folder }: Transaction,
   contents: ReadonlyMap<string, Uint8Array>,
 ): { steps: Swap[]; rewritten: CheckOutcome["rewritten"] } {
-  const { key } = journal;
   const rewritten: CheckOutcome["rewritten"] = [];
   const steps = structuredClone(journal.steps);
   const sources = sourcesOf(steps);
   const backupText = ({ before }: Swap): string | null =>
-    before.type === "file" ? textOf(readBackup(workspace, key, before.sha256)) : "";
+    before.type === "file" ? textOf(readBackup(folder, before.sha256)) : "";
 
   for (const swap of steps) {
     const { before, after } = swap;
@@ -36,10 +30,7 @@ export function recordLaterWrites(
     rewritten.push({ path: swap.path, text: current });
     const source = sources.get(swap);
     swap.after = state;
-    if (state.type !== "file") {
-      if (source) backUpHeld(workspace, disk, journal, source);
-      continue;
-    }
+    if (state.type !== "file") continue;
     // A move writes no line, so the file goes back with all that it holds.
     if (source?.before.type === "file") {
       source.before = { ...source.before, sha256: state.sha256 };
@@ -55,23 +46,13 @@ export function recordLaterWrites(
     if (!undone || undone.overlaps || isBlankRest) swap.overlaps = true;
     if (!origin || !undone || undone.text === old || isBlankRest) continue;
     const hash = sha256(undone.text);
-    const backup = statePath(workspace, "undo", key, hash);
-    if (!fs.existsSync(backup)) disk.writeFile(backup, undone.text, 0o600);
+    writeBackup(disk, folder, hash, Buffer.from(undone.text));
     origin.before = { ...(origin.before.type === "file" && origin.before), type: "file", sha256: hash };
   }
   return { steps, rewritten };
 }
 
-/** A moved file that is too large for memory has no backup. It needs one once it is gone from its new path. */
-function backUpHeld(workspace: Workspace, disk: Disk, journal: Journal, { path, before }: Swap): void {
-  if (before.type !== "file" || readBackup(workspace, journal.key, before.sha256)) return;
-  const source = placeSwaps(workspace, journal).find((swap) => swap.path === path);
-  const held = source && findHeld(workspace, source);
-  const backup = statePath(workspace, "undo", journal.key, before.sha256);
-  if (held && !fs.existsSync(backup)) disk.copyFile(held, backup, 0o600);
-}
-
-function textOf(bytes: Uint8Array | null | undefined): string | null {
-  const entry = bytes && entryOfBytes(bytes);
+function textOf(content: Content | null | undefined): string | null {
+  const entry = content instanceof Uint8Array ? entryOfBytes(content) : null;
   return entry?.type === "text" ? entry.text : null;
 }

@@ -1,75 +1,56 @@
 import fs from "node:fs";
-import { type Attributes, writeAttributes } from "../../system/attributes";
+import { writeAttributes } from "../../system/attributes";
 import { exchange, renameIfFree } from "../../system/native-rename";
 import { chunksOf } from "../../system/read-regular-file";
 import { removeFile, removeFolder, removeTree, rename } from "../../system/rename-and-remove";
-import { errnoOf } from "../../system/system-error";
+import { failureOf } from "../../system/system-error";
 
 /** Every way in which a transaction changes the disk. It is passed in, so that a test can fail or die at any one. */
-export interface Disk {
-  /** Makes a new file, and waits until its bytes are on the disk. */
-  writeFile(file: string, data: string | Uint8Array, mode: number): void;
-  /** The same, with the bytes and the time of another file. */
-  copyFile(source: string, file: string, mode: number): void;
-  makeFolder(folder: string, mode: number): void;
-  makeLink(target: string, link: string): void;
-  setOwner(name: string, uid: number, gid: number): void;
-  setMode(name: string, mode: number): void;
-  setAttributes(name: string, attributes: Attributes): void;
-  /** Gives a file a second name, which must be free. */
-  link(file: string, name: string): void;
-  rename(from: string, to: string): void;
-  /** Fails with `EEXIST` if the name is taken. */
-  renameIfFree(from: string, to: string): void;
-  /** Gives two files each other's names in one step. Not every file system can. */
-  exchange(a: string, b: string): void;
-  removeFile(file: string): void;
-  /** Fails unless the folder is empty. */
-  removeFolder(folder: string): void;
-  /** For our own files alone. Nothing there is no failure. */
-  removeTree(name: string): void;
-  /** Waits until the names in a folder are on the disk. */
-  syncFolder(folder: string): void;
-}
+export type Disk = typeof realDisk;
+
+/** A file's bytes, or the file that holds them, which may be too large for memory. */
+export type Content = Uint8Array | { copyOf: string };
 
 /** What systems that can't sync a folder answer: Windows, and some network and shared mounts. */
-const CANNOT_SYNC = new Set(["EISDIR", "EPERM", "EACCES", "EINVAL", "ENOTSUP", "EBADF"]);
+const CANNOT_SYNC = ["EISDIR", "EPERM", "EACCES", "EINVAL", "ENOTSUP", "EBADF"];
 
-export const realDisk: Disk = {
-  writeFile: (file, data, mode) => fs.writeFileSync(file, data, { flag: "wx", mode, flush: true }),
-  copyFile(source: string, file: string, mode: number): void {
-    const descriptor = fs.openSync(file, "wx", mode);
-    try {
+export const realDisk = {
+  /** Makes a new file, and waits until its bytes are on the disk. A copy gets the time of its source. */
+  writeFile(file: string, content: Content | string, mode: number): void {
+    syncAfter(fs.openSync(file, "wx", mode), (descriptor) => {
+      if (typeof content === "string" || !("copyOf" in content)) return fs.writeFileSync(descriptor, content);
       // `fs.copyFileSync` would give it the source's mode, which may be wider than `mode`.
-      for (const chunk of chunksOf(source)) fs.writeFileSync(descriptor, chunk);
-      const { atimeMs, mtimeMs } = fs.lstatSync(source);
+      for (const chunk of chunksOf(content.copyOf)) fs.writeFileSync(descriptor, chunk);
+      const { atimeMs, mtimeMs } = fs.lstatSync(content.copyOf);
       fs.futimesSync(descriptor, atimeMs / 1000, mtimeMs / 1000);
-      fs.fsyncSync(descriptor);
-    } finally {
-      fs.closeSync(descriptor);
-    }
+    });
   },
-  makeFolder: (folder, mode) => void fs.mkdirSync(folder, { recursive: true, mode }),
-  makeLink: (target, link) => fs.symlinkSync(target, link),
-  setOwner: (name, uid, gid) => fs.lchownSync(name, uid, gid),
-  setMode: (name, mode) => fs.chmodSync(name, mode),
+  truncate: (file: string, size: number): void =>
+    syncAfter(fs.openSync(file, "r+"), (descriptor) => fs.ftruncateSync(descriptor, size)),
+  makeFolder: (folder: string, mode: number): void => void fs.mkdirSync(folder, { recursive: true, mode }),
+  makeLink: (target: string, link: string): void => fs.symlinkSync(target, link),
+  setOwner: (name: string, uid: number, gid: number): void => fs.lchownSync(name, uid, gid),
+  setMode: (name: string, mode: number): void => fs.chmodSync(name, mode),
   setAttributes: writeAttributes,
-  link: (file, name) => fs.linkSync(file, name),
+  /** Gives a file a second name, which must be free. */
+  link: (file: string, name: string): void => fs.linkSync(file, name),
   rename,
   renameIfFree,
   exchange,
   removeFile,
   removeFolder,
+  /** For our own files alone. */
   removeTree,
-  syncFolder(folder: string): void {
-    let descriptor: number | undefined;
-    try {
-      descriptor = fs.openSync(folder, "r");
-      fs.fsyncSync(descriptor);
-    } catch (error) {
-      if (!CANNOT_SYNC.has(errnoOf(error) ?? "")) throw error;
-    } finally {
-      if (descriptor !== undefined) fs.closeSync(descriptor);
-    }
-  },
+  /** Waits until the names in a folder are on the disk. */
+  syncFolder: (folder: string): void => void failureOf(() => syncAfter(fs.openSync(folder, "r")), CANNOT_SYNC),
 };
+
+/** Syncs and closes a file, after any writing. */
+function syncAfter(descriptor: number, write?: (descriptor: number) => void): void {
+  try {
+    write?.(descriptor);
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

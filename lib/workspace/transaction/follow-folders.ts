@@ -1,25 +1,20 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Workspace } from "../workspace";
-import type { Journal } from "./journal";
+import { type Transaction, transactionOf } from "./placed-swaps";
 
-/** A transaction with the paths that its files have now. */
-export interface CurrentPaths {
-  workspace: Workspace;
-  journal: Journal;
-}
+const REMOVED = Symbol("removed");
 
-interface FollowedFolders {
-  /** Null if a folder has gone somewhere that can't be found, or may not be written. */
-  find(): CurrentPaths | null;
-  close(): void;
-}
-
-/** Keeps hold of the folders that a transaction has written in, since a check runs long enough for one to be renamed. */
-export function followFolders(workspace: Workspace, journal: Journal): FollowedFolders {
-  const folderOf = (relative: string): string => path.dirname(path.join(workspace.root, relative));
+/**
+ * Keeps hold of the folders that a transaction has written in while `work` runs, since a check takes long enough for one to
+ * be renamed. Gives the transaction with the paths that it has then: null if a folder can't be found, or has left the workspace.
+ */
+export async function followFolders<T>(
+  transaction: Transaction,
+  work: () => Promise<T>,
+): Promise<[T, Transaction | null]> {
+  const { workspace, swaps } = transaction;
   const descriptors = new Map<string, number>();
-  for (const folder of new Set([workspace.root, ...journal.steps.map((swap) => folderOf(swap.path))])) {
+  for (const folder of new Set([workspace.root, ...swaps.map((swap) => path.dirname(swap.absolute))])) {
     try {
       // On Windows an open folder could not be removed, and the check's own working folder can't be renamed.
       if (process.platform !== "win32") descriptors.set(folder, fs.openSync(folder, "r"));
@@ -27,39 +22,39 @@ export function followFolders(workspace: Workspace, journal: Journal): FollowedF
       // The change has deleted it.
     }
   }
-
-  return {
-    find(): CurrentPaths | null {
-      const root = placeNow(workspace.root, descriptors.get(workspace.root));
-      if (root === null || root === REMOVED) return null;
-      const renamed = new Map<string, string>();
-      for (const swap of journal.steps) {
-        const was = folderOf(swap.path);
-        const folder = descriptors.has(was) ? placeNow(was, descriptors.get(was)) : REMOVED;
-        if (folder === null) return null;
-        const segments =
-          folder === REMOVED ? null : path.relative(root, path.join(folder, path.basename(swap.path))).split(path.sep);
-        if (segments?.[0] === "..") return null;
-        renamed.set(swap.path, segments?.join("/") ?? swap.path);
-      }
-      const steps = journal.steps.map((swap) => ({
-        ...swap,
-        path: renamed.get(swap.path) ?? swap.path,
-        ...(swap.from !== undefined && { from: renamed.get(swap.from) }),
-      }));
-      const dataFolder = path.join(root, path.basename(workspace.dataFolder));
-      return { workspace: { ...workspace, root, dataFolder }, journal: { ...journal, steps } };
-    },
-    close(): void {
-      for (const descriptor of descriptors.values()) fs.closeSync(descriptor);
-    },
-  };
+  try {
+    return [await work(), relocate(transaction, descriptors)];
+  } finally {
+    for (const descriptor of descriptors.values()) fs.closeSync(descriptor);
+  }
 }
 
-const REMOVED = Symbol("removed");
+function relocate(
+  { workspace, disk, journal, swaps }: Transaction,
+  descriptors: Map<string, number>,
+): Transaction | null {
+  const root = descriptors.has(workspace.root) ? placeNow(workspace.root, descriptors) : workspace.root;
+  if (root === null || root === REMOVED) return null;
+  const renamed = new Map<string | undefined, string>();
+  for (const swap of swaps) {
+    const folder = placeNow(path.dirname(swap.absolute), descriptors);
+    if (folder === null) return null;
+    const relative = folder === REMOVED ? swap.path : path.relative(root, path.join(folder, path.basename(swap.path)));
+    if (relative.startsWith("../")) return null;
+    renamed.set(swap.path, relative);
+  }
+  const steps = journal.steps.map((swap) => ({
+    ...swap,
+    path: renamed.get(swap.path) ?? swap.path,
+    from: renamed.get(swap.from),
+  }));
+  const dataFolder = path.join(root, path.basename(workspace.dataFolder));
+  return transactionOf({ ...workspace, root, dataFolder }, disk, { ...journal, steps });
+}
 
-function placeNow(folder: string, descriptor: number | undefined): string | typeof REMOVED | null {
-  if (descriptor === undefined) return folder;
+function placeNow(folder: string, descriptors: Map<string, number>): string | typeof REMOVED | null {
+  const descriptor = descriptors.get(folder);
+  if (descriptor === undefined) return REMOVED;
   const held = fs.fstatSync(descriptor, { bigint: true });
   const isAt = (name: string): boolean => {
     const found = fs.existsSync(name) ? fs.lstatSync(name, { bigint: true }) : null;

@@ -41,16 +41,27 @@ test("a large file stays where it was after a failed check, a full disk or a sav
   expect([checked.status, both()]).toEqual(["rolled_back", [file, false]]);
 
   const request = requestFor(workspace, "run", MOVE);
-  const full = faultyDisk((_, operation) => operation === "copyFile" && diskFull(), ACROSS_MOUNTS);
+  const full = faultyDisk((_, __, [, content]) => content?.copyOf && diskFull(), ACROSS_MOUNTS);
   expect([(await applyChanges(workspace, request, full)).status, both()]).toEqual(["failed", [file, false]]);
 
   const saving = faultyDisk(
-    (_, operation) => operation === "copyFile" && fs.appendFileSync(at("weights.bin"), "!"),
+    (_, __, [, content]) => content?.copyOf && fs.appendFileSync(at("weights.bin"), "!"),
     ACROSS_MOUNTS,
   );
   expect((await applyChanges(workspace, request, saving)).status).toBe("stale");
   expect(fs.statSync(at("weights.bin")).size).toBe(MAX_TOUCHED_BYTES + 5);
   expect(fs.readdirSync(workspace.root)).toEqual(["weights.bin"]);
+});
+
+test("a failed check that writes over a large moved file can't lose it, and a passing one leaves no copy", async () => {
+  const { workspace, both, file } = withLargeFile();
+  const failed = await applyChanges(workspace, requestFor(workspace, "run", MOVE, "printf x > models/*; false"));
+  expect([failed.status, both()]).toEqual(["rolled_back", [file, false]]);
+  expect(failed.kept.map((name) => fs.readFileSync(name, "utf8"))).toEqual(["x"]);
+  await applyChanges(workspace, requestFor(workspace, "run", MOVE, "true"));
+  expect(historyUsage(workspace).bytes).toBeLessThan(10_000);
+  unwrap(await undo(workspace));
+  expect(both()).toEqual([file, false]);
 });
 
 test("a rollback moves the file back even if the check has removed its second name", async () => {

@@ -12,6 +12,7 @@ import { diskFull, FILE_SYSTEMS, faultyDisk } from "../testing/faulty-disk";
 import { requestFor } from "../testing/requests";
 import { plant, scratchWorkspace, treeOf, unwrap } from "../testing/scratch";
 import { applyChanges } from "./apply-changes";
+import { realDisk } from "./disk";
 import folderCases from "./fixtures/folders.json";
 import { recover } from "./recover";
 import { redo, undo } from "./undo";
@@ -217,3 +218,47 @@ test("any shuffle of files among paths is all or nothing, whichever step the dis
   );
   await fc.assert(property, { seed: 11, numRuns: 40 });
 });
+
+test.each(Object.entries(FILE_SYSTEMS))(
+  "what a failed check appends to a moved file is taken back, on %s",
+  async (_, disk) => {
+    const workspace = scratchWorkspace({ m: "old m", n: "old n", o: "old o" });
+    fs.linkSync(path.join(workspace.root, "m"), path.join(workspace.root, "twin"));
+    const before = treeOf(workspace.root);
+    const actions = [move("m", "a"), move("n", "z"), create("n"), move("o", "b")];
+    const command = "printf 1 >> a; printf 2 >> z; printf 3 > b; printf 4 > t; mv t b; false";
+    const request = { ...preview(workspace, actions), check: { command, timeoutSec: 100 } };
+    const { status, kept } = await applyChanges(workspace, request, disk);
+    expect([status, treeOf(workspace.root)]).toEqual(["rolled_back", before]);
+    expect(kept.map((file) => fs.readFileSync(file, "utf8"))).toEqual(
+      expect.arrayContaining(["old m1", "old n2", "4"]),
+    );
+  },
+);
+
+const TWO_DISKS = faultyDisk((_, operation, [from, to]) => {
+  const isAcross = String(from).includes("/home/") !== String(to).includes("/home/");
+  if (["rename", "link"].includes(operation) && isAcross) throw Object.assign(new Error(), { code: "EXDEV" });
+});
+
+test.each([
+  ["a moved folder", [move("d", "x/e")], "x/e/sub", "x", realDisk],
+  ["a moved folder, with the home folder on another disk", [move("d", "e")], "e", "e", TWO_DISKS],
+  ["a folder that took a moved file's place", [move("a", "c"), create("a/x")], "a", "a", realDisk],
+])(
+  "what a failed check leaves in %s is set aside, and the move can be made again",
+  async (_, actions, inner, outer, disk) => {
+    const workspace = scratchWorkspace({ ...FILES, ".papa-yu": { folder: 0o755 } });
+    const before = treeOf(workspace.root);
+    const check = {
+      command: `mkdir ${inner}/__pycache__; printf pyc > ${inner}/__pycache__/f; false`,
+      timeoutSec: 100,
+    };
+    const { status, kept } = await applyChanges(workspace, { ...preview(workspace, actions), check }, disk);
+    expect([status, kept.length]).toEqual(["rolled_back", 1]);
+    expect(fs.readFileSync(path.join(kept[0], path.relative(outer, inner), "__pycache__/f"), "utf8")).toBe("pyc");
+    fs.rmSync(kept[0], { recursive: true });
+    expect(treeOf(workspace.root)).toEqual(before);
+    expect(await applyChanges(workspace, preview(workspace, actions), disk)).toMatchObject({ status: "applied" });
+  },
+);

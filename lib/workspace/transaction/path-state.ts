@@ -1,38 +1,52 @@
 import fs from "node:fs";
 import path from "node:path";
+import * as z from "zod";
 import { MAX_TOUCHED_BYTES } from "../../protocol/limits";
-import { sha256 } from "../../protocol/sha256";
-import { type Attributes, readAttributes } from "../../system/attributes";
+import { isSha256, sha256 } from "../../protocol/sha256";
+import { readAttributes } from "../../system/attributes";
 import { hashLargeFile, readRegularFile } from "../../system/read-regular-file";
 import { errnoOf, isMissing } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 
 /** Permissions and owner. A new file has none, and gets the system's defaults. */
-export interface Access {
-  mode: number;
-  uid: number;
-  gid: number;
-  /** Extended attributes and the ACL, where there are any. */
-  attributes?: Attributes;
-}
+const access = z
+  .object({
+    mode: z.number(),
+    uid: z.number(),
+    gid: z.number(),
+    /** Extended attributes and the ACL, where there are any. */
+    attributes: z.record(z.string(), z.string()).optional(),
+  })
+  .optional();
+
+// A journal is our own, but its hashes and paths become file names, so a damaged one must not get that far.
+const stateSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("absent") }),
+  z.object({ type: z.literal("file"), sha256: z.string().refine(isSha256), access }),
+  z.object({ type: z.literal("link"), target: z.string(), access }),
+  z.object({ type: z.literal("folder"), access }),
+]);
+
+const insidePath = z.string().refine((name) => name.split("/").every((part) => !/^\.{0,2}$/.test(part)));
+
+export const swapSchema = z.object({
+  /** Relative, with no link in it. */
+  path: insidePath,
+  before: stateSchema,
+  after: stateSchema,
+  /** For a file that moves here, with or without an edit: the path of the swap that takes it away. */
+  from: insidePath.optional(),
+  /** In a record: the file was written again during the check, and undo would take some of that back. */
+  overlaps: z.literal(true).optional(),
+});
+
+export type Access = NonNullable<z.infer<typeof access>>;
 
 /** What a transaction can put at a path, and take away again. */
-export type PathState =
-  | { type: "absent" }
-  | { type: "file"; sha256: string; access?: Access }
-  | { type: "link"; target: string; access?: Access }
-  | { type: "folder"; access?: Access };
+export type PathState = z.infer<typeof stateSchema>;
 
-/** One path's part in a transaction: what was there goes, and something else comes. `path` is relative, and has no link in it. */
-export interface Swap {
-  path: string;
-  before: PathState;
-  after: PathState;
-  /** For a file that moves here, with or without an edit: the path of the swap that takes it away. */
-  from?: string;
-  /** In a record: the file was written again during the check, and undo would take some of that back. */
-  overlaps?: true;
-}
+/** One path's part in a transaction: what was there goes, and something else comes. */
+export type Swap = z.infer<typeof swapSchema>;
 
 interface Observation {
   /** Null for what could not be put back: a special file, or anything behind a link. */
@@ -107,6 +121,11 @@ export function sourcesOf<Each extends Swap>(steps: readonly Each[]): Map<Each, 
       return source && sameState(source.before, swap.after) ? [[swap, source]] : [];
     }),
   );
+}
+
+/** One rename will do, unless the new path must be cleared or the old one filled, which would leave a gap. */
+export function isPlainMove(source: Swap, destination: Swap | undefined): boolean {
+  return destination?.before.type === "absent" && source.after.type === "absent";
 }
 
 /** The folders above a relative path, the outermost first. */

@@ -6,7 +6,6 @@ import { sha256 } from "../../protocol/sha256";
 import { whyReadOnly } from "../read/read-only";
 import type { Workspace } from "../workspace";
 import { ABSENT, accessOf, observe, type PathState, parentsOf, type Swap } from "./path-state";
-import type { TransactionPlan } from "./transaction";
 
 /** The swaps so far, by path. */
 type Swaps = Map<string, Swap>;
@@ -19,7 +18,7 @@ export function planSwaps(
   workspace: Workspace,
   changes: readonly Change[],
   snapshots: Snapshots,
-): Result<Pick<TransactionPlan, "steps" | "contents">> {
+): Result<{ steps: Swap[]; contents: Map<string, Uint8Array> }> {
   const swaps: Swaps = new Map();
   const contents = new Map<string, Uint8Array>();
   const sources = new Map<Change, Swap>();

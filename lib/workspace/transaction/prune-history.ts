@@ -4,9 +4,8 @@ import { type Result, succeed } from "../../protocol/result";
 import { writeStoredJson } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
 import { realDisk } from "./disk";
-import { HISTORY_FORMAT, type HistoryEntry, loadHistory, statePath } from "./journal";
+import { HISTORY_FORMAT, type HistoryEntry, loadHistory, removeUnreachable, statePath } from "./journal";
 import { withWriteLock } from "./recover";
-import { removeUnreachable } from "./transaction";
 import { readHistory } from "./undo";
 
 /** How many changes can be undone or redone, and the bytes that this takes. It takes no lock. */

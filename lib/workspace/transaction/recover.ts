@@ -7,28 +7,24 @@ import { readStoredJson, storedFormat, writeStoredJson } from "../../system/stor
 import { reasonOf } from "../../system/system-error";
 import { confirmSameFolder, type Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
-import { type History, type Journal, keysOf, loadHistory, readJournal, statePath } from "./journal";
+import { actionSchema, type History, JOURNAL_FORMAT, keysOf, loadHistory, statePath } from "./journal";
 import { pathsOf } from "./path-state";
-import { describeRollback, type RollbackReport, rollBack } from "./roll-back";
+import { type Transaction, transactionOf } from "./placed-swaps";
+import { describeRollback, rollBack } from "./roll-back";
 import { closeCommitted } from "./transaction";
 
-/** What the user must be told of a transaction that a crash cut short. */
-export interface Recovery {
+const recoverySchema = z.object({
   /** The run's id, and what was being done with its change. Empty and null if recovery itself failed. */
-  id: string;
-  action: Journal["action"] | null;
-  restored: string[];
-  message: string;
-}
-
-const NOTICES_FORMAT = storedFormat<{ recoveries: Recovery[] }>({
-  upgrades: [],
-  schema() {
-    const action = z.enum(["apply", "undo", "redo"]).nullable();
-    const recovery = z.object({ id: z.string(), action, restored: z.array(z.string()), message: z.string() });
-    return z.object({ recoveries: z.array(recovery) });
-  },
+  id: z.string(),
+  action: actionSchema.nullable(),
+  restored: z.array(z.string()),
+  message: z.string(),
 });
+
+/** What the user must be told of a transaction that a crash cut short. */
+export type Recovery = z.infer<typeof recoverySchema>;
+
+const NOTICES_FORMAT = storedFormat({ upgrades: [], schema: () => z.object({ recoveries: z.array(recoverySchema) }) });
 
 /** Rolls back a transaction that was never committed. It never waits: a held lock means that its owner is alive. */
 export async function recover(workspace: Workspace, disk: Disk = realDisk): Promise<Recovery[]> {
@@ -81,7 +77,7 @@ function finishJournal(workspace: Workspace, disk: Disk): Result<{ history: Hist
   if (!same.ok) return same;
   const history = loadHistory(workspace);
   if (!history.ok) return history;
-  const journal = readJournal(statePath(workspace, "journal"));
+  const journal = readStoredJson(statePath(workspace, "journal"), JOURNAL_FORMAT);
   if (!journal.ok) return journal;
   const recoveries: Recovery[] = [];
   try {
@@ -89,9 +85,9 @@ function finishJournal(workspace: Workspace, disk: Disk): Result<{ history: Hist
       const leftovers = [statePath(workspace, "journalDraft"), statePath(workspace, "nextHistory")];
       for (const file of leftovers) if (fs.existsSync(file)) disk.removeFile(file);
     } else if (keysOf(history.value).has(journal.value.key)) {
-      closeCommitted(workspace, disk, journal.value, history.value);
+      closeCommitted(transactionOf(workspace, disk, journal.value), history.value);
     } else {
-      recoveries.push(describe(journal.value, rollBack(workspace, disk, journal.value, { foreign: "leave" })));
+      recoveries.push(rollBackAndTell(transactionOf(workspace, disk, journal.value)));
     }
   } catch (error) {
     const advice = `Its old bytes are safe in ${statePath(workspace, "undo")}; mend the cause, then try again.`;
@@ -100,7 +96,9 @@ function finishJournal(workspace: Workspace, disk: Disk): Result<{ history: Hist
   return succeed({ history: history.value, recoveries });
 }
 
-function describe({ id, action }: Journal, report: RollbackReport): Recovery {
+function rollBackAndTell(transaction: Transaction): Recovery {
+  const { id, action } = transaction.journal;
+  const report = rollBack(transaction);
   const restored = pathsOf(report.restored);
   const sentences = [`An interrupted ${action} was rolled back.`];
   if (restored.length > 0) sentences.push(`Restored: ${restored.join(", ")}.`);

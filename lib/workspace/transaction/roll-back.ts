@@ -1,23 +1,29 @@
 import fs from "node:fs";
 import path from "node:path";
-import { errnoOf } from "../../system/system-error";
-import type { Workspace } from "../workspace";
-import type { Disk } from "./disk";
-import { exists, fileIdOf, findHeld, isHeldChanged, putInPlace, releaseHeld, replaceFile } from "./held-files";
-import { type Journal, readBackup, statePath } from "./journal";
+import { namesIn } from "../../system/list-folder";
+import { hashLargeFile } from "../../system/read-regular-file";
+import { failureOf } from "../../system/system-error";
+import { statsAt } from "../read/stamp";
+import type { Content, Disk } from "./disk";
+import { readBackup, statePath } from "./journal";
 import { observe, observeAt, sameState } from "./path-state";
 import {
-  type Content,
-  isRealFolder,
+  build,
+  exists,
+  fileIdOf,
+  findHeld,
+  isFilledFolder,
+  isInRealFolder,
+  moveToFirst,
   type PlacedSwap,
-  placeSwaps,
-  removeStaged,
-  stageState,
+  putInPlace,
+  releaseHeld,
+  replaceFile,
   syncParents,
-  writeContent,
-} from "./place-state";
+  type Transaction,
+} from "./placed-swaps";
 
-export interface RollbackReport {
+interface RollbackReport {
   restored: PlacedSwap[];
   /** Paths that someone else has changed since, and that were left so. */
   left: string[];
@@ -25,103 +31,75 @@ export interface RollbackReport {
   kept: string[];
 }
 
-export interface RollbackOptions {
-  /**
-   * What to do with a file that holds neither its old bytes nor the transaction's. After a crash that is the user's
-   * work, and is left. After a failed check it is most likely a formatter's, and is displaced. Both versions survive.
-   */
-  foreign: "leave" | "displace";
-  /** The paths that were touched, where that is known. */
+const NO_ROOM = ["ENOSPC", "EDQUOT"];
+
+/** How far a transaction came, where that is known. */
+export interface Progress {
+  /** The paths that were touched, if not all were. */
   begun?: ReadonlySet<string>;
+  /**
+   * Its check has run. A file that holds neither its old bytes nor ours is then most likely a formatter's, and is
+   * displaced. Otherwise, as after a crash, it is the user's work, and is left. Both versions survive.
+   */
+  wasChecked?: boolean;
 }
 
 /**
  * Puts back what an uncommitted transaction changed, and closes its journal. It goes by what each path holds now, so
  * it can be cut short and run again. If it throws, the journal stays for the next start.
  */
-export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, options: RollbackOptions): RollbackReport {
-  const report: RollbackReport = { restored: [], left: [], kept: [] };
-  const swaps = placeSwaps(workspace, journal);
+export function rollBack(transaction: Transaction & Progress): RollbackReport {
+  const { workspace, disk, journal, swaps, begun, wasChecked } = transaction;
+  const [restored, left, kept] = [new Set<PlacedSwap>(), new Set<string>(), new Set<string>()];
+  const overwritten = new Set<PlacedSwap>();
   const errors: unknown[] = [];
   const keptAt = (swap: PlacedSwap, version: string): string =>
     statePath(workspace, "kept", journal.key, version, swap.path);
+  const keep = (swap: PlacedSwap, version: string, content: Content): void =>
+    void kept.add(copyToKept(disk, content, keptAt(swap, version)));
+  const backupOf = ({ before }: PlacedSwap): Content | null =>
+    before.type === "file" ? readBackup(transaction.folder, before.sha256) : null;
 
   function restore(swap: PlacedSwap): void {
     const { before, after, absolute } = swap;
+    if (wasChecked && isInTheWay(swap)) keepFolder(swap, absolute);
     const { state } = observe(workspace, swap.path);
     const isAbsent = state?.type === "absent";
-    const held = findHeld(workspace, swap) ?? (isAbsent ? movedTo(swap) : undefined);
+    const held = findHeld(transaction, swap) ?? (isAbsent ? movedTo(swap) : undefined);
     if (!held && sameState(state, before)) return;
-    const overwritten = held && overwrittenIn(swap, held);
-    if (overwritten) report.kept.push(copyToKept(disk, overwritten, keptAt(swap, "before")));
+    const isFilled = state?.type === "folder" && isFilledFolder(absolute);
+    // A folder stays while it holds somebody else's files.
+    if (isFilled && (before.type === "folder" || (before.type === "absent" && after.type === "folder"))) return;
+    // The file itself is gone if a check has cleaned the folder that held it, or an earlier release began the change.
+    const backup = !held || (swap.destination && !wasChecked) ? backupOf(swap) : null;
+    // After a crash, a moved file goes back with whatever was written over it.
+    if (held && backup && !startsWith(held, swap, backup)) keep(swap, "before", backup);
     const isOurs =
       sameState(state, after) ||
       sameState(state, before) ||
       (isAbsent ? held !== undefined || exists(swap.aside) : state !== null && isMovedFile(swap, absolute));
-    // A folder stays while it holds somebody else's files.
-    if (isOurs && state?.type === "folder" && fs.readdirSync(absolute).length > 0) return;
-    const mayDisplace = options.foreign === "displace" && (isAbsent || state?.type === "file");
-    const parent = path.dirname(absolute);
-    if (mayDisplace && isAbsent && after.type !== "absent") disk.makeFolder(parent, 0o777);
-    // The file itself is gone if a check has cleaned the folder that held it, or an earlier release began the change.
-    const backup = !held && before.type === "file" ? readBackup(workspace, journal.key, before.sha256) : null;
-    const canRestore = (held || backup || before.type !== "file") && isRealFolder(workspace, parent);
-    const mayGo = (isOurs || mayDisplace) && (isAbsent || !isLastCopy(swap));
+    const mayDisplace = wasChecked && (isAbsent || state?.type === "file");
+    if (mayDisplace && isAbsent && after.type !== "absent") disk.makeFolder(path.dirname(absolute), 0o777);
+    const canRestore = (held || backup || before.type !== "file") && isInRealFolder(workspace, absolute);
+    const mayGo = (isOurs || mayDisplace) && !isFilled && (isAbsent || !isLastCopy(swap));
 
-    if (mayGo && canRestore && putBack(swap, held, backup, isAbsent)) report.restored.push(swap);
+    if (mayGo && canRestore && putBack(swap, held, backup, isAbsent)) restored.add(swap);
     // After an error its folder may be missing only for now, and the next try decides.
-    else if (errors.length === 0) leave(swap, held, backup);
-  }
-
-  /** Where a moved file lies, for when no second name of it is held. It can only be renamed back on the same disk. */
-  function movedTo(swap: PlacedSwap): string | undefined {
-    const { destination } = swap;
-    if (destination?.before.type !== "absent" || !isRealFolder(workspace, path.dirname(swap.absolute)))
-      return undefined;
-    if (observe(workspace, destination.path).state?.type !== "file") return undefined;
-    if (options.foreign === "displace" && overwrittenIn(swap, destination.absolute)) return undefined;
-    const isOnOneDisk = fs.lstatSync(destination.absolute).dev === fs.lstatSync(path.dirname(swap.absolute)).dev;
-    return isOnOneDisk ? destination.absolute : undefined;
-  }
-
-  /** The old bytes of a moved file, if `name` no longer starts with them. What was only added at its end is no loss. */
-  function overwrittenIn({ before, destination }: PlacedSwap, name: string): Buffer | null {
-    const old = destination && before.type === "file" ? readBackup(workspace, journal.key, before.sha256) : null;
-    return old && !observeAt(name).bytes?.subarray(0, old.length).equals(old) ? old : null;
-  }
-
-  /** A moved file that the check wrote over is displaced like any other, and its old path is filled from the backup. */
-  function disownOverwritten(swap: PlacedSwap): void {
-    const held = swap.destination && findHeld(workspace, swap);
-    if (held && fileIdOf(held) === fileIdOf(swap.destination?.absolute) && overwrittenIn(swap, held)) {
-      disk.removeFile(held);
+    else if (errors.length === 0) {
+      left.add(swap.path);
+      const old = held && fs.lstatSync(held).isFile() ? { copyOf: held } : backup;
+      if (old) keep(swap, "before", old);
     }
   }
 
-  /** Whether `name` is only a second name of the file that moved here. All that was written to it goes back with it. */
-  function isMovedFile(swap: PlacedSwap, name: string): boolean {
-    const { source } = swap;
-    return (
-      source !== undefined && [source.absolute, findHeld(workspace, source)].map(fileIdOf).includes(fileIdOf(name))
-    );
-  }
-
-  /** A moved file may have no backup, so it stays at its new path unless the old one has it, or will. */
-  function isLastCopy(swap: PlacedSwap): boolean {
-    const { source } = swap;
-    if (swap.after.type !== "file" || !source || isMovedFile(swap, swap.absolute)) return false;
-    if (sameState(observe(workspace, source.path).state, swap.after)) return false;
-    return readBackup(workspace, journal.key, swap.after.sha256) === null;
-  }
-
-  function putBack(swap: PlacedSwap, held: string | undefined, backup: Buffer | null, isAbsent: boolean): boolean {
-    if (!held) stageState(disk, swap.staged, swap.before, backup);
+  function putBack(swap: PlacedSwap, held: string | undefined, backup: Content | null, isAbsent: boolean): boolean {
+    if (!held) build(disk, swap.staged, swap.before, backup);
     const source = held ?? swap.staged;
     const found = isAbsent ? undefined : fs.lstatSync(swap.absolute);
     if (found?.isDirectory()) disk.removeFolder(swap.absolute);
     else if (found) {
       clearAside(swap);
-      if (found.isFile() && swap.before.type === "file") return replaceFile(workspace, disk, swap, source);
+      if (found.isFile() && swap.before.type === "file") return replaceFile(transaction, swap, source);
       disk.rename(swap.absolute, swap.aside);
     }
     if (swap.before.type === "absent") return true;
@@ -130,65 +108,134 @@ export function rollBack(workspace: Workspace, disk: Disk, journal: Journal, opt
     return true;
   }
 
-  function leave(swap: PlacedSwap, held: string | undefined, backup: Buffer | null): void {
-    report.left.push(swap.path);
-    const old = held && fs.lstatSync(held).isFile() ? { copyOf: held } : backup;
-    if (old) report.kept.push(copyToKept(disk, old, keptAt(swap, "before")));
-  }
-
   /** What was moved out of the way is judged only now, when nobody can save over it any more. */
   function clearAside(swap: PlacedSwap): void {
-    if (!isRealFolder(workspace, path.dirname(swap.aside)) || !exists(swap.aside)) return;
-    const { state } = observeAt(swap.aside);
-    try {
-      const isForeign = state?.type === "file" && !sameState(state, swap.after) && !sameState(state, swap.before);
-      if (isForeign && !isMovedFile(swap, swap.aside))
-        report.kept.push(copyToKept(disk, { copyOf: swap.aside }, keptAt(swap, "displaced")));
-    } catch (error) {
-      if (!["ENOSPC", "EDQUOT"].includes(errnoOf(error) ?? "")) throw error;
+    const { aside } = swap;
+    if (!exists(aside) || !isInRealFolder(workspace, aside)) return;
+    const { state } = observeAt(aside);
+    const isOurs = sameState(state, swap.after) || sameState(state, swap.before) || isMovedFile(swap, aside);
+    const isForeign = state?.type === "file" && !isOurs;
+    if (isForeign && !keepIfRoom(swap, "displaced", aside)) {
       // With no room for a copy, the file itself stays, under a name that nothing tidies.
-      disk.removeTree(keptAt(swap, "displaced"));
-      disk.rename(swap.aside, `${swap.aside}.kept`);
-      report.kept.push(`${swap.aside}.kept`);
+      disk.rename(aside, `${aside}.kept`);
+      kept.add(`${aside}.kept`);
     }
-    disk.removeTree(swap.aside);
+    disk.removeTree(aside);
   }
 
-  /** A folder was empty when it was taken away, but a program that has it open can still save in it. */
-  function keepHeldFolder(swap: PlacedSwap): void {
-    const held = swap.before.type === "folder" && findHeld(workspace, swap);
-    if (!held || !isHeldChanged(workspace, swap)) return;
-    const place = held === swap.heldAt[0] ? keptAt(swap, `held-${swaps.indexOf(swap)}`) : `${held}.kept`;
-    disk.makeFolder(path.dirname(place), 0o700);
-    disk.rename(held, place);
-    report.kept.push(place);
+  /** Where a moved file lies, for when no second name of it is held. It can only be renamed back on the same disk. */
+  function movedTo(swap: PlacedSwap): string | undefined {
+    const { destination, absolute } = swap;
+    if (destination?.before.type !== "absent" || overwritten.has(swap)) return undefined;
+    if (!isInRealFolder(workspace, absolute) || !isInRealFolder(workspace, destination.absolute)) return undefined;
+    const found = statsAt(destination.absolute);
+    return found?.isFile() && found.dev === fs.lstatSync(path.dirname(absolute)).dev ? destination.absolute : undefined;
   }
 
-  // First, because that frees space on a full disk.
-  removeStaged(workspace, disk, swaps);
-  // The next history is staged last: without it, no path had been touched.
-  if (fs.existsSync(statePath(workspace, "nextHistory"))) {
-    if (options.foreign === "displace") swaps.forEach(disownOverwritten);
-    // One path that can't be put back must not keep the others new.
+  /** A moved file is the old file itself, so what the check wrote to it would go back with it. */
+  function takeBackWrites(swap: PlacedSwap): void {
+    const held = findHeld(transaction, swap);
+    const file = held ?? movedTo(swap);
+    const backup = swap.destination && file && backupOf(swap);
+    if (!swap.destination || !file || !backup) return;
+    if (startsWith(file, swap, backup)) {
+      // A program that still has it open, such as a server with its log, keeps its lines and its place.
+      if (fs.lstatSync(file).size === sizeOf(backup) || isOpenForWriting(file)) return;
+      if (keepIfRoom(swap.destination, "appended", file)) disk.truncate(file, sizeOf(backup));
+      return;
+    }
+    // It is then displaced like any other file, and its old path is filled from the backup.
+    overwritten.add(swap);
+    if (held && fileIdOf(held) !== fileIdOf(swap.destination.absolute)) keep(swap, "overwritten", { copyOf: held });
+    if (held) disk.removeFile(held);
+  }
+
+  /** Whether `name` is only a second name of the file that moved here. */
+  function isMovedFile({ source }: PlacedSwap, name: string): boolean {
+    return (
+      source !== undefined && [source.absolute, findHeld(transaction, source)].map(fileIdOf).includes(fileIdOf(name))
+    );
+  }
+
+  /** A moved file may have no backup, so it stays at its new path unless the old one has it, or will. */
+  function isLastCopy(swap: PlacedSwap): boolean {
+    const { source } = swap;
+    if (!source || isMovedFile(swap, swap.absolute)) return false;
+    return !sameState(observe(workspace, source.path).state, swap.after) && backupOf(source) === null;
+  }
+
+  /**
+   * Whether a new folder must go with what the check left in it, such as `__pycache__`. It must if it has taken a file's
+   * place, or if files were moved into it: the same move would be refused while it is there.
+   */
+  function isInTheWay({ path: folder, before, after, absolute, staged }: PlacedSwap): boolean {
+    const isNew = after.type === "folder" && before.type !== "folder";
+    if (!isNew || errors.length > 0 || !isInRealFolder(workspace, absolute) || !isFilledFolder(absolute)) return false;
+    const below = swaps.filter((swap) => swap.path.startsWith(`${folder}/`));
+    if (below.some((swap) => left.has(swap.path))) return false;
+    const isOutermost = path.dirname(staged) === path.dirname(absolute);
+    return before.type !== "absent" || (isOutermost && below.some((swap) => swap.from !== undefined));
+  }
+
+  function keepFolder(swap: PlacedSwap, folder: string): void {
+    const inHome = keptAt(swap, `folder-${swaps.indexOf(swap)}`);
+    failureOf(() => disk.makeFolder(path.dirname(inHome), 0o700), NO_ROOM);
+    const place = moveToFirst(transaction, folder, [inHome, ...swap.heldAt.slice(1).map((name) => `${name}.kept`)]);
+    if (place) kept.add(place);
+  }
+
+  function keepIfRoom(swap: PlacedSwap, version: string, file: string): boolean {
+    const isFull = failureOf(() => keep(swap, version, { copyOf: file }), NO_ROOM);
+    if (isFull) disk.removeTree(keptAt(swap, version));
+    return !isFull;
+  }
+
+  /** One path that can't be put back must not keep the others new. */
+  function forEachSwap(work: (swap: PlacedSwap) => void): void {
     for (const swap of swaps.toReversed()) {
       try {
-        if (options.begun?.has(swap.path) ?? true) restore(swap);
-        clearAside(swap);
-        keepHeldFolder(swap);
+        work(swap);
       } catch (error) {
         errors.push(error);
       }
     }
-    if (errors.length > 0) throw errors[0];
-    syncParents(workspace, disk, swaps);
-    disk.removeFile(statePath(workspace, "nextHistory"));
-    removeStaged(workspace, disk, swaps);
   }
-  releaseHeld(workspace, disk, swaps);
-  disk.removeTree(statePath(workspace, "undo", journal.key));
-  disk.removeTree(statePath(workspace, "journalDraft"));
-  disk.removeTree(statePath(workspace, "journal"));
-  return report;
+
+  function removeStaged(): void {
+    for (const { staged } of swaps) if (exists(staged) && isInRealFolder(workspace, staged)) disk.removeTree(staged);
+  }
+
+  function attempt(): void {
+    // First, because that frees space on a full disk.
+    removeStaged();
+    // The next history is staged last: without it, no path had been touched.
+    if (fs.existsSync(statePath(workspace, "nextHistory"))) {
+      if (wasChecked) forEachSwap(takeBackWrites);
+      forEachSwap((swap) => {
+        if (begun?.has(swap.path) ?? true) restore(swap);
+        clearAside(swap);
+        // A folder was empty when it was taken away, but a program that has it open can still save in it.
+        const held = swap.before.type === "folder" && findHeld(transaction, swap);
+        if (held && isFilledFolder(held)) keepFolder(swap, held);
+      });
+      if (errors.length > 0) throw errors.splice(0)[0];
+      syncParents(transaction);
+      disk.removeFile(statePath(workspace, "nextHistory"));
+      removeStaged();
+    }
+    releaseHeld(transaction);
+    for (const name of [transaction.folder, statePath(workspace, "journalDraft"), statePath(workspace, "journal")]) {
+      disk.removeTree(name);
+    }
+  }
+
+  try {
+    attempt();
+  } catch {
+    // The first try may have freed the space that was missing.
+    attempt();
+  }
+  return { restored: [...restored], left: [...left], kept: [...kept] };
 }
 
 /** What the user must know of a rollback besides that it happened, as sentences. */
@@ -203,7 +250,32 @@ export function copyToKept(disk: Disk, content: Content, file: string): string {
   disk.makeFolder(path.dirname(file), 0o700);
   // A copy that is there already was cut short: its source is still in place.
   disk.removeTree(file);
-  writeContent(disk, file, content, 0o600);
+  disk.writeFile(file, content, 0o600);
   disk.syncFolder(path.dirname(file));
   return file;
+}
+
+/** Whether a file holds a swap's old bytes, with or without more after them. */
+function startsWith(file: string, { before }: PlacedSwap, backup: Content): boolean {
+  return sameState({ type: "file", sha256: hashLargeFile(file, sizeOf(backup)) }, before);
+}
+
+function sizeOf(content: Content): number {
+  return content instanceof Uint8Array ? content.length : fs.lstatSync(content.copyOf).size;
+}
+
+/** Only Linux tells, and only of the programs that this user may look at. */
+function isOpenForWriting(file: string): boolean {
+  const descriptors = namesIn("/proc").flatMap((pid) =>
+    namesIn(`/proc/${pid}/fd`).map((fd) => `/proc/${pid}/fd/${fd}`),
+  );
+  const { dev, ino } = fs.lstatSync(file);
+  return descriptors.some((link) => {
+    try {
+      const opened = fs.lstatSync(link).mode & fs.constants.S_IWUSR ? fs.statSync(link) : null;
+      return opened?.dev === dev && opened.ino === ino;
+    } catch {
+      return false;
+    }
+  });
 }

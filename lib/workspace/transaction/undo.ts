@@ -1,15 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
+import { readStoredJson } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
-import { type Disk, realDisk } from "./disk";
+import { type Content, type Disk, realDisk } from "./disk";
 import {
   type History,
   type HistoryEntry,
+  JOURNAL_FORMAT,
   loadHistory,
+  RECORD_FILE,
   readBackup,
-  readJournal,
-  recordPath,
   statePath,
 } from "./journal";
 import { ABSENT, accessOf, observe, parentsOf, pathsOf, type Swap, sameState, sourcesOf } from "./path-state";
@@ -48,14 +49,15 @@ export function readHistory(workspace: Workspace): { applied: string[]; undone: 
 function reverse(
   workspace: Workspace,
   disk: Disk,
-  { applied, undone }: History,
+  history: History,
   action: Direction,
   id: string | undefined,
 ): Result<Reversal> {
-  const next = nextEntry(action === "undo" ? applied : undone, action, id);
+  const next = nextEntry(action === "undo" ? history.applied : history.undone, action, id);
   if (!next.ok) return next;
   const { key, id: runId } = next.value;
-  const record = readJournal(recordPath(workspace, key));
+  const folder = statePath(workspace, "undo", key);
+  const record = readStoredJson(path.join(folder, RECORD_FILE), JOURNAL_FORMAT);
   if (!record.ok && record.code !== "ERR_UNREADABLE") return record;
   if (!record.ok || !record.value) return noBackup(action, "that change");
   const reversed = reverseSwaps(workspace, record.value.steps, action);
@@ -63,10 +65,10 @@ function reverse(
   const steps = reversed.value;
 
   const sources = sourcesOf(steps);
-  const contents = new Map<string, Uint8Array>();
+  const contents = new Map<string, Content>();
   for (const swap of steps) {
     if (swap.after.type !== "file" || sources.has(swap)) continue;
-    const bytes = readBackup(workspace, key, swap.after.sha256);
+    const bytes = readBackup(folder, swap.after.sha256);
     if (!bytes) return noBackup(action, swap.path);
     contents.set(swap.after.sha256, bytes);
   }
@@ -76,12 +78,8 @@ function reverse(
       const copy = statePath(workspace, "kept", key, "displaced", swap.path);
       return copyToKept(disk, { copyOf: path.join(workspace.root, swap.path) }, copy);
     });
-  const nextHistory = (entry: HistoryEntry): History =>
-    action === "undo"
-      ? { applied: applied.slice(0, -1), undone: [...undone, entry] }
-      : { applied: [...applied, entry], undone: undone.slice(0, -1) };
-  const begun = beginTransaction(workspace, disk, { id: runId, action, steps, contents, nextHistory });
-  const done = begun.ok ? commitTransaction(workspace, disk, begun.value) : begun;
+  const begun = beginTransaction(workspace, disk, { id: runId, action, steps, contents, history });
+  const done = begun.ok ? commitTransaction(begun.value) : begun;
   if (done.ok) return succeed({ id: runId, files: pathsOf(steps), kept });
   return done.code === "ERR_PREVIEW_STALE" ? refuse("ERR_UNDO_CONFLICT", done.message) : done;
 }

@@ -32,6 +32,8 @@ export type Wanted = z.infer<typeof formSchema> | { resume: string; judge?: stri
 
 /** What the user agrees to. */
 export interface Quote {
+  workspaceId: string;
+  wanted: Wanted;
   sentences: string[];
   variants: string[];
   runs: number;
@@ -44,24 +46,17 @@ export async function quoteExperiment(workspaceId: string, wanted: Wanted): Prom
   const { plan } = planned.value;
   const variants = plan.experiment.variants.map(({ name }) => name);
   const { runs, to_judge } = plan.estimate;
-  return succeed({ sentences: describePlan(plan), variants, runs, onlyJudges: runs === to_judge });
+  return succeed({ workspaceId, wanted, sentences: describePlan(plan), variants, runs, onlyJudges: runs === to_judge });
 }
 
 /** Starts the runs in the background, if they are as many as were quoted, and gives the experiment's name. */
-export async function beginExperiment(
-  workspaceId: string,
-  wanted: Wanted,
-  quotedRuns: number,
-): Promise<Result<string>> {
+export async function beginExperiment({ workspaceId, wanted, runs }: Quote): Promise<Result<string>> {
   const planned = await planFor(workspaceId, wanted);
   if (!planned.ok) return planned;
   const { host, plan } = planned.value;
-  if (plan.estimate.runs !== quotedRuns) {
-    return refuse(
-      "ERR_BAD_INPUT",
-      `It would now take ${plan.estimate.runs} runs, so nothing was sent. Estimate it again.`,
-    );
-  }
+  const now = plan.estimate.runs;
+  if (now !== runs)
+    return refuse("ERR_BAD_INPUT", `It would now take ${now} runs, so nothing was sent. Estimate it again.`);
   const started = startExperiment(host, plan);
   if (!started.ok) return started;
   // The page shows it as stopped, and offers to go on.

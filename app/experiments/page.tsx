@@ -1,10 +1,9 @@
 import { FlaskConical, Plus, Scale } from "lucide-react";
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { Badge } from "@/app/components/ui/badge";
-import { LinkButton } from "@/app/components/ui/button";
+import { LinkButton, TextLink } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { EmptyState } from "@/app/components/ui/empty-state";
 import { formatCount } from "@/app/components/ui/format";
@@ -14,7 +13,7 @@ import { RelativeTime } from "@/app/components/ui/relative-time";
 import { VERDICT_TONES } from "@/app/components/ui/share";
 import { currentWorkspace } from "@/app/server/current";
 import type { Experiment } from "@/lib/experiments/experiment";
-import { isRunning, listExperiments } from "@/lib/experiments/experiment-store";
+import { listExperiments } from "@/lib/experiments/experiment-store";
 import { readSummary } from "@/lib/experiments/summary";
 import { percentOf } from "@/lib/statistics/rates";
 import type { Workspace } from "@/lib/workspace/workspace";
@@ -48,11 +47,8 @@ export default function ExperimentsPage(): ReactNode {
       {experiments.length === 0 ? (
         <Panel className="flex-1">
           <EmptyState icon={FlaskConical} title="No experiments yet">
-            Find some failures on the{" "}
-            <Link prefetch={false} href="/traces?q=code:*" className="link">
-              Traces page
-            </Link>{" "}
-            and press “Ask again with…”, or run <code>papayu rerun</code>.
+            Find some failures on the <TextLink href="/traces?q=code:*">Traces page</TextLink> and press “Ask again
+            with…”, or run <code>papayu rerun</code>.
           </EmptyState>
         </Panel>
       ) : (
@@ -80,7 +76,6 @@ export default function ExperimentsPage(): ReactNode {
 
 function Row({ workspace, experiment }: { workspace: Workspace; experiment: Experiment }): ReactNode {
   const { name, created_at } = experiment;
-  const running = isRunning(workspace, name);
   const results = readSummary(workspace, experiment);
   if (!results.ok) {
     return (
@@ -91,14 +86,15 @@ function Row({ workspace, experiment }: { workspace: Workspace; experiment: Expe
       </tr>
     );
   }
-  const { cases, scripted, missing, planned_runs, variants } = results.value.summary;
+  const { running, summary } = results.value;
+  const { cases, scripted, missing, planned_runs, variants } = summary;
   return (
     <tr>
       <td>
         <div className="flex flex-wrap items-center gap-2">
-          <Link prefetch={false} href={experimentHref(name)} className="link font-medium wrap-anywhere">
+          <TextLink href={experimentHref(name)} className="font-medium wrap-anywhere">
             {name}
-          </Link>
+          </TextLink>
           {scripted && <Badge tone="accent">scripted replies, no model</Badge>}
           {running && (
             <Badge tone="info">

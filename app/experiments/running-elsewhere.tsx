@@ -3,7 +3,7 @@ import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { Callout } from "@/app/components/ui/callout";
 import { currentWorkspace } from "@/app/server/current";
 import { runningExperiments } from "@/lib/experiments/experiment-store";
-import { CancelButton } from "./[name]/controls";
+import { CancelButton } from "./controls";
 import { experimentsVersion } from "./version";
 
 /** An experiment goes on paying when another folder is opened, so every page shows it until it ends. */

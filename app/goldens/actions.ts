@@ -1,11 +1,19 @@
 "use server";
 
-import { currentWorkspace, shownWorkspace } from "@/app/server/current";
-import { type CatalogueEntry, catalogueEntry, forgetGoldens } from "@/lib/goldens/catalogue";
+import { setImmediate } from "node:timers/promises";
+import { currentSettings, currentWorkspace, shownWorkspace } from "@/app/server/current";
+import { indexedWorkspace } from "@/app/server/indexed-workspace";
+import { type CatalogueEntry, catalogueEntry } from "@/lib/goldens/catalogue";
 import { type GoldenFile, ownGolden } from "@/lib/goldens/golden-files";
+import type { GoldenMark } from "@/lib/goldens/golden-marks";
+import { replayTrace } from "@/lib/goldens/replay/replay-trace";
+import type { Replayed } from "@/lib/goldens/replay/replay-verdicts";
 import { testAndRemember } from "@/lib/goldens/replay/test-golden";
+import { saveGolden } from "@/lib/goldens/save/save-golden";
 import { acceptResult, deleteGolden, renameGolden } from "@/lib/goldens/save/write-golden";
 import { type Result, succeed } from "@/lib/protocol/result";
+import { parseQuery } from "@/lib/query/parse-query";
+import { type GoldenCandidates, goldenCandidates } from "@/lib/trace-index/query/golden-candidates";
 import type { Workspace } from "@/lib/workspace/workspace";
 
 /** A golden as a page saw it. Another folder may have been opened since, with a golden of the same name. */
@@ -14,27 +22,45 @@ export interface GoldenRef {
   path: string;
 }
 
-/** So that progress shows, and other requests get their turn. */
+/** `created` is false if the golden was there already. */
+export type Saved = Result<GoldenMark & { created: boolean }>;
+
+/** So that progress shows, and the page can stop. */
 const BATCH_MS = 200;
 
-/** Runs the first of these goldens, as many as fit in a moment and at least one, and gives their entries. */
-export async function runGoldens(paths: string[]): Promise<Result<CatalogueEntry[]>> {
-  const workspace = currentWorkspace();
-  const deadline = performance.now() + BATCH_MS;
-  const entries: CatalogueEntry[] = [];
-  for (const path of paths) {
-    const file = ownGolden(workspace, String(path));
-    testAndRemember(workspace, file);
-    entries.push(catalogueEntry(workspace, file));
-    if (performance.now() > deadline) break;
-  }
-  return succeed(entries);
+/** Saves a trace as a golden and tests it. ERR_LIKELY_SECRET asks the user whether to call again with `keepSecrets`. */
+export async function saveAsGolden(traceId: string, keepSecrets: boolean): Promise<Saved> {
+  const settings = currentSettings();
+  if (!settings.ok) return settings;
+  const host = { workspace: currentWorkspace(), settings: settings.value };
+  const saved = await saveGolden(host, String(traceId), { keepSecrets: keepSecrets === true });
+  if (!saved.ok) return saved;
+  const { path, kind, mismatch, created } = saved.value;
+  return succeed({ path, kind, failure: mismatch?.reason ?? null, created });
 }
 
-/** The list runs the goldens that have no result. So, drawn again, it runs all that the folder holds by then. */
-export async function forgetResults(): Promise<Result<void>> {
-  forgetGoldens(currentWorkspace());
-  return succeed(undefined);
+export async function findGoldenCandidates(query: string): Promise<Result<GoldenCandidates>> {
+  const filter = parseQuery(String(query));
+  return filter.ok ? goldenCandidates(indexedWorkspace(), filter.value) : filter;
+}
+
+/** A likely secret is never kept unasked. */
+export async function saveAsGoldens(traceIds: string[]): Promise<Saved[]> {
+  return batchOf(traceIds, (id) => saveAsGolden(id, false));
+}
+
+export async function runGoldens(paths: string[]): Promise<CatalogueEntry[]> {
+  const workspace = currentWorkspace();
+  return batchOf(paths, (path) => {
+    const file = ownGolden(workspace, path);
+    testAndRemember(workspace, file);
+    return catalogueEntry(workspace, file);
+  });
+}
+
+export async function replayTraces(traceIds: string[]): Promise<Replayed[]> {
+  const workspace = currentWorkspace();
+  return batchOf(traceIds, (id) => replayTrace(workspace, id));
 }
 
 export async function acceptNewResult(golden: GoldenRef): Promise<Result<void>> {
@@ -53,4 +79,17 @@ export async function remove(golden: GoldenRef): Promise<Result<void>> {
 function change<T>(golden: GoldenRef, work: (workspace: Workspace, file: GoldenFile) => Result<T>): Result<T> {
   const shown = shownWorkspace(golden.workspaceId);
   return shown.ok ? work(shown.value, ownGolden(shown.value, String(golden.path))) : shown;
+}
+
+/** The server's half of `useBatches`: does the first of these items, as many as fit in a moment and at least one. */
+async function batchOf<Value>(items: string[], work: (item: string) => Value | Promise<Value>): Promise<Value[]> {
+  const deadline = performance.now() + BATCH_MS;
+  const results: Value[] = [];
+  for (const item of items) {
+    results.push(await work(String(item)));
+    if (performance.now() > deadline) break;
+    // Other requests get their turn.
+    await setImmediate();
+  }
+  return results;
 }

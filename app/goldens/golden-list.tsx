@@ -1,29 +1,41 @@
 "use client";
 
-import { Play, SearchX } from "lucide-react";
-import { useRouter } from "next/navigation";
+import { CircleCheck, CircleX, Play, SearchX } from "lucide-react";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
-import { type ReactNode, useState } from "react";
-import { Button } from "@/app/components/ui/button";
+import { type ReactNode, useEffect, useState } from "react";
+import { ScriptedBadge } from "@/app/components/ui/badge";
+import { Button, TextLink } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { EmptyState } from "@/app/components/ui/empty-state";
 import { Input } from "@/app/components/ui/form";
 import { formatCount } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
+import { RelativeTime } from "@/app/components/ui/relative-time";
 import { Segmented } from "@/app/components/ui/tabs";
-import { useRequest } from "@/app/components/ui/use-request";
 import type { CatalogueEntry } from "@/lib/goldens/catalogue";
-import { forgetResults } from "./actions";
-import { GoldenRow } from "./golden-row";
-import { useGoldenRuns } from "./use-golden-runs";
+import { runGoldens } from "./actions";
+import { DeleteButton, lookInList, RenameButton } from "./file-buttons";
+import { goldenHref, goldenLabel } from "./golden-href";
+import { PinsBadges } from "./pins-badges";
+import { useBatches } from "./use-batches";
 
 const PAGE_ROWS = 100;
 const SHOW = parseAsStringLiteral(["all", "failing"]).withDefault("all");
 
 export function GoldenList({ listed, workspaceId }: { listed: CatalogueEntry[]; workspaceId: string }): ReactNode {
-  const { entries, progress, problem, run } = useGoldenRuns(listed);
-  const router = useRouter();
-  const runAll = useRequest<void>();
+  const { items, results, isRunning, problem, start } = useBatches(runGoldens);
+  const [fresh, setFresh] = useState<ReadonlyMap<string, CatalogueEntry>>(new Map());
+  // Those that have no result yet are run unasked, since that changes nothing.
+  useEffect(() => {
+    setFresh(new Map());
+    start(listed.filter(({ last_result }) => !last_result).map(({ path }) => path));
+  }, [listed, start]);
+  const latest = new Map([...fresh, ...results.map((entry) => [entry.path, entry] as const)]);
+  const entries = listed.map((entry) => latest.get(entry.path) ?? entry);
+  const run = (some: CatalogueEntry[]): void => {
+    setFresh(latest);
+    start(some.map(({ path }) => path));
+  };
   const [words, setWords] = useQueryState("q", { defaultValue: "" });
   const [show, setShow] = useQueryState("show", SHOW);
   const [limit, setLimit] = useState(PAGE_ROWS);
@@ -52,8 +64,8 @@ export function GoldenList({ listed, workspaceId }: { listed: CatalogueEntry[]; 
           ]}
         />
         <p role="status" className="ml-auto text-muted tabular-nums">
-          {progress && progress.total > 1 ? (
-            `Running: ${formatCount(progress.done)} of ${formatCount(progress.total)}`
+          {isRunning && items.length > 1 ? (
+            `Running: ${formatCount(results.length)} of ${formatCount(items.length)}`
           ) : (
             <>
               {formatCount(passing)} passed,{" "}
@@ -63,17 +75,11 @@ export function GoldenList({ listed, workspaceId }: { listed: CatalogueEntry[]; 
             </>
           )}
         </p>
-        <Button
-          variant="primary"
-          icon={Play}
-          busy={runAll.busy || progress !== null}
-          onClick={() => runAll.send(forgetResults, router.refresh)}
-        >
+        <Button variant="primary" icon={Play} busy={isRunning} onClick={() => run(listed)}>
           Run all
         </Button>
       </div>
-      {runAll.result?.ok === false && <ProblemCallout problem={runAll.result} />}
-      {problem && <ProblemCallout problem={problem} />}
+      <ProblemCallout problem={problem ?? null} />
       <Panel flush>
         {matching.length === 0 ? (
           <EmptyState icon={SearchX} title={words === "" ? "No golden fails" : "No golden matches"} />
@@ -90,14 +96,9 @@ export function GoldenList({ listed, workspaceId }: { listed: CatalogueEntry[]; 
               </tr>
             </thead>
             <tbody>
-              {matching.slice(0, limit).map((entry) => (
-                <GoldenRow
-                  key={entry.path}
-                  entry={entry}
-                  workspaceId={workspaceId}
-                  onRun={progress ? null : () => run([entry.path])}
-                />
-              ))}
+              {matching
+                .slice(0, limit)
+                .map((entry) => rowOf(entry, workspaceId, isRunning ? undefined : () => run([entry])))}
             </tbody>
           </table>
         )}
@@ -118,4 +119,59 @@ function matches({ path, pins }: CatalogueEntry, words: string): boolean {
     .toLowerCase()
     .split(/\s+/)
     .every((word) => text.includes(word));
+}
+
+/** `onRun` is absent while others are being run. */
+function rowOf({ path, pins, last_result }: CatalogueEntry, workspaceId: string, onRun?: () => void): ReactNode {
+  const golden = { workspaceId, path };
+  return (
+    <tr key={path} className="align-top">
+      <td>
+        <LastResult result={last_result} />
+      </td>
+      <td>
+        <div className="flex h-5 items-center gap-2">
+          <TextLink href={goldenHref(path)} className="truncate font-mono text-xs" title={path}>
+            {goldenLabel(path)}
+          </TextLink>
+          {pins?.scripted && <ScriptedBadge />}
+        </div>
+        <div className="truncate text-xs text-muted" title={pins?.title}>
+          {pins?.title}
+        </div>
+        {last_result?.reason && (
+          <div className="line-clamp-2 text-xs text-danger wrap-anywhere">{last_result.reason}</div>
+        )}
+      </td>
+      <td>
+        {pins && <PinsBadges pins={pins} />}
+        <div className="truncate font-mono text-[11px] leading-4 text-muted" title={pins?.paths.join("\n")}>
+          {pins?.paths.join(", ")}
+        </div>
+      </td>
+      <td>
+        <div className="flex justify-end gap-0.5">
+          <Button icon={Play} {...lookInList("Run", path)} aria-disabled={!onRun} onClick={onRun} />
+          <RenameButton golden={golden} inList />
+          <DeleteButton golden={golden} inList />
+        </div>
+      </td>
+    </tr>
+  );
+}
+
+function LastResult({ result }: { result: CatalogueEntry["last_result"] }): ReactNode {
+  if (!result) return <span className="text-muted">Not run</span>;
+  const Icon = result.ok ? CircleCheck : CircleX;
+  return (
+    <>
+      <div className={`flex items-center gap-1.5 font-medium ${result.ok ? "text-success" : "text-danger"}`}>
+        <Icon className="size-3.5" />
+        {result.ok ? "Passes" : "Fails"}
+      </div>
+      <div className="pl-5 text-xs text-muted">
+        <RelativeTime at={result.at} />
+      </div>
+    </>
+  );
 }

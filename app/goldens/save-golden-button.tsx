@@ -2,17 +2,15 @@
 
 import clsx from "clsx";
 import { BookmarkCheck, BookmarkPlus, CircleX } from "lucide-react";
-import Link from "next/link";
-import { Popover } from "radix-ui";
-import { createContext, type ReactNode, use, useEffect, useRef, useState } from "react";
-import { Button, buttonClass } from "@/app/components/ui/button";
+import { createContext, type ReactNode, type SyntheticEvent, use, useEffect, useRef } from "react";
+import { Button, type ButtonLook, buttonClass, Link } from "@/app/components/ui/button";
+import { FloatingPanel } from "@/app/components/ui/floating-panel";
 import { Sentence } from "@/app/components/ui/sentence";
-import { NO_ANSWER } from "@/app/components/ui/use-request";
+import { useRequest } from "@/app/components/ui/use-request";
 import type { GoldenMark } from "@/lib/goldens/golden-marks";
-import type { Problem } from "@/lib/protocol/result";
+import { saveAsGolden } from "./actions";
+import { Answers, CARD } from "./file-buttons";
 import { goldenHref, goldenLabel } from "./golden-href";
-import { keepFromRow, PopoverCard } from "./popover-card";
-import { saveAsGolden } from "./save-action";
 
 interface SaveGoldenButtonProps {
   traceId: string;
@@ -21,18 +19,11 @@ interface SaveGoldenButtonProps {
   compact?: boolean;
 }
 
-const MarksContext = createContext<Record<string, GoldenMark>>({});
-
 /** Tells the buttons below it which traces have a golden: such a button is a link to it. */
-export function GoldenMarks({
-  value,
-  children,
-}: {
-  value: Record<string, GoldenMark>;
-  children: ReactNode;
-}): ReactNode {
-  return <MarksContext value={value}>{children}</MarksContext>;
-}
+export const GoldenMarks = createContext<Record<string, GoldenMark>>({});
+
+/** A row of a list opens its trace on a click or on Enter. */
+const keepFromRow = (event: SyntheticEvent): void => event.stopPropagation();
 
 /** One click writes the golden and replays it; the button then gives way to the result, which links to it. */
 export function SaveGoldenButton(props: SaveGoldenButtonProps): ReactNode {
@@ -40,76 +31,52 @@ export function SaveGoldenButton(props: SaveGoldenButtonProps): ReactNode {
 }
 
 function SaveOne({ traceId, compact = false, size = compact ? "sm" : "md" }: SaveGoldenButtonProps): ReactNode {
-  const marks = use(MarksContext);
+  const marks = use(GoldenMarks);
   const known = Object.hasOwn(marks, traceId) ? marks[traceId] : undefined;
-  const button = useRef<HTMLButtonElement>(null);
-  const [busy, setBusy] = useState(false);
-  const [justSaved, setJustSaved] = useState<GoldenMark | null>(null);
+  const { busy, result, problem, send, clear } = useRequest<GoldenMark>();
   // Once the page knows of the golden, the page alone says whether it still exists and passes.
-  if (known && justSaved) setJustSaved(null);
-  const [problem, setProblem] = useState<Problem | null>(null);
+  if (known && result) clear();
+  const look = { size, variant: compact ? "ghost" : "secondary" } as const;
+  const mark = known ?? (result?.ok && result.value);
+  if (mark) return <SavedLink mark={mark} isNew={!known} look={look} compact={compact} />;
 
-  async function save(keepSecrets: boolean): Promise<void> {
-    setProblem(null);
-    setBusy(true);
-    const saved = await saveAsGolden(traceId, keepSecrets).catch(() => NO_ANSWER);
-    setBusy(false);
-    if (saved.ok) setJustSaved(saved.value);
-    else setProblem(saved);
-  }
-
-  const mark = known ?? justSaved;
-  if (mark) return <SavedLink mark={mark} isNew={justSaved !== null} size={size} compact={compact} />;
+  const save = (event: SyntheticEvent, keepSecrets = false): void => {
+    keepFromRow(event);
+    send(() => saveAsGolden(traceId, keepSecrets));
+  };
+  const title = "Save as golden: a regression test of this run that needs no model";
+  const button = (
+    <Button {...look} icon={BookmarkPlus} busy={busy} aria-label="Save as golden" title={title} onClick={save}>
+      {!compact && "Save as golden"}
+    </Button>
+  );
+  // The card is made only when it is needed, because a list has this button in every row.
+  if (!problem) return button;
+  const apart = { onClick: keepFromRow, onKeyDown: keepFromRow };
   return (
-    <>
-      <Button
-        ref={button}
-        icon={BookmarkPlus}
-        size={size}
-        variant={compact ? "ghost" : "secondary"}
-        busy={busy}
-        aria-label="Save as golden"
-        title="Save as golden: a regression test of this run that needs no model"
-        onClick={(event) => {
-          keepFromRow(event);
-          save(false);
-        }}
-      >
-        {!compact && "Save as golden"}
-      </Button>
-      {/* Made only when it is needed, because a list has this button in every row. */}
-      {problem && (
-        <Popover.Root open onOpenChange={() => setProblem(null)}>
-          <Popover.Anchor virtualRef={button} />
-          <PopoverCard label="Not saved">
-            <p role="alert">
-              <Sentence text={problem.message} />
-            </p>
-            <div className="flex justify-end gap-1.5">
-              <Button size="sm" onClick={() => setProblem(null)}>
-                {problem.code === "ERR_LIKELY_SECRET" ? "Cancel" : "Close"}
-              </Button>
-              {problem.code === "ERR_LIKELY_SECRET" && (
-                <Button size="sm" variant="danger" onClick={() => save(true)}>
-                  Keep it
-                </Button>
-              )}
-            </div>
-          </PopoverCard>
-        </Popover.Root>
-      )}
-    </>
+    <FloatingPanel {...CARD} {...apart} label="Not saved" trigger={button} open onOpenChange={clear}>
+      <p role="alert">
+        <Sentence text={problem.message} />
+      </p>
+      <Answers>
+        {problem.code === "ERR_LIKELY_SECRET" && (
+          <Button size="sm" variant="danger" onClick={(event) => save(event, true)}>
+            Keep it
+          </Button>
+        )}
+      </Answers>
+    </FloatingPanel>
   );
 }
 
 interface SavedLinkProps {
   mark: GoldenMark;
   isNew: boolean;
-  size: "sm" | "md";
+  look: ButtonLook;
   compact: boolean;
 }
 
-function SavedLink({ mark: { path, kind, failure }, isNew, size, compact }: SavedLinkProps): ReactNode {
+function SavedLink({ mark: { path, kind, failure }, isNew, look, compact }: SavedLinkProps): ReactNode {
   const link = useRef<HTMLAnchorElement>(null);
   // The button that had the focus is gone, and a screen reader should hear the result.
   useEffect(() => {
@@ -122,11 +89,10 @@ function SavedLink({ mark: { path, kind, failure }, isNew, size, compact }: Save
   return (
     <Link
       ref={link}
-      prefetch={false}
       href={goldenHref(path)}
       aria-label={`${verdict}: ${goldenLabel(path)}`}
       title={`${verdict}: ${failure ?? path}`}
-      className={buttonClass({ size, variant: compact ? "ghost" : "secondary" }, compact)}
+      className={buttonClass(look, compact)}
       onClick={keepFromRow}
     >
       <span className={clsx("inline-flex items-center gap-1.5", failure ? "text-danger" : "text-success")}>

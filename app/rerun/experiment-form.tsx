@@ -1,39 +1,44 @@
 "use client";
 
-import Link from "next/link";
+import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { Button } from "@/app/components/ui/button";
-import { Checkbox, Field, Input } from "@/app/components/ui/form";
+import { Button, TextLink } from "@/app/components/ui/button";
+import { Checkbox, Input } from "@/app/components/ui/form";
 import { Panel } from "@/app/components/ui/panel";
 import { useRequest } from "@/app/components/ui/use-request";
 import { useTabState } from "@/app/components/ui/use-tab-state";
-import { RefusalCallout } from "@/app/settings/save-form";
-import { splitList } from "@/app/settings/split-list";
+import { QuoteCard } from "@/app/experiments/controls";
+import { experimentHref } from "@/app/experiments/links";
+import { Form, splitList, TextField } from "@/app/settings/form";
 import type { ProtocolVersion } from "@/lib/protocol/reply";
 import { type Quote, quoteExperiment, type Wanted } from "../experiments/actions";
-import { QuoteCard } from "../experiments/quote-card";
 
 interface ExperimentFormProps {
   workspaceId: string;
   query: string;
-  models: { name: string; about: string }[];
+  models: Choice<string>[];
   /** The current model server, if one is set. */
   provider: string | null;
-  prompts: string[];
+  prompts: Choice<string>[];
   current: { prompt: string; protocol: ProtocolVersion };
 }
 
-const PROTOCOLS = [3, 2, 1] as const;
-const CODE = { className: "font-mono text-xs", spellCheck: false, autoComplete: "off" };
+interface Choice<Value> {
+  value: Value;
+  label?: string;
+  about?: string;
+}
 
-export function ExperimentForm({
-  workspaceId,
-  query,
-  models,
-  provider,
-  prompts,
-  current,
-}: ExperimentFormProps): ReactNode {
+const PROTOCOLS = ([3, 2, 1] as const).map((value) => ({ value, label: `v${value}` }));
+const HINTS = {
+  more: "Their names, separated by commas.",
+  agent: "It gets the request and the files on stdin, and prints a reply.",
+  judge: "It gets the request and the files before and after. Exit code 0 passes.",
+};
+
+export function ExperimentForm(props: ExperimentFormProps): ReactNode {
+  const { workspaceId, query, models, provider, prompts, current } = props;
+  const router = useRouter();
   const [blank] = useState({
     traces: true,
     query,
@@ -49,8 +54,8 @@ export function ExperimentForm({
   });
   // What was typed outlasts a visit to Settings, where a model or a prompt may also be removed.
   const [form, setForm] = useTabState(`rerun ${workspaceId} ${query}`, blank);
-  const tickedModels = form.models.filter((name) => models.some((model) => model.name === name));
-  const tickedPrompts = form.prompts.filter((name) => prompts.includes(name));
+  const tickedModels = form.models.filter((name) => models.some((model) => model.value === name));
+  const tickedPrompts = form.prompts.filter((name) => prompts.some((prompt) => prompt.value === name));
   const request = useRequest<Quote>();
   const [quoted, setQuoted] = useState<typeof form | null>(null);
   const change = (more: Partial<typeof form>): void => setForm({ ...form, ...more });
@@ -71,24 +76,24 @@ export function ExperimentForm({
     tickedPrompts.length === 0 && "a prompt",
     form.protocols.length === 0 && "a protocol",
   ].find(Boolean);
-  const quote = quoted === form && request.result?.ok ? request.result.value : null;
+  const quote = quoted === form ? request.result : null;
+  const estimate = (): void => {
+    setQuoted(form);
+    request.send(() => quoteExperiment(workspaceId, wanted));
+  };
+  const open = (name: string): void => {
+    setForm(blank);
+    router.push(experimentHref(name));
+  };
 
   return (
-    <form
-      aria-label="New experiment"
-      className="space-y-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        setQuoted(form);
-        request.send(() => quoteExperiment(workspaceId, wanted));
-      }}
-    >
+    <Form label="New experiment" className="space-y-4" onSubmit={estimate}>
       <Panel title="Cases">
         <div className="flex items-center gap-3">
           <Checkbox label="Traces that match" checked={form.traces} onChange={() => change({ traces: !form.traces })} />
           <Input
-            {...CODE}
             {...text("query")}
+            spellCheck={false}
             aria-label="Query"
             placeholder="All traces"
             disabled={!form.traces}
@@ -99,77 +104,71 @@ export function ExperimentForm({
       </Panel>
       <Panel title="Variants" description="Every mix of these is tried. The first that you tick is the baseline.">
         <div className="grid grid-cols-[2fr_1fr_auto] gap-x-8 gap-y-3">
-          <Ticks
-            legend="Models"
-            options={models.map(({ name, about }) => ({ value: name, label: name, about }))}
-            ticked={form.models}
-            onChange={(ticked) => change({ models: ticked })}
-            more={<SettingsLink section="named-models">Add a model</SettingsLink>}
-          />
-          <Ticks
-            legend="Prompts"
-            options={prompts.map((name) => ({ value: name, label: name }))}
-            ticked={form.prompts}
-            onChange={(ticked) => change({ prompts: ticked })}
-            more={<SettingsLink section="prompts">Write a prompt</SettingsLink>}
-          />
+          <Ticks legend="Models" choices={models} ticked={form.models} onChange={(models) => change({ models })}>
+            <TextLink href="/settings#named-models" className="mt-1 text-xs">
+              Add a model
+            </TextLink>
+          </Ticks>
+          <Ticks legend="Prompts" choices={prompts} ticked={form.prompts} onChange={(prompts) => change({ prompts })}>
+            <TextLink href="/settings#prompts" className="mt-1 text-xs">
+              Write a prompt
+            </TextLink>
+          </Ticks>
           <Ticks
             legend="Protocols"
-            options={PROTOCOLS.map((version) => ({ value: version, label: `v${version}` }))}
+            choices={PROTOCOLS}
             ticked={form.protocols}
-            onChange={(ticked) => change({ protocols: ticked })}
+            onChange={(protocols) => change({ protocols })}
           />
         </div>
         <div className="mt-3 grid grid-cols-2 gap-3 border-t pt-3">
-          {provider && (
-            <Field label={`Other models at ${provider}`} hint="Their names, separated by commas.">
-              <Input {...CODE} {...text("more")} />
-            </Field>
-          )}
-          <Field label="Your own command" hint="It gets the request and the files on stdin, and prints a reply.">
-            <Input {...CODE} {...text("agent")} placeholder="node my-agent.mjs" />
-          </Field>
+          {provider && <TextField label={`Other models at ${provider}`} hint={HINTS.more} code {...text("more")} />}
+          <TextField
+            label="Your own command"
+            hint={HINTS.agent}
+            code
+            {...text("agent")}
+            placeholder="node my-agent.mjs"
+          />
         </div>
       </Panel>
       <Panel title="Options">
         <div className="grid grid-cols-[1fr_6rem_2fr] gap-3">
-          <Field label="Name">
-            <Input {...text("name")} placeholder="Made from the date" />
-          </Field>
-          <Field label="Repeats">
-            <Input {...text("repeat")} type="number" min={1} max={100} required />
-          </Field>
-          <Field label="Judge" hint="It gets the request and the files before and after. Exit code 0 passes.">
-            <Input {...CODE} {...text("judge")} placeholder="node my-judge.mjs" />
-          </Field>
+          <TextField label="Name" {...text("name")} placeholder="Made from the date" />
+          <TextField label="Repeats" {...text("repeat")} type="number" min={1} max={100} required />
+          <TextField label="Judge" hint={HINTS.judge} code {...text("judge")} placeholder="node my-judge.mjs" />
         </div>
       </Panel>
-      {quoted === form && <RefusalCallout result={request.result} />}
-      {quote && <QuoteCard workspaceId={workspaceId} wanted={wanted} quote={quote} onStarted={() => setForm(blank)} />}
+      {quote && <QuoteCard quoted={quote} onStarted={open} />}
       <div className="flex items-center gap-3">
-        <Button type="submit" variant={quote ? "secondary" : "primary"} busy={request.busy} disabled={Boolean(lacks)}>
+        <Button
+          type="submit"
+          variant={quote?.ok ? "secondary" : "primary"}
+          busy={request.busy}
+          disabled={Boolean(lacks)}
+        >
           Estimate
         </Button>
         <span className="text-xs text-muted">{lacks ? `Choose ${lacks}.` : "Nothing is sent until you start it."}</span>
       </div>
-    </form>
+    </Form>
   );
 }
 
 interface TicksProps<Value> {
   legend: string;
-  options: { value: Value; label: string; about?: string }[];
+  choices: Choice<Value>[];
   /** In the order in which they were ticked. */
   ticked: Value[];
   onChange: (ticked: Value[]) => void;
-  more?: ReactNode;
+  children?: ReactNode;
 }
 
-function Ticks<Value>({ legend, options, ticked, onChange, more }: TicksProps<Value>): ReactNode {
+function Ticks<Value>({ legend, choices, ticked, onChange, children }: TicksProps<Value>): ReactNode {
   return (
     <fieldset className="flex min-w-0 flex-col items-start">
       <legend className="mb-1 text-xs font-medium">{legend}</legend>
-      {options.map(({ value, label, about }) => (
+      {choices.map(({ value, label = String(value), about }) => (
         <Checkbox
           key={label}
           label={
@@ -178,20 +177,10 @@ function Ticks<Value>({ legend, options, ticked, onChange, more }: TicksProps<Va
             </span>
           }
           checked={ticked.includes(value)}
-          onChange={({ target }) =>
-            onChange(target.checked ? [...ticked, value] : ticked.filter((one) => one !== value))
-          }
+          onChange={() => onChange(ticked.includes(value) ? ticked.filter((one) => one !== value) : [...ticked, value])}
         />
       ))}
-      {more}
-    </fieldset>
-  );
-}
-
-function SettingsLink({ section, children }: { section: string; children: ReactNode }): ReactNode {
-  return (
-    <Link prefetch={false} href={`/settings#${section}`} className="link mt-1 text-xs">
       {children}
-    </Link>
+    </fieldset>
   );
 }

@@ -12,11 +12,11 @@ import { ExperimentForm } from "./experiment-form";
 
 export const metadata: Metadata = { title: "Ask again" };
 
-export default async function NewExperimentPage({
-  searchParams,
-}: {
-  searchParams: Promise<Record<string, string | string[] | undefined>>;
-}): Promise<ReactNode> {
+interface RerunPageProps {
+  searchParams: Promise<{ q?: string | string[] }>;
+}
+
+export default async function RerunPage({ searchParams }: RerunPageProps): Promise<ReactNode> {
   return (
     <Page width="narrow">
       <PageHeader
@@ -39,8 +39,8 @@ function FormOrProblem({ query }: { query: string }): ReactNode {
   const provider = providerOf(settings.value);
   const isOwnChoice = provider !== null && llm_model !== null && !named.value.some(({ name }) => name === llm_model);
   const models = [
-    ...(isOwnChoice ? [{ name: llm_model, about: `your current model, at ${provider}` }] : []),
-    ...named.value.map(({ name, model, url }) => ({ name, about: `${model}, at ${new URL(url).host}` })),
+    ...(isOwnChoice ? [{ value: llm_model, about: `your current model, at ${provider}` }] : []),
+    ...named.value.map(({ name, model, url }) => ({ value: name, about: `${model}, at ${new URL(url).host}` })),
   ];
   return (
     <ExperimentForm
@@ -49,7 +49,7 @@ function FormOrProblem({ query }: { query: string }): ReactNode {
       query={query}
       models={models}
       provider={provider}
-      prompts={prompts.value.map(({ name }) => name)}
+      prompts={prompts.value.map(({ name }) => ({ value: name }))}
       current={{ prompt, protocol: protocol_version ?? protocol_default }}
     />
   );

@@ -8,15 +8,14 @@ import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { applyMemoryPatch, type Memory } from "@/lib/research/memory";
 import { deleteNote, type NoteEdit, updateNote } from "@/lib/research/notes";
 import { previewWorkspacePruning, pruneWorkspace, type WithSessions } from "@/lib/session/store/prune-sessions";
+import { MODELS, saveNamedModel, type TypedModel } from "@/lib/settings/named-models";
+import { type NamedPrompt, PROMPTS, savePrompt } from "@/lib/settings/named-prompts";
 import { type SettingName, variableOf } from "@/lib/settings/setting-table";
-import { saveSettings } from "@/lib/settings/settings";
+import { type SettingsPatch, saveSettings } from "@/lib/settings/settings";
 import type { Prunable, Pruned } from "@/lib/traces/prune";
 import { chooseCheck } from "@/lib/workspace/check/check-choice";
 import type { Workspace } from "@/lib/workspace/workspace";
-import { LABELS } from "./field-labels";
-
-/** Settings as they were typed. An empty text removes the saved value. */
-export type TypedSettings = Partial<Record<SettingName, string>>;
+import { FORMS } from "./field-labels";
 
 const noteEditSchema = z
   .object({ topic: z.string(), tags: z.array(z.string()), content_md: z.string(), pinned: z.boolean() })
@@ -32,13 +31,25 @@ export async function openFolder(typed: string): Promise<Result<void>> {
 }
 
 /** The check command belongs to the workspace; every other setting is the user's own. */
-export async function saveTypedSettings(workspaceId: string, typed: TypedSettings): Promise<Result<void>> {
+export async function saveTypedSettings(workspaceId: string, typed: SettingsPatch): Promise<Result<void>> {
   const { check_command, ...patch } = typed;
   if (check_command === undefined) return refreshed(saveNamingFields(patch));
   return change(workspaceId, (workspace) => {
     const saved = saveNamingFields(patch);
-    return saved.ok ? chooseCheck(workspace, check_command) : saved;
+    return saved.ok ? chooseCheck(workspace, String(check_command)) : saved;
   });
+}
+
+export async function keepModel(typed: TypedModel, formerName: string | null): Promise<Result<void>> {
+  return refreshed(saveNamedModel(typed, formerName));
+}
+
+export async function keepPrompt({ name, text }: NamedPrompt, formerName: string | null): Promise<Result<void>> {
+  return refreshed(savePrompt({ name: String(name), text: String(text) }, formerName));
+}
+
+export async function removeNamed(kind: "model" | "prompt", name: string): Promise<Result<void>> {
+  return refreshed((kind === "model" ? MODELS : PROMPTS).remove(name));
 }
 
 export async function editNote(workspaceId: string, id: string, edit: NoteEdit): Promise<Result<void>> {
@@ -67,11 +78,12 @@ export async function pruneNow(workspaceId: string, days: number): Promise<Resul
 }
 
 /** A bad value is refused under its variable's name, which the page does not show. */
-function saveNamingFields(patch: TypedSettings): Result<void> {
+function saveNamingFields(patch: SettingsPatch): Result<void> {
   const saved = saveSettings(patch);
   if (saved.ok) return saved;
-  const name = (Object.keys(LABELS) as SettingName[]).find((each) => saved.message.startsWith(`${variableOf(each)} `));
-  return name ? refuse(saved.code, saved.message.replace(variableOf(name), `“${LABELS[name]}”`)) : saved;
+  const labels = Object.values(FORMS).flatMap(Object.entries);
+  const [name, label] = labels.find(([each]) => saved.message.startsWith(`${variableOf(each as SettingName)} `)) ?? [];
+  return name ? refuse(saved.code, saved.message.replace(/\w+/, `“${label}”`)) : saved;
 }
 
 async function change<T>(

@@ -1,29 +1,28 @@
 import type { Metadata } from "next";
-import { Fragment, type ReactNode, Suspense } from "react";
+import { type ReactNode, Suspense } from "react";
 import { Callout } from "@/app/components/ui/callout";
+import { formatBytes, plural } from "@/app/components/ui/format";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
 import { Panel } from "@/app/components/ui/panel";
 import { Spinner } from "@/app/components/ui/progress";
 import { currentWorkspace } from "@/app/server/current";
+import type { Result } from "@/lib/protocol/result";
 import { readMemory } from "@/lib/research/memory";
+import { daysLeft, type Note, readNotes } from "@/lib/research/notes";
 import { listNamedModels } from "@/lib/settings/named-models";
-import { listPrompts } from "@/lib/settings/named-prompts";
-import type { SettingName } from "@/lib/settings/setting-table";
+import { listPrompts, type NamedPrompt } from "@/lib/settings/named-prompts";
 import { describeSettings, type SettingView } from "@/lib/settings/settings";
+import { diskUse } from "@/lib/traces/disk-use";
 import { chosenCheck, suggestChecks } from "@/lib/workspace/check/check-choice";
 import type { Workspace } from "@/lib/workspace/workspace";
-import { CheckForm } from "./check-form";
-import { DiskFigures } from "./disk-figures";
-import { FolderForm } from "./folder-form";
-import { MemoryForm } from "./memory-form";
+import type { FORMS } from "./field-labels";
+import { RefusalCallout } from "./form";
 import { ModelForm } from "./model-form";
-import { NamedModels } from "./named/named-models";
-import { NamedPrompts } from "./named/named-prompts";
-import { NotesList } from "./notes-list";
-import { PruneForm } from "./prune-form";
-import { RefusalCallout } from "./save-form";
-import { SettingsForm } from "./settings-form";
-import type { SettingsProps } from "./use-edited-settings";
+import { NamedModels } from "./named-models";
+import { PromptItem } from "./named-prompts";
+import { NoteItem } from "./note-item";
+import { SettingsForm, type SettingsProps } from "./settings-form";
+import { FolderForm, MemoryForm, PruneForm } from "./workspace-forms";
 
 export const metadata: Metadata = { title: "Settings" };
 
@@ -64,137 +63,74 @@ export default function SettingsPage(): ReactNode {
             title="Settings"
             description="Keys and preferences are saved outside the workspace. A PAPAYU_ variable wins over this page."
           />
-          {/* What was typed for one folder must not be saved to the next. */}
-          <Fragment key={workspace.id}>
-            {ids.map((id) => (
-              <Panel
-                key={id}
-                id={id}
-                aria-label={SECTIONS[id][0]}
-                title={SECTIONS[id][0]}
-                description={SECTIONS[id][1]}
-                className="scroll-mt-15 target:border-accent"
-              >
-                <div className="divide-y *:py-3 *:first:pt-0 *:last:pb-0">{contents[id]}</div>
-              </Panel>
-            ))}
-          </Fragment>
+          {ids.map((id) => (
+            <Panel
+              // What was typed for one folder must not be saved to the next.
+              key={`${workspace.id} ${id}`}
+              id={id}
+              aria-label={SECTIONS[id][0]}
+              title={SECTIONS[id][0]}
+              description={SECTIONS[id][1]}
+              className="scroll-mt-15 target:border-accent"
+            >
+              <div className="divide-y *:py-3 *:first:pt-0 *:last:pb-0">{contents[id]}</div>
+            </Panel>
+          ))}
         </div>
       </div>
     </Page>
   );
 }
 
-/** `all` is null while the settings file can't be read. The layout says why, and the workspace's own parts remain. */
-function sectionContents(
-  workspace: Workspace,
-  all: Record<SettingName, SettingView> | null,
-): Record<SectionId, ReactNode> {
+/** `views` is null while the settings file can't be read. The layout says why, and the workspace's own parts remain. */
+function sectionContents(workspace: Workspace, views: SettingsProps["views"] | null): Record<SectionId, ReactNode> {
   const workspaceId = workspace.id;
-  const pick = (...names: SettingName[]): SettingsProps => ({
-    workspaceId,
-    views: all ? names.map((name) => all[name]) : [],
-  });
-  const form = (label: string, ...names: SettingName[]): ReactNode =>
-    all && names.length > 0 && <SettingsForm label={label} {...pick(...names)} />;
-  // These are meant for the environment, and matter here only once they are set.
-  const ifSet = (name: SettingName): SettingName[] => (all?.[name].source === "default" ? [] : [name]);
-  const memory = readMemory(workspace);
-  const [models, prompts] = [listNamedModels(), listPrompts()];
+  const form = (name: keyof typeof FORMS): ReactNode =>
+    views && <SettingsForm form={name} workspaceId={workspaceId} views={views} />;
+  const shown = <Value,>(read: Result<Value>, draw: (value: Value) => ReactNode): ReactNode =>
+    read.ok ? (
+      draw(read.value)
+    ) : (
+      <div>
+        <RefusalCallout result={read} />
+      </div>
+    );
 
   return {
     workspace: (
       <>
         <FolderForm root={workspace.root} />
-        {form("Access", ...ifSet("allowed_hosts"))}
+        {views?.allowed_hosts.source !== "default" && form("Access")}
       </>
     ),
-    model: all && (
-      <ModelForm
-        {...pick(
-          "llm_api_url",
-          "llm_api",
-          "llm_api_key",
-          "llm_model",
-          "llm_effort",
-          "llm_temperature",
-          "llm_max_tokens",
-          "llm_timeout_sec",
-          "llm_strict_json",
-        )}
-      />
-    ),
-    "named-models": models.ok ? <NamedModels models={models.value} /> : <RefusalCallout result={models} />,
-    prompts:
-      all &&
-      (prompts.ok ? <NamedPrompts prompts={prompts.value} chosen={all.prompt} /> : <RefusalCallout result={prompts} />),
-    edits: form(
-      "Edits",
-      "protocol_default",
-      ...ifSet("protocol_version"),
-      "normalize_eol",
-      "local_repair",
-      "protocol_fallback_to_v1",
-    ),
-    context: form(
-      "Context",
-      "context_auto_files",
-      "context_max_files",
-      "context_max_file_chars",
-      "context_max_total_chars",
-      "context_max_rounds",
-    ),
-    check: all && (
-      <CheckForm
-        workspaceId={workspaceId}
-        views={[checkView(workspace, all.check_command), all.check_timeout_sec]}
-        suggestions={all.check_command.source === "environment" ? [] : suggestChecks(workspace)}
-      />
-    ),
-    research: all && (
+    model: views && <ModelForm workspaceId={workspaceId} views={views} />,
+    "named-models": shown(listNamedModels(), (models) => <NamedModels models={models} />),
+    prompts: views && shown(listPrompts(), (prompts) => promptList(workspaceId, prompts, views.prompt)),
+    edits: form("Edits"),
+    context: form("Context"),
+    check: views && checkForm(workspace, views),
+    research: views && (
       <div className="space-y-3">
-        {all.online_research.value === true && !all.tavily_api_key.is_set && (
+        {views.online_research.value === true && !views.tavily_api_key.is_set && (
           <Callout tone="warning">
             Research is on but has no key, so no search is made. Enter a Tavily key below.
           </Callout>
         )}
-        {form(
-          "Research",
-          "online_research",
-          "tavily_api_key",
-          "online_auto_use_as_context",
-          "online_model",
-          "online_max_sources",
-          "online_timeout_sec",
-          "online_context_max_chars",
-          ...ifSet("tavily_api_url"),
-        )}
+        {form("Research")}
       </div>
     ),
     notes: (
       <>
-        <div>
-          <NotesList workspace={workspace} />
-        </div>
-        {form(
-          "Limits of notes",
-          "notes_max_items",
-          "notes_max_chars_per_note",
-          "notes_max_total_chars",
-          "notes_ttl_days",
-        )}
+        {shown(readNotes(workspace), (notes) => noteList(workspaceId, notes))}
+        {form("Limits of notes")}
       </>
     ),
     memory: (
       <>
-        <div>
-          {memory.ok ? (
-            <MemoryForm workspaceId={workspaceId} memory={memory.value} />
-          ) : (
-            <RefusalCallout result={memory} />
-          )}
-        </div>
-        {form("Memory updates", "memory_autopatch")}
+        {shown(readMemory(workspace), (memory) => (
+          <MemoryForm workspaceId={workspaceId} memory={memory} />
+        ))}
+        {form("Memory updates")}
       </>
     ),
     storage: (
@@ -205,15 +141,73 @@ function sectionContents(
           </Suspense>
           <PruneForm workspaceId={workspaceId} />
         </div>
-        {form("Traces", "trace", "trace_raw", "labels")}
+        {form("Traces")}
       </>
     ),
   };
 }
 
-/** The check as a setting, though it is saved for this workspace alone. */
-function checkView(workspace: Workspace, view: SettingView): SettingView {
-  if (view.source === "environment") return view;
-  const value = chosenCheck(workspace, { check_command: null });
-  return { ...view, value, description: "A shell command, run in this workspace and saved for it alone." };
+/** The check shows as a setting, though it is saved for this workspace alone. */
+function checkForm(workspace: Workspace, views: SettingsProps["views"]): ReactNode {
+  const isFixed = views.check_command.source === "environment";
+  const description = "A shell command, run in this workspace and saved for it alone.";
+  const check_command = { ...views.check_command, value: chosenCheck(workspace, { check_command: null }), description };
+  const own = isFixed ? { views } : { views: { ...views, check_command }, checks: suggestChecks(workspace) };
+  return <SettingsForm form="Check" workspaceId={workspace.id} {...own} />;
+}
+
+function promptList(workspaceId: string, prompts: NamedPrompt[], chosen: SettingView): ReactNode {
+  return (
+    <>
+      {!prompts.some(({ name }) => name === chosen.value) && (
+        <div>
+          <Callout tone="warning">
+            Sessions are set to a prompt that is not saved, so they can't start. Choose one.
+          </Callout>
+        </div>
+      )}
+      {prompts.map((prompt) => (
+        <PromptItem key={prompt.name} workspaceId={workspaceId} prompt={prompt} chosen={chosen} />
+      ))}
+    </>
+  );
+}
+
+async function DiskFigures({ workspace }: { workspace: Workspace }): Promise<ReactNode> {
+  const { traces, objects, undo, sessions, otherBytes } = await diskUse(workspace);
+  const inside = workspace.dataFolder;
+  const outside = workspace.stateFolder;
+  const figures = [
+    { name: "Traces", bytes: traces.bytes, detail: plural(traces.count, "file"), folder: inside },
+    { name: "Snapshots and prompts", bytes: objects.bytes, detail: plural(objects.count, "object"), folder: inside },
+    { name: "Undo history", bytes: undo.bytes, detail: plural(undo.count, "change"), folder: outside },
+    { name: "Sessions", bytes: sessions.bytes, detail: plural(sessions.count, "session"), folder: outside },
+    { name: "Indexes and the rest", bytes: otherBytes, detail: "not pruned", folder: outside },
+  ];
+  return (
+    <dl className="grid grid-cols-5 gap-4">
+      {figures.map(({ name, bytes, detail, folder }) => (
+        <div key={name} title={`In ${folder}`}>
+          <dt className="text-xs text-muted">{name}</dt>
+          <dd className="text-base font-semibold tabular-nums">{formatBytes(bytes)}</dd>
+          <dd className="text-xs text-muted">{detail}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** The newest first. */
+function noteList(workspaceId: string, notes: Note[]): ReactNode {
+  if (notes.length === 0) {
+    return (
+      <p className="text-muted">
+        No notes yet. Start a message with <code className="font-mono text-xs text-ink">online:</code> in a session,
+        then choose “Keep as a note” under the answer.
+      </p>
+    );
+  }
+  return notes
+    .toSorted((a, b) => b.created_at - a.created_at)
+    .map((note) => <NoteItem key={note.id} workspaceId={workspaceId} note={note} daysLeft={daysLeft(note)} />);
 }

@@ -19,7 +19,7 @@ import {
   type Variant,
   variantOfKey,
 } from "./experiment";
-import { type PaidReply, readPaidReplies, readResults, spentOn } from "./experiment-store";
+import { isRunning, type PaidReply, readPaidReplies, readResults, spentOn } from "./experiment-store";
 import { withTodaysPrices } from "./variants";
 
 /** The scores that are shares of runs, as people read them. */
@@ -84,18 +84,24 @@ export interface Summary {
   sentence: string | null;
 }
 
-/** An experiment's results, and their summary at today's prices. */
-export function readSummary(
-  workspace: Workspace,
-  experiment: Experiment,
-): Result<{ summary: Summary; results: RunResult[] }> {
+/** How far an experiment has come: its results, and their summary at today's prices. */
+export interface Standing {
+  experiment: Experiment;
+  running: boolean;
+  summary: Summary;
+  results: RunResult[];
+}
+
+export function readSummary(workspace: Workspace, experiment: Experiment): Result<Standing> {
+  // In this order, the last result can't slip in unseen just as the experiment ends.
+  const running = isRunning(workspace, experiment.name);
   // In this order, since the log of calls goes once the last result is in.
   const paid = readPaidReplies(workspace, experiment.name);
   if (!paid.ok) return paid;
   const results = readResults(workspace, experiment.name);
   if (!results.ok) return results;
   const summary = summarize(withTodaysPrices(experiment, workspace.home), results.value, paid.value);
-  return succeed({ summary, results: results.value });
+  return succeed({ experiment, running, summary, results: results.value });
 }
 
 /** `paid` has the calls of runs that were cut short, which no result counts yet. */

@@ -56,11 +56,6 @@ export function goldensStamp(workspace: Workspace): string {
     .join("\n");
 }
 
-/** Leaves every golden with no result, and unread. */
-export function forgetGoldens(workspace: Workspace): void {
-  cacheOf(workspace).clear();
-}
-
 /** One golden's entry. It is the cached object, so a `last_result` that is set on it lasts until the file changes. */
 export function catalogueEntry(workspace: Workspace, file: GoldenFile): CatalogueEntry {
   const cache = cacheOf(workspace);

@@ -1,8 +1,7 @@
 import { Equal } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/app/components/ui/badge";
-import { LinkButton } from "@/app/components/ui/button";
+import { Link, LinkButton } from "@/app/components/ui/button";
 import { formatCount } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { goldenHref } from "@/app/goldens/golden-href";
@@ -102,7 +101,6 @@ function CaseCell({ kind, id, title, partial }: MatrixRow["case"]): ReactNode {
     <td>
       <div className="flex items-center gap-2">
         <Link
-          prefetch={false}
           href={kind === "trace" ? traceHref(id) : goldenHref(id)}
           title={title}
           className="any-script truncate hover:underline"
@@ -133,22 +131,18 @@ function ResultCell({ results }: { results: RunResult[] }): ReactNode {
 }
 
 function ResultLink({ result }: { result: RunResult }): ReactNode {
+  const { error, miss, judge_said, same_bytes } = result;
   const ending = endingOf(result);
-  const details = [
-    result.error?.message,
-    result.miss,
-    result.judge_said,
-    result.same_bytes && "The same bytes as you accepted",
-  ];
+  const details = [error?.message, miss, judge_said, same_bytes && "The same bytes as you accepted"];
   const badge = (
     <Badge tone={TONES[ending]} title={details.filter(Boolean).join("\n") || undefined}>
       {ending}
-      {result.same_bytes && <Equal role="img" aria-hidden={false} aria-label="same bytes" />}
+      {same_bytes && <Equal role="img" aria-hidden={false} aria-label="same bytes" />}
     </Badge>
   );
   if (result.trace_id === null) return badge;
   return (
-    <Link prefetch={false} href={traceHref(result.trace_id)} className="flex hover:*:underline">
+    <Link href={traceHref(result.trace_id)} className="flex hover:*:underline">
       {badge}
     </Link>
   );

@@ -1,50 +1,59 @@
 import { ListFilter } from "lucide-react";
 import type { Metadata } from "next";
-import Link from "next/link";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { firstOf, queryHref } from "@/app/components/inspector/query-href";
 import { Badge } from "@/app/components/ui/badge";
-import { LinkButton } from "@/app/components/ui/button";
+import { LinkButton, TextLink } from "@/app/components/ui/button";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
-import { plural } from "@/app/components/ui/format";
+import { formatCount, plural } from "@/app/components/ui/format";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
+import { Panel } from "@/app/components/ui/panel";
+import { ProgressBar, Spinner } from "@/app/components/ui/progress";
 import { RelativeTime } from "@/app/components/ui/relative-time";
-import { VerdictCallout } from "@/app/components/ui/share";
+import { RANGE_NOTE, ShareFigure, VerdictCallout } from "@/app/components/ui/share";
 import { currentWorkspace } from "@/app/server/current";
 import type { Experiment } from "@/lib/experiments/experiment";
-import { isRunning, readExperiment } from "@/lib/experiments/experiment-store";
+import { readExperiment } from "@/lib/experiments/experiment-store";
 import { describeCases } from "@/lib/experiments/plan-experiment";
-import { commonErrors, readSummary, resultsQuery } from "@/lib/experiments/summary";
-import type { Problem } from "@/lib/protocol/result";
+import {
+  commonErrors,
+  figureRows,
+  readSummary,
+  resultsQuery,
+  SCORE_LABELS,
+  type Summary,
+  shownScores,
+  WARNING,
+} from "@/lib/experiments/summary";
+import { CancelButton, DeleteExperiment, JudgeAgain, Resume } from "../controls";
 import { experimentsVersion } from "../version";
-import { DeleteButton, JudgeAgain, Resume, Running } from "./controls";
 import { Matrix } from "./matrix";
-import { Scores } from "./scores";
 
 export const metadata: Metadata = { title: "Experiment" };
 
-export default async function ExperimentPage({
-  params,
-  searchParams,
-}: {
+interface ExperimentPageProps {
   params: Promise<{ name: string }>;
   searchParams: Promise<Record<string, string | string[] | undefined>>;
-}): Promise<ReactNode> {
+}
+
+export default async function ExperimentPage({ params, searchParams }: ExperimentPageProps): Promise<ReactNode> {
   const workspace = currentWorkspace();
   const version = experimentsVersion();
   const stored = readExperiment(workspace, decodeURIComponent((await params).name));
   if (!stored.ok && stored.code === "ERR_NOT_FOUND") notFound();
-  if (!stored.ok) return <Unreadable problem={stored} />;
-  const experiment = stored.value;
+  const read = stored.ok ? readSummary(workspace, stored.value) : stored;
+  if (!read.ok) {
+    return (
+      <Page>
+        <ProblemCallout problem={read} />
+      </Page>
+    );
+  }
+  const { experiment, running, summary, results } = read.value;
   const { name } = experiment;
-  // In this order, the last result can't slip in unseen just as the experiment ends.
-  const running = isRunning(workspace, name);
-  const logged = readSummary(workspace, experiment);
-  if (!logged.ok) return <Unreadable problem={logged} />;
-  const { summary, results } = logged.value;
-  const open = summary.missing;
+  const { missing: open, planned_runs: total } = summary;
   const given = await searchParams;
   const own = { workspaceId: workspace.id, name };
   const actions = (
@@ -52,19 +61,23 @@ export default async function ExperimentPage({
       <LinkButton href={queryHref("/traces", resultsQuery(name))} icon={ListFilter}>
         List its traces
       </LinkButton>
-      {!running && <DeleteButton {...own} />}
+      {!running && <DeleteExperiment {...own} />}
     </>
   );
 
   return (
     <Page>
-      <PageHeader
-        title={name}
-        description={<Facts experiment={experiment} scripted={summary.scripted} />}
-        actions={actions}
-      />
+      <PageHeader title={name} description={factsOf(experiment, summary)} actions={actions} />
       {running && <KeepFresh {...version} />}
-      {running && <Running {...own} done={summary.planned_runs - open} total={summary.planned_runs} />}
+      {running && (
+        <Panel>
+          <div className="flex items-center gap-4 whitespace-nowrap">
+            <Spinner label={`${formatCount(total - open)} of ${plural(total, "run")}`} />
+            <ProgressBar label="Runs" value={total - open} max={total} />
+            <CancelButton {...own} />
+          </div>
+        </Panel>
+      )}
       {!running && open > 0 && <Resume {...own} open={open} />}
       {commonErrors(summary, results).map((error) => (
         <Callout key={error} tone="warning" title={error} />
@@ -92,8 +105,7 @@ export default async function ExperimentPage({
   );
 }
 
-function Facts({ experiment, scripted }: { experiment: Experiment; scripted: boolean }): ReactNode {
-  const { cases, repeat, query, goldens, judge, created_at } = experiment;
+function factsOf({ cases, repeat, query, goldens, judge, created_at }: Experiment, { scripted }: Summary): ReactNode {
   return (
     <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs wrap-anywhere">
       {scripted && <Badge tone="accent">scripted replies, no model</Badge>}
@@ -104,10 +116,7 @@ function Facts({ experiment, scripted }: { experiment: Experiment; scripted: boo
       </span>
       {query !== null && (
         <span>
-          from{" "}
-          <Link prefetch={false} href={queryHref("/traces", query)} className="link">
-            {query || "all traces"}
-          </Link>
+          from <TextLink href={queryHref("/traces", query)}>{query || "all traces"}</TextLink>
         </span>
       )}
       {goldens !== null && <span>from the goldens in {goldens}</span>}
@@ -120,10 +129,53 @@ function Facts({ experiment, scripted }: { experiment: Experiment; scripted: boo
   );
 }
 
-function Unreadable({ problem }: { problem: Problem }): ReactNode {
+/** The variants side by side. */
+function Scores({ summary }: { summary: Summary }): ReactNode {
+  const { experiment, variants } = summary;
+  const row = (label: string, cells: ReactNode[]): ReactNode => (
+    <tr key={label}>
+      <th scope="row">{label}</th>
+      {variants.map(({ name }, at) => (
+        <td key={name} className="tabular-nums">
+          {cells[at]}
+        </td>
+      ))}
+    </tr>
+  );
   return (
-    <Page>
-      <ProblemCallout problem={problem} />
-    </Page>
+    <Panel flush title="Scores" aria-label="Scores" description={<span className="text-warning">{WARNING}</span>}>
+      <div className="overflow-x-auto">
+        <table className="data-table table-fixed" style={{ minWidth: `${13 + 13 * variants.length}rem` }}>
+          <thead>
+            <tr>
+              <td className="w-52" />
+              {variants.map(({ name, model, prompt, protocol, temperature, effort }, at) => (
+                <th key={name} scope="col" className="py-2 align-top whitespace-normal! wrap-anywhere">
+                  <TextLink href={queryHref("/traces", resultsQuery(experiment, name))} className="text-sm">
+                    {name}
+                  </TextLink>
+                  {at === 0 && variants.length > 1 && <Badge className="ml-2">baseline</Badge>}
+                  <div className="font-normal">
+                    {model && model !== name && `${model} · `}prompt {prompt} · v{protocol}
+                    {temperature !== null && ` · temperature ${temperature}`}
+                    {effort && ` · effort ${effort}`}
+                  </div>
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {shownScores(summary).map((score) =>
+              row(
+                SCORE_LABELS[score],
+                variants.map(({ name, rates }) => <ShareFigure key={name} share={rates[score]} />),
+              ),
+            )}
+            {figureRows(summary).map(([label = "", ...cells]) => row(label, cells))}
+          </tbody>
+        </table>
+      </div>
+      <p className="border-t px-3 py-2 text-xs text-muted">{RANGE_NOTE} The runs of one request count as one there.</p>
+    </Panel>
   );
 }

@@ -1,11 +1,11 @@
 import { FileQuestion } from "lucide-react";
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { CodeView } from "@/app/components/monaco/code-view";
 import { DiffView } from "@/app/components/monaco/diff-view";
-import { LinkButton } from "@/app/components/ui/button";
+import { ScriptedBadge } from "@/app/components/ui/badge";
+import { Link, LinkButton } from "@/app/components/ui/button";
 import { Callout } from "@/app/components/ui/callout";
 import { EmptyState } from "@/app/components/ui/empty-state";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
@@ -13,18 +13,15 @@ import { Panel } from "@/app/components/ui/panel";
 import { Sentence } from "@/app/components/ui/sentence";
 import { currentWorkspace } from "@/app/server/current";
 import { pageVersion } from "@/app/server/page-version";
-import { ScriptedBadge } from "@/app/sessions/scripted-badge";
 import { catalogueEntry } from "@/lib/goldens/catalogue";
 import { ownGolden, readGolden } from "@/lib/goldens/golden-files";
 import { goldenText } from "@/lib/goldens/golden-format";
 import { type GoldenResult, testAndRemember } from "@/lib/goldens/replay/test-golden";
 import { shorten } from "@/lib/protocol/unicode";
 import type { GoldenRef } from "../actions";
-import { DeleteButton, RenameButton } from "../file-buttons";
+import { AcceptButton, DeleteButton, RenameButton, RunButton } from "../file-buttons";
 import { goldenLabel } from "../golden-href";
-import { InputsPanel } from "./inputs-panel";
-import { PinsPanel } from "./pins-panel";
-import { AcceptButton, RunButton } from "./result-buttons";
+import { InputsPanel, PinsPanel } from "./panels";
 
 const MAX_SHOWN_CHARS = 1_000_000;
 
@@ -53,7 +50,7 @@ export default async function GoldenPage({ searchParams }: GoldenPageProps): Pro
       <PageHeader
         title={
           <span className="flex flex-wrap items-center gap-x-2">
-            <Link prefetch={false} href="/goldens" className="font-normal text-muted hover:text-ink">
+            <Link href="/goldens" className="font-normal text-muted hover:text-ink">
               Goldens /
             </Link>
             {goldenLabel(file.path)}

@@ -1,9 +1,17 @@
-import { History } from "lucide-react";
+import { History, SearchX } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { LiveIndex } from "@/app/components/inspector/live-index";
 import { Button, LinkButton } from "@/app/components/ui/button";
+import { ProblemCallout } from "@/app/components/ui/callout";
+import { EmptyState } from "@/app/components/ui/empty-state";
 import { Input } from "@/app/components/ui/form";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
+import { Panel } from "@/app/components/ui/panel";
+import { indexedWorkspace } from "@/app/server/indexed-workspace";
+import { parseQuery } from "@/lib/query/parse-query";
+import { indexStatus } from "@/lib/trace-index/query/index-status";
+import { matchingTraceIds } from "@/lib/trace-index/query/search-traces";
 import { ReplayResults } from "./replay-results";
 
 export const metadata: Metadata = { title: "Replay" };
@@ -36,7 +44,25 @@ export default async function ReplayPage({ searchParams }: ReplayPageProps): Pro
           Replay
         </Button>
       </form>
-      <ReplayResults key={query} query={query} />
+      {await resultsOf(query)}
     </Page>
+  );
+}
+
+async function resultsOf(query: string): Promise<ReactNode> {
+  const workspace = indexedWorkspace();
+  const status = await indexStatus(workspace);
+  // An index that is still being filled would miss some traces.
+  if (status.ok && status.value.indexing) return <LiveIndex status={status.value} />;
+  const filter = parseQuery(query);
+  const ids = filter.ok ? await matchingTraceIds(workspace, filter.value) : filter;
+  if (!ids.ok) return <ProblemCallout problem={ids} />;
+  if (ids.value.length > 0) return <ReplayResults key={query} traceIds={ids.value} />;
+  return (
+    <Panel>
+      <EmptyState icon={SearchX} title="No trace matches">
+        {query === "" ? "Each run leaves a trace. Make one in a session, then come back." : "Try a wider query."}
+      </EmptyState>
+    </Panel>
   );
 }

@@ -1,26 +1,28 @@
 "use client";
 
 import clsx from "clsx";
-import { SearchX, Square } from "lucide-react";
-import Link from "next/link";
+import { Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { OutcomeBadge } from "@/app/components/ui/badge";
-import { Button } from "@/app/components/ui/button";
+import { OutcomeBadge, ScriptedBadge } from "@/app/components/ui/badge";
+import { Button, TextLink } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
-import { EmptyState } from "@/app/components/ui/empty-state";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { ProgressBar } from "@/app/components/ui/progress";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { Sentence } from "@/app/components/ui/sentence";
-import { ScriptedBadge } from "@/app/sessions/scripted-badge";
+import { traceHref } from "@/app/traces/[id]/links";
 import {
+  byVerdict,
   REPLAY_VERDICTS,
   type Replayed,
   type ReplayVerdict,
   VERDICTS_IN_ORDER,
 } from "@/lib/goldens/replay/replay-verdicts";
-import { type Replay, useReplay } from "./use-replay";
+import { replayTraces } from "../actions";
+import { useBatches } from "../use-batches";
+
+const MAX_LISTED = 500;
 
 const COLOURS: Record<ReplayVerdict, string> = {
   broken: "text-danger",
@@ -30,104 +32,69 @@ const COLOURS: Record<ReplayVerdict, string> = {
   not_replayable: "text-ink",
 };
 
-export function ReplayResults({ query }: { query: string }): ReactNode {
-  const replay = useReplay(query);
+export function ReplayResults({ traceIds }: { traceIds: string[] }): ReactNode {
+  const { items, results, isRunning, problem, stop } = useBatches(replayTraces, traceIds);
   const [picked, setPicked] = useState<ReplayVerdict | null>(null);
-  const { progress, listed, problem, isRunning } = replay;
-  if (progress?.type === "replaying" && progress.total === 0) {
-    return (
-      <Panel>
-        <EmptyState icon={SearchX} title="No trace matches">
-          {query === "" ? "Each run leaves a trace. Make one in a session, then come back." : "Try a wider query."}
-        </EmptyState>
-      </Panel>
-    );
-  }
-
-  const counts = progress?.type === "replaying" ? progress.counts : null;
-  const shown = picked ?? VERDICTS_IN_ORDER.find((verdict) => counts?.[verdict]) ?? "same";
+  const sorted = byVerdict(results);
+  const shown = picked ?? VERDICTS_IN_ORDER.find((verdict) => sorted[verdict].length > 0) ?? "same";
+  const all = plural(items.length, "trace");
+  const sofar = `${isRunning ? "Replaying:" : "Stopped after"} ${formatCount(results.length)} of ${all}`;
   return (
     <>
-      {problem ? (
-        <ProblemCallout problem={problem} />
-      ) : (
-        <div className="flex h-6 items-center gap-3">
-          <p role="status" className="shrink-0 text-muted tabular-nums">
-            {statusOf(replay)}
-          </p>
-          {isRunning && (
-            <>
-              <ProgressBar label="Progress" value={progress?.done ?? 0} max={progress?.total ?? 0} />
-              <Button size="sm" icon={Square} onClick={replay.stop}>
-                Stop
-              </Button>
-            </>
-          )}
-        </div>
-      )}
-      {counts && (
-        <>
-          <div className="grid grid-cols-5 gap-3">
-            {VERDICTS_IN_ORDER.map((verdict) => (
-              <button
-                key={verdict}
-                type="button"
-                aria-pressed={verdict === shown}
-                className="rounded-lg border bg-surface px-3 py-2 text-left hover:border-line-strong aria-pressed:border-accent aria-pressed:ring-1 aria-pressed:ring-accent"
-                onClick={() => setPicked(verdict)}
-              >
-                <span className="block text-xs font-medium text-muted">{REPLAY_VERDICTS[verdict].label}</span>{" "}
-                <span
-                  className={clsx(
-                    "text-xl font-semibold tabular-nums",
-                    counts[verdict] ? COLOURS[verdict] : "text-muted",
-                  )}
-                >
-                  {formatCount(counts[verdict])}
-                </span>
-              </button>
-            ))}
-          </div>
-          <TraceList verdict={shown} count={counts[shown]} traces={listed.filter(({ verdict }) => verdict === shown)} />
-        </>
-      )}
+      <ProblemCallout problem={problem ?? null} />
+      <div className="flex h-6 items-center gap-3">
+        <p role="status" className="shrink-0 text-muted tabular-nums">
+          {results.length < items.length ? sofar : `Replayed ${all}`}
+        </p>
+        {isRunning && (
+          <>
+            <ProgressBar label="Progress" value={results.length} max={items.length} />
+            <Button size="sm" icon={Square} onClick={stop}>
+              Stop
+            </Button>
+          </>
+        )}
+      </div>
+      <div className="grid grid-cols-5 gap-3">
+        {VERDICTS_IN_ORDER.map((verdict) => (
+          <button
+            key={verdict}
+            type="button"
+            aria-pressed={verdict === shown}
+            className="rounded-lg border bg-surface px-3 py-2 text-left hover:border-line-strong aria-pressed:border-accent aria-pressed:ring-1 aria-pressed:ring-accent"
+            onClick={() => setPicked(verdict)}
+          >
+            <span className="block text-xs font-medium text-muted">{REPLAY_VERDICTS[verdict].label}</span>{" "}
+            <span
+              className={clsx(
+                "text-xl font-semibold tabular-nums",
+                sorted[verdict].length ? COLOURS[verdict] : "text-muted",
+              )}
+            >
+              {formatCount(sorted[verdict].length)}
+            </span>
+          </button>
+        ))}
+      </div>
+      <TraceList verdict={shown} traces={sorted[shown]} />
     </>
   );
 }
 
-function statusOf({ progress, isRunning }: Replay): string {
-  if (!progress) return isRunning ? "Finding the traces" : "Stopped";
-  const sofar = `${formatCount(progress.done)} of ${plural(progress.total, "trace")}`;
-  if (progress.type === "indexing") return isRunning ? `Indexing: ${sofar}` : "Stopped";
-  if (isRunning) return `Replaying: ${sofar}`;
-  return progress.done < progress.total ? `Stopped after ${sofar}` : `Replayed ${plural(progress.total, "trace")}`;
-}
-
-function TraceList({
-  verdict,
-  count,
-  traces,
-}: {
-  verdict: ReplayVerdict;
-  count: number;
-  traces: Replayed[];
-}): ReactNode {
+function TraceList({ verdict, traces }: { verdict: ReplayVerdict; traces: Replayed[] }): ReactNode {
+  const more = traces.length - MAX_LISTED;
   const { label, meaning } = REPLAY_VERDICTS[verdict];
   return (
     <Panel flush title={label} description={meaning}>
       <ul className="divide-y">
-        {traces.map(({ trace_id, recorded, note }) => (
+        {traces.slice(0, MAX_LISTED).map(({ trace_id, recorded, note }) => (
           <li
             key={trace_id}
             className="grid grid-cols-[4.5rem_6rem_minmax(0,1fr)_auto] items-start gap-x-3 px-3 py-1.5"
           >
-            <Link
-              prefetch={false}
-              href={`/traces/${encodeURIComponent(trace_id)}`}
-              className="link font-mono text-xs leading-5"
-            >
+            <TextLink href={traceHref(trace_id)} className="font-mono text-xs leading-5">
               {trace_id.slice(0, 8)}
-            </Link>
+            </TextLink>
             <div className="flex">{recorded && <OutcomeBadge outcome={recorded.outcome} />}</div>
             <div>
               <div className="flex items-center gap-2">
@@ -143,12 +110,10 @@ function TraceList({
             <div className="text-xs leading-5 text-muted">{recorded && <RelativeTime at={recorded.created_at} />}</div>
           </li>
         ))}
-        {count === 0 && <li className="px-3 py-6 text-center text-muted">None.</li>}
-        {count > traces.length && (
+        {traces.length === 0 && <li className="px-3 py-6 text-center text-muted">None.</li>}
+        {more > 0 && (
           <li className="px-3 py-2 text-muted">
-            <Sentence
-              text={`And ${formatCount(count - traces.length)} more. \`papayu replay --json\` lists them all.`}
-            />
+            <Sentence text={`And ${formatCount(more)} more. \`papayu replay --json\` lists them all.`} />
           </li>
         )}
       </ul>

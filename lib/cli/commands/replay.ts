@@ -1,5 +1,11 @@
 import { replayTrace } from "../../goldens/replay/replay-trace";
-import { perVerdict, REPLAY_VERDICTS, type Replayed, VERDICTS_IN_ORDER } from "../../goldens/replay/replay-verdicts";
+import {
+  byVerdict,
+  perVerdict,
+  REPLAY_VERDICTS,
+  type Replayed,
+  VERDICTS_IN_ORDER,
+} from "../../goldens/replay/replay-verdicts";
 import { matchingTraceIds } from "../../trace-index/query/search-traces";
 import { type CommandContext, colors, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
 import { progressLine } from "../progress-line";
@@ -19,7 +25,7 @@ export async function run(context: CommandContext, words: string[]): Promise<Exi
   });
   progress.clear();
 
-  const sorted = perVerdict((verdict) => replayed.filter((each) => each.verdict === verdict));
+  const sorted = byVerdict(replayed);
   if (context.json) {
     printJson({
       total: replayed.length,

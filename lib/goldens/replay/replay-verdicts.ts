@@ -28,3 +28,7 @@ export function perVerdict<Value>(valueFor: (verdict: ReplayVerdict) => Value): 
   const entries = VERDICTS_IN_ORDER.map((verdict) => [verdict, valueFor(verdict)]);
   return Object.fromEntries(entries);
 }
+
+export function byVerdict(replayed: Replayed[]): Record<ReplayVerdict, Replayed[]> {
+  return perVerdict((verdict) => replayed.filter((each) => each.verdict === verdict));
+}

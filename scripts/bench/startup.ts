@@ -18,6 +18,8 @@ const FILES: [name: string, text: string, target: number][] = [
     6,
   ],
   ["steps.go", `package steps\n\n${repeated((n) => `func step${n}(job Job) int {\n\treturn job.Run(${n})\n}\n\n`)}`, 6],
+  ["steps.rb", repeated((n) => `def step${n}(job)\n  job.run(tries: ${n})\nend\n\n`), 6],
+  ["steps.sh", repeated((n) => `step${n}() {\n  run --tries ${n} "$1"\n}\n\n`), 6],
   // The largest grammar.
   ["steps.cpp", repeated((n) => `int step${n}(const Job& job) {\n  return job.run(${n});\n}\n\n`), 6],
 ];

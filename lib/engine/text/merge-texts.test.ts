@@ -53,3 +53,27 @@ test("edits of different lines merge, the same edit counts once, and rival edits
   expect(mergeTexts("a\n", "a\nx\n", "a\ny\n")).toBeNull();
   expect(mergeTexts("a\nb\nc\n", "a\nc\n", "a\nb\nc\nd")).toBe("a\nc\nd");
 });
+
+test.each([
+  ["was deleted", "def f():\n  a\n"],
+  ["went with an edit of the line above", "def f():\n  b\n"],
+])("a line that was saved at a function's end stays there, where the next function %s", (_, written) => {
+  const before = "def f():\n  a\n\ndef g():\n  c\n";
+  expect(undone(before, written, `${written}  mine\n`)).toMatchObject({
+    text: "def f():\n  a\n  mine\n\ndef g():\n  c\n",
+    isOrderGuessed: true,
+  });
+});
+
+test("lines that were saved beside the change end up in their order, or undo says that it guessed", () => {
+  const part = (name) =>
+    fc
+      .array(fc.constantFrom("}", "", name, name), { maxLength: 3 })
+      .map((lines) => lines.map((line, n) => (line === name ? `${name}${n}\n` : `${line}\n`)).join(""));
+  const property = fc.property(...["a", "old", "new", "z"].map(part), fc.boolean(), (a, old, ours, z, isAbove) => {
+    const withMine = (middle) => (isAbove ? `${a}mine\n${middle}${z}` : `${a}${middle}mine\n${z}`);
+    const { text, overlaps, isOrderGuessed } = undone(a + old + z, a + ours + z, withMine(ours));
+    if (!overlaps && !isOrderGuessed) expect(text).toBe(withMine(old));
+  });
+  fc.assert(property, { seed: 3, numRuns: 1000 });
+});

@@ -4,21 +4,27 @@ import { splitLines } from "./lines";
 /** Lines `oldStart` up to `oldEnd` of the base give way to `lines`. */
 type LineEdit = Pick<Block, "oldStart" | "oldEnd"> & { lines: string[] };
 
+/** Across how many repeated lines an edit may have been meant for another place. */
+const MAX_SLIDE = 10;
+
+interface Merge {
+  text: string;
+  /** An edit of theirs was left out. */
+  overlaps: boolean;
+  /** Both sides added lines at one place. */
+  sharesPlace: boolean;
+  /** They added lines so near to some of ours that the order may be wrong. */
+  isOrderGuessed: boolean;
+}
+
 /** A three-way merge by lines, or null if the two sides changed the same lines in different ways. */
 export function mergeTexts(base: string, ours: string, theirs: string): string | null {
   const { text, overlaps, sharesPlace } = mergeLines(base, ours, theirs);
   return overlaps || sharesPlace ? null : text;
 }
 
-/**
- * The base with all of our edits, and those of theirs that touch other lines, however small.
- * `overlaps` says that an edit of theirs was left out, and `sharesPlace` that both sides added lines at one place.
- */
-export function mergeLines(
-  base: string,
-  ours: string,
-  theirs: string,
-): { text: string; overlaps: boolean; sharesPlace: boolean } {
+/** The base with all of our edits, and those of theirs that touch other lines, however small. */
+export function mergeLines(base: string, ours: string, theirs: string): Merge {
   const ending = onlyEndingOf(theirs);
   // If they converted the file's line endings, our lines must follow, or the result would have both kinds.
   const isConverted = ending !== null && (onlyEndingOf(base) ?? ending) !== ending;
@@ -39,14 +45,19 @@ export function mergeLines(
   const isMoved = (edit: LineEdit): boolean =>
     edit.oldStart === edit.oldEnd && edit.lines.every((line) => displaced.has(line) && /\w/.test(line));
   const apart = others.filter((edit) => !touches(edit) && !isMoved(edit));
-  const sharesPlace = apart.some(
-    ({ oldStart, oldEnd }) =>
-      oldStart === oldEnd && own.some((edit) => edit.oldStart === oldStart && edit.oldEnd === oldEnd),
+  const added = apart.filter(({ oldStart, oldEnd }) => oldStart === oldEnd);
+  const sharesPlace = added.some(({ oldEnd }) =>
+    own.some((edit) => edit.oldStart === oldEnd && edit.oldEnd === oldEnd),
   );
+  const isOrderGuessed = apart.some((edit) => growthOf(edit) > 0 && own.some((each) => adjoins(each, edit, lines)));
+
+  // Of two edits at one place, the earlier in this list comes first.
+  const cut = own.map((edit) => cutFor(edit, added));
+  const edits = [...cut.map(([head]) => head), ...apart, ...cut.flatMap(([, ...tail]) => tail)];
 
   const merged: string[][] = [];
   let at = 0;
-  for (const edit of [...own, ...apart].sort((a, b) => a.oldStart - b.oldStart || a.oldEnd - b.oldEnd)) {
+  for (const edit of edits.sort((a, b) => a.oldStart - b.oldStart || a.oldEnd - b.oldEnd)) {
     merged.push(lines.slice(at, edit.oldStart), edit.lines);
     at = edit.oldEnd;
   }
@@ -55,7 +66,30 @@ export function mergeLines(
   const text = all.map((line, index) =>
     index < all.length - 1 && !line.endsWith("\n") ? line + (ending ?? "\n") : line,
   );
-  return { text: text.join(""), overlaps: apart.length < others.length, sharesPlace };
+  return { text: text.join(""), overlaps: apart.length < others.length, sharesPlace, isOrderGuessed };
+}
+
+function growthOf({ oldStart, oldEnd, lines }: LineEdit): number {
+  return lines.length - (oldEnd - oldStart);
+}
+
+/** Whether our edit adds lines beside theirs. Where its lines repeat, as `}` does, a diff can't tell on which side. */
+function adjoins(ours: LineEdit, theirs: LineEdit, lines: string[]): boolean {
+  const [from, to] = [Math.min(ours.oldEnd, theirs.oldEnd), Math.max(ours.oldStart, theirs.oldStart)];
+  if (growthOf(ours) === 0 || to - from > MAX_SLIDE) return false;
+  const isRepeated = (line = ""): boolean => [...ours.lines, ...lines.slice(ours.oldStart, ours.oldEnd)].includes(line);
+  if (from < to) return lines.slice(from, to).every(isRepeated);
+  return growthOf(ours) > 0 || isRepeated(lines[ours.oldStart - 1]) || isRepeated(lines[ours.oldEnd]);
+}
+
+/** Lines that they added below our edit, and indented more than those that it adds, go on the block above: ours follow. */
+function cutFor(edit: LineEdit, added: LineEdit[]): [LineEdit, ...LineEdit[]] {
+  const indentOf = (lines: string[]): number => lines.find((line) => line.trim())?.search(/\S/) ?? Number.NaN;
+  const below = added.find(({ oldStart }) => oldStart === edit.oldEnd);
+  const replaced = edit.oldEnd - edit.oldStart;
+  const tail = { oldStart: edit.oldEnd, oldEnd: edit.oldEnd, lines: edit.lines.slice(replaced) };
+  const isCut = below && indentOf(below.lines) > indentOf(tail.lines);
+  return isCut ? [{ ...edit, lines: edit.lines.slice(0, replaced) }, tail] : [edit];
 }
 
 function editsBetween(lines: string[], newLines: string[]): LineEdit[] {

@@ -43,7 +43,7 @@ export function recordLaterWrites(
     const written = after.type === "file" ? textOf(contents.get(after.sha256)) : null;
     const undone = old !== null && written !== null && current !== null ? mergeLines(written, old, current) : null;
     const isBlankRest = origin?.before.type !== "file" && undone?.text.trim() === "";
-    if (!undone || undone.overlaps || isBlankRest) swap.overlaps = true;
+    if (!undone || undone.overlaps || undone.isOrderGuessed || isBlankRest) swap.overlaps = true;
     if (!origin || !undone || undone.text === old || isBlankRest) continue;
     const hash = sha256(undone.text);
     writeBackup(disk, folder, hash, Buffer.from(undone.text));

@@ -1,9 +1,9 @@
 // What counts as a definition in each language. Two with one scope and one key are the same thing, defined twice.
 import type { Node } from "web-tree-sitter";
-import type { Duplicate } from "./parse-result";
+import { type Duplicate, define } from "./parse-result";
 
-/** `variant` tells apart what may share a name: overloads, accessors, a type and a value. */
-type Key = { name: string; variant?: string } | null;
+/** As `define` takes them. */
+type Key = { name: string; variant: string } | null;
 
 /** By the type of a node: its key, or null where the language lets this one repeat. */
 export type Definitions = Record<string, (node: Node) => Key>;
@@ -30,11 +30,8 @@ export function duplicatesIn(root: Node, definitions: Definitions): Duplicate[] 
     if (!key || key.name === "_") continue;
     const scope = scopeOf(node);
     if (!scope || isMisread(node, scope, misreadScopes)) continue;
-    const identity = `${scope.id} ${key.name} ${key.variant ?? ""}`;
     const line = (node.childForFieldName("name") ?? node).startPosition.row + 1;
-    const first_line = firstLines.get(identity);
-    if (first_line === undefined) firstLines.set(identity, line);
-    else duplicates.push({ name: key.name, line, first_line });
+    duplicates.push(...define(firstLines, key.name, line, `${scope.id} ${key.variant}`));
   }
   return duplicates;
 }
@@ -158,15 +155,6 @@ export const CPP: Definitions = {
   enum_specifier: cppType,
 };
 
-/** Ruby keeps a method under an alias before it defines the name anew. A variable may hold another object by then. */
-const rubyMethod = (node: Node): Key =>
-  /^(?:alias|undef|remove_method)/.test(node.previousNamedSibling?.text ?? "") ||
-  /^(?!self$)[a-z@]/.test(field(node, "object"))
-    ? null
-    : keyOf(field(node, "name"), field(node, "object"));
-
-export const RUBY: Definitions = { method: rubyMethod, singleton_method: rubyMethod };
-
 export const PHP: Definitions = {
   function_definition: named,
   method_declaration: named,
@@ -177,8 +165,6 @@ export const PHP: Definitions = {
   trait_declaration: namedAs("type"),
   enum_declaration: namedAs("type"),
 };
-
-export const BASH: Definitions = { function_definition: named };
 
 export const POWERSHELL: Definitions = {
   function_statement: namedByChild("function_name"),

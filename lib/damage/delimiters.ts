@@ -2,14 +2,14 @@
 import { lineAt, type Span } from "../engine/text/lines";
 import type { ParseError } from "./parse-result";
 
-/** A bracket, quote or keyword, with its offset. */
-export interface Delimiter {
+/** A bracket or a quote, with its offset. */
+interface Delimiter {
   text: string;
   at: number;
 }
 
 /** The error of an opener that nothing closes, of a closer that nothing opened, or of two that don't belong together. */
-export function unpaired(text: string, opener: Delimiter | undefined, closer?: Delimiter): ParseError {
+function unpaired(text: string, opener: Delimiter | undefined, closer?: Delimiter): ParseError {
   const [first, last] = [lineAt(text, opener?.at ?? 0), lineAt(text, closer?.at ?? text.length)];
   if (!closer)
     return { line: first, within: [first, last], reason: `the \`${opener?.text}\` of line ${first} is never closed` };
@@ -33,17 +33,17 @@ export const LITERALS = {
     LONG_STRING,
   ],
   java: [...SLASH_COMMENTS, /"""(?:\\[\s\S]|[^\\])*?"""/, STRING, CHARACTER],
-  cSharp: [
+  "c-sharp": [
     ...SLASH_COMMENTS,
     /(?<quotes>"{3,})[\s\S]*?\k<quotes>/,
-    /(?:\$@|@\$)"(?:""|\{\{|\{(?:[^{}"]|"[^"\n]*")+\}|[^"{])*"|@"(?:""|[^"])*"/,
-    /\$"(?:\\.|\{\{|\{(?:[^{}"]|"(?:\\.|[^"\\\n])*")+\}|[^"\\\n{])*"/,
+    /(?:\$@|@\$)"(?:""|\{\{|\{(?:[^{}"']|'\\?.'|'(?!\\?.')|"[^"\n]*")+\}|[^"{])*"|@"(?:""|[^"])*"/,
+    /\$"(?:\\.|\{\{|\{(?:[^{}"']|'\\?.'|'(?!\\?.')|"(?:\\.|[^"\\\n])*")+\}|[^"\\\n{])*"/,
     STRING,
     CHARACTER,
   ],
   cpp: [/\/\/(?:\\\n|.)*/, BLOCK_COMMENT, /R"(?<tag>[^\s()"]{0,16})\([\s\S]*?\)\k<tag>"/, STRING, CHARACTER],
   php: [
-    /(?:^|\?>)[\s\S]*?(?:<\?|$)/,
+    /(?:^|\?>)[\s\S]*?(?:<\?(?!xml)|$)|__halt_compiler\(\);[\s\S]*/,
     /(?:\/\/|#(?!\[))(?:(?!\?>).)*/,
     BLOCK_COMMENT,
     /<<< *["']?(?<tag>\w+)\b[\s\S]*?\n[ \t]*\k<tag>\b/,
@@ -51,9 +51,10 @@ export const LITERALS = {
   ],
   powershell: [
     /`[\s\S]|<#[\s\S]*?#>|(?<!\w)#.*|@(?<quote>["']) *\n[\s\S]*?\n\k<quote>@|'[^']*'|(?<lone>')/,
-    /"(?:`[\s\S]|\$\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\$(?!\()|[^"`$])*"/,
+    /\$\{[^}\n]*\}|\s--%\s.*|[“”„][^“”„"]*[“”„"]|[‘’][^‘’']*[‘’']/,
+    /"(?:`[\s\S]|\$\((?:"[^"]*"|'[^']*'|[^()"']|\((?:[^()]|\([^()]*\))*\))*\)|\$(?!\()|[^"`$])*"/,
   ],
-  css: [BLOCK_COMMENT, /\\.|url\([^"')]*\)/, STRING, /'(?:\\[\s\S]|[^'\\\n])*'|(?<lone>')/],
+  css: [BLOCK_COMMENT, /\\.|(?:url|URL)\((?:\\.|[^"')\\])*\)/, STRING, /'(?:\\[\s\S]|[^'\\\n])*'|(?<lone>')/],
 } satisfies Record<string, RegExp[]>;
 
 /** The first bracket, quote or comment that has no partner; or else the text with its literals blanked out. */

@@ -149,7 +149,7 @@ test.each([
     "function f { for x do [[ $x =~ ^(a|b)$ ]] && { :; } done }\nfor ((;;)) { :; }\nwhile ! a; do :; done < <(b)\n",
   ],
   ["a.c", "#if A\nvoid f(int a) {\n#else\nvoid f() {\n#endif\n  MACRO(for) it('}');\n}\n#if 0\ndon't (\n#endif\n"],
-  ["a.rb", "def f(a)\n  if a\n    && b\n    c ->> d\n  end\nend\n"],
+  ["a.rb", "def f(a)\n  if a\n    && b\n    c\n  end\nend\n"],
   ["a.php", "<p>It's (</p>\n<?php\nclass A { public private(set) int $a { get => 1 |> f(...); } }\n"],
   ["a.toml", "a = 9223372036854775807\nb = { c = 1,\n}\n"],
   [
@@ -163,6 +163,21 @@ test.each([
   ["pkg/__init__.py", "print(__path__)\n"],
   ["Makefile", "a:\n\tb\nifdef C\n  $(RULES)\n  D=1 2\nendif\ne:\n  $(F).o: g\n"],
   ["a.yml", "a: &a {b: &b 1}\nc: [*a, *b]\n"],
+  ["a.sh", "[[ a =~ (#|a) ]]\necho $(a)#'b\nc'\ntime -p { a; }\nx=$(cat <<E\na\nE)\necho `if`\n"],
+  ["a.sh", "tail -n +3 $0 | tar x\nexit 0\nit's (\n"],
+  ["a.sh", "a && f() { :; } || f() { :; }\n"],
+  ["a.cjs", "var await = 1, yield = 010;\nfunction f(await) { return await + 1; }\n"],
+  ["a.js", "/(?i:a)|(?<a>x)|(?<a>y)/;\n/{]/;\n"],
+  ["A.svelte", "<script>\nlet a = '`{';\n</script>\n{@html `\n<script>\n  var a = <a>;\n</script>\n`}\n"],
+  ["A.vue", "<template>\n  <textarea>\n<script>\n...\n</textarea>\n</template>\n"],
+  ["a.cs", `class A {\n  string F() => $"{s.Trim('"')} {(a ? $"{b.Split("(")}" : "}")}";\n  int @@;\n}\n`],
+  ["a.go", 'package a\nfunc f() {\n\tg(new("x"))\n\th()\n}\n'],
+  ["a.ps1", 'function F {\n  $a = $b ?? $c\n  g "$("a)")" “it\'s”\n  $\u007Ba(b} = 1\n  cmd --% a ( b\n}\n'],
+  ["a.c", "#define emit(a) f(a);\nvoid g() {\n  emit(a)\n  h();\n}\n"],
+  ["a.php", "<?php\n$a = $b |> f(...);\n__halt_compiler(); it's (\n"],
+  ["a.rb", "def f(*, &)\n  z = if a\n    && b\n    g(*, &)\n  end\n  return if a\n    and b\nend\n__END__\nend\n"],
+  ["a.css", "a { background: url(a\\).png); }\n"],
+  ["local.mk", "if A\na += b\nendif\nifeq ($(A),b:c)\nelse ifdef B\nendif\nifdef := 1\ndefine C\nifdef D\nendef\n"],
   ["templates/a.rb", "class <%= name %>\nend\n"],
 ])("%s may be %j", (path, text) => {
   expect(found(path, null, text)).toEqual([]);
@@ -185,6 +200,7 @@ test.each([
   ["a.ts", 'import * as a from "a";\nimport * as a from "a";\n', "duplicate:2"],
   ["a.js", "export default a;\nexport default b;\n", "duplicate:2"],
   ["a.js", "module.exports = {\n  a,\n  a,\n};\n", "duplicate:3"],
+  ["a.rs", "mod a;\npub(super) mod a;\n", "duplicate:2"],
   ["a.tsx", "const a = (\n  <section>\n  </div>\n);\n", "syntax:3"],
   ["a.py", "def f():\n    a = 1\nreturn a\n", "syntax:3"],
 ])("%s with %j, is %s", (path, text, damage) => {
@@ -206,7 +222,7 @@ test.each([
   ["a.go", 'package a\nfunc f() { g(new("x")) }\n«func h() {\n‹}›\n»'],
   ["A.java", "class A {\n  A() { int a = 1; super(); }\n«  int f() {\n    return 1‹;›\n  }\n»}\n"],
   ["a.sh", "(( 10#$m > 6 ))\n«f() {\n  if a; then b; ‹fi›\n}\n»"],
-  ["a.rb", "def f\n  c ->> d\nend\n«def g\n  1\n‹end›\n»"],
+  ["a.rb", "class A\n  yield\nend\n«def g\n  1\n‹end›\n»"],
   ["a.py", "await input()\n«def f(‹)›:\n    pass\n»"],
   ["a.js", "const n: number = 1;\nfunction f() {\n‹}›\n"],
 ])("in %s, what its parser rejects does not hide a new fault", (path, sample) => {
@@ -231,6 +247,13 @@ test.each([
   ["Makefile", "a:\n«\t»  $(MAKE) \\\n\tb\n"],
   ["A.vue", "<template><p /></template><script>\nf(«)»\n</script>\n"],
   ["A.svelte", "«<script>\n»f()\n</script>\n"],
+  ["a.sh", "if a; then\n«  b\n»fi\n"],
+  ["a.sh", "«if a; then\n»  exit 1\nfi\n"],
+  ["a.js", "const a = /(b«)»+/;\n"],
+  ["a.mk", "ifdef A\nb = 1\n«endif\n»"],
+  ["a.mk", "«ifdef A\n»b = 1\nendif\n"],
+  ["a.mk", "define A\nb\n«endef\n»"],
+  ["a.rs", "fn f() {\n    g()«;»\n    h();\n}\n"],
   ["a.yml", "a: «&base »{b: 1}\nc: *base\n"],
 ])("%s no longer parses once %j has lost that part", (path, sample) => {
   expect(findDamage(path, sample.replace(/[«»]/g, ""), sample.replace(/«[^»]*»/, ""))).toMatchObject([
@@ -282,6 +305,25 @@ test("a file that is too large or too deep to judge says so, and the next one is
     expect.stringMatching(/^(?:unchecked|syntax):1/),
   ]);
   expect(found("a.py", null, "f(\n")).toEqual(["syntax:1"]);
+});
+
+test.each([
+  ["a.c", "} @ = ::\n", ["syntax:1"]],
+  ["a.c", "1 -f\n", []],
+  ["a.ps1", "$a ?? $b?.c ::\n", []],
+  ["a.rb", "| int\n", ["syntax:1"]],
+  ["a.py", "print(a)\n", ["undefined:1"]],
+])("%s with a long run of %j is judged all the same", (path, line, damage) => {
+  expect(found(path, null, line.repeat(8000))).toEqual(damage);
+});
+
+test("a change to statements that define nothing needs no grammar", () => {
+  vi.stubGlobal("papayuParsers", undefined);
+  vi.stubGlobal("papayuPackageRoot", "/no/such/folder");
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const before = "int f() {\n  return 1;\n}\n";
+  expect(found("a.cpp", before, 'int f() {\n  // Why.\n  a.b = g("}");\n  return 2;\n}\n')).toEqual([]);
+  expect(found("a.cpp", before, before.replace(";", ""))).toEqual(["unchecked:1"]);
 });
 
 test("the time limit stops even a regular expression", () => {

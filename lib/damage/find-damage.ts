@@ -1,6 +1,6 @@
 import { type Damage, type DamageKind, findGarbled } from "../engine/damage";
-import { commonEnd, commonStart } from "../engine/text/diff-texts";
-import { countNewlines, type Span } from "../engine/text/lines";
+import { changedSpan, commonStart } from "../engine/text/diff-texts";
+import { countNewlines } from "../engine/text/lines";
 import { shorten } from "../protocol/unicode";
 import { type Language, languageOf } from "./languages";
 import { withTimeLimit } from "./load-parsers";
@@ -61,7 +61,7 @@ function plain(text: string): string {
 
 function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[] {
   const { path, text, language } = fresh;
-  if (old?.language === language && language.isHarmless?.(text, changedSpan(old.text, text))) return [];
+  if (old?.language === language && language.isHarmless?.(old.text, text)) return [];
   const now = (dialect ?? language.parse)(text, path);
   const suspects = suspectNames(now, old?.text ?? "", text);
   // Most changes do no harm, and then the old text need not be parsed.
@@ -70,7 +70,8 @@ function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[]
   if (then.errors?.length && !dialect && language.dialect && language === old?.language) {
     if (!language.dialect(old.text, old.path).errors?.length) return compare(old, fresh, language.dialect);
   }
-  if (then.errors?.some(({ key }) => key === undefined)) return [];
+  const isBroken = ({ errors = [] }: ParseResult): boolean => errors.some(({ key }) => key === undefined);
+  if (isBroken(then) || (then.isPartial && !isBroken(now))) return [];
 
   const damage = (kind: DamageKind, line: number, what: string): Damage => ({
     kind,
@@ -102,20 +103,14 @@ function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[]
   ];
 }
 
-/** The whole lines of `text` from the first that differs from `other` to the last. */
-function changedSpan(other: string, text: string): Span {
-  const start = commonStart(other, text).length;
-  return { start, end: text.length - commonEnd(other.slice(start), text.slice(start)).length };
-}
-
 /** The first use of each unresolved name. Where names may be globals, only of those whose declaration may have gone. */
 function suspectNames({ unresolved = [], declared }: ParseResult, before: string, after: string): NameUse[] {
   const firstUses = [...new Map(unresolved.toReversed().map((use) => [use.name, use])).values()].sort(
     (a, b) => a.line - b.line,
   );
   if (!declared) return firstUses;
-  const removed = before.slice(commonStart(before, after).length, before.length - commonEnd(before, after).length);
-  const words = new Set(removed.match(/[\p{ID_Continue}$]+/gu));
+  const { start, end } = changedSpan(after, before);
+  const words = new Set(before.slice(start, end).match(/[\p{ID_Continue}$]+/gu));
   return firstUses.filter(
     ({ name }) => words.has(name) && !GLOBAL.test(name) && !(/^[A-Z]/.test(name) && name in globalThis),
   );

@@ -1,6 +1,6 @@
 // Finds the names that a script defines twice, and those that it uses without declaring them.
-import type { Node, Program } from "@babel/types";
-import type { Duplicate, NameUse, ParseResult } from "./parse-result";
+import type { Node, Program, RegExpLiteral } from "@babel/types";
+import { type Duplicate, define, type NameUse, type ParseResult } from "./parse-result";
 
 interface Scope {
   parent: Scope | null;
@@ -48,17 +48,17 @@ const DECLARATIONS: Partial<Record<Node["type"], Kind>> = {
   TSModuleDeclaration: null,
 };
 
-export function analyseScopes(programs: Program[]): Pick<ParseResult, "duplicates" | "unresolved" | "declared"> {
+/** It also lists the regular expressions that it passes, which saves a second walk. */
+export function analyseScopes(programs: Program[]): ParseResult & { patterns: RegExpLiteral[] } {
+  const patterns: RegExpLiteral[] = [];
   const declared = new Set<string>();
   const duplicates: Duplicate[] = [];
   const uses: (NameUse & { scope: Scope })[] = [];
   const lineOf = (node: Node): number => node.loc?.start.line ?? 1;
 
-  function define(scope: Scope, name: string, kind: string, node: Node): void {
+  function defineIn(scope: Scope, name: string, kind: string, node: Node): void {
     scope.firstLines ??= new Map();
-    const first_line = scope.firstLines.get(`${kind} ${name}`);
-    if (first_line === undefined) scope.firstLines.set(`${kind} ${name}`, lineOf(node));
-    else duplicates.push({ name, line: lineOf(node), first_line });
+    duplicates.push(...define(scope.firstLines, name, lineOf(node), kind));
   }
 
   /** Declares in `home` the names of a pattern such as `{ a, b = c }`, whose other parts are read in `scope`. */
@@ -67,7 +67,7 @@ export function analyseScopes(programs: Program[]): Pick<ParseResult, "duplicate
     if (node.type === "Identifier" || node.type === "TSTypeParameter") {
       home.names.add(node.name);
       declared.add(node.name);
-      if (kind) define(home, node.name, kind, node);
+      if (kind) defineIn(home, node.name, kind, node);
     }
     forEachChild(node, (child, field) => {
       const isBinding = /^(?:properties|elements|value|left|argument|parameter)$/.test(field);
@@ -96,14 +96,15 @@ export function analyseScopes(programs: Program[]): Pick<ParseResult, "duplicate
       declare(node, outer, null);
       return;
     } else if (type === "ExportNamedDeclaration" && node.source) return;
+    else if (type === "RegExpLiteral") patterns.push(node);
     else if (type === "ExportDefaultDeclaration" && !node.declaration.type.startsWith("TS")) {
-      define(outer, "export default", "export", node);
+      defineIn(outer, "export default", "export", node);
     }
 
     const traits = traitsOf(type);
     if (traits.isMember && "key" in node && !("computed" in node && node.computed)) {
       const accessor = "kind" in node && /^[gs]et$/.test(node.kind ?? "") ? node.kind : "";
-      define(outer, keyName(node.key), `${"static" in node && node.static} ${accessor}`, node.key);
+      defineIn(outer, keyName(node.key), `${"static" in node && node.static} ${accessor}`, node.key);
     }
     const scope = traits.hasScope ? { parent: outer, isFunction: traits.isFunction, names: new Set<string>() } : outer;
     const kind = DECLARATIONS[type];
@@ -123,7 +124,7 @@ export function analyseScopes(programs: Program[]): Pick<ParseResult, "duplicate
   const shared: Scope = { parent: null, isFunction: true, names: new Set() };
   for (const program of programs) visit(program, shared);
   const unresolved = uses.filter(({ name, scope }) => !isDeclaredIn(scope, name));
-  return { duplicates, unresolved, declared };
+  return { duplicates, unresolved, declared, patterns };
 }
 
 const knownTraits = new Map<string, { isFunction: boolean; hasScope: boolean; isMember: boolean }>();

@@ -1,7 +1,7 @@
 // JavaScript and TypeScript, by Babel's parser: in files of their own, and in the components of Vue and Svelte.
-import type { ParseError as BabelError, ParserPlugin } from "@babel/parser";
-import type { Program } from "@babel/types";
-import { countNewlines, lineAt } from "../engine/text/lines";
+import type { ParseError as BabelError, ParserOptions, ParserPlugin } from "@babel/parser";
+import type { Program, RegExpLiteral } from "@babel/types";
+import { lineAt, lineCounter } from "../engine/text/lines";
 import { analyseScopes } from "./javascript-scopes";
 import { loadLibrary } from "./load-parsers";
 import type { ParseError, ParseResult } from "./parse-result";
@@ -17,13 +17,15 @@ const PROPOSALS: ParserPlugin[] = [
 /** Second definitions are reported as duplicates. The others depend on how a project is compiled. */
 const NO_SYNTAX_ERROR =
   /^(?:VarRedeclaration|Duplicate(?:Export|DefaultExport|Constructor)|UnsupportedParameterDecorator|ImportOutsideModule)$/;
+const BROKEN_PATTERN =
+  /(?<=: )(?:Unterminated (?:group|character class)|Unmatched '\)'|Nothing to repeat|Range out of order in character class)$/;
 
-/**
- * A script starts a line or follows another block, and its attributes may hold a `>`. A comment, and Vue's block of
- * documentation, are matched so that they are passed over.
- */
+/** A comment, and another block of several lines, such as a template or Vue's documentation. */
+const PASSED_OVER =
+  /<!--[\s\S]*?(?:-->|$(?![\s\S]))|^<(?!script\b)(?<block>[\w:-]+)(?![\w:-]|.*(?:<\/\k<block>|\/)>)[\s\S]*?(?:^<\/\k<block>>|$(?![\s\S]))/;
+/** A script starts a line or follows another block, and its attributes may hold a `>`. */
 const SCRIPT_TAG =
-  /<!--[\s\S]*?(?:-->|$(?![\s\S]))|^<docs\b[\s\S]*?(?:^<\/docs>|$(?![\s\S]))|(?:^|(?<=<\/(?:template|style|script)>))[ \t]*<script\b((?:"[^"]*"|'[^']*'|[^"'<>])*)(>?)/gm;
+  /(?:^|(?<=<\/(?:template|style|script)>))[ \t]*<script\b(?<attributes>(?:"[^"]*"|'[^']*'|[^"'<>])*)(?<bracket>>?)/;
 const OTHER_THAN_CODE =
   /\/$|\btype=(?!["']?(?:module|text\/(?:java|type)script))|\blang=(?!["']?(?:[jt]sx?|typescript)\b)/;
 
@@ -52,49 +54,75 @@ export function parseComponent(text: string): ParseResult {
   const scripts: Parsed[] = [];
   const stray = text.includes("<script") ? -1 : text.search(/^<\/script>/m);
   if (stray >= 0) return { errors: [{ line: lineAt(text, stray), reason: "`</script>` closes nothing" }] };
-  let [end, line, language] = [0, 1, "js"];
-  for (const { 0: tag, 1: attributes, 2: bracket, index } of text.matchAll(SCRIPT_TAG)) {
-    if (attributes === undefined || index < end || OTHER_THAN_CODE.test(attributes)) continue;
+  const tags = new RegExp(`${PASSED_OVER.source}|${SCRIPT_TAG.source}`, "gm");
+  const lineOf = lineCounter(text);
+  let [language, openBraces, counted] = ["js", 0, 0];
+  for (let found = tags.exec(text); found; found = tags.exec(text)) {
+    const { 0: tag, index, groups: { attributes, bracket } = {} } = found;
+    // In the braces of an expression, such as Svelte's `{@html …}`, a tag is only part of a string.
+    const markup = text.slice(counted, index);
+    openBraces += markup.split("{").length - markup.split("}").length;
+    counted = tags.lastIndex;
+    if (attributes === undefined || openBraces > 0 || OTHER_THAN_CODE.test(attributes)) continue;
     const start = index + tag.length;
     const closing = text.indexOf("</script", start);
     if (closing < 0 || (!bracket && text[index] === "<"))
       return { errors: [{ line: lineAt(text, index), reason: "`<script>` is never closed" }] };
     if (!bracket) continue;
-    line += countNewlines(text.slice(end, start));
     // In Svelte, the language of the first script holds for the second.
     language = /\blang=["']?(\w+)/.exec(attributes)?.[1] ?? language;
     const plugins: ParserPlugin[] = language.startsWith("t") ? ["typescript"] : [];
     if (language === "js" || language.endsWith("x")) plugins.push("jsx");
-    scripts.push(parse(text.slice(start, closing), plugins, line));
-    line += countNewlines(text.slice(start, closing));
-    end = closing;
+    scripts.push(parse(text.slice(start, closing), plugins, lineOf(start)));
+    tags.lastIndex = closing;
+    counted = closing;
   }
   return resultOf(scripts);
 }
 
 function resultOf(scripts: Parsed[]): ParseResult {
-  const programs = scripts.flatMap(({ program }) => program ?? []);
-  return { errors: scripts.flatMap(({ errors }) => errors), ...analyseScopes(programs) };
+  const { patterns, ...names } = analyseScopes(scripts.flatMap(({ program }) => program ?? []));
+  return { errors: [...scripts.flatMap(({ errors }) => errors), ...patterns.flatMap(patternErrors)], ...names };
 }
 
-/** The two designs of decorators can't be parsed at once, and each has forms that the other lacks. */
+/** Babel does not look into a regular expression. Node does, but may be too old for one, so few of its errors count. */
+function patternErrors({ pattern, flags, loc }: RegExpLiteral): ParseError[] {
+  try {
+    new RegExp(pattern, flags);
+    return [];
+  } catch (error) {
+    const [fault] = BROKEN_PATTERN.exec((error as Error).message) ?? [];
+    return fault ? [{ line: loc?.start.line ?? 1, reason: `${fault} in a regular expression`, key: fault }] : [];
+  }
+}
+
+/** A text is sound if any way to read it finds it so. If none does, the errors are those of the usual way. */
 function parse(text: string, plugins: ParserPlugin[], startLine = 1): Parsed {
-  const first = parseWith(text, [...plugins, "decorators-legacy"], startLine);
-  if (first.errors.length === 0 || !/^[ \t]*(?:export (?:default )?)?@\w/m.test(text)) return first;
-  const second = parseWith(text, [...plugins, "decorators"], startLine);
-  return second.errors.length === 0 ? second : first;
+  const usual: ParserOptions = {
+    sourceType: "unambiguous",
+    allowAwaitOutsideFunction: true,
+    plugins: [...plugins, ...PROPOSALS, "decorators-legacy"],
+    startLine,
+  };
+  const first = parseWith(text, usual);
+  if (first.errors.length === 0) return first;
+  const others: ParserOptions[] = [];
+  // The two designs of decorators can't be parsed at once, and each has forms that the other lacks.
+  if (text.includes("@")) others.push({ ...usual, plugins: [...plugins, ...PROPOSALS, "decorators"] });
+  // Outside a module, `await` and `yield` may be names.
+  if (!first.program?.body.some(({ type }) => /^(?:Im|Ex)port/.test(type))) {
+    others.push({ ...usual, sourceType: "script", allowAwaitOutsideFunction: false });
+  }
+  return others.map((options) => parseWith(text, options)).find(({ errors }) => errors.length === 0) ?? first;
 }
 
-function parseWith(text: string, plugins: ParserPlugin[], startLine: number): Parsed {
+function parseWith(text: string, options: ParserOptions): Parsed {
   const reasonOf = ({ message }: BabelError): string => message.replace(/\.? \(\d+:\d+\)$/, "");
   try {
     const { program, errors } = loadLibrary("babel").parse(text, {
-      sourceType: "unambiguous",
-      plugins: [...plugins, ...PROPOSALS],
-      startLine,
+      ...options,
       errorRecovery: true,
       attachComment: false,
-      allowAwaitOutsideFunction: true,
       allowReturnOutsideFunction: true,
       allowNewTargetOutsideFunction: true,
       allowUndeclaredExports: true,
@@ -110,7 +138,9 @@ function parseWith(text: string, plugins: ParserPlugin[], startLine: number): Pa
     const { line, index } = error.loc;
     if (index < text.trimEnd().length) return { errors: [{ line, reason: reasonOf(error) }] };
     return {
-      errors: [{ line, within: [startLine, line], reason: "the code ends before all that it opened is closed" }],
+      errors: [
+        { line, within: [options.startLine ?? 1, line], reason: "the code ends before all that it opened is closed" },
+      ],
     };
   }
 }

@@ -10,8 +10,10 @@ interface Libraries {
   babel: Pick<typeof import("@babel/parser"), "parse">;
   "js-yaml": Pick<typeof import("js-yaml"), "parseEvents" | "getScalarValue" | "EVENT_ID" | "YAMLException">;
   "jsonc-parser": Pick<typeof import("jsonc-parser"), "visit" | "printParseErrorCode">;
+  prism: typeof import("@ruby/prism/src/parsePrism.js") & typeof import("@ruby/prism/src/nodes.js");
   ruff: typeof import("@astral-sh/ruff-wasm-nodejs");
   "smol-toml": Pick<typeof import("smol-toml"), "parse" | "TomlError">;
+  unbash: Pick<typeof import("unbash"), "parse" | "forEachChild">;
   "web-tree-sitter": typeof import("web-tree-sitter");
 }
 
@@ -25,6 +27,9 @@ const TIERING = {
   runtime: "--wasm-tiering-budget=200000000",
   never: "--no-wasm-dynamic-tiering --no-wasm-tier-up",
 };
+
+/** WASI's `EBADF`. */
+const BAD_FILE = 8;
 
 // Next has a copy of this module for each route, and they share what is loaded.
 const shared = globalThis as { papayuParsers?: Map<string, unknown> };
@@ -71,6 +76,21 @@ export function pythonChecker(settings: object): (text: string) => Diagnostic[] 
     return new Workspace(settings, PositionEncoding.Utf8);
   });
   return (text) => workspace.check(text);
+}
+
+/** Prism's own loader is asynchronous, and warns of Node's WASI. Parsing makes no call to the system that matters. */
+export function parseWithPrism(text: string): ReturnType<Libraries["prism"]["parsePrism"]> {
+  const prism = once("ruby", () => {
+    const module = compiling("never", () => new WebAssembly.Module(fs.readFileSync(fileOf("prism.wasm"))));
+    const calls = WebAssembly.Module.imports(module).map(({ name }) => [
+      name,
+      () => (name === "random_get" ? 0 : BAD_FILE),
+    ]);
+    const { exports } = new WebAssembly.Instance(module, { wasi_snapshot_preview1: Object.fromEntries(calls) });
+    (exports._initialize as () => void)();
+    return exports;
+  });
+  return loadLibrary("prism").parsePrism(prism, Buffer.from(text), { partial_script: true });
 }
 
 /** The tree-sitter parser for a grammar, such as `go`. */

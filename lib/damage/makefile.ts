@@ -1,7 +1,10 @@
-// The one fault of a Makefile that can be told without running make: a recipe's line that does not start with a tab.
+// The faults of a Makefile that can be told without running make: a recipe with no tab, and a lost `endif` or `endef`.
 import type { ParseError } from "./parse-result";
 
-const CONDITIONAL = /^\s*(?:ifn?(?:eq|def)|else|endif)\b/;
+/** A bare `if` is Automake's. A variable may have any of these names. */
+const CONDITIONAL = /^\s*(ifn?(?:eq|def)|if(?= +!?\w+\s*$)|else|endif)(?![\w.:-]|\s*[:?+!]*=)/;
+/** Whether such a line is a recipe can depend on which branches make takes. */
+const CONDITIONAL_AFTER_TAB = /^\t[ \t]*(?:ifn?(?:eq|def)|endif)\b/m;
 /** GNU make's, and those of BSD's and Microsoft's, which start with a mark. */
 const DIRECTIVE = /^(?:[.!]\s*[a-z]+\b|\s*(?:[-s]?include|(?:un)?export|override|private|undefine|vpath|-?load)\b)/;
 /** `$(CC) …` and `CI=1 npm test`. Make could read them otherwise, but right below a rule they are meant as commands. */
@@ -13,8 +16,10 @@ const NO_TAB = "a recipe's line must start with a tab";
 export function makefileErrors(text: string): ParseError[] {
   if (text.includes(".RECIPEPREFIX")) return [];
   const errors: ParseError[] = [];
-  let [isInRule, isContinued, defines] = [false, false, 0];
-  let isBelowRule = false;
+  // The lines of the `define`s and the conditions that are open.
+  const [defines, conditions]: [number[], number[]] = [[], []];
+  let [isInRule, isContinued, isBelowRule] = [false, false, false];
+  let strayEnd: number | undefined;
   for (const [index, whole] of text.split("\n").entries()) {
     const isSkipped = isContinued || (isInRule && whole.startsWith("\t"));
     isContinued = whole.endsWith("\\");
@@ -22,18 +27,32 @@ export function makefileErrors(text: string): ParseError[] {
     if (isBelowRule && SPACED_COMMAND.test(whole)) errors.push({ line: index + 1, reason: NO_TAB, key: whole });
     isBelowRule = false;
     const line = withoutReferences(whole).replace(/(?<!\\)#.*/, "");
-    if (/^\s*(?:(?:export|override) +)*define\s/.test(line)) defines += 1;
-    if (defines > 0) {
-      if (/^\s*endef\b/.test(line)) defines -= 1;
+    const conditional = CONDITIONAL.exec(line)?.[1];
+    // Inside a definition, make takes no line that starts with a tab for a directive.
+    const isText = defines.length > 0 && whole.startsWith("\t");
+    if (!isText && /^\s*(?:(?:export|override|private) +)*define\s+(?![:?+!]*=)/.test(line)) defines.push(index + 1);
+    if (defines.length > 0) {
+      if (!isText && /^\s*endef\b/.test(line)) defines.pop();
+    } else if (conditional?.startsWith("if")) conditions.push(index + 1);
+    else if (conditional) {
+      if (conditions.length === 0) strayEnd ??= index + 1;
+      if (conditional === "endif") conditions.pop();
     } else if (ASSIGNMENT.test(line) || DIRECTIVE.test(line)) isInRule &&= /^[.!]/.test(line);
     else if (RULE.test(line)) isInRule = isBelowRule = true;
     // A line of references alone may expand to anything, and the rest of a continued one may hold its colon.
-    else if (!CONDITIONAL.test(line) && !/^[\s$;]*$/.test(line) && !(isContinued && !/^ +[^$\s]/.test(line))) {
+    else if (!/^[\s$;]*$/.test(line) && !(isContinued && !/^ +[^$\s]/.test(line))) {
       const reason = whole.startsWith("\t") ? "this recipe has no rule above it" : NO_TAB;
       if (isInRule || !line.includes("$")) errors.push({ line: index + 1, reason, key: whole });
     }
   }
-  return errors;
+  const unpaired = (line: number | undefined, reason: string): ParseError[] =>
+    line === undefined ? [] : [{ line, reason, key: reason }];
+  errors.push(...unpaired(defines[0], "this `define` has no `endef`"));
+  if (CONDITIONAL_AFTER_TAB.test(text)) return errors;
+  return errors.concat(
+    unpaired(conditions[0], "this condition has no `endif`"),
+    unpaired(strayEnd, "no condition is open here"),
+  );
 }
 
 /** Each `$(…)` becomes a lone `$`. One that is still open takes the rest of the line. */

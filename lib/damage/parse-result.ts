@@ -26,7 +26,21 @@ export interface ParseResult {
   unresolved?: NameUse[];
   /** Every name that the file declares, in any scope. Only for a language whose other names may be globals. */
   declared?: Set<string>;
+  /** Only its delimiters could be judged, so it may have other faults. */
+  isPartial?: boolean;
 }
 
 /** Takes a text with no BOM and with LF endings. */
 export type Parse = (text: string, path: string) => ParseResult;
+
+/**
+ * Notes a definition in a scope, and gives it back if the scope has had one like it.
+ * @param firstLines The scope: the line of each thing that it has defined.
+ * @param variant Tells apart what may share a name: overloads, accessors, a type and a value.
+ */
+export function define(firstLines: Map<string, number>, name: string, line: number, variant = ""): Duplicate[] {
+  const first_line = firstLines.get(`${variant} ${name}`);
+  if (first_line !== undefined) return [{ name, line, first_line }];
+  firstLines.set(`${variant} ${name}`, line);
+  return [];
+}

@@ -1,7 +1,7 @@
 // JSON, YAML, TOML and INI. In the first two, a key that an object has twice is a second definition.
-import { isBlank, lineAt } from "../engine/text/lines";
+import { isBlank, lineAt, lineCounter } from "../engine/text/lines";
 import { loadLibrary } from "./load-parsers";
-import type { Duplicate, ParseError, ParseResult } from "./parse-result";
+import { type Duplicate, define, type ParseError, type ParseResult } from "./parse-result";
 
 /** Keys that are repeated on purpose: a comment in JSON, and a merge in YAML. */
 const REPEATABLE_KEY = /^(?:\/\/|#|[_$]*comment$|<<$|$)/;
@@ -9,8 +9,6 @@ const REPEATABLE_KEY = /^(?:\/\/|#|[_$]*comment$|<<$|$)/;
 const TEMPLATE_FILE = /(?:^|\/)(?:templates\/|meta\.yaml$)/;
 const HELM_TAG = /\{\{-?\s*(?:\$?\.(?:Values|Release|Chart)\b|include ")/;
 const TAG_LINE = /^\s*\{\{|\{%|<%/;
-/** Finding a line costs a pass over the text. */
-const MAX_DUPLICATES = 200;
 const MAX_SHALLOW_LINES = 50;
 
 export function parseJson(text: string, { allowsComments }: { allowsComments: boolean }): ParseResult {
@@ -24,9 +22,7 @@ export function parseJson(text: string, { allowsComments }: { allowsComments: bo
       onObjectBegin: () => void objects.push(new Map()),
       onObjectEnd: () => void objects.pop(),
       onObjectProperty(name, _offset, _length, row) {
-        const first_line = objects.at(-1)?.get(name);
-        if (first_line === undefined) objects.at(-1)?.set(name, row + 1);
-        else if (!REPEATABLE_KEY.test(name)) duplicates.push({ name, line: row + 1, first_line });
+        if (!REPEATABLE_KEY.test(name)) duplicates.push(...define(objects.at(-1) ?? new Map(), name, row + 1));
       },
       onError(code, _offset, _length, row) {
         faults[0] ??= {
@@ -63,7 +59,7 @@ export function parseToml(text: string): ParseResult {
 
 /** Dialects differ on all but the headings of sections. */
 export function parseIni(text: string): ParseResult {
-  const open = /^\[[^\]\n]*$/m.exec(text);
+  const open = /^\[[^\],\n]+$/m.exec(text);
   return open ? { errors: [{ line: lineAt(text, open.index), reason: "missing `]`", key: open[0] }] } : {};
 }
 
@@ -96,24 +92,21 @@ function readYaml(text: string): ParseResult {
   const open: { keys: Map<string, number> | null; items: number }[] = [];
   const duplicates: Duplicate[] = [];
   const [anchors, errors] = [new Set<string>(), [] as ParseError[]];
+  const lineOf = lineCounter(text);
   for (const event of parseEvents(text, {})) {
     if (event.type === EVENT_ID.POP) {
       open.pop();
       continue;
     }
     const anchor = "anchorStart" in event && text.slice(event.anchorStart, event.anchorEnd);
-    if (event.type === EVENT_ID.ALIAS && anchor && !anchors.has(anchor) && errors.length < MAX_DUPLICATES) {
-      errors.push({ line: lineAt(text, event.anchorStart), reason: `\`*${anchor}\` has no anchor`, key: anchor });
+    if (event.type === EVENT_ID.ALIAS && anchor && !anchors.has(anchor)) {
+      errors.push({ line: lineOf(event.anchorStart), reason: `\`*${anchor}\` has no anchor`, key: anchor });
     }
     if (anchor) anchors.add(anchor);
     const parent = open.at(-1);
     if (parent?.keys && parent.items % 2 === 0 && event.type === EVENT_ID.SCALAR) {
       const name = getScalarValue(text, event);
-      const first = parent.keys.get(name);
-      if (first === undefined) parent.keys.set(name, event.valueStart);
-      else if (!REPEATABLE_KEY.test(name) && duplicates.length < MAX_DUPLICATES) {
-        duplicates.push({ name, line: lineAt(text, event.valueStart), first_line: lineAt(text, first) });
-      }
+      if (!REPEATABLE_KEY.test(name)) duplicates.push(...define(parent.keys, name, lineOf(event.valueStart)));
     }
     if (parent) parent.items += 1;
     if (event.type !== EVENT_ID.SCALAR && event.type !== EVENT_ID.ALIAS) {

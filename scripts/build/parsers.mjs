@@ -5,16 +5,28 @@ import { build } from "esbuild";
 
 const OUTPUT = "dist/parsers";
 const RUFF = "@astral-sh/ruff-wasm-nodejs";
+const PRISM = "@ruby/prism";
 const GRAMMAR_PACKAGE = "@vscode/tree-sitter-wasm";
-const GRAMMARS = ["bash", "c-sharp", "cpp", "go", "java", "php", "powershell", "ruby", "rust"];
+const GRAMMARS = ["c-sharp", "cpp", "go", "java", "php", "powershell", "rust"];
 
 /** By the name of each script: its package, and the exports that are used. */
 const LIBRARIES = {
   babel: ["@babel/parser", "parse"],
   "js-yaml": ["js-yaml", "parseEvents, getScalarValue, EVENT_ID, YAMLException"],
   "jsonc-parser": ["jsonc-parser", "visit, printParseErrorCode"],
+  prism: [PRISM],
   ruff: [RUFF, "Workspace, PositionEncoding"],
   "smol-toml": ["smol-toml", "parse, TomlError"],
+  unbash: ["unbash", "parse, forEachChild"],
+};
+
+/**
+ * The entries of packages whose own can't be used. Prism's loads Node's WASI, which prints a warning.
+ * @type {Record<string, string>}
+ */
+const ENTRIES = {
+  prism: `export { parsePrism } from "${PRISM}/src/parsePrism.js";
+    export { DefNode, StatementsNode } from "${PRISM}/src/nodes.js";`,
 };
 
 /**
@@ -49,6 +61,8 @@ function keepBabelBytecode() {
  */
 function licenceOf(name) {
   const file = fs.readdirSync(`node_modules/${name}`).find((each) => each.startsWith("LICENSE"));
+  const { license, author } = JSON.parse(fs.readFileSync(`node_modules/${name}/package.json`, "utf8"));
+  if (!file) return `${name}\n\n${license} licence. Copyright ${author}.`;
   return `${name}\n\n${fs.readFileSync(`node_modules/${name}/${file}`, "utf8")}`;
 }
 
@@ -57,7 +71,7 @@ function licenceOf(name) {
  */
 export async function buildParsers() {
   for (const [script, [name, exports]] of Object.entries(LIBRARIES)) {
-    const stdin = { contents: `export { ${exports} } from "${name}";`, resolveDir: "." };
+    const stdin = { contents: ENTRIES[script] ?? `export { ${exports} } from "${name}";`, resolveDir: "." };
     await build({ ...AS_ONE_FUNCTION, stdin, bundle: true, external: ["fs"], outfile: `${OUTPUT}/${script}.js` });
   }
   keepBabelBytecode();
@@ -65,6 +79,7 @@ export async function buildParsers() {
   await build({ ...AS_ONE_FUNCTION, entryPoints: [`${runtime}.cjs`], outfile: `${OUTPUT}/web-tree-sitter.js` });
   fs.copyFileSync(`${runtime}.wasm`, `${OUTPUT}/web-tree-sitter.wasm`);
   fs.copyFileSync(`node_modules/${RUFF}/ruff_wasm_bg.wasm`, `${OUTPUT}/ruff_wasm_bg.wasm`);
+  fs.copyFileSync(`node_modules/${PRISM}/src/prism.wasm`, `${OUTPUT}/prism.wasm`);
   for (const file of GRAMMARS.map((grammar) => `tree-sitter-${grammar}.wasm`)) {
     fs.copyFileSync(`node_modules/${GRAMMAR_PACKAGE}/wasm/${file}`, `${OUTPUT}/${file}`);
   }

@@ -67,6 +67,12 @@ function batchOf(text: string, from: number, limit: number): Batch {
   return { lines, isLast: start === text.length, offsetOf: (index) => starts[index] ?? start };
 }
 
+/** The whole lines of `after` from the first that differs from `before` to the last. */
+export function changedSpan(before: string, after: string): Span {
+  const start = commonStart(before, after).length;
+  return { start, end: after.length - commonEnd(before.slice(start), after.slice(start)).length };
+}
+
 /** The whole lines that two texts start with. */
 export function commonStart(a: string, b: string): string {
   const length = agreeingLength(a, b, (text, from, to) => text.slice(from, to));

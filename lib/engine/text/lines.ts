@@ -28,6 +28,16 @@ export function lineAt(text: string, offset: number): number {
   return countNewlines(text.slice(0, offset)) + 1;
 }
 
+/** `lineAt` for many offsets that never go back, in one pass over the text. */
+export function lineCounter(text: string): (offset: number) => number {
+  let [line, counted] = [1, 0];
+  return (offset) => {
+    line += countNewlines(text.slice(counted, offset));
+    counted = Math.max(counted, offset);
+    return line;
+  };
+}
+
 /** Where a line lies, without its newline. A number past the last line gives the text's end. */
 export function spanOfLine(text: string, line: number): Span {
   let start = 0;

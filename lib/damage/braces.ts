@@ -1,0 +1,151 @@
+// The languages of braces, which have only an approximate grammar here. Such a grammar rejects syntax that is newer than
+// itself, so its word alone proves nothing: an error counts only if a delimiter or a semicolon is missing as well.
+import type { Node } from "web-tree-sitter";
+import { changedSpan } from "../engine/text/diff-texts";
+import { terminated } from "../engine/text/hunks";
+import { indentOf } from "../engine/text/lines";
+import { type Definitions, duplicatesIn } from "./definitions";
+import { type Scanned, scanBranches, scanDelimiters, withoutOtherBlocks } from "./delimiters";
+import { parserFor } from "./load-parsers";
+import type { ParseError, ParseResult } from "./parse-result";
+
+export interface BraceLanguage {
+  /** Its name in @vscode/tree-sitter-wasm. */
+  grammar: string;
+  definitions: Definitions;
+  /** Its comments and literals, in which a bracket is only text. */
+  literals: RegExp[];
+  hasPreprocessor?: boolean;
+  /** A line break ends a statement, so no semicolon can be missing. */
+  endsAtLineBreak?: boolean;
+}
+
+/**
+ * Recovering from a long run of errors takes time that grows with its square. So a parser is stopped once it has said
+ * this often that it is lost, which it does at most every 100 steps. Real files seldom make it say so at all.
+ */
+const MAX_TIMES_LOST = 100;
+/** The types of the grammars' nodes in which a bracket or a quote is only text. */
+const LITERAL_NODE =
+  /(?:string|char|character|number|rune)_literal$|string(?:_expression)?$|comment$|^(?:here|now)doc$/;
+/** A return, an assignment or a call, with nothing at its end that asks for more. */
+const PLAIN_STATEMENT =
+  /^\s+(?!(?:if|else|for|foreach|while|switch|using|lock|fixed|catch|template)\s*[(<])(?:return\b|[\w\s*&:<>.$[\]-]+ [-+|]?= |[\w.:>$-]+\(.*\)$)/;
+/** A macro of C can stand for anything, a semicolon included. */
+const MACRO = /^\s*(?:[A-Z][A-Z\d]*_|[A-Z]{2}|_[_A-Z])/;
+/** The start of a statement that defines nothing: a return, a call, an assignment, or a variable that may repeat. */
+const INERT = /(?:return\b|throw\b|let |(?!pub\b)[\w$.:>-]+!?\(|[\w$.>[\]-]+ [-+|]?= )/.source;
+const INERT_STATEMENT = new RegExp(`(?<=[;{}])\\s*${INERT}[^;{}\\n]*;`, "g");
+/** In Go, a bare `a = 1` may be one of a group of constants. */
+const INERT_LINE = new RegExp(`^[ \\t]*(?!\\w+ = |func\\b|var\\b|const\\b)(?:${INERT}|[\\w, ]+ := )[^;{}\\n]*$`, "gm");
+
+export function parseBraces(text: string, language: BraceLanguage): ParseResult {
+  const scanned = scan(text, language);
+  const parsed = parseWithGrammar(text, language, (root) => {
+    if ("code" in scanned) return language.endsAtLineBreak ? [] : lostSemicolons(text, scanned.code, root);
+    // The scanner may have misread a literal that the grammar knows.
+    return "error" in scan(withoutLiterals(text, root), language) ? [scanned.error] : [];
+  });
+  return parsed ?? { errors: "error" in scanned ? [scanned.error] : [], isPartial: true };
+}
+
+/** A quick test that a change does no harm. False proves nothing. */
+export function isHarmless(before: string, after: string, language: BraceLanguage): boolean {
+  // Most changes touch only statements that define nothing, and need no grammar, which takes long to load.
+  const skeleton = skeletonOf(after, language);
+  if (skeleton !== null && skeleton === skeletonOf(before, language)) return true;
+
+  // A block that a change has not touched has the faults that it had, and parsing those is most of the work. At any
+  // error or duplicate in the rest, even one that would not count, the whole text decides.
+  const outline = withoutOtherBlocks(after, language.literals, changedSpan(before, after));
+  if (outline === null || outline.length > after.length / 2) return false;
+  const parsed = parseWithGrammar(outline, language, () => [{ line: 1, reason: "rejected" }]);
+  return parsed?.errors?.length === 0 && parsed.duplicates?.length === 0;
+}
+
+/** Null if the grammar can make nothing of the text. `confirm` picks the errors that are to be believed. */
+function parseWithGrammar(
+  text: string,
+  { grammar, definitions }: BraceLanguage,
+  confirm: (root: Node) => ParseError[],
+): ParseResult | null {
+  const parser = parserFor(grammar);
+  let timesLost = 0;
+  // Several grammars want the last line ended.
+  const tree = parser.parse(terminated(text), null, {
+    progressCallback: ({ hasError }) => hasError && ++timesLost > MAX_TIMES_LOST,
+  });
+  // Or else the next text would be taken for the rest of this one.
+  parser.reset();
+  if (!tree) return null;
+  try {
+    // The grammars don't always see that two definitions stand in different branches of an `#if`.
+    let branch = 0;
+    const branches = text.split("\n").map((line) => (/^\s*#(?:else|elif)/.test(line) ? ++branch : branch));
+    const duplicates = duplicatesIn(tree.rootNode, definitions).filter(
+      ({ first_line, line }) => branches[first_line - 1] === branches[line - 1],
+    );
+    return { errors: tree.rootNode.hasError ? confirm(tree.rootNode) : [], duplicates };
+  } finally {
+    tree.delete();
+  }
+}
+
+/** The nodes that the parser could not place, and those that it had to make up. A tree may be too deep to recurse into. */
+function rejectedIn(root: Node): Node[] {
+  const rejected: Node[] = [];
+  const pending = [root];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (node.isError || node.isMissing) rejected.push(node);
+    for (const child of node.children.toReversed()) if (child.hasError) pending.push(child);
+  }
+  return rejected;
+}
+
+function scan(text: string, { literals, hasPreprocessor }: BraceLanguage): Scanned {
+  return (hasPreprocessor ? scanBranches : scanDelimiters)(text, literals);
+}
+
+/** The code without its literals and its whole, inert statements. Null if its delimiters don't pair up. */
+function skeletonOf(text: string, { literals, endsAtLineBreak }: BraceLanguage): string | null {
+  const scanned = scanDelimiters(text, literals);
+  if ("error" in scanned) return null;
+  return scanned.code.replace(endsAtLineBreak ? INERT_LINE : INERT_STATEMENT, "").replace(/\s+/g, " ");
+}
+
+/** The text with spaces for each string and comment that the grammar could read. */
+function withoutLiterals(text: string, root: Node): string {
+  const types = root.tree.language.types.filter((type) => LITERAL_NODE.test(type));
+  let [code, copied] = ["", 0];
+  for (const { isNamed, hasError, startIndex, endIndex } of root.descendantsOfType(types)) {
+    if (!isNamed || hasError || startIndex < copied) continue;
+    code += text.slice(copied, startIndex) + text.slice(startIndex, endIndex).replace(/[^\n]+/g, " ");
+    copied = endIndex;
+  }
+  return code + text.slice(copied);
+}
+
+/** The plain statements with no semicolon that lie where the grammar stumbles. `code` has no literals. */
+function lostSemicolons(text: string, code: string, root: Node): ParseError[] {
+  const lines = code.split("\n").flatMap((line, row) => (line.trim() ? { code: line.trimEnd(), row } : []));
+  const written = text.split("\n");
+  const macros = new Set(text.match(/(?<=#define )\w+/g));
+  const isMacro = (line: string): boolean => MACRO.test(line) || macros.has(/\w+/.exec(line)?.[0] ?? "");
+  const rejected = rejectedIn(root);
+  const rejectedRows = new Set(
+    rejected.flatMap(({ startPosition, endPosition }) => [startPosition.row, endPosition.row]),
+  );
+  const wantsSemicolon = new Set(
+    rejected.flatMap(({ type, startPosition }) => (type === ";" ? startPosition.row : [])),
+  );
+  return lines.flatMap(({ code, row }, index) => {
+    const next = lines[index + 1];
+    const isWhole = /[;{}]$/.test(lines[index - 1]?.code ?? "") && !/^\s*#/.test(written[row + 1] ?? "");
+    if (!next || !isWhole || !(rejectedRows.has(row) || rejectedRows.has(next.row))) return [];
+    // A statement that went on would do so further in, or with an operator. Before a `}`, some lists need no semicolon.
+    const startsAnother = /^\s*[\w$]/.test(next.code) && indentOf(next.code) === indentOf(code) && !isMacro(next.code);
+    const isEnded = /[\w)\]"?]$/.test(code) && (startsAnother || (wantsSemicolon.has(row) && /^\s*\}/.test(next.code)));
+    const isLost = isEnded && PLAIN_STATEMENT.test(code) && !isMacro(code);
+    return isLost ? { line: row + 1, reason: "missing `;`", key: code } : [];
+  });
+}

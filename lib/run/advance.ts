@@ -1,10 +1,26 @@
 import type { DamageFinder } from "../engine/damage";
-import { askForReply, beginAttempt, emit, end, warn, workingCopyOf } from "./change-state";
 import { emptyContext } from "./context/context";
-import { offerUnmended, takeFiles, takeRevisions } from "./judge-actions";
-import { lastAttempt, outcomeOf, type RunInput, type RunStart, type RunState, type Waiting } from "./run-state";
-import { takeNoReply, takePrompt, takeReply } from "./take-reply";
+import { takeFiles, takeRevisions } from "./judge-actions";
+import {
+  askForReply,
+  beginAttempt,
+  emit,
+  end,
+  endAsFailed,
+  lastAttempt,
+  outcomeOf,
+  type RunInput,
+  type RunStart,
+  type RunState,
+  recordFailures,
+  type Waiting,
+  warn,
+  wholeReplyFailure,
+  workingCopyOf,
+} from "./run-state";
+import { takePrompt, takeReply } from "./take-reply";
 import { takeWriteResult } from "./take-write-result";
+import { offerUnmended } from "./weigh-damage";
 
 const ANSWERS: Record<Waiting["for"], readonly RunInput["type"][]> = {
   context: ["context", "discard", "interrupt"],
@@ -104,7 +120,8 @@ function take(run: RunState, input: RunInput, findDamage?: DamageFinder): void {
       takeReply(run, input);
       break;
     case "no_reply":
-      takeNoReply(run, input);
+      recordFailures(run, [wholeReplyFailure(input)]);
+      endAsFailed(run);
       break;
     case "files":
       takeFiles(run, input, findDamage);

@@ -48,6 +48,12 @@ export function draftFiles({ changes, snapshots }: Proposal): DraftFiles {
   return files;
 }
 
+/** The one spelling of a path that a reply wrote. One that is not valid stays as it is. */
+export function spelled(path: string): string {
+  const normal = normalizePath(path);
+  return normal.ok ? normal.value : path;
+}
+
 /** The thing that an operation acts on. Only a write goes through a link. */
 function placeOf(snapshots: Snapshots, path: string, op: Change["op"]): string {
   const snapshot = snapshotAt(snapshots, path);
@@ -95,10 +101,6 @@ function itemOf(path: string, entry: Entry): FolderItem {
  * give way to the reply. In a file where the user has made a choice nothing gives way, so that reply is stale.
  */
 export function restatedChanges({ changes, snapshots }: Proposal, actions: Action[], chosen: Set<string>): Change[] {
-  const spelled = (path: string): string => {
-    const normal = normalizePath(path);
-    return normal.ok ? normal.value : path;
-  };
   const byPath = new Map<string, Action[]>();
   for (const action of actions) byPath.set(spelled(action.path), [...(byPath.get(spelled(action.path)) ?? []), action]);
   const sent = (path: string, kind: Action["kind"]): boolean =>

@@ -30,19 +30,17 @@ function logged(input: RunInput, targets: Set<string>): LoggedInput | null {
       return { type: "context", files: files.map(({ path, text }) => ({ path, text })) };
     }
     case "reply": {
-      const { usage: _usage, warnings: _warnings, cut_prompt: _cut, shown_whole, ...reply } = input;
+      const { type, text, kept_actions, shown_whole } = input;
       const shown = Object.entries(shown_whole ?? {}).filter(([path]) => targets.has(path));
-      return { ...reply, ...(shown_whole && { shown_whole: Object.fromEntries(shown) }) };
+      return { type, text, kept_actions, shown_whole: shown_whole && Object.fromEntries(shown) };
     }
     case "no_reply":
       return { type: "no_reply", code: input.code };
-    case "files":
-      return {
-        type: "files",
-        relative_paths: input.relative_paths,
-        snapshots: loggedSnapshots(input.snapshots),
-        draft: input.draft && { ...input.draft, snapshots: loggedSnapshots(input.draft.snapshots) },
-      };
+    case "files": {
+      const { type, snapshots, relative_paths } = input;
+      const draft = input.draft && { ...input.draft, snapshots: loggedSnapshots(input.draft.snapshots) };
+      return { type, snapshots: loggedSnapshots(snapshots), relative_paths, draft };
+    }
     case "written":
       return { type: "written", result: loggedWrite(input.result) };
     case "checked":
@@ -97,12 +95,10 @@ export function inputOf(input: LoggedInput): RunInput {
       return { type: "context", context: emptyContext(), lookups: [] };
     case "no_reply":
       return { ...input, message: explainCode(input.code)?.meaning ?? "" };
-    case "files":
-      return {
-        ...input,
-        snapshots: snapshotsOf(input.snapshots),
-        draft: input.draft && { ...input.draft, snapshots: snapshotsOf(input.draft.snapshots) },
-      };
+    case "files": {
+      const draft = input.draft && { ...input.draft, snapshots: snapshotsOf(input.draft.snapshots) };
+      return { ...input, snapshots: snapshotsOf(input.snapshots), draft };
+    }
     case "written":
       return { type: "written", result: writeOutcomeOf(input.result) };
     case "checked":
@@ -113,16 +109,10 @@ export function inputOf(input: LoggedInput): RunInput {
 }
 
 function writeOutcomeOf(result: LoggedWrite): WriteOutcome {
-  switch (result.status) {
-    case "applied":
-      return { status: "applied", check: result.check && checkOutcomeOf(result.check) };
-    case "rolled_back":
-      return { status: "rolled_back", check: checkOutcomeOf(result.check), kept: [] };
-    case "stale":
-      return { ...result, snapshots: snapshotsOf(result.snapshots) };
-    case "failed":
-      return { ...result, message: explainCode(result.code)?.meaning ?? "" };
-  }
+  if (result.status === "applied") return { ...result, check: result.check && checkOutcomeOf(result.check) };
+  if (result.status === "rolled_back") return { ...result, check: checkOutcomeOf(result.check), kept: [] };
+  if (result.status === "stale") return { ...result, snapshots: snapshotsOf(result.snapshots) };
+  return { ...result, message: explainCode(result.code)?.meaning ?? "" };
 }
 
 function checkOutcomeOf(result: LoggedCheck): CheckOutcome {

@@ -5,27 +5,29 @@ import { withoutPositions } from "../engine/patch/without-positions";
 import { type PlanOptions, planChanges, targetsOf } from "../engine/plan/plan-changes";
 import { type Revision, reviseChanges } from "../engine/plan/revise";
 import { repairLocally } from "../engine/plan/safe-fixes";
-import { normalizePath } from "../protocol/paths";
+import { destinationOf } from "../protocol/action-kinds";
 import type { Action } from "../protocol/reply";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { repairPaths } from "./absolute-paths";
-import { askAgainOrStop } from "./ask-again";
-import { beginDerivedAttempt, emit, end, recordFailures } from "./change-state";
 import { doubtTest, noteDoubts, unseenWarnings } from "./doubts";
-import { addToDraft, turnAgainst } from "./draft";
+import { addToDraft, spelled, turnAgainst } from "./draft";
+import { askAgainOrStop, chooseRecovery } from "./recovery-policy";
 import { currentReview } from "./review";
 import {
   type Attempt,
+  beginDerivedAttempt,
   type Draft,
   lastAttempt,
   type Preview,
-  type Recovery,
   type RunInput,
   type RunState,
+  recordFailures,
+  warn,
 } from "./run-state";
-import { takeBackUnmended, weighDamage } from "./weigh-damage";
+import { propose, withDamage } from "./weigh-damage";
 
 const LEFT_OUT = "This reply leaves out what the one that failed would have changed, so the change may be incomplete:";
+
+const MAX_NAMED_PATHS = 3;
 
 export function planOptionsOf(run: RunState, attempt: Attempt): PlanOptions {
   return {
@@ -90,18 +92,13 @@ function warnOfLeftOut(run: RunState, draft: Draft | undefined): void {
     // To correct a wrong path is to leave it out.
     const mistaken = failures.filter(({ code }) => code === "ERR_FILE_NOT_FOUND" || code === "ERR_FILE_EXISTS");
     const paths = targetsOf(actions ?? []).flatMap(({ path, optional }) => (optional ? [] : path));
-    return paths.filter((path) => !mistaken.some((failure) => isAbout(failure, path)));
+    return paths.filter((path) => !mistaken.some((failure) => spelled(failure.path ?? "") === path));
   });
   const dropped = [...new Set([...wanted, ...(draft?.lost ?? [])])].filter((path) => !Object.hasOwn(touched, path));
   const warnings = dropped.length > 0 ? [`${LEFT_OUT} ${dropped.join(", ")}.`] : [];
   const isOutdated = doubtTest([run], "left_out");
   run.warnings = [...run.warnings.filter((text) => !isOutdated(text)), ...warnings];
   noteDoubts(run, "left_out", warnings);
-}
-
-function isAbout(failure: Failure, path: string): boolean {
-  const named = normalizePath(failure.path ?? "");
-  return named.ok && named.value === path;
 }
 
 /** What the user's hand edits and unticked hunks would make of the preview, or why they can't be used. */
@@ -126,38 +123,9 @@ export function takeRevisions(run: RunState, revisions: Revision[], findDamage?:
   );
   beginDerivedAttempt(run, "revision", { actions, snapshots, protocol: 3, force: true, shown_whole: null });
   // The run waits on even with nothing left, so that an untick can be taken back.
-  run.preview = (findDamage && weighDamage(run, preview, findDamage)) ?? preview;
-  run.waiting = { for: "decision", changes: run.preview.changes };
-}
-
-/** Previews the change that was sent to be mended, as it was. */
-export function offerUnmended(run: RunState): void {
-  const preview = takeBackUnmended(run);
-  if (preview) offerPreview(run, preview);
-}
-
-export function propose(run: RunState, proposed: Preview, findDamage?: DamageFinder): void {
-  const preview = findDamage ? weighDamage(run, proposed, findDamage) : proposed;
-  if (preview) offerPreview(run, preview);
-}
-
-function offerPreview(run: RunState, preview: Preview): void {
-  const { changes } = preview;
-  run.preview = preview;
-  run.recovered_by = costliestRecovery(run);
-  if (changes.length === 0) {
-    end(run, "no_changes");
-    return;
-  }
-  emit(run, "PREVIEW_READY", { files: changes.length });
-  run.waiting = { for: "decision", changes };
-}
-
-function costliestRecovery(run: RunState): Recovery | null {
-  const byCost: Recovery[] = ["fallback", "repair", "local_repair"];
-  const kinds = new Set(run.attempts.map(({ kind }) => kind));
-  if (kinds.has("mend") && !kinds.has("unmended")) kinds.add("repair");
-  return byCost.find((recovery) => kinds.has(recovery)) ?? null;
+  const judged = withDamage(preview, findDamage);
+  Object.assign(run, judged);
+  run.waiting = { for: "decision", changes: judged.preview.changes };
 }
 
 function markUnseen(run: RunState, changes: Change[]): Change[] {
@@ -170,11 +138,43 @@ function markUnseen(run: RunState, changes: Change[]): Change[] {
 
 function markAdjusted(changes: Change[], failures: Failure[]): Change[] {
   return changes.map((change) => {
-    const own = failures.filter((failure) => isAbout(failure, change.path));
+    const own = failures.filter((failure) => spelled(failure.path ?? "") === change.path);
     const notes = own.map(({ edit_index, message }) => `Edit ${(edit_index ?? 0) + 1} was adjusted to fit. ${message}`);
     if (failures.some(({ path_fix }) => path_fix !== undefined && pathsOfChange(change).includes(path_fix))) {
       notes.push("The path was adjusted to its spelling on disk, which has other code points for the same letters.");
     }
     return { ...change, notes: [...notes, ...change.notes] };
   });
+}
+
+/**
+ * Models copy whole paths from stack traces, or write `/src/a.js`, and only the runner can tell what those mean. The
+ * attempt is judged again with these meanings, or the model is asked to mend its paths.
+ */
+function repairPaths(run: RunState, meanings: Map<string, string>): void {
+  const { actions, failures } = lastAttempt(run);
+  if (!run.start.local_repair) {
+    const isMendable = ({ code, path }: Failure): boolean => code === "ERR_INVALID_PATH" && meanings.has(path ?? "");
+    const others = failures.filter((failure) => !isMendable(failure));
+    askAgainOrStop(run, chooseRecovery(run, others));
+    return;
+  }
+  const repaired = (actions ?? []).map((action) => withMeantPaths(action, meanings));
+  const pairs = [...meanings].slice(0, MAX_NAMED_PATHS).map(([written, meant]) => `\`${written}\` as \`${meant}\``);
+  const more = meanings.size > MAX_NAMED_PATHS ? `, and ${meanings.size - MAX_NAMED_PATHS} more` : "";
+  warn(run, [`The reply's absolute paths were read as the workspace's: ${pairs.join(", ")}${more}.`]);
+  beginDerivedAttempt(run, "local_repair", { actions: repaired });
+  run.waiting = { for: "files", targets: targetsOf(repaired) };
+}
+
+function withMeantPaths(action: Action, meanings: Map<string, string>): Action {
+  const meant = (written: string): string => meanings.get(written) ?? written;
+  const path = meant(action.path);
+  const to = destinationOf(action);
+  if (action.kind !== "PATCH_FILE") return { ...action, path, ...(to !== null && { to: meant(to) }) };
+  // A patch's headers name the file too.
+  const patch = action.patch.replace(/^[\s\S]*?(?=^@@)/m, (head) =>
+    head.replaceAll(` ${action.path}`, () => ` ${path}`),
+  );
+  return { ...action, path, patch };
 }

@@ -1,7 +1,6 @@
 import { type Change, type FileChange, finalPathOf } from "../engine/change";
 import { type Damage, isDamageFailure } from "../engine/damage";
 import { describeChanges } from "../engine/plan/describe-changes";
-import { sha256 } from "../protocol/sha256";
 import { outcomeOf, type Proposal, type RunState } from "./run-state";
 
 const CHANGED_DURING_CHECK =
@@ -11,7 +10,8 @@ const CHANGED_DURING_CHECK =
 // Next gives pages, actions and routes each their own copy of a module.
 const shared = globalThis as { papayuDescribed?: WeakMap<Change[], FileChange[]> };
 shared.papayuDescribed ??= new WeakMap();
-const described = shared.papayuDescribed;
+/** The diffs that have been made, here or in another thread. */
+export const described = shared.papayuDescribed;
 
 /** Changes with their diffs. */
 export function filesOf({ changes, snapshots }: Proposal): FileChange[] {
@@ -25,25 +25,17 @@ export function previewedFiles({ preview }: RunState): FileChange[] {
   return preview ? filesOf(preview) : [];
 }
 
-/** What a run did to a draft that was there before, unless it went on to write the whole of that. */
+/** What a run did to a draft that was there before, unless the whole of that waits in it or was written. */
 export function ownTurn(run: RunState): Proposal | undefined {
   const turn = run.preview?.turn;
-  return turn?.changes.length && outcomeOf(run) !== "applied" && previewStands(run) ? turn : undefined;
+  const isWhole = outcomeOf(run) === "applied" || outcomeOf(run) === "previewed";
+  return turn?.changes.length && !isWhole && previewStands(run) ? turn : undefined;
 }
 
-/** What a run itself came to. */
+/** The files that a run lists as its own. */
 export function ownFiles(run: RunState): FileChange[] {
   const turn = ownTurn(run);
   return turn ? filesOf(turn) : finalFiles(run);
-}
-
-export function hasPreviewedFiles({ preview }: RunState): boolean {
-  return preview !== null && described.has(preview.changes);
-}
-
-/** Takes the diffs that another thread has made of this preview. */
-export function rememberPreviewedFiles({ preview }: RunState, files: FileChange[]): void {
-  if (preview) described.set(preview.changes, files);
 }
 
 /** The changes as they ended: as previewed, but for files that were changed while a passing check ran. */
@@ -75,16 +67,4 @@ export function finalDamage(run: RunState): Damage[] {
 export function previewStands({ waiting, attempts }: RunState): boolean {
   if (waiting.for !== "nothing") return waiting.for === "decision" || waiting.for === "write";
   return waiting.outcome !== "failed" && attempts.at(-1)?.actions != null;
-}
-
-/** Names exactly what would be written over exactly what. Accepting takes it, so that no other diff can be meant. */
-export function previewDigest(run: RunState): string {
-  const files = previewedFiles(run).map(({ path, kind, sha256_before, sha256_after, diff }) => [
-    path,
-    kind,
-    sha256_before,
-    sha256_after,
-    diff,
-  ]);
-  return sha256(JSON.stringify([run.attempts.length, run.waiting.for, files]));
 }

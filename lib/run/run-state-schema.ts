@@ -14,7 +14,7 @@ import type { Problem } from "../protocol/result";
 import { objectOf, objectWith, wordOf } from "../protocol/tied-schemas";
 import type { Usage } from "../protocol/usage";
 import type { ContextReport } from "./context/context-report";
-import { contextSchema, lookupsSchema } from "./context/context-schema";
+import { contextSchema, lookupSchema } from "./context/context-schema";
 import type { Turn } from "./prompts/history-text";
 import type { Message, Prompt, PromptBasis } from "./prompts/prompt";
 
@@ -164,7 +164,7 @@ export const INPUTS = {
 
 /** What moves a run on. A model, a paste, a script and a golden all speak through these. */
 export const runInputSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("context"), context: contextSchema, lookups: lookupsSchema }),
+  z.object({ type: z.literal("context"), context: contextSchema, lookups: z.array(lookupSchema) }),
   z.object({ type: z.literal("prompt"), prompt }),
   z.object({ type: z.literal("format_fallback"), from: text, to: text }),
   z.object({ type: z.literal("no_reply"), ...problemFields, usage: usageSchema.nullish(), by_model: flag.optional() }),
@@ -236,7 +236,7 @@ export const runStateSchema = z.object({
   protocol,
   context: contextSchema,
   context_rounds: number,
-  lookups: lookupsSchema,
+  lookups: z.array(lookupSchema),
   attempts: z.array(attempt),
   inputs: z.array(runInputSchema),
   events: z.array(z.object({ at: number, event: text, fields: z.record(text, z.union([text, number, flag])) })),

@@ -1,14 +1,29 @@
 import { targetsOf } from "../engine/plan/plan-changes";
 import { parseReply } from "../protocol/parse-reply";
-import type { Reply } from "../protocol/reply";
+import type { ContextRequest, Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
-import { askForReply, emit, end, endAsFailed, recordFailures, wholeReplyFailure } from "./change-state";
-import { roundsLeft, saysNoChanges } from "./context-rounds";
+import { promptChars } from "../protocol/usage";
 import { noteDoubts } from "./doubts";
-import { holdsMoreThanReply, withKeptActions } from "./kept-actions";
 import type { Prompt } from "./prompts/prompt";
-import { isFormatFault } from "./recovery-policy";
-import { lastAttempt, type RunInput, type RunState } from "./run-state";
+import { holdsMoreThanReply, isFormatFault, withKeptActions } from "./recovery-policy";
+import {
+  askForReply,
+  emit,
+  end,
+  endAsFailed,
+  lastAttempt,
+  type RunInput,
+  type RunState,
+  recordFailures,
+  wholeReplyFailure,
+} from "./run-state";
+
+const PLAIN_REQUESTS = {
+  logs: "the last check's output",
+  check: "a run of the check",
+  diff: "git's status and uncommitted changes",
+  env: "the versions of your tools",
+};
 
 export function asksForResearch(summary: string): boolean {
   return summary.trimStart().startsWith("NEEDS_ONLINE_RESEARCH:");
@@ -27,13 +42,11 @@ export function takePrompt(run: RunState, prompt: Prompt): void {
       total_chars: stats.context_total_chars,
     });
   }
-  const input_chars = prompt.messages.reduce((sum, message) => sum + message.content.length, 0);
-  emit(run, "LLM_REQUEST_SENT", { protocol: `v${run.protocol}`, attempt: attempt.kind, input_chars });
-}
-
-export function takeNoReply(run: RunState, problem: Problem): void {
-  recordFailures(run, [wholeReplyFailure(problem)]);
-  endAsFailed(run);
+  emit(run, "LLM_REQUEST_SENT", {
+    protocol: `v${run.protocol}`,
+    attempt: attempt.kind,
+    input_chars: promptChars(prompt),
+  });
 }
 
 export function takeReply(run: RunState, input: Extract<RunInput, { type: "reply" }>): void {
@@ -102,4 +115,29 @@ function repairFormat(run: RunState, fault: Problem): void {
   }
   emit(run, "LLM_RESPONSE_REPAIR_RETRY", { kind: "format", code: fault.code });
   askForReply(run, "format_repair");
+}
+
+export function roundsLeft({ start, context_rounds }: RunState): number {
+  return start.model_repair ? Math.max(0, (start.max_context_rounds ?? 0) - context_rounds) : 0;
+}
+
+export function saysNoChanges(reply: Reply): boolean {
+  return reply.summary.trimStart().startsWith("NO_CHANGES:");
+}
+
+/** What the model still wanted to see when a run ended for lack of rounds. */
+export function unansweredRequests(run: RunState): ContextRequest[] {
+  const { reply, waiting, start, error } = run;
+  if (!reply || reply.actions.length > 0 || start.opening !== "ask" || roundsLeft(run) > 0) return [];
+  const isPlan = waiting.for === "nothing" && waiting.outcome === "planned";
+  const hasRunOut = (isPlan || error?.code === "ERR_APPLY_EMPTY_ACTIONS") && !saysNoChanges(reply);
+  return hasRunOut ? (reply.context_requests ?? []) : [];
+}
+
+/** A request in a few words, for the user. */
+export function describeRequest(request: ContextRequest): string {
+  if (request.type === "search") return `a search for \`${request.query}\``;
+  if (request.type !== "read_file") return PLAIN_REQUESTS[request.type];
+  const { path, start_line, end_line } = request;
+  return start_line || end_line ? `\`${path}\`, lines ${start_line ?? 1}–${end_line ?? "end"}` : `\`${path}\``;
 }

@@ -5,19 +5,23 @@ import { planChanges, targetsOf } from "../engine/plan/plan-changes";
 import { type Snapshots, snapshotAt } from "../engine/snapshot";
 import { ACTION_KINDS, type ActionKind } from "../protocol/action-kinds";
 import type { Problem } from "../protocol/result";
-import { askAgainOrStop } from "./ask-again";
+import { planOptionsOf } from "./judge-actions";
+import { isSameFile } from "./rebase-draft";
+import { askAgainOrStop } from "./recovery-policy";
 import {
   beginDerivedAttempt,
+  type CheckOutcome,
   emit,
   end,
   endAsFailed,
+  lastAttempt,
   noteCode,
+  type RunState,
   recordFailures,
+  type WriteOutcome,
   wholeReplyFailure,
-} from "./change-state";
-import { planOptionsOf, propose } from "./judge-actions";
-import { isSameFile } from "./rebase-draft";
-import { type CheckOutcome, lastAttempt, type RunState, type WriteOutcome } from "./run-state";
+} from "./run-state";
+import { propose } from "./weigh-damage";
 
 export function takeWriteResult(run: RunState, result: WriteOutcome, findDamage?: DamageFinder): void {
   switch (result.status) {

@@ -1,23 +1,44 @@
-// A change that matches may still break its file. It is refused, sent back once to be mended, or shown with a warning.
+// A change that matches may still break its file. It is refused, sent back once to be mended, or previewed with a warning.
 import { type Change, finalPathOf } from "../engine/change";
 import { type Damage, type DamageFinder, markDamage, refusedDamage, syntaxBreaks } from "../engine/damage";
 import { failureOfDamage } from "../engine/damage-failure";
-import { withFailedFiles } from "./ask-again";
-import { askForReply, beginDerivedAttempt, emit, endAsFailed, recordFailures } from "./change-state";
-import { lastAttempt, type Preview, type RunState } from "./run-state";
+import { showFailedFiles } from "./recovery-policy";
+import {
+  askForReply,
+  beginDerivedAttempt,
+  emit,
+  end,
+  endAsFailed,
+  lastAttempt,
+  type Preview,
+  type Recovery,
+  type RunState,
+  recordFailures,
+} from "./run-state";
 
-/** The preview with its warnings; or null, if its damage has sent the run another way. */
-export function weighDamage(run: RunState, proposed: Preview, findDamage: DamageFinder): Preview | null {
-  const attempt = lastAttempt(run);
-  const { changes, damage } = markDamage(proposed.changes, proposed.snapshots, findDamage);
-  const preview = { ...proposed, changes };
-  if (run.unmended) {
-    if (!isBetter(preview, damage, run.unmended)) return takeBackUnmended(run);
-    run.unmended = undefined;
+const RECOVERIES_BY_COST: Recovery[] = ["fallback", "repair", "local_repair"];
+
+/** Previews changes, unless their damage sends the run another way. */
+export function propose(run: RunState, proposed: Preview, findDamage?: DamageFinder): void {
+  const { preview, damage } = withDamage(proposed, findDamage);
+  if (run.unmended && damage && !isBetter(preview, damage, run.unmended)) {
+    offerUnmended(run);
+    return;
   }
-  run.damage = damage;
-  if (damage.length === 0 || attempt.force) return preview;
+  if (damage) Object.assign(run, { damage, unmended: undefined });
+  if (!damage || !stopsAtDamage(run, preview, damage)) offerPreview(run, preview);
+}
 
+/** The preview with a warning for each damage, and that damage. With no `findDamage`, nothing is judged. */
+export function withDamage(preview: Preview, findDamage?: DamageFinder): { preview: Preview; damage?: Damage[] } {
+  if (!findDamage) return { preview };
+  const { changes, damage } = markDamage(preview.changes, preview.snapshots, findDamage);
+  return { preview: { ...preview, changes }, damage };
+}
+
+/** Asks for a mend, or ends the run, where the damage calls for that. */
+function stopsAtDamage(run: RunState, preview: Preview, damage: Damage[]): boolean {
+  const { actions, force } = lastAttempt(run);
   const { on_damage, model_repair } = run.start;
   // What the draft had broken before, in other files, is no fault of this reply.
   const touched = new Set(ownChanges(preview).map(finalPathOf));
@@ -27,31 +48,44 @@ export function weighDamage(run: RunState, proposed: Preview, findDamage: Damage
     on_damage === "mend" && model_repair && isMendable && !run.attempts.some(({ kind }) => kind === "mend");
   const isRefusing = on_damage === "refuse" || on_damage === "refuse_syntax";
   const stopping = mayMend ? own : isRefusing ? refusedDamage(damage, { strict: on_damage === "refuse" }) : [];
-  if (stopping.length === 0) return preview;
-  recordFailures(
-    run,
-    stopping.map((each) => failureOfDamage(each, attempt.actions ?? [], ownChanges(preview))),
-  );
+  if (force || stopping.length === 0) return false;
+
+  const failures = stopping.map((each) => failureOfDamage(each, actions ?? [], ownChanges(preview)));
+  recordFailures(run, failures);
   if (mayMend) {
     run.unmended = { preview, damage, reply: run.reply, warnings: run.warnings };
-    run.context = withFailedFiles(run.context, attempt.failures, attempt.snapshots).context;
+    showFailedFiles(run);
     emit(run, "LLM_RESPONSE_REPAIR_RETRY", { kind: "damage", code: "ERR_EDIT_SUSPICIOUS" });
     askForReply(run, "mend");
   } else {
     endAsFailed(run);
   }
-  return null;
+  return true;
 }
 
-/** Goes back to the proposal that was sent to be mended. */
-export function takeBackUnmended(run: RunState): Preview | null {
+/** Previews the change that was sent to be mended, as it was. */
+export function offerUnmended(run: RunState): void {
   const first = run.attempts[run.attempts.findLastIndex(({ kind }) => kind === "mend") - 1];
-  if (!run.unmended || !first) return null;
+  if (!run.unmended || !first) return;
   const { preview, damage, reply, warnings } = run.unmended;
   const { actions, snapshots, shown_whole } = first;
   beginDerivedAttempt(run, "unmended", { actions, snapshots, shown_whole });
   Object.assign(run, { damage, reply, warnings, error: null, unmended: undefined });
-  return preview;
+  offerPreview(run, preview);
+}
+
+function offerPreview(run: RunState, preview: Preview): void {
+  const { changes } = preview;
+  const kinds = new Set(run.attempts.map(({ kind }) => kind));
+  if (kinds.has("mend") && !kinds.has("unmended")) kinds.add("repair");
+  run.recovered_by = RECOVERIES_BY_COST.find((recovery) => kinds.has(recovery)) ?? null;
+  run.preview = preview;
+  if (changes.length === 0) {
+    end(run, "no_changes");
+    return;
+  }
+  emit(run, "PREVIEW_READY", { files: changes.length });
+  run.waiting = { for: "decision", changes };
 }
 
 /**

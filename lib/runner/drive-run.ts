@@ -1,17 +1,19 @@
+import { readFileSync } from "node:fs";
+import path from "node:path";
 import type { Change } from "../engine/change";
 import type { Snapshots, Target } from "../engine/snapshot";
 import { advance } from "../run/advance";
-import type { RunEvent, RunInput, RunState } from "../run/run-state";
-import { createRecorder, printEvent } from "../traces/recorder";
+import type { CheckOutcome, RunEvent, RunInput, RunState } from "../run/run-state";
+import { writeAtomically } from "../system/write-atomically";
+import { createRecorder, printEvent, type Recorder } from "../traces/recorder";
 import type { Trace } from "../traces/trace-format";
-import type { Run } from "../traces/trace-of-run";
-import { runCheck } from "../workspace/check/run-check";
+import { type Run, traceOfRun } from "../traces/trace-of-run";
+import { type Check, runCheck } from "../workspace/check/run-check";
 import { applyChanges } from "../workspace/transaction/apply-changes";
+import type { Workspace } from "../workspace/workspace";
 import type { Host } from "./host";
-import { advanceInWorker, isLarge, recordInWorker } from "./large-runs";
-import { saveCheckOutput } from "./last-check";
+import { advanceInWorker, advanceRun } from "./large-runs";
 import { readTargets } from "./read-targets";
-import { advanceRun, recordRun } from "./run-tasks";
 
 export interface Driver {
   /** The command that must pass after the write. */
@@ -27,8 +29,8 @@ export interface Driver {
   /** Reads the files that a reply names, in place of the workspace. An experiment has them stored, and a session has its draft. */
   readFiles?: (state: RunState, targets: Target[]) => RunInput;
   onEvent?: (event: RunEvent) => void;
-  /** Called with each state worth keeping: before slow work, and when the run comes to rest. */
-  onSave?: (run: Run, atWork: boolean) => Promise<unknown>;
+  /** Called before slow work, with the state that should outlast a crash in it. */
+  onSave?: (run: Run) => unknown;
   /** This thread has others to serve, so a large run is worked on in another. */
   usesWorker?: boolean;
 }
@@ -38,19 +40,22 @@ export interface DrivenRun {
   trace: Trace;
 }
 
+const lastCheckFile = (workspace: Workspace): string => path.join(workspace.stateFolder, "last-check.log");
+
 /** `driveUntraced`, with the run's events printed and its trace rewritten at each step. */
 export async function driveRun(host: Host, from: Run, first: RunInput | null, driver: Driver = {}): Promise<DrivenRun> {
   const record = createRecorder(host.workspace, host.settings);
-  const save = async (run: Run, atWork: boolean): Promise<Trace> => {
-    await driver.onSave?.(run, atWork);
-    return driver.usesWorker && isLarge(run.state) ? recordInWorker(host, run, atWork) : recordRun(record, run, atWork);
-  };
   const run = await driveUntraced(host, from, first, {
     ...driver,
     onEvent: (event) => printEvent(from.id, event),
-    onSave: save,
+    onSave: (atWork) => recordRun(record, atWork, process.pid),
   });
-  return { trace: await save(run, false), run };
+  return { run, trace: recordRun(record, run, null) };
+}
+
+/** Writes a run's trace. `pid` is the process that is at work on it, if any is. */
+export function recordRun(record: Recorder, run: Run, pid: number | null): Trace {
+  return record((keep) => ({ ...traceOfRun(run, keep), ...(pid !== null && { pid }) }));
 }
 
 /** Gives a run an input, then performs its effects until it ends or needs the user. */
@@ -70,8 +75,9 @@ export async function driveUntraced(host: Host, from: Run, first: RunInput | nul
       return driver.readFiles?.(run.state, waiting.targets) ?? readTargets(host.workspace, run.state, waiting.targets);
     }
     if (waiting.for === "decision") return decisions.shift() ?? null;
-    await driver.onSave?.(run, true);
-    if (waiting.for === "write" || waiting.for === "check") return writeOrCheck(host, run, driver);
+    await driver.onSave?.(run);
+    if (waiting.for === "write") return write(host, run, waiting.changes, driver);
+    if (waiting.for === "check") return { type: "checked", check: await checkAlone(host, driver) };
     return driver.converse?.(run.state, tell) ?? null;
   };
 
@@ -81,19 +87,43 @@ export async function driveUntraced(host: Host, from: Run, first: RunInput | nul
   return run;
 }
 
-async function writeOrCheck({ workspace, settings }: Host, { id, state }: Run, driver: Driver): Promise<RunInput> {
-  const { check: command, onCheckOutput: onOutput, signal } = driver;
-  const check = command ? { command, timeoutSec: settings.check_timeout_sec, onOutput, signal } : undefined;
-  if (state.waiting.for === "write") {
-    const expected = state.preview?.snapshots ?? {};
-    const result = await applyChanges(workspace, { id, changes: state.waiting.changes, expected, check, signal });
-    if (result.status === "cancelled") return { type: "discard" };
-    if (result.status === "stale") result.merged = driver.merge?.(state, result.snapshots);
-    if ("check" in result && result.check) saveCheckOutput(workspace, result.check.output);
-    return { type: "written", result };
+async function write(host: Host, { id, state }: Run, changes: Change[], driver: Driver): Promise<RunInput> {
+  const [expected, check] = [state.preview?.snapshots ?? {}, checkOf(host, driver)];
+  const result = await applyChanges(host.workspace, { id, changes, expected, check, signal: driver.signal });
+  if (result.status === "cancelled") return { type: "discard" };
+  if (result.status === "stale") result.merged = driver.merge?.(state, result.snapshots);
+  if ("check" in result && result.check) saveCheckOutput(host.workspace, result.check.output);
+  return { type: "written", result };
+}
+
+/** Runs the driver's check on the files as they are. */
+export async function checkAlone(host: Host, driver: Driver): Promise<CheckOutcome> {
+  const check = checkOf(host, driver);
+  if (!check) throw new Error("There is no check to run.");
+  const outcome = await runCheck(host.workspace, check);
+  saveCheckOutput(host.workspace, outcome.output);
+  return outcome;
+}
+
+function checkOf({ settings }: Host, { check, onCheckOutput, signal }: Driver): Check | undefined {
+  return check
+    ? { command: check, timeoutSec: settings.check_timeout_sec, onOutput: onCheckOutput, signal }
+    : undefined;
+}
+
+/** Keeps a check's output, for a model that asks for the logs. */
+function saveCheckOutput(workspace: Workspace, output: string): void {
+  try {
+    writeAtomically(lastCheckFile(workspace), output, { mode: 0o600 });
+  } catch {
+    // The output is in the run and its trace too; losing this copy must not fail a change that is committed.
   }
-  if (!check) throw new Error("A run that only checks needs a check command.");
-  const outcome = await runCheck(workspace, check);
-  saveCheckOutput(workspace, outcome.output);
-  return { type: "checked", check: outcome };
+}
+
+export function lastCheckOutput(workspace: Workspace): string | null {
+  try {
+    return readFileSync(lastCheckFile(workspace), "utf8");
+  } catch {
+    return null;
+  }
 }

@@ -1,20 +1,63 @@
-// A server must go on answering while a run works on much text, so such work is done in a thread of its own.
-import type { FileChange } from "../engine/change";
+// Judging a run's input is its costly part. A server must go on answering meanwhile, so it has a thread for large runs.
+import { findDamage } from "../damage/find-damage";
+import type { Damage, DamageFinder } from "../engine/damage";
+import { describeChanges } from "../engine/plan/describe-changes";
 import type { Snapshots } from "../engine/snapshot";
-import { hasPreviewedFiles, previewedFiles, rememberPreviewedFiles } from "../run/preview";
+import { sha256 } from "../protocol/sha256";
+import { advance } from "../run/advance";
+import { described } from "../run/preview";
 import type { RunInput, RunState } from "../run/run-state";
 import { sharedThread } from "../system/thread";
-import type { Trace } from "../traces/trace-format";
 import type { Run } from "../traces/trace-of-run";
 import type { Workspace } from "../workspace/workspace";
-import type { Host } from "./host";
-import { advanceRun, type RUN_TASKS } from "./run-tasks";
 
 /** The bundle of lib/session/large-steps-main.ts, which serves `RUN_TASKS` beside its own. */
 export const RUN_THREAD = "large-runs.cjs";
+export const RUN_TASKS = { advanceRun, describeChanges };
 
 /** With less, the work takes a few hundredths of a second, which is less than starting a thread does. */
 export const LARGE_CHARS = 100_000;
+
+const MAX_JUDGED_FILES = 5000;
+const judged = new Map<string, Damage[]>();
+
+/** A draft is judged whole at each turn and each pause in the typing, when few of its files have changed. */
+const findDamageOnce: DamageFinder = (path, before, after, oldPath) => {
+  const key = JSON.stringify([path, oldPath, before === null ? null : sha256(before), sha256(after)]);
+  const damage = judged.get(key) ?? findDamage(path, before, after, oldPath);
+  if (judged.size >= MAX_JUDGED_FILES) judged.clear();
+  judged.set(key, damage);
+  return damage;
+};
+
+/** `advance`, with damage judged and misses explained. */
+export async function advanceRun(workspace: Workspace, run: Run, input: RunInput): Promise<RunState> {
+  const state = advance(run.state, input, Date.now(), run.source === "session" ? findDamageOnce : findDamage);
+  if (!state.attempts.some(({ failures }) => failures.length > 0)) return state;
+  // An edit that applies is spared the loading of this.
+  const { explainMisses } = await import("./explain-misses");
+  return explainMisses(workspace, { ...run, state }, run.state);
+}
+
+/** `advanceRun`, which leaves this thread free if the run is large. Its preview then comes with its diffs made. */
+export async function advanceInWorker(workspace: Workspace, run: Run, input: RunInput): Promise<RunState> {
+  // Any other input is only noted, which costs less than copying the run.
+  const isJudged =
+    input.type === "written" ? input.result.status === "stale" : ["reply", "files", "revise"].includes(input.type);
+  const state =
+    isJudged && isLarge(run.state, input)
+      ? await sharedThread<typeof RUN_TASKS>(RUN_THREAD).run("advanceRun", [workspace, run, input])
+      : await advanceRun(workspace, run, input);
+  await prepareDiffs(state);
+  return state;
+}
+
+/** Has the diffs of a large preview made, so that `previewedFiles` finds them ready. */
+export async function prepareDiffs(state: RunState): Promise<void> {
+  if (!state.preview || described.has(state.preview.changes) || !isLarge(state)) return;
+  const { changes, snapshots } = state.preview;
+  described.set(changes, await sharedThread<typeof RUN_TASKS>(RUN_THREAD).run("describeChanges", [changes, snapshots]));
+}
 
 /** Whether a run's replies and files, with those of its next input, are worth a thread. */
 export function isLarge({ attempts, preview }: RunState, input?: RunInput): boolean {
@@ -26,38 +69,4 @@ export function isLarge({ attempts, preview }: RunState, input?: RunInput): bool
 
 function charsOf(snapshots: Snapshots): number {
   return Object.values(snapshots).reduce((sum, { entry }) => sum + (entry.type === "text" ? entry.text.length : 0), 0);
-}
-
-/** `advanceRun`, which leaves this thread free if the run is large. Its preview then comes with its diffs made. */
-export async function advanceInWorker(workspace: Workspace, run: Run, input: RunInput): Promise<RunState> {
-  const state =
-    isJudged(input) && isLarge(run.state, input)
-      ? await sharedThread<typeof RUN_TASKS>(RUN_THREAD).run("advanceRun", [workspace, run, input])
-      : await advanceRun(workspace, run, input);
-  await prepareDiffs(state);
-  return state;
-}
-
-/** Any other input is only noted, which costs less than copying the run. */
-function isJudged(input: RunInput): boolean {
-  return input.type === "written" ? input.result.status === "stale" : ["reply", "files", "revise"].includes(input.type);
-}
-
-/** Has the diffs of a large preview made, so that `previewedFiles` finds them ready. */
-export async function prepareDiffs(state: RunState): Promise<void> {
-  if (!state.preview || hasPreviewedFiles(state) || !isLarge(state)) return;
-  const { changes, snapshots } = state.preview;
-  const thread = sharedThread<typeof RUN_TASKS>(RUN_THREAD);
-  rememberPreviewedFiles(state, await thread.run("describeChanges", [changes, snapshots]));
-}
-
-/** A preview's diffs, to go along with its run to the thread. */
-async function diffsOf(state: RunState): Promise<FileChange[]> {
-  await prepareDiffs(state);
-  return previewedFiles(state);
-}
-
-export async function recordInWorker({ workspace, settings }: Host, run: Run, atWork: boolean): Promise<Trace> {
-  const files = await diffsOf(run.state);
-  return sharedThread<typeof RUN_TASKS>(RUN_THREAD).run("recordRun", [workspace, settings, run, files, atWork]);
 }

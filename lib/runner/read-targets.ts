@@ -1,6 +1,6 @@
 import type { Snapshots, Target } from "../engine/snapshot";
-import { writtenPaths } from "../run/absolute-paths";
-import type { RunInput, RunState } from "../run/run-state";
+import { destinationOf } from "../protocol/action-kinds";
+import { lastAttempt, type RunInput, type RunState } from "../run/run-state";
 import { meantPath } from "../workspace/read/meant-path";
 import { readSnapshots } from "../workspace/read/read-snapshots";
 import type { Workspace } from "../workspace/workspace";
@@ -16,9 +16,12 @@ export function filesInput(
   snapshots: Snapshots,
   meaningOf: (written: string) => string | null,
 ): Extract<RunInput, { type: "files" }> {
-  const meanings = (state.start.path_repair ? writtenPaths(state) : []).flatMap((written) => {
-    const meant = meaningOf(written);
-    return meant === null ? [] : [[written, meant] as const];
-  });
+  const actions = (state.start.path_repair && lastAttempt(state).actions) || [];
+  const meanings = actions
+    .flatMap((action) => [action.path, destinationOf(action)])
+    .flatMap((written) => {
+      const meant = written && meaningOf(written);
+      return meant ? [[written, meant] as const] : [];
+    });
   return { type: "files", snapshots, ...(meanings.length > 0 && { relative_paths: Object.fromEntries(meanings) }) };
 }

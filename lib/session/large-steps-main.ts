@@ -1,9 +1,6 @@
-// What runs in the thread of lib/runner/large-runs.ts, which sessions also use to store a large step and to show its files.
-import { RUN_TASKS } from "../runner/run-tasks";
+// What runs in the thread of lib/runner/large-runs.ts.
+import { RUN_TASKS } from "../runner/large-runs";
 import { serveTasks } from "../system/thread";
-import { writeStep } from "./store/session-store";
-import { fileJsonOf } from "./view/step-details";
-
-export const STEP_TASKS = { writeStep, fileJsonOf };
+import { STEP_TASKS } from "./large-steps";
 
 serveTasks({ ...RUN_TASKS, ...STEP_TASKS });

@@ -6,18 +6,16 @@ import type { ProtocolVersion } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { checkOutputForPrompt } from "../../run/context/check-output";
 import { isConfirmation } from "../../run/read-message";
-import type { Attempt } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { withExamples } from "../../sample/find-script";
-import { answerCheck, discardRun, restoreDraft } from "../../session/moves/decide";
+import { answerCheck, discardRun, moveDraft, restoreDraft } from "../../session/moves/decide";
 import { cancelJob, type Progress, watchSession, whenIdle } from "../../session/moves/jobs";
-import { moveDraft } from "../../session/moves/move-draft";
 import type { Started } from "../../session/moves/perform";
 import { sendMessage } from "../../session/moves/send-message";
 import { draftStepOf, lastPreviewed } from "../../session/moves/session-draft";
-import { stopsOf } from "../../session/moves/unattended";
+import { isBlocked, stopsOf } from "../../session/moves/unattended";
 import { researchTrace } from "../../session/research/research-trace";
-import { isBusy, loadSession } from "../../session/store/load-session";
+import { isBusy, loadSession, shownSteps } from "../../session/store/load-session";
 import type { Session, Step } from "../../session/store/session";
 import { listSessionRecords } from "../../session/store/session-store";
 import { viewSession } from "../../session/view/session-view";
@@ -85,10 +83,8 @@ async function runSession(context: CommandContext, message: string, options: Opt
   const earlier = sessionId === null ? null : loadSession(host, sessionId);
   if (earlier && !earlier.ok) return fail(context, earlier);
   if (tries > 1 && !(yes && (check ?? earlier?.value.check ?? chosenCheck(workspace, settings))?.trim())) {
-    return fail(
-      context,
-      refuse("ERR_BAD_INPUT", "--tries needs --yes, and a check that tells when to stop: add --check."),
-    );
+    const needs = "--tries needs --yes, and a check that tells when to stop: add --check.";
+    return fail(context, refuse("ERR_BAD_INPUT", needs));
   }
   const attachment = await pipedOutput(host.workspace.root, options.file?.includes("-") ?? false);
   if (!attachment.ok) return fail(context, attachment);
@@ -101,34 +97,27 @@ async function runSession(context: CommandContext, message: string, options: Opt
   };
   const shown = new Set(earlier?.value.step_ids);
   const printed = new Map<string, string>();
-  const attemptCounts = new Map(earlier?.value.steps.map((step) => [step.id, attemptsOf(step).length]));
 
   let started = openingMove(host, earlier?.value ?? null, message, options, attachment.value);
   // The client loads while the other thread looks through the files.
   void import("../../model/ask-model");
-  while (started.ok) {
+  for (let isFirst = true; started.ok; isFirst = false) {
     const { session_id, step_id } = started.value;
     const isCancelled = (await followWork(session_id)) === "cancelled";
     const session = loadSession(host, session_id);
     if (!session.ok) return fail(context, session);
     const view = viewSession(host, session.value);
     // The step that was moved, and those that followed it unasked.
-    const steps = view.steps.filter(({ id }) => id === step_id || !shown.has(id));
+    const steps = shownSteps(session.value).filter(({ id }) => id === step_id || !shown.has(id));
     for (const { id } of steps) shown.add(id);
-    const lastView = steps.at(-1);
-    const last = session.value.steps.find(({ id }) => id === lastView?.id);
-    if (!lastView || !last) return fail(context, refuse("ERR_NOT_FOUND", "The session has no steps."));
+    const last = steps.at(-1);
+    if (!last) return fail(context, refuse("ERR_NOT_FOUND", "The session has no steps."));
     if (!json) for (const step of steps) printStep(step, printed);
 
-    // With --yes nobody is there to say when to try again. The preview is kept, for a later command.
-    const isBlocked = yes && foundBusy(last, attemptCounts.get(last.id) ?? 0);
-    const isHalted = isBlocked || isCancelled;
-    const next = await nextMove(
-      host,
-      view,
-      lastView,
-      isHalted ? { ...terminal, unattended: null, mayAsk: false } : terminal,
-    );
+    // The first move writes nothing, so a write that found the workspace locked was then an earlier command's.
+    const isLocked = yes && !isFirst && isBlocked(session.value);
+    const answering = isLocked || isCancelled ? { ...terminal, unattended: null, mayAsk: false } : terminal;
+    const next = await nextMove(host, view, last, answering);
     if (next) {
       started = next;
       continue;
@@ -139,11 +128,11 @@ async function runSession(context: CommandContext, message: string, options: Opt
     const stop = stops.length > 0 && { error_code: "ERR_EDIT_SUSPICIOUS", error_message: stops.join(" ") };
     const trace = traceOfStep(host, session_id, last);
     if (json) printJson({ ...trace, ...stop });
-    else printWaiting(lastView);
+    else printWaiting(last);
     if (trace.error_code === "ERR_LLM_NOT_CONFIGURED") return 2;
     // Running the check alone ends well, and so does a repair that gives up, but the change stays rolled back.
     const isUnrepaired = (terminal.unattended?.tries.at ?? 1) > 1 && trace.outcome !== "applied";
-    if (stop || isBlocked || isUnrepaired || (last.type === "run" && pending?.type === "choice")) return 1;
+    if (stop || isLocked || isUnrepaired || (last.type === "run" && pending?.type === "choice")) return 1;
     return pending?.type === "check" ? 0 : exitCodeOf(trace.outcome);
   }
   return fail(context, started);
@@ -198,15 +187,6 @@ async function followWork(sessionId: string): ReturnType<typeof whenIdle> {
   return ending;
 }
 
-function attemptsOf(step: Step): Attempt[] {
-  return step.type === "run" ? step.run.state.attempts : [];
-}
-
-/** Whether a write found the workspace locked, after the attempts that earlier commands made. */
-function foundBusy(step: Step, earlierAttempts: number): boolean {
-  return attemptsOf(step).slice(earlierAttempts).at(-1)?.failures[0]?.code === "ERR_BUSY";
-}
-
 /** A yes or a no answers what an earlier command left waiting. After a yes, a draft is shown again, and leads to the question. */
 function openingMove(
   host: Host,
@@ -223,7 +203,7 @@ function openingMove(
     return answerCheck(host, session.id, runId, pending.command, isNo(message) ? "no" : "once");
   const holder = pending?.type === "plan" || isBusy(session) ? undefined : draftStepOf(session);
   if (isNo(message)) return holder && runId ? discardRun(host, session.id, runId) : send();
-  if (holder) return moveDraft(host, session, holder, { message: "Preview the draft" });
+  if (holder) return moveDraft(host, session, { message: "Preview the draft" });
   if (!options.yes && !pending && runId && lastPreviewed(session)?.ends_draft)
     return restoreDraft(host, session.id, runId);
   // Given twice, the command that writes a preview would have the model make up a change, and write that unseen.

@@ -1,4 +1,5 @@
 import { isConfirmation } from "../../run/read-message";
+import { unansweredRequests } from "../../run/take-reply";
 import type { Host } from "../../runner/host";
 import { acceptPreview, answerCheck, discardRun } from "../../session/moves/decide";
 import { FOLLOW_UPS, type FollowUp, followUp } from "../../session/moves/follow-up";
@@ -6,6 +7,7 @@ import type { Started } from "../../session/moves/perform";
 import { approvePlan, sendMessage } from "../../session/moves/send-message";
 import { stopsOf, type Unattended, unattendedMove } from "../../session/moves/unattended";
 import { takeAsContext } from "../../session/research/research-moves";
+import type { Step } from "../../session/store/session";
 import type { SessionView } from "../../session/view/session-view";
 import { colors, printAside, printable, quoted } from "../command-context";
 import { ask } from "./ask";
@@ -27,12 +29,7 @@ export interface Terminal {
 }
 
 /** The user's next move after `last`, the step that was just shown; or null where the command ends. */
-export async function nextMove(
-  host: Host,
-  view: SessionView,
-  last: SessionView["steps"][number],
-  terminal: Terminal,
-): Promise<Started | null> {
+export async function nextMove(host: Host, view: SessionView, last: Step, terminal: Terminal): Promise<Started | null> {
   const { pending, research_offer: offer, latest_run_id: runId, draft } = view;
   const { unattended, mayAsk } = terminal;
   const hint = (lead: string, ...words: string[]): null => {
@@ -40,7 +37,7 @@ export async function nextMove(
     return null;
   };
   if (last.type === "research") {
-    const isHeld = last.answer && last.use === "unused" && takeAsContext(host, view.id, last.id).ok;
+    const isHeld = last.answer && takeAsContext(host, view.id, last.id).ok;
     return isHeld ? hint("The answer goes into your next request", "MESSAGE") : null;
   }
   if (offer && !offer.blocker) hint("To look it up", `online: ${offer.query}`);
@@ -82,11 +79,11 @@ export async function nextMove(
   // A plan that only asks for research has nothing to carry out.
   if (offer) return null;
   if (!pending) {
-    if (last.can_restore) return hint("To take that back", "ok");
+    if (last.ends_draft) return hint("To take that back", "ok");
     return draft && hint("The draft is kept. To see it", "ok");
   }
   if (pending.type === "plan" && pending.is_earlier) return hint("To go on with the plan", "ok");
-  if (last.unanswered.length > 0 && isYes(await question("Allow more rounds? [yes, no] "))) {
+  if (unansweredRequests(last.run.state).length > 0 && isYes(await question("Allow more rounds? [yes, no] "))) {
     return followUp(host, view.id, runId, "more_rounds");
   }
 
@@ -104,7 +101,7 @@ export async function nextMove(
     const force = draft && stopsOf(draft, {}).length > 0 ? ["--force"] : [];
     return isPlan ? hint("To go on", "ok") : hint("To write it", "--yes", ...force, "ok");
   }
-  if (isYes(answer)) return isPlan ? approvePlan(host, view.id, runId) : acceptPreview(host, pending.ticket);
+  if (isYes(answer)) return isPlan || !draft ? approvePlan(host, view.id, runId) : acceptPreview(host, draft.ticket);
   if (!isNo(answer)) return sendMessage(host, view.id, answer);
   return isPlan ? null : discardRun(host, view.id, runId);
 }

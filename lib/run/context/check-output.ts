@@ -1,4 +1,5 @@
 import { withholdSecrets } from "../../secrets/gate";
+import { outcomeOf, type RunState } from "../run-state";
 
 const MAX_OUTPUT_CHARS = 12_000;
 /** A compiler's first error stands at the start, and a test runner's summary at the end. */
@@ -16,4 +17,14 @@ export function checkOutputForPrompt(output: string, room = MAX_OUTPUT_CHARS): s
   const end = tailStart < tail.length / 2 ? tail.slice(tailStart) : tail;
   const cut = text.length - start.length - end.length;
   return `${start}\n[… ${cut} characters of the output left out …]\n${end}`.toWellFormed();
+}
+
+/** What the next run is told of a change that failed the check. */
+export function failedCheckRemark(state: RunState): string | undefined {
+  const { check, error } = state;
+  if (outcomeOf(state) !== "rolled_back" || !check || check.cancelled) return undefined;
+  return `Your last change failed the project's check. ${error?.message} It is kept as the draft, so send only what must change in it for the check to pass.
+The check's command: ${withholdSecrets(check.command)}
+It printed:
+${checkOutputForPrompt(check.output)}`;
 }

@@ -1,5 +1,28 @@
 import type { LineRange } from "../../engine/failure";
-import type { FileOrigin, SecretLines } from "./context";
+
+/** Why a file is in the context, most pressing first. */
+export const ORIGINS = [
+  /** A reply failed on it, so the model needs it as it is now. */
+  "failed",
+  "named",
+  /** The project's conventions: an AGENTS.md or CLAUDE.md. */
+  "instructions",
+  /** The model asked for it. */
+  "requested",
+  /** The approved plan names it. */
+  "planned",
+  /** An earlier request of the session named it. */
+  "earlier",
+  /** It was picked for the request by ranking. */
+  "found",
+] as const;
+
+export type FileOrigin = (typeof ORIGINS)[number];
+
+/** Lines that were wanted, and left out for a reason such as `it holds a password`. */
+export interface SecretLines extends LineRange {
+  reason: string;
+}
 
 export interface ShownFile {
   path: string;

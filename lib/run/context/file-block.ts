@@ -3,8 +3,7 @@ import { isCredentialPath } from "../../protocol/paths";
 import { whyLeftOut, withholdAll, withholdSecrets } from "../../secrets/gate";
 import type { ContextFile, SecretLines } from "./context";
 import { ALL_LINES, countLines, mergeRanges } from "./line-ranges";
-import { outlineOf } from "./outline";
-import { rankLines } from "./relevant-lines";
+import { outlineOf, rankLines } from "./outline";
 
 /** A file, or some of its lines, as a prompt shows it. */
 export interface FileBlock {

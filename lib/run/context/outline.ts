@@ -1,6 +1,5 @@
 import type { LineRange } from "../../engine/failure";
 import { definitionsIn } from "./definitions";
-import { rankLines } from "./relevant-lines";
 
 interface Entry {
   line: number;
@@ -16,6 +15,11 @@ const MARKDOWN_HEADING = /^#{1,4}\s/;
 /** A section of a configuration file, or Rust's `impl`. */
 const SECTION = /^(?:\[[^\]]+\]\s*$|impl\b)/;
 const ASSIGNMENT = /^[\w.]+(?:: [^=]+)? = (?!function\b)/;
+
+const MAX_REQUEST_WORDS = 400;
+/** Each word costs a pass over the lines, so a very long file is searched for fewer. */
+const MAX_LINE_VISITS = 8_000_000;
+const MAX_PASSAGES = 200;
 
 /** Of the room for a file that goes in part, how much is for its outline. */
 export function outlineRoom(room: number): number {
@@ -95,4 +99,23 @@ function printed({ line, text }: Entry): string {
 
 function sizeOf(entries: Entry[]): number {
   return entries.reduce((sum, entry) => sum + printed(entry).length + 1, 0);
+}
+
+/** The numbers of the lines that share words with a request, best first. A word counts for more the rarer it is. */
+export function rankLines(lines: string[], request: string): number[] {
+  const most = Math.min(MAX_REQUEST_WORDS, Math.ceil(MAX_LINE_VISITS / (lines.length + 1)));
+  // The longest words say most, wherever in a long request or plan they stand.
+  const words = [...new Set(request.toLowerCase().match(/[\p{L}\p{N}_]{3,}/gu))]
+    .sort((first, second) => second.length - first.length)
+    .slice(0, most);
+  const lowered = lines.map((line) => line.toLowerCase());
+  const scores = new Map<number, number>();
+  for (const word of words) {
+    const holders = lowered.flatMap((line, index) => (line.includes(word) ? [index + 1] : []));
+    for (const line of holders) scores.set(line, (scores.get(line) ?? 0) + 1 / holders.length);
+  }
+  return [...scores]
+    .sort(([, first], [, second]) => second - first)
+    .slice(0, MAX_PASSAGES)
+    .map(([line]) => line);
 }

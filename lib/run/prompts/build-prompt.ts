@@ -2,13 +2,12 @@ import { parseReply } from "../../protocol/parse-reply";
 import { sha256 } from "../../protocol/sha256";
 import { promptChars } from "../../protocol/usage";
 import { withholdInJson } from "../../secrets/gate";
-import type { ContextBudget } from "../context/context";
-import { currentHashes } from "../context/context";
+import { type ContextBudget, currentHashes } from "../context/context";
 import { type FittedContext, fitContext } from "../context/fit-context";
 import { gateOfRun } from "../context/run-gate";
-import { roundsLeft } from "../context-rounds";
-import { holdsMoreThanReply, keptActions, refusedAttempt } from "../kept-actions";
+import { holdsMoreThanReply, keptActions, refusedAttempt } from "../recovery-policy";
 import { type Attempt, lastAttempt, type RunState } from "../run-state";
+import { roundsLeft } from "../take-reply";
 import { describeFailures, fallbackInstruction, formatRepairInstruction, repairInstruction } from "./failure-text";
 import { clip, recallTurns, type Turn } from "./history-text";
 import type { Message, Prompt } from "./prompt";
@@ -112,10 +111,9 @@ function freshPrompt(run: RunState, briefing: Briefing, fitted: FittedContext): 
 
 function extended(run: RunState, briefing: Briefing, before: Prompt, fitted: FittedContext): Prompt {
   const notices = (briefing.notices ?? []).filter((text) => !before.digests.includes(sha256(text)));
+  const follows = run.attempts.length === 1 && briefing.follows;
   const parts = [
-    ...(run.attempts.length === 1 && briefing.follows
-      ? partsBetweenRuns(run, briefing.follows, briefing)
-      : partsSinceReply(run)),
+    ...(follows ? partsBetweenRuns(run.start.goal, follows, briefing) : partsSinceReply(run)),
     ...[...notices, ...fitted.blocks].map((text) => user(text, "block")),
     ...closingParts(run, briefing, fitted),
   ];
@@ -130,11 +128,7 @@ function extended(run: RunState, briefing: Briefing, before: Prompt, fitted: Fit
 }
 
 /** From one run to the next: the last reply, what became of it, and what the user says now. */
-function partsBetweenRuns(
-  { start: { goal } }: RunState,
-  { state: earlier, turn }: Followed,
-  briefing: Briefing,
-): Part[] {
+function partsBetweenRuns(goal: string, { state: earlier, turn }: Followed, briefing: Briefing): Part[] {
   const replied = earlier.attempts.findLast(({ prompt, reply }) => prompt && reply !== null) ?? lastAttempt(earlier);
   const known = earlier.start.goal;
   const addition = goal.startsWith(`${known}\n`) && goal.slice(known.length).trim();

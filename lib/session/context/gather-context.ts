@@ -9,7 +9,8 @@ import { chooseNotes } from "../../research/notes";
 import { type Context, emptyContext, type Lookup, withFile } from "../../run/context/context";
 import type { Host } from "../../runner/host";
 import { generatedTest } from "../../workspace/read/generated-files";
-import { conventionsFor, readForPrompt, type WantedFile, withWishedFile } from "./read-for-prompt";
+import type { ContextWishes, WantedFile } from "../store/session";
+import { conventionsFor, readForPrompt, withWishedFile } from "./read-for-prompt";
 
 const LINES_AROUND_A_FRAME = 30;
 /** Python prints the innermost frame last, and most other languages first. */
@@ -29,16 +30,6 @@ const ALL_IGNORED = {
 export interface Gathered {
   context: Context;
   lookups: Lookup[];
-}
-
-export interface ContextWishes {
-  goal: string;
-  picks: string[];
-  /** Found files that the user does not want sent. */
-  dropped?: string[];
-  /** The files that the session's last run held. */
-  earlier: WantedFile[];
-  research: Context["research"];
 }
 
 /** Reads what a new request needs: the map, the conventions, the files that it names or is about, memory and notes. */

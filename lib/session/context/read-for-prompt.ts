@@ -10,8 +10,7 @@ import { isWithheldFile, secretsOf, WITHHELD_FILE, withholdSecrets } from "../..
 import { isInstalled } from "../../workspace/read/generated-files";
 import { leadOf, repositoryAround } from "../../workspace/read/git-repository";
 import { readSnapshots } from "../../workspace/read/read-snapshots";
-
-export type WantedFile = Pick<ContextFile, "path" | "origin" | "ranges" | "secrets">;
+import type { WantedFile } from "../store/session";
 
 /** Why a file is not sent. */
 interface Withheld {

@@ -2,12 +2,10 @@
 import path from "node:path";
 import * as z from "zod";
 import type { Result } from "../../protocol/result";
-import type { CheckOutcome } from "../../run/run-state";
+import { checkAlone } from "../../runner/drive-run";
 import { type Host, scriptNamed } from "../../runner/host";
-import { saveCheckOutput } from "../../runner/last-check";
 import { readStoredJson, storedFormat, writeStoredJson } from "../../system/stored-json";
 import { chosenCheck } from "../../workspace/check/check-choice";
-import { runCheck } from "../../workspace/check/run-check";
 import type { Workspace } from "../../workspace/workspace";
 import type { RunStep, SessionRecord } from "../store/session";
 import { checkProgress, type Job } from "./jobs";
@@ -34,20 +32,10 @@ export function allowAlways(workspace: Workspace, command: string | null): Resul
 }
 
 /** Runs the check, and gives what the model is told of it. */
-export async function checkForModel({ workspace, settings, draft }: Host, command: string, job: Job): Promise<string> {
-  const onOutput = checkProgress(job);
-  onOutput("");
-  const outcome = await runCheck(workspace, {
-    command,
-    timeoutSec: settings.check_timeout_sec,
-    onOutput,
-    signal: job.signal,
-  });
-  saveCheckOutput(workspace, outcome.output);
-  return `The check ${verdictOf(outcome)}, on the files as they are on disk${draft ? ", without the draft" : ""}. It printed:\n${outcome.output}`;
-}
-
-function verdictOf({ passed, timed_out, exit_code }: CheckOutcome): string {
-  if (passed) return "passed";
-  return timed_out ? "timed out" : `failed${exit_code === null ? "" : ` with exit code ${exit_code}`}`;
+export async function checkForModel(host: Host, check: string, job: Job): Promise<string> {
+  const onCheckOutput = checkProgress(job);
+  onCheckOutput("");
+  const { passed, timed_out, exit_code, output } = await checkAlone(host, { check, onCheckOutput, signal: job.signal });
+  const failure = timed_out ? "timed out" : `failed${exit_code === null ? "" : ` with exit code ${exit_code}`}`;
+  return `The check ${passed ? "passed" : failure}, on the files as they are on disk${host.draft ? ", without the draft" : ""}. It printed:\n${output}`;
 }

@@ -1,13 +1,14 @@
+import type { Progress } from "../../model/question";
 import type { ContextRequest } from "../../protocol/reply";
 import { answerRequests } from "../../run/context/answer-requests";
 import { type Context, withFile } from "../../run/context/context";
 import { gateOfRun } from "../../run/context/run-gate";
-import { describeRequest, unansweredRequests } from "../../run/context-rounds";
-import { buildPrompt } from "../../run/prompts/build-prompt";
-import { draftText } from "../../run/prompts/draft-text";
+import { type Briefing, buildPrompt } from "../../run/prompts/build-prompt";
 import { recalledTurns } from "../../run/prompts/history-text";
 import { isBrief } from "../../run/read-message";
+import { draftText } from "../../run/rebase-draft";
 import { lastAttempt, type RunInput, type RunState } from "../../run/run-state";
+import { describeRequest, unansweredRequests } from "../../run/take-reply";
 import { budgetOf } from "../../runner/context-budget";
 import type { Driver } from "../../runner/drive-run";
 import { type Host, scriptNamed } from "../../runner/host";
@@ -23,12 +24,12 @@ import type { RunStep, Session } from "../store/session";
 import { checkFor, checkForModel, isAlwaysAllowed } from "./check-request";
 import { type Job, modelProgress } from "./jobs";
 import { followedRun } from "./open-request";
-import { chosenPaths, draftBefore, earlierDrafters, withDraft } from "./session-draft";
+import { draftBefore, draftStates, stepAt, withDraft } from "./session-draft";
 
 type Answer = (context: Context, requests: ContextRequest[]) => Promise<Gathered>;
 
 /**
- * Gives a session's run its context, its prompts, and the replies of its source. `driveRun` calls the returned function
+ * Gives a session's run its context, its prompts, and the replies of its source. The driver calls the returned function
  * once for each input. For "make the timeout 7", with a model that first asks to read a file, the calls are:
  *
  *   the run waits for          it is given
@@ -37,7 +38,7 @@ type Answer = (context: Context, requests: ContextRequest[]) => Promise<Gathered
  *   reply                      the model's text: no actions, and a request for config.json
  *   context                    that file (`answer`)
  *   reply, with no prompt      the last prompt, with the reply and the file added
- *   reply                      the model's text: an edit. `driveRun` reads its files, and stops at the preview.
+ *   reply                      the model's text: an edit. The driver reads its files, and stops at the preview.
  *
  * The prompt is an input of its own so that it is saved before the model is asked. By copy and paste, the function then
  * returns null, and the run rests until the user brings the reply.
@@ -61,7 +62,7 @@ export function converseFor(
     const isAgreed = mayCheck ?? (command !== null && isAlwaysAllowed(host.workspace, command) ? true : undefined);
     mayCheck = undefined;
     if (command && isAgreed === undefined && requests.some(({ type }) => type === "check")) return null;
-    const files = withDraft(host, draftBefore(host, session, step, state));
+    const files = withDraft(host, draftBefore(host, session, stepAt(step, state)));
     const check = async (): Promise<string> => {
       if (!command) return "No check is set, so none was run.";
       return isAgreed ? checkForModel(files, command, job) : "The user has not agreed to run the check now.";
@@ -83,16 +84,10 @@ export function converseFor(
       return gathered && { type: "context", ...gathered };
     }
     const { prompt } = lastAttempt(state);
-    if (!prompt) return promptFor(host, session, step, state, source.reply === null);
+    if (!prompt) return promptFor(host, session, stepAt(step, state), source.reply === null);
     if (!source.reply) return null;
-    const input = await source.reply({
-      state,
-      prompt,
-      tell,
-      isRepair: step.is_repair,
-      signal: job.signal,
-      onProgress: (progress) => job.report(modelProgress(progress)),
-    });
+    const onProgress = (progress: Progress): void => job.report(modelProgress(progress));
+    const input = await source.reply({ state, prompt, tell, isRepair: step.is_repair, signal: job.signal, onProgress });
     job.report({ phase: "working", text: "", chars: 0 });
     return input;
   };
@@ -118,16 +113,15 @@ async function firstContext(
   const whole = context.files.filter(({ path }) => whole_files.includes(path));
   context = whole.reduce((sofar, file) => withFile(sofar, { ...file, origin: "named" }), context);
   // A file that is held already is not picked again, so the lines of a new stack trace are asked for.
-  const frames = await framesIn(
-    host,
-    [message, remark, attachment !== followed?.attachment && attachment].filter(Boolean).join("\n"),
-  );
+  const news = [message, remark, attachment !== followed?.attachment && attachment];
+  const frames = await framesIn(host, news.filter(Boolean).join("\n"));
   const requests = [...(followed ? unansweredRequests(followed.run.state) : []), ...frames];
   const answered = await answer(context, requests);
   return { context: answered.context, lookups: [...gathered.lookups, ...answered.lookups] };
 }
 
-function promptFor(host: Host, session: Session, step: RunStep, state: RunState, isByHand: boolean): RunInput {
+function promptFor(host: Host, session: Session, step: RunStep, isByHand: boolean): RunInput {
+  const { state } = step.run;
   const { workspace, settings } = host;
   const rules = promptNamed(settings.prompt, workspace.home);
   if (!rules.ok) return { type: "no_reply", code: rules.code, message: rules.message };
@@ -143,31 +137,29 @@ function promptFor(host: Host, session: Session, step: RunStep, state: RunState,
   const followed = step.context_room === undefined || step.context_room === before?.context_room ? before : undefined;
   const [turn] = turnsOf(workspace, followed ? [followed] : []);
   const history = turnsOf(workspace, earlier);
-  const draft = draftBefore(host, session, step, state);
-  const drafter = state.preview ? state : earlierDrafters(session, step)[0];
+  const draft = draftBefore(host, session, step);
+  const drafter = draftStates(session, step)[state.preview ? 0 : 1];
   const command = checkFor(host, session, step);
   const piped = step.attachment && `OUTPUT THAT THE USER ATTACHED:\n${step.attachment}\nEND_OF_OUTPUT`;
   const notices = [
     command &&
       `A check is set: ${withholdSecrets(command)}\nIt runs after your change is written. To see its output now, ask for {"type": "check"}.`,
     piped,
-    draft && drafter && draftText(draft, chosenPaths(session, step, state), gateOfRun(drafter)),
+    draft && drafter && draftText(draft, draft.chosen, gateOfRun(drafter)),
   ].flatMap((text) => text || []);
   // After a write that found a file changed, the context is still from before this run's own reply.
   const context = draft && state.preview ? refreshed(withDraft(host, draft), state.context) : state.context;
-  const prompt = buildPrompt(
-    { ...state, context },
-    {
-      notices,
-      rules: rulesOf(rules.value),
-      history,
-      remark: step.remark,
-      seen: isByHand ? session.seen : [],
-      budget: budgetOf(settings),
-      is_question: step.is_question,
-      follows: followed && turn && { state: followed.run.state, turn },
-    },
-  );
+  const briefing: Briefing = {
+    notices,
+    rules: rulesOf(rules.value),
+    history,
+    remark: step.remark,
+    seen: isByHand ? session.seen : [],
+    budget: budgetOf(settings),
+    is_question: step.is_question,
+    follows: followed && turn && { state: followed.run.state, turn },
+  };
+  const prompt = buildPrompt({ ...state, context }, briefing);
   const basis = {
     rules: markOf(rules.value),
     history: recalledTurns(history),

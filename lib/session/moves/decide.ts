@@ -7,19 +7,20 @@ import { sha256 } from "../../protocol/sha256";
 import { applyMemoryPatch, cleanMemoryPatch } from "../../research/memory";
 import { accepts } from "../../run/advance";
 import { planRevisions } from "../../run/judge-actions";
-import { previewDigest } from "../../run/preview";
+import { previewedFiles } from "../../run/preview";
 import { currentReview } from "../../run/review";
-import { lastAttempt, outcomeOf } from "../../run/run-state";
+import { lastAttempt, outcomeOf, type RunInput } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { replyInput } from "../../runner/reply-source";
 import { chooseCheck } from "../../workspace/check/check-choice";
 import { confirmWorkspace } from "../../workspace/workspace";
-import { latestRun, loadIdleSession, loadLatestRun, MOVED_ON } from "../store/load-session";
+import { atLatestRun, latestRun, loadIdleSession, MOVED_ON } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
 import { writeSessionRecord, writeStep } from "../store/session-store";
 import { allowAlways, checkFor } from "./check-request";
 import { announceChange } from "./jobs";
-import { moveDraft } from "./move-draft";
+import { newRunStep } from "./new-run-step";
+import { latestAsked } from "./open-request";
 import { perform, type Started } from "./perform";
 import { draftStepOf, lastPreviewed } from "./session-draft";
 
@@ -29,7 +30,7 @@ export interface PreviewTicket {
   session_id: string;
   /** The session's latest run. */
   run_id: string;
-  /** Of what would be written. */
+  /** Of exactly what would be written over exactly what, so that no other diff can be meant. */
   digest: string;
   /** Of the proposal that unticks and hand edits start from. It stays the same while the user works. */
   proposal: string;
@@ -37,15 +38,31 @@ export interface PreviewTicket {
   check: string | null;
 }
 
+type CheckAnswer = "once" | "always" | "no";
+
+interface DraftMove {
+  /** What the conversation shows, if the move needs a step of its own. */
+  message: string;
+  input?: RunInput;
+  skipsCheck?: boolean;
+}
+
 /** The ticket for the draft that a step holds. */
 export function ticketOf(host: Host, session: Session, step: RunStep): PreviewTicket {
   const { state } = step.run;
+  const written = previewedFiles(state).map((file) => [
+    file.path,
+    file.kind,
+    file.sha256_before,
+    file.sha256_after,
+    file.diff,
+  ]);
   const proposed = currentReview(state)?.proposal.changes ?? [];
   return {
     workspace_id: host.workspace.id,
     session_id: session.id,
     run_id: latestRun(session)?.id ?? step.id,
-    digest: previewDigest(state),
+    digest: sha256(JSON.stringify([state.attempts.length, state.waiting.for, written])),
     proposal: sha256(JSON.stringify(proposed.map((change) => [change.op, pathsOfChange(change), newTextOf(change)]))),
     check: step.skips_check && state.waiting.for === "decision" ? null : checkFor(host, session, step),
   };
@@ -66,7 +83,7 @@ export function acceptPreview(host: Host, ticket: PreviewTicket): Started {
   if (step.run.state.preview?.changes.length === 0) {
     return refuse("ERR_BAD_INPUT", "Nothing is left to apply. Tick something again, or discard the draft.");
   }
-  return moveDraft(host, session, step, { message: "Apply the draft", input: { type: "accept" } });
+  return moveDraft(host, session, { message: "Apply the draft", input: { type: "accept" } });
 }
 
 /**
@@ -87,7 +104,7 @@ export function revisePreview(host: Host, ticket: PreviewTicket, changed: Revisi
     return refuse("ERR_PREVIEW_STALE", `Another tab has changed ${clash.path} meanwhile, so this was not saved.`);
   const revised = planRevisions(step.run.state, revisions);
   if (!revised.ok) return revised;
-  return moveDraft(host, session, step, { message: "Edit the draft", input: { type: "revise", revisions } });
+  return moveDraft(host, session, { message: "Edit the draft", input: { type: "revise", revisions } });
 }
 
 function choiceIn(revisions: Revision[], path: string): string {
@@ -104,40 +121,24 @@ function loadDraft(host: Host, ticket: PreviewTicket): Result<{ session: Session
 }
 
 /** Stops a run that waits for a pasted reply or for the check, which keeps the draft. Otherwise it discards the draft. */
-export function discardRun(host: Host, sessionId: string, runId: string): Started {
-  const loaded = loadLatestRun(host, sessionId, runId);
-  if (!loaded.ok) return loaded;
-  const { session, step } = loaded.value;
+export const discardRun = atLatestRun((host, session, step): Started => {
   const input = { type: "discard" } as const;
   if (outcomeOf(step.run.state) === "running") return perform(host, session, step, { input });
-  const drafted = draftStepOf(session);
-  return drafted ? moveDraft(host, session, drafted, { message: "Discard the draft", input }) : MOVED_ON;
-}
+  return moveDraft(host, session, { message: "Discard the draft", input });
+});
 
 /** Takes back a discard. */
-export function restoreDraft(host: Host, sessionId: string, runId: string): Started {
-  const loaded = loadLatestRun(host, sessionId, runId);
-  if (!loaded.ok) return loaded;
-  const { session } = loaded.value;
-  const step = lastPreviewed(session);
-  return step?.ends_draft ? moveDraft(host, session, step, { message: "Restore the draft" }) : MOVED_ON;
-}
+export const restoreDraft = atLatestRun((host, session): Started => {
+  const holder = lastPreviewed(session);
+  return holder?.ends_draft ? moveDraft(host, session, { message: "Restore the draft" }, holder) : MOVED_ON;
+});
 
 /** The user's answer to a model that asks for the check. `command` is the one that they were shown. */
-export function answerCheck(
-  host: Host,
-  sessionId: string,
-  runId: string,
-  command: string,
-  answer: "once" | "always" | "no",
-): Started {
-  const loaded = loadLatestRun(host, sessionId, runId);
-  if (!loaded.ok) return loaded;
-  const { session, step } = loaded.value;
+export const answerCheck = atLatestRun((host, session, step, command: string, answer: CheckAnswer): Started => {
   if (step.run.state.waiting.for !== "context" || (checkFor(host, session, step) ?? "") !== command) return MOVED_ON;
   const allowed = answer === "always" ? allowAlways(host.workspace, command) : null;
   return allowed && !allowed.ok ? allowed : perform(host, session, step, { mayCheck: answer !== "no" });
-}
+});
 
 /** Chooses the workspace's check, in place of any that the session was given. */
 export function setSessionCheck(host: Host, sessionId: string, command: string | null): Result<void> {
@@ -150,26 +151,19 @@ export function setSessionCheck(host: Host, sessionId: string, command: string |
 }
 
 /** Previews a damaged change as it is, where the run waits for a pasted mend. */
-export function skipMend(host: Host, sessionId: string, runId: string): Started {
-  const loaded = loadLatestRun(host, sessionId, runId);
-  if (!loaded.ok) return loaded;
-  const { session, step } = loaded.value;
-  const { state } = step.run;
-  const mayBeSkipped = state.unmended !== undefined && accepts(state, "skip_mend");
+export const skipMend = atLatestRun((host, session, step): Started => {
+  const mayBeSkipped = step.run.state.unmended !== undefined && accepts(step.run.state, "skip_mend");
   return mayBeSkipped ? perform(host, session, step, { input: { type: "skip_mend" } }) : MOVED_ON;
-}
+});
 
 /** The reply from the user's chat. `attempt` is the index of the attempt whose prompt it answers. */
-export function pasteReply(host: Host, sessionId: string, runId: string, attempt: number, text: string): Started {
+export const pasteReply = atLatestRun((host, session, step, attempt: number, text: string): Started => {
   if (text.trim() === "") return refuse("ERR_BAD_INPUT", "Paste the chat's reply first.");
-  const loaded = loadLatestRun(host, sessionId, runId);
-  if (!loaded.ok) return loaded;
-  const { session, step } = loaded.value;
   const { state } = step.run;
   if (state.waiting.for !== "reply" || attempt !== state.attempts.length - 1) return MOVED_ON;
   const seen = lastAttempt(state).prompt?.digests ?? [];
   return perform(host, { ...session, seen }, step, { input: replyInput(state, text) });
-}
+});
 
 /** Stores a reply's `memory_patch`, or dismisses it. */
 export function decideMemory(host: Host, sessionId: string, runId: string, store: boolean): Result<void> {
@@ -183,4 +177,36 @@ export function decideMemory(host: Host, sessionId: string, runId: string, store
   const saved = writeStep(host.workspace, sessionId, { ...step, memory: store ? "stored" : "dismissed" });
   announceChange(sessionId);
   return saved;
+}
+
+/**
+ * Gives an input to the run that holds the draft. If that run has ended, such as by a question or a failed check, a new
+ * one previews the draft again with the user's revisions, and then takes the input.
+ */
+export function moveDraft(host: Host, session: Session, move: DraftMove, holder = draftStepOf(session)): Started {
+  if (!holder) return MOVED_ON;
+  const { message, input, skipsCheck } = move;
+  const { run, wishes } = holder;
+  const isSaving = input?.type === "revise";
+  const ends_draft = input?.type === "discard" || undefined;
+  if (run.state.waiting.for === "decision") {
+    const shown = holder.is_hidden && !isSaving && { is_hidden: undefined, message };
+    const step = { ...holder, ...shown, ends_draft, skips_check: skipsCheck ?? holder.skips_check };
+    return perform(host, session, step, { input, isSaving });
+  }
+  const step = newRunStep(host, session, {
+    message,
+    start: { goal: run.state.start.goal, opening: "draft", on_damage: undefined },
+    picks: wishes.picks,
+    follows: latestAsked(session)?.id,
+    takenFrom: run,
+    skips_check: skipsCheck,
+  });
+  const revisions = currentReview(run.state)?.revisions ?? [];
+  const decisions = [
+    ...(revisions.length > 0 && !isSaving ? [{ type: "revise", revisions } as const] : []),
+    ...(input ? [input] : []),
+  ];
+  const reopened = { ...step, draft_from: holder.id, ends_draft, is_hidden: isSaving || undefined };
+  return perform(host, session, reopened, { decisions, isSaving });
 }

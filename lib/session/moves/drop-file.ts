@@ -1,18 +1,13 @@
 import { refuse, succeed } from "../../protocol/result";
-import type { Context } from "../../run/context/context";
 import { lastAttempt, type RunState } from "../../run/run-state";
-import type { Host } from "../../runner/host";
-import { loadLatestRun } from "../store/load-session";
+import { atLatestRun } from "../store/load-session";
 import type { RunStep } from "../store/session";
 import { writeStep } from "../store/session-store";
 import { announceChange } from "./jobs";
 import { perform, type Started } from "./perform";
 
 /** Keeps a picked file out of the session's later prompts, and out of one that still waits to be copied. */
-export function dropFile(host: Host, sessionId: string, runId: string, path: string): Started {
-  const loaded = loadLatestRun(host, sessionId, runId);
-  if (!loaded.ok) return loaded;
-  const { session, step } = loaded.value;
+export const dropFile = atLatestRun((host, session, step, path: string): Started => {
   const { wishes, run } = step;
   if (!run.state.context.files.some((file) => file.path === path && file.origin === "found")) {
     return refuse("ERR_BAD_INPUT", `${path} is not among the files that were picked for this request.`);
@@ -23,13 +18,15 @@ export function dropFile(host: Host, sessionId: string, runId: string, path: str
     run: { ...run, state: stateWithout(run.state, path) },
   };
   if (run.state.waiting.for === "reply") return perform(host, session, changed);
-  const saved = writeStep(host.workspace, sessionId, changed);
-  announceChange(sessionId);
-  return saved.ok ? succeed({ session_id: sessionId, step_id: runId }) : saved;
-}
+  const saved = writeStep(host.workspace, session.id, changed);
+  announceChange(session.id);
+  return saved.ok ? succeed({ session_id: session.id, step_id: step.id }) : saved;
+});
 
-function stateWithout(state: RunState, path: string): RunState {
-  const context = contextWithout(state.context, path);
+function stateWithout(state: RunState, dropped: string): RunState {
+  const isKept = ({ path }: { path: string }): boolean => path !== dropped;
+  const searches = state.context.searches.map((search) => ({ ...search, excerpts: search.excerpts?.filter(isKept) }));
+  const context = { ...state.context, files: state.context.files.filter(isKept), searches };
   // A prompt that has had its reply is a record of what was sent.
   if (state.waiting.for !== "reply") return { ...state, context };
   const attempts = state.attempts.with(-1, { ...lastAttempt(state), prompt: null });
@@ -37,10 +34,4 @@ function stateWithout(state: RunState, path: string): RunState {
     input.type === "context" && attempts.length === 1 ? { ...input, context } : input,
   );
   return { ...state, context, attempts, inputs };
-}
-
-function contextWithout(context: Context, dropped: string): Context {
-  const isKept = ({ path }: { path: string }): boolean => path !== dropped;
-  const searches = context.searches.map((search) => ({ ...search, excerpts: search.excerpts?.filter(isKept) }));
-  return { ...context, files: context.files.filter(isKept), searches };
 }

@@ -1,27 +1,26 @@
 // The follow-ups to a run that stopped to ask. Each starts a new run.
 
 import { refuse } from "../../protocol/result";
-import { currentHashes } from "../../run/context/context";
-import { roomForAll } from "../../run/context/room-for-all";
+import { failedCheckRemark } from "../../run/context/check-output";
+import { type ContextFile, currentHashes } from "../../run/context/context";
+import { fileBlock, sizeOf } from "../../run/context/file-block";
 import { gateOfRun } from "../../run/context/run-gate";
-import { unansweredRequests } from "../../run/context-rounds";
 import { unseenWarnings } from "../../run/doubts";
-import { failedCheckRemark } from "../../run/prompts/check-text";
 import { describeFailures, repairInstruction } from "../../run/prompts/failure-text";
 import { clip } from "../../run/prompts/history-text";
 import { isForUserToDecide } from "../../run/recovery-policy";
 import { summaryOf } from "../../run/review";
-import { lastAttempt, outcomeOf, type RunInput, type RunState } from "../../run/run-state";
+import { lastAttempt, latestReport, outcomeOf, type RunInput, type RunStart, type RunState } from "../../run/run-state";
+import { unansweredRequests } from "../../run/take-reply";
 import type { Host } from "../../runner/host";
 import { withholdInJson } from "../../secrets/gate";
-import { loadLatestRun, MOVED_ON } from "../store/load-session";
+import { atLatestRun, MOVED_ON } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
 import { checkFor } from "./check-request";
-import { moveDraft } from "./move-draft";
+import { moveDraft } from "./decide";
 import { newRunStep, type RunRequest } from "./new-run-step";
 import { latestAsked } from "./open-request";
-import { type Move, perform, type Started } from "./perform";
-import { draftStepOf } from "./session-draft";
+import { perform, type Started } from "./perform";
 
 export const FOLLOW_UPS = {
   apply_anyway: "Apply anyway",
@@ -37,7 +36,8 @@ export const FOLLOW_UPS = {
 
 export type FollowUp = keyof typeof FOLLOW_UPS;
 
-const SECOND_TRIES: FollowUp[] = ["try_again", "send_less", "send_whole"];
+/** About a million tokens. No model takes more, so it is not offered. */
+const MAX_OFFERED_CHARS = 4_000_000;
 const LEAST_CONTEXT_CHARS = 1000;
 /** What is left for the model's own requests beside files that are sent whole. */
 const ROOM_FOR_REQUESTS = 60_000;
@@ -65,105 +65,102 @@ export function followUpsOf(session: Session): { step: RunStep; choices: FollowU
   return mayRetry ? { step, choices: ["try_again"] } : null;
 }
 
-/** The files that a run's prompt had no room for, while it still helps to ask again with them. */
-export function cutFilesOf({ run: { state } }: RunStep): ReturnType<typeof roomForAll> {
-  const report = state.attempts.findLast(({ prompt }) => prompt)?.prompt?.report;
+/**
+ * If the budget cut or left out files of a run's prompt, and it still helps to ask again: all that should then go whole,
+ * and about how much context that is.
+ */
+export function cutFilesOf({ run: { state } }: RunStep): { paths: string[]; chars: number } | null {
+  const report = latestReport(state);
   const isPointless = outcomeOf(state) === "applied" || state.error?.code === "ERR_LLM_CONTEXT_OVERFLOW";
-  return report && state.start.opening === "ask" && !isPointless ? roomForAll(state.context, report) : null;
+  if (!report || state.start.opening !== "ask" || isPointless) return null;
+  const cut = report.files.filter(({ whole, is_cut }) => is_cut ?? !whole).map(({ path }) => path);
+  const lacking = new Set([...cut, ...report.left_out.map(({ what }) => what)]);
+  // A picked file is a guess, of which a part was all that anybody wanted.
+  const files = state.context.files.filter(({ path, origin }) => origin !== "found" && lacking.has(path));
+  const unsentChars = (file: ContextFile): number => {
+    const shown = report.files.find(({ path }) => path === file.path)?.shown ?? [];
+    return sizeOf(file) - (shown.length > 0 ? fileBlock(file, shown).text.length : 0);
+  };
+  const needed = files.reduce((sum, file) => sum + unsentChars(file), report.stats.context_total_chars);
+  const chars = Math.ceil(needed / 1000) * 1000;
+  // What was whole must not be cut to make way.
+  const whole = report.files.filter((file) => file.whole && file.origin !== "found" && file.origin !== "instructions");
+  const paths = [...files, ...whole].map(({ path }) => path);
+  return files.length > 0 && chars <= MAX_OFFERED_CHARS ? { paths, chars } : null;
 }
 
-/** `latestRunId` is the session's latest run as the user saw it, so that a second click does nothing. */
-export function followUp(
-  host: Host,
-  sessionId: string,
-  latestRunId: string,
-  choice: FollowUp,
-  message: string = FOLLOW_UPS[choice],
-): Started {
-  const loaded = loadLatestRun(host, sessionId, latestRunId);
-  if (!loaded.ok) return loaded;
-  const { session, step } = loaded.value;
-  const offered = choice === "send_whole" && cutFilesOf(step) ? { step, choices: [choice] } : followUpsOf(session);
+export const followUp = atLatestRun((host, session, latest, choice: FollowUp, label?: string): Started => {
+  const isForLatest = choice === "send_whole" && cutFilesOf(latest);
+  const offered = isForLatest ? { step: latest, choices: [choice] } : followUpsOf(session);
   if (!offered?.choices.includes(choice)) return MOVED_ON;
-  if (choice === "check_without_change" && !checkFor(host, session, offered.step)) {
-    return refuse("ERR_BAD_INPUT", "This workspace no longer has a check command. Choose one in Settings.");
+  const { step } = offered;
+  const { state } = step.run;
+  const message = label ?? FOLLOW_UPS[choice];
+  const again = (more: Partial<RunRequest>): Started => askAgain(host, session, step, { message, ...more });
+  const asNext = (remark?: string): Partial<RunRequest> => ({ remark, follows: step.id });
+  const takeOver = (start: Partial<RunStart>, input?: RunInput): Started => {
+    const request = { message, follows: step.id, start: { goal: state.start.goal, ...start }, takenFrom: step.run };
+    return perform(host, session, newRunStep(host, session, request), { input });
+  };
+
+  switch (choice) {
+    case "try_again":
+      return again({});
+    case "send_less": {
+      const sent = lastAttempt(state).prompt?.report.stats.context_total_chars ?? 0;
+      return again({ budget: { context_chars: Math.max(sent >> 1, LEAST_CONTEXT_CHARS) } });
+    }
+    case "send_whole": {
+      const { paths = [], chars = 0 } = cutFilesOf(step) ?? {};
+      return again({ whole_files: paths, budget: { context_room: chars + ROOM_FOR_REQUESTS } });
+    }
+    case "more_rounds":
+      return again(asNext("The user allows more rounds. What you last asked for is answered now."));
+    case "repair":
+      return again({ ...asNext(refusalRemark(state)), is_repair: true });
+    case "repair_with_output":
+      return again({ ...asNext(failedCheckRemark(state)), is_repair: true });
+    case "apply_without_check":
+      return moveDraft(host, session, { message, input: { type: "accept" }, skipsCheck: true });
+    case "check_without_change":
+      if (checkFor(host, session, step)) return takeOver({ opening: "check" });
+      return refuse("ERR_BAD_INPUT", "This workspace no longer has a check command. Choose one in Settings.");
+    case "apply_anyway": {
+      const { actions, protocol, shown_whole } = lastAttempt(state);
+      const text = JSON.stringify({ actions, summary: summaryOf(state) }, null, 2);
+      // The new run has no prompt, so it is told what this reply's model never read.
+      const warnings = (actions ?? []).flatMap((action) => unseenWarnings(state, action));
+      // The user has chosen this very reply, so nobody is asked to mend it.
+      return takeOver(
+        { opening: "reply", protocol, anchor_optional: state.start.anchor_optional, on_damage: undefined, force: true },
+        { type: "reply", text, warnings, shown_whole: shown_whole ?? undefined },
+      );
+    }
   }
-  if (choice === "apply_without_check") {
-    const holder = draftStepOf(session);
-    return holder
-      ? moveDraft(host, session, holder, { message, input: { type: "accept" }, skipsCheck: true })
-      : MOVED_ON;
-  }
-  const { request, move } = requestFor(offered.step, choice);
-  // A second try takes the place of the first, whose reply the model need not see again.
-  const follows = SECOND_TRIES.includes(choice) ? offered.step.follows : offered.step.id;
-  return perform(host, session, newRunStep(host, session, { message, follows, ...request }), move);
-}
+});
 
 /** Asks a step's request again, with a file that was withheld, or some of whose lines were, sent whole. */
-export function sendWithheld(host: Host, sessionId: string, latestRunId: string, path: string): Started {
-  const loaded = loadLatestRun(host, sessionId, latestRunId);
-  if (!loaded.ok) return loaded;
-  const { session, step } = loaded.value;
-  const { request } = requestFor(step, "try_again");
+export const sendWithheld = atLatestRun((host, session, step, path: string): Started => {
   // What a change came to is built on, while a plan or an answer that lacked the file is made anew.
   const follows = step.run.state.preview ? step.id : step.follows;
-  const again = { ...request, message: `Send ${path} too`, picks: [...step.wishes.picks, path], follows };
-  return perform(host, session, newRunStep(host, session, again));
-}
+  return askAgain(host, session, step, { message: `Send ${path} too`, picks: [...step.wishes.picks, path], follows });
+});
 
-function requestFor(
-  step: RunStep,
-  choice: Exclude<FollowUp, "apply_without_check">,
-): { request: Omit<RunRequest, "message">; move?: Move } {
-  const { run, wishes } = step;
-  const { state } = run;
-  const { goal, mode, anchor_optional } = state.start;
-  const askAgain = (remark?: string | null, more?: Partial<RunRequest>): { request: Omit<RunRequest, "message"> } => ({
-    request: {
-      start: { goal, mode },
-      picks: wishes.picks,
-      shows: filesToShow(state),
-      attachment: step.attachment,
-      isRepair: choice === "repair" || choice === "repair_with_output",
-      isQuestion: step.is_question,
-      ...(remark && { remark }),
-      ...more,
-    },
-  });
-  if (choice === "try_again") return askAgain(step.remark);
-  if (choice === "send_less") {
-    const sent = lastAttempt(state).prompt?.report.stats.context_total_chars ?? 0;
-    return askAgain(step.remark, { budget: { context_chars: Math.max(sent >> 1, LEAST_CONTEXT_CHARS) } });
-  }
-  if (choice === "send_whole") {
-    const { paths = [], chars = 0 } = cutFilesOf(step) ?? {};
-    return askAgain(step.remark, { wholeFiles: paths, budget: { context_room: chars + ROOM_FOR_REQUESTS } });
-  }
-  if (choice === "repair_with_output") return askAgain(failedCheckRemark(state));
-  if (choice === "check_without_change") return { request: { start: { goal, opening: "check" }, takenFrom: run } };
-  if (choice === "more_rounds")
-    return askAgain("The user allows more rounds. What you last asked for is answered now.");
-
-  const { actions, protocol, shown_whole } = lastAttempt(state);
-  const text = JSON.stringify({ actions, summary: summaryOf(state) }, null, 2);
-  if (choice === "repair") {
-    const account = describeFailures(lastAttempt(state), gateOfRun(state));
-    const quoted = clip(JSON.stringify(withholdInJson(JSON.parse(text), gateOfRun(state).text)), MAX_QUOTED_CHARS);
-    return askAgain(`Your last reply was:\n${quoted}\n\n${account}\n\n${repairInstruction(false)}`);
-  }
-  // "Apply anyway": the user has chosen this very reply, so nobody is asked to mend it.
-  const start = { goal, opening: "reply", protocol, anchor_optional, on_damage: undefined, force: true } as const;
-  // A run that takes over a reply has no prompt, so it is told what that reply's model never read.
-  const warnings = (actions ?? []).flatMap((action) => unseenWarnings(state, action));
-  const input: RunInput = { type: "reply", text, warnings, ...(shown_whole && { shown_whole }) };
-  return { request: { start, takenFrom: run }, move: { input } };
-}
-
-/** The files that the run's last reply was about, and that it had not been shown. A generated one is left to the user. */
-function filesToShow(state: RunState): string[] {
-  const held = currentHashes(state.context);
-  return Object.entries(state.attempts.at(-1)?.snapshots ?? {})
+/** Unless `more` says otherwise, the second try takes the place of the first, whose reply the model need not see again. */
+function askAgain(host: Host, session: Session, step: RunStep, more: Omit<RunRequest, "start">): Started {
+  const { wishes, attachment, is_question, remark, follows } = step;
+  const { start, context, attempts } = step.run.state;
+  // The files that the last reply was about, and that it had not been shown. A generated one is left to the user.
+  const held = currentHashes(context);
+  const shows = Object.entries(attempts.at(-1)?.snapshots ?? {})
     .filter(([path, { entry, generated }]) => entry.type === "text" && !generated && !held.has(path))
     .map(([path]) => path);
+  const same = { picks: wishes.picks, shows, attachment, is_question, remark, follows, ...more };
+  return perform(host, session, newRunStep(host, session, { start: { goal: start.goal, mode: start.mode }, ...same }));
+}
+
+function refusalRemark(state: RunState): string {
+  const [attempt, gate] = [lastAttempt(state), gateOfRun(state)];
+  const quoted = JSON.stringify(withholdInJson({ actions: attempt.actions, summary: summaryOf(state) }, gate.text));
+  return `Your last reply was:\n${clip(quoted, MAX_QUOTED_CHARS)}\n\n${describeFailures(attempt, gate)}\n\n${repairInstruction(false)}`;
 }

@@ -5,76 +5,59 @@ import type { Host } from "../../runner/host";
 import { askingStart, newRun } from "../../runner/new-run";
 import { configuredSource, PASTE_SOURCE } from "../../runner/reply-source";
 import type { Run } from "../../traces/trace-of-run";
-import type { WantedFile } from "../context/read-for-prompt";
-import { researchText } from "../research/research-text";
 import { runStepsOf } from "../store/load-session";
-import type { RunStep, Session } from "../store/session";
+import type { ResearchStep, RunStep, Session, WantedFile } from "../store/session";
 import { draftStepOf } from "./session-draft";
 
 const MAX_DRAFT_FILES_SENT = 12;
 
-export interface RunRequest {
+type StepFields = "remark" | "follows" | "attachment" | "whole_files" | "is_question" | "is_repair" | "skips_check";
+
+export interface RunRequest extends Partial<Pick<RunStep, StepFields>> {
   message: string;
   start: Pick<RunStart, "goal"> & Partial<RunStart>;
   picks?: string[];
   /** Files to send that the user did not name, so that their secrets stay. */
   shows?: string[];
-  wholeFiles?: string[];
-  remark?: string;
-  attachment?: string;
-  follows?: string;
-  isQuestion?: boolean;
   research?: Context["research"];
   /** A new choice of how much context to send, which replaces the session's earlier one. */
   budget?: Pick<RunStep, "context_chars" | "context_room">;
-  skipsCheck?: boolean;
-  isRepair?: boolean;
   /** The run whose reply is used again, and whose model therefore gets the credit. */
   takenFrom?: Run;
 }
 
 /** The next run of a session, not yet started. */
 export function newRunStep(host: Host, session: Session, request: RunRequest): RunStep {
-  const { start, takenFrom } = request;
+  const { start, picks = [], shows = [], research, budget, takenFrom, ...fields } = request;
   const script = host.scripts?.find((offered) => offered.request === start.goal);
-  const { context_chars, context_room } = request.budget ?? runStepsOf(session).at(-1) ?? {};
-  const isAsked = (start.opening ?? "ask") === "ask";
-
-  const source = isAsked ? (script ?? configuredSource(host.settings)) : PASTE_SOURCE;
+  const { context_chars, context_room } = budget ?? runStepsOf(session).at(-1) ?? {};
+  const source = (start.opening ?? "ask") === "ask" ? (script ?? configuredSource(host.settings)) : PASTE_SOURCE;
   const { model, provider, scripted } = takenFrom ?? source.credits;
   const run = newRun(
     host.settings,
-    {
-      ...askingStart(host.settings),
-      ...(scripted && { on_damage: undefined, ...script?.start }),
-      ...start,
-    },
+    { ...askingStart(host.settings), ...(scripted && { on_damage: undefined, ...script?.start }), ...start },
     { source: "session", session_id: session.id, model, provider, scripted },
   );
-
   return {
+    ...fields,
     type: "run",
     id: run.id,
     pid: process.pid,
     script: scripted ? (script?.name ?? null) : null,
-    message: request.message,
     wishes: {
       goal: start.goal,
-      picks: request.picks ?? [],
-      ...carriedOver(session, request.shows ?? []),
-      research: request.research ?? standingResearch(session),
+      picks,
+      ...carriedOver(session, shows),
+      research: research ?? standingResearch(session),
     },
-    remark: request.remark ?? null,
-    follows: request.follows,
-    is_question: request.isQuestion,
+    remark: fields.remark ?? null,
     context_chars,
     context_room,
-    skips_check: request.skipsCheck ?? false,
-    is_repair: request.isRepair ?? false,
+    skips_check: fields.skips_check ?? false,
+    is_repair: fields.is_repair ?? false,
     draft_from: draftStepOf(session)?.id,
-    whole_files: request.wholeFiles,
-    attachment: request.attachment ?? runStepsOf(session).find(({ id }) => id === request.follows)?.attachment,
-    follows_research: request.research !== undefined,
+    attachment: fields.attachment ?? runStepsOf(session).find(({ id }) => id === fields.follows)?.attachment,
+    follows_research: research !== undefined,
     memory: null,
     run,
   };
@@ -112,4 +95,11 @@ function standingResearch(session: Session): Context["research"] {
   )?.run.state;
   const isDone = last?.waiting.for === "nothing" && ["applied", "no_changes"].includes(last.waiting.outcome);
   return last && !isDone ? last.context.research : null;
+}
+
+/** A research answer as a prompt takes it. */
+export function researchText({ id, query, answer }: ResearchStep): Context["research"] {
+  if (!answer) return null;
+  const sources = answer.sources.map(({ title, url }) => `- ${title}: ${url}`);
+  return { trace_id: id, text: [`Query: ${query}`, answer.answer_md, "Sources:", ...sources].join("\n") };
 }

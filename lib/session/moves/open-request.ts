@@ -1,8 +1,8 @@
 // A request lasts over several runs: its plan, revisions, questions about it, its change and the repairs of that.
 
-import { saysNoChanges } from "../../run/context-rounds";
 import { answeredPrompt } from "../../run/prompts/build-prompt";
 import { outcomeOf } from "../../run/run-state";
+import { saysNoChanges } from "../../run/take-reply";
 import { runStepsOf } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
 import { draftStepOf } from "./session-draft";

@@ -2,17 +2,18 @@ import { type Result, succeed } from "../../protocol/result";
 import { applyMemoryPatch, cleanMemoryPatch } from "../../research/memory";
 import { accepts } from "../../run/advance";
 import type { RunInput } from "../../run/run-state";
-import { type Driver, driveRun } from "../../runner/drive-run";
+import { type Driver, driveUntraced } from "../../runner/drive-run";
 import type { Host } from "../../runner/host";
+import { createRecorder, printEvent } from "../../traces/recorder";
+import { saveRunStep } from "../large-steps";
 import { performResearch } from "../research/perform-research";
 import { automaticStepAfter } from "../research/research-steps";
-import { writeStepAtOnce, writeStepInWorker } from "../store/large-steps";
 import type { RunStep, Session, Step } from "../store/session";
-import { writeSessionRecord } from "../store/session-store";
+import { writeSessionRecord, writeStep } from "../store/session-store";
 import { checkFor } from "./check-request";
 import { converseFor } from "./converse";
 import { checkProgress, type Job, startJob } from "./jobs";
-import { mergedDraft, readDraftTargets } from "./session-draft";
+import { mergedDraft, readDraftTargets, stepAt } from "./session-draft";
 
 const MAX_TITLE_CHARS = 120;
 
@@ -35,25 +36,26 @@ export function perform(host: Host, session: Session, step: Step, move: Move = {
   const saved = saveWith(host, session, working);
   if (!saved.ok) return saved;
 
-  startJob(
-    session.id,
-    async (job) => {
-      let current = saved.value;
-      await discardSuperseded(host, current, step, job);
-      let done = await performStep(host, current, working, move, job);
-      while (!job.signal.aborted) {
-        current = withStep(current, done);
-        const next = automaticStepAfter(host, current, done);
-        if (!next) return;
-        const added = saveWith(host, current, next);
-        if (!added.ok) return;
-        current = added.value;
-        done = await performStep(host, current, next, {}, job);
-      }
-    },
-    move.isSaving ? "saving" : "working",
-  );
+  const work = (job: Job): Promise<void> => performSteps(host, saved.value, working, move, job);
+  startJob(session.id, work, move.isSaving ? "saving" : "working");
   return succeed({ session_id: session.id, step_id: step.id });
+}
+
+/** Performs a step that has been saved, and those that follow it unasked. */
+async function performSteps(host: Host, session: Session, step: Step, move: Move, job: Job): Promise<void> {
+  // Only the latest run waits. The draft stays in the one that ends, until another has added to it.
+  for (const [index, earlier] of step.type === "run" ? session.steps.entries() : []) {
+    if (earlier.type !== "run" || earlier.id === step.id || !accepts(earlier.run.state, "discard")) continue;
+    session.steps[index] = await performRun(host, session, earlier, { input: { type: "discard" } }, job);
+  }
+  const keep = (changed: Step): void => noteSaved(writeStep(host.workspace, session.id, changed), job);
+  const done = await (step.type === "run"
+    ? performRun(host, session, step, move, job)
+    : performResearch(host, session.id, step, job, keep));
+  const current = withStep(session, done);
+  const next = job.signal.aborted ? null : automaticStepAfter(host, current, done);
+  const added = next && saveWith(host, current, next);
+  if (next && added?.ok) await performSteps(host, added.value, next, {}, job);
 }
 
 function withStep(session: Session, step: Step): Session {
@@ -74,49 +76,37 @@ function saveWith(host: Host, session: Session, step: Step): Result<Session> {
   const isSkipped = host.check === "" && session.steps.length > 0;
   const changed = { ...withStep(session, step), check: isSkipped ? session.check : (host.check ?? session.check) };
   // The step first, so that the session never names one that is not there.
-  const stepSaved = writeStepAtOnce(host.workspace, session.id, step);
+  const stepSaved = writeStep(host.workspace, session.id, step);
   const saved = stepSaved.ok ? writeSessionRecord(host.workspace, changed) : stepSaved;
   return saved.ok ? succeed(changed) : saved;
 }
 
-/** Only the latest run waits. The draft stays in the one that ends, until another has added to it. */
-async function discardSuperseded(host: Host, session: Session, newest: Step, job: Job): Promise<void> {
-  if (newest.type !== "run") return;
-  for (const [index, step] of session.steps.entries()) {
-    if (step.type !== "run" || step.id === newest.id || !accepts(step.run.state, "discard")) continue;
-    session.steps[index] = await performRun(host, session, step, { input: { type: "discard" } }, job);
-  }
-}
-
-function performStep(host: Host, session: Session, step: Step, move: Move, job: Job): Promise<Step> {
-  if (step.type === "run") return performRun(host, session, step, move, job);
-  return performResearch(host, session.id, step, job, (changed) => void keepStep(host, session.id, changed, job));
-}
-
 async function performRun(host: Host, session: Session, step: RunStep, move: Move, job: Job): Promise<RunStep> {
-  const { run } = await driveRun(host, step.run, (await move.input) ?? null, {
+  const record = createRecorder(host.workspace, host.settings);
+  const save = async (changed: RunStep): Promise<void> =>
+    noteSaved(await saveRunStep(host, session.id, changed, record), job);
+  const run = await driveUntraced(host, step.run, (await move.input) ?? null, {
     check: step.skips_check ? null : checkFor(host, session, step),
     signal: job.signal,
     usesWorker: true,
     decisions: move.decisions,
-    readFiles: (state, targets) => readDraftTargets(host, session, step, state, targets),
+    readFiles: (state, targets) => readDraftTargets(host, session, stepAt(step, state), targets),
     merge: mergedDraft,
     converse: converseFor(host, session, step, job, move.mayCheck),
     onCheckOutput: checkProgress(job),
-    onSave: (saved, atWork) =>
-      keepStep(host, session.id, { ...step, run: saved, pid: atWork ? process.pid : null }, job),
+    onEvent: (event) => printEvent(step.id, event),
+    onSave: (atWork) => save({ ...step, run: atWork, pid: process.pid }),
   });
 
-  const done: RunStep = { ...step, run, pid: null };
   const patch = host.settings.memory_autopatch && !step.memory && cleanMemoryPatch(run.state.reply?.memory_patch);
-  if (!patch || !applyMemoryPatch(host.workspace, patch).ok) return done;
-  const remembered: RunStep = { ...done, memory: "stored" };
-  await keepStep(host, session.id, remembered, job);
-  return remembered;
+  const memory = patch && applyMemoryPatch(host.workspace, patch).ok ? "stored" : step.memory;
+  const done: RunStep = { ...step, run, pid: null, memory };
+  await save(done);
+  return done;
 }
 
-async function keepStep(host: Host, sessionId: string, step: Step, job: Job): Promise<void> {
-  const saved = await writeStepInWorker(host.workspace, sessionId, step);
+/** A step that can't be stored does not stop the work. */
+function noteSaved(saved: Result<void>, job: Job): void {
   if (!saved.ok) process.stderr.write(`The session could not be saved (${saved.code}): ${saved.message}\n`);
   job.changed();
 }

@@ -1,13 +1,16 @@
-import type { ProtocolVersion } from "../../protocol/reply";
 import { refuse } from "../../protocol/result";
 import { isQuestion, readMessage, refersBack } from "../../run/read-message";
+import type { RunInput } from "../../run/run-state";
 import type { Host } from "../../runner/host";
+import { actionsIn, listIn, objectIn } from "../../traces/loose-json";
+import { readTrace } from "../../traces/read-trace";
 import { contextForPlan } from "../context/gather-context";
 import { changedSince, refreshed, withWishedFile } from "../context/read-for-prompt";
 import { beginResearch } from "../research/research-moves";
-import { loadIdleSession, loadLatestRun, MOVED_ON } from "../store/load-session";
+import { atLatestRun, loadIdleSession, MOVED_ON } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
-import { newRunStep } from "./new-run-step";
+import { readStep } from "../store/session-store";
+import { newRunStep, type RunRequest } from "./new-run-step";
 import { followedRun, isAnswer, latestAsked, openRequest, standingPlan } from "./open-request";
 import { perform, type Started } from "./perform";
 import { draftBefore, draftFailure, draftStepOf, withDraft } from "./session-draft";
@@ -15,6 +18,7 @@ import { draftBefore, draftFailure, draftStepOf, withDraft } from "./session-dra
 const MAX_MESSAGE_CHARS = 100_000;
 const MAX_PICKS = 40;
 const PASTED_GOAL = "Apply a pasted reply";
+const NO_SUCH_ATTEMPT = refuse("ERR_NOT_FOUND", "The run has no such attempt. Reload the page.");
 
 /** Starts what a message asks for. With no `sessionId` it starts a session too. */
 export function sendMessage(
@@ -39,7 +43,10 @@ export function sendMessage(
   if (intent.type === "research") return beginResearch(host, session, intent.query, null);
   if (intent.type === "approve") {
     const plan = standingPlan(session);
-    return plan ? carryOut(host, session, plan, message, { picks, attachment }) : nothingToConfirm(session);
+    if (plan) return carryOut(host, session, plan, message, { picks, attachment });
+    return draftStepOf(session)
+      ? refuse("ERR_BAD_INPUT", "A preview is waiting. Choose Apply to write it, or say what to change.")
+      : refuse("ERR_BAD_INPUT", "No plan is waiting, so there is nothing to confirm. Say what should change.");
   }
   if (intent.goal === "") return refuse("ERR_BAD_INPUT", "Say what should change.");
 
@@ -49,7 +56,7 @@ export function sendMessage(
     start: { mode: intent.mode, goal: open ? withRevision(open.run.state.start.goal, intent.goal) : intent.goal },
     picks: [...(open?.wishes.picks ?? []), ...picks],
     follows: open && latestAsked(session)?.id,
-    isQuestion: intent.goal === message && intent.mode === "plan" && isQuestion(message),
+    is_question: intent.goal === message && intent.mode === "plan" && isQuestion(message),
     attachment,
     remark: draftFailure(session),
   });
@@ -69,20 +76,11 @@ function withRevision(goal: string, revision: string): string {
   return goal === revision || goal.endsWith(`\n\n${revision}`) ? goal : `${goal}\n\n${revision}`;
 }
 
-function nothingToConfirm(session: Session): Started {
-  return draftStepOf(session)
-    ? refuse("ERR_BAD_INPUT", "A preview is waiting. Choose Apply to write it, or say what to change.")
-    : refuse("ERR_BAD_INPUT", "No plan is waiting, so there is nothing to confirm. Say what should change.");
-}
-
 /** The OK button. With `refresh`, files that have changed since the plan are read again first. */
-export function approvePlan(host: Host, sessionId: string, latestRunId: string, refresh = false): Started {
-  const loaded = loadLatestRun(host, sessionId, latestRunId);
-  if (!loaded.ok) return loaded;
-  const { session } = loaded.value;
+export const approvePlan = atLatestRun((host, session, _latest, refresh?: boolean): Started => {
   const plan = standingPlan(session);
   return plan ? carryOut(host, session, plan, "OK", { refresh }) : MOVED_ON;
-}
+});
 
 function carryOut(
   host: Host,
@@ -98,11 +96,11 @@ function carryOut(
     follows: latest && isAnswer(latest) ? latest.id : plan.id,
     picks: [...plan.wishes.picks, ...picks],
     attachment,
-    wholeFiles: plan.whole_files,
+    whole_files: plan.whole_files,
     remark: "The user has approved your latest plan. Carry it out.",
   });
 
-  const files = withDraft(host, draftBefore(host, session, step, step.run.state));
+  const files = withDraft(host, draftBefore(host, session, step));
   // The user may have typed in the draft since the plan.
   const refresh = isAsked || files.draft !== undefined;
   // A question about the plan may have brought in more files.
@@ -111,41 +109,61 @@ function carryOut(
   for (const path of picks) context = withWishedFile(files, context, { path, origin: "named", ranges: [] });
   const reread = [...picks, ...(refresh ? changedSince(files, planned) : [])];
   const approved = { summary: plan.run.state.reply?.summary ?? "", reread, dropped: step.wishes.dropped ?? [] };
-  const input = contextForPlan(files, context, approved).then((gathered) => ({
-    type: "context" as const,
-    ...gathered,
-  }));
+  const input = contextForPlan(files, context, approved).then((read): RunInput => ({ type: "context", ...read }));
   return perform(host, session, { ...step, follows_research: plan.follows_research }, { input });
 }
 
-export interface ReadyReply {
-  text: string;
-  /** What it is for, as the session and the trace show it. */
-  goal?: string;
-  /** What the user pressed, where the session should show that in place of the goal. */
-  message?: string;
-  protocol?: ProtocolVersion;
-  anchorOptional?: boolean;
-  /** It was mended in the miss view. Any other miss in it is left for the user too. */
-  isByHand?: boolean;
+/** Takes a reply that was written elsewhere straight to a preview. `goal` says what it is for. */
+export function sendReply(host: Host, sessionId: string | null, reply: { text: string; goal?: string }): Started {
+  if (reply.text.trim() === "") return refuse("ERR_BAD_INPUT", "Paste a reply first.");
+  const goal = reply.goal?.trim().slice(0, MAX_MESSAGE_CHARS) || PASTED_GOAL;
+  return previewReply(host, sessionId, reply.text, { message: goal, start: { goal } });
 }
 
-/** Takes a reply that was written elsewhere, or an edit from the miss view, straight to a preview. */
-export function sendReply(host: Host, sessionId: string | null, reply: ReadyReply): Started {
-  if (reply.text.trim() === "") return refuse("ERR_BAD_INPUT", "Paste a reply first.");
+/** Takes the actions that were mended in the miss view of a session's attempt to a preview in that session. */
+export function previewMendedStep(
+  host: Host,
+  sessionId: string,
+  stepId: string,
+  index: number,
+  actions: unknown[],
+): Started {
+  const step = readStep(host.workspace, sessionId, stepId);
+  if (!step.ok) return step;
+  const state = step.value.type === "run" ? step.value.run.state : null;
+  const protocol = state?.attempts[index]?.protocol;
+  if (!state || !protocol) return NO_SUCH_ATTEMPT;
+  const { goal, anchor_optional } = state.start;
+  return previewMended(host, sessionId, actions, {
+    message: "Use this edit",
+    start: { goal, protocol, anchor_optional },
+  });
+}
+
+/** Starts a session at the preview of the mended actions of a trace's attempt. */
+export function previewMendedTrace(host: Host, traceId: string, index: number, actions: unknown[]): Started {
+  const stored = readTrace(host.workspace, traceId);
+  if (!stored.ok) return stored;
+  const { trace } = stored.value;
+  const protocol = trace.attempts[index]?.protocol;
+  if (protocol !== 1 && protocol !== 2 && protocol !== 3) return NO_SUCH_ATTEMPT;
+  const goal = trace.goal.trim().slice(0, MAX_MESSAGE_CHARS) || "Apply a mended edit";
+  // Edits imported from other agents have no anchor.
+  const anchor_optional = actionsIn(actions).some(({ edits }) => listIn(edits).some((edit) => !objectIn(edit)?.anchor));
+  const message = `Use the mended edit of trace ${trace.trace_id}`;
+  return previewMended(host, null, actions, { message, start: { goal, protocol, anchor_optional } });
+}
+
+/** They go as they are, hashes included, so that the run says if a file has changed since. Other misses are the user's too. */
+function previewMended(host: Host, sessionId: string | null, actions: unknown[], request: RunRequest): Started {
+  const start = { ...request.start, by_hand: true, on_damage: undefined };
+  return previewReply(host, sessionId, JSON.stringify({ actions, summary: "" }, null, 2), { ...request, start });
+}
+
+function previewReply(host: Host, sessionId: string | null, text: string, { message, start }: RunRequest): Started {
   const session = loadIdleSession(host, sessionId);
   if (!session.ok) return session;
-  const goal = reply.goal?.trim().slice(0, MAX_MESSAGE_CHARS) || PASTED_GOAL;
-  const step = newRunStep(host, session.value, {
-    message: reply.message ?? goal,
-    follows: reply.isByHand ? latestAsked(session.value)?.id : undefined,
-    start: {
-      goal,
-      opening: "reply",
-      anchor_optional: reply.anchorOptional ?? false,
-      ...(reply.isByHand && { by_hand: true, on_damage: undefined }),
-      ...(reply.protocol && { protocol: reply.protocol }),
-    },
-  });
-  return perform(host, session.value, step, { input: { type: "reply", text: reply.text } });
+  const follows = start.by_hand ? latestAsked(session.value)?.id : undefined;
+  const step = newRunStep(host, session.value, { message, follows, start: { ...start, opening: "reply" } });
+  return perform(host, session.value, step, { input: { type: "reply", text } });
 }

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { replayTrace } from "../../goldens/replay/replay-trace";
 import { saveGolden } from "../../goldens/save/save-golden";
 import { sha256 } from "../../protocol/sha256";
+import { previewedFiles } from "../../run/preview";
 import { editAction, editReply, planReply, replyOf, requestReply } from "../../run/testing/replies";
 import { stepHistory } from "../../runner/undo-run";
 import { unwrap } from "../../workspace/testing/scratch";
@@ -13,8 +14,7 @@ import { loadPageView } from "../view/page-view";
 import { discardRun, restoreDraft, revisePreview } from "./decide";
 import { followUp } from "./follow-up";
 import { cancelJob } from "./jobs";
-import { previewMendedStep } from "./preview-mended";
-import { sendMessage, sendReply } from "./send-message";
+import { previewMendedStep, sendMessage, sendReply } from "./send-message";
 
 const A = "one\nlimit = 1\nthree\nfour\nfive\n";
 const FILES = { "a.txt": A, "b.txt": "b\n" };
@@ -61,7 +61,7 @@ test("a reply against the disk replaces a file's draft, but is stale where the u
   const chat = await atPreview();
   chat.model.reply(both(7), both(8), editReply("a.txt", TYPED, "50", "8"));
   await chat.say("apply: make it seven");
-  expect(chat.view().draft.files.map(({ diff }) => diff)).toEqual([
+  expect(previewedFiles(chat.session().steps.at(-1).run.state).map(({ diff }) => diff)).toEqual([
     expect.stringContaining("+limit = 7"),
     expect.stringContaining("+B"),
   ]);
@@ -84,7 +84,10 @@ test("a question, a plan, a cancel and a failure keep the draft; Discard ends it
   await chat.say("ok");
   const started = sendMessage(chat.host, chat.id(), "apply: never mind");
   cancelJob(chat.id());
-  expect((await chat.settle(started)).draft.files).toMatchObject([{ sha256_after: sha256(TYPED) }]);
+  expect((await chat.settle(started)).draft.files).toMatchObject([
+    { sha256_after: sha256(TYPED) },
+    { is_unchanged: true },
+  ]);
 
   expect((await chat.settle(discardRun(chat.host, chat.id(), chat.runId()))).draft).toBeNull();
   await chat.settle(restoreDraft(chat.host, chat.id(), chat.runId()));

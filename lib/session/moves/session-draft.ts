@@ -5,11 +5,11 @@ import { basename, join } from "node:path";
 import { type Change, finalPathOf, movedTargets, newTextOf, targetsOfChange } from "../../engine/change";
 import type { Snapshots, Target } from "../../engine/snapshot";
 import { sha256 } from "../../protocol/sha256";
+import { failedCheckRemark } from "../../run/context/check-output";
 import { retypedFiles } from "../../run/doubts";
 import { draftFiles, restatedChanges, throughDraft } from "../../run/draft";
-import { holdsMoreThanReply } from "../../run/kept-actions";
-import { failedCheckRemark } from "../../run/prompts/check-text";
 import { type RebasedDraft, rebaseDraft } from "../../run/rebase-draft";
+import { holdsMoreThanReply } from "../../run/recovery-policy";
 import { currentReview, withoutDamage } from "../../run/review";
 import { lastAttempt, outcomeOf, type Proposal, type RunInput, type RunState } from "../../run/run-state";
 import type { Host } from "../../runner/host";
@@ -21,6 +21,9 @@ import { readSnapshots } from "../../workspace/read/read-snapshots";
 import type { Workspace } from "../../workspace/workspace";
 import { runStepsOf } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
+
+/** `chosen` are the files in which the user has unticked or typed something. */
+type OpenDraft = RebasedDraft & { chosen: Set<string> };
 
 /** The step that holds the session's draft, or held it last. */
 export function lastPreviewed(session: Session): RunStep | undefined {
@@ -47,16 +50,15 @@ export function draftHistory(session: Session, step: RunStep): RunStep[] {
   return history;
 }
 
-/** The runs whose draft a step took over, the latest first. */
-export function earlierDrafters(session: Session, step: RunStep): RunState[] {
-  const [, ...earlier] = draftHistory(session, step);
-  return earlier.map(({ run }) => run.state);
+/** The states of a step's run, and of those whose draft it took over, the latest first. */
+export function draftStates(session: Session, step: RunStep | undefined): RunState[] {
+  return step ? draftHistory(session, step).map(({ run }) => run.state) : [];
 }
 
-/** The files in which the user has unticked or typed something, under each name that they have had since. */
-export function chosenPaths(session: Session, step: RunStep, state: RunState): Set<string> {
+/** A file that the user has made a choice in counts under each name that it has had since. */
+function chosenPaths(states: RunState[]): Set<string> {
   const chosen = new Set<string>();
-  for (const { preview, inputs } of [state, ...earlierDrafters(session, step)].reverse()) {
+  for (const { preview, inputs } of states.toReversed()) {
     for (const change of preview?.turn?.changes ?? []) if (chosen.has(change.path)) chosen.add(finalPathOf(change));
     const revisions = inputs.flatMap((input) => (input.type === "revise" ? input.revisions : []));
     for (const { path } of revisions) chosen.add(path);
@@ -66,35 +68,29 @@ export function chosenPaths(session: Session, step: RunStep, state: RunState): S
 
 /** What the model is told of the check that the draft has failed, until a reply has changed that draft. */
 export function draftFailure(session: Session): string | undefined {
-  const step = draftStepOf(session);
-  const states = step ? draftHistory(session, step).map(({ run }) => run.state) : [];
-  const last = states.find(({ check, reply }) => check ?? reply);
+  const last = draftStates(session, draftStepOf(session)).find(({ check, reply }) => check ?? reply);
   return last && failedCheckRemark(last);
 }
 
-/** The draft that a run's next reply adds to, on the files as they are now. */
-export function draftBefore(
-  { workspace }: Host,
-  session: Session,
-  step: RunStep,
-  state: RunState,
-): RebasedDraft | null {
+/** The draft that a step's next reply adds to, on the files as they are now. */
+export function draftBefore({ workspace }: Host, session: Session, step: RunStep): OpenDraft | null {
+  const states = draftStates(session, step);
   // A run that has had a preview is repairing it. Where that was its reply alone, the reply is repaired as a whole.
-  const isOwn = holdsMoreThanReply(state);
-  const source = isOwn ? state : earlierDrafters(session, step)[0];
+  const isOwn = holdsMoreThanReply(step.run.state);
+  const source = states[isOwn ? 0 : 1];
   if (!source?.preview) return null;
-  const chosen = chosenPaths(session, step, state);
+  const { snapshots } = source.preview;
+  const chosen = chosenPaths(states);
   // Asked again with whole files, the model must see the file on disk, not its own retyping of a part of it.
   const drafted = withoutDamage(source, source.preview.changes);
-  const redone =
-    !isOwn && step.whole_files
-      ? retypedFiles({ ...source.preview, changes: drafted }, earlierDrafters(session, step))
-      : null;
+  const redone = !isOwn && step.whole_files ? retypedFiles({ changes: drafted, snapshots }, states) : null;
   const changes = drafted.filter((change) => !redone?.has(change) || chosen.has(finalPathOf(change)));
-  return rebaseDraft(
-    { changes, snapshots: source.preview.snapshots },
-    readSnapshots(workspace, changes.flatMap(targetsOfChange)),
-  );
+  return { ...rebaseDraft({ changes, snapshots }, readSnapshots(workspace, changes.flatMap(targetsOfChange))), chosen };
+}
+
+/** A step as it stands while its run is driven. */
+export function stepAt(step: RunStep, state: RunState): RunStep {
+  return { ...step, run: { ...step.run, state } };
 }
 
 /** A host whose files are the draft's. */
@@ -103,23 +99,18 @@ export function withDraft(host: Host, draft: Proposal | null): Host {
 }
 
 /** The files that a session's run waits for, as its model knows them, with the draft that its reply adds to. */
-export function readDraftTargets(
-  host: Host,
-  session: Session,
-  step: RunStep,
-  state: RunState,
-  targets: Target[],
-): RunInput {
+export function readDraftTargets(host: Host, session: Session, step: RunStep, targets: Target[]): RunInput {
   const { workspace } = host;
+  const { state } = step.run;
   if (state.start.opening === "draft" && !state.preview) {
     // It is previewed as the user last saw it. If a file has changed since, Apply finds that.
-    const [source] = earlierDrafters(session, step);
+    const [, source] = draftStates(session, step);
     return { type: "files", snapshots: {}, draft: source && currentReview(source)?.proposal };
   }
-  const before = draftBefore(host, session, step, state);
+  const before = draftBefore(host, session, step);
   if (!before) return readTargets(workspace, state, targets);
 
-  const chosen = chosenPaths(session, step, state);
+  const { chosen, lost } = before;
   const restated = restatedChanges(before, lastAttempt(state).actions ?? [], chosen);
   const draft = { changes: before.changes.filter((change) => !restated.includes(change)), snapshots: before.snapshots };
   const { disk, seen } = readThroughDraft(workspace, draft, targets);
@@ -129,9 +120,9 @@ export function readDraftTargets(
       changes: draft.changes,
       snapshots: { ...draft.snapshots, ...disk, ...foldersToDelete(draft) },
       restated,
-      lost: before.lost.changes.map(({ path }) => path),
+      lost: lost.changes.map(({ path }) => path),
     },
-    warnings: before.lost.changes
+    warnings: lost.changes
       .filter((change) => chosen.has(finalPathOf(change)))
       .flatMap((change) => keepLostWork(workspace, session, change)),
   };
@@ -166,13 +157,8 @@ function readThroughDraft(
   const inFolders = Object.values(throughDraft(named, files, targets)).flatMap(({ real_path, entry }) =>
     entry.type === "folder" && entry.moves_to ? movedTargets(real_path, entry.items, entry.moves_to) : [],
   );
-  const disk = {
-    ...named,
-    ...readSnapshots(
-      workspace,
-      inFolders.filter(({ path }) => !Object.hasOwn(named, path)),
-    ),
-  };
+  const unread = inFolders.filter(({ path }) => !Object.hasOwn(named, path));
+  const disk = { ...named, ...readSnapshots(workspace, unread) };
   return { disk, seen: throughDraft(disk, files, targets) };
 }
 
@@ -185,9 +171,7 @@ function foldersToDelete({ changes, snapshots }: Proposal): Snapshots {
 /** After a write that found files changed: the draft with those changes merged in, if no model is needed for that. */
 export function mergedDraft(state: RunState, now: Snapshots): Change[] | undefined {
   if (!state.preview || !holdsMoreThanReply(state)) return undefined;
-  const { changes, lost } = rebaseDraft(
-    { ...state.preview, changes: withoutDamage(state, state.preview.changes) },
-    now,
-  );
+  const drafted = { ...state.preview, changes: withoutDamage(state, state.preview.changes) };
+  const { changes, lost } = rebaseDraft(drafted, now);
   return lost.changes.length === 0 ? changes : undefined;
 }

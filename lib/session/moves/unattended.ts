@@ -2,9 +2,9 @@
 import { refusedDamage } from "../../engine/damage";
 import { refuse } from "../../protocol/result";
 import type { Host } from "../../runner/host";
-import { loadLatestRun, loadSession, MOVED_ON } from "../store/load-session";
-import type { DraftView } from "../view/draft-view";
-import { type SessionView, viewSession } from "../view/session-view";
+import { latestRun, loadLatestRun, loadSession, MOVED_ON } from "../store/load-session";
+import type { Session } from "../store/session";
+import { type DraftView, type SessionView, viewSession } from "../view/session-view";
 import { acceptPreview, answerCheck } from "./decide";
 import { followUp } from "./follow-up";
 import { setTries, whenIdle } from "./jobs";
@@ -47,6 +47,12 @@ export function unattendedMove(host: Host, view: SessionView, rules: Unattended)
   }
 }
 
+/** Whether the last write found the workspace locked. Nobody is there to say when to try again. */
+export function isBlocked(session: Session): boolean {
+  const state = latestRun(session)?.run.state;
+  return state?.waiting.for === "decision" && state.attempts.at(-1)?.failures[0]?.code === "ERR_BUSY";
+}
+
 /** What the user saw when they chose to keep trying. */
 export interface TriesOrder {
   session_id: string;
@@ -69,8 +75,7 @@ export function keepTrying(host: Host, order: TriesOrder): Started {
   // A draft that has just failed the check is repaired before its first try. Any other is tried as it is.
   const isFailed = draft?.has_failed && pending?.type === "choice" && pending.choices.includes("repair_with_output");
   const rules: Unattended = { tries: { at: isFailed ? 0 : 1, of: order.tries } };
-  const first =
-    draft && !isFailed && pending?.type !== "check" ? ({ type: "preview", ticket: draft.ticket } as const) : pending;
+  const first = draft && !isFailed && pending?.type !== "check" ? ({ type: "preview" } as const) : pending;
   const started = unattendedMove(host, { ...view, pending: first }, rules);
   if (started?.ok) goOn(host, id, order.check, rules).catch(console.error);
   return started ?? refuse("ERR_EDIT_SUSPICIOUS", (draft && stopsOf(draft, rules)[0]) || "There is nothing to try.");
@@ -83,9 +88,7 @@ async function goOn(host: Host, sessionId: string, check: string, rules: Unatten
     const session = loadSession(host, sessionId);
     if (!session.ok) return;
     const view = viewSession(host, session.value);
-    const last = view.steps.at(-1);
-    const isBlocked = last?.type === "run" && last.attempts.at(-1)?.failures[0]?.code === "ERR_BUSY";
     // The user agreed to one check, and another tab may have chosen another since.
-    if (isBlocked || view.check !== check || !unattendedMove(host, view, rules)?.ok) return;
+    if (isBlocked(session.value) || view.check !== check || !unattendedMove(host, view, rules)?.ok) return;
   }
 }

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { accepts, advance } from "../../run/advance";
 import type { RunInput } from "../../run/run-state";
+import { recordRun } from "../../runner/drive-run";
 import type { Host } from "../../runner/host";
 import { isProcessAlive } from "../../traces/read-trace";
 import { createRecorder } from "../../traces/recorder";
-import { traceOfRun } from "../../traces/trace-of-run";
 import { readHistory } from "../../workspace/transaction/undo";
 import { progressOf } from "../moves/jobs";
 import { recordResearch } from "../research/research-trace";
@@ -53,6 +53,11 @@ export function runStepsOf(session: Session): RunStep[] {
   return session.steps.filter((step) => step.type === "run");
 }
 
+/** The steps that the conversation shows. */
+export function shownSteps(session: Session): Step[] {
+  return session.steps.filter((step) => !(step.type === "run" && step.is_hidden));
+}
+
 /** The last run that the conversation shows. */
 export function latestRun(session: Session): RunStep | undefined {
   return runStepsOf(session).findLast(({ is_hidden }) => !is_hidden);
@@ -70,23 +75,24 @@ export function loadLatestRun(
   return step?.id === runId ? succeed({ session: session.value, step }) : MOVED_ON;
 }
 
+/** Makes a move that answers the session's latest run. Its callers name that run as the user saw it. */
+export function atLatestRun<Given extends unknown[], Value>(
+  move: (host: Host, session: Session, step: RunStep, ...given: Given) => Result<Value>,
+): (host: Host, sessionId: string, runId: string, ...given: Given) => Result<Value> {
+  return (host, sessionId, runId, ...given) => {
+    const loaded = loadLatestRun(host, sessionId, runId);
+    return loaded.ok ? move(host, loaded.value.session, loaded.value.step, ...given) : loaded;
+  };
+}
+
 export const MOVED_ON = refuse(
   "ERR_PREVIEW_STALE",
   "The session has moved on since this was shown, so nothing was done.",
 );
 
 function newSession(): Session {
-  const now = new Date().toISOString();
-  return {
-    id: randomUUID(),
-    title: "",
-    created_at: now,
-    updated_at: now,
-    step_ids: [],
-    seen: [],
-    reference: null,
-    steps: [],
-  };
+  const [id, now] = [randomUUID(), new Date().toISOString()];
+  return { id, title: "", created_at: now, updated_at: now, step_ids: [], seen: [], reference: null, steps: [] };
 }
 
 /** Whether the process that was at work on a step has died. */
@@ -106,6 +112,6 @@ function interruptRun({ workspace, settings }: Host, step: RunStep): RunStep {
     : { type: "interrupt" };
   if (!accepts(state, input.type)) return { ...step, pid: null };
   const run = { ...step.run, state: advance(state, input, state.now) };
-  createRecorder(workspace, settings)((keep) => traceOfRun(run, keep));
+  recordRun(createRecorder(workspace, settings), run, null);
   return { ...step, pid: null, run };
 }

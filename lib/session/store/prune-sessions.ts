@@ -3,7 +3,7 @@ import { type Result, refuse, succeed } from "../../protocol/result";
 import { pruneStories } from "../../story/prune-stories";
 import { removeTree } from "../../system/rename-and-remove";
 import { reasonOf } from "../../system/system-error";
-import { type Amount, forEachYielding, measure, sessionsFolder } from "../../traces/disk-use";
+import { type Amount, measure, sessionsFolder } from "../../traces/disk-use";
 import { type Prunable, type Pruned, previewPruning, prune } from "../../traces/prune";
 import type { Workspace } from "../../workspace/workspace";
 import { progressOf } from "../moves/jobs";
@@ -22,11 +22,7 @@ export async function previewWorkspacePruning(
   days: number,
 ): Promise<Result<WithSessions<Prunable>>> {
   const found = await previewPruning(workspace, days);
-  if (!found.ok) return found;
-  const stories = await pruneStories(workspace, Date.now() - days * DAY_MS, true);
-  return stories.ok
-    ? succeed({ ...found.value, sessions: await sweep(workspace, days, () => {}, stories.value) })
-    : stories;
+  return found.ok ? withSessions(found.value, workspace, days, true) : found;
 }
 
 /**
@@ -36,43 +32,36 @@ export async function previewWorkspacePruning(
 export async function pruneWorkspace(workspace: Workspace, days: number): Promise<Result<WithSessions<Pruned>>> {
   const pruned = await prune(workspace, days);
   if (!pruned.ok) return pruned;
-  const stories = await pruneStories(workspace, Date.now() - days * DAY_MS);
-  if (!stories.ok) return stories;
-  try {
-    return succeed({ ...pruned.value, sessions: await sweep(workspace, days, removeSession, stories.value) });
-  } catch (error) {
-    const folder = sessionsFolder(workspace);
-    return refuse("ERR_IO", `The traces were pruned, but not all old sessions in ${folder}: ${reasonOf(error)}.`);
-  }
+  return withSessions(pruned.value, workspace, days, false).catch((error: unknown) =>
+    refuse(
+      "ERR_IO",
+      `The traces were pruned, but not all old sessions in ${sessionsFolder(workspace)}: ${reasonOf(error)}.`,
+    ),
+  );
 }
 
-/** The record goes first, so that a session is never there in part. */
-function removeSession(folder: string): void {
-  removeTree(path.join(folder, "session.json"));
-  removeTree(folder);
-}
-
-/** Adds what it removes to `amount`, which starts with the agents' sessions. */
-async function sweep(
+/** Removes the old sessions, ours and the agents', or only counts them. */
+async function withSessions<T>(
+  traces: T,
   workspace: Workspace,
   days: number,
-  remove: (folder: string) => void,
-  amount: Amount,
-): Promise<Amount> {
+  onlyCounts: boolean,
+): Promise<Result<WithSessions<T>>> {
   const before = Date.now() - days * DAY_MS;
-  const old: { id: string; folder: string; bytes: number }[] = [];
-  for (const { id, updated_at } of listSessionRecords(workspace)) {
+  const stories = await pruneStories(workspace, before, onlyCounts);
+  if (!stories.ok) return stories;
+  const sessions = stories.value;
+  for (const { id } of listSessionRecords(workspace).filter(({ updated_at }) => Date.parse(updated_at) < before)) {
     const folder = path.join(sessionsFolder(workspace), id);
-    if (Date.parse(updated_at) < before) old.push({ id, folder, bytes: (await measure(folder)).bytes });
-  }
-  await forEachYielding(old, ({ id, folder, bytes }) => {
+    const { bytes } = await measure(folder);
     // A move may have come meanwhile, so this is judged with no pause before the removal.
-    if (!hasRestedSince(workspace, id, before)) return;
-    remove(folder);
-    amount.count++;
-    amount.bytes += bytes;
-  });
-  return amount;
+    if (!hasRestedSince(workspace, id, before)) continue;
+    // The record goes first, so that a session is never there in part.
+    if (!onlyCounts) for (const part of [path.join(folder, "session.json"), folder]) removeTree(part);
+    sessions.count += 1;
+    sessions.bytes += bytes;
+  }
+  return succeed({ ...traces, sessions });
 }
 
 /** Only the latest run, and research after it, can wait. The draft is with the latest run that has a preview. */

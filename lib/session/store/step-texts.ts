@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { LRUCache } from "lru-cache";
 import { isSha256, sha256 } from "../../protocol/sha256";
 import type { Packing } from "../../system/stored-json";
 import { writeAtomically } from "../../system/write-atomically";
@@ -24,7 +25,11 @@ interface StoredText {
 }
 
 const MAX_SHARED_CHARS = 32_000_000;
-const shared = { texts: new Map<string, string>(), chars: 0 };
+/** Each turn of a draft holds all of its files, so the steps of a session share what has been read. */
+const readTexts = new LRUCache<string, string>({
+  maxSize: MAX_SHARED_CHARS,
+  sizeCalculation: (text) => text.length + 1,
+});
 
 export const STEP_TEXTS: Packing = { pack, unpack };
 
@@ -110,17 +115,14 @@ function between(stored: StoredText, text: string, piecesOf: (text: string) => P
   ];
 }
 
-/** Each turn of a draft holds all of its files, so the steps of a session share what has been read. */
 function readText(stepFile: string, hash: string): string {
-  const key = `${path.dirname(stepFile)} ${hash}`;
-  const known = shared.texts.get(key);
+  const file = fileOfText(stepFile, hash);
+  const known = readTexts.get(file);
   if (known !== undefined) return known;
-  const bytes = isSha256(hash) && gunzipSync(fs.readFileSync(fileOfText(stepFile, hash)));
+  const bytes = isSha256(hash) && gunzipSync(fs.readFileSync(file));
   if (!bytes || sha256(bytes) !== hash) throw new Error("A stored text does not match its hash.");
   const text = bytes.toString("utf8");
-  if (shared.chars > MAX_SHARED_CHARS) Object.assign(shared, { texts: new Map(), chars: 0 });
-  shared.texts.set(key, text);
-  shared.chars += text.length;
+  readTexts.set(file, text);
   return text;
 }
 

@@ -8,7 +8,7 @@ import { whenIdle } from "../moves/jobs";
 import type { Started } from "../moves/perform";
 import { sendMessage } from "../moves/send-message";
 import { loadSession } from "../store/load-session";
-import { viewSession } from "../view/session-view";
+import { loadPageView } from "../view/page-view";
 import { scratchHost } from "./scratch";
 
 /** One session on a real folder, with a stand-in model. `llm_api_url: null` makes it go by copy and paste. */
@@ -23,7 +23,7 @@ export async function converse(files: Record<string, string | Uint8Array>, setti
 
   let id: string | null = null;
   const session = () => unwrap(loadSession(host, id ?? ""));
-  const view = () => viewSession(host, session());
+  const view = () => unwrap(loadPageView(host, id ?? ""));
   const settle = async (started: Started) => {
     id = unwrap(started).session_id;
     await whenIdle(id);

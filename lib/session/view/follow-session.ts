@@ -1,9 +1,10 @@
-import { statSync } from "node:fs";
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, type Problem, type Result, refuse } from "../../protocol/result";
 import type { Host } from "../../runner/host";
+import { sessionsFolder } from "../../traces/disk-use";
 import { chosenCheck } from "../../workspace/check/check-choice";
+import { stampAt } from "../../workspace/read/stamp";
 import { readHistory } from "../../workspace/transaction/undo";
 import { type Progress, progressOf, watchSession } from "../moves/jobs";
 import { loadPageView, type PageView } from "./page-view";
@@ -100,18 +101,9 @@ function changeFingerprint(host: Result<Host>, view: PageView | null): string {
   const plan = view?.pending?.type === "plan" ? view.steps.findLast((step) => step.type === "run") : undefined;
   const watched = [
     // Steps are saved by a rename, which touches their folder.
-    ...(view ? [path.join(workspace.stateFolder, "sessions", view.id)] : []),
+    ...(view ? [path.join(sessionsFolder(workspace), view.id)] : []),
     ...(plan?.context?.files ?? []).map((file) => path.join(workspace.root, file.path)),
   ];
   const check = chosenCheck(workspace, settings);
-  return JSON.stringify([workspace.id, settings, check, readHistory(workspace), watched.map(stampOf)]);
-}
-
-function stampOf(file: string): string {
-  try {
-    const { ino, size, ctimeMs } = statSync(file);
-    return `${ino} ${size} ${ctimeMs}`;
-  } catch {
-    return "";
-  }
+  return JSON.stringify([workspace.id, settings, check, readHistory(workspace), watched.map(stampAt)]);
 }

@@ -7,26 +7,44 @@ import type { Revision } from "../../engine/plan/revise";
 import { countChangedLines } from "../../engine/text/hunks";
 import { hasModel } from "../../model/endpoint";
 import { type Problem, type Result, succeed } from "../../protocol/result";
+import { cleanMemoryPatch, memoryText } from "../../research/memory";
 import { researchBlocker } from "../../research/tavily";
-import { filesOf } from "../../run/preview";
-import { currentReview } from "../../run/review";
-import type { AttemptKind } from "../../run/run-state";
+import type { ContextReport } from "../../run/context/context-report";
+import { endingOf } from "../../run/ending";
+import { filesOf, ownFiles, previewedFiles } from "../../run/preview";
+import { currentReview, describeReview, summaryOf } from "../../run/review";
+import {
+  type Attempt,
+  type CheckOutcome,
+  latestReport,
+  outcomeOf,
+  protocolsTried,
+  type RunStart,
+  type RunState,
+  type Waiting,
+} from "../../run/run-state";
+import { describeRequest, unansweredRequests } from "../../run/take-reply";
 import { type Host, scriptNamed } from "../../runner/host";
 import type { Direction } from "../../runner/undo-run";
 import { readTrace } from "../../traces/read-trace";
+import type { Run } from "../../traces/trace-of-run";
 import { suggestChecks } from "../../workspace/check/check-choice";
 import { readHistory } from "../../workspace/transaction/undo";
 import type { Workspace } from "../../workspace/workspace";
 import { isAlwaysAllowed } from "../moves/check-request";
-import { FOLLOW_UPS, type FollowUp } from "../moves/follow-up";
-import { draftHistory, draftStepOf } from "../moves/session-draft";
-import { loadSession, runStepsOf } from "../store/load-session";
-import type { Session } from "../store/session";
-import type { DraftView } from "./draft-view";
-import { type ResearchView, type RunView, type SessionView, viewSession } from "./session-view";
+import { cutFilesOf, FOLLOW_UPS, type FollowUp } from "../moves/follow-up";
+import { type Progress, progressOf } from "../moves/jobs";
+import { isQuestionOnly } from "../moves/open-request";
+import { draftHistory, draftStepOf, lastPreviewed } from "../moves/session-draft";
+import { isKeptAsNote } from "../research/research-moves";
+import { undoneTest } from "../store/history";
+import { loadSession, runStepsOf, shownSteps } from "../store/load-session";
+import type { ResearchStep, RunStep, Session } from "../store/session";
+import { type DraftView, type ResearchView, type SessionView, viewSession } from "./session-view";
 import { describeChange, versionOf } from "./step-details";
 
 const MAX_OUTPUT_CHARS = 20_000;
+const TAKEN_BACK: Partial<FileRow> = { is_unchanged: true, added: 0, removed: 0, notes: [], warnings: [] };
 
 export interface FileRow extends Omit<FileChange, "diff"> {
   /** Where it ends up. Unlike `path`, no other file of the change has it. */
@@ -45,15 +63,42 @@ export interface FailureRow extends Pick<Failure, "code" | "cause" | "message" |
   has_miss: boolean;
 }
 
-export interface AttemptRow {
-  kind: AttemptKind;
-  protocol: number;
-  failures: FailureRow[];
-}
+export type AttemptRow = Pick<Attempt, "kind" | "protocol"> & { failures: FailureRow[] };
 
-export interface PageRun extends Omit<RunView, "files" | "attempts"> {
-  files: FileRow[];
+export interface PageRun
+  extends Pick<RunStep, "type" | "id" | "message">,
+    Pick<Run, "created_at" | "model" | "scripted">,
+    Pick<RunStart, "goal" | "mode" | "opening">,
+    Pick<RunState, "error" | "warnings" | "recovered_by" | "events" | "injected_paths" | "kept"> {
+  outcome: ReturnType<typeof outcomeOf>;
+  waits_for: Waiting["for"];
+  duration_ms: number;
+  summary: string;
+  /** The reply's own summary, where the user has changed what it describes. */
+  proposed_summary: string | null;
+  /** A PLAN run that answered a question, or that is about to. */
+  is_answer: boolean;
+  /** For the latest step: about how much context would hold its cut files whole, if asking again can help. */
+  whole_chars: number | null;
+  /** What the model still wanted to see when its rounds ran out. */
+  unanswered: string[];
+  /** A later run has taken over, and its change has stayed in the draft. */
+  is_drafted: boolean;
+  /** It discarded the draft, and that can still be taken back. */
+  can_restore: boolean;
+  protocol_attempts: string[];
   attempts: AttemptRow[];
+  /** What the latest prompt held, and what was cut. */
+  context: ContextReport | null;
+  /** The picked files that the user has dropped. */
+  dropped: string[];
+  /** The whole draft where it waits or was written. Otherwise what this run did to the draft. */
+  files: FileRow[];
+  check: CheckOutcome | null;
+  /** What became of the files, where the outcome alone would mislead. */
+  ending: string | null;
+  is_undone: boolean;
+  memory: { text: string; status: "offered" | "stored" | "dismissed" } | null;
 }
 
 /** A change that Undo or Redo would act on. Its goal is empty where no trace of it was kept. */
@@ -74,7 +119,7 @@ export interface Surroundings {
   history: Record<Direction, HistoryEntry | null>;
 }
 
-export interface PageDraft extends Omit<DraftView, "files"> {
+export interface PageDraft extends DraftView {
   /** Every file of the proposal, left out or not, with the counts and warnings that it has now. */
   files: FileRow[];
   revisions: Revision[];
@@ -82,7 +127,9 @@ export interface PageDraft extends Omit<DraftView, "files"> {
   turn: { run_id: string; files: FileRow[] } | null;
 }
 
-export interface PageView extends Omit<SessionView, "steps" | "draft" | "undo_id" | "redo_id"> {
+export interface PageView extends SessionView {
+  title: string;
+  progress: Progress | null;
   steps: (PageRun | ResearchView)[];
   surroundings: Surroundings;
   /** The choices of `pending`, with their labels. */
@@ -93,18 +140,24 @@ export interface PageView extends Omit<SessionView, "steps" | "draft" | "undo_id
 }
 
 export function loadPageView(host: Host, sessionId: string): Result<PageView> {
-  const session = loadSession(host, sessionId);
-  if (!session.ok) return session;
-  const { steps, undo_id: _undo, redo_id: _redo, ...view } = viewSession(host, session.value);
+  const loaded = loadSession(host, sessionId);
+  if (!loaded.ok) return loaded;
+  const session = loaded.value;
+  const view = viewSession(host, session);
+  const isUndone = undoneTest(host.workspace);
   const choices = view.pending?.type === "choice" ? view.pending.choices : [];
   return succeed({
     ...view,
-    steps: steps.map((step) => (step.type === "run" ? pageRunOf(step) : step)),
+    title: session.title,
+    progress: progressOf(sessionId),
+    steps: shownSteps(session).map((step) =>
+      step.type === "run" ? pageRunOf(session, step, isUndone(step)) : viewResearch(host, session, step),
+    ),
     surroundings: surroundingsOf(host),
     follow_ups: choices.map((choice) => ({ choice, label: FOLLOW_UPS[choice] })),
-    draft: view.draft && pageDraftOf(session.value, view.draft),
+    draft: view.draft && pageDraftOf(session, view.draft),
     check_choice: {
-      fixed_by: checkFixedBy(host, session.value),
+      fixed_by: checkFixedBy(host, session),
       suggestions: view.draft ? suggestChecks(host.workspace) : [],
       is_allowed: view.check !== null && isAlwaysAllowed(host.workspace, view.check),
     },
@@ -136,30 +189,19 @@ function pageDraftOf(session: Session, draft: DraftView): PageDraft | null {
   const review = step && currentReview(step.run.state);
   if (!review) return null;
   const { proposal, revisions } = review;
-  const written = new Map(draft.files.map(fileRow).map((row) => [row.key, row]));
+  const written = new Map(previewedFiles(step.run.state).map((file) => [file.to ?? file.path, fileRow(file)]));
   const files = proposal.changes.map((change) => {
     const row = written.get(finalPathOf(change));
     if (row && !revisions.some(({ path }) => path === row.key || path === row.path)) return row;
     // The page works from the proposal's texts, so that is the version to fetch, whatever has been made of them.
     const proposed = fileRow(describeChange(change, proposal));
-    const unchanged = {
-      added: 0,
-      removed: 0,
-      bytes_after: proposed.bytes_before,
-      is_unchanged: true as const,
-      notes: [],
-      warnings: [],
-    };
+    const unchanged = { ...TAKEN_BACK, bytes_after: proposed.bytes_before };
     return { ...proposed, ...(row ?? unchanged), version: proposed.version };
   });
   const last = draftHistory(session, step).find(({ run }) => run.state.reply);
-  const turn = last?.run.state.preview?.turn;
-  return {
-    ...draft,
-    files,
-    revisions,
-    turn: turn?.changes.length ? { run_id: last?.id ?? "", files: filesOf(turn).map(fileRow) } : null,
-  };
+  const made = last?.run.state.preview?.turn;
+  const turn = last && made?.changes.length ? { run_id: last.id, files: filesOf(made).map(fileRow) } : null;
+  return { ...draft, files, revisions, turn };
 }
 
 function checkFixedBy(host: Host, session: Session): PageView["check_choice"]["fixed_by"] {
@@ -169,13 +211,49 @@ function checkFixedBy(host: Host, session: Session): PageView["check_choice"]["f
   return host.settings.check_command === null || session.check !== undefined ? null : "environment";
 }
 
-function pageRunOf(run: RunView): PageRun {
-  const { attempts, files, check } = run;
+function pageRunOf(session: Session, step: RunStep, is_undone: boolean): PageRun {
+  const { state } = step.run;
+  const { attempts, check } = state;
+  const patch = cleanMemoryPatch(state.reply?.memory_patch);
   return {
-    ...run,
-    attempts: attempts.map((attempt) => ({ ...attempt, failures: attempt.failures.map(failureRow) })),
-    files: files.map(fileRow),
-    check: check && { ...check, output: stripVTControlCharacters(check.output.slice(-MAX_OUTPUT_CHARS)) },
+    ...pick(step, "type", "id", "message"),
+    ...pick(step.run, "created_at", "model", "scripted"),
+    ...pick(state.start, "goal", "mode", "opening"),
+    ...pick(state, "error", "warnings", "recovered_by", "events", "injected_paths", "kept"),
+    is_undone,
+    outcome: outcomeOf(state),
+    waits_for: state.waiting.for,
+    duration_ms: state.busy_ms,
+    summary: summaryOf(state),
+    proposed_summary: describeReview(state) && (state.reply?.summary ?? ""),
+    is_answer: isQuestionOnly(step),
+    whole_chars: step === shownSteps(session).at(-1) ? (cutFilesOf(step)?.chars ?? null) : null,
+    unanswered: unansweredRequests(state).map(describeRequest),
+    is_drafted: outcomeOf(state) === "discarded" && state.preview !== null && !step.ends_draft,
+    can_restore: step.ends_draft === true && step === lastPreviewed(session),
+    protocol_attempts: protocolsTried(state),
+    attempts: attempts.map(({ kind, protocol, failures }) => ({ kind, protocol, failures: failures.map(failureRow) })),
+    context: latestReport(state) ?? null,
+    dropped: step.wishes.dropped ?? [],
+    files: ownFiles(state).map(fileRow),
+    check: check && {
+      ...check,
+      output: stripVTControlCharacters(check.output.slice(-MAX_OUTPUT_CHARS)),
+      rewritten: [],
+    },
+    ending: endingOf(state),
+    memory: patch && { text: memoryText(patch.project), status: step.memory ?? "offered" },
+  };
+}
+
+function viewResearch({ workspace }: Host, session: Session, step: ResearchStep): ResearchView {
+  const isUsed = runStepsOf(session).some(({ wishes }) => wishes.research?.trace_id === step.id);
+  const otherwise = isUsed ? "used" : "unused";
+  return {
+    ...pick(step, "type", "id", "created_at", "query", "status", "answer", "error", "is_automatic"),
+    is_kept: isKeptAsNote(workspace, step),
+    scripted: step.script !== null,
+    use: session.reference === step.id ? "next_request" : otherwise,
   };
 }
 
@@ -186,4 +264,8 @@ function failureRow({ code, cause, message, path, lines, action_index }: Failure
 function fileRow(file: FileChange): FileRow {
   const { diff, ...facts } = file;
   return { ...facts, key: file.to ?? file.path, ...countChangedLines(diff), version: versionOf(file) };
+}
+
+function pick<Source, Name extends keyof Source>(source: Source, ...names: Name[]): Pick<Source, Name> {
+  return Object.fromEntries(names.map((name) => [name, source[name]])) as Pick<Source, Name>;
 }

@@ -5,11 +5,11 @@ import type { Failure, LineRange } from "../../engine/failure";
 import { describeChanges } from "../../engine/plan/describe-changes";
 import { type Snapshot, snapshotAt } from "../../engine/snapshot";
 import { type Hunk, hunksOf, terminated } from "../../engine/text/hunks";
-import { normalizePath } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
 import { condensePrompt } from "../../research/condense";
+import { spelled } from "../../run/draft";
 import { finalChanges, finalDamage, ownTurn } from "../../run/preview";
 import { promptText } from "../../run/prompts/build-prompt";
 import { currentReview } from "../../run/review";
@@ -59,8 +59,7 @@ export interface OneChange {
 export function changeOf(step: Step, path: string, part: ChangePart): Result<OneChange> {
   const state = step.type === "run" ? step.run.state : null;
   if (!state?.preview) return noSuch("file");
-  const turn =
-    part === "turn" ? state.preview.turn : part === "listed" && state.waiting.for !== "decision" && ownTurn(state);
+  const turn = part === "turn" ? state.preview.turn : part === "listed" && ownTurn(state);
   const whole = { ...state.preview, changes: finalChanges(state) };
   const proposal = turn || (part === "proposal" && currentReview(state)?.proposal) || whole;
   const change =
@@ -98,20 +97,8 @@ export function fileOf({ change, snapshot, damage }: OneChange): FileDetail {
   const after = text ?? "";
   // A final newline that only comes from normalising the endings is counted in a note, not painted.
   const shownBefore = "final_newline_added" in change && change.final_newline_added ? terminated(before) : before;
-  return {
-    version,
-    type: "texts",
-    before: shownBefore,
-    after,
-    hunks: hunksOf(before, after),
-    damage,
-    is_editable: text !== undefined,
-  };
-}
-
-/** `fileOf`, ready to be sent. For a large file, the encoding too is work for another thread. */
-export function fileJsonOf(one: OneChange): Uint8Array<ArrayBuffer> {
-  return new TextEncoder().encode(JSON.stringify(fileOf(one)));
+  const hunks = hunksOf(before, after);
+  return { version, type: "texts", before: shownBefore, after, hunks, damage, is_editable: text !== undefined };
 }
 
 /** What the miss view needs for one failure of one attempt. */
@@ -120,8 +107,7 @@ export function missOf(step: Step, attemptIndex: number, failureIndex: number): 
   const attempt = attempts[attemptIndex];
   const failure = attempt?.failures[failureIndex];
   if (!attempt || !failure || failure.path === null) return noSuch("failure");
-  const normalised = normalizePath(failure.path);
-  const path = normalised.ok ? normalised.value : failure.path;
+  const path = spelled(failure.path);
   const entry = snapshotAt(attempt.snapshots, path)?.entry;
   return succeed({
     path,

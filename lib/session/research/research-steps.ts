@@ -4,9 +4,8 @@ import type { Problem } from "../../protocol/result";
 import { queryFrom, researchBlocker } from "../../research/tavily";
 import { asksForResearch } from "../../run/take-reply";
 import { type Host, scriptNamed } from "../../runner/host";
-import { newRunStep } from "../moves/new-run-step";
+import { newRunStep, researchText } from "../moves/new-run-step";
 import type { ResearchStep, RunStep, Session, Step } from "../store/session";
-import { researchText } from "./research-text";
 
 const CODES_THAT_OFFER_IT: ReadonlySet<ErrorCode> = new Set([
   "ERR_JSON_PARSE",
@@ -63,7 +62,7 @@ export function proposeAgain(host: Host, session: Session, step: ResearchStep, m
     picks: asked.wishes.picks,
     research,
     follows: asked.id,
-    isQuestion: asked.is_question,
+    is_question: asked.is_question,
   });
 }
 

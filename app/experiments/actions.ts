@@ -12,7 +12,6 @@ import { GOLDENS_FOLDER } from "@/lib/goldens/golden-format";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { parseQuery } from "@/lib/query/parse-query";
 import type { Host } from "@/lib/runner/host";
-import { type NamedPrompt, promptNamed } from "@/lib/settings/named-prompts";
 import { matchingTraceIds } from "@/lib/trace-index/query/search-traces";
 
 const formSchema = z.object({
@@ -66,7 +65,7 @@ export async function beginExperiment({ workspaceId, wanted, runs }: Quote): Pro
 }
 
 export async function stopExperiment(workspaceId: string, name: string): Promise<Result<void>> {
-  const own = [...runningExperiments()].find(({ workspace }) => workspace.id === workspaceId);
+  const own = [...runningExperiments].find(({ workspace }) => workspace.id === workspaceId);
   const workspace = own ? succeed(own.workspace) : shownWorkspace(workspaceId);
   return workspace.ok ? succeed(cancelExperiment(workspace.value, name)) : workspace;
 }
@@ -90,14 +89,8 @@ async function planFor(workspaceId: string, wanted: Wanted): Promise<Result<{ ho
 async function planForm(host: Host, typed: unknown): Promise<Result<Plan>> {
   const form = formSchema.safeParse(typed).data;
   if (!form) return refuse("ERR_BAD_INPUT", `Repeats must be a whole number from 1 to ${MAX_REPEAT}.`);
-  const prompts: NamedPrompt[] = [];
-  for (const name of form.prompts) {
-    const prompt = promptNamed(name, host.workspace.home);
-    if (!prompt.ok) return prompt;
-    prompts.push(prompt.value);
-  }
   const agents = form.agent.trim() === "" ? [] : [form.agent.trim()];
-  const variants = variantsOf(host, { models: form.models, agents, prompts, protocols: form.protocols });
+  const variants = variantsOf(host, { ...form, agents });
   if (!variants.ok) return variants;
 
   const indexed = await waitForIndex(host.workspace);

@@ -8,7 +8,7 @@ import { experimentsVersion } from "./version";
 
 /** An experiment goes on paying when another folder is opened, so every page shows it until it ends. */
 export function RunningElsewhere(): ReactNode {
-  const others = [...runningExperiments()].filter(({ workspace }) => workspace.id !== currentWorkspace().id);
+  const others = [...runningExperiments].filter(({ workspace }) => workspace.id !== currentWorkspace().id);
   if (others.length === 0) return null;
   return (
     <div className="space-y-2 px-5 pt-4">

@@ -3,5 +3,5 @@ import { experimentsStamp, runningExperiments } from "@/lib/experiments/experime
 
 /** What `KeepFresh` needs to follow the experiments. Ask before reading them, so that a change between the two shows. */
 export function experimentsVersion(): { route: string; drawn: string } {
-  return { route: "/api/experiments", drawn: `${experimentsStamp(currentWorkspace())} ${runningExperiments().size}` };
+  return { route: "/api/experiments", drawn: `${experimentsStamp(currentWorkspace())} ${runningExperiments.size}` };
 }

@@ -9,7 +9,14 @@ import { type Result, refuse, succeed } from "../protocol/result";
 import { type Context, type ContextFile, emptyContext } from "../run/context/context";
 import { inputOf } from "../run/input-log";
 import type { InputLog } from "../run/input-log-schema";
-import { withholdSecrets } from "../secrets/gate";
+import {
+  createGate,
+  isWithheldFile,
+  WITHHELD_FILE,
+  whyLeftOut,
+  withholdInJson,
+  withholdSecrets,
+} from "../secrets/gate";
 import { readIfRegular } from "../system/read-regular-file";
 import { writeAtomically } from "../system/write-atomically";
 import { readObject } from "../traces/objects";
@@ -22,7 +29,9 @@ import { generatedTest } from "../workspace/read/generated-files";
 import type { Workspace } from "../workspace/workspace";
 import type { CaseOrigin, Experiment } from "./experiment";
 import { goldenCopyOf } from "./experiment-store";
-import { gateCase } from "./gate-case";
+
+const NOTHING_TO_SEND = refuse("ERR_BAD_INPUT", `its file may not go to a model: ${WITHHELD_FILE}.`);
+const SECRET_REQUEST = refuse("ERR_BAD_INPUT", "its request holds a secret, and nothing else is left of it.");
 
 export interface Case extends StoredBriefing {
   goal: string;
@@ -194,4 +203,58 @@ function partialBriefing(snapshots: Snapshots): StoredBriefing {
 function replyCharsOf(log: InputLog | undefined): number {
   const reply = log?.inputs.findLast((input) => input.type === "reply");
   return reply?.text.length ?? USUAL_REPLY_CHARS;
+}
+
+/**
+ * The case less all that the gate for secrets withholds today, such as an imported edit of a git-ignored file, or a key
+ * in a request. The lines of a file are left to its FILE block.
+ */
+function gateCase(one: Case, isGenerated: (path: string, isFolder: boolean) => boolean): Result<Case> {
+  const named = [...one.context.files, ...one.later.files].flatMap(({ path, secrets }) =>
+    secrets === "sent" ? path : [],
+  );
+  const isWithheld = (path: string): boolean =>
+    !named.includes(path) &&
+    isWithheldFile({ path, generated: snapshotAt(one.files, path)?.generated || isGenerated(path, false) });
+  const texts = Object.entries(one.files).flatMap(([path, { entry }]) =>
+    "text" in entry ? { path, text: entry.text } : [],
+  );
+  if (texts.length > 0 && texts.every(({ path }) => isWithheld(path))) return NOTHING_TO_SEND;
+
+  const gate = createGate(texts, named);
+  const gated = <Value>(value: Value): Value => withholdInJson(value, (text) => text && gate.text(text));
+  const goal = gated(one.goal);
+  if (goal.split("\n").every((line) => line.trim() === "" || whyLeftOut(line))) return SECRET_REQUEST;
+
+  const gateContext = ({ files, searches, map, ...rest }: Context): Context => ({
+    ...gated(rest),
+    map,
+    files: files.flatMap((file) => {
+      const entry = snapshotAt(one.files, file.path)?.entry;
+      if (isWithheld(file.path)) return [];
+      // Its hash must be that of the text which the reply will be applied to.
+      if (file.secrets !== "withheld" || entry?.type !== "text") return file;
+      return { ...file, text: entry.text, sha256: entry.sha256, secrets: undefined };
+    }),
+    searches: searches.map(({ excerpts, ...search }) =>
+      gated({ ...search, excerpts: excerpts?.filter(({ path }) => !isWithheld(path)) }),
+    ),
+  });
+  const history = one.history.map((turn) => {
+    const paths = [...turn.diff.matchAll(/^(?:---|\+\+\+) (?:[ab]\/)?(.+)$/gm)].map(([, path = ""]) => path);
+    return gated(paths.some((path) => path !== "/dev/null" && isWithheld(path)) ? { ...turn, diff: "" } : turn);
+  });
+  const files = Object.entries(one.files).map(([path, snapshot]) => [
+    path,
+    isWithheld(path) ? { ...snapshot, generated: true } : snapshot,
+  ]);
+  return succeed({
+    ...one,
+    goal,
+    history,
+    remark: gated(one.remark),
+    files: Object.fromEntries(files),
+    context: gateContext(one.context),
+    later: gateContext(one.later),
+  });
 }

@@ -2,18 +2,15 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import * as z from "zod";
+import type * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { sha256 } from "../protocol/sha256";
-import { totalUsage } from "../protocol/usage";
 import { foldCase } from "../query/filter";
-import type { RunInput } from "../run/run-state";
-import { runInputSchema } from "../run/run-state-schema";
+import { groupBy } from "../statistics/verdict";
 import { namesIn } from "../system/list-folder";
 import { takeLock } from "../system/lock";
-import { removeTree } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
-import { isMissing, reasonOf } from "../system/system-error";
+import { isMissing } from "../system/system-error";
 import { formatAfter, type Upgrade, upgradeDocument } from "../system/upgrades";
 import { experimentsFolder } from "../traces/experiment-cases";
 import { objectIn } from "../traces/loose-json";
@@ -23,14 +20,36 @@ import {
   type Experiment,
   experimentSchema,
   keyOf,
+  type PaidReply,
+  paidReplySchema,
   type RunResult,
   resultSchema,
-  type Slot,
-  type Spent,
 } from "./experiment";
-import { EXPERIMENT_UPGRADES, RESULT_UPGRADES } from "./upgrades";
 
-const EXPERIMENT_FORMAT = storedFormat({ upgrades: EXPERIMENT_UPGRADES, schema: () => experimentSchema });
+/** Format 1 only marked a case whose request an earlier one had. That one has the same title. */
+const numberRequests: Upgrade = (experiment) => {
+  const byTitle = new Map<string, number>();
+  const cases = (experiment.cases as { title: string; shares_request?: boolean }[]).map(
+    ({ shares_request, ...one }, at) => {
+      const request = (shares_request ? byTitle.get(one.title) : undefined) ?? at;
+      byTitle.set(one.title, request);
+      return { ...one, request };
+    },
+  );
+  return { ...experiment, cases };
+};
+
+/** How format 1's messages began where the fault was the model's. */
+const BY_MODEL =
+  /^The (reply (was cut|passed|ended with "(?!error))|model (spent|declined|gave|reasoned|wrote white)|server declined)/;
+
+/** Format 1 took a reply that was cut off, empty or a refusal for an error. */
+const blameModel: Upgrade = (result) => {
+  const error = result.error as { code: string; message: string } | null;
+  return error && BY_MODEL.test(error.message) ? { ...result, error: null, miss: error.code } : result;
+};
+
+const EXPERIMENT_FORMAT = storedFormat({ upgrades: [numberRequests], schema: () => experimentSchema });
 
 const FILES = {
   experiment: "experiment.json",
@@ -45,45 +64,12 @@ const FILES = {
   cancel: "cancel",
 };
 
-/** A call that was answered, also if the answer was of no use or broke off, and how long it took. */
-export interface PaidReply {
-  input: RunInput;
-  duration_ms: number;
-  /** It broke off before the server had counted its tokens. */
-  estimated?: boolean;
-}
-
-const paidReplySchema = z.object({
-  slot: z.string(),
-  input: runInputSchema,
-  duration_ms: z.number(),
-  estimated: z.boolean().optional(),
-});
-
-export function spentOn(calls: PaidReply[]): Spent {
-  return {
-    calls: calls.length,
-    estimated_calls: calls.filter(({ estimated }) => estimated).length,
-    tokens: totalUsage(calls.map(({ input }) => ("usage" in input ? input.usage : null))),
-  };
-}
-
 /** Each line has its own `format`, since one release may go on with a log that another began. */
-interface LogFormat<T> {
-  file: keyof typeof FILES;
-  upgrades: readonly Upgrade[];
-  schema: z.ZodType<T>;
-}
+const LOG_UPGRADES = { results: [blameModel], replies: [] };
 
-const RESULTS_LOG: LogFormat<RunResult> = { file: "results", upgrades: RESULT_UPGRADES, schema: resultSchema };
-const REPLIES_LOG: LogFormat<PaidReply & { slot: string }> = { file: "replies", upgrades: [], schema: paidReplySchema };
-
-/** Queries ignore letter case, so names do too. */
-const folderOf = (workspace: Workspace, name: string): string =>
-  path.join(experimentsFolder(workspace), sha256(foldCase(name)).slice(0, 24));
-
-export function experimentFile(workspace: Workspace, name: string, file: keyof typeof FILES): string {
-  return path.join(folderOf(workspace, name), FILES[file]);
+/** One of an experiment's files, or else its folder. Queries ignore letter case, so names do too. */
+export function experimentFile(workspace: Workspace, name: string, file?: keyof typeof FILES): string {
+  return path.join(experimentsFolder(workspace), sha256(foldCase(name)).slice(0, 24), file ? FILES[file] : "");
 }
 
 export function goldenCopyOf(workspace: Workspace, name: string, goldenPath: string): string {
@@ -109,50 +95,32 @@ export function listExperiments(workspace: Workspace): Experiment[] {
     .sort((first, second) => second.created_at.localeCompare(first.created_at));
 }
 
-/** Forgets an experiment that is not running. Its traces are the caller's to remove. */
-export function forgetExperiment(workspace: Workspace, name: string): Result<void> {
-  try {
-    removeTree(folderOf(workspace, name));
-    return succeed(undefined);
-  } catch (error) {
-    return refuse("ERR_IO", `Could not remove the experiment "${name}": ${reasonOf(error)}.`);
-  }
-}
-
 /** The latest result of each run, or a refusal if a newer release wrote one. */
 export function readResults(workspace: Workspace, name: string): Result<RunResult[]> {
-  const log = readLog(workspace, name, RESULTS_LOG);
+  const log = readLog(workspace, name, "results", resultSchema);
   return log.ok ? succeed([...new Map(log.value.map((result) => [keyOf(result), result])).values()]) : log;
 }
 
-/** By the key of each run, its replies in order. */
-export function readPaidReplies(workspace: Workspace, name: string): Result<Map<string, PaidReply[]>> {
-  const log = readLog(workspace, name, REPLIES_LOG);
-  if (!log.ok) return log;
-  const replies = new Map<string, PaidReply[]>();
-  for (const { slot, ...reply } of log.value) {
-    replies.set(slot, [...(replies.get(slot) ?? []), reply]);
-  }
-  return succeed(replies);
+/** What an experiment has so far. `paid` has the answered calls of each run, in order, by its key. */
+export interface Logs {
+  results: RunResult[];
+  paid: Map<string, PaidReply[]>;
 }
 
-export interface ExperimentLog {
-  addReply: (slot: Slot, reply: PaidReply) => void;
-  addResult: (result: RunResult) => void;
+export function readLogs(workspace: Workspace, name: string): Result<Logs> {
+  // In this order, since the log of calls goes once the last result is in.
+  const calls = readLog(workspace, name, "replies", paidReplySchema);
+  if (!calls.ok) return calls;
+  const results = readResults(workspace, name);
+  return results.ok ? succeed({ results: results.value, paid: groupBy(calls.value, ({ slot }) => slot) }) : results;
 }
 
-/** For the holder of the lock. Adding throws if the disk refuses. */
-export function experimentLog(workspace: Workspace, name: string): ExperimentLog {
-  const appender = <T>({ file, upgrades }: LogFormat<T>): ((entry: T) => void) => {
-    const [log, format] = [experimentFile(workspace, name, file), formatAfter(upgrades)];
-    // An entry starts its own line, since a kill may have cut the one before short.
-    return (entry) => fs.appendFileSync(log, `\n${JSON.stringify({ format, ...entry })}`, { mode: 0o600 });
-  };
-  const addReply = appender(REPLIES_LOG);
-  return {
-    addReply: (slot, reply) => addReply({ slot: keyOf(slot), ...reply }),
-    addResult: appender(RESULTS_LOG),
-  };
+/** For the holder of the lock. Throws if the disk refuses. */
+export function addToLog(workspace: Workspace, name: string, entry: RunResult | PaidReply): void {
+  const log = "slot" in entry ? "replies" : "results";
+  const line = JSON.stringify({ format: formatAfter(LOG_UPGRADES[log]), ...entry });
+  // An entry starts its own line, since a kill may have cut the one before short.
+  fs.appendFileSync(experimentFile(workspace, name, log), `\n${line}`, { mode: 0o600 });
 }
 
 /** A text that changes whenever an experiment of the workspace begins, gets a result, stops or is deleted. */
@@ -165,15 +133,12 @@ export function experimentsStamp(workspace: Workspace): string {
   return sha256(stamps.join());
 }
 
-type Running = Set<{ workspace: Workspace; name: string }>;
+// Next gives pages, actions and routes each their own copy of a module.
+const shared = globalThis as { papayuExperiments?: Set<{ workspace: Workspace; name: string }> };
+shared.papayuExperiments ??= new Set();
 
 /** The experiments that this process is at work on, in whichever folder. */
-export function runningExperiments(): Running {
-  // Next gives pages, actions and routes each their own copy of a module.
-  const shared = globalThis as { papayuExperiments?: Running };
-  shared.papayuExperiments ??= new Set();
-  return shared.papayuExperiments;
-}
+export const runningExperiments = shared.papayuExperiments;
 
 export function isRunning(workspace: Workspace, name: string): boolean {
   return isHeld(experimentFile(workspace, name, "lock"));
@@ -195,10 +160,15 @@ export function cancelExperiment(workspace: Workspace, name: string): void {
  * A line that is cut short or damaged is passed over, and its run is then made again. A newer line refuses the whole
  * log: its run was made, and would be paid for twice.
  */
-function readLog<T>(workspace: Workspace, name: string, { file, upgrades, schema }: LogFormat<T>): Result<T[]> {
+function readLog<T>(
+  workspace: Workspace,
+  name: string,
+  log: keyof typeof LOG_UPGRADES,
+  schema: z.ZodType<T>,
+): Result<T[]> {
   let lines: string[];
   try {
-    lines = fs.readFileSync(experimentFile(workspace, name, file), "utf8").split("\n");
+    lines = fs.readFileSync(experimentFile(workspace, name, log), "utf8").split("\n");
   } catch (error) {
     if (isMissing(error)) return succeed([]);
     throw error;
@@ -206,7 +176,7 @@ function readLog<T>(workspace: Workspace, name: string, { file, upgrades, schema
   const what = `A log of the experiment "${name}"`;
   const entries: T[] = [];
   for (const line of lines) {
-    const upgraded = upgradeDocument(fieldsOf(line), upgrades, what);
+    const upgraded = upgradeDocument(fieldsOf(line), LOG_UPGRADES[log], what);
     if (!upgraded.ok && upgraded.code === "ERR_NEWER_FORMAT") return upgraded;
     const entry = upgraded.ok ? schema.safeParse(upgraded.value) : null;
     if (entry?.success) entries.push(entry.data);

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { usageSchema } from "../run/run-state-schema";
+import { totalUsage } from "../protocol/usage";
+import { runInputSchema, usageSchema } from "../run/run-state-schema";
 import { pricesSchema } from "../settings/prices";
 import type { Settings } from "../settings/settings";
 
@@ -83,6 +84,16 @@ const slotSchema = z.object({ case: z.int(), variant: z.int(), repeat: z.int() }
 
 export const resultSchema = scoreSchema.extend({ ...slotSchema.shape, trace_id: z.string().nullable() });
 
+/** A call that was answered, also if the answer was of no use or broke off. `slot` is the key of its run. */
+export const paidReplySchema = z.object({
+  slot: z.string(),
+  input: runInputSchema,
+  duration_ms: z.number(),
+  /** It broke off before the server had counted its tokens. */
+  estimated: z.boolean().optional(),
+});
+
+export type PaidReply = z.infer<typeof paidReplySchema>;
 export type Experiment = z.infer<typeof experimentSchema>;
 export type Variant = z.infer<typeof variant>;
 export type CaseOrigin = z.infer<typeof origin>;
@@ -97,6 +108,14 @@ export function keyOf(slot: Slot): string {
 
 export function variantOfKey(key: string): number {
   return Number(key.split(".")[1]);
+}
+
+export function spentOn(calls: PaidReply[]): Spent {
+  return {
+    calls: calls.length,
+    estimated_calls: calls.filter(({ estimated }) => estimated).length,
+    tokens: totalUsage(calls.map(({ input }) => ("usage" in input ? input.usage : null))),
+  };
 }
 
 export function isScored({ judge }: Experiment, { error, applied, judged }: Score): boolean {
@@ -150,4 +169,39 @@ export function gradeOf(experiment: Experiment, score: Score | undefined): { lea
 export function knownGradeOf(experiment: Experiment, score: Score): number | null {
   const { least, most } = gradeOf(experiment, score);
   return least === most ? most : null;
+}
+
+export interface MatrixRow {
+  case: Experiment["cases"][number];
+  /** By variant, its results in the order of their repeats. */
+  cells: RunResult[][];
+  /** Two variants that both got replies came to different ends. */
+  disagrees: boolean;
+}
+
+export type Ending = "first try" | "repaired" | "damage" | "turned down" | "no edit" | "missed" | "error";
+
+export function endingOf(score: Score): Ending {
+  if (!isRated(score)) return "error";
+  if (passes(score)) return score.first_try ? "first try" : "repaired";
+  if (!score.applied) return score.miss === null || score.miss.startsWith("ERR_LLM_") ? "no edit" : "missed";
+  return score.no_damage ? "turned down" : "damage";
+}
+
+/** A row for each case, with a cell for each variant. */
+export function matrixOf({ cases, variants }: Experiment, results: RunResult[]): MatrixRow[] {
+  const rows = cases.map((one) => ({ case: one, cells: variants.map((): RunResult[] => []) }));
+  for (const result of results.toSorted((first, second) => first.repeat - second.repeat)) {
+    rows[result.case]?.cells[result.variant]?.push(result);
+  }
+  return rows.map((row) => ({ ...row, disagrees: new Set(row.cells.flatMap(signatureOf)).size > 1 }));
+}
+
+/** What share of a cell's runs came to each end; nothing for a cell with no reply. */
+function signatureOf(cell: RunResult[]): string[] {
+  const ends = cell.filter(isRated).map((result) => `${endingOf(result)} ${result.same_bytes}`);
+  const shares = [...new Set(ends)]
+    .sort()
+    .map((end) => [end, ends.filter((each) => each === end).length / ends.length]);
+  return ends.length > 0 ? [shares.join()] : [];
 }

@@ -1,12 +1,15 @@
 // The user's command that says whether a change is right. One that breaks has said nothing about the change.
+
 import { stripVTControlCharacters } from "node:util";
 import { runWithJson, type UserCommand } from "../goldens/replay/command-agent";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { sha256 } from "../protocol/sha256";
 import { shorten } from "../protocol/unicode";
 import { withholdSecrets } from "../secrets/gate";
 import { readObject } from "../traces/objects";
 import { readTrace } from "../traces/read-trace";
 import type { Trace } from "../traces/trace-format";
+import { type Run, traceOfRun } from "../traces/trace-of-run";
 import type { Workspace } from "../workspace/workspace";
 import type { Case } from "./cases";
 import type { RunResult, Score } from "./experiment";
@@ -40,24 +43,18 @@ export const NOT_KEPT = "A change can't be judged again, since no trace holds it
 type Texts = Record<string, string | null>;
 
 /** What a judge is given: the request, and each file that the change touches. */
-interface JudgedChange {
+export interface JudgedChange {
   goal: string;
   before: Texts;
   after: Texts;
 }
 
-type Judgement = Pick<Score, "judged" | "judge_said">;
-
-/** Exit code 0 passes the change, and another turns it down. `judged` is null if the judge itself broke. */
-export async function askJudge(judge: UserCommand, change: JudgedChange): Promise<Judgement> {
-  const { judged, judge_said } = await runJudge(judge, change);
-  return { judged, judge_said };
-}
+type Judgement = Pick<Score, "judged" | "judge_said"> & { output: string };
 
 /** Runs the judge on a case's files with nothing changed. Either verdict will do. Gives what to tell the user. */
 export async function tryJudge(judge: UserCommand, { goal, context }: Case): Promise<Result<string>> {
   const files = Object.fromEntries(context.files.map(({ path, text }) => [path, text]));
-  const { judged, judge_said, output } = await runJudge(judge, { goal, before: files, after: files });
+  const { judged, judge_said, output } = await askJudge(judge, { goal, before: files, after: files });
   const printed = output && `\nIt printed:\n${output.split("\n").slice(-SHOWN_LINES).join("\n")}`;
   const tried = "Tried on files with nothing changed, the judge";
   if (judged === null) return refuse("ERR_BAD_INPUT", `${tried} broke, so nothing was sent. ${judge_said}${printed}`);
@@ -65,7 +62,7 @@ export async function tryJudge(judge: UserCommand, { goal, context }: Case): Pro
 }
 
 /** The change that a run's trace shows. `textOf` gives a text by its hash, and has none for a binary file. */
-export function changeIn({ goal, files }: Trace, textOf: (hash: string) => string | null): JudgedChange {
+function changeIn({ goal, files }: Trace, textOf: (hash: string) => string | null): JudgedChange {
   const change: JudgedChange = { goal, before: {}, after: {} };
   for (const { path, to, sha256_before, sha256_after } of files) {
     if (sha256_before === null && sha256_after === null) continue;
@@ -76,11 +73,21 @@ export function changeIn({ goal, files }: Trace, textOf: (hash: string) => strin
   return change;
 }
 
+/** The settings may keep no texts, so those of a run that has just ended come from memory. */
+export function changeOfRun(run: Run): JudgedChange {
+  const texts = new Map<string, string>();
+  const trace = traceOfRun(run, (text) => {
+    const hash = sha256(text);
+    texts.set(hash, text);
+    return hash;
+  });
+  return changeIn(trace, (hash) => texts.get(hash) ?? null);
+}
+
+type StoredChange = { trace: Trace; change: JudgedChange };
+
 /** A result's trace with its change; null if the trace is gone, or was told to keep no texts. */
-export function storedChange(
-  workspace: Workspace,
-  { trace_id }: RunResult,
-): { trace: Trace; change: JudgedChange } | null {
+export function storedChange(workspace: Workspace, { trace_id }: RunResult): StoredChange | null {
   const stored = trace_id === null ? null : readTrace(workspace, trace_id);
   if (!stored?.ok || stored.value.trace.input_log === null) return null;
   const { trace } = stored.value;
@@ -91,10 +98,8 @@ export function storedChange(
   return { trace, change };
 }
 
-async function runJudge(
-  judge: UserCommand,
-  { goal, before, after }: JudgedChange,
-): Promise<Judgement & { output: string }> {
+/** Exit code 0 passes the change, and another turns it down. `judged` is null if the judge itself broke. */
+export async function askJudge(judge: UserCommand, { goal, before, after }: JudgedChange): Promise<Judgement> {
   const gated = (texts: Texts): Texts =>
     Object.fromEntries(Object.entries(texts).map(([path, text]) => [path, text && withholdSecrets(text, { path })]));
   let stderr = "";

@@ -11,12 +11,11 @@ import { costOf, formatCost } from "../settings/prices";
 import { groupBy, numberRequests } from "../statistics/verdict";
 import { forEachYielding } from "../traces/disk-use";
 import { type CaseReader, cachingCaseReader } from "./cases";
-import { type CaseOrigin, type Experiment, keyOf, openRuns, type RunResult, type Variant } from "./experiment";
-import { experimentFile, listExperiments, readExperiment, readPaidReplies, readResults } from "./experiment-store";
+import { type CaseOrigin, type Experiment, keyOf, openRuns, type RunResult } from "./experiment";
+import { experimentFile, type Logs, listExperiments, readExperiment, readLogs, readResults } from "./experiment-store";
 import { NOT_KEPT, storedChange, tryJudge } from "./judge";
 import { firstPromptChars } from "./run-case";
-import { commandOf } from "./user-commands";
-import { isSameVariant, withTodaysPrices } from "./variants";
+import { commandOf, isSameVariant, withTodaysPrices } from "./variants";
 
 export const MAX_REPEAT = 100;
 const MAX_RUNS = 100_000;
@@ -67,7 +66,7 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
   const begun = findBegun(host, request);
   if (!begun.ok) return begun;
   const newJudge = terms.judge === begun.value?.judge ? null : terms.judge;
-  if (begun.value) return planResuming(host, begun.value.name, newJudge, signal);
+  if (begun.value) return planOf(host, begun.value, { judge: newJudge, signal });
 
   const goldens = terms.goldens === null ? [] : findGoldens(host.workspace, terms.goldens);
   const origins = [
@@ -79,19 +78,22 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
   const made = `${created_at.slice(0, 10)}-${id.slice(0, 4)}`;
   const experiment: Experiment = { id, name: name ?? made, created_at, ...terms, cases: [], skipped: [] };
   const readCase = cachingCaseReader(host.workspace, experiment.name);
-  const goals: string[] = [];
+  const usable: (CaseOrigin & { goal: string; partial: boolean })[] = [];
   await forEachYielding(origins, (origin) => {
     const read = readCase(origin);
-    if (read.ok) {
-      const { goal, briefing } = read.value;
-      experiment.cases.push({ ...origin, title: titleOf(goal), partial: briefing === null, request: goals.length });
-      goals.push(goal);
-    } else experiment.skipped.push({ ...origin, reason: read.message });
+    if (read.ok) usable.push({ ...origin, goal: read.value.goal, partial: read.value.briefing === null });
+    else experiment.skipped.push({ ...origin, reason: read.message });
   });
-  const requests = numberRequests(goals);
-  experiment.cases = experiment.cases.map((one, at) => ({ ...one, request: requests[at] ?? at }));
+  const requests = numberRequests(usable.map(({ goal }) => goal));
+  experiment.cases = usable.map(({ goal, ...one }, at) => {
+    return {
+      ...one,
+      title: shorten(goal.trim().split("\n", 1)[0] ?? "", MAX_TITLE_CHARS),
+      request: requests[at] ?? at,
+    };
+  });
   const runs = experiment.cases.length * terms.variants.length * terms.repeat;
-  if (runs <= MAX_RUNS) return planOf(host, { experiment, readCase, judgesAgain: false }, signal);
+  if (runs <= MAX_RUNS) return planOf(host, experiment, { signal }, readCase);
   return refuse("ERR_BAD_INPUT", `That makes ${runs} runs, and an experiment may have ${MAX_RUNS}.`);
 }
 
@@ -99,14 +101,11 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
 export async function planResuming(
   host: Host,
   name: string,
-  judge: string | null = null,
+  judge?: string,
   signal?: AbortSignal,
 ): Promise<Result<Plan>> {
   const stored = readExperiment(host.workspace, name);
-  if (!stored.ok) return stored;
-  const experiment = { ...stored.value, judge: judge ?? stored.value.judge };
-  const readCase = cachingCaseReader(host.workspace, name);
-  return planOf(host, { experiment, readCase, judgesAgain: judge !== null }, signal);
+  return stored.ok ? planOf(host, stored.value, { judge, signal }) : stored;
 }
 
 /** A result as it was before any judge saw it. */
@@ -121,7 +120,11 @@ export function describePlan({ experiment, estimate, isBegun, trial }: Plan): st
   const sentences = [
     `${plural(cases.length, "case")} × ${plural(variants.length, "variant")}${repeat > 1 ? ` × ${repeat} repeats` : ""} = ${plural(total, "run")}.`,
     ...describeCases(experiment),
-    ...variants.flatMap(describeSampling),
+    ...variants.flatMap(({ name, replier }) => {
+      const { temperature, effort } = replier.type === "model" ? replier : {};
+      const set = Object.entries({ temperature, effort }).filter(([, value]) => value != null);
+      return set.length > 0 ? `${name} is asked with ${set.map((pair) => pair.join(" ")).join(" and ")}.` : [];
+    }),
     ...(trial ? [trial] : []),
   ];
   if (isBegun) {
@@ -134,16 +137,8 @@ export function describePlan({ experiment, estimate, isBegun, trial }: Plan): st
   if (estimate.runs === estimate.to_judge) return sentences;
   const cost = estimate.cost === null ? "" : `, costing about ${formatCost(estimate.cost)} at your prices`;
   const tokens = `${roughly(estimate.input_tokens)} tokens in and ${roughly(estimate.output_tokens)} out`;
-  return [
-    ...sentences,
-    `It will take ${plural(estimate.calls, "call")}, with about ${tokens}${cost}. Each repair or request for context is one more call.`,
-  ];
-}
-
-function describeSampling({ name, replier }: Variant): string[] {
-  const { temperature, effort } = replier.type === "model" ? replier : {};
-  const set = Object.entries({ temperature, effort }).filter(([, value]) => value != null);
-  return set.length > 0 ? [`${name} is asked with ${set.map((pair) => pair.join(" ")).join(" and ")}.`] : [];
+  const calls = `It will take ${plural(estimate.calls, "call")}, with about ${tokens}${cost}.`;
+  return [...sentences, `${calls} Each repair or request for context is one more call.`];
 }
 
 /** Which cases were left out, cut down or counted as one, and why. */
@@ -179,31 +174,31 @@ function findBegun({ workspace }: Host, request: ExperimentRequest): Result<Expe
   const named = readExperiment(workspace, request.name);
   if (!named.ok) return named.code === "ERR_NOT_FOUND" ? succeed(null) : named;
   if (isSame(named.value)) return named;
-  return refuse(
-    "ERR_BAD_INPUT",
-    `An experiment with other cases or variants is called "${request.name}". Choose another name.`,
-  );
+  const taken = `An experiment with other cases or variants is called "${request.name}".`;
+  return refuse("ERR_BAD_INPUT", `${taken} Choose another name.`);
 }
 
 async function planOf(
   host: Host,
-  { experiment, readCase, judgesAgain }: Pick<Plan, "experiment" | "readCase" | "judgesAgain">,
-  signal: AbortSignal | undefined,
+  begun: Experiment,
+  { judge: newJudge, signal }: { judge?: string | null; signal?: AbortSignal },
+  readCase: CaseReader = cachingCaseReader(host.workspace, begun.name),
 ): Promise<Result<Plan>> {
   const { workspace } = host;
+  const experiment = { ...begun, judge: newJudge ?? begun.judge };
   const { name, cases, judge } = experiment;
   if (judge !== null && (judge.trim() === "" || judge.includes("\0"))) {
     return refuse("ERR_BAD_INPUT", "The judge's command is empty, or holds a NUL character.");
   }
-  const stored = readResults(workspace, name);
-  if (!stored.ok) return stored;
-  const paid = readPaidReplies(workspace, name);
-  if (!paid.ok) return paid;
+  const logs = readLogs(workspace, name);
+  if (!logs.ok) return logs;
+  const { results, paid } = logs.value;
+  const judgesAgain = typeof newJudge === "string";
   const isGone = (result: RunResult): boolean =>
-    result.applied && !paid.value.has(keyOf(result)) && !storedChange(workspace, result);
-  if (judgesAgain && stored.value.some(isGone)) return refuse("ERR_NOT_FOUND", NOT_KEPT);
-  const results = judgesAgain ? stored.value.map(unjudged) : stored.value;
-  const estimate = await estimateOpenRuns(host, experiment, readCase, results, paid.value);
+    result.applied && !paid.has(keyOf(result)) && !storedChange(workspace, result);
+  if (judgesAgain && results.some(isGone)) return refuse("ERR_NOT_FOUND", NOT_KEPT);
+  const standing = { paid, results: judgesAgain ? results.map(unjudged) : results };
+  const estimate = await estimateOpenRuns(host, experiment, readCase, standing);
   const isBegun = fs.existsSync(experimentFile(workspace, name, "experiment"));
   const plan = { experiment, estimate, readCase, isBegun, judgesAgain, trial: null };
   if (judge === null || estimate.runs === 0) return succeed(plan);
@@ -219,45 +214,35 @@ async function planOf(
 
 /** It reads the cases that are still to be asked, and marks as `lost` each that can no longer be read. */
 async function estimateOpenRuns(
-  { workspace, settings }: Host,
+  host: Host,
   experiment: Experiment,
   readCase: CaseReader,
-  results: RunResult[],
-  paid: Map<string, unknown>,
+  logs: Logs,
 ): Promise<Estimate> {
-  const { cases, variants } = withTodaysPrices(experiment, workspace.home);
+  const { cases, variants } = withTodaysPrices(experiment, host.workspace.home);
   const estimate: Estimate = { runs: 0, to_judge: 0, calls: 0, input_tokens: 0, output_tokens: 0, cost: 0 };
   // A case's prompts differ only in their rules, so one is built for all of its variants.
-  const sizes = new Map<number, { prompt: number; reply: number }>();
+  const promptSizes: number[] = [];
   // A case that was lost may be back, as after a change of branch.
   for (const one of cases) delete one.lost;
-  await forEachYielding(openRuns(experiment, results), ({ slot, result }) => {
+  await forEachYielding(openRuns(experiment, logs.results), ({ slot, result }) => {
     const [origin, variant] = [cases[slot.case], variants[slot.variant]];
     if (result?.error === null) estimate.to_judge += 1;
     if (result?.error === null || !origin || !variant) return;
+    const read = readCase(origin);
+    if (!read.ok) origin.lost = read.message;
+    if (!read.ok || (!result && logs.paid.has(keyOf(slot)))) return;
     const rules = rulesOf(variant.prompt).length;
-    const read = sizes.has(slot.case) ? null : readCase(origin);
-    if (read?.ok) {
-      const prompt = firstPromptChars(settings, read.value, variant) - rules;
-      sizes.set(slot.case, { prompt, reply: read.value.replyChars });
-    } else if (read) origin.lost = read.message;
-    const size = sizes.get(slot.case);
-    if (size && (result || !paid.has(keyOf(slot)))) addCall(estimate, variant, size.prompt + rules, size.reply);
+    const size = promptSizes[slot.case] ?? firstPromptChars(host.settings, read.value, variant) - rules;
+    promptSizes[slot.case] = size;
+    const usage = estimateUsage(size + rules, read.value.replyChars);
+    const prices = variant.replier.type === "model" ? variant.replier.prices : null;
+    estimate.calls += 1;
+    estimate.input_tokens += usage.input_tokens;
+    estimate.output_tokens += usage.output_tokens;
+    estimate.cost = prices && estimate.cost !== null ? estimate.cost + costOf(usage, prices) : null;
   });
-  return { ...estimate, runs: openRuns(experiment, results).length };
-}
-
-function addCall(estimate: Estimate, { replier }: Variant, promptChars: number, replyChars: number): void {
-  const usage = estimateUsage(promptChars, replyChars);
-  const prices = replier.type === "model" ? replier.prices : null;
-  estimate.calls += 1;
-  estimate.input_tokens += usage.input_tokens;
-  estimate.output_tokens += usage.output_tokens;
-  estimate.cost = prices && estimate.cost !== null ? estimate.cost + costOf(usage, prices) : null;
-}
-
-function titleOf(goal: string): string {
-  return shorten(goal.trim().split("\n", 1)[0] ?? "", MAX_TITLE_CHARS);
+  return { ...estimate, runs: openRuns(experiment, logs.results).length };
 }
 
 function roughly(amount: number): string {

@@ -1,8 +1,6 @@
 import { type Result, succeed } from "../protocol/result";
 import { totalUsage } from "../protocol/usage";
-import { termOf } from "../query/filter";
-import { printQuery } from "../query/print-query";
-import { costOf, describePrices, formatCost, type Prices, withCachePrices } from "../settings/prices";
+import { costOf, type Prices, withCachePrices } from "../settings/prices";
 import { effectiveSize, type Share, shareOf } from "../statistics/rates";
 import { type Comparison, compareByRequest, type GradedRun, groupBy } from "../statistics/verdict";
 import type { Workspace } from "../workspace/workspace";
@@ -12,28 +10,19 @@ import {
   isRated,
   isScored,
   keyOf,
+  type PaidReply,
   type PlannedRun,
   passes,
   plannedRuns,
   type RunResult,
+  spentOn,
   type Variant,
   variantOfKey,
 } from "./experiment";
-import { isRunning, type PaidReply, readPaidReplies, readResults, spentOn } from "./experiment-store";
+import { isRunning, type Logs, readLogs } from "./experiment-store";
 import { withTodaysPrices } from "./variants";
 
-/** The scores that are shares of runs, as people read them. */
-export const SCORE_LABELS = {
-  first_try: "Applies at the first try",
-  applied: "Applies at last",
-  no_damage: "Applies with no damage",
-  same_bytes: "Same bytes as accepted",
-  judged: "Passes your judge",
-} as const;
-
-export type ScoreName = keyof typeof SCORE_LABELS;
-
-export const WARNING = "An edit that applies may still be wrong. Read the diffs, or add a judge.";
+export type ScoreName = "first_try" | "applied" | "no_damage" | "same_bytes" | "judged";
 
 /** Each score's name holds the number of runs that met it, and `rates` has the same as shares. */
 export interface VariantSummary extends Record<ScoreName, number>, Partial<Comparison> {
@@ -95,21 +84,15 @@ export interface Standing {
 export function readSummary(workspace: Workspace, experiment: Experiment): Result<Standing> {
   // In this order, the last result can't slip in unseen just as the experiment ends.
   const running = isRunning(workspace, experiment.name);
-  // In this order, since the log of calls goes once the last result is in.
-  const paid = readPaidReplies(workspace, experiment.name);
-  if (!paid.ok) return paid;
-  const results = readResults(workspace, experiment.name);
-  if (!results.ok) return results;
-  const summary = summarize(withTodaysPrices(experiment, workspace.home), results.value, paid.value);
-  return succeed({ experiment, running, summary, results: results.value });
+  const logs = readLogs(workspace, experiment.name);
+  if (!logs.ok) return logs;
+  const { results, paid } = logs.value;
+  const summary = summarize(withTodaysPrices(experiment, workspace.home), results, paid);
+  return succeed({ experiment, running, summary, results });
 }
 
 /** `paid` has the calls of runs that were cut short, which no result counts yet. */
-export function summarize(
-  experiment: Experiment,
-  results: RunResult[],
-  paid = new Map<string, PaidReply[]>(),
-): Summary {
+export function summarize(experiment: Experiment, results: RunResult[], paid: Logs["paid"] = new Map()): Summary {
   const { name, cases, skipped, repeat, variants } = experiment;
   const planned = plannedRuns(experiment, results);
   const runsOf = (variant: number): PlannedRun[] => planned.filter(({ slot }) => slot.variant === variant);
@@ -140,29 +123,17 @@ export function summarize(
   };
 }
 
-/** The scores that some run of the experiment has. */
-export function shownScores({ variants }: Summary): ScoreName[] {
-  const isKnown = (score: ScoreName): boolean => variants.some(({ rates }) => rates[score].of > 0);
-  return (Object.keys(SCORE_LABELS) as ScoreName[]).filter((score, at) => at < 3 || isKnown(score));
-}
-
 type Costs = Pick<VariantSummary, "calls" | "estimated_calls" | "tokens" | "prices" | "cost">;
+type Scores = Omit<VariantSummary, keyof Costs>;
 
-function variantScores(
-  experiment: Experiment,
-  variant: Variant,
-  planned: PlannedRun[],
-): Omit<VariantSummary, keyof Costs> {
+function variantScores(experiment: Experiment, variant: Variant, planned: PlannedRun[]): Scores {
   const results = planned.flatMap(({ result }) => result ?? []);
   const rated = results.filter(isRated);
   const share = (scoreOf: (result: RunResult) => boolean | null): Share => {
     const known = rated.filter((result) => scoreOf(result) !== null);
-    const requests = [...groupBy(known, (result) => experiment.cases[result.case]?.request).values()];
-    return shareOf(
-      known.filter(scoreOf).length,
-      known.length,
-      effectiveSize(requests.map(({ length }) => ({ of: length }))),
-    );
+    const requests = groupBy(known, (result) => experiment.cases[result.case]?.request);
+    const independent = effectiveSize(Array.from(requests.values(), ({ length }) => ({ of: length })));
+    return shareOf(known.filter(scoreOf).length, known.length, independent);
   };
   // A judge that broke on every change would leave only the misses, and so a rate of 0%.
   const changes = rated.filter(({ applied }) => applied);
@@ -220,49 +191,4 @@ function variantCosts({ replier }: Variant, at: number, results: RunResult[], pa
     prices,
     cost: usage && prices && costOf(usage, prices),
   };
-}
-
-const count = (amount: number): string => amount.toLocaleString("en-US");
-
-/** The rows below the scores, for the page and the command alike. A cell is null where there is nothing to say. */
-const FIGURES: Record<string, (variant: VariantSummary) => string | null> = {
-  "Runs with no score": ({ missing }) => (missing > 0 ? count(missing) : null),
-  Calls: ({ calls, estimated_calls }) =>
-    count(calls) + (estimated_calls > 0 ? ` (${count(estimated_calls)} with tokens estimated)` : ""),
-  Tokens: ({ tokens }) => tokens && `${count(tokens.input)} in, ${count(tokens.output)} out`,
-  "Of those, cached": ({ tokens }) =>
-    tokens?.cache_read || tokens?.cache_write
-      ? `${count(tokens.cache_read)} read, ${count(tokens.cache_write)} written`
-      : null,
-  Cost: ({ cost }) => (cost === null ? null : formatCost(cost)),
-  "Today's price a million": ({ prices }) => prices && describePrices(prices),
-  "Time a run": ({ duration_ms, runs }) => (runs === 0 ? null : `${(duration_ms / runs / 1000).toFixed(1)} s`),
-};
-
-/** Each row that some variant has a figure for: its label, and then a cell for each variant. */
-export function figureRows({ variants }: Summary): string[][] {
-  return Object.entries(FIGURES)
-    .filter(([, cellOf]) => variants.some(cellOf))
-    .map(([label, cellOf]) => [label, ...variants.map((variant) => cellOf(variant) ?? "–")]);
-}
-
-/** For each variant that has runs with no score, a sentence with the latest reason. */
-export function commonErrors({ variants }: Summary, results: RunResult[]): string[] {
-  return variants.flatMap(({ name, runs, judge_errors, missing }, at) => {
-    const own = results.filter(({ variant }) => variant === at && missing > 0);
-    const stopped = own.flatMap(({ error }) => error ?? []);
-    const error = stopped.at(-1);
-    const unjudged = own.findLast(({ judged, judge_said }) => judged === null && judge_said);
-    return [
-      ...(error
-        ? [`An error stopped ${stopped.length} of ${runs} runs of ${name}. ${error.code}: ${error.message}`]
-        : []),
-      ...(unjudged ? [`${name} has ${judge_errors} of ${runs} runs with no verdict. ${unjudged.judge_said}`] : []),
-    ];
-  });
-}
-
-/** The query that lists an experiment's results, or those of one variant. */
-export function resultsQuery(experiment: string, variant?: string): string {
-  return printQuery([termOf("experiment", experiment), ...(variant === undefined ? [] : [termOf("variant", variant)])]);
 }

@@ -6,8 +6,7 @@ import { readRegularFile } from "../system/read-regular-file";
 import { isMissing, reasonOf } from "../system/system-error";
 import { resolvePath } from "../workspace/read/resolve-path";
 import type { Workspace } from "../workspace/workspace";
-import { GOLDENS_FOLDER, type Golden, MAX_GOLDEN_BYTES } from "./golden-format";
-import { parseGolden } from "./parse-golden";
+import { GOLDENS_FOLDER, type Golden, MAX_GOLDEN_BYTES, parseGolden } from "./golden-format";
 
 export interface GoldenFile {
   /** As it is shown: relative to the workspace, or absolute if the user named a place outside it. */

@@ -4,8 +4,7 @@ import type { Trace } from "../traces/trace-format";
 import type { Workspace } from "../workspace/workspace";
 import { type CatalogueEntry, catalogueEntry, digestOf, listGoldens } from "./catalogue";
 import { ownGolden } from "./golden-files";
-import { goldenText } from "./golden-format";
-import { parseGolden } from "./parse-golden";
+import { goldenText, parseGolden } from "./golden-format";
 import { testAndRemember } from "./replay/test-golden";
 import { staticDocument } from "./save/golden-document";
 

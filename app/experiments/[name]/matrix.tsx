@@ -6,8 +6,14 @@ import { formatCount } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { goldenHref } from "@/app/goldens/golden-href";
 import { traceHref } from "@/app/traces/[id]/links";
-import type { Experiment, RunResult } from "@/lib/experiments/experiment";
-import { type Ending, endingOf, type MatrixRow, matrixOf } from "@/lib/experiments/matrix";
+import {
+  type Ending,
+  type Experiment,
+  endingOf,
+  type MatrixRow,
+  matrixOf,
+  type RunResult,
+} from "@/lib/experiments/experiment";
 import { experimentHref } from "../links";
 
 const RESULTS_PER_PAGE = 400;

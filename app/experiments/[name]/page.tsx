@@ -17,16 +17,8 @@ import { currentWorkspace } from "@/app/server/current";
 import type { Experiment } from "@/lib/experiments/experiment";
 import { readExperiment } from "@/lib/experiments/experiment-store";
 import { describeCases } from "@/lib/experiments/plan-experiment";
-import {
-  commonErrors,
-  figureRows,
-  readSummary,
-  resultsQuery,
-  SCORE_LABELS,
-  type Summary,
-  shownScores,
-  WARNING,
-} from "@/lib/experiments/summary";
+import { commonErrors, figureRows, resultsQuery, SCORE_LABELS, shownScores, WARNING } from "@/lib/experiments/report";
+import { readSummary, type Summary } from "@/lib/experiments/summary";
 import { CancelButton, DeleteExperiment, JudgeAgain, Resume } from "../controls";
 import { experimentsVersion } from "../version";
 import { Matrix } from "./matrix";

@@ -1,7 +1,6 @@
 import path from "node:path";
 import { findGoldens, type GoldenFile, readGolden } from "../../goldens/golden-files";
 import { GOLDENS_FOLDER } from "../../goldens/golden-format";
-import { askAgent } from "../../goldens/replay/command-agent";
 import { junitReport, type TestCase } from "../../goldens/replay/junit";
 import { type GoldenResult, resultOf, testGolden } from "../../goldens/replay/test-golden";
 import { isForAgent, testWithAgent } from "../../goldens/replay/test-with-agent";
@@ -53,17 +52,18 @@ async function testOne(context: CommandContext, file: GoldenFile, options: Optio
   if (options.agent !== undefined && golden.ok && isForAgent(golden.value)) {
     const { value } = golden;
     const cancelled = new AbortController();
+    const { signal } = cancelled;
     const agent = {
       command: options.agent,
       cwd: process.cwd(),
       timeoutSec: context.settings.check_timeout_sec,
-      signal: cancelled.signal,
+      signal,
     };
     const mismatch = await cancellingOnSignal(
       () => cancelled.abort(),
-      () => testWithAgent(value, (task) => askAgent(agent, task)),
+      () => testWithAgent(value, agent),
     );
-    return cancelled.signal.aborted ? null : { ...resultOf(file.path, "replay", mismatch), by: "agent" };
+    return signal.aborted ? null : { ...resultOf(file.path, "replay", mismatch), by: "agent" };
   }
 
   const result = testGolden(file.path, golden);

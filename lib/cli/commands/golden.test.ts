@@ -163,4 +163,6 @@ test("replay sorts the traces of a query, and fails if one now gives other bytes
   });
   const some = await papayu(host.workspace, ["replay", "ERR_EDIT_"]);
   expect([some.exit, some.stdout]).toEqual([0, expect.stringMatching(/Same +1\n/)]);
+  const named = await papayu(host.workspace, ["replay", missed.trace_id.slice(0, 8), "foreign", "--json"]);
+  expect(named.json()).toMatchObject({ total: 2, ids: { same: [missed.trace_id], not_replayable: ["foreign"] } });
 });

@@ -6,16 +6,19 @@ import {
   type Replayed,
   VERDICTS_IN_ORDER,
 } from "../../goldens/replay/replay-verdicts";
+import { allOf, type Result, succeed } from "../../protocol/result";
 import { matchingTraceIds } from "../../trace-index/query/search-traces";
+import { resolveTraceId } from "../../traces/read-trace";
 import { type CommandContext, colors, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
 import { progressLine } from "../progress-line";
 import { prepareQuery } from "../update-index";
 
 const MAX_LISTED = 20;
+/** As much of an id as the lists show. A shorter start could as well be a word to look for. */
+const SHORT_ID_CHARS = 8;
 
 export async function run(context: CommandContext, words: string[]): Promise<ExitCode> {
-  const query = await prepareQuery(context, words);
-  const ids = query.ok ? await matchingTraceIds(context.workspace, query.value.filter) : query;
+  const ids = await chosenTraceIds(context, words);
   if (!ids.ok) return fail(context, ids);
 
   const progress = progressLine("Replaying traces");
@@ -39,6 +42,18 @@ export async function run(context: CommandContext, words: string[]): Promise<Exi
     for (const verdict of VERDICTS_IN_ORDER) printGroup(REPLAY_VERDICTS[verdict].label, sorted[verdict]);
   }
   return sorted.broken.length + sorted.different_bytes.length === 0 ? 0 : 1;
+}
+
+/** The traces that the words name by their ids, or else those that match them as a query. */
+export async function chosenTraceIds(context: CommandContext, words: string[]): Promise<Result<string[]>> {
+  const named = allOf(words.map((word) => resolveTraceId(context.workspace, word)));
+  const areIds =
+    named.ok &&
+    words.length > 0 &&
+    words.every((word, at) => word.length >= SHORT_ID_CHARS || word === named.value[at]);
+  if (areIds) return succeed([...new Set(named.value)]);
+  const query = await prepareQuery(context, words);
+  return query.ok ? matchingTraceIds(context.workspace, query.value.filter) : query;
 }
 
 function printGroup(label: string, traces: Replayed[]): void {

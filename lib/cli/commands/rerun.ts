@@ -1,19 +1,27 @@
 import fs from "node:fs";
 import path from "node:path";
-import { gateFaults, testCasesOf } from "../../experiments/ci-report";
-import type { Experiment } from "../../experiments/experiment";
-import { type Plan, planExperiment, planResuming } from "../../experiments/plan-experiment";
+import type { Experiment, RunResult } from "../../experiments/experiment";
+import { describePlan, type Plan, planExperiment, planResuming } from "../../experiments/plan-experiment";
+import {
+  commonErrors,
+  figureRows,
+  gateFaults,
+  resultsQuery,
+  SCORE_LABELS,
+  shownScores,
+  testCasesOf,
+  WARNING,
+} from "../../experiments/report";
 import { startExperiment } from "../../experiments/run-experiment";
-import { readSummary } from "../../experiments/summary";
+import { readSummary, type Summary, type VariantSummary } from "../../experiments/summary";
 import { variantsOf } from "../../experiments/variants";
 import { GOLDENS_FOLDER } from "../../goldens/golden-format";
 import { junitReport } from "../../goldens/replay/junit";
 import { decodeDocument } from "../../protocol/decode-document";
 import type { ProtocolVersion } from "../../protocol/reply";
-import { type Result, refuse, succeed } from "../../protocol/result";
+import { allOf, type Result, refuse, succeed } from "../../protocol/result";
 import { checkPrompt, type NamedPrompt, promptNamed } from "../../settings/named-prompts";
 import { reasonOf } from "../../system/system-error";
-import { matchingTraceIds } from "../../trace-index/query/search-traces";
 import {
   type CommandContext,
   colors,
@@ -22,14 +30,15 @@ import {
   printAside,
   printable,
   printJson,
+  printLine,
   quoted,
 } from "../command-context";
 import { percentageOf, placeOf, writeReport } from "../command-options";
 import { cancellingOnSignal } from "../interruption";
 import { progressLine } from "../progress-line";
 import { ask } from "../terminal/ask";
-import { printPlan, printSummary } from "../terminal/print-experiment";
-import { prepareQuery } from "../update-index";
+import { printTable, shareText } from "../terminal/print-table";
+import { chosenTraceIds } from "./replay";
 
 interface Options {
   model?: string[];
@@ -50,15 +59,17 @@ export async function run(context: CommandContext, words: string[], options: Opt
   const limit = percentageOf(options.maxFailureRate);
   if (!limit.ok) return fail(context, limit);
   const cancelled = new AbortController();
-  const plan = await cancellingOnSignal(
-    () => cancelled.abort(),
-    () => planOf(context, words, options, cancelled.signal),
-  );
-  if (cancelled.signal.aborted) return fail(context, refuse("ERR_BAD_INPUT", "Cancelled. Nothing was sent."));
+  const { signal } = cancelled;
+  const cancel = (): void => cancelled.abort();
+  const plan = await cancellingOnSignal(cancel, () => planOf(context, words, options, signal));
+  if (signal.aborted) return fail(context, refuse("ERR_BAD_INPUT", "Cancelled. Nothing was sent."));
   if (!plan.ok) return fail(context, plan);
   const { experiment, estimate } = plan.value;
   const about = { experiment: experiment.name, cases: experiment.cases.length, skipped: experiment.skipped, estimate };
-  printPlan(plan.value);
+  // The plan goes to stderr, so that it is seen under `--json` too.
+  const names = experiment.variants.map(({ name }) => name).join(", ");
+  printAside(colors.bold(printable(`Experiment ${experiment.name}: ${names}`)));
+  for (const sentence of describePlan(plan.value)) printAside(printable(sentence));
   if (experiment.cases.length === 0) {
     return fail(context, refuse("ERR_NOT_FOUND", "No trace or golden that can be asked again matches."), about);
   }
@@ -72,8 +83,17 @@ export async function run(context: CommandContext, words: string[], options: Opt
       return 1;
     }
   }
-  const done = await runToEnd(context, plan.value, options.concurrency);
-  return done.ok ? report(context, experiment, options.junit, limit.value) : fail(context, done, about);
+  const progress = progressLine("Runs");
+  const done = await cancellingOnSignal(cancel, async () => {
+    const started = startExperiment(context, plan.value, {
+      concurrency: options.concurrency,
+      signal,
+      onProgress: progress.show,
+    });
+    return started.ok ? started.value.ended : started;
+  });
+  progress.clear();
+  return done.ok ? report(context, experiment, options, limit.value) : fail(context, done, about);
 }
 
 async function planOf(
@@ -87,24 +107,12 @@ async function planOf(
   const resumed = name !== undefined && isNameAlone ? await planResuming(context, name, judge, signal) : null;
   if (resumed && (resumed.ok || resumed.code !== "ERR_NOT_FOUND")) return resumed;
 
-  const prompts: NamedPrompt[] = [];
-  for (const given of prompt ?? []) {
-    const read = readPrompt(context, given);
-    if (!read.ok) return read;
-    prompts.push(read.value);
-  }
-  const variants = variantsOf(context, {
-    models: model ?? [],
-    agents: agent ?? [],
-    prompts,
-    protocols: protocol ?? [],
-  });
+  const prompts = allOf((prompt ?? []).map((given) => readPrompt(context, given)));
+  if (!prompts.ok) return prompts;
+  const variants = variantsOf(context, { models: model, agents: agent, prompts: prompts.value, protocols: protocol });
   if (!variants.ok) return variants;
   const query = goldens !== undefined && words.length === 0 ? null : words.join(" ");
-  const prepared = query === null ? null : await prepareQuery(context, words);
-  const ids = prepared?.ok
-    ? await matchingTraceIds(context.workspace, prepared.value.filter)
-    : (prepared ?? succeed([]));
+  const ids = query === null ? succeed([]) : await chosenTraceIds(context, words);
   if (!ids.ok) return ids;
   return planExperiment(context, {
     name: name ?? null,
@@ -133,30 +141,7 @@ function readPrompt(context: CommandContext, given: string): Result<NamedPrompt>
   }
 }
 
-async function runToEnd(context: CommandContext, plan: Plan, concurrency: number): Promise<Result<void>> {
-  const cancelled = new AbortController();
-  const progress = progressLine("Runs");
-  const ended = await cancellingOnSignal(
-    () => cancelled.abort(),
-    async () => {
-      const started = startExperiment(context, plan, {
-        concurrency,
-        signal: cancelled.signal,
-        onProgress: progress.show,
-      });
-      return started.ok ? started.value.ended : started;
-    },
-  );
-  progress.clear();
-  return ended;
-}
-
-function report(
-  context: CommandContext,
-  experiment: Experiment,
-  junit: string | undefined,
-  limit: number | null,
-): ExitCode {
+function report(context: CommandContext, experiment: Experiment, { junit }: Options, limit: number | null): ExitCode {
   const stored = readSummary(context.workspace, experiment);
   if (!stored.ok) return fail(context, stored);
   const { summary, results } = stored.value;
@@ -170,10 +155,25 @@ function report(
 
   for (const fault of faults) printAside(colors.red(printable(fault)));
   if (summary.missing > 0) {
-    printAside(
-      colors.yellow(`Some runs have no score. Go on with \`papayu rerun --name ${quoted(experiment.name)}\`.`),
-    );
+    const resume = `papayu rerun --name ${quoted(experiment.name)}`;
+    printAside(colors.yellow(`Some runs have no score. Go on with \`${resume}\`.`));
   }
   const hasScores = results.some(({ error }) => !error);
   return faults.length === 0 && hasScores && summary.runs === summary.planned_runs ? 0 : 1;
+}
+
+function printSummary(summary: Summary, results: RunResult[]): void {
+  const { variants } = summary;
+  const row = (label: string, cell: (variant: VariantSummary) => string): string[] => [label, ...variants.map(cell)];
+  printLine();
+  printTable([
+    row(summary.scripted ? "(scripted)" : "", ({ name }) => name),
+    ...shownScores(summary).map((score) => row(SCORE_LABELS[score], ({ rates }) => shareText(rates[score]))),
+    ...figureRows(summary),
+  ]);
+  printLine();
+  for (const error of commonErrors(summary, results)) printLine(colors.yellow(printable(error)));
+  for (const { sentence } of variants) if (sentence) printLine(colors.bold(printable(sentence)));
+  printLine(colors.dim(`In brackets: where the true rate lies, 95 times in 100. ${WARNING}`));
+  printLine(colors.dim(`List the results with \`papayu traces ${quoted(resultsQuery(summary.experiment))}\`.`));
 }

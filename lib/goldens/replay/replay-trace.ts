@@ -11,7 +11,7 @@ import type { Workspace } from "../../workspace/workspace";
 import { changedByRun, changedByTrace, differingPaths, lastSeen } from "../expectation";
 import { playLog } from "./play-log";
 import type { Replayed, ReplayVerdict } from "./replay-verdicts";
-import { listed } from "./test-golden";
+import { listed } from "./verdict";
 
 const MAX_TITLE_CHARS = 200;
 

@@ -5,7 +5,7 @@ import { ERROR_CODES } from "../../protocol/error-codes";
 import { SCRIPTS } from "../../sample/scripts";
 import { unwrap } from "../../workspace/testing/scratch";
 import { digestOf } from "../catalogue";
-import { parseGolden } from "../parse-golden";
+import { parseGolden } from "../golden-format";
 import { acceptedDocument } from "../save/golden-document";
 import { mismatchOf, OWN_FOLDER, ownDocument, ownGoldenText, parseDocument } from "../testing/goldens";
 import { testGolden } from "./test-golden";

@@ -1,14 +1,13 @@
+import { checkWithoutFiles } from "../../engine/plan/check-without-files";
+import type { ErrorCode } from "../../protocol/error-codes";
+import { parseReply } from "../../protocol/parse-reply";
 import type { Result } from "../../protocol/result";
 import type { Workspace } from "../../workspace/workspace";
-import { catalogueEntry } from "../catalogue";
-import { expectationOfRun } from "../expectation";
+import { catalogueEntry, codeIn } from "../catalogue";
 import { type GoldenFile, readGolden } from "../golden-files";
 import type { Golden } from "../golden-format";
 import { type Played, playLog } from "./play-log";
-import { testStatic } from "./test-static";
-import { compareResults, differencesBetween, type Mismatch, plainMismatch } from "./verdict";
-
-const MAX_DIFFERENCES_NAMED = 3;
+import { compareResults, type Mismatch, plainMismatch, refusedMismatch } from "./verdict";
 
 export interface GoldenResult {
   path: string;
@@ -41,15 +40,9 @@ export function resultOf(path: string, kind: GoldenResult["kind"], mismatch: Mis
 
 function testReplay({ log, expect }: NonNullable<Golden["replay"]>, expectedDiff: string): Mismatch | null {
   const played = playLog(log);
-  const actual = expectationOfRun(played.run);
-  const course = changeOfCourse(played);
-  const differences = differencesBetween(expect, actual);
-  if (course === null && differences.length === 0) return null;
-  return {
-    reason: course ?? `The result differs: ${listed(differences)}.`,
-    comparison: differences.length > 0 ? compareResults(expect, expectedDiff, actual, played.run) : null,
-    acceptable: played.missing === null,
-  };
+  const differing = compareResults(expect, expectedDiff, played.run);
+  const reason = changeOfCourse(played) ?? differing?.reason;
+  return reason ? { reason, comparison: differing?.comparison ?? null, acceptable: played.missing === null } : null;
 }
 
 function changeOfCourse({ run, missing, unused }: Played): string | null {
@@ -64,8 +57,51 @@ function changeOfCourse({ run, missing, unused }: Played): string | null {
   return `${what} is unused: the run ${where} before it takes input ${taken + 1} of ${taken + unused.length}.`;
 }
 
-/** The first few, and how many more there are. */
-export function listed(items: string[]): string {
-  const more = items.length - MAX_DIFFERENCES_NAMED;
-  return items.slice(0, MAX_DIFFERENCES_NAMED).join("; ") + (more > 0 ? `; and ${more} more` : "");
+/** Failures that no check can find without the files. */
+const NEED_FILES: ReadonlySet<string> = new Set<ErrorCode>([
+  "ERR_FILE_EXISTS",
+  "ERR_FILE_NOT_FOUND",
+  "ERR_V2_UPDATE_EXISTING_FORBIDDEN",
+  "ERR_UPDATE_WITHOUT_BASE",
+  "ERR_FILE_TOO_LARGE",
+  "ERR_SPECIAL_FILE",
+  "ERR_NON_UTF8_FILE",
+  "ERR_EDIT_BASE_MISMATCH",
+  "ERR_BASE_MISMATCH",
+  "ERR_EDIT_ANCHOR_NOT_FOUND",
+  "ERR_EDIT_BEFORE_NOT_FOUND",
+  "ERR_EDIT_AMBIGUOUS",
+  "ERR_EDIT_SUSPICIOUS",
+  "ERR_PATCH_APPLY_FAILED",
+  "ERR_PREVIEW_STALE",
+]);
+
+/** Failures that the parser itself finds. Only a fixture that pins one of them may hold a reply that does not parse. */
+const PARSER_CODES: ReadonlySet<string> = new Set<ErrorCode>([
+  "ERR_JSON_PARSE",
+  "ERR_SCHEMA_VALIDATION",
+  "ERR_TOO_MANY_ACTIONS",
+  "ERR_CONTENT_TOO_LARGE",
+]);
+
+/** Tests a fixture that has no files: its reply must parse, and be valid or not as the fixture says. */
+function testStatic({ reply, protocol, mode, validation_outcome, error_code }: Golden): Mismatch | null {
+  if (reply === null) return plainMismatch("The fixture has no reply in result.validated_json.");
+  const code = codeIn(error_code) ?? "";
+  const parsed = parseReply(typeof reply === "string" ? reply : JSON.stringify(reply), protocol);
+  if (!parsed.ok) {
+    const isPinned = validation_outcome === "err" && PARSER_CODES.has(code);
+    return isPinned ? null : refusedMismatch(`Its reply does not parse under v${protocol}`, parsed);
+  }
+
+  const { actions, summary } = parsed.value;
+  const [failure] = checkWithoutFiles(actions);
+  if (validation_outcome === "ok")
+    return failure ? refusedMismatch("Its reply is marked ok, but is refused", failure) : null;
+  const isSilent = actions.length === 0 && !summary.trimStart().startsWith("NO_CHANGES:");
+  const suitsMode = mode === "plan" ? actions.length === 0 : !isSilent;
+  if (failure || !suitsMode || NEED_FILES.has(code)) return null;
+  return plainMismatch(
+    "Its reply is marked err, but passes every check, and its error_code names no failure of a file.",
+  );
 }

@@ -1,22 +1,13 @@
 import { type Snapshots, snapshotAt } from "../../engine/snapshot";
-import type { Result } from "../../protocol/result";
 import { advance, startRun } from "../../run/advance";
 import { inputOf } from "../../run/input-log";
 import type { RunState } from "../../run/run-state";
 import { objectIn, textIn } from "../../traces/loose-json";
 import { changedByRun, differingPaths, hashesOf, lastSeen } from "../expectation";
 import type { Golden, Hashes } from "../golden-format";
+import { askAgent, type UserCommand } from "./command-agent";
 import { playLog } from "./play-log";
-import { listed } from "./test-golden";
-import { diffOf, type Mismatch, plainMismatch, refusedMismatch } from "./verdict";
-
-/** What an agent is asked. `files` maps each path to its text as it was just before the golden's change. */
-export interface AgentTask {
-  goal: string;
-  files: Record<string, string>;
-}
-
-export type Agent = (task: AgentTask) => Promise<Result<string>>;
+import { diffOf, listed, type Mismatch, plainMismatch, refusedMismatch } from "./verdict";
 
 type Replay = NonNullable<Golden["replay"]>;
 
@@ -32,10 +23,10 @@ export function isForAgent(golden: Golden): golden is Golden & { replay: Replay 
 }
 
 /**
- * Asks the agent for a reply, and judges it in memory with no second try. It must apply, and where the user accepted
- * the golden's change, it must give the same bytes.
+ * Gives the agent the request and the files as they were just before the golden's change, and judges its reply in
+ * memory with no second try. It must apply, and where the user accepted that change, it must give the same bytes.
  */
-export async function testWithAgent(golden: Golden & { replay: Replay }, agent: Agent): Promise<Mismatch | null> {
+export async function testWithAgent(golden: Golden & { replay: Replay }, agent: UserCommand): Promise<Mismatch | null> {
   const { log, expect } = golden.replay;
   const before = lastSeen(log.inputs.map(inputOf));
   const texts = Object.entries(before).flatMap(([path, { entry }]) =>
@@ -43,7 +34,7 @@ export async function testWithAgent(golden: Golden & { replay: Replay }, agent: 
   );
   // A reply that was applied directly came with no request, and its summary is the nearest thing to one.
   const goal = log.start.goal || (textIn(objectIn(golden.reply)?.summary) ?? "");
-  const reply = await agent({ goal, files: Object.fromEntries(texts) });
+  const reply = await askAgent(agent, { goal, files: Object.fromEntries(texts) });
   if (!reply.ok) return plainMismatch(reply.message);
 
   const run = judgeReply(golden.replay, reply.value, before);

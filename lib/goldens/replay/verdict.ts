@@ -2,8 +2,10 @@ import { unifiedDiff } from "../../engine/plan/describe-changes";
 import type { Problem } from "../../protocol/result";
 import { finalFiles } from "../../run/preview";
 import type { RunState } from "../../run/run-state";
-import { differingPaths } from "../expectation";
+import { differingPaths, expectationOfRun } from "../expectation";
 import type { Expectation } from "../golden-format";
+
+const MAX_NAMED = 3;
 
 const FACTS = [
   "outcome",
@@ -33,31 +35,30 @@ export function refusedMismatch(what: string, { code, message }: Problem): Misma
   return plainMismatch(`${what}: ${code}: ${message}`);
 }
 
-/** A few words on each way in which a result is not the expected one. */
-export function differencesBetween(expected: Expectation, actual: Expectation): string[] {
-  const facts = FACTS.filter((fact) => JSON.stringify(expected[fact]) !== JSON.stringify(actual[fact]));
-  return [
-    ...facts.map((fact) => `expected ${fact} "${inWords(expected[fact])}", got "${inWords(actual[fact])}"`),
-    ...pathsWithOtherBytes(expected, actual).map((path) => `${path} has other bytes`),
-  ];
-}
-
-/** The two results as text. Where bytes differ each has its change too, since hashes alone explain nothing. */
+/** How a run's result is not the expected one: a few words on each way, and both as text. Null if it is. */
 export function compareResults(
   expected: Expectation,
   expectedDiff: string,
-  actual: Expectation,
   run: RunState,
-): NonNullable<Mismatch["comparison"]> {
-  const showsChange = pathsWithOtherBytes(expected, actual).length > 0;
+): Omit<Mismatch, "acceptable"> | null {
+  const actual = expectationOfRun(run);
+  const facts = FACTS.filter((fact) => JSON.stringify(expected[fact]) !== JSON.stringify(actual[fact]));
+  const paths = new Set([
+    ...differingPaths(expected.files, actual.files),
+    ...differingPaths(expected.previewed, actual.previewed),
+  ]);
+  const differences = [
+    ...facts.map((fact) => `expected ${fact} "${inWords(expected[fact])}", got "${inWords(actual[fact])}"`),
+    ...Array.from(paths, (path) => `${path} has other bytes`),
+  ];
+  if (differences.length === 0) return null;
   const failures = run.attempts.findLast((attempt) => attempt.failures.length > 0)?.failures ?? [];
   const unexpected = failures.filter(({ code }) => !expected.error_codes.includes(code)).slice(0, 5);
-  return {
-    expected: resultText(expected, showsChange ? expectedDiff : ""),
-    actual:
-      resultText(actual, showsChange ? diffOf(run) : "") +
-      unexpected.map(({ code, message }) => `\n${code}: ${message}\n`).join(""),
-  };
+  const complaints = unexpected.map(({ code, message }) => `\n${code}: ${message}\n`).join("");
+  // Where bytes differ each has its change too, since hashes alone explain nothing.
+  const [then, now] = paths.size > 0 ? [expectedDiff, diffOf(run)] : ["", ""];
+  const comparison = { expected: resultText(expected, then), actual: resultText(actual, now) + complaints };
+  return { reason: `The result differs: ${listed(differences)}.`, comparison };
 }
 
 /** Expected against actual for a terminal or a report: `-` marks what was expected, and `+` what came. */
@@ -74,11 +75,6 @@ export function diffOf(run: RunState): string {
     .join("");
 }
 
-function pathsWithOtherBytes(expected: Expectation, actual: Expectation): string[] {
-  const inPreview = differingPaths(expected.previewed, actual.previewed);
-  return [...new Set([...differingPaths(expected.files, actual.files), ...inPreview])];
-}
-
 function resultText(result: Expectation, diff: string): string {
   const hashLines = (key: "files" | "previewed"): string[] => {
     const lines = Object.entries(result[key] ?? {}).map(([path, hash]) => `  ${path}: ${hash ?? "no file"}`);
@@ -91,4 +87,10 @@ function resultText(result: Expectation, diff: string): string {
 
 function inWords(value: Expectation[(typeof FACTS)[number]]): string {
   return (Array.isArray(value) ? value.join(", ") : String(value ?? "")) || "none";
+}
+
+/** The first few, and how many more there are. */
+export function listed(items: string[]): string {
+  const more = items.length - MAX_NAMED;
+  return items.slice(0, MAX_NAMED).join("; ") + (more > 0 ? `; and ${more} more` : "");
 }

@@ -14,8 +14,7 @@ import { findGoldens, ownGolden, readGolden } from "../golden-files";
 import { MAX_GOLDEN_BYTES } from "../golden-format";
 import { replayTrace } from "../replay/replay-trace";
 import { applied, ownGoldenText } from "../testing/goldens";
-import { newestEndedRun } from "./newest-run";
-import { type SaveOptions, saveGolden } from "./save-golden";
+import { newestEndedRun, type SaveOptions, saveGolden } from "./save-golden";
 import { deleteGolden, renameGolden } from "./write-golden";
 
 const FOLDER = "docs/golden_traces/v3";

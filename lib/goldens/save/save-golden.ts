@@ -1,23 +1,26 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
+import type { Host } from "../../runner/host";
 import { withholdSecrets } from "../../secrets/gate";
-import type { Settings } from "../../settings/settings";
+import { LOCK_WAIT_MS, withLock } from "../../system/lock";
+import { reasonOf } from "../../system/system-error";
 import type { JsonObject } from "../../traces/loose-json";
 import { readInputLog } from "../../traces/read-input-log";
-import { readTrace } from "../../traces/read-trace";
+import { isRunOpen, listTraceIds, readTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
 import { ownKeys } from "../../traces/trace-gate";
 import type { Workspace } from "../../workspace/workspace";
 import { catalogueEntry, digestOf } from "../catalogue";
 import { findGoldens, type GoldenFile, locate } from "../golden-files";
-import { GOLDENS_FOLDER } from "../golden-format";
-import { parseGolden } from "../parse-golden";
+import { GOLDENS_FOLDER, parseGolden } from "../golden-format";
 import { type GoldenResult, testAndRemember } from "../replay/test-golden";
 import { replayDocument, staticDocument } from "./golden-document";
-import { nameOfText, nextFileName } from "./golden-names";
 import { whyPrivate } from "./why-private";
-import { createGolden, goldenBytes, whileNumbering } from "./write-golden";
+import { createGolden, goldenBytes, nameOfText, nextFileName } from "./write-golden";
+
+/** File times are coarser than the clock. */
+const CLOCK_SLACK_MS = 2000;
 
 export interface SaveOptions {
   /** A `.json` file, or a folder in which to number one. Relative to the workspace. */
@@ -27,42 +30,15 @@ export interface SaveOptions {
   keepSecrets?: boolean;
 }
 
-export interface SavedGolden extends GoldenResult {
-  /** False if a golden of this run was there already. */
-  created: boolean;
-}
-
-interface UnsavedGolden {
-  bytes: Buffer;
-  digest: string;
-  name: string;
-  /** Where it goes unless the user says otherwise. */
-  folder: string;
-  /** What to ask the user about before it is written. */
-  secret: string | null;
-}
+/** `created` is false if a golden of this run was there already. */
+type SavedGolden = GoldenResult & { created: boolean };
 
 /** Saves a trace as a golden, unless one stands for it already, and tests that file at once. */
-export async function saveGolden(
-  { workspace, settings }: { workspace: Workspace; settings: Settings },
-  traceId: string,
-  options: SaveOptions = {},
-): Promise<Result<SavedGolden>> {
+export async function saveGolden(host: Host, traceId: string, options: SaveOptions = {}): Promise<Result<SavedGolden>> {
+  const { workspace, settings } = host;
   const stored = readTrace(workspace, traceId);
-  const unsaved = stored.ok ? prepareGolden(workspace, settings, stored.value.trace, options) : stored;
-  if (!unsaved.ok) return unsaved;
-  const placed = await whileNumbering(workspace, () => place(workspace, unsaved.value, options.out));
-  if (!placed.ok) return placed;
-  const { file, created } = placed.value;
-  return succeed({ ...testAndRemember(workspace, file), created });
-}
-
-function prepareGolden(
-  workspace: Workspace,
-  settings: Settings,
-  trace: Trace,
-  options: SaveOptions,
-): Result<UnsavedGolden> {
+  if (!stored.ok) return stored;
+  const { trace } = stored.value;
   const name = options.name === undefined ? nameFor(trace) : nameOfText(options.name);
   if (name === "") return refuse("ERR_BAD_INPUT", "Give a name with a letter or a digit in it.");
   const document = documentOf(workspace, trace);
@@ -72,13 +48,26 @@ function prepareGolden(
   // Nothing is written that could not be read back.
   const golden = parseGolden(bytes.value);
   if (!golden.ok) return refuse(golden.code, `This trace does not make a golden. ${golden.message}`);
-  return succeed({
-    bytes: bytes.value,
-    digest: digestOf(golden.value),
-    name,
-    folder: `${GOLDENS_FOLDER}/v${golden.value.protocol}`,
-    secret: options.keepSecrets ? null : whyPrivate(workspace, trace, document.value, ownKeys(workspace, settings)),
-  });
+  const digest = digestOf(golden.value);
+  const secret = options.keepSecrets
+    ? null
+    : whyPrivate(workspace, trace, document.value, ownKeys(workspace, settings));
+
+  const place = (): Result<SavedGolden> => {
+    const twin = findGoldens(workspace, options.out).find((file) => catalogueEntry(workspace, file).digest === digest);
+    if (twin) return succeed({ ...testAndRemember(workspace, twin), created: false });
+    if (secret)
+      return refuse("ERR_LIKELY_SECRET", `The golden would hold ${secret}. Masking it would break the hashes.`);
+    const file = newFile(workspace, options.out ?? `${GOLDENS_FOLDER}/v${golden.value.protocol}`, name);
+    const created = createGolden(file, bytes.value);
+    return created.ok ? succeed({ ...testAndRemember(workspace, file), created: true }) : created;
+  };
+  // Only one process numbers goldens at a time. It is not the workspace's lock, so a running check can save one.
+  const lock = { stateFolder: path.join(workspace.stateFolder, "goldens") };
+  const placed = await withLock(lock, LOCK_WAIT_MS, place).catch((error: unknown) =>
+    refuse("ERR_IO", `Could not save the golden: ${reasonOf(error)}.`),
+  );
+  return placed.ok ? placed.value : placed;
 }
 
 function documentOf(workspace: Workspace, trace: Trace): Result<JsonObject> {
@@ -111,27 +100,30 @@ function nameFor({ goal, summary, error_codes, files, attempts, outcome }: Trace
   return nameOfWords(goal) || nameOfWords(summary) || nameOfText(facts) || outcome;
 }
 
-function place(
-  workspace: Workspace,
-  unsaved: UnsavedGolden,
-  out?: string,
-): Result<{ file: GoldenFile; created: boolean }> {
-  const isTwin = (file: GoldenFile): boolean => catalogueEntry(workspace, file).digest === unsaved.digest;
-  const twin = findGoldens(workspace, out).find(isTwin);
-  if (twin) return succeed({ file: twin, created: false });
-  if (unsaved.secret) {
-    const message = `The golden would hold ${unsaved.secret}. Masking it would break the hashes.`;
-    return refuse("ERR_LIKELY_SECRET", message);
-  }
-  const file = newFile(workspace, out ?? unsaved.folder, unsaved.name);
-  const created = createGolden(file, unsaved.bytes);
-  return created.ok ? succeed({ file, created: true }) : created;
-}
-
 function newFile(workspace: Workspace, given: string, name: string): GoldenFile {
   const named = locate(workspace, given);
   if (!named.location.ok) return named;
   const isFile = fs.statSync(named.location.value, { throwIfNoEntry: false })?.isDirectory() === false;
   if (isFile || /\.json$/i.test(given)) return named;
   return locate(workspace, path.join(given, nextFileName(named.location.value, name)));
+}
+
+/** The id of the newest run that has ended. It needs no index, and opens only the latest files. */
+export function newestEndedRun(workspace: Workspace): Result<string> {
+  const writtenAt = (id: string): number =>
+    fs.lstatSync(path.join(workspace.dataFolder, "traces", `${id}.json`), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const files = listTraceIds(workspace).map((id) => ({ id, time: writtenAt(id) }));
+  let newest: { id: string; time: number } | null = null;
+  for (const { id, time } of files.sort((first, second) => second.time - first.time)) {
+    // An undo rewrites an old trace, so the latest file may not be the newest run; but none is older than its run.
+    if (newest && time + CLOCK_SLACK_MS < newest.time) break;
+    const stored = readTrace(workspace, id);
+    if (!stored.ok) continue;
+    const { trace } = stored.value;
+    if (trace.mode === "online" || trace.experiment || isRunOpen(trace)) continue;
+    const createdAt = Date.parse(trace.created_at);
+    if (!newest || createdAt > newest.time) newest = { id, time: createdAt };
+  }
+  if (newest) return succeed(newest.id);
+  return refuse("ERR_NOT_FOUND", "No run has ended in this workspace yet, so there is nothing to save.");
 }

@@ -3,29 +3,21 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { countBytes } from "../../protocol/unicode";
-import { LOCK_WAIT_MS, withLock } from "../../system/lock";
+import { namesIn } from "../../system/list-folder";
+import { renameIfFree } from "../../system/native-rename";
 import { adoptOwner } from "../../system/owner";
-import { removeFile, removeTree } from "../../system/rename-and-remove";
+import { removeTree } from "../../system/rename-and-remove";
 import { errnoOf, reasonOf } from "../../system/system-error";
 import { writeAtomically } from "../../system/write-atomically";
 import type { Workspace } from "../../workspace/workspace";
 import { type GoldenFile, locate, readGolden } from "../golden-files";
 import { goldenText, MAX_GOLDEN_BYTES } from "../golden-format";
 import { acceptedDocument } from "./golden-document";
-import { nameOfText, renamedFileName } from "./golden-names";
 
-/** Does `work` as the only one who numbers goldens. It is not the workspace's lock, so a running check can save one. */
-export async function whileNumbering<T>(workspace: Workspace, work: () => Result<T>): Promise<Result<T>> {
-  const apart = { ...workspace, stateFolder: path.join(workspace.stateFolder, "goldens") };
-  const done = await withLock(apart, LOCK_WAIT_MS, () => {
-    try {
-      return work();
-    } catch (error) {
-      return refuse("ERR_IO", `Could not save the golden: ${reasonOf(error)}.`);
-    }
-  });
-  return done.ok ? done.value : done;
-}
+const MAX_NAME_CHARS = 60;
+/** File systems count bytes, and allow 255. */
+const MAX_NAME_BYTES = 200;
+const NUMBER = /^(\d{1,9})_/;
 
 /** A golden's bytes, unless they are more than would be read back. */
 export function goldenBytes(document: object): Result<Buffer> {
@@ -42,7 +34,7 @@ export function createGolden(file: GoldenFile, bytes: Buffer): Result<void> {
     // It holds the text of files that may be their owner's alone. Git does not record this mode.
     writeOwned(temporary, bytes, 0o600);
     try {
-      placeWithoutReplacing(temporary, real);
+      renameIfFree(temporary, real);
     } finally {
       removeTree(temporary);
     }
@@ -76,13 +68,12 @@ export function renameGolden(workspace: Workspace, file: GoldenFile, wanted: str
   const name = nameOfText(wanted.replace(/\.json$/i, ""));
   if (name === "") return refuse("ERR_BAD_INPUT", "Give a name with a letter or a digit in it.");
   if (!file.location.ok) return file.location;
-  const fileName = renamedFileName(path.posix.basename(file.path), name);
+  const fileName = `${NUMBER.exec(path.posix.basename(file.path))?.[0] ?? ""}${name}.json`;
   const renamedPath = path.posix.join(path.posix.dirname(file.path), fileName);
   if (renamedPath === file.path) return succeed(renamedPath);
-  const renamed = changing({ ...entryOf(workspace, file), path: renamedPath }, "write", (real) => {
-    placeWithoutReplacing(real, path.join(path.dirname(real), fileName));
-    removeFile(real);
-  });
+  const renamed = changing({ ...entryOf(workspace, file), path: renamedPath }, "write", (real) =>
+    renameIfFree(real, path.join(path.dirname(real), fileName)),
+  );
   return renamed.ok ? succeed(renamedPath) : renamed;
 }
 
@@ -115,13 +106,26 @@ function changing({ path: shown, location }: GoldenFile, verb: string, change: (
   }
 }
 
-// A rename would replace what lies there; a hard link refuses to.
-function placeWithoutReplacing(source: string, destination: string): void {
-  try {
-    fs.linkSync(source, destination);
-  } catch (error) {
-    // Some file systems have no hard links.
-    if (!["EPERM", "ENOTSUP", "ENOSYS", "EISDIR"].includes(errnoOf(error) ?? "")) throw error;
-    fs.copyFileSync(source, destination, fs.constants.COPYFILE_EXCL);
+/** Words in any script, lower-cased and joined by `_`, as many as fit. Empty if the text has none. */
+export function nameOfText(text: string): string {
+  const words =
+    text
+      .slice(0, 1000)
+      .normalize("NFC")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}-]*/gu) ?? [];
+  const fits = (name: string): boolean => [...name].length <= MAX_NAME_CHARS && countBytes(name) <= MAX_NAME_BYTES;
+  // Some scripts put no spaces between words, so even the first may be too long.
+  let name = [...(words[0] ?? "")].slice(0, MAX_NAME_BYTES / 4).join("");
+  for (const word of words.slice(1)) {
+    if (!fits(`${name}_${word}`)) break;
+    name += `_${word}`;
   }
+  return name;
+}
+
+/** `NNN_name.json`, with the number after the highest in the folder. */
+export function nextFileName(folder: string, name: string): string {
+  const highest = namesIn(folder).reduce((most, file) => Math.max(most, Number(NUMBER.exec(file)?.[1] ?? 0)), 0);
+  return `${String(highest + 1).padStart(3, "0")}_${name}.json`;
 }

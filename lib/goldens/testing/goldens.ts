@@ -5,8 +5,7 @@ import { succeed } from "../../protocol/result";
 import type { Host } from "../../runner/host";
 import { type ReadyReplyOptions, runReadyReply } from "../../runner/ready-reply";
 import { packageRoot } from "../../system/package-root";
-import { GOLDENS_FOLDER } from "../golden-format";
-import { parseGolden } from "../parse-golden";
+import { GOLDENS_FOLDER, parseGolden } from "../golden-format";
 import { testGolden } from "../replay/test-golden";
 
 export const OWN_FOLDER = path.join(packageRoot(), GOLDENS_FOLDER, "v3");

@@ -9,6 +9,7 @@ import { text as textOf } from "node:stream/consumers";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
+import { claudeSession, jsonl } from "../agents/testing/made-up-logs";
 import { COMMAND, papayu } from "../cli/testing/papayu";
 import { saveGolden } from "../goldens/save/save-golden";
 import { applied } from "../goldens/testing/goldens";
@@ -256,6 +257,48 @@ test("imported edits: an experiment, each export, and a report", async () => {
   expectGated((await papayu(host.workspace, ["export"])).stdout);
   expectGated((await papayu(host.workspace, ["export", "--format", "csv"])).stdout, "config.yml");
   expectGated((await papayu(host.workspace, ["report"])).stdout, "ERR_EDIT");
+});
+
+test("an experiment's commands: what an agent and a judge are given", async () => {
+  const { host } = await project();
+  const edit = (file: string, text: string) => ({
+    path: file,
+    file: text,
+    before: OPEN,
+    after: "retries = 5",
+    goal: "retry",
+  });
+  await papayu(host.workspace, ["import", "-"], { input: jsonl(eachFile(edit)) });
+  const folder = path.dirname(host.workspace.home);
+  fs.writeFileSync(path.join(folder, "reply"), replyOf([hit("config.yml", IN_PART["config.yml"])]));
+  const commands = ["--agent", `cd "${folder}"; cat >> asked; cat reply`, "--judge", `cat >> "${folder}/judged"`];
+  await papayu(host.workspace, ["rerun", "source:import", ...commands, "--concurrency", "1", "--yes"]);
+  expectGated(fs.readFileSync(path.join(folder, "asked"), "utf8"), "host: db");
+  expectGated(fs.readFileSync(path.join(folder, "judged"), "utf8"), "retries = 5");
+});
+
+test("the story of an agent's session: its requests, commands and their output", async () => {
+  const { workspace } = (await project()).host;
+  const session = claudeSession(workspace.root);
+  const bearer = `curl -H "Authorization: Bearer ${SECRETS.bearer}" localhost`;
+  const rows = [
+    ...session.ask(`retry more often\n${bearer}`),
+    ...session.hit("open.txt", OPEN, "retries = 5", `${OPEN}\n`),
+    ...session.shell(`${bearer} > out.txt`),
+    ...session.shell(`cat > deploy.js <<'END'\n${IN_PART["deploy.js"]}END`),
+    ...session.shell(`cat > prod.env <<'END'\n${WHOLE["prod.env"]}END`),
+    ...session.shell(`echo Ada,${SECRETS.customer} >> customers.csv`),
+    ...session.call(
+      "Bash",
+      { command: "npm test" },
+      { is_error: true, content: `Exit code 1\n${Object.values(IN_PART).join("")}` },
+    ),
+  ];
+  const log = path.join(workspace.home, "../session.jsonl");
+  fs.writeFileSync(log, jsonl(rows));
+  expect((await papayu(workspace, ["import", log])).exit).toBe(0);
+  expectGated(everythingIn(path.join(workspace.dataFolder, "stories")), "host: db");
+  expectGated((await papayu(workspace, ["sessions", "--json"])).stdout, "retry more often");
 });
 
 test.each([

@@ -106,7 +106,8 @@ function resultInOutput(output: string, segments: Segment[], failed: boolean): C
   return saysPassed || isQuiet ? "passed" : null;
 }
 
-function kindOf(segment: string): CheckKind | null {
+/** The check that one program with its arguments runs. */
+export function kindOf(segment: string): CheckKind | null {
   if (ONLY_ASKS.test(segment)) return null;
   const words = segment.toLowerCase().split(/\s+/, 12);
   const start = words.findIndex((word) => !LAUNCHER.test(programName(word)));

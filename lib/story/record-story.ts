@@ -3,8 +3,9 @@ import { type Result, succeed } from "../protocol/result";
 import { sha256 } from "../protocol/sha256";
 import { shorten } from "../protocol/unicode";
 import type { Usage } from "../protocol/usage";
-import { withholdSecrets } from "../secrets/gate";
+import { WITHHELD_FILE, withholdSecrets } from "../secrets/gate";
 import type { Settings } from "../settings/settings";
+import { withheldTest } from "../traces/trace-gate";
 import type { Workspace } from "../workspace/workspace";
 import { LINES_BEFORE_FAILURE, readCheck, tellsOfFailure } from "./checks";
 import { isRealRequest } from "./requests";
@@ -14,23 +15,28 @@ import { readStory, type Story, type StoryEvent, storyIdOf, writeStory } from ".
 export type StoryInput =
   | { type: "request"; at: number; text: string }
   | { type: "edit"; at: number; trace_id: string }
-  | LoggedCommand
+  | (CommandRun & CommandEffects)
   /** The running total of one log of the session. `thread` tells a subagent's from the main one. */
   | { type: "usage"; thread: string; total: Usage };
 
 /** A command whose result comes later is given again, with the same id. */
-export interface LoggedCommand {
+export interface CommandRun {
   type: "command";
-  at: number;
   id: string;
   command: string;
   output: string | null;
   /** By its exit code. Null if it never ran, or has not ended. */
   failed: boolean | null;
+}
+
+interface CommandEffects {
+  at: number;
   /** The workspace's files that it wrote. */
   writes: string[];
   /** Those of earlier edits that it removed, moved away or took back from git. */
   resets?: string[];
+  /** All files that it means to write, in the workspace or not. Its text may be theirs. */
+  fills?: string[];
 }
 
 /** How many characters are kept. A request that a template made has its task at the end. */
@@ -44,18 +50,23 @@ const OTHER_OUTPUT = { head: 0, tail: 600 };
 export class StoryRecorder {
   readonly #events = new Map<string, StoryEvent>();
   readonly #tokens = new Map<string, Story["tokens"][number]>();
+  readonly #isWithheld: (path: string) => boolean;
   #isSaved = true;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly settings: Settings,
     private readonly session: Pick<Story, "source" | "session_id">,
-  ) {}
+  ) {
+    this.#isWithheld = withheldTest(workspace);
+  }
 
   add(input: StoryInput): void {
     if (input.type === "usage") {
       const { input_tokens, output_tokens, cached_tokens: cached = 0 } = input.total;
-      this.#tokens.set(input.thread, { thread: input.thread, total: input_tokens + output_tokens, cached });
+      const tokens = { thread: input.thread, total: input_tokens + output_tokens, cached };
+      if (isDeepStrictEqual(tokens, this.#tokens.get(input.thread))) return;
+      this.#tokens.set(input.thread, tokens);
     } else {
       const event = this.#eventOf(input);
       if (!event) return;
@@ -98,19 +109,23 @@ export class StoryRecorder {
       return { type: "request", id: digestOf(`${at} ${input.text}`), at, text };
     }
 
-    const { command, failed, writes, resets = [] } = input;
+    const { command, failed, writes, resets = [], fills = writes } = input;
     const output = (): string => stripVTControlCharacters(input.output ?? "");
     const check = readCheck(command, failed, output);
     if (!check && writes.length + resets.length === 0) return null;
     const result = check ? check.result : failed === null ? null : failed ? "failed" : "passed";
-    const shown = check || failed ? this.#gated(output()) : "";
+    const withheld = fills.filter(this.#isWithheld);
+    const told =
+      withheld.length > 0 ? `[… left out, as it writes ${withheld.join(", ")}: ${WITHHELD_FILE} …]` : command;
+    // A shell's error may quote the command.
+    const shown = check || (failed && told === command) ? this.#gated(output()) : "";
     // A short id, such as `call_1`, comes up again within a session.
     const id = digestOf(`${input.id} ${command}`);
     return {
       type: "command",
       id,
       at: this.#events.get(id)?.at ?? at,
-      command: excerpt(this.#gated(command), COMMAND),
+      command: excerpt(this.#gated(told), COMMAND),
       check: check && { kind: check.kind, identity: digestOf(check.identity) },
       result,
       output: check && result === "failed" ? excerptOfFailure(shown) : excerpt(shown, OTHER_OUTPUT),

@@ -11,6 +11,15 @@ export function objectIn(value: unknown): JsonObject | null {
   return isRecord(value) ? value : null;
 }
 
+/** The object in a text of JSON. */
+export function parseObject(json: unknown): JsonObject | null {
+  try {
+    return typeof json === "string" ? objectIn(JSON.parse(json)) : null;
+  } catch {
+    return null;
+  }
+}
+
 export function listIn(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
@@ -47,13 +56,17 @@ export function sumIn(...values: unknown[]): number {
 export function timeIn(value: unknown): number | null {
   let time = Number.NaN;
   if (typeof value === "number" && value >= 0) time = value < EARLIEST_MILLISECONDS ? value * 1000 : value;
-  // Date.parse alone would read 30 February as a day in March.
-  if (typeof value === "string" && new Date(value.slice(0, 10)).toJSON()?.slice(0, 10) === value.slice(0, 10)) {
+  if (typeof value === "string" && isRealDay(value.slice(0, 10))) {
     time = Date.parse(
       /^.{10}[t ]+[\d:.]+( ?[ap]m)?\s*$/i.test(value) ? `${value.trimEnd().replace(/m$/i, "m ")}Z` : value,
     );
   }
   return time <= LAST_MILLISECOND_OF_YEAR_9999 ? Math.trunc(time) : null;
+}
+
+/** Date.parse alone would read 30 February as a day in March. */
+function isRealDay(day: string): boolean {
+  return /^\d{4}-\d\d-\d\d$/.test(day) && new Date(day).getUTCDate() === Number(day.slice(8));
 }
 
 /** The actions of a trace's `validated_json`, in any of the three places where a reply may keep them. */

@@ -17,6 +17,12 @@ export function readObject(workspace: Workspace, hash: string): Result<string> {
   return succeed(bytes.value.toString("utf8"));
 }
 
+/** Undefined where the text was not kept, or is lost. */
+export function objectText(workspace: Workspace, hash: string | null | undefined): string | undefined {
+  const text = hash ? readObject(workspace, hash) : null;
+  return text?.ok ? text.value : undefined;
+}
+
 /** Stores a text under its SHA-256, which it returns. Writing it again renews its time, which pruning respects. */
 export function writeObject(workspace: Workspace, text: string): Result<string> {
   const hash = sha256(text);

@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { namesIn } from "../system/list-folder";
-import { dataSubfolder, readDataFile } from "../workspace/data-files";
+import { dataFileExists, dataSubfolder, readDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import { parseTrace, type StoredTrace } from "./parse-trace";
 import type { Trace } from "./trace-format";
@@ -37,6 +37,16 @@ export function readTrace(ws: Workspace, id: string): Result<StoredTrace> {
     }
   }
   return stored;
+}
+
+/** For those who pass over a trace that can't be read. */
+export function storedTrace(ws: Workspace, id: string): Trace | null {
+  const stored = readTrace(ws, id);
+  return stored.ok ? stored.value.trace : null;
+}
+
+export function hasTrace(ws: Workspace, id: string): boolean {
+  return dataFileExists(ws, `traces/${id}${EXTENSION}`);
 }
 
 /** The id of every `.json` file in the traces folder, readable or not, in no particular order. */

@@ -1,6 +1,6 @@
 import { explainDamage } from "../engine/damage";
 import { explainCode } from "../protocol/error-codes";
-import type { Problem } from "../protocol/result";
+import { type Problem, type Result, refuse, succeed } from "../protocol/result";
 import { escapeHiddenControls } from "../protocol/unicode";
 import type { RunEvent } from "../run/run-state";
 import { labelsField, type Settings } from "../settings/settings";
@@ -13,15 +13,18 @@ import { briefFailure } from "./trace-of-run";
 import { writeTrace } from "./write-trace";
 
 /** Makes a trace, given a way to keep its texts, and stores it. Returns the trace as the settings allow it. */
-export type Recorder = (build: (keep: KeepText) => Trace) => Trace;
+export type Recorder = (build: TraceBuilder) => Trace;
+export type TraceBuilder = (keep: KeepText) => Trace;
+
+/** The hashes of the texts that are stored already. Recorders that follow one another may share it. */
+type Kept = { get(text: string): string | undefined; set(text: string, hash: string): unknown };
 
 /** A recorder for one run. Nothing that it fails to write can fail the run: the first such problem is reported. */
 export function createRecorder(
   workspace: Workspace,
   settings: Settings,
   onProblem: (problem: Problem) => void = warn,
-  /** The hashes of the texts that are stored already. Recorders that follow one another may share it. */
-  kept = new Map<string, string>(),
+  kept: Kept = new Map(),
 ): Recorder {
   let hasReported = false;
   let isNoted = false;
@@ -51,6 +54,23 @@ export function createRecorder(
     isNoted = true;
     return trace;
   };
+}
+
+/** Stores a trace that is the whole point of the work, so that one which can't be written is a refusal. */
+export function recordOrRefuse(
+  workspace: Workspace,
+  settings: Settings,
+  build: TraceBuilder,
+  kept?: Kept,
+): Result<Trace> {
+  const problems: Problem[] = [];
+  const record = createRecorder(workspace, settings, (problem) => problems.push(problem), kept);
+  const trace = record((keep) => ({
+    ...build(keep),
+    ...(!settings.trace_raw && { config_snapshot: { trace_raw: false } }),
+  }));
+  const [problem] = problems;
+  return problem ? refuse(problem.code, problem.message) : succeed(trace);
 }
 
 const meaningOf = (code: string): string => explainCode(code)?.meaning ?? "";

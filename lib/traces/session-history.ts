@@ -3,10 +3,10 @@ import { mayHaveOrigin, type PastAttempt, withOrigins } from "../engine/origin/f
 import { parseReply } from "../protocol/parse-reply";
 import type { Action } from "../protocol/reply";
 import type { Workspace } from "../workspace/workspace";
-import { readObject } from "./objects";
-import { readTrace } from "./read-trace";
+import { objectText } from "./objects";
+import { storedTrace } from "./read-trace";
+import type { TraceBuilder } from "./recorder";
 import { tracesNotedIn } from "./session-list";
-import type { KeepText } from "./stored-input-log";
 import type { Trace, TraceFailure } from "./trace-format";
 
 /** How far back a miss is followed. */
@@ -14,7 +14,6 @@ const MAX_EARLIER_TRACES = 60;
 const MAX_HISTORY_CHARS = 8_000_000;
 
 type SessionTrace = Pick<Trace, "trace_id" | "session_id" | "created_at">;
-export type TraceBuilder = (keep: KeepText) => Trace;
 
 /** Makes a builder of another agent's trace add the origins of its misses. */
 export type OriginFinder = (build: TraceBuilder) => TraceBuilder;
@@ -80,14 +79,10 @@ function latestOf(newestFirst: Iterable<Earlier>): Earlier[] {
 function readEarlier(workspace: Workspace, { trace_id, session_id }: SessionTrace): Earlier[] {
   const ids = session_id === null ? [] : tracesNotedIn(workspace, session_id);
   const before = ids.includes(trace_id) ? ids.slice(0, ids.indexOf(trace_id)) : ids;
-  const textOf = (hash: string): string | undefined => {
-    const text = readObject(workspace, hash);
-    return text.ok ? text.value : undefined;
-  };
   function* newestFirst(): Generator<Earlier> {
     for (const id of before.slice(-MAX_EARLIER_TRACES).reverse()) {
-      const stored = readTrace(workspace, id);
-      if (stored.ok) yield earlierOf(stored.value.trace, textOf, checkedActions);
+      const stored = storedTrace(workspace, id);
+      if (stored) yield earlierOf(stored, (hash) => objectText(workspace, hash), checkedActions);
     }
   }
   return latestOf(newestFirst());

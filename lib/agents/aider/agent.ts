@@ -16,7 +16,7 @@ export const aider: Agent = {
   terms: { before: "the SEARCH text", after: "the REPLACE text" },
   replace: (text, edit) =>
     edit.before === "" ? { text: text + edit.after, guesses: [] } : replaceLines(text, edit, true),
-  hasStableId: () => false,
+  hasStableIds: false,
   recognises: (opening) => !opening.trimStart().startsWith("{") && /^# aider chat started at \d/m.test(opening),
   places: (root, _home, env) => [path.resolve(root, env.AIDER_CHAT_HISTORY_FILE || ".aider.chat.history.md")],
   loadReader: () => import("./read-log"),

@@ -1,11 +1,12 @@
 // aider's chat history is Markdown: `#### ` is the user, `> ` is the program, and the rest is the model.
 import { type Usage, usageOf } from "../../protocol/usage";
 import type { Log, LogEvent, LoggedEdit } from "../log/log-reader";
-import { readLines } from "../log/read-lines";
+import { readLines } from "../log/rows";
 import { appliedFiles, MALFORMED, outcomesOf } from "./read-reply";
 
 const STARTED = /^# aider chat started at (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)/m;
 const TOKENS = /^\d+ prompt tokens, \d+ completion|^Tokens: [\d.,]+k? sent/;
+const MODE_COMMAND = /^\/(code|architect)\s+/;
 const VERDICT = /^(Applied edit to |The LLM did not conform|# \d+ SEARCH\/REPLACE)/;
 /** The lines that close a report on blocks. The last three follow only where other blocks applied. */
 const REPORT_END = /^(The SEARCH section must|# The other \d+ SEARCH|Don't re-send them|Just reply with fixed)/;
@@ -44,9 +45,9 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
     exchange = { reply: [], said: [], usage: null };
   };
 
-  for await (const lines of readLines(log.bytes)) {
-    for (const read of lines) if (!read.ok) log.skipRow();
-    for (const line of lines.flatMap((read) => (read.ok ? read.value.replace(/\r+$/, "").split("\r") : ""))) {
+  for await (const read of readLines(log.bytes)) {
+    if (!read.ok) log.count("unknown_rows");
+    for (const line of read.ok ? read.value.replace(/\r+$/, "").split("\r") : [""]) {
       const started = STARTED.exec(line);
       const isQuoted = /^>( |$)/.test(line);
       const said = (isQuoted ? line.slice(2) : line).replace(/ {2}$/, "");
@@ -68,10 +69,7 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
       // A formatter puts an empty line between the lines of a request. A command is one line.
       if (line === "" && request[0]?.startsWith("/") === false) continue;
       if (request.length > 0) {
-        const text = request
-          .join("\n")
-          .trim()
-          .replace(/^\/(code|architect)\s+/, "");
+        const text = request.join("\n").trim().replace(MODE_COMMAND, "");
         if (text.startsWith("/undo")) held.push({ type: "commit", commit: "" });
         else held.push(/^\/|^$/.test(text) ? { type: "gap" } : { type: "request", text, at: chat.at + chat.edits });
         request = [];
@@ -82,8 +80,7 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
         // aider writes the time of its own machine, with no zone.
         const at = new Date(`${started[1]}T${started[2]}`).getTime() || 0;
         chat = { version: null, model: null, at, replies: 0, edits: 0 };
-        yield { type: "session", id: `aider-${started[1]}T${started[2]}`, folder: null };
-        yield { type: "commit", commit: { at } };
+        yield { type: "session", id: `aider-${started[1]}T${started[2]}`, commit: at };
       } else if (isQuoted && (isMarked || exchange.said.length > 0 || VERDICT.test(said) || TOKENS.test(said))) {
         const endsReport = line.endsWith("  ") ? undefined : endOfReport(said, exchange.said, isTrimmed);
         exchange.said.push(said);
@@ -137,41 +134,22 @@ function usageIn(line: string): Usage {
 function eventsOf({ reply: lines, said, usage }: Exchange, chat: Chat, log: Log): LogEvent[] {
   if (lines.length === 0) return [];
   chat.replies += 1;
-  const reply = { model: chat.model, provider: null, usage };
-  const edits = outcomesOf(`${lines.join("\n")}\n`, said).map(
-    ({ number, action, error, evidence }): LoggedEdit => ({
-      type: "edit",
-      call: {
-        version: chat.version,
-        call_id: `${chat.replies}.${number}`,
-        actions: [action],
-        error,
-        duration_ms: null,
-      },
-      // The log has no later time than its start, so a millisecond for each edit keeps them in order.
-      at: chat.at + chat.edits++,
-      reply,
-      evidence: [evidence],
-    }),
-  );
+  const reply = { model: chat.model, version: chat.version, usage };
+  const edits = outcomesOf(`${lines.join("\n")}\n`, said).map(({ number, ...outcome }): LoggedEdit => {
+    // The log has no later time than its start, so a millisecond for each edit keeps them in order.
+    return { type: "edit", call_id: `${chat.replies}.${number}`, ...outcome, at: chat.at + chat.edits++, reply };
+  });
   if (edits.length > 0) return [{ type: "reply", reply }, ...edits];
   if (said.includes(MALFORMED) && !said.some((line) => /^# \d+ SEARCH|^UnifiedDiffNo/.test(line))) {
     const problem = { code: "ERR_SCHEMA_VALIDATION", message: "No edit could be read from the reply." } as const;
-    const call = {
-      version: chat.version,
-      call_id: `${chat.replies}.1`,
-      actions: [],
-      problem,
-      error: MALFORMED,
-      duration_ms: null,
-    };
+    const unread = { call_id: `${chat.replies}.1`, actions: [], problem, error: MALFORMED };
     return [
       { type: "reply", reply },
-      { type: "edit", call, at: chat.at + chat.edits, reply },
+      { type: "edit", ...unread, at: chat.at + chat.edits, reply },
     ];
   }
   // An edit in yet another format, or one whose report is cut short.
-  if (said.some((line) => VERDICT.test(line))) log.skipRow();
+  if (said.some((line) => VERDICT.test(line))) log.count("unknown_rows");
   return [
     { type: "reply", reply },
     ...appliedFiles(said).map((file): LogEvent => ({ type: "gap", command: `tee "${file}"` })),

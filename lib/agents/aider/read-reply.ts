@@ -3,7 +3,7 @@
 import { replacementsOf } from "../../engine/diagnosis/replacements";
 import { actionsOfPatch } from "../../engine/patch/actions-of-patch";
 import type { Action } from "../../protocol/reply";
-import type { Evidence } from "../log/log-reader";
+import type { Evidence, LoggedEdit } from "../log/log-reader";
 
 const BLOCK = /^<{5,9} SEARCH>?[ \t]*\n([\s\S]*?)^={5,9}[ \t]*\n([\s\S]*?)^(?:> ?){5,9} ?REPLACE/gm;
 const FENCE = /^(`{3,}|<\/?(source|code|pre|codeblock|sourcecode)>)/;
@@ -25,13 +25,8 @@ interface Block {
   after: string;
 }
 
-export interface Outcome {
-  /** Its place in the reply, from 1. */
-  number: number;
-  action: Action;
-  error: string | null;
-  evidence: Evidence;
-}
+/** `number` is its place in the reply, from 1. */
+type Outcome = Pick<LoggedEdit, "actions" | "error" | "evidence"> & { number: number };
 
 export function appliedFiles(said: string[]): string[] {
   return said.flatMap((line) => /^Applied edit to (.+)/.exec(line)?.[1]?.trim() ?? []);
@@ -52,8 +47,7 @@ export function outcomesOf(reply: string, said: string[]): Outcome[] {
     return [...reply.matchAll(FENCED)].flatMap(({ 3: content = "", index }, at): Outcome[] => {
       const path = nameAmong([...applied, ...skipped], nameAbove(reply.slice(0, index)) ?? "");
       if (!path) return [];
-      const action: Action = { kind: "CREATE_FILE", path, content };
-      return [{ number: at + 1, action, error: refusalOf(path), evidence: { path } }];
+      return [{ number: at + 1, actions: [{ kind: "CREATE_FILE", path, content }], error: refusalOf(path) }];
     });
   }
 
@@ -86,7 +80,7 @@ export function outcomesOf(reply: string, said: string[]): Outcome[] {
     // aider makes a file that is not there, and tries the blocks on that empty one.
     const isFirst = blocks.findIndex((block) => block.path === path) === index;
     if (isFirst && nameAmong(created, file)) evidence.before = miss ? "" : null;
-    return [{ number: index + 1, action, error, evidence }];
+    return [{ number: index + 1, actions: [action], error, evidence: [evidence] }];
   });
 }
 

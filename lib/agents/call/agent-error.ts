@@ -24,12 +24,8 @@ export function wasDiscarded(error: string): boolean {
 }
 
 function headlineOf(error: string): string {
-  return stripVTControlCharacters(
-    error
-      .replace(/<\/?tool_use_error>/g, "")
-      .trim()
-      .split("\n", 1)[0] ?? "",
-  );
+  const bare = error.replace(/<\/?tool_use_error>/g, "").trim();
+  return stripVTControlCharacters(bare.split("\n", 1)[0] ?? "");
 }
 
 /** What an agent's error says about the file. */
@@ -43,8 +39,10 @@ export interface AgentError {
   matches: number | null;
 }
 
-export function readAgentError({ agent, error, actions }: Pick<EditCall, "agent" | "error" | "actions">): AgentError {
-  const headline = headlineOf(error ?? "");
+/** Null for a call that the agent applied. */
+export function readAgentError({ agent, error, actions }: EditCall): AgentError | null {
+  if (error === null) return null;
+  const headline = headlineOf(error);
   const paths = actions.map(({ path }) => path).sort((a, b) => b.length - a.length);
   const slashed = headline.replaceAll("\\", "/");
   const matches = /found (\d+)/i.exec(headline)?.[1];
@@ -55,4 +53,8 @@ export function readAgentError({ agent, error, actions }: Pick<EditCall, "agent"
     path: paths.find((path) => slashed.includes(path)) ?? actions[0]?.path ?? null,
     matches: matches === undefined ? null : Number(matches),
   };
+}
+
+export function outcomeOfCall(call: EditCall): "applied" | "failed" | "discarded" {
+  return call.error === null ? "applied" : readAgentError(call)?.reason === "discarded" ? "discarded" : "failed";
 }

@@ -14,7 +14,7 @@ type Identity = Pick<EditCall, "agent" | "session" | "call_id" | "actions">;
  */
 export function keyOfCall({ agent, session, call_id, actions }: Identity): { key: string; canRepeat: boolean } {
   const isUnique = call_id.length >= UNIQUE_ID_CHARS;
-  if (agent.hasStableId(call_id)) {
+  if (agent.hasStableIds === "if_long" ? isUnique : agent.hasStableIds) {
     return { key: sha256(JSON.stringify([agent.name, isUnique ? null : session, call_id])), canRepeat: false };
   }
   // One may give a path whole where the other gives it from the working folder.

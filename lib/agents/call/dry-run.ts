@@ -10,17 +10,16 @@ import { entryOfText, type Snapshots } from "../../engine/snapshot";
 import { editsOf, isHashed } from "../../protocol/action-kinds";
 import { normalizePath } from "../../protocol/paths";
 import type { Action, Edit } from "../../protocol/reply";
-import { type Problem, type Result, refuse, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
 import { advance, startRun } from "../../run/advance";
 import type { RunStart, RunState } from "../../run/run-state";
-import type { Settings } from "../../settings/settings";
-import { createRecorder } from "../../traces/recorder";
+import { blankTrace } from "../../traces/blank-trace";
 import type { KeepText } from "../../traces/stored-input-log";
 import type { Trace } from "../../traces/trace-format";
+import { traceOfRun } from "../../traces/trace-of-run";
 import { isProtected, resolvePath } from "../../workspace/read/resolve-path";
 import type { Workspace } from "../../workspace/workspace";
-import type { CallFiles } from "./edit-call";
+import { type CallFiles, type ForeignCall, pathsOf, type SeenCall } from "./edit-call";
 import { relativePath } from "./project-paths";
 
 const START: Omit<RunStart, "goal" | "protocol" | "force"> = {
@@ -34,23 +33,21 @@ const START: Omit<RunStart, "goal" | "protocol" | "force"> = {
   research: false,
 };
 
-interface DryRun {
-  goal: string;
-  at: number;
-  actions: Action[];
-  files: CallFiles;
-  /** Overrules suspicions, which no agent has. */
-  force?: boolean;
-  findDamage?: DamageFinder;
-}
-
-/** Runs actions up to their preview, or their failure. A file whose text is unknown counts as unreadable. */
-export function dryRun({ goal, at, actions, files, force = false, findDamage }: DryRun): RunState {
+/**
+ * Runs actions up to their preview, or their failure. A file whose text is unknown counts as unreadable. `force`
+ * overrules suspicions, which no agent has.
+ */
+export function dryRun(
+  { goal, at, actions }: ForeignCall,
+  files: CallFiles,
+  { force = false, findDamage }: { force?: boolean; findDamage?: DamageFinder },
+): RunState {
   const hashed = actions.map((action) => withHash(action, files));
   // Only the first protocol may overwrite a file, and it can do nothing else to one.
   const isRewrite = hashed.length === 1 && hashed[0]?.kind === "UPDATE_FILE";
   const reply = isRewrite ? hashed : hashed.map((action) => withoutRewrite(action, files));
-  const run = startRun({ ...START, goal, force, protocol: isRewrite ? 1 : 3 }, at);
+  const title = goal ?? `Edit ${actions[0]?.path ?? "a file"}`;
+  const run = startRun({ ...START, goal: title, force, protocol: isRewrite ? 1 : 3 }, at);
   // In this form the reply is the same text as its stored actions, which saves a file for each edit.
   const state = advance(run, { type: "reply", text: JSON.stringify(reply, null, 2) }, at);
   if (state.waiting.for !== "files") return state;
@@ -62,9 +59,8 @@ function snapshotsOf(files: CallFiles): Snapshots {
     const path = normalizePath(given);
     if (!path.ok) return [];
     const known = before === null ? ({ type: "absent" } as const) : before !== undefined && entryOfText(before);
-    return [
-      [path.value, { real_path: path.value, entry: known || { type: "unreadable", reason: "the log lacks it" } }],
-    ];
+    const entry = known || ({ type: "unreadable", reason: "the log lacks it" } as const);
+    return [[path.value, { real_path: path.value, entry }]];
   });
   return Object.fromEntries(snapshots);
 }
@@ -93,6 +89,26 @@ function withoutRewrite(action: Action, files: CallFiles): Action {
   return withHash({ kind: "PATCH_FILE", path: action.path, patch }, files);
 }
 
+/** The fields of a trace that its call gives, however that is judged. */
+function creditsOf(
+  call: ForeignCall,
+): Pick<Trace, "session_id" | "created_at" | "model" | "provider" | "usage" | "duration_ms"> {
+  const { at, session = null, model = null, provider = null, usage = null, duration_ms = null } = call;
+  return { session_id: session, created_at: new Date(at).toISOString(), model, provider, usage, duration_ms };
+}
+
+export function traceOfDryRun(
+  { id, call }: SeenCall<ForeignCall>,
+  source: string,
+  state: RunState,
+  keep: KeepText,
+): Trace {
+  const credits = creditsOf(call);
+  const trace = traceOfRun({ ...credits, id, source, scripted: false, config: {}, state }, keep);
+  const attempts = trace.attempts.map((attempt) => ({ ...attempt, usage: credits.usage }));
+  return { ...trace, ...credits, file_text: "exact", attempts };
+}
+
 /** Whether a name from `relativePath` is that of a protected file, or of a link to one. */
 export function leadsToProtected(workspace: Workspace, name: string): boolean {
   // A file outside the workspace has lost its leading part, and may be one of our own, which hold keys.
@@ -106,42 +122,36 @@ export function leadsToProtected(workspace: Workspace, name: string): boolean {
 
 /**
  * The trace of an edit of a protected file: that it was tried, and on which paths. The request and the agent's error
- * may quote the secret too, so the caller adds neither.
+ * may quote the secret too, so it has neither. Null if the call touches no such file.
  */
-export function protectedTrace(blank: Trace, paths: string[], protectedPath: string, hasFailed: boolean): Trace {
-  const { code, message } = refuseProtected(`${protectedPath} is`);
-  const failure = { code, cause: null, message, path: protectedPath, action_index: null, edit_index: null };
-  const nothing = { prompt: null, reply: null, actions: null, targets: [], duration_ms: 0, usage: blank.usage };
+export function protectedTrace(
+  workspace: Workspace,
+  { id, call, files }: SeenCall<ForeignCall>,
+  source: string,
+  outcome: Trace["outcome"],
+): Trace | null {
+  const paths = [...new Set([...pathsOf(call.actions), ...files.keys()])];
+  const path = paths.find((each) => isProtected(workspace, each) || files.get(each)?.isProtected);
+  if (path === undefined) return null;
+  const credits = creditsOf(call);
+  const { created_at, usage } = credits;
+  const { code, message } = refuseProtected(`${path} is`);
+  const failures =
+    outcome === "failed" ? [{ code, cause: null, message, path, action_index: null, edit_index: null }] : [];
+  const nothing = { prompt: null, reply: null, actions: null, targets: [], duration_ms: 0 };
   const unseen = { sha256_before: null, sha256_after: null, bytes_before: null, bytes_after: null, diff: null };
   const notes = ["The edit touches a protected file, so none of its text is kept."];
   return {
-    ...blank,
+    ...blankTrace(id, created_at, source),
+    ...credits,
     mode: "apply",
-    goal: `Edit ${protectedPath}`,
-    outcome: hasFailed ? "failed" : "applied",
+    goal: `Edit ${path}`,
+    outcome,
     file_text: "unknown",
-    events: [{ at: blank.created_at, event: "PROTECTED_TEXT_WITHHELD" }],
-    ...(hasFailed && { error_code: code, error_message: message, error_codes: [code] }),
-    attempts: [
-      { protocol: 0, kind: "initial", ...nothing, started_at: blank.created_at, failures: hasFailed ? [failure] : [] },
-    ],
-    files: hasFailed ? [] : paths.map((path) => ({ path, kind: "EDIT_FILE", ...unseen, notes, warnings: [] })),
+    events: [{ at: created_at, event: "PROTECTED_TEXT_WITHHELD" }],
+    ...(outcome === "failed" && { error_code: code, error_message: message, error_codes: [code] }),
+    attempts: [{ protocol: 0, kind: "initial", ...nothing, usage, started_at: created_at, failures }],
+    files:
+      outcome === "applied" ? paths.map((path) => ({ path, kind: "EDIT_FILE", ...unseen, notes, warnings: [] })) : [],
   };
-}
-
-/** Stores a trace that is the whole point of the work, so that one which can't be written is a refusal. */
-export function recordOrRefuse(
-  workspace: Workspace,
-  settings: Settings,
-  build: (keep: KeepText) => Trace,
-  kept?: Map<string, string>,
-): Result<Trace> {
-  const problems: Problem[] = [];
-  const record = createRecorder(workspace, settings, (problem) => problems.push(problem), kept);
-  const trace = record((keep) => ({
-    ...build(keep),
-    ...(!settings.trace_raw && { config_snapshot: { trace_raw: false } }),
-  }));
-  const [problem] = problems;
-  return problem ? refuse(problem.code, problem.message) : succeed(trace);
 }

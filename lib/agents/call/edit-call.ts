@@ -1,47 +1,40 @@
-// One edit call of a coding agent, as our actions. A log and a hook both start from here.
-
+// One edit call of a coding agent, as our actions. A log, a hook and a line of an import all start from here.
 import type { LineRange } from "../../engine/failure";
 import { destinationOf } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
-import type { Problem, Result } from "../../protocol/result";
-import type { Usage } from "../../run/run-state";
+import type { Usage } from "../../protocol/usage";
 import { objectIn } from "../../traces/loose-json";
-import type { AgentRules } from "./agent-rules";
+import type { AgentRules, Asked } from "./agent-rules";
 
 /** An edit that was not made by us, with whatever its source tells about it. */
-interface ForeignCall {
-  session: string | null;
-  /** They carry no hash, and a whole-file write is a CREATE_FILE whether or not the file was there. */
-  actions: Action[];
-  /** The user's request. */
-  goal: string | null;
-  model: string | null;
-  provider: string | null;
-  /** A reply's tokens go to the first of its edits, so that sums count them once. */
-  usage: Usage | null;
+export interface ForeignCall extends Asked {
   /** In milliseconds since 1970. */
   at: number;
-  duration_ms: number | null;
+  session?: string;
+  /** The user's request. */
+  goal?: string | null;
+  model?: string | null;
+  provider?: string | null;
+  /** A reply's tokens go to the first of its edits, so that sums count them once. */
+  usage?: Usage | null;
+  duration_ms?: number | null;
 }
 
 /** A call from an agent's log or hook. Its outcome is what the agent answered. */
 export interface EditCall extends ForeignCall {
   agent: AgentRules;
-  version: string | null;
+  version?: string | null;
   session: string;
   call_id: string;
-  /** Why there are no actions, if the call could not be read. */
-  problem?: Problem;
   /** What the agent answered, if it refused the edit. Null means that it applied it. */
   error: string | null;
 }
 
-/** An edit from JSON Lines or the library. Nobody says what came of it, so its outcome is that of a dry run. */
-export interface UntriedCall extends ForeignCall {
-  source: "import" | "library";
-  prompt?: string;
-  reply?: string;
-  labels?: Record<string, string>;
+/** A call with the id of its trace, and with its files as it met and left them. Paths start at the workspace. */
+export interface SeenCall<Call = EditCall> {
+  id: string;
+  call: Call;
+  files: CallFiles;
 }
 
 /** One file of a call. A text is null where no file is, and undefined where nobody knows. */
@@ -82,7 +75,7 @@ export interface Passage {
 export type CallFiles = Map<string, CallFile>;
 
 /** What a tool call asks for, with its paths as the agent wrote them. Null if the call is no edit. */
-export function actionsOfCall({ tools }: AgentRules, tool: string, input: unknown): Result<Action[]> | null {
+export function actionsOfCall({ tools }: AgentRules, tool: string, input: unknown): Asked | null {
   const parse = Object.hasOwn(tools, tool) ? tools[tool] : undefined;
   return parse?.(objectIn(input) ?? { input }) ?? null;
 }
@@ -92,22 +85,20 @@ export function mayWrite(tool: string): boolean {
   return /^mcp_|replace/i.test(tool) || !/read|grep|glob|search|list|^ls$|todo|fetch|plan|topic|question/i.test(tool);
 }
 
-/** The fields of an `EditCall` that hold what `actionsOfCall` found. */
-export function askedFor(parsed: Result<Action[]>): Pick<EditCall, "actions" | "problem"> {
-  return parsed.ok
-    ? { actions: parsed.value }
-    : { actions: [], problem: { code: parsed.code, message: parsed.message } };
-}
-
 /** Every path that the actions touch, once. */
 export function pathsOf(actions: Action[]): string[] {
   return [...new Set(actions.flatMap((action) => [action.path, destinationOf(action) ?? action.path]))];
 }
 
-export function actionsByPath(actions: Action[]): Map<string, Action[]> {
+/** Each file that the actions start from, with its own actions, and the path that they move it to. */
+export function byFile(all: Action[]): { path: string; actions: Action[]; to?: string }[] {
   const grouped = new Map<string, Action[]>();
-  for (const action of actions) grouped.set(action.path, [...(grouped.get(action.path) ?? []), action]);
-  return grouped;
+  for (const action of all) grouped.set(action.path, [...(grouped.get(action.path) ?? []), action]);
+  return [...grouped].map(([path, actions]) => ({
+    path,
+    actions,
+    to: actions.find((action) => action.kind === "MOVE_FILE")?.to,
+  }));
 }
 
 export function withPaths(actions: Action[], rename: (path: string) => string): Action[] {

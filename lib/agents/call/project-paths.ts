@@ -7,10 +7,10 @@ const HOME = /^(?:\/mnt\/[a-z]|\/[a-z]|[a-z]:|\/var)?\/(?:(?:home|users)\/[^/]+|
 const DASHED_HOME = /(?<=\/)(?:-+|[a-z]--)(?:home|users)-[^-/]+/i;
 
 /** A path with forward slashes, taken from `folder` unless it is absolute. It may be of another machine. */
-export function pathFrom(folder: string | null, given: string): string {
+export function pathFrom(folder: string | null | undefined, given: string): string {
   const file = slashed(given);
   const isAbsolute = /^(?:[a-z]:)?\//i.test(file);
-  return path.posix.join(isAbsolute || folder === null ? "" : slashed(folder), file);
+  return path.posix.join(isAbsolute || !folder ? "" : slashed(folder), file);
 }
 
 /** Windows may put `\\?\` before a long path. */
@@ -56,7 +56,7 @@ function below(file: string, folder: string): string | null {
 }
 
 /** A sentence of an agent's with each of these files under its name in the trace, and `~` for any other's home folder. */
-export function withNames(sentence: string, names: [given: string, name: string][]): string {
+export function withNames(sentence: string, names: Map<string, string>): string {
   let named = sentence;
   for (const [given, name] of names) {
     // On Windows one path may have slashes of both kinds.

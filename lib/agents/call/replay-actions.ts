@@ -3,14 +3,12 @@ import { joinLines, newLinesOf, oldLinesOf, parsePatch } from "../../engine/patc
 import { fileTextOf, replaceWholeText, viewOf } from "../../engine/text/file-text";
 import { findAll } from "../../engine/text/find-all";
 import { countNewlines, indentOf } from "../../engine/text/lines";
+import { editsOf } from "../../protocol/action-kinds";
 import type { Action, Edit } from "../../protocol/reply";
 import type { AgentRules, Edited } from "./agent-rules";
 
-export interface Replay {
-  /** Null where the file is deleted. */
-  text: string | null;
-  guesses: Edited["guesses"];
-}
+/** Its text is null where the file is deleted. */
+type Replay = Edited | { text: null; guesses: Edited["guesses"] };
 
 const asSent = (line: string): string => line;
 const trimmed = (line: string): string => line.trim();
@@ -27,17 +25,27 @@ const PATCH_FOLDS = [asSent, (line: string): string => line.trimEnd(), trimmed, 
 
 /** Runs the actions of one path on its text, which is null where there is no file. Gives null if the agent would miss. */
 export function replayActions(agent: AgentRules, actions: Action[], before: string | null): Replay | null {
-  const replay: Replay = { text: before, guesses: [] };
-  for (const action of actions) {
-    const next = replayAction(agent, action, replay.text);
-    if (!next) return null;
-    replay.text = next.text;
-    replay.guesses.push(...next.guesses);
-  }
-  return replay;
+  return inTurn<Action, Replay>(actions, { text: before, guesses: [] }, (text, action) =>
+    replayAction(agent, action, text),
+  );
 }
 
-function replayAction(agent: AgentRules, action: Action, text: string | null): Replay | null {
+/** Takes each step on the text that the one before it left, until one misses. */
+function inTurn<Step, State extends Replay>(
+  steps: Step[],
+  start: State,
+  take: (text: State["text"], step: Step) => State | null,
+): State | null {
+  let state = start;
+  for (const step of steps) {
+    const next = take(state.text, step);
+    if (!next) return null;
+    state = { ...next, guesses: [...state.guesses, ...next.guesses] };
+  }
+  return state;
+}
+
+function replayAction({ replace = replaceExactly }: AgentRules, action: Action, text: string | null): Replay | null {
   switch (action.kind) {
     case "CREATE_FILE":
     case "UPDATE_FILE":
@@ -51,18 +59,12 @@ function replayAction(agent: AgentRules, action: Action, text: string | null): R
     case "PATCH_FILE":
       return text === null ? null : withEndingsOf(text, replayPatch(viewOf(text), action.patch));
     case "EDIT_FILE": {
-      const edited: Edited = { text: viewOf(text ?? ""), guesses: [] };
-      for (const edit of action.edits ?? []) {
-        const next = agent.replace(edited.text, {
-          ...edit,
-          before: viewOf(edit.before),
-          after: viewOf(edit.after),
-        });
-        if (!next) return null;
-        edited.text = next.text;
-        edited.guesses.push(...next.guesses);
-      }
-      return withEndingsOf(text ?? "", edited);
+      const edits = editsOf(action).map((edit) => ({
+        ...edit,
+        before: viewOf(edit.before),
+        after: viewOf(edit.after),
+      }));
+      return withEndingsOf(text ?? "", inTurn<Edit, Edited>(edits, { text: viewOf(text ?? ""), guesses: [] }, replace));
     }
   }
 }
@@ -77,11 +79,12 @@ export function replaceExactly(text: string, { before, after, replace_all }: Edi
   if (before === "") return { text: after, guesses: [] };
   if (!text.includes(before)) return null;
   if (replace_all) return { text: text.replaceAll(before, () => after), guesses: [] };
-  return { text: text.replace(before, () => after), guesses: guessAt(text, findAll(text, before)) };
-}
-
-function guessAt(text: string, starts: number[]): Edited["guesses"] {
-  return starts.length > 1 ? [{ line: countNewlines(text.slice(0, starts[0])) + 1, matches: starts.length }] : [];
+  const starts = findAll(text, before);
+  const line = countNewlines(text.slice(0, starts[0])) + 1;
+  return {
+    text: text.replace(before, () => after),
+    guesses: starts.length > 1 ? [{ line, matches: starts.length }] : [],
+  };
 }
 
 /** Matches whole lines, if need be without their indentation. With `reindents`, the new lines are shifted to fit. */
@@ -129,16 +132,11 @@ function replayPatch(text: string, patch: string): Edited | null {
     copied += old.length;
   }
   // Hunks stand in the file's order, so a match below the next hunk's place can't have been meant.
-  const guesses = choices
-    .map(({ line, starts, length, next = lines.length }) => ({
-      line,
-      starts: starts.filter((start, at) => at === 0 || start + length <= next),
-    }))
-    .filter(({ starts }) => starts.length > 1);
-  return {
-    text: joinLines(result.concat(lines.slice(copied))),
-    guesses: guesses.map(({ line, starts }) => ({ line, matches: starts.length })),
-  };
+  const guesses = choices.flatMap(({ line, starts, length, next = lines.length }) => {
+    const matches = starts.filter((start, at) => at === 0 || start + length <= next).length;
+    return matches > 1 ? { line, matches } : [];
+  });
+  return { text: joinLines(result.concat(lines.slice(copied))), guesses };
 }
 
 /** How often an agent finds a text that it may also match line by line, without the indentation. */

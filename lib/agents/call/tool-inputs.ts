@@ -1,9 +1,8 @@
 // The three shapes that agents' edit tools take: a replacement, a whole file, and a patch.
 import { actionsOfPatch } from "../../engine/patch/actions-of-patch";
 import type { Action, Edit } from "../../protocol/reply";
-import { type Result, refuse, succeed } from "../../protocol/result";
 import { stringIn, textIn } from "../../traces/loose-json";
-import type { AgentRules } from "./agent-rules";
+import type { AgentRules, Asked } from "./agent-rules";
 
 /** The errors of `apply_patch`, which other agents have copied from Codex along with the tool. */
 export const PATCH_ERRORS: AgentRules["errors"] = [
@@ -19,25 +18,29 @@ export function editOf(before: unknown, after: unknown, isAll: unknown): Edit | 
   return { anchor: "", before, after, ...(isAll === true && { replace_all: true }) };
 }
 
-export function replacing(file: unknown, given: (Edit | null)[]): Result<Action[]> {
+function lacking(what: string): Asked {
+  return { actions: [], problem: { code: "ERR_SCHEMA_VALIDATION", message: `The call lacks ${what}.` } };
+}
+
+export function replacing(file: unknown, given: (Edit | null)[]): Asked {
   const path = textIn(file);
   const edits = given.filter((edit) => edit !== null);
-  if (path !== null && edits.length === given.length) return succeed([{ kind: "EDIT_FILE", path, edits }]);
-  return refuse("ERR_SCHEMA_VALIDATION", "The call lacks its path, its old text or its new text.");
+  if (path === null || edits.length < given.length) return lacking("its path, its old text or its new text");
+  return { actions: [{ kind: "EDIT_FILE", path, edits }] };
 }
 
-export function writing(file: unknown, given: unknown): Result<Action[]> {
-  const [path, content] = [textIn(file), stringIn(given)];
-  if (path !== null && content !== null) return succeed([{ kind: "CREATE_FILE", path, content }]);
-  return refuse("ERR_SCHEMA_VALIDATION", "The call lacks its path or its content.");
+export function writing(file: unknown, content: unknown): Asked {
+  const path = textIn(file);
+  if (path === null || typeof content !== "string") return lacking("its path or its content");
+  return { actions: [{ kind: "CREATE_FILE", path, content }] };
 }
 
-export function patching(patch: unknown): Result<Action[]> {
+export function patching(patch: unknown): Asked {
   const text = stringIn(patch) ?? "";
   const parsed = actionsOfPatch(text);
-  if (parsed.ok) return parsed;
+  if (parsed.ok) return { actions: parsed.value };
   // A malformed patch still names its files. The trace shows each part, and keeps none if a file is protected.
   const parts = [...text.matchAll(/^\*\*\* \w+ File: (.+)\r?\n((?:(?!\*\*\* (?:\w+ File:|End Patch)).*\r?\n)*)/gm)];
   const actions = parts.map(([, path = "", patch = ""]): Action => ({ kind: "PATCH_FILE", path: path.trim(), patch }));
-  return actions.length > 0 ? succeed(actions) : parsed;
+  return actions.length > 0 ? { actions } : { actions, problem: parsed };
 }

@@ -10,15 +10,12 @@ import type { Action } from "../../protocol/reply";
 import { shorten } from "../../protocol/unicode";
 import { advance } from "../../run/advance";
 import { lastAttempt, type RunState } from "../../run/run-state";
-import { blankTrace } from "../../traces/blank-trace";
 import type { KeepText } from "../../traces/stored-input-log";
 import type { Trace } from "../../traces/trace-format";
-import { traceOfRun } from "../../traces/trace-of-run";
-import { isProtected } from "../../workspace/read/resolve-path";
 import type { Workspace } from "../../workspace/workspace";
-import { type AgentError, readAgentError } from "./agent-error";
-import { dryRun, protectedTrace } from "./dry-run";
-import { actionsByPath, type CallFile, type CallFiles, type EditCall, pathsOf, type UntriedCall } from "./edit-call";
+import { type AgentError, outcomeOfCall, readAgentError } from "./agent-error";
+import { dryRun, protectedTrace, traceOfDryRun } from "./dry-run";
+import { byFile, type CallFile, type CallFiles, type EditCall, pathsOf, type SeenCall } from "./edit-call";
 import { explainRefusal, inAgentsTerms } from "./explain-refusal";
 import { replayActions } from "./replay-actions";
 
@@ -31,54 +28,31 @@ interface Course {
   damage?: Damage[];
 }
 
-/** Judges an edit on its files as they were, whether a log, a hook, a line or the library gave it. Paths are relative. */
-export function traceOfCall(
-  workspace: Workspace,
-  id: string,
-  call: EditCall | UntriedCall,
-  files: CallFiles,
-  keep: KeepText,
-): Trace {
-  const { session, model, provider, usage, duration_ms } = call;
-  const [logged, untried] = "agent" in call ? [call, null] : [null, call];
-  const source = "agent" in call ? call.agent.name : call.source;
-  const created_at = new Date(call.at).toISOString();
-  const credits = { session_id: session, model, provider };
-  const figures = { usage, duration_ms, ...(untried?.labels && { labels: untried.labels }) };
-  const paths = [...new Set([...pathsOf(call.actions), ...files.keys()])];
-  const secret = paths.find((path) => isProtected(workspace, path) || files.get(path)?.isProtected);
-  if (secret !== undefined) {
-    const blank = { ...blankTrace(id, created_at, source), ...credits, ...figures };
-    const agent = logged && { ...agentOf(logged), error: null };
-    const isDiscarded = !!logged && outcomeOfCall(logged) === "discarded";
-    const trace = protectedTrace(blank, paths, secret, logged?.error !== null && !isDiscarded);
-    return { ...trace, ...(agent && { agent }), ...(isDiscarded && { outcome: "discarded", files: [] }) };
-  }
+/** Judges an agent's call on its files as they were, whether its log or its hook gave it. */
+export function traceOfCall(workspace: Workspace, seen: SeenCall, keep: KeepText): Trace {
+  const { call, files } = seen;
+  const { actions, version = null, call_id, error } = call;
+  const whole = actions.flatMap(({ kind, path }) => (kind === "CREATE_FILE" ? path : []));
+  const agent = { version, call_id, error: error && shorten(error, MAX_ERROR_CHARS), paths: pathsOf(actions), whole };
+  const withheld = protectedTrace(workspace, seen, call.agent.name, outcomeOfCall(call));
+  if (withheld) return { ...withheld, agent: { ...agent, error: null } };
 
-  const goal = call.goal ?? `Edit ${paths[0] ?? "a file"}`;
-  const { state, isEngines, damage }: Course = logged
-    ? agentsCourse(logged, goal, files)
-    : { state: dryRun({ goal, at: call.at, actions: call.actions, files, findDamage }), isEngines: true };
-  const run = { id, created_at, source, ...credits, scripted: false, config: {} };
-  const trace = traceOfRun({ ...run, state: isEngines ? state : { ...state, inputs: [], events: [] } }, keep);
-  const attempts = trace.attempts.map((attempt) => ({
-    ...attempt,
-    usage,
-    ...(untried?.prompt && { prompt: keep(untried.prompt) }),
-    ...(untried?.reply && { reply: keep(untried.reply) }),
-  }));
-  const judged: Trace = { ...trace, ...figures, file_text: "exact", attempts };
-  if (!logged) return judged;
-
+  const said = readAgentError(call);
+  const asked = { ...call, actions: actions.map((action) => forEngine(action, files.get(action.path), said)) };
+  const tried = dryRun(asked, assumeNewFiles(call, files), { force: true });
+  const { state, isEngines, damage } = said
+    ? refusedCourse(tried, call, said, files)
+    : appliedCourse(tried, call, files);
+  const trace = traceOfDryRun(seen, call.agent.name, isEngines ? state : { ...state, inputs: [], events: [] }, keep);
   return {
-    ...judged,
+    ...trace,
     // The agent spoke no protocol of ours. The engine only needed one to judge the call.
     protocol_default: null,
     protocol_attempts: [],
-    validated_json: judged.validated_json && { actions: logged.actions },
-    agent: agentOf(logged),
-    file_text: attempts[0]?.failures[0]?.passages ? "partial" : fileTextOfCall(logged, files),
-    attempts: attempts.map(({ targets, ...attempt }) => ({
+    validated_json: trace.validated_json && { actions },
+    agent,
+    file_text: trace.attempts[0]?.failures[0]?.passages ? "partial" : fileTextOfCall(seen, said?.path),
+    attempts: trace.attempts.map(({ targets, ...attempt }) => ({
       ...attempt,
       protocol: 0,
       targets: targets.map((target) => ({ ...target, shown: files.get(target.path)?.shown ?? null })),
@@ -88,27 +62,9 @@ export function traceOfCall(
   };
 }
 
-export function outcomeOfCall(call: EditCall): "applied" | "failed" | "discarded" {
-  return call.error === null ? "applied" : readAgentError(call).reason === "discarded" ? "discarded" : "failed";
-}
-
-function agentOf({ version, call_id, error, actions }: EditCall): NonNullable<Trace["agent"]> {
-  const whole = actions.flatMap(({ kind, path }) => (kind === "CREATE_FILE" ? path : []));
-  return { version, call_id, error: error && shorten(error, MAX_ERROR_CHARS), paths: pathsOf(actions), whole };
-}
-
-function agentsCourse(call: EditCall, goal: string, files: CallFiles): Course {
-  const said = call.error === null ? null : readAgentError(call);
-  const actions = call.actions.map((action) => forEngine(action, files.get(action.path), said));
-  const tried = dryRun({ goal, at: call.at, actions, files: assumeNewFiles(call, files), force: true });
-  return said ? refusedCourse(tried, call, said, files) : appliedCourse(tried, call, files);
-}
-
 /** Of a refused call, only the file that the error is about counts. */
-function fileTextOfCall(call: EditCall, files: CallFiles): NonNullable<Trace["file_text"]> {
-  const { actions } = call;
-  const blamed = call.error === null ? null : readAgentError(call).path;
-  const paths = blamed ? [blamed] : [...actionsByPath(actions).keys()];
+function fileTextOfCall({ call: { actions }, files }: SeenCall, blamed?: string | null): Trace["file_text"] {
+  const paths = blamed ? [blamed] : actions.map(({ path }) => path);
   const edited = paths.filter(
     (path) => !actions.some((action) => action.kind === "CREATE_FILE" && action.path === path),
   );
@@ -146,28 +102,23 @@ function forEngine(action: Action, file: CallFile | undefined, said: AgentError 
 }
 
 function refusedCourse(tried: RunState, call: EditCall, said: AgentError, files: CallFiles): Course {
-  if (said.reason === "discarded") {
-    return {
-      state: { ...withFailures(tried, []), preview: null, waiting: { for: "nothing", outcome: "discarded" } },
-      isEngines: false,
-    };
-  }
+  if (said.reason === "discarded")
+    return { state: { ...endedAs("discarded", tried), preview: null }, isEngines: false };
   const judged = lastAttempt(tried).failures;
   const failures = explainRefusal(call, said, files, judged);
   const worded = failures.map((failure) => {
     const isPatch = call.actions[failure.action_index ?? -1]?.kind === "PATCH_FILE";
     return { ...failure, message: inAgentsTerms(failure.message, call.agent, isPatch) };
   });
-  return {
-    state: { ...withFailures(tried, worded), waiting: { for: "nothing", outcome: "failed" } },
-    isEngines: failures.length === judged.length && failures.every((failure, at) => failure === judged[at]),
-  };
+  const isEngines = failures.length === judged.length && failures.every((failure, at) => failure === judged[at]);
+  return { state: endedAs("failed", tried, worded), isEngines };
 }
 
-function withFailures(state: RunState, failures: Failure[]): RunState {
+function endedAs(outcome: "applied" | "failed" | "discarded", state: RunState, failures: Failure[] = []): RunState {
   const [first] = failures;
   return {
     ...state,
+    waiting: { for: "nothing", outcome },
     attempts: [{ ...lastAttempt(state), failures }],
     error: first ? { code: first.code, message: first.message } : null,
     error_codes: [...new Set(failures.map(({ code }) => code))],
@@ -188,33 +139,27 @@ function appliedCourse(tried: RunState, call: EditCall, files: CallFiles): Cours
     const own = guesses.filter(({ path }) => path === finalPathOf(change));
     return { ...change, warnings: [...change.warnings, ...own.map(({ message }) => message)] };
   });
-  const ended: RunState = isEngines
-    ? advance(
-        advance(tried, { type: "accept" }, call.at),
-        { type: "written", result: { status: "applied", check: null } },
-        call.at,
-      )
-    : { ...withFailures(tried, []), waiting: { for: "nothing", outcome: "applied" } };
+  const written = { type: "written", result: { status: "applied", check: null } } as const;
+  const ended = isEngines
+    ? advance(advance(tried, { type: "accept" }, call.at), written, call.at)
+    : endedAs("applied", tried);
   // An edit's own two texts show what it garbles, where its file is unknown.
-  const garbled = call.actions
-    .filter(({ path }) => files.get(path)?.before === undefined)
-    .flatMap((action) =>
-      replacementsOf(action)
-        .flatMap(({ before, after }) => findGarbled(action.path, before, after))
-        .slice(0, 1),
-    )
-    .map((damage) => ({ ...damage, line: 1, message: `The edit writes U+FFFD over real text in ${damage.path}.` }));
+  const garbled = call.actions.flatMap((action): Damage[] => {
+    const { path } = action;
+    const edits = files.get(path)?.before === undefined ? replacementsOf(action) : [];
+    const garbles = edits.some(({ before, after }) => findGarbled(path, before, after).length > 0);
+    return garbles
+      ? [{ kind: "garbled", path, line: 1, message: `The edit writes U+FFFD over real text in ${path}.` }]
+      : [];
+  });
   const isJudged = garbled.length > 0 || [...files.values()].some(({ after }) => after !== undefined);
-  return {
-    state: { ...ended, preview: { changes, snapshots } },
-    isEngines,
-    ...(isJudged && { damage: [...guesses, ...judged.damage, ...garbled] }),
-  };
+  const damage = isJudged ? [...guesses, ...judged.damage, ...garbled] : undefined;
+  return { state: { ...ended, preview: { changes, snapshots } }, isEngines, damage };
 }
 
 /** What the agent really did, for each file whose text is known on both sides. */
 function changesMade({ agent, actions }: EditCall, files: CallFiles, failures: Failure[]): Change[] {
-  return [...actionsByPath(actions)].flatMap(([path, own]): Change[] => {
+  return byFile(actions).flatMap(({ path, actions: own, to }): Change[] => {
     const { before, after } = files.get(path) ?? {};
     const [{ kind } = { kind: "EDIT_FILE" as const }] = own;
     if (after === undefined || after === before || (before === undefined && kind !== "CREATE_FILE")) return [];
@@ -225,16 +170,14 @@ function changesMade({ agent, actions }: EditCall, files: CallFiles, failures: F
     );
     const base = { path, notes, warnings: [] };
     if (after === null) return [{ ...base, kind, op: "delete_file" }];
-    const move = own.find((action) => action.kind === "MOVE_FILE");
-    if (move) return [{ ...base, kind: "MOVE_FILE", op: "move", to: move.to, text: after }];
+    if (to !== undefined) return [{ ...base, kind: "MOVE_FILE", op: "move", to, text: after }];
     return [{ ...base, kind: kind === "CREATE_FILE" && before ? "UPDATE_FILE" : kind, op: "write", text: after }];
   });
 }
 
 function guessesOf({ agent, actions }: EditCall, files: CallFiles): Damage[] {
-  return [...actionsByPath(actions)].flatMap(([source, own]) => {
+  return byFile(actions).flatMap(({ path: source, actions: own, to: path = source }) => {
     const before = files.get(source)?.before;
-    const path = own.find((action) => action.kind === "MOVE_FILE")?.to ?? source;
     const guesses = before ? (replayActions(agent, own, before)?.guesses ?? []) : [];
     return guesses.map(({ line, matches }): Damage => {
       const message = `The text matched in ${matches} places, and the agent took the first, at line ${line} of ${path}.`;

@@ -1,5 +1,4 @@
 import path from "node:path";
-import { succeed } from "../../protocol/result";
 import { objectsIn, stringIn, textIn } from "../../traces/loose-json";
 import type { Agent } from "../agent";
 import { linesOf, replaceExactly } from "../call/replay-actions";
@@ -22,7 +21,7 @@ export const claudeCode: Agent = {
       const path = textIn(notebook_path);
       const lines = linesOf(stringIn(new_source) ?? "").map((line) => `+${line}\n`);
       const patch = `@@ ${edit_mode} cell ${cell_id ?? cell_number ?? 0}\n${lines.join("")}`;
-      return path === null ? writing(path, null) : succeed([{ kind: "PATCH_FILE", path, patch }]);
+      return path === null ? writing(path, null) : { actions: [{ kind: "PATCH_FILE", path, patch }] };
     },
   },
   errors: [
@@ -42,7 +41,7 @@ export const claudeCode: Agent = {
     const takesBreak = edit.after === "" && /[^\n]$/.test(edit.before) && text.includes(line);
     return replaceExactly(text, takesBreak ? { ...edit, before: line } : edit);
   },
-  hasStableId: () => true,
+  hasStableIds: true,
   // Qwen Code's rows are much the same, but their messages have `parts`.
   recognises: (opening) =>
     /^\{/m.test(opening) &&

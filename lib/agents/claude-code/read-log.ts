@@ -10,19 +10,9 @@ import {
   textIn,
   timeIn,
 } from "../../traces/loose-json";
-import type { AgentRules } from "../call/agent-rules";
-import { actionsOfCall } from "../call/edit-call";
 import { linesOf } from "../call/replay-actions";
-import {
-  eventsOfCall,
-  type Log,
-  type LogEvent,
-  OpenCalls,
-  type Reply,
-  type ToolCall,
-  withTexts,
-} from "../log/log-reader";
-import { jsonRows, numberedRuns, textOfParts } from "../log/rows";
+import { eventsOfCall, type Log, type LogEvent, type Reply, type RowReader, type ToolCall } from "../log/log-reader";
+import { numberedRuns, textOfParts, textsOf } from "../log/rows";
 
 /** Rows that say nothing about files. */
 const IDLE_ROW =
@@ -34,65 +24,57 @@ const GUTTER = /^ *(\d+)[\t→]/;
 /** Where a read is cut. */
 const [MAX_SHOWN_LINES, MAX_SHOWN_CHARS] = [2000, 2000];
 
-export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
-  const open = new OpenCalls();
+export function readLog(log: Log): RowReader {
   // Each block of a reply is a row, and only the last has all of its tokens.
   const replies = new Map<unknown, Reply>();
   let session: string | null = null;
   let folder: string | null = null;
   let version: string | null = null;
 
-  for await (const rows of jsonRows(log)) {
-    for (const outer of rows) {
-      // A subagent's rows may be wrapped in its parent's.
-      const data = outer.type === "progress" ? objectIn(outer.data) : null;
-      const inner = objectIn(data?.message);
-      const row = inner?.message ? { ...outer, ...inner, agentId: data?.agentId } : outer;
-      folder = textIn(row.cwd) ?? folder;
-      version = textIn(row.version ?? row.claude_code_version) ?? version;
-      if (row.type !== "user" && row.type !== "assistant" && row.type !== "attachment") {
-        if (!IDLE_ROW.test(String(row.type))) log.skipRow();
-        continue;
-      }
-      const at = timeIn(row.timestamp);
-      const id: string = textIn(row.sessionId ?? row.session_id) ?? session ?? "";
-      if (id !== session) {
-        if (!log.wants(folder)) return;
-        session = id;
-        yield { type: "session", id, folder };
-        yield { type: "commit", commit: { at: at ?? 0 } };
-      }
-      const thread = textIn(row.agentId ?? row.parent_tool_use_id) ?? (row.isSidechain ? "subagent" : undefined);
-      const message = objectIn(row.message) ?? {};
-      const blocks = objectsIn(message.content);
-      if (row.type === "attachment") {
-        yield* attached(objectIn(row.attachment) ?? {});
-      } else if (row.type === "assistant") {
-        const reply = replies.get(message.id) ?? { model: textIn(message.model), provider: null, usage: null, thread };
-        if (!replies.has(message.id)) yield { type: "reply", reply };
-        if (message.id) replies.set(message.id, reply);
-        reply.usage = mergeUsage(reply.usage, parseUsage(message.usage));
-        for (const { type, id: callId, name, input } of blocks) {
-          if (type === "tool_use") open.add(callId, name, input, { at, folder, version, reply });
-        }
-      } else if (blocks.some(({ type }) => type === "tool_result")) {
-        for (const result of blocks) {
-          const call = open.take(result.tool_use_id);
-          if (call) for (const event of answered(log.agent, call, result, row)) yield event;
-        }
-      } else {
-        const given = textOfParts(message.content);
-        const text =
-          row.isMeta || row.isCompactSummary || NOT_A_REQUEST.test(given) ? "" : given.replace(ASIDE, "").trim();
-        if (text && !thread) open.abandon();
-        // In a log of its own, a subagent's task is the only goal that there is.
-        yield text && (!thread || replies.size === 0)
-          ? { type: "request", text, at, isAside: !!thread }
-          : { type: "gap" };
-      }
+  return function* (outer) {
+    // A subagent's rows may be wrapped in its parent's.
+    const data = outer.type === "progress" ? objectIn(outer.data) : null;
+    const inner = objectIn(data?.message);
+    const row = inner?.message ? { ...outer, ...inner, agentId: data?.agentId } : outer;
+    folder = textIn(row.cwd) ?? folder;
+    version = textIn(row.version ?? row.claude_code_version) ?? version;
+    if (row.type !== "user" && row.type !== "assistant" && row.type !== "attachment") {
+      if (!IDLE_ROW.test(String(row.type))) log.count("unknown_rows");
+      return;
     }
-  }
-  yield* open.leftOver(log);
+    const at = timeIn(row.timestamp);
+    const id = textIn(row.sessionId ?? row.session_id) ?? session ?? "";
+    if (id !== session) yield { type: "session", id, folder, commit: at ?? 0 };
+    session = id;
+
+    const thread = textIn(row.agentId ?? row.parent_tool_use_id) ?? (row.isSidechain ? "subagent" : undefined);
+    const message = objectIn(row.message) ?? {};
+    const blocks = objectsIn(message.content);
+    if (row.type === "attachment") {
+      yield* attached(objectIn(row.attachment) ?? {});
+    } else if (row.type === "assistant") {
+      const reply = replies.get(message.id) ?? { model: textIn(message.model), version, thread };
+      if (!replies.has(message.id)) yield { type: "reply", reply };
+      if (message.id) replies.set(message.id, reply);
+      reply.usage = mergeUsage(reply.usage ?? null, parseUsage(message.usage));
+      for (const { type, id: callId, name, input } of blocks) {
+        if (type === "tool_use") log.calls.add(callId, name, input, { at, folder, reply });
+      }
+    } else if (blocks.some(({ type }) => type === "tool_result")) {
+      for (const result of blocks) {
+        const call = log.calls.take(result.tool_use_id);
+        if (call) yield* answered(log, call, result, objectIn(row.toolUseResult ?? row.tool_use_result) ?? {}, at);
+      }
+    } else {
+      const given = textOfParts(message.content);
+      const text =
+        row.isMeta || row.isCompactSummary || NOT_A_REQUEST.test(given) ? "" : given.replace(ASIDE, "").trim();
+      // In a log of its own, a subagent's task is the only goal that there is.
+      yield text && (!thread || replies.size === 0)
+        ? { type: "request", text, at, isAside: !!thread }
+        : { type: "gap" };
+    }
+  };
 }
 
 function attached(attachment: JsonObject): LogEvent[] {
@@ -114,11 +96,8 @@ function readFile(given: unknown): LogEvent[] {
   const [path, text, start] = [textIn(file.filePath), stringIn(file.content), numberIn(file.startLine) ?? 1];
   if (path === null || text === null) return [];
   const reachesEnd = start - 1 + sumIn(file.numLines) >= (numberIn(file.totalLines) ?? Number.POSITIVE_INFINITY);
-  return [
-    start <= 1 && reachesEnd
-      ? { type: "text", path, text }
-      : { type: "lines", path, start, lines: linesOf(text), reachesEnd },
-  ];
+  if (start <= 1 && reachesEnd) return [{ type: "text", path, text }];
+  return [{ type: "lines", path, start, lines: linesOf(text), reachesEnd }];
 }
 
 /** A subagent's log may have only what the model was shown. A file's last line break shows there as an empty line. */
@@ -127,32 +106,23 @@ function readAsShown(input: JsonObject, shown: string): LogEvent[] {
   if (path === null || !run || run.lines.some((line) => line.length >= MAX_SHOWN_CHARS)) return [];
   const isLastEmpty = run.lines.at(-1) === "";
   const reachesEnd = isLastEmpty && run.lines.length < (numberIn(input.limit) ?? MAX_SHOWN_LINES);
-  return [
-    { type: "lines", path, start: run.start, lines: isLastEmpty ? run.lines.slice(0, -1) : run.lines, reachesEnd },
-  ];
+  const lines = isLastEmpty ? run.lines.slice(0, -1) : run.lines;
+  return [{ type: "lines", path, start: run.start, lines, reachesEnd }];
 }
 
-function answered(agent: AgentRules, call: ToolCall, result: JsonObject, row: JsonObject): LogEvent[] {
+function answered(log: Log, call: ToolCall, result: JsonObject, details: JsonObject, at: number | null): LogEvent[] {
   const { tool, input } = call;
-  const details = objectIn(row.toolUseResult ?? row.tool_use_result) ?? {};
   const output = textOfParts(result.content);
   if (tool === "Read") return details.file ? readFile(details.file) : readAsShown(input, output);
   const isRunning = input.run_in_background === true || details.backgroundTaskId !== undefined;
-  const failed = isRunning ? null : result.is_error === true;
-  const events = eventsOfCall(agent, call, { output, failed, at: timeIn(row.timestamp) });
-  const [event] = events;
-  // Claude Code trims what a command printed.
-  if (event?.type === "command") return [{ ...event, isTrimmed: true }];
-  const path = event?.type === "edit" ? event.call.actions[0]?.path : undefined;
-  if (event?.type !== "edit" || path === undefined || failed) return events;
+  const told = { output, failed: isRunning ? null : result.is_error === true, at, asCommand: { isTrimmed: true } };
   if (tool === "NotebookEdit") {
     const [before, after] = [textIn(details.original_file) ?? undefined, textIn(details.updated_file) ?? undefined];
-    return [{ ...event, evidence: [{ path, before, after, isOpaque: true }] }];
+    return eventsOfCall(log.agent, call, { ...told, evidence: { before, after, isOpaque: true } });
   }
   // The result has the strings that were really used: with the file's own quotes, or as the user changed them.
   const { oldString: old_string, newString: new_string, replaceAll: replace_all, content } = details;
-  const used = actionsOfCall(agent, tool, { file_path: path, old_string, new_string, replace_all, content });
-  // A large file's `originalFile` is null too, so null proves nothing.
-  const edit = withTexts(event, details.type === "create", details.originalFile ?? details.originalFileContents);
-  return [used?.ok && tool !== "MultiEdit" ? { ...edit, applied: used.value } : edit];
+  const used = tool === "MultiEdit" ? null : { ...input, old_string, new_string, replace_all, content };
+  const evidence = textsOf(details.type === "create", details.originalFile ?? details.originalFileContents);
+  return eventsOfCall(log.agent, call, { ...told, evidence, used });
 }

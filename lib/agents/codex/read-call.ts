@@ -3,35 +3,23 @@
 import querystring from "node:querystring";
 import { tokenizer, tokTypes } from "acorn";
 import type { Action } from "../../protocol/reply";
-import { type Result, refuse, succeed } from "../../protocol/result";
-import { type JsonObject, listIn, numberIn, objectIn, stringIn, textIn } from "../../traces/loose-json";
+import { type JsonObject, listIn, numberIn, objectIn, parseObject, stringIn, textIn } from "../../traces/loose-json";
 import { NEVER_RAN, wasDiscarded } from "../call/agent-error";
-import type { AgentRules } from "../call/agent-rules";
+import type { AgentRules, Asked } from "../call/agent-rules";
 import { actionsOfCall, mayWrite } from "../call/edit-call";
 import { pathFrom } from "../call/project-paths";
-import {
-  type Evidence,
-  editOfCall,
-  type LogEvent,
-  type LoggedCommand,
-  type LoggedEdit,
-  type ToolCall,
-} from "../log/log-reader";
-import { parseObject } from "../log/rows";
+import { type Evidence, editOfCall, type LogEvent, type LoggedCommand, type OpenCall } from "../log/log-reader";
+import { hasFailed } from "../log/rows";
 
 const BLAMED_FILE = /(?:expected lines in|context '.*' in|file to update) (.+?)(?:: .*|:)?$/m;
 const PATCH_ERROR = /apply_patch verification failed[\s\S]*?(?=apply_patch verification failed|$)/g;
-const COMPUTED = refuse("ERR_UNREADABLE", "Its script computed the patch, so the log does not hold it.");
-
-type Patch = Result<Action[]>;
-
-export interface CodexCall extends ToolCall {
-  /** What happened while it ran, in order. One script may run several commands and patches. */
-  items: JsonObject[];
-}
+const COMPUTED: Asked = {
+  actions: [],
+  problem: { code: "ERR_UNREADABLE", message: "Its script computed the patch, so the log does not hold it." },
+};
 
 /** The call that an item belongs to, where it names none. Codex logs all calls of a reply first, and runs them in order. */
-export function ownerOf(agent: AgentRules, item: JsonObject, open: CodexCall[]): CodexCall | undefined {
+export function ownerOf(agent: AgentRules, item: JsonObject, open: OpenCall[]): OpenCall | undefined {
   if (open.length < 2) return open[0];
   if (!item.changes) {
     const command = JSON.stringify(scriptOf(item.command)).slice(1, -1);
@@ -42,52 +30,51 @@ export function ownerOf(agent: AgentRules, item: JsonObject, open: CodexCall[]):
     );
   }
   const free = open
-    .map((call) => ({ call, patches: patchesOf(agent, call), changes: changesOf(item, call.folder) }))
-    .filter(({ call, patches }) => patches.length > call.items.filter(({ changes }) => changes).length);
+    .map((call) => ({ call, patches: patchesOf(agent, call), changes: changesOf(item, call) }))
+    .filter(({ call, patches }) => patches.length > call.items.filter(({ changes }) => changes).length)
+    .map((each) => ({ ...each, fitting: each.patches.filter((patch) => fits(patch, each.changes, each.call)) }));
   const found =
-    free.find(({ call, patches, changes }) =>
-      patches.some((patch) => fits(patch, changes, call) && explains(patch, changes)),
-    ) ??
+    free.find(({ fitting, changes }) => fitting.some((patch) => explains(patch, changes))) ??
     free.find(({ patches }) => patches.includes(COMPUTED)) ??
-    free.find(({ call, patches, changes }) => patches.some((patch) => fits(patch, changes, call)));
+    free.find(({ fitting }) => fitting.length > 0);
   return found?.call ?? open.at(-1);
 }
 
 type Change = JsonObject & { file: string };
 
-function changesOf(item: JsonObject, folder: string | null): Change[] {
+function changesOf(item: JsonObject, { folder }: OpenCall): Change[] {
   return Object.entries(objectIn(item.changes) ?? {}).map(([file, change]) => ({
     ...objectIn(change),
     file: pathFrom(folder, file),
   }));
 }
 
-function patchesOf(agent: AgentRules, { tool, input }: CodexCall): Patch[] {
+function patchesOf(agent: AgentRules, { tool, input }: OpenCall): Asked[] {
   if (tool === "exec") return patchesInScript(agent, stringIn(input.input) ?? "");
   const patch = actionsOfCall(agent, tool, input);
   return patch ? [patch] : [];
 }
 
 /** Whether each file of a patch is among those that were changed. */
-function fits(patch: Patch | undefined, changes: Change[], { folder }: CodexCall): patch is Patch {
-  return (
-    patch?.ok === true &&
-    patch.value.every((action) => changes.some(({ file }) => file === pathFrom(folder, action.path)))
-  );
+function fits(patch: Asked | undefined, changes: Change[], { folder }: OpenCall): patch is Asked {
+  const isChanged = ({ path }: Action): boolean => changes.some(({ file }) => file === pathFrom(folder, path));
+  return !!patch && !patch.problem && patch.actions.every(isChanged);
+}
+
+function hunksOf(patch?: Asked): string {
+  return (patch?.actions ?? []).flatMap((action) => (action.kind === "PATCH_FILE" ? action.patch : [])).join("\n");
 }
 
 /** Whether a patch has each line that was added or removed, which tells two patches of one file apart. */
-function explains(patch: Patch, changes: Change[]): boolean {
-  const asked = (patch.ok ? patch.value : []).flatMap((action) =>
-    action.kind === "PATCH_FILE" ? action.patch.split("\n") : [],
-  );
-  const known = new Set(asked.map((line) => line.slice(1).trim()));
+function explains(patch: Asked, changes: Change[]): boolean {
+  const lines = hunksOf(patch).split("\n");
+  const known = new Set(lines.map((line) => line.slice(1).trim()));
   const done = changes.flatMap(({ unified_diff }) => stringIn(unified_diff)?.match(/^[-+](?![-+]{2} ).*/gm) ?? []);
   return done.every((line) => known.has(line.slice(1).trim()));
 }
 
 /** A command that outlasts its call is polled by later ones. `running` holds it meanwhile. */
-function commandOf(call: CodexCall, printed: string, running: Map<string, LoggedCommand>): LogEvent[] {
+function commandOf(call: OpenCall, printed: string, running: Map<string, LoggedCommand>): LogEvent[] {
   const { id, at, folder, input } = call;
   const { exit, text, process } = resultOf(printed);
   const polled = call.tool === "write_stdin" ? running.get(String(input.session_id)) : undefined;
@@ -95,16 +82,8 @@ function commandOf(call: CodexCall, printed: string, running: Map<string, Logged
   if (command === null) return mayWrite(call.tool) ? [{ type: "gap" }] : [];
   // Older versions give a failed command's output bare.
   const failed = exit !== null ? exit !== 0 : process || wasDiscarded(text) ? null : true;
-  const event: LoggedCommand = {
-    type: "command",
-    id,
-    at,
-    command,
-    folder,
-    ...polled,
-    output: (polled?.output ?? "") + text,
-    failed,
-  };
+  const output = (polled?.output ?? "") + text;
+  const event: LoggedCommand = { type: "command", id, at, command, folder, ...polled, output, failed };
   if (process) running.set(process, event);
   else running.delete(String(input.session_id));
   return [event];
@@ -113,7 +92,7 @@ function commandOf(call: CodexCall, printed: string, running: Map<string, Logged
 /** `printed` is the call's output, a part for each thing that a script printed. */
 export function eventsOfCodexCall(
   agent: AgentRules,
-  call: CodexCall,
+  call: OpenCall,
   printed: string[],
   end: number | null,
   running: Map<string, LoggedCommand>,
@@ -123,38 +102,34 @@ export function eventsOfCodexCall(
   const [direct] = isScript ? [] : patches;
   if (!isScript && !direct && call.items.length === 0) return commandOf(call, printed.join(""), running);
 
-  const editOf = (patch: Patch, error: string | null, evidence: Evidence[] = []): LoggedEdit => {
-    const edit = editOfCall(patch, call, { output: error ?? "", failed: error !== null, at: end });
+  const editOf = (patch: Asked, error: string | null, evidence: Evidence[] = []): LogEvent => {
     // The error still names the file of a patch that the log lacks.
-    const blamed = !patch.ok && BLAMED_FILE.exec(error ?? "")?.[1];
-    if (blamed) edit.call.actions = [{ kind: "PATCH_FILE", path: pathFrom(call.folder, blamed), patch: "" }];
-    return { ...edit, evidence };
+    const path = patch.problem && BLAMED_FILE.exec(error ?? "")?.[1];
+    const asked: Asked = path ? { ...patch, actions: [{ kind: "PATCH_FILE", path, patch: "" }] } : patch;
+    return { ...editOfCall(asked, call, error, end), evidence };
   };
   const result = resultOf(printed.join(""));
-  const hasFailed = isScript
+  const isFailure = isScript
     ? wasDiscarded(result.text)
     : result.exit !== 0 && !/^Success\. Updated/m.test(result.text);
-  const errors = patches.length === 0 ? [] : errorsIn(printed, hasFailed ? result.text : null);
+  const errors = patches.length === 0 ? [] : errorsIn(printed, isFailure ? result.text : null);
 
   const events: LogEvent[] = [];
   for (const [index, item] of call.items.entries()) {
     if (!item.changes) {
-      events.push({
-        ...{ type: "command", id: `${call.id} ${index}`, at: call.at, command: scriptOf(item.command) ?? "" },
-        folder: folderOf(item.cwd) ?? call.folder,
-        output: stringIn(item.aggregated_output),
-        failed: typeof item.exit_code === "number" ? item.exit_code !== 0 : null,
-      });
+      const [command, folder] = [scriptOf(item.command) ?? "", folderOf(item.cwd) ?? call.folder];
+      const [output, failed] = [stringIn(item.aggregated_output), hasFailed(item.exit_code)];
+      events.push({ type: "command", id: `${call.id} ${index}`, at: call.at, command, folder, output, failed });
       continue;
     }
-    const changes = changesOf(item, call.folder);
+    const changes = changesOf(item, call);
     // A script may catch a patch's failure, and go on to the one that made this change.
     while (patches.length > 1 && errors[0] && (!fits(patches[0], changes, call) || quotes(errors[0], patches[0]))) {
       events.push(editOf(patches.shift() ?? COMPUTED, errors.shift() ?? ""));
     }
     const fitting = patches.findIndex((each) => fits(each, changes, call));
     const [asked] = patches.splice(Math.max(0, fitting), 1);
-    const patch = fits(asked, changes, call) ? asked : succeed(changes.flatMap(actionsOfChange));
+    const patch = fits(asked, changes, call) ? asked : { actions: changes.flatMap(actionsOfChange) };
     const isRefused = item.success === false || item.status === "failed" || item.status === "declined";
     const fallback = item.status === "declined" ? NEVER_RAN : "The patch failed.";
     const error = isRefused ? [errors.shift(), textIn(item.stderr), fallback].find(Boolean) : null;
@@ -174,13 +149,9 @@ function errorsIn(printed: string[], otherFailure: string | null): string[] {
 }
 
 /** Whether an error's quoted lines are in a patch. */
-function quotes(error: string, patch?: Patch): boolean {
+function quotes(error: string, patch?: Asked): boolean {
   const [, quoted] = error.split("\n");
-  return (
-    !!patch?.ok &&
-    !!quoted &&
-    patch.value.some((action) => action.kind === "PATCH_FILE" && action.patch.includes(quoted))
-  );
+  return !!quoted && hunksOf(patch).includes(quoted);
 }
 
 /** A command's folder is logged as a URL, which may be of another system than this one. */
@@ -211,9 +182,9 @@ function scriptOf(command: unknown): string | null {
 }
 
 /** Each patch that a script holds as one string. The script is only cut into tokens, and never run. */
-function patchesInScript(agent: AgentRules, script: string): Patch[] {
+function patchesInScript(agent: AgentRules, script: string): Asked[] {
   if (!/apply_?patch/.test(script)) return [];
-  const patches: Patch[] = [];
+  const patches: Asked[] = [];
   try {
     const tokens = [...tokenizer(script, { ecmaVersion: "latest", sourceType: "module" })];
     for (const [at, token] of tokens.entries()) {

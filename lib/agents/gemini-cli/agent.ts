@@ -1,7 +1,6 @@
 import path from "node:path";
 import { numberIn } from "../../traces/loose-json";
 import type { Agent } from "../agent";
-import { replaceExactly } from "../call/replay-actions";
 import { editOf, replacing, writing } from "../call/tool-inputs";
 import { hook } from "./hook";
 
@@ -24,8 +23,7 @@ export const geminiCli: Agent = {
     ["exists", /already exists/i],
   ],
   terms: { before: "`old_string`", after: "`new_string`" },
-  replace: replaceExactly,
-  hasStableId: () => false,
+  hasStableIds: false,
   recognises: (opening) => /^\{[^{]*"projectHash":/m.test(opening),
   places: (_root, home, env) => [path.join(env.GEMINI_CLI_HOME || home, ".gemini", "tmp")],
   loadReader: () => import("./read-log"),

@@ -2,10 +2,27 @@ import fs from "node:fs";
 import path from "node:path";
 import { sha256 } from "../../protocol/sha256";
 import { usageOf } from "../../protocol/usage";
-import { type JsonObject, listIn, objectIn, objectsIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
+import {
+  type JsonObject,
+  listIn,
+  objectIn,
+  objectsIn,
+  parseObject,
+  stringIn,
+  sumIn,
+  textIn,
+  timeIn,
+} from "../../traces/loose-json";
 import { linesOf } from "../call/replay-actions";
-import { eventsOfCall, type Log, type LogEvent, type Reply, withTexts } from "../log/log-reader";
-import { jsonParts, jsonRows, parseObject, textOfParts } from "../log/rows";
+import {
+  eventsOfCall,
+  type Log,
+  type LogEvent,
+  type Reply,
+  type RowReader,
+  type SessionStart,
+} from "../log/log-reader";
+import { jsonParts, textOfParts, textsOf } from "../log/rows";
 
 const HEADER = /^\{[^{]*"projectHash":.*/m;
 const PART_OF_FILE =
@@ -16,20 +33,36 @@ const HOOK_NOTE = /\n\n<hook_context>[\s\S]*<\/hook_context>$/;
 const REFERENCED_FILES = /\n--- Content from referenced files/;
 /** The model is shown files in a form that is not read here, so no later miss may be put down to its not seeing them. */
 const SHOWS_FILES: LogEvent = { type: "gap", command: "cat *" };
+const PRINTED = /^(?:Output|Stdout): ([\s\S]*?)(?=\n(?:Error|Stderr|Exit Code|Process Group PGID): |$(?![\s\S]))/m;
 const FINISHED = new Set<unknown>(["success", "error", "cancelled"]);
 
-export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
-  const field = (name: string): string => new RegExp(`"${name}":\\s*"([^"]*)"`).exec(log.opening)?.[1] ?? "";
-  const [session, projectHash, startedAt] = [field("sessionId"), field("projectHash"), timeIn(field("startTime")) ?? 0];
-  const folder = folderOf(log, projectHash);
-  if (!log.wants(folder)) return;
-  yield { type: "session", id: session, folder };
-  yield { type: "commit", commit: { at: startedAt } };
+export function readLog(log: Log): RowReader | AsyncIterable<LogEvent> {
+  const readMessage = messageReader(log);
+  const header = parseObject(HEADER.exec(log.opening)?.[0]);
+  // Older versions wrote one JSON value.
+  if (!header || "messages" in header) return readWhole(log, readMessage);
+  return function* (row) {
+    if (row.id !== undefined || row.$rewindTo !== undefined) yield* readMessage(row);
+    else if (!row.$set && !row.projectHash) log.count("unknown_rows");
+    for (const message of objectsIn(objectIn(row.$set)?.messages)) yield* readMessage(message);
+  };
+}
 
+async function* readWhole(log: Log, readMessage: RowReader): AsyncGenerator<LogEvent> {
+  for await (const { value } of jsonParts(log, ["$.messages.*"])) yield* readMessage(value);
+}
+
+function messageReader(log: Log): RowReader {
+  const field = (name: string): string => new RegExp(`"${name}":\\s*"([^"]*)"`).exec(log.opening)?.[1] ?? "";
+  const [id, startedAt] = [field("sessionId"), timeIn(field("startTime")) ?? 0];
+  const start: SessionStart[] = [
+    { type: "session", id, folder: folderOf(log, field("projectHash")), commit: startedAt },
+  ];
   // A message is written again whenever it changes.
   const done = new Set<unknown>();
   const replies = new Map<unknown, Reply>();
-  for await (const message of messagesOf(log)) {
+  return function* (message) {
+    yield* start.splice(0);
     const at = timeIn(message.timestamp);
     // Rewinding may put files back.
     if (message.$rewindTo !== undefined) yield { type: "gap" };
@@ -37,13 +70,13 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
       const text = textOfParts(message.displayContent ?? message.content)
         .split(REFERENCED_FILES)[0]
         ?.trim();
-      if (!text || text.startsWith("<session_context>") || done.has(message.id)) continue;
+      if (!text || text.startsWith("<session_context>") || done.has(message.id)) return;
       done.add(message.id);
       if (REFERENCED_FILES.test(textOfParts(message.content))) yield SHOWS_FILES;
       yield text.startsWith("/") ? { type: "gap" } : { type: "request", text, at };
-      continue;
+      return;
     }
-    const reply = replies.get(message.id) ?? { model: null, provider: null, usage: null };
+    const reply = replies.get(message.id) ?? {};
     if (!replies.has(message.id)) yield { type: "reply", reply };
     replies.set(message.id, reply);
     reply.model = textIn(message.model) ?? reply.model;
@@ -55,23 +88,7 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
       done.add(`${message.id} ${call.id}`);
       yield* eventsOf(log, call, reply, timeIn(call.timestamp) ?? at ?? startedAt);
     }
-  }
-}
-
-/** Older versions wrote one JSON value. */
-async function* messagesOf(log: Log): AsyncGenerator<JsonObject> {
-  const header = parseObject(HEADER.exec(log.opening)?.[0]);
-  if (!header || "messages" in header) {
-    for await (const { value } of jsonParts(log, ["$.messages.*"])) yield objectIn(value) ?? {};
-    return;
-  }
-  for await (const rows of jsonRows(log)) {
-    for (const row of rows) {
-      if (row.id !== undefined || row.$rewindTo !== undefined) yield row;
-      else if (!row.$set && !row.projectHash) log.skipRow();
-      yield* objectsIn(objectIn(row.$set)?.messages);
-    }
-  }
+  };
 }
 
 /** The log only has a hash of its folder. The folder is named beside it, or is the one of a path in it that has that hash. */
@@ -102,20 +119,12 @@ function eventsOf({ agent }: Log, call: JsonObject, reply: Reply, at: number): L
   const error = textIn(response.error) ?? textIn(call.resultDisplay) ?? String(call.status);
   const output = call.status === "cancelled" ? `Operation cancelled. ${error}` : hasFailed ? error : (told ?? "");
   const folder = textIn(input.dir_path ?? input.directory);
-  const asked = { id: String(call.id), tool, input, at, folder, version: null, reply };
-  return eventsOfCall(agent, asked, { output, failed: hasFailed, at: null }).map((event) => {
-    if (event.type === "command" && !hasFailed) {
-      const printed =
-        /^(?:Output|Stdout): ([\s\S]*?)(?=\n(?:Error|Stderr|Exit Code|Process Group PGID): |$(?![\s\S]))/m.exec(
-          output,
-        )?.[1];
-      return { ...event, output: printed ?? output, failed: /^Exit Code: [1-9]/m.test(output), isTrimmed: true };
-    }
-    if (event.type !== "edit" || hasFailed) return event;
-    const shown = objectIn(call.resultDisplay) ?? {};
-    const isNew = shown.isNewFile === true || shown.originalContent === null;
-    return withTexts(event, isNew, shown.originalContent, shown.newContent);
-  });
+  const printed = PRINTED.exec(output)?.[1] ?? output;
+  const asCommand = hasFailed ? {} : { output: printed, failed: /^Exit Code: [1-9]/m.test(output), isTrimmed: true };
+  const { isNewFile, originalContent, newContent } = objectIn(call.resultDisplay) ?? {};
+  const evidence = textsOf(isNewFile === true || originalContent === null, originalContent, newContent);
+  const asked = { id: String(call.id), tool, input, at, folder, reply };
+  return eventsOfCall(agent, asked, { output, failed: hasFailed, asCommand, evidence });
 }
 
 function seen(path: string, output: string): LogEvent[] {

@@ -71,3 +71,7 @@ export function marketplaceFiles(about: PluginAbout, hooks: object, server: obje
     ".mcp.json": { mcpServers: { [name]: server } },
   };
 }
+
+export function isCommand(hook: AgentHook | undefined, tool: string): boolean {
+  return new RegExp(`^(?:${hook?.commandTools})$`).test(tool);
+}

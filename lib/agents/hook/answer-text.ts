@@ -7,70 +7,84 @@ import { spanOfLine } from "../../engine/text/lines";
 import type { Edit } from "../../protocol/reply";
 import { type Gate, whyLeftOut } from "../../secrets/gate";
 import type { Trace, TraceDamage, TraceFailure } from "../../traces/trace-format";
-import type { CallFiles, EditCall } from "../call/edit-call";
+import type { CallFile, CallFiles, EditCall } from "../call/edit-call";
 import { fixText } from "./fix-text";
+import type { BrokenFile } from "./turn-files";
 
+/** Claude Code takes 10,000 characters of context from a hook. */
+const MAX_ANSWER_CHARS = 9500;
 const MAX_FINDINGS = 3;
 /** Half of a fix would be sent back as if it were whole, so a longer one is left out. */
 const MAX_FIX_CHARS = 3000;
 const MAX_EXCERPT_CHARS = 3000;
 
-export interface Judged {
+interface Judged extends Quoting {
   call: EditCall;
   trace: Trace;
   /** The files as they are now, which is what the model's next edit must fit. */
   now: CallFiles;
-  quoting: Quoting;
 }
 
 /** What an answer may quote. */
-export interface Quoting {
+interface Quoting {
   gate: Gate;
   /** Characters that would reach the model changed. It would copy them into its next edit. */
   escaped?: RegExp | null;
 }
 
 /** One paragraph for each miss that has a cause, or for each piece of damage. */
-export function findingsOf(judged: Judged): string[] {
-  const { trace, now, quoting } = judged;
-  const misses = (trace.attempts[0]?.failures ?? []).filter(({ cause, origin }) => cause ?? origin);
-  const damage = trace.damage ?? [];
-  return [
-    ...misses.slice(0, MAX_FINDINGS).map((failure) => missText(judged, quoting.gate.failure(failure))),
-    ...damage.slice(0, MAX_FINDINGS).map((each) => {
+export function callsText(calls: Judged[]): string {
+  const findings = calls.flatMap((judged) => {
+    const { trace, now, gate } = judged;
+    const misses = (trace.attempts[0]?.failures ?? []).filter(({ cause, origin }) => cause ?? origin);
+    const missed = misses.slice(0, MAX_FINDINGS).map((failure) => missText(judged, gate.failure(failure)));
+    const damaged = (trace.damage ?? []).slice(0, MAX_FINDINGS).map((each) => {
       const advice =
         each.kind === "ambiguous" ? "Make sure that this is the place that you meant." : "Mend it before you go on.";
-      return `papayu: the edit was applied, with damage (${each.kind}). ${damageText(each, now.get(each.path)?.before, advice, quoting)}`;
-    }),
-  ];
+      return `papayu: the edit was applied, with damage (${each.kind}). ${damageText(each, now.get(each.path)?.before, advice, judged)}`;
+    });
+    return [...missed, ...damaged].map((finding) => gate.text(finding));
+  });
+  return joinWithinLimit(findings);
+}
+
+/** The first few files are quoted, and further ones only named, with their lines. */
+export function leftBrokenText(broken: BrokenFile[], quoting: Quoting): string {
+  const findings = broken.map(({ damage, text }, index) => {
+    const finding = damageText(damage, text, "It parsed before this session changed it.", quoting);
+    return index < MAX_FINDINGS ? finding : (finding.split("\n")[0] ?? "");
+  });
+  const count = broken.length === 1 ? "a file is" : `${broken.length} files are`;
+  const opening = `papayu: ${count} left broken. Mend that before you stop, or tell the user why it is meant.`;
+  return joinWithinLimit([opening, ...findings]);
+}
+
+function joinWithinLimit(paragraphs: string[]): string {
+  let text = "";
+  for (const paragraph of paragraphs)
+    if (text.length + paragraph.length <= MAX_ANSWER_CHARS) text += `${paragraph}\n\n`;
+  return text.trimEnd();
 }
 
 function missText(judged: Judged, failure: TraceFailure): string {
   const { path, cause, message, origin_message, excerpt } = failure;
-  const { usesPatches } = judged.call.agent.hook ?? {};
-  const parts = judged.call.actions.flatMap(replacementsOf).length;
-  const { gate } = judged.quoting;
-  const text = gate.isWithheld(path) ? null : judged.now.get(path ?? "")?.before;
+  const { call, now, gate } = judged;
+  const text = gate.isWithheld(path) ? null : now.get(path ?? "")?.before;
   // Where nothing is like the old text, no lines are concerned; but a short file can be shown whole.
-  const shown =
-    excerpt ??
-    (text &&
-      text.length <= MAX_EXCERPT_CHARS && {
-        start_line: 1,
-        text: gate.text(viewOf(text), path ?? undefined).trimEnd(),
-      });
-  return [
-    `papayu: ${usesPatches ? "the patch does not fit" : "the edit missed in"} ${path}${cause ? ` (cause: ${cause})` : ""}. ${message}`,
+  const isShort = text && text.length <= MAX_EXCERPT_CHARS;
+  const shown = excerpt ?? (isShort && { start_line: 1, text: gate.text(viewOf(text), path ?? undefined).trimEnd() });
+  const lines = [
+    `papayu: ${call.agent.hook?.usesPatches ? "the patch does not fit" : "the edit missed in"} ${path}${cause ? ` (cause: ${cause})` : ""}. ${message}`,
     origin_message,
     shown ? quoted("The file reads", shown) : "Read the file again.",
     ...fixesOf(judged, failure),
-    parts > 1 && "Nothing of this call is applied, so send its other parts again too.",
-  ]
-    .filter(Boolean)
-    .join("\n");
+    call.actions.flatMap(replacementsOf).length > 1 &&
+      "Nothing of this call is applied, so send its other parts again too.",
+  ];
+  return lines.filter(Boolean).join("\n");
 }
 
-function fixesOf({ call, now, quoting: { gate } }: Judged, failure: TraceFailure): string[] {
+function fixesOf({ call, now, gate }: Judged, failure: TraceFailure): string[] {
   const action = call.actions[failure.action_index ?? -1];
   const part = action && replacementsOf(action)[failure.edit_index ?? 0];
   const sent = part && { ...part, anchor: "" };
@@ -80,27 +94,19 @@ function fixesOf({ call, now, quoting: { gate } }: Judged, failure: TraceFailure
   const verdict = judgeEdit(text, sent);
   const offer = (words: string, edit: Edit | null | undefined): string[] => {
     const fix = edit && fixText(call.agent, action.path, text, edit);
-    return fix && fix.length <= MAX_FIX_CHARS && !gate.holdsSecret([edit, fix], action.path)
-      ? [`${words}\n${fix}`]
-      : [];
+    const isSafe = fix && fix.length <= MAX_FIX_CHARS && !gate.holdsSecret([edit, fix], action.path);
+    return isSafe ? [`${words}\n${fix}`] : [];
   };
   // Codex also refuses a hunk that fits, for its `@@` line or its order.
   if (verdict.ok) return call.agent.hook?.usesPatches ? offer("This applies, if it is what you meant:", sent) : [];
   const { fix, candidates } = verdict.failure;
-  if (candidates)
-    return candidates
-      .slice(0, MAX_FINDINGS)
-      .flatMap(({ line, edit }) => offer(`For the match at line ${line}, send:`, edit));
+  const choices = candidates?.slice(0, MAX_FINDINGS);
+  if (choices) return choices.flatMap(({ line, edit }) => offer(`For the match at line ${line}, send:`, edit));
   return offer(fix?.safe ? "This applies:" : "This applies, if it is what you meant:", fix?.edit);
 }
 
 /** What is wrong, the advice, and the file's lines around it. */
-export function damageText(
-  damage: TraceDamage,
-  text: string | null | undefined,
-  advice: string,
-  { gate, escaped }: Quoting,
-): string {
+function damageText(damage: TraceDamage, text: CallFile["before"], advice: string, { gate, escaped }: Quoting): string {
   const { path, line } = damage;
   const { message } = gatedDamage(damage, text, gate);
   const finding = `${escaped?.test(message) ? placeOfDamage(damage) : message} ${advice}`;
@@ -111,7 +117,7 @@ export function damageText(
 }
 
 /** A parser's message quotes single words of the line, and no scanner knows a part of a secret. */
-export function gatedDamage(damage: TraceDamage, text: string | null | undefined, gate: Gate): TraceDamage {
+export function gatedDamage(damage: TraceDamage, text: CallFile["before"], gate: Gate): TraceDamage {
   const { path, line, message } = damage;
   const isAtSecret = (): boolean =>
     Boolean(whyLeftOut(gate.text(viewOf(text ?? ""), path).split("\n", line)[line - 1] ?? ""));

@@ -49,14 +49,8 @@ function asStrings(path: string, { above, removed, added, below }: Lines): Worde
 
 function asPatch(path: string, { above, removed, added, below }: Lines): Worded {
   const signed = (sign: string, lines: string[]): string[] => lines.map((line) => sign + line.replace(/\n$/, ""));
-  const patch = [
-    "@@",
-    ...signed(" ", above),
-    ...signed("-", removed),
-    ...signed("+", added),
-    ...signed(" ", below),
-    "",
-  ].join("\n");
+  const lines = [...signed(" ", above), ...signed("-", removed), ...signed("+", added), ...signed(" ", below)];
+  const patch = `@@\n${lines.join("\n")}\n`;
   return {
     action: { kind: "PATCH_FILE", path, patch },
     sent: `*** Begin Patch\n*** Update File: ${path}\n${patch}*** End Patch`,

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { createGate } from "../../secrets/gate";
 import { scratchHost } from "../../session/testing/scratch";
 import { codex } from "../codex/agent";
-import { identifyCall, recallFiles, rememberFiles } from "./hook-memory";
+import { Journal, recallFiles, rememberFiles } from "./hook-memory";
 
 const callOf = (call_id: string) => ({ agent: codex, session: "s", call_id, actions: [] });
 const FILES = new Map([
@@ -37,10 +37,12 @@ test.each([
   expect(recallFiles(workspace, callOf("a"), FILES)).toBeNull();
 });
 
-test("equal calls are counted, less those of another format", () => {
+test("equal calls are counted, less those whose lines are malformed", () => {
   const { workspace } = scratchHost({});
-  const [first, second, again] = ["a", "b", "a"].map((id) => identifyCall(workspace, callOf(id), false).id);
+  const idOf = (id: string) =>
+    new Journal(path.join(workspace.stateFolder, "hooks", "s")).identify(callOf(id), false).id;
+  const [first, second, again] = ["a", "b", "a"].map(idOf);
   expect([second === first, again === first]).toEqual([false, true]);
-  rewriteState(workspace, '"format":2', '"format":1');
-  expect(identifyCall(workspace, callOf("c"), false).id).toBe(first);
+  rewriteState(workspace, '"repeat":', '"count":');
+  expect(idOf("c")).toBe(first);
 });

@@ -1,11 +1,11 @@
-// A session's journal: when its turns and commands began and ended, and what its files were like. Each event of a hook
+// A session's journal: when its turns and commands began and ended, which calls it made, and what its files were like. Each event of a hook
 // is a process of its own, and some run at once, so lines are only ever appended. It holds no text of a file or command.
+// hook-memory.ts has the lines' schema.
 // The launcher loads this module alone around every command, so it must stay light.
 import fs from "node:fs";
 import path from "node:path";
 import { homeFolder } from "../../settings/home";
 import { type JsonObject, textIn } from "../../traces/loose-json";
-import type { JournalEntry } from "./journal-format";
 
 export const journalFolder = (): string => path.join(homeFolder(), "hooks");
 
@@ -14,7 +14,7 @@ export function journalOf(payload: JsonObject): string {
   return path.join(journalFolder(), `session-${session}.jsonl`);
 }
 
-export function appendEntries(journal: string, entries: JournalEntry[]): void {
+export function appendEntries(journal: string, entries: object[]): void {
   if (entries.length > 0) store(journal, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""), "a");
 }
 

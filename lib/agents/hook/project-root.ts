@@ -6,9 +6,13 @@ import path from "node:path";
 import { isProtectedPath } from "../../protocol/paths";
 import { realPathSoFar } from "../../workspace/workspace";
 
-/** The nearest folder at or above `cwd` that has `.papa-yu` or `.git`, else `cwd`. Null inside a protected folder. */
-export function findProjectRoot(cwd: string): string | null {
+/**
+ * The project in which the turn `began`, while `cwd` lies in it. Else the nearest folder at or above `cwd` that has
+ * `.papa-yu` or `.git`, else `cwd`. Null inside a protected folder.
+ */
+export function findProjectRoot(cwd: string, began?: string): string | null {
   const [start, home] = [realPathSoFar(path.resolve(cwd)), realPathSoFar(os.homedir())];
+  if (began && path.join(start, path.sep).startsWith(path.join(began, path.sep))) return began;
   const folders = [start];
   // A repository of dotfiles does not make the home folder every other folder's project.
   for (let above = path.dirname(start); above !== home && above !== folders.at(-1); above = path.dirname(above)) {

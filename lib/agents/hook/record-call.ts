@@ -1,43 +1,39 @@
 // A hook records every edit unasked, so what it stores passes the gate for secrets, as what it answers does.
 import type { Gate } from "../../secrets/gate";
 import type { Settings } from "../../settings/settings";
-import { readTrace } from "../../traces/read-trace";
+import { storedTrace } from "../../traces/read-trace";
 import { createRecorder } from "../../traces/recorder";
 import { createOriginFinder } from "../../traces/session-history";
 import type { Trace } from "../../traces/trace-format";
 import type { Workspace } from "../../workspace/workspace";
-import { outcomeOfCall, traceOfCall } from "../call/trace-of-call";
+import { outcomeOfCall } from "../call/agent-error";
+import type { SeenCall } from "../call/edit-call";
+import { traceOfCall } from "../call/trace-of-call";
 import { gatedDamage } from "./answer-text";
-import type { Seen } from "./hooked-calls";
 
 /** Gives the call's whole trace, whatever the settings and the gate let be stored of it. */
-export function recordCall(workspace: Workspace, settings: Settings, seen: Seen, gate: Gate): Trace {
+export function recordCall(workspace: Workspace, settings: Settings, seen: SeenCall, gate: Gate): Trace {
   const { id, call, files } = seen;
-  const stored = readTrace(workspace, id);
   // A log's trace knows the request and the tokens, so it stays. A miss that was predicted wrongly is put right.
-  const isKnown = stored.ok && stored.value.trace.outcome === outcomeOfCall(call);
+  const isKnown = storedTrace(workspace, id)?.outcome === outcomeOfCall(call);
   const isWithheld = [...files.keys()].some(gate.isWithheld);
   const holdsSecret = [...files].some(([path, { before, after }]) =>
     gate.holdsSecret([before, after, call.actions], path),
   );
   const trace_raw = settings.trace_raw && !isWithheld;
   const withheld = (isWithheld || holdsSecret) && { trace_raw: false, withheld: true };
-  const build = createOriginFinder(workspace)((keep) => traceOfCall(workspace, id, call, files, keep));
+  const build = createOriginFinder(workspace)((keep) => traceOfCall(workspace, seen, keep));
   let whole: Trace | undefined;
-  const kept = createRecorder(workspace, { ...settings, trace: settings.trace && !isKnown, trace_raw }, () => {})(
-    (keep) => {
-      whole = {
-        ...build(holdsSecret ? () => null : keep),
-        config_snapshot: { seen_by: "hook", trace_raw, ...withheld },
-      };
-      return holdsSecret ? withoutSecrets(whole, seen, gate) : whole;
-    },
-  );
+  const record = createRecorder(workspace, { ...settings, trace: settings.trace && !isKnown, trace_raw }, () => {});
+  const kept = record((keep) => {
+    whole = { ...build(holdsSecret ? () => null : keep), config_snapshot: { seen_by: "hook", trace_raw, ...withheld } };
+    return holdsSecret ? withoutSecrets(whole, seen, gate) : whole;
+  });
   return whole ?? kept;
 }
 
 /** The diagnosis stays, less the lines that hold a secret. */
-function withoutSecrets(trace: Trace, { files }: Seen, gate: Gate): Trace {
+function withoutSecrets(trace: Trace, { files }: SeenCall, gate: Gate): Trace {
   const damage = trace.damage?.map((each) => gatedDamage(each, files.get(each.path)?.after, gate));
   const gated = gate.json({ ...trace, damage });
   // These repeat a diagnosis or the text that was sent, with no path by which the gate could judge them.

@@ -15,10 +15,8 @@ import { isProtected } from "../../workspace/read/resolve-path";
 import { stampAt, statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
 import type { CallFiles } from "../call/edit-call";
-import { filesOnDisk } from "./call-files";
-import { linesIn, parseStored } from "./hook-memory";
-import { appendEntries } from "./journal";
-import { entrySchema, type FileEntry, type JournalEntry } from "./journal-format";
+import type { Journal, JournalEntry } from "./hook-memory";
+import { fileOnDisk } from "./hooked-calls";
 
 /** The user waits for a turn to start, and to end. What is left over at its start is taken up at the next. */
 const BUDGETS_MS = { start: 1000, end: 10_000 };
@@ -26,15 +24,15 @@ const BUDGETS_MS = { start: 1000, end: 10_000 };
 const MIN_FILES = 50;
 /** Outside a repository, the most files and folders that are looked at, the shallowest first. */
 const MAX_WALKED = 5000;
+/** A file's time comes from a coarser clock than ours, which may be so far behind. */
+const CLOCK_LAG_MS = 10;
 
 export interface BrokenFile {
   damage: Damage;
   text: string;
 }
 
-export function readJournal(journal: string): JournalEntry[] {
-  return linesIn(journal).flatMap((line) => (line && parseStored(line, entrySchema)) || []);
-}
+type FileEntry = Extract<JournalEntry, { type: "file" }>;
 
 /** What a session's journal says of one workspace's files. */
 export class TurnFiles {
@@ -46,15 +44,12 @@ export class TurnFiles {
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly journal: string,
-    entries: JournalEntry[],
+    private readonly journal: Journal,
   ) {
     let last = { type: "", at: 0 };
-    for (const entry of [...entries, { type: "turn_end", at: Date.now() } as const]) {
-      if (entry.type === "file") {
-        if (entry.root === workspace.root) this.#noted.set(entry.path, entry);
-        continue;
-      }
+    for (const entry of [...journal.entries, { type: "turn_end", at: Date.now() } as const]) {
+      if (entry.type === "file" && entry.root === workspace.root) this.#noted.set(entry.path, entry);
+      if (!("at" in entry)) continue;
       // Commands overlap, and one that fails or is cancelled may report no end.
       const isOpen = last.type === "command_start" && entry.type !== "turn_start";
       if (isOpen || entry.type === "command_end") this.#commands.push({ from: last.at, to: entry.at });
@@ -73,14 +68,14 @@ export class TurnFiles {
       // What the session broke in a turn that was cut short is still to be told.
       if (!(broken && this.#wasWrittenByCommand(file))) notes.push(note);
     }
-    appendEntries(this.journal, notes);
+    this.journal.add(notes);
   }
 
   /** Notes the files of an edit that was applied. */
   noteEdit(files: CallFiles): void {
     const notes = [...files].flatMap(([file, { before, after }]) => {
       // A file that moves has its new text under its old path.
-      const texts = [after ?? filesOnDisk(this.workspace, [file]).get(file)?.before, before];
+      const texts = [after ?? fileOnDisk(this.workspace, file).before, before];
       if (!mayHaveParser(file) || typeof texts[0] !== "string") return [];
       const parsed =
         this.#noted.get(file)?.parsed ||
@@ -89,7 +84,7 @@ export class TurnFiles {
       return { ...this.#noteOf(file, parsed), isEdited: true };
     });
     for (const note of notes) this.#noted.set(note.path, note);
-    appendEntries(this.journal, notes);
+    this.journal.add(notes);
   }
 
   /** The files that the session has broken. Each is given once, until it has parsed again. */
@@ -104,13 +99,13 @@ export class TurnFiles {
       if (broken && this.#parsedBefore(file)) found.push(broken);
       notes.push(note);
     }
-    appendEntries(this.journal, notes);
+    this.journal.add(notes);
     return found;
   }
 
   #look(file: string): { note: FileEntry; broken?: BrokenFile } {
     const note = this.#noteOf(file, false);
-    const text = filesOnDisk(this.workspace, [file]).get(file)?.before;
+    const text = fileOnDisk(this.workspace, file).before;
     if (typeof text !== "string") return { note };
     const damage = syntaxErrorIn(file, text);
     return damage ? { note, broken: { damage, text } } : { note: { ...note, parsed: true } };
@@ -131,7 +126,7 @@ export class TurnFiles {
   #wasWrittenByCommand(file: string): boolean {
     // Unlike the time of modification, this one is not carried along by `mv` or `cp -p`.
     const at = statsAt(path.join(this.workspace.root, file))?.ctimeMs ?? Number.NaN;
-    return this.#commands.some(({ from, to }) => from <= at && at <= to);
+    return this.#commands.some(({ from, to }) => from - CLOCK_LAG_MS <= at && at <= to);
   }
 
   /** The files that may have a parser, and are neither as they were noted nor as the commit has them. */
@@ -147,9 +142,8 @@ export class TurnFiles {
     const prefix = this.#git(["rev-parse", "--show-prefix"]).replace(/\n$/, "");
     const status = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules", "."];
     // Each entry is two letters and a space, and then the path from the top of the repository.
-    const dirty = this.#git(status)
-      .split("\0")
-      .map((entry) => entry.slice(3 + prefix.length));
+    const entries = this.#git(status).split("\0");
+    const dirty = entries.map((entry) => entry.slice(3 + prefix.length));
     // The agent may have committed its work.
     const since = ["diff-tree", "-r", "-z", "--name-only", "--relative", this.#commit, "HEAD"];
     return [...dirty, ...(this.#commit === "" ? [] : this.#git(since).split("\0"))].filter(Boolean);

@@ -1,109 +1,112 @@
-import { type Result, succeed } from "../../protocol/result";
-import { sha256 } from "../../protocol/sha256";
-import { StoryRecorder } from "../../story/record-story";
+import type { Result } from "../../protocol/result";
+import { parseObject } from "../../traces/loose-json";
 import type { Agent } from "../agent";
-import { countingRepeats, keyOfCall, traceIdOf, UNIQUE_ID_CHARS } from "../call/call-id";
-import type { EditCall } from "../call/edit-call";
-import type { Log } from "../log/log-reader";
-import type { GitObjects } from "../rebuild/git-objects";
-import { LoggedSession, type SessionStart } from "../rebuild/logged-session";
-import type { Importing } from "./import-report";
-import type { Ledger } from "./ledger";
-import { EditRecorder } from "./record-edits";
+import { type Log, type LogEvent, OpenCalls, type RowReader } from "../log/log-reader";
+import { LineSplitter } from "../log/rows";
+import { LoggedSession } from "../rebuild/logged-session";
+import { rootOfSession } from "../rebuild/session-paths";
+import type { ImportJob, Origin } from "./import-job";
+import type { LogSummary } from "./ledger";
+import { LogTraces } from "./log-traces";
 
-const STORY_PAUSE_FACTOR = 100;
-const MAX_STORY_PAUSE_MS = 5000;
-
-/** What the logs of one import share. */
-export interface LogImports extends Importing {
-  git: GitObjects;
-  ledger: Ledger;
-}
-
-/** The import of one log: a trace for each edit call, and a story for each session. */
-export class LogImport {
-  private readonly recorder: EditRecorder;
-  private storyDueAt = 0;
-  private readonly nextIdOf = countingRepeats();
-  private open: { id: string; session: LoggedSession; story: StoryRecorder } | null = null;
+/** The import of one log: it hands what its agent's reader says to one session after another. */
+export class LogImport implements Log {
+  readonly calls = new OpenCalls();
+  readonly file: string | null;
+  readonly root: string;
+  session: LoggedSession | null = null;
+  /** Null unless more rows are welcome. */
+  #readRow: RowReader | null = null;
+  readonly #lines = new LineSplitter();
+  readonly #traces: LogTraces;
+  readonly #summary: Omit<LogSummary, "ids"> = { agent: null, unknown_rows: 0, unanswered: 0 };
 
   constructor(
-    private readonly job: LogImports,
-    private readonly agent: Agent,
-    private readonly undatedAt: number,
+    private readonly job: ImportJob,
+    readonly agent: Agent,
+    readonly opening: string,
+    readonly bytes: AsyncIterable<Uint8Array>,
+    private readonly from: Origin,
   ) {
-    this.recorder = new EditRecorder(job);
+    this.file = from.file ?? null;
+    this.root = job.workspace.root;
+    this.#traces = new LogTraces(job);
+    if (!from.agent) this.#countLog();
   }
 
-  get traceIds(): string[] {
-    return this.recorder.ids;
+  get summary(): LogSummary {
+    return { ...this.#summary, ids: this.#traces.ids };
   }
 
-  async read(log: Log): Promise<Result<void>> {
-    const { readLog } = await this.agent.loadReader();
-    for await (const event of readLog(log)) {
-      if (event.type === "session") {
-        const saved = await this.endSession();
-        if (!saved.ok) return saved;
-        this.start(event);
-        continue;
-      }
-      // A log may have lost its first rows.
-      const { session } = this.open ?? this.start({ type: "session", id: "", folder: null });
-      await session.take(event);
-      const recorded = event.type === "edit" && (await this.recorder.record(session.takeOverdue()));
-      if (recorded && !recorded.ok) return recorded;
+  get canReadOn(): boolean {
+    return this.#readRow !== null;
+  }
+
+  wants(folder: string | null): boolean {
+    return !this.from.agent || (folder !== null && rootOfSession(this.root, folder) !== null);
+  }
+
+  count(what: "unknown_rows" | "unanswered"): void {
+    this.#summary[what] += 1;
+    this.job.report[what] += 1;
+  }
+
+  async read(): Promise<this> {
+    const reader = (await this.agent.loadReader()).readLog(this);
+    if (typeof reader === "function") {
+      this.#readRow = reader;
+      await this.readOn(this.bytes);
+    } else {
+      for await (const event of reader) if (!(await this.#take(event))) break;
     }
-    return this.endSession();
+    return this;
   }
 
-  private async endSession(): Promise<Result<void>> {
-    this.storyDueAt = 0;
-    const saved = await this.save();
-    // A call with an id of its own has the same trace however it is read.
-    const isByContent = !this.agent.hasStableId("x".repeat(UNIQUE_ID_CHARS));
-    return saved.ok && this.open && isByContent ? this.recorder.retireMisread(this.open.id) : saved;
+  /** Takes the next bytes of a log of JSON Lines. */
+  async readOn(bytes: AsyncIterable<Uint8Array>): Promise<void> {
+    for await (const chunk of bytes) {
+      await this.#takeLines(this.#lines.push(chunk));
+      if (!this.canReadOn) return;
+    }
   }
 
-  /** Stores all that the log has told so far. Reading may go on afterwards, and then improves what was stored. */
-  async save(): Promise<Result<void>> {
-    const { open } = this;
-    if (!open) return succeed(undefined);
-    const recorded = await this.recorder.record(open.session.takeStock());
-    return recorded.ok ? this.saveStory() : recorded;
+  async end(): Promise<void> {
+    await this.#takeLines(this.#lines.end());
+    for (const edit of this.calls.leftOver(this)) await this.#take(edit);
+    await this.session?.end();
   }
 
-  /** A story is written whole, so a long one of a followed log is written less often. Ask again at each look. */
-  saveStory(): Result<void> {
-    const startedAt = performance.now();
-    if (!this.open || startedAt < this.storyDueAt) return succeed(undefined);
-    const saved = this.open.story.save();
-    this.storyDueAt = startedAt + Math.min(MAX_STORY_PAUSE_MS, (performance.now() - startedAt) * STORY_PAUSE_FACTOR);
-    return saved;
+  async #takeLines(lines: Iterable<Result<string>>): Promise<void> {
+    for (const line of lines) {
+      if (!this.#readRow) return;
+      const row = line.ok ? parseObject(line.value) : null;
+      if (!row && (!line.ok || line.value.trim() !== "")) this.count("unknown_rows");
+      for (const event of row ? this.#readRow(row) : []) if (!(await this.#take(event))) return;
+    }
   }
 
-  private start(start: SessionStart): NonNullable<LogImport["open"]> {
-    const { agent, undatedAt } = this;
-    const { workspace, settings, git } = this.job;
-    const story = new StoryRecorder(workspace, settings, { source: agent.name, session_id: start.id });
-    const idOf = (call: EditCall): string | null => this.idOf(call, start);
-    const session = new LoggedSession(
-      { workspace, git, agent, undatedAt, idOf, tell: (input) => story.add(input) },
-      start,
-    );
-    this.open = { id: start.id, session, story };
-    return this.open;
+  /** False once the log has turned out to be another project's. */
+  async #take(event: LogEvent): Promise<boolean> {
+    if (event.type === "session" && event.folder !== undefined && !this.wants(event.folder)) {
+      this.#readRow = null;
+      return false;
+    }
+    if (event.type === "request") this.calls.abandon();
+    if (event.type === "session" || !this.session) {
+      await this.session?.end();
+      // A log may have lost its first rows.
+      const start = event.type === "session" ? event : { id: "" };
+      const undatedAt = Math.floor(this.from.changedAt ?? Date.now());
+      this.session = new LoggedSession(this.job, this.agent, this.#traces, start, undatedAt);
+      this.#countLog();
+    }
+    await this.session.take(event);
+    return true;
   }
 
-  private idOf(call: EditCall, { parent }: SessionStart): string | null {
-    const { key, canRepeat } = keyOfCall(call);
-    if (!canRepeat) return traceIdOf(key, 0);
-    // Such a key has the session in it, so a fork's copy of a call is known by the call's own id.
-    const family = call.call_id.length >= UNIQUE_ID_CHARS ? "" : (parent ?? call.session);
-    const copyKey = sha256(`${call.call_id} ${keyOfCall({ ...call, session: family }).key}`).slice(0, 16);
-    const id = this.nextIdOf(key);
-    if (this.job.ledger.claim(copyKey, call.session, id)) return id;
-    this.job.report.skipped += 1;
-    return null;
+  #countLog(): void {
+    const { logs } = this.job.report;
+    if (this.#summary.agent === null) logs[this.agent.name] = (logs[this.agent.name] ?? 0) + 1;
+    this.#summary.agent = this.agent.name;
   }
 }

@@ -1,7 +1,8 @@
 import type { ErrorCode } from "../../protocol/error-codes";
-import type { Settings } from "../../settings/settings";
+import type { Problem } from "../../protocol/result";
 import type { Trace } from "../../traces/trace-format";
-import type { Workspace } from "../../workspace/workspace";
+
+const MAX_LISTED_REJECTIONS = 10_000;
 
 export interface ImportReport {
   /** New traces. */
@@ -29,15 +30,6 @@ export interface ImportReport {
   unreadable: { file: string; reason: string }[];
 }
 
-/** An import under way. */
-export interface Importing {
-  workspace: Workspace;
-  settings: Settings;
-  report: ImportReport;
-  /** Now and then reports progress and lets a server answer. Throws once the import is cancelled. */
-  pause(): Promise<void> | undefined;
-}
-
 export function emptyReport(): ImportReport {
   const counts = { imported: 0, failed: 0, damaged: 0, skipped: 0, updated: 0, unanswered: 0 };
   return { ...counts, rejected: [], rejected_count: 0, ignored_fields: [], logs: {}, unknown_rows: 0, unreadable: [] };
@@ -63,7 +55,13 @@ export function addReports(first: ImportReport, second: ImportReport): ImportRep
   };
 }
 
-export function countTrace(report: ImportReport, { outcome, damage }: Trace): void {
+export function rejectLine(report: ImportReport, line: number, { code, message }: Problem, file?: string): void {
+  report.rejected_count += 1;
+  const rejection = { line, reason: message, error_code: code, ...(file && { file }) };
+  if (report.rejected.length < MAX_LISTED_REJECTIONS) report.rejected.push(rejection);
+}
+
+export function countTrace(report: ImportReport, { outcome, damage }: Pick<Trace, "outcome" | "damage">): void {
   report.imported += 1;
   if (outcome === "failed") report.failed += 1;
   if (damage?.length) report.damaged += 1;

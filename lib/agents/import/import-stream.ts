@@ -1,43 +1,31 @@
+// Tells by its opening what a stream is: an agent's log, lines of edits or of our own export, or a single trace.
 import { asUtf8 } from "../../protocol/decode-document";
-import { type Result, refuse, succeed } from "../../protocol/result";
-import type { Agent } from "../agent";
+import { refuse } from "../../protocol/result";
+import { parseObject } from "../../traces/loose-json";
 import { importEdits } from "../json-lines/import-edits";
-import { ownFormatOf } from "../json-lines/own-formats";
-import type { Log } from "../log/log-reader";
-import { rootOfSession } from "../rebuild/session-roots";
 import { AGENT_TITLES, AGENTS } from "../table";
-import { importTraceFile, type Origin } from "./copy-traces";
-import { LogImport, type LogImports } from "./import-log";
-import type { LogEntry } from "./ledger";
+import { importTraceFile } from "./copy-traces";
+import type { ImportJob, Origin } from "./import-job";
+import { LogImport } from "./import-log";
 
 const OPENING_BYTES = 64 * 1024;
 const ZSTANDARD = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
 /** A field of our own format, at the top of a line. Such a file is ours although its first line is not right. */
 const EDIT_FIELD =
   /^[\s[]*\{?(?:[^{}\n"]|"(?:[^"\\\n]|\\.){0,2000}")*?["']?(?:path|file|before|after|old_string|new_string)["']?\s*:/m;
+const OWN_TRACE = /^\s*\{\s*"format":\s*\d+,\s*"trace_id":/;
+/** Many programs log a `trace_id`, so it takes a second field of papa-yu's too. Its research traces have no id. */
+const PAPA_YU_FIELD = /"(validated_json|config_snapshot|protocol_attempts)":|"event":\s*"[A-Z_]+"/;
+const PAPA_YU_TOP = /(^\s*\{[^{]*|\n {2}|\n\t)("trace_id":|"event":\s*"ONLINE_RESEARCH")/;
+const UNKNOWN_KIND = `This file is of an unknown kind: not a log of ${AGENT_TITLES}, and not JSON Lines of edits or traces.`;
 
-export interface StreamSource extends Origin {
-  /** A JSON file that lies among traces is meant to be one, so it is taken or named, and never passed over. */
-  isAmongTraces?(): boolean;
-  /** Only this agent's sessions in this workspace are wanted. */
-  agent?: Agent;
-  /** The bytes that a followed file gains. */
-  later?: AsyncIterable<Uint8Array>;
-  onLog?(log: LogImport): void;
-  /** Told what came of a log that was read to its end. */
-  onEnd?(entry: Omit<LogEntry, "stamp">): void;
-}
-
-/** Tells by its opening whose log a stream is, or that it is our own format, and imports it. */
+/** Imports a stream. If it is an agent's log, that may go on, so it is for the caller to end it. */
 export async function importStream(
-  job: LogImports,
+  job: ImportJob,
   source: AsyncIterable<Uint8Array>,
-  from: StreamSource,
-): Promise<Result<void>> {
-  const { workspace, report } = job;
-  const { file, isFound, agent } = from;
-  let isPlain = true;
-  const chunks = asUtf8(unpacked(source, (first) => (isPlain = first[0] !== 0x28 && (first[0] ?? 0) < 0xfe)));
+  from: Origin,
+): Promise<LogImport | null> {
+  const chunks = asUtf8(unpacked(source));
   try {
     const first: Uint8Array[] = [];
     let opening = "";
@@ -56,64 +44,43 @@ export async function importStream(
       }
     })();
 
-    // Claude Code's logs have no header, so its test is the widest, and the table is asked from its end.
     const format = ownFormatOf(opening);
-    const writer = format ? null : AGENTS.findLast((each) => each.recognises(opening));
-    if (agent && writer !== agent) return succeed(undefined);
-    if (!writer) {
-      if (format === "trace" || (!format && from.isAmongTraces?.())) return await importTraceFile(job, bytes, from);
-      if (isFound && !format) return succeed(undefined);
-      if (format || opening.trim() === "" || EDIT_FIELD.test(opening))
-        return await importEdits(job, bytes, isFound ? (file ?? from.name) : undefined);
-      return refuse(
-        "ERR_BAD_INPUT",
-        `This file is of an unknown kind: not a log of ${AGENT_TITLES}, and not JSON Lines of edits or traces.`,
-      );
-    }
+    // Claude Code's logs have no header, so its test is the widest, and the table is asked from its end.
+    const agent = format ? undefined : AGENTS.findLast((each) => each.recognises(opening));
+    if (from.agent && agent !== from.agent) return null;
+    if (agent) return await new LogImport(job, agent, opening, bytes, from).read();
 
-    const entry: Omit<LogEntry, "stamp"> = { agent: null, ids: [], unknown_rows: 0, unanswered: 0 };
-    let wasAsked = false;
-    const countLog = (): void => {
-      if (entry.agent === null) report.logs[writer.name] = (report.logs[writer.name] ?? 0) + 1;
-      entry.agent = writer.name;
-    };
-    const count = (what: "unknown_rows" | "unanswered") => (): void => {
-      entry[what] += 1;
-      report[what] += 1;
-    };
-    const log: Log = {
-      ...{ agent: writer, opening, bytes, file, root: workspace.root },
-      later: isPlain ? from.later : undefined,
-      wants(folder) {
-        const isWanted = !agent || (folder !== null && rootOfSession(workspace, folder) !== null);
-        wasAsked = true;
-        if (isWanted) countLog();
-        return isWanted;
-      },
-      skipRow: count("unknown_rows"),
-      skipEdit: count("unanswered"),
-    };
-    const imported = new LogImport(job, writer, Math.floor(from.changedAt ?? Date.now()));
-    from.onLog?.(imported);
-    const done = await imported.read(log);
-    if (!wasAsked) countLog();
-    if (done.ok) from.onEnd?.({ ...entry, ids: imported.traceIds });
-    return done;
+    const mayBeEdits = (): boolean => opening.trim() === "" || EDIT_FIELD.test(opening);
+    if (format === "trace" || (!format && from.isAmongTraces?.())) await importTraceFile(job, bytes, from);
+    else if (format || (!from.isFound && mayBeEdits())) await importEdits(job, bytes, from);
+    else if (!from.isFound) job.must(refuse("ERR_BAD_INPUT", UNKNOWN_KIND));
+    return null;
   } finally {
     await chunks.return(undefined);
   }
 }
 
+/** Null for a file that may be an agent's log. */
+function ownFormatOf(opening: string): "lines" | "trace" | null {
+  const [line = "", next = ""] = opening.trimStart().split("\n", 2);
+  const row = parseObject(line);
+  // A line that is too long to be seen whole is known by its `file`.
+  const isEdit = row
+    ? "path" in row && ["file", "before", "old_string", "edits", "patch"].some((key) => key in row)
+    : /^\{[^{]*"file"\s*:\s*"/.test(line);
+  if (isEdit || OWN_TRACE.test(line)) return "lines";
+  if (OWN_TRACE.test(opening)) return "trace";
+  // Rows of JSON are some log, whatever they quote.
+  if (row && next.trim() !== "") return null;
+  return /^\{/.test(line) && PAPA_YU_TOP.test(opening) && PAPA_YU_FIELD.test(opening) ? "trace" : null;
+}
+
 /** Codex compresses its older logs. */
-async function* unpacked(
-  source: AsyncIterable<Uint8Array>,
-  onFirst: (chunk: Uint8Array) => void,
-): AsyncGenerator<Uint8Array> {
+async function* unpacked(source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   const parts: Uint8Array[] = [];
   let unpacker: { push(chunk: Uint8Array, isLast?: boolean): void } | null | undefined;
   for await (const chunk of source) {
     if (unpacker === undefined) {
-      onFirst(chunk);
       const isPacked = ZSTANDARD.equals(chunk.subarray(0, ZSTANDARD.length));
       unpacker = isPacked ? new (await import("fzstd")).Decompress((part) => parts.push(part.slice())) : null;
     }

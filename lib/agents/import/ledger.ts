@@ -3,38 +3,32 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
-import { namesIn } from "../../system/list-folder";
 import { readStoredJson, storedFormat, writeStoredJson } from "../../system/stored-json";
-import { dataFileExists } from "../../workspace/data-files";
+import { hasTrace, listTraceIds } from "../../traces/read-trace";
 import type { Workspace } from "../../workspace/workspace";
+import type { ImportReport } from "./import-report";
 
-const ledgerFormat = storedFormat({
-  upgrades: [],
-  schema: () =>
-    z.object({
-      /** By a log's path. `agent` is null for a file that held no session that was wanted. */
-      logs: z.record(
-        z.string(),
-        z.object({
-          stamp: z.string(),
-          agent: z.string().nullable(),
-          ids: z.array(z.string()),
-          unknown_rows: z.number(),
-          unanswered: z.number(),
-        }),
-      ),
-      /** By a digest of a call: the session that made it, and its trace. */
-      calls: z.record(z.string(), z.tuple([z.string(), z.string()])),
-    }),
+/** What came of a log. `agent` is null for a file that held no session that was wanted. */
+const summarySchema = z.object({
+  agent: z.string().nullable(),
+  ids: z.array(z.string()),
+  unknown_rows: z.number(),
+  unanswered: z.number(),
 });
+const ledgerSchema = z.object({
+  /** By a log's path. */
+  logs: z.record(z.string(), summarySchema.extend({ stamp: z.string() })),
+  /** By a digest of a call: the session that made it, and its trace. */
+  calls: z.record(z.string(), z.tuple([z.string(), z.string()])),
+});
+const ledgerFormat = storedFormat({ upgrades: [], schema: () => ledgerSchema });
 
-type Content = z.infer<ReturnType<typeof ledgerFormat.schema>>;
-export type LogEntry = Content["logs"][string];
+export type LogSummary = z.infer<typeof summarySchema>;
 
 export class Ledger {
   private readonly file: string;
-  private readonly content: Content;
-  private traceFiles: Set<string> | undefined;
+  private readonly content: z.infer<typeof ledgerSchema>;
+  private traceIds: Set<string> | undefined;
   private hasChanged = false;
 
   constructor(private readonly workspace: Workspace) {
@@ -43,23 +37,28 @@ export class Ledger {
     this.content = (stored.ok && stored.value) || { logs: {}, calls: {} };
   }
 
-  /** What came of a log, if it was read as it is now and none of its traces has been removed since. */
-  recall(log: string, stamp: string): LogEntry | null {
+  /** Counts a log as it was counted before, if it was read as it is now and none of its traces has been removed since. */
+  recount(log: string, stamp: string, report: ImportReport): boolean {
     const entry = this.content.logs[log];
-    if (entry?.stamp !== stamp) return null;
-    this.traceFiles ??= new Set(namesIn(path.join(this.workspace.dataFolder, "traces")));
-    return entry.ids.every((id) => this.traceFiles?.has(`${id}.json`)) ? entry : null;
+    if (entry?.stamp !== stamp) return false;
+    this.traceIds ??= new Set(listTraceIds(this.workspace));
+    if (!entry.ids.every((id) => this.traceIds?.has(id))) return false;
+    if (entry.agent) report.logs[entry.agent] = (report.logs[entry.agent] ?? 0) + 1;
+    report.skipped += entry.ids.length;
+    report.unknown_rows += entry.unknown_rows;
+    report.unanswered += entry.unanswered;
+    return true;
   }
 
-  note(log: string, entry: LogEntry): void {
-    this.content.logs[log] = entry;
+  note(log: string, stamp: string, summary: LogSummary): void {
+    this.content.logs[log] = { ...summary, stamp };
     this.hasChanged = true;
   }
 
   /** Whether a call is this session's to record. It is not if another session has a trace of it. */
   claim(call: string, session: string, traceId: string): boolean {
-    const [owner = session, ownTrace] = this.content.calls[call] ?? [];
-    if (owner !== session && dataFileExists(this.workspace, `traces/${ownTrace}.json`)) return false;
+    const [owner = session, ownTrace = ""] = this.content.calls[call] ?? [];
+    if (owner !== session && hasTrace(this.workspace, ownTrace)) return false;
     this.hasChanged ||= ownTrace !== traceId;
     this.content.calls[call] = [session, traceId];
     return true;

@@ -1,132 +1,148 @@
 // Imports files, each only as far as it is new: to this import, which may be following them, or to an earlier one.
 import fs from "node:fs";
 import path from "node:path";
-import { type Result, succeed } from "../../protocol/result";
-import type { LogImport, LogImports } from "./import-log";
-import { importStream, type StreamSource } from "./import-stream";
-import { LogTail } from "./log-tail";
+import type { ImportJob, Origin } from "./import-job";
+import type { LogImport } from "./import-log";
+import { importStream } from "./import-stream";
 import { JUDGEMENT } from "./record-edits";
 
 /** Each holds its session's files in memory. A log beyond these is read from its start when it next grows. */
 const MAX_FOLLOWED = 16;
 const IN_USE_MS = 7 * 86_400_000;
-
-type Finding = Pick<StreamSource, "isFound" | "isAmongTraces" | "agent">;
-
-interface Followed {
-  tail: LogTail;
-  /** Settles only when the reader has ended. */
-  done: Promise<Result<void>>;
-  log?: LogImport;
-  changedAt: number;
-}
+const CHUNK_BYTES = 256 * 1024;
+const SEAL_BYTES = 256;
+const NEWLINE = 0x0a;
 
 export class LogFiles {
-  private readonly stamps = new Map<string, string>();
-  private readonly followed = new Map<string, Followed>();
+  readonly #stamps = new Map<string, string>();
+  readonly #followed = new Map<string, { tail: Tail; log: LogImport }>();
 
   constructor(
-    private readonly job: LogImports,
+    private readonly job: ImportJob,
     private readonly follows: boolean,
   ) {}
 
-  /** Whether a file is not as it was when this was last asked. */
-  private hasChanged(file: string): boolean {
-    // SQLite puts what is new in a file beside the database.
-    const stats = [file, `${file}-wal`].flatMap((name) => fs.statSync(name, { throwIfNoEntry: false }) ?? []);
-    const stamp = stats.map(({ size, mtimeMs, ctimeMs, ino }) => `${size} ${mtimeMs} ${ctimeMs} ${ino}`).join();
-    if (this.stamps.get(file) === stamp) return false;
-    this.stamps.set(file, stamp);
-    return true;
-  }
-
-  async import(file: string, from: Finding): Promise<Result<void>> {
-    // A rotated log may start with rows that don't yet tell whose it is.
-    const isFound = from.isFound || this.stamps.has(file);
-    const hasChanged = this.hasChanged(file);
-    const followed = this.followed.get(file);
-    if (!hasChanged && followed?.tail.endsWithinRow) return this.finish(file);
-    if (!hasChanged) return followed?.log?.saveStory() ?? succeed(undefined);
-    if (followed) {
-      const state = await followed.tail.stateAt(file);
-      const read = state === "replaced" ? succeed(undefined) : await this.readOn(file, followed);
-      if (!read.ok || state === "same") return read;
-      const finished = await this.finish(file);
-      if (!finished.ok) return finished;
+  async import(file: string, from: Origin): Promise<void> {
+    const [earlier, stamp, followed] = [this.#stamps.get(file), stampOf(file), this.#followed.get(file)];
+    this.#stamps.set(file, stamp);
+    // A last row with no line break after it may be whole. It is read once the file has fallen quiet.
+    if (stamp === earlier)
+      return followed?.tail.endsWithinRow ? this.#finish(file) : followed?.log.session?.saveStory();
+    // A file that was moved away is still open here, and may have last rows.
+    if (followed?.tail.isIntact()) {
+      await followed.log.readOn(followed.tail.bytes());
+      if (followed.tail.isAt(file)) return followed.log.session?.save();
     }
-    return this.follows && !fs.existsSync(file) ? succeed(undefined) : this.open(file, { ...from, isFound });
+    await this.#finish(file);
+    // A rotated log may be missing for a moment, or start with rows that don't yet tell whose it is.
+    if (!this.follows || stamp !== "") await this.#open(file, stamp, { isFound: earlier !== undefined, ...from });
   }
 
   /** Ends the reading of the followed files that are no longer among these. */
-  async keepOnly(files: string[]): Promise<Result<void>> {
-    for (const [file, followed] of this.followed) {
+  async keepOnly(files: string[]): Promise<void> {
+    for (const [file, { tail, log }] of this.#followed) {
       if (files.includes(file)) continue;
-      const read = await this.readOn(file, followed);
-      const finished = read.ok ? await this.finish(file) : read;
-      if (!finished.ok) return finished;
+      await log.readOn(tail.bytes());
+      await this.#finish(file);
     }
-    return succeed(undefined);
   }
 
   /** For the end of an import, which may have been cancelled. All that was read is stored already. */
   async close(): Promise<void> {
-    for (const file of [...this.followed.keys()]) await this.finish(file).catch(() => {});
+    for (const file of this.#followed.keys()) await this.#finish(file).catch(() => {});
   }
 
-  private async open(file: string, from: Finding): Promise<Result<void>> {
-    const { workspace, settings, report, ledger } = this.job;
+  async #open(file: string, fileStamp: string, from: Origin): Promise<void> {
+    const { job } = this;
     const stats = fs.statSync(file);
-    const hasRepository = fs.existsSync(path.join(workspace.root, ".git"));
-    const stamp = [this.stamps.get(file), JUDGEMENT, settings.trace_raw, hasRepository, from.agent?.name].join(" ");
-    const realPath = stats.isFile() ? fs.realpathSync(file) : null;
+    const changedAt = stats.mtimeMs;
+    // A pipe has no size, and can be read only once.
+    if (!stats.isFile()) return (await importStream(job, fs.createReadStream(file), { ...from, changedAt }))?.end();
+
+    const hasRepository = fs.existsSync(path.join(job.workspace.root, ".git"));
+    const stamp = [fileStamp, JUDGEMENT, job.settings.trace_raw, hasRepository, from.agent?.name].join(" ");
+    const realPath = fs.realpathSync(file);
     // A log that is in use is opened in any case, so that its next row finds its reader waiting.
-    const isFollowed = this.follows && realPath !== null && Date.now() - stats.mtimeMs < IN_USE_MS;
-    const known = realPath !== null && !isFollowed && ledger.recall(realPath, stamp);
-    if (known) {
-      if (known.agent) report.logs[known.agent] = (report.logs[known.agent] ?? 0) + 1;
-      report.skipped += known.ids.length;
-      report.unknown_rows += known.unknown_rows;
-      report.unanswered += known.unanswered;
-      return succeed(undefined);
+    const isInUse = this.follows && Date.now() - changedAt < IN_USE_MS;
+    if (!isInUse && job.ledger.recount(realPath, stamp, job.report)) return;
+
+    const tail = new Tail(fs.openSync(file, "r"), changedAt);
+    try {
+      const log = await importStream(job, tail.bytes(), { ...from, file: realPath, changedAt });
+      if (isInUse && log?.canReadOn && tail.isPlain) return await this.#follow(file, tail, log);
+      await log?.end();
+      if (log && !isInUse) job.ledger.note(realPath, stamp, log.summary);
+    } finally {
+      if (!this.#followed.has(file)) tail.close();
     }
-
-    const tail = new LogTail(await fs.promises.open(file));
-    const waiting = tail.waiting();
-    const followed: Omit<Followed, "done"> = { tail, changedAt: stats.mtimeMs };
-    const done = importStream(this.job, tail.bytes(), {
-      ...from,
-      file: realPath,
-      changedAt: stats.mtimeMs,
-      ...(isFollowed && { later: tail.later() }),
-      onLog: (log) => Object.assign(followed, { log }),
-      onEnd: (entry) => realPath !== null && !isFollowed && ledger.note(realPath, { ...entry, stamp }),
-    }).finally(() => tail.close());
-    this.followed.set(file, Object.assign(followed, { done }));
-    const read = await this.settle(file, waiting);
-    const [oldest] = [...this.followed].sort(([, a], [, b]) => a.changedAt - b.changedAt);
-    return read.ok && oldest && this.followed.size > MAX_FOLLOWED ? this.finish(oldest[0]) : read;
   }
 
-  private readOn(file: string, followed: Followed): Promise<Result<void>> {
-    const waiting = followed.tail.waiting();
-    followed.changedAt = Date.now();
-    followed.tail.goOn(true);
-    return this.settle(file, waiting);
+  async #follow(file: string, tail: Tail, log: LogImport): Promise<void> {
+    await log.session?.save();
+    const [oldest] = [...this.#followed].sort(([, a], [, b]) => a.tail.changedAt - b.tail.changedAt);
+    if (oldest && this.#followed.size === MAX_FOLLOWED) await this.#finish(oldest[0]);
+    this.#followed.set(file, { tail, log });
   }
 
-  private finish(file: string): Promise<Result<void>> {
-    this.followed.get(file)?.tail.goOn(false);
-    return this.settle(file, new Promise(() => {}));
+  async #finish(file: string): Promise<void> {
+    const followed = this.#followed.get(file);
+    this.#followed.delete(file);
+    followed?.tail.close();
+    await followed?.log.end();
+  }
+}
+
+/** Empty for a file that is not there. SQLite puts what is new in a file beside the database. */
+function stampOf(file: string): string {
+  const stats = [file, `${file}-wal`].flatMap((name) => fs.statSync(name, { throwIfNoEntry: false }) ?? []);
+  return stats.map(({ size, mtimeMs, ctimeMs, ino }) => `${size} ${mtimeMs} ${ctimeMs} ${ino}`).join();
+}
+
+/** An open file, and how far it has been read. */
+class Tail {
+  /** It is neither compressed nor UTF-16, so bytes that are added can be read by themselves. */
+  isPlain = true;
+  #offset = 0;
+  /** The last bytes that were read. A file that no longer has them there has been cut or written over. */
+  #seal: Buffer = Buffer.alloc(0);
+
+  constructor(
+    private readonly descriptor: number,
+    public changedAt: number,
+  ) {}
+
+  /** Up to the file's end as it is now, so that one which never falls quiet still has an end. */
+  async *bytes(): AsyncGenerator<Uint8Array> {
+    const { size, mtimeMs } = fs.fstatSync(this.descriptor);
+    this.changedAt = mtimeMs;
+    while (this.#offset < size) {
+      const chunk = this.#read(this.#offset, Math.min(CHUNK_BYTES, size - this.#offset));
+      if (chunk.length === 0) return;
+      if (this.#offset === 0) this.isPlain = ![0x28, 0xfe, 0xff].includes(chunk.readUInt8());
+      this.#offset += chunk.length;
+      this.#seal = Buffer.from(chunk.subarray(-SEAL_BYTES));
+      yield chunk;
+    }
   }
 
-  /** Waits until a reader has ended, or has used up the file. Then what it has learnt so far is stored. */
-  private async settle(file: string, waiting: Promise<void>): Promise<Result<void>> {
-    const followed = this.followed.get(file);
-    if (!followed) return succeed(undefined);
-    const ended = await Promise.race([
-      followed.done.finally(() => this.followed.get(file) === followed && this.followed.delete(file)),
-      waiting,
-    ]);
-    return ended ?? (await followed.log?.save()) ?? succeed(undefined);
+  get endsWithinRow(): boolean {
+    return this.#seal.at(-1) !== NEWLINE;
+  }
+
+  isIntact(): boolean {
+    return this.#read(this.#offset - this.#seal.length, this.#seal.length).equals(this.#seal);
+  }
+
+  isAt(file: string): boolean {
+    return fs.fstatSync(this.descriptor).ino === fs.statSync(file, { throwIfNoEntry: false })?.ino;
+  }
+
+  close(): void {
+    fs.closeSync(this.descriptor);
+  }
+
+  #read(position: number, length: number): Buffer {
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, fs.readSync(this.descriptor, buffer, 0, length, position));
   }
 }

@@ -1,120 +1,91 @@
-// Stores the edits of a log. A trace that is there already keeps its id, and is judged anew when more is known.
-
+// Stores the edits of logs. A trace that is there already keeps its id, and is judged anew when more is known.
+import { LRUCache } from "lru-cache";
 import { type Result, succeed } from "../../protocol/result";
-import { sha256 } from "../../protocol/sha256";
-import { readObject } from "../../traces/objects";
-import { readTrace } from "../../traces/read-trace";
-import { createOriginFinder, type OriginFinder, type TraceBuilder } from "../../traces/session-history";
+import type { Settings } from "../../settings/settings";
+import { objectText } from "../../traces/objects";
+import { hasTrace, storedTrace } from "../../traces/read-trace";
+import { recordOrRefuse, type TraceBuilder } from "../../traces/recorder";
+import { createOriginFinder, type OriginFinder } from "../../traces/session-history";
 import { tracesNotedIn } from "../../traces/session-list";
 import type { Trace } from "../../traces/trace-format";
-import { dataFileExists } from "../../workspace/data-files";
-import { recordOrRefuse } from "../call/dry-run";
-import type { CallFiles } from "../call/edit-call";
-import { outcomeOfCall, traceOfCall } from "../call/trace-of-call";
-import type { RebuiltEdit } from "../rebuild/logged-session";
+import type { Workspace } from "../../workspace/workspace";
+import { outcomeOfCall } from "../call/agent-error";
+import type { CallFile, SeenCall } from "../call/edit-call";
+import { traceOfCall } from "../call/trace-of-call";
 import { agreesWithPassage } from "../rebuild/passages";
-import { countTrace, type Importing } from "./import-report";
 
 /** Raise this when a release reads logs or judges calls better. Importing again then reaches the older traces. */
 export const JUDGEMENT = 1;
 
-const SECONDS_END = "2000-01-01T00:00:00".length;
 const MAX_KEPT_CHARS = 4_000_000;
-const MAX_KEPT_TEXTS = 3000;
 
 export class EditRecorder {
-  /** By trace: the basis on which this recorder last saw it. */
-  private readonly seen = new Map<string, string>();
-  /** The seconds in which those calls were made. */
-  private readonly seconds = new Set<string>();
-  private readonly withOrigins: OriginFinder;
-  /** What one edit leaves is what the next one meets, and need not be written again. */
-  private readonly kept = new Map<string, string>();
-  private keptChars = 0;
+  readonly #withOrigins: OriginFinder;
+  /** The hashes of texts that are stored. What one edit leaves is what the next one meets. */
+  readonly #kept = new LRUCache<string, string>({
+    maxSize: MAX_KEPT_CHARS,
+    sizeCalculation: (hash, text) => hash.length + text.length,
+  });
 
-  constructor(private readonly job: Importing) {
-    this.withOrigins = createOriginFinder(job.workspace);
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly settings: Settings,
+  ) {
+    this.#withOrigins = createOriginFinder(workspace);
   }
 
-  get ids(): string[] {
-    return [...this.seen.keys()];
-  }
-
-  /** A session's edits come in their order, and may come again. */
-  async record(edits: RebuiltEdit[]): Promise<Result<void>> {
-    const { workspace, report } = this.job;
-    for (const edit of edits) {
-      const [basis, earlier] = [basisOf(edit), this.seen.get(edit.id)];
-      if (basis === earlier) continue;
-      this.seen.set(edit.id, basis);
-      this.seconds.add(new Date(edit.call.at).toISOString().slice(0, SECONDS_END));
-      const isNew = !dataFileExists(workspace, `traces/${edit.id}.json`);
-      const trace = isNew ? this.store(edit, this.withOrigins(this.builderOf(edit, basis))) : this.update(edit, basis);
-      if (trace && !trace.ok) return trace;
-      if (isNew && trace) countTrace(report, trace.value);
-      if (!isNew && earlier === undefined) report.skipped += 1;
-      if (!isNew && earlier === undefined && trace) report.updated += 1;
-      await this.job.pause();
-    }
-    return succeed(undefined);
+  /** `basis` is a digest of what is known of the call. Gives the trace, unless the stored one stays as it is. */
+  record(seen: SeenCall, basis: string): Result<{ isNew: boolean; trace?: Trace }> {
+    const isNew = !hasTrace(this.workspace, seen.id);
+    const build = isNew ? this.#withOrigins(this.#builderOf(seen, basis)) : this.#updateOf(seen, basis);
+    if (!build) return succeed({ isNew });
+    const trace = recordOrRefuse(this.workspace, this.settings, build, this.#kept);
+    return trace.ok ? succeed({ isNew, trace: trace.value }) : trace;
   }
 
   /**
    * The last release misread some calls, so that their traces have other ids than they get now: it made one of aider's
    * misses into a failure of each block. Such a trace keeps its id and notes, and is taken out of the figures.
+   * @param times Of the session's calls as they are read today, by id.
    */
-  retireMisread(session: string): Result<void> {
-    const { workspace, settings } = this.job;
-    for (const id of tracesNotedIn(workspace, session).filter((each) => !this.seen.has(each))) {
-      const read = readTrace(workspace, id);
-      const trace = read.ok ? read.value.trace : null;
-      if (!trace?.agent || trace.agent.basis || trace.config_snapshot.seen_by || trace.outcome === "discarded")
-        continue;
-      if (!this.seconds.has(trace.created_at.slice(0, SECONDS_END))) continue;
+  retireMisread(session: string, times: Map<string, number>): Result<void> {
+    const secondOf = (time: number): number => Math.floor(time / 1000);
+    const seconds = new Set([...times.values()].map(secondOf));
+    for (const id of tracesNotedIn(this.workspace, session)) {
+      const trace = times.has(id) ? null : storedTrace(this.workspace, id);
+      if (!trace?.agent || trace.agent.basis || trace.config_snapshot.seen_by) continue;
+      if (trace.outcome === "discarded" || !seconds.has(secondOf(Date.parse(trace.created_at)))) continue;
       const events = [...trace.events, { at: new Date().toISOString(), event: "SUPERSEDED" }];
-      const retired = recordOrRefuse(workspace, { ...settings, trace_raw: true }, () => ({
-        ...trace,
-        outcome: "discarded",
-        events,
-      }));
-      if (!retired.ok) return retired;
+      const retired: Trace = { ...trace, outcome: "discarded", events };
+      const written = recordOrRefuse(this.workspace, { ...this.settings, trace_raw: true }, () => retired);
+      if (!written.ok) return written;
     }
     return succeed(undefined);
   }
 
-  private builderOf({ id, call, files }: RebuiltEdit, basis: string): TraceBuilder {
+  #builderOf(seen: SeenCall, basis: string): TraceBuilder {
     return (keep) => {
-      const trace = traceOfCall(this.job.workspace, id, call, files, keep);
+      const trace = traceOfCall(this.workspace, seen, keep);
       return { ...trace, agent: trace.agent && { ...trace.agent, basis } };
     };
   }
 
-  private store({ files }: RebuiltEdit, build: TraceBuilder): Result<Trace> {
-    for (const { before, after } of files.values()) this.keptChars += after?.length ?? before?.length ?? 0;
-    if (this.kept.size > MAX_KEPT_TEXTS || this.keptChars > MAX_KEPT_CHARS) {
-      this.kept.clear();
-      this.keptChars = 0;
-    }
-    return recordOrRefuse(this.job.workspace, this.job.settings, build, this.kept);
-  }
-
   /** Null where the stored trace stays as it is. */
-  private update(edit: RebuiltEdit, basis: string): Result<Trace> | null {
-    const { workspace, settings } = this.job;
-    const read = readTrace(workspace, edit.id);
-    const stored = read.ok ? read.value.trace : null;
+  #updateOf({ id, call: logged, files: loggedFiles }: SeenCall, basis: string): TraceBuilder | null {
+    const stored = storedTrace(this.workspace, id);
     // A resumed session copies the calls of an earlier one, without all that led up to them.
-    if (!stored || stored.agent?.basis === basis || stored.session_id !== edit.call.session) return null;
+    if (!stored || stored.agent?.basis === basis || stored.session_id !== logged.session) return null;
     const hasTexts = stored.attempts.some(({ actions }) => actions !== null);
-    if (hasTexts && !settings.trace_raw) return null;
+    if (hasTexts && !this.settings.trace_raw) return null;
 
-    const isSameOutcome = stored.outcome === outcomeOfCall(edit.call);
+    const isSameOutcome = stored.outcome === outcomeOfCall(logged);
     const isHooked = stored.config_snapshot.seen_by !== undefined;
-    const files = isSameOutcome ? this.withStoredTexts(edit.files, stored, isHooked) : edit.files;
-    const call = { ...edit.call, at: Date.parse(stored.created_at) };
+    const files = new Map(loggedFiles);
+    for (const [path, file] of isSameOutcome ? files : []) files.set(path, this.#surerOf(file, path, stored));
+    const call = { ...logged, at: Date.parse(stored.created_at) };
     // This may be a shorter copy of the log.
     if (stored.agent?.basis) call.usage ??= stored.usage;
-    const build = createOriginFinder(workspace)(this.builderOf({ ...edit, call, files }, basis));
+    const build = createOriginFinder(this.workspace)(this.#builderOf({ id, call, files }, basis));
     const causeOf = ({ attempts }: Trace): unknown => attempts[0]?.failures[0]?.cause;
     const hasNews = [...files.values()].some(({ isCorrected, isExact }) => isCorrected || isExact);
     const losesCause = (): boolean =>
@@ -122,7 +93,7 @@ export class EditRecorder {
     // A hook saw the real file, so its diagnosis stays where its texts were not kept.
     const keepsDiagnosis = isSameOutcome && ((isHooked && !hasTexts) || losesCause());
 
-    return this.store(edit, (keep) => {
+    return (keep) => {
       const fresh = build(keepsDiagnosis ? () => null : keep);
       const { goal, model, provider, usage, duration_ms } = fresh;
       const attempts = stored.attempts.map((attempt) => ({ ...attempt, usage }));
@@ -130,49 +101,22 @@ export class EditRecorder {
       const trace = keepsDiagnosis ? { ...stored, goal, model, provider, usage, duration_ms, agent, attempts } : fresh;
       const config_snapshot = { ...trace.config_snapshot, ...(isHooked && { seen_by: "hook and log" }) };
       return { ...trace, config_snapshot, ...(stored.labels && { labels: stored.labels }) };
-    });
+    };
   }
 
   /** The stored texts may be surer than the log's: a hook read the disk, or a commit was at hand that is gone now. */
-  private withStoredTexts(logged: CallFiles, stored: Trace, isHooked: boolean): CallFiles {
-    const textOf = (hash?: string | null): string | undefined => {
-      const text = hash ? readObject(this.job.workspace, hash) : null;
-      return text?.ok ? text.value : undefined;
-    };
-    const files = new Map(logged);
-    for (const [path, file] of logged) {
-      const change = stored.files.find((each) => each.path === path);
-      const isNewFile = isHooked && change?.sha256_before === null;
-      const before = isNewFile
-        ? null
-        : textOf(stored.attempts[0]?.targets.find((target) => target.path === path)?.sha256);
-      if (before === undefined) continue;
-      const isExact = stored.file_text === "exact";
-      const fits =
-        !file.isCorrected && (file.passages ?? []).every((passage) => agreesWithPassage(before ?? "", passage));
-      // What an earlier import of this kind made of a longer log is not undone by a shorter one.
-      const isSurer =
-        isHooked ||
-        (isExact && !file.isExact) ||
-        (fits && (file.before === undefined || (!!stored.agent?.basis && !file.isExact)));
-      if (isSurer)
-        files.set(path, {
-          ...file,
-          before,
-          isExact,
-          after:
-            textOf(change?.sha256_after) ?? (before === file.before || file.after === null ? file.after : undefined),
-        });
-    }
-    return files;
+  #surerOf(file: CallFile, path: string, stored: Trace): CallFile {
+    const isHooked = stored.config_snapshot.seen_by !== undefined;
+    const change = stored.files.find((each) => each.path === path);
+    const target = stored.attempts[0]?.targets.find((each) => each.path === path);
+    const before = isHooked && change?.sha256_before === null ? null : objectText(this.workspace, target?.sha256);
+    if (before === undefined) return file;
+    const isExact = stored.file_text === "exact";
+    const fits = !file.isCorrected && (file.passages ?? []).every((each) => agreesWithPassage(before ?? "", each));
+    // What an earlier import of this kind made of a longer log is not undone by a shorter one.
+    const isLonger = fits && (file.before === undefined || (!!stored.agent?.basis && !file.isExact));
+    if (!isHooked && !isLonger && (!isExact || file.isExact)) return file;
+    const logged = before === file.before || file.after === null ? file.after : undefined;
+    return { ...file, before, isExact, after: objectText(this.workspace, change?.sha256_after) ?? logged };
   }
-}
-
-/** Lengths stand for the texts, since one that is put right also changes its file's flags. */
-function basisOf({ call, files }: RebuiltEdit): string {
-  const known = [...files.values()].map(({ before, after, isExact, isCorrected, passages }) => [
-    ...[before?.length, after?.length, isExact, isCorrected],
-    before === undefined && call.error !== null && passages?.map(({ lines }) => lines.length),
-  ]);
-  return sha256(JSON.stringify([JUDGEMENT, call.error?.length, call.usage, call.model, known])).slice(0, 16);
 }

@@ -2,9 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { sha256 } from "../../protocol/sha256";
 import type { JsonObject } from "../../traces/loose-json";
-import { readTrace } from "../../traces/read-trace";
+import { hasTrace, storedTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
-import { dataFileExists } from "../../workspace/data-files";
 import type { Workspace } from "../../workspace/workspace";
 import { countingRepeats } from "../call/call-id";
 import type { ParsedEdit } from "./foreign-edit";
@@ -16,10 +15,7 @@ type Labels = Record<string, string>;
 /** Gives a test of whether such a trace stands for a line. Call it for every line of one file, in order. */
 export function earlierImports(workspace: Workspace): (edit: ParsedEdit, given: JsonObject, labels: Labels) => boolean {
   const [nextId, nextFirstId] = [countingRepeats(), countingRepeats()];
-  const traceOf = (id: string): Trace | null => {
-    const stored = dataFileExists(workspace, `traces/${id}.json`) ? readTrace(workspace, id) : null;
-    return stored?.ok ? stored.value.trace : null;
-  };
+  const traceOf = (id: string): Trace | null => (hasTrace(workspace, id) ? storedTrace(workspace, id) : null);
   return (edit, given, labels) => {
     const { key, firstKey } = keysOf(edit, given);
     const [id, firstId] = [nextId(key), nextFirstId(firstKey)];

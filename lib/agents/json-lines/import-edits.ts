@@ -1,71 +1,55 @@
-import { type Problem, type Result, refuse, succeed } from "../../protocol/result";
+import { type Result, refuse, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
 import { labelsField } from "../../settings/settings";
 import { nestsDeeperThan, objectIn } from "../../traces/loose-json";
+import { hasTrace } from "../../traces/read-trace";
 import { createOriginFinder } from "../../traces/session-history";
-import { dataFileExists } from "../../workspace/data-files";
 import { countingRepeats } from "../call/call-id";
-import { arrivalOf, copyTrace } from "../import/copy-traces";
-import { countTrace, type Importing } from "../import/import-report";
-import { readLines } from "../log/read-lines";
+import { copyTrace } from "../import/copy-traces";
+import type { ImportJob, Origin } from "../import/import-job";
+import { countTrace, rejectLine } from "../import/import-report";
+import { readLines } from "../log/rows";
 import { earlierImports } from "./earlier-imports";
 import { marksOf, parseForeignEdit } from "./foreign-edit";
 import { recordForeignEdit } from "./record-edit";
 
-const MAX_LISTED_REJECTIONS = 10_000;
 const MAX_LISTED_FIELDS = 100;
 const MAX_NESTING = 100;
 
-/** Makes a trace of each line: an edit, or a trace that we exported. A bad line is reported and loses no other. `file` names it in a folder. */
-export async function importEdits(
-  job: Importing,
-  source: AsyncIterable<Uint8Array>,
-  file?: string,
-): Promise<Result<void>> {
+/** Makes a trace of each line: an edit, or a trace that we exported. A bad line is reported and loses no other. */
+export async function importEdits(job: ImportJob, source: AsyncIterable<Uint8Array>, from: Origin): Promise<void> {
   const { workspace, settings, report } = job;
   const nextIdOf = countingRepeats();
   const wasImportedEarlier = earlierImports(workspace);
   const withOrigins = createOriginFinder(workspace);
-  let line = 0;
-  const reject = ({ message, code }: Problem): undefined => {
-    report.rejected_count += 1;
-    const rejection = { line, reason: message, error_code: code, ...(file && { file }) };
-    if (report.rejected.length < MAX_LISTED_REJECTIONS) report.rejected.push(rejection);
-  };
-  for await (const lines of readLines(source)) {
-    for (const text of lines) {
-      line += 1;
-      await job.pause();
-      if (text.ok && text.value.trim() === "") continue;
-      const given = text.ok ? parseLine(text.value) : text;
-      const fields = (given.ok && objectIn(given.value)) || {};
-      if (text.ok && "format" in fields && "trace_id" in fields && !("path" in fields)) {
-        const arrival = arrivalOf(Buffer.from(text.value));
-        const copied = arrival.ok ? copyTrace(job, arrival.value) : reject(arrival);
-        if (copied?.ok === false) return copied;
-        continue;
-      }
-      const edit = given.ok ? parseForeignEdit(given.value) : given;
-      if (!edit.ok) {
-        reject(edit);
-        continue;
-      }
-      const ignored = new Set([...report.ignored_fields, ...edit.value.ignored]);
-      report.ignored_fields = [...ignored].slice(0, MAX_LISTED_FIELDS);
 
-      // Ids come from all that a line says and the labels that it gets, so that only importing it again adds nothing.
-      const { labels = {} } = labelsField(settings, marksOf(edit.value).labels);
-      const id = nextIdOf(sha256(JSON.stringify([fields, labels], withSortedKeys)));
-      if (wasImportedEarlier(edit.value, fields, labels) || dataFileExists(workspace, `traces/${id}.json`)) {
-        report.skipped += 1;
-        continue;
-      }
-      const trace = recordForeignEdit(workspace, settings, edit.value, { id, source: "import" }, withOrigins);
-      if (!trace.ok) return trace;
-      countTrace(report, trace.value);
-    }
+  const importLine = (text: string): Result<unknown> => {
+    const given = text.trim() === "" ? null : parseLine(text);
+    if (!given?.ok) return given ?? succeed(undefined);
+    const fields = objectIn(given.value) ?? {};
+    if ("format" in fields && "trace_id" in fields && !("path" in fields)) return copyTrace(job, Buffer.from(text));
+    const edit = parseForeignEdit(given.value);
+    if (!edit.ok) return edit;
+    report.ignored_fields = [...new Set([...report.ignored_fields, ...edit.value.ignored])].slice(0, MAX_LISTED_FIELDS);
+    // Ids come from all that a line says and the labels that it gets, so that only importing it again adds nothing.
+    const { labels = {} } = labelsField(settings, marksOf(edit.value).labels);
+    const id = nextIdOf(sha256(JSON.stringify([fields, labels], withSortedKeys)));
+    if (wasImportedEarlier(edit.value, fields, labels) || hasTrace(workspace, id)) report.skipped += 1;
+    else
+      countTrace(
+        report,
+        job.must(recordForeignEdit(workspace, settings, edit.value, { id, source: "import" }, withOrigins)),
+      );
+    return edit;
+  };
+
+  let line = 0;
+  for await (const text of readLines(source)) {
+    line += 1;
+    await job.pause();
+    const taken = text.ok ? importLine(text.value) : text;
+    if (!taken.ok) rejectLine(report, line, taken, from.isFound ? (from.file ?? from.name) : undefined);
   }
-  return succeed(undefined);
 }
 
 function withSortedKeys(_: string, value: unknown): unknown {

@@ -1,15 +1,15 @@
 // What a reader is given and what it gives, and how a tool call becomes events.
-
 import type { Action } from "../../protocol/reply";
-import type { Result } from "../../protocol/result";
-import type { Usage } from "../../protocol/usage";
-import { type JsonObject, objectIn, stringIn } from "../../traces/loose-json";
+import type { CommandRun } from "../../story/record-story";
+import { type JsonObject, objectIn } from "../../traces/loose-json";
 import { NEVER_RAN, wasDiscarded } from "../call/agent-error";
-import type { AgentRules } from "../call/agent-rules";
-import { actionsOfCall, askedFor, type EditCall, mayWrite, type Passage, withPaths } from "../call/edit-call";
+import type { AgentRules, Asked } from "../call/agent-rules";
+import { actionsOfCall, type EditCall, mayWrite, type Passage, withPaths } from "../call/edit-call";
 import { pathFrom } from "../call/project-paths";
 
-export type LogReader = (log: Log) => AsyncIterable<LogEvent>;
+/** A log of JSON Lines is read a row at a time, so it can be followed as it grows. Any other is read whole. */
+export type LogReader = (log: Log) => RowReader | AsyncIterable<LogEvent>;
+export type RowReader = (row: JsonObject) => Iterable<LogEvent>;
 
 export interface Log {
   agent: AgentRules;
@@ -19,26 +19,22 @@ export interface Log {
   file: string | null;
   /** The workspace's path. */
   root: string;
-  /** Whether to read a session that ran in this folder; null if the log does not say where. */
+  calls: OpenCalls;
+  /** Whether a session that ran in this folder is wanted. Reading ends at the first that is not. */
   wants(folder: string | null): boolean;
-  /** Counts a row that could not be understood. */
-  skipRow(): void;
-  /** Counts an edit call that has no result yet. */
-  skipEdit(): void;
-  /** Where the file is followed: the bytes that are added after `bytes` has ended. Only JSON Lines are read on. */
-  later?: AsyncIterable<Uint8Array>;
+  /** Counts a row that could not be understood, or an edit call that has no result yet. */
+  count(what: "unknown_rows" | "unanswered"): void;
 }
 
 /** What a log says, in its order. Paths are absolute, or relative to the session's folder. */
 export type LogEvent =
-  /** A session starts. `folder` stands for the workspace, and `parent` is the session that it was forked from. */
-  | { type: "session"; id: string; folder: string | null; parent?: string | null }
+  | SessionStart
   /** What the user typed. An aside only names the goal: a subagent's task, or what a fork replays. */
   | { type: "request"; text: string; at: number | null; isAside?: boolean }
   /** Given once for each reply of the model, whether or not it edits. */
   | { type: "reply"; reply: Reply }
   /** From here on, files are as this commit has them, but for the `dirty` ones. A time means the commit of that time. */
-  | { type: "commit"; commit: string | { at: number }; dirty?: string[] }
+  | { type: "commit"; commit: string | number; dirty?: string[] }
   /** The agent's own git tree of all files at this moment, with paths from `top`. */
   | { type: "snapshot"; tree: string; top: string; objects: string | null }
   /** A whole file, as it is now. */
@@ -49,11 +45,19 @@ export type LogEvent =
   | LoggedCommand
   | LoggedEdit;
 
+export interface SessionStart {
+  type: "session";
+  id: string;
+  /** What stands for the workspace. Null if the log does not say, and absent if the log lies in its project. */
+  folder?: string | null;
+  /** The commit that it starts from, or its time. */
+  commit?: string | number;
+  /** The session that it was forked from. */
+  parent?: string | null;
+}
+
 /** One reply of the model. Logs often give its tokens after its calls, so a reader may fill them in later. */
-export interface Reply {
-  model: string | null;
-  provider: string | null;
-  usage: Usage | null;
+export interface Reply extends Pick<EditCall, "model" | "provider" | "usage" | "version"> {
   /** The subagent that it belongs to. */
   thread?: string;
 }
@@ -66,25 +70,17 @@ export interface SeenLines extends Passage {
   fileLength?: number;
 }
 
-/** A shell command. One that ends later is given again, with the same id. */
-export interface LoggedCommand {
-  type: "command";
-  id: string;
+export interface LoggedCommand extends CommandRun {
   at: number | null;
-  command: string;
-  folder: string | null;
-  output: string | null;
-  /** Null if it never ran, or has not ended. */
-  failed: boolean | null;
+  folder?: string | null;
   /** The agent has taken the white space off the ends of `output`, so it is no file's exact text. */
   isTrimmed?: boolean;
   /** A fork replays it, so it belongs to another session's story. */
   isAside?: boolean;
 }
 
-export interface LoggedEdit {
+export interface LoggedEdit extends Pick<EditCall, "call_id" | "actions" | "problem" | "error" | "duration_ms"> {
   type: "edit";
-  call: Pick<EditCall, "version" | "call_id" | "actions" | "problem" | "error" | "duration_ms">;
   at: number | null;
   reply: Reply;
   /** What the log says of the files, beyond the call itself. */
@@ -113,9 +109,8 @@ export interface ToolCall {
   tool: string;
   input: JsonObject;
   at: number | null;
-  /** Where its relative paths start. Null means the session's folder. */
-  folder: string | null;
-  version: string | null;
+  /** Where its relative paths start, if not in the session's folder. */
+  folder?: string | null;
   reply: Reply;
 }
 
@@ -123,54 +118,53 @@ export interface ToolResult {
   /** What the model was told. */
   output: string;
   failed: boolean | null;
-  at: number | null;
+  at?: number | null;
+  /** In case the call is a command: what is known better of it. */
+  asCommand?: Partial<LoggedCommand>;
+  /** In case it is an edit that was accepted: what the log says of its file, and the input that was really used. */
+  evidence?: Omit<Evidence, "path">;
+  used?: JsonObject | null;
 }
 
 /** A finished call as an edit, a shell command, or a gap if its tool may have written files. Reads are a reader's own. */
 export function eventsOfCall(agent: AgentRules, call: ToolCall, result: ToolResult): LogEvent[] {
-  const parsed = actionsOfCall(agent, call.tool, call.input);
-  if (parsed) return [editOfCall(parsed, call, result)];
-  const { id, at, folder, input } = call;
-  if (typeof input.command !== "string") return mayWrite(call.tool) ? [{ type: "gap" }] : [];
-  const isRefused = result.failed && wasDiscarded(result.output);
-  const failed = isRefused ? null : result.failed;
-  return [{ type: "command", id, at, folder, command: input.command, output: result.output, failed }];
+  const { id, tool, input, at, folder } = call;
+  const { output, failed } = result;
+  const asked = actionsOfCall(agent, tool, input);
+  if (asked) {
+    const edit = editOfCall(asked, call, failed ? output : null, result.at);
+    if (failed) return [edit];
+    const used = result.used && actionsOfCall(agent, tool, result.used);
+    const evidence = edit.actions.map(({ path }) => ({ path, ...result.evidence }));
+    return [{ ...edit, evidence, applied: used && !used.problem ? editOfCall(used, call, null).actions : undefined }];
+  }
+  const { command } = input;
+  if (typeof command !== "string") return mayWrite(tool) ? [{ type: "gap" }] : [];
+  const isRefused = failed && wasDiscarded(output);
+  return [{ type: "command", id, at, folder, command, output, failed: isRefused ? null : failed, ...result.asCommand }];
 }
 
-export function editOfCall(parsed: Result<Action[]>, call: ToolCall, result: ToolResult): LoggedEdit {
-  const { id, at, folder, version, reply } = call;
-  const { actions, problem } = askedFor(parsed);
-  return {
-    type: "edit",
-    call: {
-      version,
-      call_id: id,
-      actions: withPaths(actions, (file) => pathFrom(folder, file)),
-      problem,
-      error: result.failed ? result.output : null,
-      duration_ms: at !== null && result.at !== null ? Math.max(0, result.at - at) : null,
-    },
-    at: at ?? result.at,
-    reply,
-  };
+export function editOfCall(asked: Asked, call: ToolCall, error: string | null, end: number | null = null): LoggedEdit {
+  const { id, at, folder, reply } = call;
+  const actions = withPaths(asked.actions, (file) => pathFrom(folder, file));
+  const duration_ms = at !== null && end !== null ? Math.max(0, end - at) : null;
+  return { type: "edit", call_id: id, ...asked, actions, error, duration_ms, at: at ?? end, reply };
 }
 
-/** An accepted edit, with the whole texts that its log gives of its file. */
-export function withTexts(edit: LoggedEdit, isNew: boolean, before: unknown, after?: unknown): LoggedEdit {
-  const texts = { before: isNew ? null : (stringIn(before) ?? undefined), after: stringIn(after) ?? undefined };
-  return { ...edit, evidence: edit.call.actions.map(({ path }) => ({ path, ...texts })) };
+export interface OpenCall extends ToolCall {
+  /** The rows that tell what happened while it ran, in a log that has such. */
+  items: JsonObject[];
+  isAbandoned?: boolean;
 }
 
 /** The calls that wait for their results, oldest first. */
-export class OpenCalls<More = unknown> extends Map<unknown, ToolCall & More> {
-  private readonly abandoned = new Set<ToolCall>();
-
+export class OpenCalls extends Map<unknown, OpenCall> {
   /** Takes a call's fields as the log has them. An input that is no object is a patch's text. */
-  add(id: unknown, tool: unknown, input: unknown, known: Omit<ToolCall, "id" | "tool" | "input"> & More): void {
-    this.set(id, { ...known, id: String(id), tool: String(tool), input: objectIn(input) ?? { input } });
+  add(id: unknown, tool: unknown, input: unknown, known: Pick<ToolCall, "at" | "folder" | "reply">): void {
+    this.set(id, { ...known, id: String(id), tool: String(tool), input: objectIn(input) ?? { input }, items: [] });
   }
 
-  take(id: unknown): (ToolCall & More) | undefined {
+  take(id: unknown): OpenCall | undefined {
     const call = this.get(id);
     this.delete(id);
     return call;
@@ -178,16 +172,15 @@ export class OpenCalls<More = unknown> extends Map<unknown, ToolCall & More> {
 
   /** The user has spoken again. A subagent may go on meanwhile. */
   abandon(): void {
-    for (const call of this.values()) if (!call.reply.thread) this.abandoned.add(call);
+    for (const call of this.values()) call.isAbandoned = !call.reply.thread;
   }
 
   /** At the log's end: an edit that the session has moved past never ran, and any other may still get its result. */
   *leftOver(log: Log): Generator<LoggedEdit> {
     for (const call of this.values()) {
-      const parsed = actionsOfCall(log.agent, call.tool, call.input);
-      if (!parsed) continue;
-      if (this.abandoned.has(call)) yield editOfCall(parsed, call, { output: NEVER_RAN, failed: true, at: null });
-      else log.skipEdit();
+      const asked = actionsOfCall(log.agent, call.tool, call.input);
+      if (asked && call.isAbandoned) yield editOfCall(asked, call, NEVER_RAN);
+      else if (asked) log.count("unanswered");
     }
   }
 }

@@ -1,6 +1,6 @@
 // Which files a shell command may have changed. One that is not understood may have changed any.
 import { pathFrom } from "../call/project-paths";
-import { isPlainPath, optionOf, type Statement, statementsOf } from "./shell-script";
+import { isPlainPath, optionOf, type Statement } from "./shell-script";
 
 const READING_PROGRAM =
   /^(cat|nl|head|tail|ls|tree|pwd|echo|printf|wc|rg|grep|sort|test|true|stat|file|which|diff|sed -n|git (status|diff|log|show|grep|blame|ls-files)|(get|select|test|out)-(content|childitem|string|object|path))(\s|$)/i;
@@ -34,12 +34,8 @@ export function writingPart(command: string, statements: Statement[]): string {
   return WRITING_PROGRAM.test(command) ? command : statements.flatMap(({ redirects }) => redirects).join(" ");
 }
 
-/** The files that a command plainly writes, from `folder`. A formatter's or a build's are not among them. */
-export function writtenFiles(
-  command: string,
-  folder: string | null,
-  statements = statementsOf(command, folder),
-): string[] {
+/** The files that a command plainly writes. A formatter's or a build's are not among them. */
+export function writtenFiles(command: string, statements: Statement[]): string[] {
   const scripted = SCRIPT_WRITES.test(command) ? [...command.matchAll(SCRIPT_PATH)].map(([, file = ""]) => file) : [];
   const files = statements.flatMap(({ pipeline, redirects, folder: ranIn }) => {
     const runsScript = pipeline.some((words) => /^(python[\d.]*|py|node|bun|ruby)$|::WriteAll/i.test(words[0] ?? ""));
@@ -49,9 +45,10 @@ export function writtenFiles(
   return [...new Set(files)];
 }
 
-/** The files and folders that a command plainly removes, moves away or takes back from git. */
+/** The files and folders that a command plainly removes, moves away or takes back from git. "" stands for all. */
 export function resetPaths(statements: Statement[]): string[] {
   return statements.flatMap(({ pipeline: [words = []], folder }) => {
+    if (/^git reset .*--hard/.test(words.join(" "))) return "";
     const named = words.slice(words[0] === "git" ? 2 : 1).filter(isPlainPath);
     const verb = RESETTING_PROGRAM.exec(words.join(" "))?.[0] ?? "";
     return verb ? named.slice(0, /mv|move/i.test(verb) ? -1 : undefined).map((file) => pathFrom(folder, file)) : [];

@@ -53,5 +53,5 @@ test.for<[string, string[]]>([
   ["echo x | tee -a a.txt; cp a.txt b.txt", ["a.txt", "b.txt"]],
   ["npm test 2>&1 | tail; git commit -m 'a > b.c'", []],
 ])("%s writes its files", ([command, files]) => {
-  expect(writtenFiles(command, null)).toEqual(files);
+  expect(writtenFiles(command, statementsOf(command, null))).toEqual(files);
 });

@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Agent } from "../agent";
-import { UNIQUE_ID_CHARS } from "../call/call-id";
 import { replaceExactly, replaceLines } from "../call/replay-actions";
 import { editOf, PATCH_ERRORS, patching, replacing, writing } from "../call/tool-inputs";
 
@@ -25,7 +24,7 @@ export const opencode: Agent = {
   ],
   terms: { before: "`oldString`", after: "`newString`" },
   replace: (text, edit) => replaceExactly(text, edit) ?? replaceLines(text, edit, false),
-  hasStableId: (id) => id.length >= UNIQUE_ID_CHARS,
+  hasStableIds: "if_long",
   recognises: (opening) =>
     opening.startsWith("SQLite format 3\0") ||
     /^\s*\{\s*"info":\s*\{[\s\S]{0,2000}?"(projectID|id":\s*"ses_)/.test(opening),

@@ -6,30 +6,39 @@ import { pipeline } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
 import { type Usage, usageOf } from "../../protocol/usage";
 import { removeTree } from "../../system/rename-and-remove";
-import { type JsonObject, listIn, numberIn, objectIn, stringIn, sumIn, textIn, timeIn } from "../../traces/loose-json";
-import { eventsOfCall, type Log, type LogEvent, type ToolCall, withTexts } from "../log/log-reader";
-import { jsonParts, numberedRuns, parseObject } from "../log/rows";
+import {
+  type JsonObject,
+  objectIn,
+  objectsIn,
+  parseObject,
+  stringIn,
+  sumIn,
+  textIn,
+  timeIn,
+} from "../../traces/loose-json";
+import { eventsOfCall, type Log, type LogEvent, type Reply } from "../log/log-reader";
+import { hasFailed, jsonParts, numberedRuns, textsOf } from "../log/rows";
 
 const SQLITE = "SQLite format 3\0";
 const IDLE_PART = /^(text|reasoning|patch|file|agent|subtask|retry|compaction|snapshot|step-start|step-finish)$/;
 const GUTTER = /^(\d+)[:|] /;
 
 /** A database and an export both come to these: a session, then each of its messages. */
-type Entry = { session: JsonObject } | { info: JsonObject; parts: (JsonObject | null)[] };
+type Entry = { session: JsonObject } | { info: JsonObject; parts: JsonObject[] };
 
 export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
   let session: JsonObject = {};
   for await (const entry of log.opening.startsWith(SQLITE) ? entriesOfDatabase(log) : entriesOfExport(log)) {
     if ("session" in entry) {
       session = entry.session;
-      yield { type: "session", id: String(session.id), folder: textIn(session.directory) };
-      yield { type: "commit", commit: { at: timeIn(objectIn(session.time)?.created) ?? 0 } };
+      const commit = timeIn(objectIn(session.time)?.created) ?? 0;
+      yield { type: "session", id: String(session.id), folder: textIn(session.directory), commit };
       continue;
     }
     const { info, parts } = entry;
     const at = timeIn(objectIn(info.time)?.created);
     if (info.role === "user") {
-      const said = parts.flatMap((part) => (part?.type === "text" && !part.synthetic ? (textIn(part.text) ?? []) : []));
+      const said = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? (textIn(part.text) ?? []) : []));
       // `opencode run` puts quotes around an argument that has a space.
       const text = said
         .join("\n")
@@ -37,18 +46,15 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
       yield text ? { type: "request", text, at } : { type: "gap" };
       continue;
     }
-    const reply = {
-      model: textIn(info.modelID),
-      provider: textIn(info.providerID),
-      usage: usageIn(objectIn(info.tokens)),
-    };
+    const [model, provider, version] = [info.modelID, info.providerID, session.version].map(textIn);
+    const reply = { model, provider, version, usage: usageIn(objectIn(info.tokens)) };
     yield { type: "reply", reply };
     const top = textIn(objectIn(info.path)?.root) ?? String(session.directory);
     for (const part of parts) {
-      const tree = textIn(part?.snapshot);
+      const tree = textIn(part.snapshot);
       if (tree) yield { type: "snapshot", tree, top, objects: snapshotObjects(log, String(session.projectID), top) };
-      if (part?.type !== "tool" && !IDLE_PART.test(String(part?.type))) log.skipRow();
-      if (part?.type === "tool") yield* eventsOf(log, part, { version: textIn(session.version), reply, at });
+      if (part.type !== "tool" && !IDLE_PART.test(String(part.type))) log.count("unknown_rows");
+      if (part.type === "tool") yield* eventsOf(log, part, reply, at);
     }
   }
 }
@@ -68,31 +74,23 @@ function snapshotObjects({ file }: Log, project: string, top: string): string | 
   return folders.find((folder) => fs.existsSync(folder)) ?? null;
 }
 
-function eventsOf(log: Log, part: JsonObject, known: Pick<ToolCall, "version" | "reply" | "at">): LogEvent[] {
+function eventsOf(log: Log, part: JsonObject, reply: Reply, repliedAt: number | null): LogEvent[] {
   const [tool, state] = [String(part.tool), objectIn(part.state) ?? {}];
   const [input, metadata, time] = [objectIn(state.input) ?? {}, objectIn(state.metadata) ?? {}, objectIn(state.time)];
   if (state.status !== "completed" && state.status !== "error") {
-    if (Object.hasOwn(log.agent.tools, tool)) log.skipEdit();
+    if (Object.hasOwn(log.agent.tools, tool)) log.count("unanswered");
     return [];
   }
   const output = stringIn(state.error ?? state.output) ?? "";
   if (tool === "read") return seen(textIn(input.filePath), output);
 
-  const call = {
-    ...known,
-    id: String(part.callID),
-    tool,
-    input,
-    folder: textIn(input.workdir),
-    at: timeIn(time?.start) ?? known.at,
-  };
-  const failed = state.status === "error" || (numberIn(metadata.exit) ?? 0) !== 0;
-  return eventsOfCall(log.agent, call, { output, failed, at: timeIn(time?.end) }).map((event) => {
-    if (event.type !== "edit" || failed) return event;
-    // Older versions logged both texts. The diff beside them has lost its indentation, so it is of no use.
-    const { before, after } = objectIn(metadata.filediff) ?? {};
-    return withTexts(event, metadata.exists === false, before, after);
-  });
+  const at = timeIn(time?.start) ?? repliedAt;
+  const call = { id: String(part.callID), tool, input, folder: textIn(input.workdir), at, reply };
+  const failed = state.status === "error" || hasFailed(metadata.exit) === true;
+  // Older versions logged both texts. The diff beside them has lost its indentation, so it is of no use.
+  const { before, after } = objectIn(metadata.filediff) ?? {};
+  const evidence = textsOf(metadata.exists === false, before, after);
+  return eventsOfCall(log.agent, call, { output, failed, at: timeIn(time?.end), evidence });
 }
 
 function seen(path: string | null, output: string): LogEvent[] {
@@ -104,11 +102,7 @@ function seen(path: string | null, output: string): LogEvent[] {
 
 async function* entriesOfExport(log: Log): AsyncGenerator<Entry> {
   for await (const { key, value } of jsonParts(log, ["$.info", "$.messages.*"])) {
-    const fields = objectIn(value) ?? {};
-    if (key === "info" && !log.wants(textIn(fields.directory))) return;
-    yield key === "info"
-      ? { session: fields }
-      : { info: objectIn(fields.info) ?? {}, parts: listIn(fields.parts).map(objectIn) };
+    yield key === "info" ? { session: value } : { info: objectIn(value.info) ?? {}, parts: objectsIn(value.parts) };
   }
 }
 
@@ -131,26 +125,29 @@ async function* entriesOfDatabase(log: Log): AsyncGenerator<Entry> {
 async function* entriesOfFile(log: Log, file: string): AsyncGenerator<Entry> {
   const { default: Database } = await import("libsql");
   // Even a reader makes SQLite put two files beside a database at rest, unless it is told that nothing will change.
-  const database = new Database(`${pathToFileURL(file)}?${fs.existsSync(`${file}-wal`) ? "mode=ro" : "immutable=1"}`, {
-    timeout: 5000,
-  });
+  const mode = fs.existsSync(`${file}-wal`) ? "mode=ro" : "immutable=1";
+  const database = new Database(`${pathToFileURL(file)}?${mode}`, { timeout: 5000 });
   const query = (sql: string): ((...given: unknown[]) => JsonObject[]) => {
     const statement = database.prepare(sql);
     return (...given) => statement.all(given) as JsonObject[];
   };
   try {
     if (query("SELECT 1 FROM sqlite_master WHERE name IN ('session', 'message', 'part')")().length < 3)
-      return log.skipRow();
+      return log.count("unknown_rows");
     const messageIds = query("SELECT id FROM message WHERE session_id = ? ORDER BY time_created, id");
     const message = query("SELECT data FROM message WHERE id = ?");
     const parts = query("SELECT data FROM part WHERE message_id = ? ORDER BY id");
-    for (const row of query(
+    const sessions = query(
       "SELECT id, project_id, directory, version, time_created FROM session ORDER BY time_created",
-    )()) {
+    );
+    for (const row of sessions()) {
       if (!log.wants(textIn(row.directory))) continue;
       yield { session: { ...row, projectID: row.project_id, time: { created: row.time_created } } };
       for (const { id } of messageIds(row.id)) {
-        yield { info: parseObject(message(id)[0]?.data) ?? {}, parts: parts(id).map(({ data }) => parseObject(data)) };
+        yield {
+          info: parseObject(message(id)[0]?.data) ?? {},
+          parts: parts(id).map(({ data }) => parseObject(data) ?? {}),
+        };
       }
     }
   } finally {

@@ -1,8 +1,6 @@
 import path from "node:path";
 import { objectsIn } from "../../traces/loose-json";
 import type { Agent } from "../agent";
-import { UNIQUE_ID_CHARS } from "../call/call-id";
-import { replaceExactly } from "../call/replay-actions";
 import { editOf, replacing, writing } from "../call/tool-inputs";
 
 export const pi: Agent = {
@@ -25,8 +23,7 @@ export const pi: Agent = {
     ["malformed", /Validation failed|overlap/],
   ],
   terms: { before: "`oldText`", after: "`newText`" },
-  replace: replaceExactly,
-  hasStableId: (id) => id.length >= UNIQUE_ID_CHARS,
+  hasStableIds: "if_long",
   recognises: (opening) => /^\{(?=.*"type":\s*"session")(?=.*"cwd":)/m.test(opening),
   places: (_root, home, env) => [path.join(env.PI_CODING_AGENT_DIR || path.join(home, ".pi", "agent"), "sessions")],
   loadReader: () => import("./read-log"),

@@ -9,54 +9,46 @@ import {
   textIn,
   timeIn,
 } from "../../traces/loose-json";
-import { eventsOfCall, type Log, type LogEvent, OpenCalls, type Reply } from "../log/log-reader";
-import { jsonRows, textOfParts } from "../log/rows";
+import { eventsOfCall, type Log, type LogEvent, type Reply, type RowReader } from "../log/log-reader";
+import { hasFailed, textOfParts } from "../log/rows";
 
 const IDLE_ROW = /^(\w+_change|compaction|branch_summary|custom|custom_message|label|session_info)$/;
 /** What pi adds below a read that stops short of the file's end. */
 const MORE_LINES = /\n\n(?:\.\.\. \(|\[)(?:\d+ more lines|Showing lines) .*[)\]]$/;
 
-export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
-  const open = new OpenCalls();
-  for await (const rows of jsonRows(log)) {
-    for (const row of rows) {
-      const message = objectIn(row.message) ?? {};
-      const at = timeIn(row.timestamp ?? message.timestamp);
-      if (row.type === "session") {
-        if (!log.wants(textIn(row.cwd))) return;
-        yield { type: "session", id: String(row.id), folder: textIn(row.cwd) };
-        yield { type: "commit", commit: { at: at ?? 0 } };
-      } else if (row.type !== "message") {
-        if (!IDLE_ROW.test(String(row.type))) log.skipRow();
-      } else if (message.role === "user") {
-        open.abandon();
-        yield { type: "request", text: textOfParts(message.content), at };
-      } else if (message.role === "bashExecution") {
-        const [command, output, exit] = [String(message.command), stringIn(message.output), numberIn(message.exitCode)];
-        yield {
-          type: "command",
-          id: String(at),
-          at,
-          command,
-          folder: null,
-          output,
-          failed: exit === null ? null : exit !== 0,
-          isTrimmed: true,
-        };
-      } else if (message.role === "assistant") {
-        const reply = replyOf(message);
-        yield { type: "reply", reply };
-        for (const { type, id, name, arguments: input } of objectsIn(message.content)) {
-          if (type === "toolCall") open.add(id, name, input, { at, folder: null, version: null, reply });
-        }
-      } else if (message.role === "toolResult") {
-        const [call, failed] = [open.take(message.toolCallId), message.isError === true];
-        if (call?.tool === "read") yield* failed ? [] : seen(call.input, objectsIn(message.content));
-        else if (call) yield* eventsOfCall(log.agent, call, { output: textOfParts(message.content), failed, at });
+export function readLog(log: Log): RowReader {
+  return function* (row) {
+    const message = objectIn(row.message) ?? {};
+    const at = timeIn(row.timestamp ?? message.timestamp);
+    if (row.type === "session") {
+      yield { type: "session", id: String(row.id), folder: textIn(row.cwd), commit: at ?? 0 };
+    } else if (row.type !== "message") {
+      if (!IDLE_ROW.test(String(row.type))) log.count("unknown_rows");
+    } else if (message.role === "user") {
+      yield { type: "request", text: textOfParts(message.content), at };
+    } else if (message.role === "bashExecution") {
+      const [command, output] = [String(message.command), stringIn(message.output)];
+      yield {
+        type: "command",
+        id: String(at),
+        at,
+        command,
+        output,
+        failed: hasFailed(message.exitCode),
+        isTrimmed: true,
+      };
+    } else if (message.role === "assistant") {
+      const reply = replyOf(message);
+      yield { type: "reply", reply };
+      for (const { type, id, name, arguments: input } of objectsIn(message.content)) {
+        if (type === "toolCall") log.calls.add(id, name, input, { at, reply });
       }
+    } else if (message.role === "toolResult") {
+      const [call, failed] = [log.calls.take(message.toolCallId), message.isError === true];
+      if (call?.tool === "read") yield* failed ? [] : seen(call.input, objectsIn(message.content));
+      else if (call) yield* eventsOfCall(log.agent, call, { output: textOfParts(message.content), failed, at });
     }
-  }
-  yield* open.leftOver(log);
+  };
 }
 
 function replyOf({ model, provider, usage }: JsonObject): Reply {

@@ -20,7 +20,10 @@ export interface FileEdit {
 }
 
 /** Whether the agent would have answered otherwise, had the file held this text. */
-export function contradictsRefusal({ agent, actions, evidence, error }: FileEdit, text: string | null): boolean {
+export function contradictsRefusal(
+  { agent, actions, evidence, error }: Omit<FileEdit, "isApplied">,
+  text: string | null,
+): boolean {
   if (evidence?.quote && !withoutLineEnds(text ?? "").includes(withoutLineEnds(evidence.quote))) return true;
   switch (error?.reason) {
     case "not_found":

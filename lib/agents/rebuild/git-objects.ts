@@ -42,11 +42,11 @@ export class GitObjects {
     return entry?.type === "text" ? entry.text : undefined;
   }
 
-  /** The newest commit of the present branch that had been made by then. */
-  commitAt(time: number): string | null {
+  /** The newest commit of the present branch that had been made by then. Empty if there is none. */
+  commitAt(time: number): string {
     const head = this.repository?.head;
     const before = `--min-age=${Math.floor(time / 1000)}`;
-    return head ? git(["rev-list", "-1", "--first-parent", before, head], this.environment(null))[0] || null : null;
+    return (head && git(["rev-list", "-1", "--first-parent", before, head], this.environment(null))[0]) ?? "";
   }
 
   /** It can be used again, and then finds the repository as it is by then. */

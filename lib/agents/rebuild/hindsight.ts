@@ -1,7 +1,7 @@
 // A person or a program can change a file without a word in the log. So a text that was carried forward is never exact
 // by itself. An edit waits here for the next sight of its file, which may bear its text out, or correct it.
 
-import type { CallFile, Passage } from "../call/edit-call";
+import type { CallFile, CallFiles, Passage } from "../call/edit-call";
 import { contradictsRefusal, type FileEdit, textBefore } from "./evidence";
 import { withPassage } from "./passages";
 
@@ -25,11 +25,13 @@ export class Hindsight {
     this.waiting.set(path, [...(this.waiting.get(path) ?? []), waiter]);
   }
 
-  /** An edit stops waiting, if it still is. */
-  release(path: string, file: CallFile): void {
-    const rest = this.waiting.get(path)?.filter((waiter) => waiter.file !== file) ?? [];
-    if (rest.length > 0) this.waiting.set(path, rest);
-    else this.waiting.delete(path);
+  /** A call stops waiting, if it still is. */
+  release(files: CallFiles): void {
+    for (const [path, file] of files) {
+      const rest = this.waiting.get(path)?.filter((waiter) => waiter.file !== file) ?? [];
+      if (rest.length > 0) this.waiting.set(path, rest);
+      else this.waiting.delete(path);
+    }
   }
 
   /** Lines that the file has now were there at the misses since its last edit too. */

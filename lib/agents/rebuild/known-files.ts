@@ -14,7 +14,7 @@ import { joinLines } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
 import { readAgentError } from "../call/agent-error";
 import type { AgentRules } from "../call/agent-rules";
-import { actionsByPath, type CallFile, type CallFiles, type EditCall, type Passage, pathsOf } from "../call/edit-call";
+import { byFile, type CallFile, type CallFiles, type EditCall, type Passage, pathsOf } from "../call/edit-call";
 import { linesOf } from "../call/replay-actions";
 import type { Evidence, SeenLines } from "../log/log-reader";
 import { namesFile, onlyReads, writingPart } from "../log/shell-commands";
@@ -26,15 +26,13 @@ import { agreesWithPassage, passagesAfter, passagesOfEdit, withPassage } from ".
 const MAX_HELD_CHARS = 16_000_000;
 const MAX_REMEMBERED_COMMANDS = 200;
 
-/** All files at one moment: a commit, or an agent's snapshot. */
-export interface Baseline {
+/** All files at one moment. An agent's snapshot is of the real files, where a commit lacks what was not committed. */
+interface Baseline {
   read(path: string): Promise<string | undefined>;
-  /** A snapshot is of the real files, where a commit lacks what was not committed. */
   isSnapshot: boolean;
+  /** The number of gaps before it. */
+  gaps: number;
 }
-
-/** A baseline, with the number of gaps before it. */
-type Dated = Baseline & { gaps: number };
 
 interface Known {
   /** Null where no file is, and undefined where the text is lost. */
@@ -57,9 +55,9 @@ export class KnownFiles {
   private readonly shown = new Map<string, LineRange[] | null>();
   private heldChars = 0;
   private gaps = 0;
-  private baseline: Dated | null = null;
+  private baseline: Baseline | null = null;
   /** The latest baseline that is a commit. It stands in for snapshots that are not to be had. */
-  private commit: Dated | null = null;
+  private commit: Baseline | null = null;
   /** The commands that look as if they wrote files, each with the number of its gap. */
   private writers: { command: string; gap: number }[] = [];
   /** The session's commands, which may have shown any file that they name. Null once there are too many to keep. */
@@ -68,11 +66,11 @@ export class KnownFiles {
   /** `untouchedSince` gives a file of the workspace, if it has not changed since that time. */
   constructor(private readonly untouchedSince: (path: string, time: number) => string | undefined) {}
 
-  async startFrom(baseline: Baseline): Promise<void> {
-    this.baseline = { ...baseline, gaps: this.gaps };
-    if (!baseline.isSnapshot) this.commit = this.baseline;
+  async startFrom(kind: "commit" | "snapshot", read: Baseline["read"]): Promise<void> {
+    this.baseline = { read, isSnapshot: kind === "snapshot", gaps: this.gaps };
+    if (kind === "commit") this.commit = this.baseline;
     for (const path of this.hindsight.paths) {
-      if (baseline.isSnapshot) await this.lookUp(path);
+      if (kind === "snapshot") await this.lookUp(path);
       else this.hindsight.giveUp(path);
     }
   }
@@ -137,11 +135,11 @@ export class KnownFiles {
 
   /** The files as a call met and left them. What is said of them may still improve, while `hindsight` has them waiting. */
   async takeEdit(call: EditCall, evidence: Evidence[] = [], applied = call.actions): Promise<CallFiles> {
-    const error = call.error === null ? null : readAgentError(call);
-    const byPath = actionsByPath(applied);
+    const error = readAgentError(call);
+    const byPath = new Map(byFile(applied).map((each) => [each.path, each]));
     const editOf = (path: string): FileEdit => ({
       agent: call.agent,
-      actions: byPath.get(path) ?? [],
+      actions: byPath.get(path)?.actions ?? [],
       evidence: evidence.find((each) => each.path === path),
       isApplied: error === null,
       error: error?.path === path ? error : null,
@@ -152,7 +150,8 @@ export class KnownFiles {
       const met = await this.asMet(path, edit, call.at);
       files.set(path, { ...met, shown: this.shownOf(path, call.agent), isUnread: edit.evidence?.isUnread });
     }
-    for (const [path, file] of files) if (byPath.has(path)) this.carryOn(path, editOf(path), file);
+    for (const [path, file] of files)
+      if (byPath.has(path)) this.carryOn(path, byPath.get(path)?.to, editOf(path), file);
     return files;
   }
 
@@ -180,9 +179,8 @@ export class KnownFiles {
     return { before, isExact: false, passages, isCorrected: known.text !== undefined };
   }
 
-  private carryOn(path: string, edit: FileEdit, file: CallFile): void {
+  private carryOn(path: string, to: string | undefined, edit: FileEdit, file: CallFile): void {
     const gaps = this.known.get(path)?.gaps ?? 0;
-    const to = edit.actions.find((action) => action.kind === "MOVE_FILE")?.to;
     if (edit.isApplied) {
       const isWhole = replacesWhole(edit.actions);
       file.after = textAfter(edit, file.before);
@@ -190,12 +188,8 @@ export class KnownFiles {
       const isPartial = file.after === undefined && !edit.evidence?.isOpaque;
       this.shown.set(path, null);
       if (to !== undefined) this.keep(path, null);
-      this.keep(
-        to ?? path,
-        file.after,
-        isWhole ? this.gaps : gaps,
-        isPartial ? passagesAfter(file.passages ?? [], edit) : undefined,
-      );
+      const passages = isPartial ? passagesAfter(file.passages ?? [], edit) : undefined;
+      this.keep(to ?? path, file.after, isWhole ? this.gaps : gaps, passages);
       if (isWhole || to !== undefined) {
         this.hindsight.giveUp(path);
         this.hindsight.giveUp(to ?? path);
@@ -223,7 +217,7 @@ export class KnownFiles {
       : this.keep(path, committed, -1);
   }
 
-  private async readFrom(baseline: Dated | null, path: string): Promise<string | undefined> {
+  private async readFrom(baseline: Baseline | null, path: string): Promise<string | undefined> {
     const isRewritten = this.writers.some(
       ({ command, gap }) => gap > (baseline?.gaps ?? 0) && namesFile(command, path),
     );

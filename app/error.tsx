@@ -3,22 +3,19 @@
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "./components/ui/button";
-import { EmptyState } from "./components/ui/empty-state";
-import { Page, PageHeader } from "./components/ui/page-layout";
+import { EmptyPage } from "./components/ui/empty-state";
 
 export default function ErrorPage({ error }: { error: Error & { digest?: string } }): ReactNode {
   return (
-    <Page width="narrow">
-      <PageHeader title="Something went wrong" />
-      <EmptyState
-        icon={TriangleAlert}
-        title="This page could not be shown"
-        actions={<Button onClick={() => location.reload()}>Reload</Button>}
-      >
-        {error.digest
-          ? `The terminal that runs the server has the details, marked ${error.digest}.`
-          : `Check that the server is still running, then reload. The browser says: ${error.message}`}
-      </EmptyState>
-    </Page>
+    <EmptyPage
+      heading="Something went wrong"
+      icon={TriangleAlert}
+      title="This page could not be shown"
+      actions={<Button onClick={() => location.reload()}>Reload</Button>}
+    >
+      {error.digest
+        ? `The terminal that runs the server has the details, marked ${error.digest}.`
+        : `Check that the server is still running, then reload. The browser says: ${error.message}`}
+    </EmptyPage>
   );
 }

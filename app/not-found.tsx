@@ -1,8 +1,7 @@
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { LinkButton } from "./components/ui/button";
-import { EmptyState } from "./components/ui/empty-state";
-import { Page, PageHeader } from "./components/ui/page-layout";
+import { EmptyPage } from "./components/ui/empty-state";
 
 export default function NotFound(): ReactNode {
   const actions = (
@@ -12,11 +11,8 @@ export default function NotFound(): ReactNode {
     </>
   );
   return (
-    <Page width="narrow">
-      <PageHeader title="Not found" />
-      <EmptyState icon={SearchX} title="Nothing is at this address" actions={actions}>
-        The session or trace may have been pruned, or it may belong to another workspace.
-      </EmptyState>
-    </Page>
+    <EmptyPage heading="Not found" icon={SearchX} title="Nothing is at this address" actions={actions}>
+      The session or trace may have been pruned, or it may belong to another workspace.
+    </EmptyPage>
   );
 }

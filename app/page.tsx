@@ -1,14 +1,14 @@
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import * as z from "zod";
 import { SESSION_ORDERS } from "@/lib/reports/sessions";
 import { scriptsOf } from "@/lib/sample/find-script";
 import { surroundingsOf } from "@/lib/session/view/page-view";
+import { TextLink } from "./components/ui/button";
 import { Page, PageHeader } from "./components/ui/page-layout";
+import { currentHost } from "./server/current";
 import { BadSettings } from "./sessions/bad-settings";
 import { Composer } from "./sessions/compose/composer";
-import { currentHost } from "./sessions/current-host";
 import { HistoryButtons } from "./sessions/history-buttons";
 import { Examples } from "./sessions/home/examples";
 import { PastSessions } from "./sessions/home/past-sessions";
@@ -31,7 +31,7 @@ export default async function HomePage({ searchParams }: { searchParams: Promise
   const sampleNote = (
     <>
       This is a scratch copy of a small sample project. Try an example below, or{" "}
-      <SettingsLink section="workspace">open a folder of your own</SettingsLink>.
+      <TextLink href="/settings#workspace">open a folder of your own</TextLink>.
     </>
   );
 
@@ -53,20 +53,12 @@ export default async function HomePage({ searchParams }: { searchParams: Promise
         {!surroundings.has_model && (
           <p className="px-1 text-xs text-muted">
             No model is set, so you will copy each prompt into any chat and paste its reply back.{" "}
-            <SettingsLink section="model">Set a model</SettingsLink>
+            <TextLink href="/settings#model">Set a model</TextLink>
           </p>
         )}
       </div>
       {examples.length > 0 && <Examples workspaceId={surroundings.workspace_id} examples={examples} />}
       <PastSessions host={host.value} query={q.trim()} order={sort} pages={pages} />
     </Page>
-  );
-}
-
-function SettingsLink({ section, children }: { section: string; children: string }): ReactNode {
-  return (
-    <Link href={`/settings#${section}`} prefetch={false} className="link">
-      {children}
-    </Link>
   );
 }

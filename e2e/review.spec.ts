@@ -68,6 +68,41 @@ test("unticking and editing by hand change the draft, and a CRLF file keeps its 
   expect(app.read("old.txt")).toBe("old\n");
 });
 
+test("two tabs that type in one file lose nothing unasked", async ({ page, context, startApp }) => {
+  const app = await startApp({ files: { "a.txt": "old\n" } });
+  await page.goto(app.link());
+  await pasteReadyReply(page, editReply("a.txt", "old\n", "old", "new"));
+  await expect(button(page, "Apply")).toBeEnabled();
+  const other = await context.newPage();
+  await other.goto(page.url());
+  const type = async (tab, text: string) => {
+    await press(tab, "Edit the result");
+    await tab.keyboard.press("Control+Home");
+    await tab.keyboard.insertText(text);
+    await tab.keyboard.press("Escape");
+  };
+  /** The other tab stores its typing while this one's is held back. */
+  const clash = async (mine: string, theirs: string) => {
+    let release = () => {};
+    const released = new Promise<void>((resolve) => (release = resolve));
+    await page.route(page.url(), (route) => released.then(() => route.continue()), { times: 1 });
+    await type(page, mine);
+    await type(other, theirs);
+    await expect(button(other, "Apply")).toBeEnabled();
+    release();
+    await expect(preview(page)).toContainText("Another tab has changed a.txt");
+    await expect(preview(page).locator(".editor.modified")).toContainText(mine);
+  };
+
+  await clash("lost_", "theirs_");
+  await press(page, "Take theirs");
+  await expect(preview(page).locator(".editor.modified")).toContainText("theirs_new");
+  await clash("mine_", "later_");
+  await press(page, "Keep mine");
+  await applyPreview(page);
+  expect(app.read("a.txt")).toBe("mine_theirs_new\n");
+});
+
 test("a change of 150 files opens only a few editors, and is applied whole", async ({ page, startApp }) => {
   const app = await startApp();
   await page.goto(app.link());

@@ -182,7 +182,7 @@ test("shows a run's attempts, texts, fields, diff, JSON, check and research", as
   await expect(attempts.locator(".editor.modified")).toContainText("INITIAL_DELAY_MS");
 
   await open((trace) => trace.outcome === "rolled_back");
-  await expect(region(page, "Check").locator(".view-lines")).toContainText("timeoutMs");
+  await expect(region(page, "The check's output")).toContainText("timeoutMs");
 
   await open((trace) => trace.online_trace_id);
   await page.getByRole("link", { name: "Research used" }).click();

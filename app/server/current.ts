@@ -1,4 +1,6 @@
 import { type Result, succeed } from "@/lib/protocol/result";
+import type { Host } from "@/lib/runner/host";
+import { withExamples } from "@/lib/sample/find-script";
 import { served, servedLabels, serveWorkspace } from "@/lib/server/served-workspace";
 import { loadSettings, type Settings, withLabels } from "@/lib/settings/settings";
 import { confirmWorkspace, openWorkspace, type Workspace } from "@/lib/workspace/workspace";
@@ -17,6 +19,12 @@ export function shownWorkspace(id: string): Result<Workspace> {
 export function currentSettings(): Result<Settings> {
   const settings = loadSettings();
   return settings.ok ? succeed(withLabels(settings.value, servedLabels())) : settings;
+}
+
+/** The open folder with the present settings. Sessions wait while a setting is bad, since it may be a guard. */
+export function currentHost(): Result<Host> {
+  const settings = currentSettings();
+  return settings.ok ? succeed(withExamples({ workspace: currentWorkspace(), settings: settings.value })) : settings;
 }
 
 /** Opens another folder in every tab. If it can't be opened, the present one stays. */

@@ -1,5 +1,5 @@
 import type { ErrorCode } from "@/lib/protocol/error-codes";
-import type { Problem } from "@/lib/protocol/result";
+import type { Problem, Result } from "@/lib/protocol/result";
 
 const STATUSES: Partial<Record<ErrorCode, number>> = {
   ERR_NOT_FOUND: 404,
@@ -11,4 +11,8 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
 /** A route's refusal, in the shape that the commands print with `--json`. */
 export function problemResponse({ code, message }: Problem): Response {
   return Response.json({ error_code: code, error_message: message }, { status: STATUSES[code] ?? 400 });
+}
+
+export function resultResponse(result: Result<unknown>): Response {
+  return result.ok ? Response.json(result.value) : problemResponse(result);
 }

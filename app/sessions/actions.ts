@@ -2,6 +2,7 @@
 
 // Each action checks its arguments, starts the work and returns at once. The page follows the rest by its event stream.
 import * as z from "zod";
+import { currentHost } from "@/app/server/current";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { revisionsSchema } from "@/lib/run/run-state-schema";
 import type { Host } from "@/lib/runner/host";
@@ -34,12 +35,12 @@ import {
 } from "@/lib/session/research/research-moves";
 import { loadPageView } from "@/lib/session/view/page-view";
 import { confirmWorkspace } from "@/lib/workspace/workspace";
-import { currentHost } from "./current-host";
 
 const inWorkspace = z.object({ workspace_id: z.string() });
 const inAnySession = inWorkspace.extend({ session_id: z.string().nullable() });
 const inSession = inWorkspace.extend({ session_id: z.string() });
 const atStep = inSession.extend({ step_id: z.string() });
+const text = z.string();
 const index = z.number().int().min(0);
 const ticket = inSession.extend({
   run_id: z.string(),
@@ -48,10 +49,14 @@ const ticket = inSession.extend({
   check: z.string().nullable(),
 });
 
+export type StepAddress = z.infer<typeof atStep>;
+
+type Answer<Value> = Result<Value> | Promise<Result<Value>>;
+
 /** Makes an action. It does nothing for a page that was drawn for another folder than the one now open. */
 function action<Arguments extends { workspace_id: string }, Value>(
   schema: z.ZodType<Arguments>,
-  move: (host: Host, given: Arguments) => Result<Value> | Promise<Result<Value>>,
+  move: (host: Host, given: Arguments) => Answer<Value>,
 ): (given: Arguments) => Promise<Result<Value>> {
   return async (given) => {
     const parsed = schema.safeParse(given);
@@ -63,47 +68,58 @@ function action<Arguments extends { workspace_id: string }, Value>(
   };
 }
 
+/** Makes an action of a move at one step. `schemas` check the move's further arguments. */
+function stepAction<Given extends unknown[], Value>(
+  move: (host: Host, sessionId: string, stepId: string, ...given: Given) => Answer<Value>,
+  ...schemas: NoInfer<{ [Index in keyof Given]: z.ZodType<Given[Index]> }>
+): (at: StepAddress, ...given: Given) => Promise<Result<Value>> {
+  const schema = atStep.extend({ given: z.tuple(schemas as [z.ZodType]) as z.ZodType as z.ZodType<Given> });
+  const checked = action(schema, (host, at) => move(host, at.session_id, at.step_id, ...at.given));
+  return (at, ...given) => checked({ ...at, given });
+}
+
+export const approve = stepAction(approvePlan, z.boolean());
+export const answerPrompt = stepAction(pasteReply, index, text);
+export const decideCheck = stepAction(answerCheck, text, z.enum(["once", "always", "no"]));
+export const goOn = stepAction(followUp, z.enum(Object.keys(FOLLOW_UPS) as FollowUp[]));
+export const discard = stepAction(discardRun);
+export const restore = stepAction(restoreDraft);
+export const previewUnmended = stepAction(skipMend);
+/** The actions are read by the reply parser, like any that a model sends. */
+export const previewEdit = stepAction(previewMendedStep, index, z.array(z.unknown()));
+export const dropPickedFile = stepAction(dropFile, text);
+export const sendWithheldFile = stepAction(sendWithheld, text);
+export const answerMemory = stepAction(decideMemory, z.boolean());
+
+export const answerResearch = stepAction(pasteAnswer, text);
+export const dropResearch = stepAction(discardResearch);
+export const adoptResearch = stepAction(takeAsContext);
+export const keepResearch = stepAction(keepAsNote, z.array(text));
+export const searchAgain = stepAction(researchAgain);
+
 export const propose = action(inAnySession.extend({ text: z.string(), picks: z.array(z.string()) }), (host, given) =>
   sendMessage(host, given.session_id, given.text, given.picks),
-);
-
-export const approve = action(atStep.extend({ refresh: z.boolean() }), (host, given) =>
-  approvePlan(host, given.session_id, given.step_id, given.refresh),
 );
 
 export const previewReply = action(inAnySession.extend({ text: z.string(), goal: z.string() }), (host, given) =>
   sendReply(host, given.session_id, { text: given.text, goal: given.goal }),
 );
 
-/** The actions are read by the reply parser, like any that a model sends. */
-export const previewEdit = action(atStep.extend({ attempt: index, actions: z.array(z.unknown()) }), (host, given) =>
-  previewMendedStep(host, given.session_id, given.step_id, given.attempt, given.actions),
-);
+const revisions = ticket.extend({ revisions: revisionsSchema, seen: revisionsSchema });
 
 /** Unlike the others, it waits for its work, and gives the view that has it. */
-export const saveRevisions = action(ticket.extend({ revisions: revisionsSchema }), async (host, given) => {
+export const saveRevisions = action(revisions, async (host, given) => {
   // Another tab's typing may be on its way to the disk.
   if (progressOf(given.session_id)?.phase === "saving") await whenIdle(given.session_id);
-  const started = revisePreview(host, given, given.revisions);
+  const started = revisePreview(host, given, given.revisions, given.seen);
   if (!started.ok) return started;
   await whenIdle(given.session_id);
   return loadPageView(host, given.session_id);
 });
 
-export const tryUntilPassing = action(
-  inSession.extend({
-    run_id: z.string(),
-    check: z.string().nullable(),
-    digest: z.string().nullable(),
-    tries: z.int().min(1).max(20),
-  }),
-  keepTrying,
-);
+const trial = ticket.omit({ proposal: true }).extend({ digest: text.nullable(), tries: z.int().min(1).max(20) });
 
-export const decideCheck = action(
-  atStep.extend({ command: z.string(), answer: z.enum(["once", "always", "no"]) }),
-  (host, given) => answerCheck(host, given.session_id, given.step_id, given.command, given.answer),
-);
+export const tryUntilPassing = action(trial, keepTrying);
 
 export const askBeforeChecks = action(inSession, (host, given) => {
   const saved = allowAlways(host.workspace, null);
@@ -111,29 +127,7 @@ export const askBeforeChecks = action(inSession, (host, given) => {
   return saved;
 });
 
-export const restore = action(atStep, (host, given) => restoreDraft(host, given.session_id, given.step_id));
-
-export const sendWithheldFile = action(atStep.extend({ path: z.string() }), (host, given) =>
-  sendWithheld(host, given.session_id, given.step_id, given.path),
-);
-
 export const apply = action(ticket, acceptPreview);
-
-export const discard = action(atStep, (host, given) => discardRun(host, given.session_id, given.step_id));
-
-export const previewUnmended = action(atStep, (host, given) => skipMend(host, given.session_id, given.step_id));
-
-export const dropPickedFile = action(atStep.extend({ path: z.string() }), (host, given) =>
-  dropFile(host, given.session_id, given.step_id, given.path),
-);
-
-export const answerPrompt = action(atStep.extend({ attempt: index, text: z.string() }), (host, given) =>
-  pasteReply(host, given.session_id, given.step_id, given.attempt, given.text),
-);
-
-export const goOn = action(atStep.extend({ choice: z.enum(Object.keys(FOLLOW_UPS) as FollowUp[]) }), (host, given) =>
-  followUp(host, given.session_id, given.step_id, given.choice),
-);
 
 export const cancel = action(inSession, (_host, given) => succeed(cancelJob(given.session_id)));
 
@@ -150,10 +144,6 @@ export const undoOrRedo = action(
   },
 );
 
-export const answerMemory = action(atStep.extend({ store: z.boolean() }), (host, given) =>
-  decideMemory(host, given.session_id, given.step_id, given.store),
-);
-
 /** With a run, "Use as context" will propose that run's request again. */
 export const research = action(
   inAnySession.extend({ run_id: z.string().nullable(), query: z.string().max(400) }),
@@ -162,17 +152,3 @@ export const research = action(
       ? researchFor(host, session_id, run_id, query)
       : sendMessage(host, session_id, `online: ${query}`),
 );
-
-export const answerResearch = action(atStep.extend({ text: z.string() }), (host, given) =>
-  pasteAnswer(host, given.session_id, given.step_id, given.text),
-);
-
-export const dropResearch = action(atStep, (host, given) => discardResearch(host, given.session_id, given.step_id));
-
-export const adoptResearch = action(atStep, (host, given) => takeAsContext(host, given.session_id, given.step_id));
-
-export const keepResearch = action(atStep.extend({ agreed: z.array(z.string()) }), (host, given) =>
-  keepAsNote(host, given.session_id, given.step_id, given.agreed),
-);
-
-export const searchAgain = action(atStep, (host, given) => researchAgain(host, given.session_id, given.step_id));

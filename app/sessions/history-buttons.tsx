@@ -3,16 +3,15 @@
 import { Redo2, Undo2 } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState, useTransition } from "react";
+import { ActionButton } from "@/app/components/ui/action-button";
 import { Button } from "@/app/components/ui/button";
-import { ProblemCallout } from "@/app/components/ui/callout";
+import { FloatingPanel } from "@/app/components/ui/floating-panel";
 import { plural } from "@/app/components/ui/format";
 import type { Direction } from "@/lib/runner/undo-run";
 import type { Surroundings } from "@/lib/session/view/page-view";
 import { undoOrRedo } from "./actions";
-import { FloatingPanel } from "./floating-panel";
-import { useIsLive } from "./hooks/use-is-live";
-import { useMove } from "./hooks/use-move";
-import { TraceLink } from "./steps/step-frame";
+import { useIsLive } from "./session-context";
+import { TraceButton } from "./steps/step-frame";
 
 export const DIRECTIONS = { undo: { label: "Undo", icon: Undo2 }, redo: { label: "Redo", icon: Redo2 } };
 
@@ -36,7 +35,6 @@ export function HistoryButtons(props: HistoryProps): ReactNode {
 function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { direction: Direction }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const [kept, setKept] = useState<string[]>([]);
-  const { move, moving, problem } = useMove();
   const router = useRouter();
   const [isRefreshing, startRefresh] = useTransition();
   const isLive = useIsLive();
@@ -51,7 +49,7 @@ function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { 
   );
   if (kept.length > 0) {
     return (
-      <FloatingPanel label="Undone" trigger={trigger} isOpen onOpenChange={() => setKept([])} align="end">
+      <FloatingPanel label="Undone" trigger={trigger} open onOpenChange={() => setKept([])} align="end">
         <p role="status">Undone. An edit made during the check overlapped the change. That version is kept in:</p>
         <pre className="font-mono text-xs whitespace-pre-wrap wrap-anywhere">{kept.join("\n")}</pre>
       </FloatingPanel>
@@ -59,33 +57,20 @@ function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { 
   }
   if (!entry) return trigger;
 
-  // A session's page hears of each change by its event stream. The first page has to ask.
-  const refresh = (): void => {
+  const step = (): ReturnType<typeof undoOrRedo> =>
+    undoOrRedo({ workspace_id, session_id: sessionId, direction, transaction_id: entry.id });
+  const show = (opens: boolean): void => {
+    setOpen(opens);
+    // A session's page hears of each change by its event stream. The first page has to ask.
     if (sessionId === null) startRefresh(() => router.refresh());
   };
-  const setOpenAfresh = (opens: boolean): void => {
-    setOpen(opens);
-    if (opens) refresh();
+  const done = (stepped: { kept: string[] }): void => {
+    setKept(stepped.kept);
+    show(false);
   };
-  const step = (): void =>
-    move(
-      direction,
-      () => undoOrRedo({ workspace_id, session_id: sessionId, direction, transaction_id: entry.id }),
-      (stepped) => {
-        setKept(stepped.kept);
-        setOpen(false);
-        refresh();
-      },
-    );
   const unnamed = entry.paths.length - MAX_NAMED_PATHS;
   return (
-    <FloatingPanel
-      label={`${label} a change`}
-      trigger={trigger}
-      isOpen={isOpen}
-      onOpenChange={setOpenAfresh}
-      align="end"
-    >
+    <FloatingPanel label={`${label} a change`} trigger={trigger} open={isOpen} onOpenChange={show} align="end">
       <p className="any-script font-medium wrap-anywhere">{entry.goal || `Change ${entry.id.slice(0, 8)}`}</p>
       <ul className="font-mono text-xs wrap-anywhere">
         {entry.paths.slice(0, MAX_NAMED_PATHS).map((path) => (
@@ -96,12 +81,11 @@ function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { 
       <p className="text-xs text-muted wrap-anywhere">
         In <span className="font-mono">{root}</span>
       </p>
-      {problem && <ProblemCallout problem={problem} />}
-      <div className="flex items-center justify-between">
-        <Button variant="primary" icon={icon} busy={moving !== null || isRefreshing} onClick={step}>
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <ActionButton variant="primary" icon={icon} busy={isRefreshing} action={step} onDone={done}>
           {label} this change
-        </Button>
-        {keeps_traces && <TraceLink id={entry.id} />}
+        </ActionButton>
+        {keeps_traces && <TraceButton id={entry.id} />}
       </div>
     </FloatingPanel>
   );

@@ -1,29 +1,37 @@
-import { type ContextType, createContext, useContext } from "react";
-import type { Surroundings } from "@/lib/session/view/page-view";
+import { createContext, useContext, useSyncExternalStore } from "react";
+import type { PageView } from "@/lib/session/view/page-view";
+import type { StepAddress } from "./actions";
 
-interface StepAddress {
-  workspace_id: string;
-  session_id: string;
-  step_id: string;
+export const SessionContext = createContext<PageView | null>(null);
+
+/** The id of the step that is being drawn. */
+export const StepContext = createContext("");
+
+export function useSession(): PageView {
+  const view = useContext(SessionContext);
+  if (!view) throw new Error("A step is only drawn inside a session.");
+  return view;
 }
 
-/** The session that a step is drawn in. */
-export const SessionContext = createContext<{ id: string; is_busy: boolean; surroundings: Surroundings } | null>(null);
-
-export function useSession(): NonNullable<ContextType<typeof SessionContext>> {
-  const session = useContext(SessionContext);
-  if (!session) throw new Error("A step is only drawn inside a session.");
-  return session;
-}
-
-/** What an action needs in order to name a step. */
-export function useStepAddress(stepId: string): StepAddress {
+/** What an action needs in order to name the step that is being drawn. */
+export function useStep(): StepAddress {
   const { id, surroundings } = useSession();
-  return { workspace_id: surroundings.workspace_id, session_id: id, step_id: stepId };
+  return { workspace_id: surroundings.workspace_id, session_id: id, step_id: useContext(StepContext) };
 }
 
-/** The route that gives a part of a step. */
+/** The route that gives a heavy part of a step. */
 export function partUrl(at: StepAddress, part: string, query: Record<string, string | number>): string {
   const pairs = Object.entries(query).map(([name, value]) => [name, String(value)]);
   return `/api/sessions/${at.session_id}/steps/${at.step_id}/${part}?${new URLSearchParams(pairs)}`;
+}
+
+const never = (): (() => void) => (): void => undefined;
+
+/** False until the page's script has taken over. Controls are disabled until then, so that no click or word is lost. */
+export function useIsLive(): boolean {
+  return useSyncExternalStore(
+    never,
+    () => true,
+    () => false,
+  );
 }

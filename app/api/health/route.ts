@@ -1,5 +1,3 @@
-export const dynamic = "force-dynamic";
-
 /** `papayu serve` prints its link once this answers. */
 export function GET(): Response {
   return Response.json({ ok: true });

@@ -1,8 +1,6 @@
 import { currentWorkspace } from "@/app/server/current";
 import { pageVersion } from "@/app/server/page-version";
 
-export const dynamic = "force-dynamic";
-
 /** A text that changes with the goldens, the notes on traces, and the `trace` if one is named. */
 export function GET(request: Request): Response {
   return new Response(pageVersion(currentWorkspace(), new URL(request.url).searchParams.get("trace")).drawn);

@@ -1,9 +1,8 @@
 "use client";
 
-import clsx from "clsx";
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { Link } from "../ui/button";
 
 const SECTIONS = [
   { href: "/", label: "Sessions" },
@@ -24,12 +23,8 @@ export function MainNav(): ReactNode {
         <Link
           key={href}
           href={href}
-          prefetch={false}
           aria-current={href === current ? "page" : undefined}
-          className={clsx(
-            "rounded-md px-2.5 py-1 font-medium",
-            href === current ? "bg-subtle text-ink" : "text-muted hover:text-ink",
-          )}
+          className="rounded-md px-2.5 py-1 font-medium text-muted hover:text-ink aria-[current]:bg-subtle aria-[current]:text-ink"
         >
           {label}
         </Link>

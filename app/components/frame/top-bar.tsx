@@ -1,9 +1,9 @@
 import { Cpu, Folder } from "lucide-react";
 import Image from "next/image";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { currentSettings, currentWorkspace } from "@/app/server/current";
 import { hasModel } from "@/lib/model/endpoint";
+import { Link } from "../ui/button";
 import { MainNav } from "./main-nav";
 import type { Theme } from "./theme";
 import { ThemeToggle } from "./theme-toggle";
@@ -28,7 +28,7 @@ export function TopBar({ theme }: { theme: Theme }): ReactNode {
       </span>
       <MainNav />
       <div className="ml-auto flex min-w-0 items-center gap-1">
-        <Link href="/settings#workspace" prefetch={false} title={`Workspace: ${root}`} className={FACT}>
+        <Link href="/settings#workspace" title={`Workspace: ${root}`} className={FACT}>
           <Folder className="size-3.5 shrink-0" />
           <span className="sr-only">Workspace:</span>
           {/* A long path loses its start, because its end tells more. */}
@@ -36,7 +36,7 @@ export function TopBar({ theme }: { theme: Theme }): ReactNode {
             <bdi dir="ltr">{root}</bdi>
           </span>
         </Link>
-        <Link href="/settings#model" prefetch={false} title={model ?? "Choose a model"} className={`${FACT} shrink-0`}>
+        <Link href="/settings#model" title={model ?? "Choose a model"} className={`${FACT} shrink-0`}>
           <Cpu className="size-3.5 shrink-0" />
           <span className="sr-only">Model:</span>
           <span className="max-w-48 truncate">{model ?? "No model (copy and paste)"}</span>

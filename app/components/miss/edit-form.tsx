@@ -1,8 +1,12 @@
+// The two ways to change an edit: type in its fields, or pick one of its matches.
 import type { ComponentProps, ReactNode } from "react";
+import { type Candidate, headingsOf, labelsOf } from "@/lib/engine/diagnosis/candidates";
 import type { Edit } from "@/lib/protocol/reply";
-import { Checkbox, Input, Textarea } from "../ui/form";
+import { Checkbox, Field, Input } from "../ui/form";
+import { CodeField } from "./bench";
 
-const LABEL = "flex min-w-0 flex-col gap-0.5 font-mono text-xs";
+const MAX_LISTED = 50;
+const NO_EDIT = "No edit that changes this one alone would apply. Change the anchor or the texts.";
 
 interface EditFormProps {
   edit: Edit;
@@ -16,7 +20,7 @@ export function EditForm({ edit, isAnchorOptional, onChange }: EditFormProps): R
   const field = (name: "anchor" | "before" | "after"): ComponentProps<typeof CodeField> => ({
     name,
     value: edit[name],
-    onText: (text) => onChange({ ...edit, [name]: text }),
+    onChange: ({ target }) => onChange({ ...edit, [name]: target.value }),
   });
 
   // Only what the protocol allows can be typed: nothing, or a whole number from 1.
@@ -29,17 +33,15 @@ export function EditForm({ edit, isAnchorOptional, onChange }: EditFormProps): R
     <>
       <div className="grid grid-cols-[minmax(0,1fr)_5rem] items-start gap-2">
         <CodeField {...field("anchor")} placeholder={isAnchorOptional ? "none: the whole file is the window" : ""} />
-        {/* biome-ignore lint/a11y/noLabelWithoutControl: Input is an input. */}
-        <label className={LABEL}>
-          <span className="text-muted">occurrence</span>
+        <Field label={<span className="font-mono font-normal text-muted">occurrence</span>}>
           <Input
             inputMode="numeric"
             placeholder="none"
             value={occurrence ?? ""}
             onChange={(event) => setOccurrence(event.target.value)}
-            className="h-7.5!"
+            className="h-7.5! font-mono text-xs"
           />
-        </label>
+        </Field>
       </div>
       <CodeField {...field("before")} />
       <CodeField {...field("after")} />
@@ -53,32 +55,45 @@ export function EditForm({ edit, isAnchorOptional, onChange }: EditFormProps): R
   );
 }
 
-interface CodeFieldProps {
-  name: string;
-  value: string;
-  placeholder?: string;
-  maxHeight?: number;
-  onText: (text: string) => void;
+interface CandidateListProps {
+  view: string;
+  candidates: Candidate[];
+  isChosen: (candidate: Candidate) => boolean;
+  onPick: (edit: Edit) => void;
 }
 
-/** A box for source text, as tall as that text. Nothing in it is corrected or completed. */
-export function CodeField({ name, value, placeholder, maxHeight = 160, onText }: CodeFieldProps): ReactNode {
+/** The numbered matches as buttons, so that the keyboard can do what a click in the file does. */
+export function CandidateList({ view, candidates, isChosen, onPick }: CandidateListProps): ReactNode {
+  const listed = candidates.slice(0, MAX_LISTED);
+  const starts = listed.map(({ span }) => span.start);
+  const labels = labelsOf(view, starts);
   return (
-    // biome-ignore lint/a11y/noLabelWithoutControl: Textarea is a textarea.
-    <label className={LABEL}>
-      <span className="text-muted">{name}</span>
-      <Textarea
-        aria-label={name}
-        value={value}
-        placeholder={placeholder}
-        onChange={(event) => onText(event.target.value)}
-        rows={value.split("\n", 20).length}
-        style={{ maxHeight }}
-        spellCheck={false}
-        autoCapitalize="off"
-        autoCorrect="off"
-        className="field-sizing-content resize-none [tab-size:4]"
-      />
-    </label>
+    <div className="space-y-1 border-t p-3 text-xs">
+      <p className="font-medium">Which one was meant?</p>
+      <ul aria-label="Candidates" className="max-h-36 divide-y overflow-y-auto rounded-md border">
+        {listed.map((candidate, index) => (
+          <li key={candidate.number}>
+            <button
+              type="button"
+              aria-pressed={isChosen(candidate)}
+              disabled={!candidate.edit}
+              title={candidate.edit ? headingsOf(view, candidate.span.start).join("\n") : NO_EDIT}
+              onClick={() => candidate.edit && onPick(candidate.edit)}
+              className="flex h-7 w-full items-center gap-2 px-2 text-left -outline-offset-2 enabled:hover:bg-subtle disabled:text-muted aria-pressed:bg-success-soft!"
+            >
+              <span className="min-w-4.5 shrink-0 rounded-sm bg-warning px-1 text-center font-mono font-semibold text-surface">
+                <span className="sr-only">Candidate </span>
+                {candidate.number}
+              </span>{" "}
+              <span className="whitespace-nowrap text-muted">line {candidate.line}</span>{" "}
+              <span className="truncate font-mono">{labels[index]}</span>
+            </button>
+          </li>
+        ))}
+      </ul>
+      {candidates.length > MAX_LISTED && (
+        <p className="text-muted">Only {MAX_LISTED} are listed. Click another in the file, or narrow the edit.</p>
+      )}
+    </div>
   );
 }

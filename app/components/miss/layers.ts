@@ -3,7 +3,13 @@ import type { EditMarks } from "@/lib/engine/edit/judge-edit";
 import type { Failure } from "@/lib/engine/failure";
 import { lineEnd, type Span } from "@/lib/engine/text/lines";
 import type { Edit } from "@/lib/protocol/reply";
-import type { Layer } from "./marked-file";
+import type { Mark } from "../monaco/marks";
+
+/** Marks of one meaning, which the legend names. */
+export interface Layer {
+  name: string;
+  marks: Mark[];
+}
 
 /** The anchor, its window, the numbered matches and the place of a miss. `onPick` makes the matches clickable. */
 export function layersOfEdit(

@@ -9,11 +9,11 @@ import { explainCode } from "@/lib/protocol/error-codes";
 import type { Action } from "@/lib/protocol/reply";
 import { Badge, CodeBadge } from "../ui/badge";
 import { Sentence } from "../ui/sentence";
-import type { MissViewProps } from "./miss-view-props";
+import type { Miss } from "./bench";
 import { whatWasShown } from "./shown-lines";
 
 /** The failure as it was recorded: where, why, what to do, and whether the model could have known. */
-export function MissSummary({ path, fileText, actions, failure, shown, isAgents }: MissViewProps): ReactNode {
+export function MissSummary({ path, fileText, actions, failure, shown, isAgents }: Miss): ReactNode {
   const { code, cause, message, lines, action_index, edit_index, origin, origin_message, origin_trace_id } = failure;
   const sight = useMemo(() => whatWasShown({ fileText, actions, failure, shown }), [fileText, actions, failure, shown]);
   const cure = isAgents ? null : explainCode(code)?.cure;
@@ -39,9 +39,7 @@ export function MissSummary({ path, fileText, actions, failure, shown, isAgents 
           </span>
         )}
       </div>
-      <p className="font-medium wrap-anywhere">
-        <Sentence text={message} />
-      </p>
+      <Sentence text={message} className="block font-medium wrap-anywhere" />
       {origin && (
         <p className="wrap-anywhere">
           <Badge tone="info" title={explainOrigin(origin) ?? undefined}>
@@ -56,11 +54,7 @@ export function MissSummary({ path, fileText, actions, failure, shown, isAgents 
         </p>
       )}
       {/* A diagnosis ends with its own advice, which is more exact than its code's. */}
-      {cure && (cause === null || fileText === null) && (
-        <p className="text-muted">
-          <Sentence text={cure} />
-        </p>
-      )}
+      {cure && (cause === null || fileText === null) && <Sentence text={cure} className="block text-muted" />}
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { nameLines } from "@/lib/engine/diagnosis/place";
 import type { LineRange } from "@/lib/engine/failure";
 import { countNewlines } from "@/lib/engine/text/lines";
 import type { TraceFailure } from "@/lib/traces/trace-format";
+import { Scroller } from "../ui/panel";
 import { Pane } from "./panes";
 
 type Passage = NonNullable<TraceFailure["passages"]>[number];
@@ -19,12 +20,7 @@ interface PartialFileProps {
 export function PartialFile({ passages, marked, nearest }: PartialFileProps): ReactNode {
   return (
     <Pane title="The lines that the log shows">
-      <div
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
-        tabIndex={0}
-        ref={revealMarked}
-        className="relative max-h-80 overflow-y-auto font-mono text-xs/4.75 -outline-offset-2"
-      >
+      <Scroller ref={revealMarked} className="relative max-h-80 font-mono text-xs/4.75">
         {passages.map((passage, index) => {
           const range = passage.start_line === null ? rangeOf(nearest, passage.text) : marked;
           return (
@@ -50,7 +46,7 @@ export function PartialFile({ passages, marked, nearest }: PartialFileProps): Re
           );
         })}
         <Gap>anything below is not shown</Gap>
-      </div>
+      </Scroller>
     </Pane>
   );
 }
@@ -72,7 +68,7 @@ function rangeOf(part: string | undefined, text: string): LineRange | undefined 
   return { start, end: start + countNewlines(part.trimEnd()) };
 }
 
-function revealMarked(box: HTMLDivElement | null): void {
+function revealMarked(box: HTMLElement | null): void {
   const row = box?.querySelector<HTMLElement>("[data-marked]");
   if (box && row) box.scrollTop = row.offsetTop - box.clientHeight / 4;
 }

@@ -5,11 +5,11 @@ import type { LineRange } from "@/lib/engine/failure";
 import { originsOf } from "@/lib/engine/text/diff-blocks";
 import { viewOf } from "@/lib/engine/text/file-text";
 import { splitLines } from "@/lib/engine/text/lines";
-import type { MissViewProps } from "./miss-view-props";
+import type { Miss } from "./bench";
 
 const MAX_RANGES_NAMED = 3;
 
-type Evidence = Pick<MissViewProps, "fileText" | "actions" | "failure" | "shown">;
+type Evidence = Pick<Miss, "fileText" | "actions" | "failure" | "shown">;
 
 /** Whether the prompt held the lines that a failure concerns. Null where that can't be told. */
 export function whatWasShown(evidence: Evidence): { wasShown: boolean; sentence: string } | null {

@@ -1,8 +1,9 @@
 import clsx from "clsx";
 import { type ReactNode, useMemo } from "react";
-import { compareTexts, type Piece, type Row } from "../../../lib/engine/text/compare-texts";
-import { glyphsOf } from "../../../lib/engine/text/visible-text";
+import { compareTexts, type Piece, type Row } from "@/lib/engine/text/compare-texts";
+import { glyphsOf } from "@/lib/engine/text/visible-text";
 import { formatCount } from "../ui/format";
+import { Scroller } from "../ui/panel";
 import { Pane } from "./panes";
 
 const SIDES = {
@@ -33,12 +34,11 @@ export function TextComparison({ nearest: { sent, real }, firstLine, field }: Te
       title={`The model's ${subject} against the nearest real text`}
       aside={<span className="font-mono text-[11px] text-muted">· space &nbsp;→ tab &nbsp;↵ newline</span>}
     >
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
-      <div tabIndex={0} className="max-h-80 overflow-y-auto py-1.5 font-mono text-xs/4.75 -outline-offset-2">
+      <Scroller className="max-h-80 py-1.5 font-mono text-xs/4.75">
         {rows.map((row, index) => (
           <ComparedLine key={index} row={row} firstLine={firstLine} />
         ))}
-      </div>
+      </Scroller>
     </Pane>
   );
 }

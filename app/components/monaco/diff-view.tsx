@@ -2,12 +2,13 @@
 
 import clsx from "clsx";
 import type { editor } from "monaco-editor/editor";
-import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
-import { EditorFrame, useMonaco } from "./editor-frame";
-import { LINE_HEIGHT, sharedOptions } from "./editor-options";
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
+import { countNewlines, spanOfLine } from "@/lib/engine/text/lines";
+import { Spinner } from "../ui/progress";
+import { EditorFrame, LINE_HEIGHT, sharedOptions } from "./editor-frame";
 import { type LineBar, LineBars } from "./line-bars";
-import { languageOf } from "./load-monaco";
-import { markDamage } from "./marks";
+import type { Monaco } from "./load-monaco";
+import { drawMarks, type Mark } from "./marks";
 import { levelled, useEditorText } from "./use-editor-text";
 
 const DIFF_OPTIONS: editor.IDiffEditorOptions = {
@@ -48,9 +49,6 @@ interface DiffViewProps {
 /** Two texts compared in Monaco, with the unchanged stretches folded. */
 export function DiffView(props: DiffViewProps): ReactNode {
   const { path, before, after, inline, editing, bars = [], damage, onCompared, wrap, maxHeight = 560 } = props;
-  const loaded = useMonaco();
-  const { monaco } = loaded;
-  const container = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<editor.IStandaloneDiffEditor | null>(null);
   const [contentHeight, setContentHeight] = useState(8 * LINE_HEIGHT);
   const [isCompared, setCompared] = useState(false);
@@ -67,25 +65,20 @@ export function DiffView(props: DiffViewProps): ReactNode {
     [path, readOnly, inline, wrap],
   );
 
-  const currentOptions = useEffectEvent((): editor.IDiffEditorOptions => options);
-  const currentTexts = useEffectEvent((): [string, string] => [levelled(before), levelled(after)]);
   useEditorText(view?.getOriginalEditor(), before);
   useEditorText(view?.getModifiedEditor(), after, editing?.onChange);
   const leave = useEffectEvent((): void => editing?.onLeave());
   const reportCompared = useEffectEvent((): void => onCompared?.());
 
-  useEffect(() => {
-    if (!monaco || !container.current) return;
-    const language = languageOf(monaco, path);
-    const [originalText, modifiedText] = currentTexts();
-    const original = monaco.editor.createModel(originalText, language);
-    const modified = monaco.editor.createModel(modifiedText, language);
-    const created = monaco.editor.createDiffEditor(container.current, { ...sharedOptions(), ...DIFF_OPTIONS });
+  function mount(monaco: Monaco, box: HTMLElement, language: string): () => void {
+    const original = monaco.editor.createModel(levelled(before), language);
+    const modified = monaco.editor.createModel(levelled(after), language);
+    const created = monaco.editor.createDiffEditor(box, { ...sharedOptions(), ...DIFF_OPTIONS });
     // Monaco makes every editor's tooltips through the services of the newest one. A diff editor's go when it is
     // disposed, and the next widget that another editor builds then throws. A plain editor's services last.
     monaco.editor.create(document.createElement("div"), { model: null }).dispose();
     // Monaco drops labels that it is created with, and until the next render it would be nameless and editable.
-    created.updateOptions(currentOptions());
+    created.updateOptions(options);
     let compared = created.createViewModel({ original, modified });
     created.setModel(compared);
     // Monaco unfolds everything when a text is replaced whole. A new comparison folds it again.
@@ -119,7 +112,7 @@ export function DiffView(props: DiffViewProps): ReactNode {
       created.setModel(null);
       for (const part of [compared, created, original, modified]) part.dispose();
     };
-  }, [monaco, path]);
+  }
 
   useEffect(() => {
     if (view?.getModel()) view.updateOptions(options);
@@ -128,9 +121,8 @@ export function DiffView(props: DiffViewProps): ReactNode {
   // This follows `after` too, because a new text wipes the decorations.
   const places = JSON.stringify(damage?.map(({ line, kind }) => [line, kind]) ?? []);
   useEffect(() => {
-    if (!monaco || !view?.getModel() || !isCompared) return;
-    return markDamage(monaco, view.getModifiedEditor(), JSON.parse(places));
-  }, [monaco, view, isCompared, after, places]);
+    if (view?.getModel() && isCompared) return markDamage(view.getModifiedEditor(), JSON.parse(places));
+  }, [view, isCompared, after, places]);
 
   useEffect(() => {
     if (readOnly || !view?.getModel()) return;
@@ -142,16 +134,29 @@ export function DiffView(props: DiffViewProps): ReactNode {
     right.focus();
   }, [view, readOnly]);
 
+  const cover = !isCompared && <Spinner label={view ? "Comparing…" : "Loading the editor…"} />;
   return (
     <div className={clsx("min-w-0", before === "" && "diff-from-nothing", after === "" && "diff-to-nothing")}>
-      <EditorFrame
-        {...loaded}
-        container={container}
-        height={Math.min(contentHeight, maxHeight)}
-        doing={isCompared ? undefined : "Comparing…"}
-      >
+      <EditorFrame path={path} mount={mount} height={Math.min(contentHeight, maxHeight)} cover={cover}>
         {view && bars.length > 0 && <LineBars view={view} bars={bars} />}
       </EditorFrame>
     </div>
   );
+}
+
+/** Marks damaged lines, and returns the function that takes the marks off. */
+function markDamage(side: editor.ICodeEditor, places: [line: number, kind: string][]): (() => void) | undefined {
+  if (places.length === 0) return;
+  const text = levelled(side.getValue());
+  const known = places.filter(([line]) => line >= 1 && line <= countNewlines(text) + 1);
+  const cursors = known.map(([line]) => ({
+    selectionStartLineNumber: line,
+    selectionStartColumn: 1,
+    positionLineNumber: line,
+    positionColumn: 1,
+  }));
+  // Monaco unfolds the unchanged lines that a cursor is in, and damage may show far from the change.
+  if (cursors.length > 0 && !side.hasTextFocus()) side.setSelections(cursors);
+  const marks = known.map(([line, note]): Mark => ({ ...spanOfLine(text, line), tone: "danger", note }));
+  return drawMarks(side, marks);
 }

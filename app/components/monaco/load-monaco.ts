@@ -26,25 +26,15 @@ async function load(): Promise<Monaco> {
 }
 
 function loadStyles(): Promise<unknown> {
-  return new Promise((onload, onerror) => {
-    const link = Object.assign(document.createElement("link"), {
-      rel: "stylesheet",
-      href: STYLES_URL,
-      onload,
-      onerror,
-    });
-    document.head.append(link);
-  });
+  const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href: STYLES_URL });
+  document.head.append(link);
+  return new Promise((onload, onerror) => Object.assign(link, { onload, onerror }));
 }
 
 /** The language that Monaco knows by this file's name or ending. */
 export function languageOf(monaco: Monaco, path: string): string {
   const name = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
-  const language = monaco.languages
-    .getLanguages()
-    .find(
-      ({ filenames = [], extensions = [] }) =>
-        filenames.some((known) => known.toLowerCase() === name) || extensions.some((ending) => name.endsWith(ending)),
-    );
-  return language?.id ?? "plaintext";
+  const isKnown = ({ filenames = [], extensions = [] }: MonacoModule.languages.ILanguageExtensionPoint): boolean =>
+    filenames.some((known) => known.toLowerCase() === name) || extensions.some((ending) => name.endsWith(ending));
+  return monaco.languages.getLanguages().find(isKnown)?.id ?? "plaintext";
 }

@@ -1,8 +1,9 @@
 import type { editor } from "monaco-editor/editor";
 import type { Tone } from "../ui/badge";
-import type { Monaco } from "./load-monaco";
 
-/** A marked stretch of a CodeView's text. Offsets count UTF-16 units in the text with LF endings and no BOM. */
+const NO_CURSOR_STOP: editor.InjectedTextCursorStops.None = 3;
+
+/** A marked stretch of an editor's text. Offsets count UTF-16 units in the text with LF endings and no BOM. */
 export interface Mark {
   start: number;
   end: number;
@@ -11,53 +12,37 @@ export interface Mark {
   wholeLines?: boolean;
   /** A short tag shown before the text, such as a candidate's number. */
   label?: string;
+  /** One shown after it, such as a kind of damage. */
+  note?: string;
   onClick?: () => void;
 }
 
-export function decorationOf(monaco: Monaco, model: editor.ITextModel, mark: Mark): editor.IModelDeltaDecoration {
+/** Draws the marks, and returns the function that takes them off. A new text wipes them too. */
+export function drawMarks(view: editor.ICodeEditor, marks: readonly Mark[]): () => void {
+  const model = view.getModel();
+  const shown = view.createDecorationsCollection(model ? marks.map((mark) => decorationOf(model, mark)) : []);
+  return () => shown.clear();
+}
+
+function decorationOf(model: editor.ITextModel, mark: Mark): editor.IModelDeltaDecoration {
+  const { lineNumber: startLineNumber, column: startColumn } = model.getPositionAt(mark.start);
+  const { lineNumber: endLineNumber, column: endColumn } = model.getPositionAt(mark.end);
   const tone = `mark-${mark.tone}`;
   const pointer = mark.onClick ? "cursor-pointer" : "";
+  const tag = (text: string, className: string): editor.InjectedTextOptions => ({
+    content: `\u00a0${text}\u00a0`,
+    inlineClassName: `${tone} mark-label ${className}`,
+    cursorStops: NO_CURSOR_STOP,
+  });
   return {
-    range: monaco.Range.fromPositions(model.getPositionAt(mark.start), model.getPositionAt(mark.end)),
+    range: { startLineNumber, startColumn, endLineNumber, endColumn },
     options: {
       className: `${tone} ${mark.wholeLines ? "mark-lines" : "mark-text"}`,
       inlineClassName: pointer || null,
       isWholeLine: mark.wholeLines,
-      before: mark.label
-        ? {
-            content: `\u00a0${mark.label}\u00a0`,
-            inlineClassName: `${tone} mark-label ${pointer}`,
-            cursorStops: monaco.editor.InjectedTextCursorStops.None,
-          }
-        : null,
+      showIfCollapsed: mark.note !== undefined,
+      before: mark.label ? tag(mark.label, pointer) : null,
+      after: mark.note ? tag(mark.note, "ml-2") : null,
     },
   };
-}
-
-/** Marks damaged lines in a diff's right side, and gives the way to take the marks off. */
-export function markDamage(
-  monaco: Monaco,
-  view: editor.ICodeEditor,
-  places: [line: number, kind: string][],
-): () => void {
-  const model = view.getModel();
-  const known = places.filter(([line]) => model && line >= 1 && line <= model.getLineCount());
-  if (!model || known.length === 0) return () => {};
-  // Monaco unfolds the unchanged lines that a cursor is in, and damage may show far from the change.
-  if (!view.hasTextFocus()) view.setSelections(known.map(([line]) => new monaco.Selection(line, 1, line, 1)));
-  const shown = view.createDecorationsCollection(
-    known.map(([line, kind]) => ({
-      range: new monaco.Range(line, 1, line, model.getLineMaxColumn(line)),
-      options: {
-        className: "mark-danger mark-text",
-        showIfCollapsed: true,
-        after: {
-          content: `\u00a0${kind}\u00a0`,
-          inlineClassName: "mark-danger mark-label ml-2",
-          cursorStops: monaco.editor.InjectedTextCursorStops.None,
-        },
-      },
-    })),
-  );
-  return () => shown.clear();
 }

@@ -18,7 +18,12 @@ export function ActionButton<Value>({ action, onDone, ...rest }: ActionButtonPro
     <>
       {/* The second half of a double click could land on what the first half led to. */}
       <Button {...rest} busy={busy || rest.busy} onClick={({ detail }) => detail < 2 && send(action, onDone)} />
-      <ProblemCallout problem={problem} className="order-last basis-full text-sm" />
+      <ProblemCallout ref={reveal} problem={problem} className="order-last basis-full scroll-mb-28 text-sm" />
     </>
   );
+}
+
+/** A `ref` for what may come up at the foot of a page, out of sight or under a bar. */
+export function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
 }

@@ -45,17 +45,16 @@ export function ProblemCallout({ problem, tone = "danger", ...rest }: ProblemCal
   if (!problem) return null;
   return (
     <Callout tone={tone} title={<Sentence text={problem.message} />} {...rest}>
-      <span className="text-muted">
-        <Sentence text={missingAdvice(problem) ?? ""} /> <code className="font-mono text-[11px]">{problem.code}</code>
-      </span>
+      <Sentence text={missingAdvice(problem) ?? ""} className="text-muted" />{" "}
+      <code className="font-mono text-[11px] text-muted">{problem.code}</code>
     </Callout>
   );
 }
 
 /** Stands where a panel has nothing to show, and says why. */
-export function Note({ text }: { text: string }): ReactNode {
+export function Note({ text, ...rest }: ComponentProps<"p"> & { text: string }): ReactNode {
   return (
-    <p className="flex gap-2 px-3 py-2.5 text-muted not-last:border-b">
+    <p className="flex gap-2 px-3 py-2.5 text-muted not-last:border-b" {...rest}>
       <Info className="mt-0.75 size-3.5 shrink-0" />
       <Sentence text={text} />
     </p>

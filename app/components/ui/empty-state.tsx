@@ -1,5 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { Page, PageHeader } from "./page-layout";
 
 interface EmptyStateProps {
   icon: LucideIcon;
@@ -19,5 +20,15 @@ export function EmptyState({ icon: Icon, title, children, actions }: EmptyStateP
       {children && <div className="mt-1 max-w-md text-muted">{children}</div>}
       {actions && <div className="mt-4 flex flex-wrap justify-center gap-2">{actions}</div>}
     </div>
+  );
+}
+
+/** A whole page that has nothing to show. */
+export function EmptyPage({ heading, ...state }: EmptyStateProps & { heading: string }): ReactNode {
+  return (
+    <Page width="narrow">
+      <PageHeader title={heading} />
+      <EmptyState {...state} />
+    </Page>
   );
 }

@@ -45,19 +45,21 @@ interface FetchedProps<Value> {
 /** Fetches a heavy part of a page, and draws it once it has come. */
 export function Fetched<Value>({ url, what, children }: FetchedProps<Value>): ReactNode {
   const [result, retry] = useFetched<Value>(url);
-  if (result?.ok) return children(result.value);
+  if (!result) return <Loading what={what} />;
+  if (result.ok) return children(result.value);
   const again = (
     <Button size="sm" onClick={retry}>
       Load again
     </Button>
   );
+  const title = <Sentence text={`Can't show ${what}. ${result.message}`} />;
+  return <Callout tone="warning" title={title} actions={again} className="m-3" />;
+}
+
+export function Loading({ what }: { what: string }): ReactNode {
   return (
     <div className="p-3">
-      {result ? (
-        <Callout tone="warning" title={<Sentence text={`Can't show ${what}. ${result.message}`} />} actions={again} />
-      ) : (
-        <Spinner label={`Loading ${what}…`} />
-      )}
+      <Spinner label={`Loading ${what}…`} />
     </div>
   );
 }

@@ -9,6 +9,12 @@ interface PanelProps extends Omit<ComponentProps<"section">, "title"> {
   flush?: boolean;
 }
 
+/** A box that scrolls, which the keyboard must be able to reach. */
+export function Scroller({ className, ...rest }: ComponentProps<"section">): ReactNode {
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: Safari gives a box that scrolls no focus by itself.
+  return <section tabIndex={0} className={clsx("overflow-y-auto -outline-offset-2", className)} {...rest} />;
+}
+
 /** A bordered card. Its title is an `h2`. */
 export function Panel({ title, description, actions, flush, className, children, ...rest }: PanelProps): ReactNode {
   return (

@@ -1,7 +1,8 @@
+import clsx from "clsx";
 import type { ReactNode } from "react";
 
 /** One of our own messages, with what it puts in backticks shown as code. Nothing else in it is markup. */
-export function Sentence({ text }: { text: string }): ReactNode {
+export function Sentence({ text, className }: { text: string; className?: string }): ReactNode {
   const parts = text.split(/`([^`\n]+)`/).map((part, index) =>
     index % 2 === 0 ? (
       part
@@ -11,5 +12,5 @@ export function Sentence({ text }: { text: string }): ReactNode {
       </code>
     ),
   );
-  return <span className="whitespace-pre-wrap">{parts}</span>;
+  return <span className={clsx("whitespace-pre-wrap", className)}>{parts}</span>;
 }

@@ -1,14 +1,12 @@
-import clsx from "clsx";
 import { Plus } from "lucide-react";
 import type { Metadata } from "next";
-import Link from "next/link";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { LinkButton } from "@/app/components/ui/button";
+import { Link, LinkButton, TextLink } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
 import { GoldenMarks } from "@/app/goldens/save-golden-button";
-import { currentWorkspace } from "@/app/server/current";
+import { currentHost, currentWorkspace } from "@/app/server/current";
 import { decodeSegment, storyHref } from "@/app/traces/[id]/links";
 import { goldensOfTraces } from "@/lib/goldens/golden-marks";
 import { inputDigest, inputLogOf } from "@/lib/run/input-log";
@@ -19,7 +17,6 @@ import { prepareView } from "@/lib/session/view/large-views";
 import { loadPageView } from "@/lib/session/view/page-view";
 import { BadSettings } from "../bad-settings";
 import { Conversation } from "../conversation";
-import { currentHost } from "../current-host";
 
 const LISTED_SESSIONS = 30;
 
@@ -85,22 +82,18 @@ function RecentSessions({ currentId }: { currentId: string }): ReactNode {
         <Link
           key={id}
           href={`/sessions/${id}`}
-          prefetch={false}
           title={title}
           dir="auto"
           aria-current={id === currentId ? "page" : undefined}
-          className={clsx(
-            "block truncate rounded-md px-2 py-1 text-left",
-            id === currentId ? "bg-subtle font-medium" : "text-muted hover:bg-subtle hover:text-ink",
-          )}
+          className="block truncate rounded-md px-2 py-1 text-left text-muted hover:bg-subtle hover:text-ink aria-[current]:bg-subtle aria-[current]:font-medium aria-[current]:text-ink"
         >
           {title}
         </Link>
       ))}
       {records.length > LISTED_SESSIONS && (
-        <Link href="/" prefetch={false} className="link block px-2 py-1">
+        <TextLink href="/" className="block px-2 py-1">
           All sessions
-        </Link>
+        </TextLink>
       )}
     </nav>
   );

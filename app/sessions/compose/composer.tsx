@@ -1,22 +1,21 @@
 "use client";
 
-import { ArrowUp, ClipboardPaste, Globe, X } from "lucide-react";
+import { ArrowUp, ClipboardPaste, Globe, type LucideIcon, Paperclip } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
+import { FloatingPanel } from "@/app/components/ui/floating-panel";
 import { Checkbox } from "@/app/components/ui/form";
+import { useRequest } from "@/app/components/ui/use-request";
+import { useTabState } from "@/app/components/ui/use-tab-state";
 import { readMessage } from "@/lib/run/read-message";
 import type { Surroundings } from "@/lib/session/view/page-view";
-import { useTabState } from "../../components/ui/use-tab-state";
 import { previewReply, propose } from "../actions";
-import { FloatingPanel } from "../floating-panel";
-import { useIsLive } from "../hooks/use-is-live";
-import { useMove } from "../hooks/use-move";
-import { useKeepThen } from "../review/choices";
-import { FilePicker } from "./file-picker";
-import { ReplyForm } from "./reply-form";
-import { ResearchForm } from "./research-form";
+import { useChoices } from "../choices";
+import { useIsLive } from "../session-context";
+import { FilePicker, PathChips } from "./file-picker";
+import { ReplyForm, ResearchForm } from "./forms";
 
 const NO_PICKS: string[] = [];
 
@@ -37,9 +36,9 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
   const [text, setText] = useTabState(`message:${owner}`, "");
   const [picks, setPicks] = useTabState(`picks:${owner}`, NO_PICKS);
   const [skipsPlan, setSkipsPlan] = useTabState("skips-plan", false);
-  const [panel, setPanel] = useState<"reply" | "research" | null>(null);
-  const { move, moving, problem } = useMove();
-  const keepThen = useKeepThen();
+  const [panel, setPanel] = useState<string | null>(null);
+  const { busy, problem, send } = useRequest<{ session_id: string }>();
+  const { keepThen } = useChoices();
   const router = useRouter();
   const box = useRef<HTMLTextAreaElement>(null);
   const isLive = useIsLive();
@@ -60,34 +59,27 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
     follow(started);
   }
 
-  function send(): void {
-    if (isEmpty || isBusy) return;
-    move(
-      "send",
-      () => keepThen(() => propose({ ...target, text: skipsPlan ? withoutPlan(text) : text, picks })),
-      clearAndFollow,
-    );
+  function sendMessage(): void {
+    const message = { ...target, text: skipsPlan ? withoutPlan(text) : text, picks };
+    if (!isEmpty && !isBusy && !busy) send(() => keepThen(() => propose(message)), clearAndFollow);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     // While an input method is composing, Enter picks its word.
     if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
     event.preventDefault();
-    send();
+    sendMessage();
   }
 
   const togglePick = (path: string): void =>
     setPicks(picks.includes(path) ? picks.filter((pick) => pick !== path) : [...picks, path]);
 
-  const panelProps = (
-    name: "reply" | "research",
-    label: string,
-  ): Omit<Parameters<typeof FloatingPanel>[0], "children"> => ({
+  const panelOf = (label: string, icon: LucideIcon, disabled = isBusy): ComponentProps<typeof FloatingPanel> => ({
     label,
-    isOpen: panel === name,
-    onOpenChange: (isOpen) => setPanel(isOpen ? name : null),
+    open: panel === label,
+    onOpenChange: (isOpen) => setPanel(isOpen ? label : null),
     trigger: (
-      <Button variant="ghost" size="sm" icon={name === "reply" ? ClipboardPaste : Globe} disabled={isBusy}>
+      <Button variant="ghost" size="sm" icon={icon} disabled={disabled}>
         {label}
       </Button>
     ),
@@ -95,7 +87,7 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
 
   return (
     <fieldset disabled={!isLive} aria-label="New message" className="min-w-0 space-y-2">
-      {problem && <ProblemCallout problem={problem} />}
+      <ProblemCallout problem={problem} />
       <div className="rounded-lg border border-line-strong bg-surface shadow-xs has-[textarea:focus]:border-accent has-[textarea:focus]:ring-1 has-[textarea:focus]:ring-accent">
         <textarea
           ref={box}
@@ -104,14 +96,16 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
           rows={sessionId ? 1 : 3}
           className={`any-script block field-sizing-content max-h-64 w-full resize-none px-3 pt-2.5 pb-1 outline-none ${sessionId ? "" : "min-h-20"}`}
           value={text}
-          readOnly={moving !== null}
+          readOnly={busy}
           onChange={({ target: { value } }) => setText(value)}
           onKeyDown={onKeyDown}
         />
-        <Picks picks={picks} onRemove={togglePick} />
+        <PathChips label="Added files" paths={picks} verb="Remove" onRemove={togglePick} className="px-3 pt-1" />
         <div className="flex items-center gap-1 p-1.5">
-          <FilePicker picks={picks} onToggle={togglePick} />
-          <FloatingPanel {...panelProps("reply", "Paste a reply")}>
+          <FloatingPanel {...panelOf("Add files", Paperclip, false)} flush>
+            <FilePicker picks={picks} onToggle={togglePick} />
+          </FloatingPanel>
+          <FloatingPanel {...panelOf("Paste a reply", ClipboardPaste)}>
             <p className="text-muted">A reply that a model wrote elsewhere goes straight to a preview.</p>
             <ReplyForm
               draftKey={`ready:${owner}`}
@@ -122,7 +116,7 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
             />
           </FloatingPanel>
           {surroundings.has_research && (
-            <FloatingPanel {...panelProps("research", "Research")}>
+            <FloatingPanel {...panelOf("Research", Globe)}>
               <ResearchForm
                 target={{ ...target, run_id: (isEmpty && openRequest?.run_id) || null }}
                 suggestion={queryOf(isEmpty ? (openRequest?.goal ?? "") : text)}
@@ -143,28 +137,14 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
             size="sm"
             icon={ArrowUp}
             disabled={isEmpty || isBusy}
-            busy={moving !== null}
-            onClick={send}
+            busy={busy}
+            onClick={sendMessage}
           >
             Send
           </Button>
         </div>
       </div>
     </fieldset>
-  );
-}
-
-function Picks({ picks, onRemove }: { picks: string[]; onRemove: (path: string) => void }): ReactNode {
-  if (picks.length === 0) return null;
-  return (
-    <ul aria-label="Added files" className="flex flex-wrap gap-1 px-3 pt-1">
-      {picks.map((path) => (
-        <li key={path} className="flex max-w-full items-center rounded-md bg-subtle pl-2 font-mono text-xs">
-          <span className="truncate">{path}</span>
-          <Button variant="ghost" size="sm" icon={X} aria-label={`Remove ${path}`} onClick={() => onRemove(path)} />
-        </li>
-      ))}
-    </ul>
   );
 }
 

@@ -1,45 +1,21 @@
 import clsx from "clsx";
-import { Check, Paperclip } from "lucide-react";
+import { Check, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from "react";
 import { Button } from "@/app/components/ui/button";
+import { fetchResult } from "@/app/components/ui/fetched";
 import { Input } from "@/app/components/ui/form";
 import { formatCount } from "@/app/components/ui/format";
 import type { Suggestions } from "@/lib/find/suggest-files";
 import type { Result } from "@/lib/protocol/result";
-import { FloatingPanel } from "../floating-panel";
-import { fetchResult } from "../hooks/use-fetched";
 
 const TYPING_PAUSE_MS = 80;
 const ASK_AGAIN_MS = 700;
 
-interface FilePickerProps {
-  picks: string[];
-  onToggle: (path: string) => void;
-}
-
-interface Found {
-  query: string;
-  result: Result<Suggestions>;
-}
-
-export function FilePicker(props: FilePickerProps): ReactNode {
-  const [isOpen, setOpen] = useState(false);
-  const trigger = (
-    <Button variant="ghost" size="sm" icon={Paperclip}>
-      Add files
-    </Button>
-  );
-  return (
-    <FloatingPanel label="Add files" trigger={trigger} isOpen={isOpen} onOpenChange={setOpen} flush>
-      <FileSearch {...props} />
-    </FloatingPanel>
-  );
-}
-
-function FileSearch({ picks, onToggle }: FilePickerProps): ReactNode {
+/** Finds the workspace's files, and adds them to a message or takes them off. */
+export function FilePicker({ picks, onToggle }: { picks: string[]; onToggle: (path: string) => void }): ReactNode {
   const listId = useId();
   const [text, setText] = useState("");
-  const [found, setFound] = useState<Found | null>(null);
+  const [found, setFound] = useState<{ query: string; result: Result<Suggestions> } | null>(null);
   const [active, setActive] = useState(0);
   // Enter pressed ahead of the answer means the best match for what was typed, not for an earlier keystroke.
   const [isChoosing, setChoosing] = useState(false);
@@ -47,9 +23,10 @@ function FileSearch({ picks, onToggle }: FilePickerProps): ReactNode {
 
   useEffect(() => {
     const leaving = new AbortController();
+    const { signal } = leaving;
     const ask = async (): Promise<void> => {
-      const result: Found["result"] = await fetchResult(`/api/files?q=${encodeURIComponent(query)}`, leaving.signal);
-      if (leaving.signal.aborted) return;
+      const result = await fetchResult<Suggestions>(`/api/files?q=${encodeURIComponent(query)}`, { signal });
+      if (signal.aborted) return;
       setFound({ query, result });
       if (result.ok && result.value.indexing) timer = setTimeout(ask, ASK_AGAIN_MS);
     };
@@ -137,5 +114,31 @@ function FileSearch({ picks, onToggle }: FilePickerProps): ReactNode {
       </div>
       <p className="border-t px-3 py-1.5 text-xs text-muted">{hint}</p>
     </>
+  );
+}
+
+interface PathChipsProps {
+  label: string;
+  paths: string[];
+  /** "Remove", for the name of each path's button. */
+  verb: string;
+  onRemove: (path: string) => void;
+  className?: string;
+}
+
+export function PathChips({ label, paths, verb, onRemove, className }: PathChipsProps): ReactNode {
+  return (
+    <ul aria-label={label} className={clsx("flex min-w-0 flex-wrap gap-1 empty:hidden", className)}>
+      {paths.map((path) => (
+        <li
+          key={path}
+          title={path}
+          className="flex max-w-full items-center rounded-md bg-subtle pl-2 font-mono text-xs"
+        >
+          <span className="truncate">{path}</span>
+          <Button variant="ghost" size="sm" icon={X} aria-label={`${verb} ${path}`} onClick={() => onRemove(path)} />
+        </li>
+      ))}
+    </ul>
   );
 }

@@ -1,10 +1,9 @@
 import { MessagesSquare, SearchX } from "lucide-react";
 import Form from "next/form";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { LiveIndex } from "@/app/components/inspector/live-index";
-import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
-import { LinkButton } from "@/app/components/ui/button";
+import { Badge, OutcomeBadge, ScriptedBadge } from "@/app/components/ui/badge";
+import { Link, LinkButton } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { EmptyState } from "@/app/components/ui/empty-state";
 import { Input } from "@/app/components/ui/form";
@@ -20,7 +19,6 @@ import { type SessionRow, sessionRows } from "@/lib/session/store/list-sessions"
 import { listSessionRecords } from "@/lib/session/store/session-store";
 import { describeTrouble, type SessionSummary } from "@/lib/story/tell-story";
 import { indexStatus } from "@/lib/trace-index/query/index-status";
-import { ScriptedBadge } from "../scripted-badge";
 
 const PAGE_SIZE = 25;
 const ORDERS: Record<SessionOrder, string> = { recent: "Latest", trouble: "Most troubled" };
@@ -126,7 +124,6 @@ function Row({ session, own }: { session: SessionSummary; own: SessionRow | unde
     <li>
       <Link
         href={own ? `/sessions/${id}` : storyHref(id)}
-        prefetch={false}
         className="flex min-h-9 items-center gap-2 px-3 py-1.5 -outline-offset-2 hover:bg-subtle/60"
       >
         <span className="mr-auto min-w-0">

@@ -1,21 +1,21 @@
-import { Check } from "lucide-react";
+import { Check, Repeat } from "lucide-react";
 import type { ReactNode } from "react";
+import { ActionButton } from "@/app/components/ui/action-button";
 import { Button } from "@/app/components/ui/button";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { Sentence } from "@/app/components/ui/sentence";
+import { useTabState } from "@/app/components/ui/use-tab-state";
 import { syntaxBreaks } from "@/lib/engine/damage";
-import type { PageDraft, PageView } from "@/lib/session/view/page-view";
-import { apply, discard } from "../actions";
-import { useMove } from "../hooks/use-move";
-import { useStepAddress } from "../session-context";
+import type { PageDraft } from "@/lib/session/view/page-view";
+import { apply, discard, tryUntilPassing } from "../actions";
+import { useChoices } from "../choices";
+import { useSession, useStep } from "../session-context";
 import { CheckChoice } from "./check-choice";
-import { useChoices } from "./choices";
-import { KeepTrying } from "./keep-trying";
 
 const MAX_REASONS = 3;
+const TRIES = [2, 3, 5, 10];
 
 interface ApplyBarProps {
-  view: PageView;
   draft: PageDraft;
   /** An open diff is not on the screen yet. */
   isLoading: boolean;
@@ -26,65 +26,86 @@ interface ApplyBarProps {
 }
 
 /** The decision on the draft. While the screen differs from what would be written, Apply waits. */
-export function ApplyBar({ view, draft, isLoading, isEmpty, children }: ApplyBarProps): ReactNode {
-  const { ticket, doubts } = draft;
-  const at = useStepAddress(ticket.run_id);
-  const { isUnsaved, problem: unsaved, keepThen } = useChoices();
-  const { move, moving, problem } = useMove();
+export function ApplyBar({ draft, isLoading, isEmpty, children }: ApplyBarProps): ReactNode {
+  const { ticket, doubts, has_failed } = draft;
+  const at = { ...useStep(), step_id: ticket.run_id };
+  const { isUnsaved, problem, settle, keepThen } = useChoices();
   const breaks = syntaxBreaks(draft.damage).map(({ message }) => message);
-  const refusal = unsaved ?? problem;
+  const cannotApply = isEmpty || isUnsaved;
+  const ways = settle && (
+    <>
+      <Button size="sm" onClick={() => settle(true)}>
+        Keep mine
+      </Button>
+      <Button size="sm" onClick={() => settle(false)}>
+        Take theirs
+      </Button>
+    </>
+  );
   return (
     <div className="sticky bottom-0 z-20 space-y-2 rounded-b-lg border-t bg-surface px-3 py-2.5">
-      <Reasons tone="danger" title="This change breaks a file" reasons={breaks} />
-      <Reasons tone="warning" title="Read this change before you apply it" reasons={doubts} />
-      {refusal && <ProblemCallout problem={refusal} />}
-      <KeepTrying view={view} disabled={isEmpty || isUnsaved || isLoading || breaks.length + doubts.length > 0}>
-        {(keepTrying) => (
-          <>
-            <Button
-              variant={draft.has_failed ? "secondary" : "primary"}
-              icon={Check}
-              disabled={isEmpty || isUnsaved}
-              busy={isLoading || moving === "apply"}
-              // The second half of a double click could land on the preview that the first half led to.
-              onClick={({ detail }) => detail < 2 && move("apply", () => apply(ticket))}
-            >
-              Apply
-            </Button>
-            {keepTrying}
-            <Button
-              busy={moving === "discard"}
-              onClick={() => move("discard", () => (unsaved ? discard(at) : keepThen(() => discard(at))))}
-            >
-              Discard
-            </Button>
-            {children}
-            <CheckChoice command={ticket.check} choice={view.check_choice} />
-          </>
-        )}
-      </KeepTrying>
+      {reasonsCallout("danger", "This change breaks a file", breaks)}
+      {reasonsCallout("warning", "Read this change before you apply it", doubts)}
+      {problem && ways ? (
+        <Callout tone="warning" title={problem.message} actions={ways} />
+      ) : (
+        <ProblemCallout problem={problem} />
+      )}
+      <div className="flex flex-wrap items-center gap-2">
+        <ActionButton
+          variant={has_failed ? "secondary" : "primary"}
+          icon={Check}
+          disabled={cannotApply}
+          busy={isLoading}
+          action={() => apply(ticket)}
+        >
+          Apply
+        </ActionButton>
+        <KeepTrying disabled={cannotApply || isLoading || breaks.length + doubts.length > 0} />
+        {/* Choices that can't be stored must not stand in the way of this. */}
+        <ActionButton action={() => (problem ? discard(at) : keepThen(() => discard(at)))}>Discard</ActionButton>
+        {children}
+        <CheckChoice command={ticket.check} />
+      </div>
     </div>
   );
 }
 
-function Reasons({
-  tone,
-  title,
-  reasons,
-}: {
-  tone: "danger" | "warning";
-  title: string;
-  reasons: string[];
-}): ReactNode {
+function reasonsCallout(tone: "danger" | "warning", title: string, reasons: string[]): ReactNode {
   if (reasons.length === 0) return null;
   return (
     <Callout tone={tone} title={title}>
-      {reasons.slice(0, MAX_REASONS).map((reason) => (
-        <p key={reason} className="wrap-anywhere">
-          <Sentence text={reason} />
-        </p>
-      ))}
+      <Sentence text={reasons.slice(0, MAX_REASONS).join("\n")} />
       {reasons.length > MAX_REASONS && <p>And {reasons.length - MAX_REASONS} more.</p>}
     </Callout>
+  );
+}
+
+/** A button for a wrapping row, and under that row what it does. Without a check there is nothing to try for. */
+export function KeepTrying({ disabled }: { disabled?: boolean }): ReactNode {
+  const { latest_run_id, check, draft } = useSession();
+  const [tries, setTries] = useTabState("tries", 3);
+  const order = { ...useStep(), run_id: latest_run_id ?? "", check, digest: draft?.ticket.digest ?? null, tries };
+  if ((draft ? draft.ticket.check : check) === null) return null;
+  return (
+    <>
+      <ActionButton icon={Repeat} disabled={disabled} action={() => tryUntilPassing(order)}>
+        Keep trying
+      </ActionButton>
+      <p className="order-1 basis-full text-xs text-muted">
+        Keep trying applies, checks and repairs, up to{" "}
+        <select
+          aria-label="Most tries"
+          className="rounded border border-line-strong bg-surface text-ink"
+          value={tries}
+          onChange={({ target }) => setTries(Number(target.value))}
+        >
+          {TRIES.map((count) => (
+            <option key={count}>{count}</option>
+          ))}
+        </select>{" "}
+        times. It runs code that you have not read.
+      </p>
+    </>
   );
 }

@@ -1,13 +1,13 @@
 import { ShieldCheck, ShieldOff } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { ActionButton } from "@/app/components/ui/action-button";
 import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
+import { FloatingPanel } from "@/app/components/ui/floating-panel";
 import { Field, Input } from "@/app/components/ui/form";
-import type { PageView } from "@/lib/session/view/page-view";
+import { useRequest } from "@/app/components/ui/use-request";
 import { askBeforeChecks, setCheck } from "../actions";
-import { FloatingPanel } from "../floating-panel";
-import { useMove } from "../hooks/use-move";
-import { useSession } from "../session-context";
+import { useSession, useStep } from "../session-context";
 
 const FIXED_BY = {
   environment: "set by PAPAYU_CHECK_COMMAND",
@@ -15,30 +15,21 @@ const FIXED_BY = {
   skipped: "as you chose for this change",
 };
 
-interface CheckChoiceProps {
-  command: string | null;
-  choice: PageView["check_choice"];
-}
-
 /** The command that will run after the write, and the way to choose it. */
-export function CheckChoice({ command, choice: { fixed_by, suggestions, is_allowed } }: CheckChoiceProps): ReactNode {
-  const { id, surroundings } = useSession();
-  const at = { workspace_id: surroundings.workspace_id, session_id: id };
+export function CheckChoice({ command }: { command: string | null }): ReactNode {
+  const { fixed_by, suggestions, is_allowed } = useSession().check_choice;
+  const at = useStep();
   const [isOpen, setOpen] = useState(false);
   const [typed, setTyped] = useState<string | null>(null);
-  const { move, moving, problem } = useMove();
+  const { busy, problem, send } = useRequest();
   const [likeliest] = suggestions;
   const Icon = command ? ShieldCheck : ShieldOff;
 
-  const choose = (chosen: string | null): void =>
-    move(
-      "choose",
-      () => setCheck({ ...at, command: chosen }),
-      () => {
-        setOpen(false);
-        setTyped(null);
-      },
-    );
+  const close = (): void => {
+    setOpen(false);
+    setTyped(null);
+  };
+  const choose = (chosen: string | null): void => send(() => setCheck({ ...at, command: chosen }), close);
   const suggestion = (suggested: string): ReactNode => (
     <Button key={suggested} size="sm" onClick={() => choose(suggested)}>
       Use <code className="font-mono">{suggested}</code>
@@ -61,18 +52,18 @@ export function CheckChoice({ command, choice: { fixed_by, suggestions, is_allow
         </span>
       </p>
       {is_allowed && (
-        <Button
+        <ActionButton
           variant="ghost"
           size="sm"
           title="The model may now run it unasked."
-          onClick={() => move("ask", () => askBeforeChecks(at))}
+          action={() => askBeforeChecks(at)}
         >
           Ask me first
-        </Button>
+        </ActionButton>
       )}
       {!fixed_by && !command && likeliest && suggestion(likeliest)}
       {!fixed_by && (
-        <FloatingPanel label="The check" trigger={trigger} isOpen={isOpen} onOpenChange={setOpen} align="end">
+        <FloatingPanel label="The check" trigger={trigger} open={isOpen} onOpenChange={setOpen} align="end">
           <form
             className="flex items-end gap-2"
             onSubmit={(event) => {
@@ -88,7 +79,7 @@ export function CheckChoice({ command, choice: { fixed_by, suggestions, is_allow
                 onChange={({ target }) => setTyped(target.value)}
               />
             </Field>
-            <Button type="submit" variant="primary" busy={moving !== null}>
+            <Button type="submit" variant="primary" busy={busy}>
               Save
             </Button>
           </form>
@@ -103,10 +94,10 @@ export function CheckChoice({ command, choice: { fixed_by, suggestions, is_allow
               </Button>
             )}
           </div>
-          {problem && <ProblemCallout problem={problem} />}
+          <ProblemCallout problem={problem} />
         </FloatingPanel>
       )}
-      {problem && !isOpen && <ProblemCallout problem={problem} className="w-full" />}
+      {!isOpen && <ProblemCallout problem={problem} className="w-full" />}
     </div>
   );
 }

@@ -1,13 +1,13 @@
 import clsx from "clsx";
 import { ListTree, TriangleAlert } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, useState } from "react";
 import { flushSync } from "react-dom";
 import { Button } from "@/app/components/ui/button";
+import { FloatingPanel } from "@/app/components/ui/floating-panel";
 import { labelOf } from "@/lib/engine/change";
 import type { FileRow } from "@/lib/session/view/page-view";
-import { FloatingPanel } from "../floating-panel";
-import { useChoices } from "./choices";
-import { KindBadge, LineCounts } from "./file-section";
+import { useChoices } from "../choices";
+import { KindBadge, LineCounts } from "./changed-files";
 
 interface FileListProps {
   files: FileRow[];
@@ -21,7 +21,8 @@ export const anchorOf = (path: string): string => `file-${encodeURIComponent(pat
 /** The files of a preview, each a link to its diff. */
 export function FileList({ files, onJump, className }: FileListProps): ReactNode {
   const { revisions } = useChoices();
-  const jump = (path: string): void => {
+  const jump = (event: MouseEvent, path: string): void => {
+    event.preventDefault();
     flushSync(() => onJump(path));
     // A panel that closes gives the focus back to its button, so this comes after.
     setTimeout(() => {
@@ -39,10 +40,7 @@ export function FileList({ files, onJump, className }: FileListProps): ReactNode
             key={file.key}
             href={`#${anchorOf(file.key)}`}
             className="flex min-h-6 items-center gap-2 px-3 -outline-offset-2 hover:bg-subtle"
-            onClick={(event) => {
-              event.preventDefault();
-              jump(file.key);
-            }}
+            onClick={(event) => jump(event, file.key)}
           >
             <span className={clsx("font-mono text-xs wrap-anywhere", isLeftOut && "text-muted line-through")}>
               {labelOf(file)}
@@ -72,7 +70,7 @@ export function JumpButton({ files, onJump }: FileListProps): ReactNode {
     onJump(path);
   };
   return (
-    <FloatingPanel label="Go to a file" trigger={trigger} isOpen={isOpen} onOpenChange={setOpen} flush>
+    <FloatingPanel label="Go to a file" trigger={trigger} open={isOpen} onOpenChange={setOpen} flush>
       <FileList files={files} onJump={jump} className="max-h-80" />
     </FloatingPanel>
   );

@@ -1,47 +1,37 @@
 import { type ReactNode, useState } from "react";
+import { LayoutChoice } from "@/app/components/run/file-section";
 import { countChanged } from "@/app/components/ui/format";
 import { Segmented } from "@/app/components/ui/tabs";
 import { useTabState } from "@/app/components/ui/use-tab-state";
 import { type Damage, syntaxBreaks } from "@/lib/engine/damage";
-import type { FileRow, PageDraft, PageView } from "@/lib/session/view/page-view";
-import { ATTENTION } from "../hooks/use-attention";
+import type { FileRow, PageDraft } from "@/lib/session/view/page-view";
+import { useChoices } from "../choices";
+import { StepContext, useSession } from "../session-context";
+import { ATTENTION } from "../use-attention";
 import { ApplyBar } from "./apply-bar";
-import { ChangedFiles } from "./changed-files";
-import { useChoices } from "./choices";
+import { ChangedFiles, LineCounts } from "./changed-files";
 import { FileList, JumpButton } from "./file-list";
 import { FileReview } from "./file-review";
-import { LineCounts } from "./file-section";
-import { type Layout, useLayout } from "./use-layout";
 
 /** Each open file is an editor, so of a large change only the first few open by themselves. */
 const OPEN_FILES = 6;
 const OPEN_BYTES = 1024 * 1024;
 const NONE_TOGGLED: string[] = [];
-const LAYOUTS: { value: Layout; label: string }[] = [
-  { value: "side_by_side", label: "Side by side" },
-  { value: "inline", label: "Inline" },
-];
-
-const SCOPES: { value: "draft" | "turn"; label: string }[] = [
+const SCOPES = [
   { value: "draft", label: "Whole draft" },
   { value: "turn", label: "Last turn" },
 ];
 
-interface PreviewProps {
-  view: PageView;
-  draft: PageDraft;
-}
-
 /** The disk against the draft, with what the user has left out of it. Give it the ticket's `proposal` as its `key`. */
-export function Preview({ view, draft }: PreviewProps): ReactNode {
+export function Preview({ draft }: { draft: PageDraft }): ReactNode {
   const { files, turn, damage, ticket } = draft;
   // The typing may move the draft to another run, which must not load its editors anew.
   const [runId] = useState(draft.run_id);
-  const [scope, setScope] = useState<"draft" | "turn">("draft");
-  const [layout, setLayout] = useLayout();
+  const [scope, setScope] = useState("draft");
   const [toggled, setToggled] = useTabState(`toggled:${ticket.proposal}`, NONE_TOGGLED);
   const [drawn, setDrawn] = useState<string[]>([]);
   const [opensItself] = useState(() => firstToOpen(files, syntaxBreaks(damage)));
+  const isAsked = useSession().pending?.type === "preview";
   const { revisions } = useChoices();
   const isOpen = (key: string): boolean => opensItself.includes(key) !== toggled.includes(key);
   const toggle = (key: string): void =>
@@ -55,11 +45,7 @@ export function Preview({ view, draft }: PreviewProps): ReactNode {
   const isLoading = included.some(({ key }) => isOpen(key) && !drawn.includes(key));
 
   return (
-    <section
-      aria-label="Preview"
-      {...(view.pending?.type === "preview" && ATTENTION)}
-      className="scroll-mt-36 outline-none"
-    >
+    <section aria-label="Preview" {...(isAsked && ATTENTION)} className="scroll-mt-36 outline-none">
       <div className="flex min-h-10 items-center gap-2 border-b px-3">
         <h3 className="shrink-0 font-medium">Preview of {countChanged(changed)}</h3>
         <LineCounts files={changed} />
@@ -67,30 +53,31 @@ export function Preview({ view, draft }: PreviewProps): ReactNode {
           {revisions.length > 0 ? "With your changes. " : ""}Nothing has been written yet.
         </span>
         {turn && <Segmented label="What to show" options={SCOPES} value={scope} onChange={setScope} />}
-        <Segmented label="Diff layout" options={LAYOUTS} value={layout} onChange={setLayout} />
+        <LayoutChoice />
       </div>
       {draft.has_failed && (
         <p className="border-b px-3 py-2 font-medium text-warning">This is the very change that failed the check.</p>
       )}
-      {turn && scope === "turn" && <ChangedFiles runId={turn.run_id} files={turn.files} part="turn" />}
+      {turn && scope === "turn" && (
+        <StepContext value={turn.run_id}>
+          <ChangedFiles files={turn.files} part="turn" />
+        </StepContext>
+      )}
       <div hidden={scope === "turn"}>
         {files.length > 1 && <FileList files={files} onJump={open} className="max-h-44 border-b" />}
-        <div>
+        <StepContext value={runId}>
           {files.map((file) => (
             <FileReview
               key={file.key}
-              runId={runId}
               file={file}
-              damage={damage.filter(({ path }) => path === file.key)}
               isOpen={isOpen(file.key)}
-              isInline={layout === "inline"}
               onToggle={() => toggle(file.key)}
               onDrawn={() => setDrawn((held) => (held.includes(file.key) ? held : [...held, file.key]))}
             />
           ))}
-        </div>
+        </StepContext>
       </div>
-      <ApplyBar view={view} draft={draft} isLoading={isLoading} isEmpty={changed.length === 0}>
+      <ApplyBar draft={draft} isLoading={isLoading} isEmpty={changed.length === 0}>
         {files.length > 1 && <JumpButton files={files} onJump={open} />}
       </ApplyBar>
     </section>

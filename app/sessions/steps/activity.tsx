@@ -1,21 +1,19 @@
 import { Square } from "lucide-react";
 import { createContext, type ReactNode, useContext, useEffect, useState } from "react";
+import { Output } from "@/app/components/run/run-parts";
+import { ActionButton } from "@/app/components/ui/action-button";
 import { Badge } from "@/app/components/ui/badge";
-import { Button } from "@/app/components/ui/button";
-import { ProblemCallout } from "@/app/components/ui/callout";
 import { plural } from "@/app/components/ui/format";
 import { Spinner } from "@/app/components/ui/progress";
 import type { Progress } from "@/lib/session/moves/jobs";
 import { cancel } from "../actions";
-import { PASSING_ATTENTION } from "../hooks/use-attention";
-import { useMove } from "../hooks/use-move";
-import { useStepAddress } from "../session-context";
-import { Output } from "./step-frame";
+import { useStep } from "../session-context";
+import { PASSING_ATTENTION } from "../use-attention";
 
 /** Apart from the view, so that a stream of tokens redraws nothing but this. */
 export const ProgressContext = createContext<Progress | null>(null);
 
-const PHASES: Record<Exclude<Progress["phase"], "working" | "saving">, string> = {
+const PHASES: Partial<Record<Progress["phase"], string>> = {
   files: "Looking through the files",
   model: "Waiting for the model",
   thinking: "The model is thinking",
@@ -33,7 +31,6 @@ const OUTPUTS: Partial<Record<Progress["phase"], string>> = {
 const LONG_SILENCE_SEC = 15;
 
 interface ActivityProps {
-  stepId: string;
   /** Said while nothing more exact is known. */
   doing: string;
   /** When the wait began, if that is on record. The count then outlasts a reload. */
@@ -41,10 +38,9 @@ interface ActivityProps {
 }
 
 /** What a step is busy with, its output so far, and Cancel. */
-export function Activity({ stepId, doing, since }: ActivityProps): ReactNode {
+export function Activity({ doing, since }: ActivityProps): ReactNode {
   const progress = useContext(ProgressContext);
-  const at = useStepAddress(stepId);
-  const { move, moving, problem } = useMove();
+  const at = useStep();
   if (!progress) {
     return (
       <div className="px-3 py-2.5">
@@ -54,12 +50,11 @@ export function Activity({ stepId, doing, since }: ActivityProps): ReactNode {
   }
 
   const { phase, text, chars, tries } = progress;
-  const isAnswering = phase === "model" && chars > 0;
-  let label = phase === "working" || phase === "saving" ? doing : PHASES[phase];
-  if (isAnswering) label = "The model is answering";
+  let label = PHASES[phase] ?? doing;
+  if (phase === "model" && chars > 0) label = "The model is answering";
   return (
     <div {...PASSING_ATTENTION} className="space-y-2 px-3 py-2">
-      <div className="flex items-center gap-3">
+      <div className="flex flex-wrap items-center gap-3">
         {tries && (
           <Badge tone="accent">
             Try {tries.at} of {tries.of}
@@ -70,18 +65,11 @@ export function Activity({ stepId, doing, since }: ActivityProps): ReactNode {
           <Stopwatch since={since} isSilent={phase === "model" && chars === 0} />
           {phase !== "check" && chars > 0 && ` · ${plural(chars, "character")}`}
         </span>
-        <Button
-          size="sm"
-          icon={Square}
-          className="ml-auto"
-          busy={moving !== null}
-          onClick={() => move("cancel", () => cancel(at))}
-        >
+        <ActionButton size="sm" icon={Square} className="ml-auto" action={() => cancel(at)}>
           Cancel
-        </Button>
+        </ActionButton>
       </div>
       {text !== "" && <Output label={OUTPUTS[phase] ?? "The reply so far"} text={text} follows />}
-      {problem && <ProblemCallout problem={problem} />}
     </div>
   );
 }

@@ -1,16 +1,19 @@
+// What a run's prompt held, and the ways to change that.
 import { KeyRound, Scissors } from "lucide-react";
 import type { ReactNode } from "react";
-import { Button } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
+import { Disclosure } from "@/app/components/ui/disclosure";
 import { formatCount, plural } from "@/app/components/ui/format";
+import { useRequest } from "@/app/components/ui/use-request";
 import type { LineRange } from "@/lib/engine/failure";
 import type { FileOrigin, SecretLines } from "@/lib/run/context/context";
 import type { ContextReport } from "@/lib/run/context/context-report";
 import { countLines } from "@/lib/run/context/line-ranges";
-import { goOn, sendWithheldFile } from "../actions";
-import { useMove } from "../hooks/use-move";
-import { useStepAddress } from "../session-context";
-import { Disclosure } from "./step-frame";
+import type { PageRun } from "@/lib/session/view/page-view";
+import { dropPickedFile, sendWithheldFile } from "../actions";
+import { MoveButton } from "../choices";
+import { PathChips } from "../compose/file-picker";
+import { useSession, useStep } from "../session-context";
 
 const ORIGINS: Record<FileOrigin, string> = {
   named: "you named it",
@@ -23,9 +26,10 @@ const ORIGINS: Record<FileOrigin, string> = {
 };
 
 const MAX_RANGES = 8;
+const LIST = "space-y-1 pl-5 text-xs";
 
-/** What the latest prompt held. Anything cut or withheld is counted without a click. With `runId`, a withheld file can be sent. */
-export function ContextReportView({ report, runId }: { report: ContextReport; runId?: string }): ReactNode {
+/** What the latest prompt held. Anything cut or withheld is counted without a click. */
+export function ContextReportView({ report, maySend }: { report: ContextReport; maySend: boolean }): ReactNode {
   const { files, left_out, note_ids, research, stats } = report;
   const cut = files.filter(({ whole, is_cut, origin }) => origin !== "found" && (is_cut ?? !whole));
   const held = [
@@ -35,127 +39,82 @@ export function ContextReportView({ report, runId }: { report: ContextReport; ru
     stats.context_logs_chars > 0 && "the check's output",
     plural(stats.context_total_chars, "character"),
   ];
-  const omissions = [
-    ...cut.map(({ path }) => ({ what: path, note: "sent in part: it does not fit the context budget whole" })),
-    ...left_out
-      .filter(({ may_send }) => !may_send)
-      .map(({ what, reason }) => ({ what, note: `not sent: ${reason.replace(/\.$/, "")}` })),
-  ];
+  const unsent = left_out.filter(({ may_send }) => !may_send);
+  const omitted = [
+    cut.length > 0 && `${plural(cut.length, "file")} sent in part`,
+    unsent.length > 0 && `${plural(unsent.length, "item")} not sent`,
+  ].filter(Boolean);
   const withheld = [
     ...left_out.flatMap(({ what, may_send }) =>
       may_send ? { path: what, note: "git-ignored, generated or a file of credentials" } : [],
     ),
     ...files.flatMap(({ path, secret_lines }) => (secret_lines ? { path, note: describeSecrets(secret_lines) } : [])),
   ];
+  const omissionsSummary = (
+    <span className="flex items-center gap-1.5 text-warning">
+      <Scissors className="size-3.5 shrink-0" /> {omitted.join(", ")}
+    </span>
+  );
+  const withheldSummary = (
+    <>
+      <KeyRound className="size-3.5 shrink-0" /> Withheld from the model: text of {plural(withheld.length, "file")}
+    </>
+  );
   return (
     <>
       <Disclosure summary={`Context: ${held.filter(Boolean).join(", ")}`}>
-        <ul className="space-y-0.5 pl-5 text-xs">
-          {files.map((file) => (
-            <li key={file.path}>
-              <span className="font-mono wrap-anywhere">{file.path}</span>{" "}
-              <span className="text-muted">
-                · {extentOf(file)} · {ORIGINS[file.origin]}
-                {file.secret_lines && ` · withheld: ${describeSecrets(file.secret_lines)}`}
-              </span>
-            </li>
-          ))}
+        <ul className={LIST}>
+          {files.map((file) => row(file.path, describeFile(file)))}
           <li className="text-muted">A map of the workspace, without protected or ignored paths.</li>
         </ul>
       </Disclosure>
-      {omissions.length > 0 && <Omissions omissions={omissions} inPart={cut.length} />}
-      {withheld.length > 0 && <Withheld files={withheld} runId={runId} />}
+      {omitted.length > 0 && (
+        <Disclosure summary={omissionsSummary}>
+          <ul aria-label="Cut or withheld" className={LIST}>
+            {cut.map(({ path }) => row(path, "was sent in part: it does not fit the context budget whole."))}
+            {unsent.map(({ what, reason }) => row(what, `was not sent: ${reason.replace(/\.$/, "")}.`))}
+          </ul>
+        </Disclosure>
+      )}
+      {withheld.length > 0 && (
+        <Disclosure summary={withheldSummary}>
+          <ul aria-label="Withheld" className={LIST}>
+            {withheld.map(({ path, note }) => row(path, `· ${note}`, maySend && <SendIt path={path} />))}
+          </ul>
+        </Disclosure>
+      )}
     </>
   );
 }
 
-/** Asks the same again, with room for the files that were cut. */
-export function SendWhole({ runId, chars }: { runId: string; chars: number }): ReactNode {
-  const at = useStepAddress(runId);
-  const { move, moving, problem } = useMove();
-  const send = (): void => move("whole", () => goOn({ ...at, choice: "send_whole" }));
+function row(path: string, note: string, button?: ReactNode): ReactNode {
   return (
-    <>
-      <Button size="sm" className="self-center" busy={moving !== null} onClick={send}>
-        Ask again with whole files
-        <span className="font-normal text-muted">about {plural(chars, "character")}</span>
-      </Button>
-      {problem && <ProblemCallout problem={problem} />}
-    </>
+    <li key={path + note} className="flex flex-wrap items-center gap-2">
+      <span className="min-w-0 flex-1 wrap-anywhere">
+        <span className="font-mono">{path}</span> <span className="text-muted">{note}</span>
+      </span>
+      {button}
+    </li>
   );
 }
 
-/** What the gate for secrets kept back. */
-function Withheld({ files, runId }: { files: { path: string; note: string }[]; runId?: string }): ReactNode {
-  const at = useStepAddress(runId ?? "");
-  const { move, moving, problem } = useMove();
-  const summary = (
-    <span className="flex items-center gap-1.5">
-      <KeyRound className="size-3.5 shrink-0" />
-      Withheld from the model: text of {plural(files.length, "file")}
-    </span>
-  );
+function SendIt({ path }: { path: string }): ReactNode {
+  const title = "Ask again with all of this file, secrets included";
   return (
-    <Disclosure summary={summary}>
-      <ul aria-label="Withheld" className="space-y-1 pl-5 text-xs">
-        {files.map(({ path, note }) => (
-          <li key={path} className="flex items-center justify-between gap-2">
-            <span className="min-w-0 wrap-anywhere">
-              <span className="font-mono">{path}</span> <span className="text-muted">· {note}</span>
-            </span>
-            {runId && (
-              <Button
-                size="sm"
-                aria-label={`Send it: ${path}`}
-                title="Ask again with all of this file, secrets included"
-                busy={moving === path}
-                onClick={() => move(path, () => sendWithheldFile({ ...at, path }))}
-              >
-                Send it
-              </Button>
-            )}
-          </li>
-        ))}
-      </ul>
-      {problem && <ProblemCallout problem={problem} />}
-    </Disclosure>
+    <MoveButton size="sm" aria-label={`Send it: ${path}`} title={title} move={(at) => sendWithheldFile(at, path)}>
+      Send it
+    </MoveButton>
   );
+}
+
+function describeFile(file: ContextReport["files"][number]): string {
+  const withheld = file.secret_lines ? ` · withheld: ${describeSecrets(file.secret_lines)}` : "";
+  return `· ${extentOf(file)} · ${ORIGINS[file.origin]}${withheld}`;
 }
 
 function describeSecrets(secrets: SecretLines[]): string {
   const reasons = new Set(secrets.map(({ reason }) => reason.replace("it holds ", "")));
   return `${countLines(secrets) === 1 ? "line" : "lines"} ${listRanges(secrets)}: ${[...reasons].join(", ")}`;
-}
-
-interface OmissionsProps {
-  omissions: { what: string; note: string }[];
-  /** How many of them were sent in part. */
-  inPart: number;
-}
-
-function Omissions({ omissions, inPart }: OmissionsProps): ReactNode {
-  const unsent = omissions.length - inPart;
-  const counts = [
-    inPart > 0 && `${plural(inPart, "file")} sent in part`,
-    unsent > 0 && `${plural(unsent, "item")} not sent`,
-  ];
-  const summary = (
-    <span className="flex items-center gap-1.5 text-warning">
-      <Scissors className="size-3.5 shrink-0" />
-      {counts.filter(Boolean).join(", ")}
-    </span>
-  );
-  return (
-    <Disclosure summary={summary}>
-      <ul aria-label="Cut or withheld" className="space-y-0.5 pl-5 text-xs">
-        {omissions.map(({ what, note }) => (
-          <li key={what + note} className="wrap-anywhere">
-            <span className="font-mono">{what}</span> <span className="text-muted">was {note}.</span>
-          </li>
-        ))}
-      </ul>
-    </Disclosure>
-  );
 }
 
 function extentOf({ whole, shown, total_lines }: ContextReport["files"][number]): string {
@@ -167,4 +126,31 @@ function extentOf({ whole, shown, total_lines }: ContextReport["files"][number])
 function listRanges(ranges: LineRange[]): string {
   const first = ranges.slice(0, MAX_RANGES).map(({ start, end }) => (start === end ? start : `${start}–${end}`));
   return first.join(", ") + (ranges.length > MAX_RANGES ? ", …" : "");
+}
+
+/** The files that ranking chose for a request that is still open, the best first. Each can be dropped. */
+export function PickedFiles({ run: { context, dropped } }: { run: PageRun }): ReactNode {
+  const at = useStep();
+  const { is_busy } = useSession();
+  const { busy, problem, send } = useRequest();
+  const found = (context?.files ?? []).filter(({ origin }) => origin === "found");
+  const picked = found.map(({ path }) => path).filter((path) => !dropped.includes(path));
+  if (picked.length === 0 && dropped.length === 0) return null;
+  const drop = (path: string): void => send(() => dropPickedFile(at, path));
+  return (
+    <fieldset disabled={is_busy || busy} className="min-w-0 space-y-1.5 px-3 py-2 text-xs">
+      {picked.length > 0 && (
+        <div className="flex items-baseline gap-2">
+          <span className="shrink-0 text-muted">Picked</span>
+          <PathChips label="Picked files" paths={picked} verb="Drop" onRemove={drop} />
+        </div>
+      )}
+      {dropped.length > 0 && (
+        <p role="status" className="text-muted wrap-anywhere">
+          Dropped, and not picked again in this session: <span className="font-mono">{dropped.join(", ")}</span>
+        </p>
+      )}
+      <ProblemCallout problem={problem} />
+    </fieldset>
+  );
 }

@@ -1,34 +1,21 @@
 import { CornerDownRight, ScanSearch } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { MissView } from "@/app/components/miss/miss-view";
+import { attemptName } from "@/app/components/run/run-parts";
 import { Badge, CodeBadge } from "@/app/components/ui/badge";
 import { Button, LinkButton } from "@/app/components/ui/button";
-import { plural } from "@/app/components/ui/format";
+import { ShowMore } from "@/app/components/ui/disclosure";
+import { Fetched } from "@/app/components/ui/fetched";
 import { Sentence } from "@/app/components/ui/sentence";
 import { useTabState } from "@/app/components/ui/use-tab-state";
 import { missingAdvice } from "@/lib/run/advice";
 import { isWrongHash } from "@/lib/run/recovery-policy";
-import type { AttemptKind } from "@/lib/run/run-state";
 import type { AttemptRow, FailureRow, PageRun } from "@/lib/session/view/page-view";
 import type { MissDetail } from "@/lib/session/view/step-details";
 import { previewEdit } from "../actions";
-import { Fetched } from "../fetched";
-import { ATTENTION } from "../hooks/use-attention";
-import { useKeepThen } from "../review/choices";
-import { partUrl, useStepAddress } from "../session-context";
-
-const TITLES: Record<AttemptKind, string> = {
-  initial: "The first reply",
-  context: "The reply with more context",
-  format_repair: "The reformatted reply",
-  local_repair: "The local repair",
-  repair: "The repair",
-  fallback: "The fallback",
-  mend: "The mend",
-  unmended: "The first proposal",
-  revision: "Your revision",
-  write: "The write",
-};
+import { useChoices } from "../choices";
+import { partUrl, useStep } from "../session-context";
+import { ATTENTION } from "../use-attention";
 
 const FIRST_FAILURES = 5;
 
@@ -40,37 +27,48 @@ export function endedOnMiss(run: PageRun): boolean {
 
 /** Each attempt that failed, with its diagnosis and what was done about it. */
 export function FailedAttempts({ run, isLatest }: { run: PageRun; isLatest: boolean }): ReactNode {
-  const failed = run.attempts.flatMap((attempt, index) => (attempt.failures.length > 0 ? [{ attempt, index }] : []));
   // An edit is easier to mend by hand than the patch that a fallback made of it.
-  const mendable = failed.filter(({ attempt }) => attempt.failures[0]?.has_miss);
-  const opened = mendable.findLast(({ attempt }) => attempt.protocol === 3) ?? mendable.at(-1);
-  return failed.map(({ attempt, index }) => (
-    <FailedAttempt
-      key={index}
-      run={run}
-      attempt={attempt}
-      index={index}
-      opensItself={isLatest && endedOnMiss(run) && index === opened?.index}
-    />
-  ));
+  const mendable = run.attempts.filter(({ failures }) => failures[0]?.has_miss);
+  const opened =
+    isLatest && endedOnMiss(run) && (mendable.findLast(({ protocol }) => protocol === 3) ?? mendable.at(-1));
+  return run.attempts.map(
+    (attempt, index) =>
+      attempt.failures.length > 0 && (
+        <FailedAttempt key={index} run={run} attempt={attempt} opensItself={attempt === opened} />
+      ),
+  );
 }
 
-interface AttemptProps {
-  run: PageRun;
-  attempt: AttemptRow;
-  index: number;
-  opensItself: boolean;
-}
-
-function FailedAttempt({ run, attempt, index, opensItself }: AttemptProps): ReactNode {
-  const [showsAll, setShowsAll] = useState(false);
+function FailedAttempt(props: { run: PageRun; attempt: AttemptRow; opensItself: boolean }): ReactNode {
+  const { run, attempt, opensItself } = props;
+  const index = run.attempts.indexOf(attempt);
   // One miss view at a time, as each holds editors.
   const [chosen, setChosen] = useTabState<number | "none" | null>(`inspected:${run.id}:${index}`, null);
   const opened = chosen ?? (opensItself ? 0 : "none");
-  const failures = attempt.failures.map((failure, order) => ({ failure, order }));
-  const hidden = showsAll ? 0 : Math.max(0, failures.length - FIRST_FAILURES);
   const remedy = remedyOf(run, attempt, run.attempts[index + 1]);
   const endedTheRun = run.outcome === "failed" && !remedy;
+
+  const draw = (failure: FailureRow, order: number): ReactNode => (
+    <div key={order} className="flex flex-wrap items-start gap-x-3 gap-y-2">
+      <FailureText failure={failure} isFinal={endedTheRun} isBrief={opened === order} />
+      {isModelFault(failure) && (
+        <LinkButton size="sm" href="/settings#model">
+          Model settings
+        </LinkButton>
+      )}
+      {failure.has_miss && (
+        <Button
+          size="sm"
+          icon={ScanSearch}
+          aria-expanded={opened === order}
+          onClick={() => setChosen(opened === order ? "none" : order)}
+        >
+          {opened === order ? "Close" : "Inspect"}
+        </Button>
+      )}
+      {opened === order && <Miss attempt={index} failure={order} />}
+    </div>
+  );
   return (
     <section
       aria-label={`Attempt ${index + 1}`}
@@ -78,24 +76,11 @@ function FailedAttempt({ run, attempt, index, opensItself }: AttemptProps): Reac
       className="scroll-mt-8 space-y-1.5 px-3 py-2.5 outline-none"
     >
       <h3 className="text-xs font-medium text-muted">
-        {attempt.failures.some(isModelFault) ? "The model call" : TITLES[attempt.kind]} failed (v{attempt.protocol})
+        {attempt.failures.some(isModelFault) ? "The model call" : attemptName(attempt)} failed (v{attempt.protocol})
       </h3>
-      {failures.slice(0, failures.length - hidden).map(({ failure, order }) => (
-        <div key={order} className="space-y-2">
-          <FailureLine
-            failure={failure}
-            isFinal={endedTheRun}
-            isOpen={opened === order}
-            onToggle={() => setChosen(opened === order ? "none" : order)}
-          />
-          {opened === order && <Miss runId={run.id} attempt={index} failure={order} />}
-        </div>
-      ))}
-      {hidden > 0 && (
-        <Button size="sm" onClick={() => setShowsAll(true)}>
-          Show {plural(hidden, "more failure")}
-        </Button>
-      )}
+      <ShowMore first={FIRST_FAILURES} noun="failure">
+        {attempt.failures.map(draw)}
+      </ShowMore>
       {remedy && (
         <p className="flex gap-1.5 text-info">
           <CornerDownRight className="mt-0.5 size-3.5 shrink-0" />
@@ -106,62 +91,39 @@ function FailedAttempt({ run, attempt, index, opensItself }: AttemptProps): Reac
   );
 }
 
-interface FailureLineProps {
+/** `isFinal`: the run did not get past it. `isBrief`: its miss view is open, and says the rest. */
+function FailureText({
+  failure,
+  isFinal,
+  isBrief,
+}: {
   failure: FailureRow;
-  /** The run did not get past it. */
   isFinal: boolean;
-  isOpen: boolean;
-  onToggle: () => void;
-}
-
-function FailureLine({ failure, isFinal, isOpen, onToggle }: FailureLineProps): ReactNode {
-  const { code, cause, message, path, line, has_miss } = failure;
+  isBrief: boolean;
+}): ReactNode {
+  const { code, cause, message, path, line } = failure;
+  const place = <span className="font-mono text-xs">{line ? `${path}:${line}` : path}</span>;
+  if (isBrief) return <div className="min-w-0 flex-1 wrap-anywhere">{place}</div>;
   return (
-    <div className="flex items-start gap-3">
-      <div className="min-w-0 flex-1 space-y-1 wrap-anywhere">
-        <div className="flex flex-wrap items-center gap-1.5">
-          {!isOpen && <CodeBadge code={code} tone={isFinal ? "danger" : "warning"} />}
-          {!isOpen && cause && <Badge>{cause}</Badge>}
-          {path !== null && <span className="font-mono text-xs">{line ? `${path}:${line}` : path}</span>}
-        </div>
-        {!isOpen && (
-          <p>
-            <Sentence text={message} />{" "}
-            {isFinal && (
-              <span className="text-muted">
-                <Sentence text={missingAdvice(failure) ?? ""} />
-              </span>
-            )}
-          </p>
-        )}
+    <div className="min-w-0 flex-1 space-y-1 wrap-anywhere">
+      <div className="flex flex-wrap items-center gap-1.5">
+        <CodeBadge code={code} tone={isFinal ? "danger" : "warning"} /> {cause && <Badge>{cause}</Badge>} {place}
       </div>
-      {isModelFault(failure) && (
-        <LinkButton size="sm" href="/settings#model">
-          Model settings
-        </LinkButton>
-      )}
-      {has_miss && (
-        <Button size="sm" icon={ScanSearch} aria-expanded={isOpen} onClick={onToggle}>
-          {isOpen ? "Close" : "Inspect"}
-        </Button>
-      )}
+      <p>
+        <Sentence text={message} /> {isFinal && <Sentence text={missingAdvice(failure) ?? ""} className="text-muted" />}
+      </p>
     </div>
   );
 }
 
-function Miss({ runId, attempt, failure }: { runId: string; attempt: number; failure: number }): ReactNode {
-  const at = useStepAddress(runId);
-  const keepThen = useKeepThen();
+function Miss({ attempt, failure }: { attempt: number; failure: number }): ReactNode {
+  const at = useStep();
+  const { keepThen } = useChoices();
+  const use = (actions: unknown[]): ReturnType<typeof previewEdit> => keepThen(() => previewEdit(at, attempt, actions));
   return (
-    <div className="overflow-clip rounded-lg border">
+    <div className="w-full overflow-clip rounded-lg border">
       <Fetched<MissDetail> url={partUrl(at, "miss", { attempt, failure })} what="the file">
-        {({ file_text, ...miss }) => (
-          <MissView
-            {...miss}
-            fileText={file_text}
-            onUse={(actions) => keepThen(() => previewEdit({ ...at, attempt, actions }))}
-          />
-        )}
+        {({ file_text, ...miss }) => <MissView {...miss} fileText={file_text} onUse={use} />}
       </Fetched>
     </div>
   );

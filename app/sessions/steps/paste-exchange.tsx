@@ -1,109 +1,80 @@
 import { Download, Eye, EyeOff } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { Output } from "@/app/components/run/run-parts";
 import { Button, buttonClass } from "@/app/components/ui/button";
-import { ProblemCallout } from "@/app/components/ui/callout";
 import { CopyButton } from "@/app/components/ui/copy-button";
+import { Fetched } from "@/app/components/ui/fetched";
 import { plural } from "@/app/components/ui/format";
 import { Segmented } from "@/app/components/ui/tabs";
 import type { Result } from "@/lib/protocol/result";
-import { ReplyForm } from "../compose/reply-form";
-import { Fetched } from "../fetched";
-import { ATTENTION } from "../hooks/use-attention";
-import { useMove } from "../hooks/use-move";
-import { partUrl, useStepAddress } from "../session-context";
-import { Output } from "./step-frame";
+import type { StepAddress } from "../actions";
+import { ReplyForm } from "../compose/forms";
+import { partUrl, useStep } from "../session-context";
+import { ATTENTION } from "../use-attention";
 
 interface PasteExchangeProps {
-  stepId: string;
-  attempt: number;
   /** Why this prompt is needed, in a sentence. */
   purpose: string;
-  /** Given where the user's chat has seen some of the prompt already. */
-  sizes: { news: number; full: number } | null;
-  submit: (text: string) => Promise<Result<unknown>>;
-  discard: () => Promise<Result<unknown>>;
-  /** Given where the run can go on to a preview without this reply. */
-  skip?: () => Promise<Result<unknown>>;
+  /** `news_chars` is given where the user's chat has seen some of the prompt already. */
+  prompt?: { attempt: number; news_chars: number | null; full_chars: number };
+  submit: (at: StepAddress, text: string) => Promise<Result<unknown>>;
+  /** Buttons for going on without a reply. */
+  children: ReactNode;
 }
 
 /** One turn with a model by hand: copy the prompt out, paste the reply in. */
-export function PasteExchange({
-  stepId,
-  attempt,
-  purpose,
-  sizes,
-  submit,
-  discard,
-  skip,
-}: PasteExchangeProps): ReactNode {
-  const at = useStepAddress(stepId);
-  const [part, setPart] = useState<"new" | "full">(sizes ? "new" : "full");
+export function PasteExchange({ purpose, prompt, submit, children }: PasteExchangeProps): ReactNode {
+  const { attempt = 0, news_chars = null, full_chars = 0 } = prompt ?? {};
+  const at = useStep();
+  const [part, setPart] = useState(news_chars === null ? "full" : "new");
   const [isShown, setShown] = useState(false);
-  const { move, moving, problem } = useMove();
   const url = partUrl(at, "prompt", { attempt, part });
+  const parts = [
+    { value: "new", label: `Only what is new (${plural(news_chars ?? 0, "character")})` },
+    { value: "full", label: `In full, for a new chat (${plural(full_chars, "character")})` },
+  ];
 
+  const offer = (text: string): ReactNode => (
+    <>
+      <div className="flex items-center gap-2">
+        <CopyButton text={text} label="Copy prompt" variant="primary" />
+        <a href={url} download={`prompt-${at.step_id.slice(-8)}-${attempt + 1}-${part}.txt`} className={buttonClass()}>
+          <Download /> Download
+        </a>
+        <Button
+          variant="ghost"
+          icon={isShown ? EyeOff : Eye}
+          aria-expanded={isShown}
+          onClick={() => setShown(!isShown)}
+        >
+          {isShown ? "Hide" : "Show"}
+        </Button>
+        {news_chars === null && <span className="text-xs text-muted">{plural(text.length, "character")}</span>}
+      </div>
+      {isShown && <Output label="Prompt" text={text} />}
+    </>
+  );
+  const chat = part === "new" ? "the same chat" : "any chat";
   return (
-    <div {...ATTENTION} className="scroll-mt-40 outline-none space-y-3 px-3 py-3">
-      <Instruction
-        number={1}
-        text={`${purpose} Copy the prompt into ${part === "new" ? "the same chat" : "any chat"}.`}
-      >
-        {sizes && (
-          <Segmented
-            label="How much of the prompt"
-            value={part}
-            onChange={setPart}
-            options={[
-              { value: "new", label: `Only what is new (${plural(sizes.news, "character")})` },
-              { value: "full", label: `In full, for a new chat (${plural(sizes.full, "character")})` },
-            ]}
-          />
+    <div {...ATTENTION} className="scroll-mt-40 space-y-3 p-3 outline-none">
+      <Instruction number={1} text={`${purpose} Copy the prompt into ${chat}.`}>
+        {news_chars !== null && (
+          <Segmented label="How much of the prompt" options={parts} value={part} onChange={setPart} />
         )}
         {/* Fetched ahead of the click, since Safari lets a page copy only while the click lasts. */}
-        <Fetched<string> url={url} what="the prompt">
-          {(prompt) => (
-            <>
-              <div className="flex items-center gap-2">
-                <CopyButton text={prompt} label="Copy prompt" variant="primary" />
-                <a
-                  href={url}
-                  download={`prompt-${stepId.slice(-8)}-${attempt + 1}-${part}.txt`}
-                  className={buttonClass()}
-                >
-                  <Download /> Download
-                </a>
-                <Button
-                  variant="ghost"
-                  icon={isShown ? EyeOff : Eye}
-                  aria-expanded={isShown}
-                  onClick={() => setShown(!isShown)}
-                >
-                  {isShown ? "Hide" : "Show"}
-                </Button>
-                {!sizes && <span className="text-xs text-muted">{plural(prompt.length, "character")}</span>}
-              </div>
-              {isShown && <Output label="Prompt" text={prompt} />}
-            </>
-          )}
+        <Fetched url={url} what="the prompt">
+          {offer}
         </Fetched>
       </Instruction>
       <Instruction number={2} text="Paste the chat's reply.">
         <ReplyForm
-          draftKey={`reply:${stepId}:${attempt}`}
+          draftKey={`reply:${at.step_id}:${attempt}`}
           label="The chat's reply"
           submitLabel="Continue"
-          submit={submit}
+          submit={(text) => submit(at, text)}
         >
-          {skip && (
-            <Button busy={moving === "skip"} onClick={() => move("skip", skip)}>
-              Preview it as it is
-            </Button>
-          )}
-          <Button busy={moving === "discard"} onClick={() => move("discard", discard)}>
-            Discard
-          </Button>
+          {children}
         </ReplyForm>
-        {problem && <ProblemCallout problem={problem} />}
       </Instruction>
     </div>
   );

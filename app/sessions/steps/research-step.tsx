@@ -1,15 +1,14 @@
 import { BookmarkPlus, Check, CornerDownLeft, RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { ResearchAnswer } from "@/app/components/run/research-answer";
+import { reveal } from "@/app/components/ui/action-button";
 import { Badge, type Tone } from "@/app/components/ui/badge";
-import { Button, LinkButton } from "@/app/components/ui/button";
+import { LinkButton } from "@/app/components/ui/button";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
-import { ExternalLink, Markdown } from "@/app/components/ui/markdown";
-import type { Answer } from "@/lib/research/condense";
 import type { ResearchView } from "@/lib/session/view/session-view";
 import { adoptResearch, answerResearch, dropResearch, keepResearch, searchAgain } from "../actions";
-import { useMove } from "../hooks/use-move";
-import { useKeepThen } from "../review/choices";
-import { useSession, useStepAddress } from "../session-context";
+import { MoveButton } from "../choices";
+import { useSession } from "../session-context";
 import { Activity } from "./activity";
 import { PasteExchange } from "./paste-exchange";
 import { StepFrame } from "./step-frame";
@@ -23,143 +22,79 @@ const TONES: Record<ResearchView["status"], Tone> = {
   interrupted: "warning",
 };
 
-export function ResearchStep({ step, isLatest }: { step: ResearchView; isLatest: boolean }): ReactNode {
-  const at = useStepAddress(step.id);
-  const isAtWork = useSession().is_busy && isLatest;
+export function ResearchStep({ step }: { step: ResearchView }): ReactNode {
+  const { steps, is_busy } = useSession();
+  const isLatest = steps.at(-1) === step;
+  const isAtWork = is_busy && isLatest;
   const needsReply = step.status === "condensing" && !isAtWork;
+  const mayRetry = isLatest && !isAtWork && (step.status === "failed" || step.status === "interrupted");
   const facts = (
     <>
       <Badge tone={TONES[step.status]}>{needsReply ? "needs a reply" : step.status}</Badge>
       {step.is_automatic && <Badge>started automatically</Badge>}
-      {step.answer && (
-        <span className="text-xs text-muted">confidence {Math.round(step.answer.confidence * 100)}%</span>
-      )}
     </>
   );
   return (
-    <StepFrame step={step} said={null} title="Online research" facts={facts} isLatest={isLatest}>
+    <StepFrame step={step} title="Online research" facts={facts}>
       <p className="px-3 py-2 wrap-anywhere">
         <span className="text-muted">Query:</span> {step.query}
       </p>
-      {step.error && (
-        <div className="p-3">
-          <ProblemCallout problem={step.error} />
-        </div>
-      )}
-      {step.answer && <ResearchAnswer step={step} answer={step.answer} />}
-      {isLatest && !isAtWork && (step.status === "failed" || step.status === "interrupted") && (
-        <SearchAgain stepId={step.id} />
-      )}
-      {isAtWork && <Activity stepId={step.id} doing="Working" />}
+      <div className="flex flex-wrap items-center gap-2 px-3 py-2.5 empty:hidden *:[div]:w-full">
+        <ProblemCallout problem={step.error} />
+        {step.answer && <ResearchAnswer answer={step.answer} />}
+        {step.answer && <Uses step={step} />}
+        {mayRetry && (
+          <MoveButton variant="primary" icon={RefreshCw} move={searchAgain}>
+            Search again
+          </MoveButton>
+        )}
+      </div>
+      {isAtWork && <Activity doing="Working" />}
       {needsReply && (
-        <PasteExchange
-          stepId={step.id}
-          attempt={0}
-          purpose="Have the pages condensed."
-          sizes={null}
-          submit={(text) => answerResearch({ ...at, text })}
-          discard={() => dropResearch(at)}
-        />
+        <PasteExchange purpose="Have the pages condensed." submit={answerResearch}>
+          <MoveButton move={dropResearch}>Discard</MoveButton>
+        </PasteExchange>
       )}
     </StepFrame>
   );
 }
 
-function SearchAgain({ stepId }: { stepId: string }): ReactNode {
-  const at = useStepAddress(stepId);
-  const { move, moving, problem } = useMove();
-  return (
-    <div className="space-y-2 px-3 py-2.5">
-      {problem && <ProblemCallout problem={problem} />}
-      <Button
-        variant="primary"
-        icon={RefreshCw}
-        busy={moving !== null}
-        onClick={() => move("again", () => searchAgain(at))}
-      >
-        Search again
-      </Button>
-    </div>
-  );
-}
-
 const USES = { next_request: "Goes into your next request", used: "Used as context" };
 
-function ResearchAnswer({ step, answer }: { step: ResearchView; answer: Answer }): ReactNode {
-  const at = useStepAddress(step.id);
-  const { is_busy } = useSession();
-  const keepThen = useKeepThen();
-  const { move, moving, problem } = useMove();
+/** What can be done with an answer. Where a note would lose something, the button asks once more. */
+function Uses({ step }: { step: ResearchView }): ReactNode {
   const [losses, setLosses] = useState<string[]>([]);
-  const keep = (agreed: string[]): void =>
-    move(
-      "keep",
-      () => keepResearch({ ...at, agreed }),
-      (kept) => setLosses(kept.losses),
-    );
-  return (
-    <div className="space-y-2.5 px-3 py-2.5">
-      <Markdown>{answer.answer_md}</Markdown>
-      <ol aria-label="Sources" className="list-decimal space-y-0.5 pl-5 text-xs wrap-anywhere">
-        {answer.sources.map(({ url, title }) => (
-          <li key={url}>
-            <ExternalLink href={url}>{title || url}</ExternalLink> <span className="text-muted">{url}</span>
-          </li>
-        ))}
-      </ol>
-      {problem && <ProblemCallout problem={problem} />}
-      <fieldset disabled={is_busy} className="flex flex-wrap items-center gap-2">
-        {step.use === "unused" ? (
-          <Button
-            variant="primary"
-            icon={CornerDownLeft}
-            busy={moving === "use"}
-            onClick={() => move("use", () => keepThen(() => adoptResearch(at)))}
-          >
-            Use as context
-          </Button>
-        ) : (
-          <Done text={USES[step.use]} />
-        )}
-        {step.is_kept ? (
-          <Done text="Kept as a note" />
-        ) : (
-          <Button icon={BookmarkPlus} busy={moving === "keep"} onClick={() => keep([])}>
-            Keep as a note
-          </Button>
-        )}
-      </fieldset>
-      {losses.length > 0 && (
-        <Callout
-          tone="warning"
-          title="Keeping it loses something"
-          actions={
-            <>
-              <Button ref={reveal} size="sm" disabled={is_busy} onClick={() => keep(losses)}>
-                Keep it anyway
-              </Button>
-              <LinkButton size="sm" variant="ghost" href="/settings#notes">
-                Raise the limits
-              </LinkButton>
-            </>
-          }
-        >
-          {losses.join(" ")}
-        </Callout>
-      )}
-    </div>
-  );
-}
-
-/** The question comes up at the foot of the page, where the message box would hide it. */
-function reveal(control: HTMLElement | null): void {
-  control?.scrollIntoView({ block: "center" });
-}
-
-function Done({ text }: { text: string }): ReactNode {
-  return (
+  const done = (text: string): ReactNode => (
     <Badge tone="success">
       <Check /> {text}
     </Badge>
+  );
+  const keep = (label: string, agreed: string[]): ReactNode => (
+    <MoveButton icon={BookmarkPlus} move={(at) => keepResearch(at, agreed)} onDone={(kept) => setLosses(kept.losses)}>
+      {label}
+    </MoveButton>
+  );
+  return (
+    <>
+      {step.use === "unused" ? (
+        <MoveButton variant="primary" icon={CornerDownLeft} move={adoptResearch}>
+          Use as context
+        </MoveButton>
+      ) : (
+        done(USES[step.use])
+      )}
+      {step.is_kept ? done("Kept as a note") : keep("Keep as a note", [])}
+      {losses.length > 0 && (
+        <Callout ref={reveal} tone="warning" title="Keeping it loses something" className="scroll-mb-32">
+          {losses.join(" ")}
+          <div className="mt-1.5 flex flex-wrap gap-2">
+            {keep("Keep it anyway", losses)}
+            <LinkButton variant="ghost" href="/settings#notes">
+              Raise the limits
+            </LinkButton>
+          </div>
+        </Callout>
+      )}
+    </>
   );
 }

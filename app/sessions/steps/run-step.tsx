@@ -1,22 +1,25 @@
 import type { ReactNode } from "react";
+import { checkVerdict, EventList, Output } from "@/app/components/run/run-parts";
 import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
 import { Callout } from "@/app/components/ui/callout";
-import { formatDuration } from "@/app/components/ui/format";
+import { Disclosure } from "@/app/components/ui/disclosure";
+import { formatDuration, plural } from "@/app/components/ui/format";
 import { Markdown } from "@/app/components/ui/markdown";
 import { Sentence } from "@/app/components/ui/sentence";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import { summaryForPeople } from "@/lib/protocol/summary";
-import type { PageRun, PageView } from "@/lib/session/view/page-view";
+import type { PageRun } from "@/lib/session/view/page-view";
+import { goOn } from "../actions";
+import { MoveButton } from "../choices";
 import { ChangedFiles } from "../review/changed-files";
 import { Preview } from "../review/preview";
+import { useSession } from "../session-context";
 import { Activity } from "./activity";
-import { ContextReportView, SendWhole } from "./context-report";
-import { EventLog } from "./event-log";
+import { ContextReportView, PickedFiles } from "./context-report";
 import { endedOnMiss, FailedAttempts } from "./failed-attempts";
-import { PickedFiles } from "./picked-files";
-import { CheckResult, RunEnding } from "./run-ending";
+import { RunEnding } from "./run-ending";
 import { CheckQuestion, FollowUps, MemoryOffer, PastePrompt, PlanApproval, RoundsSpent } from "./run-questions";
-import { Disclosure, DisclosureRow, StepFrame } from "./step-frame";
+import { StepFrame } from "./step-frame";
 
 const RECOVERIES = { local_repair: "repaired locally", repair: "repaired", fallback: "fell back" };
 
@@ -28,13 +31,9 @@ const DOING: Partial<Record<PageRun["waits_for"], string>> = {
   check: "Running the check",
 };
 
-interface RunStepProps {
-  run: PageRun;
-  view: PageView;
-}
-
 /** One run of a conversation, from the user's message to what became of the files. */
-export function RunStep({ run, view }: RunStepProps): ReactNode {
+export function RunStep({ run }: { run: PageRun }): ReactNode {
+  const view = useSession();
   const isLatestRun = view.latest_run_id === run.id;
   const isLatest = view.steps.at(-1)?.id === run.id;
   const pending = isLatestRun ? view.pending : null;
@@ -46,22 +45,26 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
   return (
     <StepFrame
       step={run}
-      said={run.message}
       title={titleOf(run)}
-      isLatest={isLatest}
       actions={maySaveGolden && <SaveGoldenButton traceId={run.id} size="sm" />}
       facts={<Facts run={run} isAtWork={isAtWork} />}
     >
-      <DisclosureRow>
+      <div className="flex flex-wrap items-center empty:hidden">
         {run.context && (
-          <ContextReportView
-            report={run.context}
-            runId={isLatestRun && !view.is_busy && run.opening === "ask" ? run.id : undefined}
-          />
+          <ContextReportView report={run.context} maySend={isLatestRun && !view.is_busy && run.opening === "ask"} />
         )}
-        {isLatest && !isAtWork && run.whole_chars !== null && <SendWhole runId={run.id} chars={run.whole_chars} />}
-        {run.events.length > 0 && <EventLog run={run} isLive={isAtWork} />}
-      </DisclosureRow>
+        {isLatest && !isAtWork && run.whole_chars !== null && (
+          <MoveButton size="sm" move={(at) => goOn(at, "send_whole")}>
+            Ask again with whole files
+            <span className="font-normal text-muted">about {plural(run.whole_chars, "character")}</span>
+          </MoveButton>
+        )}
+        {run.events.length > 0 && (
+          <Disclosure summary={plural(run.events.length, "event")} opensItself={isAtWork}>
+            <EventList events={run.events} startedAt={run.created_at} />
+          </Disclosure>
+        )}
+      </div>
       {(pending || isAtWork) && <PickedFiles run={run} />}
       {run.warnings.map((warning) => (
         <div key={warning} className="p-3">
@@ -72,27 +75,19 @@ export function RunStep({ run, view }: RunStepProps): ReactNode {
       ))}
       <FailedAttempts run={run} isLatest={isLatest} />
       <Summary run={run} />
-      {run.unanswered.length > 0 && <RoundsSpent run={run} mayAllow={pending?.type === "plan"} />}
-      {run.memory && <MemoryOffer runId={run.id} memory={run.memory} />}
+      {run.unanswered.length > 0 && <RoundsSpent unanswered={run.unanswered} mayAllow={pending?.type === "plan"} />}
+      {run.memory && <MemoryOffer {...run.memory} />}
       {pending?.type === "preview" && view.draft ? (
-        <Preview key={view.draft.ticket.proposal} view={view} draft={view.draft} />
+        <Preview key={view.draft.ticket.proposal} draft={view.draft} />
       ) : (
-        run.files.length > 0 && <ChangedFiles runId={run.id} files={run.files} part="listed" />
+        run.files.length > 0 && <ChangedFiles files={run.files} part="listed" />
       )}
-      {run.check && (
-        <CheckResult check={run.check} opensItself={isLatest && (!run.check.passed || run.opening === "check")} />
-      )}
-      {isAtWork ? (
-        <Activity stepId={run.id} doing={DOING[run.waits_for] ?? "Working"} since={askedAt} />
-      ) : (
-        <RunEnding run={run} latestRunId={view.latest_run_id} />
-      )}
-      {pending?.type === "plan" && <PlanApproval runId={run.id} plan={pending} />}
-      {pending?.type === "check" && <CheckQuestion view={view} runId={run.id} command={pending.command} />}
+      <CheckResult run={run} isLatest={isLatest} />
+      {isAtWork ? <Activity doing={DOING[run.waits_for] ?? "Working"} since={askedAt} /> : <RunEnding run={run} />}
+      {pending?.type === "plan" && <PlanApproval {...pending} />}
+      {pending?.type === "check" && <CheckQuestion command={pending.command} />}
       {pending?.type === "paste" && <PastePrompt run={run} paste={pending} />}
-      {pending?.type === "choice" && (
-        <FollowUps runId={run.id} ways={view.follow_ups} wantsAttention={isLatest && !endedOnMiss(run)} />
-      )}
+      {pending?.type === "choice" && <FollowUps wantsAttention={isLatest && !endedOnMiss(run)} />}
     </StepFrame>
   );
 }
@@ -104,16 +99,31 @@ function Summary({ run: { outcome, files, summary, proposed_summary } }: { run: 
   if (outcome === "failed" || outcome === "running" || stoppedBeforePreview || text === "") return null;
   return (
     <div>
-      <div className="px-3 py-2.5">
+      <div className="px-3 py-2.5 not-last:pb-0.5">
         <Markdown withTables>{text}</Markdown>
       </div>
       {proposed_summary && (
-        <div className="-mt-2">
-          <Disclosure summary="The summary of the whole proposal">
-            <Markdown withTables>{proposed_summary}</Markdown>
-          </Disclosure>
-        </div>
+        <Disclosure summary="The summary of the whole proposal">
+          <Markdown withTables>{proposed_summary}</Markdown>
+        </Disclosure>
       )}
+    </div>
+  );
+}
+
+function CheckResult({ run: { check, opening }, isLatest }: { run: PageRun; isLatest: boolean }): ReactNode {
+  if (!check) return null;
+  const { tone, text } = checkVerdict(check);
+  const summary = (
+    <>
+      <Badge tone={tone}>Check {text}</Badge> <code className="truncate font-mono">{check.command}</code>
+    </>
+  );
+  return (
+    <div>
+      <Disclosure summary={summary} opensItself={isLatest && (!check.passed || opening === "check")}>
+        <Output label="Check output" text={check.output.trimEnd() || "(no output)"} follows />
+      </Disclosure>
     </div>
   );
 }

@@ -1,26 +1,19 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { TextLink } from "@/app/components/ui/button";
+import { Note } from "@/app/components/ui/callout";
 import { plural } from "@/app/components/ui/format";
-import { AbsentNote } from "@/app/traces/[id]/absent-note";
-import { storyHref } from "@/app/traces/[id]/links";
 import type { ChangedFile } from "@/lib/story/changes";
 
 const MAX_LINES = 3000;
+const BY_SHELL = "A shell command changed this file, and the log does not say how.";
 
-interface ChangedFilesProps {
-  sessionId: string;
-  files: ChangedFile[];
-  /** Whether the diffs start unfolded. */
-  open: boolean;
-}
-
-/** File by file, what a stretch of a session did. */
-export function ChangedFiles({ sessionId, files, open }: ChangedFilesProps): ReactNode {
+/** File by file, what a stretch of a session did. The diffs start unfolded if there are at most `mostOpen`. */
+export function ChangedFiles({ files, mostOpen = 3 }: { files: ChangedFile[]; mostOpen?: number }): ReactNode {
   return files.map(({ path, edits, commands, diff, isNet }) => {
     const countOf = (sign: RegExp): number => diff?.match(sign)?.length ?? 0;
     const writers = [edits > 0 && plural(edits, "edit"), commands > 0 && plural(commands, "command")];
     return (
-      <details key={path} open={open} className="not-last:border-b">
+      <details key={path} open={files.length <= mostOpen} className="not-last:border-b">
         <summary className="bg-subtle/60 px-3 py-1.5 text-xs -outline-offset-2 hover:bg-subtle">
           <span className="font-mono font-medium wrap-anywhere">{path}</span>{" "}
           <span className="float-right pl-3 text-muted tabular-nums">
@@ -30,19 +23,13 @@ export function ChangedFiles({ sessionId, files, open }: ChangedFilesProps): Rea
           </span>
         </summary>
         {diff === null && (
-          <Link prefetch={false} href={storyHref(sessionId, { file: path })} className="link block px-3 py-2">
+          <TextLink href={`?${new URLSearchParams({ file: path })}`} className="block px-3 py-2">
             Show this file's changes
-          </Link>
+          </TextLink>
         )}
-        {commands > 0 && (
-          <AbsentNote
-            text={`A shell command changed this file, and the log does not say how.${diff ? " The diff may lack that." : ""}`}
-          />
-        )}
-        {diff && !isNet && edits > 1 && (
-          <AbsentNote text="The whole file is not known, so these are its edits in turn." />
-        )}
-        {diff === "" && edits > 0 && <AbsentNote text={isNet ? "It ends as it began." : "No text of it was kept."} />}
+        {commands > 0 && <Note text={diff ? `${BY_SHELL} The diff may lack that.` : BY_SHELL} />}
+        {diff && !isNet && edits > 1 && <Note text="The whole file is not known, so these are its edits in turn." />}
+        {diff === "" && edits > 0 && <Note text={isNet ? "It ends as it began." : "No text of it was kept."} />}
         {diff && <Patch diff={diff} />}
       </details>
     );

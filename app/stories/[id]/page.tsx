@@ -1,11 +1,11 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { firstOf } from "@/app/components/inspector/query-href";
 import { Badge } from "@/app/components/ui/badge";
+import { Link } from "@/app/components/ui/button";
 import { plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { currentWorkspace } from "@/app/server/current";
-import { storyHref } from "@/app/traces/[id]/links";
+import { stepHref } from "@/app/traces/[id]/links";
 import { changesOf } from "@/lib/story/changes";
 import { loopsOf, regressionsOf } from "@/lib/story/steps";
 import type { ToldStory } from "@/lib/story/tell-story";
@@ -25,18 +25,18 @@ export default async function StoryPage({ params, searchParams }: StoryPageProps
   const told = await storyOf((await params).id);
   if (!told.ok) return null;
   const given = await searchParams;
-  const props = { workspace: currentWorkspace(), story: told.value };
-  const { steps, summary } = told.value;
+  const story = told.value;
+  const { steps } = story;
   const chosen = firstOf(given.step);
   const loop = loopsOf(steps).find((each) => loopId(each) === chosen || each.some(({ id }) => id === chosen));
   const step = steps.find(({ id }) => id === chosen) ?? loop?.[0];
-  if (step?.type === "request") return <RequestView {...props} step={step} />;
-  if (step?.type === "command") return <CommandView {...props} step={step} />;
-  if (step) return loop ? <LoopView {...props} loop={loop} step={step} /> : <EditView {...props} step={step} />;
+  if (step?.type === "request") return <RequestView story={story} step={step} />;
+  if (step?.type === "command") return <CommandView story={story} step={step} />;
+  if (step) return loop ? <LoopView story={story} loop={loop} step={step} /> : <EditView story={story} step={step} />;
 
   const path = firstOf(given.file);
-  const files = changesOf(props.workspace, steps, path);
-  const highlights = path === undefined ? highlightsOf(told.value) : [];
+  const files = changesOf(currentWorkspace(), steps, path);
+  const highlights = path === undefined ? highlightsOf(story) : [];
   return (
     <>
       {highlights.length > 0 && (
@@ -45,8 +45,7 @@ export default async function StoryPage({ params, searchParams }: StoryPageProps
             {highlights.map(([says, { id, text, detail, kind }]) => (
               <li key={id}>
                 <Link
-                  prefetch={false}
-                  href={storyHref(summary.id, { step: id })}
+                  href={stepHref(id)}
                   className="flex items-center gap-2 px-3 py-1 -outline-offset-2 hover:bg-subtle"
                 >
                   <Badge tone="danger">{says}</Badge> <span className="truncate font-mono text-[11px]">{text}</span>{" "}
@@ -58,7 +57,7 @@ export default async function StoryPage({ params, searchParams }: StoryPageProps
         </Panel>
       )}
       <Panel flush aria-label="What it changed" title="What it changed" description={plural(files.length, "file")}>
-        <ChangedFiles sessionId={summary.id} files={files} open={files.length <= 3} />
+        <ChangedFiles files={files} />
       </Panel>
     </>
   );

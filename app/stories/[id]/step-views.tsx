@@ -1,69 +1,67 @@
 // What stands beside the timeline, for each kind of row.
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "@/app/components/ui/badge";
-import { LinkButton } from "@/app/components/ui/button";
-import { Callout, ProblemCallout } from "@/app/components/ui/callout";
+import { Link, LinkButton } from "@/app/components/ui/button";
+import { Callout, Note, ProblemCallout } from "@/app/components/ui/callout";
 import { formatDuration, plural } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { Sentence } from "@/app/components/ui/sentence";
-import { AbsentNote } from "@/app/traces/[id]/absent-note";
+import { currentWorkspace } from "@/app/server/current";
 import { Aftermath } from "@/app/traces/[id]/aftermath";
 import { EditBadges, namePaths } from "@/app/traces/[id]/edit-badges";
-import { storyHref, traceHref } from "@/app/traces/[id]/links";
+import { stepHref, traceHref } from "@/app/traces/[id]/links";
 import { loadTraceModel } from "@/app/traces/[id]/trace-model";
+import { VerdictTab } from "@/app/traces/[id]/verdict-tab";
 import { describeCost } from "@/lib/reports/findings";
 import { type ChangedFile, changesOf, diffOfEdit } from "@/lib/story/changes";
 import { LINES_BEFORE_FAILURE, tellsOfFailure } from "@/lib/story/checks";
 import { type CommandStep, type EditStep, type RequestStep, regressionsOf } from "@/lib/story/steps";
 import { costOf, type ToldStory } from "@/lib/story/tell-story";
 import { readTrace } from "@/lib/traces/read-trace";
-import type { Workspace } from "@/lib/workspace/workspace";
 import { ChangedFiles } from "./changed-files";
-import { MissPanel } from "./miss-panel";
 
-interface StoryProps {
-  workspace: Workspace;
+interface StepViewProps<Step> {
   story: ToldStory;
+  step: Step;
 }
 
 const TEXT = "px-3 py-2 font-mono text-[11px] leading-4.5 whitespace-pre-wrap wrap-anywhere not-last:border-b";
 const NOT_KEPT = "Its text was not kept, since `PAPAYU_TRACE_RAW` was 0.";
 const MAX_LISTED_EDITS = 30;
 
-export function RequestView({ workspace, story, step }: StoryProps & { step: RequestStep }): ReactNode {
+export function RequestView({ story, step }: StepViewProps<RequestStep>): ReactNode {
   const later = story.steps.slice(story.steps.indexOf(step) + 1);
   const end = later.findIndex(({ type }) => type === "request");
-  const files = changesOf(workspace, end < 0 ? later : later.slice(0, end));
+  const files = changesOf(currentWorkspace(), end < 0 ? later : later.slice(0, end));
   return (
     <>
       <Panel flush title="Request">
         {step.text ? (
           <p className="any-script p-3 whitespace-pre-wrap wrap-anywhere">{step.text}</p>
         ) : (
-          <AbsentNote text={NOT_KEPT} />
+          <Note text={NOT_KEPT} />
         )}
       </Panel>
       <Panel
         flush
         title="What it led to"
-        description={files.length > 0 ? `${plural(files.length, "file")} changed` : "No file changed"}
+        description={`${files.length > 0 ? plural(files.length, "file") : "No file"} changed`}
       >
-        <ChangedFiles sessionId={story.summary.id} files={files} open={files.length <= 3} />
+        <ChangedFiles files={files} />
       </Panel>
     </>
   );
 }
 
-export function EditView({ workspace, story, step }: StoryProps & { step: EditStep }): ReactNode {
-  const model = loadTraceModel(workspace, step.trace_id);
+export function EditView({ story, step }: StepViewProps<EditStep>): ReactNode {
+  const model = loadTraceModel(currentWorkspace(), step.trace_id);
   if (!model.ok) return <ProblemCallout problem={model} />;
   const { damage = [], agent } = model.value.trace;
   const files = step.paths.map((path) => ({
     path,
     edits: 1,
     commands: 0,
-    diff: step.miss ? "" : diffOfEdit(workspace, step, path),
+    diff: step.miss ? "" : diffOfEdit(currentWorkspace(), step, path),
     isNet: false,
   }));
   return (
@@ -84,18 +82,18 @@ export function EditView({ workspace, story, step }: StoryProps & { step: EditSt
       >
         {!step.miss && agent?.error && <p className={TEXT}>{agent.error}</p>}
         {step.miss ? (
-          <MissPanel key={step.id} model={model.value} attempt={step.attempt} />
+          <VerdictTab key={step.id} model={model.value} index={step.attempt} />
         ) : (
-          <ChangedFiles sessionId={story.summary.id} files={files} open />
+          <ChangedFiles files={files} mostOpen={Infinity} />
         )}
       </Panel>
-      <Aftermath workspace={workspace} story={story} traceId={step.trace_id} isInTimeline />
+      <Aftermath story={story} traceId={step.trace_id} isInTimeline />
     </>
   );
 }
 
 /** The tries of a loop, and below them the chosen one. */
-export function LoopView({ loop, step, ...props }: StoryProps & { loop: EditStep[]; step: EditStep }): ReactNode {
+export function LoopView({ story, step, loop }: StepViewProps<EditStep> & { loop: EditStep[] }): ReactNode {
   const lasted = (loop.at(-1)?.at ?? 0) - (loop[0]?.at ?? 0);
   const costs = [describeCost(costOf(loop)), lasted > 0 && formatDuration(lasted)].filter(Boolean);
   return (
@@ -106,29 +104,24 @@ export function LoopView({ loop, step, ...props }: StoryProps & { loop: EditStep
         title={`A loop of ${loop.length} misses`}
         description={costs.length > 0 && `It cost ${costs.join(", and ")}`}
       >
-        <EditList sessionId={props.story.summary.id} edits={loop} chosen={step} />
+        <EditList edits={loop} chosen={step} />
       </Panel>
-      <EditView {...props} step={step} />
+      <EditView story={story} step={step} />
     </>
   );
 }
 
-export function CommandView({
-  workspace,
-  story: { steps, summary },
-  step,
-}: StoryProps & { step: CommandStep }): ReactNode {
-  const own = step.trace_id === undefined ? null : readTrace(workspace, step.trace_id);
+export function CommandView({ story: { steps }, step }: StepViewProps<CommandStep>): ReactNode {
+  const own = step.trace_id === undefined ? null : readTrace(currentWorkspace(), step.trace_id);
   const output = own?.ok ? own.value.trace.check?.output : step.output;
   const passedAt = regressionsOf(steps).get(step.id);
   const between = passedAt === undefined ? null : steps.slice(passedAt + 1, steps.indexOf(step));
   // A file that the output names is the likeliest cause.
   const isNamed = ({ path }: ChangedFile): number =>
     Number(output?.includes(path.slice(path.lastIndexOf("/") + 1)) ?? false);
-  const files = changesOf(workspace, between ?? []).sort((a, b) => isNamed(b) - isNamed(a));
-  const edits =
-    between?.filter((each) => each.type === "edit").filter(({ miss, outcome }) => !miss && outcome !== "discarded") ??
-    [];
+  const files = changesOf(currentWorkspace(), between ?? []).sort((a, b) => isNamed(b) - isNamed(a));
+  const edits = (between ?? []).filter((each) => each.type === "edit");
+  const written = edits.filter(({ miss, outcome }) => !miss && outcome !== "discarded");
   const tone = step.result === "failed" ? "danger" : step.result === "passed" ? "success" : "neutral";
   return (
     <div className="grid items-start gap-3 @3xl:auto-cols-fr @3xl:grid-flow-col">
@@ -138,17 +131,13 @@ export function CommandView({
         title={!step.check ? "A write through the shell" : own ? "The run's check" : `A ${step.check.kind}`}
         actions={<Badge tone={tone}>{step.result ?? "no result"}</Badge>}
       >
-        {step.command ? (
-          <p className={`${TEXT} bg-subtle/60 font-medium`}>{step.command}</p>
-        ) : (
-          <AbsentNote text={NOT_KEPT} />
-        )}
+        {step.command ? <p className={`${TEXT} bg-subtle/60 font-medium`}>{step.command}</p> : <Note text={NOT_KEPT} />}
         {step.writes.length > 0 && (
-          <AbsentNote text={`It ${step.result === "failed" ? "was to write" : "wrote"} ${step.writes.join(", ")}.`} />
+          <Note text={`It ${step.result === "failed" ? "was to write" : "wrote"} ${step.writes.join(", ")}.`} />
         )}
-        {step.resets && <AbsentNote text={`It removed, moved or took back ${step.resets.join(", ")}.`} />}
+        {step.resets && <Note text={`It removed, moved or took back ${step.resets.join(", ")}.`} />}
         {step.result === null && step.check && (
-          <AbsentNote text="Neither an exit code of its own nor its output tells how it ended." />
+          <Note text="Neither an exit code of its own nor its output tells how it ended." />
         )}
         {output && <Output text={output} hasFailed={step.result === "failed"} />}
       </Panel>
@@ -157,13 +146,13 @@ export function CommandView({
           flush
           aria-label="Since it last passed"
           title="Since it last passed"
-          description={`${plural(edits.length, "edit")}, ${plural(files.length, "file")}`}
+          description={`${plural(written.length, "edit")}, ${plural(files.length, "file")}`}
         >
           {files.length === 0 && (
-            <AbsentNote text="The log shows no change to a file in between. The check may be flaky, or something else changed." />
+            <Note text="The log shows no change to a file in between. The check may be flaky, or something else changed." />
           )}
-          {edits.length <= MAX_LISTED_EDITS && <EditList sessionId={summary.id} edits={edits} />}
-          <ChangedFiles sessionId={summary.id} files={files} open={files.length <= 10} />
+          {written.length <= MAX_LISTED_EDITS && <EditList edits={written} />}
+          <ChangedFiles files={files} mostOpen={10} />
         </Panel>
       )}
     </div>
@@ -192,22 +181,13 @@ function Output({ text, hasFailed }: { text: string; hasFailed: boolean }): Reac
   );
 }
 
-function EditList({
-  sessionId,
-  edits,
-  chosen,
-}: {
-  sessionId: string;
-  edits: EditStep[];
-  chosen?: EditStep;
-}): ReactNode {
+function EditList({ edits, chosen }: { edits: EditStep[]; chosen?: EditStep }): ReactNode {
   return (
     <ol className="max-h-48 overflow-y-auto text-xs not-last:border-b empty:hidden">
       {edits.map((edit, place) => (
         <li key={edit.id}>
           <Link
-            prefetch={false}
-            href={storyHref(sessionId, { step: edit.id })}
+            href={stepHref(edit.id)}
             aria-current={edit === chosen}
             className="flex items-center gap-2 px-3 py-1 -outline-offset-2 hover:bg-subtle aria-[current=true]:bg-accent-soft"
           >

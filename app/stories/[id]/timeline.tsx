@@ -17,7 +17,7 @@ import { useShortcut } from "@/app/components/inspector/use-shortcut";
 import { Badge } from "@/app/components/ui/badge";
 import { Panel } from "@/app/components/ui/panel";
 import { Segmented } from "@/app/components/ui/tabs";
-import { storyHref } from "@/app/traces/[id]/links";
+import { stepHref, storyHref } from "@/app/traces/[id]/links";
 import type { TimelineRow } from "./timeline-rows";
 
 const ICONS = { request: MessageSquare, edit: Pencil, loop: Repeat, check: FlaskConical, write: SquareTerminal };
@@ -42,7 +42,7 @@ export function Timeline({ sessionId, rows }: { sessionId: string; rows: Timelin
   const linkTo = (row: TimelineRow | undefined, text: string): ReactNode =>
     row && (
       <li>
-        <a href={storyHref(sessionId, { step: row.id })} className="text-accent">
+        <a href={stepHref(row.id)} className="text-accent">
           <Ellipsis /> {text}
         </a>
       </li>
@@ -51,7 +51,7 @@ export function Timeline({ sessionId, rows }: { sessionId: string; rows: Timelin
   function choose(step: string | null): void {
     startTransition(() => {
       setChosen(step);
-      router.push(storyHref(sessionId, step ? { step } : undefined));
+      router.push(storyHref(sessionId, step ?? undefined));
     });
   }
   function onClick(event: MouseEvent): void {
@@ -92,7 +92,7 @@ export function Timeline({ sessionId, rows }: { sessionId: string; rows: Timelin
         </li>
         {linkTo(shown[start - 1], "Earlier steps")}
         {shown.slice(start, start + ROWS_A_PAGE).map((row) => (
-          <Row key={row.id} row={row} href={storyHref(sessionId, { step: row.id })} isCurrent={row === current} />
+          <Row key={row.id} row={row} isCurrent={row === current} />
         ))}
         {linkTo(shown[start + ROWS_A_PAGE], "Later steps")}
       </ol>
@@ -107,20 +107,12 @@ function troubleIn(rows: TimelineRow[]): TimelineRow[] {
     .filter(({ kind }, place, kept) => kind !== "request" || (kept[place + 1]?.kind ?? "request") !== "request");
 }
 
-const Row = memo(function Row({
-  row,
-  href,
-  isCurrent,
-}: {
-  row: TimelineRow;
-  href: string;
-  isCurrent: boolean;
-}): ReactNode {
+const Row = memo(function Row({ row, isCurrent }: { row: TimelineRow; isCurrent: boolean }): ReactNode {
   const { kind, text, note, tone, detail } = row;
   const Icon = ICONS[kind];
   return (
     <li>
-      <a href={href} aria-current={isCurrent} data-kind={kind} title={text}>
+      <a href={stepHref(row.id)} aria-current={isCurrent} data-kind={kind} title={text}>
         <Icon />
         <span
           dir={kind === "request" ? "auto" : undefined}

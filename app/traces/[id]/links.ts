@@ -12,9 +12,14 @@ export function similarHref(key: QueryKey, value: string): string {
   return queryHref("/traces", printQuery([termOf(key, value)]));
 }
 
-/** A session's timeline, with one of its steps or files chosen. */
-export function storyHref(sessionId: string, chosen?: { step: string } | { file: string }): string {
-  return `/stories/${encodeURIComponent(sessionId)}${chosen ? `?${new URLSearchParams(chosen)}` : ""}`;
+/** A session's timeline, perhaps with one of its steps chosen. */
+export function storyHref(sessionId: string, step?: string): string {
+  return `/stories/${encodeURIComponent(sessionId)}${step ? stepHref(step) : ""}`;
+}
+
+/** A step of the timeline that is on the screen. */
+export function stepHref(step: string): string {
+  return `?${new URLSearchParams({ step })}`;
 }
 
 /** Next hands a page its path segment still percent-encoded. */

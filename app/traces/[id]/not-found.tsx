@@ -1,21 +1,18 @@
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { LinkButton } from "@/app/components/ui/button";
-import { EmptyState } from "@/app/components/ui/empty-state";
-import { Page, PageHeader } from "@/app/components/ui/page-layout";
+import { EmptyPage } from "@/app/components/ui/empty-state";
 import { Sentence } from "@/app/components/ui/sentence";
 
 export default function TraceNotFound(): ReactNode {
   return (
-    <Page width="narrow">
-      <PageHeader title="Trace not found" />
-      <EmptyState
-        icon={SearchX}
-        title="No trace in this workspace has that id"
-        actions={<LinkButton href="/traces">Search the traces</LinkButton>}
-      >
-        <Sentence text="It may have been pruned, belong to another folder, or come from a run with `PAPAYU_TRACE=0`. The start of an id works too, if only one trace starts that way." />
-      </EmptyState>
-    </Page>
+    <EmptyPage
+      heading="Trace not found"
+      icon={SearchX}
+      title="No trace in this workspace has that id"
+      actions={<LinkButton href="/traces">Search the traces</LinkButton>}
+    >
+      <Sentence text="It may have been pruned, belong to another folder, or come from a run with `PAPAYU_TRACE=0`. The start of an id works too, if only one trace starts that way." />
+    </EmptyPage>
   );
 }

@@ -21,29 +21,22 @@ import { parseSortOrder } from "@/lib/query/sort-order";
 import { loadStory } from "@/lib/reports/sessions";
 import { neighboursOf } from "@/lib/trace-index/query/search-traces";
 import { resolveTraceId } from "@/lib/traces/read-trace";
-import type { Trace } from "@/lib/traces/trace-format";
 import { readTriage } from "@/lib/traces/triage";
-import type { Workspace } from "@/lib/workspace/workspace";
 import { Aftermath } from "./aftermath";
 import { decodeSegment, traceHref } from "./links";
-import { SessionPanel } from "./panels/session-panel";
+import { SessionPanel } from "./session-panel";
 import { loadTraceModel } from "./trace-model";
 import { TraceView } from "./trace-view";
 import { TriageBar } from "./triage-bar";
 
-type SearchParams = Record<string, string | string[] | undefined>;
-
 interface TracePageProps {
-  searchParams: Promise<SearchParams>;
+  searchParams: Promise<Record<string, string | string[] | undefined>>;
   params: Promise<{ id: string }>;
 }
 
 export async function generateMetadata({ params }: TracePageProps): Promise<Metadata> {
-  return {
-    title: `Trace ${decodeSegment((await params).id)
-      .replace(/^online_/, "")
-      .slice(0, 8)}`,
-  };
+  const id = decodeSegment((await params).id);
+  return { title: `Trace ${id.replace(/^online_/, "").slice(0, 8)}` };
 }
 
 export default async function TracePage({ params, searchParams }: TracePageProps): Promise<ReactNode> {
@@ -51,41 +44,41 @@ export default async function TracePage({ params, searchParams }: TracePageProps
   const workspace = indexedWorkspace();
   const version = pageVersion(workspace, id);
   const model = loadTraceModel(workspace, id);
-  if (model.ok) {
-    const toolbar = await toolbarOf(workspace, model.value.trace, await searchParams);
-    const { trace } = model.value;
-    const story =
-      trace.session_id === null || trace.experiment ? null : await loadStory(workspace, trace.session_id, trace);
-    const aftermath = story?.ok && <Aftermath workspace={workspace} story={story.value} traceId={id} />;
-    const session = story?.ok && <SessionPanel story={story.value} traceId={id} />;
-    return (
-      <GoldenMarks value={goldensOfTraces(workspace, [id])}>
-        <KeepFresh {...version} />
-        <TraceView key={id} model={model.value} toolbar={toolbar} aftermath={aftermath} session={session} />
-      </GoldenMarks>
-    );
+  if (!model.ok) {
+    if (model.code !== "ERR_NOT_FOUND" && model.code !== "ERR_BAD_INPUT")
+      return <UnreadableTrace id={id} problem={model} />;
+    // The start of an id will do, as it does for `papayu show`.
+    const whole = resolveTraceId(workspace, id);
+    return whole.ok && whole.value !== id ? redirect(traceHref(whole.value)) : notFound();
   }
-  if (model.code === "ERR_BAD_INPUT") notFound();
-  if (model.code !== "ERR_NOT_FOUND") return <UnreadableTrace id={id} problem={model} />;
 
-  // The start of an id will do, as it does for `papayu show`.
-  const whole = resolveTraceId(workspace, id);
-  if (whole.ok && whole.value !== id) redirect(traceHref(whole.value));
-  notFound();
-}
-
-/** A trace that was not opened from a list stands among all traces, or among those of its experiment. */
-async function toolbarOf(
-  workspace: Workspace,
-  { trace_id, experiment }: Trace,
-  given: SearchParams,
-): Promise<ReactNode> {
-  const query = firstOf(given.q) ?? (experiment ? printQuery([termOf("experiment", experiment)]) : "");
+  const { trace } = model.value;
+  const given = await searchParams;
+  // A trace that was not opened from a list stands among all traces, or among those of its experiment.
+  const query = firstOf(given.q) ?? (trace.experiment ? printQuery([termOf("experiment", trace.experiment)]) : "");
   const list = { query, sort: firstOf(given.sort) ?? "", after: firstOf(given.after) };
   const [filter, order] = [parseQuery(list.query), parseSortOrder(list.sort)];
-  const found = filter.ok && order.ok ? await neighboursOf(workspace, filter.value, order.value, trace_id) : null;
+  const found = filter.ok && order.ok ? await neighboursOf(workspace, filter.value, order.value, trace.trace_id) : null;
   const neighbours = found?.ok ? found.value : { previous: null, next: null };
-  return <TriageBar traceId={trace_id} list={list} neighbours={neighbours} stored={readTriage(workspace, trace_id)} />;
+  const story =
+    trace.session_id === null || trace.experiment ? null : await loadStory(workspace, trace.session_id, trace);
+  return (
+    <GoldenMarks value={goldensOfTraces(workspace, [id])}>
+      <KeepFresh {...version} />
+      <Page key={id} width="full">
+        <TriageBar
+          traceId={trace.trace_id}
+          list={list}
+          neighbours={neighbours}
+          stored={readTriage(workspace, trace.trace_id)}
+        />
+        <TraceView model={model.value}>
+          {story?.ok && <Aftermath story={story.value} traceId={id} />}
+          {story?.ok && <SessionPanel story={story.value} traceId={id} />}
+        </TraceView>
+      </Page>
+    </GoldenMarks>
+  );
 }
 
 function UnreadableTrace({ id, problem }: { id: string; problem: Problem }): ReactNode {

@@ -1,8 +1,7 @@
 import { FlaskConical, Globe, MessagesSquare } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
-import { LinkButton } from "@/app/components/ui/button";
+import { LinkButton, TextLink } from "@/app/components/ui/button";
 import { CopyButton } from "@/app/components/ui/copy-button";
 import { formatCount, formatDuration } from "@/app/components/ui/format";
 import { PageHeader } from "@/app/components/ui/page-layout";
@@ -14,13 +13,14 @@ import { termOf } from "@/lib/query/filter";
 import { printQuery } from "@/lib/query/print-query";
 import { headlineOf } from "@/lib/story/requests";
 import type { Trace } from "@/lib/traces/trace-format";
-import { similarHref, storyHref, traceHref } from "./links";
+import { similarHref, traceHref } from "./links";
 import type { TraceModel } from "./trace-model";
 
 const MAX_TITLE_CHARS = 160;
 
 export function TraceHeader({ model }: { model: TraceModel }): ReactNode {
-  const { trace } = model;
+  const { trace, session } = model;
+  const askAgain = askAgainHref(printQuery([termOf("id", trace.rerun?.case ?? trace.trace_id)]));
   const actions = (
     <>
       {trace.online_trace_id && (
@@ -28,21 +28,13 @@ export function TraceHeader({ model }: { model: TraceModel }): ReactNode {
           Research used
         </LinkButton>
       )}
-      {trace.session_id !== null && !trace.experiment && (
-        <LinkButton
-          href={
-            model.hasSession ? `/sessions/${trace.session_id}` : storyHref(trace.session_id, { step: trace.trace_id })
-          }
-          icon={MessagesSquare}
-        >
+      {session && (
+        <LinkButton href={session} icon={MessagesSquare}>
           Open session
         </LinkButton>
       )}
       {trace.mode === "apply" && trace.outcome !== "running" && trace.rerun?.kind !== "golden" && (
-        <LinkButton
-          href={askAgainHref(printQuery([termOf("id", trace.rerun?.case ?? trace.trace_id)]))}
-          icon={FlaskConical}
-        >
+        <LinkButton href={askAgain} icon={FlaskConical}>
           Ask again with…
         </LinkButton>
       )}
@@ -89,9 +81,9 @@ function Facts({ model: { trace, foreign, keepsText } }: { model: TraceModel }):
       </span>
       <RelativeTime at={trace.created_at} />
       {model && !trace.scripted && (
-        <Link prefetch={false} href={similarHref("model", model)} className="link wrap-anywhere">
+        <TextLink href={similarHref("model", model)} className="wrap-anywhere">
           {model}
-        </Link>
+        </TextLink>
       )}
       {trace.prompt && (
         <span>

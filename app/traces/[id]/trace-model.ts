@@ -5,16 +5,19 @@ import { readSessionRecord } from "@/lib/session/store/session-store";
 import { readObject } from "@/lib/traces/objects";
 import type { StoredTrace } from "@/lib/traces/parse-trace";
 import { readTrace } from "@/lib/traces/read-trace";
+import type { Trace } from "@/lib/traces/trace-format";
 import type { Workspace } from "@/lib/workspace/workspace";
-import { openingPlace, type Place, targetOf } from "./attempts";
+import { targetOf } from "./attempts";
+import { storyHref } from "./links";
 
 /** All that the page shows at once. Prompts, replies and the other files are fetched when they are looked at. */
 export interface TraceModel extends StoredTrace {
   /** False for a trace recorded with PAPAYU_TRACE_RAW=0. */
   keepsText: boolean;
-  /** Its session can be opened here. Other programs name sessions of their own. */
-  hasSession: boolean;
-  opening: Place;
+  /** The address of its session: the conversation where that can be opened here, and otherwise the timeline. */
+  session: string | null;
+  /** One failure of one attempt, both counted from 0. */
+  opening: { attempt: number; failure: number };
   /** What the engine was given in each attempt; null where the trace names no actions. */
   actions: (Result<Action[]> | null)[];
   /** By hash: the file that the opening failure is drawn on. */
@@ -27,18 +30,32 @@ export function loadTraceModel(workspace: Workspace, id: string): Result<TraceMo
   const { trace, foreign } = stored.value;
   const opening = openingPlace(trace);
   const attempt = trace.attempts[opening.attempt];
-  const target = attempt && targetOf(attempt, attempt.failures[opening.failure]);
+  const target = targetOf(attempt, attempt?.failures[opening.failure]);
   const hashes = new Set(trace.attempts.flatMap(({ actions }) => actions ?? []));
   const actionsByHash = new Map([...hashes].map((hash) => [hash, readActions(workspace, hash)]));
 
   return succeed({
     ...stored.value,
     keepsText: foreign || trace.config_snapshot.trace_raw !== false,
-    hasSession: trace.session_id !== null && readSessionRecord(workspace, trace.session_id).ok,
+    session: sessionHref(workspace, trace),
     opening,
     actions: trace.attempts.map(({ actions }) => actionsByHash.get(actions ?? "") ?? null),
     preloaded: target ? { [target.sha256]: readStoredText(workspace, target.sha256) } : {},
   });
+}
+
+function sessionHref(workspace: Workspace, { session_id, trace_id, experiment }: Trace): string | null {
+  if (session_id === null || experiment) return null;
+  return readSessionRecord(workspace, session_id).ok ? `/sessions/${session_id}` : storyHref(session_id, trace_id);
+}
+
+/** Where the page opens: the first edit or hunk that missed, else the first failure of any kind, else the end. */
+function openingPlace({ attempts }: Trace): TraceModel["opening"] {
+  const failures = attempts.flatMap(({ failures }, attempt) =>
+    failures.map(({ edit_index }, failure) => ({ place: { attempt, failure }, isEdit: edit_index !== null })),
+  );
+  const first = failures.find(({ isEdit }) => isEdit) ?? failures[0];
+  return first?.place ?? { attempt: Math.max(0, attempts.length - 1), failure: 0 };
 }
 
 /** An object's text, or why a trace that names it has to do without. */

@@ -1,9 +1,9 @@
-// What was changed of each trace's note and mark. It is kept outside React, so that it outlasts the trace's page.
-import { useSyncExternalStore } from "react";
+// What was changed of each trace's note and mark. It is kept with the tab, so that it outlasts the trace's page.
 import { NO_ANSWER } from "@/app/components/ui/use-request";
+import { readTabState, useTabState, writeTabState } from "@/app/components/ui/use-tab-state";
 import type { Result } from "@/lib/protocol/result";
 import type { Triage } from "@/lib/traces/triage";
-import { saveTriage } from "./triage-action";
+import { saveTriage } from "./actions";
 
 export interface TriageEdit {
   fields: Partial<Triage>;
@@ -14,43 +14,26 @@ export interface TriageEdit {
 /** By trace id. */
 type Edits = Record<string, TriageEdit>;
 
-const STORAGE_KEY = "papayu:triage";
 const CATCH_UP_MS = 10_000;
 const NO_EDITS: Edits = {};
 
-const listeners = new Set<() => void>();
 const sending = new Set<string>();
-let edits: Edits | undefined;
 
 export function useTriageEdits(): Edits {
-  return useSyncExternalStore(subscribe, currentEdits, () => NO_EDITS);
-}
-
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
+  return useTabState("triage", NO_EDITS)[0];
 }
 
 export function currentEdits(): Edits {
-  try {
-    edits ??= JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "{}") as Edits;
-  } catch {
-    edits = {};
-  }
-  return edits;
+  return readTabState("triage", NO_EDITS);
 }
 
 function setEdit(traceId: string, edit: TriageEdit | null): void {
   const { [traceId]: _, ...others } = currentEdits();
-  edits = edit ? { ...others, [traceId]: edit } : others;
-  for (const listener of listeners) listener();
+  const edits = edit ? { ...others, [traceId]: edit } : others;
   const unsaved = Object.entries(edits).filter(([, { saved }]) => !saved?.ok);
+  // After a reload, the page has what was saved.
+  writeTabState("triage", edits, Object.fromEntries(unsaved));
   window.onbeforeunload = unsaved.length > 0 ? (event) => event.preventDefault() : null;
-  try {
-    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(Object.fromEntries(unsaved)));
-  } catch {
-    // Storage is full or switched off; the edits still last until a reload, which the browser asks about.
-  }
 }
 
 export function forgetEdit(traceId: string): void {

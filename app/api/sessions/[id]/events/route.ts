@@ -1,8 +1,6 @@
+import { currentHost } from "@/app/server/current";
 import { eventStream } from "@/app/server/event-stream";
-import { currentHost } from "@/app/sessions/current-host";
 import { followSession, type PageNews } from "@/lib/session/view/follow-session";
-
-export const dynamic = "force-dynamic";
 
 export async function GET(request: Request, { params }: { params: Promise<{ id: string }> }): Promise<Response> {
   const { id } = await params;

@@ -82,7 +82,7 @@ function editsOf(trace: Trace): Edit[] {
     const changes = isLast ? [...files, ...actionsIn(trace.validated_json), ...called] : [];
     if (!miss && actions === null && changes.length + targets.length === 0 && !agent) return [];
     const pathsIn = (items: { path?: unknown }[]): string[] =>
-      [...new Set(items.flatMap(({ path }) => textIn(path) ?? []))].slice(0, MAX_PATHS);
+      [...new Set(items.map(({ path }) => textIn(path)))].filter((path) => path !== null).slice(0, MAX_PATHS);
     const destinations = changes.map(({ to }) => ({ path: to }));
     // An imported edit has its figures on the trace.
     const cost =

@@ -22,8 +22,9 @@ const MAX_FILLER_CHARS = 80;
 
 /** False for "continue", "yes please" or "2", which say nothing of what is wanted. */
 export function isRealRequest(text: string): boolean {
-  if (HOUSEKEEPING.test(text.trim()) || PRODDING.test(text.trim())) return false;
-  if (text.trim().length > MAX_FILLER_CHARS) return true;
+  const said = text.trim();
+  if (HOUSEKEEPING.test(said) || PRODDING.test(said)) return false;
+  if (said.length > MAX_FILLER_CHARS) return true;
   return tokenize(text.replace(UNSPACED_FILLER, " ")).some((word) => !FILLER.has(word) && !/^\d+$/.test(word));
 }
 

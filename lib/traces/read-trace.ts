@@ -1,7 +1,8 @@
 import { lstatSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { namesIn } from "../system/list-folder";
+import { readIfRegular } from "../system/read-regular-file";
 import { dataFileExists, dataSubfolder, readDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import { parseTrace, type StoredTrace } from "./parse-trace";
@@ -28,8 +29,21 @@ export function readTrace(ws: Workspace, id: string): Result<StoredTrace> {
   const relative = `traces/${id}${EXTENSION}`;
   const bytes = readDataFile(ws, relative, MAX_TRACE_BYTES);
   if (!bytes.ok) return bytes.code === "ERR_NOT_FOUND" ? noSuchTrace(id) : bytes;
+  return traceOfFile(join(ws.dataFolder, relative), bytes.value, id);
+}
 
-  const stored = parseTrace(bytes.value, id, () => modifiedAt(join(ws.dataFolder, relative)));
+/** `readTrace` for many traces in a row. It looks at the way to their folder once, and not for each. */
+export function traceReader(ws: Workspace): (id: string) => Result<StoredTrace> {
+  const folder = dataSubfolder(ws, "traces");
+  return (id) => {
+    const file = `${folder}${sep}${id}${EXTENSION}`;
+    const bytes = folder !== null && isTraceId(id) ? readIfRegular(file, MAX_TRACE_BYTES) : null;
+    return bytes ? traceOfFile(file, bytes, id) : readTrace(ws, id);
+  };
+}
+
+function traceOfFile(file: string, bytes: Uint8Array, id: string): Result<StoredTrace> {
+  const stored = parseTrace(bytes, id, () => modifiedAt(file));
   if (stored.ok) {
     const { trace } = stored.value;
     if (trace.outcome === "running" && trace.pid !== undefined && !isProcessAlive(trace.pid)) {

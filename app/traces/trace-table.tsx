@@ -11,7 +11,7 @@ import { RelativeTime } from "@/app/components/ui/relative-time";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import { RESOLUTIONS } from "@/lib/query/keys";
 import { type SortKey, type SortOrder, sortAfterClick } from "@/lib/query/sort-order";
-import type { TraceRow } from "@/lib/trace-index/query/search";
+import type { TraceRow } from "@/lib/trace-index/query/trace-rows";
 import { type ListPlace, listHref, traceInListHref } from "./list-place";
 
 interface TraceTableProps {

@@ -1,7 +1,7 @@
 import { parseSortOrder } from "../../query/sort-order";
 import { offerQuery } from "../../trace-index/query/offer-query";
-import type { TraceRow } from "../../trace-index/query/search";
 import { listTraces } from "../../trace-index/query/search-traces";
+import type { TraceRow } from "../../trace-index/query/trace-rows";
 import { findMisplacedTraces } from "../../traces/misplaced-traces";
 import {
   type CommandContext,

@@ -12,12 +12,10 @@
 // No row is ever changed. When the file is rewritten, a trigger deletes the rows numbered 41 with the file's own, and
 // the new ones get a higher number. So a reader that has the traces in memory only ever loads the newest rows.
 import type Database from "libsql";
-import sql, { type Sql } from "sql-template-tag";
+import sql, { raw, type Sql } from "sql-template-tag";
 import type { Workspace } from "../../workspace/workspace";
-import { toSqlText } from "../facts";
 import { openIndexFile, selectAll, sqlList } from "../index-file";
-import type { IndexEntry, ReadFile } from "./index-entry";
-import type { SessionUpdate } from "./update-sessions";
+import type { Batch } from "./new-rows";
 
 export interface Progress {
   done: number;
@@ -31,16 +29,12 @@ interface WriterState extends Progress {
 }
 
 /**
- * Writes the index in plain SQL: Prisma's `createMany` is many times slower, and a start with nothing to do should not
+ * Writes the index in plain SQL, a table a statement: Prisma's `createMany` is many times slower, and a start with nothing to do should not
  * pay for loading Prisma. Readers see nothing of a change until `commit`. After an error, close it and open another.
  */
 export class IndexWriter {
   readonly identity: string;
   readonly #db: Database.Database;
-  readonly #inserts = new Map<string, Database.Statement>();
-  /** Profiles are never removed, so an id stays good for as long as the file does. */
-  readonly #profileIds = new Map<string, number>();
-  #isWriting = false;
 
   constructor(ws: Workspace) {
     ({ db: this.#db, identity: this.identity } = openIndexFile(ws));
@@ -56,24 +50,20 @@ export class IndexWriter {
     return this.#db.prepare(`SELECT ${fields} FROM index_state`).get() as WriterState;
   }
 
-  addFiles(files: ReadFile[]): void {
-    const known = this.select<number>("id", sql`files WHERE trace_id IN ${sqlList(files.map(({ id }) => id))}`);
-    if (known.length > 0) this.#run(sql`DELETE FROM files WHERE id IN ${sqlList(known)}`);
-    for (const { id, stamp, entry, problem } of files) {
-      if (entry) this.#addTrace(this.#insert("files", null, id, stamp, null, null), entry);
-      if (problem) this.#insert("files", null, id, stamp, problem.code, toSqlText(problem.message));
-    }
+  addFiles(batch: Batch): void {
+    const [lastRow = 0] = this.select<number>("seq", raw("sqlite_sequence"));
+    this.#run(sql`DELETE FROM files WHERE trace_id IN ${sqlList(batch.ids)}`);
+    this.#insert(batch, lastRow);
   }
 
-  markStale(sessionId: string): void {
-    this.#insert("stale_sessions", sessionId);
+  markStale(sessionIds: string[]): void {
+    this.#run(sql`INSERT OR IGNORE INTO stale_sessions SELECT * FROM ${sqlList(sessionIds)}`);
   }
 
-  addSessions(updates: SessionUpdate[]): void {
-    const ids = sqlList(updates.map(({ id }) => id));
-    this.#run(sql`DELETE FROM stale_sessions WHERE session_id IN ${ids}`);
-    this.#run(sql`DELETE FROM sessions WHERE session_id IN ${ids}`);
-    for (const { id, columns } of updates) if (columns) this.#insert("sessions", id, ...columns);
+  addSessions(batch: Batch): void {
+    this.#run(sql`DELETE FROM stale_sessions WHERE session_id IN ${sqlList(batch.ids)}`);
+    this.#run(sql`DELETE FROM sessions WHERE session_id IN ${sqlList(batch.ids)}`);
+    this.#insert(batch, 0);
   }
 
   /** Shows readers all that was added, and how far the work has come. */
@@ -82,49 +72,27 @@ export class IndexWriter {
       UPDATE index_state SET revision = revision + 1, files_done = ${done}, files_total = ${total},
         filled = filled OR ${done} = ${total}, writer_pid = ${process.pid}, problem = ${problem}`);
     this.#db.exec("COMMIT");
-    this.#isWriting = false;
   }
 
   close(): void {
     if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
-    this.#inserts.clear();
     this.#db.close();
   }
 
-  #addTrace(row: number, { facts, columns, terms, words }: IndexEntry): void {
-    this.#insert("traces", row, this.#profileId(facts), ...Object.values(columns));
-    for (const [key, value, ...rest] of terms) this.#insert("trace_terms", key, value, row, ...rest);
-    this.#insert("trace_words (rowid, words)", row, words);
-    if (columns.session_id && columns.episode) this.markStale(columns.session_id);
-  }
-
-  #profileId(facts: string): number {
-    const id =
-      this.#profileIds.get(facts) ??
-      this.select<number>("id", sql`profiles WHERE facts = ${facts}`)[0] ??
-      this.#insert("profiles", null, facts);
-    this.#profileIds.set(facts, id);
-    return id;
-  }
-
-  /** Takes the values in the order of the table's columns, and gives the new row's id. */
-  #insert(table: string, ...values: (string | number | null)[]): number {
-    this.#begin();
-    let statement = this.#inserts.get(table);
-    if (!statement) {
-      statement = this.#db.prepare(`INSERT OR IGNORE INTO ${table} VALUES (${values.map(() => "?")})`);
-      this.#inserts.set(table, statement);
+  #insert({ tables }: Batch, lastRow: number): void {
+    for (const { name, columns, rows } of tables) {
+      const values = columns.map(
+        (column, at) => `(row ->> '$[${at}]')${/^(rowid|trace)$/.test(column) ? ` + ${lastRow}` : ""}`,
+      );
+      // Kept as binary JSON, a row is parsed once and not once a column.
+      this.#run(sql`
+        WITH given (row) AS MATERIALIZED (SELECT jsonb(value) FROM json_each(${rows}))
+        INSERT OR IGNORE INTO ${raw(`${name} (${columns}) SELECT ${values}`)} FROM given`);
     }
-    return Number(statement.run(values).lastInsertRowid);
   }
 
   #run(statement: Sql): void {
-    this.#begin();
+    if (!this.#db.inTransaction) this.#db.exec("BEGIN IMMEDIATE");
     this.#db.prepare(statement.sql).run(statement.values);
-  }
-
-  #begin(): void {
-    if (!this.#isWriting) this.#db.exec("BEGIN IMMEDIATE");
-    this.#isWriting = true;
   }
 }

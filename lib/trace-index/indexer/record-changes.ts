@@ -9,15 +9,15 @@ import type { IndexWriter, Progress } from "./index-writer";
 import type { Changes } from "./scan-folder";
 import { tellSessions } from "./update-sessions";
 
-const BATCH = 250;
+const BATCH = 500;
 /** However large the files are, a batch is soon read, and its memory given back. */
-const BATCH_BYTES = 8 * 1024 * 1024;
+const BATCH_BYTES = 16 * 1024 * 1024;
 /** The first batch is committed at once, which puts the newest traces on the page. */
 const COMMIT_EVERY_MS = 1500;
 /** With fewer batches, starting a thread costs more than it saves. */
 const WORTH_A_THREAD = 12;
 /** Enough to keep the helper busy while this thread commits. */
-const BATCHES_AHEAD = 8;
+const BATCHES_AHEAD = 4;
 
 /** Reads the changed files into the index, newest first, and then brings their sessions up to date. */
 export async function recordChanges(
@@ -34,12 +34,12 @@ export async function recordChanges(
     nextCommit = performance.now() + COMMIT_EVERY_MS;
   };
 
-  for (const id of sessions) writer.markStale(id);
+  writer.markStale(sessions);
   const newestFirst = files.toSorted((a, b) => b.modified - a.modified);
   const batches = batchesOf(newestFirst, ({ size }) => size);
   for await (const read of withHelper(ws, "readFiles", readFiles, batches, (batch) => batch)) {
     writer.addFiles(read);
-    progress.done += read.length;
+    progress.done += read.ids.length;
     if (performance.now() > nextCommit && progress.done < progress.total) commit();
   }
 

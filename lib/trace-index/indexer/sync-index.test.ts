@@ -61,21 +61,21 @@ describe("reading the folder", () => {
   });
 
   test("the newest files come first, progress is told, and a start with nothing new writes nothing", async () => {
-    const { ws } = tracedWorkspace(400);
+    const { ws } = tracedWorkspace(800);
     const seen = [];
     const oldestIndexed = () =>
       new Database(indexPath(ws)).prepare("SELECT min(created_at), max(created_at) FROM traces").raw().all()[0];
     await syncIndex(ws, { onProgress: (progress) => seen.push({ ...progress, times: oldestIndexed() }) });
     expect(seen).toMatchObject([
-      { done: 250, total: 400 },
-      { done: 400, total: 400 },
+      { done: 500, total: 800 },
+      { done: 800, total: 800 },
     ]);
     expect(seen[0].times[1]).toBe(seen[1].times[1]);
     expect(seen[0].times[0] - seen[1].times[0]).toBeGreaterThan(25 * 86_400_000);
 
     const status = unwrap(await indexStatus(ws));
     await syncIndex(ws);
-    expect(unwrap(await indexStatus(ws))).toEqual({ ...status, indexing: null, indexed: 400 });
+    expect(unwrap(await indexStatus(ws))).toEqual({ ...status, indexing: null, indexed: 800 });
   });
 
   test("a rewrite that keeps the size and the time is noticed", async () => {
@@ -90,7 +90,7 @@ describe("reading the folder", () => {
 
   test("in a folder large enough for the helper thread, just the files that came, changed or went are dealt with", async () => {
     const { ws, put, fileOf } = tracedWorkspace(20);
-    const broken = Array.from({ length: 4000 }, (_, index) => `broken${index}`);
+    const broken = Array.from({ length: 6000 }, (_, index) => `broken${index}`);
     for (const id of broken) fs.writeFileSync(fileOf(id), "");
     expect(unwrap(await syncIndex(ws))).toEqual({ indexed: 20, unreadable: broken.length });
 
@@ -173,13 +173,13 @@ describe("the index is a cache", () => {
   });
 
   test("one that is deleted while it is being filled, or between two queries, is made again", async () => {
-    const { ws, total } = tracedWorkspace(400);
+    const { ws, total } = tracedWorkspace(800);
     let deletions = 0;
     const onProgress = () => deletions++ === 0 && fs.rmSync(indexPath(ws));
-    expect(unwrap(await syncIndex(ws, { onProgress })).indexed).toBe(400);
-    expect(await total()).toBe(400);
+    expect(unwrap(await syncIndex(ws, { onProgress })).indexed).toBe(800);
+    expect(await total()).toBe(800);
     fs.rmSync(ws.home, { recursive: true });
-    expect(await total()).toBe(400);
+    expect(await total()).toBe(800);
   });
 
   test("several processes fill and read it at once, after one was killed at it", async () => {

@@ -6,8 +6,9 @@ import type { Workspace } from "../../workspace/workspace";
 import { type Facet, facetsOf } from "./facets";
 import type { Group, LoadedTrace, Profile } from "./loaded-traces";
 import { searchIndex } from "./read-index";
-import type { Search, TraceRow } from "./search";
+import type { Search } from "./search";
 import { type TimeBin, timeBins } from "./time-bins";
+import { loadRows, type TraceRow } from "./trace-rows";
 import { NOT_RUN, type TraceSet } from "./trace-set";
 
 interface PageOptions {
@@ -93,7 +94,7 @@ export async function* streamRows(ws: Workspace, filter: Filter): AsyncGenerator
   const ids = await matchingTraceIds(ws, filter);
   if (!ids.ok) throw new Error(ids.message);
   for (let start = 0; start < ids.value.length; start += CHUNK) {
-    const rows = await searchIndex(ws, (search) => search.rows(ids.value.slice(start, start + CHUNK)));
+    const rows = await searchIndex(ws, (search) => loadRows(search, ids.value.slice(start, start + CHUNK)));
     if (!rows.ok) throw new Error(rows.message);
     yield* rows.value;
   }
@@ -123,7 +124,10 @@ function pageOf(
   const places = firstPlaces(set.groups, orderingOf(order), limit + 1, start);
   const shown = places.slice(0, limit).map(({ trace }) => trace);
   const last = places.length > limit ? shown.at(-1) : undefined;
-  const rows = search.rows(shown.map((trace) => trace.trace_id));
+  const rows = loadRows(
+    search,
+    shown.map((trace) => trace.trace_id),
+  );
   return succeed({ total: set.count, rows, next: last ? `${last.created_at}-${last.trace_id}` : null });
 }
 

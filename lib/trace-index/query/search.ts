@@ -14,31 +14,18 @@ import {
 import { isTimeKey } from "../../query/keys";
 import { timeRangeOf } from "../../query/time-range";
 import { hasWords, tokenize } from "../../query/tokenize";
-import type { Sequel } from "../../story/tell-story";
-import { listTriage, type Triage, UNTRIAGED } from "../../traces/triage";
+import { listTriage, type Triage } from "../../traces/triage";
 import type { Workspace } from "../../workspace/workspace";
 import { isLookupKey } from "../facts";
 import { selectAll, sqlList } from "../index-file";
-import type { ListedTrace } from "../indexer/index-entry";
 import type { Group, LoadedTraces } from "./loaded-traces";
 import { type FacetTerm, groupsOfTraces, groupsWhere, TraceSet } from "./trace-set";
-
-/** What a list shows of a trace. */
-export interface TraceRow extends ListedTrace, Sequel {
-  /** The path of the golden that pins this run. */
-  golden: string | null;
-  reviewed: boolean;
-  /** The user's own, whole. */
-  note: string;
-}
 
 /** Sorts after every character that can follow a prefix. */
 export const LAST_CHARACTER = "\u{10ffff}";
 
 /** Joins every query that does not ask for an experiment, whose results would drown the real runs in each figure. */
-export const NO_EXPERIMENT = not(anyValueOf("experiment"));
-
-const NO_SEQUEL: Sequel = { resolution: null, resolved_by: null, mended: null };
+const NO_EXPERIMENT = not(anyValueOf("experiment"));
 
 /** Answers filters at one moment. Facet keys are judged on profiles in memory, and all other keys are looked up. */
 export class Search {
@@ -74,30 +61,17 @@ export class Search {
     return new TraceSet([...filter, term], kept);
   }
 
-  /** In the order of the ids. One whose file has gone is left out. */
-  rows(ids: string[]): TraceRow[] {
-    const found = this.select<[ListedTrace, string | null]>(
-      "json_array(json(listed), input_digest)",
-      sql`${sqlList(ids)} CROSS JOIN files ON trace_id = value CROSS JOIN traces USING (id)`,
-    );
-    return found.map(([listed, digest]) => {
-      const { reviewed, note } = this.triage.get(listed.trace_id) ?? UNTRIAGED;
-      const sequel = this.loaded.sequels.get(listed.trace_id) ?? NO_SEQUEL;
-      return { ...listed, ...sequel, golden: this.goldens.get(digest ?? "") ?? null, reviewed, note };
-    });
-  }
-
   select<Selected>(expression: string, from: Sql): Selected[] {
     return selectAll(this.db, expression, from);
   }
 
   /** A golden's path, by the digest of its input log. */
-  private get goldens(): Map<string, string> {
+  get goldens(): Map<string, string> {
     this.#goldens ??= goldenDigests(this.ws);
     return this.#goldens;
   }
 
-  private get triage(): Map<string, Triage> {
+  get triage(): Map<string, Triage> {
     this.#triage ??= listTriage(this.ws);
     return this.#triage;
   }

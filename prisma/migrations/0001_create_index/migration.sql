@@ -10,7 +10,7 @@ CREATE INDEX files_code_idx ON files (code);
 
 CREATE TABLE traces (
   id INTEGER NOT NULL PRIMARY KEY,
-  profile_id INTEGER NOT NULL,
+  profile_id BIGINT NOT NULL,
   created_at BIGINT NOT NULL,
   session_id TEXT,
   protocol_attempts TEXT NOT NULL,
@@ -28,10 +28,9 @@ CREATE INDEX traces_online_context_injected_created_at_idx ON traces (online_con
 CREATE INDEX traces_input_digest_idx ON traces (input_digest);
 
 CREATE TABLE profiles (
-  id INTEGER NOT NULL PRIMARY KEY,
+  id BIGINT NOT NULL PRIMARY KEY,
   facts TEXT NOT NULL
-);
-CREATE UNIQUE INDEX profiles_facts_key ON profiles (facts);
+) WITHOUT ROWID;
 
 CREATE TABLE trace_terms (
   key TEXT NOT NULL,

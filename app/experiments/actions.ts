@@ -2,7 +2,7 @@
 
 import { revalidatePath } from "next/cache";
 import * as z from "zod";
-import { currentSettings, shownWorkspace } from "@/app/server/current";
+import { currentHost, shownWorkspace } from "@/app/server/current";
 import { waitForIndex } from "@/app/server/indexed-workspace";
 import { cancelExperiment, runningExperiments } from "@/lib/experiments/experiment-store";
 import { describePlan, MAX_REPEAT, type Plan, planExperiment, planResuming } from "@/lib/experiments/plan-experiment";
@@ -14,20 +14,21 @@ import { parseQuery } from "@/lib/query/parse-query";
 import type { Host } from "@/lib/runner/host";
 import { matchingTraceIds } from "@/lib/trace-index/query/search-traces";
 
+const optionalText = z.string().transform((text) => text.trim() || null);
 const formSchema = z.object({
-  query: z.string().nullable(),
-  goldens: z.boolean(),
+  query: z.string().trim().nullable(),
+  goldens: z.boolean().transform((all) => (all ? GOLDENS_FOLDER : null)),
   models: z.array(z.string()),
-  agent: z.string(),
+  agent: optionalText,
   prompts: z.array(z.string()),
   protocols: z.array(z.literal([1, 2, 3])),
-  repeat: z.int().min(1).max(MAX_REPEAT),
-  judge: z.string(),
-  name: z.string(),
+  repeat: z.coerce.number<string>().int().min(1).max(MAX_REPEAT),
+  judge: optionalText,
+  name: optionalText,
 });
 
 /** A new experiment as its form has it, or one to go on with, and perhaps to judge again. */
-export type Wanted = z.infer<typeof formSchema> | { resume: string; judge?: string };
+export type Wanted = z.input<typeof formSchema> | { resume: string; judge?: string };
 
 /** What the user agrees to. */
 export interface Quote {
@@ -76,21 +77,19 @@ export async function deleteExperiment(workspaceId: string, name: string): Promi
 }
 
 async function planFor(workspaceId: string, wanted: Wanted): Promise<Result<{ host: Host; plan: Plan }>> {
-  const [workspace, settings] = [shownWorkspace(workspaceId), currentSettings()];
+  const [workspace, host] = [shownWorkspace(workspaceId), currentHost()];
   if (!workspace.ok) return workspace;
-  if (!settings.ok) return settings;
-  const host = { workspace: workspace.value, settings: settings.value };
-  const plan = await ("resume" in wanted
-    ? planResuming(host, wanted.resume, wanted.judge?.trim())
-    : planForm(host, wanted));
-  return plan.ok ? succeed({ host, plan: plan.value }) : plan;
+  if (!host.ok) return host;
+  const plan = await planWanted(host.value, wanted);
+  return plan.ok ? succeed({ host: host.value, plan: plan.value }) : plan;
 }
 
-async function planForm(host: Host, typed: unknown): Promise<Result<Plan>> {
-  const form = formSchema.safeParse(typed).data;
+async function planWanted(host: Host, wanted: Wanted): Promise<Result<Plan>> {
+  if ("resume" in wanted) return planResuming(host, wanted.resume, wanted.judge?.trim());
+  const form = formSchema.safeParse(wanted).data;
   if (!form) return refuse("ERR_BAD_INPUT", `Repeats must be a whole number from 1 to ${MAX_REPEAT}.`);
-  const agents = form.agent.trim() === "" ? [] : [form.agent.trim()];
-  const variants = variantsOf(host, { ...form, agents });
+  const { models, agent, prompts, protocols, ...terms } = form;
+  const variants = variantsOf(host, { models, agents: agent ? [agent] : [], prompts, protocols });
   if (!variants.ok) return variants;
 
   const indexed = await waitForIndex(host.workspace);
@@ -98,14 +97,5 @@ async function planForm(host: Host, typed: unknown): Promise<Result<Plan>> {
   const filter = form.query === null ? null : parseQuery(form.query);
   const ids = filter?.ok ? await matchingTraceIds(host.workspace, filter.value) : (filter ?? succeed([]));
   if (!ids.ok) return ids;
-  return planExperiment(host, {
-    name: form.name.trim() || null,
-    cwd: host.workspace.root,
-    query: form.query,
-    traceIds: ids.value,
-    goldens: form.goldens ? GOLDENS_FOLDER : null,
-    variants: variants.value,
-    repeat: form.repeat,
-    judge: form.judge.trim() || null,
-  });
+  return planExperiment(host, { ...terms, cwd: host.workspace.root, traceIds: ids.value, variants: variants.value });
 }

@@ -1,7 +1,7 @@
 "use server";
 
 import { setImmediate } from "node:timers/promises";
-import { currentSettings, currentWorkspace, shownWorkspace } from "@/app/server/current";
+import { currentHost, currentWorkspace, shownWorkspace } from "@/app/server/current";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { type CatalogueEntry, catalogueEntry } from "@/lib/goldens/catalogue";
 import { type GoldenFile, ownGolden } from "@/lib/goldens/golden-files";
@@ -30,10 +30,9 @@ const BATCH_MS = 200;
 
 /** Saves a trace as a golden and tests it. ERR_LIKELY_SECRET asks the user whether to call again with `keepSecrets`. */
 export async function saveAsGolden(traceId: string, keepSecrets: boolean): Promise<Saved> {
-  const settings = currentSettings();
-  if (!settings.ok) return settings;
-  const host = { workspace: currentWorkspace(), settings: settings.value };
-  const saved = await saveGolden(host, String(traceId), { keepSecrets: keepSecrets === true });
+  const host = currentHost();
+  if (!host.ok) return host;
+  const saved = await saveGolden(host.value, String(traceId), { keepSecrets: keepSecrets === true });
   if (!saved.ok) return saved;
   const { path, kind, mismatch, created } = saved.value;
   return succeed({ path, kind, failure: mismatch?.reason ?? null, created });

@@ -65,10 +65,9 @@ export function ExperimentForm(props: ExperimentFormProps): ReactNode {
   });
   const wanted: Wanted = {
     ...form,
-    query: form.traces ? form.query.trim() : null,
+    query: form.traces ? form.query : null,
     models: [...tickedModels, ...splitList(provider ? form.more : "")],
     prompts: tickedPrompts,
-    repeat: Number(form.repeat),
   };
   const lacks = [
     !form.traces && !form.goldens && "traces or goldens",

@@ -4,10 +4,10 @@ import { List, PlugZap } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useState } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Callout } from "@/app/components/ui/callout";
+import { fetchResult } from "@/app/components/ui/fetched";
 import { Select } from "@/app/components/ui/form";
 import { formatDuration, plural } from "@/app/components/ui/format";
 import { Segmented } from "@/app/components/ui/tabs";
-import { NO_ANSWER } from "@/app/components/ui/use-request";
 import { ANY_URL, PRESETS, presetFor } from "@/lib/model/presets";
 import type { Connection } from "@/lib/model/probe-server";
 import type { Result } from "@/lib/protocol/result";
@@ -110,10 +110,10 @@ export function useModelServer<T>(question: "test" | "list", name?: string): Ser
   useEffect(() => {
     if (!busy) return;
     const controller = new AbortController();
-    fetch(route, { method: "POST", signal: controller.signal })
-      .then((response): Promise<Result<T>> | Result<T> => (response.ok ? response.json() : NO_ANSWER))
-      .catch(() => NO_ANSWER)
-      .then((result) => controller.signal.aborted || setState(result));
+    const { signal } = controller;
+    fetchResult<Result<T>>(route, { method: "POST", signal }).then(
+      (got) => signal.aborted || setState(got.ok ? got.value : got),
+    );
     return () => controller.abort();
   }, [busy, route]);
   const drop = useCallback(() => setState(null), []);

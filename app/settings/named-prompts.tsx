@@ -55,7 +55,7 @@ export function PromptItem({ workspaceId, prompt, chosen }: NamedPromptProps): R
       <div className="flex flex-wrap items-center gap-1">
         <div className="flex flex-1 items-center gap-2">
           <h3 className="font-medium">{name}</h3>
-          {isChosen && <Badge tone="accent">used by sessions{isFixed && `, as ${chosen.variable} says`}</Badge>}
+          {isChosen && <Badge tone="accent">used by sessions{isFixed && ", as PAPAYU_PROMPT says"}</Badge>}
         </div>
         {mode === "show" && buttons}
       </div>

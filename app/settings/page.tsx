@@ -150,8 +150,7 @@ function sectionContents(workspace: Workspace, views: SettingsProps["views"] | n
 /** The check shows as a setting, though it is saved for this workspace alone. */
 function checkForm(workspace: Workspace, views: SettingsProps["views"]): ReactNode {
   const isFixed = views.check_command.source === "environment";
-  const description = "A shell command, run in this workspace and saved for it alone.";
-  const check_command = { ...views.check_command, value: chosenCheck(workspace, { check_command: null }), description };
+  const check_command = { ...views.check_command, value: chosenCheck(workspace, { check_command: null }) };
   const own = isFixed ? { views } : { views: { ...views, check_command }, checks: suggestChecks(workspace) };
   return <SettingsForm form="Check" workspaceId={workspace.id} {...own} />;
 }

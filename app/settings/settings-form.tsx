@@ -5,13 +5,15 @@ import type { ReactNode } from "react";
 import { Badge } from "@/app/components/ui/badge";
 import { Button } from "@/app/components/ui/button";
 import { Checkbox, Input, Select } from "@/app/components/ui/form";
-import { SETTINGS, type SettingName } from "@/lib/settings/setting-table";
+import { SETTINGS, type SettingName, variableOf } from "@/lib/settings/setting-table";
 import type { SettingView } from "@/lib/settings/settings";
 import { saveTypedSettings } from "./actions";
 import { CHOICES, FORMS, PLACEHOLDERS, SHOWN_IF_SET } from "./field-labels";
 import { type Draft, Options, SaveForm, type Texts, useDraft } from "./form";
 
 export const SETTING_ROW = "grid grid-cols-[11rem_minmax(0,18rem)_minmax(0,1fr)] items-center gap-x-4";
+
+const DESCRIPTIONS: Texts = { check_command: "A shell command, run in this workspace and saved for it alone." };
 
 export interface SettingsProps {
   workspaceId: string;
@@ -20,20 +22,20 @@ export interface SettingsProps {
 
 /** A draft of one form's settings. It passes over what the environment sets. */
 export function useSettingsDraft(form: keyof typeof FORMS, { workspaceId, views }: SettingsProps): Draft {
-  const own = (Object.keys(FORMS[form]) as SettingName[]).map((name) => views[name]);
-  const editable = own.filter(({ source }) => source !== "environment");
-  const saved = own.map(({ name, value, problem, secret }) => [
-    name,
-    secret ? undefined : String((problem ? SETTINGS[name].default : value) ?? ""),
-  ]);
-  // A bad saved value shows as the default, so saving the form as it stands must remove it.
-  const bad = editable.filter(({ problem }) => problem).map(({ name }) => [name, ""]);
-  const draft = useDraft(Object.fromEntries(saved), (changes) =>
-    saveTypedSettings(workspaceId, { ...Object.fromEntries(bad), ...changes }),
-  );
-  const isEditable = ([name]: [string, unknown]): boolean => editable.some((view) => view.name === name);
-  const set = (texts: Texts): void => draft.set(Object.fromEntries(Object.entries(texts).filter(isEditable)));
-  return { ...draft, set, changed: draft.changed || bad.length > 0 };
+  const own = Object.keys(FORMS[form]) as SettingName[];
+  const editable: string[] = own.filter((name) => views[name].source !== "environment");
+  const saved: Texts = {};
+  const bad: Texts = {};
+  for (const name of own) {
+    const { value, problem, is_set } = views[name];
+    if (is_set === undefined) saved[name] = String((problem ? SETTINGS[name].default : value) ?? "");
+    // A bad saved value shows as the default, so saving the form as it stands must remove it.
+    if (problem && editable.includes(name)) bad[name] = "";
+  }
+  const draft = useDraft(saved, (changes) => saveTypedSettings(workspaceId, { ...bad, ...changes }));
+  const set = (texts: Texts): void =>
+    draft.set(Object.fromEntries(Object.entries(texts).filter(([name]) => editable.includes(name))));
+  return { ...draft, set, changed: draft.changed || Object.keys(bad).length > 0 };
 }
 
 /** Some settings, saved together. `checks` are commands to offer for the check. */
@@ -61,23 +63,23 @@ type SettingRowsProps = Pick<SettingsProps, "views"> & { form: keyof typeof FORM
 
 /** A row for each setting: its label, its control, and what it means. */
 export function SettingRows({ form, views, draft }: SettingRowsProps): ReactNode {
-  const rows = Object.entries(FORMS[form]).map(([name, label]) => {
-    const view = views[name as SettingName];
+  const rows = (Object.entries(FORMS[form]) as [SettingName, string][]).map(([name, label]) => {
+    const view = views[name];
     const fixed = view.source === "environment";
-    if (view.source === "default" && SHOWN_IF_SET.includes(view.name)) return null;
+    if (view.source === "default" && SHOWN_IF_SET.includes(name)) return null;
     return (
       <div key={name} className={SETTING_ROW}>
-        <label htmlFor={name} title={view.variable} className="font-medium">
+        <label htmlFor={name} title={variableOf(name)} className="font-medium">
           {label}
         </label>
-        <Control view={view} draft={draft} />
+        <Control name={name} view={view} draft={draft} />
         <div id={`${name}-about`} className="text-xs text-muted wrap-anywhere">
           {fixed ? (
             <Badge tone="info" title="The environment wins over this page. Change the variable, then start again.">
-              <Lock /> Set by {view.variable}
+              <Lock /> Set by {variableOf(name)}
             </Badge>
           ) : (
-            view.description
+            (DESCRIPTIONS[name] ?? SETTINGS[name].description)
           )}
           {view.problem && (
             <p className="text-danger">
@@ -94,13 +96,13 @@ export function SettingRows({ form, views, draft }: SettingRowsProps): ReactNode
   return <div className="space-y-2">{rows}</div>;
 }
 
-function Control({ view, draft }: { view: SettingView; draft: Draft }): ReactNode {
-  const { name, source, problem } = view;
+function Control({ name, view, draft }: { name: SettingName; view: SettingView; draft: Draft }): ReactNode {
+  const { source, problem } = view;
   const common = {
     id: name,
     disabled: source === "environment",
     "aria-describedby": `${name}-about`,
-    "aria-invalid": problem !== null,
+    "aria-invalid": Boolean(problem),
   };
   const set = (text: string | undefined): void => draft.set({ [name]: text });
   const standard = SETTINGS[name].default;
@@ -115,7 +117,7 @@ function Control({ view, draft }: { view: SettingView; draft: Draft }): ReactNod
       </Select>
     );
   }
-  if (view.secret) {
+  if (view.is_set !== undefined) {
     // The browser never has the saved key, so an empty box means "leave it", and removing it is a button.
     const typed = draft.changes[name];
     const state = view.is_set ? "Set, and never shown" : "Not set";

@@ -25,7 +25,7 @@ import { type Plan, unjudged } from "./plan-experiment";
 import { finishRun } from "./run-case";
 import { sourceOf } from "./variants";
 
-export const DEFAULT_CONCURRENCY = 4;
+const DEFAULT_CONCURRENCY = 4;
 /** A page that looks whether the experiment runs holds its lock for a moment. */
 const LOCK_WAIT_MS = 200;
 const LOOK_FOR_CANCEL_MS = 200;

@@ -1,4 +1,3 @@
-import type { Problem } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
 import { inputDigest } from "../run/input-log";
 import { actionsIn, objectIn, textIn } from "../traces/loose-json";
@@ -34,19 +33,14 @@ export interface CatalogueEntry {
   last_result: { ok: boolean; reason: string | null; at: number } | null;
 }
 
-type Cache = Map<string, { stamp: string; entry: CatalogueEntry }>;
-
 // Next gives each route its own copy of a module, so this is kept where they all see it.
-const shared = globalThis as { papayuGoldens?: { root: string; cache: Cache } };
+const shared = globalThis as { papayuGoldens?: Map<string, { stamp: string; entry: CatalogueEntry }> };
+shared.papayuGoldens ??= new Map();
+const cache = shared.papayuGoldens;
 
 /** The workspace's goldens, in order. A file is read again only when its size, times or inode have changed. */
 export function listGoldens(workspace: Workspace): CatalogueEntry[] {
-  const files = findGoldens(workspace);
-  const entries = files.map((file) => catalogueEntry(workspace, file));
-  const cache = cacheOf(workspace);
-  const present = new Set(files.map(({ path }) => path));
-  for (const path of cache.keys()) if (!present.has(path)) cache.delete(path);
-  return entries;
+  return findGoldens(workspace).map((file) => catalogueEntry(workspace, file));
 }
 
 /** Changes when a golden is added, changed or removed. */
@@ -58,15 +52,15 @@ export function goldensStamp(workspace: Workspace): string {
 
 /** One golden's entry. It is the cached object, so a `last_result` that is set on it lasts until the file changes. */
 export function catalogueEntry(workspace: Workspace, file: GoldenFile): CatalogueEntry {
-  const cache = cacheOf(workspace);
-  const stamp = stampOf(file);
-  const known = cache.get(file.path);
+  const { path } = file;
+  const [key, stamp] = [`${workspace.root}/${path}`, stampOf(file)];
+  const known = cache.get(key);
   if (known?.stamp === stamp) return known.entry;
   const golden = readGolden(file);
   const entry: CatalogueEntry = golden.ok
-    ? { path: file.path, digest: digestOf(golden.value), pins: pinsOf(golden.value), last_result: null }
-    : unreadableEntry(file.path, golden);
-  cache.set(file.path, { stamp, entry });
+    ? { path, digest: digestOf(golden.value), pins: pinsOf(golden.value), last_result: null }
+    : { path, digest: null, pins: null, last_result: { ok: false, reason: golden.message, at: Date.now() } };
+  cache.set(key, { stamp, entry });
   return entry;
 }
 
@@ -93,15 +87,6 @@ function pinsOf(golden: Golden): Pins {
 /** papa-yu's `error_code` is sometimes a whole sentence. */
 export function codeIn(errorText: string | null): string | null {
   return /\bERR_[A-Z0-9_]{1,80}/.exec(errorText ?? "")?.[0] ?? null;
-}
-
-function unreadableEntry(path: string, { message }: Problem): CatalogueEntry {
-  return { path, digest: null, pins: null, last_result: { ok: false, reason: message, at: Date.now() } };
-}
-
-function cacheOf({ root }: Workspace): Cache {
-  if (shared.papayuGoldens?.root !== root) shared.papayuGoldens = { root, cache: new Map() };
-  return shared.papayuGoldens.cache;
 }
 
 function stampOf({ location }: GoldenFile): string {

@@ -59,16 +59,9 @@ export function changedByTrace({ files }: Trace): Hashes {
 
 /** A move leaves nothing at its old path. */
 function hashesAfter(files: Pick<FileChange, "path" | "to" | "sha256_after">[]): Hashes {
-  return Object.fromEntries(
-    files.flatMap(({ path, to, sha256_after }) =>
-      to === undefined
-        ? [[path, sha256_after]]
-        : [
-            [path, null],
-            [to, sha256_after],
-          ],
-    ),
-  );
+  const hashes = new Map<string, string | null>();
+  for (const { path, to, sha256_after } of files) hashes.set(path, null).set(to ?? path, sha256_after);
+  return Object.fromEntries(hashes);
 }
 
 /** Each path that was looked at, as the model last knew it: with the draft, if there was one. */

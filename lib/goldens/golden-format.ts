@@ -22,7 +22,7 @@ export const MAX_GOLDEN_BYTES = 32 * 1024 * 1024;
 const hashes = byPath(z.string().nullable());
 
 /** Codes and hashes are plain strings here, so that a wrong one is shown against the right one. */
-const expectationSchema = z.object({
+export const expectationSchema = z.object({
   outcome: z.string(),
   error_code: z.string().nullable(),
   error_codes: z.array(z.string()),

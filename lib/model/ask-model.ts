@@ -1,7 +1,7 @@
 import { type Refusal, refuse, succeed } from "../protocol/result";
 import { totalUsage, type Usage } from "../protocol/usage";
 import type { Settings } from "../settings/settings";
-import type { Call } from "./apis/model-api";
+import { type Call, FULLEST } from "./apis/model-api";
 import { adaptCall, type Dialect, recallDialect, rememberDialect } from "./dialect";
 import { endpointUrl, NO_SERVER } from "./endpoint";
 import { APIS, exchange } from "./exchange";
@@ -84,24 +84,10 @@ export async function askModel(
 }
 
 function callOf(settings: Settings, model: string, { messages, schema }: Question, dialect: Dialect): Call {
-  return {
-    model,
-    messages,
-    schema,
-    format: "json_schema",
-    maxTokens: settings.llm_max_tokens,
-    tokenField: "max_tokens",
-    temperature: settings.llm_temperature,
-    effort: settings.llm_effort,
-    showsReasoning: true,
-    caches: true,
-    phases: true,
-    stream: true,
-    streamUsage: true,
-    ...dialect,
-    ...APIS[settings.llm_api].lacks,
-    ...(!(settings.llm_strict_json && schema) && { format: "none" }),
-  };
+  const { llm_max_tokens: maxTokens, llm_temperature: temperature, llm_effort: effort } = settings;
+  const asked = { ...FULLEST, model, messages, schema, maxTokens, temperature, effort };
+  const call = { ...asked, ...dialect, ...APIS[settings.llm_api].lacks };
+  return settings.llm_strict_json && schema ? call : { ...call, format: "none" };
 }
 
 function warningsOf(settings: Settings, call: Call, dialect: Dialect): string[] {

@@ -43,9 +43,8 @@ const keyOf = (settings: Settings, model: string): string =>
 
 /** What worked last in this process, or else what the server's name suggests. */
 export function recallDialect(settings: Settings, model: string): Dialect {
-  const isOpenAi = /(^|\.)api\.openai\.com$|\.openai\.azure\.com$/.test(
-    URL.parse(settings.llm_api_url ?? "")?.hostname ?? "",
-  );
+  const host = URL.parse(settings.llm_api_url ?? "")?.hostname ?? "";
+  const isOpenAi = /(^|\.)api\.openai\.com$|\.openai\.azure\.com$/.test(host);
   return learned.get(keyOf(settings, model)) ?? { tokenField: isOpenAi ? "max_completion_tokens" : "max_tokens" };
 }
 

@@ -56,20 +56,17 @@ export async function exchange(
 ): Promise<Completion | Fault> {
   const api = APIS[settings.llm_api];
   const stop = new AbortController();
-  const cancel = (): void => stop.abort();
-  const silence = setTimeout(cancel, settings.llm_timeout_sec * 1000);
+  const signal = question.signal ? AbortSignal.any([stop.signal, question.signal]) : stop.signal;
+  const silence = setTimeout(() => stop.abort(), settings.llm_timeout_sec * 1000);
   const timedOut = refuse(
     "ERR_LLM_TIMEOUT",
     `The model wrote nothing for ${settings.llm_timeout_sec} s. Ask again, or raise PAPAYU_LLM_TIMEOUT_SEC: a model can take minutes to read a long prompt, or to think.`,
   );
-  question.signal?.addEventListener("abort", cancel);
   try {
-    const response = await requestJson(
-      url,
-      api.headers(settings.llm_api_key, url),
-      api.request(call),
-      stop.signal,
-    ).catch((error: unknown) => (stop.signal.aborted ? { problem: timedOut } : unreachable(settings, url, error)));
+    const headers = api.headers(settings.llm_api_key, url);
+    const response = await requestJson(url, headers, api.request(call), signal).catch((error: unknown) =>
+      signal.aborted ? { problem: timedOut } : unreachable(settings, url, error),
+    );
     if ("problem" in response) return response;
     if (!response.ok) return await readFault(settings, url, response);
 
@@ -80,10 +77,9 @@ export async function exchange(
     const { usage, error } = completion;
     if (error) return { ...faultOf(settings, error, response), usage };
     // A finished reply stands, even if the server then holds the connection open.
-    return stop.signal.aborted && completion.finishReason === null ? { problem: timedOut, usage } : completion;
+    return signal.aborted && completion.finishReason === null ? { problem: timedOut, usage } : completion;
   } finally {
     clearTimeout(silence);
-    question.signal?.removeEventListener("abort", cancel);
     stop.abort();
   }
 }

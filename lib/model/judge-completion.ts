@@ -81,9 +81,6 @@ function explainLength({ usage, text, reasoning }: Completion, limit: number): s
   return `The reply was cut off at its limit of ${limit} tokens. Ask for a smaller change, or raise PAPAYU_LLM_MAX_TOKENS.`;
 }
 
-/** `--yes` stops at these words. Stored runs hold them too, so they are fixed. */
-export const CUT_PROMPT = "The server read";
-
 /** A warning where the server counted far fewer tokens than were sent, as Ollama does when it cuts a prompt. */
 export function cutPromptWarning(messages: Message[], usage: Usage | null): string | null {
   // A run of one character, such as indentation or a rule, makes few tokens.
@@ -93,5 +90,5 @@ export function cutPromptWarning(messages: Message[], usage: Usage | null): stri
   const context = 2 ** Math.ceil(Math.log2(usage.input_tokens));
   const fillsContext = context - usage.input_tokens <= CUT_MARGIN_TOKENS && estimate > context;
   if (usage.input_tokens >= estimate * CUT_RATIO && !fillsContext) return null;
-  return `${CUT_PROMPT} ${usage.input_tokens} tokens of a prompt of about ${estimate}, so the model may not have seen all of it. Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or lower PAPAYU_CONTEXT_MAX_TOTAL_CHARS.`;
+  return `The server read ${usage.input_tokens} tokens of a prompt of about ${estimate}, so the model may not have seen all of it. Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or lower PAPAYU_CONTEXT_MAX_TOTAL_CHARS.`;
 }

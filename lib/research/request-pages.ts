@@ -33,59 +33,43 @@ const bodySchema = z.object({ results: z.array(resultSchema.nullable().catch(nul
 
 /** Asks Tavily for the pages that match a query. The time-out covers the retries too. */
 export async function requestPages(settings: Settings, query: string, cancel?: AbortSignal): Promise<Result<Page[]>> {
+  const { tavily_api_key: key, online_timeout_sec: seconds, online_max_sources: max_results } = settings;
   const url = endpointUrl(settings.tavily_api_url, "/search");
   if (!url) return failed("PAPAYU_TAVILY_API_URL must be an http:// or https:// URL.");
-  const stop = new AbortController();
-  const abort = (): void => stop.abort();
-  const deadline = setTimeout(abort, settings.online_timeout_sec * 1000);
-  cancel?.addEventListener("abort", abort);
-  try {
-    cancel?.throwIfAborted();
-    return await requestWithRetries(settings, url, query, stop.signal);
-  } catch (error) {
-    if (cancel?.aborted) return failed("The search was cancelled.");
-    if (stop.signal.aborted) {
-      return failed(
-        `Tavily did not answer in ${settings.online_timeout_sec} s. Search again, or raise PAPAYU_ONLINE_TIMEOUT_SEC.`,
-      );
-    }
-    const detail = describeFailure(url, error, settings.tavily_api_key);
-    return failed(`Tavily does not answer (${detail}). Check the connection, then search again.`);
-  } finally {
-    clearTimeout(deadline);
-    cancel?.removeEventListener("abort", abort);
-  }
-}
-
-async function requestWithRetries(
-  settings: Settings,
-  url: URL,
-  query: string,
-  signal: AbortSignal,
-): Promise<Result<Page[]>> {
+  const deadline = AbortSignal.timeout(seconds * 1000);
+  const signal = cancel ? AbortSignal.any([deadline, cancel]) : deadline;
   let wholePages = true;
   let retries = 0;
-  while (true) {
-    const request = { query, max_results: settings.online_max_sources, include_raw_content: wholePages && "markdown" };
-    const response = await requestJson(url, bearerHeader(settings.tavily_api_key), request, signal);
-    const body = await readCapped(response, MAX_BODY_CHARS);
-    if (response.ok && body !== null) return pagesOf(body, settings.online_max_sources);
-    if (response.ok) {
-      if (!wholePages) return failed("Tavily's answer is too large to read. Lower PAPAYU_ONLINE_MAX_SOURCES.");
-      // One huge page must not sink the search: the excerpts alone are small.
-      wholePages = false;
-      continue;
-    }
+  try {
+    while (true) {
+      const request = { query, max_results, include_raw_content: wholePages && "markdown" };
+      const response = await requestJson(url, bearerHeader(key), request, signal);
+      const body = await readCapped(response, MAX_BODY_CHARS);
+      if (response.ok && body !== null) return pagesOf(body, max_results);
+      if (response.ok) {
+        if (!wholePages) return failed("Tavily's answer is too large to read. Lower PAPAYU_ONLINE_MAX_SOURCES.");
+        // One huge page must not sink the search: the excerpts alone are small.
+        wholePages = false;
+        continue;
+      }
 
-    const { status } = response;
-    const said = quoteWithoutKey(errorOfBody(body ?? "", status).message, settings.tavily_api_key);
-    const advice = ADVICE_BY_STATUS[status] ?? (status > 500 ? ADVICE_BY_STATUS[500] : "Check PAPAYU_TAVILY_API_URL.");
-    const refusal = failed(`Tavily refused the search (HTTP ${status}${said && `: ${said}`}). ${advice}`);
-    const mayRetry = (status === 429 || status === 500) && retries < MAX_RETRIES;
-    const delay = mayRetry ? retryDelayMs(response.headers.get("retry-after"), retries++) : null;
-    if (delay === null || delay >= settings.online_timeout_sec * 1000) return refusal;
-    await pause(delay, signal);
-    if (signal.aborted) return refusal;
+      const { status } = response;
+      const said = quoteWithoutKey(errorOfBody(body ?? "", status).message, key);
+      const advice = ADVICE_BY_STATUS[Math.min(status, 500)] ?? "Check PAPAYU_TAVILY_API_URL.";
+      const refusal = failed(`Tavily refused the search (HTTP ${status}${said && `: ${said}`}). ${advice}`);
+      const mayRetry = (status === 429 || status === 500) && retries < MAX_RETRIES;
+      const delay = mayRetry ? retryDelayMs(response.headers.get("retry-after"), retries++) : null;
+      if (delay === null || delay >= seconds * 1000) return refusal;
+      await pause(delay, signal);
+      if (signal.aborted) return refusal;
+    }
+  } catch (error) {
+    if (cancel?.aborted) return failed("The search was cancelled.");
+    if (deadline.aborted)
+      return failed(`Tavily did not answer in ${seconds} s. Search again, or raise PAPAYU_ONLINE_TIMEOUT_SEC.`);
+    return failed(
+      `Tavily does not answer (${describeFailure(url, error, key)}). Check the connection, then search again.`,
+    );
   }
 }
 

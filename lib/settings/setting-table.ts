@@ -95,11 +95,7 @@ export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
 /** Each key, and the setting that holds the URL it is sent to. */
 export const URL_OF_KEY = { llm_api_key: "llm_api_url", tavily_api_key: "tavily_api_url" } as const;
 
-export type KeyName = keyof typeof URL_OF_KEY;
-
-export function isKeyName(name: string): name is KeyName {
-  return Object.hasOwn(URL_OF_KEY, name);
-}
+export const KEY_NAMES = Object.keys(URL_OF_KEY) as (keyof typeof URL_OF_KEY)[];
 
 export function variableOf(name: SettingName): string {
   return `PAPAYU_${name.toUpperCase()}`;

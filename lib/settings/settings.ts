@@ -4,52 +4,36 @@ import { isRecord } from "../protocol/is-record";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { type Environment, homeFolder } from "./home";
-import {
-  isKeyName,
-  type KeyName,
-  SETTING_NAMES,
-  SETTINGS,
-  type SettingName,
-  URL_OF_KEY,
-  variableOf,
-} from "./setting-table";
+import { KEY_NAMES, SETTING_NAMES, SETTINGS, type SettingName, URL_OF_KEY, variableOf } from "./setting-table";
 
 /** Every setting's value; unset is null. It holds the keys, so it must never reach a page, a trace or a log whole. */
 export type Settings = { [Name in SettingName]: (typeof SETTINGS)[Name]["default"] };
 
 type Value = Settings[SettingName];
+type Labels = Record<string, string>;
 
 /** Values to save, typed or as their text. Null or an empty text removes the saved value; undefined leaves it. */
 export type SettingsPatch = { [Name in SettingName]?: Settings[Name] | string | null };
 
-/** A setting as a page may show it. */
+/** A setting's value, and where that comes from. */
 export interface SettingView {
-  name: SettingName;
-  variable: string;
-  description: string;
   source: "environment" | "saved" | "default";
-  secret: boolean;
-  is_set: boolean;
-  /** Always null for a key. */
   value: Value;
+  /** For a key, whose value no page is given. */
+  is_set?: boolean;
   /** For a saved key that is not in use because the URL has changed: the origin that it was saved for. */
-  withheld_for: string | null;
+  withheld_for?: string;
   /** Why the value at `source` can't be used; `value` is then null. */
-  problem: string | null;
+  problem?: string;
 }
 
-interface Saved {
-  values: Record<string, unknown>;
-  key_origins: Record<string, unknown>;
-}
+type Saved = Record<"values" | "key_origins", Record<string, unknown>>;
 
 // Each value is checked as it is used, so that a bad one spoils only itself.
 const SETTINGS_FORMAT = storedFormat<Saved>({
   upgrades: [],
   schema: () => z.object({ values: z.looseObject({}), key_origins: z.looseObject({}) }),
 });
-
-type Resolved = Pick<SettingView, "value" | "source" | "withheld_for" | "problem">;
 
 export function defaultSettings(): Settings {
   return mapSettings((name) => structuredClone(SETTINGS[name].default)) as Settings;
@@ -59,7 +43,7 @@ export function defaultSettings(): Settings {
 export function loadSettings(env: Environment = process.env): Result<Settings> {
   const resolved = resolveAll(env);
   if (!resolved.ok) return resolved;
-  const problem = Object.values(resolved.value).find((one) => one.problem !== null)?.problem;
+  const problem = Object.values(resolved.value).find((one) => one.problem)?.problem;
   return problem
     ? refuse("ERR_BAD_SETTING", problem)
     : succeed(mapSettings((name) => resolved.value[name].value) as Settings);
@@ -72,14 +56,11 @@ export function loadSettings(env: Environment = process.env): Result<Settings> {
 export function describeSettings(env: Environment = process.env): Result<Record<SettingName, SettingView>> {
   const resolved = resolveAll(env);
   if (!resolved.ok) return resolved;
-  return succeed(
-    mapSettings((name) => {
-      const { value, ...origin } = resolved.value[name];
-      const secret = isKeyName(name);
-      const about = { name, variable: variableOf(name), description: SETTINGS[name].description };
-      return { ...about, ...origin, secret, is_set: value !== null, value: secret ? null : value };
-    }),
-  );
+  for (const name of KEY_NAMES) {
+    const view = resolved.value[name];
+    resolved.value[name] = { ...view, is_set: view.value !== null, value: null };
+  }
+  return resolved;
 }
 
 /** The settings with more labels, as `--label` gives them. */
@@ -88,10 +69,7 @@ export function withLabels(settings: Settings, labels: string[]): Settings {
 }
 
 /** The `labels` field of a new trace, if it has any. Of two labels with one key the later wins, and its `own` come last. */
-export function labelsField(
-  { labels }: Settings,
-  own: Record<string, string> = {},
-): { labels?: Record<string, string> } {
+export function labelsField({ labels }: Settings, own: Labels = {}): { labels?: Labels } {
   const pairs = labels.map((label) => [label.slice(0, label.indexOf("=")), label.slice(label.indexOf("=") + 1)]);
   const all = { ...Object.fromEntries(pairs), ...own };
   return Object.keys(all).length > 0 ? { labels: all } : {};
@@ -111,8 +89,8 @@ export function saveSettings(patch: SettingsPatch, env: Environment = process.en
     delete key_origins[name];
     if (value.value !== null) values[name] = value.value;
   }
-  for (const [name] of given) {
-    if (!isKeyName(name) || values[name] === undefined) continue;
+  for (const name of KEY_NAMES) {
+    if (patch[name] === undefined || values[name] === undefined) continue;
     const urlName = URL_OF_KEY[name];
     const url = resolveOne(urlName, patch[urlName] ? {} : env, saved.value);
     if (url.problem) return refuse("ERR_BAD_SETTING", url.problem);
@@ -138,20 +116,20 @@ function readSaved(env: Environment): Result<Saved> {
   return file.ok ? succeed(file.value ?? { values: {}, key_origins: {} }) : file;
 }
 
-function resolveAll(env: Environment): Result<Record<SettingName, Resolved>> {
+function resolveAll(env: Environment): Result<Record<SettingName, SettingView>> {
   const saved = readSaved(env);
   if (!saved.ok) return saved;
   const all = mapSettings((name) => resolveOne(name, env, saved.value));
-  for (const name of Object.keys(URL_OF_KEY) as KeyName[]) {
+  for (const name of KEY_NAMES) {
     const savedFor = String(saved.value.key_origins[name] ?? "no server");
     if (all[name].source === "saved" && savedFor !== originOf(all[URL_OF_KEY[name]].value)) {
-      all[name] = { value: null, source: "default", withheld_for: savedFor, problem: null };
+      all[name] = { value: null, source: "default", withheld_for: savedFor };
     }
   }
   return succeed(all);
 }
 
-function resolveOne(name: SettingName, env: Environment, saved: Saved): Resolved {
+function resolveOne(name: SettingName, env: Environment, saved: Saved): SettingView {
   const variable = variableOf(name);
   const layers = [
     ["environment", env[variable], variable],
@@ -159,10 +137,10 @@ function resolveOne(name: SettingName, env: Environment, saved: Saved): Resolved
   ] as const;
   for (const [source, raw, label] of layers) {
     const value = parseValue(name, raw, label);
-    if (!value.ok) return { value: null, source, withheld_for: null, problem: value.message };
-    if (value.value !== null) return { value: value.value, source, withheld_for: null, problem: null };
+    if (!value.ok) return { value: null, source, problem: value.message };
+    if (value.value !== null) return { value: value.value, source };
   }
-  return { value: SETTINGS[name].default, source: "default", withheld_for: null, problem: null };
+  return { value: SETTINGS[name].default, source: "default" };
 }
 
 function parseValue(name: SettingName, raw: unknown, label: string): Result<Value> {

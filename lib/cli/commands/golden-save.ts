@@ -1,8 +1,8 @@
 import { newestEndedRun, type SaveOptions, saveGolden } from "../../goldens/save/save-golden";
 import { resolveTraceId } from "../../traces/read-trace";
 import { type CommandContext, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
-import { goldenResultJson, printGoldenResult } from "../print-golden";
 import { ask } from "../terminal/ask";
+import { goldenResultJson, printGoldenResult } from "./golden-test";
 
 export async function run(
   context: CommandContext,

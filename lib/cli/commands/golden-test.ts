@@ -7,10 +7,12 @@ import { isForAgent, testWithAgent } from "../../goldens/replay/test-with-agent"
 import { comparisonLines, plainMismatch } from "../../goldens/replay/verdict";
 import { acceptResult } from "../../goldens/save/write-golden";
 import { type Problem, refuse } from "../../protocol/result";
-import { type CommandContext, colors, type ExitCode, fail, printJson, printLine } from "../command-context";
+import { type CommandContext, colors, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
 import { placeOf, writeReport } from "../command-options";
 import { cancellingOnSignal } from "../interruption";
-import { goldenResultJson, printGoldenResult } from "../print-golden";
+import { paintDiffLine } from "../print-trace";
+
+const MAX_COMPARISON_LINES = 120;
 
 interface Options {
   update?: boolean;
@@ -103,4 +105,22 @@ function printSummary(results: Tested[], failed: number): void {
   if (results.some(({ mismatch }) => mismatch?.acceptable)) {
     printLine(colors.dim("If a new result is right, accept it with --update."));
   }
+}
+
+/** One line for a golden, and for one that fails its reason and expected against actual. */
+export function printGoldenResult({ path, kind, mismatch }: GoldenResult, remarks: string[] = []): void {
+  const aside = [...(kind === "static" ? ["static"] : []), ...remarks].join(", ");
+  const mark = mismatch ? colors.red(colors.bold("FAIL")) : colors.green("ok  ");
+  printLine(`${mark} ${printable(path)}${aside && colors.dim(` (${aside})`)}`);
+  if (!mismatch) return;
+  const lines = comparisonLines(mismatch);
+  const shown = lines.slice(0, MAX_COMPARISON_LINES).map((line) => paintDiffLine(printable(line)));
+  if (lines.length > shown.length) shown.push(`And ${lines.length - shown.length} more lines; --json has them all.`);
+  for (const line of [printable(mismatch.reason), ...shown]) printLine(line && `     ${line}`);
+  printLine();
+}
+
+/** A result as `--json` prints it. */
+export function goldenResultJson({ path, ok, kind, mismatch }: GoldenResult): object {
+  return { path, ok, kind, ...(mismatch && { reason: mismatch.reason, ...mismatch.comparison }) };
 }

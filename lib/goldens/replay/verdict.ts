@@ -3,19 +3,11 @@ import type { Problem } from "../../protocol/result";
 import { finalFiles } from "../../run/preview";
 import type { RunState } from "../../run/run-state";
 import { differingPaths, expectationOfRun } from "../expectation";
-import type { Expectation } from "../golden-format";
+import { type Expectation, expectationSchema } from "../golden-format";
 
 const MAX_NAMED = 3;
 
-const FACTS = [
-  "outcome",
-  "error_code",
-  "error_codes",
-  "causes",
-  "recovered_by",
-  "protocol_attempts",
-  "repair_injected_sha256",
-] as const;
+const FACTS = expectationSchema.omit({ files: true, previewed: true }).keyof().options;
 
 /** Why a golden fails. A golden that passes has none. */
 export interface Mismatch {

@@ -7,24 +7,26 @@ import type { ServerError } from "../server-error";
 /** No file has so long a run of white space, but a model that is held to a schema can write one for ever. */
 const MAX_BLANK_CHARS = 20_000;
 
-/** What one request is to hold. Whatever is null, false or `none` here is left out of it. */
-export interface Call {
-  model: string;
-  messages: Message[];
-  schema: Question["schema"];
-  format: ResponseFormat;
-  maxTokens: number | null;
+/** The optional parts of a request, as they are until a server refuses one. */
+export const FULLEST = {
+  format: "json_schema" as ResponseFormat,
   /** Chat completions have two names for the limit. */
-  tokenField: "max_tokens" | "max_completion_tokens";
+  tokenField: "max_tokens" as "max_tokens" | "max_completion_tokens",
+  /** Ask to see the reasoning, or a summary of it. */
+  showsReasoning: true,
+  caches: true,
+  /** Mark each earlier reply as a final answer. */
+  phases: true,
+  stream: true,
+  streamUsage: true,
+};
+
+/** What one request is to hold. Whatever is null, false or `none` here is left out of it. */
+export interface Call extends Readonly<typeof FULLEST>, Pick<Question, "messages" | "schema"> {
+  model: string;
+  maxTokens: number | null;
   temperature: number | null;
   effort: Settings["llm_effort"];
-  /** Ask to see the reasoning, or a summary of it. */
-  showsReasoning: boolean;
-  caches: boolean;
-  /** Mark each earlier reply as a final answer. */
-  phases: boolean;
-  stream: boolean;
-  streamUsage: boolean;
 }
 
 /** One wire format. Retries, time-outs and the key's safety are the same for all, and are not its business. */

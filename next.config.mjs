@@ -16,7 +16,7 @@ const config = {
   // The image cache would be written inside the installed package.
   images: { unoptimized: true },
   experimental: {
-    // The same as MAX_BODY_BYTES in lib/server/access.ts.
+    // The same as MAX_BODY_BYTES in lib/server/send-refusal.ts.
     serverActions: { bodySizeLimit: "40mb" },
     optimizePackageImports: ["radix-ui"],
   },

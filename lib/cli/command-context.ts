@@ -64,3 +64,9 @@ export function fail(context: { json: boolean }, problem: Problem, extra: object
   if (advice) printAside(colors.dim(advice));
   return 1;
 }
+
+/** For a problem with the settings or the folder, whatever its code. */
+export function failToStart(context: { json: boolean }, problem: Problem): ExitCode {
+  fail(context, problem);
+  return 2;
+}

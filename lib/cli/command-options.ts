@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Problem, type Result, refuse, succeed } from "../protocol/result";
-import { reasonOf } from "../system/system-error";
+import { tryTo } from "../system/system-error";
 import { writeAtomically } from "../system/write-atomically";
 import type { CommandContext } from "./command-context";
 
@@ -21,10 +21,6 @@ export function placeOf({ workspace }: CommandContext, given: string): string {
 
 /** Writes the file of `--junit`, and gives the problem if it can't. */
 export function writeReport(file: string, text: string): Problem | null {
-  try {
-    writeAtomically(path.resolve(file), text);
-    return null;
-  } catch (error) {
-    return refuse("ERR_IO", `Could not write ${file}: ${reasonOf(error)}.`);
-  }
+  const written = tryTo(`write ${file}`, () => writeAtomically(path.resolve(file), text));
+  return written.ok ? null : written;
 }

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { loadSettings, withLabels } from "../settings/settings";
 import { isLabel } from "../settings/value-kinds";
 import { openWorkspace } from "../workspace/workspace";
-import { type CommandContext, type ExitCode, fail } from "./command-context";
+import { type CommandContext, type ExitCode, failToStart } from "./command-context";
 
 interface CommandModule {
   /** For a command that can do with less than all of the settings being good. */
@@ -11,13 +11,10 @@ interface CommandModule {
   run(context: CommandContext, ...argumentsAndOptions: never[]): Promise<ExitCode>;
 }
 
+type Load = () => Promise<CommandModule>;
+
 /** Adds a command whose code is loaded only when it runs, so that each starts as fast as it can. */
-export function defineCommand(
-  parent: Command,
-  usage: string,
-  description: string,
-  load: () => Promise<CommandModule>,
-): Command {
+export function defineCommand(parent: Command, usage: string, description: string, load: Load): Command {
   const command = parent.command(usage).description(description);
   return command.action(async (...given: unknown[]) => {
     process.exitCode = await runCommand(command, load, given.slice(0, -1));
@@ -25,12 +22,7 @@ export function defineCommand(
 }
 
 /** A command that takes a query, whose negated terms (`-code:…`) look like options. */
-export function defineQueryCommand(
-  parent: Command,
-  name: string,
-  description: string,
-  load: () => Promise<CommandModule>,
-): Command {
+export function defineQueryCommand(parent: Command, name: string, description: string, load: Load): Command {
   return defineCommand(parent, `${name} [query...]`, description, load)
     .allowUnknownOption()
     .hook("preAction", (command) => {
@@ -58,22 +50,13 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
   };
 }
 
-async function runCommand(command: Command, load: () => Promise<CommandModule>, given: unknown[]): Promise<ExitCode> {
-  const {
-    C: folder,
-    json = false,
-    label = [],
-  } = command.optsWithGlobals<{ C?: string; json?: boolean; label?: string[] }>();
+async function runCommand(command: Command, load: Load, given: unknown[]): Promise<ExitCode> {
+  const options = command.optsWithGlobals<{ C?: string; json?: boolean; label?: string[] }>();
+  const { C: folder = process.env.PAPAYU_WORKSPACE || process.cwd(), json = false, label = [] } = options;
   const { run, readSettings = loadSettings } = await load();
   const settings = readSettings();
-  if (!settings.ok) {
-    fail({ json }, settings);
-    return 2;
-  }
-  const workspace = openWorkspace(folder ?? (process.env.PAPAYU_WORKSPACE || process.cwd()));
-  if (!workspace.ok) {
-    fail({ json }, workspace);
-    return 2;
-  }
+  if (!settings.ok) return failToStart({ json }, settings);
+  const workspace = openWorkspace(folder);
+  if (!workspace.ok) return failToStart({ json }, workspace);
   return run({ workspace: workspace.value, settings: withLabels(settings.value, label), json }, ...(given as never[]));
 }

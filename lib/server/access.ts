@@ -1,9 +1,7 @@
-import { createHash, timingSafeEqual } from "node:crypto";
-import type { IncomingMessage } from "node:http";
+import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { canonicalHost } from "./own-hosts";
-
-/** Room for an 8 MiB reply or a 16 MiB edited file once it is escaped as JSON. next.config.mjs has the same figure. */
-export const MAX_BODY_BYTES = 40 * 1024 * 1024;
+import { MAX_BODY_BYTES, sendRefusal } from "./send-refusal";
 
 /** It reads its upload line by line, so that may be of any size. */
 const STREAMED_ROUTE = "/api/import";
@@ -11,64 +9,63 @@ const STREAMED_ROUTE = "/api/import";
 const COOKIE_PREFIX = "papayu_";
 const COOKIE_LIFE_SEC = 365 * 24 * 60 * 60;
 
-export interface AccessRules {
-  token: string;
-  hosts: ReadonlySet<string>;
+/** Puts the access rules and the security headers in front of the app. Every request is judged here, by its head alone. */
+export function guard(token: string, hosts: ReadonlySet<string>, app: RequestListener): RequestListener {
+  const isOwn = (host: string | undefined): boolean => host !== undefined && hosts.has(canonicalHost(host));
+  return (request, response) => {
+    setSecurityHeaders(request, response);
+    const { method, url: target = "", headers } = request;
+    if (!isOwn(headers.host)) return sendRefusal(response, "foreign_host");
+    const address = `http://${headers.host}${target}`;
+    if (!target.startsWith("/") || !URL.canParse(address)) return sendRefusal(response, "bad_address");
+    const url = new URL(address);
+
+    const writes = method !== "GET" && method !== "HEAD";
+    const isFromOwnPage = isOwn(/^https?:\/\/(.+)$/.exec(headers.origin ?? "")?.[1]);
+    if (writes && headers.origin !== undefined && !isFromOwnPage) return sendRefusal(response, "foreign_origin");
+    if (!writes && sameSecret(url.searchParams.get("token"), token)) return logIn(response, url, token);
+
+    if (!sameSecret(/^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1], token)) {
+      if (!hasCookie(headers.cookie ?? "", token)) return sendRefusal(response, "no_token");
+      // A browser adds the cookie by itself, so only the Origin shows that our own page asked for the write.
+      if (writes && !isFromOwnPage) return sendRefusal(response, "foreign_origin");
+    }
+    const isTooLarge = Number(headers["content-length"]) > MAX_BODY_BYTES && url.pathname !== STREAMED_ROUTE;
+    return isTooLarge ? sendRefusal(response, "too_large") : app(request, response);
+  };
 }
 
-export type RefusalReason = "bad_address" | "foreign_host" | "foreign_origin" | "no_token" | "too_large";
-
-type Verdict =
-  { kind: "allow" } | { kind: "log_in"; cookie: string; location: string } | { kind: "refuse"; reason: RefusalReason };
-
-/** Decides, from its head alone, whether a request may reach the app. Every request passes through here. */
-export function judgeRequest(
-  request: Pick<IncomingMessage, "method" | "url" | "headers">,
-  rules: AccessRules,
-): Verdict {
-  const { method, url: target = "", headers } = request;
-  const host = canonicalHost(headers.host ?? "");
-  if (!rules.hosts.has(host)) return refuse("foreign_host");
-  if (!target.startsWith("/") || !URL.canParse(`http://${host}${target}`)) return refuse("bad_address");
-  const url = new URL(`http://${host}${target}`);
-
-  const writes = method !== "GET" && method !== "HEAD";
-  if (writes && headers.origin !== undefined && !isOwnOrigin(headers.origin, rules)) return refuse("foreign_origin");
-
-  const linkToken = writes ? null : url.searchParams.get("token");
-  if (linkToken !== null && sameSecret(linkToken, rules.token)) return logIn(url, rules.token);
-
-  const bearer = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
-  if (bearer === undefined || !sameSecret(bearer, rules.token)) {
-    if (!hasCookie(headers.cookie ?? "", rules.token)) return refuse("no_token");
-    // A browser adds the cookie by itself, so only the Origin shows that our own page asked for the write.
-    if (writes && headers.origin === undefined) return refuse("foreign_origin");
-  }
-
-  if (Number(headers["content-length"]) > MAX_BODY_BYTES && url.pathname !== STREAMED_ROUTE) return refuse("too_large");
-  return { kind: "allow" };
-}
-
-function refuse(reason: RefusalReason): Verdict {
-  return { kind: "refuse", reason };
-}
-
-function isOwnOrigin(origin: string, rules: AccessRules): boolean {
-  const host = /^https?:\/\/(.+)$/.exec(origin)?.[1];
-  return host !== undefined && rules.hosts.has(canonicalHost(host));
+function setSecurityHeaders(request: IncomingMessage, response: ServerResponse): void {
+  const policy = [
+    "default-src 'self'",
+    `script-src 'self' 'nonce-${randomBytes(16).toString("base64")}'`,
+    // Monaco and the charts lay themselves out with inline styles.
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data:",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+  ].join("; ");
+  // Next reads the nonce for its inline scripts from the request.
+  request.headers["content-security-policy"] = policy;
+  response.setHeader("content-security-policy", policy);
+  response.setHeader("cross-origin-resource-policy", "same-origin");
+  response.setHeader("referrer-policy", "same-origin");
+  response.setHeader("x-content-type-options", "nosniff");
 }
 
 /** Swaps the link's token for a cookie, and takes it out of the address bar. */
-function logIn(url: URL, token: string): Verdict {
+function logIn(response: ServerResponse, url: URL, token: string): void {
   url.searchParams.delete("token");
   // Cookies ignore ports: without the port in its name, two servers would log each other's user out.
   const name = `${COOKIE_PREFIX}${url.port || 80}`;
-  return {
-    kind: "log_in",
-    cookie: `${name}=${cookieValue(token)}; Path=/; Max-Age=${COOKIE_LIFE_SEC}; HttpOnly; SameSite=Lax`,
+  response.writeHead(303, {
+    "set-cookie": `${name}=${cookieValue(token)}; Path=/; Max-Age=${COOKIE_LIFE_SEC}; HttpOnly; SameSite=Lax`,
     // A path that starts with two slashes would name another host.
     location: url.pathname.replace(/^\/+/, "/") + url.search,
-  };
+  });
+  response.end();
 }
 
 /** Under any port's name: behind a port mapping, Next follows an action's redirect by the server's inner port. */
@@ -85,8 +82,8 @@ function cookieValue(token: string): string {
   return digest(`cookie:${token}`).toString("hex");
 }
 
-function sameSecret(given: string, expected: string): boolean {
-  return timingSafeEqual(digest(given), digest(expected));
+function sameSecret(given: string | null | undefined, expected: string): boolean {
+  return typeof given === "string" && timingSafeEqual(digest(given), digest(expected));
 }
 
 function digest(text: string): Buffer {

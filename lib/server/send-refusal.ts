@@ -1,8 +1,10 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { MAX_BODY_BYTES, type RefusalReason } from "./access";
+import type { ServerResponse } from "node:http";
+
+/** Room for an 8 MiB reply or a 16 MiB edited file once it is escaped as JSON. next.config.mjs has the same figure. */
+export const MAX_BODY_BYTES = 40 * 1024 * 1024;
 
 /** Backticks mark code. Nothing from the request is ever echoed. */
-const REFUSALS: Record<RefusalReason, { status: number; title: string; advice: string[] }> = {
+const REFUSALS = {
   no_token: {
     status: 401,
     title: "Open the link that the server printed",
@@ -48,9 +50,9 @@ const STYLES = `
     background: light-dark(#f1f2f5, #1f2229); }`;
 
 /** Answers with a page for a browser, and with plain text for anything else. */
-export function sendRefusal(request: IncomingMessage, response: ServerResponse, reason: RefusalReason): void {
+export function sendRefusal(response: ServerResponse, reason: keyof typeof REFUSALS): void {
   const { status, title, advice } = REFUSALS[reason];
-  const html = request.headers.accept?.includes("text/html");
+  const html = response.req.headers.accept?.includes("text/html");
   response.writeHead(status, {
     // With exactly this type, Next shows a refused action's text as its error.
     "content-type": html ? "text/html; charset=utf-8" : "text/plain",

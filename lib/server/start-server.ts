@@ -7,7 +7,7 @@ import { messageOf, type Result, refuse, succeed } from "../protocol/result";
 import { packageRoot } from "../system/package-root";
 import { errnoOf } from "../system/system-error";
 import { rememberLaunchEnvironment } from "../workspace/check/user-environment";
-import { guard } from "./guard";
+import { guard } from "./access";
 import { localOrigin, ownHosts } from "./own-hosts";
 
 const DEFAULT_PORT = 4870;
@@ -32,16 +32,17 @@ export async function startServer({ host, port, token, allowedHosts }: ServerOpt
 
   const origin = localOrigin(host, bound.value);
   const app = loadApp(origin, bound.value);
-  const rules = { token, hosts: ownHosts(host, bound.value, allowedHosts) };
-  server.on(
-    "request",
-    guard(rules, async (request, response) => (await app)(request, response)),
-  );
+  const guarded = guard(token, ownHosts(host, bound.value, allowedHosts), async (...both) => (await app)(...both));
+  server.on("request", guarded);
   await app;
 
-  const status = await askHealth(origin, token);
-  if (status === 200) return succeed(origin);
-  return refuse("ERR_IO", `The web app started, but answers with status ${status}. Build or install it again.`);
+  const asked = http.get(`${origin}/api/health`, { agent: false, headers: { authorization: `Bearer ${token}` } });
+  const [health] = (await once(asked, "response")) as [http.IncomingMessage];
+  if (health.resume().statusCode === 200) return succeed(origin);
+  return refuse(
+    "ERR_IO",
+    `The web app started, but answers with status ${health.statusCode}. Build or install it again.`,
+  );
 }
 
 async function listen(server: http.Server, host: string, port: number | undefined): Promise<Result<number>> {
@@ -74,10 +75,4 @@ async function loadApp(origin: string, port: number): Promise<http.RequestListen
   });
   await app.prepare();
   return app.getRequestHandler();
-}
-
-async function askHealth(origin: string, token: string): Promise<number | undefined> {
-  const request = http.get(`${origin}/api/health`, { agent: false, headers: { authorization: `Bearer ${token}` } });
-  const [response] = (await once(request, "response")) as [http.IncomingMessage];
-  return response.resume().statusCode;
 }

@@ -1,6 +1,6 @@
 // Extended attributes, among which Linux keeps a file's ACL.
-import { isUnsupported, libcFunction } from "./libc";
-import { reasonOf } from "./system-error";
+import { libcFunction, UNSUPPORTED } from "./libc";
+import { errnoFrom, reasonOf } from "./system-error";
 
 /** By name, in base64. */
 type Attributes = Record<string, string>;
@@ -17,17 +17,12 @@ const remove = libcFunction("int removexattr(const char *, const char *, int)");
 /** Empty on other systems than those two, and on a file system that has none. */
 export function readAttributes(file: string): Attributes {
   if (process.platform !== "linux" && process.platform !== "darwin") return {};
-  let names: string[];
-  try {
-    names = String(bytesFrom((buffer, size) => list(file, buffer, size, 0))).split("\0");
-  } catch (error) {
-    if (isUnsupported(error)) return {};
-    throw error;
-  }
+  if (errnoFrom(() => list(file, null, 0, 0), UNSUPPORTED)) return {};
+  const names = String(bytesFrom((buffer, size) => list(file, buffer, size, 0))).split("\0");
+  const valueNamed = (name: string): string =>
+    bytesFrom((buffer, size) => get(file, name, buffer, size, 0, 0)).toString("base64");
   return Object.fromEntries(
-    names
-      .filter((name) => name !== "" && !DERIVED.test(name))
-      .map((name) => [name, bytesFrom((buffer, size) => get(file, name, buffer, size, 0, 0)).toString("base64")]),
+    names.filter((name) => name && !DERIVED.test(name)).map((name) => [name, valueNamed(name)]),
   );
 }
 

@@ -3,10 +3,9 @@ import path from "node:path";
 import { getSystemErrorName } from "node:util";
 import type Koffi from "koffi";
 import { packageRoot } from "./package-root";
-import { errnoOf } from "./system-error";
 
 /** What a system, a file system or a sandbox answers that lacks a call or its flag. */
-const UNSUPPORTED = new Set(["ENOSYS", "EINVAL", "ENOTSUP", "EOPNOTSUPP", "EPERM"]);
+export const UNSUPPORTED = ["ENOSYS", "EINVAL", "ENOTSUP", "EOPNOTSUPP", "EPERM"];
 
 let koffi: typeof Koffi | undefined;
 
@@ -20,10 +19,6 @@ export function libcFunction(declaration: string): (...given: unknown[]) => numb
     if (result < 0) throw systemError(getSystemErrorName(-koffi.errno()));
     return result;
   };
-}
-
-export function isUnsupported(error: unknown): boolean {
-  return UNSUPPORTED.has(errnoOf(error) ?? "");
 }
 
 export function systemError(code: string): Error {

@@ -1,19 +1,13 @@
 import fs from "node:fs";
+import { quietly } from "./system-error";
 
 /** The names in a folder; none if it can't be listed. */
 export function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    return [];
-  }
+  return quietly(() => fs.readdirSync(folder)) ?? [];
 }
 
 /** The same with their kinds, in order. */
 export function entriesIn(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return [];
-  }
+  const entries = quietly(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -3,8 +3,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { isUnsupported, libcFunction } from "./libc";
-import { errnoOf, reasonOf } from "./system-error";
+import { libcFunction, UNSUPPORTED } from "./libc";
+import { errnoFrom, errnoOf, reasonOf } from "./system-error";
 
 /** How long a second writer waits. */
 export const LOCK_WAIT_MS = 10_000;
@@ -75,12 +75,7 @@ function tryLock(file: string): Release | null {
 
 /** On Linux, `flock` would not see the SQLite lock of an earlier release that is still running. */
 function lockOpenFile(descriptor: number): void {
-  try {
-    // A `struct flock` starts with its kind, and zeros in the rest mean the whole file.
-    if (process.platform === "linux")
-      return void fcntl(descriptor, F_OFD_SETLK, new Int16Array(16).fill(F_WRLCK, 0, 1));
-  } catch (error) {
-    if (!isUnsupported(error)) throw error;
-  }
-  flock(descriptor, LOCK_EX | LOCK_NB);
+  // A `struct flock` starts with its kind, and zeros in the rest mean the whole file.
+  const lockWhole = (): number => fcntl(descriptor, F_OFD_SETLK, new Int16Array(16).fill(F_WRLCK, 0, 1));
+  if (process.platform !== "linux" || errnoFrom(lockWhole, UNSUPPORTED)) flock(descriptor, LOCK_EX | LOCK_NB);
 }

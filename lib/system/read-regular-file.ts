@@ -1,10 +1,8 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
+import { quietly } from "./system-error";
 
-type FileRead =
-  | { type: "file"; bytes: Buffer; stats: fs.Stats }
-  | { type: "too_large"; stats: fs.Stats }
-  | { type: "other"; stats: fs.Stats };
+type FileRead = { stats: fs.Stats } & ({ type: "file"; bytes: Buffer } | { type: "too_large" } | { type: "other" });
 
 const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
 const READ_FLAGS = O_RDONLY | O_NOFOLLOW | O_NONBLOCK;
@@ -53,12 +51,8 @@ export function hashLargeFile(file: string, length = Number.POSITIVE_INFINITY): 
 
 /** The bytes of a regular file within the limit, or null for anything else, for callers that just skip it. */
 export function readIfRegular(file: string, maxBytes: number): Buffer | null {
-  try {
-    const read = readRegularFile(file, maxBytes);
-    return read.type === "file" ? read.bytes : null;
-  } catch {
-    return null;
-  }
+  const read = quietly(() => readRegularFile(file, maxBytes));
+  return read?.type === "file" ? read.bytes : null;
 }
 
 function refuseToRead(stats: fs.Stats, maxBytes: number): FileRead | null {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import type * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
-import { isMissing, reasonOf } from "./system-error";
+import { isMissing, reasonOf, tryTo } from "./system-error";
 import { formatAfter, type Upgrade, upgradeFrom } from "./upgrades";
 import { writeAtomically } from "./write-atomically";
 
@@ -57,14 +57,11 @@ export function readStoredJson<T>(file: string, kind: StoredFormat<T>): Result<T
 
 /** Writes a file that `readStoredJson` reads, for this user's eyes alone. */
 export function writeStoredJson<T>(file: string, kind: StoredFormat<T>, content: NoInfer<T>): Result<void> {
-  try {
+  return tryTo(`write ${file}`, () => {
     const packed = kind.packing?.pack(content, file);
     const text = packed ? JSON.stringify({ format: kind.number, ...packed }) : storedJsonText(kind, content);
     writeAtomically(file, text, { mode: 0o600, sync: true });
-    return succeed(undefined);
-  } catch (error) {
-    return refuse("ERR_IO", `Could not write ${file}: ${reasonOf(error)}.`);
-  }
+  });
 }
 
 /** A stored file's text, with its format number first. */

@@ -36,7 +36,7 @@ test("a thread answers each caller, passes on errors with their codes, and start
   const lost = await Promise.allSettled([thread.run("later", [0, 60_000]), thread.run("exit", [])]);
   expect(lost.map(({ status }) => status)).toEqual(["rejected", "rejected"]);
   expect(await thread.run("count", [])).toBe(1);
-  expect(await Promise.all([thread.run("count", []), thread.finish()])).toEqual([2, undefined]);
+  thread.stop();
   expect(await thread.run("count", [])).toBe(1);
   await expect(new Thread(path.join(folder, "missing.js")).run("count", [])).rejects.toThrow("missing.js");
 });

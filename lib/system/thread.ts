@@ -63,15 +63,6 @@ export class Thread<Served extends Tasks> {
     return worker;
   }
 
-  /** Ends the thread between two tasks, once those that were given have had their turn. */
-  async finish(): Promise<void> {
-    const worker = this.#worker;
-    if (!worker) return;
-    worker.ref();
-    worker.postMessage(null);
-    await new Promise((resolve) => worker.once("exit", resolve));
-  }
-
   stop(): void {
     void this.#worker?.terminate();
     this.#end(STOPPED);
@@ -94,10 +85,7 @@ export function sharedThread<Served extends Tasks>(script: string): Thread<Serve
 /** Answers the `Thread` that started this script. Tasks begin in the order in which they were given. */
 export function serveTasks(tasks: Tasks): void {
   const { parentPort } = workerThreads();
-  parentPort?.on("message", async (asked: { id: number; name: string; given: never[] } | null) => {
-    // This ends the thread alone.
-    if (asked === null) process.exit();
-    const { id, name, given } = asked;
+  parentPort?.on("message", async ({ id, name, given }: { id: number; name: string; given: never[] }) => {
     try {
       parentPort.postMessage({ id, value: await tasks[name]?.(...given) });
     } catch (error) {

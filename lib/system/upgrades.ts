@@ -1,5 +1,7 @@
 // A stored format has a chain of upgrades, whose length gives its number. The first leads from format 1 to 2.
+
 import { type Result, refuse, succeed } from "../protocol/result";
+import { quietly } from "./system-error";
 
 type Content = Record<string, unknown>;
 
@@ -15,11 +17,7 @@ export function formatAfter<Chain extends readonly Upgrade[]>(upgrades: Chain): 
 
 /** Takes content of a known format through the upgrades that it lacks. Null if one of them can't make sense of it. */
 export function upgradeFrom(format: number, content: Content, upgrades: readonly Upgrade[]): Content | null {
-  try {
-    return upgrades.slice(format - 1).reduce((older, upgrade) => upgrade(older), content);
-  } catch {
-    return null;
-  }
+  return quietly(() => upgrades.slice(format - 1).reduce((older, upgrade) => upgrade(older), content)) ?? null;
 }
 
 /**

@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
+import { namesIn } from "../system/list-folder";
 import { adoptOwner } from "../system/owner";
 import { readRegularFile } from "../system/read-regular-file";
 import { removeFile } from "../system/rename-and-remove";
-import { errnoOf, isMissing, reasonOf } from "../system/system-error";
+import { errnoFrom, isMissing, MISSING, quietly, reasonOf, tryTo } from "../system/system-error";
 import { writeAtomically } from "../system/write-atomically";
 import { statsAt } from "./read/stamp";
 import { MARK_FILE, markFolder, OWNER_FILE } from "./state-id";
@@ -31,14 +32,7 @@ export function readDataFile(workspace: Workspace, relative: string, maxBytes: n
 
 /** Writes a file below `.papa-yu` atomically. A link in its place is replaced, and one on the way to it is refused. */
 export function writeDataFile(workspace: Workspace, relative: string, data: string | Uint8Array): Result<void> {
-  try {
-    const file = prepareToWrite(workspace, relative);
-    writeAtomically(file, data, { mode: modeOf(relative) & 0o666 });
-    adoptOwner(workspace.root, file);
-    return succeed(undefined);
-  } catch (error) {
-    return refuse("ERR_IO", `Could not write .papa-yu/${relative}: ${reasonOf(error)}.`);
-  }
+  return tryTo(`write .papa-yu/${relative}`, () => write(workspace, relative, data, writeAtomically));
 }
 
 /**
@@ -46,22 +40,17 @@ export function writeDataFile(workspace: Workspace, relative: string, data: stri
  * check them. False if the name is taken, or for any other fault.
  */
 export function createDataFile(workspace: Workspace, relative: string, text: string): boolean {
-  try {
-    const file = prepareToWrite(workspace, relative);
-    fs.writeFileSync(file, text, { flag: "wx", mode: modeOf(relative) & 0o666 });
-    adoptOwner(workspace.root, file);
-    return true;
-  } catch {
-    return false;
-  }
+  const create: typeof writeAtomically = (file, data, options) =>
+    fs.writeFileSync(file, data, { ...options, flag: "wx" });
+  return tryTo("create", () => write(workspace, relative, text, create)).ok;
 }
 
 function modeOf(relative: string): number {
   return SHARED.test(relative) ? 0o777 : 0o700;
 }
 
-/** Makes the folders for a file, and sees that `.papa-yu` is git-ignored, marked and private. Gives the absolute path. */
-function prepareToWrite(workspace: Workspace, relative: string): string {
+/** Makes the folders for a file, sees that `.papa-yu` is git-ignored, marked and private, and then writes it. */
+function write(workspace: Workspace, relative: string, data: string | Uint8Array, how: typeof writeAtomically): void {
   const { root, dataFolder, stateFolder } = workspace;
   const isMarked = statsAt(path.join(dataFolder, MARK_FILE)) && statsAt(path.join(stateFolder, OWNER_FILE));
   // A server must not hand its state to a project that has taken the path since it started.
@@ -76,7 +65,8 @@ function prepareToWrite(workspace: Workspace, relative: string): string {
   if (!isMarked) markFolder(root, stateFolder);
   // A clone, an archive or an earlier release may have left them open.
   if (["traces", "objects"].some((name) => isOpen(path.join(dataFolder, name)))) makePrivate(workspace, "");
-  return file;
+  how(file, data, { mode: modeOf(relative) & 0o666 });
+  adoptOwner(root, file);
 }
 
 function isOpen(name: string): boolean {
@@ -86,47 +76,31 @@ function isOpen(name: string): boolean {
 
 function makePrivate(workspace: Workspace, relative: string): void {
   const name = path.join(workspace.dataFolder, relative);
-  try {
-    const stats = fs.lstatSync(name);
-    // A link may lead to any file, and so may a file's second name. A held file must go back with its own mode.
-    if (!(stats.isDirectory() || (stats.isFile() && stats.nlink === 1)) || /(^|\/)\.papayu-/.test(relative)) return;
-    adoptOwner(workspace.root, name);
-    if (!SHARED.test(relative)) fs.chmodSync(name, stats.mode & 0o700);
-    // Where modes have no effect, each write would go through all the files again.
-    if (!stats.isDirectory() || (relative !== "" && !SHARED.test(relative) && isOpen(name))) return;
-    for (const child of fs.readdirSync(name)) makePrivate(workspace, path.posix.join(relative, child));
-  } catch {
-    // It is another user's, or has just been removed.
-  }
+  const stats = statsAt(name);
+  // A link may lead to any file, and so may a file's second name. A held file must go back with its own mode.
+  if (!(stats?.isDirectory() || (stats?.isFile() && stats.nlink === 1)) || /(^|\/)\.papayu-/.test(relative)) return;
+  adoptOwner(workspace.root, name);
+  if (!SHARED.test(relative)) quietly(() => fs.chmodSync(name, stats.mode & 0o700));
+  // Where modes have no effect, or it is another user's, each write would go through all the files again.
+  if (!stats.isDirectory() || (!SHARED.test(relative) && isOpen(name))) return;
+  for (const child of namesIn(name)) makePrivate(workspace, path.posix.join(relative, child));
 }
 
 /** Whether a regular file lies there, with no link on the way. */
 export function dataFileExists(workspace: Workspace, relative: string): boolean {
-  try {
-    return fs.lstatSync(locate(workspace, relative, false), { throwIfNoEntry: false })?.isFile() ?? false;
-  } catch {
-    return false;
-  }
+  return quietly(() => statsAt(locate(workspace, relative, false)))?.isFile() ?? false;
 }
 
 /** Removes a file below `.papa-yu`. One that is gone already is no failure. */
 export function removeDataFile(workspace: Workspace, relative: string): Result<void> {
-  try {
-    removeFile(locate(workspace, relative, false));
-  } catch (error) {
-    if (!isMissing(error)) return refuse("ERR_IO", `Could not remove .papa-yu/${relative}: ${reasonOf(error)}.`);
-  }
-  return succeed(undefined);
+  const remove = (): void => removeFile(locate(workspace, relative, false));
+  return tryTo(`remove .papa-yu/${relative}`, () => void errnoFrom(remove, MISSING));
 }
 
 /** The absolute path of a real folder below `.papa-yu`, with no link on the way; else null. */
 export function dataSubfolder(workspace: Workspace, relative: string): string | null {
-  try {
-    const folder = locate(workspace, relative, false);
-    return fs.lstatSync(folder).isDirectory() ? folder : null;
-  } catch {
-    return null;
-  }
+  const folder = quietly(() => locate(workspace, relative, false));
+  return folder && statsAt(folder)?.isDirectory() ? folder : null;
 }
 
 /** The absolute path, once each folder on the way has been seen to be a real one. Throws otherwise. */
@@ -146,11 +120,7 @@ function locate(workspace: Workspace, relative: string, makeFolders: boolean): s
 }
 
 function makeFolder({ root, dataFolder }: Workspace, folder: string): void {
-  try {
-    fs.mkdirSync(folder, modeOf(path.relative(dataFolder, folder)));
+  // Another process may have been quicker.
+  if (!errnoFrom(() => fs.mkdirSync(folder, modeOf(path.relative(dataFolder, folder))), ["EEXIST"]))
     adoptOwner(root, folder);
-  } catch (error) {
-    // Another process may have been quicker.
-    if (errnoOf(error) !== "EEXIST") throw error;
-  }
 }

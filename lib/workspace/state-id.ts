@@ -13,29 +13,28 @@ import { adoptOwner } from "../system/owner";
 import { readIfRegular } from "../system/read-regular-file";
 import { removeTree, rename } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
+import { quietly, tryTo } from "../system/system-error";
 import { writeAtomically } from "../system/write-atomically";
 import { statsAt } from "./read/stamp";
 
-/** What a state folder's `folder.json` says of the workspace, as it was last seen. */
-interface Owner {
-  root: string;
-  inode: string;
-  mark: string;
+const ownerSchema = z.object({
+  root: z.string(),
+  inode: z.string(),
+  mark: z.string(),
   /** The inode proves nothing without the mark: it has no birth time, or the mark lay where `git clean` leaves it. */
-  needs_mark: boolean;
-  at: string;
-}
+  needs_mark: z.boolean(),
+  at: z.string(),
+});
+
+/** What a state folder's `folder.json` says of the workspace, as it was last seen. */
+type Owner = z.infer<typeof ownerSchema>;
 
 export const OWNER_FILE = "folder.json";
 export const MARK_FILE = "papayu-id";
 const MARKED_FOLDERS = [".git", ".papa-yu"];
 const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 
-const OWNER_FORMAT = storedFormat<Owner>({
-  upgrades: [],
-  schema: () =>
-    z.object({ root: z.string(), inode: z.string(), mark: z.string(), needs_mark: z.boolean(), at: z.string() }),
-});
+const OWNER_FORMAT = storedFormat({ upgrades: [], schema: () => ownerSchema });
 
 /** The name of a workspace's folder among `states`. For a folder that has no state yet, nothing is written. */
 export function findStateId(root: string, states: string): string {
@@ -78,27 +77,22 @@ export function markFolder(root: string, stateFolder: string): void {
   const isCopy = !was && markedAlike(states, found).some((owner) => owner.id !== id && stillExists(owner));
   const mark = (isCopy ? undefined : (found[0] ?? was?.mark)) ?? randomUUID();
   const [isInGit = false] = MARKED_FOLDERS.map((name) => writeMark(root, path.join(root, name), mark));
-  try {
+  // If this fails, the next write tries again.
+  quietly(() => {
     const inode = inodeOf(root);
     const now = { root, inode, mark, needs_mark: isInGit || inode.endsWith(" 0") };
     if (was && Object.entries(now).every(([key, value]) => was[key as keyof Owner] === value)) return;
     writeStoredJson(path.join(stateFolder, OWNER_FILE), OWNER_FORMAT, { ...now, at: new Date().toISOString() });
     fs.chmodSync(stateFolder, 0o700);
-  } catch {
-    // The next write tries again.
-  }
+  });
 }
 
 function writeMark(root: string, folder: string, mark: string): boolean {
-  try {
-    if (!statsAt(folder)?.isDirectory()) return false;
-    if (markIn(folder) === mark) return true;
-    writeAtomically(path.join(folder, MARK_FILE), `${mark}\n`);
-    adoptOwner(root, path.join(folder, MARK_FILE));
-    return true;
-  } catch {
-    return false;
-  }
+  if (!statsAt(folder)?.isDirectory()) return false;
+  if (markIn(folder) === mark) return true;
+  const written = tryTo("mark", () => writeAtomically(path.join(folder, MARK_FILE), `${mark}\n`));
+  adoptOwner(root, path.join(folder, MARK_FILE));
+  return written.ok;
 }
 
 function marksIn(root: string): string[] {

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { homeFolder } from "../settings/home";
-import { isMissing, reasonOf } from "../system/system-error";
+import { isMissing, quietly, reasonOf } from "../system/system-error";
 import { findStateId } from "./state-id";
 
 /** A folder of the user's files. All paths are absolute, and only `root` is sure to exist. */
@@ -21,23 +21,17 @@ export interface Workspace {
 /** Finds a workspace's folders. It needs to write nothing, so a read-only folder can be opened. */
 export function openWorkspace(folder: string, home: string = homeFolder()): Result<Workspace> {
   const realHome = realPathSoFar(path.resolve(home));
-  let root: string;
-  let id: string;
   try {
-    root = fs.realpathSync.native(folder);
+    const root = fs.realpathSync.native(folder);
     if (!fs.statSync(root).isDirectory()) return refuse("ERR_BAD_INPUT", `${folder} is a file. Name a folder.`);
-    id = findStateId(root, path.join(realHome, "workspaces"));
+    const states = path.join(realHome, "workspaces");
+    const id = findStateId(root, states);
+    const dataFolder = path.join(root, ".papa-yu");
+    return succeed({ root, id, dataFolder, stateFolder: path.join(states, id), home: realHome });
   } catch (error) {
     if (isMissing(error)) return refuse("ERR_BAD_INPUT", `There is no folder ${path.resolve(folder)}.`);
     return refuse("ERR_BAD_INPUT", `Could not open the folder ${folder}: ${reasonOf(error)}.`);
   }
-  return succeed({
-    root,
-    id,
-    dataFolder: path.join(root, ".papa-yu"),
-    stateFolder: path.join(realHome, "workspaces", id),
-    home: realHome,
-  });
 }
 
 /** Refuses if another folder has taken the workspace's path since it was opened, as a server may find. */
@@ -58,10 +52,6 @@ export function confirmWorkspace(open: Workspace, shownId: string): Result<Works
 
 /** Resolves the links, and the letter case, in as much of a path as exists. */
 export function realPathSoFar(absolute: string): string {
-  try {
-    return fs.realpathSync.native(absolute);
-  } catch {
-    const parent = path.dirname(absolute);
-    return parent === absolute ? absolute : path.join(realPathSoFar(parent), path.basename(absolute));
-  }
+  const [real, parent] = [quietly(() => fs.realpathSync.native(absolute)), path.dirname(absolute)];
+  return real ?? (parent === absolute ? absolute : path.join(realPathSoFar(parent), path.basename(absolute)));
 }

@@ -11,6 +11,7 @@ import {
   colors,
   type ExitCode,
   fail,
+  failToStart,
   printAside,
   printable,
   printJson,
@@ -44,11 +45,11 @@ export async function run(
   folder: string | undefined,
   options: ServeOptions,
 ): Promise<ExitCode> {
-  const workspace = await chooseWorkspace(context, folder, options);
-  if (!workspace.ok) {
-    fail(context, workspace);
-    return 2;
+  if (options.demo && folder !== undefined) {
+    return fail(context, refuse("ERR_BAD_INPUT", "Give either a folder or --demo, which opens the sample project."));
   }
+  const workspace = options.demo ? await openSampleProject() : openWorkspace(folder ?? context.workspace.root);
+  if (!workspace.ok) return failToStart(context, workspace);
   const token = accessToken();
   if (!token.ok) return fail(context, token);
 
@@ -69,17 +70,6 @@ export async function run(
 
   await stopped;
   process.exit(0);
-}
-
-async function chooseWorkspace(
-  context: CommandContext,
-  folder: string | undefined,
-  { demo }: ServeOptions,
-): Promise<Result<Workspace>> {
-  if (!demo) return folder === undefined ? succeed(context.workspace) : openWorkspace(folder);
-  if (folder !== undefined)
-    return refuse("ERR_BAD_INPUT", "Give either a folder or --demo, which opens the sample project.");
-  return openSampleProject();
 }
 
 function printLink(url: string, workspace: Workspace): void {

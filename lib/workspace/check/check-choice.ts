@@ -6,6 +6,7 @@ import { type Result, refuse } from "../../protocol/result";
 import type { Settings } from "../../settings/settings";
 import { readIfRegular } from "../../system/read-regular-file";
 import { readStoredJson, storedFormat, writeStoredJson } from "../../system/stored-json";
+import { quietly } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;
@@ -60,12 +61,8 @@ export function suggestChecks(workspace: Workspace): string[] {
 }
 
 function packageScripts(workspace: Workspace): Map<string, string> {
-  try {
-    const { scripts } = JSON.parse(readText(workspace, "package.json"));
-    return new Map(isRecord(scripts) ? Object.entries(scripts).map(([name, body]) => [name, String(body)]) : []);
-  } catch {
-    return new Map();
-  }
+  const scripts: unknown = quietly(() => JSON.parse(readText(workspace, "package.json")).scripts);
+  return new Map(isRecord(scripts) ? Object.entries(scripts).map(([name, body]) => [name, String(body)]) : []);
 }
 
 function readText(workspace: Workspace, name: string): string {

@@ -1,8 +1,10 @@
-import type { ChildProcess } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import type { Socket } from "node:net";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { CheckOutcome } from "../../run/run-state";
-import { reasonOf } from "../../system/system-error";
+import { quietly, reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import { withholdInOutput } from "./output-secrets";
 import { userEnvironment } from "./user-environment";
@@ -14,6 +16,9 @@ export interface Check {
   onOutput?(text: string): void;
   signal?: AbortSignal;
 }
+
+/** An exit code, null where a signal or a failure to start ended it, or why we did. */
+type Ending = number | null | "timed out" | "cancelled";
 
 const HEAD_CHARS = 8000;
 const TAIL_CHARS = 56_000;
@@ -32,66 +37,67 @@ const WATCHED_SHELL = `( (trap '' TERM; read -r _ <&3 || kill -s KILL 0) >/dev/n
  * The output is stdout and stderr in order, without colours; of a long one, the start and the end.
  */
 export async function runCheck(workspace: Workspace, check: Check): Promise<CheckOutcome> {
-  const { command, signal } = check;
   const output = collectOutput(check.onOutput);
-  let stoppedBy: "time" | "user" | null = signal?.aborted ? "user" : null;
-  let exitCode: number | null = null;
-
-  async function run(): Promise<void> {
-    const child = await startShell(workspace, command);
-    const timers = [setTimeout(() => stop("time"), check.timeoutSec * 1000)];
-    const cancel = (): void => stop("user");
-    function stop(reason: "time" | "user"): void {
-      stoppedBy ??= reason;
-      endGroup(child, "SIGTERM");
-      timers.push(setTimeout(() => endGroup(child, "SIGKILL"), GRACE_MS));
-    }
-    const pipes = [child.stdout, child.stderr].filter((pipe) => pipe) as Socket[];
-    const drained = Promise.all(pipes.map((pipe) => new Promise((resolve) => pipe.once("close", resolve))));
-    for (const pipe of pipes) pipe.setEncoding("utf8").on("data", output.add);
-    const watcher = child.stdio?.[3] as Socket | undefined;
-    watcher?.on("error", () => {});
-    signal?.addEventListener("abort", cancel);
-    if (signal?.aborted) cancel();
-    try {
-      exitCode = await new Promise((resolve, reject) => child.once("exit", resolve).once("error", reject));
-    } finally {
-      signal?.removeEventListener("abort", cancel);
-      for (const timer of timers) clearTimeout(timer);
-    }
-    // What a finished check leaves running, such as a build daemon, is its own affair.
-    if (stoppedBy) endGroup(child, "SIGKILL");
-    watcher?.end("\n");
-    await atMost(DRAIN_MS, drained);
-    for (const pipe of pipes) pipe.off("data", output.add).unref();
-  }
-
-  if (!stoppedBy) await run().catch((error) => output.add(`The check could not be started: ${reasonOf(error)}.\n`));
+  const ending = await run(workspace.root, check, output.add).catch((error): Ending => {
+    output.add(`The check could not be started: ${reasonOf(error)}.\n`);
+    return null;
+  });
   return {
-    command,
-    passed: exitCode === 0 && stoppedBy === null,
-    exit_code: stoppedBy ? null : exitCode,
-    timed_out: (stoppedBy as string | null) === "time",
-    cancelled: stoppedBy === "user",
+    command: check.command,
+    passed: ending === 0,
+    exit_code: typeof ending === "number" ? ending : null,
+    timed_out: ending === "timed out",
+    cancelled: ending === "cancelled",
     // From here it goes to a trace and to a model.
     output: withholdInOutput(workspace.root, output.text()),
     rewritten: [],
   };
 }
 
-async function startShell(workspace: Workspace, command: string): Promise<ChildProcess> {
-  // Loaded here, because most applies have no check and should start quickly.
-  const { spawn } = process.getBuiltinModule("node:child_process");
-  const options = { cwd: workspace.root, env: userEnvironment() };
-  const child =
-    process.platform === "win32"
-      ? spawn(forCmd(command), { ...options, shell: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] })
-      : spawn("/bin/sh", ["-c", WATCHED_SHELL, "sh", command], {
-          ...options,
-          detached: true,
-          stdio: ["ignore", "pipe", "pipe", "pipe"],
-        });
-  return new Promise((resolve, reject) => child.once("spawn", () => resolve(child)).once("error", reject));
+async function run(
+  cwd: string,
+  { command, timeoutSec, signal }: Check,
+  onText: (text: string) => void,
+): Promise<Ending> {
+  if (signal?.aborted) return "cancelled";
+  const child = startShell(cwd, command);
+  await once(child, "spawn");
+  const [stdout, stderr, watcher] = child.stdio.slice(1) as [Socket, Socket, Socket?];
+  const drained = Promise.allSettled(
+    [stdout, stderr].map((pipe) => once(pipe.setEncoding("utf8").on("data", onText), "close")),
+  );
+  watcher?.on("error", () => {});
+
+  let stoppedBy: Ending = null;
+  const timers = [setTimeout(() => stop("timed out"), timeoutSec * 1000)];
+  const cancel = (): void => stop("cancelled");
+  function stop(reason: Ending): void {
+    stoppedBy ??= reason;
+    endGroup(child, "SIGTERM");
+    timers.push(setTimeout(() => endGroup(child, "SIGKILL"), GRACE_MS));
+  }
+  signal?.addEventListener("abort", cancel);
+  if (signal?.aborted) cancel();
+  const exitCode = await new Promise<number | null>((resolve) => child.once("exit", resolve));
+  signal?.removeEventListener("abort", cancel);
+  for (const timer of timers) clearTimeout(timer);
+
+  // What a finished check leaves running, such as a build daemon, is its own affair.
+  if (stoppedBy) endGroup(child, "SIGKILL");
+  watcher?.end("\n");
+  // One more turn of the event loop reads what came while a busy process was late for the timer.
+  await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false }).then(nextTurn)]);
+  for (const pipe of [stdout, stderr]) pipe.off("data", onText).unref();
+  return stoppedBy ?? exitCode;
+}
+
+function startShell(cwd: string, command: string): ChildProcess {
+  const env = userEnvironment();
+  if (process.platform === "win32") {
+    return spawn(forCmd(command), { cwd, env, shell: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] });
+  }
+  const words = ["-c", WATCHED_SHELL, "sh", command];
+  return spawn("/bin/sh", words, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe", "pipe"] });
 }
 
 /** cmd.exe reads the slash in `./gradlew` as the start of a switch. */
@@ -102,23 +108,9 @@ export function forCmd(command: string): string {
 /** Signals a child that was started in a process group of its own, and all that it has started. */
 export function endGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
   if (pid === undefined) return;
-  try {
-    if (process.platform !== "win32") process.kill(-pid, signal);
-    else process.getBuiltinModule("node:child_process").spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
-  } catch {
-    // The whole group has ended already.
-  }
-}
-
-function atMost(milliseconds: number, work: Promise<unknown>): Promise<void> {
-  return new Promise((resolve) => {
-    // One more turn of the event loop reads what came while a busy process was late for the timer.
-    const timer = setTimeout(() => setImmediate(resolve), milliseconds);
-    work.then(() => {
-      clearTimeout(timer);
-      resolve();
-    });
-  });
+  if (process.platform === "win32") spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
+  // The whole group may have ended already.
+  else quietly(() => process.kill(-pid, signal));
 }
 
 function collectOutput(onOutput: Check["onOutput"]): { add(chunk: string): void; text(): string } {

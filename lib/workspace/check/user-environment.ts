@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import path from "node:path";
 import type { Environment } from "../../settings/home";
 
 // Next gives each route its own copy of a module, so this is kept where they all see it.
@@ -15,4 +17,14 @@ export function userEnvironment(): NodeJS.ProcessEnv {
   // Windows spells it `Path`, and only `process.env` itself ignores the difference.
   const isPath = (name: string): boolean => process.platform === "win32" && name.toUpperCase() === "PATH";
   return Object.fromEntries(kept.map(([name, value]) => [isPath(name) ? "PATH" : name, value])) as NodeJS.ProcessEnv;
+}
+
+/** Where and how to start one of the user's own tools, so that no project can put a program in its place. */
+export function toolLaunch(): { cwd: string; env: NodeJS.ProcessEnv } {
+  const inherited = userEnvironment();
+  const searched = (inherited.PATH ?? "")
+    .split(path.delimiter)
+    .filter((entry) => path.isAbsolute(entry) && !entry.includes("node_modules") && fs.existsSync(entry));
+  // Version managers obey files in the current folder and those above it, so a project must not be among them.
+  return { cwd: path.parse(process.execPath).root, env: { ...inherited, PATH: searched.join(path.delimiter) } };
 }

@@ -7,6 +7,7 @@ import { readIfRegular } from "../../system/read-regular-file";
 import { realPathSoFar, type Workspace } from "../workspace";
 import {
   ignoreSettingsOf,
+  leadOf,
   type Repository,
   repositoryAround,
   repositoryAt,
@@ -50,7 +51,7 @@ interface Scope {
 export function generatedTest(workspace: Workspace, moved?: { from: string; to: string }): GeneratedTest {
   const outermost = repositoryAround(workspace.root);
   const top = outermost?.top ?? workspace.root;
-  const lead = top === workspace.root ? "" : `${path.relative(top, workspace.root).replaceAll(path.sep, "/")}/`;
+  const lead = leadOf({ top }, workspace.root);
   const known = new Map<string, Scope | null>();
 
   /** Null if all in the folder is left out. */

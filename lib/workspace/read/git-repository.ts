@@ -3,8 +3,8 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { readIfRegular } from "../../system/read-regular-file";
+import { toolLaunch } from "../check/user-environment";
 import { stampAt } from "./stamp";
-import { toolLaunch } from "./tool-launch";
 
 export interface Repository {
   /** The root of its working tree. */

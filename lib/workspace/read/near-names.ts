@@ -1,6 +1,6 @@
-import fs from "node:fs";
 import path from "node:path";
 import type { Snapshot } from "../../engine/snapshot";
+import { namesIn } from "../../system/list-folder";
 import type { Workspace } from "../workspace";
 import { resolvePath } from "./resolve-path";
 
@@ -19,18 +19,10 @@ export function spellingOnDisk(workspace: Workspace, relative: string): string {
   if (relative.normalize("NFC") === relative.normalize("NFD")) return relative;
   const spelled: string[] = [];
   for (const segment of relative.split("/")) {
-    const names = namesIn(workspace, spelled.join("/"));
+    const mayList = spelled.length === 0 || resolvePath(workspace, spelled.join("/")).entry === null;
+    const names = mayList ? namesIn(path.join(workspace.root, ...spelled)).sort() : [];
     const twin = names.includes(segment) ? segment : names.find((name) => name.normalize() === segment.normalize());
     spelled.push(twin ?? segment);
   }
   return spelled.join("/");
-}
-
-function namesIn(workspace: Workspace, folder: string): string[] {
-  if (folder !== "" && resolvePath(workspace, folder).entry !== null) return [];
-  try {
-    return fs.readdirSync(path.join(workspace.root, folder)).sort();
-  } catch {
-    return [];
-  }
 }

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import os from "node:os";
-import { toolLaunch } from "./tool-launch";
+import { toolLaunch } from "../check/user-environment";
 
 const TOOLS = ["git", "node", "npm", "pnpm", "yarn", "bun", "python3", "cargo", "go", "java", "make"];
 const PROBE_TIMEOUT_MS = 5000;

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { tryTo } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 
 /**
@@ -18,11 +19,6 @@ function isReadOnly(absolute: string): boolean {
   const stats = fs.lstatSync(absolute);
   // On Windows a folder's read-only attribute only marks it as customised.
   if (stats.isSymbolicLink() || (stats.isDirectory() && process.platform === "win32")) return false;
-  if ((stats.mode & 0o222) === 0) return true;
-  try {
-    fs.accessSync(absolute, fs.constants.W_OK);
-    return false;
-  } catch {
-    return true;
-  }
+  const isRefused = !tryTo("write", () => fs.accessSync(absolute, fs.constants.W_OK)).ok;
+  return isRefused || (stats.mode & 0o222) === 0;
 }

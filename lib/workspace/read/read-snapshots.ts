@@ -1,18 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { movedTargets } from "../../engine/change";
-import {
-  type Entry,
-  entryOfBytes,
-  type FolderItem,
-  type Snapshot,
-  type Snapshots,
-  type Target,
-} from "../../engine/snapshot";
+import type { Entry, FolderItem, Snapshot, Snapshots, Target } from "../../engine/snapshot";
+import { entryOfBytes } from "../../engine/snapshot";
 import { MAX_FILE_BYTES, MAX_TOUCHED_BYTES, MAX_TOUCHED_FILES } from "../../protocol/limits";
 import { sha256 } from "../../protocol/sha256";
 import { hashLargeFile, readRegularFile } from "../../system/read-regular-file";
-import { isMissing, reasonOf } from "../../system/system-error";
+import { isMissing, quietly, reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import { generatedTest } from "./generated-files";
 import { spellingHints } from "./near-names";
@@ -89,13 +83,10 @@ function snapshotOf(
 
 /** A folder that is to be deleted or moved is read-only if anything in it is. */
 function readOnlyReason(workspace: Workspace, real: string, entry: Entry): string | null {
-  try {
-    const inner = entry.type === "folder" ? entry.items.find((item) => whyReadOnly(workspace, item.path)) : undefined;
-    return whyReadOnly(workspace, real) ?? (inner ? `${inner.path} is read-only` : null);
-  } catch {
-    // It has just been removed. The write looks again.
-    return null;
-  }
+  // What has just been removed is skipped, and the write looks again.
+  const why = (name: string): string | null => quietly(() => whyReadOnly(workspace, name)) ?? null;
+  const inner = entry.type === "folder" ? entry.items.find((item) => why(item.path)) : undefined;
+  return why(real) ?? (inner ? `${inner.path} is read-only` : null);
 }
 
 function readEntry(workspace: Workspace, { path: real, list_folder, is_moved, to }: Target, budget: Budget): Entry {

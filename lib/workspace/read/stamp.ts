@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { quietly } from "../../system/system-error";
 
 /** The stamp of a path at which nothing lies. */
 const ABSENT = -1;
@@ -9,11 +10,7 @@ export function stampOf({ ctimeMs, mtimeMs, size, ino }: fs.Stats): number {
 }
 
 export function statsAt(absolute: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(absolute, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return quietly(() => fs.lstatSync(absolute, { throwIfNoEntry: false }));
 }
 
 export function stampAt(absolute: string): number {

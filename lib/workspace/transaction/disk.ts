@@ -3,7 +3,7 @@ import { writeAttributes } from "../../system/attributes";
 import { exchange, renameIfFree } from "../../system/native-rename";
 import { chunksOf } from "../../system/read-regular-file";
 import { removeFile, removeFolder, removeTree, rename } from "../../system/rename-and-remove";
-import { failureOf } from "../../system/system-error";
+import { errnoFrom } from "../../system/system-error";
 
 /** Every way in which a transaction changes the disk. It is passed in, so that a test can fail or die at any one. */
 export type Disk = typeof realDisk;
@@ -42,7 +42,7 @@ export const realDisk = {
   /** For our own files alone. */
   removeTree,
   /** Waits until the names in a folder are on the disk. */
-  syncFolder: (folder: string): void => void failureOf(() => syncAfter(fs.openSync(folder, "r")), CANNOT_SYNC),
+  syncFolder: (folder: string): void => void errnoFrom(() => syncAfter(fs.openSync(folder, "r")), CANNOT_SYNC),
 };
 
 /** Syncs and closes a file, after any writing. */

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { quietly } from "../../system/system-error";
 import { type Transaction, transactionOf } from "./placed-swaps";
 
 const REMOVED = Symbol("removed");
@@ -15,12 +16,8 @@ export async function followFolders<T>(
   const { workspace, swaps } = transaction;
   const descriptors = new Map<string, number>();
   for (const folder of new Set([workspace.root, ...swaps.map((swap) => path.dirname(swap.absolute))])) {
-    try {
-      // On Windows an open folder could not be removed, and the check's own working folder can't be renamed.
-      if (process.platform !== "win32") descriptors.set(folder, fs.openSync(folder, "r"));
-    } catch {
-      // The change has deleted it.
-    }
+    // On Windows an open folder could not be removed, and the check's own working folder can't be renamed.
+    if (process.platform !== "win32") quietly(() => descriptors.set(folder, fs.openSync(folder, "r")));
   }
   try {
     return [await work(), relocate(transaction, descriptors)];

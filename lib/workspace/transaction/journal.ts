@@ -1,4 +1,5 @@
 // What transactions keep in the state folder: the journal, the history, and the bytes that each one replaced.
+
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
@@ -7,6 +8,7 @@ import { sha256 } from "../../protocol/sha256";
 import { namesIn } from "../../system/list-folder";
 import { readIfRegular } from "../../system/read-regular-file";
 import { readStoredJson, storedFormat } from "../../system/stored-json";
+import { quietly } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import type { Content, Disk } from "./disk";
 import { observeAt, type Swap, sameState, swapSchema } from "./path-state";
@@ -101,15 +103,11 @@ export function writeBackup(disk: Disk, folder: string, hash: string, content: C
 /** What a transaction's folder holds under a hash; null if it is gone or damaged. */
 export function readBackup(folder: string, hash: string): Content | null {
   const file = path.join(folder, hash);
-  try {
-    const { state, bytes } = observeAt(file);
-    if (sameState(state, { type: "file", sha256: hash })) return bytes ?? { copyOf: file };
-    const compressed = readIfRegular(`${file}.gz`, Number.POSITIVE_INFINITY);
-    const whole = compressed && zlib().gunzipSync(compressed);
-    return whole && sha256(whole) === hash ? whole : null;
-  } catch {
-    return null;
-  }
+  const plain = quietly(() => observeAt(file));
+  if (plain && sameState(plain.state, { type: "file", sha256: hash })) return plain.bytes ?? { copyOf: file };
+  const compressed = readIfRegular(`${file}.gz`, Number.POSITIVE_INFINITY);
+  const bytes = compressed && quietly(() => zlib().gunzipSync(compressed));
+  return bytes && sha256(bytes) === hash ? bytes : null;
 }
 
 /** Loaded on demand: most backups are small, and `apply` starts sooner without it. */

@@ -4,8 +4,8 @@
 // at the last moment is still there to be found, and a rollback needs no space and loses no attribute.
 import fs from "node:fs";
 import path from "node:path";
-import { isUnsupported } from "../../system/libc";
-import { failureOf, isMissing } from "../../system/system-error";
+import { UNSUPPORTED } from "../../system/libc";
+import { errnoFrom, errnoOf, isMissing } from "../../system/system-error";
 import { statsAt } from "../read/stamp";
 import type { Workspace } from "../workspace";
 import type { Content, Disk } from "./disk";
@@ -83,7 +83,7 @@ function giveOwner(disk: Disk, name: string, { uid, gid }: Access): boolean {
   const stats = fs.lstatSync(name);
   if (stats.uid === uid && stats.gid === gid) return true;
   // EINVAL: the owner has no number inside this container.
-  return !failureOf(() => disk.setOwner(name, uid, gid), ["EPERM", "EINVAL"]);
+  return !errnoFrom(() => disk.setOwner(name, uid, gid), ["EPERM", "EINVAL"]);
 }
 
 /**
@@ -100,7 +100,7 @@ export function replaceFile({ workspace, disk }: Transaction, swap: PlacedSwap, 
   } catch (error) {
     disk.rename(aside, incoming);
     if (isMissing(error)) return false;
-    if (!isUnsupported(error)) throw error;
+    if (!UNSUPPORTED.includes(errnoOf(error) ?? "")) throw error;
   }
   return renameOver(workspace, disk, swap, incoming);
 }
@@ -133,7 +133,7 @@ function renameOver(workspace: Workspace, disk: Disk, swap: PlacedSwap, incoming
 
 /** Gives a file a second name, or says why it can't have one. */
 export function tryLink(disk: Disk, file: string, name: string): "linked" | "other disk" | "no links" {
-  const failure = failureOf(() => disk.link(file, name), CANNOT_LINK);
+  const failure = errnoFrom(() => disk.link(file, name), CANNOT_LINK);
   if (!failure) return "linked";
   return failure === "EXDEV" ? "other disk" : "no links";
 }
@@ -144,13 +144,13 @@ export function putInPlace(disk: Disk, source: string, target: string): boolean 
     // Where a rename can't refuse a taken name, as on NFS, a link still does.
     if (!fs.lstatSync(source).isFile() || tryLink(disk, source, target) !== "linked") disk.renameIfFree(source, target);
   };
-  return !failureOf(put, ["EEXIST"]);
+  return !errnoFrom(put, ["EEXIST"]);
 }
 
 /** Renames to the first of the places that is on the same disk, and gives it. */
 export function moveToFirst({ workspace, disk }: Transaction, name: string, places: string[]): string | undefined {
   return places.find(
-    (place) => isInRealFolder(workspace, place) && !failureOf(() => disk.rename(name, place), ["EXDEV"]),
+    (place) => isInRealFolder(workspace, place) && !errnoFrom(() => disk.rename(name, place), ["EXDEV"]),
   );
 }
 

@@ -1,7 +1,8 @@
-import fs from "node:fs";
 import path from "node:path";
 import { type Result, succeed } from "../../protocol/result";
+import { namesIn } from "../../system/list-folder";
 import { writeStoredJson } from "../../system/stored-json";
+import { statsAt } from "../read/stamp";
 import type { Workspace } from "../workspace";
 import { realDisk } from "./disk";
 import { HISTORY_FORMAT, type HistoryEntry, loadHistory, removeUnreachable, statePath } from "./journal";
@@ -41,12 +42,7 @@ function newer(stack: HistoryEntry[], before: Date): HistoryEntry[] {
 }
 
 function sizeOf(name: string): number {
-  try {
-    const stats = fs.lstatSync(name);
-    if (!stats.isDirectory()) return stats.size;
-    return fs.readdirSync(name).reduce((sum, child) => sum + sizeOf(path.join(name, child)), 0);
-  } catch {
-    // A writer may be removing it.
-    return 0;
-  }
+  const stats = statsAt(name);
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  return namesIn(name).reduce((sum, child) => sum + sizeOf(path.join(name, child)), 0);
 }

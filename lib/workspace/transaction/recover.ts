@@ -4,7 +4,7 @@ import { type Result, refuse, succeed } from "../../protocol/result";
 import { LOCK_WAIT_MS, withLock } from "../../system/lock";
 import { removeFile } from "../../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../../system/stored-json";
-import { reasonOf } from "../../system/system-error";
+import { quietly, reasonOf } from "../../system/system-error";
 import { confirmSameFolder, type Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
 import { actionSchema, type History, JOURNAL_FORMAT, keysOf, loadHistory, statePath } from "./journal";
@@ -113,10 +113,7 @@ function takeNotices(workspace: Workspace): Recovery[] {
   const file = statePath(workspace, "notices");
   const stored = readStoredJson(file, NOTICES_FORMAT);
   if (!stored.ok || !stored.value) return [];
-  try {
-    removeFile(file);
-  } catch {
-    // The user is then told twice, which is better than never.
-  }
+  // If this fails, the user is told twice, which is better than never.
+  quietly(() => removeFile(file));
   return stored.value.recoveries;
 }

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { namesIn } from "../../system/list-folder";
 import { hashLargeFile } from "../../system/read-regular-file";
-import { failureOf } from "../../system/system-error";
+import { errnoFrom, quietly } from "../../system/system-error";
 import { statsAt } from "../read/stamp";
 import type { Content, Disk } from "./disk";
 import { readBackup, statePath } from "./journal";
@@ -179,13 +179,13 @@ export function rollBack(transaction: Transaction & Progress): RollbackReport {
 
   function keepFolder(swap: PlacedSwap, folder: string): void {
     const inHome = keptAt(swap, `folder-${swaps.indexOf(swap)}`);
-    failureOf(() => disk.makeFolder(path.dirname(inHome), 0o700), NO_ROOM);
+    errnoFrom(() => disk.makeFolder(path.dirname(inHome), 0o700), NO_ROOM);
     const place = moveToFirst(transaction, folder, [inHome, ...swap.heldAt.slice(1).map((name) => `${name}.kept`)]);
     if (place) kept.add(place);
   }
 
   function keepIfRoom(swap: PlacedSwap, version: string, file: string): boolean {
-    const isFull = failureOf(() => keep(swap, version, { copyOf: file }), NO_ROOM);
+    const isFull = errnoFrom(() => keep(swap, version, { copyOf: file }), NO_ROOM);
     if (isFull) disk.removeTree(keptAt(swap, version));
     return !isFull;
   }
@@ -271,11 +271,7 @@ function isOpenForWriting(file: string): boolean {
   );
   const { dev, ino } = fs.lstatSync(file);
   return descriptors.some((link) => {
-    try {
-      const opened = fs.lstatSync(link).mode & fs.constants.S_IWUSR ? fs.statSync(link) : null;
-      return opened?.dev === dev && opened.ino === ino;
-    } catch {
-      return false;
-    }
+    const opened = quietly(() => (fs.lstatSync(link).mode & fs.constants.S_IWUSR ? fs.statSync(link) : null));
+    return opened?.dev === dev && opened.ino === ino;
   });
 }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
 import { storedJsonText } from "../../system/stored-json";
-import { failureOf, reasonOf } from "../../system/system-error";
+import { errnoFrom, MISSING, reasonOf } from "../../system/system-error";
 import { whyReadOnly } from "../read/read-only";
 import type { Workspace } from "../workspace";
 import type { Content, Disk } from "./disk";
@@ -220,7 +220,7 @@ function swapIn(open: OpenTransaction, swap: PlacedSwap, begun: Set<string>): vo
     requireUnchanged(workspace, source);
     // The second name is held, so that a rollback has the file even if a check removes it.
     if (exists(staged)) hold(open, source, staged);
-    const failure = failureOf(() => disk.renameIfFree(source.absolute, absolute), ["EEXIST", "ENOENT"]);
+    const failure = errnoFrom(() => disk.renameIfFree(source.absolute, absolute), ["EEXIST", "ENOENT"]);
     if (failure) throw failure === "EEXIST" ? nameTaken(open, swap) : new ConcurrentChange();
     begun.add(swap.path).add(source.path);
   } else if (before.type === "file" && after.type === "file") {
@@ -232,7 +232,7 @@ function swapIn(open: OpenTransaction, swap: PlacedSwap, begun: Set<string>): vo
     hold(open, swap, swap.aside);
   } else {
     if (before.type !== "absent") {
-      if (failureOf(() => hold(open, swap, absolute), ["ENOENT", "ENOTDIR"])) throw new ConcurrentChange();
+      if (errnoFrom(() => hold(open, swap, absolute), MISSING)) throw new ConcurrentChange();
       begun.add(swap.path);
     }
     if (after.type !== "absent") {

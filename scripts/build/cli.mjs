@@ -37,7 +37,7 @@ const AS_ONE_FUNCTION = {
   ...AS_COMMONJS,
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "ownUrl" },
-  banner: { js: '(function (require, ownUrl) { "use strict";' },
+  banner: { js: '(function (require, ownUrl) { "use strict"; const module = {};' },
   footer: { js: "})" },
 };
 
@@ -151,6 +151,8 @@ export const cliPart = {
       PAYLOAD_FILTERS: JSON.stringify(payloadFilters()),
       SCRIPT_OF_COMMAND: JSON.stringify(Object.fromEntries(scriptOfCommand)),
     };
+    // `run` waits for the finder, so train-scripts.mjs gives it bytecode too, and writes the .cjs that starts it.
+    const { "file-finder": finder, ...otherThreads } = THREADS;
     await buildParsers();
     await Promise.all([
       buildPlugins(),
@@ -158,7 +160,8 @@ export const cliPart = {
       bundle({ main: "lib/cli/main.ts" }, program),
       bundle({ hook: "lib/cli/commands/hook.ts" }, { ...program, ...AS_COMMONJS, ...WITH_OWN_URL }),
       bundle({ journal: "lib/agents/hook/journal.ts" }, { ...AS_COMMONJS, ...NAMED_CJS }),
-      bundle(THREADS, { ...program, ...AS_COMMONJS, ...WITH_OWN_URL, ...NAMED_CJS }),
+      bundle({ "file-finder": finder }, { ...program, ...AS_ONE_FUNCTION }),
+      bundle(otherThreads, { ...program, ...AS_COMMONJS, ...WITH_OWN_URL, ...NAMED_CJS }),
       ...scripts.map(([name, commands]) =>
         bundle({ [name]: "lib/cli/main.ts" }, { ...program, ...AS_ONE_FUNCTION, plugins: [onlyCommands(commands)] }),
       ),
@@ -167,7 +170,6 @@ export const cliPart = {
     ]);
     // So that Node starts the launcher without its loader of modules. Those are named .mjs.
     fs.writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
-    fs.writeFileSync("dist/indexer.js", `import("./indexer.mjs");\n`);
     fs.chmodSync("dist/papayu.js", 0o755);
     execFileSync(process.execPath, ["scripts/build/train-scripts.mjs"], { stdio: "pipe" });
     declareLibrary();

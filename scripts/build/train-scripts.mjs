@@ -18,6 +18,24 @@ const FILES = {
   "a.yml": "run:\n  tries: 3\n",
 };
 
+/** The file finder's thread starts as the launcher starts a command. */
+const START_FINDER = `const fs = require("node:fs");
+const { Script } = require("node:vm");
+const [source, bytecode] = [".js", ".bytecode"].map((ending) => __filename.replace(/\\.cjs$/, ending));
+const url = require("node:url").pathToFileURL(source).href;
+const script = new Script(fs.readFileSync(source, "utf8"), { filename: url, cachedData: fs.readFileSync(bytecode) });
+script.runInThisContext()(require, url);
+`;
+
+/** Only a thread itself has its bytecode. In the trial, it writes that before each answer. */
+const KEEP_FINDER_BYTECODE = `const { parentPort } = require("node:worker_threads");
+const answer = parentPort.postMessage.bind(parentPort);
+parentPort.postMessage = (message) => {
+  fs.writeFileSync(bytecode, script.createCachedData());
+  answer(message);
+};
+`;
+
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-build-"));
 const [workspace, reply] = [path.join(scratch, "workspace"), path.join(scratch, "reply.json")];
 fs.mkdirSync(path.join(workspace, ".git"), { recursive: true });
@@ -82,7 +100,10 @@ await once(model.listen(0, "127.0.0.1").unref(), "listening").catch(() => {});
 const address = /** @type {import("node:net").AddressInfo | null} */ (model.address());
 if (address) process.env.PAPAYU_LLM_API_URL = `http://127.0.0.1:${address.port}/v1`;
 Object.assign(process.env, { PAPAYU_LLM_MODEL: "scripted", no_proxy: "*" });
+fs.writeFileSync("dist/file-finder.bytecode", "");
+fs.writeFileSync("dist/file-finder.cjs", START_FINDER + KEEP_FINDER_BYTECODE);
 await train("run", "run", "apply: raise the tries in a.ts", "--yes");
+fs.writeFileSync("dist/file-finder.cjs", START_FINDER);
 
 for (const command of ["traces", "report", "sessions"]) await train("inspect", command);
 

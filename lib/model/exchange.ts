@@ -1,7 +1,6 @@
 // One request to a model server, and its answer.
 
 import { createParser } from "eventsource-parser";
-import type { Response } from "undici";
 import { isRecord } from "../protocol/is-record";
 import { MAX_REPLY_BYTES } from "../protocol/limits";
 import { type Refusal, refuse } from "../protocol/result";
@@ -13,10 +12,10 @@ import { type Call, Completion, type ModelApi } from "./apis/model-api";
 import { responsesApi } from "./apis/responses";
 import {
   describeFailure,
+  type HttpAnswer,
   networkReason,
   parseJson,
   readCapped,
-  redirectTarget,
   requestJson,
   showUrl,
   textPieces,
@@ -68,7 +67,7 @@ export async function exchange(
       signal.aborted ? { problem: timedOut } : unreachable(settings, url, error),
     );
     if ("problem" in response) return response;
-    if (!response.ok) return await readFault(settings, url, response);
+    if (!response.ok) return await readFault(settings, response);
 
     const completion = await readCompletion(api, response, (progress) => {
       silence.refresh();
@@ -85,10 +84,9 @@ export async function exchange(
 }
 
 /** What a status other than 2xx says. */
-export async function readFault(settings: Settings, url: URL, response: Response): Promise<Fault> {
-  const target = redirectTarget(response, url);
-  if (target) {
-    const place = quoteWithoutKey(showUrl(target), settings.llm_api_key);
+export async function readFault(settings: Settings, response: HttpAnswer): Promise<Fault> {
+  if (response.redirect) {
+    const place = quoteWithoutKey(showUrl(response.redirect), settings.llm_api_key);
     const message = `The model server redirects to ${place}, and nothing was sent there. If that is the right server, set it as the URL.`;
     return { problem: refuse("ERR_LLM_BAD_RESPONSE", message) };
   }
@@ -96,15 +94,15 @@ export async function readFault(settings: Settings, url: URL, response: Response
   return faultOf(settings, errorOfBody(text ?? "", response.status), response);
 }
 
-function faultOf({ llm_api_key }: Settings, error: ServerError, response: Response): Fault {
-  const retryAfter = response.headers.get("retry-after") ?? retryAfterIn(error);
+function faultOf({ llm_api_key }: Settings, error: ServerError, response: HttpAnswer): Fault {
+  const retryAfter = response.retryAfter ?? retryAfterIn(error);
   return { problem: explainServerError(error, llm_api_key), error, transient: isTransient(error), retryAfter };
 }
 
 export function unreachable({ llm_api_key }: Settings, url: URL, error: unknown): Fault {
   const message = `The model server does not answer (${describeFailure(url, error, llm_api_key)}). Check the URL, and that the server is running.`;
-  // A kept-alive connection that the server has just closed fails once, and works when made anew.
-  const transient = ["ECONNRESET", "UND_ERR_SOCKET"].includes(networkReason(error));
+  // A connection that was reset may work when made anew.
+  const transient = ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"].includes(networkReason(error));
   return { problem: refuse("ERR_LLM_UNREACHABLE", message), transient };
 }
 
@@ -114,7 +112,7 @@ export function unreachable({ llm_api_key }: Settings, url: URL, error: unknown)
  */
 async function readCompletion(
   api: ModelApi,
-  response: Response,
+  response: HttpAnswer,
   onOutput: (progress: Progress) => void,
 ): Promise<Completion> {
   const completion = new Completion();

@@ -1,6 +1,9 @@
+import http from "node:http";
+import https from "node:https";
 import { BlockList, isIP } from "node:net";
+import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from "undici";
+import type { Dispatcher } from "undici";
 import { messageOf } from "../protocol/result";
 import { errnoOf } from "../system/system-error";
 import { quoteWithoutKey } from "./quote";
@@ -8,10 +11,11 @@ import { quoteWithoutKey } from "./quote";
 const MAX_REDIRECTS = 3;
 const FIRST_BACKOFF_MS = 500;
 const MAX_RETRY_WAIT_MS = 120_000;
-// Callers keep their own time. Left alone, fetch would give up on a slow model after 300 s.
-const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
+const CONNECT_MS = 10_000;
+/** Routers drop a connection that seems idle, as it does while a model thinks. */
+const PROBE_MS = 60_000;
+const OWN_HEADERS = { "user-agent": "papayu-web", accept: "*/*", "accept-encoding": "identity" };
 
-const direct = new Agent(PATIENT);
 const byProxies = new Map<string, Dispatcher>();
 
 const loopback = new BlockList();
@@ -19,51 +23,94 @@ loopback.addSubnet("127.0.0.0", 8);
 loopback.addAddress("0.0.0.0");
 loopback.addAddress("::1", "ipv6");
 
+/** A server's answer, whose body is still to be read. */
+export interface HttpAnswer {
+  status: number;
+  /** The status is 2xx. */
+  ok: boolean;
+  retryAfter: string | null;
+  /** Where a 3xx points. */
+  redirect: URL | null;
+  body: Readable;
+}
+
+interface HttpRequest {
+  method: "GET" | "POST";
+  headers: Record<string, string>;
+  body?: string;
+  signal: AbortSignal;
+}
+
+type Received = { statusCode?: number; headers: Record<string, string | string[] | undefined>; body: Readable };
+
 export function bearerHeader(key: string | null): Record<string, string> {
   return key ? { authorization: `Bearer ${key}` } : {};
 }
 
 /**
  * Posts JSON, or with no body gets it. Follows a redirect only if it repeats the request on the same origin, so neither
- * the key nor the body reaches a server that the user did not name; any other redirect is returned. Throws as fetch does.
+ * the key nor the body reaches a server that the user did not name; any other redirect is returned.
+ * Throws if the server can't be reached. Callers keep their own time.
  */
 export async function requestJson(
   url: URL,
   headers: Record<string, string>,
-  body: object | null,
+  json: object | null,
   signal: AbortSignal,
-): Promise<Response> {
-  const content = body && {
-    method: "POST",
-    headers: { ...headers, "content-type": "application/json" },
-    body: JSON.stringify(body),
-  };
-  const request = { headers, ...content, signal, dispatcher: dispatcherFor(url) };
+): Promise<HttpAnswer> {
+  const request: HttpRequest = { method: json ? "POST" : "GET", headers: { ...OWN_HEADERS, ...headers }, signal };
+  if (json) {
+    request.headers["content-type"] = "application/json";
+    request.body = JSON.stringify(json);
+  }
+  const send = proxyVariableFor(url) ? sendByProxy : sendDirectly;
   let target = url;
   for (let redirects = 0; ; redirects++) {
-    const response = await fetch(target, { ...request, redirect: "manual" });
-    const next = redirectTarget(response, target);
-    const repeatsRequest = response.status === 307 || response.status === 308;
-    if (!repeatsRequest || next?.origin !== url.origin || redirects === MAX_REDIRECTS) return response;
-    await response.body?.cancel();
-    target = next;
+    const { statusCode: status = 0, headers: given, body } = await send(target, request);
+    const isRedirect = given.location && status >= 300 && status < 400;
+    const redirect = isRedirect ? URL.parse(String(given.location), target.href) : null;
+    const repeatsRequest = status === 307 || status === 308;
+    if (!repeatsRequest || redirect?.origin !== url.origin || redirects === MAX_REDIRECTS) {
+      const retryAfter = given["retry-after"]?.toString() ?? null;
+      return { status, ok: status >= 200 && status < 300, retryAfter, redirect, body };
+    }
+    body.on("error", () => {}).destroy();
+    target = redirect;
   }
 }
 
-/** Where a 3xx answer to a request for `url` points. */
-export function redirectTarget(response: Response, url: URL): URL | null {
-  const location = response.headers.get("location");
-  return location !== null && response.status >= 300 && response.status < 400 ? URL.parse(location, url.href) : null;
+/** By Node's own client, which is ready at once. Loading fetch would hold up the first prompt. */
+function sendDirectly(url: URL, { body, ...options }: HttpRequest): Promise<Received> {
+  return new Promise((resolve, reject) => {
+    const client = url.protocol === "https:" ? https : http;
+    const request = client.request(url, { ...options, agent: false, timeout: CONNECT_MS }, (answer) =>
+      resolve({ statusCode: answer.statusCode, headers: answer.headers, body: answer }),
+    );
+    request.on("timeout", () => request.socket?.connecting && request.destroy(new Error("ETIMEDOUT")));
+    request.on("error", reject).setSocketKeepAlive(true, PROBE_MS);
+    request.end(body);
+  });
+}
+
+/** Through the proxy that the environment names, unless NO_PROXY rules that out. */
+async function sendByProxy(url: URL, request: HttpRequest): Promise<Received> {
+  const undici = await import("undici");
+  const proxies = { httpProxy: proxyIn("http_proxy"), httpsProxy: proxyIn("https_proxy") };
+  const key = JSON.stringify(proxies);
+  // Most proxies refuse a tunnel to a plain HTTP port.
+  const dispatcher = byProxies.get(key) ?? new undici.EnvHttpProxyAgent({ ...proxies, proxyTunnel: false });
+  byProxies.set(key, dispatcher);
+  return undici.request(url, { ...request, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
 }
 
 /** The body as text, piece by piece. Leaving the loop early closes the connection. */
-export async function* textPieces(response: Response): AsyncGenerator<string> {
+export async function* textPieces(response: HttpAnswer): AsyncGenerator<string> {
   const decoder = new TextDecoder();
-  for await (const bytes of response.body ?? []) yield decoder.decode(bytes, { stream: true });
+  for await (const bytes of response.body) yield decoder.decode(bytes, { stream: true });
 }
 
 /** The whole body as text, or null as soon as it passes `maxChars`. */
-export async function readCapped(response: Response, maxChars: number): Promise<string | null> {
+export async function readCapped(response: HttpAnswer, maxChars: number): Promise<string | null> {
   let text = "";
   for await (const piece of textPieces(response)) {
     text += piece;
@@ -94,24 +141,13 @@ export async function pause(ms: number, signal: AbortSignal | undefined): Promis
   await sleep(ms, undefined, { signal }).catch(() => undefined);
 }
 
-/** Why a request threw. fetch says only "fetch failed", and keeps the reason in `cause`. */
+/** Why a request threw. The reason may lie in its `cause`. */
 export function networkReason(error: unknown): string {
   let cause = error;
   while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
   const code = errnoOf(cause);
   // A proxy's refusal comes as an abort, with the status in its message.
   return code && code !== "UND_ERR_ABORTED" ? code : messageOf(cause);
-}
-
-/** The way to a URL: through the proxy that the environment names, unless NO_PROXY or loopback rules that out. */
-function dispatcherFor(url: URL): Dispatcher {
-  if (isLoopback(url)) return direct;
-  const proxies = { httpProxy: proxyIn("http_proxy"), httpsProxy: proxyIn("https_proxy") };
-  const key = JSON.stringify(proxies);
-  // Most proxies refuse a tunnel to a plain HTTP port.
-  const dispatcher = byProxies.get(key) ?? new EnvHttpProxyAgent({ ...PATIENT, ...proxies, proxyTunnel: false });
-  byProxies.set(key, dispatcher);
-  return dispatcher;
 }
 
 /** A URL for a message, without the parts in which people put keys. */
@@ -121,10 +157,15 @@ export function showUrl(url: URL): string {
 
 /** Where a request went, and why it threw. It may be the proxy's fault, whose own URL may hold a password. */
 export function describeFailure(url: URL, error: unknown, key: string | null): string {
-  const variables = url.protocol === "https:" ? ["https_proxy", "http_proxy"] : ["http_proxy"];
-  const variable = isLoopback(url) ? undefined : variables.find(proxyIn);
+  const variable = proxyVariableFor(url);
   const proxy = variable ? `, with ${variable.toUpperCase()} set` : "";
   return quoteWithoutKey(`${showUrl(url)}${proxy}: ${networkReason(error)}`, key);
+}
+
+/** The variable that names a proxy for this URL, if any. Loopback never has one. */
+function proxyVariableFor(url: URL): string | undefined {
+  const variables = url.protocol === "https:" ? ["https_proxy", "http_proxy"] : ["http_proxy"];
+  return isLoopback(url) ? undefined : variables.find(proxyIn);
 }
 
 /** As with curl, a proxy may be given as `host:port`. */

@@ -53,7 +53,7 @@ export async function listModels(settings: Settings, cancel?: AbortSignal): Prom
   const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(cancel ? [cancel] : [])]);
   try {
     const response = await requestJson(url, APIS[settings.llm_api].headers(settings.llm_api_key, url), null, signal);
-    if (!response.ok) return (await readFault(settings, url, response)).problem;
+    if (!response.ok) return (await readFault(settings, response)).problem;
     const models = listSchema.safeParse(parseJson((await readCapped(response, MAX_BODY_CHARS)) ?? "")).data;
     if (models?.length) return succeed([...new Set(models.map(({ id }) => id))].sort());
     return refuse("ERR_LLM_BAD_RESPONSE", "The server lists no models. Check the URL, or type the model's name.");

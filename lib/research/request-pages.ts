@@ -58,7 +58,7 @@ export async function requestPages(settings: Settings, query: string, cancel?: A
       const advice = ADVICE_BY_STATUS[Math.min(status, 500)] ?? "Check PAPAYU_TAVILY_API_URL.";
       const refusal = failed(`Tavily refused the search (HTTP ${status}${said && `: ${said}`}). ${advice}`);
       const mayRetry = (status === 429 || status === 500) && retries < MAX_RETRIES;
-      const delay = mayRetry ? retryDelayMs(response.headers.get("retry-after"), retries++) : null;
+      const delay = mayRetry ? retryDelayMs(response.retryAfter, retries++) : null;
       if (delay === null || delay >= seconds * 1000) return refusal;
       await pause(delay, signal);
       if (signal.aborted) return refusal;

@@ -3,17 +3,22 @@ import { eventStream } from "./event-stream";
 
 const requestWith = (signal?: AbortSignal) => new Request("http://localhost/", { signal });
 
-test("sends each event on one line, and nothing after the close", async () => {
+test("sends each event on one line, and nothing once the reader has left", async () => {
   const stop = vi.fn();
-  const response = eventStream(requestWith(), ({ send, close }) => {
-    send({ text: "два\nряда" });
-    close();
-    send({ text: "late" });
-    close();
+  let send = (_: unknown) => {};
+  const response = eventStream(requestWith(), (given) => {
+    send = given;
     return stop;
   });
-  expect(await response.text()).toBe('retry: 1000\n\ndata: {"text":"два\\nряда"}\n\n');
-  expect(stop).toHaveBeenCalledOnce();
+  send({ text: "два\nряда" });
+  let text = "";
+  for await (const chunk of response.body) {
+    text += Buffer.from(chunk).toString();
+    if (text.includes("data")) break;
+  }
+  expect(text).toBe('retry: 1000\n\ndata: {"text":"два\\nряда"}\n\n');
+  await vi.waitFor(() => expect(stop).toHaveBeenCalledOnce());
+  expect(() => send({ text: "late" })).not.toThrow();
 });
 
 test("unsubscribes when the request is aborted", () => {

@@ -1,42 +1,30 @@
 const HEARTBEAT_MS = 15_000;
 
-export interface EventSink<Event> {
-  /** Sends one JSON value, which reaches `EventSource.onmessage`. Does nothing once the stream has ended. */
-  send(event: Event): void;
-  close(): void;
-}
-
-/** A server-sent events response. `subscribe` returns the function that stops it, which is called once, at the end. */
-export function eventStream<Event>(request: Request, subscribe: (sink: EventSink<Event>) => () => void): Response {
+/**
+ * A server-sent events response. `subscribe` is given the function that sends one JSON value, and returns the one that
+ * stops it, which is called once, when the browser has left.
+ */
+export function eventStream(request: Request, subscribe: (send: (event: unknown) => void) => () => void): Response {
   const ended = new AbortController();
-  const end = (): void => ended.abort();
+  request.signal.addEventListener("abort", () => ended.abort());
   const stream = new ReadableStream<string>({
     start(controller): void {
+      if (request.signal.aborted) return;
       const write = (text: string): void => {
         if (!ended.signal.aborted) controller.enqueue(text);
       };
-      const close = (): void => {
-        if (!ended.signal.aborted) controller.close();
-        end();
-      };
       // A first line makes the headers go out at once.
       write("retry: 1000\n\n");
-      const unsubscribe = subscribe({ send: (event) => write(`data: ${JSON.stringify(event)}\n\n`), close });
+      const unsubscribe = subscribe((event) => write(`data: ${JSON.stringify(event)}\n\n`));
       const heartbeat = setInterval(() => write(":\n\n"), HEARTBEAT_MS);
-      onAbort(ended.signal, () => {
+      ended.signal.addEventListener("abort", () => {
         clearInterval(heartbeat);
         unsubscribe();
       });
-      onAbort(request.signal, close);
     },
-    cancel: end,
+    cancel: () => ended.abort(),
   });
   return new Response(stream.pipeThrough(new TextEncoderStream()), {
     headers: { "content-type": "text/event-stream; charset=utf-8", "cache-control": "no-store, no-transform" },
   });
-}
-
-function onAbort(signal: AbortSignal, listener: () => void): void {
-  if (signal.aborted) listener();
-  else signal.addEventListener("abort", listener, { once: true });
 }

@@ -1,7 +1,6 @@
 import { setTimeout } from "node:timers/promises";
-import { type Result, succeed } from "@/lib/protocol/result";
+import type { Result } from "@/lib/protocol/result";
 import { followIndex } from "@/lib/trace-index/indexer/follow-index";
-import type { Progress } from "@/lib/trace-index/indexer/index-writer";
 import { indexStatus } from "@/lib/trace-index/query/index-status";
 import type { Workspace } from "@/lib/workspace/workspace";
 import { currentWorkspace, shownWorkspace } from "./current";
@@ -16,20 +15,11 @@ export function indexedWorkspace(): Workspace {
 }
 
 /** For work on all the traces of a query, which would miss some while the index is still being filled. */
-export async function waitForIndex(
-  workspace: Workspace,
-  signal?: AbortSignal,
-  onProgress?: (progress: Progress) => void,
-): Promise<Result<void>> {
-  while (!signal?.aborted) {
-    followIndex(workspace);
-    const status = await indexStatus(workspace);
-    if (!status.ok) return status;
-    if (!status.value.indexing) break;
-    onProgress?.(status.value.indexing);
-    await setTimeout(LOOK_EVERY_MS);
-    const shown = shownWorkspace(workspace.id);
-    if (!shown.ok) return shown;
-  }
-  return succeed(undefined);
+export async function waitForIndex(workspace: Workspace): Promise<Result<unknown>> {
+  followIndex(workspace);
+  const status = await indexStatus(workspace);
+  if (!status.ok || !status.value.indexing) return status;
+  await setTimeout(LOOK_EVERY_MS);
+  const shown = shownWorkspace(workspace.id);
+  return shown.ok ? waitForIndex(workspace) : shown;
 }

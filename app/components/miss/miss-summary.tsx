@@ -2,15 +2,21 @@ import clsx from "clsx";
 import { Eye, EyeOff } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { TraceLink } from "@/app/traces/trace-link";
+import { isDamageFailure } from "@/lib/engine/damage";
 import { explainCause } from "@/lib/engine/diagnosis/causes";
+import { nameLines } from "@/lib/engine/diagnosis/place";
+import { textSeenByEdit } from "@/lib/engine/edit/judge-edit";
+import type { LineRange } from "@/lib/engine/failure";
 import { explainOrigin } from "@/lib/engine/origin/origins";
+import { originsOf } from "@/lib/engine/text/diff-blocks";
+import { viewOf } from "@/lib/engine/text/file-text";
+import { splitLines } from "@/lib/engine/text/lines";
 import { ACTION_KINDS, editsOf } from "@/lib/protocol/action-kinds";
 import { explainCode } from "@/lib/protocol/error-codes";
 import type { Action } from "@/lib/protocol/reply";
 import { Badge, CodeBadge } from "../ui/badge";
 import { Sentence } from "../ui/sentence";
 import type { Miss } from "./bench";
-import { whatWasShown } from "./shown-lines";
 
 /** The failure as it was recorded: where, why, what to do, and whether the model could have known. */
 export function MissSummary({ path, fileText, actions, failure, shown, isAgents }: Miss): ReactNode {
@@ -67,4 +73,42 @@ function placeInReply(actions: Action[], actionIndex: number | null, editIndex: 
   if (part && editIndex !== null)
     parts.push(`${part} ${editIndex + 1}${part === "edit" ? ` of ${editsOf(action).length}` : ""}`);
   return parts.join(", ");
+}
+
+const MAX_RANGES_NAMED = 3;
+
+type Evidence = Pick<Miss, "fileText" | "actions" | "failure" | "shown">;
+
+/** Whether the prompt held the lines that a failure concerns. Null where that can't be told. */
+export function whatWasShown(evidence: Evidence): { wasShown: boolean; sentence: string } | null {
+  const { fileText, failure, shown } = evidence;
+  if (shown === null || fileText === null) return null;
+  if (shown.length === 0) return { wasShown: false, sentence: "The model was never shown this file." };
+  // The ranges are those of another version of the file.
+  if (failure.cause === "stale" || isDamageFailure(failure)) return null;
+
+  const isShown = (line: number): boolean => shown.some(({ start, end }) => start <= line && line <= end);
+  const fileLines = splitLines(viewOf(fileText));
+  if (fileLines.every((_, index) => isShown(index + 1))) {
+    return { wasShown: true, sentence: "The model was shown the whole file." };
+  }
+  const concerned = failure.lines ? linesInFile(evidence, fileLines, failure.lines) : [];
+  const missed = concerned.filter((line) => !isShown(line));
+  const only = `only ${nameRanges(shown)}`;
+  if (concerned.length === 0) return { wasShown: false, sentence: `The model was shown ${only}.` };
+  if (missed.length === 0) return { wasShown: true, sentence: "The model was shown these lines." };
+  const which = missed.length === concerned.length ? "these lines" : "some of these lines";
+  return { wasShown: false, sentence: `The model was never shown ${which}, ${only}.` };
+}
+
+/** A failure counts lines after the edits before it, and a prompt before them. Lines that those edits added drop out. */
+function linesInFile({ fileText, actions, failure }: Evidence, fileLines: string[], lines: LineRange): number[] {
+  const seen = textSeenByEdit(actions, fileText ?? "", failure.action_index ?? 0, failure.edit_index ?? 0);
+  const origins = originsOf(fileLines, splitLines(viewOf(seen)));
+  return origins.slice(lines.start - 1, lines.end).flatMap((origin) => (origin < 0 ? [] : origin + 1));
+}
+
+function nameRanges(ranges: LineRange[]): string {
+  const named = ranges.slice(0, MAX_RANGES_NAMED).map(nameLines).join(", ");
+  return ranges.length > MAX_RANGES_NAMED ? `${named} and ${ranges.length - MAX_RANGES_NAMED} more` : named;
 }

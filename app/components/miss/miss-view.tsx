@@ -13,10 +13,8 @@ import { ActionList } from "./action-list";
 import { type Miss, UseButton, Verdict } from "./bench";
 import { EditBench } from "./edit-bench";
 import { MissSummary } from "./miss-summary";
-import { Pane, ResultPane } from "./panes";
-import { PartialFile } from "./partial-file";
+import { Pane, PartialFile, ResultPane, TextComparison } from "./panes";
 import { PatchBench } from "./patch-bench";
-import { TextComparison } from "./text-comparison";
 
 /**
  * Any one failure of an attempt: its cause, drawn on the file as it was, with the means to mend it. The engine judges

@@ -4,8 +4,7 @@ import { viewOf } from "@/lib/engine/text/file-text";
 import type { Action } from "@/lib/protocol/reply";
 import { Bench, type BenchedMiss, CodeField, MissVerdict, UseButton, useDraft, Verdict } from "./bench";
 import { layersOfMiss } from "./layers";
-import { MarkedFile, ResultPane } from "./panes";
-import { TextComparison } from "./text-comparison";
+import { MarkedFile, ResultPane, TextComparison } from "./panes";
 
 /** A patch on the file that one of its hunks missed. The hunks depend on each other, so it is judged whole. */
 export function PatchBench(props: BenchedMiss & { action: Extract<Action, { kind: "PATCH_FILE" }> }): ReactNode {

@@ -1,5 +1,5 @@
 import type * as MonacoModule from "monaco-editor/editor";
-import { followTheme } from "./themes";
+import type { editor } from "monaco-editor/editor";
 
 export type Monaco = typeof MonacoModule;
 
@@ -37,4 +37,80 @@ export function languageOf(monaco: Monaco, path: string): string {
   const isKnown = ({ filenames = [], extensions = [] }: MonacoModule.languages.ILanguageExtensionPoint): boolean =>
     filenames.some((known) => known.toLowerCase() === name) || extensions.some((ending) => name.endsWith(ending));
   return monaco.languages.getLanguages().find(isKnown)?.id ?? "plaintext";
+}
+
+// Monaco takes only hex values. These go with globals.css, and the text colours keep WCAG AA on a diff's fills too.
+const LIGHT = {
+  surface: "#ffffff",
+  subtle: "#f1f2f5",
+  ink: "#1a1c22",
+  muted: "#525967",
+  keyword: "#6531bf",
+  string: "#0a5a34",
+  number: "#7f4500",
+  type: "#0a5394",
+  added: "#22b45f",
+  removed: "#f2495a",
+};
+
+const DARK: typeof LIGHT = {
+  surface: "#16181d",
+  subtle: "#1f2229",
+  ink: "#e7e9ee",
+  muted: "#aab2c0",
+  keyword: "#cbb3ff",
+  string: "#93e0b3",
+  number: "#f3c77a",
+  type: "#94c8ff",
+  added: "#2ea865",
+  removed: "#f2495a",
+};
+
+function themeOf(base: editor.BuiltinTheme, palette: typeof LIGHT): editor.IStandaloneThemeData {
+  const tokens = {
+    [palette.ink]: [""],
+    [palette.muted]: ["comment"],
+    [palette.keyword]: ["keyword", "tag", "metatag", "annotation"],
+    [palette.string]: ["string", "regexp", "attribute.value"],
+    [palette.number]: ["number", "constant"],
+    [palette.type]: ["type", "key", "string.key", "attribute.name", "variable"],
+  };
+  return {
+    base,
+    inherit: false,
+    rules: Object.entries(tokens).flatMap(([foreground, names]) => names.map((token) => ({ token, foreground }))),
+    colors: {
+      "editor.background": palette.surface,
+      "editor.foreground": palette.ink,
+      "editorLineNumber.foreground": palette.muted,
+      "editorLineNumber.activeForeground": palette.ink,
+      "editorLineNumber.dimmedForeground": palette.muted,
+      "diffEditor.insertedLineBackground": `${palette.added}1f`,
+      "diffEditor.insertedTextBackground": `${palette.added}2e`,
+      "diffEditor.removedLineBackground": `${palette.removed}1f`,
+      "diffEditor.removedTextBackground": `${palette.removed}2e`,
+      "diffEditor.unchangedRegionBackground": palette.subtle,
+      "diffEditor.unchangedRegionForeground": palette.muted,
+      "diffEditor.unchangedCodeBackground": "#00000000",
+      "diffEditor.unchangedRegionShadow": "#00000000",
+      // Monaco's own red is all but lost on a diff's fills.
+      "editorBracketHighlight.unexpectedBracket.foreground": palette.ink,
+      "scrollbar.shadow": "#00000000",
+    },
+  };
+}
+
+/** Keeps every editor in the colours that the toggle, or else the system, asks for. */
+function followTheme(monaco: Monaco): void {
+  monaco.editor.defineTheme("papayu-light", themeOf("vs", LIGHT));
+  monaco.editor.defineTheme("papayu-dark", themeOf("vs-dark", DARK));
+  const root = document.documentElement;
+  const systemDark = matchMedia("(prefers-color-scheme: dark)");
+  const update = (): void => {
+    const dark = root.dataset.theme === "system" ? systemDark.matches : root.dataset.theme === "dark";
+    monaco.editor.setTheme(dark ? "papayu-dark" : "papayu-light");
+  };
+  update();
+  systemDark.addEventListener("change", update);
+  new MutationObserver(update).observe(root, { attributeFilter: ["data-theme"] });
 }

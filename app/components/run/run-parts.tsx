@@ -70,7 +70,9 @@ export function EventList({ events, startedAt }: EventListProps): ReactNode {
         <span className="shrink-0 text-muted">{time.toJSON()?.slice(-13) ?? at}</span>
         <span className="w-20 shrink-0 text-right text-muted">{elapsed >= 0 && `+${formatDuration(elapsed)}`}</span>
         <span className="text-muted wrap-anywhere">
-          <span className={clsx("font-medium", EVENT_COLOURS.get(event) ?? "text-ink")}>{event}</span>{" "}
+          <span className={clsx("inline-block min-w-[26ch] font-medium", EVENT_COLOURS.get(event) ?? "text-ink")}>
+            {event}
+          </span>{" "}
           {details.join(" ")}
         </span>
       </li>

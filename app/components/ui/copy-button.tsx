@@ -11,8 +11,7 @@ const STATES = {
 };
 
 interface CopyButtonProps extends Omit<ButtonLook, "icon"> {
-  /** The text, or a function that fetches it on the click. */
-  text: string | (() => Promise<string>);
+  text: string;
   label?: string;
   iconOnly?: boolean;
 }
@@ -26,14 +25,8 @@ export function CopyButton({ text, label = "Copy", iconOnly, ...look }: CopyButt
     return () => clearTimeout(timer);
   }, [state]);
 
-  async function copy(): Promise<void> {
-    try {
-      await writeClipboard(typeof text === "string" ? text : await text());
-      setState("copied");
-    } catch {
-      setState("failed");
-    }
-  }
+  const copy = async (): Promise<void> =>
+    setState((await writeClipboard(text).catch(() => false)) ? "copied" : "failed");
 
   const { icon, announcement } = STATES[state];
   const unlabelled = iconOnly && ({ variant: "ghost", size: "sm", title: label, "aria-label": label } as const);
@@ -49,8 +42,8 @@ export function CopyButton({ text, label = "Copy", iconOnly, ...look }: CopyButt
   );
 }
 
-async function writeClipboard(text: string): Promise<void> {
-  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+async function writeClipboard(text: string): Promise<boolean> {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text).then(() => true);
   // Plain http on a host other than localhost has no Clipboard API.
   const supply = (event: ClipboardEvent): void => {
     event.clipboardData?.setData("text/plain", text);
@@ -59,5 +52,5 @@ async function writeClipboard(text: string): Promise<void> {
   document.addEventListener("copy", supply);
   const copied = document.execCommand("copy");
   document.removeEventListener("copy", supply);
-  if (!copied) throw new Error("The browser refused to copy.");
+  return copied;
 }

@@ -1,6 +1,6 @@
 // The ways to go on other than a message: a reply from elsewhere, and a web search.
 import { Globe } from "lucide-react";
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Button, TextLink } from "@/app/components/ui/button";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { Field, Input, Textarea } from "@/app/components/ui/form";
@@ -78,13 +78,8 @@ export function ResearchForm({ target, suggestion, blocker, onStarted }: Researc
     );
   }
 
-  function search(event: SubmitEvent): void {
-    event.preventDefault();
-    send(() => research({ ...target, query }), onStarted);
-  }
-
   return (
-    <form onSubmit={search} className="space-y-2">
+    <form action={() => send(() => research({ ...target, query }), onStarted)} className="space-y-2">
       <div className="flex items-end gap-2">
         <Field label="Search query" className="flex-1">
           <Input value={query} maxLength={400} onChange={({ target: { value } }) => setQuery(value)} />

@@ -14,12 +14,13 @@ import type { FileRow } from "@/lib/session/view/page-view";
 import { useChoices } from "../choices";
 import { useSession } from "../session-context";
 import { FileDiff, type FileTexts, KindBadge, LineCounts } from "./changed-files";
-import { anchorOf } from "./file-list";
 
 const NONE: number[] = [];
 /** The page scrolls, as in a pull request. Only past this height does a diff scroll in its own box. */
 const MAX_HEIGHT = 1600;
 const EDITING_HINT = "Type in the new text. Tab indents, and Esc leaves the editor. Line endings and a BOM are kept.";
+
+export const anchorOf = (path: string): string => `file-${encodeURIComponent(path)}`;
 
 interface FileReviewProps {
   file: FileRow;

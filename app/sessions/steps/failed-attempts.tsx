@@ -48,27 +48,33 @@ function FailedAttempt(props: { run: PageRun; attempt: AttemptRow; opensItself: 
   const remedy = remedyOf(run, attempt, run.attempts[index + 1]);
   const endedTheRun = run.outcome === "failed" && !remedy;
 
-  const draw = (failure: FailureRow, order: number): ReactNode => (
-    <div key={order} className="flex flex-wrap items-start gap-x-3 gap-y-2">
-      <FailureText failure={failure} isFinal={endedTheRun} isBrief={opened === order} />
-      {isModelFault(failure) && (
-        <LinkButton size="sm" href="/settings#model">
-          Model settings
-        </LinkButton>
-      )}
-      {failure.has_miss && (
-        <Button
-          size="sm"
-          icon={ScanSearch}
-          aria-expanded={opened === order}
-          onClick={() => setChosen(opened === order ? "none" : order)}
-        >
-          {opened === order ? "Close" : "Inspect"}
-        </Button>
-      )}
-      {opened === order && <Miss attempt={index} failure={order} />}
-    </div>
-  );
+  const draw = (failure: FailureRow, order: number): ReactNode => {
+    const { code, cause, message, path, line, has_miss } = failure;
+    // An open miss view says all but the place.
+    const isOpen = opened === order;
+    const toggle = (): void => setChosen(isOpen ? "none" : order);
+    return (
+      <div key={order} className="space-y-1 wrap-anywhere">
+        <div className="flex flex-wrap items-center gap-1.5">
+          {!isOpen && <CodeBadge code={code} tone={endedTheRun ? "danger" : "warning"} />}
+          {!isOpen && cause && <Badge>{cause}</Badge>}
+          <span className="mr-auto font-mono text-xs">{line ? `${path}:${line}` : path}</span>
+          {isModelFault(failure) && (
+            <LinkButton size="sm" href="/settings#model">
+              Model settings
+            </LinkButton>
+          )}
+          {has_miss && (
+            <Button size="sm" icon={ScanSearch} aria-expanded={isOpen} onClick={toggle}>
+              {isOpen ? "Close" : "Inspect"}
+            </Button>
+          )}
+        </div>
+        {isOpen ? <Miss attempt={index} failure={order} /> : <Sentence text={message} />}{" "}
+        {!isOpen && endedTheRun && <Sentence text={missingAdvice(failure) ?? ""} className="text-muted" />}
+      </div>
+    );
+  };
   return (
     <section
       aria-label={`Attempt ${index + 1}`}
@@ -91,37 +97,12 @@ function FailedAttempt(props: { run: PageRun; attempt: AttemptRow; opensItself: 
   );
 }
 
-/** `isFinal`: the run did not get past it. `isBrief`: its miss view is open, and says the rest. */
-function FailureText({
-  failure,
-  isFinal,
-  isBrief,
-}: {
-  failure: FailureRow;
-  isFinal: boolean;
-  isBrief: boolean;
-}): ReactNode {
-  const { code, cause, message, path, line } = failure;
-  const place = <span className="font-mono text-xs">{line ? `${path}:${line}` : path}</span>;
-  if (isBrief) return <div className="min-w-0 flex-1 wrap-anywhere">{place}</div>;
-  return (
-    <div className="min-w-0 flex-1 space-y-1 wrap-anywhere">
-      <div className="flex flex-wrap items-center gap-1.5">
-        <CodeBadge code={code} tone={isFinal ? "danger" : "warning"} /> {cause && <Badge>{cause}</Badge>} {place}
-      </div>
-      <p>
-        <Sentence text={message} /> {isFinal && <Sentence text={missingAdvice(failure) ?? ""} className="text-muted" />}
-      </p>
-    </div>
-  );
-}
-
 function Miss({ attempt, failure }: { attempt: number; failure: number }): ReactNode {
   const at = useStep();
   const { keepThen } = useChoices();
   const use = (actions: unknown[]): ReturnType<typeof previewEdit> => keepThen(() => previewEdit(at, attempt, actions));
   return (
-    <div className="w-full overflow-clip rounded-lg border">
+    <div className="overflow-clip rounded-lg border">
       <Fetched<MissDetail> url={partUrl(at, "miss", { attempt, failure })} what="the file">
         {({ file_text, ...miss }) => <MissView {...miss} fileText={file_text} onUse={use} />}
       </Fetched>

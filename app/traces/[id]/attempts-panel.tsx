@@ -1,10 +1,9 @@
 import { parseAsIndex, parseAsString, useQueryStates } from "nuqs";
-import { Tabs as RadixTabs } from "radix-ui";
+import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
 import { attemptName } from "@/app/components/run/run-parts";
 import { Badge, CodeBadge, type Tone } from "@/app/components/ui/badge";
 import { formatCount, formatDuration } from "@/app/components/ui/format";
-import { Tabs } from "@/app/components/ui/tabs";
 import type { Trace, TraceAttempt } from "@/lib/traces/trace-format";
 import { ComparisonTab, TextTab } from "./attempt-texts";
 import type { TraceModel } from "./trace-model";
@@ -12,6 +11,9 @@ import { VerdictTab } from "./verdict-tab";
 
 /** What is being looked at lies in the address, so that a link or a reload shows the same. */
 const PLACE_IN_URL = { attempt: parseAsIndex, failure: parseAsIndex, tab: parseAsString };
+
+const TAB =
+  "-mb-px h-9 border-b-2 border-transparent px-2.5 font-medium text-muted -outline-offset-2 hover:text-ink data-[state=active]:border-accent data-[state=active]:text-ink";
 
 /** The attempts side by side, and below them the chosen one. */
 export function Attempts({ model }: { model: TraceModel }): ReactNode {
@@ -29,30 +31,32 @@ export function Attempts({ model }: { model: TraceModel }): ReactNode {
   ];
   const comparison = <ComparisonTab model={model} index={index} />;
   if (index > 0) tabs.push({ value: "diff", label: "Against the attempt before", content: comparison });
+  const { value: tab = "verdict", content = verdict } = tabs.find(({ value }) => value === place.tab) ?? {};
+  const parts = (
+    <Tabs.Root value={tab} onValueChange={(chosen) => setPlace({ tab: chosen === "verdict" ? null : chosen })}>
+      <Tabs.List aria-label={`Attempt ${index + 1}`} className="flex flex-wrap gap-1 border-b px-0.5">
+        {tabs.map(({ value, label }) => (
+          <Tabs.Trigger key={value} value={value} className={TAB}>
+            {label}
+          </Tabs.Trigger>
+        ))}
+      </Tabs.List>
+      <Tabs.Content key={tab} value={tab} className="-outline-offset-2">
+        {content}
+      </Tabs.Content>
+    </Tabs.Root>
+  );
   return (
-    <RadixTabs.Root
-      value={String(index)}
-      onValueChange={(value) => setPlace({ attempt: Number(value), failure: null })}
-    >
-      <RadixTabs.List aria-label="Attempts, in order" className="-mr-px flex flex-wrap bg-subtle/60">
+    <Tabs.Root value={String(index)} onValueChange={(value) => setPlace({ attempt: Number(value), failure: null })}>
+      <Tabs.List aria-label="Attempts, in order" className="-mr-px flex flex-wrap bg-subtle/60">
         {trace.attempts.map((attempt, each) => (
           <AttemptCard key={each} trace={trace} attempt={attempt} index={each} />
         ))}
-      </RadixTabs.List>
-      <RadixTabs.Content key={index} value={String(index)} tabIndex={-1} className="outline-none">
-        {model.foreign || !model.keepsText ? (
-          verdict
-        ) : (
-          <Tabs
-            label={`Attempt ${index + 1}`}
-            tabs={tabs}
-            value={tabs.find(({ value }) => value === place.tab)?.value ?? "verdict"}
-            onValueChange={(tab) => setPlace({ tab: tab === "verdict" ? null : tab })}
-            className="*:[[role=tablist]]:px-0.5 *:[[role=tabpanel]]:pt-0 *:[[role=tabpanel]]:-outline-offset-2"
-          />
-        )}
-      </RadixTabs.Content>
-    </RadixTabs.Root>
+      </Tabs.List>
+      <Tabs.Content key={index} value={String(index)} tabIndex={-1} className="outline-none">
+        {model.foreign || !model.keepsText ? verdict : parts}
+      </Tabs.Content>
+    </Tabs.Root>
   );
 }
 
@@ -67,7 +71,7 @@ function AttemptCard({ trace, attempt, index }: { trace: Trace; attempt: TraceAt
   ];
 
   return (
-    <RadixTabs.Trigger
+    <Tabs.Trigger
       value={String(index)}
       className="flex min-w-0 flex-1 basis-56 flex-col gap-1 border-r border-b px-3 py-2 text-left -outline-offset-2 hover:bg-subtle data-[state=active]:bg-surface data-[state=active]:shadow-[inset_0_2px_var(--color-accent)]"
     >
@@ -81,7 +85,7 @@ function AttemptCard({ trace, attempt, index }: { trace: Trace; attempt: TraceAt
         {first ? <CodeBadge code={first.code} /> : <Badge tone={verdict.tone}>{verdict.text}</Badge>} {first?.cause}
         {failures.length > 1 && <span> +{failures.length - 1} more</span>}
       </span>
-    </RadixTabs.Trigger>
+    </Tabs.Trigger>
   );
 }
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { LineRange } from "@/lib/engine/failure";
 import type { Action } from "@/lib/protocol/reply";
 import type { TraceFailure } from "@/lib/traces/trace-format";
-import { whatWasShown } from "./shown-lines";
+import { whatWasShown } from "./miss-summary";
 
 const fileText = "one\r\ntwo\r\nthree\r\nfour\r\nfive\r\n";
 const edits = [

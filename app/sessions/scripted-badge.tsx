@@ -1,1 +1,0 @@
-export { ScriptedBadge } from "@/app/components/ui/badge";

@@ -1,7 +1,7 @@
 // The languages of braces, which have only an approximate grammar here. Such a grammar rejects syntax that is newer than
 // itself, so its word alone proves nothing: an error counts only if a delimiter or a semicolon is missing as well.
 import type { Node } from "web-tree-sitter";
-import { changedSpan } from "../engine/text/diff-texts";
+import { wholeDifference } from "../engine/text/diff-texts";
 import { terminated } from "../engine/text/hunks";
 import { indentOf } from "../engine/text/lines";
 import { type Definitions, duplicatesIn } from "./definitions";
@@ -57,7 +57,7 @@ export function isHarmless(before: string, after: string, language: BraceLanguag
 
   // A block that a change has not touched has the faults that it had, and parsing those is most of the work. At any
   // error or duplicate in the rest, even one that would not count, the whole text decides.
-  const outline = withoutOtherBlocks(after, language.literals, changedSpan(before, after));
+  const outline = withoutOtherBlocks(after, language.literals, wholeDifference(before, after).newSpan);
   if (outline === null || outline.length > after.length / 2) return false;
   const parsed = parseWithGrammar(outline, language, () => [{ line: 1, reason: "rejected" }]);
   return parsed?.errors?.length === 0 && parsed.duplicates?.length === 0;

@@ -1,6 +1,7 @@
 import { type Damage, type DamageKind, findGarbled } from "../engine/damage";
-import { changedSpan, commonStart } from "../engine/text/diff-texts";
-import { countNewlines } from "../engine/text/lines";
+import { wholeDifference } from "../engine/text/diff-texts";
+import { lineAt } from "../engine/text/lines";
+import { surplusOf } from "../engine/text/similarity";
 import { shorten } from "../protocol/unicode";
 import { type Language, languageOf } from "./languages";
 import { withTimeLimit } from "./load-parsers";
@@ -79,7 +80,8 @@ function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[]
     line,
     message: `${path} ${what}.`,
   });
-  const [error] = added(then.errors, now.errors, ({ key }) => key);
+  // Lines are not compared, so that moving an old fault does not make it new.
+  const [error] = surplusOf(now.errors ?? [], then.errors ?? [], ({ key }) => key);
   if (error) {
     const line = likeliestLine(error, old?.text ?? "", text);
     const verb = old?.language === language ? "no longer parses" : "does not parse";
@@ -95,12 +97,8 @@ function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[]
     damage("undefined", line, `uses \`${shorten(name, 80)}\` at line ${line}, where nothing defines or imports it`);
   const wasUnresolved = new Set(then.unresolved?.map(({ name }) => name));
   const lost = suspects.filter(({ name }) => !wasUnresolved.has(name) && (!now.declared || then.declared?.has(name)));
-  return [
-    ...added(then.duplicates, now.duplicates, ({ name }) => name)
-      .slice(0, MAX_OF_A_KIND)
-      .map(twice),
-    ...lost.slice(0, MAX_OF_A_KIND).map(missing),
-  ];
+  const doubled = surplusOf(now.duplicates ?? [], then.duplicates ?? [], ({ name }) => name);
+  return [...doubled.slice(0, MAX_OF_A_KIND).map(twice), ...lost.slice(0, MAX_OF_A_KIND).map(missing)];
 }
 
 /** The first use of each unresolved name. Where names may be globals, only of those whose declaration may have gone. */
@@ -109,7 +107,7 @@ function suspectNames({ unresolved = [], declared }: ParseResult, before: string
     (a, b) => a.line - b.line,
   );
   if (!declared) return firstUses;
-  const { start, end } = changedSpan(after, before);
+  const { start, end } = wholeDifference(before, after).oldSpan;
   const words = new Set(before.slice(start, end).match(/[\p{ID_Continue}$]+/gu));
   return firstUses.filter(
     ({ name }) => words.has(name) && !GLOBAL.test(name) && !(/^[A-Z]/.test(name) && name in globalThis),
@@ -122,17 +120,6 @@ function likeliestLine(
   before: string,
   after: string,
 ): number {
-  const changed = before === "" ? 0 : countNewlines(commonStart(before, after)) + 1;
-  return Math.min(first <= changed && changed <= last ? changed : line, countNewlines(after.trimEnd()) + 1);
-}
-
-/** What the new text has more of than the old. Lines are not compared, so that moving an old fault does not make it new. */
-function added<Item>(old: Item[] = [], fresh: Item[] = [], keyOf: (item: Item) => unknown): Item[] {
-  const allowed = new Map<unknown, number>();
-  for (const item of old) allowed.set(keyOf(item), (allowed.get(keyOf(item)) ?? 0) + 1);
-  return fresh.filter((item) => {
-    const left = allowed.get(keyOf(item)) ?? 0;
-    allowed.set(keyOf(item), left - 1);
-    return left <= 0;
-  });
+  const changed = before === "" ? 0 : lineAt(after, wholeDifference(before, after).newSpan.start);
+  return Math.min(first <= changed && changed <= last ? changed : line, lineAt(after, after.trimEnd().length));
 }

@@ -1,6 +1,7 @@
 import { type Change, finalPathOf, newTextOf, oldEntryOf } from "./change";
 import type { Snapshots } from "./snapshot";
 import { viewOf } from "./text/file-text";
+import { surplusOf } from "./text/similarity";
 
 /** What each kind of damage means. */
 export const DAMAGE_KINDS = {
@@ -40,22 +41,13 @@ export function syntaxBreaks(damage: Damage[]): Damage[] {
 /** An agent whose shell misread a file writes back what it saw. It needs no parser, and works on part of a file too. */
 export function findGarbled(path: string, before: string | null, after: string): Damage[] {
   if (before === null || !after.includes("\uFFFD")) return [];
-  const surplus = new Map<string, number>();
-  for (const [text, sign] of [
-    [before, -1],
-    [after, 1],
-  ] as const) {
-    for (const [letter] of text.matchAll(/[^\0-\x7F\uFEFF]/gu)) surplus.set(letter, (surplus.get(letter) ?? 0) + sign);
-  }
-  const lost = [...surplus].find(([, count]) => count < 0)?.[0];
-  if (lost === undefined || (surplus.get("\uFFFD") ?? 0) <= 0) return [];
-  const oldLines = new Set(viewOf(before).split("\n"));
-  const line = Math.max(
-    1,
-    viewOf(after)
-      .split("\n")
-      .findIndex((each) => each.includes("\uFFFD") && !oldLines.has(each)) + 1,
-  );
+  const lettersIn = (text: string): string[] => text.match(/[^\0-\x7F\uFEFF]/gu) ?? [];
+  const [oldLetters, newLetters] = [lettersIn(before), lettersIn(after)];
+  const fewer = new Set(surplusOf(oldLetters, newLetters));
+  const lost = oldLetters.find((letter) => fewer.has(letter));
+  if (lost === undefined || !surplusOf(newLetters, oldLetters).includes("\uFFFD")) return [];
+  const [oldLines, lines] = [new Set(viewOf(before).split("\n")), viewOf(after).split("\n")];
+  const line = lines.findIndex((each) => each.includes("\uFFFD") && !oldLines.has(each)) + 1 || 1;
   const message = `${path} now has U+FFFD at line ${line}, where it had real text such as "${lost}".`;
   return [{ kind: "garbled", path, line, message }];
 }

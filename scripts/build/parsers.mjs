@@ -49,7 +49,7 @@ function keepBabelBytecode() {
   const script = new vm.Script(fs.readFileSync(`${OUTPUT}/babel.js`, "utf8"));
   const loaded = { exports: /** @type {typeof import("@babel/parser")} */ ({}) };
   script.runInThisContext()(loaded, loaded.exports);
-  for (const file of ["lib/damage/load-parsers.ts", "lib/engine/edit/chunked-text.ts"]) {
+  for (const file of ["lib/damage/load-parsers.ts", "lib/engine/edit/edited-file.ts"]) {
     loaded.exports.parse(fs.readFileSync(file, "utf8"), { sourceType: "module", plugins: ["typescript", "jsx"] });
   }
   fs.writeFileSync(`${OUTPUT}/babel.bytecode`, script.createCachedData());

@@ -4,7 +4,6 @@ import { candidateBelowAnchor, type FailedTrial, tryEdit } from "../edit/try-edi
 import type { Failure } from "../failure";
 import { findAll } from "../text/find-all";
 import { lineAt } from "../text/lines";
-import type { View } from "../text/view";
 import type { Budget } from "./budget";
 import { diagnoseBefore, explainUnderIndented, fixAt } from "./diagnose-before";
 import { explainEndings } from "./explain-endings";
@@ -16,9 +15,9 @@ import { type Diagnosis, failureOfDiagnosis, failureOfSuspicion, listLines, plac
 import { type Scene, sceneOf } from "./scene";
 
 /** Why an edit missed or is suspicious, with the lines concerned and, where there is one, a fix. */
-export function diagnoseEdit(view: View, trial: FailedTrial, budget: Budget): Failure {
-  const diagnosis = budget.within(() => diagnoseWhole(sceneOf(view.slice(), budget), trial));
-  if (trial.outcome === "suspicious") return { ...failureOfSuspicion(view.slice(), trial.suspicion), ...diagnosis };
+export function diagnoseEdit(view: string, trial: FailedTrial, budget: Budget): Failure {
+  const diagnosis = budget.within(() => diagnoseWhole(sceneOf(view, budget), trial));
+  if (trial.outcome === "suspicious") return { ...failureOfSuspicion(view, trial.suspicion), ...diagnosis };
   return failureOfDiagnosis(trial.outcome === "miss" ? trial.code : "ERR_EDIT_BEFORE_NOT_FOUND", diagnosis ?? UNKNOWN);
 }
 

@@ -1,5 +1,5 @@
-import { findInWindows } from "../edit/windows";
 import { diffBlocks } from "../text/diff-blocks";
+import { findInWindows } from "../text/find-all";
 import { lineAt, type Span } from "../text/lines";
 import { fold } from "./forgiving/fold";
 import { type Forgiveness, forgive, type Role } from "./forgiving/forgive";

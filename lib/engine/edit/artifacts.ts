@@ -5,7 +5,7 @@ import { endsInLiteral, type Syntax, syntaxOf } from "../text/literals";
 import { findEscapedLine, isEscapedTwice, joinsOldLine } from "./escaped-twice";
 
 /** The whole lines that a change concerns, as they are and as they would be. */
-export interface Passage {
+interface Passage {
   /** All of the file above them. */
   above: string;
   oldLines: string[];
@@ -13,8 +13,11 @@ export interface Passage {
   isWholeFile: boolean;
 }
 
-/** What the search for artifacts needs to know of the file. */
-export interface Surroundings {
+/** The file that changes are judged against. */
+export interface Original {
+  view: string;
+  above: string;
+  /** Its ending says what kind of text the file holds. */
   path: string;
   holds(pattern: RegExp): boolean;
 }
@@ -34,7 +37,7 @@ const FENCE = /^[ \t]*`{3,}[\w+#. -]*$|^~~~[a-z]+$/m;
 const DIFF_LINE = /^(?:@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@.*|<{7} \S.*|\*\*\* End of File)$/m;
 
 /** What the new lines hold that belongs to a chat, a prompt or an edit format, and not to the file. */
-export function findArtifact(file: Surroundings, passage: Passage): Artifact | null {
+export function findArtifact(file: Original, passage: Passage): Artifact | null {
   const syntax = syntaxOf(file.path);
   const old = new Set(passage.oldLines);
   const added = passage.newLines.flatMap((text, at) => (old.has(text) || isBlank(text) ? [] : [{ text, at }]));
@@ -73,7 +76,7 @@ export function findArtifact(file: Surroundings, passage: Passage): Artifact | n
 }
 
 /** The word is also a common name for a constant or a here-document, but those are declared or used as well. */
-function loneEndOfFile(file: Surroundings, lines: string[]): { text: string; at: number } | undefined {
+function loneEndOfFile(file: Original, lines: string[]): { text: string; at: number } | undefined {
   const [text, another] = lines.filter((line) => END_OF_FILE.test(line));
   if (text !== "END_OF_FILE" || another !== undefined || file.holds(END_OF_FILE)) return undefined;
   return { text, at: lines.indexOf(text) };

@@ -1,13 +1,14 @@
 import { editsOf } from "../../protocol/action-kinds";
+import { MAX_FILE_BYTES, WINDOW_CHARS } from "../../protocol/limits";
 import type { Action, Edit } from "../../protocol/reply";
 import { Budget } from "../diagnosis/budget";
-import type { Failure } from "../failure";
+import { diagnoseEdit } from "../diagnosis/diagnose-edit";
+import { type Failure, failureOf } from "../failure";
 import { isJoined } from "../plan/conflicts";
-import { viewOf } from "../text/file-text";
 import type { Span } from "../text/lines";
 import { EditedFile } from "./edited-file";
-import { runEdit } from "./run-edit";
-import { tryEdit, viewOfEdit } from "./try-edit";
+import { locateEdit } from "./locate-edit";
+import { replacementsOf, type Trial, tryEdit, unsupportedIn, viewOfEdit } from "./try-edit";
 
 const MAX_MARKS = 500;
 
@@ -37,10 +38,61 @@ export type EditVerdict = { marks: EditMarks } & (
  */
 export function judgeEdit(fileText: string, edit: Edit, path = ""): EditVerdict {
   const file = new EditedFile(fileText);
-  const marks = marksOf(viewOf(fileText), viewOfEdit(edit));
+  const marks = marksOf(file.view, viewOfEdit(edit));
   const outcome = runEdit(file, edit, false, new Budget(), path);
   if (!outcome.ok) return { ok: false, marks, failure: outcome.failure };
   return { ok: true, marks, text: file.text, notes: outcome.note ? [outcome.note] : [] };
+}
+
+/** `warning` is the sentence of a suspicion that was overruled. */
+type EditOutcome = { ok: true; note?: string; warning?: string } | { ok: false; failure: Failure };
+
+/** Makes one edit in a file, or leaves the file as it is and says why. */
+export function runEdit(file: EditedFile, given: Edit, force: boolean, budget: Budget, path = ""): EditOutcome {
+  const edit = viewOfEdit(given);
+  const { anchor, before, after, occurrence, replace_all } = edit;
+  // The rules look no further than a window from the anchor, unless `occurrence` pairs anchors with matches.
+  const needles = replace_all || anchor === "" ? [before] : [anchor, ...(occurrence === undefined ? [] : [before])];
+  let { above, view } = file.partAround(needles, 2 * WINDOW_CHARS + anchor.length + before.length + after.length);
+  const unsupported = unsupportedIn(given, view === "") ?? outgrows(file, view, edit);
+  if (unsupported) return { ok: false, failure: failureOf({ code: "ERR_EDIT_APPLY_FAILED", message: unsupported }) };
+
+  const inFile = (offset: number): number => above.length + offset;
+  const attempt = (): Trial => {
+    const trial = tryEdit(view, edit, { path, above });
+    const { outcome, location } = trial;
+    const suspicion =
+      outcome === "match" && replace_all && file.replaced.suspect(edit, location.candidates.map(inFile));
+    return suspicion ? { edit, location, outcome: "suspicious", suspicion } : trial;
+  };
+  let trial = attempt();
+  // A miss or a suspicion is judged again in the whole file.
+  if (trial.outcome !== "match" && view.length < file.view.length) {
+    [above, view] = ["", file.view];
+    trial = attempt();
+  }
+  if (trial.outcome !== "match" && !(trial.outcome === "suspicious" && force)) {
+    return { ok: false, failure: diagnoseEdit(view, trial, budget) };
+  }
+  const { location } = trial;
+  const spans = replacementsOf(view, edit, location).map(({ start, end }) => ({
+    start: inFile(start),
+    end: inFile(end),
+  }));
+  file.splice(spans, after);
+  if (replace_all) file.replaced.add(edit, location.candidates.map(inFile));
+  return {
+    ok: true,
+    note: location.note,
+    warning: trial.outcome === "suspicious" ? trial.suspicion.message : undefined,
+  };
+}
+
+/** The limits on an edit's texts bound one replacement, but not one that is made at every match in `part`. */
+function outgrows(file: EditedFile, part: string, edit: Edit): string | null {
+  if (!edit.replace_all) return null;
+  const growth = locateEdit(part, edit).candidates.length * (edit.after.length - edit.before.length);
+  return file.view.length + growth > MAX_FILE_BYTES ? "Replacing every match would make the file over 16 MiB." : null;
 }
 
 /** The file as one edit saw it: after the edits before it that applied, those of joined actions included. */
@@ -65,15 +117,14 @@ export function textSeenByEdit(
 }
 
 function marksOf(view: string, edit: Edit): EditMarks {
-  const { location } = tryEdit(view, edit);
+  const location = locateEdit(view, edit);
   const spansOf = (starts: number[], { length }: string): Span[] =>
     starts.slice(0, MAX_MARKS).map((start) => ({ start, end: start + length }));
-  const { pick } = location;
-  const hasWindows = location.anchors.length > 0 && !("code" in pick && pick.code === "ERR_EDIT_ANCHOR_NOT_FOUND");
+  const hasWindows = location.anchors.length > 0 && location.pick !== "ERR_EDIT_ANCHOR_NOT_FOUND";
   return {
     anchors: spansOf(location.anchors, edit.anchor),
     windows: hasWindows ? location.windows : [],
     candidates: spansOf(location.candidates, edit.before),
-    match: spansOf("start" in pick ? [pick.start] : [], edit.before)[0] ?? null,
+    match: spansOf(typeof location.pick === "number" ? [location.pick] : [], edit.before)[0] ?? null,
   };
 }

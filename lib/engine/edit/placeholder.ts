@@ -1,10 +1,10 @@
 import { diffBlocks } from "../text/diff-blocks";
-import { similarity } from "../text/similarity";
+import { similarity, surplusOf } from "../text/similarity";
 
 const COMMENT_OPENER = /^(?:\{?\/\*+|\/\/[/!]*|<!--|<%--|<#|\{[#-]|\(\*|#+|--+|;+|%+|::|rem\s|'(?!.*')|[!*]\s)/i;
 const COMMENT_CLOSER = /(?:\*\/\}?|-->|--%>|#>|[#-]\}|\*\))$/;
 const STARTS_WITH_ELLIPSIS = /^[[(<]?\s*(?:\.{3}|…)/;
-const ENDS_WITH_ELLIPSIS = /(?:\.{3}|…)[\])>]?$/;
+const ELLIPSIS_AT_AN_END = /^[[(<]?\s*(?:\.{3}|…)|(?:\.{3}|…)[\])>]?$/;
 /** Lines are compared by their starts, and only so many of them, to keep a huge rewrite quick. */
 const MAX_COMPARED = 200;
 
@@ -14,17 +14,16 @@ export function hasEllipsis(text: string): boolean {
 
 /** The new comment that stands for code which is gone, as in "// ... rest unchanged"; null if there is none. */
 export function findPlaceholder(oldLines: string[], newLines: string[]): string | null {
-  const added = linesNotIn(newLines, oldLines);
-  const comments = added.filter((line) => isComment(line) && hasEllipsisAtAnEnd(commentBody(line)));
+  const trimmed = (lines: string[]): string[] => lines.map((line) => line.trim()).filter(Boolean);
+  const [before, after] = [trimmed(oldLines), trimmed(newLines)];
+  const added = surplusOf(after, before);
+  const comments = added.filter((line) => isComment(line) && ELLIPSIS_AT_AN_END.test(commentBody(line)));
   if (comments.length === 0) return null;
-  const removedCode = linesNotIn(oldLines, newLines).filter((line) => !isComment(line));
+  const removedCode = surplusOf(before, after).filter((line) => !isComment(line));
   const addedCode = added.filter((line) => !isComment(line));
   if (removedCode.length > addedCode.length) return comments[0] ?? null;
 
   // Code added in another place does not make up for what went missing where the comment stands.
-  const [before = [], after = []] = [oldLines, newLines].map((lines) =>
-    lines.map((line) => line.trim()).filter(Boolean),
-  );
   const [suspects, removed, fresh] = [new Set(comments), new Set(removedCode), new Set(addedCode)];
   for (const block of diffBlocks(before, after, MAX_COMPARED)) {
     const lost = before.slice(block.oldStart, block.oldEnd).filter((line) => removed.has(line));
@@ -52,21 +51,4 @@ function isComment(line: string): boolean {
 
 function commentBody(line: string): string {
   return line.replace(COMMENT_OPENER, "").replace(COMMENT_CLOSER, "").trim();
-}
-
-function hasEllipsisAtAnEnd(body: string): boolean {
-  return STARTS_WITH_ELLIPSIS.test(body) || ENDS_WITH_ELLIPSIS.test(body);
-}
-
-/** The trimmed lines that are left once each line of `others` has cancelled one like it. Blank ones don't count. */
-function linesNotIn(lines: string[], others: string[]): string[] {
-  const counts = new Map<string, number>();
-  for (const other of others) counts.set(other.trim(), (counts.get(other.trim()) ?? 0) + 1);
-  return lines
-    .map((line) => line.trim())
-    .filter((line) => {
-      const count = counts.get(line) ?? 0;
-      counts.set(line, count - 1);
-      return line !== "" && count <= 0;
-    });
 }

@@ -2,6 +2,7 @@
 import type { Edit } from "../../protocol/reply";
 import { shorten } from "../../protocol/unicode";
 import type { Span } from "../text/lines";
+import { commonEnds } from "../text/similarity";
 import type { Suspicion } from "./suspicions";
 
 /** The characters that one `replace_all` changed in one place. Those that it wrote back as they were don't count. */
@@ -30,10 +31,7 @@ export class ReplacedText {
   /** Notes a `replace_all` that has just been made at these offsets of the older text. */
   add(edit: Edit, starts: number[]): void {
     const { before, after } = edit;
-    const shorter = Math.min(before.length, after.length);
-    let [head, tail] = [0, 0];
-    while (head < shorter && before[head] === after[head]) head += 1;
-    while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
+    let [head, tail] = commonEnds(before, after);
     // `users` → `user` only cuts an end off, and what is left is all that it made.
     if (head === after.length || tail === after.length) [head, tail] = [0, 0];
     const added = starts.map((old, index) => {

@@ -2,8 +2,7 @@ import { shorten } from "../../protocol/unicode";
 import type { SuspicionCause } from "../failure";
 import { findAll } from "../text/find-all";
 import { lineEnd, lineStart, type Span } from "../text/lines";
-import type { View } from "../text/view";
-import { findArtifact, MAY_BE_ARTIFACT, type Surroundings } from "./artifacts";
+import { findArtifact, MAY_BE_ARTIFACT, type Original } from "./artifacts";
 import { findPlaceholder, hasEllipsis } from "./placeholder";
 import type { Replacement } from "./under-indented";
 
@@ -15,18 +14,15 @@ export interface Suspicion extends Span {
 
 const LOST_CHARACTER = /\uFFFD/;
 
-/** The file that changes are judged against. It is searched once at most, however many hunks ask. */
-export interface Original extends Surroundings {
-  view: View;
-}
-
-export function originalOf(view: View, path = ""): Original {
+/** `above` is for a view of part of a file. The view is searched once at most, however many hunks ask. */
+export function originalOf(view: string, path = "", above = ""): Original {
   const answers = new Map<RegExp, boolean>();
   return {
     view,
     path,
+    above,
     holds(pattern: RegExp): boolean {
-      const answer = answers.get(pattern) ?? pattern.test(view.slice());
+      const answer = answers.get(pattern) ?? pattern.test(view);
       answers.set(pattern, answer);
       return answer;
     },
@@ -56,7 +52,8 @@ export function suspectNewText(original: Original, { start, end, text }: Replace
     }
     const isWholeFile = from === 0 && to >= view.length - 1;
     const artifact =
-      mayBeArtifact && findArtifact(original, { above: view.slice(0, from), oldLines, newLines, isWholeFile });
+      mayBeArtifact &&
+      findArtifact(original, { above: original.above + view.slice(0, from), oldLines, newLines, isWholeFile });
     if (artifact) return suspicion(artifact.cause, artifact.message);
   }
   if (LOST_CHARACTER.test(text) && !holds(LOST_CHARACTER)) {
@@ -65,7 +62,7 @@ export function suspectNewText(original: Original, { start, end, text }: Replace
   return null;
 }
 
-function suspectRepeat(view: View, { start, end, text }: Replacement, wholeLines: boolean): Suspicion | null {
+function suspectRepeat(view: string, { start, end, text }: Replacement, wholeLines: boolean): Suspicion | null {
   if (text.length <= end - start) return null;
   // Any match within this reach covers the span. Lines that replace nothing can only stand after their place.
   const from = start === end ? start : Math.max(0, end - text.length);

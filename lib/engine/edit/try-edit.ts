@@ -2,15 +2,15 @@ import { MAX_EDIT_CHARS } from "../../protocol/limits";
 import type { Edit } from "../../protocol/reply";
 import { countCharacters, isPlainText, shorten } from "../../protocol/unicode";
 import { BOM, viewOf } from "../text/file-text";
-import type { View } from "../text/view";
+import { findAll } from "../text/find-all";
 import { type Location, locateEdit, type MissCode } from "./locate-edit";
 import { originalOf, type Suspicion, suspectReplacement } from "./suspicions";
 import { deepenUnderIndented, type Replacement } from "./under-indented";
 
 /** What the rules make of one edit, before any diagnosis. `edit` is as matching sees it. */
 export type Trial = { edit: Edit; location: Location } & (
-  | { outcome: "match"; replacement: Replacement; note: string | null }
-  | { outcome: "suspicious"; replacement: Replacement; note: string | null; suspicion: Suspicion }
+  | { outcome: "match"; replacement: Replacement }
+  | { outcome: "suspicious"; suspicion: Suspicion }
   | { outcome: "under_indented"; replacement: Replacement }
   | { outcome: "miss"; code: MissCode }
 );
@@ -41,29 +41,33 @@ export function viewOfEdit(edit: Edit): Edit {
   return { ...edit, anchor, before, after: viewOf(edit.after) };
 }
 
-/** Runs an edit, as matching sees it, on a view. `path` says what kind of text that is, and `anchors` overrides where its anchor is taken to be. */
-export function tryEdit(view: View, edit: Edit, { path, anchors }: { path?: string; anchors?: number[] } = {}): Trial {
+/** Runs an edit, as matching sees it, on a view. `anchors` overrides where its anchor is taken to be. */
+export function tryEdit(
+  view: string,
+  edit: Edit,
+  { path = "", above = "", anchors = findAll(view, edit.anchor) } = {},
+): Trial {
   const location = locateEdit(view, edit, anchors);
   const { pick } = location;
-  if ("code" in pick) return { edit, location, outcome: "miss", code: pick.code };
-  const original = originalOf(view, path);
-  const replacements = replacementsOf(view, edit, location);
-  for (const replacement of replacements) {
+  if (typeof pick === "string") return { edit, location, outcome: "miss", code: pick };
+  const original = originalOf(view, path, above);
+  for (const replacement of replacementsOf(view, edit, location)) {
     const deepened = deepenUnderIndented(view, replacement);
     if (deepened) return { edit, location, outcome: "under_indented", replacement: deepened };
     const suspicion = suspectReplacement(original, replacement) ?? suspectAboveAnchor(edit, location, replacement);
-    if (suspicion) return { edit, location, replacement, note: pick.note, outcome: "suspicious", suspicion };
+    if (suspicion) return { edit, location, outcome: "suspicious", suspicion };
   }
-  return { edit, location, replacement: replacementAt(view, edit, pick.start), note: pick.note, outcome: "match" };
+  return { edit, location, outcome: "match", replacement: replacementAt(view, edit, pick) };
 }
 
 /** All that a located edit replaces: its one pick, or with `replace_all`, every candidate. */
-export function replacementsOf(view: View, edit: Edit, { pick, candidates }: Location): Replacement[] {
-  if ("code" in pick) return [];
-  return (edit.replace_all ? candidates : [pick.start]).map((start) => replacementAt(view, edit, start));
+export function replacementsOf(view: string, edit: Edit, { pick, candidates }: Location): Replacement[] {
+  if (typeof pick === "string") return [];
+  return (edit.replace_all ? candidates : [pick]).map((start) => replacementAt(view, edit, start));
 }
 
-function replacementAt(view: View, { before, after }: Edit, start: number): Replacement {
+/** What an edit does at a match of its `before`. */
+export function replacementAt(view: string, { before, after }: Edit, start: number): Replacement {
   return { start, end: Math.min(view.length, start + before.length), text: after };
 }
 

@@ -1,6 +1,5 @@
 import { levelAbove, rescaling, smallestLevel } from "../text/indent-levels";
 import { indentOf, isBlank, type Span } from "../text/lines";
-import type { View } from "../text/view";
 
 /** A span of a text, and what is to stand there. */
 export interface Replacement extends Span {
@@ -11,7 +10,7 @@ export interface Replacement extends Span {
  * An under-indented line also matches inside its own indentation, and the lines added after it would then land at
  * the wrong depth. For such a match this gives the replacement at the right depth; for any other, null.
  */
-export function deepenUnderIndented(view: View, { start, end, text }: Replacement): Replacement | null {
+export function deepenUnderIndented(view: string, { start, end, text }: Replacement): Replacement | null {
   let lineStart = start;
   while (view.charAt(lineStart - 1) === " " || view.charAt(lineStart - 1) === "\t") lineStart -= 1;
   if (lineStart === start || (lineStart > 0 && view.charAt(lineStart - 1) !== "\n")) return null;

@@ -27,7 +27,7 @@ export function unifiedDiff(path: string, before: string | null, after: string |
 }
 
 function diffWithin(budget: DiffBudget, path: string, before: string | null, after: string | null, to: string): string {
-  const hunks = hunksBetween(viewOf(before ?? ""), viewOf(after ?? ""), { budget });
+  const hunks = hunksBetween(viewOf(before ?? ""), viewOf(after ?? ""), budget);
   if (hunks.length === 0 && before !== null && after !== null) return "";
   const header = `--- ${before === null ? "/dev/null" : `a/${path}`}\n+++ ${after === null ? "/dev/null" : `b/${to}`}\n`;
   return header + hunks.map((hunk) => `${headerOf(hunk)}\n${hunk.lines.join("\n")}\n`).join("");

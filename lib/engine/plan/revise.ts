@@ -9,7 +9,6 @@ import { planChanges } from "./plan-changes";
 
 export { type Hunk, hunksOf };
 
-const CONTEXT_LINES = 3;
 const KIND_OF_OP = { make_folder: "CREATE_DIR", delete_file: "DELETE_FILE", delete_folder: "DELETE_DIR" } as const;
 
 /** What the user did to one file of a preview. */
@@ -149,7 +148,7 @@ function exactPatch(before: string, after: string): string {
   // A row's own CR must not be read as part of its ending, and the empty row that closes each hunk keeps a removed
   // "-- a" and an added "++ b" from being read as the header of a second file.
   const rowOf = (line: string): string => (line.endsWith("\r") ? `${line}\r\n` : `${line}\n`);
-  return hunksBetween(before, after, { context: CONTEXT_LINES })
+  return hunksBetween(before, after)
     .map((hunk) => `${headerOf(hunk)}\n${hunk.lines.map(rowOf).join("")}\n`)
     .join("");
 }

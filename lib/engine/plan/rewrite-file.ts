@@ -2,7 +2,7 @@ import { ACTION_KINDS, editsOf, isHashed } from "../../protocol/action-kinds";
 import type { Action, Edit } from "../../protocol/reply";
 import type { Problem } from "../../protocol/result";
 import { EditedFile } from "../edit/edited-file";
-import { runEdit } from "../edit/run-edit";
+import { runEdit } from "../edit/judge-edit";
 import { originalOf, suspectNewText } from "../edit/suspicions";
 import { type Failure, failureOf } from "../failure";
 import { applyPatch } from "../patch/apply-patch";
@@ -112,7 +112,7 @@ function applyUpdate(file: FileText, content: string, judging: Judging): Rewrite
   const rewrite = { ...rewriteOf(""), ...replaceWholeText(file, content) };
   const view = viewOf(content);
   const original = originalOf(file.view, judging.path);
-  for (const { whole } of passagesBetween(file.view, view, judging.diffBudget)) {
+  for (const whole of passagesBetween(file.view, view, judging.diffBudget)) {
     const text = view.slice(whole.newSpan.start, whole.newSpan.end);
     const suspicion = suspectNewText(original, { ...whole.oldSpan, text });
     if (!suspicion) continue;

@@ -2,7 +2,7 @@ import { normalizePath } from "../../protocol/paths";
 import type { Action, Edit } from "../../protocol/reply";
 import { Budget } from "../diagnosis/budget";
 import { EditedFile } from "../edit/edited-file";
-import { runEdit } from "../edit/run-edit";
+import { runEdit } from "../edit/judge-edit";
 import { type Failure, hasSafeFix } from "../failure";
 import { type Snapshots, snapshotAt } from "../snapshot";
 import { type PlanOptions, planChanges } from "./plan-changes";

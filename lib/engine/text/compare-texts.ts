@@ -1,5 +1,6 @@
-import { type Block, diffBlocks } from "./diff-blocks";
+import { diffBlocks } from "./diff-blocks";
 import { splitLines } from "./lines";
+import { commonEnds } from "./similarity";
 
 const CONTEXT_LINES = 2;
 const CONTEXT_CHARACTERS = 30;
@@ -57,32 +58,25 @@ function differingRows(sent: string[], real: string[], firstLine: number): Row[]
   if (sent.length === real.length && sent.length > 1) {
     return sent.flatMap((line, index) => differingRows([line], real.slice(index, index + 1), firstLine + index));
   }
-  const [sentWords, realWords] = [tokenize(sent), tokenize(real)];
-  const [sentPieces, realPieces] = piecesOf(sentWords, realWords, diffBlocks(sentWords, realWords));
+  const wordsIn = (lines: string[]): string[] => lines.join("").match(WORD_OR_CHARACTER) ?? [];
+  const [sentPieces, realPieces] = piecesOf(wordsIn(sent), wordsIn(real));
   return [
     ...byLine(sentPieces).map((pieces): Row => ({ side: "sent", line: null, pieces })),
     ...byLine(realPieces).map((pieces, index): Row => ({ side: "real", line: firstLine + index, pieces })),
   ];
 }
 
-function tokenize(lines: string[]): string[] {
-  return lines.join("").match(WORD_OR_CHARACTER) ?? [];
-}
-
 /** Words are matched first, since letters match by chance; then each change is narrowed to its characters. */
-function piecesOf(sent: string[], real: string[], blocks: Block[]): [Piece[], Piece[]] {
+function piecesOf(sent: string[], real: string[]): [Piece[], Piece[]] {
   const pieces: [Piece[], Piece[]] = [[], []];
   const agree = (texts: string[]): void => {
     for (const side of pieces) side.push({ text: texts.join(""), differs: false });
   };
   const isOneLine = [sent, real].every((words) => words.length > 0 && !words.slice(0, -1).includes("\n"));
   let agreedFrom = 0;
-  for (const { oldStart, oldEnd, newStart, newEnd } of blocks) {
+  for (const { oldStart, oldEnd, newStart, newEnd } of diffBlocks(sent, real)) {
     const [ours, theirs] = [[...sent.slice(oldStart, oldEnd).join("")], [...real.slice(newStart, newEnd).join("")]];
-    const shorter = Math.min(ours.length, theirs.length);
-    let [head, tail] = [0, 0];
-    while (head < shorter && ours[head] === theirs[head]) head += 1;
-    while (head + tail < shorter && ours.at(-1 - tail) === theirs.at(-1 - tail)) tail += 1;
+    const [head, tail] = commonEnds(ours, theirs);
     agree([...sent.slice(agreedFrom, oldStart), ...ours.slice(0, head)]);
     pieces[0].push({ text: ours.slice(head, ours.length - tail).join(""), differs: true });
     pieces[1].push({ text: theirs.slice(head, theirs.length - tail).join(""), differs: true });

@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { commonEnds } from "./similarity";
 
 /** Items `oldStart` up to `oldEnd` give way to items `newStart` up to `newEnd`. Either side may be empty. */
 export interface Block {
@@ -34,33 +35,43 @@ export class DiffBudget {
 
 /** What differs between two lists of lines or words. Past a work budget it is one block: coarse, but still true. */
 export function diffBlocks(before: string[], after: string[], maxDistance = MAX_DISTANCE): Block[] {
-  let start = 0;
-  let [oldEnd, newEnd] = [before.length, after.length];
-  while (start < oldEnd && start < newEnd && before[start] === after[start]) start += 1;
-  while (start < oldEnd && start < newEnd && before[oldEnd - 1] === after[newEnd - 1]) {
-    oldEnd -= 1;
-    newEnd -= 1;
-  }
-  const common = commonItems(before.slice(start, oldEnd), after.slice(start, newEnd), new DiffBudget(), maxDistance);
-  return blocksAround(common, { oldStart: start, oldEnd, newStart: start, newEnd });
+  const [head, tail] = commonEnds(before, after);
+  const middleOf = (items: string[]): string[] => items.slice(head, items.length - tail);
+  return diffFromStart(middleOf(before), middleOf(after), new DiffBudget(), maxDistance, head);
 }
 
-/** As `diffBlocks`, within a shared budget. It does not pair the lists' ends first, so they may be parts of longer ones. */
-export function diffFromStart(before: string[], after: string[], budget: DiffBudget): Block[] {
-  const whole = { oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length };
-  return blocksAround(commonItems(before, after, budget, MAX_DISTANCE), whole);
-}
+/**
+ * As `diffBlocks`, within a shared budget. It does not pair the lists' ends first, so they may be parts of longer ones.
+ * @param first The index that the blocks give to the first item of each list.
+ */
+export function diffFromStart(
+  before: string[],
+  after: string[],
+  budget: DiffBudget,
+  maxDistance = MAX_DISTANCE,
+  first = 0,
+): Block[] {
+  // Items that only one side has can't be common, and leaving them out keeps a large rewrite within the budget.
+  const [oldIndexes, newIndexes] = [indexesAlsoIn(before, after), indexesAlsoIn(after, before)];
+  const length = oldIndexes.length + newIndexes.length;
+  const maxEditLength = Math.min(maxDistance, budget.distanceFor(length));
+  const parts = diffArrays(oldIndexes, newIndexes, { maxEditLength, comparator: (a, b) => before[a] === after[b] });
+  const distance = parts?.reduce((total, { added, removed, count }) => total + (added || removed ? count : 0), 0);
+  budget.spend(distance ?? maxEditLength, length);
 
-/** What is left of a block once its common items, counted from its start, are taken out. */
-function blocksAround(common: Iterable<[number, number]>, whole: Block): Block[] {
   const blocks: Block[] = [];
-  let { oldStart, newStart } = whole;
-  const closeBlock = (oldAt: number, newAt: number): void => {
-    if (oldAt > oldStart || newAt > newStart) blocks.push({ oldStart, oldEnd: oldAt, newStart, newEnd: newAt });
-    [oldStart, newStart] = [oldAt + 1, newAt + 1];
+  let [oldStart, newStart, oldAt, newAt] = [first, first, 0, 0];
+  const closeBlockAt = (oldIndex = 0, newIndex = 0): void => {
+    const [oldEnd, newEnd] = [first + oldIndex, first + newIndex];
+    if (oldEnd > oldStart || newEnd > newStart) blocks.push({ oldStart, oldEnd, newStart, newEnd });
+    [oldStart, newStart] = [oldEnd + 1, newEnd + 1];
   };
-  for (const [oldAt, newAt] of common) closeBlock(whole.oldStart + oldAt, whole.newStart + newAt);
-  closeBlock(whole.oldEnd, whole.newEnd);
+  for (const { added, removed, count } of parts ?? []) {
+    if (added) newAt += count;
+    else if (removed) oldAt += count;
+    else for (let left = count; left > 0; left -= 1) closeBlockAt(oldIndexes[oldAt++], newIndexes[newAt++]);
+  }
+  closeBlockAt(before.length, after.length);
   return blocks;
 }
 
@@ -77,38 +88,7 @@ export function originsOf(before: string[], after: string[]): number[] {
   return origins;
 }
 
-/** Items that only one side has can't be common, and leaving them out keeps a large rewrite within the budget. */
-function* commonItems(
-  before: string[],
-  after: string[],
-  budget: DiffBudget,
-  maxDistance: number,
-): Generator<[number, number]> {
-  const oldIndexes = indexesAlsoIn(before, after);
-  if (oldIndexes.length === 0) return;
-  const newIndexes = indexesAlsoIn(after, before);
-  const length = oldIndexes.length + newIndexes.length;
-  const maxEditLength = Math.min(maxDistance, budget.distanceFor(length));
-  const parts = diffArrays(
-    oldIndexes.map((index) => before[index]),
-    newIndexes.map((index) => after[index]),
-    { maxEditLength },
-  );
-  const distance = parts?.reduce((total, { added, removed, count }) => total + (added || removed ? count : 0), 0);
-  budget.spend(distance ?? maxEditLength, length);
-  let [oldAt, newAt] = [0, 0];
-  for (const { added, removed, count } of parts ?? []) {
-    if (added) newAt += count;
-    else if (removed) oldAt += count;
-    else for (let left = count; left > 0; left -= 1) yield [oldIndexes[oldAt++] ?? 0, newIndexes[newAt++] ?? 0];
-  }
-}
-
 function indexesAlsoIn(items: string[], others: string[]): number[] {
   const known = new Set(others);
-  const indexes: number[] = [];
-  items.forEach((item, index) => {
-    if (known.has(item)) indexes.push(index);
-  });
-  return indexes;
+  return [...items.keys()].filter((index) => known.has(items[index] ?? ""));
 }

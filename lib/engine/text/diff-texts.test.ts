@@ -5,12 +5,17 @@ import { diffTexts } from "./diff-texts";
 import { splitLines } from "./lines";
 
 const texts = fc.string({ unit: fc.constantFrom("a", "b", "a\n", "b\n", "c\n", "\n"), maxLength: 30 });
-const linesOnly = (blocks) => blocks.map(({ oldSpan, newSpan, ...lines }) => lines);
+const linesOnly = (before, after, batch?: number) =>
+  diffTexts(before, after, new DiffBudget(), batch).map(({ oldSpan, newSpan }) => {
+    const [oldStart, oldEnd] = [oldSpan.start, oldSpan.end].map((at) => splitLines(before.slice(0, at)).length);
+    const [newStart, newEnd] = [newSpan.start, newSpan.end].map((at) => splitLines(after.slice(0, at)).length);
+    return { oldStart, oldEnd, newStart, newEnd };
+  });
 
 test("the blocks are those of the two lists of lines", () => {
   const property = fc.property(texts, texts, (before, after) => {
     const plain = diffBlocks(splitLines(before), splitLines(after));
-    expect(linesOnly(diffTexts(before, after, new DiffBudget()))).toEqual(plain);
+    expect(linesOnly(before, after)).toEqual(plain);
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
@@ -19,9 +24,10 @@ test("in batches of any size, the blocks turn one text into the other", () => {
   const property = fc.property(texts, texts, fc.integer({ min: 1, max: 8 }), (before, after, batch) => {
     const [lines, newLines] = [splitLines(before), splitLines(after)];
     let text = before;
-    for (const block of diffTexts(before, after, new DiffBudget(), batch).reverse()) {
+    for (const block of linesOnly(before, after, batch).reverse()) {
       lines.splice(block.oldStart, block.oldEnd - block.oldStart, ...newLines.slice(block.newStart, block.newEnd));
-      const { oldSpan, newSpan } = block;
+    }
+    for (const { oldSpan, newSpan } of diffTexts(before, after, new DiffBudget(), batch).reverse()) {
       text = text.slice(0, oldSpan.start) + after.slice(newSpan.start, newSpan.end) + text.slice(oldSpan.end);
     }
     expect([lines.join(""), text]).toEqual([after, after]);
@@ -31,7 +37,7 @@ test("in batches of any size, the blocks turn one text into the other", () => {
 
 test("a line added above many equal ones shows no change where a batch ends", () => {
   const same = "x\n".repeat(100);
-  expect(linesOnly(diffTexts(`a\n${same}z\n`, `A\nB\n${same}Z\n`, new DiffBudget(), 10))).toEqual([
+  expect(linesOnly(`a\n${same}z\n`, `A\nB\n${same}Z\n`, 10)).toEqual([
     { oldStart: 0, oldEnd: 1, newStart: 0, newEnd: 2 },
     { oldStart: 101, oldEnd: 102, newStart: 102, newEnd: 103 },
   ]);

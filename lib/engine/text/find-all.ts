@@ -1,4 +1,4 @@
-import type { View } from "./view";
+import type { Span } from "./lines";
 
 /** Up to this length, the built-in search has no bad worst case. */
 const SHORT = 64;
@@ -9,10 +9,9 @@ const MAX_PROBES = 16;
  * Where a needle starts in a text, overlapping matches included, up to `limit` of them.
  * It takes linear time however repetitive both are. An empty needle is nowhere.
  */
-export function findAll(text: View, needle: string, limit = Number.POSITIVE_INFINITY): number[] {
+export function findAll(text: string, needle: string, limit = Number.POSITIVE_INFINITY): number[] {
   const found: number[] = [];
   if (needle === "") return found;
-  if (typeof text !== "string") return text.findAll(needle, limit);
   const head = needle.slice(0, SHORT);
   let probes = 0;
   for (let at = text.indexOf(head); at >= 0; at = text.indexOf(head, at + 1)) {
@@ -22,6 +21,15 @@ export function findAll(text: View, needle: string, limit = Number.POSITIVE_INFI
     if (found.length >= limit) break;
   }
   return found;
+}
+
+/** Where a needle starts, for each match that has at least one character in a window. The windows are in order. */
+export function findInWindows(text: string, needle: string, windows: Span[]): number[] {
+  return windows.flatMap(({ start, end }, index) => {
+    // A match that starts further up was found with the window above.
+    const from = Math.max(start - needle.length + 1, windows[index - 1]?.end ?? 0);
+    return findAll(text.slice(from, end + needle.length - 1), needle).map((at) => from + at);
+  });
 }
 
 /** Knuth, Morris and Pratt's search, from an offset on. */

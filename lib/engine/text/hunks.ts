@@ -1,7 +1,7 @@
 import { DiffBudget } from "./diff-blocks";
-import { diffTexts, type TextBlock } from "./diff-texts";
+import { type Difference, diffTexts } from "./diff-texts";
 import { viewOf } from "./file-text";
-import { lineEnd, lineStart, type Span, splitLines } from "./lines";
+import { countNewlines, lineCounter, lineEnd, lineStart, type Span, splitLines } from "./lines";
 
 const CONTEXT_LINES = 3;
 
@@ -28,15 +28,13 @@ export function terminated(text: string): string {
 }
 
 /** The hunks between two texts. */
-export function hunksBetween(
-  before: string,
-  after: string,
-  { budget = new DiffBudget(), context = CONTEXT_LINES } = {},
-): Hunk[] {
-  return passagesBetween(before, after, budget, context).map(({ blocks, whole }) => {
+export function hunksBetween(before: string, after: string, budget = new DiffBudget()): Hunk[] {
+  const [oldLineAt, newLineAt] = [lineCounter(before), lineCounter(after)];
+  const linesIn = (text: string, { start, end }: Span): number => countNewlines(terminated(text.slice(start, end)));
+  return passagesBetween(before, after, budget).map((whole) => {
     const lines: string[] = [];
     let at = whole.oldSpan.start;
-    for (const { oldSpan, newSpan } of blocks) {
+    for (const { oldSpan, newSpan } of whole.parts) {
       addRows(lines, " ", before.slice(at, oldSpan.start));
       addRows(lines, "-", before.slice(oldSpan.start, oldSpan.end));
       addRows(lines, "+", after.slice(newSpan.start, newSpan.end));
@@ -44,42 +42,35 @@ export function hunksBetween(
     }
     addRows(lines, " ", before.slice(at, whole.oldSpan.end));
     return {
-      old_start: whole.oldStart + 1,
-      old_lines: whole.oldEnd - whole.oldStart,
-      new_start: whole.newStart + 1,
-      new_lines: whole.newEnd - whole.newStart,
+      old_start: oldLineAt(whole.oldSpan.start),
+      old_lines: linesIn(before, whole.oldSpan),
+      new_start: newLineAt(whole.newSpan.start),
+      new_lines: linesIn(after, whole.newSpan),
       lines,
     };
   });
 }
 
-/** What each hunk is made of: blocks that lie close together, and the whole that they form with their context. */
-export function passagesBetween(
-  before: string,
-  after: string,
-  budget: DiffBudget,
-  context = CONTEXT_LINES,
-): { blocks: TextBlock[]; whole: TextBlock }[] {
-  const groups: { blocks: TextBlock[]; first: TextBlock; last: TextBlock }[] = [];
-  for (const block of diffTexts(before, after, budget)) {
-    const group = groups.at(-1);
-    if (group && block.oldStart - group.last.oldEnd <= 2 * context) {
-      group.blocks.push(block);
-      group.last = block;
-    } else groups.push({ blocks: [block], first: block, last: block });
+/** What a hunk is made of: differences whose contexts touch, and the whole that they form with those. */
+type Passage = Difference & { parts: Difference[] };
+
+export function passagesBetween(before: string, after: string, budget: DiffBudget): Passage[] {
+  const passages: Passage[] = [];
+  for (const part of diffTexts(before, after, budget)) {
+    const oldSpan = { ...part.oldSpan };
+    for (let added = 0; added < CONTEXT_LINES; added += 1) {
+      if (oldSpan.start > 0) oldSpan.start = lineStart(before, oldSpan.start - 1);
+      oldSpan.end = Math.min(before.length, lineEnd(before, oldSpan.end) + 1);
+    }
+    const start = part.newSpan.start - (part.oldSpan.start - oldSpan.start);
+    const end = part.newSpan.end + (oldSpan.end - part.oldSpan.end);
+    const last = passages.at(-1);
+    if (last && oldSpan.start <= last.oldSpan.end) {
+      last.parts.push(part);
+      [last.oldSpan.end, last.newSpan.end] = [oldSpan.end, end];
+    } else passages.push({ parts: [part], oldSpan, newSpan: { start, end } });
   }
-  return groups.map(({ blocks, first, last }) => {
-    let [start, end, above, below] = [first.oldSpan.start, last.oldSpan.end, 0, 0];
-    for (; above < context && start > 0; above += 1) start = lineStart(before, start - 1);
-    for (; below < context && end < before.length; below += 1) end = Math.min(before.length, lineEnd(before, end) + 1);
-    const newSpan: Span = {
-      start: first.newSpan.start - (first.oldSpan.start - start),
-      end: last.newSpan.end + (end - last.oldSpan.end),
-    };
-    const [oldStart, newStart] = [first.oldStart - above, first.newStart - above];
-    const [oldEnd, newEnd] = [last.oldEnd + below, last.newEnd + below];
-    return { blocks, whole: { oldStart, oldEnd, newStart, newEnd, oldSpan: { start, end }, newSpan } };
-  });
+  return passages;
 }
 
 /** A hunk's `@@` line. The format numbers an empty side by the line above it. */

@@ -1,5 +1,4 @@
 import { indentOf, isBlank, lineStart } from "./lines";
-import type { View } from "./view";
 
 /** The widths that a level of indentation has in practice. Anything else is alignment. */
 const LEVELS = new Set([2, 3, 4]);
@@ -20,7 +19,7 @@ export function smallestLevel(texts: string[][]): number | null {
 }
 
 /** How much deeper the line that starts at an offset is than the line that opens its block. */
-export function levelAbove(view: View, start: number): number | null {
+export function levelAbove(view: string, start: number): number | null {
   const own = indentOf(view.slice(start, start + MAX_REACH));
   const text = view.slice(Math.max(0, start - MAX_REACH), start);
   for (let end = text.length - 1; end > 0 && own !== ""; end = lineStart(text, end) - 1) {

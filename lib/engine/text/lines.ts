@@ -1,5 +1,4 @@
 import type { LineRange } from "../failure";
-import type { View } from "./view";
 
 /** UTF-16 offsets into a text; `end` is not included. */
 export interface Span {
@@ -7,12 +6,12 @@ export interface Span {
   end: number;
 }
 
-export function lineStart(text: View, offset: number): number {
+export function lineStart(text: string, offset: number): number {
   return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
 }
 
 /** The offset of the line's newline, or the text's length. */
-export function lineEnd(text: View, offset: number): number {
+export function lineEnd(text: string, offset: number): number {
   const newline = text.indexOf("\n", offset);
   return newline < 0 ? text.length : newline;
 }
@@ -52,13 +51,7 @@ export function lineRange(text: string, { start, end }: Span): LineRange {
 
 /** A text's lines, each with its newline if it has one. An empty text has none. */
 export function splitLines(text: string): string[] {
-  const lines: string[] = [];
-  for (let start = 0; start < text.length; ) {
-    const end = lineEnd(text, start) + 1;
-    lines.push(text.slice(start, end));
-    start = end;
-  }
-  return lines;
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
 export function indentOf(line: string): string {

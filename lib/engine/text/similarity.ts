@@ -28,3 +28,23 @@ export function commonLength(a: string, b: string): number {
   for (let at = 0; at < a.length; at += 1) common += ~((row[at >>> 5] ?? 0) >>> (at & 31)) & 1;
   return common;
 }
+
+/** How many items, or characters, two sequences both start with; and how many of the rest they both end with. */
+export function commonEnds(a: ArrayLike<string>, b: ArrayLike<string>): [head: number, tail: number] {
+  const shorter = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && a[head] === b[head]) head += 1;
+  while (head + tail < shorter && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail += 1;
+  return [head, tail];
+}
+
+/** The items that are left once each of `others` has cancelled the first one like it. */
+export function surplusOf<Item>(items: Item[], others: Item[], keyOf = (item: Item): unknown => item): Item[] {
+  const counts = new Map<unknown, number>();
+  for (const other of others) counts.set(keyOf(other), (counts.get(keyOf(other)) ?? 0) + 1);
+  return items.filter((item) => {
+    const left = counts.get(keyOf(item)) ?? 0;
+    counts.set(keyOf(item), left - 1);
+    return left <= 0;
+  });
+}

@@ -45,6 +45,6 @@ export function glyphsOf({ text, differs }: Piece): Glyphs[] {
   return glyphs;
 }
 
-function codePointOf(character: string): string {
+export function codePointOf(character: string): string {
   return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;
 }

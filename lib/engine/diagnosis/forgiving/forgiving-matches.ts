@@ -1,4 +1,4 @@
-import { findInWindows } from "../../edit/windows";
+import { findInWindows } from "../../text/find-all";
 import { levelAbove } from "../../text/indent-levels";
 import type { Span } from "../../text/lines";
 import type { Scene } from "../scene";

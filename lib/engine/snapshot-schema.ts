@@ -1,5 +1,5 @@
+// What lies at a path. Goldens and waiting runs store it, so it has a schema, which also gives its types.
 import * as z from "zod";
-import type { Snapshot } from "./snapshot";
 
 const size = z.int().min(0);
 const path = z.string();
@@ -13,28 +13,41 @@ const folderItem = z.discriminatedUnion("type", [
 ]);
 
 const entry = z.discriminatedUnion("type", [
-  z.object({ type: z.literal(["absent", "special", "outside", "protected"]) }),
+  z.object({ type: z.literal("absent") }),
+  // A file stands at `by`, where the path needs a folder.
   z.object({ type: z.literal("blocked"), by: path }),
+  // Valid UTF-8 with no NUL. `text` is the whole file, with its BOM and line endings.
   z.object({ type: z.literal("text"), ...file, text: z.string() }),
+  // Anything else that is small enough to change: binary data, or text in another encoding.
   z.object({ type: z.literal("binary"), ...file }),
   z.object({ type: z.literal("too_large"), size }),
+  // Too large to change, but hashed, because it is to be moved.
   z.object({ type: z.literal("large"), ...file }),
   z.object({
     type: z.literal("folder"),
+    /** Listed only for a folder that is to be deleted or moved. */
     items: z.array(folderItem),
+    /** That listing gave up. */
     over_limit: z.boolean(),
+    /** If it is set, all that would move has a snapshot too, at its old path and at its new one. */
     moves_to: path.optional(),
   }),
+  z.object({ type: z.enum(["special", "outside", "protected"]) }),
   z.object({ type: z.literal("unreadable"), reason: z.string() }),
 ]);
 
-/** Checks a snapshot that was stored, as in a golden or a waiting run. */
-export const snapshotSchema: z.ZodType<Snapshot> = z.object({
+export const snapshotSchema = z.object({
+  /** The path with every link resolved, relative to the workspace. Two names for one file share it. */
   real_path: path,
+  /** Set when the path's last segment is itself a link: where that link lies, and what it says. */
   link: z.object({ path, target: z.string() }).optional(),
+  /** Git-ignored or generated: never sent unless the user names it, and an edit carries a warning. */
   generated: z.boolean().optional(),
+  /** Why it may not be changed, as a clause: "the folder src is read-only". */
   read_only: z.string().optional(),
+  /** For a path where nothing is: its spelling on disk, where a part exists in another Unicode form. That path has a snapshot too. */
   respelled: path.optional(),
+  /** For a path where nothing is: its first folder, `a` or `b`, does not exist, but the next part does in the root. */
   has_diff_prefix: z.boolean().optional(),
   entry,
 });

@@ -1,50 +1,16 @@
+import type * as z from "zod";
 import { MAX_FILE_BYTES } from "../protocol/limits";
 import { sha256 } from "../protocol/sha256";
-
-/** One thing below a folder, at any depth. `path` is relative to the workspace. */
-export type FolderItem =
-  | { type: "file"; path: string; size: number; sha256: string }
-  | { type: "link"; path: string; target: string }
-  | { type: "folder" | "special" | "protected"; path: string };
-
-/** What lies at a path, once links are followed. */
-export type Entry =
-  | { type: "absent" }
-  /** A file stands at `by`, where the path needs a folder. */
-  | { type: "blocked"; by: string }
-  /** Valid UTF-8 with no NUL. `text` is the whole file, with its BOM and line endings. */
-  | { type: "text"; sha256: string; size: number; hard_links: number; text: string }
-  /** Anything else that is small enough to change: binary data, or text in another encoding. */
-  | { type: "binary"; sha256: string; size: number; hard_links: number }
-  | { type: "too_large"; size: number }
-  /** Too large to change, but hashed, because it is to be moved. */
-  | { type: "large"; sha256: string; size: number; hard_links: number }
-  /**
-   * `items` is listed only for a folder that is to be deleted or moved; `over_limit` means that listing gave up.
-   * With `moves_to`, all that would move has a snapshot too, at its old path and at its new one.
-   */
-  | { type: "folder"; items: FolderItem[]; over_limit: boolean; moves_to?: string }
-  | { type: "special" }
-  | { type: "outside" }
-  | { type: "protected" }
-  | { type: "unreadable"; reason: string };
+import type { snapshotSchema } from "./snapshot-schema";
 
 /** A path as it was at one moment. Plain JSON, so that it can be stored and replayed. */
-export interface Snapshot {
-  /** The path with every link resolved, relative to the workspace. Two names for one file share it. */
-  real_path: string;
-  /** Set when the path's last segment is itself a link: where that link lies, and what it says. */
-  link?: { path: string; target: string };
-  /** Git-ignored or generated: never sent unless the user names it, and an edit carries a warning. */
-  generated?: boolean;
-  /** Why it may not be changed, as a clause: "the folder src is read-only". */
-  read_only?: string;
-  /** For a path where nothing is: its spelling on disk, where a part exists in another Unicode form. That path has a snapshot too. */
-  respelled?: string;
-  /** For a path where nothing is: its first folder, `a` or `b`, does not exist, but the next part does in the root. */
-  has_diff_prefix?: boolean;
-  entry: Entry;
-}
+export type Snapshot = z.infer<typeof snapshotSchema>;
+
+/** What lies at a path, once links are followed. */
+export type Entry = Snapshot["entry"];
+
+/** One thing below a folder, at any depth. `path` is relative to the workspace. */
+export type FolderItem = Extract<Entry, { type: "folder" }>["items"][number];
 
 /** Keyed by normalised path. Paths are untrusted, so read it with `Object.hasOwn`. */
 export type Snapshots = Record<string, Snapshot>;
@@ -72,8 +38,12 @@ const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 export function entryOfBytes(bytes: Uint8Array, hardLinks = 1): Entry {
   if (bytes.length > MAX_FILE_BYTES) return { type: "too_large", size: bytes.length };
   const file = { sha256: sha256(bytes), size: bytes.length, hard_links: hardLinks };
-  const text = decodeText(bytes);
-  return text === null ? { type: "binary", ...file } : { type: "text", ...file, text };
+  try {
+    const text = strictUtf8.decode(bytes);
+    return text.includes("\0") ? { type: "binary", ...file } : { type: "text", ...file, text };
+  } catch {
+    return { type: "binary", ...file };
+  }
 }
 
 /** `entryOfBytes` for a file that holds this text as UTF-8. Pass the whole text, with its BOM and line endings. */
@@ -86,11 +56,7 @@ export function snapshotAt(snapshots: Snapshots, path: string): Snapshot | undef
   return Object.hasOwn(snapshots, path) ? snapshots[path] : undefined;
 }
 
-function decodeText(bytes: Uint8Array): string | null {
-  try {
-    const text = strictUtf8.decode(bytes);
-    return text.includes("\0") ? null : text;
-  } catch {
-    return null;
-  }
+/** The same path, once what lies there is gone. */
+export function asAbsent({ real_path, link, generated }: Snapshot): Snapshot {
+  return { real_path: link?.path ?? real_path, generated, entry: { type: "absent" } };
 }

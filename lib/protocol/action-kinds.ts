@@ -24,8 +24,8 @@ interface KindRules {
 const PLAIN = { since: 1, makesFile: false, hashCodes: null, part: null, partCodes: null } as const;
 
 /**
- * What each kind of action is. Code decides by this table, or by a switch with no default, so that the compiler lists
- * everything that a new kind needs.
+ * What each kind of action is. Code decides by this table and the functions below it, or by a switch with no default,
+ * so that the compiler lists what a new kind needs.
  */
 export const ACTION_KINDS = {
   CREATE_FILE: { ...PLAIN, op: "write", makesFile: true },
@@ -61,24 +61,26 @@ export function isHashed(action: Action): action is HashedAction {
   return ACTION_KINDS[action.kind].hashCodes !== null;
 }
 
+/** A kind that needs no hash may still be sent with one. */
+export function hashCodesOf({ kind }: Action): NonNullable<KindRules["hashCodes"]> {
+  return ACTION_KINDS[kind].hashCodes ?? ACTION_KINDS.EDIT_FILE.hashCodes;
+}
+
 export function editsOf(action: Action): Edit[] {
   return action.kind === "EDIT_FILE" ? (action.edits ?? []) : [];
 }
 
+/** The whole text that an action brings: a file's content, or a patch. */
+export function payloadOf(action: Action): { field: string; text: string } | null {
+  if (action.kind === "PATCH_FILE") return { field: "patch", text: action.patch };
+  return action.kind === "CREATE_FILE" || action.kind === "UPDATE_FILE"
+    ? { field: "content", text: action.content }
+    : null;
+}
+
 /** The second path of an action that has one, as written. A patch's headers are not read: see `intentOf`. */
 export function destinationOf(action: Action): string | null {
-  switch (action.kind) {
-    case "MOVE_FILE":
-      return action.to;
-    case "CREATE_FILE":
-    case "UPDATE_FILE":
-    case "DELETE_FILE":
-    case "CREATE_DIR":
-    case "DELETE_DIR":
-    case "PATCH_FILE":
-    case "EDIT_FILE":
-      return null;
-  }
+  return action.kind === "MOVE_FILE" ? action.to : null;
 }
 
 export function isAboutFolder(kind: ActionKind): boolean {

@@ -43,15 +43,38 @@ export function normalizePath(raw: string): Result<string> {
   return succeed(path);
 }
 
+/** An action's path in its normal spelling, or as it was written if it has none. */
+export function pathOf({ path }: { path: string }): string {
+  const normal = normalizePath(path);
+  return normal.ok ? normal.value : path;
+}
+
+/** A path in its normal spelling, if it is valid and its name is not protected. */
+export function checkPath(raw: string, namesFile: boolean): Result<string> {
+  const path = normalizePath(raw);
+  if (!path.ok) return path;
+  if (isProtectedPath(path.value)) return refuseProtected(`${path.value} is`);
+  const reason = whyMangled(raw, namesFile);
+  return reason ? invalidPath(raw, reason) : path;
+}
+
+/** `subject` ends in its verb: "a.key is", or "src holds a.key, which is". */
+export function refuseProtected(subject: string): Refusal {
+  return refuse(
+    "ERR_PROTECTED_PATH",
+    `${subject} protected, since it may hold secrets or tool state; change it by hand.`,
+  );
+}
+
 /** Why a path that a system would accept is surely not the name that was meant; null if it may be. */
-export function whyMangled(raw: string, namesFile: boolean): string | null {
+function whyMangled(raw: string, namesFile: boolean): string | null {
   if (/^[\s\u200b]|[\s\u200b]$/.test(raw)) return "starts or ends with a space";
   if (MARKED_UP.test(raw)) return "has Markdown marks or quotes around it";
   if (/^(?:file:|[a-z][a-z0-9+.-]+:[\\/])/i.test(raw)) return "is a URL";
   return namesFile && /[\\/]\.?$/.test(raw) ? "ends with a slash, as only a folder's may" : null;
 }
 
-export function invalidPath(raw: string, reason: string): Refusal {
+function invalidPath(raw: string, reason: string): Refusal {
   const shown = JSON.stringify(shorten(raw, 80));
   return refuse("ERR_INVALID_PATH", `The path ${shown} ${reason}. Give a path relative to the workspace.`);
 }

@@ -29,11 +29,14 @@ export function replySchema(protocol: ProtocolVersion, anchorOptional = false): 
 function actionSchema(protocol: ProtocolVersion, anchorOptional: boolean): z.ZodType<Action> {
   const path = z.string();
   const base_sha256 = z.string().optional();
-  const edits = z.array(editSchema()).optional();
-  const edit = z.object({ kind: z.literal("EDIT_FILE"), path, base_sha256, edits }).check((context) => {
-    context.issues.push(...editIssues(context.value, anchorOptional));
+  const edit = z.object({
+    op: z.string().optional(),
+    anchor: z.string().default(""),
+    before: z.string(),
+    after: z.string(),
+    occurrence: z.int().min(1).optional(),
+    replace_all: z.boolean().optional(),
   });
-  const patch = z.object({ kind: z.literal("PATCH_FILE"), path, base_sha256, patch: z.string() });
   const whole = z.object({ kind: z.enum(["CREATE_FILE", "UPDATE_FILE"]), path, content: z.string() });
   const bare = z.object({ kind: z.enum(["CREATE_DIR", "DELETE_DIR"]), path });
   const shapes = {
@@ -42,23 +45,14 @@ function actionSchema(protocol: ProtocolVersion, anchorOptional: boolean): z.Zod
     DELETE_FILE: z.object({ kind: z.literal("DELETE_FILE"), path, base_sha256 }),
     CREATE_DIR: bare,
     DELETE_DIR: bare,
-    PATCH_FILE: patch,
-    EDIT_FILE: edit,
+    PATCH_FILE: z.object({ kind: z.literal("PATCH_FILE"), path, base_sha256, patch: z.string() }),
+    EDIT_FILE: z
+      .object({ kind: z.literal("EDIT_FILE"), path, base_sha256, edits: z.array(edit).optional() })
+      .check(({ issues, value }) => void issues.push(...editIssues(value, anchorOptional))),
     MOVE_FILE: z.object({ kind: z.literal("MOVE_FILE"), path, to: path, base_sha256 }),
   } satisfies Record<ActionKind, z.ZodType<Action>>;
   const [first = whole, ...others] = new Set(kindsOf(protocol).map((kind) => shapes[kind]));
   return z.discriminatedUnion("kind", [first, ...others]);
-}
-
-function editSchema(): z.ZodType<Edit> {
-  return z.object({
-    op: z.string().optional(),
-    anchor: z.string().default(""),
-    before: z.string(),
-    after: z.string(),
-    occurrence: z.int().min(1).optional(),
-    replace_all: z.boolean().optional(),
-  });
 }
 
 /** An empty file has nothing to quote, and the action's hash shows that without the file. */

@@ -1,10 +1,10 @@
 import { editsOf } from "../../protocol/action-kinds";
-import { normalizePath } from "../../protocol/paths";
+import { pathOf } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { sha256 } from "../../protocol/sha256";
 import { replacementsOf } from "../diagnosis/replacements";
 import type { LineRange } from "../failure";
-import type { OriginNote } from "./origins";
+import type { Origin, OriginNote } from "./origins";
 
 /** What the search needs of a failure, which may come from a stored trace. */
 interface FailureLike {
@@ -33,15 +33,18 @@ export interface PresentAttempt<Failure extends FailureLike> extends Omit<PastAt
 
 /** One edit or hunk. Its texts are in the form of `comparable`. */
 interface Part {
-  attempt: Omit<PastAttempt, "landed">;
   action_index: number;
   edit_index: number;
   path: string;
   before: string;
   after: string;
+  hasFailed: boolean;
 }
 
+type Attempt = Omit<PastAttempt, "landed">;
+
 interface Search {
+  attempt: PresentAttempt<FailureLike>;
   miss: Part;
   /** The file as it is, or null if that is not known. */
   file: string | null;
@@ -79,10 +82,12 @@ function originOf(
   const action = attempt.actions[failure.action_index ?? -1];
   if (!action || !mayHaveOrigin(failure)) return null;
   if (failure.cause === "stale") return staleVersion(action, earlier);
-  const miss = partsOf(attempt).find((part) => isAbout(failure, part));
+  const miss = partsOf(attempt).find(
+    (part) => part.action_index === failure.action_index && part.edit_index === (failure.edit_index ?? 0),
+  );
   if (!miss || miss.before === "") return null;
 
-  const search = { miss, file: fileOf(attempt, miss.path), earlier };
+  const search = { attempt, miss, file: fileOf(attempt, miss.path), earlier };
   const isNotThere = NOT_THERE.has(failure.cause) && !failure.code.endsWith("AMBIGUOUS");
   if (!isNotThere) return repeat(search);
   const anchor = failure.code === "ERR_EDIT_ANCHOR_NOT_FOUND" && editsOf(action)[miss.edit_index]?.anchor;
@@ -105,22 +110,17 @@ function staleVersion(action: Action, earlier: PastAttempt[]): OriginNote | null
     const text = texts.get(path);
     return landed && text !== undefined && actions.some((other) => pathOf(other) === path) && sha256(text) === hash;
   });
-  return changer
-    ? note("old_version", `It was written for ${path} as it was before an earlier edit changed it.`, changer)
-    : null;
+  return note("old_version", `It was written for ${path} as it was before an earlier edit changed it.`, changer);
 }
 
-function oldVersion({ miss, file, earlier }: Search): OriginNote | null {
+function oldVersion({ attempt, miss, file, earlier }: Search): OriginNote | null {
   const { path, before } = miss;
   const isInFile = file?.includes(before) ?? false;
-  const siblings = partsOf(miss.attempt).filter((part) => part.path === path && !hasFailed(part));
+  const siblings = partsOf(attempt).filter((part) => part.path === path && !part.hasFailed);
   const overtaker = siblings.find((part) => isAbove(part, miss) && quotesRemoved(before, part));
   if (overtaker && (isInFile || file === null)) {
-    return note(
-      "old_version",
-      `It quotes text that edit ${overtaker.edit_index + 1} of the same reply had already changed.`,
-      miss.attempt,
-    );
+    const message = `It quotes text that edit ${overtaker.edit_index + 1} of the same reply had already changed.`;
+    return note("old_version", message, attempt);
   }
   if (isInFile) return null;
 
@@ -141,20 +141,17 @@ function oldVersion({ miss, file, earlier }: Search): OriginNote | null {
   const remover = earlier.findLast(
     (past) => past.landed && partsOf(past).some((part) => part.path === path && quotesRemoved(before, part, file)),
   );
-  return remover
-    ? note("old_version", `It quotes ${path} as it was before an earlier edit changed it.`, remover)
-    : null;
+  return note("old_version", `It quotes ${path} as it was before an earlier edit changed it.`, remover);
 }
 
 function repeat({ miss, earlier }: Search): OriginNote | null {
-  const isSame = (part: Part): boolean => part.path === miss.path && part.before === miss.before && hasFailed(part);
+  const isSame = (part: Part): boolean => part.path === miss.path && part.before === miss.before && part.hasFailed;
   const sent = earlier.filter((past) => partsOf(past).some(isSame));
-  const [first] = sent;
   const times = sent.length === 1 ? "once" : `${sent.length} times`;
-  return first ? note("repeat", `The same text was sent ${times} before, and missed then too.`, first) : null;
+  return note("repeat", `The same text was sent ${times} before, and missed then too.`, sent[0]);
 }
 
-function failedEdit({ miss, file, earlier }: Search): OriginNote | null {
+function failedEdit({ attempt, miss, file, earlier }: Search): OriginNote | null {
   if (file?.includes(miss.before)) return null;
   const lost = lostLines(miss.before, file);
   const brings = ({ path, before, after }: Part): boolean => {
@@ -165,21 +162,21 @@ function failedEdit({ miss, file, earlier }: Search): OriginNote | null {
   const source = earlier.findLast((past) => partsOf(past).some(brings));
   if (source && !source.landed)
     return note("failed_edit", "It quotes the new text of an earlier edit that never landed.", source);
-  const sibling = partsOf(miss.attempt).find((part) => isAbove(part, miss) && hasFailed(part) && brings(part));
+  const sibling = partsOf(attempt).find((part) => isAbove(part, miss) && part.hasFailed && brings(part));
   return sibling
-    ? note("failed_edit", `It quotes the new text of edit ${sibling.edit_index + 1}, which failed.`, miss.attempt)
+    ? note("failed_edit", `It quotes the new text of edit ${sibling.edit_index + 1}, which failed.`, attempt)
     : null;
 }
 
-function otherFile({ miss, file, earlier }: Search): OriginNote | null {
+function otherFile({ attempt, miss, file, earlier }: Search): OriginNote | null {
   if (miss.before.length < MIN_TELLING_CHARS || file?.includes(miss.before)) return null;
   const looked = new Set([miss.path]);
-  for (const past of [miss.attempt, ...earlier.toReversed()]) {
+  for (const past of [attempt, ...earlier.toReversed()]) {
     const hasLanded = "landed" in past && past.landed;
     for (const action of hasLanded ? past.actions : []) {
       if (action.kind === "MOVE_FILE" || action.kind === "DELETE_FILE") looked.add(pathOf(action));
     }
-    const parts = past === miss.attempt ? [] : partsOf(past).filter((part) => !hasFailed(part));
+    const parts = past === attempt ? [] : partsOf(past).filter((part) => !part.hasFailed);
     for (const path of new Set([...past.texts.keys(), ...parts.map((part) => part.path)])) {
       if (looked.has(path)) continue;
       const own = parts.filter((part) => part.path === path);
@@ -211,8 +208,9 @@ function unseen(path: string, { lines }: FailureLike, attempt: PresentAttempt<Fa
   return { origin: "unseen", origin_message: message };
 }
 
-function note(origin: OriginNote["origin"], origin_message: string, { trace_id }: { trace_id: string }): OriginNote {
-  return { origin, origin_message, origin_trace_id: trace_id };
+/** Null if there is no attempt to point to. */
+function note(origin: Origin, origin_message: string, source: Attempt | undefined): OriginNote | null {
+  return source ? { origin, origin_message, origin_trace_id: source.trace_id } : null;
 }
 
 /** Whether a text holds something that an edit took out, and that the file has nowhere else. */
@@ -240,29 +238,8 @@ function lostLines(text: string, file: string | null): string[] {
   return lost.join("").length >= MIN_TELLING_CHARS ? lost : [];
 }
 
-function isAbout({ action_index, edit_index }: FailureLike, part: Part): boolean {
-  return action_index === part.action_index && (edit_index ?? 0) === part.edit_index;
-}
-
-function hasFailed({ attempt, action_index, edit_index }: Part): boolean {
-  const missed =
-    knownMisses.get(attempt.failures) ??
-    new Set(
-      attempt.failures
-        .filter((failure) => mayHaveOrigin(failure) && failure.cause !== "stale")
-        .map((failure) => `${failure.action_index} ${failure.edit_index ?? 0}`),
-    );
-  knownMisses.set(attempt.failures, missed);
-  return missed.has(`${action_index} ${edit_index}`);
-}
-
 function isAbove(first: Part, second: Part): boolean {
   return (first.action_index - second.action_index || first.edit_index - second.edit_index) < 0;
-}
-
-function pathOf({ path }: Action): string {
-  const normal = normalizePath(path);
-  return normal.ok ? normal.value : path;
 }
 
 /** A text without its indentation and blank lines, which models seldom recall exactly. */
@@ -273,10 +250,9 @@ function comparable(text: string): string {
 
 // Each miss of a session goes through its whole history, so these are worked out once for each attempt.
 const knownFiles = new WeakMap<object, Map<string, string>>();
-const knownMisses = new WeakMap<object, Set<string>>();
 const knownParts = new WeakMap<object, Part[]>();
 
-function fileOf({ texts }: Part["attempt"], path: string): string | null {
+function fileOf({ texts }: Attempt, path: string): string | null {
   const text = texts.get(path);
   if (text === undefined) return null;
   const files = knownFiles.get(texts) ?? new Map<string, string>();
@@ -285,26 +261,22 @@ function fileOf({ texts }: Part["attempt"], path: string): string | null {
   return file;
 }
 
-function partsOf(attempt: Part["attempt"]): Part[] {
-  const parts =
-    knownParts.get(attempt) ??
-    attempt.actions.flatMap((action, action_index) =>
-      textsOf(action).map(([before, after], edit_index) => {
-        return {
-          attempt,
-          action_index,
-          edit_index,
-          path: pathOf(action),
-          before: comparable(before),
-          after: comparable(after),
-        };
-      }),
-    );
+function partsOf(attempt: Attempt): Part[] {
+  const known = knownParts.get(attempt);
+  if (known) return known;
+  const misses = attempt.failures.filter((failure) => mayHaveOrigin(failure) && failure.cause !== "stale");
+  const missed = new Set(misses.map(({ action_index, edit_index }) => `${action_index} ${edit_index ?? 0}`));
+  const parts = attempt.actions.flatMap((action, action_index) => {
+    const edits = "content" in action ? [{ anchor: "", before: "", after: action.content }] : replacementsOf(action);
+    return edits.map(({ anchor, before, after }, edit_index) => ({
+      action_index,
+      edit_index,
+      path: pathOf(action),
+      before: comparable(before || (anchor ?? "")),
+      after: comparable(after),
+      hasFailed: missed.has(`${action_index} ${edit_index}`),
+    }));
+  });
   knownParts.set(attempt, parts);
   return parts;
-}
-
-function textsOf(action: Action): [before: string, after: string][] {
-  if ("content" in action) return [["", action.content]];
-  return replacementsOf(action).map(({ anchor, before, after }) => [before || (anchor ?? ""), after]);
 }

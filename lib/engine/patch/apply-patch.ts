@@ -1,7 +1,8 @@
 import { diagnoseHunk } from "../diagnosis/diagnose-hunk";
 import { failureOfDiagnosis } from "../diagnosis/place";
 import { originalOf, suspectReplacement } from "../edit/suspicions";
-import { addSuspicion, type Judging, type Rewrite, rewriteOf } from "../plan/rewrite";
+import type { Failure } from "../failure";
+import { type Rewrite, weighSuspicion } from "../plan/rewrite";
 import { BOM, type FileText } from "../text/file-text";
 import { terminated } from "../text/hunks";
 import { LineTable } from "./line-table";
@@ -11,48 +12,53 @@ import { contextOf, type Placement, placeHunks } from "./place-hunks";
 /** No limit bounds a patch's hunks, and a trace must stay readable. */
 const MAX_FAILURES = 200;
 
-/** A file's lines with their own endings. A last line that has none is given that of the line above. */
-interface EndedLines {
-  between(from: number, to: number): string;
-  from(index: number): string;
-  endingOf(index: number): string;
-  lastEnding: string;
-}
-
 /** Applies a patch's hunks to a file, and judges every hunk even after one has failed. */
-export function applyPatch(file: FileText, hunks: PatchHunk[], judging: Judging): Rewrite {
-  const rewrite = rewriteOf("");
-  if (file.bom && !file.view.startsWith(BOM)) dropQuotedBom(hunks[0]);
-
+export function applyPatch(rewrite: Rewrite, file: FileText, hunks: PatchHunk[]): Failure[] {
+  const { bom, raw } = file;
+  if (bom && !file.view.startsWith(BOM)) dropQuotedBom(hunks[0]);
   const view = terminated(file.view);
   const lines = new LineTable(view);
-  const old = endedLines(file, lines);
-  const original = originalOf(view, judging.path);
+  // The same lines with their own endings. A last line that has none is given that of the line above.
+  const fileEnding = raw[raw.lastIndexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
+  const old = raw.length === file.view.length ? lines : new LineTable(raw.endsWith("\n") ? raw : raw + fileEnding);
+  const endingOf = (index: number): string => (old.line(index) === lines.line(index) ? "\n" : "\r\n");
+
+  const original = originalOf(view, rewrite.path);
+  const failures: Failure[] = [];
   let isTerminated = view === file.view;
   let [text, lastEnding, line] = ["", "", 0];
   const write = (more: string, ending: string): void => {
     [text, lastEnding] = [text + more, ending];
   };
-
-  for (const [index, { hunk, placement }] of withoutSharedContext(hunks, placeHunks(lines, hunks)).entries()) {
-    if (rewrite.failures.length === MAX_FAILURES) break;
+  for (const [edit_index, { hunk, placement }] of withoutSharedContext(hunks, placeHunks(lines, hunks)).entries()) {
+    if (failures.length === MAX_FAILURES) break;
     if (placement.start === null) {
-      const diagnosis = diagnoseHunk(view, hunk, placement, judging.budget);
-      rewrite.failures.push({ ...failureOfDiagnosis("ERR_PATCH_APPLY_FAILED", diagnosis), edit_index: index });
+      const diagnosis = diagnoseHunk(view, hunk, placement, rewrite.budget);
+      failures.push({ ...failureOfDiagnosis("ERR_PATCH_APPLY_FAILED", diagnosis), edit_index });
       continue;
     }
     const { start } = placement;
-    if (line < start) write(old.between(line, start), old.endingOf(start - 1));
+    if (line < start) write(old.text.slice(old.startOf(line), old.startOf(start)), endingOf(start - 1));
     line = start + oldLinesOf(hunk).length;
     const replacement = { start: lines.startOf(start), end: lines.startOf(line), text: joinLines(newLinesOf(hunk)) };
-    const suspicion = suspectReplacement(original, replacement, true);
-    if (suspicion) addSuspicion(rewrite, view, suspicion, index, judging);
-    const fresh = old.endingOf(line > start ? start : Math.max(0, start - 1));
-    for (const [added, ending] of linesWrittenBy(hunk, old, start, fresh)) write(added + ending, ending);
+    const [failure] = weighSuspicion(rewrite, view, suspectReplacement(original, replacement, true));
+    if (failure) failures.push({ ...failure, edit_index });
+
+    // An added line that takes a removed one's place keeps its ending. Any other ends as the hunk's first line does.
+    const fresh = endingOf(line > start ? start : Math.max(0, start - 1));
+    let [next, replaced] = [start, start];
+    for (const { sign, text: row } of hunk.lines) {
+      if (sign === " ") replaced = next;
+      if (sign !== "+") next += 1;
+      if (sign === "-") continue;
+      const ending = replaced < next ? endingOf(replaced++) : fresh;
+      write(row + ending, ending);
+    }
     if (replacement.end === view.length) isTerminated = finalNewlineAfter(hunk) ?? isTerminated;
   }
-  if (lines.line(line) !== undefined) write(old.from(line), old.lastEnding);
-  return { ...rewrite, text: file.bom + (isTerminated ? text : text.slice(0, text.length - lastEnding.length)) };
+  if (lines.line(line) !== undefined) write(old.text.slice(old.startOf(line)), fileEnding);
+  rewrite.text = bom + (isTerminated ? text : text.slice(0, text.length - lastEnding.length));
+  return failures;
 }
 
 /** Gives each line that two neighbouring hunks both quote to one of them, so that they can be written in turn. */
@@ -71,35 +77,6 @@ function withoutSharedContext(
     previous = { lines: hunk.lines, end: placement.start + oldLinesOf(whole).length };
     return { hunk, placement: { start: placement.start + own } };
   });
-}
-
-function endedLines({ raw, view }: FileText, lines: LineTable): EndedLines {
-  const lastEnding = raw[raw.lastIndexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
-  const ended = raw.length === view.length ? lines : new LineTable(raw.endsWith("\n") ? raw : raw + lastEnding);
-  return {
-    between: (from, to) => ended.text.slice(ended.startOf(from), ended.startOf(to)),
-    from: (index) => ended.text.slice(ended.startOf(index)),
-    lastEnding,
-    endingOf: (index) => (ended.line(index) === lines.line(index) ? "\n" : "\r\n"),
-  };
-}
-
-/** An added line that takes a removed one's place keeps its ending; any other gets `fresh`. */
-function* linesWrittenBy(
-  hunk: PatchHunk,
-  old: EndedLines,
-  start: number,
-  fresh: string,
-): Generator<[text: string, ending: string]> {
-  let next = start;
-  let replaced = start;
-  for (const { sign, text } of hunk.lines) {
-    if (sign === "+") yield [text, replaced < next ? old.endingOf(replaced++) : fresh];
-    else next += 1;
-    if (sign !== " ") continue;
-    yield [text, old.endingOf(next - 1)];
-    replaced = next;
-  }
 }
 
 /** What the markers of a hunk at the file's end say of the final newline; null if they leave it as it is. */

@@ -1,6 +1,6 @@
 import { normalizePath } from "../../protocol/paths";
-import type { Problem } from "../../protocol/result";
 import { shorten } from "../../protocol/unicode";
+import { type Failure, failureOf } from "../failure";
 import { type Snapshots, snapshotAt } from "../snapshot";
 import { namesIn, type PatchHead, VERSION_MARK } from "./patch-head";
 
@@ -16,8 +16,8 @@ export function doubtfulNames(head: PatchHead, path: string): string[] {
   });
 }
 
-/** The problem of a patch whose headers all name another file than its action does. */
-export function checkNames(head: PatchHead, path: string, snapshots: Snapshots): Problem | null {
+/** The failure of a patch whose headers all name another file than its action does. */
+export function checkNames(head: PatchHead, path: string, snapshots: Snapshots): Failure | null {
   const own = snapshotAt(snapshots, path)?.real_path;
   const isAnotherFile = (name: string): boolean => {
     const found = snapshotAt(snapshots, name);
@@ -27,7 +27,7 @@ export function checkNames(head: PatchHead, path: string, snapshots: Snapshots):
   const [name] = names;
   if (name === undefined || !names.every((each) => !isLooseFor(each, path) || isAnotherFile(each))) return null;
   const message = `The patch's headers name ${shorten(name, 240)}, but its action's path is ${path}; make the two agree.`;
-  return { code: "ERR_PATCH_NOT_UNIFIED", message };
+  return failureOf({ code: "ERR_PATCH_NOT_UNIFIED", message });
 }
 
 /** Says so where `+++` gives the file a new name, since only git's headers move it. */

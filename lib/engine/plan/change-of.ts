@@ -2,20 +2,17 @@ import type { Change, ChangeBase, NewText } from "../change";
 import type { Snapshot } from "../snapshot";
 import { normalizeEndings } from "../text/file-text";
 import { counted } from "../text/lines";
-import type { Intent } from "./intent";
+import type { Intent, Place } from "./intent";
 import type { Rewrite } from "./rewrite";
 
 /** A valid path, with what lies there. */
-export interface Place {
-  path: string;
-  snapshot: Snapshot;
-}
+export type Located = Pick<Place, "path" | "snapshot">;
 
 /** All that a reply's actions come to for one file or folder. */
-export interface Outcome extends Place, Pick<Intent, "kind" | "op" | "index"> {
+export interface Outcome extends Located, Pick<Intent, "kind" | "op" | "index"> {
   /** Null if no action gave it a new text. */
   rewrite: Rewrite | null;
-  destination: Place | null;
+  destination: Located | null;
   warnings: string[];
 }
 
@@ -58,6 +55,6 @@ function newText({ notes }: ChangeBase, { entry }: Snapshot, rewrite: Rewrite, n
   return { text, ...(normal?.finalNewlineAdded && { final_newline_added: true }) };
 }
 
-function noteRealPath({ notes }: ChangeBase, { path, snapshot }: Place): void {
+function noteRealPath({ notes }: ChangeBase, { path, snapshot }: Located): void {
   if (snapshot.real_path !== path) notes.push(`Written to ${snapshot.real_path}, where this path leads`);
 }

@@ -1,22 +1,59 @@
 import { ACTION_KINDS } from "../../protocol/action-kinds";
 import type { ErrorCode } from "../../protocol/error-codes";
-import { isProtectedPath } from "../../protocol/paths";
+import { isProtectedPath, refuseProtected } from "../../protocol/paths";
 import type { ProtocolVersion } from "../../protocol/reply";
+import { isBelow } from "../change";
 import { type Failure, failureOf } from "../failure";
-import type { Entry, Snapshot } from "../snapshot";
+import { checkNames } from "../patch/check-names";
+import type { Entry, Snapshot, Snapshots } from "../snapshot";
 import { viewOf } from "../text/file-text";
-import { endsInSlash, refuseProtected } from "./check-without-files";
-import { type Intent, needsText } from "./intent";
+import { checkConflicts } from "./conflicts";
+import { endsInSlash, inAction, needsText, type Place, type Places } from "./intent";
 
-/** What decides whether UPDATE_FILE may overwrite a file. */
-export interface UpdateRules {
+export interface PlanOptions {
   protocol: ProtocolVersion;
+  normalizeEol: boolean;
+  /** Overrules suspicions, which then become warnings. */
+  force?: boolean;
   /** The hashes of the files that the model was shown whole, by path. Only a session gives it. */
   shownWhole?: Record<string, string>;
 }
 
+/** The first thing that is wrong with where an action would act, under the path that it concerns. */
+export function checkPlaces(own: Places, all: Place[], snapshots: Snapshots, options: PlanOptions): Failure | null {
+  const checks: ((place: Place) => Failure | null)[] = [
+    checkAccess,
+    (place) => checkConflicts(place, all),
+    (place) => (place.isDestination ? checkNotInside(own[0], place) : null),
+    (place) => checkReachable(place) ?? (place.isDestination ? checkDestination(place) : checkEntry(place, options)),
+    checkWritable,
+    ({ intent, path, isDestination }) =>
+      intent.head && !isDestination ? checkNames(intent.head, path, snapshots) : null,
+    (place) => (options.force ? null : suspectPrefix(place)),
+  ];
+  for (const check of checks) {
+    for (const place of own) {
+      const failure = check(place);
+      if (failure) return inAction(failure, place, place.intent.index);
+    }
+  }
+  return null;
+}
+
+export function suspectPrefix({ path, snapshot }: Place): Failure | null {
+  if (!snapshot.has_diff_prefix) return null;
+  const message = `${path} would make a folder \`${path[0]}\` that looks like a diff's prefix; the path that is meant is likely ${path.slice(2)}.`;
+  return failureOf({ code: "ERR_EDIT_SUSPICIOUS", message }, "bad_text");
+}
+
+function checkNotInside(source: Place, { path, snapshot }: Place): Failure | null {
+  if (source.snapshot.entry.type !== "folder" || !isBelow(snapshot.real_path, source.snapshot.real_path)) return null;
+  const message = `${path} lies inside ${source.path}, and a folder can't move into itself; move what it holds.`;
+  return refused("ERR_ACTION_CONFLICT", message);
+}
+
 /** Whether a valid path, once its links are followed, leads somewhere that may be touched. */
-export function checkAccess({ op }: Intent, path: string, { entry, real_path, link }: Snapshot): Failure | null {
+function checkAccess({ intent: { op }, path, snapshot: { entry, real_path, link } }: Place): Failure | null {
   if (entry.type === "outside")
     return refused("ERR_INVALID_PATH", `${path} leads out of the workspace through a link.`);
   if (entry.type === "protected" || isProtectedPath(real_path)) {
@@ -28,26 +65,16 @@ export function checkAccess({ op }: Intent, path: string, { entry, real_path, li
 }
 
 /** Found at the preview, so that nobody reviews a change that can't be written. */
-export function checkWritable({ op }: Intent, path: string, { entry, link, read_only }: Snapshot): Failure | null {
+function checkWritable({ intent: { op }, path, snapshot: { entry, link, read_only } }: Place): Failure | null {
   const leavesItAlone = op === "make_folder" ? entry.type === "folder" : link !== undefined && op !== "write";
   if (!read_only || leavesItAlone) return null;
   return refused("ERR_IO", `${path} can't be changed: ${read_only}. Make it writable, then try again.`);
 }
 
 /** Whether what lies at the path is what the action needs. */
-export function checkEntry(intent: Intent, path: string, snapshot: Snapshot, rules: UpdateRules): Failure | null {
+function checkEntry({ intent, path, snapshot }: Place, rules: PlanOptions): Failure | null {
   const { entry, link } = snapshot;
-  const { kind } = intent;
-  const makes = ACTION_KINDS[kind].makesFile || kind === "CREATE_DIR";
-  const unusable = checkReadable(path, entry) ?? checkSpelling(path, snapshot, makes);
-  if (unusable) return unusable;
-  if (snapshot.has_diff_prefix && !makes) {
-    return refused(
-      "ERR_FILE_NOT_FOUND",
-      `There is nothing at ${path}; drop the diff's prefix, \`${path.slice(0, 2)}\`.`,
-    );
-  }
-  switch (kind) {
+  switch (intent.kind) {
     case "CREATE_FILE":
       if (isEmptyFile(snapshot)) return checkRewritable(path, entry);
       if (!intent.head || entry.type !== "text") return checkVacant(path, snapshot);
@@ -84,11 +111,9 @@ export function checkEntry(intent: Intent, path: string, snapshot: Snapshot, rul
 }
 
 /** Whether a file may be moved to a path. */
-export function checkDestination(path: string, snapshot: Snapshot): Failure | null {
+function checkDestination({ path, snapshot }: Place): Failure | null {
   const { entry, link } = snapshot;
-  if (entry.type === "blocked") return checkVacant(path, snapshot);
-  const unusable = checkReadable(path, entry) ?? checkSpelling(path, snapshot, true);
-  if (unusable || (entry.type === "absent" && !link)) return unusable;
+  if (entry.type === "blocked" || (entry.type === "absent" && !link)) return checkVacant(path, snapshot);
   const advice =
     entry.type === "folder"
       ? "give the whole new path, with its own name"
@@ -96,15 +121,18 @@ export function checkDestination(path: string, snapshot: Snapshot): Failure | nu
   return refused("ERR_FILE_EXISTS", `${path} already exists; ${advice}.`);
 }
 
-function checkReadable(path: string, entry: Entry): Failure | null {
-  return entry.type === "unreadable" ? refused("ERR_IO", `${path} can't be read: ${entry.reason}`) : null;
-}
-
-function checkSpelling(path: string, { respelled }: Snapshot, makes: boolean): Failure | null {
-  if (respelled === undefined) return null;
-  const message = `${path} looks like a name on disk, which spells its accents or marks with other code points; copy that name.`;
-  const failure = failureOf({ code: makes ? "ERR_FILE_EXISTS" : "ERR_FILE_NOT_FOUND", message }, "lookalike");
-  return { ...failure, path_fix: respelled };
+/** Whether the path can be read, and is spelled as the disk has it. */
+function checkReachable({ intent: { kind }, path, snapshot, isDestination }: Place): Failure | null {
+  const { entry, respelled, has_diff_prefix } = snapshot;
+  if (entry.type === "unreadable") return refused("ERR_IO", `${path} can't be read: ${entry.reason}`);
+  const makes = isDestination || ACTION_KINDS[kind].makesFile || kind === "CREATE_DIR";
+  if (respelled !== undefined) {
+    const message = `${path} looks like a name on disk, which spells its accents or marks with other code points; copy that name.`;
+    const failure = failureOf({ code: makes ? "ERR_FILE_EXISTS" : "ERR_FILE_NOT_FOUND", message }, "lookalike");
+    return { ...failure, path_fix: respelled };
+  }
+  if (!has_diff_prefix || makes) return null;
+  return refused("ERR_FILE_NOT_FOUND", `There is nothing at ${path}; drop the diff's prefix, \`${path.slice(0, 2)}\`.`);
 }
 
 /** Writing over it loses nothing. */
@@ -120,7 +148,7 @@ function checkVacant(path: string, { entry, link }: Snapshot): Failure | null {
   return refused("ERR_FILE_EXISTS", `${path} already exists; edit it, or choose another path.`);
 }
 
-function checkUpdate(path: string, entry: Entry, { protocol, shownWhole }: UpdateRules): Failure | null {
+function checkUpdate(path: string, entry: Entry, { protocol, shownWhole }: PlanOptions): Failure | null {
   if (protocol >= 2) {
     const instead = protocol === 2 ? "PATCH_FILE" : "EDIT_FILE or PATCH_FILE";
     return refused(

@@ -1,7 +1,11 @@
 import { ACTION_KINDS, type ActionKind, destinationOf } from "../../protocol/action-kinds";
+import { checkPath, normalizePath } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
+import { shorten } from "../../protocol/unicode";
 import type { Change } from "../change";
+import { type Failure, failureOf } from "../failure";
 import { type PatchHead, readHead } from "../patch/patch-head";
+import type { Snapshot } from "../snapshot";
 
 /** What an action really does. That is its kind, except for a patch whose headers create, delete or move its file. */
 export interface Intent {
@@ -15,6 +19,25 @@ export interface Intent {
   to: string | null;
   head: PatchHead | null;
 }
+
+/** A valid path that an action touches, with what lies there. A move has two: its source and its destination. */
+export interface Place {
+  intent: Intent;
+  path: string;
+  snapshot: Snapshot;
+  /** The path, and its aliases through links. */
+  names: string[];
+  isDestination: boolean;
+  /** Nothing lies there, in any spelling. */
+  isNew: boolean;
+  /** It makes something at a path that an earlier move has freed. */
+  isFreed: boolean;
+  /** It is sure to be a file afterwards. */
+  isFile: boolean;
+}
+
+/** The place of an action's path, and then that of any destination. */
+export type Places = [own: Place, ...destination: Place[]];
 
 const KIND_OF_EFFECT = { update: "PATCH_FILE", create: "CREATE_FILE", delete: "DELETE_FILE" } as const;
 
@@ -31,4 +54,60 @@ export function needsText({ action, head }: Intent): boolean {
   return head
     ? head.bodyRow !== null || head.effect === "create" || (head.effect === "update" && head.to === null)
     : ACTION_KINDS[action.kind].op === "write";
+}
+
+/** An action's places, or the failure of its first path that has none. */
+export function placesOf(intent: Intent, snapshotOf: (path: string) => Snapshot | undefined): Places | Failure {
+  const paths = pathsOf(intent);
+  if (!Array.isArray(paths)) return paths;
+  const places: Place[] = [];
+  for (const path of paths) {
+    const snapshot = snapshotOf(path);
+    if (!snapshot) {
+      const failure = failureOf({ code: "ERR_IO", message: `${path} was not read, so it can't be changed.` });
+      return inAction(failure, intent.action, intent.index);
+    }
+    const { real_path, link, entry, respelled } = snapshot;
+    // Two new names that differ only in their Unicode form would be twins.
+    const names = new Set([
+      path,
+      real_path,
+      link?.path ?? path,
+      entry.type === "absent" ? real_path.normalize() : path,
+    ]);
+    const [source] = places;
+    places.push({
+      intent,
+      path,
+      snapshot,
+      names: [...names],
+      isDestination: source !== undefined,
+      isNew: entry.type === "absent" && respelled === undefined,
+      isFreed: false,
+      isFile: source ? source.snapshot.entry.type !== "folder" : ACTION_KINDS[intent.kind].makesFile,
+    });
+  }
+  return places as Places;
+}
+
+/** An action's path and then any destination, each in its normal spelling; or the failure of the first bad one. */
+export function pathsOf({ action, index, op, to }: Intent): string[] | Failure {
+  const paths: string[] = [];
+  const namesFolder = op === "make_folder" || op === "delete_folder" || (op === "move" && endsInSlash(action.path));
+  for (const raw of to === null ? [action.path] : [action.path, to]) {
+    const path = checkPath(raw, !namesFolder);
+    if (!path.ok) return inAction(failureOf(path), { path: raw }, index);
+    paths.push(path.value);
+  }
+  return paths;
+}
+
+export function endsInSlash(raw: string): boolean {
+  return /[\\/]$/.test(raw);
+}
+
+/** Says which action a failure belongs to, and which of its paths. */
+export function inAction(failure: Failure, action: Pick<Action, "path">, index: number): Failure {
+  const normal = normalizePath(action.path);
+  return { ...failure, path: normal.ok ? normal.value : shorten(action.path, 300).toWellFormed(), action_index: index };
 }

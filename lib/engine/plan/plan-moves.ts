@@ -1,9 +1,10 @@
 // Once each action has been judged by itself, a folder's move is split into the moves of what lies in it.
+import { checkPath, refuseProtected } from "../../protocol/paths";
 import { isBelow, movesOfFolder } from "../change";
 import { type Failure, failureOf } from "../failure";
 import { type Snapshots, snapshotAt } from "../snapshot";
-import type { Outcome, Place } from "./change-of";
-import { checkPath, inAction, refuseProtected } from "./check-without-files";
+import type { Located, Outcome } from "./change-of";
+import { inAction } from "./intent";
 import { overruled } from "./rewrite";
 
 type Moves = { ok: true; outcomes: Outcome[] } | { ok: false; failures: Failure[] };
@@ -56,7 +57,7 @@ export function planMoves(planned: Outcome[], snapshots: Snapshots, force: boole
   return failures.size > 0 ? { ok: false, failures: [...failures.values()] } : { ok: true, outcomes };
 }
 
-function checkMovedItem({ path, snapshot }: Place, to: Place, folder: Outcome, planned: Outcome[]): Failure | null {
+function checkMovedItem({ path, snapshot }: Located, to: Located, folder: Outcome, planned: Outcome[]): Failure | null {
   const valid = checkPath(to.path, false);
   if (!valid.ok) return failureOf(valid);
   if (snapshot.entry.type === "protected") return failureOf(refuseProtected(`${path} leads to a path that is`));

@@ -1,4 +1,4 @@
-import { editsOf } from "../../protocol/action-kinds";
+import { editsOf, payloadOf } from "../../protocol/action-kinds";
 import {
   MAX_ACTIONS,
   MAX_CONTENT_BYTES,
@@ -9,14 +9,17 @@ import {
 } from "../../protocol/limits";
 import type { Action } from "../../protocol/reply";
 import { countBytes } from "../../protocol/unicode";
-import type { Change } from "../change";
 import { type Failure, failureOf } from "../failure";
-import type { Entry, FolderItem, Snapshot } from "../snapshot";
+import type { Entry, FolderItem } from "../snapshot";
+import type { Place } from "./intent";
 
 /** The limit that a reply breaks by its own size, if any. */
 export function checkReplySize(actions: Action[]): Failure | null {
   if (actions.length > MAX_ACTIONS) return failureOf(tooManyActions(actions.length));
-  const texts = actions.flatMap(textsOf);
+  const texts = actions.flatMap(
+    (action) =>
+      payloadOf(action)?.text ?? editsOf(action).flatMap(({ anchor, before, after }) => [anchor, before, after]),
+  );
   const sum = (measure: (text: string) => number): number => texts.reduce((total, text) => total + measure(text), 0);
   // No UTF-16 unit takes over three bytes, so an ordinary reply need not be encoded to be measured.
   if (sum((text) => 3 * text.length) <= MAX_CONTENT_BYTES || sum(countBytes) <= MAX_CONTENT_BYTES) return null;
@@ -24,10 +27,11 @@ export function checkReplySize(actions: Action[]): Failure | null {
 }
 
 /** The limit that a reply breaks by what it touches, if any. Two names for one file count once. */
-export function checkTouched(targets: { op: Change["op"]; snapshot: Snapshot }[]): Failure | null {
+export function checkTouched(places: Place[]): Failure | null {
   const sizes = new Map<string, number>();
   let gaveUp = false;
-  for (const { op, snapshot } of targets) {
+  for (const { intent, snapshot } of places) {
+    const { op } = intent;
     const { entry, real_path, link } = snapshot;
     if (op === "make_folder") continue;
     if (link && op !== "write") sizes.set(link.path, 0);
@@ -48,23 +52,6 @@ export function checkTouched(targets: { op: Change["op"]; snapshot: Snapshot }[]
 /** A file that is too large by itself has a failure of its own, or is only renamed. */
 function sizeOf(entry: Entry | FolderItem): number {
   return "size" in entry && entry.size <= MAX_FILE_BYTES ? entry.size : 0;
-}
-
-function textsOf(action: Action): string[] {
-  switch (action.kind) {
-    case "CREATE_FILE":
-    case "UPDATE_FILE":
-      return [action.content];
-    case "PATCH_FILE":
-      return [action.patch];
-    case "EDIT_FILE":
-      return editsOf(action).flatMap(({ anchor, before, after }) => [anchor, before, after]);
-    case "MOVE_FILE":
-    case "DELETE_FILE":
-    case "CREATE_DIR":
-    case "DELETE_DIR":
-      return [];
-  }
 }
 
 function tooLarge(reason: string): Failure {

@@ -1,4 +1,4 @@
-import { normalizePath } from "../../protocol/paths";
+import { pathOf } from "../../protocol/paths";
 import type { Action, Edit } from "../../protocol/reply";
 import { Budget } from "../diagnosis/budget";
 import { EditedFile } from "../edit/edited-file";
@@ -33,8 +33,7 @@ function withRealSpellings(actions: Action[], failures: Failure[]): Action[] | n
   );
   let isChanged = false;
   const respell = (raw: string): string => {
-    const path = normalizePath(raw);
-    const real = path.ok ? spellings.get(path.value) : undefined;
+    const real = spellings.get(pathOf({ path: raw }));
     isChanged ||= real !== undefined;
     return real ?? raw;
   };
@@ -61,10 +60,9 @@ function repairEdits(actions: Action[], snapshots: Snapshots, options: PlanOptio
   };
 
   const repaired = actions.map((action): Action => {
-    const path = normalizePath(action.path);
-    const entry = path.ok ? snapshotAt(snapshots, path.value)?.entry : undefined;
-    if (action.kind !== "EDIT_FILE" || !path.ok || entry?.type !== "text") return action;
-    return { ...action, edits: action.edits?.map((edit) => mend(path.value, entry.text, edit)) };
+    const entry = snapshotAt(snapshots, pathOf(action))?.entry;
+    if (action.kind !== "EDIT_FILE" || entry?.type !== "text") return action;
+    return { ...action, edits: action.edits?.map((edit) => mend(pathOf(action), entry.text, edit)) };
   });
   return planChanges(repaired, snapshots, options).ok ? repaired : null;
 }

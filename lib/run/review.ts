@@ -24,6 +24,12 @@ export function withoutDamage({ damage = [] }: RunState, changes: Change[]): Cha
   return changes.map((change) => ({ ...change, warnings: change.warnings.filter((text) => !messages.has(text)) }));
 }
 
+/** What some revisions do to one file, as a text that can be compared. */
+export function choiceIn(revisions: Revision[], path: string): string {
+  const { drop = false, dropped_hunks = [], text = null } = revisions.find((each) => each.path === path) ?? {};
+  return JSON.stringify([drop, dropped_hunks, text]);
+}
+
 /** What the user changed of the proposal, in a sentence; null if nothing. */
 export function describeReview({ preview }: RunState): string | null {
   const parts = (preview?.review?.revisions ?? []).map(({ path, drop, dropped_hunks = [], text }) => {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Change } from "../engine/change";
 import type { Snapshots, Target } from "../engine/snapshot";
 import { advance } from "../run/advance";
@@ -29,11 +30,13 @@ export interface Driver {
   /** Reads the files that a reply names, in place of the workspace. An experiment has them stored, and a session has its draft. */
   readFiles?: (state: RunState, targets: Target[]) => RunInput;
   onEvent?: (event: RunEvent) => void;
-  /** Called before slow work, with the state that should outlast a crash in it. */
+  /** Called before a write or a check, and during other slow work, with the state that should outlast a crash. */
   onSave?: (run: Run) => unknown;
   /** This thread has others to serve, so a large run is worked on in another. */
   usesWorker?: boolean;
 }
+
+const SAVE_AFTER_MS = 50;
 
 export interface DrivenRun {
   run: Run;
@@ -75,10 +78,14 @@ export async function driveUntraced(host: Host, from: Run, first: RunInput | nul
       return driver.readFiles?.(run.state, waiting.targets) ?? readTargets(host.workspace, run.state, waiting.targets);
     }
     if (waiting.for === "decision") return decisions.shift() ?? null;
-    await driver.onSave?.(run);
+    if (waiting.for === "write" || waiting.for === "check") await driver.onSave?.(run);
     if (waiting.for === "write") return write(host, run, waiting.changes, driver);
     if (waiting.for === "check") return { type: "checked", check: await checkAlone(host, driver) };
-    return driver.converse?.(run.state, tell) ?? null;
+    const answer = driver.converse?.(run.state, tell) ?? null;
+    // The run is saved while it waits, so that no search and no prompt waits for the disk.
+    const first = await Promise.race([answer, sleep(SAVE_AFTER_MS, "slow", { ref: false })]);
+    if (first === "slow") await driver.onSave?.(run);
+    return answer;
   };
 
   for (let input = first ?? (await nextInput()); input; input = await nextInput()) {

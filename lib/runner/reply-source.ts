@@ -65,17 +65,12 @@ export function replyInput(state: RunState, text: string): Extract<RunInput, { t
   };
 }
 
-/** Making one takes longer than all else that goes into a request. */
-const jsonSchemas = new Map<number, Record<string, unknown>>();
-
 async function askForReply(settings: Settings, { state, prompt, tell, signal, onProgress }: Asking): Promise<RunInput> {
   const { askModel } = await import("../model/ask-model");
-  const json = jsonSchemas.get(state.protocol) ?? replyJsonSchema(state.protocol);
-  jsonSchemas.set(state.protocol, json);
   onProgress?.({ text: "", reasoning_chars: 0 });
   const answer = await askModel(settings, {
     messages: prompt.messages,
-    schema: { name: `edit_reply_v${state.protocol}`, json },
+    schema: { name: `edit_reply_v${state.protocol}`, json: replyJsonSchema(state.protocol) },
     signal,
     onProgress,
     onFormatFallback: (from, to) => tell({ type: "format_fallback", from, to }),

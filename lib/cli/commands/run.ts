@@ -99,8 +99,8 @@ async function runSession(context: CommandContext, message: string, options: Opt
   const printed = new Map<string, string>();
 
   let started = openingMove(host, earlier?.value ?? null, message, options, attachment.value);
-  // The client loads while the other thread looks through the files.
-  void import("../../model/ask-model");
+  // The client loads once the other thread has been set to look through the files.
+  setImmediate(() => import("../../model/ask-model"));
   for (let isFirst = true; started.ok; isFirst = false) {
     const { session_id, step_id } = started.value;
     const isCancelled = (await followWork(session_id)) === "cancelled";

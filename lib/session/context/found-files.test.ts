@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { planReply } from "../../run/testing/replies";
-import { dropFile } from "../moves/drop-file";
+import { dropFile } from "../moves/decide";
 import { converse } from "../testing/conversation";
 import { scratchHost } from "../testing/scratch";
 import { gatherContext } from "./gather-context";

@@ -1,13 +1,13 @@
 import { askFinder } from "../../find/file-finder";
 import type { Files } from "../../find/finder-main";
 import type { Mention } from "../../find/mentions";
-import type { Survey } from "../../find/survey";
+import type { SurveyOptions } from "../../find/survey";
 import type { ContextRequest } from "../../protocol/reply";
-import type { Result } from "../../protocol/result";
 import { memoryText, readMemory } from "../../research/memory";
 import { chooseNotes } from "../../research/notes";
 import { type Context, emptyContext, type Lookup, withFile } from "../../run/context/context";
 import type { Host } from "../../runner/host";
+import type { Settings } from "../../settings/settings";
 import { generatedTest } from "../../workspace/read/generated-files";
 import type { ContextWishes, WantedFile } from "../store/session";
 import { conventionsFor, readForPrompt, withWishedFile } from "./read-for-prompt";
@@ -35,10 +35,13 @@ export interface Gathered {
 /** Reads what a new request needs: the map, the conventions, the files that it names or is about, memory and notes. */
 export async function gatherContext(host: Host, wishes: ContextWishes, signal?: AbortSignal): Promise<Gathered> {
   const { workspace, settings } = host;
-  const surveyed = await surveyFor(host, wishes, signal);
-  const { named: mentions = [], found = [], map = null } = surveyed.ok ? surveyed.value : {};
+  const surveying = askFinder(host, "survey", [surveyOptionsOf(settings, wishes)], signal);
+  // These are read while the other thread looks through the files. That has git's rules ready for the picks, too.
+  const isIgnored = generatedTest(workspace)(".", true);
   const memory = readMemory(workspace);
   const notes = chooseNotes(workspace, settings, wishes.goal);
+  const surveyed = await surveying;
+  const { named: mentions = [], found = [], map = null } = surveyed.ok ? surveyed.value : {};
 
   let context: Context = {
     ...emptyContext(),
@@ -48,7 +51,7 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
     research: wishes.research,
     withheld: [
       ...(surveyed.ok ? [] : [{ path: "the workspace's files", reason: surveyed.message }]),
-      ...(map?.total === 0 && generatedTest(workspace)(".", true) ? [ALL_IGNORED] : []),
+      ...(map?.total === 0 && isIgnored ? [ALL_IGNORED] : []),
       ...(memory.ok ? [] : [{ path: "project memory", reason: memory.message }]),
       ...(notes.ok ? [] : [{ path: "notes", reason: notes.message }]),
     ],
@@ -75,15 +78,9 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
   return { context, lookups: context.files.map(({ path }) => ({ kind: "read", key: path, hit: false })) };
 }
 
-/** The files that a request names, those that are found for it, and its map. */
-function surveyFor(
-  host: Host,
-  { goal, picks, dropped = [], earlier }: ContextWishes,
-  signal?: AbortSignal,
-): Promise<Result<Survey>> {
-  const { settings } = host;
+function surveyOptionsOf(settings: Settings, { goal, picks, dropped = [], earlier }: ContextWishes): SurveyOptions {
   const max_files = settings.context_auto_files;
-  const options = {
+  return {
     request: goal,
     added: picks,
     passed_over: [...dropped, ...earlier.map(({ path }) => path)],
@@ -91,7 +88,6 @@ function surveyFor(
     max_chars: Math.min(settings.context_max_total_chars * FOUND_SHARE, (max_files + 2) * MAX_CHARS_A_FOUND_FILE),
     max_file_chars: settings.context_max_file_chars,
   };
-  return askFinder(host, "survey", [options], signal);
 }
 
 /** APPLY works from its PLAN's context as it was then, and gets the files that the plan names. */
@@ -104,7 +100,6 @@ export async function contextForPlan(
   const wishes = filesOfMentions(mentions.ok ? mentions.value : [], "planned").filter(
     ({ path }) => !plan.dropped.includes(path),
   );
-  const isHeld = (path: string): boolean => planned.files.some((file) => file.path === path);
   const files = planned.files.filter(({ path, origin }) => origin !== "found" || !plan.dropped.includes(path));
   let context = { ...planned, files };
   for (const wanted of wishes) {
@@ -113,18 +108,11 @@ export async function contextForPlan(
       ? withFile(context, { ...held, ...wanted, passages: undefined })
       : withWishedFile(source, context, wanted);
   }
-  context = conventionsFor(
-    source,
-    wishes.map(({ path }) => path),
-  ).reduce(withFile, context);
-  return {
-    context,
-    lookups: context.files.map(({ path }) => ({
-      kind: "read",
-      key: path,
-      hit: isHeld(path) && !plan.reread.includes(path),
-    })),
-  };
+  const named = wishes.map(({ path }) => path);
+  context = conventionsFor(source, named).reduce(withFile, context);
+  const isHit = (path: string): boolean =>
+    planned.files.some((file) => file.path === path) && !plan.reread.includes(path);
+  return { context, lookups: context.files.map(({ path }) => ({ kind: "read", key: path, hit: isHit(path) })) };
 }
 
 /** The lines around the frames of a stack trace, or the errors of a compiler, as a model would ask for them. */

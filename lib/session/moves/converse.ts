@@ -40,7 +40,7 @@ type Answer = (context: Context, requests: ContextRequest[]) => Promise<Gathered
  *   reply, with no prompt      the last prompt, with the reply and the file added
  *   reply                      the model's text: an edit. The driver reads its files, and stops at the preview.
  *
- * The prompt is an input of its own so that it is saved before the model is asked. By copy and paste, the function then
+ * The prompt is an input of its own so that it is saved while the model is asked. By copy and paste, the function then
  * returns null, and the run rests until the user brings the reply.
  */
 export function converseFor(

@@ -8,8 +8,8 @@ import { applyMemoryPatch, cleanMemoryPatch } from "../../research/memory";
 import { accepts } from "../../run/advance";
 import { planRevisions } from "../../run/judge-actions";
 import { previewedFiles } from "../../run/preview";
-import { currentReview } from "../../run/review";
-import { lastAttempt, outcomeOf, type RunInput } from "../../run/run-state";
+import { choiceIn, currentReview } from "../../run/review";
+import { lastAttempt, outcomeOf, type RunInput, type RunState } from "../../run/run-state";
 import type { Host } from "../../runner/host";
 import { replyInput } from "../../runner/reply-source";
 import { chooseCheck } from "../../workspace/check/check-choice";
@@ -47,22 +47,32 @@ interface DraftMove {
   skipsCheck?: boolean;
 }
 
+/** Keeps a picked file out of the session's later prompts, and out of one that still waits to be copied. */
+export const dropFile = atLatestRun((host, session, step, path: string): Started => {
+  const { wishes, run } = step;
+  if (!run.state.context.files.some((file) => file.path === path && file.origin === "found")) {
+    return refuse("ERR_BAD_INPUT", `${path} is not among the files that were picked for this request.`);
+  }
+  const changed: RunStep = {
+    ...step,
+    wishes: { ...wishes, dropped: [...(wishes.dropped ?? []), path] },
+    run: { ...run, state: stateWithout(run.state, path) },
+  };
+  if (run.state.waiting.for === "reply") return perform(host, session, changed);
+  const saved = writeStep(host.workspace, session.id, changed);
+  announceChange(session.id);
+  return saved.ok ? succeed({ session_id: session.id, step_id: step.id }) : saved;
+});
+
 /** The ticket for the draft that a step holds. */
 export function ticketOf(host: Host, session: Session, step: RunStep): PreviewTicket {
   const { state } = step.run;
-  const written = previewedFiles(state).map((file) => [
-    file.path,
-    file.kind,
-    file.sha256_before,
-    file.sha256_after,
-    file.diff,
-  ]);
   const proposed = currentReview(state)?.proposal.changes ?? [];
   return {
     workspace_id: host.workspace.id,
     session_id: session.id,
     run_id: latestRun(session)?.id ?? step.id,
-    digest: sha256(JSON.stringify([state.attempts.length, state.waiting.for, written])),
+    digest: sha256(JSON.stringify([state.attempts.length, state.waiting.for, previewedFiles(state)])),
     proposal: sha256(JSON.stringify(proposed.map((change) => [change.op, pathsOfChange(change), newTextOf(change)]))),
     check: step.skips_check && state.waiting.for === "decision" ? null : checkFor(host, session, step),
   };
@@ -105,11 +115,6 @@ export function revisePreview(host: Host, ticket: PreviewTicket, changed: Revisi
   const revised = planRevisions(step.run.state, revisions);
   if (!revised.ok) return revised;
   return moveDraft(host, session, { message: "Edit the draft", input: { type: "revise", revisions } });
-}
-
-function choiceIn(revisions: Revision[], path: string): string {
-  const { drop = false, dropped_hunks = [], text = null } = revisions.find((each) => each.path === path) ?? {};
-  return JSON.stringify([drop, dropped_hunks, text]);
 }
 
 function loadDraft(host: Host, ticket: PreviewTicket): Result<{ session: Session; step: RunStep; now: PreviewTicket }> {
@@ -209,4 +214,17 @@ export function moveDraft(host: Host, session: Session, move: DraftMove, holder 
   ];
   const reopened = { ...step, draft_from: holder.id, ends_draft, is_hidden: isSaving || undefined };
   return perform(host, session, reopened, { decisions, isSaving });
+}
+
+function stateWithout(state: RunState, dropped: string): RunState {
+  const isKept = ({ path }: { path: string }): boolean => path !== dropped;
+  const searches = state.context.searches.map((search) => ({ ...search, excerpts: search.excerpts?.filter(isKept) }));
+  const context = { ...state.context, files: state.context.files.filter(isKept), searches };
+  // A prompt that has had its reply is a record of what was sent.
+  if (state.waiting.for !== "reply") return { ...state, context };
+  const attempts = state.attempts.with(-1, { ...lastAttempt(state), prompt: null });
+  const inputs = state.inputs.map((input) =>
+    input.type === "context" && attempts.length === 1 ? { ...input, context } : input,
+  );
+  return { ...state, context, attempts, inputs };
 }

@@ -17,8 +17,6 @@ export interface Progress {
 export interface Job {
   signal: AbortSignal;
   report: (progress: Progress) => void;
-  /** Says that the stored session has changed. */
-  changed: () => void;
 }
 
 export type SessionNews = { type: "changed" } | { type: "progress"; progress: Progress };
@@ -30,12 +28,11 @@ interface Running {
 }
 
 const MAX_PROGRESS_CHARS = 8000;
-const KEY = Symbol.for("papayu.jobs");
 
 // Next gives pages, actions and routes each their own copy of a module.
-const shared: typeof globalThis & { [KEY]?: { running: Map<string, Running>; news: EventEmitter } } = globalThis;
-shared[KEY] ??= { running: new Map(), news: new EventEmitter().setMaxListeners(0) };
-const { running, news } = shared[KEY];
+const shared = globalThis as { papayuJobs?: { running: Map<string, Running>; news: EventEmitter } };
+shared.papayuJobs ??= { running: new Map(), news: new EventEmitter().setMaxListeners(0) };
+const { running, news } = shared.papayuJobs;
 
 export function modelProgress({ text, reasoning, reasoning_chars }: ModelProgress): Progress {
   const chars = text.length + reasoning_chars;
@@ -54,11 +51,7 @@ export function checkProgress(job: Job): (text: string) => void {
 }
 
 /** Starts a session's work and returns at once. A session has one job at a time. */
-export function startJob(
-  sessionId: string,
-  work: (job: Job) => Promise<void>,
-  phase: Progress["phase"] = "working",
-): void {
+export function startJob(sessionId: string, work: (job: Job) => Promise<void>, isSaving = false): void {
   const controller = new AbortController();
   const job: Job = {
     signal: controller.signal,
@@ -66,11 +59,10 @@ export function startJob(
       entry.progress = { ...progress, text: progress.text.slice(-MAX_PROGRESS_CHARS), tries: entry.progress.tries };
       news.emit(sessionId, { type: "progress", progress: entry.progress });
     },
-    changed: () => announceChange(sessionId),
   };
   const entry: Running = {
     controller,
-    progress: { phase, text: "", chars: 0 },
+    progress: { phase: isSaving ? "saving" : "working", text: "", chars: 0 },
     done: Promise.resolve(job)
       .then(work)
       // The step is left as it was last saved, and reads as interrupted.

@@ -5,7 +5,7 @@ import type { Host } from "../../runner/host";
 import { latestRun, loadLatestRun, loadSession, MOVED_ON } from "../store/load-session";
 import type { Session } from "../store/session";
 import { type DraftView, type SessionView, viewSession } from "../view/session-view";
-import { acceptPreview, answerCheck } from "./decide";
+import { acceptPreview, answerCheck, type PreviewTicket } from "./decide";
 import { followUp } from "./follow-up";
 import { setTries, whenIdle } from "./jobs";
 import type { Started } from "./perform";
@@ -54,10 +54,7 @@ export function isBlocked(session: Session): boolean {
 }
 
 /** What the user saw when they chose to keep trying. */
-export interface TriesOrder {
-  session_id: string;
-  run_id: string;
-  check: string | null;
+export interface TriesOrder extends Pick<PreviewTicket, "session_id" | "run_id" | "check"> {
   /** Of the draft, if there was one. */
   digest: string | null;
   tries: number;

@@ -2,7 +2,7 @@ import { gateOfRun } from "../../run/context/run-gate";
 import { ownFiles, ownTurn, previewStands } from "../../run/preview";
 import type { Turn } from "../../run/prompts/history-text";
 import { describeReview } from "../../run/review";
-import { outcomeOf } from "../../run/run-state";
+import { outcomeOf, type RunState } from "../../run/run-state";
 import { readTrace } from "../../traces/read-trace";
 import { readHistory } from "../../workspace/transaction/undo";
 import type { Workspace } from "../../workspace/workspace";
@@ -11,6 +11,9 @@ import type { RunStep } from "./session";
 /** A prompt has room for far fewer. */
 const MAX_TURNS = 20;
 const MAX_RECALLED_FILES = 50;
+
+/** Every later prompt recalls a run's diff, and scanning its files for secrets would be a third of that prompt's cost. */
+const recalledDiffs = new WeakMap<RunState, string>();
 
 /** Earlier runs, as the next prompt recalls them. */
 export function turnsOf(workspace: Workspace, steps: RunStep[]): Turn[] {
@@ -31,19 +34,23 @@ export function turnsOf(workspace: Workspace, steps: RunStep[]): Turn[] {
         ? "(The user changed this proposal, so only the diff below holds.)"
         : (state.reply?.summary ?? ""),
       result: outcome === "applied" ? applied : unapplied,
-      diff: (review ? `${review} Keep to these choices of the user's.\n` : "") + diffForPrompt(step),
+      diff: (review ? `${review} Keep to these choices of the user's.\n` : "") + diffForPrompt(state),
     };
   });
 }
 
 /** The diff of a file that the model was never allowed to see would show it that file. */
-function diffForPrompt({ run: { state } }: RunStep): string {
+function diffForPrompt(state: RunState): string {
+  const known = recalledDiffs.get(state);
+  if (known !== undefined) return known;
   // The gate scans each file that it is given, so it gets the turn's and not the whole draft's.
   const gate = gateOfRun({ ...state, preview: ownTurn(state) ?? state.preview });
-  return ownFiles(state)
+  const diffs = ownFiles(state)
     .slice(0, MAX_RECALLED_FILES)
     .map(({ path, kind, diff }) => (diff && !gate.isWithheld(path) ? gate.diff(path, diff) : `${kind} ${path}`))
     .join("\n");
+  recalledDiffs.set(state, diffs);
+  return diffs;
 }
 
 /** Tells whether a run was applied and is no longer in effect. It reads the undo history once. */

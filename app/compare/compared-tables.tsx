@@ -1,42 +1,30 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { queryHref } from "@/app/components/inspector/query-href";
 import { Badge } from "@/app/components/ui/badge";
+import { Link } from "@/app/components/ui/button";
 import { formatCount } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
 import { ShareFigure } from "@/app/components/ui/share";
-import { explainCause } from "@/lib/engine/diagnosis/causes";
-import { explainCode } from "@/lib/protocol/error-codes";
-import { type ComparedLine, type LinkedShare, type QueryComparison, TABLE_TITLES } from "@/lib/reports/compare";
+import { explainValue } from "@/lib/query/explain-value";
+import { COMPARED_TABLES, type ComparedLine, type LinkedShare, type QueryComparison } from "@/lib/reports/compare";
 import { percentOf, rangeOf } from "@/lib/statistics/rates";
 
-const COUNTED: Record<keyof typeof TABLE_TITLES, string> = {
-  by_result: "Of those that have ended",
-  by_outcome: "Of all traces",
-  by_code: "Of the traces that ran",
-  by_cause: "Of the traces that ran",
-};
-
 export function ComparedTables({ comparison }: { comparison: QueryComparison }): ReactNode {
-  const table = (name: keyof typeof TABLE_TITLES): ReactNode => (
-    <RateTable title={TABLE_TITLES[name]} lines={comparison[name]} counted={COUNTED[name]} />
-  );
   return (
     <>
       <div className="grid items-start gap-3 xl:grid-cols-2">
-        {table("by_result")}
-        {table("by_outcome")}
-        {table("by_code")}
-        {table("by_cause")}
+        {COMPARED_TABLES.map((table) => (
+          <RateTable key={table.by} table={table} lines={comparison[`by_${table.by}`]} />
+        ))}
       </div>
       <ModelByCause comparison={comparison} />
     </>
   );
 }
 
-function RateTable({ title, lines, counted }: { title: string; lines: ComparedLine[]; counted: string }): ReactNode {
+function RateTable({ table, lines }: { table: (typeof COMPARED_TABLES)[number]; lines: ComparedLine[] }): ReactNode {
   return (
-    <Panel flush title={title} description={counted} aria-label={title}>
+    <Panel flush title={table.title} description={table.counts} aria-label={table.title}>
       {lines.length === 0 ? (
         <p className="p-3 text-muted">Neither side has any.</p>
       ) : (
@@ -51,15 +39,12 @@ function RateTable({ title, lines, counted }: { title: string; lines: ComparedLi
           <tbody>
             {lines.map(({ value, a, b }) => (
               <tr key={value}>
-                <td
-                  title={explainCode(value)?.meaning ?? explainCause(value) ?? undefined}
-                  className="font-mono text-[11px] wrap-anywhere"
-                >
+                <td title={explainValue(table.by, value)} className="font-mono text-[11px] wrap-anywhere">
                   {value}
                 </td>
                 {Object.entries({ a, b }).map(([side, share]) => (
                   <td key={side}>
-                    <Link prefetch={false} href={queryHref("/traces", share.query)} className="block">
+                    <Link href={queryHref("/traces", share.query)} className="block">
                       <ShareFigure share={share} />
                     </Link>
                   </td>
@@ -84,7 +69,7 @@ function ModelByCause({ comparison: { by_cause, model_by_cause } }: { comparison
               <th>Model</th>
               <th>Traces</th>
               {by_cause.map(({ value }) => (
-                <th key={value} title={explainCause(value) ?? undefined}>
+                <th key={value} title={explainValue("cause", value)}>
                   {value}
                 </th>
               ))}
@@ -115,7 +100,7 @@ function CauseCell({ share }: { share: LinkedShare | undefined }): ReactNode {
   const tint = `color-mix(in srgb, var(--color-chart-failed) ${Math.round(25 * (share.rate ?? 0))}%, transparent)`;
   return (
     <td style={{ background: tint }} className="whitespace-nowrap">
-      <Link prefetch={false} href={queryHref("/traces", share.query)} className="hover:underline">
+      <Link href={queryHref("/traces", share.query)} className="hover:underline">
         <span className={share.count > 0 ? "font-semibold" : undefined}>{percentOf(share.rate)}</span>{" "}
         <span className="text-xs">({rangeOf(share)})</span>
       </Link>

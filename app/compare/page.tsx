@@ -1,12 +1,11 @@
 import { Scale } from "lucide-react";
 import type { Metadata } from "next";
 import Form from "next/form";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { LiveIndex } from "@/app/components/inspector/live-index";
 import { Navigation } from "@/app/components/inspector/navigation";
-import { firstOf, queryHref } from "@/app/components/inspector/query-href";
-import { Button } from "@/app/components/ui/button";
+import { firstOf, queryHref, type SearchParams } from "@/app/components/inspector/query-href";
+import { Button, TextLink } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/callout";
 import { EmptyState } from "@/app/components/ui/empty-state";
 import { Field, Input } from "@/app/components/ui/form";
@@ -26,11 +25,7 @@ export const metadata: Metadata = { title: "Compare" };
 
 const EXAMPLES = { a: "since:14d until:7d", b: "since:7d" };
 
-export default async function ComparePage({
-  searchParams,
-}: {
-  searchParams: Promise<Record<string, string | string[] | undefined>>;
-}): Promise<ReactNode> {
+export default async function ComparePage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
   const given = await searchParams;
   const queries = { a: firstOf(given.a), b: firstOf(given.b) };
   const workspace = indexedWorkspace();
@@ -38,9 +33,9 @@ export default async function ComparePage({
   const compared = queries.b === undefined ? null : await compare(workspace, queries.a ?? "", queries.b);
   const hintOf = (side: "a" | "b"): ReactNode =>
     compared?.ok && (
-      <Link prefetch={false} href={queryHref("/traces", compared.value[side].query)} className="link">
+      <TextLink href={queryHref("/traces", compared.value[side].query)}>
         {plural(compared.value[side].traces, "trace")}
-      </Link>
+      </TextLink>
     );
 
   return (
@@ -70,10 +65,7 @@ export default async function ComparePage({
             <EmptyState icon={Scale} title="Enter two queries">
               Use the words of the Traces page: two models with <code>model:</code>, two prompts with{" "}
               <code>prompt:</code>, two labels with <code>label:</code>, or{" "}
-              <Link prefetch={false} href={`/compare?${new URLSearchParams(EXAMPLES)}`} className="link">
-                this week against the last
-              </Link>
-              .
+              <TextLink href={`/compare?${new URLSearchParams(EXAMPLES)}`}>this week against the last</TextLink>.
             </EmptyState>
           </Panel>
         )}

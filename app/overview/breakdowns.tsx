@@ -3,22 +3,28 @@ import type { ReactNode } from "react";
 import { CodeBadge } from "@/app/components/ui/badge";
 import { formatRate } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/panel";
-import { explainDamage } from "@/lib/engine/damage";
-import { explainCause } from "@/lib/engine/diagnosis/causes";
-import { explainOrigin } from "@/lib/engine/origin/origins";
-import { explainCode } from "@/lib/protocol/error-codes";
-import type { Breakdown, Overview } from "@/lib/reports/overview";
+import { explainValue } from "@/lib/query/explain-value";
+import type { Overview } from "@/lib/reports/overview";
 import { Before, FigureLink, Fraction } from "./figures";
+
+const TABLES = {
+  code: { title: "By code", counts: "Traces that met it, of all traces" },
+  cause: { title: "By cause", counts: "Traces that met it, of all traces" },
+  origin: { title: "By origin", counts: "Where misses came from, of all traces" },
+  damage: { title: "Damage", counts: "Changes that matched and did harm, of all traces" },
+  model: { title: "By model", counts: "Its traces that met an error" },
+  file: { title: "By file", counts: "Failures in it, of the traces that touched it" },
+};
 
 /** The failure rate by code, cause, origin, model and file, the damage, and the codes that no golden covers. */
 export function Breakdowns({ overview }: { overview: Overview }): ReactNode {
-  const { by_code, by_cause, by_origin, by_damage, by_model, by_file, uncovered_codes } = overview;
+  const { uncovered_codes } = overview;
   return (
     <div className="grid grid-cols-2 items-start gap-3">
       <div className="grid gap-3">
-        <RateTable title="By code" counts="Traces that met it, of all traces" lines={by_code} isCode />
-        <RateTable title="Damage" counts="Changes that matched and did harm, of all traces" lines={by_damage} />
-        <RateTable title="By model" counts="Its traces that met an error" lines={by_model} />
+        <RateTable by="code" overview={overview} />
+        <RateTable by="damage" overview={overview} />
+        <RateTable by="model" overview={overview} />
         <Panel title="Codes that no golden covers" description="Open one, and save a trace as a golden">
           <div className="flex flex-wrap gap-1.5 text-muted">
             {uncovered_codes.map(({ value, query }) => (
@@ -31,23 +37,17 @@ export function Breakdowns({ overview }: { overview: Overview }): ReactNode {
         </Panel>
       </div>
       <div className="grid gap-3">
-        <RateTable title="By cause" counts="Traces that met it, of all traces" lines={by_cause} />
-        <RateTable title="By origin" counts="Where misses came from, of all traces" lines={by_origin} />
-        <RateTable title="By file" counts="Failures in it, of the traces that touched it" lines={by_file} isCode />
+        <RateTable by="cause" overview={overview} />
+        <RateTable by="origin" overview={overview} />
+        <RateTable by="file" overview={overview} />
       </div>
     </div>
   );
 }
 
-interface RateTableProps {
-  title: string;
-  counts: string;
-  lines: Breakdown[];
-  /** Its names are set in the code font. */
-  isCode?: boolean;
-}
-
-function RateTable({ title, counts, lines, isCode }: RateTableProps): ReactNode {
+function RateTable({ by, overview }: { by: keyof typeof TABLES; overview: Overview }): ReactNode {
+  const [{ title, counts }, lines] = [TABLES[by], overview[`by_${by}`]];
+  const isCode = by === "code" || by === "file";
   const highest = Math.max(...lines.map(({ rate }) => rate ?? 0)) || 1;
   const hasBefore = lines.some(({ previous }) => previous?.rate != null);
   return (
@@ -61,13 +61,7 @@ function RateTable({ title, counts, lines, isCode }: RateTableProps): ReactNode 
           >
             <FigureLink
               query={line.query}
-              title={
-                explainCode(line.value)?.meaning ??
-                explainCause(line.value) ??
-                explainOrigin(line.value) ??
-                explainDamage(line.value) ??
-                line.value
-              }
+              title={by === "file" ? line.value : explainValue(by, line.value)}
               className={clsx("cut-start relative px-1.5 leading-5.5 text-ink", isCode && "font-mono text-[11px]")}
             >
               <span

@@ -1,18 +1,13 @@
 import clsx from "clsx";
 import { ArrowDown, ArrowRight, ArrowUp } from "lucide-react";
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { QueryLink } from "@/app/components/inspector/navigation";
 import { queryHref } from "@/app/components/inspector/query-href";
 import { formatCount, formatRate } from "@/app/components/ui/format";
 import type { Headline } from "@/lib/reports/headlines";
 import type { Rate } from "@/lib/trace-index/query/trace-set";
 
-interface FigureLinkProps {
-  query: string;
-  title?: string;
-  className?: string;
-  children: ReactNode;
-}
+type FigureLinkProps = ComponentProps<"a"> & { query: string };
 
 /** Every figure leads to the traces that it counts. */
 export function FigureLink({ query, className, ...rest }: FigureLinkProps): ReactNode {
@@ -35,16 +30,10 @@ export function Fraction({ rate: { count, query, of } }: { rate: Rate }): ReactN
   );
 }
 
+type BeforeProps = { now: Rate; before: Rate | null } & Pick<Headline, "better">;
+
 /** The same rate in the period before, with the way that it has gone since. */
-export function Before({
-  now,
-  before,
-  better,
-}: {
-  now: Rate;
-  before: Rate | null | undefined;
-  better?: Headline["better"];
-}): ReactNode {
+export function Before({ now, before, better }: BeforeProps): ReactNode {
   if (before?.rate == null) return null;
   const change = now.rate === null || formatRate(now.rate) === formatRate(before.rate) ? 0 : now.rate - before.rate;
   const [Arrow, way] = change === 0 ? [ArrowRight, "Level"] : change > 0 ? [ArrowUp, "Up"] : [ArrowDown, "Down"];

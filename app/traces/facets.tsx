@@ -5,23 +5,13 @@ import { type ReactNode, useState } from "react";
 import { QueryLink, useLatestFilter } from "@/app/components/inspector/navigation";
 import { queryHref } from "@/app/components/inspector/query-href";
 import { formatCount } from "@/app/components/ui/format";
-import { explainDamage } from "@/lib/engine/damage";
-import { explainCause } from "@/lib/engine/diagnosis/causes";
-import { explainOrigin } from "@/lib/engine/origin/origins";
-import { explainCode } from "@/lib/protocol/error-codes";
+import { explainValue } from "@/lib/query/explain-value";
 import { type Filter, isSelected, toggleValue } from "@/lib/query/filter";
-import { isFlag, RESOLUTIONS, type Resolution } from "@/lib/query/keys";
+import { isFlag } from "@/lib/query/keys";
 import { printQuery } from "@/lib/query/print-query";
 import type { Facet } from "@/lib/trace-index/query/facets";
 
 const SHOWN_AT_FIRST = 5;
-
-const EXPLAINERS: Partial<Record<Facet["key"], (value: string) => string | null>> = {
-  cause: explainCause,
-  resolution: (value) => RESOLUTIONS[value as Resolution] ?? null,
-  origin: explainOrigin,
-  damage: explainDamage,
-};
 
 /** Each value is a link to the query with that value added or taken out, so facets and text edit one filter. */
 export function Facets({ facets, filter: drawn }: { facets: Facet[]; filter: Filter }): ReactNode {
@@ -59,7 +49,7 @@ function FacetGroup({ facet: { name, key, values }, filter }: { facet: Facet; fi
             <QueryLink
               href={queryHref("/traces", printQuery(toggleValue(filter, key, value, offered)))}
               aria-current={isSelected(filter, key, value)}
-              title={explainCode(value)?.meaning ?? EXPLAINERS[key]?.(value) ?? value}
+              title={explainValue(key, value)}
               className={clsx("facet", count === 0 && "text-muted")}
             >
               <span>{key === "label" ? value.replace(/^[^=]*=(?=.)|=$/, "") : value}</span>{" "}

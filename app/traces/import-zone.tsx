@@ -1,16 +1,14 @@
 "use client";
 
 import { ScanSearch, Upload, X } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { queryHref } from "@/app/components/inspector/query-href";
-import { Button } from "@/app/components/ui/button";
+import { Button, TextLink } from "@/app/components/ui/button";
 import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { ProgressBar, Spinner } from "@/app/components/ui/progress";
 import { Sentence } from "@/app/components/ui/sentence";
 import { describeRejected, importNotes } from "@/lib/agents/import/describe-import";
-import type { ImportReport } from "@/lib/agents/import/import-report";
 import { dismissImport, type Import, importFiles, importFromAgents, importOpenFolder, useImports } from "./imports";
 
 const whatToDrop = (agents: string): string => `A log of ${agents}, or JSON Lines of {path, file, before, after}`;
@@ -22,17 +20,15 @@ const WHY_NOTHING: Record<Import["kind"], (agents: string) => string> = {
     `No log of ${agents} tells of a session in this folder. Open the project that the agent worked in, or drop a log here.`,
 };
 
-/** The table of agents can't be loaded in a browser, so the page passes their titles. */
-interface WithAgents {
-  agents: string;
-}
-
 interface InWorkspace {
   workspaceId: string;
 }
 
-/** Imports what is dropped anywhere on the page, and shows how each import went. */
-export function ImportZone({ workspaceId, agents }: InWorkspace & WithAgents): ReactNode {
+/**
+ * Imports what is dropped anywhere on the page, and shows how each import went. `agents` are their titles: their table
+ * can't be loaded in a browser.
+ */
+export function ImportZone({ workspaceId, agents }: InWorkspace & { agents: string }): ReactNode {
   const imports = useImports().filter((entry) => entry.workspaceId === workspaceId);
   const [isOver, setIsOver] = useState(false);
 
@@ -120,7 +116,7 @@ export function ImportButton({ workspaceId }: InWorkspace): ReactNode {
   );
 }
 
-function ImportStatus({ entry, agents }: { entry: Import } & WithAgents): ReactNode {
+function ImportStatus({ entry, agents }: { entry: Import; agents: string }): ReactNode {
   const { name, sent, size, result } = entry;
   if (!result) {
     const cancel = (
@@ -135,19 +131,9 @@ function ImportStatus({ entry, agents }: { entry: Import } & WithAgents): ReactN
     );
   }
   const close = <Button icon={X} size="sm" variant="ghost" aria-label="Dismiss" onClick={() => dismissImport(entry)} />;
-  return result.ok ? (
-    <Report entry={entry} report={result.value} actions={close} agents={agents} />
-  ) : (
-    <ProblemCallout problem={result} actions={close} />
-  );
-}
+  if (!result.ok) return <ProblemCallout problem={result} actions={close} />;
 
-function Report({
-  entry,
-  report,
-  actions,
-  agents,
-}: { entry: Import; report: ImportReport; actions: ReactNode } & WithAgents): ReactNode {
+  const report = result.value;
   const { imported, failed, damaged, skipped, rejected_count, logs, unreadable } = report;
   const hasNothing = imported + skipped + Object.keys(logs).length === 0;
   const details = [
@@ -156,14 +142,14 @@ function Report({
     ...(hasNothing ? [WHY_NOTHING[entry.kind](agents)] : []),
   ];
   const sentences = [
-    `${entry.name}: imported ${plural(imported, "edit")}${failed > 0 ? `, ${formatCount(failed)} of them failing` : ""}.`,
+    `${name}: imported ${plural(imported, "edit")}${failed > 0 ? `, ${formatCount(failed)} of them failing` : ""}.`,
     skipped > 0 && `Skipped ${formatCount(skipped)} already here.`,
     rejected_count > 0 && `${plural(rejected_count, "line")} could not be read.`,
   ];
-  const link = (query: string, text: string): ReactNode => (
-    <Link prefetch={false} href={queryHref("/traces", query)} className="link mx-1.5 whitespace-nowrap">
+  const link = (href: string, text: string): ReactNode => (
+    <TextLink href={href} className="mx-1.5 whitespace-nowrap">
       {text}
-    </Link>
+    </TextLink>
   );
   return (
     <Callout
@@ -171,14 +157,10 @@ function Report({
       title={sentences.filter(Boolean).join(" ")}
       actions={
         <>
-          {failed > 0 && link("outcome:failed", "See the misses")}
-          {damaged > 0 && link("damage:*", "See the damage")}
-          {imported > 0 && Object.keys(logs).length > 0 && (
-            <Link prefetch={false} href="/?sort=trouble" className="link mx-1.5 whitespace-nowrap">
-              See the sessions
-            </Link>
-          )}
-          {actions}
+          {failed > 0 && link(queryHref("/traces", "outcome:failed"), "See the misses")}
+          {damaged > 0 && link(queryHref("/traces", "damage:*"), "See the damage")}
+          {imported > 0 && Object.keys(logs).length > 0 && link("/?sort=trouble", "See the sessions")}
+          {close}
         </>
       }
     >

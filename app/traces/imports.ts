@@ -1,5 +1,5 @@
 // The imports of this tab. They are kept outside React, so that one goes on, and its report stays, when the page is left.
-import { useSyncExternalStore } from "react";
+import { readTabState, useTabState, writeTabState } from "@/app/components/ui/use-tab-state";
 import { addReports, emptyReport, type ImportReport } from "@/lib/agents/import/import-report";
 import { isErrorCode } from "@/lib/protocol/error-codes";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
@@ -15,7 +15,7 @@ export interface Import {
   result: Result<ImportReport> | null;
 }
 
-const STORAGE_KEY = "papayu:imports";
+const STORAGE_KEY = "imports";
 const NO_IMPORTS: Import[] = [];
 const LOG_FILE = /\.(jsonl?|ndjson|md|db)$/i;
 const SKIPPED_FOLDER = /^(node_modules|\.git|snapshot|objects)$/;
@@ -23,42 +23,23 @@ const OBJECT_FILE = /^[0-9a-f]{64}$/;
 const TRACE_FIELD = /"trace_id"|"ONLINE_RESEARCH"/;
 const MAX_TRIED_BYTES = 2_000_000;
 
-const listeners = new Set<() => void>();
 const stoppers = new Map<string, AbortController>();
-let imports: Import[] | undefined;
 
 export function useImports(): Import[] {
-  return useSyncExternalStore(subscribe, currentImports, () => NO_IMPORTS);
+  return useTabState(STORAGE_KEY, NO_IMPORTS)[0];
 }
 
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
-
-function currentImports(): Import[] {
-  try {
-    imports ??= JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]") as Import[];
-  } catch {
-    imports = [];
-  }
-  return imports;
-}
-
-function setImports(next: Import[]): void {
-  imports = next;
-  for (const listener of listeners) listener();
-  try {
-    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(next.filter(({ result }) => result)));
-  } catch {
-    // Storage is full or switched off; the reports still last until a reload.
-  }
+/** A reload ends the imports that are under way, so only the reports outlast it. */
+function changeImports(change: (imports: Import[]) => Import[]): void {
+  const imports = change(readTabState(STORAGE_KEY, NO_IMPORTS));
+  const reports = imports.filter(({ result }) => result);
+  writeTabState(STORAGE_KEY, imports, reports);
 }
 
 /** Cancels an import, or takes its report away. */
 export function dismissImport({ id }: Import): void {
   stoppers.get(id)?.abort();
-  setImports(currentImports().filter((entry) => entry.id !== id));
+  changeImports((imports) => imports.filter((entry) => entry.id !== id));
 }
 
 type Work = (update: (change: Partial<Import>) => void, signal: AbortSignal) => Promise<Result<ImportReport>>;
@@ -67,10 +48,10 @@ async function runImport(start: Pick<Import, "workspaceId" | "kind" | "name">, w
   const id = `${Date.now()} ${Math.random()}`;
   const stopper = new AbortController();
   const update = (change: Partial<Import>): void =>
-    setImports(currentImports().map((entry) => (entry.id === id ? { ...entry, ...change } : entry)));
+    changeImports((imports) => imports.map((entry) => (entry.id === id ? { ...entry, ...change } : entry)));
   stoppers.set(id, stopper);
-  const others = currentImports().filter(({ name, result }) => name !== start.name || !result);
-  setImports([...others, { ...start, id, sent: 0, size: 0, result: null }]);
+  const begun = { ...start, id, sent: 0, size: 0, result: null };
+  changeImports((imports) => [...imports.filter(({ name, result }) => name !== start.name || !result), begun]);
   const unreadable = (): Result<ImportReport> => refuse("ERR_IO", `The browser could not read ${start.name}.`);
   update({ result: await work(update, stopper.signal).catch(unreadable) });
   stoppers.delete(id);

@@ -4,7 +4,7 @@ import { queryHref } from "@/app/components/inspector/query-href";
 import { buttonClass, LinkButton } from "@/app/components/ui/button";
 import { askAgainHref } from "@/app/experiments/links";
 import { SaveGoldensButton } from "@/app/goldens/save-goldens-button";
-import { type ListPlace, listHref } from "./list-place";
+import { type ListPlace, listPageHref } from "./list-place";
 
 const FORMATS = { jsonl: "JSON Lines", csv: "CSV" };
 
@@ -46,12 +46,12 @@ export function Pager({ list, next }: { list: ListPlace; next: string | null }):
         <kbd className="font-mono">j</kbd> and <kbd className="font-mono">k</kbd> move, and Enter opens
       </p>
       {list.after && (
-        <LinkButton href={listHref(list)} size="sm" icon={ChevronsLeft}>
+        <LinkButton href={listPageHref({ ...list, after: null })} size="sm" icon={ChevronsLeft}>
           {isNewestFirst ? "Newest" : "First"}
         </LinkButton>
       )}
       {next && (
-        <LinkButton href={listHref(list, { after: next })} size="sm">
+        <LinkButton href={listPageHref({ ...list, after: next })} size="sm">
           {isNewestFirst ? "Older" : "Next"} <ChevronRight />
         </LinkButton>
       )}

@@ -8,13 +8,8 @@ export interface ListPlace {
   after?: string | null;
 }
 
-/** The list from its first page. */
-export function listHref({ query, sort }: ListPlace, more: Record<string, string> = {}): string {
-  return queryHref("/traces", query, { ...(sort && { sort }), ...more });
-}
-
-export function listPageHref(list: ListPlace): string {
-  return listHref(list, list.after ? { after: list.after } : {});
+export function listPageHref({ query, sort, after }: ListPlace): string {
+  return queryHref("/traces", query, { ...(sort && { sort }), ...(after && { after }) });
 }
 
 export function traceInListHref(id: string, list: ListPlace): string {

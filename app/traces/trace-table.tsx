@@ -1,8 +1,7 @@
 "use client";
 
 import { ArrowDown, ArrowUp, StickyNote } from "lucide-react";
-import type { RefObject } from "react";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, type RefObject, useRef } from "react";
 import { QueryLink } from "@/app/components/inspector/navigation";
 import { useShortcut } from "@/app/components/inspector/use-shortcut";
 import { Badge, CodeBadge, OutcomeBadge } from "@/app/components/ui/badge";
@@ -12,7 +11,7 @@ import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import { RESOLUTIONS } from "@/lib/query/keys";
 import { type SortKey, type SortOrder, sortAfterClick } from "@/lib/query/sort-order";
 import type { TraceRow } from "@/lib/trace-index/query/trace-rows";
-import { type ListPlace, listHref, traceInListHref } from "./list-place";
+import { type ListPlace, listPageHref, traceInListHref } from "./list-place";
 
 interface TraceTableProps {
   rows: TraceRow[];
@@ -30,7 +29,7 @@ export function TraceTable({ rows, list, order }: TraceTableProps): ReactNode {
     return (
       <th className={className} aria-sort={order.key !== key ? undefined : isAscending ? "ascending" : "descending"}>
         <QueryLink
-          href={listHref({ ...list, sort: sortAfterClick(order, key) })}
+          href={listPageHref({ query: list.query, sort: sortAfterClick(order, key) })}
           title={`Sort by ${key}`}
           className="inline-flex items-center gap-0.5 hover:text-ink hover:underline"
         >

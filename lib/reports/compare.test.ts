@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { papayu } from "../cli/testing/papayu";
 import { planResuming } from "../experiments/plan-experiment";
 import { finish, good, MISS, misses, OLD, plan, standIn } from "../experiments/testing/scene";
 import { scratchHost } from "../session/testing/scratch";
@@ -54,4 +55,19 @@ test("the runs that a cancelled experiment never made can overturn a verdict, so
   expect(await verdict()).toMatchObject({ verdict: "unclear", sentence: expect.stringContaining("no score yet") });
   await finish(host, await planResuming(host, "e"));
   expect(await verdict()).toMatchObject({ verdict: "better" });
+});
+
+test("a server's error is left out of the verdict, and a model's empty reply is its failure", async () => {
+  const broken = { status: 500, headers: { "retry-after": "0" }, body: { error: { message: "Out of memory." } } };
+  const model = await standIn(({ body }) => (body.model === "broken" ? broken : ""));
+  const { workspace } = scratchHost({ "a.ts": OLD });
+  for (const name of ["broken", "silent"]) {
+    const env = { PAPAYU_LLM_API_URL: model.url, PAPAYU_LLM_MODEL: name };
+    const ran = await papayu(workspace, ["run", "apply: raise the tries in a.ts", "--json"], { env });
+    expect(ran.json()).toMatchObject({ mode: "apply", error_code: "ERR_LLM_BAD_RESPONSE" });
+  }
+  const against = async (name: string) =>
+    unwrap(await compareQueries(workspace, filterOf("model:silent"), filterOf(`model:${name}`))).sentence;
+  expect(await against("broken")).toMatch(/B has no runs to compare\. Runs that .* the server .* are left out/);
+  expect(await against("silent")).toContain("1 of its 1 runs failed");
 });

@@ -44,7 +44,7 @@ export interface QueryComparison extends Comparison {
   paired: boolean;
   /** The traces that match both queries. */
   overlap: number;
-  /** Of the APPLY runs that have ended. Outcomes are of all traces, and codes and causes of the calls that ran. */
+  /** See `COMPARED_TABLES`. */
   by_result: ComparedLine[];
   by_outcome: ComparedLine[];
   by_code: ComparedLine[];
@@ -70,12 +70,12 @@ const UNANSWERED = [
   not(termOf("protocol_fallback_attempted", "true")),
 ];
 
-export const TABLE_TITLES = {
-  by_result: "APPLY runs",
-  by_outcome: "By outcome",
-  by_code: "By code",
-  by_cause: "By cause",
-} as const;
+export const COMPARED_TABLES = [
+  { by: "result", title: "APPLY runs", counts: "Of those that have ended" },
+  { by: "outcome", title: "By outcome", counts: "Of all traces" },
+  { by: "code", title: "By code", counts: "Of the traces that ran" },
+  { by: "cause", title: "By cause", counts: "Of the traces that ran" },
+] as const;
 
 const MAX_LINES = 100;
 const MAX_MODELS = 20;

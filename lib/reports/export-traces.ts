@@ -5,16 +5,10 @@ import { failureWith, MAX_VALUE_CHARS } from "../trace-index/facts";
 import { streamRows } from "../trace-index/query/search-traces";
 import type { TraceRow } from "../trace-index/query/trace-rows";
 import { readTrace } from "../traces/read-trace";
-import type { Trace } from "../traces/trace-format";
 import { type TraceGates, traceGates } from "../traces/trace-gate";
 import type { Workspace } from "../workspace/workspace";
 
-export const EXPORT_FORMATS = {
-  jsonl: { contentType: "application/x-ndjson; charset=utf-8", lines: jsonLines },
-  csv: { contentType: "text/csv; charset=utf-8", lines: csvLines },
-} as const;
-
-export type ExportFormat = keyof typeof EXPORT_FORMATS;
+export type ExportFormat = "jsonl" | "json" | "csv";
 
 /** `cause`, `message` and `path` are of the error that ended the run or, in a run that recovered, of the first. */
 interface CsvRow extends Omit<TraceRow, "labels"> {
@@ -66,41 +60,29 @@ const CSV_COLUMNS = [
 /** Excel's cells hold 32,767. */
 const MAX_CELL_CHARS = 32_000;
 
-const CHUNK_CHARS = 64 * 1024;
-
 /** The traces that match, newest first, as pieces of text to write one after another. Throws if the index fails. */
 export async function* exportTraces(ws: Workspace, filter: Filter, format: ExportFormat): AsyncGenerator<string> {
-  let chunk = "";
-  for await (const line of EXPORT_FORMATS[format].lines(ws, filter)) {
-    chunk += line;
-    if (chunk.length < CHUNK_CHARS) continue;
-    yield chunk;
-    chunk = "";
-  }
-  if (chunk !== "") yield chunk;
-}
-
-/** Each whole trace that matches, newest first, as the gate lets it out. One whose file has gone since it was indexed is left out. */
-export async function* streamTraces(ws: Workspace, filter: Filter): AsyncGenerator<Trace> {
   const gateOf = traceGates(ws);
+  if (format === "csv") {
+    yield csvLine([...CSV_COLUMNS]);
+    for await (const listed of streamRows(ws, filter)) {
+      const row = csvRowOf(ws, listed, gateOf);
+      yield csvLine(CSV_COLUMNS.map((column) => cellOf(row[column])));
+    }
+    return;
+  }
+  let separator = "";
+  if (format === "json") yield "[";
   for await (const { trace_id, resolution, resolved_by, mended } of streamRows(ws, filter)) {
     const stored = readTrace(ws, trace_id);
-    const hasSequel = resolution !== null || mended !== null;
-    if (stored.ok) yield { ...gateOf(stored.value.trace).trace, ...(hasSequel && { resolution, resolved_by, mended }) };
+    // Its file has gone since it was indexed.
+    if (!stored.ok) continue;
+    const sequel = resolution === null && mended === null ? {} : { resolution, resolved_by, mended };
+    const text = JSON.stringify({ ...gateOf(stored.value.trace).trace, ...sequel });
+    yield format === "json" ? `${separator}\n${text}` : `${text}\n`;
+    separator = ",";
   }
-}
-
-async function* jsonLines(ws: Workspace, filter: Filter): AsyncGenerator<string> {
-  for await (const trace of streamTraces(ws, filter)) yield `${JSON.stringify(trace)}\n`;
-}
-
-async function* csvLines(ws: Workspace, filter: Filter): AsyncGenerator<string> {
-  yield csvLine([...CSV_COLUMNS]);
-  const gateOf = traceGates(ws);
-  for await (const listed of streamRows(ws, filter)) {
-    const row = csvRowOf(ws, listed, gateOf);
-    yield csvLine(CSV_COLUMNS.map((column) => cellOf(row[column])));
-  }
+  if (format === "json") yield "\n]\n";
 }
 
 /** The index has the first error alone, and only the starts of texts. Where more is needed, or a message may quote a file, the trace is opened. */

@@ -2,7 +2,7 @@ import { anyValueOf, not, termOf } from "../query/filter";
 import { RESOLUTIONS, RESULTS, type Resolution, type RunResult } from "../query/keys";
 import type { Cost } from "../story/episode";
 import type { FacetKey } from "../trace-index/facts";
-import type { Figure, Rate, TraceSet } from "../trace-index/query/trace-set";
+import { type Figure, MET_ERROR, type Rate, type TraceSet } from "../trace-index/query/trace-set";
 
 /** The figures that every period has. */
 export interface PeriodFigures {
@@ -38,7 +38,6 @@ export interface PeriodFigures {
 /** The parts that APPLY runs fall into. `failed` is the sum of `missed` and `check_failed`. */
 export type RunPart = RunResult | "missed" | "check_failed";
 
-export const MET_ERROR = anyValueOf("code");
 const ROLLED_BACK = termOf("outcome", "rolled_back");
 
 export function runsOf(period: TraceSet): Record<RunPart | "apply_runs", TraceSet> {

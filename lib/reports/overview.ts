@@ -9,9 +9,9 @@ import { sqlList } from "../trace-index/index-file";
 import { searchIndex } from "../trace-index/query/read-index";
 import type { Search } from "../trace-index/query/search";
 import { type TimeBin, timeBins } from "../trace-index/query/time-bins";
-import type { Applies, Rate, TraceSet } from "../trace-index/query/trace-set";
+import { type Applies, MET_ERROR, type Rate, type TraceSet } from "../trace-index/query/trace-set";
 import type { Workspace } from "../workspace/workspace";
-import { figuresOf, MET_ERROR, type PeriodFigures, type RunPart, runsOf } from "./figures";
+import { figuresOf, type PeriodFigures, type RunPart, runsOf } from "./figures";
 import { type Finding, findingsOf } from "./findings";
 
 /** One line of a table. `previous` is the same line in the period before. */

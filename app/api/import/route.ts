@@ -3,8 +3,6 @@ import { problemResponse } from "@/app/server/problem-response";
 import { type ImportSource, importSource } from "@/lib/agents/import/import-source";
 import { AGENT_NAMES } from "@/lib/agents/table";
 
-export const dynamic = "force-dynamic";
-
 /**
  * Imports the body as it arrives, with `?from=NAME` the logs in the agents' usual places, or with `?from=workspace` the
  * open folder. It answers as `papayu import --json` does.

@@ -1,38 +1,45 @@
-import { ListTree, SearchX } from "lucide-react";
+import { FolderSearch, ListTree, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { FirstTraces } from "@/app/traces/first-traces";
+import { currentWorkspace } from "@/app/server/current";
+import { openFolder } from "@/app/settings/actions";
+import { FindLogsButton, ShowTracesButton } from "@/app/traces/import-zone";
+import { AGENT_TITLES } from "@/lib/agents/table";
 import type { IndexStatus } from "@/lib/trace-index/query/index-status";
 import type { Offer } from "@/lib/trace-index/query/offer-query";
+import { findMisplacedTraces } from "@/lib/traces/misplaced-traces";
+import { ActionButton } from "../ui/action-button";
 import { LinkButton } from "../ui/button";
 import { EmptyState } from "../ui/empty-state";
 import { plural } from "../ui/format";
+import { Panel } from "../ui/panel";
+import { Sentence } from "../ui/sentence";
 import { QueryLink } from "./navigation";
-import { type QueryPage, queryHref } from "./query-href";
+import { type QueryPath, queryHref } from "./query-href";
 
 interface NoTracesProps {
-  page: QueryPage;
+  page: QueryPath;
   status: IndexStatus;
   offer: Offer | null;
 }
 
 /** Why a query shows nothing, and what to do about it. */
 export function NoTraces({ page, status, offer }: NoTracesProps): ReactNode {
-  if (status.indexing) {
-    return (
-      <EmptyState icon={ListTree} title="Reading the traces">
-        They appear here as they are indexed.
-      </EmptyState>
-    );
-  }
-  if (status.indexed > 0) {
-    const showAll = <LinkButton href={queryHref(page, "")}>Show all {plural(status.listed, "trace")}</LinkButton>;
-    return (
-      <EmptyState icon={SearchX} title="No trace matches" actions={showAll}>
-        {offer && <Offered page={page} offer={offer} />}
-      </EmptyState>
-    );
-  }
-  return <FirstTraces canImport={page === "/traces"} />;
+  const showAll = <LinkButton href={queryHref(page, "")}>Show all {plural(status.listed, "trace")}</LinkButton>;
+  return (
+    <Panel className="flex-1">
+      {status.indexing && (
+        <EmptyState icon={ListTree} title="Reading the traces">
+          They appear here as they are indexed.
+        </EmptyState>
+      )}
+      {!status.indexing && status.indexed > 0 && (
+        <EmptyState icon={SearchX} title="No trace matches" actions={showAll}>
+          {offer && <Offered page={page} offer={offer} />}
+        </EmptyState>
+      )}
+      {!status.indexing && status.indexed === 0 && <FirstTraces canImport={page === "/traces"} />}
+    </Panel>
+  );
 }
 
 const OFFERS: Record<Offer["change"], [before: string, after: string]> = {
@@ -41,7 +48,7 @@ const OFFERS: Record<Offer["change"], [before: string, after: string]> = {
   term: ["With one term left out,", " finds"],
 };
 
-export function Offered({ page, offer: { change, query, count } }: { page: QueryPage; offer: Offer }): ReactNode {
+export function Offered({ page, offer: { change, query, count } }: { page: QueryPath; offer: Offer }): ReactNode {
   if (query === "") return "There are none in this period.";
   const [before, after] = OFFERS[change];
   return (
@@ -52,5 +59,48 @@ export function Offered({ page, offer: { change, query, count } }: { page: Query
       </QueryLink>
       {after} {plural(count, "trace")}.
     </>
+  );
+}
+
+/** The ways to a workspace's first traces. Only the Traces page can show an import, so another page leads there. */
+function FirstTraces({ canImport }: { canImport: boolean }): ReactNode {
+  const workspace = currentWorkspace();
+  const misplaced = findMisplacedTraces(workspace);
+  const otherFolder = <LinkButton href="/settings#workspace">Open another folder</LinkButton>;
+  const toTraces = (
+    <LinkButton href="/traces" variant="primary">
+      Import on the Traces page
+    </LinkButton>
+  );
+  if (misplaced) {
+    const actions = misplaced.project ? (
+      <ActionButton variant="primary" action={openFolder.bind(null, misplaced.project)}>
+        Open the project
+      </ActionButton>
+    ) : (
+      <>
+        {canImport ? <ShowTracesButton workspaceId={workspace.id} /> : toTraces}
+        {otherFolder}
+      </>
+    );
+    return (
+      <EmptyState icon={FolderSearch} title="This folder holds traces, but is not their project" actions={actions}>
+        <Sentence text={misplaced.message} />
+      </EmptyState>
+    );
+  }
+  const actions = (
+    <>
+      {canImport ? <FindLogsButton workspaceId={workspace.id} isPrimary /> : toTraces}
+      <LinkButton href="/">Start a session</LinkButton>
+      {otherFolder}
+    </>
+  );
+  return (
+    <EmptyState icon={ListTree} title="No traces yet" actions={actions}>
+      See why the edits of {AGENT_TITLES} missed in this folder. Their logs are only read, and only when you ask.
+      {canImport && " You can also drop a log here."} Each run of your own leaves a trace in{" "}
+      <code className="font-mono text-xs">.papa-yu/traces</code>, and papa-yu's are read from there too.
+    </EmptyState>
   );
 }

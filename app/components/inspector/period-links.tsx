@@ -4,12 +4,12 @@ import type { ReactNode } from "react";
 import { type Filter, termOf, withoutKeys } from "@/lib/query/filter";
 import { printQuery } from "@/lib/query/print-query";
 import { QueryLink, useLatestFilter } from "./navigation";
-import { type QueryPage, queryHref } from "./query-href";
+import { type QueryPath, queryHref } from "./query-href";
 
 const PERIODS = ["24h", "7d", "30d", "90d", "All"];
 
 /** Sets the `since:` of the query, and leaves the rest of it. */
-export function PeriodLinks({ page, filter: drawn }: { page: QueryPage; filter: Filter }): ReactNode {
+export function PeriodLinks({ page, filter: drawn }: { page: QueryPath; filter: Filter }): ReactNode {
   const filter = useLatestFilter(drawn);
   const timeless = withoutKeys(filter, "since", "until");
   const present = printQuery(filter.filter((term) => !timeless.includes(term)));

@@ -1,7 +1,9 @@
-export type QueryPage = "/traces" | "/overview" | "/goldens/replay" | "/api/traces/export";
+export type SearchParams = Promise<Record<string, string | string[] | undefined>>;
+
+export type QueryPath = "/traces" | "/overview" | "/goldens/replay" | "/api/traces/export";
 
 /** The address of a query. Colons and commas stay as they are, so that it can be read and edited. */
-export function queryHref(page: QueryPage, query: string, more: Record<string, string> = {}): string {
+export function queryHref(page: QueryPath, query: string, more: Record<string, string> = {}): string {
   // The overview has a default period, so there an empty query must be spelled out.
   const given = query === "" && page !== "/overview" ? more : { q: query, ...more };
   const search = new URLSearchParams(given).toString().replaceAll("%3A", ":").replaceAll("%2C", ",");

@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import { Search, X } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import {
   type CompletionContext,
@@ -11,14 +11,15 @@ import {
   type Suggestion,
 } from "@/lib/query/complete-query";
 import { Button } from "../ui/button";
+import { useFetched } from "../ui/fetched";
 import { Input } from "../ui/form";
 import { formatCount } from "../ui/format";
 import { useGo } from "./navigation";
-import { type QueryPage, queryHref } from "./query-href";
+import { type QueryPath, queryHref } from "./query-href";
 import { useShortcut } from "./use-shortcut";
 
 interface SearchBarProps {
-  page: QueryPage;
+  page: QueryPath;
   /** As the address has it. */
   query: string;
   isInvalid: boolean;
@@ -164,27 +165,10 @@ function SuggestionList({ id, suggestions, active, onChoose }: SuggestionListPro
   );
 }
 
-const TYPING_PAUSE_MS = 80;
-
 /** What can be typed at the cursor. Keys are known here; values and their counts come from the index. */
 function useSuggestions(context: CompletionContext | null): Suggestion[] {
-  const search = context?.key ? new URLSearchParams({ key: context.key, typed: context.typed }).toString() : null;
-  const [found, setFound] = useState<{ search: string; suggestions: Suggestion[] } | null>(null);
-
-  useEffect(() => {
-    if (search === null) return;
-    let isCurrent = true;
-    const timer = setTimeout(async () => {
-      const response = await fetch(`/api/traces/suggest?${search}`).catch(() => null);
-      const suggestions: Suggestion[] | null = response?.ok ? await response.json() : null;
-      if (isCurrent && suggestions) setFound({ search, suggestions });
-    }, TYPING_PAUSE_MS);
-    return () => {
-      isCurrent = false;
-      clearTimeout(timer);
-    };
-  }, [search]);
-
+  const asked = context?.key && new URLSearchParams({ key: context.key, typed: context.typed });
+  const [found] = useFetched<Suggestion[]>(asked ? `/api/traces/suggest?${asked}` : null);
   if (!context) return [];
-  return found?.search === search ? found.suggestions : fixedSuggestions(context);
+  return found?.ok ? found.value : fixedSuggestions(context);
 }

@@ -84,7 +84,7 @@ export function StackedBars({ counted, series, bars, height }: StackedBarsProps)
         <span className="ml-auto truncate">{pointed ? `${times.whole(pointed)} · UTC` : "UTC"}</span>
       </figcaption>
       <div className="grid grid-cols-[minmax(2rem,auto)_minmax(0,1fr)_minmax(2rem,auto)] gap-x-1.5 text-[11px] tabular-nums">
-        <YAxis top={top} name={formatCount} className="items-end" />
+        <YAxis labels={[top, top / 2, 0].map(formatCount)} className="items-end" />
         <div className="relative">
           <div className="absolute inset-x-0 h-1/2 border-y border-dashed" />
           <div className={clsx("bars", height)}>
@@ -102,7 +102,7 @@ export function StackedBars({ counted, series, bars, height }: StackedBarsProps)
           </div>
           <RateLine rates={rates} topPercent={topPercent} />
         </div>
-        <YAxis top={topPercent} name={(percent) => `${percent}%`} />
+        <YAxis labels={[`${topPercent}%`, `${topPercent / 2}%`, "0%"]} />
         <div aria-hidden className="bar-labels">
           {bars.map(
             (bar, index) =>
@@ -118,19 +118,11 @@ export function StackedBars({ counted, series, bars, height }: StackedBarsProps)
   );
 }
 
-function YAxis({
-  top,
-  name,
-  className,
-}: {
-  top: number;
-  name: (value: number) => string;
-  className?: string;
-}): ReactNode {
+function YAxis({ labels, className }: { labels: string[]; className?: string }): ReactNode {
   return (
     <div aria-hidden className={clsx("-my-1.5 flex flex-col justify-between leading-3", className)}>
-      {[top, top / 2, 0].map((value) => (
-        <span key={value}>{name(value)}</span>
+      {labels.map((label) => (
+        <span key={label}>{label}</span>
       ))}
     </div>
   );

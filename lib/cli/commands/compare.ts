@@ -1,6 +1,6 @@
 import { refuse } from "../../protocol/result";
 import { parseQuery } from "../../query/parse-query";
-import { caveatsOf, compareQueries, type QueryComparison, TABLE_TITLES } from "../../reports/compare";
+import { COMPARED_TABLES, caveatsOf, compareQueries, type QueryComparison } from "../../reports/compare";
 import { percentOf } from "../../statistics/rates";
 import { type CommandContext, colors, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
 import { printTable, shareText } from "../terminal/print-table";
@@ -28,8 +28,8 @@ function printComparison(comparison: QueryComparison): void {
       `${colors.bold(name)}: ${printable(side.query) || "all traces"} ${colors.dim(`(${side.traces} traces)`)}`,
     );
   }
-  for (const [table, title] of Object.entries(TABLE_TITLES)) {
-    const lines = comparison[table as keyof typeof TABLE_TITLES];
+  for (const { by, title } of COMPARED_TABLES) {
+    const lines = comparison[`by_${by}`];
     if (lines.length === 0) continue;
     printLine();
     printTable([[title, "A", "B"], ...lines.map(({ value, a, b }) => [value, shareText(a), shareText(b)])]);

@@ -5,20 +5,17 @@ import { isRunOpen, readTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
 import { traceGates } from "../../traces/trace-gate";
 import type { Workspace } from "../../workspace/workspace";
-import type { SpanSender } from "./span-sender";
 import { type PlainSpan, spansOfTrace } from "./spans-of-trace";
 
 export interface SendOptions {
-  includeText: boolean;
+  includeText?: boolean;
   /** While following, an agent's fresh preview is held back too, as it is about to be applied. */
-  isFollowing: boolean;
-  /** The traces that have been sent. It is added to, so that a later pass sends only what is new. */
-  sent: Set<string>;
-  onProgress?: (traces: number) => void;
+  follow?: boolean;
 }
 
-export interface SendCounts {
-  traces: number;
+/** What has been sent so far. Each pass adds to it, and sends only what is new. */
+export interface Sent {
+  ids: Set<string>;
   spans: number;
   /** Runs that have not ended. A receiver may ignore a span that it has seen, so they wait until they have. */
   open: number;
@@ -32,42 +29,41 @@ const FRESH_PREVIEW_MS = 5 * 60_000;
 export async function sendTraces(
   workspace: Workspace,
   filter: Filter,
-  sender: SpanSender,
-  { includeText, isFollowing, sent, onProgress }: SendOptions,
-): Promise<Result<SendCounts>> {
-  const counts: SendCounts = { traces: 0, spans: 0, open: 0 };
+  { includeText, follow }: SendOptions,
+  sent: Sent,
+  send: (spans: PlainSpan[]) => Promise<Result<void>>,
+): Promise<Result<void>> {
+  const ids = await matchingTraceIds(workspace, filter);
+  if (!ids.ok) return ids;
   const gateOf = traceGates(workspace);
   let batch = { ids: [] as string[], spans: [] as PlainSpan[], chars: 0 };
   const flush = async (): Promise<Result<void>> => {
-    const taken = batch.spans.length > 0 ? await sender.send(batch.spans) : succeed(undefined);
+    const taken = batch.spans.length > 0 ? await send(batch.spans) : succeed(undefined);
     if (!taken.ok) return taken;
-    for (const id of batch.ids) sent.add(id);
-    counts.traces += batch.ids.length;
-    counts.spans += batch.spans.length;
+    for (const id of batch.ids) sent.ids.add(id);
+    sent.spans += batch.spans.length;
     batch = { ids: [], spans: [], chars: 0 };
-    onProgress?.(counts.traces);
     return taken;
   };
 
-  const ids = await matchingTraceIds(workspace, filter);
-  if (!ids.ok) return ids;
+  sent.open = 0;
   for (const id of ids.value) {
-    const stored = sent.has(id) ? null : readTrace(workspace, id);
+    const stored = sent.ids.has(id) ? null : readTrace(workspace, id);
     if (!stored?.ok) continue;
-    if (isRunOpen(stored.value.trace) || (isFollowing && isFreshPreview(stored.value.trace))) {
-      counts.open += 1;
+    const { trace } = stored.value;
+    if (isRunOpen(trace) || (follow && isFreshPreview(trace))) {
+      sent.open += 1;
       continue;
     }
-    const gated = includeText ? gateOf(stored.value.trace) : null;
-    const spans = spansOfTrace(gated?.trace ?? stored.value.trace, gated?.readText ?? null);
+    const gated = includeText ? gateOf(trace) : null;
+    const spans = spansOfTrace(gated?.trace ?? trace, gated?.readText ?? null);
     batch.ids.push(id);
     batch.spans.push(...spans);
     batch.chars += JSON.stringify(spans).length;
     const flushed = batch.spans.length >= BATCH_SPANS || batch.chars >= BATCH_CHARS ? await flush() : null;
     if (flushed && !flushed.ok) return flushed;
   }
-  const flushed = await flush();
-  return flushed.ok ? succeed(counts) : flushed;
+  return flush();
 }
 
 function isFreshPreview({ outcome, source, created_at }: Trace): boolean {

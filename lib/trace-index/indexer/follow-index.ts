@@ -20,13 +20,14 @@ const shared = globalThis as { papayuIndexFollower?: Follower };
  * Sees to it that a child process keeps this workspace's index up to date. Cheap, so call it on every request: it
  * starts the child the first time, after a crash, and when the workspace is another. The child ends with this process.
  */
-export function followIndex(ws: Workspace, script: string = join(packageRoot(), "dist", "indexer.mjs")): void {
+export function followIndex(ws: Workspace): void {
   const current = shared.papayuIndexFollower;
   if (current?.stateFolder === ws.stateFolder) {
     if (!current.ended || Date.now() - current.startedAt < RESTART_AFTER_MS) return;
   }
   current?.child.stdin?.destroy();
 
+  const script = join(packageRoot(), "dist", "indexer.mjs");
   const child = spawn(process.execPath, [script, ws.root, ws.home], { stdio: ["pipe", "ignore", "inherit"] });
   const follower: Follower = { stateFolder: ws.stateFolder, child, startedAt: Date.now(), ended: false };
   const markEnded = (): void => {

@@ -13,8 +13,7 @@
 // the new ones get a higher number. So a reader that has the traces in memory only ever loads the newest rows.
 import type Database from "libsql";
 import sql, { raw, type Sql } from "sql-template-tag";
-import type { Workspace } from "../../workspace/workspace";
-import { openIndexFile, selectAll, sqlList } from "../index-file";
+import { selectAll, sqlList } from "../index-file";
 import type { Batch } from "./new-rows";
 
 export interface Progress {
@@ -33,21 +32,18 @@ interface WriterState extends Progress {
  * pay for loading Prisma. Readers see nothing of a change until `commit`. After an error, close it and open another.
  */
 export class IndexWriter {
-  readonly identity: string;
-  readonly #db: Database.Database;
-
-  constructor(ws: Workspace) {
-    ({ db: this.#db, identity: this.identity } = openIndexFile(ws));
-    this.#db.exec("PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -65536");
+  constructor(private readonly db: Database.Database) {
+    db.exec("PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -65536");
   }
 
   select<Value>(expression: string, from: Sql): Value[] {
-    return selectAll(this.#db, expression, from);
+    return selectAll(this.db, expression, from);
   }
 
   state(): WriterState {
-    const fields = "revision, filled, files_done AS done, files_total AS total, problem";
-    return this.#db.prepare(`SELECT ${fields} FROM index_state`).get() as WriterState;
+    const fields =
+      "'revision', revision, 'filled', filled, 'done', files_done, 'total', files_total, 'problem', problem";
+    return this.select(`json_object(${fields})`, raw("index_state"))[0] as WriterState;
   }
 
   addFiles(batch: Batch): void {
@@ -71,12 +67,12 @@ export class IndexWriter {
     this.#run(sql`
       UPDATE index_state SET revision = revision + 1, files_done = ${done}, files_total = ${total},
         filled = filled OR ${done} = ${total}, writer_pid = ${process.pid}, problem = ${problem}`);
-    this.#db.exec("COMMIT");
+    this.db.exec("COMMIT");
   }
 
   close(): void {
-    if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
-    this.#db.close();
+    if (this.db.inTransaction) this.db.exec("ROLLBACK");
+    this.db.close();
   }
 
   #insert({ tables }: Batch, lastRow: number): void {
@@ -92,7 +88,7 @@ export class IndexWriter {
   }
 
   #run(statement: Sql): void {
-    if (!this.#db.inTransaction) this.#db.exec("BEGIN IMMEDIATE");
-    this.#db.prepare(statement.sql).run(statement.values);
+    if (!this.db.inTransaction) this.db.exec("BEGIN IMMEDIATE");
+    this.db.prepare(statement.sql).run(statement.values);
   }
 }

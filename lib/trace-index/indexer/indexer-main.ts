@@ -1,7 +1,89 @@
 // The process that follows one workspace's traces for a server: `node indexer.mjs ROOT HOME`.
+import { type FSWatcher, lstatSync, watch } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import type { Problem } from "../../protocol/result";
-import { openWorkspace } from "../../workspace/workspace";
-import { watchFolder } from "./watch-folder";
+import { traceIdOfFile } from "../../traces/read-trace";
+import { dataSubfolder } from "../../workspace/data-files";
+import { openWorkspace, type Workspace } from "../../workspace/workspace";
+import { KeptOpen } from "../kept-open";
+import { IndexWriter } from "./index-writer";
+import { syncOpenIndex } from "./sync-index";
+
+const TICK_MS = 100;
+const SHORTEST_POLL_MS = 1500;
+const LONGEST_POLL_MS = 60_000;
+/** A large folder is scanned less often, so that polling takes about a twentieth of one core. */
+const REST_PER_SCAN = 20;
+
+/**
+ * Keeps the index up to date for as long as the process lives. Events make that quick; polling makes it certain, also on bind
+ * mounts and network folders, which send none.
+ */
+async function watchFolder(ws: Workspace): Promise<never> {
+  const index = new KeptOpen(ws, (db) => new IndexWriter(db));
+  const events = new FolderEvents(ws);
+  let nextScan = 0;
+  let lastMessage: string | null = null;
+  for (;;) {
+    const isAnotherFolder = events.attach();
+    const mustScan = isAnotherFolder || performance.now() >= nextScan || index.isReplaced();
+    const ids = events.take();
+    if (mustScan || ids.length > 0) {
+      const before = process.cpuUsage();
+      const started = performance.now();
+      const synced = await syncOpenIndex(index, mustScan ? {} : { ids });
+      if (mustScan) {
+        const { user, system } = process.cpuUsage(before);
+        // On a network folder the scan is all waiting, and costs the other end.
+        const cost = Math.max((user + system) / 1000, (performance.now() - started) / 4);
+        nextScan = performance.now() + Math.min(Math.max(cost * REST_PER_SCAN, SHORTEST_POLL_MS), LONGEST_POLL_MS);
+      }
+      if (!synced.ok && synced.message !== lastMessage) report(synced);
+      lastMessage = synced.ok ? null : synced.message;
+    }
+    await setTimeout(TICK_MS);
+  }
+}
+
+/** The ids of the files that the system says have changed. */
+class FolderEvents {
+  readonly #ids = new Set<string>();
+  #watcher: FSWatcher | null = null;
+  #watched: string | null = null;
+
+  constructor(private readonly ws: Workspace) {}
+
+  /** Follows the folder as it is made, removed or replaced, and says whether any of that has happened. */
+  attach(): boolean {
+    const folder = dataSubfolder(this.ws, "traces");
+    const stats = folder === null ? undefined : lstatSync(folder, { throwIfNoEntry: false });
+    const identity = stats ? `${stats.ino}:${stats.birthtimeMs}` : null;
+    if (identity === this.#watched) return false;
+    this.close();
+    this.#watched = identity;
+    if (folder === null) return true;
+    try {
+      this.#watcher = watch(folder, (_, name) => {
+        const id = name === null ? null : traceIdOfFile(name);
+        if (id !== null) this.#ids.add(id);
+      }).on("error", () => this.close());
+    } catch {
+      // The system has no watches left, or none for this file system. Polling finds every change.
+    }
+    return true;
+  }
+
+  take(): string[] {
+    const ids = [...this.#ids];
+    this.#ids.clear();
+    return ids;
+  }
+
+  close(): void {
+    this.#watcher?.close();
+    this.#watcher = null;
+  }
+}
 
 function report(problem: Problem): void {
   process.stderr.write(`The trace index: ${problem.message}\n`);
@@ -13,7 +95,7 @@ process.stdin.on("close", () => process.exit()).resume();
 const [root = ".", home] = process.argv.slice(2);
 const workspace = openWorkspace(root, home);
 if (workspace.ok) {
-  await watchFolder(workspace.value, new AbortController().signal, report);
+  await watchFolder(workspace.value);
 } else {
   report(workspace);
   process.exit(1);

@@ -1,9 +1,10 @@
 import type { Result } from "../../protocol/result";
-import { anyValueOf, type Filter, not, termOf } from "../../query/filter";
+import { type Filter, not, termOf } from "../../query/filter";
 import type { Workspace } from "../../workspace/workspace";
 import { searchIndex } from "./read-index";
 import { idsOf } from "./search-traces";
 import { loadRows, type TraceRow } from "./trace-rows";
+import { MET_ERROR } from "./trace-set";
 
 /** The ids of a query's traces that can be saved as goldens, oldest first, which is how goldens are numbered. */
 export interface GoldenCandidates {
@@ -16,7 +17,7 @@ export function goldenCandidates(ws: Workspace, filter: Filter): Promise<Result<
   return searchIndex(ws, (search) => {
     const savable = search.find(filter).where(not(termOf("outcome", "running")), not(termOf("mode", "online")));
     const best = new Map<string, TraceRow>();
-    for (const row of loadRows(search, idsOf(savable.where(anyValueOf("code"))))) {
+    for (const row of loadRows(search, idsOf(savable.where(MET_ERROR)))) {
       for (const { code, cause } of row.failures) {
         const current = best.get(`${code} ${cause}`);
         if (!current || scoreOf(row) > scoreOf(current)) best.set(`${code} ${cause}`, row);

@@ -60,7 +60,7 @@ export class LoadedTraces {
   /** By the label's key, and then by `key=value`. */
   readonly #labels = new Map<string, Map<string, Fact>>();
 
-  constructor(private readonly db: Database.Database) {}
+  constructor(readonly db: Database.Database) {}
 
   /** Catches up with the indexer. Call it within a transaction. */
   refresh(): void {

@@ -4,34 +4,22 @@ import { raw } from "sql-template-tag";
 import { type Result, succeed } from "../../protocol/result";
 import type { Workspace } from "../../workspace/workspace";
 import type { PrismaClient } from "../generated/client";
-import {
-  BUSY_TIMEOUT_MS,
-  discardIndexFile,
-  identityOf,
-  indexFailure,
-  indexPath,
-  isCorruption,
-  openIndexFile,
-  selectAll,
-} from "../index-file";
+import { BUSY_TIMEOUT_MS, indexPath, selectAll } from "../index-file";
 import { isFollowed } from "../indexer/follow-index";
 import { syncIndex } from "../indexer/sync-index";
+import { KeptOpen } from "../kept-open";
 import { LoadedTraces } from "./loaded-traces";
 import { Search } from "./search";
 
-interface Connection {
-  stateFolder: string;
-  /** Which file is open. */
-  identity: string;
+interface Reader {
   db: Database.Database;
   loaded: LoadedTraces;
   prisma?: Promise<PrismaClient>;
+  close(): void;
 }
 
-const TRIES = 3;
-
 // Next gives pages, actions and routes each their own copy of a module.
-const shared = globalThis as { papayuIndexConnection?: Connection };
+const shared = globalThis as { papayuIndexReader?: KeptOpen<Reader> };
 
 /** Runs queries on the traces as they are at one moment. `now` is what ages such as `since:7d` count back from. */
 export function searchIndex<T>(ws: Workspace, read: (search: Search) => T, now = Date.now()): Promise<Result<T>> {
@@ -39,7 +27,7 @@ export function searchIndex<T>(ws: Workspace, read: (search: Search) => T, now =
     db.exec("BEGIN");
     try {
       loaded.refresh();
-      return read(new Search(ws, db, loaded, now));
+      return read(new Search(ws, loaded, now));
     } finally {
       if (db.inTransaction) db.exec("ROLLBACK");
     }
@@ -48,46 +36,35 @@ export function searchIndex<T>(ws: Workspace, read: (search: Search) => T, now =
 
 /** Reads through the typed client. Loading it takes longer than all the rest of `papayu traces`, which does without. */
 export function readWithPrisma<T>(ws: Workspace, read: (prisma: PrismaClient) => Promise<T>): Promise<Result<T>> {
-  return readIndex(ws, async (connection) => {
-    connection.prisma ??= openPrisma(ws);
-    return read(await connection.prisma);
+  return readIndex(ws, async (reader) => {
+    reader.prisma ??= openPrisma(ws);
+    return read(await reader.prisma);
   });
 }
 
-/**
- * If the index turns out to be damaged or deleted, a new one takes its place and `read` runs again: on all of the
- * traces, or, in a server, on as many as its indexer has read by then.
- */
-async function readIndex<T>(ws: Workspace, read: (connection: Connection) => T | Promise<T>): Promise<Result<T>> {
-  for (let tried = 1; ; tried++) {
-    let connection: Connection | undefined;
-    try {
-      connection = connect(ws);
-      // Another process may start a rebuild just as this one has finished.
-      while (!isFollowed(ws) && !selectAll(connection.db, "filled", raw("index_state"))[0]) {
-        const synced = await syncIndex(ws);
-        if (!synced.ok) return synced;
-        connection = connect(ws);
-      }
-      return succeed(await read(connection));
-    } catch (error) {
-      const isCorrupt = isCorruption(error);
-      const wasReplaced = connection !== shared.papayuIndexConnection || connection?.identity !== identityOf(ws);
-      if (!connection || tried === TRIES || !(isCorrupt || wasReplaced)) return indexFailure(ws, error);
-      if (isCorrupt) discardIndexFile(ws, connection.identity);
-    }
+/** An empty index is filled first, unless a server's indexer is at it. `read` then sees as much as that has read. */
+function readIndex<T>(ws: Workspace, read: (reader: Reader) => T | Promise<T>): Promise<Result<T>> {
+  if (shared.papayuIndexReader?.ws.stateFolder !== ws.stateFolder) {
+    shared.papayuIndexReader?.close();
+    shared.papayuIndexReader = new KeptOpen(ws, readerOf);
   }
+  return shared.papayuIndexReader.use(async (reader) => {
+    const isEmpty = !isFollowed(ws) && !selectAll(reader.db, "filled", raw("index_state"))[0];
+    const synced = isEmpty ? await syncIndex(ws) : null;
+    return synced && !synced.ok ? synced : succeed(await read(reader));
+  });
 }
 
-function connect(ws: Workspace): Connection {
-  const current = shared.papayuIndexConnection;
-  if (current?.stateFolder === ws.stateFolder && current.identity === identityOf(ws)) return current;
-  const { db, identity } = openIndexFile(ws);
+function readerOf(db: Database.Database): Reader {
   db.exec("PRAGMA cache_size = -8192");
-  // The old connection is left to be collected: a request that is under way may still use it.
-  current?.prisma?.then((prisma) => prisma.$disconnect()).catch(() => {});
-  shared.papayuIndexConnection = { stateFolder: ws.stateFolder, identity, db, loaded: new LoadedTraces(db) };
-  return shared.papayuIndexConnection;
+  return {
+    db,
+    loaded: new LoadedTraces(db),
+    // `db` is left to be collected: a request that is under way may still use it.
+    close(): void {
+      this.prisma?.then((prisma) => prisma.$disconnect()).catch(() => {});
+    },
+  };
 }
 
 async function openPrisma(ws: Workspace): Promise<PrismaClient> {

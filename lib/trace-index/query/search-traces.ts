@@ -1,5 +1,5 @@
-import { type Result, refuse, succeed } from "../../protocol/result";
-import { anyValueOf, type Filter, not, termOf } from "../../query/filter";
+import { type Result, refuse } from "../../protocol/result";
+import { type Filter, not, termOf } from "../../query/filter";
 import { NEWEST_FIRST, type SortOrder } from "../../query/sort-order";
 import { DAY, HOUR, MINUTE } from "../../query/time-range";
 import type { Workspace } from "../../workspace/workspace";
@@ -9,7 +9,7 @@ import { searchIndex } from "./read-index";
 import type { Search } from "./search";
 import { type TimeBin, timeBins } from "./time-bins";
 import { loadRows, type TraceRow } from "./trace-rows";
-import { NOT_RUN, type TraceSet } from "./trace-set";
+import { MET_ERROR, NOT_RUN, type TraceSet } from "./trace-set";
 
 interface PageOptions {
   /** 50 by default. */
@@ -55,29 +55,19 @@ const MAX_BARS = 100;
 const ENDED_IN_FAILURE = termOf("outcome", "failed", "rolled_back");
 
 /** One page of the traces that match, and how many do. */
-export async function listTraces(ws: Workspace, filter: Filter, options: PageOptions = {}): Promise<Result<TracePage>> {
-  const listed = await searchIndex(ws, (search) => pageOf(search, search.find(filter), options), options.now);
-  return listed.ok ? listed.value : listed;
+export function listTraces(ws: Workspace, filter: Filter, options: PageOptions = {}): Promise<Result<TracePage>> {
+  return readPage(ws, filter, options, () => ({}));
 }
 
 /** All that the Traces page shows for a query: rows, total, facets and histogram. */
-export async function searchTraces(
-  ws: Workspace,
-  filter: Filter,
-  options: PageOptions = {},
-): Promise<Result<TraceSearch>> {
-  const read = (search: Search): Result<TraceSearch> => {
-    const all = search.find(filter);
-    const page = pageOf(search, all, options);
-    if (!page.ok) return page;
+export function searchTraces(ws: Workspace, filter: Filter, options: PageOptions = {}): Promise<Result<TraceSearch>> {
+  return readPage(ws, filter, options, (search, all) => {
     const goneOn = all.where(not(NOT_RUN), not(ENDED_IN_FAILURE));
-    const [recovered, clean] = [goneOn.where(anyValueOf("code")), goneOn.where(not(anyValueOf("code")))];
+    const [recovered, clean] = [goneOn.where(MET_ERROR), goneOn.where(not(MET_ERROR))];
     const parts = { all, failed: all.where(ENDED_IN_FAILURE), recovered, clean };
     const histogram = timeBins(all, parts, { widths: BAR_WIDTHS, most: MAX_BARS, now: search.now });
-    return succeed({ ...page.value, facets: facetsOf(search, all), histogram });
-  };
-  const found = await searchIndex(ws, read, options.now);
-  return found.ok ? found.value : found;
+    return { facets: facetsOf(search, all), histogram };
+  });
 }
 
 /** The ids of all the traces that match, newest first. */
@@ -110,30 +100,32 @@ export function neighboursOf(ws: Workspace, filter: Filter, order: SortOrder, id
   });
 }
 
-function pageOf(
-  search: Search,
-  set: TraceSet,
-  { limit = 50, after, order = NEWEST_FIRST }: PageOptions,
-): Result<TracePage> {
+async function readPage<Extra>(
+  ws: Workspace,
+  filter: Filter,
+  { limit = 50, after, order = NEWEST_FIRST, now }: PageOptions,
+  readExtra: (search: Search, found: TraceSet) => Extra,
+): Promise<Result<TracePage & Extra>> {
   const [, time, trace_id] = /^(\d{1,15})-(.+)$/.exec(after ?? "") ?? [];
   if (after && !trace_id) return refuse("ERR_BAD_INPUT", "That is not a place in the list. Go back to its first page.");
-  // In the order of time, the page before may have ended with a trace that is gone by now.
-  const start = trace_id
-    ? (placeOf(search, trace_id) ?? { trace: { trace_id, created_at: Number(time), tokens: 0 }, profile: {} })
-    : undefined;
-  const places = firstPlaces(set.groups, orderingOf(order), limit + 1, start);
-  const shown = places.slice(0, limit).map(({ trace }) => trace);
-  const last = places.length > limit ? shown.at(-1) : undefined;
-  const rows = loadRows(
-    search,
-    shown.map((trace) => trace.trace_id),
-  );
-  return succeed({ total: set.count, rows, next: last ? `${last.created_at}-${last.trace_id}` : null });
+  // In the order of time, it does no harm if the page before ended with a trace that is gone by now.
+  const ifGone = trace_id ? { trace: { trace_id, created_at: Number(time), tokens: 0 }, profile: {} } : undefined;
+  const read = (search: Search): TracePage & Extra => {
+    const found = search.find(filter);
+    const places = firstPlaces(found.groups, orderingOf(order), limit + 1, placeOf(search, trace_id) ?? ifGone);
+    const ids = places.slice(0, limit).map(({ trace }) => trace.trace_id);
+    const last = places.length > limit ? places[limit - 1]?.trace : undefined;
+    const next = last ? `${last.created_at}-${last.trace_id}` : null;
+    return { total: found.count, rows: loadRows(search, ids), next, ...readExtra(search, found) };
+  };
+  return searchIndex(ws, read, now);
 }
 
-function placeOf(search: Search, id: string): Place | undefined {
-  const places = firstPlaces(search.find([termOf("id", id)], true).groups, () => 0, Infinity);
-  return places.find(({ trace }) => trace.trace_id === id);
+function placeOf({ loaded }: Search, id: string | undefined): Place | undefined {
+  for (const { profile, traces } of id ? loaded.groups : []) {
+    const trace = traces.find(({ trace_id }) => trace_id === id);
+    if (trace) return { trace, profile };
+  }
 }
 
 /** The first `limit` traces after a place. Only those that can still be among them are ever sorted. */

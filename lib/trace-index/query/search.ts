@@ -1,4 +1,3 @@
-import type Database from "libsql";
 import sql, { join, raw, type Sql } from "sql-template-tag";
 import { goldenDigests } from "../../goldens/golden-digests";
 import {
@@ -37,7 +36,6 @@ export class Search {
 
   constructor(
     readonly ws: Workspace,
-    private readonly db: Database.Database,
     readonly loaded: LoadedTraces,
     readonly now: number,
   ) {}
@@ -62,7 +60,7 @@ export class Search {
   }
 
   select<Selected>(expression: string, from: Sql): Selected[] {
-    return selectAll(this.db, expression, from);
+    return selectAll(this.loaded.db, expression, from);
   }
 
   /** A golden's path, by the digest of its input log. */

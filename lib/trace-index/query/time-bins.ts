@@ -1,3 +1,4 @@
+import { withoutKeys } from "../../query/filter";
 import { printQuery } from "../../query/print-query";
 import { timeRangeOf, withTimeRange } from "../../query/time-range";
 import type { Figure, TraceSet } from "./trace-set";
@@ -48,21 +49,19 @@ export function timeBins<Part extends string>(
         counts[bin] = (counts[bin] ?? 0) + 1;
       }
     }
-    return { name, filter, counts };
+    return { name, counts, timeless: printQuery(withoutKeys(filter, "since", "until")) };
   });
   return Array.from({ length: countAt(width) }, (_, bin) => {
     const range = {
       from: Math.max(start + bin * width, from ?? 0),
       to: Math.min(start + (bin + 1) * width, to ?? Infinity),
     };
-    const figures = counted.map(({ name, filter, counts }) => [
+    const times = printQuery(withTimeRange([], range));
+    const figures = counted.map(({ name, counts, timeless }) => [
       name,
-      { count: counts[bin], query: printQuery(withTimeRange(filter, range)) },
+      { count: counts[bin], query: `${timeless} ${times}`.trim() },
     ]);
-    return {
-      from: new Date(range.from).toISOString(),
-      to: new Date(range.to).toISOString(),
-      ...Object.fromEntries(figures),
-    };
+    const ends = { from: new Date(range.from).toISOString(), to: new Date(range.to).toISOString() };
+    return { ...ends, ...Object.fromEntries(figures) };
   });
 }

@@ -34,6 +34,7 @@ export interface Applies {
   repairs: boolean;
 }
 
+export const MET_ERROR = anyValueOf("code");
 export const NOT_RUN = termOf("not_run", "true");
 
 const SIGNS_OF_REPAIRS = [

@@ -2,9 +2,7 @@ import { Readable } from "node:stream";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { problemResponse } from "@/app/server/problem-response";
 import { parseQuery } from "@/lib/query/parse-query";
-import { EXPORT_FORMATS, exportTraces } from "@/lib/reports/export-traces";
-
-export const dynamic = "force-dynamic";
+import { exportTraces } from "@/lib/reports/export-traces";
 
 /** The traces that match `q`, as a download in `format`. */
 export function GET(request: Request): Response {
@@ -21,7 +19,7 @@ export function GET(request: Request): Response {
   if (format === "csv") bytes.unshift("\uFEFF");
   return new Response(Readable.toWeb(bytes) as ReadableStream, {
     headers: {
-      "content-type": EXPORT_FORMATS[format].contentType,
+      "content-type": `${format === "csv" ? "text/csv" : "application/x-ndjson"}; charset=utf-8`,
       "content-disposition": `attachment; filename="traces.${format}"`,
     },
   });

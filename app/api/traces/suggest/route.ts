@@ -1,15 +1,14 @@
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
-import { problemResponse } from "@/app/server/problem-response";
+import { problemResponse, resultResponse } from "@/app/server/problem-response";
 import { isQueryKey } from "@/lib/query/keys";
 import { suggest } from "@/lib/trace-index/query/suggest";
-
-export const dynamic = "force-dynamic";
 
 /** The values of `key` that fit what has been `typed`. */
 export async function GET(request: Request): Promise<Response> {
   const { searchParams } = new URL(request.url);
   const key = searchParams.get("key") ?? "";
   if (!isQueryKey(key)) return problemResponse({ code: "ERR_BAD_QUERY", message: "Give a query's key as `key`." });
-  const found = await suggest(indexedWorkspace(), { key, typed: searchParams.get("typed") ?? "", start: 0, end: 0 });
-  return found.ok ? Response.json(found.value) : problemResponse(found);
+  return resultResponse(
+    await suggest(indexedWorkspace(), { key, typed: searchParams.get("typed") ?? "", start: 0, end: 0 }),
+  );
 }

@@ -1,5 +1,5 @@
 // Options that mean the same to several commands.
-import fs from "node:fs";
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { type Problem, type Result, refuse, succeed } from "../protocol/result";
 import { tryTo } from "../system/system-error";
@@ -15,8 +15,8 @@ export function percentageOf(text: string | undefined): Result<number | null> {
 
 /** A relative path is the workspace's, as with `git -C`, unless only the current folder has it. */
 export function placeOf({ workspace }: CommandContext, given: string): string {
-  const isInWorkspace = fs.existsSync(path.resolve(workspace.root, given));
-  return isInWorkspace || !fs.existsSync(given) ? given : path.resolve(given);
+  const isInWorkspace = existsSync(path.resolve(workspace.root, given));
+  return isInWorkspace || !existsSync(given) ? given : path.resolve(given);
 }
 
 /** Writes the file of `--junit`, and gives the problem if it can't. */

@@ -27,6 +27,8 @@ if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] 
   const source = beside(`${scriptName}.js`);
   const cachedData = readFileSync(beside(`${scriptName}.bytecode`));
   const script = new Script(readFileSync(source, "utf8"), { filename: source.href, cachedData });
+  // Once nothing is left to do, there is no need to wait while Node takes its heap apart.
+  process.once("beforeExit", () => process.exit());
   script.runInThisContext()(require, source.href);
 } else if (
   process.argv.length === 4 &&

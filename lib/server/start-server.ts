@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import fs from "node:fs";
+import { existsSync } from "node:fs";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
@@ -22,7 +22,7 @@ interface ServerOptions {
 
 /** Starts the built web app behind the guard, and gives its origin once it answers. */
 export async function startServer({ host, port, token, allowedHosts }: ServerOptions): Promise<Result<string>> {
-  if (!fs.existsSync(path.join(packageRoot(), ".next", "BUILD_ID"))) {
+  if (!existsSync(path.join(packageRoot(), ".next", "BUILD_ID"))) {
     return refuse("ERR_BAD_INPUT", `The web app is not built. Run \`npm run build\` in ${packageRoot()}.`);
   }
   // No limit on the time that a request takes to arrive: an import is read only as fast as it is stored.

@@ -1,6 +1,6 @@
 // A lock belongs to one opening of an empty file. So the system frees it when the process dies, however that happens,
 // children don't inherit it, and two holders in one process are kept apart too.
-import fs from "node:fs";
+import { closeSync, constants, mkdirSync, openSync } from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { libcFunction, UNSUPPORTED } from "./libc";
@@ -21,7 +21,7 @@ type Release = () => void;
 
 /** Takes the lock on a file, or gives null if it is still held after `blockMs`, for which the whole thread waits. */
 export function takeLock(file: string, blockMs = 0): Release | null {
-  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   for (const deadline = Date.now() + blockMs; ; ) {
     const release = tryLock(file);
     if (release || Date.now() >= deadline) return release;
@@ -59,11 +59,11 @@ function tryLock(file: string): Release | null {
   const isWindows = process.platform === "win32";
   let descriptor: number | undefined;
   const release = (): void => {
-    if (descriptor !== undefined) fs.closeSync(descriptor);
+    if (descriptor !== undefined) closeSync(descriptor);
     descriptor = undefined;
   };
   try {
-    descriptor = fs.openSync(file, fs.constants.O_RDWR | fs.constants.O_CREAT | (isWindows ? UV_FS_O_EXLOCK : 0));
+    descriptor = openSync(file, constants.O_RDWR | constants.O_CREAT | (isWindows ? UV_FS_O_EXLOCK : 0));
     if (!isWindows) lockOpenFile(descriptor);
     return release;
   } catch (error) {

@@ -1,6 +1,6 @@
 // The two kinds of rename that Node lacks: renameat2 on Linux, and renamex_np on macOS.
 
-import fs from "node:fs";
+import { lstatSync } from "node:fs";
 import { libcFunction, systemError, UNSUPPORTED } from "./libc";
 import { rename } from "./rename-and-remove";
 import { errnoFrom } from "./system-error";
@@ -20,7 +20,7 @@ export function exchange(a: string, b: string): void {
 /** Renames, or throws `EEXIST`. Where the system can't refuse by itself, the name is looked at just before. */
 export function renameIfFree(from: string, to: string): void {
   if (!errnoFrom(() => renameWith({ linux: 1, darwin: 4 }, from, to), UNSUPPORTED)) return;
-  if (fs.lstatSync(to, { throwIfNoEntry: false })) throw systemError("EEXIST");
+  if (lstatSync(to, { throwIfNoEntry: false })) throw systemError("EEXIST");
   rename(from, to);
 }
 

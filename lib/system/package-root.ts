@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -13,7 +13,7 @@ export function packageRoot(): string {
 
 /** dist/ has a package.json of its own, so that name would not do as the sign. */
 function packageAbove(folder: string): string {
-  if (fs.existsSync(path.join(/* turbopackIgnore: true */ folder, "next.config.mjs"))) return folder;
+  if (existsSync(path.join(/* turbopackIgnore: true */ folder, "next.config.mjs"))) return folder;
   const parent = path.dirname(folder);
   if (parent === folder) throw new Error("papayu-web's next.config.mjs is missing. Install the package again.");
   return packageAbove(parent);

@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { readFileSync } from "node:fs";
 import type * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { isMissing, reasonOf, tryTo } from "./system-error";
@@ -33,7 +33,7 @@ export function storedFormat<T>({ upgrades, schema, ...more }: Omit<StoredFormat
 export function readStoredJson<T>(file: string, kind: StoredFormat<T>): Result<T | null> {
   let text: string;
   try {
-    text = fs.readFileSync(file, "utf8");
+    text = readFileSync(file, "utf8");
   } catch (error) {
     return isMissing(error) ? succeed(null) : refuse("ERR_IO", `Could not read ${file}: ${reasonOf(error)}.`);
   }

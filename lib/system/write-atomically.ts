@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import fs from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { removeTree, rename } from "./rename-and-remove";
 
@@ -14,10 +14,10 @@ interface WriteOptions {
 export function writeAtomically(file: string, data: string | Uint8Array, options: WriteOptions = {}): void {
   const { mode = 0o666, sync = false } = options;
   const folder = path.dirname(file);
-  fs.mkdirSync(folder, { recursive: true, mode: mode & 0o077 ? 0o777 : 0o700 });
+  mkdirSync(folder, { recursive: true, mode: mode & 0o077 ? 0o777 : 0o700 });
   const temporary = path.join(folder, `.${randomUUID()}.tmp`);
   try {
-    fs.writeFileSync(temporary, data, { flag: "wx", mode, flush: sync });
+    writeFileSync(temporary, data, { flag: "wx", mode, flush: sync });
     rename(temporary, file);
   } catch (error) {
     removeTree(temporary);

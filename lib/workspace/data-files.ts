@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { namesIn } from "../system/list-folder";
@@ -40,8 +40,7 @@ export function writeDataFile(workspace: Workspace, relative: string, data: stri
  * check them. False if the name is taken, or for any other fault.
  */
 export function createDataFile(workspace: Workspace, relative: string, text: string): boolean {
-  const create: typeof writeAtomically = (file, data, options) =>
-    fs.writeFileSync(file, data, { ...options, flag: "wx" });
+  const create: typeof writeAtomically = (file, data, options) => writeFileSync(file, data, { ...options, flag: "wx" });
   return tryTo("create", () => write(workspace, relative, text, create)).ok;
 }
 
@@ -80,7 +79,7 @@ function makePrivate(workspace: Workspace, relative: string): void {
   // A link may lead to any file, and so may a file's second name. A held file must go back with its own mode.
   if (!(stats?.isDirectory() || (stats?.isFile() && stats.nlink === 1)) || /(^|\/)\.papayu-/.test(relative)) return;
   adoptOwner(workspace.root, name);
-  if (!SHARED.test(relative)) quietly(() => fs.chmodSync(name, stats.mode & 0o700));
+  if (!SHARED.test(relative)) quietly(() => chmodSync(name, stats.mode & 0o700));
   // Where modes have no effect, or it is another user's, each write would go through all the files again.
   if (!stats.isDirectory() || (!SHARED.test(relative) && isOpen(name))) return;
   for (const child of namesIn(name)) makePrivate(workspace, path.posix.join(relative, child));
@@ -109,9 +108,9 @@ function locate(workspace: Workspace, relative: string, makeFolders: boolean): s
   if (segments.some((segment) => /^\.{0,2}$|[\\\p{Cc}]/u.test(segment))) throw new Error("that is not a plain name");
   let current = workspace.dataFolder;
   for (const segment of segments) {
-    const stats = fs.lstatSync(current, { throwIfNoEntry: !makeFolders });
+    const stats = lstatSync(current, { throwIfNoEntry: !makeFolders });
     if (!stats) makeFolder(workspace, current);
-    if (!(stats ?? fs.lstatSync(current)).isDirectory()) {
+    if (!(stats ?? lstatSync(current)).isDirectory()) {
       throw new Error(`${path.relative(workspace.root, current)} is a link or a file, not a folder`);
     }
     current = path.join(current, segment);
@@ -121,6 +120,6 @@ function locate(workspace: Workspace, relative: string, makeFolders: boolean): s
 
 function makeFolder({ root, dataFolder }: Workspace, folder: string): void {
   // Another process may have been quicker.
-  if (!errnoFrom(() => fs.mkdirSync(folder, modeOf(path.relative(dataFolder, folder))), ["EEXIST"]))
+  if (!errnoFrom(() => mkdirSync(folder, modeOf(path.relative(dataFolder, folder))), ["EEXIST"]))
     adoptOwner(root, folder);
 }

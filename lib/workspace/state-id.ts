@@ -4,7 +4,7 @@
 // - A random mark, in `.git` and `.papa-yu`, goes wherever the files go, and so into a copy too.
 
 import { randomUUID } from "node:crypto";
-import fs from "node:fs";
+import { chmodSync, cpSync, existsSync, statSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { sha256 } from "../protocol/sha256";
@@ -53,8 +53,8 @@ export function findStateId(root: string, states: string): string {
   if (known) return claim(known);
 
   let id = idOf(inode);
-  while (fs.existsSync(path.join(states, id, OWNER_FILE))) id = idOf(id);
-  if (fs.existsSync(path.join(states, id))) return id;
+  while (existsSync(path.join(states, id, OWNER_FILE))) id = idOf(id);
+  if (existsSync(path.join(states, id))) return id;
   const marked = markedAlike(states, marks);
   // The folder that it was copied from is still there, and keeps its state to itself.
   if (marked.some(stillExists)) return id;
@@ -83,7 +83,7 @@ export function markFolder(root: string, stateFolder: string): void {
     const now = { root, inode, mark, needs_mark: isInGit || inode.endsWith(" 0") };
     if (was && Object.entries(now).every(([key, value]) => was[key as keyof Owner] === value)) return;
     writeStoredJson(path.join(stateFolder, OWNER_FILE), OWNER_FORMAT, { ...now, at: new Date().toISOString() });
-    fs.chmodSync(stateFolder, 0o700);
+    chmodSync(stateFolder, 0o700);
   });
 }
 
@@ -135,7 +135,7 @@ function stillExists({ root, inode, mark }: Owner): boolean {
  * it is are the traces of its runs, which lie in that workspace.
  */
 function findUnmarked(root: string, states: string): { id: string; root?: string } | undefined {
-  const isUnmarked = (id: string): boolean => !fs.existsSync(path.join(states, id, OWNER_FILE));
+  const isUnmarked = (id: string): boolean => !existsSync(path.join(states, id, OWNER_FILE));
   const runsOf = (id: string): string[] => {
     const state = path.join(states, id);
     const texts = ["history.json", "journal.json"].map((name) => readIfRegular(path.join(state, name), Infinity));
@@ -146,17 +146,17 @@ function findUnmarked(root: string, states: string): { id: string; root?: string
   };
   const tracesIn = (folder: string): string => path.join(folder, ".papa-yu", "traces");
   const ranIn = (folder: string, id: string): boolean =>
-    runsOf(id).some((run) => fs.existsSync(path.join(tracesIn(folder), `${run}.json`)));
+    runsOf(id).some((run) => existsSync(path.join(tracesIn(folder), `${run}.json`)));
 
   const own = idOf(root);
   const state = isUnmarked(own) ? statsAt(path.join(states, own)) : undefined;
   if (state) {
     // After `git clean` there are no traces. Then the folder must have been here all along: a rename sets its ctime alone.
-    const { birthtimeMs, ctimeMs, mtimeMs } = fs.statSync(root);
+    const { birthtimeMs, ctimeMs, mtimeMs } = statSync(root);
     const wasHere = (ctimeMs > mtimeMs ? ctimeMs : birthtimeMs) <= state.mtimeMs;
     if (wasHere || ranIn(root, own) || runsOf(own).length === 0) return { id: own, root };
   }
-  const id = fs.existsSync(tracesIn(root))
+  const id = existsSync(tracesIn(root))
     ? namesIn(states).find((each) => isUnmarked(each) && ranIn(root, each))
     : undefined;
   if (id === undefined || siblingsOf(root).some((folder) => idOf(folder) === id && ranIn(folder, id))) return undefined;
@@ -168,24 +168,24 @@ function copyState(from: string, to: string): void {
   // An index is rebuilt, and may be in use.
   const filter = (name: string): boolean => !/^(index|lock$|folder\.json$)/.test(path.relative(from, name));
   try {
-    fs.cpSync(from, partial, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true, filter });
+    cpSync(from, partial, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true, filter });
     rename(partial, to);
   } catch (error) {
     removeTree(partial);
     // Another process may have been quicker.
-    if (!fs.existsSync(to)) throw error;
+    if (!existsSync(to)) throw error;
   }
 }
 
 function ownerOf(states: string, id: string): Owner | null {
   const file = path.join(states, id, OWNER_FILE);
-  const stored = fs.existsSync(file) ? readStoredJson(file, OWNER_FORMAT) : null;
+  const stored = existsSync(file) ? readStoredJson(file, OWNER_FORMAT) : null;
   return stored?.ok ? stored.value : null;
 }
 
 /** The device's number is left out, as a restart or a remount may change it. A deleted folder's inode is soon reused. */
 function inodeOf(folder: string): string {
-  const { ino, birthtimeNs } = fs.statSync(folder, { bigint: true });
+  const { ino, birthtimeNs } = statSync(folder, { bigint: true });
   return `${ino} ${birthtimeNs}`;
 }
 

@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { homeFolder } from "../settings/home";
@@ -22,8 +22,8 @@ export interface Workspace {
 export function openWorkspace(folder: string, home: string = homeFolder()): Result<Workspace> {
   const realHome = realPathSoFar(path.resolve(home));
   try {
-    const root = fs.realpathSync.native(folder);
-    if (!fs.statSync(root).isDirectory()) return refuse("ERR_BAD_INPUT", `${folder} is a file. Name a folder.`);
+    const root = realpathSync.native(folder);
+    if (!statSync(root).isDirectory()) return refuse("ERR_BAD_INPUT", `${folder} is a file. Name a folder.`);
     const states = path.join(realHome, "workspaces");
     const id = findStateId(root, states);
     const dataFolder = path.join(root, ".papa-yu");
@@ -52,6 +52,6 @@ export function confirmWorkspace(open: Workspace, shownId: string): Result<Works
 
 /** Resolves the links, and the letter case, in as much of a path as exists. */
 export function realPathSoFar(absolute: string): string {
-  const [real, parent] = [quietly(() => fs.realpathSync.native(absolute)), path.dirname(absolute)];
+  const [real, parent] = [quietly(() => realpathSync.native(absolute)), path.dirname(absolute)];
   return real ?? (parent === absolute ? absolute : path.join(realPathSoFar(parent), path.basename(absolute)));
 }

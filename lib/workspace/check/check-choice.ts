@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { existsSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { isRecord } from "../../protocol/is-record";
@@ -43,7 +43,7 @@ export function chooseCheck(workspace: Workspace, command: string | null): Resul
 
 /** Likely checks, going by the project's files. Each is a fixed phrase: none is text taken from the project. */
 export function suggestChecks(workspace: Workspace): string[] {
-  const has = (name: string): boolean => fs.existsSync(path.join(workspace.root, name));
+  const has = (name: string): boolean => existsSync(path.join(workspace.root, name));
   const lockFiles = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
   const manager = Object.entries(lockFiles).find(([name]) => has(name))?.[1] ?? "npm";
   const scripts = packageScripts(workspace);

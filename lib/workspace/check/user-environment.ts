@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Environment } from "../../settings/home";
 
@@ -24,7 +24,7 @@ export function toolLaunch(): { cwd: string; env: NodeJS.ProcessEnv } {
   const inherited = userEnvironment();
   const searched = (inherited.PATH ?? "")
     .split(path.delimiter)
-    .filter((entry) => path.isAbsolute(entry) && !entry.includes("node_modules") && fs.existsSync(entry));
+    .filter((entry) => path.isAbsolute(entry) && !entry.includes("node_modules") && existsSync(entry));
   // Version managers obey files in the current folder and those above it, so a project must not be among them.
   return { cwd: path.parse(process.execPath).root, env: { ...inherited, PATH: searched.join(path.delimiter) } };
 }

@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { existsSync } from "node:fs";
 import path from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { isCredentialPath, isDependencyPath } from "../../protocol/paths";
@@ -116,7 +116,7 @@ function isTracked({ git }: Scope, name: string): boolean {
 
 function withRules(scope: Scope, base: string, file: string): Scope {
   // Most folders have no rules, and a failed read costs several times what this look does.
-  const bytes = fs.existsSync(file) && readIfRegular(file, MAX_GITIGNORE_BYTES);
+  const bytes = existsSync(file) && readIfRegular(file, MAX_GITIGNORE_BYTES);
   if (!bytes) return scope;
   const text = new TextDecoder().decode(bytes);
   const rules = ignore({ ignorecase: scope.git?.ignoresCase ?? false, allowRelativePaths: true });

@@ -1,6 +1,6 @@
 // What git knows that a folder's files don't tell: its settings, which files it tracks, and their last commit.
 import { spawnSync } from "node:child_process";
-import fs from "node:fs";
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { readIfRegular } from "../../system/read-regular-file";
 import { toolLaunch } from "../check/user-environment";
@@ -41,9 +41,9 @@ const knownTracked = new Map<string, Tracked>();
 /** The repository whose working tree starts at this folder. In a linked worktree or a submodule, `.git` is a file. */
 export function repositoryAt(top: string): Repository | null {
   const marker = path.join(top, ".git");
-  if (!fs.existsSync(marker)) return null;
+  if (!existsSync(marker)) return null;
   const gitFolder = path.resolve(top, pointerIn(marker)?.replace(/^gitdir: /, "") ?? marker);
-  return fs.existsSync(path.join(gitFolder, "HEAD")) ? { top, gitFolder } : null;
+  return existsSync(path.join(gitFolder, "HEAD")) ? { top, gitFolder } : null;
 }
 
 /** The nearest repository at or above a folder. */

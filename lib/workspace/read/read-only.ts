@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { accessSync, constants, existsSync, lstatSync } from "node:fs";
 import path from "node:path";
 import { tryTo } from "../../system/system-error";
 import type { Workspace } from "../workspace";
@@ -10,15 +10,15 @@ import type { Workspace } from "../workspace";
 export function whyReadOnly(workspace: Workspace, relative: string): string | null {
   const absolute = path.join(workspace.root, relative);
   let folder = path.dirname(absolute);
-  while (!fs.existsSync(folder)) folder = path.dirname(folder);
+  while (!existsSync(folder)) folder = path.dirname(folder);
   if (isReadOnly(folder)) return `the folder ${path.relative(workspace.root, folder) || "."} is read-only`;
-  return fs.existsSync(absolute) && isReadOnly(absolute) ? "it is read-only" : null;
+  return existsSync(absolute) && isReadOnly(absolute) ? "it is read-only" : null;
 }
 
 function isReadOnly(absolute: string): boolean {
-  const stats = fs.lstatSync(absolute);
+  const stats = lstatSync(absolute);
   // On Windows a folder's read-only attribute only marks it as customised.
   if (stats.isSymbolicLink() || (stats.isDirectory() && process.platform === "win32")) return false;
-  const isRefused = !tryTo("write", () => fs.accessSync(absolute, fs.constants.W_OK)).ok;
+  const isRefused = !tryTo("write", () => accessSync(absolute, constants.W_OK)).ok;
   return isRefused || (stats.mode & 0o222) === 0;
 }

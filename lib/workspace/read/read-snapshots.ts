@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { readdirSync, readlinkSync } from "node:fs";
 import path from "node:path";
 import { movedTargets } from "../../engine/change";
 import type { Entry, FolderItem, Snapshot, Snapshots, Target } from "../../engine/snapshot";
@@ -119,7 +119,7 @@ function readEntry(workspace: Workspace, { path: real, list_folder, is_moved, to
 
 /** Adds all below a folder, each folder before its contents. False if it gave up at a limit. */
 function listInto(items: FolderItem[], workspace: Workspace, folder: string, budget: Budget): boolean {
-  for (const name of fs.readdirSync(path.join(workspace.root, folder)).sort()) {
+  for (const name of readdirSync(path.join(workspace.root, folder)).sort()) {
     const item = readItem(workspace, `${folder}/${name}`, budget);
     if (!item || items.push(item) > MAX_LISTED_ITEMS) return false;
     if (item.type === "folder" ? !listInto(items, workspace, item.path, budget) : --budget.files < 0) return false;
@@ -141,7 +141,7 @@ function readItem(workspace: Workspace, relative: string, budget: Budget): Folde
     budget.bytes -= read.bytes.length;
     return { type: "file", path: relative, size: read.bytes.length, sha256: sha256(read.bytes) };
   }
-  const target = read.stats.isSymbolicLink() ? fs.readlinkSync(absolute) : null;
+  const target = read.stats.isSymbolicLink() ? readlinkSync(absolute) : null;
   // A target that is not UTF-8 could not be put back as it was.
   if (target !== null && !target.includes("\uFFFD")) return { type: "link", path: relative, target };
   return { type: read.stats.isDirectory() ? "folder" : "special", path: relative };

@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import path from "node:path";
 import type { Entry, Snapshot } from "../../engine/snapshot";
 import { isProtectedPath } from "../../protocol/paths";
@@ -53,10 +53,10 @@ function walk(workspace: Workspace, relative: string): Walk {
   for (let segment = ahead.shift(); segment !== undefined; segment = ahead.shift()) {
     end = path.join(end, segment);
     try {
-      const stats = fs.lstatSync(end);
+      const stats = lstatSync(end);
       if (stats.isSymbolicLink()) {
         if (links.length === MAX_LINKS) return stop({ type: "special" });
-        const target = fs.readlinkSync(end);
+        const target = readlinkSync(end);
         links.push({ at: end, target, last: ahead.length === 0 });
         const start = path.parse(target).root;
         const segments = target.slice(start.length).split(path.sep === "/" ? "/" : /[\\/]/);
@@ -68,7 +68,7 @@ function walk(workspace: Workspace, relative: string): Walk {
     } catch (error) {
       if (!isMissing(error)) return stop({ type: "unreadable", reason: reasonOf(error) });
       // No folder can be made through a link that dangles, as with `mkdir -p`.
-      const dangling = links.find(({ at, last }) => !last && !fs.existsSync(at));
+      const dangling = links.find(({ at, last }) => !last && !existsSync(at));
       if (dangling) return blockedBy(dangling.at);
       // `missing/../file` names nothing, though the file may exist.
       return stop({ type: ahead.includes("..") ? "special" : "absent" });

@@ -1,16 +1,16 @@
-import fs from "node:fs";
+import { lstatSync, type Stats } from "node:fs";
 import { quietly } from "../../system/system-error";
 
 /** The stamp of a path at which nothing lies. */
 const ABSENT = -1;
 
 /** A number that changes when a file or folder does. No program can set its `ctime` back. */
-export function stampOf({ ctimeMs, mtimeMs, size, ino }: fs.Stats): number {
+export function stampOf({ ctimeMs, mtimeMs, size, ino }: Stats): number {
   return ctimeMs + (mtimeMs % 1e6) / 3 + size * 7919 + (ino % 1e6) * 104_729;
 }
 
-export function statsAt(absolute: string): fs.Stats | undefined {
-  return quietly(() => fs.lstatSync(absolute, { throwIfNoEntry: false }));
+export function statsAt(absolute: string): Stats | undefined {
+  return quietly(() => lstatSync(absolute, { throwIfNoEntry: false }));
 }
 
 export function stampAt(absolute: string): number {

@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { closeSync, existsSync, fstatSync, lstatSync, openSync, readlinkSync } from "node:fs";
 import path from "node:path";
 import { quietly } from "../../system/system-error";
 import { type Transaction, transactionOf } from "./placed-swaps";
@@ -17,12 +17,12 @@ export async function followFolders<T>(
   const descriptors = new Map<string, number>();
   for (const folder of new Set([workspace.root, ...swaps.map((swap) => path.dirname(swap.absolute))])) {
     // On Windows an open folder could not be removed, and the check's own working folder can't be renamed.
-    if (process.platform !== "win32") quietly(() => descriptors.set(folder, fs.openSync(folder, "r")));
+    if (process.platform !== "win32") quietly(() => descriptors.set(folder, openSync(folder, "r")));
   }
   try {
     return [await work(), relocate(transaction, descriptors)];
   } finally {
-    for (const descriptor of descriptors.values()) fs.closeSync(descriptor);
+    for (const descriptor of descriptors.values()) closeSync(descriptor);
   }
 }
 
@@ -52,14 +52,14 @@ function relocate(
 function placeNow(folder: string, descriptors: Map<string, number>): string | typeof REMOVED | null {
   const descriptor = descriptors.get(folder);
   if (descriptor === undefined) return REMOVED;
-  const held = fs.fstatSync(descriptor, { bigint: true });
+  const held = fstatSync(descriptor, { bigint: true });
   const isAt = (name: string): boolean => {
-    const found = fs.existsSync(name) ? fs.lstatSync(name, { bigint: true }) : null;
+    const found = existsSync(name) ? lstatSync(name, { bigint: true }) : null;
     return found?.ino === held.ino && found.dev === held.dev;
   };
   if (isAt(folder)) return folder;
   // Only Linux says where an open folder has gone.
   if (process.platform !== "linux") return held.nlink === 0n ? REMOVED : null;
-  const now = fs.readlinkSync(`/proc/self/fd/${descriptor}`);
+  const now = readlinkSync(`/proc/self/fd/${descriptor}`);
   return isAt(now) ? now : REMOVED;
 }

@@ -1,6 +1,6 @@
 // What transactions keep in the state folder: the journal, the history, and the bytes that each one replaced.
 
-import fs from "node:fs";
+import { existsSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { type Result, succeed } from "../../protocol/result";
@@ -96,8 +96,7 @@ export function removeUnreachable(workspace: Workspace, disk: Disk, history: His
 export function writeBackup(disk: Disk, folder: string, hash: string, content: Content): void {
   const isCompressed = content instanceof Uint8Array && content.length >= COMPRESSED_BACKUP_BYTES;
   const file = path.join(folder, isCompressed ? `${hash}.gz` : hash);
-  if (!fs.existsSync(file))
-    disk.writeFile(file, isCompressed ? zlib().gzipSync(content, { level: 1 }) : content, 0o600);
+  if (!existsSync(file)) disk.writeFile(file, isCompressed ? zlib().gzipSync(content, { level: 1 }) : content, 0o600);
 }
 
 /** What a transaction's folder holds under a hash; null if it is gone or damaged. */

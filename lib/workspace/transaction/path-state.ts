@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { lstatSync, readlinkSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { MAX_TOUCHED_BYTES } from "../../protocol/limits";
@@ -62,7 +62,7 @@ export const ABSENT: PathState = { type: "absent" };
 export function observe(workspace: Workspace, relative: string): Observation {
   return absentIfMissing(() => {
     // Below a file, the next look fails with ENOTDIR, and so finds nothing there.
-    const isReal = (parent: string): boolean => !fs.lstatSync(path.join(workspace.root, parent)).isSymbolicLink();
+    const isReal = (parent: string): boolean => !lstatSync(path.join(workspace.root, parent)).isSymbolicLink();
     return parentsOf(relative).every(isReal) ? observeAt(path.join(workspace.root, relative)) : { state: null };
   });
 }
@@ -77,7 +77,7 @@ export function observeAt(absolute: string): Observation {
       const state: PathState = { type: "file", sha256: bytes ? sha256(bytes) : hashLargeFile(absolute) };
       return { state, bytes, hardLinks: stats.nlink };
     }
-    if (stats.isSymbolicLink()) return { state: { type: "link", target: fs.readlinkSync(absolute) } };
+    if (stats.isSymbolicLink()) return { state: { type: "link", target: readlinkSync(absolute) } };
     return { state: stats.isDirectory() ? { type: "folder" } : null };
   });
 }
@@ -94,7 +94,7 @@ function absentIfMissing(look: () => Observation): Observation {
 /** The mode, owner and attributes that a path has now: to put back on undo, and to hand on to a rewritten file. */
 export function accessOf(workspace: Workspace, relative: string): Access | undefined {
   const absolute = path.join(workspace.root, relative);
-  const stats = fs.lstatSync(absolute, { throwIfNoEntry: false });
+  const stats = lstatSync(absolute, { throwIfNoEntry: false });
   if (!stats) return undefined;
   const attributes = stats.isSymbolicLink() ? {} : readAttributes(absolute);
   return {

@@ -2,7 +2,7 @@
 //
 // A transaction never drops the file that it replaces. It holds that file until the commit, so that a save which came
 // at the last moment is still there to be found, and a rollback needs no space and loses no attribute.
-import fs from "node:fs";
+import { closeSync, existsSync, fstatSync, lstatSync, openSync, readdirSync, readFileSync, type Stats } from "node:fs";
 import path from "node:path";
 import { UNSUPPORTED } from "../../system/libc";
 import { errnoFrom, errnoOf, isMissing } from "../../system/system-error";
@@ -75,12 +75,12 @@ export function build(disk: Disk, name: string, state: PathState, content?: Cont
   if (state.type === "link") return isOwned;
   disk.setAttributes(name, access.attributes ?? {});
   // After the owner, because a change of owner clears the set-id bits.
-  if ((fs.lstatSync(name).mode & 0o7777) !== access.mode) disk.setMode(name, access.mode);
+  if ((lstatSync(name).mode & 0o7777) !== access.mode) disk.setMode(name, access.mode);
   return isOwned;
 }
 
 function giveOwner(disk: Disk, name: string, { uid, gid }: Access): boolean {
-  const stats = fs.lstatSync(name);
+  const stats = lstatSync(name);
   if (stats.uid === uid && stats.gid === gid) return true;
   // EINVAL: the owner has no number inside this container.
   return !errnoFrom(() => disk.setOwner(name, uid, gid), ["EPERM", "EINVAL"]);
@@ -108,26 +108,26 @@ export function replaceFile({ workspace, disk }: Transaction, swap: PlacedSwap, 
 /** With no exchange, the old file gets a second name, or a copy, and the new one is renamed over it. */
 function renameOver(workspace: Workspace, disk: Disk, swap: PlacedSwap, incoming: string): boolean {
   const { absolute, aside } = swap;
-  const versionOf = (stats: fs.Stats | undefined): string => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+  const versionOf = (stats: Stats | undefined): string => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
   const seen = versionOf(statsAt(absolute));
   const state: PathState = { type: "file", sha256: "", access: accessOf(workspace, swap.path) };
   const isCopied = tryLink(disk, absolute, aside) !== "linked";
   if (isCopied) build(disk, aside, state, { copyOf: absolute });
   // A copy misses what is written at the last instant, but the open file has it. Windows can't rename over an open file.
-  const old = isCopied && process.platform !== "win32" ? fs.openSync(absolute, "r") : null;
+  const old = isCopied && process.platform !== "win32" ? openSync(absolute, "r") : null;
   try {
     if (versionOf(statsAt(absolute)) !== seen) {
       disk.removeFile(aside);
       return false;
     }
     disk.rename(incoming, absolute);
-    if (old !== null && versionOf(fs.fstatSync(old)) !== seen) {
+    if (old !== null && versionOf(fstatSync(old)) !== seen) {
       disk.removeFile(aside);
-      build(disk, aside, state, fs.readFileSync(old));
+      build(disk, aside, state, readFileSync(old));
     }
     return true;
   } finally {
-    if (old !== null) fs.closeSync(old);
+    if (old !== null) closeSync(old);
   }
 }
 
@@ -142,7 +142,7 @@ export function tryLink(disk: Disk, file: string, name: string): "linked" | "oth
 export function putInPlace(disk: Disk, source: string, target: string): boolean {
   const put = (): void => {
     // Where a rename can't refuse a taken name, as on NFS, a link still does.
-    if (!fs.lstatSync(source).isFile() || tryLink(disk, source, target) !== "linked") disk.renameIfFree(source, target);
+    if (!lstatSync(source).isFile() || tryLink(disk, source, target) !== "linked") disk.renameIfFree(source, target);
   };
   return !errnoFrom(put, ["EEXIST"]);
 }
@@ -182,13 +182,13 @@ export function syncParents({ workspace, disk, swaps }: Transaction): void {
 
 /** Whether a name's folder is there, and in the workspace has no link on the way to it. */
 export function isInRealFolder(workspace: Workspace, name: string): boolean {
-  if (name.startsWith(workspace.stateFolder)) return fs.existsSync(path.dirname(name));
+  if (name.startsWith(workspace.stateFolder)) return existsSync(path.dirname(name));
   const folder = path.relative(workspace.root, path.dirname(name)).replaceAll(path.sep, "/");
   return observe(workspace, folder).state?.type === "folder";
 }
 
 export function isFilledFolder(name: string): boolean {
-  return statsAt(name)?.isDirectory() === true && fs.readdirSync(name).length > 0;
+  return statsAt(name)?.isDirectory() === true && readdirSync(name).length > 0;
 }
 
 export function exists(name: string): boolean {
@@ -198,7 +198,7 @@ export function exists(name: string): boolean {
 /** The same for all names of one file, and undefined where nothing is. */
 export function fileIdOf(name: string | undefined): string | undefined {
   try {
-    const stats = name === undefined ? undefined : fs.lstatSync(name, { throwIfNoEntry: false, bigint: true });
+    const stats = name === undefined ? undefined : lstatSync(name, { throwIfNoEntry: false, bigint: true });
     return stats && `${stats.dev}:${stats.ino}`;
   } catch (error) {
     if (isMissing(error)) return undefined;

@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { lstatSync, readdirSync, statSync } from "node:fs";
 import { type Change, finalPathOf, isBelow, newTextOf } from "../../engine/change";
 import type { Entry, FolderItem, Snapshot, Snapshots } from "../../engine/snapshot";
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
@@ -91,8 +91,8 @@ function removeEmptiedFolders(workspace: Workspace, swaps: Swaps, sources: Swap[
   const emptied: Swaps = new Map();
   for (const path of [...folders].sort().reverse()) {
     const absolute = `${workspace.root}/${path}`;
-    if (!fs.readdirSync(absolute).every((name) => swaps.has(`${path}/${name}`))) continue;
-    const isMount = fs.lstatSync(absolute).dev !== fs.statSync(`${absolute}/..`).dev;
+    if (!readdirSync(absolute).every((name) => swaps.has(`${path}/${name}`))) continue;
+    const isMount = lstatSync(absolute).dev !== statSync(`${absolute}/..`).dev;
     if (isMount || whyReadOnly(workspace, path)) continue;
     const swap: Swap = { path, before: { type: "folder", access: accessOf(workspace, path) }, after: ABSENT };
     emptied.set(path, swap);

@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { existsSync } from "node:fs";
 import * as z from "zod";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { LOCK_WAIT_MS, withLock } from "../../system/lock";
@@ -29,7 +29,7 @@ const NOTICES_FORMAT = storedFormat({ upgrades: [], schema: () => z.object({ rec
 /** Rolls back a transaction that was never committed. It never waits: a held lock means that its owner is alive. */
 export async function recover(workspace: Workspace, disk: Disk = realDisk): Promise<Recovery[]> {
   const signs = ["journal", "journalDraft", "notices"] as const;
-  if (!signs.some((name) => fs.existsSync(statePath(workspace, name)))) return [];
+  if (!signs.some((name) => existsSync(statePath(workspace, name)))) return [];
   const locked = await withLock(workspace, 0, () => {
     const settled = finishJournal(workspace, disk);
     if (!settled.ok) return [failure(settled.message)];
@@ -83,7 +83,7 @@ function finishJournal(workspace: Workspace, disk: Disk): Result<{ history: Hist
   try {
     if (!journal.value) {
       const leftovers = [statePath(workspace, "journalDraft"), statePath(workspace, "nextHistory")];
-      for (const file of leftovers) if (fs.existsSync(file)) disk.removeFile(file);
+      for (const file of leftovers) if (existsSync(file)) disk.removeFile(file);
     } else if (keysOf(history.value).has(journal.value.key)) {
       closeCommitted(transactionOf(workspace, disk, journal.value), history.value);
     } else {

@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { constants, existsSync, lstatSync, statSync } from "node:fs";
 import path from "node:path";
 import { namesIn } from "../../system/list-folder";
 import { hashLargeFile } from "../../system/read-regular-file";
@@ -87,7 +87,7 @@ export function rollBack(transaction: Transaction & Progress): RollbackReport {
     // After an error its folder may be missing only for now, and the next try decides.
     else if (errors.length === 0) {
       left.add(swap.path);
-      const old = held && fs.lstatSync(held).isFile() ? { copyOf: held } : backup;
+      const old = held && lstatSync(held).isFile() ? { copyOf: held } : backup;
       if (old) keep(swap, "before", old);
     }
   }
@@ -95,7 +95,7 @@ export function rollBack(transaction: Transaction & Progress): RollbackReport {
   function putBack(swap: PlacedSwap, held: string | undefined, backup: Content | null, isAbsent: boolean): boolean {
     if (!held) build(disk, swap.staged, swap.before, backup);
     const source = held ?? swap.staged;
-    const found = isAbsent ? undefined : fs.lstatSync(swap.absolute);
+    const found = isAbsent ? undefined : lstatSync(swap.absolute);
     if (found?.isDirectory()) disk.removeFolder(swap.absolute);
     else if (found) {
       clearAside(swap);
@@ -129,7 +129,7 @@ export function rollBack(transaction: Transaction & Progress): RollbackReport {
     if (destination?.before.type !== "absent" || overwritten.has(swap)) return undefined;
     if (!isInRealFolder(workspace, absolute) || !isInRealFolder(workspace, destination.absolute)) return undefined;
     const found = statsAt(destination.absolute);
-    return found?.isFile() && found.dev === fs.lstatSync(path.dirname(absolute)).dev ? destination.absolute : undefined;
+    return found?.isFile() && found.dev === lstatSync(path.dirname(absolute)).dev ? destination.absolute : undefined;
   }
 
   /** A moved file is the old file itself, so what the check wrote to it would go back with it. */
@@ -140,7 +140,7 @@ export function rollBack(transaction: Transaction & Progress): RollbackReport {
     if (!swap.destination || !file || !backup) return;
     if (startsWith(file, swap, backup)) {
       // A program that still has it open, such as a server with its log, keeps its lines and its place.
-      if (fs.lstatSync(file).size === sizeOf(backup) || isOpenForWriting(file)) return;
+      if (lstatSync(file).size === sizeOf(backup) || isOpenForWriting(file)) return;
       if (keepIfRoom(swap.destination, "appended", file)) disk.truncate(file, sizeOf(backup));
       return;
     }
@@ -209,7 +209,7 @@ export function rollBack(transaction: Transaction & Progress): RollbackReport {
     // First, because that frees space on a full disk.
     removeStaged();
     // The next history is staged last: without it, no path had been touched.
-    if (fs.existsSync(statePath(workspace, "nextHistory"))) {
+    if (existsSync(statePath(workspace, "nextHistory"))) {
       if (wasChecked) forEachSwap(takeBackWrites);
       forEachSwap((swap) => {
         if (begun?.has(swap.path) ?? true) restore(swap);
@@ -261,7 +261,7 @@ function startsWith(file: string, { before }: PlacedSwap, backup: Content): bool
 }
 
 function sizeOf(content: Content): number {
-  return content instanceof Uint8Array ? content.length : fs.lstatSync(content.copyOf).size;
+  return content instanceof Uint8Array ? content.length : lstatSync(content.copyOf).size;
 }
 
 /** Only Linux tells, and only of the programs that this user may look at. */
@@ -269,9 +269,9 @@ function isOpenForWriting(file: string): boolean {
   const descriptors = namesIn("/proc").flatMap((pid) =>
     namesIn(`/proc/${pid}/fd`).map((fd) => `/proc/${pid}/fd/${fd}`),
   );
-  const { dev, ino } = fs.lstatSync(file);
+  const { dev, ino } = lstatSync(file);
   return descriptors.some((link) => {
-    const opened = quietly(() => (fs.lstatSync(link).mode & fs.constants.S_IWUSR ? fs.statSync(link) : null));
+    const opened = quietly(() => (lstatSync(link).mode & constants.S_IWUSR ? statSync(link) : null));
     return opened?.dev === dev && opened.ino === ino;
   });
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import fs from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
 import { storedJsonText } from "../../system/stored-json";
@@ -149,7 +149,7 @@ export function closeCommitted(transaction: Transaction, history: History): void
   removeUnreachable(workspace, disk, history);
   disk.makeFolder(folder, 0o700);
   const record = path.join(folder, RECORD_FILE);
-  if (fs.existsSync(record)) disk.removeFile(statePath(workspace, "journal"));
+  if (existsSync(record)) disk.removeFile(statePath(workspace, "journal"));
   else disk.rename(statePath(workspace, "journal"), record);
 }
 
@@ -186,7 +186,7 @@ function removeBackupsOfMoves({ disk, folder }: Transaction, steps: Swap[]): voi
   const moves = [...sourcesOf(steps)].filter(([destination, source]) => isPlainMove(source, destination));
   const renamed = new Set(moves.map(([, source]) => source));
   const needed = new Set(steps.map((swap) => !renamed.has(swap) && swap.before.type === "file" && swap.before.sha256));
-  for (const name of fs.readdirSync(folder)) {
+  for (const name of readdirSync(folder)) {
     if (name !== RECORD_FILE && !needed.has(path.basename(name, ".gz"))) disk.removeFile(path.join(folder, name));
   }
 }

@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { readdirSync } from "node:fs";
 import path from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
 import { readStoredJson } from "../../system/stored-json";
@@ -142,7 +142,7 @@ function missingParents(workspace: Workspace, relative: string, earlier: readonl
 /** What a folder would still hold after the swaps so far. */
 function otherContents(workspace: Workspace, folder: string, steps: readonly Swap[]): string[] {
   const removed = new Set(steps.filter((swap) => swap.after.type === "absent").map((swap) => swap.path));
-  const contents = fs.readdirSync(path.join(workspace.root, folder)).map((name) => `${folder}/${name}`);
+  const contents = readdirSync(path.join(workspace.root, folder)).map((name) => `${folder}/${name}`);
   return contents.filter((child) => !removed.has(child));
 }
 

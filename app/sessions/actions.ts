@@ -13,17 +13,16 @@ import {
   answerCheck,
   decideMemory,
   discardRun,
+  dropFile,
   pasteReply,
   restoreDraft,
   revisePreview,
   setSessionCheck,
   skipMend,
 } from "@/lib/session/moves/decide";
-import { dropFile } from "@/lib/session/moves/drop-file";
 import { FOLLOW_UPS, type FollowUp, followUp, sendWithheld } from "@/lib/session/moves/follow-up";
 import { announceChange, cancelJob, progressOf, whenIdle } from "@/lib/session/moves/jobs";
-import { previewMendedStep } from "@/lib/session/moves/preview-mended";
-import { approvePlan, sendMessage, sendReply } from "@/lib/session/moves/send-message";
+import { approvePlan, previewMendedStep, sendMessage, sendReply } from "@/lib/session/moves/send-message";
 import { keepTrying } from "@/lib/session/moves/unattended";
 import {
   discardResearch,

@@ -8,6 +8,7 @@ import { NO_ANSWER } from "@/app/components/ui/use-request";
 import { readTabState, useTabState } from "@/app/components/ui/use-tab-state";
 import { type Revision, withRevisions } from "@/lib/engine/plan/revise";
 import type { Problem, Refusal, Result } from "@/lib/protocol/result";
+import { choiceIn } from "@/lib/run/review";
 import type { PageView } from "@/lib/session/view/page-view";
 import { type StepAddress, saveRevisions } from "./actions";
 import { useSession, useStep } from "./session-context";
@@ -124,11 +125,6 @@ export function ChoicesProvider(props: { onSaved: (view: PageView) => void; chil
     keepThen: async (call) => (await save()) ?? call(),
   };
   return <ChoicesContext value={choices}>{props.children}</ChoicesContext>;
-}
-
-function choiceIn(revisions: Revision[], path: string): string {
-  const { drop = false, dropped_hunks = [], text } = revisions.find((each) => each.path === path) ?? {};
-  return JSON.stringify([drop, dropped_hunks, text]);
 }
 
 /** Typing that came too late for its proposal, because another tab moved on. */

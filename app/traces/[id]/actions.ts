@@ -5,7 +5,7 @@ import { currentHost, currentWorkspace } from "@/app/server/current";
 import type { Action } from "@/lib/protocol/reply";
 import { type Result, refuse } from "@/lib/protocol/result";
 import type { Started } from "@/lib/session/moves/perform";
-import { previewMendedTrace } from "@/lib/session/moves/preview-mended";
+import { previewMendedTrace } from "@/lib/session/moves/send-message";
 import { changeTriage, type Triage } from "@/lib/traces/triage";
 
 const CHANGE = z.object({ reviewed: z.boolean(), note: z.string() }).partial();

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { currentWorkspace } from "@/app/server/current";
 import { problemResponse, resultResponse } from "@/app/server/problem-response";
+import { fileJsonInWorker } from "@/lib/session/large-steps";
 import { readStep } from "@/lib/session/store/session-store";
-import { fileJsonInWorker } from "@/lib/session/view/large-views";
 import { missOf, promptOf } from "@/lib/session/view/step-details";
 
 const index = z.coerce.number().int().min(0);

@@ -2,8 +2,7 @@ import picomatch from "picomatch";
 import { normalizePath } from "../protocol/paths";
 import { whyLeftOut, withholdSecrets } from "../secrets/gate";
 import type { FileView } from "./file-view";
-import type { FileSummary } from "./summarize-file";
-import { mayHold } from "./trigrams";
+import { type FileSummary, mayHold } from "./summarize-file";
 
 export interface SearchResult {
   /** The first of the files that hold the text. */

@@ -3,8 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { definitionsIn } from "../run/context/definitions";
 import type { FileIndex, IndexedFile } from "./file-index";
 import { pathsOf } from "./file-view";
-import { COUNT_BITS, termOf, textOf } from "./summarize-file";
-import { mayHold } from "./trigrams";
+import { COUNT_BITS, mayHold, termOf, textOf } from "./summarize-file";
 import { wordOfName } from "./words";
 
 export interface Suggestions {

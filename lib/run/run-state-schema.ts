@@ -15,8 +15,8 @@ import { objectOf, objectWith, wordOf } from "../protocol/tied-schemas";
 import type { Usage } from "../protocol/usage";
 import type { ContextReport } from "./context/context-report";
 import { contextSchema, lookupSchema } from "./context/context-schema";
-import type { Turn } from "./prompts/history-text";
-import type { Message, Prompt, PromptBasis } from "./prompts/prompt";
+
+type TurnResult = "planned" | "drafted" | "applied" | "undone" | "not_applied" | "no_changes";
 
 const text = z.string();
 const texts = z.array(text);
@@ -28,7 +28,11 @@ const problemFields = { code: wordOf<Problem["code"]>(), message: text };
 
 export const problemSchema = z.object(problemFields);
 export const usageSchema = objectWith<Usage>({ input_tokens: number, output_tokens: number });
-export const turnsSchema = z.array(objectOf<Turn>({ request: text, summary: text, result: wordOf(), diff: text }));
+
+/** The earlier runs of a session, as later prompts recall them. A `summary` is the plan, or the model's account of its change. */
+export const turnsSchema = z.array(
+  z.object({ request: text, summary: text, result: wordOf<TurnResult>(), diff: text }),
+);
 
 // The engine owns these, and judges them again before anything is written.
 const actions = z.array(objectWith<Action>({ kind: wordOf(), path: text }));
@@ -102,16 +106,21 @@ export const runStartSchema = z.object({
   path_repair: flag.optional(),
 });
 
-const prompt = objectOf<Prompt>({
-  messages: z.array(objectWith<Message>({ role: wordOf(), content: text })),
+const prompt = z.object({
+  /** The whole prompt, which needs no earlier one. */
+  messages: z.array(z.object({ role: z.enum(["system", "user", "assistant"]), content: text })),
+  /** For copy and paste: only what the user's chat has not seen. Null where that is all of it. */
   news: text.nullable(),
+  /** The digests of its blocks, so that the next prompt can tell what is new. */
   digests: texts,
   report: objectWith<ContextReport>({ note_ids: texts }),
-  basis: objectOf<PromptBasis>({
-    rules: z.object({ name: text, digest: text }),
-    history: turnsSchema,
-    remark: text.nullable(),
-  }).optional(),
+  /**
+   * On the first prompt of a session's run: what its prompts are made of beside its context, so that it can be asked
+   * again. `rules` has their name, and the start of their hash.
+   */
+  basis: z
+    .object({ rules: z.object({ name: text, digest: text }), history: turnsSchema, remark: text.nullable() })
+    .optional(),
 });
 
 export const checkSchema = z.object({

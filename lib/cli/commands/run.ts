@@ -122,9 +122,8 @@ async function runSession(context: CommandContext, message: string, options: Opt
       started = next;
       continue;
     }
-    const { pending, draft } = view;
-    const stops =
-      terminal.unattended && pending?.type === "preview" && draft ? stopsOf(draft, terminal.unattended) : [];
+    const { pending } = view;
+    const stops = terminal.unattended ? stopsOf(view, terminal.unattended) : [];
     const stop = stops.length > 0 && { error_code: "ERR_EDIT_SUSPICIOUS", error_message: stops.join(" ") };
     const trace = traceOfStep(host, session_id, last);
     if (json) printJson({ ...trace, ...stop });

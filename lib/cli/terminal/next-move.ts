@@ -49,7 +49,7 @@ export async function nextMove(host: Host, view: SessionView, last: Step, termin
     const move = unattendedMove(host, view, unattended);
     if (unattended.tries.at > tried) printAside(colors.bold(`Try ${unattended.tries.at} of ${unattended.tries.of}`));
     if (move) return move;
-    const stops = pending?.type === "preview" && draft ? stopsOf(draft, unattended) : [];
+    const stops = stopsOf(view, unattended);
     for (const stop of stops) printAside(`${colors.red(colors.bold("ERR_EDIT_SUSPICIOUS"))}: ${printable(stop)}`);
     if (stops.length > 0) return hint("The draft is kept. To write it all the same", "--yes", "--force", "ok");
   }
@@ -98,7 +98,7 @@ export async function nextMove(host: Host, view: SessionView, last: Step, termin
   );
   // Only a no throws a draft away.
   if (answer === "") {
-    const force = draft && stopsOf(draft, {}).length > 0 ? ["--force"] : [];
+    const force = stopsOf(view, {}).length > 0 ? ["--force"] : [];
     return isPlan ? hint("To go on", "ok") : hint("To write it", "--yes", ...force, "ok");
   }
   if (isYes(answer)) return isPlan || !draft ? approvePlan(host, view.id, runId) : acceptPreview(host, draft.ticket);

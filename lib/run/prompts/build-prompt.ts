@@ -9,8 +9,8 @@ import { holdsMoreThanReply, keptActions, refusedAttempt } from "../recovery-pol
 import { type Attempt, lastAttempt, type RunState } from "../run-state";
 import { roundsLeft } from "../take-reply";
 import { describeFailures, fallbackInstruction, formatRepairInstruction, repairInstruction } from "./failure-text";
-import { clip, recallTurns, type Turn } from "./history-text";
-import type { Message, Prompt } from "./prompt";
+import { clip, recallTurns } from "./history-text";
+import type { Message, Prompt, Turn } from "./prompt";
 import { APPLY_INSTRUCTION, allowanceText, PLAN_INSTRUCTION, QUESTION_INSTRUCTION, rulesFor } from "./rules";
 
 /** What shapes a run's prompts, but not its decisions. */

@@ -1,11 +1,4 @@
-/** An earlier run of the session, as later prompts recall it. */
-export interface Turn {
-  request: string;
-  /** The plan, or the model's summary of its change. */
-  summary: string;
-  result: "planned" | "drafted" | "applied" | "undone" | "not_applied" | "no_changes";
-  diff: string;
-}
+import type { Turn } from "./prompt";
 
 const MAX_HISTORY_CHARS = 24_000;
 const MAX_TEXT_CHARS = 4000;

@@ -5,27 +5,30 @@ import { type Change, finalPathOf, newTextOf, oldEntryOf, pathsOfChange } from "
 import { hunksOf } from "../../engine/text/hunks";
 import { isRecord } from "../../protocol/is-record";
 import type { Proposal } from "../../run/run-state";
+import { namesIn } from "../../system/list-folder";
 import { readIfRegular } from "../../system/read-regular-file";
 import { statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
 
 const MAX_SCRIPT_BYTES = 1024 * 1024;
-const MAX_LEAD_WORDS = 40;
+const [MAX_LEAD_WORDS, MAX_WORD_CHARS] = [20, 100];
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const PACKAGE_RUNNER = /^(npm|npx|pnpm|yarn|bun|bunx)$/;
+/** What may stand before the program of a command. */
+const PREFIX = String.raw`\w+= \S+|-\S+|[!{]|if|then|else|do|env|exec|time|npx|bunx|(uv|poetry) run|\w+ exec|python\S* -m`;
 /** Programs that read, compile or lint the files that they are given, which are therefore what is under test. */
-const EXAMINER = new RegExp(
-  `(^|[ /])(${[
-    "echo|printf|cat|head|tail|wc|sort|tr|tee|sed|awk|ls|rm|test|\\[+|[ef]?grep|rg|diff|cmp|jq",
-    "g?cc|cxx|[gc]\\+\\+|clang\\S*|rustc|javac|(vue-)?tsc|esbuild|tsup|babel|py_compile|go (vet|build)",
-    "eslint|biome|prettier|ruff|flake8|pylint|mypy|black|gofmt|shellcheck|rubocop",
-    "\\w*sh -n|node --check|(node|ruby|perl) -c|php -l",
-  ].join("|")})( |$)`,
-);
+const EXAMINERS = [
+  String.raw`echo|printf|cat|head|tail|wc|sort|tr|tee|sed|awk|ls|rm|install|test|\[+|[ef]?grep|rg|diff|cmp|jq`,
+  String.raw`g?cc|cxx|[gc]\+\+|clang\S*|rustc|javac|go (vet|build|test)|(vue-)?tsc|esbuild|tsup|rollup|webpack|babel`,
+  String.raw`\w*lint|standard|biome|prettier|ruff|flake8|mypy|black|py_compile|doctest|gofmt|shellcheck|rubocop`,
+  String.raw`\w*sh -n|node --check|(node|ruby|perl) -c|php -l`,
+];
+const EXAMINER = new RegExp(String.raw`^((${PREFIX}) )*(\S*/)?(${EXAMINERS.join("|")})( |$)`);
 /** What stands before the file that tells such a program what to do. */
-const BEFORE_SETTINGS = /(--(config[\w-]*|project|rcfile)=?|tsc.* -p|eslint.* -c|(grep|sed|awk|jq).* -f)$/;
-/** What stands before commands that are given as text. */
-const BEFORE_COMMANDS = /(sh( -\S+)* -[a-z]*c|eval|concurrently.*)$/;
+const BEFORE_SETTINGS =
+  /(--(config[\w-]*|project|rcfile)=?|tsc.* -p|(lint|rollup|webpack).* -c|(grep|sed|awk|jq).* -f)$/;
+/** What stands before a quoted text that is a program in another language. Any other may be commands. */
+const BEFORE_PROGRAM = /(node|python\S*|ruby|perl|php|deno|bun|tsx)( -\S+)* (-[cepr]|(--)?eval)$/;
 const BEFORE_VALUE = /(^| )-\S+$|=$/;
 const BEFORE_FOLDER = /(^| )(cd|pushd|-C|--prefix|--cwd|--dir|-w|--workspace)=?$/;
 /** A folder that only the shell can work out, such as `$ROOT/` or `$(dirname "$0")/`. Every known folder stands for it. */
@@ -148,10 +151,19 @@ function reachOf({ root }: Workspace, command: string, changed: string[]): Reach
     isOwnFile(file) ? new TextDecoder().decode(readIfRegular(absolute(file), MAX_SCRIPT_BYTES) ?? undefined) : "";
   // Only running a command would tell where it runs, so each name is looked for in every folder met so far. A tool such
   // as turbo runs the scripts of packages that the command does not name.
-  const folders = new Set([".", ...changed.filter((file) => file.endsWith("/package.json")).map(path.posix.dirname)]);
+  const folders = new Set<string>();
+  // A long script has many words, and this tells that most are no file without asking the disk.
+  const names = new Set(["", ".", "..", ...changed.flatMap((file) => file.split("/"))]);
+  const enter = (folder: string): void => {
+    for (const name of folders.has(folder) ? [] : namesIn(absolute(folder))) names.add(name);
+    folders.add(folder);
+  };
+  for (const file of ["package.json", ...changed])
+    if (/(^|\/)package\.json$/.test(file)) enter(path.posix.dirname(file));
   const placesOf = (name: string): string[] => [...folders].map((folder) => relative(path.resolve(root, folder, name)));
   const filesNamed = (word: string, lead: string): string[] =>
     spellingsOf(word, lead)
+      .filter((name) => names.has(name.split("/")[0] ?? ""))
       .flatMap(placesOf)
       .filter((file) => changed.includes(file) || isOwnFile(file));
 
@@ -161,9 +173,9 @@ function reachOf({ root }: Workspace, command: string, changed: string[]): Reach
     for (const pipeline of pipelinesOf(source)) {
       for (const { word, lead } of pipeline.flat().filter(({ lead }) => !/^(echo|printf)\b/.test(lead))) {
         reach.words.add(word);
-        if (BEFORE_COMMANDS.test(lead)) sources.add(word);
+        if (word.includes(" ") && !EXAMINER.test(lead) && !BEFORE_PROGRAM.test(lead)) sources.add(word);
         if (!BEFORE_FOLDER.test(lead)) continue;
-        for (const folder of placesOf(word)) if (fs.existsSync(absolute(folder))) folders.add(folder);
+        for (const folder of placesOf(word)) if (fs.existsSync(absolute(folder))) enter(folder);
       }
       for (const file of partsNamedBy(pipeline, filesNamed)) {
         const real = fs.existsSync(absolute(file)) ? relative(fs.realpathSync(absolute(file))) : file;
@@ -172,7 +184,7 @@ function reachOf({ root }: Workspace, command: string, changed: string[]): Reach
         const isShell = text.startsWith("#!") ? /^#!.*sh\b/.test(text) : /(^|\/)[^./]+$|sh$/.test(file);
         if (isShell && !text.includes("\0")) {
           sources.add(text);
-          folders.add(path.posix.dirname(file));
+          enter(path.posix.dirname(file));
         }
       }
     }
@@ -211,10 +223,11 @@ function partsNamedBy(pipeline: Word[][], filesNamed: (word: string, lead: strin
   });
 }
 
-/** Node finds `test` as test.js, and `python -m a.b` runs a/b.py. */
+/** The file names that a word may stand for. Node finds `test` as test.js, and `python -m a.b` runs a/b.py. */
 function spellingsOf(word: string, lead: string): string[] {
-  if (/python\S* .*-m$/.test(lead)) return [`${word.replaceAll(".", "/")}.py`];
-  return /\b(node|tsx|bun)\b/.test(lead) ? [word, `${word}.js`, `${word}/index.js`] : [word];
+  if (/--(cov|include)=?$/.test(lead)) return [];
+  if (/python\S*( -\S+)* -m$/.test(lead)) return [`${word.replaceAll(".", "/")}.py`];
+  return /\b(node|tsx|bun)\b/.test(lead) ? [word, `${word}.js`, `${word}/index.js`] : [word.replace(/::.*/, "")];
 }
 
 /** The pipelines of a shell text, each as its commands. A command in `$(…)` belongs to the pipeline that it feeds. */
@@ -223,7 +236,7 @@ function pipelinesOf(source: string): Word[][][] {
   const text = source
     .replace(COMPUTED_FOLDER, (folder) => (folder.endsWith('"/') ? '"./' : "./"))
     .replace(/"(\$\([^()]*\)|`[^`]*`)"/g, "$1")
-    .replace(/\\\r?\n|\d?>&\d/g, " ");
+    .replace(/\\\r?\n|\d?>&\d|(?<=\|)[&\s]+/g, " ");
   for (const word of text.match(/"[^"]*"|'[^']*'|#.*|\|\||[;&|(`\n]|[^\s;&|()<>"'`=]+=?/g) ?? []) {
     if (/^([;&\n#]|\|\|)/.test(word)) pipelines.push([[]]);
     else if (/^[|(`]/.test(word)) pipelines.at(-1)?.push([]);
@@ -233,8 +246,9 @@ function pipelinesOf(source: string): Word[][][] {
         ?.at(-1)
         ?.push(word.replace(/^["']|["']$/g, ""));
   }
+  const leadOf = (words: string[]): string => words.map((word) => word.slice(0, MAX_WORD_CHARS)).join(" ");
   const withLeads = (words: string[]): Word[] =>
-    words.map((word, at) => ({ word, lead: words.slice(Math.max(0, at - MAX_LEAD_WORDS), at).join(" ") }));
+    words.map((word, at) => ({ word, lead: leadOf(words.slice(Math.max(0, at - MAX_LEAD_WORDS), at)) }));
   return pipelines.map((commands) => commands.filter((words) => words.length > 0).map(withLeads));
 }
 

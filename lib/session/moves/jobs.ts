@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { stripVTControlCharacters } from "node:util";
 import type { Progress as ModelProgress } from "../../model/question";
 
 /** What a session is busy with at this moment. It is never stored. */
@@ -56,7 +57,8 @@ export function startJob(sessionId: string, work: (job: Job) => Promise<void>, i
   const job: Job = {
     signal: controller.signal,
     report: (progress) => {
-      entry.progress = { ...progress, text: progress.text.slice(-MAX_PROGRESS_CHARS), tries: entry.progress.tries };
+      const text = stripVTControlCharacters(progress.text.slice(-MAX_PROGRESS_CHARS));
+      entry.progress = { ...progress, text, tries: entry.progress.tries };
       news.emit(sessionId, { type: "progress", progress: entry.progress });
     },
   };

@@ -4,7 +4,7 @@ import { refuse } from "../../protocol/result";
 import type { Host } from "../../runner/host";
 import { latestRun, loadLatestRun, loadSession, MOVED_ON } from "../store/load-session";
 import type { Session } from "../store/session";
-import { type DraftView, type SessionView, viewSession } from "../view/session-view";
+import { type SessionView, viewSession } from "../view/session-view";
 import { acceptPreview, answerCheck, type PreviewTicket } from "./decide";
 import { followUp } from "./follow-up";
 import { setTries, whenIdle } from "./jobs";
@@ -20,9 +20,10 @@ export interface Unattended {
   strict?: boolean;
 }
 
-/** Why a draft may not be written unseen. */
-export function stopsOf({ damage, doubts }: DraftView, { force, strict }: Omit<Unattended, "tries">): string[] {
-  return force ? [] : [...refusedDamage(damage, { strict }).map(({ message }) => message), ...doubts];
+/** Why the preview that waits may not be written unseen. */
+export function stopsOf({ pending, draft }: SessionView, { force, strict }: Omit<Unattended, "tries">): string[] {
+  if (force || !draft || pending?.type !== "preview") return [];
+  return [...refusedDamage(draft.damage, { strict }).map(({ message }) => message), ...draft.doubts];
 }
 
 /** The answer to whatever the session waits for, or null where that must be the user's. A repair uses up a try. */
@@ -36,7 +37,7 @@ export function unattendedMove(host: Host, view: SessionView, rules: Unattended)
       // A plan that only asks for research has nothing to carry out, and one from before a question was not just asked for.
       return research_offer || pending.is_earlier ? null : approvePlan(host, id, runId);
     case "preview":
-      return draft && stopsOf(draft, rules).length === 0 ? acceptPreview(host, draft.ticket) : null;
+      return draft && stopsOf(view, rules).length === 0 ? acceptPreview(host, draft.ticket) : null;
     case "choice":
       if (rules.force && pending.choices.includes("apply_anyway")) return followUp(host, id, runId, "apply_anyway");
       if (!pending.choices.includes("repair_with_output") || rules.tries.at >= rules.tries.of) return null;
@@ -72,10 +73,11 @@ export function keepTrying(host: Host, order: TriesOrder): Started {
   // A draft that has just failed the check is repaired before its first try. Any other is tried as it is.
   const isFailed = draft?.has_failed && pending?.type === "choice" && pending.choices.includes("repair_with_output");
   const rules: Unattended = { tries: { at: isFailed ? 0 : 1, of: order.tries } };
-  const first = draft && !isFailed && pending?.type !== "check" ? ({ type: "preview" } as const) : pending;
-  const started = unattendedMove(host, { ...view, pending: first }, rules);
+  const isTried = draft && !isFailed && pending?.type !== "check";
+  const first: SessionView = isTried ? { ...view, pending: { type: "preview" } } : view;
+  const started = unattendedMove(host, first, rules);
   if (started?.ok) goOn(host, id, order.check, rules).catch(console.error);
-  return started ?? refuse("ERR_EDIT_SUSPICIOUS", (draft && stopsOf(draft, rules)[0]) || "There is nothing to try.");
+  return started ?? refuse("ERR_EDIT_SUSPICIOUS", stopsOf(first, rules)[0] ?? "There is nothing to try.");
 }
 
 async function goOn(host: Host, sessionId: string, check: string, rules: Unattended): Promise<void> {

@@ -1,6 +1,6 @@
 import { gateOfRun } from "../../run/context/run-gate";
 import { ownFiles, ownTurn, previewStands } from "../../run/preview";
-import type { Turn } from "../../run/prompts/history-text";
+import type { Turn } from "../../run/prompts/prompt";
 import { describeReview } from "../../run/review";
 import { outcomeOf, type RunState } from "../../run/run-state";
 import { readTrace } from "../../traces/read-trace";

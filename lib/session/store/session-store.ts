@@ -84,7 +84,7 @@ export function writeStep(workspace: Workspace, sessionId: string, step: Step): 
 /** Says that a file holds this very step. Reading a large one back would mean unpacking its texts and diffing them. */
 export function rememberStep(file: string, step: Step, stats = statsAt(file)): void {
   if (!stats) return;
-  const size = longTextsOf(step).reduce((sum, text) => sum + text.length, stats.size * CHARS_PER_STORED_BYTE);
+  const size = [...longTextsOf(step)].reduce((sum, text) => sum + text.length, stats.size * CHARS_PER_STORED_BYTE);
   cachedSteps.set(file, { step, stamp: stampOf(stats) }, { size });
 }
 

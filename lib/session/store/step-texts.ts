@@ -34,17 +34,16 @@ const readTexts = new LRUCache<string, string>({
 export const STEP_TEXTS: Packing = { pack, unpack };
 
 /** The texts of some content that go into its table, each once. */
-export function longTextsOf(content: unknown): string[] {
-  const texts = new Set<string>();
-  mapTexts(content, (text) => {
-    if (text.length >= LONG_TEXT_CHARS || text.startsWith(MARK)) texts.add(text);
-    return text;
-  });
-  return [...texts];
+export function longTextsOf(content: unknown, texts = new Set<string>()): Set<string> {
+  if (typeof content === "string" && (content.length >= LONG_TEXT_CHARS || content.startsWith(MARK)))
+    texts.add(content);
+  if (typeof content === "object" && content !== null)
+    for (const part of Object.values(content)) longTextsOf(part, texts);
+  return texts;
 }
 
 function pack(content: unknown, file: string): Record<string, unknown> {
-  const texts = longTextsOf(content).sort((first, second) => second.length - first.length);
+  const texts = [...longTextsOf(content)].sort((first, second) => second.length - first.length);
   const references = new Map(texts.map((text, index) => [text, `${MARK}${index}`]));
   const packed = mapTexts(content, (text) => references.get(text) ?? text);
   return { ...(packed as object), texts: storeTexts(texts, file) };

@@ -1,5 +1,4 @@
 import path from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import { messageOf, type Problem, type Result, refuse } from "../../protocol/result";
 import type { Host } from "../../runner/host";
 import { sessionsFolder } from "../../traces/disk-use";
@@ -43,7 +42,7 @@ export function followSession(
     const loaded = host.ok ? loadSafely(host.value, sessionId) : host;
     view = loaded.ok ? loaded.value : null;
     const news: PageNews = loaded.ok
-      ? { type: "view", view: { ...loaded.value, progress: readable(loaded.value.progress) } }
+      ? { type: "view", view: loaded.value }
       : { type: "problem", problem: { code: loaded.code, message: loaded.message } };
     const text = JSON.stringify(news);
     if (text !== sent) send(news);
@@ -51,7 +50,7 @@ export function followSession(
   };
   const flush = (): void => {
     gathering = undefined;
-    const progress = readable(progressOf(sessionId));
+    const progress = progressOf(sessionId);
     if (hasChanged) sendView();
     else if (progress) send({ type: "progress", progress });
     hasChanged = false;
@@ -88,10 +87,6 @@ function loadSafely(host: Host, sessionId: string): Result<PageView> {
   } catch (error) {
     return refuse("ERR_UNREADABLE", `This session's files can't be read: ${messageOf(error)}`);
   }
-}
-
-function readable(progress: Progress | null): Progress | null {
-  return progress && { ...progress, text: stripVTControlCharacters(progress.text) };
 }
 
 /** Differs whenever the view may have, and costs no reading of the session's steps. */

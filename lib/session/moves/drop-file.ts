@@ -1,1 +1,0 @@
-export { dropFile } from "./decide";

@@ -1,1 +1,0 @@
-export { previewMendedStep, previewMendedTrace } from "./send-message";

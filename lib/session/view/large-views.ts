@@ -1,1 +1,0 @@
-export { fileJsonInWorker, prepareView } from "../large-steps";

@@ -3,7 +3,7 @@ import type { Problem } from "../protocol/result";
 import type { OriginNote } from "./origin/origins";
 
 /** Why a miss happened. A miss is a failure to find the place of an edit or a hunk. */
-export type MissCause =
+type MissCause =
   | "stale"
   | "encoding"
   | "repeated"
@@ -22,7 +22,7 @@ export type MissCause =
 export type SuspicionCause = "placeholder" | "escaped" | "bad_text" | "already_applied" | "above_anchor" | "chained";
 
 /** Damage that refused a change, or had it sent back to be mended. */
-export type DamageCause = "syntax" | "duplicate" | "undefined" | "garbled";
+type DamageCause = "syntax" | "duplicate" | "undefined" | "garbled";
 
 export type Cause = MissCause | SuspicionCause | DamageCause;
 
@@ -37,6 +37,9 @@ export interface Fix {
   safe: boolean;
   edit: Edit;
 }
+
+/** One of several matches, with an edit that picks it, if one can. */
+export type Offer = { line: number; edit: Edit | null };
 
 /** A problem of a reply, with its place in that reply, its cause and the evidence. */
 export interface Failure extends Problem, Partial<OriginNote> {
@@ -53,8 +56,8 @@ export interface Failure extends Problem, Partial<OriginNote> {
   excerpt?: { start_line: number; text: string };
   /** For `differs` and the forgivable causes: the model's text, and the passage that it came nearest to. */
   nearest?: { sent: string; real: string };
-  /** For `repeated`: each match, with an edit that picks it. */
-  candidates?: { line: number; edit: Edit | null }[];
+  /** For `repeated`: each match. */
+  candidates?: Offer[];
   fix?: Fix;
   /** Where only parts of the file are known: those parts. A log may not tell where one starts. */
   passages?: { start_line: number | null; text: string }[];

@@ -1,5 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
+import { viewOf } from "../engine/text/file-text";
+import { splitLines } from "../engine/text/lines";
 import { parseQuery } from "../query/parse-query";
 import { readForPrompt } from "../session/context/read-for-prompt";
 import { readTrace, resolveTraceId } from "../traces/read-trace";
@@ -27,11 +29,7 @@ export function readFile(workspace: Workspace, input: z.infer<typeof readFileInp
   const file = readForPrompt({ workspace }, { path: input.path, origin: "requested", ranges: [] });
   if (!("text" in file)) return refusal({ code: file.code, message: `${input.path} can't be read: ${file.reason}.` });
 
-  const lines =
-    file.text
-      .replace(/^\uFEFF/, "")
-      .replaceAll("\r\n", "\n")
-      .match(/[^\n]*\n|[^\n]+$/g) ?? [];
+  const lines = splitLines(viewOf(file.text));
   const start_line = input.start_line ?? 1;
   let size = 0;
   const shown = lines.slice(start_line - 1, input.end_line).filter((line, index) => {

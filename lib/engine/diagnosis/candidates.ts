@@ -2,8 +2,8 @@ import type { Edit } from "../../protocol/reply";
 import { shorten } from "../../protocol/unicode";
 import { type EditVerdict, judgeEdit } from "../edit/judge-edit";
 import { viewOfEdit } from "../edit/try-edit";
-import type { Failure } from "../failure";
-import { countNewlines, indentOf, isBlank, lineEnd, lineStart, type Span } from "../text/lines";
+import type { Offer } from "../failure";
+import { indentOf, isBlank, lineCounter, lineEnd, lineStart, type Span } from "../text/lines";
 import { Budget } from "./budget";
 import { pinEdit } from "./pin-edit";
 import { sceneOf } from "./scene";
@@ -28,11 +28,10 @@ export function candidatesOf(view: string, edit: Edit, verdict: EditVerdict): Ca
   const offers = [...((!verdict.ok && verdict.failure.candidates) || [])];
   if (spans.length === 0) return offeredElsewhere(view, offers);
   if (spans.length === 1 && offers.length === 0) return [];
-  let [line, counted] = [1, 0];
+  const lineOf = lineCounter(view);
   const offeredLines = offers.map((offer) => offer.line);
   const candidates = spans.map((span, index) => {
-    line += countNewlines(view.slice(counted, span.start));
-    counted = span.start;
+    const line = lineOf(span.start);
     const at = offers.findIndex((offer) => offer.line === line);
     const [offer] = at < 0 ? [] : offers.splice(at, 1);
     // With several anchors, `occurrence` counts those instead.
@@ -61,7 +60,7 @@ function editAt(view: string, edit: Edit, span: Span): Edit | null {
 }
 
 /** Places that the edit as it stands does not reach. Each is marked where the offered edit matches. */
-function offeredElsewhere(view: string, offers: NonNullable<Failure["candidates"]>): Candidate[] {
+function offeredElsewhere(view: string, offers: Offer[]): Candidate[] {
   const placed = offers.flatMap(({ line, edit }) => {
     const span = edit && judgeEdit(view, edit).marks.match;
     return span ? { line, span, edit } : [];
@@ -86,28 +85,27 @@ export function labelsOf(view: string, offsets: number[]): string[] {
 
 /** The nearest line above that has a word in it. */
 function lineAbove(view: string, offset: number): string {
-  let start = lineStart(view, offset);
-  for (let above = 0; above < MAX_LINES_ABOVE && start > 0; above += 1) {
-    start = lineStart(view, start - 1);
-    const line = view.slice(start, lineEnd(view, start));
-    if (/[\p{L}\p{N}]/u.test(line)) return shorten(line.trim(), MAX_HEADING_CHARS);
-  }
-  return "";
+  const line = linesUpFrom(view, offset).find((each, above) => above > 0 && /[\p{L}\p{N}]/u.test(each));
+  return shorten(line?.trim() ?? "", MAX_HEADING_CHARS);
 }
 
 /** The lines that a match is indented under, outermost first, then its own. */
 export function headingsOf(view: string, offset: number): string[] {
   const headings: string[] = [];
   let depth = Number.POSITIVE_INFINITY;
-  let start = lineStart(view, offset);
-  for (let above = 0; above < MAX_LINES_ABOVE && depth > 0; above += 1) {
-    const line = view.slice(start, lineEnd(view, start));
-    if (!isBlank(line) && indentOf(line).length < depth) {
-      depth = indentOf(line).length;
-      headings.unshift(shorten(line.trim(), MAX_HEADING_CHARS));
-    }
-    if (start === 0) break;
-    start = lineStart(view, start - 1);
+  for (const line of linesUpFrom(view, offset)) {
+    if (isBlank(line) || indentOf(line).length >= depth) continue;
+    depth = indentOf(line).length;
+    headings.unshift(shorten(line.trim(), MAX_HEADING_CHARS));
   }
   return headings;
+}
+
+/** The line at an offset, and those above it, nearest first. */
+function linesUpFrom(view: string, offset: number): string[] {
+  const lines: string[] = [];
+  for (let end = lineEnd(view, offset); end >= 0 && lines.length < MAX_LINES_ABOVE; end = lineStart(view, end) - 1) {
+    lines.push(view.slice(lineStart(view, end), end));
+  }
+  return lines;
 }

@@ -1,14 +1,12 @@
 import type { Edit } from "../../protocol/reply";
 import type { Location } from "../edit/locate-edit";
-import { candidateBelowAnchor, type FailedTrial, tryEdit } from "../edit/try-edit";
+import { candidateBelowAnchor, type FailedTrial, replacementAt, tryEdit } from "../edit/try-edit";
 import type { Failure } from "../failure";
 import { findAll } from "../text/find-all";
 import { lineAt } from "../text/lines";
 import type { Budget } from "./budget";
-import { diagnoseBefore, explainUnderIndented, fixAt } from "./diagnose-before";
-import { explainEndings } from "./explain-endings";
-import { explainRepeats } from "./explain-repeats";
-import { describeForgiven } from "./explain-text";
+import { asFix, diagnoseBefore, explainRepeats, explainUnderIndented, fixAt } from "./diagnose-before";
+import { describeForgiven, explainEndings } from "./explain-text";
 import { type Forgiveness, forgive } from "./forgiving/forgive";
 import { pinEdit } from "./pin-edit";
 import { type Diagnosis, failureOfDiagnosis, failureOfSuspicion, listLines, placeOf, UNKNOWN } from "./place";
@@ -38,10 +36,8 @@ function diagnoseEndings({ view }: Scene, trial: FailedTrial): Diagnosis | null 
   const { edit } = trial;
   const diagnosis = explainEndings(view, trial.code === "ERR_EDIT_ANCHOR_NOT_FOUND" ? edit.anchor : edit.before);
   if (!diagnosis) return null;
-  const [anchor = "", before = "", after = ""] = [edit.anchor, edit.before, edit.after].map((text) =>
-    text.replaceAll("\n", "\r"),
-  );
-  const fixed = { ...edit, anchor, before, after };
+  const withCr = (text: string): string => text.replaceAll("\n", "\r");
+  const fixed = { ...edit, anchor: withCr(edit.anchor), before: withCr(edit.before), after: withCr(edit.after) };
   return tryEdit(view, fixed).outcome === "match" ? { ...diagnosis, fix: { safe: true, edit: fixed } } : diagnosis;
 }
 
@@ -55,8 +51,8 @@ function diagnoseTrial(scene: Scene, trial: FailedTrial): Diagnosis {
   const { cause, message, end } = trial.suspicion;
   const start = cause === "above_anchor" ? candidateBelowAnchor(edit, location, end) : undefined;
   if (start === undefined) return { cause, message };
-  const below = pinEdit(scene, edit, { start, end: start + edit.before.length, text: edit.after }, true);
-  return { cause, message, ...(below && { fix: { safe: false, edit: below } }) };
+  const below = pinEdit(scene, edit, replacementAt(scene.view, edit, start), true);
+  return { cause, message, ...asFix(below, false) };
 }
 
 /** The anchor's one forgiving match gives the cause. With the anchor put there, the edit may apply, or miss again. */
@@ -86,9 +82,9 @@ function diagnoseAnchor(scene: Scene, edit: Edit, location: Location): Diagnosis
   const [start] = exact;
   if (start === undefined) {
     const { message, fix, ...evidence } = diagnoseBefore(scene, edit, location);
-    return { ...evidence, message: `${opening}, and ${message}`, ...(fix && { fix: { ...fix, safe: false } }) };
+    return { ...evidence, message: `${opening}, and ${message}`, ...asFix(fix?.edit, false) };
   }
-  const replacement = { start, end: start + edit.before.length, text: edit.after };
+  const replacement = replacementAt(view, edit, start);
   const lines = listLines(exact.map((at) => lineAt(view, at)));
   return {
     cause: "absent",

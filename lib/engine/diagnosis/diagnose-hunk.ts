@@ -1,9 +1,8 @@
 import type { PatchHunk } from "../patch/parse-patch";
 import { findAll } from "../text/find-all";
-import { lineAt, lineEnd } from "../text/lines";
+import { lineAt, spanOfLine } from "../text/lines";
 import type { Budget } from "./budget";
-import { explainEndings } from "./explain-endings";
-import { explainText } from "./explain-text";
+import { explainEndings, explainText } from "./explain-text";
 import { type Diagnosis, listLines, nameLines, placeOf, UNKNOWN } from "./place";
 import { replacementOf } from "./replacements";
 import { type Scene, sceneOf } from "./scene";
@@ -40,8 +39,7 @@ function explainAddition({ inserts, line }: PatchHunk, { scope }: Bounds): strin
 
 function explainPlaces(scene: Scene, before: string, after: string, { floor, scope }: Bounds): Diagnosis {
   const { view } = scene;
-  let from = 0;
-  for (let line = 0; line < floor; line += 1) from = lineEnd(view, from) + 1;
+  const from = spanOfLine(view, floor + 1).start;
   const placeAt = (start: number): ReturnType<typeof placeOf> => placeOf(view, { start, end: start + before.length });
   const wholeLinesIn = (text: string): number[] => findAll(`\n${text}`, `\n${before}`, MAX_PLACES);
 
@@ -49,12 +47,8 @@ function explainPlaces(scene: Scene, before: string, after: string, { floor, sco
   if (below[0] !== undefined) {
     const lines = below.map((start) => lineAt(view, start));
     const message = `The hunk matches in several places (${listLines(lines)}), and its header does not settle which; add context lines.`;
-    return {
-      cause: "repeated",
-      message,
-      ...placeAt(below[0]),
-      candidates: lines.map((line) => ({ line, edit: null })),
-    };
+    const candidates = lines.map((line) => ({ line, edit: null }));
+    return { cause: "repeated", message, ...placeAt(below[0]), candidates };
   }
   const [above] = wholeLinesIn(view);
   if (above !== undefined) {

@@ -1,5 +1,5 @@
 import { diffBlocks } from "../text/diff-blocks";
-import { findInWindows } from "../text/find-all";
+import { findAll, findInWindows } from "../text/find-all";
 import { lineAt, type Span } from "../text/lines";
 import { fold } from "./forgiving/fold";
 import { type Forgiveness, forgive, type Role } from "./forgiving/forgive";
@@ -8,7 +8,7 @@ import { type Diagnosis, listLines, nameLines, placeOf } from "./place";
 import type { Scene } from "./scene";
 
 /** A text that is not in its windows, and what was to replace it. */
-export interface Missing {
+interface Missing {
   role: Role;
   before: string;
   after: string;
@@ -16,12 +16,17 @@ export interface Missing {
 }
 
 /** A diagnosis with no fix yet, and the forgiving matches, if there are any, from which one can be made. */
-export interface Explanation {
+interface Explanation {
   diagnosis: Diagnosis;
   forgiven?: Forgiveness & { isInWindow: boolean };
 }
 
 const SUBJECTS: Record<Role, string> = { before: "`before`", anchor: "The anchor", hunk: "The hunk's old text" };
+const LONE_CR: Diagnosis = {
+  cause: "whitespace",
+  message:
+    "The file ends its lines with CR alone, where the text that was sent has LF; convert its endings, or send an edit with `\\r`.",
+};
 
 /** Ten characters that aren't white space: a shorter text may be in a file by chance. */
 export function isDistinctive(text: string): boolean {
@@ -81,4 +86,13 @@ function describeNearest(view: string, role: Role, sent: string, nearest: Neares
       : "not the same";
   const message = `${SUBJECTS[role]} is ${percent}% like ${nameLines(place.lines)}, but ${detail}; copy the real text.`;
   return { cause: "differs", message, ...place, nearest: { sent, real } };
+}
+
+/** The diagnosis of a text that stands in the file but for its line breaks, which are lone CRs there; else null. */
+export function explainEndings(view: string, text: string): Diagnosis | null {
+  if (!text.includes("\n") || !view.includes("\r")) return null;
+  const real = text.replaceAll("\n", "\r");
+  const [start] = findAll(view, real, 1);
+  if (start === undefined) return view.includes("\n") ? null : LONE_CR;
+  return { ...LONE_CR, ...placeOf(view, { start, end: start + real.length }), nearest: { sent: text, real } };
 }

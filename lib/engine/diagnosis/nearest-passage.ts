@@ -1,10 +1,9 @@
 import { isLowSurrogate } from "../../protocol/unicode";
 import { diffBlocks } from "../text/diff-blocks";
 import { lineEnd, lineStart, type Span } from "../text/lines";
-import { commonLength } from "../text/similarity";
+import { commonEnds, commonLength } from "../text/similarity";
 import type { Budget } from "./budget";
-import { densestStretch } from "./densest-stretch";
-import { fold, foldedIndex, isSoft } from "./forgiving/fold";
+import { fold, foldedSpans, isSoft } from "./forgiving/fold";
 import type { Scene } from "./scene";
 
 /** A passage of the file, and how alike it is to what was sent, from 0 to 1. */
@@ -15,6 +14,11 @@ export interface Nearest extends Span {
 const MIN_SCORE = 0.6;
 /** Texts over this length are compared line by line first, which leaves little to compare by character. */
 const LONG_TEXT = 1500;
+/** A stretch that shares fewer of its grams is not worth comparing in full. */
+const MIN_SHARED = 0.12;
+const BUCKET_BITS = 16;
+/** The rolling hash shifts by this many bits in all over one gram, which pushes older characters out. */
+const HASH_BITS = 32;
 
 /** The passage most like a text, if one is about 60% alike. One in the windows beats any outside them. */
 export function findNearestPassage(scene: Scene, sent: string, windows: Span[]): Nearest | null {
@@ -22,10 +26,7 @@ export function findNearestPassage(scene: Scene, sent: string, windows: Span[]):
   if (needle === "") return null;
   const folded = scene.folded();
   const { text, offsets } = folded;
-  const reaches = windows.map(({ start, end }) => ({
-    start: Math.max(0, foldedIndex(folded, start) - needle.length),
-    end: Math.min(text.length, foldedIndex(folded, end) + needle.length),
-  }));
+  const reaches = foldedSpans(folded, windows, needle.length);
   const near = nearestWithin(text, needle, reaches, scene.budget);
   const isAll = reaches[0]?.start === 0 && reaches[0].end === text.length;
   const found = near ?? (isAll ? null : nearestWithin(text, needle, [{ start: 0, end: text.length }], scene.budget));
@@ -91,10 +92,7 @@ function alignByLines(text: string, needle: string, rough: Span): Span | null {
 function score(needle: string, passage: string, budget: Budget): number {
   const compare = (a: string, b: string): number => {
     // What both start and end with needs no comparing, and in one very long line that may be nearly all.
-    const shortest = Math.min(a.length, b.length);
-    let [head, tail] = [0, 0];
-    while (head < shortest && a[head] === b[head]) head += 1;
-    while (head + tail < shortest && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail += 1;
+    const [head, tail] = commonEnds(a, b);
     const [restOfA, restOfB] = [a.slice(head, a.length - tail), b.slice(head, b.length - tail)];
     budget.spend((restOfA.length * restOfB.length) / 32 + 20 * a.length + b.length);
     return head + tail + commonLength(restOfA, restOfB);
@@ -108,4 +106,64 @@ function score(needle: string, passage: string, budget: Budget): number {
     common += compare(missing, real.slice(block.newStart, block.newEnd).join("")) - missing.length;
   }
   return (2 * common) / (needle.length + passage.length);
+}
+
+/**
+ * Slides a stretch as long as the needle over parts of a text, and finds where the two share most grams (short runs
+ * of characters). It reads each character once, so its cost does not grow with the needle.
+ */
+function densestStretch(text: string, needle: string, reaches: Span[], budget: Budget): Span | null {
+  // A long needle shares short grams with any code, and a short one may have no long gram intact.
+  const size = needle.length < 4 ? 1 : needle.length < 40 ? 2 : needle.length < 400 ? 4 : 8;
+  const wanted = new Int32Array(1 << BUCKET_BITS);
+  const needleGrams = gramsOf(needle, { start: 0, end: needle.length }, size);
+  addGrams(wanted, needleGrams);
+
+  let best = { shared: 0, start: 0, end: 0 };
+  for (const reach of reaches) {
+    budget.spend(reach.end - reach.start);
+    const { shared, start } = slide(wanted, gramsOf(text, reach, size), needleGrams.length);
+    if (shared > best.shared) best = { shared, start: reach.start + start, end: reach.end };
+  }
+  if (best.shared < MIN_SHARED * needleGrams.length) return null;
+  return { start: best.start, end: Math.min(best.end, best.start + needle.length) };
+}
+
+/** The bucket of the gram that starts at each offset of a span. */
+function gramsOf(text: string, { start, end }: Span, size: number): Uint16Array {
+  const grams = new Uint16Array(Math.max(0, end - start - size + 1));
+  const shift = HASH_BITS / size;
+  let hash = 0;
+  for (let at = start; at < end; at += 1) {
+    hash = (size === 1 ? 0 : hash << shift) + text.charCodeAt(at);
+    if (at - start >= size - 1)
+      grams[at - start - size + 1] = Math.imul(hash, 0x9e3779b1) >>> (HASH_BITS - BUCKET_BITS);
+  }
+  return grams;
+}
+
+/** `wanted` counts the needle's grams that the stretch lacks. It is left as it was found. */
+function slide(wanted: Int32Array, grams: Uint16Array, width: number): { shared: number; start: number } {
+  let [shared, most, start] = [0, 0, 0];
+  for (let at = 0; at < grams.length; at += 1) {
+    if (at >= width) {
+      const leaving = grams[at - width] ?? 0;
+      const lacking = wanted[leaving] ?? 0;
+      wanted[leaving] = lacking + 1;
+      if (lacking >= 0) shared -= 1;
+    }
+    const entering = grams[at] ?? 0;
+    const lacking = wanted[entering] ?? 0;
+    wanted[entering] = lacking - 1;
+    if (lacking > 0) shared += 1;
+    if (shared <= most) continue;
+    most = shared;
+    start = Math.max(0, at + 1 - width);
+  }
+  addGrams(wanted, grams.subarray(-width));
+  return { shared: most, start };
+}
+
+function addGrams(wanted: Int32Array, grams: Uint16Array): void {
+  for (const gram of grams) wanted[gram] = (wanted[gram] ?? 0) + 1;
 }

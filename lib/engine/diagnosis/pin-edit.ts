@@ -8,7 +8,14 @@ import { lineEnd, lineStart, type Span } from "../text/lines";
 import type { Scene } from "./scene";
 
 /** How many lines a text is widened by, in turn, to make it unique. */
-const WIDENINGS = [0, 1, 2, 4, 8, 16];
+const WIDENINGS = [
+  { above: 0, below: 0 },
+  ...[1, 2, 4, 8, 16].flatMap((lines) => [
+    { above: lines, below: 0 },
+    { above: 0, below: lines },
+    { above: lines, below: lines },
+  ]),
+];
 /** In a very long line, this many characters stand for one line. */
 const LINE_CHARS = 120;
 /** Among more matches than this, a number would tell a reader nothing. */
@@ -41,16 +48,10 @@ export function pinEdit(scene: Scene, edit: Edit, wanted: Replacement, lengthen 
 function* proposalsAt(scene: Scene, edit: Edit, replacement: Replacement, lengthen: boolean): Generator<Proposal> {
   const { view } = scene;
   const { occurrence, ...plain } = edit;
-  const proposal = (anchor: string, made: Replacement, chosen?: number): Proposal => [
-    {
-      ...plain,
-      anchor,
-      before: view.slice(made.start, made.end),
-      after: made.text,
-      ...(chosen && { occurrence: chosen }),
-    },
-    made,
-  ];
+  const proposal = (anchor: string, made: Replacement, chosen?: number): Proposal => {
+    const texts = { anchor, before: view.slice(made.start, made.end), after: made.text };
+    return [{ ...plain, ...texts, ...(chosen && { occurrence: chosen }) }, made];
+  };
   if (!lengthen) {
     yield proposal(edit.anchor, replacement, occurrence);
     const firstLine = widen(view, { start: replacement.start, end: replacement.start + 1 }, 0, 0);
@@ -72,21 +73,11 @@ function* proposalsAt(scene: Scene, edit: Edit, replacement: Replacement, length
 
 /** The span with as few lines around it as make it unique in the file. */
 function uniqueAround({ view, budget }: Scene, span: Span): Span | null {
-  for (const lines of WIDENINGS) {
-    const choices =
-      lines === 0
-        ? [[0, 0]]
-        : [
-            [lines, 0],
-            [0, lines],
-            [lines, lines],
-          ];
-    for (const [above = 0, below = 0] of choices) {
-      if (!budget.affords(2 * view.length)) return null;
-      budget.spend(view.length / 8);
-      const wider = widen(view, span, above, below);
-      if (findAll(view, view.slice(wider.start, wider.end), 2).length === 1) return wider;
-    }
+  for (const { above, below } of WIDENINGS) {
+    if (!budget.affords(2 * view.length)) return null;
+    budget.spend(view.length / 8);
+    const wider = widen(view, span, above, below);
+    if (findAll(view, view.slice(wider.start, wider.end), 2).length === 1) return wider;
   }
   return null;
 }

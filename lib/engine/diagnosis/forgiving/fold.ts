@@ -1,3 +1,6 @@
+import { countBytes } from "../../../protocol/unicode";
+import type { Span } from "../../text/lines";
+
 /** A text without the differences that can be forgiven, and for each of its units, the offset that it came from. */
 export interface Folded {
   text: string;
@@ -24,8 +27,9 @@ const plainForms = new Map<number, string>();
  * It serves only to find text: what is written always comes from the file and the edit themselves.
  */
 export function fold(source: string): Folded {
-  let units = new Uint16Array(source.length + 8);
-  let offsets = new Int32Array(units.length);
+  // A character falls into at most three parts if it takes two bytes, and four if it takes three.
+  const units = new Uint16Array(2 * countBytes(source) - source.length);
+  const offsets = new Int32Array(units.length);
   let length = 0;
   let spaceAt = -1;
   for (let at = 0; at < source.length; at += 1) {
@@ -35,10 +39,6 @@ export function fold(source: string): Folded {
     if (unit === SPACE || unit === TAB || form === " ") {
       if (spaceAt < 0) spaceAt = at;
       continue;
-    }
-    if (length + 8 > units.length) {
-      units = grown(units, new Uint16Array(2 * units.length));
-      offsets = grown(offsets, new Int32Array(units.length));
     }
     if (spaceAt >= 0 && unit !== NEWLINE && length > 0 && units[length - 1] !== NEWLINE) {
       units[length] = SPACE;
@@ -62,6 +62,14 @@ export function foldedIndex({ offsets }: Folded, offset: number): number {
     else high = middle;
   }
   return low;
+}
+
+/** Spans of the source as spans of its folded text, each with `margin` more on both sides. */
+export function foldedSpans(folded: Folded, spans: Span[], margin = 0): Span[] {
+  return spans.map(({ start, end }) => ({
+    start: Math.max(0, foldedIndex(folded, start) - margin),
+    end: Math.min(folded.text.length, foldedIndex(folded, end) + margin),
+  }));
 }
 
 /** Whether a character is one that folding drops at the ends of a line. */
@@ -94,11 +102,6 @@ function plainForm(unit: number): string {
     plainForms.set(unit, form);
   }
   return form;
-}
-
-function grown<Units extends Uint16Array | Int32Array>(old: Units, larger: Units): Units {
-  larger.set(old);
-  return larger;
 }
 
 function textOf(units: Uint16Array): string {

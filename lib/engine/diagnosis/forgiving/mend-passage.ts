@@ -1,8 +1,10 @@
 import type { Replacement } from "../../edit/under-indented";
+import { diffBlocks } from "../../text/diff-blocks";
 import { indentOf, isBlank, lineEnd, lineStart } from "../../text/lines";
-import { partsOf } from "./fold";
-import type { ForgivingMatch, Quote } from "./forgiving-matches";
-import { mergeLines } from "./merge-lines";
+import { similarity } from "../../text/similarity";
+import type { Scene } from "../scene";
+import { fold, foldedIndex, isZeroWidth, partsOf, plainIndent } from "./fold";
+import type { Forgiveness, ForgivingMatch } from "./forgive";
 
 /** One end of a passage: the newlines of the file that it takes in, and the blank lines of both texts there. */
 interface End {
@@ -13,8 +15,19 @@ interface End {
   after: string[];
 }
 
+/** A changed line's origin is looked for among this many old lines, by this many of their characters. */
+const MAX_ORIGINS = 12;
+const MAX_COMPARED = 200;
+const MAX_DISTANCE_IN_LINE = 100;
+const CHARACTERS = /[ \t]+|\P{M}\p{M}*|\p{M}+/gu;
+
 /** What an edit asks of the file at a forgiving match; null if its new lines would lose their structure there. */
-export function mendPassage(view: string, before: Quote, after: Quote, match: ForgivingMatch): Replacement | null {
+export function mendPassage(
+  { view, budget }: Scene,
+  { before, after }: Forgiveness,
+  match: ForgivingMatch,
+): Replacement | null {
+  budget.spend(50 * [...before.core, ...after.core].join("\n").length);
   const above = newlinesAbove(view, match.start, before.above.length);
   const below = newlinesBelow(view, match.end, before.below.length);
   const hasSurplus = above.length < before.above.length || below.length < before.below.length;
@@ -35,7 +48,7 @@ export function mendPassage(view: string, before: Quote, after: Quote, match: Fo
   const end = bottom.offset + (bottom.sent.length > 0 ? fitNextIndent(view, bottom.offset, sent, wanted, match) : 0);
   if (top.sent.length > 0 && wanted[0] === sent[0]) wanted[0] = "";
 
-  const merged = mergeLines({ sent, real: view.slice(top.offset, end).split("\n"), after: wanted }, match);
+  const merged = mergeLines(sent, view.slice(top.offset, end).split("\n"), wanted, match);
   return flattensBlock(wanted, merged, match) ? null : { start: top.offset, end, text: merged.join("\n") };
 }
 
@@ -97,4 +110,90 @@ function flattensBlock(wanted: string[], merged: string[], { isFragment }: Forgi
       depthGain(wanted, at) > 0 &&
       indentOf(merged[at + 1] ?? "") === "",
   );
+}
+
+/**
+ * Carries the change from the lines that were sent to the wanted ones over to the real ones, which correspond to those
+ * that were sent one by one. What it leaves alone keeps the file's form.
+ */
+function mergeLines(sentLines: string[], realLines: string[], wanted: string[], match: ForgivingMatch): string[] {
+  const { reindent, isFragment } = match;
+  const [sent, real, after] = [sentLines.map(partsOf), realLines.map(partsOf), wanted.map(partsOf)];
+  const origins = findOrigins(
+    sent.map(({ body }) => body),
+    after.map(({ body }) => body),
+  );
+  return after.map((line, at) => {
+    const origin = origins[at] ?? -1;
+    const [from, to] = [sent[origin], real[origin]];
+    if (line.body === "") {
+      // The first and the last line run on into the file's own text, so they take no inner line's spaces.
+      const isInner = at > 0 && at < after.length - 1;
+      return isInner && to && from?.body === "" && from.lead === line.lead ? to.lead : line.lead;
+    }
+    let lead = reindent.apply(plainIndent(line.lead));
+    if (isFragment && at === 0) lead = line.lead === sent[0]?.lead ? (real[0]?.lead ?? "") : line.lead;
+    else if (to && from?.body && from.lead === line.lead && !(isFragment && origin === 0)) lead = to.lead;
+    if (!from?.body || !to) return lead + line.body + line.trail;
+    return lead + mergeBody(from.body, to.body, line.body) + (from.trail === line.trail ? to.trail : line.trail);
+  });
+}
+
+/** For each new line, the old one that it keeps, moves or rewords; -1 if it is new. */
+function findOrigins(sent: string[], after: string[]): number[] {
+  const places = new Map(sent.map((body, at) => [body, at]));
+  const origins: number[] = [];
+  let oldAt = 0;
+  for (const { oldStart, oldEnd, newStart, newEnd } of diffBlocks(sent, after)) {
+    while (origins.length < newStart) origins.push(oldAt++);
+    for (const [offset, body] of after.slice(newStart, newEnd).entries()) {
+      const inPlace = oldEnd - oldStart === newEnd - newStart ? oldStart + offset : undefined;
+      const moved = body === "" ? undefined : places.get(body);
+      const origin = moved ?? inPlace ?? mostAlike(body, sent, oldAt, Math.min(oldEnd, oldAt + MAX_ORIGINS));
+      if (moved === undefined && origin >= 0) oldAt = origin + 1;
+      origins.push(origin);
+    }
+    oldAt = oldEnd;
+  }
+  while (origins.length < after.length) origins.push(oldAt++);
+  return origins;
+}
+
+function mostAlike(body: string, sent: string[], start: number, end: number): number {
+  let best = { at: -1, score: 0.5 };
+  for (let at = start; at < end; at += 1) {
+    const score = similarity(body.slice(0, MAX_COMPARED), sent[at]?.slice(0, MAX_COMPARED) ?? "");
+    if (score > best.score) best = { at, score };
+  }
+  return best.at;
+}
+
+/** The same within one line, character by character. */
+function mergeBody(sent: string, real: string, after: string): string {
+  if (sent === real) return after;
+  if (sent === after) return real;
+  const [foldedSent, foldedReal] = [fold(sent), fold(real)];
+  const oldCharacters: string[] = sent.match(CHARACTERS) ?? [];
+  const newCharacters: string[] = after.match(CHARACTERS) ?? [];
+  const sentOffsets = [0];
+  for (const character of oldCharacters) sentOffsets.push((sentOffsets.at(-1) ?? 0) + character.length);
+  const realOffset = (index: number): number =>
+    foldedReal.offsets[foldedIndex(foldedSent, sentOffsets[index] ?? 0)] ?? real.length;
+
+  let merged = "";
+  let kept = 0;
+  for (const block of diffBlocks(oldCharacters, newCharacters, MAX_DISTANCE_IN_LINE)) {
+    let [start, end] = [realOffset(block.oldStart), realOffset(block.oldEnd)];
+    // An invisible character next to the change goes only if the edit itself removes one there.
+    if (isZeroWidth(oldCharacters[block.oldStart]) && block.oldEnd > block.oldStart) {
+      while (start > kept && isZeroWidth(real[start - 1])) start -= 1;
+    } else if (!isZeroWidth(oldCharacters[block.oldEnd - 1])) {
+      while (end > start && isZeroWidth(real[end - 1])) end -= 1;
+    }
+    merged += real.slice(kept, start) + newCharacters.slice(block.newStart, block.newEnd).join("");
+    kept = end;
+  }
+  merged += real.slice(kept);
+  // A change inside a composed character has no place in the real one. Then the edit's own spelling stands.
+  return fold(merged).text === fold(after).text ? merged : after;
 }

@@ -1,7 +1,7 @@
 // What a stretch of a session did to each file, as diffs.
 import { unifiedDiff } from "../engine/plan/describe-changes";
-import { actionsIn, type JsonObject, listIn, objectIn, stringIn } from "../traces/loose-json";
-import { readTrace } from "../traces/read-trace";
+import { actionsIn, type JsonObject, objectsIn, stringIn } from "../traces/loose-json";
+import { storedTrace } from "../traces/read-trace";
 import type { Workspace } from "../workspace/workspace";
 import { fileOfEdit, storedText } from "./follow-damage";
 import { type EditStep, type Step, writtenBy } from "./steps";
@@ -48,12 +48,10 @@ export function changesOf(workspace: Workspace, steps: Step[], onlyPath?: string
 
 /** What one edit did to a file: its diff where the file's text was known, and otherwise what was sent. */
 export function diffOfEdit(workspace: Workspace, { trace_id }: EditStep, path: string): string {
-  const stored = readTrace(workspace, trace_id);
-  if (!stored.ok) return "";
-  const { files, validated_json } = stored.value.trace;
-  const known = files.find((file) => file.path === path)?.diff;
+  const trace = storedTrace(workspace, trace_id);
+  const known = trace?.files.find((file) => file.path === path)?.diff;
   if (known) return hunksIn(known);
-  const actions = actionsIn(validated_json).filter((action) => action.path === path);
+  const actions = actionsIn(trace?.validated_json).filter((action) => action.path === path);
   return actions.map(diffOfAction).join("");
 }
 
@@ -67,20 +65,12 @@ function netDiff(workspace: Workspace, path: string, edits: EditStep[]): string 
 }
 
 function diffOfAction({ patch, content, edits }: JsonObject): string {
-  if (typeof patch === "string")
-    return `${hunksIn(patch)
-      .replace(/^\*\*\* End .*/gm, "")
-      .trimEnd()}\n`;
-  const pairs = typeof content === "string" ? [{ after: content }] : listIn(edits);
-  return pairs
-    .map((pair) => {
-      const [before, after] = ["before", "after"].map((side) =>
-        stringIn(objectIn(pair)?.[side])?.replace(/(?<=[^\n])$/, "\n"),
-      );
-      // These lines' numbers in the file are not known.
-      return hunksIn(unifiedDiff("", before ?? "", after ?? "")).replace(/^@@.*/gm, "@@");
-    })
-    .join("");
+  if (typeof patch === "string") return `${hunksIn(patch.replace(/^\*\*\* End .*/gm, "")).trimEnd()}\n`;
+  const ended = (text: unknown): string => stringIn(text)?.replace(/(?<=[^\n])$/, "\n") ?? "";
+  const pairs: JsonObject[] = typeof content === "string" ? [{ after: content }] : objectsIn(edits);
+  const diffs = pairs.map(({ before, after }) => hunksIn(unifiedDiff("", ended(before), ended(after))));
+  // These lines' numbers in the file are not known.
+  return diffs.join("").replace(/^@@.*/gm, "@@");
 }
 
 function hunksIn(diff: string): string {

@@ -1,5 +1,6 @@
 import { shorten } from "../protocol/unicode";
 import { actionsIn, textIn } from "../traces/loose-json";
+import { hasLanded } from "../traces/read-trace";
 import type { Outcome, Trace, TraceFailure } from "../traces/trace-format";
 import { hasRequest } from "./requests";
 
@@ -57,18 +58,19 @@ export function episodeOf(trace: Trace): Episode {
     at: Date.parse(created_at),
     source,
     request: hasRequest(trace, paths) ? shorten(goal.trim(), MAX_REQUEST_CHARS) : null,
-    tokens: (trace.usage?.input_tokens ?? 0) + (trace.usage?.output_tokens ?? 0),
-    cached_tokens: trace.usage?.cached_tokens ?? 0,
+    ...costOfUsage(trace.usage),
     edits,
     check: check && !check.cancelled ? { command: check.command, passed: check.passed } : null,
   };
 }
 
+function costOfUsage(usage: Trace["usage"]): Cost {
+  return { tokens: (usage?.input_tokens ?? 0) + (usage?.output_tokens ?? 0), cached_tokens: usage?.cached_tokens ?? 0 };
+}
+
 function editsOf(trace: Trace): Edit[] {
-  const { mode, outcome, source, attempts, files, agent, damage = [] } = trace;
+  const { mode, outcome, attempts, files, agent, damage = [] } = trace;
   if (mode !== "apply") return [];
-  // An imported edit that matched is only previewed here, but its agent applied it.
-  const isWritten = outcome === "applied" || (outcome === "previewed" && (source === "import" || source === "library"));
   // An agent's call names its files also where no text of it is kept.
   const called = (agent?.paths ?? []).map((path) => ({
     path,
@@ -85,21 +87,18 @@ function editsOf(trace: Trace): Edit[] {
       [...new Set(items.map(({ path }) => textIn(path)))].filter((path) => path !== null).slice(0, MAX_PATHS);
     const destinations = changes.map(({ to }) => ({ path: to }));
     // An imported edit has its figures on the trace.
-    const cost =
-      attempts.length === 1 ? { usage: trace.usage ?? usage, duration_ms: trace.duration_ms } : { usage, duration_ms };
-    return [
-      {
-        attempt,
-        paths: pathsIn([...misses, ...changes, ...targets, ...destinations]),
-        whole: pathsIn(changes.filter(({ kind }) => WHOLE_FILE_KINDS.includes(String(kind)))),
-        miss: miss ? { code: miss.code, cause: miss.cause, origin: miss.origin, path: miss.path } : null,
-        outcome: isLast ? outcome : attempts[attempt + 1]?.kind === "unmended" ? "discarded" : "previewed",
-        landed: isLast && isWritten && !miss && trace.undone_at === null,
-        damage: isLast && !miss ? damage.map(({ kind, path }) => ({ kind, path })) : [],
-        tokens: (cost.usage?.input_tokens ?? 0) + (cost.usage?.output_tokens ?? 0),
-        cached_tokens: cost.usage?.cached_tokens ?? 0,
-        duration_ms: cost.duration_ms ?? 0,
-      },
-    ];
+    const isOnly = attempts.length === 1;
+    const edit: Edit = {
+      attempt,
+      paths: pathsIn([...misses, ...changes, ...targets, ...destinations]),
+      whole: pathsIn(changes.filter(({ kind }) => WHOLE_FILE_KINDS.includes(String(kind)))),
+      miss: miss ? { code: miss.code, cause: miss.cause, origin: miss.origin, path: miss.path } : null,
+      outcome: isLast ? outcome : attempts[attempt + 1]?.kind === "unmended" ? "discarded" : "previewed",
+      landed: isLast && !miss && hasLanded(trace),
+      damage: isLast && !miss ? damage.map(({ kind, path }) => ({ kind, path })) : [],
+      ...costOfUsage((isOnly && trace.usage) || usage),
+      duration_ms: (isOnly ? trace.duration_ms : duration_ms) ?? 0,
+    };
+    return [edit];
   });
 }

@@ -1,4 +1,4 @@
-import type { Trace } from "./trace-format";
+import type { Trace, TraceAttempt, TraceFailure } from "./trace-format";
 
 /** A trace in which nothing has happened yet. Its keys stand in the order that a person wants to read them. */
 export function blankTrace(traceId: string, createdAt: string, source: string): Trace {
@@ -45,4 +45,14 @@ export function blankTrace(traceId: string, createdAt: string, source: string): 
     input_log: null,
     input_digest: null,
   };
+}
+
+/** A first attempt of which no text is known, or none may be kept. */
+export function textlessAttempt(started_at: string, failures: TraceFailure[]): TraceAttempt {
+  const texts = { prompt: null, reply: null, actions: null, targets: [] };
+  return { protocol: 0, kind: "initial", ...texts, started_at, duration_ms: 0, usage: null, failures };
+}
+
+export function bareFailure(code: string, message: string): TraceFailure {
+  return { code, cause: null, message, path: null, action_index: null, edit_index: null };
 }

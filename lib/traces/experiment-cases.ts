@@ -1,9 +1,9 @@
 // What pruning must know of experiments. The rest is in lib/experiments, which builds on this folder.
-
-import fs from "node:fs";
 import path from "node:path";
 import { namesIn } from "../system/list-folder";
+import { readIfRegular } from "../system/read-regular-file";
 import type { Workspace } from "../workspace/workspace";
+import { objectsIn, parseObject, textIn } from "./loose-json";
 
 export function experimentsFolder(workspace: Workspace): string {
   return path.join(workspace.stateFolder, "experiments");
@@ -12,12 +12,8 @@ export function experimentsFolder(workspace: Workspace): string {
 /** The id of every case of every experiment, whether it has been run yet or not. */
 export function caseIds(workspace: Workspace): string[] {
   return namesIn(experimentsFolder(workspace)).flatMap((name) => {
-    try {
-      const text = fs.readFileSync(path.join(experimentsFolder(workspace), name, "experiment.json"), "utf8");
-      return (JSON.parse(text) as { cases: { id: string }[] }).cases.map(({ id }) => id);
-    } catch {
-      // An experiment that can't be read can't be resumed either.
-      return [];
-    }
+    // An experiment that can't be read can't be resumed either.
+    const bytes = readIfRegular(path.join(experimentsFolder(workspace), name, "experiment.json"), Infinity);
+    return objectsIn(parseObject(bytes?.toString())?.cases).flatMap(({ id }) => textIn(id) ?? []);
   });
 }

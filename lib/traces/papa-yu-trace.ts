@@ -1,6 +1,6 @@
 import { OUTCOMES } from "../protocol/outcomes";
-import { blankTrace } from "./blank-trace";
-import { actionsIn, type JsonObject, listIn, numberIn, objectIn, textIn, textsIn } from "./loose-json";
+import { bareFailure, blankTrace, textlessAttempt } from "./blank-trace";
+import { actionsIn, type JsonObject, listIn, numberIn, objectIn, textIn, textsIn, timeIn } from "./loose-json";
 import type { Trace, TraceAttempt, TraceFailure } from "./trace-format";
 
 /** papa-yu's traces carry no format number. Each has at least one of these keys. */
@@ -15,8 +15,6 @@ const KNOWN_KEYS = [
   "config_snapshot",
 ];
 
-const LAST_SECOND_OF_YEAR_9999 = 253_402_300_799;
-
 interface ForeignError {
   code: string | null;
   message: string | null;
@@ -30,7 +28,8 @@ export function isPapaYuTrace(raw: JsonObject): boolean {
 export function fromPapaYuTrace(raw: JsonObject, id: string, fileTime: Date): Trace {
   const event = textIn(raw.event);
   const online = event === "ONLINE_RESEARCH" || id.startsWith("online_");
-  const createdAt = timeOf(raw, fileTime).toISOString();
+  // Only research traces say when they were written.
+  const createdAt = new Date(timeIn(numberIn(raw.timestamp)) || fileTime).toISOString();
   const reply = replyOf(raw);
   const summary = textIn(objectIn(reply)?.summary) ?? "";
   const config = objectIn(raw.config_snapshot) ?? {};
@@ -41,6 +40,7 @@ export function fromPapaYuTrace(raw: JsonObject, id: string, fileTime: Date): Tr
   const reason = textIn(raw.protocol_fallback_reason);
   const fellBack = raw.protocol_fallback_attempted === true || reason !== null || protocols.length > 1;
   const repairAttempt = numberIn(raw.protocol_repair_attempt);
+  const figures = Object.fromEntries(Object.entries(raw).filter(([key]) => online && key.startsWith("online_")));
   const repaired = repairAttempt !== null || raw.repair_injected_sha256 === true;
 
   return {
@@ -69,19 +69,13 @@ export function fromPapaYuTrace(raw: JsonObject, id: string, fileTime: Date): Tr
     online_context_injected: raw.online_context_injected === true,
     online_context_dropped: raw.online_context_dropped === true,
     attempts: online ? [] : attemptsOf(protocols, createdAt, reason, failureOf(fault, reply)),
-    events: event ? [{ at: createdAt, event, ...(online ? onlineFigures(raw) : {}) }] : [],
+    events: event ? [{ at: createdAt, event, ...figures }] : [],
     validated_json: reply,
     schema_version: version,
     config_snapshot: config,
     context_stats: numbersOf(raw.context_stats),
     cache_stats: numbersOf(raw.cache_stats),
   };
-}
-
-/** Only research traces say when they were written. */
-function timeOf(raw: JsonObject, fileTime: Date): Date {
-  const seconds = numberIn(raw.timestamp);
-  return seconds !== null && seconds > 0 && seconds <= LAST_SECOND_OF_YEAR_9999 ? new Date(seconds * 1000) : fileTime;
 }
 
 /** The reply is stored as a string of JSON. One that does not parse stays a string, so that it can still be read. */
@@ -138,10 +132,6 @@ function failureOf({ code, message }: ForeignError, reply: unknown): TraceFailur
   return { ...bareFailure(code, text), path: textIn(action?.path), action_index: action ? index : null };
 }
 
-function bareFailure(code: string, message: string): TraceFailure {
-  return { code, cause: null, message, path: null, action_index: null, edit_index: null };
-}
-
 /** One attempt a protocol: the fallback's reason ended the one before the last, and the trace's error the last. */
 function attemptsOf(
   protocols: number[],
@@ -157,23 +147,8 @@ function attemptsOf(
       failures.push(bareFailure(reason, `papa-yu fell back from v${protocol} to v${tried[index + 1]}.`));
     }
     if (failure && index === tried.length - 1) failures.push(failure);
-    return {
-      protocol,
-      kind: index === 0 ? "initial" : "fallback",
-      prompt: null,
-      reply: null,
-      actions: null,
-      targets: [],
-      started_at: startedAt,
-      duration_ms: 0,
-      usage: null,
-      failures,
-    };
+    return { ...textlessAttempt(startedAt, failures), protocol, kind: index === 0 ? "initial" : "fallback" };
   });
-}
-
-function onlineFigures(raw: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(raw).filter(([key]) => key.startsWith("online_")));
 }
 
 function numbersOf(value: unknown): Record<string, number> | null {

@@ -1,15 +1,15 @@
 import path from "node:path";
-import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
+import { type Result, refuse, succeed } from "../protocol/result";
 import { isSha256 } from "../protocol/sha256";
 import { namesIn } from "../system/list-folder";
-import { dataFileExists, dataSubfolder, readDataFile, removeDataFile } from "../workspace/data-files";
+import { dataSubfolder, readDataFile, removeDataFile } from "../workspace/data-files";
 import { statsAt } from "../workspace/read/stamp";
 import { countOldChanges, pruneHistory } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
 import { type Amount, forEachYielding } from "./disk-use";
 import { caseIds } from "./experiment-cases";
-import { readObject } from "./objects";
-import { isRunOpen, listTraceIds, readTrace } from "./read-trace";
+import { objectText } from "./objects";
+import { hasTrace, isRunOpen, listTraceIds, readTrace, storedTrace } from "./read-trace";
 import { pruneSessionLists } from "./session-list";
 import { objectsNamedIn } from "./stored-input-log";
 import type { Trace } from "./trace-format";
@@ -21,22 +21,13 @@ const MAX_DAYS = 36_500;
 const OBJECT_GRACE_MS = 3_600_000;
 const MAX_SCANNED_BYTES = 128 * 1024 * 1024;
 
-interface Swept {
-  traces: Amount;
-  objects: Amount;
-}
-
-export interface Prunable extends Swept {
-  undo: Pick<Amount, "count">;
-}
-
-export interface Pruned extends Swept {
-  undo: Amount;
-}
+type Swept = Record<"traces" | "objects", Amount>;
+export type Prunable = Swept & { undo: Pick<Amount, "count"> };
+export type Pruned = Swept & { undo: Amount };
 
 /** What `prune` would remove now. It removes nothing. */
 export async function previewPruning(workspace: Workspace, days: number): Promise<Result<Prunable>> {
-  const swept = await sweep(workspace, days, () => succeed(undefined));
+  const swept = await sweep(workspace, days, true);
   if (!swept.ok) return swept;
   return succeed({ ...swept.value, undo: { count: countOldChanges(workspace, new Date(Date.now() - days * DAY_MS)) } });
 }
@@ -47,7 +38,7 @@ export async function previewPruning(workspace: Workspace, days: number): Promis
  * be read, or belong to an experiment.
  */
 export async function prune(workspace: Workspace, days: number): Promise<Result<Pruned>> {
-  const swept = await sweep(workspace, days, (relative) => removeDataFile(workspace, relative));
+  const swept = await sweep(workspace, days, false);
   if (!swept.ok) return swept;
   pruneSessionLists(workspace, Date.now() - days * DAY_MS);
   const undo = await pruneHistory(workspace, new Date(Date.now() - days * DAY_MS));
@@ -55,37 +46,43 @@ export async function prune(workspace: Workspace, days: number): Promise<Result<
   return succeed({ ...swept.value, undo: { count: undo.value.changes, bytes: undo.value.bytes } });
 }
 
-type Remove = (relative: string) => Result<void>;
-
-async function sweep(workspace: Workspace, days: number, remove: Remove): Promise<Result<Swept>> {
+async function sweep(workspace: Workspace, days: number, isPreview: boolean): Promise<Result<Swept>> {
   if (!Number.isInteger(days) || days < 0 || days > MAX_DAYS) {
     return refuse("ERR_BAD_INPUT", `The age must be a whole number of days, from 0 to ${MAX_DAYS}.`);
   }
   const started = Date.now();
   const sorted = await sortTraces(workspace, started - days * DAY_MS);
   if (!sorted.ok) return sorted;
-  const { oldIds, needed } = sorted.value;
+  const { old, needed } = sorted.value;
 
-  const traceFiles = oldIds.map((id) => `traces/${id}.json`);
-  const traces = await removeFiles(workspace, traceFiles, Infinity, remove);
-  if (!traces.ok) return traces;
-  const marks = await removeFiles(workspace, oldIds.map(triageFile), Infinity, remove);
-  if (!marks.ok) return marks;
+  // After the first file that can't be removed, no other is.
+  let last: Result<void> = succeed(undefined);
+  const remove = async (files: string[], writtenBefore = Infinity): Promise<Amount> => {
+    const amount = { count: 0, bytes: 0 };
+    await forEachYielding(files, (relative) => {
+      const stats = statsAt(path.join(workspace.dataFolder, relative));
+      if (!last.ok || !stats?.isFile() || stats.mtimeMs >= writtenBefore) return;
+      if (!isPreview) last = removeDataFile(workspace, relative);
+      amount.count++;
+      amount.bytes += stats.size;
+    });
+    return amount;
+  };
+  const traces = await remove([...old].map((id) => `traces/${id}.json`));
+  await remove([...old].map(triageFile));
   const folder = dataSubfolder(workspace, "objects");
   const unneeded = (folder ? namesIn(folder) : []).filter((name) => isSha256(name) && !needed.has(name));
   const objectFiles = unneeded.map((hash) => `objects/${hash}`);
-  const objects = await removeFiles(workspace, objectFiles, started - OBJECT_GRACE_MS, remove);
-  return objects.ok ? succeed({ traces: traces.value, objects: objects.value }) : objects;
+  const objects = await remove(objectFiles, started - OBJECT_GRACE_MS);
+  return last.ok ? succeed({ traces, objects }) : last;
 }
 
 /** The traces that can go, and the objects that the others need. */
 async function sortTraces(
   workspace: Workspace,
   before: number,
-): Promise<Result<{ oldIds: string[]; needed: Set<string> }>> {
-  const old = new Set<string>();
-  const needed = new Set<string>();
-  const linked = new Set(caseIds(workspace));
+): Promise<Result<Record<"old" | "needed", Set<string>>>> {
+  const [old, needed, linked] = [new Set<string>(), new Set<string>(), new Set(caseIds(workspace))];
   let unknowable: string | undefined;
   const keep = (trace: Trace): void => {
     for (const hash of objectsOf(workspace, trace)) needed.add(hash);
@@ -108,18 +105,16 @@ async function sortTraces(
     else keep(trace);
   });
   if (unknowable !== undefined) {
-    return refuse(
-      "ERR_UNREADABLE",
-      `.papa-yu/traces/${unknowable}.json can't be opened, so the objects that it needs are unknown. Nothing was removed.`,
-    );
+    const why = `.papa-yu/traces/${unknowable}.json can't be opened, so the objects that it needs are unknown.`;
+    return refuse("ERR_UNREADABLE", `${why} Nothing was removed.`);
   }
 
   // A kept run links to the research that it used, and an experiment to its cases.
   for (const id of linked) {
-    const stored = old.delete(id) ? readTrace(workspace, id) : null;
-    if (stored?.ok) keep(stored.value.trace);
+    const trace = old.delete(id) && storedTrace(workspace, id);
+    if (trace) keep(trace);
   }
-  return succeed({ oldIds: [...old], needed });
+  return succeed({ old, needed });
 }
 
 function mayHaveNote(workspace: Workspace, id: string): boolean {
@@ -128,59 +123,22 @@ function mayHaveNote(workspace: Workspace, id: string): boolean {
 }
 
 /** The hash of every object that a trace may refer to, so that pruning keeps them. */
-export function objectsOf(workspace: Workspace, trace: Trace): string[] {
-  const withTexts = (hash: string | null | undefined): string[] => {
-    if (!hash) return [];
-    const stored = readObject(workspace, hash);
-    return [hash, ...(stored.ok ? objectsNamedIn(stored.value) : [])];
-  };
+export function objectsOf(workspace: Workspace, { input_log, briefing, attempts, files }: Trace): string[] {
   return [
-    ...withTexts(trace.input_log),
-    ...withTexts(trace.briefing),
-    ...trace.attempts.flatMap(({ prompt, reply, actions, targets }) => [
-      prompt,
-      reply,
-      actions,
-      ...targets.map(({ sha256 }) => sha256),
-    ]),
-    ...trace.files.flatMap(({ sha256_before, sha256_after, diff_object }) => [
-      sha256_before,
-      sha256_after,
-      diff_object,
-    ]),
+    ...[input_log, briefing].flatMap((hash) => [hash, ...objectsNamedIn(objectText(workspace, hash) ?? "")]),
+    ...attempts.flatMap(({ prompt, reply, actions }) => [prompt, reply, actions]),
+    ...attempts.flatMap(({ targets }) => targets.map(({ sha256 }) => sha256)),
+    ...files.flatMap(({ sha256_before, sha256_after, diff_object }) => [sha256_before, sha256_after, diff_object]),
   ].filter((hash) => typeof hash === "string");
 }
 
 /** A damaged or newer trace may be readable one day, so every hash in it counts, and in the objects that it names. */
 function hashesInUnreadable(workspace: Workspace, id: string): string[] | null {
-  const relative = `traces/${id}.json`;
-  if (!dataFileExists(workspace, relative)) return [];
-  const bytes = readDataFile(workspace, relative, MAX_SCANNED_BYTES);
+  if (!hasTrace(workspace, id)) return [];
+  const bytes = readDataFile(workspace, `traces/${id}.json`, MAX_SCANNED_BYTES);
   if (!bytes.ok) return null;
-  const hashesIn = (text: string): string[] => [...new Set(text.match(/\b[0-9a-f]{64}\b/g))];
+  const hashesIn = (text = ""): string[] => [...new Set(text.match(/\b[0-9a-f]{64}\b/g))];
   // Without its NULs, ASCII reads the same in UTF-16.
-  return hashesIn(bytes.value.toString("latin1").replaceAll("\0", "")).flatMap((hash) => {
-    const object = readObject(workspace, hash);
-    return [hash, ...(object.ok ? hashesIn(object.value) : [])];
-  });
-}
-
-/** Removes those of the files that were last written before a time. Stops at the first that can't be removed. */
-async function removeFiles(
-  workspace: Workspace,
-  files: string[],
-  writtenBefore: number,
-  remove: Remove,
-): Promise<Result<Amount>> {
-  const amount = { count: 0, bytes: 0 };
-  let failure: Refusal | undefined;
-  await forEachYielding(files, (relative) => {
-    const stats = statsAt(path.join(workspace.dataFolder, relative));
-    if (failure || !stats?.isFile() || stats.mtimeMs >= writtenBefore) return;
-    const removed = remove(relative);
-    if (!removed.ok) failure = removed;
-    amount.count++;
-    amount.bytes += stats.size;
-  });
-  return failure ?? succeed(amount);
+  const named = hashesIn(bytes.value.toString("latin1").replaceAll("\0", ""));
+  return named.flatMap((hash) => [hash, ...hashesIn(objectText(workspace, hash))]);
 }

@@ -43,13 +43,10 @@ export function traceReader(ws: Workspace): (id: string) => Result<StoredTrace> 
 }
 
 function traceOfFile(file: string, bytes: Uint8Array, id: string): Result<StoredTrace> {
-  const stored = parseTrace(bytes, id, () => modifiedAt(file));
-  if (stored.ok) {
-    const { trace } = stored.value;
-    if (trace.outcome === "running" && trace.pid !== undefined && !isProcessAlive(trace.pid)) {
-      trace.outcome = "interrupted";
-    }
-  }
+  const stored = parseTrace(bytes, id, () => lstatSync(file, { throwIfNoEntry: false })?.mtime ?? new Date());
+  const trace = stored.ok ? stored.value.trace : null;
+  if (trace?.outcome === "running" && trace.pid !== undefined && !isProcessAlive(trace.pid))
+    trace.outcome = "interrupted";
   return stored;
 }
 
@@ -88,6 +85,12 @@ export function isRunOpen({ outcome, source }: Trace): boolean {
   return outcome === "running" || (outcome === "previewed" && source === "session");
 }
 
+/** Whether a trace's change was written, and has stayed. An imported edit is only previewed here, but its agent applied it. */
+export function hasLanded({ outcome, source, undone_at }: Trace): boolean {
+  const isImported = source === "import" || source === "library";
+  return (outcome === "applied" || (isImported && outcome === "previewed")) && undone_at === null;
+}
+
 export function isProcessAlive(pid: number): boolean {
   // Zero and negative numbers name groups of processes.
   if (!Number.isInteger(pid) || pid <= 0) return false;
@@ -96,10 +99,6 @@ export function isProcessAlive(pid: number): boolean {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "EPERM";
   }
-}
-
-function modifiedAt(path: string): Date {
-  return lstatSync(path, { throwIfNoEntry: false })?.mtime ?? new Date();
 }
 
 function noSuchTrace(id: string): Refusal {

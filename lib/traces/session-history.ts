@@ -4,7 +4,7 @@ import { parseReply } from "../protocol/parse-reply";
 import type { Action } from "../protocol/reply";
 import type { Workspace } from "../workspace/workspace";
 import { objectText } from "./objects";
-import { storedTrace } from "./read-trace";
+import { hasLanded, storedTrace } from "./read-trace";
 import type { TraceBuilder } from "./recorder";
 import { tracesNotedIn } from "./session-list";
 import type { Trace, TraceFailure } from "./trace-format";
@@ -27,14 +27,14 @@ interface Earlier {
 
 /** The attempts that came before a trace in its session, oldest first. */
 export function sessionHistoryOf(workspace: Workspace, trace: SessionTrace): PastAttempt[] {
-  return attemptsBefore(readEarlier(workspace, trace), trace);
+  return attemptsBefore(latestOf(storedBefore(workspace, trace)), trace);
 }
 
 /** It reads a session's history at its first miss, and then keeps up in memory. So give it the traces in their order. */
 export function createOriginFinder(workspace: Workspace): OriginFinder {
   let open: { session_id: string | null; earlier: Earlier[] } | null = null;
   return (build) => (keep) => {
-    const texts = new Map<string, string>();
+    const texts = new Map<string | null, string>();
     const trace = build((text) => {
       const hash = keep(text);
       if (hash) texts.set(hash, text);
@@ -43,7 +43,7 @@ export function createOriginFinder(workspace: Workspace): OriginFinder {
     const { session_id } = trace;
     const hasMiss = trace.attempts.some(({ failures }) => failures.some(mayHaveOrigin));
     if (session_id === null || open?.session_id !== session_id) {
-      open = hasMiss ? { session_id, earlier: readEarlier(workspace, trace) } : null;
+      open = hasMiss ? { session_id, earlier: latestOf(storedBefore(workspace, trace)) } : null;
     }
     if (!open) return trace;
 
@@ -69,23 +69,20 @@ function latestOf(newestFirst: Iterable<Earlier>): Earlier[] {
   const kept: Earlier[] = [];
   let chars = 0;
   for (const earlier of newestFirst) {
-    kept.push(earlier);
     chars += earlier.chars;
-    if (kept.length === MAX_EARLIER_TRACES || chars > MAX_HISTORY_CHARS) break;
+    if (kept.push(earlier) === MAX_EARLIER_TRACES || chars > MAX_HISTORY_CHARS) break;
   }
   return kept;
 }
 
-function readEarlier(workspace: Workspace, { trace_id, session_id }: SessionTrace): Earlier[] {
+/** Newest first. */
+function* storedBefore(workspace: Workspace, { trace_id, session_id }: SessionTrace): Generator<Earlier> {
   const ids = session_id === null ? [] : tracesNotedIn(workspace, session_id);
   const before = ids.includes(trace_id) ? ids.slice(0, ids.indexOf(trace_id)) : ids;
-  function* newestFirst(): Generator<Earlier> {
-    for (const id of before.slice(-MAX_EARLIER_TRACES).reverse()) {
-      const stored = storedTrace(workspace, id);
-      if (stored) yield earlierOf(stored, (hash) => objectText(workspace, hash), checkedActions);
-    }
+  for (const id of before.slice(-MAX_EARLIER_TRACES).reverse()) {
+    const stored = storedTrace(workspace, id);
+    if (stored) yield earlierOf(stored, (hash) => objectText(workspace, hash), checkedActions);
   }
-  return latestOf(newestFirst());
 }
 
 /** Stored actions may be of any origin, where those of a trace that is being made have just been checked. */
@@ -96,24 +93,20 @@ function checkedActions(json: string): Action[] {
 
 function earlierOf(
   trace: Trace,
-  textOf: (hash: string) => string | undefined,
-  parse: (json: string) => Action[],
+  textOf: (hash: string | null) => string | undefined,
+  parse: typeof checkedActions,
 ): Earlier {
-  const { trace_id, source, outcome, undone_at } = trace;
-  // An imported edit that matched is only previewed here, but its agent applied it.
-  const isImported = source === "import" || source === "library";
-  const hasLanded = (outcome === "applied" || (isImported && outcome === "previewed")) && undone_at === null;
   let chars = 0;
   const attempts = trace.attempts.map(({ actions, targets, failures }, index) => {
-    const json = (actions && textOf(actions)) ?? "[]";
+    const json = textOf(actions) ?? "[]";
     const texts = new Map<string, string>();
     for (const target of targets) {
       const text = textOf(target.sha256);
       if (text !== undefined) texts.set(target.path, text);
     }
     chars += [json, ...texts.values()].reduce((sum, text) => sum + text.length, 0);
-    const landed = hasLanded && index === trace.attempts.length - 1;
-    return { trace_id, actions: parse(json), texts, landed, failures };
+    const landed = hasLanded(trace) && index === trace.attempts.length - 1;
+    return { trace_id: trace.trace_id, actions: parse(json), texts, landed, failures };
   });
   return { at: Date.parse(trace.created_at), chars, attempts };
 }

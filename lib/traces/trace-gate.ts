@@ -6,8 +6,8 @@ import { listNamedModels, settingsForModel } from "../settings/named-models";
 import { defaultSettings, loadSettings, type Settings } from "../settings/settings";
 import { generatedTest } from "../workspace/read/generated-files";
 import type { Workspace } from "../workspace/workspace";
-import { readObject } from "./objects";
-import type { Trace } from "./trace-format";
+import { objectText } from "./objects";
+import type { Trace, TraceFailure } from "./trace-format";
 
 export interface GatedTrace {
   trace: Trace;
@@ -28,11 +28,8 @@ const QUOTED_PATH = /^(?:FILE\[(.*)\] \(sha256=|--- a\/(.*))/gm;
 export function ownKeys({ home }: Workspace, settings: Settings): string[] {
   const models = listNamedModels(home);
   const named = (models.ok ? models.value : []).map(({ name }) => settingsForModel(settings, name, home));
-  const keys = [
-    settings.llm_api_key,
-    settings.tavily_api_key,
-    ...named.map((each) => (each.ok ? each.value.settings.llm_api_key : null)),
-  ];
+  const modelKeys = named.map((each) => (each.ok ? each.value.settings.llm_api_key : null));
+  const keys = [settings.llm_api_key, settings.tavily_api_key, ...modelKeys];
   return [...keys.filter((key) => key !== null), ...secretsAmong(process.env)];
 }
 
@@ -49,29 +46,23 @@ export function withheldTest(workspace: Workspace): (path: string) => boolean {
 
 /** The files that a trace's prompts showed, each with as much of its text. */
 export function shownFiles(workspace: Workspace, { attempts }: Trace): QuotedFile[] {
-  return attempts.flatMap(({ prompt }) => {
-    const read = prompt === null ? null : readObject(workspace, prompt);
-    return read?.ok ? Array.from(read.value.matchAll(FILE_BLOCK), ([text, path = ""]) => ({ path, text })) : [];
-  });
+  const prompts = attempts.map(({ prompt }) => objectText(workspace, prompt) ?? "");
+  return prompts.flatMap((prompt) => Array.from(prompt.matchAll(FILE_BLOCK), ([text, path = ""]) => ({ path, text })));
 }
+
+const failuresOf = ({ attempts }: Trace): TraceFailure[] => attempts.flatMap(({ failures }) => failures);
 
 /** For one pass over some traces. That the user once named a file to their model does not release it here. */
 export function traceGates(workspace: Workspace): TraceGates {
   const settings = loadSettings();
   const own = ownKeys(workspace, settings.ok ? settings.value : defaultSettings());
   const isWithheld = withheldTest(workspace);
-  const objectText = (hash: string | null): string | undefined => {
-    const text = hash === null ? null : readObject(workspace, hash);
-    return text?.ok ? text.value : undefined;
-  };
 
   function gateTrace(whole: Trace): GatedTrace {
-    const targets = new Map(
-      whole.attempts.flatMap((attempt) => attempt.targets).map((each) => [each.sha256, each.path]),
-    );
-    const failed = whole.attempts.flatMap(({ failures }) => failures.flatMap(({ path }) => path ?? []));
+    const targets = new Map(whole.attempts.flatMap(({ targets }) => targets.map(({ sha256, path }) => [sha256, path])));
+    const failed = failuresOf(whole).flatMap(({ path }) => path ?? []);
     const files: QuotedFile[] = [
-      ...Array.from(targets, ([hash, path]) => ({ path, text: objectText(hash) })),
+      ...Array.from(targets, ([hash, path]) => ({ path, text: objectText(workspace, hash) })),
       ...[...failed, ...whole.files.map(({ path }) => path)].map((path) => ({ path })),
     ].map((file) => ({ ...file, generated: isWithheld(file.path) }));
     const gate = createGate(files, [], own);
@@ -80,15 +71,12 @@ export function traceGates(workspace: Workspace): TraceGates {
 
     const trace = gate.json(whole);
     // These repeat a failure's words, with no path to say of which file they speak.
-    const failures = trace.attempts.flatMap((attempt) => attempt.failures);
-    const ending = whole.attempts
-      .flatMap((attempt) => attempt.failures)
-      .findIndex(({ message }) => whole.error_message?.includes(message));
-    trace.error_message = failures[ending]?.message ?? trace.error_message;
+    const ending = failuresOf(whole).findIndex(({ message }) => whole.error_message?.includes(message));
+    trace.error_message = failuresOf(trace)[ending]?.message ?? trace.error_message;
     if (hidden && trace.agent?.error) trace.agent.error = noteFor(hidden);
 
     const readText = (hash: string | null): string | undefined => {
-      const text = objectText(hash);
+      const text = objectText(workspace, hash);
       if (text === undefined) return undefined;
       const quoted = Array.from(text.matchAll(QUOTED_PATH), ([, shown, diffed]) => shown ?? diffed ?? "");
       const path = hidden ?? quoted.find((each) => isWithheld(each) && !isDependencyPath(each));

@@ -12,7 +12,7 @@ import type { Action, Edit } from "../../protocol/reply";
 import { sha256 } from "../../protocol/sha256";
 import { advance, startRun } from "../../run/advance";
 import type { RunStart, RunState } from "../../run/run-state";
-import { blankTrace } from "../../traces/blank-trace";
+import { bareFailure, blankTrace, textlessAttempt } from "../../traces/blank-trace";
 import type { KeepText } from "../../traces/stored-input-log";
 import type { Trace } from "../../traces/trace-format";
 import { traceOfRun } from "../../traces/trace-of-run";
@@ -135,9 +135,7 @@ export function protectedTrace(
   const credits = creditsOf(call);
   const { created_at, usage } = credits;
   const { code, message } = refuseProtected(`${path} is`);
-  const failures =
-    outcome === "failed" ? [{ code, cause: null, message, path, action_index: null, edit_index: null }] : [];
-  const nothing = { prompt: null, reply: null, actions: null, targets: [], duration_ms: 0 };
+  const failures = outcome === "failed" ? [{ ...bareFailure(code, message), path }] : [];
   const unseen = { sha256_before: null, sha256_after: null, bytes_before: null, bytes_after: null, diff: null };
   const notes = ["The edit touches a protected file, so none of its text is kept."];
   return {
@@ -149,7 +147,7 @@ export function protectedTrace(
     file_text: "unknown",
     events: [{ at: created_at, event: "PROTECTED_TEXT_WITHHELD" }],
     ...(outcome === "failed" && { error_code: code, error_message: message, error_codes: [code] }),
-    attempts: [{ protocol: 0, kind: "initial", ...nothing, usage, started_at: created_at, failures }],
+    attempts: [{ ...textlessAttempt(created_at, failures), usage }],
     files:
       outcome === "applied" ? paths.map((path) => ({ path, kind: "EDIT_FILE", ...unseen, notes, warnings: [] })) : [],
   };

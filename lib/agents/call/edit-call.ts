@@ -74,6 +74,11 @@ export interface Passage {
 /** By path, as the actions name it. */
 export type CallFiles = Map<string, CallFile>;
 
+/** How much memory a call's texts take. */
+export function charsOf(files: CallFiles): number {
+  return [...files.values()].reduce((sum, { before, after }) => sum + (before?.length ?? 0) + (after?.length ?? 0), 0);
+}
+
 /** What a tool call asks for, with its paths as the agent wrote them. Null if the call is no edit. */
 export function actionsOfCall({ tools }: AgentRules, tool: string, input: unknown): Asked | null {
   const parse = Object.hasOwn(tools, tool) ? tools[tool] : undefined;

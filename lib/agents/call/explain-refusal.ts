@@ -3,6 +3,7 @@ import { replacementsOf } from "../../engine/diagnosis/replacements";
 import type { Failure } from "../../engine/failure";
 import { viewOf } from "../../engine/text/file-text";
 import type { ErrorCode } from "../../protocol/error-codes";
+import type { Action } from "../../protocol/reply";
 import { shorten } from "../../protocol/unicode";
 import type { AgentError } from "./agent-error";
 import type { AgentRules } from "./agent-rules";
@@ -11,10 +12,15 @@ import type { CallFile, CallFiles, EditCall } from "./edit-call";
 import { linesOf } from "./replay-actions";
 
 type Part = MissedPart & Pick<Failure, "action_index" | "edit_index">;
+type Wording = [ErrorCode, Failure["cause"], message: string];
 
 /** What a Windows console prints for a character that its code page lacks. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it prints arrows and bullets as these.
 const STAND_IN = /[?\x01-\x08\x0e-\x1f]+/g;
+const UNSEEN = "is not in the file, and the log does not show the lines that were meant.";
+const NOT_GIVEN = "is not in the file, which the model had not been given; add the file to the chat first.";
+const STALE = "The file changed after the model last read it, by a command or a person; read it again.";
+const NOT_READ = "The model had not read the file, and the agent edits no file unread; read it first.";
 const GARBLED_CURE = "The shell garbled what the model read, and will again; have it read files as UTF-8.";
 
 /** The failures of a refused call, the agent's own first. `judged` are the engine's, which is stricter and judges every file. */
@@ -57,65 +63,12 @@ function missedParts({ agent, actions, error }: EditCall, said: AgentError): Par
 }
 
 /** A failure where the file's whole text is unknown, or is not what the agent's error is about. */
-function byAgentsWord(
-  { agent, actions, problem }: EditCall,
-  said: AgentError,
-  parts: Part[],
-  file?: CallFile,
-): Failure {
-  const index = actions.findIndex(({ path }) => path === said.path);
-  const action = actions[index];
-  const isPatch = action ? action.kind !== "EDIT_FILE" : problem?.code !== "ERR_SCHEMA_VALIDATION";
-  const quoted = `The agent said: “${shorten(said.headline, 200).replace(/[.:]$/, "")}”.`;
-  const { before, after } = agent.terms;
-  const lacksPlus =
-    action?.kind === "PATCH_FILE" && !/^@@/m.test(action.patch) && /not a valid hunk header/.test(said.headline);
-  const stray = /@@ context marker, got: '(.*)'|line found in update hunk: '(.*?)'/.exec(said.headline);
-  const malformed = lacksPlus
-    ? "A line under `*** Add File` does not start with `+`; every line of a new file needs one, an empty line too."
-    : stray &&
-      `The line “${shorten(stray[1] ?? stray[2] ?? "", 80)}” of a hunk does not start with a space, \`-\` or \`+\`; every line needs one.`;
-  const unseen = "is not in the file, and the log does not show the lines that were meant.";
-  const unread = "is not in the file, which the model had not been given; add the file to the chat first.";
-  const byReason: Record<AgentError["reason"], [ErrorCode, Failure["cause"], string]> = {
-    not_found: [
-      isPatch ? "ERR_PATCH_APPLY_FAILED" : "ERR_EDIT_BEFORE_NOT_FOUND",
-      file?.isUnread ? "not_read" : null,
-      `${isPatch ? "the hunk's old text" : before} ${file?.isUnread ? unread : unseen}`,
-    ],
-    no_anchor: ["ERR_EDIT_ANCHOR_NOT_FOUND", null, `The line after \`@@\` ${unseen}`],
-    repeated: [
-      "ERR_EDIT_AMBIGUOUS",
-      "repeated",
-      `${before} matches ${said.matches ?? "several"} times; lengthen it until it is unique.`,
-    ],
-    stale: [
-      "ERR_EDIT_BASE_MISMATCH",
-      "stale",
-      "The file changed after the model last read it, by a command or a person; read it again.",
-    ],
-    not_read: [
-      "ERR_AGENT_REFUSED",
-      "not_read",
-      "The model had not read the file, and the agent edits no file unread; read it first.",
-    ],
-    no_change: ["ERR_AGENT_REFUSED", null, `${before} and ${after} are the same, so the edit would change nothing.`],
-    no_file: ["ERR_FILE_NOT_FOUND", null, quoted],
-    exists: ["ERR_FILE_EXISTS", null, quoted],
-    malformed: [isPatch ? "ERR_PATCH_NOT_UNIFIED" : "ERR_SCHEMA_VALIDATION", null, malformed || quoted],
-    discarded: ["ERR_AGENT_REFUSED", null, quoted],
-    other: [problem?.code ?? "ERR_AGENT_REFUSED", null, quoted],
-  };
-  const [code, cause, sentence] = byReason[said.reason];
-  const message = problem ? `${quoted} ${problem.message}` : sentence;
-  const failure: Failure = {
-    code,
-    cause,
-    message,
-    path: said.path,
-    action_index: index < 0 ? null : index,
-    edit_index: null,
-  };
+function byAgentsWord(call: EditCall, said: AgentError, parts: Part[], file?: CallFile): Failure {
+  const index = call.actions.findIndex(({ path }) => path === said.path);
+  const action = call.actions[index];
+  const [code, cause, sentence] = wordingOf(call, said, action, file?.isUnread);
+  const message = call.problem ? `${quoteOf(said)} ${call.problem.message}` : sentence;
+  const failure = { code, cause, message, path: said.path, action_index: index < 0 ? null : index, edit_index: null };
 
   const passages = file?.before === undefined ? (file?.passages ?? []) : [];
   const tried = parts.map((part) => ({
@@ -129,6 +82,41 @@ function byAgentsWord(
   if (said.reason === "no_anchor" && found?.message)
     found.message = found.message.replace("The hunk's old text", "The line after `@@`");
   return { ...failure, ...found, ...(isPlaced && { action_index: part.action_index, edit_index: part.edit_index }) };
+}
+
+function quoteOf({ headline }: AgentError): string {
+  return `The agent said: “${shorten(headline, 200).replace(/[.:]$/, "")}”.`;
+}
+
+/** The code, the cause and the sentence for each reason that an agent gives. */
+function wordingOf({ agent, problem }: EditCall, said: AgentError, action?: Action, isUnread = false): Wording {
+  const isPatch = action ? action.kind !== "EDIT_FILE" : problem?.code !== "ERR_SCHEMA_VALIDATION";
+  const { before, after } = agent.terms;
+  const quoted = quoteOf(said);
+  const lacksPlus =
+    action?.kind === "PATCH_FILE" && !/^@@/m.test(action.patch) && /not a valid hunk header/.test(said.headline);
+  const stray = /@@ context marker, got: '(.*)'|line found in update hunk: '(.*?)'/.exec(said.headline);
+  const malformed = lacksPlus
+    ? "A line under `*** Add File` does not start with `+`; every line of a new file needs one, an empty line too."
+    : stray &&
+      `The line “${shorten(stray[1] ?? stray[2] ?? "", 80)}” of a hunk does not start with a space, \`-\` or \`+\`; every line needs one.`;
+  const notFound = isPatch ? "ERR_PATCH_APPLY_FAILED" : "ERR_EDIT_BEFORE_NOT_FOUND";
+  const oldText = isPatch ? "the hunk's old text" : before;
+  const times = said.matches ?? "several";
+  const byReason: Record<AgentError["reason"], Wording> = {
+    not_found: isUnread ? [notFound, "not_read", `${oldText} ${NOT_GIVEN}`] : [notFound, null, `${oldText} ${UNSEEN}`],
+    no_anchor: ["ERR_EDIT_ANCHOR_NOT_FOUND", null, `The line after \`@@\` ${UNSEEN}`],
+    repeated: ["ERR_EDIT_AMBIGUOUS", "repeated", `${before} matches ${times} times; lengthen it until it is unique.`],
+    stale: ["ERR_EDIT_BASE_MISMATCH", "stale", STALE],
+    not_read: ["ERR_AGENT_REFUSED", "not_read", NOT_READ],
+    no_change: ["ERR_AGENT_REFUSED", null, `${before} and ${after} are the same, so the edit would change nothing.`],
+    no_file: ["ERR_FILE_NOT_FOUND", null, quoted],
+    exists: ["ERR_FILE_EXISTS", null, quoted],
+    malformed: [isPatch ? "ERR_PATCH_NOT_UNIFIED" : "ERR_SCHEMA_VALIDATION", null, malformed || quoted],
+    discarded: ["ERR_AGENT_REFUSED", null, quoted],
+    other: [problem?.code ?? "ERR_AGENT_REFUSED", null, quoted],
+  };
+  return byReason[said.reason];
 }
 
 /** The sentence for a part that quotes U+FFFD, or a stand-in such as `?` for a real character. Null for any other. */

@@ -47,6 +47,22 @@ describe.for(["a repository", "a folder inside a repository", "a plain folder"])
   }
   const named = (answer): string[] => answer?.reason.match(/^\S+(?= does not parse)/gm).sort() ?? [];
 
+  test.skipIf(place === "a plain folder")(
+    "a file that commands rename and break counts, and a new one does not",
+    () => {
+      const { ask, shell, write, stop, commit, workspace } = session();
+      write("long.py", `c = 3\n${GOOD}`);
+      commit();
+      ask();
+      shell(() => {
+        fs.rmSync(path.join(workspace.root, "long.py"));
+        write("renamed.py", `c = 3\n${BROKEN}`);
+        write("fixture.py", "x = (\n");
+      });
+      expect(named(stop())).toEqual(["renamed.py"]);
+    },
+  );
+
   test("a slow machine still notes a small project's files when a turn starts", () => {
     const { ask, shell, write, stop } = session();
     write("new.json", "[1]\n");

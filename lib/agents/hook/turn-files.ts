@@ -92,11 +92,12 @@ export class TurnFiles {
     const edited = [...this.#noted.values()].flatMap(({ path, isEdited }) => (isEdited ? path : []));
     const changed = this.#commands.length > 0 ? this.#changedFiles() : [];
     const written = changed.filter((file) => this.#wasWrittenByCommand(file));
+    const gone = changed.filter((file) => !statsAt(path.join(this.workspace.root, file))).slice(0, MIN_FILES);
     const notes: JournalEntry[] = [];
     const found: BrokenFile[] = [];
     for (const file of within(BUDGETS_MS.end, [...edited, ...written])) {
       const { note, broken } = this.#look(file);
-      if (broken && this.#parsedBefore(file)) found.push(broken);
+      if (broken && (this.#parsedBefore(file) || gone.some((old) => this.#wasMoved(old, broken)))) found.push(broken);
       notes.push(note);
     }
     this.journal.add(notes);
@@ -118,9 +119,21 @@ export class TurnFiles {
 
   #parsedBefore(file: string): boolean {
     const noted = this.#noted.get(file);
-    if (noted || this.#commit === "") return noted?.parsed ?? false;
-    const text = this.#git(["cat-file", "blob", `${this.#commit}:./${file}`]);
+    if (noted) return noted.parsed;
+    const text = this.#committed(file);
     return text !== "" && !syntaxErrorIn(file, text);
+  }
+
+  /** A command may have renamed a file too. As for git, it has if a new file has most of the lines of one that is gone. */
+  #wasMoved(gone: string, { damage: { path: file }, text }: BrokenFile): boolean {
+    if (this.#noted.has(file) || path.extname(gone) !== path.extname(file) || this.#committed(file)) return false;
+    const [lines, old] = [new Set(text.split(/\r?\n/)), this.#committed(gone).split(/\r?\n/).filter(Boolean)];
+    return old.filter((line) => lines.has(line)).length > old.length / 2 && this.#parsedBefore(gone);
+  }
+
+  /** Empty for a file that the commit lacks. */
+  #committed(file: string): string {
+    return this.#commit && this.#git(["cat-file", "blob", `${this.#commit}:./${file}`]);
   }
 
   #wasWrittenByCommand(file: string): boolean {

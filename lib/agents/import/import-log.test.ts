@@ -70,14 +70,36 @@ test("the command takes a folder, and refuses one with no log, and an agent that
   expect([unknown.exit, unknown.stderr]).toEqual([2, expect.stringContaining("gemini-cli")]);
 });
 
-test("a long log keeps each edit's own damage", async () => {
+test("a long log, whose later edits another thread judges, keeps each edit's own damage", async () => {
   const { hit } = claudeSession(CWD);
-  const padding = `# ${"-".repeat(30_000)}\n`;
-  const rows = Array.from({ length: 20 }, (_, n) =>
+  const padding = `# ${"-".repeat(60_000)}\n`;
+  const rows = Array.from({ length: 70 }, (_, n) =>
     hit(`${n}.py`, "tax(n)", n % 3 ? "duty(n)" : "duty(n", padding + FILE),
   );
   const traces = await scene().tracesOf(rows.flat());
   expect(traces.map(({ damage }) => damage?.map(({ path }) => path))).toEqual(
     rows.map((_, n) => (n % 3 ? [] : [`${n}.py`])),
   );
+});
+
+test("a trace that the other thread can't store ends the import, and the next one brings it in", async () => {
+  const { host, workspace, put, read } = scene();
+  const { miss } = claudeSession(CWD);
+  const source = { path: put("log", Array.from({ length: 60 }, (_, n) => miss(`${n}.py`, "x", "y")).flat()) };
+  const other = scene();
+  await other.read(source);
+  const blocked = path.join(workspace.dataFolder, "traces", `${other.traces()[55]?.trace_id}.json`);
+  fs.mkdirSync(blocked, { recursive: true });
+  expect(await importSource(workspace, host.settings, source)).toMatchObject({ ok: false, code: "ERR_IO" });
+  fs.rmdirSync(blocked);
+  const { imported, skipped } = await read(source);
+  expect([imported > 0, imported + skipped]).toEqual([true, 60]);
+});
+
+test("a research trace that came through a pipe is not copied again from its folder", async () => {
+  const { read } = scene();
+  const folder = path.join(import.meta.dirname, "../../traces/fixtures/papa-yu");
+  const research = fs.readdirSync(folder).find((name) => name.startsWith("online_")) ?? "";
+  expect(await read({ stream: fs.createReadStream(path.join(folder, research)) })).toMatchObject({ imported: 1 });
+  expect(await read({ path: folder })).toMatchObject({ skipped: 1 });
 });

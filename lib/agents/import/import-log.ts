@@ -30,7 +30,7 @@ export class LogImport implements Log {
   ) {
     this.file = from.file ?? null;
     this.root = job.workspace.root;
-    this.#traces = new LogTraces(job);
+    this.#traces = new LogTraces(job, from.file ?? from.name ?? "the log");
     if (!from.agent) this.#countLog();
   }
 

@@ -58,29 +58,31 @@ export async function importSource(
   const job = new ImportJob(workspace, settings, { onProgress, signal });
   const { report } = job;
   const logs = new LogFiles(job, follow !== undefined);
-  try {
+  const look = async (): Promise<void> => {
     await importOnce(job, source, logs);
-    job.ledger.save();
-    for (let told = -1; follow; ) {
+    await job.settle();
+  };
+  try {
+    await look();
+    for (let told = -1; follow && !job.refusal; ) {
       if (report.imported > told) follow(report);
       told = report.imported;
-      job.git.close();
       await sleep(pollMs, null, { signal });
       // A file may be read again from its start, so only its new traces are news.
       const { imported, failed, damaged, ...before } = report;
       Object.assign(report, { ...emptyReport(), imported, failed, damaged });
-      await importOnce(job, source, logs).finally(() => Object.assign(report, before));
+      await look().finally(() => Object.assign(report, before));
     }
   } catch (error) {
-    const { code, message } = job.refusal ?? refuse("ERR_IO", `Reading stopped: ${reasonOf(error)}.`);
-    const soFar = ` ${report.imported} edits were imported before that; importing again is safe.`;
-    if (!signal?.aborted) return refuse(code, report.imported > 0 ? message + soFar : message);
-    return succeed(report);
-  } finally {
-    await logs.close();
-    job.git.close();
-    job.ledger.save();
+    if (!signal?.aborted) job.refusal ??= refuse("ERR_IO", `Reading stopped: ${reasonOf(error)}.`);
   }
+  await logs.close();
+  await job.close();
+  if (job.refusal) {
+    const soFar = ` ${report.imported} edits were imported before that; importing again is safe.`;
+    return refuse(job.refusal.code, job.refusal.message + (report.imported > 0 ? soFar : ""));
+  }
+  if (signal?.aborted) return succeed(report);
   const found = report.imported + report.skipped + report.rejected_count + report.unreadable.length;
   const isEmpty = found === 0 && Object.keys(report.logs).length === 0 && given !== null && isFolder(given);
   return isEmpty ? refuse("ERR_BAD_INPUT", `${given} holds no agent's log, and no file of edits.`) : succeed(report);
@@ -97,6 +99,7 @@ async function importOnce(job: ImportJob, source: ImportSource, logs: LogFiles):
   if ("path" in source && !isFolder(source.path)) return logs.import(source.path, {});
 
   const found = "path" in source ? filesIn(source.path) : logsIn(source, job.workspace.root);
+  job.edits = Math.max(job.edits, found.length);
   await logs.keepOnly(found.map(({ file }) => file));
   const traceFolders = new Map<string, boolean>();
   for (const { file, agent } of found) {
@@ -107,11 +110,7 @@ async function importOnce(job: ImportJob, source: ImportSource, logs: LogFiles):
       return traceFolders.get(folder) === true;
     };
     await job.pause();
-    await logs.import(file, { isFound: true, isAmongTraces, agent }).catch(async (error) => {
-      // An import that has been stopped is no fault of the file's, and this throws again.
-      await job.pause();
-      job.report.unreadable.push({ file, reason: reasonOf(error) });
-    });
+    await logs.import(file, { isFound: true, isAmongTraces, agent }).catch((error) => job.blame(file, error));
   }
 }
 

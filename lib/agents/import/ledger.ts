@@ -29,6 +29,8 @@ export class Ledger {
   private readonly file: string;
   private readonly content: z.infer<typeof ledgerSchema>;
   private traceIds: Set<string> | undefined;
+  /** The traces of this import, which may not be stored yet. */
+  private readonly claimed = new Set<string>();
   private hasChanged = false;
 
   constructor(private readonly workspace: Workspace) {
@@ -58,7 +60,8 @@ export class Ledger {
   /** Whether a call is this session's to record. It is not if another session has a trace of it. */
   claim(call: string, session: string, traceId: string): boolean {
     const [owner = session, ownTrace = ""] = this.content.calls[call] ?? [];
-    if (owner !== session && hasTrace(this.workspace, ownTrace)) return false;
+    if (owner !== session && (this.claimed.has(ownTrace) || hasTrace(this.workspace, ownTrace))) return false;
+    this.claimed.add(traceId);
     this.hasChanged ||= ownTrace !== traceId;
     this.content.calls[call] = [session, traceId];
     return true;

@@ -3,18 +3,18 @@ import { countingRepeats, keyOfCall, traceIdOf, UNIQUE_ID_CHARS } from "../call/
 import type { CallFile, EditCall, SeenCall } from "../call/edit-call";
 import type { ImportJob } from "./import-job";
 import { countTrace } from "./import-report";
-import { EditRecorder, JUDGEMENT } from "./record-edits";
+import { JUDGEMENT } from "./record-edits";
 
 /** The traces of one log's calls: their ids, and which of them are stored as they stand. */
 export class LogTraces {
   readonly #nextIdOf = countingRepeats();
   /** By trace: what its call was last judged on. */
   readonly #facts = new Map<string, string>();
-  readonly #recorder: EditRecorder;
 
-  constructor(private readonly job: ImportJob) {
-    this.#recorder = new EditRecorder(job.workspace, job.settings);
-  }
+  constructor(
+    private readonly job: ImportJob,
+    private readonly file: string,
+  ) {}
 
   get ids(): string[] {
     return [...this.#facts.keys()];
@@ -39,16 +39,18 @@ export class LogTraces {
     if (facts === earlier) return;
     this.#facts.set(seen.id, facts);
     const files = new Map([...seen.files].map(([path, file]) => [path, complete(file, path)]));
+    const { agent, ...call } = seen.call;
     const { report } = this.job;
-    const { isNew, trace } = this.job.must(this.#recorder.record({ ...seen, files }, sha256(facts).slice(0, 16)));
-    if (isNew && trace) countTrace(report, trace);
-    if (!isNew && earlier === undefined) report.skipped += 1;
-    if (!isNew && earlier === undefined && trace) report.updated += 1;
-    await this.job.pause();
+    const task = { id: seen.id, call, files, agent: agent.name, basis: sha256(facts).slice(0, 16) };
+    await this.job.record(task, this.file, (trace) => {
+      if (trace?.isNew) return countTrace(report, trace);
+      if (earlier === undefined) report.skipped += 1;
+      if (earlier === undefined && trace) report.updated += 1;
+    });
   }
 
-  retireMisread(session: string, times: Map<string, number>): void {
-    this.job.must(this.#recorder.retireMisread(session, times));
+  endSession(session: string, times: Map<string, number>): Promise<void> {
+    return this.job.record({ session, times }, this.file);
   }
 }
 

@@ -9,15 +9,27 @@ import { createOriginFinder, type OriginFinder } from "../../traces/session-hist
 import { tracesNotedIn } from "../../traces/session-list";
 import type { Trace } from "../../traces/trace-format";
 import type { Workspace } from "../../workspace/workspace";
+import type { Agent } from "../agent";
 import { outcomeOfCall } from "../call/agent-error";
-import type { CallFile, SeenCall } from "../call/edit-call";
+import type { CallFile, EditCall, SeenCall } from "../call/edit-call";
 import { traceOfCall } from "../call/trace-of-call";
 import { agreesWithPassage } from "../rebuild/passages";
+import { agentsNamed } from "../table";
 
 /** Raise this when a release reads logs or judges calls better. Importing again then reaches the older traces. */
 export const JUDGEMENT = 1;
 
-const MAX_KEPT_CHARS = 4_000_000;
+const MAX_KEPT_CHARS = 2_000_000;
+
+/** Plain data, since it may go to another thread. So a call has only its agent's name. */
+export type RecorderTask =
+  /** `basis` is a digest of what is known of the call. */
+  | (SeenCall<Omit<EditCall, "agent">> & { agent: string; basis: string })
+  /** A session has ended. `times` are those of its calls, by their traces. */
+  | { session: string; times: Map<string, number> };
+
+/** What came of a call: a new trace, one that was judged anew, or null where the stored one stays as it is. */
+export type Recorded = (Pick<Trace, "outcome" | "damage"> & { isNew: boolean }) | null;
 
 export class EditRecorder {
   readonly #withOrigins: OriginFinder;
@@ -34,21 +46,22 @@ export class EditRecorder {
     this.#withOrigins = createOriginFinder(workspace);
   }
 
-  /** `basis` is a digest of what is known of the call. Gives the trace, unless the stored one stays as it is. */
-  record(seen: SeenCall, basis: string): Result<{ isNew: boolean; trace?: Trace }> {
-    const isNew = !hasTrace(this.workspace, seen.id);
+  take(task: RecorderTask): Result<Recorded> {
+    if ("times" in task) return this.#retireMisread(task.session, task.times);
+    const { id, files, basis } = task;
+    const seen = { id, files, call: { ...task.call, agent: agentsNamed(task.agent)[0] as Agent } };
+    const isNew = !hasTrace(this.workspace, id);
     const build = isNew ? this.#withOrigins(this.#builderOf(seen, basis)) : this.#updateOf(seen, basis);
-    if (!build) return succeed({ isNew });
+    if (!build) return succeed(null);
     const trace = recordOrRefuse(this.workspace, this.settings, build, this.#kept);
-    return trace.ok ? succeed({ isNew, trace: trace.value }) : trace;
+    return trace.ok ? succeed({ isNew, outcome: trace.value.outcome, damage: trace.value.damage }) : trace;
   }
 
   /**
    * The last release misread some calls, so that their traces have other ids than they get now: it made one of aider's
    * misses into a failure of each block. Such a trace keeps its id and notes, and is taken out of the figures.
-   * @param times Of the session's calls as they are read today, by id.
    */
-  retireMisread(session: string, times: Map<string, number>): Result<void> {
+  #retireMisread(session: string, times: Map<string, number>): Result<null> {
     const secondOf = (time: number): number => Math.floor(time / 1000);
     const seconds = new Set([...times.values()].map(secondOf));
     for (const id of tracesNotedIn(this.workspace, session)) {
@@ -60,7 +73,7 @@ export class EditRecorder {
       const written = recordOrRefuse(this.workspace, { ...this.settings, trace_raw: true }, () => retired);
       if (!written.ok) return written;
     }
-    return succeed(undefined);
+    return succeed(null);
   }
 
   #builderOf(seen: SeenCall, basis: string): TraceBuilder {

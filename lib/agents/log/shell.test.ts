@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { writtenFiles } from "./shell-commands";
+import { resetPaths, writtenFiles } from "./shell-commands";
 import { readsOfCommand } from "./shell-reads";
 import { statementsOf } from "./shell-script";
 
@@ -54,4 +54,11 @@ test.for<[string, string[]]>([
   ["npm test 2>&1 | tail; git commit -m 'a > b.c'", []],
 ])("%s writes its files", ([command, files]) => {
   expect(writtenFiles(command, statementsOf(command, null))).toEqual(files);
+});
+
+test.for<[string, string[]]>([
+  ["git reset --hard HEAD~1", [""]],
+  ["git reset HEAD a.py; git restore b.py", ["/w/b.py"]],
+])("%s takes its files back", ([command, paths]) => {
+  expect(resetPaths(statementsOf(command, "/w"))).toEqual(paths);
 });

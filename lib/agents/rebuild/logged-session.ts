@@ -14,7 +14,7 @@ import { statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
 import type { AgentRules } from "../call/agent-rules";
 import { leadsToProtected } from "../call/dry-run";
-import { type CallFile, type EditCall, pathsOf, type SeenCall, withPaths } from "../call/edit-call";
+import { type CallFile, charsOf, type EditCall, pathsOf, type SeenCall, withPaths } from "../call/edit-call";
 import { pathFrom, relativePath, withNames } from "../call/project-paths";
 import type { ImportJob } from "../import/import-job";
 import type { LogTraces } from "../import/log-traces";
@@ -122,7 +122,7 @@ export class LoggedSession {
     this.#storyDueAt = 0;
     await this.save();
     // A call with an id of its own has the same trace however it is read.
-    if (!this.agent.hasStableIds) await this.traces.retireMisread(this.start.id, this.#times);
+    if (!this.agent.hasStableIds) await this.traces.endSession(this.start.id, this.#times);
   }
 
   /** Some logs give no times. A millisecond for each event then keeps them in order. */
@@ -177,20 +177,16 @@ export class LoggedSession {
     const isFirst = !this.#charged.has(reply);
     this.#charged.add(reply);
     const id = this.traces.idOf(call, this.start.parent);
-    if (id === null) return this.#known.hindsight.release(files);
+    if (id === null) return this.#known.release(files);
 
     this.#story.add({ type, at: call.at, trace_id: id });
     this.#times.set(id, call.at);
-    const chars = [...files.values()].reduce(
-      (sum, file) => sum + (file.before?.length ?? 0) + (file.after?.length ?? 0),
-      0,
-    );
     const queue = this.#queue;
-    queue.push({ id, call, files, reply, isFirst, chars });
+    queue.push({ id, call, files, reply, isFirst, chars: charsOf(files) });
     // Nothing more is learnt about an edit that can wait no longer.
     while (queue.length > MAX_WAITING_EDITS || queue.reduce((sum, edit) => sum + edit.chars, 0) > MAX_WAITING_CHARS) {
       const overdue = queue.shift() as Waiting;
-      this.#known.hindsight.release(overdue.files);
+      this.#known.release(overdue.files);
       await this.#record(overdue);
     }
   }

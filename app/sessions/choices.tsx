@@ -101,12 +101,11 @@ export function ChoicesProvider(props: { onSaved: (view: PageView) => void; chil
     const { unsaved, seen, dropped_edits } = latest();
     const others = unsaved.filter(({ path }) => path !== revision.path);
     const isFirst = others.length === unsaved.length;
+    const start = stored.find(({ path }) => path === revision.path) ?? { path: revision.path };
     hold({
       proposal: draft?.ticket.proposal ?? "",
       unsaved: [...others, revision],
-      seen: isFirst
-        ? withRevisions(seen, [stored.find(({ path }) => path === revision.path) ?? { path: revision.path }])
-        : seen,
+      seen: isFirst ? withRevisions(seen, [start]) : seen,
       dropped_edits: { ...dropped_edits, ...(droppedEdit !== undefined && { [revision.path]: droppedEdit }) },
     });
   }

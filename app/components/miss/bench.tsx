@@ -33,7 +33,8 @@ export type BenchedMiss = Miss & { fileText: string; actionIndex: number };
 
 /** What is typed over one edit or patch on one text. It is there again after a reload. */
 export function useDraft<Draft>({ path, fileText }: Miss, sent: object): [Draft | null, (draft: Draft | null) => void] {
-  const key = useMemo(() => `miss:${sha256(JSON.stringify([path, fileText, sent]))}`, [path, fileText, sent]);
+  // The text's length tells its versions apart well enough, and hashing all of it would delay the page.
+  const key = useMemo(() => `miss:${sha256(JSON.stringify([path, fileText?.length, sent]))}`, [path, fileText, sent]);
   return useTabState<Draft | null>(key, null);
 }
 

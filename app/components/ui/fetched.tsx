@@ -53,7 +53,14 @@ export function Fetched<Value>({ url, what, children }: FetchedProps<Value>): Re
     </Button>
   );
   const title = <Sentence text={`Can't show ${what}. ${result.message}`} />;
-  return <Callout tone="warning" title={title} actions={again} className="m-3" />;
+  return (
+    <Callout
+      tone={result.code === "ERR_NOT_FOUND" ? "warning" : "danger"}
+      title={title}
+      actions={again}
+      className="m-3"
+    />
+  );
 }
 
 export function Loading({ what }: { what: string }): ReactNode {

@@ -13,18 +13,13 @@ import { PASSING_ATTENTION } from "../use-attention";
 /** Apart from the view, so that a stream of tokens redraws nothing but this. */
 export const ProgressContext = createContext<Progress | null>(null);
 
-const PHASES: Partial<Record<Progress["phase"], string>> = {
-  files: "Looking through the files",
-  model: "Waiting for the model",
-  thinking: "The model is thinking",
-  check: "Running the check",
-  search: "Searching the web",
-};
-
-const OUTPUTS: Partial<Record<Progress["phase"], string>> = {
-  files: "What the model asks for",
-  check: "Check output",
-  thinking: "The reasoning so far",
+/** What is going on, and the name of its output. */
+const PHASES: Partial<Record<Progress["phase"], [doing: string, output?: string]>> = {
+  files: ["Looking through the files", "What the model asks for"],
+  model: ["Waiting for the model"],
+  thinking: ["The model is thinking", "The reasoning so far"],
+  check: ["Running the check", "Check output"],
+  search: ["Searching the web"],
 };
 
 /** After so long with no output, the wait is explained. */
@@ -50,8 +45,8 @@ export function Activity({ doing, since }: ActivityProps): ReactNode {
   }
 
   const { phase, text, chars, tries } = progress;
-  let label = PHASES[phase] ?? doing;
-  if (phase === "model" && chars > 0) label = "The model is answering";
+  const [known = doing, output = "The reply so far"] = PHASES[phase] ?? [];
+  const label = phase === "model" && chars > 0 ? "The model is answering" : known;
   return (
     <div {...PASSING_ATTENTION} className="space-y-2 px-3 py-2">
       <div className="flex flex-wrap items-center gap-3">
@@ -69,7 +64,7 @@ export function Activity({ doing, since }: ActivityProps): ReactNode {
           Cancel
         </ActionButton>
       </div>
-      {text !== "" && <Output label={OUTPUTS[phase] ?? "The reply so far"} text={text} follows />}
+      {text !== "" && <Output label={output} text={text} follows />}
     </div>
   );
 }

@@ -42,11 +42,7 @@ export function RequestView({ story, step }: StepViewProps<RequestStep>): ReactN
           <Note text={NOT_KEPT} />
         )}
       </Panel>
-      <Panel
-        flush
-        title="What it led to"
-        description={`${files.length > 0 ? plural(files.length, "file") : "No file"} changed`}
-      >
+      <Panel flush title="What it led to" description={`${plural(files.length, "file")} changed`}>
         <ChangedFiles files={files} />
       </Panel>
     </>

@@ -103,18 +103,22 @@ test("replaying a query sorts its traces, and links to each", async ({ page, sta
     async prepare(served) {
       await apply(served, editReply("retry.ts", RETRY, "tries = 4", "tries = 5"));
       differing = await apply(served, editReply("retry.ts", RETRY, "tries = 3", "tries = 5"));
+      // More than are listed.
+      for (let n = 0; n < 600; n++) served.write(`.papa-yu/traces/f${n}.json`, `{"trace_id": "f${n}"}`);
       // As an engine that wrote other bytes would have recorded it.
       const file = `.papa-yu/traces/${differing}.json`;
       served.write(file, served.read(file).replace(/("sha256_after": ")\w+/, `$1${"0".repeat(64)}`));
     },
   });
   await page.goto(app.link("/goldens/replay"));
-  await expect(page.getByText("Replayed 3 traces")).toBeVisible();
-  for (const name of ["Broken 0", "Different bytes 1", "Fixed 0", "Same 1", "Not replayable 1"]) {
+  await expect(page.getByText("Replayed 603 traces")).toBeVisible();
+  for (const name of ["Broken 0", "Different bytes 1", "Fixed 0", "Same 1", "Not replayable 601"]) {
     await expect(page.getByRole("button", { name })).toBeVisible();
   }
   await expect(page.getByRole("link", { name: differing.slice(0, 8) })).toHaveAttribute("href", `/traces/${differing}`);
   await expectAccessible(page);
+  await page.getByRole("button", { name: "Not replayable" }).click();
+  await expect(page.getByText("And 101 more.")).toBeVisible();
 
   await page.getByLabel("Query").fill("ERR_EDIT_");
   await page.keyboard.press("Enter");

@@ -1,14 +1,9 @@
 "use server";
 
-import { setImmediate } from "node:timers/promises";
-import { currentHost, currentWorkspace, shownWorkspace } from "@/app/server/current";
+import { currentHost, shownWorkspace } from "@/app/server/current";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
-import { type CatalogueEntry, catalogueEntry } from "@/lib/goldens/catalogue";
 import { type GoldenFile, ownGolden } from "@/lib/goldens/golden-files";
 import type { GoldenMark } from "@/lib/goldens/golden-marks";
-import { replayTrace } from "@/lib/goldens/replay/replay-trace";
-import type { Replayed } from "@/lib/goldens/replay/replay-verdicts";
-import { testAndRemember } from "@/lib/goldens/replay/test-golden";
 import { saveGolden } from "@/lib/goldens/save/save-golden";
 import { acceptResult, deleteGolden, renameGolden } from "@/lib/goldens/save/write-golden";
 import { type Result, succeed } from "@/lib/protocol/result";
@@ -25,9 +20,6 @@ export interface GoldenRef {
 /** `created` is false if the golden was there already. */
 export type Saved = Result<GoldenMark & { created: boolean }>;
 
-/** So that progress shows, and the page can stop. */
-const BATCH_MS = 200;
-
 /** Saves a trace as a golden and tests it. ERR_LIKELY_SECRET asks the user whether to call again with `keepSecrets`. */
 export async function saveAsGolden(traceId: string, keepSecrets: boolean): Promise<Saved> {
   const host = currentHost();
@@ -41,25 +33,6 @@ export async function saveAsGolden(traceId: string, keepSecrets: boolean): Promi
 export async function findGoldenCandidates(query: string): Promise<Result<GoldenCandidates>> {
   const filter = parseQuery(String(query));
   return filter.ok ? goldenCandidates(indexedWorkspace(), filter.value) : filter;
-}
-
-/** A likely secret is never kept unasked. */
-export async function saveAsGoldens(traceIds: string[]): Promise<Saved[]> {
-  return batchOf(traceIds, (id) => saveAsGolden(id, false));
-}
-
-export async function runGoldens(paths: string[]): Promise<CatalogueEntry[]> {
-  const workspace = currentWorkspace();
-  return batchOf(paths, (path) => {
-    const file = ownGolden(workspace, path);
-    testAndRemember(workspace, file);
-    return catalogueEntry(workspace, file);
-  });
-}
-
-export async function replayTraces(traceIds: string[]): Promise<Replayed[]> {
-  const workspace = currentWorkspace();
-  return batchOf(traceIds, (id) => replayTrace(workspace, id));
 }
 
 export async function acceptNewResult(golden: GoldenRef): Promise<Result<void>> {
@@ -78,17 +51,4 @@ export async function remove(golden: GoldenRef): Promise<Result<void>> {
 function change<T>(golden: GoldenRef, work: (workspace: Workspace, file: GoldenFile) => Result<T>): Result<T> {
   const shown = shownWorkspace(golden.workspaceId);
   return shown.ok ? work(shown.value, ownGolden(shown.value, String(golden.path))) : shown;
-}
-
-/** The server's half of `useBatches`: does the first of these items, as many as fit in a moment and at least one. */
-async function batchOf<Value>(items: string[], work: (item: string) => Value | Promise<Value>): Promise<Value[]> {
-  const deadline = performance.now() + BATCH_MS;
-  const results: Value[] = [];
-  for (const item of items) {
-    results.push(await work(String(item)));
-    if (performance.now() > deadline) break;
-    // Other requests get their turn.
-    await setImmediate();
-  }
-  return results;
 }

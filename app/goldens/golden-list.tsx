@@ -13,7 +13,6 @@ import { Panel } from "@/app/components/ui/panel";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { Segmented } from "@/app/components/ui/tabs";
 import type { CatalogueEntry } from "@/lib/goldens/catalogue";
-import { runGoldens } from "./actions";
 import { DeleteButton, lookInList, RenameButton } from "./file-buttons";
 import { goldenHref, goldenLabel } from "./golden-href";
 import { PinsBadges } from "./pins-badges";
@@ -23,7 +22,7 @@ const PAGE_ROWS = 100;
 const SHOW = parseAsStringLiteral(["all", "failing"]).withDefault("all");
 
 export function GoldenList({ listed, workspaceId }: { listed: CatalogueEntry[]; workspaceId: string }): ReactNode {
-  const { items, results, isRunning, problem, start } = useBatches(runGoldens);
+  const { items, results, isRunning, problem, start } = useBatches("run");
   const [fresh, setFresh] = useState<ReadonlyMap<string, CatalogueEntry>>(new Map());
   // Those that have no result yet are run unasked, since that changes nothing.
   useEffect(() => {

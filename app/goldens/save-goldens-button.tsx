@@ -12,7 +12,7 @@ import { useRequest } from "@/app/components/ui/use-request";
 import { traceHref } from "@/app/traces/[id]/links";
 import type { Result } from "@/lib/protocol/result";
 import type { GoldenCandidates } from "@/lib/trace-index/query/golden-candidates";
-import { findGoldenCandidates, type Saved, saveAsGoldens } from "./actions";
+import { findGoldenCandidates, type Saved } from "./actions";
 import { CARD } from "./file-buttons";
 import { type Batches, useBatches } from "./use-batches";
 
@@ -21,7 +21,7 @@ const MAX_REFUSALS_SHOWN = 20;
 /** Saves all of a query's traces as goldens, or one for each code and cause. */
 export function SaveGoldensButton({ query }: { query: string }): ReactNode {
   const candidates = useRequest<GoldenCandidates>();
-  const saving = useBatches(saveAsGoldens);
+  const saving = useBatches("save");
   const onOpenChange = (isOpen: boolean): void => {
     if (isOpen && saving.items.length === 0) candidates.send(() => findGoldenCandidates(query));
     if (!isOpen && !saving.isRunning) saving.start([]);

@@ -19,7 +19,6 @@ import {
   type ReplayVerdict,
   VERDICTS_IN_ORDER,
 } from "@/lib/goldens/replay/replay-verdicts";
-import { replayTraces } from "../actions";
 import { useBatches } from "../use-batches";
 
 const MAX_LISTED = 500;
@@ -33,7 +32,7 @@ const COLOURS: Record<ReplayVerdict, string> = {
 };
 
 export function ReplayResults({ traceIds }: { traceIds: string[] }): ReactNode {
-  const { items, results, isRunning, problem, stop } = useBatches(replayTraces, traceIds);
+  const { items, results, isRunning, problem, stop } = useBatches("replay", traceIds);
   const [picked, setPicked] = useState<ReplayVerdict | null>(null);
   const sorted = byVerdict(results);
   const shown = picked ?? VERDICTS_IN_ORDER.find((verdict) => sorted[verdict].length > 0) ?? "same";

@@ -12,6 +12,7 @@ const LIBRARY = { index: "lib/index.ts", "index-node": "lib/index-node.ts", reco
 /** The scripts that lib/system/thread.ts starts. */
 export const THREADS = {
   "file-finder": "lib/find/finder-main.ts",
+  "import-recorder": "lib/agents/import/recorder-main.ts",
   "index-helper": "lib/trace-index/indexer/helper-main.ts",
   "large-runs": "lib/session/large-steps-main.ts",
 };

@@ -1,36 +1,10 @@
 import type { Edit } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
+import type { Cause } from "./diagnosis/causes";
 import type { OriginNote } from "./origin/origins";
+import type { LineRange } from "./text/lines";
 
-/** Why a miss happened. A miss is a failure to find the place of an edit or a hunk. */
-type MissCause =
-  | "stale"
-  | "encoding"
-  | "repeated"
-  | "outside_window"
-  | "whitespace"
-  | "lookalike"
-  | "escaped"
-  | "line_numbers"
-  | "already_applied"
-  | "differs"
-  | "absent"
-  | "garbled"
-  | "not_read"
-  | "unknown";
-
-export type SuspicionCause = "placeholder" | "escaped" | "bad_text" | "already_applied" | "above_anchor" | "chained";
-
-/** Damage that refused a change, or had it sent back to be mended. */
-type DamageCause = "syntax" | "duplicate" | "undefined" | "garbled";
-
-export type Cause = MissCause | SuspicionCause | DamageCause;
-
-/** Lines count from 1, and `end` is included. */
-export interface LineRange {
-  start: number;
-  end: number;
-}
+export type { Cause, LineRange };
 
 /** A rewritten edit that the engine has already run with success. Only a safe one may be used unasked. */
 export interface Fix {

@@ -42,13 +42,13 @@ export function parseReply(
   const input = withoutNulls({ actions, summary, context_requests, memory_patch });
   // Compiling a parser would take longer than checking one reply without it.
   const parsed = replySchema(protocol, options.anchorOptional).safeParse(input, { reportInput: true, jitless: true });
-  if (parsed.success) return checkUnread(fields, actions, options.isPlan) ?? succeed(parsed.data);
+  if (parsed.success) return checkUnread(fields, actions, parsed.data, options.isPlan) ?? succeed(parsed.data);
   const issues = parsed.error.issues.slice(0, MAX_ISSUES_SHOWN).map((issue) => describeIssue(issue, protocol));
   return refuse("ERR_SCHEMA_VALIDATION", `The reply has the wrong shape: ${issues.join("; ")}.`);
 }
 
 /** Refuses a reply that asks for something which the schema would drop. */
-function checkUnread(fields: Record<string, unknown>, actions: unknown, isPlan = false): Refusal | null {
+function checkUnread(fields: Record<string, unknown>, actions: unknown, reply: Reply, isPlan = false): Refusal | null {
   const hasActions = lengthOf(actions) > 0;
   const stray = isPlan && !hasActions ? null : findStrayAction(fields, actions);
   if (stray) {
@@ -58,7 +58,7 @@ function checkUnread(fields: Record<string, unknown>, actions: unknown, isPlan =
       `The reply has a change under ${stray}, where it would not be made. List every change in \`actions\`.`,
     );
   }
-  const key = findMeaningfulKey(fields, actions);
+  const key = findMeaningfulKey(fields, actions, reply.actions);
   if (!key) return null;
   return refuse(
     "ERR_SCHEMA_VALIDATION",

@@ -1,5 +1,4 @@
 import { DAMAGE_KINDS } from "../damage";
-import type { Cause } from "../failure";
 
 /** What each cause means. Misses come first, in the order in which they are tried; then suspicions and damage. */
 export const CAUSES = {
@@ -26,7 +25,10 @@ export const CAUSES = {
   undefined: DAMAGE_KINDS.undefined,
   garbled:
     "U+FFFD or `?` stands for real text, because the file was misread: in what was quoted, or in what was written.",
-} as const satisfies Record<Cause, string>;
+} as const;
+
+/** Why an edit missed its place, is suspicious, or was refused for the damage that it does. */
+export type Cause = keyof typeof CAUSES;
 
 /** Foreign traces may carry causes that are not in the table; those have no explanation. */
 export function explainCause(cause: string): string | null {

@@ -1,4 +1,5 @@
 import type { PatchHunk } from "../patch/parse-patch";
+import type { Bounds } from "../patch/place-hunks";
 import { findAll } from "../text/find-all";
 import { lineAt, spanOfLine } from "../text/lines";
 import type { Budget } from "./budget";
@@ -10,12 +11,6 @@ import { type Scene, sceneOf } from "./scene";
 const MAX_PLACES = 20;
 /** Making even the smallest diagnosis is work, and a patch may have any number of hunks. */
 const WORK_PER_HUNK = 100_000;
-
-/** The indexes of the first line at which a hunk could start, and of the line that its `@@` names. */
-interface Bounds {
-  floor: number;
-  scope: number | null;
-}
 
 /** Why a hunk has no place within its bounds. `view` ends with a newline. A hunk gets no fix. */
 export function diagnoseHunk(view: string, hunk: PatchHunk, bounds: Bounds, budget: Budget): Diagnosis {

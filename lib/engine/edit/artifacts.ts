@@ -1,5 +1,5 @@
 import { shorten } from "../../protocol/unicode";
-import type { SuspicionCause } from "../failure";
+import type { Cause } from "../failure";
 import { isBlank } from "../text/lines";
 import { endsInLiteral, type Syntax, syntaxOf } from "../text/literals";
 import { findEscapedLine, isEscapedTwice, joinsOldLine } from "./escaped-twice";
@@ -22,7 +22,7 @@ export interface Original {
   holds(pattern: RegExp): boolean;
 }
 
-type Artifact = { cause: SuspicionCause; message: string };
+type Artifact = { cause: Cause; message: string };
 
 /** A quick test that lets nearly every text skip the rest. */
 export const MAY_BE_ARTIFACT =

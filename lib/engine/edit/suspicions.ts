@@ -1,5 +1,5 @@
 import { shorten } from "../../protocol/unicode";
-import type { SuspicionCause } from "../failure";
+import type { Cause } from "../failure";
 import { findAll } from "../text/find-all";
 import { lineEnd, lineStart, type Span } from "../text/lines";
 import { findArtifact, MAY_BE_ARTIFACT, type Original } from "./artifacts";
@@ -8,7 +8,7 @@ import type { Replacement } from "./under-indented";
 
 /** Why a change that would apply is very likely damage, and the span that it would replace. */
 export interface Suspicion extends Span {
-  cause: SuspicionCause;
+  cause: Cause;
   message: string;
 }
 
@@ -36,7 +36,7 @@ export function suspectReplacement(original: Original, replacement: Replacement,
 
 /** The suspicions that the new text raises by itself: a placeholder, or text that is not source. */
 export function suspectNewText(original: Original, { start, end, text }: Replacement): Suspicion | null {
-  const suspicion = (cause: SuspicionCause, message: string): Suspicion => ({ cause, message, start, end });
+  const suspicion = (cause: Cause, message: string): Suspicion => ({ cause, message, start, end });
   const { view, holds } = original;
   const mayBeArtifact = MAY_BE_ARTIFACT.test(text);
   if (hasEllipsis(text) || mayBeArtifact) {

@@ -6,8 +6,8 @@ import { type Rewrite, weighSuspicion } from "../plan/rewrite";
 import { BOM, type FileText } from "../text/file-text";
 import { terminated } from "../text/hunks";
 import { LineTable } from "./line-table";
-import { joinLines, newLinesOf, oldLinesOf, type PatchHunk, type PatchLine } from "./parse-patch";
-import { contextOf, type Placement, placeHunks } from "./place-hunks";
+import { joinLines, newLinesOf, oldLinesOf, type PatchHunk } from "./parse-patch";
+import { placeHunks } from "./place-hunks";
 
 /** No limit bounds a patch's hunks, and a trace must stay readable. */
 const MAX_FAILURES = 200;
@@ -30,14 +30,14 @@ export function applyPatch(rewrite: Rewrite, file: FileText, hunks: PatchHunk[])
   const write = (more: string, ending: string): void => {
     [text, lastEnding] = [text + more, ending];
   };
-  for (const [edit_index, { hunk, placement }] of withoutSharedContext(hunks, placeHunks(lines, hunks)).entries()) {
+  for (const [edit_index, placement] of placeHunks(lines, hunks).entries()) {
+    const { hunk, start } = placement;
     if (failures.length === MAX_FAILURES) break;
-    if (placement.start === null) {
+    if (start === null) {
       const diagnosis = diagnoseHunk(view, hunk, placement, rewrite.budget);
       failures.push({ ...failureOfDiagnosis("ERR_PATCH_APPLY_FAILED", diagnosis), edit_index });
       continue;
     }
-    const { start } = placement;
     if (line < start) write(old.text.slice(old.startOf(line), old.startOf(start)), endingOf(start - 1));
     line = start + oldLinesOf(hunk).length;
     const replacement = { start: lines.startOf(start), end: lines.startOf(line), text: joinLines(newLinesOf(hunk)) };
@@ -59,24 +59,6 @@ export function applyPatch(rewrite: Rewrite, file: FileText, hunks: PatchHunk[])
   if (lines.line(line) !== undefined) write(old.text.slice(old.startOf(line)), fileEnding);
   rewrite.text = bom + (isTerminated ? text : text.slice(0, text.length - lastEnding.length));
   return failures;
-}
-
-/** Gives each line that two neighbouring hunks both quote to one of them, so that they can be written in turn. */
-function withoutSharedContext(
-  hunks: PatchHunk[],
-  placements: Placement[],
-): { hunk: PatchHunk; placement: Placement }[] {
-  let previous: { lines: PatchLine[]; end: number } | null = null;
-  return hunks.map((whole, index) => {
-    const placement = placements[index] ?? { start: null, floor: 0, scope: null };
-    if (placement.start === null) return { hunk: whole, placement };
-    const shared = previous ? Math.max(0, previous.end - placement.start) : 0;
-    const own = Math.min(shared, contextOf(whole).above);
-    previous?.lines.splice(previous.lines.length - (shared - own));
-    const hunk = { ...whole, lines: whole.lines.slice(own) };
-    previous = { lines: hunk.lines, end: placement.start + oldLinesOf(whole).length };
-    return { hunk, placement: { start: placement.start + own } };
-  });
 }
 
 /** What the markers of a hunk at the file's end say of the final newline; null if they leave it as it is. */

@@ -7,6 +7,7 @@ import { namesIn, type PatchHead, VERSION_MARK } from "./patch-head";
 /** What people and models write in a header where any name will do. */
 const STAND_IN =
   /^(?:(?:path\/to\/)?(?:[ab]|old|new|orig(?:inal)?|modified|before|after|updated|current|(?:old_?|new_?|original_?|modified_?)?file(?:name|\d)?|path)(?:\.\w+)?|(?:\/tmp|\/dev|\/proc)\/.*|<.*>|\W*)$/i;
+const NOT_EXECUTABLE = "The patch asks for an executable file, but a new file gets the usual mode; use `chmod +x`.";
 
 /** Names in a patch's headers that may be a loose spelling of its path, or another file. Only the disk can tell. */
 export function doubtfulNames(head: PatchHead, path: string): string[] {
@@ -30,11 +31,17 @@ export function checkNames(head: PatchHead, path: string, snapshots: Snapshots):
   return failureOf({ code: "ERR_PATCH_NOT_UNIFIED", message });
 }
 
-/** Says so where `+++` gives the file a new name, since only git's headers move it. */
-export function renameWarning(head: PatchHead, path: string): string | null {
+/** What a patch's headers ask for in vain: a new name in `+++`, since only git's headers move a file, or a mode. */
+export function headWarnings(head: PatchHead, path: string): string[] {
+  const warnings: string[] = [];
   const [older, newer] = namesIn(head).map(plain);
-  if (head.to !== null || older !== plain(path) || newer === undefined || isLooseFor(newer, path)) return null;
-  return `The patch's \`+++\` line names ${shorten(newer, 240)}, but the file keeps its name; only \`rename to\` moves it.`;
+  if (head.to === null && older === plain(path) && newer !== undefined && !isLooseFor(newer, path)) {
+    warnings.push(
+      `The patch's \`+++\` line names ${shorten(newer, 240)}, but the file keeps its name; only \`rename to\` moves it.`,
+    );
+  }
+  if (head.isExecutable) warnings.push(NOT_EXECUTABLE);
+  return warnings;
 }
 
 /** Empty if any header gives the path itself. */

@@ -3,23 +3,29 @@
  * and only as far as they were asked for.
  */
 export class LineTable {
-  private readonly starts = [0];
+  private starts = new Uint32Array(4096);
+  /** The index of the last line whose start is known. */
+  private known = 0;
 
   constructor(readonly text: string) {}
 
   get length(): number {
     this.startOf(Number.POSITIVE_INFINITY);
-    return this.starts.length - 1;
+    return this.known;
   }
 
   /** The offset of the line with this index, or the text's length for any past the last. */
   startOf(index: number): number {
-    const { text, starts } = this;
-    for (let start = starts.at(-1) ?? 0; starts.length <= index && start < text.length; ) {
+    let { text, starts, known } = this;
+    for (let start = starts[known] ?? 0; known < index && start < text.length; ) {
+      known += 1;
+      if (known === starts.length) starts = doubled(starts);
       start = text.indexOf("\n", start) + 1;
-      starts.push(start);
+      starts[known] = start;
     }
-    return starts[index] ?? text.length;
+    this.starts = starts;
+    this.known = known;
+    return index <= known ? (starts[index] ?? 0) : text.length;
   }
 
   /** A line without its newline, if there is one with this index. */
@@ -31,4 +37,10 @@ export class LineTable {
   forEach(visit: (line: string, index: number) => void): void {
     for (let index = 0, { length } = this; index < length; index += 1) visit(this.line(index) ?? "", index);
   }
+}
+
+function doubled(numbers: Uint32Array): Uint32Array<ArrayBuffer> {
+  const larger = new Uint32Array(2 * numbers.length);
+  larger.set(numbers);
+  return larger;
 }

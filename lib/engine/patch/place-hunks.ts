@@ -1,20 +1,23 @@
 import { findLastPlaces, type LastPlaces } from "../text/find-passages";
 import type { LineTable } from "./line-table";
-import { oldLinesOf, type PatchHunk } from "./parse-patch";
+import { oldLinesOf, type PatchHunk, type PatchLine } from "./parse-patch";
 import { Scopes } from "./scopes";
 
-/** The index of the line at which a hunk starts, or else the first index at which it could have. */
-export type Placement = { start: number } | { start: null; floor: number; scope: number | null };
+/** The indexes of the first line at which a hunk could start, and of the line that its `@@` names. */
+export type Bounds = { floor: number; scope: number | null };
+
+/** The index of the line at which a hunk starts, or else the bounds in which it has no place. */
+type Placement = { start: number } | ({ start: null } & Bounds);
 
 /**
  * Finds each hunk's one place. Its changes must lie below those of the last hunk that was placed, but the two may
- * share context lines.
+ * share context lines. Each of those is left to one of the two, so that the hunks can be written in turn.
  */
-export function placeHunks(lines: LineTable, hunks: PatchHunk[]): Placement[] {
+export function placeHunks(lines: LineTable, hunks: PatchHunk[]): (Placement & { hunk: PatchHunk })[] {
   const passages = hunks.map(oldLinesOf);
   const scopes = new Scopes(lines, hunks);
   let places: LastPlaces[] | undefined;
-  let previous: { hunk: PatchHunk; end: number } | null = null;
+  let previous: { hunk: PatchHunk; end: number; kept: PatchLine[] } | null = null;
 
   const place = (hunk: PatchHunk, wanted: string[], index: number): Placement => {
     const standsAt = (start: number): boolean => wanted.every((text, at) => lines.line(start + at) === text);
@@ -47,13 +50,17 @@ export function placeHunks(lines: LineTable, hunks: PatchHunk[]): Placement[] {
   return hunks.map((hunk, index) => {
     const wanted = passages[index] ?? [];
     const placement = place(hunk, wanted, index);
-    if (placement.start !== null) previous = { hunk, end: placement.start + wanted.length };
-    return placement;
+    if (placement.start === null) return { ...placement, hunk };
+    const shared = Math.max(0, (previous?.end ?? 0) - placement.start);
+    const own = Math.min(shared, contextOf(hunk).above);
+    previous?.kept.splice(previous.kept.length - (shared - own));
+    previous = { hunk, end: placement.start + wanted.length, kept: hunk.lines.slice(own) };
+    return { start: placement.start + own, hunk: { ...hunk, lines: previous.kept } };
   });
 }
 
 /** How many context lines stand above a hunk's first change, and below its last. A hunk with no change has none. */
-export function contextOf({ lines }: PatchHunk): { above: number; below: number } {
+function contextOf({ lines }: PatchHunk): { above: number; below: number } {
   const first = lines.findIndex(({ sign }) => sign !== " ");
   if (first < 0) return { above: 0, below: 0 };
   return { above: first, below: lines.length - 1 - lines.findLastIndex(({ sign }) => sign !== " ") };

@@ -1,4 +1,4 @@
-import type { Change, ChangeBase, NewText } from "../change";
+import type { Change, NewText } from "../change";
 import type { Snapshot } from "../snapshot";
 import { normalizeEndings } from "../text/file-text";
 import { counted } from "../text/lines";
@@ -24,37 +24,27 @@ export function changeOf(outcome: Outcome, normalizeEol: boolean): Change | null
   const { entry, link } = snapshot;
   const warnings = [...new Set([...outcome.warnings, ...(rewrite?.warnings ?? [])])];
   if (snapshot.generated || destination?.snapshot.generated) warnings.push(GENERATED);
-  const base = { path, kind, notes: [...(rewrite?.notes ?? [])], warnings };
-  switch (op) {
-    case "make_folder":
-      return entry.type === "folder" ? null : { ...base, op };
-    case "delete_file":
-    case "delete_folder":
-      if (link) base.notes.push(`Only the link is deleted, not ${link.target}`);
-      return { ...base, op: link ? "delete_file" : op };
-    case "write": {
-      const text = rewrite && newText(base, snapshot, rewrite, normalizeEol);
-      if (text) noteRealPath(base, outcome);
-      return text && { ...base, op, ...text };
-    }
-    case "move": {
-      if (!destination) throw new Error("A move needs its destination.");
-      const text = rewrite && newText(base, snapshot, rewrite, normalizeEol);
-      noteRealPath(base, destination);
-      return { ...base, op, to: destination.path, ...text };
-    }
+  const notes = [...(rewrite?.notes ?? [])];
+  const base = { path, kind, notes, warnings };
+  if (op === "make_folder") return entry.type === "folder" ? null : { ...base, op };
+  if (op === "delete_file" || op === "delete_folder") {
+    if (link) notes.push(`Only the link is deleted, not ${link.target}`);
+    return { ...base, op: link ? "delete_file" : op };
   }
+  const text = rewrite && newText(notes, snapshot, rewrite, normalizeEol);
+  const target = destination ?? outcome;
+  const { real_path } = target.snapshot;
+  if (real_path !== target.path) notes.push(`Written to ${real_path}, where this path leads`);
+  return destination
+    ? { ...base, op: "move", to: destination.path, ...text }
+    : text && { ...base, op: "write", ...text };
 }
 
-function newText({ notes }: ChangeBase, { entry }: Snapshot, rewrite: Rewrite, normalizeEol: boolean): NewText | null {
+function newText(notes: string[], { entry }: Snapshot, rewrite: Rewrite, normalizeEol: boolean): NewText | null {
   const normal = normalizeEol ? normalizeEndings(rewrite.text) : null;
   const text = normal?.text ?? rewrite.text;
   if (entry.type === "text" && entry.text === text) return null;
   const converted = normal?.converted || rewrite.converted;
   if (converted > 0) notes.push(`${counted(converted, "line ending")} converted${normal ? " to LF" : ""}`);
   return { text, ...(normal?.finalNewlineAdded && { final_newline_added: true }) };
-}
-
-function noteRealPath({ notes }: ChangeBase, { path, snapshot }: Located): void {
-  if (snapshot.real_path !== path) notes.push(`Written to ${snapshot.real_path}, where this path leads`);
 }

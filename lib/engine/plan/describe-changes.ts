@@ -1,6 +1,6 @@
 import { sha256 } from "../../protocol/sha256";
 import { countBytes } from "../../protocol/unicode";
-import { type Change, type FileChange, finalPathOf, type NewText, oldEntryOf } from "../change";
+import { type Change, type FileChange, finalPathOf, oldEntryOf } from "../change";
 import { type FolderItem, type Snapshots, snapshotAt } from "../snapshot";
 import { DiffBudget } from "../text/diff-blocks";
 import { viewOf } from "../text/file-text";
@@ -39,49 +39,46 @@ function describeChange(change: Change, changes: Change[], snapshots: Snapshots,
   const entry = isLink ? undefined : oldEntryOf(change, changes, snapshots);
   const old = entry && "sha256" in entry ? entry : null;
   const oldText = old?.type === "text" ? old.text : null;
-  const described: FileChange = {
+  const [sha256_before, bytes_before] = [old?.sha256 ?? null, old?.size ?? null];
+  const gone = {
     path,
     kind,
     notes,
     warnings,
-    sha256_before: old?.sha256 ?? null,
+    sha256_before,
     sha256_after: null,
-    bytes_before: old?.size ?? null,
+    bytes_before,
     bytes_after: null,
     diff: "",
   };
+  const written = (text: string, final_newline_added = false): FileChange => {
+    const before = oldText !== null && final_newline_added && viewOf(oldText) !== "" ? terminated(oldText) : oldText;
+    const diff = diffWithin(budget, path, before, text, finalPathOf(change));
+    return { ...gone, sha256_after: sha256(text), bytes_after: countBytes(text), diff };
+  };
   switch (change.op) {
     case "write":
-      return { ...described, ...describeText(change, oldText, change.text, budget) };
+      return written(change.text, change.final_newline_added);
     case "move": {
       const { to, text } = change;
-      const same = { sha256_after: described.sha256_before, bytes_after: described.bytes_before, diff: "" };
-      const after = text === undefined ? same : describeText(change, oldText, text, budget);
-      const diff = `diff --git a/${path} b/${to}\nrename from ${path}\nrename to ${to}\n${after.diff}`;
-      return { ...described, to, ...after, diff };
+      const same = { ...gone, sha256_after: sha256_before, bytes_after: bytes_before };
+      const after = text === undefined ? same : written(text, change.final_newline_added);
+      return {
+        ...after,
+        to,
+        diff: `diff --git a/${path} b/${to}\nrename from ${path}\nrename to ${to}\n${after.diff}`,
+      };
     }
     case "delete_file":
-      return { ...described, diff: unifiedDiff(path, oldText ?? "", null) };
+      return { ...gone, diff: unifiedDiff(path, oldText ?? "", null) };
     case "delete_folder": {
       const moved = new Set(changes.flatMap((other) => (other.op === "move" ? other.path : [])));
       const items = entry?.type === "folder" ? entry.items.filter((item) => !moved.has(item.path)) : [];
-      return describeDeletedFolder(described, items);
+      return describeDeletedFolder(gone, items);
     }
     case "make_folder":
-      return described;
+      return gone;
   }
-}
-
-function describeText(
-  change: Change & Partial<NewText>,
-  oldText: string | null,
-  text: string,
-  budget: DiffBudget,
-): Pick<FileChange, "sha256_after" | "bytes_after" | "diff"> {
-  const before =
-    oldText !== null && change.final_newline_added && viewOf(oldText) !== "" ? terminated(oldText) : oldText;
-  const diff = diffWithin(budget, change.path, before, text, finalPathOf(change));
-  return { sha256_after: sha256(text), bytes_after: countBytes(text), diff };
 }
 
 /** The diff names each file that goes, without its text. */

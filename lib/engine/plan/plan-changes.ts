@@ -4,7 +4,7 @@ import { messageOf } from "../../protocol/result";
 import { type Change, isBelow } from "../change";
 import { Budget } from "../diagnosis/budget";
 import { type Failure, failureOf } from "../failure";
-import { doubtfulNames, renameWarning } from "../patch/check-names";
+import { doubtfulNames, headWarnings } from "../patch/check-names";
 import { asAbsent, type Snapshots, snapshotAt, type Target } from "../snapshot";
 import { DiffBudget } from "../text/diff-blocks";
 import { changeOf, type Outcome } from "./change-of";
@@ -55,12 +55,12 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
   const tooLarge = checkReplySize(actions);
   if (tooLarge) return { ok: false, failures: [tooLarge] };
   const resolved = actions.map(intentOf).map((intent) => placesOf(intent, (path) => snapshotAt(snapshots, path)));
-  const all = resolved.filter((places) => Array.isArray(places)).flat();
+  const all = resolved.flatMap((places) => (Array.isArray(places) ? places : []));
   const touchesTooMuch = checkTouched(all.filter(({ isDestination }) => !isDestination));
   if (touchesTooMuch) return { ok: false, failures: [touchesTooMuch] };
 
   markFreed(all);
-  const shared = { force: options.force ?? false, budget: new Budget(), diffBudget: new DiffBudget() };
+  const [force, budget, diffBudget] = [options.force ?? false, new Budget(), new DiffBudget()];
   const outcomes = new Map<string, Outcome>();
   const failures = resolved.flatMap((places) => {
     if (!Array.isArray(places)) return places;
@@ -72,7 +72,16 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
     const key = `${own.isFreed} ${snapshot.real_path}`;
     const earlier = outcomes.get(key);
     const text = snapshot.entry.type === "text" ? snapshot.entry.text : "";
-    const rewrite = earlier?.rewrite ?? { ...shared, path, text, notes: [], warnings: [], converted: 0 };
+    const rewrite = earlier?.rewrite ?? {
+      path,
+      text,
+      notes: [],
+      warnings: [],
+      converted: 0,
+      force,
+      budget,
+      diffBudget,
+    };
     const { kind, op, index } = earlier?.destination ? earlier : intent;
     outcomes.set(key, {
       path,
@@ -87,7 +96,7 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
     return rewriteSafely(rewrite, own).map((each) => inAction(each, own, intent.index));
   });
   if (failures.length > 0) return { ok: false, failures };
-  const moves = planMoves([...outcomes.values()], snapshots, shared.force);
+  const moves = planMoves([...outcomes.values()], snapshots, force);
   if (!moves.ok) return moves;
   const changes = moves.outcomes.flatMap((outcome) => {
     // A folder that moves have emptied goes, so asking for it is a change although it exists.
@@ -103,13 +112,8 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
 /** A suspected path gets this far only if it was overruled. */
 function warningsOf(places: Places): string[] {
   const [{ intent, path }] = places;
-  return [
-    places.flatMap((place) => suspectPrefix(place)?.message ?? []).map(overruled),
-    (intent.head && renameWarning(intent.head, path)) ?? [],
-    intent.head?.isExecutable
-      ? "The patch asks for an executable file, but a new file gets the usual mode; use `chmod +x`."
-      : [],
-  ].flat();
+  const warnings = places.flatMap((place) => suspectPrefix(place)?.message ?? []).map(overruled);
+  return intent.head ? [...warnings, ...headWarnings(intent.head, path)] : warnings;
 }
 
 function rewriteSafely(rewrite: Rewrite, { intent, snapshot: { entry } }: Place): Failure[] {

@@ -30,7 +30,7 @@ export function rewriteFile(rewrite: Rewrite, intent: Intent, sha256: string | n
   if (isHashed(action)) {
     const { text } = rewrite;
     const applies = applyPayload(rewrite, withoutPositions(action)).length === 0;
-    if (!applies) Object.assign(rewrite, { text, edited: undefined });
+    if (!applies) [rewrite.text, rewrite.edited] = [text, undefined];
     const payload = ACTION_KINDS[action.kind].part === "edit" ? "edits" : "patch";
     verdict = `, and the ${payload} would ${applies ? "still" : "not"} apply to it`;
   }
@@ -57,7 +57,7 @@ function applyEdits(rewrite: Rewrite, edits: Edit[]): Failure[] {
     if (outcome.warning) rewrite.warnings.push(overruled(outcome.warning));
     return [];
   });
-  Object.assign(rewrite, { text: edited.text, edited });
+  [rewrite.text, rewrite.edited] = [edited.text, edited];
   return failures;
 }
 

@@ -1,7 +1,11 @@
-import type { LineRange } from "../failure";
-
 /** UTF-16 offsets into a text; `end` is not included. */
 export interface Span {
+  start: number;
+  end: number;
+}
+
+/** Lines count from 1, and `end` is included. */
+export interface LineRange {
   start: number;
   end: number;
 }

@@ -1,7 +1,8 @@
 // The schema drops the keys that it does not know. Most are remarks; these checks find the ones that are not.
 
-import type { ActionKind } from "../action-kinds";
+import { editsOf } from "../action-kinds";
 import { isRecord } from "../is-record";
+import type { Action } from "../reply";
 import { shorten } from "../unicode";
 
 type Fields = Record<string, unknown>;
@@ -39,18 +40,6 @@ const MEANINGFUL: [key: RegExp, plain: RegExp | null, only?: "whole"][] = [
 /** For these, it is `false` that would change the meaning. */
 const MEANINGFUL_IF_FALSE = /^(?:recursive|casesensitive)$/;
 
-const SHARED_KEYS = ["kind", "path", "base_sha256"];
-const OWN_KEYS: Record<ActionKind, string[]> = {
-  CREATE_FILE: ["content"],
-  UPDATE_FILE: ["content"],
-  DELETE_FILE: ["content"],
-  CREATE_DIR: [],
-  DELETE_DIR: [],
-  MOVE_FILE: ["to"],
-  PATCH_FILE: ["patch"],
-  EDIT_FILE: ["edits"],
-};
-const EDIT_KEYS = ["op", "anchor", "before", "after", "occurrence", "replace_all"];
 const READ_AT_TOP = ["actions", "summary", "context_requests", "memory_patch"];
 const NAMES_FILE = /^(?:path|file|filename|filepath)$/;
 const CARRIES_CHANGE =
@@ -62,22 +51,23 @@ const FILE_NAME = /^[\w./-]+\.\w+$/;
 const CHANGE_AS_TEXT = /^(?:\*\*\* Begin Patch|\+\+\+ .*\n@@|[[{]\s*(?:\{\s*)?"kind"\s*:)/m;
 const MAX_DEPTH = 5;
 
-/** The place of a key that the protocol lacks, and that would change what an action does. Each action has passed the schema. */
-export function findMeaningfulKey(top: Fields, actions: unknown): string | null {
-  if (!Array.isArray(actions) || actions.length === 0) return null;
+/** The place of a key that would change what an action does, and that the schema left out of the `parsed` one. */
+export function findMeaningfulKey(top: Fields, actions: unknown, parsed: Action[]): string | null {
   const shared = Object.keys(top).find((key) => /^(?:encoding|dry_?run)$/i.test(key) && isMeaningful(key, top));
-  if (shared) return shared;
-  for (const [index, action] of actions.filter(isRecord).entries()) {
-    const edits = action.kind === "EDIT_FILE" && Array.isArray(action.edits) ? action.edits.filter(isRecord) : [];
+  if (shared && parsed.length > 0) return shared;
+  for (const [index, read] of parsed.entries()) {
+    const action = (actions as Fields[])[index] ?? {};
     // An action with no edits has a code of its own.
-    if (action.kind === "EDIT_FILE" && edits.length === 0) continue;
-    const own = meaningfulIn(action, [...SHARED_KEYS, ...OWN_KEYS[action.kind as ActionKind]]);
+    if (read.kind === "EDIT_FILE" && editsOf(read).length === 0) continue;
+    // A deletion may quote the text that it deletes.
+    const own = meaningfulIn(action, read.kind === "DELETE_FILE" ? { ...read, content: "" } : read);
     if (own) return `actions[${index}].${own}`;
-    for (const [at, edit] of edits.entries()) {
+    for (const [at, readEdit] of editsOf(read).entries()) {
+      const edit = (action.edits as Fields[])[at] ?? {};
       const elsewhere = Object.keys(edit).find(
         (key) => NAMES_FILE.test(plain(key)) && edit[key] && edit[key] !== action.path,
       );
-      const key = meaningfulIn(edit, EDIT_KEYS) ?? elsewhere;
+      const key = meaningfulIn(edit, readEdit) ?? elsewhere;
       if (key) return `actions[${index}].edits[${at}].${key}`;
     }
   }
@@ -130,8 +120,8 @@ function isNested(value: unknown): value is object {
   return typeof value === "object" && value !== null;
 }
 
-function meaningfulIn(fields: Fields, known: string[]): string | undefined {
-  const key = Object.keys(fields).find((each) => !known.includes(each) && isMeaningful(each, fields));
+function meaningfulIn(fields: Fields, read: object): string | undefined {
+  const key = Object.keys(fields).find((each) => !Object.hasOwn(read, each) && isMeaningful(each, fields));
   return key && shorten(key, 40);
 }
 

@@ -18,7 +18,7 @@ const PLAIN_FORMS: [RegExp, string][] = [
   [/[\u2010-\u2015\u2212]/, "-"],
 ];
 const [TAB, NEWLINE, SPACE] = [9, 10, 32];
-const CHUNK = 8192;
+const utf16 = new TextDecoder("utf-16le");
 
 const plainForms = new Map<number, string>();
 
@@ -35,22 +35,24 @@ export function fold(source: string): Folded {
   for (let at = 0; at < source.length; at += 1) {
     const unit = source.charCodeAt(at);
     const form = unit < 0x80 ? null : plainForm(unit);
-    if (form === "") continue;
     if (unit === SPACE || unit === TAB || form === " ") {
       if (spaceAt < 0) spaceAt = at;
       continue;
     }
+    if (form === "") continue;
     if (spaceAt >= 0 && unit !== NEWLINE && length > 0 && units[length - 1] !== NEWLINE) {
       units[length] = SPACE;
       offsets[length++] = spaceAt;
     }
     spaceAt = -1;
-    for (let part = 0; part < (form?.length ?? 1); part += 1) {
-      units[length] = form === null ? unit : form.charCodeAt(part);
+    units[length] = form === null ? unit : form.charCodeAt(0);
+    offsets[length++] = at;
+    for (let part = 1; form !== null && part < form.length; part += 1) {
+      units[length] = form.charCodeAt(part);
       offsets[length++] = at;
     }
   }
-  return { text: textOf(units.subarray(0, length)), offsets: offsets.subarray(0, length) };
+  return { text: utf16.decode(units.subarray(0, length)), offsets: offsets.subarray(0, length) };
 }
 
 /** The index of the first folded unit that came from this offset or later. */
@@ -102,12 +104,4 @@ function plainForm(unit: number): string {
     plainForms.set(unit, form);
   }
   return form;
-}
-
-function textOf(units: Uint16Array): string {
-  const chunks: string[] = [];
-  for (let at = 0; at < units.length; at += CHUNK) {
-    chunks.push(Reflect.apply(String.fromCharCode, null, units.subarray(at, at + CHUNK)));
-  }
-  return chunks.join("");
 }

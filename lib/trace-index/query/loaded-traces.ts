@@ -1,5 +1,5 @@
 // A reader keeps a few numbers of every trace in memory, so that any total, facet or chart is a plain loop. That takes
-// about 25 MB for 100,000 traces. Texts stay in SQLite, and only the rows that are shown are fetched.
+// about 35 MB for 100,000 traces. Texts stay in SQLite, and only the rows that are shown are fetched.
 import type Database from "libsql";
 import sql, { raw } from "sql-template-tag";
 import { foldCase } from "../../query/filter";
@@ -35,7 +35,7 @@ export interface LoadedTrace extends Cost {
   wasted_cached_tokens: number;
 }
 
-/** The traces that have one profile. */
+/** The traces that have one profile, newest first. */
 export interface Group {
   profile: Profile;
   traces: LoadedTrace[];
@@ -46,7 +46,12 @@ type StoredTrace = [row: number, id: string, at: number, profile: number, sessio
 const ROWS_A_QUERY = 20_000;
 const MAX_LABEL_KEYS = 50;
 const MAX_VALUES_OF_A_LABEL = 50;
-const FALSE_FLAGS: Facts = Object.fromEntries(KEY_NAMES.filter(isFlag).map((key) => [key, ["false"]]));
+const FALSE = [{ folded: "false", written: "false" }];
+const NO_FACTS: Profile = Object.fromEntries(KEY_NAMES.map((key) => [key, isFlag(key) ? FALSE : []]));
+
+export function newestFirst(a: Pick<LoadedTrace, "created_at" | "trace_id">, b: typeof a): number {
+  return b.created_at - a.created_at || Number(a.trace_id < b.trace_id) - Number(a.trace_id > b.trace_id);
+}
 
 export class LoadedTraces {
   groups: Group[] = [];
@@ -55,8 +60,10 @@ export class LoadedTraces {
   lastRow = 0;
   #revision: number | undefined;
   #traces: LoadedTrace[] = [];
+  #storedFacts = new Map<number, Facts>();
   readonly #profiles = new Map<number | string, Profile>();
-  readonly #facts = new Map<string, Fact>();
+  /** By key, and then by folded value. */
+  readonly #facts = new Map<string, Map<string, Fact>>();
   /** By the label's key, and then by `key=value`. */
   readonly #labels = new Map<string, Map<string, Fact>>();
 
@@ -82,6 +89,7 @@ export class LoadedTraces {
       groups.get(profile)?.traces.push(trace);
     }
     this.groups = [...groups.values()];
+    for (const { traces } of this.groups) traces.sort(newestFirst);
     this.#revision = revision;
   }
 
@@ -99,6 +107,8 @@ export class LoadedTraces {
       sql`(SELECT id, trace_id, created_at, profile_id, session_id, counted FROM traces JOIN files USING (id)
         WHERE id > ${this.lastRow} ORDER BY id LIMIT ${ROWS_A_QUERY})`,
     );
+    // Traces that are counted together are made together, and so lie side by side. That halves the time of a loop.
+    rows.sort(([, , atA, profileA], [, , atB, profileB]) => profileA - profileB || atB - atA);
     for (const [row, trace_id, created_at, profile_id, session_id, counted] of rows) {
       const [request, written, tokens, cached_tokens, wasted_tokens, wasted_cached_tokens] = counted;
       const labels = written.map((label) => this.#labelOf(label)).filter((label) => label !== undefined);
@@ -115,7 +125,7 @@ export class LoadedTraces {
         wasted_tokens,
         wasted_cached_tokens,
       });
-      this.lastRow = row;
+      this.lastRow = Math.max(this.lastRow, row);
     }
     return rows.length;
   }
@@ -136,23 +146,24 @@ export class LoadedTraces {
     const name = sequel ? `${profile_id} ${sequel.resolution} ${sequel.mended}` : profile_id;
     const known = this.#profiles.get(name);
     if (known) return known;
-    const [stored] = selectAll<Facts>(this.db, "json(facts)", sql`profiles WHERE id = ${profile_id}`);
-    const facts = { ...FALSE_FLAGS, ...stored };
-    if (sequel?.resolution) facts.resolution = [sequel.resolution];
-    if (sequel && sequel.mended !== null) facts.mended = [String(sequel.mended)];
-    const entries = Object.entries(facts).map(([key, values]) => [
-      key,
-      values.map((value) => this.#factOf(key, value)),
-    ]);
-    const profile: Profile = Object.fromEntries(entries);
+    if (!this.#storedFacts.has(profile_id)) {
+      this.#storedFacts = new Map(selectAll(this.db, "json_array(id, json(facts))", raw("profiles")));
+    }
+    const profile = { ...NO_FACTS };
+    for (const [key, values] of Object.entries(this.#storedFacts.get(profile_id) ?? {})) {
+      profile[key as FacetKey] = values.map((value) => this.#factOf(key, value));
+    }
+    if (sequel?.resolution) profile.resolution = [this.#factOf("resolution", sequel.resolution)];
+    if (sequel && sequel.mended !== null) profile.mended = [this.#factOf("mended", String(sequel.mended))];
     this.#profiles.set(name, profile);
     return profile;
   }
 
   #factOf(key: string, written: string): Fact {
+    const facts = this.#facts.get(key) ?? new Map<string, Fact>();
     const folded = foldCase(written);
-    const fact = this.#facts.get(`${key}:${folded}`) ?? { folded, written };
-    this.#facts.set(`${key}:${folded}`, fact);
+    const fact = facts.get(folded) ?? { folded, written };
+    this.#facts.set(key, facts.set(folded, fact));
     return fact;
   }
 }

@@ -4,7 +4,7 @@ import { NEWEST_FIRST, type SortOrder } from "../../query/sort-order";
 import { DAY, HOUR, MINUTE } from "../../query/time-range";
 import type { Workspace } from "../../workspace/workspace";
 import { type Facet, facetsOf } from "./facets";
-import type { Group, LoadedTrace, Profile } from "./loaded-traces";
+import { type Group, type LoadedTrace, newestFirst, type Profile } from "./loaded-traces";
 import { searchIndex } from "./read-index";
 import type { Search } from "./search";
 import { type TimeBin, timeBins } from "./time-bins";
@@ -46,7 +46,11 @@ interface Place {
   profile: Profile;
 }
 
-type Ordering = (a: Place, b: Place) => number;
+interface Ordering {
+  compare(a: Place, b: Place): number;
+  /** A group's traces stand newest first. 1 if that is this order too, -1 if it is its reverse, and 0 if neither. */
+  inGroups: number;
+}
 
 /** Rows are fetched this many at a time, which keeps memory bounded. */
 const CHUNK = 2000;
@@ -96,7 +100,10 @@ export function neighboursOf(ws: Workspace, filter: Filter, order: SortOrder, id
     const [own, { groups }, ordering] = [placeOf(search, id), search.find(filter), orderingOf(order)];
     const beside = (way: Ordering): string | null =>
       (own && firstPlaces(groups, way, 1, own)[0]?.trace.trace_id) ?? null;
-    return { previous: beside((a, b) => ordering(b, a)), next: beside(ordering) };
+    return {
+      previous: beside({ compare: (a, b) => ordering.compare(b, a), inGroups: -ordering.inGroups }),
+      next: beside(ordering),
+    };
   });
 }
 
@@ -128,35 +135,35 @@ function placeOf({ loaded }: Search, id: string | undefined): Place | undefined 
   }
 }
 
-/** The first `limit` traces after a place. Only those that can still be among them are ever sorted. */
-function firstPlaces(groups: Group[], ordering: Ordering, limit: number, after?: Place): Place[] {
+/** The first `limit` traces after a place. Only those that can still be among them are looked at, and sorted. */
+function firstPlaces(groups: Group[], { compare, inGroups }: Ordering, limit: number, after?: Place): Place[] {
   let places: Place[] = [];
   let lastKept: Place | undefined;
   for (const { profile, traces } of groups) {
     for (const trace of traces) {
       const place = { trace, profile };
-      if ((after && ordering(place, after) <= 0) || (lastKept && ordering(place, lastKept) > 0)) continue;
-      if (places.push(place) < 2 * limit) continue;
-      places = places.sort(ordering).slice(0, limit);
+      const isTooEarly = after !== undefined && compare(place, after) <= 0;
+      const isTooLate = lastKept !== undefined && compare(place, lastKept) > 0;
+      if ((isTooLate && inGroups > 0) || (isTooEarly && inGroups < 0)) break;
+      if (isTooEarly || isTooLate || places.push(place) < 2 * limit) continue;
+      places = places.sort(compare).slice(0, limit);
       lastKept = places.at(-1);
     }
   }
-  return places.sort(ordering).slice(0, limit);
+  return places.sort(compare).slice(0, limit);
 }
 
 /** Traces that are equal by the key stand newest first. One with no value for it comes last either way. */
 function orderingOf({ key, direction }: SortOrder): Ordering {
   const sign = direction === "asc" ? 1 : -1;
-  const byTime: Ordering = ({ trace: a }, { trace: b }) =>
-    a.created_at - b.created_at || compareTexts(a.trace_id, b.trace_id);
-  if (key === "time") return (a, b) => sign * byTime(a, b);
-  if (key === "tokens") return (a, b) => sign * (a.trace.tokens - b.trace.tokens) || byTime(b, a);
-  return (a, b) => {
+  const byTime = (a: Place, b: Place): number => newestFirst(a.trace, b.trace);
+  if (key === "time") return { compare: (a, b) => -sign * byTime(a, b), inGroups: -sign };
+  if (key === "tokens")
+    return { compare: (a, b) => sign * (a.trace.tokens - b.trace.tokens) || byTime(a, b), inGroups: 0 };
+  const compare = (a: Place, b: Place): number => {
     const [first = "", second = ""] = [a.profile[key]?.[0]?.folded, b.profile[key]?.[0]?.folded];
-    return Number(first === "") - Number(second === "") || sign * compareTexts(first, second) || byTime(b, a);
+    if (first === second) return byTime(a, b);
+    return Number(first === "") - Number(second === "") || (first < second ? -sign : sign);
   };
-}
-
-function compareTexts(a: string, b: string): number {
-  return Number(a > b) - Number(a < b);
+  return { compare, inGroups: 1 };
 }

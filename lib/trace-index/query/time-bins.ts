@@ -29,8 +29,8 @@ export function timeBins<Part extends string>(
   const { from, to } = timeRangeOf(whole.filter, now);
   let [oldest, newest] = [Infinity, -Infinity];
   for (const { traces } of whole.groups) {
-    for (const { created_at } of traces)
-      [oldest, newest] = [Math.min(oldest, created_at), Math.max(newest, created_at)];
+    oldest = Math.min(oldest, traces.at(-1)?.created_at ?? oldest);
+    newest = Math.max(newest, traces[0]?.created_at ?? newest);
   }
   const first = Math.max(from ?? oldest, 0);
   // `since:7d` draws all seven days, also when the last few were quiet.

@@ -56,7 +56,9 @@ export class TraceSet {
 
   /** In no particular order. */
   traces(): LoadedTrace[] {
-    return this.groups.flatMap(({ traces }) => traces);
+    const all: LoadedTrace[] = [];
+    for (const { traces } of this.groups) for (const trace of traces) all.push(trace);
+    return all;
   }
 
   /** The traces for which these terms hold too. */

@@ -3,6 +3,7 @@ import path from "node:path";
 import { setImmediate as pause } from "node:timers/promises";
 import v8 from "node:v8";
 import { entriesIn } from "../system/list-folder";
+import { quietly } from "../system/system-error";
 import { writeAtomically } from "../system/write-atomically";
 import { generatedTest } from "../workspace/read/generated-files";
 import { isProtected } from "../workspace/read/resolve-path";
@@ -25,6 +26,8 @@ interface Listing {
   folders: string[];
   skipped: string[];
 }
+
+type Saved = { version: number; listings: Map<string, Listing> | null };
 
 /** File times are coarse, so a second change this soon after the first may leave the same stamp. */
 const SETTLING_MS = 2000;
@@ -132,7 +135,9 @@ export class FileIndex {
     }
     this.isBuilt = true;
     if (this.#unsaved < WORTH_SAVING) return;
-    saveListings(this.workspace, this.#listings);
+    const saved: Saved = { version: CACHE_VERSION, listings: this.#listings };
+    // A full or read-only disk only makes the next start slower.
+    quietly(() => writeAtomically(cacheOf(this.workspace), v8.serialize(saved), { mode: 0o600 }));
     this.#unsaved = 0;
   }
 
@@ -147,22 +152,8 @@ const cacheOf = (workspace: Workspace): string => path.join(workspace.stateFolde
 
 /** The index outlasts the process, so that each `papayu run` does not read every file again. Empty if it can't be used. */
 function loadListings(workspace: Workspace): Map<string, Listing> {
-  try {
-    const saved: { version: number; listings: Map<string, Listing> } = v8.deserialize(
-      fs.readFileSync(cacheOf(workspace)),
-    );
-    return new Map(saved.version === CACHE_VERSION ? saved.listings : []);
-  } catch {
-    return new Map();
-  }
-}
-
-function saveListings(workspace: Workspace, listings: Map<string, Listing> | null): void {
-  try {
-    writeAtomically(cacheOf(workspace), v8.serialize({ version: CACHE_VERSION, listings }), { mode: 0o600 });
-  } catch {
-    // A full or read-only disk only makes the next start slower.
-  }
+  const saved: Saved | undefined = quietly(() => v8.deserialize(fs.readFileSync(cacheOf(workspace))));
+  return new Map(saved?.version === CACHE_VERSION ? saved.listings : []);
 }
 
 function settledStamp(stats: fs.Stats): number {

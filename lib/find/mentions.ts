@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { normalizePath } from "../protocol/paths";
+import { quietly } from "../system/system-error";
 import { generatedTest } from "../workspace/read/generated-files";
 import type { Workspace } from "../workspace/workspace";
 import { UNSPACED_SCRIPTS } from "./words";
@@ -169,9 +170,5 @@ function spelledOut(workspace: Workspace, text: string, root: string): string[] 
 }
 
 function isFile(absolute: string): boolean {
-  try {
-    return fs.statSync(absolute).isFile();
-  } catch {
-    return false;
-  }
+  return quietly(() => fs.statSync(absolute).isFile()) ?? false;
 }

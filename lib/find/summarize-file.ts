@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { MAX_FILE_BYTES } from "../protocol/limits";
 import { definitionsIn } from "../run/context/definitions";
 import { chunksOf, readIfRegular } from "../system/read-regular-file";
+import { quietly } from "../system/system-error";
 import type { Workspace } from "../workspace/workspace";
 import { eachWord, wordOfName } from "./words";
 
@@ -45,7 +46,7 @@ export function termOf(word: number, field: Field): number {
 
 export function summarizeFile(workspace: Workspace, path: string, size: number): FileSummary {
   const absolute = `${workspace.root}/${path}`;
-  if (size > MAX_RANKED_BYTES && opensAsBinary(absolute)) return BINARY;
+  if (size > MAX_RANKED_BYTES && quietly(() => opensAsBinary(absolute))) return BINARY;
   if (size > MAX_FILE_BYTES) return { ...NOTHING, kind: "too_large" };
   const bytes = readIfRegular(absolute, MAX_FILE_BYTES);
   return bytes ? summarizeText(path, bytes) : { ...NOTHING, kind: "unreadable" };
@@ -90,12 +91,8 @@ function termsOf(path: string, text: string): Pick<FileSummary, "terms" | "words
 
 /** Spares reading all of a video or an archive. */
 function opensAsBinary(absolute: string): boolean {
-  try {
-    const [opening] = chunksOf(absolute);
-    return opening?.includes(0) ?? false;
-  } catch {
-    return false;
-  }
+  const [opening] = chunksOf(absolute);
+  return opening?.includes(0) ?? false;
 }
 
 /** One bit for each run of three bytes, which rules a file out of most searches unread. ASCII counts without its case. */

@@ -1,9 +1,8 @@
 // What a request's first prompt should hold of a workspace: the files that it names, the best of the rest, and a map.
 
 import type { LineRange } from "../engine/failure";
-import type { Context } from "../run/context/context";
+import { ALL_LINES, type Context, mergeRanges } from "../run/context/context";
 import { definitionsIn, topLevelNames } from "../run/context/definitions";
-import { ALL_LINES, mergeRanges } from "../run/context/line-ranges";
 import { outlineRoom } from "../run/context/outline";
 import { type FileView, pathsOf } from "./file-view";
 import { type Mention, mentionsIn } from "./mentions";

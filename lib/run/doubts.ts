@@ -3,8 +3,8 @@ import type { Change } from "../engine/change";
 import { snapshotAt } from "../engine/snapshot";
 import { counted } from "../engine/text/lines";
 import { ACTION_KINDS } from "../protocol/action-kinds";
+import { countLines } from "./context/context";
 import type { ShownFile } from "./context/context-report";
-import { countLines } from "./context/line-ranges";
 import { creationsOf } from "./draft";
 import { type Doubt, lastAttempt, latestReport, type Proposal, type RunState } from "./run-state";
 

@@ -10,7 +10,7 @@ import {
   snapshotAt,
   type Target,
 } from "../engine/snapshot";
-import { normalizePath } from "../protocol/paths";
+import { pathOf } from "../protocol/paths";
 import type { Action } from "../protocol/reply";
 import type { Draft, Proposal } from "./run-state";
 
@@ -46,12 +46,6 @@ export function draftFiles({ changes, snapshots }: Proposal): DraftFiles {
     put(finalPathOf(change), change.op, { entry, generated, ...(change.op === "move" && { from: change.path }) });
   }
   return files;
-}
-
-/** The one spelling of a path that a reply wrote. One that is not valid stays as it is. */
-export function spelled(path: string): string {
-  const normal = normalizePath(path);
-  return normal.ok ? normal.value : path;
 }
 
 /** The thing that an operation acts on. Only a write goes through a link. */
@@ -102,11 +96,11 @@ function itemOf(path: string, entry: Entry): FolderItem {
  */
 export function restatedChanges({ changes, snapshots }: Proposal, actions: Action[], chosen: Set<string>): Change[] {
   const byPath = new Map<string, Action[]>();
-  for (const action of actions) byPath.set(spelled(action.path), [...(byPath.get(spelled(action.path)) ?? []), action]);
+  for (const action of actions) byPath.set(pathOf(action), [...(byPath.get(pathOf(action)) ?? []), action]);
   const sent = (path: string, kind: Action["kind"]): boolean =>
     byPath.get(path)?.some((each) => each.kind === kind) ?? false;
   const moves = actions.flatMap((action) =>
-    action.kind === "MOVE_FILE" ? { from: spelled(action.path), to: spelled(action.to) } : [],
+    action.kind === "MOVE_FILE" ? { from: pathOf(action), to: pathOf({ path: action.to }) } : [],
   );
   const editsDisk = (path: string): boolean => {
     const entry = snapshotAt(snapshots, path)?.entry;

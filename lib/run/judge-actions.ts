@@ -6,10 +6,11 @@ import { type PlanOptions, planChanges, targetsOf } from "../engine/plan/plan-ch
 import { type Revision, reviseChanges } from "../engine/plan/revise";
 import { repairLocally } from "../engine/plan/safe-fixes";
 import { destinationOf } from "../protocol/action-kinds";
+import { pathOf } from "../protocol/paths";
 import type { Action } from "../protocol/reply";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { doubtTest, noteDoubts, unseenWarnings } from "./doubts";
-import { addToDraft, spelled, turnAgainst } from "./draft";
+import { addToDraft, turnAgainst } from "./draft";
 import { askAgainOrStop, chooseRecovery } from "./recovery-policy";
 import { currentReview } from "./review";
 import {
@@ -92,7 +93,7 @@ function warnOfLeftOut(run: RunState, draft: Draft | undefined): void {
     // To correct a wrong path is to leave it out.
     const mistaken = failures.filter(({ code }) => code === "ERR_FILE_NOT_FOUND" || code === "ERR_FILE_EXISTS");
     const paths = targetsOf(actions ?? []).flatMap(({ path, optional }) => (optional ? [] : path));
-    return paths.filter((path) => !mistaken.some((failure) => spelled(failure.path ?? "") === path));
+    return paths.filter((path) => !mistaken.some((failure) => pathOf({ path: failure.path ?? "" }) === path));
   });
   const dropped = [...new Set([...wanted, ...(draft?.lost ?? [])])].filter((path) => !Object.hasOwn(touched, path));
   const warnings = dropped.length > 0 ? [`${LEFT_OUT} ${dropped.join(", ")}.`] : [];
@@ -138,7 +139,7 @@ function markUnseen(run: RunState, changes: Change[]): Change[] {
 
 function markAdjusted(changes: Change[], failures: Failure[]): Change[] {
   return changes.map((change) => {
-    const own = failures.filter((failure) => spelled(failure.path ?? "") === change.path);
+    const own = failures.filter((failure) => pathOf({ path: failure.path ?? "" }) === change.path);
     const notes = own.map(({ edit_index, message }) => `Edit ${(edit_index ?? 0) + 1} was adjusted to fit. ${message}`);
     if (failures.some(({ path_fix }) => path_fix !== undefined && pathsOfChange(change).includes(path_fix))) {
       notes.push("The path was adjusted to its spelling on disk, which has other code points for the same letters.");

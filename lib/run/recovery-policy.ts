@@ -3,9 +3,9 @@ import type { Failure } from "../engine/failure";
 import { snapshotAt } from "../engine/snapshot";
 import { ACTION_KINDS } from "../protocol/action-kinds";
 import type { ErrorCode } from "../protocol/error-codes";
+import { pathOf } from "../protocol/paths";
 import type { Action, ProtocolVersion } from "../protocol/reply";
 import { type ContextFile, withAsk, withFile } from "./context/context";
-import { spelled } from "./draft";
 import { type Attempt, askForReply, emit, endAsFailed, lastAttempt, type RunState } from "./run-state";
 
 const codes = (...list: ErrorCode[]): ReadonlySet<ErrorCode> => new Set(list);
@@ -110,7 +110,7 @@ export function askAgainOrStop(run: RunState, recovery = chooseRecovery(run)): v
 export function showFailedFiles(run: RunState): { path: string; code: ErrorCode }[] {
   const { failures, snapshots } = lastAttempt(run);
   return failures.flatMap(({ path: written, code, lines }) => {
-    const path = spelled(written ?? "");
+    const path = pathOf({ path: written ?? "" });
     const snapshot = snapshotAt(snapshots, path);
     const { context } = run;
     const known = context.files.find((file) => file.path === path);
@@ -161,5 +161,5 @@ export function withKeptActions(run: RunState, sent: Action[], indexes: number[]
 /** An edit of a file and its move stand side by side. */
 function replaces(next: Action, earlier: Action): boolean {
   const ops = [next, earlier].map(({ kind }) => ACTION_KINDS[kind].op);
-  return spelled(next.path) === spelled(earlier.path) && !(ops.includes("move") && ops.includes("write"));
+  return pathOf(next) === pathOf(earlier) && !(ops.includes("move") && ops.includes("write"));
 }

@@ -9,6 +9,7 @@ import type { Revision } from "../engine/plan/revise";
 import type { Target } from "../engine/snapshot";
 import { snapshotSchema } from "../engine/snapshot-schema";
 import { kindsOf } from "../protocol/action-kinds";
+import { isRecord } from "../protocol/is-record";
 import type { Action, ContextRequest, Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { objectOf, objectWith, wordOf } from "../protocol/tied-schemas";
@@ -272,19 +273,7 @@ export const runStateSchema = z.object({
 
 /** A map whose keys are paths. `z.record` would drop a file that is called `__proto__`. */
 export function byPath<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
-  return z.unknown().transform((input, context) => {
-    if (typeof input !== "object" || input === null || Array.isArray(input)) {
-      context.addIssue({ code: "invalid_type", expected: "object", input });
-      return z.NEVER;
-    }
-    const entries: [string, Value][] = [];
-    for (const [path, item] of Object.entries(input)) {
-      const parsed = value.safeParse(item);
-      if (parsed.success) entries.push([path, parsed.data]);
-      for (const { message, path: below } of parsed.error?.issues ?? []) {
-        context.addIssue({ code: "custom", message, path: [path, ...below] });
-      }
-    }
-    return Object.fromEntries(entries);
-  });
+  const asMap = (input: unknown): unknown => (isRecord(input) ? new Map(Object.entries(input)) : input);
+  const entries = z.map(z.string(), value, "Invalid input: expected object");
+  return z.preprocess(asMap, entries).transform((map) => Object.fromEntries(map));
 }

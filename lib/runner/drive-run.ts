@@ -5,6 +5,7 @@ import type { Change } from "../engine/change";
 import type { Snapshots, Target } from "../engine/snapshot";
 import { advance } from "../run/advance";
 import type { CheckOutcome, RunEvent, RunInput, RunState } from "../run/run-state";
+import { quietly } from "../system/system-error";
 import { writeAtomically } from "../system/write-atomically";
 import { createRecorder, printEvent, type Recorder } from "../traces/recorder";
 import type { Trace } from "../traces/trace-format";
@@ -118,19 +119,11 @@ function checkOf({ settings }: Host, { check, onCheckOutput, signal }: Driver): 
     : undefined;
 }
 
-/** Keeps a check's output, for a model that asks for the logs. */
+/** For a model that asks for the logs. The run has the output too, so losing this copy must not fail a written change. */
 function saveCheckOutput(workspace: Workspace, output: string): void {
-  try {
-    writeAtomically(lastCheckFile(workspace), output, { mode: 0o600 });
-  } catch {
-    // The output is in the run and its trace too; losing this copy must not fail a change that is committed.
-  }
+  quietly(() => writeAtomically(lastCheckFile(workspace), output, { mode: 0o600 }));
 }
 
 export function lastCheckOutput(workspace: Workspace): string | null {
-  try {
-    return readFileSync(lastCheckFile(workspace), "utf8");
-  } catch {
-    return null;
-  }
+  return quietly(() => readFileSync(lastCheckFile(workspace), "utf8")) ?? null;
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { startRun } from "../run/advance";
+import type { ContextBudget } from "../run/context/context";
 import type { RunStart } from "../run/run-state";
 import { labelsField, type Settings } from "../settings/settings";
 import type { Run } from "../traces/trace-of-run";
@@ -49,4 +50,13 @@ export function newRun(settings: Settings, start: Pick<RunStart, "goal"> & Parti
 /** How a run goes in which a model is asked: in a session, and so in an experiment too. */
 export function askingStart(settings: Settings): Partial<RunStart> {
   return { max_context_rounds: settings.context_max_rounds, path_repair: true, on_damage: "mend" };
+}
+
+export function budgetOf(settings: Settings): ContextBudget {
+  return {
+    max_files: settings.context_max_files,
+    max_file_chars: settings.context_max_file_chars,
+    max_total_chars: settings.context_max_total_chars,
+    max_research_chars: settings.online_context_max_chars,
+  };
 }

@@ -4,6 +4,7 @@ import type { Result } from "../../protocol/result";
 import { whyLeftOut } from "../../secrets/gate";
 import { checkOutputForPrompt } from "./check-output";
 import {
+  ALL_LINES,
   type Context,
   type ContextBudget,
   type ContextFile,
@@ -14,7 +15,6 @@ import {
   withFile,
 } from "./context";
 import { fileBlock, linesOf, linesWhere } from "./file-block";
-import { ALL_LINES } from "./line-ranges";
 
 /** The files that hold a text. */
 export interface Matches {

@@ -1,8 +1,8 @@
 import type { LineRange } from "../../engine/failure";
 import { isCredentialPath } from "../../protocol/paths";
 import { whyLeftOut, withholdAll, withholdSecrets } from "../../secrets/gate";
-import type { ContextFile, SecretLines } from "./context";
-import { ALL_LINES, countLines, mergeRanges } from "./line-ranges";
+import { ALL_LINES, type ContextFile, countLines, mergeRanges } from "./context";
+import type { SecretLines } from "./context-report";
 import { outlineOf, rankLines } from "./outline";
 
 /** A file, or some of its lines, as a prompt shows it. */

@@ -3,16 +3,17 @@
 import type { LineRange } from "../../engine/failure";
 import { withholdSecrets } from "../../secrets/gate";
 import {
+  ALL_LINES,
   type Ask,
   type Context,
   type ContextFile,
+  covers,
   currentHashes,
   isNamed,
   isWantedWhole,
   type Search,
 } from "./context";
 import { sizeOf } from "./file-block";
-import { ALL_LINES, covers } from "./line-ranges";
 import { type Fitting, NO_ROOM, notSentBlock } from "./packer";
 
 const HEADINGS = { search: "SEARCH", folder: "FOLDER", diff: "GIT" };

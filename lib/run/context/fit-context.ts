@@ -1,9 +1,16 @@
 import { WITHHELD_FILE, withholdSecrets } from "../../secrets/gate";
-import { byUrgency, type Context, type ContextBudget, type ContextFile, isNamed, isWantedWhole } from "./context";
+import {
+  ALL_LINES,
+  byUrgency,
+  type Context,
+  type ContextBudget,
+  type ContextFile,
+  isNamed,
+  isWantedWhole,
+} from "./context";
 import type { ContextReport } from "./context-report";
 import { fileBlock, linesOf, sizeOf } from "./file-block";
 import { environmentBlock, fitNewAnswers, fitOlderAnswers, logsBlock, searchBlock } from "./fit-answers";
-import { ALL_LINES } from "./line-ranges";
 import { outlineOf, outlineRoom } from "./outline";
 import { type Fitting, type Held, NO_ROOM, notSentBlock, Packer } from "./packer";
 

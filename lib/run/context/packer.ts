@@ -1,9 +1,17 @@
 import type { LineRange } from "../../engine/failure";
 import { sha256 } from "../../protocol/sha256";
-import type { Context, ContextBudget, ContextFile, Excerpt } from "./context";
+import {
+  ALL_LINES,
+  type Context,
+  type ContextBudget,
+  type ContextFile,
+  countLines,
+  covers,
+  type Excerpt,
+  mergeRanges,
+} from "./context";
 import type { ContextReport, ShownFile } from "./context-report";
 import { cutBlock, type FileBlock, fileBlock } from "./file-block";
-import { ALL_LINES, countLines, covers, mergeRanges } from "./line-ranges";
 
 /** What an earlier prompt holds, which the next one extends. */
 export interface Held {

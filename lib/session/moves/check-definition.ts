@@ -7,6 +7,7 @@ import { isRecord } from "../../protocol/is-record";
 import type { Proposal } from "../../run/run-state";
 import { namesIn } from "../../system/list-folder";
 import { readIfRegular } from "../../system/read-regular-file";
+import { quietly } from "../../system/system-error";
 import { statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
 
@@ -253,10 +254,6 @@ function pipelinesOf(source: string): Word[][][] {
 }
 
 function parseObject(json: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(json.replace(/^\uFEFF/, ""));
-    return isRecord(value) ? value : {};
-  } catch {
-    return {};
-  }
+  const value: unknown = quietly(() => JSON.parse(json.replace(/^\uFEFF/, "")));
+  return isRecord(value) ? value : {};
 }

@@ -5,11 +5,11 @@ import type { Failure, LineRange } from "../../engine/failure";
 import { describeChanges } from "../../engine/plan/describe-changes";
 import { type Snapshot, snapshotAt } from "../../engine/snapshot";
 import { type Hunk, hunksOf, terminated } from "../../engine/text/hunks";
+import { pathOf } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
 import { condensePrompt } from "../../research/condense";
-import { spelled } from "../../run/draft";
 import { finalChanges, finalDamage, ownTurn } from "../../run/preview";
 import { promptText } from "../../run/prompts/build-prompt";
 import { currentReview } from "../../run/review";
@@ -107,7 +107,7 @@ export function missOf(step: Step, attemptIndex: number, failureIndex: number): 
   const attempt = attempts[attemptIndex];
   const failure = attempt?.failures[failureIndex];
   if (!attempt || !failure || failure.path === null) return noSuch("failure");
-  const path = spelled(failure.path);
+  const path = pathOf({ path: failure.path });
   const entry = snapshotAt(attempt.snapshots, path)?.entry;
   return succeed({
     path,

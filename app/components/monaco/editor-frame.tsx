@@ -1,7 +1,6 @@
 import type { editor } from "monaco-editor/editor";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { languageOf, loadMonaco, type Monaco } from "./load-monaco";
-import "./monaco.css";
 
 export const LINE_HEIGHT = 19;
 

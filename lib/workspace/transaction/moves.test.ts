@@ -8,7 +8,7 @@ import { planChanges, targetsOf } from "../../engine/plan/plan-changes";
 import { editAction, V3 } from "../../engine/testing/in-memory";
 import { parseReply } from "../../protocol/parse-reply";
 import { readSnapshots } from "../read/read-snapshots";
-import { diskFull, FILE_SYSTEMS, faultyDisk } from "../testing/faulty-disk";
+import { ACROSS_MOUNTS, diskFull, FILE_SYSTEMS, faultyDisk } from "../testing/faulty-disk";
 import { requestFor } from "../testing/requests";
 import { plant, scratchWorkspace, treeOf, unwrap } from "../testing/scratch";
 import { applyChanges } from "./apply-changes";
@@ -173,18 +173,30 @@ test.each(Object.entries(FILE_SYSTEMS))("a failed check can't spoil a moved file
   expect(kept.map((file) => fs.readFileSync(file, "utf8")).sort()).toEqual(["", "1", "2", "3"]);
 });
 
+const PATHS = ["a", "a/x", "b", "d", "d/e", "d/e/f", "d/g"];
+const layout = fc
+  .shuffledSubarray(PATHS, { minLength: 3 })
+  .map((names) =>
+    names.filter(
+      (name) =>
+        !names.some(
+          (other, index) =>
+            index < names.indexOf(name) && (name.startsWith(`${other}/`) || other.startsWith(`${name}/`)),
+        ),
+    ),
+  );
+
+/** Moves each file of `was` to its like in `will`, and makes the rest new. */
+function shuffle(workspace, was, will) {
+  const base = { notes: [], warnings: [], kind: "MOVE_FILE" } as const;
+  const changes = [
+    ...was.flatMap((name, n) => (will[n] === name ? [] : { ...base, path: name, op: "move", to: will[n] })),
+    ...will.slice(was.length).map((name) => ({ ...base, op: "write", path: name, text: "new" })),
+  ] as Change[];
+  return { id: "run", changes, expected: readSnapshots(workspace, changes.flatMap(targetsOfChange)) };
+}
+
 test("any shuffle of files among paths is all or nothing, whichever step the disk breaks at", async () => {
-  const layout = fc
-    .shuffledSubarray(["a", "a/x", "b", "d", "d/e", "d/e/f", "d/g"], { minLength: 3 })
-    .map((names) =>
-      names.filter(
-        (name) =>
-          !names.some(
-            (other, index) =>
-              index < names.indexOf(name) && (name.startsWith(`${other}/`) || other.startsWith(`${name}/`)),
-          ),
-      ),
-    );
   const filesOf = (root) => Object.fromEntries(Object.entries(treeOf(root)).filter(([, text]) => text !== "/"));
   const property = fc.asyncProperty(
     layout,
@@ -194,12 +206,7 @@ test("any shuffle of files among paths is all or nothing, whichever step the dis
     async (some, will, breakAt, name) => {
       const [was, system] = [some.slice(0, will.length), FILE_SYSTEMS[name]];
       const workspace = scratchWorkspace(Object.fromEntries(was.map((name) => [name, name])));
-      const base = { notes: [], warnings: [], kind: "MOVE_FILE" } as const;
-      const changes = [
-        ...was.flatMap((name, n) => (will[n] === name ? [] : { ...base, path: name, op: "move", to: will[n] })),
-        ...will.slice(was.length).map((name) => ({ ...base, op: "write", path: name, text: "new" })),
-      ] as Change[];
-      const request = { id: "run", changes, expected: readSnapshots(workspace, changes.flatMap(targetsOfChange)) };
+      const request = shuffle(workspace, was, will);
       const before = treeOf(workspace.root);
       const first = await applyChanges(
         workspace,
@@ -212,7 +219,7 @@ test("any shuffle of files among paths is all or nothing, whichever step the dis
         expect(await applyChanges(workspace, request, system)).toMatchObject({ status: "applied" });
       }
       expect(filesOf(workspace.root)).toEqual(Object.fromEntries(will.map((name, n) => [name, was[n] ?? "new"])));
-      if (changes.length > 0) unwrap(await undo(workspace, "run", system));
+      if (request.changes.length > 0) unwrap(await undo(workspace, "run", system));
       expect(treeOf(workspace.root)).toEqual(before);
     },
   );
@@ -262,3 +269,31 @@ test.each([
     expect(await applyChanges(workspace, preview(workspace, actions), disk)).toMatchObject({ status: "applied" });
   },
 );
+
+test("whatever a failed check does after a shuffle, the old files are back, or it says where they are", async () => {
+  const deeds = ["printf + >> @", "printf junk > @", "rm -r @", "mkdir -p @; : > @/junk", "echo new > t && mv t @"];
+  const deed = fc
+    .tuple(fc.constantFrom(...deeds), fc.constantFrom(...PATHS))
+    .map(([how, name]) => how.replaceAll("@", name));
+  const disks = { ...FILE_SYSTEMS, TWO_DISKS, ACROSS_MOUNTS };
+  const property = fc.asyncProperty(
+    layout,
+    layout,
+    fc.array(deed, { maxLength: 3 }),
+    fc.constantFrom(...Object.keys(disks)),
+    async (some, will, done, name) => {
+      const was = some.slice(0, will.length);
+      const moved = was.filter((file, n) => will[n] !== file);
+      fc.pre(moved.length > 0);
+      const workspace = scratchWorkspace(Object.fromEntries(was.map((file) => [file, `old ${file}`])));
+      const check = { command: [...done, "false"].join("; "), timeoutSec: 100 };
+      const result = await applyChanges(workspace, { ...shuffle(workspace, was, will), check }, disks[name]);
+      const [tree, all] = [treeOf(workspace.root), Object.values(treeOf(path.dirname(workspace.root)))];
+      for (const file of moved) {
+        if (result.status === "rolled_back") expect(tree[file]).toBe(`old ${file}`);
+        else expect([result.unfinished, all]).toEqual([true, expect.arrayContaining([`old ${file}`])]);
+      }
+    },
+  );
+  await fc.assert(property, { seed: 5, numRuns: 40 });
+});

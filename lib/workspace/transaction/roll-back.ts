@@ -65,7 +65,9 @@ export function rollBack(transaction: Transaction & Progress): RollbackReport {
     if (wasChecked && isInTheWay(swap)) keepFolder(swap, absolute);
     const { state } = observe(workspace, swap.path);
     const isAbsent = state?.type === "absent";
-    const held = findHeld(transaction, swap) ?? (isAbsent ? movedTo(swap) : undefined);
+    const moved = isAbsent && isInRealFolder(workspace, absolute) && movedTo(swap);
+    const canRename = moved && lstatSync(moved).dev === lstatSync(path.dirname(absolute)).dev;
+    const held = findHeld(transaction, swap) ?? (canRename ? moved : undefined);
     if (!held && sameState(state, before)) return;
     const isFilled = state?.type === "folder" && isFilledFolder(absolute);
     // A folder stays while it holds somebody else's files.
@@ -123,13 +125,12 @@ export function rollBack(transaction: Transaction & Progress): RollbackReport {
     disk.removeTree(aside);
   }
 
-  /** Where a moved file lies, for when no second name of it is held. It can only be renamed back on the same disk. */
+  /** Where a moved file lies, for when no second name of it is held. */
   function movedTo(swap: PlacedSwap): string | undefined {
-    const { destination, absolute } = swap;
+    const { destination } = swap;
     if (destination?.before.type !== "absent" || overwritten.has(swap)) return undefined;
-    if (!isInRealFolder(workspace, absolute) || !isInRealFolder(workspace, destination.absolute)) return undefined;
-    const found = statsAt(destination.absolute);
-    return found?.isFile() && found.dev === lstatSync(path.dirname(absolute)).dev ? destination.absolute : undefined;
+    const isThere = isInRealFolder(workspace, destination.absolute) && statsAt(destination.absolute)?.isFile();
+    return isThere ? destination.absolute : undefined;
   }
 
   /** A moved file is the old file itself, so what the check wrote to it would go back with it. */

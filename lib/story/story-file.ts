@@ -3,6 +3,7 @@ import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { sha256 } from "../protocol/sha256";
 import { formatAfter, type Upgrade, upgradeDocument } from "../system/upgrades";
+import { parseObject } from "../traces/loose-json";
 import { readDataFile, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import { CHECK_KINDS } from "./checks";
@@ -57,15 +58,11 @@ export function readStory(workspace: Workspace, storyId: string): Result<Story> 
   const bytes = readDataFile(workspace, storyFile(storyId), MAX_STORY_BYTES);
   if (!bytes.ok) return bytes;
   const name = `.papa-yu/${storyFile(storyId)}`;
-  const malformed = refuse("ERR_UNREADABLE", `${name} is malformed. Import the session's log again.`);
-  try {
-    const upgraded = upgradeDocument(JSON.parse(new TextDecoder().decode(bytes.value)), UPGRADES, name);
-    if (!upgraded.ok) return upgraded;
-    const story = storySchema.parse(upgraded.value);
-    return storyIdOf(story.session_id) === storyId ? succeed(story) : malformed;
-  } catch {
-    return malformed;
-  }
+  const upgraded = upgradeDocument(parseObject(new TextDecoder().decode(bytes.value)) ?? {}, UPGRADES, name);
+  if (!upgraded.ok) return upgraded;
+  const { data: story } = storySchema.safeParse(upgraded.value);
+  if (story && storyIdOf(story.session_id) === storyId) return succeed(story);
+  return refuse("ERR_UNREADABLE", `${name} is malformed. Import the session's log again.`);
 }
 
 export function writeStory(workspace: Workspace, story: Story): Result<void> {

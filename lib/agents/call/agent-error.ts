@@ -37,6 +37,8 @@ export interface AgentError {
   path: string | null;
   /** For `repeated`: the number of matches, where the agent gives it. */
   matches: number | null;
+  /** For `no_anchor`: the line that was not found. */
+  anchor?: string;
 }
 
 /** Null for a call that the agent applied. */
@@ -52,6 +54,7 @@ export function readAgentError({ agent, error, actions }: EditCall): AgentError 
     headline,
     path: paths.find((path) => slashed.includes(path)) ?? actions[0]?.path ?? null,
     matches: matches === undefined ? null : Number(matches),
+    anchor: /context '(.*)' in /.exec(headline)?.[1]?.trim(),
   };
 }
 

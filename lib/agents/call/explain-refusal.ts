@@ -50,10 +50,9 @@ function missedParts({ agent, actions, error }: EditCall, said: AgentError): Par
       (edit, edit_index): Part => ({ agent, edit, isHunk: action.kind === "PATCH_FILE", action_index, edit_index }),
     ),
   );
-  const heading = /context '(.*)' in /.exec(said.headline)?.[1]?.trim();
-  if (heading !== undefined) {
-    const part = parts.find(({ edit }) => edit.anchor === heading) ?? parts[0];
-    return part ? [{ ...part, edit: { anchor: "", before: `${heading}\n`, after: "" } }] : [];
+  if (said.anchor !== undefined) {
+    const part = parts.find(({ edit }) => edit.anchor === said.anchor) ?? parts[0];
+    return part ? [{ ...part, edit: { anchor: "", before: `${said.anchor}\n`, after: "" } }] : [];
   }
   const squeezed = (text: string): string => text.replace(/\s+/g, "");
   const quote = squeezed(error?.trim().replace(/^.*/, "") ?? "");

@@ -32,7 +32,7 @@ interface Course {
 export function traceOfCall(workspace: Workspace, seen: SeenCall, keep: KeepText): Trace {
   const { call, files } = seen;
   const { actions, version = null, call_id, error } = call;
-  const whole = actions.flatMap(({ kind, path }) => (kind === "CREATE_FILE" ? path : []));
+  const whole = wholeFilesOf(actions);
   const agent = { version, call_id, error: error && shorten(error, MAX_ERROR_CHARS), paths: pathsOf(actions), whole };
   const withheld = protectedTrace(workspace, seen, call.agent.name, outcomeOfCall(call));
   if (withheld) return { ...withheld, agent: { ...agent, error: null } };
@@ -62,12 +62,14 @@ export function traceOfCall(workspace: Workspace, seen: SeenCall, keep: KeepText
   };
 }
 
+function wholeFilesOf(actions: Action[]): string[] {
+  return actions.flatMap(({ kind, path }) => (kind === "CREATE_FILE" ? path : []));
+}
+
 /** Of a refused call, only the file that the error is about counts. */
 function fileTextOfCall({ call: { actions }, files }: SeenCall, blamed?: string | null): Trace["file_text"] {
   const paths = blamed ? [blamed] : actions.map(({ path }) => path);
-  const edited = paths.filter(
-    (path) => !actions.some((action) => action.kind === "CREATE_FILE" && action.path === path),
-  );
+  const edited = paths.filter((path) => !wholeFilesOf(actions).includes(path));
   const judged = (edited.length > 0 ? edited : paths).map((path) => files.get(path));
   if (judged.length === 0 || judged.some((file) => file?.before === undefined)) return "unknown";
   return judged.every((file) => file?.isExact) ? "exact" : "rebuilt";
@@ -76,9 +78,8 @@ function fileTextOfCall({ call: { actions }, files }: SeenCall, blamed?: string 
 /** A file that is written whole, or moved to, needs no text: if nothing is known of it, it is taken to be new. */
 function assumeNewFiles({ actions }: EditCall, files: CallFiles): CallFiles {
   const filled = new Map(files);
-  for (const action of actions) {
-    const path = action.kind === "MOVE_FILE" ? action.to : action.kind === "CREATE_FILE" && action.path;
-    if (path && files.get(path)?.before === undefined) filled.set(path, { before: null, isExact: false });
+  for (const path of [...wholeFilesOf(actions), ...byFile(actions).flatMap(({ to }) => to ?? [])]) {
+    if (files.get(path)?.before === undefined) filled.set(path, { before: null, isExact: false });
   }
   return filled;
 }
@@ -93,10 +94,9 @@ function forEngine(action: Action, file: CallFile | undefined, said: AgentError 
   }
   if (said?.reason !== "no_anchor" || action.kind !== "PATCH_FILE" || action.path !== said.path) return action;
   // To us, the text after `@@` is a hint. To the agent it is an anchor, so it is diagnosed as one.
-  const missing = /context '(.*)' in /.exec(said.headline)?.[1] ?? "";
   const edits = replacementsOf(action).map((edit) => ({
     ...edit,
-    anchor: edit.anchor === missing.trim() ? edit.anchor : "",
+    anchor: edit.anchor === said.anchor ? edit.anchor : "",
   }));
   return { kind: "EDIT_FILE", path: action.path, edits };
 }

@@ -15,7 +15,7 @@ import type { RECORDER_TASKS } from "./recorder-main";
 
 const TURN_MS = 25;
 /** Judging takes longer than reading, so past so many edits it pays to start a thread for it. */
-const EDITS_WITHOUT_THREAD = Number.POSITIVE_INFINITY;
+const EDITS_WITHOUT_THREAD = 50;
 /** How far reading may get ahead of that thread. A call without texts counts as a small one. */
 const [MAX_CHARS_AHEAD, CHARS_OF_A_CALL] = [4_000_000, 10_000];
 /** Left to itself, V8 lets each thread's garbage grow to several times what is in use: 430 MB in all, and not 290. */
@@ -49,10 +49,11 @@ export class ImportJob {
   readonly ledger: Ledger;
   /** Why the import can't go on, such as a full disk. */
   refusal: Refusal | null = null;
-  /** The edits so far, or more where many files promise more. Parsers should not be loaded in both threads. */
+  /** The edits of this look, or more where many files promise more. Parsers should not be loaded in both threads. */
   edits = 0;
   #turnEndsAt = 0;
-  readonly #recorder: EditRecorder;
+  /** One of the two at a time, since each remembers what it has stored. */
+  #recorder: EditRecorder | undefined;
   #thread: Thread<typeof RECORDER_TASKS> | undefined;
   /** The tasks that the thread has not answered yet, oldest first. */
   readonly #ahead: { done: Promise<void>; chars: number }[] = [];
@@ -64,12 +65,12 @@ export class ImportJob {
   ) {
     this.git = new GitObjects(workspace.root);
     this.ledger = new Ledger(workspace);
-    this.#recorder = new EditRecorder(workspace, settings);
   }
 
   /** Stores an edit of the log `file`, perhaps later, but in its turn. `count` is then told what came of it. */
   async record(task: RecorderTask, file: string, count: (recorded: Recorded) => void = () => {}): Promise<void> {
     if (this.edits++ < EDITS_WITHOUT_THREAD) {
+      this.#recorder ??= new EditRecorder(this.workspace, this.settings);
       count(this.must(this.#recorder.take(task)));
       return this.pause();
     }
@@ -85,17 +86,15 @@ export class ImportJob {
     return this.pause();
   }
 
-  /** Waits until all that was read is stored, and notes it for the next import. */
+  /** Ends a look at the source, once all that was read is stored. */
   async settle(): Promise<void> {
     this.git.close();
     await this.#ahead.at(-1)?.done;
-    if (!this.refusal) this.ledger.save();
-  }
-
-  async close(): Promise<void> {
-    await this.settle();
-    this.#thread?.stop();
-    if (this.#thread) setFlagsFromString(USUAL_HEAPS);
+    this.edits = 0;
+    if (!this.#thread) return;
+    this.#thread.stop();
+    [this.#thread, this.#recorder] = [undefined, undefined];
+    setFlagsFromString(USUAL_HEAPS);
   }
 
   /** The value of a step that the import can't do without. A refusal ends the import, as a cancellation does. */

@@ -58,12 +58,10 @@ export async function importSource(
   const job = new ImportJob(workspace, settings, { onProgress, signal });
   const { report } = job;
   const logs = new LogFiles(job, follow !== undefined);
-  const look = async (): Promise<void> => {
-    await importOnce(job, source, logs);
-    await job.settle();
-  };
+  const look = (): Promise<void> => importOnce(job, source, logs).finally(() => job.settle());
   try {
     await look();
+    if (!job.refusal) job.ledger.save();
     for (let told = -1; follow && !job.refusal; ) {
       if (report.imported > told) follow(report);
       told = report.imported;
@@ -77,7 +75,8 @@ export async function importSource(
     if (!signal?.aborted) job.refusal ??= refuse("ERR_IO", `Reading stopped: ${reasonOf(error)}.`);
   }
   await logs.close();
-  await job.close();
+  await job.settle();
+  if (!job.refusal) job.ledger.save();
   if (job.refusal) {
     const soFar = ` ${report.imported} edits were imported before that; importing again is safe.`;
     return refuse(job.refusal.code, job.refusal.message + (report.imported > 0 ? soFar : ""));
@@ -99,7 +98,7 @@ async function importOnce(job: ImportJob, source: ImportSource, logs: LogFiles):
   if ("path" in source && !isFolder(source.path)) return logs.import(source.path, {});
 
   const found = "path" in source ? filesIn(source.path) : logsIn(source, job.workspace.root);
-  job.edits = Math.max(job.edits, found.length);
+  job.edits = found.filter(({ file }) => !logs.knows(file)).length;
   await logs.keepOnly(found.map(({ file }) => file));
   const traceFolders = new Map<string, boolean>();
   for (const { file, agent } of found) {

@@ -22,6 +22,10 @@ export class LogFiles {
     private readonly follows: boolean,
   ) {}
 
+  knows(file: string): boolean {
+    return this.#stamps.has(file);
+  }
+
   async import(file: string, from: Origin): Promise<void> {
     const [earlier, stamp, followed] = [this.#stamps.get(file), stampOf(file), this.#followed.get(file)];
     this.#stamps.set(file, stamp);

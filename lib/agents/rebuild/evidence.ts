@@ -6,6 +6,7 @@ import { editsOf } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
 import type { AgentError } from "../call/agent-error";
 import type { AgentRules } from "../call/agent-rules";
+import type { CallFile } from "../call/edit-call";
 import { countMatches, replayActions } from "../call/replay-actions";
 import type { Evidence, SeenLines } from "../log/log-reader";
 
@@ -53,10 +54,7 @@ function withoutLineEnds(text: string): string {
 }
 
 /** The text that an accepted edit leaves. Undefined if it does not fit this one. */
-export function textAfter(
-  { agent, actions, evidence }: FileEdit,
-  before: string | null | undefined,
-): string | null | undefined {
+export function textAfter({ agent, actions, evidence }: FileEdit, before: CallFile["before"]): CallFile["after"] {
   if (evidence?.after !== undefined) return evidence.after;
   if (evidence?.isOpaque) return undefined;
   if (evidence?.diff && typeof before === "string") return applyDiff(before, evidence.diff, false);
@@ -90,23 +88,16 @@ function applyDiff(text: string, diff: string, isBackwards: boolean): string | u
     const [parsed] = parsePatch(diff.replace(/\n\nMoved to: .*$/, ""));
     if (!parsed) return undefined;
     const patch = isBackwards ? reversePatch(parsed) : parsed;
-    const standsInPlace = patch.hunks.every(({ oldStart, lines }) =>
-      hasLines(
-        text,
-        oldStart,
-        lines.flatMap((line) => (/^[ -]/.test(line) ? line.slice(1) : [])),
-      ),
-    );
+    const own = viewOf(text).split("\n");
+    const standsInPlace = patch.hunks.every(({ oldStart, lines }) => {
+      const old = lines.filter((line) => /^[ -]/.test(line));
+      return old.every((line, at) => own[oldStart - 1 + at] === viewOf(line.slice(1)).replace(/\r$/, ""));
+    });
     const result = standsInPlace && applyPatch(text, patch);
     return result === false ? undefined : result;
   } catch {
     return undefined;
   }
-}
-
-function hasLines(text: string, start: number, lines: string[]): boolean {
-  const own = viewOf(text).split("\n", start - 1 + lines.length);
-  return lines.every((line, at) => own[start - 1 + at] === viewOf(line).replace(/\r$/, ""));
 }
 
 /** Puts lines that show an outside change in the place of old ones, if that gives the file its reported length. */

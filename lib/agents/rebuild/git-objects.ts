@@ -1,6 +1,6 @@
 // A repository's configuration can name programs that git runs, even to read an object: a partial clone fetches what
 // it lacks. So objects are read through an empty repository of our own, which only borrows them.
-import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -12,8 +12,8 @@ interface Repository {
   objects: string;
   /** The workspace's path from the top of the working tree, with a closing slash. */
   prefix: string;
-  head: string | null;
-  format: string;
+  head?: string;
+  format?: string;
 }
 
 /** Reads files from the commits of the workspace's repository, and from an agent's own store of trees. */
@@ -60,11 +60,9 @@ export class GitObjects {
   private get repository(): Repository | null {
     if (this.found !== undefined) return this.found;
     const asked = ["--git-path", "objects", "--show-prefix", "--show-object-format", "--revs-only", "HEAD"];
-    const [objects, prefix = "", format = "", head] = git(
-      ["-C", this.root, "rev-parse", ...asked],
-      withoutGitVariables(),
-    );
-    this.found = objects ? { objects: path.resolve(this.root, objects), prefix, format, head: head || null } : null;
+    const answers = git(["-C", this.root, "rev-parse", ...asked], withoutGitVariables());
+    const [objects, prefix = "", format, head] = answers;
+    this.found = objects ? { objects: path.resolve(this.root, objects), prefix, format, head } : null;
     return this.found;
   }
 
@@ -139,20 +137,11 @@ class Batch {
 
 /** The lines that git prints; none if it fails, or is not installed. */
 function git(args: string[], env: NodeJS.ProcessEnv): string[] {
-  try {
-    return execFileSync("git", args, {
-      env,
-      encoding: "utf8",
-      stdio: ["ignore", "pipe", "ignore"],
-      timeout: 20_000,
-    }).split("\n");
-  } catch {
-    return [];
-  }
+  const { status, stdout } = spawnSync("git", args, { env, encoding: "utf8", timeout: 20_000 });
+  return status === 0 ? stdout.split("\n") : [];
 }
 
 function withoutGitVariables(): NodeJS.ProcessEnv {
-  return Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_")),
-  ) as NodeJS.ProcessEnv;
+  const others = Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_"));
+  return Object.fromEntries(others) as NodeJS.ProcessEnv;
 }

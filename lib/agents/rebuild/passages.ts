@@ -43,11 +43,7 @@ export function passagesAfter(known: Passage[], edit: FileEdit): Passage[] {
   let passages = known;
   for (const { before, after, replace_all } of edit.actions.flatMap(replacementsOf)) {
     const [old, fresh] = [viewOf(before), viewOf(after)];
-    const oldLines = new Set(
-      linesOf(old)
-        .map((line) => line.trim())
-        .filter((line) => /\w/.test(line)),
-    );
+    const oldLines = new Set(old.split("\n").flatMap((line) => (/\w/.test(line) ? line.trim() : [])));
     const texts = passages.map(({ lines }) => `${lines.join("\n")}\n`);
     const holder = replace_all
       ? undefined

@@ -37,7 +37,10 @@ const MACRO = /^\s*(?:[A-Z][A-Z\d]*_|[A-Z]{2}|_[_A-Z])/;
 const INERT = /(?:return\b|throw\b|let |(?!pub\b)[\w$.:>-]+!?\(|[\w$.>[\]-]+ [-+|]?= )/.source;
 const INERT_STATEMENT = new RegExp(`(?<=[;{}])\\s*${INERT}[^;{}\\n]*;`, "g");
 /** In Go, a bare `a = 1` may be one of a group of constants. */
-const INERT_LINE = new RegExp(`^[ \\t]*(?!\\w+ = |func\\b|var\\b|const\\b)(?:${INERT}|[\\w, ]+ := )[^;{}\\n]*$`, "gm");
+const INERT_LINE = new RegExp(
+  `^[ \\t]*(?!\\w+ = |func\\b|var\\b|const\\b)(?:${INERT}|\\w[\\w, ]* := )[^;{}\\n]*$`,
+  "gm",
+);
 
 export function parseBraces(text: string, language: BraceLanguage): ParseResult {
   const scanned = scan(text, language);

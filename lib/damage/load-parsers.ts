@@ -80,6 +80,7 @@ export function pythonChecker(settings: object): (text: string) => Diagnostic[] 
 
 /** Prism's own loader is asynchronous, and warns of Node's WASI. Parsing makes no call to the system that matters. */
 export function parseWithPrism(text: string): ReturnType<Libraries["prism"]["parsePrism"]> {
+  const { parsePrism } = loadLibrary("prism");
   const prism = once("ruby", () => {
     const module = compiling("never", () => new WebAssembly.Module(fs.readFileSync(fileOf("prism.wasm"))));
     const calls = WebAssembly.Module.imports(module).map(({ name }) => [
@@ -90,7 +91,7 @@ export function parseWithPrism(text: string): ReturnType<Libraries["prism"]["par
     (exports._initialize as () => void)();
     return exports;
   });
-  return loadLibrary("prism").parsePrism(prism, Buffer.from(text), { partial_script: true });
+  return parsePrism(prism, Buffer.from(text), { partial_script: true });
 }
 
 /** The tree-sitter parser for a grammar, such as `go`. */

@@ -1,5 +1,6 @@
 // Writes dist/parsers: what lib/damage loads when a file needs it.
 import fs from "node:fs";
+import v8 from "node:v8";
 import vm from "node:vm";
 import { build } from "esbuild";
 
@@ -42,17 +43,22 @@ const AS_ONE_FUNCTION = {
 };
 
 /**
- * Compiling Babel takes longer than parsing a usual file, so the bytecode of a trial run is kept beside it.
+ * Compiling a parser takes longer than parsing a usual file, so its bytecode is kept beside it.
+ * @param {string} name
+ * @param {(library: { parse: Function }) => void} [trial] What this runs is compiled; without it, all is.
  * @returns {void}
  */
-function keepBabelBytecode() {
-  const script = new vm.Script(fs.readFileSync(`${OUTPUT}/babel.js`, "utf8"));
-  const loaded = { exports: /** @type {typeof import("@babel/parser")} */ ({}) };
-  script.runInThisContext()(loaded, loaded.exports);
-  for (const file of ["lib/damage/load-parsers.ts", "lib/engine/edit/edited-file.ts"]) {
-    loaded.exports.parse(fs.readFileSync(file, "utf8"), { sourceType: "module", plugins: ["typescript", "jsx"] });
+function keepBytecode(name, trial) {
+  if (!trial) v8.setFlagsFromString("--no-lazy");
+  const script = new vm.Script(fs.readFileSync(`${OUTPUT}/${name}.js`, "utf8"));
+  // V8 takes bytecode only under the flags that it was saved with.
+  v8.setFlagsFromString("--lazy");
+  if (trial) {
+    const loaded = { exports: /** @type {{ parse: Function }} */ ({}) };
+    script.runInThisContext()(loaded, loaded.exports);
+    trial(loaded.exports);
   }
-  fs.writeFileSync(`${OUTPUT}/babel.bytecode`, script.createCachedData());
+  fs.writeFileSync(`${OUTPUT}/${name}.bytecode`, script.createCachedData());
 }
 
 /**
@@ -74,9 +80,14 @@ export async function buildParsers() {
     const stdin = { contents: ENTRIES[script] ?? `export { ${exports} } from "${name}";`, resolveDir: "." };
     await build({ ...AS_ONE_FUNCTION, stdin, bundle: true, external: ["fs"], outfile: `${OUTPUT}/${script}.js` });
   }
-  keepBabelBytecode();
   const runtime = "node_modules/web-tree-sitter/web-tree-sitter";
   await build({ ...AS_ONE_FUNCTION, entryPoints: [`${runtime}.cjs`], outfile: `${OUTPUT}/web-tree-sitter.js` });
+  keepBytecode("babel", ({ parse }) => {
+    for (const file of ["lib/damage/load-parsers.ts", "lib/engine/edit/edited-file.ts"]) {
+      parse(fs.readFileSync(file, "utf8"), { sourceType: "module", plugins: ["typescript", "jsx"] });
+    }
+  });
+  for (const name of ["prism", "unbash", "web-tree-sitter"]) keepBytecode(name);
   fs.copyFileSync(`${runtime}.wasm`, `${OUTPUT}/web-tree-sitter.wasm`);
   fs.copyFileSync(`node_modules/${RUFF}/ruff_wasm_bg.wasm`, `${OUTPUT}/ruff_wasm_bg.wasm`);
   fs.copyFileSync(`node_modules/${PRISM}/src/prism.wasm`, `${OUTPUT}/prism.wasm`);

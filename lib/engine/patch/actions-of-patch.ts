@@ -1,8 +1,8 @@
 import type { Action } from "../../protocol/reply";
-import { type Result, refuse, succeed } from "../../protocol/result";
+import { type Result, succeed } from "../../protocol/result";
 import { splitLines } from "../text/lines";
 import { parsePatch, textAddedBy } from "./parse-patch";
-import { ENVELOPE_FILE, isClosing, namesIn } from "./patch-head";
+import { ENVELOPE_FILE, isClosing, namesIn, notUnified } from "./patch-head";
 
 /**
  * A patch of any number of files as actions: a `*** Begin Patch` envelope, or a unified diff. Paths are as written,
@@ -16,8 +16,7 @@ export function actionsOfPatch(patch: string): Result<Action[]> {
     const { head, hunks } = parsed.value;
     // With one root stripped, the newer name is the file's own also in `diff -u x.orig x`.
     const path = namesIn(head).at(-1);
-    if (!path)
-      return refuse("ERR_PATCH_NOT_UNIFIED", "The patch does not name its file; start it with `---` and `+++`.");
+    if (!path) return notUnified("The patch does not name its file; start it with `---` and `+++`.");
     const content = head.effect === "create" ? textAddedBy(hunks) : null;
     if (content !== null) actions.push({ kind: "CREATE_FILE", path, content });
     else if (head.effect === "delete") actions.push({ kind: "DELETE_FILE", path });

@@ -1,6 +1,7 @@
-import { type Result, refuse, succeed } from "../../protocol/result";
+import { type Result, succeed } from "../../protocol/result";
 import { viewOf } from "../text/file-text";
 import {
+  badRow,
   ENVELOPE_FILE,
   FENCE,
   isChange,
@@ -32,7 +33,7 @@ export interface PatchHunk {
   lines: PatchLine[];
 }
 
-export interface FilePatch {
+interface FilePatch {
   head: PatchHead;
   /** Empty only if the headers create, delete or move the file. */
   hunks: PatchHunk[];
@@ -42,6 +43,8 @@ const MAX_SCOPES = 8;
 const EMPTY_HEADER = /^@@ -0,0 \+[01],0 @@/m;
 const CRLF_HEADER = /^(?:@@|\+\+\+ |\*\*\* ).*\r\n/m;
 const HEADER = /^@@+\s*-(\d+)(?:,(\d+))?/;
+/** The marker's words depend on the language of the tool that wrote it. */
+const NO_NEWLINE = /^\\( |No newline)/;
 
 /** Reads a unified diff of one file, which may stand in a fence or a `*** Begin Patch` envelope. Counts are ignored. */
 export function parsePatch(patch: string): Result<FilePatch> {
@@ -53,22 +56,16 @@ export function parsePatch(patch: string): Result<FilePatch> {
   const body = head.bodyRow === null ? succeed([]) : readHunks(viewOf(patch).split("\n"), head.bodyRow, rawRows);
   if (!body.ok) return body;
   if (head.to !== null && head.effect !== "update") {
-    return refuse(
-      "ERR_PATCH_NOT_UNIFIED",
-      `The patch would both ${head.effect} its file and move it; do one of the two.`,
-    );
+    return notUnified(`The patch would both ${head.effect} its file and move it; do one of the two.`);
   }
   const needsLines = head.effect === "update" || (head.effect === "create" && !EMPTY_HEADER.test(patch));
   const cutOff = body.value.find((hunk) => hunk.lines.length === 0 && hunk.line !== null && needsLines);
   if (cutOff) {
-    return refuse(
-      "ERR_PATCH_NOT_UNIFIED",
-      `The hunk for line ${cutOff.line} has a header but no lines; send it whole.`,
-    );
+    return notUnified(`The hunk for line ${cutOff.line} has a header but no lines; send it whole.`);
   }
   const hunks = body.value.filter((hunk) => hunk.lines.length > 0);
   if (hunks.length > 0 || head.effect !== "update" || head.to !== null) return succeed({ head, hunks });
-  return refuse("ERR_PATCH_NOT_UNIFIED", "The patch has no hunk; start each with a line of `@@`.");
+  return notUnified("The patch has no hunk; start each with a line of `@@`.");
 }
 
 /** The text of a new file; null if the hunks expect lines in it. An empty row is an empty line that lost its `+`. */
@@ -85,19 +82,22 @@ function readHunks(rows: string[], from: number, rawRows: string[]): Result<Patc
   let emptyRows = 0;
   for (let at = from; at < rows.length; at += 1) {
     const row = rows[at] ?? "";
+    const sign = row.charAt(0);
     if (row.startsWith("@@")) {
       hunk = hunkOfHeader(row, hunk.lines.length === 0 ? hunk.scopes : []);
       hunks.push(hunk);
       emptyRows = 0;
     } else if (row === "") emptyRows += 1;
     else if (startsFile(rows, at)) return secondFile(at);
-    else if (isRowOfHunk(hunk, row)) {
+    else if (isSign(sign) || (hunk.lines.length > 0 && NO_NEWLINE.test(row))) {
       // Empty rows are context only once something follows them.
       for (; emptyRows > 0; emptyRows -= 1) hunk.lines.push({ sign: " ", text: "" });
-      addRow(hunk, row, rawRows[at] === `${row}\r`);
+      const previous = hunk.lines.at(-1);
+      if (isSign(sign)) hunk.lines.push({ sign, text: row.slice(1), crlf: rawRows[at] === `${row}\r` });
+      else if (previous) previous.unterminated = true;
     } else if (row.trimEnd() === "*** End of File") hunk.endsFile = true;
     else if (isClosing(row) && !isFenceOfFile(rows, at)) return checkRest(rows, at) ?? succeed(hunks);
-    else return notUnified(at, row, 'does not start with a space, "-" or "+"');
+    else return badRow(rows, at, 'does not start with a space, "-" or "+"');
   }
   return succeed(hunks);
 }
@@ -127,7 +127,7 @@ function checkRest(rows: string[], end: number): Result<never> | null {
     const row = rows[at] ?? "";
     if (startsFile(rows, at)) return secondFile(at);
     if (/^(?:@@|\*\*\* Move to:|rename to )/.test(row) || isChange(row))
-      return notUnified(at, row, `follows the patch's end on line ${end + 1}`);
+      return badRow(rows, at, `follows the patch's end on line ${end + 1}`);
   }
   return null;
 }
@@ -147,17 +147,8 @@ export function joinLines(lines: string[]): string {
   return lines.length === 0 ? "" : `${lines.join("\n")}\n`;
 }
 
-function isRowOfHunk(hunk: PatchHunk, row: string): boolean {
-  const sign = row[0];
-  // The marker's words depend on the language of the tool that wrote it.
-  return sign === " " || sign === "-" || sign === "+" || (hunk.lines.length > 0 && /^\\( |No newline)/.test(row));
-}
-
-function addRow({ lines }: PatchHunk, row: string, crlf: boolean): void {
-  const sign = row[0];
-  const previous = lines.at(-1);
-  if (sign === " " || sign === "-" || sign === "+") lines.push({ sign, text: row.slice(1), ...(crlf && { crlf }) });
-  else if (previous) previous.unterminated = true;
+function isSign(mark: string): mark is PatchLine["sign"] {
+  return mark === " " || mark === "-" || mark === "+";
 }
 
 function startsFile(rows: string[], at: number): boolean {

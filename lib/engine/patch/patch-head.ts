@@ -76,13 +76,13 @@ export function readHead(patch: string, path?: string): Result<PatchHead> {
   };
   const bodyBelow = (): Result<PatchHead> => withBodyAt(rows.findIndex((row, at) => at >= below && row !== ""));
   for (const [at, row] of rows.entries()) {
-    if (BEYOND_TEXT.test(row)) return notUnified(at, row, "asks for more than a change of text; do that by hand");
+    if (BEYOND_TEXT.test(row)) return badRow(rows, at, "asks for more than a change of text; do that by hand");
     if (ENVELOPE_FILE.test(row) || row.startsWith("diff --git ")) files += 1;
     if (isClosing(row) && files + head.labels.length > 0 && isBody(rows.slice(below, at), head)) return bodyBelow();
     if (!readRow(head, rows, at) && !FENCE.test(row) && !FRAME_ROW.test(row)) continue;
     if (files > 1 || head.labels.length > 2) return secondFile(at);
     const skipped = rows.slice(below, at).findIndex(isChange);
-    if (skipped >= 0) return notUnified(below + skipped, rows[below + skipped] ?? "", "is a change above the headers");
+    if (skipped >= 0) return badRow(rows, below + skipped, "is a change above the headers");
     below = at + 1;
   }
   const rest = rows.slice(below);
@@ -135,13 +135,16 @@ export function isClosing(row: string): boolean {
   return /^(?:`{3,}|~{3,}|\*\*\* End Patch(?: \*\*\*)?)\s*$/.test(row);
 }
 
-export function notUnified(at: number, row: string, what: string): Refusal {
-  return refuse("ERR_PATCH_NOT_UNIFIED", `Line ${at + 1} of the patch, ${JSON.stringify(shorten(row, 60))}, ${what}.`);
+export function notUnified(message: string): Refusal {
+  return refuse("ERR_PATCH_NOT_UNIFIED", message);
+}
+
+export function badRow(rows: string[], at: number, what: string): Refusal {
+  return notUnified(`Line ${at + 1} of the patch, ${JSON.stringify(shorten(rows[at] ?? "", 60))}, ${what}.`);
 }
 
 export function secondFile(at: number): Refusal {
-  const message = `Line ${at + 1} of the patch starts a second file; give each file an action of its own.`;
-  return refuse("ERR_PATCH_NOT_UNIFIED", message);
+  return notUnified(`Line ${at + 1} of the patch starts a second file; give each file an action of its own.`);
 }
 
 function isSigned(row: string): boolean {

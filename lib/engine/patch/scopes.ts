@@ -50,11 +50,21 @@ export class Scopes {
     return scopes.reduce<number | null>((outer, scope) => this.lineWithin(scope, outer) ?? outer, null);
   }
 
-  /** The index of the first line past the block that a line opens. */
+  /**
+   * The index of the first line past the block that a line opens. With nothing indented under it, a line such as
+   * `[prod]` or `## Usage` reaches to the next of its kind.
+   */
   endOf(line: number): number {
-    const end = this.ends.get(line) ?? this.findEnd(line);
+    const opener = this.lines.line(line) ?? "";
+    const mark = /^\s*[[#]/.exec(opener)?.[0];
+    const endsBlock = (text = ""): boolean =>
+      !isBlank(text) &&
+      indentOf(text).length <= indentOf(opener).length &&
+      (mark ? text.startsWith(mark) : !CONTINUES_BLOCK.test(text.trimStart()));
+    let end = this.ends.get(line) ?? line + 1;
+    while (end < this.lines.length && !endsBlock(this.lines.line(end))) end += 1;
     this.ends.set(line, end);
-    return end;
+    return Math.min(this.lines.length, Math.max(end, line + 2));
   }
 
   /** The first two indexes in a stretch that pass a test. */
@@ -67,7 +77,8 @@ export class Scopes {
   private lineWithin(scope: string, outer: number | null): number | null {
     this.named ??= this.findAll();
     const all = this.named.get(scope) ?? [];
-    const within = outer === null ? all : all.filter((at) => at > outer && at < this.endOf(outer));
+    const end = outer === null ? this.lines.length : this.endOf(outer);
+    const within = all.filter((at) => at > (outer ?? -1) && at < end);
     const whole = within.filter((at) => this.lines.line(at)?.trim() === scope);
     const [line = null, another] = whole.length > 0 ? whole : within;
     return another === undefined ? line : null;
@@ -88,19 +99,6 @@ export class Scopes {
         for (const scope of byWord.get(key) ?? []) if (names(scope, line)) named.get(scope)?.push(at);
     });
     return named;
-  }
-
-  /** With nothing indented under it, a line such as `[prod]` or `## Usage` reaches to the next of its kind. */
-  private findEnd(line: number): number {
-    const opener = this.lines.line(line) ?? "";
-    const depth = indentOf(opener).length;
-    const mark = /^\s*[[#]/.exec(opener)?.[0];
-    for (let at = line + 1; at < this.lines.length; at += 1) {
-      const text = this.lines.line(at) ?? "";
-      if (isBlank(text) || indentOf(text).length > depth) continue;
-      if (mark ? text.startsWith(mark) : !CONTINUES_BLOCK.test(text.trimStart())) return Math.max(at, line + 2);
-    }
-    return this.lines.length;
   }
 }
 

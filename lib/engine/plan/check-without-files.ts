@@ -11,8 +11,6 @@ import { checkConflicts, markFreed } from "./conflicts";
 import { type Intent, inAction, intentOf, needsText, placesOf } from "./intent";
 import { checkReplySize } from "./reply-limits";
 
-export { refuseProtected } from "../../protocol/paths";
-
 /** Every failure that shows without looking at a file. */
 export function checkWithoutFiles(actions: Action[]): Failure[] {
   const tooLarge = checkReplySize(actions);

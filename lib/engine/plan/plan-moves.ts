@@ -26,8 +26,10 @@ export function planMoves(planned: Outcome[], snapshots: Snapshots, force: boole
   function split(folder: Outcome): Outcome[] {
     const { entry, real_path } = folder.snapshot;
     if (!folder.destination || entry.type !== "folder" || entry.items.length === 0) return [folder];
-    const nearer = planned.filter(({ op }) => op === "move" || op.startsWith("delete")).map(ownPathOf);
-    const taken = nearer.filter((path) => isBelow(path, real_path));
+    const taken = planned
+      .filter(({ op }) => op === "move" || op.startsWith("delete"))
+      .map(({ snapshot }) => snapshot.link?.path ?? snapshot.real_path)
+      .filter((path) => isBelow(path, real_path));
     return movesOfFolder(real_path, entry.items, folder.destination.path).flatMap(({ path, to }) => {
       if (taken.some((other) => other === path || isBelow(path, other))) return [];
       const [snapshot, target] = [snapshotAt(snapshots, path), snapshotAt(snapshots, to)];
@@ -91,8 +93,4 @@ function follow(link: string, target: string): string {
 
 function isMade({ snapshot }: Outcome): boolean {
   return snapshot.entry.type === "absent" && !snapshot.link;
-}
-
-function ownPathOf({ snapshot }: Outcome): string {
-  return snapshot.link?.path ?? snapshot.real_path;
 }

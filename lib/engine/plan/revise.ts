@@ -108,13 +108,10 @@ function reviseChange(change: Change, snapshots: Snapshots, revision: Revision):
     return succeed({ kind: change.kind === "UPDATE_FILE" ? "UPDATE_FILE" : "CREATE_FILE", path, content });
   }
   const oldLines = splitLines(viewOf(before));
+  const unticked = hunks.filter((_, index) => dropped.has(index));
   const wanted =
     revision.text === undefined
-      ? withoutHunks(
-          oldLines,
-          proposed.view,
-          hunks.filter((_, index) => dropped.has(index)),
-        )
+      ? withoutHunks(oldLines, proposed.view, unticked)
       : restoreEndings(proposed.view, revision.text);
   const patch = exactPatch(viewOf(before), wanted);
   if (patch === "" && (revision.text !== undefined || oldLines.length === 0)) return succeed(null);

@@ -4,7 +4,7 @@ import type { RunState } from "../run/run-state";
 import { replyInput, type ScriptedSource } from "../runner/reply-source";
 
 /** How a scripted reply goes wrong: what it has in place of the right edit, hash, list of edits or patch. */
-export interface Mistake {
+interface Mistake {
   edit?: Partial<Edit>;
   base_sha256?: string;
   edits?: Edit[];

@@ -2,6 +2,7 @@
 //
 // A git-ignored or credential file is withheld whole. Of any other text, a line that holds a secret is left out. It is
 // never masked, because a model writes a mask back into the file.
+import type { Failure } from "../engine/failure";
 import { isRecord } from "../protocol/is-record";
 import { isCredentialPath, isProtectedPath, normalizePath } from "../protocol/paths";
 import type { Secret } from "./named-values";
@@ -16,15 +17,9 @@ export interface QuotedFile {
 }
 
 /** The parts of a failure, in a run or in a trace, that quote a file. */
-interface Evidence {
-  path: string | null;
+interface Evidence
+  extends Pick<Failure, "path" | "message" | "origin_message" | "lines" | "excerpt" | "passages" | "nearest"> {
   cause: string | null;
-  message: string;
-  origin_message?: string;
-  lines?: { start: number; end: number };
-  excerpt?: { start_line: number; text: string };
-  passages?: { start_line: number | null; text: string }[];
-  nearest?: { sent: string; real: string };
   candidates?: { line: number; edit: object | null }[];
   fix?: object;
 }
@@ -37,7 +32,7 @@ export interface Gate {
   holdsSecret(value: unknown, path?: string): boolean;
   text(text: string, path?: string): string;
   diff(path: string, diff: string): string;
-  failure<Failure extends Evidence>(failure: Failure): Failure;
+  failure<Given extends Evidence>(failure: Given): Given;
   /** All of the above, for a trace, a reply or a result. What lies in an object with a `path` is taken to be of that file. */
   json<Value>(value: Value): Value;
 }
@@ -108,13 +103,13 @@ export function createGate(files: QuotedFile[], named: readonly string[] = [], o
     return lines.map((line, at) => (whyLeftOut(bare[at] ?? "") ? `${line.slice(0, 1)}${bare[at]}` : line)).join("\n");
   }
 
-  function failure<Failure extends Evidence>(whole: Failure): Failure {
+  function failure<Given extends Evidence>(whole: Given): Given {
     const { excerpt, passages, nearest, candidates, fix, origin_message, ...bare } = whole;
     const path = whole.path ?? undefined;
     if (isWithheld(whole.path)) {
       const quotes = whole.cause !== null || excerpt !== undefined;
       const message = quotes ? `Nothing of ${path} is quoted: ${WITHHELD_FILE}.` : text(whole.message);
-      return { ...bare, message } as Failure;
+      return { ...bare, message } as Given;
     }
     const shown = excerpt && { ...excerpt, text: text(excerpt.text, path) };
     // A diagnosis quotes single words of the place, and no scanner knows a part of a secret.
@@ -130,7 +125,7 @@ export function createGate(files: QuotedFile[], named: readonly string[] = [], o
       passages: passages?.map((each) => ({ ...each, text: text(each.text, path) })),
       candidates: choices,
       fix: holdsSecret(fix, path) ? undefined : fix,
-    } as Failure;
+    } as Given;
   }
 
   function field(value: unknown, key: string, path?: string): unknown {

@@ -1,8 +1,14 @@
 import { readdirSync, readlinkSync } from "node:fs";
 import path from "node:path";
 import { movedTargets } from "../../engine/change";
-import type { Entry, FolderItem, Snapshot, Snapshots, Target } from "../../engine/snapshot";
-import { entryOfBytes } from "../../engine/snapshot";
+import {
+  type Entry,
+  entryOfBytes,
+  type FolderItem,
+  type Snapshot,
+  type Snapshots,
+  type Target,
+} from "../../engine/snapshot";
 import { MAX_FILE_BYTES, MAX_TOUCHED_BYTES, MAX_TOUCHED_FILES } from "../../protocol/limits";
 import { sha256 } from "../../protocol/sha256";
 import { hashLargeFile, readRegularFile } from "../../system/read-regular-file";

@@ -32,11 +32,11 @@ export async function recover(workspace: Workspace, disk: Disk = realDisk): Prom
   if (!signs.some((name) => existsSync(statePath(workspace, name)))) return [];
   const locked = await withLock(workspace, 0, () => {
     const settled = finishJournal(workspace, disk);
-    if (!settled.ok) return [failure(settled.message)];
-    return [...takeNotices(workspace), ...settled.value.recoveries];
+    return settled.ok ? succeed([...takeNotices(workspace), ...settled.value.rolledBack]) : settled;
   });
-  if (locked.ok) return locked.value;
-  return locked.code === "ERR_BUSY" ? [] : [failure(locked.message)];
+  const told = locked.ok ? locked.value : locked;
+  if (told.ok) return told.value;
+  return told.code === "ERR_BUSY" ? [] : [{ id: "", action: null, restored: [], message: told.message }];
 }
 
 /**
@@ -49,51 +49,43 @@ export async function withWriteLock<T>(
   work: (history: History) => Result<T> | Promise<Result<T>>,
   signal?: AbortSignal,
 ): Promise<Result<T>> {
-  const locked = await withLock(
-    workspace,
-    LOCK_WAIT_MS,
-    async () => {
-      const settled = finishJournal(workspace, disk);
-      if (!settled.ok) return settled;
-      const { history, recoveries } = settled.value;
-      if (recoveries.length > 0) {
-        writeStoredJson(statePath(workspace, "notices"), NOTICES_FORMAT, {
-          recoveries: [...takeNotices(workspace), ...recoveries],
-        });
-      }
-      try {
-        return await work(history);
-      } catch (error) {
-        return refuse("ERR_IO", `Could not read or write the workspace: ${reasonOf(error)}.`);
-      }
-    },
-    signal,
+  async function settleAndWork(): Promise<Result<T>> {
+    const settled = finishJournal(workspace, disk);
+    if (!settled.ok) return settled;
+    const { history, rolledBack } = settled.value;
+    if (rolledBack.length > 0) {
+      const recoveries = [...takeNotices(workspace), ...rolledBack];
+      writeStoredJson(statePath(workspace, "notices"), NOTICES_FORMAT, { recoveries });
+    }
+    return work(history);
+  }
+  const locked = await withLock(workspace, LOCK_WAIT_MS, settleAndWork, signal).catch((error) =>
+    refuse("ERR_IO", `Could not read or write the workspace: ${reasonOf(error)}.`),
   );
   return locked.ok ? locked.value : locked;
 }
 
-function finishJournal(workspace: Workspace, disk: Disk): Result<{ history: History; recoveries: Recovery[] }> {
+/** Closes the open journal if its transaction was committed, and otherwise rolls it back. */
+function finishJournal(workspace: Workspace, disk: Disk): Result<{ history: History; rolledBack: Recovery[] }> {
   const same = confirmSameFolder(workspace);
   if (!same.ok) return same;
   const history = loadHistory(workspace);
   if (!history.ok) return history;
   const journal = readStoredJson(statePath(workspace, "journal"), JOURNAL_FORMAT);
   if (!journal.ok) return journal;
-  const recoveries: Recovery[] = [];
+  const transaction = journal.value && transactionOf(workspace, disk, journal.value);
+  const rolledBack: Recovery[] = [];
   try {
-    if (!journal.value) {
+    if (!transaction) {
       const leftovers = [statePath(workspace, "journalDraft"), statePath(workspace, "nextHistory")];
       for (const file of leftovers) if (existsSync(file)) disk.removeFile(file);
-    } else if (keysOf(history.value).has(journal.value.key)) {
-      closeCommitted(transactionOf(workspace, disk, journal.value), history.value);
-    } else {
-      recoveries.push(rollBackAndTell(transactionOf(workspace, disk, journal.value)));
-    }
+    } else if (keysOf(history.value).has(transaction.journal.key)) closeCommitted(transaction, history.value);
+    else rolledBack.push(rollBackAndTell(transaction));
   } catch (error) {
     const advice = `Its old bytes are safe in ${statePath(workspace, "undo")}; mend the cause, then try again.`;
     return refuse("ERR_IO", `An interrupted change could not be cleared up: ${reasonOf(error)}. ${advice}`);
   }
-  return succeed({ history: history.value, recoveries });
+  return succeed({ history: history.value, rolledBack });
 }
 
 function rollBackAndTell(transaction: Transaction): Recovery {
@@ -103,10 +95,6 @@ function rollBackAndTell(transaction: Transaction): Recovery {
   const sentences = [`An interrupted ${action} was rolled back.`];
   if (restored.length > 0) sentences.push(`Restored: ${restored.join(", ")}.`);
   return { id, action, restored, message: [...sentences, ...describeRollback(report)].join(" ") };
-}
-
-function failure(message: string): Recovery {
-  return { id: "", action: null, restored: [], message };
 }
 
 function takeNotices(workspace: Workspace): Recovery[] {

@@ -59,14 +59,18 @@ function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { 
 
   const step = (): ReturnType<typeof undoOrRedo> =>
     undoOrRedo({ workspace_id, session_id: sessionId, direction, transaction_id: entry.id });
+  // A session's page hears of each change by its event stream. The first page has to ask.
+  const refresh = (): void => {
+    if (sessionId === null) startRefresh(() => router.refresh());
+  };
   const show = (opens: boolean): void => {
     setOpen(opens);
-    // A session's page hears of each change by its event stream. The first page has to ask.
-    if (sessionId === null) startRefresh(() => router.refresh());
+    if (opens) refresh();
   };
   const done = (stepped: { kept: string[] }): void => {
     setKept(stepped.kept);
-    show(false);
+    setOpen(false);
+    refresh();
   };
   const unnamed = entry.paths.length - MAX_NAMED_PATHS;
   return (

@@ -108,12 +108,7 @@ function ChangesPanel({ trace, keepsText }: { trace: Trace; keepsText: boolean }
   return (
     <Panel flush title="Changes" aria-label="Changes" description={description} actions={keepsText && <LayoutChoice />}>
       {trace.files.map((file, index) => (
-        <FileSection
-          key={file.to ?? file.path}
-          file={file}
-          badge={<Badge>{file.kind}</Badge>}
-          isOpen={index < OPEN_AT_FIRST}
-        >
+        <FileSection key={index} file={file} badge={<Badge>{file.kind}</Badge>} isOpen={index < OPEN_AT_FIRST}>
           {keepsText ? <FileDiff file={file} trace={trace} /> : <Note text="The diff was not kept." />}
         </FileSection>
       ))}

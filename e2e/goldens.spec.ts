@@ -24,8 +24,12 @@ test("one click saves a golden that passes in an empty folder, and a likely secr
   await page.goto(app.link("/goldens"));
   await expect(page.getByText("No goldens yet")).toBeVisible();
 
-  await page.goto(app.link(`/traces/${await apply(app, editReply("retry.ts", RETRY, "tries = 3", "tries = 5"))}`));
-  await page.getByRole("button", { name: "Save as golden" }).click();
+  const save = async (reply: string) => {
+    // A click counts only once the page's scripts have come.
+    await page.goto(app.link(`/traces/${await apply(app, reply)}`), { waitUntil: "networkidle" });
+    await page.getByRole("button", { name: "Save as golden" }).click();
+  };
+  await save(editReply("retry.ts", RETRY, "tries = 3", "tries = 5"));
   await expect(page.getByRole("link", { name: "Golden passes: v3/001_change_it" })).toBeVisible();
 
   const empty = path.join(app.workspace, "..", "empty");
@@ -37,8 +41,7 @@ test("one click saves a golden that passes in an empty folder, and a likely secr
     results: [{ path: "golden.json", ok: true, kind: "replay" }],
   });
 
-  await page.goto(app.link(`/traces/${await apply(app, editReply("config.ts", config, "port = 80", "port = 81"))}`));
-  await page.getByRole("button", { name: "Save as golden" }).click();
+  await save(editReply("config.ts", config, "port = 80", "port = 81"));
   await expect(page.getByText("an access token or key in config.ts, line 1")).toBeVisible();
   expect(saved(app)).toHaveLength(1);
   await page.getByRole("button", { name: "Keep it" }).click();

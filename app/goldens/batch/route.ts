@@ -5,8 +5,8 @@ import { problemResponse } from "@/app/server/problem-response";
 import { type CatalogueEntry, catalogueEntry } from "@/lib/goldens/catalogue";
 import { ownGolden } from "@/lib/goldens/golden-files";
 import { replayTrace } from "@/lib/goldens/replay/replay-trace";
-import type { Replayed } from "@/lib/goldens/replay/replay-verdicts";
 import { testAndRemember } from "@/lib/goldens/replay/test-golden";
+import type { Workspace } from "@/lib/workspace/workspace";
 import { type Saved, saveAsGolden } from "../actions";
 
 /** So that progress shows, and the page can stop. */
@@ -14,15 +14,14 @@ const BATCH_MS = 200;
 
 /** What can be done to each item of a list: to a golden's path, or to a trace's id. */
 const WORK = {
-  run(path: string): CatalogueEntry {
-    const workspace = currentWorkspace();
+  run(workspace: Workspace, path: string): CatalogueEntry {
     const file = ownGolden(workspace, path);
     testAndRemember(workspace, file);
     return catalogueEntry(workspace, file);
   },
   /** A likely secret is never kept unasked. */
-  save: (id: string): Promise<Saved> => saveAsGolden(id, false),
-  replay: (id: string): Replayed => replayTrace(currentWorkspace(), id),
+  save: (_: Workspace, id: string): Promise<Saved> => saveAsGolden(id, false),
+  replay: replayTrace,
 };
 
 export type WorkResults = { [Name in keyof typeof WORK]: Awaited<ReturnType<(typeof WORK)[Name]>> };
@@ -36,10 +35,11 @@ const batchSchema = z.object({ work: z.enum(["run", "save", "replay"]), items: z
 export async function POST(request: Request): Promise<Response> {
   const batch = batchSchema.safeParse(await request.json().catch(() => null)).data;
   if (!batch) return problemResponse({ code: "ERR_BAD_INPUT", message: "That is no batch of work. Reload the page." });
+  const workspace = currentWorkspace();
   const deadline = performance.now() + BATCH_MS;
   const results: unknown[] = [];
   for (const item of batch.items) {
-    results.push(await WORK[batch.work](item));
+    results.push(await WORK[batch.work](workspace, item));
     if (performance.now() > deadline) break;
     // Other requests get their turn.
     await setImmediate();

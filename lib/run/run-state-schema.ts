@@ -274,6 +274,7 @@ export const runStateSchema = z.object({
 /** A map whose keys are paths. `z.record` would drop a file that is called `__proto__`. */
 export function byPath<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
   const asMap = (input: unknown): unknown => (isRecord(input) ? new Map(Object.entries(input)) : input);
-  const entries = z.map(z.string(), value, "Invalid input: expected object");
-  return z.preprocess(asMap, entries).transform((map) => Object.fromEntries(map));
+  const error = ({ input }: { input?: unknown }): string =>
+    `Invalid input: expected object, received ${z.util.parsedType(input)}`;
+  return z.preprocess(asMap, z.map(z.string(), value, { error })).transform((map) => Object.fromEntries(map));
 }

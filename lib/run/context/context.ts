@@ -3,7 +3,6 @@ import type { LineRange } from "../../engine/failure";
 import { type FileOrigin, ORIGINS } from "./context-report";
 import type { contextSchema, lookupSchema } from "./context-schema";
 
-export type { FileOrigin, SecretLines } from "./context-report";
 export type Context = z.infer<typeof contextSchema>;
 export type ContextFile = Context["files"][number];
 export type Search = Context["searches"][number];

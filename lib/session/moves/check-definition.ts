@@ -12,7 +12,9 @@ import { statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
 
 const MAX_SCRIPT_BYTES = 1024 * 1024;
-const [MAX_LEAD_WORDS, MAX_WORD_CHARS] = [20, 100];
+/** How much of what stands before a word is looked at. */
+const MAX_LEAD_WORDS = 20;
+const MAX_WORD_CHARS = 100;
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const PACKAGE_RUNNER = /^(npm|npx|pnpm|yarn|bun|bunx)$/;
 /** What may stand before the program of a command. */
@@ -30,6 +32,7 @@ const BEFORE_SETTINGS =
   /(--(config[\w-]*|project|rcfile)=?|tsc.* -p|(lint|rollup|webpack).* -c|(grep|sed|awk|jq).* -f)$/;
 /** What stands before a quoted text that is a program in another language. Any other may be commands. */
 const BEFORE_PROGRAM = /(node|python\S*|ruby|perl|php|deno|bun|tsx)( -\S+)* (-[cepr]|(--)?eval)$/;
+/** An option or a variable, whose value may configure any program. */
 const BEFORE_VALUE = /(^| )-\S+$|=$/;
 const BEFORE_FOLDER = /(^| )(cd|pushd|-C|--prefix|--cwd|--dir|-w|--workspace)=?$/;
 /** A folder that only the shell can work out, such as `$ROOT/` or `$(dirname "$0")/`. Every known folder stands for it. */

@@ -1,1 +1,0 @@
-export { countLines } from "./context";

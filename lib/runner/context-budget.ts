@@ -1,1 +1,0 @@
-export { budgetOf } from "./new-run";

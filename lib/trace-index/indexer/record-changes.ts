@@ -6,6 +6,7 @@ import type { Workspace } from "../../workspace/workspace";
 import { sqlList } from "../index-file";
 import { readFiles } from "./index-entry";
 import type { IndexWriter, Progress } from "./index-writer";
+import type { Batch } from "./new-rows";
 import type { Changes } from "./scan-folder";
 import { tellSessions } from "./update-sessions";
 
@@ -34,26 +35,34 @@ export async function recordChanges(
     nextCommit = performance.now() + COMMIT_EVERY_MS;
   };
 
-  writer.markStale(sessions);
-  const newestFirst = files.toSorted((a, b) => b.modified - a.modified);
-  const batches = batchesOf(newestFirst, ({ size }) => size);
-  for await (const read of withHelper(ws, "readFiles", readFiles, batches, (batch) => batch)) {
-    writer.addFiles(read);
-    progress.done += read.ids.length;
-    if (performance.now() > nextCommit && progress.done < progress.total) commit();
-  }
-
-  const stale = batchesOf(writer.select<string>("session_id", sql`stale_sessions`));
   const episodesOf = (ids: string[]): [string, string][] =>
     writer.select(
       "json_array(value, '[' || coalesce((SELECT group_concat(episode) FROM traces WHERE session_id = value), '') || ']')",
       sqlList(ids),
     );
-  for await (const told of withHelper(ws, "tellSessions", tellSessions, stale, episodesOf)) {
-    writer.addSessions(told);
-    if (nextCommit > 0 && performance.now() > nextCommit) commit();
+  const helper = new Helper(ws);
+  try {
+    writer.markStale(sessions);
+    const batches = batchesOf(
+      files.toSorted((a, b) => b.modified - a.modified),
+      ({ size }) => size,
+    );
+    for await (const read of helper.share("readFiles", readFiles, batches, (batch) => batch)) {
+      writer.addFiles(read);
+      progress.done += read.ids.length;
+      if (performance.now() > nextCommit && progress.done < progress.total) commit();
+    }
+    commit();
+
+    const stale = batchesOf(writer.select<string>("session_id", sql`stale_sessions`));
+    for await (const told of helper.share("tellSessions", tellSessions, stale, episodesOf)) {
+      writer.addSessions(told);
+      if (performance.now() > nextCommit) commit();
+    }
+    if (stale.length > 0) writer.commit(progress, problem);
+  } finally {
+    helper.stop();
   }
-  commit();
 }
 
 function batchesOf<Item>(items: Item[], sizeOf: (item: Item) => number = () => 0): Item[][] {
@@ -69,40 +78,35 @@ function batchesOf<Item>(items: Item[], sizeOf: (item: Item) => number = () => 0
   return batches;
 }
 
-/**
- * Runs a task for each batch, and gives the results as they come. A helper thread takes as many as it can keep up with,
- * and this one the rest. The helper only ever saves time: a batch that it fails at is done here.
- */
-async function* withHelper<Batch, Job, Done>(
-  ws: Workspace,
-  name: string,
-  task: (ws: Workspace, job: Job) => Done,
-  batches: Batch[],
-  jobOf: (batch: Batch) => Job,
-): AsyncGenerator<Done> {
-  const isWorthIt = batches.length >= WORTH_A_THREAD && availableParallelism() > 1;
-  const helper = new Thread<Record<string, typeof task>>("index-helper.cjs");
-  const results: (() => Done)[] = [];
-  const pending = new Set<Promise<void>>();
-  try {
-    for (const [at, batch] of batches.entries()) {
-      const job = jobOf(batch);
+/** A second thread, which starts when it is first worth it. It only ever saves time: what it fails at is done here. */
+class Helper extends Thread<Record<string, (ws: Workspace, job: unknown) => Batch>> {
+  constructor(private readonly ws: Workspace) {
+    super("index-helper.cjs");
+  }
+
+  /** Runs a task for each part, and gives the results as they come. The helper takes as many as it can keep up with. */
+  async *share<Part, Job>(
+    name: string,
+    task: (ws: Workspace, job: Job) => Batch,
+    parts: Part[],
+    jobOf: (part: Part) => Job,
+  ): AsyncGenerator<Batch> {
+    const isWorthIt = parts.length >= WORTH_A_THREAD && availableParallelism() > 1;
+    const results: (() => Batch)[] = [];
+    const pending = new Set<Promise<unknown>>();
+    for (const [at, part] of parts.entries()) {
+      const job = jobOf(part);
       if (isWorthIt && at > 0 && pending.size < BATCHES_AHEAD) {
-        const asked = helper
-          .run(name, [ws, job])
-          .then(
-            (done) => results.push(() => done),
-            () => results.push(() => task(ws, job)),
-          )
-          .then(() => void pending.delete(asked));
+        const asked: Promise<unknown> = this.run(name, [this.ws, job])
+          .catch(() => null)
+          .then((done) => results.push(() => done ?? task(this.ws, job)))
+          .then(() => pending.delete(asked));
         pending.add(asked);
-      } else yield task(ws, job);
+      } else yield task(this.ws, job);
       await setImmediate();
       for (const result of results.splice(0)) yield result();
     }
     await Promise.all(pending);
     for (const result of results) yield result();
-  } finally {
-    helper.stop();
   }
 }

@@ -61,7 +61,10 @@ export function timeBins<Part extends string>(
       name,
       { count: counts[bin], query: `${timeless} ${times}`.trim() },
     ]);
-    const ends = { from: new Date(range.from).toISOString(), to: new Date(range.to).toISOString() };
-    return { ...ends, ...Object.fromEntries(figures) };
+    return {
+      from: new Date(range.from).toISOString(),
+      to: new Date(range.to).toISOString(),
+      ...Object.fromEntries(figures),
+    };
   });
 }

@@ -17,7 +17,7 @@ import { agreesWithPassage } from "../rebuild/passages";
 import { agentsNamed } from "../table";
 
 /** Raise this when a release reads logs or judges calls better. Importing again then reaches the older traces. */
-export const JUDGEMENT = 1;
+export const JUDGEMENT = 2;
 
 const MAX_KEPT_CHARS = 2_000_000;
 

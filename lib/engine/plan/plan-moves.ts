@@ -14,6 +14,7 @@ type Moves = { ok: true; outcomes: Outcome[] } | { ok: false; failures: Failure[
  * it, and one that another action moves or deletes is left to that action.
  */
 export function planMoves(planned: Outcome[], snapshots: Snapshots, force: boolean): Moves {
+  if (!planned.some(({ destination }) => destination)) return { ok: true, outcomes: planned };
   const failures = new Map<number, Failure>();
   const fail = (failure: Failure, { path, index }: Outcome): void => {
     if (!failures.has(index)) failures.set(index, inAction(failure, { path }, index));

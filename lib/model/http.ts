@@ -3,7 +3,6 @@ import https from "node:https";
 import { BlockList, isIP } from "node:net";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Dispatcher } from "undici";
 import { messageOf } from "../protocol/result";
 import { errnoOf } from "../system/system-error";
 import { quoteWithoutKey } from "./quote";
@@ -15,8 +14,6 @@ const CONNECT_MS = 10_000;
 /** Routers drop a connection that seems idle, as it does while a model thinks. */
 const PROBE_MS = 60_000;
 const OWN_HEADERS = { "user-agent": "papayu-web", accept: "*/*", "accept-encoding": "identity" };
-
-const byProxies = new Map<string, Dispatcher>();
 
 const loopback = new BlockList();
 loopback.addSubnet("127.0.0.0", 8);
@@ -92,15 +89,9 @@ function sendDirectly(url: URL, { body, ...options }: HttpRequest): Promise<Rece
   });
 }
 
-/** Through the proxy that the environment names, unless NO_PROXY rules that out. */
 async function sendByProxy(url: URL, request: HttpRequest): Promise<Received> {
-  const undici = await import("undici");
-  const proxies = { httpProxy: proxyIn("http_proxy"), httpsProxy: proxyIn("https_proxy") };
-  const key = JSON.stringify(proxies);
-  // Most proxies refuse a tunnel to a plain HTTP port.
-  const dispatcher = byProxies.get(key) ?? new undici.EnvHttpProxyAgent({ ...proxies, proxyTunnel: false });
-  byProxies.set(key, dispatcher);
-  return undici.request(url, { ...request, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
+  const { requestThrough } = await import("./proxy");
+  return requestThrough({ httpProxy: proxyIn("http_proxy"), httpsProxy: proxyIn("https_proxy") }, url, request);
 }
 
 /** The body as text, piece by piece. Leaving the loop early closes the connection. */

@@ -49,3 +49,15 @@ test("rerun asks first, outlives a kill, gates CI, and its results are compared 
   );
   expect(host.read("a.ts")).toBe(OLD);
 }, 60_000);
+
+test("the built command loads the client for a proxy when one is set", async () => {
+  const proxy = await startStandInModel();
+  onTestFinished(proxy.close);
+  proxy.reply(GOOD);
+  const host = scratchHost({ "a.ts": OLD });
+  const { trace_id } = await applied(host, MISS, { goal: "more tries" });
+  const through = { http_proxy: new URL(proxy.url).origin, no_proxy: "", NO_PROXY: "" };
+  const env = { ...through, PAPAYU_LLM_API_URL: "http://model.test/v1" };
+  const done = await papayu(host.workspace, ["rerun", trace_id, "--model", "m", "--yes", "--json"], { env });
+  expect(done.json().variants).toMatchObject([{ applied: 1, errors: 0 }]);
+});

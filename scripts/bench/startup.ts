@@ -5,23 +5,16 @@ import { sha256 } from "../../lib/protocol/sha256";
 import { type BenchOptions, type Ratio, ratioOf, timeSides } from "./measure";
 import { COMMAND, runNode, workspaceIn } from "./server";
 
-const repeated = (piece: (index: number) => string): string =>
-  Array.from({ length: 12 }, (_, index) => piece(index)).join("");
-
-/** Small files, each with the most that `apply` may cost on it. All but the first need a parser loaded. */
-const FILES: [name: string, text: string, target: number][] = [
-  ["notes.md", repeated((n) => `## Step ${n}\n\nTry it ${n} times.\n\n`), 4.5],
-  ["steps.py", repeated((n) => `def step${n}(job):\n    return job.run(tries=${n})\n\n\n`), 13],
-  [
-    "steps.ts",
-    repeated((n) => `export function step${n}(job: Job): number {\n  return job.run({ tries: ${n} });\n}\n\n`),
-    6,
-  ],
-  ["steps.go", `package steps\n\n${repeated((n) => `func step${n}(job Job) int {\n\treturn job.Run(${n})\n}\n\n`)}`, 6],
-  ["steps.rb", repeated((n) => `def step${n}(job)\n  job.run(tries: ${n})\nend\n\n`), 6],
-  ["steps.sh", repeated((n) => `step${n}() {\n  run --tries ${n} "$1"\n}\n\n`), 6],
+/** One of the twelve pieces of a small file, and the most that `apply` may cost on it. All but the first need a parser. */
+const FILES: [name: string, piece: (n: number) => string, target: number][] = [
+  ["notes.md", (n) => `## Step ${n}\n\nTry it ${n} times.\n\n`, 4.5],
+  ["steps.py", (n) => `def step${n}(job):\n    return job.run(tries=${n})\n\n\n`, 13],
+  ["steps.ts", (n) => `export function step${n}(job: Job): number {\n  return job.run({ tries: ${n} });\n}\n\n`, 6],
+  ["steps.go", (n) => `${n ? "" : "package steps\n\n"}func step${n}(job Job) int {\n\treturn job.Run(${n})\n}\n\n`, 6],
+  ["steps.rb", (n) => `def step${n}(job)\n  job.run(tries: ${n})\nend\n\n`, 6],
+  ["steps.sh", (n) => `step${n}() {\n  run --tries ${n} "$1"\n}\n\n`, 6],
   // The largest grammar.
-  ["steps.cpp", repeated((n) => `int step${n}(const Job& job) {\n  return job.run(${n});\n}\n\n`), 6],
+  ["steps.cpp", (n) => `int step${n}(const Job& job) {\n  return job.run(${n});\n}\n\n`, 6],
 ];
 
 /**
@@ -33,9 +26,11 @@ export async function run({ scratch }: BenchOptions): Promise<Ratio[]> {
   execFileSync("git", ["init", "--quiet", ws.root]);
 
   const sides: Record<string, () => void> = { bare: () => runNode(ws, ["-e", ""]) };
-  for (const [name, text] of FILES) {
+  for (const [name, piece] of FILES) {
+    const text = Array.from({ length: 12 }, (_, n) => piece(n)).join("");
     const reply = path.join(scratch, `${name}.reply`);
-    const edits = [{ anchor: "11", before: "11", after: "50", occurrence: 2 }];
+    // It adds a function, since an edit of a plain statement needs no grammar.
+    const edits = [{ anchor: piece(11), before: piece(11), after: piece(50) + piece(11) }];
     fs.writeFileSync(reply, JSON.stringify([{ kind: "EDIT_FILE", path: name, base_sha256: sha256(text), edits }]));
     sides[name] = () => {
       fs.writeFileSync(path.join(ws.root, name), text);

@@ -31,7 +31,7 @@ function RateTable({ table, lines }: { table: (typeof COMPARED_TABLES)[number]; 
         <table className="data-table table-fixed">
           <thead>
             <tr>
-              <td className="w-[36%]" />
+              <td className={table.by === "code" ? "w-[33%]" : "w-[24%]"} />
               <th>A</th>
               <th>B</th>
             </tr>

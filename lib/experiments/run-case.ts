@@ -5,7 +5,7 @@ import { estimateUsage, mergeUsage, promptChars } from "../protocol/usage";
 import { advance } from "../run/advance";
 import { finalDamage } from "../run/preview";
 import { buildPrompt } from "../run/prompts/build-prompt";
-import type { Prompt } from "../run/prompts/prompt";
+import type { Prompt } from "../run/run-state";
 import { lastAttempt, type RunInput, type RunState } from "../run/run-state";
 import { type Driver, driveUntraced } from "../runner/drive-run";
 import type { Host } from "../runner/host";

@@ -1,7 +1,7 @@
 import { MAX_REPLY_BYTES } from "../protocol/limits";
 import { type Refusal, refuse } from "../protocol/result";
 import { estimateUsage, type Usage } from "../protocol/usage";
-import type { Message } from "../run/prompts/prompt";
+import type { Message } from "../run/run-state";
 import type { Completion, ModelApi } from "./apis/model-api";
 import { quoteWithoutKey } from "./quote";
 

@@ -1,4 +1,4 @@
-import type { Message } from "../run/prompts/prompt";
+import type { Message } from "../run/run-state";
 
 /** How firmly the server is asked for JSON, from the firmest down. */
 export type ResponseFormat = "json_schema" | "json_object" | "none";

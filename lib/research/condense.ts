@@ -3,7 +3,7 @@ import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { jsonSpans } from "../protocol/scan/json-spans";
 import { shorten } from "../protocol/unicode";
-import type { Message } from "../run/prompts/prompt";
+import type { Message } from "../run/run-state";
 import { isWebUrl, type Page } from "./page";
 import { isTangledMarkdown } from "./tangled-markdown";
 

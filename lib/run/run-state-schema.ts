@@ -10,6 +10,7 @@ import type { Target } from "../engine/snapshot";
 import { snapshotSchema } from "../engine/snapshot-schema";
 import { kindsOf } from "../protocol/action-kinds";
 import { isRecord } from "../protocol/is-record";
+import { OUTCOMES } from "../protocol/outcomes";
 import type { Action, ContextRequest, Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { objectOf, objectWith, wordOf } from "../protocol/tied-schemas";
@@ -184,15 +185,7 @@ export const runInputSchema = z.discriminatedUnion("type", [
   ...Object.values(INPUTS),
 ]);
 
-export const outcomeSchema = z.enum([
-  "planned",
-  "applied",
-  "no_changes",
-  "failed",
-  "rolled_back",
-  "discarded",
-  "interrupted",
-]);
+export const outcomeSchema = z.enum(OUTCOMES).exclude(["running", "previewed", "unknown"]);
 
 /** The input that a run needs next. */
 const waiting = z.discriminatedUnion("for", [

@@ -30,6 +30,11 @@ export type AttemptKind = Attempt["kind"];
 export type RunEvent = RunState["events"][number];
 export type Recovery = NonNullable<RunState["recovered_by"]>;
 export type Doubt = NonNullable<RunState["doubts"]>[number];
+export type Prompt = NonNullable<Attempt["prompt"]>;
+export type Message = Prompt["messages"][number];
+export type PromptBasis = NonNullable<Prompt["basis"]>;
+export type PromptMark = PromptBasis["rules"];
+export type Turn = PromptBasis["history"][number];
 export type { Usage };
 
 /** The outcome that a trace shows: a run that is still under way has one too. */

@@ -4,8 +4,8 @@ import type { ContextRequest, Reply } from "../protocol/reply";
 import type { Problem } from "../protocol/result";
 import { promptChars } from "../protocol/usage";
 import { noteDoubts } from "./doubts";
-import type { Prompt } from "./prompts/prompt";
 import { holdsMoreThanReply, isFormatFault, withKeptActions } from "./recovery-policy";
+import type { Prompt } from "./run-state";
 import {
   askForReply,
   emit,

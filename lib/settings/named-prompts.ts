@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { sha256 } from "../protocol/sha256";
-import type { PromptMark } from "../run/prompts/prompt";
 import { DEFAULT_RULES } from "../run/prompts/rules";
+import type { PromptMark } from "../run/run-state";
 import { homeFolder } from "./home";
 import { namedList } from "./named-list";
 import { NAME } from "./value-kinds";

@@ -5,8 +5,8 @@ import { type Context, emptyContext, type Lookup } from "../run/context/context"
 import { inputDigest, inputLogOf } from "../run/input-log";
 import { finalChanges, finalDamage, finalFiles } from "../run/preview";
 import { promptText } from "../run/prompts/build-prompt";
-import type { PromptBasis } from "../run/prompts/prompt";
 import { summaryOf } from "../run/review";
+import type { PromptBasis } from "../run/run-state";
 import { type Attempt, outcomeOf, protocolsTried, type RunEvent, type RunState } from "../run/run-state";
 import { formatAfter, type Upgrade } from "../system/upgrades";
 import { blankTrace } from "./blank-trace";

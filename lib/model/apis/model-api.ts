@@ -1,5 +1,5 @@
 import type { Usage } from "../../protocol/usage";
-import type { Message } from "../../run/prompts/prompt";
+import type { Message } from "../../run/run-state";
 import type { Settings } from "../../settings/settings";
 import type { Question, ResponseFormat } from "../question";
 import type { ServerError } from "../server-error";

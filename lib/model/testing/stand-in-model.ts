@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Message } from "../../run/prompts/prompt";
+import type { Message } from "../../run/run-state";
 import { type RawAnswer, type Received, sendRaw, serveOnLoopback } from "./loopback-server";
 
 interface ChatBody extends Record<string, unknown> {

@@ -6,11 +6,11 @@ import { type ContextBudget, currentHashes } from "../context/context";
 import { type FittedContext, fitContext } from "../context/fit-context";
 import { gateOfRun } from "../context/run-gate";
 import { holdsMoreThanReply, keptActions, refusedAttempt } from "../recovery-policy";
+import type { Message, Prompt, Turn } from "../run-state";
 import { type Attempt, lastAttempt, type RunState } from "../run-state";
 import { roundsLeft } from "../take-reply";
 import { describeFailures, fallbackInstruction, formatRepairInstruction, repairInstruction } from "./failure-text";
 import { clip, recallTurns } from "./history-text";
-import type { Message, Prompt, Turn } from "./prompt";
 import { APPLY_INSTRUCTION, allowanceText, PLAN_INSTRUCTION, QUESTION_INSTRUCTION, rulesFor } from "./rules";
 
 /** What shapes a run's prompts, but not its decisions. */

@@ -1,4 +1,4 @@
-import type { Turn } from "./prompt";
+import type { Turn } from "../run-state";
 
 const MAX_HISTORY_CHARS = 24_000;
 const MAX_TEXT_CHARS = 4000;

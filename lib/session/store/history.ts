@@ -1,7 +1,7 @@
 import { gateOfRun } from "../../run/context/run-gate";
 import { ownFiles, ownTurn, previewStands } from "../../run/preview";
-import type { Turn } from "../../run/prompts/prompt";
 import { describeReview } from "../../run/review";
+import type { Turn } from "../../run/run-state";
 import { outcomeOf, type RunState } from "../../run/run-state";
 import { readTrace } from "../../traces/read-trace";
 import { readHistory } from "../../workspace/transaction/undo";

@@ -3,7 +3,7 @@
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "./components/ui/button";
-import { EmptyPage } from "./components/ui/empty-state";
+import { EmptyPage } from "./components/ui/page-layout";
 
 export default function ErrorPage({ error }: { error: Error & { digest?: string } }): ReactNode {
   return (

@@ -1,7 +1,7 @@
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { LinkButton } from "./components/ui/button";
-import { EmptyPage } from "./components/ui/empty-state";
+import { EmptyPage } from "./components/ui/page-layout";
 
 export default function NotFound(): ReactNode {
   const actions = (

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import { queryHref } from "@/app/components/inspector/query-href";
+import { queryHref } from "@/app/components/links";
 import { Badge } from "@/app/components/ui/badge";
 import { Link } from "@/app/components/ui/button";
 import { formatCount } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
+import { Panel } from "@/app/components/ui/page-layout";
 import { ShareFigure } from "@/app/components/ui/share";
 import { explainValue } from "@/lib/query/explain-value";
 import { COMPARED_TABLES, type ComparedLine, type LinkedShare, type QueryComparison } from "@/lib/reports/compare";

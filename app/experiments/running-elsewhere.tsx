@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { KeepFresh } from "@/app/components/inspector/keep-fresh";
-import { Callout } from "@/app/components/ui/callout";
+import { Callout } from "@/app/components/ui/notices";
 import { currentWorkspace } from "@/app/server/current";
 import { runningExperiments } from "@/lib/experiments/experiment-store";
 import { CancelButton } from "./controls";

@@ -5,13 +5,11 @@ import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { type ReactNode, useEffect, useState } from "react";
 import { ScriptedBadge } from "@/app/components/ui/badge";
 import { Button, TextLink } from "@/app/components/ui/button";
-import { ProblemCallout } from "@/app/components/ui/callout";
-import { EmptyState } from "@/app/components/ui/empty-state";
-import { Input } from "@/app/components/ui/form";
+import { Input, Segmented } from "@/app/components/ui/form";
 import { formatCount } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
+import { ProblemCallout } from "@/app/components/ui/notices";
+import { EmptyState, Panel } from "@/app/components/ui/page-layout";
 import { RelativeTime } from "@/app/components/ui/relative-time";
-import { Segmented } from "@/app/components/ui/tabs";
 import type { CatalogueEntry } from "@/lib/goldens/catalogue";
 import { DeleteButton, lookInList, RenameButton } from "./file-buttons";
 import { goldenHref, goldenLabel } from "./golden-href";
@@ -57,10 +55,7 @@ export function GoldenList({ listed, workspaceId }: { listed: CatalogueEntry[]; 
           label="Which goldens to show"
           value={show}
           onChange={setShow}
-          options={[
-            { value: "all", label: "All" },
-            { value: "failing", label: "Failing" },
-          ]}
+          options={{ all: "All", failing: "Failing" }}
         />
         <p role="status" className="ml-auto text-muted tabular-nums">
           {isRunning && items.length > 1 ? (

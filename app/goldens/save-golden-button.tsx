@@ -5,7 +5,7 @@ import { BookmarkCheck, BookmarkPlus, CircleX } from "lucide-react";
 import { createContext, type ReactNode, type SyntheticEvent, use, useEffect, useRef } from "react";
 import { Button, type ButtonLook, buttonClass, Link } from "@/app/components/ui/button";
 import { FloatingPanel } from "@/app/components/ui/floating-panel";
-import { Sentence } from "@/app/components/ui/sentence";
+import { Sentence } from "@/app/components/ui/notices";
 import { useRequest } from "@/app/components/ui/use-request";
 import type { GoldenMark } from "@/lib/goldens/golden-marks";
 import { saveAsGolden } from "./actions";

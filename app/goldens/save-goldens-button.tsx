@@ -2,14 +2,12 @@
 
 import { BookmarkPlus } from "lucide-react";
 import type { ReactNode } from "react";
+import { traceHref } from "@/app/components/links";
 import { Button, TextLink } from "@/app/components/ui/button";
-import { ProblemCallout } from "@/app/components/ui/callout";
 import { FloatingPanel } from "@/app/components/ui/floating-panel";
 import { formatCount, plural } from "@/app/components/ui/format";
-import { ProgressBar, Spinner } from "@/app/components/ui/progress";
-import { Sentence } from "@/app/components/ui/sentence";
+import { ProblemCallout, ProgressBar, Sentence, Spinner } from "@/app/components/ui/notices";
 import { useRequest } from "@/app/components/ui/use-request";
-import { traceHref } from "@/app/traces/[id]/links";
 import type { Result } from "@/lib/protocol/result";
 import type { GoldenCandidates } from "@/lib/trace-index/query/golden-candidates";
 import { findGoldenCandidates, type Saved } from "./actions";

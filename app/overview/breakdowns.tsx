@@ -2,7 +2,7 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import { CodeBadge } from "@/app/components/ui/badge";
 import { formatRate } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
+import { Panel } from "@/app/components/ui/page-layout";
 import { explainValue } from "@/lib/query/explain-value";
 import type { Overview } from "@/lib/reports/overview";
 import { Before, FigureLink, Fraction } from "./figures";

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { ArrowDown, ArrowRight, ArrowUp } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { QueryLink } from "@/app/components/inspector/navigation";
-import { queryHref } from "@/app/components/inspector/query-href";
+import { queryHref } from "@/app/components/links";
 import { formatCount, formatRate } from "@/app/components/ui/format";
 import type { Headline } from "@/lib/reports/headlines";
 import type { Rate } from "@/lib/trace-index/query/trace-set";

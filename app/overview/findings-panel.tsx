@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { CopyButton } from "@/app/components/ui/copy-button";
 import { plural } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
-import { Sentence } from "@/app/components/ui/sentence";
+import { Sentence } from "@/app/components/ui/notices";
+import { Panel } from "@/app/components/ui/page-layout";
 import { describeCost, type Finding } from "@/lib/reports/findings";
 import { FigureLink } from "./figures";
 

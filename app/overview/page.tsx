@@ -1,8 +1,8 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { NoTraces } from "@/app/components/inspector/no-traces";
-import { firstOf, type SearchParams } from "@/app/components/inspector/query-href";
 import { QueryPage } from "@/app/components/inspector/query-page";
+import { firstOf, type SearchParams } from "@/app/components/links";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { type Result, succeed } from "@/lib/protocol/result";
 import { type Filter, termOf } from "@/lib/query/filter";

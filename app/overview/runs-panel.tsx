@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { StackedBars } from "@/app/components/inspector/stacked-bars";
 import { LinkButton } from "@/app/components/ui/button";
 import { formatCount, formatRate, plural } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
+import { Panel } from "@/app/components/ui/page-layout";
 import { type Headline, headlinesOf, type RunHeadline } from "@/lib/reports/headlines";
 import type { Overview } from "@/lib/reports/overview";
 import { Before, FigureLink, Fraction } from "./figures";

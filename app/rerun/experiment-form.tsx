@@ -4,7 +4,7 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { Button, TextLink } from "@/app/components/ui/button";
 import { Checkbox, Input } from "@/app/components/ui/form";
-import { Panel } from "@/app/components/ui/panel";
+import { Panel } from "@/app/components/ui/page-layout";
 import { useRequest } from "@/app/components/ui/use-request";
 import { useTabState } from "@/app/components/ui/use-tab-state";
 import { QuoteCard } from "@/app/experiments/controls";

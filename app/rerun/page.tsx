@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { firstOf } from "@/app/components/inspector/query-href";
-import { ProblemCallout } from "@/app/components/ui/callout";
+import { firstOf } from "@/app/components/links";
+import { ProblemCallout } from "@/app/components/ui/notices";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
 import { currentSettings } from "@/app/server/current";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";

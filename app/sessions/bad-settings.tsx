@@ -1,7 +1,7 @@
 import { SlidersHorizontal } from "lucide-react";
 import type { ReactNode } from "react";
 import { LinkButton } from "@/app/components/ui/button";
-import { EmptyPage } from "@/app/components/ui/empty-state";
+import { EmptyPage } from "@/app/components/ui/page-layout";
 
 /** In place of a session's page. The banner above it says which setting is wrong. */
 export function BadSettings(): ReactNode {

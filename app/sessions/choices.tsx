@@ -2,8 +2,8 @@
 import { createContext, type ReactNode, useContext, useEffect, useEffectEvent, useRef, useState } from "react";
 import { ActionButton, type ActionButtonProps } from "@/app/components/ui/action-button";
 import { Button } from "@/app/components/ui/button";
-import { Callout } from "@/app/components/ui/callout";
 import { CopyButton } from "@/app/components/ui/copy-button";
+import { Callout } from "@/app/components/ui/notices";
 import { NO_ANSWER } from "@/app/components/ui/use-request";
 import { readTabState, useTabState } from "@/app/components/ui/use-tab-state";
 import { type Revision, withRevisions } from "@/lib/engine/plan/revise";

@@ -2,8 +2,8 @@
 
 import clsx from "clsx";
 import { memo, type ReactNode, useEffect, useReducer } from "react";
-import { ProblemCallout } from "@/app/components/ui/callout";
-import { Panel } from "@/app/components/ui/panel";
+import { ProblemCallout } from "@/app/components/ui/notices";
+import { Panel } from "@/app/components/ui/page-layout";
 import type { Problem } from "@/lib/protocol/result";
 import type { Progress } from "@/lib/session/moves/jobs";
 import type { PageNews } from "@/lib/session/view/follow-session";

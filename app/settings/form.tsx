@@ -7,9 +7,8 @@ import { Check, Trash2 } from "lucide-react";
 import { type ComponentProps, type ReactNode, type SyntheticEvent, useRef, useState } from "react";
 import { ActionButton, type ActionButtonProps } from "@/app/components/ui/action-button";
 import { Button } from "@/app/components/ui/button";
-import { Callout } from "@/app/components/ui/callout";
 import { Field, Input } from "@/app/components/ui/form";
-import { Sentence } from "@/app/components/ui/sentence";
+import { Callout, Sentence } from "@/app/components/ui/notices";
 import { type Request, useRequest } from "@/app/components/ui/use-request";
 import type { Result } from "@/lib/protocol/result";
 

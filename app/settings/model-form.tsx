@@ -3,11 +3,10 @@
 import { List, PlugZap } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useState } from "react";
 import { Button } from "@/app/components/ui/button";
-import { Callout } from "@/app/components/ui/callout";
 import { fetchResult } from "@/app/components/ui/fetched";
-import { Select } from "@/app/components/ui/form";
+import { Segmented, Select } from "@/app/components/ui/form";
 import { formatDuration, plural } from "@/app/components/ui/format";
-import { Segmented } from "@/app/components/ui/tabs";
+import { Callout } from "@/app/components/ui/notices";
 import { ANY_URL, PRESETS, presetFor } from "@/lib/model/presets";
 import type { Connection } from "@/lib/model/probe-server";
 import type { Result } from "@/lib/protocol/result";
@@ -15,7 +14,7 @@ import type { SettingName } from "@/lib/settings/setting-table";
 import { RefusalCallout, SaveForm } from "./form";
 import { SETTING_ROW, SettingRows, type SettingsProps, useSettingsDraft } from "./settings-form";
 
-const OPTIONS = PRESETS.map(({ name }) => ({ value: name, label: name }));
+const OPTIONS = Object.fromEntries(PRESETS.map(({ name }) => [name, name]));
 
 export function ModelForm(settings: SettingsProps): ReactNode {
   const draft = useSettingsDraft("Model", settings);

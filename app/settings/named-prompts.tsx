@@ -6,7 +6,7 @@ import { ActionButton } from "@/app/components/ui/action-button";
 import { Badge } from "@/app/components/ui/badge";
 import { Button } from "@/app/components/ui/button";
 import { Field, Textarea } from "@/app/components/ui/form";
-import { Sentence } from "@/app/components/ui/sentence";
+import { Sentence } from "@/app/components/ui/notices";
 import { rulesFor } from "@/lib/run/prompts/rules";
 import type { NamedPrompt } from "@/lib/settings/named-prompts";
 import { SETTINGS } from "@/lib/settings/setting-table";

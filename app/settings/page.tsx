@@ -1,10 +1,8 @@
 import type { Metadata } from "next";
 import { type ReactNode, Suspense } from "react";
-import { Callout } from "@/app/components/ui/callout";
 import { formatBytes, plural } from "@/app/components/ui/format";
-import { Page, PageHeader } from "@/app/components/ui/page-layout";
-import { Panel } from "@/app/components/ui/panel";
-import { Spinner } from "@/app/components/ui/progress";
+import { Callout, Spinner } from "@/app/components/ui/notices";
+import { Page, PageHeader, Panel } from "@/app/components/ui/page-layout";
 import { currentWorkspace } from "@/app/server/current";
 import type { Result } from "@/lib/protocol/result";
 import { readMemory } from "@/lib/research/memory";

@@ -5,9 +5,9 @@
 import { FolderOpen } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/components/ui/button";
-import { Callout } from "@/app/components/ui/callout";
 import { Input } from "@/app/components/ui/form";
 import { formatBytes, plural } from "@/app/components/ui/format";
+import { Callout } from "@/app/components/ui/notices";
 import { useRequest } from "@/app/components/ui/use-request";
 import type { Memory } from "@/lib/research/memory";
 import type { WithSessions } from "@/lib/session/store/prune-sessions";

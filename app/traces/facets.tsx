@@ -3,7 +3,7 @@
 import clsx from "clsx";
 import { type ReactNode, useState } from "react";
 import { QueryLink, useLatestFilter } from "@/app/components/inspector/navigation";
-import { queryHref } from "@/app/components/inspector/query-href";
+import { queryHref } from "@/app/components/links";
 import { formatCount } from "@/app/components/ui/format";
 import { explainValue } from "@/lib/query/explain-value";
 import { type Filter, isSelected, toggleValue } from "@/lib/query/filter";

@@ -2,12 +2,10 @@
 
 import { ScanSearch, Upload, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { queryHref } from "@/app/components/inspector/query-href";
+import { queryHref } from "@/app/components/links";
 import { Button, TextLink } from "@/app/components/ui/button";
-import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
-import { ProgressBar, Spinner } from "@/app/components/ui/progress";
-import { Sentence } from "@/app/components/ui/sentence";
+import { Callout, ProblemCallout, ProgressBar, Sentence, Spinner } from "@/app/components/ui/notices";
 import { describeRejected, importNotes } from "@/lib/agents/import/describe-import";
 import { dismissImport, type Import, importFiles, importFromAgents, importOpenFolder, useImports } from "./imports";
 

@@ -1,10 +1,10 @@
 import { ChevronRight, ChevronsLeft, Download, FlaskConical, RotateCw, Scale } from "lucide-react";
 import type { ReactNode } from "react";
-import { queryHref } from "@/app/components/inspector/query-href";
+import { queryHref } from "@/app/components/links";
 import { buttonClass, LinkButton } from "@/app/components/ui/button";
 import { askAgainHref } from "@/app/experiments/links";
 import { SaveGoldensButton } from "@/app/goldens/save-goldens-button";
-import { type ListPlace, listPageHref } from "./list-place";
+import { type ListPlace, listPageHref } from "../components/links";
 
 const FORMATS = { jsonl: "JSON Lines", csv: "CSV" };
 

@@ -1,12 +1,12 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { NoTraces, Offered } from "@/app/components/inspector/no-traces";
-import { firstOf, type SearchParams } from "@/app/components/inspector/query-href";
 import { QueryPage } from "@/app/components/inspector/query-page";
 import { type Series, StackedBars } from "@/app/components/inspector/stacked-bars";
-import { Callout } from "@/app/components/ui/callout";
+import { firstOf, type SearchParams } from "@/app/components/links";
 import { formatCount, plural } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
+import { Callout } from "@/app/components/ui/notices";
+import { Panel } from "@/app/components/ui/page-layout";
 import { GoldenMarks } from "@/app/goldens/save-golden-button";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { AGENT_TITLES } from "@/lib/agents/table";
@@ -18,10 +18,10 @@ import { type IndexStatus, unreadableFiles } from "@/lib/trace-index/query/index
 import { offerQuery } from "@/lib/trace-index/query/offer-query";
 import { searchTraces, type TraceSearch } from "@/lib/trace-index/query/search-traces";
 import type { Workspace } from "@/lib/workspace/workspace";
+import type { ListPlace } from "../components/links";
 import { Facets } from "./facets";
 import { FindLogsButton, ImportButton, ImportZone } from "./import-zone";
 import { ListActions, Pager } from "./list-actions";
-import type { ListPlace } from "./list-place";
 import { TraceTable } from "./trace-table";
 
 export const metadata: Metadata = { title: "Traces" };

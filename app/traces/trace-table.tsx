@@ -11,7 +11,7 @@ import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import { RESOLUTIONS } from "@/lib/query/keys";
 import { type SortKey, type SortOrder, sortAfterClick } from "@/lib/query/sort-order";
 import type { TraceRow } from "@/lib/trace-index/query/trace-rows";
-import { type ListPlace, listPageHref, traceInListHref } from "./list-place";
+import { type ListPlace, listPageHref, traceInListHref } from "../components/links";
 
 interface TraceTableProps {
   rows: TraceRow[];

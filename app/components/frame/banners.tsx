@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { currentSettings } from "@/app/server/current";
 import { served } from "@/lib/server/served-workspace";
 import { Button, LinkButton, TextLink } from "../ui/button";
-import { Callout, ProblemCallout } from "../ui/callout";
+import { Callout, ProblemCallout } from "../ui/notices";
 
 async function dismissRecoveries(): Promise<void> {
   "use server";

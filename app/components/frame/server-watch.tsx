@@ -2,7 +2,7 @@
 
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
-import { Callout } from "../ui/callout";
+import { Callout } from "../ui/notices";
 
 const POLL_MS = 2500;
 

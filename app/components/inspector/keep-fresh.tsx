@@ -1,7 +1,10 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import { useEffect, useTransition } from "react";
+import { type ReactNode, useEffect, useTransition } from "react";
+import type { IndexStatus } from "@/lib/trace-index/query/index-status";
+import { formatCount } from "../ui/format";
+import { Callout, ProgressBar } from "../ui/notices";
 
 const POLL_MS = 1000;
 
@@ -27,4 +30,23 @@ export function KeepFresh({ route, drawn }: { route: string; drawn: string }): n
     };
   }, [route, drawn, isRefreshing, router]);
   return null;
+}
+
+/** Draws the page again when the index has changed, and shows how far indexing is. */
+export function LiveIndex({ status }: { status: IndexStatus }): ReactNode {
+  const { problem, indexing } = status;
+  return (
+    <>
+      <KeepFresh route="/api/traces/status" drawn={JSON.stringify(status)} />
+      {problem && <Callout tone="danger" title={problem} />}
+      {!problem && indexing && (
+        <div role="status" className="flex items-center gap-3 text-xs whitespace-nowrap text-muted">
+          {indexing.total === 0
+            ? "Looking for traces…"
+            : `Indexing, newest first: ${formatCount(indexing.done)} of ${formatCount(indexing.total)}`}
+          <ProgressBar label="Indexing" value={indexing.done} max={indexing.total} />
+        </div>
+      )}
+    </>
+  );
 }

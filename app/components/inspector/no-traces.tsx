@@ -7,14 +7,13 @@ import { AGENT_TITLES } from "@/lib/agents/table";
 import type { IndexStatus } from "@/lib/trace-index/query/index-status";
 import type { Offer } from "@/lib/trace-index/query/offer-query";
 import { findMisplacedTraces } from "@/lib/traces/misplaced-traces";
+import { type QueryPath, queryHref } from "../links";
 import { ActionButton } from "../ui/action-button";
 import { LinkButton } from "../ui/button";
-import { EmptyState } from "../ui/empty-state";
 import { plural } from "../ui/format";
-import { Panel } from "../ui/panel";
-import { Sentence } from "../ui/sentence";
+import { Sentence } from "../ui/notices";
+import { EmptyState, Panel } from "../ui/page-layout";
 import { QueryLink } from "./navigation";
-import { type QueryPath, queryHref } from "./query-href";
 
 interface NoTracesProps {
   page: QueryPath;

@@ -3,8 +3,8 @@
 import type { ReactNode } from "react";
 import { type Filter, termOf, withoutKeys } from "@/lib/query/filter";
 import { printQuery } from "@/lib/query/print-query";
+import { type QueryPath, queryHref } from "../links";
 import { QueryLink, useLatestFilter } from "./navigation";
-import { type QueryPath, queryHref } from "./query-href";
 
 const PERIODS = ["24h", "7d", "30d", "90d", "All"];
 

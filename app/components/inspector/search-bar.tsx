@@ -10,12 +10,12 @@ import {
   fixedSuggestions,
   type Suggestion,
 } from "@/lib/query/complete-query";
+import { type QueryPath, queryHref } from "../links";
 import { Button } from "../ui/button";
 import { useFetched } from "../ui/fetched";
 import { Input } from "../ui/form";
 import { formatCount } from "../ui/format";
 import { useGo } from "./navigation";
-import { type QueryPath, queryHref } from "./query-href";
 import { useShortcut } from "./use-shortcut";
 
 interface SearchBarProps {

@@ -2,10 +2,10 @@
 
 import clsx from "clsx";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { queryHref } from "../links";
 import { formatCount, formatRate } from "../ui/format";
 import { barTimes, labelledBars } from "./bar-times";
 import { QueryLink } from "./navigation";
-import { queryHref } from "./query-href";
 
 export interface Series {
   label: string;

@@ -8,9 +8,8 @@ import { sha256 } from "@/lib/protocol/sha256";
 import type { TraceFailure } from "@/lib/traces/trace-format";
 import { ActionButton, type ActionButtonProps } from "../ui/action-button";
 import { Button } from "../ui/button";
-import { Callout } from "../ui/callout";
 import { Field, Textarea } from "../ui/form";
-import { Sentence } from "../ui/sentence";
+import { Callout, Sentence } from "../ui/notices";
 import { useTabState } from "../ui/use-tab-state";
 
 export interface Miss {

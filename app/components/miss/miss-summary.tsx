@@ -15,7 +15,7 @@ import { ACTION_KINDS, editsOf } from "@/lib/protocol/action-kinds";
 import { explainCode } from "@/lib/protocol/error-codes";
 import type { Action } from "@/lib/protocol/reply";
 import { Badge, CodeBadge } from "../ui/badge";
-import { Sentence } from "../ui/sentence";
+import { Sentence } from "../ui/notices";
 import type { Miss } from "./bench";
 
 /** The failure as it was recorded: where, why, what to do, and whether the model could have known. */

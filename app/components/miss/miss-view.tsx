@@ -8,7 +8,7 @@ import { sha256 } from "@/lib/protocol/sha256";
 import { shorten } from "@/lib/protocol/unicode";
 import { isWrongHash } from "@/lib/run/recovery-policy";
 import { CodeView } from "../monaco/code-view";
-import { Callout } from "../ui/callout";
+import { Callout } from "../ui/notices";
 import { ActionList } from "./action-list";
 import { type Miss, UseButton, Verdict } from "./bench";
 import { EditBench } from "./edit-bench";

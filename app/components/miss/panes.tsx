@@ -11,7 +11,7 @@ import type { TraceFailure } from "@/lib/traces/trace-format";
 import { CodeView } from "../monaco/code-view";
 import { DiffView } from "../monaco/diff-view";
 import { formatCount } from "../ui/format";
-import { Scroller } from "../ui/panel";
+import { Scroller } from "../ui/page-layout";
 import type { Layer } from "./layers";
 
 /** One titled part of the miss view. */

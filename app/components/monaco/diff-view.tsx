@@ -4,7 +4,7 @@ import clsx from "clsx";
 import type { editor } from "monaco-editor/editor";
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { countNewlines, spanOfLine } from "@/lib/engine/text/lines";
-import { Spinner } from "../ui/progress";
+import { Spinner } from "../ui/notices";
 import { EditorFrame, LINE_HEIGHT, sharedOptions } from "./editor-frame";
 import { type LineBar, LineBars } from "./line-bars";
 import type { Monaco } from "./load-monaco";

@@ -4,9 +4,9 @@ import { type ReactNode, useState } from "react";
 import { labelOf } from "@/lib/engine/change";
 import type { TraceFile } from "@/lib/traces/trace-format";
 import { Chevron } from "../ui/disclosure";
+import { Segmented } from "../ui/form";
 import { formatCount } from "../ui/format";
-import { Sentence } from "../ui/sentence";
-import { Segmented } from "../ui/tabs";
+import { Sentence } from "../ui/notices";
 import { useTabState } from "../ui/use-tab-state";
 
 interface FileSectionProps {
@@ -71,8 +71,7 @@ const LAYOUTS = { side_by_side: "Side by side", inline: "Inline" };
 
 export function LayoutChoice(): ReactNode {
   const [layout, setLayout] = useTabState("diff-layout", "side_by_side");
-  const options = Object.entries(LAYOUTS).map(([value, label]) => ({ value, label }));
-  return <Segmented label="Diff layout" options={options} value={layout} onChange={setLayout} />;
+  return <Segmented label="Diff layout" options={LAYOUTS} value={layout} onChange={setLayout} />;
 }
 
 /** Whether two texts, given as such or by their sizes, are compared in one column: by the user's choice, or as one is empty. */

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import type { Trace } from "@/lib/traces/trace-format";
 import type { Tone } from "../ui/badge";
 import { formatDuration } from "../ui/format";
-import { Scroller } from "../ui/panel";
+import { Scroller } from "../ui/page-layout";
 
 const ATTEMPT_NAMES = new Map([
   ["initial", "First reply"],

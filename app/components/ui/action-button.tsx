@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import type { Result } from "@/lib/protocol/result";
 import { Button, type ButtonProps } from "./button";
-import { ProblemCallout } from "./callout";
+import { ProblemCallout } from "./notices";
 import { useRequest } from "./use-request";
 
 export interface ActionButtonProps<Value> extends ButtonProps {

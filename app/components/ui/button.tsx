@@ -2,7 +2,7 @@ import clsx from "clsx";
 import type { LucideIcon } from "lucide-react";
 import NextLink from "next/link";
 import type { ComponentProps, ReactNode } from "react";
-import { Spinner } from "./progress";
+import { Spinner } from "./notices";
 
 const VARIANTS = {
   primary: "border-transparent bg-accent text-on-accent shadow-xs hover:bg-accent/90",

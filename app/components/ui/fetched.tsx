@@ -1,9 +1,7 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { Button } from "./button";
-import { Callout } from "./callout";
-import { Spinner } from "./progress";
-import { Sentence } from "./sentence";
+import { Callout, Sentence, Spinner } from "./notices";
 import { NO_ANSWER } from "./use-request";
 
 /** A route's JSON, or its text where it sends no JSON. */

@@ -1,4 +1,7 @@
+"use client";
+
 import clsx from "clsx";
+import { ToggleGroup } from "radix-ui";
 import type { ComponentProps, ReactNode } from "react";
 
 const CONTROL = clsx(
@@ -52,5 +55,37 @@ export function Field({ label, hint, error, className, children }: FieldProps): 
         </p>
       )}
     </div>
+  );
+}
+
+interface SegmentedProps<Value extends string> {
+  label: string;
+  /** The label of each value. */
+  options: Partial<Record<Value, string>>;
+  value: Value;
+  onChange: (value: Value) => void;
+}
+
+/** A choice of one among a few, such as side by side or inline. Each option has the role `radio`. */
+export function Segmented<Value extends string>({ label, options, value, onChange }: SegmentedProps<Value>): ReactNode {
+  return (
+    <ToggleGroup.Root
+      type="single"
+      aria-label={label}
+      value={value}
+      // Pressing the chosen option again reports "", and must leave it chosen.
+      onValueChange={(chosen: Value | "") => chosen !== "" && onChange(chosen)}
+      className="inline-flex shrink-0 rounded-md bg-subtle p-0.5"
+    >
+      {Object.entries<string | undefined>(options).map(([option, name]) => (
+        <ToggleGroup.Item
+          key={option}
+          value={option}
+          className="flex h-6 items-center gap-1 rounded px-2 text-xs font-medium text-muted hover:text-ink data-[state=on]:bg-surface data-[state=on]:text-ink data-[state=on]:shadow-xs"
+        >
+          {name}
+        </ToggleGroup.Item>
+      ))}
+    </ToggleGroup.Root>
   );
 }

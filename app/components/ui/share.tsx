@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { percentOf, rangeOf, type Share } from "@/lib/statistics/rates";
 import type { Comparison } from "@/lib/statistics/verdict";
-import { Callout } from "./callout";
 import { formatCount } from "./format";
+import { Callout } from "./notices";
 
 export const RANGE_NOTE = "The band is where the true rate lies, 95 times in 100.";
 

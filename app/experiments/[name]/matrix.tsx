@@ -1,11 +1,11 @@
 import { Equal } from "lucide-react";
 import type { ReactNode } from "react";
+import { traceHref } from "@/app/components/links";
 import { Badge, type Tone } from "@/app/components/ui/badge";
 import { Link, LinkButton } from "@/app/components/ui/button";
 import { formatCount } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
+import { Panel } from "@/app/components/ui/page-layout";
 import { goldenHref } from "@/app/goldens/golden-href";
-import { traceHref } from "@/app/traces/[id]/links";
 import {
   type Ending,
   type Experiment,

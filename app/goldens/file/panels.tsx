@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode } from "react";
 import { plural } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
+import { Panel } from "@/app/components/ui/page-layout";
 import type { Pins } from "@/lib/goldens/catalogue";
 import type { Golden, Hashes } from "@/lib/goldens/golden-format";
 import { shorten } from "@/lib/protocol/unicode";

@@ -1,13 +1,11 @@
 import { History, SearchX } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { LiveIndex } from "@/app/components/inspector/live-index";
+import { LiveIndex } from "@/app/components/inspector/keep-fresh";
 import { Button, LinkButton } from "@/app/components/ui/button";
-import { ProblemCallout } from "@/app/components/ui/callout";
-import { EmptyState } from "@/app/components/ui/empty-state";
 import { Input } from "@/app/components/ui/form";
-import { Page, PageHeader } from "@/app/components/ui/page-layout";
-import { Panel } from "@/app/components/ui/panel";
+import { ProblemCallout } from "@/app/components/ui/notices";
+import { EmptyState, Page, PageHeader, Panel } from "@/app/components/ui/page-layout";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { parseQuery } from "@/lib/query/parse-query";
 import { indexStatus } from "@/lib/trace-index/query/index-status";

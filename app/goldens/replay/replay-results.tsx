@@ -3,15 +3,13 @@
 import clsx from "clsx";
 import { Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { traceHref } from "@/app/components/links";
 import { OutcomeBadge, ScriptedBadge } from "@/app/components/ui/badge";
 import { Button, TextLink } from "@/app/components/ui/button";
-import { ProblemCallout } from "@/app/components/ui/callout";
 import { formatCount, plural } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
-import { ProgressBar } from "@/app/components/ui/progress";
+import { ProblemCallout, ProgressBar, Sentence } from "@/app/components/ui/notices";
+import { Panel } from "@/app/components/ui/page-layout";
 import { RelativeTime } from "@/app/components/ui/relative-time";
-import { Sentence } from "@/app/components/ui/sentence";
-import { traceHref } from "@/app/traces/[id]/links";
 import {
   byVerdict,
   REPLAY_VERDICTS,

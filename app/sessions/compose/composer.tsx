@@ -4,9 +4,9 @@ import { ArrowUp, ClipboardPaste, Globe, type LucideIcon, Paperclip } from "luci
 import { useRouter } from "next/navigation";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "@/app/components/ui/button";
-import { ProblemCallout } from "@/app/components/ui/callout";
 import { FloatingPanel } from "@/app/components/ui/floating-panel";
 import { Checkbox } from "@/app/components/ui/form";
+import { ProblemCallout } from "@/app/components/ui/notices";
 import { useRequest } from "@/app/components/ui/use-request";
 import { useTabState } from "@/app/components/ui/use-tab-state";
 import { readMessage } from "@/lib/run/read-message";

@@ -2,8 +2,8 @@
 import { Globe } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button, TextLink } from "@/app/components/ui/button";
-import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { Field, Input, Textarea } from "@/app/components/ui/form";
+import { Callout, ProblemCallout } from "@/app/components/ui/notices";
 import { useRequest } from "@/app/components/ui/use-request";
 import { useTabState } from "@/app/components/ui/use-tab-state";
 import type { Problem, Result } from "@/lib/protocol/result";

@@ -5,7 +5,7 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/app/components/ui/action-button";
 import { ScriptedBadge } from "@/app/components/ui/badge";
-import { Panel } from "@/app/components/ui/panel";
+import { Panel } from "@/app/components/ui/page-layout";
 import { propose } from "../actions";
 import { useIsLive } from "../session-context";
 

@@ -5,8 +5,8 @@ import { flushSync } from "react-dom";
 import { LayoutChoice } from "@/app/components/run/file-section";
 import { Button } from "@/app/components/ui/button";
 import { FloatingPanel } from "@/app/components/ui/floating-panel";
+import { Segmented } from "@/app/components/ui/form";
 import { countChanged } from "@/app/components/ui/format";
-import { Segmented } from "@/app/components/ui/tabs";
 import { useTabState } from "@/app/components/ui/use-tab-state";
 import { labelOf } from "@/lib/engine/change";
 import { type Damage, syntaxBreaks } from "@/lib/engine/damage";
@@ -22,10 +22,7 @@ import { anchorOf, FileReview } from "./file-review";
 const OPEN_FILES = 6;
 const OPEN_BYTES = 1024 * 1024;
 const NONE_TOGGLED: string[] = [];
-const SCOPES = [
-  { value: "draft", label: "Whole draft" },
-  { value: "turn", label: "Last turn" },
-];
+const SCOPES = { draft: "Whole draft", turn: "Last turn" };
 
 /** The disk against the draft, with what the user has left out of it. Give it the ticket's `proposal` as its `key`. */
 export function Preview({ draft }: { draft: PageDraft }): ReactNode {

@@ -4,7 +4,7 @@ import { Output } from "@/app/components/run/run-parts";
 import { ActionButton } from "@/app/components/ui/action-button";
 import { Badge } from "@/app/components/ui/badge";
 import { plural } from "@/app/components/ui/format";
-import { Spinner } from "@/app/components/ui/progress";
+import { Spinner } from "@/app/components/ui/notices";
 import type { Progress } from "@/lib/session/moves/jobs";
 import { cancel } from "../actions";
 import { useStep } from "../session-context";

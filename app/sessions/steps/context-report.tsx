@@ -1,9 +1,9 @@
 // What a run's prompt held, and the ways to change that.
 import { KeyRound, Scissors } from "lucide-react";
 import type { ReactNode } from "react";
-import { ProblemCallout } from "@/app/components/ui/callout";
 import { Disclosure } from "@/app/components/ui/disclosure";
 import { formatCount, plural } from "@/app/components/ui/format";
+import { ProblemCallout } from "@/app/components/ui/notices";
 import { useRequest } from "@/app/components/ui/use-request";
 import type { LineRange } from "@/lib/engine/failure";
 import { countLines } from "@/lib/run/context/context";

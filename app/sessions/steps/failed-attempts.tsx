@@ -6,7 +6,7 @@ import { Badge, CodeBadge } from "@/app/components/ui/badge";
 import { Button, LinkButton } from "@/app/components/ui/button";
 import { ShowMore } from "@/app/components/ui/disclosure";
 import { Fetched } from "@/app/components/ui/fetched";
-import { Sentence } from "@/app/components/ui/sentence";
+import { Sentence } from "@/app/components/ui/notices";
 import { useTabState } from "@/app/components/ui/use-tab-state";
 import { missingAdvice } from "@/lib/run/advice";
 import { isWrongHash } from "@/lib/run/recovery-policy";

@@ -4,8 +4,8 @@ import { Output } from "@/app/components/run/run-parts";
 import { Button, buttonClass } from "@/app/components/ui/button";
 import { CopyButton } from "@/app/components/ui/copy-button";
 import { Fetched } from "@/app/components/ui/fetched";
+import { Segmented } from "@/app/components/ui/form";
 import { plural } from "@/app/components/ui/format";
-import { Segmented } from "@/app/components/ui/tabs";
 import type { Result } from "@/lib/protocol/result";
 import type { StepAddress } from "../actions";
 import { ReplyForm } from "../compose/forms";
@@ -29,10 +29,10 @@ export function PasteExchange({ purpose, prompt, submit, children }: PasteExchan
   const [part, setPart] = useState(news_chars === null ? "full" : "new");
   const [isShown, setShown] = useState(false);
   const url = partUrl(at, "prompt", { attempt, part });
-  const parts = [
-    { value: "new", label: `Only what is new (${plural(news_chars ?? 0, "character")})` },
-    { value: "full", label: `In full, for a new chat (${plural(full_chars, "character")})` },
-  ];
+  const parts = {
+    new: `Only what is new (${plural(news_chars ?? 0, "character")})`,
+    full: `In full, for a new chat (${plural(full_chars, "character")})`,
+  };
 
   const offer = (text: string): ReactNode => (
     <>

@@ -4,7 +4,7 @@ import { ResearchAnswer } from "@/app/components/run/research-answer";
 import { reveal } from "@/app/components/ui/action-button";
 import { Badge, type Tone } from "@/app/components/ui/badge";
 import { LinkButton } from "@/app/components/ui/button";
-import { Callout, ProblemCallout } from "@/app/components/ui/callout";
+import { Callout, ProblemCallout } from "@/app/components/ui/notices";
 import type { ResearchView } from "@/lib/session/view/session-view";
 import { adoptResearch, answerResearch, dropResearch, keepResearch, searchAgain } from "../actions";
 import { MoveButton } from "../choices";

@@ -1,7 +1,7 @@
 import { CircleCheck, CircleSlash, CircleX } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Callout } from "@/app/components/ui/callout";
 import { countChanged } from "@/app/components/ui/format";
+import { Callout } from "@/app/components/ui/notices";
 import type { PageRun } from "@/lib/session/view/page-view";
 import { restore, undoOrRedo } from "../actions";
 import { MoveButton } from "../choices";

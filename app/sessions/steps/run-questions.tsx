@@ -1,8 +1,7 @@
 // What a run asks of the user, apart from its preview.
 import { Brain, Check, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
-import { Callout } from "@/app/components/ui/callout";
-import { Sentence } from "@/app/components/ui/sentence";
+import { Callout, Sentence } from "@/app/components/ui/notices";
 import type { AttemptKind } from "@/lib/run/run-state";
 import type { FollowUp } from "@/lib/session/moves/follow-up";
 import type { PageRun } from "@/lib/session/view/page-view";

@@ -1,11 +1,10 @@
 import type { ReactNode } from "react";
 import { checkVerdict, EventList, Output } from "@/app/components/run/run-parts";
 import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
-import { Callout } from "@/app/components/ui/callout";
 import { Disclosure } from "@/app/components/ui/disclosure";
 import { formatDuration, plural } from "@/app/components/ui/format";
 import { Markdown } from "@/app/components/ui/markdown";
-import { Sentence } from "@/app/components/ui/sentence";
+import { Callout, Sentence } from "@/app/components/ui/notices";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import { summaryForPeople } from "@/lib/protocol/summary";
 import type { PageRun } from "@/lib/session/view/page-view";

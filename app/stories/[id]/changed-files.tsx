@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { TextLink } from "@/app/components/ui/button";
-import { Note } from "@/app/components/ui/callout";
 import { plural } from "@/app/components/ui/format";
+import { Note } from "@/app/components/ui/notices";
 import type { ChangedFile } from "@/lib/story/changes";
 
 const MAX_LINES = 3000;

@@ -1,6 +1,6 @@
 import { cache } from "react";
+import { decodeSegment } from "@/app/components/links";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
-import { decodeSegment } from "@/app/traces/[id]/links";
 import { loadStory } from "@/lib/reports/sessions";
 
 /** Told once for a request, though its title, its layout and its page all ask. */

@@ -1,11 +1,10 @@
 import type { ReactNode } from "react";
-import { firstOf } from "@/app/components/inspector/query-href";
+import { firstOf, stepHref } from "@/app/components/links";
 import { Badge } from "@/app/components/ui/badge";
 import { Link } from "@/app/components/ui/button";
 import { plural } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
+import { Panel } from "@/app/components/ui/page-layout";
 import { currentWorkspace } from "@/app/server/current";
-import { stepHref } from "@/app/traces/[id]/links";
 import { changesOf } from "@/lib/story/changes";
 import { loopsOf, regressionsOf } from "@/lib/story/steps";
 import type { ToldStory } from "@/lib/story/tell-story";

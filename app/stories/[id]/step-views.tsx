@@ -1,14 +1,13 @@
 // What stands beside the timeline, for each kind of row.
 import type { ReactNode } from "react";
+import { stepHref, traceHref } from "@/app/components/links";
 import { Badge } from "@/app/components/ui/badge";
 import { Link, LinkButton } from "@/app/components/ui/button";
-import { Callout, Note, ProblemCallout } from "@/app/components/ui/callout";
 import { formatDuration, plural } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
-import { Sentence } from "@/app/components/ui/sentence";
+import { Callout, Note, ProblemCallout, Sentence } from "@/app/components/ui/notices";
+import { Panel } from "@/app/components/ui/page-layout";
 import { currentWorkspace } from "@/app/server/current";
 import { EditBadges, namePaths } from "@/app/traces/[id]/edit-badges";
-import { stepHref, traceHref } from "@/app/traces/[id]/links";
 import { Aftermath } from "@/app/traces/[id]/session-panels";
 import { loadTraceModel } from "@/app/traces/[id]/trace-model";
 import { VerdictTab } from "@/app/traces/[id]/verdict-tab";

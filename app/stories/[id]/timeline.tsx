@@ -14,25 +14,22 @@ import {
   useTransition,
 } from "react";
 import { useShortcut } from "@/app/components/inspector/use-shortcut";
+import { stepHref, storyHref } from "@/app/components/links";
 import { Badge } from "@/app/components/ui/badge";
-import { Panel } from "@/app/components/ui/panel";
-import { Segmented } from "@/app/components/ui/tabs";
-import { stepHref, storyHref } from "@/app/traces/[id]/links";
+import { Segmented } from "@/app/components/ui/form";
+import { Panel } from "@/app/components/ui/page-layout";
 import type { TimelineRow } from "./timeline-rows";
 
 const ICONS = { request: MessageSquare, edit: Pencil, loop: Repeat, check: FlaskConical, write: SquareTerminal };
 /** Thousands of rows would take seconds to draw, so only the page that has the chosen one is. */
 const ROWS_A_PAGE = 200;
-const VIEWS = [
-  { value: "all", label: "All" },
-  { value: "trouble", label: "Trouble" },
-] as const;
+const VIEWS = { all: "All", trouble: "Trouble" };
 
 /** A session in its order. A click, or j and k, chooses the row that is shown beside it. */
 export function Timeline({ sessionId, rows }: { sessionId: string; rows: TimelineRow[] }): ReactNode {
   const router = useRouter();
   const list = useRef<HTMLOListElement>(null);
-  const [view, setView] = useState<"all" | "trouble">("all");
+  const [view, setView] = useState("all");
   const [isLoading, startTransition] = useTransition();
   const [chosen, setChosen] = useOptimistic(useSearchParams().get("step"));
   const shown = view === "all" ? rows : troubleIn(rows);

@@ -2,11 +2,11 @@
 import { type ReactNode, useState } from "react";
 import { CodeView } from "@/app/components/monaco/code-view";
 import { DiffView } from "@/app/components/monaco/diff-view";
-import { Note } from "@/app/components/ui/callout";
 import { CopyButton } from "@/app/components/ui/copy-button";
 import { Fetched, Loading, useFetched } from "@/app/components/ui/fetched";
+import { Segmented } from "@/app/components/ui/form";
 import { plural } from "@/app/components/ui/format";
-import { Segmented } from "@/app/components/ui/tabs";
+import { Note } from "@/app/components/ui/notices";
 import { type Result, succeed } from "@/lib/protocol/result";
 import { countCharacters } from "@/lib/protocol/unicode";
 import type { Trace } from "@/lib/traces/trace-format";
@@ -52,29 +52,26 @@ export function TextTab({ trace, index, part }: { trace: Trace; index: number; p
   );
 }
 
-const PARTS = [
-  { value: "actions", label: "Actions" },
-  { value: "prompt", label: "Prompt" },
-  { value: "reply", label: "Raw reply" },
-] as const;
+const PARTS = { actions: "Actions", prompt: "Prompt", reply: "Raw reply" };
 
-type Part = (typeof PARTS)[number]["value"];
+type Part = keyof typeof PARTS;
 
 /** What an attempt did differently. Each part is set against the latest earlier attempt that has that part. */
 export function ComparisonTab({ model, index }: { model: TraceModel; index: number }): ReactNode {
   const { attempts } = model.trace;
   const earlierWith = (part: Part): number => attempts.slice(0, index).findLastIndex((each) => each[part] !== null);
-  const parts = PARTS.filter(({ value }) => attempts[index]?.[value] && earlierWith(value) >= 0);
+  const parts = (Object.keys(PARTS) as Part[]).filter((each) => attempts[index]?.[each] && earlierWith(each) >= 0);
   const [chosen, setChosen] = useState<Part | null>(null);
-  const part = chosen ?? parts[0]?.value;
+  const part = chosen ?? parts[0];
   if (!part) return <Note text="The two attempts have no prompt, reply or actions in common to compare." />;
   const earlier = earlierWith(part);
+  const options = Object.fromEntries(parts.map((each) => [each, PARTS[each]]));
 
   return (
     <>
       <div className={BAR}>
         Attempt {earlier + 1} on the left, attempt {index + 1} on the right
-        <Segmented label="What to compare" options={parts} value={part} onChange={setChosen} />
+        <Segmented label="What to compare" options={options} value={part} onChange={setChosen} />
       </div>
       <Comparison key={part} model={model} part={part} sides={[earlier, index]} />
     </>

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
+import { similarHref } from "@/app/components/links";
 import { TextLink } from "@/app/components/ui/button";
 import { formatCount } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
+import { Panel } from "@/app/components/ui/page-layout";
 import { isQueryKey } from "@/lib/query/keys";
 import type { Trace } from "@/lib/traces/trace-format";
-import { similarHref } from "./links";
 
 const FIELDS = [
   "experiment",

@@ -1,8 +1,8 @@
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { LinkButton } from "@/app/components/ui/button";
-import { EmptyPage } from "@/app/components/ui/empty-state";
-import { Sentence } from "@/app/components/ui/sentence";
+import { Sentence } from "@/app/components/ui/notices";
+import { EmptyPage } from "@/app/components/ui/page-layout";
 
 export default function TraceNotFound(): ReactNode {
   return (

@@ -1,11 +1,12 @@
 // A trace among the other edits of its session.
 import type { ReactNode } from "react";
+import { storyHref } from "@/app/components/links";
 import { DiffView } from "@/app/components/monaco/diff-view";
 import { Badge } from "@/app/components/ui/badge";
 import { LinkButton, TextLink } from "@/app/components/ui/button";
-import { Note } from "@/app/components/ui/callout";
 import { formatDuration, plural } from "@/app/components/ui/format";
-import { Panel } from "@/app/components/ui/panel";
+import { Note } from "@/app/components/ui/notices";
+import { Panel } from "@/app/components/ui/page-layout";
 import { currentWorkspace } from "@/app/server/current";
 import { RESOLUTIONS } from "@/lib/query/keys";
 import { describeCost } from "@/lib/reports/findings";
@@ -14,7 +15,6 @@ import { costOf, type ToldStory } from "@/lib/story/tell-story";
 import { TraceLink } from "../trace-link";
 import { actionsAsText } from "./attempts";
 import { EditBadges, namePaths } from "./edit-badges";
-import { storyHref } from "./links";
 import { loadTraceModel } from "./trace-model";
 
 const EDITS_ON_EACH_SIDE = 6;

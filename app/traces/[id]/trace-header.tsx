@@ -1,13 +1,13 @@
 import { FlaskConical, Globe, MessagesSquare } from "lucide-react";
 import type { ReactNode } from "react";
+import { similarHref, traceHref } from "@/app/components/links";
 import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
 import { LinkButton, TextLink } from "@/app/components/ui/button";
-import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { CopyButton } from "@/app/components/ui/copy-button";
 import { formatCount, formatDuration } from "@/app/components/ui/format";
+import { Callout, ProblemCallout, Sentence } from "@/app/components/ui/notices";
 import { PageHeader } from "@/app/components/ui/page-layout";
 import { RelativeTime } from "@/app/components/ui/relative-time";
-import { Sentence } from "@/app/components/ui/sentence";
 import { askAgainHref, experimentHref } from "@/app/experiments/links";
 import { goldenHref } from "@/app/goldens/golden-href";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
@@ -17,7 +17,6 @@ import { printQuery } from "@/lib/query/print-query";
 import { endingOf } from "@/lib/run/ending";
 import { headlineOf } from "@/lib/story/requests";
 import type { Trace } from "@/lib/traces/trace-format";
-import { similarHref, traceHref } from "./links";
 import type { TraceModel } from "./trace-model";
 
 const MAX_TITLE_CHARS = 160;

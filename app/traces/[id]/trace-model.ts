@@ -1,3 +1,4 @@
+import { storyHref } from "@/app/components/links";
 import { parseReply } from "@/lib/protocol/parse-reply";
 import type { Action } from "@/lib/protocol/reply";
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
@@ -8,7 +9,6 @@ import { readTrace } from "@/lib/traces/read-trace";
 import type { Trace } from "@/lib/traces/trace-format";
 import type { Workspace } from "@/lib/workspace/workspace";
 import { targetOf } from "./attempts";
-import { storyHref } from "./links";
 
 /** All that the page shows at once. Prompts, replies and the other files are fetched when they are looked at. */
 export interface TraceModel extends StoredTrace {

@@ -4,13 +4,13 @@ import { ArrowLeft, ChevronDown, ChevronUp } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState, useTransition } from "react";
 import { useShortcut } from "@/app/components/inspector/use-shortcut";
+import { type ListPlace, listPageHref, traceInListHref } from "@/app/components/links";
 import { Button, LinkButton } from "@/app/components/ui/button";
-import { Callout, ProblemCallout } from "@/app/components/ui/callout";
 import { Checkbox, Textarea } from "@/app/components/ui/form";
+import { Callout, ProblemCallout } from "@/app/components/ui/notices";
 import type { Result } from "@/lib/protocol/result";
 import type { Neighbours } from "@/lib/trace-index/query/search-traces";
 import type { Triage } from "@/lib/traces/triage";
-import { type ListPlace, listPageHref, traceInListHref } from "../list-place";
 import { currentEdits, editTriage, forgetEdit, saveUnsaved, useTriageEdits } from "./triage-edits";
 
 interface TriageBarProps {

@@ -1,8 +1,22 @@
+// The ways in which a page tells the user what is going on.
 import clsx from "clsx";
-import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
+import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { missingAdvice } from "@/lib/run/advice";
-import { Sentence } from "./sentence";
+
+/** One of our own messages, with what it puts in backticks shown as code. Nothing else in it is markup. */
+export function Sentence({ text, className }: { text: string; className?: string }): ReactNode {
+  const parts = text.split(/`([^`\n]+)`/).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <code key={index} dir="ltr" className="rounded bg-ink/5 px-1 font-mono text-[0.92em]">
+        {part}
+      </code>
+    ),
+  );
+  return <span className={clsx("whitespace-pre-wrap", className)}>{parts}</span>;
+}
 
 const TONES = {
   info: { Icon: Info, box: "border-info/25 bg-info-soft", icon: "text-info" },
@@ -58,5 +72,26 @@ export function Note({ text, ...rest }: ComponentProps<"p"> & { text: string }):
       <Info className="mt-0.75 size-3.5 shrink-0" />
       <Sentence text={text} />
     </p>
+  );
+}
+
+/** With a `label` it is a status line that screen readers announce; with none, only the icon. */
+export function Spinner({ label }: { label?: ReactNode }): ReactNode {
+  const icon = <LoaderCircle className="size-3.5 shrink-0 motion-safe:animate-spin" />;
+  if (!label) return icon;
+  return (
+    <span role="status" className="inline-flex items-center gap-2 text-muted">
+      {icon}
+      {label}
+    </span>
+  );
+}
+
+export function ProgressBar({ label, value, max }: { label: string; value: number; max: number }): ReactNode {
+  const percent = max > 0 ? Math.min(100, Math.round((100 * value) / max)) : 0;
+  return (
+    <div role="progressbar" aria-label={label} aria-valuenow={percent} className="h-1.5 w-full rounded-full bg-line">
+      <div className="h-full rounded-full bg-accent transition-[width]" style={{ width: `${percent}%` }} />
+    </div>
   );
 }

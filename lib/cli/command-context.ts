@@ -1,10 +1,10 @@
-import { createColors } from "picocolors";
+// What every command is given, and the ways in which it ends early.
 import type { ErrorCode } from "../protocol/error-codes";
-import type { Problem } from "../protocol/result";
-import { escapeHiddenControls } from "../protocol/unicode";
+import type { Problem, Result } from "../protocol/result";
 import { missingAdvice } from "../run/advice";
 import type { Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
+import { colors, printAside, printable, printJson } from "./output";
 
 /** 0: done. 1: refused or failed. 2: wrong usage or settings. */
 export type ExitCode = 0 | 1 | 2;
@@ -16,57 +16,53 @@ export interface CommandContext {
   json: boolean;
 }
 
-const { FORCE_COLOR, NO_COLOR, TERM } = process.env;
+const USAGE_CODES: ErrorCode[] = ["ERR_BAD_INPUT", "ERR_BAD_QUERY", "ERR_BAD_SETTING", "ERR_LLM_NOT_CONFIGURED"];
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-// picocolors would also colour piped output whenever CI is set.
-export const colors = createColors(
-  !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY === true && TERM !== "dumb"),
-);
-
-const USAGE_CODES: ReadonlySet<ErrorCode> = new Set([
-  "ERR_BAD_INPUT",
-  "ERR_BAD_QUERY",
-  "ERR_BAD_SETTING",
-  "ERR_LLM_NOT_CONFIGURED",
-]);
-
-export function printJson(value: unknown): void {
-  printLine(JSON.stringify(value, null, 2));
+/** Carries a problem out of a command, to where `defineCommand` prints it. */
+export class CommandFailure extends Error {
+  constructor(
+    readonly problem: Problem,
+    readonly extra?: object,
+  ) {
+    super(problem.message);
+  }
 }
 
-export function printLine(text = ""): void {
-  process.stdout.write(`${escapeHiddenControls(text)}\n`);
+/** Ends the command with a problem. `extra` joins the JSON output. */
+export function fail(code: ErrorCode, message: string, extra?: object): never {
+  throw new CommandFailure({ code, message }, extra);
 }
 
-/** Progress and asides go to stderr, so that stdout can be piped. */
-export function printAside(text: string): void {
-  process.stderr.write(`${escapeHiddenControls(text)}\n`);
+/** A result's value. A refusal ends the command. */
+export function must<T>(result: Result<T>, extra?: object): T {
+  return result.ok ? result.value : fail(result.code, result.message, extra);
 }
 
-/** Text from a file, a model or a trace, with control characters shown instead of obeyed by the terminal. */
-export function printable(text: string): string {
-  return escapeHiddenControls(
-    text.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`),
-  );
-}
-
-/** A word of a command that we suggest. It may come from a model, so nothing is left for the shell to expand. */
-export function quoted(word: string): string {
-  return /^[\p{L}\p{N}_./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
-/** Reports a problem, and gives the exit code that goes with it. `extra` joins the JSON output. */
-export function fail(context: { json: boolean }, problem: Problem, extra: object = {}): ExitCode {
-  if (context.json) printJson({ error_code: problem.code, error_message: problem.message, ...extra });
+/** Gives the exit code that goes with the problem. */
+export function printProblem(json: boolean, problem: Problem, extra?: object): ExitCode {
+  if (json) printJson({ error_code: problem.code, error_message: problem.message, ...extra });
   printAside(`${colors.red(colors.bold(problem.code))}: ${printable(problem.message)}`);
-  if (USAGE_CODES.has(problem.code)) return 2;
+  if (USAGE_CODES.includes(problem.code)) return 2;
   const advice = missingAdvice(problem);
   if (advice) printAside(colors.dim(advice));
   return 1;
 }
 
 /** For a problem with the settings or the folder, whatever its code. */
-export function failToStart(context: { json: boolean }, problem: Problem): ExitCode {
-  fail(context, problem);
+export function failToStart(json: boolean, problem: Problem): ExitCode {
+  printProblem(json, problem);
   return 2;
+}
+
+/** While `work` runs, Ctrl+C aborts its signal, so that it ends in good order. A second one kills. */
+export async function cancellable<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const cancel = (): void => controller.abort();
+  for (const name of SIGNALS) process.once(name, cancel);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const name of SIGNALS) process.off(name, cancel);
+  }
 }

@@ -2,13 +2,13 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { loadSettings, withLabels } from "../settings/settings";
 import { isLabel } from "../settings/value-kinds";
 import { openWorkspace } from "../workspace/workspace";
-import { type CommandContext, type ExitCode, failToStart } from "./command-context";
+import { type CommandContext, CommandFailure, type ExitCode, failToStart, printProblem } from "./command-context";
 
 interface CommandModule {
   /** For a command that can do with less than all of the settings being good. */
   readSettings?: typeof loadSettings;
-  /** After the context come the command's arguments in order, and then its options. */
-  run(context: CommandContext, ...argumentsAndOptions: never[]): Promise<ExitCode>;
+  /** After the context come the command's arguments in order, and then its options. No exit code means 0. */
+  run(context: CommandContext, ...argumentsAndOptions: never[]): Promise<ExitCode> | Promise<void>;
 }
 
 type Load = () => Promise<CommandModule>;
@@ -55,8 +55,14 @@ async function runCommand(command: Command, load: Load, given: unknown[]): Promi
   const { C: folder = process.env.PAPAYU_WORKSPACE || process.cwd(), json = false, label = [] } = options;
   const { run, readSettings = loadSettings } = await load();
   const settings = readSettings();
-  if (!settings.ok) return failToStart({ json }, settings);
+  if (!settings.ok) return failToStart(json, settings);
   const workspace = openWorkspace(folder);
-  if (!workspace.ok) return failToStart({ json }, workspace);
-  return run({ workspace: workspace.value, settings: withLabels(settings.value, label), json }, ...(given as never[]));
+  if (!workspace.ok) return failToStart(json, workspace);
+  const context = { workspace: workspace.value, settings: withLabels(settings.value, label), json };
+  try {
+    return (await run(context, ...(given as never[]))) ?? 0;
+  } catch (error) {
+    if (error instanceof CommandFailure) return printProblem(json, error.problem, error.extra);
+    throw error;
+  }
 }

@@ -1,8 +1,8 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { AGENT_NAMES, HOOKED_AGENTS } from "../agents/table";
-import { printJson } from "./command-context";
 import { defineCommand, defineQueryCommand, labelOption, wholeNumber } from "./define-command";
+import { printJson } from "./output";
 
 const program = new Command("papayu")
   .description("Safe LLM file edits, and a trace inspector that explains the ones that fail.")

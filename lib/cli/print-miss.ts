@@ -8,7 +8,7 @@ import type { Edit } from "../protocol/reply";
 import { shorten } from "../protocol/unicode";
 import { missingAdvice } from "../run/advice";
 import type { TraceFailure } from "../traces/trace-format";
-import { colors, printable } from "./command-context";
+import { colors, printable } from "./output";
 
 const MAX_DIFFERING_LINES = 8;
 const MAX_CANDIDATES = 10;

@@ -3,7 +3,8 @@ import { summaryForPeople } from "../protocol/summary";
 import { missingAdvice } from "../run/advice";
 import { endingOf } from "../run/ending";
 import type { Outcome, Trace, TraceFailure, TraceFile } from "../traces/trace-format";
-import { colors, type ExitCode, printable, printLine } from "./command-context";
+import type { ExitCode } from "./command-context";
+import { colors, printable, printLine } from "./output";
 import { formatFailure, type Remedies } from "./print-miss";
 
 const MAX_FAILURES = 20;

@@ -11,8 +11,8 @@ import { runReadyReply } from "../../runner/ready-reply";
 import { readIfRegular } from "../../system/read-regular-file";
 import { reasonOf } from "../../system/system-error";
 import { chosenCheck } from "../../workspace/check/check-choice";
-import { type CommandContext, type ExitCode, fail, printAside, printable, printJson } from "../command-context";
-import { cancellingOnSignal } from "../interruption";
+import { type CommandContext, cancellable, type ExitCode, fail } from "../command-context";
+import { printAside, printable, printJson } from "../output";
 import { exitCodeOf, printFailures, printFiles, printVerdict } from "../print-trace";
 import { recoverFirst } from "../recover-first";
 
@@ -33,25 +33,18 @@ interface Options {
 export async function run(context: CommandContext, file: string | undefined, options: Options): Promise<ExitCode> {
   const { workspace, settings } = context;
   const reply = await readReply(file);
-  if (!reply.ok && reply.code === "ERR_BAD_INPUT") return fail(context, reply);
+  if (!reply.ok && reply.code === "ERR_BAD_INPUT") fail(reply.code, reply.message);
   await recoverFirst(workspace);
 
   const { fix: localRepair, session: sessionId, force, strict, protocol, model } = options;
-  const controller = new AbortController();
-  const { run: done, trace } = await cancellingOnSignal(
-    () => controller.abort(),
-    () =>
-      runReadyReply(
-        context,
-        reply,
-        { source: "apply", localRepair, sessionId, force, strict, protocol, model },
-        {
-          decisions: options.dryRun ? [] : [{ type: "accept" }],
-          check: options.check ?? chosenCheck(workspace, settings),
-          onCheckOutput: (text) => process.stderr.write(escapeHiddenControls(text)),
-          signal: controller.signal,
-        },
-      ),
+  const start = { source: "apply", localRepair, sessionId, force, strict, protocol, model } as const;
+  const { run: done, trace } = await cancellable((signal) =>
+    runReadyReply(context, reply, start, {
+      decisions: options.dryRun ? [] : [{ type: "accept" }],
+      check: options.check ?? chosenCheck(workspace, settings),
+      onCheckOutput: (text) => process.stderr.write(escapeHiddenControls(text)),
+      signal,
+    }),
   );
 
   for (const kept of done.state.kept)

@@ -1,28 +1,21 @@
-import { refuse } from "../../protocol/result";
 import { parseQuery } from "../../query/parse-query";
-import { COMPARED_TABLES, caveatsOf, compareQueries, type QueryComparison } from "../../reports/compare";
+import { COMPARED_TABLES, caveatsOf, compareQueries } from "../../reports/compare";
 import { percentOf } from "../../statistics/rates";
-import { type CommandContext, colors, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
+import { type CommandContext, fail, must } from "../command-context";
+import { colors, printable, printJson, printLine } from "../output";
 import { printTable, shareText } from "../terminal/print-table";
 import { prepareQuery } from "../update-index";
 
-export async function run(context: CommandContext, queries: string[]): Promise<ExitCode> {
+export async function run(context: CommandContext, queries: string[]): Promise<void> {
   const [first, second, more] = queries;
   if (first === undefined || second === undefined || more !== undefined) {
-    const usage = 'Give two queries, each in quotes: papayu compare "model:a since:7d" "model:b since:7d".';
-    return fail(context, refuse("ERR_BAD_INPUT", usage));
+    fail("ERR_BAD_INPUT", 'Give two queries, each in quotes: papayu compare "model:a since:7d" "model:b since:7d".');
   }
-  const b = parseQuery(second);
-  if (!b.ok) return fail(context, b);
-  const a = await prepareQuery(context, [first]);
-  const compared = a.ok ? await compareQueries(context.workspace, a.value.filter, b.value) : a;
-  if (!compared.ok) return fail(context, compared);
-  if (context.json) printJson(compared.value);
-  else printComparison(compared.value);
-  return 0;
-}
+  const secondFilter = must(parseQuery(second));
+  const { filter } = await prepareQuery(context, [first]);
+  const comparison = must(await compareQueries(context.workspace, filter, secondFilter));
+  if (context.json) return printJson(comparison);
 
-function printComparison(comparison: QueryComparison): void {
   for (const [name, side] of Object.entries({ A: comparison.a, B: comparison.b })) {
     printLine(
       `${colors.bold(name)}: ${printable(side.query) || "all traces"} ${colors.dim(`(${side.traces} traces)`)}`,

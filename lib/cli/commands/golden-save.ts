@@ -1,6 +1,7 @@
 import { newestEndedRun, type SaveOptions, saveGolden } from "../../goldens/save/save-golden";
 import { resolveTraceId } from "../../traces/read-trace";
-import { type CommandContext, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
+import { type CommandContext, type ExitCode, fail, must } from "../command-context";
+import { printable, printJson, printLine } from "../output";
 import { ask } from "../terminal/ask";
 import { goldenResultJson, printGoldenResult } from "./golden-test";
 
@@ -10,22 +11,20 @@ export async function run(
   out: string | undefined,
   options: SaveOptions,
 ): Promise<ExitCode> {
-  const id = prefix ? resolveTraceId(context.workspace, prefix) : newestEndedRun(context.workspace);
-  if (!id.ok) return fail(context, id);
-  let saved = await saveGolden(context, id.value, { ...options, out });
+  const id = must(prefix ? resolveTraceId(context.workspace, prefix) : newestEndedRun(context.workspace));
+  let saved = await saveGolden(context, id, { ...options, out });
   if (!saved.ok && saved.code === "ERR_LIKELY_SECRET") {
     const mayAsk = !context.json && process.stdin.isTTY && process.stderr.isTTY;
-    if (!mayAsk) return fail(context, { ...saved, message: `${saved.message} Add --keep-secrets to save it anyway.` });
+    if (!mayAsk) fail(saved.code, `${saved.message} Add --keep-secrets to save it anyway.`);
     if (!/^y(es)?$/i.test(await ask(`${printable(saved.message)} Keep it anyway? [y/N] `))) {
       printLine("Nothing was saved.");
       return 1;
     }
-    saved = await saveGolden(context, id.value, { ...options, out, keepSecrets: true });
+    saved = await saveGolden(context, id, { ...options, out, keepSecrets: true });
   }
-  if (!saved.ok) return fail(context, saved);
 
-  const result = saved.value;
-  if (context.json) printJson({ ...goldenResultJson(result), created: result.created, trace_id: id.value });
+  const result = must(saved);
+  if (context.json) printJson({ ...goldenResultJson(result), created: result.created, trace_id: id });
   else printGoldenResult(result, [result.created ? "saved" : "saved earlier"]);
   return result.ok ? 0 : 1;
 }

@@ -6,10 +6,9 @@ import { type GoldenResult, resultOf, testGolden } from "../../goldens/replay/te
 import { isForAgent, testWithAgent } from "../../goldens/replay/test-with-agent";
 import { comparisonLines, plainMismatch } from "../../goldens/replay/verdict";
 import { acceptResult } from "../../goldens/save/write-golden";
-import { type Problem, refuse } from "../../protocol/result";
-import { type CommandContext, colors, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
+import { type CommandContext, cancellable, type ExitCode, fail } from "../command-context";
 import { placeOf, writeReport } from "../command-options";
-import { cancellingOnSignal } from "../interruption";
+import { colors, printable, printJson, printLine } from "../output";
 import { paintDiffLine } from "../print-trace";
 
 const MAX_COMPARISON_LINES = 120;
@@ -39,10 +38,14 @@ export async function run(context: CommandContext, given: string | undefined, op
     failed,
     results: results.map((result) => ({ ...goldenResultJson(result), ...(result.by && { [result.by]: true }) })),
   };
-  const unwritten =
-    options.junit === undefined ? null : writeReport(options.junit, junitReport("goldens", results.map(testCaseOf)));
-  const problem = nothingTested(results, given ?? GOLDENS_FOLDER, options) ?? unwritten;
-  if (problem) return fail(context, problem, report);
+  if (options.junit !== undefined) writeReport(options.junit, junitReport("goldens", results.map(testCaseOf)), report);
+  const place = given ?? GOLDENS_FOLDER;
+  if (results.length === 0) {
+    fail("ERR_NOT_FOUND", `There is no golden in ${place}. Save one with \`papayu golden save\`.`, report);
+  }
+  if (options.agent !== undefined && !results.some(({ by }) => by === "agent")) {
+    fail("ERR_NOT_FOUND", `No golden in ${place} holds a file to edit, so the agent was never asked.`, report);
+  }
   if (context.json) printJson(report);
   else printSummary(results, failed);
   return failed === 0 ? 0 : 1;
@@ -53,19 +56,11 @@ async function testOne(context: CommandContext, file: GoldenFile, options: Optio
   const golden = readGolden(file);
   if (options.agent !== undefined && golden.ok && isForAgent(golden.value)) {
     const { value } = golden;
-    const cancelled = new AbortController();
-    const { signal } = cancelled;
-    const agent = {
-      command: options.agent,
-      cwd: process.cwd(),
-      timeoutSec: context.settings.check_timeout_sec,
-      signal,
-    };
-    const mismatch = await cancellingOnSignal(
-      () => cancelled.abort(),
-      () => testWithAgent(value, agent),
-    );
-    return signal.aborted ? null : { ...resultOf(file.path, "replay", mismatch), by: "agent" };
+    const agent = { command: options.agent, cwd: process.cwd(), timeoutSec: context.settings.check_timeout_sec };
+    return cancellable(async (signal) => {
+      const mismatch = await testWithAgent(value, { ...agent, signal });
+      return signal.aborted ? null : { ...resultOf(file.path, "replay", mismatch), by: "agent" };
+    });
   }
 
   const result = testGolden(file.path, golden);
@@ -73,14 +68,6 @@ async function testOne(context: CommandContext, file: GoldenFile, options: Optio
   const accepted = acceptResult(file);
   if (!accepted.ok) return resultOf(file.path, "replay", plainMismatch(accepted.message));
   return { ...testGolden(file.path, readGolden(file)), by: "updated" };
-}
-
-function nothingTested(results: Tested[], place: string, { agent }: Options): Problem | null {
-  if (results.length === 0) {
-    return refuse("ERR_NOT_FOUND", `There is no golden in ${place}. Save one with \`papayu golden save\`.`);
-  }
-  if (agent === undefined || results.some(({ by }) => by === "agent")) return null;
-  return refuse("ERR_NOT_FOUND", `No golden in ${place} holds a file to edit, so the agent was never asked.`);
 }
 
 function testCaseOf({ path: file, kind, mismatch }: GoldenResult): TestCase {

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { answerHook } from "../../agents/hook/answer-hook";
 import { hookSettingsOf, inDist } from "../../agents/hook/setup";
 import { HOOKED_AGENTS } from "../../agents/table";
-import { type ExitCode, fail, printJson, quoted } from "../command-context";
+import { type ExitCode, printProblem } from "../command-context";
+import { printJson, quoted } from "../output";
 
 const AGENTS = HOOKED_AGENTS.map(({ name }) => name).join(", ");
 
@@ -13,16 +14,9 @@ export function run(agent: string, { setup = false, json = false }: { setup?: bo
     return 0;
   }
   const hook = HOOKED_AGENTS.find(({ name }) => name === agent)?.hook;
-  if (!hook)
-    return fail(
-      { json },
-      { code: "ERR_BAD_INPUT", message: `There is no hook for "${agent}". Name one of ${AGENTS}.` },
-    );
-  if (!setup)
-    return fail(
-      { json },
-      { code: "ERR_BAD_INPUT", message: "The agent pipes its payload in. Add --setup to see how to arrange that." },
-    );
+  const wrongUsage = (message: string): ExitCode => printProblem(json, { code: "ERR_BAD_INPUT", message });
+  if (!hook) return wrongUsage(`There is no hook for "${agent}". Name one of ${AGENTS}.`);
+  if (!setup) return wrongUsage("The agent pipes its payload in. Add --setup to see how to arrange that.");
 
   const { file, advice } = hook.setup;
   const settings = hookSettingsOf(hook, hookCommand(agent));

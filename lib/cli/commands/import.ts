@@ -2,19 +2,8 @@ import { importNotes } from "../../agents/import/describe-import";
 import type { ImportReport } from "../../agents/import/import-report";
 import { type ImportSource, importSource } from "../../agents/import/import-source";
 import { AGENT_NAMES } from "../../agents/table";
-import { refuse } from "../../protocol/result";
-import {
-  type CommandContext,
-  colors,
-  type ExitCode,
-  fail,
-  printAside,
-  printable,
-  printJson,
-  printLine,
-} from "../command-context";
-import { cancellingOnSignal } from "../interruption";
-import { progressLine } from "../progress-line";
+import { type CommandContext, cancellable, type ExitCode, fail, must } from "../command-context";
+import { colors, printAside, printable, printJson, printLine, progressLine } from "../output";
 
 const MAX_PRINTED_REJECTIONS = 50;
 
@@ -25,38 +14,32 @@ interface Options {
 
 export async function run(context: CommandContext, path: string | undefined, options: Options): Promise<ExitCode> {
   const source = sourceOf(path, options);
-  if (typeof source === "string") return fail(context, refuse("ERR_BAD_INPUT", source));
-
   const progress = progressLine("Edits read");
-  const stop = new AbortController();
   const follow = (soFar: ImportReport): void => {
     progress.clear();
     printAside(`${totalsOf(soFar)} Following; Ctrl+C ends it.`);
   };
-  const work = (): ReturnType<typeof importSource> =>
+  const work = (signal?: AbortSignal): ReturnType<typeof importSource> =>
     importSource(context.workspace, context.settings, source, {
       onProgress: ({ imported, skipped, rejected_count }) =>
         progress.show({ done: imported + skipped + rejected_count }),
-      signal: stop.signal,
+      signal,
       ...(options.follow && { follow }),
-    });
-  const report = await (options.follow ? cancellingOnSignal(() => stop.abort(), work) : work());
-  progress.clear();
-  if (!report.ok) return fail(context, report);
+    }).finally(progress.clear);
+  const report = must(await (options.follow ? cancellable(work) : work()));
 
-  if (context.json) printJson(report.value);
-  else printReport(report.value, "agents" in source ? context.workspace.root : null);
-  return report.value.rejected_count + report.value.unreadable.length > 0 ? 1 : 0;
+  if (context.json) printJson(report);
+  else printReport(report, "agents" in source ? context.workspace.root : null);
+  return report.rejected_count + report.unreadable.length > 0 ? 1 : 0;
 }
 
-/** What to import, or what is wrong with the command. */
-function sourceOf(path: string | undefined, { from, follow }: Options): ImportSource | string {
-  if (path !== undefined && from !== undefined) return "Give a path or --from, not both.";
-  if (path === "-")
-    return follow ? "--follow needs a path or --from. A pipe is read until it ends." : { stream: process.stdin };
-  if (path !== undefined) return { path };
+function sourceOf(path: string | undefined, { from, follow }: Options): ImportSource {
+  if (path !== undefined && from !== undefined) fail("ERR_BAD_INPUT", "Give a path or --from, not both.");
+  if (path === "-" && follow) fail("ERR_BAD_INPUT", "--follow needs a path or --from. A pipe is read until it ends.");
+  if (path !== undefined) return path === "-" ? { stream: process.stdin } : { path };
   const agents = AGENT_NAMES.filter((name) => from === name || from === "all");
-  return agents.length > 0 ? { agents } : `Give a path, or --from with one of: ${AGENT_NAMES.join(", ")}, all.`;
+  if (agents.length === 0) fail("ERR_BAD_INPUT", `Give a path, or --from with one of: ${AGENT_NAMES.join(", ")}, all.`);
+  return { agents };
 }
 
 function totalsOf({ imported, failed, skipped, rejected_count }: ImportReport): string {

@@ -6,11 +6,11 @@ import {
   type Replayed,
   VERDICTS_IN_ORDER,
 } from "../../goldens/replay/replay-verdicts";
-import { allOf, type Result, succeed } from "../../protocol/result";
+import { allOf } from "../../protocol/result";
 import { matchingTraceIds } from "../../trace-index/query/search-traces";
 import { resolveTraceId } from "../../traces/read-trace";
-import { type CommandContext, colors, type ExitCode, fail, printable, printJson, printLine } from "../command-context";
-import { progressLine } from "../progress-line";
+import { type CommandContext, type ExitCode, must } from "../command-context";
+import { colors, printable, printJson, printLine, progressLine } from "../output";
 import { prepareQuery } from "../update-index";
 
 const MAX_LISTED = 20;
@@ -19,11 +19,9 @@ const SHORT_ID_CHARS = 8;
 
 export async function run(context: CommandContext, words: string[]): Promise<ExitCode> {
   const ids = await chosenTraceIds(context, words);
-  if (!ids.ok) return fail(context, ids);
-
   const progress = progressLine("Replaying traces");
-  const replayed = ids.value.map((id, done) => {
-    progress.show({ done, total: ids.value.length });
+  const replayed = ids.map((id, done) => {
+    progress.show({ done, total: ids.length });
     return replayTrace(context.workspace, id);
   });
   progress.clear();
@@ -45,15 +43,15 @@ export async function run(context: CommandContext, words: string[]): Promise<Exi
 }
 
 /** The traces that the words name by their ids, or else those that match them as a query. */
-export async function chosenTraceIds(context: CommandContext, words: string[]): Promise<Result<string[]>> {
+export async function chosenTraceIds(context: CommandContext, words: string[]): Promise<string[]> {
   const named = allOf(words.map((word) => resolveTraceId(context.workspace, word)));
   const areIds =
     named.ok &&
     words.length > 0 &&
     words.every((word, at) => word.length >= SHORT_ID_CHARS || word === named.value[at]);
-  if (areIds) return succeed([...new Set(named.value)]);
-  const query = await prepareQuery(context, words);
-  return query.ok ? matchingTraceIds(context.workspace, query.value.filter) : query;
+  if (areIds) return [...new Set(named.value)];
+  const { filter } = await prepareQuery(context, words);
+  return must(await matchingTraceIds(context.workspace, filter));
 }
 
 function printGroup(label: string, traces: Replayed[]): void {

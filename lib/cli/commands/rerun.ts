@@ -19,23 +19,12 @@ import { GOLDENS_FOLDER } from "../../goldens/golden-format";
 import { junitReport } from "../../goldens/replay/junit";
 import { decodeDocument } from "../../protocol/decode-document";
 import type { ProtocolVersion } from "../../protocol/reply";
-import { allOf, type Result, refuse, succeed } from "../../protocol/result";
+import { type Result, refuse } from "../../protocol/result";
 import { checkPrompt, type NamedPrompt, promptNamed } from "../../settings/named-prompts";
 import { reasonOf } from "../../system/system-error";
-import {
-  type CommandContext,
-  colors,
-  type ExitCode,
-  fail,
-  printAside,
-  printable,
-  printJson,
-  printLine,
-  quoted,
-} from "../command-context";
+import { type CommandContext, cancellable, type ExitCode, fail, must } from "../command-context";
 import { percentageOf, placeOf, writeReport } from "../command-options";
-import { cancellingOnSignal } from "../interruption";
-import { progressLine } from "../progress-line";
+import { colors, printAside, printable, printJson, printLine, progressLine, quoted } from "../output";
 import { ask } from "../terminal/ask";
 import { printTable, shareText } from "../terminal/print-table";
 import { chosenTraceIds } from "./replay";
@@ -57,26 +46,22 @@ interface Options {
 
 export async function run(context: CommandContext, words: string[], options: Options): Promise<ExitCode> {
   const limit = percentageOf(options.maxFailureRate);
-  if (!limit.ok) return fail(context, limit);
-  const cancelled = new AbortController();
-  const { signal } = cancelled;
-  const cancel = (): void => cancelled.abort();
-  const plan = await cancellingOnSignal(cancel, () => planOf(context, words, options, signal));
-  if (signal.aborted) return fail(context, refuse("ERR_BAD_INPUT", "Cancelled. Nothing was sent."));
-  if (!plan.ok) return fail(context, plan);
-  const { experiment, estimate } = plan.value;
+  const plan = await cancellable((signal) =>
+    planOf(context, words, options, signal).finally(() => {
+      if (signal.aborted) fail("ERR_BAD_INPUT", "Cancelled. Nothing was sent.");
+    }),
+  );
+  const { experiment, estimate } = plan;
   const about = { experiment: experiment.name, cases: experiment.cases.length, skipped: experiment.skipped, estimate };
   // The plan goes to stderr, so that it is seen under `--json` too.
   const names = experiment.variants.map(({ name }) => name).join(", ");
   printAside(colors.bold(printable(`Experiment ${experiment.name}: ${names}`)));
-  for (const sentence of describePlan(plan.value)) printAside(printable(sentence));
-  if (experiment.cases.length === 0) {
-    return fail(context, refuse("ERR_NOT_FOUND", "No trace or golden that can be asked again matches."), about);
-  }
+  for (const sentence of describePlan(plan)) printAside(printable(sentence));
+  if (experiment.cases.length === 0)
+    fail("ERR_NOT_FOUND", "No trace or golden that can be asked again matches.", about);
 
   if (estimate.runs > estimate.to_judge && !options.yes) {
-    if (!process.stdin.isTTY)
-      return fail(context, refuse("ERR_BAD_INPUT", "Nothing was sent. Add --yes to go on."), about);
+    if (!process.stdin.isTTY) fail("ERR_BAD_INPUT", "Nothing was sent. Add --yes to go on.", about);
     if (!/^y(es)?$/i.test(await ask("Go on? [y/N] "))) {
       printAside("Nothing was sent.");
       if (context.json) printJson(about);
@@ -84,47 +69,36 @@ export async function run(context: CommandContext, words: string[], options: Opt
     }
   }
   const progress = progressLine("Runs");
-  const done = await cancellingOnSignal(cancel, async () => {
-    const started = startExperiment(context, plan.value, {
-      concurrency: options.concurrency,
-      signal,
-      onProgress: progress.show,
-    });
-    return started.ok ? started.value.ended : started;
+  const done = await cancellable((signal) => {
+    const running = { concurrency: options.concurrency, signal, onProgress: progress.show };
+    return must(startExperiment(context, plan, running), about).ended;
   });
   progress.clear();
-  return done.ok ? report(context, experiment, options, limit.value) : fail(context, done, about);
+  must(done, about);
+  return report(context, experiment, options, limit);
 }
 
-async function planOf(
-  context: CommandContext,
-  words: string[],
-  options: Options,
-  signal: AbortSignal,
-): Promise<Result<Plan>> {
+async function planOf(context: CommandContext, words: string[], options: Options, signal: AbortSignal): Promise<Plan> {
   const { model, agent, prompt, protocol, goldens, repeat, judge, name } = options;
   const isNameAlone = words.length === 0 && !(model ?? agent ?? prompt ?? protocol ?? goldens ?? repeat);
   const resumed = name !== undefined && isNameAlone ? await planResuming(context, name, judge, signal) : null;
-  if (resumed && (resumed.ok || resumed.code !== "ERR_NOT_FOUND")) return resumed;
+  if (resumed && (resumed.ok || resumed.code !== "ERR_NOT_FOUND")) return must(resumed);
 
-  const prompts = allOf((prompt ?? []).map((given) => readPrompt(context, given)));
-  if (!prompts.ok) return prompts;
-  const variants = variantsOf(context, { models: model, agents: agent, prompts: prompts.value, protocols: protocol });
-  if (!variants.ok) return variants;
+  const prompts = (prompt ?? []).map((given) => must(readPrompt(context, given)));
+  const variants = must(variantsOf(context, { models: model, agents: agent, prompts, protocols: protocol }));
   const query = goldens !== undefined && words.length === 0 ? null : words.join(" ");
-  const ids = query === null ? succeed([]) : await chosenTraceIds(context, words);
-  if (!ids.ok) return ids;
-  return planExperiment(context, {
+  const plan = await planExperiment(context, {
     name: name ?? null,
     query,
-    traceIds: ids.value,
+    traceIds: query === null ? [] : await chosenTraceIds(context, words),
     goldens: goldens === true ? GOLDENS_FOLDER : goldens === undefined ? null : placeOf(context, goldens),
     cwd: process.cwd(),
-    variants: variants.value,
+    variants,
     repeat: repeat ?? 1,
     judge: judge ?? null,
     signal,
   });
+  return must(plan);
 }
 
 /** A prompt that is saved under this name, else the file of that name. */
@@ -142,15 +116,11 @@ function readPrompt(context: CommandContext, given: string): Result<NamedPrompt>
 }
 
 function report(context: CommandContext, experiment: Experiment, { junit }: Options, limit: number | null): ExitCode {
-  const stored = readSummary(context.workspace, experiment);
-  if (!stored.ok) return fail(context, stored);
-  const { summary, results } = stored.value;
+  const { summary, results } = must(readSummary(context.workspace, experiment));
   const faults = limit === null ? [] : gateFaults(summary, limit);
   const whole = { ...summary, max_failure_rate: limit, exceeded: faults.length > 0 };
   if (!context.json) printSummary(summary, results);
-  const unwritten =
-    junit === undefined ? null : writeReport(junit, junitReport(experiment.name, testCasesOf(experiment, results)));
-  if (unwritten) return fail(context, unwritten, whole);
+  if (junit !== undefined) writeReport(junit, junitReport(experiment.name, testCasesOf(experiment, results)), whole);
   if (context.json) printJson(whole);
 
   for (const fault of faults) printAside(colors.red(printable(fault)));

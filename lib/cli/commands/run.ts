@@ -3,7 +3,7 @@ import { fstatSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { hasModel } from "../../model/endpoint";
 import type { ProtocolVersion } from "../../protocol/reply";
-import { type Result, refuse, succeed } from "../../protocol/result";
+import { refuse } from "../../protocol/result";
 import { checkOutputForPrompt } from "../../run/context/check-output";
 import { isConfirmation } from "../../run/read-message";
 import type { Host } from "../../runner/host";
@@ -25,8 +25,8 @@ import type { Trace } from "../../traces/trace-format";
 import { traceOfRun } from "../../traces/trace-of-run";
 import { chosenCheck } from "../../workspace/check/check-choice";
 import { withholdInOutput } from "../../workspace/check/output-secrets";
-import { type CommandContext, colors, type ExitCode, fail, printAside, printable, printJson } from "../command-context";
-import { cancellingOnSignal } from "../interruption";
+import { type CommandContext, cancellable, type ExitCode, fail, must } from "../command-context";
+import { colors, printAside, printable, printJson } from "../output";
 import { exitCodeOf } from "../print-trace";
 import { recoverFirst } from "../recover-first";
 import { isNo, nextMove, type Terminal } from "../terminal/next-move";
@@ -73,21 +73,17 @@ async function runSession(context: CommandContext, message: string, options: Opt
   const isScripted = host.scripts?.some(({ request }) => message.endsWith(request) || isConfirmation(message));
   if (!hasModel(settings) && !isScripted) {
     const advice = "Set PAPAYU_LLM_API_URL and PAPAYU_LLM_MODEL, or work by copy and paste in `papayu serve`.";
-    return fail(context, refuse("ERR_LLM_NOT_CONFIGURED", `No model is set. ${advice}`));
+    fail("ERR_LLM_NOT_CONFIGURED", `No model is set. ${advice}`);
   }
   const sessionId = options.continue ? listSessionRecords(workspace)[0]?.id : null;
-  if (sessionId === undefined)
-    return fail(context, refuse("ERR_NOT_FOUND", "This workspace has no session to continue."));
+  if (sessionId === undefined) fail("ERR_NOT_FOUND", "This workspace has no session to continue.");
   await recoverFirst(workspace);
 
-  const earlier = sessionId === null ? null : loadSession(host, sessionId);
-  if (earlier && !earlier.ok) return fail(context, earlier);
-  if (tries > 1 && !(yes && (check ?? earlier?.value.check ?? chosenCheck(workspace, settings))?.trim())) {
-    const needs = "--tries needs --yes, and a check that tells when to stop: add --check.";
-    return fail(context, refuse("ERR_BAD_INPUT", needs));
+  const earlier = sessionId === null ? null : must(loadSession(host, sessionId));
+  if (tries > 1 && !(yes && (check ?? earlier?.check ?? chosenCheck(workspace, settings))?.trim())) {
+    fail("ERR_BAD_INPUT", "--tries needs --yes, and a check that tells when to stop: add --check.");
   }
   const attachment = await pipedOutput(host.workspace.root, options.file?.includes("-") ?? false);
-  if (!attachment.ok) return fail(context, attachment);
 
   const folder = workspace.root === process.cwd() ? undefined : workspace.root;
   const terminal: Terminal = {
@@ -95,27 +91,25 @@ async function runSession(context: CommandContext, message: string, options: Opt
     mayAsk: !json && process.stdin.isTTY === true,
     repeated: { folder, check, protocol, labels: options.label ?? [] },
   };
-  const shown = new Set(earlier?.value.step_ids);
+  const shown = new Set(earlier?.step_ids);
   const printed = new Map<string, string>();
 
-  let started = openingMove(host, earlier?.value ?? null, message, options, attachment.value);
+  let started = openingMove(host, earlier, message, options, attachment);
   // The client loads once the other thread has been set to look through the files.
   setImmediate(() => import("../../model/ask-model"));
-  for (let isFirst = true; started.ok; isFirst = false) {
-    const { session_id, step_id } = started.value;
+  for (let isFirst = true; ; isFirst = false) {
+    const { session_id, step_id } = must(started);
     const isCancelled = (await followWork(session_id)) === "cancelled";
-    const session = loadSession(host, session_id);
-    if (!session.ok) return fail(context, session);
-    const view = viewSession(host, session.value);
+    const session = must(loadSession(host, session_id));
+    const view = viewSession(host, session);
     // The step that was moved, and those that followed it unasked.
-    const steps = shownSteps(session.value).filter(({ id }) => id === step_id || !shown.has(id));
+    const steps = shownSteps(session).filter(({ id }) => id === step_id || !shown.has(id));
     for (const { id } of steps) shown.add(id);
-    const last = steps.at(-1);
-    if (!last) return fail(context, refuse("ERR_NOT_FOUND", "The session has no steps."));
+    const last = steps.at(-1) ?? fail("ERR_NOT_FOUND", "The session has no steps.");
     if (!json) for (const step of steps) printStep(step, printed);
 
     // The first move writes nothing, so a write that found the workspace locked was then an earlier command's.
-    const isLocked = yes && !isFirst && isBlocked(session.value);
+    const isLocked = yes && !isFirst && isBlocked(session);
     const answering = isLocked || isCancelled ? { ...terminal, unattended: null, mayAsk: false } : terminal;
     const next = await nextMove(host, view, last, answering);
     if (next) {
@@ -134,13 +128,11 @@ async function runSession(context: CommandContext, message: string, options: Opt
     if (stop || isLocked || isUnrepaired || (last.type === "run" && pending?.type === "choice")) return 1;
     return pending?.type === "check" ? 0 : exitCodeOf(trace.outcome);
   }
-  return fail(context, started);
 }
 
 /** With `--file -`, what is piped in, as a prompt holds it. Without, a pipe is only mentioned. */
-async function pipedOutput(root: string, isWanted: boolean): Promise<Result<string | undefined>> {
-  if (isWanted && process.stdin.isTTY)
-    return refuse("ERR_BAD_INPUT", "--file - reads a pipe, and nothing is piped in.");
+async function pipedOutput(root: string, isWanted: boolean): Promise<string | undefined> {
+  if (isWanted && process.stdin.isTTY) fail("ERR_BAD_INPUT", "--file - reads a pipe, and nothing is piped in.");
   if (isWanted) {
     // A test runner may print more than memory holds, and only the two ends are sent.
     let [head, tail, skipped] = ["", "", 0];
@@ -152,14 +144,14 @@ async function pipedOutput(root: string, isWanted: boolean): Promise<Result<stri
     }
     const output = withholdInOutput(root, stripVTControlCharacters(head + tail));
     const more = skipped > 0 ? `\n[… and ${skipped} more characters in that cut …]` : "";
-    return succeed((checkOutputForPrompt(output) || "(nothing)") + more);
+    return (checkOutputForPrompt(output) || "(nothing)") + more;
   }
   const mention = (): void => printAside("What is piped in was not read. To attach it to the request, add --file -");
   const stats = fstatSync(0);
   if (stats.isFIFO() || (stats.isFile() && stats.size > 0)) mention();
   // A program that starts us may give us a socket, whether or not it has anything to say.
   else if (stats.isSocket()) process.stdin.once("data", mention).unref();
-  return succeed(undefined);
+  return undefined;
 }
 
 /** Waits for a session to come to rest, with a line of progress on a terminal. Ctrl+C cancels the work. */
@@ -177,10 +169,10 @@ async function followWork(sessionId: string): ReturnType<typeof whenIdle> {
     }
     show(ACTIVITIES[phase] && `${ACTIVITIES[phase]}…${chars > 0 ? ` ${chars} characters` : ""}`);
   });
-  const ending = await cancellingOnSignal(
-    () => cancelJob(sessionId),
-    () => whenIdle(sessionId),
-  );
+  const ending = await cancellable((signal) => {
+    signal.addEventListener("abort", () => cancelJob(sessionId));
+    return whenIdle(sessionId);
+  });
   stopWatching();
   show("");
   return ending;

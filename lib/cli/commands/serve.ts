@@ -8,17 +8,16 @@ import { defaultSettings, describeSettings, type Settings } from "../../settings
 import { openWorkspace, type Workspace } from "../../workspace/workspace";
 import {
   type CommandContext,
-  colors,
+  cancellable,
   type ExitCode,
   fail,
   failToStart,
-  printAside,
-  printable,
-  printJson,
-  printLine,
+  must,
+  printProblem,
 } from "../command-context";
+import { colors, printAside, printable, printJson, printLine } from "../output";
 
-interface ServeOptions {
+interface Options {
   port?: number;
   host: string;
   demo?: boolean;
@@ -40,30 +39,25 @@ export function readSettings(): Result<Settings> {
 }
 
 /** Serves the web app until a signal stops it. */
-export async function run(
-  context: CommandContext,
-  folder: string | undefined,
-  options: ServeOptions,
-): Promise<ExitCode> {
+export async function run(context: CommandContext, folder: string | undefined, options: Options): Promise<ExitCode> {
   if (options.demo && folder !== undefined) {
-    return fail(context, refuse("ERR_BAD_INPUT", "Give either a folder or --demo, which opens the sample project."));
+    fail("ERR_BAD_INPUT", "Give either a folder or --demo, which opens the sample project.");
   }
   const workspace = options.demo ? await openSampleProject() : openWorkspace(folder ?? context.workspace.root);
-  if (!workspace.ok) return failToStart(context, workspace);
-  const token = accessToken();
-  if (!token.ok) return fail(context, token);
+  if (!workspace.ok) return failToStart(context.json, workspace);
+  const token = must(accessToken());
 
   serveLabels(context.settings.labels);
   const { recoveries } = await serveWorkspace(workspace.value);
   for (const { message } of recoveries) printAside(colors.yellow(printable(message)));
 
   const { host, port } = options;
-  const origin = await startServer({ host, port, token: token.value, allowedHosts: context.settings.allowed_hosts });
+  const origin = await startServer({ host, port, token, allowedHosts: context.settings.allowed_hosts });
   // Here and below, Next's timers and the open connections would keep the process alive.
-  if (!origin.ok) process.exit(fail(context, origin));
+  if (!origin.ok) process.exit(printProblem(context.json, origin));
 
-  const stopped = Promise.race(["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal)));
-  const url = `${origin.value}/?token=${encodeURIComponent(token.value)}`;
+  const stopped = cancellable((signal) => once(signal, "abort"));
+  const url = `${origin.value}/?token=${encodeURIComponent(token)}`;
   if (context.json) printJson({ url, workspace: workspace.value.root });
   else printLink(url, workspace.value);
   if (options.open && process.stdout.isTTY) void openBrowser(url);

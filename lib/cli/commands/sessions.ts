@@ -2,30 +2,24 @@ import { plural } from "../../engine/text/lines";
 import { listSessions, type SessionOrder } from "../../reports/sessions";
 import { listSessionRecords } from "../../session/store/session-store";
 import { describeTrouble } from "../../story/tell-story";
-import { type CommandContext, colors, type ExitCode, fail, printAside, printJson, printLine } from "../command-context";
-import { oneLine, prepareQuery } from "../update-index";
+import { type CommandContext, must } from "../command-context";
+import { colors, oneLine, printAside, printJson, printLine } from "../output";
+import { prepareQuery } from "../update-index";
 
-export async function run(
-  context: CommandContext,
-  words: string[],
-  { limit, sort }: { limit?: number; sort: SessionOrder },
-): Promise<ExitCode> {
-  const query = await prepareQuery(context, words);
-  if (!query.ok) return fail(context, query);
+type Options = { limit?: number; sort: SessionOrder };
+
+export async function run(context: CommandContext, words: string[], { limit, sort }: Options): Promise<void> {
+  const { filter } = await prepareQuery(context, words);
   const { workspace, json } = context;
   const options = {
     order: sort,
     limit: limit ?? (json ? Number.MAX_SAFE_INTEGER : 20),
     own: listSessionRecords(workspace),
   };
-  const found = await listSessions(workspace, query.value.filter, options);
-  if (!found.ok) return fail(context, found);
-  const { total, sessions } = found.value;
-  if (json) {
-    printJson(found.value);
-    return 0;
-  }
+  const found = must(await listSessions(workspace, filter, options));
+  if (json) return printJson(found);
 
+  const { total, sessions } = found;
   for (const session of sessions) {
     const { id, updated_at, source, edits, request, left_broken } = session;
     const head = [oneLine(id), colors.dim(`${updated_at.slice(0, 16)}Z`), oneLine(source), plural(edits, "edit")];
@@ -38,5 +32,4 @@ export async function run(
   const more = sessions.length < total ? " Raise --limit for more." : "";
   const shown = `${sessions.length} of ${total} shown.${more} List one's edits with \`papayu traces session:ID\`.`;
   printAside(colors.dim(total === 0 ? none : shown));
-  return 0;
 }

@@ -3,17 +3,9 @@ import { offerQuery } from "../../trace-index/query/offer-query";
 import { listTraces } from "../../trace-index/query/search-traces";
 import type { TraceRow } from "../../trace-index/query/trace-rows";
 import { findMisplacedTraces } from "../../traces/misplaced-traces";
-import {
-  type CommandContext,
-  colors,
-  type ExitCode,
-  fail,
-  printAside,
-  printable,
-  printJson,
-  printLine,
-} from "../command-context";
-import { oneLine, prepareQuery } from "../update-index";
+import { type CommandContext, must } from "../command-context";
+import { colors, oneLine, printAside, printable, printJson, printLine } from "../output";
+import { prepareQuery } from "../update-index";
 
 const OUTCOME_COLORS: Partial<Record<TraceRow["outcome"], (text: string) => string>> = {
   applied: colors.green,
@@ -22,25 +14,15 @@ const OUTCOME_COLORS: Partial<Record<TraceRow["outcome"], (text: string) => stri
   interrupted: colors.yellow,
 };
 
-export async function run(
-  context: CommandContext,
-  words: string[],
-  { limit, sort }: { limit: number; sort?: string },
-): Promise<ExitCode> {
-  const order = parseSortOrder(sort);
-  if (!order.ok) return fail(context, order);
-  const query = await prepareQuery(context, words);
-  if (!query.ok) return fail(context, query);
-  const { filter, indexed, unreadable } = query.value;
-  const page = await listTraces(context.workspace, filter, { limit, order: order.value });
-  if (!page.ok) return fail(context, page);
-  const { total, rows } = page.value;
-  const offer = await offerQuery(context.workspace, filter, total);
+type Options = { limit: number; sort?: string };
 
-  if (context.json) {
-    printJson({ total, unreadable, traces: rows, ...(offer && { offer }) });
-    return 0;
-  }
+export async function run(context: CommandContext, words: string[], { limit, sort }: Options): Promise<void> {
+  const order = must(parseSortOrder(sort));
+  const { filter, indexed, unreadable } = await prepareQuery(context, words);
+  const { total, rows } = must(await listTraces(context.workspace, filter, { limit, order }));
+  const offer = await offerQuery(context.workspace, filter, total);
+  if (context.json) return printJson({ total, unreadable, traces: rows, ...(offer && { offer }) });
+
   const idWidth = rows.reduce((width, row) => Math.max(width, row.trace_id.length), 0);
   const hasProtocols = rows.some((row) => row.protocol_attempts.length > 0);
   for (const row of rows) printRow(row, idWidth, hasProtocols);
@@ -48,7 +30,6 @@ export async function run(
   if (offer && offer.query !== "") printAside(`This finds ${offer.count}: ${oneLine(offer.query)}`);
   if (unreadable > 0)
     printAside(colors.yellow(`Files that could not be read: ${unreadable}. \`papayu index\` lists them.`));
-  return 0;
 }
 
 function printRow(row: TraceRow, idWidth: number, hasProtocols: boolean): void {

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { colors } from "../command-context";
+import { colors } from "../output";
 
 const DRAIN_MS = 50;
 

@@ -9,7 +9,7 @@ import { stopsOf, type Unattended, unattendedMove } from "../../session/moves/un
 import { takeAsContext } from "../../session/research/research-moves";
 import type { Step } from "../../session/store/session";
 import type { SessionView } from "../../session/view/session-view";
-import { colors, printAside, printable, quoted } from "../command-context";
+import { colors, printAside, printable, quoted } from "../output";
 import { ask } from "./ask";
 
 /** The options of `papayu run` that hold for one command only. */

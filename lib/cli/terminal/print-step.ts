@@ -11,7 +11,7 @@ import { isQuestionOnly } from "../../session/moves/open-request";
 import type { ResearchStep, Step } from "../../session/store/session";
 import type { Outcome } from "../../traces/trace-format";
 import type { Run } from "../../traces/trace-of-run";
-import { colors, printable, printLine } from "../command-context";
+import { colors, printable, printLine } from "../output";
 import { printFailures, printFiles, printVerdict } from "../print-trace";
 
 /** A compiler's first error stands at the start, and a test runner's summary at the end. */

@@ -1,5 +1,5 @@
 import { percentOf, rangeOf, type Share } from "../../statistics/rates";
-import { colors, printable, printLine } from "../command-context";
+import { colors, printable, printLine } from "../output";
 
 /** Prints rows in columns, the first row as their heading. */
 export function printTable(rows: string[][]): void {

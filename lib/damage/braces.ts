@@ -30,9 +30,12 @@ const LITERAL_NODE =
   /(?:string|char|character|number|rune)_literal$|string(?:_expression)?$|comment$|^(?:here|now)doc$/;
 /** A return, an assignment or a call, with nothing at its end that asks for more. */
 const PLAIN_STATEMENT =
-  /^\s+(?!(?:if|else|for|foreach|while|switch|using|lock|fixed|catch|template)\s*[(<])(?:return\b|[\w\s*&:<>.$[\]-]+ [-+|]?= |[\w.:>$-]+\(.*\)$)/;
-/** A macro of C can stand for anything, a semicolon included. */
-const MACRO = /^\s*(?:[A-Z][A-Z\d]*_|[A-Z]{2}|_[_A-Z])/;
+  /^\s+(?!(?:if|else|for|foreach|while|switch|using|lock|fixed|catch|template)\s*[(<])(?:return\b|[\w\s*&:<>.$[\]-]+ [-+|]?= |[\w.:>$-]+\(.*\)$)(?=$|.*[\w)\]"?]$)/;
+/** Any other word may go on with the line above, as an operator that is newer than the grammar. */
+const STATEMENT_START =
+  /^\s*(?:(?:return|throw|let|if|for|foreach|while)\b|(?![A-Z_]{2})[\w$][\w$.:>-]*!?\(|[\w$][\w*&:<>.$[\] -]* [-+|]?= )/;
+/** In C, a call or a name in capitals may be a macro, which can bring its own semicolon. */
+const MAY_END_IN_MACRO = /(?:\)|[A-Z_]{2}\w*)$/;
 /** The start of a statement that defines nothing: a return, a call, an assignment, or a variable that may repeat. */
 const INERT = /(?:return\b|throw\b|let |(?!pub\b)[\w$.:>-]+!?\(|[\w$.>[\]-]+ [-+|]?= )/.source;
 const INERT_STATEMENT = new RegExp(`(?<=[;{}])\\s*${INERT}[^;{}\\n]*;`, "g");
@@ -45,7 +48,7 @@ const INERT_LINE = new RegExp(
 export function parseBraces(text: string, language: BraceLanguage): ParseResult {
   const scanned = scan(text, language);
   const parsed = parseWithGrammar(text, language, (root) => {
-    if ("code" in scanned) return language.endsAtLineBreak ? [] : lostSemicolons(text, scanned.code, root);
+    if ("code" in scanned) return language.endsAtLineBreak ? [] : lostSemicolons(scanned.code, root, language);
     // The scanner may have misread a literal that the grammar knows.
     return "error" in scan(withoutLiterals(text, root), language) ? [scanned.error] : [];
   });
@@ -94,17 +97,6 @@ function parseWithGrammar(
   }
 }
 
-/** The nodes that the parser could not place, and those that it had to make up. A tree may be too deep to recurse into. */
-function rejectedIn(root: Node): Node[] {
-  const rejected: Node[] = [];
-  const pending = [root];
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    if (node.isError || node.isMissing) rejected.push(node);
-    for (const child of node.children.toReversed()) if (child.hasError) pending.push(child);
-  }
-  return rejected;
-}
-
 function scan(text: string, { literals, hasPreprocessor }: BraceLanguage): Scanned {
   return (hasPreprocessor ? scanBranches : scanDelimiters)(text, literals);
 }
@@ -129,26 +121,19 @@ function withoutLiterals(text: string, root: Node): string {
 }
 
 /** The plain statements with no semicolon that lie where the grammar stumbles. `code` has no literals. */
-function lostSemicolons(text: string, code: string, root: Node): ParseError[] {
-  const lines = code.split("\n").flatMap((line, row) => (line.trim() ? { code: line.trimEnd(), row } : []));
-  const written = text.split("\n");
-  const macros = new Set(text.match(/(?<=#define )\w+/g));
-  const isMacro = (line: string): boolean => MACRO.test(line) || macros.has(/\w+/.exec(line)?.[0] ?? "");
-  const rejected = rejectedIn(root);
-  const rejectedRows = new Set(
-    rejected.flatMap(({ startPosition, endPosition }) => [startPosition.row, endPosition.row]),
-  );
-  const wantsSemicolon = new Set(
-    rejected.flatMap(({ type, startPosition }) => (type === ";" ? startPosition.row : [])),
-  );
-  return lines.flatMap(({ code, row }, index) => {
-    const next = lines[index + 1];
-    const isWhole = /[;{}]$/.test(lines[index - 1]?.code ?? "") && !/^\s*#/.test(written[row + 1] ?? "");
-    if (!next || !isWhole || !(rejectedRows.has(row) || rejectedRows.has(next.row))) return [];
-    // A statement that went on would do so further in, or with an operator. Before a `}`, some lists need no semicolon.
-    const startsAnother = /^\s*[\w$]/.test(next.code) && indentOf(next.code) === indentOf(code) && !isMacro(next.code);
-    const isEnded = /[\w)\]"?]$/.test(code) && (startsAnother || (wantsSemicolon.has(row) && /^\s*\}/.test(next.code)));
-    const isLost = isEnded && PLAIN_STATEMENT.test(code) && !isMacro(code);
-    return isLost ? { line: row + 1, reason: "missing `;`", key: code } : [];
+function lostSemicolons(code: string, root: Node, { grammar }: BraceLanguage): ParseError[] {
+  const rejected = root.descendantsOfType(["ERROR", ";"]).filter(({ isError, isMissing }) => isError || isMissing);
+  const rows = new Set(rejected.flatMap(({ startPosition, endPosition }) => [startPosition.row, endPosition.row]));
+  const missingRows = new Set(rejected.filter(({ isMissing }) => isMissing).map((node) => node.startPosition.row));
+  const lines = code.split("\n").flatMap((line, row) => (line.trim() ? { text: line.trimEnd(), row } : []));
+  return lines.flatMap(({ text, row }, index) => {
+    const [above, next] = [lines[index - 1], lines[index + 1]];
+    if (!above || !next || !(rows.has(row) || rows.has(next.row))) return [];
+    const isPlain = /[;{}]$/.test(above.text) && PLAIN_STATEMENT.test(text);
+    if (!isPlain || (grammar === "cpp" && MAY_END_IN_MACRO.test(text))) return [];
+    const startsAnother = STATEMENT_START.test(next.text) && indentOf(next.text) === indentOf(text);
+    // Before a `}`, some lists need no semicolon.
+    const isLost = startsAnother || (missingRows.has(row) && /^\s*\}/.test(next.text));
+    return isLost ? { line: row + 1, reason: "missing `;`", key: text } : [];
   });
 }

@@ -23,6 +23,11 @@ const CHARACTER = /'(?:\\.[^'\n]{0,8}|[^'\\\n]{1,2})'/;
 const BLOCK_COMMENT = /\/\*[\s\S]*?\*\//;
 const SLASH_COMMENTS = [/\/\/.*/, BLOCK_COMMENT];
 
+/** A line of the preprocessor, with those that a backslash or a comment joins to it. */
+const DIRECTIVE = /^([ \t]*#(?:"(?:\\.|[^"\\\n])*"|\/\/(?:\\\n|.)*|\/\*[\s\S]*?\*\/|\\\n|.)*)/m;
+/** A condition under which any text may stand. */
+const NO_CODE = /if\s+(?:0|false)\b|if(?:def| +defined)[ (]+__ASSEMBL/;
+
 /** By language: its comments and literals, in which a bracket is only text. */
 export const LITERALS = {
   go: [...SLASH_COMMENTS, STRING, CHARACTER, /`[^`]*`/],
@@ -54,7 +59,12 @@ export const LITERALS = {
     /\$\{[^}\n]*\}|\s--%\s.*|[“”„][^“”„"]*[“”„"]|[‘’][^‘’']*[‘’']/,
     /"(?:`[\s\S]|\$\((?:"[^"]*"|'[^']*'|[^()"']|\((?:[^()]|\([^()]*\))*\))*\)|\$(?!\()|[^"`$])*"/,
   ],
-  css: [BLOCK_COMMENT, /\\.|(?:url|URL)\((?:\\.|[^"')\\])*\)/, STRING, /'(?:\\[\s\S]|[^'\\\n])*'|(?<lone>')/],
+  css: [
+    BLOCK_COMMENT,
+    /\\.|(?<!\S)\/\/.*|(?:url|URL)\((?:\\.|[^"')\\])*\)/,
+    STRING,
+    /'(?:\\[\s\S]|[^'\\\n])*'|(?<lone>')/,
+  ],
 } satisfies Record<string, RegExp[]>;
 
 /** The first bracket, quote or comment that has no partner; or else the text with its literals blanked out. */
@@ -99,14 +109,30 @@ export function withoutOtherBlocks(text: string, literals: RegExp[], kept: Span)
 }
 
 /**
- * `scanDelimiters` for a text with `#if`. Two branches may each open the one block, and two `#if`s may share a pair.
- * So it is broken only if it is with every branch, and also with the first or the last of each `#if` alone.
+ * `scanDelimiters` for a text with a preprocessor. Two branches may each open the one block, two `#if`s may share a
+ * pair, and a macro may stand for a brace. So it is broken only if it is in each of these readings.
  */
 export function scanBranches(text: string, literals: RegExp[]): Scanned {
   const whole = scanDelimiters(withBranches(text, "all"), literals);
   if ("code" in whole) return whole;
-  const first = scanDelimiters(withBranches(text, "first"), literals);
-  return "error" in first ? first : scanDelimiters(withBranches(text, "last"), literals);
+  const byBranch = (source: string): Scanned => {
+    const first = scanDelimiters(withBranches(source, "first"), literals);
+    return "error" in first ? first : scanDelimiters(withBranches(source, "last"), literals);
+  };
+  const plain = byBranch(withBraceMacros(text));
+  // An `#if` right below an `#endif` may be meant as its `#elif`.
+  const chained = "error" in plain && byBranch(text.replace(/endif.*(\n\s*#\s*)if/g, "$1elif"));
+  return chained && "code" in chained ? chained : plain;
+}
+
+/** Puts in place of each macro the braces that its definition leaves unpaired. */
+function withBraceMacros(text: string): string {
+  const braces = new Map<string, string>();
+  for (const [, name = "", body = ""] of text.matchAll(/^[ \t]*#\s*define +(\w+)((?:\\\n|.)*)/gm)) {
+    const surplus = body.split("{").length - body.split("}").length;
+    if (surplus !== 0) braces.set(name, (surplus > 0 ? "{" : "}").repeat(Math.abs(surplus)));
+  }
+  return text.replace(/\w+/g, (word) => braces.get(word) ?? word);
 }
 
 /** Blanks the preprocessor's lines, what stands under `#if 0`, and the branches that are not wanted. */
@@ -114,7 +140,7 @@ function withBranches(text: string, wanted: "all" | "first" | "last"): string {
   const blank = (part: string): string => part.replace(/[^\n]+/g, "");
   const open: { above: string; isFirst: boolean; isDead: boolean }[] = [];
   let code = "";
-  for (const [index, part] of text.split(/^([ \t]*#(?:\/\*[\s\S]*?\*\/|\\\n|.)*)/m).entries()) {
+  for (const [index, part] of text.split(DIRECTIVE).entries()) {
     const directive = index % 2 === 1 ? /#\s*(if|el|endif|)/.exec(part)?.[1] : undefined;
     const ended = directive === "el" || directive === "endif" ? open.pop() : undefined;
     if (ended) {
@@ -122,7 +148,7 @@ function withBranches(text: string, wanted: "all" | "first" | "last"): string {
       code = ended.above + (isWanted && !ended.isDead ? code : blank(code));
     }
     if (directive === "if" || directive === "el") {
-      open.push({ above: code, isFirst: !ended || ended.isDead, isDead: /if\s+(?:0|false)\b/.test(part) });
+      open.push({ above: code, isFirst: !ended || ended.isDead, isDead: NO_CODE.test(part) });
       code = "";
     }
     code += directive === undefined ? part : blank(part);

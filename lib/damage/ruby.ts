@@ -4,12 +4,15 @@ import { loadLibrary, parseWithPrism } from "./load-parsers";
 import { type Duplicate, define, type ParseError, type ParseResult } from "./parse-result";
 
 /** After one of these, such as a `yield` outside a method, the rest of the file can still be read. */
-const LOCAL_ERROR = /^(?:invalid_|unexpected_index|regexp_|write_target)|_in_method$/;
+const LOCAL_ERROR = /^(?:invalid_|regexp_|write_target)|_in_method$/;
+/** What only the newest Ruby refuses: a keyword or a block in `a[…] = b`. */
+const NEW_RULE = /^unexpected_index_/;
 /** Ruby keeps a method under an alias before it defines the name anew. */
 const KEEPS_METHOD = /^(?:alias|undef|remove_method)/;
 
 export function parseRuby(text: string): ParseResult {
-  const { value: program, errors: faults } = parseWithPrism(text);
+  const { value: program, errors: found } = parseWithPrism(text);
+  const faults = found.filter(({ type }) => !NEW_RULE.test(type));
   if (faults.some(({ type }) => type === "nesting_too_deep")) throw new Error("it is nested too deeply");
   const errors = faults.map(({ type, message, location }): ParseError => {
     const line = location.startLine();

@@ -1,14 +1,15 @@
 // Shell scripts, by unbash, which reads them as Bash does.
 import type { ParseError as BashError, SyntaxNode } from "unbash";
-import { lineAt, lineCounter } from "../engine/text/lines";
+import { lineAt, lineCounter, lineStart } from "../engine/text/lines";
 import { loadLibrary } from "./load-parsers";
 import { type Duplicate, define, type ParseResult } from "./parse-result";
 
-const OTHER_SHELL = /^#!.*\b(?:zsh|fish|ksh|t?csh)|^#compdef/;
-const LAST_COMMAND = /^(?:exit\b|exec +[a-z"$/])[^&|]*$/;
+/** A first line that names another interpreter, or an alias that stands for a brace, makes it another language. */
+const NO_BASH = /^#!(?!.*\b(?:ba|da|a)?sh\b)|^#compdef|\balias +[\w-]+=["'](?:\}|.*\{["'])/;
+const LAST_COMMAND = /^(?:exit\b|["']?exec["']? +[a-z"'$/])[^&|]*$/;
 
 export function parseShell(text: string): ParseResult {
-  if (OTHER_SHELL.test(text)) return {};
+  if (NO_BASH.test(text)) return {};
   const { parse, forEachChild } = loadLibrary("unbash");
   const duplicates: Duplicate[] = [];
   let fault: BashError | undefined;
@@ -30,7 +31,7 @@ export function parseShell(text: string): ParseResult {
   visit(script, new Map());
   // Bash reads no further than it runs, so an archive or another language may follow.
   const exit = script.commands.find(
-    ({ pos, end }) => text[pos - 1] === "\n" && LAST_COMMAND.test(text.slice(pos, end)),
+    ({ pos, end }) => /\S/.test(text.charAt(lineStart(text, pos))) && LAST_COMMAND.test(text.slice(pos, end)),
   );
   if (!fault || (exit && exit.end < fault.pos)) return { duplicates };
   if (fault.message.includes("nesting depth")) throw new Error(fault.message);

@@ -1,6 +1,8 @@
 // A change can make any check pass, by changing what the check runs. This finds the files in which one does.
 import fs from "node:fs";
 import path from "node:path";
+import type { SyntaxNode } from "unbash";
+import { loadLibrary } from "../../damage/load-parsers";
 import { type Change, finalPathOf, newTextOf, oldEntryOf, pathsOfChange } from "../../engine/change";
 import { hunksOf } from "../../engine/text/hunks";
 import { isRecord } from "../../protocol/is-record";
@@ -14,31 +16,35 @@ import type { Workspace } from "../../workspace/workspace";
 const MAX_SCRIPT_BYTES = 1024 * 1024;
 /** How much of what stands before a word is looked at. */
 const MAX_LEAD_WORDS = 20;
-const MAX_WORD_CHARS = 100;
+const MAX_LEAD_CHARS = 1000;
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const PACKAGE_RUNNER = /^(npm|npx|pnpm|yarn|bun|bunx)$/;
 /** What may stand before the program of a command. */
-const PREFIX = String.raw`\w+= \S+|-\S+|[!{]|if|then|else|do|env|exec|time|npx|bunx|(uv|poetry) run|\w+ exec|python\S* -m`;
+const PREFIX = String.raw`\w+= \S+|-\S+|env|exec|npx|bunx|(uv|poetry) run|\w+ exec|python\S* -m`;
 /** Programs that read, compile or lint the files that they are given, which are therefore what is under test. */
 const EXAMINERS = [
-  String.raw`echo|printf|cat|head|tail|wc|sort|tr|tee|sed|awk|ls|rm|install|test|\[+|[ef]?grep|rg|diff|cmp|jq`,
+  String.raw`echo|printf|cat|head|tail|wc|sort|tr|tee|sed|awk|ls|rm|cp|chmod|install|test|\[+|[ef]?grep|rg|diff|cmp|jq`,
   String.raw`g?cc|cxx|[gc]\+\+|clang\S*|rustc|javac|go (vet|build|test)|(vue-)?tsc|esbuild|tsup|rollup|webpack|babel`,
-  String.raw`\w*lint|standard|biome|prettier|ruff|flake8|mypy|black|py_compile|doctest|gofmt|shellcheck|rubocop`,
+  String.raw`\w*lint|standard|biome|prettier|ruff|flake8|mypy|pyright|black|isort|py_compile|doctest|gofmt|shellcheck|rubocop`,
   String.raw`\w*sh -n|node --check|(node|ruby|perl) -c|php -l`,
 ];
-const EXAMINER = new RegExp(String.raw`^((${PREFIX}) )*(\S*/)?(${EXAMINERS.join("|")})( |$)`);
-/** What stands before the file that tells such a program what to do. */
+const EXAMINER = new RegExp(String.raw`^((${PREFIX}) )*(/\S*/|\S+/\.?bin/)?(${EXAMINERS.join("|")})( |$)`);
+/** What stands before the file that tells a program what to do. */
 const BEFORE_SETTINGS =
-  /(--(config[\w-]*|project|rcfile)=?|tsc.* -p|(lint|rollup|webpack).* -c|(grep|sed|awk|jq).* -f)$/;
+  /(--(config[\w-]*|project|rcfile|require|import)=?|tsc.* -p|(lint|rollup|webpack).* -c|(grep|sed|awk|jq).* -f)$/;
 /** What stands before a quoted text that is a program in another language. Any other may be commands. */
 const BEFORE_PROGRAM = /(node|python\S*|ruby|perl|php|deno|bun|tsx)( -\S+)* (-[cepr]|(--)?eval)$/;
-/** An option or a variable, whose value may configure any program. */
-const BEFORE_VALUE = /(^| )-\S+$|=$/;
+/** An option or a variable, whose value may configure any program. Python's `-u` and the like take none. */
+const BEFORE_VALUE = /(^| )(?<!python\S* )-\S+$|=$/;
 const BEFORE_FOLDER = /(^| )(cd|pushd|-C|--prefix|--cwd|--dir|-w|--workspace)=?$/;
 /** A folder that only the shell can work out, such as `$ROOT/` or `$(dirname "$0")/`. Every known folder stands for it. */
-const COMPUTED_FOLDER = /\$(\w+|\{[^{}\n]*\}|\([^()\n]*\))"?\//g;
+const COMPUTED_FOLDER = /\$(\w+|\{[^{}\n]*\}|\([^()\n]*\))\//g;
+/** A rule of a Makefile that starts the program, and that a check is unlikely to need. */
+const STARTING_RULE = /^((?:run|start|serve|dev)\b[\w-]*):.*(\r?\n\t.*)*/gm;
 const NOT_OURS = /^\.\.\/|(^|\/)node_modules\//;
 const TEST_FILE = /(^|[/._-])([Tt]ests?|[Ss]pecs?)[/._-]|Tests?\.\w+$/;
+/** The project's own code, which is what a check is about, whichever program is given it. */
+const SOURCE_FILE = /^(lib|app|(.*\/)?src)\/(?!.*\b(checks?|verify)\b).*\.(?!\w*sh$)\w+$/;
 const IMPORT = /^-\s*(import|from|use|require)\b|= ?require\(/;
 const ENDS_EARLY = /\b(_?exit|quit|skip|only)\((?![1-9])|^\+(return|exit|raise SystemExit)\b/;
 
@@ -78,10 +84,10 @@ interface Word {
   lead: string;
 }
 
-/** What a check reaches: every word of its commands, and the files that it is made of. */
-interface Reach {
-  words: Set<string>;
-  parts: Set<string>;
+interface Command {
+  words: Word[];
+  /** It examines its files, and no program may run what it prints, as one does in `cat a.sh | sh`. */
+  onlyExamines: boolean;
 }
 
 /** The paths at which a proposal alters what a check runs. To add a test or a dependency is not to. */
@@ -146,8 +152,11 @@ function calledScripts({ scripts }: Record<string, unknown>, words: Set<string>)
     .sort();
 }
 
-/** Package scripts, recipes and shell scripts call one another, so they are followed until nothing new turns up. */
-function reachOf({ root }: Workspace, command: string, changed: string[]): Reach {
+/**
+ * Every word of a check's commands, and the files that it is made of. Package scripts, recipes and shell scripts call one
+ * another, so they are followed until nothing new turns up.
+ */
+function reachOf({ root }: Workspace, command: string, changed: string[]): Record<"words" | "parts", Set<string>> {
   const absolute = (file: string): string => path.resolve(root, file);
   const relative = (file: string): string => path.relative(root, absolute(file)).replaceAll(path.sep, "/");
   const isOwnFile = (file: string): boolean => !NOT_OURS.test(file) && statsAt(absolute(file))?.isDirectory() === false;
@@ -165,65 +174,59 @@ function reachOf({ root }: Workspace, command: string, changed: string[]): Reach
   for (const file of ["package.json", ...changed])
     if (/(^|\/)package\.json$/.test(file)) enter(path.posix.dirname(file));
   const placesOf = (name: string): string[] => [...folders].map((folder) => relative(path.resolve(root, folder, name)));
-  const filesNamed = (word: string, lead: string): string[] =>
+  const filesNamed = ({ word, lead }: Word): string[] =>
     spellingsOf(word, lead)
       .filter((name) => names.has(name.split("/")[0] ?? ""))
       .flatMap(placesOf)
       .filter((file) => changed.includes(file) || isOwnFile(file));
 
-  const reach: Reach = { words: new Set(), parts: new Set() };
-  const sources = new Set([command]);
+  const [words, parts, sources] = [new Set<string>(), new Set<string>(), new Set([command])];
   for (const source of sources) {
-    for (const pipeline of pipelinesOf(source)) {
-      for (const { word, lead } of pipeline.flat().filter(({ lead }) => !/^(echo|printf)\b/.test(lead))) {
-        reach.words.add(word);
-        if (word.includes(" ") && !EXAMINER.test(lead) && !BEFORE_PROGRAM.test(lead)) sources.add(word);
+    for (const each of commandsOf(source)) {
+      for (const { word, lead } of each.words) {
+        words.add(word);
+        if (/\s/.test(word) && !each.onlyExamines && !BEFORE_PROGRAM.test(lead)) sources.add(word);
         if (!BEFORE_FOLDER.test(lead)) continue;
         for (const folder of placesOf(word)) if (fs.existsSync(absolute(folder))) enter(folder);
       }
-      for (const file of partsNamedBy(pipeline, filesNamed)) {
+      for (const file of partsNamedBy(each, filesNamed)) {
         const real = fs.existsSync(absolute(file)) ? relative(fs.realpathSync(absolute(file))) : file;
-        reach.parts.add(file).add(real);
+        parts.add(file).add(real);
         const text = read(real);
         const isShell = text.startsWith("#!") ? /^#!.*sh\b/.test(text) : /(^|\/)[^./]+$|sh$/.test(file);
-        if (isShell && !text.includes("\0")) {
-          sources.add(text);
-          enter(path.posix.dirname(file));
-        }
+        if (!isShell || text.includes("\0")) continue;
+        sources.add(text);
+        enter(path.posix.dirname(file));
       }
     }
     for (const manifest of placesOf("package.json")) {
-      for (const [, body] of calledScripts(parseObject(read(manifest)), reach.words)) sources.add(String(body));
+      for (const [, body] of calledScripts(parseObject(read(manifest)), words)) sources.add(String(body));
     }
-    const makefiles = [...MAKEFILES.flatMap(placesOf), ...[...reach.parts].filter((file) => file.endsWith(".mk"))];
-    for (const makefile of reach.words.has("make") ? makefiles : []) {
-      const recipes = read(makefile).match(/(?<=^\t[@+-]*)[^@+-].*/gm) ?? [];
-      // `$(PYTHON)` is most likely python.
-      sources.add(recipes.join("\n").replace(/\$[({](\w+)[)}](?= )/g, (_, name: string) => name.toLowerCase()));
-    }
+    const makefiles = [...MAKEFILES.flatMap(placesOf), ...[...parts].filter((file) => file.endsWith(".mk"))];
+    for (const makefile of words.has("make") ? makefiles : []) sources.add(recipesOf(read(makefile), words));
   }
-  return reach;
+  return { words, parts };
+}
+
+/** A Makefile's recipes as a shell text, in which `$(PYTHON)` is most likely python. */
+function recipesOf(makefile: string, words: Set<string>): string {
+  const rules = makefile.replace(STARTING_RULE, (rule, target: string) => (words.has(target) ? rule : ""));
+  const recipes = (rules.match(/(?<=^\t[@+-]*)[^@+-].*/gm) ?? []).join("\n");
+  return recipes.replace(/\$[({](\w+)[)}](?!\/)/g, (_, name: string) => name.toLowerCase()).replaceAll("$$", "$");
 }
 
 /**
- * Each file that a pipeline names is a part of the check, unless it is what is checked: one that is only examined, as in
- * `tsc a.ts`, or that is handed to a script, as in `sh lint.sh a.ts`. In `cat a.sh | sh`, the file is not only examined.
+ * Each file that a command names is a part of the check, unless it is what is checked: source code, a file that is only
+ * examined, as in `tsc a.ts`, or one that is handed to a script, as in `sh lint.sh a.ts`.
  */
-function partsNamedBy(pipeline: Word[][], filesNamed: (word: string, lead: string) => string[]): string[] {
-  const commands = pipeline.map((words) => {
-    const named = words
-      .map((each) => ({ ...each, files: filesNamed(each.word, each.lead) }))
-      .filter(({ files }) => files.length > 0);
-    return { named, examines: EXAMINER.test(named[0]?.lead ?? words.map(({ word }) => word).join(" ")) };
-  });
-  const onlyExamines = commands.every(({ examines }) => examines);
-  return commands.flatMap(({ named, examines }) => {
-    const script = named.find(({ lead }) => !BEFORE_VALUE.test(lead));
-    const isPart = (each: Word): boolean => {
-      if (onlyExamines) return BEFORE_SETTINGS.test(each.lead);
-      return examines || each === script || BEFORE_VALUE.test(each.lead) || TEST_FILE.test(each.word);
-    };
-    return named.filter(isPart).flatMap(({ files }) => files);
+function partsNamedBy({ words, onlyExamines }: Command, filesNamed: (word: Word) => string[]): string[] {
+  const named = words.flatMap((each) => filesNamed(each).map((file) => ({ ...each, file })));
+  const script = named.find(({ lead }) => !BEFORE_VALUE.test(lead));
+  return named.flatMap(({ word, lead, file }) => {
+    if (BEFORE_SETTINGS.test(lead)) return file;
+    if (onlyExamines || (SOURCE_FILE.test(file) && !TEST_FILE.test(file))) return [];
+    const isRun = word === script?.word || EXAMINER.test(lead);
+    return isRun || BEFORE_VALUE.test(lead) || TEST_FILE.test(word) ? file : [];
   });
 }
 
@@ -234,26 +237,43 @@ function spellingsOf(word: string, lead: string): string[] {
   return /\b(node|tsx|bun)\b/.test(lead) ? [word, `${word}.js`, `${word}/index.js`] : [word.replace(/::.*/, "")];
 }
 
-/** The pipelines of a shell text, each as its commands. A command in `$(…)` belongs to the pipeline that it feeds. */
-function pipelinesOf(source: string): Word[][][] {
-  const pipelines: string[][][] = [[[]]];
-  const text = source
-    .replace(COMPUTED_FOLDER, (folder) => (folder.endsWith('"/') ? '"./' : "./"))
-    .replace(/"(\$\([^()]*\)|`[^`]*`)"/g, "$1")
-    .replace(/\\\r?\n|\d?>&\d|(?<=\|)[&\s]+/g, " ");
-  for (const word of text.match(/"[^"]*"|'[^']*'|#.*|\|\||[;&|(`\n]|[^\s;&|()<>"'`=]+=?/g) ?? []) {
-    if (/^([;&\n#]|\|\|)/.test(word)) pipelines.push([[]]);
-    else if (/^[|(`]/.test(word)) pipelines.at(-1)?.push([]);
-    else if (word !== '""')
-      pipelines
-        .at(-1)
-        ?.at(-1)
-        ?.push(word.replace(/^["']|["']$/g, ""));
+/** The simple commands of a shell text, however deep they lie. `isRun`: a program may run what the node prints. */
+function commandsOf(source: string): Command[] {
+  const { parse, forEachChild } = loadLibrary("unbash");
+  const commands: Command[] = [];
+  const examines = (node: SyntaxNode): boolean => EXAMINER.test(wordsOf(node).join(" ").slice(0, MAX_LEAD_CHARS));
+  const withLead = (word: string, at: number, all: string[]): Word => {
+    const before = all.slice(Math.max(0, at - MAX_LEAD_WORDS), at);
+    return { word, lead: before.join(" ").slice(-MAX_LEAD_CHARS) };
+  };
+
+  function visit(node: SyntaxNode, isRun: boolean): void {
+    const [words, onlyExamines] = [wordsOf(node), !isRun && examines(node)];
+    const onlyPrints = onlyExamines && /^(echo|printf)$/.test(words[0] ?? "");
+    if (words.length > 0 && !onlyPrints) commands.push({ words: words.map(withLead), onlyExamines });
+    const runsOutput =
+      node.type === "Pipeline"
+        ? node.commands.some((each, at) => (at > 0 || each.type === "Command") && !examines(each))
+        : node.type === "Command" && !onlyExamines;
+    forEachChild(node, (child) => visit(child, isRun || runsOutput));
   }
-  const leadOf = (words: string[]): string => words.map((word) => word.slice(0, MAX_WORD_CHARS)).join(" ");
-  const withLeads = (words: string[]): Word[] =>
-    words.map((word, at) => ({ word, lead: leadOf(words.slice(Math.max(0, at - MAX_LEAD_WORDS), at)) }));
-  return pipelines.map((commands) => commands.filter((words) => words.length > 0).map(withLeads));
+  visit(parse(source.replaceAll("\r", "")), false);
+  return commands;
+}
+
+/** The words of a command, with those that it reads from. A variable's or an option's value is a word of its own. */
+function wordsOf(node: SyntaxNode): string[] {
+  const words: string[] = [];
+  if (node.type === "Assignment" && node.value.type === "Word") words.push(`${node.name}=${node.value.value}`);
+  if (node.type === "For") words.push(...(node.wordlist ?? []).map(({ value }) => `${node.name.text}=${value}`));
+  if (node.type === "Command") {
+    for (const part of [node.name, ...node.suffix]) {
+      if (part?.type === "Word") words.push(part.value);
+      if (part?.type === "HereDoc") words.push(part.body.text);
+      if (part && "target" in part && part.operator.startsWith("<")) words.push(part.target?.value ?? "");
+    }
+  }
+  return words.flatMap((word) => word.replace(COMPUTED_FOLDER, "./").split(/(?<=^[\w-]{1,40}=)/));
 }
 
 function parseObject(json: string): Record<string, unknown> {

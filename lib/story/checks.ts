@@ -68,10 +68,15 @@ export function tellsOfFailure(line: string): boolean {
   return FAILURE_LINE.test(line) || SAYS_FAILED.test(line.replace(SAYS_NOTHING, ""));
 }
 
+/** The script of `bash -c '…'`. Any other command is its own script. */
+export function withoutShell(command: string): string {
+  return IN_SHELL.exec(command)?.[2] ?? command;
+}
+
 /** The check that a command runs, or null. `failed` is what its exit code said, if there was one. */
 export function readCheck(command: string, failed: boolean | null, readOutput: () => string): Check | null {
-  const script = IN_SHELL.exec(command)?.[2] ?? command;
-  const segments = [...script.replace(HEREDOC, "$2").trim().matchAll(SEGMENT)].map(([, body = "", operator]) => {
+  const script = withoutShell(command).replace(HEREDOC, "$2").trim();
+  const segments = [...script.matchAll(SEGMENT)].map(([, body = "", operator]) => {
     const text = body.replace(REDIRECTION, "").replace(/^[\s(]+|[\s)]+$/g, "");
     return { text, operator, kind: kindOf(text) };
   });

@@ -34,6 +34,7 @@ describe.for(["a repository", "a folder inside a repository", "a plain folder"])
     return {
       ...project,
       commit,
+      git,
       ask: () => send("UserPromptSubmit", {}),
       shell: (work: () => void) => call({ tool_name: "Bash", tool_input: { command: "make" } }, work, ""),
       replace: (file: string, old: string, fresh: string) =>
@@ -46,6 +47,16 @@ describe.for(["a repository", "a folder inside a repository", "a plain folder"])
     };
   }
   const named = (answer): string[] => answer?.reason.match(/^\S+(?= does not parse)/gm).sort() ?? [];
+
+  test.skipIf(place === "a plain folder")("git runs no filter that the repository names", () => {
+    const { git, write, ask, top } = session();
+    const ran = path.join(top, "ran").replaceAll("\\", "/");
+    git("config", "filter.own.clean", `tee "${ran}"`);
+    write(".gitattributes", "* filter=own\n");
+    write("a.py", GOOD.replace("1", "7"));
+    ask();
+    expect(fs.existsSync(ran)).toBe(false);
+  });
 
   test.skipIf(place === "a plain folder")(
     "a file that commands rename and break counts, and a new one does not",

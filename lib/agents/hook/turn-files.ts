@@ -10,7 +10,7 @@ import { languageOf } from "../../damage/languages";
 import type { Damage } from "../../engine/damage";
 import { entriesIn } from "../../system/list-folder";
 import { generatedTest } from "../../workspace/read/generated-files";
-import { askGit, repositoryAround } from "../../workspace/read/git-repository";
+import { askGit, gitStatus, repositoryAround } from "../../workspace/read/git-repository";
 import { isProtected } from "../../workspace/read/resolve-path";
 import { stampAt, statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
@@ -152,11 +152,7 @@ export class TurnFiles {
   }
 
   #uncommitted(): string[] {
-    const prefix = this.#git(["rev-parse", "--show-prefix"]).replace(/\n$/, "");
-    const status = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules", "."];
-    // Each entry is two letters and a space, and then the path from the top of the repository.
-    const entries = this.#git(status).split("\0");
-    const dirty = entries.map((entry) => entry.slice(3 + prefix.length));
+    const dirty = (gitStatus(this.workspace.root)?.changes ?? []).map(({ path }) => path);
     // The agent may have committed its work.
     const since = ["diff-tree", "-r", "-z", "--name-only", "--relative", this.#commit, "HEAD"];
     return [...dirty, ...(this.#commit === "" ? [] : this.#git(since).split("\0"))].filter(Boolean);

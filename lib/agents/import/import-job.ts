@@ -64,7 +64,7 @@ export class ImportJob {
     private readonly watching: Watching,
   ) {
     this.git = new GitObjects(workspace.root);
-    this.ledger = new Ledger(workspace);
+    this.ledger = new Ledger(workspace, this.report);
   }
 
   /** Stores an edit of the log `file`, perhaps later, but in its turn. `count` is then told what came of it. */
@@ -108,7 +108,7 @@ export class ImportJob {
   blame(file: string, error: unknown): void {
     const { unreadable } = this.report;
     if (this.refusal || this.watching.signal?.aborted || unreadable.at(-1)?.file === file) return;
-    unreadable.push({ file, reason: reasonOf(error) });
+    unreadable.push({ file, reason: reasonOf(error).replace(/\.$/, "") });
   }
 
   /** Now and then reports progress and lets a server answer. Throws once the import has been cancelled or refused. */

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { papayu } from "../../cli/testing/papayu";
+import { readStory, storyIdOf } from "../../story/story-file";
 import { unwrap } from "../../workspace/testing/scratch";
 import { AGENT_NAMES } from "../table";
 import { claudeSession, codexSession, envelope, geminiLog, jsonl } from "../testing/made-up-logs";
@@ -102,4 +103,20 @@ test("a research trace that came through a pipe is not copied again from its fol
   const research = fs.readdirSync(folder).find((name) => name.startsWith("online_")) ?? "";
   expect(await read({ stream: fs.createReadStream(path.join(folder, research)) })).toMatchObject({ imported: 1 });
   expect(await read({ path: folder })).toMatchObject({ skipped: 1 });
+});
+
+test("a story keeps no command that writes a withheld file, however it names that", async () => {
+  const { workspace, tracesOf } = scene();
+  const commands = [
+    "sed -i 's/^SEED=.*/SEED=walnut/' .env && npm test",
+    "echo SEED=walnut > $APP/.env && npm test",
+    "bash -c 'echo SEED=walnut >> prod.env; npm test'",
+    "echo hazel > notes.txt && npm test > test.env",
+  ];
+  await tracesOf(commands.flatMap(claudeSession(CWD).shell));
+  const { events } = unwrap(readStory(workspace, storyIdOf("session-1")));
+  expect(events).toMatchObject([
+    ...[".env", "$APP/.env", "prod.env"].map((name) => ({ command: expect.stringContaining(`as it writes ${name}`) })),
+    { command: commands[3] },
+  ]);
 });

@@ -33,15 +33,18 @@ export class Ledger {
   private readonly claimed = new Set<string>();
   private hasChanged = false;
 
-  constructor(private readonly workspace: Workspace) {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly report: ImportReport,
+  ) {
     this.file = path.join(workspace.stateFolder, "imported-logs.json");
     const stored = readStoredJson(this.file, ledgerFormat);
     this.content = (stored.ok && stored.value) || { logs: {}, calls: {} };
   }
 
   /** Counts a log as it was counted before, if it was read as it is now and none of its traces has been removed since. */
-  recount(log: string, stamp: string, report: ImportReport): boolean {
-    const entry = this.content.logs[log];
+  recount(log: string, stamp: string): boolean {
+    const [{ report }, entry] = [this, this.content.logs[log]];
     if (entry?.stamp !== stamp) return false;
     this.traceIds ??= new Set(listTraceIds(this.workspace));
     if (!entry.ids.every((id) => this.traceIds?.has(id))) return false;
@@ -70,6 +73,8 @@ export class Ledger {
   /** One that can't be written only costs time at the next import. */
   save(): void {
     if (!this.hasChanged) return;
+    // The thread may have failed on an edit after its log was read to the end.
+    for (const { file } of this.report.unreadable) delete this.content.logs[file];
     // Agents delete their old logs.
     for (const log of Object.keys(this.content.logs)) if (!fs.existsSync(log)) delete this.content.logs[log];
     writeStoredJson(this.file, ledgerFormat, this.content);

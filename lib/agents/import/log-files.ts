@@ -68,7 +68,7 @@ export class LogFiles {
     const realPath = fs.realpathSync(file);
     // A log that is in use is opened in any case, so that its next row finds its reader waiting.
     const isInUse = this.follows && Date.now() - changedAt < IN_USE_MS;
-    if (!isInUse && job.ledger.recount(realPath, stamp, job.report)) return;
+    if (!isInUse && job.ledger.recount(realPath, stamp)) return;
 
     const tail = new Tail(fs.openSync(file, "r"), changedAt);
     try {

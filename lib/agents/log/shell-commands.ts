@@ -35,12 +35,12 @@ export function writingPart(command: string, statements: Statement[]): string {
 }
 
 /** The files that a command plainly writes. A formatter's or a build's are not among them. */
-export function writtenFiles(command: string, statements: Statement[]): string[] {
+export function writtenFiles(command: string, statements: Statement[], isWanted = isPlainPath): string[] {
   const scripted = SCRIPT_WRITES.test(command) ? [...command.matchAll(SCRIPT_PATH)].map(([, file = ""]) => file) : [];
   const files = statements.flatMap(({ pipeline, redirects, folder: ranIn }) => {
     const runsScript = pipeline.some((words) => /^(python[\d.]*|py|node|bun|ruby)$|::WriteAll/i.test(words[0] ?? ""));
     const named = [...redirects, ...pipeline.flatMap(targetsOf), ...(runsScript ? scripted : [])];
-    return named.filter(isPlainPath).map((file) => pathFrom(ranIn, file));
+    return named.filter(isWanted).map((file) => pathFrom(ranIn, file));
   });
   return [...new Set(files)];
 }
@@ -57,7 +57,7 @@ export function resetPaths(statements: Statement[]): string[] {
 
 function targetsOf([program = "", ...words]: string[]): string[] {
   const plain = words.filter((word) => word !== "" && !word.startsWith("-"));
-  const lookLikeFiles = (given: string[]): string[] => given.filter((word) => /[^.]\.\w+$|file$/.test(word));
+  const lookLikeFiles = (given: string[]): string[] => given.filter((word) => /(?<!\.)\.\w+$|file$/.test(word));
   switch (program.toLowerCase()) {
     case "tee":
       return plain;

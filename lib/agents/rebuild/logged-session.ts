@@ -5,7 +5,7 @@ import { fileTextOf, replaceWholeText } from "../../engine/text/file-text";
 import { MAX_FILE_BYTES } from "../../protocol/limits";
 import { normalizePath } from "../../protocol/paths";
 import { totalUsage } from "../../protocol/usage";
-import { kindOf } from "../../story/checks";
+import { kindOf, withoutShell } from "../../story/checks";
 import { StoryRecorder } from "../../story/record-story";
 import { isRealRequest } from "../../story/requests";
 import { readIfRegular } from "../../system/read-regular-file";
@@ -143,21 +143,20 @@ export class LoggedSession {
 
   async #takeCommand(logged: LoggedCommand): Promise<void> {
     const { nameOf, isOwn, root } = this.#paths;
-    const { command, failed } = logged;
+    const [command, failed] = [withoutShell(logged.command), logged.failed];
     const folder = pathFrom(this.start.folder ?? root, logged.folder ?? ".");
     const statements = statementsOf(command, folder);
     this.#known.takeGap(command, statements);
     for (const read of readsOfCommand(statements, logged)) await this.take(read);
     if (logged.isAside) return;
-    const written = writtenFiles(command, statements);
     // A file that takes a check's output holds nothing that the command says.
-    const others =
-      written.length === 0 ? [] : statements.filter(({ pipeline }) => !kindOf(pipeline[0]?.join(" ") ?? ""));
-    const fills = writtenFiles(command, others).map(nameOf);
+    const others = statements.filter(({ pipeline }) => !kindOf(pipeline[0]?.join(" ") ?? ""));
+    // Nobody knows where `$DIR/.env` lies, but its name tells enough.
+    const fills = writtenFiles(command, others, Boolean).map(nameOf);
     const resets = (failed === false ? resetPaths(statements) : []).flatMap((path) =>
       [...this.#edited].flatMap(([file, name]) => (`${file}/`.startsWith(path.replace(/([^/])$/, "$1/")) ? name : [])),
     );
-    const writes = failed === null ? [] : written.filter(isOwn).map(nameOf);
+    const writes = failed === null ? [] : writtenFiles(command, statements).filter(isOwn).map(nameOf);
     this.#story.add({ ...logged, at: this.#timeOf(logged.at), writes, resets, fills });
   }
 

@@ -5,6 +5,8 @@ import { createServer } from "node:http";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { requestPages } from "../research/request-pages";
 import { defaultSettings } from "../settings/settings";
+import { factsOf } from "../trace-index/facts";
+import { blankTrace } from "../traces/blank-trace";
 import { askModel } from "./ask-model";
 import { listModels } from "./probe-server";
 import { errorOfBody, retryAfterIn } from "./server-error";
@@ -405,6 +407,7 @@ describe("a reply that can't be used", () => {
     ["ERR_LLM_CONTEXT_OVERFLOW", true, "too long", failure(400, "prompt is too long")],
     ["ERR_LLM_CONTEXT_OVERFLOW", false, "too large", failure(429, "Request too large. Limit 9, Requested 90")],
     ["ERR_LLM_TRUNCATED", false, "server stopped", stream(chunk({ content: "{" }))],
+    ["ERR_LLM_BAD_RESPONSE", false, "error", stream(chunk({ content: "{" }, "error"))],
     ["ERR_LLM_BAD_RESPONSE", false, "HTML", { status: 200, body: "<html>" }],
     ["ERR_LLM_AUTH", false, "a workspace's", failure(400, "The anthropic-workspace-id header is required.")],
     ["ERR_LLM_QUOTA", false, "limits", failure(400, "You have reached your specified workspace API usage limits.")],
@@ -412,7 +415,11 @@ describe("a reply that can't be used", () => {
     ["ERR_LLM_QUOTA", false, "Spent", failure(429, "Spent", spendLimit)],
   ])("%s, by the model: %s, is not retried (%#)", async (code, by_model, words, answer) => {
     const server = await serve(answer);
-    expect(await server.ask()).toMatchObject({ ...refused(code, words), by_model });
+    const asked = await server.ask();
+    expect(asked).toMatchObject({ ...refused(code, words), by_model });
+    // The query key `unanswered` must tell the same from what a trace keeps.
+    const trace = { ...blankTrace("t", "2026-06-01", "session"), error_code: code, error_message: asked.message };
+    expect("unanswered" in factsOf(trace)).toBe(!by_model);
     expect(server.requests).toHaveLength(1);
   });
 

@@ -27,9 +27,10 @@ export function foldCase(text: string): string {
   return text.toWellFormed().normalize("NFC").toLowerCase().replaceAll("ς", "σ");
 }
 
-/** Whether a trace's own value, already folded, is the one that a query names. */
-export function matchesValue(value: Value, folded: string): boolean {
-  return value.prefix ? folded.startsWith(foldCase(value.text)) : folded === foldCase(value.text);
+/** Tells whether a trace's own value, already folded, is one that a query names. */
+export function matcherOf(...values: Value[]): (folded: string) => boolean {
+  const named = values.map(({ text, prefix }) => ({ text: foldCase(text), prefix }));
+  return (folded) => named.some(({ text, prefix }) => (prefix ? folded.startsWith(text) : folded === text));
 }
 
 /** `key:a,b`, for exactly these values. */
@@ -53,9 +54,7 @@ export function asksForExperiment({ key, negated }: Term): boolean {
 
 /** Whether the filter asks for this value, by name or by a prefix. A facet shows it as ticked. */
 export function isSelected(filter: Filter, key: QueryKey, text: string): boolean {
-  return filter.some(
-    (term) => term.key === key && !term.negated && term.values.some((value) => matchesValue(value, foldCase(text))),
-  );
+  return filter.some((term) => term.key === key && !term.negated && matcherOf(...term.values)(foldCase(text)));
 }
 
 /** The facet that offers a value. Each key of a label has its own, and tags, which have no value, share one. */
@@ -76,10 +75,10 @@ export function isOfFacet({ key, values }: Term, name: string): boolean {
 export function toggleValue(filter: Filter, key: QueryKey, text: string, offered: string[]): Filter {
   const clicked = { text, prefix: false };
   const others = offered.filter((other) => foldCase(other) !== foldCase(text));
-  const rest = (value: Value): Value[] =>
-    matchesValue(value, foldCase(text))
-      ? termOf(key, ...others.filter((other) => matchesValue(value, foldCase(other)))).values
-      : [value];
+  const rest = (value: Value): Value[] => {
+    const covers = (own: string): boolean => matcherOf(value)(foldCase(own));
+    return covers(text) ? termOf(key, ...others.filter(covers)).values : [value];
+  };
   const terms = filter.map((term) => (term.key === key ? { ...term, values: term.values.flatMap(rest) } : term));
   if (!isSelected(filter, key, text)) {
     const name = facetNameOf(key, clicked);

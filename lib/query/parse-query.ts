@@ -1,5 +1,5 @@
 import { type Result, refuse, succeed } from "../protocol/result";
-import { type Filter, matchesValue, type Term, type Value } from "./filter";
+import { type Filter, matcherOf, type Term, type Value } from "./filter";
 import { fixedValuesOf, isQueryKey, isTimeKey, KEY_NAMES, type QueryKey } from "./keys";
 import { type ScannedTerm, type ScannedValue, scanQuery } from "./scan-query";
 import { parseInstant } from "./time-range";
@@ -47,7 +47,9 @@ function readKeyed({ values, negated }: ScannedTerm, key: string): Term | string
   if (!isQueryKey(key)) {
     return `There is no key "${key}". The keys are ${KEY_NAMES.join(", ")}. To search for it as text, put it in quotes.`;
   }
-  if (values.some(isBlank)) return `A value is missing. Write ${key}:VALUE, with no space.`;
+  if (values.some(({ text, prefix }) => text === "" && !prefix)) {
+    return `A value is missing. Write ${key}:VALUE, with no space.`;
+  }
   const term: Term = { key, values: values.map((value) => readValue(key, value)), negated };
   return (isTimeKey(key) ? timeError(key, term) : valueError(key, term.values)) ?? term;
 }
@@ -55,10 +57,6 @@ function readKeyed({ values, negated }: ScannedTerm, key: string): Term | string
 /** A label's key alone stands for all of its values. */
 function readValue(key: QueryKey, { text, prefix }: ScannedValue): Value {
   return key === "label" && !prefix && !text.includes("=") ? { text: `${text}=`, prefix: true } : { text, prefix };
-}
-
-function isBlank({ text, prefix }: ScannedValue): boolean {
-  return text === "" && !prefix;
 }
 
 function timeError(key: "since" | "until", { values, negated }: Term): string | null {
@@ -70,6 +68,6 @@ function timeError(key: "since" | "until", { values, negated }: Term): string | 
 
 function valueError(key: QueryKey, values: Value[]): string | null {
   const known = fixedValuesOf(key);
-  if (!known || values.every((value) => known.some((text) => matchesValue(value, text)))) return null;
+  if (!known || values.every((value) => known.some(matcherOf(value)))) return null;
   return `The values of ${key} are ${known.join(", ")}.`;
 }

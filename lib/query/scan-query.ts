@@ -18,55 +18,34 @@ export interface ScannedTerm {
   end: number;
 }
 
-const HEAD = /(-(?=\S))?(?:([a-z_][a-z0-9_]*):)?/iy;
-const BARE = /[^\s,]*/y;
-const SPACE = /\s*/y;
+/** A term starts at the next character that is no space, with a minus and a key if it has them. */
+const HEAD = /(?=\S)(-(?=\S))?(?:([a-z_][a-z0-9_]*):)?/gi;
+/** Inside quotes, a backslash escapes a quote or a backslash, and stands for itself before anything else. */
+const VALUE = /(?:"(?<quoted>(?:\\["\\]|[^"])*)(?<closing>"?))?(?<bare>[^\s,]*?)(?<star>\*?)(?=[\s,]|$)/y;
 
 /** Cuts a query into terms and judges nothing, so that completion can use it on half-typed text. */
 export function scanQuery(query: string): ScannedTerm[] {
   const terms: ScannedTerm[] = [];
-  let position = matchAt(SPACE, query, 0).length;
-  while (position < query.length) {
-    const term = scanTerm(query, position);
-    terms.push(term);
-    position = term.end + matchAt(SPACE, query, term.end).length;
-  }
+  for (let term = scanTerm(query, 0); term; term = scanTerm(query, term.end)) terms.push(term);
   return terms;
 }
 
-function scanTerm(query: string, start: number): ScannedTerm {
-  HEAD.lastIndex = start;
-  const [head = "", minus, key] = HEAD.exec(query) ?? [];
+function scanTerm(query: string, from: number): ScannedTerm | null {
+  HEAD.lastIndex = from;
+  const head = HEAD.exec(query);
+  if (!head) return null;
+  const [, minus, key] = head;
   const values: ScannedValue[] = [];
   let error: string | null = null;
-  let position = start + head.length;
-  for (;;) {
-    const quote = query[position] === '"' ? scanQuote(query, position) : null;
-    const rest = matchAt(BARE, query, quote?.end ?? position);
-    const end = (quote?.end ?? position) + rest.length;
-    const prefix = rest.endsWith("*");
-    const bare = prefix ? rest.slice(0, -1) : rest;
-    if (quote && !quote.closed) error = "Its quote is not closed.";
-    else if (quote && bare !== "") error = "Put a space after the closing quote.";
-    values.push({ text: quote?.text ?? bare, quoted: quote !== null, prefix, start: position, end });
-    if (query[end] !== ",")
-      return { negated: minus !== undefined, key: key?.toLowerCase() ?? null, values, error, start, end };
-    position = end + 1;
+  for (let start = HEAD.lastIndex; ; start = VALUE.lastIndex + 1) {
+    VALUE.lastIndex = start;
+    const { quoted, closing, bare = "", star } = VALUE.exec(query)?.groups ?? {};
+    const end = VALUE.lastIndex;
+    if (closing === "") error = "Its quote is not closed.";
+    else if (closing && bare !== "") error = "Put a space after the closing quote.";
+    const text = quoted?.replace(/\\(["\\])/g, "$1") ?? bare;
+    values.push({ text, quoted: quoted !== undefined, prefix: star === "*", start, end });
+    if (query[end] === ",") continue;
+    return { negated: minus !== undefined, key: key?.toLowerCase() ?? null, values, error, start: head.index, end };
   }
-}
-
-/** Inside quotes, a backslash escapes a quote or a backslash, and stands for itself before anything else. */
-function scanQuote(query: string, start: number): { text: string; end: number; closed: boolean } {
-  let text = "";
-  for (let position = start + 1; position < query.length; position++) {
-    if (query[position] === '"') return { text, end: position + 1, closed: true };
-    if (query[position] === "\\" && (query[position + 1] === '"' || query[position + 1] === "\\")) position++;
-    text += query[position];
-  }
-  return { text, end: query.length, closed: false };
-}
-
-function matchAt(sticky: RegExp, query: string, position: number): string {
-  sticky.lastIndex = position;
-  return sticky.exec(query)?.[0] ?? "";
 }

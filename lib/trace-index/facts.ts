@@ -22,9 +22,12 @@ const MAX_PATHS = 2000;
 const MAX_SEARCHED_CHARS = 100_000;
 /** Not a word, so no phrase runs from one field into the next. */
 const FIELD_BREAK = " ¶ ";
-const NO_FAULT_OF_THE_MODEL = /^ERR_LLM_(AUTH|QUOTA|RATE_LIMIT|UNREACHABLE|TIMEOUT|NOT_CONFIGURED)$/;
-/** These codes stand for an HTTP 500 as well as for a model's empty reply. Only the message says whose fault it was. */
-const FAULT_OF_THE_SERVER = /^ERR_LLM_(BAD_RESPONSE|TRUNCATED) The (model )?server/;
+/** The last three codes may be the model's fault as well, and a trace keeps only the message that says whose it was. */
+const NO_FAULT_OF_THE_MODEL = [
+  /^ERR_LLM_(AUTH|QUOTA|RATE_LIMIT|UNREACHABLE|TIMEOUT|NOT_CONFIGURED) /,
+  /^ERR_LLM_(BAD_RESPONSE|TRUNCATED) The (server|model server|reply ended with "error")/,
+  /^ERR_LLM_CONTEXT_OVERFLOW [^(]*\(HTTP (413|429)/,
+];
 
 export function isLookupKey(key: string): key is LookupKey {
   return (LOOKUP_KEYS as readonly string[]).includes(key);
@@ -58,9 +61,7 @@ export function factsOf(trace: Trace): Facts {
     notes_injected: trace.notes_injected,
     safe_fix: trace.attempts.some((attempt) => attempt.failures.length > 0 && attempt.failures.every(hasSafeFix)),
     not_run: wasNotRun(trace),
-    unanswered:
-      error_code !== null &&
-      (NO_FAULT_OF_THE_MODEL.test(error_code) || FAULT_OF_THE_SERVER.test(`${error_code} ${error_message}`)),
+    unanswered: error_code && NO_FAULT_OF_THE_MODEL.some((fault) => fault.test(`${error_code} ${error_message}`)),
     replayable: trace.input_log !== null,
     scripted: trace.scripted,
     undone: trace.undone_at !== null,

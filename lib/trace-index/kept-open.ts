@@ -20,7 +20,10 @@ export class KeptOpen<User extends { close(): void }> {
       let identity: string | null = null;
       try {
         if (this.isReplaced()) this.close();
-        this.#open ??= this.#connect();
+        if (!this.#open) {
+          const file = openIndexFile(this.ws);
+          this.#open = { identity: file.identity, user: this.userOf(file.db) };
+        }
         ({ identity } = this.#open);
         const result = await work(this.#open.user);
         if (identityOf(this.ws) !== identity) throw new Error("it keeps being deleted");
@@ -43,10 +46,5 @@ export class KeptOpen<User extends { close(): void }> {
   close(): void {
     this.#open?.user.close();
     this.#open = null;
-  }
-
-  #connect(): { user: User; identity: string } {
-    const { db, identity } = openIndexFile(this.ws);
-    return { user: this.userOf(db), identity };
   }
 }

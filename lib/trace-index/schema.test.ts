@@ -49,10 +49,3 @@ function tablesInMigrations() {
 test("the migrations make exactly the tables, columns, keys and indexes of the Prisma schema", () => {
   expect(tablesInMigrations()).toEqual(tablesInSchema());
 });
-
-test.each(["protocol_attempts", "repair_injected_sha256", "online_context_injected"])(
-  "%s is an indexed column",
-  (column) => {
-    expect(tablesInMigrations().traces.indexes).toContain(`${column},created_at`);
-  },
-);

@@ -69,6 +69,27 @@ test("each order pages through a query's traces, and next and previous follow it
   }
 });
 
+test.each(["time", "tokens", "tokens:asc", "model", "outcome"])(
+  "by %s, the next page starts at the same place after the last trace of this one has changed or gone",
+  async (sort) => {
+    const { ws, put, fileOf } = tracedWorkspace(30);
+    const order = unwrap(parseSortOrder(sort));
+    const { rows, next } = unwrap(await listTraces(ws, [], { order, limit: 10 }));
+    const { trace_id } = rows[9];
+    const rest = async () => {
+      await syncIndex(ws);
+      const page = unwrap(await listTraces(ws, [], { order, after: next }));
+      return page.rows.map((row) => row.trace_id).filter((id) => id !== trace_id);
+    };
+    const expected = await rest();
+    expect(expected).toHaveLength(20);
+    put({ ...variedTrace(99), trace_id, model: "zzz", outcome: "unknown" });
+    expect(await rest()).toEqual(expected);
+    fs.rmSync(fileOf(trace_id));
+    expect(await rest()).toEqual(expected);
+  },
+);
+
 test("one trace stands for each code and cause, and it is one that can be replayed", async () => {
   const { ws, put } = tracedWorkspace(60, { failing: 0.5 });
   const traces = scanTraces(ws);

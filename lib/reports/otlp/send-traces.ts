@@ -5,7 +5,7 @@ import { isRunOpen, readTrace } from "../../traces/read-trace";
 import type { Trace } from "../../traces/trace-format";
 import { traceGates } from "../../traces/trace-gate";
 import type { Workspace } from "../../workspace/workspace";
-import { type PlainSpan, spansOfTrace } from "./spans-of-trace";
+import { type Span, spansOfTrace } from "./spans-of-trace";
 
 export interface SendOptions {
   includeText?: boolean;
@@ -31,12 +31,12 @@ export async function sendTraces(
   filter: Filter,
   { includeText, follow }: SendOptions,
   sent: Sent,
-  send: (spans: PlainSpan[]) => Promise<Result<void>>,
+  send: (spans: Span[]) => Promise<Result<void>>,
 ): Promise<Result<void>> {
   const ids = await matchingTraceIds(workspace, filter);
   if (!ids.ok) return ids;
   const gateOf = traceGates(workspace);
-  let batch = { ids: [] as string[], spans: [] as PlainSpan[], chars: 0 };
+  let batch = { ids: [] as string[], spans: [] as Span[], chars: 0 };
   const flush = async (): Promise<Result<void>> => {
     const taken = batch.spans.length > 0 ? await send(batch.spans) : succeed(undefined);
     if (!taken.ok) return taken;

@@ -1,14 +1,13 @@
-import { DiagLogLevel, diag, type HrTime, SpanKind, SpanStatusCode, TraceFlags } from "@opentelemetry/api";
+import { DiagLogLevel, diag } from "@opentelemetry/api";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-proto";
-import { detectResources, envDetector, type Resource, resourceFromAttributes } from "@opentelemetry/resources";
-import type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
+import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
 import { version } from "../../../package.json";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import type { PlainSpan } from "./spans-of-trace";
+import type { Span } from "./spans-of-trace";
 
-export interface SpanSender {
+interface SpanSender {
   /** Resolves once the receiver has taken the spans, or the exporter has given up retrying. */
-  send: (spans: PlainSpan[]) => Promise<Result<void>>;
+  send: (spans: Span[]) => Promise<Result<void>>;
   close: () => Promise<void>;
 }
 
@@ -29,7 +28,7 @@ export function createSpanSender(onWarning: (text: string) => void): Result<Span
   return succeed({
     send: (spans) =>
       new Promise((resolve) => {
-        const readable = spans.map((span) => readableSpan(span, resource));
+        const readable = spans.map((span) => ({ ...span, resource, instrumentationScope: SCOPE }));
         exporter.export(readable, ({ code, error }) => resolve(code === 0 ? succeed(undefined) : notTaken(error)));
       }),
     close: () => exporter.shutdown(),
@@ -51,33 +50,4 @@ function notTaken(error: Error | undefined): Result<void> {
   const reason =
     [error && "code" in error ? error.code : "", error?.message].filter(Boolean).join(" ") || "no reason given";
   return refuse("ERR_EXPORT_FAILED", `The receiver did not take the spans (${reason}).`);
-}
-
-function hrTime(ms: number): HrTime {
-  const whole = Math.round(ms);
-  return [Math.floor(whole / 1000), (whole % 1000) * 1e6];
-}
-
-function readableSpan(span: PlainSpan, resource: Resource): ReadableSpan {
-  const { traceId, spanId, parentId, name, start, end, error, attributes } = span;
-  const traceFlags = TraceFlags.SAMPLED;
-  return {
-    name,
-    kind: span.isModelCall ? SpanKind.CLIENT : SpanKind.INTERNAL,
-    spanContext: () => ({ traceId, spanId, traceFlags }),
-    ...(parentId && { parentSpanContext: { traceId, spanId: parentId, traceFlags } }),
-    startTime: hrTime(start),
-    endTime: hrTime(end),
-    duration: hrTime(end - start),
-    status: error ? { code: SpanStatusCode.ERROR, message: error } : { code: SpanStatusCode.OK },
-    attributes,
-    events: span.events.map((event) => ({ name: event.name, time: hrTime(event.at), attributes: event.attributes })),
-    links: [],
-    ended: true,
-    resource,
-    instrumentationScope: SCOPE,
-    droppedAttributesCount: 0,
-    droppedEventsCount: 0,
-    droppedLinksCount: 0,
-  };
 }

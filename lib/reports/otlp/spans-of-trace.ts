@@ -1,57 +1,78 @@
-import type { Attributes } from "@opentelemetry/api";
+import {
+  type Attributes,
+  type HrTime,
+  type SpanContext,
+  SpanKind,
+  SpanStatusCode,
+  TraceFlags,
+} from "@opentelemetry/api";
+import type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
 import { PRESETS } from "../../model/presets";
 import { sha256 } from "../../protocol/sha256";
 import type { Trace, TraceAttempt, TraceFailure } from "../../traces/trace-format";
 
-/** A span, before it is given the exporter's shape. Times are in milliseconds since 1970. */
-export interface PlainSpan {
-  traceId: string;
-  spanId: string;
-  parentId: string | null;
+export type Span = Omit<ReadableSpan, "resource" | "instrumentationScope">;
+
+/** Gives an object's text. Null in place of it means that no text of a file, prompt or reply may be sent. */
+type TextReader = ((hash: string | null) => string | undefined) | null;
+
+/** Attributes, of which the null and the empty ones are left out. */
+type Fields = Record<string, Attributes[string] | null>;
+
+/** What sets one span apart from the others of its trace. Times are in milliseconds since 1970. */
+interface Part extends Partial<Pick<Span, "kind" | "events">> {
+  key: string;
   name: string;
-  isModelCall: boolean;
   start: number;
   end: number;
   /** The code that it failed with. */
   error: string | null;
-  attributes: Attributes;
-  events: { name: string; at: number; attributes: Attributes }[];
+  fields: Fields;
 }
-
-/** Gives an object's text. Null in place of it means that no text of a file, prompt or reply may be sent. */
-export type TextReader = ((hash: string | null) => string | undefined) | null;
-
-type Part = Pick<PlainSpan, "name" | "start" | "end" | "error" | "attributes"> & Partial<PlainSpan> & { key: string };
 
 const MAX_TEXT_CHARS = 200_000;
 const MAX_EVENTS = 128;
 const KINDS_WITH_NO_MODEL = new Set(["local_repair", "revision", "write"]);
 
 /** A span for the run, and below it one for each model call and each step. Ids derive from the trace's own. */
-export function spansOfTrace(trace: Trace, readText: TextReader): PlainSpan[] {
-  const idOf = (key: string): string => sha256(`${trace.trace_id}\n${key}`).slice(0, 16);
+export function spansOfTrace(trace: Trace, readText: TextReader): Span[] {
   const began = timeOf(trace.created_at, 0);
   const children = [
     ...trace.attempts.flatMap((attempt, index) => attemptParts(trace, attempt, index, began, readText)),
     ...writeParts(trace, began, readText),
   ];
-  const end = Math.max(began + (trace.duration_ms ?? 0), ...children.map((part) => part.end));
+  const end = Math.max(began, began + (trace.duration_ms ?? 0), ...children.map((part) => part.end));
+  return [runPart(trace, began, end, readText), ...children].map((part) => spanOf(trace, part));
+}
 
-  return [runPart(trace, began, end, readText), ...children].map(({ key, attributes, ...part }) => ({
-    traceId: sha256(trace.trace_id).slice(0, 32),
-    spanId: idOf(key),
-    parentId: key === "run" ? null : idOf("run"),
-    isModelCall: false,
-    events: [],
-    ...part,
-    end: Math.max(part.start, part.end),
+function spanOf({ trace_id, session_id }: Trace, { key, name, kind, start, end, error, fields, events }: Part): Span {
+  const contextOf = (part: string): SpanContext => ({
+    traceId: sha256(trace_id).slice(0, 32),
+    spanId: sha256(`${trace_id}\n${part}`).slice(0, 16),
+    traceFlags: TraceFlags.SAMPLED,
+  });
+  return {
+    name,
+    kind: kind ?? SpanKind.INTERNAL,
+    spanContext: () => contextOf(key),
+    parentSpanContext: key === "run" ? undefined : contextOf("run"),
+    startTime: hrTime(start),
+    endTime: hrTime(end),
+    duration: hrTime(end - start),
+    status: error ? { code: SpanStatusCode.ERROR, message: error } : { code: SpanStatusCode.OK },
     attributes: present({
-      ...attributes,
-      "gen_ai.conversation.id": trace.session_id ?? trace.trace_id,
-      "papayu.trace_id": trace.trace_id,
-      "error.type": part.error,
+      ...fields,
+      "gen_ai.conversation.id": session_id ?? trace_id,
+      "papayu.trace_id": trace_id,
+      "error.type": error,
     }),
-  }));
+    events: events ?? [],
+    links: [],
+    ended: true,
+    droppedAttributesCount: 0,
+    droppedEventsCount: 0,
+    droppedLinksCount: 0,
+  };
 }
 
 function runPart(trace: Trace, start: number, end: number, readText: TextReader): Part {
@@ -63,7 +84,7 @@ function runPart(trace: Trace, start: number, end: number, readText: TextReader)
     end,
     error: trace.error_code,
     // Token counts stand on the model calls alone, so that no backend adds them up twice.
-    attributes: present({
+    fields: {
       "gen_ai.operation.name": "invoke_agent",
       "gen_ai.agent.name": "papayu",
       "gen_ai.request.model": trace.model,
@@ -84,7 +105,7 @@ function runPart(trace: Trace, start: number, end: number, readText: TextReader)
       "papayu.notes_injected": trace.notes_injected,
       "papayu.paths": trace.files.map(({ path }) => path),
       ...(readText && { "input.value": clip(trace.goal), "output.value": clip(trace.summary) }),
-    }),
+    },
   };
 }
 
@@ -100,11 +121,11 @@ function attemptParts(trace: Trace, attempt: TraceAttempt, index: number, began:
   const call: Part = {
     key: `chat ${index}`,
     name: `chat ${trace.model ?? ""}`.trim(),
-    isModelCall: true,
+    kind: SpanKind.CLIENT,
     start,
     end,
     error: gotNoReply ? code : null,
-    attributes: present({
+    fields: {
       ...common,
       "gen_ai.operation.name": "chat",
       "gen_ai.request.model": trace.model,
@@ -115,7 +136,7 @@ function attemptParts(trace: Trace, attempt: TraceAttempt, index: number, began:
       "gen_ai.usage.reasoning.output_tokens": usage?.reasoning_tokens,
       ...(gotNoReply && failureAttributes(failures[0], readText)),
       ...(readText && { "input.value": clip(readText(attempt.prompt)), "output.value": clip(readText(attempt.reply)) }),
-    }),
+    },
   };
   const tool = KINDS_WITH_NO_MODEL.has(kind) ? kind : "validate";
   const step: Part = {
@@ -124,24 +145,19 @@ function attemptParts(trace: Trace, attempt: TraceAttempt, index: number, began:
     start: askedModel ? end : start,
     end,
     error: code,
-    attributes: present({
+    fields: {
       ...common,
       "gen_ai.operation.name": "execute_tool",
       "gen_ai.tool.name": tool,
       "papayu.error_codes": [...new Set(failures.map((failure) => failure.code))],
       ...failureAttributes(failures[0], readText),
       ...(readText && { "input.value": clip(readText(attempt.actions)) }),
-    }),
-    events: failures.slice(0, MAX_EVENTS).map((failure) => ({
+    },
+    events: failures.slice(0, MAX_EVENTS).map(({ code, cause, path, message }) => ({
       name: "VALIDATION_FAILED",
-      at: end,
+      time: hrTime(end),
       // A diagnosis quotes the file.
-      attributes: present({
-        code: failure.code,
-        cause: failure.cause,
-        path: failure.path,
-        message: readText && failure.message,
-      }),
+      attributes: present({ code, cause, path, message: readText && message }),
     })),
   };
   return [...(askedModel ? [call] : []), ...(gotNoReply || trace.mode === "online" ? [] : [step])];
@@ -151,42 +167,42 @@ function writeParts(trace: Trace, began: number, readText: TextReader): Part[] {
   const written = trace.events.find(({ event }) => event === "APPLY_SUCCESS" || event === "APPLY_ROLLBACK");
   if (!written) return [];
   const at = timeOf(written.at, began);
-  const attributes = present({
+  const fields = {
     "gen_ai.operation.name": "execute_tool",
     "gen_ai.tool.name": "apply",
     "papayu.paths": trace.files.map(({ path }) => path),
     "papayu.check_passed": trace.check?.passed,
     ...(readText && { "output.value": clip(trace.files.map(({ diff }) => diff ?? "").join("\n")) }),
-  });
-  return [{ key: "apply", name: "execute_tool apply", start: at, end: at, error: trace.error_code, attributes }];
+  };
+  return [{ key: "apply", name: "execute_tool apply", start: at, end: at, error: trace.error_code, fields }];
 }
 
 /** Langfuse drops a span's events, so a failure also stands in the attributes that it shows and filters by. */
-function failureAttributes(failure: TraceFailure | undefined, readText: TextReader): Attributes {
+function failureAttributes(failure: TraceFailure | undefined, readText: TextReader): Fields {
   if (!failure) return {};
   const { code, cause, path, message } = failure;
-  return present({
+  return {
     "papayu.cause": cause,
     "langfuse.observation.level": "ERROR",
     "langfuse.observation.status_message": [code, cause && `(${cause})`, readText && message].filter(Boolean).join(" "),
     "langfuse.observation.metadata.error_code": code,
     "langfuse.observation.metadata.cause": cause,
     "langfuse.observation.metadata.path": path,
-  });
+  };
 }
 
 /** Our traces name a server by its host, and the conventions want its provider's name. Another source may give either. */
-function providerAttributes(provider: string | null): Attributes {
+function providerAttributes(provider: string | null): Fields {
   const server = /[.:]/.test(provider ?? "") ? URL.parse(`http://${provider}`) : null;
-  if (!server) return present({ "gen_ai.provider.name": provider });
+  if (!server) return { "gen_ai.provider.name": provider };
   const host = server.host.replace(/^localhost:/, "127.0.0.1:");
   const preset = PRESETS.find(({ url }) => URL.parse(url)?.host === host);
   const other = server.hostname.endsWith(".azure.com") ? "azure.ai.openai" : "custom";
-  return present({
+  return {
     "gen_ai.provider.name": preset?.provider ?? other,
     "server.address": server.hostname,
     "server.port": Number(server.port) || null,
-  });
+  };
 }
 
 /** One malformed span fails a whole batch, and a trace may have come from anywhere. */
@@ -195,10 +211,15 @@ function timeOf(text: string, otherwise: number): number {
   return time >= 0 ? time : otherwise;
 }
 
-function present(attributes: Record<string, Attributes[string] | null>): Attributes {
+function hrTime(ms: number): HrTime {
+  const whole = Math.round(ms);
+  return [Math.floor(whole / 1000), (whole % 1000) * 1e6];
+}
+
+function present(fields: Fields): Attributes {
   const isSet = (value: unknown): boolean =>
     value != null && value !== "" && !(Array.isArray(value) && value.length === 0);
-  return Object.fromEntries(Object.entries(attributes).filter(([, value]) => isSet(value))) as Attributes;
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => isSet(value))) as Attributes;
 }
 
 function clip(text: string | undefined): string | undefined {

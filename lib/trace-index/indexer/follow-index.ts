@@ -8,7 +8,6 @@ interface Follower {
   stateFolder: string;
   child: ChildProcess;
   startedAt: number;
-  ended: boolean;
 }
 
 const RESTART_AFTER_MS = 5000;
@@ -22,24 +21,20 @@ const shared = globalThis as { papayuIndexFollower?: Follower };
  */
 export function followIndex(ws: Workspace): void {
   const current = shared.papayuIndexFollower;
-  if (current?.stateFolder === ws.stateFolder) {
-    if (!current.ended || Date.now() - current.startedAt < RESTART_AFTER_MS) return;
-  }
+  const mustRest = current?.stateFolder === ws.stateFolder && Date.now() - current.startedAt < RESTART_AFTER_MS;
+  if (mustRest || isFollowed(ws)) return;
   current?.child.stdin?.destroy();
 
   const script = join(packageRoot(), "dist", "indexer.mjs");
   const child = spawn(process.execPath, [script, ws.root, ws.home], { stdio: ["pipe", "ignore", "inherit"] });
-  const follower: Follower = { stateFolder: ws.stateFolder, child, startedAt: Date.now(), ended: false };
-  const markEnded = (): void => {
-    follower.ended = true;
-  };
-  child.on("error", markEnded).on("exit", markEnded).unref();
+  // One that could not start gets an exit code too.
+  child.on("error", () => {}).unref();
   (child.stdin as Socket | null)?.unref();
-  shared.papayuIndexFollower = follower;
+  shared.papayuIndexFollower = { stateFolder: ws.stateFolder, child, startedAt: Date.now() };
 }
 
 /** Whether a child of this process is filling the index, so that readers need not. */
 export function isFollowed(ws: Workspace): boolean {
   const current = shared.papayuIndexFollower;
-  return current?.stateFolder === ws.stateFolder && !current.ended;
+  return current?.stateFolder === ws.stateFolder && current.child.exitCode === null && !current.child.signalCode;
 }

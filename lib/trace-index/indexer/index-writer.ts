@@ -28,8 +28,8 @@ interface WriterState extends Progress {
 }
 
 /**
- * Writes the index in plain SQL, a table a statement: Prisma's `createMany` is many times slower, and a start with nothing to do should not
- * pay for loading Prisma. Readers see nothing of a change until `commit`. After an error, close it and open another.
+ * Writes the index in plain SQL, a table a statement: Prisma's `createMany` is many times slower, and Prisma is slow to
+ * load. Readers see nothing of a change until `commit`. After an error, close it and open another.
  */
 export class IndexWriter {
   constructor(private readonly db: Database.Database) {

@@ -16,18 +16,28 @@ const LONGEST_POLL_MS = 60_000;
 const REST_PER_SCAN = 20;
 
 /**
- * Keeps the index up to date for as long as the process lives. Events make that quick; polling makes it certain, also on bind
- * mounts and network folders, which send none.
+ * Keeps the index up to date for as long as the process lives. Events make that quick; polling makes it certain, also
+ * on bind mounts and network folders, which send none.
  */
 async function watchFolder(ws: Workspace): Promise<never> {
   const index = new KeptOpen(ws, (db) => new IndexWriter(db));
-  const events = new FolderEvents(ws);
+  const changedIds = new Set<string>();
+  let watched: { identity?: string; watcher?: FSWatcher } = {};
   let nextScan = 0;
   let lastMessage: string | null = null;
   for (;;) {
-    const isAnotherFolder = events.attach();
+    // The folder may be made, removed or replaced at any time.
+    const folder = dataSubfolder(ws, "traces");
+    const stats = folder === null ? undefined : lstatSync(folder, { throwIfNoEntry: false });
+    const identity = stats && `${stats.ino}:${stats.birthtimeMs}`;
+    const isAnotherFolder = identity !== watched.identity;
+    if (isAnotherFolder) {
+      watched.watcher?.close();
+      watched = folder === null ? {} : { identity, watcher: collectEvents(folder, changedIds) };
+    }
     const mustScan = isAnotherFolder || performance.now() >= nextScan || index.isReplaced();
-    const ids = events.take();
+    const ids = [...changedIds];
+    changedIds.clear();
     if (mustScan || ids.length > 0) {
       const before = process.cpuUsage();
       const started = performance.now();
@@ -45,43 +55,15 @@ async function watchFolder(ws: Workspace): Promise<never> {
   }
 }
 
-/** The ids of the files that the system says have changed. */
-class FolderEvents {
-  readonly #ids = new Set<string>();
-  #watcher: FSWatcher | null = null;
-  #watched: string | null = null;
-
-  constructor(private readonly ws: Workspace) {}
-
-  /** Follows the folder as it is made, removed or replaced, and says whether any of that has happened. */
-  attach(): boolean {
-    const folder = dataSubfolder(this.ws, "traces");
-    const stats = folder === null ? undefined : lstatSync(folder, { throwIfNoEntry: false });
-    const identity = stats ? `${stats.ino}:${stats.birthtimeMs}` : null;
-    if (identity === this.#watched) return false;
-    this.close();
-    this.#watched = identity;
-    if (folder === null) return true;
-    try {
-      this.#watcher = watch(folder, (_, name) => {
-        const id = name === null ? null : traceIdOfFile(name);
-        if (id !== null) this.#ids.add(id);
-      }).on("error", () => this.close());
-    } catch {
-      // The system has no watches left, or none for this file system. Polling finds every change.
-    }
-    return true;
-  }
-
-  take(): string[] {
-    const ids = [...this.#ids];
-    this.#ids.clear();
-    return ids;
-  }
-
-  close(): void {
-    this.#watcher?.close();
-    this.#watcher = null;
+/** Adds to `ids` each file that the system says has changed. Where it has no watch to give, polling finds them all. */
+function collectEvents(folder: string, ids: Set<string>): FSWatcher | undefined {
+  try {
+    return watch(folder, (_, name) => {
+      const id = name === null ? null : traceIdOfFile(name);
+      if (id !== null) ids.add(id);
+    }).on("error", () => {});
+  } catch {
+    return undefined;
   }
 }
 

@@ -1,5 +1,6 @@
-import { type Dir, type Dirent, lstatSync, opendirSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import { sep } from "node:path";
+import { crc32 } from "node:zlib";
 import { traceIdOfFile } from "../../traces/read-trace";
 
 /** A `.json` file as `lstat` saw it. */
@@ -14,20 +15,15 @@ export interface FileStat {
 
 const UNKNOWN = { size: 0, mtimeMs: 0, ctimeMs: 0, ino: 0 };
 const NO_THROW = { throwIfNoEntry: false };
+const hashed = new Float64Array(4);
 
 /** The `.json` files whose stamps are not among `unseen`. The stamps of the others are taken out of it. Throws. */
 export function changedIn(folder: string | null, unseen: Pick<Set<number>, "delete">): Map<string, FileStat> {
   const changed = new Map<string, FileStat>();
-  if (folder === null) return changed;
-  const listing = opendirSync(folder, { bufferSize: 1024 });
-  try {
-    for (let entry = nextEntry(listing); entry; entry = nextEntry(listing)) {
-      const id = traceIdOfFile(entry.name);
-      const file = id === null ? null : statFile(folder, id);
-      if (file && file.stamp !== null && !unseen.delete(file.stamp)) changed.set(file.id, file);
-    }
-  } finally {
-    listing.closeSync();
+  for (const name of folder === null ? [] : readdirSync(folder)) {
+    const id = traceIdOfFile(name);
+    const file = id === null ? null : statFile(folder, id);
+    if (file && file.stamp !== null && !unseen.delete(file.stamp)) changed.set(file.id, file);
   }
   return changed;
 }
@@ -44,34 +40,9 @@ export function statFile(folder: string | null, id: string): FileStat {
   }
 }
 
-/** Where a file system names no types, Node looks at each entry, and throws for one that has just gone. */
-function nextEntry(listing: Dir): Dirent | null {
-  for (;;) {
-    try {
-      return listing.readSync();
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).syscall !== "lstat") throw error;
-    }
-  }
-}
-
-const numbers = new Float64Array(4);
-const halves = new Int32Array(numbers.buffer);
-
 /** A hash of 53 bits, so that stamps can be kept as numbers. */
 function stampOf(id: string, { size, mtimeMs, ctimeMs, ino }: typeof UNKNOWN): number {
-  numbers[0] = size;
-  numbers[1] = mtimeMs;
-  numbers[2] = ctimeMs;
-  numbers[3] = ino;
-  let low = 0;
-  let high = 0;
-  for (let index = 0; index < id.length + halves.length; index++) {
-    const half = index < id.length ? id.charCodeAt(index) : (halves[index - id.length] ?? 0);
-    low = Math.imul(low ^ half, 0x9e3779b1);
-    low ^= low >>> 15;
-    high = Math.imul(high ^ half, 0x85ebca77);
-    high ^= high >>> 13;
-  }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+  hashed.set([size, mtimeMs, ctimeMs, ino]);
+  const ofName = crc32(id);
+  return (ofName >>> 11) * 2 ** 32 + crc32(hashed, ofName);
 }

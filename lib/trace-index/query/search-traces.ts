@@ -4,7 +4,7 @@ import { NEWEST_FIRST, type SortOrder } from "../../query/sort-order";
 import { DAY, HOUR, MINUTE } from "../../query/time-range";
 import type { Workspace } from "../../workspace/workspace";
 import { type Facet, facetsOf } from "./facets";
-import { type Group, type LoadedTrace, newestFirst, type Profile } from "./loaded-traces";
+import { newestFirst } from "./loaded-traces";
 import { searchIndex } from "./read-index";
 import type { Search } from "./search";
 import { type TimeBin, timeBins } from "./time-bins";
@@ -40,16 +40,12 @@ export interface Neighbours {
   next: string | null;
 }
 
-/** What decides a trace's place in a list. */
+/** What decides a trace's place in a list. A page's cursor holds all of it, as its trace may since have changed. */
 interface Place {
-  trace: Pick<LoadedTrace, "trace_id" | "created_at" | "tokens">;
-  profile: Profile;
-}
-
-interface Ordering {
-  compare(a: Place, b: Place): number;
-  /** A group's traces stand newest first. 1 if that is this order too, -1 if it is its reverse, and 0 if neither. */
-  inGroups: number;
+  trace_id: string;
+  created_at: number;
+  /** Its value for the key that the list is sorted by; empty if it has none, or that key is the time. */
+  rank: string | number;
 }
 
 /** Rows are fetched this many at a time, which keeps memory bounded. */
@@ -79,8 +75,8 @@ export function matchingTraceIds(ws: Workspace, filter: Filter): Promise<Result<
   return searchIndex(ws, (search) => idsOf(search.find(filter)));
 }
 
-export function idsOf({ groups }: TraceSet): string[] {
-  return firstPlaces(groups, orderingOf(NEWEST_FIRST), Infinity).map(({ trace }) => trace.trace_id);
+export function idsOf(found: TraceSet): string[] {
+  return firstPlaces(found, NEWEST_FIRST, Infinity).map(({ trace_id }) => trace_id);
 }
 
 /** The row of every trace that matches, newest first, a few at a time. Throws if the index can't be used. */
@@ -97,13 +93,11 @@ export async function* streamRows(ws: Workspace, filter: Filter): AsyncGenerator
 /** The traces on either side of one in a query's list. It need not match, as a mark may just have taken it out. */
 export function neighboursOf(ws: Workspace, filter: Filter, order: SortOrder, id: string): Promise<Result<Neighbours>> {
   return searchIndex(ws, (search) => {
-    const [own, { groups }, ordering] = [placeOf(search, id), search.find(filter), orderingOf(order)];
-    const beside = (way: Ordering): string | null =>
-      (own && firstPlaces(groups, way, 1, own)[0]?.trace.trace_id) ?? null;
-    return {
-      previous: beside({ compare: (a, b) => ordering.compare(b, a), inGroups: -ordering.inGroups }),
-      next: beside(ordering),
-    };
+    const named = firstPlaces(search.find([termOf("id", id)], true), order, Infinity);
+    const own = named.find(({ trace_id }) => trace_id === id);
+    const beside = (way: 1 | -1): string | null =>
+      (own && firstPlaces(search.find(filter), order, 1, own, way)[0]?.trace_id) ?? null;
+    return { previous: beside(-1), next: beside(1) };
   });
 }
 
@@ -113,37 +107,42 @@ async function readPage<Extra>(
   { limit = 50, after, order = NEWEST_FIRST, now }: PageOptions,
   readExtra: (search: Search, found: TraceSet) => Extra,
 ): Promise<Result<TracePage & Extra>> {
-  const [, time, trace_id] = /^(\d{1,15})-(.+)$/.exec(after ?? "") ?? [];
+  const [, time, trace_id, value = ""] = /^(\d{1,15})-([^/]+)\/(.*)$/s.exec(after ?? "") ?? [];
   if (after && !trace_id) return refuse("ERR_BAD_INPUT", "That is not a place in the list. Go back to its first page.");
-  // In the order of time, it does no harm if the page before ended with a trace that is gone by now.
-  const ifGone = trace_id ? { trace: { trace_id, created_at: Number(time), tokens: 0 }, profile: {} } : undefined;
+  const rank = order.key === "tokens" ? Number(value) : value;
   const read = (search: Search): TracePage & Extra => {
     const found = search.find(filter);
-    const places = firstPlaces(found.groups, orderingOf(order), limit + 1, placeOf(search, trace_id) ?? ifGone);
-    const ids = places.slice(0, limit).map(({ trace }) => trace.trace_id);
-    const last = places.length > limit ? places[limit - 1]?.trace : undefined;
-    const next = last ? `${last.created_at}-${last.trace_id}` : null;
+    const places = firstPlaces(found, order, limit + 1, trace_id ? { trace_id, created_at: Number(time), rank } : null);
+    const ids = places.slice(0, limit).map((place) => place.trace_id);
+    const last = places.length > limit ? places[limit - 1] : undefined;
+    const next = last ? `${last.created_at}-${last.trace_id}/${last.rank}` : null;
     return { total: found.count, rows: loadRows(search, ids), next, ...readExtra(search, found) };
   };
   return searchIndex(ws, read, now);
 }
 
-function placeOf({ loaded }: Search, id: string | undefined): Place | undefined {
-  for (const { profile, traces } of id ? loaded.groups : []) {
-    const trace = traces.find(({ trace_id }) => trace_id === id);
-    if (trace) return { trace, profile };
-  }
-}
-
-/** The first `limit` traces after a place. Only those that can still be among them are looked at, and sorted. */
-function firstPlaces(groups: Group[], { compare, inGroups }: Ordering, limit: number, after?: Place): Place[] {
+/**
+ * The first `limit` traces after a place or, with a `way` of -1, before it. Those that are equal by the key stand newest
+ * first, and one with no value for it comes last. Only those that can still be among the first are sorted.
+ */
+function firstPlaces({ groups }: TraceSet, order: SortOrder, limit: number, after?: Place | null, way = 1): Place[] {
+  const { key } = order;
+  const sign = order.direction === "asc" ? 1 : -1;
+  const ofTime = key === "time" ? -sign : 1;
+  const compare = (a: Place, b: Place): number => {
+    if (a.rank === b.rank) return way * ofTime * newestFirst(a, b);
+    return way * (Number(a.rank === "") - Number(b.rank === "") || (a.rank < b.rank ? -sign : sign));
+  };
+  // A group's traces stand newest first. 1 if that is this order too, -1 if it is its reverse, and 0 if neither.
+  const inGroups = key === "tokens" ? 0 : way * ofTime;
   let places: Place[] = [];
   let lastKept: Place | undefined;
   for (const { profile, traces } of groups) {
-    for (const trace of traces) {
-      const place = { trace, profile };
-      const isTooEarly = after !== undefined && compare(place, after) <= 0;
-      const isTooLate = lastKept !== undefined && compare(place, lastKept) > 0;
+    const shared = key === "time" || key === "tokens" ? undefined : profile[key]?.[0]?.folded;
+    for (const { trace_id, created_at, tokens } of traces) {
+      const place = { trace_id, created_at, rank: key === "tokens" ? tokens : (shared ?? "") };
+      const isTooEarly = after && compare(place, after) <= 0;
+      const isTooLate = lastKept && compare(place, lastKept) > 0;
       if ((isTooLate && inGroups > 0) || (isTooEarly && inGroups < 0)) break;
       if (isTooEarly || isTooLate || places.push(place) < 2 * limit) continue;
       places = places.sort(compare).slice(0, limit);
@@ -151,19 +150,4 @@ function firstPlaces(groups: Group[], { compare, inGroups }: Ordering, limit: nu
     }
   }
   return places.sort(compare).slice(0, limit);
-}
-
-/** Traces that are equal by the key stand newest first. One with no value for it comes last either way. */
-function orderingOf({ key, direction }: SortOrder): Ordering {
-  const sign = direction === "asc" ? 1 : -1;
-  const byTime = (a: Place, b: Place): number => newestFirst(a.trace, b.trace);
-  if (key === "time") return { compare: (a, b) => -sign * byTime(a, b), inGroups: -sign };
-  if (key === "tokens")
-    return { compare: (a, b) => sign * (a.trace.tokens - b.trace.tokens) || byTime(a, b), inGroups: 0 };
-  const compare = (a: Place, b: Place): number => {
-    const [first = "", second = ""] = [a.profile[key]?.[0]?.folded, b.profile[key]?.[0]?.folded];
-    if (first === second) return byTime(a, b);
-    return Number(first === "") - Number(second === "") || (first < second ? -sign : sign);
-  };
-  return { compare, inGroups: 1 };
 }

@@ -5,7 +5,7 @@ import {
   asksForExperiment,
   type Filter,
   foldCase,
-  matchesValue,
+  matcherOf,
   not,
   type Term,
   type Value,
@@ -111,7 +111,7 @@ function isFacetTerm(term: Term): term is FacetTerm {
 
 /** Whether a term holds for a trace that its lookup finds, and for one that it does not. */
 function verdictsOf({ key, values, negated }: Term): [boolean, boolean] {
-  const holds = (own: string): boolean => values.some((value) => matchesValue(value, own)) !== negated;
+  const holds = (own: string): boolean => matcherOf(...values)(own) !== negated;
   return key === "reviewed" || key === "golden" ? [holds("true"), holds("false")] : [!negated, negated];
 }
 

@@ -1,4 +1,3 @@
-import { withoutKeys } from "../../query/filter";
 import { printQuery } from "../../query/print-query";
 import { timeRangeOf, withTimeRange } from "../../query/time-range";
 import type { Figure, TraceSet } from "./trace-set";
@@ -49,17 +48,16 @@ export function timeBins<Part extends string>(
         counts[bin] = (counts[bin] ?? 0) + 1;
       }
     }
-    return { name, counts, timeless: printQuery(withoutKeys(filter, "since", "until")) };
+    return { name, counts, filter };
   });
   return Array.from({ length: countAt(width) }, (_, bin) => {
     const range = {
       from: Math.max(start + bin * width, from ?? 0),
       to: Math.min(start + (bin + 1) * width, to ?? Infinity),
     };
-    const times = printQuery(withTimeRange([], range));
-    const figures = counted.map(({ name, counts, timeless }) => [
+    const figures = counted.map(({ name, counts, filter }) => [
       name,
-      { count: counts[bin], query: `${timeless} ${times}`.trim() },
+      { count: counts[bin], query: printQuery(withTimeRange(filter, range)) },
     ]);
     return {
       from: new Date(range.from).toISOString(),

@@ -1,4 +1,4 @@
-import { anyValueOf, type Filter, matchesValue, not, type Term, termOf } from "../../query/filter";
+import { anyValueOf, type Filter, matcherOf, not, type Term, termOf } from "../../query/filter";
 import { printQuery } from "../../query/print-query";
 import type { Cost } from "../../story/episode";
 import type { FacetKey } from "../facts";
@@ -63,8 +63,7 @@ export class TraceSet {
 
   /** The traces for which these terms hold too. */
   where(...terms: FacetTerm[]): TraceSet {
-    const groups = terms.reduce((kept, term) => groupsWhere(kept, term), this.groups);
-    return new TraceSet([...this.filter, ...terms], groups);
+    return new TraceSet([...this.filter, ...terms], terms.reduce(groupsWhere, this.groups));
   }
 
   /** Without the calls that were turned down, which belong in no failure rate. Their term shows only if there are any. */
@@ -140,17 +139,8 @@ export class TraceSet {
 }
 
 export function groupsWhere(groups: Group[], { key, values, negated }: FacetTerm): Group[] {
-  // Thousands of profiles share a few values, and each of those is judged once.
-  const verdicts = new Map<Fact, boolean>();
-  const isNamed = (fact: Fact): boolean => {
-    if (!verdicts.has(fact))
-      verdicts.set(
-        fact,
-        values.some((value) => matchesValue(value, fact.folded)),
-      );
-    return verdicts.get(fact) === true;
-  };
-  return groups.filter(({ profile }) => (profile[key]?.some(isNamed) ?? false) !== negated);
+  const isNamed = matcherOf(...values);
+  return groups.filter(({ profile }) => (profile[key]?.some(({ folded }) => isNamed(folded)) ?? false) !== negated);
 }
 
 /** The groups with just the traces that pass a test. */

@@ -69,7 +69,7 @@ test("the official client reads a file, misses, applies the returned fix and und
 test("without --allow-write there is no tool that writes, and protected files are never read", async () => {
   const { client, call } = await connect([]);
   const { tools } = await client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual(["read_file", "preview_edits", "search_traces", "show_trace"]);
+  expect(tools.map(({ name }) => name)).toEqual(["read_file", "search_traces", "show_trace", "preview_edits"]);
   expect(await call("read_file", { path: ".env" })).toMatchObject({ isError: true, error_code: "ERR_PROTECTED_PATH" });
   expect(await call("read_file", { path: "../x" })).toMatchObject({ error_code: "ERR_INVALID_PATH" });
   expect(await call("read_file", { path: "a.py", start_line: 2, end_line: 2 })).toMatchObject({ text: "    if x:\n" });

@@ -1,6 +1,8 @@
+import { randomUUID } from "node:crypto";
+import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { succeed } from "../protocol/result";
+import { refuse, succeed } from "../protocol/result";
 import { gateOfRun } from "../run/context/run-gate";
 import { finalDamage, finalFiles } from "../run/preview";
 import { outcomeOf, type RunEvent } from "../run/run-state";
@@ -12,7 +14,7 @@ import { readTrace } from "../traces/read-trace";
 import type { Run } from "../traces/trace-of-run";
 import { chosenCheck } from "../workspace/check/check-choice";
 import { readHistory } from "../workspace/transaction/undo";
-import { answer, refusal } from "./tool-result";
+import { answer, clientOf, READS, refusal, reportingProgress, WRITES } from "./tool-result";
 
 /** What the user allowed when the server was started. An agent can't overrule a refusal by itself. */
 export interface ServerOptions {
@@ -21,17 +23,10 @@ export interface ServerOptions {
   strict?: boolean;
 }
 
-/** One client's connection. */
-export interface Connection extends Host, ServerOptions {
-  id: string;
-  /** The previews that can still be applied, oldest first. */
-  previews: Map<string, Run>;
-  applied: Set<string>;
-  /** The calls since the last preview, which go into the next one's trace. */
-  calls: RunEvent[];
-}
-
 const MAX_OPEN_PREVIEWS = 20;
+const NO_ACTIONS = refuse("ERR_BAD_INPUT", "Give path, base_sha256 and edits; or actions.");
+const NO_PREVIEW = refuse("ERR_PREVIEW_STALE", "No such preview is open: each works once. Call preview_edits again.");
+const NOT_OURS = refuse("ERR_NOTHING_TO_UNDO", "That change was not made through MCP, so only the user can undo it.");
 
 // Loose, so that the reply parser sees a key that would change the meaning, and refuses it.
 const edit = z.looseObject({
@@ -42,7 +37,7 @@ const edit = z.looseObject({
   replace_all: z.boolean().nullish().describe("Replace every match in the file. It needs no anchor."),
 });
 
-export const previewInput = z.object({
+const previewInput = z.object({
   path: z.string().optional().describe("The file to edit, relative to the workspace."),
   base_sha256: z.string().optional().describe("The sha256 that read_file gave for it."),
   edits: z.array(edit).optional().describe("They run in order."),
@@ -55,78 +50,85 @@ export const previewInput = z.object({
   goal: z.string().max(2000).optional().describe("What the change is for, for its trace."),
 });
 
-export const applyInput = z.object({ preview_id: z.string().describe("From preview_edits.") });
+/**
+ * Without `allowWrite`, the tools that write do not exist.
+ * @param calls Those since the last preview, which go into the next one's trace.
+ */
+export function addEditTools(server: McpServer, host: Host, options: ServerOptions, calls: RunEvent[]): void {
+  const { workspace } = host;
+  const sessionId = randomUUID();
+  /** The previews that can still be applied, oldest first. */
+  const previews = new Map<string, Run>();
+  const applied = new Set<string>();
 
-export const undoInput = z.object({
-  trace_id: z.string().optional().describe("The change to take back; it must be the latest."),
-});
-
-export async function previewEdits(
-  connection: Connection,
-  client: string,
-  { path, base_sha256, edits, actions = [], goal }: z.infer<typeof previewInput>,
-): Promise<CallToolResult> {
-  const all = path !== undefined || edits ? [{ kind: "EDIT_FILE", path, base_sha256, edits }, ...actions] : actions;
-  if (all.length === 0)
-    return refusal({ code: "ERR_BAD_INPUT", message: "Give path, base_sha256 and edits; or actions." });
-  const { run } = await runReadyReply(connection, succeed(JSON.stringify({ actions: all }, null, 2)), {
-    source: "mcp",
-    goal: goal ?? `Edit ${[...new Set(all.map((action) => action.path))].join(", ")}`,
-    model: client,
-    sessionId: connection.id,
-    protocol: 3,
-    anchorOptional: true,
-    force: connection.force,
-    strict: connection.strict,
-    earlierEvents: connection.calls.splice(0),
-  });
-  if (outcomeOf(run.state) !== "previewed") return resultOf(run);
-
-  const { previews } = connection;
-  previews.set(run.id, run);
-  for (const id of [...previews.keys()].slice(0, -MAX_OPEN_PREVIEWS)) previews.delete(id);
-  return resultOf(run, { preview_id: run.id });
-}
-
-export async function applyEdits(
-  connection: Connection,
-  { preview_id }: z.infer<typeof applyInput>,
-  signal: AbortSignal,
-): Promise<CallToolResult> {
-  const previewed = connection.previews.get(preview_id);
-  if (!previewed) {
-    return refusal({
-      code: "ERR_PREVIEW_STALE",
-      message: "No such preview is open: each works once. Call preview_edits again.",
-    });
-  }
-  connection.previews.delete(preview_id);
-  const check = chosenCheck(connection.workspace, connection.settings);
-  const { run } = await driveRun(connection, previewed, { type: "accept" }, { check, signal });
-  if (outcomeOf(run.state) === "applied") connection.applied.add(run.id);
-  return resultOf(run);
-}
-
-/** An agent may take back what came through MCP, but not what the user applied. */
-export async function undoEdits(
-  connection: Connection,
-  { trace_id }: z.infer<typeof undoInput>,
-): Promise<CallToolResult> {
-  const { workspace } = connection;
-  const id = trace_id ?? readHistory(workspace).applied.at(-1);
-  if (id !== undefined && !connection.applied.has(id)) {
-    const stored = readTrace(workspace, id);
-    if (!stored.ok || stored.value.trace.source !== "mcp") {
-      return refusal({
-        code: "ERR_NOTHING_TO_UNDO",
-        message: "That change was not made through MCP, so only the user can undo it.",
+  server.registerTool(
+    "preview_edits",
+    {
+      description:
+        "Works out a change without writing it, and gives its diff and a preview_id. A change that breaks a file's syntax is refused, and other damage, such as an undefined name, is listed: mend it and preview again. A miss gives each failure's code, cause, the file's real lines (excerpt) and often a verified fix: send fix.edit in place of the edit that failed. Where fix.safe is false, first make sure that it is what you meant.",
+      inputSchema: previewInput,
+      annotations: READS,
+    },
+    async ({ path, base_sha256, edits, actions = [], goal }) => {
+      const all = path !== undefined || edits ? [{ kind: "EDIT_FILE", path, base_sha256, edits }, ...actions] : actions;
+      if (all.length === 0) return refusal(NO_ACTIONS);
+      const { run } = await runReadyReply(host, succeed(JSON.stringify({ actions: all }, null, 2)), {
+        source: "mcp",
+        goal: goal ?? `Edit ${[...new Set(all.map((action) => action.path))].join(", ")}`,
+        model: clientOf(server),
+        sessionId,
+        protocol: 3,
+        anchorOptional: true,
+        force: options.force,
+        strict: options.strict,
+        earlierEvents: calls.splice(0),
       });
-    }
-  }
-  const undone = await stepHistory(workspace, "undo", id);
-  if (!undone.ok) return refusal(undone);
-  const { files, kept } = undone.value;
-  return answer({ trace_id: undone.value.id, files, ...(kept.length > 0 && { kept }) });
+      if (outcomeOf(run.state) !== "previewed") return resultOf(run);
+      previews.set(run.id, run);
+      for (const id of [...previews.keys()].slice(0, -MAX_OPEN_PREVIEWS)) previews.delete(id);
+      return resultOf(run, { preview_id: run.id });
+    },
+  );
+  if (!options.allowWrite) return;
+
+  server.registerTool(
+    "apply_edits",
+    {
+      description:
+        "Writes a preview, all or nothing, if its files are unchanged. If the workspace's check then fails, it is rolled back.",
+      inputSchema: { preview_id: z.string().describe("From preview_edits.") },
+      annotations: WRITES,
+    },
+    async ({ preview_id }, request) => {
+      const previewed = previews.get(preview_id);
+      if (!previewed) return refusal(NO_PREVIEW);
+      previews.delete(preview_id);
+      const check = chosenCheck(workspace, host.settings);
+      const writing = driveRun(host, previewed, { type: "accept" }, { check, signal: request.signal });
+      const { run } = await reportingProgress(request, writing);
+      if (outcomeOf(run.state) === "applied") applied.add(run.id);
+      return resultOf(run);
+    },
+  );
+  server.registerTool(
+    "undo",
+    {
+      description: "Takes back the latest change that apply_edits wrote.",
+      inputSchema: { trace_id: z.string().optional().describe("The change to take back; it must be the latest.") },
+      annotations: WRITES,
+    },
+    async ({ trace_id = readHistory(workspace).applied.at(-1) }, request) => {
+      // An agent may take back what came through MCP, but not what the user applied.
+      if (trace_id !== undefined && !applied.has(trace_id)) {
+        const stored = readTrace(workspace, trace_id);
+        if (!stored.ok || stored.value.trace.source !== "mcp") return refusal(NOT_OURS);
+      }
+      const undone = await reportingProgress(request, stepHistory(workspace, "undo", trace_id));
+      if (!undone.ok) return refusal(undone);
+      const { id, files, kept } = undone.value;
+      return answer({ trace_id: id, files, ...(kept.length > 0 && { kept }) });
+    },
+  );
 }
 
 function resultOf({ id, state }: Run, more: Record<string, unknown> = {}): CallToolResult {

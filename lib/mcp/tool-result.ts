@@ -1,4 +1,6 @@
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
+import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
 import type { Problem } from "../protocol/result";
 import { missingAdvice } from "../run/advice";
 import { clip } from "../run/prompts/history-text";
@@ -6,6 +8,10 @@ import { clip } from "../run/prompts/history-text";
 /** Claude Code moves a result of over 50,000 characters to a file, and cuts an error near 11,000. */
 export const MAX_RESULT_CHARS = 48_000;
 const MAX_ERROR_CHARS = 10_000;
+const PROGRESS_EVERY_MS = 1000;
+
+export const READS = { readOnlyHint: true, openWorldHint: false };
+export const WRITES = { readOnlyHint: false, destructiveHint: true, openWorldHint: false };
 
 /** How much of each text and of each list is kept, from the most generous to the least. */
 const CUTS = [
@@ -15,6 +21,27 @@ const CUTS = [
 ];
 
 type Cut = (typeof CUTS)[number];
+
+export function clientOf({ server }: McpServer): string {
+  return server.getClientVersion()?.name.slice(0, 200) ?? "mcp";
+}
+
+/** Clients give up on a call that is silent for a minute, which would cancel a long check and roll its change back. */
+export async function reportingProgress<Value>(
+  { _meta, sendNotification }: RequestHandlerExtra<ServerRequest, ServerNotification>,
+  work: Promise<Value>,
+): Promise<Value> {
+  const progressToken = _meta?.progressToken;
+  if (progressToken === undefined) return work;
+  let progress = 0;
+  const timer = setInterval(() => {
+    progress += 1;
+    const params = { progressToken, progress, message: `Still at work after ${progress} s.` };
+    // A client that has gone cancels the work through its signal.
+    sendNotification({ method: "notifications/progress", params }).catch(() => {});
+  }, PROGRESS_EVERY_MS);
+  return work.finally(() => clearInterval(timer));
+}
 
 export function answer(value: Record<string, unknown>): CallToolResult {
   return resultWithin(value, MAX_RESULT_CHARS);

@@ -13,19 +13,15 @@ interface KindRules {
   op: "write" | "move" | "delete_file" | "make_folder" | "delete_folder";
   /** Whether its path is a file afterwards, even where there was none. */
   makesFile: boolean;
-  /** The codes for a `base_sha256` that is malformed, and for one that is not the file's. */
-  hashCodes: { invalid: ErrorCode; stale: ErrorCode } | null;
-  /** What a failure's `edit_index` counts. */
+  /** What a failure's `edit_index` counts. A kind that has parts needs a `base_sha256`. */
   part: "edit" | "hunk" | null;
-  /** How the codes of its parts' failures begin. */
-  partCodes: `ERR_${string}_` | null;
 }
 
-const PLAIN = { since: 1, makesFile: false, hashCodes: null, part: null, partCodes: null } as const;
+const PLAIN = { since: 1, makesFile: false, part: null } as const;
 
 /**
- * What each kind of action is. Code decides by this table and the functions below it, or by a switch with no default,
- * so that the compiler lists what a new kind needs.
+ * What each kind of action is. Code decides by this table and the functions below it, or by naming every kind, so that
+ * the compiler lists what a new kind needs.
  */
 export const ACTION_KINDS = {
   CREATE_FILE: { ...PLAIN, op: "write", makesFile: true },
@@ -33,22 +29,8 @@ export const ACTION_KINDS = {
   DELETE_FILE: { ...PLAIN, op: "delete_file" },
   CREATE_DIR: { ...PLAIN, op: "make_folder" },
   DELETE_DIR: { ...PLAIN, op: "delete_folder" },
-  PATCH_FILE: {
-    since: 2,
-    op: "write",
-    makesFile: false,
-    hashCodes: { invalid: "ERR_BASE_SHA256_INVALID", stale: "ERR_BASE_MISMATCH" },
-    part: "hunk",
-    partCodes: "ERR_PATCH_",
-  },
-  EDIT_FILE: {
-    since: 3,
-    op: "write",
-    makesFile: false,
-    hashCodes: { invalid: "ERR_EDIT_BASE_SHA256_INVALID", stale: "ERR_EDIT_BASE_MISMATCH" },
-    part: "edit",
-    partCodes: "ERR_EDIT_",
-  },
+  PATCH_FILE: { ...PLAIN, since: 2, op: "write", part: "hunk" },
+  EDIT_FILE: { ...PLAIN, since: 3, op: "write", part: "edit" },
   MOVE_FILE: { ...PLAIN, since: 2, op: "move" },
 } as const satisfies Record<ActionKind, KindRules>;
 
@@ -58,12 +40,14 @@ export function kindsOf(protocol: ProtocolVersion): ActionKind[] {
 }
 
 export function isHashed(action: Action): action is HashedAction {
-  return ACTION_KINDS[action.kind].hashCodes !== null;
+  return ACTION_KINDS[action.kind].part !== null;
 }
 
-/** A kind that needs no hash may still be sent with one. */
-export function hashCodesOf({ kind }: Action): NonNullable<KindRules["hashCodes"]> {
-  return ACTION_KINDS[kind].hashCodes ?? ACTION_KINDS.EDIT_FILE.hashCodes;
+/** The codes for a malformed `base_sha256`, and for one that is not the file's. Any kind may be sent with one. */
+export function hashCodesOf(kind: ActionKind): { invalid: ErrorCode; stale: ErrorCode } {
+  return ACTION_KINDS[kind].part === "hunk"
+    ? { invalid: "ERR_BASE_SHA256_INVALID", stale: "ERR_BASE_MISMATCH" }
+    : { invalid: "ERR_EDIT_BASE_SHA256_INVALID", stale: "ERR_EDIT_BASE_MISMATCH" };
 }
 
 export function editsOf(action: Action): Edit[] {
@@ -73,14 +57,22 @@ export function editsOf(action: Action): Edit[] {
 /** The whole text that an action brings: a file's content, or a patch. */
 export function payloadOf(action: Action): { field: string; text: string } | null {
   if (action.kind === "PATCH_FILE") return { field: "patch", text: action.patch };
-  return action.kind === "CREATE_FILE" || action.kind === "UPDATE_FILE"
-    ? { field: "content", text: action.content }
-    : null;
+  if (action.kind === "CREATE_FILE" || action.kind === "UPDATE_FILE") return { field: "content", text: action.content };
+  action.kind satisfies "EDIT_FILE" | "MOVE_FILE" | "DELETE_FILE" | "CREATE_DIR" | "DELETE_DIR";
+  return null;
 }
 
 /** The second path of an action that has one, as written. A patch's headers are not read: see `intentOf`. */
 export function destinationOf(action: Action): string | null {
-  return action.kind === "MOVE_FILE" ? action.to : null;
+  if (action.kind === "MOVE_FILE") return action.to;
+  action.kind satisfies
+    | HashedAction["kind"]
+    | "CREATE_FILE"
+    | "UPDATE_FILE"
+    | "DELETE_FILE"
+    | "CREATE_DIR"
+    | "DELETE_DIR";
+  return null;
 }
 
 export function isAboutFolder(kind: ActionKind): boolean {
@@ -89,6 +81,6 @@ export function isAboutFolder(kind: ActionKind): boolean {
 }
 
 /** What a failure's `edit_index` counts, where its code is at hand but not its action. */
-export function partOfCode(code: string): NonNullable<KindRules["part"]> {
-  return Object.values(ACTION_KINDS).find(({ partCodes }) => partCodes && code.startsWith(partCodes))?.part ?? "edit";
+export function partOfCode(code: string): string {
+  return code.startsWith("ERR_PATCH_") ? "hunk" : "edit";
 }

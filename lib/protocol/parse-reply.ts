@@ -44,7 +44,7 @@ export function parseReply(
   const parsed = replySchema(protocol, options.anchorOptional).safeParse(input, { reportInput: true, jitless: true });
   if (parsed.success) return checkUnread(fields, actions, parsed.data, options.isPlan) ?? succeed(parsed.data);
   const issues = parsed.error.issues.slice(0, MAX_ISSUES_SHOWN).map((issue) => describeIssue(issue, protocol));
-  return refuse("ERR_SCHEMA_VALIDATION", `The reply has the wrong shape: ${issues.join("; ")}.`);
+  return wrongShape(issues.join("; "));
 }
 
 /** Refuses a reply that asks for something which the schema would drop. */
@@ -52,18 +52,15 @@ function checkUnread(fields: Record<string, unknown>, actions: unknown, reply: R
   const hasActions = lengthOf(actions) > 0;
   const stray = isPlan && !hasActions ? null : findStrayAction(fields, actions);
   if (stray) {
-    const code = hasActions ? "ERR_SCHEMA_VALIDATION" : "ERR_APPLY_EMPTY_ACTIONS";
-    return refuse(
-      code,
-      `The reply has a change under ${stray}, where it would not be made. List every change in \`actions\`.`,
-    );
+    const message = `The reply has a change under ${stray}, where it would not be made. List every change in \`actions\`.`;
+    return refuse(hasActions ? "ERR_SCHEMA_VALIDATION" : "ERR_APPLY_EMPTY_ACTIONS", message);
   }
   const key = findMeaningfulKey(fields, actions, reply.actions);
-  if (!key) return null;
-  return refuse(
-    "ERR_SCHEMA_VALIDATION",
-    `The reply has the wrong shape: ${key} is not in the protocol, and to ignore it would change the meaning.`,
-  );
+  return key ? wrongShape(`${key} is not in the protocol, and to ignore it would change the meaning`) : null;
+}
+
+function wrongShape(why: string): Refusal {
+  return refuse("ERR_SCHEMA_VALIDATION", `The reply has the wrong shape: ${why}.`);
 }
 
 /** What is neither absent nor a list counts as one item, so that the schema gets to refuse it. */

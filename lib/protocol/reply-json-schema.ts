@@ -22,7 +22,9 @@ const NEVER_NULL = new Set([
  * length, range or count keyword, since servers refuse those or silently stop enforcing the schema.
  */
 export function replyJsonSchema(protocol: ProtocolVersion): Record<string, unknown> {
-  const project = projectMemorySchema(z.string().optional(), z.array(z.string()).optional());
+  // `toStrict` allows null in each optional field, so the fields must not do so themselves.
+  const keys = Object.entries(projectMemorySchema.shape).map(([key, own]) => [key, own.unwrap().unwrap().optional()]);
+  const project = z.object(Object.fromEntries(keys));
   // Where the parser takes anything, a model is told exactly what is of use.
   const narrowed = new Map<string, Schema>([
     ["op", { type: "string", enum: ["replace"] }],

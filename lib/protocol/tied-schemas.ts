@@ -4,9 +4,6 @@ import * as z from "zod";
 /** A schema for every field, optional ones too, so that a field which the type gains must be added here. */
 type Fields<T> = { [Name in keyof T & string]: z.ZodType<T[Name]> };
 
-/** The members of a union that can have this tag. */
-type Tagged<T, Tag extends keyof T, Value> = T extends unknown ? (Value extends T[Tag] ? T : never) : never;
-
 export function objectOf<T>(fields: Fields<T>): z.ZodType<T> {
   return z.looseObject(fields) as z.ZodType<T>;
 }
@@ -14,17 +11,6 @@ export function objectOf<T>(fields: Fields<T>): z.ZodType<T> {
 /** Checks only these fields of an object: the ones that its readers can't do without. */
 export function objectWith<T>(fields: Partial<Fields<T>>): z.ZodType<T> {
   return z.looseObject(fields) as z.ZodType<T>;
-}
-
-/** A tagged union, from a table with the other fields for every value of the tag. */
-export function unionOf<T extends Record<Tag, string>, Tag extends string>(
-  tag: Tag,
-  members: { [Value in T[Tag]]: Fields<Omit<Tagged<T, Tag, Value>, Tag>> },
-): z.ZodType<T> {
-  const [first, ...rest] = Object.entries<z.ZodRawShape>(members).map(([value, fields]) =>
-    z.looseObject({ ...fields, [tag]: z.literal(value) }),
-  );
-  return (first ? z.discriminatedUnion(tag, [first, ...rest]) : z.never()) as z.ZodType<unknown> as z.ZodType<T>;
 }
 
 /** A word from a list that grows, such as an error code. A new one needs no new format. */

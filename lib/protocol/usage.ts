@@ -29,12 +29,11 @@ export function mergeUsage(first: Usage | null, second: Usage | null): Usage | n
 }
 
 function usageBy(countOf: (field: keyof Usage) => number): Usage {
-  const parts = {
+  return usageOf(countOf("input_tokens"), countOf("output_tokens"), {
     cached: countOf("cached_tokens"),
     cacheWrite: countOf("cache_write_tokens"),
     reasoning: countOf("reasoning_tokens"),
-  };
-  return usageOf(countOf("input_tokens"), countOf("output_tokens"), parts);
+  });
 }
 
 /** `input` and `output` are totals, which include the `parts`. */
@@ -75,9 +74,8 @@ export function parseUsage(given: unknown): Usage | null {
   if ((prompt ?? input ?? written) === undefined) return null;
 
   // Anthropic's `input_tokens` leaves these two out. Everybody else's count of the prompt includes what was cached.
-  const [read = 0, created = 0] = ["cache_read_input_tokens", "cache_creation_input_tokens"].map((name) =>
-    countIn(given, name),
-  );
+  const read = countIn(given, "cache_read_input_tokens") ?? 0;
+  const created = countIn(given, "cache_creation_input_tokens") ?? 0;
   const wholeInput = prompt ?? (input ?? 0) + read + created;
   // Gemini counts its thinking only in the total.
   const output = Math.max(written ?? 0, (countIn(given, "total_tokens", "totalTokenCount") ?? 0) - wholeInput);

@@ -9,18 +9,17 @@ import { changeSharedFile, readSharedFile, type SharedFile } from "./shared-file
 
 const MAX_VALUE_CHARS = 1000;
 
-const memorySchema = projectMemorySchema(z.string().nullish(), z.array(z.string()).nullish());
-const fileSchema = z.looseObject({ project: memorySchema.loose().nullish() });
+const fileSchema = z.looseObject({ project: projectMemorySchema.loose().nullish() });
 const MEMORY_FILE: SharedFile<z.infer<typeof fileSchema>> = {
   relative: "project.json",
   upgrades: [],
   schema: fileSchema,
   blank: {},
 };
-const MEMORY_KEYS = memorySchema.keyof().options;
+const MEMORY_KEYS = projectMemorySchema.keyof().options;
 
 /** Facts about the project, for the model to read. The commands are only words in a prompt: nothing runs them. */
-export type Memory = z.infer<typeof memorySchema>;
+export type Memory = z.infer<typeof projectMemorySchema>;
 
 /** A key that is absent stays as it is; one that is null or empty is forgotten. */
 export interface MemoryPatch {
@@ -30,7 +29,7 @@ export interface MemoryPatch {
 /** The known keys of `.papa-yu/project.json`; none if there is no such file. */
 export function readMemory(workspace: Workspace): Result<Memory> {
   const file = readSharedFile(workspace, MEMORY_FILE);
-  return file.ok ? succeed(memorySchema.parse(file.value.project ?? {})) : file;
+  return file.ok ? succeed(projectMemorySchema.parse(file.value.project ?? {})) : file;
 }
 
 /** The memory for a prompt or an approval, a line for each key that is set; empty if none is. */
@@ -49,7 +48,7 @@ export function cleanMemoryPatch(raw: unknown): MemoryPatch | null {
   if (!isRecord(raw)) return null;
   const nested = isRecord(raw.project) ? raw.project : {};
   const entries = MEMORY_KEYS.flatMap((key) => {
-    const value = memorySchema.shape[key].safeParse(nested[key] ?? raw[`project.${key}`]).data;
+    const value = projectMemorySchema.shape[key].safeParse(nested[key] ?? raw[`project.${key}`]).data;
     const line = lineOf(value);
     if (line === "" || line.length > MAX_VALUE_CHARS) return [];
     return [[key, Array.isArray(value) ? value.map(oneLine).filter(Boolean) : line]];
@@ -59,7 +58,7 @@ export function cleanMemoryPatch(raw: unknown): MemoryPatch | null {
 
 /** Stores a patch. Whatever else the file holds is kept. */
 export function applyMemoryPatch(workspace: Workspace, patch: MemoryPatch): Result<void> {
-  const changes = memorySchema.safeParse(patch.project).data;
+  const changes = projectMemorySchema.safeParse(patch.project).data;
   if (!changes) return refuse("ERR_BAD_INPUT", "Project memory holds texts, and lists of folders.");
   const tooLong = MEMORY_KEYS.find((key) => lineOf(changes[key]).length > MAX_VALUE_CHARS);
   if (tooLong) return refuse("ERR_BAD_INPUT", `${tooLong} is over ${MAX_VALUE_CHARS} characters. Shorten it.`);

@@ -3,7 +3,7 @@ import type { DamageFinder } from "../engine/damage";
 import type { Failure } from "../engine/failure";
 import { planChanges, targetsOf } from "../engine/plan/plan-changes";
 import { type Snapshots, snapshotAt } from "../engine/snapshot";
-import { ACTION_KINDS, type ActionKind } from "../protocol/action-kinds";
+import { ACTION_KINDS, type ActionKind, hashCodesOf } from "../protocol/action-kinds";
 import type { Problem } from "../protocol/result";
 import { planOptionsOf } from "./judge-actions";
 import { isSameFile } from "./rebase-draft";
@@ -86,7 +86,7 @@ function staleFailures(run: RunState, fresh: Snapshots): Failure[] {
 
   const hasChanged = (path: string): boolean => !isSameFile(snapshotAt(fresh, path), snapshotAt(snapshots, path));
   const failureAt = (path: string, kind: ActionKind, action_index: number | null): Failure => {
-    const code = ACTION_KINDS[kind].hashCodes?.stale ?? "ERR_PREVIEW_STALE";
+    const code = ACTION_KINDS[kind].part ? hashCodesOf(kind).stale : "ERR_PREVIEW_STALE";
     const isGone = snapshotAt(fresh, path)?.entry.type === "absent";
     // The engine's own account is better where it has one: it says whether the edits would still apply.
     const diagnosed = isGone

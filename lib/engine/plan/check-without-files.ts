@@ -41,7 +41,7 @@ export function checkBaseFormat(intent: Intent): Failure | null {
   const { action } = intent;
   const hash = baseHashOf(intent);
   if (hash ? isSha256(hash) : !isHashed(action) || intent.kind === "CREATE_FILE" || !needsText(intent)) return null;
-  const code = hashCodesOf(action).invalid;
+  const code = hashCodesOf(action.kind).invalid;
   const state = hash ? "is not 64 hex digits" : "is missing";
   return failureOf({ code, message: `\`base_sha256\` ${state}; give the SHA-256 of the file's bytes.` }, "stale");
 }

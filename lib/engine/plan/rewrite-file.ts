@@ -35,7 +35,7 @@ export function rewriteFile(rewrite: Rewrite, intent: Intent, sha256: string | n
     verdict = `, and the ${payload} would ${applies ? "still" : "not"} apply to it`;
   }
   const message = `The file is not the version that \`base_sha256\` names${verdict}; read it again, and use its new hash.`;
-  return [failureOf({ code: hashCodesOf(action).stale, message }, "stale")];
+  return [failureOf({ code: hashCodesOf(action.kind).stale, message }, "stale")];
 }
 
 function applyPayload(rewrite: Rewrite, action: Action): Failure[] {

@@ -78,6 +78,8 @@ export function findMeaningfulKey(top: Fields, actions: unknown, parsed: Action[
 export function findStrayAction(top: Fields, actions: unknown): string | null {
   const listed = Array.isArray(actions) ? actions.filter(isRecord) : [];
   const isListed = (path: unknown): boolean => listed.some((action) => action.path === path);
+  const isUnlistedFile = (path: unknown): boolean =>
+    typeof path === "string" && FILE_NAME.test(path) && !isListed(path);
   let copies: Set<string> | undefined;
   const isCopy = (fields: Fields): boolean => {
     copies ??= new Set(listed.flatMap((action) => [action, action.edits].flat()).map((each) => JSON.stringify(each)));
@@ -85,11 +87,7 @@ export function findStrayAction(top: Fields, actions: unknown): string | null {
   };
   const holdsStray = ([key, value]: [string, unknown], depth = 0): boolean => {
     if (value === actions || depth > MAX_DEPTH) return false;
-    if (
-      COMMAND.test(key) &&
-      [value].flat().some((path) => typeof path === "string" && FILE_NAME.test(path) && !isListed(path))
-    )
-      return true;
+    if (COMMAND.test(key) && [value].flat().some(isUnlistedFile)) return true;
     if (typeof value === "string") {
       if (FILE_NAME.test(key)) return value.includes("\n") && !isListed(key);
       return CHANGE_AS_TEXT.test(value) && !listed.some(({ path }) => value.includes(`${path}`));
@@ -128,12 +126,8 @@ function meaningfulIn(fields: Fields, read: object): string | undefined {
 function isMeaningful(key: string, fields: Fields): boolean {
   const [name, value] = [plain(key), fields[key]];
   if (MEANINGFUL_IF_FALSE.test(name)) return value === false;
-  if (
-    isEmpty(value) ||
-    (value === fields.path && fields.kind !== "MOVE_FILE") ||
-    (value === fields.to && fields.kind === "MOVE_FILE")
-  )
-    return false;
+  const destination = fields.kind === "MOVE_FILE" ? fields.to : fields.path;
+  if (isEmpty(value) || value === destination) return false;
   return MEANINGFUL.some(
     ([pattern, plainValue, only]) =>
       pattern.test(name) &&

@@ -53,3 +53,9 @@ test("a step is read again only once its file has changed", async () => {
   fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace("first words", "from another process"));
   expect(read()).toMatchObject({ message: "from another process" });
 });
+
+test("a file and the prompt that quotes it share one copy, though they are first saved together", () => {
+  const folder = scratchFolder();
+  STEP_TEXTS.pack({ prompt: `FILE:\n${FILE}END_OF_FILE`, text: FILE }, path.join(folder, "step.json"));
+  expect(fs.readdirSync(path.join(folder, "texts"))).toHaveLength(1);
+});

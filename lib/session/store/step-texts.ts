@@ -11,7 +11,7 @@ import { writeAtomically } from "../../system/write-atomically";
 const LONG_TEXT_CHARS = 256;
 /** A shorter text is not worth a file of its own. */
 const OWN_FILE_CHARS = 2048;
-/** How many stored texts a new one is compared with. */
+/** How many of the longest stored texts a new one is compared with. */
 const MAX_COMPARED = 8;
 /** What a reference starts with. A short text that starts so is put in the table too, so none is mistaken for one. */
 const MARK = "\0";
@@ -43,7 +43,8 @@ export function longTextsOf(content: unknown, texts = new Set<string>()): Set<st
 }
 
 function pack(content: unknown, file: string): Record<string, unknown> {
-  const texts = [...longTextsOf(content)].sort((first, second) => second.length - first.length);
+  // The shortest first, so that a file is stored before the prompt that quotes it.
+  const texts = [...longTextsOf(content)].sort((first, second) => first.length - second.length);
   const references = new Map(texts.map((text, index) => [text, `${MARK}${index}`]));
   const packed = mapTexts(content, (text) => references.get(text) ?? text);
   return { ...(packed as object), texts: storeTexts(texts, file) };
@@ -74,7 +75,7 @@ function storeTexts(texts: string[], file: string): Piece[][] {
     const hash = hashes.get(text) ?? sha256(text);
     const own = fileOfText(file, hash);
     if (fs.existsSync(own)) return [{ sha256: hash }];
-    for (const other of stored.slice(0, MAX_COMPARED)) {
+    for (const other of stored.sort((a, b) => b.text.length - a.text.length).slice(0, MAX_COMPARED)) {
       const pieces = around(other, text, piecesOf) ?? between(other, text, piecesOf);
       if (pieces) return pieces;
     }

@@ -11,7 +11,7 @@ import { stampOf, statsAt } from "../workspace/read/stamp";
 import type { Workspace } from "../workspace/workspace";
 import { type FileSummary, summarizeFile } from "./summarize-file";
 
-export interface IndexedFile {
+interface IndexedFile {
   path: string;
   /** NaN while it can't be trusted. */
   stamp: number;

@@ -162,13 +162,9 @@ function spelledOut(workspace: Workspace, text: string, root: string): string[] 
       .slice(0, MAX_UNLISTED_TRIES)
       .flatMap((phrase) => {
         const file = normalizePath(phrase);
-        if (!file.ok || !isFile(path.join(workspace.root, file.value))) return [];
+        if (!file.ok || !quietly(() => fs.statSync(path.join(workspace.root, file.value)).isFile())) return [];
         // "Refresh the token" does not ask to send an ignored file that happens to be called `token`.
         return isPlainWord(phrase) && isGenerated(file.value, false) ? [] : [file.value];
       })
   );
-}
-
-function isFile(absolute: string): boolean {
-  return quietly(() => fs.statSync(absolute).isFile()) ?? false;
 }

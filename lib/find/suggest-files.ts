@@ -1,7 +1,7 @@
 // For "Add files": the files whose path, symbols or text hold what the user has typed.
 import { setTimeout as sleep } from "node:timers/promises";
 import { definitionsIn } from "../run/context/definitions";
-import type { FileIndex, IndexedFile } from "./file-index";
+import type { FileIndex } from "./file-index";
 import { pathsOf } from "./file-view";
 import { COUNT_BITS, mayHold, termOf, textOf } from "./summarize-file";
 import { wordOfName } from "./words";
@@ -71,8 +71,8 @@ function matchingTexts(
     ({ path, summary }) => summary?.kind === "text" && isCandidate(summary.trigrams) && !known.has(path),
   );
   const defined = termOf(wordOfName(query), "definition");
-  const isDefiner = ({ summary }: IndexedFile): boolean => hasTerm(summary?.terms ?? new Uint32Array(), defined);
-  const ordered = [...candidates.filter(isDefiner), ...candidates.filter((file) => !isDefiner(file))];
+  const definers = candidates.filter(({ summary }) => summary?.terms.some((entry) => entry >>> COUNT_BITS === defined));
+  const ordered = [...new Set([...definers, ...candidates])];
 
   const hits: { path: string; reason: string; rank: number }[] = [];
   let read = 0;
@@ -88,11 +88,6 @@ function matchingTexts(
   }
   hits.sort((first, second) => first.rank - second.rank);
   return { reasons: new Map(hits.map(({ path, reason }) => [path, reason])), isComplete: read === ordered.length };
-}
-
-/** A file's terms are sorted. */
-function hasTerm(terms: Uint32Array, term: number): boolean {
-  return (terms.find((entry) => entry >>> COUNT_BITS >= term) ?? -1) >>> COUNT_BITS === term;
 }
 
 function lineWith(text: string, needle: string): string {

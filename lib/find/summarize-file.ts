@@ -17,7 +17,7 @@ export interface FileSummary {
 }
 
 /** A word is another term in each of these places. */
-export const FIELDS = { text: 0, path: 0x5bd1e995, definition: 0x1b873593 } as const;
+const FIELDS = { text: 0, path: 0x5bd1e995, definition: 0x1b873593 } as const;
 export type Field = keyof typeof FIELDS;
 
 export const COUNT_BITS = 5;
@@ -31,8 +31,6 @@ const NOTHING = { terms: new Uint32Array(), words: 0, trigrams: new Uint8Array()
 export const BINARY: FileSummary = { ...NOTHING, kind: "binary" };
 const decoder = new TextDecoder();
 const gathered = new Uint32Array(2 * MAX_RANKED_BYTES);
-
-// A few bits for each file that rule it out of most searches unread. ASCII letters count without their case.
 
 const MIN_FILTER_BYTES = 32;
 const MAX_FILTER_BYTES = 16 * 1024;

@@ -16,7 +16,6 @@ import {
   type Waiting,
   warn,
   wholeReplyFailure,
-  workingCopyOf,
 } from "./run-state";
 import { takePrompt, takeReply } from "./take-reply";
 import { takeWriteResult } from "./take-write-result";
@@ -81,7 +80,9 @@ export function accepts(state: RunState, type: RunInput["type"]): boolean {
  */
 export function advance(state: RunState, input: RunInput, now: number, findDamage?: DamageFinder): RunState {
   if (!accepts(state, input.type)) throw new Error(`A run that waits for ${state.waiting.for} got ${input.type}.`);
-  const run = workingCopyOf(state);
+  // Only the last attempt is ever changed, so the others and their texts are shared, not copied.
+  const attempts = state.attempts.map((attempt) => (attempt === state.attempts.at(-1) ? { ...attempt } : attempt));
+  const run = { ...state, attempts, inputs: [...state.inputs], events: [...state.events] };
   if (state.waiting.for !== "decision") run.busy_ms += now - state.now;
   if (state.waiting.for === "reply" || state.waiting.for === "files") lastAttempt(run).ended_at = now;
   // A call that was cut off or cancelled has been paid for too.

@@ -45,8 +45,6 @@ function logged(input: RunInput, targets: Set<string>): LoggedInput | null {
       return { type: "written", result: loggedWrite(input.result) };
     case "checked":
       return { type: "checked", check: loggedCheck(input.check) };
-    case "revise":
-      return { type: "revise", revisions: input.revisions };
     case "discard":
       return { type: "discard" };
     case "prompt":

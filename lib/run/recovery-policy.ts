@@ -8,12 +8,14 @@ import type { Action, ProtocolVersion } from "../protocol/reply";
 import { type ContextFile, withAsk, withFile } from "./context/context";
 import { type Attempt, askForReply, emit, endAsFailed, lastAttempt, type RunState } from "./run-state";
 
-const codes = (...list: ErrorCode[]): ReadonlySet<ErrorCode> => new Set(list);
+function isOneOf(...codes: ErrorCode[]): (code: ErrorCode) => boolean {
+  return (code) => codes.includes(code);
+}
 
-const FORMAT_FAULTS = codes("ERR_JSON_PARSE", "ERR_SCHEMA_VALIDATION", "ERR_APPLY_EMPTY_ACTIONS");
+export const isFormatFault = isOneOf("ERR_JSON_PARSE", "ERR_SCHEMA_VALIDATION", "ERR_APPLY_EMPTY_ACTIONS");
 
 /** Asking again can't help, or would invite the model to try its way round a guard. */
-const FINAL = codes(
+const isFinal = isOneOf(
   "ERR_INVALID_PATH",
   "ERR_PATH_TOO_LONG",
   "ERR_PROTECTED_PATH",
@@ -24,16 +26,16 @@ const FINAL = codes(
   "ERR_BUSY",
 );
 
-const IMMEDIATE_FALLBACK = codes("ERR_NON_UTF8_FILE", "ERR_EDIT_APPLY_FAILED");
+const needsFallback = isOneOf("ERR_NON_UTF8_FILE", "ERR_EDIT_APPLY_FAILED");
 
-const HASH_FAULTS = codes(
+export const isWrongHash = isOneOf(
   "ERR_EDIT_BASE_MISMATCH",
   "ERR_BASE_MISMATCH",
   "ERR_EDIT_BASE_SHA256_INVALID",
   "ERR_BASE_SHA256_INVALID",
 );
 
-const DID_NOT_FIT = codes(
+const didNotFit = isOneOf(
   "ERR_EDIT_ANCHOR_NOT_FOUND",
   "ERR_EDIT_BEFORE_NOT_FOUND",
   "ERR_EDIT_AMBIGUOUS",
@@ -46,17 +48,9 @@ const DID_NOT_FIT = codes(
 /** A repair needs the lines around a miss too: for an anchor, or a hunk's context. */
 const LINES_AROUND_A_MISS = 20;
 
-export function isFormatFault(code: ErrorCode): boolean {
-  return FORMAT_FAULTS.has(code);
-}
-
-export function isWrongHash(code: ErrorCode): boolean {
-  return HASH_FAULTS.has(code);
-}
-
 /** Whether the user decides what happens next, with "Apply anyway" or "Repair". */
 export function isForUserToDecide(failures: Failure[]): boolean {
-  return failures.some(({ code }) => code === "ERR_EDIT_SUSPICIOUS") && !failures.some(({ code }) => FINAL.has(code));
+  return failures.some(({ code }) => code === "ERR_EDIT_SUSPICIOUS") && !failures.some(({ code }) => isFinal(code));
 }
 
 /** The protocol that a run may still fall back to. It falls back once. */
@@ -69,12 +63,12 @@ function fallbackProtocol(run: RunState): ProtocolVersion | null {
 /** What to do about the last attempt's failures, once local repair is ruled out. */
 export function chooseRecovery(run: RunState, failures = lastAttempt(run).failures): "repair" | "fallback" | "stop" {
   const { kind } = lastAttempt(run);
-  const has = (set: ReadonlySet<ErrorCode>): boolean => failures.some(({ code }) => set.has(code));
-  if (!run.start.model_repair || has(FINAL) || isForUserToDecide(failures)) return "stop";
+  const codes = failures.map(({ code }) => code);
+  if (!run.start.model_repair || codes.some(isFinal) || isForUserToDecide(failures)) return "stop";
   if (run.start.by_hand && !run.preview) return "stop";
   // A file that changed after the preview is no fault of the reply, so it does not use up the one repair.
   const mayRepair = kind === "write" || run.repair_attempt === null;
-  if (mayRepair && !has(IMMEDIATE_FALLBACK)) return "repair";
+  if (mayRepair && !codes.some(needsFallback)) return "repair";
   return fallbackProtocol(run) ? "fallback" : "stop";
 }
 
@@ -98,7 +92,7 @@ export function askAgainOrStop(run: RunState, recovery = chooseRecovery(run)): v
     emit(run, "PROTOCOL_FALLBACK", { from: `v${run.protocol}`, to: `v${older}`, reason: first.code });
     run.protocol = older;
     run.repair_attempt = run.repair_attempt === null ? 0 : 1;
-    run.fallback = { reason: first.code, stage: DID_NOT_FIT.has(first.code) ? "apply" : "validate" };
+    run.fallback = { reason: first.code, stage: didNotFit(first.code) ? "apply" : "validate" };
   }
   askForReply(run, recovery);
 }

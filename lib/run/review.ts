@@ -4,13 +4,8 @@ import type { Revision } from "../engine/plan/revise";
 import { counted } from "../engine/text/lines";
 import type { Proposal, RunState } from "./run-state";
 
-export interface Review {
-  proposal: Proposal;
-  revisions: Revision[];
-}
-
 /** The proposal behind the latest preview, and the revisions that made the preview of it. */
-export function currentReview(run: RunState): Review | null {
+export function currentReview(run: RunState): { proposal: Proposal; revisions: Revision[] } | null {
   const { preview } = run;
   if (!preview) return null;
   const { proposed = withoutDamage(run, preview.changes), revisions = [] } = preview.review ?? {};

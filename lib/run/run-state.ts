@@ -2,7 +2,6 @@
 import type * as z from "zod";
 import type { Failure } from "../engine/failure";
 import type { Problem } from "../protocol/result";
-import type { Usage } from "../protocol/usage";
 import type { ContextReport } from "./context/context-report";
 import type {
   checkSchema,
@@ -35,7 +34,6 @@ export type Message = Prompt["messages"][number];
 export type PromptBasis = NonNullable<Prompt["basis"]>;
 export type PromptMark = PromptBasis["rules"];
 export type Turn = PromptBasis["history"][number];
-export type { Usage };
 
 /** The outcome that a trace shows: a run that is still under way has one too. */
 export function outcomeOf({ waiting }: RunState): RunOutcome | "running" | "previewed" {
@@ -59,14 +57,7 @@ export function protocolsTried({ start, protocol }: RunState): string[] {
   return [...new Set([start.protocol, protocol])].map((version) => `v${version}`);
 }
 
-/**
- * A copy that is safe to change, which is the only kind that the functions below are given. Only the last attempt is
- * ever changed, so the texts are shared, not copied.
- */
-export function workingCopyOf(state: RunState): RunState {
-  const attempts = state.attempts.map((attempt) => (attempt === state.attempts.at(-1) ? { ...attempt } : attempt));
-  return { ...state, attempts, inputs: [...state.inputs], events: [...state.events] };
-}
+// The functions below change a run, so they are only given the copy that `advance` makes.
 
 export function emit(run: RunState, event: string, fields: RunEvent["fields"] = {}): void {
   run.events.push({ at: run.now, event, fields });

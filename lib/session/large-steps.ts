@@ -9,6 +9,7 @@ import { writeStoredJson } from "../system/stored-json";
 import { sharedThread, type Thread } from "../system/thread";
 import { createRecorder, type Recorder } from "../traces/recorder";
 import type { Workspace } from "../workspace/workspace";
+import { announceChange } from "./moves/jobs";
 import type { RunStep, Step } from "./store/session";
 import { readSessionRecord, readStep, rememberStep, STEP_FORMAT, sessionFile, writeStep } from "./store/session-store";
 import { type ChangePart, changeOf, fileOf, type OneChange } from "./view/step-details";
@@ -43,6 +44,7 @@ export async function saveRunStep(
   const file = sessionFile(workspace, sessionId, step.id);
   const written = await thread().run("save", [{ workspace, settings }, file, step, previewedFiles(state)]);
   if (written.ok) rememberStep(file, step);
+  announceChange(sessionId);
   return written;
 }
 

@@ -68,11 +68,6 @@ const MAX_QUOTED_CHARS = 160;
 const MAX_LISTED_LINES = 30;
 const MAX_HITS_A_FILE = 2000;
 
-interface Hits {
-  file: ContextFile;
-  ranges: LineRange[];
-}
-
 /** Adds what a model asked for to its context. What is held already is not read again. */
 export async function answerRequests(
   held: Context,
@@ -191,11 +186,10 @@ async function search(context: Context, request: Request<"search">, reader: Read
 function searchAnswer(query: string, files: ContextFile[], room: number): Omit<Search, "title"> {
   const needle = query.replaceAll("\r\n", "\n");
   const found = files.map((file) => ({ file, ranges: hitsIn(file, needle) })).filter(({ ranges }) => ranges.length > 0);
-  const text = found.map((hits) => listingOf(hits, needle)).join("\n");
-  let excerpts: Excerpt[] = [];
+  const text = found.map(({ file, ranges }) => listingOf(file, ranges, needle)).join("\n");
   let fitting: Excerpt[] = [];
   for (const { around, hits } of EXTENTS) {
-    excerpts = found.map(({ file, ranges }) => excerptOf(file, ranges.slice(0, hits), around));
+    const excerpts = found.map(({ file, ranges }) => excerptOf(file, ranges.slice(0, hits), around));
     let used = text.length;
     fitting = excerpts.filter((excerpt) => {
       used += excerpt.text.length;
@@ -203,7 +197,7 @@ function searchAnswer(query: string, files: ContextFile[], room: number): Omit<S
     });
     if (fitting.length === excerpts.length) break;
   }
-  const rest = excerpts.length - fitting.length;
+  const rest = found.length - fitting.length;
   return { text: rest > 0 ? `${text}\n[… no lines are shown of the last ${rest} files …]` : text, excerpts: fitting };
 }
 
@@ -218,7 +212,7 @@ function hitsIn(file: ContextFile, needle: string): LineRange[] {
   return hits;
 }
 
-function listingOf({ file, ranges }: Hits, needle: string): string {
+function listingOf(file: ContextFile, ranges: LineRange[], needle: string): string {
   const [first = 1, ...others] = ranges.map(({ start }) => start);
   const line = linesOf(file)[first - 1] ?? "";
   const from = line.length > MAX_QUOTED_CHARS ? Math.max(0, line.indexOf(needle) - MAX_QUOTED_CHARS / 4) : 0;
@@ -232,12 +226,6 @@ function excerptOf(file: ContextFile, hits: LineRange[], around: number): Excerp
   const wide = hits.map(({ start, end }) => ({ start: start - around, end: end + around }));
   const short = linesWhere(file, wide, (line) => line.length <= MAX_EXCERPT_LINE_CHARS);
   const { text, shown, total_lines, secret_lines } = fileBlock(file, short);
-  return {
-    path: file.path,
-    sha256: file.sha256,
-    text,
-    shown,
-    total_lines,
-    ...(secret_lines.length > 0 && { secret_lines }),
-  };
+  const { path, sha256 } = file;
+  return { path, sha256, text, shown, total_lines, ...(secret_lines.length > 0 && { secret_lines }) };
 }

@@ -91,10 +91,10 @@ export function fileBlock(file: ContextFile, wanted: LineRange[], outline: strin
   const printed = linesWhere(file, ranges, (line) => !line.startsWith(IMAGE_LINE) && !whyLeftOut(line));
   const shown = isNotebook(file) ? linesWhere(file, printed, (line) => !line.includes(IMAGE_MARKER)) : printed;
   const gap = (start: number, end: number): string[] => (start <= end ? [`[… lines ${start}-${end} left out …]`] : []);
-  const parts = [...printed, ...secret_lines].sort((first, second) => first.start - second.start);
+  const parts: (LineRange | SecretLines)[] = [...printed, ...secret_lines].sort((a, b) => a.start - b.start);
   const body = parts.flatMap((part, index) => [
     ...gap((parts[index - 1]?.end ?? 0) + 1, part.start - 1),
-    isSecret(part) ? secretGap(part) : lines.slice(part.start - 1, part.end).join("\n"),
+    "reason" in part ? secretGap(part) : lines.slice(part.start - 1, part.end).join("\n"),
   ]);
   const kept = countLines(ranges) < lines.length ? outline : [];
   const text = [
@@ -105,10 +105,6 @@ export function fileBlock(file: ContextFile, wanted: LineRange[], outline: strin
     ...(kept.length > 0 ? [OUTLINE_HEADING, ...kept] : []),
   ].join("\n");
   return { text, ranges, shown, secret_lines, outline: kept, total_lines: lines.length };
-}
-
-function isSecret(part: LineRange): part is SecretLines {
-  return "reason" in part;
 }
 
 function secretGap({ start, end, reason }: SecretLines): string {

@@ -1,5 +1,6 @@
 import type { LineRange } from "../../engine/failure";
 import { sha256 } from "../../protocol/sha256";
+import type { Prompt } from "../run-state";
 import {
   ALL_LINES,
   type Context,
@@ -10,14 +11,11 @@ import {
   type Excerpt,
   mergeRanges,
 } from "./context";
-import type { ContextReport, ShownFile } from "./context-report";
+import type { ShownFile } from "./context-report";
 import { cutBlock, type FileBlock, fileBlock } from "./file-block";
 
 /** What an earlier prompt holds, which the next one extends. */
-export interface Held {
-  report: ContextReport;
-  digests: string[];
-}
+export type Held = Pick<Prompt, "report" | "digests">;
 
 /** One attempt to fit a context into a prompt. */
 export interface Fitting {

@@ -9,6 +9,7 @@ const MAX_FAILURES = 20;
 const MAX_CANDIDATES = 5;
 const DAMAGE_FOUND =
   "Your reply matched, but its result is damaged, so no file was changed. Write the edits against the files as they still are, and ask for no more context.";
+const WOULD_READ = "With your change it would read";
 const LEAVE_IT = "Leave it out, and tell the user why in the summary.";
 
 /**
@@ -27,7 +28,7 @@ export function describeFailures({ failures }: Attempt, gate: Gate): string {
       if (failure.cause && gate.isWithheld(failure.path)) {
         return `${heading}\n${failure.message} ${LEAVE_IT}`;
       }
-      if (isDamageFailure(failure)) return [heading, failure.message, ...resultOf(failure)].join("\n");
+      if (isDamageFailure(failure)) return [heading, failure.message, ...quoted(failure, WOULD_READ)].join("\n");
       const sentences = [failure.message, failure.origin_message, missingAdvice(failure)].filter(Boolean).join(" ");
       return [heading, sentences, ...evidenceOf(failure)].join("\n");
     });
@@ -45,20 +46,19 @@ function placeOf({ path, action_index, edit_index, cause }: Failure): string {
   return ` in ${path} (action ${(action_index ?? 0) + 1}${edit})${cause ? `, cause: ${cause}` : ""}`;
 }
 
-function resultOf({ excerpt }: Failure): string[] {
-  return excerpt
-    ? [`With your change it would read, from line ${excerpt.start_line}:`, excerpt.text, "END_OF_LINES"]
-    : [];
+function quoted({ excerpt }: Failure, lead: string): string[] {
+  return excerpt ? [`${lead}, from line ${excerpt.start_line}:`, excerpt.text, "END_OF_LINES"] : [];
 }
 
-function evidenceOf({ excerpt, candidates = [], fix }: Failure): string[] {
+function evidenceOf(failure: Failure): string[] {
+  const { candidates = [], fix } = failure;
   const choices = candidates
     .slice(0, MAX_CANDIDATES)
     .map(
       ({ line, edit }) => `A match is at line ${line}${edit ? `; this edit picks it: ${JSON.stringify(edit)}` : "."}`,
     );
   return [
-    ...(excerpt ? [`The file really reads, from line ${excerpt.start_line}:`, excerpt.text, "END_OF_LINES"] : []),
+    ...quoted(failure, "The file really reads"),
     ...choices,
     ...(fix && choices.length === 0 ? [`This edit applies, if it is what you meant: ${JSON.stringify(fix.edit)}`] : []),
   ];

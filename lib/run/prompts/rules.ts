@@ -2,23 +2,6 @@ import { formatCount } from "../../engine/text/lines";
 import { type ActionKind, kindsOf } from "../../protocol/action-kinds";
 import type { ProtocolVersion } from "../../protocol/reply";
 
-const EDIT_FILE = `- {"kind": "EDIT_FILE", "path": "...", "base_sha256": "...", "edits": [{"op": "replace", "anchor": "...", "before": "...", "after": "..."}]}
-  Use this to change a file that exists.
-  anchor: one line that is unique in the file, right next to the change, copied exactly.
-  before: the text to replace, copied exactly with its indentation, and long enough to be unique. It must lie within 4000 characters of the anchor.
-  after: the whole text that takes its place. To insert, put a neighbouring line in both before and after.
-  Leave out "occurrence" (counted from 1) unless the text really repeats. Edits run in order, each on the result of the one before.
-  To rename, or to change every match in the file, send one edit with no anchor: {"op": "replace", "before": "...", "after": "...", "replace_all": true}. It matches plain text, also inside longer words and in lines that you have not seen, so search first.`;
-
-const PATCH_FILE = `- {"kind": "PATCH_FILE", "path": "...", "base_sha256": "...", "patch": "..."}
-  Changes a file that exists. patch is a unified diff of that one file: @@ hunks in order, each with three lines of context, copied exactly.`;
-
-const UPDATE_FILE = `- {"kind": "UPDATE_FILE", "path": "...", "content": "..."}
-  Replaces a file with its complete new text. Only for a file that you were shown whole.`;
-
-const MOVE_FILE = `- {"kind": "MOVE_FILE", "path": "...", "to": "..."}
-  Moves or renames a file or a whole folder as it is, seen or not, to a path where nothing lies. To change a moved file too, add an action that edits it under its old path. A later CREATE_FILE may reuse the old path.`;
-
 const FILES_AND_FOLDERS = `- {"kind": "CREATE_FILE", "path": "...", "content": "..."} for a file that does not exist yet. Missing folders are made.
 - {"kind": "DELETE_FILE", "path": "..."}, and likewise CREATE_DIR and DELETE_DIR`;
 
@@ -26,10 +9,19 @@ const HASH_RULE = "base_sha256 is the hash in the first line of the file's FILE 
 
 /** How each kind is explained, in the order of the prompt. */
 const EXPLANATIONS: Record<ActionKind, string> = {
-  EDIT_FILE,
-  PATCH_FILE,
-  UPDATE_FILE,
-  MOVE_FILE,
+  EDIT_FILE: `- {"kind": "EDIT_FILE", "path": "...", "base_sha256": "...", "edits": [{"op": "replace", "anchor": "...", "before": "...", "after": "..."}]}
+  Use this to change a file that exists.
+  anchor: one line that is unique in the file, right next to the change, copied exactly.
+  before: the text to replace, copied exactly with its indentation, and long enough to be unique. It must lie within 4000 characters of the anchor.
+  after: the whole text that takes its place. To insert, put a neighbouring line in both before and after.
+  Leave out "occurrence" (counted from 1) unless the text really repeats. Edits run in order, each on the result of the one before.
+  To rename, or to change every match in the file, send one edit with no anchor: {"op": "replace", "before": "...", "after": "...", "replace_all": true}. It matches plain text, also inside longer words and in lines that you have not seen, so search first.`,
+  PATCH_FILE: `- {"kind": "PATCH_FILE", "path": "...", "base_sha256": "...", "patch": "..."}
+  Changes a file that exists. patch is a unified diff of that one file: @@ hunks in order, each with three lines of context, copied exactly.`,
+  UPDATE_FILE: `- {"kind": "UPDATE_FILE", "path": "...", "content": "..."}
+  Replaces a file with its complete new text. Only for a file that you were shown whole.`,
+  MOVE_FILE: `- {"kind": "MOVE_FILE", "path": "...", "to": "..."}
+  Moves or renames a file or a whole folder as it is, seen or not, to a path where nothing lies. To change a moved file too, add an action that edits it under its old path. A later CREATE_FILE may reuse the old path.`,
   CREATE_FILE: FILES_AND_FOLDERS,
   DELETE_FILE: FILES_AND_FOLDERS,
   CREATE_DIR: FILES_AND_FOLDERS,

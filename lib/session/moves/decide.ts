@@ -14,11 +14,10 @@ import type { Host } from "../../runner/host";
 import { replyInput } from "../../runner/reply-source";
 import { chooseCheck } from "../../workspace/check/check-choice";
 import { confirmWorkspace } from "../../workspace/workspace";
-import { atLatestRun, latestRun, loadIdleSession, MOVED_ON } from "../store/load-session";
+import { atLatestRun, atStep, latestRun, loadIdleSession, MOVED_ON } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
 import { writeSessionRecord, writeStep } from "../store/session-store";
 import { allowAlways, checkFor } from "./check-request";
-import { announceChange } from "./jobs";
 import { newRunStep } from "./new-run-step";
 import { latestAsked } from "./open-request";
 import { perform, type Started } from "./perform";
@@ -60,7 +59,6 @@ export const dropFile = atLatestRun((host, session, step, path: string): Started
   };
   if (run.state.waiting.for === "reply") return perform(host, session, changed);
   const saved = writeStep(host.workspace, session.id, changed);
-  announceChange(session.id);
   return saved.ok ? succeed({ session_id: session.id, step_id: step.id }) : saved;
 });
 
@@ -150,9 +148,7 @@ export function setSessionCheck(host: Host, sessionId: string, command: string |
   const session = loadIdleSession(host, sessionId);
   if (!session.ok) return session;
   const chosen = chooseCheck(host.workspace, command);
-  const saved = chosen.ok ? writeSessionRecord(host.workspace, { ...session.value, check: undefined }) : chosen;
-  announceChange(sessionId);
-  return saved;
+  return chosen.ok ? writeSessionRecord(host.workspace, { ...session.value, check: undefined }) : chosen;
 }
 
 /** Previews a damaged change as it is, where the run waits for a pasted mend. */
@@ -171,18 +167,13 @@ export const pasteReply = atLatestRun((host, session, step, attempt: number, tex
 });
 
 /** Stores a reply's `memory_patch`, or dismisses it. */
-export function decideMemory(host: Host, sessionId: string, runId: string, store: boolean): Result<void> {
-  const session = loadIdleSession(host, sessionId);
-  if (!session.ok) return session;
-  const step = session.value.steps.find(({ id }) => id === runId);
-  const patch = step?.type === "run" && step.memory === null && cleanMemoryPatch(step.run.state.reply?.memory_patch);
+export const decideMemory = atStep(({ workspace }, session, step, store: boolean): Result<void> => {
+  const patch = step.type === "run" && step.memory === null && cleanMemoryPatch(step.run.state.reply?.memory_patch);
   if (!patch) return MOVED_ON;
-  const stored = store ? applyMemoryPatch(host.workspace, patch) : null;
+  const stored = store ? applyMemoryPatch(workspace, patch) : null;
   if (stored && !stored.ok) return stored;
-  const saved = writeStep(host.workspace, sessionId, { ...step, memory: store ? "stored" : "dismissed" });
-  announceChange(sessionId);
-  return saved;
-}
+  return writeStep(workspace, session.id, { ...step, memory: store ? "stored" : "dismissed" });
+});
 
 /**
  * Gives an input to the run that holds the draft. If that run has ended, such as by a question or a failed check, a new

@@ -43,26 +43,20 @@ const LEAST_CONTEXT_CHARS = 1000;
 const ROOM_FOR_REQUESTS = 60_000;
 const MAX_QUOTED_CHARS = 30_000;
 
-/** The run that the choices are about, and the choices. Running the check alone leaves the other two open. */
-export function followUpsOf(session: Session): { step: RunStep; choices: FollowUp[] } | null {
-  const step = latestAsked(session);
-  if (!step) return null;
-  const { state } = step.run;
+/** The choices after the session's last request. Running the check alone leaves the other two open. */
+export function followUpsOf(session: Session): FollowUp[] {
+  const state = latestAsked(session)?.run.state;
+  if (!state) return [];
   const outcome = outcomeOf(state);
   // Nothing has spoken against this change, so there is nothing to repair.
-  if (outcome === "rolled_back" && state.check?.cancelled) return { step, choices: ["apply_without_check"] };
-  if (outcome === "interrupted" && state.inputs.at(-2)?.type === "accept") return null;
-  if (outcome === "rolled_back") {
-    return { step, choices: ["repair_with_output", "apply_without_check", "check_without_change"] };
-  }
-  if (outcome === "failed" && isForUserToDecide(lastAttempt(state).failures)) {
-    return { step, choices: ["apply_anyway", "repair"] };
-  }
-  if (outcome === "failed" && state.start.by_hand) return { step, choices: ["repair"] };
-  if (unansweredRequests(state).length > 0) return { step, choices: ["more_rounds"] };
-  if (state.error?.code === "ERR_LLM_CONTEXT_OVERFLOW") return { step, choices: ["send_less", "try_again"] };
-  const mayRetry = state.start.opening === "ask" && (outcome === "failed" || outcome === "interrupted");
-  return mayRetry ? { step, choices: ["try_again"] } : null;
+  if (outcome === "rolled_back" && state.check?.cancelled) return ["apply_without_check"];
+  if (outcome === "interrupted" && state.inputs.at(-2)?.type === "accept") return [];
+  if (outcome === "rolled_back") return ["repair_with_output", "apply_without_check", "check_without_change"];
+  if (outcome === "failed" && isForUserToDecide(lastAttempt(state).failures)) return ["apply_anyway", "repair"];
+  if (outcome === "failed" && state.start.by_hand) return ["repair"];
+  if (unansweredRequests(state).length > 0) return ["more_rounds"];
+  if (state.error?.code === "ERR_LLM_CONTEXT_OVERFLOW") return ["send_less", "try_again"];
+  return state.start.opening === "ask" && (outcome === "failed" || outcome === "interrupted") ? ["try_again"] : [];
 }
 
 /**
@@ -90,10 +84,9 @@ export function cutFilesOf({ run: { state } }: RunStep): { paths: string[]; char
 }
 
 export const followUp = atLatestRun((host, session, latest, choice: FollowUp, label?: string): Started => {
-  const isForLatest = choice === "send_whole" && cutFilesOf(latest);
-  const offered = isForLatest ? { step: latest, choices: [choice] } : followUpsOf(session);
-  if (!offered?.choices.includes(choice)) return MOVED_ON;
-  const { step } = offered;
+  const cut = choice === "send_whole" ? cutFilesOf(latest) : null;
+  const step = cut ? latest : followUpsOf(session).includes(choice) && latestAsked(session);
+  if (!step) return MOVED_ON;
   const { state } = step.run;
   const message = label ?? FOLLOW_UPS[choice];
   const again = (more: Partial<RunRequest>): Started => askAgain(host, session, step, { message, ...more });
@@ -110,10 +103,8 @@ export const followUp = atLatestRun((host, session, latest, choice: FollowUp, la
       const sent = lastAttempt(state).prompt?.report.stats.context_total_chars ?? 0;
       return again({ budget: { context_chars: Math.max(sent >> 1, LEAST_CONTEXT_CHARS) } });
     }
-    case "send_whole": {
-      const { paths = [], chars = 0 } = cutFilesOf(step) ?? {};
-      return again({ whole_files: paths, budget: { context_room: chars + ROOM_FOR_REQUESTS } });
-    }
+    case "send_whole":
+      return again({ whole_files: cut?.paths, budget: { context_room: (cut?.chars ?? 0) + ROOM_FOR_REQUESTS } });
     case "more_rounds":
       return again(asNext("The user allows more rounds. What you last asked for is answered now."));
     case "repair":

@@ -78,6 +78,7 @@ export function startJob(sessionId: string, work: (job: Job) => Promise<void>, i
   announceChange(sessionId);
 }
 
+/** Whoever follows the session reads it a moment later, so this may come just before the change. */
 export function announceChange(sessionId: string): void {
   news.emit(sessionId, { type: "changed" });
 }

@@ -12,7 +12,7 @@ import type { RunStep, Session, Step } from "../store/session";
 import { writeSessionRecord, writeStep } from "../store/session-store";
 import { checkFor } from "./check-request";
 import { converseFor } from "./converse";
-import { announceChange, checkProgress, type Job, startJob } from "./jobs";
+import { checkProgress, type Job, startJob } from "./jobs";
 import { mergedDraft, readDraftTargets, stepAt } from "./session-draft";
 
 const MAX_TITLE_CHARS = 120;
@@ -47,7 +47,7 @@ async function performSteps(host: Host, session: Session, step: Step, move: Move
     if (earlier.type !== "run" || earlier.id === step.id || !accepts(earlier.run.state, "discard")) continue;
     session.steps[index] = await performRun(host, session, earlier, { input: { type: "discard" } }, job);
   }
-  const keep = (changed: Step): void => noteSaved(writeStep(host.workspace, session.id, changed), session.id);
+  const keep = (changed: Step): void => noteSaved(writeStep(host.workspace, session.id, changed));
   const done = await (step.type === "run"
     ? performRun(host, session, step, move, job)
     : performResearch(host, session.id, step, job, keep));
@@ -82,8 +82,7 @@ function saveWith(host: Host, session: Session, step: Step): Result<Session> {
 
 async function performRun(host: Host, session: Session, step: RunStep, move: Move, job: Job): Promise<RunStep> {
   const record = createRecorder(host.workspace, host.settings);
-  const save = async (changed: RunStep): Promise<void> =>
-    noteSaved(await saveRunStep(host, session.id, changed, record), session.id);
+  const save = (changed: RunStep): Promise<void> => saveRunStep(host, session.id, changed, record).then(noteSaved);
   const run = await driveUntraced(host, step.run, (await move.input) ?? null, {
     check: step.skips_check ? null : checkFor(host, session, step),
     signal: job.signal,
@@ -105,7 +104,6 @@ async function performRun(host: Host, session: Session, step: RunStep, move: Mov
 }
 
 /** A step that can't be stored does not stop the work. */
-function noteSaved(saved: Result<void>, sessionId: string): void {
+function noteSaved(saved: Result<void>): void {
   if (!saved.ok) process.stderr.write(`The session could not be saved (${saved.code}): ${saved.message}\n`);
-  announceChange(sessionId);
 }

@@ -7,9 +7,8 @@ import { readTrace } from "../../traces/read-trace";
 import { contextForPlan } from "../context/gather-context";
 import { changedSince, refreshed, withWishedFile } from "../context/read-for-prompt";
 import { beginResearch } from "../research/research-moves";
-import { atLatestRun, loadIdleSession, MOVED_ON } from "../store/load-session";
+import { atLatestRun, atStep, loadIdleSession, MOVED_ON, newSession } from "../store/load-session";
 import type { RunStep, Session } from "../store/session";
-import { readStep } from "../store/session-store";
 import { newRunStep, type RunRequest } from "./new-run-step";
 import { followedRun, isAnswer, latestAsked, openRequest, standingPlan } from "./open-request";
 import { perform, type Started } from "./perform";
@@ -117,28 +116,21 @@ function carryOut(
 export function sendReply(host: Host, sessionId: string | null, reply: { text: string; goal?: string }): Started {
   if (reply.text.trim() === "") return refuse("ERR_BAD_INPUT", "Paste a reply first.");
   const goal = reply.goal?.trim().slice(0, MAX_MESSAGE_CHARS) || PASTED_GOAL;
-  return previewReply(host, sessionId, reply.text, { message: goal, start: { goal } });
+  const session = loadIdleSession(host, sessionId);
+  if (!session.ok) return session;
+  const step = newRunStep(host, session.value, { message: goal, start: { goal, opening: "reply" } });
+  return perform(host, session.value, step, { input: { type: "reply", text: reply.text } });
 }
 
 /** Takes the actions that were mended in the miss view of a session's attempt to a preview in that session. */
-export function previewMendedStep(
-  host: Host,
-  sessionId: string,
-  stepId: string,
-  index: number,
-  actions: unknown[],
-): Started {
-  const step = readStep(host.workspace, sessionId, stepId);
-  if (!step.ok) return step;
-  const state = step.value.type === "run" ? step.value.run.state : null;
+export const previewMendedStep = atStep((host, session, step, index: number, actions: unknown[]): Started => {
+  const state = step.type === "run" ? step.run.state : null;
   const protocol = state?.attempts[index]?.protocol;
   if (!state || !protocol) return NO_SUCH_ATTEMPT;
   const { goal, anchor_optional } = state.start;
-  return previewMended(host, sessionId, actions, {
-    message: "Use this edit",
-    start: { goal, protocol, anchor_optional },
-  });
-}
+  const start = { goal, protocol, anchor_optional };
+  return previewMended(host, session, actions, { message: "Use this edit", start, follows: latestAsked(session)?.id });
+});
 
 /** Starts a session at the preview of the mended actions of a trace's attempt. */
 export function previewMendedTrace(host: Host, traceId: string, index: number, actions: unknown[]): Started {
@@ -151,19 +143,12 @@ export function previewMendedTrace(host: Host, traceId: string, index: number, a
   // Edits imported from other agents have no anchor.
   const anchor_optional = actionsIn(actions).some(({ edits }) => listIn(edits).some((edit) => !objectIn(edit)?.anchor));
   const message = `Use the mended edit of trace ${trace.trace_id}`;
-  return previewMended(host, null, actions, { message, start: { goal, protocol, anchor_optional } });
+  return previewMended(host, newSession(), actions, { message, start: { goal, protocol, anchor_optional } });
 }
 
 /** They go as they are, hashes included, so that the run says if a file has changed since. Other misses are the user's too. */
-function previewMended(host: Host, sessionId: string | null, actions: unknown[], request: RunRequest): Started {
-  const start = { ...request.start, by_hand: true, on_damage: undefined };
-  return previewReply(host, sessionId, JSON.stringify({ actions, summary: "" }, null, 2), { ...request, start });
-}
-
-function previewReply(host: Host, sessionId: string | null, text: string, { message, start }: RunRequest): Started {
-  const session = loadIdleSession(host, sessionId);
-  if (!session.ok) return session;
-  const follows = start.by_hand ? latestAsked(session.value)?.id : undefined;
-  const step = newRunStep(host, session.value, { message, follows, start: { ...start, opening: "reply" } });
-  return perform(host, session.value, step, { input: { type: "reply", text } });
+function previewMended(host: Host, session: Session, actions: unknown[], request: RunRequest): Started {
+  const start = { ...request.start, opening: "reply" as const, by_hand: true, on_damage: undefined };
+  const text = JSON.stringify({ actions, summary: "" }, null, 2);
+  return perform(host, session, newRunStep(host, session, { ...request, start }), { input: { type: "reply", text } });
 }

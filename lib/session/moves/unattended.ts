@@ -2,7 +2,7 @@
 import { refusedDamage } from "../../engine/damage";
 import { refuse } from "../../protocol/result";
 import type { Host } from "../../runner/host";
-import { latestRun, loadLatestRun, loadSession, MOVED_ON } from "../store/load-session";
+import { latestRun, loadIdleSession, loadSession, MOVED_ON } from "../store/load-session";
 import type { Session } from "../store/session";
 import { type SessionView, viewSession } from "../view/session-view";
 import { acceptPreview, answerCheck, type PreviewTicket } from "./decide";
@@ -63,11 +63,12 @@ export interface TriesOrder extends Pick<PreviewTicket, "session_id" | "run_id" 
 
 /** Applies, checks and repairs in the background, until the check passes, the tries run out, or the user is needed. */
 export function keepTrying(host: Host, order: TriesOrder): Started {
-  const loaded = loadLatestRun(host, order.session_id, order.run_id);
-  if (!loaded.ok) return loaded;
-  const view = viewSession(host, loaded.value.session);
-  const { id, draft, pending } = view;
-  if (view.check !== order.check || (draft?.ticket.digest ?? null) !== order.digest) return MOVED_ON;
+  const session = loadIdleSession(host, order.session_id);
+  if (!session.ok) return session;
+  const view = viewSession(host, session.value);
+  const { id, draft, pending, latest_run_id, check } = view;
+  const isAsSeen = latest_run_id === order.run_id && (draft?.ticket.digest ?? null) === order.digest;
+  if (!isAsSeen || check !== order.check) return MOVED_ON;
   if (order.check === null) return refuse("ERR_BAD_INPUT", "Choose a check first: it tells when to stop.");
 
   // A draft that has just failed the check is repaired before its first try. Any other is tried as it is.

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Result, refuse, succeed } from "../../protocol/result";
+import { allOf, type Result, refuse, succeed } from "../../protocol/result";
 import { accepts, advance } from "../../run/advance";
 import type { RunInput } from "../../run/run-state";
 import { recordRun } from "../../runner/drive-run";
@@ -16,13 +16,8 @@ import { readSessionRecord, readStep, writeStep } from "./session-store";
 export function loadSession(host: Host, id: string): Result<Session> {
   const record = readSessionRecord(host.workspace, id);
   if (!record.ok) return record;
-  const steps: Step[] = [];
-  for (const stepId of record.value.step_ids) {
-    const step = loadStep(host, id, stepId);
-    if (!step.ok) return step;
-    steps.push(step.value);
-  }
-  return succeed({ ...record.value, steps });
+  const steps = allOf(record.value.step_ids.map((stepId) => loadStep(host, id, stepId)));
+  return steps.ok ? succeed({ ...record.value, steps: steps.value }) : steps;
 }
 
 export function loadStep(host: Host, sessionId: string, stepId: string): Result<Step> {
@@ -63,26 +58,26 @@ export function latestRun(session: Session): RunStep | undefined {
   return runStepsOf(session).findLast(({ is_hidden }) => !is_hidden);
 }
 
-/** The session's latest run, if it is the one that the user means. An old tab or a second click gets a refusal. */
-export function loadLatestRun(
-  host: Host,
-  sessionId: string,
-  runId: string,
-): Result<{ session: Session; step: RunStep }> {
-  const session = loadIdleSession(host, sessionId);
-  if (!session.ok) return session;
-  const step = latestRun(session.value);
-  return step?.id === runId ? succeed({ session: session.value, step }) : MOVED_ON;
+/** Makes a move at one step of an idle session. Its callers name the two, as the user saw them. */
+export function atStep<Given extends unknown[], Value>(
+  move: (host: Host, session: Session, step: Step, ...given: Given) => Result<Value>,
+): (host: Host, sessionId: string, stepId: string, ...given: Given) => Result<Value> {
+  return (host, sessionId, stepId, ...given) => {
+    const session = loadIdleSession(host, sessionId);
+    if (!session.ok) return session;
+    const step = session.value.steps.find(({ id }) => id === stepId);
+    return step ? move(host, session.value, step, ...given) : MOVED_ON;
+  };
 }
 
-/** Makes a move that answers the session's latest run. Its callers name that run as the user saw it. */
+/** Makes a move that answers the session's latest run. An old tab or a second click gets a refusal. */
 export function atLatestRun<Given extends unknown[], Value>(
   move: (host: Host, session: Session, step: RunStep, ...given: Given) => Result<Value>,
-): (host: Host, sessionId: string, runId: string, ...given: Given) => Result<Value> {
-  return (host, sessionId, runId, ...given) => {
-    const loaded = loadLatestRun(host, sessionId, runId);
-    return loaded.ok ? move(host, loaded.value.session, loaded.value.step, ...given) : loaded;
-  };
+): ReturnType<typeof atStep<Given, Value>> {
+  return atStep((host, session, { id }, ...given) => {
+    const latest = latestRun(session);
+    return latest?.id === id ? move(host, session, latest, ...given) : MOVED_ON;
+  });
 }
 
 export const MOVED_ON = refuse(
@@ -90,7 +85,7 @@ export const MOVED_ON = refuse(
   "The session has moved on since this was shown, so nothing was done.",
 );
 
-function newSession(): Session {
+export function newSession(): Session {
   const [id, now] = [randomUUID(), new Date().toISOString()];
   return { id, title: "", created_at: now, updated_at: now, step_ids: [], seen: [], reference: null, steps: [] };
 }

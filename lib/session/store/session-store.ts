@@ -12,6 +12,7 @@ import type { Run } from "../../traces/trace-of-run";
 import { upgradeRunState } from "../../traces/upgrade-input-log";
 import { stampOf, statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
+import { announceChange } from "../moves/jobs";
 import { type SessionRecord, type Step, sessionRecordSchema, stepSchema } from "./session";
 import { longTextsOf, STEP_TEXTS } from "./step-texts";
 
@@ -55,6 +56,7 @@ export function listSessionRecords(workspace: Workspace): SessionRecord[] {
 
 export function writeSessionRecord(workspace: Workspace, session: SessionRecord & { steps?: Step[] }): Result<void> {
   const { steps: _, ...record } = { ...session, updated_at: new Date().toISOString() };
+  announceChange(record.id);
   return writeStoredJson(sessionFile(workspace, record.id, "session"), SESSION_FORMAT, record);
 }
 
@@ -76,6 +78,7 @@ export function readStep(workspace: Workspace, sessionId: string, id: string): R
 export function writeStep(workspace: Workspace, sessionId: string, step: Step): Result<void> {
   const file = sessionFile(workspace, sessionId, step.id);
   cachedSteps.delete(file);
+  announceChange(sessionId);
   const written = writeStoredJson(file, STEP_FORMAT, step);
   if (written.ok && step.type === "run" && isLarge(step.run.state)) rememberStep(file, step);
   return written;

@@ -6,28 +6,16 @@ import type { Failure } from "../../engine/failure";
 import type { Revision } from "../../engine/plan/revise";
 import { countChangedLines } from "../../engine/text/hunks";
 import { hasModel } from "../../model/endpoint";
-import { type Problem, type Result, succeed } from "../../protocol/result";
+import { type Result, succeed } from "../../protocol/result";
 import { cleanMemoryPatch, memoryText } from "../../research/memory";
 import { researchBlocker } from "../../research/tavily";
-import type { ContextReport } from "../../run/context/context-report";
 import { endingOf } from "../../run/ending";
 import { filesOf, ownFiles, previewedFiles } from "../../run/preview";
 import { currentReview, describeReview, summaryOf } from "../../run/review";
-import {
-  type Attempt,
-  type CheckOutcome,
-  latestReport,
-  outcomeOf,
-  protocolsTried,
-  type RunStart,
-  type RunState,
-  type Waiting,
-} from "../../run/run-state";
+import { type Attempt, latestReport, outcomeOf, protocolsTried } from "../../run/run-state";
 import { describeRequest, unansweredRequests } from "../../run/take-reply";
 import { type Host, scriptNamed } from "../../runner/host";
-import type { Direction } from "../../runner/undo-run";
 import { readTrace } from "../../traces/read-trace";
-import type { Run } from "../../traces/trace-of-run";
 import { suggestChecks } from "../../workspace/check/check-choice";
 import { readHistory } from "../../workspace/transaction/undo";
 import type { Workspace } from "../../workspace/workspace";
@@ -65,59 +53,8 @@ export interface FailureRow extends Pick<Failure, "code" | "cause" | "message" |
 
 export type AttemptRow = Pick<Attempt, "kind" | "protocol"> & { failures: FailureRow[] };
 
-export interface PageRun
-  extends Pick<RunStep, "type" | "id" | "message">,
-    Pick<Run, "created_at" | "model" | "scripted">,
-    Pick<RunStart, "goal" | "mode" | "opening">,
-    Pick<RunState, "error" | "warnings" | "recovered_by" | "events" | "injected_paths" | "kept"> {
-  outcome: ReturnType<typeof outcomeOf>;
-  waits_for: Waiting["for"];
-  duration_ms: number;
-  summary: string;
-  /** The reply's own summary, where the user has changed what it describes. */
-  proposed_summary: string | null;
-  /** A PLAN run that answered a question, or that is about to. */
-  is_answer: boolean;
-  /** For the latest step: about how much context would hold its cut files whole, if asking again can help. */
-  whole_chars: number | null;
-  /** What the model still wanted to see when its rounds ran out. */
-  unanswered: string[];
-  /** A later run has taken over, and its change has stayed in the draft. */
-  is_drafted: boolean;
-  /** It discarded the draft, and that can still be taken back. */
-  can_restore: boolean;
-  protocol_attempts: string[];
-  attempts: AttemptRow[];
-  /** What the latest prompt held, and what was cut. */
-  context: ContextReport | null;
-  /** The picked files that the user has dropped. */
-  dropped: string[];
-  /** The whole draft where it waits or was written. Otherwise what this run did to the draft. */
-  files: FileRow[];
-  check: CheckOutcome | null;
-  /** What became of the files, where the outcome alone would mislead. */
-  ending: string | null;
-  is_undone: boolean;
-  memory: { text: string; status: "offered" | "stored" | "dismissed" } | null;
-}
-
-/** A change that Undo or Redo would act on. Its goal is empty where no trace of it was kept. */
-export interface HistoryEntry {
-  id: string;
-  goal: string;
-  paths: string[];
-}
-
-/** What every page with a message box knows of its surroundings. */
-export interface Surroundings {
-  workspace_id: string;
-  root: string;
-  has_model: boolean;
-  keeps_traces: boolean;
-  has_research: boolean;
-  research_blocker: Problem | null;
-  history: Record<Direction, HistoryEntry | null>;
-}
+export type PageRun = ReturnType<typeof pageRunOf>;
+export type Surroundings = ReturnType<typeof surroundingsOf>;
 
 export interface PageDraft extends DraftView {
   /** Every file of the proposal, left out or not, with the counts and warnings that it has now. */
@@ -164,7 +101,8 @@ export function loadPageView(host: Host, sessionId: string): Result<PageView> {
   });
 }
 
-export function surroundingsOf({ workspace, settings }: Host): Surroundings {
+/** What every page with a message box knows of its surroundings. */
+export function surroundingsOf({ workspace, settings }: Host) {
   const { applied, undone } = readHistory(workspace);
   return {
     workspace_id: workspace.id,
@@ -177,7 +115,8 @@ export function surroundingsOf({ workspace, settings }: Host): Surroundings {
   };
 }
 
-function historyEntry(workspace: Workspace, id: string | undefined): HistoryEntry | null {
+/** A change that Undo or Redo would act on. Its goal is empty where no trace of it was kept. */
+function historyEntry(workspace: Workspace, id?: string): { id: string; goal: string; paths: string[] } | null {
   if (id === undefined) return null;
   const stored = readTrace(workspace, id);
   const { goal = "", summary = "", files = [] } = stored.ok ? stored.value.trace : {};
@@ -211,7 +150,7 @@ function checkFixedBy(host: Host, session: Session): PageView["check_choice"]["f
   return host.settings.check_command === null || session.check !== undefined ? null : "environment";
 }
 
-function pageRunOf(session: Session, step: RunStep, is_undone: boolean): PageRun {
+function pageRunOf(session: Session, step: RunStep, is_undone: boolean) {
   const { state } = step.run;
   const { attempts, check } = state;
   const patch = cleanMemoryPatch(state.reply?.memory_patch);
@@ -225,16 +164,25 @@ function pageRunOf(session: Session, step: RunStep, is_undone: boolean): PageRun
     waits_for: state.waiting.for,
     duration_ms: state.busy_ms,
     summary: summaryOf(state),
+    /** The reply's own summary, where the user has changed what it describes. */
     proposed_summary: describeReview(state) && (state.reply?.summary ?? ""),
+    /** A PLAN run that answered a question, or that is about to. */
     is_answer: isQuestionOnly(step),
+    /** For the latest step: about how much context would hold its cut files whole, if asking again can help. */
     whole_chars: step === shownSteps(session).at(-1) ? (cutFilesOf(step)?.chars ?? null) : null,
+    /** What the model still wanted to see when its rounds ran out. */
     unanswered: unansweredRequests(state).map(describeRequest),
+    /** A later run has taken over, and its change has stayed in the draft. */
     is_drafted: outcomeOf(state) === "discarded" && state.preview !== null && !step.ends_draft,
+    /** It discarded the draft, and that can still be taken back. */
     can_restore: step.ends_draft === true && step === lastPreviewed(session),
     protocol_attempts: protocolsTried(state),
     attempts: attempts.map(({ kind, protocol, failures }) => ({ kind, protocol, failures: failures.map(failureRow) })),
+    /** What the latest prompt held, and what was cut. */
     context: latestReport(state) ?? null,
+    /** The picked files that the user has dropped. */
     dropped: step.wishes.dropped ?? [],
+    /** The whole draft where it waits or was written. Otherwise what this run did to the draft. */
     files: ownFiles(state).map(fileRow),
     check: check && {
       ...check,
@@ -242,7 +190,7 @@ function pageRunOf(session: Session, step: RunStep, is_undone: boolean): PageRun
       rewritten: [],
     },
     ending: endingOf(state),
-    memory: patch && { text: memoryText(patch.project), status: step.memory ?? "offered" },
+    memory: patch && { text: memoryText(patch.project), status: step.memory ?? ("offered" as const) },
   };
 }
 

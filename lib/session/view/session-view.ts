@@ -81,14 +81,14 @@ function pendingOf(host: Host, session: Session, step: RunStep, draft: DraftView
   if (state.waiting.for === "context") return { type: "check", command: checkFor(host, session, step) ?? "" };
   if (outcome === "running") return pasteOf(state);
   if (outcome === "previewed" && draft) return { type: "preview" };
-  const choices = followUpsOf(session)?.choices;
+  const choices = followUpsOf(session);
   const plan = standingPlan(session);
-  if (plan && (plan === step || !choices)) {
+  if (plan && (plan === step || choices.length === 0)) {
     // With a draft, OK reads the files again in any case.
     const changed_files = draft ? [] : changedSince(host, plan.run.state.context);
     return { type: "plan", changed_files, ...(plan !== step && { is_earlier: true }) };
   }
-  return choices ? { type: "choice", choices } : null;
+  return choices.length > 0 ? { type: "choice", choices } : null;
 }
 
 function pasteOf({ attempts }: RunState): Pending | null {

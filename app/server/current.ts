@@ -1,7 +1,7 @@
 import { type Result, succeed } from "@/lib/protocol/result";
 import type { Host } from "@/lib/runner/host";
 import { withExamples } from "@/lib/sample/find-script";
-import { served, servedLabels, serveWorkspace } from "@/lib/server/served-workspace";
+import { served, serveWorkspace } from "@/lib/server/served-workspace";
 import { loadSettings, type Settings, withLabels } from "@/lib/settings/settings";
 import { confirmWorkspace, openWorkspace, type Workspace } from "@/lib/workspace/workspace";
 
@@ -18,7 +18,7 @@ export function shownWorkspace(id: string): Result<Workspace> {
 /** Read afresh each time, so that a change on the Settings page holds at once. */
 export function currentSettings(): Result<Settings> {
   const settings = loadSettings();
-  return settings.ok ? succeed(withLabels(settings.value, servedLabels())) : settings;
+  return settings.ok ? succeed(withLabels(settings.value, served().labels)) : settings;
 }
 
 /** The open folder with the present settings. Sessions wait while a setting is bad, since it may be a guard. */

@@ -1,18 +1,14 @@
 import type { Result } from "../protocol/result";
 import { readTrace } from "../traces/read-trace";
 import { writeTrace } from "../traces/write-trace";
-import { redo, undo } from "../workspace/transaction/undo";
+import { type Direction, type Reversal, reverseLast } from "../workspace/transaction/undo";
 import type { Workspace } from "../workspace/workspace";
 
-export type Direction = "undo" | "redo";
+export type { Direction };
 
 /** Undoes or redoes the latest change, and notes that in its trace. With an `id`, only that change will do. */
-export async function stepHistory(
-  workspace: Workspace,
-  direction: Direction,
-  id?: string,
-): Promise<Result<{ id: string; files: string[]; kept: string[] }>> {
-  const stepped = await (direction === "undo" ? undo : redo)(workspace, id);
+export async function stepHistory(workspace: Workspace, direction: Direction, id?: string): Promise<Result<Reversal>> {
+  const stepped = await reverseLast(workspace, direction, id);
   if (!stepped.ok) return stepped;
 
   // The files have changed either way: a trace that is gone, or can't be written, does not make this a failure.

@@ -6,14 +6,16 @@ interface Served {
   workspace: Workspace;
   /** What was put right when it was opened. The pages show it until the user dismisses it. */
   recoveries: Recovery[];
+  /** Those of `serve --label`, which hold in whichever folder the server has open. */
+  labels: string[];
 }
 
 // The command, the pages and the routes each load their own copy of this module.
-const shared = globalThis as { papayuServed?: Served; papayuServedLabels?: string[] };
+const shared = globalThis as { papayuServed?: Served };
 
 /** Makes this the folder that the web app shows, after putting right whatever a crash left in it. */
-export async function serveWorkspace(workspace: Workspace): Promise<Served> {
-  shared.papayuServed = { workspace, recoveries: await recover(workspace) };
+export async function serveWorkspace(workspace: Workspace, labels = served().labels): Promise<Served> {
+  shared.papayuServed = { workspace, labels, recoveries: await recover(workspace) };
   prepareIndex(workspace);
   return shared.papayuServed;
 }
@@ -23,15 +25,7 @@ export function served(): Served {
   // Another project may have taken the path, and must not be shown the first one's sessions.
   const { root, home, id } = shared.papayuServed.workspace;
   const now = openWorkspace(root, home);
-  if (now.ok && now.value.id !== id) shared.papayuServed = { workspace: now.value, recoveries: [] };
+  if (now.ok && now.value.id !== id)
+    shared.papayuServed = { ...shared.papayuServed, workspace: now.value, recoveries: [] };
   return shared.papayuServed;
-}
-
-/** `serve --label` holds for as long as the server runs, in whichever folder it has open. */
-export function serveLabels(labels: string[]): void {
-  shared.papayuServedLabels = labels;
-}
-
-export function servedLabels(): string[] {
-  return shared.papayuServedLabels ?? [];
 }

@@ -5,8 +5,8 @@ import { errnoFrom, reasonOf } from "./system-error";
 /** By name, in base64. */
 type Attributes = Record<string, string>;
 
-/** The kernel works these out from the file's bytes, so a copy would be false. */
-const DERIVED = /^security\.(ima|evm)$/;
+/** The kernel's own: a copy would be false, or is refused. macOS marks most files with the program that opened them. */
+const DERIVED = /^(security\.(ima|evm)|com\.apple\.(macl|provenance))$/;
 
 // As macOS declares them. Linux has fewer of the last parameters, which are always zero here, and ignores the rest.
 const list = libcFunction("long listxattr(const char *, void *, size_t, int)");

@@ -1,6 +1,5 @@
 // The system calls that Node lacks. One native module makes them all, since each that is loaded slows every `apply`.
 import path from "node:path";
-import { getSystemErrorName } from "node:util";
 import type Koffi from "koffi";
 import { packageRoot } from "./package-root";
 
@@ -16,8 +15,11 @@ export function libcFunction(declaration: string): (...given: unknown[]) => numb
     koffi ??= loadKoffi();
     call ??= koffi.load(null).func(declaration);
     const result = call(...given);
-    if (result < 0) throw systemError(getSystemErrorName(-koffi.errno()));
-    return result;
+    if (result >= 0) return result;
+    const errno = koffi.errno();
+    // `util.getSystemErrorName` has no name for the EOPNOTSUPP of macOS.
+    const names = Object.entries(process.getBuiltinModule("node:os").constants.errno);
+    throw systemError(names.find(([, number]) => number === errno)?.[0] ?? `errno ${errno}`);
   };
 }
 

@@ -2,7 +2,7 @@
 // children don't inherit it, and two holders in one process are kept apart too.
 import { closeSync, constants, mkdirSync, openSync } from "node:fs";
 import path from "node:path";
-import { type Result, refuse, succeed } from "../protocol/result";
+import { type Result, refuse } from "../protocol/result";
 import { libcFunction, UNSUPPORTED } from "./libc";
 import { errnoFrom, errnoOf, reasonOf } from "./system-error";
 
@@ -29,14 +29,14 @@ export function takeLock(file: string, blockMs = 0): Release | null {
   }
 }
 
-/** Does `work` as the only holder of a state folder's lock, or gives ERR_BUSY after `waitMs`, or once `signal` aborts. */
+/** Does `work` as the only holder of a folder's lock, or gives ERR_BUSY after `waitMs`, or once `signal` aborts. */
 export async function withLock<T>(
-  { stateFolder }: { stateFolder: string },
+  folder: string,
   waitMs: number,
-  work: () => T | Promise<T>,
+  work: () => Result<T> | Promise<Result<T>>,
   signal?: AbortSignal,
 ): Promise<Result<T>> {
-  const file = path.join(stateFolder, "lock");
+  const file = path.join(folder, "lock");
   const deadline = Date.now() + waitMs;
   let release: Release | null;
   try {
@@ -49,7 +49,7 @@ export async function withLock<T>(
   }
   if (!release) return refuse("ERR_BUSY", "Another change is being written or checked in this workspace.");
   try {
-    return succeed(await work());
+    return await work();
   } finally {
     release();
   }
@@ -67,8 +67,10 @@ function tryLock(file: string): Release | null {
     if (!isWindows) lockOpenFile(descriptor);
     return release;
   } catch (error) {
+    // Windows refuses to open the file. Elsewhere the lock is refused, and a Samba share does that with EACCES.
+    const signsOfHolder = descriptor === undefined ? ["EBUSY"] : ["EAGAIN", "EACCES"];
     release();
-    if (errnoOf(error) === "EAGAIN" || errnoOf(error) === "EBUSY") return null;
+    if (signsOfHolder.includes(errnoOf(error) ?? "")) return null;
     throw error;
   }
 }

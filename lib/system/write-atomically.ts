@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { lchownSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { removeTree, rename } from "./rename-and-remove";
+import { quietly } from "./system-error";
 
 interface WriteOptions {
   /** The file's permissions. With one that shuts others out, missing parents are made private too. */
@@ -23,4 +24,11 @@ export function writeAtomically(file: string, data: string | Uint8Array, options
     removeTree(temporary);
     throw error;
   }
+}
+
+/** As root, gives a file or folder to the owner of `folder`. In a container, that is the user outside it. */
+export function adoptOwner(folder: string, name: string): void {
+  const owner = process.getuid?.() === 0 && quietly(() => statSync(folder));
+  // Some mounts have no owners, and in some containers this one has no number.
+  if (owner) quietly(() => lchownSync(name, owner.uid, owner.gid));
 }

@@ -3,11 +3,10 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { chooseCheck, chosenCheck } from "./check/check-choice";
 import { dataFileExists, dataSubfolder, readDataFile, removeDataFile, writeDataFile } from "./data-files";
-import { requestFor } from "./testing/requests";
+import { redo, requestFor, undo } from "./testing/requests";
 import { IS_ROOT, type Planted, scratchWorkspace, treeOf, unwrap } from "./testing/scratch";
 import { applyChanges } from "./transaction/apply-changes";
 import { recover } from "./transaction/recover";
-import { redo, undo } from "./transaction/undo";
 import { openWorkspace } from "./workspace";
 
 test("opening and reading write nothing, and what is no folder is refused", async () => {

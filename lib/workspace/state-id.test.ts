@@ -5,10 +5,10 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { sha256 } from "../protocol/sha256";
 import { writeDataFile } from "./data-files";
-import { DELETE_FILE, requestFor } from "./testing/requests";
+import { DELETE_FILE, requestFor, undo } from "./testing/requests";
 import { scratchWorkspace, treeOf, unwrap } from "./testing/scratch";
 import { applyChanges } from "./transaction/apply-changes";
-import { readHistory, undo } from "./transaction/undo";
+import { readHistory } from "./transaction/undo";
 import { openWorkspace } from "./workspace";
 
 /** A project with one change to undo, beside an older one. `shell` runs in the folder that holds both. */

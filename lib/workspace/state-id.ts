@@ -9,12 +9,11 @@ import path from "node:path";
 import * as z from "zod";
 import { sha256 } from "../protocol/sha256";
 import { namesIn } from "../system/list-folder";
-import { adoptOwner } from "../system/owner";
 import { readIfRegular } from "../system/read-regular-file";
 import { removeTree, rename } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { quietly, tryTo } from "../system/system-error";
-import { writeAtomically } from "../system/write-atomically";
+import { adoptOwner, writeAtomically } from "../system/write-atomically";
 import { statsAt } from "./read/stamp";
 
 const ownerSchema = z.object({

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { openSampleProject } from "../../sample/open-sample-project";
-import { serveLabels, serveWorkspace } from "../../server/served-workspace";
+import { serveWorkspace } from "../../server/served-workspace";
 import { startServer } from "../../server/start-server";
 import { accessToken } from "../../settings/access-token";
 import { defaultSettings, describeSettings, type Settings } from "../../settings/settings";
@@ -47,8 +47,7 @@ export async function run(context: CommandContext, folder: string | undefined, o
   if (!workspace.ok) return failToStart(context.json, workspace);
   const token = must(accessToken());
 
-  serveLabels(context.settings.labels);
-  const { recoveries } = await serveWorkspace(workspace.value);
+  const { recoveries } = await serveWorkspace(workspace.value, context.settings.labels);
   for (const { message } of recoveries) printAside(colors.yellow(printable(message)));
 
   const { host, port } = options;

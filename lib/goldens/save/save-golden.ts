@@ -63,11 +63,9 @@ export async function saveGolden(host: Host, traceId: string, options: SaveOptio
     return created.ok ? succeed({ ...testAndRemember(workspace, file), created: true }) : created;
   };
   // Only one process numbers goldens at a time. It is not the workspace's lock, so a running check can save one.
-  const lock = { stateFolder: path.join(workspace.stateFolder, "goldens") };
-  const placed = await withLock(lock, LOCK_WAIT_MS, place).catch((error: unknown) =>
+  return withLock(path.join(workspace.stateFolder, "goldens"), LOCK_WAIT_MS, place).catch((error: unknown) =>
     refuse("ERR_IO", `Could not save the golden: ${reasonOf(error)}.`),
   );
-  return placed.ok ? placed.value : placed;
 }
 
 function documentOf(workspace: Workspace, trace: Trace): Result<JsonObject> {

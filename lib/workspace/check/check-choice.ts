@@ -29,14 +29,14 @@ const CHECK_BY_MARKER = {
 /** `PAPAYU_CHECK_COMMAND`, else what the user chose for this workspace. Never anything that the workspace itself says. */
 export function chosenCheck(workspace: Workspace, settings: Pick<Settings, "check_command">): string | null {
   if (settings.check_command !== null) return settings.check_command;
-  const choice = readChoice(workspace);
+  const choice = readStoredJson(choiceFile(workspace), CHOICE_FORMAT);
   return choice.ok ? (choice.value?.command ?? null) : null;
 }
 
 /** Remembers the user's choice, outside the workspace. Null or a blank command means no check. */
 export function chooseCheck(workspace: Workspace, command: string | null): Result<void> {
   if (command?.includes("\0")) return refuse("ERR_BAD_INPUT", "A command can't hold a NUL character.");
-  const earlier = readChoice(workspace);
+  const earlier = readStoredJson(choiceFile(workspace), CHOICE_FORMAT);
   if (!earlier.ok && earlier.code === "ERR_NEWER_FORMAT") return earlier;
   return writeStoredJson(choiceFile(workspace), CHOICE_FORMAT, { command: command?.trim() || null });
 }
@@ -46,11 +46,12 @@ export function suggestChecks(workspace: Workspace): string[] {
   const has = (name: string): boolean => existsSync(path.join(workspace.root, name));
   const lockFiles = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
   const manager = Object.entries(lockFiles).find(([name]) => has(name))?.[1] ?? "npm";
-  const scripts = packageScripts(workspace);
+  const declared: unknown = quietly(() => JSON.parse(readText(workspace, "package.json")).scripts);
+  const scripts = isRecord(declared) ? declared : {};
   const makefile = MAKEFILES.map((name) => readText(workspace, name)).join("\n");
   const suggestions = [
     ...["test", "check", "typecheck", "lint", "build"]
-      .filter((name) => scripts.has(name) && !scripts.get(name)?.includes("no test specified"))
+      .filter((name) => name in scripts && !String(scripts[name]).includes("no test specified"))
       .map((name) => (name === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${name}`)),
     ...["test", "check"]
       .filter((goal) => RegExp(`^${goal}\\s*:(?!=)`, "m").test(makefile))
@@ -60,19 +61,10 @@ export function suggestChecks(workspace: Workspace): string[] {
   return [...new Set(suggestions)];
 }
 
-function packageScripts(workspace: Workspace): Map<string, string> {
-  const scripts: unknown = quietly(() => JSON.parse(readText(workspace, "package.json")).scripts);
-  return new Map(isRecord(scripts) ? Object.entries(scripts).map(([name, body]) => [name, String(body)]) : []);
-}
-
 function readText(workspace: Workspace, name: string): string {
   return new TextDecoder().decode(readIfRegular(path.join(workspace.root, name), MAX_MANIFEST_BYTES) ?? undefined);
 }
 
 function choiceFile(workspace: Workspace): string {
   return path.join(workspace.stateFolder, "check.json");
-}
-
-function readChoice(workspace: Workspace): Result<{ command: string | null } | null> {
-  return readStoredJson(choiceFile(workspace), CHOICE_FORMAT);
 }

@@ -5,15 +5,7 @@ import { isCredentialPath, isDependencyPath } from "../../protocol/paths";
 import { sha256 } from "../../protocol/sha256";
 import { readIfRegular } from "../../system/read-regular-file";
 import { realPathSoFar, type Workspace } from "../workspace";
-import {
-  ignoreSettingsOf,
-  leadOf,
-  type Repository,
-  repositoryAround,
-  repositoryAt,
-  type Tracked,
-  trackedIn,
-} from "./git-repository";
+import { type GitRules, leadOf, type Repository, repositoryAround, repositoryAt, rulesOf } from "./git-repository";
 
 const MAX_GITIGNORE_BYTES = 4 * 1024 * 1024;
 /** Each `**` multiplies the work of a failing match, so a cloned repository's rule with more could hang us. */
@@ -40,7 +32,7 @@ interface Scope {
   sets: RuleSet[];
   /** The folder is ignored, and is open only for the files that git tracks in it. */
   isIgnored: boolean;
-  git: { base: string; tracked: Tracked; ignoresCase: boolean } | null;
+  git: (GitRules & { base: string }) | null;
   version: string;
 }
 
@@ -64,11 +56,10 @@ export function generatedTest(workspace: Workspace, moved?: { from: string; to: 
   function topScope(base: string, repository: Repository | null): Scope {
     let scope: Scope = { sets: [], isIgnored: false, git: null, version: "" };
     if (repository) {
-      const { excludes, ignoresCase } = ignoreSettingsOf(repository);
-      const tracked = trackedIn(repository);
-      scope = { ...scope, git: { base, tracked, ignoresCase }, version: `${tracked.stamp} ${ignoresCase}` };
+      const git = { ...rulesOf(repository), base };
+      scope = { ...scope, git, version: `${git.stamp} ${git.ignoresCase}` };
       // Unlike a .gitignore, these are followed if they are links.
-      for (const file of excludes.toReversed()) scope = withRules(scope, base, realPathSoFar(file));
+      for (const file of git.excludes.toReversed()) scope = withRules(scope, base, realPathSoFar(file));
     }
     return withRules(scope, base, `${top}/${base}.gitignore`);
   }
@@ -111,7 +102,7 @@ function folderOf(name: string): string {
 }
 
 function isTracked({ git }: Scope, name: string): boolean {
-  return git?.tracked.has(name.slice(git.base.length)) ?? false;
+  return git?.tracks(name.slice(git.base.length)) ?? false;
 }
 
 function withRules(scope: Scope, base: string, file: string): Scope {

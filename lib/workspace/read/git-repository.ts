@@ -12,17 +12,15 @@ export interface Repository {
   gitFolder: string;
 }
 
-interface IgnoreSettings {
-  /** The files of rules that hold beside every .gitignore, the stronger first. */
+/** What decides, beside the .gitignore files, whether git ignores a path. */
+export interface GitRules {
+  /** The files of rules that hold everywhere, the stronger first. */
   excludes: string[];
   ignoresCase: boolean;
-}
-
-export interface Tracked {
   /** Changes whenever git's index does. */
   stamp: number;
   /** Whether git tracks this path or something below it. */
-  has(relative: string): boolean;
+  tracks(relative: string): boolean;
 }
 
 const GIT_TIMEOUT_MS = 10_000;
@@ -35,8 +33,7 @@ const FETCH_NOTHING = { GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1", GIT_
 
 const EMPTY_VARIABLE = "PAPAYU_NO_FILTER";
 
-const knownSettings = new Map<string, { until: number; settings: IgnoreSettings }>();
-const knownTracked = new Map<string, Tracked>();
+const knownRules = new Map<string, GitRules & { until: number }>();
 
 /** The repository whose working tree starts at this folder. In a linked worktree or a submodule, `.git` is a file. */
 export function repositoryAt(top: string): Repository | null {
@@ -52,10 +49,11 @@ export function repositoryAround(folder: string): Repository | null {
   return repositoryAt(folder) ?? (parent === folder ? null : repositoryAround(parent));
 }
 
-export function ignoreSettingsOf(repository: Repository): IgnoreSettings {
+export function rulesOf(repository: Repository): GitRules {
   const { top, gitFolder } = repository;
-  const known = knownSettings.get(gitFolder);
-  if (known && known.until > Date.now()) return known.settings;
+  const stamp = stampAt(path.join(gitFolder, "index"));
+  const known = knownRules.get(gitFolder);
+  if (known?.stamp === stamp && known.until > Date.now()) return known;
 
   const home = process.env.HOME || process.env.USERPROFILE || "/";
   const usual = path.join(process.env.XDG_CONFIG_HOME || path.join(home, ".config"), "git");
@@ -63,30 +61,27 @@ export function ignoreSettingsOf(repository: Repository): IgnoreSettings {
   const question = ["config", "-z", "--path", "--get-regexp", "^core\\.(excludesfile|ignorecase)$"];
   const listed = askGit(repository, question);
   const values = new Map(listed.split("\0").map((entry) => entry.split("\n", 2) as [string, string | undefined]));
-  const settings = {
+  const rules = {
     excludes: [
       path.join(common, "info", "exclude"),
       path.resolve(top, values.get("core.excludesfile") ?? `${usual}/ignore`),
     ],
     ignoresCase: /^(true|yes|on|1)$/i.test(values.get("core.ignorecase") ?? ""),
+    stamp,
+    tracks: known?.stamp === stamp ? known.tracks : trackedTest(repository),
+    until: Date.now() + SETTINGS_KEPT_MS,
   };
-  knownSettings.set(gitFolder, { until: Date.now() + SETTINGS_KEPT_MS, settings });
-  return settings;
+  knownRules.set(gitFolder, rules);
+  return rules;
 }
 
 /** Where git is missing or fails, nothing counts as tracked, so more is left out and never less. */
-export function trackedIn(repository: Repository): Tracked {
-  const stamp = stampAt(path.join(repository.gitFolder, "index"));
-  const known = knownTracked.get(repository.gitFolder);
-  if (known?.stamp === stamp) return known;
-
+function trackedTest(repository: Repository): GitRules["tracks"] {
   let paths: Set<string> | undefined;
-  const has = (relative: string): boolean => {
+  return (relative) => {
     paths ??= withFolders(askGit(repository, ["ls-files", "-z"]).normalize("NFC").split("\0"));
     return paths.has(relative.normalize("NFC"));
   };
-  knownTracked.set(repository.gitFolder, { stamp, has });
-  return { stamp, has };
 }
 
 /** The branch, and each changed or untracked file below a folder, with its two-letter code. Null if git can't say. */
@@ -115,9 +110,8 @@ export function gitStatus(folder: string): { branch: string; changes: { code: st
 /** A file below a folder as the last commit has it; null if it has none, or an empty one. */
 export function committedText(folder: string, relative: string): string | null {
   const repository = repositoryAround(folder);
-  return (
-    (repository && askGit(repository, ["cat-file", "blob", `HEAD:${leadOf(repository, folder)}${relative}`])) || null
-  );
+  if (!repository) return null;
+  return askGit(repository, ["cat-file", "blob", `HEAD:${leadOf(repository, folder)}${relative}`]) || null;
 }
 
 /** A folder's path from the top of its repository, with a closing slash; empty for the top itself. */

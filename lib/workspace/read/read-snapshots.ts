@@ -15,7 +15,7 @@ import { hashLargeFile, readRegularFile } from "../../system/read-regular-file";
 import { isMissing, quietly, reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import { generatedTest } from "./generated-files";
-import { spellingHints } from "./near-names";
+import { spellingHints } from "./meant-path";
 import { whyReadOnly } from "./read-only";
 import { isProtected, resolvePath } from "./resolve-path";
 
@@ -27,6 +27,8 @@ interface Budget {
   hashesLarge?: boolean;
 }
 
+type Wanted = Target & { isGenerated: (relative: string, isFolder: boolean) => boolean };
+
 /** The limit on files does not count folders, so a huge tree of empty ones needs a limit of its own. */
 const MAX_LISTED_ITEMS = 5 * MAX_TOUCHED_FILES;
 
@@ -34,9 +36,9 @@ const MAX_LISTED_ITEMS = 5 * MAX_TOUCHED_FILES;
 export function readSnapshots(workspace: Workspace, targets: readonly Target[]): Snapshots {
   const isGenerated = generatedTest(workspace);
   const budget: Budget = { bytes: MAX_TOUCHED_BYTES, files: MAX_TOUCHED_FILES };
-  const wanted = new Map<string, Target & { isGenerated?: typeof isGenerated }>();
+  const wanted = new Map<string, Wanted>();
   const snapshots = new Map<string, Snapshot>();
-  const want = (target: Target, test?: typeof isGenerated): void => {
+  const want = (target: Target, test = isGenerated): void => {
     const earlier = wanted.get(target.path);
     wanted.set(target.path, {
       path: target.path,
@@ -50,7 +52,7 @@ export function readSnapshots(workspace: Workspace, targets: readonly Target[]):
 
   // The loop also visits the targets that it adds.
   for (const target of wanted.values()) {
-    const snapshot = snapshotOf(workspace, target, target.isGenerated ?? isGenerated, budget);
+    const snapshot = snapshotOf(workspace, target, budget);
     const { entry, real_path, respelled } = snapshot;
     snapshots.set(target.path, snapshot);
     // A safe fix may switch to the spelling on disk.
@@ -65,18 +67,13 @@ export function readSnapshots(workspace: Workspace, targets: readonly Target[]):
   return Object.fromEntries(snapshots);
 }
 
-function snapshotOf(
-  workspace: Workspace,
-  target: Target,
-  isGenerated: (relative: string, isFolder: boolean) => boolean,
-  budget: Budget,
-): Snapshot {
+function snapshotOf(workspace: Workspace, target: Wanted, budget: Budget): Snapshot {
   const { entry: known, ...place } = resolvePath(workspace, target.path);
   // Deleting a link to a folder removes the link alone, so what is behind it does not matter.
   const behindLink = place.link && { list_folder: false, to: undefined };
   const entry = known ?? readEntry(workspace, { ...target, ...behindLink, path: place.real_path }, budget);
   const reachable = known === null || known.type === "absent" || known.type === "blocked";
-  const generated = reachable && isGenerated(place.real_path, entry.type === "folder");
+  const generated = reachable && target.isGenerated(place.real_path, entry.type === "folder");
   const read_only = reachable ? readOnlyReason(workspace, place.real_path, entry) : null;
   return {
     ...place,

@@ -1,6 +1,8 @@
 import { type Change, targetsOfChange } from "../../engine/change";
 import { readSnapshots } from "../read/read-snapshots";
 import type { WriteRequest } from "../transaction/apply-changes";
+import type { Disk } from "../transaction/disk";
+import { reverseLast } from "../transaction/undo";
 import type { Workspace } from "../workspace";
 
 const KINDS = { delete_file: "DELETE_FILE", make_folder: "CREATE_DIR", delete_folder: "DELETE_DIR" } as const;
@@ -24,3 +26,6 @@ export function requestFor(workspace: Workspace, id: string, wishes: Wishes, com
   const check = command ? { command, timeoutSec: 100 } : null;
   return { id, changes, expected: readSnapshots(workspace, targets), check };
 }
+
+export const undo = (workspace: Workspace, id?: string, disk?: Disk) => reverseLast(workspace, "undo", id, disk);
+export const redo = (workspace: Workspace, id?: string, disk?: Disk) => reverseLast(workspace, "redo", id, disk);

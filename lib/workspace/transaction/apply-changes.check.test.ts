@@ -3,12 +3,12 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { diskFull, faultyDisk } from "../testing/faulty-disk";
 import { mixedRequest, mixedWorkspace } from "../testing/mixed-change";
-import { DELETE_FILE, DELETE_FOLDER, requestFor, type Wishes } from "../testing/requests";
+import { DELETE_FILE, DELETE_FOLDER, redo, requestFor, undo, type Wishes } from "../testing/requests";
 import { pidIn, scratchWorkspace, treeOf, unwrap } from "../testing/scratch";
 import type { Workspace } from "../workspace";
 import { applyChanges } from "./apply-changes";
 import { recover } from "./recover";
-import { readHistory, redo, undo } from "./undo";
+import { readHistory } from "./undo";
 
 const apply = (workspace: Workspace, wishes: Wishes, check?: string) =>
   applyChanges(workspace, requestFor(workspace, "run", wishes, check));

@@ -1,18 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { succeed } from "../../protocol/result";
 import { readAttributes, writeAttributes } from "../../system/attributes";
 import { withLock } from "../../system/lock";
 import { diskFull, FILE_SYSTEMS, faultyDisk } from "../testing/faulty-disk";
 import { mixedRequest, mixedWorkspace } from "../testing/mixed-change";
-import { DELETE_FILE, DELETE_FOLDER, MAKE_FOLDER, requestFor, type Wishes } from "../testing/requests";
+import { DELETE_FILE, DELETE_FOLDER, MAKE_FOLDER, requestFor, undo, type Wishes } from "../testing/requests";
 import { type Planted, plant, scratchWorkspace, treeOf, unwrap } from "../testing/scratch";
 import { openWorkspace, type Workspace } from "../workspace";
 import { applyChanges } from "./apply-changes";
 import { realDisk } from "./disk";
 import { planSwaps } from "./plan-swaps";
 import { beginTransaction, commitTransaction } from "./transaction";
-import { readHistory, undo } from "./undo";
+import { readHistory } from "./undo";
 
 const apply = (workspace: Workspace, wishes: Wishes, check?: string) =>
   applyChanges(workspace, requestFor(workspace, "run", wishes, check));
@@ -203,7 +204,9 @@ test("a write that is cancelled before, while waiting or while staging changes n
   const results = [
     await applyChanges(workspace, { ...request, signal: AbortSignal.abort() }),
     unwrap(
-      await withLock(workspace, 0, () => applyChanges(workspace, { ...request, signal: AbortSignal.timeout(30) })),
+      await withLock(workspace.stateFolder, 0, () =>
+        applyChanges(workspace, { ...request, signal: AbortSignal.timeout(30) }).then(succeed),
+      ),
     ),
     await applyChanges(
       workspace,

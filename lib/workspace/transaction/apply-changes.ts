@@ -40,8 +40,7 @@ export async function applyChanges(
   disk: Disk = realDisk,
 ): Promise<Outcome> {
   if (request.changes.length === 0) return { status: "applied", check: null };
-  const work = async (history: History): Promise<Result<Outcome>> =>
-    succeed(await write(workspace, disk, request, history));
+  const work = (history: History): Promise<Result<Outcome>> => write(workspace, disk, request, history).then(succeed);
   const result = await withWriteLock(workspace, disk, work, request.signal);
   if (result.ok) return result.value;
   return result.code === "ERR_BUSY" && request.signal?.aborted ? CANCELLED : failed(result);
@@ -61,14 +60,9 @@ async function write(workspace: Workspace, disk: Disk, request: WriteRequest, hi
   }
   const plan = planSwaps(workspace, changes, snapshots);
   if (!plan.ok) return failed(plan);
-  const begun = beginTransaction(workspace, disk, {
-    id,
-    action: "apply",
-    ...plan.value,
-    history,
-    willBeChecked: !!check,
-  });
-  const done = begun.ok ? await checkAndCommit(begun.value, request, plan.value.contents) : begun;
+  const willBeChecked = Boolean(check);
+  const begun = beginTransaction(workspace, disk, { id, action: "apply", ...plan.value, history, willBeChecked });
+  const done = begun.ok ? await checkAndCommit(begun.value, request) : begun;
   if (done.ok) return done.value;
   const { code, kept = [] }: WriteRefusal = done;
   if (code !== "ERR_PREVIEW_STALE") return failed(done);
@@ -77,10 +71,8 @@ async function write(workspace: Workspace, disk: Disk, request: WriteRequest, hi
 
 async function checkAndCommit(
   open: OpenTransaction,
-  request: WriteRequest,
-  contents: ReadonlyMap<string, Uint8Array>,
+  { check: command, signal }: WriteRequest,
 ): Promise<Result<Outcome>> {
-  const { check: command, signal } = request;
   if (await isCancelled(signal)) {
     const refusal = abandon(open, "The write was cancelled.");
     return refusal.unfinished ? refusal : succeed(CANCELLED);
@@ -96,7 +88,7 @@ async function checkAndCommit(
     return refusal.unfinished ? refusal : succeed({ status: "rolled_back", check, kept: refusal.kept ?? [] });
   }
   try {
-    const { steps, rewritten } = recordLaterWrites(checked, contents);
+    const { steps, rewritten } = recordLaterWrites(checked);
     const committed = commitTransaction(checked, steps);
     return committed.ok ? succeed({ status: "applied", check: { ...check, rewritten } }) : committed;
   } catch (error) {

@@ -5,16 +5,14 @@ import type { CheckOutcome } from "../../run/run-state";
 import type { Content } from "./disk";
 import { readBackup, writeBackup } from "./journal";
 import { observe, type Swap, sameState, sourcesOf } from "./path-state";
-import type { Transaction } from "./placed-swaps";
+import type { OpenTransaction } from "./transaction";
 
 /**
  * The files of a change that were written again while its check ran, and the swaps to record for undo. Nothing tells a
  * formatter from an editor's save, so undo takes back the change's own lines alone, and leaves all that lies apart.
  */
-export function recordLaterWrites(
-  { workspace, disk, journal, folder }: Transaction,
-  contents: ReadonlyMap<string, Uint8Array>,
-): { steps: Swap[]; rewritten: CheckOutcome["rewritten"] } {
+export function recordLaterWrites(open: OpenTransaction): { steps: Swap[]; rewritten: CheckOutcome["rewritten"] } {
+  const { workspace, disk, journal, folder, contents } = open;
   const rewritten: CheckOutcome["rewritten"] = [];
   const steps = structuredClone(journal.steps);
   const sources = sourcesOf(steps);

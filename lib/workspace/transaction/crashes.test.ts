@@ -2,10 +2,11 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { succeed } from "../../protocol/result";
 import { withLock } from "../../system/lock";
 import { diskFull, faultyDisk } from "../testing/faulty-disk";
 import { expectSettled, mixedRequest, mixedTrees, mixedWorkspace, stepsToCommit } from "../testing/mixed-change";
-import { requestFor } from "../testing/requests";
+import { requestFor, undo } from "../testing/requests";
 import { hasEnded, pidIn, plant, scratchFolder, scratchWorkspace, treeOf, until, unwrap } from "../testing/scratch";
 import type { Job } from "../testing/writer-main";
 import { useWriters } from "../testing/writer-process";
@@ -13,7 +14,7 @@ import { openWorkspace, type Workspace } from "../workspace";
 import { applyChanges } from "./apply-changes";
 import type { Disk } from "./disk";
 import { recover } from "./recover";
-import { readHistory, undo } from "./undo";
+import { readHistory } from "./undo";
 
 const startWriter = useWriters();
 const runWriter = async (job: Job) => (await startWriter()).run(job);
@@ -95,8 +96,9 @@ describe("after a crash", () => {
     expect(others).toEqual([]);
     expect(recovery).toMatchObject({
       id: "mixed",
-      action: "apply",
-      restored: ["b.txt", "moved.sh", "new/c.txt", "new/moved.sh", "old/link", "old/x.bin"],
+      message: expect.stringContaining(
+        "apply was rolled back. Restored: b.txt, moved.sh, new/c.txt, new/moved.sh, old/link, old/x.bin.",
+      ),
     });
     const tree = treeOf(workspace.root);
     expect(tree).toMatchObject({
@@ -145,9 +147,7 @@ describe("after a crash", () => {
     const journal = path.join(workspace.stateFolder, "journal.json");
     const newer = fs.readFileSync(journal, "utf8").replace('"format": 2', '"format": 3');
     fs.writeFileSync(journal, newer);
-    expect(await recover(workspace)).toMatchObject([
-      { action: null, message: expect.stringContaining("newer release") },
-    ]);
+    expect(await recover(workspace)).toMatchObject([{ id: "", message: expect.stringContaining("newer release") }]);
     expect(await undo(workspace)).toMatchObject({ code: "ERR_NEWER_FORMAT" });
     expect(fs.readFileSync(journal, "utf8")).toBe(newer);
   });
@@ -161,12 +161,14 @@ describe("after a crash", () => {
 
     // While the writer lives, its transaction is nobody else's to roll back.
     expect(await recover(workspace)).toEqual([]);
-    expect(await withLock(workspace, 50, () => "taken")).toMatchObject({ code: "ERR_BUSY" });
+    expect(await withLock(workspace.stateFolder, 50, () => succeed("taken"))).toMatchObject({ code: "ERR_BUSY" });
     expect(treeOf(workspace.root)).toEqual({ a: "new" });
 
     writer.child.kill("SIGKILL");
     expect(await ended).toBe("killed");
-    expect(await recover(workspace)).toMatchObject([{ id: "checked", restored: ["a"] }]);
+    expect(await recover(workspace)).toMatchObject([
+      { id: "checked", message: expect.stringContaining("apply was rolled back. Restored: a.") },
+    ]);
     expect(treeOf(workspace.root)).toEqual({ a: "old" });
     await until(() => hasEnded(sleeper));
   });
@@ -187,10 +189,10 @@ test("of several processes that race with one base hash, exactly one wins", asyn
 test("a writer in this process that gives up waiting does not free the lock for other processes", async () => {
   const workspace = scratchWorkspace();
   plant(workspace.stateFolder, { "journal.tmp": "a live writer's draft" });
-  const held = await withLock(workspace, 0, async () => {
-    expect(await withLock(workspace, 30, () => "taken")).toMatchObject({ code: "ERR_BUSY" });
+  const held = await withLock(workspace.stateFolder, 0, async () => {
+    expect(await withLock(workspace.stateFolder, 30, () => succeed("taken"))).toMatchObject({ code: "ERR_BUSY" });
     await runWriter({ workspace, task: "recover" });
-    return fs.existsSync(path.join(workspace.stateFolder, "journal.tmp"));
+    return succeed(fs.existsSync(path.join(workspace.stateFolder, "journal.tmp")));
   });
   expect(unwrap(held)).toBe(true);
   await runWriter({ workspace, task: "recover" });

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { diskFull, faultyDisk } from "../testing/faulty-disk";
 import { expectSettled, mixedRequest, mixedTrees, mixedWorkspace, stepsToCommit } from "../testing/mixed-change";
+import { redo, undo } from "../testing/requests";
 import { treeOf, unwrap } from "../testing/scratch";
 import type { Workspace } from "../workspace";
 import { applyChanges } from "./apply-changes";
 import type { Disk } from "./disk";
 import { recover } from "./recover";
-import { redo, undo } from "./undo";
 
 interface Scenario {
   /** The steps before the check are those of a plain apply. */
@@ -103,6 +103,8 @@ test("a path that can't be put back does not keep the others new, and is put bac
   const result = await applyChanges(workspace, mixedRequest(workspace, "false"), disk);
   expect(result).toMatchObject({ code: "ERR_IO", message: expect.stringContaining("Rolling back failed too") });
   expect(treeOf(workspace.root)).toMatchObject({ "run.sh": "old run", "gone.txt": "gone" });
-  expect(await recover(workspace)).toMatchObject([{ restored: ["old/link", "old/x.bin"] }]);
+  expect(await recover(workspace)).toMatchObject([
+    { message: expect.stringContaining("apply was rolled back. Restored: old/link, old/x.bin.") },
+  ]);
   expect(expectSettled(workspace, trees, "recovered")).toBe("before");
 });

@@ -2,17 +2,19 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { chosenCheck } from "../check/check-choice";
-import { requestFor } from "../testing/requests";
+import { requestFor, undo } from "../testing/requests";
 import { plant, scratchWorkspace, treeOf, unwrap } from "../testing/scratch";
 import { applyChanges } from "./apply-changes";
 import { recover } from "./recover";
-import { undo } from "./undo";
 
 test("a state folder of format 1, left by a crash, is recovered and undone", async () => {
   const workspace = scratchWorkspace({ "a.txt": "two" });
   fs.cpSync(path.join(import.meta.dirname, "fixtures/state-format-1"), workspace.stateFolder, { recursive: true });
   expect(chosenCheck(workspace, { check_command: null })).toBe("npm test");
-  expect(await recover(workspace)).toMatchObject([{ id: "second" }, { id: "third", restored: ["a.txt"] }]);
+  expect(await recover(workspace)).toMatchObject([
+    { id: "second" },
+    { id: "third", message: expect.stringContaining("apply was rolled back. Restored: a.txt.") },
+  ]);
   expect(treeOf(workspace.root)).toEqual({ "a.txt": "one" });
   expect(unwrap(await undo(workspace))).toEqual({ id: "first", files: ["a.txt"], kept: [] });
   expect(treeOf(workspace.root)).toEqual({ "a.txt": "zero" });
@@ -23,7 +25,9 @@ test.each([1, 2])("moves of format %i are recovered after a crash, and undone by
   const fixture = path.join(import.meta.dirname, `fixtures/moves-format-${format}`);
   fs.cpSync(fixture, workspace.stateFolder, { recursive: true });
   const { ino } = fs.statSync(path.join(workspace.root, "x/b"));
-  expect(await recover(workspace)).toMatchObject([{ restored: ["c", "y/d"] }]);
+  expect(await recover(workspace)).toMatchObject([
+    { message: expect.stringContaining("apply was rolled back. Restored: c, y/d.") },
+  ]);
   unwrap(await undo(workspace));
   expect(treeOf(workspace.root)).toEqual({ a: "a\n", c: "c\n" });
   expect(fs.statSync(path.join(workspace.root, "a")).ino).toBe(ino);

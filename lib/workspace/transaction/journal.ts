@@ -16,13 +16,11 @@ import { observeAt, type Swap, sameState, swapSchema } from "./path-state";
 /** Random. It names a transaction's folder and its staged files. */
 const keySchema = z.string().regex(/^[0-9a-f]{16}$/);
 
-export const actionSchema = z.enum(["apply", "undo", "redo"]);
-
 const journalSchema = z.object({
   key: keySchema,
   /** The id of the run whose change this applies, undoes or redoes. */
   id: z.string(),
-  action: actionSchema,
+  action: z.enum(["apply", "undo", "redo"]),
   /** One for each path, in the order in which they are written. */
   steps: z.array(swapSchema),
 });

@@ -6,11 +6,10 @@ import { MAX_TOUCHED_BYTES } from "../../protocol/limits";
 import { hashLargeFile } from "../../system/read-regular-file";
 import { readSnapshots } from "../read/read-snapshots";
 import { ACROSS_MOUNTS, diskFull, faultyDisk } from "../testing/faulty-disk";
-import { requestFor } from "../testing/requests";
+import { redo, requestFor, undo } from "../testing/requests";
 import { scratchWorkspace, unwrap } from "../testing/scratch";
 import { applyChanges } from "./apply-changes";
 import { historyUsage } from "./prune-history";
-import { redo, undo } from "./undo";
 
 const MOVE = { "weights.bin": { op: "move", to: "models/weights.bin" } } as const;
 

@@ -9,13 +9,12 @@ import { editAction, V3 } from "../../engine/testing/in-memory";
 import { parseReply } from "../../protocol/parse-reply";
 import { readSnapshots } from "../read/read-snapshots";
 import { ACROSS_MOUNTS, diskFull, FILE_SYSTEMS, faultyDisk } from "../testing/faulty-disk";
-import { requestFor } from "../testing/requests";
+import { redo, requestFor, undo } from "../testing/requests";
 import { plant, scratchWorkspace, treeOf, unwrap } from "../testing/scratch";
 import { applyChanges } from "./apply-changes";
 import { realDisk } from "./disk";
 import folderCases from "./fixtures/folders.json";
 import { recover } from "./recover";
-import { redo, undo } from "./undo";
 
 const move = (from, to) => ({ kind: "MOVE_FILE", path: from, to });
 const create = (file, content = "new") => ({ kind: "CREATE_FILE", path: file, content });

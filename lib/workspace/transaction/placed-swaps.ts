@@ -19,6 +19,13 @@ export interface Transaction {
   /** Its own folder in the home folder, for its backups and its record. */
   folder: string;
   swaps: PlacedSwap[];
+  /** The paths that were touched, if not all were. */
+  begun?: ReadonlySet<string>;
+  /**
+   * Its check has run. A file that holds neither its old bytes nor ours is then most likely a formatter's, and is
+   * displaced. Otherwise, as after a crash, it is the user's work, and is left. Both versions survive.
+   */
+  wasChecked?: boolean;
 }
 
 /** A swap with its absolute paths. */

@@ -7,36 +7,28 @@ import { readStoredJson, storedFormat, writeStoredJson } from "../../system/stor
 import { quietly, reasonOf } from "../../system/system-error";
 import { confirmSameFolder, type Workspace } from "../workspace";
 import { type Disk, realDisk } from "./disk";
-import { actionSchema, type History, JOURNAL_FORMAT, keysOf, loadHistory, statePath } from "./journal";
+import { type History, JOURNAL_FORMAT, keysOf, loadHistory, statePath } from "./journal";
 import { pathsOf } from "./path-state";
 import { type Transaction, transactionOf } from "./placed-swaps";
-import { describeRollback, rollBack } from "./roll-back";
+import { rollBack } from "./roll-back";
 import { closeCommitted } from "./transaction";
 
-const recoverySchema = z.object({
-  /** The run's id, and what was being done with its change. Empty and null if recovery itself failed. */
-  id: z.string(),
-  action: actionSchema.nullable(),
-  restored: z.array(z.string()),
-  message: z.string(),
-});
-
-/** What the user must be told of a transaction that a crash cut short. */
+/** What the user must be told of a transaction that a crash cut short. `id` is its run's, or empty if recovery failed. */
 export type Recovery = z.infer<typeof recoverySchema>;
 
+const recoverySchema = z.object({ id: z.string(), message: z.string() });
 const NOTICES_FORMAT = storedFormat({ upgrades: [], schema: () => z.object({ recoveries: z.array(recoverySchema) }) });
 
 /** Rolls back a transaction that was never committed. It never waits: a held lock means that its owner is alive. */
 export async function recover(workspace: Workspace, disk: Disk = realDisk): Promise<Recovery[]> {
   const signs = ["journal", "journalDraft", "notices"] as const;
   if (!signs.some((name) => existsSync(statePath(workspace, name)))) return [];
-  const locked = await withLock(workspace, 0, () => {
+  const told = await withLock(workspace.stateFolder, 0, () => {
     const settled = finishJournal(workspace, disk);
     return settled.ok ? succeed([...takeNotices(workspace), ...settled.value.rolledBack]) : settled;
   });
-  const told = locked.ok ? locked.value : locked;
   if (told.ok) return told.value;
-  return told.code === "ERR_BUSY" ? [] : [{ id: "", action: null, restored: [], message: told.message }];
+  return told.code === "ERR_BUSY" ? [] : [{ id: "", message: told.message }];
 }
 
 /**
@@ -59,10 +51,9 @@ export async function withWriteLock<T>(
     }
     return work(history);
   }
-  const locked = await withLock(workspace, LOCK_WAIT_MS, settleAndWork, signal).catch((error) =>
+  return withLock(workspace.stateFolder, LOCK_WAIT_MS, settleAndWork, signal).catch((error) =>
     refuse("ERR_IO", `Could not read or write the workspace: ${reasonOf(error)}.`),
   );
-  return locked.ok ? locked.value : locked;
 }
 
 /** Closes the open journal if its transaction was committed, and otherwise rolls it back. */
@@ -90,11 +81,9 @@ function finishJournal(workspace: Workspace, disk: Disk): Result<{ history: Hist
 
 function rollBackAndTell(transaction: Transaction): Recovery {
   const { id, action } = transaction.journal;
-  const report = rollBack(transaction);
-  const restored = pathsOf(report.restored);
-  const sentences = [`An interrupted ${action} was rolled back.`];
-  if (restored.length > 0) sentences.push(`Restored: ${restored.join(", ")}.`);
-  return { id, action, restored, message: [...sentences, ...describeRollback(report)].join(" ") };
+  const { restored, remarks } = rollBack(transaction);
+  const list = restored.length > 0 ? [`Restored: ${pathsOf(restored).join(", ")}.`] : [];
+  return { id, message: [`An interrupted ${action} was rolled back.`, ...list, ...remarks].join(" ") };
 }
 
 function takeNotices(workspace: Workspace): Recovery[] {

@@ -29,26 +29,17 @@ interface RollbackReport {
   left: string[];
   /** Absolute paths of the versions that were set aside. */
   kept: string[];
+  /** Those two as sentences. */
+  remarks: string[];
 }
 
 const NO_ROOM = ["ENOSPC", "EDQUOT"];
-
-/** How far a transaction came, where that is known. */
-export interface Progress {
-  /** The paths that were touched, if not all were. */
-  begun?: ReadonlySet<string>;
-  /**
-   * Its check has run. A file that holds neither its old bytes nor ours is then most likely a formatter's, and is
-   * displaced. Otherwise, as after a crash, it is the user's work, and is left. Both versions survive.
-   */
-  wasChecked?: boolean;
-}
 
 /**
  * Puts back what an uncommitted transaction changed, and closes its journal. It goes by what each path holds now, so
  * it can be cut short and run again. If it throws, the journal stays for the next start.
  */
-export function rollBack(transaction: Transaction & Progress): RollbackReport {
+export function rollBack(transaction: Transaction): RollbackReport {
   const { workspace, disk, journal, swaps, begun, wasChecked } = transaction;
   const [restored, left, kept] = [new Set<PlacedSwap>(), new Set<string>(), new Set<string>()];
   const overwritten = new Set<PlacedSwap>();
@@ -236,15 +227,10 @@ export function rollBack(transaction: Transaction & Progress): RollbackReport {
     // The first try may have freed the space that was missing.
     attempt();
   }
-  return { restored: [...restored], left: [...left], kept: [...kept] };
-}
-
-/** What the user must know of a rollback besides that it happened, as sentences. */
-export function describeRollback({ left, kept }: RollbackReport): string[] {
   const remarks: string[] = [];
-  if (left.length > 0) remarks.push(`Changed by something else since, and so left alone: ${left.join(", ")}.`);
-  if (kept.length > 0) remarks.push(`The other versions are kept in ${kept.join(", ")}.`);
-  return remarks;
+  if (left.size > 0) remarks.push(`Changed by something else since, and so left alone: ${[...left].join(", ")}.`);
+  if (kept.size > 0) remarks.push(`The other versions are kept in ${[...kept].join(", ")}.`);
+  return { restored: [...restored], left: [...left], kept: [...kept], remarks };
 }
 
 export function copyToKept(disk: Disk, content: Content, file: string): string {

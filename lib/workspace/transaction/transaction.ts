@@ -36,7 +36,7 @@ import {
   transactionOf,
   tryLink,
 } from "./placed-swaps";
-import { describeRollback, type Progress, rollBack } from "./roll-back";
+import { rollBack } from "./roll-back";
 
 interface TransactionPlan extends Omit<Journal, "key"> {
   /** The new files' bytes, by hash. Those of a file that only moves may be left out. */
@@ -48,7 +48,7 @@ interface TransactionPlan extends Omit<Journal, "key"> {
 }
 
 /** A transaction whose files are in place. It must be committed or abandoned before the lock is let go. */
-export interface OpenTransaction extends Transaction, Progress {
+export interface OpenTransaction extends Transaction, Pick<TransactionPlan, "contents"> {
   /** The journal as it was written. */
   written: string;
   nextHistory: History;
@@ -70,8 +70,8 @@ export function beginTransaction(workspace: Workspace, disk: Disk, plan: Transac
   const journal: Journal = { key: randomBytes(8).toString("hex"), id: plan.id, action: plan.action, steps: plan.steps };
   const nextHistory = historyAfter(plan.history, journal);
   const written = storedJsonText(JOURNAL_FORMAT, journal);
-  const open: OpenTransaction = { ...transactionOf(workspace, disk, journal), written, nextHistory, moved: new Set() };
-  const begun = new Set<string>();
+  const [moved, begun] = [new Set<string | undefined>(), new Set<string>()];
+  const open = { ...transactionOf(workspace, disk, journal), contents: plan.contents, written, nextHistory, moved };
   // What a failure is blamed on.
   let subject = workspace.stateFolder;
   const forEachSwap = (work: (swap: PlacedSwap) => void): void => {
@@ -156,16 +156,15 @@ export function closeCommitted(transaction: Transaction, history: History): void
 /** Rolls back, and says truthfully how things stand. With `stalePath`, it is because somebody else has written there. */
 export function abandon(open: OpenTransaction, cause: string, stalePath?: string): WriteRefusal {
   try {
-    const report = rollBack(open);
-    const remarks = describeRollback(report);
+    const { left, kept, remarks } = rollBack(open);
     // A file that was saved on top of our version has the change in it.
-    if (report.left.some((left) => left !== stalePath)) {
+    if (left.some((name) => name !== stalePath)) {
       const message = [cause, "The change was not wholly rolled back.", ...remarks].join(" ");
       return { ...refuse("ERR_IO", message), unfinished: true };
     }
     const verdict = remarks.length === 0 ? "No file was changed." : "The change was rolled back.";
     const code = stalePath === undefined ? "ERR_IO" : "ERR_PREVIEW_STALE";
-    return { ...refuse(code, [cause, verdict, ...remarks].join(" ")), kept: report.kept };
+    return { ...refuse(code, [cause, verdict, ...remarks].join(" ")), kept };
   } catch (error) {
     const advice = "The old bytes are saved: mend the cause, and the next write or start puts them back.";
     return { ...refuse("ERR_IO", `${cause} Rolling back failed too: ${reasonOf(error)}. ${advice}`), unfinished: true };

@@ -4,12 +4,12 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { mixedRequest, mixedWorkspace } from "../testing/mixed-change";
-import { DELETE_FILE, DELETE_FOLDER, MAKE_FOLDER, requestFor, type Wishes } from "../testing/requests";
+import { DELETE_FILE, DELETE_FOLDER, MAKE_FOLDER, redo, requestFor, undo, type Wishes } from "../testing/requests";
 import { plant, scratchWorkspace, treeOf, until, unwrap } from "../testing/scratch";
 import type { Workspace } from "../workspace";
 import { applyChanges } from "./apply-changes";
 import { historyUsage, pruneHistory } from "./prune-history";
-import { readHistory, redo, undo } from "./undo";
+import { readHistory } from "./undo";
 
 async function apply(workspace: Workspace, id: string, wishes: Wishes) {
   expect(await applyChanges(workspace, requestFor(workspace, id, wishes))).toMatchObject({ status: "applied" });

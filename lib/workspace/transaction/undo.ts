@@ -4,38 +4,63 @@ import { type Refusal, type Result, refuse, succeed } from "../../protocol/resul
 import { readStoredJson } from "../../system/stored-json";
 import type { Workspace } from "../workspace";
 import { type Content, type Disk, realDisk } from "./disk";
-import {
-  type History,
-  type HistoryEntry,
-  JOURNAL_FORMAT,
-  loadHistory,
-  RECORD_FILE,
-  readBackup,
-  statePath,
-} from "./journal";
+import { type HistoryEntry, JOURNAL_FORMAT, loadHistory, RECORD_FILE, readBackup, statePath } from "./journal";
 import { ABSENT, accessOf, observe, parentsOf, pathsOf, type Swap, sameState, sourcesOf } from "./path-state";
 import { withWriteLock } from "./recover";
 import { copyToKept } from "./roll-back";
 import { beginTransaction, commitTransaction } from "./transaction";
 
-type Direction = "undo" | "redo";
+export type Direction = "undo" | "redo";
 
 /** The run whose change was undone or redone, and the paths that this changed. */
-interface Reversal {
+export interface Reversal {
   id: string;
   files: string[];
   /** Where edits from the time of the check overlapped the change: the absolute paths of those versions of the files. */
   kept: string[];
 }
 
-/** Takes back the newest applied change. With an `id`, only if that is the one, so an old page writes nothing. */
-export function undo(workspace: Workspace, id?: string, disk: Disk = realDisk): Promise<Result<Reversal>> {
-  return withWriteLock(workspace, disk, (history) => reverse(workspace, disk, history, "undo", id));
-}
+/**
+ * Undo and redo are one thing: a new transaction that reverses the record of the last one, and takes its place.
+ * With an `id`, only if that change is the next in line, so an old page writes nothing.
+ */
+export function reverseLast(
+  workspace: Workspace,
+  action: Direction,
+  id?: string,
+  disk: Disk = realDisk,
+): Promise<Result<Reversal>> {
+  return withWriteLock(workspace, disk, (history) => {
+    const next = nextEntry(action === "undo" ? history.applied : history.undone, action, id);
+    if (!next.ok) return next;
+    const { key, id: runId } = next.value;
+    const folder = statePath(workspace, "undo", key);
+    const record = readStoredJson(path.join(folder, RECORD_FILE), JOURNAL_FORMAT);
+    if (!record.ok && record.code !== "ERR_UNREADABLE") return record;
+    if (!record.ok || !record.value) return noBackup(action, "that change");
+    const reversed = reverseSwaps(workspace, record.value.steps, action);
+    if (!reversed.ok) return reversed;
+    const steps = reversed.value;
 
-/** Applies the change that was undone last. With an `id`, only if that is the one. */
-export function redo(workspace: Workspace, id?: string, disk: Disk = realDisk): Promise<Result<Reversal>> {
-  return withWriteLock(workspace, disk, (history) => reverse(workspace, disk, history, "redo", id));
+    const sources = sourcesOf(steps);
+    const contents = new Map<string, Content>();
+    for (const swap of steps) {
+      if (swap.after.type !== "file" || sources.has(swap)) continue;
+      const bytes = readBackup(folder, swap.after.sha256);
+      if (!bytes) return noBackup(action, swap.path);
+      contents.set(swap.after.sha256, bytes);
+    }
+    const kept = record.value.steps
+      .filter((swap) => swap.overlaps && steps.some((step) => step.path === swap.path))
+      .map((swap) => {
+        const copy = statePath(workspace, "kept", key, "displaced", swap.path);
+        return copyToKept(disk, { copyOf: path.join(workspace.root, swap.path) }, copy);
+      });
+    const begun = beginTransaction(workspace, disk, { id: runId, action, steps, contents, history });
+    const done = begun.ok ? commitTransaction(begun.value) : begun;
+    if (done.ok) return succeed({ id: runId, files: pathsOf(steps), kept });
+    return done.code === "ERR_PREVIEW_STALE" ? refuse("ERR_UNDO_CONFLICT", done.message) : done;
+  });
 }
 
 /** The ids of the changes that can be undone and redone, the next one last. It takes no lock. */
@@ -43,45 +68,6 @@ export function readHistory(workspace: Workspace): { applied: string[]; undone: 
   const history = loadHistory(workspace);
   const { applied = [], undone = [] } = history.ok ? history.value : {};
   return { applied: applied.map((entry) => entry.id), undone: undone.map((entry) => entry.id) };
-}
-
-/** Undo and redo are one thing: a new transaction that reverses the record of the last one, and takes its place. */
-function reverse(
-  workspace: Workspace,
-  disk: Disk,
-  history: History,
-  action: Direction,
-  id: string | undefined,
-): Result<Reversal> {
-  const next = nextEntry(action === "undo" ? history.applied : history.undone, action, id);
-  if (!next.ok) return next;
-  const { key, id: runId } = next.value;
-  const folder = statePath(workspace, "undo", key);
-  const record = readStoredJson(path.join(folder, RECORD_FILE), JOURNAL_FORMAT);
-  if (!record.ok && record.code !== "ERR_UNREADABLE") return record;
-  if (!record.ok || !record.value) return noBackup(action, "that change");
-  const reversed = reverseSwaps(workspace, record.value.steps, action);
-  if (!reversed.ok) return reversed;
-  const steps = reversed.value;
-
-  const sources = sourcesOf(steps);
-  const contents = new Map<string, Content>();
-  for (const swap of steps) {
-    if (swap.after.type !== "file" || sources.has(swap)) continue;
-    const bytes = readBackup(folder, swap.after.sha256);
-    if (!bytes) return noBackup(action, swap.path);
-    contents.set(swap.after.sha256, bytes);
-  }
-  const kept = record.value.steps
-    .filter((swap) => swap.overlaps && steps.some((step) => step.path === swap.path))
-    .map((swap) => {
-      const copy = statePath(workspace, "kept", key, "displaced", swap.path);
-      return copyToKept(disk, { copyOf: path.join(workspace.root, swap.path) }, copy);
-    });
-  const begun = beginTransaction(workspace, disk, { id: runId, action, steps, contents, history });
-  const done = begun.ok ? commitTransaction(begun.value) : begun;
-  if (done.ok) return succeed({ id: runId, files: pathsOf(steps), kept });
-  return done.code === "ERR_PREVIEW_STALE" ? refuse("ERR_UNDO_CONFLICT", done.message) : done;
 }
 
 function nextEntry(stack: HistoryEntry[], action: Direction, id: string | undefined): Result<HistoryEntry> {

@@ -84,11 +84,8 @@ export const GO: Definitions = {
 const rustItem =
   (variant: string) =>
   (node: Node): Key => {
-    for (
-      let above = node.previousNamedSibling;
-      above && /^attribute_item|comment$/.test(above.type);
-      above = above.previousNamedSibling
-    ) {
+    let above = node.previousNamedSibling;
+    for (; above && /^attribute_item|comment$/.test(above.type); above = above.previousNamedSibling) {
       if (/^#\[cfg/.test(above.text)) return null;
     }
     return namedAs(variant)(node);

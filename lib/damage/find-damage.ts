@@ -1,4 +1,4 @@
-import { type Damage, type DamageKind, findGarbled } from "../engine/damage";
+import { type Damage, findGarbled } from "../engine/damage";
 import { wholeDifference } from "../engine/text/diff-texts";
 import { lineAt } from "../engine/text/lines";
 import { surplusOf } from "../engine/text/similarity";
@@ -74,27 +74,22 @@ function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[]
   const isBroken = ({ errors = [] }: ParseResult): boolean => errors.some(({ key }) => key === undefined);
   if (isBroken(then) || (then.isPartial && !isBroken(now))) return [];
 
-  const damage = (kind: DamageKind, line: number, what: string): Damage => ({
-    kind,
-    path,
-    line,
-    message: `${path} ${what}.`,
-  });
   // Lines are not compared, so that moving an old fault does not make it new.
   const [error] = surplusOf(now.errors ?? [], then.errors ?? [], ({ key }) => key);
   if (error) {
     const line = likeliestLine(error, old?.text ?? "", text);
     const verb = old?.language === language ? "no longer parses" : "does not parse";
-    return [damage("syntax", line, `${verb} as ${language.name}, at line ${line}: ${shorten(error.reason, 200)}`)];
+    const message = `${path} ${verb} as ${language.name}, at line ${line}: ${shorten(error.reason, 200)}.`;
+    return [{ kind: "syntax", path, line, message }];
   }
-  const twice = ({ name, line, first_line }: Duplicate): Damage =>
-    damage(
-      "duplicate",
-      line,
-      `now defines \`${shorten(name, 80)}\` twice in one scope, at lines ${first_line} and ${line}`,
-    );
-  const missing = ({ name, line }: NameUse): Damage =>
-    damage("undefined", line, `uses \`${shorten(name, 80)}\` at line ${line}, where nothing defines or imports it`);
+  const twice = ({ name, line, first_line }: Duplicate): Damage => {
+    const message = `${path} now defines \`${shorten(name, 80)}\` twice in one scope, at lines ${first_line} and ${line}.`;
+    return { kind: "duplicate", path, line, message };
+  };
+  const missing = ({ name, line }: NameUse): Damage => {
+    const message = `${path} uses \`${shorten(name, 80)}\` at line ${line}, where nothing defines or imports it.`;
+    return { kind: "undefined", path, line, message };
+  };
   const wasUnresolved = new Set(then.unresolved?.map(({ name }) => name));
   const lost = suspects.filter(({ name }) => !wasUnresolved.has(name) && (!now.declared || then.declared?.has(name)));
   const doubled = surplusOf(now.duplicates ?? [], then.duplicates ?? [], ({ name }) => name);
@@ -115,11 +110,8 @@ function suspectNames({ unresolved = [], declared }: ParseResult, before: string
 }
 
 /** A parser may blame a whole class for one lost bracket. The place where the change begins says more. */
-function likeliestLine(
-  { line, within: [first, last] = [line, line] }: ParseError,
-  before: string,
-  after: string,
-): number {
+function likeliestLine({ line, within }: ParseError, before: string, after: string): number {
+  const [first, last] = within ?? [line, line];
   const changed = before === "" ? 0 : lineAt(after, wholeDifference(before, after).newSpan.start);
   return Math.min(first <= changed && changed <= last ? changed : line, lineAt(after, after.trimEnd().length));
 }

@@ -137,10 +137,7 @@ function parseWith(text: string, options: ParserOptions): Parsed {
     if (!error.loc) throw thrown;
     const { line, index } = error.loc;
     if (index < text.trimEnd().length) return { errors: [{ line, reason: reasonOf(error) }] };
-    return {
-      errors: [
-        { line, within: [options.startLine ?? 1, line], reason: "the code ends before all that it opened is closed" },
-      ],
-    };
+    const reason = "the code ends before all that it opened is closed";
+    return { errors: [{ line, within: [options.startLine ?? 1, line], reason }] };
   }
 }

@@ -25,12 +25,8 @@ export function parseJson(text: string, { allowsComments }: { allowsComments: bo
         if (!REPEATABLE_KEY.test(name)) duplicates.push(...define(objects.at(-1) ?? new Map(), name, row + 1));
       },
       onError(code, _offset, _length, row) {
-        faults[0] ??= {
-          line: row + 1,
-          reason: printParseErrorCode(code)
-            .replace(/\B[A-Z]/g, " $&")
-            .toLowerCase(),
-        };
+        const words = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+        faults[0] ??= { line: row + 1, reason: words.toLowerCase() };
       },
     },
     { disallowComments: !allowsComments, allowTrailingComma: allowsComments, allowEmptyContent: allowsComments },

@@ -77,8 +77,3 @@ export function isDamageFailure({ code, cause }: { code: string; cause: string |
   // `garbled` is also the cause of a miss.
   return code === "ERR_EDIT_SUSPICIOUS" && Object.hasOwn(DAMAGE_KINDS, cause ?? "");
 }
-
-/** Traces of a later release may carry kinds that are not in the table; those have no explanation. */
-export function explainDamage(kind: string): string | null {
-  return Object.hasOwn(DAMAGE_KINDS, kind) ? DAMAGE_KINDS[kind as DamageKind] : null;
-}

@@ -1,7 +1,7 @@
 import { type Change, pathsOfChange } from "../engine/change";
 import type { DamageFinder } from "../engine/damage";
 import type { Failure } from "../engine/failure";
-import { withoutPositions } from "../engine/patch/without-positions";
+import { withoutPositions } from "../engine/patch/parse-patch";
 import { type PlanOptions, planChanges, targetsOf } from "../engine/plan/plan-changes";
 import { type Revision, reviseChanges } from "../engine/plan/revise";
 import { repairLocally } from "../engine/plan/safe-fixes";

@@ -1,7 +1,7 @@
-import { explainDamage } from "../engine/damage";
 import { explainCode } from "../protocol/error-codes";
 import { type Problem, type Result, refuse, succeed } from "../protocol/result";
 import { escapeHiddenControls } from "../protocol/unicode";
+import { explainValue } from "../query/explain-value";
 import type { RunEvent } from "../run/run-state";
 import { labelsField, type Settings } from "../settings/settings";
 import type { Workspace } from "../workspace/workspace";
@@ -88,7 +88,9 @@ function withoutRawText(trace: Trace): Trace {
       failures: attempt.failures.map((failure) => ({ ...briefFailure(failure), message: meaningOf(failure.code) })),
     })),
     files: trace.files.map((file) => ({ ...file, diff: null, notes: [], warnings: [] })),
-    ...(trace.damage && { damage: trace.damage.map((each) => ({ ...each, message: explainDamage(each.kind) ?? "" })) }),
+    ...(trace.damage && {
+      damage: trace.damage.map((each) => ({ ...each, message: explainValue("damage", each.kind) })),
+    }),
     ...(trace.agent && { agent: { ...trace.agent, error: null } }),
     ...(trace.check && { check: { ...trace.check, output: "" } }),
     ...(trace.research && { research: { ...trace.research, query: "", answer_md: null } }),

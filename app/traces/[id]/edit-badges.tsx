@@ -1,8 +1,6 @@
 import type { ReactNode } from "react";
 import { Badge, CodeBadge, OutcomeBadge } from "@/app/components/ui/badge";
-import { explainDamage } from "@/lib/engine/damage";
-import { explainCause } from "@/lib/engine/diagnosis/causes";
-import { explainOrigin } from "@/lib/engine/origin/origins";
+import { explainValue } from "@/lib/query/explain-value";
 import { RESOLUTIONS } from "@/lib/query/keys";
 import type { EditStep } from "@/lib/story/steps";
 
@@ -11,9 +9,9 @@ export function EditBadges({ edit: { miss, outcome, damage, resolution } }: { ed
   return (
     <>
       {miss ? <CodeBadge code={miss.code} /> : <OutcomeBadge outcome={outcome} />}
-      {miss?.cause && <Badge title={explainCause(miss.cause) ?? undefined}>{miss.cause}</Badge>}
+      {miss?.cause && <Badge title={explainValue("cause", miss.cause)}>{miss.cause}</Badge>}
       {miss?.origin && (
-        <Badge tone="info" title={explainOrigin(miss.origin) ?? undefined}>
+        <Badge tone="info" title={explainValue("origin", miss.origin)}>
           {miss.origin}
         </Badge>
       )}
@@ -23,7 +21,7 @@ export function EditBadges({ edit: { miss, outcome, damage, resolution } }: { ed
         </Badge>
       )}
       {[...new Set(damage.map(({ kind }) => kind))].map((kind) => (
-        <Badge key={kind} tone="warning" title={explainDamage(kind) ?? undefined}>
+        <Badge key={kind} tone="warning" title={explainValue("damage", kind)}>
           damage: {kind}
         </Badge>
       ))}

@@ -53,8 +53,8 @@ export function diagnosePartial(part: MissedPart, given: Passage[]): Partial<Dia
     if (isFoundIn({ ...part, edit: { ...part.edit, before } }, passage.lines)) continue;
     const view = joinLines(passage.lines);
     const [role, after] = [part.isHunk ? "hunk" : "before", viewOf(part.edit.after)] as const;
-    const missing = { role, before, after, windows: [{ start: 0, end: view.length }] };
-    const found = budget.within(() => explainText(sceneOf(view, budget), missing).diagnosis);
+    const windows = [{ start: 0, end: view.length }];
+    const found = budget.within(() => explainText(sceneOf(view, budget), before, after, windows, role).diagnosis);
     if (!found?.lines) continue;
     const isCut = before !== viewOf(part.edit.before);
     return { ...renumbered(found, passage, isCut), passages: kept(ranked, passage, found.lines) };

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ERROR_CODES } from "../../protocol/error-codes";
-import { CAUSES, explainCause } from "./causes";
+import { explainValue } from "../../query/explain-value";
+import { CAUSES } from "./causes";
 
 const readDoc = (name) => readFileSync(new URL(`../../../docs/${name}`, import.meta.url), "utf8");
 
@@ -18,6 +19,6 @@ test("docs/protocol.md names every cause, and no code that does not exist", () =
   expect(page.match(/ERR_\w+/g).filter((code) => !(code in ERROR_CODES))).toEqual([]);
 });
 
-test("a foreign cause has no explanation", () => {
-  expect([explainCause("stale"), explainCause("constructor")]).toEqual([CAUSES.stale, null]);
+test("a foreign cause stands for itself", () => {
+  expect(["stale", "constructor"].map((cause) => explainValue("cause", cause))).toEqual([CAUSES.stale, "constructor"]);
 });

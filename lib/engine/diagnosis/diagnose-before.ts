@@ -23,8 +23,7 @@ export function diagnoseBefore(scene: Scene, edit: Edit, location: Location): Di
   const elsewhere = findAll(view, edit.before);
   if (elsewhere.length > 0) return explainDistance(scene, edit, location, elsewhere);
 
-  const { before, after } = edit;
-  const { diagnosis, forgiven } = explainText(scene, { role: "before", before, after, windows: location.windows });
+  const { diagnosis, forgiven } = explainText(scene, edit.before, edit.after, location.windows, "before");
   if (!forgiven) {
     const anchor = anchorSpanOf(edit, location);
     return diagnosis.lines || !anchor ? diagnosis : { ...diagnosis, ...placeOf(view, anchor) };

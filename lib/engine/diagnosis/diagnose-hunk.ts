@@ -57,8 +57,5 @@ function explainPlaces(scene: Scene, before: string, after: string, { floor, sco
   }
   // To a patch, a file with only such endings is one line.
   const endings = explainEndings(view.slice(0, -1), before);
-  return (
-    endings ??
-    explainText(scene, { role: "hunk", before, after, windows: [{ start: from, end: view.length }] }).diagnosis
-  );
+  return endings ?? explainText(scene, before, after, [{ start: from, end: view.length }], "hunk").diagnosis;
 }

@@ -7,14 +7,6 @@ import { findNearestPassage, type Nearest } from "./nearest-passage";
 import { type Diagnosis, listLines, nameLines, placeOf } from "./place";
 import type { Scene } from "./scene";
 
-/** A text that is not in its windows, and what was to replace it. */
-interface Missing {
-  role: Role;
-  before: string;
-  after: string;
-  windows: Span[];
-}
-
 /** A diagnosis with no fix yet, and the forgiving matches, if there are any, from which one can be made. */
 interface Explanation {
   diagnosis: Diagnosis;
@@ -33,10 +25,9 @@ export function isDistinctive(text: string): boolean {
   return /^(?:\s*\S){10}/u.test(text);
 }
 
-/** The first cause that fits, from `whitespace` down to `absent`. */
-export function explainText(scene: Scene, missing: Missing): Explanation {
+/** Why `before` is not in its windows: the first cause that fits, from `whitespace` down to `absent`. */
+export function explainText(scene: Scene, before: string, after: string, windows: Span[], role: Role): Explanation {
   const { view } = scene;
-  const { role, before, after, windows } = missing;
   const near = forgive(scene, before, after, windows, role);
   if (near) return { diagnosis: describeForgiven(view, role, before, near), forgiven: { ...near, isInWindow: true } };
 

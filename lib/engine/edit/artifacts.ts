@@ -1,5 +1,6 @@
 import { shorten } from "../../protocol/unicode";
 import type { Cause } from "../failure";
+import { joinLines } from "../patch/parse-patch";
 import { isBlank } from "../text/lines";
 import { endsInLiteral, type Syntax, syntaxOf } from "../text/literals";
 import { findEscapedLine, isEscapedTwice, joinsOldLine } from "./escaped-twice";
@@ -97,12 +98,7 @@ function isFenceAround(lines: { text: string }[], first: number, passage: Passag
 
 /** Whether a new line stands in a string or a comment; in prose, in a fence that is not the file's first line. */
 function standsQuoted({ above, newLines }: Passage, at: number, syntax: Syntax): boolean {
-  const text =
-    above +
-    newLines
-      .slice(0, at)
-      .map((line) => `${line}\n`)
-      .join("");
+  const text = above + joinLines(newLines.slice(0, at));
   if (syntax.kind !== "prose") return endsInLiteral(text, syntax);
   return !text.startsWith("```") && (text.match(/^[ \t]*```/gm)?.length ?? 0) % 2 === 1;
 }

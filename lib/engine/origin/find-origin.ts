@@ -27,7 +27,8 @@ export interface PastAttempt<Failure extends FailureLike = FailureLike> {
 }
 
 /** An attempt whose failures are to be explained. `shown` has the lines that the model saw, where that is known. */
-export interface PresentAttempt<Failure extends FailureLike> extends Omit<PastAttempt<Failure>, "landed"> {
+export interface PresentAttempt<Failure extends FailureLike = FailureLike>
+  extends Omit<PastAttempt<Failure>, "landed"> {
   shown?: (path: string) => LineRange[] | null;
 }
 
@@ -41,10 +42,8 @@ interface Part {
   hasFailed: boolean;
 }
 
-type Attempt = Omit<PastAttempt, "landed">;
-
 interface Search {
-  attempt: PresentAttempt<FailureLike>;
+  attempt: PresentAttempt;
   miss: Part;
   /** The file as it is, or null if that is not known. */
   file: string | null;
@@ -74,11 +73,7 @@ export function mayHaveOrigin({ code, cause }: FailureLike): boolean {
   return IS_MISS.test(code) || cause === "stale" || cause === "already_applied";
 }
 
-function originOf(
-  failure: FailureLike,
-  attempt: PresentAttempt<FailureLike>,
-  earlier: PastAttempt[],
-): OriginNote | null {
+function originOf(failure: FailureLike, attempt: PresentAttempt, earlier: PastAttempt[]): OriginNote | null {
   const action = attempt.actions[failure.action_index ?? -1];
   if (!action || !mayHaveOrigin(failure)) return null;
   if (failure.cause === "stale") return staleVersion(action, earlier);
@@ -163,9 +158,8 @@ function failedEdit({ attempt, miss, file, earlier }: Search): OriginNote | null
   if (source && !source.landed)
     return note("failed_edit", "It quotes the new text of an earlier edit that never landed.", source);
   const sibling = partsOf(attempt).find((part) => isAbove(part, miss) && part.hasFailed && brings(part));
-  return sibling
-    ? note("failed_edit", `It quotes the new text of edit ${sibling.edit_index + 1}, which failed.`, attempt)
-    : null;
+  if (!sibling) return null;
+  return note("failed_edit", `It quotes the new text of edit ${sibling.edit_index + 1}, which failed.`, attempt);
 }
 
 function otherFile({ attempt, miss, file, earlier }: Search): OriginNote | null {
@@ -191,7 +185,7 @@ function otherFile({ attempt, miss, file, earlier }: Search): OriginNote | null 
   return null;
 }
 
-function unseen(path: string, { lines }: FailureLike, attempt: PresentAttempt<FailureLike>): OriginNote | null {
+function unseen(path: string, { lines }: FailureLike, attempt: PresentAttempt): OriginNote | null {
   const shown = attempt.shown?.(path);
   const text = attempt.texts.get(path);
   if (!shown || text === undefined) return null;
@@ -209,7 +203,7 @@ function unseen(path: string, { lines }: FailureLike, attempt: PresentAttempt<Fa
 }
 
 /** Null if there is no attempt to point to. */
-function note(origin: Origin, origin_message: string, source: Attempt | undefined): OriginNote | null {
+function note(origin: Origin, origin_message: string, source: PresentAttempt | undefined): OriginNote | null {
   return source ? { origin, origin_message, origin_trace_id: source.trace_id } : null;
 }
 
@@ -218,18 +212,14 @@ function quotesRemoved(text: string, { before, after }: Part, file: string | nul
   if (before === "" || after.includes(before)) return false;
   if (before.includes(text) && !after.includes(text)) return true;
   if (before.length >= MIN_TELLING_CHARS && text.includes(before) && !file?.includes(before)) return true;
-  const lost = lostLines(text, file);
-  return lost.some(
-    (line) => line.length >= MIN_TELLING_CHARS && before.split("\n").includes(line) && !after.includes(line),
-  );
+  const telling = lostLines(text, file).filter((line) => line.length >= MIN_TELLING_CHARS);
+  return telling.some((line) => before.split("\n").includes(line) && !after.includes(line));
 }
 
 /** Whether an edit could have been what broke up a text: it rewrites the file, or it touches one of the text's lines. */
 function removesAny({ before }: Part, text: string): boolean {
-  return (
-    before === "" ||
-    before.split("\n").some((old) => text.split("\n").some((line) => line.includes(old) || old.includes(line)))
-  );
+  const isTouched = (old: string): boolean => text.split("\n").some((line) => line.includes(old) || old.includes(line));
+  return before === "" || before.split("\n").some(isTouched);
 }
 
 /** The lines of a text that the file lacks, if they are enough to go by. */
@@ -252,7 +242,7 @@ function comparable(text: string): string {
 const knownFiles = new WeakMap<object, Map<string, string>>();
 const knownParts = new WeakMap<object, Part[]>();
 
-function fileOf({ texts }: Attempt, path: string): string | null {
+function fileOf({ texts }: PresentAttempt, path: string): string | null {
   const text = texts.get(path);
   if (text === undefined) return null;
   const files = knownFiles.get(texts) ?? new Map<string, string>();
@@ -261,7 +251,7 @@ function fileOf({ texts }: Attempt, path: string): string | null {
   return file;
 }
 
-function partsOf(attempt: Attempt): Part[] {
+function partsOf(attempt: PresentAttempt): Part[] {
   const known = knownParts.get(attempt);
   if (known) return known;
   const misses = attempt.failures.filter((failure) => mayHaveOrigin(failure) && failure.cause !== "stale");

@@ -1,3 +1,4 @@
+import type { Action } from "../../protocol/reply";
 import { type Result, succeed } from "../../protocol/result";
 import { viewOf } from "../text/file-text";
 import {
@@ -43,6 +44,7 @@ const MAX_SCOPES = 8;
 const EMPTY_HEADER = /^@@ -0,0 \+[01],0 @@/m;
 const CRLF_HEADER = /^(?:@@|\+\+\+ |\*\*\* ).*\r\n/m;
 const HEADER = /^@@+\s*-(\d+)(?:,(\d+))?/;
+const LINE_NUMBERS = /^@@+[ \t]*-\d+[^@\n]*@*/gm;
 /** The marker's words depend on the language of the tool that wrote it. */
 const NO_NEWLINE = /^\\( |No newline)/;
 
@@ -130,6 +132,14 @@ function checkRest(rows: string[], end: number): Result<never> | null {
       return badRow(rows, at, `follows the patch's end on line ${end + 1}`);
   }
   return null;
+}
+
+/**
+ * A patch whose hunks can be placed only by their text. Line numbers count in the version of the file that the hash
+ * names, and mean nothing in another. Any other action is left as it is.
+ */
+export function withoutPositions<Given extends Action>(action: Given): Given {
+  return action.kind === "PATCH_FILE" ? { ...action, patch: action.patch.replace(LINE_NUMBERS, "@@") } : action;
 }
 
 /** The lines that a hunk expects in the file. */

@@ -19,6 +19,8 @@ export interface PlanOptions {
   shownWhole?: Record<string, string>;
 }
 
+const EDIT_INSTEAD = "edit it, or choose another path";
+
 /** The first thing that is wrong with where an action would act, under the path that it concerns. */
 export function checkPlaces(own: Places, all: Place[], snapshots: Snapshots, options: PlanOptions): Failure | null {
   const checks: ((place: Place) => Failure | null)[] = [
@@ -112,13 +114,9 @@ function checkEntry({ intent, path, snapshot }: Place, rules: PlanOptions): Fail
 
 /** Whether a file may be moved to a path. */
 function checkDestination({ path, snapshot }: Place): Failure | null {
-  const { entry, link } = snapshot;
-  if (entry.type === "blocked" || (entry.type === "absent" && !link)) return checkVacant(path, snapshot);
-  const advice =
-    entry.type === "folder"
-      ? "give the whole new path, with its own name"
-      : "a move never overwrites, so choose another path";
-  return refused("ERR_FILE_EXISTS", `${path} already exists; ${advice}.`);
+  return snapshot.entry.type === "folder"
+    ? checkVacant(path, snapshot, "give the whole new path, with its own name")
+    : checkVacant(path, snapshot, "a move never overwrites, so choose another path");
 }
 
 /** Whether the path can be read, and is spelled as the disk has it. */
@@ -140,12 +138,12 @@ function isEmptyFile({ entry }: Snapshot): boolean {
   return entry.type === "text" && entry.size <= 3 && viewOf(entry.text) === "";
 }
 
-function checkVacant(path: string, { entry, link }: Snapshot): Failure | null {
+function checkVacant(path: string, { entry, link }: Snapshot, advice = EDIT_INSTEAD): Failure | null {
   if (entry.type === "blocked") {
     return refused("ERR_FILE_EXISTS", `${entry.by} is a file, where ${path} needs a folder; choose another path.`);
   }
   if (entry.type === "absent" && !link) return null;
-  return refused("ERR_FILE_EXISTS", `${path} already exists; edit it, or choose another path.`);
+  return refused("ERR_FILE_EXISTS", `${path} already exists; ${advice}.`);
 }
 
 function checkUpdate(path: string, entry: Entry, { protocol, shownWhole }: PlanOptions): Failure | null {

@@ -35,22 +35,13 @@ function diffWithin(budget: DiffBudget, path: string, before: string | null, aft
 
 function describeChange(change: Change, changes: Change[], snapshots: Snapshots, budget: DiffBudget): FileChange {
   const { path, kind, notes, warnings } = change;
+  const named = { path, kind, notes, warnings };
   const isLink = snapshotAt(snapshots, path)?.link && change.op !== "write";
   const entry = isLink ? undefined : oldEntryOf(change, changes, snapshots);
   const old = entry && "sha256" in entry ? entry : null;
   const oldText = old?.type === "text" ? old.text : null;
   const [sha256_before, bytes_before] = [old?.sha256 ?? null, old?.size ?? null];
-  const gone = {
-    path,
-    kind,
-    notes,
-    warnings,
-    sha256_before,
-    sha256_after: null,
-    bytes_before,
-    bytes_after: null,
-    diff: "",
-  };
+  const gone = { ...named, sha256_before, sha256_after: null, bytes_before, bytes_after: null, diff: "" };
   const written = (text: string, final_newline_added = false): FileChange => {
     const before = oldText !== null && final_newline_added && viewOf(oldText) !== "" ? terminated(oldText) : oldText;
     const diff = diffWithin(budget, path, before, text, finalPathOf(change));
@@ -63,11 +54,8 @@ function describeChange(change: Change, changes: Change[], snapshots: Snapshots,
       const { to, text } = change;
       const same = { ...gone, sha256_after: sha256_before, bytes_after: bytes_before };
       const after = text === undefined ? same : written(text, change.final_newline_added);
-      return {
-        ...after,
-        to,
-        diff: `diff --git a/${path} b/${to}\nrename from ${path}\nrename to ${to}\n${after.diff}`,
-      };
+      const header = `diff --git a/${path} b/${to}\nrename from ${path}\nrename to ${to}\n`;
+      return { ...after, to, diff: header + after.diff };
     }
     case "delete_file":
       return { ...gone, diff: unifiedDiff(path, oldText ?? "", null) };

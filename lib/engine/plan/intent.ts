@@ -69,18 +69,13 @@ export function placesOf(intent: Intent, snapshotOf: (path: string) => Snapshot 
     }
     const { real_path, link, entry, respelled } = snapshot;
     // Two new names that differ only in their Unicode form would be twins.
-    const names = new Set([
-      path,
-      real_path,
-      link?.path ?? path,
-      entry.type === "absent" ? real_path.normalize() : path,
-    ]);
+    const twin = entry.type === "absent" ? real_path.normalize() : path;
     const [source] = places;
     places.push({
       intent,
       path,
       snapshot,
-      names: [...names],
+      names: [...new Set([path, real_path, link?.path ?? path, twin])],
       isDestination: source !== undefined,
       isNew: entry.type === "absent" && respelled === undefined,
       isFreed: false,

@@ -1,11 +1,11 @@
 import { checkPath } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { messageOf } from "../../protocol/result";
-import { type Change, isBelow } from "../change";
+import type { Change } from "../change";
 import { Budget } from "../diagnosis/budget";
 import { type Failure, failureOf } from "../failure";
 import { doubtfulNames, headWarnings } from "../patch/check-names";
-import { asAbsent, type Snapshots, snapshotAt, type Target } from "../snapshot";
+import { type Snapshots, snapshotAt, type Target } from "../snapshot";
 import { DiffBudget } from "../text/diff-blocks";
 import { changeOf, type Outcome } from "./change-of";
 import { checkPlaces, type PlanOptions, suspectPrefix } from "./check-target";
@@ -60,7 +60,7 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
   if (touchesTooMuch) return { ok: false, failures: [touchesTooMuch] };
 
   markFreed(all);
-  const [force, budget, diffBudget] = [options.force ?? false, new Budget(), new DiffBudget()];
+  const shared = { force: options.force ?? false, budget: new Budget(), diffBudget: new DiffBudget() };
   const outcomes = new Map<string, Outcome>();
   const failures = resolved.flatMap((places) => {
     if (!Array.isArray(places)) return places;
@@ -72,16 +72,7 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
     const key = `${own.isFreed} ${snapshot.real_path}`;
     const earlier = outcomes.get(key);
     const text = snapshot.entry.type === "text" ? snapshot.entry.text : "";
-    const rewrite = earlier?.rewrite ?? {
-      path,
-      text,
-      notes: [],
-      warnings: [],
-      converted: 0,
-      force,
-      budget,
-      diffBudget,
-    };
+    const rewrite = earlier?.rewrite ?? { ...shared, path, text, notes: [], warnings: [], converted: 0 };
     const { kind, op, index } = earlier?.destination ? earlier : intent;
     outcomes.set(key, {
       path,
@@ -96,17 +87,9 @@ export function planChanges(actions: Action[], snapshots: Snapshots, options: Pl
     return rewriteSafely(rewrite, own).map((each) => inAction(each, own, intent.index));
   });
   if (failures.length > 0) return { ok: false, failures };
-  const moves = planMoves([...outcomes.values()], snapshots, force);
+  const moves = planMoves([...outcomes.values()], snapshots, shared.force);
   if (!moves.ok) return moves;
-  const changes = moves.outcomes.flatMap((outcome) => {
-    // A folder that moves have emptied goes, so asking for it is a change although it exists.
-    const isLeft = ({ op, path }: Outcome): boolean => op === "move" && isBelow(path, outcome.path);
-    const isKept = outcome.op === "make_folder" && moves.outcomes.some(isLeft);
-    return (
-      changeOf(isKept ? { ...outcome, snapshot: asAbsent(outcome.snapshot) } : outcome, options.normalizeEol) ?? []
-    );
-  });
-  return { ok: true, changes };
+  return { ok: true, changes: moves.outcomes.flatMap((outcome) => changeOf(outcome, options.normalizeEol) ?? []) };
 }
 
 /** A suspected path gets this far only if it was overruled. */

@@ -2,7 +2,7 @@
 import { checkPath, refuseProtected } from "../../protocol/paths";
 import { isBelow, movesOfFolder } from "../change";
 import { type Failure, failureOf } from "../failure";
-import { type Snapshots, snapshotAt } from "../snapshot";
+import { asAbsent, type Snapshots, snapshotAt } from "../snapshot";
 import type { Located, Outcome } from "./change-of";
 import { inAction } from "./intent";
 import { overruled } from "./rewrite";
@@ -51,6 +51,9 @@ export function planMoves(planned: Outcome[], snapshots: Snapshots, force: boole
   const outcomes = planned.flatMap(split).filter((outcome) => !carriedEdits.has(outcome));
   for (const outcome of outcomes) {
     const { path, snapshot, destination } = outcome;
+    // A folder that moves have emptied goes, so asking for it is a change although it exists.
+    const movesOut = (other: Outcome): boolean => other.op === "move" && isBelow(other.path, path);
+    if (outcome.op === "make_folder" && outcomes.some(movesOut)) outcome.snapshot = asAbsent(snapshot);
     if (!snapshot.generated || snapshot.entry.type === "folder") continue;
     if (!destination || destination.snapshot.generated) continue;
     const message = `${path} is git-ignored, generated or a credential file, and ${destination.path} is not, so once moved it could be committed or sent to a model.`;

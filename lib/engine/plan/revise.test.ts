@@ -2,8 +2,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { sha256 } from "../../protocol/sha256";
 import { edit, plan, update } from "../testing/in-memory";
+import { hunksOf } from "../text/hunks";
 import { describeChanges } from "./describe-changes";
-import { hunksOf, reviseChanges } from "./revise";
+import { reviseChanges } from "./revise";
 
 const MIDDLE = "1\r\n2\n3\r\n4\n5\n6\n7\n8\n";
 const TEXT = `\uFEFFa\r\n${MIDDLE}z`;

@@ -1,13 +1,11 @@
 import type { Action } from "../../protocol/reply";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { type Change, finalPathOf, isBelow, newTextOf, oldEntryOf } from "../change";
-import { type Snapshots, snapshotAt } from "../snapshot";
+import { type Entry, type Snapshots, snapshotAt } from "../snapshot";
 import { fileTextOf, viewOf, withEndings } from "../text/file-text";
 import { type Hunk, headerOf, hunksBetween, hunksOf } from "../text/hunks";
 import { splitLines } from "../text/lines";
 import { planChanges } from "./plan-changes";
-
-export { type Hunk, hunksOf };
 
 const KIND_OF_OP = { make_folder: "CREATE_DIR", delete_file: "DELETE_FILE", delete_folder: "DELETE_DIR" } as const;
 
@@ -47,14 +45,13 @@ export function reviseChanges(
     if (!change || !snapshot)
       return refuse("ERR_BAD_INPUT", `The preview has no change to ${revision.path}. Reload it.`);
     const { path } = change;
-    const own: Snapshots = {
-      [path]: { ...snapshot, entry: oldEntryOf(change, changes, snapshots) ?? { type: "absent" } },
-    };
-    const action = revision.drop ? succeed(null) : reviseChange(change, own, revision);
+    const entry = oldEntryOf(change, changes, snapshots) ?? { type: "absent" };
+    const action = revision.drop ? succeed(null) : reviseChange(change, entry, revision);
     if (!action.ok) return action;
     if (action.value) actions.push(action.value);
     if (newTextOf(change) === undefined && (action.value || (change.op === "move" && !revision.drop))) continue;
     // The text is the user's own, so it is held to no older protocol and is under no suspicion.
+    const own = { [path]: { ...snapshot, entry } };
     const plan = planChanges(action.value ? [action.value] : [], own, { protocol: 3, force: true, normalizeEol });
     if (!plan.ok) return refuse(plan.failures[0]?.code ?? "ERR_EDIT_APPLY_FAILED", plan.failures[0]?.message ?? "");
     const [planned] = plan.changes;
@@ -82,19 +79,17 @@ function needsGone(change: Change, path: string): boolean {
 }
 
 /** One file's revision as an action against its original bytes; null if it leaves them as they are. */
-function reviseChange(change: Change, snapshots: Snapshots, revision: Revision): Result<Action | null> {
+function reviseChange(change: Change, entry: Entry, revision: Revision): Result<Action | null> {
   const { path } = change;
   const dropped = revision.text === undefined ? new Set(revision.dropped_hunks) : new Set<number>();
   const text = newTextOf(change);
   if (text === undefined) {
     if (revision.text !== undefined) return refuse("ERR_BAD_INPUT", `${path} has no new text to edit.`);
     if (change.op === "move" || change.op === "write") return succeed(null);
-    const kind = KIND_OF_OP[change.op];
-    return succeed(dropped.size > 0 ? null : { kind, path });
+    return succeed(dropped.size > 0 ? null : { kind: KIND_OF_OP[change.op], path });
   }
 
-  const entry = snapshotAt(snapshots, path)?.entry;
-  const before = entry?.type === "text" ? entry.text : "";
+  const before = entry.type === "text" ? entry.text : "";
   const hunks = dropped.size > 0 ? hunksOf(before, text) : [];
   if ([...dropped].some((index) => hunks[index] === undefined)) {
     return refuse("ERR_BAD_INPUT", `The change to ${path} has no such hunk. Reload the preview.`);
@@ -102,7 +97,7 @@ function reviseChange(change: Change, snapshots: Snapshots, revision: Revision):
   if (dropped.size > 0 && dropped.size === hunks.length) return succeed(null);
 
   const proposed = fileTextOf(text);
-  if (entry?.type !== "text") {
+  if (entry.type !== "text") {
     const content = revision.text === undefined ? text : proposed.bom + restoreEndings(proposed.raw, revision.text);
     // Both make a new file, but only an update may do so through a link whose target is missing.
     return succeed({ kind: change.kind === "UPDATE_FILE" ? "UPDATE_FILE" : "CREATE_FILE", path, content });

@@ -5,8 +5,7 @@ import { runEdit } from "../edit/judge-edit";
 import { originalOf, suspectNewText } from "../edit/suspicions";
 import { type Failure, failureOf } from "../failure";
 import { applyPatch } from "../patch/apply-patch";
-import { parsePatch, textAddedBy } from "../patch/parse-patch";
-import { withoutPositions } from "../patch/without-positions";
+import { parsePatch, textAddedBy, withoutPositions } from "../patch/parse-patch";
 import { fileTextOf, replaceWholeText, viewOf } from "../text/file-text";
 import { passagesBetween } from "../text/hunks";
 import { isBlank } from "../text/lines";
@@ -82,9 +81,8 @@ function applyContent(rewrite: Rewrite, content: string): Failure[] {
   Object.assign(rewrite, replaceWholeText(file, content));
   const original = originalOf(file.view, rewrite.path);
   const whole = { oldSpan: { start: 0, end: 0 }, newSpan: { start: 0, end: view.length } };
-  for (const { oldSpan, newSpan } of file.view === ""
-    ? [whole]
-    : passagesBetween(file.view, view, rewrite.diffBudget)) {
+  const passages = file.view === "" ? [whole] : passagesBetween(file.view, view, rewrite.diffBudget);
+  for (const { oldSpan, newSpan } of passages) {
     const suspicion = suspectNewText(original, { ...oldSpan, text: view.slice(newSpan.start, newSpan.end) });
     if (suspicion) return weighSuspicion(rewrite, file.view, suspicion);
   }

@@ -2,7 +2,7 @@ import { type HashedAction, isHashed } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
 import { newTextOf } from "../change";
 import type { Failure } from "../failure";
-import { withoutPositions } from "../patch/without-positions";
+import { withoutPositions } from "../patch/parse-patch";
 import { entryOfText, type Snapshots } from "../snapshot";
 import { isJoined } from "./conflicts";
 import { planChanges, targetsOf } from "./plan-changes";

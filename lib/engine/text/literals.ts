@@ -54,17 +54,13 @@ const SYNTAXES: [files: RegExp, kind: TextKind, strings: string[], comments: str
   [/\.(?:properties|pot?|[ct]sv|tex|sty|bib|snap|jsonl|ndjson|log|patch|diff|ics|map|golden|sed|l)$/, "data", [], []],
 ];
 
-const compiled = new Map<number, Syntax>();
-
 /** What a file's name says of its text. */
 export function syntaxOf(path: string): Syntax {
-  const index = SYNTAXES.findIndex(([files]) => files.test(path.toLowerCase()));
-  const [, kind = "other", strings = [HEREDOC, "`.*?`", ...QUOTES], comments = []] = SYNTAXES[index] ?? [];
+  const known = SYNTAXES.find(([files]) => files.test(path.toLowerCase()));
+  const [, kind = "other", strings = [HEREDOC, "`.*?`", ...QUOTES], comments = []] = known ?? [];
   const anyOf = (patterns: string[]): string => patterns.join("|") || "(?!)";
   const source = `(?<escape>\\\\[^])|(?<comment>${anyOf(comments)})|${anyOf(strings)}`;
-  const syntax = compiled.get(index) ?? { kind, tokens: new RegExp(source, "g") };
-  compiled.set(index, syntax);
-  return syntax;
+  return { kind, tokens: new RegExp(source, "g") };
 }
 
 /** The strings and comments of a text, and the escapes that stand outside both. */

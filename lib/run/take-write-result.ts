@@ -52,19 +52,13 @@ export function takeWriteResult(run: RunState, result: WriteOutcome, findDamage?
     }
     case "failed":
       if (result.unfinished) emit(run, "WRITE_UNFINISHED");
-      takeWriteFailure(run, result);
+      beginDerivedAttempt(run, "write", {});
+      recordFailures(run, [wholeReplyFailure(result)]);
+      // The preview is still good once the other writer is done, so someone who is there can accept it again.
+      if (result.code === "ERR_BUSY" && run.start.model_repair && run.preview) {
+        run.waiting = { for: "decision", changes: run.preview.changes };
+      } else endAsFailed(run);
       break;
-  }
-}
-
-function takeWriteFailure(run: RunState, problem: Problem): void {
-  beginDerivedAttempt(run, "write", {});
-  recordFailures(run, [wholeReplyFailure(problem)]);
-  // The preview is still good once the other writer is done, so someone who is there can accept it again.
-  if (problem.code === "ERR_BUSY" && run.start.model_repair && run.preview) {
-    run.waiting = { for: "decision", changes: run.preview.changes };
-  } else {
-    endAsFailed(run);
   }
 }
 

@@ -87,7 +87,7 @@ export class FileIndex {
       const rules = isGenerated.versionIn(folder);
       let listing = this.#listings.get(folder);
       if (listing?.stamp !== stampOf(stats) || listing.rules !== rules) {
-        listing = { stamp: settledStamp(stats), rules, ...this.#entriesOf(folder, isGenerated, listing) };
+        listing = { stamp: settledStamp(stats), rules, ...this.#entriesOf(folder, isGenerated) };
         if (!Number.isNaN(listing.stamp)) this.#unsaved += BYTES_AN_ENTRY * listing.files.length;
       }
       listings.set(folder, listing);
@@ -100,12 +100,8 @@ export class FileIndex {
     this.files = files.sort((first, second) => (first.path < second.path ? -1 : 1));
   }
 
-  #entriesOf(
-    folder: string,
-    isGenerated: (relative: string, isFolder: boolean) => boolean,
-    earlier: Listing | undefined,
-  ): Pick<Listing, "files" | "folders" | "skipped"> {
-    const known = new Map(earlier?.files.map((file) => [file.path, file]));
+  #entriesOf(folder: string, isGenerated: ReturnType<typeof generatedTest>): Omit<Listing, "stamp" | "rules"> {
+    const known = new Map(this.#listings?.get(folder)?.files.map((file) => [file.path, file]));
     const files: IndexedFile[] = [];
     const folders: string[] = [];
     const skipped: string[] = [];

@@ -11,8 +11,11 @@ const search = async (workspace, query: string, glob?: string | null, signal?: A
 
 test("a search is literal, counts each line once, and sees no BOM or CR", async () => {
   const workspace = scratchWorkspace({ a: "\uFEFFя.*( я.*(\r\nяxx(\r\n\r\nlast я.*(" });
-  expect(await search(workspace, "я.*(")).toMatchObject({ paths: ["a"], total_matches: 2 });
-  expect((await search(workspace, "(\nяxx")).total_matches).toBe(1);
+  expect(await search(workspace, "я.*(")).toMatchObject({
+    paths: ["a"],
+    remarks: expect.arrayContaining(["2 matching lines in 1 file."]),
+  });
+  expect((await search(workspace, "(\nяxx")).remarks).toContain("1 matching line in 1 file.");
   expect((await search(workspace, "")).paths).toEqual([]);
 });
 
@@ -58,10 +61,12 @@ test("what a search does not show, it counts or names", async () => {
     old: Buffer.from("needle é", "latin1"),
   });
   expect(await search(workspace, "needle")).toMatchObject({
-    total_matches: 270,
     total_files: 121,
     paths: expect.toSatisfy((paths) => paths.length === 100),
-    unsearched: [{ path: "old", reason: expect.stringContaining("UTF-8") }],
+    remarks: expect.arrayContaining([
+      "270 matching lines in 121 files.",
+      expect.stringMatching(/^old was not .*UTF-8/),
+    ]),
   });
 });
 

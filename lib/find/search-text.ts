@@ -1,26 +1,17 @@
 import picomatch from "picomatch";
+import { counted } from "../engine/text/lines";
 import { normalizePath } from "../protocol/paths";
+import type { Matches } from "../run/context/answer-requests";
 import { whyLeftOut, withholdSecrets } from "../secrets/gate";
+import { describeSkipped, firstOf } from "./describe-paths";
 import type { FileView } from "./file-view";
 import { type FileSummary, mayHold } from "./summarize-file";
 
-export interface SearchResult {
-  /** The first of the files that hold the text. */
-  paths: string[];
-  /** The number of lines on which a match starts. */
-  total_matches: number;
-  total_files: number;
-  /** So many files match that counting stopped, and the totals are the least that there are. */
-  stopped_early: boolean;
-  /** The first of the files that may hold the text, but can't be shown. */
-  unsearched: { path: string; reason: string }[];
-  /** The files whose path holds the text, in any letter case. */
-  matching_paths: string[];
-  /** What no search looks at, as a view lists it. */
-  skipped: string[];
-}
+/** With `stopped_early`, so many files match that counting stopped, and the total is the least that there is. */
+type SearchResult = Matches & { total_files: number; stopped_early: boolean };
 
 const MAX_PATHS = 100;
+const MAX_MATCHING_PATHS = 30;
 const MAX_UNSEARCHED = 20;
 const MAX_COUNTED_FILES = 2000;
 const MAX_GLOB_CHARS = 200;
@@ -37,18 +28,10 @@ const UNSEARCHED: Partial<Record<FileSummary["kind"], string>> = {
 export function searchText({ files, skipped, textOf }: FileView, query: string, glob?: string | null): SearchResult {
   const needle = query.replaceAll("\r\n", "\n");
   const isWanted = glob ? matcherOf(glob) : () => true;
-  const lowered = needle.toLowerCase();
-  const found: SearchResult = {
-    paths: [],
-    total_matches: 0,
-    total_files: 0,
-    stopped_early: false,
-    unsearched: [],
-    matching_paths: files.flatMap(({ path }) =>
-      needle && path.toLowerCase().includes(lowered) && isWanted(path) ? path : [],
-    ),
-    skipped,
-  };
+  const paths: string[] = [];
+  const unsearched: string[] = [];
+  let [total_lines, total_files] = [0, 0];
+  let stopped_early = false;
   const isCandidate = mayHold(needle.split("\n"));
   for (const { path, summary } of needle === "" ? [] : files) {
     if (summary?.kind === "binary") continue;
@@ -58,19 +41,33 @@ export function searchText({ files, skipped, textOf }: FileView, query: string, 
     if (isReadable && (!whole.includes(needle) || whole.includes("\0"))) continue;
     const reason = summary && UNSEARCHED[summary.kind];
     if (reason) {
-      if (found.unsearched.length < MAX_UNSEARCHED) found.unsearched.push({ path, reason });
+      unsearched.push(`${path} was not searched: ${reason}.`);
       continue;
     }
-    if (found.total_files === MAX_COUNTED_FILES) return { ...found, stopped_early: true };
+    stopped_early = total_files === MAX_COUNTED_FILES;
+    if (stopped_early) break;
     // To list a file for a match in a secret would confirm a guess at it. Files that are only counted are spared the scan.
-    const isListed = found.paths.length < MAX_PATHS;
+    const isListed = paths.length < MAX_PATHS;
     const matches = countMatchingLines(isListed ? withoutSecretLines(path, whole) : whole, needle);
     if (matches === 0) continue;
-    found.total_files += 1;
-    found.total_matches += matches;
-    if (isListed) found.paths.push(path);
+    total_files += 1;
+    total_lines += matches;
+    if (isListed) paths.push(path);
   }
-  return found;
+
+  const lowered = needle.toLowerCase();
+  const named = files
+    .flatMap(({ path }) => (needle && path.toLowerCase().includes(lowered) ? path : []))
+    .filter(isWanted);
+  const totals = `${counted(total_lines, "matching line")} in ${counted(total_files, "file")}.`;
+  const remarks = [
+    paths.length > 0 && (stopped_early ? `At least ${totals}` : totals),
+    paths.length < total_files && `Only ${paths.length} files are listed; search again with a glob for the others.`,
+    named.length > 0 && `Paths that match: ${firstOf(named, MAX_MATCHING_PATHS)}`,
+    ...unsearched.slice(0, MAX_UNSEARCHED),
+    `Not searched: ${[...describeSkipped(skipped), "binary files, and lines that hold secrets"].join(", ")}.`,
+  ];
+  return { paths, remarks: remarks.filter((remark) => remark !== false), total_files, stopped_early };
 }
 
 function withoutSecretLines(path: string, text: string): string {

@@ -1,7 +1,7 @@
 // What a request's first prompt should hold of a workspace: the files that it names, the best of the rest, and a map.
 
 import type { LineRange } from "../engine/failure";
-import { ALL_LINES, type Context, mergeRanges } from "../run/context/context";
+import { ALL_LINES, type Context, firstThatFit, mergeRanges } from "../run/context/context";
 import { definitionsIn, topLevelNames } from "../run/context/definitions";
 import { outlineRoom } from "../run/context/outline";
 import { type FileView, pathsOf } from "./file-view";
@@ -21,7 +21,7 @@ export interface SurveyOptions {
   max_file_chars: number;
 }
 
-export interface Survey {
+interface Survey {
   named: Mention[];
   /** The best first. One with no passages goes whole. */
   found: { path: string; passages?: LineRange[] }[];
@@ -82,11 +82,8 @@ export function survey(view: FileView, options: SurveyOptions): Survey {
   const sure = others.filter(({ path }) => traced.has(path)).slice(0, Math.ceil(places / 2));
   const ranked = others.filter((file) => !sure.includes(file) && (file.score >= least || traced.has(file.path)));
   const warranted = Math.max(ranking.strength * CHARS_A_WORD, (sure.length + 1) * USUAL_PICK_CHARS);
-  let used = 0;
-  const likeliest = [...sure, ...ranked.slice(0, places - sure.length)].filter(({ path }) => {
-    used += Math.min(view.textOf(path).length, USUAL_PICK_CHARS);
-    return used <= warranted;
-  });
+  const picks = [...sure, ...ranked.slice(0, places - sure.length)];
+  const likeliest = firstThatFit(picks, warranted, ({ path }) => Math.min(view.textOf(path).length, USUAL_PICK_CHARS));
   // A dropped file leaves its place empty. Another that moved up would be sent without the user having seen it.
   const best = likeliest.sort((first, second) => second.score - first.score).filter(({ path }) => !dropped.has(path));
 
@@ -156,14 +153,8 @@ function symbolsOf(path: string, text: string, { words }: Ranking): string[] {
     });
     return { name, score };
   });
-  let used = 0;
-  return scored
-    .sort((first, second) => second.score - first.score)
-    .map(({ name }) => name)
-    .filter((name) => {
-      used += name.length + 2;
-      return used <= MAX_SYMBOL_CHARS;
-    });
+  const names = scored.sort((first, second) => second.score - first.score).map(({ name }) => name);
+  return firstThatFit(names, MAX_SYMBOL_CHARS, (name) => name.length + 2);
 }
 
 /** The parts of a file that match a request best, in order and within `room` characters. `frames` are lines that it gives. */

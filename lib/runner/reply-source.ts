@@ -77,7 +77,6 @@ async function askForReply(settings: Settings, { state, prompt, tell, signal, on
   });
   const { usage } = answer.ok ? answer.value : answer;
   if (signal?.aborted) return { type: "discard", usage };
-  if (!answer.ok)
-    return { type: "no_reply", code: answer.code, message: answer.message, usage, by_model: answer.by_model };
-  return { ...replyInput(state, answer.value.text), ...answer.value };
+  if (answer.ok) return { ...replyInput(state, answer.value.text), ...answer.value };
+  return { type: "no_reply", code: answer.code, message: answer.message, usage, by_model: answer.by_model };
 }

@@ -9,6 +9,7 @@ import {
   type ContextBudget,
   type ContextFile,
   type Excerpt,
+  firstThatFit,
   type Lookup,
   type Search,
   withAsk,
@@ -190,12 +191,8 @@ function searchAnswer(query: string, files: ContextFile[], room: number): Omit<S
   let fitting: Excerpt[] = [];
   for (const { around, hits } of EXTENTS) {
     const excerpts = found.map(({ file, ranges }) => excerptOf(file, ranges.slice(0, hits), around));
-    let used = text.length;
-    fitting = excerpts.filter((excerpt) => {
-      used += excerpt.text.length;
-      return used <= room;
-    });
-    if (fitting.length === excerpts.length) break;
+    fitting = firstThatFit(excerpts, room - text.length, (excerpt) => excerpt.text.length);
+    if (fitting.length === found.length) break;
   }
   const rest = found.length - fitting.length;
   return { text: rest > 0 ? `${text}\n[… no lines are shown of the last ${rest} files …]` : text, excerpts: fitting };

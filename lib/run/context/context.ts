@@ -93,3 +93,12 @@ export function covers(merged: LineRange[], others: LineRange[]): boolean {
 export function countLines(merged: LineRange[]): number {
   return merged.reduce((sum, { start, end }) => sum + end - start + 1, 0);
 }
+
+/** The items from the start of a list that fit in `room` together. */
+export function firstThatFit<Item>(items: Item[], room: number, sizeOf: (item: Item) => number): Item[] {
+  let used = 0;
+  return items.filter((item) => {
+    used += sizeOf(item);
+    return used <= room;
+  });
+}

@@ -5,6 +5,7 @@ import {
   type Context,
   type ContextBudget,
   type ContextFile,
+  firstThatFit,
   isNamed,
   isWantedWhole,
 } from "./context";
@@ -186,13 +187,8 @@ function reportOf(fitting: Fitting, more: Pick<ContextReport, "note_ids" | "rese
 
 /** The paths that matter most are kept, and then listed in the order of a folder. */
 function mapBlock({ paths, truncated, symbols = {}, total }: NonNullable<Context["map"]>, room: number): string {
-  let used = 0;
-  const kept = paths
-    .map((path) => (Object.hasOwn(symbols, path) ? `${path}: ${symbols[path]?.join(", ")}` : path))
-    .filter((line) => {
-      used += line.length + 1;
-      return used <= room;
-    });
+  const lines = paths.map((path) => (Object.hasOwn(symbols, path) ? `${path}: ${symbols[path]?.join(", ")}` : path));
+  const kept = firstThatFit(lines, room, (line) => line.length + 1);
   const count = total ? `${total - kept.length} ` : "";
   const more = truncated || kept.length < paths.length ? [`[… ${count}more files; use search to find them …]`] : [];
   return ["WORKSPACE_MAP:", ...kept.sort(), ...more].join("\n");

@@ -1,3 +1,4 @@
+import { firstThatFit } from "../context/context";
 import type { Turn } from "../run-state";
 
 const MAX_HISTORY_CHARS = 24_000;
@@ -24,18 +25,11 @@ export function clip(text: string, most: number): string {
 
 /** The latest turns that fit, oldest first. `said` is what a chat already holds; `happened` is news to it. */
 export function recallTurns(turns: Turn[]): { said: string; happened: string }[] {
-  let used = 0;
-  return turns
-    .toReversed()
-    .map(({ request, summary, result, diff }) => ({
-      said: `EARLIER REQUEST:\n${clip(request, MAX_TEXT_CHARS)}\nYOUR ${result === "planned" ? "PLAN" : "SUMMARY"}:\n${clip(summary, result === "planned" ? MAX_PLAN_CHARS : MAX_TEXT_CHARS)}`,
-      happened: [RESULTS[result], clip(diff, MAX_DIFF_CHARS)].filter(Boolean).join("\n"),
-    }))
-    .filter(({ said, happened }) => {
-      used += said.length + happened.length;
-      return used <= MAX_HISTORY_CHARS;
-    })
-    .reverse();
+  const latest = turns.toReversed().map(({ request, summary, result, diff }) => ({
+    said: `EARLIER REQUEST:\n${clip(request, MAX_TEXT_CHARS)}\nYOUR ${result === "planned" ? "PLAN" : "SUMMARY"}:\n${clip(summary, result === "planned" ? MAX_PLAN_CHARS : MAX_TEXT_CHARS)}`,
+    happened: [RESULTS[result], clip(diff, MAX_DIFF_CHARS)].filter(Boolean).join("\n"),
+  }));
+  return firstThatFit(latest, MAX_HISTORY_CHARS, ({ said, happened }) => said.length + happened.length).reverse();
 }
 
 /** The turns that a prompt recalls, with no more of their texts than it has room for. */

@@ -114,11 +114,14 @@ export function readDraftTargets(host: Host, session: Session, step: RunStep, ta
   const restated = restatedChanges(before, lastAttempt(state).actions ?? [], chosen);
   const draft = { changes: before.changes.filter((change) => !restated.includes(change)), snapshots: before.snapshots };
   const { disk, seen } = readThroughDraft(workspace, draft, targets);
+  // Their listings say what is deleted, so no plainer look at the same path may take their place.
+  const deleted = new Set(draft.changes.flatMap(({ op, path }) => (op === "delete_folder" ? path : [])));
+  const listings = Object.entries(draft.snapshots).filter(([path]) => deleted.has(path));
   return {
     ...filesInput(state, seen, (written) => meantPath(workspace, written)),
     draft: {
       changes: draft.changes,
-      snapshots: { ...draft.snapshots, ...disk, ...foldersToDelete(draft) },
+      snapshots: { ...draft.snapshots, ...disk, ...Object.fromEntries(listings) },
       restated,
       lost: lost.changes.map(({ path }) => path),
     },
@@ -132,13 +135,8 @@ export function readDraftTargets(host: Host, session: Session, step: RunStep, ta
 function keepLostWork(workspace: Workspace, session: Session, change: Change): string[] {
   const text = newTextOf(change);
   if (text === undefined) return [];
-  const file = join(
-    sessionsFolder(workspace),
-    session.id,
-    "kept",
-    sha256(text).slice(0, 12),
-    basename(finalPathOf(change)),
-  );
+  const folder = join(sessionsFolder(workspace), session.id, "kept", sha256(text).slice(0, 12));
+  const file = join(folder, basename(finalPathOf(change)));
   writeAtomically(file, text, { mode: 0o600, sync: true });
   return [`Your edits of ${change.path} overlap a change on disk. The file as you had it is kept in ${file}`];
 }
@@ -160,12 +158,6 @@ function readThroughDraft(
   const unread = inFolders.filter(({ path }) => !Object.hasOwn(named, path));
   const disk = { ...named, ...readSnapshots(workspace, unread) };
   return { disk, seen: throughDraft(disk, files, targets) };
-}
-
-/** Their listings say what is deleted, so no plainer look at the same path may take their place. */
-function foldersToDelete({ changes, snapshots }: Proposal): Snapshots {
-  const paths = new Set(changes.flatMap(({ op, path }) => (op === "delete_folder" ? path : [])));
-  return Object.fromEntries(Object.entries(snapshots).filter(([path]) => paths.has(path)));
 }
 
 /** After a write that found files changed: the draft with those changes merged in, if no model is needed for that. */

@@ -1,6 +1,6 @@
 import { plannedRuns } from "../experiments/experiment";
 import { readExperiment, readResults } from "../experiments/experiment-store";
-import { type Result, succeed } from "../protocol/result";
+import type { Result } from "../protocol/result";
 import { anyValueOf, asksForExperiment, type Filter, not, termOf } from "../query/filter";
 import { RESULTS } from "../query/keys";
 import { effectiveSize, type Share, shareOf } from "../statistics/rates";
@@ -12,8 +12,9 @@ import {
   type Group,
   numberRequests,
 } from "../statistics/verdict";
+import type { FacetKey } from "../trace-index/facts";
 import { searchIndex } from "../trace-index/query/read-index";
-import { matchingTraceIds } from "../trace-index/query/search-traces";
+import { idsOf } from "../trace-index/query/search-traces";
 import type { FacetTerm, TraceSet } from "../trace-index/query/trace-set";
 import { forEachYielding } from "../traces/disk-use";
 import { readTrace } from "../traces/read-trace";
@@ -82,23 +83,20 @@ const MAX_MODELS = 20;
 const NAMES = { a: "A", b: "B" };
 
 export async function compareQueries(ws: Workspace, first: Filter, second: Filter): Promise<Result<QueryComparison>> {
-  const gradesOfA = await gradesOf(ws, first);
-  if (!gradesOfA.ok) return gradesOfA;
-  const gradesOfB = await gradesOf(ws, second);
-  if (!gradesOfB.ok) return gradesOfB;
-  const casesOfB = new Set(gradesOfB.value.map((run) => run.case));
-  const paired = gradesOfA.value.some((run) => casesOfB.has(run.case));
+  const results = await searchIndex(ws, (search) =>
+    [first, second].map((filter) => (filter.some(asksForExperiment) ? idsOf(search.find(filter)) : [])),
+  );
+  if (!results.ok) return results;
+  const [gradesOfA = [], gradesOfB = []] = await Promise.all(results.value.map((ids) => gradesOf(ws, ids)));
+  const casesOfB = new Set(gradesOfB.map((run) => run.case));
+  const paired = gradesOfA.some((run) => casesOfB.has(run.case));
   const mayOverlap = first.some(asksForExperiment) === second.some(asksForExperiment);
 
   return searchIndex(ws, (search) => {
     const [a, b] = [search.find(first), search.find(second)];
-    const valuesOf = (key: FacetTerm["key"]): string[] =>
+    const valuesOf = (key: FacetKey): string[] =>
       [...new Set([...a.values(key), ...b.values(key)].map(({ value }) => value))].slice(0, MAX_LINES);
-    const table = (
-      key: FacetTerm["key"],
-      values: readonly string[],
-      wholeOf: (side: TraceSet) => TraceSet,
-    ): ComparedLine[] => {
+    const table = (key: FacetKey, values: readonly string[], wholeOf: (side: TraceSet) => TraceSet): ComparedLine[] => {
       const [ofA, ofB] = [sharesIn(wholeOf(a)), sharesIn(wholeOf(b))];
       return values.map((value) => ({ value, a: ofA(termOf(key, value)), b: ofB(termOf(key, value)) }));
     };
@@ -107,7 +105,7 @@ export async function compareQueries(ws: Workspace, first: Filter, second: Filte
     return {
       a: sideOf(a),
       b: sideOf(b),
-      ...(paired ? compareByRequest(gradesOfA.value, gradesOfB.value, NAMES) : compareRuns(a, b)),
+      ...(paired ? compareByRequest(gradesOfA, gradesOfB, NAMES) : compareRuns(a, b)),
       paired,
       overlap: mayOverlap ? search.find([...first, ...second]).count : 0,
       by_result: by_result.filter((line) => line.a.count + line.b.count > 0 || line.value === "failed"),
@@ -148,13 +146,11 @@ function compareRuns(a: TraceSet, b: TraceSet): Comparison {
   };
 }
 
-/** For a query of an experiment's results, their grades; else none. */
-async function gradesOf(ws: Workspace, filter: Filter): Promise<Result<GradedRun[]>> {
-  const ids = filter.some(asksForExperiment) ? await matchingTraceIds(ws, filter) : succeed([]);
-  if (!ids.ok) return ids;
+/** The grades of some results of experiments. */
+async function gradesOf(ws: Workspace, ids: string[]): Promise<GradedRun[]> {
   const grades: GradedRun[] = [];
   const variants = new Map<string, Set<string>>();
-  await forEachYielding(ids.value, (id) => {
+  await forEachYielding(ids, (id) => {
     const stored = readTrace(ws, id);
     const { rerun, goal, experiment, variant } = stored.ok ? stored.value.trace : {};
     if (!rerun) return;
@@ -163,7 +159,7 @@ async function gradesOf(ws: Workspace, filter: Filter): Promise<Result<GradedRun
   });
   for (const [name, compared] of variants) grades.push(...runsNotMade(ws, name, compared));
   const requests = numberRequests(grades.map(({ request }) => String(request)));
-  return succeed(grades.map((run, at) => ({ ...run, request: requests[at] ?? at })));
+  return grades.map((run, at) => ({ ...run, request: requests[at] ?? at }));
 }
 
 /** The runs that a stopped experiment still owes for some variants. They have no trace, and could overturn a verdict. */

@@ -108,9 +108,6 @@ function addTrace(rows: NewRows, rowid: number, trace: Trace, profileIdOf: (fact
   for (const path of paths.all) addTerm("path", path);
   for (const path of paths.failed) addTerm("failed_path", path);
   for (const label of labels) addTerm("label", label);
-  if (session_id) addTerm("session", session_id);
-  // Any other id is found through its file's row.
-  if (foldCase(trace.trace_id) !== trace.trace_id) addTerm("id", trace.trace_id);
   // The process of a run under way may die without its file changing.
   if (trace.outcome === "running" && trace.pid !== undefined) addTerm("pid", String(trace.pid));
 }

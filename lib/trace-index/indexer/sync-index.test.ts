@@ -249,6 +249,7 @@ test("completion offers the values that the traces have, ready to insert", async
     put({
       ...trace,
       trace_id,
+      session_id: "Night-Run",
       error_codes: ["ERR_EDIT_AMBIGUOUS"],
       files: [{ ...trace.files[0], path: "My Docs/a.md" }],
     });
@@ -256,6 +257,7 @@ test("completion offers the values that the traces have, ready to insert", async
     unwrap(await suggest(ws, completionContext(text, text.length))).map(({ insert, count }) => [insert, count]);
   expect(await offered("code:ambig")).toEqual([["ERR_EDIT_AMBIGUOUS", 2]]);
   expect(await offered("path:my")).toEqual([['"My Docs/a.md"', 2]]);
+  expect(await offered("session:ni")).toEqual([["Night-Run", 2]]);
   expect(await offered("scripted:")).toEqual([
     ["true", 2],
     ["false", 0],

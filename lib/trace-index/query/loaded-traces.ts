@@ -4,6 +4,7 @@ import type Database from "libsql";
 import sql, { raw } from "sql-template-tag";
 import { foldCase } from "../../query/filter";
 import { isFlag, KEY_NAMES } from "../../query/keys";
+import { groupBy } from "../../statistics/verdict";
 import type { Cost } from "../../story/episode";
 import type { Sequel } from "../../story/tell-story";
 import type { FacetKey, Facts } from "../facts";
@@ -62,8 +63,8 @@ export class LoadedTraces {
   #traces: LoadedTrace[] = [];
   #storedFacts = new Map<number, Facts>();
   readonly #profiles = new Map<number | string, Profile>();
-  /** By key, and then by folded value. */
-  readonly #facts = new Map<string, Map<string, Fact>>();
+  /** By `key:value`. */
+  readonly #facts = new Map<string, Fact>();
   /** By the label's key, and then by `key=value`. */
   readonly #labels = new Map<string, Map<string, Fact>>();
 
@@ -82,14 +83,8 @@ export class LoadedTraces {
     const told = raw("sessions WHERE sequels IS NOT NULL");
     this.sequels = new Map(selectAll<[string, Sequel][]>(this.db, "json(sequels)", told).flat());
 
-    const groups = new Map<Profile, Group>();
-    for (const trace of this.#traces) {
-      const profile = this.#profileOf(trace);
-      if (!groups.has(profile)) groups.set(profile, { profile, traces: [] });
-      groups.get(profile)?.traces.push(trace);
-    }
-    this.groups = [...groups.values()];
-    for (const { traces } of this.groups) traces.sort(newestFirst);
+    const byProfile = groupBy(this.#traces, (trace) => this.#profileOf(trace));
+    this.groups = Array.from(byProfile, ([profile, traces]) => ({ profile, traces: traces.sort(newestFirst) }));
     this.#revision = revision;
   }
 
@@ -160,10 +155,9 @@ export class LoadedTraces {
   }
 
   #factOf(key: string, written: string): Fact {
-    const facts = this.#facts.get(key) ?? new Map<string, Fact>();
     const folded = foldCase(written);
-    const fact = facts.get(folded) ?? { folded, written };
-    this.#facts.set(key, facts.set(folded, fact));
+    const fact = this.#facts.get(`${key}:${folded}`) ?? { folded, written };
+    this.#facts.set(`${key}:${folded}`, fact);
     return fact;
   }
 }

@@ -9,7 +9,7 @@ import { searchIndex } from "./read-index";
 import type { Search } from "./search";
 import { type TimeBin, timeBins } from "./time-bins";
 import { loadRows, type TraceRow } from "./trace-rows";
-import { MET_ERROR, NOT_RUN, type TraceSet } from "./trace-set";
+import { groupsOfTraces, MET_ERROR, NOT_RUN, TraceSet } from "./trace-set";
 
 interface PageOptions {
   /** 50 by default. */
@@ -93,8 +93,8 @@ export async function* streamRows(ws: Workspace, filter: Filter): AsyncGenerator
 /** The traces on either side of one in a query's list. It need not match, as a mark may just have taken it out. */
 export function neighboursOf(ws: Workspace, filter: Filter, order: SortOrder, id: string): Promise<Result<Neighbours>> {
   return searchIndex(ws, (search) => {
-    const named = firstPlaces(search.find([termOf("id", id)], true), order, Infinity);
-    const own = named.find(({ trace_id }) => trace_id === id);
+    const groups = groupsOfTraces(search.loaded.groups, ({ trace_id }) => trace_id === id);
+    const [own] = firstPlaces(new TraceSet([], groups), order, 1);
     const beside = (way: 1 | -1): string | null =>
       (own && firstPlaces(search.find(filter), order, 1, own, way)[0]?.trace_id) ?? null;
     return { previous: beside(-1), next: beside(1) };

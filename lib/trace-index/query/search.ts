@@ -1,15 +1,6 @@
-import sql, { join, raw, type Sql } from "sql-template-tag";
+import sql, { join, type Sql } from "sql-template-tag";
 import { goldenDigests } from "../../goldens/golden-digests";
-import {
-  anyValueOf,
-  asksForExperiment,
-  type Filter,
-  foldCase,
-  matcherOf,
-  not,
-  type Term,
-  type Value,
-} from "../../query/filter";
+import { anyValueOf, asksForExperiment, type Filter, foldCase, matcherOf, not, type Term } from "../../query/filter";
 import { isTimeKey } from "../../query/keys";
 import { timeRangeOf } from "../../query/time-range";
 import { hasWords, tokenize } from "../../query/tokenize";
@@ -17,8 +8,10 @@ import { listTriage, type Triage } from "../../traces/triage";
 import type { Workspace } from "../../workspace/workspace";
 import { isLookupKey } from "../facts";
 import { selectAll, sqlList } from "../index-file";
-import type { Group, LoadedTraces } from "./loaded-traces";
+import type { Group, LoadedTrace, LoadedTraces } from "./loaded-traces";
 import { type FacetTerm, groupsOfTraces, groupsWhere, TraceSet } from "./trace-set";
+
+type Test = (trace: LoadedTrace) => boolean;
 
 /** Sorts after every character that can follow a prefix. */
 export const LAST_CHARACTER = "\u{10ffff}";
@@ -52,10 +45,8 @@ export class Search {
 
   /** Those of some traces for which a term holds that is neither a facet nor a time. */
   lookUp({ filter, groups }: TraceSet, term: Term): TraceSet {
-    const isFound = new Uint8Array(this.loaded.lastRow + 1);
-    for (const row of this.select<number>("id", sql`(${this.#rowsOf(term)})`)) isFound[row] = 1;
-    const [ifFound, ifNot] = verdictsOf(term);
-    const kept = groupsOfTraces(groups, ({ row }) => (isFound[row] ? ifFound : ifNot));
+    const holds = this.#testOf(term);
+    const kept = groupsOfTraces(groups, (trace) => holds(trace) !== term.negated);
     return new TraceSet([...filter, term], kept);
   }
 
@@ -82,40 +73,41 @@ export class Search {
     return groupsOfTraces(groups, ({ created_at }) => created_at >= (from ?? 0) && created_at < (to ?? Infinity));
   }
 
-  /** A query for the rows that have one of a term's values or, for a flag, of which it is true. */
-  #rowsOf({ key, values }: Term): Sql {
-    const triaged = (test: (triage: Triage) => boolean): Sql => {
-      const ids = [...this.triage].flatMap(([id, triage]) => (test(triage) ? id : []));
-      return sql`SELECT id FROM files WHERE trace_id IN ${sqlList(ids)}`;
-    };
-    const noted = (): Sql => triaged(({ note }) => note !== "" && hasWords(note, values));
-    if (key === "note") return noted();
-    if (key === "reviewed") return triaged(({ reviewed }) => reviewed);
-    if (key === "golden") return sql`SELECT id FROM traces WHERE input_digest IN ${sqlList([...this.goldens.keys()])}`;
-    if (key === "text") {
+  /** Tells whether a trace has one of a term's values. */
+  #testOf({ key, values }: Term): Test {
+    const isNamed = matcherOf(...values);
+    if (key === "id") return ({ trace_id }) => isNamed(foldCase(trace_id));
+    if (key === "session") return ({ session_id }) => session_id !== null && isNamed(foldCase(session_id));
+    if (key === "reviewed") return ({ trace_id }) => isNamed(String(this.triage.get(trace_id)?.reviewed ?? false));
+    if (key === "golden") {
+      const isPinned = this.#among(
+        sql`SELECT id FROM traces WHERE input_digest IN ${sqlList([...this.goldens.keys()])}`,
+      );
+      return (trace) => isNamed(String(isPinned(trace)));
+    }
+    if (key === "note" || key === "text") {
+      const ids = [...this.triage].flatMap(([id, { note }]) => (note !== "" && hasWords(note, values) ? id : []));
+      const noted = sql`SELECT id FROM files WHERE trace_id IN ${sqlList(ids)}`;
+      if (key === "note") return this.#among(noted);
       // Words hold only letters, digits and marks, so nothing in them is syntax to the full-text search.
       const phrases = values.map(({ text }) => `"${tokenize(text).join(" ")}" *`).join(" OR ");
-      return sql`${noted()} UNION ALL SELECT rowid FROM trace_words WHERE trace_words MATCH ${phrases}`;
+      return this.#among(sql`${noted} UNION ALL SELECT rowid FROM trace_words WHERE trace_words MATCH ${phrases}`);
     }
-    const lookups = values.flatMap((value) => [
-      sql`SELECT trace AS id FROM trace_terms WHERE key = ${key} AND ${columnMatches("value", value)}`,
-      ...(key === "id" ? [sql`SELECT id FROM files WHERE ${columnMatches("trace_id", value)}`] : []),
-    ]);
-    return join(lookups, " UNION ALL ");
+    const lookups = values.map(({ text, prefix }) => {
+      const [first, last] = [foldCase(text), foldCase(text) + (prefix ? LAST_CHARACTER : "")];
+      return sql`SELECT trace AS id FROM trace_terms WHERE key = ${key} AND value BETWEEN ${first} AND ${last}`;
+    });
+    return this.#among(join(lookups, " UNION ALL "));
+  }
+
+  /** Tells whether a trace's row is among the ids that a query selects. */
+  #among(rows: Sql): Test {
+    const isFound = new Uint8Array(this.loaded.lastRow + 1);
+    for (const row of this.select<number>("id", sql`(${rows})`)) isFound[row] = 1;
+    return ({ row }) => isFound[row] === 1;
   }
 }
 
 function isFacetTerm(term: Term): term is FacetTerm {
   return term.key !== "text" && !isTimeKey(term.key) && !isLookupKey(term.key);
-}
-
-/** Whether a term holds for a trace that its lookup finds, and for one that it does not. */
-function verdictsOf({ key, values, negated }: Term): [boolean, boolean] {
-  const holds = (own: string): boolean => matcherOf(...values)(own) !== negated;
-  return key === "reviewed" || key === "golden" ? [holds("true"), holds("false")] : [!negated, negated];
-}
-
-function columnMatches(name: string, { text, prefix }: Value): Sql {
-  const [column, value] = [raw(name), foldCase(text)];
-  return prefix ? sql`${column} BETWEEN ${value} AND ${value + LAST_CHARACTER}` : sql`${column} = ${value}`;
 }

@@ -15,12 +15,13 @@ export async function suggest(ws: Workspace, context: CompletionContext): Promis
   const { key, typed } = context;
   const isUncounted = key === "golden" || key === "reviewed" || key === "note" || key === "id";
   if (key === null || isUncounted || isTimeKey(key)) return succeed(fixedSuggestions(context));
-  if (isLookupKey(key)) return readWithPrisma(ws, (prisma) => lookUp(prisma, key, typed));
-  return searchIndex(ws, (search) => fromProfiles(search, key, typed));
+  if (isLookupKey(key) && key !== "session") return readWithPrisma(ws, (prisma) => lookUp(prisma, key, typed));
+  return searchIndex(ws, (search) => fromMemory(search, key, typed));
 }
 
-function fromProfiles(search: Search, key: FacetKey, typed: string): Suggestion[] {
-  const counts = search.find([], key === "experiment" || key === "variant").values(key);
+function fromMemory(search: Search, key: FacetKey | "session", typed: string): Suggestion[] {
+  const found = search.find([], key === "experiment" || key === "variant");
+  const counts = key === "session" ? found.sessions() : found.values(key);
   const unmet = (fixedValuesOf(key) ?? []).filter((fixed) => !counts.some(({ value }) => value === fixed));
   const startsSo = (value: string): number => Number(foldCase(value).startsWith(foldCase(typed)));
   // Any part of a value will do, because all codes start alike.

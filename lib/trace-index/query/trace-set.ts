@@ -1,5 +1,6 @@
 import { anyValueOf, type Filter, matcherOf, not, type Term, termOf } from "../../query/filter";
 import { printQuery } from "../../query/print-query";
+import { groupBy } from "../../statistics/verdict";
 import type { Cost } from "../../story/episode";
 import type { FacetKey } from "../facts";
 import type { Fact, Group, LoadedTrace } from "./loaded-traces";
@@ -110,6 +111,12 @@ export class TraceSet {
       for (const { labels } of traces) for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + 1);
     }
     return commonestFirst(counts);
+  }
+
+  /** Their sessions, in no particular order. */
+  sessions(): ValueCount[] {
+    const bySession = groupBy(this.traces(), ({ session_id }) => session_id);
+    return [...bySession].flatMap(([value, { length }]) => (value === null ? [] : { value, count: length }));
   }
 
   /** How many of these traces each independent unit has: their session, else their request, else the trace alone. */

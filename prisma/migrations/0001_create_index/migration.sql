@@ -19,7 +19,6 @@ CREATE TABLE traces (
   episode TEXT
 );
 CREATE INDEX traces_session_id_idx ON traces (session_id);
-CREATE INDEX traces_input_digest_idx ON traces (input_digest);
 
 CREATE TABLE profiles (
   id BIGINT NOT NULL PRIMARY KEY,

@@ -174,9 +174,9 @@ function meanOf(values: number[]): number {
 export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
   for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    groups.set(keyOf(item), group);
-    group.push(item);
+    const key = keyOf(item);
+    if (groups.has(key)) groups.get(key)?.push(item);
+    else groups.set(key, [item]);
   }
   return groups;
 }

@@ -1,6 +1,7 @@
 // A trace or a golden as a case: its request, and the context and files as they were then.
 
 import fs from "node:fs";
+import { LRUCache } from "lru-cache";
 import { entryOfText, type Snapshots, snapshotAt } from "../engine/snapshot";
 import { changedByTrace, differingPaths, hashesOf, lastSeen } from "../goldens/expectation";
 import { type GoldenFile, locate, readGolden } from "../goldens/golden-files";
@@ -45,7 +46,7 @@ export interface Case extends StoredBriefing {
   replyChars: number;
 }
 
-/** Reads cases, and keeps the first ones at hand: an experiment needs each for its estimate, and for every run. */
+/** Reads cases, and keeps the latest at hand: an experiment needs each for its estimate, and for every run. */
 export type CaseReader = (origin: CaseOrigin) => Result<Case>;
 
 const MAX_CACHED_CHARS = 48_000_000;
@@ -58,21 +59,16 @@ const NO_QUESTION = refuse("ERR_BAD_INPUT", "it only took up a draft again, or r
 const ASKED_NOBODY = ["draft", "check"];
 
 export function cachingCaseReader(workspace: Workspace, experiment: string): CaseReader {
-  const cache = new Map<string, Result<Case>>();
+  const cache = new LRUCache<string, Result<Case>>({ maxSize: MAX_CACHED_CHARS });
   const isGenerated = generatedTest(workspace);
-  let chars = 0;
-  let latest: string | null = null;
   return ({ kind, id }) => {
     const key = `${kind} ${id}`;
     const known = cache.get(key);
     if (known) return known;
     const whole = kind === "trace" ? caseOfTrace(workspace, id) : caseOfGolden(goldenOf(workspace, experiment, id));
     const read = whole.ok ? gateCase(whole.value, isGenerated) : whole;
-    // Once the cache is full, each case takes the place of the one before, whose runs have all begun by then.
-    if (latest !== null && chars > MAX_CACHED_CHARS) cache.delete(latest);
-    for (const { entry } of read.ok ? Object.values(read.value.files) : []) chars += "text" in entry ? entry.size : 0;
-    cache.set(key, read);
-    latest = key;
+    const files = read.ok ? Object.values(read.value.files) : [];
+    cache.set(key, read, { size: files.reduce((sum, { entry }) => sum + ("text" in entry ? entry.size : 0), 1) });
     return read;
   };
 }
@@ -150,9 +146,8 @@ function caseOfGolden(file: GoldenFile): Result<Case> {
 
 /** An imported edit that came with no request is given this one. */
 function isMadeUp(goal: string, files: Snapshots): boolean {
-  return (
-    goal.startsWith("Edit ") && snapshotAt(files, goal.slice("Edit ".length).split(", ", 1)[0] ?? "") !== undefined
-  );
+  const [, path] = /^Edit (.*?)(, |$)/s.exec(goal) ?? [];
+  return path !== undefined && snapshotAt(files, path) !== undefined;
 }
 
 /** The prompt that an import brought along says what was wanted. */

@@ -13,7 +13,7 @@ import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-
 import { isMissing } from "../system/system-error";
 import { formatAfter, type Upgrade, upgradeDocument } from "../system/upgrades";
 import { experimentsFolder } from "../traces/experiment-cases";
-import { objectIn } from "../traces/loose-json";
+import { parseObject } from "../traces/loose-json";
 import { statsAt } from "../workspace/read/stamp";
 import type { Workspace } from "../workspace/workspace";
 import {
@@ -176,18 +176,10 @@ function readLog<T>(
   const what = `A log of the experiment "${name}"`;
   const entries: T[] = [];
   for (const line of lines) {
-    const upgraded = upgradeDocument(fieldsOf(line), LOG_UPGRADES[log], what);
+    const upgraded = upgradeDocument(parseObject(line) ?? {}, LOG_UPGRADES[log], what);
     if (!upgraded.ok && upgraded.code === "ERR_NEWER_FORMAT") return upgraded;
     const entry = upgraded.ok ? schema.safeParse(upgraded.value) : null;
     if (entry?.success) entries.push(entry.data);
   }
   return succeed(entries);
-}
-
-function fieldsOf(line: string): Record<string, unknown> {
-  try {
-    return objectIn(JSON.parse(line)) ?? {};
-  } catch {
-    return {};
-  }
 }

@@ -11,10 +11,11 @@ import { costOf, formatCost } from "../settings/prices";
 import { groupBy, numberRequests } from "../statistics/verdict";
 import { forEachYielding } from "../traces/disk-use";
 import { type CaseReader, cachingCaseReader } from "./cases";
-import { type CaseOrigin, type Experiment, keyOf, openRuns, type RunResult } from "./experiment";
+import { type CaseOrigin, type Experiment, keyOf, type RunResult } from "./experiment";
 import { experimentFile, type Logs, listExperiments, readExperiment, readLogs, readResults } from "./experiment-store";
 import { NOT_KEPT, storedChange, tryJudge } from "./judge";
 import { firstPromptChars } from "./run-case";
+import { openRuns } from "./scores";
 import { commandOf, isSameVariant, withTodaysPrices } from "./variants";
 
 export const MAX_REPEAT = 100;
@@ -84,14 +85,13 @@ export async function planExperiment(host: Host, request: ExperimentRequest): Pr
     if (read.ok) usable.push({ ...origin, goal: read.value.goal, partial: read.value.briefing === null });
     else experiment.skipped.push({ ...origin, reason: read.message });
   });
+  const titleOf = (goal: string): string => shorten(goal.trim().split("\n", 1)[0] ?? "", MAX_TITLE_CHARS);
   const requests = numberRequests(usable.map(({ goal }) => goal));
-  experiment.cases = usable.map(({ goal, ...one }, at) => {
-    return {
-      ...one,
-      title: shorten(goal.trim().split("\n", 1)[0] ?? "", MAX_TITLE_CHARS),
-      request: requests[at] ?? at,
-    };
-  });
+  experiment.cases = usable.map(({ goal, ...one }, at) => ({
+    ...one,
+    title: titleOf(goal),
+    request: requests[at] ?? at,
+  }));
   const runs = experiment.cases.length * terms.variants.length * terms.repeat;
   if (runs <= MAX_RUNS) return planOf(host, experiment, { signal }, readCase);
   return refuse("ERR_BAD_INPUT", `That makes ${runs} runs, and an experiment may have ${MAX_RUNS}.`);
@@ -198,7 +198,7 @@ async function planOf(
     result.applied && !paid.has(keyOf(result)) && !storedChange(workspace, result);
   if (judgesAgain && results.some(isGone)) return refuse("ERR_NOT_FOUND", NOT_KEPT);
   const standing = { paid, results: judgesAgain ? results.map(unjudged) : results };
-  const estimate = await estimateOpenRuns(host, experiment, readCase, standing);
+  const estimate = await estimateRuns(host, experiment, readCase, standing);
   const isBegun = fs.existsSync(experimentFile(workspace, name, "experiment"));
   const plan = { experiment, estimate, readCase, isBegun, judgesAgain, trial: null };
   if (judge === null || estimate.runs === 0) return succeed(plan);
@@ -213,12 +213,7 @@ async function planOf(
 }
 
 /** It reads the cases that are still to be asked, and marks as `lost` each that can no longer be read. */
-async function estimateOpenRuns(
-  host: Host,
-  experiment: Experiment,
-  readCase: CaseReader,
-  logs: Logs,
-): Promise<Estimate> {
+async function estimateRuns(host: Host, experiment: Experiment, readCase: CaseReader, logs: Logs): Promise<Estimate> {
   const { cases, variants } = withTodaysPrices(experiment, host.workspace.home);
   const estimate: Estimate = { runs: 0, to_judge: 0, calls: 0, input_tokens: 0, output_tokens: 0, cost: 0 };
   // A case's prompts differ only in their rules, so one is built for all of its variants.

@@ -1,11 +1,13 @@
 // How an experiment is shown: on its page and by the command alike, and as a gate in CI.
 
+import { formatCount } from "../engine/text/lines";
 import type { TestCase } from "../goldens/replay/junit";
 import { termOf } from "../query/filter";
 import { printQuery } from "../query/print-query";
 import { describePrices, formatCost } from "../settings/prices";
 import { percentOf } from "../statistics/rates";
-import { type Experiment, endingOf, matrixOf, passes, type RunResult } from "./experiment";
+import type { Experiment, RunResult } from "./experiment";
+import { endingOf, matrixOf, passes } from "./scores";
 import type { ScoreName, Summary, VariantSummary } from "./summary";
 
 /** The scores that are shares of runs, as people read them. */
@@ -25,17 +27,15 @@ export function shownScores({ variants }: Summary): ScoreName[] {
   return (Object.keys(SCORE_LABELS) as ScoreName[]).filter((score, at) => at < 3 || isKnown(score));
 }
 
-const count = (amount: number): string => amount.toLocaleString("en-US");
-
 /** The rows below the scores, for the page and the command alike. A cell is null where there is nothing to say. */
 const FIGURES: Record<string, (variant: VariantSummary) => string | null> = {
-  "Runs with no score": ({ missing }) => (missing > 0 ? count(missing) : null),
+  "Runs with no score": ({ missing }) => (missing > 0 ? formatCount(missing) : null),
   Calls: ({ calls, estimated_calls }) =>
-    count(calls) + (estimated_calls > 0 ? ` (${count(estimated_calls)} with tokens estimated)` : ""),
-  Tokens: ({ tokens }) => tokens && `${count(tokens.input)} in, ${count(tokens.output)} out`,
+    formatCount(calls) + (estimated_calls > 0 ? ` (${formatCount(estimated_calls)} with tokens estimated)` : ""),
+  Tokens: ({ tokens }) => tokens && `${formatCount(tokens.input)} in, ${formatCount(tokens.output)} out`,
   "Of those, cached": ({ tokens }) =>
     tokens?.cache_read || tokens?.cache_write
-      ? `${count(tokens.cache_read)} read, ${count(tokens.cache_write)} written`
+      ? `${formatCount(tokens.cache_read)} read, ${formatCount(tokens.cache_write)} written`
       : null,
   Cost: ({ cost }) => (cost === null ? null : formatCost(cost)),
   "Today's price a million": ({ prices }) => prices && describePrices(prices),

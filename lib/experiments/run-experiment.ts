@@ -5,12 +5,12 @@ import type { Host } from "../runner/host";
 import type { ReplySource } from "../runner/reply-source";
 import { takeLock } from "../system/lock";
 import { removeTree } from "../system/rename-and-remove";
-import { reasonOf } from "../system/system-error";
+import { reasonOf, tryTo } from "../system/system-error";
 import { forEachYielding } from "../traces/disk-use";
 import { removeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import { keepGoldens } from "./cases";
-import { isScored, keyOf, openRuns, plannedRuns } from "./experiment";
+import { keyOf } from "./experiment";
 import {
   addToLog,
   experimentFile,
@@ -23,6 +23,7 @@ import {
 } from "./experiment-store";
 import { type Plan, unjudged } from "./plan-experiment";
 import { finishRun } from "./run-case";
+import { isScored, openRuns, plannedRuns } from "./scores";
 import { sourceOf } from "./variants";
 
 const DEFAULT_CONCURRENCY = 4;
@@ -49,14 +50,22 @@ export function startExperiment(
   const sources = options.sources ? succeed(options.sources) : allOf(variants.map((one) => sourceOf(host, one, cwd)));
   // Judging again needs no model, which may be gone by then.
   if (!sources.ok && plan.estimate.runs > plan.estimate.to_judge) return sources;
-  const release = lockAndStore(workspace, plan);
-  if (!release.ok) return release;
+  const lock = tryTo("start the experiment", () => takeLock(experimentFile(workspace, name, "lock"), LOCK_WAIT_MS));
+  if (!lock.ok) return lock;
+  const release = lock.value;
+  if (!release) return refuse("ERR_BUSY", `The experiment "${name}" is running already.`);
+  const tried = tryTo("start the experiment", () => store(workspace, plan));
+  const stored = tried.ok ? tried.value : tried;
+  if (!stored.ok) {
+    release();
+    return stored;
+  }
   const entry = { workspace, name };
   runningExperiments.add(entry);
   const ended = runOpenSlots(host, plan, { ...options, sources: sources.ok ? sources.value : [] })
     .catch((error: unknown) => refuse("ERR_IO", `The experiment stopped: ${reasonOf(error)}.`))
     .finally(() => runningExperiments.delete(entry))
-    .finally(release.value);
+    .finally(release);
   return succeed({ ended });
 }
 
@@ -69,28 +78,8 @@ export async function removeExperiment(workspace: Workspace, name: string): Prom
   await forEachYielding(results.value, ({ trace_id }) => {
     if (removed.ok && trace_id) removed = removeDataFile(workspace, `traces/${trace_id}.json`);
   });
-  try {
-    if (removed.ok) removeTree(experimentFile(workspace, name));
-    return removed;
-  } catch (error) {
-    return refuse("ERR_IO", `Could not remove the experiment "${name}": ${reasonOf(error)}.`);
-  }
-}
-
-/** Gives the function that releases the lock. */
-function lockAndStore(workspace: Workspace, plan: Plan): Result<() => void> {
-  const { name } = plan.experiment;
-  let release: (() => void) | null = null;
-  try {
-    release = takeLock(experimentFile(workspace, name, "lock"), LOCK_WAIT_MS);
-    if (!release) return refuse("ERR_BUSY", `The experiment "${name}" is running already.`);
-    const stored = store(workspace, plan);
-    if (!stored.ok) release();
-    return stored.ok ? succeed(release) : stored;
-  } catch (error) {
-    release?.();
-    return refuse("ERR_IO", `Could not start the experiment: ${reasonOf(error)}.`);
-  }
+  if (!removed.ok) return removed;
+  return tryTo(`remove the experiment "${name}"`, () => removeTree(experimentFile(workspace, name)));
 }
 
 function store(workspace: Workspace, { experiment, judgesAgain }: Plan): Result<void> {

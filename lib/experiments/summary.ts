@@ -4,22 +4,9 @@ import { costOf, type Prices, withCachePrices } from "../settings/prices";
 import { effectiveSize, type Share, shareOf } from "../statistics/rates";
 import { type Comparison, compareByRequest, type GradedRun, groupBy } from "../statistics/verdict";
 import type { Workspace } from "../workspace/workspace";
-import {
-  type Experiment,
-  gradeOf,
-  isRated,
-  isScored,
-  keyOf,
-  type PaidReply,
-  type PlannedRun,
-  passes,
-  plannedRuns,
-  type RunResult,
-  spentOn,
-  type Variant,
-  variantOfKey,
-} from "./experiment";
+import { type Experiment, keyOf, type RunResult, type Spent, spentOn, type Variant, variantOfKey } from "./experiment";
 import { isRunning, type Logs, readLogs } from "./experiment-store";
+import { gradeOf, isRated, isScored, type PlannedRun, passes, plannedRuns } from "./scores";
 import { withTodaysPrices } from "./variants";
 
 export type ScoreName = "first_try" | "applied" | "no_damage" | "same_bytes" | "judged";
@@ -102,9 +89,12 @@ export function summarize(experiment: Experiment, results: RunResult[], paid: Lo
       case: slot.case,
       ...gradeOf(experiment, result),
     }));
+  const spentBy = (variant: number): Spent[] => [
+    ...results.filter((result) => result.variant === variant && !paid.has(keyOf(result))),
+    ...[...paid].flatMap(([key, calls]) => (variantOfKey(key) === variant ? spentOn(calls) : [])),
+  ];
   const summaries = variants.map((variant, at) => ({
-    ...variantScores(experiment, variant, runsOf(at)),
-    ...variantCosts(variant, at, results, paid),
+    ...variantSummary(experiment, variant, runsOf(at), spentBy(at)),
     ...(at > 0 && compareByRequest(gradesOf(0), gradesOf(at), { a: variants[0]?.name ?? "", b: variant.name })),
   }));
   return {
@@ -123,10 +113,12 @@ export function summarize(experiment: Experiment, results: RunResult[], paid: Lo
   };
 }
 
-type Costs = Pick<VariantSummary, "calls" | "estimated_calls" | "tokens" | "prices" | "cost">;
-type Scores = Omit<VariantSummary, keyof Costs>;
-
-function variantScores(experiment: Experiment, variant: Variant, planned: PlannedRun[]): Scores {
+function variantSummary(
+  experiment: Experiment,
+  variant: Variant,
+  planned: PlannedRun[],
+  spent: Spent[],
+): VariantSummary {
   const results = planned.flatMap(({ result }) => result ?? []);
   const rated = results.filter(isRated);
   const share = (scoreOf: (result: RunResult) => boolean | null): Share => {
@@ -149,6 +141,8 @@ function variantScores(experiment: Experiment, variant: Variant, planned: Planne
   };
   const model = variant.replier.type === "model" ? variant.replier : null;
   const scored = results.filter((result) => isScored(experiment, result));
+  const usage = totalUsage(spent.map(({ tokens }) => tokens));
+  const prices = model?.prices ? withCachePrices(model.prices) : null;
   return {
     name: variant.name,
     model: model?.model ?? null,
@@ -168,17 +162,6 @@ function variantScores(experiment: Experiment, variant: Variant, planned: Planne
     missing: planned.length - scored.length,
     rates,
     duration_ms: results.reduce((sum, { duration_ms }) => sum + duration_ms, 0),
-  };
-}
-
-function variantCosts({ replier }: Variant, at: number, results: RunResult[], paid: Map<string, PaidReply[]>): Costs {
-  const spent = [
-    ...results.filter((result) => result.variant === at && !paid.has(keyOf(result))),
-    ...[...paid].flatMap(([key, calls]) => (variantOfKey(key) === at ? spentOn(calls) : [])),
-  ];
-  const usage = totalUsage(spent.map(({ tokens }) => tokens));
-  const prices = replier.type === "model" && replier.prices ? withCachePrices(replier.prices) : null;
-  return {
     calls: spent.reduce((sum, { calls }) => sum + calls, 0),
     estimated_calls: spent.reduce((sum, { estimated_calls = 0 }) => sum + estimated_calls, 0),
     tokens: usage && {

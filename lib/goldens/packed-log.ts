@@ -10,24 +10,14 @@ const MAX_VALUES = 200_000;
 /** A made-up golden could refer to one large file over and over. */
 const MAX_TEXT_CHARS = 256 * 1024 * 1024;
 
-export interface PackedLog extends Omit<InputLog, "inputs"> {
-  files: Record<string, string[]>;
-  inputs: unknown;
-}
-
-/** The lines of a text. Joined with LF they give it back exactly, so a CR stays at the end of its line. */
-export function linesOf(text: string): string[] {
-  return text.split("\n");
-}
-
-/** Null for what is neither a text nor a list of lines. */
+/** Lines are split at LF alone, so a CR stays at the end of its own. Null for what is neither a text nor lines. */
 export function textOfLines(lines: unknown): string | null {
   if (typeof lines === "string") return lines;
   return Array.isArray(lines) && lines.every((line) => typeof line === "string") ? lines.join("\n") : null;
 }
 
 /** A log as a golden holds it. A file's first state has its path for a name, and the next "path (2)". */
-export function packLog({ inputs, ...head }: InputLog): PackedLog {
+export function packLog({ inputs, ...head }: InputLog): JsonObject {
   const files = new Map<string, string>();
 
   function nameOf(path: string, text: string): string {
@@ -46,17 +36,14 @@ export function packLog({ inputs, ...head }: InputLog): PackedLog {
     return Object.fromEntries(
       Object.entries(fields).map(([key, field]) => {
         if (key !== "text" || typeof field !== "string") return [key, pack(field, path)];
-        return [key, path === null ? linesOf(field) : { file: nameOf(path, field) }];
+        return [key, path === null ? field.split("\n") : { file: nameOf(path, field) }];
       }),
     );
   }
 
   const packed = pack(inputs, null);
-  return {
-    ...head,
-    files: Object.fromEntries([...files].map(([name, text]) => [name, linesOf(text)])),
-    inputs: packed,
-  };
+  const lines = [...files].map(([name, text]) => [name, text.split("\n")]);
+  return { ...head, files: Object.fromEntries(lines), inputs: packed };
 }
 
 /** The inputs of a golden's `replay` with their texts whole again. Their shape is still to be checked. */

@@ -82,7 +82,7 @@ describe("the request", () => {
 
   test("has no response_format with strict JSON off, and takes another model's name", async () => {
     server.reply("{}");
-    await ask({ llm_strict_json: false, llm_temperature: 0 }, { model: "small" });
+    await ask({ llm_strict_json: false, llm_temperature: 0, llm_model: "small" });
     expect(server.requests[0]?.body).toMatchObject({ model: "small", temperature: 0 });
     expect(sent("response_format")).toEqual([undefined]);
   });

@@ -46,20 +46,18 @@ export async function askModel(
 ): Promise<{ ok: true; value: ModelAnswer } | NoAnswer> {
   const spent: (Usage | null)[] = [];
   const fail = (refusal: Refusal, by_model = false): NoAnswer => ({ ...refusal, usage: totalUsage(spent), by_model });
-  const model = question.model || configured.llm_model;
+  const model = configured.llm_model;
   if (!configured.llm_api_url) return fail(NO_SERVER);
   if (!model) return fail(NO_NAME);
-  const first = recallDialect(configured, model);
+  const first = recallDialect(configured);
   let dialect = first;
   let [retries, adaptations] = [0, 0];
 
   while (!question.signal?.aborted) {
     const settings = { ...configured, llm_api: dialect.api ?? configured.llm_api };
     const api = APIS[settings.llm_api];
-    const url = endpointUrl(configured.llm_api_url, api.path);
-    if (!url) return fail(NO_SERVER);
     const call = callOf(settings, model, question, dialect);
-    const outcome = await exchange(settings, url, call, question);
+    const outcome = await exchange(settings, endpointUrl(configured.llm_api_url, api.path), call, question);
     spent.push(outcome.usage ?? null);
 
     const change = adaptCall(api, call, first, outcome);
@@ -72,7 +70,7 @@ export async function askModel(
       if (delay === null) return fail(problem, error && isModelsOwn(error));
       await pause(delay, question.signal);
     } else {
-      rememberDialect(configured, model, dialect);
+      rememberDialect(configured, dialect);
       const fault = judgeCompletion(outcome, api, call.maxTokens ?? settings.llm_max_tokens, settings.llm_api_key);
       if (fault) return fail(fault, !isBrokenOff(outcome));
       const cut_prompt = cutPromptWarning(call.messages, outcome.usage);

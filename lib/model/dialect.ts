@@ -38,19 +38,18 @@ shared.papayuDialects ??= new Map();
 const learned = shared.papayuDialects;
 
 /** The effort is part of the key, because a model that refuses one level may take another. */
-const keyOf = (settings: Settings, model: string): string =>
-  [settings.llm_api, settings.llm_api_url, model, settings.llm_effort].join(" ");
+const keyOf = (of: Settings): string => [of.llm_api, of.llm_api_url, of.llm_model, of.llm_effort].join(" ");
 
 /** What worked last in this process, or else what the server's name suggests. */
-export function recallDialect(settings: Settings, model: string): Dialect {
+export function recallDialect(settings: Settings): Dialect {
   const host = URL.parse(settings.llm_api_url ?? "")?.hostname ?? "";
   const isOpenAi = /(^|\.)api\.openai\.com$|\.openai\.azure\.com$/.test(host);
-  return learned.get(keyOf(settings, model)) ?? { tokenField: isOpenAi ? "max_completion_tokens" : "max_tokens" };
+  return learned.get(keyOf(settings)) ?? { tokenField: isOpenAi ? "max_completion_tokens" : "max_tokens" };
 }
 
 /** Keeps a dialect that the server accepted. Whether a token limit fits depends on the prompt, so that is not kept. */
-export function rememberDialect(settings: Settings, model: string, { maxTokens: _, ...dialect }: Dialect): void {
-  learned.set(keyOf(settings, model), dialect);
+export function rememberDialect(settings: Settings, { maxTokens: _, ...dialect }: Dialect): void {
+  learned.set(keyOf(settings), dialect);
 }
 
 /**

@@ -15,7 +15,7 @@ test("a provider is named by its host alone", () => {
 test("each preset is known by its URL, and only OpenAI starts with max_completion_tokens", () => {
   expect(PRESETS.map(({ url }) => presetFor(url))).toEqual(PRESETS);
   const swapped = PRESETS.filter(
-    ({ url }) => recallDialect({ ...defaultSettings(), llm_api_url: url }, "m").tokenField !== "max_tokens",
+    ({ url }) => recallDialect({ ...defaultSettings(), llm_api_url: url }).tokenField !== "max_tokens",
   );
   expect(swapped.map(({ name }) => name)).toEqual(["OpenAI"]);
 });

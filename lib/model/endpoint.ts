@@ -16,10 +16,9 @@ export function providerOf(settings: Settings): string | null {
   return URL.parse(settings.llm_api_url ?? "")?.host ?? null;
 }
 
-/** The URL of `path` under `base`. The base may end in an endpoint already, and keeps its query. Null unless http(s). */
-export function endpointUrl(base: string, path: string): URL | null {
-  const url = URL.parse(base);
-  if (url?.protocol !== "http:" && url?.protocol !== "https:") return null;
+/** The URL of `path` under `base`. The base may end in an endpoint already, and keeps its query. */
+export function endpointUrl(base: string, path: string): URL {
+  const url = new URL(base);
   const folder = url.pathname.replace(/\/+$/, "");
   url.pathname = folder.endsWith(path)
     ? folder

@@ -6,20 +6,12 @@ import { MAX_REPLY_BYTES } from "../protocol/limits";
 import { type Refusal, refuse } from "../protocol/result";
 import type { Usage } from "../protocol/usage";
 import type { Settings } from "../settings/settings";
+import { quietly } from "../system/system-error";
 import { anthropicApi } from "./apis/anthropic";
 import { chatApi } from "./apis/chat";
 import { type Call, Completion, type ModelApi } from "./apis/model-api";
 import { responsesApi } from "./apis/responses";
-import {
-  describeFailure,
-  type HttpAnswer,
-  networkReason,
-  parseJson,
-  readCapped,
-  requestJson,
-  showUrl,
-  textPieces,
-} from "./http";
+import { describeFailure, type HttpAnswer, networkReason, readCapped, requestJson, showUrl } from "./http";
 import type { Progress, Question } from "./question";
 import { quoteWithoutKey } from "./quote";
 import { errorIn, errorOfBody, explainServerError, isTransient, retryAfterIn, type ServerError } from "./server-error";
@@ -129,7 +121,7 @@ async function readCompletion(
     },
   });
 
-  for await (const piece of untilBroken(textPieces(response))) {
+  for await (const piece of untilBroken(response.text)) {
     const signsBefore = completion.signsOfWork;
     sinceLastEvent += piece;
     parser.feed(piece);
@@ -162,7 +154,7 @@ async function* untilBroken(pieces: AsyncGenerator<string>): AsyncGenerator<stri
 }
 
 function absorb(api: ModelApi, completion: Completion, json: string): void {
-  const body = parseJson(json);
+  const body: unknown = quietly(() => JSON.parse(json));
   completion.error ??= errorIn(body, 200);
   try {
     if (isRecord(body)) api.absorb(completion, body);

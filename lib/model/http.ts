@@ -1,7 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 import { BlockList, isIP } from "node:net";
-import type { Readable } from "node:stream";
+import { pipeline, type Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../protocol/result";
 import { errnoOf } from "../system/system-error";
@@ -28,7 +28,8 @@ export interface HttpAnswer {
   retryAfter: string | null;
   /** Where a 3xx points. */
   redirect: URL | null;
-  body: Readable;
+  /** The body, piece by piece. Leaving the loop early closes the connection. */
+  text: AsyncGenerator<string>;
 }
 
 interface HttpRequest {
@@ -68,22 +69,23 @@ export async function requestJson(
     const redirect = isRedirect ? URL.parse(String(given.location), target.href) : null;
     const repeatsRequest = status === 307 || status === 308;
     if (!repeatsRequest || redirect?.origin !== url.origin || redirects === MAX_REDIRECTS) {
-      const retryAfter = given["retry-after"]?.toString() ?? null;
-      return { status, ok: status >= 200 && status < 300, retryAfter, redirect, body };
+      const [ok, retryAfter] = [status >= 200 && status < 300, given["retry-after"]?.toString() ?? null];
+      return { status, ok, retryAfter, redirect, text: textOf(body, String(given["content-encoding"])) };
     }
     body.on("error", () => {}).destroy();
     target = redirect;
   }
 }
 
-/** By Node's own client, which is ready at once. Loading fetch would hold up the first prompt. */
+/** By Node's own client, which is ready at once. Loading undici would hold up the first prompt. */
 function sendDirectly(url: URL, { body, ...options }: HttpRequest): Promise<Received> {
   return new Promise((resolve, reject) => {
-    const client = url.protocol === "https:" ? https : http;
+    const [client, connected] = url.protocol === "https:" ? [https, "secureConnect"] : [http, "connect"];
     const request = client.request(url, { ...options, agent: false, timeout: CONNECT_MS }, (answer) =>
       resolve({ statusCode: answer.statusCode, headers: answer.headers, body: answer }),
     );
-    request.on("timeout", () => request.socket?.connecting && request.destroy(new Error("ETIMEDOUT")));
+    request.on("socket", (socket) => socket.once(connected, () => socket.setTimeout(0)));
+    request.on("timeout", () => request.destroy(new Error("ETIMEDOUT")));
     request.on("error", reject).setSocketKeepAlive(true, PROBE_MS);
     request.end(body);
   });
@@ -94,29 +96,24 @@ async function sendByProxy(url: URL, request: HttpRequest): Promise<Received> {
   return requestThrough({ httpProxy: proxyIn("http_proxy"), httpsProxy: proxyIn("https_proxy") }, url, request);
 }
 
-/** The body as text, piece by piece. Leaving the loop early closes the connection. */
-export async function* textPieces(response: HttpAnswer): AsyncGenerator<string> {
+/** Some gateways compress an answer although they were asked not to. */
+async function* textOf(body: Readable, coding: string): AsyncGenerator<string> {
+  const zlib = /gzip|deflate|br/i.test(coding) && (await import("node:zlib"));
+  const unpacker = zlib && (/br/i.test(coding) ? zlib.createBrotliDecompress() : zlib.createUnzip());
   const decoder = new TextDecoder();
-  for await (const bytes of response.body) yield decoder.decode(bytes, { stream: true });
+  for await (const bytes of unpacker ? pipeline(body, unpacker, () => {}) : body) {
+    yield decoder.decode(bytes, { stream: true });
+  }
 }
 
 /** The whole body as text, or null as soon as it passes `maxChars`. */
 export async function readCapped(response: HttpAnswer, maxChars: number): Promise<string | null> {
   let text = "";
-  for await (const piece of textPieces(response)) {
+  for await (const piece of response.text) {
     text += piece;
     if (text.length > maxChars) return null;
   }
   return text;
-}
-
-/** Undefined where the text is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** How long to wait before retry number `retry` (from 0), or null if the server asks for more than is worth waiting. */

@@ -5,12 +5,13 @@ import { parseReply } from "../protocol/parse-reply";
 import { replyJsonSchema } from "../protocol/reply-json-schema";
 import { type Result, refuse, succeed } from "../protocol/result";
 import type { Settings } from "../settings/settings";
+import { quietly } from "../system/system-error";
 import { askModel } from "./ask-model";
 import { endpointUrl, NO_SERVER } from "./endpoint";
 import { APIS, readFault, unreachable } from "./exchange";
-import { parseJson, readCapped, requestJson } from "./http";
+import { readCapped, requestJson } from "./http";
 
-const TIMEOUT_MS = 20_000;
+const LIST_SECONDS = 20;
 const MAX_BODY_CHARS = 16 * 1024 * 1024;
 
 const REQUEST =
@@ -46,18 +47,22 @@ const listSchema = z.union([z.object({ data: modelsSchema }).transform(({ data }
 
 /** The names of the models that the configured server offers, sorted. It proves no key: llama.cpp's list needs none. */
 export async function listModels(settings: Settings, cancel?: AbortSignal): Promise<Result<string[]>> {
-  const url = endpointUrl(settings.llm_api_url ?? "", "/models");
-  if (!url) return NO_SERVER;
+  if (!settings.llm_api_url) return NO_SERVER;
+  const url = endpointUrl(settings.llm_api_url, "/models");
   // Anthropic gives twenty at a time unless it is asked for more.
   if (settings.llm_api === "anthropic") url.searchParams.set("limit", "1000");
-  const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(cancel ? [cancel] : [])]);
+  // It must be held in a variable: `AbortSignal.any` alone lets it be collected, and then it never fires.
+  const deadline = AbortSignal.timeout(LIST_SECONDS * 1000);
+  const signal = cancel ? AbortSignal.any([deadline, cancel]) : deadline;
   try {
     const response = await requestJson(url, APIS[settings.llm_api].headers(settings.llm_api_key, url), null, signal);
     if (!response.ok) return (await readFault(settings, response)).problem;
-    const models = listSchema.safeParse(parseJson((await readCapped(response, MAX_BODY_CHARS)) ?? "")).data;
+    const body = (await readCapped(response, MAX_BODY_CHARS)) ?? "";
+    const models = quietly(() => listSchema.parse(JSON.parse(body)));
     if (models?.length) return succeed([...new Set(models.map(({ id }) => id))].sort());
     return refuse("ERR_LLM_BAD_RESPONSE", "The server lists no models. Check the URL, or type the model's name.");
   } catch (error) {
+    if (deadline.aborted) return refuse("ERR_LLM_TIMEOUT", `The server listed no models in ${LIST_SECONDS} s.`);
     return unreachable(settings, url, error).problem;
   }
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { isRecord } from "../protocol/is-record";
 import { type Refusal, refuse } from "../protocol/result";
-import { parseJson } from "./http";
+import { quietly } from "../system/system-error";
 import { quoteWithoutKey } from "./quote";
 
 /** What a server said went wrong, whichever way it said it. The text may hold the key. */
@@ -14,12 +15,8 @@ export interface ServerError {
   retryDelay?: string;
 }
 
-const errorSchema = z.object({
+const errorSchema = z.looseObject({
   message: z.string().optional().catch(undefined),
-  type: z.unknown().optional(),
-  code: z.unknown().optional(),
-  param: z.unknown().optional(),
-  status: z.unknown().optional(),
   /** OpenRouter's: what the provider behind it said. */
   metadata: z.object({ raw: z.unknown() }).optional().catch(undefined),
   /** Google's is a list, and Anthropic's an object with a code. */
@@ -65,15 +62,14 @@ const STATUS_BY_WORD: [RegExp, number][] = [
 /** The error in a parsed body or stream event: under `error`, as an object or a string, perhaps inside an array. */
 export function errorIn(body: unknown, status: number): ServerError | null {
   const value: unknown = Array.isArray(body) ? body[0] : body;
-  if (typeof value !== "object" || value === null || !("error" in value) || !value.error) return null;
-  return describe(value.error, status);
+  return isRecord(value) && value.error ? describe(value.error, status) : null;
 }
 
 /** The error in a body that is known to report one. */
 export function errorOfBody(text: string, status: number): ServerError {
-  const body = parseJson(text);
+  const body: unknown = quietly(() => JSON.parse(text));
   if (body === undefined) return { status, message: /^\s*</.test(text) ? "an HTML page" : text, labels: "" };
-  const detail = typeof body === "object" && body !== null && "detail" in body ? body.detail : body;
+  const detail = isRecord(body) && "detail" in body ? body.detail : body;
   return errorIn(body, status) ?? errorIn(detail, status) ?? describe(detail, status);
 }
 
@@ -106,9 +102,8 @@ export function retryAfterIn({ message, retryDelay = "" }: ServerError): string 
   const wait = ASKED_WAIT.exec(message)?.[1] ?? retryDelay;
   const parts = [...wait.toLowerCase().matchAll(/([\d.]+) ?(ms|milli|[smh])/g)];
   const secondsIn: Record<string, number> = { ms: 0.001, milli: 0.001, s: 1, m: 60, h: 3600 };
-  return parts.length === 0
-    ? null
-    : String(parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (secondsIn[unit] ?? 1), 0));
+  const seconds = parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (secondsIn[unit] ?? 1), 0);
+  return parts.length === 0 ? null : String(seconds);
 }
 
 export function mentions(error: ServerError, pattern: RegExp): boolean {

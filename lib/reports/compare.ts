@@ -1,4 +1,4 @@
-import { plannedRuns } from "../experiments/experiment";
+import { plannedRuns } from "../experiments/scores";
 import { readExperiment, readResults } from "../experiments/experiment-store";
 import type { Result } from "../protocol/result";
 import { anyValueOf, asksForExperiment, type Filter, not, termOf } from "../query/filter";

@@ -1,5 +1,5 @@
 import sql from "sql-template-tag";
-import { goldenCodes } from "../goldens/golden-digests";
+import { goldenCodes } from "../goldens/catalogue";
 import type { Result } from "../protocol/result";
 import { type Filter, termOf } from "../query/filter";
 import { DAY, type TimeRange, timeRangeOf, withTimeRange } from "../query/time-range";

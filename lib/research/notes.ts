@@ -32,12 +32,7 @@ const noteSchema = z.looseObject({
   pinned: z.boolean().default(false),
 });
 const fileSchema = z.looseObject({ updated_at: z.number().optional(), notes: z.array(noteSchema) });
-const NOTES_FILE = {
-  relative: "notes/domain_notes.json",
-  upgrades: [],
-  schema: fileSchema,
-  blank: { updated_at: 0, notes: [] },
-};
+const NOTES_FILE = { relative: "notes/domain_notes.json", upgrades: [], schema: fileSchema, blank: { notes: [] } };
 
 export type Note = z.infer<typeof noteSchema>;
 export type NoteEdit = Partial<Pick<Note, "topic" | "tags" | "content_md" | "pinned">>;
@@ -53,31 +48,35 @@ export function daysLeft(note: Note): number | null {
   return note.pinned ? null : Math.max(0, Math.ceil(note.ttl_days - (now() - note.created_at) / SECONDS_A_DAY));
 }
 
-/** What is to be kept as a note. */
-interface NewNote {
-  topic: string;
-  answer: Answer;
-}
-
 /** Keeps a note. Where that would cut it or delete others, it only says so in sentences, until the user has `agreed`. */
 export function keepNote(
   workspace: Workspace,
   settings: Settings,
-  newNote: NewNote,
+  { topic, answer }: { topic: string; answer: Answer },
   agreed: (loss: string) => boolean,
 ): Result<{ note: Note } | { losses: string[] }> {
   const notes = readNotes(workspace);
   if (!notes.ok) return notes;
-  const placed = placeNote(notes.value, settings, newNote);
-  if (!placed.ok) return placed;
-  const { note, displaced } = placed.value;
-  const [size, maxChars] = [countCharacters(newNote.answer.answer_md), maxCharsOf(note.topic, settings)];
-  const topics = displaced.map(({ topic }) => `“${topic}”`).join(", ");
+  const [size, maxChars] = [countCharacters(answer.answer_md), maxCharsOf(topic, settings)];
+  if (maxChars < 1) {
+    return refuse("ERR_BAD_INPUT", "No prompt would have room for this note. Raise PAPAYU_NOTES_MAX_TOTAL_CHARS.");
+  }
+  const note = noteOf(topic, answer, settings);
+  const same = notes.value.find(
+    (old) => old.topic === note.topic && old.content_md === note.content_md && !isExpired(old),
+  );
+  const excess = same ? 0 : Math.max(0, notes.value.length + 1 - settings.notes_max_items);
+  const displaced = spareNotes(notes.value).slice(0, excess);
+  if (displaced.length < excess) {
+    return refuse("ERR_BAD_INPUT", "Pinned notes fill every place. Unpin one, or raise PAPAYU_NOTES_MAX_ITEMS.");
+  }
+
+  const topics = displaced.map((old) => `“${old.topic}”`).join(", ");
   const losses: string[] = [];
   if (size > maxChars) losses.push(`The answer has ${size} characters, and a note keeps only the first ${maxChars}.`);
   if (topics) losses.push(`The limit of notes is ${settings.notes_max_items}, so this deletes ${topics}.`);
   if (!losses.every(agreed)) return succeed({ losses });
-  if (notes.value.includes(note)) return succeed({ note });
+  if (same) return succeed({ note: same });
   const written = writeNotes(workspace, [...notes.value.filter((old) => !displaced.includes(old)), note]);
   return written.ok ? succeed({ note }) : written;
 }
@@ -86,39 +85,25 @@ export function topicOf(text: string): string {
   return shorten(oneLine(text), MAX_TOPIC_CHARS);
 }
 
-/** At the limit, expired notes make room first, then the longest unused; never pinned ones. */
-function placeNote(
-  notes: Note[],
-  settings: Settings,
-  { topic, answer }: NewNote,
-): Result<{ note: Note; displaced: Note[] }> {
-  if (maxCharsOf(topic, settings) < 1) {
-    return refuse("ERR_BAD_INPUT", "No prompt would have room for this note. Raise PAPAYU_NOTES_MAX_TOTAL_CHARS.");
-  }
-  const note: Note = {
+function noteOf(topic: string, { answer_md, sources, confidence }: Answer, settings: Settings): Note {
+  return noteSchema.parse({
     id: randomUUID(),
     created_at: now(),
     topic: topicOf(topic),
     tags: keywordsOf(topic).slice(0, MAX_TAGS),
-    content_md: shorten(answer.answer_md, maxCharsOf(topic, settings)),
-    sources: answer.sources.map(({ url, title }) => ({ url, title })),
-    confidence: answer.confidence,
+    content_md: shorten(answer_md, maxCharsOf(topic, settings)),
+    sources: sources.map(({ url, title }) => ({ url, title })),
+    confidence,
     ttl_days: settings.notes_ttl_days,
-    usage_count: 0,
-    last_used_at: null,
-    pinned: false,
-  };
-  const same = notes.find((old) => old.topic === note.topic && old.content_md === note.content_md && !isExpired(old));
-  if (same) return succeed({ note: same, displaced: [] });
+  });
+}
 
-  const spare = notes
-    .filter((old) => !old.pinned)
+/** The notes that may make room for another: expired ones first, then the longest unused; never pinned ones. */
+function spareNotes(notes: Note[]): Note[] {
+  const lastTouched = (note: Note): number => note.last_used_at ?? note.created_at;
+  return notes
+    .filter((note) => !note.pinned)
     .sort((a, b) => Number(isExpired(b)) - Number(isExpired(a)) || lastTouched(a) - lastTouched(b));
-  const excess = Math.max(0, notes.length + 1 - settings.notes_max_items);
-  if (excess > spare.length) {
-    return refuse("ERR_BAD_INPUT", "Pinned notes fill every place. Unpin one, or raise PAPAYU_NOTES_MAX_ITEMS.");
-  }
-  return succeed({ note, displaced: spare.slice(0, excess) });
 }
 
 /** The live notes that share words with a request, best first and within their budget. Each is counted as used. */
@@ -161,30 +146,26 @@ export function updateNote(workspace: Workspace, settings: Settings, id: string,
   if (edit.topic?.trim() === "" || edit.content_md?.trim() === "") {
     return refuse("ERR_BAD_INPUT", "A note needs a topic and some text. To be rid of it, delete it.");
   }
-  const found = findNote(workspace, id);
-  if (!found.ok) return found;
-  const { note, notes } = found.value;
-  const [size, limit] = [countCharacters(edit.content_md ?? ""), maxCharsOf(edit.topic ?? note.topic, settings)];
-  if (size <= limit) return writeNotes(workspace, notes.with(notes.indexOf(note), { ...note, ...edit }));
-  const setting = limit < settings.notes_max_chars_per_note ? "TOTAL_CHARS" : "CHARS_PER_NOTE";
-  const cure = `Shorten it, or raise PAPAYU_NOTES_MAX_${setting}.`;
-  return refuse("ERR_BAD_INPUT", `The note has ${size} characters, and the limit is ${limit}. ${cure}`);
+  return replaceNote(workspace, id, (note) => {
+    const [size, limit] = [countCharacters(edit.content_md ?? ""), maxCharsOf(edit.topic ?? note.topic, settings)];
+    if (size <= limit) return succeed([{ ...note, ...edit }]);
+    const setting = limit < settings.notes_max_chars_per_note ? "TOTAL_CHARS" : "CHARS_PER_NOTE";
+    const cure = `Shorten it, or raise PAPAYU_NOTES_MAX_${setting}.`;
+    return refuse("ERR_BAD_INPUT", `The note has ${size} characters, and the limit is ${limit}. ${cure}`);
+  });
 }
 
 export function deleteNote(workspace: Workspace, id: string): Result<void> {
-  const found = findNote(workspace, id);
-  if (!found.ok) return found;
-  const { note, notes } = found.value;
-  return writeNotes(workspace, notes.toSpliced(notes.indexOf(note), 1));
+  return replaceNote(workspace, id, () => succeed([]));
 }
 
-function findNote(workspace: Workspace, id: string): Result<{ note: Note; notes: Note[] }> {
+function replaceNote(workspace: Workspace, id: string, by: (note: Note) => Result<Note[]>): Result<void> {
   const notes = readNotes(workspace);
   if (!notes.ok) return notes;
   const note = notes.value.find((each) => each.id === id);
-  return note
-    ? succeed({ note, notes: notes.value })
-    : refuse("ERR_NOT_FOUND", "That note is no longer there. Reload the page.");
+  if (!note) return refuse("ERR_NOT_FOUND", "That note is no longer there. Reload the page.");
+  const made = by(note);
+  return made.ok ? writeNotes(workspace, notes.value.toSpliced(notes.value.indexOf(note), 1, ...made.value)) : made;
 }
 
 function writeNotes(workspace: Workspace, notes: Note[]): Result<void> {
@@ -219,10 +200,6 @@ function promptTextOf(note: Note, settings: Settings): string {
     lead = " ";
   }
   return text;
-}
-
-function lastTouched(note: Note): number {
-  return note.last_used_at ?? note.created_at;
 }
 
 function now(): number {

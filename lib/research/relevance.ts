@@ -1,3 +1,5 @@
+import { groupBy } from "../statistics/verdict";
+
 /** Words that most requests hold, in the two languages that sessions are confirmed in. */
 const STOP_WORDS = new Set(
   `a about add all also an and any apply are as at be but by can change code create do does file fix for from has have
@@ -21,12 +23,7 @@ export function keywordsOf(text: string): string[] {
 
 /** A function that counts how many of a text's words `request` has too, whatever their endings. */
 export function sharedWordCounter(request: string): (text: string) => number {
-  const byStem = new Map<string, string[]>();
-  for (const word of keywordsOf(request)) {
-    const alike = byStem.get(stemOf(word)) ?? [];
-    alike.push(word);
-    byStem.set(stemOf(word), alike);
-  }
+  const byStem = groupBy(keywordsOf(request), stemOf);
   const isShared = (word: string): boolean =>
     byStem.get(stemOf(word))?.some((other) => differOnlyInEnding(word, other)) ?? false;
   return (text) => keywordsOf(text).filter(isShared).length;

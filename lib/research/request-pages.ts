@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { endpointUrl } from "../model/endpoint";
-import { bearerHeader, describeFailure, parseJson, pause, readCapped, requestJson, retryDelayMs } from "../model/http";
+import { bearerHeader, describeFailure, pause, readCapped, requestJson, retryDelayMs } from "../model/http";
 import { oneLine, quoteWithoutKey } from "../model/quote";
 import { errorOfBody } from "../model/server-error";
 import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
 import type { Settings } from "../settings/settings";
+import { quietly } from "../system/system-error";
 import { isWebUrl, type Page } from "./page";
 
 const MAX_RETRIES = 2;
@@ -35,7 +36,6 @@ const bodySchema = z.object({ results: z.array(resultSchema.nullable().catch(nul
 export async function requestPages(settings: Settings, query: string, cancel?: AbortSignal): Promise<Result<Page[]>> {
   const { tavily_api_key: key, online_timeout_sec: seconds, online_max_sources: max_results } = settings;
   const url = endpointUrl(settings.tavily_api_url, "/search");
-  if (!url) return failed("PAPAYU_TAVILY_API_URL must be an http:// or https:// URL.");
   const deadline = AbortSignal.timeout(seconds * 1000);
   const signal = cancel ? AbortSignal.any([deadline, cancel]) : deadline;
   let wholePages = true;
@@ -74,7 +74,7 @@ export async function requestPages(settings: Settings, query: string, cancel?: A
 }
 
 function pagesOf(body: string, limit: number): Result<Page[]> {
-  const results = bodySchema.safeParse(parseJson(body)).data?.results;
+  const results = quietly(() => bodySchema.parse(JSON.parse(body)).results);
   if (!results) return failed("The answer is not a list of search results. Check PAPAYU_TAVILY_API_URL and any proxy.");
   const pages = new Map<string, Page>();
   for (const result of results) {

@@ -4,6 +4,7 @@ import { isRecord } from "../protocol/is-record";
 import { MAX_JSON_DEPTH } from "../protocol/limits";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { spanAt } from "../protocol/scan/json-spans";
+import { quietly } from "../system/system-error";
 import { formatAfter, type Upgrade, upgradeFrom } from "../system/upgrades";
 import { readDataFile, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
@@ -11,7 +12,7 @@ import type { Workspace } from "../workspace/workspace";
 const MAX_MIB = 4;
 const MAX_BYTES = MAX_MIB * 2 ** 20;
 
-export interface SharedFile<T> {
+interface SharedFile<T> {
   /** Its path below `.papa-yu`. */
   relative: string;
   /** Their count gives its `schema_version`. */
@@ -25,10 +26,8 @@ export interface SharedFile<T> {
  * Reads the notes or the memory: the files of `.papa-yu` that people commit and edit by hand.
  * Every change starts with this read, so a file that it refuses is never overwritten.
  */
-export function readSharedFile<T>(
-  workspace: Workspace,
-  { relative, upgrades, schema, blank }: SharedFile<T>,
-): Result<T> {
+export function readSharedFile<T>(workspace: Workspace, file: SharedFile<T>): Result<T> {
+  const { relative, upgrades, schema, blank } = file;
   const unreadable = (fault: string): Result<never> =>
     refuse("ERR_UNREADABLE", `.papa-yu/${relative} ${fault}. Mend or remove it; until then it is left as it is.`);
   const bytes = readDataFile(workspace, relative, MAX_BYTES);
@@ -36,12 +35,8 @@ export function readSharedFile<T>(
   const text = decodeDocument(bytes.value);
   if (!text.ok) return unreadable("is not UTF-8 or UTF-16 text");
   if (spanAt(text.value, 0).depth > MAX_JSON_DEPTH) return unreadable("is nested too deeply");
-  let json: unknown;
-  try {
-    json = JSON.parse(text.value);
-  } catch {
-    return unreadable("is not valid JSON");
-  }
+  let json: unknown = quietly(() => JSON.parse(text.value));
+  if (json === undefined) return unreadable("is not valid JSON");
   // A file that was written by hand may lack its number, or have it in quotes.
   const format = Math.max(1, (isRecord(json) && Number(json.schema_version)) || 1);
   const current = formatAfter(upgrades);

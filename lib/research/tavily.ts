@@ -55,14 +55,15 @@ export async function searchWeb(
   const search = JSON.stringify([settings.tavily_api_url, settings.online_max_sources, words]);
   // Outside the workspace, so that a cloned folder can't bring results of its own.
   const file = path.join(workspace.stateFolder, "research-cache", `${sha256(search)}.json`);
-  const cached = readCache(file);
-  if (typeof cached === "object") return succeed({ pages: cached, cache_hit: true });
+  const cached = readStoredJson(file, CACHE_FORMAT);
+  if (cached.ok && cached.value && isFresh(cached.value))
+    return succeed({ pages: cached.value.pages, cache_hit: true });
 
   // The HTTP client is slow to load, and most runs only ask `researchBlocker`.
   const { requestPages } = await import("./request-pages");
   const pages = await requestPages(settings, words, signal);
   if (!pages.ok) return pages;
-  if (cached !== "newer") cachePages(file, pages.value);
+  if (cached.ok || cached.code !== "ERR_NEWER_FORMAT") cachePages(file, pages.value);
   return succeed({ pages: pages.value, cache_hit: false });
 }
 
@@ -72,13 +73,11 @@ function cachePages(file: string, pages: Page[]): void {
   const folder = path.dirname(file);
   for (const name of fs.readdirSync(folder)) {
     const other = path.join(folder, name);
-    if (name.endsWith(".json") && readCache(other) === "outdated") removeTree(other);
+    const entry = name.endsWith(".json") ? readStoredJson(other, CACHE_FORMAT) : null;
+    if (entry?.ok && entry.value && !isFresh(entry.value)) removeTree(other);
   }
 }
 
-function readCache(file: string): Page[] | "outdated" | "newer" | "none" {
-  const entry = readStoredJson(file, CACHE_FORMAT);
-  if (!entry.ok) return entry.code === "ERR_NEWER_FORMAT" ? "newer" : "none";
-  if (entry.value === null) return "none";
-  return Math.abs(Date.now() - entry.value.searched_at) < CACHE_MS ? entry.value.pages : "outdated";
+function isFresh({ searched_at }: { searched_at: number }): boolean {
+  return Math.abs(Date.now() - searched_at) < CACHE_MS;
 }

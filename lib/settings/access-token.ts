@@ -8,7 +8,7 @@ import { removeTree } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
 import { errnoOf, reasonOf } from "../system/system-error";
 import { type Environment, homeFolder } from "./home";
-import { KEY } from "./value-kinds";
+import { KEY } from "./setting-table";
 
 const TOKEN_FORMAT = storedFormat({
   upgrades: [],

@@ -5,25 +5,31 @@ import { type Result, refuse, succeed } from "../protocol/result";
 import { homeFolder } from "./home";
 import { namedList } from "./named-list";
 import { type Prices, pricesSchema } from "./prices";
-import { SETTINGS } from "./setting-table";
+import { KEY, NAME, SETTINGS, TEMPERATURE, TEXT, type ValueKind, WEB_ADDRESS } from "./setting-table";
 import type { Settings } from "./settings";
-import { KEY, NAME, TEMPERATURE, TEXT, type ValueKind, WEB_ADDRESS } from "./value-kinds";
 
-/** It holds a key, so it must never reach a page, a trace or a log whole. */
-interface NamedModel {
-  name: string;
-  url: string;
-  api: Settings["llm_api"];
-  model: string;
-  key: string | null;
-  prices: Prices | null;
-  /** Without these the server chooses. What suits the main model may not suit this one. */
-  temperature?: number;
-  effort?: Settings["llm_effort"];
+/** A stored text that is such a value. */
+function valid<T>(kind: ValueKind<T>): z.ZodType<T> {
+  return z.custom<T>((value) => typeof value === "string" && kind.parse(value) === value);
 }
 
+/** It holds a key, so it must never reach a page, a trace or a log whole. */
+const modelSchema = z.object({
+  name: z.string(),
+  url: valid(WEB_ADDRESS),
+  api: valid(SETTINGS.llm_api.kind),
+  model: z.string(),
+  key: valid(KEY).nullable(),
+  prices: pricesSchema.nullable(),
+  /** Without these the server chooses. What suits the main model may not suit this one. */
+  temperature: z.number().optional(),
+  effort: valid(SETTINGS.llm_effort.kind).optional(),
+});
+
+export const MODELS = namedList("model", () => modelSchema);
+
 /** Safe to send to the browser: a key is only said to be set. */
-export type NamedModelView = Omit<NamedModel, "key"> & { has_key: boolean };
+export type NamedModelView = Omit<z.infer<typeof modelSchema>, "key"> & { has_key: boolean };
 
 const PRICE: ValueKind<number> = {
   expected: "a number, such as 2.5",
@@ -49,14 +55,6 @@ type Fields = { [Field in keyof typeof FIELDS]?: ReturnType<(typeof FIELDS)[Fiel
 
 /** The fields as they were typed. A key that is left out stays, as long as the server does; an empty one goes. */
 export type TypedModel = Partial<Record<keyof Fields, string>>;
-
-export const MODELS = namedList<NamedModel>("model", () => {
-  const valid = <T>(kind: ValueKind<T>): z.ZodType<T> =>
-    z.custom<T>((value) => typeof value === "string" && kind.parse(value) === value);
-  const server = { url: valid(FIELDS.url), api: valid(FIELDS.api), key: valid(KEY).nullable() };
-  const sampling = { temperature: z.number().optional(), effort: valid(FIELDS.effort).optional() };
-  return z.object({ name: z.string(), model: z.string(), ...server, ...sampling, prices: pricesSchema.nullable() });
-});
 
 export function listNamedModels(home: string = homeFolder()): Result<NamedModelView[]> {
   const models = MODELS.read(home);
@@ -107,9 +105,6 @@ export function saveNamedModel(typed: TypedModel, formerName: string | null, hom
   const former = models.value.find((model) => model.name === formerName);
   const keepsKey = typed.key === undefined && former && new URL(former.url).origin === new URL(url).origin;
   const key = keepsKey ? former.key : (fields.key ?? null);
-  return MODELS.save(
-    { name, url, api, model: fields.model ?? name, key, prices, temperature, effort },
-    formerName,
-    home,
-  );
+  const model = { name, url, api, model: fields.model ?? name, key, prices, temperature, effort };
+  return MODELS.save(model, formerName, home);
 }

@@ -39,38 +39,35 @@ export function numberRequests(goals: string[]): number[] {
   const firsts = new Map<string, number>();
   return goals.map((goal, at) => {
     const ends = [...goal.matchAll(/\n\n/g)].map(({ index }) => index);
-    const root = goal.slice(
-      0,
-      ends.find((end) => lengths.has(end) && known.has(goal.slice(0, end))),
-    );
+    const rootEnd = ends.find((end) => lengths.has(end) && known.has(goal.slice(0, end)));
+    const root = goal.slice(0, rootEnd);
     if (!firsts.has(root)) firsts.set(root, at);
     return firsts.get(root) ?? at;
   });
 }
 
-type Grader = (run: GradedRun) => number;
-
-const [AT_WORST, AT_BEST]: [Grader, Grader] = [({ least }) => least, ({ most }) => most];
-
 /** Compares request by request. Where runs have no score, there is a verdict only if it holds however they end. */
 export function compareByRequest(a: GradedRun[], b: GradedRun[], names: Names): Comparison {
   const missing = [...a, ...b].filter(({ least, most }) => least !== most).length;
-  const atWorst = signFlipVerdict(gapsOf(a, AT_BEST, b, AT_WORST), names);
+  const atWorst = signFlipVerdict(gapsOf(a, "most", b, "least"), names);
   if (missing === 0) return atWorst;
 
   const lacking = missing === 1 ? "1 run has no score yet" : `${missing} runs have no score yet`;
-  const atBest = signFlipVerdict(gapsOf(a, AT_WORST, b, AT_BEST), names);
+  const atBest = signFlipVerdict(gapsOf(a, "least", b, "most"), names);
   const certain = atWorst.verdict === "better" ? atWorst : atBest.verdict === "worse" ? atBest : null;
   if (certain) return { ...certain, sentence: `${certain.sentence} ${lacking}, which can't change that.` };
   return unclear(names, `${lacking}.`, 1);
 }
 
+type Bound = "least" | "most";
+
 /** For each request, how far B's grades lie above A's in each of its cases that both have. */
-function gapsOf(a: GradedRun[], gradeOfA: Grader, b: GradedRun[], gradeOfB: Grader): number[][] {
+function gapsOf(a: GradedRun[], boundOfA: Bound, b: GradedRun[], boundOfB: Bound): number[][] {
+  const gradeOf = (runs: GradedRun[], bound: Bound): number => meanOf(runs.map((run) => run[bound]));
   const casesOfB = groupBy(b, (run) => run.case);
   const pairs = [...groupBy(a, (run) => run.case)].flatMap(([id, runs]) => {
     const others = casesOfB.get(id);
-    return others ? { request: runs[0]?.request, gap: meanOf(others.map(gradeOfB)) - meanOf(runs.map(gradeOfA)) } : [];
+    return others ? { request: runs[0]?.request, gap: gradeOf(others, boundOfB) - gradeOf(runs, boundOfA) } : [];
   });
   return [...groupBy(pairs, ({ request }) => request).values()].map((own) => own.map(({ gap }) => gap));
 }
@@ -90,14 +87,9 @@ function signFlipVerdict(gaps: number[][], names: Names): Comparison {
   const wins = differences.filter((difference) => difference > 0).length;
   const facts = `Of ${all}, it did better on ${wins} and worse on ${differences.length - wins}.`;
   const pValue = signFlipPValue(differences);
-  if (differences.length < FEWEST_DIFFERING_REQUESTS) {
-    return unclear(
-      names,
-      `${facts} It takes at least ${FEWEST_DIFFERING_REQUESTS} ${unit}s that differ to tell.`,
-      pValue,
-    );
-  }
-  return judged(names, facts, pValue, meanOf(differences) > 0);
+  if (differences.length >= FEWEST_DIFFERING_REQUESTS) return judged(names, facts, pValue, meanOf(differences) > 0);
+  const needed = `It takes at least ${FEWEST_DIFFERING_REQUESTS} ${unit}s that differ to tell.`;
+  return unclear(names, `${facts} ${needed}`, pValue);
 }
 
 /** Sessions, each with how many of its runs went wrong. */

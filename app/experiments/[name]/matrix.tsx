@@ -6,14 +6,8 @@ import { Link, LinkButton } from "@/app/components/ui/button";
 import { formatCount } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/page-layout";
 import { goldenHref } from "@/app/goldens/golden-href";
-import {
-  type Ending,
-  type Experiment,
-  endingOf,
-  type MatrixRow,
-  matrixOf,
-  type RunResult,
-} from "@/lib/experiments/experiment";
+import type { Experiment, RunResult } from "@/lib/experiments/experiment";
+import { type Ending, endingOf, type MatrixRow, matrixOf } from "@/lib/experiments/scores";
 import { experimentHref } from "../links";
 
 const RESULTS_PER_PAGE = 400;

@@ -10,9 +10,10 @@ import type { Result } from "../../protocol/result";
 import { editReply } from "../../run/testing/replies";
 import type { scratchHost } from "../../session/testing/scratch";
 import { unwrap } from "../../workspace/testing/scratch";
-import { type Ending, endingOf, type MatrixRow, matrixOf, type RunResult } from "../experiment";
+import type { RunResult } from "../experiment";
 import { type Plan, planExperiment } from "../plan-experiment";
 import { startExperiment } from "../run-experiment";
+import { type Ending, endingOf, type MatrixRow, matrixOf } from "../scores";
 import { readSummary, type Summary } from "../summary";
 import { variantsOf } from "../variants";
 

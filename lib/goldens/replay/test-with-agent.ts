@@ -1,4 +1,4 @@
-import { type Snapshots, snapshotAt } from "../../engine/snapshot";
+import { type Snapshot, type Snapshots, snapshotAt } from "../../engine/snapshot";
 import { advance, startRun } from "../../run/advance";
 import { inputOf } from "../../run/input-log";
 import type { RunState } from "../../run/run-state";
@@ -13,13 +13,10 @@ type Replay = NonNullable<Golden["replay"]>;
 
 /** Any golden of a run that tried to edit files, whether or not that went well. */
 export function isForAgent(golden: Golden): golden is Golden & { replay: Replay } {
-  const { replay } = golden;
-  return (
-    replay !== null &&
-    replay.expect.outcome !== "no_changes" &&
-    replay.log.start.opening !== "draft" &&
-    replay.log.inputs.some(({ type }) => type === "files")
-  );
+  if (!golden.replay) return false;
+  const { log, expect } = golden.replay;
+  const hasLooked = log.inputs.some(({ type }) => type === "files");
+  return hasLooked && expect.outcome !== "no_changes" && log.start.opening !== "draft";
 }
 
 /**
@@ -62,11 +59,7 @@ function judgeReply({ log }: Replay, text: string, known: Snapshots): RunState {
   const run = advance(startRun(start, 0), { type: "reply", text }, 0);
   if (run.waiting.for !== "files") return run;
   // The golden's files are all that there is.
-  const snapshots: Snapshots = Object.fromEntries(
-    run.waiting.targets.map(({ path }) => [
-      path,
-      snapshotAt(known, path) ?? { real_path: path, entry: { type: "absent" } },
-    ]),
-  );
+  const at = (path: string): Snapshot => snapshotAt(known, path) ?? { real_path: path, entry: { type: "absent" } };
+  const snapshots = Object.fromEntries(run.waiting.targets.map(({ path }) => [path, at(path)]));
   return advance(run, { type: "files", snapshots }, 0);
 }

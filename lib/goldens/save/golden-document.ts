@@ -5,7 +5,7 @@ import { type JsonObject, objectIn } from "../../traces/loose-json";
 import type { Trace } from "../../traces/trace-format";
 import { expectationOfRun, expectationOfTrace } from "../expectation";
 import { GOLDEN_FORMAT, type Golden } from "../golden-format";
-import { linesOf, packLog } from "../packed-log";
+import { packLog } from "../packed-log";
 import { playLog } from "../replay/play-log";
 import { diffOf } from "../replay/verdict";
 
@@ -67,5 +67,5 @@ function verdictOf(outcome: string, error_code: string | null): JsonObject {
 }
 
 function diffLines(diff: string): string[] {
-  return diff === "" ? [] : linesOf(diff.replace(/\n$/, ""));
+  return diff === "" ? [] : diff.replace(/\n$/, "").split("\n");
 }

@@ -9,7 +9,7 @@ import { converse } from "../../session/testing/conversation";
 import { scratchHost } from "../../session/testing/scratch";
 import type { Trace } from "../../traces/trace-format";
 import { unwrap } from "../../workspace/testing/scratch";
-import { goldenCodes, goldenDigests } from "../golden-digests";
+import { goldenCodes, goldenDigests } from "../catalogue";
 import { findGoldens, ownGolden, readGolden } from "../golden-files";
 import { MAX_GOLDEN_BYTES } from "../golden-format";
 import { replayTrace } from "../replay/replay-trace";

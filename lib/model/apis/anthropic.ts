@@ -1,17 +1,10 @@
-import type {
-  ContentBlock,
-  Message,
-  MessageCreateParams,
-  OutputConfig,
-  RawMessageStreamEvent,
-  StopReason,
-} from "@anthropic-ai/sdk/resources/messages";
+import type * as Anthropic from "@anthropic-ai/sdk/resources/messages";
 import { mergeUsage, parseUsage } from "../../protocol/usage";
 import { type Completion, type ModelApi, splitMessages } from "./model-api";
 
 const CACHED = { cache_control: { type: "ephemeral" } } as const;
 
-const FINISH_REASONS: Partial<Record<StopReason, string>> = {
+const FINISH_REASONS: Partial<Record<Anthropic.StopReason, string>> = {
   end_turn: "stop",
   max_tokens: "length",
   model_context_window_exceeded: "length",
@@ -26,9 +19,9 @@ export const anthropicApi: ModelApi = {
   needsTokenLimit: true,
   headers: (key) => ({ "anthropic-version": "2023-06-01", ...(key && { "x-api-key": key }) }),
 
-  request({ model, messages, schema, format, effort, ...call }): MessageCreateParams {
+  request({ model, messages, schema, format, effort, ...call }): Anthropic.MessageCreateParams {
     const { system, turns } = splitMessages(messages);
-    const output: OutputConfig = {};
+    const output: Anthropic.OutputConfig = {};
     if (format === "json_schema" && schema) output.format = { type: format, schema: schema.json };
     if (effort !== null) output.effort = effort === "none" || effort === "minimal" ? "low" : effort;
     return {
@@ -45,7 +38,7 @@ export const anthropicApi: ModelApi = {
   },
 
   absorb(completion, body): void {
-    const event = body as RawMessageStreamEvent | Message;
+    const event = body as Anthropic.RawMessageStreamEvent | Anthropic.Message;
     if (event.type === "message") {
       for (const block of event.content) addBlock(completion, block);
       finish(completion, event, event.usage);
@@ -59,12 +52,12 @@ export const anthropicApi: ModelApi = {
   },
 };
 
-function addBlock(completion: Completion, block: ContentBlock): void {
+function addBlock(completion: Completion, block: Anthropic.ContentBlock): void {
   if (block.type === "text") completion.add("text", block.text ?? "");
   if (block.type === "thinking") completion.add("reasoning", block.thinking ?? "");
 }
 
-type Stop = Pick<Message, "stop_reason" | "stop_details">;
+type Stop = Pick<Anthropic.Message, "stop_reason" | "stop_details">;
 
 function finish(completion: Completion, { stop_reason, stop_details }: Stop, usage: unknown): void {
   completion.finishReason = stop_reason && (FINISH_REASONS[stop_reason] ?? stop_reason);

@@ -7,6 +7,7 @@ import { type Completion, type ModelApi, splitMessages } from "./model-api";
 
 /** As much of the first turn as tells one conversation from another. */
 const CACHE_KEY_CHARS = 2000;
+const FINISH_REASONS: Record<string, string> = { completed: "stop", max_output_tokens: "length" };
 
 /** OpenAI's Responses. */
 export const responsesApi: ModelApi = {
@@ -90,8 +91,7 @@ function finish(completion: Completion, response: Response, status: Response["st
     }
   }
   const reason = incomplete_details?.reason ?? response.status ?? status;
-  completion.finishReason =
-    reason === "max_output_tokens" ? "length" : reason === "completed" ? "stop" : (reason ?? null);
+  completion.finishReason = reason ? (FINISH_REASONS[reason] ?? reason) : null;
   completion.error ??= errorIn(response, 200);
   completion.isOver = true;
   completion.usage = parseUsage(usage);

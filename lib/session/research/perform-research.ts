@@ -1,4 +1,5 @@
 import { hasModel } from "../../model/endpoint";
+import type { Question } from "../../model/question";
 import { type Problem, succeed } from "../../protocol/result";
 import { ANSWER_SCHEMA, condensePrompt, parseAnswer } from "../../research/condense";
 import { searchWeb } from "../../research/tavily";
@@ -58,13 +59,13 @@ async function condense(host: Host, step: ResearchStep, job: Job): Promise<Resea
   const { askModel } = await import("../../model/ask-model");
   const model = settings.online_model ?? settings.llm_model;
   job.report({ phase: "model", text: "", chars: 0 });
-  const answer = await askModel(settings, {
+  const question: Question = {
     messages: condensePrompt(step.query, step.pages),
     schema: ANSWER_SCHEMA,
-    model,
     signal: job.signal,
     onProgress: (progress) => job.report(modelProgress(progress)),
-  });
+  };
+  const answer = await askModel({ ...settings, llm_model: model }, question);
   if (!answer.ok) return failed({ ...step, model }, answer);
   return { ...step, model, reply: answer.value.text, usage: answer.value.usage };
 }

@@ -227,3 +227,38 @@ test("what is typed during a save is kept", async ({ page, startApp }) => {
   await expect(model.getByLabel("Model name")).toHaveValue("first");
   await expect(model.getByLabel("Temperature")).toHaveValue("0.7");
 });
+
+test("an editor stays open for what is typed while the saved page is still being drawn", async ({ page, startApp }) => {
+  const app = await startApp({ files: { [NOTES]: fixture("domain_notes.json") } });
+  // A save's answer comes first, and the figures of disk use last. They are held back, as on a slow disk.
+  await page.addInitScript(() => {
+    const { fetch } = window;
+    window.fetch = async (url, init) => {
+      const answer = await fetch(url, init);
+      if (init?.method !== "POST" || sessionStorage.held) return answer;
+      const text = await answer.text();
+      const cut = text.lastIndexOf("\n", text.indexOf("Snapshots and prompts")) + 1;
+      const start = (stream) => {
+        stream.enqueue(new TextEncoder().encode(text.slice(0, cut)));
+        setTimeout(() => sessionStorage.setItem("held", "yes"), 200);
+        addEventListener("let-go", () => {
+          stream.enqueue(new TextEncoder().encode(text.slice(cut)));
+          stream.close();
+        });
+      };
+      return new Response(new ReadableStream({ start }), { headers: answer.headers });
+    };
+  });
+  await page.goto(app.link("/settings"));
+  await press(page.getByRole("article", { name: "The YAML parser" }), "Edit");
+  const editor = form(page, "Edit The YAML parser");
+  await editor.getByLabel("Text, in Markdown").fill("First.");
+  await press(editor, "Save");
+  await page.waitForFunction(() => sessionStorage.held);
+  await editor.getByLabel("Text, in Markdown").fill("First. Second.");
+  await page.evaluate(() => dispatchEvent(new Event("let-go")));
+  await expect(editor.getByRole("button", { name: "Save", exact: true })).toBeEnabled();
+  await expect(editor.getByLabel("Text, in Markdown")).toHaveValue("First. Second.");
+  await press(editor, "Save");
+  await expect(page.getByRole("article", { name: "The YAML parser" })).toContainText("First. Second.");
+});

@@ -86,7 +86,7 @@ export function ExperimentForm(props: ExperimentFormProps): ReactNode {
   };
 
   return (
-    <Form label="New experiment" className="space-y-4" onSubmit={estimate}>
+    <Form aria-label="New experiment" className="space-y-4" onSubmit={estimate}>
       <Panel title="Cases">
         <div className="flex items-center gap-3">
           <Checkbox label="Traces that match" checked={form.traces} onChange={() => change({ traces: !form.traces })} />

@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { firstOf } from "@/app/components/links";
+import { firstOf, type SearchParams } from "@/app/components/links";
 import { ProblemCallout } from "@/app/components/ui/notices";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
 import { currentSettings } from "@/app/server/current";
@@ -12,11 +12,7 @@ import { ExperimentForm } from "./experiment-form";
 
 export const metadata: Metadata = { title: "Ask again" };
 
-interface RerunPageProps {
-  searchParams: Promise<{ q?: string | string[] }>;
-}
-
-export default async function RerunPage({ searchParams }: RerunPageProps): Promise<ReactNode> {
+export default async function RerunPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
   return (
     <Page width="narrow">
       <PageHeader

@@ -4,7 +4,7 @@
 
 import clsx from "clsx";
 import { Check, Trash2 } from "lucide-react";
-import { type ComponentProps, type ReactNode, type SyntheticEvent, useRef, useState } from "react";
+import { type ComponentProps, type ReactNode, type SyntheticEvent, useLayoutEffect, useState } from "react";
 import { ActionButton, type ActionButtonProps } from "@/app/components/ui/action-button";
 import { Button } from "@/app/components/ui/button";
 import { Field, Input } from "@/app/components/ui/form";
@@ -33,31 +33,30 @@ export interface Draft {
 
 export function useDraft(saved: Texts, send: (changes: Texts) => Promise<Result<void>>, close?: () => void): Draft {
   const [typed, setTyped] = useState<Texts>({});
-  const latest = useRef(typed);
-  latest.current = typed;
   const request = useRequest<void>();
   const changes = differences(typed, saved);
   const textOf = (name: string): string => typed[name] ?? saved[name] ?? "";
-  const replace = (all: Texts): void => {
-    setTyped(all);
+  const update = (next: (now: Texts) => Texts): void => {
+    setTyped(next);
     request.clear();
   };
-  const set = (texts: Texts): void => replace({ ...typed, ...texts });
-  const save = (then = close): void =>
-    request.send(
-      () => send(changes),
-      () => {
-        // What was typed while the save was on its way stays, and keeps an editor open.
-        setTyped((now) => differences(now, typed));
-        if (!close || latest.current === typed) then?.();
-      },
-    );
+  const set = (texts: Texts): void => update((now) => ({ ...now, ...texts }));
+  const save: Draft["save"] = (then) => {
+    const onSaved = (): void => {
+      setTyped((now) => differences(now, typed));
+      then?.();
+    };
+    request.send(() => send(changes), onSaved);
+  };
+  // A save lasts until the page is drawn again. What was typed by then stays, and keeps an editor open.
+  const isSettled = request.result?.ok === true && Object.keys(typed).length === 0;
+  useLayoutEffect(() => void (isSettled && close?.()));
   const bind: Draft["bind"] = (name) => ({
     value: textOf(name),
     onChange: ({ target }) => set({ [name]: target.value }),
   });
   const changed = close !== undefined || Object.keys(changes).length > 0;
-  return { changes, changed, request, textOf, bind, set, revert: close ?? (() => replace({})), save, close };
+  return { changes, changed, request, textOf, bind, set, revert: close ?? (() => update(() => ({}))), save, close };
 }
 
 function differences(texts: Texts, from: Texts): Texts {
@@ -78,7 +77,7 @@ interface SaveFormProps {
 export function SaveForm({ label, draft, renames, actions, children }: SaveFormProps): ReactNode {
   const { request, changed } = draft;
   return (
-    <Form label={label} onSubmit={draft.save}>
+    <Form aria-label={label} onSubmit={draft.save}>
       <fieldset disabled={renames && request.busy} className="min-w-0 space-y-3">
         {children}
       </fieldset>
@@ -105,24 +104,15 @@ export function SaveForm({ label, draft, renames, actions, children }: SaveFormP
   );
 }
 
-interface FormProps {
-  label?: string;
-  className?: string;
-  onSubmit: () => void;
-  children: ReactNode;
-}
+type FormProps = Omit<ComponentProps<"form">, "onSubmit"> & { onSubmit: () => void };
 
 /** A form that the page sends by itself. */
-export function Form({ label, className = "space-y-3", onSubmit, children }: FormProps): ReactNode {
+export function Form({ onSubmit, className = "space-y-3", ...rest }: FormProps): ReactNode {
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
     onSubmit();
   };
-  return (
-    <form aria-label={label} className={className} onSubmit={submit}>
-      {children}
-    </form>
-  );
+  return <form className={className} onSubmit={submit} {...rest} />;
 }
 
 type TextFieldProps = ComponentProps<"input"> & { label: string; hint?: string; code?: boolean };

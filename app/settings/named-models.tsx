@@ -14,12 +14,8 @@ import { CHOICES } from "./field-labels";
 import { DeleteButton, Options, SaveForm, SMALL, TextField, useDraft } from "./form";
 import { ConnectionVerdict, useModelServer } from "./model-form";
 
-export function NamedModels({ models }: { models: NamedModelView[] }): ReactNode {
-  return [...models, null].map((model) => <ModelItem key={model?.name ?? ""} model={model} />);
-}
-
 /** With no model, it is the place to add one. */
-function ModelItem({ model }: { model: NamedModelView | null }): ReactNode {
+export function ModelItem({ model }: { model: NamedModelView | null }): ReactNode {
   const [isEditing, setIsEditing] = useState(false);
   const test = useModelServer<Connection>("test", model?.name);
   const edit = (): void => {

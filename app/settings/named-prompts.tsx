@@ -27,11 +27,9 @@ interface NamedPromptProps {
 export function PromptItem({ workspaceId, prompt, chosen }: NamedPromptProps): ReactNode {
   const [mode, setMode] = useState<"show" | "edit" | "copy">("show");
   const { name, text } = prompt;
-  const [isChosen, isFixed, isOwn] = [
-    chosen.value === name,
-    chosen.source === "environment",
-    name !== SETTINGS.prompt.default,
-  ];
+  const isChosen = chosen.value === name;
+  const isFixed = chosen.source === "environment";
+  const isOwn = name !== SETTINGS.prompt.default;
   const buttons = (
     <>
       {!isChosen && !isFixed && (

@@ -16,7 +16,7 @@ import type { Workspace } from "@/lib/workspace/workspace";
 import type { FORMS } from "./field-labels";
 import { RefusalCallout } from "./form";
 import { ModelForm } from "./model-form";
-import { NamedModels } from "./named-models";
+import { ModelItem } from "./named-models";
 import { PromptItem } from "./named-prompts";
 import { NoteItem } from "./note-item";
 import { SettingsForm, type SettingsProps } from "./settings-form";
@@ -102,7 +102,9 @@ function sectionContents(workspace: Workspace, views: SettingsProps["views"] | n
       </>
     ),
     model: views && <ModelForm workspaceId={workspaceId} views={views} />,
-    "named-models": shown(listNamedModels(), (models) => <NamedModels models={models} />),
+    "named-models": shown(listNamedModels(), (models) =>
+      [...models, null].map((model) => <ModelItem key={model?.name ?? ""} model={model} />),
+    ),
     prompts: views && shown(listPrompts(), (prompts) => promptList(workspaceId, prompts, views.prompt)),
     edits: form("Edits"),
     context: form("Context"),

@@ -20,7 +20,7 @@ export function FolderForm({ root }: { root: string }): ReactNode {
   const draft = useDraft({}, ({ folder = "" }) => openFolder(folder));
   const { request } = draft;
   return (
-    <Form label="Open another folder" onSubmit={draft.save}>
+    <Form aria-label="Open another folder" onSubmit={draft.save}>
       <div className="grid grid-cols-[11rem_minmax(0,1fr)] items-center gap-x-4 gap-y-2">
         <span className="font-medium">Open now</span>
         <output className="font-mono text-xs wrap-anywhere">{root}</output>
@@ -98,7 +98,7 @@ export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
     found.send(() => findPrunable(workspaceId, days));
   };
   return (
-    <Form label="Prune" onSubmit={count}>
+    <Form aria-label="Prune" onSubmit={count}>
       <div className={SETTING_ROW}>
         <label htmlFor="prune-days" className="font-medium">
           Older than, in days

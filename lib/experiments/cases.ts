@@ -1,11 +1,10 @@
 // A trace or a golden as a case: its request, and the context and files as they were then.
 
-import fs from "node:fs";
 import { LRUCache } from "lru-cache";
 import { entryOfText, type Snapshots, snapshotAt } from "../engine/snapshot";
 import { changedByTrace, differingPaths, hashesOf, lastSeen } from "../goldens/expectation";
-import { type GoldenFile, locate, readGolden } from "../goldens/golden-files";
-import { type Hashes, MAX_GOLDEN_BYTES } from "../goldens/golden-format";
+import { type GoldenFile, readGolden } from "../goldens/golden-files";
+import type { Hashes } from "../goldens/golden-format";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { type Context, type ContextFile, emptyContext } from "../run/context/context";
 import { inputOf } from "../run/input-log";
@@ -18,8 +17,6 @@ import {
   withholdInJson,
   withholdSecrets,
 } from "../secrets/gate";
-import { readIfRegular } from "../system/read-regular-file";
-import { writeAtomically } from "../system/write-atomically";
 import { readObject } from "../traces/objects";
 import { readBriefing } from "../traces/read-briefing";
 import { readInputLog } from "../traces/read-input-log";
@@ -28,8 +25,8 @@ import type { Trace } from "../traces/trace-format";
 import type { StoredBriefing } from "../traces/trace-of-run";
 import { generatedTest } from "../workspace/read/generated-files";
 import type { Workspace } from "../workspace/workspace";
-import type { CaseOrigin, Experiment } from "./experiment";
-import { goldenCopyOf } from "./experiment-store";
+import type { CaseOrigin } from "./experiment";
+import { goldenOf } from "./experiment-store";
 
 const NOTHING_TO_SEND = refuse("ERR_BAD_INPUT", `its file may not go to a model: ${WITHHELD_FILE}.`);
 const SECRET_REQUEST = refuse("ERR_BAD_INPUT", "its request holds a secret, and nothing else is left of it.");
@@ -104,21 +101,6 @@ function caseOfTrace(workspace: Workspace, id: string): Result<Case> {
     accepted: isAccepted && !trace.check?.rewritten.length && standsOn(before, files) ? changedByTrace(trace) : null,
     replyChars: replyCharsOf(log?.value),
   });
-}
-
-/** The experiment's own copy, once it has one. */
-function goldenOf(workspace: Workspace, experiment: string, path: string): GoldenFile {
-  const copy = goldenCopyOf(workspace, experiment, path);
-  return fs.existsSync(copy) ? { path, location: succeed(copy) } : locate(workspace, path);
-}
-
-/** Copies the goldens among the cases into the experiment's folder. Throws if the disk refuses. */
-export function keepGoldens(workspace: Workspace, { name, cases }: Experiment): void {
-  for (const { id } of cases.filter(({ kind }) => kind === "golden")) {
-    const [{ location }, copy] = [goldenOf(workspace, name, id), goldenCopyOf(workspace, name, id)];
-    const bytes = location.ok && location.value !== copy ? readIfRegular(location.value, MAX_GOLDEN_BYTES) : null;
-    if (bytes) writeAtomically(copy, bytes, { mode: 0o600 });
-  }
 }
 
 function caseOfGolden(file: GoldenFile): Result<Case> {

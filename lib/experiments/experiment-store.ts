@@ -3,17 +3,24 @@
 import fs from "node:fs";
 import path from "node:path";
 import type * as z from "zod";
+import { type GoldenFile, locate } from "../goldens/golden-files";
+import { MAX_GOLDEN_BYTES } from "../goldens/golden-format";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { sha256 } from "../protocol/sha256";
 import { foldCase } from "../query/filter";
 import { groupBy } from "../statistics/verdict";
 import { namesIn } from "../system/list-folder";
 import { takeLock } from "../system/lock";
+import { readIfRegular } from "../system/read-regular-file";
+import { removeTree } from "../system/rename-and-remove";
 import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-json";
-import { isMissing } from "../system/system-error";
+import { isMissing, tryTo } from "../system/system-error";
 import { formatAfter, type Upgrade, upgradeDocument } from "../system/upgrades";
+import { writeAtomically } from "../system/write-atomically";
+import { forEachYielding } from "../traces/disk-use";
 import { experimentsFolder } from "../traces/experiment-cases";
 import { parseObject } from "../traces/loose-json";
+import { removeDataFile } from "../workspace/data-files";
 import { statsAt } from "../workspace/read/stamp";
 import type { Workspace } from "../workspace/workspace";
 import {
@@ -25,6 +32,7 @@ import {
   type RunResult,
   resultSchema,
 } from "./experiment";
+import { unjudged } from "./scores";
 
 /** Format 1 only marked a case whose request an earlier one had. That one has the same title. */
 const numberRequests: Upgrade = (experiment) => {
@@ -72,8 +80,14 @@ export function experimentFile(workspace: Workspace, name: string, file?: keyof 
   return path.join(experimentsFolder(workspace), sha256(foldCase(name)).slice(0, 24), file ? FILES[file] : "");
 }
 
-export function goldenCopyOf(workspace: Workspace, name: string, goldenPath: string): string {
+function goldenCopyOf(workspace: Workspace, name: string, goldenPath: string): string {
   return path.join(experimentFile(workspace, name, "goldens"), `${sha256(goldenPath)}.json`);
+}
+
+/** A golden that is a case: the experiment's own copy, once it has one. */
+export function goldenOf(workspace: Workspace, name: string, path: string): GoldenFile {
+  const copy = goldenCopyOf(workspace, name, path);
+  return fs.existsSync(copy) ? { path, location: succeed(copy) } : locate(workspace, path);
 }
 
 export function readExperiment(workspace: Workspace, name: string): Result<Experiment> {
@@ -82,8 +96,38 @@ export function readExperiment(workspace: Workspace, name: string): Result<Exper
   return read.value ? succeed(read.value) : refuse("ERR_NOT_FOUND", `This workspace has no experiment "${name}".`);
 }
 
-export function writeExperiment(workspace: Workspace, experiment: Experiment): Result<void> {
-  return writeStoredJson(experimentFile(workspace, experiment.name, "experiment"), EXPERIMENT_FORMAT, experiment);
+/** For the holder of the lock: writes an experiment, with a copy of each of its goldens. Throws if the disk refuses. */
+export function storeExperiment(workspace: Workspace, experiment: Experiment, dropsVerdicts: boolean): Result<void> {
+  const { name, cases } = experiment;
+  const stored = readExperiment(workspace, name);
+  if (!stored.ok && stored.code !== "ERR_NOT_FOUND") return stored;
+  // Another process may have taken the name since the plan was made.
+  if (stored.ok && stored.value.id !== experiment.id) {
+    return refuse("ERR_BUSY", `Another experiment has just been called "${name}". Choose another name.`);
+  }
+  for (const { id } of cases.filter(({ kind }) => kind === "golden")) {
+    const [{ location }, copy] = [goldenOf(workspace, name, id), goldenCopyOf(workspace, name, id)];
+    const bytes = location.ok && location.value !== copy ? readIfRegular(location.value, MAX_GOLDEN_BYTES) : null;
+    if (bytes) writeAtomically(copy, bytes, { mode: 0o600 });
+  }
+  // The old verdicts go first, so that a kill can't leave them standing under the new judge's name.
+  const results = dropsVerdicts ? readResults(workspace, name) : succeed([]);
+  if (!results.ok) return results;
+  for (const result of results.value) addToLog(workspace, name, unjudged(result));
+  return writeStoredJson(experimentFile(workspace, name, "experiment"), EXPERIMENT_FORMAT, experiment);
+}
+
+/** Removes an experiment with its traces. Pruning later frees the objects that only they used. */
+export async function removeExperiment(workspace: Workspace, name: string): Promise<Result<void>> {
+  if (isRunning(workspace, name)) return refuse("ERR_BUSY", `The experiment "${name}" is running. Cancel it first.`);
+  const results = readResults(workspace, name);
+  if (!results.ok) return results;
+  let removed: Result<void> = succeed(undefined);
+  await forEachYielding(results.value, ({ trace_id }) => {
+    if (removed.ok && trace_id) removed = removeDataFile(workspace, `traces/${trace_id}.json`);
+  });
+  if (!removed.ok) return removed;
+  return tryTo(`remove the experiment "${name}"`, () => removeTree(experimentFile(workspace, name)));
 }
 
 /** Every experiment that can be read, the latest first. */

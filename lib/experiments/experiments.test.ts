@@ -16,10 +16,17 @@ import { prune } from "../traces/prune";
 import { readBriefing } from "../traces/read-briefing";
 import { listTraceIds, readTrace } from "../traces/read-trace";
 import { unwrap } from "../workspace/testing/scratch";
-import { cancelExperiment, experimentFile, isRunning, listExperiments, readResults } from "./experiment-store";
+import {
+  cancelExperiment,
+  experimentFile,
+  isRunning,
+  listExperiments,
+  readResults,
+  removeExperiment,
+} from "./experiment-store";
 import { describeCases, planResuming } from "./plan-experiment";
 import { gateFaults } from "./report";
-import { removeExperiment, startExperiment } from "./run-experiment";
+import { startExperiment } from "./run-experiment";
 import { finish, good, MISS, misses, OLD, plan, REFUSAL, standIn } from "./testing/scene";
 
 test("pruning keeps an experiment's results and cases, run or not, until it is deleted", async () => {

@@ -15,7 +15,7 @@ import { type CaseOrigin, type Experiment, keyOf, type RunResult } from "./exper
 import { experimentFile, type Logs, listExperiments, readExperiment, readLogs, readResults } from "./experiment-store";
 import { NOT_KEPT, storedChange, tryJudge } from "./judge";
 import { firstPromptChars } from "./run-case";
-import { openRuns } from "./scores";
+import { openRuns, unjudged } from "./scores";
 import { commandOf, isSameVariant, withTodaysPrices } from "./variants";
 
 export const MAX_REPEAT = 100;
@@ -106,11 +106,6 @@ export async function planResuming(
 ): Promise<Result<Plan>> {
   const stored = readExperiment(host.workspace, name);
   return stored.ok ? planOf(host, stored.value, { judge, signal }) : stored;
-}
-
-/** A result as it was before any judge saw it. */
-export function unjudged(result: RunResult): RunResult {
-  return { ...result, judged: null, judge_said: null };
 }
 
 /** What a user is told before they agree. */

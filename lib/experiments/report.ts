@@ -57,11 +57,9 @@ export function commonErrors({ variants }: Summary, results: RunResult[]): strin
     const error = stopped.at(-1);
     const unjudged = own.findLast(({ judged, judge_said }) => judged === null && judge_said);
     return [
-      ...(error
-        ? [`An error stopped ${stopped.length} of ${runs} runs of ${name}. ${error.code}: ${error.message}`]
-        : []),
-      ...(unjudged ? [`${name} has ${judge_errors} of ${runs} runs with no verdict. ${unjudged.judge_said}`] : []),
-    ];
+      error && `An error stopped ${stopped.length} of ${runs} runs of ${name}. ${error.code}: ${error.message}`,
+      unjudged && `${name} has ${judge_errors} of ${runs} runs with no verdict. ${unjudged.judge_said}`,
+    ].filter((sentence) => sentence !== undefined);
   });
 }
 

@@ -5,8 +5,7 @@ import { estimateUsage, mergeUsage, promptChars } from "../protocol/usage";
 import { advance } from "../run/advance";
 import { finalDamage } from "../run/preview";
 import { buildPrompt } from "../run/prompts/build-prompt";
-import type { Prompt } from "../run/run-state";
-import { lastAttempt, type RunInput, type RunState } from "../run/run-state";
+import { lastAttempt, type Prompt, type RunInput, type RunState } from "../run/run-state";
 import { type Driver, driveUntraced } from "../runner/drive-run";
 import type { Host } from "../runner/host";
 import { askingStart, budgetOf, newRun } from "../runner/new-run";
@@ -20,17 +19,16 @@ import type { Case, CaseReader } from "./cases";
 import {
   type Experiment,
   keyOf,
-  knownGradeOf,
   type PaidReply,
   type RunResult,
   type Score,
   type Slot,
-  type Spent,
   spentOn,
   type Variant,
 } from "./experiment";
 import { addToLog } from "./experiment-store";
 import { askJudge, changeOfRun, type JudgedChange, NOT_KEPT, storedChange } from "./judge";
+import { knownGradeOf } from "./scores";
 import { answerFromStore, storedTargets } from "./stored-files";
 import { commandOf } from "./variants";
 
@@ -62,10 +60,8 @@ export async function finishRun(run: Assignment, source?: ReplySource, earlier?:
   const result = await withVerdict(run, earlier, () => stored.change);
   if (run.signal.aborted) return null;
   const { trace } = stored;
-  writeTrace(run.workspace, {
-    ...trace,
-    rerun: trace.rerun && { ...trace.rerun, grade: knownGradeOf(run.experiment, result) },
-  });
+  const rerun = trace.rerun && { ...trace.rerun, grade: knownGradeOf(run.experiment, result) };
+  writeTrace(run.workspace, { ...trace, rerun });
   return result;
 }
 
@@ -105,7 +101,7 @@ async function ask(run: Assignment, source: ReplySource): Promise<RunResult | nu
   const { state: ended } = await driveUntraced({ workspace, settings }, fresh, opening, driver);
   if (signal.aborted) return null;
   const done = { ...fresh, state: { ...ended, busy_ms: ended.busy_ms + earlierMs } };
-  const score = await withVerdict(run, { ...scoreOf(done.state, one), ...spentOn(calls) }, () => changeOfRun(done));
+  const score = await withVerdict(run, scoreOf(done.state, one, calls), () => changeOfRun(done));
   if (signal.aborted) return null;
 
   let isTraced = settings.trace;
@@ -176,7 +172,7 @@ function promptOf(state: RunState, settings: Settings, { history, remark }: Case
   return buildPrompt(state, { history, remark, budget: budgetOf(settings), seen: [], rules: rulesOf(prompt) });
 }
 
-function scoreOf(state: RunState, { accepted }: Case): Omit<Score, keyof Spent> {
+function scoreOf(state: RunState, { accepted }: Case, calls: PaidReply[]): Score {
   // A reply that is cut off, empty or a refusal is a failure like any other.
   const lost = state.inputs.findLast((input) => input.type === "no_reply");
   const error = lost && !lost.by_model ? { code: lost.code, message: lost.message } : null;
@@ -191,6 +187,7 @@ function scoreOf(state: RunState, { accepted }: Case): Omit<Score, keyof Spent> 
     no_damage: applied && finalDamage(state).length === 0,
     same_bytes: accepted && applied && differingPaths(accepted, changedByRun(state)).length === 0,
     miss: miss ? [miss.code, miss.cause].filter(Boolean).join(" ") : null,
+    ...spentOn(calls),
     duration_ms: state.busy_ms,
   };
 }

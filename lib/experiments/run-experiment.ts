@@ -6,22 +6,9 @@ import type { ReplySource } from "../runner/reply-source";
 import { takeLock } from "../system/lock";
 import { removeTree } from "../system/rename-and-remove";
 import { reasonOf, tryTo } from "../system/system-error";
-import { forEachYielding } from "../traces/disk-use";
-import { removeDataFile } from "../workspace/data-files";
-import type { Workspace } from "../workspace/workspace";
-import { keepGoldens } from "./cases";
 import { keyOf } from "./experiment";
-import {
-  addToLog,
-  experimentFile,
-  isRunning,
-  readExperiment,
-  readLogs,
-  readResults,
-  runningExperiments,
-  writeExperiment,
-} from "./experiment-store";
-import { type Plan, unjudged } from "./plan-experiment";
+import { addToLog, experimentFile, readLogs, runningExperiments, storeExperiment } from "./experiment-store";
+import type { Plan } from "./plan-experiment";
 import { finishRun } from "./run-case";
 import { isScored, openRuns, plannedRuns } from "./scores";
 import { sourceOf } from "./variants";
@@ -54,7 +41,7 @@ export function startExperiment(
   if (!lock.ok) return lock;
   const release = lock.value;
   if (!release) return refuse("ERR_BUSY", `The experiment "${name}" is running already.`);
-  const tried = tryTo("start the experiment", () => store(workspace, plan));
+  const tried = tryTo("start the experiment", () => storeExperiment(workspace, plan.experiment, plan.judgesAgain));
   const stored = tried.ok ? tried.value : tried;
   if (!stored.ok) {
     release();
@@ -67,35 +54,6 @@ export function startExperiment(
     .finally(() => runningExperiments.delete(entry))
     .finally(release);
   return succeed({ ended });
-}
-
-/** Removes an experiment with its traces. Pruning later frees the objects that only they used. */
-export async function removeExperiment(workspace: Workspace, name: string): Promise<Result<void>> {
-  if (isRunning(workspace, name)) return refuse("ERR_BUSY", `The experiment "${name}" is running. Cancel it first.`);
-  const results = readResults(workspace, name);
-  if (!results.ok) return results;
-  let removed: Result<void> = succeed(undefined);
-  await forEachYielding(results.value, ({ trace_id }) => {
-    if (removed.ok && trace_id) removed = removeDataFile(workspace, `traces/${trace_id}.json`);
-  });
-  if (!removed.ok) return removed;
-  return tryTo(`remove the experiment "${name}"`, () => removeTree(experimentFile(workspace, name)));
-}
-
-function store(workspace: Workspace, { experiment, judgesAgain }: Plan): Result<void> {
-  const { id, name } = experiment;
-  const stored = readExperiment(workspace, name);
-  if (!stored.ok && stored.code !== "ERR_NOT_FOUND") return stored;
-  // Another process may have taken the name since the plan was made.
-  if (stored.ok && stored.value.id !== id) {
-    return refuse("ERR_BUSY", `Another experiment has just been called "${name}". Choose another name.`);
-  }
-  keepGoldens(workspace, experiment);
-  // The old verdicts go first, so that a kill can't leave them standing under the new judge's name.
-  const results = judgesAgain ? readResults(workspace, name) : succeed([]);
-  if (!results.ok) return results;
-  for (const result of results.value) addToLog(workspace, name, unjudged(result));
-  return writeExperiment(workspace, experiment);
 }
 
 async function runOpenSlots(host: Host, { experiment, readCase }: Plan, options: RunOptions): Promise<Result<void>> {

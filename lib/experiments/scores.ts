@@ -29,6 +29,11 @@ export function openRuns(experiment: Experiment, results: RunResult[]): PlannedR
   return plannedRuns(experiment, results).filter(({ result }) => !result || !isScored(experiment, result));
 }
 
+/** A result as it was before any judge saw it. */
+export function unjudged(result: RunResult): RunResult {
+  return { ...result, judged: null, judge_said: null };
+}
+
 /** An error leaves a run out of the rates only if it came before the first try. A miss stays a miss. */
 export function isRated({ error, miss, applied }: Score): boolean {
   return error === null || miss !== null || applied;

@@ -2,6 +2,10 @@
 import dns from "node:dns";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createServer as createSocketServer, Socket } from "node:net";
+import v8 from "node:v8";
+import vm from "node:vm";
+import zlib from "node:zlib";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { requestPages } from "../research/request-pages";
 import { defaultSettings } from "../settings/settings";
@@ -340,7 +344,7 @@ test("the server's own models are listed, with no name set", async () => {
   expect(server.requests.map(({ path }) => path)).toEqual(["/v1/models", "/v1/models?limit=1000", "/v1/models"]);
 });
 
-describe("a proxy", () => {
+describe("with a proxy or none", () => {
   function useProxies(variables) {
     for (const name of ["http_proxy", "https_proxy", "no_proxy"]) {
       vi.stubEnv(name, undefined);
@@ -352,7 +356,7 @@ describe("a proxy", () => {
     );
   }
 
-  test("carries the model's and Tavily's requests, but none for loopback or NO_PROXY", async () => {
+  test("a proxy carries the model's and Tavily's requests, but none for loopback or NO_PROXY", async () => {
     const [proxy, server] = [await serve(CHAT), await serve(CHAT)];
     const at = (host) => server.base.llm_api_url.replace("127.0.0.1", host);
     useProxies({ HTTP_PROXY: proxy.origin.replace("http://", ""), NO_PROXY: ".inner.test" });
@@ -367,7 +371,35 @@ describe("a proxy", () => {
     expect(server.requests).toHaveLength(3);
   });
 
-  test("is asked for a tunnel to an https server, never sees the key, and is named when it refuses", async () => {
+  test.each([
+    ["gzip", zlib.gzipSync],
+    ["br", zlib.brotliCompressSync],
+  ])("an answer in %s is read, though none was asked for", async (coding, pack) => {
+    const handle = (response) => response.setHeader("content-encoding", coding).end(pack(CHAT.body));
+    const server = await serve({ handle });
+    useProxies({ HTTP_PROXY: server.origin });
+    expect(await server.ask()).toMatchObject(ANSWERED);
+    expect(await server.ask({ llm_api_url: "http://model.test/v1" })).toMatchObject(ANSWERED);
+  });
+
+  test("a redirect to another server, a cut stream and silence end alike", async () => {
+    const elsewhere = await serve(CHAT);
+    const answers = [
+      { status: 307, headers: { location: elsewhere.origin } },
+      { handle: (response) => response.write(chunk({ content: "{" }), () => response.destroy()) },
+      { handle: (response) => response.write(chunk({ content: "{" })) },
+    ];
+    const server = await serve(...answers.flatMap((answer) => [answer, answer]));
+    useProxies({ HTTP_PROXY: server.origin });
+    for (const code of ["ERR_LLM_BAD_RESPONSE", "ERR_LLM_TRUNCATED", "ERR_LLM_TIMEOUT"]) {
+      for (const llm_api_url of [server.origin, "http://model.test"]) {
+        expect(await server.ask({ llm_api_url, llm_timeout_sec: 0.5 })).toMatchObject({ code });
+      }
+    }
+    expect(elsewhere.requests).toEqual([]);
+  });
+
+  test("a proxy is asked for a tunnel to an https server, never sees the key, and is named when it refuses", async () => {
     const asked = [];
     const proxy = createServer().on("connect", ({ url, headers }, socket) => {
       asked.push([url, headers["proxy-authorization"], headers.authorization]);
@@ -383,6 +415,31 @@ describe("a proxy", () => {
     expect(asked).toEqual([["model.test:443", `Basic ${btoa("me:secret")}`, undefined]]);
   });
 });
+
+test("a server that takes the connection and never answers its TLS greeting is unreachable", async () => {
+  const mute = createSocketServer((socket) => socket.resume());
+  await once(mute.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void mute.close());
+  const { setTimeout } = Socket.prototype;
+  vi.spyOn(Socket.prototype, "setTimeout").mockImplementation(function (ms, ...rest) {
+    return setTimeout.call(this, ms / 100, ...rest);
+  });
+  const result = await (await serve()).ask({
+    llm_api_url: `https://127.0.0.1:${mute.address().port}`,
+    llm_timeout_sec: 2,
+  });
+  expect(result).toMatchObject(refused("ERR_LLM_UNREACHABLE", "ETIMEDOUT"));
+});
+
+test("listing the models of a silent server gives up, also after a garbage collection", async () => {
+  v8.setFlagsFromString("--expose-gc");
+  const server = await serve({ handle: () => vm.runInNewContext("gc")() });
+  const { timeout } = AbortSignal;
+  // A spy would keep the signal alive.
+  AbortSignal.timeout = () => timeout.call(AbortSignal, 500);
+  onTestFinished(() => void Object.assign(AbortSignal, { timeout }));
+  expect(await listModels(server.base, new AbortController().signal)).toMatchObject({ code: "ERR_LLM_TIMEOUT" });
+}, 4000);
 
 describe("a reply that can't be used", () => {
   const chatUsage = event({ choices: [], usage: { prompt_tokens: 100, completion_tokens: 10, total_tokens: 130 } });

@@ -1,17 +1,13 @@
 // Loaded only where a proxy is set, since undici is slow to load.
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 
-const byProxies = new Map<string, Dispatcher>();
-
-/** Sends a request through its proxy, unless NO_PROXY rules that out. It waits for the answer as long as it takes. */
+/** Sends a request on its own connection, through the proxy unless NO_PROXY rules that out. Callers keep the time. */
 export function requestThrough(
   proxies: { httpProxy: string; httpsProxy: string },
   url: URL,
   options: Parameters<typeof request<null>>[1],
 ): Promise<Dispatcher.ResponseData> {
-  const key = JSON.stringify(proxies);
   // Most proxies refuse a tunnel to a plain HTTP port.
-  const dispatcher = byProxies.get(key) ?? new EnvHttpProxyAgent({ ...proxies, proxyTunnel: false });
-  byProxies.set(key, dispatcher);
-  return request(url, { ...options, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
+  const dispatcher = new EnvHttpProxyAgent({ ...proxies, proxyTunnel: false });
+  return request(url, { ...options, dispatcher, reset: true, headersTimeout: 0, bodyTimeout: 0 });
 }

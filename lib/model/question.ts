@@ -15,8 +15,6 @@ export interface Question {
   /** Sent as they are. With a schema, they must say "JSON" and give the shape: not every server enforces one. */
   messages: Message[];
   schema: { name: string; json: Record<string, unknown> } | null;
-  /** In place of the configured model. */
-  model?: string | null;
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
   onFormatFallback?: (from: ResponseFormat, to: ResponseFormat) => void;

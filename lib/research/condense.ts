@@ -4,6 +4,7 @@ import { type Result, refuse, succeed } from "../protocol/result";
 import { jsonSpans } from "../protocol/scan/json-spans";
 import { shorten } from "../protocol/unicode";
 import type { Message } from "../run/run-state";
+import { quietly } from "../system/system-error";
 import { isWebUrl, type Page } from "./page";
 import { isTangledMarkdown } from "./tangled-markdown";
 
@@ -86,11 +87,7 @@ function addressOf(url: string): string {
 /** The last object that has an answer's key, out of any fence or prose; an earlier one is the model's reasoning. */
 function findJson(text: string): unknown {
   const sources = Array.from(jsonSpans(text), ({ start, end }) => text.slice(start, end));
-  try {
-    return JSON.parse(sources.findLast((source) => source.includes('"answer_md"')) ?? text);
-  } catch {
-    return undefined;
-  }
+  return quietly(() => JSON.parse(sources.findLast((source) => source.includes('"answer_md"')) ?? text));
 }
 
 type Root = ReturnType<typeof fromMarkdown>;
@@ -115,15 +112,10 @@ function keepLinks(markdown: string, isAllowed: (url: string) => boolean): strin
 }
 
 /** From the last to the first, so that replacing one moves none that are still to come. */
-function findUnwanted(root: Root, isAllowed: (url: string) => boolean): Node[] {
-  const unwanted: Node[] = [];
-  const waiting: Node[] = [root];
-  for (let node = waiting.pop(); node; node = waiting.pop()) {
-    const isImage = node.type === "image" || node.type === "imageReference";
-    if (isImage || ("url" in node && !isAllowed(node.url))) unwanted.push(node);
-    else if ("children" in node) waiting.push(...node.children);
-  }
-  return unwanted;
+function findUnwanted(node: Node, isAllowed: (url: string) => boolean): Node[] {
+  const isImage = node.type === "image" || node.type === "imageReference";
+  if (isImage || ("url" in node && !isAllowed(node.url))) return [node];
+  return "children" in node ? node.children.toReversed().flatMap((child) => findUnwanted(child, isAllowed)) : [];
 }
 
 function plainTextOf(node: Node): string {

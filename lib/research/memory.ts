@@ -5,17 +5,12 @@ import { projectMemorySchema } from "../protocol/project-memory";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { shorten } from "../protocol/unicode";
 import type { Workspace } from "../workspace/workspace";
-import { changeSharedFile, readSharedFile, type SharedFile } from "./shared-file";
+import { changeSharedFile, readSharedFile } from "./shared-file";
 
 const MAX_VALUE_CHARS = 1000;
 
 const fileSchema = z.looseObject({ project: projectMemorySchema.loose().nullish() });
-const MEMORY_FILE: SharedFile<z.infer<typeof fileSchema>> = {
-  relative: "project.json",
-  upgrades: [],
-  schema: fileSchema,
-  blank: {},
-};
+const MEMORY_FILE = { relative: "project.json", upgrades: [], schema: fileSchema, blank: fileSchema.parse({}) };
 const MEMORY_KEYS = projectMemorySchema.keyof().options;
 
 /** Facts about the project, for the model to read. The commands are only words in a prompt: nothing runs them. */

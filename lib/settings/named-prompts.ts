@@ -5,7 +5,7 @@ import { DEFAULT_RULES } from "../run/prompts/rules";
 import type { PromptMark } from "../run/run-state";
 import { homeFolder } from "./home";
 import { namedList } from "./named-list";
-import { NAME } from "./value-kinds";
+import { NAME } from "./setting-table";
 
 /** The rules of a system prompt, under a name. */
 export interface NamedPrompt {

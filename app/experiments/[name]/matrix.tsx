@@ -1,6 +1,6 @@
 import { Equal } from "lucide-react";
 import type { ReactNode } from "react";
-import { traceHref } from "@/app/components/links";
+import { type SearchParams, traceHref } from "@/app/components/links";
 import { Badge, type Tone } from "@/app/components/ui/badge";
 import { Link, LinkButton } from "@/app/components/ui/button";
 import { formatCount } from "@/app/components/ui/format";
@@ -25,19 +25,20 @@ const TONES: Record<Ending, Tone> = {
 interface MatrixProps {
   experiment: Experiment;
   results: RunResult[];
-  onlyDisagreeing: boolean;
-  page: number;
+  /** `show` and `page`, as its own links set them. */
+  given: Awaited<SearchParams>;
 }
 
 /** Cases by variant. Each result opens its trace, with the attempts and the diff. */
-export function Matrix({ experiment, results, onlyDisagreeing, page }: MatrixProps): ReactNode {
+export function Matrix({ experiment, results, given }: MatrixProps): ReactNode {
   const { name, variants, repeat } = experiment;
+  const onlyDisagreeing = given.show === "disagree";
   const all = matrixOf(experiment, results);
   const disagreeing = all.filter(({ disagrees }) => disagrees);
   const rows = onlyDisagreeing ? disagreeing : all;
   const size = Math.max(10, Math.floor(RESULTS_PER_PAGE / variants.length / repeat));
   const pages = Math.max(1, Math.ceil(rows.length / size));
-  const at = Math.min(page, pages);
+  const at = Math.min(Math.max(1, Math.trunc(Number(given.page)) || 1), pages);
   const link = (label: string, only: boolean, to: number, isCurrent?: boolean): ReactNode => (
     <LinkButton
       href={`${experimentHref(name)}?${new URLSearchParams({ show: only ? "disagree" : "all", page: String(to) })}`}

@@ -3,7 +3,7 @@ import type { Metadata } from "next";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { KeepFresh } from "@/app/components/inspector/keep-fresh";
-import { firstOf, queryHref } from "@/app/components/links";
+import { decodeSegment, queryHref, type SearchParams } from "@/app/components/links";
 import { Badge } from "@/app/components/ui/badge";
 import { LinkButton, TextLink } from "@/app/components/ui/button";
 import { formatCount, plural } from "@/app/components/ui/format";
@@ -25,13 +25,13 @@ export const metadata: Metadata = { title: "Experiment" };
 
 interface ExperimentPageProps {
   params: Promise<{ name: string }>;
-  searchParams: Promise<Record<string, string | string[] | undefined>>;
+  searchParams: SearchParams;
 }
 
 export default async function ExperimentPage({ params, searchParams }: ExperimentPageProps): Promise<ReactNode> {
   const workspace = currentWorkspace();
   const version = experimentsVersion();
-  const stored = readExperiment(workspace, decodeURIComponent((await params).name));
+  const stored = readExperiment(workspace, decodeSegment((await params).name));
   if (!stored.ok && stored.code === "ERR_NOT_FOUND") notFound();
   const read = stored.ok ? readSummary(workspace, stored.value) : stored;
   if (!read.ok) {
@@ -44,7 +44,6 @@ export default async function ExperimentPage({ params, searchParams }: Experimen
   const { experiment, running, summary, results } = read.value;
   const { name } = experiment;
   const { missing: open, planned_runs: total } = summary;
-  const given = await searchParams;
   const own = { workspaceId: workspace.id, name };
   const actions = (
     <>
@@ -79,12 +78,7 @@ export default async function ExperimentPage({ params, searchParams }: Experimen
             verdict && <VerdictCallout key={variant} comparison={{ verdict, sentence, p_value }} />,
         )}
       <Scores summary={summary} />
-      <Matrix
-        experiment={experiment}
-        results={results}
-        onlyDisagreeing={firstOf(given.show) === "disagree"}
-        page={Math.max(1, Math.trunc(Number(firstOf(given.page))) || 1)}
-      />
+      <Matrix experiment={experiment} results={results} given={await searchParams} />
       {!running && !summary.scripted && <JudgeAgain {...own} judge={experiment.judge} />}
       <div className="text-xs text-muted empty:hidden">
         {describeCases(experiment).map((sentence) => (

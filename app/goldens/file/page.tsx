@@ -2,12 +2,13 @@ import { FileQuestion } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { KeepFresh } from "@/app/components/inspector/keep-fresh";
+import type { SearchParams } from "@/app/components/links";
 import { CodeView } from "@/app/components/monaco/code-view";
 import { DiffView } from "@/app/components/monaco/diff-view";
 import { ScriptedBadge } from "@/app/components/ui/badge";
 import { Link, LinkButton } from "@/app/components/ui/button";
 import { Callout, Sentence } from "@/app/components/ui/notices";
-import { EmptyState, Page, PageHeader, Panel } from "@/app/components/ui/page-layout";
+import { EmptyPage, Page, PageHeader, Panel } from "@/app/components/ui/page-layout";
 import { currentWorkspace } from "@/app/server/current";
 import { pageVersion } from "@/app/server/page-version";
 import { catalogueEntry } from "@/lib/goldens/catalogue";
@@ -22,20 +23,23 @@ import { InputsPanel, PinsPanel } from "./panels";
 
 const MAX_SHOWN_CHARS = 1_000_000;
 
-interface GoldenPageProps {
-  searchParams: Promise<{ path?: string | string[] }>;
-}
-
-export async function generateMetadata({ searchParams }: GoldenPageProps): Promise<Metadata> {
+export async function generateMetadata({ searchParams }: { searchParams: SearchParams }): Promise<Metadata> {
   return { title: goldenLabel(String((await searchParams).path ?? "Golden")) };
 }
 
-export default async function GoldenPage({ searchParams }: GoldenPageProps): Promise<ReactNode> {
+export default async function GoldenPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
   const workspace = currentWorkspace();
   const file = ownGolden(workspace, String((await searchParams).path));
   const version = pageVersion(workspace);
   const golden = readGolden(file);
-  if (!golden.ok && golden.code === "ERR_NOT_FOUND") return <NoSuchGolden />;
+  if (!golden.ok && golden.code === "ERR_NOT_FOUND") {
+    const back = <LinkButton href="/goldens">All goldens</LinkButton>;
+    return (
+      <EmptyPage heading="Golden" icon={FileQuestion} title="No such golden" actions={back}>
+        It may have been renamed or deleted, or belong to another folder.
+      </EmptyPage>
+    );
+  }
 
   const result = testAndRemember(workspace, file);
   const { pins } = catalogueEntry(workspace, file);
@@ -98,21 +102,6 @@ function Verdict({ result: { kind, mismatch }, golden }: { result: GoldenResult;
         ? "Replayed just now, in memory, with the result that it pins."
         : "This is a static fixture: it holds no files, so only its reply was checked."}
     </Callout>
-  );
-}
-
-function NoSuchGolden(): ReactNode {
-  return (
-    <Page>
-      <PageHeader title="Golden" />
-      <EmptyState
-        icon={FileQuestion}
-        title="No such golden"
-        actions={<LinkButton href="/goldens">All goldens</LinkButton>}
-      >
-        It may have been renamed or deleted, or belong to another folder.
-      </EmptyState>
-    </Page>
   );
 }
 

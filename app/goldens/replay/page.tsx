@@ -2,6 +2,7 @@ import { History, SearchX } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { LiveIndex } from "@/app/components/inspector/keep-fresh";
+import { queryHref, type SearchParams } from "@/app/components/links";
 import { Button, LinkButton } from "@/app/components/ui/button";
 import { Input } from "@/app/components/ui/form";
 import { ProblemCallout } from "@/app/components/ui/notices";
@@ -14,18 +15,14 @@ import { ReplayResults } from "./replay-results";
 
 export const metadata: Metadata = { title: "Replay" };
 
-interface ReplayPageProps {
-  searchParams: Promise<{ q?: string | string[] }>;
-}
-
-export default async function ReplayPage({ searchParams }: ReplayPageProps): Promise<ReactNode> {
+export default async function ReplayPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
   const query = [(await searchParams).q ?? []].flat().join(" ");
   return (
     <Page>
       <PageHeader
         title="Replay traces"
         description="Stored runs go through today's engine, in memory. No model is asked, and nothing is written."
-        actions={<LinkButton href={`/traces?${new URLSearchParams({ q: query })}`}>Open in Traces</LinkButton>}
+        actions={<LinkButton href={queryHref("/traces", query)}>Open in Traces</LinkButton>}
       />
       <form className="flex gap-2">
         <Input

@@ -1,0 +1,1 @@
+export { goldenDigests } from "./catalogue";

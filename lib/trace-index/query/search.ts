@@ -1,5 +1,5 @@
 import sql, { join, type Sql } from "sql-template-tag";
-import { goldenDigests } from "../../goldens/golden-digests";
+import { goldenDigests } from "../../goldens/catalogue";
 import { anyValueOf, asksForExperiment, type Filter, foldCase, matcherOf, not, type Term } from "../../query/filter";
 import { isTimeKey } from "../../query/keys";
 import { timeRangeOf } from "../../query/time-range";

@@ -7,12 +7,12 @@ import { currentSettings, shownWorkspace, switchWorkspace } from "@/app/server/c
 import { type Result, refuse, succeed } from "@/lib/protocol/result";
 import { applyMemoryPatch, type Memory } from "@/lib/research/memory";
 import { deleteNote, type NoteEdit, updateNote } from "@/lib/research/notes";
-import { previewWorkspacePruning, pruneWorkspace, type WithSessions } from "@/lib/session/store/prune-sessions";
+import { pruneWorkspace, type WithSessions } from "@/lib/session/store/prune-sessions";
 import { MODELS, saveNamedModel, type TypedModel } from "@/lib/settings/named-models";
 import { type NamedPrompt, PROMPTS, savePrompt } from "@/lib/settings/named-prompts";
 import { type SettingName, variableOf } from "@/lib/settings/setting-table";
 import { type SettingsPatch, saveSettings } from "@/lib/settings/settings";
-import type { Prunable, Pruned } from "@/lib/traces/prune";
+import type { Pruned } from "@/lib/traces/prune";
 import { chooseCheck } from "@/lib/workspace/check/check-choice";
 import type { Workspace } from "@/lib/workspace/workspace";
 import { FORMS } from "./field-labels";
@@ -68,9 +68,9 @@ export async function saveMemory(workspaceId: string, project: Memory): Promise<
   return change(workspaceId, (workspace) => applyMemoryPatch(workspace, { project }));
 }
 
-export async function findPrunable(workspaceId: string, days: number): Promise<Result<WithSessions<Prunable>>> {
+export async function findPrunable(workspaceId: string, days: number): Promise<Result<WithSessions<Pruned>>> {
   const workspace = shownWorkspace(workspaceId);
-  return workspace.ok ? previewWorkspacePruning(workspace.value, days) : workspace;
+  return workspace.ok ? pruneWorkspace(workspace.value, days, true) : workspace;
 }
 
 export async function pruneNow(workspaceId: string, days: number): Promise<Result<WithSessions<Pruned>>> {

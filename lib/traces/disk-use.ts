@@ -28,6 +28,10 @@ export function sessionsFolder({ stateFolder }: Workspace): string {
   return path.join(stateFolder, "sessions");
 }
 
+export function experimentsFolder({ stateFolder }: Workspace): string {
+  return path.join(stateFolder, "experiments");
+}
+
 /** What the product keeps for a workspace, inside it and under the home folder. */
 export async function diskUse(workspace: Workspace): Promise<DiskUse> {
   const { changes, bytes } = historyUsage(workspace);

@@ -47,11 +47,6 @@ export function numberIn(value: unknown): number | null {
   return typeof value === "number" && Number.isFinite(value) ? value : null;
 }
 
-/** The sum of those that are numbers. */
-export function sumIn(...values: unknown[]): number {
-  return values.reduce((sum: number, value) => sum + (numberIn(value) ?? 0), 0);
-}
-
 /** An ISO time, or Unix seconds or milliseconds, as milliseconds. With no zone it is UTC, as in a query. */
 export function timeIn(value: unknown): number | null {
   let time = Number.NaN;

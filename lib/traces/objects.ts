@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { isSha256, sha256 } from "../protocol/sha256";
+import { tryTo } from "../system/system-error";
 import { createDataFile, readDataFile, writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 
@@ -37,10 +38,5 @@ function renewed(workspace: Workspace, hash: string, bytes: Buffer): boolean {
   const file = path.join(workspace.dataFolder, "objects", hash);
   const stored = readDataFile(workspace, `objects/${hash}`, bytes.length);
   if (!stored.ok || !stored.value.equals(bytes)) return false;
-  try {
-    fs.lutimesSync(file, new Date(), new Date());
-    return true;
-  } catch {
-    return false;
-  }
+  return tryTo("renew", () => fs.lutimesSync(file, new Date(), new Date())).ok;
 }

@@ -1,4 +1,5 @@
 import { OUTCOMES } from "../protocol/outcomes";
+import { quietly } from "../system/system-error";
 import { bareFailure, blankTrace, textlessAttempt } from "./blank-trace";
 import { actionsIn, type JsonObject, listIn, numberIn, objectIn, textIn, textsIn, timeIn } from "./loose-json";
 import type { Trace, TraceAttempt, TraceFailure } from "./trace-format";
@@ -81,12 +82,7 @@ export function fromPapaYuTrace(raw: JsonObject, id: string, fileTime: Date): Tr
 /** The reply is stored as a string of JSON. One that does not parse stays a string, so that it can still be read. */
 function replyOf(raw: JsonObject): unknown {
   const stored = raw.validated_json ?? objectIn(raw.result)?.validated_json ?? null;
-  if (typeof stored !== "string") return stored;
-  try {
-    return JSON.parse(stored);
-  } catch {
-    return stored;
-  }
+  return (typeof stored === "string" ? quietly(() => JSON.parse(stored)) : null) ?? stored;
 }
 
 /** papa-yu logs both modes under one event, so the reply has to tell: a PLAN has no actions. */

@@ -8,7 +8,7 @@ import type { Workspace } from "../workspace/workspace";
 import { blankTrace } from "./blank-trace";
 import { diskUse } from "./disk-use";
 import { writeObject } from "./objects";
-import { previewPruning, prune } from "./prune";
+import { prune } from "./prune";
 import { listTraceIds } from "./read-trace";
 import type { Trace } from "./trace-format";
 import { writeTrace } from "./write-trace";
@@ -63,7 +63,7 @@ test("an object stays while a kept trace needs it, or for an hour; the preview c
   addTrace(workspace, "recent", 1, { input_log: keptLog });
 
   const [tree, before] = [treeOf(workspace.root), await diskUse(workspace)];
-  const preview = unwrap(await previewPruning(workspace, 30));
+  const preview = unwrap(await prune(workspace, 30, true));
   expect(treeOf(workspace.root)).toEqual(tree);
   expect(unwrap(await prune(workspace, 30))).toMatchObject(preview);
   expect(objects(workspace)).toEqual(new Set(["README", shared, keptLog, fresh]));
@@ -102,7 +102,7 @@ test("undo history goes at the same age", async () => {
   await applyChanges(workspace, requestFor(workspace, "run", { "a.txt": "a" }));
   expect(unwrap(await prune(workspace, 30)).undo.count).toBe(0);
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 31 * DAY_MS });
-  expect(unwrap(await previewPruning(workspace, 30)).undo.count).toBe(1);
+  expect(unwrap(await prune(workspace, 30, true)).undo.count).toBe(1);
   expect(unwrap(await prune(workspace, 30)).undo.count).toBe(1);
   expect((await diskUse(workspace)).undo.count).toBe(0);
 });

@@ -2,12 +2,13 @@ import path from "node:path";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { isSha256 } from "../protocol/sha256";
 import { namesIn } from "../system/list-folder";
+import { readIfRegular } from "../system/read-regular-file";
 import { dataSubfolder, readDataFile, removeDataFile } from "../workspace/data-files";
 import { statsAt } from "../workspace/read/stamp";
 import { countOldChanges, pruneHistory } from "../workspace/transaction/prune-history";
 import type { Workspace } from "../workspace/workspace";
-import { type Amount, forEachYielding } from "./disk-use";
-import { caseIds } from "./experiment-cases";
+import { type Amount, experimentsFolder, forEachYielding } from "./disk-use";
+import { objectsIn, parseObject, textIn } from "./loose-json";
 import { objectText } from "./objects";
 import { hasTrace, isRunOpen, listTraceIds, readTrace, storedTrace } from "./read-trace";
 import { pruneSessionLists } from "./session-list";
@@ -21,37 +22,25 @@ const MAX_DAYS = 36_500;
 const OBJECT_GRACE_MS = 3_600_000;
 const MAX_SCANNED_BYTES = 128 * 1024 * 1024;
 
-type Swept = Record<"traces" | "objects", Amount>;
-export type Prunable = Swept & { undo: Pick<Amount, "count"> };
-export type Pruned = Swept & { undo: Amount };
-
-/** What `prune` would remove now. It removes nothing. */
-export async function previewPruning(workspace: Workspace, days: number): Promise<Result<Prunable>> {
-  const swept = await sweep(workspace, days, true);
-  if (!swept.ok) return swept;
-  return succeed({ ...swept.value, undo: { count: countOldChanges(workspace, new Date(Date.now() - days * DAY_MS)) } });
+export interface Pruned {
+  traces: Amount;
+  objects: Amount;
+  undo: Pick<Amount, "count">;
 }
+export type Prunable = Pruned;
 
 /**
  * Removes our own traces that are older than `days` and whose runs have ended, then the objects that no kept trace
  * refers to, then undo history of that age. Goldens always stay, as do traces that are foreign, have a note, can't
- * be read, or belong to an experiment.
+ * be read, or belong to an experiment. A preview only counts what would go.
  */
-export async function prune(workspace: Workspace, days: number): Promise<Result<Pruned>> {
-  const swept = await sweep(workspace, days, false);
-  if (!swept.ok) return swept;
-  pruneSessionLists(workspace, Date.now() - days * DAY_MS);
-  const undo = await pruneHistory(workspace, new Date(Date.now() - days * DAY_MS));
-  if (!undo.ok) return refuse(undo.code, `The traces were pruned, but not the undo history. ${undo.message}`);
-  return succeed({ ...swept.value, undo: { count: undo.value.changes, bytes: undo.value.bytes } });
-}
-
-async function sweep(workspace: Workspace, days: number, isPreview: boolean): Promise<Result<Swept>> {
+export async function prune(workspace: Workspace, days: number, isPreview = false): Promise<Result<Pruned>> {
   if (!Number.isInteger(days) || days < 0 || days > MAX_DAYS) {
     return refuse("ERR_BAD_INPUT", `The age must be a whole number of days, from 0 to ${MAX_DAYS}.`);
   }
   const started = Date.now();
-  const sorted = await sortTraces(workspace, started - days * DAY_MS);
+  const before = started - days * DAY_MS;
+  const sorted = await sortTraces(workspace, before);
   if (!sorted.ok) return sorted;
   const { old, needed } = sorted.value;
 
@@ -74,7 +63,13 @@ async function sweep(workspace: Workspace, days: number, isPreview: boolean): Pr
   const unneeded = (folder ? namesIn(folder) : []).filter((name) => isSha256(name) && !needed.has(name));
   const objectFiles = unneeded.map((hash) => `objects/${hash}`);
   const objects = await remove(objectFiles, started - OBJECT_GRACE_MS);
-  return last.ok ? succeed({ traces, objects }) : last;
+  if (!last.ok) return last;
+  if (isPreview) return succeed({ traces, objects, undo: { count: countOldChanges(workspace, new Date(before)) } });
+
+  pruneSessionLists(workspace, before);
+  const undo = await pruneHistory(workspace, new Date(before));
+  if (!undo.ok) return refuse(undo.code, `The traces were pruned, but not the undo history. ${undo.message}`);
+  return succeed({ traces, objects, undo: { count: undo.value.changes } });
 }
 
 /** The traces that can go, and the objects that the others need. */
@@ -141,4 +136,13 @@ function hashesInUnreadable(workspace: Workspace, id: string): string[] | null {
   // Without its NULs, ASCII reads the same in UTF-16.
   const named = hashesIn(bytes.value.toString("latin1").replaceAll("\0", ""));
   return named.flatMap((hash) => [hash, ...hashesIn(objectText(workspace, hash))]);
+}
+
+/** The id of every case of every experiment, whether it has been run yet or not. */
+function caseIds(workspace: Workspace): string[] {
+  return namesIn(experimentsFolder(workspace)).flatMap((name) => {
+    // An experiment that can't be read can't be resumed either.
+    const bytes = readIfRegular(path.join(experimentsFolder(workspace), name, "experiment.json"), Infinity);
+    return objectsIn(parseObject(bytes?.toString())?.cases).flatMap(({ id }) => textIn(id) ?? []);
+  });
 }

@@ -16,16 +16,14 @@ import { writeTrace } from "./write-trace";
 export type Recorder = (build: TraceBuilder) => Trace;
 export type TraceBuilder = (keep: KeepText) => Trace;
 
-/** The hashes of the texts that are stored already. Recorders that follow one another may share it. */
-type Kept = { get(text: string): string | undefined; set(text: string, hash: string): unknown };
-
 /** A recorder for one run. Nothing that it fails to write can fail the run: the first such problem is reported. */
 export function createRecorder(
   workspace: Workspace,
   settings: Settings,
   onProblem: (problem: Problem) => void = warn,
-  kept: Kept = new Map(),
 ): Recorder {
+  /** The hashes of the texts that are stored already. */
+  const kept = new Map<string, string>();
   let hasReported = false;
   let isNoted = false;
   const report = (problem: Problem): null => {
@@ -57,14 +55,9 @@ export function createRecorder(
 }
 
 /** Stores a trace that is the whole point of the work, so that one which can't be written is a refusal. */
-export function recordOrRefuse(
-  workspace: Workspace,
-  settings: Settings,
-  build: TraceBuilder,
-  kept?: Kept,
-): Result<Trace> {
+export function recordOrRefuse(workspace: Workspace, settings: Settings, build: TraceBuilder): Result<Trace> {
   const problems: Problem[] = [];
-  const record = createRecorder(workspace, settings, (problem) => problems.push(problem), kept);
+  const record = createRecorder(workspace, settings, (problem) => problems.push(problem));
   const trace = record((keep) => ({
     ...build(keep),
     ...(!settings.trace_raw && { config_snapshot: { trace_raw: false } }),

@@ -14,15 +14,9 @@ import { type KeepText, storeWithTexts } from "./stored-input-log";
 import type { Trace, TraceAttempt, TraceFailure, TraceFile } from "./trace-format";
 
 /** A run, with who made it and when. */
-export interface Run {
+export interface Run extends Pick<Trace, "session_id" | "created_at" | "source" | "model" | "provider" | "scripted"> {
   /** Also the id of its trace, and of its transaction. */
   id: string;
-  session_id: string | null;
-  created_at: string;
-  source: string;
-  model: string | null;
-  provider: string | null;
-  scripted: boolean;
   /** Those that it began with. Another process, with other settings, may finish it. */
   labels?: Record<string, string>;
   config: Trace["config_snapshot"];
@@ -156,18 +150,8 @@ function anchorOf({ action_index, edit_index }: Failure, { actions }: Attempt): 
 /** A failure without the texts that it quotes. */
 export function briefFailure(failure: TraceFailure): TraceFailure {
   const { code, cause, message, path, action_index, edit_index, lines, fix, origin, origin_trace_id } = failure;
-  return {
-    code,
-    cause,
-    message,
-    path,
-    action_index,
-    edit_index,
-    ...(lines && { lines }),
-    ...(fix && { fix: { safe: fix.safe } }),
-    ...(origin && { origin }),
-    ...(origin_trace_id && { origin_trace_id }),
-  };
+  const place = { path, action_index, edit_index, lines };
+  return { code, cause, message, ...place, fix: fix && { safe: fix.safe }, origin, origin_trace_id };
 }
 
 function traceFiles(state: RunState, keep: KeepText): TraceFile[] {

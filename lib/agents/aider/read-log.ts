@@ -139,19 +139,14 @@ function eventsOf({ reply: lines, said, usage }: Exchange, chat: Chat, log: Log)
     // The log has no later time than its start, so a millisecond for each edit keeps them in order.
     return { type: "edit", call_id: `${chat.replies}.${number}`, ...outcome, at: chat.at + chat.edits++, reply };
   });
-  if (edits.length > 0) return [{ type: "reply", reply }, ...edits];
+  const replied: LogEvent = { type: "reply", reply };
+  if (edits.length > 0) return [replied, ...edits];
   if (said.includes(MALFORMED) && !said.some((line) => /^# \d+ SEARCH|^UnifiedDiffNo/.test(line))) {
     const problem = { code: "ERR_SCHEMA_VALIDATION", message: "No edit could be read from the reply." } as const;
     const unread = { call_id: `${chat.replies}.1`, actions: [], problem, error: MALFORMED };
-    return [
-      { type: "reply", reply },
-      { type: "edit", ...unread, at: chat.at + chat.edits, reply },
-    ];
+    return [replied, { type: "edit", ...unread, at: chat.at + chat.edits, reply }];
   }
   // An edit in yet another format, or one whose report is cut short.
   if (said.some((line) => VERDICT.test(line))) log.count("unknown_rows");
-  return [
-    { type: "reply", reply },
-    ...appliedFiles(said).map((file): LogEvent => ({ type: "gap", command: `tee "${file}"` })),
-  ];
+  return [replied, ...appliedFiles(said).map((file): LogEvent => ({ type: "gap", command: `tee "${file}"` }))];
 }

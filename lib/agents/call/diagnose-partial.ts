@@ -3,14 +3,14 @@ import { Budget } from "../../engine/diagnosis/budget";
 import { explainText } from "../../engine/diagnosis/explain-text";
 import { type Diagnosis, nameLines } from "../../engine/diagnosis/place";
 import { sceneOf } from "../../engine/diagnosis/scene";
-import type { Failure } from "../../engine/failure";
+import type { Failure, LineRange } from "../../engine/failure";
 import { joinLines } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
 import type { Action, Edit } from "../../protocol/reply";
 import { shorten } from "../../protocol/unicode";
 import type { AgentRules } from "./agent-rules";
 import type { Passage } from "./edit-call";
-import { linesOf, matchingLines, replayActions } from "./replay-actions";
+import { linesOf, placesOf, replayActions } from "./replay-actions";
 
 const MAX_TRIED_PASSAGES = 4;
 /** What the trace keeps: so many lines on each side of the place, and other passages while there is room. */
@@ -37,27 +37,22 @@ export function isFoundIn({ agent, edit, isHunk }: MissedPart, lines: string[]):
 /** The cause, if one of the passages shows it, and the passages to draw. Null if none of them can be trusted. */
 export function diagnosePartial(part: MissedPart, given: Passage[]): Partial<Diagnosis> | null {
   const passages = given.flatMap(withoutGarbled).filter(({ lines, isPicked }) => !isPicked && !isFoundIn(part, lines));
-  const sent = linesOf(viewOf(part.edit.before));
-  const quoted = new Set(sent.map((line) => line.trim()).filter(Boolean));
-  const shareOf = ({ lines }: Passage): number =>
-    new Set(lines.map((line) => line.trim()).filter((line) => quoted.has(line))).size;
-  const ranked = passages
-    .map((passage) => ({ passage, share: shareOf(passage) + (passage.start === null ? 0 : 0.5) }))
-    .sort((a, b) => b.share - a.share)
-    .map(({ passage }) => passage);
+  const [sent, after] = [viewOf(part.edit.before), viewOf(part.edit.after)];
+  const quoted = new Set(linesOf(sent).flatMap((line) => line.trim() || []));
+  const shareOf = ({ start, lines }: Passage): number =>
+    new Set(lines.map((line) => line.trim()).filter((line) => quoted.has(line))).size + (start === null ? 0 : 0.5);
+  const ranked = passages.sort((a, b) => shareOf(b) - shareOf(a));
   const budget = new Budget();
-  const tried = ranked.slice(0, MAX_TRIED_PASSAGES);
-  for (const passage of tried) {
-    const before = overlapOf(viewOf(part.edit.before), passage);
+  for (const passage of ranked.slice(0, MAX_TRIED_PASSAGES)) {
+    const before = overlapOf(sent, passage);
     // It holds the quoted lines as far as it goes, so the fault lies beyond it.
     if (isFoundIn({ ...part, edit: { ...part.edit, before } }, passage.lines)) continue;
     const view = joinLines(passage.lines);
-    const [role, after] = [part.isHunk ? "hunk" : "before", viewOf(part.edit.after)] as const;
+    const role = part.isHunk ? "hunk" : "before";
     const windows = [{ start: 0, end: view.length }];
     const found = budget.within(() => explainText(sceneOf(view, budget), before, after, windows, role).diagnosis);
     if (!found?.lines) continue;
-    const isCut = before !== viewOf(part.edit.before);
-    return { ...renumbered(found, passage, isCut), passages: kept(ranked, passage, found.lines) };
+    return { ...renumbered(found, passage, before !== sent), passages: kept(ranked, passage, found.lines) };
   }
   const [first] = ranked.filter(({ isMixed }) => !isMixed);
   return first ? { passages: kept(ranked, first, { start: 1, end: 1 }) } : null;
@@ -65,27 +60,25 @@ export function diagnosePartial(part: MissedPart, given: Passage[]): Partial<Dia
 
 /** A hunk that the log shows in the file, but above the place of one of the `earlier` hunks of its patch. */
 export function misplacedHunk({ edit, isHunk }: MissedPart, earlier: Edit[], passages: Passage[]): Diagnosis | null {
-  const placesOf = ({ before }: Edit): { passage: Passage; at: number; start: number; end: number }[] =>
-    passages.flatMap((passage) => {
+  const matchesOf = ({ before }: Edit): { passage: Passage; inPassage: LineRange; lines: LineRange }[] => {
+    const sought = linesOf(viewOf(before));
+    const rangeAt = (start: number): LineRange => ({ start, end: start + sought.length - 1 });
+    return passages.flatMap((passage) => {
       const { start, lines } = passage;
-      const sought = linesOf(viewOf(before));
       if (start === null || sought.length === 0) return [];
-      return matchingLines(lines, sought).map((at) => ({
-        passage,
-        at,
-        start: start + at,
-        end: start + at + sought.length - 1,
-      }));
+      return placesOf(lines, sought).map((at) => ({ passage, inPassage: rangeAt(at + 1), lines: rangeAt(start + at) }));
     });
-  const own = isHunk ? placesOf(edit).at(-1) : undefined;
-  const blocker = own && earlier.findIndex((other) => (placesOf(other)[0]?.end ?? 0) >= own.start);
-  if (!own || blocker === undefined || blocker < 0) return null;
-  const lines = { start: own.start, end: own.end };
+  };
+  const own = isHunk ? matchesOf(edit).at(-1) : undefined;
+  if (!own) return null;
+  const { passage, inPassage, lines } = own;
+  const blocker = earlier.findIndex((other) => (matchesOf(other)[0]?.lines.end ?? 0) >= lines.start);
+  if (blocker < 0) return null;
   return {
     cause: "outside_window",
     message: `The hunk matches ${nameLines(lines)}, which is not below hunk ${blocker + 1}; put the hunks in order, and change each line once.`,
     lines,
-    passages: kept(passages, own.passage, { start: own.at + 1, end: own.at + 1 + own.end - own.start }),
+    passages: kept(passages, passage, inPassage),
   };
 }
 
@@ -120,11 +113,8 @@ function overlapOf(before: string, { start, lines, reachesEnd }: Passage): strin
 }
 
 /** A diagnosis of a passage, with the line numbers of the file, or with none. */
-function renumbered(
-  { cause, message, lines, excerpt, nearest }: Diagnosis,
-  { start }: Passage,
-  isCut: boolean,
-): Diagnosis {
+function renumbered(diagnosis: Diagnosis, { start }: Passage, isCut: boolean): Diagnosis {
+  const { cause, message, lines, excerpt, nearest } = diagnosis;
   const shift = (start ?? 1) - 1;
   const sentence =
     start === null
@@ -143,7 +133,7 @@ function renumbered(
 }
 
 /** In the file's order, as far as that is known. */
-function kept(all: Passage[], chosen: Passage, place: { start: number; end: number }): Failure["passages"] {
+function kept(all: Passage[], chosen: Passage, place: LineRange): Failure["passages"] {
   // Mixed output may hold another file's lines, even a protected one's.
   const around = chosen.isMixed ? 0 : LINES_AROUND;
   const from = Math.max(0, place.start - 1 - around);

@@ -59,12 +59,9 @@ function replayAction({ replace = replaceExactly }: AgentRules, action: Action, 
     case "PATCH_FILE":
       return text === null ? null : withEndingsOf(text, replayPatch(viewOf(text), action.patch));
     case "EDIT_FILE": {
-      const edits = editsOf(action).map((edit) => ({
-        ...edit,
-        before: viewOf(edit.before),
-        after: viewOf(edit.after),
-      }));
-      return withEndingsOf(text ?? "", inTurn<Edit, Edited>(edits, { text: viewOf(text ?? ""), guesses: [] }, replace));
+      const take = (view: string, edit: Edit): Edited | null =>
+        replace(view, { ...edit, before: viewOf(edit.before), after: viewOf(edit.after) });
+      return withEndingsOf(text ?? "", inTurn(editsOf(action), { text: viewOf(text ?? ""), guesses: [] }, take));
     }
   }
 }
@@ -115,12 +112,12 @@ function replayPatch(text: string, patch: string): Edited | null {
   for (const hunk of parsed.value.hunks) {
     let from = copied;
     for (const heading of hunk.scopes) {
-      const [at] = placesOf(lines, [heading], from, PATCH_FOLDS);
+      const [at] = placesOf(lines, [heading], from);
       if (at === undefined) return null;
       from = at + 1;
     }
     const old = oldLinesOf(hunk);
-    const starts = old.length === 0 ? [lines.length] : placesOf(lines, old, from, PATCH_FOLDS);
+    const starts = old.length === 0 ? [lines.length] : placesOf(lines, old, from);
     const start = hunk.endsFile ? starts.at(-1) : starts[0];
     if (start === undefined) return null;
     for (; copied < start; copied += 1) result.push(lines[copied] ?? "");
@@ -145,12 +142,8 @@ export function countMatches(text: string, before: string): number {
   return view.split(wanted).length - 1 || placesOf(view.split("\n"), linesOf(wanted), 0, [trimmed]).length;
 }
 
-/** The indexes at which a patch finds these lines. */
-export function matchingLines(lines: string[], wanted: string[]): number[] {
-  return placesOf(lines, wanted, 0, PATCH_FOLDS);
-}
-
-function placesOf(lines: string[], wanted: string[], from: number, folds: ((line: string) => string)[]): number[] {
+/** The indexes at which these lines stand. Unless told otherwise, they are sought as a patch's are. */
+export function placesOf(lines: string[], wanted: string[], from = 0, folds = PATCH_FOLDS): number[] {
   for (const fold of folds) {
     const [folded, sought] = [lines.map(fold), wanted.map(fold)];
     const starts: number[] = [];

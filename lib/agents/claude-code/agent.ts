@@ -1,20 +1,19 @@
 import path from "node:path";
-import { objectsIn, stringIn, textIn } from "../../traces/loose-json";
+import type { Edit } from "../../protocol/reply";
+import { type JsonObject, objectsIn, stringIn, textIn } from "../../traces/loose-json";
 import type { Agent } from "../agent";
 import { linesOf, replaceExactly } from "../call/replay-actions";
 import { editOf, replacing, writing } from "../call/tool-inputs";
 import { hook } from "./hook";
 
+const editIn = (input: JsonObject): Edit | null => editOf(input.old_string, input.new_string, input.replace_all);
+
 export const claudeCode: Agent = {
   name: "claude-code",
   title: "Claude Code",
   tools: {
-    Edit: (input) => replacing(input.file_path, [editOf(input.old_string, input.new_string, input.replace_all)]),
-    MultiEdit: (input) =>
-      replacing(
-        input.file_path,
-        objectsIn(input.edits).map((edit) => editOf(edit.old_string, edit.new_string, edit.replace_all)),
-      ),
+    Edit: (input) => replacing(input.file_path, [editIn(input)]),
+    MultiEdit: (input) => replacing(input.file_path, objectsIn(input.edits).map(editIn)),
     Write: (input) => writing(input.file_path, input.content),
     // The call names a cell, and not its old text. So it is shown as a hunk that only has the cell's new lines.
     NotebookEdit: ({ notebook_path, cell_id, cell_number, edit_mode = "replace", new_source }) => {

@@ -1,4 +1,4 @@
-import { listIn, objectIn, stringIn } from "../../traces/loose-json";
+import { objectIn, objectsIn, stringIn } from "../../traces/loose-json";
 import { type AgentHook, asContext, callOf, type HookedCall, marketplaceFiles } from "../hook/agent-hook";
 
 /** In a batch, nothing marks a failure but its words. Those of the user, a rule or another hook have no tag. */
@@ -17,22 +17,16 @@ function outcomeOf(response: unknown): Partial<HookedCall> {
 
 export const hook: AgentHook = {
   read(payload) {
-    switch (payload.hook_event_name) {
-      case "PreToolUse":
-        return { calls: [callOf(payload)], hasRun: false };
-      case "PostToolUse": {
-        const response = objectIn(payload.tool_response);
-        // A large file's `originalFile` is null too.
-        const original = response?.type === "create" ? null : (stringIn(response?.originalFile) ?? undefined);
-        return { calls: [callOf(payload, { original })], hasRun: true };
-      }
-      case "PostToolBatch": {
-        const calls = listIn(payload.tool_calls).map((call) => objectIn(call) ?? {});
-        return { calls: calls.map((call) => callOf(call, outcomeOf(call.tool_response))), hasRun: true };
-      }
-      default:
-        return null;
+    if (payload.hook_event_name === "PreToolUse") return { calls: [callOf(payload)], hasRun: false };
+    if (payload.hook_event_name === "PostToolBatch") {
+      const calls = objectsIn(payload.tool_calls).map((call) => callOf(call, outcomeOf(call.tool_response)));
+      return { calls, hasRun: true };
     }
+    if (payload.hook_event_name !== "PostToolUse") return null;
+    const response = objectIn(payload.tool_response);
+    // A large file's `originalFile` is null too.
+    const original = response?.type === "create" ? null : (stringIn(response?.originalFile) ?? undefined);
+    return { calls: [callOf(payload, { original })], hasRun: true };
   },
   rootVariable: "CLAUDE_PROJECT_DIR",
   commandTools: COMMAND_TOOLS,

@@ -1,15 +1,6 @@
 // A session's log, a subagent's, and the output of `claude -p --output-format stream-json` have the same messages.
 import { mergeUsage, parseUsage } from "../../protocol/usage";
-import {
-  type JsonObject,
-  numberIn,
-  objectIn,
-  objectsIn,
-  stringIn,
-  sumIn,
-  textIn,
-  timeIn,
-} from "../../traces/loose-json";
+import { type JsonObject, numberIn, objectIn, objectsIn, stringIn, textIn, timeIn } from "../../traces/loose-json";
 import { linesOf } from "../call/replay-actions";
 import { eventsOfCall, type Log, type LogEvent, type Reply, type RowReader, type ToolCall } from "../log/log-reader";
 import { numberedRuns, textOfParts, textsOf } from "../log/rows";
@@ -95,7 +86,7 @@ function readFile(given: unknown): LogEvent[] {
   const file = objectIn(given) ?? {};
   const [path, text, start] = [textIn(file.filePath), stringIn(file.content), numberIn(file.startLine) ?? 1];
   if (path === null || text === null) return [];
-  const reachesEnd = start - 1 + sumIn(file.numLines) >= (numberIn(file.totalLines) ?? Number.POSITIVE_INFINITY);
+  const reachesEnd = start - 1 + (numberIn(file.numLines) ?? 0) >= (numberIn(file.totalLines) ?? Infinity);
   if (start <= 1 && reachesEnd) return [{ type: "text", path, text }];
   return [{ type: "lines", path, start, lines: linesOf(text), reachesEnd }];
 }

@@ -3,6 +3,7 @@
 import querystring from "node:querystring";
 import { tokenizer, tokTypes } from "acorn";
 import type { Action } from "../../protocol/reply";
+import { quietly } from "../../system/system-error";
 import { type JsonObject, listIn, numberIn, objectIn, parseObject, stringIn, textIn } from "../../traces/loose-json";
 import { NEVER_RAN, wasDiscarded } from "../call/agent-error";
 import type { AgentRules, Asked } from "../call/agent-rules";
@@ -22,11 +23,10 @@ const COMPUTED: Asked = {
 export function ownerOf(agent: AgentRules, item: JsonObject, open: OpenCall[]): OpenCall | undefined {
   if (open.length < 2) return open[0];
   if (!item.changes) {
-    const command = JSON.stringify(scriptOf(item.command)).slice(1, -1);
+    const script = scriptOf(item.command);
+    const quoted = JSON.stringify(script).slice(1, -1);
     return (
-      open.find(
-        ({ input }) => String(input.input).includes(command) || scriptOf(input.cmd) === scriptOf(item.command),
-      ) ?? open.at(-1)
+      open.find(({ input }) => String(input.input).includes(quoted) || scriptOf(input.cmd) === script) ?? open.at(-1)
     );
   }
   const free = open
@@ -184,24 +184,20 @@ function scriptOf(command: unknown): string | null {
 /** Each patch that a script holds as one string. The script is only cut into tokens, and never run. */
 function patchesInScript(agent: AgentRules, script: string): Asked[] {
   if (!/apply_?patch/.test(script)) return [];
-  const patches: Asked[] = [];
-  try {
-    const tokens = [...tokenizer(script, { ecmaVersion: "latest", sourceType: "module" })];
-    for (const [at, token] of tokens.entries()) {
-      const isTemplate = token.type === tokTypes.template || token.type === tokTypes.invalidTemplate;
-      const source = script.slice(token.start, token.end);
-      if ((token.type !== tokTypes.string && !isTemplate) || !source.includes("*** Begin Patch")) continue;
-      const isRaw = isTemplate && script.endsWith("String.raw`", token.start);
-      const text = isRaw ? source : String((token as { value?: unknown }).value);
-      const following = script.slice(tokens[at + (isTemplate ? 2 : 1)]?.start ?? script.length);
-      const isWhole = text.includes("*** End Patch") && !/^(\.(?!trim)|\+)/.test(following);
-      const patch = actionsOfCall(agent, "Bash", { command: text }) ?? actionsOfCall(agent, "apply_patch", text);
-      patches.push(isWhole && patch ? patch : COMPUTED);
-    }
-  } catch {
-    // What is not JavaScript ran no patch.
-    return [];
-  }
+  const tokens = quietly(() => [...tokenizer(script, { ecmaVersion: "latest", sourceType: "module" })]);
+  // What is not JavaScript ran no patch.
+  if (!tokens) return [];
+  const patches = tokens.flatMap((token, at) => {
+    const isTemplate = token.type === tokTypes.template || token.type === tokTypes.invalidTemplate;
+    const source = script.slice(token.start, token.end);
+    if ((token.type !== tokTypes.string && !isTemplate) || !source.includes("*** Begin Patch")) return [];
+    const isRaw = isTemplate && script.endsWith("String.raw`", token.start);
+    const text = isRaw ? source : String((token as { value?: unknown }).value);
+    const following = script.slice(tokens[at + (isTemplate ? 2 : 1)]?.start ?? script.length);
+    const isWhole = text.includes("*** End Patch") && !/^(\.(?!trim)|\+)/.test(following);
+    const patch = actionsOfCall(agent, "Bash", { command: text }) ?? actionsOfCall(agent, "apply_patch", text);
+    return isWhole && patch ? patch : COMPUTED;
+  });
   return patches.length > 0 ? patches : [COMPUTED];
 }
 
@@ -218,8 +214,7 @@ function actionsOfChange(change: Change): Action[] {
 }
 
 function evidenceOf({ file: path, type, content, unified_diff }: Change): Evidence {
-  if (type === "add") return { path, after: stringIn(content) ?? undefined };
-  return type === "delete"
-    ? { path, before: stringIn(content) ?? undefined }
-    : { path, diff: textIn(unified_diff) ?? undefined };
+  const text = stringIn(content) ?? undefined;
+  if (type === "add") return { path, after: text };
+  return type === "delete" ? { path, before: text } : { path, diff: textIn(unified_diff) ?? undefined };
 }

@@ -1,18 +1,8 @@
-import { type Usage, usageOf } from "../../protocol/usage";
-import {
-  type JsonObject,
-  listIn,
-  numberIn,
-  objectIn,
-  objectsIn,
-  stringIn,
-  sumIn,
-  textIn,
-  timeIn,
-} from "../../traces/loose-json";
+import type { Usage } from "../../protocol/usage";
+import { type JsonObject, listIn, numberIn, objectIn, objectsIn, textIn, timeIn } from "../../traces/loose-json";
 import { linesOf } from "../call/replay-actions";
 import { eventsOfCall, type Log, type LogEvent, type RowReader, type ToolCall } from "../log/log-reader";
-import { numberedRuns } from "../log/rows";
+import { numberedRuns, tokensOf } from "../log/rows";
 
 const HOOK_NOTE = /\n\nTool "\w+" succeeded\. Additional guidance[\s\S]*/;
 const EXITED = /\n?<[^<\n]*(?:exited with|completed with) exit code (-?\d+)>\s*$/;
@@ -35,7 +25,7 @@ export function readLog(log: Log): RowReader {
       version = textIn(data.copilotVersion);
       yield { type: "session", id: String(data.sessionId), folder: textIn(cwd), commit: textIn(headCommit) ?? at ?? 0 };
     } else if (row.type === "user.message" && !thread) {
-      yield { type: "request", text: stringIn(data.content) ?? "", at };
+      yield { type: "request", text: textIn(data.content) ?? "", at };
     } else if (row.type === "session.usage_record") {
       usageAhead = usageIn(objectIn(data.usage) ?? {});
     } else if (row.type === "assistant.message") {
@@ -57,13 +47,12 @@ export function readLog(log: Log): RowReader {
 }
 
 function usageIn({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens }: JsonObject): Usage {
-  const parts = { cached: sumIn(cacheReadTokens), cacheWrite: sumIn(cacheWriteTokens) };
-  return usageOf(sumIn(inputTokens), sumIn(outputTokens), parts);
+  return tokensOf([inputTokens], [outputTokens], { cached: cacheReadTokens, cacheWrite: cacheWriteTokens });
 }
 
 function answered(log: Log, call: ToolCall, { success, result, error }: JsonObject, at: number | null): LogEvent[] {
   const { message, code } = objectIn(error) ?? {};
-  const told = (stringIn(objectIn(result)?.content ?? message) ?? "").replace(HOOK_NOTE, "");
+  const told = (textIn(objectIn(result)?.content ?? message) ?? "").replace(HOOK_NOTE, "");
   if (call.tool === "view") return success ? seen(call.input, told) : [];
   const output = code === "denied" || code === "rejected" ? `The call was denied. ${told}` : told;
   const exit = EXITED.exec(output)?.[1];

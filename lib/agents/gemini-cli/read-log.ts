@@ -1,28 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { sha256 } from "../../protocol/sha256";
-import { usageOf } from "../../protocol/usage";
-import {
-  type JsonObject,
-  listIn,
-  objectIn,
-  objectsIn,
-  parseObject,
-  stringIn,
-  sumIn,
-  textIn,
-  timeIn,
-} from "../../traces/loose-json";
+import { type JsonObject, objectIn, objectsIn, parseObject, stringIn, textIn, timeIn } from "../../traces/loose-json";
 import { linesOf } from "../call/replay-actions";
-import {
-  eventsOfCall,
-  type Log,
-  type LogEvent,
-  type Reply,
-  type RowReader,
-  type SessionStart,
-} from "../log/log-reader";
-import { jsonParts, textOfParts, textsOf } from "../log/rows";
+import { eventsOfCall, type Log, type LogEvent, type Reply, type RowReader } from "../log/log-reader";
+import { jsonParts, textOfParts, textsOf, tokensOf } from "../log/rows";
 
 const HEADER = /^\{[^{]*"projectHash":.*/m;
 const PART_OF_FILE =
@@ -55,9 +37,7 @@ async function* readWhole(log: Log, readMessage: RowReader): AsyncGenerator<LogE
 function messageReader(log: Log): RowReader {
   const field = (name: string): string => new RegExp(`"${name}":\\s*"([^"]*)"`).exec(log.opening)?.[1] ?? "";
   const [id, startedAt] = [field("sessionId"), timeIn(field("startTime")) ?? 0];
-  const start: SessionStart[] = [
-    { type: "session", id, folder: folderOf(log, field("projectHash")), commit: startedAt },
-  ];
+  const start: LogEvent[] = [{ type: "session", id, folder: folderOf(log, field("projectHash")), commit: startedAt }];
   // A message is written again whenever it changes.
   const done = new Set<unknown>();
   const replies = new Map<unknown, Reply>();
@@ -80,9 +60,8 @@ function messageReader(log: Log): RowReader {
     if (!replies.has(message.id)) yield { type: "reply", reply };
     replies.set(message.id, reply);
     reply.model = textIn(message.model) ?? reply.model;
-    const tokens = objectIn(message.tokens);
-    const parts = { cached: sumIn(tokens?.cached), reasoning: sumIn(tokens?.thoughts) };
-    if (tokens) reply.usage = usageOf(sumIn(tokens.input), sumIn(tokens.output, tokens.thoughts), parts);
+    const { input, output, cached, thoughts: reasoning } = objectIn(message.tokens) ?? {};
+    if (message.tokens) reply.usage = tokensOf([input], [output, reasoning], { cached, reasoning });
     for (const call of objectsIn(message.toolCalls)) {
       if (!FINISHED.has(call.status) || done.has(`${message.id} ${call.id}`)) continue;
       done.add(`${message.id} ${call.id}`);
@@ -109,7 +88,7 @@ function folderOf({ file, root, opening }: Log, hash: string): string | null {
 
 function eventsOf({ agent }: Log, call: JsonObject, reply: Reply, at: number): LogEvent[] {
   const [tool, input] = [String(call.name), objectIn(call.args) ?? {}];
-  const response = objectIn(objectIn(objectIn(listIn(call.result)[0])?.functionResponse)?.response) ?? {};
+  const response = objectIn(objectIn(objectsIn(call.result)[0]?.functionResponse)?.response) ?? {};
   const hasFailed = call.status !== "success" || response.error !== undefined;
   const told = stringIn(response.output)?.replace(HOOK_NOTE, "") ?? null;
   const file = textIn(input.file_path ?? input.absolute_path);

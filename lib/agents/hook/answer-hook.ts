@@ -1,18 +1,27 @@
+import type { Gate } from "../../secrets/gate";
 import { createGate, type QuotedFile } from "../../secrets/gate";
+import type { Settings } from "../../settings/settings";
 import { loadSettings } from "../../settings/settings";
 import { parseObject, textIn } from "../../traces/loose-json";
+import { storedTrace } from "../../traces/read-trace";
+import { createRecorder } from "../../traces/recorder";
+import { createOriginFinder } from "../../traces/session-history";
+import type { Trace } from "../../traces/trace-format";
 import { generatedTest } from "../../workspace/read/generated-files";
 import { resolvePath } from "../../workspace/read/resolve-path";
+import type { Workspace } from "../../workspace/workspace";
 import { openWorkspace } from "../../workspace/workspace";
+import { outcomeOfCall } from "../call/agent-error";
 import type { AgentRules } from "../call/agent-rules";
+import type { SeenCall } from "../call/edit-call";
 import { pathsOf } from "../call/edit-call";
+import { traceOfCall } from "../call/trace-of-call";
 import { isCommand } from "./agent-hook";
-import { callsText, leftBrokenText } from "./answer-text";
+import { callsText, gatedDamage, leftBrokenText } from "./answer-text";
 import { forgetOld, Journal } from "./hook-memory";
 import { editCallOf, fileOnDisk, lookAhead, lookBack } from "./hooked-calls";
 import { journalOf, noteCommand } from "./journal";
 import { findProjectRoot } from "./project-root";
-import { recordCall } from "./record-call";
 import { TurnFiles } from "./turn-files";
 
 /** Records what one payload tells, and gives what the hook prints, if it has anything to say. It writes no source file. */
@@ -76,4 +85,42 @@ export function answerHook(agent: AgentRules, json: string): object | null {
   });
   const text = callsText(judged);
   return text === "" ? null : hook.answer(text, event, told.calls);
+}
+
+/**
+ * A hook records every edit unasked, so what it stores passes the gate for secrets, as what it answers does. It gives
+ * the call's whole trace, whatever may be stored of it.
+ */
+function recordCall(workspace: Workspace, settings: Settings, seen: SeenCall, gate: Gate): Trace {
+  const { id, call, files } = seen;
+  // A log's trace knows the request and the tokens, so it stays. A miss that was predicted wrongly is put right.
+  const isKnown = storedTrace(workspace, id)?.outcome === outcomeOfCall(call);
+  const isWithheld = [...files.keys()].some(gate.isWithheld);
+  const holdsSecret = [...files].some(([path, { before, after }]) =>
+    gate.holdsSecret([before, after, call.actions], path),
+  );
+  const trace_raw = settings.trace_raw && !isWithheld;
+  const withheld = (isWithheld || holdsSecret) && { trace_raw: false, withheld: true };
+  const build = createOriginFinder(workspace)((keep) => traceOfCall(workspace, seen, keep));
+  let whole: Trace | undefined;
+  const record = createRecorder(workspace, { ...settings, trace: settings.trace && !isKnown, trace_raw }, () => {});
+  const kept = record((keep) => {
+    whole = { ...build(holdsSecret ? () => null : keep), config_snapshot: { seen_by: "hook", trace_raw, ...withheld } };
+    return holdsSecret ? withoutSecrets(whole, seen, gate) : whole;
+  });
+  return whole ?? kept;
+}
+
+/** The diagnosis stays, less the lines that hold a secret. */
+function withoutSecrets(trace: Trace, { files }: SeenCall, gate: Gate): Trace {
+  const damage = trace.damage?.map((each) => gatedDamage(each, files.get(each.path)?.after, gate));
+  const gated = gate.json({ ...trace, damage });
+  // These repeat a diagnosis or the text that was sent, with no path by which the gate could judge them.
+  return {
+    ...gated,
+    error_message: gated.attempts[0]?.failures[0]?.message ?? null,
+    validated_json: null,
+    agent: gated.agent && { ...gated.agent, error: gated.agent.error?.split("\n")[0] ?? null },
+    files: gated.files.map((file) => ({ ...file, diff: null, notes: [], warnings: [] })),
+  };
 }

@@ -1,14 +1,16 @@
 // What a hook tells the model.
+
 import { placeOf } from "../../engine/diagnosis/place";
 import { replacementsOf } from "../../engine/diagnosis/replacements";
 import { judgeEdit } from "../../engine/edit/judge-edit";
 import { viewOf } from "../../engine/text/file-text";
-import { spanOfLine } from "../../engine/text/lines";
-import type { Edit } from "../../protocol/reply";
+import { spanOfLine, splitLines } from "../../engine/text/lines";
+import type { Action, Edit } from "../../protocol/reply";
 import { type Gate, whyLeftOut } from "../../secrets/gate";
 import type { Trace, TraceDamage, TraceFailure } from "../../traces/trace-format";
+import type { AgentRules } from "../call/agent-rules";
 import type { CallFile, CallFiles, EditCall } from "../call/edit-call";
-import { fixText } from "./fix-text";
+import { replayActions } from "../call/replay-actions";
 import type { BrokenFile } from "./turn-files";
 
 /** Claude Code takes 10,000 characters of context from a hook. */
@@ -17,6 +19,7 @@ const MAX_FINDINGS = 3;
 /** Half of a fix would be sent back as if it were whole, so a longer one is left out. */
 const MAX_FIX_CHARS = 3000;
 const MAX_EXCERPT_CHARS = 3000;
+const MAX_CONTEXT_LINES = 30;
 
 interface Judged extends Quoting {
   call: EditCall;
@@ -132,4 +135,49 @@ function placeOfDamage({ kind, path, line }: TraceDamage): string {
 function quoted(words: string, { start_line, text }: NonNullable<TraceFailure["excerpt"]>): string {
   const shown = text.length > MAX_EXCERPT_CHARS ? `${text.slice(0, MAX_EXCERPT_CHARS).toWellFormed()}…` : text;
   return `${words}, from line ${start_line}:\n${shown}\nEND_OF_LINES`;
+}
+
+/** The arguments that make the agent do to `text` what `edit` does, or null. It knows only text that is unique. */
+function fixText(agent: AgentRules, path: string, text: string, edit: Edit): string | null {
+  const verdict = judgeEdit(text, edit);
+  if (!verdict.ok) return null;
+  const [view, result] = [viewOf(text), viewOf(verdict.text)];
+  const [old, fresh] = [splitLines(view), splitLines(result)];
+  let [head, tail] = [0, 0];
+  while (head < old.length && old[head] === fresh[head]) head += 1;
+  while (head + tail < Math.min(old.length, fresh.length) && old.at(-1 - tail) === fresh.at(-1 - tail)) tail += 1;
+  const [removed, added] = [old.slice(head, old.length - tail), fresh.slice(head, fresh.length - tail)];
+  if (view === result) return null;
+
+  for (let context = 0; context <= MAX_CONTEXT_LINES; context += 1) {
+    const above = old.slice(Math.max(0, head - context), head);
+    const below = old.slice(old.length - tail, old.length - tail + context);
+    if (above.length + removed.length + below.length === 0) continue;
+    const { action, sent } = (agent.hook?.usesPatches ? asPatch : asStrings)(path, { above, removed, added, below });
+    // The agent's own rules must find one place, and give the same text.
+    const replay = replayActions(agent, [action], view);
+    if (replay?.guesses.length === 0 && replay.text?.trimEnd() === result.trimEnd()) return sent;
+  }
+  return null;
+}
+
+type Lines = Record<"above" | "removed" | "added" | "below", string[]>;
+
+interface Worded {
+  action: Action;
+  sent: string;
+}
+
+function asStrings(path: string, { above, removed, added, below }: Lines): Worded {
+  const [before, after] = [[...above, ...removed, ...below].join(""), [...above, ...added, ...below].join("")];
+  const sent = JSON.stringify({ old_string: before, new_string: after });
+  return { action: { kind: "EDIT_FILE", path, edits: [{ anchor: "", before, after }] }, sent };
+}
+
+function asPatch(path: string, { above, removed, added, below }: Lines): Worded {
+  const signed = (sign: string, lines: string[]): string[] => lines.map((line) => sign + line.replace(/\n$/, ""));
+  const lines = [...signed(" ", above), ...signed("-", removed), ...signed("+", added), ...signed(" ", below)];
+  const patch = `@@\n${lines.join("\n")}\n`;
+  const sent = `*** Begin Patch\n*** Update File: ${path}\n${patch}*** End Patch`;
+  return { action: { kind: "PATCH_FILE", path, patch }, sent };
 }

@@ -1,5 +1,3 @@
-// Stores the edits of logs. A trace that is there already keeps its id, and is judged anew when more is known.
-import { LRUCache } from "lru-cache";
 import { type Result, succeed } from "../../protocol/result";
 import type { Settings } from "../../settings/settings";
 import { objectText } from "../../traces/objects";
@@ -19,8 +17,6 @@ import { agentsNamed } from "../table";
 /** Raise this when a release reads logs or judges calls better. Importing again then reaches the older traces. */
 export const JUDGEMENT = 2;
 
-const MAX_KEPT_CHARS = 2_000_000;
-
 /** Plain data, since it may go to another thread. So a call has only its agent's name. */
 export type RecorderTask =
   /** `basis` is a digest of what is known of the call. */
@@ -33,11 +29,6 @@ export type Recorded = (Pick<Trace, "outcome" | "damage"> & { isNew: boolean }) 
 
 export class EditRecorder {
   readonly #withOrigins: OriginFinder;
-  /** The hashes of texts that are stored. What one edit leaves is what the next one meets. */
-  readonly #kept = new LRUCache<string, string>({
-    maxSize: MAX_KEPT_CHARS,
-    sizeCalculation: (hash, text) => hash.length + text.length,
-  });
 
   constructor(
     private readonly workspace: Workspace,
@@ -53,7 +44,7 @@ export class EditRecorder {
     const isNew = !hasTrace(this.workspace, id);
     const build = isNew ? this.#withOrigins(this.#builderOf(seen, basis)) : this.#updateOf(seen, basis);
     if (!build) return succeed(null);
-    const trace = recordOrRefuse(this.workspace, this.settings, build, this.#kept);
+    const trace = recordOrRefuse(this.workspace, this.settings, build);
     return trace.ok ? succeed({ isNew, outcome: trace.value.outcome, damage: trace.value.damage }) : trace;
   }
 

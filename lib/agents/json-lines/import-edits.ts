@@ -34,12 +34,9 @@ export async function importEdits(job: ImportJob, source: AsyncIterable<Uint8Arr
     // Ids come from all that a line says and the labels that it gets, so that only importing it again adds nothing.
     const { labels = {} } = labelsField(settings, marksOf(edit.value).labels);
     const id = nextIdOf(sha256(JSON.stringify([fields, labels], withSortedKeys)));
+    const made = { id, source: "import" } as const;
     if (wasImportedEarlier(edit.value, fields, labels) || hasTrace(workspace, id)) report.skipped += 1;
-    else
-      countTrace(
-        report,
-        job.must(recordForeignEdit(workspace, settings, edit.value, { id, source: "import" }, withOrigins)),
-      );
+    else countTrace(report, job.must(recordForeignEdit(workspace, settings, edit.value, made, withOrigins)));
     return edit;
   };
 

@@ -40,9 +40,6 @@ export function recordForeignEdit(
     return { ...trace, attempts: trace.attempts.map((attempt) => ({ ...attempt, ...texts })) };
   };
   const marks = Object.keys(labels).length > 0 && { labels };
-  return recordOrRefuse(
-    workspace,
-    settings,
-    withOrigins((keep) => ({ ...(withheld ?? judged(keep)), ...marks })),
-  );
+  const build = withOrigins((keep) => ({ ...(withheld ?? judged(keep)), ...marks }));
+  return recordOrRefuse(workspace, settings, build);
 }

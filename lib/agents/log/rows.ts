@@ -1,7 +1,9 @@
 // A log's bytes as lines or JSON values, and the shapes within them that many agents share.
+
 import { JSONParser } from "@streamparser/json";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import { type JsonObject, objectIn, stringIn } from "../../traces/loose-json";
+import { type Usage, usageOf } from "../../protocol/usage";
+import { type JsonObject, numberIn, objectIn, stringIn } from "../../traces/loose-json";
 import type { Evidence, Log } from "./log-reader";
 
 /** Room for a file of the largest size that can be edited, with its escapes. */
@@ -89,6 +91,13 @@ export function numberedRuns(text: string, pattern: RegExp): { start: number; li
     else runs.push({ start: number, lines: [line] });
   }
   return runs;
+}
+
+/** A reply's tokens. `input` and `output` list the counts that add up to each; one that is no number is left out. */
+export function tokensOf(input: unknown[], output: unknown[], parts: Record<string, unknown>): Usage {
+  const sum = (...counts: unknown[]): number => counts.reduce((all: number, each) => all + (numberIn(each) ?? 0), 0);
+  const [cached, cacheWrite, reasoning] = [sum(parts.cached), sum(parts.cacheWrite), sum(parts.reasoning)];
+  return usageOf(sum(...input), sum(...output), { cached, cacheWrite, reasoning });
 }
 
 /** What an exit code says. Null where there is none. */

@@ -4,20 +4,12 @@ import os from "node:os";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
-import { type Usage, usageOf } from "../../protocol/usage";
+import type { Usage } from "../../protocol/usage";
 import { removeTree } from "../../system/rename-and-remove";
-import {
-  type JsonObject,
-  objectIn,
-  objectsIn,
-  parseObject,
-  stringIn,
-  sumIn,
-  textIn,
-  timeIn,
-} from "../../traces/loose-json";
+import { quietly } from "../../system/system-error";
+import { type JsonObject, objectIn, objectsIn, parseObject, stringIn, textIn, timeIn } from "../../traces/loose-json";
 import { eventsOfCall, type Log, type LogEvent, type Reply } from "../log/log-reader";
-import { hasFailed, jsonParts, numberedRuns, textsOf } from "../log/rows";
+import { hasFailed, jsonParts, numberedRuns, textsOf, tokensOf } from "../log/rows";
 
 const SQLITE = "SQLite format 3\0";
 const IDLE_PART = /^(text|reasoning|patch|file|agent|subtask|retry|compaction|snapshot|step-start|step-finish)$/;
@@ -61,9 +53,9 @@ export async function* readLog(log: Log): AsyncGenerator<LogEvent> {
 
 function usageIn(tokens: JsonObject | null): Usage | null {
   if (!tokens) return null;
-  const { read, write } = objectIn(tokens.cache) ?? {};
-  const parts = { cached: sumIn(read), cacheWrite: sumIn(write), reasoning: sumIn(tokens.reasoning) };
-  return usageOf(sumIn(tokens.input, read, write), sumIn(tokens.output, tokens.reasoning), parts);
+  const { input, output, reasoning, cache } = tokens;
+  const { read: cached, write: cacheWrite } = objectIn(cache) ?? {};
+  return tokensOf([input, cached, cacheWrite], [output, reasoning], { cached, cacheWrite, reasoning });
 }
 
 /** The snapshots lie beside the database: in a folder for each working tree, or in older versions for each project. */
@@ -114,11 +106,8 @@ async function* entriesOfDatabase(log: Log): AsyncGenerator<Entry> {
     await pipeline(log.bytes, fs.createWriteStream(path.join(folder, "opencode.db")));
     yield* entriesOfFile(log, path.join(folder, "opencode.db"));
   } finally {
-    try {
-      removeTree(folder);
-    } catch {
-      // On Windows libsql still holds the copy, which is then left to the system.
-    }
+    // On Windows libsql still holds the copy, which is then left to the system.
+    quietly(() => removeTree(folder));
   }
 }
 
@@ -144,10 +133,8 @@ async function* entriesOfFile(log: Log, file: string): AsyncGenerator<Entry> {
       if (!log.wants(textIn(row.directory))) continue;
       yield { session: { ...row, projectID: row.project_id, time: { created: row.time_created } } };
       for (const { id } of messageIds(row.id)) {
-        yield {
-          info: parseObject(message(id)[0]?.data) ?? {},
-          parts: parts(id).map(({ data }) => parseObject(data) ?? {}),
-        };
+        const info = parseObject(message(id)[0]?.data) ?? {};
+        yield { info, parts: parts(id).map(({ data }) => parseObject(data) ?? {}) };
       }
     }
   } finally {

@@ -1,16 +1,6 @@
-import { usageOf } from "../../protocol/usage";
-import {
-  type JsonObject,
-  numberIn,
-  objectIn,
-  objectsIn,
-  stringIn,
-  sumIn,
-  textIn,
-  timeIn,
-} from "../../traces/loose-json";
+import { type JsonObject, numberIn, objectIn, objectsIn, stringIn, textIn, timeIn } from "../../traces/loose-json";
 import { eventsOfCall, type Log, type LogEvent, type Reply, type RowReader } from "../log/log-reader";
-import { hasFailed, textOfParts } from "../log/rows";
+import { hasFailed, textOfParts, tokensOf } from "../log/rows";
 
 const IDLE_ROW = /^(\w+_change|compaction|branch_summary|custom|custom_message|label|session_info)$/;
 /** What pi adds below a read that stops short of the file's end. */
@@ -27,16 +17,8 @@ export function readLog(log: Log): RowReader {
     } else if (message.role === "user") {
       yield { type: "request", text: textOfParts(message.content), at };
     } else if (message.role === "bashExecution") {
-      const [command, output] = [String(message.command), stringIn(message.output)];
-      yield {
-        type: "command",
-        id: String(at),
-        at,
-        command,
-        output,
-        failed: hasFailed(message.exitCode),
-        isTrimmed: true,
-      };
+      const run = { command: String(message.command), output: stringIn(message.output), isTrimmed: true };
+      yield { type: "command", id: String(at), at, ...run, failed: hasFailed(message.exitCode) };
     } else if (message.role === "assistant") {
       const reply = replyOf(message);
       yield { type: "reply", reply };
@@ -52,9 +34,8 @@ export function readLog(log: Log): RowReader {
 }
 
 function replyOf({ model, provider, usage }: JsonObject): Reply {
-  const { input, output, cacheRead, cacheWrite } = objectIn(usage) ?? {};
-  const parts = { cached: sumIn(cacheRead), cacheWrite: sumIn(cacheWrite) };
-  const tokens = usage ? usageOf(sumIn(input, cacheRead, cacheWrite), sumIn(output), parts) : null;
+  const { input, output, cacheRead: cached, cacheWrite } = objectIn(usage) ?? {};
+  const tokens = usage ? tokensOf([input, cached, cacheWrite], [output], { cached, cacheWrite }) : null;
   return { model: textIn(model), provider: textIn(provider), usage: tokens };
 }
 
@@ -66,7 +47,6 @@ function seen(input: JsonObject, parts: JsonObject[]): LogEvent[] {
   const text = shown.replace(MORE_LINES, "");
   const reachesEnd = text === shown;
   if (start === 1 && reachesEnd) return [{ type: "text", path, text }];
-  return [
-    { type: "lines", path, start, lines: (reachesEnd ? text.replace(/\n$/, "") : text).split(/\r?\n/), reachesEnd },
-  ];
+  const lines = (reachesEnd ? text.replace(/\n$/, "") : text).split(/\r?\n/);
+  return [{ type: "lines", path, start, lines, reachesEnd }];
 }

@@ -1,9 +1,11 @@
 // Holding a text against what a log says of it.
+
 import { applyPatch, parsePatch, reversePatch } from "diff";
 import { replacementsOf } from "../../engine/diagnosis/replacements";
 import { viewOf } from "../../engine/text/file-text";
 import { editsOf } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";
+import { quietly } from "../../system/system-error";
 import type { AgentError } from "../call/agent-error";
 import type { AgentRules } from "../call/agent-rules";
 import type { CallFile } from "../call/edit-call";
@@ -21,32 +23,17 @@ export interface FileEdit {
 }
 
 /** Whether the agent would have answered otherwise, had the file held this text. */
-export function contradictsRefusal(
-  { agent, actions, evidence, error }: Omit<FileEdit, "isApplied">,
-  text: string | null,
-): boolean {
+export function contradictsRefusal(edit: Omit<FileEdit, "isApplied">, text: string | null): boolean {
+  const { agent, actions, evidence, error } = edit;
   if (evidence?.quote && !withoutLineEnds(text ?? "").includes(withoutLineEnds(evidence.quote))) return true;
-  switch (error?.reason) {
-    case "not_found":
-    case "no_anchor":
-      return text === null || replayActions(agent, actions, text) !== null;
-    case "repeated": {
-      const counts = actions.flatMap(editsOf).map(({ before }) => countMatches(text ?? "", before));
-      return !counts.some((count) => (error.matches === null ? count > 1 : count === error.matches));
-    }
-    case "no_file":
-      return text !== null;
-    case "exists":
-      return text === null;
-    case "stale":
-    case "not_read":
-    case "no_change":
-    case "discarded":
-    case "malformed":
-    case "other":
-    case undefined:
-      return false;
+  if (error?.reason === "no_file") return text !== null;
+  if (error?.reason === "exists") return text === null;
+  if (error?.reason === "repeated") {
+    const counts = actions.flatMap(editsOf).map(({ before }) => countMatches(text ?? "", before));
+    return !counts.some((count) => (error.matches === null ? count > 1 : count === error.matches));
   }
+  const isMiss = error?.reason === "not_found" || error?.reason === "no_anchor";
+  return isMiss && (text === null || replayActions(agent, actions, text) !== null);
 }
 
 function withoutLineEnds(text: string): string {
@@ -63,17 +50,15 @@ export function textAfter({ agent, actions, evidence }: FileEdit, before: CallFi
 }
 
 /** The text that an accepted edit met, from the one that it left. Undefined unless only one text can have been. */
-export function textBefore(
-  { agent, actions, evidence }: Pick<FileEdit, "agent" | "actions" | "evidence">,
-  after: string,
-): string | undefined {
+export function textBefore(edit: Pick<FileEdit, "agent" | "actions" | "evidence">, after: string): string | undefined {
+  const { agent, actions, evidence } = edit;
   if (evidence?.diff) return applyDiff(after, evidence.diff, true);
   if (replacesWhole(actions) || evidence?.isOpaque) return undefined;
   let text = viewOf(after);
-  for (const edit of actions.flatMap(replacementsOf).toReversed()) {
-    const parts = edit.after === "" ? [] : text.split(viewOf(edit.after));
-    if (parts.length !== 2) return undefined;
-    text = parts.join(viewOf(edit.before));
+  for (const part of actions.flatMap(replacementsOf).toReversed()) {
+    const around = part.after === "" ? [] : text.split(viewOf(part.after));
+    if (around.length !== 2) return undefined;
+    text = around.join(viewOf(part.before));
   }
   return replayActions(agent, actions, text)?.text === viewOf(after) ? text : undefined;
 }
@@ -84,20 +69,16 @@ export function replacesWhole(actions: Action[]): boolean {
 
 /** The diff is of the real file, so a hunk that has to move to fit shows that this text is another. */
 function applyDiff(text: string, diff: string, isBackwards: boolean): string | undefined {
-  try {
-    const [parsed] = parsePatch(diff.replace(/\n\nMoved to: .*$/, ""));
-    if (!parsed) return undefined;
-    const patch = isBackwards ? reversePatch(parsed) : parsed;
-    const own = viewOf(text).split("\n");
-    const standsInPlace = patch.hunks.every(({ oldStart, lines }) => {
-      const old = lines.filter((line) => /^[ -]/.test(line));
-      return old.every((line, at) => own[oldStart - 1 + at] === viewOf(line.slice(1)).replace(/\r$/, ""));
-    });
-    const result = standsInPlace && applyPatch(text, patch);
-    return result === false ? undefined : result;
-  } catch {
-    return undefined;
-  }
+  const parsed = quietly(() => parsePatch(diff.replace(/\n\nMoved to: .*$/, ""))[0]);
+  if (!parsed) return undefined;
+  const patch = isBackwards ? reversePatch(parsed) : parsed;
+  const own = viewOf(text).split("\n");
+  const standsInPlace = patch.hunks.every(({ oldStart, lines }) => {
+    const old = lines.filter((line) => /^[ -]/.test(line));
+    return old.every((line, at) => own[oldStart - 1 + at] === viewOf(line.slice(1)).replace(/\r$/, ""));
+  });
+  const result = standsInPlace && quietly(() => applyPatch(text, patch));
+  return result === false ? undefined : result;
 }
 
 /** Puts lines that show an outside change in the place of old ones, if that gives the file its reported length. */

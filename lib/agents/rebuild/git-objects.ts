@@ -71,10 +71,8 @@ export class GitObjects {
     const env = { ...withoutGitVariables(), GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: os.devNull };
     if (this.ownFolder === null) {
       this.ownFolder = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-git-"));
-      git(
-        ["init", "--bare", "--template=", `--object-format=${format === "sha256" ? format : "sha1"}`, this.ownFolder],
-        env,
-      );
+      const objectFormat = `--object-format=${format === "sha256" ? format : "sha1"}`;
+      git(["init", "--bare", "--template=", objectFormat, this.ownFolder], env);
     }
     const borrowed = [objects, store].flatMap((folder) => (folder ? JSON.stringify(folder) : []));
     return {
@@ -90,7 +88,6 @@ export class GitObjects {
 class Batch {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly output: AsyncIterator<Buffer>;
-  private unread: Buffer = Buffer.alloc(0);
 
   constructor(
     readonly store: string | null,
@@ -103,30 +100,21 @@ class Batch {
     this.output = this.child.stdout[Symbol.asyncIterator]();
   }
 
+  /** One question at a time. The answer is a heading, and for an object then its content and a line break. */
   async read(name: string): Promise<Buffer | null> {
     this.child.stdin.write(`${name}\n`);
-    while (!this.unread.includes("\n")) {
-      const { done, value } = await this.output.next();
-      if (done) return null;
-      this.unread = Buffer.concat([this.unread, value]);
-    }
-    const heading = this.unread.subarray(0, this.unread.indexOf("\n"));
-    this.unread = this.unread.subarray(heading.length + 1);
-    const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)$/.exec(heading.toString()) ?? [];
-    if (size === undefined) return null;
-    const isWanted = type === "blob" && Number(size) <= MAX_FILE_BYTES;
     const parts: Buffer[] = [];
-    // A line break follows the content.
-    for (let left = Number(size) + 1; ; ) {
-      const part = this.unread.subarray(0, left);
-      if (isWanted) parts.push(part);
-      this.unread = this.unread.subarray(part.length);
-      left -= part.length;
-      if (left === 0) return isWanted ? Buffer.concat(parts).subarray(0, -1) : null;
-      const { done, value } = await this.output.next();
-      if (done) return null;
-      this.unread = value;
+    let [heading, received] = ["", 0];
+    for (let part = await this.output.next(); !part.done; part = await this.output.next()) {
+      if (received <= heading.length + MAX_FILE_BYTES) parts.push(part.value);
+      received += part.value.length;
+      heading ||= /^[^\n]*\n/.exec(Buffer.concat(parts).toString("latin1"))?.[0] ?? "";
+      const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)\n/.exec(heading) ?? [];
+      if (heading === "" || (type && received <= heading.length + Number(size))) continue;
+      const isWanted = type === "blob" && Number(size) <= MAX_FILE_BYTES;
+      return isWanted ? Buffer.concat(parts).subarray(heading.length, -1) : null;
     }
+    return null;
   }
 
   close(): void {

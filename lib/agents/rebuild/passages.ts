@@ -20,14 +20,9 @@ export function withPassage(known: Passage[], fresh: Passage): Passage[] {
     }
     if (lower.lines.some((line, at) => (upper.lines[offset + at] ?? line) !== line)) return [fresh];
     const below = lower.lines.slice(upper.lines.length - offset);
-    const { reachesEnd } = below.length > 0 ? lower : upper;
+    const reachesEnd = (below.length > 0 ? lower : upper).reachesEnd || (fresh === lower && fresh.reachesEnd);
     const isLossy = upper.isLossy || lower.isLossy;
-    joined = {
-      start: upper.start,
-      lines: [...upper.lines, ...below],
-      reachesEnd: reachesEnd || (fresh.reachesEnd && fresh === lower),
-      isLossy,
-    };
+    joined = { start: upper.start, lines: [...upper.lines, ...below], reachesEnd, isLossy };
   }
   return [joined, ...others].slice(0, MAX_PASSAGES);
 }

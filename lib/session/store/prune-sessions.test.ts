@@ -8,7 +8,7 @@ import { acceptPreview } from "../moves/decide";
 import { cancelJob, whenIdle } from "../moves/jobs";
 import { sendMessage } from "../moves/send-message";
 import { converse } from "../testing/conversation";
-import { previewWorkspacePruning, pruneWorkspace } from "./prune-sessions";
+import { pruneWorkspace } from "./prune-sessions";
 import { listSessionRecords, writeStep } from "./session-store";
 
 const FILE = "one\n".padEnd(5000, "filler\n");
@@ -42,7 +42,7 @@ test("old sessions go, as counted beforehand, but none that is at work, waits or
   expect(unwrap(await pruneWorkspace(workspace, 30)).sessions).toEqual({ count: 0, bytes: 0 });
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 31 * 86_400_000 });
   const before = (await diskUse(workspace)).sessions;
-  const { sessions } = unwrap(await previewWorkspacePruning(workspace, 30));
+  const { sessions } = unwrap(await pruneWorkspace(workspace, 30, true));
   expect((await diskUse(workspace)).sessions).toEqual(before);
   expect(unwrap(await pruneWorkspace(workspace, 30)).sessions).toEqual(sessions);
   expect((await diskUse(workspace)).sessions).toEqual({ count: 5, bytes: before.bytes - sessions.bytes });

@@ -1,10 +1,10 @@
 import path from "node:path";
 import { type Result, refuse, succeed } from "../../protocol/result";
-import { pruneStories } from "../../story/prune-stories";
+import { pruneStories } from "../../story/story-file";
 import { removeTree } from "../../system/rename-and-remove";
 import { reasonOf } from "../../system/system-error";
 import { type Amount, measure, sessionsFolder } from "../../traces/disk-use";
-import { type Prunable, type Pruned, previewPruning, prune } from "../../traces/prune";
+import { type Pruned, prune } from "../../traces/prune";
 import type { Workspace } from "../../workspace/workspace";
 import { progressOf } from "../moves/jobs";
 import { holdsDraft } from "../moves/session-draft";
@@ -16,39 +16,27 @@ const DAY_MS = 86_400_000;
 
 export type WithSessions<T> = T & { sessions: Amount };
 
-/** What `pruneWorkspace` would remove now. It removes nothing. */
-export async function previewWorkspacePruning(
-  workspace: Workspace,
-  days: number,
-): Promise<Result<WithSessions<Prunable>>> {
-  const found = await previewPruning(workspace, days);
-  return found.ok ? withSessions(found.value, workspace, days, true) : found;
-}
-
 /**
  * Prunes traces and undo history, then the sessions that have had no move for `days`. A session stays if it is at
- * work, has a draft, waits for a pasted reply, or can't be read.
+ * work, has a draft, waits for a pasted reply, or can't be read. A preview only counts what would go.
  */
-export async function pruneWorkspace(workspace: Workspace, days: number): Promise<Result<WithSessions<Pruned>>> {
-  const pruned = await prune(workspace, days);
+export async function pruneWorkspace(
+  workspace: Workspace,
+  days: number,
+  isPreview = false,
+): Promise<Result<WithSessions<Pruned>>> {
+  const pruned = await prune(workspace, days, isPreview);
   if (!pruned.ok) return pruned;
-  return withSessions(pruned.value, workspace, days, false).catch((error: unknown) =>
-    refuse(
-      "ERR_IO",
-      `The traces were pruned, but not all old sessions in ${sessionsFolder(workspace)}: ${reasonOf(error)}.`,
-    ),
+  const failure = `${isPreview ? "Could not look at" : "The traces were pruned, but not"} all old sessions`;
+  const sessions = await pruneSessions(workspace, Date.now() - days * DAY_MS, isPreview).catch((error: unknown) =>
+    refuse("ERR_IO", `${failure} in ${sessionsFolder(workspace)}: ${reasonOf(error)}.`),
   );
+  return sessions.ok ? succeed({ ...pruned.value, sessions: sessions.value }) : sessions;
 }
 
 /** Removes the old sessions, ours and the agents', or only counts them. */
-async function withSessions<T>(
-  traces: T,
-  workspace: Workspace,
-  days: number,
-  onlyCounts: boolean,
-): Promise<Result<WithSessions<T>>> {
-  const before = Date.now() - days * DAY_MS;
-  const stories = await pruneStories(workspace, before, onlyCounts);
+async function pruneSessions(workspace: Workspace, before: number, isPreview: boolean): Promise<Result<Amount>> {
+  const stories = await pruneStories(workspace, before, isPreview);
   if (!stories.ok) return stories;
   const sessions = stories.value;
   for (const { id } of listSessionRecords(workspace).filter(({ updated_at }) => Date.parse(updated_at) < before)) {
@@ -57,11 +45,11 @@ async function withSessions<T>(
     // A move may have come meanwhile, so this is judged with no pause before the removal.
     if (!hasRestedSince(workspace, id, before)) continue;
     // The record goes first, so that a session is never there in part.
-    if (!onlyCounts) for (const part of [path.join(folder, "session.json"), folder]) removeTree(part);
+    if (!isPreview) for (const part of [path.join(folder, "session.json"), folder]) removeTree(part);
     sessions.count += 1;
     sessions.bytes += bytes;
   }
-  return succeed({ ...traces, sessions });
+  return succeed(sessions);
 }
 
 /** Only the latest run, and research after it, can wait. The draft is with the latest run that has a preview. */

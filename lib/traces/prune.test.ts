@@ -10,8 +10,8 @@ import { diskUse } from "./disk-use";
 import { writeObject } from "./objects";
 import { prune } from "./prune";
 import { listTraceIds } from "./read-trace";
+import { writeTrace } from "./recorder";
 import type { Trace } from "./trace-format";
-import { writeTrace } from "./write-trace";
 
 const DAY_MS = 86_400_000;
 

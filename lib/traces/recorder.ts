@@ -4,13 +4,13 @@ import { escapeHiddenControls } from "../protocol/unicode";
 import { explainValue } from "../query/explain-value";
 import type { RunEvent } from "../run/run-state";
 import { labelsField, type Settings } from "../settings/settings";
+import { writeDataFile } from "../workspace/data-files";
 import type { Workspace } from "../workspace/workspace";
 import { writeObject } from "./objects";
 import { noteInSession } from "./session-list";
 import type { KeepText } from "./stored-input-log";
 import type { Trace } from "./trace-format";
 import { briefFailure } from "./trace-of-run";
-import { writeTrace } from "./write-trace";
 
 /** Makes a trace, given a way to keep its texts, and stores it. Returns the trace as the settings allow it. */
 export type Recorder = (build: TraceBuilder) => Trace;
@@ -64,6 +64,10 @@ export function recordOrRefuse(workspace: Workspace, settings: Settings, build: 
   }));
   const [problem] = problems;
   return problem ? refuse(problem.code, problem.message) : succeed(trace);
+}
+
+export function writeTrace(workspace: Workspace, trace: Trace): Result<void> {
+  return writeDataFile(workspace, `traces/${trace.trace_id}.json`, `${JSON.stringify(trace, null, 2)}\n`);
 }
 
 const meaningOf = (code: string): string => explainCode(code)?.meaning ?? "";

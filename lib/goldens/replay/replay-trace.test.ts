@@ -5,8 +5,8 @@ import { converse } from "../../session/testing/conversation";
 import { everythingIn } from "../../session/testing/scratch";
 import { writeObject } from "../../traces/objects";
 import { readInputLog } from "../../traces/read-input-log";
+import { writeTrace } from "../../traces/recorder";
 import { storeWithTexts } from "../../traces/stored-input-log";
-import { writeTrace } from "../../traces/write-trace";
 import { unwrap } from "../../workspace/testing/scratch";
 import { replayTrace } from "./replay-trace";
 

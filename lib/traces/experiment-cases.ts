@@ -1,0 +1,1 @@
+export { experimentsFolder } from "./disk-use";

@@ -1,0 +1,1 @@
+export { readBriefing } from "./read-input-log";

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { isLabel } from "../settings/setting-table";
 import { loadSettings, withLabels } from "../settings/settings";
-import { isLabel } from "../settings/value-kinds";
 import { openWorkspace } from "../workspace/workspace";
 import { type CommandContext, CommandFailure, type ExitCode, failToStart, printProblem } from "./command-context";
 

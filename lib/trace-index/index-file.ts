@@ -4,14 +4,16 @@ import { crc32 } from "node:zlib";
 import Database from "libsql";
 import sql, { type Sql } from "sql-template-tag";
 import { messageOf, type Refusal, refuse } from "../protocol/result";
+import { namesIn } from "../system/list-folder";
 import { takeLock } from "../system/lock";
 import { removeTree } from "../system/rename-and-remove";
-import { errnoOf, reasonOf } from "../system/system-error";
+import { errnoOf, quietly, reasonOf } from "../system/system-error";
 import { writeAtomically } from "../system/write-atomically";
 import type { Workspace } from "../workspace/workspace";
 import { MIGRATIONS } from "./generated/migrations";
 
 export const BUSY_TIMEOUT_MS = 30_000;
+const DAY_MS = 24 * 60 * 60 * 1000;
 
 const SCHEMA = MIGRATIONS.join("\n");
 /** A cache is not upgraded, so any change to the schema makes another version. SQLite keeps a signed number. */
@@ -27,8 +29,9 @@ export function indexPath(ws: Workspace): string {
   return pathOfGeneration(ws, generationOf(ws));
 }
 
+/** With one name for all versions, a command and the server of another release would keep deleting each other's index. */
 const pathOfGeneration = (ws: Workspace, generation: number): string =>
-  join(ws.stateFolder, generation === 0 ? "index.db" : `index-${generation}.db`);
+  join(ws.stateFolder, `index-${VERSION >>> 0}-${generation}.db`);
 
 const generationFile = (ws: Workspace): string => join(ws.stateFolder, "index-generation");
 
@@ -41,9 +44,10 @@ export function identityOf(ws: Workspace): string | null {
   return stats ? `${stats.dev}:${stats.ino}` : null;
 }
 
-/** Opens index.db. One that is missing, damaged or of another version is replaced by an empty one. Throws. */
+/** Opens the index. One that is missing or damaged is replaced by an empty one. Throws. */
 export function openIndexFile(ws: Workspace): OpenIndexFile {
   return withSetupLock(ws, () => {
+    removeUnusedVersions(ws);
     const db = openIfCurrent(ws) ?? create(ws);
     db.exec("PRAGMA synchronous = NORMAL");
     return { db, identity: identityOf(ws) ?? "" };
@@ -132,11 +136,23 @@ function removeFiles(ws: Workspace): void {
   const current = generationOf(ws);
   for (let generation = 0; generation <= current; generation++) {
     try {
-      // The journal goes too: processes that still have the old file open must share nothing with the new one.
-      for (const suffix of ["", "-wal", "-shm", "-journal"]) removeTree(pathOfGeneration(ws, generation) + suffix);
+      removeDatabase(pathOfGeneration(ws, generation));
     } catch (error) {
       if (errnoOf(error) !== "EBUSY" && errnoOf(error) !== "EPERM") throw error;
       if (generation === current) writeAtomically(generationFile(ws), String(current + 1), { mode: 0o600 });
     }
   }
+}
+
+function removeUnusedVersions(ws: Workspace): void {
+  for (const name of namesIn(ws.stateFolder)) {
+    const file = join(ws.stateFolder, name);
+    if (!/^index.*\.db$/.test(name) || file === indexPath(ws)) continue;
+    quietly(() => statSync(file).mtimeMs < Date.now() - DAY_MS && removeDatabase(file));
+  }
+}
+
+/** The journal goes too: processes that still have the old file open must share nothing with a new one. */
+function removeDatabase(file: string): void {
+  for (const suffix of ["", "-wal", "-shm", "-journal"]) removeTree(file + suffix);
 }

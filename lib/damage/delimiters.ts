@@ -20,6 +20,8 @@ function unpaired(text: string, opener: Delimiter | undefined, closer?: Delimite
 const STRING = /"(?:\\[\s\S]|[^"\\\n])*"/;
 const LONG_STRING = /"(?:\\[\s\S]|[^"\\])*"/;
 const CHARACTER = /'(?:\\.[^'\n]{0,8}|[^'\\\n]{1,2})'/;
+/** What is left of a character that has lost a quote. */
+const LONE_QUOTE = /(?<lone>['`])/;
 const BLOCK_COMMENT = /\/\*[\s\S]*?\*\//;
 const SLASH_COMMENTS = [/\/\/.*/, BLOCK_COMMENT];
 
@@ -30,14 +32,14 @@ const NO_CODE = /if\s+(?:0|false)\b|if(?:def| +defined)[ (]+__ASSEMBL/;
 
 /** By language: its comments and literals, in which a bracket is only text. */
 export const LITERALS = {
-  go: [...SLASH_COMMENTS, STRING, CHARACTER, /`[^`]*`/],
+  go: [...SLASH_COMMENTS, STRING, CHARACTER, /`[^`]*`/, LONE_QUOTE],
   rust: [
     /\/\/.*|\/\*(?:[^*/]|\*(?!\/)|\/(?!\*)|\/\*(?:[^*]|\*(?!\/))*\*\/)*\*\//,
     /\b[bc]?r(?<hashes>#*)"[\s\S]*?"\k<hashes>/,
     /'(?:\\.[^'\n]{0,8}|[^'\\\n]|[\uD800-\uDBFF].)'/,
     LONG_STRING,
   ],
-  java: [...SLASH_COMMENTS, /"""(?:\\[\s\S]|[^\\])*?"""/, STRING, CHARACTER],
+  java: [...SLASH_COMMENTS, /"""(?:\\[\s\S]|[^\\])*?"""/, STRING, CHARACTER, LONE_QUOTE],
   "c-sharp": [
     ...SLASH_COMMENTS,
     /(?<quotes>"{3,})[\s\S]*?\k<quotes>/,
@@ -45,8 +47,15 @@ export const LITERALS = {
     /\$"(?:\\.|\{\{|\{(?:[^{}"']|'\\?.'|'(?!\\?.')|"(?:\\.|[^"\\\n])*")+\}|[^"\\\n{])*"/,
     STRING,
     CHARACTER,
+    LONE_QUOTE,
   ],
-  cpp: [/\/\/(?:\\\n|.)*/, BLOCK_COMMENT, /R"(?<tag>[^\s()"]{0,16})\([\s\S]*?\)\k<tag>"/, STRING, CHARACTER],
+  cpp: [
+    /\/\/(?:\\\n|.)*|R"(?<tag>[^\s()"]{0,16})\([\s\S]*?\)\k<tag>"/,
+    BLOCK_COMMENT,
+    STRING,
+    // A character may be several. Within a word, a quote parts digits, or is prose that no compiler reads.
+    /'(?:\\.[^'\n]{0,16}|[^'\\\n]{1,4})'|(?<lone>(?<!\w)')/,
+  ],
   php: [
     /(?:^|\?>)[\s\S]*?(?:<\?(?!xml)|$)|__halt_compiler\(\);[\s\S]*/,
     /(?:\/\/|#(?!\[))(?:(?!\?>).)*/,

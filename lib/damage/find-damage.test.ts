@@ -191,6 +191,7 @@ test.each([
   ["bin/a", "#!/bin/sh\n':' //; exec node \"$0\"\nf(1)\n"],
   ["bin/a", '#!/bin/sh\n"exec" "python3" "$0"\nf(1)\n'],
   ["a.rb", "a[1, b: 2] = 3\n"],
+  ["a.cpp", "int a = f(1'0) + g(2'000'000, 'abc ', L'(', '\\'') NEW(a b) c;\n#ifdef DOC\nIt's text.\n#endif\n"],
   ["templates/a.rb", "class <%= name %>\nend\n"],
 ])("%s may be %j", (path, text) => {
   expect(found(path, null, text)).toEqual([]);
@@ -265,6 +266,11 @@ test.each([
   ["a.js", "const a = /(b«)»+/;\n"],
   ["a.c", "#define BEGIN {\nvoid f() BEGIN\n  if (a) «{»\n  }\n}\n"],
   ["a.c", "#if A\nint a;\n#endif\n#if B\nvoid f() {\n«}»\n#endif\n"],
+  ["a.c", "void f() {\n  g('a«'»);\n}\n"],
+  ["A.java", "class A {\n  char a = «'»b';\n}\n"],
+  ["a.cs", "class A {\n  char a = 'b«'»;\n}\n"],
+  ["a.go", "package a\nvar a = `b«`»\n"],
+  ["a.sh", "f(«)»\n{\n  a\n}\n"],
   ["a.mk", "ifdef A\nb = 1\n«endif\n»"],
   ["a.mk", "«ifdef A\n»b = 1\nendif\n"],
   ["a.mk", "define A\nb\n«endef\n»"],

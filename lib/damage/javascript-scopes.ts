@@ -101,12 +101,12 @@ export function analyseScopes(programs: Program[]): ParseResult & { patterns: Re
       defineIn(outer, "export default", "export", node);
     }
 
-    const traits = traitsOf(type);
-    if (traits.isMember && "key" in node && !("computed" in node && node.computed)) {
+    if ("key" in node && MEMBER.test(type) && !("computed" in node && node.computed)) {
       const accessor = "kind" in node && /^[gs]et$/.test(node.kind ?? "") ? node.kind : "";
       defineIn(outer, keyName(node.key), `${"static" in node && node.static} ${accessor}`, node.key);
     }
-    const scope = traits.hasScope ? { parent: outer, isFunction: traits.isFunction, names: new Set<string>() } : outer;
+    const isFunction = FUNCTION.test(type) && type !== "TSPropertySignature";
+    const scope = isFunction || BLOCK.test(type) ? { parent: outer, isFunction, names: new Set<string>() } : outer;
     const kind = DECLARATIONS[type];
     if ("id" in node && type !== "PrivateName") declare(node.id, kind === undefined ? scope : outer, kind ?? null);
     if ("local" in node && kind) declare(node.local, outer, kind);
@@ -125,18 +125,6 @@ export function analyseScopes(programs: Program[]): ParseResult & { patterns: Re
   for (const program of programs) visit(program, shared);
   const unresolved = uses.filter(({ name, scope }) => !isDeclaredIn(scope, name));
   return { duplicates, unresolved, declared, patterns };
-}
-
-const knownTraits = new Map<string, { isFunction: boolean; hasScope: boolean; isMember: boolean }>();
-
-function traitsOf(type: string): { isFunction: boolean; hasScope: boolean; isMember: boolean } {
-  let traits = knownTraits.get(type);
-  if (!traits) {
-    const isFunction = FUNCTION.test(type) && type !== "TSPropertySignature";
-    traits = { isFunction, hasScope: isFunction || BLOCK.test(type), isMember: MEMBER.test(type) };
-    knownTraits.set(type, traits);
-  }
-  return traits;
 }
 
 function isDeclaredIn(scope: Scope | null, name: string): boolean {

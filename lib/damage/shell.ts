@@ -22,6 +22,9 @@ export function parseShell(text: string): ParseResult {
     if ("errors" in node) fault ??= node.errors?.[0];
     const runsToTheEnd = node.type === "HereDoc" && !node.closing && node.body.end >= text.trimEnd().length;
     if (runsToTheEnd) fault ??= { message: "unterminated here-document", pos: node.pos };
+    // unbash passes over the `(` of a function's head that has lost its `)`.
+    if (node.type === "Command" && text[node.name?.end ?? -1] === "(")
+      fault ??= { message: "missing `)`", pos: node.pos };
     if (node.type === "Function") duplicates.push(...define(functions, node.name.text, lineOf(node.pos)));
     const scope = "commands" in node ? new Map<string, number>() : functions;
     forEachChild(node, (child) => visit(child, node.type === "AndOr" ? new Map() : scope));

@@ -1,6 +1,6 @@
 import type { Result } from "../protocol/result";
 import { readTrace } from "../traces/read-trace";
-import { writeTrace } from "../traces/write-trace";
+import { writeTrace } from "../traces/recorder";
 import { type Direction, type Reversal, reverseLast } from "../workspace/transaction/undo";
 import type { Workspace } from "../workspace/workspace";
 

@@ -6,6 +6,7 @@ import { Banners } from "./components/frame/banners";
 import { ServerWatch } from "./components/frame/server-watch";
 import { THEME_COOKIE, themeOf } from "./components/frame/theme";
 import { TopBar } from "./components/frame/top-bar";
+import { DisabledUntilLive } from "./components/frame/until-live";
 import { RunningElsewhere } from "./experiments/running-elsewhere";
 import "./globals.css";
 
@@ -26,13 +27,15 @@ export default async function RootLayout({ children }: { children: ReactNode }):
       </head>
       <body className="flex min-h-dvh flex-col bg-canvas font-sans text-sm text-ink antialiased">
         <NuqsAdapter>
-          <TopBar theme={theme} />
-          <ServerWatch />
-          <main id="content" tabIndex={-1} className="flex min-w-0 flex-1 flex-col outline-none">
-            <Banners />
-            <RunningElsewhere />
-            {children}
-          </main>
+          <DisabledUntilLive>
+            <TopBar theme={theme} />
+            <ServerWatch />
+            <main id="content" tabIndex={-1} className="flex min-w-0 flex-1 flex-col outline-none">
+              <Banners />
+              <RunningElsewhere />
+              {children}
+            </main>
+          </DisabledUntilLive>
         </NuqsAdapter>
       </body>
     </html>

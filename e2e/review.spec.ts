@@ -103,6 +103,31 @@ test("two tabs that type in one file lose nothing unasked", async ({ page, conte
   expect(app.read("a.txt")).toBe("mine_theirs_new\n");
 });
 
+test("typing that came too late for its proposal outlasts choices on the next", async ({ page, context, startApp }) => {
+  const app = await startApp({ files: { "a.txt": "old\n", "b.txt": "old\n" } });
+  await page.goto(app.link());
+  await pasteReadyReply(page, editReply("a.txt", "old\n", "old", "new"));
+  await expect(button(page, "Apply")).toBeEnabled();
+  const other = await context.newPage();
+  await other.goto(page.url());
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route(page.url(), (route) => released.then(() => route.continue()), { times: 1 });
+  await press(page, "Edit the result");
+  await page.keyboard.insertText("mine_");
+  await pasteReadyReply(other, editReply("b.txt", "old\n", "old", "newer"));
+  await expect(preview(page)).toContainText("Preview of 2 files");
+  release();
+
+  await page.getByRole("checkbox", { name: "Include b.txt" }).uncheck();
+  await applyPreview(page);
+  await page.reload();
+  await press(page, "Copy your version");
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe("mine_new\n");
+  await press(page, "Dismiss");
+  await expect(button(page, "Copy your version")).toBeHidden();
+});
+
 test("a change of 150 files opens only a few editors, and is applied whole", async ({ page, startApp }) => {
   const app = await startApp();
   await page.goto(app.link());

@@ -127,8 +127,18 @@ test("an open trace follows its file, and a static fixture's button remembers it
   const reply = JSON.stringify({ actions: [{ kind: "CREATE_FILE", path: "a.txt", content: "a" }], summary: "Adds a" });
   const foreign = { event: "LLM_PLAN_OK", schema_version: 2, validated_json: reply, outcome: "previewed" };
   const app = await startApp({ files: { ".papa-yu/traces/t.json": JSON.stringify(foreign) } });
-  await page.goto(app.link("/traces/t"));
-  await page.getByRole("button", { name: "Save as golden" }).click();
+  // Until its script has come, a page takes no click and no typing, and does not look dimmed for it.
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route("**/_next/**/*.js", (route) => released.then(() => route.continue()));
+  await page.goto(app.link("/traces/t"), { waitUntil: "commit" });
+  const save = page.getByRole("button", { name: "Save as golden" });
+  await expect(save).toBeDisabled();
+  await expect(page.getByRole("textbox", { name: "Note" })).toBeDisabled();
+  await expect(save).toHaveCSS("opacity", "1");
+  await expect(page.getByRole("button", { name: "Next trace" })).toHaveCSS("opacity", "0.5");
+  release();
+  await save.click();
   await expect(page.getByRole("link", { name: /^Static fixture passes/ })).toBeVisible();
   await page.reload();
   await expect(page.getByRole("link", { name: /^Static fixture passes/ })).toBeVisible();

@@ -6,23 +6,12 @@ import { formatCount } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/page-layout";
 import { ShareFigure } from "@/app/components/ui/share";
 import { explainValue } from "@/lib/query/explain-value";
-import { COMPARED_TABLES, type ComparedLine, type LinkedShare, type QueryComparison } from "@/lib/reports/compare";
+import type { COMPARED_TABLES, ComparedLine, LinkedShare, QueryComparison } from "@/lib/reports/compare";
 import { percentOf, rangeOf } from "@/lib/statistics/rates";
 
-export function ComparedTables({ comparison }: { comparison: QueryComparison }): ReactNode {
-  return (
-    <>
-      <div className="grid items-start gap-3 xl:grid-cols-2">
-        {COMPARED_TABLES.map((table) => (
-          <RateTable key={table.by} table={table} lines={comparison[`by_${table.by}`]} />
-        ))}
-      </div>
-      <ModelByCause comparison={comparison} />
-    </>
-  );
-}
+type ComparedTable = (typeof COMPARED_TABLES)[number];
 
-function RateTable({ table, lines }: { table: (typeof COMPARED_TABLES)[number]; lines: ComparedLine[] }): ReactNode {
+export function RateTable({ table, lines }: { table: ComparedTable; lines: ComparedLine[] }): ReactNode {
   return (
     <Panel flush title={table.title} description={table.counts} aria-label={table.title}>
       {lines.length === 0 ? (
@@ -58,7 +47,7 @@ function RateTable({ table, lines }: { table: (typeof COMPARED_TABLES)[number]; 
   );
 }
 
-function ModelByCause({ comparison: { by_cause, model_by_cause } }: { comparison: QueryComparison }): ReactNode {
+export function ModelByCause({ by_cause, model_by_cause }: QueryComparison): ReactNode {
   if (by_cause.length === 0 || model_by_cause.length === 0) return null;
   return (
     <Panel flush title="Model by cause" description="Of each model's traces" aria-label="Model by cause">

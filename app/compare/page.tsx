@@ -14,10 +14,10 @@ import { RANGE_NOTE, VerdictCallout } from "@/app/components/ui/share";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import type { Result } from "@/lib/protocol/result";
 import { parseQuery } from "@/lib/query/parse-query";
-import { caveatsOf, compareQueries, type QueryComparison } from "@/lib/reports/compare";
+import { COMPARED_TABLES, caveatsOf, compareQueries, type QueryComparison } from "@/lib/reports/compare";
 import { indexStatus } from "@/lib/trace-index/query/index-status";
 import type { Workspace } from "@/lib/workspace/workspace";
-import { ComparedTables } from "./compared-tables";
+import { ModelByCause, RateTable } from "./compared-tables";
 
 export const metadata: Metadata = { title: "Compare" };
 
@@ -73,7 +73,12 @@ export default async function ComparePage({ searchParams }: { searchParams: Sear
             <VerdictCallout comparison={compared.value}>
               <span className="text-muted">{[...caveatsOf(compared.value), RANGE_NOTE].join(" ")}</span>
             </VerdictCallout>
-            <ComparedTables comparison={compared.value} />
+            <div className="grid items-start gap-3 xl:grid-cols-2">
+              {COMPARED_TABLES.map((table) => (
+                <RateTable key={table.by} table={table} lines={compared.value[`by_${table.by}`]} />
+              ))}
+            </div>
+            <ModelByCause {...compared.value} />
           </>
         )}
       </Navigation>

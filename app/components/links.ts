@@ -5,6 +5,9 @@ import { printQuery } from "@/lib/query/print-query";
 
 export type SearchParams = Promise<Record<string, string | string[] | undefined>>;
 
+/** What Next gives a page whose path ends in an id. */
+export type PageOfId = { params: Promise<{ id: string }>; searchParams: SearchParams };
+
 export type QueryPath = "/traces" | "/overview" | "/goldens/replay" | "/api/traces/export";
 
 /** The address of a query. Colons and commas stay as they are, so that it can be read and edited. */

@@ -38,7 +38,7 @@ export default async function OverviewPage({ searchParams }: { searchParams: Sea
     );
   }
 
-  return <QueryPage page="/overview" workspace={workspace} query={query} draw={draw} />;
+  return <QueryPage page="/overview" query={query} draw={draw} />;
 }
 
 /** Logs that have just been imported may all be older than a month. */

@@ -117,14 +117,9 @@ export function RecoveryTiles({ overview }: { overview: Overview }): ReactNode {
   );
 }
 
-interface TileProps {
-  headline: Headline;
-  overview: Overview;
-  fill?: string;
-  children?: ReactNode;
-}
-
-function Tile({ headline: { label, hint, of, better, rateIn }, overview, fill, children }: TileProps): ReactNode {
+function Tile(props: { headline: Headline; overview: Overview; fill?: string; children?: ReactNode }): ReactNode {
+  const { headline, overview, fill, children } = props;
+  const { label, hint, of, better, rateIn } = headline;
   const now = rateIn(overview.current);
   const before = overview.previous && rateIn(overview.previous);
   return (

@@ -8,44 +8,26 @@ import { revisionsSchema } from "@/lib/run/run-state-schema";
 import type { Host } from "@/lib/runner/host";
 import { stepHistory } from "@/lib/runner/undo-run";
 import { allowAlways } from "@/lib/session/moves/check-request";
-import {
-  acceptPreview,
-  answerCheck,
-  decideMemory,
-  discardRun,
-  dropFile,
-  pasteReply,
-  restoreDraft,
-  revisePreview,
-  setSessionCheck,
-  skipMend,
-} from "@/lib/session/moves/decide";
+import * as decide from "@/lib/session/moves/decide";
 import { FOLLOW_UPS, type FollowUp, followUp, sendWithheld } from "@/lib/session/moves/follow-up";
 import { announceChange, cancelJob, progressOf, whenIdle } from "@/lib/session/moves/jobs";
 import { approvePlan, previewMendedStep, sendMessage, sendReply } from "@/lib/session/moves/send-message";
 import { keepTrying } from "@/lib/session/moves/unattended";
-import {
-  discardResearch,
-  keepAsNote,
-  pasteAnswer,
-  researchAgain,
-  researchFor,
-  takeAsContext,
-} from "@/lib/session/research/research-moves";
+import * as online from "@/lib/session/research/research-moves";
 import { loadPageView } from "@/lib/session/view/page-view";
 import { confirmWorkspace } from "@/lib/workspace/workspace";
 
-const inWorkspace = z.object({ workspace_id: z.string() });
-const inAnySession = inWorkspace.extend({ session_id: z.string().nullable() });
-const inSession = inWorkspace.extend({ session_id: z.string() });
-const atStep = inSession.extend({ step_id: z.string() });
 const text = z.string();
+const inWorkspace = z.object({ workspace_id: text });
+const inAnySession = inWorkspace.extend({ session_id: text.nullable() });
+const inSession = inWorkspace.extend({ session_id: text });
+const atStep = inSession.extend({ step_id: text });
 const index = z.number().int().min(0);
 const ticket = inSession.extend({
-  run_id: z.string(),
-  digest: z.string(),
-  proposal: z.string(),
-  check: z.string().nullable(),
+  run_id: text,
+  digest: text,
+  proposal: text,
+  check: text.nullable(),
 });
 
 export type StepAddress = z.infer<typeof atStep>;
@@ -78,29 +60,29 @@ function stepAction<Given extends unknown[], Value>(
 }
 
 export const approve = stepAction(approvePlan, z.boolean());
-export const answerPrompt = stepAction(pasteReply, index, text);
-export const decideCheck = stepAction(answerCheck, text, z.enum(["once", "always", "no"]));
+export const answerPrompt = stepAction(decide.pasteReply, index, text);
+export const decideCheck = stepAction(decide.answerCheck, text, z.enum(["once", "always", "no"]));
 export const goOn = stepAction(followUp, z.enum(Object.keys(FOLLOW_UPS) as FollowUp[]));
-export const discard = stepAction(discardRun);
-export const restore = stepAction(restoreDraft);
-export const previewUnmended = stepAction(skipMend);
+export const discard = stepAction(decide.discardRun);
+export const restore = stepAction(decide.restoreDraft);
+export const previewUnmended = stepAction(decide.skipMend);
 /** The actions are read by the reply parser, like any that a model sends. */
 export const previewEdit = stepAction(previewMendedStep, index, z.array(z.unknown()));
-export const dropPickedFile = stepAction(dropFile, text);
+export const dropPickedFile = stepAction(decide.dropFile, text);
 export const sendWithheldFile = stepAction(sendWithheld, text);
-export const answerMemory = stepAction(decideMemory, z.boolean());
+export const answerMemory = stepAction(decide.decideMemory, z.boolean());
 
-export const answerResearch = stepAction(pasteAnswer, text);
-export const dropResearch = stepAction(discardResearch);
-export const adoptResearch = stepAction(takeAsContext);
-export const keepResearch = stepAction(keepAsNote, z.array(text));
-export const searchAgain = stepAction(researchAgain);
+export const answerResearch = stepAction(online.pasteAnswer, text);
+export const dropResearch = stepAction(online.discardResearch);
+export const adoptResearch = stepAction(online.takeAsContext);
+export const keepResearch = stepAction(online.keepAsNote, z.array(text));
+export const searchAgain = stepAction(online.researchAgain);
 
-export const propose = action(inAnySession.extend({ text: z.string(), picks: z.array(z.string()) }), (host, given) =>
+export const propose = action(inAnySession.extend({ text, picks: z.array(text) }), (host, given) =>
   sendMessage(host, given.session_id, given.text, given.picks),
 );
 
-export const previewReply = action(inAnySession.extend({ text: z.string(), goal: z.string() }), (host, given) =>
+export const previewReply = action(inAnySession.extend({ text, goal: text }), (host, given) =>
   sendReply(host, given.session_id, { text: given.text, goal: given.goal }),
 );
 
@@ -110,7 +92,7 @@ const revisions = ticket.extend({ revisions: revisionsSchema, seen: revisionsSch
 export const saveRevisions = action(revisions, async (host, given) => {
   // Another tab's typing may be on its way to the disk.
   if (progressOf(given.session_id)?.phase === "saving") await whenIdle(given.session_id);
-  const started = revisePreview(host, given, given.revisions, given.seen);
+  const started = decide.revisePreview(host, given, given.revisions, given.seen);
   if (!started.ok) return started;
   await whenIdle(given.session_id);
   return loadPageView(host, given.session_id);
@@ -126,16 +108,16 @@ export const askBeforeChecks = action(inSession, (host, given) => {
   return saved;
 });
 
-export const apply = action(ticket, acceptPreview);
+export const apply = action(ticket, decide.acceptPreview);
 
 export const cancel = action(inSession, (_host, given) => succeed(cancelJob(given.session_id)));
 
-export const setCheck = action(inSession.extend({ command: z.string().max(4000).nullable() }), (host, given) =>
-  setSessionCheck(host, given.session_id, given.command),
+export const setCheck = action(inSession.extend({ command: text.max(4000).nullable() }), (host, given) =>
+  decide.setSessionCheck(host, given.session_id, given.command),
 );
 
 export const undoOrRedo = action(
-  inAnySession.extend({ direction: z.enum(["undo", "redo"]), transaction_id: z.string() }),
+  inAnySession.extend({ direction: z.enum(["undo", "redo"]), transaction_id: text }),
   async (host, given) => {
     const stepped = await stepHistory(host.workspace, given.direction, given.transaction_id);
     if (stepped.ok && given.session_id) announceChange(given.session_id);
@@ -145,9 +127,9 @@ export const undoOrRedo = action(
 
 /** With a run, "Use as context" will propose that run's request again. */
 export const research = action(
-  inAnySession.extend({ run_id: z.string().nullable(), query: z.string().max(400) }),
+  inAnySession.extend({ run_id: text.nullable(), query: text.max(400) }),
   (host, { session_id, run_id, query }) =>
     session_id && run_id
-      ? researchFor(host, session_id, run_id, query)
+      ? online.researchFor(host, session_id, run_id, query)
       : sendMessage(host, session_id, `online: ${query}`),
 );

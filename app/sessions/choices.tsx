@@ -15,10 +15,8 @@ import { useSession, useStep } from "./session-context";
 
 const PAUSE_MS = 300;
 
-/** What only this tab has. It outlasts a reload. */
+/** What only this tab has of one proposal. It outlasts a reload. */
 interface Held {
-  /** The proposal that `unsaved` starts from. */
-  proposal: string;
   unsaved: Revision[];
   /** For each file of `unsaved`: the stored revision that it started from. */
   seen: Revision[];
@@ -41,7 +39,9 @@ interface Choices {
   keepThen: <Value>(call: () => Promise<Result<Value>>) => Promise<Result<Value>>;
 }
 
-const NOTHING: Held = { proposal: "", unsaved: [], seen: [], dropped_edits: {} };
+const NOTHING: Held = { unsaved: [], seen: [], dropped_edits: {} };
+/** It is held by proposal, so that no choice on a new one can take away the typing on an older one. */
+const NONE_HELD: Record<string, Held> = {};
 
 /** The first page has a message box too, but no draft. */
 const ChoicesContext = createContext<Choices>({
@@ -61,23 +61,23 @@ export function useChoices(): Choices {
 /** `onSaved` is given the view that holds what was just stored. */
 export function ChoicesProvider(props: { onSaved: (view: PageView) => void; children: ReactNode }): ReactNode {
   const { id, draft } = useSession();
-  const [held, hold] = useTabState(`unsaved:${id}`, NOTHING);
+  const [held, setHeld] = useTabState(`held:${id}`, NONE_HELD);
   const [problem, setProblem] = useState<Problem | null>(null);
-  const own = held.proposal === draft?.ticket.proposal ? held : NOTHING;
+  const proposal = draft?.ticket.proposal ?? "";
+  const own = held[proposal] ?? NOTHING;
   const stored = draft?.revisions ?? [];
   const saving = useRef<Promise<Refusal | null>>(Promise.resolve(null));
   // The user types on while a save is under way, so its end must see the latest state.
-  const ticket = useRef(draft?.ticket);
-  ticket.current = draft?.ticket;
-  const latest = (): Held => {
-    const now = readTabState(`unsaved:${id}`, NOTHING);
-    return now.proposal === ticket.current?.proposal ? now : NOTHING;
-  };
+  const latest = (): Held => readTabState(`held:${id}`, NONE_HELD)[proposal] ?? NOTHING;
+  function hold(next: Held): void {
+    const others = Object.entries(readTabState(`held:${id}`, NONE_HELD)).filter(([, each]) => each.unsaved.length > 0);
+    setHeld({ ...Object.fromEntries(others), [proposal]: next });
+  }
 
   async function sendUnsaved(): Promise<Refusal | null> {
     const { unsaved: sent, seen } = latest();
-    if (!ticket.current || sent.length === 0) return null;
-    const saved = await saveRevisions({ ...ticket.current, revisions: sent, seen }).catch(() => NO_ANSWER);
+    if (!draft || sent.length === 0) return null;
+    const saved = await saveRevisions({ ...draft.ticket, revisions: sent, seen }).catch(() => NO_ANSWER);
     setProblem(saved.ok ? null : saved);
     if (!saved.ok) return saved;
     props.onSaved(saved.value);
@@ -103,7 +103,6 @@ export function ChoicesProvider(props: { onSaved: (view: PageView) => void; chil
     const isFirst = others.length === unsaved.length;
     const start = stored.find(({ path }) => path === revision.path) ?? { path: revision.path };
     hold({
-      proposal: draft?.ticket.proposal ?? "",
       unsaved: [...others, revision],
       seen: isFirst ? withRevisions(seen, [start]) : seen,
       dropped_edits: { ...dropped_edits, ...(droppedEdit !== undefined && { [revision.path]: droppedEdit }) },
@@ -129,18 +128,20 @@ export function ChoicesProvider(props: { onSaved: (view: PageView) => void; chil
 /** Typing that came too late for its proposal, because another tab moved on. */
 export function StrandedEdits(): ReactNode {
   const { id, draft, is_busy } = useSession();
-  const [held, hold] = useTabState(`unsaved:${id}`, NOTHING);
-  const stranded = held.unsaved.filter(({ text }) => text !== undefined);
-  if (stranded.length === 0 || is_busy || held.proposal === draft?.ticket.proposal) return null;
+  const [held, setHeld] = useTabState(`held:${id}`, NONE_HELD);
+  const proposal = draft?.ticket.proposal ?? "";
+  const { [proposal]: own = NOTHING, ...older } = held;
+  const stranded = Object.values(older).flatMap(({ unsaved }) => unsaved.filter(({ text }) => text !== undefined));
+  if (stranded.length === 0 || is_busy) return null;
   const dismiss = (
-    <Button size="sm" onClick={() => hold(NOTHING)}>
+    <Button size="sm" onClick={() => setHeld({ [proposal]: own })}>
       Dismiss
     </Button>
   );
   return (
     <Callout tone="warning" title="The draft moved on before this typing was stored" actions={dismiss}>
-      {stranded.map(({ path, text = "" }) => (
-        <p key={path}>
+      {stranded.map(({ path, text = "" }, index) => (
+        <p key={index}>
           <code className="font-mono">{path}</code> <CopyButton text={text} label="Copy your version" />
         </p>
       ))}

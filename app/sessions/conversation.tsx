@@ -14,7 +14,7 @@ import { ResearchForm } from "./compose/forms";
 import { HistoryButtons } from "./history-buttons";
 import { listenToSession } from "./listen-to-session";
 import { Preview } from "./review/preview";
-import { SessionContext, StepContext, useIsLive, useSession } from "./session-context";
+import { SessionContext, StepContext, useSession } from "./session-context";
 import { ProgressContext } from "./steps/activity";
 import { ResearchStep } from "./steps/research-step";
 import { RunStep } from "./steps/run-step";
@@ -91,7 +91,7 @@ const Steps = memo(function Steps(): ReactNode {
 
   return (
     <div ref={container} className={clsx("flex-1 px-5 pt-4 pb-2", CLEAR_OF_BARS)}>
-      <fieldset disabled={!useIsLive()} className="mx-auto max-w-6xl min-w-0 space-y-4">
+      <div className="mx-auto max-w-6xl space-y-4">
         {steps.map((step) => (
           <StepContext key={step.id} value={step.id}>
             {step.type === "run" ? <RunStep run={step} /> : <ResearchStep step={step} />}
@@ -113,7 +113,7 @@ const Steps = memo(function Steps(): ReactNode {
           </section>
         )}
         <StrandedEdits />
-      </fieldset>
+      </div>
     </div>
   );
 });

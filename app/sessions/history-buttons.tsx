@@ -10,7 +10,6 @@ import { plural } from "@/app/components/ui/format";
 import type { Direction } from "@/lib/runner/undo-run";
 import type { Surroundings } from "@/lib/session/view/page-view";
 import { undoOrRedo } from "./actions";
-import { useIsLive } from "./session-context";
 import { TraceButton } from "./steps/step-frame";
 
 export const DIRECTIONS = { undo: { label: "Undo", icon: Undo2 }, redo: { label: "Redo", icon: Redo2 } };
@@ -37,13 +36,12 @@ function HistoryButton({ surroundings, sessionId, direction }: HistoryProps & { 
   const [kept, setKept] = useState<string[]>([]);
   const router = useRouter();
   const [isRefreshing, startRefresh] = useTransition();
-  const isLive = useIsLive();
   const { workspace_id, root, history, keeps_traces } = surroundings;
   const { label, icon } = DIRECTIONS[direction];
   const entry = history[direction];
 
   const trigger = (
-    <Button variant="ghost" size="sm" icon={icon} disabled={!entry || !isLive}>
+    <Button variant="ghost" size="sm" icon={icon} disabled={!entry}>
       {label}…
     </Button>
   );

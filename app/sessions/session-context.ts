@@ -1,4 +1,4 @@
-import { createContext, useContext, useSyncExternalStore } from "react";
+import { createContext, useContext } from "react";
 import type { PageView } from "@/lib/session/view/page-view";
 import type { StepAddress } from "./actions";
 
@@ -23,15 +23,4 @@ export function useStep(): StepAddress {
 export function partUrl(at: StepAddress, part: string, query: Record<string, string | number>): string {
   const pairs = Object.entries(query).map(([name, value]) => [name, String(value)]);
   return `/api/sessions/${at.session_id}/steps/${at.step_id}/${part}?${new URLSearchParams(pairs)}`;
-}
-
-const never = (): (() => void) => (): void => undefined;
-
-/** False until the page's script has taken over. Controls are disabled until then, so that no click or word is lost. */
-export function useIsLive(): boolean {
-  return useSyncExternalStore(
-    never,
-    () => true,
-    () => false,
-  );
 }

@@ -3,11 +3,11 @@
 import { ScanSearch, Upload, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { queryHref } from "@/app/components/links";
-import { Button, TextLink } from "@/app/components/ui/button";
+import { Button, type ButtonProps, TextLink } from "@/app/components/ui/button";
 import { formatCount, plural } from "@/app/components/ui/format";
 import { Callout, ProblemCallout, ProgressBar, Sentence, Spinner } from "@/app/components/ui/notices";
 import { describeRejected, importNotes } from "@/lib/agents/import/describe-import";
-import { dismissImport, type Import, importFiles, importFromAgents, importOpenFolder, useImports } from "./imports";
+import { dismissImport, type Import, importFiles, importPlace, useImports } from "./imports";
 
 const whatToDrop = (agents: string): string => `A log of ${agents}, or JSON Lines of {path, file, before, after}`;
 
@@ -68,35 +68,26 @@ export function ImportZone({ workspaceId, agents }: InWorkspace & { agents: stri
   );
 }
 
-/** Nothing outside the workspace is read until this is pressed. */
-export function FindLogsButton({ workspaceId, isPrimary = false }: InWorkspace & { isPrimary?: boolean }): ReactNode {
-  const isBusy = useImports().some(({ kind, result }) => kind === "agents" && !result);
-  return (
-    <Button
-      icon={ScanSearch}
-      variant={isPrimary ? "primary" : "secondary"}
-      busy={isBusy}
-      title="Import this folder's sessions, from where the coding agents keep their logs"
-      onClick={() => importFromAgents(workspaceId)}
-    >
-      {isPrimary ? "Import my agent's logs" : "Agents' logs"}
-    </Button>
-  );
+const PLACE_BUTTONS = {
+  agents: { icon: ScanSearch, title: "Import this folder's sessions, from where the coding agents keep their logs" },
+  folder: {},
+};
+
+type PlaceButtonProps = InWorkspace & ButtonProps & { kind: keyof typeof PLACE_BUTTONS };
+
+/** Imports the agents' logs, or the open folder. Nothing outside the workspace is read until it is pressed. */
+export function ImportPlaceButton({ workspaceId, kind, ...look }: PlaceButtonProps): ReactNode {
+  const isBusy = useImports().some((entry) => entry.kind === kind && !entry.result);
+  return <Button busy={isBusy} onClick={() => importPlace(workspaceId, kind)} {...PLACE_BUTTONS[kind]} {...look} />;
 }
 
-export function ShowTracesButton({ workspaceId }: InWorkspace): ReactNode {
-  const isBusy = useImports().some(({ kind, result }) => kind === "folder" && !result);
-  return (
-    <Button variant="primary" busy={isBusy} onClick={() => importOpenFolder(workspaceId)}>
-      Copy and show them
-    </Button>
-  );
-}
-
-export function ImportButton({ workspaceId }: InWorkspace): ReactNode {
+export function ImportButtons({ workspaceId }: InWorkspace): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
   return (
     <>
+      <ImportPlaceButton workspaceId={workspaceId} kind="agents">
+        Agents' logs
+      </ImportPlaceButton>
       <Button icon={Upload} title={whatToDrop("a coding agent")} onClick={() => picker.current?.click()}>
         Import
       </Button>

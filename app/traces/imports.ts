@@ -57,16 +57,15 @@ async function runImport(start: Pick<Import, "workspaceId" | "kind" | "name">, w
   stoppers.delete(id);
 }
 
-export function importFromAgents(workspaceId: string): Promise<void> {
-  return runImport({ workspaceId, kind: "agents", name: "Your agents' logs" }, (_, signal) =>
-    post({ workspace: workspaceId, from: "all" }, null, signal),
-  );
-}
+/** What the server can import by itself, with no upload. */
+const PLACES = {
+  agents: { name: "Your agents' logs", from: "all" },
+  folder: { name: "This folder", from: "workspace" },
+};
 
-export function importOpenFolder(workspaceId: string): Promise<void> {
-  return runImport({ workspaceId, kind: "folder", name: "This folder" }, (_, signal) =>
-    post({ workspace: workspaceId, from: "workspace" }, null, signal),
-  );
+export function importPlace(workspaceId: string, kind: keyof typeof PLACES): Promise<void> {
+  const { name, from } = PLACES[kind];
+  return runImport({ workspaceId, kind, name }, (_, signal) => post({ workspace: workspaceId, from }, null, signal));
 }
 
 export async function importFiles(workspaceId: string, items: (File | FileSystemDirectoryEntry)[]): Promise<void> {

@@ -1,29 +1,25 @@
 import { ChevronRight, ChevronsLeft, Download, FlaskConical, RotateCw, Scale } from "lucide-react";
 import type { ReactNode } from "react";
 import { queryHref } from "@/app/components/links";
-import { buttonClass, LinkButton } from "@/app/components/ui/button";
+import { LinkButton } from "@/app/components/ui/button";
 import { askAgainHref } from "@/app/experiments/links";
 import { SaveGoldensButton } from "@/app/goldens/save-goldens-button";
 import { type ListPlace, listPageHref } from "../components/links";
 
-const FORMATS = { jsonl: "JSON Lines", csv: "CSV" };
-
 /** What can be done with all the traces of a query. */
 export function ListActions({ query }: { query: string }): ReactNode {
+  const exportAs = (format: string, name: string): ReactNode => {
+    const href = queryHref("/api/traces/export", query, { format });
+    return (
+      <LinkButton download href={href} size="sm" variant="ghost" icon={Download} aria-label={`Export as ${name}`}>
+        {name}
+      </LinkButton>
+    );
+  };
   return (
     <>
-      {Object.entries(FORMATS).map(([format, name]) => (
-        <a
-          key={format}
-          download
-          href={queryHref("/api/traces/export", query, { format })}
-          aria-label={`Export as ${name}`}
-          className={buttonClass({ size: "sm", variant: "ghost" })}
-        >
-          <Download />
-          {name}
-        </a>
-      ))}
+      {exportAs("jsonl", "JSON Lines")}
+      {exportAs("csv", "CSV")}
       <LinkButton href={`/compare?${new URLSearchParams({ a: query })}`} size="sm" variant="ghost" icon={Scale}>
         Compare
       </LinkButton>

@@ -20,7 +20,7 @@ import { searchTraces, type TraceSearch } from "@/lib/trace-index/query/search-t
 import type { Workspace } from "@/lib/workspace/workspace";
 import type { ListPlace } from "../components/links";
 import { Facets } from "./facets";
-import { FindLogsButton, ImportButton, ImportZone } from "./import-zone";
+import { ImportButtons, ImportZone } from "./import-zone";
 import { ListActions, Pager } from "./list-actions";
 import { TraceTable } from "./trace-table";
 
@@ -41,26 +41,16 @@ export default async function TracesPage({ searchParams }: { searchParams: Searc
   return (
     <QueryPage
       page="/traces"
-      workspace={workspace}
       query={list.query}
-      actions={
-        <>
-          <FindLogsButton workspaceId={workspace.id} />
-          <ImportButton workspaceId={workspace.id} />
-        </>
-      }
+      actions={<ImportButtons workspaceId={workspace.id} />}
       notices={<ImportZone workspaceId={workspace.id} agents={AGENT_TITLES} />}
-      draw={(filter, status) => drawList(workspace, list, filter, status)}
+      draw={(filter, status) => drawList(list, filter, status)}
     />
   );
 }
 
-async function drawList(
-  workspace: Workspace,
-  list: ListPlace,
-  filter: Filter,
-  status: IndexStatus,
-): Promise<Result<ReactNode>> {
+async function drawList(list: ListPlace, filter: Filter, status: IndexStatus): Promise<Result<ReactNode>> {
+  const workspace = indexedWorkspace();
   const order = parseSortOrder(list.sort);
   if (!order.ok) return order;
   const found = await searchTraces(workspace, filter, { after: list.after, order: order.value });

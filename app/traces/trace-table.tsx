@@ -1,7 +1,7 @@
 "use client";
 
 import { ArrowDown, ArrowUp, StickyNote } from "lucide-react";
-import { type ReactNode, type RefObject, useRef } from "react";
+import { type ReactNode, useRef } from "react";
 import { QueryLink } from "@/app/components/inspector/navigation";
 import { useShortcut } from "@/app/components/inspector/use-shortcut";
 import { Badge, CodeBadge, OutcomeBadge } from "@/app/components/ui/badge";
@@ -13,16 +13,10 @@ import { type SortKey, type SortOrder, sortAfterClick } from "@/lib/query/sort-o
 import type { TraceRow } from "@/lib/trace-index/query/trace-rows";
 import { type ListPlace, listPageHref, traceInListHref } from "../components/links";
 
-interface TraceTableProps {
-  rows: TraceRow[];
-  list: ListPlace;
-  order: SortOrder;
-}
-
 /** The rows, each a real link. j and k move between them, and Enter opens one. */
-export function TraceTable({ rows, list, order }: TraceTableProps): ReactNode {
+export function TraceTable({ rows, list, order }: { rows: TraceRow[]; list: ListPlace; order: SortOrder }): ReactNode {
   const body = useRef<HTMLTableSectionElement>(null);
-  const remember = useRowKeys(body);
+  useShortcut("jk", (key) => moveFocus([...(body.current?.rows ?? [])], key === "j" ? 1 : -1));
   const sortable = (key: SortKey, name: string, className: string): ReactNode => {
     const isAscending = order.direction === "asc";
     const Arrow = isAscending ? ArrowUp : ArrowDown;
@@ -157,19 +151,16 @@ function Trouble({ row, path }: { row: TraceRow; path: ReactNode }): ReactNode {
 // It outlives the list, since Back draws a new one in which nothing has the focus.
 let lastVisited: string | undefined;
 
-/** Lets j and k move between the rows. Gives the handler that tells it where the focus has been. */
-function useRowKeys(body: RefObject<HTMLTableSectionElement | null>): (event: { target: Element }) => void {
-  useShortcut("jk", (key) => {
-    const rows = [...(body.current?.rows ?? [])];
-    const at =
-      rows.find((row) => row.contains(document.activeElement)) ??
-      rows.find((row) => row.dataset.trace === lastVisited && isInView(row));
-    const next = at ? rows[rows.indexOf(at) + (key === "j" ? 1 : -1)] : (rows.find(isInView) ?? rows[0]);
-    next?.querySelector("a")?.focus();
-  });
-  return ({ target }) => {
-    lastVisited = target.closest("tr")?.dataset.trace;
-  };
+function remember({ target }: { target: Element }): void {
+  lastVisited = target.closest("tr")?.dataset.trace;
+}
+
+function moveFocus(rows: HTMLElement[], direction: 1 | -1): void {
+  const at =
+    rows.find((row) => row.contains(document.activeElement)) ??
+    rows.find((row) => row.dataset.trace === lastVisited && isInView(row));
+  const next = at ? rows[rows.indexOf(at) + direction] : (rows.find(isInView) ?? rows[0]);
+  next?.querySelector("a")?.focus();
 }
 
 function isInView(row: Element): boolean {

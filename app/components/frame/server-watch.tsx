@@ -16,13 +16,10 @@ export function ServerWatch(): ReactNode {
     // A refresh with no server would leave the app for the browser's error page, so it waits for an answer.
     const ask = async (): Promise<void> => {
       if (document.hidden) return;
-      const answers = await fetch("/api/health", { cache: "no-store" }).then(
-        () => true,
-        () => false,
-      );
-      setDown(!answers);
-      if (answers && isOutdated) router.refresh();
-      isOutdated = !answers;
+      const answer = await fetch("/api/health", { cache: "no-store" }).catch(() => null);
+      setDown(!answer);
+      if (answer && isOutdated) router.refresh();
+      isOutdated = !answer;
     };
     const comeBack = (event: Event): void => {
       if (event instanceof PageTransitionEvent && !event.persisted) return;

@@ -4,9 +4,8 @@ import type { ReactNode } from "react";
 import { currentSettings, currentWorkspace } from "@/app/server/current";
 import { hasModel } from "@/lib/model/endpoint";
 import { Link } from "../ui/button";
-import { MainNav } from "./main-nav";
+import { MainNav, ThemeToggle } from "./controls";
 import type { Theme } from "./theme";
-import { ThemeToggle } from "./theme-toggle";
 
 const FACT = "flex h-7 min-w-0 items-center gap-1.5 rounded-md px-2 text-xs text-muted hover:bg-subtle hover:text-ink";
 

@@ -4,13 +4,6 @@ interface Stretch {
   to: string;
 }
 
-export interface BarTimes {
-  /** When a bar starts, as briefly as the axis allows. */
-  start: (bar: Stretch) => string;
-  /** All that a bar covers. */
-  whole: (bar: Stretch) => string;
-}
-
 const DAY_MS = 86_400_000;
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
@@ -19,8 +12,8 @@ const dayOf = (iso: string): string => `${Number(iso.slice(8, 10))} ${MONTHS[Num
 const dateOf = (iso: string): string => `${dayOf(iso)} ${yearOf(iso)}`;
 const clockOf = (iso: string): string => iso.slice(11, 16);
 
-/** How a chart names its bars, in UTC. */
-export function barTimes(bars: Stretch[]): BarTimes {
+/** How a chart names its bars, in UTC: by their `start`, as briefly as the axis allows, or by the `whole` that they cover. */
+export function barTimes(bars: Stretch[]): Record<"start" | "whole", (bar: Stretch) => string> {
   if (bars.every(({ from, to }) => Date.parse(to) - Date.parse(from) < DAY_MS)) {
     return {
       start: ({ from }) => `${dayOf(from)} ${clockOf(from)}`,

@@ -1,16 +1,7 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import {
-  type ComponentProps,
-  createContext,
-  type MouseEvent,
-  type ReactNode,
-  use,
-  useEffect,
-  useOptimistic,
-  useTransition,
-} from "react";
+import { type ComponentProps, createContext, type ReactNode, use, useOptimistic, useTransition } from "react";
 import type { Filter } from "@/lib/query/filter";
 import { parseQuery } from "@/lib/query/parse-query";
 
@@ -27,8 +18,6 @@ export function Navigation({ children }: { children: ReactNode }): ReactNode {
   const router = useRouter();
   const [isLoading, startTransition] = useTransition();
   const [pending, setPending] = useOptimistic<string | null>(null);
-
-  useEffect(keepDoubleClicksInMenus, []);
 
   /** Another query on the same page keeps the list's order, and the place to which it is scrolled. */
   function go(href: string): void {
@@ -55,24 +44,6 @@ export function Navigation({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-/** The first click of a double click on a menu's item closes the menu. The second must not reach what lay below. */
-function keepDoubleClicksInMenus(): () => void {
-  let beganInMenu = false;
-  const guard = (event: globalThis.MouseEvent): void => {
-    const isInMenu =
-      event.target instanceof Element && event.target.closest("[role=listbox], [role=menu], [role=dialog]") !== null;
-    if (event.detail <= 1 && event.type === "mousedown") beganInMenu = isInMenu;
-    if (event.detail <= 1 || !beganInMenu || isInMenu) return;
-    event.preventDefault();
-    event.stopPropagation();
-  };
-  const listening = new AbortController();
-  for (const type of ["mousedown", "click"] as const) {
-    document.addEventListener(type, guard, { capture: true, signal: listening.signal });
-  }
-  return () => listening.abort();
-}
-
 export function useGo(): (href: string) => void {
   return use(GoingContext).go;
 }
@@ -85,16 +56,12 @@ export function useLatestFilter(drawn: Filter): Filter {
 }
 
 /** A real link to another query. It is far cheaper to render than Next's own, and a page has hundreds. */
-export function QueryLink({ href, children, ...rest }: ComponentProps<"a"> & { href: string }): ReactNode {
+export function QueryLink({ href, ...rest }: ComponentProps<"a"> & { href: string }): ReactNode {
   const go = useGo();
-  const follow = (event: MouseEvent): void => {
+  const follow: ComponentProps<"a">["onClick"] = (event): void => {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     go(href);
   };
-  return (
-    <a href={href} onClick={follow} {...rest}>
-      {children}
-    </a>
-  );
+  return <a href={href} onClick={follow} {...rest} />;
 }

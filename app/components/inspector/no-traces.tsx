@@ -2,7 +2,7 @@ import { FolderSearch, ListTree, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { currentWorkspace } from "@/app/server/current";
 import { openFolder } from "@/app/settings/actions";
-import { FindLogsButton, ShowTracesButton } from "@/app/traces/import-zone";
+import { ImportPlaceButton } from "@/app/traces/import-zone";
 import { AGENT_TITLES } from "@/lib/agents/table";
 import type { IndexStatus } from "@/lib/trace-index/query/index-status";
 import type { Offer } from "@/lib/trace-index/query/offer-query";
@@ -15,14 +15,9 @@ import { Sentence } from "../ui/notices";
 import { EmptyState, Panel } from "../ui/page-layout";
 import { QueryLink } from "./navigation";
 
-interface NoTracesProps {
-  page: QueryPath;
-  status: IndexStatus;
-  offer: Offer | null;
-}
-
 /** Why a query shows nothing, and what to do about it. */
-export function NoTraces({ page, status, offer }: NoTracesProps): ReactNode {
+export function NoTraces(props: { page: QueryPath; status: IndexStatus; offer: Offer | null }): ReactNode {
+  const { page, status, offer } = props;
   const showAll = <LinkButton href={queryHref(page, "")}>Show all {plural(status.listed, "trace")}</LinkButton>;
   return (
     <Panel className="flex-1">
@@ -65,38 +60,38 @@ export function Offered({ page, offer: { change, query, count } }: { page: Query
 function FirstTraces({ canImport }: { canImport: boolean }): ReactNode {
   const workspace = currentWorkspace();
   const misplaced = findMisplacedTraces(workspace);
-  const otherFolder = <LinkButton href="/settings#workspace">Open another folder</LinkButton>;
-  const toTraces = (
-    <LinkButton href="/traces" variant="primary">
-      Import on the Traces page
-    </LinkButton>
+  const [kind, label] = misplaced
+    ? (["folder", "Copy and show them"] as const)
+    : (["agents", "Import my agent's logs"] as const);
+  const ways = (
+    <>
+      {canImport ? (
+        <ImportPlaceButton variant="primary" workspaceId={workspace.id} kind={kind}>
+          {label}
+        </ImportPlaceButton>
+      ) : (
+        <LinkButton href="/traces" variant="primary">
+          Import on the Traces page
+        </LinkButton>
+      )}
+      {!misplaced && <LinkButton href="/">Start a session</LinkButton>}
+      <LinkButton href="/settings#workspace">Open another folder</LinkButton>
+    </>
   );
   if (misplaced) {
-    const actions = misplaced.project ? (
+    const open = misplaced.project && (
       <ActionButton variant="primary" action={openFolder.bind(null, misplaced.project)}>
         Open the project
       </ActionButton>
-    ) : (
-      <>
-        {canImport ? <ShowTracesButton workspaceId={workspace.id} /> : toTraces}
-        {otherFolder}
-      </>
     );
     return (
-      <EmptyState icon={FolderSearch} title="This folder holds traces, but is not their project" actions={actions}>
+      <EmptyState icon={FolderSearch} title="This folder holds traces, but is not their project" actions={open || ways}>
         <Sentence text={misplaced.message} />
       </EmptyState>
     );
   }
-  const actions = (
-    <>
-      {canImport ? <FindLogsButton workspaceId={workspace.id} isPrimary /> : toTraces}
-      <LinkButton href="/">Start a session</LinkButton>
-      {otherFolder}
-    </>
-  );
   return (
-    <EmptyState icon={ListTree} title="No traces yet" actions={actions}>
+    <EmptyState icon={ListTree} title="No traces yet" actions={ways}>
       See why the edits of {AGENT_TITLES} missed in this folder. Their logs are only read, and only when you ask.
       {canImport && " You can also drop a log here."} Each run of your own leaves a trace in{" "}
       <code className="font-mono text-xs">.papa-yu/traces</code>, and papa-yu's are read from there too.

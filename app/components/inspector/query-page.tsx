@@ -1,16 +1,15 @@
 import type { ReactNode } from "react";
+import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { pageVersion } from "@/app/server/page-version";
 import type { Result } from "@/lib/protocol/result";
 import type { Filter } from "@/lib/query/filter";
 import { parseQuery } from "@/lib/query/parse-query";
 import { type IndexStatus, indexStatus } from "@/lib/trace-index/query/index-status";
-import type { Workspace } from "@/lib/workspace/workspace";
 import { ProblemCallout } from "../ui/notices";
 import { Page } from "../ui/page-layout";
 import { KeepFresh, LiveIndex } from "./keep-fresh";
 import { Navigation } from "./navigation";
-import { PeriodLinks } from "./period-links";
-import { SearchBar } from "./search-bar";
+import { PeriodLinks, SearchBar } from "./search-bar";
 
 const PAGES = {
   "/traces": { title: "Traces", width: "full" },
@@ -19,7 +18,6 @@ const PAGES = {
 
 interface QueryPageProps {
   page: keyof typeof PAGES;
-  workspace: Workspace;
   query: string;
   /** Beside the search bar, and right below it. */
   actions?: ReactNode;
@@ -28,14 +26,8 @@ interface QueryPageProps {
 }
 
 /** A page that shows what a query finds, and follows the index. */
-export async function QueryPage({
-  page,
-  workspace,
-  query,
-  actions,
-  notices,
-  draw,
-}: QueryPageProps): Promise<ReactNode> {
+export async function QueryPage({ page, query, actions, notices, draw }: QueryPageProps): Promise<ReactNode> {
+  const workspace = indexedWorkspace();
   const filter = parseQuery(query);
   // These two are read first, so that a change while the rest is read makes the page refresh rather than stay behind.
   const version = pageVersion(workspace);

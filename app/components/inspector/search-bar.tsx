@@ -1,8 +1,8 @@
 "use client";
 
-import clsx from "clsx";
+// The controls that edit a page's query.
 import { Search, X } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import {
   type CompletionContext,
@@ -10,12 +10,14 @@ import {
   fixedSuggestions,
   type Suggestion,
 } from "@/lib/query/complete-query";
+import { type Filter, termOf, withoutKeys } from "@/lib/query/filter";
+import { printQuery } from "@/lib/query/print-query";
 import { type QueryPath, queryHref } from "../links";
 import { Button } from "../ui/button";
 import { useFetched } from "../ui/fetched";
 import { Input } from "../ui/form";
 import { formatCount } from "../ui/format";
-import { useGo } from "./navigation";
+import { QueryLink, useGo, useLatestFilter } from "./navigation";
 import { useShortcut } from "./use-shortcut";
 
 interface SearchBarProps {
@@ -39,6 +41,7 @@ export function SearchBar({ page, query, isInvalid }: SearchBarProps): ReactNode
   const { text } = draft;
   const context = cursor === null ? null : completionContext(text, cursor);
   const suggestions = useSuggestions(context);
+  useEffect(keepDoubleClicksInMenus, []);
   useShortcut("/", () => input.current?.focus());
 
   function edit(newText: string, newCursor: number | null): void {
@@ -75,6 +78,25 @@ export function SearchBar({ page, query, isInvalid }: SearchBarProps): ReactNode
     else return;
     event.preventDefault();
   }
+
+  const optionOf = (suggestion: Suggestion, index: number): ReactNode => (
+    <div
+      key={suggestion.insert}
+      id={`${listId}-${index}`}
+      ref={(option) => void (index === active && option?.scrollIntoView({ block: "nearest" }))}
+      role="option"
+      tabIndex={-1}
+      aria-selected={index === active}
+      className="flex h-7 cursor-pointer items-center gap-3 rounded px-2 text-xs hover:bg-subtle aria-selected:bg-accent-soft"
+      // A key's values take its place at once, so the second click of a double click would choose one unseen.
+      onMouseUp={({ detail }) => detail <= 1 && accept(suggestion)}
+    >
+      <span className="truncate font-mono">{suggestion.label}</span>
+      <span className="ml-auto truncate text-muted tabular-nums">
+        {suggestion.count === null ? suggestion.description : formatCount(suggestion.count)}
+      </span>
+    </div>
+  );
 
   return (
     <search className="relative min-w-0 flex-1 basis-80">
@@ -116,53 +138,38 @@ export function SearchBar({ page, query, isInvalid }: SearchBarProps): ReactNode
           onClick={() => submit("")}
         />
       )}
-      <SuggestionList id={listId} suggestions={suggestions} active={active} onChoose={accept} />
+      <div
+        id={listId}
+        role="listbox"
+        aria-label="Suggestions"
+        tabIndex={-1}
+        hidden={suggestions.length === 0}
+        className="absolute top-9 z-20 max-h-80 w-full max-w-2xl overflow-y-auto rounded-lg border bg-surface p-1 shadow-lg"
+        // The focus stays in the box, whose keys work the list.
+        onMouseDown={(event) => event.preventDefault()}
+      >
+        {suggestions.map(optionOf)}
+      </div>
     </search>
   );
 }
 
-interface SuggestionListProps {
-  id: string;
-  suggestions: Suggestion[];
-  active: number;
-  onChoose: (suggestion: Suggestion) => void;
-}
-
-function SuggestionList({ id, suggestions, active, onChoose }: SuggestionListProps): ReactNode {
-  return (
-    <div
-      id={id}
-      role="listbox"
-      aria-label="Suggestions"
-      tabIndex={-1}
-      hidden={suggestions.length === 0}
-      className="absolute top-9 z-20 max-h-80 w-full max-w-2xl overflow-y-auto rounded-lg border bg-surface p-1 shadow-lg"
-      // The focus stays in the box, whose keys work the list.
-      onMouseDown={(event) => event.preventDefault()}
-    >
-      {suggestions.map((suggestion, index) => (
-        <div
-          key={suggestion.insert}
-          id={`${id}-${index}`}
-          ref={(option) => void (index === active && option?.scrollIntoView({ block: "nearest" }))}
-          role="option"
-          tabIndex={-1}
-          aria-selected={index === active}
-          className={clsx(
-            "flex h-7 cursor-pointer items-center gap-3 rounded px-2 text-xs hover:bg-subtle",
-            index === active && "bg-accent-soft",
-          )}
-          // A key's values take its place at once, so the second click of a double click would choose one unseen.
-          onMouseUp={({ detail }) => detail <= 1 && onChoose(suggestion)}
-        >
-          <span className="truncate font-mono">{suggestion.label}</span>
-          <span className="ml-auto truncate text-muted tabular-nums">
-            {suggestion.count === null ? suggestion.description : formatCount(suggestion.count)}
-          </span>
-        </div>
-      ))}
-    </div>
-  );
+/** The first click of a double click on a menu's item closes the menu. The second must not reach what lay below. */
+function keepDoubleClicksInMenus(): () => void {
+  let beganInMenu = false;
+  const guard = (event: MouseEvent): void => {
+    const isInMenu =
+      event.target instanceof Element && event.target.closest("[role=listbox], [role=menu], [role=dialog]") !== null;
+    if (event.detail <= 1 && event.type === "mousedown") beganInMenu = isInMenu;
+    if (event.detail <= 1 || !beganInMenu || isInMenu) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  const listening = new AbortController();
+  for (const type of ["mousedown", "click"] as const) {
+    document.addEventListener(type, guard, { capture: true, signal: listening.signal });
+  }
+  return () => listening.abort();
 }
 
 /** What can be typed at the cursor. Keys are known here; values and their counts come from the index. */
@@ -171,4 +178,30 @@ function useSuggestions(context: CompletionContext | null): Suggestion[] {
   const [found] = useFetched<Suggestion[]>(asked ? `/api/traces/suggest?${asked}` : null);
   if (!context) return [];
   return found?.ok ? found.value : fixedSuggestions(context);
+}
+
+const PERIODS = ["24h", "7d", "30d", "90d", "All"];
+
+/** Sets the `since:` of the query, and leaves the rest of it. */
+export function PeriodLinks({ page, filter: drawn }: { page: QueryPath; filter: Filter }): ReactNode {
+  const filter = useLatestFilter(drawn);
+  const timeless = withoutKeys(filter, "since", "until");
+  const present = printQuery(filter.filter((term) => !timeless.includes(term)));
+  return (
+    <nav aria-label="Period" className="flex h-8 items-center gap-0.5 rounded-md border bg-subtle p-0.5">
+      {PERIODS.map((period) => {
+        const since = period === "All" ? [] : [termOf("since", period)];
+        return (
+          <QueryLink
+            key={period}
+            href={queryHref(page, printQuery([...timeless, ...since]))}
+            aria-current={printQuery(since) === present}
+            className="rounded px-2 py-1 text-xs font-medium text-muted hover:text-ink aria-[current=true]:bg-surface aria-[current=true]:text-ink aria-[current=true]:shadow-xs"
+          >
+            {period}
+          </QueryLink>
+        );
+      })}
+    </nav>
+  );
 }

@@ -49,9 +49,8 @@ function roundTop(value: number): number {
 /** Bars over time. They are plain links, so that they are drawn on the server and need no charting script. */
 export function StackedBars({ counted, series, bars, height }: StackedBarsProps): ReactNode {
   // A bar that a click or a refresh takes away never hears the pointer leave, so the choice lasts only as long as it does.
-  const [pointedQuery, setPointedQuery] = useState<string | null>(null);
+  const [pointedQuery, point] = useState<string | null>(null);
   const pointed = bars.find(({ query }) => query === pointedQuery);
-  const setPointed = (bar: Bar | null): void => setPointedQuery(bar?.query ?? null);
   const top = roundTop(Math.max(...bars.map(({ counts }) => sumOf(counts))));
   const rates = bars.map(({ counts }) => failureRateOf(counts));
   const topPercent = roundTop(100 * Math.max(...rates.map((rate) => rate ?? 0)));
@@ -65,8 +64,9 @@ export function StackedBars({ counted, series, bars, height }: StackedBarsProps)
       aria-label={`${counted} over time`}
       className="text-xs text-muted"
       onKeyDown={moveFocus}
-      onClick={() => setPointed(null)}
-      onMouseLeave={() => setPointed(null)}
+      onClick={() => point(null)}
+      onBlur={() => point(null)}
+      onMouseLeave={() => point(null)}
     >
       <figcaption className="mb-3 flex h-4 items-center gap-4 whitespace-nowrap tabular-nums">
         {series
@@ -89,15 +89,10 @@ export function StackedBars({ counted, series, bars, height }: StackedBarsProps)
           <div className="absolute inset-x-0 h-1/2 border-y border-dashed" />
           <div className={clsx("bars", height)}>
             {bars.map((bar) => (
-              <Stack
-                key={bar.from}
-                bar={bar}
-                series={series}
-                top={top}
-                when={times.start(bar)}
-                isTabStop={bar === firstFilled}
-                onPoint={setPointed}
-              />
+              // biome-ignore lint/a11y/noStaticElementInteractions: the focus is that of a link inside.
+              <div key={bar.from} onMouseEnter={() => point(bar.query)} onFocus={() => point(bar.query)}>
+                <Stack bar={bar} series={series} top={top} when={times.start(bar)} isTabStop={bar === firstFilled} />
+              </div>
             ))}
           </div>
           <RateLine rates={rates} topPercent={topPercent} />
@@ -149,54 +144,30 @@ function RateLine({ rates, topPercent }: { rates: (number | null)[]; topPercent:
   );
 }
 
-interface StackProps {
-  bar: Bar;
-  series: Series[];
-  top: number;
-  when: string;
-  isTabStop: boolean;
-  onPoint: (bar: Bar | null) => void;
-}
-
-function Stack({ bar, series, top, when, isTabStop, onPoint }: StackProps): ReactNode {
+function Stack(props: { bar: Bar; series: Series[]; top: number; when: string; isTabStop: boolean }): ReactNode {
+  const { bar, series, top, when, isTabStop } = props;
   const total = sumOf(bar.counts);
-  const pointing = { onMouseEnter: () => onPoint(bar), onFocus: () => onPoint(bar), onBlur: () => onPoint(null) };
-  if (total === 0) return <div {...pointing} />;
-
-  const whole = {
-    href: queryHref("/traces", bar.query),
-    "aria-label": `${when}: ${formatCount(total)} in all`,
-    tabIndex: isTabStop ? 0 : -1,
-  };
+  if (total === 0) return null;
   const parts = series.map(({ label, fill }, index) => {
     const [count = 0, query] = [bar.counts[index], bar.queries?.[index]];
     if (count === 0) return null;
-    const look = { className: fill, style: { height: `${((100 * count) / top).toFixed(1)}%` } };
-    if (query === undefined) return <span key={label} {...look} />;
+    const style = { height: `${((100 * count) / top).toFixed(1)}%` };
+    if (query === undefined) return <span key={label} className={clsx("pointer-events-none", fill)} style={style} />;
     const name = `${when}: ${label} ${formatCount(count)}`;
-    return (
-      <QueryLink
-        key={label}
-        href={queryHref("/traces", query)}
-        aria-label={name}
-        title={name}
-        tabIndex={-1}
-        {...look}
-      />
-    );
+    const link = { href: queryHref("/traces", query), "aria-label": name, title: name, tabIndex: -1 };
+    return <QueryLink key={label} className={fill} style={style} {...link} />;
   });
-  if (!bar.queries)
-    return (
-      <QueryLink {...whole} {...pointing}>
-        {parts}
-      </QueryLink>
-    );
-  // Links can't nest, so the whole bar's lies behind those of its parts.
+  // Links can't nest, so the whole bar's lies behind its parts.
   return (
-    <div {...pointing}>
-      <QueryLink {...whole} className="absolute inset-0 max-w-none" />
+    <>
+      <QueryLink
+        href={queryHref("/traces", bar.query)}
+        aria-label={`${when}: ${formatCount(total)} in all`}
+        tabIndex={isTabStop ? 0 : -1}
+        className="absolute inset-0 max-w-none"
+      />
       {parts}
-    </div>
+    </>
   );
 }
 

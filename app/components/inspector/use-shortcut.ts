@@ -11,8 +11,7 @@ export function useShortcut(keys: string, onKey: (key: string) => void): void {
     onKey(event.key);
   });
   useEffect(() => {
-    const listener = (event: KeyboardEvent): void => onKeyDown(event);
-    document.addEventListener("keydown", listener);
-    return () => document.removeEventListener("keydown", listener);
+    document.addEventListener("keydown", onKeyDown);
+    return () => document.removeEventListener("keydown", onKeyDown);
   }, []);
 }

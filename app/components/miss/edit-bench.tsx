@@ -62,7 +62,7 @@ export function EditBench(props: BenchedMiss & { editIndex: number; edit: Edit }
 
   const form = (
     <>
-      <EditForm edit={edit} isAnchorOptional={sent.anchor === ""} onChange={type} />
+      <EditForm edit={edit} sent={sent} onChange={type} />
       {verdictView()}
     </>
   );
@@ -121,14 +121,8 @@ function Consequence(props: { path: string; view: string; edit: Edit; verdict: E
 const MAX_LISTED = 50;
 const NO_EDIT = "No edit that changes this one alone would apply. Change the anchor or the texts.";
 
-interface EditFormProps {
-  edit: Edit;
-  /** The edit came from an agent that sends no anchor. */
-  isAnchorOptional: boolean;
-  onChange: (edit: Edit) => void;
-}
-
-function EditForm({ edit, isAnchorOptional, onChange }: EditFormProps): ReactNode {
+/** An edit from an agent that sends no anchor may stay without one. */
+function EditForm({ edit, sent, onChange }: { edit: Edit; sent: Edit; onChange: (edit: Edit) => void }): ReactNode {
   const { occurrence, ...withoutOccurrence } = edit;
   const field = (name: "anchor" | "before" | "after"): ComponentProps<typeof CodeField> => ({
     name,
@@ -145,7 +139,7 @@ function EditForm({ edit, isAnchorOptional, onChange }: EditFormProps): ReactNod
   return (
     <>
       <div className="grid grid-cols-[minmax(0,1fr)_5rem] items-start gap-2">
-        <CodeField {...field("anchor")} placeholder={isAnchorOptional ? "none: the whole file is the window" : ""} />
+        <CodeField {...field("anchor")} placeholder={sent.anchor === "" ? "none: the whole file is the window" : ""} />
         <Field label={<span className="font-mono font-normal text-muted">occurrence</span>}>
           <Input
             inputMode="numeric"

@@ -1,7 +1,7 @@
 import type { Candidate } from "@/lib/engine/diagnosis/candidates";
 import type { EditMarks } from "@/lib/engine/edit/judge-edit";
-import type { Failure } from "@/lib/engine/failure";
-import { lineEnd, type Span } from "@/lib/engine/text/lines";
+import type { Failure, LineRange } from "@/lib/engine/failure";
+import { type Span, spanOfLine } from "@/lib/engine/text/lines";
 import type { Edit } from "@/lib/protocol/reply";
 import type { Mark } from "../monaco/marks";
 
@@ -46,7 +46,7 @@ export function layersOfEdit(
 export function focusOfEdit(view: string, marks: EditMarks, miss: Failure | null): number | undefined {
   const { match, candidates, anchors } = marks;
   if (match || !miss?.lines) return (match ?? candidates[0] ?? anchors[0])?.start;
-  const lines = spanOfLines(view, miss.lines.start, miss.lines.end);
+  const lines = spanOfLines(view, miss.lines);
   const candidate = candidates.find(({ start }) => lines.start <= start && start <= lines.end);
   return (candidate ?? narrowed(view, lines, miss.nearest?.real)).start;
 }
@@ -62,7 +62,7 @@ export function layersOfMiss(view: string, miss: Failure | null): Layer[] {
   if (!miss?.lines) return [];
   const name = miss.nearest ? "nearest text" : ((miss.cause && PLACE_NAMES[miss.cause]) ?? "lines concerned");
   const ranges = miss.candidates?.map(({ line }) => ({ start: line, end: line })) ?? [miss.lines];
-  const spans = ranges.map(({ start, end }) => narrowed(view, spanOfLines(view, start, end), miss.nearest?.real));
+  const spans = ranges.map((range) => narrowed(view, spanOfLines(view, range), miss.nearest?.real));
   return [{ name, marks: spans.map((span) => ({ ...span, tone: "danger" })) }];
 }
 
@@ -73,11 +73,6 @@ function narrowed(view: string, lines: Span, text: string | undefined): Span {
   return start >= 0 && start < lines.end ? { start, end: Math.min(start + text.length, lines.end) } : lines;
 }
 
-function spanOfLines(view: string, first: number, last: number): Span {
-  const span = { start: 0, end: lineEnd(view, 0) };
-  for (let line = 2; line <= last && span.end < view.length; line += 1) {
-    if (line <= first) span.start = span.end + 1;
-    span.end = lineEnd(view, span.end + 1);
-  }
-  return span;
+function spanOfLines(view: string, { start, end }: LineRange): Span {
+  return { start: spanOfLine(view, start).start, end: spanOfLine(view, end).end };
 }

@@ -3,18 +3,17 @@ import { Eye, EyeOff } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { TraceLink } from "@/app/traces/trace-link";
 import { isDamageFailure } from "@/lib/engine/damage";
-import { explainCause } from "@/lib/engine/diagnosis/causes";
 import { nameLines } from "@/lib/engine/diagnosis/place";
 import { textSeenByEdit } from "@/lib/engine/edit/judge-edit";
 import type { LineRange } from "@/lib/engine/failure";
-import { explainOrigin } from "@/lib/engine/origin/origins";
 import { originsOf } from "@/lib/engine/text/diff-blocks";
 import { viewOf } from "@/lib/engine/text/file-text";
 import { splitLines } from "@/lib/engine/text/lines";
 import { ACTION_KINDS, editsOf } from "@/lib/protocol/action-kinds";
 import { explainCode } from "@/lib/protocol/error-codes";
 import type { Action } from "@/lib/protocol/reply";
-import { Badge, CodeBadge } from "../ui/badge";
+import { explainValue } from "@/lib/query/explain-value";
+import { CodeBadge, ValueBadge } from "../ui/badge";
 import { Sentence } from "../ui/notices";
 import type { Miss } from "./bench";
 
@@ -29,11 +28,7 @@ export function MissSummary({ path, fileText, actions, failure, shown, isAgents 
     <div className="space-y-1.5 px-3 py-2.5">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1 text-xs">
         <CodeBadge code={code} />
-        {cause && (
-          <Badge tone="warning" title={explainCause(cause) ?? undefined}>
-            {cause}
-          </Badge>
-        )}
+        {cause && <ValueBadge of="cause" value={cause} tone="warning" />}
         {path !== "" && (
           <span className="font-mono font-medium wrap-anywhere">{lines ? `${path}:${lines.start}` : path}</span>
         )}
@@ -48,10 +43,8 @@ export function MissSummary({ path, fileText, actions, failure, shown, isAgents 
       <Sentence text={message} className="block font-medium wrap-anywhere" />
       {origin && (
         <p className="wrap-anywhere">
-          <Badge tone="info" title={explainOrigin(origin) ?? undefined}>
-            {origin}
-          </Badge>{" "}
-          <Sentence text={origin_message ?? explainOrigin(origin) ?? ""} />{" "}
+          <ValueBadge of="origin" value={origin} tone="info" />{" "}
+          <Sentence text={origin_message ?? explainValue("origin", origin)} />{" "}
           {origin_trace_id && (
             <TraceLink traceId={origin_trace_id} className="link">
               {origin === "other_file" ? "See where it was in view" : "See that edit"}

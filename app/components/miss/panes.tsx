@@ -5,7 +5,7 @@ import { nameLines } from "@/lib/engine/diagnosis/place";
 import type { LineRange } from "@/lib/engine/failure";
 import { compareTexts, type Piece, type Row } from "@/lib/engine/text/compare-texts";
 import { viewOf } from "@/lib/engine/text/file-text";
-import { countNewlines } from "@/lib/engine/text/lines";
+import { countNewlines, lineRange } from "@/lib/engine/text/lines";
 import { glyphsOf } from "@/lib/engine/text/visible-text";
 import type { TraceFailure } from "@/lib/traces/trace-format";
 import { CodeView } from "../monaco/code-view";
@@ -27,15 +27,9 @@ export function Pane({ title, aside, children }: { title: string; aside?: ReactN
   );
 }
 
-interface ResultPaneProps {
-  path: string;
-  before: string;
-  after: string;
-  /** The engine refuses the change as likely damage. */
-  isSuspected?: boolean;
-}
-
-export function ResultPane({ path, before, after, isSuspected }: ResultPaneProps): ReactNode {
+/** A change `isSuspected` if the engine refuses it as likely damage. */
+export function ResultPane(props: { path: string; before: string; after: string; isSuspected?: boolean }): ReactNode {
+  const { path, before, after, isSuspected } = props;
   return (
     <Pane title={isSuspected ? "What it would do, if it were let through" : "What it would change"}>
       {before === after ? (
@@ -230,10 +224,9 @@ function nameGap(above: Passage | undefined, { start_line }: Passage): string {
 }
 
 function rangeOf(part: string | undefined, text: string): LineRange | undefined {
-  const at = part ? text.indexOf(part.trimEnd()) : -1;
-  if (!part || at < 0) return undefined;
-  const start = countNewlines(text.slice(0, at)) + 1;
-  return { start, end: start + countNewlines(part.trimEnd()) };
+  const wanted = part?.trimEnd();
+  const start = wanted ? text.indexOf(wanted) : -1;
+  return wanted && start >= 0 ? lineRange(text, { start, end: start + wanted.length }) : undefined;
 }
 
 function revealMarked(box: HTMLElement | null): void {

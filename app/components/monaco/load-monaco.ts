@@ -40,61 +40,40 @@ export function languageOf(monaco: Monaco, path: string): string {
 }
 
 // Monaco takes only hex values. These go with globals.css, and the text colours keep WCAG AA on a diff's fills too.
-const LIGHT = {
-  surface: "#ffffff",
-  subtle: "#f1f2f5",
-  ink: "#1a1c22",
-  muted: "#525967",
-  keyword: "#6531bf",
-  string: "#0a5a34",
-  number: "#7f4500",
-  type: "#0a5394",
-  added: "#22b45f",
-  removed: "#f2495a",
-};
-
-const DARK: typeof LIGHT = {
-  surface: "#16181d",
-  subtle: "#1f2229",
-  ink: "#e7e9ee",
-  muted: "#aab2c0",
-  keyword: "#cbb3ff",
-  string: "#93e0b3",
-  number: "#f3c77a",
-  type: "#94c8ff",
-  added: "#2ea865",
-  removed: "#f2495a",
-};
-
-function themeOf(base: editor.BuiltinTheme, palette: typeof LIGHT): editor.IStandaloneThemeData {
+function themeOf(base: "vs" | "vs-dark"): editor.IStandaloneThemeData {
+  const lightDark = (light: string, dark: string): string => (base === "vs" ? light : dark);
+  const ink = lightDark("#1a1c22", "#e7e9ee");
+  const muted = lightDark("#525967", "#aab2c0");
+  const added = lightDark("#22b45f", "#2ea865");
+  const removed = "#f2495a";
   const tokens = {
-    [palette.ink]: [""],
-    [palette.muted]: ["comment"],
-    [palette.keyword]: ["keyword", "tag", "metatag", "annotation"],
-    [palette.string]: ["string", "regexp", "attribute.value"],
-    [palette.number]: ["number", "constant"],
-    [palette.type]: ["type", "key", "string.key", "attribute.name", "variable"],
+    [ink]: [""],
+    [muted]: ["comment"],
+    [lightDark("#6531bf", "#cbb3ff")]: ["keyword", "tag", "metatag", "annotation"],
+    [lightDark("#0a5a34", "#93e0b3")]: ["string", "regexp", "attribute.value"],
+    [lightDark("#7f4500", "#f3c77a")]: ["number", "constant"],
+    [lightDark("#0a5394", "#94c8ff")]: ["type", "key", "string.key", "attribute.name", "variable"],
   };
   return {
     base,
     inherit: false,
     rules: Object.entries(tokens).flatMap(([foreground, names]) => names.map((token) => ({ token, foreground }))),
     colors: {
-      "editor.background": palette.surface,
-      "editor.foreground": palette.ink,
-      "editorLineNumber.foreground": palette.muted,
-      "editorLineNumber.activeForeground": palette.ink,
-      "editorLineNumber.dimmedForeground": palette.muted,
-      "diffEditor.insertedLineBackground": `${palette.added}1f`,
-      "diffEditor.insertedTextBackground": `${palette.added}2e`,
-      "diffEditor.removedLineBackground": `${palette.removed}1f`,
-      "diffEditor.removedTextBackground": `${palette.removed}2e`,
-      "diffEditor.unchangedRegionBackground": palette.subtle,
-      "diffEditor.unchangedRegionForeground": palette.muted,
+      "editor.background": lightDark("#ffffff", "#16181d"),
+      "editor.foreground": ink,
+      "editorLineNumber.foreground": muted,
+      "editorLineNumber.activeForeground": ink,
+      "editorLineNumber.dimmedForeground": muted,
+      "diffEditor.insertedLineBackground": `${added}1f`,
+      "diffEditor.insertedTextBackground": `${added}2e`,
+      "diffEditor.removedLineBackground": `${removed}1f`,
+      "diffEditor.removedTextBackground": `${removed}2e`,
+      "diffEditor.unchangedRegionBackground": lightDark("#f1f2f5", "#1f2229"),
+      "diffEditor.unchangedRegionForeground": muted,
       "diffEditor.unchangedCodeBackground": "#00000000",
       "diffEditor.unchangedRegionShadow": "#00000000",
       // Monaco's own red is all but lost on a diff's fills.
-      "editorBracketHighlight.unexpectedBracket.foreground": palette.ink,
+      "editorBracketHighlight.unexpectedBracket.foreground": ink,
       "scrollbar.shadow": "#00000000",
     },
   };
@@ -102,8 +81,8 @@ function themeOf(base: editor.BuiltinTheme, palette: typeof LIGHT): editor.IStan
 
 /** Keeps every editor in the colours that the toggle, or else the system, asks for. */
 function followTheme(monaco: Monaco): void {
-  monaco.editor.defineTheme("papayu-light", themeOf("vs", LIGHT));
-  monaco.editor.defineTheme("papayu-dark", themeOf("vs-dark", DARK));
+  monaco.editor.defineTheme("papayu-light", themeOf("vs"));
+  monaco.editor.defineTheme("papayu-dark", themeOf("vs-dark"));
   const root = document.documentElement;
   const systemDark = matchMedia("(prefers-color-scheme: dark)");
   const update = (): void => {

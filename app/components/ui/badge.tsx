@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import type { ComponentProps, ReactNode } from "react";
-import { explainCode } from "@/lib/protocol/error-codes";
+import { explainValue } from "@/lib/query/explain-value";
+import type { QueryKey } from "@/lib/query/keys";
 import type { Outcome } from "@/lib/traces/trace-format";
 
 const TONES = {
@@ -14,7 +15,9 @@ const TONES = {
 
 export type Tone = keyof typeof TONES;
 
-export function Badge({ tone = "neutral", className, ...rest }: ComponentProps<"span"> & { tone?: Tone }): ReactNode {
+type BadgeProps = ComponentProps<"span"> & { tone?: Tone };
+
+export function Badge({ tone = "neutral", className, ...rest }: BadgeProps): ReactNode {
   return <span className={clsx("badge", TONES[tone], className)} {...rest} />;
 }
 
@@ -39,13 +42,18 @@ export function OutcomeBadge({ outcome }: { outcome: Outcome }): ReactNode {
   );
 }
 
-/** An error code, with its meaning on hover. Give a code that the run got past a quieter tone. */
-export function CodeBadge({ code, tone = "danger" }: { code: string; tone?: Tone }): ReactNode {
+/** A value of a query's key, such as a cause, with its meaning on hover. */
+export function ValueBadge({ of, value, ...look }: { of: QueryKey; value: string } & BadgeProps): ReactNode {
   return (
-    <Badge tone={tone} title={explainCode(code)?.meaning} className="font-mono text-[11px]">
-      {code}
+    <Badge title={explainValue(of, value)} {...look}>
+      {value}
     </Badge>
   );
+}
+
+/** Give a code that the run got past a quieter tone. */
+export function CodeBadge({ code, tone = "danger" }: { code: string; tone?: Tone }): ReactNode {
+  return <ValueBadge of="code" value={code} tone={tone} className="font-mono text-[11px]" />;
 }
 
 export function ScriptedBadge(): ReactNode {

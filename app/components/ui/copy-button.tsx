@@ -1,7 +1,7 @@
 "use client";
 
 import { Check, Copy, X } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Button, type ButtonLook } from "./button";
 
 const STATES = {
@@ -19,14 +19,10 @@ interface CopyButtonProps extends Omit<ButtonLook, "icon"> {
 export function CopyButton({ text, label = "Copy", iconOnly, ...look }: CopyButtonProps): ReactNode {
   const [state, setState] = useState<keyof typeof STATES>("idle");
 
-  useEffect(() => {
-    if (state === "idle") return;
-    const timer = setTimeout(() => setState("idle"), 2000);
-    return () => clearTimeout(timer);
-  }, [state]);
-
-  const copy = async (): Promise<void> =>
+  async function copy(): Promise<void> {
     setState((await writeClipboard(text).catch(() => false)) ? "copied" : "failed");
+    setTimeout(() => setState("idle"), 2000);
+  }
 
   const { icon, announcement } = STATES[state];
   const unlabelled = iconOnly && ({ variant: "ghost", size: "sm", title: label, "aria-label": label } as const);

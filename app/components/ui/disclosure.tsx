@@ -1,6 +1,6 @@
 // Ways to keep details out of sight until they are wanted.
 import clsx from "clsx";
-import { ChevronRight } from "lucide-react";
+import { ChevronRight, type LucideIcon } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "./button";
 import { plural } from "./format";
@@ -9,8 +9,12 @@ export function Chevron({ isOpen }: { isOpen: boolean }): ReactNode {
   return <ChevronRight className={clsx("size-3.5 shrink-0 text-muted transition-transform", isOpen && "rotate-90")} />;
 }
 
+const TOGGLE = "flex min-h-8 max-w-full items-center gap-1.5 px-3 text-left text-xs -outline-offset-2";
+
 interface DisclosureProps {
+  icon?: LucideIcon;
   summary: ReactNode;
+  isWarning?: boolean;
   /** Holds until the user opens or closes it. */
   opensItself?: boolean;
   /** Only drawn while it is open. */
@@ -18,18 +22,19 @@ interface DisclosureProps {
 }
 
 /** A quiet button that opens some details. In a wrapping flex row, several share a line, and what they open comes below. */
-export function Disclosure({ summary, opensItself = false, children }: DisclosureProps): ReactNode {
+export function Disclosure({ icon: Icon, summary, isWarning, opensItself, children }: DisclosureProps): ReactNode {
   const [chosen, setChosen] = useState<boolean | null>(null);
-  const isOpen = chosen ?? opensItself;
+  const isOpen = chosen ?? opensItself ?? false;
   return (
     <>
       <button
         type="button"
         aria-expanded={isOpen}
         onClick={() => setChosen(!isOpen)}
-        className="flex min-h-8 max-w-full items-center gap-1.5 px-3 text-left text-xs text-muted -outline-offset-2 hover:text-ink"
+        className={clsx(TOGGLE, isWarning ? "text-warning" : "text-muted hover:text-ink")}
       >
         <Chevron isOpen={isOpen} />
+        {Icon && <Icon className="size-3.5 shrink-0" />}
         {summary}
       </button>
       {isOpen && <div className="order-last w-full px-3 pb-2.5">{children}</div>}

@@ -51,14 +51,8 @@ export function Fetched<Value>({ url, what, children }: FetchedProps<Value>): Re
     </Button>
   );
   const title = <Sentence text={`Can't show ${what}. ${result.message}`} />;
-  return (
-    <Callout
-      tone={result.code === "ERR_NOT_FOUND" ? "warning" : "danger"}
-      title={title}
-      actions={again}
-      className="m-3"
-    />
-  );
+  const tone = result.code === "ERR_NOT_FOUND" ? "warning" : "danger";
+  return <Callout tone={tone} title={title} actions={again} className="m-3" />;
 }
 
 export function Loading({ what }: { what: string }): ReactNode {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { countChanged, formatAge, formatBytes, formatDuration, plural } from "./format";
+import { countChanged, formatAge, formatBytes, formatDuration, formatRate, plural } from "./format";
 
 test("sizes, durations and counts", () => {
   expect([0, 1023, 1536, 3 * 2 ** 20].map(formatBytes)).toEqual(["0 B", "1023 B", "1.5 KiB", "3.0 MiB"]);
@@ -23,4 +23,8 @@ test.each([
   ["2026-04-02T12:00:00Z", "2026-04-02"],
 ])("the age of %s is %s", (time, age) => {
   expect(formatAge(new Date(time), Date.parse("2026-03-31T12:00:00Z"))).toBe(age);
+});
+
+test("a rate is rounded to neither none nor all", () => {
+  expect([0, 0.0001, 0.125, 0.9999, 1].map(formatRate)).toEqual(["0.0%", "<0.1%", "12.5%", ">99.9%", "100.0%"]);
 });

@@ -11,9 +11,10 @@ export function formatCount(count: number): string {
   return COUNT.format(count);
 }
 
-/** "12.5%", "<0.1%"; a dash where there was nothing to divide by. */
+/** "12.5%", "<0.1%", ">99.9%"; a dash where there was nothing to divide by. */
 export function formatRate(rate: number | null): string {
   if (rate === null) return "–";
+  if (rate < 1 && rate >= 0.9995) return ">99.9%";
   return rate > 0 && rate < 0.0005 ? "<0.1%" : `${(100 * rate).toFixed(1)}%`;
 }
 

@@ -3,6 +3,12 @@ import clsx from "clsx";
 import type { LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 
+interface Heading {
+  title?: ReactNode;
+  description?: ReactNode;
+  actions?: ReactNode;
+}
+
 const WIDTHS = { narrow: "max-w-4xl", wide: "max-w-7xl", full: "" };
 
 /** A page's margins, and the gaps between its parts. */
@@ -10,14 +16,8 @@ export function Page({ width = "wide", children }: { width?: keyof typeof WIDTHS
   return <div className={clsx("mx-auto flex w-full flex-1 flex-col gap-4 px-5 py-4", WIDTHS[width])}>{children}</div>;
 }
 
-interface PageHeaderProps {
-  title: ReactNode;
-  description?: ReactNode;
-  actions?: ReactNode;
-}
-
 /** Holds the page's `h1`. */
-export function PageHeader({ title, description, actions }: PageHeaderProps): ReactNode {
+export function PageHeader({ title, description, actions }: Heading): ReactNode {
   return (
     <div className="flex min-h-8 flex-wrap items-center gap-x-4 gap-y-2">
       <div className="min-w-0 flex-1 basis-80">
@@ -29,13 +29,8 @@ export function PageHeader({ title, description, actions }: PageHeaderProps): Re
   );
 }
 
-interface PanelProps extends Omit<ComponentProps<"section">, "title"> {
-  title?: ReactNode;
-  description?: ReactNode;
-  actions?: ReactNode;
-  /** No padding, for a table or an editor that reaches the edges. */
-  flush?: boolean;
-}
+/** `flush` leaves out the padding, for a table or an editor that reaches the edges. */
+type PanelProps = Omit<ComponentProps<"section">, "title"> & Heading & { flush?: boolean };
 
 /** A box that scrolls, which the keyboard must be able to reach. */
 export function Scroller({ className, ...rest }: ComponentProps<"section">): ReactNode {

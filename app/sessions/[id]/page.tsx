@@ -2,7 +2,7 @@ import { Plus } from "lucide-react";
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { decodeSegment, storyHref } from "@/app/components/links";
+import { decodeSegment, type PageOfId, storyHref } from "@/app/components/links";
 import { Link, LinkButton, TextLink } from "@/app/components/ui/button";
 import { ProblemCallout } from "@/app/components/ui/notices";
 import { Page, PageHeader } from "@/app/components/ui/page-layout";
@@ -20,16 +20,12 @@ import { Conversation } from "../conversation";
 
 const LISTED_SESSIONS = 30;
 
-interface SessionPageProps {
-  params: Promise<{ id: string }>;
-}
-
-export async function generateMetadata({ params }: SessionPageProps): Promise<Metadata> {
+export async function generateMetadata({ params }: PageOfId): Promise<Metadata> {
   const record = readSessionRecord(currentWorkspace(), (await params).id);
   return { title: record.ok ? record.value.title : "Session" };
 }
 
-export default async function SessionPage({ params }: SessionPageProps): Promise<ReactNode> {
+export default async function SessionPage({ params }: PageOfId): Promise<ReactNode> {
   const { id } = await params;
   const host = currentHost();
   if (!host.ok) return <BadSettings />;

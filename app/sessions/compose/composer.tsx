@@ -3,6 +3,7 @@
 import { ArrowUp, ClipboardPaste, Globe, type LucideIcon, Paperclip } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { useIsLive } from "@/app/components/frame/until-live";
 import { Button } from "@/app/components/ui/button";
 import { FloatingPanel } from "@/app/components/ui/floating-panel";
 import { Checkbox } from "@/app/components/ui/form";
@@ -13,7 +14,6 @@ import { readMessage } from "@/lib/run/read-message";
 import type { Surroundings } from "@/lib/session/view/page-view";
 import { previewReply, propose } from "../actions";
 import { useChoices } from "../choices";
-import { useIsLive } from "../session-context";
 import { FilePicker, PathChips } from "./file-picker";
 import { ReplyForm, ResearchForm } from "./forms";
 
@@ -86,7 +86,7 @@ export function Composer({ surroundings, sessionId, placeholder, openRequest, is
   });
 
   return (
-    <fieldset disabled={!isLive} aria-label="New message" className="min-w-0 space-y-2">
+    <fieldset aria-label="New message" className="min-w-0 space-y-2">
       <ProblemCallout problem={problem} />
       <div className="rounded-lg border border-line-strong bg-surface shadow-xs has-[textarea:focus]:border-accent has-[textarea:focus]:ring-1 has-[textarea:focus]:ring-accent">
         <textarea

@@ -26,13 +26,12 @@ export function ReplyForm<Value>(props: ReplyFormProps<Value>): ReactNode {
   const { busy, problem, send } = useRequest<Value>();
   const isEmpty = text.trim() === "";
 
+  function clear(value: Value): void {
+    setText("");
+    onDone?.(value);
+  }
   function submitText(): void {
-    if (isEmpty || busy) return;
-    const clear = (value: Value): void => {
-      setText("");
-      onDone?.(value);
-    };
-    send(() => submit(text), clear);
+    if (!isEmpty && !busy) send(() => submit(text), clear);
   }
 
   return (
@@ -44,6 +43,7 @@ export function ReplyForm<Value>(props: ReplyFormProps<Value>): ReactNode {
         spellCheck={false}
         className="font-mono text-xs placeholder:font-sans placeholder:text-sm"
         value={text}
+        readOnly={busy}
         onChange={({ target }) => setText(target.value)}
         onKeyDown={({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && submitText()}
       />

@@ -7,7 +7,6 @@ import { ActionButton } from "@/app/components/ui/action-button";
 import { ScriptedBadge } from "@/app/components/ui/badge";
 import { Panel } from "@/app/components/ui/page-layout";
 import { propose } from "../actions";
-import { useIsLive } from "../session-context";
 
 interface ExamplesProps {
   workspaceId: string;
@@ -17,7 +16,6 @@ interface ExamplesProps {
 /** The sample project's example requests. A click sends one. */
 export function Examples({ workspaceId, examples }: ExamplesProps): ReactNode {
   const router = useRouter();
-  const isLive = useIsLive();
   const note = "Their replies are scripted, and go through the real pipeline. No model is asked.";
   const title = (
     <>
@@ -32,7 +30,6 @@ export function Examples({ workspaceId, examples }: ExamplesProps): ReactNode {
             <ActionButton
               variant="ghost"
               icon={Play}
-              disabled={!isLive}
               action={() => propose({ workspace_id: workspaceId, session_id: null, text: request, picks: [] })}
               onDone={({ session_id }) => router.push(`/sessions/${session_id}`)}
               className="h-auto! w-full gap-2.5 px-2! py-1.5 text-left font-normal disabled:opacity-100"

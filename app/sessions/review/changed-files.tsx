@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { CodeView } from "@/app/components/monaco/code-view";
 import { DiffView } from "@/app/components/monaco/diff-view";
-import { FileSection, useIsInline } from "@/app/components/run/file-section";
+import { FileSection, useIsInline } from "@/app/components/run/run-parts";
 import { Badge, type Tone } from "@/app/components/ui/badge";
 import { ShowMore } from "@/app/components/ui/disclosure";
 import { Fetched } from "@/app/components/ui/fetched";

@@ -3,7 +3,7 @@ import { Check, Pencil, RotateCcw, RotateCw } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import { DiffView } from "@/app/components/monaco/diff-view";
 import type { LineBar } from "@/app/components/monaco/line-bars";
-import { FileSection, useIsInline } from "@/app/components/run/file-section";
+import { FileSection, useIsInline } from "@/app/components/run/run-parts";
 import { Badge } from "@/app/components/ui/badge";
 import { Button } from "@/app/components/ui/button";
 import { Checkbox } from "@/app/components/ui/form";

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { ListTree, TriangleAlert } from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
 import { flushSync } from "react-dom";
-import { LayoutChoice } from "@/app/components/run/file-section";
+import { LayoutChoice } from "@/app/components/run/run-parts";
 import { Button } from "@/app/components/ui/button";
 import { FloatingPanel } from "@/app/components/ui/floating-panel";
 import { Segmented } from "@/app/components/ui/form";
@@ -65,7 +65,7 @@ export function Preview({ draft }: { draft: PageDraft }): ReactNode {
           <ChangedFiles files={turn.files} part="turn" />
         </StepContext>
       )}
-      <div hidden={scope === "turn"}>
+      <div hidden={turn !== null && scope === "turn"}>
         {files.length > 1 && <FileList files={files} onJump={open} className="max-h-44 border-b" />}
         <StepContext value={runId}>
           {files.map((file) => (

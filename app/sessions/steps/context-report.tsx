@@ -49,16 +49,6 @@ export function ContextReportView({ report, maySend }: { report: ContextReport; 
     ),
     ...files.flatMap(({ path, secret_lines }) => (secret_lines ? { path, note: describeSecrets(secret_lines) } : [])),
   ];
-  const omissionsSummary = (
-    <span className="flex items-center gap-1.5 text-warning">
-      <Scissors className="size-3.5 shrink-0" /> {omitted.join(", ")}
-    </span>
-  );
-  const withheldSummary = (
-    <>
-      <KeyRound className="size-3.5 shrink-0" /> Withheld from the model: text of {plural(withheld.length, "file")}
-    </>
-  );
   return (
     <>
       <Disclosure summary={`Context: ${held.filter(Boolean).join(", ")}`}>
@@ -68,7 +58,7 @@ export function ContextReportView({ report, maySend }: { report: ContextReport; 
         </ul>
       </Disclosure>
       {omitted.length > 0 && (
-        <Disclosure summary={omissionsSummary}>
+        <Disclosure icon={Scissors} summary={omitted.join(", ")} isWarning>
           <ul aria-label="Cut or withheld" className={LIST}>
             {cut.map(({ path }) => row(path, "was sent in part: it does not fit the context budget whole."))}
             {unsent.map(({ what, reason }) => row(what, `was not sent: ${reason.replace(/\.$/, "")}.`))}
@@ -76,7 +66,7 @@ export function ContextReportView({ report, maySend }: { report: ContextReport; 
         </Disclosure>
       )}
       {withheld.length > 0 && (
-        <Disclosure summary={withheldSummary}>
+        <Disclosure icon={KeyRound} summary={`Withheld from the model: text of ${plural(withheld.length, "file")}`}>
           <ul aria-label="Withheld" className={LIST}>
             {withheld.map(({ path, note }) => row(path, `· ${note}`, maySend && <SendIt path={path} />))}
           </ul>

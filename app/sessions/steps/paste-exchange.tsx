@@ -1,7 +1,7 @@
 import { Download, Eye, EyeOff } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useReducer, useState } from "react";
 import { Output } from "@/app/components/run/run-parts";
-import { Button, buttonClass } from "@/app/components/ui/button";
+import { Button, LinkButton } from "@/app/components/ui/button";
 import { CopyButton } from "@/app/components/ui/copy-button";
 import { Fetched } from "@/app/components/ui/fetched";
 import { Segmented } from "@/app/components/ui/form";
@@ -27,8 +27,9 @@ export function PasteExchange({ purpose, prompt, submit, children }: PasteExchan
   const { attempt = 0, news_chars = null, full_chars = 0 } = prompt ?? {};
   const at = useStep();
   const [part, setPart] = useState(news_chars === null ? "full" : "new");
-  const [isShown, setShown] = useState(false);
+  const [isShown, toggle] = useReducer((shown) => !shown, false);
   const url = partUrl(at, "prompt", { attempt, part });
+  const fileName = `prompt-${at.step_id.slice(-8)}-${attempt + 1}-${part}.txt`;
   const parts = {
     new: `Only what is new (${plural(news_chars ?? 0, "character")})`,
     full: `In full, for a new chat (${plural(full_chars, "character")})`,
@@ -38,15 +39,10 @@ export function PasteExchange({ purpose, prompt, submit, children }: PasteExchan
     <>
       <div className="flex items-center gap-2">
         <CopyButton text={text} label="Copy prompt" variant="primary" />
-        <a href={url} download={`prompt-${at.step_id.slice(-8)}-${attempt + 1}-${part}.txt`} className={buttonClass()}>
-          <Download /> Download
-        </a>
-        <Button
-          variant="ghost"
-          icon={isShown ? EyeOff : Eye}
-          aria-expanded={isShown}
-          onClick={() => setShown(!isShown)}
-        >
+        <LinkButton href={url} download={fileName} icon={Download}>
+          Download
+        </LinkButton>
+        <Button variant="ghost" icon={isShown ? EyeOff : Eye} aria-expanded={isShown} onClick={toggle}>
           {isShown ? "Hide" : "Show"}
         </Button>
         {news_chars === null && <span className="text-xs text-muted">{plural(text.length, "character")}</span>}

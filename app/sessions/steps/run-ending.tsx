@@ -64,16 +64,8 @@ const ENDINGS: Partial<Record<PageRun["outcome"], string>> = {
   interrupted: "Interrupted: its process stopped before this step was done. Nothing was written.",
 };
 
-function sentenceOf({
-  outcome,
-  opening,
-  check,
-  files,
-  is_undone,
-  error,
-  ending,
-  is_drafted,
-}: PageRun): string | undefined {
+function sentenceOf(run: PageRun): string | undefined {
+  const { outcome, opening, check, files, is_undone, error, ending, is_drafted } = run;
   if (is_drafted) return undefined;
   if (ending) return ending;
   if (opening === "check" && check && !check.cancelled) {

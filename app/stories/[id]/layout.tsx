@@ -4,7 +4,7 @@ import type { Metadata } from "next";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { LiveIndex } from "@/app/components/inspector/keep-fresh";
-import { similarHref } from "@/app/components/links";
+import { type PageOfId, similarHref } from "@/app/components/links";
 import { Badge } from "@/app/components/ui/badge";
 import { LinkButton } from "@/app/components/ui/button";
 import { plural } from "@/app/components/ui/format";
@@ -21,10 +21,7 @@ import { storyOf } from "./load-story";
 import { Timeline } from "./timeline";
 import { rowsOf } from "./timeline-rows";
 
-interface StoryLayoutProps {
-  params: Promise<{ id: string }>;
-  children: ReactNode;
-}
+type StoryLayoutProps = Pick<PageOfId, "params"> & { children: ReactNode };
 
 export async function generateMetadata({ params }: StoryLayoutProps): Promise<Metadata> {
   const story = await storyOf((await params).id);

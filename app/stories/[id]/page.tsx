@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { firstOf, stepHref } from "@/app/components/links";
+import { firstOf, type PageOfId, stepHref } from "@/app/components/links";
 import { Badge } from "@/app/components/ui/badge";
 import { Link } from "@/app/components/ui/button";
 import { plural } from "@/app/components/ui/format";
@@ -13,14 +13,9 @@ import { storyOf } from "./load-story";
 import { CommandView, EditView, LoopView, RequestView } from "./step-views";
 import { loopId, rowsOf, type TimelineRow } from "./timeline-rows";
 
-interface StoryPageProps {
-  params: Promise<{ id: string }>;
-  searchParams: Promise<Record<string, string | string[] | undefined>>;
-}
-
 const MAX_HIGHLIGHTS = 8;
 
-export default async function StoryPage({ params, searchParams }: StoryPageProps): Promise<ReactNode> {
+export default async function StoryPage({ params, searchParams }: PageOfId): Promise<ReactNode> {
   const told = await storyOf((await params).id);
   if (!told.ok) return null;
   const given = await searchParams;

@@ -1,9 +1,9 @@
 import type { Tone } from "@/app/components/ui/badge";
-import { namePaths } from "@/app/traces/[id]/edit-badges";
+import { namePaths } from "@/app/traces/[id]/session-panels";
 import { shorten } from "@/lib/protocol/unicode";
 import { describeCost } from "@/lib/reports/findings";
 import { headlineOf } from "@/lib/story/requests";
-import { type EditStep, loopsOf, regressionsOf, type Step } from "@/lib/story/steps";
+import { type CommandStep, type EditStep, loopsOf, regressionsOf } from "@/lib/story/steps";
 import { costOf, type ToldStory } from "@/lib/story/tell-story";
 
 /** A line of the timeline. A session may have thousands, so it holds only what is drawn. */
@@ -31,8 +31,11 @@ export function rowsOf({ steps, damage }: ToldStory): TimelineRow[] {
   const regressions = regressionsOf(steps);
   const unmended = new Set(damage.flatMap(({ step, mended }) => (mended === false ? step.id : [])));
   return steps.flatMap((step): TimelineRow | [] => {
-    const loop = loops.get(step.id);
-    if (!loop) return rowOf(step, regressions.has(step.id), unmended.has(step.id));
+    const { id, type } = step;
+    if (type === "request") return { id, kind: type, text: headlineOf(step.text, MAX_TEXT_CHARS) || "A request" };
+    if (type === "command") return commandRow(step, regressions.has(id));
+    const loop = loops.get(id);
+    if (!loop) return editRow(step, unmended.has(id));
     if (loop[0] !== step) return [];
     const detail = [`then ${loop[0].resolution}`.replace("then open", "still open"), describeCost(costOf(loop))];
     return {
@@ -42,43 +45,30 @@ export function rowsOf({ steps, damage }: ToldStory): TimelineRow[] {
       note: `${loop.length} misses`,
       tone: "danger",
       detail: detail.filter(Boolean).join(" · "),
-      folded: loop.map(({ id }) => id),
+      folded: loop.map((each) => each.id),
     };
   });
 }
 
-function rowOf(step: Step, hadPassed: boolean, isLeftBroken: boolean): TimelineRow {
-  const { id } = step;
-  const line = (text: string): string => shorten(text.replace(/\s+/g, " "), MAX_TEXT_CHARS);
-  if (step.type === "request")
-    return { id, kind: "request", text: headlineOf(step.text, MAX_TEXT_CHARS) || "A request" };
-  if (step.type === "command") {
-    const failed = step.result === "failed" && ({ note: "failed", tone: "danger" } as const);
-    if (!step.check)
-      return { id, kind: "write", text: namePaths([...step.writes, ...(step.resets ?? [])]), note: "shell", ...failed };
-    // Its comments and where it ran say least, and would fill the row.
-    const text =
-      line(step.command.replace(/^((#.*|(cd|Set-Location)\s[^;&\n]*(&&|;|\n))\s*)+/i, "")) || `A ${step.check.kind}`;
-    const passed = step.result === "passed" && ({ note: "passed", tone: "success" } as const);
-    return {
-      id,
-      kind: "check",
-      text,
-      note: "no result",
-      ...passed,
-      ...failed,
-      ...(hadPassed && { detail: "It had passed before" }),
-    };
+const RESULTS = { passed: { note: "passed", tone: "success" }, failed: { note: "failed", tone: "danger" } } as const;
+
+function commandRow({ id, command, check, result, writes, resets = [] }: CommandStep, hadPassed: boolean): TimelineRow {
+  if (!check) {
+    const failed = result === "failed" && RESULTS.failed;
+    return { id, kind: "write", text: namePaths([...writes, ...resets]), note: "shell", ...failed };
   }
-  const row = { id, kind: "edit", text: namePaths(step.paths) } as const;
-  if (step.miss)
-    return {
-      ...row,
-      note: "missed",
-      tone: "danger",
-      detail: `${step.miss.cause ?? step.miss.code} · ${step.resolution}`,
-    };
+  // Its comments and where it ran say least, and would fill the row.
+  const telling = command.replace(/^((#.*|(cd|Set-Location)\s[^;&\n]*(&&|;|\n))\s*)+/i, "");
+  const text = shorten(telling.replace(/\s+/g, " "), MAX_TEXT_CHARS) || `A ${check.kind}`;
+  const ending = result ? RESULTS[result] : { note: "no result" };
+  return { id, kind: "check", text, ...ending, ...(hadPassed && { detail: "It had passed before" }) };
+}
+
+function editRow(step: EditStep, isLeftBroken: boolean): TimelineRow {
+  const { id, paths, miss, resolution, damage, landed, outcome } = step;
+  const row = { id, kind: "edit", text: namePaths(paths) } as const;
+  if (miss) return { ...row, note: "missed", tone: "danger", detail: `${miss.cause ?? miss.code} · ${resolution}` };
   if (isLeftBroken) return { ...row, note: "left broken", tone: "danger" };
-  if (step.damage[0]) return { ...row, note: step.damage[0].kind, tone: "warning" };
-  return step.landed ? row : { ...row, note: step.outcome === "applied" ? "undone" : step.outcome.replace("_", " ") };
+  if (damage[0]) return { ...row, note: damage[0].kind, tone: "warning" };
+  return landed ? row : { ...row, note: outcome === "applied" ? "undone" : outcome.replace("_", " ") };
 }

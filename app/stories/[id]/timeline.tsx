@@ -3,16 +3,7 @@
 import clsx from "clsx";
 import { Ellipsis, FlaskConical, LayoutList, MessageSquare, Pencil, Repeat, SquareTerminal } from "lucide-react";
 import { useRouter, useSearchParams } from "next/navigation";
-import {
-  type MouseEvent,
-  memo,
-  type ReactNode,
-  useEffect,
-  useOptimistic,
-  useRef,
-  useState,
-  useTransition,
-} from "react";
+import { type MouseEvent, memo, type ReactNode, useOptimistic, useState, useTransition } from "react";
 import { useShortcut } from "@/app/components/inspector/use-shortcut";
 import { stepHref, storyHref } from "@/app/components/links";
 import { Badge } from "@/app/components/ui/badge";
@@ -28,7 +19,6 @@ const VIEWS = { all: "All", trouble: "Trouble" };
 /** A session in its order. A click, or j and k, chooses the row that is shown beside it. */
 export function Timeline({ sessionId, rows }: { sessionId: string; rows: TimelineRow[] }): ReactNode {
   const router = useRouter();
-  const list = useRef<HTMLOListElement>(null);
   const [view, setView] = useState("all");
   const [isLoading, startTransition] = useTransition();
   const [chosen, setChosen] = useOptimistic(useSearchParams().get("step"));
@@ -61,14 +51,6 @@ export function Timeline({ sessionId, rows }: { sessionId: string; rows: Timelin
     const next = place + (key === "j" ? 1 : -1);
     if (next >= -1 && next < shown.length) choose(shown[next]?.id ?? null);
   });
-  useEffect(() => {
-    const row = list.current?.querySelector<HTMLElement>("[aria-current=true]");
-    if (!current || !list.current || !row) return;
-    // Only the list moves: `scrollIntoView` would take the page along.
-    const { scrollTop, clientHeight } = list.current;
-    const isInView = row.offsetTop >= scrollTop && row.offsetTop + row.offsetHeight <= scrollTop + clientHeight;
-    if (!isInView) list.current.scrollTo({ top: row.offsetTop - clientHeight / 2 });
-  }, [current]);
 
   return (
     <Panel
@@ -81,7 +63,7 @@ export function Timeline({ sessionId, rows }: { sessionId: string; rows: Timelin
       actions={<Segmented label="Rows to show" options={VIEWS} value={view} onChange={setView} />}
     >
       {/* biome-ignore lint/a11y/useKeyWithClickEvents: it handles the clicks of its links, which Enter makes too. */}
-      <ol ref={list} onClick={onClick} className="timeline">
+      <ol onClick={onClick} className="timeline">
         <li>
           <a href={storyHref(sessionId)} aria-current={chosen === null}>
             <LayoutList /> <span className="font-medium">The whole session</span>
@@ -104,12 +86,20 @@ function troubleIn(rows: TimelineRow[]): TimelineRow[] {
     .filter(({ kind }, place, kept) => kind !== "request" || (kept[place + 1]?.kind ?? "request") !== "request");
 }
 
+/** Only the list moves: `scrollIntoView` would take the page along. */
+function reveal(row: HTMLElement | null): void {
+  const list = row?.closest("ol");
+  if (!row || !list) return;
+  const top = row.offsetTop - list.scrollTop;
+  if (top < 0 || top + row.offsetHeight > list.clientHeight) list.scrollTop = row.offsetTop - list.clientHeight / 2;
+}
+
 const Row = memo(function Row({ row, isCurrent }: { row: TimelineRow; isCurrent: boolean }): ReactNode {
   const { kind, text, note, tone, detail } = row;
   const Icon = ICONS[kind];
   return (
     <li>
-      <a href={stepHref(row.id)} aria-current={isCurrent} data-kind={kind} title={text}>
+      <a ref={isCurrent ? reveal : null} href={stepHref(row.id)} aria-current={isCurrent} data-kind={kind} title={text}>
         <Icon />
         <span
           dir={kind === "request" ? "auto" : undefined}

@@ -3,10 +3,10 @@ import type { Metadata } from "next";
 import { notFound, redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { KeepFresh } from "@/app/components/inspector/keep-fresh";
-import { decodeSegment, firstOf, traceHref } from "@/app/components/links";
+import { decodeSegment, firstOf, type PageOfId, traceHref } from "@/app/components/links";
 import { LinkButton } from "@/app/components/ui/button";
 import { Sentence } from "@/app/components/ui/notices";
-import { EmptyState, Page, PageHeader } from "@/app/components/ui/page-layout";
+import { EmptyPage, Page } from "@/app/components/ui/page-layout";
 import { GoldenMarks } from "@/app/goldens/save-golden-button";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { pageVersion } from "@/app/server/page-version";
@@ -26,17 +26,12 @@ import { loadTraceModel } from "./trace-model";
 import { TraceView } from "./trace-view";
 import { TriageBar } from "./triage-bar";
 
-interface TracePageProps {
-  searchParams: Promise<Record<string, string | string[] | undefined>>;
-  params: Promise<{ id: string }>;
-}
-
-export async function generateMetadata({ params }: TracePageProps): Promise<Metadata> {
+export async function generateMetadata({ params }: PageOfId): Promise<Metadata> {
   const id = decodeSegment((await params).id);
   return { title: `Trace ${id.replace(/^online_/, "").slice(0, 8)}` };
 }
 
-export default async function TracePage({ params, searchParams }: TracePageProps): Promise<ReactNode> {
+export default async function TracePage({ params, searchParams }: PageOfId): Promise<ReactNode> {
   const id = decodeSegment((await params).id);
   const workspace = indexedWorkspace();
   const version = pageVersion(workspace, id);
@@ -59,16 +54,12 @@ export default async function TracePage({ params, searchParams }: TracePageProps
   const neighbours = found?.ok ? found.value : { previous: null, next: null };
   const story =
     trace.session_id === null || trace.experiment ? null : await loadStory(workspace, trace.session_id, trace);
+  const triage = readTriage(workspace, trace.trace_id);
   return (
     <GoldenMarks value={goldensOfTraces(workspace, [id])}>
       <KeepFresh {...version} />
       <Page key={id} width="full">
-        <TriageBar
-          traceId={trace.trace_id}
-          list={list}
-          neighbours={neighbours}
-          stored={readTriage(workspace, trace.trace_id)}
-        />
+        <TriageBar traceId={trace.trace_id} list={list} neighbours={neighbours} stored={triage} />
         <TraceView model={model.value}>
           {story?.ok && <Aftermath story={story.value} traceId={id} />}
           {story?.ok && <SessionPanel story={story.value} traceId={id} />}
@@ -79,17 +70,11 @@ export default async function TracePage({ params, searchParams }: TracePageProps
 }
 
 function UnreadableTrace({ id, problem }: { id: string; problem: Problem }): ReactNode {
+  const back = <LinkButton href="/traces">Back to the traces</LinkButton>;
+  const kept = `\`.papa-yu/traces/${id}.json\` has been left as it is, and no other trace is affected.`;
   return (
-    <Page width="narrow">
-      <PageHeader title="Unreadable trace" description={<code className="font-mono">.papa-yu/traces/{id}.json</code>} />
-      <EmptyState
-        icon={FileWarning}
-        title={problem.message}
-        actions={<LinkButton href="/traces">Back to the traces</LinkButton>}
-      >
-        <Sentence text={explainCode(problem.code)?.cure ?? ""} /> The file has been left as it is, and no other trace is
-        affected.
-      </EmptyState>
-    </Page>
+    <EmptyPage heading="Unreadable trace" icon={FileWarning} title={problem.message} actions={back}>
+      <Sentence text={`${explainCode(problem.code)?.cure ?? ""} ${kept}`} />
+    </EmptyPage>
   );
 }

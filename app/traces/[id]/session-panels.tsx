@@ -2,19 +2,19 @@
 import type { ReactNode } from "react";
 import { storyHref } from "@/app/components/links";
 import { DiffView } from "@/app/components/monaco/diff-view";
-import { Badge } from "@/app/components/ui/badge";
+import { Badge, CodeBadge, OutcomeBadge, ValueBadge } from "@/app/components/ui/badge";
 import { LinkButton, TextLink } from "@/app/components/ui/button";
 import { formatDuration, plural } from "@/app/components/ui/format";
 import { Note } from "@/app/components/ui/notices";
 import { Panel } from "@/app/components/ui/page-layout";
 import { currentWorkspace } from "@/app/server/current";
+import { explainValue } from "@/lib/query/explain-value";
 import { RESOLUTIONS } from "@/lib/query/keys";
 import { describeCost } from "@/lib/reports/findings";
 import type { EditStep, Step } from "@/lib/story/steps";
 import { costOf, type ToldStory } from "@/lib/story/tell-story";
 import { TraceLink } from "../trace-link";
 import { actionsAsText } from "./attempts";
-import { EditBadges, namePaths } from "./edit-badges";
 import { loadTraceModel } from "./trace-model";
 
 const EDITS_ON_EACH_SIDE = 6;
@@ -95,15 +95,11 @@ interface AftermathProps {
   isInTimeline?: boolean;
 }
 
-/** By whether it was mended. */
+/** By whether it was mended: a badge's tone and text, and the end of a sentence. */
 const DAMAGE_FATES = {
-  true: { tone: "success", name: "mended", fate: "was mended." },
-  false: { tone: "danger", name: "left broken", fate: "was still there when the session ended." },
-  null: {
-    tone: "neutral",
-    name: "not known",
-    fate: "may have been mended: the file was written again, but its text is not known.",
-  },
+  true: ["success", "mended", "was mended."],
+  false: ["danger", "left broken", "was still there when the session ended."],
+  null: ["neutral", "not known", "may have been mended: the file was written again, but its text is not known."],
 } as const;
 
 const LINE = "flex flex-wrap items-center gap-x-2 gap-y-1 px-3 py-2 not-last:border-b";
@@ -138,7 +134,7 @@ export function Aftermath({ story: { steps, damage, summary }, traceId, isInTime
       )}
       {resolution === "retried" && miss && next?.type === "edit" && <Retry miss={miss} retry={next} />}
       {harms.map(({ kind, path, mended, mended_by }) => {
-        const { tone, name, fate } = DAMAGE_FATES[`${mended}`];
+        const [tone, name, fate] = DAMAGE_FATES[`${mended}`];
         const mender = steps.find(({ id }) => id === mended_by);
         return (
           <p key={`${kind} ${path}`} className={LINE}>
@@ -174,4 +170,28 @@ function Retry({ miss, retry }: { miss: EditStep; retry: EditStep }): ReactNode 
       <DiffView path="edit.txt" before={before} after={after} maxHeight={360} wrap />
     </>
   );
+}
+
+/** How an edit went, and what became of it. */
+export function EditBadges({ edit: { miss, outcome, damage, resolution } }: { edit: EditStep }): ReactNode {
+  return (
+    <>
+      {miss ? <CodeBadge code={miss.code} /> : <OutcomeBadge outcome={outcome} />}
+      {miss?.cause && <ValueBadge of="cause" value={miss.cause} />}
+      {miss?.origin && <ValueBadge of="origin" value={miss.origin} tone="info" />}
+      {resolution && (
+        <ValueBadge of="resolution" value={resolution} tone={resolution === "retried" ? "success" : "warning"} />
+      )}
+      {[...new Set(damage.map(({ kind }) => kind))].map((kind) => (
+        <Badge key={kind} tone="warning" title={explainValue("damage", kind)}>
+          damage: {kind}
+        </Badge>
+      ))}
+    </>
+  );
+}
+
+/** "src/a.ts and 2 more". */
+export function namePaths(paths: string[]): string {
+  return `${paths[0] ?? "The reply"}${paths.length > 1 ? ` and ${paths.length - 1} more` : ""}`;
 }

@@ -5,8 +5,14 @@ import dynamic from "next/dynamic";
 import type { ReactNode } from "react";
 import { CodeView } from "@/app/components/monaco/code-view";
 import { DiffView } from "@/app/components/monaco/diff-view";
-import { FileSection, LayoutChoice, useIsInline } from "@/app/components/run/file-section";
-import { checkVerdict, EventList, Output } from "@/app/components/run/run-parts";
+import {
+  checkVerdict,
+  EventList,
+  FileSection,
+  LayoutChoice,
+  Output,
+  useIsInline,
+} from "@/app/components/run/run-parts";
 import { Badge } from "@/app/components/ui/badge";
 import { CopyButton } from "@/app/components/ui/copy-button";
 import { Loading } from "@/app/components/ui/fetched";
@@ -85,17 +91,13 @@ function CheckPanel({ model: { trace, keepsText } }: { model: TraceModel }): Rea
   const { command, output, rewritten } = trace.check;
   const { tone, text } = checkVerdict(trace.check);
   const description = <code className="font-mono wrap-anywhere">{command}</code>;
-  const silence = keepsText ? "It printed nothing." : "Its output was not kept.";
+  const silence = keepsText ? "(no output)" : "(its output was not kept)";
   return (
     <Panel flush title="Check" aria-label="Check" description={description} actions={<Badge tone={tone}>{text}</Badge>}>
       {rewritten.length > 0 && (
         <Note text={`Changed while the check ran, by it or by your editor: ${rewritten.join(", ")}.`} />
       )}
-      {output.trim() === "" ? (
-        <Note text={silence} />
-      ) : (
-        <Output label="The check's output" text={output.trimEnd()} follows />
-      )}
+      <Output label="The check's output" text={output.trimEnd() || silence} follows />
     </Panel>
   );
 }

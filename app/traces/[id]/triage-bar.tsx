@@ -11,7 +11,7 @@ import { Callout, ProblemCallout } from "@/app/components/ui/notices";
 import type { Result } from "@/lib/protocol/result";
 import type { Neighbours } from "@/lib/trace-index/query/search-traces";
 import type { Triage } from "@/lib/traces/triage";
-import { currentEdits, editTriage, forgetEdit, saveUnsaved, useTriageEdits } from "./triage-edits";
+import { currentEdits, editTriage, saveUnsaved, setEdit, useTriageEdits } from "./triage-edits";
 
 interface TriageBarProps {
   traceId: string;
@@ -85,7 +85,7 @@ export function TriageBar({ traceId, list, neighbours: { previous, next }, store
   // Once the page has caught up with the edits, it shows what is stored, which another tab may change.
   const hasCaughtUp = saved?.ok && !isLeaving && note === onPage.note && reviewed === onPage.reviewed;
   useEffect(() => {
-    if (hasCaughtUp) forgetEdit(traceId);
+    if (hasCaughtUp) setEdit(traceId, null);
   }, [hasCaughtUp, traceId]);
 
   const [wasSaved, setWasSaved] = useState(false);
@@ -161,7 +161,7 @@ export function TriageBar({ traceId, list, neighbours: { previous, next }, store
                   <Button size="sm" onClick={saveUnsaved}>
                     Try again
                   </Button>
-                  <Button size="sm" variant="ghost" onClick={() => forgetEdit(id)}>
+                  <Button size="sm" variant="ghost" onClick={() => setEdit(id, null)}>
                     Discard
                   </Button>
                 </>

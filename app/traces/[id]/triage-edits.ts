@@ -27,17 +27,14 @@ export function currentEdits(): Edits {
   return readTabState("triage", NO_EDITS);
 }
 
-function setEdit(traceId: string, edit: TriageEdit | null): void {
+/** Null forgets the edit. */
+export function setEdit(traceId: string, edit: TriageEdit | null): void {
   const { [traceId]: _, ...others } = currentEdits();
   const edits = edit ? { ...others, [traceId]: edit } : others;
   const unsaved = Object.entries(edits).filter(([, { saved }]) => !saved?.ok);
   // After a reload, the page has what was saved.
   writeTabState("triage", edits, Object.fromEntries(unsaved));
   window.onbeforeunload = unsaved.length > 0 ? (event) => event.preventDefault() : null;
-}
-
-export function forgetEdit(traceId: string): void {
-  setEdit(traceId, null);
 }
 
 /** Saves a change at once. What is typed while a save is under way goes with the next. */
@@ -51,7 +48,7 @@ export async function editTriage(traceId: string, change: Partial<Triage>): Prom
     if (latest() !== fields) continue;
     setEdit(traceId, { fields, saved });
     // The page has what is stored by then, which another tab may have changed since.
-    if (saved.ok) setTimeout(() => latest() === fields && forgetEdit(traceId), CATCH_UP_MS);
+    if (saved.ok) setTimeout(() => latest() === fields && setEdit(traceId, null), CATCH_UP_MS);
     break;
   }
   sending.delete(traceId);

@@ -25,10 +25,9 @@ export async function askFinder<Name extends keyof Tasks>(
   signal?: AbortSignal,
 ): Promise<Answer<Name>> {
   const thread = finderThread();
+  const all = [{ workspace, draft }, ...given] as unknown as Parameters<Tasks[Name]>;
   try {
-    return succeed(
-      await thread.run(task, [{ workspace, draft }, ...given] as unknown as Parameters<Tasks[Name]>, signal),
-    );
+    return succeed(await thread.run(task, all, signal));
   } catch (error) {
     if (signal?.aborted) return refuse("ERR_IO", "The look through the workspace's files was cancelled.");
     // The index may be half made, so the next task gets a new one.

@@ -1,17 +1,14 @@
 import { type Change, type FileChange, finalPathOf } from "../engine/change";
 import { type Damage, isDamageFailure } from "../engine/damage";
 import { describeChanges } from "../engine/plan/describe-changes";
+import { processWide } from "../protocol/process-wide";
 import { outcomeOf, type Proposal, type RunState } from "./run-state";
 
 const CHANGED_DURING_CHECK =
   "This file was changed while the check ran, by it or by your editor. The diff includes that. Undo keeps such edits, but may take back those on or next to the lines that this change wrote.";
 
-// A trace is rewritten at every step and a page is drawn often, but a preview's diff is only made once.
-// Next gives pages, actions and routes each their own copy of a module.
-const shared = globalThis as { papayuDescribed?: WeakMap<Change[], FileChange[]> };
-shared.papayuDescribed ??= new WeakMap();
-/** The diffs that have been made, here or in another thread. */
-export const described = shared.papayuDescribed;
+/** The diffs that have been made, here or in another thread. A run is saved and drawn often, but diffed only once. */
+export const described = processWide("diffs", () => new WeakMap<Change[], FileChange[]>());
 
 /** Changes with their diffs. */
 export function filesOf({ changes, snapshots }: Proposal): FileChange[] {

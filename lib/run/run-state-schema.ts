@@ -146,7 +146,6 @@ export const WRITE_OUTCOMES = {
 };
 
 const { applied, stale, rolled_back, failed } = WRITE_OUTCOMES;
-export const writeOutcomeSchema = z.discriminatedUnion("status", [applied, stale, rolled_back, failed]);
 
 /** The inputs that an input log holds as they are, or with a few fields left out. */
 export const INPUTS = {
@@ -180,12 +179,13 @@ export const runInputSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("format_fallback"), from: text, to: text }),
   z.object({ type: z.literal("no_reply"), ...problemFields, usage: usageSchema.nullish(), by_model: flag.optional() }),
   z.object({ type: z.literal("discard"), usage: usageSchema.nullish() }),
-  z.object({ type: z.literal("written"), result: writeOutcomeSchema }),
+  z.object({
+    type: z.literal("written"),
+    result: z.discriminatedUnion("status", [applied, stale, rolled_back, failed]),
+  }),
   z.object({ type: z.literal("checked"), check: checkSchema }),
   ...Object.values(INPUTS),
 ]);
-
-export const outcomeSchema = z.enum(OUTCOMES).exclude(["running", "previewed", "unknown"]);
 
 /** The input that a run needs next. */
 const waiting = z.discriminatedUnion("for", [
@@ -194,7 +194,7 @@ const waiting = z.discriminatedUnion("for", [
   z.object({ for: z.literal("files"), targets: z.array(objectWith<Target>({ path: text })) }),
   z.object({ for: z.enum(["decision", "write"]), changes }),
   z.object({ for: z.literal("check") }),
-  z.object({ for: z.literal("nothing"), outcome: outcomeSchema }),
+  z.object({ for: z.literal("nothing"), outcome: z.enum(OUTCOMES).exclude(["running", "previewed", "unknown"]) }),
 ]);
 
 const attempt = z.object({

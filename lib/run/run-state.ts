@@ -3,21 +3,13 @@ import type * as z from "zod";
 import type { Failure } from "../engine/failure";
 import type { Problem } from "../protocol/result";
 import type { ContextReport } from "./context/context-report";
-import type {
-  checkSchema,
-  draftSchema,
-  outcomeSchema,
-  proposalSchema,
-  runInputSchema,
-  runStateSchema,
-  writeOutcomeSchema,
-} from "./run-state-schema";
+import type { draftSchema, proposalSchema, runStateSchema } from "./run-state-schema";
 
 export type RunState = z.infer<typeof runStateSchema>;
-export type RunInput = z.infer<typeof runInputSchema>;
-export type RunOutcome = z.infer<typeof outcomeSchema>;
-export type CheckOutcome = z.infer<typeof checkSchema>;
-export type WriteOutcome = z.infer<typeof writeOutcomeSchema>;
+export type RunInput = RunState["inputs"][number];
+export type RunOutcome = Extract<Waiting, { for: "nothing" }>["outcome"];
+export type CheckOutcome = NonNullable<RunState["check"]>;
+export type WriteOutcome = Extract<RunInput, { type: "written" }>["result"];
 export type Proposal = z.infer<typeof proposalSchema>;
 export type Draft = z.infer<typeof draftSchema>;
 export type Preview = NonNullable<RunState["preview"]>;

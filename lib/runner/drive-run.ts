@@ -17,6 +17,9 @@ import type { Host } from "./host";
 import { advanceInWorker, advanceRun } from "./large-runs";
 import { readTargets } from "./read-targets";
 
+/** Gives a run its context, prompts and replies, and may `tell` it news meanwhile. Null means "wait for the user". */
+export type Converse = (state: RunState, tell: (input: RunInput) => void) => Promise<RunInput | null>;
+
 export interface Driver {
   /** The command that must pass after the write. */
   check?: string | null;
@@ -26,8 +29,7 @@ export interface Driver {
   decisions?: RunInput[];
   /** After a write that found its files changed: the changes with that merged in, if they can be. */
   merge?: (state: RunState, now: Snapshots) => Change[] | undefined;
-  /** Gives a run its context, prompts and replies, and may `tell` it news meanwhile. Null means "wait for the user". */
-  converse?: (state: RunState, tell: (input: RunInput) => void) => Promise<RunInput | null>;
+  converse?: Converse;
   /** Reads the files that a reply names, in place of the workspace. An experiment has them stored, and a session has its draft. */
   readFiles?: (state: RunState, targets: Target[]) => RunInput;
   onEvent?: (event: RunEvent) => void;

@@ -5,11 +5,8 @@ import { linesShown, type Run } from "../traces/trace-of-run";
 import type { Workspace } from "../workspace/workspace";
 
 /** The run's state with the origins of the misses that are new since `before`. They feed prompts, and decide nothing. */
-export function explainMisses(
-  workspace: Workspace,
-  { id, session_id, created_at, state }: Run,
-  before: RunState,
-): RunState {
+export function explainMisses(workspace: Workspace, run: Run, before: RunState): RunState {
+  const { id, session_id, created_at, state } = run;
   const index = state.attempts.findIndex(
     ({ failures }, at) => failures !== before.attempts[at]?.failures && failures.some(mayHaveOrigin),
   );

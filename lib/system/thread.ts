@@ -1,6 +1,7 @@
 // The one way to work in another thread. A script in dist/ calls `serveTasks`, and a `Thread` calls its tasks by name.
 import path from "node:path";
 import type { Worker } from "node:worker_threads";
+import { processWide } from "../protocol/process-wide";
 import { messageOf } from "../protocol/result";
 import { packageRoot } from "./package-root";
 import { errnoOf } from "./system-error";
@@ -14,9 +15,6 @@ const STOPPED: Answer = { error: { message: "The thread has ended." } };
 
 // Next would try to bundle the script of a `Worker` that it sees imported.
 const workerThreads = (): typeof import("node:worker_threads") => process.getBuiltinModule("node:worker_threads");
-
-// Next gives pages, actions and routes each their own copy of a module.
-const shared = globalThis as { papayuThreads?: Map<string, Thread<Tasks>> };
 
 /** Starts with its first task, and again with the first after it has ended. While idle, it lets the process end. */
 export class Thread<Served extends Tasks> {
@@ -76,10 +74,7 @@ export class Thread<Served extends Tasks> {
 
 /** The one thread of this process that runs a script. */
 export function sharedThread<Served extends Tasks>(script: string): Thread<Served> {
-  shared.papayuThreads ??= new Map();
-  const thread = shared.papayuThreads.get(script) ?? new Thread(script);
-  shared.papayuThreads.set(script, thread);
-  return thread as Thread<Served>;
+  return processWide(`thread ${script}`, () => new Thread<Served>(script));
 }
 
 /** Answers the `Thread` that started this script. Tasks begin in the order in which they were given. */

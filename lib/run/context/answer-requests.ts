@@ -45,6 +45,7 @@ export interface Reader {
   conventions?: (paths: string[]) => ContextFile[];
 }
 
+type Read = ContextFile | { reason: string };
 type Request<Type> = Extract<ContextRequest, { type: Type }>;
 
 const MAX_REQUESTS_A_ROUND = 100;
@@ -147,11 +148,7 @@ function lastLines(output: string | null, count?: number): string {
   return (cut > 0 ? [`[… ${cut} earlier lines of the output left out …]`, ...lines.slice(cut)] : lines).join("\n");
 }
 
-function withRequestedFile(
-  held: Context,
-  { path, start_line, end_line }: Request<"read_file">,
-  read: ReturnType<typeof readThrough>,
-): Context {
+function withRequestedFile(held: Context, { path, start_line, end_line }: Request<"read_file">, read: Read): Context {
   const isRanged = start_line !== undefined || end_line !== undefined;
   const range = isRanged ? { start: start_line ?? 1, end: end_line ?? ALL_LINES.end } : null;
   const withheld = held.withheld.filter((other) => other.path !== path);
@@ -161,7 +158,7 @@ function withRequestedFile(
 }
 
 /** A file that is held is shown as it was read then, so that a prompt never has two versions of it. */
-function readThrough(context: Context, path: string, reader: Reader): ContextFile | { reason: string } {
+function readThrough(context: Context, path: string, reader: Reader): Read {
   const read = context.files.find((file) => file.path === path) ?? reader.file(path);
   if ("reason" in read) return read;
   const { sha256, text, secrets } = read;

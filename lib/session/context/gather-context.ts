@@ -58,9 +58,10 @@ export async function gatherContext(host: Host, wishes: ContextWishes, signal?: 
   };
 
   const picked = wishes.picks.map((path): WantedFile => ({ path, origin: "named", ranges: [] }));
+  // A file that the user surely chose is sent with its secrets.
   const chosen = new Set([...wishes.picks, ...mentions.flatMap(({ path, isChosen }) => (isChosen ? path : []))]);
   for (const wanted of [...picked, ...filesOfMentions(mentions, "named")]) {
-    context = withWishedFile(host, context, wanted, chosen.has(wanted.path));
+    context = withWishedFile(host, context, chosen.has(wanted.path) ? { ...wanted, secrets: "sent" } : wanted);
   }
 
   // "Make it 7 instead" is about the same files as before, and they keep their share of the budget.

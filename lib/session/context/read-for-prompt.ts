@@ -97,14 +97,9 @@ export function conventionsFor(files: Files, paths: string[]): ContextFile[] {
   return [...found.values()].slice(0, MAX_CONVENTIONS);
 }
 
-/** Adds a file to a context, or the reason why it is withheld. One that the user surely chose is sent with its secrets. */
-export function withWishedFile(
-  files: Files,
-  context: Context,
-  wanted: WantedFile,
-  isChosen = wanted.origin === "named",
-): Context {
-  const read = readForPrompt(files, isChosen ? { ...wanted, secrets: "sent" } : wanted);
+/** Adds a file to a context, or the reason why it is withheld. */
+export function withWishedFile(files: Files, context: Context, wanted: WantedFile): Context {
+  const read = readForPrompt(files, wanted);
   const withheld = context.withheld.filter(({ path }) => path !== wanted.path);
   if ("text" in read) return withFile({ ...context, withheld }, read);
   return { ...context, withheld: [...withheld, { path: wanted.path.slice(0, 300), reason: read.reason }] };
@@ -121,17 +116,10 @@ export function changedSince(files: Files, context: Context): string[] {
 /** The same context, with its files as they are now. */
 export function refreshed(files: Files, context: Context): Context {
   const changed = new Set(changedSince(files, { ...context, files: [] }));
-  const reads = context.files.map((file) => ({ path: file.path, read: readForPrompt(files, file) }));
-  return {
-    ...context,
-    files: reads.flatMap(({ read }) => ("text" in read ? [read] : [])),
-    // A listing or a diff can't be known to be as it was.
-    searches: context.searches.filter(
-      ({ kind, excerpts }) => !kind && !excerpts?.some(({ path }) => changed.has(path)),
-    ),
-    withheld: [
-      ...context.withheld,
-      ...reads.flatMap(({ path, read }) => ("text" in read ? [] : [{ path, reason: read.reason }])),
-    ],
-  };
+  // A listing or a diff can't be known to be as it was.
+  const searches = context.searches.filter(
+    ({ kind, excerpts }) => !kind && !excerpts?.some(({ path }) => changed.has(path)),
+  );
+  const emptied: Context = { ...context, files: [], searches };
+  return context.files.reduce((sofar, file) => withWishedFile(files, sofar, file), emptied);
 }

@@ -9,7 +9,7 @@ import { isBrief } from "../../run/read-message";
 import { draftText } from "../../run/rebase-draft";
 import { lastAttempt, type RunInput, type RunState } from "../../run/run-state";
 import { describeRequest, unansweredRequests } from "../../run/take-reply";
-import type { Driver } from "../../runner/drive-run";
+import type { Converse } from "../../runner/drive-run";
 import { type Host, scriptNamed } from "../../runner/host";
 import { budgetOf } from "../../runner/new-run";
 import { configuredSource } from "../../runner/reply-source";
@@ -43,13 +43,7 @@ type Answer = (context: Context, requests: ContextRequest[]) => Promise<Gathered
  * The prompt is an input of its own so that it is saved while the model is asked. By copy and paste, the function then
  * returns null, and the run rests until the user brings the reply.
  */
-export function converseFor(
-  given: Host,
-  session: Session,
-  step: RunStep,
-  job: Job,
-  answered?: boolean,
-): NonNullable<Driver["converse"]> {
+export function converseFor(given: Host, session: Session, step: RunStep, job: Job, answered?: boolean): Converse {
   const allowed = Math.max(given.settings.context_max_total_chars, step.context_room ?? 0);
   const context_max_total_chars = Math.min(allowed, step.context_chars ?? Infinity);
   const host = { ...given, settings: { ...given.settings, context_max_total_chars } };

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { stripVTControlCharacters } from "node:util";
 import type { Progress as ModelProgress } from "../../model/question";
+import { processWide } from "../../protocol/process-wide";
 
 /** What a session is busy with at this moment. It is never stored. */
 export interface Progress {
@@ -30,10 +31,8 @@ interface Running {
 
 const MAX_PROGRESS_CHARS = 8000;
 
-// Next gives pages, actions and routes each their own copy of a module.
-const shared = globalThis as { papayuJobs?: { running: Map<string, Running>; news: EventEmitter } };
-shared.papayuJobs ??= { running: new Map(), news: new EventEmitter().setMaxListeners(0) };
-const { running, news } = shared.papayuJobs;
+const running = processWide("jobs", () => new Map<string, Running>());
+const news = processWide("news", () => new EventEmitter().setMaxListeners(0));
 
 export function modelProgress({ text, reasoning, reasoning_chars }: ModelProgress): Progress {
   const chars = text.length + reasoning_chars;
@@ -54,18 +53,15 @@ export function checkProgress(job: Job): (text: string) => void {
 /** Starts a session's work and returns at once. A session has one job at a time. */
 export function startJob(sessionId: string, work: (job: Job) => Promise<void>, isSaving = false): void {
   const controller = new AbortController();
-  const job: Job = {
-    signal: controller.signal,
-    report: (progress) => {
-      const text = stripVTControlCharacters(progress.text.slice(-MAX_PROGRESS_CHARS));
-      entry.progress = { ...progress, text, tries: entry.progress.tries };
-      news.emit(sessionId, { type: "progress", progress: entry.progress });
-    },
+  const report = (progress: Progress): void => {
+    const text = stripVTControlCharacters(progress.text.slice(-MAX_PROGRESS_CHARS));
+    entry.progress = { ...progress, text, tries: entry.progress.tries };
+    news.emit(sessionId, { type: "progress", progress: entry.progress });
   };
   const entry: Running = {
     controller,
     progress: { phase: isSaving ? "saving" : "working", text: "", chars: 0 },
-    done: Promise.resolve(job)
+    done: Promise.resolve({ signal: controller.signal, report })
       .then(work)
       // The step is left as it was last saved, and reads as interrupted.
       .catch((error: unknown) => console.error(error))

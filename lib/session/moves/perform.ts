@@ -9,7 +9,7 @@ import { saveRunStep } from "../large-steps";
 import { performResearch } from "../research/perform-research";
 import { automaticStepAfter } from "../research/research-steps";
 import type { RunStep, Session, Step } from "../store/session";
-import { writeSessionRecord, writeStep } from "../store/session-store";
+import { warnIfUnsaved, writeSessionRecord, writeStep } from "../store/session-store";
 import { checkFor } from "./check-request";
 import { converseFor } from "./converse";
 import { checkProgress, type Job, startJob } from "./jobs";
@@ -47,10 +47,9 @@ async function performSteps(host: Host, session: Session, step: Step, move: Move
     if (earlier.type !== "run" || earlier.id === step.id || !accepts(earlier.run.state, "discard")) continue;
     session.steps[index] = await performRun(host, session, earlier, { input: { type: "discard" } }, job);
   }
-  const keep = (changed: Step): void => noteSaved(writeStep(host.workspace, session.id, changed));
   const done = await (step.type === "run"
     ? performRun(host, session, step, move, job)
-    : performResearch(host, session.id, step, job, keep));
+    : performResearch(host, session, step, job));
   const current = withStep(session, done);
   const next = job.signal.aborted ? null : automaticStepAfter(host, current, done);
   const added = next && saveWith(host, current, next);
@@ -82,7 +81,7 @@ function saveWith(host: Host, session: Session, step: Step): Result<Session> {
 
 async function performRun(host: Host, session: Session, step: RunStep, move: Move, job: Job): Promise<RunStep> {
   const record = createRecorder(host.workspace, host.settings);
-  const save = (changed: RunStep): Promise<void> => saveRunStep(host, session.id, changed, record).then(noteSaved);
+  const save = (changed: RunStep): Promise<void> => saveRunStep(host, session.id, changed, record).then(warnIfUnsaved);
   const run = await driveUntraced(host, step.run, (await move.input) ?? null, {
     check: step.skips_check ? null : checkFor(host, session, step),
     signal: job.signal,
@@ -101,9 +100,4 @@ async function performRun(host: Host, session: Session, step: RunStep, move: Mov
   const done: RunStep = { ...step, run, pid: null, memory };
   await save(done);
   return done;
-}
-
-/** A step that can't be stored does not stop the work. */
-function noteSaved(saved: Result<void>): void {
-  if (!saved.ok) process.stderr.write(`The session could not be saved (${saved.code}): ${saved.message}\n`);
 }

@@ -105,7 +105,9 @@ function carryOut(
   // A question about the plan may have brought in more files.
   const planned = (followedRun(session, step) ?? plan).run.state.context;
   let context = { ...(refresh ? refreshed(files, planned) : planned), research: step.wishes.research };
-  for (const path of picks) context = withWishedFile(files, context, { path, origin: "named", ranges: [] });
+  for (const path of picks) {
+    context = withWishedFile(files, context, { path, origin: "named", ranges: [], secrets: "sent" });
+  }
   const reread = [...picks, ...(refresh ? changedSince(files, planned) : [])];
   const approved = { summary: plan.run.state.reply?.summary ?? "", reread, dropped: step.wishes.dropped ?? [] };
   const input = contextForPlan(files, context, approved).then((read): RunInput => ({ type: "context", ...read }));

@@ -2,7 +2,7 @@
 // that is superseded, or whose check fails, keeps its preview, so the draft needs no store of its own.
 
 import { basename, join } from "node:path";
-import { type Change, finalPathOf, movedTargets, newTextOf, targetsOfChange } from "../../engine/change";
+import { type Change, finalPathOf, movedTargets, newTextOf, pathsOfChange, targetsOfChange } from "../../engine/change";
 import type { Snapshots, Target } from "../../engine/snapshot";
 import { sha256 } from "../../protocol/sha256";
 import { failedCheckRemark } from "../../run/context/check-output";
@@ -126,7 +126,7 @@ export function readDraftTargets(host: Host, session: Session, step: RunStep, ta
       lost: lost.changes.map(({ path }) => path),
     },
     warnings: lost.changes
-      .filter((change) => chosen.has(finalPathOf(change)))
+      .filter((change) => pathsOfChange(change).some((path) => chosen.has(path)))
       .flatMap((change) => keepLostWork(workspace, session, change)),
   };
 }

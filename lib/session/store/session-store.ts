@@ -2,6 +2,7 @@
 
 import path from "node:path";
 import { LRUCache } from "lru-cache";
+import { processWide } from "../../protocol/process-wide";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import { type Doubt, outcomeOf, type RunState } from "../../run/run-state";
 import { isLarge } from "../../runner/large-runs";
@@ -31,11 +32,9 @@ export const STEP_FORMAT = storedFormat({
   packing: STEP_TEXTS,
 });
 
-// Next gives pages, actions and routes each their own copy of a module.
-const shared = globalThis as { papayuSteps?: LRUCache<string, { step: Step; stamp: number }> };
-shared.papayuSteps ??= new LRUCache({ maxSize: MAX_CACHED_CHARS });
+type CachedStep = { step: Step; stamp: number };
 /** By file. Each move and each view takes all of a session's steps, of which only the latest changes. */
-const cachedSteps = shared.papayuSteps;
+const cachedSteps = processWide("steps", () => new LRUCache<string, CachedStep>({ maxSize: MAX_CACHED_CHARS }));
 
 export function sessionFile(workspace: Workspace, sessionId: string, name: string): string {
   return path.join(sessionsFolder(workspace), sessionId, `${name}.json`);
@@ -82,6 +81,11 @@ export function writeStep(workspace: Workspace, sessionId: string, step: Step): 
   const written = writeStoredJson(file, STEP_FORMAT, step);
   if (written.ok && step.type === "run" && isLarge(step.run.state)) rememberStep(file, step);
   return written;
+}
+
+/** A step that can't be stored does not stop the work. */
+export function warnIfUnsaved(saved: Result<void>): void {
+  if (!saved.ok) process.stderr.write(`The session could not be saved (${saved.code}): ${saved.message}\n`);
 }
 
 /** Says that a file holds this very step. Reading a large one back would mean unpacking its texts and diffing them. */

@@ -5,10 +5,10 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/components/ui/button";
 import { plural } from "@/app/components/ui/format";
-import { Callout } from "@/app/components/ui/notices";
+import { Callout, ProblemCallout } from "@/app/components/ui/notices";
 import { Panel } from "@/app/components/ui/page-layout";
 import { useRequest } from "@/app/components/ui/use-request";
-import { DeleteButton, Form, RefusalCallout, TextField } from "@/app/settings/form";
+import { DeleteButton, Form, TextField } from "@/app/settings/form";
 import type { Result } from "@/lib/protocol/result";
 import { beginExperiment, deleteExperiment, type Quote, quoteExperiment, stopExperiment } from "./actions";
 
@@ -25,7 +25,7 @@ interface QuoteCardProps {
 /** What an experiment will take, with the button that agrees to it; or why it can't be made. */
 export function QuoteCard({ quoted, onStarted }: QuoteCardProps): ReactNode {
   const request = useRequest<string>();
-  if (!quoted.ok) return <RefusalCallout result={quoted} />;
+  if (!quoted.ok) return <ProblemCallout problem={quoted} />;
   const { runs, onlyJudges, variants, sentences, wanted } = quoted.value;
   const start = (): void => request.send(() => beginExperiment(quoted.value), onStarted);
   const button = (
@@ -42,7 +42,7 @@ export function QuoteCard({ quoted, onStarted }: QuoteCardProps): ReactNode {
       >
         <p className="whitespace-pre-wrap">{sentences.join("\n")}</p>
       </Callout>
-      <RefusalCallout result={request.result} />
+      <ProblemCallout problem={request.problem} />
     </>
   );
 }
@@ -51,7 +51,7 @@ export function CancelButton({ workspaceId, name }: Named): ReactNode {
   const request = useRequest<void>();
   return (
     <>
-      <RefusalCallout result={request.result} />
+      <ProblemCallout problem={request.problem} />
       <Button
         busy={request.busy || request.result?.ok}
         onClick={() => request.send(() => stopExperiment(workspaceId, name))}

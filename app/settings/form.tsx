@@ -8,7 +8,7 @@ import { type ComponentProps, type ReactNode, type SyntheticEvent, useLayoutEffe
 import { ActionButton, type ActionButtonProps } from "@/app/components/ui/action-button";
 import { Button } from "@/app/components/ui/button";
 import { Field, Input } from "@/app/components/ui/form";
-import { Callout, Sentence } from "@/app/components/ui/notices";
+import { ProblemCallout } from "@/app/components/ui/notices";
 import { type Request, useRequest } from "@/app/components/ui/use-request";
 import type { Result } from "@/lib/protocol/result";
 
@@ -81,7 +81,7 @@ export function SaveForm({ label, draft, renames, actions, children }: SaveFormP
       <fieldset disabled={renames && request.busy} className="min-w-0 space-y-3">
         {children}
       </fieldset>
-      <RefusalCallout result={request.result} />
+      <ProblemCallout problem={request.problem} />
       <div className="flex flex-wrap items-center gap-2">
         <Button type="submit" variant={changed ? "primary" : "secondary"} busy={request.busy} disabled={!changed}>
           Save
@@ -153,16 +153,6 @@ export function DeleteButton<Value>(props: ActionButtonProps<Value> & { confirm?
         {isAsking ? "Keep" : "Delete"}
       </Button>
     </>
-  );
-}
-
-/** A refusal's own sentence. The code's general cure is left out: it mostly says to come to this page. */
-export function RefusalCallout({ result }: { result: Result<unknown> | null }): ReactNode {
-  if (!result || result.ok) return null;
-  return (
-    <Callout tone="danger">
-      <Sentence text={result.message} /> <code className="font-mono text-[11px] text-muted">{result.code}</code>
-    </Callout>
   );
 }
 

@@ -6,12 +6,12 @@ import { Button } from "@/app/components/ui/button";
 import { fetchResult } from "@/app/components/ui/fetched";
 import { Segmented, Select } from "@/app/components/ui/form";
 import { formatDuration, plural } from "@/app/components/ui/format";
-import { Callout } from "@/app/components/ui/notices";
+import { Callout, ProblemCallout } from "@/app/components/ui/notices";
 import { ANY_URL, PRESETS, presetFor } from "@/lib/model/presets";
 import type { Connection } from "@/lib/model/probe-server";
 import type { Result } from "@/lib/protocol/result";
 import type { SettingName } from "@/lib/settings/setting-table";
-import { RefusalCallout, SaveForm } from "./form";
+import { SaveForm } from "./form";
 import { SETTING_ROW, SettingRows, type SettingsProps, useSettingsDraft } from "./settings-form";
 
 const OPTIONS = Object.fromEntries(PRESETS.map(({ name }) => [name, name]));
@@ -84,7 +84,7 @@ export function ModelForm(settings: SettingsProps): ReactNode {
           </Select>
         </div>
       )}
-      <RefusalCallout result={list.result} />
+      {!list.result?.ok && <ProblemCallout problem={list.result} />}
       <ConnectionVerdict result={test.result} />
       {!draft.changed && url !== "" && model === "" && (
         <Callout tone="warning">No model is named yet, so sessions still go by copy and paste.</Callout>
@@ -121,7 +121,7 @@ export function useModelServer<T>(question: "test" | "list", name?: string): Ser
 
 /** What a test of a connection found. */
 export function ConnectionVerdict({ result }: { result: Result<Connection> | null }): ReactNode {
-  if (!result?.ok) return <RefusalCallout result={result} />;
+  if (!result?.ok) return <ProblemCallout problem={result} />;
   const { duration_ms, warnings } = result.value;
   return (
     <Callout

@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import { type ReactNode, Suspense } from "react";
 import { formatBytes, plural } from "@/app/components/ui/format";
-import { Callout, Spinner } from "@/app/components/ui/notices";
+import { Callout, ProblemCallout, Spinner } from "@/app/components/ui/notices";
 import { Page, PageHeader, Panel } from "@/app/components/ui/page-layout";
 import { currentWorkspace } from "@/app/server/current";
 import type { Result } from "@/lib/protocol/result";
@@ -14,7 +14,6 @@ import { diskUse } from "@/lib/traces/disk-use";
 import { chosenCheck, suggestChecks } from "@/lib/workspace/check/check-choice";
 import type { Workspace } from "@/lib/workspace/workspace";
 import type { FORMS } from "./field-labels";
-import { RefusalCallout } from "./form";
 import { ModelForm } from "./model-form";
 import { ModelItem } from "./named-models";
 import { PromptItem } from "./named-prompts";
@@ -90,7 +89,7 @@ function sectionContents(workspace: Workspace, views: SettingsProps["views"] | n
       draw(read.value)
     ) : (
       <div>
-        <RefusalCallout result={read} />
+        <ProblemCallout problem={read} />
       </div>
     );
 

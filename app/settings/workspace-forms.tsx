@@ -7,13 +7,13 @@ import { type ReactNode, useState } from "react";
 import { Button } from "@/app/components/ui/button";
 import { Input } from "@/app/components/ui/form";
 import { formatBytes, plural } from "@/app/components/ui/format";
-import { Callout } from "@/app/components/ui/notices";
+import { Callout, ProblemCallout } from "@/app/components/ui/notices";
 import { useRequest } from "@/app/components/ui/use-request";
 import type { Memory } from "@/lib/research/memory";
 import type { WithSessions } from "@/lib/session/store/prune-sessions";
 import type { Prunable, Pruned } from "@/lib/traces/prune";
 import { findPrunable, openFolder, pruneNow, saveMemory } from "./actions";
-import { Form, RefusalCallout, SaveForm, splitList, TextField, useDraft } from "./form";
+import { Form, SaveForm, splitList, TextField, useDraft } from "./form";
 import { SETTING_ROW } from "./settings-form";
 
 export function FolderForm({ root }: { root: string }): ReactNode {
@@ -40,7 +40,7 @@ export function FolderForm({ root }: { root: string }): ReactNode {
           </Button>
         </div>
       </div>
-      <RefusalCallout result={request.result} />
+      <ProblemCallout problem={request.problem} />
     </Form>
   );
 }
@@ -137,7 +137,7 @@ export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
           {plural(pruned.result.value.undo.count, "change")} left the undo history.
         </Callout>
       )}
-      <RefusalCallout result={pruned.result ?? found.result} />
+      <ProblemCallout problem={pruned.problem ?? found.problem} />
     </Form>
   );
 }

@@ -17,7 +17,7 @@ export function expectationOfRun(run: RunState): Expectation {
     outcome,
     error_code: run.error?.code ?? null,
     error_codes: run.error_codes,
-    causes: causesOf(run.attempts),
+    causes: causesOf(run),
     recovered_by: run.recovered_by,
     protocol_attempts: protocolsTried(run),
     repair_injected_sha256: run.injected_paths.length > 0,
@@ -31,7 +31,7 @@ export function expectationOfTrace(trace: Trace, log: InputLog): Expectation {
     outcome,
     error_code,
     error_codes,
-    causes: causesOf(trace.attempts),
+    causes: causesOf(trace),
     recovered_by,
     // An agent's trace names no protocol, but its replay runs under one.
     protocol_attempts: trace.agent ? [`v${log.start.protocol}`] : protocol_attempts,
@@ -105,6 +105,6 @@ function filesAtEnd(outcome: string, inputs: RunInput[], changed: Hashes): Pick<
   return Object.keys(changed).length > 0 ? { files, previewed: changed } : { files };
 }
 
-function causesOf(attempts: { failures: { cause: string | null }[] }[]): string[] {
+function causesOf({ attempts }: Trace | RunState): string[] {
   return [...new Set(attempts.flatMap(({ failures }) => failures.flatMap(({ cause }) => cause ?? [])))];
 }

@@ -15,14 +15,6 @@ import { listed } from "./verdict";
 
 const MAX_TITLE_CHARS = 200;
 
-/** What a trace's attempts and a run's have in common. */
-interface AttemptLike {
-  kind: string;
-  reply: unknown;
-  actions: unknown;
-  failures: { code: string; cause: string | null }[];
-}
-
 /** How one reply or write fared. `trouble` is 0 if it passed, 1 if it was repaired locally, 2 if it failed. */
 interface Judgement {
   trouble: 0 | 1 | 2;
@@ -47,7 +39,7 @@ function compareWithToday(trace: Trace, log: InputLog): Finding {
   const { run, missing } = playLog(log, (waiting) => filesKnownFor(waiting, log));
   if (run.waiting.for === "files") return ["not_replayable", `The run now needs ${missing}, which was not recorded.`];
 
-  const [then, now] = [judgementsOf(trace.attempts), judgementsOf(run.attempts)];
+  const [then, now] = [judgementsOf(trace), judgementsOf(run)];
   const [wasChanged, isChanged] = [changedByTrace(trace), changedByRun(run)];
   const otherBytes = differingPaths(wasChanged, isChanged);
   for (const [index, { trouble, codes }] of now.entries()) {
@@ -71,7 +63,7 @@ function compareWithToday(trace: Trace, log: InputLog): Finding {
   return ["same", `It ends the same, but meets ${now[index]?.codes} in place of ${then[index].codes}.`];
 }
 
-function judgementsOf(attempts: AttemptLike[]): Judgement[] {
+function judgementsOf({ attempts }: Trace | RunState): Judgement[] {
   return attempts.flatMap(({ kind, reply, actions, failures }, index): Judgement[] => {
     const isUnanswered = reply === null && actions === null && failures.length === 0;
     if (isUnanswered || kind === "local_repair" || kind === "revision") return [];

@@ -11,7 +11,7 @@ import { Callout, ProblemCallout } from "@/app/components/ui/notices";
 import { useRequest } from "@/app/components/ui/use-request";
 import type { Memory } from "@/lib/research/memory";
 import type { WithSessions } from "@/lib/session/store/prune-sessions";
-import type { Prunable, Pruned } from "@/lib/traces/prune";
+import type { Pruned } from "@/lib/traces/prune";
 import { findPrunable, openFolder, pruneNow, saveMemory } from "./actions";
 import { Form, SaveForm, splitList, TextField, useDraft } from "./form";
 import { SETTING_ROW } from "./settings-form";
@@ -79,7 +79,7 @@ export function MemoryForm({ workspaceId, memory }: { workspaceId: string; memor
 /** It asks twice, since nothing that is pruned comes back: first what would go, then its removal. */
 export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
   const [typed, setTyped] = useState("30");
-  const found = useRequest<WithSessions<Prunable>>();
+  const found = useRequest<WithSessions<Pruned>>();
   const pruned = useRequest<WithSessions<Pruned>>();
   const days = Number(typed);
   const prune = (): void => pruned.send(() => pruneNow(workspaceId, days), found.clear);
@@ -142,7 +142,7 @@ export function PruneForm({ workspaceId }: { workspaceId: string }): ReactNode {
   );
 }
 
-function describe({ traces, objects, sessions }: WithSessions<Prunable>): string {
+function describe({ traces, objects, sessions }: WithSessions<Pruned>): string {
   const size = formatBytes(traces.bytes + objects.bytes + sessions.bytes);
   return `${plural(traces.count, "trace")}, ${plural(objects.count, "object")} and ${plural(sessions.count, "session")} (${size})`;
 }

@@ -18,8 +18,7 @@ import {
   withholdSecrets,
 } from "../secrets/gate";
 import { readObject } from "../traces/objects";
-import { readBriefing } from "../traces/read-briefing";
-import { readInputLog } from "../traces/read-input-log";
+import { readBriefing, readInputLog } from "../traces/read-input-log";
 import { readTrace } from "../traces/read-trace";
 import type { Trace } from "../traces/trace-format";
 import type { StoredBriefing } from "../traces/trace-of-run";

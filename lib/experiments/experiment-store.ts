@@ -17,8 +17,7 @@ import { readStoredJson, storedFormat, writeStoredJson } from "../system/stored-
 import { isMissing, tryTo } from "../system/system-error";
 import { formatAfter, type Upgrade, upgradeDocument } from "../system/upgrades";
 import { writeAtomically } from "../system/write-atomically";
-import { forEachYielding } from "../traces/disk-use";
-import { experimentsFolder } from "../traces/experiment-cases";
+import { experimentsFolder, forEachYielding } from "../traces/disk-use";
 import { parseObject } from "../traces/loose-json";
 import { removeDataFile } from "../workspace/data-files";
 import { statsAt } from "../workspace/read/stamp";

@@ -13,7 +13,7 @@ import { saveNamedModel } from "../settings/named-models";
 import { savePrompt } from "../settings/named-prompts";
 import { readObject, writeObject } from "../traces/objects";
 import { prune } from "../traces/prune";
-import { readBriefing } from "../traces/read-briefing";
+import { readBriefing } from "../traces/read-input-log";
 import { listTraceIds, readTrace } from "../traces/read-trace";
 import { unwrap } from "../workspace/testing/scratch";
 import {

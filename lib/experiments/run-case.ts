@@ -12,9 +12,8 @@ import { askingStart, budgetOf, newRun } from "../runner/new-run";
 import type { Asking, ReplySource } from "../runner/reply-source";
 import { markOf, rulesOf } from "../settings/named-prompts";
 import type { Settings } from "../settings/settings";
-import { createRecorder } from "../traces/recorder";
+import { createRecorder, writeTrace } from "../traces/recorder";
 import { type Run, traceOfRun } from "../traces/trace-of-run";
-import { writeTrace } from "../traces/write-trace";
 import type { Case, CaseReader } from "./cases";
 import {
   type Experiment,

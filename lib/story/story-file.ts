@@ -93,10 +93,8 @@ export async function pruneStories(workspace: Workspace, before: number, isPrevi
       amount.bytes += statsAt(path.join(workspace.dataFolder, storyFile(id)))?.size ?? 0;
     }
     if (isPreview || events.length === story.value.events.length) return;
-    last =
-      events.length === 0
-        ? removeDataFile(workspace, storyFile(id))
-        : writeStory(workspace, { ...story.value, events });
+    if (events.length === 0) last = removeDataFile(workspace, storyFile(id));
+    else last = writeStory(workspace, { ...story.value, events });
   });
   return last.ok ? succeed(amount) : last;
 }

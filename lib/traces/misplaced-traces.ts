@@ -19,10 +19,8 @@ export function findMisplacedTraces({ root }: Workspace): MisplacedTraces | null
   const dataFolder = [root, path.dirname(root)].find((folder) => path.basename(folder) === ".papa-yu");
   if (dataFolder) {
     const project = path.dirname(dataFolder);
-    return {
-      project,
-      message: `This folder is part of a project's \`.papa-yu\`. Open the project itself: \`${project}\`.`,
-    };
+    const cure = `Open the project itself: \`${project}\`.`;
+    return { project, message: `This folder is part of a project's \`.papa-yu\`. ${cure}` };
   }
   const folder = [root, path.join(root, "traces")].find((each) => holdsTraces(each, MAX_TRIED_FILES));
   if (!folder) return null;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { decodeDocument } from "../protocol/decode-document";
-import { messageOf, type Refusal, type Result, refuse, succeed } from "../protocol/result";
+import { messageOf, type Result, refuse, succeed } from "../protocol/result";
 import { upgradeDocument } from "../system/upgrades";
 import { type JsonObject, nestsDeeperThan, objectIn } from "./loose-json";
 import { fromPapaYuTrace, isPapaYuTrace } from "./papa-yu-trace";
@@ -8,6 +8,7 @@ import { TRACE_UPGRADES, type Trace, traceSchema } from "./trace-format";
 
 /** Far more than a real trace has, and little enough for everything that walks one recursively. */
 const MAX_NESTING = 100;
+const TOO_DEEP = refuse("ERR_UNREADABLE", `The file's JSON is nested more than ${MAX_NESTING} levels deep.`);
 
 let compiledSchema: typeof traceSchema | undefined;
 
@@ -34,7 +35,7 @@ export function parseTrace(bytes: Uint8Array, id: string, fileTime: () => Date):
     if (json.trim() === "") return refuse("ERR_UNREADABLE", "The file is empty.");
     return refuse("ERR_UNREADABLE", `The file is not valid JSON: ${messageOf(error)}.`);
   }
-  if (nestsDeeperThan(value, MAX_NESTING)) return tooDeep();
+  if (nestsDeeperThan(value, MAX_NESTING)) return TOO_DEEP;
 
   const raw = objectIn(value);
   if (raw && "format" in raw) {
@@ -43,7 +44,7 @@ export function parseTrace(bytes: Uint8Array, id: string, fileTime: () => Date):
   }
   if (!raw || !isPapaYuTrace(raw)) return refuse("ERR_UNREADABLE", "The file is JSON, but not a trace.");
   const trace = fromPapaYuTrace(raw, id, fileTime());
-  return nestsDeeperThan(trace.validated_json, MAX_NESTING) ? tooDeep() : succeed({ trace, json, foreign: true });
+  return nestsDeeperThan(trace.validated_json, MAX_NESTING) ? TOO_DEEP : succeed({ trace, json, foreign: true });
 }
 
 function ownTrace(stored: JsonObject, id: string): Result<Trace> {
@@ -59,8 +60,4 @@ function ownTrace(stored: JsonObject, id: string): Result<Trace> {
     return refuse("ERR_UNREADABLE", "The trace's field created_at is not a time.");
   raw.trace_id = id;
   return succeed(raw);
-}
-
-function tooDeep(): Refusal {
-  return refuse("ERR_UNREADABLE", `The file's JSON is nested more than ${MAX_NESTING} levels deep.`);
 }

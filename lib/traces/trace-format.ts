@@ -3,7 +3,6 @@ import { OUTCOMES } from "../protocol/outcomes";
 import { formatAfter, type Upgrade } from "../system/upgrades";
 
 export const TRACE_UPGRADES = [] as const satisfies Upgrade[];
-export const TRACE_FORMAT = formatAfter(TRACE_UPGRADES);
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 const usage = z.object({
@@ -98,7 +97,7 @@ const research = z.object({
 
 /** A trace. Foreign traces are given this shape when they are read, so that nothing else needs to know two. */
 export const traceSchema = z.looseObject({
-  format: z.literal(TRACE_FORMAT),
+  format: z.literal(formatAfter(TRACE_UPGRADES)),
   trace_id: z.string(),
   session_id: z.string().nullable(),
   created_at: z.string(),

@@ -70,12 +70,11 @@ function byAgentsWord(call: EditCall, said: AgentError, parts: Part[], file?: Ca
   const failure = { code, cause, message, path: said.path, action_index: index < 0 ? null : index, edit_index: null };
 
   const passages = file?.before === undefined ? (file?.passages ?? []) : [];
-  const tried = parts.map((part) => ({
-    part,
-    found:
-      misplacedHunk(part, action ? replacementsOf(action).slice(0, part.edit_index ?? 0) : [], passages) ??
-      diagnosePartial(part, passages),
-  }));
+  const edits = action ? replacementsOf(action) : [];
+  const tried = parts.map((part) => {
+    const earlier = edits.slice(0, part.edit_index ?? 0);
+    return { part, found: misplacedHunk(part, earlier, passages) ?? diagnosePartial(part, passages) };
+  });
   const { part, found } = tried.find((each) => each.found?.cause) ?? tried[0] ?? {};
   const isPlaced = part && (found?.cause || parts.length === 1);
   if (said.reason === "no_anchor" && found?.message)

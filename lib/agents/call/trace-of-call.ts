@@ -20,6 +20,7 @@ import { explainRefusal, inAgentsTerms } from "./explain-refusal";
 import { replayActions } from "./replay-actions";
 
 const MAX_ERROR_CHARS = 4000;
+const LET_PASS = "The agent let this pass, though it is no exact match.";
 
 /** A run as it stands in the trace. Where it is not the engine's own course, it can't be replayed. */
 interface Course {
@@ -94,10 +95,7 @@ function forEngine(action: Action, file: CallFile | undefined, said: AgentError 
   }
   if (said?.reason !== "no_anchor" || action.kind !== "PATCH_FILE" || action.path !== said.path) return action;
   // To us, the text after `@@` is a hint. To the agent it is an anchor, so it is diagnosed as one.
-  const edits = replacementsOf(action).map((edit) => ({
-    ...edit,
-    anchor: edit.anchor === said.anchor ? edit.anchor : "",
-  }));
+  const edits = replacementsOf(action).map((edit) => (edit.anchor === said.anchor ? edit : { ...edit, anchor: "" }));
   return { kind: "EDIT_FILE", path: action.path, edits };
 }
 
@@ -147,10 +145,8 @@ function appliedCourse(tried: RunState, call: EditCall, files: CallFiles): Cours
   const garbled = call.actions.flatMap((action): Damage[] => {
     const { path } = action;
     const edits = files.get(path)?.before === undefined ? replacementsOf(action) : [];
-    const garbles = edits.some(({ before, after }) => findGarbled(path, before, after).length > 0);
-    return garbles
-      ? [{ kind: "garbled", path, line: 1, message: `The edit writes U+FFFD over real text in ${path}.` }]
-      : [];
+    if (edits.every(({ before, after }) => findGarbled(path, before, after).length === 0)) return [];
+    return [{ kind: "garbled", path, line: 1, message: `The edit writes U+FFFD over real text in ${path}.` }];
   });
   const isJudged = garbled.length > 0 || [...files.values()].some(({ after }) => after !== undefined);
   const damage = isJudged ? [...guesses, ...judged.damage, ...garbled] : undefined;
@@ -164,10 +160,7 @@ function changesMade({ agent, actions }: EditCall, files: CallFiles, failures: F
     const [{ kind } = { kind: "EDIT_FILE" as const }] = own;
     if (after === undefined || after === before || (before === undefined && kind !== "CREATE_FILE")) return [];
     const misses = failures.filter((failure) => failure.path === path && failure.cause && failure.cause !== "repeated");
-    const notes = misses.map(
-      ({ message }) =>
-        `The agent let this pass, though it is no exact match. ${inAgentsTerms(message, agent, kind === "PATCH_FILE")}`,
-    );
+    const notes = misses.map(({ message }) => `${LET_PASS} ${inAgentsTerms(message, agent, kind === "PATCH_FILE")}`);
     const base = { path, notes, warnings: [] };
     if (after === null) return [{ ...base, kind, op: "delete_file" }];
     if (to !== undefined) return [{ ...base, kind: "MOVE_FILE", op: "move", to, text: after }];

@@ -1,10 +1,9 @@
 // The sentences of an import's report, for the command and the page alike.
-import { plural } from "../../engine/text/lines";
+import { formatCount, plural } from "../../engine/text/lines";
 import type { ImportReport } from "./import-report";
 
+/** The most files, reasons or line numbers that are named. */
 const MAX_NAMED = 10;
-const MAX_REASONS = 10;
-const MAX_NUMBERS = 10;
 
 /** What was read, and what of it was passed over. Rejected lines are told apart from this. */
 export function importNotes(report: ImportReport): string[] {
@@ -31,13 +30,13 @@ export function describeRejected({ rejected, rejected_count }: ImportReport): st
     lines.push(line);
     linesByReason.set(reason, lines);
   }
-  const shown = [...linesByReason].slice(0, MAX_REASONS);
+  const shown = [...linesByReason].slice(0, MAX_NAMED);
   const sentences = shown.map(([reason, lines]) => `${nameLines(lines)}: ${reason}`);
   const left = shown.reduce((count, [, lines]) => count - lines.length, rejected_count);
-  return left > 0 ? [...sentences, `And ${left.toLocaleString("en-US")} more.`] : sentences;
+  return left > 0 ? [...sentences, `And ${formatCount(left)} more.`] : sentences;
 }
 
 function nameLines(lines: number[]): string {
-  const more = lines.length > MAX_NUMBERS ? ` and ${(lines.length - MAX_NUMBERS).toLocaleString("en-US")} more` : "";
-  return `${lines.length === 1 ? "Line" : "Lines"} ${lines.slice(0, MAX_NUMBERS).join(", ")}${more}`;
+  const more = lines.length > MAX_NAMED ? ` and ${formatCount(lines.length - MAX_NAMED)} more` : "";
+  return `${lines.length === 1 ? "Line" : "Lines"} ${lines.slice(0, MAX_NAMED).join(", ")}${more}`;
 }

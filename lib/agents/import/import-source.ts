@@ -7,7 +7,7 @@ import { isProtectedPath } from "../../protocol/paths";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import type { Settings } from "../../settings/settings";
 import { entriesIn } from "../../system/list-folder";
-import { reasonOf } from "../../system/system-error";
+import { reasonOf, tryTo } from "../../system/system-error";
 import { holdsTraces } from "../../traces/misplaced-traces";
 import { traceIdOfFile } from "../../traces/read-trace";
 import { statsAt } from "../../workspace/read/stamp";
@@ -50,11 +50,8 @@ export async function importSource(
   if (!settings.trace)
     return refuse("ERR_BAD_SETTING", "Tracing is off, so nothing would be kept. Set PAPAYU_TRACE=1.");
   const given = "path" in source ? source.path : null;
-  try {
-    if (given !== null) fs.accessSync(given, fs.constants.R_OK);
-  } catch (error) {
-    return refuse("ERR_BAD_INPUT", `Could not open ${given}: ${reasonOf(error)}.`);
-  }
+  const opened = tryTo(`open ${given}`, () => given !== null && fs.accessSync(given, fs.constants.R_OK));
+  if (!opened.ok) return refuse("ERR_BAD_INPUT", opened.message);
   const job = new ImportJob(workspace, settings, { onProgress, signal });
   const { report } = job;
   const logs = new LogFiles(job, follow !== undefined);

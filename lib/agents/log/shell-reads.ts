@@ -4,8 +4,7 @@ import { pathFrom } from "../call/project-paths";
 import { linesOf } from "../call/replay-actions";
 import type { LogEvent, LoggedCommand, SeenLines } from "./log-reader";
 import { numberedRuns } from "./rows";
-import { isWriter } from "./shell-commands";
-import { isPlainPath, optionOf, type Statement } from "./shell-script";
+import { isPlainPath, isWriter, optionOf, type Statement } from "./shell-commands";
 
 const CUT =
   /^.*(?:(?:tokens|chars|characters|bytes|lines|output) truncated|truncated output|\[\.\.\. omitted|\[Showing |^Total output lines:).*$/m;
@@ -43,9 +42,7 @@ export function readsOfCommand(
   }
   const shares = sharesOf(parts, linesOf(output.replaceAll("\r\n", "\n")));
   return shares.flatMap(([read, lines, isOwn]) =>
-    passagesOf(read, lines, isOwn, isWhole).map(
-      (passage): SeenLines => ({ type: "lines", path: read.path, ...passage }),
-    ),
+    passagesOf(read, lines, isOwn, isWhole).map((passage) => ({ type: "lines", path: read.path, ...passage })),
   );
 }
 
@@ -109,12 +106,8 @@ function passagesOf(read: Read, lines: string[], isOwn: boolean, isWhole: boolea
   if (isOwn && isWhole && start !== null && !isLossy) return [{ start, lines, reachesEnd: lines.length < count }];
   // PowerShell ends its output with line breaks of its own.
   if (isOwn && isWhole && start !== null) return [{ start, lines: linesOf(text.trimEnd()), isLossy }];
-  return text.split(CUT).map((piece) => ({
-    start: null,
-    lines: piece.split("\n"),
-    isLossy,
-    isMixed: !isOwn || !isWhole || isLossy || count === END,
-  }));
+  const isMixed = !isOwn || !isWhole || isLossy || count === END;
+  return text.split(CUT).map((piece) => ({ start: null, lines: piece.split("\n"), isLossy, isMixed }));
 }
 
 function printedBy({ pipeline, redirects, folder }: Statement): Printed {
@@ -131,12 +124,9 @@ function printedBy({ pipeline, redirects, folder }: Statement): Printed {
     .slice(1)
     .filter((word, at) => isPlainPath(word) && !/^\+\d/.test(word) && !/^-encoding$/i.test(words[at] ?? ""));
   const file = files.at(-1);
-  if (
-    file === undefined ||
-    files.length > (program === "sed" ? 2 : 1) ||
-    words.some((word) => /[*$]/.test(word) && program !== "sed")
-  )
-    return null;
+  const isComputed = program !== "sed" && words.some((word) => /[*$]/.test(word));
+  // The script of `sed` looks like a file too.
+  if (file === undefined || isComputed || files.length > (program === "sed" ? 2 : 1)) return null;
 
   let read: Read | null = { path: pathFrom(folder, file), start: 1, count: END, isNumbered: false, isLossy: false };
   if (inner) filters.unshift(["sed", "-n", `${Number(from) + 1},${Number(to) + 1}p`]);

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { resetPaths, writtenFiles } from "./shell-commands";
+import { resetPaths, statementsOf, writtenFiles } from "./shell-commands";
 import { readsOfCommand } from "./shell-reads";
-import { statementsOf } from "./shell-script";
 
 const readsOf = (command: string, output: string, failed = false) =>
   readsOfCommand(statementsOf(command, "/w"), {

@@ -37,11 +37,6 @@ export class KnownFile {
   /** The edits since it was last seen whole, newest first. To empty this says that no later sight tells of them. */
   waiters: Waiter[] = [];
 
-  /** Roughly, in characters. */
-  get size(): number {
-    return (this.text?.length ?? 0) + this.passages.reduce((sum, { lines }) => sum + lines.length, 0) * 50;
-  }
-
   /** Lines that the file has now were there at the misses since its last edit too. */
   showToMisses(passage: Passage): void {
     for (const { edit, file } of this.waiters) {

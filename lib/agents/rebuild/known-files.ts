@@ -6,13 +6,13 @@ import { readAgentError } from "../call/agent-error";
 import { byFile, type CallFile, type CallFiles, type EditCall, type Passage, pathsOf } from "../call/edit-call";
 import { linesOf } from "../call/replay-actions";
 import type { Evidence, SeenLines } from "../log/log-reader";
-import { namesFile, onlyReads, writingPart } from "../log/shell-commands";
-import { statementsOf } from "../log/shell-script";
+import { namesFile, onlyReads, statementsOf, writingPart } from "../log/shell-commands";
 import { contradictsRefusal, type FileEdit, replacesWhole, textAfter, withSeenLines } from "./evidence";
 import { KnownFile } from "./known-file";
 import { agreesWithPassage, passagesAfter, passagesOfEdit, withPassage } from "./passages";
 
 const MAX_HELD_CHARS = 16_000_000;
+const USUAL_LINE_CHARS = 50;
 const MAX_REMEMBERED_COMMANDS = 200;
 
 /** All files at one moment. An agent's snapshot is of the real files, where a commit lacks what was not committed. */
@@ -209,7 +209,8 @@ export class KnownFiles {
   private keep(known: KnownFile, text: KnownFile["text"], gaps = this.gaps, passages: Passage[] = []): KnownFile {
     this.held.delete(known);
     Object.assign(known, { text, gaps, passages, baseline: this.baseline, isFromSnapshot: false });
-    this.held.set(known, true, { size: Math.min(known.size + 1, MAX_HELD_CHARS) });
+    const chars = (text?.length ?? 0) + passages.reduce((sum, { lines }) => sum + lines.length * USUAL_LINE_CHARS, 0);
+    this.held.set(known, true, { size: Math.min(chars + 1, MAX_HELD_CHARS) });
     return known;
   }
 }

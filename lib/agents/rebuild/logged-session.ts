@@ -19,9 +19,8 @@ import { pathFrom, relativePath, withNames } from "../call/project-paths";
 import type { ImportJob } from "../import/import-job";
 import type { LogTraces } from "../import/log-traces";
 import type { LogEvent, LoggedCommand, LoggedEdit, Reply, SessionStart } from "../log/log-reader";
-import { resetPaths, writtenFiles } from "../log/shell-commands";
+import { resetPaths, statementsOf, writtenFiles } from "../log/shell-commands";
 import { readsOfCommand } from "../log/shell-reads";
-import { statementsOf } from "../log/shell-script";
 import { KnownFiles } from "./known-files";
 import { SessionPaths } from "./session-paths";
 

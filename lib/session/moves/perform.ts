@@ -6,10 +6,9 @@ import { type Driver, driveUntraced } from "../../runner/drive-run";
 import type { Host } from "../../runner/host";
 import { createRecorder, printEvent } from "../../traces/recorder";
 import { saveRunStep } from "../large-steps";
-import { performResearch } from "../research/perform-research";
-import { automaticStepAfter } from "../research/research-steps";
+import { automaticStepAfter, performResearch } from "../research/research-steps";
 import type { RunStep, Session, Step } from "../store/session";
-import { warnIfUnsaved, writeSessionRecord, writeStep } from "../store/session-store";
+import { writeSessionRecord, writeStep } from "../store/session-store";
 import { checkFor } from "./check-request";
 import { converseFor } from "./converse";
 import { checkProgress, type Job, startJob } from "./jobs";
@@ -47,9 +46,10 @@ async function performSteps(host: Host, session: Session, step: Step, move: Move
     if (earlier.type !== "run" || earlier.id === step.id || !accepts(earlier.run.state, "discard")) continue;
     session.steps[index] = await performRun(host, session, earlier, { input: { type: "discard" } }, job);
   }
+  const keep = (changed: Step): void => warnIfUnsaved(writeStep(host.workspace, session.id, changed));
   const done = await (step.type === "run"
     ? performRun(host, session, step, move, job)
-    : performResearch(host, session, step, job));
+    : performResearch(host, session.id, step, job, keep));
   const current = withStep(session, done);
   const next = job.signal.aborted ? null : automaticStepAfter(host, current, done);
   const added = next && saveWith(host, current, next);
@@ -100,4 +100,9 @@ async function performRun(host: Host, session: Session, step: RunStep, move: Mov
   const done: RunStep = { ...step, run, pid: null, memory };
   await save(done);
   return done;
+}
+
+/** A step that can't be stored does not stop the work. */
+function warnIfUnsaved(saved: Result<void>): void {
+  if (!saved.ok) process.stderr.write(`The session could not be saved (${saved.code}): ${saved.message}\n`);
 }

@@ -83,11 +83,6 @@ export function writeStep(workspace: Workspace, sessionId: string, step: Step): 
   return written;
 }
 
-/** A step that can't be stored does not stop the work. */
-export function warnIfUnsaved(saved: Result<void>): void {
-  if (!saved.ok) process.stderr.write(`The session could not be saved (${saved.code}): ${saved.message}\n`);
-}
-
 /** Says that a file holds this very step. Reading a large one back would mean unpacking its texts and diffing them. */
 export function rememberStep(file: string, step: Step, stats = statsAt(file)): void {
   if (!stats) return;

@@ -42,6 +42,25 @@ export function stepHref(step: string): string {
   return `?${new URLSearchParams({ step })}`;
 }
 
+export function experimentHref(name: string): string {
+  return `/experiments/${encodeURIComponent(name)}`;
+}
+
+/** The form for a new experiment on the traces of a query. */
+export function askAgainHref(query: string): string {
+  return `/rerun?${new URLSearchParams({ q: query })}`;
+}
+
+/** The page of the golden at this path in the workspace. */
+export function goldenHref(path: string): string {
+  return `/goldens/file?${new URLSearchParams({ path })}`;
+}
+
+/** `v3/001_name`: a golden's path, less what they all share. */
+export function goldenLabel(path: string): string {
+  return path.replace(/^docs\/golden_traces\/|\.json$/g, "");
+}
+
 /** Next hands a page its path segment still percent-encoded. */
 export function decodeSegment(segment: string): string {
   try {

@@ -1,9 +1,8 @@
 import { ChevronRight, ChevronsLeft, Download, FlaskConical, RotateCw, Scale } from "lucide-react";
 import type { ReactNode } from "react";
-import { queryHref } from "@/app/components/links";
+import { askAgainHref, queryHref } from "@/app/components/links";
 import { LinkButton } from "@/app/components/ui/button";
-import { askAgainHref } from "@/app/experiments/links";
-import { SaveGoldensButton } from "@/app/goldens/save-goldens-button";
+import { SaveGoldensButton } from "@/app/goldens/save-golden-button";
 import { type ListPlace, listPageHref } from "../components/links";
 
 /** What can be done with all the traces of a query. */

@@ -1,6 +1,6 @@
 import { FlaskConical, Globe, MessagesSquare } from "lucide-react";
 import type { ReactNode } from "react";
-import { similarHref, traceHref } from "@/app/components/links";
+import { askAgainHref, experimentHref, goldenHref, similarHref, traceHref } from "@/app/components/links";
 import { Badge, OutcomeBadge } from "@/app/components/ui/badge";
 import { LinkButton, TextLink } from "@/app/components/ui/button";
 import { CopyButton } from "@/app/components/ui/copy-button";
@@ -8,8 +8,6 @@ import { formatCount, formatDuration } from "@/app/components/ui/format";
 import { Callout, ProblemCallout, Sentence } from "@/app/components/ui/notices";
 import { PageHeader } from "@/app/components/ui/page-layout";
 import { RelativeTime } from "@/app/components/ui/relative-time";
-import { askAgainHref, experimentHref } from "@/app/experiments/links";
-import { goldenHref } from "@/app/goldens/golden-href";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import { shorten } from "@/lib/protocol/unicode";
 import { termOf } from "@/lib/query/filter";

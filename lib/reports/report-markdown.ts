@@ -1,5 +1,6 @@
 import { markdownTable } from "markdown-table";
 import { formatCount } from "../engine/text/lines";
+import { formatRate } from "../statistics/rates";
 import type { Rate } from "../trace-index/query/trace-set";
 import { describeCost, type Finding } from "./findings";
 import { headlinesOf } from "./headlines";
@@ -54,10 +55,7 @@ function sectionsOf(overview: Overview): string[][] {
   ];
 }
 
-export function percent(rate: number | null): string {
-  if (rate === null) return "–";
-  return rate > 0 && rate < 0.001 ? "under 0.1%" : `${(rate * 100).toFixed(1)}%`;
-}
+export { formatRate as percent };
 
 function findingItem(finding: Finding, place: number): string {
   const cost = describeCost(finding);
@@ -72,7 +70,7 @@ function wasteSentence({ current: { tokens } }: Overview): string {
   const wasted = describeCost({ tokens: tokens.failed, cached_tokens: tokens.failed_cached }) ?? "0 tokens";
   const spent = describeCost({ tokens: tokens.total, cached_tokens: tokens.total_cached });
   return spent
-    ? `Spent on failed attempts and rolled-back runs: ${wasted}, of ${spent} (${percent(tokens.rate)}).`
+    ? `Spent on failed attempts and rolled-back runs: ${wasted}, of ${spent} (${formatRate(tokens.rate)}).`
     : "";
 }
 
@@ -81,8 +79,8 @@ function rateTable(heading: string, lines: Line[]): string {
     label,
     formatCount(current.count),
     formatCount(current.of.count),
-    percent(current.rate),
-    ...(previous ? [`${percent(previous.rate)} of ${formatCount(previous.of.count)}`] : []),
+    formatRate(current.rate),
+    ...(previous ? [`${formatRate(previous.rate)} of ${formatCount(previous.of.count)}`] : []),
   ]);
   return table([heading, "Count", "Of", "Rate", ...(lines[0]?.[2] ? ["Period before"] : [])], rows);
 }

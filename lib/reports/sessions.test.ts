@@ -324,3 +324,13 @@ test("traces are counted by session, else by request, else alone", async () => {
   expect(await sizes("")).toEqual([1, 1, 2, 2]);
   expect(await sizes("outcome:failed")).toEqual([1, 1, 1, 1]);
 });
+
+test("a session's source is that of its first trace, in whatever order they were indexed", async () => {
+  const { ws, put } = tracedWorkspace(0);
+  for (const [source, time] of Object.entries({ mcp: "2026-06-02T10:00:00Z", apply: "2026-06-01T10:00:00Z" })) {
+    put({ ...blankTrace(source, time, source), session_id: "s" });
+    await syncIndex(ws);
+  }
+  const { sessions } = unwrap(await listSessions(ws, [], { order: "recent", limit: 9, own: [] }));
+  expect([sessions[0].source, unwrap(await loadStory(ws, "s")).summary.source]).toEqual(["apply", "apply"]);
+});

@@ -41,13 +41,18 @@ export function shareOf(count: number, of: number, independent: number = of): Sh
   return { count, of, rate, low: count === 0 ? 0 : centre - margin, high: count === of ? 1 : centre + margin };
 }
 
-/** "81%", or a dash where there is nothing to count. Only all and none are shown as 100% and 0%. */
-export function percentOf(rate: number | null): string {
+/** "12.5%", or a dash where there is nothing to count. Only all and none are shown as 100% and 0%. */
+export function formatRate(rate: number | null): string {
   if (rate === null) return "–";
   if (rate > 0 && rate < 0.0005) return "<0.1%";
   if (rate < 1 && rate >= 0.9995) return ">99.9%";
-  const isFine = rate < 0.1 || rate > 0.99;
-  return `${Number((100 * rate).toFixed(isFine ? 1 : 0))}%`;
+  return `${(100 * rate).toFixed(1)}%`;
+}
+
+/** The same for an estimate, which keeps a decimal only near either end: "81%", "3.4%". */
+export function percentOf(rate: number | null): string {
+  const isMiddling = rate !== null && rate >= 0.1 && rate <= 0.99;
+  return isMiddling ? `${Math.round(100 * rate)}%` : formatRate(rate).replace(".0%", "%");
 }
 
 /** "57–93%" */

@@ -59,7 +59,8 @@ export function tellStory(
   const results = steps.flatMap((step) => (step.type === "command" && step.check ? (step.result ?? []) : []));
   const logged = (story?.tokens ?? []).map(({ total, cached }) => ({ tokens: total, cached_tokens: cached }));
   const [ofLogs, ofTraces] = [costOf(logged), costOf(episodes)];
-  const source = story?.source ?? episodes.find((episode) => episode.source !== "research")?.source ?? "session";
+  const oldestFirst = episodes.toSorted((a, b) => a.at - b.at || a.trace_id.localeCompare(b.trace_id));
+  const source = story?.source ?? oldestFirst.find((episode) => episode.source !== "research")?.source ?? "session";
   const isRequest = (step: Step): step is RequestStep => step.type === "request";
   const firstEdit = steps.findIndex(({ type }) => type === "edit");
   const request = steps.slice(0, Math.max(firstEdit, 0)).findLast(isRequest) ?? steps.find(isRequest);

@@ -1,5 +1,6 @@
 import { overviewOf } from "../../reports/overview";
-import { percent, reportMarkdown } from "../../reports/report-markdown";
+import { reportMarkdown } from "../../reports/report-markdown";
+import { formatRate } from "../../statistics/rates";
 import { type CommandContext, type ExitCode, must } from "../command-context";
 import { percentageOf } from "../command-options";
 import { colors, printAside, printable, printJson } from "../output";
@@ -21,7 +22,9 @@ export async function run(
   else process.stdout.write(printable(reportMarkdown(overview, unreadable)));
 
   if (exceeded) {
-    printAside(colors.red(`${count} of ${of.count} APPLY runs failed: ${percent(rate)}, over the limit of ${limit}%.`));
+    printAside(
+      colors.red(`${count} of ${of.count} APPLY runs failed: ${formatRate(rate)}, over the limit of ${limit}%.`),
+    );
   } else if (limit !== null && of.count === 0) {
     printAside(colors.yellow("No APPLY run matches, so there is no failure rate to check."));
   }

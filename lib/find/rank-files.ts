@@ -82,17 +82,11 @@ export function rankFiles(indexed: FileView["files"], request: string, mentions:
     const best = gained.reduce((most, each) => Math.max(most, each), field === "definition" ? 1 : 1e-9);
     for (const [index, each] of gained.entries()) scores[index] = (scores[index] ?? 0) + (SHARES[field] * each) / best;
   };
-  add(
-    "text",
-    words,
-    (posted, entry) =>
-      idf(posted) * bm25TermWeight(entry & MAX_COUNT, (files[entry >>> COUNT_BITS]?.words ?? 0) / meanWords),
-  );
+  const lengthOf = (entry: number): number => (files[entry >>> COUNT_BITS]?.words ?? 0) / meanWords;
+  add("text", words, (posted, entry) => idf(posted) * bm25TermWeight(entry & MAX_COUNT, lengthOf(entry)));
   // `set` and `not` are rare in paths, but say little in a request.
-  const telling = [...words].map(
-    ([word, weight]) => [word, weight * Math.sqrt(idf(postingsIn("text", word)))] as const,
-  );
-  add("path", new Map(telling), idf);
+  const rarityOf = (word: number): number => Math.sqrt(idf(postingsIn("text", word)));
+  add("path", new Map([...words].map(([word, weight]) => [word, weight * rarityOf(word)])), idf);
   add("definition", names, (posted) => 1 / posted.length);
 
   const mentioned = new Map<string, number>();
@@ -112,10 +106,8 @@ export function rankFiles(indexed: FileView["files"], request: string, mentions:
 
 /** BM25's worth of a word that stands `count` times in a text of this length, against the mean. */
 export function bm25TermWeight(count: number, length: number): number {
-  return (
-    (count * (SATURATION + 1)) /
-    (count + SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * Math.min(length, MAX_LENGTH)))
-  );
+  const norm = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * Math.min(length, MAX_LENGTH);
+  return (count * (SATURATION + 1)) / (count + SATURATION * norm);
 }
 
 /** A word that a log repeats fifty times is not worth fifty times as much. */

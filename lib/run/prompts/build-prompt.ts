@@ -27,12 +27,7 @@ export interface Briefing {
   rules?: string;
   is_question?: boolean;
   /** The run whose conversation this one goes on with, such as the plan that it carries out. */
-  follows?: Followed;
-}
-
-interface Followed {
-  state: RunState;
-  turn: Turn;
+  follows?: { state: RunState; turn: Turn };
 }
 
 /** `block`: news unless its digest was seen. `said`: the chat holds it already. `now`: always news. */
@@ -113,7 +108,7 @@ function extended(run: RunState, briefing: Briefing, before: Prompt, fitted: Fit
   const notices = (briefing.notices ?? []).filter((text) => !before.digests.includes(sha256(text)));
   const follows = run.attempts.length === 1 && briefing.follows;
   const parts = [
-    ...(follows ? partsBetweenRuns(run.start.goal, follows, briefing) : partsSinceReply(run)),
+    ...(follows ? partsBetweenRuns(run.start.goal, follows.state, follows.turn, briefing) : partsSinceReply(run)),
     ...[...notices, ...fitted.blocks].map((text) => user(text, "block")),
     ...closingParts(run, briefing, fitted),
   ];
@@ -128,7 +123,7 @@ function extended(run: RunState, briefing: Briefing, before: Prompt, fitted: Fit
 }
 
 /** From one run to the next: the last reply, what became of it, and what the user says now. */
-function partsBetweenRuns(goal: string, { state: earlier, turn }: Followed, briefing: Briefing): Part[] {
+function partsBetweenRuns(goal: string, earlier: RunState, turn: Turn, briefing: Briefing): Part[] {
   const replied = earlier.attempts.findLast(({ prompt, reply }) => prompt && reply !== null) ?? lastAttempt(earlier);
   const known = earlier.start.goal;
   const addition = goal.startsWith(`${known}\n`) && goal.slice(known.length).trim();

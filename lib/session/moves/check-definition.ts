@@ -48,22 +48,18 @@ const SOURCE_FILE = /^(lib|app|(.*\/)?src)\/(?!.*\b(checks?|verify)\b).*\.(?!\w*
 const IMPORT = /^-\s*(import|from|use|require)\b|= ?require\(/;
 const ENDS_EARLY = /\b(_?exit|quit|skip|only)\((?![1-9])|^\+(return|exit|raise SystemExit)\b/;
 
-/** Tools, and the files that hold nothing but what they are to do. */
-const CONFIGURATION: [tool: RegExp, file: RegExp][] = [
-  [PACKAGE_RUNNER, /^(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs)$/],
-  [
-    /^(jest|vitest|vite|playwright|ava|mocha|eslint|karma)$/,
-    /^((jest|vitest|vite|playwright|ava|eslint|karma)\.conf(ig)?\.\w+|\.mocharc.*)$/,
-  ],
-  [/^(vue-)?tsc$/, /^tsconfig.*\.json$/],
-  [/^rake$/, /^Rakefile$|\.rake$/],
-  [/^just$/, /^\.?[Jj]ustfile$/],
-  [/^cargo$/, /^build\.rs$/],
-  [/^(pytest|tox)$/, /^((pytest|tox)\.ini|conftest\.py)$/],
-];
+const JS_TOOLS = "jest|vitest|vite|playwright|ava|mocha|eslint|karma";
+const WHOLE = /.+/gs;
 
-/** Tools, their files that also list dependencies, and the parts of those that say what is run. */
-const MANIFESTS: [tool: RegExp, file: RegExp, part: RegExp][] = [
+/** Tools, the files that configure them, and the parts of those that say what is run, rather than what is depended on. */
+const CONFIGURATION: [tool: RegExp, file: RegExp, part: RegExp][] = [
+  [PACKAGE_RUNNER, /^(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs)$/, WHOLE],
+  [new RegExp(`^(${JS_TOOLS})$`), new RegExp(String.raw`^((${JS_TOOLS})\.conf(ig)?\.\w+|\.mocharc.*)$`), WHOLE],
+  [/^(vue-)?tsc$/, /^tsconfig.*\.json$/, WHOLE],
+  [/^rake$/, /^Rakefile$|\.rake$/, WHOLE],
+  [/^just$/, /^\.?[Jj]ustfile$/, WHOLE],
+  [/^cargo$/, /^build\.rs$/, WHOLE],
+  [/^(pytest|tox)$/, /^((pytest|tox)\.ini|conftest\.py)$/, WHOLE],
   [
     /^(cargo|pytest|tox|python[\d.]*|uv|poetry|ruff|mypy)$/,
     /^(Cargo\.toml|pyproject\.toml|setup\.cfg)$/,
@@ -97,8 +93,11 @@ export function changesToCheck(workspace: Workspace, command: string, { changes,
   const uses = (tool: RegExp): boolean => tools.some((name) => tool.test(name));
 
   function alters(change: Change, file: string): boolean {
-    const old = file === change.path ? oldEntryOf(change, changes, snapshots) : undefined;
-    const [before, after] = [old?.type === "text" ? old.text : "", newTextOf(change) ?? ""];
+    const old = oldEntryOf(change, changes, snapshots);
+    const oldText = old?.type === "text" ? old.text : "";
+    const before = file === change.path ? oldText : "";
+    const isThere = file === finalPathOf(change) && !change.op.startsWith("delete");
+    const after = isThere ? (newTextOf(change) ?? oldText) : "";
     const name = path.posix.basename(file);
     const inside = old?.type === "folder" ? old.items.map((item) => item.path) : [];
     if (change.op === "delete_folder") return inside.some((each) => parts.has(each) || TEST_FILE.test(each));
@@ -110,10 +109,8 @@ export function changesToCheck(workspace: Workspace, command: string, { changes,
     if (change.op === "move" && change.text === undefined && file !== name) return false;
     if (name === "package.json")
       return (before !== "" || file === name) && runPart(before, words) !== runPart(after, words);
-    if (CONFIGURATION.some(([tool, pattern]) => uses(tool) && pattern.test(name))) return true;
-    const part = MANIFESTS.find(([tool, pattern]) => uses(tool) && pattern.test(name))?.[2];
-    const partOf = (text: string): string =>
-      (part ? (text.replaceAll("\r", "").match(part) ?? []) : []).join("").trim();
+    const part = CONFIGURATION.find(([tool, pattern]) => uses(tool) && pattern.test(name))?.[2];
+    const partOf = (text: string): string => (part && text.replaceAll("\r", "").match(part)?.join("").trim()) ?? "";
     return partOf(before) !== partOf(after);
   }
   return [...new Set(changes.flatMap((change) => pathsOfChange(change).filter((file) => alters(change, file))))];

@@ -42,7 +42,7 @@ export function sendMessage(
   if (intent.type === "research") return beginResearch(host, session, intent.query, null);
   if (intent.type === "approve") {
     const plan = standingPlan(session);
-    if (plan) return carryOut(host, session, plan, message, { picks, attachment });
+    if (plan) return carryOut(host, session, plan, { message, picks, attachment });
     return draftStepOf(session)
       ? refuse("ERR_BAD_INPUT", "A preview is waiting. Choose Apply to write it, or say what to change.")
       : refuse("ERR_BAD_INPUT", "No plan is waiting, so there is nothing to confirm. Say what should change.");
@@ -78,16 +78,13 @@ function withRevision(goal: string, revision: string): string {
 /** The OK button. With `refresh`, files that have changed since the plan are read again first. */
 export const approvePlan = atLatestRun((host, session, _latest, refresh?: boolean): Started => {
   const plan = standingPlan(session);
-  return plan ? carryOut(host, session, plan, "OK", { refresh }) : MOVED_ON;
+  return plan ? carryOut(host, session, plan, { message: "OK", refresh }) : MOVED_ON;
 });
 
-function carryOut(
-  host: Host,
-  session: Session,
-  plan: RunStep,
-  message: string,
-  { refresh: isAsked = false, picks = [], attachment }: { refresh?: boolean; picks?: string[]; attachment?: string },
-): Started {
+type Approval = Pick<RunRequest, "message" | "picks" | "attachment"> & { refresh?: boolean };
+
+function carryOut(host: Host, session: Session, plan: RunStep, approval: Approval): Started {
+  const { message, picks = [], attachment } = approval;
   const latest = latestAsked(session);
   const step = newRunStep(host, session, {
     message,
@@ -101,7 +98,7 @@ function carryOut(
 
   const files = withDraft(host, draftBefore(host, session, step));
   // The user may have typed in the draft since the plan.
-  const refresh = isAsked || files.draft !== undefined;
+  const refresh = approval.refresh || files.draft !== undefined;
   // A question about the plan may have brought in more files.
   const planned = (followedRun(session, step) ?? plan).run.state.context;
   let context = { ...(refresh ? refreshed(files, planned) : planned), research: step.wishes.research };

@@ -205,6 +205,7 @@ test.each([
   [{ kind: "MOVE_FILE", path: "tests/a.py", to: "tests/a.py.off" }, true],
   [{ kind: "MOVE_FILE", path: "tests/a.py", to: "tests/unit/b.py" }, false],
   [{ kind: "DELETE_FILE", path: "latest.py" }, false],
+  [{ kind: "MOVE_FILE", path: "latest.py", to: "conftest.py" }, true],
 ])("whether %j takes a test away", async (action, alters) => {
   const chat = await converse({ "tests/a.py": "assert a\n", "latest.py": "a = 1\n" }, { check_command: "pytest" });
   chat.model.reply(replyOf([action]));

@@ -5,6 +5,7 @@ import path from "node:path";
 import type * as z from "zod";
 import { type GoldenFile, locate } from "../goldens/golden-files";
 import { MAX_GOLDEN_BYTES } from "../goldens/golden-format";
+import { processWide } from "../protocol/process-wide";
 import { type Result, refuse, succeed } from "../protocol/result";
 import { sha256 } from "../protocol/sha256";
 import { foldCase } from "../query/filter";
@@ -176,12 +177,8 @@ export function experimentsStamp(workspace: Workspace): string {
   return sha256(stamps.join());
 }
 
-// Next gives pages, actions and routes each their own copy of a module.
-const shared = globalThis as { papayuExperiments?: Set<{ workspace: Workspace; name: string }> };
-shared.papayuExperiments ??= new Set();
-
 /** The experiments that this process is at work on, in whichever folder. */
-export const runningExperiments = shared.papayuExperiments;
+export const runningExperiments = processWide("experiments", () => new Set<{ workspace: Workspace; name: string }>());
 
 export function isRunning(workspace: Workspace, name: string): boolean {
   return isHeld(experimentFile(workspace, name, "lock"));

@@ -1,3 +1,4 @@
+import { processWide } from "../protocol/process-wide";
 import { shorten } from "../protocol/unicode";
 import { inputDigest } from "../run/input-log";
 import { actionsIn, objectIn, textIn } from "../traces/loose-json";
@@ -33,10 +34,7 @@ export interface CatalogueEntry {
   last_result: { ok: boolean; reason: string | null; at: number } | null;
 }
 
-// Next gives each route its own copy of a module, so this is kept where they all see it.
-const shared = globalThis as { papayuGoldens?: Map<string, { stamp: string; entry: CatalogueEntry }> };
-shared.papayuGoldens ??= new Map();
-const cache = shared.papayuGoldens;
+const cache = processWide("goldens", () => new Map<string, { stamp: string; entry: CatalogueEntry }>());
 
 /** The workspace's goldens, in order. A file is read again only when its size, times or inode have changed. */
 export function listGoldens(workspace: Workspace): CatalogueEntry[] {

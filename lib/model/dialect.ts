@@ -1,5 +1,6 @@
 // Servers and models differ in the optional parts of a request that they take. A refusal shows what to leave out.
 
+import { processWide } from "../protocol/process-wide";
 import { promptChars } from "../protocol/usage";
 import type { Settings } from "../settings/settings";
 import type { Call, Completion, ModelApi } from "./apis/model-api";
@@ -32,10 +33,7 @@ const DROPPED: [RegExp, Partial<Call>][] = [
   [/\bstream(ing)?\b/i, { stream: false }],
 ];
 
-// Next gives pages and routes their own copies of a module, so what is shared lives on globalThis.
-const shared = globalThis as { papayuDialects?: Map<string, Dialect> };
-shared.papayuDialects ??= new Map();
-const learned = shared.papayuDialects;
+const learned = processWide("dialects", () => new Map<string, Dialect>());
 
 /** The effort is part of the key, because a model that refuses one level may take another. */
 const keyOf = (of: Settings): string => [of.llm_api, of.llm_api_url, of.llm_model, of.llm_effort].join(" ");

@@ -1,6 +1,7 @@
 import { plural } from "@/lib/engine/text/lines";
 import { type ActionKind, isAboutFolder } from "@/lib/protocol/action-kinds";
 
+export { formatRate } from "@/lib/statistics/rates";
 export { plural };
 
 // One fixed locale, so that the server and the browser write the same text.
@@ -9,13 +10,6 @@ const COUNT = new Intl.NumberFormat("en-US");
 /** 12,345 */
 export function formatCount(count: number): string {
   return COUNT.format(count);
-}
-
-/** "12.5%", "<0.1%", ">99.9%"; a dash where there was nothing to divide by. */
-export function formatRate(rate: number | null): string {
-  if (rate === null) return "–";
-  if (rate < 1 && rate >= 0.9995) return ">99.9%";
-  return rate > 0 && rate < 0.0005 ? "<0.1%" : `${(100 * rate).toFixed(1)}%`;
 }
 
 /** "2 files", "1 file and 1 folder" */

@@ -117,8 +117,8 @@ export class StoryRecorder {
     const withheld = fills.filter(this.#isWithheld);
     const told =
       withheld.length > 0 ? `[… left out, as it writes ${withheld.join(", ")}: ${WITHHELD_FILE} …]` : command;
-    // A shell's error may quote the command.
-    const shown = check || (failed && told === command) ? this.#gated(output()) : "";
+    // A shell's error may quote the command, and `tee` prints what it writes.
+    const shown = withheld.length === 0 && (check || failed) ? this.#gated(output()) : "";
     // A short id, such as `call_1`, comes up again within a session.
     const id = digestOf(`${input.id} ${command}`);
     return {

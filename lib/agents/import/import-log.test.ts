@@ -113,10 +113,12 @@ test("a story keeps no command that writes a withheld file, however it names tha
     "bash -c 'echo SEED=walnut >> prod.env; npm test'",
     "echo hazel > notes.txt && npm test > test.env",
   ];
-  await tracesOf(commands.flatMap(claudeSession(CWD).shell));
+  const { call } = claudeSession(CWD);
+  await tracesOf(commands.flatMap((command) => call("Bash", { command }, { content: command })));
   const { events } = unwrap(readStory(workspace, storyIdOf("session-1")));
   expect(events).toMatchObject([
     ...[".env", "$APP/.env", "prod.env"].map((name) => ({ command: expect.stringContaining(`as it writes ${name}`) })),
-    { command: commands[3] },
+    { command: commands[3], output: commands[3] },
   ]);
+  expect(JSON.stringify(events)).not.toContain("walnut");
 });

@@ -2,6 +2,7 @@ import { FlaskConical, Plus, Scale } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { KeepFresh } from "@/app/components/inspector/keep-fresh";
+import { experimentHref } from "@/app/components/links";
 import { Badge } from "@/app/components/ui/badge";
 import { LinkButton, TextLink } from "@/app/components/ui/button";
 import { formatCount } from "@/app/components/ui/format";
@@ -15,7 +16,6 @@ import { listExperiments } from "@/lib/experiments/experiment-store";
 import { readSummary } from "@/lib/experiments/summary";
 import { percentOf } from "@/lib/statistics/rates";
 import type { Workspace } from "@/lib/workspace/workspace";
-import { experimentHref } from "./links";
 import { experimentsVersion } from "./version";
 
 export const metadata: Metadata = { title: "Experiments" };

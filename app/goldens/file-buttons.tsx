@@ -4,6 +4,7 @@ import { Check, Pencil, Play, Trash2 } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { Popover } from "radix-ui";
 import { type ReactNode, useState, useTransition } from "react";
+import { goldenHref, goldenLabel } from "@/app/components/links";
 import { ActionButton } from "@/app/components/ui/action-button";
 import { Button, type ButtonProps } from "@/app/components/ui/button";
 import { FloatingPanel } from "@/app/components/ui/floating-panel";
@@ -11,7 +12,6 @@ import { Field, Input } from "@/app/components/ui/form";
 import { useRequest } from "@/app/components/ui/use-request";
 import { Form } from "@/app/settings/form";
 import { acceptNewResult, type GoldenRef, remove, rename } from "./actions";
-import { goldenHref, goldenLabel } from "./golden-href";
 
 interface FileButtonProps {
   golden: GoldenRef;

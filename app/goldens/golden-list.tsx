@@ -3,6 +3,7 @@
 import { CircleCheck, CircleX, Play, SearchX } from "lucide-react";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { type ReactNode, useEffect, useState } from "react";
+import { goldenHref, goldenLabel } from "@/app/components/links";
 import { ScriptedBadge } from "@/app/components/ui/badge";
 import { Button, TextLink } from "@/app/components/ui/button";
 import { Input, Segmented } from "@/app/components/ui/form";
@@ -12,7 +13,6 @@ import { EmptyState, Panel } from "@/app/components/ui/page-layout";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import type { CatalogueEntry } from "@/lib/goldens/catalogue";
 import { DeleteButton, lookInList, RenameButton } from "./file-buttons";
-import { goldenHref, goldenLabel } from "./golden-href";
 import { PinsBadges } from "./pins-badges";
 import { useBatches } from "./use-batches";
 

@@ -3,7 +3,7 @@
 import clsx from "clsx";
 import { BookmarkCheck, BookmarkPlus, CircleX } from "lucide-react";
 import { createContext, type ReactNode, type SyntheticEvent, use, useEffect, useRef } from "react";
-import { traceHref } from "@/app/components/links";
+import { goldenHref, goldenLabel, traceHref } from "@/app/components/links";
 import { Button, type ButtonLook, buttonClass, Link, TextLink } from "@/app/components/ui/button";
 import { FloatingPanel } from "@/app/components/ui/floating-panel";
 import { formatCount, plural } from "@/app/components/ui/format";
@@ -14,7 +14,6 @@ import type { Result } from "@/lib/protocol/result";
 import type { GoldenCandidates } from "@/lib/trace-index/query/golden-candidates";
 import { findGoldenCandidates, type Saved, saveAsGolden } from "./actions";
 import { Answers, CARD } from "./file-buttons";
-import { goldenHref, goldenLabel } from "./golden-href";
 import { type Batches, useBatches } from "./use-batches";
 
 const MAX_REFUSALS_SHOWN = 20;

@@ -2,13 +2,13 @@
 
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
+import { experimentHref } from "@/app/components/links";
 import { Button, TextLink } from "@/app/components/ui/button";
 import { Checkbox, Input } from "@/app/components/ui/form";
 import { Panel } from "@/app/components/ui/page-layout";
 import { useRequest } from "@/app/components/ui/use-request";
 import { useTabState } from "@/app/components/ui/use-tab-state";
 import { QuoteCard } from "@/app/experiments/controls";
-import { experimentHref } from "@/app/experiments/links";
 import { Form, splitList, TextField } from "@/app/settings/form";
 import type { ProtocolVersion } from "@/lib/protocol/reply";
 import { type Quote, quoteExperiment, type Wanted } from "../experiments/actions";

@@ -1,14 +1,12 @@
 import { Equal } from "lucide-react";
 import type { ReactNode } from "react";
-import { type SearchParams, traceHref } from "@/app/components/links";
+import { experimentHref, goldenHref, type SearchParams, traceHref } from "@/app/components/links";
 import { Badge, type Tone } from "@/app/components/ui/badge";
 import { Link, LinkButton } from "@/app/components/ui/button";
 import { formatCount } from "@/app/components/ui/format";
 import { Panel } from "@/app/components/ui/page-layout";
-import { goldenHref } from "@/app/goldens/golden-href";
 import type { Experiment, RunResult } from "@/lib/experiments/experiment";
 import { type Ending, endingOf, type MatrixRow, matrixOf } from "@/lib/experiments/scores";
-import { experimentHref } from "../links";
 
 const RESULTS_PER_PAGE = 400;
 

@@ -89,7 +89,11 @@ export default async function ExperimentPage({ params, searchParams }: Experimen
   );
 }
 
-function factsOf({ cases, repeat, query, goldens, judge, created_at }: Experiment, { scripted }: Summary): ReactNode {
+function factsOf(experiment: Experiment, { scripted }: Summary): ReactNode {
+  const { cases, skipped, repeat, query, goldens, judge, created_at } = experiment;
+  // `rerun` also takes the starts of ids, which as a query would list nothing.
+  const isId = (word: string): boolean =>
+    word.length >= 8 && [...cases, ...skipped].some(({ id }) => id.startsWith(word));
   return (
     <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs wrap-anywhere">
       {scripted && <Badge tone="accent">scripted replies, no model</Badge>}
@@ -98,7 +102,7 @@ function factsOf({ cases, repeat, query, goldens, judge, created_at }: Experimen
         {plural(cases.length, "case")}
         {repeat > 1 && `, each ${repeat} times`}
       </span>
-      {query !== null && (
+      {query !== null && !query.split(" ").every(isId) && (
         <span>
           from <TextLink href={queryHref("/traces", query)}>{query || "all traces"}</TextLink>
         </span>

@@ -3,6 +3,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import type { SearchParams } from "@/app/components/links";
+import { goldenLabel } from "@/app/components/links";
 import { CodeView } from "@/app/components/monaco/code-view";
 import { DiffView } from "@/app/components/monaco/diff-view";
 import { ScriptedBadge } from "@/app/components/ui/badge";
@@ -18,7 +19,6 @@ import { type GoldenResult, testAndRemember } from "@/lib/goldens/replay/test-go
 import { shorten } from "@/lib/protocol/unicode";
 import type { GoldenRef } from "../actions";
 import { AcceptButton, DeleteButton, RenameButton, RunButton } from "../file-buttons";
-import { goldenLabel } from "../golden-href";
 import { InputsPanel, PinsPanel } from "./panels";
 
 const MAX_SHOWN_CHARS = 1_000_000;

@@ -1,1 +1,0 @@
-export { SaveGoldensButton } from "./save-golden-button";

@@ -1,1 +1,0 @@
-export { performResearch } from "./research-steps";

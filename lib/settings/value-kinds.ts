@@ -1,1 +1,0 @@
-export { isLabel } from "./setting-table";

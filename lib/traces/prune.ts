@@ -27,7 +27,6 @@ export interface Pruned {
   objects: Amount;
   undo: Pick<Amount, "count">;
 }
-export type Prunable = Pruned;
 
 /**
  * Removes our own traces that are older than `days` and whose runs have ended, then the objects that no kept trace

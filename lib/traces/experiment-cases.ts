@@ -1,1 +1,0 @@
-export { experimentsFolder } from "./disk-use";

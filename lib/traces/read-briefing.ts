@@ -1,1 +1,0 @@
-export { readBriefing } from "./read-input-log";

@@ -55,8 +55,6 @@ function sectionsOf(overview: Overview): string[][] {
   ];
 }
 
-export { formatRate as percent };
-
 function findingItem(finding: Finding, place: number): string {
   const cost = describeCost(finding);
   return [

@@ -2,7 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import Database from "libsql";
 import { expect, test } from "vitest";
+import { unwrap } from "../workspace/testing/scratch";
 import { MIGRATIONS } from "./generated/migrations";
+import { readWithPrisma } from "./query/read-index";
+import { scannedValues, scanTraces } from "./testing/plain-scan";
+import { tracedWorkspace } from "./testing/scratch-index";
 
 // `prisma migrate diff` needs a download, so the two sides are brought to one form here.
 
@@ -48,4 +52,20 @@ function tablesInMigrations() {
 
 test("the migrations make exactly the tables, columns, keys and indexes of the Prisma schema", () => {
   expect(tablesInMigrations()).toEqual(tablesInSchema());
+});
+
+test.each(["protocol_attempts", "repair_injected_sha256", "online_context_injected"])(
+  "%s is an indexed column",
+  (column) => {
+    expect(tablesInMigrations().traces.indexes).toContain(`${column},created_at`);
+  },
+);
+
+test.each(["code", "cause"])("each %s of a trace is a row that the table's key finds", async (key) => {
+  expect(tablesInMigrations().trace_terms.key).toBe("key,value,trace");
+  const { ws } = tracedWorkspace(60, { failing: 0.5 });
+  const expected = scanTraces(ws).flatMap((trace) => scannedValues(trace, key));
+  const rows = unwrap(await readWithPrisma(ws, (prisma) => prisma.traceTerm.findMany({ where: { key } })));
+  expect(expected.length).toBeGreaterThan(10);
+  expect(rows.map(({ value, written }) => written ?? value).sort()).toEqual(expected.sort());
 });

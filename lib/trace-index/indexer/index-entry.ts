@@ -92,6 +92,9 @@ function addTrace(rows: NewRows, rowid: number, trace: Trace, profileIdOf: (fact
     profile_id: profileIdOf(JSON.stringify(facts)),
     created_at: episode.at,
     session_id,
+    protocol_attempts: facts.protocol_attempts?.join() ?? "",
+    repair_injected_sha256: trace.repair_injected_sha256,
+    online_context_injected: trace.online_context_injected,
     input_digest: trace.input_digest,
     counted,
     listed,
@@ -108,6 +111,8 @@ function addTrace(rows: NewRows, rowid: number, trace: Trace, profileIdOf: (fact
   for (const path of paths.all) addTerm("path", path);
   for (const path of paths.failed) addTerm("failed_path", path);
   for (const label of labels) addTerm("label", label);
+  for (const code of facts.code ?? []) addTerm("code", code);
+  for (const cause of facts.cause ?? []) addTerm("cause", cause);
   // The process of a run under way may die without its file changing.
   if (trace.outcome === "running" && trace.pid !== undefined) addTerm("pid", String(trace.pid));
 }

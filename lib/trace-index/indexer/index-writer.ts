@@ -5,7 +5,7 @@
 //   files           41 | 3f2a | its stamp                                     what a scan compares with the folder
 //   profiles        7 | {"code":["ERR_EDIT_AMBIGUOUS"],"outcome":["failed"]}  shared by all traces with these values
 //   traces          41 | profile 7 | 09:30 | …                                what is counted, listed and told of it
-//   trace_terms     (path, src/a.ts, 41), (failed_path, src/a.ts, 41)         what those keys look up
+//   trace_terms     (path, src/a.ts, 41), (code, err_edit_ambiguous, 41)      values to look it up by
 //   trace_words     41 | "raise the retry limit ¶ src/a.ts"                   what free text searches
 //   stale_sessions  s1                                                        until `addSessions` has its new summary
 //

@@ -13,18 +13,25 @@ CREATE TABLE traces (
   profile_id BIGINT NOT NULL,
   created_at BIGINT NOT NULL,
   session_id TEXT,
+  protocol_attempts TEXT NOT NULL,
+  repair_injected_sha256 BOOLEAN NOT NULL,
+  online_context_injected BOOLEAN NOT NULL,
   input_digest TEXT,
   counted TEXT NOT NULL,
   listed TEXT NOT NULL,
   episode TEXT
 );
 CREATE INDEX traces_session_id_idx ON traces (session_id);
+CREATE INDEX traces_protocol_attempts_created_at_idx ON traces (protocol_attempts, created_at);
+CREATE INDEX traces_repair_injected_sha256_created_at_idx ON traces (repair_injected_sha256, created_at);
+CREATE INDEX traces_online_context_injected_created_at_idx ON traces (online_context_injected, created_at);
 
 CREATE TABLE profiles (
   id BIGINT NOT NULL PRIMARY KEY,
   facts TEXT NOT NULL
 ) WITHOUT ROWID;
 
+-- Paths, labels, error codes and causes.
 CREATE TABLE trace_terms (
   key TEXT NOT NULL,
   value TEXT NOT NULL,

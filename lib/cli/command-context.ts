@@ -1,8 +1,12 @@
-// What every command is given, and the ways in which it ends early.
+// What every command is given, and what several have in common.
+import { existsSync } from "node:fs";
+import path from "node:path";
 import type { ErrorCode } from "../protocol/error-codes";
 import type { Problem, Result } from "../protocol/result";
 import { missingAdvice } from "../run/advice";
 import type { Settings } from "../settings/settings";
+import { tryTo } from "../system/system-error";
+import { writeAtomically } from "../system/write-atomically";
 import type { Workspace } from "../workspace/workspace";
 import { colors, printAside, printable, printJson } from "./output";
 
@@ -49,12 +53,6 @@ export function printProblem(json: boolean, problem: Problem, extra?: object): E
   return 1;
 }
 
-/** For a problem with the settings or the folder, whatever its code. */
-export function failToStart(json: boolean, problem: Problem): ExitCode {
-  printProblem(json, problem);
-  return 2;
-}
-
 /** While `work` runs, Ctrl+C aborts its signal, so that it ends in good order. A second one kills. */
 export async function cancellable<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
@@ -65,4 +63,16 @@ export async function cancellable<T>(work: (signal: AbortSignal) => Promise<T>):
   } finally {
     for (const name of SIGNALS) process.off(name, cancel);
   }
+}
+
+/** A relative path is the workspace's, as with `git -C`, unless only the current folder has it. */
+export function placeOf({ workspace }: CommandContext, given: string): string {
+  const isInWorkspace = existsSync(path.resolve(workspace.root, given));
+  return isInWorkspace || !existsSync(given) ? given : path.resolve(given);
+}
+
+/** Writes the file of `--junit`. If it can't, the command ends, with `report` in its JSON output. */
+export function writeReport(file: string, text: string, report: object): void {
+  const written = tryTo(`write ${file}`, () => writeAtomically(path.resolve(file), text));
+  must(written, report);
 }

@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { version } from "../../package.json";
 import { isLabel } from "../settings/setting-table";
 import { loadSettings, withLabels } from "../settings/settings";
 import { openWorkspace } from "../workspace/workspace";
-import { type CommandContext, CommandFailure, type ExitCode, failToStart, printProblem } from "./command-context";
+import { type CommandContext, CommandFailure, type ExitCode, must, printProblem } from "./command-context";
 
 interface CommandModule {
   /** For a command that can do with less than all of the settings being good. */
@@ -13,8 +14,17 @@ interface CommandModule {
 
 type Load = () => Promise<CommandModule>;
 
+export const program = new Command("papayu")
+  .description("Safe LLM file edits, and a trace inspector that explains the ones that fail.")
+  .version(version)
+  .option("-C <dir>", "the workspace (default: PAPAYU_WORKSPACE, else the current folder)")
+  .option("--json", "print one JSON value on stdout, and nothing else there")
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError("Add --help for the usage.")
+  .exitOverride();
+
 /** Adds a command whose code is loaded only when it runs, so that each starts as fast as it can. */
-export function defineCommand(parent: Command, usage: string, description: string, load: Load): Command {
+export function defineCommand(usage: string, description: string, load: Load, parent = program): Command {
   const command = parent.command(usage).description(description);
   return command.action(async (...given: unknown[]) => {
     process.exitCode = await runCommand(command, load, given.slice(0, -1));
@@ -22,8 +32,8 @@ export function defineCommand(parent: Command, usage: string, description: strin
 }
 
 /** A command that takes a query, whose negated terms (`-code:…`) look like options. */
-export function defineQueryCommand(parent: Command, name: string, description: string, load: Load): Command {
-  return defineCommand(parent, `${name} [query...]`, description, load)
+export function defineQueryCommand(name: string, description: string, load: Load): Command {
+  return defineCommand(`${name} [query...]`, description, load)
     .allowUnknownOption()
     .hook("preAction", (command) => {
       const unknown = command.args.find((word) => /^--\w/.test(word));
@@ -50,19 +60,24 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
   };
 }
 
+/** An option parser for a percentage. */
+export function percentage(text: string): number {
+  if (/^(\d+\.?\d*|\.\d+)%?$/.test(text) && Number.parseFloat(text) <= 100) return Number.parseFloat(text);
+  throw new InvalidArgumentError("Give a percentage from 0 to 100, such as 2.5.");
+}
+
 async function runCommand(command: Command, load: Load, given: unknown[]): Promise<ExitCode> {
   const options = command.optsWithGlobals<{ C?: string; json?: boolean; label?: string[] }>();
   const { C: folder = process.env.PAPAYU_WORKSPACE || process.cwd(), json = false, label = [] } = options;
   const { run, readSettings = loadSettings } = await load();
   const settings = readSettings();
-  if (!settings.ok) return failToStart(json, settings);
-  const workspace = openWorkspace(folder);
-  if (!workspace.ok) return failToStart(json, workspace);
-  const context = { workspace: workspace.value, settings: withLabels(settings.value, label), json };
   try {
+    const context = { settings: withLabels(must(settings), label), workspace: must(openWorkspace(folder)), json };
     return (await run(context, ...(given as never[]))) ?? 0;
   } catch (error) {
-    if (error instanceof CommandFailure) return printProblem(json, error.problem, error.extra);
-    throw error;
+    if (!(error instanceof CommandFailure)) throw error;
+    const exitCode = printProblem(json, error.problem, error.extra);
+    // Settings that can't be read are wrong settings, whatever the code.
+    return settings.ok ? exitCode : 2;
   }
 }

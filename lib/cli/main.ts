@@ -1,17 +1,7 @@
-import { Command, CommanderError, Option } from "commander";
-import { version } from "../../package.json";
+import { type Command, CommanderError, Option } from "commander";
 import { AGENT_NAMES, HOOKED_AGENTS } from "../agents/table";
-import { defineCommand, defineQueryCommand, labelOption, wholeNumber } from "./define-command";
+import { defineCommand, defineQueryCommand, labelOption, percentage, program, wholeNumber } from "./define-command";
 import { printJson } from "./output";
-
-const program = new Command("papayu")
-  .description("Safe LLM file edits, and a trace inspector that explains the ones that fail.")
-  .version(version)
-  .option("-C <dir>", "the workspace (default: PAPAYU_WORKSPACE, else the current folder)")
-  .option("--json", "print one JSON value on stdout, and nothing else there")
-  .configureHelp({ showGlobalOptions: true })
-  .showHelpAfterError("Add --help for the usage.")
-  .exitOverride();
 
 function protocolOption(): Option {
   return new Option("--protocol <n>", "the protocol version: 1, 2 or 3").argParser(wholeNumber(1, 3));
@@ -24,7 +14,7 @@ function each<T>(parse: (text: string) => T): (text: string, held?: T[]) => T[] 
 
 program.commandsGroup("Edit a folder:");
 
-defineCommand(program, "run <message>", "ask for a change, review it, and apply it", () => import("./commands/run"))
+defineCommand("run <message>", "ask for a change, review it, and apply it", () => import("./commands/run"))
   .option("--yes", "accept the plan, a check that the model asks for, and the preview")
   .option(
     "--tries <n>",
@@ -40,14 +30,14 @@ defineCommand(program, "run <message>", "ask for a change, review it, and apply 
   .addOption(protocolOption())
   .addOption(labelOption());
 
-defineCommand(program, "serve [dir]", "start the web app, and print its link", () => import("./commands/serve"))
+defineCommand("serve [dir]", "start the web app, and print its link", () => import("./commands/serve"))
   .option("--port <n>", "the port (default: 4870, or a free one if that is taken)", wholeNumber(0, 65535))
   .option("--host <host>", "the address to listen on", "127.0.0.1")
   .option("--demo", "open a scratch copy of the sample project")
   .addOption(labelOption())
   .option("--no-open", "do not open a browser");
 
-defineCommand(program, "apply [file]", "apply a reply from a file or stdin (-)", () => import("./commands/apply"))
+defineCommand("apply [file]", "apply a reply from a file or stdin (-)", () => import("./commands/apply"))
   .option("--dry-run", "show the diff, and write nothing")
   .option("--fix", "allow safe fixes, such as a shift of indentation")
   .option("--strict", "refuse all damage, such as an undefined name, and not only broken syntax")
@@ -58,24 +48,19 @@ defineCommand(program, "apply [file]", "apply a reply from a file or stdin (-)",
   .option("--model <name>", "the model that wrote the reply, for the trace")
   .option("--session <id>", "your own session's id, for the trace");
 
-defineCommand(program, "undo", "take back the latest change", async () => (await import("./commands/undo")).undo);
+defineCommand("undo", "take back the latest change", async () => (await import("./commands/undo")).undo);
 
-defineCommand(program, "redo", "make an undone change again", async () => (await import("./commands/undo")).redo);
+defineCommand("redo", "make an undone change again", async () => (await import("./commands/undo")).redo);
 
 program.commandsGroup("See why edits fail:");
 
-defineQueryCommand(program, "traces", "list the traces that match, newest first", () => import("./commands/traces"))
+defineQueryCommand("traces", "list the traces that match, newest first", () => import("./commands/traces"))
   .option("--limit <n>", "how many to list", wholeNumber(0), 50)
   .option("--sort <key>", "time, outcome, model or tokens; :asc or :desc may follow");
 
-defineCommand(
-  program,
-  "show <trace-id>",
-  "print a trace; the start of its id will do",
-  () => import("./commands/show"),
-);
+defineCommand("show <trace-id>", "print a trace; the start of its id will do", () => import("./commands/show"));
 
-defineQueryCommand(program, "sessions", "list our own sessions and every agent's", () => import("./commands/sessions"))
+defineQueryCommand("sessions", "list our own sessions and every agent's", () => import("./commands/sessions"))
   .addOption(
     new Option("--sort <order>", "the latest or the most troubled first")
       .choices(["recent", "trouble"])
@@ -83,14 +68,13 @@ defineQueryCommand(program, "sessions", "list our own sessions and every agent's
   )
   .option("--limit <n>", "how many to list (default: 20, or all with --json)", wholeNumber(0));
 
-defineQueryCommand(
-  program,
-  "report",
-  "print findings and failure rates as Markdown",
-  () => import("./commands/report"),
-).option("--max-failure-rate <percent>", "exit with 1 if more of the APPLY runs failed");
+defineQueryCommand("report", "print findings and failure rates as Markdown", () => import("./commands/report")).option(
+  "--max-failure-rate <percent>",
+  "exit with 1 if more of the APPLY runs failed",
+  percentage,
+);
 
-defineQueryCommand(program, "export", "print or send the traces that match", () => import("./commands/export"))
+defineQueryCommand("export", "print or send the traces that match", () => import("./commands/export"))
   .addOption(
     new Option("--format <format>", "whole traces, one row each, or OpenTelemetry spans")
       .choices(["jsonl", "csv", "otlp"])
@@ -99,7 +83,7 @@ defineQueryCommand(program, "export", "print or send the traces that match", () 
   .option("--follow", "with otlp: go on sending runs as they end")
   .option("--include-text", "with otlp: also send prompts, replies, diagnoses and diffs");
 
-defineCommand(program, "index", "bring the search index up to date", () => import("./commands/index")).option(
+defineCommand("index", "bring the search index up to date", () => import("./commands/index")).option(
   "--rebuild",
   "start from an empty index",
 );
@@ -107,7 +91,6 @@ defineCommand(program, "index", "bring the search index up to date", () => impor
 program.commandsGroup("Connect an agent:");
 
 defineCommand(
-  program,
   "import [path]",
   "make traces of an agent's edits, from its log, a folder of logs, or JSON Lines (- for stdin)",
   () => import("./commands/import"),
@@ -127,7 +110,7 @@ program
     process.exitCode = (await import("./commands/hook")).run(agent, command.optsWithGlobals());
   });
 
-defineCommand(program, "mcp", "serve the Model Context Protocol on stdio", () => import("./commands/mcp"))
+defineCommand("mcp", "serve the Model Context Protocol on stdio", () => import("./commands/mcp"))
   .addOption(labelOption())
   .option("--strict", "refuse all damage, such as an undefined name, and not only broken syntax")
   .option("--force", "take an edit that looks like damage, or breaks a file's syntax")
@@ -138,33 +121,31 @@ program.commandsGroup("Test and compare:");
 const golden = program.command("golden").description("regression tests made from real runs");
 
 defineCommand(
-  golden,
   "save [trace_id] [out]",
   "save a run as a golden, and replay it (default: the newest run that has ended)",
   () => import("./commands/golden-save"),
+  golden,
 )
   .option("--name <name>", "the file's name after its number (default: from the request)")
   .option("--keep-secrets", "save it although it holds what looks like a secret");
 
 defineCommand(
-  golden,
   "test [dir]",
   "test a golden, or all in a folder (default: docs/golden_traces)",
   () => import("./commands/golden-test"),
+  golden,
 )
   .addOption(new Option("--update", "accept each new result in place of the old one").conflicts("agent"))
   .option("--junit <file>", "write a JUnit report")
   .option("--agent <cmd>", "take the replies from this command, which is given {goal, files} on stdin");
 
 defineQueryCommand(
-  program,
   "replay",
   "run the traces that match through today's engine, writing nothing",
   () => import("./commands/replay"),
 );
 
 defineQueryCommand(
-  program,
   "rerun",
   "ask the requests of the traces that match again, in memory, and score the variants",
   () => import("./commands/rerun"),
@@ -187,15 +168,16 @@ defineQueryCommand(
   .option("--concurrency <n>", "how many calls at a time", wholeNumber(1, 64), 4)
   .option("--yes", "start without asking")
   .addOption(labelOption())
-  .option("--max-failure-rate <percent>", "exit with 1 if more of a variant's runs failed, or any has no score")
+  .option(
+    "--max-failure-rate <percent>",
+    "exit with 1 if more of a variant's runs failed, or any has no score",
+    percentage,
+  )
   .option("--junit <file>", "write a JUnit report");
 
-defineQueryCommand(
-  program,
-  "compare",
-  "set the rates of two queries side by side",
-  () => import("./commands/compare"),
-).usage('[options] "QUERY A" "QUERY B"');
+defineQueryCommand("compare", "set the rates of two queries side by side", () => import("./commands/compare")).usage(
+  '[options] "QUERY A" "QUERY B"',
+);
 
 program.commandsGroup("Help:").helpCommand(true);
 

@@ -6,14 +6,14 @@ import { outcomeOf } from "../run/run-state";
 import type { Host } from "../runner/host";
 import type { ReplySource } from "../runner/reply-source";
 import { stepHistory } from "../runner/undo-run";
-import { acceptPreview, ticketOf } from "../session/moves/decide";
 import { whenIdle } from "../session/moves/jobs";
 import type { Started } from "../session/moves/perform";
-import { approvePlan, sendMessage } from "../session/moves/send-message";
+import { sendMessage } from "../session/moves/send-message";
+import { isBlocked, unattendedMove } from "../session/moves/unattended";
 import { researchFor, takeAsContext } from "../session/research/research-moves";
-import { suggestedQuery } from "../session/research/research-steps";
 import { loadSession } from "../session/store/load-session";
 import type { Session, Step } from "../session/store/session";
+import { viewSession } from "../session/view/session-view";
 import { DEFAULT_PROMPT } from "../settings/named-prompts";
 import { type Script, scriptedSource } from "./script";
 import { SCRIPTS } from "./scripts";
@@ -58,14 +58,10 @@ export async function playScript(host: Host, script: Script): Promise<Result<Ste
 }
 
 function sayYes(host: Host, session: Session, step: Step): Started | null {
-  const sessionId = session.id;
-  if (step.type === "research") return step.status === "answered" ? takeAsContext(host, sessionId, step.id) : null;
-  const { state } = step.run;
-  const query = suggestedQuery(step);
-  if (query) return researchFor(host, sessionId, step.id, query);
-  if (outcomeOf(state) === "planned") return approvePlan(host, sessionId, step.id);
-  if (outcomeOf(state) !== "previewed" || state.error_codes.includes("ERR_BUSY")) return null;
-  return acceptPreview(host, ticketOf(host, session, step));
+  if (step.type === "research") return step.status === "answered" ? takeAsContext(host, session.id, step.id) : null;
+  const view = viewSession(host, session);
+  if (view.research_offer) return researchFor(host, session.id, step.id, view.research_offer.query);
+  return isBlocked(session) ? null : unattendedMove(host, view, { tries: { at: 1, of: 1 } });
 }
 
 async function playExperiment(host: Host, traceIds: string[]): Promise<Result<void>> {

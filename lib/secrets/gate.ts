@@ -65,8 +65,8 @@ export function whyLeftOut(line: string): string | undefined {
   return line.startsWith("[… left") ? GAP.exec(line)?.[1] : undefined;
 }
 
-/** The same for each string of a JSON value. */
-export function withholdInJson<Value>(value: Value, withhold: (text: string) => string = withholdSecrets): Value {
+/** A JSON value with each of its strings passed through `withhold`. */
+export function withholdInJson<Value>(value: Value, withhold: (text: string) => string): Value {
   return JSON.parse(JSON.stringify(value), (_key, field) => (typeof field === "string" ? withhold(field) : field));
 }
 

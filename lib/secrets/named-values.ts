@@ -136,11 +136,8 @@ export function namedValuesIn(text: string, path = ""): Secret[] {
       (fileKind === "code" && SETTINGS_AS_CODE.test(path)) ||
       (path === "" && /^[A-Z\d_]+$|^--/.test(name));
     if (block || (isLiteral && isSecretValue(value, nameKind, isSetting, TRANSLATIONS.test(path)))) {
-      found.push({
-        start,
-        end: start + (block ?? value).length,
-        kind: nameKind.endsWith("password") ? "a password" : "a key",
-      });
+      const kind = nameKind.endsWith("password") ? "a password" : "a key";
+      found.push({ start, end: start + (block ?? value).length, kind });
     }
   }
   return fileKind === "settings" && !TRANSLATIONS.test(path) ? [...found, ...groupedValuesIn(text)] : found;

@@ -1,6 +1,7 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
-import { canonicalHost } from "./own-hosts";
+import { isIPv6 } from "node:net";
+import os from "node:os";
 import { MAX_BODY_BYTES, sendRefusal } from "./send-refusal";
 
 /** It reads its upload line by line, so that may be of any size. */
@@ -8,6 +9,12 @@ const STREAMED_ROUTE = "/api/import";
 
 const COOKIE_PREFIX = "papayu_";
 const COOKIE_LIFE_SEC = 365 * 24 * 60 * 60;
+
+const LOOPBACK = ["127.0.0.1", "localhost", "::1"];
+const EVERY_INTERFACE = new Map([
+  ["0.0.0.0", "127.0.0.1"],
+  ["::", "::1"],
+]);
 
 /** Puts the access rules and the security headers in front of the app. Every request is judged here, by its head alone. */
 export function guard(token: string, hosts: ReadonlySet<string>, app: RequestListener): RequestListener {
@@ -88,4 +95,29 @@ function sameSecret(given: string | null | undefined, expected: string): boolean
 
 function digest(text: string): Buffer {
   return createHash("sha256").update(text).digest();
+}
+
+/** `host:port` as a browser writes it in a Host header: lower case, and without port 80. */
+function canonicalHost(hostAndPort: string): string {
+  return hostAndPort.toLowerCase().replace(/:80$/, "");
+}
+
+function joinHost(host: string, port: number): string {
+  return canonicalHost(`${isIPv6(host) ? `[${host}]` : host}:${port}`);
+}
+
+/** The origin at which this machine reaches a server that listens on `host`. */
+export function localOrigin(host: string, port: number): string {
+  return `http://${joinHost(EVERY_INTERFACE.get(host) ?? host, port)}`;
+}
+
+/** Every name that the server answers to. Any other may be a hostile site's, resolved to this machine. */
+export function ownHosts(host: string, port: number, allowedHosts: readonly string[]): Set<string> {
+  const names = [...LOOPBACK, ...(EVERY_INTERFACE.has(host) ? machineNames() : [host])];
+  return new Set([...names.map((name) => joinHost(name, port)), ...allowedHosts.map(canonicalHost)]);
+}
+
+function machineNames(): string[] {
+  const interfaces = Object.values(os.networkInterfaces()).flatMap((addresses) => addresses ?? []);
+  return [os.hostname(), ...interfaces.map(({ address }) => address)];
 }

@@ -7,8 +7,7 @@ import { messageOf, type Result, refuse, succeed } from "../protocol/result";
 import { packageRoot } from "../system/package-root";
 import { errnoOf } from "../system/system-error";
 import { rememberLaunchEnvironment } from "../workspace/check/user-environment";
-import { guard } from "./access";
-import { localOrigin, ownHosts } from "./own-hosts";
+import { guard, localOrigin, ownHosts } from "./access";
 
 const DEFAULT_PORT = 4870;
 

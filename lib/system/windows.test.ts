@@ -7,7 +7,7 @@ import { COMMAND } from "../cli/testing/papayu";
 import { discardIndexFile, indexPath, openIndexFile } from "../trace-index/index-file";
 import { forCmd } from "../workspace/check/run-check";
 import { userEnvironment } from "../workspace/check/user-environment";
-import { whyReadOnly } from "../workspace/read/read-only";
+import { whyReadOnly } from "../workspace/read/resolve-path";
 import { scratchWorkspace, treeOf } from "../workspace/testing/scratch";
 import { removeTree, rename } from "./rename-and-remove";
 

@@ -33,7 +33,6 @@ interface Options {
 export async function run(context: CommandContext, file: string | undefined, options: Options): Promise<ExitCode> {
   const { workspace, settings } = context;
   const reply = await readReply(file);
-  if (!reply.ok && reply.code === "ERR_BAD_INPUT") fail(reply.code, reply.message);
   await recoverFirst(workspace);
 
   const { fix: localRepair, session: sessionId, force, strict, protocol, model } = options;
@@ -61,10 +60,10 @@ export async function run(context: CommandContext, file: string | undefined, opt
   return exitCodeOf(trace.outcome);
 }
 
-/** ERR_BAD_INPUT where there is no reply to speak of; any other refusal is of the reply itself, and is traced. */
+/** A refusal is of the reply itself, and is traced. Where there is no reply to speak of, the command ends. */
 async function readReply(file: string | undefined): Promise<Result<string>> {
   if (file === undefined && process.stdin.isTTY) {
-    return refuse("ERR_BAD_INPUT", "Name a file that holds the reply, or pipe the reply in.");
+    fail("ERR_BAD_INPUT", "Name a file that holds the reply, or pipe the reply in.");
   }
   const chunks: Buffer[] = [];
   let size = 0;
@@ -75,7 +74,7 @@ async function readReply(file: string | undefined): Promise<Result<string>> {
       if (size > MAX_READ_BYTES) return refuse("ERR_CONTENT_TOO_LARGE", "The reply is over 8 MiB.");
     }
   } catch (error) {
-    return refuse("ERR_BAD_INPUT", `Could not read the reply ${file ?? "from stdin"}: ${reasonOf(error)}.`);
+    fail("ERR_BAD_INPUT", `Could not read the reply ${file ?? "from stdin"}: ${reasonOf(error)}.`);
   }
   const text = decodeDocument(Buffer.concat(chunks));
   return text.ok ? text : refuse("ERR_JSON_PARSE", text.message);

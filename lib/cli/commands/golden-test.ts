@@ -6,8 +6,7 @@ import { type GoldenResult, resultOf, testGolden } from "../../goldens/replay/te
 import { isForAgent, testWithAgent } from "../../goldens/replay/test-with-agent";
 import { comparisonLines, plainMismatch } from "../../goldens/replay/verdict";
 import { acceptResult } from "../../goldens/save/write-golden";
-import { type CommandContext, cancellable, type ExitCode, fail } from "../command-context";
-import { placeOf, writeReport } from "../command-options";
+import { type CommandContext, cancellable, type ExitCode, fail, placeOf, writeReport } from "../command-context";
 import { colors, printable, printJson, printLine } from "../output";
 import { paintDiffLine } from "../print-trace";
 

@@ -2,16 +2,13 @@ import { overviewOf } from "../../reports/overview";
 import { reportMarkdown } from "../../reports/report-markdown";
 import { formatRate } from "../../statistics/rates";
 import { type CommandContext, type ExitCode, must } from "../command-context";
-import { percentageOf } from "../command-options";
 import { colors, printAside, printable, printJson } from "../output";
 import { prepareQuery } from "../update-index";
 
-export async function run(
-  context: CommandContext,
-  words: string[],
-  options: { maxFailureRate?: string },
-): Promise<ExitCode> {
-  const limit = percentageOf(options.maxFailureRate);
+type Options = { maxFailureRate?: number };
+
+export async function run(context: CommandContext, words: string[], options: Options): Promise<ExitCode> {
+  const limit = options.maxFailureRate ?? null;
   const { filter, unreadable } = await prepareQuery(context, words);
   const overview = must(await overviewOf(context.workspace, filter));
 

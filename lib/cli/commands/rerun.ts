@@ -19,11 +19,9 @@ import { GOLDENS_FOLDER } from "../../goldens/golden-format";
 import { junitReport } from "../../goldens/replay/junit";
 import { decodeDocument } from "../../protocol/decode-document";
 import type { ProtocolVersion } from "../../protocol/reply";
-import { type Result, refuse } from "../../protocol/result";
 import { checkPrompt, type NamedPrompt, promptNamed } from "../../settings/named-prompts";
-import { reasonOf } from "../../system/system-error";
-import { type CommandContext, cancellable, type ExitCode, fail, must } from "../command-context";
-import { percentageOf, placeOf, writeReport } from "../command-options";
+import { tryTo } from "../../system/system-error";
+import { type CommandContext, cancellable, type ExitCode, fail, must, placeOf, writeReport } from "../command-context";
 import { colors, printAside, printable, printJson, printLine, progressLine, quoted } from "../output";
 import { ask } from "../terminal/ask";
 import { printTable, shareText } from "../terminal/print-table";
@@ -40,12 +38,11 @@ interface Options {
   name?: string;
   concurrency: number;
   yes?: boolean;
-  maxFailureRate?: string;
+  maxFailureRate?: number;
   junit?: string;
 }
 
 export async function run(context: CommandContext, words: string[], options: Options): Promise<ExitCode> {
-  const limit = percentageOf(options.maxFailureRate);
   const plan = await cancellable((signal) =>
     planOf(context, words, options, signal).finally(() => {
       if (signal.aborted) fail("ERR_BAD_INPUT", "Cancelled. Nothing was sent.");
@@ -75,7 +72,7 @@ export async function run(context: CommandContext, words: string[], options: Opt
   });
   progress.clear();
   must(done, about);
-  return report(context, experiment, options, limit);
+  return report(context, experiment, options);
 }
 
 async function planOf(context: CommandContext, words: string[], options: Options, signal: AbortSignal): Promise<Plan> {
@@ -84,7 +81,7 @@ async function planOf(context: CommandContext, words: string[], options: Options
   const resumed = name !== undefined && isNameAlone ? await planResuming(context, name, judge, signal) : null;
   if (resumed && (resumed.ok || resumed.code !== "ERR_NOT_FOUND")) return must(resumed);
 
-  const prompts = (prompt ?? []).map((given) => must(readPrompt(context, given)));
+  const prompts = (prompt ?? []).map((given) => readPrompt(context, given));
   const variants = must(variantsOf(context, { models: model, agents: agent, prompts, protocols: protocol }));
   const query = goldens !== undefined && words.length === 0 ? null : words.join(" ");
   const plan = await planExperiment(context, {
@@ -102,20 +99,19 @@ async function planOf(context: CommandContext, words: string[], options: Options
 }
 
 /** A prompt that is saved under this name, else the file of that name. */
-function readPrompt(context: CommandContext, given: string): Result<NamedPrompt> {
+function readPrompt(context: CommandContext, given: string): NamedPrompt {
   const saved = promptNamed(given, context.workspace.home);
-  if (saved.ok) return saved;
-  try {
-    const text = decodeDocument(fs.readFileSync(path.resolve(context.workspace.root, placeOf(context, given))));
-    return text.ok
-      ? checkPrompt(path.parse(given).name, text.value)
-      : refuse("ERR_BAD_INPUT", `${given}: ${text.message}`);
-  } catch (error) {
-    return refuse("ERR_BAD_INPUT", `Could not read the prompt ${given}: ${reasonOf(error)}. ${saved.message}`);
-  }
+  if (saved.ok) return saved.value;
+  const file = path.resolve(context.workspace.root, placeOf(context, given));
+  const bytes = tryTo(`read the prompt ${given}`, () => fs.readFileSync(file));
+  if (!bytes.ok) fail("ERR_BAD_INPUT", `${bytes.message} ${saved.message}`);
+  const text = decodeDocument(bytes.value);
+  if (!text.ok) fail("ERR_BAD_INPUT", `${given}: ${text.message}`);
+  return must(checkPrompt(path.parse(given).name, text.value));
 }
 
-function report(context: CommandContext, experiment: Experiment, { junit }: Options, limit: number | null): ExitCode {
+function report(context: CommandContext, experiment: Experiment, options: Options): ExitCode {
+  const { junit, maxFailureRate: limit = null } = options;
   const { summary, results } = must(readSummary(context.workspace, experiment));
   const faults = limit === null ? [] : gateFaults(summary, limit);
   const whole = { ...summary, max_failure_rate: limit, exceeded: faults.length > 0 };

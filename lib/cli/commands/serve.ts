@@ -5,16 +5,8 @@ import { serveWorkspace } from "../../server/served-workspace";
 import { startServer } from "../../server/start-server";
 import { accessToken } from "../../settings/access-token";
 import { defaultSettings, describeSettings, type Settings } from "../../settings/settings";
-import { openWorkspace, type Workspace } from "../../workspace/workspace";
-import {
-  type CommandContext,
-  cancellable,
-  type ExitCode,
-  fail,
-  failToStart,
-  must,
-  printProblem,
-} from "../command-context";
+import { openWorkspace } from "../../workspace/workspace";
+import { type CommandContext, cancellable, fail, must, printProblem } from "../command-context";
 import { colors, printAside, printable, printJson, printLine } from "../output";
 
 interface Options {
@@ -39,15 +31,14 @@ export function readSettings(): Result<Settings> {
 }
 
 /** Serves the web app until a signal stops it. */
-export async function run(context: CommandContext, folder: string | undefined, options: Options): Promise<ExitCode> {
+export async function run(context: CommandContext, folder: string | undefined, options: Options): Promise<void> {
   if (options.demo && folder !== undefined) {
     fail("ERR_BAD_INPUT", "Give either a folder or --demo, which opens the sample project.");
   }
-  const workspace = options.demo ? await openSampleProject() : openWorkspace(folder ?? context.workspace.root);
-  if (!workspace.ok) return failToStart(context.json, workspace);
+  const workspace = must(options.demo ? await openSampleProject() : openWorkspace(folder ?? context.workspace.root));
   const token = must(accessToken());
 
-  const { recoveries } = await serveWorkspace(workspace.value, context.settings.labels);
+  const { recoveries } = await serveWorkspace(workspace, context.settings.labels);
   for (const { message } of recoveries) printAside(colors.yellow(printable(message)));
 
   const { host, port } = options;
@@ -57,16 +48,16 @@ export async function run(context: CommandContext, folder: string | undefined, o
 
   const stopped = cancellable((signal) => once(signal, "abort"));
   const url = `${origin.value}/?token=${encodeURIComponent(token)}`;
-  if (context.json) printJson({ url, workspace: workspace.value.root });
-  else printLink(url, workspace.value);
+  if (context.json) printJson({ url, workspace: workspace.root });
+  else printLink(url, workspace.root);
   if (options.open && process.stdout.isTTY) void openBrowser(url);
 
   await stopped;
   process.exit(0);
 }
 
-function printLink(url: string, workspace: Workspace): void {
-  printLine(`\n${colors.bold("papayu")} is serving ${printable(workspace.root)}\n`);
+function printLink(url: string, root: string): void {
+  printLine(`\n${colors.bold("papayu")} is serving ${printable(root)}\n`);
   printLine(`  ${colors.cyan(url)}\n`);
   printLine(colors.dim("The link holds your access token. Press Ctrl+C to stop."));
 }

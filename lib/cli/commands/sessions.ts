@@ -11,12 +11,9 @@ type Options = { limit?: number; sort: SessionOrder };
 export async function run(context: CommandContext, words: string[], { limit, sort }: Options): Promise<void> {
   const { filter } = await prepareQuery(context, words);
   const { workspace, json } = context;
-  const options = {
-    order: sort,
-    limit: limit ?? (json ? Number.MAX_SAFE_INTEGER : 20),
-    own: listSessionRecords(workspace),
-  };
-  const found = must(await listSessions(workspace, filter, options));
+  const most = limit ?? (json ? Number.MAX_SAFE_INTEGER : 20);
+  const own = listSessionRecords(workspace);
+  const found = must(await listSessions(workspace, filter, { order: sort, limit: most, own }));
   if (json) return printJson(found);
 
   const { total, sessions } = found;

@@ -16,8 +16,7 @@ import { isMissing, quietly, reasonOf } from "../../system/system-error";
 import type { Workspace } from "../workspace";
 import { generatedTest } from "./generated-files";
 import { spellingHints } from "./meant-path";
-import { whyReadOnly } from "./read-only";
-import { isProtected, resolvePath } from "./resolve-path";
+import { isProtected, resolvePath, whyReadOnly } from "./resolve-path";
 
 /** What may still be read. It goes below zero by at most one file, so that the engine sees the limit broken. */
 interface Budget {

@@ -3,7 +3,7 @@ import { type Change, finalPathOf, isBelow, newTextOf } from "../../engine/chang
 import type { Entry, FolderItem, Snapshot, Snapshots } from "../../engine/snapshot";
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
 import { sha256 } from "../../protocol/sha256";
-import { whyReadOnly } from "../read/read-only";
+import { whyReadOnly } from "../read/resolve-path";
 import type { Workspace } from "../workspace";
 import { ABSENT, accessOf, observe, type PathState, parentsOf, type Swap } from "./path-state";
 

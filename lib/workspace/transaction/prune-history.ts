@@ -7,38 +7,37 @@ import type { Workspace } from "../workspace";
 import { realDisk } from "./disk";
 import { HISTORY_FORMAT, type HistoryEntry, loadHistory, removeUnreachable, statePath } from "./journal";
 import { withWriteLock } from "./recover";
-import { readHistory } from "./undo";
 
-/** How many changes can be undone or redone, and the bytes that this takes. It takes no lock. */
-export function historyUsage(workspace: Workspace): { changes: number; bytes: number } {
-  const { applied, undone } = readHistory(workspace);
-  return { changes: applied.length + undone.length, bytes: sizeOf(statePath(workspace, "undo")) };
+/** How many changes can be undone or redone, and their bytes; or those that `pruneHistory` would forget. It takes no lock. */
+export function historyUsage(workspace: Workspace, before?: Date): { changes: number; bytes: number } {
+  const history = loadHistory(workspace);
+  const stacks = history.ok ? [history.value.applied, history.value.undone] : [];
+  const entries = stacks.flatMap((stack) => (before ? stack.slice(0, countOlder(stack, before)) : stack));
+  const bytes = entries.reduce((sum, { key }) => sum + sizeOf(statePath(workspace, "undo", key)), 0);
+  return { changes: entries.length, bytes };
 }
 
 /** Forgets the changes that were last applied, undone or redone before a date. Gives what that removed. */
 export function pruneHistory(workspace: Workspace, before: Date): Promise<Result<{ changes: number; bytes: number }>> {
-  return withWriteLock(workspace, realDisk, ({ applied, undone }) => {
-    const was = historyUsage(workspace);
-    const history = { applied: newer(applied, before), undone: newer(undone, before) };
+  return withWriteLock(workspace, realDisk, (history) => {
+    const removed = historyUsage(workspace, before);
+    for (const stack of [history.applied, history.undone]) stack.splice(0, countOlder(stack, before));
     const written = writeStoredJson(statePath(workspace, "history"), HISTORY_FORMAT, history);
     if (!written.ok) return written;
     removeUnreachable(workspace, realDisk, history);
-    const now = historyUsage(workspace);
-    return succeed({ changes: was.changes - now.changes, bytes: was.bytes - now.bytes });
+    return succeed(removed);
   });
 }
 
-/** How many changes `pruneHistory` would forget. It takes no lock. */
+/** How many changes `pruneHistory` would forget. */
 export function countOldChanges(workspace: Workspace, before: Date): number {
-  const history = loadHistory(workspace);
-  const stacks = history.ok ? [history.value.applied, history.value.undone] : [];
-  return stacks.reduce((count, stack) => count + stack.length - newer(stack, before).length, 0);
+  return historyUsage(workspace, before).changes;
 }
 
 /** Each change builds on the one below it, so a stack is only ever cut from the bottom. */
-function newer(stack: HistoryEntry[], before: Date): HistoryEntry[] {
+function countOlder(stack: HistoryEntry[], before: Date): number {
   const first = stack.findIndex((entry) => !(new Date(entry.at) < before));
-  return first < 0 ? [] : stack.slice(first);
+  return first < 0 ? stack.length : first;
 }
 
 function sizeOf(name: string): number {

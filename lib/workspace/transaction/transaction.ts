@@ -4,7 +4,7 @@ import path from "node:path";
 import { type Refusal, type Result, refuse, succeed } from "../../protocol/result";
 import { storedJsonText } from "../../system/stored-json";
 import { errnoFrom, MISSING, reasonOf } from "../../system/system-error";
-import { whyReadOnly } from "../read/read-only";
+import { whyReadOnly } from "../read/resolve-path";
 import type { Workspace } from "../workspace";
 import type { Content, Disk } from "./disk";
 import {

@@ -1,6 +1,6 @@
 import os from "node:os";
 import { expect, test } from "vitest";
-import { localOrigin, ownHosts } from "./own-hosts";
+import { localOrigin, ownHosts } from "./access";
 
 test("on loopback, only the loopback names and the allowed ones are ours", () => {
   expect([...ownHosts("127.0.0.1", 4870, ["Box.test:80"])]).toEqual([

@@ -1,7 +1,5 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import * as z from "zod";
-import { SESSION_ORDERS } from "@/lib/reports/sessions";
 import { scriptsOf } from "@/lib/sample/find-script";
 import { surroundingsOf } from "@/lib/session/view/page-view";
 import { TextLink } from "./components/ui/button";
@@ -16,16 +14,9 @@ import { PastSessions } from "./sessions/home/past-sessions";
 // The layout's title template does not reach a page of its own segment.
 export const metadata: Metadata = { title: "Sessions · papayu" };
 
-const listing = z.object({
-  q: z.string().catch(""),
-  sort: z.enum(SESSION_ORDERS).catch("recent"),
-  pages: z.coerce.number().int().min(1).catch(1),
-});
-
 export default async function HomePage({ searchParams }: { searchParams: Promise<unknown> }): Promise<ReactNode> {
   const host = currentHost();
   if (!host.ok) return <BadSettings />;
-  const { q, sort, pages } = listing.parse(await searchParams);
   const surroundings = surroundingsOf(host.value);
   const examples = scriptsOf(host.value.workspace).map(({ request, shows }) => ({ request, shows }));
   const sampleNote = (
@@ -58,7 +49,7 @@ export default async function HomePage({ searchParams }: { searchParams: Promise
         )}
       </div>
       {examples.length > 0 && <Examples workspaceId={surroundings.workspace_id} examples={examples} />}
-      <PastSessions host={host.value} query={q.trim()} order={sort} pages={pages} />
+      <PastSessions host={host.value} asked={await searchParams} />
     </Page>
   );
 }

@@ -147,6 +147,28 @@ test("an open trace follows its file, and a static fixture's button remembers it
   await expect(page.locator("[data-outcome]")).toHaveText("applied");
 });
 
+test("a tab with an old note asks before it writes over a newer one", async ({ page, context, startApp }) => {
+  const app = await startApp({ files: { ".papa-yu/traces/t.json": JSON.stringify({ event: "LLM_PLAN_OK" }) } });
+  const noteOf = (tab) => tab.getByRole("textbox", { name: "Note" });
+  const stored = () => JSON.parse(app.read(".papa-yu/triage/t.json")).note;
+  // Like a hidden tab, this one does not hear of changes.
+  await page.route("**/api/version?*", () => {});
+  await page.goto(app.link("/traces/t"));
+  const other = await context.newPage();
+  await other.goto(page.url());
+  await noteOf(other).fill("theirs");
+  await noteOf(other).pressSequentially(", typed fast");
+  await expect(() => expect(stored()).toBe("theirs, typed fast")).toPass();
+
+  await noteOf(page).fill("mine");
+  await expect(page.getByRole("region", { name: "Triage" })).toContainText("to “theirs, typed fast”");
+  expect(stored()).toBe("theirs, typed fast");
+  await page.getByRole("button", { name: "Keep mine" }).click();
+  await expect.poll(stored).toBe("mine");
+  await noteOf(page).fill("mine again");
+  await expect.poll(stored).toBe("mine again");
+});
+
 test("a double click picks the candidate under the pointer, also one past the twentieth", async ({
   page,
   startApp,

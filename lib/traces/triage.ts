@@ -38,12 +38,18 @@ export function readTriage(workspace: Workspace, traceId: string): Result<Triage
   return stored.ok ? succeed(stored.value ?? UNTRIAGED) : stored;
 }
 
+/** `seen` is the stored note that the typing started from, so that no tab writes over another's unawares. */
+type TriageChange = Partial<Triage> & { seen?: string };
+
 /** Changes the note or the mark, and leaves the other. A file that can't be read is never replaced. */
-export function changeTriage(workspace: Workspace, traceId: string, change: Partial<Triage>): Result<void> {
+export function changeTriage(workspace: Workspace, traceId: string, change: TriageChange): Result<void> {
   const trace = readTrace(workspace, traceId);
   const present = trace.ok ? readTriage(workspace, traceId) : trace;
   if (!present.ok) return present;
-  const { reviewed = present.value.reviewed, note = present.value.note } = change;
+  const { reviewed = present.value.reviewed, note = present.value.note, seen = present.value.note } = change;
+  if (seen !== present.value.note && !note.includes(present.value.note)) {
+    return refuse("ERR_PREVIEW_STALE", `Another tab has changed the note meanwhile, to “${present.value.note}”.`);
+  }
   if (note.length > MAX_NOTE_CHARS) {
     return refuse("ERR_BAD_INPUT", `The note is over ${MAX_NOTE_CHARS} characters, and was not saved. Shorten it.`);
   }

@@ -20,15 +20,9 @@ import { formatCount } from "../ui/format";
 import { QueryLink, useGo, useLatestFilter } from "./navigation";
 import { useShortcut } from "./use-shortcut";
 
-interface SearchBarProps {
-  page: QueryPath;
-  /** As the address has it. */
-  query: string;
-  isInvalid: boolean;
-}
-
-/** The query as text, with completion. Enter puts it into the address. */
-export function SearchBar({ page, query, isInvalid }: SearchBarProps): ReactNode {
+/** The address's query as text, with completion. Enter puts it back into the address. */
+export function SearchBar(props: { page: QueryPath; query: string; isInvalid: boolean }): ReactNode {
+  const { page, query, isInvalid } = props;
   const go = useGo();
   const input = useRef<HTMLInputElement>(null);
   const listId = useId();

@@ -108,14 +108,13 @@ function Consequence(props: { path: string; view: string; edit: Edit; verdict: E
   const { path, view, edit, verdict } = props;
   const { match } = verdict.marks;
   if (verdict.ok) return <ResultPane path={path} before={view} after={viewOf(verdict.text)} />;
-  const { code, nearest, lines } = verdict.failure;
+  const { code, nearest } = verdict.failure;
   if (code === "ERR_EDIT_SUSPICIOUS" && match) {
     const after = view.slice(0, match.start) + viewOf(edit.after) + view.slice(match.end);
     return <ResultPane path={path} before={view} after={after} isSuspected />;
   }
-  if (!nearest) return null;
-  const field = nearest.sent === viewOf(edit.anchor) && code === "ERR_EDIT_ANCHOR_NOT_FOUND" ? "anchor" : "before";
-  return <TextComparison nearest={nearest} firstLine={lines?.start} field={field} />;
+  const field = nearest?.sent === viewOf(edit.anchor) && code === "ERR_EDIT_ANCHOR_NOT_FOUND" ? "anchor" : "before";
+  return <TextComparison failure={verdict.failure} field={field} />;
 }
 
 const MAX_LISTED = 50;

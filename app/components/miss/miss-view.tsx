@@ -49,19 +49,19 @@ function MissBody(props: Miss): ReactNode {
     if (failure.code === "ERR_EDIT_SUSPICIOUS") return <SuspectedRewrite fileText={fileText} action={action} />;
   }
 
-  const { excerpt, nearest, lines, passages } = failure;
+  const { excerpt, passages } = failure;
   const title = isDamageFailure(failure)
     ? "The lines as the change would leave them"
     : "The file's lines, as they were then";
   return (
     <>
-      {passages && <PartialFile passages={passages} marked={lines} nearest={nearest?.real} />}
+      {passages && <PartialFile failure={failure} />}
       {excerpt && !passages && (
         <Pane title={title}>
           <CodeView label={`Part of ${path}`} path={path} value={excerpt.text} firstLine={excerpt.start_line} />
         </Pane>
       )}
-      {nearest && <TextComparison nearest={nearest} firstLine={lines?.start} />}
+      <TextComparison failure={failure} />
       {action && (
         <div className="border-t">
           <ActionList actions={[action]} isAgents={props.isAgents} />

@@ -98,16 +98,15 @@ const GAP = clsx(
 );
 
 interface TextComparisonProps {
-  nearest: { sent: string; real: string };
-  /** The line of the file on which the real text starts. */
-  firstLine: number | undefined;
+  failure: Pick<TraceFailure, "nearest" | "lines">;
   /** What the model's text was, where that is known. */
   field?: "anchor" | "before" | "hunk";
 }
 
-/** The model's text against the nearest real text, character by character. */
-export function TextComparison({ nearest: { sent, real }, firstLine, field }: TextComparisonProps): ReactNode {
-  const rows = useMemo(() => compareTexts(sent, real), [sent, real]);
+/** The model's text against the nearest real text, if there is one, character by character. */
+export function TextComparison({ failure: { nearest, lines }, field }: TextComparisonProps): ReactNode {
+  const rows = useMemo(() => nearest && compareTexts(nearest.sent, nearest.real), [nearest]);
+  if (!rows) return null;
   const subject = field === "before" ? "“before”" : (field ?? "text");
   return (
     <Pane
@@ -116,7 +115,7 @@ export function TextComparison({ nearest: { sent, real }, firstLine, field }: Te
     >
       <Scroller className="max-h-80 py-1.5 font-mono text-xs/4.75">
         {rows.map((row, index) => (
-          <ComparedLine key={index} row={row} firstLine={firstLine} />
+          <ComparedLine key={index} row={row} firstLine={lines?.start} />
         ))}
       </Scroller>
     </Pane>
@@ -171,20 +170,13 @@ function VisibleText({ piece }: { piece: Piece }): ReactNode {
 
 type Passage = NonNullable<TraceFailure["passages"]>[number];
 
-interface PartialFileProps {
-  passages: Passage[];
-  /** The lines concerned; or, where the log gives no numbers, their text. */
-  marked: LineRange | undefined;
-  nearest: string | undefined;
-}
-
-/** The parts of a file that a log shows, with the gaps between them. */
-export function PartialFile({ passages, marked, nearest }: PartialFileProps): ReactNode {
+/** The parts of a file that a log shows, with the gaps between them. Where it gives no numbers, a text finds the lines. */
+export function PartialFile({ failure: { passages = [], lines, nearest } }: { failure: TraceFailure }): ReactNode {
   return (
     <Pane title="The lines that the log shows">
       <Scroller ref={revealMarked} className="relative max-h-80 font-mono text-xs/4.75">
         {passages.map((passage, index) => {
-          const range = passage.start_line === null ? rangeOf(nearest, passage.text) : marked;
+          const range = passage.start_line === null ? rangeOf(nearest?.real, passage.text) : lines;
           return (
             <Fragment key={index}>
               {passage.start_line !== 1 && <Gap>{nameGap(passages[index - 1], passage)}</Gap>}

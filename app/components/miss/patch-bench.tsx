@@ -41,7 +41,7 @@ export function PatchBench(props: BenchedMiss & { action: Extract<Action, { kind
     <Bench form={form} buttons={use} onReset={patch === action.patch ? null : () => setDraft(null)}>
       <MarkedFile title="The file as it was then" path={path} view={view} layers={layers} focusAt={focusAt} />
       {text !== null && <ResultPane path={path} before={fileText} after={text} isSuspected={miss !== null} />}
-      {miss?.nearest && <TextComparison nearest={miss.nearest} firstLine={miss.lines?.start} field="hunk" />}
+      {miss && <TextComparison failure={miss} field="hunk" />}
     </Bench>
   );
 }

@@ -1,6 +1,7 @@
 import { MessagesSquare, SearchX } from "lucide-react";
 import Form from "next/form";
 import type { ReactNode } from "react";
+import * as z from "zod";
 import { LiveIndex } from "@/app/components/inspector/keep-fresh";
 import { storyHref } from "@/app/components/links";
 import { Badge, OutcomeBadge, ScriptedBadge } from "@/app/components/ui/badge";
@@ -12,7 +13,7 @@ import { EmptyState, Panel } from "@/app/components/ui/page-layout";
 import { RelativeTime } from "@/app/components/ui/relative-time";
 import { indexedWorkspace } from "@/app/server/indexed-workspace";
 import { parseQuery } from "@/lib/query/parse-query";
-import { listSessions, type SessionOrder } from "@/lib/reports/sessions";
+import { listSessions, SESSION_ORDERS, type SessionOrder } from "@/lib/reports/sessions";
 import type { Host } from "@/lib/runner/host";
 import { type SessionRow, sessionRows } from "@/lib/session/store/list-sessions";
 import { listSessionRecords } from "@/lib/session/store/session-store";
@@ -22,16 +23,16 @@ import { indexStatus } from "@/lib/trace-index/query/index-status";
 const PAGE_SIZE = 25;
 const ORDERS: Record<SessionOrder, string> = { recent: "Latest", trouble: "Most troubled" };
 
-interface PastSessionsProps {
-  host: Host;
-  query: string;
-  order: SessionOrder;
-  /** How many pages of sessions to show at once. */
-  pages: number;
-}
+/** `pages` is how many pages of sessions to show at once. */
+const listing = z.object({
+  q: z.string().trim().catch(""),
+  sort: z.enum(SESSION_ORDERS).catch("recent"),
+  pages: z.coerce.number().int().min(1).catch(1),
+});
 
-/** Our own sessions and every agent's. */
-export async function PastSessions({ host, query, order, pages }: PastSessionsProps): Promise<ReactNode> {
+/** Our own sessions and every agent's, as the address has `asked` for them. */
+export async function PastSessions({ host, asked }: { host: Host; asked: unknown }): Promise<ReactNode> {
+  const { q: query, sort: order, pages } = listing.parse(asked);
   const workspace = indexedWorkspace();
   const status = await indexStatus(workspace);
   const own = listSessionRecords(workspace);

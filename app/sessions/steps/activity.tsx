@@ -25,15 +25,11 @@ const PHASES: Partial<Record<Progress["phase"], [doing: string, output?: string]
 /** After so long with no output, the wait is explained. */
 const LONG_SILENCE_SEC = 15;
 
-interface ActivityProps {
-  /** Said while nothing more exact is known. */
-  doing: string;
-  /** When the wait began, if that is on record. The count then outlasts a reload. */
-  since?: number;
-}
-
-/** What a step is busy with, its output so far, and Cancel. */
-export function Activity({ doing, since }: ActivityProps): ReactNode {
+/**
+ * What a step is busy with, its output so far, and Cancel. `doing` is said while nothing more exact is known. With
+ * `since`, the count of seconds outlasts a reload.
+ */
+export function Activity({ doing, since }: { doing: string; since?: number }): ReactNode {
   const progress = useContext(ProgressContext);
   const at = useStep();
   if (!progress) {

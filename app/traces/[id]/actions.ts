@@ -8,10 +8,10 @@ import type { Started } from "@/lib/session/moves/perform";
 import { previewMendedTrace } from "@/lib/session/moves/send-message";
 import { changeTriage, type Triage } from "@/lib/traces/triage";
 
-const CHANGE = z.object({ reviewed: z.boolean(), note: z.string() }).partial();
+const CHANGE = z.object({ reviewed: z.boolean(), note: z.string(), seen: z.string() }).partial();
 
-export async function saveTriage(traceId: string, change: Partial<Triage>): Promise<Result<void>> {
-  const given = CHANGE.safeParse(change);
+export async function saveTriage(traceId: string, change: Partial<Triage>, seen?: string): Promise<Result<void>> {
+  const given = CHANGE.safeParse({ ...change, seen });
   if (!given.success) return refuse("ERR_BAD_INPUT", "That is not a note or a mark. Reload the page.");
   return changeTriage(currentWorkspace(), String(traceId), given.data);
 }

@@ -88,13 +88,6 @@ export function SessionPanel({ story: { steps, summary }, traceId }: { story: To
   );
 }
 
-interface AftermathProps {
-  story: ToldStory;
-  traceId: string;
-  /** Its links choose a step of the timeline, rather than open a trace. */
-  isInTimeline?: boolean;
-}
-
 /** By whether it was mended: a badge's tone and text, and the end of a sentence. */
 const DAMAGE_FATES = {
   true: ["success", "mended", "was mended."],
@@ -104,8 +97,10 @@ const DAMAGE_FATES = {
 
 const LINE = "flex flex-wrap items-center gap-x-2 gap-y-1 px-3 py-2 not-last:border-b";
 
-/** What became of a trace's miss and of its damage, later in its session. */
-export function Aftermath({ story: { steps, damage, summary }, traceId, isInTimeline }: AftermathProps): ReactNode {
+/** What became of a trace's miss and of its damage, later in its session. In a timeline, its links choose a step. */
+export function Aftermath(props: { story: ToldStory; traceId: string; isInTimeline?: boolean }): ReactNode {
+  const { story, traceId, isInTimeline } = props;
+  const { steps, damage, summary } = story;
   const miss = steps.findLast(
     (step): step is EditStep => step.type === "edit" && step.trace_id === traceId && step.miss !== null,
   );

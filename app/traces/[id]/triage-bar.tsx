@@ -11,7 +11,7 @@ import { Callout, ProblemCallout } from "@/app/components/ui/notices";
 import type { Result } from "@/lib/protocol/result";
 import type { Neighbours } from "@/lib/trace-index/query/search-traces";
 import type { Triage } from "@/lib/traces/triage";
-import { currentEdits, editTriage, saveUnsaved, setEdit, useTriageEdits } from "./triage-edits";
+import { currentEdits, editTriage, saveUnsaved, setEdit, type TriageEdit, useTriageEdits } from "./triage-edits";
 
 interface TriageBarProps {
   traceId: string;
@@ -47,7 +47,7 @@ export function TriageBar({ traceId, list, neighbours: { previous, next }, store
       ahead.steps.push(step);
       setNoteAhead("");
     } else if (step === "r") editTriage(traceId, { reviewed: !now.reviewed });
-    else if (typeof step !== "string") editTriage(traceId, { note: [now.note, step.note].filter(Boolean).join("\n") });
+    else if (typeof step !== "string") type([now.note, step.note].filter(Boolean).join("\n"));
     else if (neighbour) {
       ahead = { traceId: neighbour, steps: [], isTyping: false };
       startLeaving(() => router.push(traceInListHref(neighbour, list)));
@@ -56,7 +56,7 @@ export function TriageBar({ traceId, list, neighbours: { previous, next }, store
   useShortcut("jkrn", take);
 
   function type(text: string): void {
-    if (!ahead) return void editTriage(traceId, { note: text });
+    if (!ahead) return void editTriage(traceId, { note: text }, onPage.note);
     if (typeof ahead.steps.at(-1) === "object") ahead.steps.pop();
     ahead.steps.push({ note: text });
     setNoteAhead(text);
@@ -144,33 +144,40 @@ export function TriageBar({ traceId, list, neighbours: { previous, next }, store
         </p>
       </div>
       {!stored.ok && <ProblemCallout problem={stored} />}
-      {Object.entries(edits).map(
-        ([id, edit]) =>
-          edit.saved?.ok === false && (
-            <Callout
-              key={id}
-              tone="danger"
-              title={`Your note or mark on ${id === traceId ? "this" : "another"} trace is not saved yet`}
-              actions={
-                <>
-                  {id !== traceId && (
-                    <LinkButton size="sm" href={traceInListHref(id, list)}>
-                      Open it
-                    </LinkButton>
-                  )}
-                  <Button size="sm" onClick={saveUnsaved}>
-                    Try again
-                  </Button>
-                  <Button size="sm" variant="ghost" onClick={() => setEdit(id, null)}>
-                    Discard
-                  </Button>
-                </>
-              }
-            >
-              {edit.saved.message}
-            </Callout>
-          ),
-      )}
+      {Object.entries(edits).map(([id, edit]) => (
+        <NotSaved key={id} traceId={id} edit={edit} href={id === traceId ? null : traceInListHref(id, list)} />
+      ))}
     </section>
+  );
+}
+
+/** A save that was refused, with the ways on. `href` leads to its trace, if that is not the one on the page. */
+function NotSaved({ traceId, edit, href }: { traceId: string; edit: TriageEdit; href: string | null }): ReactNode {
+  if (edit.saved?.ok !== false) return null;
+  const isClash = edit.saved.code === "ERR_PREVIEW_STALE";
+  const retry = (): void => {
+    if (isClash) setEdit(traceId, { ...edit, seen: undefined });
+    saveUnsaved();
+  };
+  const actions = (
+    <>
+      {href && (
+        <LinkButton size="sm" href={href}>
+          Open it
+        </LinkButton>
+      )}
+      <Button size="sm" onClick={retry}>
+        {isClash ? "Keep mine" : "Try again"}
+      </Button>
+      <Button size="sm" variant="ghost" onClick={() => setEdit(traceId, null)}>
+        {isClash ? "Take theirs" : "Discard"}
+      </Button>
+    </>
+  );
+  const title = `Your note or mark on ${href ? "another" : "this"} trace is not saved yet`;
+  return (
+    <Callout tone="danger" title={title} actions={actions}>
+      {edit.saved.message}
+    </Callout>
   );
 }

@@ -7,6 +7,8 @@ import { saveTriage } from "./actions";
 
 export interface TriageEdit {
   fields: Partial<Triage>;
+  /** The stored note that the typing started from. Without it, the note replaces whatever is stored. */
+  seen?: string;
   /** Of the latest save; null while there is something to save. */
   saved: Result<void> | null;
 }
@@ -37,19 +39,21 @@ export function setEdit(traceId: string, edit: TriageEdit | null): void {
   window.onbeforeunload = unsaved.length > 0 ? (event) => event.preventDefault() : null;
 }
 
-/** Saves a change at once. What is typed while a save is under way goes with the next. */
-export async function editTriage(traceId: string, change: Partial<Triage>): Promise<void> {
-  const latest = (): Partial<Triage> | undefined => currentEdits()[traceId]?.fields;
-  setEdit(traceId, { fields: { ...latest(), ...change }, saved: null });
+/** Saves a change at once; what is typed meanwhile goes with the next save. `shown` is the page's stored note. */
+export async function editTriage(traceId: string, change: Partial<Triage>, shown?: string): Promise<void> {
+  const latest = (): TriageEdit | undefined => currentEdits()[traceId];
+  setEdit(traceId, { fields: { ...latest()?.fields, ...change }, seen: latest()?.seen ?? shown, saved: null });
   if (sending.has(traceId)) return;
   sending.add(traceId);
-  for (let fields = latest(); fields; fields = latest()) {
-    const saved = await saveTriage(traceId, fields).catch(() => NO_ANSWER);
-    if (latest() !== fields) continue;
-    setEdit(traceId, { fields, saved });
+  for (let edit = latest(); edit?.saved === null; edit = latest()) {
+    const { fields, seen } = edit;
+    const saved = await saveTriage(traceId, fields, seen).catch(() => NO_ANSWER);
+    const now = latest();
+    if (!now) break;
+    const storedNote = saved.ok ? fields.note : undefined;
+    setEdit(traceId, { ...now, seen: storedNote ?? now.seen, saved: now === edit ? saved : null });
     // The page has what is stored by then, which another tab may have changed since.
-    if (saved.ok) setTimeout(() => latest() === fields && setEdit(traceId, null), CATCH_UP_MS);
-    break;
+    if (saved.ok) setTimeout(() => latest()?.fields === fields && setEdit(traceId, null), CATCH_UP_MS);
   }
   sending.delete(traceId);
 }

@@ -182,7 +182,8 @@ function reachOf({ root }: Workspace, command: string, changed: string[]): Recor
     for (const each of commandsOf(source)) {
       for (const { word, lead } of each.words) {
         words.add(word);
-        if (/\s/.test(word) && !each.onlyExamines && !BEFORE_PROGRAM.test(lead)) sources.add(word);
+        // A quoted text may be commands. Those of a `$(…)` are among the source's own already.
+        if (/^(?!\$\().*\s/.test(word) && !each.onlyExamines && !BEFORE_PROGRAM.test(lead)) sources.add(word);
         if (!BEFORE_FOLDER.test(lead)) continue;
         for (const folder of placesOf(word)) if (fs.existsSync(absolute(folder))) enter(folder);
       }
@@ -234,7 +235,7 @@ function spellingsOf(word: string, lead: string): string[] {
   return /\b(node|tsx|bun)\b/.test(lead) ? [word, `${word}.js`, `${word}/index.js`] : [word.replace(/::.*/, "")];
 }
 
-/** The simple commands of a shell text, however deep they lie. `isRun`: a program may run what the node prints. */
+/** The simple commands of a shell text, in order, however deep they lie. */
 function commandsOf(source: string): Command[] {
   const { parse, forEachChild } = loadLibrary("unbash");
   const commands: Command[] = [];
@@ -244,7 +245,14 @@ function commandsOf(source: string): Command[] {
     return { word, lead: before.join(" ").slice(-MAX_LEAD_CHARS) };
   };
 
-  function visit(node: SyntaxNode, isRun: boolean): void {
+  const text = source.replaceAll("\r", "");
+  const whole = parse(text);
+  // The parser may give up at the syntax of another shell, whose plain lines it can still read.
+  const scripts = whole.errors?.length ? [whole, ...text.split("\n").map((line) => parse(line))] : [whole];
+  // With each node, whether a program may run what it prints.
+  const ahead = scripts.reverse().map((script): [SyntaxNode, boolean] => [script, false]);
+  for (let next = ahead.pop(); next; next = ahead.pop()) {
+    const [node, isRun] = next;
     const [words, onlyExamines] = [wordsOf(node), !isRun && examines(node)];
     const onlyPrints = onlyExamines && /^(echo|printf)$/.test(words[0] ?? "");
     if (words.length > 0 && !onlyPrints) commands.push({ words: words.map(withLead), onlyExamines });
@@ -252,9 +260,10 @@ function commandsOf(source: string): Command[] {
       node.type === "Pipeline"
         ? node.commands.some((each, at) => (at > 0 || each.type === "Command") && !examines(each))
         : node.type === "Command" && !onlyExamines;
-    forEachChild(node, (child) => visit(child, isRun || runsOutput));
+    const children: SyntaxNode[] = [];
+    forEachChild(node, (child) => children.push(child));
+    for (const child of children.reverse()) ahead.push([child, isRun || runsOutput]);
   }
-  visit(parse(source.replaceAll("\r", "")), false);
   return commands;
 }
 

@@ -174,6 +174,7 @@ test.each([
   ["npm test", "more.test.js", "\n", true],
   ["(cat tools/inner.sh; echo) | sh", "tools/inner.sh", "true\n", true],
   ["echo sh tools/inner.sh | sh", "tools/inner.sh", "true\n", true],
+  ["for x (a b) { print $x }\nsh tools/inner.sh", "tools/inner.sh", "true\n", true],
   ["bash <(cat tools/inner.sh)", "tools/inner.sh", "true\n", true],
   ["bash <<EOF\nsh tools/inner.sh\nEOF", "tools/inner.sh", "true\n", true],
   ['for s in tools/ci.sh web/unit.sh; do sh "$s"; done', "web/unit.sh", "true\n", true],
@@ -211,4 +212,10 @@ test.each([
   chat.model.reply(replyOf([action]));
   const { doubts } = (await chat.say("apply: tidy up")).draft;
   expect(doubts).toEqual(alters ? [expect.stringContaining("alters what the check runs")] : []);
+});
+
+test("a check that nests very deep is still followed", () => {
+  const changes = [{ op: "write", kind: "UPDATE_FILE", path: "a.sh", text: "true\n", notes: [], warnings: [] }];
+  const command = `echo $((${"1+".repeat(50_000)}1)); sh a.sh`;
+  expect(changesToCheck(scratchHost().workspace, command, { changes, snapshots: {} })).toEqual(["a.sh"]);
 });

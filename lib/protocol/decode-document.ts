@@ -25,19 +25,15 @@ export function decodeDocument(bytes: Uint8Array): Result<string> {
 
 /** The same for a stream, which comes out as UTF-8. Broken UTF-16 throws, as a failed read would. */
 export async function* asUtf8(source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  let opening: Uint8Array = new Uint8Array();
+  let held: Uint8Array = new Uint8Array();
   let decoder: TextDecoder | undefined;
   for await (const chunk of source) {
-    if (decoder) {
-      yield recode(decoder, chunk);
-      continue;
-    }
-    opening = opening.length === 0 ? chunk : Uint8Array.from([...opening, ...chunk]);
-    if (opening.length < BOM_BYTES) continue;
-    decoder = decoderFor(opening);
-    yield recode(decoder, opening);
+    // Chunks are held back until they are long enough to show a BOM.
+    held = decoder || held.length === 0 ? chunk : Uint8Array.from([...held, ...chunk]);
+    if (held.length >= BOM_BYTES) decoder ??= decoderFor(held);
+    if (decoder) yield recode(decoder, held);
   }
-  yield decoder ? recode(decoder) : recode(decoderFor(opening), opening);
+  yield decoder ? recode(decoder) : recode(decoderFor(held), held);
 }
 
 /** With no chunk, it ends the stream. UTF-8 is passed on unread, so that one bad line does not cost the others. */

@@ -2,7 +2,6 @@
 import { Budget } from "../../engine/diagnosis/budget";
 import { explainText } from "../../engine/diagnosis/explain-text";
 import { type Diagnosis, nameLines } from "../../engine/diagnosis/place";
-import { sceneOf } from "../../engine/diagnosis/scene";
 import type { Failure, LineRange } from "../../engine/failure";
 import { joinLines } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
@@ -50,7 +49,7 @@ export function diagnosePartial(part: MissedPart, given: Passage[]): Partial<Dia
     const view = joinLines(passage.lines);
     const role = part.isHunk ? "hunk" : "before";
     const windows = [{ start: 0, end: view.length }];
-    const found = budget.within(() => explainText(sceneOf(view, budget), before, after, windows, role).diagnosis);
+    const found = budget.within(view, (scene) => explainText(scene, before, after, windows, role).diagnosis);
     if (!found?.lines) continue;
     return { ...renumbered(found, passage, before !== sent), passages: kept(ranked, passage, found.lines) };
   }

@@ -6,7 +6,6 @@ import type { Offer } from "../failure";
 import { indentOf, isBlank, lineCounter, lineEnd, lineStart, type Span } from "../text/lines";
 import { Budget } from "./budget";
 import { pinEdit } from "./pin-edit";
-import { sceneOf } from "./scene";
 
 const MAX_LINES_ABOVE = 500;
 const MAX_HEADING_CHARS = 120;
@@ -54,9 +53,8 @@ export function candidatesOf(view: string, edit: Edit, verdict: EditVerdict): Ca
 }
 
 function editAt(view: string, edit: Edit, span: Span): Edit | null {
-  const budget = new Budget();
   const seen = viewOfEdit(edit);
-  return budget.within(() => pinEdit(sceneOf(view, budget), seen, { ...span, text: seen.after }, true));
+  return new Budget().within(view, (scene) => pinEdit(scene, seen, { ...span, text: seen.after }, true));
 }
 
 /** Places that the edit as it stands does not reach. Each is marked where the offered edit matches. */

@@ -7,12 +7,12 @@ import type { Replacement } from "../edit/under-indented";
 import type { Fix, Offer } from "../failure";
 import { findAll, findInWindows } from "../text/find-all";
 import { counted, indentOf, isBlank, lineAt, lineEnd, lineStart, type Span } from "../text/lines";
+import type { Scene } from "./budget";
 import { explainText, isDistinctive } from "./explain-text";
 import { forgive } from "./forgiving/forgive";
 import { mendPassage } from "./forgiving/mend-passage";
 import { pinEdit } from "./pin-edit";
 import { type Diagnosis, listLines, nameLines, placeOf } from "./place";
-import type { Scene } from "./scene";
 
 const MAX_CANDIDATES = 20;
 

@@ -4,17 +4,16 @@ import { candidateBelowAnchor, type FailedTrial, replacementAt, tryEdit } from "
 import type { Failure } from "../failure";
 import { findAll } from "../text/find-all";
 import { lineAt } from "../text/lines";
-import type { Budget } from "./budget";
+import type { Budget, Scene } from "./budget";
 import { asFix, diagnoseBefore, explainRepeats, explainUnderIndented, fixAt } from "./diagnose-before";
 import { describeForgiven, explainEndings } from "./explain-text";
 import { type Forgiveness, forgive } from "./forgiving/forgive";
 import { pinEdit } from "./pin-edit";
 import { type Diagnosis, failureOfDiagnosis, failureOfSuspicion, listLines, placeOf, UNKNOWN } from "./place";
-import { type Scene, sceneOf } from "./scene";
 
 /** Why an edit missed or is suspicious, with the lines concerned and, where there is one, a fix. */
 export function diagnoseEdit(view: string, trial: FailedTrial, budget: Budget): Failure {
-  const diagnosis = budget.within(() => diagnoseWhole(sceneOf(view, budget), trial));
+  const diagnosis = budget.within(view, (scene) => diagnoseWhole(scene, trial));
   if (trial.outcome === "suspicious") return { ...failureOfSuspicion(view, trial.suspicion), ...diagnosis };
   return failureOfDiagnosis(trial.outcome === "miss" ? trial.code : "ERR_EDIT_BEFORE_NOT_FOUND", diagnosis ?? UNKNOWN);
 }
@@ -62,12 +61,8 @@ function diagnoseWithRealAnchor(scene: Scene, edit: Edit, forgiven: Forgiveness)
   const trial = tryEdit(scene.view, { ...edit, anchor: scene.view.slice(start, end) }, { anchors: [start] });
   if (trial.outcome === "match") return { ...own, ...fixAt(scene, trial.edit, trial.replacement, true) };
   const rest = diagnoseTrial(scene, trial);
-  return {
-    ...own,
-    ...rest,
-    cause: own.cause,
-    message: rest.fix?.safe ? own.message : `${own.message} ${rest.message}`,
-  };
+  const message = rest.fix?.safe ? own.message : `${own.message} ${rest.message}`;
+  return { ...own, ...rest, cause: own.cause, message };
 }
 
 function diagnoseAnchor(scene: Scene, edit: Edit, location: Location): Diagnosis {

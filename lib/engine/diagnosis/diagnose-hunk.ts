@@ -2,11 +2,10 @@ import type { PatchHunk } from "../patch/parse-patch";
 import type { Bounds } from "../patch/place-hunks";
 import { findAll } from "../text/find-all";
 import { lineAt, spanOfLine } from "../text/lines";
-import type { Budget } from "./budget";
+import type { Budget, Scene } from "./budget";
 import { explainEndings, explainText } from "./explain-text";
 import { type Diagnosis, listLines, nameLines, placeOf, UNKNOWN } from "./place";
 import { replacementOf } from "./replacements";
-import { type Scene, sceneOf } from "./scene";
 
 const MAX_PLACES = 20;
 /** Making even the smallest diagnosis is work, and a patch may have any number of hunks. */
@@ -16,9 +15,9 @@ const WORK_PER_HUNK = 100_000;
 export function diagnoseHunk(view: string, hunk: PatchHunk, bounds: Bounds, budget: Budget): Diagnosis {
   const { before, after } = replacementOf(hunk);
   if (before === "") return { cause: "absent", message: explainAddition(hunk, bounds) };
-  const diagnosis = budget.within(() => {
+  const diagnosis = budget.within(view, (scene) => {
     budget.spend(WORK_PER_HUNK + 3 * view.length);
-    return explainPlaces(sceneOf(view, budget), before, after, bounds);
+    return explainPlaces(scene, before, after, bounds);
   });
   return diagnosis ?? UNKNOWN;
 }

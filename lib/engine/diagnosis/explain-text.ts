@@ -1,11 +1,11 @@
 import { diffBlocks } from "../text/diff-blocks";
 import { findAll, findInWindows } from "../text/find-all";
 import { lineAt, type Span } from "../text/lines";
+import type { Scene } from "./budget";
 import { fold } from "./forgiving/fold";
 import { type Forgiveness, forgive, type Role } from "./forgiving/forgive";
 import { findNearestPassage, type Nearest } from "./nearest-passage";
 import { type Diagnosis, listLines, nameLines, placeOf } from "./place";
-import type { Scene } from "./scene";
 
 /** A diagnosis with no fix yet, and the forgiving matches, if there are any, from which one can be made. */
 interface Explanation {

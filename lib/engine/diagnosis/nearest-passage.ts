@@ -2,9 +2,8 @@ import { isLowSurrogate } from "../../protocol/unicode";
 import { diffBlocks } from "../text/diff-blocks";
 import { lineEnd, lineStart, type Span } from "../text/lines";
 import { commonEnds, commonLength } from "../text/similarity";
-import type { Budget } from "./budget";
+import type { Budget, Scene } from "./budget";
 import { fold, foldedSpans, isSoft } from "./forgiving/fold";
-import type { Scene } from "./scene";
 
 /** A passage of the file, and how alike it is to what was sent, from 0 to 1. */
 export interface Nearest extends Span {

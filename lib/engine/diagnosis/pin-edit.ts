@@ -5,7 +5,7 @@ import { tryEdit, unsupportedIn, viewOfEdit } from "../edit/try-edit";
 import { deepenUnderIndented, type Replacement } from "../edit/under-indented";
 import { findAll } from "../text/find-all";
 import { lineEnd, lineStart, type Span } from "../text/lines";
-import type { Scene } from "./scene";
+import type { Scene } from "./budget";
 
 /** How many lines a text is widened by, in turn, to make it unique. */
 const WIDENINGS = [

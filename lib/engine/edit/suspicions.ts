@@ -17,16 +17,12 @@ const LOST_CHARACTER = /\uFFFD/;
 /** `above` is for a view of part of a file. The view is searched once at most, however many hunks ask. */
 export function originalOf(view: string, path = "", above = ""): Original {
   const answers = new Map<RegExp, boolean>();
-  return {
-    view,
-    path,
-    above,
-    holds(pattern: RegExp): boolean {
-      const answer = answers.get(pattern) ?? pattern.test(view);
-      answers.set(pattern, answer);
-      return answer;
-    },
+  const holds = (pattern: RegExp): boolean => {
+    const answer = answers.get(pattern) ?? pattern.test(view);
+    answers.set(pattern, answer);
+    return answer;
   };
+  return { view, path, above, holds };
 }
 
 /** Judges what an edit would do to a file; or, with `wholeLines`, what a hunk would. */

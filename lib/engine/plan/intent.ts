@@ -1,4 +1,4 @@
-import { ACTION_KINDS, type ActionKind, destinationOf } from "../../protocol/action-kinds";
+import { ACTION_KINDS, type ActionKind, destinationOf, isAboutFolder } from "../../protocol/action-kinds";
 import { checkPath, normalizePath } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { shorten } from "../../protocol/unicode";
@@ -86,9 +86,9 @@ export function placesOf(intent: Intent, snapshotOf: (path: string) => Snapshot 
 }
 
 /** An action's path and then any destination, each in its normal spelling; or the failure of the first bad one. */
-export function pathsOf({ action, index, op, to }: Intent): string[] | Failure {
+export function pathsOf({ action, index, kind, op, to }: Intent): string[] | Failure {
   const paths: string[] = [];
-  const namesFolder = op === "make_folder" || op === "delete_folder" || (op === "move" && endsInSlash(action.path));
+  const namesFolder = isAboutFolder(kind) || (op === "move" && endsInSlash(action.path));
   for (const raw of to === null ? [action.path] : [action.path, to]) {
     const path = checkPath(raw, !namesFolder);
     if (!path.ok) return inAction(failureOf(path), { path: raw }, index);

@@ -19,9 +19,7 @@ export function planMoves(planned: Outcome[], snapshots: Snapshots, force: boole
   const fail = (failure: Failure, { path, index }: Outcome): void => {
     if (!failures.has(index)) failures.set(index, inAction(failure, { path }, index));
   };
-  const edits = new Map(
-    planned.flatMap((each) => (each.op === "write" && !isMade(each) ? [[each.snapshot.real_path, each]] : [])),
-  );
+  const edits = planned.filter((each) => each.op === "write" && !isMade(each));
   const carriedEdits = new Set<Outcome | undefined>();
 
   function split(folder: Outcome): Outcome[] {
@@ -38,7 +36,7 @@ export function planMoves(planned: Outcome[], snapshots: Snapshots, force: boole
         fail(failureOf({ code: "ERR_IO", message: `${path} was not read, so it can't be moved.` }), folder);
         return [];
       }
-      const edit = snapshot.link ? undefined : edits.get(path);
+      const edit = snapshot.link ? undefined : edits.findLast((each) => each.snapshot.real_path === path);
       carriedEdits.add(edit);
       const warnings = [...folder.warnings, ...(edit?.warnings ?? [])];
       const destination = { path: to, snapshot: target };

@@ -20,9 +20,7 @@ export function checkReplySize(actions: Action[]): Failure | null {
     (action) =>
       payloadOf(action)?.text ?? editsOf(action).flatMap(({ anchor, before, after }) => [anchor, before, after]),
   );
-  const sum = (measure: (text: string) => number): number => texts.reduce((total, text) => total + measure(text), 0);
-  // No UTF-16 unit takes over three bytes, so an ordinary reply need not be encoded to be measured.
-  if (sum((text) => 3 * text.length) <= MAX_CONTENT_BYTES || sum(countBytes) <= MAX_CONTENT_BYTES) return null;
+  if (texts.reduce((total, text) => total + countBytes(text), 0) <= MAX_CONTENT_BYTES) return null;
   return tooLarge("The reply has over 5 MiB of content, patches and edits.");
 }
 

@@ -25,10 +25,7 @@ export interface Rewrite {
 export function weighSuspicion(rewrite: Rewrite, view: string, suspicion: Suspicion | null): Failure[] {
   if (suspicion && rewrite.force) rewrite.warnings.push(overruled(suspicion.message));
   if (!suspicion || rewrite.force) return [];
-  const placed = rewrite.budget.within(() => {
-    rewrite.budget.spend(view.length);
-    return failureOfSuspicion(view, suspicion);
-  });
+  const placed = rewrite.budget.within(view, () => failureOfSuspicion(view, suspicion));
   return [placed ?? failureOf({ code: "ERR_EDIT_SUSPICIOUS", message: suspicion.message }, suspicion.cause)];
 }
 

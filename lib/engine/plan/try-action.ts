@@ -43,10 +43,8 @@ export function tryWithHash(
     goesWith(action) ? withoutPositions({ ...action, base_sha256: hash }) : action,
   );
   const indexes = actions.flatMap((action, index) => (goesWith(action) ? index : []));
-  const { failures, text } = tryAction(
-    fileText,
-    rehashed.filter((_, index) => indexes.includes(index)),
-  );
+  const own = rehashed.filter((_, index) => indexes.includes(index));
+  const { failures, text } = tryAction(fileText, own);
   const placed = failures.map((failure) => ({ ...failure, action_index: indexes[failure.action_index ?? -1] ?? null }));
   return { actions: rehashed, failures: placed, text };
 }

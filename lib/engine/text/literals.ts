@@ -1,17 +1,13 @@
 // Just enough of each language to tell its strings and comments from its code, without loading a grammar.
 import type { Span } from "./lines";
 
-/** `prose` may hold a code fence, and `data` any escape. Of `other` files, only quotes are known. */
-export type TextKind = "code" | "prose" | "data" | "other";
-
 export interface Syntax {
-  kind: TextKind;
+  /** `prose` may hold a code fence, and `data` any escape. Of `other` files, only quotes are known. */
+  kind: "code" | "prose" | "data" | "other";
   tokens: RegExp;
 }
 
-export interface Token extends Span {
-  type: "string" | "comment" | "escape";
-}
+type Token = Span & { type: "string" | "comment" | "escape" };
 
 const quoted = (mark: string, stops = "\\n"): string =>
   `${mark}[^${mark}\\\\${stops}]*(?:\\\\[^][^${mark}\\\\${stops}]*)*`;
@@ -27,7 +23,7 @@ const RAW_STRINGS = [toTheEnd('\\br#+"', '"#+'), toTheEnd('R"\\w*\\(', '\\)\\w*"
 const REGEX = String.raw`/(?<=(?:^|[\n(,=:[!&|?{};>~+]|\b(?:return|case|when|if))[ \t]*/)(?![/*])(?:\\.|\[(?:\\.|[^\]\\\n]){0,300}\]|[^/\\\n[]){1,2000}/`;
 const SLASH_COMMENTS = ["//.*", toTheEnd("/\\*", "\\*/")];
 
-const SYNTAXES: [files: RegExp, kind: TextKind, strings: string[], comments: string[]][] = [
+const SYNTAXES: [files: RegExp, kind: Syntax["kind"], strings: string[], comments: string[]][] = [
   [/\.(?:[cm]?[jt]sx?)$/, "code", [TEMPLATE, ...QUOTES, REGEX], SLASH_COMMENTS],
   [/\.go$/, "code", [toTheEnd("`", "`"), ...QUOTES], SLASH_COMMENTS],
   [/\.rs$/, "code", [...RAW_STRINGS, String.raw`'(?:\\.|[^\\])'`, LONG_QUOTES], SLASH_COMMENTS],

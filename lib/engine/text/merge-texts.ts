@@ -33,8 +33,9 @@ export function mergeLines(base: string, ours: string, theirs: string): Merge {
   const own = editsBetween(lines, linesOf(ours));
   const touches = ({ oldStart, oldEnd }: LineEdit): boolean =>
     own.some((edit) => edit.oldStart < oldEnd && oldStart < edit.oldEnd);
-  const isOwn = (edit: LineEdit): boolean =>
-    own.some((each) => each.oldStart === edit.oldStart && each.oldEnd === edit.oldEnd && sameLines(each, edit));
+  const keyOf = (edit: LineEdit): string => `${edit.oldStart} ${edit.oldEnd} ${edit.lines.join("")}`;
+  const ownKeys = new Set(own.map(keyOf));
+  const isOwn = (edit: LineEdit): boolean => ownKeys.has(keyOf(edit));
   const parts = editsBetween(lines, splitLines(theirs)).flatMap((edit) =>
     touches(edit) && !isOwn(edit) ? partsOf(edit, lines) : edit,
   );
@@ -137,10 +138,6 @@ function pairLines(gone: string[], come: string[], wordCounts: number[]): { gone
     return [...alike, ...pairLines(gone.slice(oldStart, oldEnd), come.slice(newStart, newEnd), looser)];
   });
   return [...parts, ...pairs(at, gone.length, come.length - gone.length)];
-}
-
-function sameLines(a: LineEdit, b: LineEdit): boolean {
-  return a.lines.join("") === b.lines.join("");
 }
 
 function onlyIn(lines: string[], others: string[]): string[] {

@@ -23,11 +23,8 @@ export function* jsonSpans(text: string): Generator<JsonSpan> {
 
 /** Prose may quote a piece of code whose brackets never close, as in `f({ a: 1,`. That piece ends with its backtick. */
 function inlineCodeAt(text: string, start: number): JsonSpan | null {
-  const line =
-    text
-      .slice(Math.max(0, start - MAX_INLINE_CODE), start)
-      .split("\n")
-      .at(-1) ?? "";
+  const above = text.slice(Math.max(0, start - MAX_INLINE_CODE), start);
+  const line = above.slice(above.lastIndexOf("\n") + 1);
   if (line.includes("```") || line.split("`").length % 2 === 1) return null;
   const code = /^[^`\n]*(?=`)/.exec(text.slice(start, start + MAX_INLINE_CODE))?.[0];
   if (code === undefined || endsInString(code)) return null;

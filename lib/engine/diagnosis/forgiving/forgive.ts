@@ -3,7 +3,7 @@ import { levelAbove } from "../../text/indent-levels";
 import { indentOf, isBlank, type Span } from "../../text/lines";
 import { surplusOf } from "../../text/similarity";
 import { codePointOf } from "../../text/visible-text";
-import type { Scene } from "../scene";
+import type { Scene } from "../budget";
 import { fold, foldedSpans, isSoft, partsOf, plainIndent } from "./fold";
 import { findReindent, type IndentPair, type Reindent } from "./reindent";
 

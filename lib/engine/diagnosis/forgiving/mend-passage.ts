@@ -2,7 +2,7 @@ import type { Replacement } from "../../edit/under-indented";
 import { diffBlocks } from "../../text/diff-blocks";
 import { indentOf, isBlank, lineEnd, lineStart } from "../../text/lines";
 import { similarity } from "../../text/similarity";
-import type { Scene } from "../scene";
+import type { Scene } from "../budget";
 import { fold, foldedIndex, isZeroWidth, partsOf, plainIndent } from "./fold";
 import type { Forgiveness, ForgivingMatch } from "./forgive";
 

@@ -29,8 +29,3 @@ export const CAUSES = {
 
 /** Why an edit missed its place, is suspicious, or was refused for the damage that it does. */
 export type Cause = keyof typeof CAUSES;
-
-/** Foreign traces may carry causes that are not in the table; those have no explanation. */
-export function explainCause(cause: string): string | null {
-  return Object.hasOwn(CAUSES, cause) ? CAUSES[cause as Cause] : null;
-}

@@ -16,8 +16,3 @@ export interface OriginNote {
   /** The trace that holds the earlier edit or the other file. It may be the failure's own. */
   origin_trace_id?: string;
 }
-
-/** Traces of a later release may carry origins that are not in the table; those have no explanation. */
-export function explainOrigin(origin: string): string | null {
-  return Object.hasOwn(ORIGINS, origin) ? ORIGINS[origin as Origin] : null;
-}

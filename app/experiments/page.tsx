@@ -16,7 +16,7 @@ import { listExperiments } from "@/lib/experiments/experiment-store";
 import { readSummary } from "@/lib/experiments/summary";
 import { percentOf } from "@/lib/statistics/rates";
 import type { Workspace } from "@/lib/workspace/workspace";
-import { experimentsVersion } from "./version";
+import { experimentsVersion } from "../server/page-version";
 
 export const metadata: Metadata = { title: "Experiments" };
 

@@ -3,8 +3,8 @@ import { KeepFresh } from "@/app/components/inspector/keep-fresh";
 import { Callout } from "@/app/components/ui/notices";
 import { currentWorkspace } from "@/app/server/current";
 import { runningExperiments } from "@/lib/experiments/experiment-store";
+import { experimentsVersion } from "../server/page-version";
 import { CancelButton } from "./controls";
-import { experimentsVersion } from "./version";
 
 /** An experiment goes on paying when another folder is opened, so every page shows it until it ends. */
 export function RunningElsewhere(): ReactNode {

@@ -1,4 +1,6 @@
 import { hash } from "node:crypto";
+import { currentWorkspace } from "@/app/server/current";
+import { experimentsStamp, runningExperiments } from "@/lib/experiments/experiment-store";
 import { goldensStamp } from "@/lib/goldens/catalogue";
 import { readTrace } from "@/lib/traces/read-trace";
 import { listTriage } from "@/lib/traces/triage";
@@ -16,4 +18,9 @@ export function pageVersion(workspace: Workspace, traceId: string | null = null)
     route: traceId === null ? "/api/version" : `/api/version?${new URLSearchParams({ trace: traceId })}`,
     drawn: hash("sha256", JSON.stringify([workspace.id, goldensStamp(workspace), [...listTriage(workspace)], own])),
   };
+}
+
+/** What `KeepFresh` needs to follow the experiments. Ask before reading them, so that a change between the two shows. */
+export function experimentsVersion(): { route: string; drawn: string } {
+  return { route: "/api/experiments", drawn: `${experimentsStamp(currentWorkspace())} ${runningExperiments.size}` };
 }

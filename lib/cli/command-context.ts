@@ -1,12 +1,13 @@
 // What every command is given, and what several have in common.
+
 import { existsSync } from "node:fs";
 import path from "node:path";
-import type { ErrorCode } from "../protocol/error-codes";
+import { type ErrorCode, missingAdvice } from "../protocol/error-codes";
 import type { Problem, Result } from "../protocol/result";
-import { missingAdvice } from "../run/advice";
 import type { Settings } from "../settings/settings";
 import { tryTo } from "../system/system-error";
 import { writeAtomically } from "../system/write-atomically";
+import { recover } from "../workspace/transaction/recover";
 import type { Workspace } from "../workspace/workspace";
 import { colors, printAside, printable, printJson } from "./output";
 
@@ -75,4 +76,9 @@ export function placeOf({ workspace }: CommandContext, given: string): string {
 export function writeReport(file: string, text: string, report: object): void {
   const written = tryTo(`write ${file}`, () => writeAtomically(path.resolve(file), text));
   must(written, report);
+}
+
+/** Rolls back what a crash left half done, and says so. Every command that writes begins with it. */
+export async function recoverFirst(workspace: Workspace): Promise<void> {
+  for (const { message } of await recover(workspace)) printAside(printable(message));
 }

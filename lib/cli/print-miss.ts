@@ -4,9 +4,9 @@ import { hasSafeFix } from "../engine/failure";
 import { compareTexts, type Piece } from "../engine/text/compare-texts";
 import { glyphsOf } from "../engine/text/visible-text";
 import { partOfCode } from "../protocol/action-kinds";
+import { missingAdvice } from "../protocol/error-codes";
 import type { Edit } from "../protocol/reply";
 import { shorten } from "../protocol/unicode";
-import { missingAdvice } from "../run/advice";
 import type { TraceFailure } from "../traces/trace-format";
 import { colors, printable } from "./output";
 

@@ -1,7 +1,6 @@
 import { labelOf } from "../engine/change";
-import { summaryForPeople } from "../protocol/summary";
-import { missingAdvice } from "../run/advice";
-import { endingOf } from "../run/ending";
+import { missingAdvice } from "../protocol/error-codes";
+import { endingOf, summaryForPeople } from "../run/for-people";
 import type { Outcome, Trace, TraceFailure, TraceFile } from "../traces/trace-format";
 import type { ExitCode } from "./command-context";
 import { colors, printable, printLine } from "./output";

@@ -1,8 +1,8 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
+import { missingAdvice } from "../protocol/error-codes";
 import type { Problem } from "../protocol/result";
-import { missingAdvice } from "../run/advice";
 import { clip } from "../run/prompts/history-text";
 
 /** Claude Code moves a result of over 50,000 characters to a file, and cuts an error near 11,000. */

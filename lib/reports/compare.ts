@@ -1,5 +1,5 @@
-import { plannedRuns } from "../experiments/scores";
 import { readExperiment, readResults } from "../experiments/experiment-store";
+import { plannedRuns } from "../experiments/scores";
 import type { Result } from "../protocol/result";
 import { anyValueOf, asksForExperiment, type Filter, not, termOf } from "../query/filter";
 import { RESULTS } from "../query/keys";

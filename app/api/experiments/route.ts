@@ -1,4 +1,4 @@
-import { experimentsVersion } from "@/app/experiments/version";
+import { experimentsVersion } from "@/app/server/page-version";
 
 export const dynamic = "force-dynamic";
 

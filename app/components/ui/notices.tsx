@@ -2,7 +2,7 @@
 import clsx from "clsx";
 import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
-import { missingAdvice } from "@/lib/run/advice";
+import { missingAdvice } from "@/lib/protocol/error-codes";
 
 /** One of our own messages, with what it puts in backticks shown as code. Nothing else in it is markup. */
 export function Sentence({ text, className }: { text: string; className?: string }): ReactNode {

@@ -17,8 +17,8 @@ import { readExperiment } from "@/lib/experiments/experiment-store";
 import { describeCases } from "@/lib/experiments/plan-experiment";
 import { commonErrors, figureRows, resultsQuery, SCORE_LABELS, shownScores, WARNING } from "@/lib/experiments/report";
 import { readSummary, type Summary } from "@/lib/experiments/summary";
+import { experimentsVersion } from "../../server/page-version";
 import { CancelButton, DeleteExperiment, JudgeAgain, Resume } from "../controls";
-import { experimentsVersion } from "../version";
 import { Matrix } from "./matrix";
 
 export const metadata: Metadata = { title: "Experiment" };

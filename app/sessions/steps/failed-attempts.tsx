@@ -8,7 +8,7 @@ import { ShowMore } from "@/app/components/ui/disclosure";
 import { Fetched } from "@/app/components/ui/fetched";
 import { Sentence } from "@/app/components/ui/notices";
 import { useTabState } from "@/app/components/ui/use-tab-state";
-import { missingAdvice } from "@/lib/run/advice";
+import { missingAdvice } from "@/lib/protocol/error-codes";
 import { isWrongHash } from "@/lib/run/recovery-policy";
 import type { AttemptRow, FailureRow, PageRun } from "@/lib/session/view/page-view";
 import type { MissDetail } from "@/lib/session/view/step-details";

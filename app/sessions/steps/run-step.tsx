@@ -6,7 +6,7 @@ import { formatDuration, plural } from "@/app/components/ui/format";
 import { Markdown } from "@/app/components/ui/markdown";
 import { Callout, Sentence } from "@/app/components/ui/notices";
 import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
-import { summaryForPeople } from "@/lib/protocol/summary";
+import { summaryForPeople } from "@/lib/run/for-people";
 import type { PageRun } from "@/lib/session/view/page-view";
 import { goOn } from "../actions";
 import { MoveButton } from "../choices";

@@ -12,7 +12,7 @@ import { SaveGoldenButton } from "@/app/goldens/save-golden-button";
 import { shorten } from "@/lib/protocol/unicode";
 import { termOf } from "@/lib/query/filter";
 import { printQuery } from "@/lib/query/print-query";
-import { endingOf } from "@/lib/run/ending";
+import { endingOf } from "@/lib/run/for-people";
 import { headlineOf } from "@/lib/story/requests";
 import type { Trace } from "@/lib/traces/trace-format";
 import type { TraceModel } from "./trace-model";

@@ -11,7 +11,7 @@ import { Loading } from "@/app/components/ui/fetched";
 import { Note } from "@/app/components/ui/notices";
 import type { Action } from "@/lib/protocol/reply";
 import type { Result } from "@/lib/protocol/result";
-import { summaryForPeople } from "@/lib/protocol/summary";
+import { summaryForPeople } from "@/lib/run/for-people";
 import { actionsIn } from "@/lib/traces/loose-json";
 import type { TraceFailure } from "@/lib/traces/trace-format";
 import { previewActions } from "./actions";

@@ -1,7 +1,7 @@
 // The edits in one reply to aider, in its three common formats, each with what the program said of it.
 
-import { replacementsOf } from "../../engine/diagnosis/replacements";
 import { actionsOfPatch } from "../../engine/patch/actions-of-patch";
+import { replacementsOf } from "../../engine/patch/parse-patch";
 import type { Action } from "../../protocol/reply";
 import type { Evidence, LoggedEdit } from "../log/log-reader";
 

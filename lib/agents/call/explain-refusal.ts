@@ -1,6 +1,7 @@
 // Why an agent refused a call, in the terms that its model knows. It sent no hash, and no anchor.
-import { replacementsOf } from "../../engine/diagnosis/replacements";
+
 import type { Failure } from "../../engine/failure";
+import { replacementsOf } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
 import type { ErrorCode } from "../../protocol/error-codes";
 import type { Action } from "../../protocol/reply";

@@ -2,8 +2,8 @@
 import { findDamage } from "../../damage/find-damage";
 import { type Change, finalPathOf, newTextOf } from "../../engine/change";
 import { type Damage, findGarbled, markDamage } from "../../engine/damage";
-import { replacementsOf } from "../../engine/diagnosis/replacements";
 import type { Failure } from "../../engine/failure";
+import { replacementsOf } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
 import { editsOf } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";

@@ -1,8 +1,8 @@
 // What a hook tells the model.
 
 import { placeOf } from "../../engine/diagnosis/place";
-import { replacementsOf } from "../../engine/diagnosis/replacements";
 import { judgeEdit } from "../../engine/edit/judge-edit";
+import { replacementsOf } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
 import { spanOfLine, splitLines } from "../../engine/text/lines";
 import type { Action, Edit } from "../../protocol/reply";

@@ -1,7 +1,7 @@
 // Holding a text against what a log says of it.
 
 import { applyPatch, parsePatch, reversePatch } from "diff";
-import { replacementsOf } from "../../engine/diagnosis/replacements";
+import { replacementsOf } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
 import { editsOf } from "../../protocol/action-kinds";
 import type { Action } from "../../protocol/reply";

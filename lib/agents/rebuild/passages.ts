@@ -1,5 +1,5 @@
 // What is known of a file that the log never shows whole: some passages of it, the newest first.
-import { replacementsOf } from "../../engine/diagnosis/replacements";
+import { replacementsOf } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
 import type { Passage } from "../call/edit-call";
 import { linesOf } from "../call/replay-actions";

@@ -5,16 +5,15 @@ import { MAX_REPLY_BYTES } from "../../protocol/limits";
 import type { ProtocolVersion } from "../../protocol/reply";
 import { type Result, refuse } from "../../protocol/result";
 import { escapeHiddenControls } from "../../protocol/unicode";
-import { endingOf } from "../../run/ending";
+import { endingOf } from "../../run/for-people";
 import { finalFiles } from "../../run/preview";
 import { runReadyReply } from "../../runner/ready-reply";
 import { readIfRegular } from "../../system/read-regular-file";
 import { reasonOf } from "../../system/system-error";
 import { chosenCheck } from "../../workspace/check/check-choice";
-import { type CommandContext, cancellable, type ExitCode, fail } from "../command-context";
+import { type CommandContext, cancellable, type ExitCode, fail, recoverFirst } from "../command-context";
 import { printAside, printable, printJson } from "../output";
 import { exitCodeOf, printFailures, printFiles, printVerdict } from "../print-trace";
-import { recoverFirst } from "../recover-first";
 
 /** UTF-16 takes twice the room; the parser applies the exact limit. */
 const MAX_READ_BYTES = 2 * MAX_REPLY_BYTES + 2;

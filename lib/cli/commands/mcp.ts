@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { createServer } from "../../mcp/create-server";
 import type { ServerOptions } from "../../mcp/edit-tools";
-import { type CommandContext, cancellable } from "../command-context";
-import { recoverFirst } from "../recover-first";
+import { type CommandContext, cancellable, recoverFirst } from "../command-context";
 
 /** Serves until the client closes stdin and its calls are answered. Stdout carries the protocol alone. */
 export async function run({ workspace, settings }: CommandContext, options: ServerOptions): Promise<void> {

@@ -25,10 +25,9 @@ import type { Trace } from "../../traces/trace-format";
 import { traceOfRun } from "../../traces/trace-of-run";
 import { chosenCheck } from "../../workspace/check/check-choice";
 import { withholdInOutput } from "../../workspace/check/output-secrets";
-import { type CommandContext, cancellable, type ExitCode, fail, must } from "../command-context";
+import { type CommandContext, cancellable, type ExitCode, fail, must, recoverFirst } from "../command-context";
 import { colors, printAside, printable, printJson } from "../output";
 import { exitCodeOf } from "../print-trace";
-import { recoverFirst } from "../recover-first";
 import { isNo, nextMove, type Terminal } from "../terminal/next-move";
 import { printStep, printWaiting } from "../terminal/print-step";
 

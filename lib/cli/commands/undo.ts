@@ -1,7 +1,6 @@
 import { type Direction, stepHistory } from "../../runner/undo-run";
-import { type CommandContext, must } from "../command-context";
+import { type CommandContext, must, recoverFirst } from "../command-context";
 import { colors, printable, printJson, printLine } from "../output";
-import { recoverFirst } from "../recover-first";
 
 export const undo = { run: (context: CommandContext): Promise<void> => travel(context, "undo") };
 export const redo = { run: (context: CommandContext): Promise<void> => travel(context, "redo") };

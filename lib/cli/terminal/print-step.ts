@@ -1,8 +1,7 @@
 import { labelOf } from "../../engine/change";
 import { countChangedLines } from "../../engine/text/hunks";
-import { summaryForPeople } from "../../protocol/summary";
 import { totalUsage } from "../../protocol/usage";
-import { endingOf } from "../../run/ending";
+import { endingOf, summaryForPeople } from "../../run/for-people";
 import { ownFiles } from "../../run/preview";
 import { summaryOf } from "../../run/review";
 import { latestReport, outcomeOf, type RunState } from "../../run/run-state";

@@ -1,11 +1,10 @@
-import type { PatchHunk } from "../patch/parse-patch";
+import { type PatchHunk, replacementOf } from "../patch/parse-patch";
 import type { Bounds } from "../patch/place-hunks";
 import { findAll } from "../text/find-all";
 import { lineAt, spanOfLine } from "../text/lines";
 import type { Budget, Scene } from "./budget";
 import { explainEndings, explainText } from "./explain-text";
 import { type Diagnosis, listLines, nameLines, placeOf, UNKNOWN } from "./place";
-import { replacementOf } from "./replacements";
 
 const MAX_PLACES = 20;
 /** Making even the smallest diagnosis is work, and a patch may have any number of hunks. */

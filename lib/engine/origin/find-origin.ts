@@ -2,8 +2,8 @@ import { editsOf } from "../../protocol/action-kinds";
 import { pathOf } from "../../protocol/paths";
 import type { Action } from "../../protocol/reply";
 import { sha256 } from "../../protocol/sha256";
-import { replacementsOf } from "../diagnosis/replacements";
 import type { LineRange } from "../failure";
+import { replacementsOf } from "../patch/parse-patch";
 import type { Origin, OriginNote } from "./origins";
 
 /** What the search needs of a failure, which may come from a stored trace. */

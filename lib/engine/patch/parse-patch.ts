@@ -1,4 +1,5 @@
-import type { Action } from "../../protocol/reply";
+import { editsOf } from "../../protocol/action-kinds";
+import type { Action, Edit } from "../../protocol/reply";
 import { type Result, succeed } from "../../protocol/result";
 import { viewOf } from "../text/file-text";
 import {
@@ -166,4 +167,16 @@ function startsFile(rows: string[], at: number): boolean {
   if (row.startsWith("--- "))
     return rows[at + 1]?.startsWith("+++ ") === true && rows[at + 2]?.startsWith("@@") === true;
   return row.startsWith("diff --git ") || (row[0] === "*" && ENVELOPE_FILE.test(row));
+}
+
+/** A hunk as the text before it and after it, with the text after its `@@` as the anchor. */
+export function replacementOf(hunk: PatchHunk): Edit {
+  return { anchor: hunk.scopes.at(-1) ?? "", before: joinLines(oldLinesOf(hunk)), after: joinLines(newLinesOf(hunk)) };
+}
+
+/** An action's edits, or its hunks as edits. A patch that does not parse has none. */
+export function replacementsOf(action: Action): Edit[] {
+  if (action.kind !== "PATCH_FILE") return editsOf(action);
+  const parsed = parsePatch(action.patch ?? "");
+  return parsed.ok ? parsed.value.hunks.map(replacementOf) : [];
 }

@@ -1,8 +1,8 @@
 import { isDamageFailure } from "../../engine/damage";
 import type { Failure } from "../../engine/failure";
+import { missingAdvice } from "../../protocol/error-codes";
 import type { ProtocolVersion } from "../../protocol/reply";
 import type { Gate } from "../../secrets/gate";
-import { missingAdvice } from "../advice";
 import type { Attempt } from "../run-state";
 
 const MAX_FAILURES = 20;

@@ -9,7 +9,7 @@ import { hasModel } from "../../model/endpoint";
 import { type Result, succeed } from "../../protocol/result";
 import { cleanMemoryPatch, memoryText } from "../../research/memory";
 import { researchBlocker } from "../../research/tavily";
-import { endingOf } from "../../run/ending";
+import { endingOf } from "../../run/for-people";
 import { filesOf, ownFiles, previewedFiles } from "../../run/preview";
 import { currentReview, describeReview, summaryOf } from "../../run/review";
 import { type Attempt, latestReport, outcomeOf, protocolsTried } from "../../run/run-state";

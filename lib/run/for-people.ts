@@ -1,3 +1,5 @@
+// What a terminal and a page say alike of a run.
+
 interface Ended {
   events: readonly { event: string }[];
   check?: { cancelled?: boolean } | null;
@@ -14,4 +16,11 @@ export function endingOf({ events, check }: Ended): string | null {
     return "The check was cancelled, so the change was rolled back. That says nothing against the change.";
   }
   return null;
+}
+
+/** A reply's summary without the protocol's markers, which are meant for the program. */
+export function summaryForPeople(summary: string): string {
+  return summary
+    .replace(/^\s*NO_CHANGES:\s*/, "")
+    .replace(/^\s*NEEDS_ONLINE_RESEARCH:\s*/, "The model asks for online research: ");
 }

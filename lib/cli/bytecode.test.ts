@@ -8,7 +8,7 @@ const IS_REJECTED = `new vm.Script(fs.readFileSync(process.argv[1] + ".js", "utf
 }).cachedDataRejected`;
 
 // Bytecode that V8 refuses shows nowhere but in the time that a command takes.
-test.each(["apply", "run", "inspect", "file-finder", "parsers/babel"])(
+test.each(["apply", "run", "inspect", "hook", "file-finder", "parsers/babel"])(
   "a new process takes the bytecode of %s",
   (name) => {
     const script = path.join(packageRoot(), "dist", name);

@@ -18,18 +18,22 @@ const scriptName = Object.entries(SCRIPT_OF_COMMAND).find(([command]) => command
 
 const beside = (name: string): URL => new URL(name, pathToFileURL(__filename));
 
+function runScript<Exports>(name: string): Exports {
+  const source = beside(`${name}.js`);
+  const cachedData = readFileSync(beside(`${name}.bytecode`));
+  const script = new Script(readFileSync(source, "utf8"), { filename: source.href, cachedData });
+  // Once nothing is left to do, there is no need to wait while Node takes its heap apart.
+  process.once("beforeExit", () => process.exit());
+  return script.runInThisContext()(require, source.href);
+}
+
 // A hook must never break its agent, and keeps its own faults to itself.
 if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] !== "hook") {
   const advice = "Install the x64 build of Node, which Windows on ARM runs too, and then papayu-web again; or use WSL.";
   process.stderr.write(`ERR_BAD_SETTING: papayu-web's SQLite, libsql, has no build for Windows on ARM64. ${advice}\n`);
   process.exitCode = 2;
 } else if (scriptName) {
-  const source = beside(`${scriptName}.js`);
-  const cachedData = readFileSync(beside(`${scriptName}.bytecode`));
-  const script = new Script(readFileSync(source, "utf8"), { filename: source.href, cachedData });
-  // Once nothing is left to do, there is no need to wait while Node takes its heap apart.
-  process.once("beforeExit", () => process.exit());
-  script.runInThisContext()(require, source.href);
+  runScript(scriptName);
 } else if (
   process.argv.length === 4 &&
   /^hook \w/.test(process.argv.slice(2).join(" ")) &&
@@ -39,7 +43,7 @@ if (process.platform === "win32" && process.arch === "arm64" && process.argv[2] 
   try {
     const payload = readFileSync(0, "utf8");
     if (new RegExp(PAYLOAD_FILTERS.answer).test(payload)) {
-      require("./hook.js").printAnswer(process.argv[3], () => payload);
+      runScript<typeof import("./commands/hook")>("hook").printAnswer(process.argv[3] ?? "", () => payload);
     } else if (new RegExp(PAYLOAD_FILTERS.command).test(payload)) {
       require("./journal.cjs").noteCommand(JSON.parse(payload));
     }

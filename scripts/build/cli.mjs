@@ -39,7 +39,7 @@ const AS_ONE_FUNCTION = {
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "ownUrl" },
   banner: { js: '(function (require, ownUrl) { "use strict"; const module = {};' },
-  footer: { js: "})" },
+  footer: { js: "return module.exports; })" },
 };
 
 const NAMED_CJS = { outExtension: { ".js": ".cjs" } };
@@ -159,9 +159,8 @@ export const cliPart = {
       buildPlugins(),
       bundle({ papayu: "lib/cli/launch.ts" }, { ...AS_COMMONJS, bundle: false, define }),
       bundle({ main: "lib/cli/main.ts" }, program),
-      bundle({ hook: "lib/cli/commands/hook.ts" }, { ...program, ...AS_COMMONJS, ...WITH_OWN_URL }),
       bundle({ journal: "lib/agents/hook/journal.ts" }, { ...AS_COMMONJS, ...NAMED_CJS }),
-      bundle({ "file-finder": finder }, { ...program, ...AS_ONE_FUNCTION }),
+      bundle({ "file-finder": finder, hook: "lib/cli/commands/hook.ts" }, { ...program, ...AS_ONE_FUNCTION }),
       bundle(otherThreads, { ...program, ...AS_COMMONJS, ...WITH_OWN_URL, ...NAMED_CJS }),
       ...scripts.map(([name, commands]) =>
         bundle({ [name]: "lib/cli/main.ts" }, { ...program, ...AS_ONE_FUNCTION, plugins: [onlyCommands(commands)] }),

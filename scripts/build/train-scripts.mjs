@@ -50,21 +50,39 @@ Object.assign(process.env, { HOME: scratch, PAPAYU_HOME: path.join(scratch, "hom
 const scripts = new Map();
 
 /**
+ * @param {string} name
+ * @returns {typeof import("../../lib/cli/commands/hook")} The hook's script alone has exports.
+ */
+function runScript(name) {
+  const source = pathToFileURL(`dist/${name}.js`);
+  const script = scripts.get(name) ?? new Script(fs.readFileSync(source, "utf8"), { filename: `${name}.js` });
+  scripts.set(name, script);
+  return script.runInThisContext()(createRequire(source), source.href);
+}
+
+/**
+ * @param {string} name
+ * @returns {void}
+ */
+function keepBytecode(name) {
+  // V8 takes bytecode only under the flags that it was made with, and lib/damage/load-parsers.ts leaves this one off.
+  setFlagsFromString("--wasm-tier-up");
+  fs.writeFileSync(`dist/${name}.bytecode`, scripts.get(name)?.createCachedData() ?? "");
+}
+
+/**
  * Runs a command of one script in this process, and waits until it is done.
  * @param {string} name
  * @param {string[]} words
  * @returns {Promise<void>}
  */
 async function train(name, ...words) {
-  const source = pathToFileURL(`dist/${name}.js`);
-  const script = scripts.get(name) ?? new Script(fs.readFileSync(source, "utf8"), { filename: `${name}.js` });
-  scripts.set(name, script);
   process.argv.splice(2, process.argv.length, ...words, "-C", workspace);
-  script.runInThisContext()(createRequire(source), source.href);
+  runScript(name);
+  // After a command that never waits, Node would exit with no further "beforeExit".
+  setImmediate(() => {});
   await once(process, "beforeExit");
-  // V8 takes bytecode only under the flags that it was made with, and lib/damage/load-parsers.ts leaves this one off.
-  setFlagsFromString("--wasm-tier-up");
-  fs.writeFileSync(`dist/${name}.bytecode`, script.createCachedData());
+  keepBytecode(name);
 }
 
 /**
@@ -106,6 +124,29 @@ await train("run", "run", "apply: raise the tries in a.ts", "--yes");
 fs.writeFileSync("dist/file-finder.cjs", START_FINDER);
 
 for (const command of ["traces", "report", "sessions"]) await train("inspect", command);
+
+// One turn of an agent, with an edit that misses and one that breaks its file. The build may run inside a real one.
+process.env.CLAUDE_PROJECT_DIR = workspace;
+const { printAnswer } = runScript("hook");
+const hook = (hook_event_name = "", fields = {}) =>
+  printAnswer("claude-code", () => JSON.stringify({ hook_event_name, cwd: workspace, session_id: "trial", ...fields }));
+const file_path = path.join(workspace, "a.ts");
+hook("UserPromptSubmit");
+for (const [old_string, tool_response] of [
+  ["run () {}", "<tool_use_error>String to replace not found in file."],
+  ["run() {}", "The file has been updated."],
+]) {
+  const call = {
+    tool_name: "Edit",
+    tool_use_id: old_string,
+    tool_input: { file_path, old_string, new_string: "run() {" },
+  };
+  hook("PreToolUse", call);
+  fs.writeFileSync(file_path, fs.readFileSync(file_path, "utf8").replace(old_string, call.tool_input.new_string));
+  hook("PostToolBatch", { tool_calls: [{ ...call, tool_response }] });
+}
+hook("Stop");
+keepBytecode("hook");
 
 fs.rmSync(scratch, { recursive: true, force: true });
 // A trial that was refused only leaves less bytecode; the tests are what find a broken command.

@@ -132,7 +132,7 @@ const hook = (hook_event_name = "", fields = {}) =>
   printAnswer("claude-code", () => JSON.stringify({ hook_event_name, cwd: workspace, session_id: "trial", ...fields }));
 const file_path = path.join(workspace, "a.ts");
 hook("UserPromptSubmit");
-for (const [old_string, tool_response] of [
+for (const [old_string = "", tool_response] of [
   ["run () {}", "<tool_use_error>String to replace not found in file."],
   ["run() {}", "The file has been updated."],
 ]) {

@@ -48,19 +48,18 @@ describe.for(["a repository", "a folder inside a repository", "a plain folder"])
   }
   const named = (answer): string[] => answer?.reason.match(/^\S+(?= does not parse)/gm).sort() ?? [];
 
-  test.skipIf(place === "a plain folder")("git runs no filter that the repository names", () => {
-    const { git, write, ask, top } = session();
-    const ran = path.join(top, "ran").replaceAll("\\", "/");
-    git("config", "filter.own.clean", `tee "${ran}"`);
-    write(".gitattributes", "* filter=own\n");
-    write("a.py", GOOD.replace("1", "7"));
-    ask();
-    expect(fs.existsSync(ran)).toBe(false);
-  });
+  if (place !== "a plain folder") {
+    test("git runs no filter that the repository names", () => {
+      const { git, write, ask, top } = session();
+      const ran = path.join(top, "ran").replaceAll("\\", "/");
+      git("config", "filter.own.clean", `tee "${ran}"`);
+      write(".gitattributes", "* filter=own\n");
+      write("a.py", GOOD.replace("1", "7"));
+      ask();
+      expect(fs.existsSync(ran)).toBe(false);
+    });
 
-  test.skipIf(place === "a plain folder")(
-    "a file that commands rename and break counts, and a new one does not",
-    () => {
+    test("a file that commands rename and break counts, and a new one does not", () => {
       const { ask, shell, write, stop, commit, workspace } = session();
       write("long.py", `c = 3\n${GOOD}`);
       commit();
@@ -71,8 +70,8 @@ describe.for(["a repository", "a folder inside a repository", "a plain folder"])
         write("fixture.py", "x = (\n");
       });
       expect(named(stop())).toEqual(["renamed.py"]);
-    },
-  );
+    });
+  }
 
   test("a slow machine still notes a small project's files when a turn starts", () => {
     const { ask, shell, write, stop } = session();

@@ -57,14 +57,15 @@ export function parseBraces(text: string, language: BraceLanguage): ParseResult 
 
 /** A quick test that a change does no harm. False proves nothing. */
 export function isHarmless(before: string, after: string, language: BraceLanguage): boolean {
+  const [old, fresh] = [scanDelimiters(before, language.literals), scanDelimiters(after, language.literals)];
+  if ("error" in fresh) return false;
   // Most changes touch only statements that define nothing, and need no grammar, which takes long to load.
-  const skeleton = skeletonOf(after, language);
-  if (skeleton !== null && skeleton === skeletonOf(before, language)) return true;
+  if ("code" in old && skeletonOf(old.code, language) === skeletonOf(fresh.code, language)) return true;
 
   // A block that a change has not touched has the faults that it had, and parsing those is most of the work. At any
   // error or duplicate in the rest, even one that would not count, the whole text decides.
-  const outline = withoutOtherBlocks(after, language.literals, wholeDifference(before, after).newSpan);
-  if (outline === null || outline.length > after.length / 2) return false;
+  const outline = withoutOtherBlocks(after, fresh.blocks, wholeDifference(before, after).newSpan);
+  if (outline.length > after.length / 2) return false;
   const parsed = parseWithGrammar(outline, language, () => [{ line: 1, reason: "rejected" }]);
   return parsed?.errors?.length === 0 && parsed.duplicates?.length === 0;
 }
@@ -101,11 +102,9 @@ function scan(text: string, { literals, hasPreprocessor }: BraceLanguage): Scann
   return (hasPreprocessor ? scanBranches : scanDelimiters)(text, literals);
 }
 
-/** The code without its literals and its whole, inert statements. Null if its delimiters don't pair up. */
-function skeletonOf(text: string, { literals, endsAtLineBreak }: BraceLanguage): string | null {
-  const scanned = scanDelimiters(text, literals);
-  if ("error" in scanned) return null;
-  return scanned.code.replace(endsAtLineBreak ? INERT_LINE : INERT_STATEMENT, "").replace(/\s+/g, " ");
+/** Scanned code without its whole, inert statements. */
+function skeletonOf(code: string, { endsAtLineBreak }: BraceLanguage): string {
+  return code.replace(endsAtLineBreak ? INERT_LINE : INERT_STATEMENT, "").replace(/\s+/g, " ");
 }
 
 /** The text with spaces for each string and comment that the grammar could read. */

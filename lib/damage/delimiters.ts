@@ -103,12 +103,10 @@ export function scanDelimiters(text: string, literals: RegExp[]): Scanned {
   return open.length > 0 ? { error: unpaired(text, open.at(-1)) } : { code: code + text.slice(copied), blocks };
 }
 
-/** The text with each `{}` block emptied that lies wholly outside a span. Null if its delimiters don't pair up. */
-export function withoutOtherBlocks(text: string, literals: RegExp[], kept: Span): string | null {
-  const scanned = scanDelimiters(text, literals);
-  if ("error" in scanned) return null;
+/** The text with each of its scanned blocks emptied that lies wholly outside a span. */
+export function withoutOtherBlocks(text: string, blocks: Span[], kept: Span): string {
   let [rest, cutAt] = ["", text.length];
-  for (const { start, end } of scanned.blocks.toReversed()) {
+  for (const { start, end } of blocks.toReversed()) {
     const isInEmptied = end > cutAt;
     if (isInEmptied || (end >= kept.start && start <= kept.end)) continue;
     rest = text.slice(end, cutAt) + rest;

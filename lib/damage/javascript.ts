@@ -99,7 +99,7 @@ function patternErrors({ pattern, flags, loc }: RegExpLiteral): ParseError[] {
 /** A text is sound if any way to read it finds it so. If none does, the errors are those of the usual way. */
 function parse(text: string, plugins: ParserPlugin[], startLine = 1): Parsed {
   const usual: ParserOptions = {
-    sourceType: "unambiguous",
+    sourceType: "module",
     allowAwaitOutsideFunction: true,
     plugins: [...plugins, ...PROPOSALS, "decorators-legacy"],
     startLine,

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { writeVariedTraces } from "../../lib/trace-index/testing/varied-traces";
 import type { Workspace } from "../../lib/workspace/workspace";
-import { type BenchOptions, type Ratio, ratioOf, timeOf, timeSides } from "./measure";
+import { type BenchOptions, type Ratio, ratioOf, timeSides } from "./measure";
 import { COMMAND, runNode, type Server, serve, workspaceIn } from "./server";
 
 const CODE = "ERR_EDIT_AMBIGUOUS";
@@ -12,13 +12,12 @@ export async function run({ scratch, traces = "100000" }: BenchOptions): Promise
   const count = Number(traces);
   const ws = workspaceIn(scratch, "workspace");
   writeVariedTraces(ws.root, count);
-  const index = (): void => {
-    const { indexed } = JSON.parse(runNode(ws, [COMMAND, "index", "--json"]));
+  const index = (...options: string[]): void => {
+    const { indexed } = JSON.parse(runNode(ws, [COMMAND, "index", "--json", ...options]));
     if (indexed !== count) throw new Error(`${indexed} of ${count} traces were indexed.`);
   };
   const rg = (): number => ripgrep(ws);
-  const first = await timeOf(index);
-  const indexing = await timeSides({ rg, restart: index }, { rounds: 3 });
+  const indexing = await timeSides({ rg, first: () => index("--rebuild"), restart: () => index() }, { rounds: 3 });
 
   const server = await serve(ws);
   try {
@@ -34,7 +33,7 @@ export async function run({ scratch, traces = "100000" }: BenchOptions): Promise
       { rounds: 7 },
     );
     return [
-      ratioOf(`${count.toLocaleString("en-US")} traces: first index / \`rg\``, first, indexing.rg, 20),
+      ratioOf(`${count.toLocaleString("en-US")} traces: first index / \`rg\``, indexing.first, indexing.rg, 20),
       ratioOf("… restart / `rg`", indexing.restart, indexing.rg, 2),
       ratioOf("… a code's page / `rg`", pages.code, pages.rg, 0.1),
       ratioOf("… a word's page / `rg`", pages.word, pages.rg, 0.1),

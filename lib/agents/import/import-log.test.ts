@@ -56,6 +56,21 @@ test("the usual places give this workspace's sessions alone, and following adds 
   ).toEqual(["c.py", "web/a.py", "web/d.py"]);
 });
 
+test("a file that comes into a followed folder and can't be read is named once, unless it is put right", async () => {
+  const { host, workspace, put } = scene();
+  const folder = path.dirname(put("traces/a.json", '{"trace_id":"a","error":"x"}'));
+  const stop = new AbortController();
+  const follow = ({ imported }) => {
+    if (imported === 3) return stop.abort();
+    put("traces/b.json", '{"trace_id":"b","err');
+    put("traces/c.json", imported === 1 ? '{"trace_id":"c","err' : '{"trace_id":"c","error":"x"}');
+    put("traces/d.json", '{"trace_id":"d","error":"x"}');
+  };
+  const options = { follow, signal: stop.signal, pollMs: 1 };
+  const report = unwrap(await importSource(workspace, host.settings, { path: folder }, options));
+  expect(report.unreadable.map(({ file }) => path.basename(file))).toEqual(["b.json"]);
+});
+
 test("the command takes a folder, and refuses one with no log, and an agent that it does not know", async () => {
   const { workspace, home, put } = scene();
   const run = (...args: string[]) => papayu(workspace, ["import", ...args, "--json"], { env: { HOME: home } });

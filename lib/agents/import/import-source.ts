@@ -63,9 +63,9 @@ export async function importSource(
       if (report.imported > told) follow(report);
       told = report.imported;
       await sleep(pollMs, null, { signal });
-      // A file may be read again from its start, so only its new traces are news.
-      const { imported, failed, damaged, ...before } = report;
-      Object.assign(report, { ...emptyReport(), imported, failed, damaged });
+      // A file may be read again from its start, so only its new traces, and that it can't be read, are news.
+      const { imported, failed, damaged, unreadable, ...before } = report;
+      Object.assign(report, { ...emptyReport(), imported, failed, damaged, unreadable });
       await look().finally(() => Object.assign(report, before));
     }
   } catch (error) {

@@ -32,6 +32,8 @@ export class LogFiles {
     // A last row with no line break after it may be whole. It is read once the file has fallen quiet.
     if (stamp === earlier)
       return followed?.tail.endsWithinRow ? this.#finish(file) : followed?.log.session?.saveStory();
+    const { report } = this.job;
+    if (earlier !== undefined) report.unreadable = report.unreadable.filter((each) => each.file !== file);
     // A file that was moved away is still open here, and may have last rows.
     if (followed?.tail.isIntact()) {
       await followed.log.readOn(followed.tail.bytes());

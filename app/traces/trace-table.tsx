@@ -75,7 +75,7 @@ function Row({ row, href }: { row: TraceRow; href: string }): ReactNode {
       </td>
       <td>
         <OutcomeBadge outcome={row.outcome} />
-        {row.resolution && (
+        {row.resolution && row.resolved_by !== trace_id && (
           <div className="mt-0.5 pl-1.5" title={RESOLUTIONS[row.resolution]}>
             {row.resolution === "open" ? "still open" : `then ${row.resolution}`}
           </div>

@@ -14,7 +14,7 @@ export async function run(context: CommandContext, prefix: string): Promise<void
   if (context.json) return printJson({ ...trace, ...sequel });
 
   printTrace(trace);
-  if (sequel?.resolution) {
+  if (sequel?.resolution && sequel.resolved_by !== trace.trace_id) {
     const next = sequel.resolved_by ? ` Trace ${sequel.resolved_by}` : "";
     printLine(printable(`Resolution: ${sequel.resolution}. ${RESOLUTIONS[sequel.resolution]}${next}`));
   }

@@ -1,3 +1,4 @@
+import { pathOf } from "../protocol/paths";
 import type { Action } from "../protocol/reply";
 import { type Change, finalPathOf, newTextOf } from "./change";
 import type { Damage } from "./damage";
@@ -9,7 +10,7 @@ import { spanOfLine } from "./text/lines";
 /** Damage as the failure of the last action on its file. The lines and excerpt are of the file as it would be left. */
 export function failureOfDamage({ kind, path, line, message }: Damage, actions: Action[], changes: Change[]): Failure {
   const change = changes.find((each) => finalPathOf(each) === path);
-  const index = actions.findLastIndex((action) => action.path.endsWith(change?.path ?? path));
+  const index = actions.findLastIndex((action) => pathOf(action) === (change?.path ?? path));
   const view = viewOf((change && newTextOf(change)) ?? "");
   const cause = kind === "unchecked" || kind === "ambiguous" ? null : kind;
   return {

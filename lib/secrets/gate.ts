@@ -45,8 +45,8 @@ const AT_A_SECRET =
 /** The fields that hold a file's text, in an action, a change or a piece of damage. */
 const QUOTING_FIELDS = new Set(["content", "patch", "anchor", "before", "after", "text", "notes", "message"]);
 const GAP = /^\[… left out: (it holds [\w ]{1,40}) …\]\r?$/;
-/** A value shorter than this, such as `postgres`, is also an ordinary word. Only its own line is then withheld. */
-const MIN_UNIQUE_CHARS = 10;
+/** Any other value, such as `postgres`, may be an ordinary word or number too. Only its own line is then withheld. */
+const UNIQUE_VALUE = /^(?:.{10}|(?=.*\d)(?=.*\p{L}).{8})/su;
 /** Each costs a pass over every quote. */
 const MAX_KNOWN_SECRETS = 2000;
 
@@ -170,7 +170,7 @@ function withoutLines(text: string, secrets: Secret[]): string {
 export function secretsOf({ path, text }: QuotedFile): string[] {
   if (!text) return [];
   return findSecrets(text, { path }).flatMap(({ start, end }) => {
-    const isShort = end - start < MIN_UNIQUE_CHARS;
+    const isShort = !UNIQUE_VALUE.test(text.slice(start, end));
     const lead = isShort ? (/[^\n]*$/.exec(text.slice(Math.max(0, start - 40), start))?.[0] ?? "") : "";
     const lines = (lead + text.slice(start, end)).split("\n").map((line) => line.trim());
     return lines.flatMap((line) => [line, JSON.stringify(line).slice(1, -1)]);

@@ -5,6 +5,7 @@ import { createGate, isWithheldFile, type QuotedFile } from "../../secrets/gate"
 import { secretsAmong } from "../../secrets/named-values";
 import { entriesIn } from "../../system/list-folder";
 import { readIfRegular } from "../../system/read-regular-file";
+import { leadOf, repositoryAround } from "../read/git-repository";
 
 const SETTINGS = /(?:config|settings|compose|database|application)[^/]*$|(?:^|\/)config\/[^/]+$/i;
 const NOT_ENTERED = /^\.|^(?:venv|node_modules|vendor|dist|build|target)$/;
@@ -28,17 +29,21 @@ export function withholdInOutput(root: string, output: string): string {
 }
 
 function filesWithSecrets(root: string): QuotedFile[] {
-  const folders = [""];
-  const names: string[] = [];
+  // A package's tests may load the `.env` of its repository.
+  const depth = leadOf(repositoryAround(root) ?? { top: root }, root).split("/").length;
+  const folders = Array.from({ length: depth }, (_, up) => "../".repeat(up));
+  const [credentials, settings]: [string[], string[]] = [[], []];
   for (const folder of folders) {
     for (const entry of entriesIn(path.join(root, folder))) {
       const name = folder + entry.name;
       if (entry.isDirectory()) {
-        if (folders.length < MAX_FOLDERS && !NOT_ENTERED.test(entry.name)) folders.push(`${name}/`);
-      } else if (isWithheldFile({ path: name }) || SETTINGS.test(name)) names.push(name);
+        const isEntered = !folder.startsWith("../") && !NOT_ENTERED.test(entry.name);
+        if (isEntered && folders.length < MAX_FOLDERS) folders.push(`${name}/`);
+      } else if (isWithheldFile({ path: name })) credentials.push(name);
+      else if (SETTINGS.test(name)) settings.push(name);
     }
   }
-  return names
+  return [...credentials, ...settings]
     .slice(0, MAX_FILES)
     .map((name) => ({ path: name, text: readIfRegular(path.join(root, name), MAX_FILE_BYTES)?.toString() }));
 }

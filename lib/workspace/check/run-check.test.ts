@@ -101,3 +101,18 @@ test("the probe gives versions alone, from outside the workspace, and runs no pr
   vi.stubEnv("PAPAYU_TOKEN", "hush");
   expect(await probeEnvironment()).toMatch(/^system: .+\ncargo: 1\.2\.3$/);
 });
+
+test("a bare password is withheld if it is short, or its `.env` lies above the workspace or behind many settings", async () => {
+  const outer = scratchWorkspace();
+  const put = (name: string, text: string) => {
+    fs.mkdirSync(path.dirname(path.join(outer.root, name)), { recursive: true });
+    fs.writeFileSync(path.join(outer.root, name), text);
+  };
+  put(".git/HEAD", "ref: refs/heads/main\n");
+  put(".env", "DB_PASSWORD=Zr8vTq4Wn6Yb\nADMIN_PASSWORD=Xk7pq2Lm\nPG_PASSWORD=postgres\n");
+  put("packages/api/services/mail/.env", "SMTP_PASSWORD=Hq3wLp9Vd2Ks\n");
+  for (let n = 0; n < 120; n += 1) put(`packages/api/config/${n}.yml`, "retries: 3\n");
+  const command = "printf 'got %s\\n' Zr8vTq4Wn6Yb Xk7pq2Lm Hq3wLp9Vd2Ks postgres";
+  const { output } = await run(command, { ...outer, root: path.join(outer.root, "packages", "api") });
+  expect(output).toMatch(/^(?:\[… left out.*\n){3}got postgres\n?$/);
+});

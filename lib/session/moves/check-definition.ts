@@ -9,7 +9,7 @@ import { isRecord } from "../../protocol/is-record";
 import type { Proposal } from "../../run/run-state";
 import { namesIn } from "../../system/list-folder";
 import { readIfRegular } from "../../system/read-regular-file";
-import { quietly } from "../../system/system-error";
+import { parseObject } from "../../traces/loose-json";
 import { statsAt } from "../../workspace/read/stamp";
 import type { Workspace } from "../../workspace/workspace";
 
@@ -134,7 +134,7 @@ function onlyAddsTests(before: string, after: string): boolean {
 
 /** The scripts of a package.json that these words call, and the settings that it holds for the tools that they name. */
 function runPart(manifest: string, words: Set<string>): string {
-  const fields = parseObject(manifest);
+  const fields = fieldsOf(manifest);
   return JSON.stringify([calledScripts(fields, words), Object.entries(fields).filter(([key]) => words.has(key))]);
 }
 
@@ -198,7 +198,7 @@ function reachOf({ root }: Workspace, command: string, changed: string[]): Recor
       }
     }
     for (const manifest of placesOf("package.json")) {
-      for (const [, body] of calledScripts(parseObject(read(manifest)), words)) sources.add(String(body));
+      for (const [, body] of calledScripts(fieldsOf(read(manifest)), words)) sources.add(String(body));
     }
     const makefiles = [...MAKEFILES.flatMap(placesOf), ...[...parts].filter((file) => file.endsWith(".mk"))];
     for (const makefile of words.has("make") ? makefiles : []) sources.add(recipesOf(read(makefile), words));
@@ -282,7 +282,6 @@ function wordsOf(node: SyntaxNode): string[] {
   return words.flatMap((word) => word.replace(COMPUTED_FOLDER, "./").split(/(?<=^[\w-]{1,40}=)/));
 }
 
-function parseObject(json: string): Record<string, unknown> {
-  const value: unknown = quietly(() => JSON.parse(json.replace(/^\uFEFF/, "")));
-  return isRecord(value) ? value : {};
+function fieldsOf(json: string): Record<string, unknown> {
+  return parseObject(json.replace(/^\uFEFF/, "")) ?? {};
 }

@@ -5,13 +5,13 @@ import type { Problem } from "../protocol/result";
 import { promptChars } from "../protocol/usage";
 import { noteDoubts } from "./doubts";
 import { holdsMoreThanReply, isFormatFault, withKeptActions } from "./recovery-policy";
-import type { Prompt } from "./run-state";
 import {
   askForReply,
   emit,
   end,
   endAsFailed,
   lastAttempt,
+  type Prompt,
   type RunInput,
   type RunState,
   recordFailures,

@@ -4,8 +4,7 @@ import { replyJsonSchema } from "../protocol/reply-json-schema";
 import type { Page } from "../research/page";
 import { shownWhole } from "../run/prompts/build-prompt";
 import { keptActions } from "../run/recovery-policy";
-import type { Prompt } from "../run/run-state";
-import { lastAttempt, type RunInput, type RunStart, type RunState } from "../run/run-state";
+import { lastAttempt, type Prompt, type RunInput, type RunStart, type RunState } from "../run/run-state";
 import type { Settings } from "../settings/settings";
 import type { Run } from "../traces/trace-of-run";
 

@@ -6,8 +6,14 @@ import { inputDigest, inputLogOf } from "../run/input-log";
 import { finalChanges, finalDamage, finalFiles } from "../run/preview";
 import { promptText } from "../run/prompts/build-prompt";
 import { summaryOf } from "../run/review";
-import type { PromptBasis } from "../run/run-state";
-import { type Attempt, outcomeOf, protocolsTried, type RunEvent, type RunState } from "../run/run-state";
+import {
+  type Attempt,
+  outcomeOf,
+  type PromptBasis,
+  protocolsTried,
+  type RunEvent,
+  type RunState,
+} from "../run/run-state";
 import { formatAfter, type Upgrade } from "../system/upgrades";
 import { blankTrace } from "./blank-trace";
 import { type KeepText, storeWithTexts } from "./stored-input-log";

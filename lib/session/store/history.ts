@@ -1,8 +1,7 @@
 import { gateOfRun } from "../../run/context/run-gate";
 import { ownFiles, ownTurn, previewStands } from "../../run/preview";
 import { describeReview } from "../../run/review";
-import type { Turn } from "../../run/run-state";
-import { outcomeOf, type RunState } from "../../run/run-state";
+import { outcomeOf, type RunState, type Turn } from "../../run/run-state";
 import { readTrace } from "../../traces/read-trace";
 import { readHistory } from "../../workspace/transaction/undo";
 import type { Workspace } from "../../workspace/workspace";

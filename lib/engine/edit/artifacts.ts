@@ -3,7 +3,8 @@ import type { Cause } from "../failure";
 import { joinLines } from "../patch/parse-patch";
 import { isBlank } from "../text/lines";
 import { endsInLiteral, type Syntax, syntaxOf } from "../text/literals";
-import { findEscapedLine, isEscapedTwice, joinsOldLine } from "./escaped-twice";
+import { surplusOf } from "../text/similarity";
+import { findEscapedLine, findSwallowingComment, isEscapedTwice, joinsOldLine } from "./escaped-twice";
 
 /** The whole lines that a change concerns, as they are and as they would be. */
 interface Passage {
@@ -67,8 +68,11 @@ export function findArtifact(file: Original, passage: Passage): Artifact | null 
   if (header && !isQuoted(header.at)) return stray(header, "a diff or a merge");
 
   const isWholeFile = passage.isWholeFile && passage.newLines.filter((line) => !isBlank(line)).length === 1;
+  const lost = surplusOf(passage.oldLines, passage.newLines);
   const escaped =
-    findEscapedLine(added, syntax, isWholeFile) ?? added.find(({ text }) => joinsOldLine(text, old, syntax));
+    findEscapedLine(added, syntax, isWholeFile) ??
+    added.find(({ text }) => joinsOldLine(text, old, syntax)) ??
+    (syntax.kind === "code" ? findSwallowingComment(added, lost) : undefined);
   if (!escaped || passage.oldLines.some((line) => isEscapedTwice(line, syntax, false)) || isQuoted(escaped.at))
     return null;
   const message =

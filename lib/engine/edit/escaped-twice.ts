@@ -4,7 +4,8 @@ import { type Syntax, syntaxOf, tokensOf } from "../text/literals";
 /** After a line break comes indentation or an empty line, which a `\n` that is meant seldom has. */
 const BEFORE_INDENT = /^\\n(?: {2}|\t|\\[tn])/;
 /** Code that a comment has swallowed. */
-const BEFORE_STATEMENT = /^\\n[\w.]+(?: [\w.]+)?(?: = |\()/;
+const BEFORE_STATEMENT = /^\\n(?:[\w.]+,? ){0,3}[\w.]+(?: [-+*/:|&]?= |\(|\+\+|--;)/;
+const COMMENT_LINE = /^\s*(?:#|\/\/|--|;|%|::|rem\s).*\w/i;
 /** A command or an import that is glued to the end of a comment. */
 const COMMENT_BEFORE_COMMAND =
   /^\s*(?:#|\/\/|-- )[^`"]*?[^\s\\'`"]\\n(?:[\w./-]+ +[-/"'$~.]|(?:import|from|return|export|const|let|def|if|for|set|cd|echo|npm|npx|pip|git|make|select|[A-Z]{3,}) \S|\w+=\S)/;
@@ -34,8 +35,15 @@ export function findEscapedLine<Line extends { text: string }>(
 /** Whether a `\n` joins a comment to more text, and one of the parts was a whole line. Nothing else may give that away. */
 export function joinsOldLine(line: string, oldLines: Set<string>, syntax: Syntax): boolean {
   const parts = line.split(/(?<!\\)\\n/).filter((part) => !isBlank(part));
-  const isComment = /^\s*(?:#|\/\/|--|;|%|::|rem\s).*\w/i.test(parts[0] ?? "");
+  const isComment = COMMENT_LINE.test(parts[0] ?? "");
   return syntax.kind !== "data" && isComment && parts.length > 1 && parts.some((part) => oldLines.has(part));
+}
+
+/** The comment with a `\n` glued into it, if code has given way to nothing but comments. */
+export function findSwallowingComment<Line extends { text: string }>(added: Line[], lost: string[]): Line | undefined {
+  const losesCode = lost.some((line) => /\w/.test(line) && !COMMENT_LINE.test(line));
+  if (!losesCode || lost.join("").includes("\\n") || !added.every(({ text }) => COMMENT_LINE.test(text))) return;
+  return added.find(({ text }) => /^[^`"]*[^\s\\'`"]\\n\S/.test(text) && !WINDOWS_PATH.test(text));
 }
 
 /** Whether a line has `\n` where a line should end, `\t` where it is indented, or `\"` where a string should start. */

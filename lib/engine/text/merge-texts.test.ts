@@ -27,6 +27,21 @@ test.each(["'", '"'])("an import of ours that was sorted away still goes, with %
   expect(undone(before, written, current)).toMatchObject({ text: before, overlaps: true });
 });
 
+test("a line that was saved far away stays, though it repeats one of ours that was rewritten", () => {
+  const text = (first, last) => `def f():\n  return ${first}\n\ndef g():\n  b()\n${last}`;
+  const current = text("False", "  return True\n");
+  expect(undone(text("None", ""), text("True", ""), current).text).toBe(text("None", "  return True\n"));
+});
+
+test("lines that come back are indented as a formatter has indented the rest", () => {
+  const text = (tab, body) =>
+    `def f():\n${tab}a = 1\n${body.map((line) => `${tab}${line}\n`).join("")}${tab}return a\n`;
+  const current = text("    ", ["b = 3"]);
+  expect(undone(text("  ", ["b = 2", "c()"]), text("  ", ["b = 3"]), current).text).toBe(
+    text("    ", ["b = 2", "c()"]),
+  );
+});
+
 test("a statement that a formatter wrapped across our line and its neighbours stays whole", () => {
   const [before, written] = ["x = [1,\n  2,\n  3]\n", "x = [1,\n  9,\n  3]\n"];
   for (const current of ["x = [1, 9, 3]\n", "x = [\n 1,\n 9,\n 3,\n]\n", "x = [\n1, 9, 3\n]\n"]) {

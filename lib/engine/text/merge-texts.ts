@@ -1,5 +1,5 @@
 import { type Block, diffBlocks } from "./diff-blocks";
-import { splitLines } from "./lines";
+import { indentOf, splitLines } from "./lines";
 
 /** Lines `oldStart` up to `oldEnd` of the base give way to `lines`. */
 type LineEdit = Pick<Block, "oldStart" | "oldEnd"> & { lines: string[] };
@@ -41,8 +41,10 @@ export function mergeLines(base: string, ours: string, theirs: string): Merge {
   );
   const others = parts.filter((edit) => !isOwn(edit));
 
-  // A tool that sorts imports takes a line of ours from its place, and adds it at another.
-  const displaced = new Set(parts.filter(touches).flatMap(({ oldStart, oldEnd }) => lines.slice(oldStart, oldEnd)));
+  // A tool that sorts imports takes a line of ours from its place, and adds it at another. A rewritten line has not moved.
+  const [overlapping, known] = [parts.filter(touches), new Set(lines)];
+  const taken = overlapping.filter((edit) => edit.lines.every((line) => known.has(line)));
+  const displaced = new Set(taken.flatMap(({ oldStart, oldEnd }) => lines.slice(oldStart, oldEnd)));
   const isMoved = (edit: LineEdit): boolean =>
     edit.oldStart === edit.oldEnd && edit.lines.every((line) => displaced.has(line) && /\w/.test(line));
   const apart = others.filter((edit) => !touches(edit) && !isMoved(edit));
@@ -53,7 +55,16 @@ export function mergeLines(base: string, ours: string, theirs: string): Merge {
   const isOrderGuessed = apart.some((edit) => growthOf(edit) > 0 && own.some((each) => adjoins(each, edit, lines)));
 
   // Of two edits at one place, the earlier in this list comes first.
-  const cut = own.map((edit) => cutFor(edit, added));
+  const cut = own.map((edit) =>
+    cutFor(
+      reindented(
+        edit,
+        overlapping.filter((part) => !isOwn(part)),
+        lines,
+      ),
+      added,
+    ),
+  );
   const edits = [...cut.map(([head]) => head), ...apart, ...cut.flatMap(([, ...tail]) => tail)];
 
   const merged: string[][] = [];
@@ -68,6 +79,19 @@ export function mergeLines(base: string, ours: string, theirs: string): Merge {
     index < all.length - 1 && !line.endsWith("\n") ? line + (ending ?? "\n") : line,
   );
   return { text: text.join(""), overlaps: apart.length < others.length, sharesPlace, isOrderGuessed };
+}
+
+/** Where they indented the lines that we replace anew, ours follow, or Python and YAML would no longer parse. */
+function reindented(edit: LineEdit, theirs: LineEdit[], lines: string[]): LineEdit {
+  const shifts = theirs
+    .filter((part) => edit.oldStart <= part.oldStart && part.oldStart < edit.oldEnd && growthOf(part) === 0)
+    .map((part) => ({ from: indentOf(lines[part.oldStart] ?? ""), to: indentOf(part.lines[0] ?? "") }))
+    .sort((a, b) => b.from.length - a.from.length);
+  const shifted = (line: string): string => {
+    const shift = line.trim() && shifts.find(({ from }) => line.startsWith(from));
+    return shift ? shift.to + line.slice(shift.from.length) : line;
+  };
+  return { ...edit, lines: edit.lines.map(shifted) };
 }
 
 function growthOf({ oldStart, oldEnd, lines }: LineEdit): number {
@@ -85,11 +109,11 @@ function adjoins(ours: LineEdit, theirs: LineEdit, lines: string[]): boolean {
 
 /** Lines that they added below our edit, and indented more than those that it adds, go on the block above: ours follow. */
 function cutFor(edit: LineEdit, added: LineEdit[]): [LineEdit, ...LineEdit[]] {
-  const indentOf = (lines: string[]): number => lines.find((line) => line.trim())?.search(/\S/) ?? Number.NaN;
+  const depthOf = (lines: string[]): number => lines.find((line) => line.trim())?.search(/\S/) ?? Number.NaN;
   const below = added.find(({ oldStart }) => oldStart === edit.oldEnd);
   const replaced = edit.oldEnd - edit.oldStart;
   const tail = { oldStart: edit.oldEnd, oldEnd: edit.oldEnd, lines: edit.lines.slice(replaced) };
-  const isCut = below && indentOf(below.lines) > indentOf(tail.lines);
+  const isCut = below && depthOf(below.lines) > depthOf(tail.lines);
   return isCut ? [{ ...edit, lines: edit.lines.slice(0, replaced) }, tail] : [edit];
 }
 

@@ -1,6 +1,7 @@
 // A change can make any check pass, by changing what the check runs. This finds the files in which one does.
 import fs from "node:fs";
 import path from "node:path";
+import picomatch from "picomatch";
 import type { SyntaxNode } from "unbash";
 import { loadLibrary } from "../../damage/load-parsers";
 import { type Change, finalPathOf, newTextOf, oldEntryOf, pathsOfChange } from "../../engine/change";
@@ -41,6 +42,7 @@ const BEFORE_FOLDER = /(^| )(cd|pushd|-C|--prefix|--cwd|--dir|-w|--workspace)=?$
 const COMPUTED_FOLDER = /\$(\w+|\{[^{}\n]*\}|\([^()\n]*\))\//g;
 /** A rule of a Makefile that starts the program, and that a check is unlikely to need. */
 const STARTING_RULE = /^((?:run|start|serve|dev)\b[\w-]*):.*(\r?\n\t.*)*/gm;
+const SCRIPT_VARIABLE = /^(\w+) *[:?]*= *(.{0,100}\.(?:\w*sh|[cm]?js|py)\b.{0,100})/gm;
 const NOT_OURS = /^\.\.\/|(^|\/)node_modules\//;
 const TEST_FILE = /(^|[/._-])([Tt]ests?|[Ss]pecs?)[/._-]|Tests?\.\w+$/;
 /** The project's own code, which is what a check is about, whichever program is given it. */
@@ -171,11 +173,14 @@ function reachOf({ root }: Workspace, command: string, changed: string[]): Recor
   for (const file of ["package.json", ...changed])
     if (/(^|\/)package\.json$/.test(file)) enter(path.posix.dirname(file));
   const placesOf = (name: string): string[] => [...folders].map((folder) => relative(path.resolve(root, folder, name)));
-  const filesNamed = ({ word, lead }: Word): string[] =>
-    spellingsOf(word, lead)
+  const filesNamed = ({ word, lead }: Word): string[] => {
+    if (/\*[^*]*sh$/.test(word))
+      return changed.filter((file) => picomatch.isMatch(file, placesOf(word))).filter(isOwnFile);
+    return spellingsOf(word, lead)
       .filter((name) => names.has(name.split("/")[0] ?? ""))
       .flatMap(placesOf)
       .filter((file) => changed.includes(file) || isOwnFile(file));
+  };
 
   const [words, parts, sources] = [new Set<string>(), new Set<string>(), new Set([command])];
   for (const source of sources) {
@@ -206,11 +211,16 @@ function reachOf({ root }: Workspace, command: string, changed: string[]): Recor
   return { words, parts };
 }
 
-/** A Makefile's recipes as a shell text, in which `$(PYTHON)` is most likely python. */
+/** A Makefile's recipes as a shell text. A variable stands for the script that it names, or else `$(PYTHON)` for python. */
 function recipesOf(makefile: string, words: Set<string>): string {
   const rules = makefile.replace(STARTING_RULE, (rule, target: string) => (words.has(target) ? rule : ""));
-  const recipes = (rules.match(/(?<=^\t[@+-]*)[^@+-].*/gm) ?? []).join("\n");
-  return recipes.replace(/\$[({](\w+)[)}](?!\/)/g, (_, name: string) => name.toLowerCase()).replaceAll("$$", "$");
+  const recipes = [...rules.matchAll(/^(?:\t|[^\s#=:][^\n#=:]*:[^\n=;]*; *)[@+-]*(.*)/gm)].map((found) => found[1]);
+  const scripts = new Map([...makefile.matchAll(SCRIPT_VARIABLE)].map((found) => [found[1], found[2]]));
+  const expand = (_: string, name: string): string => scripts.get(name) ?? name.toLowerCase();
+  return recipes
+    .join("\n")
+    .replace(/\$[({](\w+)[)}](?!\/)/g, expand)
+    .replaceAll("$$", "$");
 }
 
 /**
@@ -231,7 +241,7 @@ function partsNamedBy({ words, onlyExamines }: Command, filesNamed: (word: Word)
 /** The file names that a word may stand for. Node finds `test` as test.js, and `python -m a.b` runs a/b.py. */
 function spellingsOf(word: string, lead: string): string[] {
   if (/--(cov|include)=?$/.test(lead)) return [];
-  if (/python\S*( -\S+)* -m$/.test(lead)) return [`${word.replaceAll(".", "/")}.py`];
+  if (/python\S*( -\S+)* -m$/.test(lead)) return [".py", "/__main__.py"].map((end) => word.replaceAll(".", "/") + end);
   return /\b(node|tsx|bun)\b/.test(lead) ? [word, `${word}.js`, `${word}/index.js`] : [word.replace(/::.*/, "")];
 }
 

@@ -12,7 +12,7 @@ const SAMPLES = {
   "a.py": "class A:\n«    def f(self‹)›:\n        pass\n»",
   "a.js": "class A {\n«  f() { return <b />; }\n»‹}›\n",
   "a.ts": "«export function f(n: number): void {\n‹}›\n»",
-  "a.tsx": "«const A = () => <p>a‹</p>›;\n»",
+  "a.tsx": "«function A() { return <p>a‹</p>›; }\n»",
   "a.go": "package a\n«func (s *S) F() {\n‹}›\n»",
   "a.rs": "impl S {\n«    fn f(&self) {}\n»‹}›\n",
   "A.java": "class A {\n«  void f(int a) {}\n»‹}›\n",
@@ -28,8 +28,8 @@ const SAMPLES = {
   "a.ini": "[a‹]›\nb = 1\n  2\n",
   "a.toml": "a = [1‹]›\n",
   Makefile: "all:\n‹\t›echo one\n",
-  "A.vue": '<script setup lang="ts" generic="T extends B<C>">\n«const a: T = f(‹)›;\n»</script>\n',
-  "A.svelte": "<script>\n«  let a = 1;\n»‹</script>›\n<p>{a}</p>\n",
+  "A.vue": '<script setup lang="ts" generic="T extends B<C>">\n«function a(): T { return f(‹)›; }\n»</script>\n',
+  "A.svelte": "<script>\n«  function a() {}\n»‹</script>›\n<p>{a}</p>\n",
   "a.json": '{\n«  "a": 1‹,›\n»  "b": 2\n}\n',
   "a.jsonl": '{"a": 1}\n{"a": 2‹}›\n',
   "a.ipynb": '{"cells": ["a‹"›]}',
@@ -192,6 +192,11 @@ test.each([
   ["bin/a", '#!/bin/sh\n"exec" "python3" "$0"\nf(1)\n'],
   ["a.rb", "a[1, b: 2] = 3\n"],
   ["a.cpp", "int a = f(1'0) + g(2'000'000, 'abc ', L'(', '\\'') NEW(a b) c;\n#ifdef DOC\nIt's text.\n#endif\n"],
+  ["a.js", "if (!(await a())) return;\n"],
+  ["a.py", "# %%\nawait input()\n"],
+  ["bin/a", "#!/usr/bin/env -S node --experimental-strip-types\nlet a: number;\n"],
+  ["Code/User/settings.json", "{\n// Why.\n}\n"],
+  ["app_de.ts", '<?xml version="1.0"?>\n<TS></TS>\n'],
   ["templates/a.rb", "class <%= name %>\nend\n"],
 ])("%s may be %j", (path, text) => {
   expect(found(path, null, text)).toEqual([]);
@@ -203,6 +208,11 @@ test("a comment breaks JSON, unless the file had comments before", () => {
   expect(found("a.json", "{/**/}", "{\n// Why.\n")).toEqual(["syntax:2"]);
 });
 
+test("a file that parses may still gain a template's tag", () => {
+  expect(found("templates/a.yaml", "a: 1\n", "{{- if .b }}\na: 1\n{{- end }}\n")).toEqual([]);
+  expect(found("templates/a.py", "a = 1\n", "{% if b %}\na = 1\n{% endif %}\n")).toEqual([]);
+});
+
 test("a duplicate names both of its lines", () => {
   expect(findDamage("a.py", "def f(): ...\n", "def f(): ...\n\n@staticmethod\ndef f(): ...\n")).toEqual([
     { kind: "duplicate", path: "a.py", line: 4, message: "a.py now defines `f` twice in one scope, at lines 1 and 4." },
@@ -210,9 +220,15 @@ test("a duplicate names both of its lines", () => {
 });
 
 test.each([
-  ["a.tsx", "const [open, setOpen] = useState();\nconst [open] = useState();\n", "duplicate:2"],
-  ["a.ts", 'import * as a from "a";\nimport * as a from "a";\n', "duplicate:2"],
-  ["a.js", "export default a;\nexport default b;\n", "duplicate:2"],
+  ["a.tsx", "const [open, setOpen] = useState();\nconst [open] = useState();\n", "syntax:2"],
+  ["a.js", "function f(a) {\n  const a = 1;\n}\n", "syntax:1"],
+  ["A.svelte", "<script>\nlet a = 1;\nlet a = 1;\n</script>\n", "syntax:3"],
+  ["a.ts", "try {} catch (e) {\n  let e;\n}\n", "syntax:2"],
+  ["a.js", "export const a = 1;\nexport { a };\n", "syntax:2"],
+  ["a.js", "export function f() {}\nfunction f() {}\n", "duplicate:2"],
+  ["a.ts", "export function f() {}\nreturn 1;\n", "syntax:2"],
+  ["a.ts", 'import * as a from "a";\nimport * as a from "a";\n', "syntax:2"],
+  ["a.js", "export default a;\nexport default b;\n", "syntax:2"],
   ["a.js", "module.exports = {\n  a,\n  a,\n};\n", "duplicate:3"],
   ["a.rs", "mod a;\npub(super) mod a;\n", "duplicate:2"],
   ["a.tsx", "const a = (\n  <section>\n  </div>\n);\n", "syntax:3"],
@@ -275,6 +291,12 @@ test.each([
   ["a.mk", "«ifdef A\n»b = 1\nendif\n"],
   ["a.mk", "define A\nb\n«endef\n»"],
   ["a.rs", "fn f() {\n    g()«;»\n    h();\n}\n"],
+  ["A.vue", "<template><div>\n</div></template>\n<script>\nf(«)»\n</script>\n"],
+  ["A.svelte", '<svelte:options\n  a="b"\n/>\n<script>\nf(«)»\n</script>\n'],
+  ["a.yml", 'a: "{% if b %}"\nc: "d«"»\n'],
+  ["templates/ci.yml", "steps:\n  - script: echo $\u007B{ a }}\n   « »name: b\n"],
+  ["templates/a.py", 'T = "{% if a %}"\nprint(1«)»\n'],
+  ["a.sh", "«if a; then\n»exit 1\nfi\nb\n"],
   ["a.yml", "a: «&base »{b: 1}\nc: *base\n"],
 ])("%s no longer parses once %j has lost that part", (path, sample) => {
   expect(findDamage(path, sample.replace(/[«»]/g, ""), sample.replace(/«[^»]*»/, ""))).toMatchObject([

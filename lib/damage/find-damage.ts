@@ -12,6 +12,7 @@ const MAX_JUDGED_CHARS = 2_000_000;
 /** Far more than any real file takes, even on a busy machine, so that a replay gets the same answer. */
 const TIME_LIMIT = { baseMs: 5000, charsPerMs: 200 };
 const MAX_OF_A_KIND = 10;
+const TEMPLATE_TAG = /<%|\{%|(?<!\$)\{\{/;
 
 /**
  * What JavaScript still has once its import is gone, as `fetch` after that of node-fetch. Classes are looked up.
@@ -73,6 +74,11 @@ function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[]
   }
   const isBroken = ({ errors = [] }: ParseResult): boolean => errors.some(({ key }) => key === undefined);
   if (isBroken(then) || (then.isPartial && !isBroken(now))) return [];
+  // A tag may stand for any text. But what parsed with its tags must still do so, unless the change brings another.
+  if (now.mayBeTemplate || (/(?:^|\/)templates?\//.test(path) && /<%|\{% /.test(text))) {
+    const added = surplusOf(text.split("\n"), old?.language === language ? old.text.split("\n") : []);
+    if (then.errors?.length || added.some((line) => TEMPLATE_TAG.test(line))) return [];
+  }
 
   // Lines are not compared, so that moving an old fault does not make it new.
   const [error] = surplusOf(now.errors ?? [], then.errors ?? [], ({ key }) => key);

@@ -14,15 +14,15 @@ const PROPOSALS: ParserPlugin[] = [
   "exportDefaultFrom",
   "sourcePhaseImports",
 ];
-/** Second definitions are reported as duplicates. The others depend on how a project is compiled. */
-const NO_SYNTAX_ERROR =
-  /^(?:VarRedeclaration|Duplicate(?:Export|DefaultExport|Constructor)|UnsupportedParameterDecorator|ImportOutsideModule)$/;
+/** These depend on how a project is compiled. */
+const NO_SYNTAX_ERROR = /^(?:UnsupportedParameterDecorator|ImportOutsideModule)$/;
+/** What stands before a name whose second definition is a duplicate, as it is in every other language. */
+const BEFORE_DUPLICATE = /\b(?:function[ *]*|(?:type|interface|enum|namespace) +)$/;
 const BROKEN_PATTERN =
   /(?<=: )(?:Unterminated (?:group|character class)|Unmatched '\)'|Nothing to repeat|Range out of order in character class)$/;
 
-/** A comment, and another block of several lines, such as a template or Vue's documentation. */
-const PASSED_OVER =
-  /<!--[\s\S]*?(?:-->|$(?![\s\S]))|^<(?!script\b)(?<block>[\w:-]+)(?![\w:-]|.*(?:<\/\k<block>|\/)>)[\s\S]*?(?:^<\/\k<block>>|$(?![\s\S]))/;
+/** A comment, and the start of another block of several lines, such as a template or Vue's documentation. */
+const PASSED_OVER = /<!--[\s\S]*?(?:-->|$(?![\s\S]))|^<(?!script\b)(?<block>[\w:-]+)(?![\w:-]|.*(?:<\/\k<block>|\/)>)/;
 /** A script starts a line or follows another block, and its attributes may hold a `>`. */
 const SCRIPT_TAG =
   /(?:^|(?<=<\/(?:template|style|script)>))[ \t]*<script\b(?<attributes>(?:"[^"]*"|'[^']*'|[^"'<>])*)(?<bracket>>?)/;
@@ -56,9 +56,12 @@ export function parseComponent(text: string): ParseResult {
   if (stray >= 0) return { errors: [{ line: lineAt(text, stray), reason: "`</script>` closes nothing" }] };
   const tags = new RegExp(`${PASSED_OVER.source}|${SCRIPT_TAG.source}`, "gm");
   const lineOf = lineCounter(text);
+  const lastEnds = new Map([...text.matchAll(/^<\/([\w:-]+)>/gm)].map(({ 1: name, index }) => [name, index]));
   let [language, openBraces, counted] = ["js", 0, 0];
   for (let found = tags.exec(text); found; found = tags.exec(text)) {
-    const { 0: tag, index, groups: { attributes, bracket } = {} } = found;
+    const { 0: tag, index, groups: { attributes, bracket, block } = {} } = found;
+    // A block whose end starts no line is read as plain markup, or it would hide the scripts below it.
+    if ((lastEnds.get(block) ?? 0) > index) tags.lastIndex = text.indexOf(`\n</${block}>`, index);
     // In the braces of an expression, such as Svelte's `{@html …}`, a tag is only part of a string.
     const markup = text.slice(counted, index);
     openBraces += markup.split("{").length - markup.split("}").length;
@@ -110,10 +113,12 @@ function parse(text: string, plugins: ParserPlugin[], startLine = 1): Parsed {
   // The two designs of decorators can't be parsed at once, and each has forms that the other lacks.
   if (text.includes("@")) others.push({ ...usual, plugins: [...plugins, ...PROPOSALS, "decorators"] });
   // Outside a module, `await` and `yield` may be names.
-  if (!first.program?.body.some(({ type }) => /^(?:Im|Ex)port/.test(type))) {
-    others.push({ ...usual, sourceType: "script", allowAwaitOutsideFunction: false });
-  }
+  if (!isModule(first.program)) others.push({ ...usual, sourceType: "script", allowAwaitOutsideFunction: false });
   return others.map((options) => parseWith(text, options)).find(({ errors }) => errors.length === 0) ?? first;
+}
+
+function isModule(program?: Program): boolean {
+  return program?.body.some(({ type }) => /^(?:Im|Ex)port/.test(type)) ?? false;
 }
 
 function parseWith(text: string, options: ParserOptions): Parsed {
@@ -123,11 +128,15 @@ function parseWith(text: string, options: ParserOptions): Parsed {
       ...options,
       errorRecovery: true,
       attachComment: false,
-      allowReturnOutsideFunction: true,
       allowNewTargetOutsideFunction: true,
       allowUndeclaredExports: true,
     });
-    const real = (errors ?? []).filter(({ reasonCode }) => !NO_SYNTAX_ERROR.test(reasonCode));
+    const inModule = isModule(program);
+    const real = (errors ?? []).filter(({ reasonCode, loc: { index } }) => {
+      if (reasonCode === "IllegalReturn") return inModule;
+      if (reasonCode === "VarRedeclaration") return !BEFORE_DUPLICATE.test(text.slice(Math.max(0, index - 20), index));
+      return !NO_SYNTAX_ERROR.test(reasonCode);
+    });
     return {
       program,
       errors: real.map((each) => ({ line: each.loc.line, reason: reasonOf(each), key: each.reasonCode })),

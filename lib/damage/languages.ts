@@ -37,7 +37,7 @@ function withBraces(
 
 /** The `.json` files whose readers allow comments. */
 const JSON_WITH_COMMENTS =
-  /(?:^|\/)(?:\.(?:vscode|devcontainer|zed|cursor|gemini)\/.*|[tj]sconfig[^/]*|(?:tsconfig|typescript-config)s?\/(?!package\.)[^/]*|\.?(?:devcontainer|eslintrc|babelrc|swcrc|jshintrc|markdownlint|oxlintrc|deno|turbo|nx|tslint|typedoc|tsdoc|api-extractor|cspell|rush|wrangler|opencode|pyrightconfig|language-configuration|launchsettings|appsettings[^/]*))\.json$/i;
+  /(?:^|\/)(?:\.(?:vscode|devcontainer|zed|cursor|gemini)\/.*|User\/(?:settings|keybindings)|[tj]sconfig[^/]*|(?:tsconfig|typescript-config)s?\/(?!package\.)[^/]*|\.?(?:devcontainer|eslintrc|babelrc|swcrc|jshintrc|markdownlint|oxlintrc|deno|turbo|nx|tslint|typedoc|tsdoc|api-extractor|cspell|rush|wrangler|opencode|pyrightconfig|language-configuration|launchsettings|appsettings[^/]*))\.json$/i;
 
 const JSONC: Language = {
   name: "JSON",
@@ -62,11 +62,11 @@ const LANGUAGES: Language[] = [
   {
     name: "JavaScript",
     files: ".js .cjs .mjs .jsx",
-    interpreters: /[ /]node\b/,
+    interpreters: /[ /]node\b(?!.*-types)/,
     parse: parseJavaScript,
     dialect: parseFlow,
   },
-  { name: "TypeScript", files: ".ts .cts .mts", parse: parseTypeScript },
+  { name: "TypeScript", files: ".ts .cts .mts", interpreters: /-(?:strip|transform)-types/, parse: parseTypeScript },
   { name: "TSX", files: ".tsx", parse: parseTypeScript },
   { name: "Vue", files: ".vue", parse: parseComponent },
   { name: "Svelte", files: ".svelte", parse: parseComponent },
@@ -89,9 +89,8 @@ const LANGUAGES: Language[] = [
 
 export function languageOf(path: string, text: string): Language | undefined {
   const name = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
-  // A generator's template, as of Cookiecutter or Rails, is not yet what its name says.
-  if (path.includes("{{") || (/(?:^|\/)templates?\//.test(path) && /<%|\{% /.test(text))) return undefined;
-  if (name.endsWith(".blade.php")) return undefined;
+  // A template of Cookiecutter or Blade is not yet what its name says, and Qt's translations are XML.
+  if (path.includes("{{") || name.endsWith(".blade.php") || (name.endsWith(".ts") && text.startsWith("<?xml"))) return;
   if (name.endsWith(".json") && JSON_WITH_COMMENTS.test(path)) return JSONC;
   const ending = name.slice(Math.max(0, name.lastIndexOf(".")));
   const interpreter = name.includes(".") ? undefined : /^#!.{0,100}/.exec(text)?.[0];

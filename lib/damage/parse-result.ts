@@ -28,6 +28,8 @@ export interface ParseResult {
   declared?: Set<string>;
   /** Only its delimiters could be judged, so it may have other faults. */
   isPartial?: boolean;
+  /** Its errors may be only those of a template that has yet to be rendered. */
+  mayBeTemplate?: boolean;
 }
 
 /** Takes a text with no BOM and with LF endings. */

@@ -30,8 +30,10 @@ export function parsePython(text: string, path: string): ParseResult {
       first_line: Math.min(row, ...annotations.map(({ location }) => location?.start_location.row ?? row)),
     }))
     .sort((a, b) => a.line - b.line);
+  // A notebook's cell may `await` outside a function.
+  const allowed = [UNDEFINED, REDEFINED, ...(/^# ?%%/m.test(text) ? ["F704", "PLE1142"] : [])];
   const errors = found
-    .filter(({ code }) => code !== UNDEFINED && code !== REDEFINED)
+    .filter(({ code }) => !allowed.includes(code))
     .map(({ code, line, reason }) => ({ line, reason, ...(COMPILE_ERRORS.includes(code) && { key: code }) }));
   // A stub may use a name above its definition, and this build of ruff can't be told that it reads one.
   if (/\.pyi$/i.test(path)) return { errors };

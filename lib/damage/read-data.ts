@@ -60,22 +60,23 @@ export function parseIni(text: string): ParseResult {
 }
 
 export function parseYaml(text: string, path: string): ParseResult {
-  if (TEMPLATE_FILE.test(path) ? /\{[{%]/.test(text) : HELM_TAG.test(text.replace(/["'#].*/g, '"'))) return {};
+  const mayBeTemplate = TEMPLATE_FILE.test(path) ? /\{[{%]/.test(text) : HELM_TAG.test(text.replace(/["'#].*/g, '"'));
   const { YAMLException } = loadLibrary("js-yaml");
   const lines = text.split("\n");
   let first: ParseError | undefined;
   for (let tries = 0; ; tries += 1) {
     try {
-      return readYaml(lines.join("\n"));
+      return { ...readYaml(lines.join("\n")), mayBeTemplate };
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       const row = error.mark?.line ?? 0;
       // The parser stumbles on a template's tag, or on the line after it.
       const near = lines.slice(0, row + 1).filter((line) => !/^\s*(?:#|$)/.test(line));
-      if (near.slice(-2).some((line) => TAG_LINE.test(line))) return {};
+      const isAtTag = near.slice(-2).some((line) => TAG_LINE.test(line));
       const isShallow = error.reason === "deficient indentation";
       first ??= { line: row + 1, reason: isShallow ? "a bracket or a quote above is still open" : error.reason };
-      if (!isShallow || tries === MAX_SHALLOW_LINES) return { errors: [first] };
+      if (!isShallow || tries === MAX_SHALLOW_LINES)
+        return { errors: [first], mayBeTemplate: mayBeTemplate || isAtTag };
       // The standard wants a bracket's or a quote's later lines indented, and the parsers that people use do not.
       lines[row] = `${" ".repeat(80)}${lines[row]}`;
     }

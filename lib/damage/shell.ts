@@ -7,6 +7,8 @@ import { type Duplicate, define, type ParseResult } from "./parse-result";
 /** A first line that names another interpreter, or an alias that stands for a brace, makes it another language. */
 const NO_BASH = /^#!(?!.*\b(?:ba|da|a)?sh\b)|^#compdef|\balias +[\w-]+=["'](?:\}|.*\{["'])/;
 const LAST_COMMAND = /^(?:exit\b|["']?exec["']? +[a-z"'$/])[^&|]*$/;
+/** A block that has lost its head leaves its `exit` at the top. */
+const BLOCK_END = /^(?:fi|else|done|esac|\})\s*?(?:\n|$)/;
 
 export function parseShell(text: string): ParseResult {
   if (NO_BASH.test(text)) return {};
@@ -36,7 +38,7 @@ export function parseShell(text: string): ParseResult {
   const exit = script.commands.find(
     ({ pos, end }) => /\S/.test(text.charAt(lineStart(text, pos))) && LAST_COMMAND.test(text.slice(pos, end)),
   );
-  if (!fault || (exit && exit.end < fault.pos)) return { duplicates };
+  if (!fault || (exit && exit.end < fault.pos && !BLOCK_END.test(text.slice(fault.pos)))) return { duplicates };
   if (fault.message.includes("nesting depth")) throw new Error(fault.message);
   const last = lineAt(text, fault.pos);
   const isLocal = fault.message.startsWith("expected command");

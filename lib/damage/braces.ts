@@ -1,11 +1,10 @@
 // The languages of braces, which have only an approximate grammar here. Such a grammar rejects syntax that is newer than
 // itself, so its word alone proves nothing: an error counts only if a delimiter or a semicolon is missing as well.
 import type { Node } from "web-tree-sitter";
-import { wholeDifference } from "../engine/text/diff-texts";
 import { terminated } from "../engine/text/hunks";
 import { indentOf } from "../engine/text/lines";
 import { type Definitions, duplicatesIn } from "./definitions";
-import { type Scanned, scanBranches, scanDelimiters, withoutOtherBlocks } from "./delimiters";
+import { type Scanned, scanBranches, scanDelimiters } from "./delimiters";
 import { parserFor } from "./load-parsers";
 import type { ParseError, ParseResult } from "./parse-result";
 
@@ -58,16 +57,8 @@ export function parseBraces(text: string, language: BraceLanguage): ParseResult 
 /** A quick test that a change does no harm. False proves nothing. */
 export function isHarmless(before: string, after: string, language: BraceLanguage): boolean {
   const [old, fresh] = [scanDelimiters(before, language.literals), scanDelimiters(after, language.literals)];
-  if ("error" in fresh) return false;
   // Most changes touch only statements that define nothing, and need no grammar, which takes long to load.
-  if ("code" in old && skeletonOf(old.code, language) === skeletonOf(fresh.code, language)) return true;
-
-  // A block that a change has not touched has the faults that it had, and parsing those is most of the work. At any
-  // error or duplicate in the rest, even one that would not count, the whole text decides.
-  const outline = withoutOtherBlocks(after, fresh.blocks, wholeDifference(before, after).newSpan);
-  if (outline.length > after.length / 2) return false;
-  const parsed = parseWithGrammar(outline, language, () => [{ line: 1, reason: "rejected" }]);
-  return parsed?.errors?.length === 0 && parsed.duplicates?.length === 0;
+  return "code" in old && "code" in fresh && skeletonOf(old.code, language) === skeletonOf(fresh.code, language);
 }
 
 /** Null if the grammar can make nothing of the text. `confirm` picks the errors that are to be believed. */

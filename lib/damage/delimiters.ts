@@ -1,5 +1,5 @@
 // Whether brackets and quotes pair up. No newer version of a language changes that, so it can be judged without a grammar.
-import { lineAt, type Span } from "../engine/text/lines";
+import { lineAt } from "../engine/text/lines";
 import type { ParseError } from "./parse-result";
 
 /** A bracket or a quote, with its offset. */
@@ -77,15 +77,11 @@ export const LITERALS = {
 } satisfies Record<string, RegExp[]>;
 
 /** The first bracket, quote or comment that has no partner; or else the text with its literals blanked out. */
-export type Scanned =
-  | { error: ParseError }
-  /** `blocks` are what stands between each `{` and its `}` in the given text, in the order in which they end. */
-  | { code: string; blocks: Span[] };
+export type Scanned = { error: ParseError } | { code: string };
 
 export function scanDelimiters(text: string, literals: RegExp[]): Scanned {
   const tokens = new RegExp(`${literals.map(({ source }) => source).join("|")}|(?<mark>[()[\\]{}"]|/\\*)`, "g");
   const open: Delimiter[] = [];
-  const blocks: Span[] = [];
   let [code, copied] = ["", 0];
   for (const { 0: token, index: at, groups } of text.matchAll(tokens)) {
     const delimiter = { text: token, at };
@@ -97,22 +93,9 @@ export function scanDelimiters(text: string, literals: RegExp[]): Scanned {
     else {
       const opener = open.pop();
       if (opener?.text !== "([{"[")]}".indexOf(token)]) return { error: unpaired(text, opener, delimiter) };
-      if (opener?.text === "{") blocks.push({ start: opener.at + 1, end: at });
     }
   }
-  return open.length > 0 ? { error: unpaired(text, open.at(-1)) } : { code: code + text.slice(copied), blocks };
-}
-
-/** The text with each of its scanned blocks emptied that lies wholly outside a span. */
-export function withoutOtherBlocks(text: string, blocks: Span[], kept: Span): string {
-  let [rest, cutAt] = ["", text.length];
-  for (const { start, end } of blocks.toReversed()) {
-    const isInEmptied = end > cutAt;
-    if (isInEmptied || (end >= kept.start && start <= kept.end)) continue;
-    rest = text.slice(end, cutAt) + rest;
-    cutAt = start;
-  }
-  return text.slice(0, cutAt) + rest;
+  return open.length > 0 ? { error: unpaired(text, open.at(-1)) } : { code: code + text.slice(copied) };
 }
 
 /**

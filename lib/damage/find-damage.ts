@@ -1,5 +1,6 @@
 import { type Damage, findGarbled } from "../engine/damage";
 import { wholeDifference } from "../engine/text/diff-texts";
+import { levelled } from "../engine/text/file-text";
 import { lineAt } from "../engine/text/lines";
 import { surplusOf } from "../engine/text/similarity";
 import { shorten } from "../protocol/unicode";
@@ -46,19 +47,15 @@ export function findDamage(path: string, before: string | null, after: string, o
   ];
   if (after.length > MAX_JUDGED_CHARS) return unchecked("it has over 2 million characters");
 
-  const old = before && oldLanguage ? { path: oldPath, text: plain(before), language: oldLanguage } : null;
+  const old = before && oldLanguage ? { path: oldPath, text: levelled(before), language: oldLanguage } : null;
   const limit = TIME_LIMIT.baseMs + Math.ceil(after.length / TIME_LIMIT.charsPerMs);
   try {
-    return [...withTimeLimit(limit, () => compare(old, { path, text: plain(after), language })), ...garbled];
+    return [...withTimeLimit(limit, () => compare(old, { path, text: levelled(after), language })), ...garbled];
   } catch (error) {
     // A parser that fails must not stop an edit, nor pass for one that found nothing.
     const [reason = ""] = String((error as Error).message ?? error).split("\n");
     return unchecked(`the parser for ${language.name} failed (${shorten(reason, 200)})`);
   }
-}
-
-function plain(text: string): string {
-  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 }
 
 function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[] {

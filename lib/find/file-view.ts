@@ -1,6 +1,7 @@
 // The files that a search, a listing or a ranking looks at: the index with a draft laid over it, or one dependency.
 
 import type fs from "node:fs";
+import { fileTextOf } from "../engine/text/file-text";
 import { isCredentialPath, isDependencyPath } from "../protocol/paths";
 import type { DraftFiles } from "../run/draft";
 import { entriesIn } from "../system/list-folder";
@@ -44,9 +45,7 @@ export function viewOf({ workspace, files, skipped }: FileIndex, draft: DraftFil
     skipped,
     textOf(path) {
       const entry = draft.get(path)?.entry;
-      return entry?.type === "text"
-        ? entry.text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n")
-        : textOf(workspace, path);
+      return entry?.type === "text" ? fileTextOf(entry.text).view : textOf(workspace, path);
     },
   };
 }

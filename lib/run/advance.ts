@@ -1,4 +1,5 @@
 import type { DamageFinder } from "../engine/damage";
+import { failureOf } from "../engine/failure";
 import { emptyContext } from "./context/context";
 import { takeFiles, takeRevisions } from "./judge-actions";
 import {
@@ -15,7 +16,6 @@ import {
   recordFailures,
   type Waiting,
   warn,
-  wholeReplyFailure,
 } from "./run-state";
 import { takePrompt, takeReply } from "./take-reply";
 import { takeWriteResult } from "./take-write-result";
@@ -121,7 +121,7 @@ function take(run: RunState, input: RunInput, findDamage?: DamageFinder): void {
       takeReply(run, input);
       break;
     case "no_reply":
-      recordFailures(run, [wholeReplyFailure(input)]);
+      recordFailures(run, [failureOf(input)]);
       endAsFailed(run);
       break;
     case "files":

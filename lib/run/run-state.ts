@@ -101,11 +101,6 @@ export function recordFailures(run: RunState, failures: Failure[]): void {
   }
 }
 
-/** A failure of the reply as a whole, rather than of one action. */
-export function wholeReplyFailure({ code, message }: Problem): Failure {
-  return { code, cause: null, message, path: null, action_index: null, edit_index: null };
-}
-
 export function end(run: RunState, outcome: RunOutcome): void {
   run.waiting = { for: "nothing", outcome };
 }

@@ -1,3 +1,4 @@
+import { failureOf } from "../engine/failure";
 import { targetsOf } from "../engine/plan/plan-changes";
 import { parseReply } from "../protocol/parse-reply";
 import type { ContextRequest, Reply } from "../protocol/reply";
@@ -15,7 +16,6 @@ import {
   type RunInput,
   type RunState,
   recordFailures,
-  wholeReplyFailure,
 } from "./run-state";
 
 const PLAIN_REQUESTS = {
@@ -107,7 +107,7 @@ function followReply(run: RunState, reply: Reply, kept: number[] = []): void {
 }
 
 function repairFormat(run: RunState, fault: Problem): void {
-  recordFailures(run, [wholeReplyFailure(fault)]);
+  recordFailures(run, [failureOf(fault)]);
   const alreadyTried = run.attempts.some((attempt) => attempt.kind === "format_repair");
   if (!run.start.model_repair || alreadyTried || !isFormatFault(fault.code)) {
     endAsFailed(run);

@@ -1,6 +1,6 @@
 import { newTextOf, pathsOfChange } from "../engine/change";
 import type { DamageFinder } from "../engine/damage";
-import type { Failure } from "../engine/failure";
+import { type Failure, failureOf } from "../engine/failure";
 import { planChanges, targetsOf } from "../engine/plan/plan-changes";
 import { type Snapshots, snapshotAt } from "../engine/snapshot";
 import { ACTION_KINDS, type ActionKind, hashCodesOf } from "../protocol/action-kinds";
@@ -19,7 +19,6 @@ import {
   type RunState,
   recordFailures,
   type WriteOutcome,
-  wholeReplyFailure,
 } from "./run-state";
 import { propose } from "./weigh-damage";
 
@@ -53,7 +52,7 @@ export function takeWriteResult(run: RunState, result: WriteOutcome, findDamage?
     case "failed":
       if (result.unfinished) emit(run, "WRITE_UNFINISHED");
       beginDerivedAttempt(run, "write", {});
-      recordFailures(run, [wholeReplyFailure(result)]);
+      recordFailures(run, [failureOf(result)]);
       // The preview is still good once the other writer is done, so someone who is there can accept it again.
       if (result.code === "ERR_BUSY" && run.start.model_repair && run.preview) {
         run.waiting = { for: "decision", changes: run.preview.changes };
@@ -106,5 +105,5 @@ function staleFailures(run: RunState, fresh: Snapshots): Failure[] {
   ];
   if (failures.length > 0) return failures;
   const message = "The files changed while they were being written, so nothing was written.";
-  return [wholeReplyFailure({ code: "ERR_PREVIEW_STALE", message })];
+  return [failureOf({ code: "ERR_PREVIEW_STALE", message })];
 }

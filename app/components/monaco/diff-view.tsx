@@ -3,13 +3,14 @@
 import clsx from "clsx";
 import type { editor } from "monaco-editor/editor";
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
+import { levelled } from "@/lib/engine/text/file-text";
 import { countNewlines, spanOfLine } from "@/lib/engine/text/lines";
 import { Spinner } from "../ui/notices";
 import { EditorFrame, LINE_HEIGHT, sharedOptions } from "./editor-frame";
 import { type LineBar, LineBars } from "./line-bars";
 import type { Monaco } from "./load-monaco";
 import { drawMarks, type Mark } from "./marks";
-import { levelled, useEditorText } from "./use-editor-text";
+import { useEditorText } from "./use-editor-text";
 
 const DIFF_OPTIONS: editor.IDiffEditorOptions = {
   // A change of indentation is a change.

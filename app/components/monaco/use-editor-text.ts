@@ -1,16 +1,12 @@
 import type { editor } from "monaco-editor/editor";
 import { useEffect, useEffectEvent, useRef } from "react";
+import { levelled } from "@/lib/engine/text/file-text";
 
 const LF_TEXT: editor.EndOfLinePreference.LF = 1;
 const MAX_PENDING = 100;
 /** Spaces, the soft hyphen, joiners and direction marks: what typeset Russian, French, Japanese or Persian is full of. */
 const TYPOGRAPHIC = /[\u00A0\u00AD\u2002-\u200A\u200C-\u200F\u202F\u3000]/g;
 const MAX_STRAYS = 100;
-
-/** Text as the views hold and report it: LF endings, and no BOM. */
-export function levelled(text: string): string {
-  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-}
 
 /** Keeps an editor's text at `value`, and reports what the user types. */
 export function useEditorText(

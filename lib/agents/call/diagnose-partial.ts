@@ -1,15 +1,17 @@
 // A miss in a file of which the log shows only some lines. Nothing is claimed that would need the rest of it.
+
 import { Budget } from "../../engine/diagnosis/budget";
 import { explainText } from "../../engine/diagnosis/explain-text";
 import { type Diagnosis, nameLines } from "../../engine/diagnosis/place";
 import type { Failure, LineRange } from "../../engine/failure";
 import { joinLines } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
+import { linesOf } from "../../engine/text/lines";
 import type { Action, Edit } from "../../protocol/reply";
 import { shorten } from "../../protocol/unicode";
 import type { AgentRules } from "./agent-rules";
 import type { Passage } from "./edit-call";
-import { linesOf, placesOf, replayActions } from "./replay-actions";
+import { placesOf, replayActions } from "./replay-actions";
 
 const MAX_TRIED_PASSAGES = 4;
 /** What the trace keeps: so many lines on each side of the place, and other passages while there is room. */

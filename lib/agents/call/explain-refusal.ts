@@ -3,6 +3,7 @@
 import type { Failure } from "../../engine/failure";
 import { replacementsOf } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
+import { linesOf } from "../../engine/text/lines";
 import type { ErrorCode } from "../../protocol/error-codes";
 import type { Action } from "../../protocol/reply";
 import { shorten } from "../../protocol/unicode";
@@ -10,7 +11,6 @@ import type { AgentError } from "./agent-error";
 import type { AgentRules } from "./agent-rules";
 import { diagnosePartial, isFoundIn, type MissedPart, misplacedHunk } from "./diagnose-partial";
 import type { CallFile, CallFiles, EditCall } from "./edit-call";
-import { linesOf } from "./replay-actions";
 
 type Part = MissedPart & Pick<Failure, "action_index" | "edit_index">;
 type Wording = [ErrorCode, Failure["cause"], message: string];

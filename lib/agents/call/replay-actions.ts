@@ -2,7 +2,7 @@
 import { joinLines, newLinesOf, oldLinesOf, parsePatch } from "../../engine/patch/parse-patch";
 import { fileTextOf, replaceWholeText, viewOf } from "../../engine/text/file-text";
 import { findAll } from "../../engine/text/find-all";
-import { countNewlines, indentOf } from "../../engine/text/lines";
+import { countNewlines, indentOf, linesOf } from "../../engine/text/lines";
 import { editsOf } from "../../protocol/action-kinds";
 import type { Action, Edit } from "../../protocol/reply";
 import type { AgentRules, Edited } from "./agent-rules";
@@ -153,9 +153,4 @@ export function placesOf(lines: string[], wanted: string[], from = 0, folds = PA
     if (starts.length > 0) return starts;
   }
   return [];
-}
-
-/** A text's lines, without their endings. */
-export function linesOf(text: string): string[] {
-  return text === "" ? [] : text.replace(/\n$/, "").split("\n");
 }

@@ -1,8 +1,9 @@
 import path from "node:path";
+import { linesOf } from "../../engine/text/lines";
 import type { Edit } from "../../protocol/reply";
 import { type JsonObject, objectsIn, stringIn, textIn } from "../../traces/loose-json";
 import type { Agent } from "../agent";
-import { linesOf, replaceExactly } from "../call/replay-actions";
+import { replaceExactly } from "../call/replay-actions";
 import { editOf, replacing, writing } from "../call/tool-inputs";
 import { hook } from "./hook";
 

@@ -1,7 +1,7 @@
 // A session's log, a subagent's, and the output of `claude -p --output-format stream-json` have the same messages.
+import { linesOf } from "../../engine/text/lines";
 import { mergeUsage, parseUsage } from "../../protocol/usage";
 import { type JsonObject, numberIn, objectIn, objectsIn, stringIn, textIn, timeIn } from "../../traces/loose-json";
-import { linesOf } from "../call/replay-actions";
 import { eventsOfCall, type Log, type LogEvent, type Reply, type RowReader, type ToolCall } from "../log/log-reader";
 import { numberedRuns, textOfParts, textsOf } from "../log/rows";
 

@@ -1,6 +1,6 @@
+import { linesOf } from "../../engine/text/lines";
 import type { Usage } from "../../protocol/usage";
 import { type JsonObject, listIn, numberIn, objectIn, objectsIn, textIn, timeIn } from "../../traces/loose-json";
-import { linesOf } from "../call/replay-actions";
 import { eventsOfCall, type Log, type LogEvent, type RowReader, type ToolCall } from "../log/log-reader";
 import { numberedRuns, tokensOf } from "../log/rows";
 

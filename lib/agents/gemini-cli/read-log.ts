@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { linesOf } from "../../engine/text/lines";
 import { sha256 } from "../../protocol/sha256";
 import { type JsonObject, objectIn, objectsIn, parseObject, stringIn, textIn, timeIn } from "../../traces/loose-json";
-import { linesOf } from "../call/replay-actions";
 import { eventsOfCall, type Log, type LogEvent, type Reply, type RowReader } from "../log/log-reader";
 import { jsonParts, textOfParts, textsOf, tokensOf } from "../log/rows";
 

@@ -1,7 +1,7 @@
 // The lines of files that a shell command printed, such as with `sed -n '40,60p' a.py && nl -ba b.py | head`.
+import { linesOf } from "../../engine/text/lines";
 import type { Passage } from "../call/edit-call";
 import { pathFrom } from "../call/project-paths";
-import { linesOf } from "../call/replay-actions";
 import type { LogEvent, LoggedCommand, SeenLines } from "./log-reader";
 import { numberedRuns } from "./rows";
 import { isPlainPath, isWriter, optionOf, type Statement } from "./shell-commands";

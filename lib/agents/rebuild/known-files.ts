@@ -1,10 +1,11 @@
 // Carries the text of each file forward through one session of a log. known-file.ts has an example.
+
 import { LRUCache } from "lru-cache";
 import { joinLines } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
+import { linesOf } from "../../engine/text/lines";
 import { readAgentError } from "../call/agent-error";
 import { byFile, type CallFile, type CallFiles, type EditCall, type Passage, pathsOf } from "../call/edit-call";
-import { linesOf } from "../call/replay-actions";
 import type { Evidence, SeenLines } from "../log/log-reader";
 import { namesFile, onlyReads, statementsOf, writingPart } from "../log/shell-commands";
 import { contradictsRefusal, type FileEdit, replacesWhole, textAfter, withSeenLines } from "./evidence";

@@ -1,8 +1,9 @@
 // What is known of a file that the log never shows whole: some passages of it, the newest first.
+
 import { replacementsOf } from "../../engine/patch/parse-patch";
 import { viewOf } from "../../engine/text/file-text";
+import { linesOf } from "../../engine/text/lines";
 import type { Passage } from "../call/edit-call";
-import { linesOf } from "../call/replay-actions";
 import type { FileEdit } from "./evidence";
 
 const MAX_PASSAGES = 40;

@@ -23,6 +23,11 @@ export function viewOf(text: string): string {
   return fileTextOf(text).view;
 }
 
+/** A text as parsers and editors hold it: no BOM, and each ending as LF, a lone CR too. */
+export function levelled(text: string): string {
+  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
 /**
  * Puts LF text in place of each span of the view; the spans are in order and apart. No byte outside them changes,
  * and lines within keep their endings.

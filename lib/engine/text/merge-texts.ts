@@ -54,17 +54,9 @@ export function mergeLines(base: string, ours: string, theirs: string): Merge {
   );
   const isOrderGuessed = apart.some((edit) => growthOf(edit) > 0 && own.some((each) => adjoins(each, edit, lines)));
 
+  const rewrites = others.filter(touches);
+  const cut = own.map((edit) => cutFor(reindented(edit, rewrites, lines), added));
   // Of two edits at one place, the earlier in this list comes first.
-  const cut = own.map((edit) =>
-    cutFor(
-      reindented(
-        edit,
-        overlapping.filter((part) => !isOwn(part)),
-        lines,
-      ),
-      added,
-    ),
-  );
   const edits = [...cut.map(([head]) => head), ...apart, ...cut.flatMap(([, ...tail]) => tail)];
 
   const merged: string[][] = [];

@@ -1,4 +1,5 @@
 // What is written into a golden. It holds no time, id, absolute path or key, so one run always gives the same bytes.
+import { linesOf } from "../../engine/text/lines";
 import { type Result, refuse, succeed } from "../../protocol/result";
 import type { InputLog } from "../../run/input-log-schema";
 import { type JsonObject, objectIn } from "../../traces/loose-json";
@@ -19,7 +20,7 @@ export function replayDocument(trace: Trace, log: InputLog): JsonObject {
   return {
     format: GOLDEN_FORMAT,
     ...fixture,
-    result: { ...fixture.result, diff: diffLines(diff) },
+    result: { ...fixture.result, diff: linesOf(diff) },
     replay: { expect: expectationOfTrace(trace, log), ...packLog(log) },
   };
 }
@@ -46,7 +47,7 @@ export function acceptedDocument({ replay, document }: Golden): Result<JsonObjec
   const verdict = verdictOf(expect.outcome, expect.error_code);
   return succeed({
     ...document,
-    result: { ...objectIn(document.result), validated_json: run.reply, ...verdict, diff: diffLines(diffOf(run)) },
+    result: { ...objectIn(document.result), validated_json: run.reply, ...verdict, diff: linesOf(diffOf(run)) },
     replay: { ...objectIn(document.replay), expect, ...packLog({ ...replay.log, inputs }) },
   });
 }
@@ -64,8 +65,4 @@ function fixtureOf(trace: Trace, protocol: number): Record<"protocol" | "request
 function verdictOf(outcome: string, error_code: string | null): JsonObject {
   const isRefused = outcome === "failed" && !NOT_CAUSED_BY_THE_REPLY.test(error_code ?? "");
   return { validation_outcome: isRefused ? "err" : "ok", error_code };
-}
-
-function diffLines(diff: string): string[] {
-  return diff === "" ? [] : diff.replace(/\n$/, "").split("\n");
 }

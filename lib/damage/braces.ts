@@ -35,14 +35,6 @@ const STATEMENT_START =
   /^\s*(?:(?:return|throw|let|if|for|foreach|while)\b|(?![A-Z_]{2})[\w$][\w$.:>-]*!?\(|[\w$][\w*&:<>.$[\] -]* [-+|]?= )/;
 /** In C, a call or a name in capitals may be a macro, which can bring its own semicolon. */
 const MAY_END_IN_MACRO = /(?:\)|[A-Z_]{2}\w*)$/;
-/** The start of a statement that defines nothing: a return, a call, an assignment, or a variable that may repeat. */
-const INERT = /(?:return\b|throw\b|let |(?!pub\b)[\w$.:>-]+!?\(|[\w$.>[\]-]+ [-+|]?= )/.source;
-const INERT_STATEMENT = new RegExp(`(?<=[;{}])\\s*${INERT}[^;{}\\n]*;`, "g");
-/** In Go, a bare `a = 1` may be one of a group of constants. */
-const INERT_LINE = new RegExp(
-  `^[ \\t]*(?!\\w+ = |func\\b|var\\b|const\\b)(?:${INERT}|\\w[\\w, ]* := )[^;{}\\n]*$`,
-  "gm",
-);
 
 export function parseBraces(text: string, language: BraceLanguage): ParseResult {
   const scanned = scan(text, language);
@@ -52,13 +44,6 @@ export function parseBraces(text: string, language: BraceLanguage): ParseResult 
     return "error" in scan(withoutLiterals(text, root), language) ? [scanned.error] : [];
   });
   return parsed ?? { errors: "error" in scanned ? [scanned.error] : [], isPartial: true };
-}
-
-/** A quick test that a change does no harm. False proves nothing. */
-export function isHarmless(before: string, after: string, language: BraceLanguage): boolean {
-  const [old, fresh] = [scanDelimiters(before, language.literals), scanDelimiters(after, language.literals)];
-  // Most changes touch only statements that define nothing, and need no grammar, which takes long to load.
-  return "code" in old && "code" in fresh && skeletonOf(old.code, language) === skeletonOf(fresh.code, language);
 }
 
 /** Null if the grammar can make nothing of the text. `confirm` picks the errors that are to be believed. */
@@ -91,11 +76,6 @@ function parseWithGrammar(
 
 function scan(text: string, { literals, hasPreprocessor }: BraceLanguage): Scanned {
   return (hasPreprocessor ? scanBranches : scanDelimiters)(text, literals);
-}
-
-/** Scanned code without its whole, inert statements. */
-function skeletonOf(code: string, { endsAtLineBreak }: BraceLanguage): string {
-  return code.replace(endsAtLineBreak ? INERT_LINE : INERT_STATEMENT, "").replace(/\s+/g, " ");
 }
 
 /** The text with spaces for each string and comment that the grammar could read. */

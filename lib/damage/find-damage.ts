@@ -60,7 +60,6 @@ export function findDamage(path: string, before: string | null, after: string, o
 
 function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[] {
   const { path, text, language } = fresh;
-  if (old?.language === language && language.isHarmless?.(old.text, text)) return [];
   const now = (dialect ?? language.parse)(text, path);
   const suspects = suspectNames(now, old?.text ?? "", text);
   // Most changes do no harm, and then the old text need not be parsed.

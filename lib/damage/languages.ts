@@ -1,5 +1,5 @@
 // Which parser judges which file.
-import { type BraceLanguage, isHarmless, parseBraces } from "./braces";
+import { type BraceLanguage, parseBraces } from "./braces";
 import { CPP, GO, JAVA_AND_C_SHARP, PHP, POWERSHELL, RUST } from "./definitions";
 import { cssErrors, LITERALS } from "./delimiters";
 import { parseComponent, parseFlow, parseJavaScript, parseTypeScript } from "./javascript";
@@ -19,20 +19,15 @@ export interface Language {
   parse: Parse;
   /** A looser dialect, for a file that needed it before the change. */
   dialect?: Parse;
-  /** A quick test that a change does no harm. False proves nothing. */
-  isHarmless?: (before: string, after: string) => boolean;
 }
 
 function withBraces(
   grammar: keyof typeof LITERALS,
   definitions: BraceLanguage["definitions"],
   traits: Partial<BraceLanguage> = {},
-): Pick<Language, "parse" | "isHarmless"> {
+): Parse {
   const language = { grammar, definitions, literals: LITERALS[grammar], ...traits };
-  return {
-    parse: (text) => parseBraces(text, language),
-    isHarmless: (before, after) => isHarmless(before, after, language),
-  };
+  return (text) => parseBraces(text, language);
 }
 
 /** The `.json` files whose readers allow comments. */
@@ -70,19 +65,23 @@ const LANGUAGES: Language[] = [
   { name: "TSX", files: ".tsx", parse: parseTypeScript },
   { name: "Vue", files: ".vue", parse: parseComponent },
   { name: "Svelte", files: ".svelte", parse: parseComponent },
-  { name: "Go", files: ".go", ...withBraces("go", GO, { endsAtLineBreak: true }) },
-  { name: "Rust", files: ".rs", ...withBraces("rust", RUST) },
-  { name: "Java", files: ".java", ...withBraces("java", JAVA_AND_C_SHARP) },
-  { name: "C#", files: ".cs", ...withBraces("c-sharp", JAVA_AND_C_SHARP, { hasPreprocessor: true }) },
+  { name: "Go", files: ".go", parse: withBraces("go", GO, { endsAtLineBreak: true }) },
+  { name: "Rust", files: ".rs", parse: withBraces("rust", RUST) },
+  { name: "Java", files: ".java", parse: withBraces("java", JAVA_AND_C_SHARP) },
+  { name: "C#", files: ".cs", parse: withBraces("c-sharp", JAVA_AND_C_SHARP, { hasPreprocessor: true }) },
   {
     name: "C or C++",
     files: ".c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .h++",
-    ...withBraces("cpp", CPP, { hasPreprocessor: true }),
+    parse: withBraces("cpp", CPP, { hasPreprocessor: true }),
   },
   { name: "Ruby", files: ".rb .rake .gemspec gemfile rakefile", interpreters: /\bruby\b/, parse: parseRuby },
-  { name: "PHP", files: ".php", interpreters: /\bphp\b/, ...withBraces("php", PHP) },
+  { name: "PHP", files: ".php", interpreters: /\bphp\b/, parse: withBraces("php", PHP) },
   { name: "Bash", files: ".sh .bash", interpreters: /\b(?:ba)?sh\b/, parse: parseShell },
-  { name: "PowerShell", files: ".ps1 .psm1 .psd1", ...withBraces("powershell", POWERSHELL, { endsAtLineBreak: true }) },
+  {
+    name: "PowerShell",
+    files: ".ps1 .psm1 .psd1",
+    parse: withBraces("powershell", POWERSHELL, { endsAtLineBreak: true }),
+  },
   { name: "CSS", files: ".css", parse: (text) => ({ errors: cssErrors(text) }) },
   { name: "a Makefile", files: ".mk makefile gnumakefile", parse: (text) => ({ errors: makefileErrors(text) }) },
 ];

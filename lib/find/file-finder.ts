@@ -1,14 +1,12 @@
 // The interface of the file index. All its work is done in a thread of its own, so no request waits behind a search.
 import { messageOf, type Result, refuse, succeed } from "../protocol/result";
-import { sharedThread, type Thread } from "../system/thread";
+import { sharedThread } from "../system/thread";
 import type { Workspace } from "../workspace/workspace";
 import type { FINDER_TASKS, Files } from "./finder-main";
 
 type Tasks = typeof FINDER_TASKS;
 type Given<Name extends keyof Tasks> = Parameters<Tasks[Name]> extends [Files, ...infer Rest] ? Rest : never;
 type Answer<Name extends keyof Tasks> = Result<Awaited<ReturnType<Tasks[Name]>>>;
-
-export const finderThread = (): Thread<Tasks> => sharedThread("file-finder.cjs");
 
 /** Starts on the index, so that the first request finds it ready. The process may end without waiting for it. */
 export function prepareIndex(workspace: Workspace): void {
@@ -24,7 +22,7 @@ export async function askFinder<Name extends keyof Tasks>(
   given: Given<Name>,
   signal?: AbortSignal,
 ): Promise<Answer<Name>> {
-  const thread = finderThread();
+  const thread = sharedThread<Tasks>("file-finder.cjs");
   const all = [{ workspace, draft }, ...given] as unknown as Parameters<Tasks[Name]>;
   try {
     return succeed(await thread.run(task, all, signal));

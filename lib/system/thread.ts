@@ -32,7 +32,7 @@ export class Thread<Served extends Tasks> {
     signal?: AbortSignal,
   ): Promise<Awaited<ReturnType<Served[Name]>>> {
     signal?.throwIfAborted();
-    const worker = this.start();
+    const worker = this.#start();
     const id = ++this.#lastId;
     worker.postMessage({ id, name, given });
     worker.ref();
@@ -47,8 +47,7 @@ export class Thread<Served extends Tasks> {
     return answer.value as Awaited<ReturnType<Served[Name]>>;
   }
 
-  /** May be called ahead of the first task, so that it finds the script loaded. */
-  start(): Worker {
+  #start(): Worker {
     if (this.#worker) return this.#worker;
     const threads = workerThreads();
     const script = path.resolve(/* turbopackIgnore: true */ packageRoot(), "dist", this.script);

@@ -1,4 +1,3 @@
-import "../start-finder";
 import { fstatSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { hasModel } from "../../model/endpoint";

@@ -360,12 +360,12 @@ test.each([
   expect(found(path, null, line.repeat(8000))).toEqual(damage);
 });
 
-test("a change to statements that define nothing needs no grammar", () => {
+test("a file whose grammar is missing is unchecked, whether or not the change breaks it", () => {
   vi.stubGlobal("papayuParsers", undefined);
   vi.stubGlobal("papayuPackageRoot", "/no/such/folder");
   onTestFinished(() => void vi.unstubAllGlobals());
   const before = "int f() {\n  return 1;\n}\n";
-  expect(found("a.cpp", before, 'int f() {\n  // Why.\n  a.b = g("}");\n  return 2;\n}\n')).toEqual([]);
+  expect(found("a.cpp", before, 'int f() {\n  // Why.\n  a.b = g("}");\n  return 2;\n}\n')).toEqual(["unchecked:1"]);
   expect(found("a.cpp", before, before.replace(";", ""))).toEqual(["unchecked:1"]);
 });
 

@@ -2,7 +2,7 @@
 // itself, so its word alone proves nothing: an error counts only if a delimiter or a semicolon is missing as well.
 import type { Node } from "web-tree-sitter";
 import { terminated } from "../engine/text/hunks";
-import { indentOf } from "../engine/text/lines";
+import { indentOf, type Span } from "../engine/text/lines";
 import { type Definitions, duplicatesIn } from "./definitions";
 import { type Scanned, scanBranches, scanDelimiters } from "./delimiters";
 import { parserFor } from "./load-parsers";
@@ -36,7 +36,8 @@ const STATEMENT_START =
 /** In C, a call or a name in capitals may be a macro, which can bring its own semicolon. */
 const MAY_END_IN_MACRO = /(?:\)|[A-Z_]{2}\w*)$/;
 
-export function parseBraces(text: string, language: BraceLanguage): ParseResult {
+export function parseBraces(text: string, language: BraceLanguage, changed?: Span): ParseResult {
+  if (changed && hasSoundOutline(text, language, changed)) return {};
   const scanned = scan(text, language);
   const parsed = parseWithGrammar(text, language, (root) => {
     if ("code" in scanned) return language.endsAtLineBreak ? [] : lostSemicolons(scanned.code, root, language);
@@ -44,6 +45,22 @@ export function parseBraces(text: string, language: BraceLanguage): ParseResult 
     return "error" in scan(withoutLiterals(text, root), language) ? [scanned.error] : [];
   });
   return parsed ?? { errors: "error" in scanned ? [scanned.error] : [], isPartial: true };
+}
+
+/**
+ * A block that a change has not touched has the faults that it had, and parsing those is most of the work. So this
+ * parses the text with them emptied. False proves nothing: at any doubt, the whole text decides.
+ */
+function hasSoundOutline(text: string, language: BraceLanguage, changed: Span): boolean {
+  const scanned = scanDelimiters(text, language.literals);
+  if ("error" in scanned) return false;
+  let [rest, cutAt] = ["", text.length];
+  for (const { start, end } of scanned.bodies.toReversed()) {
+    if (end > cutAt || (end >= changed.start && start <= changed.end)) continue;
+    [rest, cutAt] = [text.slice(end, cutAt) + rest, start];
+  }
+  const parsed = parseWithGrammar(text.slice(0, cutAt) + rest, language, () => [{ line: 1, reason: "rejected" }]);
+  return parsed?.errors?.length === 0 && parsed.duplicates?.length === 0;
 }
 
 /** Null if the grammar can make nothing of the text. `confirm` picks the errors that are to be believed. */

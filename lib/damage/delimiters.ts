@@ -1,5 +1,5 @@
 // Whether brackets and quotes pair up. No newer version of a language changes that, so it can be judged without a grammar.
-import { lineAt } from "../engine/text/lines";
+import { lineAt, type Span } from "../engine/text/lines";
 import type { ParseError } from "./parse-result";
 
 /** A bracket or a quote, with its offset. */
@@ -76,26 +76,32 @@ export const LITERALS = {
   ],
 } satisfies Record<string, RegExp[]>;
 
-/** The first bracket, quote or comment that has no partner; or else the text with its literals blanked out. */
-export type Scanned = { error: ParseError } | { code: string };
+/**
+ * The first bracket, quote or comment that has no partner; or else the text with its literals blanked out. `bodies` are
+ * the insides of its braces, and its `//` comments, in the order in which they end.
+ */
+export type Scanned = { error: ParseError } | { code: string; bodies: Span[] };
 
 export function scanDelimiters(text: string, literals: RegExp[]): Scanned {
   const tokens = new RegExp(`${literals.map(({ source }) => source).join("|")}|(?<mark>[()[\\]{}"]|/\\*)`, "g");
   const open: Delimiter[] = [];
+  const bodies: Span[] = [];
   let [code, copied] = ["", 0];
   for (const { 0: token, index: at, groups } of text.matchAll(tokens)) {
     const delimiter = { text: token, at };
     if (!groups?.mark && !groups?.lone) {
       code += text.slice(copied, at) + (/^[/#]/.test(token) ? "" : '""') + token.replace(/[^\n]+/g, "");
       copied = at + token.length;
+      if (token.startsWith("//")) bodies.push({ start: at, end: copied });
     } else if ("([{".includes(token)) open.push(delimiter);
     else if (!")]}".includes(token)) return { error: { ...unpaired(text, delimiter), within: undefined } };
     else {
       const opener = open.pop();
       if (opener?.text !== "([{"[")]}".indexOf(token)]) return { error: unpaired(text, opener, delimiter) };
+      if (opener?.text === "{") bodies.push({ start: opener.at + 1, end: at });
     }
   }
-  return open.length > 0 ? { error: unpaired(text, open.at(-1)) } : { code: code + text.slice(copied) };
+  return open.length > 0 ? { error: unpaired(text, open.at(-1)) } : { code: code + text.slice(copied), bodies };
 }
 
 /**

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findDamage } from "./find-damage";
+import { languageOf } from "./languages";
 import { withTimeLimit } from "./load-parsers";
 
 const found = (path: string, before: string | null, after: string) =>
@@ -69,6 +70,16 @@ describe("amid many blocks that the change leaves alone", () => {
     ["f9() int {\n", "f9() int {\n\tif true {\n", ["syntax:66"]],
   ])("%j made into %j", (old, fresh, damage) => {
     expect(found("a.go", before, before.replace(old, fresh))).toEqual(damage);
+  });
+
+  test("only the block that has changed is parsed, so an old fault elsewhere costs no second parse", () => {
+    const text = before.replace("f3() int {\n", "$&\tvar a = 1\n");
+    const duplicatesWith = (changed: string) => {
+      const start = text.indexOf("{", text.indexOf(changed)) + 2;
+      return languageOf("a.go", text)?.parse(text, "a.go", { start, end: start }).duplicates ?? [];
+    };
+    expect(duplicatesWith("f9(")).toEqual([]);
+    expect(duplicatesWith("f3(")).toMatchObject([{ name: "a" }]);
   });
 
   test("a lost semicolon is found", () => {

@@ -60,8 +60,9 @@ export function findDamage(path: string, before: string | null, after: string, o
 
 function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[] {
   const { path, text, language } = fresh;
-  const now = (dialect ?? language.parse)(text, path);
-  const suspects = suspectNames(now, old?.text ?? "", text);
+  const { oldSpan, newSpan } = wholeDifference(old?.text ?? "", text);
+  const now = (dialect ?? language.parse)(text, path, old?.language === language ? newSpan : undefined);
+  const suspects = suspectNames(now, old?.text.slice(oldSpan.start, oldSpan.end) ?? "");
   // Most changes do no harm, and then the old text need not be parsed.
   if (!now.errors?.length && !now.duplicates?.length && suspects.length === 0) return [];
   const then = old ? (dialect ?? old.language.parse)(old.text, old.path) : {};
@@ -79,7 +80,7 @@ function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[]
   // Lines are not compared, so that moving an old fault does not make it new.
   const [error] = surplusOf(now.errors ?? [], then.errors ?? [], ({ key }) => key);
   if (error) {
-    const line = likeliestLine(error, old?.text ?? "", text);
+    const line = likeliestLine(error, text, old?.text ? lineAt(text, newSpan.start) : 0);
     const verb = old?.language === language ? "no longer parses" : "does not parse";
     const message = `${path} ${verb} as ${language.name}, at line ${line}: ${shorten(error.reason, 200)}.`;
     return [{ kind: "syntax", path, line, message }];
@@ -99,21 +100,19 @@ function compare(old: Version | null, fresh: Version, dialect?: Parse): Damage[]
 }
 
 /** The first use of each unresolved name. Where names may be globals, only of those whose declaration may have gone. */
-function suspectNames({ unresolved = [], declared }: ParseResult, before: string, after: string): NameUse[] {
+function suspectNames({ unresolved = [], declared }: ParseResult, removed: string): NameUse[] {
   const firstUses = [...new Map(unresolved.toReversed().map((use) => [use.name, use])).values()].sort(
     (a, b) => a.line - b.line,
   );
   if (!declared) return firstUses;
-  const { start, end } = wholeDifference(before, after).oldSpan;
-  const words = new Set(before.slice(start, end).match(/[\p{ID_Continue}$]+/gu));
+  const words = new Set(removed.match(/[\p{ID_Continue}$]+/gu));
   return firstUses.filter(
     ({ name }) => words.has(name) && !GLOBAL.test(name) && !(/^[A-Z]/.test(name) && name in globalThis),
   );
 }
 
 /** A parser may blame a whole class for one lost bracket. The place where the change begins says more. */
-function likeliestLine({ line, within }: ParseError, before: string, after: string): number {
+function likeliestLine({ line, within }: ParseError, after: string, changed: number): number {
   const [first, last] = within ?? [line, line];
-  const changed = before === "" ? 0 : lineAt(after, wholeDifference(before, after).newSpan.start);
   return Math.min(first <= changed && changed <= last ? changed : line, lineAt(after, after.trimEnd().length));
 }

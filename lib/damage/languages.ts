@@ -27,7 +27,7 @@ function withBraces(
   traits: Partial<BraceLanguage> = {},
 ): Parse {
   const language = { grammar, definitions, literals: LITERALS[grammar], ...traits };
-  return (text) => parseBraces(text, language);
+  return (text, _path, changed) => parseBraces(text, language, changed);
 }
 
 /** The `.json` files whose readers allow comments. */

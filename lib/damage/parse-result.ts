@@ -1,3 +1,5 @@
+import type { Span } from "../engine/text/lines";
+
 export interface ParseError {
   line: number;
   /** The lines that may hold the cause, where that can lie far from `line`, as a lost bracket does. */
@@ -32,8 +34,8 @@ export interface ParseResult {
   mayBeTemplate?: boolean;
 }
 
-/** Takes a text with no BOM and with LF endings. */
-export type Parse = (text: string, path: string) => ParseResult;
+/** Takes a text with no BOM and with LF endings. It may pass over the faults that a change within `changed` can't cause. */
+export type Parse = (text: string, path: string, changed?: Span) => ParseResult;
 
 /**
  * Notes a definition in a scope, and gives it back if the scope has had one like it.

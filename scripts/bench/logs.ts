@@ -1,14 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { importSource } from "../../lib/agents/import/import-source";
 import { claudeSession, jsonl } from "../../lib/agents/testing/made-up-logs";
 import { defaultSettings } from "../../lib/settings/settings";
-import { packageRoot } from "../../lib/system/package-root";
-import { openWorkspace } from "../../lib/workspace/workspace";
 import { type BenchOptions, type Ratio, ratioOf, timeSides } from "./measure";
+import { COMMAND, runNode, workspaceIn } from "./server";
 
 const FILES = 40;
 const ROWS_PER_EDIT = 50;
@@ -72,15 +69,14 @@ function writeLog(log: string, bytes: number): Session {
 }
 
 /** The built command on a folder of logs: into an empty workspace, and then once more. */
-function importRows(logs: string, top: string): Ratio[] {
+function importRows(logs: string, scratch: string): Ratio[] {
+  const workspace = workspaceIn(scratch, "imported");
   const timed = (...args: string[]): { ms: number; output: string } => {
-    const env = { ...process.env, PAPAYU_HOME: path.join(top, "home") };
     const began = performance.now();
-    const output = execFileSync(process.execPath, args, { env, encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] });
+    const output = runNode(workspace, args);
     return { ms: performance.now() - began, output };
   };
-  const workspace = fs.mkdtempSync(path.join(top, "workspace-"));
-  const command = [path.join(packageRoot(), "dist", "papayu.js"), "import", logs, "-C", workspace];
+  const command = [COMMAND, "import", logs];
   const parse = ["--input-type=module", "-e", PARSE_LOGS, logs];
   const [before, first] = [timed(...parse), timed("--import", REPORT_PEAK, ...command)];
   const [again, after] = [timed(...command), timed(...parse)];
@@ -102,17 +98,16 @@ function importRows(logs: string, top: string): Ratio[] {
 }
 
 /** From adding an edit to a followed log until its trace is stored. In this process, so that it can look without a pause. */
-async function followRow(top: string): Promise<Ratio> {
+async function followRow(scratch: string): Promise<Ratio> {
   const stop = new AbortController();
   const imports: Promise<unknown>[] = [];
   const follow = async (megabytes: number): Promise<() => Promise<void>> => {
-    const log = path.join(top, `followed-${megabytes}.jsonl`);
+    const log = path.join(scratch, `followed-${megabytes}.jsonl`);
     const session = writeLog(log, megabytes * 1e6);
-    const workspace = openWorkspace(fs.mkdtempSync(path.join(top, "workspace-")), path.join(top, "home"));
-    if (!workspace.ok) throw new Error(workspace.message);
+    const workspace = workspaceIn(scratch, `followed-${megabytes}`);
     const events = new EventEmitter();
     const options = { follow: () => events.emit("stored"), signal: stop.signal, pollMs: 1 };
-    const ended = importSource(workspace.value, defaultSettings(), { path: log }, options);
+    const ended = importSource(workspace, defaultSettings(), { path: log }, options);
     imports.push(ended.then((result) => result.ok || events.emit("error", new Error(result.message))));
     await once(events, "stored");
     return async () => {
@@ -130,13 +125,8 @@ async function followRow(top: string): Promise<Ratio> {
 }
 
 /** `--logs=FOLDER` imports the logs in that folder. Without it, one log is generated, of `--megabytes=200`. */
-export async function run({ logs, megabytes = "200" }: BenchOptions): Promise<Ratio[]> {
-  const top = fs.mkdtempSync(path.join(os.tmpdir(), "papayu-bench-"));
-  try {
-    const folder = typeof logs === "string" ? path.resolve(logs) : fs.mkdtempSync(path.join(top, "logs-"));
-    if (typeof logs !== "string") writeLog(path.join(folder, "session.jsonl"), Number(megabytes) * 1e6);
-    return [...importRows(folder, top), await followRow(top)];
-  } finally {
-    fs.rmSync(top, { recursive: true, force: true });
-  }
+export async function run({ scratch, logs, megabytes = "200" }: BenchOptions): Promise<Ratio[]> {
+  const folder = typeof logs === "string" ? path.resolve(logs) : fs.mkdtempSync(path.join(scratch, "logs-"));
+  if (typeof logs !== "string") writeLog(path.join(folder, "session.jsonl"), Number(megabytes) * 1e6);
+  return [...importRows(folder, scratch), await followRow(scratch)];
 }

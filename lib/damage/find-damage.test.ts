@@ -178,6 +178,7 @@ test.each([
   ["a.sh", "tail -n +3 $0 | tar x\nexit 0\nit's (\n"],
   ["a.sh", "a && f() { :; } || f() { :; }\n"],
   ["a.cjs", "var await = 1, yield = 010;\nfunction f(await) { return await + 1; }\n"],
+  ["a.cjs", "// import a\n/*\nimport a\n*/\nexports.a = `\nexport {}`;\nvar b = await;\n"],
   ["a.js", "/(?i:a)|(?<a>x)|(?<a>y)/;\n/{]/;\n"],
   ["A.svelte", "<script>\nlet a = '`{';\n</script>\n{@html `\n<script>\n  var a = <a>;\n</script>\n`}\n"],
   ["A.vue", "<template>\n  <textarea>\n<script>\n...\n</textarea>\n</template>\n"],

@@ -18,6 +18,7 @@ const PROPOSALS: ParserPlugin[] = [
 const NO_SYNTAX_ERROR = /^(?:UnsupportedParameterDecorator|ImportOutsideModule)$/;
 /** What stands before a name whose second definition is a duplicate, as it is in every other language. */
 const BEFORE_DUPLICATE = /\b(?:function[ *]*|(?:type|interface|enum|namespace) +)$/;
+const STARTS_AS_MODULE = /^(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*(?:im|ex)port [\w{*"']/;
 const BROKEN_PATTERN =
   /(?<=: )(?:Unterminated (?:group|character class)|Unmatched '\)'|Nothing to repeat|Range out of order in character class)$/;
 
@@ -113,12 +114,13 @@ function parse(text: string, plugins: ParserPlugin[], startLine = 1): Parsed {
   // The two designs of decorators can't be parsed at once, and each has forms that the other lacks.
   if (text.includes("@")) others.push({ ...usual, plugins: [...plugins, ...PROPOSALS, "decorators"] });
   // Outside a module, `await` and `yield` may be names.
-  if (!isModule(first.program)) others.push({ ...usual, sourceType: "script", allowAwaitOutsideFunction: false });
+  if (!isModule(text, first.program)) others.push({ ...usual, sourceType: "script", allowAwaitOutsideFunction: false });
   return others.map((options) => parseWith(text, options)).find(({ errors }) => errors.length === 0) ?? first;
 }
 
-function isModule(program?: Program): boolean {
-  return program?.body.some(({ type }) => /^(?:Im|Ex)port/.test(type)) ?? false;
+/** Where the parser gave up, the first statement may still tell, which saves a second parse. */
+function isModule(text: string, program?: Program): boolean {
+  return program?.body.some(({ type }) => /^(?:Im|Ex)port/.test(type)) ?? STARTS_AS_MODULE.test(text);
 }
 
 function parseWith(text: string, options: ParserOptions): Parsed {
@@ -131,7 +133,7 @@ function parseWith(text: string, options: ParserOptions): Parsed {
       allowNewTargetOutsideFunction: true,
       allowUndeclaredExports: true,
     });
-    const inModule = isModule(program);
+    const inModule = isModule(text, program);
     const real = (errors ?? []).filter(({ reasonCode, loc: { index } }) => {
       if (reasonCode === "IllegalReturn") return inModule;
       if (reasonCode === "VarRedeclaration") return !BEFORE_DUPLICATE.test(text.slice(Math.max(0, index - 20), index));

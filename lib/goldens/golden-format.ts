@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { decodeDocument } from "../protocol/decode-document";
+import { decodeJson } from "../protocol/decode-document";
 import { MAX_JSON_DEPTH } from "../protocol/limits";
 import type { ProtocolVersion } from "../protocol/reply";
-import { messageOf, type Refusal, type Result, refuse, succeed } from "../protocol/result";
+import { type Refusal, type Result, refuse, succeed } from "../protocol/result";
 import { type InputLog, inputLogSchema } from "../run/input-log-schema";
 import { byPath } from "../run/run-state-schema";
 import { formatAfter, type Upgrade, upgradeDocument } from "../system/upgrades";
@@ -97,16 +97,9 @@ export function parseGolden(bytes: Uint8Array): Result<Golden> {
 }
 
 function parseDocument(bytes: Uint8Array): Result<JsonObject> {
-  const text = decodeDocument(bytes);
-  if (!text.ok) return text;
-  let value: unknown;
-  try {
-    value = JSON.parse(text.value);
-  } catch (error) {
-    if (text.value.trim() === "") return refuse("ERR_UNREADABLE", "The file is empty.");
-    return refuse("ERR_UNREADABLE", `The file is not valid JSON: ${messageOf(error)}.`);
-  }
-  const upgraded = upgradeDocument(objectIn(value) ?? {}, GOLDEN_UPGRADES, "The golden");
+  const decoded = decodeJson(bytes);
+  if (!decoded.ok) return decoded;
+  const upgraded = upgradeDocument(objectIn(decoded.value.value) ?? {}, GOLDEN_UPGRADES, "The golden");
   if (!upgraded.ok) return upgraded;
   const document = upgraded.value;
   if (!("protocol" in document || "replay" in document)) {

@@ -1,6 +1,6 @@
 // The one place where a reply, trace, golden or log becomes text. Nothing is guessed, and no character is replaced.
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { type Result, refuse, succeed } from "./result";
+import { messageOf, type Result, refuse, succeed } from "./result";
 
 /** The bytes that the longest BOM takes. */
 const BOM_BYTES = 3;
@@ -23,7 +23,19 @@ export function decodeDocument(bytes: Uint8Array): Result<string> {
   }
 }
 
-/** The same for a stream, which comes out as UTF-8. Broken UTF-16 throws, as a failed read would. */
+/** A file of JSON, with its own text. */
+export function decodeJson(bytes: Uint8Array): Result<{ json: string; value: unknown }> {
+  const text = decodeDocument(bytes);
+  if (!text.ok) return text;
+  try {
+    return succeed({ json: text.value, value: JSON.parse(text.value) });
+  } catch (error) {
+    if (text.value.trim() === "") return refuse("ERR_UNREADABLE", "The file is empty.");
+    return refuse("ERR_UNREADABLE", `The file is not valid JSON: ${messageOf(error)}.`);
+  }
+}
+
+/** `decodeDocument` for a stream, which comes out as UTF-8. Broken UTF-16 throws, as a failed read would. */
 export async function* asUtf8(source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   let held: Uint8Array = new Uint8Array();
   let decoder: TextDecoder | undefined;

@@ -1,5 +1,6 @@
 import { sha256 as portableSha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
+import { isRecord } from "./is-record";
 
 // Node's own hash is far faster, but importing it would keep this module out of the browser.
 const nodeCrypto = globalThis.process?.getBuiltinModule?.("node:crypto");
@@ -12,4 +13,11 @@ export function sha256(data: Uint8Array | string): string {
 
 export function isSha256(text: string): boolean {
   return /^[0-9a-f]{64}$/.test(text);
+}
+
+/** The hash of a value's JSON, in which the order of keys does not count. */
+export function digestOfJson(json: unknown): string {
+  const sortKeys = (_key: string, value: unknown): unknown =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return sha256(JSON.stringify(json, sortKeys));
 }

@@ -1,7 +1,7 @@
 import { targetsOf } from "../engine/plan/plan-changes";
 import { entryOfText, type Snapshot, type Snapshots } from "../engine/snapshot";
 import { explainCode } from "../protocol/error-codes";
-import { sha256 } from "../protocol/sha256";
+import { digestOfJson, sha256 } from "../protocol/sha256";
 import { emptyContext } from "./context/context";
 import type { InputLog, LoggedCheck, LoggedInput, LoggedSnapshots, LoggedWrite } from "./input-log-schema";
 import type { CheckOutcome, RunInput, RunState, WriteOutcome } from "./run-state";
@@ -15,12 +15,7 @@ export function inputLogOf(run: RunState): InputLog {
 
 /** Ties a golden to the runs that it stands for. The order of keys does not count. */
 export function inputDigest(log: object): string {
-  if ("digest" in log && typeof log.digest === "string") return log.digest;
-  const sortKeys = (_key: string, value: unknown): unknown =>
-    value !== null && typeof value === "object" && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1)))
-      : value;
-  return sha256(JSON.stringify(log, sortKeys));
+  return "digest" in log && typeof log.digest === "string" ? log.digest : digestOfJson(log);
 }
 
 function logged(input: RunInput, targets: Set<string>): LoggedInput | null {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { decodeDocument } from "../protocol/decode-document";
-import { messageOf, type Result, refuse, succeed } from "../protocol/result";
+import { decodeJson } from "../protocol/decode-document";
+import { type Result, refuse, succeed } from "../protocol/result";
 import { upgradeDocument } from "../system/upgrades";
 import { type JsonObject, nestsDeeperThan, objectIn } from "./loose-json";
 import { fromPapaYuTrace, isPapaYuTrace } from "./papa-yu-trace";
@@ -25,16 +25,9 @@ export interface StoredTrace {
  * is a trace of its own. `fileTime` is asked only for a trace that has no time in it. Never throws.
  */
 export function parseTrace(bytes: Uint8Array, id: string, fileTime: () => Date): Result<StoredTrace> {
-  const decoded = decodeDocument(bytes);
+  const decoded = decodeJson(bytes);
   if (!decoded.ok) return decoded;
-  const json = decoded.value;
-  let value: unknown;
-  try {
-    value = JSON.parse(json);
-  } catch (error) {
-    if (json.trim() === "") return refuse("ERR_UNREADABLE", "The file is empty.");
-    return refuse("ERR_UNREADABLE", `The file is not valid JSON: ${messageOf(error)}.`);
-  }
+  const { json, value } = decoded.value;
   if (nestsDeeperThan(value, MAX_NESTING)) return TOO_DEEP;
 
   const raw = objectIn(value);

@@ -1,5 +1,5 @@
 import { type Result, refuse, succeed } from "../../protocol/result";
-import { sha256 } from "../../protocol/sha256";
+import { digestOfJson } from "../../protocol/sha256";
 import { labelsField } from "../../settings/settings";
 import { nestsDeeperThan, objectIn } from "../../traces/loose-json";
 import { hasTrace } from "../../traces/read-trace";
@@ -33,7 +33,7 @@ export async function importEdits(job: ImportJob, source: AsyncIterable<Uint8Arr
     report.ignored_fields = [...new Set([...report.ignored_fields, ...edit.value.ignored])].slice(0, MAX_LISTED_FIELDS);
     // Ids come from all that a line says and the labels that it gets, so that only importing it again adds nothing.
     const { labels = {} } = labelsField(settings, marksOf(edit.value).labels);
-    const id = nextIdOf(sha256(JSON.stringify([fields, labels], withSortedKeys)));
+    const id = nextIdOf(digestOfJson([fields, labels]));
     const made = { id, source: "import" } as const;
     if (wasImportedEarlier(edit.value, fields, labels) || hasTrace(workspace, id)) report.skipped += 1;
     else countTrace(report, job.must(recordForeignEdit(workspace, settings, edit.value, made, withOrigins)));
@@ -47,11 +47,6 @@ export async function importEdits(job: ImportJob, source: AsyncIterable<Uint8Arr
     const taken = text.ok ? importLine(text.value) : text;
     if (!taken.ok) rejectLine(report, line, taken, from.isFound ? (from.file ?? from.name) : undefined);
   }
-}
-
-function withSortedKeys(_: string, value: unknown): unknown {
-  const fields = objectIn(value);
-  return fields ? Object.fromEntries(Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }
 
 function parseLine(text: string): Result<unknown> {

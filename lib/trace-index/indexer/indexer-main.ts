@@ -2,6 +2,7 @@
 import { type FSWatcher, lstatSync, watch } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import type { Problem } from "../../protocol/result";
+import { quietly } from "../../system/system-error";
 import { traceIdOfFile } from "../../traces/read-trace";
 import { dataSubfolder } from "../../workspace/data-files";
 import { openWorkspace, type Workspace } from "../../workspace/workspace";
@@ -57,14 +58,11 @@ async function watchFolder(ws: Workspace): Promise<never> {
 
 /** Adds to `ids` each file that the system says has changed. Where it has no watch to give, polling finds them all. */
 function collectEvents(folder: string, ids: Set<string>): FSWatcher | undefined {
-  try {
-    return watch(folder, (_, name) => {
-      const id = name === null ? null : traceIdOfFile(name);
-      if (id !== null) ids.add(id);
-    }).on("error", () => {});
-  } catch {
-    return undefined;
-  }
+  const note = (_event: string, name: string | null): void => {
+    const id = name === null ? null : traceIdOfFile(name);
+    if (id !== null) ids.add(id);
+  };
+  return quietly(() => watch(folder, note).on("error", () => {}));
 }
 
 function report(problem: Problem): void {
